@@ -1,0 +1,148 @@
+/* The contract between the solvers and a device. Each back end is a plug-in that exports one
+ * AccelPlugin, named accel_plugin.
+ *
+ * Three objects nest. A device holds loaded data: a matrix with its kernel function. Loaded data
+ * holds problems. A problem is some of the matrix's rows (a class pair, a fold) and one float64
+ * sum f for each. Several of each may exist at once, and each is released before its parent.
+ *
+ * An entry that returns false or NULL has filled in its AccelError. None aborts or prints. */
+#pragma once
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#define ACCEL_VERSION 1
+
+#define MUST_CHECK __attribute__((warn_unused_result))
+
+typedef enum {
+    ACCEL_UNAVAILABLE = 1, /* no such plug-in, driver or device, or another process owns it */
+    ACCEL_UNSUPPORTED,     /* a kernel function, precision or width that the device lacks */
+    ACCEL_TOO_LARGE,       /* the device's memory is too small */
+    ACCEL_FAILED,          /* the device or its driver reported an error */
+    ACCEL_HUNG,            /* no answer in time: only a new process can use the device again */
+} AccelStatus;
+
+typedef struct {
+    AccelStatus status;
+    char message[256];
+} AccelError;
+
+typedef enum {
+    ACCEL_FLOAT32,
+    ACCEL_FLOAT64,
+} AccelPrecision;
+
+typedef enum {
+    ACCEL_LINEAR,      /* x.z */
+    ACCEL_POLY,        /* (gamma x.z + coef0)^degree */
+    ACCEL_RBF,         /* exp(-gamma |x - z|^2) */
+    ACCEL_SIGMOID,     /* tanh(gamma x.z + coef0) */
+    ACCEL_PRECOMPUTED, /* x[z[0]]: column 0 holds a row's serial number, as in LIBSVM */
+} AccelKernelType;
+
+typedef struct {
+    AccelKernelType type;
+    unsigned degree;
+    double gamma;
+    double coef0;
+} AccelKernel;
+
+/* Compressed sparse rows: the one form in which data travels, however dense it is. A plug-in
+ * repacks it to suit its device. Row r's entries are start[r] up to start[r + 1], by ascending
+ * column, and finite. start[0] need not be 0, so a range of rows is a matrix too. */
+typedef struct {
+    size_t rows;    /* below 2^32 */
+    size_t columns; /* above every column number */
+    const uint64_t *start;
+    const uint32_t *column;
+    const double *value;
+} AccelMatrix;
+
+typedef struct {
+    char id[24];   /* as --device names it: "cpu", "xrt:sim", "cuda:0" */
+    char name[96]; /* as its maker names it */
+    uint64_t memory_bytes;
+    size_t max_columns; /* 0: no limit */
+    unsigned threads;   /* above 1: so many threads may each drive problems of their own */
+    bool float64;
+    bool precomputed;
+    bool simulated;
+    bool last_resort; /* the host's processor behind another interface: "auto" avoids it */
+} AccelInfo;
+
+/* Zeros ask for the defaults. */
+typedef struct {
+    const char *xclbin;
+    uint64_t memory_bytes; /* a ceiling on what the plug-in allocates */
+    unsigned threads;
+} AccelOptions;
+
+typedef struct AccelDevice AccelDevice;
+typedef struct AccelData AccelData;
+typedef struct AccelProblem AccelProblem;
+typedef struct AccelSmo AccelSmo;
+
+typedef struct {
+    unsigned version;
+
+    /* Describes up to `capacity` devices without claiming them, and returns how many. */
+    size_t (*probe)(AccelInfo *found, size_t capacity);
+    /* `unit` is what follows the colon in the device's id, or "". */
+    AccelDevice *(*open)(const char *unit, const AccelOptions *options, AccelInfo *info,
+                         AccelError *error);
+    void (*close)(AccelDevice *device);
+
+    /* The matrix's arrays stay valid until unload. Callers renumber very sparse columns first, so
+     * a plug-in may spend a few words on each of x->columns. */
+    AccelData *(*load)(AccelDevice *device, const AccelMatrix *x, const AccelKernel *kernel,
+                       AccelPrecision precision, AccelError *error);
+    void (*unload)(AccelData *data);
+
+    /* Copies `rows`, which are row numbers in the matrix. A row's index in that list is its
+     * position. At first every f is 0 and no row is active. */
+    AccelProblem *(*problem)(AccelData *data, const uint32_t *rows, size_t count,
+                             AccelError *error);
+    void (*release)(AccelProblem *problem);
+
+    /* Makes these distinct positions the active rows, in this order. The other rows keep their f
+     * until they are active again. SMO activates every working set, so the cost should follow
+     * `count`, not the size of the problem. */
+    bool (*activate)(AccelProblem *problem, const uint32_t *positions, size_t count,
+                     AccelError *error);
+    /* f[a] = the sum of active row a. */
+    bool (*read)(AccelProblem *problem, double *f, AccelError *error);
+
+    /* In both entries below, `vectors` are any row numbers in the matrix, and may repeat. */
+
+    /* out[v * stride + a] = K(vectors[v], active row a), as float or double by the data's
+     * precision. Nothing else in `out` is written. */
+    bool (*rows)(AccelProblem *problem, const uint32_t *vectors, size_t count, void *out,
+                 size_t stride, AccelError *error);
+    /* f of each active row += the sum over v of coef[v] K(vectors[v], that row). The same calls
+     * give the same bits, at any thread count. */
+    bool (*apply)(AccelProblem *problem, const uint32_t *vectors, const double *coef, size_t count,
+                  AccelError *error);
+
+    /* Optional, from here on. */
+
+    /* Whole rounds of SMO on the device: see accel/smo.h. */
+    const AccelSmo *smo;
+    /* A simulated device's modelled clock cycles since it was opened. */
+    uint64_t (*modelled_cycles)(AccelDevice *device);
+} AccelPlugin;
+
+/* Fills in the error and returns false. */
+__attribute__((format(printf, 3, 4))) static inline bool
+accel_fail(AccelError *error, AccelStatus status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    error->status = status;
+    vsnprintf(error->message, sizeof error->message, format, arguments);
+    va_end(arguments);
+    return false;
+}

@@ -1,0 +1,20 @@
+/* Finds plug-ins and opens their devices. Back end NAME is the file svmpool-NAME.so, in
+ * ../lib/svmpool from the running program or in the folders of SVMPOOL_PLUGIN_PATH. */
+#pragma once
+
+#include "accel/accel.h"
+
+/* An open device. */
+typedef struct {
+    const AccelPlugin *plugin;
+    AccelDevice *device;
+    AccelInfo info;
+    char backend[16];
+} Accel;
+
+/* Opens "cpu", "xrt:0", "cuda:1" and so on. `options` may be NULL. */
+MUST_CHECK Accel *accel_open(const char *id, const AccelOptions *options, AccelError *error);
+void accel_close(Accel *accel);
+
+/* Describes up to `capacity` devices of all back ends that load here, and returns how many. */
+size_t accel_probe(AccelInfo *found, size_t capacity);

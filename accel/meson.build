@@ -1,0 +1,11 @@
+accel = declare_dependency(
+  link_with: static_library('accel', 'loader.c', include_directories: root),
+  include_directories: root,
+  dependencies: [dependency('dl'), libm],
+)
+
+# Each plug-in that can be built here adds itself.
+plugins = []
+subdir('cpu')
+subdir('xrt')
+subdir('gpu')

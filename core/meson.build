@@ -1,0 +1,12 @@
+base = declare_dependency(
+  link_with: static_library('base', 'fault.c', include_directories: root),
+  include_directories: root,
+)
+
+subdir('solver')
+if not solver_only
+  subdir('data')
+  subdir('model')
+  subdir('job')
+  subdir('wire')
+endif

@@ -1,0 +1,71 @@
+/* One machine to train (a class pair, a regression, a fold), and what comes of it. */
+#pragma once
+
+#include "core/solver/gram.h"
+
+/* In LIBSVM's order. */
+typedef enum {
+    SVM_C_SVC,
+    SVM_NU_SVC,
+    SVM_ONE_CLASS,
+    SVM_EPSILON_SVR,
+    SVM_NU_SVR,
+} SvmType;
+
+typedef struct {
+    SvmType type;
+    size_t count;
+    const uint32_t *rows; /* row numbers in the Gram's matrix */
+    const double *y;      /* for each of those: +1 or -1, or the target; unused by one_class */
+    const double *weight; /* positive, or NULL for ones: a row of weight 2 counts as two rows */
+    double c;
+    double nu; /* feasible: the caller has checked */
+    double epsilon;
+    double tolerance;
+    bool shrinking;
+    uint64_t seed;
+} FitTask;
+
+/* The decision function is the sum of coef[i] K(rows[i], x), less rho. Both are scaled as LIBSVM
+ * scales them, and `objective` is its obj. */
+typedef struct {
+    double *coef; /* one for each of the task's rows */
+    double rho;
+    double objective;
+    double implied; /* what LIBSVM prints: nu for c_svc and epsilon_svr, C for nu_svc, epsilon for
+                       nu_svr */
+    double gap;
+    size_t bounded; /* rows whose coefficient is at its limit */
+    uint64_t iterations;
+    uint64_t rounds;
+    uint64_t kernel_evaluations;
+    AccelPrecision precision; /* in which it finished */
+    size_t audit_rows;
+    double audit_error; /* the largest difference between the device's f and the host's */
+} Fit;
+
+void fit_clear(Fit *fit);
+
+typedef struct {
+    double gap;
+    uint64_t iterations;
+    size_t finished; /* tasks, in fit_all */
+} FitProgress;
+
+/* Called many times a second, by one thread at a time. Returning false stops the fit with
+ * FAULT_CANCELLED. `proceed` may be NULL. */
+typedef struct {
+    bool (*proceed)(void *context, const FitProgress *progress);
+    void *context;
+} FitMonitor;
+
+/* Success means a finite fit that met its stopping rule and passed the float64 audit. */
+typedef bool Fitter(Gram *gram, const FitTask *task, const FitMonitor *monitor, Fit *fit,
+                    Fault *fault);
+
+/* Working-set SMO, for all five types. */
+MUST_CHECK Fitter smo_fit;
+
+/* Runs the tasks, side by side where that is faster. After a failure no fit needs clearing. */
+MUST_CHECK bool fit_all(Fitter *fitter, Gram *gram, const FitTask *tasks, size_t count,
+                        const FitMonitor *monitor, Fit *fits, Fault *fault);

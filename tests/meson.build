@@ -1,0 +1,16 @@
+# Test programs run from the build tree, where each plug-in lies in its own folder.
+plugin_path = []
+foreach plugin : plugins
+  plugin_path += import('fs').parent(plugin.full_path())
+endforeach
+test_env = {'SVMPOOL_PLUGIN_PATH': ':'.join(plugin_path)}
+
+subdir('unit/solver')
+subdir('unit/xrt')
+subdir('unit/gpu')
+if not solver_only
+  subdir('unit/data')
+  subdir('unit/model')
+  subdir('unit/service')
+  subdir('fuzz')
+endif
