@@ -1,0 +1,84 @@
+/* Rows, with their labels and weights if they have any. A dataset never changes, so any number of
+ * threads may read it. core/data/reader.h makes one from an upload. */
+#pragma once
+
+#include <glib.h>
+#include <jansson.h>
+
+#include "core/fault.h"
+
+typedef enum {
+    DATASET_AUTO, /* only as a reading option: the first line decides */
+    DATASET_LIBSVM,
+    DATASET_JSON,
+} DatasetFormat;
+
+typedef enum {
+    LABELS_NONE,
+    LABELS_NUMBER,
+    LABELS_TEXT,
+} LabelKind;
+
+typedef struct {
+    double label; /* as it stands in y */
+    uint64_t rows;
+} DatasetClass;
+
+/* The distance from a column's least value to its greatest. */
+typedef struct {
+    uint64_t column;
+    double range;
+} ColumnSpread;
+
+typedef struct DatasetStorage DatasetStorage;
+
+typedef struct {
+    /* Never without rows. Column numbers are LIBSVM indices as written, and zeros are left out.
+     * x.columns is base + features, which may be 2^31 however few entries there are. */
+    AccelMatrix x;
+    const double *y;      /* NULL without labels; for text labels, an index into label_names */
+    const double *weight; /* NULL for ones; none is negative, and at least one is positive */
+
+    DatasetFormat format;
+    unsigned base;   /* the first feature's column: 0 if a row names column 0, else 1 */
+    bool positional; /* the rows gave positions, not indices: `base` came from the options */
+    bool dense;      /* every row listed all of its features, so `features` is an exact width */
+    size_t features; /* up to the highest column named, even if only with a zero */
+    double variance; /* of all rows * features cells, zeros included; weights play no part */
+    ColumnSpread widest, narrowest; /* the latter among columns that most rows fill; or zeros */
+
+    LabelKind labels;
+    size_t class_count;             /* 0 without labels, or with more than max_classes of them */
+    const DatasetClass *classes;    /* in order of first appearance; weights play no part */
+    const char *const *label_names; /* class_count UTF-8 strings, if the labels are text */
+
+    uint64_t upload_bytes;
+    char sha256[65]; /* of the upload, in hexadecimal; "" for a dataset read into memory */
+
+    DatasetStorage *storage;
+} Dataset;
+
+void dataset_free(Dataset *dataset);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dataset, dataset_free)
+
+/* Gives a dataset that was read into a directory its name there, durably, replacing any file of
+ * that name. Until then it has none, and vanishes with the Dataset or the process. */
+MUST_CHECK bool dataset_publish(const Dataset *dataset, const char *path, Fault *fault);
+
+/* Maps a published file, checking its version, size and summary but reading no rows. */
+Dataset *dataset_open(const char *path, Fault *fault);
+/* Reads a whole file against its checksums: "dataset_corrupt". Do so before trusting its rows. */
+MUST_CHECK bool dataset_verify(const Dataset *dataset, Fault *fault);
+
+const char *dataset_format_name(DatasetFormat format);
+/* "libsvm" or "json". The fault for any other name says what is read. */
+MUST_CHECK bool dataset_format_parse(const char *name, DatasetFormat *format, Fault *fault);
+
+/* A value of y as it went in: a string, an integer or a real. */
+json_t *dataset_label_json(const Dataset *dataset, double label);
+
+/* {format, rows, features, nonzeros, base, positional, weighted, variance, bytes, sha256,
+ *  labels: "none" | "number" | "text", classes: [{label, rows}] or null, warnings} */
+json_t *dataset_describe(const Dataset *dataset);
+/* [{code, message}]: what may spoil a model trained on it. */
+json_t *dataset_warnings(const Dataset *dataset);
