@@ -1,0 +1,25 @@
+/* What a job demands of a device: enough to place it without its dataset at hand. */
+#pragma once
+
+#include "core/job/spec.h"
+
+typedef struct {
+    Backend backend;
+    bool float64;
+    bool precomputed;
+    uint64_t columns;      /* that a device must hold, once unused ones are dropped */
+    uint64_t memory_bytes; /* roughly, on the device */
+    double work;           /* multiply-adds, to within a factor of ten or so */
+} JobNeeds;
+
+/* For a resolved job. It reads no rows. */
+JobNeeds job_needs(const JobSpec *spec, const Dataset *train);
+
+/* Whether a device of this back end ("cpu", "xrt" ...) can run the job. If not, `why` says so as
+ * FAULT_UNSUITED. */
+MUST_CHECK bool job_suits(const JobNeeds *needs, const char *backend, const AccelInfo *device,
+                          Fault *why);
+
+/* {backend, float64, precomputed, columns, memory_bytes, work}, and back. */
+json_t *job_needs_json(const JobNeeds *needs);
+MUST_CHECK bool job_needs_parse(json_t *json, JobNeeds *needs, Fault *fault);

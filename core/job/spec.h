@@ -1,0 +1,81 @@
+/* What a job asks for. docs/training.md describes each parameter. A job is parsed, then resolved
+ * against its dataset; the JSON of a resolved job parses and resolves to the same job. */
+#pragma once
+
+#include "core/data/dataset.h"
+#include "core/model/scaler.h"
+#include "core/solver/fit.h"
+
+#define JOB_MAX_FITS 10000 /* models trained by one job, however many class pairs each has */
+
+typedef enum {
+    SOLVER_SMO,
+} Solver;
+
+typedef enum {
+    BACKEND_AUTO,
+    BACKEND_CPU,
+    BACKEND_XRT,
+    BACKEND_CUDA,
+    BACKEND_OPENCL,
+} Backend;
+
+typedef enum {
+    GAMMA_SCALE, /* 1 / (features * variance) */
+    GAMMA_AUTO,  /* 1 / features */
+    GAMMA_GIVEN,
+} GammaRule;
+
+typedef enum {
+    METRIC_ACCURACY,
+    METRIC_BALANCED_ACCURACY,
+    METRIC_MSE,
+    METRIC_MAE,
+    METRIC_R2,
+} Metric;
+
+/* A parameter that does not apply to the job keeps its default. */
+typedef struct {
+    char *dataset;      /* an id, which means nothing here */
+    char *test_dataset; /* or NULL */
+    char *name;         /* or NULL */
+
+    SvmType type;
+    Solver solver;
+    AccelKernel kernel;
+    GammaRule gamma_rule;
+    double c;
+    double nu;
+    double epsilon;
+    double tolerance;
+    bool shrinking;
+    json_t *class_weight; /* NULL, "balanced", or an object from label to weight */
+    bool probability;
+    int64_t seed;
+    Scale scale;
+
+    int64_t folds; /* 0: no cross-validation */
+    Metric metric;
+
+    Backend backend;
+    Precision precision;
+    double time_limit_s; /* 0: none */
+    int64_t priority;
+} JobSpec;
+
+/* Faults are FAULT_INVALID, with a JSON pointer. */
+JobSpec *job_spec_parse(json_t *json, Fault *fault);
+void job_spec_free(JobSpec *spec);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(JobSpec, job_spec_free)
+
+/* Refuses a job that cannot work on these rows, and settles the defaults that depend on them.
+ * `test` is NULL without a test_dataset. Appends {code, message} objects to `warnings`. */
+MUST_CHECK bool job_spec_resolve(JobSpec *spec, const Dataset *train, const Dataset *test,
+                                 json_t *warnings, Fault *fault);
+
+/* Every parameter that applies, and no other. */
+json_t *job_spec_json(const JobSpec *spec);
+
+/* By Backend and by Metric, and ending in NULL. */
+extern const char *const BACKEND_NAMES[];
+extern const char *const METRIC_NAMES[];

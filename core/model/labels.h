@@ -1,0 +1,35 @@
+/* The classes that a model tells apart. */
+#pragma once
+
+#include <glib.h>
+#include <jansson.h>
+
+#include "core/fault.h"
+
+typedef struct {
+    size_t count;
+    const double *value;     /* distinct; what stands for the class in an array of labels */
+    const char *const *name; /* for each class, or NULL if the labels are numbers */
+} Labels;
+
+typedef struct {
+    char text[32];
+} NumberText;
+
+/* Short, and reads back as the same number. */
+NumberText number_text(double value);
+/* An integer if the number is one, else a real, or null if it is not finite. */
+json_t *number_json(double value);
+
+/* A class's label as it went in. */
+json_t *label_json(const Labels *labels, size_t index);
+/* The same as text, which may lie in `buffer`. */
+const char *label_text(const Labels *labels, size_t index, NumberText *buffer);
+
+/* Finds classes by value. */
+typedef struct LabelIndex LabelIndex;
+
+LabelIndex *label_index_new(const double *values, size_t count);
+/* The value's place among those given, or their count if it is not one of them. */
+size_t label_index_find(const LabelIndex *index, double value);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LabelIndex, g_free)

@@ -1,0 +1,73 @@
+/* A trained model. It needs nothing but its own bytes, whose layout docs/models.md gives. It never
+ * changes, so any number of threads may use it. */
+#pragma once
+
+#include "core/model/labels.h"
+#include "core/model/scaler.h"
+#include "core/solver/decider.h"
+#include "core/solver/fit.h"
+
+#define MODEL_MAX_CLASSES 65536
+#define MODEL_MAX_JSON_VALUES 10000000 /* weights, decision values or probabilities in an answer */
+
+typedef struct ModelStorage ModelStorage;
+
+typedef struct {
+    SvmType type;
+    DecisionFunctions functions; /* over scaled rows */
+    Labels labels;               /* in the functions' order; one_class: 1, -1; regression: none */
+    Scaler scaler;
+
+    unsigned base;   /* the first feature's column: read positional rows with zero_based = !base */
+    size_t features; /* of the training set; if imported, up to the vectors' highest column */
+    bool dense;      /* `features` is an exact width */
+    const uint32_t *source_row; /* each vector's row in the training set, from 0; NULL: imported */
+
+    /* Both NULL without probabilities. A classifier has one of each for every pair, whose first
+     * class has the chance 1 / (1 + exp(a f + b)). A regression has one a: the Laplace scale. */
+    const double *prob_a;
+    const double *prob_b;
+
+    ModelStorage *storage;
+} Model;
+
+/* By SvmType and by AccelKernelType, and ending in NULL. */
+extern const char *const SVM_TYPE_NAMES[];
+extern const char *const KERNEL_NAMES[];
+
+static inline bool svm_is_classifier(SvmType type)
+{
+    return type == SVM_C_SVC || type == SVM_NU_SVC;
+}
+
+static inline bool svm_is_regression(SvmType type)
+{
+    return type == SVM_EPSILON_SVR || type == SVM_NU_SVR;
+}
+
+static inline size_t class_pairs(size_t classes)
+{
+    return classes * (classes - 1) / 2;
+}
+
+/* Checks every byte, and keeps a reference to them: "model_corrupt" or "model_version". It takes
+ * time in proportion to the size, so keep a model open between predictions. */
+Model *model_open(GBytes *bytes, Fault *fault);
+void model_free(Model *model);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Model, model_free)
+
+/* The bytes of a model whose fields the caller has filled in. With a `source`, the vectors are
+ * its rows draft->source_row, and of draft->functions.vectors only `rows` is read. */
+GBytes *model_encode(const Model *draft, const AccelMatrix *source, Fault *fault);
+
+/* Made on first use, and owned by the model. */
+const Decider *model_decider(const Model *model, Fault *fault);
+
+/* {type, kernel, gamma, degree, coef0 (those that apply), features, base, scale, probability,
+ *  support_vectors, classes: [{label, support_vectors}] (classifiers), laplace_scale, imported} */
+json_t *model_describe(const Model *model);
+/* {rows: [...]}: the support vectors' rows in the training set, from 0, grouped by class. */
+json_t *model_support_json(const Model *model, Fault *fault);
+/* {machines: [{labels, bias, weights: {INDEX: w}}]}, in the units of unscaled rows. Only a linear
+ * model has them. */
+json_t *model_weights_json(const Model *model, Fault *fault);
