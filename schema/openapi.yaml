@@ -1,0 +1,740 @@
+openapi: 3.1.0
+info:
+  title: svmpool
+  version: 0.1.0
+  description: >
+    Trains support vector machines on a pool of accelerators. Upload a dataset, submit a job, wait
+    for it, and predict with its model. A query parameter that is not listed here is refused.
+security:
+  - bearer: []
+
+paths:
+  /v1/datasets:
+    post:
+      operationId: createDataset
+      summary: Upload a dataset
+      parameters:
+        - $ref: "#/components/parameters/format"
+        - $ref: "#/components/parameters/name"
+      requestBody: {$ref: "#/components/requestBodies/Rows"}
+      responses:
+        "201":
+          description: Stored. Each upload gets a new id; equal uploads share one file.
+          headers:
+            Location: {$ref: "#/components/headers/Location"}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Dataset"}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: listDatasets
+      summary: List datasets, newest first
+      parameters:
+        - name: sha256
+          in: query
+          description: Only datasets whose upload, as it was sent, had this hash.
+          schema: {type: string, pattern: "^[0-9a-fA-F]{64}$"}
+        - $ref: "#/components/parameters/page_size"
+        - $ref: "#/components/parameters/page_token"
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Page"
+                properties:
+                  items: {items: {$ref: "#/components/schemas/Dataset"}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/datasets/{id}:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    get:
+      operationId: getDataset
+      summary: Describe a dataset
+      responses:
+        "200":
+          description: The dataset.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Dataset"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteDataset
+      summary: Delete a dataset
+      description: Its models stay. Refused with 409 while a queued or running job needs it.
+      responses:
+        "204": {description: Deleted.}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/jobs:
+    post:
+      operationId: createJob
+      summary: Submit a job
+      parameters:
+        - name: dry_run
+          in: query
+          description: Check and resolve the job, and store nothing.
+          schema: {type: boolean, default: false}
+        - $ref: "#/components/parameters/wait"
+        - name: Idempotency-Key
+          in: header
+          description: >
+            The same key and job give the first job again, for as long as it is stored. The same
+            key with another job is refused with 409.
+          schema: {type: string, minLength: 1, maxLength: 255}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/JobSpec"}
+      responses:
+        "202":
+          description: Stored durably and queued.
+          headers:
+            Location: {$ref: "#/components/headers/Location"}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Job"}
+        "200":
+          description: The answer to a dry run.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/DryRun"}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: listJobs
+      summary: List jobs, newest first
+      parameters:
+        - name: state
+          in: query
+          schema: {$ref: "#/components/schemas/JobState"}
+        - $ref: "#/components/parameters/page_size"
+        - $ref: "#/components/parameters/page_token"
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Page"
+                properties:
+                  items: {items: {$ref: "#/components/schemas/Job"}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/jobs/{id}:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    get:
+      operationId: getJob
+      summary: Describe a job, or wait for it
+      parameters:
+        - $ref: "#/components/parameters/wait"
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteJob
+      summary: Delete a job and its events
+      description: Its model stays. Refused with 409 while the job is queued or running.
+      responses:
+        "204": {description: Deleted.}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/jobs/{id}/cancel:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    post:
+      operationId: cancelJob
+      summary: Cancel a job
+      description: Cancelling twice is harmless. A job that succeeded or failed gives 409.
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/jobs/{id}/events:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    get:
+      operationId: listEvents
+      summary: List what happened to a job, oldest first
+      parameters:
+        - $ref: "#/components/parameters/page_size"
+        - $ref: "#/components/parameters/page_token"
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Page"
+                properties:
+                  items: {items: {$ref: "#/components/schemas/Event"}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/models:
+    post:
+      operationId: importModel
+      summary: Import a LIBSVM model file
+      parameters:
+        - $ref: "#/components/parameters/model_format"
+        - $ref: "#/components/parameters/name"
+      requestBody:
+        required: true
+        content:
+          text/plain:
+            schema: {type: string}
+      responses:
+        "201":
+          description: Stored.
+          headers:
+            Location: {$ref: "#/components/headers/Location"}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Model"}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: listModels
+      summary: List models, newest first
+      parameters:
+        - $ref: "#/components/parameters/page_size"
+        - $ref: "#/components/parameters/page_token"
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Page"
+                properties:
+                  items: {items: {$ref: "#/components/schemas/Model"}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/models/{id}:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    get:
+      operationId: getModel
+      summary: Describe a model
+      responses:
+        "200":
+          description: The model.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Model"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteModel
+      summary: Delete a model
+      responses:
+        "204": {description: Deleted.}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/models/{id}/predict:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    post:
+      operationId: predict
+      summary: Predict for rows, or for a stored dataset
+      description: 'The body is rows in any dataset format, labelled or not, or {"dataset": ID}.'
+      parameters:
+        - $ref: "#/components/parameters/format"
+        - name: probabilities
+          in: query
+          description: Needs a model that was trained with `probability`.
+          schema: {type: boolean, default: false}
+        - name: decision_values
+          in: query
+          schema: {type: boolean, default: false}
+      requestBody: {$ref: "#/components/requestBodies/Rows"}
+      responses:
+        "200":
+          description: One prediction for each row, in order.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Prediction"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/models/{id}/export:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    get:
+      operationId: exportModel
+      summary: Download a model
+      parameters:
+        - $ref: "#/components/parameters/model_format"
+      responses:
+        "200":
+          description: A file that LIBSVM's svm-predict reads.
+          content:
+            text/plain:
+              schema: {type: string}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/models/{id}/support:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    get:
+      operationId: getSupport
+      summary: List the support vectors' rows in the training set
+      responses:
+        "200":
+          description: Row numbers from 0, grouped by class.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [rows]
+                properties:
+                  rows: {type: array, items: {type: integer, minimum: 0}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/models/{id}/weights:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    get:
+      operationId: getWeights
+      summary: Give a linear model's weights
+      responses:
+        "200":
+          description: One machine for each pair of classes, in the units of unscaled rows.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [machines]
+                properties:
+                  machines:
+                    type: array
+                    items:
+                      type: object
+                      required: [bias, weights]
+                      properties:
+                        labels: {type: array, items: {$ref: "#/components/schemas/Label"}}
+                        bias: {type: number}
+                        weights:
+                          description: By feature index.
+                          type: object
+                          additionalProperties: {type: number}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/workers:
+    get:
+      operationId: listWorkers
+      summary: List connected workers, newest first
+      parameters:
+        - $ref: "#/components/parameters/page_size"
+        - $ref: "#/components/parameters/page_token"
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Page"
+                properties:
+                  items: {items: {$ref: "#/components/schemas/Worker"}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/workers/{id}:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    get:
+      operationId: getWorker
+      summary: Describe a worker
+      responses:
+        "200":
+          description: The worker.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Worker"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteWorker
+      summary: Tell a worker to stop
+      description: Its job goes back to the queue. The server starts a local worker again.
+      responses:
+        "204": {description: It was told.}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /healthz:
+    get:
+      operationId: getHealth
+      summary: Whether the server is running
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Healthy"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /readyz:
+    get:
+      operationId: getReadiness
+      summary: Whether the database answers. It needs no worker.
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Healthy"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /openapi.yaml:
+    get:
+      operationId: getOpenapi
+      summary: This document
+      security: []
+      responses:
+        "200":
+          description: OpenAPI 3.1.
+          content:
+            application/yaml:
+              schema: {type: string}
+        default: {$ref: "#/components/responses/Problem"}
+
+components:
+  securitySchemes:
+    bearer: {type: http, scheme: bearer}
+
+  headers:
+    Location:
+      required: true
+      schema: {type: string}
+
+  parameters:
+    id:
+      name: id
+      in: path
+      required: true
+      schema: {type: string}
+    name:
+      name: name
+      in: query
+      schema: {type: string, maxLength: 255}
+    format:
+      name: format
+      in: query
+      description: Without it, Content-Type decides; under any other type, the first line does.
+      schema: {enum: [libsvm, json]}
+    model_format:
+      name: format
+      in: query
+      schema: {enum: [libsvm], default: libsvm}
+    wait:
+      name: wait
+      in: query
+      description: Answer when the job ends, or after so many seconds.
+      schema: {type: number, minimum: 0, maximum: 86400, default: 0}
+    page_size:
+      name: page_size
+      in: query
+      schema: {type: integer, minimum: 1, maximum: 1000, default: 100}
+    page_token:
+      name: page_token
+      in: query
+      description: The previous page's next_page_token.
+      schema: {type: string}
+
+  requestBodies:
+    Rows:
+      required: true
+      description: Plain, or compressed with gzip, xz or bzip2. See docs/datasets.md.
+      content:
+        text/plain:
+          schema: {type: string}
+          example: "+1 1:0.5 3:2\n-1 2:1\n"
+        application/json:
+          schema: {type: [object, array]}
+          example: {x: [[0.5, 0, 2], [0, 1, 0]], "y": [1, -1]}
+
+  responses:
+    Job:
+      description: The job.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Job"}
+    Healthy:
+      description: It is.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [status, version]
+            properties:
+              status: {const: ok}
+              version: {type: string}
+    Problem:
+      description: An RFC 9457 document. docs/api.md lists the statuses.
+      content:
+        application/problem+json:
+          schema:
+            $ref: "#/components/schemas/Error"
+            required: [title, status]
+            properties:
+              title: {type: string}
+              status: {type: integer}
+
+  schemas:
+    Error:
+      type: object
+      required: [code, detail]
+      properties:
+        code: {type: string, description: "Stable, for programs."}
+        detail: {type: string, description: Names the cause.}
+        advice: {type: string, description: What to try instead.}
+        line: {type: integer, minimum: 1}
+        column: {type: integer, minimum: 1}
+        pointer: {type: string, description: A JSON pointer into the request.}
+
+    Note:
+      type: object
+      required: [code, message]
+      properties:
+        code: {type: string}
+        message: {type: string}
+
+    Warnings: {type: array, items: {$ref: "#/components/schemas/Note"}}
+    Label: {type: [number, string]}
+    Time: {type: string, format: date-time}
+
+    Page:
+      type: object
+      required: [items, next_page_token]
+      properties:
+        items: {type: array}
+        next_page_token: {type: [string, "null"], description: Null on the last page.}
+
+    Dataset:
+      type: object
+      required: [id, name, created_at, format, rows, features, bytes, sha256, labels, warnings]
+      properties:
+        id: {type: string}
+        name: {type: [string, "null"]}
+        created_at: {$ref: "#/components/schemas/Time"}
+        format: {enum: [libsvm, json]}
+        rows: {type: integer, minimum: 1}
+        features: {type: integer}
+        nonzeros: {type: integer}
+        base: {enum: [0, 1], description: The first feature's index.}
+        positional: {type: boolean, description: "The rows gave positions, not indices."}
+        weighted: {type: boolean}
+        variance: {type: [number, "null"]}
+        bytes: {type: integer, description: Of the upload.}
+        sha256: {type: string, description: Of the upload.}
+        labels: {enum: [none, number, text]}
+        classes:
+          type: [array, "null"]
+          items:
+            type: object
+            required: [label, rows]
+            properties:
+              label: {$ref: "#/components/schemas/Label"}
+              rows: {type: integer}
+        warnings: {$ref: "#/components/schemas/Warnings"}
+
+    JobSpec:
+      description: docs/training.md describes each parameter.
+      type: object
+      required: [dataset]
+      additionalProperties: false
+      properties:
+        dataset: {type: string}
+        test_dataset: {type: string}
+        name: {type: string}
+        type: {enum: [c_svc, nu_svc, one_class, epsilon_svr, nu_svr], default: c_svc}
+        solver: {enum: [smo], default: smo}
+        kernel: {enum: [rbf, linear, poly, sigmoid, precomputed], default: rbf}
+        c: {type: number, exclusiveMinimum: 0, default: 1}
+        gamma: {oneOf: [{enum: [scale, auto]}, {type: number}], default: scale}
+        degree: {type: integer, default: 3}
+        coef0: {type: number, default: 0}
+        nu: {type: number, exclusiveMinimum: 0, maximum: 1, default: 0.5}
+        epsilon: {type: number, minimum: 0, default: 0.1}
+        tolerance: {type: number, exclusiveMinimum: 0, default: 0.001}
+        shrinking: {type: boolean, default: true}
+        class_weight:
+          oneOf: [{const: balanced}, {type: object, additionalProperties: {type: number}}]
+        probability: {type: boolean, default: false}
+        seed: {type: integer}
+        scale: {enum: [auto, none, standard, minmax], default: auto}
+        folds: {type: integer}
+        metric: {enum: [accuracy, balanced_accuracy, mse, mae, r2]}
+        backend: {enum: [auto, cpu, xrt, cuda, opencl], default: auto}
+        precision: {enum: [auto, float32, float64], default: auto}
+        time_limit_s: {type: number}
+        priority: {type: integer, default: 0, description: Higher runs first.}
+
+    JobState: {enum: [queued, running, succeeded, failed, cancelled]}
+
+    Job:
+      type: object
+      required: [id, state, spec, waiting, progress, attempts, model, result, warnings, error,
+                 timing, device, worker, peak_memory_bytes, created_at, started_at, finished_at]
+      additionalProperties: false
+      properties:
+        id: {type: string}
+        state: {$ref: "#/components/schemas/JobState"}
+        spec: {$ref: "#/components/schemas/JobSpec", description: With every default resolved.}
+        waiting: {oneOf: [{type: "null"}, {$ref: "#/components/schemas/Waiting"}]}
+        progress: {oneOf: [{type: "null"}, {$ref: "#/components/schemas/Progress"}]}
+        attempts: {type: integer, description: How often a worker was given it.}
+        model: {type: [string, "null"], description: The id of the model that it made.}
+        result: {oneOf: [{type: "null"}, {$ref: "#/components/schemas/Result"}]}
+        warnings: {$ref: "#/components/schemas/Warnings"}
+        error: {oneOf: [{type: "null"}, {$ref: "#/components/schemas/Error"}]}
+        timing: {$ref: "#/components/schemas/Timing"}
+        device: {oneOf: [{type: "null"}, {$ref: "#/components/schemas/JobDevice"}]}
+        worker: {type: [string, "null"]}
+        peak_memory_bytes:
+          description: The executor's peak resident memory during the job, dataset included.
+          type: [integer, "null"]
+        created_at: {$ref: "#/components/schemas/Time"}
+        started_at: {oneOf: [{type: "null"}, {$ref: "#/components/schemas/Time"}]}
+        finished_at: {oneOf: [{type: "null"}, {$ref: "#/components/schemas/Time"}]}
+
+    DryRun:
+      type: object
+      required: [spec, warnings, needs, waiting]
+      properties:
+        spec: {$ref: "#/components/schemas/JobSpec"}
+        warnings: {$ref: "#/components/schemas/Warnings"}
+        needs: {type: object, description: What it demands of a device.}
+        waiting: {oneOf: [{type: "null"}, {$ref: "#/components/schemas/Waiting"}]}
+
+    Waiting:
+      description: Why a job is not running.
+      type: object
+      required: [code, message]
+      properties:
+        code: {enum: [workers_busy, no_worker, no_suitable_worker, not_recorded]}
+        message: {type: string}
+        position: {type: integer, minimum: 1, description: Its place among all queued jobs.}
+
+    Progress:
+      type: object
+      required: [stage]
+      properties:
+        stage: {enum: [loading, training, calibrating, validating, testing]}
+        gap: {type: [number, "null"]}
+        iterations: {type: integer}
+        finished: {type: integer, description: "Machines: one for each class pair of each fit."}
+        total: {type: integer}
+
+    Result:
+      description: docs/training.md describes every member.
+      type: object
+      required: [objective, support_vectors, iterations, gap]
+      properties:
+        objective: {type: number}
+        support_vectors: {type: integer}
+        iterations: {type: integer}
+        gap: {type: number}
+        cv: {type: object, required: [score]}
+
+    Timing:
+      description: Seconds. Each is null until it is known.
+      type: object
+      required: [queue_s, load_s, train_s, total_s]
+      properties:
+        queue_s: {type: [number, "null"], description: From submission to the last attempt.}
+        load_s: {type: [number, "null"]}
+        train_s: {type: [number, "null"]}
+        total_s: {type: [number, "null"], description: From submission to the end.}
+
+    JobDevice:
+      type: object
+      required: [id, backend, name, simulated]
+      properties:
+        id: {type: string}
+        backend: {enum: [cpu, xrt, cuda, opencl]}
+        name: {type: string}
+        precision: {enum: [float32, float64], description: Once the job has succeeded.}
+        simulated: {type: boolean, description: "If so, timings say nothing about hardware."}
+
+    Event:
+      type: object
+      required: [type, at]
+      properties:
+        type: {enum: [queued, started, progress, requeued, succeeded, failed, cancelled]}
+        at: {$ref: "#/components/schemas/Time"}
+        worker: {type: string}
+        device: {type: string}
+        model: {type: string}
+        progress: {$ref: "#/components/schemas/Progress"}
+        error: {$ref: "#/components/schemas/Error"}
+
+    Model:
+      description: docs/models.md describes every member.
+      type: object
+      required: [id, name, created_at, bytes, job, dataset, timing, device, type, kernel,
+                 features, support_vectors]
+      properties:
+        id: {type: string}
+        name: {type: [string, "null"]}
+        created_at: {$ref: "#/components/schemas/Time"}
+        bytes: {type: integer}
+        job: {type: [string, "null"], description: "Null if imported, as are the next three."}
+        dataset: {type: [string, "null"]}
+        timing: {oneOf: [{type: "null"}, {$ref: "#/components/schemas/Timing"}]}
+        device: {oneOf: [{type: "null"}, {$ref: "#/components/schemas/JobDevice"}]}
+        type: {type: string}
+        kernel: {type: string}
+        gamma: {type: number}
+        degree: {type: integer}
+        coef0: {type: number}
+        features: {type: integer}
+        base: {enum: [0, 1]}
+        scale: {type: string}
+        probability: {type: boolean}
+        laplace_scale: {type: number}
+        imported: {type: boolean}
+        support_vectors: {type: integer}
+        classes:
+          type: array
+          items:
+            type: object
+            required: [label, support_vectors]
+            properties:
+              label: {$ref: "#/components/schemas/Label"}
+              support_vectors: {type: integer}
+
+    Prediction:
+      type: object
+      required: [predictions]
+      properties:
+        predictions: {type: array, items: {$ref: "#/components/schemas/Label"}}
+        metrics:
+          description: If the rows have labels. Accuracy is a fraction.
+          type: object
+          properties:
+            accuracy: {type: number}
+            mse: {type: number}
+        warnings: {$ref: "#/components/schemas/Warnings"}
+        decision_values: {type: array, description: For each row.}
+        pairs: {type: array, description: The two labels of each decision value.}
+        probabilities: {type: array, description: "For each row, keyed by label."}
+        laplace_scale: {type: number}
+
+    Worker:
+      type: object
+      required: [id, state, host, pid, executor_pid, local, job, device]
+      additionalProperties: false
+      properties:
+        id: {type: string}
+        state: {enum: [idle, busy]}
+        host: {type: string}
+        pid: {type: integer, description: Of the agent.}
+        executor_pid: {type: integer, description: Of the process that owns the device.}
+        local: {type: boolean, description: The server started it.}
+        job: {type: [string, "null"]}
+        device:
+          type: object
+          required: [id, backend, name, memory_bytes, threads, float64, simulated]
+          properties:
+            id: {type: string, description: As --device names it.}
+            backend: {enum: [cpu, xrt, cuda, opencl]}
+            name: {type: string}
+            memory_bytes: {type: integer}
+            max_columns: {type: integer, description: 0 means no limit.}
+            threads: {type: integer}
+            float64: {type: boolean}
+            precomputed: {type: boolean}
+            simulated: {type: boolean}
+            last_resort: {type: boolean}
