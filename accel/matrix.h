@@ -1,0 +1,28 @@
+/* Reading single rows of an AccelMatrix. */
+#pragma once
+
+#include "accel/accel.h"
+
+static inline double row_norm(const AccelMatrix *x, size_t row)
+{
+    double sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (uint64_t e = x->start[row]; e < x->start[row + 1]; e++)
+        sum += x->value[e] * x->value[e];
+    return sum;
+}
+
+static inline double row_value(const AccelMatrix *x, size_t row, uint64_t column)
+{
+    uint64_t low = x->start[row], end = x->start[row + 1], high = end;
+    if (column < end - low && x->column[low + column] == column)
+        return x->value[low + column];
+    while (low < high) {
+        uint64_t middle = low + (high - low) / 2;
+        if (x->column[middle] < column)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < end && x->column[low] == column ? x->value[low] : 0;
+}

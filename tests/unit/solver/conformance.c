@@ -1,0 +1,259 @@
+/* Holds a device to accel.h, against plain float64 arithmetic. It needs no test library, so that
+ * it runs on a bare GPU host.
+ *
+ *     conformance DEVICE [XCLBIN]
+ *
+ * Exits with 1 if a case failed or none passed, and with 77 if there is no such device. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "accel/loader.h"
+#include "accel/matrix.h"
+#include "core/solver/random.h"
+#include "core/solver/reference.h"
+#include "tests/unit/solver/samples.h"
+
+enum {
+    MOST_ROWS = 1200,
+    GUARD_VALUES = 19, /* before, between and after the rows of an output */
+    GUARD_BYTE = 0xa5,
+};
+
+static const SampleShape SHAPES[] = {
+    {"one cell", 1, 1, 1, VALUES_REAL, false},
+    {"no entries", 5, 3, 0, VALUES_REAL, false},
+    {"narrow", 1100, 3, 1, VALUES_REAL, false},
+    {"dense", 131, 37, 1, VALUES_REAL, false},
+    {"wide", 45, 1030, 1, VALUES_REAL, false},
+    {"sparse", 203, 90, 0.1, VALUES_REAL, false},
+    {"words", 150, 5000, 0.008, VALUES_REAL, true},
+    {"binary", 270, 123, 0.11, VALUES_BINARY, false},
+    {"bytes", 140, 201, 0.6, VALUES_BYTES, false},
+    {"pixels", 97, 64, 0.3, VALUES_PIXELS, false},
+    {"kernel matrix", 70, 71, 1, VALUES_KERNEL, false},
+};
+
+static const char *const KERNEL_NAMES[] = {"linear", "poly", "rbf", "sigmoid", "precomputed"};
+
+typedef struct {
+    const AccelPlugin *plugin;
+    const AccelMatrix *x;
+    AccelKernel kernel;
+    AccelPrecision precision;
+    double unit; /* the error allowed in one kernel value */
+    Random random;
+    AccelError error;
+} Case;
+
+/* A problem on the device, and what it should hold. */
+typedef struct {
+    AccelProblem *problem;
+    size_t count, active_count;
+    uint32_t rows[MOST_ROWS], active[MOST_ROWS];
+    double f[MOST_ROWS], allowed[MOST_ROWS];
+} Mirror;
+
+static void choose_distinct(Case *test, uint32_t *chosen, size_t limit)
+{
+    for (size_t i = 0; i < limit; i++) {
+        size_t j = random_below(&test->random, i + 1);
+        chosen[i] = chosen[j];
+        chosen[j] = i;
+    }
+}
+
+static void choose_vectors(Case *test, uint32_t *vectors, size_t count)
+{
+    for (size_t v = 0; v < count; v++)
+        vectors[v] = random_below(&test->random, test->x->rows);
+}
+
+static double expected_value(const Case *test, const Mirror *mirror, uint32_t vector, size_t a)
+{
+    return reference_kernel(&test->kernel, test->x, vector, test->x,
+                            mirror->rows[mirror->active[a]]);
+}
+
+static bool open_problem(Case *test, AccelData *data, Mirror *mirror, size_t count)
+{
+    choose_distinct(test, mirror->rows, test->x->rows);
+    mirror->rows[count - 1] = mirror->rows[0]; /* a row may stand at two positions */
+    mirror->count = count;
+    mirror->problem = test->plugin->problem(data, mirror->rows, count, &test->error);
+    return mirror->problem != NULL;
+}
+
+static bool activate(Case *test, Mirror *mirror, size_t count)
+{
+    choose_distinct(test, mirror->active, mirror->count);
+    mirror->active_count = count;
+    return test->plugin->activate(mirror->problem, mirror->active, count, &test->error);
+}
+
+static bool untouched(const void *value, size_t size)
+{
+    const unsigned char *bytes = value;
+    return bytes[0] == GUARD_BYTE && memcmp(bytes, bytes + 1, size - 1) == 0;
+}
+
+static bool check_sums(Case *test, const Mirror *mirror)
+{
+    double guarded[GUARD_VALUES + MOST_ROWS + GUARD_VALUES], *f = guarded + GUARD_VALUES;
+    memset(guarded, GUARD_BYTE, sizeof guarded);
+    if (!test->plugin->read(mirror->problem, f, &test->error))
+        return false;
+    if (!untouched(guarded, GUARD_VALUES * sizeof *f) ||
+        !untouched(f + mirror->active_count, GUARD_VALUES * sizeof *f))
+        return accel_fail(&test->error, ACCEL_FAILED, "read wrote outside its output");
+    for (size_t a = 0; a < mirror->active_count; a++) {
+        uint32_t p = mirror->active[a];
+        if (!(fabs(f[a] - mirror->f[p]) <= mirror->allowed[p]))
+            return accel_fail(&test->error, ACCEL_FAILED, "f[%zu] is %.17g, not %.17g", a, f[a],
+                              mirror->f[p]);
+    }
+    return true;
+}
+
+static bool check_apply(Case *test, Mirror *mirror, size_t count)
+{
+    uint32_t vectors[MOST_ROWS];
+    double coef[MOST_ROWS];
+    choose_vectors(test, vectors, count);
+    for (size_t v = 0; v < count; v++) {
+        coef[v] = 4 * random_unit(&test->random) - 2;
+        for (size_t a = 0; a < mirror->active_count; a++)
+            mirror->f[mirror->active[a]] += coef[v] * expected_value(test, mirror, vectors[v], a);
+    }
+    for (size_t a = 0; a < mirror->active_count; a++)
+        mirror->allowed[mirror->active[a]] += 2 * sqrt(count) * test->unit;
+    return test->plugin->apply(mirror->problem, vectors, coef, count, &test->error) &&
+           check_sums(test, mirror);
+}
+
+static bool check_rows(Case *test, const Mirror *mirror, size_t count)
+{
+    size_t size = test->precision == ACCEL_FLOAT32 ? sizeof(float) : sizeof(double);
+    size_t stride = mirror->active_count + GUARD_VALUES;
+    uint32_t vectors[MOST_ROWS];
+    choose_vectors(test, vectors, count);
+    char *guarded = sample_alloc(GUARD_VALUES + count * stride, size);
+    char *out = guarded + GUARD_VALUES * size;
+    memset(guarded, GUARD_BYTE, (GUARD_VALUES + count * stride) * size);
+
+    bool ok = test->plugin->rows(mirror->problem, vectors, count, out, stride, &test->error);
+    for (size_t v = 0; ok && v <= count; v++)
+        if (!untouched(guarded + v * stride * size, GUARD_VALUES * size))
+            ok = accel_fail(&test->error, ACCEL_FAILED, "rows wrote before row %zu", v);
+    for (size_t v = 0; ok && v < count; v++) {
+        for (size_t a = 0; ok && a < mirror->active_count; a++) {
+            const void *cell = out + (v * stride + a) * size;
+            double got = size == sizeof(float) ? *(const float *)cell : *(const double *)cell;
+            double expected = expected_value(test, mirror, vectors[v], a);
+            if (!(fabs(got - expected) <= test->unit))
+                ok = accel_fail(&test->error, ACCEL_FAILED, "K[%zu][%zu] is %.17g, not %.17g", v, a,
+                                got, expected);
+        }
+    }
+    free(guarded);
+    return ok;
+}
+
+/* Two problems take turns, so that state which they wrongly share shows. */
+static bool exercise(Case *test, Mirror *whole, Mirror *part)
+{
+    size_t few = whole->count < 3 ? whole->count : 3;
+    size_t many = test->x->columns < 10 ? MOST_ROWS : 70;
+    return activate(test, whole, whole->count) && check_sums(test, whole) &&
+           activate(test, part, part->count) && check_apply(test, whole, 1) &&
+           check_apply(test, part, 9) && check_rows(test, whole, 5) &&
+           check_apply(test, whole, 37) && activate(test, whole, (whole->count + 2) / 3) &&
+           check_rows(test, part, 18) && check_apply(test, whole, 13) &&
+           check_apply(test, whole, 0) && activate(test, whole, few) &&
+           check_apply(test, whole, many) && check_rows(test, whole, many) &&
+           activate(test, whole, 0) && check_apply(test, whole, 2) &&
+           activate(test, whole, whole->count) && check_sums(test, whole) &&
+           check_rows(test, whole, 1) && check_sums(test, part);
+}
+
+static double allowed_error(const Case *test)
+{
+    double largest = 1;
+    for (size_t r = 0; r < test->x->rows; r++)
+        largest = fmax(largest, fabs(reference_kernel(&test->kernel, test->x, r, test->x, r)));
+    return largest * (test->precision == ACCEL_FLOAT32 ? 1e-5 : 1e-13);
+}
+
+static bool run_case(Case *test, const Accel *accel)
+{
+    test->unit = allowed_error(test);
+    AccelData *data =
+        test->plugin->load(accel->device, test->x, &test->kernel, test->precision, &test->error);
+    if (!data)
+        return false;
+    Mirror *mirrors = sample_alloc(2, sizeof *mirrors);
+    bool ok = open_problem(test, data, &mirrors[0], test->x->rows) &&
+              open_problem(test, data, &mirrors[1], (test->x->rows + 1) / 2) &&
+              exercise(test, &mirrors[0], &mirrors[1]);
+    for (size_t m = 0; m < 2; m++)
+        if (mirrors[m].problem)
+            test->plugin->release(mirrors[m].problem);
+    free(mirrors);
+    test->plugin->unload(data);
+    return ok;
+}
+
+/* A device may refuse only what its description rules out. */
+static bool rightly_unsupported(const Case *test, const AccelInfo *info)
+{
+    return test->error.status == ACCEL_UNSUPPORTED &&
+           ((test->precision == ACCEL_FLOAT64 && !info->float64) ||
+            (test->kernel.type == ACCEL_PRECOMPUTED && !info->precomputed) ||
+            (info->max_columns && test->x->columns > info->max_columns));
+}
+
+typedef struct {
+    size_t passed, unsupported, failed;
+} Tally;
+
+static void run_shape(const Accel *accel, const SampleShape *shape, Tally *tally)
+{
+    AccelMatrix x = sample_matrix(shape, shape->rows);
+    for (AccelKernelType type = ACCEL_LINEAR; type <= ACCEL_PRECOMPUTED; type++) {
+        if ((type == ACCEL_PRECOMPUTED) != (shape->values == VALUES_KERNEL))
+            continue;
+        for (AccelPrecision precision = ACCEL_FLOAT32; precision <= ACCEL_FLOAT64; precision++) {
+            Case test = {accel->plugin, &x, sample_kernel(type, &x), precision, .random = {type}};
+            if (run_case(&test, accel)) {
+                tally->passed++;
+                continue;
+            }
+            bool unsupported = rightly_unsupported(&test, &accel->info);
+            ++*(unsupported ? &tally->unsupported : &tally->failed);
+            printf("%s: %s, %s, float%d: %s\n", unsupported ? "unsupported" : "FAILED", shape->name,
+                   KERNEL_NAMES[type], precision == ACCEL_FLOAT32 ? 32 : 64, test.error.message);
+        }
+    }
+    sample_free(&x);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        fputs("usage: conformance DEVICE [XCLBIN]\n", stderr);
+        return 2;
+    }
+    AccelError error;
+    Accel *accel = accel_open(argv[1], &(AccelOptions){.xclbin = argv[2]}, &error);
+    if (!accel) {
+        fprintf(stderr, "%s\n", error.message);
+        return error.status == ACCEL_UNAVAILABLE ? 77 : 1;
+    }
+    Tally tally = {0};
+    for (size_t s = 0; s < sizeof SHAPES / sizeof *SHAPES; s++)
+        run_shape(accel, &SHAPES[s], &tally);
+    printf("%s (%s): %zu passed, %zu unsupported, %zu failed\n", accel->info.id, accel->info.name,
+           tally.passed, tally.unsupported, tally.failed);
+    accel_close(accel);
+    return tally.failed > 0 || tally.passed == 0;
+}
