@@ -27,6 +27,9 @@ typedef struct {
  * index. Zeros are kept. A fault names the line, column and token. */
 MUST_CHECK bool row_parse(Row *row, const TextLine *line, const char *from, Fault *fault);
 
+/* Reads all of the text as one index. */
+MUST_CHECK bool row_index_parse(const char *begin, const char *end, uint32_t *index, Fault *fault);
+
 MUST_CHECK bool row_append(Row *row, uint32_t column, double value, Fault *fault);
 /* Sorts by column. A column that appears twice is a fault: "duplicate_index". */
 MUST_CHECK bool row_sort(Row *row, Fault *fault);

@@ -1,0 +1,11 @@
+data_checks = declare_dependency(
+  link_with: static_library('data_checks', 'checks.c', dependencies: [data, cmocka]),
+  dependencies: [data, cmocka],
+)
+
+foreach name : ['libsvm', 'json', 'stream', 'file']
+  test('data ' + name,
+    executable('test_data_' + name, 'test_@0@.c'.format(name), dependencies: data_checks),
+    timeout: 120,
+  )
+endforeach

@@ -1,0 +1,148 @@
+#include "core/data/builder.h"
+
+#include <inttypes.h>
+
+#include "core/data/spread.h"
+#include "core/data/tally.h"
+
+#define MAX_ROWS UINT32_MAX
+
+struct Builder {
+    const DatasetOptions *options;
+    Spool sections[SECTION_COUNT];
+    Spread spread;
+    Tally *tally;
+
+    uint64_t rows;
+    uint64_t labels;
+    uint64_t weights;
+    uint64_t nonzeros;
+
+    uint64_t columns;    /* above every column named */
+    size_t shortest_row; /* zeros included */
+    bool names_column_0;
+    bool positional;
+    bool any_weight_positive;
+};
+
+Builder *builder_new(const DatasetOptions *options)
+{
+    Builder *builder = g_new0(Builder, 1);
+    builder->options = options;
+    builder->tally = tally_new(options->max_classes);
+    builder->shortest_row = SIZE_MAX;
+    sections_init(builder->sections, options->directory);
+    return builder;
+}
+
+void builder_free(Builder *builder)
+{
+    for (Section s = 0; s < SECTION_COUNT; s++)
+        spool_clear(&builder->sections[s]);
+    spread_clear(&builder->spread);
+    tally_free(builder->tally);
+    g_free(builder);
+}
+
+uint32_t builder_first_position(Builder *builder)
+{
+    builder->positional = true;
+    return builder->options->zero_based ? 0 : 1;
+}
+
+static bool add_start(Builder *builder, Fault *fault)
+{
+    return spool_append(&builder->sections[SECTION_START], &builder->nonzeros,
+                        sizeof builder->nonzeros, fault);
+}
+
+static bool add_nonzeros(Builder *builder, const Row *row, Fault *fault)
+{
+    Spool *columns = &builder->sections[SECTION_COLUMN];
+    Spool *values = &builder->sections[SECTION_VALUE];
+    uint32_t *column = spool_reserve(columns, row->count * sizeof *column, fault);
+    double *value = column ? spool_reserve(values, row->count * sizeof *value, fault) : NULL;
+    if (!value)
+        return false;
+
+    size_t kept = 0;
+    for (size_t e = 0; e < row->count; e++) {
+        column[kept] = row->column[e];
+        value[kept] = row->value[e];
+        kept += row->value[e] != 0;
+    }
+    columns->used += kept * sizeof *column;
+    values->used += kept * sizeof *value;
+    builder->nonzeros += kept;
+    spread_add(&builder->spread, column, value, kept);
+    return true;
+}
+
+bool builder_add_row(Builder *builder, const Row *row, Fault *fault)
+{
+    if (++builder->rows > MAX_ROWS)
+        return fault_set(fault, FAULT_LIMIT, "too_many_rows",
+                         "the dataset is past the limit of %" PRIu32 " rows", MAX_ROWS);
+    builder->shortest_row = MIN(builder->shortest_row, row->count);
+    if (row->count) {
+        builder->names_column_0 |= row->column[0] == 0;
+        builder->columns = MAX(builder->columns, row->column[row->count - 1] + UINT64_C(1));
+    }
+    return add_start(builder, fault) && add_nonzeros(builder, row, fault);
+}
+
+bool builder_add_label(Builder *builder, LabelKind kind, const char *begin, const char *end,
+                       Fault *fault)
+{
+    double label;
+    bool counted = kind == LABELS_TEXT ? tally_text(builder->tally, begin, end, &label, fault)
+                                       : tally_number(builder->tally, begin, end, &label, fault);
+    builder->labels++;
+    return counted && spool_append(&builder->sections[SECTION_LABEL], &label, sizeof label, fault);
+}
+
+bool builder_add_weight(Builder *builder, double weight, Fault *fault)
+{
+    if (weight < 0)
+        return fault_set(fault, FAULT_MALFORMED, "negative_weight", "the weight %g is negative",
+                         weight);
+    builder->any_weight_positive |= weight > 0;
+    builder->weights++;
+    return spool_append(&builder->sections[SECTION_WEIGHT], &weight, sizeof weight, fault);
+}
+
+static bool check_length(const Builder *builder, uint64_t count, const char *what, Fault *fault)
+{
+    return count == 0 || count == builder->rows ||
+           fault_set(fault, FAULT_MALFORMED, "length_mismatch",
+                     "the number of %s is %" PRIu64 ", but the number of rows is %" PRIu64, what,
+                     count, builder->rows);
+}
+
+static bool check_whole(const Builder *builder, Fault *fault)
+{
+    if (builder->rows == 0)
+        return fault_set(fault, FAULT_MALFORMED, "no_rows", "the dataset has no rows");
+    if (builder->weights && !builder->any_weight_positive)
+        return fault_set(fault, FAULT_MALFORMED, "no_rows",
+                         "every weight is 0, which leaves no rows");
+    return check_length(builder, builder->labels, "labels", fault) &&
+           check_length(builder, builder->weights, "weights", fault);
+}
+
+Dataset *builder_finish(Builder *builder, const Summary *upload, Fault *fault)
+{
+    if (!check_whole(builder, fault) || !add_start(builder, fault) ||
+        !tally_write(builder->tally, builder->sections, fault))
+        return NULL;
+
+    Summary summary = *upload;
+    summary.rows = builder->rows;
+    summary.labels = tally_kind(builder->tally);
+    summary.positional = builder->positional;
+    summary.base = builder->positional ? builder_first_position(builder) : !builder->names_column_0;
+    summary.features = builder->columns ? builder->columns - summary.base : 0;
+    summary.dense = builder->shortest_row == summary.features;
+    spread_summarise(&builder->spread, &summary);
+    return dataset_from_sections(&summary, builder->sections, fault);
+}

@@ -1,0 +1,14 @@
+/* One upload format. A parser is fed the decompressed text, and tells a Builder what it finds. */
+#pragma once
+
+#include "core/data/builder.h"
+
+typedef struct {
+    void *(*open)(Builder *builder);
+    bool (*feed)(void *parser, const char *begin, const char *end, Fault *fault);
+    bool (*finish)(void *parser, Fault *fault);
+    void (*close)(void *parser);
+} ParserType;
+
+extern const ParserType LIBSVM_PARSER;
+extern const ParserType JSON_PARSER;

@@ -1,0 +1,184 @@
+#include "core/data/row.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/data/complaint.h"
+#include "core/data/number.h"
+#include "core/data/token.h"
+
+#define EXACT_DIGITS 15 /* any integer of so many digits is a double */
+
+typedef struct {
+    uint32_t column;
+    double value;
+} Entry;
+
+static bool grow(Row *row, Fault *fault)
+{
+    if (row->capacity >= ROW_MAX_ENTRIES)
+        return fault_set(fault, FAULT_LIMIT, "row_too_long",
+                         "a row is past the limit of %d entries", ROW_MAX_ENTRIES);
+    size_t capacity = MAX(64, 2 * row->capacity);
+    uint32_t *column = g_try_renew(uint32_t, row->column, capacity);
+    if (!column)
+        return fault_no_memory(fault);
+    row->column = column;
+    double *value = g_try_renew(double, row->value, capacity);
+    if (!value)
+        return fault_no_memory(fault);
+    row->value = value;
+    row->capacity = capacity;
+    return true;
+}
+
+bool row_append(Row *row, uint32_t column, double value, Fault *fault)
+{
+    if (row->count == row->capacity && !grow(row, fault))
+        return false;
+    row->column[row->count] = column;
+    row->value[row->count++] = value;
+    return true;
+}
+
+void row_clear(Row *row)
+{
+    g_free(row->column);
+    g_free(row->value);
+    *row = (Row){0};
+}
+
+/* The first entry whose column is not above the one before it, or the count. */
+static size_t first_out_of_order(const Row *row)
+{
+    for (size_t e = 1; e < row->count; e++)
+        if (row->column[e] <= row->column[e - 1])
+            return e;
+    return row->count;
+}
+
+static int by_column(const void *a, const void *b)
+{
+    uint32_t left = ((const Entry *)a)->column, right = ((const Entry *)b)->column;
+    return (left > right) - (left < right);
+}
+
+bool row_sort(Row *row, Fault *fault)
+{
+    if (first_out_of_order(row) == row->count)
+        return true;
+
+    g_autofree Entry *entries = g_try_new(Entry, row->count);
+    if (!entries)
+        return fault_no_memory(fault);
+    for (size_t e = 0; e < row->count; e++)
+        entries[e] = (Entry){row->column[e], row->value[e]};
+    qsort(entries, row->count, sizeof *entries, by_column);
+    for (size_t e = 0; e < row->count; e++) {
+        row->column[e] = entries[e].column;
+        row->value[e] = entries[e].value;
+    }
+
+    size_t repeat = first_out_of_order(row);
+    if (repeat < row->count)
+        return fault_set(fault, FAULT_MALFORMED, "duplicate_index", "index %u appears twice",
+                         row->column[repeat]);
+    return true;
+}
+
+/* Returns the end of the index, or NULL if there is none or it is too large. */
+static inline const char *scan_index(const char *at, const char *end, uint32_t *index)
+{
+    const char *begin = at;
+    uint64_t sum = 0;
+    for (; at < end && is_digit(*at); at++) {
+        sum = 10 * sum + (*at - '0');
+        if (sum > ROW_MAX_INDEX)
+            return NULL;
+    }
+    *index = sum;
+    return at > begin ? at : NULL;
+}
+
+bool row_index_parse(const char *begin, const char *end, uint32_t *index, Fault *fault)
+{
+    if (scan_index(begin, end, index) == end)
+        return true;
+    return fault_set(fault, FAULT_MALFORMED, "bad_index",
+                     "%s is not an index, which is a whole number from 0 to %d",
+                     quote(begin, end).text, ROW_MAX_INDEX);
+}
+
+/* Counts, pixels and indicators make up the largest files, and need no rounding. */
+static inline const char *scan_value(const char *begin, const char *end, double *value)
+{
+    const char *at = begin;
+    uint64_t sum = 0;
+    for (; at < end && is_digit(*at); at++)
+        sum = 10 * sum + (*at - '0');
+    if (at == begin || at - begin > EXACT_DIGITS || (at < end && !is_blank(*at)))
+        return number_scan(begin, end, value);
+    *value = (double)(int64_t)sum;
+    return at;
+}
+
+/* Returns the end of the pair, or NULL. LIBSVM allows blanks after the colon. */
+static inline const char *scan_pair(const char *at, const char *end, Entry *entry)
+{
+    at = scan_index(at, end, &entry->column);
+    if (!at || at == end || *at != ':')
+        return NULL;
+    at = scan_value(skip_blanks(at + 1, end), end, &entry->value);
+    return at && (ends_row(at, end) || is_blank(*at)) ? at : NULL;
+}
+
+/* Says what scan_pair() found wrong. */
+static bool complain_of_pair(const TextLine *line, const char *token, Fault *fault)
+{
+    const char *end = token_end(token, line->end);
+    const char *colon = memchr(token, ':', end - token);
+    uint32_t index;
+    if (!colon || colon + 1 == end) {
+        fault_set(fault, FAULT_MALFORMED, "bad_pair", "%s is not an index:value pair",
+                  quote(token, end).text);
+    } else {
+        if (row_index_parse(token, colon, &index, fault))
+            complain_of_number(fault, colon + 1, end);
+        fault_prefix(fault, "in %s", quote(token, end).text);
+    }
+    return complain_at(fault, line, token);
+}
+
+/* Points at the second pair that names a column. */
+static bool complain_of_repeat(const TextLine *line, const char *at, uint32_t column, Fault *fault)
+{
+    for (unsigned seen = 0;;) {
+        const char *token = skip_blanks(at, line->end);
+        Entry entry = {0};
+        at = scan_pair(token, line->end, &entry);
+        if (entry.column == column && ++seen == 2) {
+            fault_prefix(fault, "in %s", quote(token, at).text);
+            return complain_at(fault, line, token);
+        }
+    }
+}
+
+bool row_parse(Row *row, const TextLine *line, const char *from, Fault *fault)
+{
+    const char *end = line->end;
+    row->count = 0;
+    for (const char *at = skip_blanks(from, end); !ends_row(at, end);) {
+        Entry entry;
+        const char *next = scan_pair(at, end, &entry);
+        if (!next)
+            return complain_of_pair(line, at, fault);
+        if (!row_append(row, entry.column, entry.value, fault))
+            return complain_at(fault, line, at);
+        at = skip_blanks(next, end);
+    }
+    if (row_sort(row, fault))
+        return true;
+    if (fault->kind != FAULT_MALFORMED)
+        return false;
+    return complain_of_repeat(line, from, row->column[first_out_of_order(row)], fault);
+}

@@ -1,0 +1,101 @@
+#include "core/data/spool.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <lzma.h>
+#include <string.h>
+#include <unistd.h>
+
+#define FIRST_CAPACITY 512
+#define FLUSH_BYTES (512 << 10)
+
+void spool_init(Spool *spool, const char *directory)
+{
+    *spool = (Spool){.directory = directory, .fd = -1};
+}
+
+void spool_clear(Spool *spool)
+{
+    g_free(spool->tail);
+    if (spool->fd >= 0)
+        close(spool->fd);
+    spool_init(spool, NULL);
+}
+
+bool write_at(int fd, const void *bytes, size_t size, uint64_t offset, Fault *fault)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t written = pwrite(fd, (const char *)bytes + done, size - done, offset + done);
+        if (written < 0 && errno != EINTR)
+            return fault_errno(fault, "cannot write the dataset");
+        done += MAX(written, 0);
+    }
+    return true;
+}
+
+bool spool_flush(Spool *spool, Fault *fault)
+{
+    if (spool->fd < 0)
+        spool->fd = open(spool->directory, O_TMPFILE | O_RDWR | O_CLOEXEC, 0400);
+    if (spool->fd < 0)
+        return fault_errno(fault, "cannot create a file in %s", spool->directory);
+
+    uint64_t offset = spool->origin + spool->flushed;
+    if (!write_at(spool->fd, spool->tail, spool->used, offset, fault))
+        return false;
+    if (spool->lasting)
+        sync_file_range(spool->fd, offset, spool->used, SYNC_FILE_RANGE_WRITE);
+    spool->crc = lzma_crc64((const uint8_t *)spool->tail, spool->used, spool->crc);
+    spool->flushed += spool->used;
+    spool->used = 0;
+    return true;
+}
+
+void *spool_reserve(Spool *spool, size_t size, Fault *fault)
+{
+    if (spool->directory && spool->used >= FLUSH_BYTES && !spool_flush(spool, fault))
+        return NULL;
+    if (!spool->tail || size > spool->capacity - spool->used) {
+        size_t capacity = MAX(spool->used + size, MAX(FIRST_CAPACITY, 2 * spool->used));
+        char *tail = g_try_realloc(spool->tail, capacity);
+        if (!tail) {
+            fault_no_memory(fault);
+            return NULL;
+        }
+        spool->tail = tail;
+        spool->capacity = capacity;
+    }
+    return spool->tail + spool->used;
+}
+
+bool spool_append(Spool *spool, const void *bytes, size_t size, Fault *fault)
+{
+    void *room = spool_reserve(spool, size, fault);
+    if (!room)
+        return false;
+    memcpy(room, bytes, size);
+    spool->used += size;
+    return true;
+}
+
+GBytes *spool_steal(Spool *spool)
+{
+    GBytes *bytes = g_bytes_new_take(spool->tail, spool->used);
+    spool_init(spool, NULL);
+    return bytes;
+}
+
+bool spool_copy(const Spool *spool, int fd, uint64_t offset, uint64_t *crc, Fault *fault)
+{
+    off_t from = spool->origin, to = offset;
+    for (uint64_t left = spool->flushed; left;) {
+        ssize_t copied = copy_file_range(spool->fd, &from, fd, &to, left, 0);
+        if (copied < 0 && errno == EINTR)
+            continue;
+        if (copied <= 0)
+            return fault_errno(fault, "cannot write the dataset");
+        left -= copied;
+    }
+    *crc = lzma_crc64((const uint8_t *)spool->tail, spool->used, spool->crc);
+    return write_at(fd, spool->tail, spool->used, to, fault);
+}

@@ -1,0 +1,38 @@
+/* An array whose length is not known until its end. Given a directory, all but its tail lies in
+ * a file without a name, so nothing is left to clean up, even after a crash. */
+#pragma once
+
+#include <glib.h>
+
+#include "core/fault.h"
+
+typedef struct {
+    const char *directory; /* or NULL to stay in memory */
+    char *tail;
+    size_t used;
+    size_t capacity;
+
+    int fd;           /* -1 until the first flush */
+    uint64_t origin;  /* where in the file the array starts */
+    uint64_t flushed; /* bytes of the array in the file */
+    uint64_t crc;     /* of those bytes */
+    bool lasting;     /* the file will be synced, so start writing it to the disk early */
+} Spool;
+
+void spool_init(Spool *spool, const char *directory);
+void spool_clear(Spool *spool);
+
+/* Where to write up to `size` more bytes. Add those written to `used`. */
+void *spool_reserve(Spool *spool, size_t size, Fault *fault);
+MUST_CHECK bool spool_append(Spool *spool, const void *bytes, size_t size, Fault *fault);
+
+/* Empties a spool that has no directory. */
+GBytes *spool_steal(Spool *spool);
+
+/* Moves the tail to the spool's file, which it makes if need be. */
+MUST_CHECK bool spool_flush(Spool *spool, Fault *fault);
+/* Writes the whole array into another file, and gives its CRC-64. */
+MUST_CHECK bool spool_copy(const Spool *spool, int fd, uint64_t offset, uint64_t *crc,
+                           Fault *fault);
+
+MUST_CHECK bool write_at(int fd, const void *bytes, size_t size, uint64_t offset, Fault *fault);

@@ -1,0 +1,27 @@
+/* How widely a matrix's values range, gathered row by row in bounded memory. */
+#pragma once
+
+#include "core/data/storage.h"
+
+#define SPREAD_COLUMNS (1 << 16) /* ranges are kept for the columns below this */
+
+typedef struct {
+    double least;
+    double greatest;
+    uint64_t filled;
+} ColumnRange;
+
+/* Starts as {0}. */
+typedef struct {
+    double count; /* of the non-zeros, as are the next two */
+    double mean;
+    double squares; /* summed, about the mean */
+    ColumnRange *range;
+    size_t columns;
+} Spread;
+
+/* Adds one row's non-zeros, which are in ascending order of column. */
+void spread_add(Spread *spread, const uint32_t *column, const double *value, size_t count);
+/* Reads `rows` and `features`, and sets `variance`, `widest` and `narrowest`. */
+void spread_summarise(const Spread *spread, Summary *summary);
+void spread_clear(Spread *spread);

@@ -1,0 +1,284 @@
+#include "core/data/storage.h"
+
+#include <assert.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <lzma.h>
+#include <string.h>
+#include <unistd.h>
+
+#define FILE_MAGIC "SVMPDATA"
+#define FILE_VERSION 1
+#define SECTION_ALIGNMENT 64
+
+typedef struct {
+    uint64_t offset;
+    uint64_t size;
+    uint64_t crc;
+} Extent;
+
+typedef struct {
+    char magic[8];
+    uint64_t version;
+    Summary summary;
+    Extent extent[SECTION_COUNT];
+    uint64_t crc; /* of all that precedes it */
+} Header;
+
+static_assert(G_BYTE_ORDER == G_LITTLE_ENDIAN, "dataset files are little-endian");
+static_assert(sizeof(Header) == 328, "a change to the header needs a new FILE_VERSION");
+
+struct DatasetStorage {
+    GBytes *section[SECTION_COUNT];
+    const char **names;
+    GBytes *file;   /* the mapping, or NULL for a dataset in memory */
+    int unnamed_fd; /* for dataset_publish(), or -1 */
+};
+
+static uint64_t aligned(uint64_t offset)
+{
+    return (offset + SECTION_ALIGNMENT - 1) / SECTION_ALIGNMENT * SECTION_ALIGNMENT;
+}
+
+static bool corrupt(Fault *fault, const char *symptom)
+{
+    return fault_set(fault, FAULT_MALFORMED, "dataset_corrupt", "the dataset file is damaged: %s",
+                     symptom);
+}
+
+static Dataset *dataset_new(void)
+{
+    Dataset *dataset = g_new0(Dataset, 1);
+    dataset->storage = g_new0(DatasetStorage, 1);
+    dataset->storage->unnamed_fd = -1;
+    return dataset;
+}
+
+void dataset_free(Dataset *dataset)
+{
+    if (!dataset)
+        return;
+    DatasetStorage *storage = dataset->storage;
+    for (Section s = 0; s < SECTION_COUNT; s++)
+        g_bytes_unref(storage->section[s]);
+    g_bytes_unref(storage->file);
+    if (storage->unnamed_fd >= 0)
+        close(storage->unnamed_fd);
+    g_free(storage->names);
+    g_free(storage);
+    g_free(dataset);
+}
+
+/* The section's elements, or NULL if it has none. */
+static const void *elements(const DatasetStorage *storage, Section section)
+{
+    size_t size;
+    const void *data = g_bytes_get_data(storage->section[section], &size);
+    return size ? data : NULL;
+}
+
+/* Points the dataset's fields into its sections. */
+static void expose(Dataset *dataset, const Summary *summary)
+{
+    static const double NO_VALUES[1];
+    static const uint32_t NO_COLUMNS[1];
+    DatasetStorage *storage = dataset->storage;
+    const double *values = elements(storage, SECTION_VALUE);
+    *dataset = (Dataset){
+        .x = {.rows = summary->rows,
+              .columns = summary->base + summary->features,
+              .start = elements(storage, SECTION_START),
+              .column = values ? elements(storage, SECTION_COLUMN) : NO_COLUMNS,
+              .value = values ? values : NO_VALUES},
+        .y = elements(storage, SECTION_LABEL),
+        .weight = elements(storage, SECTION_WEIGHT),
+        .format = summary->format,
+        .base = summary->base,
+        .positional = summary->positional,
+        .dense = summary->dense,
+        .features = summary->features,
+        .variance = summary->variance,
+        .widest = summary->widest,
+        .narrowest = summary->narrowest,
+        .labels = summary->labels,
+        .class_count = g_bytes_get_size(storage->section[SECTION_CLASS]) / sizeof(DatasetClass),
+        .classes = elements(storage, SECTION_CLASS),
+        .upload_bytes = summary->upload_bytes,
+        .storage = storage,
+    };
+    memcpy(dataset->sha256, summary->sha256, sizeof summary->sha256);
+
+    const char *name = elements(storage, SECTION_NAME);
+    if (name) {
+        dataset->label_names = storage->names = g_new(const char *, dataset->class_count);
+        for (size_t c = 0; c < dataset->class_count; c++, name += strlen(name) + 1)
+            storage->names[c] = name;
+    }
+}
+
+static uint64_t header_crc(const Header *header)
+{
+    return lzma_crc64((const uint8_t *)header, offsetof(Header, crc), 0);
+}
+
+static bool check_header(const Header *header, size_t file_size, Fault *fault)
+{
+    if (file_size < sizeof *header || memcmp(header->magic, FILE_MAGIC, sizeof header->magic) != 0)
+        return corrupt(fault, "it has no header");
+    if (header->version != FILE_VERSION)
+        return fault_set(fault, FAULT_MALFORMED, "dataset_version",
+                         "the dataset file has version %" G_GUINT64_FORMAT
+                         ", and this program reads version %d",
+                         header->version, FILE_VERSION);
+    if (header->crc != header_crc(header))
+        return corrupt(fault, "its header fails its checksum");
+
+    uint64_t end = sizeof *header;
+    for (Section s = 0; s < SECTION_COUNT; s++) {
+        const Extent *extent = &header->extent[s];
+        if (extent->offset != aligned(end) || extent->size > file_size)
+            return corrupt(fault, "it has the wrong size");
+        end = extent->offset + extent->size;
+    }
+    return end == file_size || corrupt(fault, "it has the wrong size");
+}
+
+static bool check_sections(const DatasetStorage *storage, Section first, Fault *fault)
+{
+    const Header *header = g_bytes_get_data(storage->file, NULL);
+    for (Section s = first; s < SECTION_COUNT; s++)
+        if (lzma_crc64(elements(storage, s), header->extent[s].size, 0) != header->extent[s].crc)
+            return corrupt(fault, "its contents fail their checksum");
+    return true;
+}
+
+bool dataset_verify(const Dataset *dataset, Fault *fault)
+{
+    return !dataset->storage->file || check_sections(dataset->storage, SECTION_VALUE, fault);
+}
+
+static Dataset *dataset_map(int fd, Fault *fault)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GMappedFile) mapping = g_mapped_file_new_from_fd(fd, false, &error);
+    if (!mapping) {
+        fault_set(fault, FAULT_INTERNAL, "system_error", "%s", error->message);
+        return NULL;
+    }
+    g_autoptr(Dataset) dataset = dataset_new();
+    DatasetStorage *storage = dataset->storage;
+    storage->file = g_mapped_file_get_bytes(mapping);
+
+    size_t size;
+    const Header *header = g_bytes_get_data(storage->file, &size);
+    if (!check_header(header, size, fault))
+        return NULL;
+    for (Section s = 0; s < SECTION_COUNT; s++)
+        storage->section[s] =
+            g_bytes_new_from_bytes(storage->file, header->extent[s].offset, header->extent[s].size);
+    if (!check_sections(storage, SECTION_CLASS, fault))
+        return NULL;
+    expose(dataset, &header->summary);
+    return g_steal_pointer(&dataset);
+}
+
+Dataset *dataset_open(const char *path, Fault *fault)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0) {
+        bool missing = errno == ENOENT;
+        fault_errno(fault, "cannot open %s", path);
+        if (missing)
+            fault_set(fault, FAULT_NOT_FOUND, "dataset_missing", "%s", fault->message);
+        return NULL;
+    }
+    Dataset *dataset = dataset_map(fd, fault);
+    close(fd);
+    return dataset;
+}
+
+void sections_init(Spool sections[SECTION_COUNT], const char *directory)
+{
+    for (Section s = 0; s < SECTION_COUNT; s++)
+        spool_init(&sections[s], directory);
+    sections[SECTION_VALUE].origin = aligned(sizeof(Header));
+    sections[SECTION_VALUE].lasting = true;
+}
+
+/* Completes the file of the first section with the other sections and the header. */
+static bool write_file(const Summary *summary, Spool sections[SECTION_COUNT], Fault *fault)
+{
+    Spool *file = &sections[SECTION_VALUE];
+    if (!spool_flush(file, fault))
+        return false;
+
+    Header header = {.magic = FILE_MAGIC, .version = FILE_VERSION, .summary = *summary};
+    header.extent[SECTION_VALUE] = (Extent){file->origin, file->flushed, file->crc};
+    uint64_t end = file->origin + file->flushed;
+    for (Section s = SECTION_VALUE + 1; s < SECTION_COUNT; s++) {
+        Extent *extent = &header.extent[s];
+        *extent = (Extent){.offset = aligned(end), .size = sections[s].flushed + sections[s].used};
+        if (!spool_copy(&sections[s], file->fd, extent->offset, &extent->crc, fault))
+            return false;
+        spool_clear(&sections[s]);
+        end = extent->offset + extent->size;
+    }
+    if (ftruncate(file->fd, end) != 0)
+        return fault_errno(fault, "cannot write the dataset");
+    header.crc = header_crc(&header);
+    return write_at(file->fd, &header, sizeof header, 0, fault);
+}
+
+Dataset *dataset_from_sections(const Summary *summary, Spool sections[SECTION_COUNT], Fault *fault)
+{
+    Spool *file = &sections[SECTION_VALUE];
+    if (!file->directory) {
+        Dataset *dataset = dataset_new();
+        for (Section s = 0; s < SECTION_COUNT; s++)
+            dataset->storage->section[s] = spool_steal(&sections[s]);
+        expose(dataset, summary);
+        return dataset;
+    }
+    Dataset *dataset = write_file(summary, sections, fault) ? dataset_map(file->fd, fault) : NULL;
+    if (dataset)
+        dataset->storage->unnamed_fd = g_steal_fd(&file->fd);
+    return dataset;
+}
+
+/* link() cannot replace a file, so one that exists is replaced by way of another name. */
+static bool give_name(int fd, const char *path)
+{
+    g_autofree char *source = g_strdup_printf("/proc/self/fd/%d", fd);
+    if (linkat(AT_FDCWD, source, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0)
+        return true;
+    if (errno != EEXIST)
+        return false;
+
+    g_autofree char *interim = g_strdup_printf("%s.%08x", path, g_random_int());
+    if (linkat(AT_FDCWD, source, AT_FDCWD, interim, AT_SYMLINK_FOLLOW) != 0)
+        return false;
+    int cause = rename(interim, path) == 0 ? 0 : errno;
+    unlink(interim); /* rename() leaves it if both names are already one file */
+    errno = cause;
+    return cause == 0;
+}
+
+static bool sync_parent(const char *path, Fault *fault)
+{
+    g_autofree char *directory = g_path_get_dirname(path);
+    int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0)
+        return fault_errno(fault, "cannot open %s", directory);
+    bool synced = fsync(fd) == 0 || fault_errno(fault, "cannot sync %s", directory);
+    close(fd);
+    return synced;
+}
+
+bool dataset_publish(const Dataset *dataset, const char *path, Fault *fault)
+{
+    int fd = dataset->storage->unnamed_fd;
+    assert(fd >= 0);
+    if (fsync(fd) != 0 || !give_name(fd, path))
+        return fault_errno(fault, "cannot store the dataset");
+    return sync_parent(path, fault);
+}

@@ -1,0 +1,38 @@
+/* How a dataset is held: a summary and seven arrays, in memory or in one file. docs/datasets.md
+ * gives the file's layout. */
+#pragma once
+
+#include "core/data/dataset.h"
+#include "core/data/spool.h"
+
+/* In the file's order. The largest is first, and is written in place as it arrives. */
+typedef enum {
+    SECTION_VALUE,
+    SECTION_COLUMN,
+    SECTION_START,
+    SECTION_LABEL,
+    SECTION_WEIGHT,
+    SECTION_CLASS,
+    SECTION_NAME, /* each text label, ending in a NUL */
+    SECTION_COUNT,
+} Section;
+
+/* The Dataset's fields of the same names, in fixed widths and without padding. */
+typedef struct {
+    uint64_t rows;
+    uint64_t features;
+    uint64_t upload_bytes;
+    double variance;
+    ColumnSpread widest, narrowest;
+    char sha256[64];
+    uint32_t format;
+    uint8_t labels;
+    uint8_t base;
+    uint8_t positional;
+    uint8_t dense;
+} Summary;
+
+void sections_init(Spool sections[SECTION_COUNT], const char *directory);
+
+/* Takes what the sections hold. They still need clearing. */
+Dataset *dataset_from_sections(const Summary *summary, Spool sections[SECTION_COUNT], Fault *fault);
