@@ -109,27 +109,29 @@ bool row_index_parse(const char *begin, const char *end, uint32_t *index, Fault 
                      quote(begin, end).text, ROW_MAX_INDEX);
 }
 
-/* Counts, pixels and indicators make up the largest files, and need no rounding. */
-static inline const char *scan_value(const char *begin, const char *end, double *value)
+/* Returns the start of the next token, or NULL. LIBSVM allows blanks after the colon. */
+static const char *scan_real(const char *at, const char *end, double *value)
 {
-    const char *at = begin;
+    at = number_scan(skip_blanks(at, end), end, value);
+    return at && (ends_row(at, end) || is_blank(*at)) ? skip_blanks(at, end) : NULL;
+}
+
+/* The same for a whole pair. Counts, pixels and indicators make up the largest files, so small
+ * integers, which need no rounding, are read on the spot. */
+G_ALWAYS_INLINE static inline const char *scan_pair(const char *at, const char *end,
+                                                    uint32_t *column, double *value)
+{
+    at = scan_index(at, end, column);
+    if (!at || at == end || *at != ':')
+        return NULL;
+    const char *digits = ++at;
     uint64_t sum = 0;
     for (; at < end && is_digit(*at); at++)
         sum = 10 * sum + (*at - '0');
-    if (at == begin || at - begin > EXACT_DIGITS || (at < end && !is_blank(*at)))
-        return number_scan(begin, end, value);
+    if (at == digits || at - digits > EXACT_DIGITS || (at < end && *at != ' '))
+        return scan_real(digits, end, value);
     *value = (double)(int64_t)sum;
-    return at;
-}
-
-/* Returns the end of the pair, or NULL. LIBSVM allows blanks after the colon. */
-static inline const char *scan_pair(const char *at, const char *end, Entry *entry)
-{
-    at = scan_index(at, end, &entry->column);
-    if (!at || at == end || *at != ':')
-        return NULL;
-    at = scan_value(skip_blanks(at + 1, end), end, &entry->value);
-    return at && (ends_row(at, end) || is_blank(*at)) ? at : NULL;
+    return skip_blanks(at, end);
 }
 
 /* Says what scan_pair() found wrong. */
@@ -155,30 +157,39 @@ static bool complain_of_repeat(const TextLine *line, const char *at, uint32_t co
     for (unsigned seen = 0;;) {
         const char *token = skip_blanks(at, line->end);
         Entry entry = {0};
-        at = scan_pair(token, line->end, &entry);
+        at = scan_pair(token, line->end, &entry.column, &entry.value);
         if (entry.column == column && ++seen == 2) {
-            fault_prefix(fault, "in %s", quote(token, at).text);
+            fault_prefix(fault, "in %s", quote(token, token_end(token, at)).text);
             return complain_at(fault, line, token);
         }
     }
 }
 
-bool row_parse(Row *row, const TextLine *line, const char *from, Fault *fault)
+static bool sort_parsed(Row *row, const TextLine *line, const char *from, Fault *fault)
 {
-    const char *end = line->end;
-    row->count = 0;
-    for (const char *at = skip_blanks(from, end); !ends_row(at, end);) {
-        Entry entry;
-        const char *next = scan_pair(at, end, &entry);
-        if (!next)
-            return complain_of_pair(line, at, fault);
-        if (!row_append(row, entry.column, entry.value, fault))
-            return complain_at(fault, line, at);
-        at = skip_blanks(next, end);
-    }
     if (row_sort(row, fault))
         return true;
     if (fault->kind != FAULT_MALFORMED)
         return false;
     return complain_of_repeat(line, from, row->column[first_out_of_order(row)], fault);
+}
+
+bool row_parse(Row *row, const TextLine *line, const char *from, Fault *fault)
+{
+    const char *end = line->end;
+    size_t count = 0;
+    int64_t previous = -1;
+    bool ascending = true;
+    for (const char *at = skip_blanks(from, end); !ends_row(at, end); count++) {
+        if (count == row->capacity && !grow(row, fault))
+            return complain_at(fault, line, at);
+        const char *next = scan_pair(at, end, &row->column[count], &row->value[count]);
+        if (!next)
+            return complain_of_pair(line, at, fault);
+        ascending &= row->column[count] > previous;
+        previous = row->column[count];
+        at = next;
+    }
+    row->count = count;
+    return ascending || sort_parsed(row, line, from, fault);
 }

@@ -9,31 +9,20 @@ void spread_clear(Spread *spread)
     *spread = (Spread){0};
 }
 
-/* Chan, Golub and LeVeque's update, which stays accurate when the mean dwarfs the deviations. */
-static void merge_moments(Spread *spread, double count, double mean, double squares)
+/* Takes in `count` values whose distances from the mean so far have this sum, and this sum of
+ * squares. Unlike raw sums, these stay accurate when the mean dwarfs the deviations. */
+static void add_moments(Spread *spread, double count, double sum, double squares)
 {
-    if (count == 0)
-        return;
-    double share = count / (spread->count + count);
-    double step = mean - spread->mean;
-    spread->squares += squares + spread->count * share * step * step;
-    spread->mean += share * step;
     spread->count += count;
-}
-
-static void add_moments(Spread *spread, const double *value, size_t count)
-{
-    double sum = 0, squares = 0;
-    for (size_t e = 0; e < count; e++)
-        sum += value[e];
-    double mean = sum / count;
-    for (size_t e = 0; e < count; e++)
-        squares += (value[e] - mean) * (value[e] - mean);
-    merge_moments(spread, count, mean, squares);
+    double step = sum / spread->count;
+    spread->mean += step;
+    spread->squares += squares - sum * step;
 }
 
 static void cover_column(Spread *spread, uint32_t column)
 {
+    if (column < spread->columns || spread->columns == SPREAD_COLUMNS)
+        return;
     size_t columns = MIN(2 * (size_t)column + 1, SPREAD_COLUMNS);
     spread->range = g_renew(ColumnRange, spread->range, columns);
     while (spread->columns < columns)
@@ -42,16 +31,25 @@ static void cover_column(Spread *spread, uint32_t column)
 
 void spread_add(Spread *spread, const uint32_t *column, const double *value, size_t count)
 {
-    if (count)
-        add_moments(spread, value, count);
-    for (size_t e = 0; e < count && column[e] < SPREAD_COLUMNS; e++) {
-        if (column[e] >= spread->columns)
-            cover_column(spread, column[e]);
-        ColumnRange *range = &spread->range[column[e]];
-        range->least = MIN(range->least, value[e]);
-        range->greatest = MAX(range->greatest, value[e]);
-        range->filled++;
+    if (count == 0)
+        return;
+    if (spread->count == 0)
+        spread->mean = value[0];
+    cover_column(spread, column[count - 1]);
+
+    double mean = spread->mean, sum = 0, squares = 0;
+    for (size_t e = 0; e < count; e++) {
+        double v = value[e];
+        sum += v - mean;
+        squares += (v - mean) * (v - mean);
+        if (column[e] < SPREAD_COLUMNS) {
+            ColumnRange *range = &spread->range[column[e]];
+            range->least = MIN(range->least, v);
+            range->greatest = MAX(range->greatest, v);
+            range->filled++;
+        }
     }
+    add_moments(spread, count, sum, squares);
 }
 
 static double width_with_zeros(const ColumnRange *range, uint64_t rows)
@@ -65,9 +63,11 @@ static double width_with_zeros(const ColumnRange *range, uint64_t rows)
 void spread_summarise(const Spread *spread, Summary *summary)
 {
     double cells = (double)summary->rows * (double)summary->features;
-    Spread all = *spread;
-    merge_moments(&all, cells - spread->count, 0, 0);
-    summary->variance = cells > 0 ? fmin(all.squares / cells, DBL_MAX) : 0;
+    if (cells > 0) {
+        double zeros = cells - spread->count;
+        double gap = zeros * spread->mean * spread->mean * (spread->count / cells);
+        summary->variance = fmax(0, fmin((spread->squares + gap) / cells, DBL_MAX));
+    }
 
     for (size_t c = 0; c < spread->columns; c++) {
         const ColumnRange *range = &spread->range[c];

@@ -1,0 +1,17 @@
+harnesses = {
+  'libsvm': {'source': 'dataset.c', 'uses': data, 'flags': '-DFORMAT=DATASET_LIBSVM'},
+  'json': {'source': 'dataset.c', 'uses': data, 'flags': '-DFORMAT=DATASET_JSON'},
+}
+
+# Without libFuzzer, each harness is a test that replays its corpus.
+fuzzing = get_option('fuzz')
+foreach name, harness : harnesses
+  program = executable('fuzz_' + name, harness['source'], 'harness.c', fuzzing ? [] : 'replay.c',
+    c_args: harness.get('flags', []),
+    link_args: fuzzing ? '-fsanitize=fuzzer' : [],
+    dependencies: harness['uses'],
+  )
+  if not fuzzing
+    test('corpus ' + name, program, args: meson.current_source_dir() / 'corpus' / name)
+  endif
+endforeach
