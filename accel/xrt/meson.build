@@ -1,0 +1,40 @@
+# Debian's xrt.pc has a wrong prefix, and a vendor's XRT lives under $XILINX_XRT.
+vendor_xrt = run_command('sh', '-c', 'printf %s "$XILINX_XRT"', check: true).stdout()
+xrt_include = vendor_xrt == '' ? '/usr/include/xrt' : vendor_xrt / 'include'
+xrt_library_dirs = vendor_xrt == '' ? [] : [vendor_xrt / 'lib']
+xrt_headers = declare_dependency(compile_args: ['-isystem', xrt_include])
+xrt_library = cc.find_library('xrt_coreutil',
+  dirs: xrt_library_dirs,
+  has_headers: 'xrt/xrt_kernel.h',
+  header_dependencies: xrt_headers,
+  required: get_option('xrt'),
+)
+
+has_simulated_card = false
+if not xrt_library.found()
+  subdir_done()
+endif
+xrt = declare_dependency(dependencies: [xrt_headers, xrt_library])
+
+plugins += shared_module('svmpool-xrt',
+  'array.c', 'card.c', 'device.c', 'driver.c', 'launch.c', 'panel.c', 'pass.c', 'xclbin.c',
+  name_prefix: '',
+  include_directories: root,
+  implicit_include_directories: false,
+  dependencies: [xrt, openmp, dependency('dl'), dependency('threads')],
+  gnu_symbol_visibility: 'hidden',
+  install: true,
+  install_dir: plugin_dir,
+  install_rpath: ':'.join(xrt_library_dirs),
+)
+
+# Only the simulated card is tied to one version of XRT.
+swemu_archive = run_command(cc.cmd_array(), '-print-file-name=libxrt_swemu.a', check: true)
+swemu_archive = swemu_archive.stdout().strip()
+is_xrt_2_13 = cc.compiles('''#include <version.h>
+  _Static_assert(XRT_VERSION_CODE == XRT_VERSION(2, 13), "");''', dependencies: xrt_headers)
+has_simulated_card = is_xrt_2_13 and import('fs').is_file(swemu_archive)
+if has_simulated_card
+  add_languages('cpp', native: false)
+  subdir('sim')
+endif

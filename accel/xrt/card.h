@@ -1,0 +1,71 @@
+/* An open card: its compute units, its buffers, and launching kernels. */
+#pragma once
+
+#include <xrt/xrt_bo.h>
+#include <xrt/xrt_device.h>
+#include <xrt/xrt_kernel.h>
+
+#include "accel/accel.h"
+#include "hls/design.h"
+
+typedef struct {
+    char name[80];
+    KernelKind kind;
+    int bank;
+    xrtKernelHandle kernel;
+    xrtRunHandle run;
+    uint64_t cycles; /* that the launch in progress should take; 0 if there is none */
+} Unit;
+
+/* Memory in one bank, and its copy on the host. Zeros are an empty buffer. */
+typedef struct {
+    xrtBufferHandle handle;
+    void *host;
+    size_t size;
+    int bank;
+} Buffer;
+
+typedef struct {
+    xrtDeviceHandle handle;
+    bool simulated;
+    Unit units[KERNEL_KINDS][BANKS];
+    size_t unit_count[KERNEL_KINDS];
+    uint64_t capacity, allocated; /* in bytes */
+    double patience_s;            /* for any launch, beyond what its size needs */
+    AccelError broken;            /* once a launch fails, so does everything after it */
+} Card;
+
+/* `unit` is a card's number, or "sim". The card is to be closed even if this fails. */
+MUST_CHECK bool card_open(Card *card, const char *unit, const AccelOptions *options,
+                          AccelInfo *info, AccelError *error);
+void card_close(Card *card);
+
+/* Makes the buffer at least so large, in the unit's bank. Its contents may be lost. */
+MUST_CHECK bool buffer_reserve(Card *card, Buffer *buffer, const Unit *unit, size_t size,
+                               AccelError *error);
+void buffer_free(Card *card, Buffer *buffer);
+/* Both copy the first `size` bytes. */
+MUST_CHECK bool buffer_send(Card *card, const Buffer *buffer, size_t size, AccelError *error);
+MUST_CHECK bool buffer_fetch(Card *card, const Buffer *buffer, size_t size, AccelError *error);
+
+/* The arguments are as hls/design.h lists them. `cycles`, a rough count, sets the time allowed. */
+MUST_CHECK bool unit_start(Card *card, Unit *unit, const Buffer *const *buffers,
+                           const uint32_t *scalars, uint64_t cycles, AccelError *error);
+/* Returns at once if the unit was not started. */
+MUST_CHECK bool unit_wait(Card *card, Unit *unit, AccelError *error);
+
+static inline size_t divide_up(size_t count, size_t divisor)
+{
+    return (count + divisor - 1) / divisor;
+}
+
+static inline size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline bool out_of_host_memory(AccelError *error)
+{
+    accel_fail(error, ACCEL_TOO_LARGE, "the card's host is out of memory");
+    return false;
+}

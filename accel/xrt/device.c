@@ -1,0 +1,202 @@
+/* The Alveo plug-in's table, and the entries that need no kernel. */
+#include "accel/xrt/device.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "accel/xrt/driver.h"
+
+/* A card's memory is known only from the xclbin. The simulated card has to be asked for by name. */
+static size_t probe(AccelInfo *found, size_t capacity)
+{
+    size_t count = smaller(driver_card_count(), capacity);
+    for (size_t n = 0; n < count; n++) {
+        found[n] = (AccelInfo){
+            .name = "Alveo card", .max_columns = ROWS_MAX_FEATURES, .threads = 1, .float64 = true};
+        snprintf(found[n].id, sizeof found[n].id, "xrt:%u", (unsigned)n);
+    }
+    return count;
+}
+
+void device_empty(AccelDevice *device)
+{
+    Card *card = &device->card;
+    for (size_t p = 0; p < PANELS; p++)
+        panel_free(card, &device->panels[p]);
+    for (Workspace *space = device->workspaces; space < device->workspaces + BANKS; space++) {
+        buffer_free(card, &space->vectors);
+        buffer_free(card, &space->weights);
+        buffer_free(card, &space->results[0]);
+        buffer_free(card, &space->results[1]);
+    }
+    for (size_t b = 0; b < ARRAY_BUFFERS; b++)
+        buffer_free(card, &device->array[b]);
+}
+
+static void close_device(AccelDevice *device)
+{
+    device_empty(device);
+    card_close(&device->card);
+    free(device);
+}
+
+static AccelDevice *open_device(const char *unit, const AccelOptions *options, AccelInfo *info,
+                                AccelError *error)
+{
+    AccelDevice *device = calloc(1, sizeof *device);
+    if (!device) {
+        out_of_host_memory(error);
+        return NULL;
+    }
+    if (card_open(&device->card, unit, options, info, error))
+        return device;
+    close_device(device);
+    return NULL;
+}
+
+static bool check_kernel(const AccelData *data, AccelError *error)
+{
+    const unsigned highest_degree = (1U << ROWS_DEGREE_BITS) - 1;
+    if (data->unit_count == 0)
+        return accel_fail(error, ACCEL_UNSUPPORTED, "the xclbin was built without float64");
+    if (data->kernel.type == ACCEL_PRECOMPUTED)
+        return accel_fail(error, ACCEL_UNSUPPORTED, "an Alveo card takes no precomputed kernel");
+    if (data->kernel.type == ACCEL_POLY && data->kernel.degree > highest_degree)
+        return accel_fail(error, ACCEL_UNSUPPORTED, "an Alveo card takes degrees up to %u, not %u",
+                          highest_degree, data->kernel.degree);
+    return true;
+}
+
+/* Columns that no row uses take no room on the card. Slot 0 is the norm's. */
+static bool assign_slots(AccelData *data, AccelError *error)
+{
+    const AccelMatrix *x = &data->x;
+    data->slot = calloc(x->columns + 1, sizeof *data->slot);
+    if (!data->slot)
+        return out_of_host_memory(error);
+    for (uint64_t e = x->start[0]; e < x->start[x->rows]; e++)
+        data->slot[x->column[e]] = 1;
+    size_t features = 0;
+    for (size_t column = 0; column < x->columns; column++)
+        if (data->slot[column])
+            data->slot[column] = ++features;
+    data->words = divide_up((1 + features) * data->value_bytes, WORD_BYTES);
+    return features <= ROWS_MAX_FEATURES ||
+           accel_fail(error, ACCEL_UNSUPPORTED,
+                      "the dataset uses %zu features, and an Alveo card takes %d at most", features,
+                      ROWS_MAX_FEATURES);
+}
+
+/* All rows at once, and on each unit a batch of vectors with two sets of its results. */
+static bool check_size(const AccelData *data, AccelError *error)
+{
+    size_t rows = data->x.rows, row_bytes = data->words * WORD_BYTES;
+    size_t results = 2 * panel_chunk_rows(rows, data->unit_count) * data->value_bytes;
+    uint64_t needed =
+        rows * row_bytes + data->unit_count * smaller(rows, BATCH_VECTORS) * (row_bytes + results);
+    return needed <= data->device->card.capacity ||
+           accel_fail(error, ACCEL_TOO_LARGE,
+                      "the dataset needs %.1f MB as dense rows, and the card has %.1f MB",
+                      needed / 1e6, data->device->card.capacity / 1e6);
+}
+
+static void unload(AccelData *data)
+{
+    for (Panel *panel = data->device->panels; panel < data->device->panels + PANELS; panel++)
+        if (panel->data == data)
+            panel_free(&data->device->card, panel);
+    free(data->slot);
+    free(data);
+}
+
+static AccelData *load(AccelDevice *device, const AccelMatrix *x, const AccelKernel *kernel,
+                       AccelPrecision precision, AccelError *error)
+{
+    AccelData *data = malloc(sizeof *data);
+    if (!data) {
+        out_of_host_memory(error);
+        return NULL;
+    }
+    KernelKind kind = precision == ACCEL_FLOAT32 ? KERNEL_ROWS32 : KERNEL_ROWS64;
+    *data = (AccelData){.device = device,
+                        .x = *x,
+                        .kernel = *kernel,
+                        .units = device->card.units[kind],
+                        .unit_count = device->card.unit_count[kind],
+                        .value_bytes = kind == KERNEL_ROWS32 ? sizeof(float) : sizeof(double)};
+    if (check_kernel(data, error) && assign_slots(data, error) && check_size(data, error))
+        return data;
+    unload(data);
+    return NULL;
+}
+
+static void release(AccelProblem *problem)
+{
+    free(problem->rows);
+    free(problem->f);
+    free(problem->active);
+    free(problem->active_rows);
+    free(problem);
+}
+
+static AccelProblem *new_problem(AccelData *data, const uint32_t *rows, size_t count,
+                                 AccelError *error)
+{
+    AccelProblem *problem = malloc(sizeof *problem);
+    if (problem) {
+        *problem = (AccelProblem){.data = data,
+                                  .rows = calloc(count + 1, sizeof *problem->rows),
+                                  .f = calloc(count + 1, sizeof *problem->f),
+                                  .active = calloc(count + 1, sizeof *problem->active),
+                                  .active_rows = calloc(count + 1, sizeof *problem->active_rows)};
+        if (problem->rows && problem->f && problem->active && problem->active_rows) {
+            for (size_t p = 0; p < count; p++)
+                problem->rows[p] = rows[p];
+            return problem;
+        }
+        release(problem);
+    }
+    out_of_host_memory(error);
+    return NULL;
+}
+
+static bool activate(AccelProblem *problem, const uint32_t *positions, size_t count,
+                     AccelError *error)
+{
+    (void)error;
+    problem->active_count = count;
+    for (size_t a = 0; a < count; a++) {
+        problem->active[a] = positions[a];
+        problem->active_rows[a] = problem->rows[positions[a]];
+    }
+    return true;
+}
+
+static bool read_sums(AccelProblem *problem, double *f, AccelError *error)
+{
+    (void)error;
+    for (size_t a = 0; a < problem->active_count; a++)
+        f[a] = problem->f[problem->active[a]];
+    return true;
+}
+
+static uint64_t modelled_cycles(AccelDevice *device)
+{
+    return driver_simulated_cycles(device->card.handle);
+}
+
+__attribute__((visibility("default"))) const AccelPlugin accel_plugin = {
+    .version = ACCEL_VERSION,
+    .probe = probe,
+    .open = open_device,
+    .close = close_device,
+    .load = load,
+    .unload = unload,
+    .problem = new_problem,
+    .release = release,
+    .activate = activate,
+    .read = read_sums,
+    .rows = pass_rows,
+    .apply = pass_apply,
+    .modelled_cycles = modelled_cycles,
+};

@@ -1,0 +1,81 @@
+/* The Alveo plug-in's objects. The card holds only active rows, packed for streaming; a problem's
+ * sums stay on the host. */
+#pragma once
+
+#include "accel/gilbert.h"
+#include "accel/xrt/card.h"
+
+enum {
+    BATCH_VECTORS = 256, /* to a launch */
+    PANELS = 2,          /* SMO goes back and forth between a working set and its active rows */
+};
+
+/* A list of rows on the card, cut into chunks that are dealt to the units in turn. */
+typedef struct {
+    const AccelData *data; /* NULL if the panel holds nothing */
+    uint32_t *rows;
+    size_t count;
+    size_t chunk_rows; /* a multiple of GROUP_ROWS */
+    size_t chunk_count;
+    Buffer *chunks;
+    size_t chunk_slots;
+} Panel;
+
+/* What one row unit works with. It fills one set of results while the host reads the other. */
+typedef struct {
+    Buffer vectors, weights, results[2];
+} Workspace;
+
+struct AccelDevice {
+    Card card;
+    Panel panels[PANELS]; /* the most recently used first */
+    Workspace workspaces[BANKS];
+    Buffer array[ARRAY_BUFFERS];
+};
+
+struct AccelData {
+    AccelDevice *device;
+    AccelMatrix x;
+    AccelKernel kernel;
+    Unit *units;
+    size_t unit_count;
+    size_t value_bytes;
+    size_t words;   /* in a packed row */
+    uint32_t *slot; /* for each column that is used, its place in a packed row */
+};
+
+struct AccelProblem {
+    AccelData *data;
+    uint32_t *rows; /* by position, as is f */
+    double *f;
+    size_t active_count;
+    uint32_t *active;      /* positions */
+    uint32_t *active_rows; /* the rows at those positions */
+};
+
+/* device.c */
+
+/* Frees all of the card's memory. Whatever is needed again is sent again. */
+void device_empty(AccelDevice *device);
+
+/* panel.c */
+
+/* Writes a row over zeros, with `word_stride` bytes from each of its words to the next. */
+void pack_row(const AccelData *data, uint32_t row, char *packed, size_t word_stride);
+size_t panel_chunk_rows(size_t count, size_t unit_count);
+size_t panel_rows_in_chunk(const Panel *panel, size_t chunk);
+/* The panel with the problem's active rows, sent now unless the card has it. Valid until the next
+ * call. */
+MUST_CHECK const Panel *panel_stage(const AccelProblem *problem, AccelError *error);
+void panel_free(Card *card, Panel *panel);
+
+/* pass.c: the entries `rows` and `apply` */
+
+MUST_CHECK bool pass_rows(AccelProblem *problem, const uint32_t *vectors, size_t count, void *out,
+                          size_t stride, AccelError *error);
+MUST_CHECK bool pass_apply(AccelProblem *problem, const uint32_t *vectors, const double *coef,
+                           size_t count, AccelError *error);
+
+/* array.c */
+
+extern const AccelGilbert ARRAY;

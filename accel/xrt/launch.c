@@ -1,0 +1,107 @@
+/* Moving data to and from an open card, and running its compute units. */
+#include <omp.h>
+
+#include "accel/xrt/card.h"
+
+enum {
+    PAGE_BYTES = 4096,
+    WAIT_SLICE_MS = 100
+};
+
+/* A tenth of the design's clock: a launch that is slower still has hung. */
+#define SLOWEST_CYCLES_PER_S 30e6
+
+static bool is_working(const Card *card, AccelError *error)
+{
+    if (card->broken.status)
+        *error = card->broken;
+    return !card->broken.status;
+}
+
+bool buffer_reserve(Card *card, Buffer *buffer, const Unit *unit, size_t size, AccelError *error)
+{
+    if (!is_working(card, error))
+        return false;
+    if (buffer->handle && buffer->size >= size && buffer->bank == unit->bank)
+        return true;
+    buffer_free(card, buffer);
+    size = divide_up(size, PAGE_BYTES) * PAGE_BYTES;
+    xrtBufferHandle handle = size <= card->capacity - card->allocated
+                                 ? xrtBOAlloc(card->handle, size, XRT_BO_FLAGS_NONE, unit->bank)
+                                 : NULL;
+    if (!handle)
+        return accel_fail(error, ACCEL_TOO_LARGE,
+                          "the card has no room for %.1f MB more, with %.1f MB of %.1f in use",
+                          size / 1e6, card->allocated / 1e6, card->capacity / 1e6);
+    *buffer = (Buffer){handle, xrtBOMap(handle), size, unit->bank};
+    card->allocated += size;
+    return true;
+}
+
+void buffer_free(Card *card, Buffer *buffer)
+{
+    if (buffer->handle && !card->broken.status)
+        xrtBOFree(buffer->handle);
+    card->allocated -= buffer->size;
+    *buffer = (Buffer){0};
+}
+
+static bool transfer(Card *card, const Buffer *buffer, enum xclBOSyncDirection direction,
+                     size_t size, AccelError *error)
+{
+    if (!card->broken.status && xrtBOSync(buffer->handle, direction, size, 0) != 0)
+        accel_fail(&card->broken, ACCEL_FAILED, "a transfer of %zu bytes %s the card failed", size,
+                   direction == XCL_BO_SYNC_BO_TO_DEVICE ? "to" : "from");
+    return is_working(card, error);
+}
+
+bool buffer_send(Card *card, const Buffer *buffer, size_t size, AccelError *error)
+{
+    return transfer(card, buffer, XCL_BO_SYNC_BO_TO_DEVICE, size, error);
+}
+
+bool buffer_fetch(Card *card, const Buffer *buffer, size_t size, AccelError *error)
+{
+    return transfer(card, buffer, XCL_BO_SYNC_BO_FROM_DEVICE, size, error);
+}
+
+/* xrtRunSetArg is variadic, and checks no types: hence only buffers and 32-bit integers. */
+bool unit_start(Card *card, Unit *unit, const Buffer *const *buffers, const uint32_t *scalars,
+                uint64_t cycles, AccelError *error)
+{
+    if (!is_working(card, error))
+        return false;
+    const KernelSignature *kernel = &KERNELS[unit->kind];
+    int failed = 0;
+    for (unsigned b = 0; b < kernel->buffers; b++)
+        failed |= xrtRunSetArg(unit->run, b, buffers[b]->handle);
+    for (unsigned s = 0; s < kernel->scalars; s++)
+        failed |= xrtRunSetArg(unit->run, kernel->buffers + s, scalars[s]);
+    if (failed || xrtRunStart(unit->run) != 0)
+        accel_fail(&card->broken, ACCEL_FAILED, "compute unit %s would not start", unit->name);
+    unit->cycles = cycles + 1;
+    return is_working(card, error);
+}
+
+bool unit_wait(Card *card, Unit *unit, AccelError *error)
+{
+    if (unit->cycles == 0 || card->broken.status)
+        return is_working(card, error);
+    double allowed_s = card->patience_s + unit->cycles / SLOWEST_CYCLES_PER_S;
+    double deadline = omp_get_wtime() + allowed_s;
+    unit->cycles = 0;
+
+    /* One more slice follows the deadline, in case this process was suspended across it. */
+    enum ert_cmd_state state = ERT_CMD_STATE_TIMEOUT;
+    for (bool late = false; state == ERT_CMD_STATE_TIMEOUT && !late;) {
+        late = omp_get_wtime() > deadline;
+        state = xrtRunWaitFor(unit->run, WAIT_SLICE_MS);
+    }
+    if (state == ERT_CMD_STATE_TIMEOUT)
+        accel_fail(&card->broken, ACCEL_HUNG, "compute unit %s hung: no answer in %.1f s",
+                   unit->name, allowed_s);
+    else if (state != ERT_CMD_STATE_COMPLETED)
+        accel_fail(&card->broken, ACCEL_FAILED, "compute unit %s failed (command state %d)",
+                   unit->name, state);
+    return is_working(card, error);
+}

@@ -1,0 +1,39 @@
+# The simulated card is built here so that it lies in sim/ beside the plug-in, as when installed.
+hls = '../../../hls'
+
+# XRT's software-emulation library has four objects that forward its C++ device class to plain xcl*
+# functions. With those, a driver library needs only the functions.
+forwarder_names = ['device_swemu.cxx.o', 'system_swemu.cxx.o', 'device_pcie.cpp.o',
+                   'system_pcie.cpp.o']
+forwarders = custom_target('xrt-forwarders',
+  output: forwarder_names,
+  command: ['ar', 'x', '--output', '@OUTDIR@', swemu_archive, forwarder_names],
+)
+
+sim_kernels = static_library('sim-kernels', hls / 'rows32.c', hls / 'rows64.c', hls / 'gilbert.c',
+  c_args: ['-DSIMULATED_CARD', '-Wno-unknown-pragmas'],
+  gnu_symbol_visibility: 'hidden',
+  override_options: ['optimization=3'],
+)
+
+# The forwarders also name functions that nothing here calls, so binding has to be lazy.
+sim_driver = shared_module('simulated-card',
+  hls / 'sim/card.c', hls / 'sim/memory.c', hls / 'sim/units.c', hls / 'sim/runtime.cpp', forwarders,
+  name_prefix: '',
+  c_args: '-DSIMULATED_CARD',
+  include_directories: root,
+  dependencies: [xrt, openmp, libm],
+  link_with: sim_kernels,
+  link_args: ['-Wl,-Bsymbolic', '-Wl,-z,lazy'],
+  install: true,
+  install_dir: plugin_dir / 'sim',
+)
+
+sim_pack = executable('pack', hls / 'sim/pack.c', include_directories: root,
+                      dependencies: xrt_headers)
+sim_xclbin = custom_target('simulated-card.xclbin',
+  output: 'simulated-card.xclbin',
+  command: [sim_pack, '@OUTPUT@'],
+  install: true,
+  install_dir: plugin_dir / 'sim',
+)

@@ -1,0 +1,135 @@
+/* What the kernels and their host agree on: sizes, memory layouts and arguments. docs/fpga.md
+ * describes the design. Like the kernels, this is both C and C++.
+ *
+ * A kernel's name ends in the version of this contract. Change one and change the other, so that
+ * a host refuses an xclbin that was built for another. */
+#pragma once
+
+#include <stdint.h>
+
+enum {
+    WORD_BYTES = 64, /* what a bank delivers in a cycle */
+    BANKS = 4,
+};
+
+/* The row kernels.
+ *
+ * A row is its squared norm, then its features, then zeros up to a whole number of words. `rows`
+ * holds groups of GROUP_ROWS rows: the first word of each, then the second of each, and so on.
+ * `vectors` holds plain rows, one after another.
+ *
+ * Each pass over the rows serves PASS_BYTES / sizeof(real) vectors. If `fused`, the passes add
+ * coef[v] K(v, row) to a sum for each row, and only `sums` is written. Otherwise each pass writes
+ * PASS_BYTES to `values` for every row: its K with each of the pass's vectors. */
+enum {
+    ROWS_MAX_FEATURES = 8000,
+    ROWS_DEGREE_BITS = 5,
+    GROUP_ROWS = 16, /* above the 12 cycles that a floating add may take */
+    CHUNK_ROWS = 16384,
+    PASS_BYTES = 32,
+};
+
+enum {
+    ROWS_ROWS,
+    ROWS_VECTORS,
+    ROWS_VALUES,
+    ROWS_WEIGHTS,
+    ROWS_SUMS,
+    ROWS_BUFFERS
+};
+enum {
+    ROWS_GROUPS,
+    ROWS_WORDS,
+    ROWS_COUNT,
+    ROWS_FUNCTION,
+    ROWS_DEGREE,
+    ROWS_FUSED,
+    ROWS_SCALARS
+};
+enum {
+    WEIGHT_GAMMA,
+    WEIGHT_COEF0,
+    WEIGHT_FIRST_COEF
+};
+enum {
+    FUNCTION_LINEAR,
+    FUNCTION_POLY,
+    FUNCTION_RBF,
+    FUNCTION_SIGMOID
+};
+
+/* Gilbert's array. accel/gilbert.h states its arithmetic.
+ *
+ * `points` holds the rows, positives first, each padded to whole cells of CELL_FEATURES. `state`
+ * is the cache and then ww, and is updated. `steps` receives how many steps were taken, which is
+ * below `limit` only if the array stopped, and then STEP_FIELDS numbers for each. */
+enum {
+    ELEMENTS = 64,
+    ELEMENT_ROWS = 512,
+    ELEMENT_CELLS = 8192,
+    CELL_FEATURES = 4,
+    ARRAY_MAX_FEATURES = 1024,
+    LAMBDA_BITS = 18,
+};
+
+enum {
+    ARRAY_POINTS,
+    ARRAY_DIAGONAL,
+    ARRAY_STATE,
+    ARRAY_STEPS,
+    ARRAY_BUFFERS
+};
+enum {
+    ARRAY_ROWS,
+    ARRAY_POSITIVES,
+    ARRAY_CELLS,
+    ARRAY_TOLERANCE,
+    ARRAY_LIMIT,
+    ARRAY_SCALARS
+};
+enum {
+    STEP_POSITIVE,
+    STEP_NEGATIVE,
+    STEP_LAMBDA,
+    STEP_FIELDS
+};
+
+/* Every kernel takes its buffers, then its scalars, which are all 32-bit integers. */
+typedef struct {
+    const char *name;
+    unsigned units;
+    unsigned buffers;
+    unsigned scalars;
+} KernelSignature;
+
+typedef enum {
+    KERNEL_ROWS32,
+    KERNEL_ROWS64,
+    KERNEL_GILBERT,
+    KERNEL_KINDS
+} KernelKind;
+
+/* The plug-in, the simulated card and build-xclbin all read this table. */
+static const KernelSignature KERNELS[KERNEL_KINDS] = {
+    {"svm_rows32_v1", BANKS, ROWS_BUFFERS, ROWS_SCALARS},
+    {"svm_rows64_v1", BANKS, ROWS_BUFFERS, ROWS_SCALARS},
+    {"svm_gilbert_v1", 1, ARRAY_BUFFERS, ARRAY_SCALARS},
+};
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+void svm_rows32_v1(const float *rows, const float *vectors, float *values, const double *weights,
+                   double *sums, uint32_t groups, uint32_t words, uint32_t count, uint32_t function,
+                   uint32_t degree, uint32_t fused);
+void svm_rows64_v1(const double *rows, const double *vectors, double *values, const double *weights,
+                   double *sums, uint32_t groups, uint32_t words, uint32_t count, uint32_t function,
+                   uint32_t degree, uint32_t fused);
+void svm_gilbert_v1(const int16_t *points, const int64_t *diagonal, int64_t *state, uint32_t *steps,
+                    uint32_t rows, uint32_t positives, uint32_t cells, uint32_t tolerance,
+                    uint32_t limit);
+
+#ifdef __cplusplus
+}
+#endif

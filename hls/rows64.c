@@ -1,0 +1,7 @@
+/* Kernel rows in double: 8 features a word, against 4 vectors. */
+typedef double real;
+#define REAL_EXP exp
+#define ROWS_KERNEL svm_rows64_v1
+#define HELD_IN_URAM /* the float kernel beside it has the block RAM */
+
+#include "rows.h"

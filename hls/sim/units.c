@@ -1,0 +1,129 @@
+/* The simulated card's compute units. A launch runs only once the host waits for it: the latest
+ * that a real card could finish, and so the hardest case for a host that forgets to wait. */
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "hls/meter.h"
+#include "hls/sim/card.h"
+
+_Thread_local Meter meter;
+
+void meter_drain(unsigned depth)
+{
+    uint64_t slowest = (meter.bytes + WORD_BYTES - 1) / WORD_BYTES;
+    for (unsigned stage = 0; stage < METER_STAGES; stage++)
+        if (slowest < meter.busy[stage])
+            slowest = meter.busy[stage];
+    meter = (Meter){.cycles = meter.cycles + slowest + depth};
+}
+
+static void call_kernel(KernelKind kind, void *const *b, const uint32_t *s)
+{
+    if (kind == KERNEL_ROWS32) {
+        svm_rows32_v1(b[0], b[1], b[2], b[3], b[4], s[0], s[1], s[2], s[3], s[4], s[5]);
+    } else if (kind == KERNEL_ROWS64) {
+        svm_rows64_v1(b[0], b[1], b[2], b[3], b[4], s[0], s[1], s[2], s[3], s[4], s[5]);
+    } else {
+#pragma omp critical /* its on-chip memories are static */
+        svm_gilbert_v1(b[0], b[1], b[2], b[3], s[0], s[1], s[2], s[3], s[4]);
+    }
+}
+
+/* Flips a bit in each result, as a bad memory line would: numbers stay finite and plausible. */
+static void spoil(KernelKind kind, const SimUnit *unit)
+{
+    bool rows = kind != KERNEL_GILBERT;
+    bool floats = kind == KERNEL_ROWS32 && !unit->scalars[ROWS_FUSED];
+    unsigned output = unit->scalars[ROWS_FUSED] ? ROWS_SUMS : ROWS_VALUES;
+    const SimBuffer *buffer = unit->buffers[rows ? output : ARRAY_STATE];
+    size_t width = floats ? sizeof(float) : sizeof(double);
+    for (size_t at = rows ? width - 2 : 3; at < buffer->size; at += width)
+        buffer->device[at] ^= 0x08;
+}
+
+static void run_launch(KernelKind kind, SimUnit *unit, Injection injection)
+{
+    void *memory[MAX_ARGUMENTS] = {0};
+    for (unsigned b = 0; b < KERNELS[kind].buffers; b++)
+        memory[b] = unit->buffers[b]->device;
+    meter = (Meter){0};
+    call_kernel(kind, memory, unit->scalars);
+    unit->clock += meter.cycles;
+    if (injection == INJECT_WRONG)
+        spoil(kind, unit);
+}
+
+static void finish_launch(KernelKind kind, SimUnit *unit, enum ert_cmd_state state)
+{
+    for (unsigned b = 0; b < KERNELS[kind].buffers; b++) {
+        unit->buffers[b]->launches--;
+        unit->buffers[b]->ready_at = unit->clock;
+    }
+    unit->command->state = state;
+    unit->command = NULL;
+}
+
+static bool decode_arguments(SimCard *card, unsigned index,
+                             const struct ert_start_kernel_cmd *command)
+{
+    const KernelSignature *kernel = &KERNELS[sim_unit_kind(index)];
+    const char *registers = (const char *)(&command->cu_mask + 1 + command->extra_cu_masks);
+    SimUnit *unit = &card->units[index];
+    for (unsigned b = 0; b < kernel->buffers; b++) {
+        uint64_t address;
+        memcpy(&address, registers + sim_argument_offset(kernel, b), sizeof address);
+        unit->buffers[b] = sim_buffer_at(card, sim_unit_bank(index), address);
+        if (!unit->buffers[b])
+            return false;
+    }
+    for (unsigned s = 0; s < kernel->scalars; s++)
+        memcpy(&unit->scalars[s], registers + sim_argument_offset(kernel, kernel->buffers + s),
+               sizeof *unit->scalars);
+    return true;
+}
+
+/* A launch must name one idle unit, and buffers in that unit's bank. */
+int xclExecBuf(xclDeviceHandle handle, xclBufferHandle cmdBO)
+{
+    SimCard *card = handle;
+    struct ert_start_kernel_cmd *command = (void *)card->buffers[cmdBO].host;
+    if (command->opcode != ERT_START_CU || __builtin_popcount(command->cu_mask) != 1)
+        return -EINVAL;
+    unsigned index = __builtin_ctz(command->cu_mask);
+    if (index >= SIM_UNITS)
+        return -EINVAL;
+    SimUnit *unit = &card->units[index];
+    if (!unit->claimed || unit->command || !decode_arguments(card, index, command))
+        return -EINVAL;
+
+    for (unsigned b = 0; b < KERNELS[sim_unit_kind(index)].buffers; b++)
+        unit->buffers[b]->launches++;
+    if (unit->clock < card->clock)
+        unit->clock = card->clock;
+    unit->command = command;
+    command->state = ERT_CMD_STATE_QUEUED;
+    return 0;
+}
+
+int xclExecWait(xclDeviceHandle handle, int timeoutMilliSec)
+{
+    SimCard *card = handle;
+    Injection injection = sim_injection(card);
+    unsigned started[SIM_UNITS], count = 0;
+    for (unsigned index = 0; index < SIM_UNITS; index++)
+        if (card->units[index].command)
+            started[count++] = index;
+    if (count == 0 || injection == INJECT_HANG) {
+        usleep(1000 * (timeoutMilliSec < 1000 ? timeoutMilliSec : 1000));
+        return 0;
+    }
+
+#pragma omp parallel for schedule(dynamic) if (count > 1)
+    for (unsigned s = 0; s < count; s++)
+        run_launch(sim_unit_kind(started[s]), &card->units[started[s]], injection);
+    for (unsigned s = 0; s < count; s++)
+        finish_launch(sim_unit_kind(started[s]), &card->units[started[s]],
+                      injection == INJECT_ERROR ? ERT_CMD_STATE_ERROR : ERT_CMD_STATE_COMPLETED);
+    return 1;
+}
