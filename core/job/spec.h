@@ -7,6 +7,7 @@
 #include "core/solver/fit.h"
 
 #define JOB_MAX_FITS 10000 /* models trained by one job, however many class pairs each has */
+#define JOB_CALIBRATION_FOLDS 5
 
 typedef enum {
     SOLVER_SMO,
@@ -75,6 +76,14 @@ MUST_CHECK bool job_spec_resolve(JobSpec *spec, const Dataset *train, const Data
 
 /* Every parameter that applies, and no other. */
 json_t *job_spec_json(const JobSpec *spec);
+
+/* How many models the job trains: its own, and one for each fold. */
+size_t job_spec_fits(const JobSpec *spec, size_t rows);
+
+/* Sets FAULT_INVALID, pointing at a parameter or at one `member` of it, and returns false. */
+G_GNUC_PRINTF(5, 6)
+bool job_refuse(Fault *fault, const char *code, const char *parameter, const char *member,
+                const char *format, ...);
 
 /* By Backend and by Metric, and ending in NULL. */
 extern const char *const BACKEND_NAMES[];

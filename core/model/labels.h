@@ -12,6 +12,9 @@ typedef struct {
     const char *const *name; /* for each class, or NULL if the labels are numbers */
 } Labels;
 
+/* 1 inside and -1 outside. */
+extern const Labels ONE_CLASS_LABELS;
+
 typedef struct {
     char text[32];
 } NumberText;
@@ -26,7 +29,13 @@ json_t *label_json(const Labels *labels, size_t index);
 /* The same as text, which may lie in `buffer`. */
 const char *label_text(const Labels *labels, size_t index, NumberText *buffer);
 
-/* Finds classes by value. */
+/* The class of a label as a user gave it, or labels->count: "+1" and 1 are the same class. */
+size_t labels_find_text(const Labels *labels, const char *text);
+size_t labels_find_number(const Labels *labels, double number);
+
+bool labels_distinct(const Labels *labels);
+
+/* Finds classes by value, quickly. */
 typedef struct LabelIndex LabelIndex;
 
 LabelIndex *label_index_new(const double *values, size_t count);

@@ -1,0 +1,10 @@
+model_dependencies = [data, solver, glib, jansson, libm, dependency('zlib')]
+model = declare_dependency(
+  link_with: static_library('model',
+    'decision.c', 'describe.c', 'labels.c', 'libsvm_export.c', 'libsvm_import.c', 'matrix.c',
+    'metrics.c', 'model.c', 'packing.c', 'predict.c', 'predict_json.c', 'probability.c',
+    'scaler.c', 'warning.c',
+    dependencies: model_dependencies,
+  ),
+  dependencies: model_dependencies,
+)

@@ -8,7 +8,9 @@
 #include "core/solver/fit.h"
 
 #define MODEL_MAX_CLASSES 65536
-#define MODEL_MAX_JSON_VALUES 10000000 /* weights, decision values or probabilities in an answer */
+#define MODEL_MAX_JSON_VALUES                                                                      \
+    10000000 /* weights, decision values or probabilities in an answer                             \
+              */
 
 typedef struct ModelStorage ModelStorage;
 
@@ -45,10 +47,57 @@ static inline bool svm_is_regression(SvmType type)
     return type == SVM_EPSILON_SVR || type == SVM_NU_SVR;
 }
 
+static inline bool kernel_has_gamma(AccelKernelType type)
+{
+    return type == ACCEL_POLY || type == ACCEL_RBF || type == ACCEL_SIGMOID;
+}
+
+static inline bool kernel_has_coef0(AccelKernelType type)
+{
+    return type == ACCEL_POLY || type == ACCEL_SIGMOID;
+}
+
+/* The serial number that a row of a precomputed kernel has in column 0, or 0 if that names no
+ * column of x. */
+uint32_t row_serial(const AccelMatrix *x, size_t row);
+
 static inline size_t class_pairs(size_t classes)
 {
     return classes * (classes - 1) / 2;
 }
+
+/* Two classes and their machine. Starts as FIRST_PAIR; the last is followed by one whose `second`
+ * is no class. */
+typedef struct {
+    size_t first;
+    size_t second;
+    size_t index;
+} Pair;
+
+#define FIRST_PAIR ((Pair){0, 1, 0})
+
+static inline Pair pair_next(Pair pair, size_t classes)
+{
+    if (pair.second + 1 < classes)
+        return (Pair){pair.first, pair.second + 1, pair.index + 1};
+    return (Pair){pair.first + 1, pair.first + 2, pair.index + 1};
+}
+
+/* Of two different classes, in either order. */
+static inline size_t pair_index(size_t one, size_t other, size_t classes)
+{
+    size_t first = MIN(one, other), second = MAX(one, other);
+    return class_pairs(classes) - class_pairs(classes - first) + second - first - 1;
+}
+
+/* Which of a vector's coefficients it has in the machine that sets its class against `other`. */
+static inline size_t pair_slot(size_t own, size_t other)
+{
+    return other - (other > own);
+}
+
+/* [label, label] */
+json_t *pair_json(const Labels *labels, Pair pair);
 
 /* Checks every byte, and keeps a reference to them: "model_corrupt" or "model_version". It takes
  * time in proportion to the size, so keep a model open between predictions. */
@@ -71,3 +120,6 @@ json_t *model_support_json(const Model *model, Fault *fault);
 /* {machines: [{labels, bias, weights: {INDEX: w}}]}, in the units of unscaled rows. Only a linear
  * model has them. */
 json_t *model_weights_json(const Model *model, Fault *fault);
+
+/* Holds an answer of so many lists of numbers to MODEL_MAX_JSON_VALUES. */
+MUST_CHECK bool model_answer_fits(size_t lists, size_t length, const char *what, Fault *fault);

@@ -1,0 +1,22 @@
+/* Trains one model: a machine for each pair of classes, or a single one. */
+#pragma once
+
+#include "core/job/session.h"
+
+typedef struct {
+    size_t pairs;
+    Fit *fits; /* by pair; zeros, but for rho, where the sample lacks one of its classes */
+
+    /* Of its vectors, only their number: they are the rows source_row of the runner's. */
+    DecisionFunctions functions;
+    uint32_t *source_row;
+    uint64_t *class_start;
+    double *coef;
+    double *rho;
+} Machines;
+
+/* Leaves the runner loaded with the rows as these machines see them. */
+MUST_CHECK bool machines_train(Machines *machines, Session *session, const Sample *sample,
+                               const char *stage, Fault *fault);
+void machines_clear(Machines *machines);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Machines, machines_clear)

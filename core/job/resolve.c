@@ -1,0 +1,308 @@
+/* Checks a job against its datasets. It runs at every submission, so a plain job reads no rows. */
+#include <math.h>
+
+#include "accel/matrix.h"
+#include "core/job/sample.h"
+#include "core/job/session.h"
+#include "core/model/predict.h"
+#include "core/model/warning.h"
+
+typedef struct {
+    JobSpec *spec;
+    const Dataset *train;
+    json_t *warnings;
+    Classes classes;
+    Sample sample; /* only once it is needed */
+} Resolver;
+
+static void resolver_clear(Resolver *resolver)
+{
+    classes_clear(&resolver->classes);
+    sample_clear(&resolver->sample);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Resolver, resolver_clear)
+
+static bool need_sample(Resolver *resolver, Fault *fault)
+{
+    return resolver->sample.rows || sample_all(&resolver->sample, &resolver->classes,
+                                               resolver->spec, resolver->train, fault);
+}
+
+static bool labels_are_signs(const Dataset *dataset)
+{
+    for (size_t c = 0; c < dataset->class_count; c++)
+        if (fabs(dataset->classes[c].label) != 1)
+            return false;
+    return dataset->labels == LABELS_NUMBER && dataset->class_count;
+}
+
+/* Whether a model of this type can learn from these labels, or be scored on them. */
+static bool check_labels(SvmType type, const Dataset *dataset, const char *parameter, Fault *fault)
+{
+    if (type == SVM_ONE_CLASS)
+        return labels_are_signs(dataset) ||
+               job_refuse(fault, "unsuitable_labels", parameter, NULL,
+                          "one_class can be scored only on the labels 1 (inside) and -1 (outside)");
+    if (dataset->labels == LABELS_NONE)
+        return job_refuse(fault, "no_labels", parameter, NULL,
+                          "%s needs labels, and the %s has none", SVM_TYPE_NAMES[type], parameter);
+    if (svm_is_regression(type) && dataset->labels == LABELS_TEXT)
+        return job_refuse(fault, "unsuitable_labels", parameter, NULL,
+                          "%s needs numbers as labels, and the %s has text such as \"%s\"",
+                          SVM_TYPE_NAMES[type], parameter, dataset->label_names[0]);
+    return true;
+}
+
+static bool check_training_set(const JobSpec *spec, const Dataset *train, Fault *fault)
+{
+    if (!matrix_entries(&train->x))
+        return job_refuse(fault, "no_features", "dataset", NULL,
+                          "the dataset has no feature values but zeros");
+    if (spec->type == SVM_ONE_CLASS)
+        return !spec->folds || check_labels(spec->type, train, "folds", fault);
+    if (!check_labels(spec->type, train, "dataset", fault))
+        return false;
+    if (!svm_is_classifier(spec->type) || train->class_count)
+        return true;
+    job_refuse(fault, "too_many_classes", "type", NULL,
+               "the dataset has more distinct labels than the limit on classes");
+    fault->kind = FAULT_LIMIT;
+    return fault_advise(fault, "To predict a number, use \"type\": \"epsilon_svr\".");
+}
+
+static bool check_classes(const Resolver *resolver, Fault *fault)
+{
+    const Classes *classes = &resolver->classes;
+    if (!svm_is_classifier(resolver->spec->type))
+        return true;
+    if (classes->count < 2) {
+        job_refuse(fault, "one_label", "type", NULL,
+                   "%s needs two classes, and the dataset has %s; one_class needs only one",
+                   SVM_TYPE_NAMES[resolver->spec->type],
+                   resolver->train->class_count < 2 ? "one label" : "fewer whose weight is not 0");
+        return fault_advise(fault, "To find rows that are unlike these, use \"type\": "
+                                   "\"one_class\".");
+    }
+    if (classes->count > 20 && classes->count > classes->total_rows / 4)
+        warning_add(resolver->warnings, "many_classes",
+                    "%zu rows fall into %zu classes: if the label is a quantity, use the type "
+                    "epsilon_svr",
+                    classes->total_rows, classes->count);
+    return true;
+}
+
+static void warn_of_rare_classes(const Resolver *resolver, size_t folds)
+{
+    const Classes *classes = &resolver->classes;
+    size_t rarest = 0;
+    for (size_t c = 1; c < classes->count; c++)
+        if (classes->rows[c] < classes->rows[rarest])
+            rarest = c;
+    NumberText buffer;
+    if (classes->rows[rarest] < folds)
+        warning_add(resolver->warnings, "rare_class",
+                    "the class \"%s\" has fewer rows (%zu) than there are folds (%zu), so its "
+                    "scores and probabilities are rough",
+                    label_text(&classes->labels, rarest, &buffer), (size_t)classes->rows[rarest],
+                    folds);
+}
+
+static bool check_folds(const Resolver *resolver, Fault *fault)
+{
+    const JobSpec *spec = resolver->spec;
+    size_t rows = resolver->classes.total_rows, folds = spec->folds;
+    if (job_spec_fits(spec, rows) > JOB_MAX_FITS) {
+        job_refuse(fault, "too_many_fits", "folds", NULL,
+                   "the job needs %zu fits, and the limit on fits is %d", job_spec_fits(spec, rows),
+                   JOB_MAX_FITS);
+        fault->kind = FAULT_LIMIT;
+        return false;
+    }
+    if (folds > rows)
+        return job_refuse(fault, "too_few_rows", "folds", NULL,
+                          "%zu folds need as many rows, and there are %zu", folds, rows);
+    if (spec->probability && rows < 2)
+        return job_refuse(fault, "too_few_rows", "probability", NULL,
+                          "probabilities need two rows at least");
+    if (svm_is_classifier(spec->type))
+        warn_of_rare_classes(
+            resolver, MAX(folds < rows ? folds : 0, spec->probability ? JOB_CALIBRATION_FOLDS : 0));
+    return true;
+}
+
+/* The lightest and the heaviest class of one fit, which are the pair that limits its nu. */
+typedef struct {
+    double lightest;
+    double heaviest;
+} Extremes;
+
+static void extremes_add(Extremes *extremes, double weight)
+{
+    if (weight > 0 && (extremes->lightest == 0 || weight < extremes->lightest))
+        extremes->lightest = weight;
+    extremes->heaviest = fmax(extremes->heaviest, weight);
+}
+
+/* Over the job's own model and those of its folds. */
+static bool find_largest_nu(Resolver *resolver, double *limit, Fault *fault)
+{
+    const Sample *sample = &resolver->sample;
+    size_t folds = resolver->spec->folds;
+    if (!need_sample(resolver, fault))
+        return false;
+    g_autofree uint32_t *fold =
+        folds ? sample_deal(sample, folds, resolver->spec->seed, fault) : NULL;
+    if (folds && !fold)
+        return false;
+
+    g_autofree Extremes *fits = g_new0(Extremes, folds + 1);
+    for (size_t c = 0; c < sample->classes; c++) {
+        g_autofree double *held = g_new0(double, folds + 1);
+        for (size_t i = sample->class_start[c]; fold && i < sample->class_start[c + 1]; i++)
+            held[fold[i]] += row_weight(resolver->train, sample->rows[i]);
+        double mass = sample_class_mass(sample, resolver->train, c);
+        for (size_t fit = 0; fit <= folds; fit++)
+            extremes_add(&fits[fit], (mass - held[fit]) * resolver->classes.weight[c]);
+    }
+    *limit = 1;
+    for (size_t fit = 0; fit <= folds; fit++)
+        *limit = fmin(*limit, largest_nu(fits[fit].lightest, fits[fit].heaviest));
+    return true;
+}
+
+static bool check_nu(Resolver *resolver, Fault *fault)
+{
+    const double rounding = 1 + 1e-12;
+    const JobSpec *spec = resolver->spec;
+    double limit = 1;
+    if (spec->type == SVM_NU_SVC && !json_is_string(spec->class_weight) &&
+        !find_largest_nu(resolver, &limit, fault))
+        return false;
+    if (spec->nu <= limit * rounding)
+        return true;
+    double unit = pow(10, floor(log10(limit)) - 3);
+    job_refuse(fault, "infeasible_nu", "nu", NULL,
+               "nu %g is infeasible for classes of such unequal size: the largest that works%s is "
+               "%.4g",
+               spec->nu, spec->folds ? " in every fold" : "",
+               floor(limit * rounding / unit) * unit);
+    return fault_advise(fault, "Lower nu, or use \"class_weight\": \"balanced\".");
+}
+
+static bool refuse_kernel_matrix(Fault *fault)
+{
+    return fault_advise(fault, "Write row i as \"LABEL 0:i 1:K(i,1) 2:K(i,2) ...\", or upload a "
+                               "square matrix as dense JSON.");
+}
+
+/* Comparing each row with the next finds nearly any matrix that is no kernel, in linear time. */
+static void warn_of_asymmetry(const Resolver *resolver)
+{
+    const AccelMatrix *x = &resolver->train->x;
+    bool bare = lacks_serials(resolver->train);
+    for (size_t row = 1; row < x->rows; row++) {
+        size_t before = bare ? row : row_serial(x, row - 1);
+        size_t own = bare ? row + 1 : row_serial(x, row);
+        double there = row_value(x, row - 1, own), back = row_value(x, row, before);
+        double size = fabs(row_value(x, row, own)) + fabs(there) + fabs(back);
+        if (fabs(there - back) > 1e-3 * size) {
+            warning_add(resolver->warnings, "asymmetric_kernel",
+                        "the kernel is not symmetric: K(%zu,%zu) is %g, and K(%zu,%zu) is %g",
+                        before, own, there, own, before, back);
+            return;
+        }
+    }
+}
+
+static bool check_kernel_matrix(const Resolver *resolver, Fault *fault)
+{
+    const Dataset *train = resolver->train;
+    if (lacks_serials(train) && train->features != train->x.rows) {
+        job_refuse(fault, "not_a_kernel", "kernel", NULL,
+                   "a precomputed kernel must be square, and the dataset is %zu by %zu",
+                   train->x.rows, train->features);
+        return refuse_kernel_matrix(fault);
+    }
+    for (size_t row = 0; !lacks_serials(train) && row < train->x.rows; row++) {
+        if (!row_serial(&train->x, row)) {
+            job_refuse(fault, "not_a_kernel", "kernel", NULL,
+                       "a precomputed kernel needs a serial number from 1 to %zu in column 0, and "
+                       "row %zu has none",
+                       train->x.columns - 1, row + 1);
+            return refuse_kernel_matrix(fault);
+        }
+    }
+    warn_of_asymmetry(resolver);
+    return true;
+}
+
+/* Of the cells that the kernel will see. */
+static bool find_variance(Resolver *resolver, double *variance, Fault *fault)
+{
+    const Dataset *train = resolver->train;
+    *variance = train->variance;
+    if (resolver->spec->scale == SCALE_NONE && !train->weight &&
+        resolver->classes.total_rows == train->x.rows)
+        return true;
+    if (!need_sample(resolver, fault))
+        return false;
+    ScalerInput input = sample_scaler_input(&resolver->sample, resolver->spec, train);
+    g_auto(Scaler) scaler = {0};
+    return scaler_fit(&scaler, resolver->spec->scale, &input, variance, fault);
+}
+
+static bool settle_gamma(Resolver *resolver, Fault *fault)
+{
+    JobSpec *spec = resolver->spec;
+    if (spec->gamma_rule == GAMMA_GIVEN || !kernel_has_gamma(spec->kernel.type))
+        return true;
+    double variance = 1;
+    if (spec->gamma_rule == GAMMA_SCALE && !find_variance(resolver, &variance, fault))
+        return false;
+    double gamma = variance == 0 ? 1 : 1 / (resolver->train->features * variance);
+    if (!isnormal(gamma)) {
+        job_refuse(fault, "invalid_parameter", "gamma", NULL,
+                   "the dataset's values are too large or too small for gamma \"scale\"");
+        return fault_advise(fault, "Use \"scale\": \"standard\".");
+    }
+    spec->kernel.gamma = gamma;
+    spec->gamma_rule = GAMMA_GIVEN;
+    return true;
+}
+
+static bool check_test_set(const Resolver *resolver, const Dataset *test, Fault *fault)
+{
+    if (!check_labels(resolver->spec->type, test, "test_dataset", fault))
+        return false;
+    Model shape = model_shape(resolver->spec, resolver->train);
+    shape.source_row = &(const uint32_t){0}; /* not imported */
+    return model_check_rows(&shape, test, resolver->warnings, fault) ||
+           job_refuse(fault, fault->code, "test_dataset", NULL, "test_dataset: %s", fault->message);
+}
+
+static void repeat_dataset_warnings(const Resolver *resolver)
+{
+    const JobSpec *spec = resolver->spec;
+    bool scales_matter = spec->scale == SCALE_NONE && spec->kernel.type != ACCEL_PRECOMPUTED;
+    json_auto_t *warnings = dataset_warnings(resolver->train);
+    size_t i;
+    json_t *warning;
+    json_array_foreach (warnings, i, warning)
+        if (scales_matter || !warning_is(warning, "unequal_scales"))
+            json_array_append(resolver->warnings, warning);
+}
+
+bool job_spec_resolve(JobSpec *spec, const Dataset *train, const Dataset *test, json_t *warnings,
+                      Fault *fault)
+{
+    g_auto(Resolver) resolver = {.spec = spec, .train = train, .warnings = warnings};
+    bool precomputed = spec->kernel.type == ACCEL_PRECOMPUTED;
+    if (spec->scale == SCALE_AUTO)
+        spec->scale = SCALE_NONE;
+    repeat_dataset_warnings(&resolver);
+    return check_training_set(spec, train, fault) &&
+           classes_find(&resolver.classes, spec, train, fault) && check_classes(&resolver, fault) &&
+           check_folds(&resolver, fault) && check_nu(&resolver, fault) &&
+           (!precomputed || check_kernel_matrix(&resolver, fault)) &&
+           (!test || check_test_set(&resolver, test, fault)) && settle_gamma(&resolver, fault);
+}

@@ -1,0 +1,177 @@
+#include "core/job/run.h"
+
+#include <math.h>
+
+#include "core/job/folds.h"
+#include "core/job/machines.h"
+#include "core/model/predict.h"
+#include "core/model/warning.h"
+
+#define MAX_LISTED_CLASSES 64 /* whose pairs the result lists one by one */
+
+json_t *job_progress_json(const JobProgress *progress)
+{
+    return json_pack("{ss so sI sI sI}",                                                     //
+                     "stage", progress->stage,                                               //
+                     "gap", progress->iterations ? number_json(progress->gap) : json_null(), //
+                     "iterations", (json_int_t)progress->iterations,                         //
+                     "finished", (json_int_t)progress->finished,                             //
+                     "total", (json_int_t)progress->total);
+}
+
+void job_outcome_clear(JobOutcome *outcome)
+{
+    g_clear_pointer(&outcome->model, g_bytes_unref);
+    json_decref(outcome->description);
+    json_decref(outcome->result);
+    json_decref(outcome->warnings);
+    *outcome = (JobOutcome){0};
+}
+
+static size_t count_vectors(const DecisionFunctions *functions, size_t own, size_t other)
+{
+    const double *coef = functions->coef + pair_slot(own, other);
+    size_t count = 0;
+    for (size_t v = functions->class_start[own]; v < functions->class_start[own + 1]; v++)
+        count += coef[v * (functions->classes - 1)] != 0;
+    return count;
+}
+
+static json_t *machines_json(const Machines *machines)
+{
+    const DecisionFunctions *functions = &machines->functions;
+    size_t classes = functions->classes;
+    json_t *list = json_array();
+    for (Pair pair = FIRST_PAIR; pair.second < classes; pair = pair_next(pair, classes)) {
+        const Fit *fit = &machines->fits[pair.index];
+        size_t vectors = count_vectors(functions, pair.first, pair.second) +
+                         count_vectors(functions, pair.second, pair.first);
+        json_array_append_new(list, json_pack("{so so sI sI sI so}",                     //
+                                              "objective", number_json(fit->objective),  //
+                                              "rho", number_json(fit->rho),              //
+                                              "support_vectors", (json_int_t)vectors,    //
+                                              "bounded", (json_int_t)fit->bounded,       //
+                                              "iterations", (json_int_t)fit->iterations, //
+                                              "implied", number_json(fit->implied)));
+    }
+    return list;
+}
+
+/* The accuracy of always predicting the commonest class. */
+static double baseline_of(const Session *session)
+{
+    double total = 0, commonest = 0;
+    for (size_t c = 0; c < session->sample.classes; c++) {
+        double mass = sample_class_mass(&session->sample, session->train, c);
+        total += mass;
+        commonest = fmax(commonest, mass);
+    }
+    return commonest / total;
+}
+
+static json_t *result_json(const Session *session, const Machines *machines)
+{
+    Fit all = {0};
+    for (const Fit *fit = machines->fits; fit < machines->fits + machines->pairs; fit++) {
+        all.objective += fit->objective;
+        all.gap = fmax(all.gap, fit->gap);
+        all.iterations += fit->iterations;
+        all.rounds += fit->rounds;
+        all.audit_rows += fit->audit_rows;
+        all.audit_error = fmax(all.audit_error, fit->audit_error);
+    }
+    json_t *result = json_pack("{so sI sI sI so sI sI s{sI so}}",                               //
+                               "objective", number_json(all.objective),                         //
+                               "support_vectors", (json_int_t)machines->functions.vectors.rows, //
+                               "iterations", (json_int_t)all.iterations,                        //
+                               "rounds", (json_int_t)all.rounds,                                //
+                               "gap", number_json(all.gap),                                     //
+                               "rows", (json_int_t)session->sample.count,                       //
+                               "kernel_evaluations", (json_int_t)session->kernel_evaluations,   //
+                               "audit", "rows", (json_int_t)all.audit_rows, "error",
+                               number_json(all.audit_error));
+    if (svm_is_classifier(session->spec->type))
+        json_object_set_new(result, "baseline", number_json(baseline_of(session)));
+    if (machines->functions.classes <= MAX_LISTED_CLASSES)
+        json_object_set_new(result, "machines", machines_json(machines));
+    return result;
+}
+
+static bool make_model(Session *session, const Calibration *calibration, JobOutcome *outcome,
+                       Fault *fault)
+{
+    g_auto(Machines) machines = {0};
+    if (!machines_train(&machines, session, &session->sample, "training", fault))
+        return false;
+    if (!machines.functions.vectors.rows)
+        warning_add(session->warnings, "constant_model",
+                    "the model has no support vectors, and predicts one value for every row: %s is "
+                    "too large for these labels",
+                    session->spec->type == SVM_EPSILON_SVR ? "epsilon" : "the tolerance");
+
+    Model draft = model_shape(session->spec, session->train);
+    draft.functions = machines.functions;
+    draft.labels = session->classes.labels;
+    draft.scaler = session->runner->scaler;
+    draft.source_row = machines.source_row;
+    draft.prob_a = calibration->a;
+    draft.prob_b = calibration->b;
+    outcome->description = model_describe(&draft);
+    outcome->result = result_json(session, &machines);
+    outcome->model = model_encode(&draft, &session->runner->vectors, fault);
+    return outcome->model;
+}
+
+/* It judges the model's bytes, so the score is the one that a user's predictions will have. */
+static bool test_model(Session *session, const Dataset *test, JobOutcome *outcome, Fault *fault)
+{
+    if (!session_enter(session, "testing", fault))
+        return false;
+    g_autoptr(Model) model = model_open(outcome->model, fault);
+    PredictOptions options = {.accel = session->runner->accel, .monitor = session_monitor(session)};
+    g_auto(Prediction) prediction = {0};
+    if (!model || !model_predict(model, test, &options, &prediction, fault))
+        return fault_prefix(fault, "test_dataset");
+
+    size_t i;
+    json_t *warning; /* those about the rows' shape were given at submission */
+    json_array_foreach (prediction.warnings, i, warning)
+        if (warning_is(warning, "unknown_labels"))
+            json_array_append(session->warnings, warning);
+    json_object_set_new(outcome->result, "test", score_json(session, prediction.metrics, "test"));
+    return true;
+}
+
+/* The job's own model comes after the folds, so that its Gram is the one that the runner keeps. */
+static bool run_stages(Session *session, const Dataset *test, JobOutcome *outcome, Fault *fault)
+{
+    const JobSpec *spec = session->spec;
+    if (!session_enter(session, "loading", fault))
+        return false;
+    json_auto_t *cv = spec->folds ? cross_validate(session, fault) : NULL;
+    g_auto(Calibration) calibration = {0};
+    if ((spec->folds && !cv) || (spec->probability && !calibrate(session, &calibration, fault)) ||
+        !make_model(session, &calibration, outcome, fault))
+        return false;
+    if (cv)
+        json_object_set(outcome->result, "cv", cv);
+    return !test || test_model(session, test, outcome, fault);
+}
+
+bool job_run(JobRunner *runner, const JobSpec *spec, const Dataset *train, const Dataset *test,
+             const JobMonitor *monitor, JobOutcome *outcome, Fault *fault)
+{
+    *outcome = (JobOutcome){0};
+    g_auto(Session) session = {0};
+    if (!session_begin(&session, runner, spec, train, monitor, fault) ||
+        !run_stages(&session, test, outcome, fault)) {
+        session_explain(&session, fault);
+        job_outcome_clear(outcome);
+        return false;
+    }
+    outcome->warnings = json_incref(session.warnings);
+    outcome->precision = session.precision;
+    outcome->load_s = session.load_s;
+    outcome->train_s = session_elapsed_s(&session) - session.load_s;
+    return true;
+}

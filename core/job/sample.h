@@ -1,0 +1,63 @@
+/* The rows that a fit learns from: their classes, weights and folds. A row or a class of weight 0
+ * is in no sample, as if the dataset did not have it. */
+#pragma once
+
+#include "core/job/spec.h"
+#include "core/model/labels.h"
+
+/* In LIBSVM's order. A job that does not classify has two, with every row in the first. */
+typedef struct {
+    size_t count;
+    size_t total_rows;
+    uint64_t *rows;
+    double *weight; /* as class_weight gives it, else 1 */
+    double *value;
+    const char **name;
+    Labels labels; /* the model's */
+} Classes;
+
+/* It reads no rows, unless they have weights. */
+MUST_CHECK bool classes_find(Classes *classes, const JobSpec *spec, const Dataset *train,
+                             Fault *fault);
+void classes_clear(Classes *classes);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Classes, classes_clear)
+
+/* A row's index in `rows` is its position. */
+typedef struct {
+    size_t count;
+    uint32_t *rows; /* grouped by class, and ascending in each */
+    size_t classes; /* of which any may be empty */
+    uint64_t *class_start;
+} Sample;
+
+MUST_CHECK bool sample_all(Sample *sample, const Classes *classes, const JobSpec *spec,
+                           const Dataset *train, Fault *fault);
+void sample_clear(Sample *sample);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sample, sample_clear)
+
+static inline size_t sample_class_size(const Sample *sample, size_t class)
+{
+    return sample->class_start[class + 1] - sample->class_start[class];
+}
+
+static inline double row_weight(const Dataset *dataset, size_t row)
+{
+    return dataset->weight ? dataset->weight[row] : 1;
+}
+
+/* The sum of one class's row weights. */
+double sample_class_mass(const Sample *sample, const Dataset *train, size_t class);
+
+/* The fold of each position, for g_free(). Folds differ by a row at most, in all and by class. */
+uint32_t *sample_deal(const Sample *sample, size_t folds, uint64_t seed, Fault *fault);
+/* The rows that `fold` does not assign to the fold `held`. */
+MUST_CHECK bool sample_without(Sample *rest, const Sample *sample, const uint32_t *fold,
+                               size_t held, Fault *fault);
+
+ScalerInput sample_scaler_input(const Sample *sample, const JobSpec *spec, const Dataset *train);
+
+/* Each of two classes must supply half of nu times their joint weight. */
+static inline double largest_nu(double weight, double other_weight)
+{
+    return 2 * MIN(weight, other_weight) / (weight + other_weight);
+}

@@ -1,0 +1,59 @@
+#include "core/model/decision.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/model/memory.h"
+
+/* Enough to keep a device busy, and little enough that a cancel is soon heard. */
+#define BLOCK_ROWS 16384
+#define BLOCK_VALUES (1 << 19)
+#define BLOCK_ENTRIES (1 << 21)
+
+bool decision_block_init(DecisionBlock *block, size_t classes, size_t rows, size_t width,
+                         Fault *fault)
+{
+    size_t pairs = class_pairs(classes);
+    size_t fitting = MIN(BLOCK_VALUES / pairs, BLOCK_ENTRIES / (width + 1));
+    size_t capacity = MIN(rows, CLAMP(fitting, 1, BLOCK_ROWS));
+    *block = (DecisionBlock){classes, pairs, capacity, NEW_ARRAY(double, capacity *pairs, fault),
+                             g_new(uint32_t, classes)};
+    return block->values;
+}
+
+void decision_block_clear(DecisionBlock *block)
+{
+    g_free(block->values);
+    g_free(block->votes);
+    *block = (DecisionBlock){0};
+}
+
+bool decision_block_run(DecisionBlock *block, const Decider *decider, Accel *accel,
+                        const AccelMatrix *rows, DecisionNeed need, Fault *fault)
+{
+    if (!decider_run(decider, accel, rows, need, block->values, fault))
+        return false;
+    for (size_t i = 0; i < rows->rows * block->pairs; i++)
+        if (!isfinite(block->values[i]))
+            return fault_set(fault, FAULT_INVALID, "overflow",
+                             "a row's values are too large for the model's kernel");
+    return true;
+}
+
+size_t decision_block_winner(const DecisionBlock *block, size_t row)
+{
+    const double *value = block->values + row * block->pairs;
+    uint32_t *votes = memset(block->votes, 0, block->classes * sizeof *votes);
+    size_t winner = 0;
+    for (size_t first = 0; first < block->classes; first++) {
+        uint32_t won = votes[first];
+        for (size_t second = first + 1; second < block->classes; second++, value++) {
+            won += *value > 0;
+            votes[second] += *value <= 0;
+        }
+        votes[first] = won;
+        if (won > votes[winner])
+            winner = first;
+    }
+    return winner;
+}

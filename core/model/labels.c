@@ -1,0 +1,120 @@
+#include "core/model/labels.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/data/number.h"
+
+const Labels ONE_CLASS_LABELS = {.count = 2, .value = (const double[]){1, -1}};
+
+static bool is_integer(double value)
+{
+    return fabs(value) <= 0x1p53 && value == trunc(value);
+}
+
+NumberText number_text(double value)
+{
+    static const char *const FORMATS[] = {"%.15g", "%.16g", "%.17g"};
+    NumberText number;
+    if (is_integer(value)) {
+        snprintf(number.text, sizeof number.text, "%" PRId64, (int64_t)value);
+        return number;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(FORMATS); i++) {
+        double again;
+        g_ascii_formatd(number.text, sizeof number.text, FORMATS[i], value);
+        if (number_parse(number.text, strchr(number.text, 0), &again) && again == value)
+            break;
+    }
+    return number;
+}
+
+json_t *number_json(double value)
+{
+    if (is_integer(value))
+        return json_integer((json_int_t)value);
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+json_t *label_json(const Labels *labels, size_t index)
+{
+    return labels->name ? json_string(labels->name[index]) : number_json(labels->value[index]);
+}
+
+const char *label_text(const Labels *labels, size_t index, NumberText *buffer)
+{
+    if (labels->name)
+        return labels->name[index];
+    *buffer = number_text(labels->value[index]);
+    return buffer->text;
+}
+
+static bool spells(const char *text, double value)
+{
+    double number;
+    return number_parse(text, strchr(text, 0), &number) && number == value;
+}
+
+size_t labels_find_text(const Labels *labels, const char *text)
+{
+    size_t i = 0;
+    while (i < labels->count &&
+           !(labels->name ? g_str_equal(labels->name[i], text) : spells(text, labels->value[i])))
+        i++;
+    return i;
+}
+
+size_t labels_find_number(const Labels *labels, double number)
+{
+    size_t i = 0;
+    while (i < labels->count &&
+           !(labels->name ? spells(labels->name[i], number) : labels->value[i] == number))
+        i++;
+    return i;
+}
+
+typedef struct {
+    double value;
+    size_t place;
+} IndexEntry;
+
+struct LabelIndex {
+    size_t count;
+    IndexEntry entry[]; /* by ascending value */
+};
+
+static int compare_entries(const void *a, const void *b)
+{
+    double left = ((const IndexEntry *)a)->value, right = ((const IndexEntry *)b)->value;
+    return (left > right) - (left < right);
+}
+
+LabelIndex *label_index_new(const double *values, size_t count)
+{
+    LabelIndex *index = g_malloc(sizeof *index + count * sizeof(IndexEntry));
+    index->count = count;
+    for (size_t i = 0; i < count; i++)
+        index->entry[i] = (IndexEntry){values[i], i};
+    qsort(index->entry, count, sizeof(IndexEntry), compare_entries);
+    return index;
+}
+
+size_t label_index_find(const LabelIndex *index, double value)
+{
+    /* Labels come in no order, so the search halves its range without branching. */
+    const IndexEntry *first = index->entry;
+    for (size_t range = index->count; range > 1; range -= range / 2)
+        first += (first[range / 2].value <= value) * (range / 2);
+    return index->count && first->value == value ? first->place : index->count;
+}
+
+bool labels_distinct(const Labels *labels)
+{
+    g_autoptr(LabelIndex) index = label_index_new(labels->value, labels->count);
+    for (size_t i = 1; i < labels->count; i++)
+        if (index->entry[i - 1].value == index->entry[i].value)
+            return false;
+    return true;
+}

@@ -1,0 +1,117 @@
+#include "core/model/metrics.h"
+
+#include <math.h>
+
+typedef struct {
+    size_t rows;
+    double truly; /* these three are weights */
+    double predicted;
+    double both;
+} ClassScore;
+
+struct Scorecard {
+    const Labels *labels;
+    size_t rows;
+    size_t correct;
+    double weight;
+
+    double squared_error;
+    double absolute_error;
+    /* Running means, and sums of products about them, which a large offset does not spoil. */
+    double truth_mean, predicted_mean;
+    double truth_squares, predicted_squares, products;
+
+    ClassScore class[]; /* and one more, for labels that the model lacks */
+};
+
+Scorecard *scorecard_new(const Labels *labels)
+{
+    Scorecard *card = g_malloc0(sizeof *card + (labels->count + 1) * sizeof(ClassScore));
+    card->labels = labels;
+    return card;
+}
+
+static void add_class(Scorecard *card, size_t truth, size_t predicted, double weight)
+{
+    card->class[truth].rows++;
+    card->class[truth].truly += weight;
+    card->class[predicted].predicted += weight;
+    if (truth == predicted) {
+        card->class[truth].both += weight;
+        card->correct++;
+    }
+}
+
+static void add_target(Scorecard *card, double truth, double predicted, double weight)
+{
+    card->squared_error += weight * (truth - predicted) * (truth - predicted);
+    card->absolute_error += weight * fabs(truth - predicted);
+
+    double truth_step = truth - card->truth_mean, predicted_step = predicted - card->predicted_mean;
+    card->truth_mean += weight / card->weight * truth_step;
+    card->predicted_mean += weight / card->weight * predicted_step;
+    card->truth_squares += weight * truth_step * (truth - card->truth_mean);
+    card->predicted_squares += weight * predicted_step * (predicted - card->predicted_mean);
+    card->products += weight * truth_step * (predicted - card->predicted_mean);
+}
+
+void scorecard_add(Scorecard *card, double truth, double predicted, double weight)
+{
+    if (weight == 0)
+        return;
+    card->rows++;
+    card->weight += weight;
+    if (card->labels->count)
+        add_class(card, (size_t)truth, (size_t)predicted, weight);
+    else
+        add_target(card, truth, predicted, weight);
+}
+
+static json_t *class_json(const Scorecard *card, size_t c)
+{
+    const ClassScore *class = &card->class[c];
+    return json_pack("{so sI so so}",                                          //
+                     "label", label_json(card->labels, c),                     //
+                     "rows", (json_int_t) class->rows,                         //
+                     "precision", number_json(class->both / class->predicted), //
+                     "recall", number_json(class->both / class->truly));
+}
+
+static json_t *classification_json(const Scorecard *card)
+{
+    json_t *classes = json_array();
+    double right = 0, commonest = 0, recalls = 0, present = 0;
+    for (size_t c = 0; c < card->labels->count; c++) {
+        const ClassScore *class = &card->class[c];
+        json_array_append_new(classes, class_json(card, c));
+        right += class->both;
+        commonest = fmax(commonest, class->truly);
+        recalls += class->rows ? class->both / class->truly : 0;
+        present += class->rows > 0;
+    }
+    present += card->class[card->labels->count].rows > 0;
+    return json_pack("{sI sI so so so so}",                                      //
+                     "rows", (json_int_t)card->rows,                             //
+                     "correct", (json_int_t)card->correct,                       //
+                     "accuracy", number_json(fmin(right / card->weight, 1)),     //
+                     "balanced_accuracy", number_json(recalls / present),        //
+                     "baseline", number_json(fmin(commonest / card->weight, 1)), //
+                     "classes", classes);
+}
+
+static json_t *regression_json(const Scorecard *card)
+{
+    double correlation = card->products / sqrt(card->truth_squares) / sqrt(card->predicted_squares);
+    return json_pack("{sI so so so so so}",                                            //
+                     "rows", (json_int_t)card->rows,                                   //
+                     "mse", number_json(card->squared_error / card->weight),           //
+                     "mae", number_json(card->absolute_error / card->weight),          //
+                     "r2", number_json(1 - card->squared_error / card->truth_squares), //
+                     "squared_correlation", number_json(correlation * correlation),    //
+                     "baseline", number_json(card->truth_squares / card->weight));
+}
+
+json_t *scorecard_json(const Scorecard *card)
+{
+    return card->labels->count ? classification_json(card) : regression_json(card);
+}

@@ -1,0 +1,326 @@
+/* The model format, which docs/models.md describes. */
+#include "core/model/model.h"
+
+#include <math.h>
+#include <zlib.h>
+
+#include "accel/matrix.h"
+#include "core/data/row.h"
+#include "core/model/memory.h"
+#include "core/model/packing.h"
+
+G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
+
+#define MAGIC "SVMPOOLM"
+#define VERSION 1
+#define MAX_COLUMNS ((uint64_t)ROW_MAX_INDEX + 1)
+
+const char *const SVM_TYPE_NAMES[] = {"c_svc",       "nu_svc", "one_class",
+                                      "epsilon_svr", "nu_svr", NULL};
+const char *const KERNEL_NAMES[] = {"linear", "poly", "rbf", "sigmoid", "precomputed", NULL};
+
+enum {
+    FLAG_DENSE = 1,
+    FLAG_SOURCE_ROWS = 2,
+    FLAG_PROBABILITY = 4,
+    ALL_FLAGS = 7,
+};
+
+typedef struct {
+    char magic[8];
+    uint32_t version;
+    uint32_t checksum; /* CRC-32 of all that follows */
+    uint32_t type;
+    uint32_t kernel;
+    uint32_t degree;
+    uint32_t scale;
+    uint32_t base;
+    uint32_t flags;
+    double gamma;
+    double coef0;
+    uint64_t features;
+    uint64_t classes;
+    uint64_t vectors;
+    uint64_t scaled_columns;
+    uint64_t name_bytes;
+} Header;
+
+struct ModelStorage {
+    GBytes *bytes;
+    Matrix vectors;
+    double *coef;
+    const char **names;
+    GMutex lock; /* guards the making of `decider` */
+    Decider *decider;
+};
+
+static uint32_t checksum_of(const uint8_t *bytes, size_t size)
+{
+    return crc32_z(0, bytes + offsetof(Header, type), size - offsetof(Header, type));
+}
+
+static Header header_of(const Model *draft)
+{
+    const DecisionFunctions *functions = &draft->functions;
+    Header header = {
+        .magic = MAGIC,
+        .version = VERSION,
+        .type = draft->type,
+        .kernel = functions->kernel.type,
+        .degree = functions->kernel.degree,
+        .scale = draft->scaler.method,
+        .base = draft->base,
+        .flags = (draft->dense ? FLAG_DENSE : 0) | (draft->source_row ? FLAG_SOURCE_ROWS : 0) |
+                 (draft->prob_a ? FLAG_PROBABILITY : 0),
+        .gamma = functions->kernel.gamma,
+        .coef0 = functions->kernel.coef0,
+        .features = draft->features,
+        .classes = functions->classes,
+        .vectors = functions->vectors.rows,
+        .scaled_columns = draft->scaler.count,
+    };
+    for (size_t c = 0; draft->labels.name && c < draft->labels.count; c++)
+        header.name_bytes += strlen(draft->labels.name[c]) + 1;
+    return header;
+}
+
+static uint8_t *put_labels(uint8_t *out, const Labels *labels, size_t name_bytes)
+{
+    double *value = (double *)out;
+    for (size_t c = 0; c < labels->count; c++)
+        value[c] = labels->name ? (double)c : labels->value[c];
+    out = section_end(out, labels->count * sizeof *value);
+
+    char *next = (char *)out;
+    for (size_t c = 0; labels->name && c < labels->count; c++)
+        next = stpcpy(next, labels->name[c]) + 1;
+    return section_end(out, name_bytes);
+}
+
+static uint8_t *put_arrays(uint8_t *out, const Model *draft, const Header *header)
+{
+    const Scaler *scaler = &draft->scaler;
+    size_t pairs = class_pairs(header->classes);
+    out = section_put(out, draft->functions.class_start, header->classes + 1, sizeof(uint64_t));
+    out = section_put(out, draft->functions.rho, pairs, sizeof(double));
+    out = put_labels(out, &draft->labels, header->name_bytes);
+    out = section_put(out, draft->prob_a, draft->prob_a ? pairs : 0, sizeof(double));
+    out = section_put(out, draft->prob_b, draft->prob_b ? pairs : 0, sizeof(double));
+    out = section_put(out, scaler->column, scaler->count, sizeof(uint32_t));
+    out = section_put(out, scaler->shift, scaler->count, sizeof(double));
+    out = section_put(out, scaler->factor, scaler->count, sizeof(double));
+    return section_put(out, draft->source_row, draft->source_row ? header->vectors : 0,
+                       sizeof(uint32_t));
+}
+
+static size_t arrays_bound(const Header *header)
+{
+    size_t words = 2 * header->classes + 1 + 3 * class_pairs(header->classes) +
+                   3 * header->scaled_columns + header->vectors;
+    return words * sizeof(double) + section_padded(header->name_bytes);
+}
+
+GBytes *model_encode(const Model *draft, const AccelMatrix *source, Fault *fault)
+{
+    Header header = header_of(draft);
+    RowSelection vectors = {source ? source : &draft->functions.vectors,
+                            source ? draft->source_row : NULL, header.vectors};
+    size_t coefficients = header.vectors * (header.classes - 1);
+    size_t bound = sizeof header + arrays_bound(&header) + packed_numbers_bound(coefficients) +
+                   packed_rows_bound(&vectors);
+    uint8_t *bytes = NEW_ARRAY(uint8_t, bound, fault);
+    if (!bytes)
+        return NULL;
+
+    uint8_t *end = section_put(bytes, &header, 1, sizeof header);
+    end = put_arrays(end, draft, &header);
+    end = pack_numbers(end, draft->functions.coef, coefficients);
+    end = pack_rows(end, &vectors);
+    size_t size = end - bytes;
+    ((Header *)bytes)->checksum = checksum_of(bytes, size);
+    return g_bytes_new_take(g_realloc(bytes, size), size);
+}
+
+static bool header_is_sound(const Header *header)
+{
+    size_t most_classes = svm_is_classifier(header->type) ? MODEL_MAX_CLASSES : 2;
+    return header->type <= SVM_NU_SVR && header->kernel <= ACCEL_PRECOMPUTED &&
+           header->scale < SCALE_AUTO && header->base <= 1 && header->flags <= ALL_FLAGS &&
+           isfinite(header->gamma) && isfinite(header->coef0) &&
+           header->features <= MAX_COLUMNS - header->base && header->classes >= 2 &&
+           header->classes <= most_classes && header->vectors <= UINT32_MAX &&
+           !(header->type == SVM_ONE_CLASS && header->flags & FLAG_PROBABILITY);
+}
+
+static const Header *read_header(SectionReader *reader, Fault *fault)
+{
+    SectionReader whole = *reader;
+    const Header *header = whole.left % 8 ? NULL : section_take(reader, 1, sizeof *header);
+    if (!header || memcmp(header->magic, MAGIC, sizeof header->magic) != 0)
+        fault_corrupt_model(fault, "size or signature");
+    else if (header->version != VERSION)
+        fault_set(fault, FAULT_INVALID, "model_version",
+                  "the model has format %u, and this svmpool reads format %d", header->version,
+                  VERSION);
+    else if (header->checksum != checksum_of(whole.next, whole.left))
+        fault_corrupt_model(fault, "checksum");
+    else if (!header_is_sound(header))
+        fault_corrupt_model(fault, "header");
+    else
+        return header;
+    return NULL;
+}
+
+static bool read_classes(Model *model, const Header *header, SectionReader *reader)
+{
+    const uint64_t *start = section_take(reader, header->classes + 1, sizeof *start);
+    if (!start || start[0] != 0 || start[header->classes] != header->vectors)
+        return false;
+    for (size_t c = 0; c < header->classes; c++)
+        if (start[c] > start[c + 1])
+            return false;
+    model->functions.class_start = start;
+    model->functions.rho = take_finite(reader, class_pairs(header->classes));
+    return model->functions.rho;
+}
+
+static bool read_labels(Model *model, const Header *header, SectionReader *reader)
+{
+    Labels *labels = &model->labels;
+    labels->count = svm_is_regression(model->type) ? 0 : header->classes;
+    labels->value = take_finite(reader, labels->count);
+    const char *next = section_take(reader, header->name_bytes, 1);
+    if (!labels->value || !next || !labels_distinct(labels))
+        return false;
+    if (!header->name_bytes)
+        return true;
+
+    const char *end = next + header->name_bytes;
+    labels->name = model->storage->names = g_new(const char *, labels->count);
+    for (size_t c = 0; c < labels->count; c++) {
+        const char *nul = memchr(next, 0, end - next);
+        if (!nul || !g_utf8_validate(next, -1, NULL) || labels->value[c] != (double)c)
+            return false;
+        model->storage->names[c] = next;
+        next = nul + 1;
+    }
+    return next == end;
+}
+
+static bool read_probability(Model *model, const Header *header, SectionReader *reader)
+{
+    if (!(header->flags & FLAG_PROBABILITY))
+        return true;
+    model->prob_a = take_finite(reader, class_pairs(header->classes));
+    if (!svm_is_classifier(model->type))
+        return model->prob_a;
+    model->prob_b = take_finite(reader, class_pairs(header->classes));
+    return model->prob_a && model->prob_b;
+}
+
+static bool read_scaler(Model *model, const Header *header, SectionReader *reader)
+{
+    Scaler *scaler = &model->scaler;
+    scaler->method = header->scale;
+    scaler->count = header->scaled_columns;
+    scaler->column = section_take(reader, scaler->count, sizeof *scaler->column);
+    scaler->shift = take_finite(reader, scaler->count);
+    scaler->factor = take_finite(reader, scaler->count);
+    if (!scaler->column || !scaler->shift || !scaler->factor)
+        return false;
+    for (size_t c = 0; c < scaler->count; c++)
+        if (scaler->column[c] >= model->base + model->features ||
+            (c && scaler->column[c] <= scaler->column[c - 1]))
+            return false;
+    return scaler->method != SCALE_NONE || !scaler->count;
+}
+
+static bool read_source_rows(Model *model, const Header *header, SectionReader *reader)
+{
+    if (!(header->flags & FLAG_SOURCE_ROWS))
+        return true;
+    model->source_row = section_take(reader, header->vectors, sizeof *model->source_row);
+    return model->source_row;
+}
+
+uint32_t row_serial(const AccelMatrix *x, size_t row)
+{
+    double serial = row_value(x, row, 0);
+    return serial >= 1 && serial < (double)x->columns && serial == trunc(serial) ? serial : 0;
+}
+
+static bool read_vectors(Model *model, const Header *header, SectionReader *reader, Fault *fault)
+{
+    ModelStorage *storage = model->storage;
+    storage->coef = unpack_numbers(reader, header->vectors * (header->classes - 1), fault);
+    if (!storage->coef || !unpack_rows(reader, header->vectors, model->base + model->features,
+                                       &storage->vectors, fault))
+        return false;
+    model->functions.coef = storage->coef;
+    model->functions.vectors = matrix_view(&storage->vectors);
+    for (size_t v = 0; header->kernel == ACCEL_PRECOMPUTED && v < header->vectors; v++)
+        if (!row_serial(&model->functions.vectors, v))
+            return fault_corrupt_model(fault, "serial number");
+    return true;
+}
+
+static bool read_model(Model *model, Fault *fault)
+{
+    SectionReader reader;
+    reader.next = g_bytes_get_data(model->storage->bytes, &reader.left);
+    const Header *header = read_header(&reader, fault);
+    if (!header)
+        return false;
+    model->type = header->type;
+    model->functions.kernel =
+        (AccelKernel){header->kernel, header->degree, header->gamma, header->coef0};
+    model->functions.classes = header->classes;
+    model->base = header->base;
+    model->features = header->features;
+    model->dense = header->flags & FLAG_DENSE;
+
+    if (!read_classes(model, header, &reader) || !read_labels(model, header, &reader) ||
+        !read_probability(model, header, &reader) || !read_scaler(model, header, &reader) ||
+        !read_source_rows(model, header, &reader))
+        return fault_corrupt_model(fault, "tables");
+    return read_vectors(model, header, &reader, fault) &&
+           (!reader.left || fault_corrupt_model(fault, "length"));
+}
+
+Model *model_open(GBytes *bytes, Fault *fault)
+{
+    g_autoptr(Model) model = g_new0(Model, 1);
+    model->storage = g_new0(ModelStorage, 1);
+    g_mutex_init(&model->storage->lock);
+    size_t size;
+    const void *data = g_bytes_get_data(bytes, &size);
+    bool aligned = (uintptr_t)data % sizeof(double) == 0;
+    model->storage->bytes = aligned ? g_bytes_ref(bytes) : g_bytes_new(data, size);
+    return read_model(model, fault) ? g_steal_pointer(&model) : NULL;
+}
+
+void model_free(Model *model)
+{
+    if (!model)
+        return;
+    ModelStorage *storage = model->storage;
+    g_clear_pointer(&storage->decider, decider_free);
+    g_mutex_clear(&storage->lock);
+    g_free(storage->names);
+    g_free(storage->coef);
+    matrix_clear(&storage->vectors);
+    g_bytes_unref(storage->bytes);
+    g_free(storage);
+    g_free(model);
+}
+
+const Decider *model_decider(const Model *model, Fault *fault)
+{
+    ModelStorage *storage = model->storage;
+    g_mutex_lock(&storage->lock);
+    if (!storage->decider)
+        storage->decider = decider_new(&model->functions, fault);
+    const Decider *decider = storage->decider;
+    g_mutex_unlock(&storage->lock);
+    return decider;
+}

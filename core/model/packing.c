@@ -1,0 +1,313 @@
+#include "core/model/packing.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "core/model/memory.h"
+
+typedef enum {
+    CODING_TABLE,   /* a byte for each value, its place in a table; none if all are the same */
+    CODING_DECIMAL, /* 32 bits: digits * 32 + places, for digits / 10^places */
+    CODING_FLOAT32,
+    CODING_FLOAT64,
+} Coding;
+
+typedef struct {
+    uint64_t entries;
+    uint64_t index_bytes;
+    uint32_t coding;
+    uint32_t table_size;
+} RowsHeader;
+
+#define VARINT_BYTES 5
+#define TABLE_LIMIT 256
+#define TABLE_SLOT_BITS 12
+#define DIGIT_BITS 26
+#define PLACE_CODES 32
+
+/* Those that a double holds exactly, so that dividing by one rounds as reading the text did. */
+static const double POWERS_OF_TEN[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                       1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                       1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+#define MAX_PLACES ((int)G_N_ELEMENTS(POWERS_OF_TEN) - 1)
+
+bool fault_corrupt_model(Fault *fault, const char *part)
+{
+    return fault_set(fault, FAULT_MALFORMED, "model_corrupt", "the model is damaged: bad %s", part);
+}
+
+const double *take_finite(SectionReader *reader, size_t count)
+{
+    const double *numbers = section_take(reader, count, sizeof *numbers);
+    for (size_t i = 0; numbers && i < count; i++)
+        if (!isfinite(numbers[i]))
+            return NULL;
+    return numbers;
+}
+
+typedef struct {
+    size_t first;
+    size_t end;
+} Span;
+
+static Span span_of(const RowSelection *selection, size_t i)
+{
+    size_t row = selection->rows ? selection->rows[i] : i;
+    return (Span){selection->x->start[row], selection->x->start[row + 1]};
+}
+
+static size_t entries_of(const RowSelection *selection)
+{
+    if (!selection->rows)
+        return matrix_entries(selection->x);
+    return matrix_entries_in(selection->x, selection->rows, selection->count);
+}
+
+static uint64_t bits_of(double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+static uint8_t *put_varint(uint8_t *out, uint32_t number)
+{
+    for (; number >= 0x80; number >>= 7)
+        *out++ = number | 0x80;
+    *out++ = number;
+    return out;
+}
+
+static bool take_varint(const uint8_t **next, const uint8_t *end, uint64_t *number)
+{
+    *number = 0;
+    for (unsigned i = 0; i < VARINT_BYTES && *next < end; i++) {
+        uint8_t byte = *(*next)++;
+        *number |= (uint64_t)(byte & 0x7f) << 7 * i;
+        if (byte < 0x80)
+            return true;
+    }
+    return false;
+}
+
+/* For each row: its length, then how many columns are skipped before each entry. */
+static size_t write_index(uint8_t *out, const RowSelection *selection)
+{
+    const uint32_t *column = selection->x->column;
+    uint8_t *next = out;
+    for (size_t i = 0; i < selection->count; i++) {
+        Span span = span_of(selection, i);
+        next = put_varint(next, span.end - span.first);
+        for (size_t e = span.first, lowest = 0; e < span.end; lowest = (size_t)column[e++] + 1)
+            next = put_varint(next, column[e] - lowest);
+    }
+    return next - out;
+}
+
+static bool read_index(const uint8_t *next, const RowsHeader *header, size_t rows, Matrix *matrix)
+{
+    const uint8_t *end = next + header->index_bytes;
+    while (matrix->rows < rows) {
+        uint64_t length, skipped, column = 0;
+        if (!take_varint(&next, end, &length) || length > header->entries - matrix->entries)
+            return false;
+        for (; length; length--, column++) {
+            if (!take_varint(&next, end, &skipped) || skipped >= matrix->columns - column)
+                return false;
+            column += skipped;
+            matrix->column[matrix->entries++] = column;
+        }
+        matrix_end_row(matrix);
+    }
+    return next == end && matrix->entries == header->entries;
+}
+
+typedef struct {
+    size_t size;
+    double value[TABLE_LIMIT];
+    uint16_t slot[1 << TABLE_SLOT_BITS]; /* a hash table of places, counted from 1 */
+} Table;
+
+/* Each of these stores value number i, or says that its coding cannot hold that value. */
+typedef bool Coder(Table *table, void *out, size_t i, double value);
+
+static bool code_in_table(Table *table, void *out, size_t i, double value)
+{
+    size_t slot = bits_of(value) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - TABLE_SLOT_BITS);
+    while (table->slot[slot] && table->value[table->slot[slot] - 1] != value)
+        slot = (slot + 1) % G_N_ELEMENTS(table->slot);
+    if (!table->slot[slot]) {
+        if (table->size == TABLE_LIMIT)
+            return false;
+        table->value[table->size++] = value;
+        table->slot[slot] = table->size;
+    }
+    ((uint8_t *)out)[i] = table->slot[slot] - 1;
+    return true;
+}
+
+/* Holds any number that was written with six significant digits, from 1e-17 up to 2^26. */
+static bool code_decimal(G_GNUC_UNUSED Table *table, void *out, size_t i, double value)
+{
+    int spare_bits = DIGIT_BITS + 1022 - (int)(bits_of(value) >> 52 & 0x7ff);
+    if (spare_bits < 0)
+        return false;
+    int places = MIN(spare_bits * 3010 / 10000, MAX_PLACES); /* just under log10(2) a bit */
+    int32_t digits = (int32_t)(value * POWERS_OF_TEN[places] + copysign(0.5, value));
+    ((uint32_t *)out)[i] = (uint32_t)digits * PLACE_CODES + places;
+    return digits / POWERS_OF_TEN[places] == value;
+}
+
+static bool code_float32(G_GNUC_UNUSED Table *table, void *out, size_t i, double value)
+{
+    if (fabs(value) > FLT_MAX)
+        return false;
+    ((float *)out)[i] = (float)value;
+    return (float)value == value;
+}
+
+static bool code_float64(G_GNUC_UNUSED Table *table, void *out, size_t i, double value)
+{
+    ((double *)out)[i] = value;
+    return true;
+}
+
+G_ALWAYS_INLINE static inline bool code_all(Coder *coder, Table *table, void *out,
+                                            const RowSelection *selection)
+{
+    const double *value = selection->x->value;
+    size_t written = 0;
+    for (size_t i = 0; i < selection->count; i++) {
+        Span span = span_of(selection, i);
+        for (size_t e = span.first; e < span.end; e++)
+            if (!coder(table, out, written++, value[e]))
+                return false;
+    }
+    return true;
+}
+
+/* Tries the narrowest first. One that does not suit the data fails within a few values. */
+static Coding write_values(uint8_t *out, const RowSelection *selection, Table *table)
+{
+    if (code_all(code_in_table, table, out, selection))
+        return CODING_TABLE;
+    table->size = 0;
+    if (code_all(code_decimal, table, out, selection))
+        return CODING_DECIMAL;
+    if (code_all(code_float32, table, out, selection))
+        return CODING_FLOAT32;
+    code_all(code_float64, table, out, selection);
+    return CODING_FLOAT64;
+}
+
+static size_t code_bytes(const RowsHeader *header)
+{
+    if (header->coding == CODING_TABLE)
+        return header->table_size > 1 ? header->entries : 0;
+    return header->entries * (header->coding == CODING_FLOAT64 ? 8 : 4);
+}
+
+/* Not finite if the code is bad. */
+static double decode(const RowsHeader *header, const void *codes, const double *table, size_t i)
+{
+    switch (header->coding) {
+    case CODING_TABLE: {
+        size_t place = header->table_size > 1 ? ((const uint8_t *)codes)[i] : 0;
+        return place < header->table_size ? table[place] : NAN;
+    }
+    case CODING_DECIMAL: {
+        int32_t code = ((const int32_t *)codes)[i], places = code & (PLACE_CODES - 1);
+        int32_t digits = (code - places) / PLACE_CODES;
+        return places <= MAX_PLACES ? digits / POWERS_OF_TEN[places] : NAN;
+    }
+    case CODING_FLOAT32:
+        return ((const float *)codes)[i];
+    default:
+        return ((const double *)codes)[i];
+    }
+}
+
+size_t packed_rows_bound(const RowSelection *selection)
+{
+    size_t entries = entries_of(selection);
+    return sizeof(RowsHeader) + section_padded((selection->count + entries) * VARINT_BYTES) +
+           (entries + TABLE_LIMIT) * sizeof(double);
+}
+
+uint8_t *pack_rows(uint8_t *out, const RowSelection *selection)
+{
+    RowsHeader header = {.entries = entries_of(selection)};
+    Table table = {0};
+    uint8_t *next = out + sizeof header;
+    header.index_bytes = write_index(next, selection);
+    next = section_end(next, header.index_bytes);
+    header.coding = write_values(next, selection, &table);
+    header.table_size = table.size;
+    next = section_end(next, code_bytes(&header));
+    memcpy(out, &header, sizeof header);
+    return section_put(next, table.value, table.size, sizeof(double));
+}
+
+bool unpack_rows(SectionReader *reader, size_t rows, size_t columns, Matrix *matrix, Fault *fault)
+{
+    const RowsHeader *header = section_take(reader, 1, sizeof *header);
+    const uint8_t *index = header ? section_take(reader, header->index_bytes, 1) : NULL;
+    /* Every row and entry takes a byte of the index, so a small file cannot claim much memory. */
+    if (!index || rows > header->index_bytes || header->entries > header->index_bytes ||
+        header->coding > CODING_FLOAT64)
+        return fault_corrupt_model(fault, "vectors");
+    const void *codes = section_take(reader, code_bytes(header), 1);
+    const double *table = take_finite(reader, header->table_size);
+    if (!matrix_restart(matrix, columns, rows, header->entries, fault))
+        return false;
+    if (!codes || !table || !read_index(index, header, rows, matrix))
+        return fault_corrupt_model(fault, "vectors");
+
+    for (size_t e = 0; e < header->entries; e++) {
+        matrix->value[e] = decode(header, codes, table, e);
+        if (!isfinite(matrix->value[e]))
+            return fault_corrupt_model(fault, "values");
+    }
+    return true;
+}
+
+static size_t bitmap_words(size_t bits)
+{
+    return (bits + 63) / 64;
+}
+
+size_t packed_numbers_bound(size_t count)
+{
+    return (bitmap_words(count) + count) * sizeof(double);
+}
+
+/* A bit for each number, then those that are not zero. */
+uint8_t *pack_numbers(uint8_t *out, const double *numbers, size_t count)
+{
+    uint64_t *bitmap = memset(out, 0, bitmap_words(count) * sizeof *bitmap);
+    double *next = (double *)(bitmap + bitmap_words(count));
+    for (size_t i = 0; i < count; i++) {
+        uint64_t kept = numbers[i] != 0;
+        bitmap[i / 64] |= kept << i % 64;
+        *next = numbers[i];
+        next += kept;
+    }
+    return (uint8_t *)next;
+}
+
+double *unpack_numbers(SectionReader *reader, size_t count, Fault *fault)
+{
+    const uint64_t *bitmap = section_take(reader, bitmap_words(count), sizeof *bitmap);
+    size_t kept = 0;
+    for (size_t word = 0; bitmap && word < bitmap_words(count); word++)
+        kept += __builtin_popcountll(bitmap[word]);
+    const double *next = bitmap ? take_finite(reader, kept) : NULL;
+    if (!next) {
+        fault_corrupt_model(fault, "coefficients");
+        return NULL;
+    }
+    double *numbers = NEW_ARRAY(double, count, fault);
+    for (size_t i = 0; numbers && i < count; i++)
+        numbers[i] = bitmap[i / 64] >> i % 64 & 1 ? *next++ : 0;
+    return numbers;
+}

@@ -1,0 +1,28 @@
+/* Turns decision values into probabilities. */
+#pragma once
+
+#include <stddef.h>
+
+/* What a model that was trained without these rows said of them. */
+typedef struct {
+    size_t count;
+    const double *value;
+    const double *weight; /* or NULL for ones */
+} Scores;
+
+/* The first class has the chance 1 / (1 + exp(a f + b)). */
+typedef struct {
+    double a;
+    double b;
+} Sigmoid;
+
+/* Platt scaling, from the decision values of each of a pair's classes. */
+Sigmoid sigmoid_fit(const Scores *first, const Scores *second);
+
+/* The scale of a Laplace distribution that fits a regression's residuals. */
+double laplace_fit(const Scores *residuals);
+
+/* The probability of each class, from a decision value and a sigmoid for each pair. `scratch` has
+ * room for classes * (classes + 1) numbers. */
+void couple_pairs(size_t classes, const double *decision, const double *a, const double *b,
+                  double *scratch, double *probability);
