@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
+#include "core/data/census.h"
 #include "core/data/spread.h"
-#include "core/data/tally.h"
 
 #define MAX_ROWS UINT32_MAX
 
@@ -11,7 +11,7 @@ struct Builder {
     const DatasetOptions *options;
     Spool sections[SECTION_COUNT];
     Spread spread;
-    Tally *tally;
+    Census *census;
 
     uint64_t rows;
     uint64_t labels;
@@ -29,7 +29,7 @@ Builder *builder_new(const DatasetOptions *options)
 {
     Builder *builder = g_new0(Builder, 1);
     builder->options = options;
-    builder->tally = tally_new(options->max_classes);
+    builder->census = census_new(options->max_classes);
     builder->shortest_row = SIZE_MAX;
     sections_init(builder->sections, options->directory);
     return builder;
@@ -40,7 +40,7 @@ void builder_free(Builder *builder)
     for (Section s = 0; s < SECTION_COUNT; s++)
         spool_clear(&builder->sections[s]);
     spread_clear(&builder->spread);
-    tally_free(builder->tally);
+    census_free(builder->census);
     g_free(builder);
 }
 
@@ -95,8 +95,8 @@ bool builder_add_label(Builder *builder, LabelKind kind, const char *begin, cons
                        Fault *fault)
 {
     double label;
-    bool counted = kind == LABELS_TEXT ? tally_text(builder->tally, begin, end, &label, fault)
-                                       : tally_number(builder->tally, begin, end, &label, fault);
+    bool counted = kind == LABELS_TEXT ? census_text(builder->census, begin, end, &label, fault)
+                                       : census_number(builder->census, begin, end, &label, fault);
     builder->labels++;
     return counted && spool_append(&builder->sections[SECTION_LABEL], &label, sizeof label, fault);
 }
@@ -133,12 +133,12 @@ static bool check_whole(const Builder *builder, Fault *fault)
 Dataset *builder_finish(Builder *builder, const Summary *upload, Fault *fault)
 {
     if (!check_whole(builder, fault) || !add_start(builder, fault) ||
-        !tally_write(builder->tally, builder->sections, fault))
+        !census_write(builder->census, builder->sections, fault))
         return NULL;
 
     Summary summary = *upload;
     summary.rows = builder->rows;
-    summary.labels = tally_kind(builder->tally);
+    summary.labels = census_kind(builder->census);
     summary.positional = builder->positional;
     summary.base = builder->positional ? builder_first_position(builder) : !builder->names_column_0;
     summary.features = builder->columns ? builder->columns - summary.base : 0;

@@ -111,10 +111,10 @@ static json_t *classes_json(const Dataset *dataset)
 {
     json_t *classes = dataset->class_count ? json_array() : json_null();
     for (size_t c = 0; c < dataset->class_count; c++) {
-        const DatasetClass *tally = &dataset->classes[c];
+        const DatasetClass *counted = &dataset->classes[c];
         json_array_append_new(classes, json_pack("{so sI}", "label",
-                                                 dataset_label_json(dataset, tally->label), "rows",
-                                                 (json_int_t)tally->rows));
+                                                 dataset_label_json(dataset, counted->label),
+                                                 "rows", (json_int_t)counted->rows));
     }
     return classes;
 }

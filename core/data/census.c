@@ -1,4 +1,4 @@
-#include "core/data/tally.h"
+#include "core/data/census.h"
 
 #include <math.h>
 #include <string.h>
@@ -12,7 +12,7 @@ typedef struct {
     char name[]; /* empty for a number */
 } Class;
 
-struct Tally {
+struct Census {
     size_t max_classes;
     LabelKind kind;
     Quoted first;       /* the label that settled the kind */
@@ -20,24 +20,24 @@ struct Tally {
     GHashTable *find;   /* from a number or a name to its Class; NULL once there are too many */
 };
 
-Tally *tally_new(size_t max_classes)
+Census *census_new(size_t max_classes)
 {
-    Tally *tally = g_new0(Tally, 1);
-    tally->max_classes = max_classes;
-    tally->classes = g_ptr_array_new_with_free_func(g_free);
-    return tally;
+    Census *census = g_new0(Census, 1);
+    census->max_classes = max_classes;
+    census->classes = g_ptr_array_new_with_free_func(g_free);
+    return census;
 }
 
-void tally_free(Tally *tally)
+void census_free(Census *census)
 {
-    g_clear_pointer(&tally->find, g_hash_table_unref);
-    g_ptr_array_unref(tally->classes);
-    g_free(tally);
+    g_clear_pointer(&census->find, g_hash_table_unref);
+    g_ptr_array_unref(census->classes);
+    g_free(census);
 }
 
-LabelKind tally_kind(const Tally *tally)
+LabelKind census_kind(const Census *census)
 {
-    return tally->kind;
+    return census->kind;
 }
 
 /* g_double_hash() gives every fraction between two integers the same hash. */
@@ -48,33 +48,33 @@ static guint hash_number(const void *number)
     return bits ^ (bits >> 32);
 }
 
-static bool settle_kind(Tally *tally, LabelKind kind, const char *begin, const char *end,
+static bool settle_kind(Census *census, LabelKind kind, const char *begin, const char *end,
                         Fault *fault)
 {
-    if (tally->kind == kind)
+    if (census->kind == kind)
         return true;
-    if (tally->kind != LABELS_NONE) {
+    if (census->kind != LABELS_NONE) {
         bool text = kind == LABELS_TEXT;
         fault_set(fault, FAULT_MALFORMED, "mixed_labels", "the label %s is %s, but %s was %s",
-                  quote(begin, end).text, text ? "text" : "a number", tally->first.text,
+                  quote(begin, end).text, text ? "text" : "a number", census->first.text,
                   text ? "a number" : "text");
         return fault_advise(fault, "Make the labels all numbers or all text. A title in a LIBSVM "
                                    "file must start with #.");
     }
-    tally->kind = kind;
-    tally->first = quote(begin, end);
-    tally->find = kind == LABELS_TEXT ? g_hash_table_new(g_str_hash, g_str_equal)
-                                      : g_hash_table_new(hash_number, g_double_equal);
+    census->kind = kind;
+    census->first = quote(begin, end);
+    census->find = kind == LABELS_TEXT ? g_hash_table_new(g_str_hash, g_str_equal)
+                                       : g_hash_table_new(hash_number, g_double_equal);
     return true;
 }
 
-static Class *add_class(Tally *tally, double label, const char *name)
+static Class *add_class(Census *census, double label, const char *name)
 {
     Class *added = g_malloc(sizeof *added + strlen(name) + 1);
     added->counted = (DatasetClass){.label = label};
     g_stpcpy(added->name, name);
-    g_ptr_array_add(tally->classes, added);
-    g_hash_table_insert(tally->find, *name ? (void *)added->name : &added->counted.label, added);
+    g_ptr_array_add(census->classes, added);
+    g_hash_table_insert(census->find, *name ? (void *)added->name : &added->counted.label, added);
     return added;
 }
 
@@ -92,7 +92,7 @@ static bool is_rounded_integer(const char *begin, const char *end, double value)
     return !starts_with(begin, end, exact);
 }
 
-bool tally_number(Tally *tally, const char *begin, const char *end, double *label, Fault *fault)
+bool census_number(Census *census, const char *begin, const char *end, double *label, Fault *fault)
 {
     if (!number_parse(begin, end, label)) {
         complain_of_number(fault, begin, end);
@@ -103,19 +103,19 @@ bool tally_number(Tally *tally, const char *begin, const char *end, double *labe
                   "the label %s has too many digits to be kept exactly", quote(begin, end).text);
         return fault_advise(fault, "Write a class as text, or a regression target as a decimal.");
     }
-    if (!settle_kind(tally, LABELS_NUMBER, begin, end, fault))
+    if (!settle_kind(census, LABELS_NUMBER, begin, end, fault))
         return false;
     *label += 0.0; /* -0 is the class 0 */
 
-    if (!tally->find)
+    if (!census->find)
         return true;
-    Class *found = g_hash_table_lookup(tally->find, label);
-    if (!found && tally->classes->len == tally->max_classes) {
-        g_clear_pointer(&tally->find, g_hash_table_unref);
-        g_ptr_array_set_size(tally->classes, 0);
+    Class *found = g_hash_table_lookup(census->find, label);
+    if (!found && census->classes->len == census->max_classes) {
+        g_clear_pointer(&census->find, g_hash_table_unref);
+        g_ptr_array_set_size(census->classes, 0);
         return true;
     }
-    (found ? found : add_class(tally, *label, ""))->counted.rows++;
+    (found ? found : add_class(census, *label, ""))->counted.rows++;
     return true;
 }
 
@@ -134,32 +134,32 @@ static bool check_text(const char *begin, const char *end, Fault *fault)
                              "the label %s is not printable UTF-8 text", quote(begin, end).text);
 }
 
-bool tally_text(Tally *tally, const char *begin, const char *end, double *label, Fault *fault)
+bool census_text(Census *census, const char *begin, const char *end, double *label, Fault *fault)
 {
-    if (!check_text(begin, end, fault) || !settle_kind(tally, LABELS_TEXT, begin, end, fault))
+    if (!check_text(begin, end, fault) || !settle_kind(census, LABELS_TEXT, begin, end, fault))
         return false;
     char name[LABEL_MAX_BYTES + 1];
     *(char *)mempcpy(name, begin, end - begin) = '\0';
 
-    Class *found = g_hash_table_lookup(tally->find, name);
-    if (!found && tally->classes->len == tally->max_classes)
+    Class *found = g_hash_table_lookup(census->find, name);
+    if (!found && census->classes->len == census->max_classes)
         return fault_set(fault, FAULT_LIMIT, "too_many_classes",
                          "the label %s is past the limit of %zu classes", quote(begin, end).text,
-                         tally->max_classes);
+                         census->max_classes);
     if (!found)
-        found = add_class(tally, tally->classes->len, name);
+        found = add_class(census, census->classes->len, name);
     found->counted.rows++;
     *label = found->counted.label;
     return true;
 }
 
-bool tally_write(const Tally *tally, Spool sections[SECTION_COUNT], Fault *fault)
+bool census_write(const Census *census, Spool sections[SECTION_COUNT], Fault *fault)
 {
-    for (size_t c = 0; c < tally->classes->len; c++) {
-        const Class *next = tally->classes->pdata[c];
+    for (size_t c = 0; c < census->classes->len; c++) {
+        const Class *next = census->classes->pdata[c];
         if (!spool_append(&sections[SECTION_CLASS], &next->counted, sizeof next->counted, fault))
             return false;
-        if (tally->kind == LABELS_TEXT &&
+        if (census->kind == LABELS_TEXT &&
             !spool_append(&sections[SECTION_NAME], next->name, strlen(next->name) + 1, fault))
             return false;
     }
