@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "core/data/census.h"
 #include "core/data/spread.h"
 
 #define MAX_ROWS UINT32_MAX
@@ -91,14 +90,11 @@ bool builder_add_row(Builder *builder, const Row *row, Fault *fault)
     return add_start(builder, fault) && add_nonzeros(builder, row, fault);
 }
 
-bool builder_add_label(Builder *builder, LabelKind kind, const char *begin, const char *end,
-                       Fault *fault)
+bool builder_add_label(Builder *builder, Label label, Fault *fault)
 {
-    double label;
-    bool counted = kind == LABELS_TEXT ? census_text(builder->census, begin, end, &label, fault)
-                                       : census_number(builder->census, begin, end, &label, fault);
     builder->labels++;
-    return counted && spool_append(&builder->sections[SECTION_LABEL], &label, sizeof label, fault);
+    return census_add(builder->census, &label, fault) &&
+           spool_append(&builder->sections[SECTION_LABEL], &label.value, sizeof label.value, fault);
 }
 
 bool builder_add_weight(Builder *builder, double weight, Fault *fault)

@@ -2,9 +2,9 @@
  * order and must end up equally long. Faults say nothing of where: the parser adds that. */
 #pragma once
 
+#include "core/data/census.h"
 #include "core/data/reader.h"
 #include "core/data/row.h"
-#include "core/data/storage.h"
 
 typedef struct Builder Builder;
 
@@ -17,9 +17,7 @@ MUST_CHECK bool builder_add_row(Builder *builder, const Row *row, Fault *fault);
 /* The column of a positional row's first value. Asking marks the dataset as positional. */
 uint32_t builder_first_position(Builder *builder);
 
-/* A label as it is written. */
-MUST_CHECK bool builder_add_label(Builder *builder, LabelKind kind, const char *begin,
-                                  const char *end, Fault *fault);
+MUST_CHECK bool builder_add_label(Builder *builder, Label label, Fault *fault);
 MUST_CHECK bool builder_add_weight(Builder *builder, double weight, Fault *fault);
 
 /* `upload` has its format, size and hash filled in, and nothing else. */

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "core/data/complaint.h"
-#include "core/data/number.h"
 #include "core/data/token.h"
 
 typedef struct {
@@ -48,23 +47,25 @@ static guint hash_number(const void *number)
     return bits ^ (bits >> 32);
 }
 
-static bool settle_kind(Census *census, LabelKind kind, const char *begin, const char *end,
-                        Fault *fault)
+static Quoted quote_label(const Label *label)
 {
-    if (census->kind == kind)
-        return true;
+    return quote(label->begin, label->end);
+}
+
+static bool settle_kind(Census *census, const Label *label, Fault *fault)
+{
+    bool text = label->kind == LABELS_TEXT;
     if (census->kind != LABELS_NONE) {
-        bool text = kind == LABELS_TEXT;
         fault_set(fault, FAULT_MALFORMED, "mixed_labels", "the label %s is %s, but %s was %s",
-                  quote(begin, end).text, text ? "text" : "a number", census->first.text,
+                  quote_label(label).text, text ? "text" : "a number", census->first.text,
                   text ? "a number" : "text");
         return fault_advise(fault, "Make the labels all numbers or all text. A title in a LIBSVM "
                                    "file must start with #.");
     }
-    census->kind = kind;
-    census->first = quote(begin, end);
-    census->find = kind == LABELS_TEXT ? g_hash_table_new(g_str_hash, g_str_equal)
-                                       : g_hash_table_new(hash_number, g_double_equal);
+    census->kind = label->kind;
+    census->first = quote_label(label);
+    census->find = text ? g_hash_table_new(g_str_hash, g_str_equal)
+                        : g_hash_table_new(hash_number, g_double_equal);
     return true;
 }
 
@@ -79,77 +80,83 @@ static Class *add_class(Census *census, double label, const char *name)
 }
 
 /* Long identifiers that round to the same double would become one class. */
-static bool is_rounded_integer(const char *begin, const char *end, double value)
+static bool check_number(const Label *label, Fault *fault)
 {
-    if (fabs(value) < 0x1p53)
-        return false;
-    while (*begin == '+' || *begin == '-' || *begin == '0')
-        begin++;
-    for (const char *at = begin; at < end; at++)
+    if (fabs(label->value) < 0x1p53)
+        return true;
+    const char *digits = label->begin;
+    while (*digits == '+' || *digits == '-' || *digits == '0')
+        digits++;
+    for (const char *at = digits; at < label->end; at++)
         if (!is_digit(*at))
-            return false;
-    g_autofree char *exact = g_strdup_printf("%.0f", fabs(value));
-    return !starts_with(begin, end, exact);
+            return true;
+    g_autofree char *exact = g_strdup_printf("%.0f", fabs(label->value));
+    if (starts_with(digits, label->end, exact))
+        return true;
+    fault_set(fault, FAULT_MALFORMED, "bad_label",
+              "the label %s has too many digits to be kept exactly", quote_label(label).text);
+    return fault_advise(fault, "Write a class as text, or a regression target as a decimal.");
 }
 
-bool census_number(Census *census, const char *begin, const char *end, double *label, Fault *fault)
+static void count_number(Census *census, Label *label)
 {
-    if (!number_parse(begin, end, label)) {
-        complain_of_number(fault, begin, end);
-        return fault_prefix(fault, "in the label");
-    }
-    if (is_rounded_integer(begin, end, *label)) {
-        fault_set(fault, FAULT_MALFORMED, "bad_label",
-                  "the label %s has too many digits to be kept exactly", quote(begin, end).text);
-        return fault_advise(fault, "Write a class as text, or a regression target as a decimal.");
-    }
-    if (!settle_kind(census, LABELS_NUMBER, begin, end, fault))
-        return false;
-    *label += 0.0; /* -0 is the class 0 */
-
+    label->value += 0.0; /* -0 is the class 0 */
     if (!census->find)
-        return true;
-    Class *found = g_hash_table_lookup(census->find, label);
+        return;
+    Class *found = g_hash_table_lookup(census->find, &label->value);
     if (!found && census->classes->len == census->max_classes) {
         g_clear_pointer(&census->find, g_hash_table_unref);
         g_ptr_array_set_size(census->classes, 0);
-        return true;
+        return;
     }
-    (found ? found : add_class(census, *label, ""))->counted.rows++;
-    return true;
+    if (!found)
+        found = add_class(census, label->value, "");
+    found->counted.rows++;
 }
 
-static bool check_text(const char *begin, const char *end, Fault *fault)
+static bool check_text(const Label *label, Fault *fault)
 {
-    if (end - begin > LABEL_MAX_BYTES)
+    size_t length = label->end - label->begin;
+    if (length > LABEL_MAX_BYTES)
         return fault_set(fault, FAULT_LIMIT, "label_too_long",
-                         "the label %s is past the limit of %d bytes", quote(begin, end).text,
+                         "the label %s is past the limit of %d bytes", quote_label(label).text,
                          LABEL_MAX_BYTES);
-    if (begin == end)
+    if (length == 0)
         return fault_set(fault, FAULT_MALFORMED, "missing_label", "the label is empty");
-    bool text = g_utf8_validate_len(begin, end - begin, NULL);
-    for (const char *at = begin; text && at < end; at = g_utf8_next_char(at))
+    bool text = g_utf8_validate_len(label->begin, length, NULL);
+    for (const char *at = label->begin; text && at < label->end; at = g_utf8_next_char(at))
         text = !g_unichar_iscntrl(g_utf8_get_char(at));
     return text || fault_set(fault, FAULT_MALFORMED, "bad_label",
-                             "the label %s is not printable UTF-8 text", quote(begin, end).text);
+                             "the label %s is not printable UTF-8 text", quote_label(label).text);
 }
 
-bool census_text(Census *census, const char *begin, const char *end, double *label, Fault *fault)
+static bool count_text(Census *census, Label *label, Fault *fault)
 {
-    if (!check_text(begin, end, fault) || !settle_kind(census, LABELS_TEXT, begin, end, fault))
-        return false;
     char name[LABEL_MAX_BYTES + 1];
-    *(char *)mempcpy(name, begin, end - begin) = '\0';
+    *(char *)mempcpy(name, label->begin, label->end - label->begin) = '\0';
 
     Class *found = g_hash_table_lookup(census->find, name);
     if (!found && census->classes->len == census->max_classes)
         return fault_set(fault, FAULT_LIMIT, "too_many_classes",
-                         "the label %s is past the limit of %zu classes", quote(begin, end).text,
+                         "the label %s is past the limit of %zu classes", quote_label(label).text,
                          census->max_classes);
     if (!found)
         found = add_class(census, census->classes->len, name);
     found->counted.rows++;
-    *label = found->counted.label;
+    label->value = found->counted.label;
+    return true;
+}
+
+bool census_add(Census *census, Label *label, Fault *fault)
+{
+    bool text = label->kind == LABELS_TEXT;
+    if (!(text ? check_text(label, fault) : check_number(label, fault)))
+        return false;
+    if (label->kind != census->kind && !settle_kind(census, label, fault))
+        return false;
+    if (text)
+        return count_text(census, label, fault);
+    count_number(census, label);
     return true;
 }
 

@@ -10,12 +10,17 @@ typedef struct Census Census;
 Census *census_new(size_t max_classes);
 void census_free(Census *census);
 
-/* Each counts one row, and gives what stands for its label in y. All of a census's labels must be
- * of one kind. */
-MUST_CHECK bool census_number(Census *census, const char *begin, const char *end, double *label,
-                              Fault *fault);
-MUST_CHECK bool census_text(Census *census, const char *begin, const char *end, double *label,
-                            Fault *fault);
+/* A label as it is written and, if it is a number, its value. */
+typedef struct {
+    LabelKind kind;
+    const char *begin;
+    const char *end;
+    double value;
+} Label;
+
+/* Counts one row, and sets the label's value to what stands for it in y. All of a census's labels
+ * must be of one kind. */
+MUST_CHECK bool census_add(Census *census, Label *label, Fault *fault);
 
 LabelKind census_kind(const Census *census);
 /* Writes SECTION_CLASS and SECTION_NAME. */

@@ -91,11 +91,12 @@ static bool in_row(const Parser *parser)
 
 static bool add_scalar(Parser *parser, LabelKind kind, const char *begin, const char *end)
 {
-    if (parser->member == MEMBER_Y)
-        return builder_add_label(parser->builder, kind, begin, end, parser->fault);
-    double value;
-    if (!number_parse(begin, end, &value))
+    bool is_label = parser->member == MEMBER_Y;
+    double value = 0;
+    if (!(is_label && kind == LABELS_TEXT) && !number_parse(begin, end, &value))
         return complain_of_number(parser->fault, begin, end);
+    if (is_label)
+        return builder_add_label(parser->builder, (Label){kind, begin, end, value}, parser->fault);
     if (parser->member == MEMBER_WEIGHT)
         return builder_add_weight(parser->builder, value, parser->fault);
     return row_append(&parser->row, parser->column, value, parser->fault);

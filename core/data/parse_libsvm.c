@@ -47,14 +47,19 @@ static bool complain_of_layout(const TextLine *line, const char *begin, const ch
 static bool add_label(Parser *parser, const char *begin, const char *end, Fault *fault)
 {
     double number;
-    if (number_parse(begin, end, &number) || spells_non_finite(begin, end))
-        return builder_add_label(parser->builder, LABELS_NUMBER, begin, end, fault);
+    if (number_parse(begin, end, &number))
+        return builder_add_label(parser->builder, (Label){LABELS_NUMBER, begin, end, number},
+                                 fault);
+    if (spells_non_finite(begin, end)) {
+        complain_of_number(fault, begin, end);
+        return fault_prefix(fault, "in the label");
+    }
     if (holds(begin, end, ',') || holds(begin, end, ';')) {
         fault_set(fault, FAULT_MALFORMED, "bad_label", "the label %s holds a comma or a semicolon",
                   quote(begin, end).text);
         return fault_advise(fault, "Give each row one label, and write decimals with a point.");
     }
-    return builder_add_label(parser->builder, LABELS_TEXT, begin, end, fault);
+    return builder_add_label(parser->builder, (Label){LABELS_TEXT, begin, end, 0}, fault);
 }
 
 static bool check_labelled(Parser *parser, const TextLine *line, bool labelled, Fault *fault)
@@ -93,6 +98,12 @@ static bool parse_line(Parser *parser, const char *begin, const char *end, Fault
     const char *first = skip_blanks(line.begin, end);
     if (ends_row(first, end))
         return true;
+    if (*first == '{' || *first == '[') {
+        fault_set(fault, FAULT_MALFORMED, "wrong_format",
+                  "this looks like JSON, not like LIBSVM text");
+        fault_advise(fault, "Send JSON in the format json, with nothing before it.");
+        return complain_at(fault, &line, first);
+    }
     if (lacks_pairs(first, end))
         return complain_of_layout(&line, first, end, fault);
 

@@ -119,9 +119,6 @@ static bool open_parser(DatasetReader *reader, const char *at, const char *end, 
         at++;
     bool json = at < end && (*at == '{' || *at == '[');
     DatasetFormat *format = &reader->options.format;
-    if (*format == DATASET_LIBSVM && json)
-        return fault_set(fault, FAULT_MALFORMED, "wrong_format",
-                         "the data looks like JSON, not like LIBSVM text");
     if (*format == DATASET_AUTO)
         *format = json ? DATASET_JSON : DATASET_LIBSVM;
     reader->parser = PARSERS[*format]->open(reader->builder);

@@ -6,7 +6,7 @@
 #include "core/fault.h"
 
 #define ROW_MAX_INDEX INT32_MAX /* LIBSVM's own */
-#define ROW_MAX_ENTRIES (1 << 23)
+#define ROW_MAX_ENTRIES (1 << 22)
 
 /* Starts as {0}. It keeps its memory from one row to the next. */
 typedef struct {

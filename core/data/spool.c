@@ -7,15 +7,24 @@
 #include <unistd.h>
 
 #define FIRST_CAPACITY 512
-#define FLUSH_BYTES (512 << 10)
+#define FLUSH_BYTES (1 << 20)
+#define COPY_BYTES (4 << 20)
 
 void spool_init(Spool *spool, const char *directory)
 {
     *spool = (Spool){.directory = directory, .fd = -1};
 }
 
+static void join_write(Spool *spool)
+{
+    if (spool->write.thread)
+        g_thread_join(g_steal_pointer(&spool->write.thread));
+}
+
 void spool_clear(Spool *spool)
 {
+    join_write(spool);
+    g_free(spool->write.bytes);
     g_free(spool->tail);
     if (spool->fd >= 0)
         close(spool->fd);
@@ -33,7 +42,7 @@ bool write_at(int fd, const void *bytes, size_t size, uint64_t offset, Fault *fa
     return true;
 }
 
-bool spool_flush(Spool *spool, Fault *fault)
+static bool extend_file(Spool *spool, const char *bytes, size_t size, Fault *fault)
 {
     if (spool->fd < 0)
         spool->fd = open(spool->directory, O_TMPFILE | O_RDWR | O_CLOEXEC, 0400);
@@ -41,19 +50,56 @@ bool spool_flush(Spool *spool, Fault *fault)
         return fault_errno(fault, "cannot create a file in %s", spool->directory);
 
     uint64_t offset = spool->origin + spool->flushed;
-    if (!write_at(spool->fd, spool->tail, spool->used, offset, fault))
+    if (!write_at(spool->fd, bytes, size, offset, fault))
         return false;
     if (spool->lasting)
-        sync_file_range(spool->fd, offset, spool->used, SYNC_FILE_RANGE_WRITE);
-    spool->crc = lzma_crc64((const uint8_t *)spool->tail, spool->used, spool->crc);
-    spool->flushed += spool->used;
+        sync_file_range(spool->fd, offset, size, SYNC_FILE_RANGE_WRITE);
+    spool->crc = lzma_crc64((const uint8_t *)bytes, size, spool->crc);
+    spool->flushed += size;
+    return true;
+}
+
+static void *run_write(void *self)
+{
+    SpoolWrite *write = &((Spool *)self)->write;
+    write->failed = !extend_file(self, write->bytes, write->size, &write->fault);
+    return NULL;
+}
+
+static bool finish_write(Spool *spool, Fault *fault)
+{
+    join_write(spool);
+    if (spool->write.failed)
+        *fault = spool->write.fault;
+    return !spool->write.failed;
+}
+
+/* Hands the tail over, and carries on in the buffer of the write before. */
+static bool start_write(Spool *spool, Fault *fault)
+{
+    if (!finish_write(spool, fault))
+        return false;
+    SpoolWrite done = spool->write;
+    spool->write =
+        (SpoolWrite){.bytes = spool->tail, .size = spool->used, .capacity = spool->capacity};
+    spool->tail = done.bytes;
+    spool->capacity = done.capacity;
+    spool->used = 0;
+    spool->write.thread = g_thread_try_new("spool", run_write, spool, NULL);
+    return spool->write.thread || fault_no_memory(fault);
+}
+
+bool spool_flush(Spool *spool, Fault *fault)
+{
+    if (!finish_write(spool, fault) || !extend_file(spool, spool->tail, spool->used, fault))
+        return false;
     spool->used = 0;
     return true;
 }
 
 void *spool_reserve(Spool *spool, size_t size, Fault *fault)
 {
-    if (spool->directory && spool->used >= FLUSH_BYTES && !spool_flush(spool, fault))
+    if (spool->directory && spool->used >= FLUSH_BYTES && !start_write(spool, fault))
         return NULL;
     if (!spool->tail || size > spool->capacity - spool->used) {
         size_t capacity = MAX(spool->used + size, MAX(FIRST_CAPACITY, 2 * spool->used));
@@ -85,17 +131,21 @@ GBytes *spool_steal(Spool *spool)
     return bytes;
 }
 
-bool spool_copy(const Spool *spool, int fd, uint64_t offset, uint64_t *crc, Fault *fault)
+bool spool_copy(Spool *spool, int fd, uint64_t offset, uint64_t *size, uint64_t *crc, Fault *fault)
 {
+    if (!finish_write(spool, fault))
+        return false;
     off_t from = spool->origin, to = offset;
     for (uint64_t left = spool->flushed; left;) {
-        ssize_t copied = copy_file_range(spool->fd, &from, fd, &to, left, 0);
+        ssize_t copied = copy_file_range(spool->fd, &from, fd, &to, MIN(left, COPY_BYTES), 0);
         if (copied < 0 && errno == EINTR)
             continue;
         if (copied <= 0)
             return fault_errno(fault, "cannot write the dataset");
+        sync_file_range(fd, to - copied, copied, SYNC_FILE_RANGE_WRITE);
         left -= copied;
     }
+    *size = spool->flushed + spool->used;
     *crc = lzma_crc64((const uint8_t *)spool->tail, spool->used, spool->crc);
     return write_at(fd, spool->tail, spool->used, to, fault);
 }

@@ -6,13 +6,24 @@
 
 #include "core/fault.h"
 
+/* Bytes on their way to the file, on a thread of their own while the next ones are parsed. */
+typedef struct {
+    GThread *thread; /* or NULL */
+    char *bytes;
+    size_t size;
+    size_t capacity;
+    bool failed;
+    Fault fault;
+} SpoolWrite;
+
 typedef struct {
     const char *directory; /* or NULL to stay in memory */
     char *tail;
     size_t used;
     size_t capacity;
 
-    int fd;           /* -1 until the first flush */
+    SpoolWrite write; /* its thread owns what follows */
+    int fd;           /* -1 until the first write */
     uint64_t origin;  /* where in the file the array starts */
     uint64_t flushed; /* bytes of the array in the file */
     uint64_t crc;     /* of those bytes */
@@ -29,10 +40,10 @@ MUST_CHECK bool spool_append(Spool *spool, const void *bytes, size_t size, Fault
 /* Empties a spool that has no directory. */
 GBytes *spool_steal(Spool *spool);
 
-/* Moves the tail to the spool's file, which it makes if need be. */
+/* Moves the whole array to the spool's own file. */
 MUST_CHECK bool spool_flush(Spool *spool, Fault *fault);
-/* Writes the whole array into another file, and gives its CRC-64. */
-MUST_CHECK bool spool_copy(const Spool *spool, int fd, uint64_t offset, uint64_t *crc,
+/* Writes the whole array into another file, and gives its size and CRC-64. */
+MUST_CHECK bool spool_copy(Spool *spool, int fd, uint64_t offset, uint64_t *size, uint64_t *crc,
                            Fault *fault);
 
 MUST_CHECK bool write_at(int fd, const void *bytes, size_t size, uint64_t offset, Fault *fault);

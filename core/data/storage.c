@@ -217,8 +217,8 @@ static bool write_file(const Summary *summary, Spool sections[SECTION_COUNT], Fa
     uint64_t end = file->origin + file->flushed;
     for (Section s = SECTION_VALUE + 1; s < SECTION_COUNT; s++) {
         Extent *extent = &header.extent[s];
-        *extent = (Extent){.offset = aligned(end), .size = sections[s].flushed + sections[s].used};
-        if (!spool_copy(&sections[s], file->fd, extent->offset, &extent->crc, fault))
+        extent->offset = aligned(end);
+        if (!spool_copy(&sections[s], file->fd, extent->offset, &extent->size, &extent->crc, fault))
             return false;
         spool_clear(&sections[s]);
         end = extent->offset + extent->size;

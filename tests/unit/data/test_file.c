@@ -6,7 +6,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#define SPILLING_ROWS 20000 /* enough for values and columns to outgrow their buffers */
+#define SPILLING_ROWS 40000 /* enough for values and columns to outgrow their buffers */
 
 static char *directory, *path;
 
