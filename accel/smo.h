@@ -25,7 +25,9 @@ typedef struct {
 } AccelDual;
 
 typedef struct {
-    double gap; /* over the active rows, before the round */
+    /* Over the active rows, before the round. -INFINITY: no pair can move. INFINITY: a gradient
+     * has overflowed, and the round did nothing. */
+    double gap;
     uint64_t iterations;
     uint64_t kernel_evaluations;
 } AccelRound;
