@@ -76,13 +76,13 @@ static bool judge_fold(Folds *folds, size_t held, const Decider *decider, Fault 
 {
     const Sample *sample = &folds->session->sample;
     size_t count = 0;
-    for (size_t position = 0, class = 0; position < sample->count; position++) {
-        while (position == sample->class_start[class + 1])
-            class ++;
+    for (size_t position = 0, c = 0; position < sample->count; position++) {
+        while (position == sample->class_start[c + 1])
+            c++;
         if (folds->fold[position] != held)
             continue;
         folds->block_rows[count] = sample->rows[position];
-        folds->block_held[count] = (HeldRow){position, class, &folds->block, count};
+        folds->block_held[count] = (HeldRow){position, c, &folds->block, count};
         if (++count == folds->block.capacity) {
             if (!judge_block(folds, decider, count, fault))
                 return false;

@@ -84,9 +84,11 @@ bool session_load(Session *session, const Sample *sample, Fault *fault)
 
 Model model_shape(const JobSpec *spec, const Dataset *train)
 {
+    /* Whatever the training set's form, a precomputed kernel's features are its kernel values. */
+    unsigned base = spec->kernel.type == ACCEL_PRECOMPUTED ? 1 : train->base;
     return (Model){.type = spec->type,
                    .functions.kernel = spec->kernel,
-                   .base = train->base,
-                   .features = train->features,
+                   .base = base,
+                   .features = train->x.columns - base,
                    .dense = train->dense};
 }

@@ -16,7 +16,8 @@ bool decision_block_init(DecisionBlock *block, size_t classes, size_t rows, size
     size_t pairs = class_pairs(classes);
     size_t fitting = MIN(BLOCK_VALUES / pairs, BLOCK_ENTRIES / (width + 1));
     size_t capacity = MIN(rows, CLAMP(fitting, 1, BLOCK_ROWS));
-    *block = (DecisionBlock){classes, pairs, capacity, NEW_ARRAY(double, capacity *pairs, fault),
+    size_t values = capacity * pairs;
+    *block = (DecisionBlock){classes, pairs, capacity, NEW_ARRAY(double, values, fault),
                              g_new(uint32_t, classes)};
     return block->values;
 }

@@ -296,9 +296,9 @@ static bool admit_columns(Importer *importer)
             return refuse(importer, &importer->line,
                           "a precomputed kernel's vector must be \"0:\" and a serial number");
         highest = serial;
-    }
-    if (row->count && !*row->column)
+    } else if (row->count && !*row->column) {
         importer->draft.base = 0;
+    }
     importer->vectors.columns = MAX(importer->vectors.columns, highest + 1);
     return true;
 }

@@ -69,12 +69,12 @@ void scorecard_add(Scorecard *card, double truth, double predicted, double weigh
 
 static json_t *class_json(const Scorecard *card, size_t c)
 {
-    const ClassScore *class = &card->class[c];
+    const ClassScore *score = &card->class[c];
     return json_pack("{so sI so so}",                                          //
                      "label", label_json(card->labels, c),                     //
-                     "rows", (json_int_t) class->rows,                         //
-                     "precision", number_json(class->both / class->predicted), //
-                     "recall", number_json(class->both / class->truly));
+                     "rows", (json_int_t)score->rows,                          //
+                     "precision", number_json(score->both / score->predicted), //
+                     "recall", number_json(score->both / score->truly));
 }
 
 static json_t *classification_json(const Scorecard *card)
@@ -82,12 +82,12 @@ static json_t *classification_json(const Scorecard *card)
     json_t *classes = json_array();
     double right = 0, commonest = 0, recalls = 0, present = 0;
     for (size_t c = 0; c < card->labels->count; c++) {
-        const ClassScore *class = &card->class[c];
+        const ClassScore *score = &card->class[c];
         json_array_append_new(classes, class_json(card, c));
-        right += class->both;
-        commonest = fmax(commonest, class->truly);
-        recalls += class->rows ? class->both / class->truly : 0;
-        present += class->rows > 0;
+        right += score->both;
+        commonest = fmax(commonest, score->truly);
+        recalls += score->rows ? score->both / score->truly : 0;
+        present += score->rows > 0;
     }
     present += card->class[card->labels->count].rows > 0;
     return json_pack("{sI sI so so so so}",                                      //

@@ -98,7 +98,8 @@ static bool allocate(Predictor *predictor, Fault *fault)
             return false;
     }
     if (predictor->options->probabilities && svm_is_classifier(model->type)) {
-        prediction->probability = NEW_ARRAY(double, x->rows *classes, fault);
+        size_t chances = x->rows * classes;
+        prediction->probability = NEW_ARRAY(double, chances, fault);
         predictor->coupling = NEW_ARRAY(double, (classes + 1) * classes, fault);
         if (!prediction->probability || !predictor->coupling)
             return false;
