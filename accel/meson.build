@@ -1,11 +1,12 @@
 accel = declare_dependency(
-  link_with: static_library('accel', 'loader.c', include_directories: root),
+  link_with: static_library('accel', 'loader.c', 'simd/isa.c', include_directories: root),
   include_directories: root,
   dependencies: [dependency('dl'), libm],
 )
 
 # Each plug-in that can be built here adds itself.
 plugins = []
+subdir('simd')
 subdir('cpu')
 subdir('xrt')
 subdir('gpu')

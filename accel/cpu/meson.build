@@ -1,0 +1,19 @@
+cpu_kernels = []
+foreach variant, flags : simd_variants
+  cpu_kernels += static_library('cpu_kernels_' + variant, 'kernels.c',
+    c_args: flags + ['-DVARIANT=cpu_kernels_' + variant],
+    dependencies: [accel, openmp],
+    gnu_symbol_visibility: 'hidden',
+  )
+endforeach
+
+plugins += shared_module('svmpool-cpu',
+  'buffer.c', 'host.c', 'linear.c', 'pack.c', 'panel.c', 'plan.c', 'plugin.c', 'precomputed.c',
+  'tiles.c',
+  name_prefix: '',
+  link_with: cpu_kernels,
+  dependencies: [accel, openmp],
+  gnu_symbol_visibility: 'hidden',
+  install: true,
+  install_dir: plugin_dir,
+)

@@ -1,0 +1,59 @@
+#include "accel/cpu/buffer.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum {
+    CACHE_LINE = 64,
+    HUGE_PAGE = 2 << 20,
+};
+
+/* Touching fresh memory a small page at a time can cost more than the arithmetic done on it. */
+static void *allocate(size_t size)
+{
+    void *bytes;
+    if (posix_memalign(&bytes, size < HUGE_PAGE ? CACHE_LINE : HUGE_PAGE, size) != 0)
+        return NULL;
+    if (size >= HUGE_PAGE)
+        madvise(bytes, size, MADV_HUGEPAGE);
+    return bytes;
+}
+
+bool buffer_reserve(Buffer *buffer, Budget *budget, size_t count, size_t item_size,
+                    AccelError *error)
+{
+    size_t size;
+    if (__builtin_mul_overflow(count ? count : 1, item_size, &size) || size > INT64_MAX)
+        return accel_fail(error, ACCEL_TOO_LARGE, "the job needs more memory than can exist");
+    if (size <= buffer->size)
+        return true;
+
+    buffer_release(buffer);
+    uint64_t wanted = atomic_fetch_add(&budget->used, size) + size;
+    void *bytes = wanted <= budget->limit ? allocate(size) : NULL;
+    if (!bytes) {
+        budget->used -= size;
+        return accel_fail(error, ACCEL_TOO_LARGE,
+                          "the job needs at least %.1f MB of memory, and the CPU worker has %.1f",
+                          (double)wanted / 1e6, (double)budget->limit / 1e6);
+    }
+    *buffer = (Buffer){bytes, size, budget};
+    return true;
+}
+
+bool buffer_zeros(Buffer *buffer, Budget *budget, size_t count, size_t item_size, AccelError *error)
+{
+    if (!buffer_reserve(buffer, budget, count, item_size, error))
+        return false;
+    memset(buffer->bytes, 0, count * item_size);
+    return true;
+}
+
+void buffer_release(Buffer *buffer)
+{
+    if (buffer->bytes)
+        buffer->budget->used -= buffer->size;
+    free(buffer->bytes);
+    *buffer = (Buffer){0};
+}

@@ -1,0 +1,74 @@
+#include "accel/cpu/host.h"
+
+#include <limits.h>
+#include <math.h>
+#include <omp.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Copies what follows `key` in the first line that has it. */
+static bool find_line(const char *path, const char *key, char *rest, size_t size)
+{
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return false;
+    char line[PATH_MAX];
+    const char *found = NULL;
+    while (!found && fgets(line, sizeof line, file))
+        found = strstr(line, key);
+    fclose(file);
+    if (found) {
+        found += strlen(key);
+        snprintf(rest, size, "%.*s", (int)strcspn(found, "\n"), found);
+    }
+    return found != NULL;
+}
+
+/* A control group's file holds a limit, or a quota and its period. "max" and -1 mean no limit. */
+static double read_limit(const char *folder, const char *name)
+{
+    char path[2 * PATH_MAX], text[64], *end;
+    snprintf(path, sizeof path, "/sys/fs/cgroup/%s/%s", folder, name);
+    if (!find_line(path, "", text, sizeof text))
+        return INFINITY;
+    double limit = strtod(text, &end), period = strtod(end, NULL);
+    if (limit <= 0)
+        return INFINITY;
+    return period > 0 ? limit / period : limit;
+}
+
+/* The tightest limit on this process's version 2 control group and those above it. */
+static double unified_limit(const char *name)
+{
+    char group[PATH_MAX] = "";
+    find_line("/proc/self/cgroup", "0::", group, sizeof group);
+    double limit = read_limit(group, name);
+    for (char *slash; (slash = strrchr(group, '/'));) {
+        *slash = '\0';
+        limit = fmin(limit, read_limit(group, name));
+    }
+    return limit;
+}
+
+unsigned host_threads(void)
+{
+    double version_1 = read_limit("cpu", "cpu.cfs_quota_us");
+    if (isfinite(version_1))
+        version_1 /= read_limit("cpu", "cpu.cfs_period_us");
+    double quota = fmin(version_1, unified_limit("cpu.max"));
+    return (unsigned)fmax(1, fmin(omp_get_max_threads(), round(quota)));
+}
+
+uint64_t host_memory(void)
+{
+    double installed = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    double limit = fmin(read_limit("memory", "memory.limit_in_bytes"), unified_limit("memory.max"));
+    return (uint64_t)fmin(installed, limit);
+}
+
+void host_processor_name(char *name, size_t size)
+{
+    if (!find_line("/proc/cpuinfo", "model name\t: ", name, size))
+        snprintf(name, size, "CPU");
+}

@@ -1,0 +1,13 @@
+/* Turns sparse rows into the tiles and sheaves of kernels.h. */
+#pragma once
+
+#include "accel/cpu/cpu.h"
+
+static inline size_t tile_bytes(const AccelData *data)
+{
+    return (1 + data->words) * LINE_BYTES;
+}
+
+/* With too few rows, the rest are rows of zeros. */
+void pack_tile(const AccelData *data, const uint32_t *rows, size_t count, void *tile);
+void pack_sheaf(const AccelData *data, const uint32_t *vectors, size_t count, void *sheaf);

@@ -1,0 +1,184 @@
+/* The host's processor as a device. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "accel/cpu/cpu.h"
+#include "accel/cpu/host.h"
+
+static const CpuKernels *const KERNELS[ISA_COUNT][2] = {
+    [ISA_PORTABLE] = {&cpu_kernels_portable_f32, &cpu_kernels_portable_f64},
+#ifdef __x86_64__
+    [ISA_AVX2] = {&cpu_kernels_avx2_f32, &cpu_kernels_avx2_f64},
+    [ISA_AVX512] = {&cpu_kernels_avx512_f32, &cpu_kernels_avx512_f64},
+#endif
+};
+
+static void *new_object(size_t size, AccelError *error)
+{
+    void *object = calloc(1, size);
+    if (!object)
+        accel_fail(error, ACCEL_TOO_LARGE, "out of memory");
+    return object;
+}
+
+static AccelInfo describe(const AccelOptions *options)
+{
+    AccelInfo info = {
+        .id = "cpu",
+        .memory_bytes = options->memory_bytes ? options->memory_bytes : host_memory(),
+        .threads = options->threads ? options->threads : host_threads(),
+        .float64 = true,
+        .precomputed = true,
+    };
+    char processor[64];
+    host_processor_name(processor, sizeof processor);
+    snprintf(info.name, sizeof info.name, "%s (%s)", processor, ISA_NAMES[isa_chosen()]);
+    return info;
+}
+
+static size_t cpu_probe(AccelInfo *found, size_t capacity)
+{
+    if (capacity > 0)
+        *found = describe(&(AccelOptions){0});
+    return capacity > 0;
+}
+
+static AccelDevice *cpu_open(const char *unit, const AccelOptions *options, AccelInfo *info,
+                             AccelError *error)
+{
+    if (*unit) {
+        accel_fail(error, ACCEL_UNAVAILABLE, "there is no cpu:%s: the device's name is cpu", unit);
+        return NULL;
+    }
+    AccelDevice *device = new_object(sizeof *device, error);
+    if (device) {
+        *info = describe(options);
+        device->threads = info->threads;
+        device->isa = isa_chosen();
+        device->budget.limit = info->memory_bytes;
+    }
+    return device;
+}
+
+static void cpu_close(AccelDevice *device)
+{
+    free(device);
+}
+
+static void cpu_unload(AccelData *data)
+{
+    buffer_release(&data->feature);
+    free(data);
+}
+
+static AccelData *cpu_load(AccelDevice *device, const AccelMatrix *x, const AccelKernel *kernel,
+                           AccelPrecision precision, AccelError *error)
+{
+    AccelData *data = new_object(sizeof *data, error);
+    if (!data)
+        return NULL;
+    *data = (AccelData){.device = device, .x = *x, .kernels = KERNELS[device->isa][precision]};
+    if (plan_data(data, kernel, error))
+        return data;
+    cpu_unload(data);
+    return NULL;
+}
+
+static void cpu_release(AccelProblem *problem)
+{
+    Buffer *buffers[] = {
+        &problem->rows,           &problem->f,             &problem->positions,
+        &problem->active_rows,    &problem->active_f,      &problem->tiles,
+        &problem->sheaves,        &problem->panel_columns, &problem->panel_common,
+        &problem->panel_postings, &problem->weights,
+    };
+    for (size_t b = 0; b < sizeof buffers / sizeof *buffers; b++)
+        buffer_release(buffers[b]);
+    free(problem);
+}
+
+static AccelProblem *cpu_problem(AccelData *data, const uint32_t *rows, size_t count,
+                                 AccelError *error)
+{
+    AccelProblem *problem = new_object(sizeof *problem, error);
+    if (!problem)
+        return NULL;
+    *problem = (AccelProblem){.data = data, .count = count};
+    Budget *budget = &data->device->budget;
+    if (!buffer_reserve(&problem->rows, budget, count, sizeof *rows, error) ||
+        !buffer_zeros(&problem->f, budget, count, sizeof(double), error)) {
+        cpu_release(problem);
+        return NULL;
+    }
+    if (count > 0)
+        memcpy(problem->rows.bytes, rows, count * sizeof *rows);
+    return problem;
+}
+
+static void deactivate(AccelProblem *problem)
+{
+    const uint32_t *positions = problem->positions.bytes;
+    const double *active_f = problem->active_f.bytes;
+    double *f = problem->f.bytes;
+    for (size_t a = 0; a < problem->active; a++)
+        f[positions[a]] = active_f[a];
+    problem->active = 0;
+    problem->tiles_current = false;
+}
+
+static bool cpu_activate(AccelProblem *problem, const uint32_t *positions, size_t count,
+                         AccelError *error)
+{
+    deactivate(problem);
+    Budget *budget = &problem->data->device->budget;
+    size_t padded = divide_up(count, line_words(problem->data)) * line_words(problem->data);
+    if (!buffer_reserve(&problem->positions, budget, count, sizeof(uint32_t), error) ||
+        !buffer_reserve(&problem->active_rows, budget, count, sizeof(uint32_t), error) ||
+        !buffer_zeros(&problem->active_f, budget, padded, sizeof(double), error))
+        return false;
+
+    const uint32_t *rows = problem->rows.bytes;
+    const double *f = problem->f.bytes;
+    for (size_t a = 0; a < count; a++) {
+        ((uint32_t *)problem->positions.bytes)[a] = positions[a];
+        ((uint32_t *)problem->active_rows.bytes)[a] = rows[positions[a]];
+        ((double *)problem->active_f.bytes)[a] = f[positions[a]];
+    }
+    problem->active = count;
+    return true;
+}
+
+static bool cpu_read(AccelProblem *problem, double *f, AccelError *error)
+{
+    (void)error;
+    if (problem->active > 0)
+        memcpy(f, problem->active_f.bytes, problem->active * sizeof *f);
+    return true;
+}
+
+static bool cpu_rows(AccelProblem *problem, const uint32_t *vectors, size_t count, void *out,
+                     size_t stride, AccelError *error)
+{
+    return problem->data->rows(problem, vectors, count, out, stride, error);
+}
+
+static bool cpu_apply(AccelProblem *problem, const uint32_t *vectors, const double *coef,
+                      size_t count, AccelError *error)
+{
+    return problem->data->apply(problem, vectors, coef, count, error);
+}
+
+__attribute__((visibility("default"))) const AccelPlugin accel_plugin = {
+    .version = ACCEL_VERSION,
+    .probe = cpu_probe,
+    .open = cpu_open,
+    .close = cpu_close,
+    .load = cpu_load,
+    .unload = cpu_unload,
+    .problem = cpu_problem,
+    .release = cpu_release,
+    .activate = cpu_activate,
+    .read = cpu_read,
+    .rows = cpu_rows,
+    .apply = cpu_apply,
+};

@@ -1,0 +1,115 @@
+/* The blocking loops over tiles. A batch of sheaves stays in the second cache and a tile in the
+ * first, and no kernel row is ever stored. One thread does all of a tile's sums, in a fixed order,
+ * so the answer does not depend on the number of threads. */
+#include <stdalign.h>
+#include <string.h>
+
+#include "accel/cpu/pack.h"
+
+enum {
+    BATCH_BYTES = 1 << 20,
+    LEAST_BATCH = 4 * CHUNK,
+    MOST_BATCH = 64 * CHUNK,
+};
+
+/* Some vectors against all active rows. With `coef` it updates f; without, it fills `out`. */
+typedef struct {
+    AccelProblem *problem;
+    const uint32_t *vectors;
+    size_t count;
+    const double *coef;
+    char *out;
+    size_t stride;
+} Sweep;
+
+static size_t tile_count(const AccelProblem *problem)
+{
+    return divide_up(problem->active, line_words(problem->data));
+}
+
+static void store_chunk(const Sweep *sweep, size_t first_vector, size_t count, size_t first_row,
+                        char *measures)
+{
+    const AccelData *data = sweep->problem->data;
+    size_t word_bytes = data->kernels->word_bytes;
+    size_t rows = smaller(line_words(data), sweep->problem->active - first_row);
+    data->kernels->evaluate(&data->shape.curve, measures, count);
+    for (size_t v = 0; v < count; v++)
+        memcpy(sweep->out + ((first_vector + v) * sweep->stride + first_row) * word_bytes,
+               measures + v * LINE_BYTES, rows * word_bytes);
+}
+
+static void sweep_tile(const Sweep *sweep, size_t t, size_t first_vector, size_t count, bool pack)
+{
+    const AccelProblem *problem = sweep->problem;
+    const AccelData *data = problem->data;
+    const TileShape *shape = &data->shape;
+    char *tile = (char *)problem->tiles.bytes + t * tile_bytes(data);
+    size_t first_row = t * line_words(data);
+    if (pack)
+        pack_tile(data, (uint32_t *)problem->active_rows.bytes + first_row,
+                  smaller(line_words(data), problem->active - first_row), tile);
+
+    alignas(64) char measures[CHUNK * LINE_BYTES];
+    const char *sheaves = problem->sheaves.bytes;
+    for (size_t v = 0; v < count; v += CHUNK) {
+        size_t lines = smaller(CHUNK, count - v);
+        size_t sheaf_count = divide_up(lines, shape->sheaf_vectors);
+        data->kernels->measure_tile(shape, tile, sheaves, sheaf_count, measures);
+        sheaves += sheaf_count * shape->sheaf_bytes;
+        if (sweep->coef)
+            data->kernels->add_lines(&shape->curve, measures, sweep->coef + first_vector + v, lines,
+                                     (double *)problem->active_f.bytes + first_row);
+        else
+            store_chunk(sweep, first_vector + v, lines, first_row, measures);
+    }
+}
+
+static void sweep_batch(const Sweep *sweep, size_t first, size_t count)
+{
+    AccelProblem *problem = sweep->problem;
+    const AccelData *data = problem->data;
+    size_t width = data->shape.sheaf_vectors, tiles = tile_count(problem);
+    double cycles = (double)count * (double)problem->active * data->row_cost;
+#pragma omp parallel num_threads(threads_for(data, cycles))
+    {
+#pragma omp for schedule(static)
+        for (size_t v = 0; v < count; v += width)
+            pack_sheaf(data, sweep->vectors + first + v, smaller(width, count - v),
+                       (char *)problem->sheaves.bytes + v / width * data->shape.sheaf_bytes);
+#pragma omp for schedule(guided) nowait
+        for (size_t t = 0; t < tiles; t++)
+            sweep_tile(sweep, t, first, count, !problem->tiles_current);
+    }
+    problem->tiles_current = true;
+}
+
+static bool run_sweep(const Sweep *sweep, AccelError *error)
+{
+    AccelProblem *problem = sweep->problem;
+    const AccelData *data = problem->data;
+    const TileShape *shape = &data->shape;
+    size_t batch = BATCH_BYTES / shape->sheaf_bytes * shape->sheaf_vectors / CHUNK * CHUNK;
+    batch = batch < LEAST_BATCH ? LEAST_BATCH : smaller(batch, MOST_BATCH);
+
+    Budget *budget = &data->device->budget;
+    size_t sheaves = divide_up(smaller(batch, sweep->count), shape->sheaf_vectors);
+    if (!buffer_reserve(&problem->tiles, budget, tile_count(problem), tile_bytes(data), error) ||
+        !buffer_reserve(&problem->sheaves, budget, sheaves, shape->sheaf_bytes, error))
+        return false;
+    for (size_t first = 0; first < sweep->count; first += batch)
+        sweep_batch(sweep, first, smaller(batch, sweep->count - first));
+    return true;
+}
+
+bool tiles_rows(AccelProblem *problem, const uint32_t *vectors, size_t count, void *out,
+                size_t stride, AccelError *error)
+{
+    return run_sweep(&(Sweep){problem, vectors, count, .out = out, .stride = stride}, error);
+}
+
+bool tiles_apply(AccelProblem *problem, const uint32_t *vectors, const double *coef, size_t count,
+                 AccelError *error)
+{
+    return run_sweep(&(Sweep){problem, vectors, count, .coef = coef}, error);
+}

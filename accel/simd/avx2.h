@@ -1,0 +1,42 @@
+/* See simd.h. */
+#pragma once
+
+#include <immintrin.h>
+
+#include "accel/simd/exponent.h"
+
+/* AVX2's byte product saturates, so features are 16 bits wide here. */
+enum { INTEGERS_PER_WORD = 2 };
+
+static inline Vec vec_max(Vec a, Vec b)
+{
+    return BY_PRECISION(_mm256_max_ps, _mm256_max_pd)(a, b);
+}
+
+static inline Vec vec_min(Vec a, Vec b)
+{
+    return BY_PRECISION(_mm256_min_ps, _mm256_min_pd)(a, b);
+}
+
+static inline real vec_largest(Vec x)
+{
+    UNROLLED
+    for (int distance = LANES / 2; distance > 0; distance /= 2) {
+        Vec across;
+        for (int lane = 0; lane < LANES; lane++)
+            across[lane] = x[lane ^ distance];
+        x = vec_max(x, across);
+    }
+    return x[0];
+}
+
+static inline Vec vec_reciprocal(Vec x)
+{
+    return BY_PRECISION(_mm256_rcp_ps(x), 1 / x);
+}
+
+static inline Bits words_dot(Bits sum, Bits from_vector, Bits from_rows)
+{
+    __m256i products = _mm256_madd_epi16((__m256i)from_vector, (__m256i)from_rows);
+    return (Bits)_mm256_add_epi32((__m256i)sum, products);
+}

@@ -1,0 +1,42 @@
+/* See simd.h. */
+#pragma once
+
+#include <immintrin.h>
+
+enum { INTEGERS_PER_WORD = 4 };
+
+static inline Vec vec_max(Vec a, Vec b)
+{
+    return BY_PRECISION(_mm512_max_ps, _mm512_max_pd)(a, b);
+}
+
+static inline Vec vec_min(Vec a, Vec b)
+{
+    return BY_PRECISION(_mm512_min_ps, _mm512_min_pd)(a, b);
+}
+
+static inline real vec_largest(Vec x)
+{
+    return BY_PRECISION(_mm512_reduce_max_ps, _mm512_reduce_max_pd)(x);
+}
+
+static inline Vec vec_reciprocal(Vec x)
+{
+    return BY_PRECISION(_mm512_rcp14_ps, _mm512_rcp14_pd)(x);
+}
+
+static inline Vec vec_round(Vec x)
+{
+    return BY_PRECISION(_mm512_roundscale_ps, _mm512_roundscale_pd)(x, _MM_FROUND_NO_EXC);
+}
+
+static inline Vec vec_times_exp2(Vec x, Vec n)
+{
+    return BY_PRECISION(_mm512_scalef_ps, _mm512_scalef_pd)(x, n);
+}
+
+/* Unsigned bytes by signed bytes. */
+static inline Bits words_dot(Bits sum, Bits from_vector, Bits from_rows)
+{
+    return (Bits)_mm512_dpbusd_epi32((__m512i)sum, (__m512i)from_vector, (__m512i)from_rows);
+}

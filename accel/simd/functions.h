@@ -1,0 +1,62 @@
+/* The kernel functions, a vector at a time. */
+#pragma once
+
+#include "accel/simd/curve.h"
+#include "accel/simd/simd.h"
+
+/* 2^u, for u up to about 0. Tiny results stop at a floor, as subnormal numbers are slow. */
+static inline Vec vec_exp2(Vec u)
+{
+#if REAL_BITS == 32
+    /* A minimax fit on [-1/2, 1/2], with a relative error under 1e-7. */
+    static const real TERMS[] = {0.00132647272F, 0.00967151281F, 0.0555073374F,
+                                 0.240222421F,   0.693146978F,   1};
+#else
+    /* Taylor's series, ln(2)^k / k!. */
+    static const real TERMS[] = {
+        2.5678435993488196e-11, 4.44553827187081e-10,   7.054911620801121e-09,
+        1.0178086009239696e-07, 1.3215486790144305e-06, 1.5252733804059838e-05,
+        1.5403530393381606e-04, 1.3333558146428441e-03, 9.618129107628477e-03,
+        5.5504108664821576e-02, 0.2402265069591007,     0.6931471805599453,     1};
+#endif
+    u = vec_max(u, vec_all(BY_PRECISION(-64, -512)));
+    Vec whole = vec_round(u), fraction = u - whole, power = vec_all(TERMS[0]);
+    UNROLLED
+    for (size_t k = 1; k < sizeof TERMS / sizeof *TERMS; k++)
+        power = power * fraction + TERMS[k];
+    return vec_times_exp2(power, whole);
+}
+
+static inline Vec vec_tanh(Vec u)
+{
+    Bits sign = (Bits)u & (Bits)vec_all(-0.0F);
+    Vec decay = vec_exp2((Vec)((Bits)u ^ sign) * (real)(-2 * M_LOG2E));
+    return (Vec)((Bits)((1 - decay) / (1 + decay)) | sign);
+}
+
+static inline Vec vec_power(Vec base, unsigned degree)
+{
+    Vec power = degree % 2 ? base : vec_all(1);
+    while (degree /= 2) {
+        base *= base;
+        if (degree % 2)
+            power *= base;
+    }
+    return power;
+}
+
+/* `type` repeats curve.type, so that a caller can make it a constant. */
+SPECIALISED Vec vec_curve(AccelKernelType type, Curve curve, Vec measure)
+{
+    Vec u = measure * (real)curve.scale;
+    switch (type) {
+    case ACCEL_RBF:
+        return vec_exp2(u);
+    case ACCEL_POLY:
+        return vec_power(u + (real)curve.shift, curve.degree);
+    case ACCEL_SIGMOID:
+        return vec_tanh(u + (real)curve.shift);
+    default:
+        return u;
+    }
+}
