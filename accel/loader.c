@@ -7,6 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "accel/host.h"
+
 static const char *const BACKENDS[] = {"xrt", "cuda", "opencl", "cpu"};
 static const size_t BACKEND_COUNT = sizeof BACKENDS / sizeof *BACKENDS;
 
@@ -83,6 +85,7 @@ Accel *accel_open(const char *id, const AccelOptions *options, AccelError *error
     }
     const char *colon = strchr(id, ':');
     accel->plugin = plugin;
+    accel->host_threads = options && options->threads ? options->threads : host_threads();
     snprintf(accel->backend, sizeof accel->backend, "%s", backend);
     accel->device = plugin->open(colon ? colon + 1 : "", options ? options : &(AccelOptions){0},
                                  &accel->info, error);

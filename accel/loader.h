@@ -10,6 +10,7 @@ typedef struct {
     AccelDevice *device;
     AccelInfo info;
     char backend[16];
+    unsigned host_threads; /* for the host's share of the work, such as the audit */
 } Accel;
 
 /* Opens "cpu", "xrt:0", "cuda:1" and so on. `options` may be NULL. */

@@ -8,7 +8,7 @@ foreach variant, flags : simd_variants
 endforeach
 
 plugins += shared_module('svmpool-cpu',
-  'buffer.c', 'host.c', 'linear.c', 'pack.c', 'panel.c', 'plan.c', 'plugin.c', 'precomputed.c',
+  'buffer.c', 'linear.c', 'pack.c', 'panel.c', 'plan.c', 'plugin.c', 'precomputed.c',
   'tiles.c',
   name_prefix: '',
   link_with: cpu_kernels,

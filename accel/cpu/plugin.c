@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "accel/cpu/cpu.h"
-#include "accel/cpu/host.h"
+#include "accel/host.h"
 
 static const CpuKernels *const KERNELS[ISA_COUNT][2] = {
     [ISA_PORTABLE] = {&cpu_kernels_portable_f32, &cpu_kernels_portable_f64},

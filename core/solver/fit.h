@@ -59,6 +59,9 @@ typedef struct {
     void *context;
 } FitMonitor;
 
+/* The precision in which a task should begin. */
+AccelPrecision fit_precision(const Gram *gram, const FitTask *task);
+
 /* Success means a finite fit that met its stopping rule and passed the float64 audit. */
 typedef bool Fitter(Gram *gram, const FitTask *task, const FitMonitor *monitor, Fit *fit,
                     Fault *fault);

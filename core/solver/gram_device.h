@@ -13,6 +13,11 @@ double gram_diagonal(const Gram *gram, uint32_t row);
 /* The first row that is identical to this one. */
 uint32_t gram_twin(const Gram *gram, uint32_t row);
 
+/* How many of the host's threads pay their way on work of so many cycles. */
+unsigned gram_threads(const Gram *gram, double cycles);
+
+/* About the worst error in one kernel value. */
+double gram_rounding(const Gram *gram, AccelPrecision precision);
 /* The precision in which to begin a fit whose coefficients may reach `coef_norm` (the root of the
  * sum of their squares) and whose sums must be right to `tolerance`. */
 AccelPrecision gram_precision(const Gram *gram, double coef_norm, double tolerance);

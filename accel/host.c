@@ -1,4 +1,4 @@
-#include "accel/cpu/host.h"
+#include "accel/host.h"
 
 #include <limits.h>
 #include <math.h>

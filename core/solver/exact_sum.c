@@ -1,0 +1,137 @@
+/* exact_sum(), compiled for each instruction set. */
+#include "core/solver/exact.h"
+
+#include "accel/simd/functions.h"
+
+enum {
+    LINE_VECS = EXACT_ROWS / LANES,
+    FEW_ROWS = 2, /* for so few, the vectors take the lanes instead */
+    VECTORS_AT_ONCE = 64,
+};
+
+/* Past this exponent, the rounding of the norms would show in the thirteenth digit. */
+static const double MOST_CANCELLATION = 512;
+
+static size_t row_of(const Expansion *expansion, size_t v)
+{
+    return expansion->rows ? expansion->rows[v] : v;
+}
+
+static bool would_cancel(const ExactPanel *panel, double norm)
+{
+    return panel->curve.type == ACCEL_RBF &&
+           panel->curve.scale * (norm + panel->largest_norm) > MOST_CANCELLATION;
+}
+
+SPECIALISED void measure_products(const ExactPanel *panel, const AccelMatrix *x, size_t row,
+                                  double norm, Vec measures[LINE_VECS])
+{
+    UNROLLED
+    for (size_t k = 0; k < LINE_VECS; k++)
+        measures[k] = vec_all(0);
+    for (uint64_t e = x->start[row]; e < x->start[row + 1]; e++) {
+        const Vec *line = (const Vec *)panel->lines[panel->line_of[x->column[e]]];
+        UNROLLED
+        for (size_t k = 0; k < LINE_VECS; k++)
+            measures[k] += x->value[e] * line[k];
+    }
+    if (panel->curve.type != ACCEL_RBF)
+        return;
+    UNROLLED
+    for (size_t k = 0; k < LINE_VECS; k++)
+        measures[k] -= (((const Vec *)panel->norm)[k] + norm) / 2;
+}
+
+SPECIALISED void measure_differences(const ExactPanel *panel, const AccelMatrix *x, size_t row,
+                                     Vec measures[LINE_VECS])
+{
+    double unmatched = 0;
+    for (uint64_t e = x->start[row]; e < x->start[row + 1]; e++) {
+        size_t line = panel->line_of[x->column[e]];
+        panel->spread[line] = x->value[e];
+        unmatched += line ? 0 : x->value[e] * x->value[e];
+    }
+    UNROLLED
+    for (size_t k = 0; k < LINE_VECS; k++)
+        measures[k] = ((const Vec *)panel->unmatched)[k] + unmatched;
+    for (size_t line = 1; line < panel->line_count; line++) {
+        double value = panel->spread[line];
+        panel->spread[line] = 0;
+        UNROLLED
+        for (size_t k = 0; k < LINE_VECS; k++) {
+            Vec difference = ((const Vec *)panel->lines[line])[k] - value;
+            measures[k] += difference * difference;
+        }
+    }
+    UNROLLED
+    for (size_t k = 0; k < LINE_VECS; k++)
+        measures[k] /= -2;
+}
+
+static void add_vector(const ExactPanel *panel, const Expansion *expansion, size_t v,
+                       double (*sums)[EXACT_ROWS])
+{
+    size_t row = row_of(expansion, v);
+    Vec values[LINE_VECS];
+    if (would_cancel(panel, expansion->norm[row]))
+        measure_differences(panel, expansion->x, row, values);
+    else
+        measure_products(panel, expansion->x, row, expansion->norm[row], values);
+
+    UNROLLED
+    for (size_t k = 0; k < LINE_VECS; k++)
+        values[k] = vec_curve(panel->curve.type, panel->curve, values[k]);
+    for (size_t o = 0; o < expansion->outputs; o++) {
+        double coef = expansion->coef[v * expansion->outputs + o];
+        UNROLLED
+        for (size_t k = 0; k < LINE_VECS; k++)
+            ((UnalignedVec *)sums[o])[k] += coef * values[k];
+    }
+}
+
+static double measure_one(const ExactPanel *panel, size_t lane, const AccelMatrix *x, size_t row,
+                          double norm)
+{
+    if (would_cancel(panel, norm)) {
+        Vec measures[LINE_VECS];
+        measure_differences(panel, x, row, measures);
+        return measures[0][lane];
+    }
+    double dot = 0;
+    for (uint64_t e = x->start[row]; e < x->start[row + 1]; e++)
+        dot += x->value[e] * panel->lines[panel->line_of[x->column[e]]][lane];
+    return dot + curve_term(&panel->curve, norm + panel->norm[lane]);
+}
+
+static void add_to_lane(const ExactPanel *panel, size_t lane, const Expansion *expansion,
+                        size_t first, size_t count, double (*sums)[EXACT_ROWS])
+{
+    _Alignas(Vec) double values[VECTORS_AT_ONCE] = {0};
+    for (size_t v = 0; v < count; v++) {
+        size_t row = row_of(expansion, first + v);
+        values[v] = measure_one(panel, lane, expansion->x, row, expansion->norm[row]);
+    }
+    for (Vec *some = (Vec *)values; (double *)some < values + count; some++)
+        *some = vec_curve(panel->curve.type, panel->curve, *some);
+    for (size_t o = 0; o < expansion->outputs; o++) {
+        double sum = 0;
+#pragma omp simd reduction(+ : sum)
+        for (size_t v = 0; v < count; v++)
+            sum += expansion->coef[(first + v) * expansion->outputs + o] * values[v];
+        sums[o][lane] += sum;
+    }
+}
+
+void VARIANT(const ExactPanel *panel, const Expansion *expansion, size_t first, size_t end,
+             double (*sums)[EXACT_ROWS])
+{
+    if (panel->count > FEW_ROWS) {
+        for (size_t v = first; v < end; v++)
+            add_vector(panel, expansion, v, sums);
+        return;
+    }
+    for (size_t v = first; v < end; v += VECTORS_AT_ONCE)
+        for (size_t lane = 0; lane < panel->count; lane++)
+            add_to_lane(panel, lane, expansion, v,
+                        end - v < VECTORS_AT_ONCE ? end - v : VECTORS_AT_ONCE, sums);
+}

@@ -1,0 +1,112 @@
+#include "core/solver/fit.h"
+
+#include <math.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "core/solver/gram_device.h"
+
+/* A fit of fewer rows spends too much of its time in serial steps to use many threads well. */
+enum { SMALL_FIT_ROWS = 8192 };
+
+/* The tasks of one fit_all(). */
+typedef struct {
+    const FitMonitor *monitor;
+    pthread_mutex_t lock; /* guards the monitor and all below */
+    FitProgress progress;
+    atomic_bool stopped;
+    Fault fault; /* the first */
+} Batch;
+
+/* One task's line to the batch's monitor. */
+typedef struct {
+    Batch *batch;
+    uint64_t reported; /* iterations */
+} Member;
+
+void fit_clear(Fit *fit)
+{
+    free(fit->coef);
+    *fit = (Fit){0};
+}
+
+AccelPrecision fit_precision(const Gram *gram, const FitTask *task)
+{
+    double squares = 0;
+    for (size_t i = 0; i < task->count; i++)
+        squares += task->weight ? task->weight[i] * task->weight[i] : 1;
+    double limit = task->type == SVM_NU_SVC || task->type == SVM_ONE_CLASS ? 1 : task->c;
+    return gram_precision(gram, limit * sqrt(squares), task->tolerance);
+}
+
+static bool relay(void *context, const FitProgress *progress)
+{
+    Member *member = context;
+    Batch *batch = member->batch;
+    if (pthread_mutex_trylock(&batch->lock) != 0)
+        return !batch->stopped;
+    batch->progress.gap = progress->gap;
+    batch->progress.iterations += progress->iterations - member->reported;
+    member->reported = progress->iterations;
+    const FitMonitor *monitor = batch->monitor;
+    bool proceed = !batch->stopped && (!monitor || !monitor->proceed ||
+                                       monitor->proceed(monitor->context, &batch->progress));
+    pthread_mutex_unlock(&batch->lock);
+    return proceed;
+}
+
+static void run_member(Batch *batch, Fitter *fitter, Gram *gram, const FitTask *task, Fit *fit)
+{
+    Member member = {batch, 0};
+    Fault fault;
+    bool fitted = fitter(gram, task, &(FitMonitor){relay, &member}, fit, &fault);
+    pthread_mutex_lock(&batch->lock);
+    if (fitted) {
+        batch->progress.iterations += fit->iterations - member.reported;
+        batch->progress.finished++;
+    } else if (!atomic_exchange(&batch->stopped, true)) {
+        batch->fault = fault;
+    }
+    pthread_mutex_unlock(&batch->lock);
+}
+
+static bool better_side_by_side(const FitTask *tasks, size_t count, unsigned threads)
+{
+    size_t rows = 0, largest = 0;
+    for (size_t t = 0; t < count; t++) {
+        rows += tasks[t].count;
+        largest = tasks[t].count > largest ? tasks[t].count : largest;
+    }
+    bool even_shares = rows >= 2 * (size_t)threads * largest;
+    return threads > 1 && count > 1 && (even_shares || largest < SMALL_FIT_ROWS);
+}
+
+bool fit_all(Fitter *fitter, Gram *gram, const FitTask *tasks, size_t count,
+             const FitMonitor *monitor, Fit *fits, Fault *fault)
+{
+    Batch batch = {monitor, .lock = PTHREAD_MUTEX_INITIALIZER};
+    for (size_t t = 0; t < count; t++)
+        fits[t] = (Fit){0};
+
+    unsigned threads = gram_accel(gram)->info.threads;
+    if (better_side_by_side(tasks, count, threads)) {
+        /* Inside the loop, loading would have only one thread. */
+        if (!gram_data(gram, fit_precision(gram, &tasks[0]), fault))
+            return false;
+#pragma omp parallel for num_threads(threads) schedule(dynamic)
+        for (size_t t = 0; t < count; t++)
+            if (!batch.stopped)
+                run_member(&batch, fitter, gram, &tasks[t], &fits[t]);
+    } else {
+        for (size_t t = 0; t < count && !batch.stopped; t++)
+            run_member(&batch, fitter, gram, &tasks[t], &fits[t]);
+    }
+    if (!batch.stopped)
+        return true;
+
+    for (size_t t = 0; t < count; t++)
+        fit_clear(&fits[t]);
+    *fault = batch.fault;
+    return false;
+}

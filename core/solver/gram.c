@@ -1,0 +1,197 @@
+#include "core/solver/gram_private.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "accel/matrix.h"
+#include "core/solver/memory.h"
+#include "core/solver/offsets.h"
+#include "core/solver/reference.h"
+#include "core/solver/twins.h"
+
+/* Below this gamma |x|^2, offsets do no harm. */
+static const double HARMLESS_OFFSET = 16;
+/* The estimate of float32's error assumes that every coefficient reaches its limit. Few do, and
+ * the audit catches a wrong guess, so float32 gets the benefit of the doubt. */
+static const double FLOAT32_LEEWAY = 30;
+/* Squares of numbers beyond this, either way, would leave float32's range. */
+static const double FLOAT32_REACH = 1e15;
+
+unsigned gram_threads(const Gram *gram, double cycles)
+{
+    return cycles < 50000 ? 1 : gram->accel->host_threads;
+}
+
+static double entry_count(const Gram *gram)
+{
+    return (double)(gram->x.start[gram->x.rows] - gram->x.start[0]);
+}
+
+static void measure_norms(Gram *gram)
+{
+    double largest = 0;
+#pragma omp parallel for num_threads(gram_threads(gram, entry_count(gram))) reduction(max : largest)
+    for (size_t r = 0; r < gram->x.rows; r++) {
+        gram->norm[r] = row_norm(&gram->x, r);
+        largest = gram->norm[r] > largest ? gram->norm[r] : largest;
+    }
+    gram->largest_norm = largest;
+}
+
+static double largest_precomputed(const AccelMatrix *x)
+{
+    double largest = 0;
+    for (uint64_t e = x->start[0]; e < x->start[x->rows]; e++)
+        if (x->column[e] > 0 && fabs(x->value[e]) > largest)
+            largest = fabs(x->value[e]);
+    return largest;
+}
+
+static void bound_kernel(Gram *gram)
+{
+    const AccelKernel *kernel = &gram->kernel;
+    double reach = kernel->gamma * gram->largest_norm;
+    gram->largest_value = gram->sensitivity = 1;
+    switch (kernel->type) {
+    case ACCEL_LINEAR:
+        gram->largest_value = gram->largest_norm;
+        break;
+    case ACCEL_POLY:
+        gram->largest_value = pow(reach + fabs(kernel->coef0), kernel->degree);
+        gram->sensitivity += kernel->degree;
+        break;
+    case ACCEL_RBF:
+    case ACCEL_SIGMOID:
+        gram->sensitivity += reach;
+        break;
+    case ACCEL_PRECOMPUTED:
+        gram->largest_value = largest_precomputed(&gram->x);
+        break;
+    }
+}
+
+static bool prepare(Gram *gram, Fault *fault)
+{
+    AccelMatrix *x = &gram->x;
+    size_t most_columns = gram->accel->info.max_columns;
+    bool too_wide = columns_scattered(x) || (most_columns && x->columns > most_columns);
+    if (too_wide && gram->kernel.type != ACCEL_PRECOMPUTED &&
+        !columns_renumber(&gram->columns, x, fault))
+        return false;
+
+    gram->norm = NEW_ARRAY(double, x->rows);
+    if (!gram->norm)
+        return fault_no_memory(fault);
+    measure_norms(gram);
+    if (gram->kernel.type == ACCEL_RBF &&
+        gram->kernel.gamma * gram->largest_norm > HARMLESS_OFFSET) {
+        if (!offsets_remove(x, &gram->shifted_values, fault))
+            return false;
+        if (gram->shifted_values)
+            measure_norms(gram);
+    }
+
+    bound_kernel(gram);
+    if (!isfinite(gram->largest_value * gram->sensitivity + 4 * gram->largest_norm)) {
+        fault_set(fault, FAULT_UNSOLVED, "overflow", "the kernel's values are too large to compute");
+        return fault_advise(fault, "Scale the features, or lower gamma or degree.");
+    }
+    gram->twin = twins_find(x, gram_threads(gram, entry_count(gram)), fault);
+    return gram->twin != NULL;
+}
+
+Gram *gram_new(Accel *accel, const AccelMatrix *x, const AccelKernel *kernel, Precision precision,
+               Fault *fault)
+{
+    Gram *gram = calloc(1, sizeof *gram);
+    if (!gram) {
+        fault_no_memory(fault);
+        return NULL;
+    }
+    *gram = (Gram){accel, *x, *kernel, precision, .loading = PTHREAD_MUTEX_INITIALIZER};
+    if (prepare(gram, fault))
+        return gram;
+    gram_free(gram);
+    return NULL;
+}
+
+void gram_free(Gram *gram)
+{
+    if (!gram)
+        return;
+    for (AccelPrecision p = ACCEL_FLOAT32; p <= ACCEL_FLOAT64; p++)
+        if (gram->loaded[p])
+            gram->accel->plugin->unload(gram->loaded[p]);
+    columns_clear(&gram->columns);
+    free(gram->shifted_values);
+    free(gram->norm);
+    free(gram->twin);
+    free(gram);
+}
+
+Accel *gram_accel(const Gram *gram)
+{
+    return gram->accel;
+}
+
+const AccelMatrix *gram_matrix(const Gram *gram)
+{
+    return &gram->x;
+}
+
+const AccelKernel *gram_kernel(const Gram *gram)
+{
+    return &gram->kernel;
+}
+
+double gram_diagonal(const Gram *gram, uint32_t row)
+{
+    return reference_kernel(&gram->kernel, &gram->x, row, &gram->x, row);
+}
+
+uint32_t gram_twin(const Gram *gram, uint32_t row)
+{
+    return gram->twin[row];
+}
+
+double gram_rounding(const Gram *gram, AccelPrecision precision)
+{
+    double epsilon = precision == ACCEL_FLOAT32 ? FLT_EPSILON : DBL_EPSILON;
+    return epsilon * gram->sensitivity * gram->largest_value;
+}
+
+static bool within_float32(double size)
+{
+    return size == 0 || (size < FLOAT32_REACH && size > 1 / FLOAT32_REACH);
+}
+
+AccelPrecision gram_precision(const Gram *gram, double coef_norm, double tolerance)
+{
+    if (gram->precision != PRECISION_AUTO)
+        return gram->precision == PRECISION_FLOAT32 ? ACCEL_FLOAT32 : ACCEL_FLOAT64;
+    /* A careful device loses only the root of the sensitivity, in rounding its inputs. */
+    double error = gram_rounding(gram, ACCEL_FLOAT32) / sqrt(gram->sensitivity) * coef_norm;
+    bool enough = error < FLOAT32_LEEWAY * tolerance && within_float32(gram->largest_norm) &&
+                  within_float32(gram->kernel.gamma);
+    return enough || !gram->accel->info.float64 ? ACCEL_FLOAT32 : ACCEL_FLOAT64;
+}
+
+bool gram_may_refine(const Gram *gram, AccelPrecision precision)
+{
+    return precision == ACCEL_FLOAT32 && gram->precision == PRECISION_AUTO;
+}
+
+AccelData *gram_data(Gram *gram, AccelPrecision precision, Fault *fault)
+{
+    const Accel *accel = gram->accel;
+    AccelError error;
+    pthread_mutex_lock(&gram->loading);
+    AccelData *data = gram->loaded[precision];
+    if (!data)
+        data = gram->loaded[precision] =
+            accel->plugin->load(accel->device, &gram->x, &gram->kernel, precision, &error);
+    pthread_mutex_unlock(&gram->loading);
+    if (!data)
+        fault_from_accel(fault, &error);
+    return data;
+}

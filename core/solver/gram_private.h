@@ -1,0 +1,26 @@
+/* Shared by gram.c and audit.c. */
+#pragma once
+
+#include <pthread.h>
+
+#include "core/solver/columns.h"
+#include "core/solver/gram_device.h"
+
+struct Gram {
+    Accel *accel;
+    AccelMatrix x;
+    AccelKernel kernel;
+    Precision precision;
+
+    ColumnMap columns;
+    double *shifted_values;
+    double *norm;
+    uint32_t *twin;
+
+    double largest_norm;
+    double largest_value; /* a bound on |K| */
+    double sensitivity;   /* how many times a rounding error can grow on its way into K */
+
+    pthread_mutex_t loading; /* guards `loaded` */
+    AccelData *loaded[2];    /* by AccelPrecision */
+};

@@ -1,0 +1,36 @@
+/* Second-order SMO (Fan, Chen and Lin, 2005) within one working set. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    LOCAL_MOST = 2048, /* variables; a power of two */
+    LOCAL_PADDING = 16,
+};
+
+typedef struct {
+    size_t count;
+    size_t groups;
+    uint8_t group[LOCAL_MOST];
+    double gradient[LOCAL_MOST];
+    double lower[LOCAL_MOST];
+    double upper[LOCAL_MOST];
+    double beta[LOCAL_MOST];
+
+    /* K among the variables, aligned to 64 bytes. The stride is a multiple of LOCAL_PADDING, and
+     * the values past `count` are finite. */
+    const void *block;
+    size_t stride;
+
+    double gap;  /* about the present one */
+    double goal; /* the gap at which to stop */
+    uint64_t most_steps;
+} LocalProblem;
+
+/* Changes only beta, and returns how many steps it took. */
+typedef uint64_t LocalSolver(LocalProblem *problem);
+
+LocalSolver local_solve_portable_f32, local_solve_portable_f64;
+LocalSolver local_solve_avx2_f32, local_solve_avx2_f64;
+LocalSolver local_solve_avx512_f32, local_solve_avx512_f64;

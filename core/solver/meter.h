@@ -1,0 +1,23 @@
+/* One fit's use of its device. It counts kernel values, and cuts long work into pieces so that
+ * the monitor is heard many times a second. */
+#pragma once
+
+#include "core/solver/fit.h"
+
+typedef struct {
+    const AccelPlugin *plugin;
+    const FitMonitor *monitor;
+    FitProgress progress;
+    uint64_t kernel_evaluations;
+    double piece; /* kernel values in one call */
+} Meter;
+
+Meter meter_for(const Gram *gram, const FitMonitor *monitor);
+
+/* Reports the progress. Fails if the fit is cancelled. */
+MUST_CHECK bool meter_tick(const Meter *meter, Fault *fault);
+
+/* The plug-in's `apply`, on a problem with so many active rows. */
+MUST_CHECK bool meter_apply(Meter *meter, AccelProblem *problem, size_t active,
+                            const uint32_t *vectors, const double *coef, size_t count,
+                            Fault *fault);

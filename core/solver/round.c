@@ -1,0 +1,188 @@
+#include "core/solver/round.h"
+
+#include <string.h>
+
+#include "accel/simd/isa.h"
+#include "core/solver/memory.h"
+#include "core/solver/tune.h"
+#include "core/solver/working_set.h"
+#include <omp.h>
+double PROF[8];
+#define LAP(i) do { double n_ = omp_get_wtime(); PROF[i] += n_ - t_; t_ = n_; } while (0)
+
+static LocalSolver *const SOLVERS[ISA_COUNT][2] = {
+    [ISA_PORTABLE] = {local_solve_portable_f32, local_solve_portable_f64},
+#ifdef __x86_64__
+    [ISA_AVX2] = {local_solve_avx2_f32, local_solve_avx2_f64},
+    [ISA_AVX512] = {local_solve_avx512_f32, local_solve_avx512_f64},
+#endif
+};
+
+struct HostRounds {
+    ActiveRows *active;
+    AccelProblem *variables; /* a position for each variable; the set's are the active ones */
+    LocalSolver *solve;
+    size_t value_size;
+    void *block;
+    size_t block_capacity;
+    WorkingSet set;
+    LocalProblem local;
+    uint32_t rows[LOCAL_MOST];
+    double change[LOCAL_MOST];
+};
+
+static AccelProblem *open_variables(const ActiveRows *active, AccelData *data, Fault *fault)
+{
+    const Dual *dual = active->dual;
+    size_t rows = dual->variables.rows, count = dual->variables.halves * rows;
+    AUTO_FREE uint32_t *row_of = NEW_ARRAY(uint32_t, count);
+    if (!row_of) {
+        fault_no_memory(fault);
+        return NULL;
+    }
+    for (size_t first = 0; first < count; first += rows)
+        memcpy(row_of + first, dual->rows, rows * sizeof *row_of);
+    AccelError error;
+    AccelProblem *problem = active->meter->plugin->problem(data, row_of, count, &error);
+    if (!problem)
+        fault_from_accel(fault, &error);
+    return problem;
+}
+
+HostRounds *host_rounds_new(ActiveRows *active, AccelData *data, AccelPrecision precision,
+                            Fault *fault)
+{
+    HostRounds *rounds = calloc(1, sizeof *rounds);
+    if (!rounds) {
+        fault_no_memory(fault);
+        return NULL;
+    }
+    rounds->active = active;
+    rounds->solve = SOLVERS[isa_chosen()][precision];
+    rounds->value_size = precision == ACCEL_FLOAT32 ? sizeof(float) : sizeof(double);
+    rounds->variables = open_variables(active, data, fault);
+    if (!rounds->variables || !working_set_init(&rounds->set, active, fault)) {
+        host_rounds_free(rounds);
+        return NULL;
+    }
+    host_rounds_follow(rounds);
+    return rounds;
+}
+
+void host_rounds_free(HostRounds *rounds)
+{
+    if (!rounds)
+        return;
+    if (rounds->variables)
+        rounds->active->meter->plugin->release(rounds->variables);
+    working_set_clear(&rounds->set);
+    free(rounds->block);
+    free(rounds);
+}
+
+void host_rounds_follow(HostRounds *rounds)
+{
+    working_set_follow(&rounds->set);
+}
+
+static size_t set_size(const HostRounds *rounds)
+{
+    double size = TUNE("QF", 3) * pow(rounds->active->count, TUNE("QP", 0.5));
+    size = fmin(fmax(size, TUNE("QMIN", 128)), TUNE("QMAX", 1024));
+    return (size_t)size / 64 * 64;
+}
+
+static void gather_set(HostRounds *rounds)
+{
+    const Dual *dual = rounds->active->dual;
+    const AccelDual *all = &dual->variables;
+    LocalProblem *local = &rounds->local;
+    local->count = rounds->set.count;
+    local->groups = dual_groups(all);
+    for (size_t m = 0; m < local->count; m++) {
+        size_t v = rounds->set.variable[m], position = v < all->rows ? v : v - all->rows;
+        rounds->rows[m] = dual->rows[position];
+        local->group[m] = dual_group(all, v);
+        local->gradient[m] = rounds->active->f[rounds->set.place[position]] - all->target[v];
+        local->lower[m] = all->lower[v];
+        local->upper[m] = all->upper[v];
+        local->beta[m] = all->beta[v];
+    }
+}
+
+static bool fetch_block(HostRounds *rounds, Fault *fault)
+{
+    Meter *meter = rounds->active->meter;
+    LocalProblem *local = &rounds->local;
+    size_t count = local->count;
+    /* An odd number of cache lines keeps a column's values out of each other's cache sets. */
+    local->stride = ((count + LOCAL_PADDING - 1) / LOCAL_PADDING | 1) * LOCAL_PADDING;
+    size_t size = count * local->stride * rounds->value_size;
+    if (size > rounds->block_capacity) {
+        free(rounds->block);
+        rounds->block = aligned_alloc(64, size);
+        rounds->block_capacity = rounds->block ? size : 0;
+        if (!rounds->block)
+            return fault_no_memory(fault);
+        memset(rounds->block, 0, size);
+    }
+    local->block = rounds->block;
+    meter->kernel_evaluations += count * count;
+
+    AccelError error;
+    return (meter->plugin->activate(rounds->variables, rounds->set.variable, count, &error) &&
+            meter->plugin->rows(rounds->variables, rounds->rows, count, rounds->block,
+                                local->stride, &error)) ||
+           fault_from_accel(fault, &error);
+}
+
+/* Takes over the local solution, and returns how many variables it changed. */
+static size_t adopt_changes(HostRounds *rounds)
+{
+    const AccelDual *all = &rounds->active->dual->variables;
+    size_t changed = 0;
+    for (size_t m = 0; m < rounds->local.count; m++) {
+        size_t v = rounds->set.variable[m];
+        double change = rounds->local.beta[m] - all->beta[v];
+        if (change == 0)
+            continue;
+        all->beta[v] = rounds->local.beta[m];
+        working_set_note(&rounds->set, v < all->rows ? v : v - all->rows);
+        rounds->rows[changed] = rounds->rows[m];
+        rounds->change[changed++] = change;
+    }
+    return changed;
+}
+
+bool host_round(HostRounds *rounds, double tolerance, AccelRound *round, Fault *fault)
+{
+    double t_ = omp_get_wtime();
+    ActiveRows *active = rounds->active;
+    if (!active_read(active, fault))
+        return false;
+    *round = (AccelRound){.gap = working_set_gap(&rounds->set)};
+    if (!(round->gap >= tolerance))
+        return true;
+
+    working_set_choose(&rounds->set, set_size(rounds));
+    gather_set(rounds);
+    LAP(0);
+    if (!fetch_block(rounds, fault))
+        return false;
+    LAP(1);
+
+    LocalProblem *local = &rounds->local;
+    local->gap = round->gap;
+    local->goal = fmax(TUNE("GOAL", 0.1) * round->gap, TUNE("GOALT", 0.5) * tolerance);
+    local->most_steps = TUNE("STEPS", 20) * local->count;
+    uint64_t steps = rounds->solve(local);
+    LAP(2);
+    size_t changed = adopt_changes(rounds);
+    if (TUNE("TRACE", 0)) printf("gap %.4g active %zu set %zu steps %zu changed %zu evals %.1fM\n", round->gap, active->count, local->count, steps, changed, active->meter->kernel_evaluations / 1e6);
+    round->iterations = changed ? steps : 0;
+    LAP(0);
+    bool ok = meter_apply(active->meter, active->problem, active->count, rounds->rows, rounds->change,
+                       changed, fault);
+    LAP(3);
+    return ok;
+}
