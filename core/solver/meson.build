@@ -1,4 +1,21 @@
+solver_variants = []
+foreach variant, flags : simd_variants
+  solver_variants += static_library('local_' + variant, 'local.c',
+    c_args: flags + ['-DVARIANT=local_solve_' + variant], dependencies: accel)
+  if variant.endswith('f64')
+    solver_variants += static_library('exact_' + variant, 'exact_sum.c',
+      c_args: flags + ['-DVARIANT=exact_sum_' + variant], dependencies: accel)
+  endif
+endforeach
+
+solver_needs = [accel, base, openmp, dependency('threads')]
 solver = declare_dependency(
-  link_with: static_library('solver', 'reference.c', dependencies: [accel, base, openmp]),
-  dependencies: [accel, base, openmp],
+  link_with: static_library('solver',
+    'active.c', 'audit.c', 'columns.c', 'decider.c', 'dual.c', 'exact.c', 'fit.c', 'gram.c',
+    'meter.c', 'offsets.c', 'reference.c', 'round.c', 'screen.c', 'self_test.c', 'smo.c',
+    'twins.c', 'working_set.c',
+    link_with: solver_variants,
+    dependencies: solver_needs,
+  ),
+  dependencies: solver_needs,
 )

@@ -4,3 +4,7 @@ samples = declare_dependency(
 )
 
 conformance = executable('conformance', 'conformance.c', dependencies: samples)
+foreach isa : isas.keys()
+  test('conformance-cpu-' + isa, conformance, args: 'cpu', depends: plugins,
+       env: test_env + {'SVMPOOL_ISA': isa})
+endforeach

@@ -1,0 +1,1 @@
+executable('solve', 'solve.c', dependencies: samples)
