@@ -72,3 +72,13 @@ void host_processor_name(char *name, size_t size)
     if (!find_line("/proc/cpuinfo", "model name\t: ", name, size))
         snprintf(name, size, "CPU");
 }
+
+void host_limit_spinning(char **argv)
+{
+    if (getenv("GOMP_SPINCOUNT") || getenv("OMP_WAIT_POLICY"))
+        return;
+    char program[PATH_MAX] = "";
+    if (readlink("/proc/self/exe", program, sizeof program - 1) > 0 &&
+        setenv("GOMP_SPINCOUNT", "5000", false) == 0)
+        execv(program, argv);
+}

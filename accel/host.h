@@ -6,3 +6,10 @@
 unsigned host_threads(void);
 uint64_t host_memory(void);
 void host_processor_name(char *name, size_t size);
+
+/* Call it first in a program that computes. It may start the program again.
+ *
+ * By default an idle OpenMP thread spins for some milliseconds. If other programs want the cores,
+ * it spins in place of the thread that it waits for, and training is twenty times slower. libgomp
+ * takes a shorter wait only from the environment in which the program starts. */
+void host_limit_spinning(char **argv);

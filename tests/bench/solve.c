@@ -9,6 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "accel/host.h"
 #include "core/solver/decider.h"
 #include "core/solver/fit.h"
 #include "core/solver/memory.h"
@@ -140,6 +141,7 @@ static double time_fit(const Settings *settings, Accel *accel, const AccelMatrix
 
 int main(int argc, char **argv)
 {
+    host_limit_spinning(argv);
     Settings settings = read_settings(argc, argv);
     AccelError error;
     Accel *accel = accel_open(argv[optind], &settings.device, &error);

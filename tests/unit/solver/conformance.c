@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "accel/host.h"
 #include "accel/loader.h"
 #include "accel/matrix.h"
 #include "core/solver/random.h"
@@ -239,6 +240,7 @@ static void run_shape(const Accel *accel, const SampleShape *shape, Tally *tally
 
 int main(int argc, char **argv)
 {
+    host_limit_spinning(argv);
     if (argc < 2) {
         fputs("usage: conformance DEVICE [XCLBIN]\n", stderr);
         return 2;
