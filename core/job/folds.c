@@ -221,7 +221,7 @@ static bool fit_sigmoids(Session *session, const HeldScores *scores, Calibration
                          Fault *fault)
 {
     size_t classes = session->sample.classes, reversed = 0;
-    calibration->b = NEW_ARRAY(double, class_pairs(classes), fault);
+    calibration->b = TRY_ARRAY(double, class_pairs(classes), fault);
     if (!calibration->b)
         return false;
     for (Pair pair = FIRST_PAIR; pair.second < classes; pair = pair_next(pair, classes)) {
@@ -245,8 +245,8 @@ static bool fit_sigmoids(Session *session, const HeldScores *scores, Calibration
 bool calibrate(Session *session, Calibration *calibration, Fault *fault)
 {
     const Sample *sample = &session->sample;
-    g_autofree double *value = NEW_ARRAY(double, (sample->classes - 1) * sample->count, fault);
-    g_autofree double *weight = NEW_ARRAY(double, sample->count, fault);
+    g_autofree double *value = TRY_ARRAY(double, (sample->classes - 1) * sample->count, fault);
+    g_autofree double *weight = TRY_ARRAY(double, sample->count, fault);
     HeldScores scores = {session, value, session->train->weight ? weight : NULL};
     g_auto(Folds) folds = {.session = session,
                            .stage = "calibrating",
@@ -254,7 +254,7 @@ bool calibrate(Session *session, Calibration *calibration, Fault *fault)
                            .need = DECIDE_VALUES,
                            .judge = record_scores,
                            .context = &scores};
-    calibration->a = NEW_ARRAY(double, class_pairs(sample->classes), fault);
+    calibration->a = TRY_ARRAY(double, class_pairs(sample->classes), fault);
     if (!value || !weight || !calibration->a || !folds_deal(&folds, fault))
         return false;
     for (size_t held = 0; held < folds.count; held++)

@@ -62,7 +62,7 @@ static bool weigh_rows(Plan *plan, Fault *fault)
     const Dataset *train = plan->session->train;
     if (!train->weight && !plan->session->spec->class_weight)
         return true;
-    plan->weight = NEW_ARRAY(double, sample->count, fault);
+    plan->weight = TRY_ARRAY(double, sample->count, fault);
     if (!plan->weight)
         return false;
     for (size_t c = 0; c < sample->classes; c++) {
@@ -91,7 +91,7 @@ static bool plan_signs(Plan *plan, size_t *turn, Fault *fault)
     const Sample *sample = plan->sample;
     *turn = largest_class(sample, 0, sample->classes - 1);
     size_t count = *turn + largest_class(sample, 1, sample->classes);
-    plan->y = NEW_ARRAY(double, count, fault);
+    plan->y = TRY_ARRAY(double, count, fault);
     for (size_t i = 0; plan->y && i < count; i++)
         plan->y[i] = i < *turn ? 1 : -1;
     return plan->y;
@@ -154,8 +154,8 @@ static bool plan_pairs(Plan *plan, Fault *fault)
         return false;
     if (classes > 2) {
         size_t total = (classes - 1) * plan->sample->count;
-        plan->pair_rows = NEW_ARRAY(uint32_t, total, fault);
-        plan->pair_weight = NEW_ARRAY(double, plan->weight ? total : 0, fault);
+        plan->pair_rows = TRY_ARRAY(uint32_t, total, fault);
+        plan->pair_weight = TRY_ARRAY(double, plan->weight ? total : 0, fault);
         if (!plan->pair_rows || !plan->pair_weight)
             return false;
     }
@@ -170,14 +170,14 @@ static bool plan_tasks(Plan *plan, Fault *fault)
     const Sample *sample = plan->sample;
     SvmType type = plan->session->spec->type;
     weigh_classes(plan);
-    plan->tasks = NEW_ARRAY(FitTask, class_pairs(sample->classes), fault);
+    plan->tasks = TRY_ARRAY(FitTask, class_pairs(sample->classes), fault);
     if (!plan->tasks || !weigh_rows(plan, fault))
         return false;
     if (svm_is_classifier(type))
         return plan_pairs(plan, fault);
 
     if (svm_is_regression(type)) {
-        plan->y = NEW_ARRAY(double, sample->count, fault);
+        plan->y = TRY_ARRAY(double, sample->count, fault);
         if (!plan->y)
             return false;
         for (size_t i = 0; i < sample->count; i++)
@@ -191,7 +191,7 @@ static bool plan_tasks(Plan *plan, Fault *fault)
 static bool place_fits(Machines *machines, const Plan *plan, Fit *fits, Fault *fault)
 {
     size_t classes = plan->sample->classes;
-    machines->fits = NEW_ZEROS(Fit, class_pairs(classes), fault);
+    machines->fits = TRY_ZEROS(Fit, class_pairs(classes), fault);
     if (!machines->fits) {
         for (size_t task = 0; task < plan->count; task++)
             fit_clear(&fits[task]);
@@ -208,7 +208,7 @@ static bool place_fits(Machines *machines, const Plan *plan, Fit *fits, Fault *f
 
 static bool solve(Machines *machines, Session *session, const Plan *plan, Fault *fault)
 {
-    g_autofree Fit *fits = NEW_ZEROS(Fit, plan->count, fault);
+    g_autofree Fit *fits = TRY_ZEROS(Fit, plan->count, fault);
     FitMonitor monitor = session_monitor(session);
     if (!fits || (plan->count && !fit_all(FITTERS[session->spec->solver], session->runner->gram,
                                           plan->tasks, plan->count, &monitor, fits, fault)))
@@ -274,15 +274,15 @@ static bool assemble(Machines *machines, const Sample *sample, const AccelKernel
 {
     size_t classes = sample->classes;
     uint64_t *start = machines->class_start = g_new0(uint64_t, classes + 1);
-    machines->source_row = NEW_ARRAY(uint32_t, sample->count, fault);
+    machines->source_row = TRY_ARRAY(uint32_t, sample->count, fault);
     if (!machines->source_row)
         return false;
     for (size_t c = 0; c < classes; c++)
         start[c + 1] =
             start[c] + find_support(machines, sample, c, machines->source_row + start[c]);
 
-    machines->coef = NEW_ARRAY(double, (classes - 1) * start[classes], fault);
-    machines->rho = NEW_ARRAY(double, machines->pairs, fault);
+    machines->coef = TRY_ARRAY(double, (classes - 1) * start[classes], fault);
+    machines->rho = TRY_ARRAY(double, machines->pairs, fault);
     if (!machines->coef || !machines->rho)
         return false;
     for (size_t c = 0; c < classes; c++)

@@ -132,7 +132,7 @@ void sample_clear(Sample *sample)
 
 static bool sample_allocate(Sample *sample, size_t classes, size_t rows, Fault *fault)
 {
-    *sample = (Sample){0, NEW_ARRAY(uint32_t, rows, fault), classes, g_new0(uint64_t, classes + 1)};
+    *sample = (Sample){0, TRY_ARRAY(uint32_t, rows, fault), classes, g_new0(uint64_t, classes + 1)};
     return sample->rows;
 }
 
@@ -169,7 +169,7 @@ double sample_class_mass(const Sample *sample, const Dataset *train, size_t clas
 
 uint32_t *sample_deal(const Sample *sample, size_t folds, uint64_t seed, Fault *fault)
 {
-    uint32_t *fold = NEW_ARRAY(uint32_t, sample->count, fault);
+    uint32_t *fold = TRY_ARRAY(uint32_t, sample->count, fault);
     Random random = {seed};
     for (size_t c = 0; fold && c < sample->classes; c++) {
         size_t first = sample->class_start[c];

@@ -17,7 +17,7 @@ bool decision_block_init(DecisionBlock *block, size_t classes, size_t rows, size
     size_t fitting = MIN(BLOCK_VALUES / pairs, BLOCK_ENTRIES / (width + 1));
     size_t capacity = MIN(rows, CLAMP(fitting, 1, BLOCK_ROWS));
     size_t values = capacity * pairs;
-    *block = (DecisionBlock){classes, pairs, capacity, NEW_ARRAY(double, values, fault),
+    *block = (DecisionBlock){classes, pairs, capacity, TRY_ARRAY(double, values, fault),
                              g_new(uint32_t, classes)};
     return block->values;
 }

@@ -111,7 +111,7 @@ json_t *model_weights_json(const Model *model, Fault *fault)
     }
     size_t count;
     g_autofree uint32_t *column = matrix_used_columns(&functions->vectors, &count, fault);
-    g_autofree double *weight = column ? NEW_ZEROS(double, count, fault) : NULL;
+    g_autofree double *weight = column ? TRY_ZEROS(double, count, fault) : NULL;
     if (!weight || !model_answer_fits(class_pairs(functions->classes), count + 1, "weights", fault))
         return NULL;
 

@@ -129,8 +129,9 @@ static bool split_header(Importer *importer)
 
 static bool require(Importer *importer, Key key)
 {
-    return importer->header[key].begin ||
-           refuse(importer, &importer->line, "the header lacks \"%s\"", KEY_NAMES[key]);
+    if (!importer->header[key].begin)
+        refuse(importer, &importer->line, "the header lacks \"%s\"", KEY_NAMES[key]);
+    return importer->header[key].begin;
 }
 
 static bool forbid(Importer *importer, Key key)
@@ -177,7 +178,7 @@ static bool read_numbers(Importer *importer, Key key, size_t count)
     if (words != count)
         return refuse(importer, &line, "\"%s\" has %zu values, and needs %zu", KEY_NAMES[key],
                       words, count);
-    importer->numbers[key] = NEW_ARRAY(double, count, importer->fault);
+    importer->numbers[key] = TRY_ARRAY(double, count, importer->fault);
     return importer->numbers[key] && take_numbers(importer, &line, importer->numbers[key], count);
 }
 
@@ -326,7 +327,7 @@ static bool read_vectors(Importer *importer)
     size_t slots = draft->functions.classes - 1, total = importer->class_start[slots + 1];
     /* A coefficient takes two bytes at least, whatever the header claims. */
     size_t room = MIN(total * slots, (size_t)(importer->end - importer->next) / 2 + slots);
-    importer->coef = NEW_ARRAY(double, room, importer->fault);
+    importer->coef = TRY_ARRAY(double, room, importer->fault);
     if (!importer->coef || !matrix_restart(&importer->vectors, 1, 0, 0, importer->fault))
         return false;
 

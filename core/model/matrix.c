@@ -92,7 +92,7 @@ static int compare_columns(const void *a, const void *b)
 static uint32_t *used_columns_by_sorting(const AccelMatrix *x, size_t *count, Fault *fault)
 {
     size_t entries = matrix_entries(x);
-    uint32_t *used = NEW_ARRAY(uint32_t, entries, fault);
+    uint32_t *used = TRY_ARRAY(uint32_t, entries, fault);
     if (!used)
         return NULL;
     for (size_t e = 0; e < entries; e++)
@@ -110,7 +110,7 @@ uint32_t *matrix_used_columns(const AccelMatrix *x, size_t *count, Fault *fault)
     if (x->columns > matrix_entries(x))
         return used_columns_by_sorting(x, count, fault);
 
-    uint32_t *used = NEW_ZEROS(uint32_t, x->columns, fault);
+    uint32_t *used = TRY_ZEROS(uint32_t, x->columns, fault);
     if (!used)
         return NULL;
     for (size_t e = x->start[0]; e < x->start[x->rows]; e++)

@@ -6,10 +6,10 @@
 #include "core/fault.h"
 
 /* Both are for g_free(), and NULL only on failure, even for no items. */
-#define NEW_ARRAY(type, count, fault) ((type *)new_array(count, sizeof(type), false, fault))
-#define NEW_ZEROS(type, count, fault) ((type *)new_array(count, sizeof(type), true, fault))
+#define TRY_ARRAY(type, count, fault) ((type *)try_array(count, sizeof(type), false, fault))
+#define TRY_ZEROS(type, count, fault) ((type *)try_array(count, sizeof(type), true, fault))
 
-static inline void *new_array(size_t count, size_t size, bool zeroed, Fault *fault)
+static inline void *try_array(size_t count, size_t size, bool zeroed, Fault *fault)
 {
     count = MAX(count, 1);
     void *memory = zeroed ? g_try_malloc0_n(count, size) : g_try_malloc_n(count, size);

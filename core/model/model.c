@@ -128,7 +128,7 @@ GBytes *model_encode(const Model *draft, const AccelMatrix *source, Fault *fault
     size_t coefficients = header.vectors * (header.classes - 1);
     size_t bound = sizeof header + arrays_bound(&header) + packed_numbers_bound(coefficients) +
                    packed_rows_bound(&vectors);
-    uint8_t *bytes = NEW_ARRAY(uint8_t, bound, fault);
+    uint8_t *bytes = TRY_ARRAY(uint8_t, bound, fault);
     if (!bytes)
         return NULL;
 

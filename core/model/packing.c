@@ -306,7 +306,7 @@ double *unpack_numbers(SectionReader *reader, size_t count, Fault *fault)
         fault_corrupt_model(fault, "coefficients");
         return NULL;
     }
-    double *numbers = NEW_ARRAY(double, count, fault);
+    double *numbers = TRY_ARRAY(double, count, fault);
     for (size_t i = 0; numbers && i < count; i++)
         numbers[i] = bitmap[i / 64] >> i % 64 & 1 ? *next++ : 0;
     return numbers;

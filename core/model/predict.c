@@ -93,18 +93,18 @@ static bool allocate(Predictor *predictor, Fault *fault)
     if (!decision_block_init(&predictor->block, classes, x->rows, width, fault))
         return false;
     if (predictor->options->decision_values) {
-        prediction->decision = NEW_ARRAY(double, class_pairs(classes) * x->rows, fault);
+        prediction->decision = TRY_ARRAY(double, class_pairs(classes) * x->rows, fault);
         if (!prediction->decision)
             return false;
     }
     if (predictor->options->probabilities && svm_is_classifier(model->type)) {
         size_t chances = x->rows * classes;
-        prediction->probability = NEW_ARRAY(double, chances, fault);
-        predictor->coupling = NEW_ARRAY(double, (classes + 1) * classes, fault);
+        prediction->probability = TRY_ARRAY(double, chances, fault);
+        predictor->coupling = TRY_ARRAY(double, (classes + 1) * classes, fault);
         if (!prediction->probability || !predictor->coupling)
             return false;
     }
-    prediction->y = NEW_ARRAY(double, x->rows, fault);
+    prediction->y = TRY_ZEROS(double, x->rows, fault);
     return prediction->y;
 }
 

@@ -73,7 +73,7 @@ static inline void visit_entries(const Survey *survey, const ScalerInput *input,
 static bool survey_columns(Survey *survey, const ScalerInput *input, Fault *fault)
 {
     survey->column = matrix_used_columns(input->x, &survey->count, fault);
-    survey->summary = survey->column ? NEW_ZEROS(Summary, survey->count, fault) : NULL;
+    survey->summary = survey->column ? TRY_ZEROS(Summary, survey->count, fault) : NULL;
     if (!survey->summary)
         return false;
     for (size_t i = 0; i < input->count; i++)
@@ -135,8 +135,8 @@ static bool choose_columns(Scaler *scaler, const Survey *survey, bool shift_matt
         used += survey->summary[c].entries > 0;
     bool shift_all = shift_matters && used <= SCALER_NARROW;
 
-    uint32_t *column = NEW_ARRAY(uint32_t, used, fault);
-    double *shift = NEW_ARRAY(double, used, fault), *factor = NEW_ARRAY(double, used, fault);
+    uint32_t *column = TRY_ARRAY(uint32_t, used, fault);
+    double *shift = TRY_ARRAY(double, used, fault), *factor = TRY_ARRAY(double, used, fault);
     *scaler = (Scaler){scaler->method, 0, column, shift, factor};
     if (!column || !shift || !factor)
         return false;
@@ -234,7 +234,7 @@ static bool scale_row(Matrix *scaled, const Scaler *scaler, const uint32_t *shif
 bool scaler_apply(const Scaler *scaler, const AccelMatrix *x, Matrix *scaled, Fault *fault)
 {
     size_t count = 0, columns = x->columns;
-    g_autofree uint32_t *shifted = NEW_ARRAY(uint32_t, scaler_shifted(scaler) + 1, fault);
+    g_autofree uint32_t *shifted = TRY_ZEROS(uint32_t, scaler_shifted(scaler) + 1, fault);
     if (!shifted)
         return false;
     for (size_t c = 0; c < scaler->count; c++)

@@ -1,0 +1,108 @@
+#include "tests/unit/model/fixtures.h"
+
+#include <string.h>
+
+#include "core/model/warning.h"
+#include "core/solver/random.h"
+
+void check_near(double a, double b, double margin, const char *file, int line)
+{
+    if (fabs(a - b) <= margin)
+        return;
+    print_error("%.17g is not within %g of %.17g\n", a, margin, b);
+    _fail(file, line);
+}
+
+static char *requoted(const char *text)
+{
+    return g_strdelimit(g_strdup(text), "'", '"');
+}
+
+json_t *json_of(const char *text)
+{
+    g_autofree char *proper = requoted(text);
+    json_error_t error;
+    json_t *json = json_loads(proper, 0, &error);
+    if (!json)
+        fail_msg("%s: %s", text, error.text);
+    return json;
+}
+
+void assert_json(json_t *json, const char *expected)
+{
+    json_auto_t *wanted = json_of(expected);
+    if (!json_equal(json, wanted))
+        fail_msg("%s is not %s", json_dumps(json, 0), expected);
+}
+
+double number_at(json_t *json, const char *path)
+{
+    g_auto(GStrv) keys = g_strsplit(path, ".", 0);
+    for (char **key = keys; *key; key++)
+        json = json_object_get(json, *key);
+    if (!json_is_number(json))
+        fail_msg("%s is no number", path);
+    return json_number_value(json);
+}
+
+bool has_warning(json_t *warnings, const char *code)
+{
+    size_t i;
+    json_t *warning;
+    json_array_foreach (warnings, i, warning)
+        if (warning_is(warning, code))
+            return true;
+    return false;
+}
+
+void assert_fault(const Fault *fault, const char *code, const char *words)
+{
+    if (!g_str_equal(fault->code, code) || !strstr(fault->message, words))
+        fail_msg("%s (%s) is not %s (%s)", fault->code, fault->message, code, words);
+}
+
+JobSpec *try_spec(const char *members, Fault *fault)
+{
+    g_autofree char *text = g_strdup_printf("{'dataset': 'd'%s%s}", *members ? ", " : "", members);
+    json_auto_t *json = json_of(text);
+    return job_spec_parse(json, fault);
+}
+
+JobSpec *resolved(const char *members, const Dataset *train)
+{
+    Fault fault;
+    json_auto_t *warnings = json_array();
+    JobSpec *spec = try_spec(members, &fault);
+    if (!spec || !job_spec_resolve(spec, train, NULL, warnings, &fault))
+        fail_msg("%s: %s", members, fault.message);
+    return spec;
+}
+
+Dataset *dataset_of(const char *json)
+{
+    g_autofree char *proper = requoted(json);
+    return accepted(proper);
+}
+
+Dataset *clouds(size_t rows, size_t classes)
+{
+    g_autoptr(GString) text = g_string_new("");
+    Random random = {rows};
+    for (size_t row = 0; row < rows; row++) {
+        double centre = row % classes, x = centre + 1.5 * random_unit(&random);
+        g_string_append_printf(text, "%zu 1:%.4f 2:%.4f\n", row % classes + 1, x,
+                               centre + 1.5 * random_unit(&random));
+    }
+    return accepted(text->str);
+}
+
+Model *opened(GBytes *bytes)
+{
+    assert_non_null(bytes);
+    Fault fault;
+    Model *model = model_open(bytes, &fault);
+    if (!model)
+        fail_msg("%s", fault.message);
+    g_bytes_unref(bytes);
+    return model;
+}

@@ -1,0 +1,31 @@
+/* What the tests of jobs and models share. JSON is written with ' for ". */
+#pragma once
+
+#include <math.h>
+
+#include "core/job/run.h"
+#include "core/model/model.h"
+#include "tests/unit/data/checks.h"
+
+/* cmocka's own comparison of reals is in float. */
+#define assert_near(a, b, margin) check_near(a, b, margin, __FILE__, __LINE__)
+void check_near(double a, double b, double margin, const char *file, int line);
+
+json_t *json_of(const char *text);
+void assert_json(json_t *json, const char *expected);
+/* `path` is keys joined by dots: "cv.score". */
+double number_at(json_t *json, const char *path);
+bool has_warning(json_t *warnings, const char *code);
+/* `words` are in its message. */
+void assert_fault(const Fault *fault, const char *code, const char *words);
+
+/* From the members of a job, less its dataset: "'c': 2". */
+JobSpec *try_spec(const char *members, Fault *fault);
+JobSpec *resolved(const char *members, const Dataset *train);
+
+Dataset *dataset_of(const char *json);
+/* Two features, and a cloud for each of the labels 1, 2 and so on. They overlap a little. */
+Dataset *clouds(size_t rows, size_t classes);
+
+/* Fails the test if the bytes, which it takes over, are refused. */
+Model *opened(GBytes *bytes);

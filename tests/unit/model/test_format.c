@@ -1,0 +1,184 @@
+#include <zlib.h>
+
+#include "core/data/number.h"
+#include "core/model/packing.h"
+#include "core/model/predict.h"
+#include "core/solver/random.h"
+#include "tests/unit/model/fixtures.h"
+
+static double one(G_GNUC_UNUSED Random *random)
+{
+    return 1;
+}
+
+static double pixel(Random *random)
+{
+    return (double)(1 + random_below(random, 255)) / 255;
+}
+
+static double six_digits(Random *random)
+{
+    char text[32];
+    int length = snprintf(text, sizeof text, "%c%zue%d", "+-"[random_below(random, 2)],
+                          100000 + random_below(random, 900000), 1 - (int)random_below(random, 24));
+    double value;
+    assert_true(number_parse(text, text + length, &value));
+    return value;
+}
+
+static double single(Random *random)
+{
+    return (float)random_unit(random);
+}
+
+static double any_size(Random *random)
+{
+    return ldexp(1 + random_unit(random), (int)random_below(random, 2090) - 1070);
+}
+
+static void assert_packs(double (*draw)(Random *), size_t step, double bytes_per_entry)
+{
+    const size_t rows = 100, longest = 200;
+    Fault fault;
+    Random random = {step};
+    g_auto(Matrix) matrix = {0}, again = {0};
+    assert_true(matrix_restart(&matrix, longest * step, rows, rows * longest, &fault));
+    for (size_t row = 0; row < rows; row++) {
+        for (size_t e = 0; e < row * 2; e++)
+            matrix_append(&matrix, e * step + random_below(&random, step), draw(&random));
+        matrix_end_row(&matrix);
+    }
+
+    AccelMatrix x = matrix_view(&matrix);
+    RowSelection all = {&x, NULL, rows};
+    g_autofree uint8_t *bytes = g_malloc(packed_rows_bound(&all));
+    SectionReader reader = {bytes, pack_rows(bytes, &all) - bytes};
+    assert_true(reader.left <= (bytes_per_entry + 0.25) * matrix.entries);
+    assert_true(unpack_rows(&reader, rows, x.columns, &again, &fault));
+    assert_int_equal(reader.left, 0);
+    assert_memory_equal(again.start, x.start, (rows + 1) * sizeof *x.start);
+    assert_memory_equal(again.column, x.column, matrix.entries * sizeof *x.column);
+    assert_memory_equal(again.value, x.value, matrix.entries * sizeof *x.value);
+}
+
+TEST(vectors_are_stored_narrowly_and_exactly)
+{
+    assert_packs(one, 9, 1);
+    assert_packs(pixel, 5, 2);
+    assert_packs(six_digits, 1000, 6);
+    assert_packs(single, 1, 5);
+    assert_packs(any_size, 10000000, 12);
+}
+
+/* One that has every section. */
+static GBytes *full_model(void)
+{
+    Model draft = {
+        .type = SVM_NU_SVC,
+        .functions = {.kernel = {ACCEL_POLY, 2, 0.5, 1},
+                      .vectors = {3, 4, (uint64_t[]){0, 2, 2, 3}, (uint32_t[]){1, 3, 2},
+                                  (double[]){1, 2, 3}},
+                      .classes = 3,
+                      .class_start = (uint64_t[]){0, 1, 2, 3},
+                      .coef = (double[]){1, 0, -1, 2, 0, -2},
+                      .rho = (double[]){0.1, 0.2, 0.3}},
+        .labels = {3, (double[]){2, 0, 1}, (const char *[]){"c", "", "bé"}},
+        .scaler = {SCALE_STANDARD, 2, (uint32_t[]){1, 2}, (double[]){0, 5}, (double[]){2, 3}},
+        .base = 1,
+        .features = 3,
+        .source_row = (uint32_t[]){7, 8, 9},
+        .prob_a = (double[]){-1, -2, -3},
+        .prob_b = (double[]){0, 1, 2},
+    };
+    Fault fault;
+    return model_encode(&draft, NULL, &fault);
+}
+
+TEST(a_model_comes_back_from_its_bytes)
+{
+    Fault fault;
+    g_autoptr(GBytes) bytes = full_model();
+    g_autoptr(Model) model = opened(g_bytes_ref(bytes));
+    g_autoptr(GBytes) again = model_encode(model, NULL, &fault);
+    assert_true(g_bytes_equal(bytes, again));
+
+    json_auto_t *description = model_describe(model), *support = model_support_json(model, &fault);
+    assert_json(description,
+                "{'type': 'nu_svc', 'kernel': 'poly', 'gamma': 0.5, 'degree': 2, 'coef0': 1,"
+                " 'features': 3, 'base': 1, 'scale': 'standard', 'probability': true,"
+                " 'support_vectors': 3, 'imported': false, 'classes': ["
+                " {'label': 'c', 'support_vectors': 1}, {'label': '', 'support_vectors': 1},"
+                " {'label': 'bé', 'support_vectors': 1}]}");
+    assert_json(support, "{'rows': [7, 8, 9]}");
+}
+
+static Model *try_open(const void *data, size_t size, Fault *fault)
+{
+    g_autoptr(GBytes) bytes = g_bytes_new(data, size);
+    return model_open(bytes, fault);
+}
+
+TEST(any_damage_is_noticed)
+{
+    size_t size;
+    g_autofree uint8_t *data = g_bytes_unref_to_data(full_model(), &size);
+    for (size_t i = 0; i < size; i++) {
+        Fault fault;
+        assert_null(try_open(data, i, &fault));
+        assert_fault(&fault, "model_corrupt", "damaged");
+        data[i] ^= 0x10;
+        assert_null(try_open(data, size, &fault));
+        assert_string_equal(fault.code, i / 4 == 2 ? "model_version" : "model_corrupt");
+        data[i] ^= 0x10;
+    }
+}
+
+/* The sanitizers judge what happens to a model that is wrong but has the right checksum. */
+TEST(a_model_that_opens_is_safe_to_use)
+{
+    const size_t checked_from = 16;
+    g_autoptr(GBytes) bytes = full_model();
+    g_autoptr(Dataset) rows = accepted("c 1:1 3:2\n");
+    size_t size = g_bytes_get_size(bytes), refusals = 0, answers = 0;
+    Random random = {1};
+    for (int trial = 0; trial < 4000; trial++) {
+        g_autofree uint8_t *data = g_memdup2(g_bytes_get_data(bytes, NULL), size);
+        data[checked_from + random_below(&random, size - checked_from)] =
+            random_below(&random, trial % 2 ? 256 : 6);
+        uint32_t checksum = crc32_z(0, data + checked_from, size - checked_from);
+        memcpy(data + checked_from - sizeof checksum, &checksum, sizeof checksum);
+
+        Fault fault;
+        g_autoptr(Model) model = try_open(data, size, &fault);
+        json_auto_t *answer =
+            model
+                ? model_predict_json(model, rows, &(PredictOptions){.probabilities = true}, &fault)
+                : NULL;
+        refusals += !model;
+        answers += answer != NULL;
+    }
+    assert_true(refusals > 500 && answers > 500);
+}
+
+TEST(numbers_are_short_and_exact)
+{
+    assert_string_equal(number_text(3000000001).text, "3000000001");
+    assert_string_equal(number_text(0.1).text, "0.1");
+    Random random = {2};
+    for (int i = 0; i < 2000; i++) {
+        double value = any_size(&random);
+        assert_true(g_ascii_strtod(number_text(value).text, NULL) == value);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(vectors_are_stored_narrowly_and_exactly),
+        cmocka_unit_test(a_model_comes_back_from_its_bytes),
+        cmocka_unit_test(any_damage_is_noticed),
+        cmocka_unit_test(a_model_that_opens_is_safe_to_use),
+        cmocka_unit_test(numbers_are_short_and_exact),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

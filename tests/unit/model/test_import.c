@@ -1,0 +1,100 @@
+#include <string.h>
+
+#include "core/model/libsvm.h"
+#include "tests/unit/model/fixtures.h"
+
+static const char MODEL[] = "svm_type c_svc\n"
+                            "kernel_type polynomial\n"
+                            "degree 2\n"
+                            "gamma 0.1\n"
+                            "coef0 -1\n"
+                            "nr_class 3\n"
+                            "total_sv 3\n"
+                            "rho 0.5 -0.25 0.30000000000000004\n"
+                            "label 7 -1 2\n"
+                            "probA -1 -2 -3\n"
+                            "probB 0 1 2\n"
+                            "nr_sv 1 1 1\n"
+                            "SV\n"
+                            "1 0.5 1:0.25 2000000000:1 \n"
+                            "-1 0 \n"
+                            "-0.5 0 0:3 \n";
+
+static GBytes *import_edited(const char *from, const char *to, Fault *fault)
+{
+    g_autoptr(GString) text = g_string_new(MODEL);
+    assert_true(g_string_replace(text, from, to, 0));
+    return model_import_libsvm(text->str, text->len, fault);
+}
+
+TEST(export_undoes_import_however_the_file_was_saved)
+{
+    static const char *const EDITS[][2] = {
+        {"SV", "SV"}, {"\n", "\r\n"}, {"\n", "\n\n"},
+        {" ", " \t"}, {" 7", " +7"},  {"svm_type", "\xef\xbb\xbfsvm_type"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(EDITS); i++) {
+        Fault fault;
+        g_autoptr(Model) model = opened(import_edited(EDITS[i][0], EDITS[i][1], &fault));
+        g_autoptr(GBytes) text = model_export_libsvm(model, &fault);
+        assert_int_equal(g_bytes_get_size(text), strlen(MODEL));
+        assert_memory_equal(g_bytes_get_data(text, NULL), MODEL, strlen(MODEL));
+        assert_int_equal(model->base, 0);
+    }
+}
+
+TEST(a_file_cut_anywhere_is_refused)
+{
+    for (size_t size = 0; size < strlen(MODEL); size++) {
+        Fault fault;
+        g_autofree char *text = g_memdup2(MODEL, size);
+        assert_null(model_import_libsvm(text, size, &fault));
+        assert_fault(&fault, "malformed_model", "cut short");
+    }
+}
+
+TEST(an_inconsistent_file_is_refused_by_line)
+{
+    static const struct {
+        const char *from, *to;
+        uint64_t line;
+        const char *words;
+    } CASES[] = {
+        {"c_svc", "svc", 1, "unknown svm_type"},
+        {"c_svc", "one_class", 6, "nr_class"},
+        {"polynomial", "precomputed", 14, "serial number"},
+        {"degree 2", "degree 2.5", 3, "whole number"},
+        {"degree 2", "depth 2", 3, "\"depth\""},
+        {"gamma 0.1\n", "", 12, "lacks \"gamma\""},
+        {"gamma 0.1", "gamma -1", 4, "negative"},
+        {"coef0 -1", "gamma 1", 5, "twice"},
+        {"nr_class 3", "nr_class 60000", 8, "needs 1799970000"},
+        {"nr_class 3", "nr_class 1", 6, "from 2"},
+        {"total_sv 3", "total_sv 4", 12, "adds up to 3"},
+        {"rho 0.5", "rho nan", 8, "finite"},
+        {"label 7", "label 2", 9, "twice"},
+        {"probB 0 1 2\n", "", 12, "lacks \"probB\""},
+        {"SV\n", "SV 1\n", 13, "alone"},
+        {"1 0.5 1:", "1 1:", 14, "\"1:0.25\""},
+        {"-1 0 \n", "-1\n", 15, "2 numbers"},
+        {"0:3", "0:3 0:4", 16, "0"},
+        {"0:3 \n", "0:3\n1 1\n", 17, "more follows"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
+        Fault fault;
+        assert_null(import_edited(CASES[i].from, CASES[i].to, &fault));
+        assert_fault(&fault, fault.code, CASES[i].words);
+        assert_int_equal(fault.kind, FAULT_MALFORMED);
+        assert_int_equal(fault.line, CASES[i].line);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(export_undoes_import_however_the_file_was_saved),
+        cmocka_unit_test(a_file_cut_anywhere_is_refused),
+        cmocka_unit_test(an_inconsistent_file_is_refused_by_line),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
