@@ -1,0 +1,38 @@
+/* The messages between server and workers: see schema/worker-protocol.md. */
+#pragma once
+
+#include <glib.h>
+#include <jansson.h>
+
+#include "core/fault.h"
+
+#define WIRE_VERSION 1
+#define WIRE_CHUNK_BYTES (1 << 20)
+#define WIRE_MAX_BYTES (256 << 20) /* a result lists every class pair */
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+
+typedef struct {
+    json_t *header;
+    const char *type;
+    const char *lease;   /* or NULL */
+    const void *payload; /* within the bytes that were decoded */
+    size_t payload_size;
+} WireMessage;
+
+/* All of a message but its payload, which follows directly. */
+GString *wire_encode(const json_t *header);
+
+/* Faults are "protocol_version" and "bad_message". */
+MUST_CHECK bool wire_decode(const void *bytes, size_t size, WireMessage *message, Fault *fault);
+void wire_message_clear(WireMessage *message);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WireMessage, wire_message_clear)
+
+/* json_unpack(), failing as "bad_message". Strings and values are borrowed from `json`. */
+MUST_CHECK bool wire_unpack(json_t *json, Fault *fault, const char *format, ...);
+
+/* A member's text, or NULL if it is not a string. */
+static inline const char *json_text(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}

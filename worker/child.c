@@ -1,0 +1,138 @@
+#include "worker/child.h"
+
+#include <signal.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "core/wire/process.h"
+#include "worker/executor.h"
+
+#define CANCEL_GRACE (500 * G_TIME_SPAN_MILLISECOND)
+#define EXIT_GRACE_MS 1000
+#define SEND_TIMEOUT_S 5
+
+/* Loading a large dataset is silent but uses the processor. So does a driver that spins on a dead
+ * device, which is given up after so many hang timeouts. */
+#define BUSY_SILENCE_FACTOR 20
+
+bool child_start(Child *child, const WorkerOptions *options, int model_file, Fault *fault)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+        return fault_errno(fault, "cannot start an executor");
+    struct timeval timeout = {.tv_sec = SEND_TIMEOUT_S};
+    setsockopt(ends[0], SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
+
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, options->command[0], "--executor", NULL);
+    g_strv_builder_addv(builder, (const char **)options->command + 1);
+    g_auto(GStrv) command = g_strv_builder_end(builder);
+
+    const int ours[] = {ends[1], model_file}, theirs[] = {EXECUTOR_CHANNEL, EXECUTOR_MODEL_FILE};
+    GPid pid = process_spawn(command, ours, theirs, G_N_ELEMENTS(ours), fault);
+    close(ends[1]);
+    if (!pid) {
+        close(ends[0]);
+        return false;
+    }
+    *child = (Child){
+        .pid = pid,
+        .channel = channel_open(ends[0]),
+        .state = CHILD_STARTING,
+        .hang_timeout = (int64_t)(options->hang_timeout_s * G_TIME_SPAN_SECOND),
+        .heard_at = g_get_monotonic_time(),
+    };
+    return true;
+}
+
+/* Returns its wait status. */
+static int reap(Child *child, int patience_ms)
+{
+    channel_close(&child->channel);
+    int status = process_reap(child->pid, patience_ms);
+    child->pid = 0;
+    return status;
+}
+
+void child_kill(Child *child)
+{
+    reap(child, 0);
+}
+
+void child_stop(Child *child)
+{
+    if (child->pid)
+        reap(child, child->state == CHILD_IDLE ? EXIT_GRACE_MS : 0);
+}
+
+void child_run(Child *child, json_t *task)
+{
+    child->state = CHILD_RUNNING;
+    child->heard_at = g_get_monotonic_time();
+    channel_send(&child->channel, task);
+}
+
+void child_cancel(Child *child)
+{
+    if (!child->pid || child->state != CHILD_RUNNING)
+        return;
+    child->state = CHILD_CANCELLING;
+    child->cancel_by = g_get_monotonic_time() + CANCEL_GRACE;
+    channel_send(&child->channel, json_pack("{s:s}", "type", "cancel"));
+}
+
+json_t *child_receive(Child *child)
+{
+    json_t *message = channel_receive(&child->channel, false);
+    if (!message)
+        return NULL;
+    child->heard_at = g_get_monotonic_time();
+    if (!message_is(message, "progress"))
+        child->state = CHILD_IDLE;
+    return message;
+}
+
+static int64_t cpu_time_of(GPid pid)
+{
+    clockid_t clock;
+    struct timespec time = {0};
+    if (clock_getcpuclockid(pid, &clock) == 0)
+        clock_gettime(clock, &time);
+    return time.tv_sec * G_TIME_SPAN_SECOND + time.tv_nsec / 1000;
+}
+
+static bool is_hung(Child *child, int64_t now)
+{
+    int64_t cpu_time = cpu_time_of(child->pid);
+    if (cpu_time != child->cpu_time) {
+        child->cpu_time = cpu_time;
+        child->computed_at = now;
+    }
+    return now - MAX(child->heard_at, child->computed_at) > child->hang_timeout ||
+           now - child->heard_at > BUSY_SILENCE_FACTOR * child->hang_timeout;
+}
+
+bool child_check(Child *child, Fault *fault)
+{
+    int64_t now = g_get_monotonic_time();
+    if (child->channel.closed) {
+        int status = reap(child, 0);
+        g_autofree char *end = process_end_text(status);
+        fault_set(fault, FAULT_DEVICE, "executor_crashed", "the executor %s", end);
+        if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)
+            fault_advise(fault, "if the host ran out of memory, give the worker a lower --memory");
+        return false;
+    }
+    if (child->state == CHILD_CANCELLING && now > child->cancel_by) {
+        child_kill(child);
+        return fault_set(fault, FAULT_DEVICE, "executor_hung", "the executor was slow to cancel");
+    }
+    if (child->state != CHILD_IDLE && is_hung(child, now)) {
+        child_kill(child);
+        return fault_set(fault, FAULT_DEVICE, "executor_hung", "the executor was silent for %.1f s",
+                         (double)(now - child->heard_at) / G_TIME_SPAN_SECOND);
+    }
+    return true;
+}

@@ -1,0 +1,39 @@
+/* The agent's hold on its executor process. */
+#pragma once
+
+#include "worker/channel.h"
+#include "worker/options.h"
+
+typedef enum {
+    CHILD_STARTING, /* opening and testing the device */
+    CHILD_IDLE,
+    CHILD_RUNNING,
+    CHILD_CANCELLING,
+} ChildState;
+
+/* Times are by the monotonic clock. */
+typedef struct {
+    GPid pid; /* 0: there is none */
+    Channel channel;
+    ChildState state;
+    int64_t hang_timeout;
+    int64_t heard_at;
+    int64_t computed_at; /* when cpu_time last grew */
+    int64_t cpu_time;
+    int64_t cancel_by;
+} Child;
+
+MUST_CHECK bool child_start(Child *child, const WorkerOptions *options, int model_file,
+                            Fault *fault);
+/* Lets it exit if it is idle, and otherwise kills it. */
+void child_stop(Child *child);
+void child_kill(Child *child);
+
+/* Takes the task. */
+void child_run(Child *child, json_t *task);
+void child_cancel(Child *child);
+/* The next message, if one has arrived. Any but "progress" leaves the child idle. */
+json_t *child_receive(Child *child);
+
+/* Returns false, with the process gone, if it has crashed, hung or ignored a cancellation. */
+MUST_CHECK bool child_check(Child *child, Fault *fault);

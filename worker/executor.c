@@ -1,0 +1,182 @@
+#include "worker/executor.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "core/job/run.h"
+#include "core/solver/self_test.h"
+#include "core/wire/values.h"
+#include "worker/channel.h"
+
+#define PROGRESS_INTERVAL (50 * G_TIME_SPAN_MILLISECOND)
+
+typedef struct {
+    char *key;
+    Dataset *dataset;
+} OpenDataset;
+
+typedef struct {
+    const WorkerOptions *options;
+    Channel agent;
+    JobRunner *runner;
+    OpenDataset train, test;
+    JobProgress progress;
+    int64_t next_progress;
+    bool cancelled;
+} Executor;
+
+static void close_dataset(OpenDataset *slot)
+{
+    g_clear_pointer(&slot->key, g_free);
+    g_clear_pointer(&slot->dataset, dataset_free);
+}
+
+/* A NULL key empties the slot. */
+static bool open_dataset(const Executor *executor, OpenDataset *slot, const char *key, Fault *fault)
+{
+    if (g_strcmp0(slot->key, key) == 0)
+        return true;
+    if (slot == &executor->train)
+        job_runner_forget(executor->runner);
+    close_dataset(slot);
+    if (!key)
+        return true;
+
+    g_autofree char *path = g_build_filename(executor->options->dataset_dir, key, NULL);
+    g_autoptr(Dataset) dataset = dataset_open(path, fault);
+    if (!dataset || !dataset_verify(dataset, fault))
+        return false;
+    *slot = (OpenDataset){g_strdup(key), g_steal_pointer(&dataset)};
+    return true;
+}
+
+static void reset_peak_memory(void)
+{
+    int file = open("/proc/self/clear_refs", O_WRONLY | O_CLOEXEC);
+    if (file < 0)
+        return;
+    if (write(file, "5", 1) < 0)
+        g_debug("the peak resident memory will include earlier jobs");
+    close(file);
+}
+
+static json_t *peak_memory_json(void)
+{
+    static const char FIELD[] = "VmHWM:";
+    g_autofree char *status = NULL;
+    g_file_get_contents("/proc/self/status", &status, NULL, NULL);
+    const char *field = status ? strstr(status, FIELD) : NULL;
+    return field ? json_integer(1024 * strtoll(field + strlen(FIELD), NULL, 10)) : json_null();
+}
+
+static bool proceed(void *context, const JobProgress *progress)
+{
+    Executor *executor = context;
+    executor->progress = *progress;
+    int64_t now = g_get_monotonic_time();
+    if (now >= executor->next_progress) {
+        executor->next_progress = now + PROGRESS_INTERVAL;
+        channel_send(&executor->agent, json_pack("{s:s, s:o}", "type", "progress", "progress",
+                                                 job_progress_json(progress)));
+        g_autoptr(json_t) order = channel_receive(&executor->agent, false);
+        executor->cancelled |= message_is(order, "cancel") || executor->agent.closed;
+    }
+    return !executor->cancelled;
+}
+
+static bool leave_model(GBytes *model, Fault *fault)
+{
+    size_t size;
+    const char *bytes = g_bytes_get_data(model, &size);
+    for (size_t written = 0; written < size;) {
+        ssize_t count = TEMP_FAILURE_RETRY(
+            pwrite(EXECUTOR_MODEL_FILE, bytes + written, size - written, (off_t)written));
+        if (count < 0)
+            return fault_errno(fault, "cannot hand over the model");
+        written += (size_t)count;
+    }
+    return true;
+}
+
+static json_t *result_json(const Executor *executor, const JobOutcome *outcome, double open_s)
+{
+    json_t *progress = executor->progress.stage ? job_progress_json(&executor->progress) : NULL;
+    return json_pack("{s:s, s:I, s:O, s:O, s:O, s:o?, s:s, s:f, s:f, s:o}", "type", "result",
+                     "model_bytes", (json_int_t)g_bytes_get_size(outcome->model), "description",
+                     outcome->description, "result", outcome->result, "warnings", outcome->warnings,
+                     "progress", progress, "precision",
+                     outcome->precision == ACCEL_FLOAT64 ? "float64" : "float32", "load_s",
+                     open_s + outcome->load_s, "train_s", outcome->train_s, "peak_memory_bytes",
+                     peak_memory_json());
+}
+
+static bool run_task(Executor *executor, json_t *task, Fault *fault)
+{
+    int64_t started = g_get_monotonic_time();
+    executor->cancelled = false;
+    executor->progress = (JobProgress){0};
+    executor->next_progress = started + PROGRESS_INTERVAL;
+
+    g_autoptr(JobSpec) spec = job_spec_parse(json_object_get(task, "spec"), fault);
+    if (!spec || !open_dataset(executor, &executor->train, json_text(task, "train"), fault) ||
+        !open_dataset(executor, &executor->test, json_text(task, "test"), fault))
+        return false;
+    double open_s = (double)(g_get_monotonic_time() - started) / G_TIME_SPAN_SECOND;
+    reset_peak_memory();
+
+    g_auto(JobOutcome) outcome = {0};
+    if (!job_run(executor->runner, spec, executor->train.dataset, executor->test.dataset,
+                 &(JobMonitor){proceed, executor}, &outcome, fault) ||
+        !leave_model(outcome.model, fault))
+        return false;
+    channel_send(&executor->agent, result_json(executor, &outcome, open_s));
+    return true;
+}
+
+static void serve(Executor *executor)
+{
+    while (!executor->agent.closed) {
+        /* Anything else is a cancellation that crossed with the task's end. */
+        g_autoptr(json_t) order = channel_receive(&executor->agent, true);
+        Fault fault;
+        if (message_is(order, "task") && !run_task(executor, order, &fault))
+            channel_send(&executor->agent, wire_failure(&fault));
+    }
+}
+
+static Accel *open_device(const WorkerOptions *options, Fault *fault)
+{
+    AccelError error;
+    Accel *accel = accel_open(options->device, &options->accel, &error);
+    if (!accel)
+        fault_from_accel(fault, &error);
+    return accel;
+}
+
+bool executor_run(const WorkerOptions *options)
+{
+    /* A driver's own children must not keep the channel open once this process is gone. */
+    fcntl(EXECUTOR_CHANNEL, F_SETFD, FD_CLOEXEC);
+    fcntl(EXECUTOR_MODEL_FILE, F_SETFD, FD_CLOEXEC);
+    Executor executor = {.options = options, .agent = channel_open(EXECUTOR_CHANNEL)};
+
+    Fault fault;
+    Accel *accel = open_device(options, &fault);
+    bool usable = accel && device_self_test(accel, &fault);
+    if (usable) {
+        executor.runner = job_runner_new(accel);
+        channel_send(&executor.agent,
+                     json_pack("{s:s, s:o}", "type", "ready", "device", device_json(&accel->info)));
+        serve(&executor);
+        job_runner_free(executor.runner);
+        close_dataset(&executor.train);
+        close_dataset(&executor.test);
+    } else {
+        channel_send(&executor.agent, wire_failure(&fault));
+    }
+    accel_close(accel);
+    channel_close(&executor.agent);
+    return usable;
+}

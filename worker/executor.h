@@ -1,0 +1,14 @@
+/* The process that owns the device. It runs one task at a time for its agent, and keeps the device
+ * open and the last dataset on it. */
+#pragma once
+
+#include "worker/options.h"
+
+/* Descriptors that it inherits. */
+enum {
+    EXECUTOR_CHANNEL = 3,
+    EXECUTOR_MODEL_FILE, /* in memory: where it leaves each model for the agent to send */
+};
+
+/* Serves until the agent closes the channel. Returns false if the device was of no use. */
+bool executor_run(const WorkerOptions *options);

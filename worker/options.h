@@ -1,0 +1,13 @@
+#pragma once
+
+#include "accel/accel.h"
+
+typedef struct {
+    const char *server;      /* a ZeroMQ endpoint */
+    const char *dataset_dir; /* holds each dataset under its key */
+    const char *device;
+    AccelOptions accel;
+    double hang_timeout_s;
+    const char *local_id; /* given by the server that started this worker, or NULL */
+    char **command;       /* the program and its arguments, to start an executor with */
+} WorkerOptions;

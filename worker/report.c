@@ -1,0 +1,70 @@
+#include "worker/report.h"
+
+#include <unistd.h>
+
+#define WINDOW_BYTES (4 * WIRE_CHUNK_BYTES)
+#define FIRST_PATIENCE (2 * G_TIME_SPAN_SECOND)
+#define MAX_PATIENCE (30 * G_TIME_SPAN_SECOND)
+
+/* The model file keeps this much memory between jobs: touching fresh pages costs more than the
+ * copy itself. */
+#define KEPT_BYTES (64 << 20)
+
+void report_start(Report *report, const char *lease, json_t *outcome, int model_file)
+{
+    json_object_set_new(outcome, "lease", json_string(lease));
+    *report = (Report){
+        .outcome = outcome,
+        .model_file = model_file,
+        .model_bytes = (uint64_t)json_integer_value(json_object_get(outcome, "model_bytes")),
+        .patience = FIRST_PATIENCE,
+        .restart_at = g_get_monotonic_time() + FIRST_PATIENCE,
+    };
+}
+
+void report_clear(Report *report)
+{
+    if (report->model_bytes > KEPT_BYTES && ftruncate(report->model_file, KEPT_BYTES) < 0)
+        g_warning("cannot release the last model's memory");
+    json_decref(report->outcome);
+    *report = (Report){0};
+}
+
+static bool send_next(Report *report, void *socket)
+{
+    uint64_t left = report->model_bytes - report->sent;
+    Payload payload = {report->model_file, report->sent, MIN(left, WIRE_CHUNK_BYTES)};
+    bool last = payload.size == left;
+    g_autoptr(json_t) header = last ? json_incref(report->outcome)
+                                    : json_pack("{s:s, s:s}", "type", "chunk", "lease",
+                                                json_text(report->outcome, "lease"));
+    json_object_set_new(header, "offset", json_integer((json_int_t)payload.offset));
+    if (!link_send(socket, header, &payload))
+        return false;
+    report->sent += payload.size;
+    report->complete = last;
+    return true;
+}
+
+bool report_send(Report *report, void *socket)
+{
+    if (!report->outcome)
+        return true;
+    int64_t now = g_get_monotonic_time();
+    if (now > report->restart_at) {
+        report->sent = report->stored = 0;
+        report->complete = false;
+        report->patience = MIN(2 * report->patience, MAX_PATIENCE);
+        report->restart_at = now + report->patience;
+    }
+    while (!report->complete && report->sent < report->stored + WINDOW_BYTES)
+        if (!send_next(report, socket))
+            return false;
+    return true;
+}
+
+void report_credit(Report *report, uint64_t stored)
+{
+    report->stored = MAX(report->stored, stored);
+    report->restart_at = g_get_monotonic_time() + report->patience;
+}

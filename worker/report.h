@@ -1,0 +1,26 @@
+/* Sends a task's result or failure to the server, again and again until it is cleared. A model
+ * goes ahead in chunks, a few at a time; its last one rides with the result. */
+#pragma once
+
+#include "worker/link.h"
+
+/* Starts as {0}, which has nothing to send. */
+typedef struct {
+    json_t *outcome;
+    int model_file;
+    uint64_t model_bytes;
+    uint64_t sent;
+    uint64_t stored; /* by the server's last word */
+    bool complete;   /* all is sent */
+    int64_t patience;
+    int64_t restart_at;
+} Report;
+
+/* Takes the outcome: a message of type "result" or "failure". */
+void report_start(Report *report, const char *lease, json_t *outcome, int model_file);
+void report_clear(Report *report);
+
+/* Sends what credit allows. Returns false if there is more, and the socket is what holds it up. */
+bool report_send(Report *report, void *socket);
+/* The server has the model up to this offset. */
+void report_credit(Report *report, uint64_t stored);
