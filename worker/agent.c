@@ -124,7 +124,7 @@ static bool hear_executor(Agent *agent, Fault *fault)
 {
     for (;;) {
         ChildState was = agent->executor.state;
-        g_autoptr(json_t) message = child_receive(&agent->executor);
+        json_auto_t *message = child_receive(&agent->executor);
         if (!message)
             return true;
         if (!heed_executor(agent, was, message, fault))
@@ -158,7 +158,7 @@ static bool send_status(Agent *agent)
     int64_t now = g_get_monotonic_time();
     if (!agent->device || now < agent->status_due)
         return true;
-    g_autoptr(json_t) status =
+    json_auto_t *status =
         json_pack("{s:s, s:s, s:s, s:s*, s:O*, s:O, s:{s:o, s:i, s:i, s:b}}", "type", "status",
                   "worker", agent->id, "state", state_name(agent), "lease", agent->lease,
                   "progress", agent->progress, "device", agent->device, "about", "host",

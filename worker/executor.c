@@ -80,7 +80,7 @@ static bool proceed(void *context, const JobProgress *progress)
         executor->next_progress = now + PROGRESS_INTERVAL;
         channel_send(&executor->agent, json_pack("{s:s, s:o}", "type", "progress", "progress",
                                                  job_progress_json(progress)));
-        g_autoptr(json_t) order = channel_receive(&executor->agent, false);
+        json_auto_t *order = channel_receive(&executor->agent, false);
         executor->cancelled |= message_is(order, "cancel") || executor->agent.closed;
     }
     return !executor->cancelled;
@@ -139,7 +139,7 @@ static void serve(Executor *executor)
 {
     while (!executor->agent.closed) {
         /* Anything else is a cancellation that crossed with the task's end. */
-        g_autoptr(json_t) order = channel_receive(&executor->agent, true);
+        json_auto_t *order = channel_receive(&executor->agent, true);
         Fault fault;
         if (message_is(order, "task") && !run_task(executor, order, &fault))
             channel_send(&executor->agent, wire_failure(&fault));

@@ -45,7 +45,7 @@ bool wire_decode(const void *bytes, size_t size, WireMessage *message, Fault *fa
     if (header_size > size - sizeof prefix)
         return bad_message(fault, "the header is cut off");
     json_error_t error;
-    g_autoptr(json_t) header = json_loadb(text, header_size, JSON_REJECT_DUPLICATES, &error);
+    json_auto_t *header = json_loadb(text, header_size, JSON_REJECT_DUPLICATES, &error);
     if (!header)
         return bad_message(fault, error.text);
     if (!json_text(header, "type"))

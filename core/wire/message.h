@@ -10,8 +10,6 @@
 #define WIRE_CHUNK_BYTES (1 << 20)
 #define WIRE_MAX_BYTES (256 << 20) /* a result lists every class pair */
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
-
 typedef struct {
     json_t *header;
     const char *type;

@@ -1,0 +1,106 @@
+#include "server/queue/placement.h"
+
+/* Multiply-adds that a CPU finishes in about the time it takes to put a job on a card. */
+#define SMALL_WORK 2e9
+
+unsigned backend_bit(const char *backend)
+{
+    for (unsigned b = 0; BACKEND_NAMES[b]; b++)
+        if (g_str_equal(BACKEND_NAMES[b], backend))
+            return 1U << b;
+    return 0;
+}
+
+static bool is_wanted(const Task *task, const Worker *worker)
+{
+    unsigned wanted = task->needs.backend == BACKEND_AUTO ? ~0U : 1U << task->needs.backend;
+    return backend_bit(worker->device.backend) & wanted & ~task->refused_by;
+}
+
+static bool suits(const Task *task, const Worker *worker, Fault *why)
+{
+    return is_wanted(task, worker) &&
+           job_suits(&task->needs, worker->device.backend, &worker->device.info, why);
+}
+
+static bool is_stand_in(const Worker *worker)
+{
+    return worker->device.info.simulated || worker->device.info.last_resort;
+}
+
+static bool can_await_cpu(const Fleet *fleet, const Task *task)
+{
+    return fleet->cpu_expected && !(task->refused_by & 1U << BACKEND_CPU) &&
+           (task->needs.backend == BACKEND_AUTO || task->needs.backend == BACKEND_CPU);
+}
+
+static bool any_suits(const Fleet *fleet, const Task *task, bool stand_ins_too)
+{
+    for (unsigned w = 0; w < fleet->connected->len; w++) {
+        const Worker *worker = fleet->connected->pdata[w];
+        if ((stand_ins_too || !is_stand_in(worker)) && suits(task, worker, &(Fault){0}))
+            return true;
+    }
+    return false;
+}
+
+/* Waiting for a real device beats running on a stand-in at once. */
+static bool accepts_stand_in(const Fleet *fleet, const Task *task)
+{
+    return !can_await_cpu(fleet, task) && !any_suits(fleet, task, false);
+}
+
+static int merit(const Task *task, const Worker *worker)
+{
+    bool just_failed_it = g_strcmp0(task->holder, worker->id) == 0;
+    bool is_cpu = backend_bit(worker->device.backend) == 1U << BACKEND_CPU;
+    bool right_size = is_cpu == (task->needs.work < SMALL_WORK);
+    return 2 * !just_failed_it + right_size;
+}
+
+Worker *place_task(const Fleet *fleet, const Task *task)
+{
+    Worker *best = NULL;
+    for (unsigned w = 0; w < fleet->idle->len; w++) {
+        Worker *worker = fleet->idle->pdata[w];
+        if (suits(task, worker, &(Fault){0}) &&
+            (!is_stand_in(worker) || accepts_stand_in(fleet, task)) &&
+            (!best || merit(task, worker) > merit(task, best)))
+            best = worker;
+    }
+    return best;
+}
+
+bool task_has_prospect(const Fleet *fleet, const Task *task)
+{
+    return can_await_cpu(fleet, task) || any_suits(fleet, task, true);
+}
+
+static json_t *note(const char *code, const char *message)
+{
+    return json_pack("{s:s, s:o}", "code", code, "message", json_lenient_string(message));
+}
+
+json_t *explain_wait(const Fleet *fleet, const Task *task)
+{
+    if (any_suits(fleet, task, accepts_stand_in(fleet, task)))
+        return note("workers_busy", "every worker that can run it is busy");
+
+    for (unsigned w = 0; w < fleet->connected->len; w++) {
+        const Worker *worker = fleet->connected->pdata[w];
+        Fault why;
+        if (is_wanted(task, worker) && !suits(task, worker, &why)) {
+            fault_prefix(&why, "no connected worker can run it");
+            return note("no_suitable_worker", why.message);
+        }
+    }
+
+    if (can_await_cpu(fleet, task))
+        return note("no_worker", "the server's cpu worker has not started yet");
+    if (task->needs.backend == BACKEND_AUTO)
+        return note("no_worker", task->refused_by ? "only workers that refused it are connected"
+                                                  : "no worker is connected");
+    g_autofree char *message =
+        g_strdup_printf("no %s worker is connected", BACKEND_NAMES[task->needs.backend]);
+    return note("no_worker", message);
+}

@@ -1,0 +1,20 @@
+/* Which worker a task should go to. */
+#pragma once
+
+#include "server/queue/scheduler.h"
+
+typedef struct {
+    GPtrArray *connected; /* of Worker */
+    GPtrArray *idle;      /* some of those */
+    bool cpu_expected;
+} Fleet;
+
+/* The best of the idle workers, or NULL if the task should wait. */
+Worker *place_task(const Fleet *fleet, const Task *task);
+/* Whether a worker that is connected or expected could take it, now or later. */
+bool task_has_prospect(const Fleet *fleet, const Task *task);
+/* {code, message}, for a task that place_task() leaves waiting. */
+json_t *explain_wait(const Fleet *fleet, const Task *task);
+
+/* As in Task.refused_by. */
+unsigned backend_bit(const char *backend);

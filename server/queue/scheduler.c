@@ -1,0 +1,391 @@
+#include "server/queue/scheduler.h"
+
+#include "server/queue/placement.h"
+
+#define RETRY_RECORDING G_TIME_SPAN_SECOND
+
+struct Scheduler {
+    SchedulerRules rules;
+    SchedulerPort port;
+    GHashTable *jobs;    /* id -> array of Task; owns them */
+    GSequence *waiting;  /* Task, most urgent first */
+    GHashTable *leases;  /* token -> Task */
+    GHashTable *workers; /* id -> Worker; owns them */
+    int64_t arrivals;
+    int64_t stepped_at;
+    bool unsettled;      /* something may have become possible since the last dispatch */
+    int64_t dispatch_at; /* not before: the port has failed */
+};
+
+static void task_free(void *pointer)
+{
+    Task *task = pointer;
+    g_free(task->job);
+    g_free(task->lease);
+    g_free(task->holder);
+    json_decref(task->progress);
+    g_free(task);
+}
+
+static void worker_free(void *pointer)
+{
+    Worker *worker = pointer;
+    g_free(worker->id);
+    g_free(worker->lease);
+    json_decref(worker->about);
+    g_bytes_unref(worker->route);
+    g_free(worker);
+}
+
+static void replace_text(char **text, const char *with)
+{
+    char *copy = g_strdup(with);
+    g_free(*text);
+    *text = copy;
+}
+
+Scheduler *scheduler_new(const SchedulerRules *rules, const SchedulerPort *port, int64_t now)
+{
+    Scheduler *scheduler = g_new(Scheduler, 1);
+    *scheduler = (Scheduler){
+        .rules = *rules,
+        .port = *port,
+        .jobs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                      (GDestroyNotify)g_ptr_array_unref),
+        .waiting = g_sequence_new(NULL),
+        .leases = g_hash_table_new(g_str_hash, g_str_equal),
+        .workers = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, worker_free),
+        .stepped_at = now,
+    };
+    return scheduler;
+}
+
+void scheduler_free(Scheduler *scheduler)
+{
+    g_hash_table_destroy(scheduler->workers);
+    g_hash_table_destroy(scheduler->leases);
+    g_sequence_free(scheduler->waiting);
+    g_hash_table_destroy(scheduler->jobs);
+    g_free(scheduler);
+}
+
+Task *scheduler_leased(const Scheduler *scheduler, const char *lease)
+{
+    return lease ? g_hash_table_lookup(scheduler->leases, lease) : NULL;
+}
+
+const GPtrArray *scheduler_job_tasks(const Scheduler *scheduler, const char *job)
+{
+    return g_hash_table_lookup(scheduler->jobs, job);
+}
+
+const Worker *scheduler_worker(const Scheduler *scheduler, const char *id)
+{
+    const Worker *worker = g_hash_table_lookup(scheduler->workers, id);
+    return worker && !worker->gone ? worker : NULL;
+}
+
+static int newest_first(const void *left, const void *right)
+{
+    const Worker *a = *(Worker *const *)left, *b = *(Worker *const *)right;
+    return (a->seq < b->seq) - (a->seq > b->seq);
+}
+
+GPtrArray *scheduler_workers(const Scheduler *scheduler)
+{
+    GPtrArray *connected = g_ptr_array_new();
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, scheduler->workers);
+    for (Worker *worker; g_hash_table_iter_next(&each, NULL, (void **)&worker);)
+        if (!worker->gone)
+            g_ptr_array_add(connected, worker);
+    g_ptr_array_sort(connected, newest_first);
+    return connected;
+}
+
+static bool is_free(const Scheduler *scheduler, const Worker *worker)
+{
+    return worker->idle && !scheduler_leased(scheduler, worker->lease);
+}
+
+static Fleet survey(const Scheduler *scheduler)
+{
+    Fleet fleet = {scheduler_workers(scheduler), g_ptr_array_new(), scheduler->rules.cpu_expected};
+    for (unsigned w = 0; w < fleet.connected->len; w++)
+        if (is_free(scheduler, fleet.connected->pdata[w]))
+            g_ptr_array_add(fleet.idle, fleet.connected->pdata[w]);
+    return fleet;
+}
+
+static void fleet_clear(Fleet *fleet)
+{
+    g_ptr_array_unref(fleet->connected);
+    g_ptr_array_unref(fleet->idle);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fleet, fleet_clear)
+
+static int most_urgent_first(const void *left, const void *right, void *unused)
+{
+    (void)unused;
+    const Task *a = left, *b = right;
+    if (a->priority != b->priority)
+        return a->priority > b->priority ? -1 : 1;
+    return (a->seq > b->seq) - (a->seq < b->seq);
+}
+
+/* A task is always either waiting or leased, except between these calls. */
+static void enter(Scheduler *scheduler, Task *task, int64_t now)
+{
+    if (task->lease) {
+        task->leased_at = task->progress_noted_at = now;
+        task->expires_at = now + scheduler->rules.lease_timeout;
+        g_hash_table_insert(scheduler->leases, task->lease, task);
+    } else {
+        task->place = g_sequence_insert_sorted(scheduler->waiting, task, most_urgent_first, NULL);
+        scheduler->unsettled = true;
+    }
+}
+
+static void leave(Scheduler *scheduler, Task *task)
+{
+    if (task->lease) {
+        g_hash_table_remove(scheduler->leases, task->lease);
+        scheduler->unsettled = true;
+    }
+    g_clear_pointer(&task->place, g_sequence_remove);
+    g_clear_pointer(&task->lease, g_free);
+    g_clear_pointer(&task->progress, json_decref);
+}
+
+void scheduler_add(Scheduler *scheduler, const Task *recorded, int64_t now)
+{
+    Task *task = g_new(Task, 1);
+    *task = (Task){
+        .seq = recorded->seq,
+        .job = g_strdup(recorded->job),
+        .priority = recorded->priority,
+        .needs = recorded->needs,
+        .losses = recorded->losses,
+        .refused_by = recorded->refused_by,
+        .lease = g_strdup(recorded->lease),
+        .holder = g_strdup(recorded->holder),
+    };
+    GPtrArray *tasks = g_hash_table_lookup(scheduler->jobs, task->job);
+    if (!tasks) {
+        tasks = g_ptr_array_new_with_free_func(task_free);
+        g_hash_table_insert(scheduler->jobs, g_strdup(task->job), tasks);
+    }
+    g_ptr_array_add(tasks, task);
+    enter(scheduler, task, now);
+}
+
+void scheduler_remove_job(Scheduler *scheduler, const char *job)
+{
+    const GPtrArray *tasks = scheduler_job_tasks(scheduler, job);
+    for (unsigned t = 0; tasks && t < tasks->len; t++)
+        leave(scheduler, tasks->pdata[t]);
+    g_hash_table_remove(scheduler->jobs, job);
+}
+
+void scheduler_complete(Scheduler *scheduler, Task *task)
+{
+    /* Its next task need not wait for it to say that it is idle. */
+    Worker *worker = g_hash_table_lookup(scheduler->workers, task->holder);
+    if (worker)
+        worker->idle = true;
+
+    GPtrArray *tasks = g_hash_table_lookup(scheduler->jobs, task->job);
+    if (tasks->len == 1) {
+        scheduler_remove_job(scheduler, task->job);
+    } else {
+        leave(scheduler, task);
+        g_ptr_array_remove_fast(tasks, task);
+    }
+}
+
+/* Enters the fault in the task's history, and says whether to try again. */
+static bool deserves_retry(const Scheduler *scheduler, Task *task, FaultKind kind)
+{
+    if (kind == FAULT_CANCELLED) /* handed back: no fault of the task's */
+        return true;
+    if (kind == FAULT_DEVICE || kind == FAULT_INTERNAL)
+        return ++task->losses <= MAX_RETRIES;
+
+    const Worker *worker = g_hash_table_lookup(scheduler->workers, task->holder);
+    bool another_might = kind == FAULT_UNSUITED || kind == FAULT_NO_MEMORY;
+    if (!another_might || !worker)
+        return false;
+    task->refused_by |= backend_bit(worker->device.backend);
+    g_auto(Fleet) fleet = survey(scheduler);
+    return task_has_prospect(&fleet, task);
+}
+
+void scheduler_attempt_failed(Scheduler *scheduler, Task *task, const Fault *why, int64_t now)
+{
+    const SchedulerPort *port = &scheduler->port;
+    Task after = *task;
+    bool retry = deserves_retry(scheduler, &after, why->kind);
+    Fault verdict = *why;
+    if (after.losses > MAX_RETRIES)
+        fault_prefix(&verdict, "gave up after %d retries", MAX_RETRIES);
+
+    if (!(retry ? port->requeue : port->fail)(port->context, &after, &verdict)) {
+        task->expires_at = MAX(task->expires_at, now + RETRY_RECORDING);
+    } else if (retry) {
+        *task = after;
+        leave(scheduler, task);
+        enter(scheduler, task, now);
+    } else {
+        scheduler_remove_job(scheduler, task->job);
+    }
+}
+
+static Worker *find_or_add_worker(Scheduler *scheduler, const char *id, int64_t now)
+{
+    Worker *worker = g_hash_table_lookup(scheduler->workers, id);
+    if (!worker) {
+        worker = g_new(Worker, 1);
+        *worker = (Worker){.id = g_strdup(id), .seq = ++scheduler->arrivals, .heard_at = now};
+        g_hash_table_insert(scheduler->workers, worker->id, worker);
+    }
+    return worker;
+}
+
+void scheduler_hear(Scheduler *scheduler, const Worker *status, int64_t now)
+{
+    Worker *worker = find_or_add_worker(scheduler, status->id, now);
+    if (worker->gone)
+        return;
+    scheduler->unsettled |= status->idle && !worker->idle;
+    worker->device = status->device;
+    worker->local = status->local;
+    worker->idle = status->idle;
+    worker->heard_at = now;
+    json_decref(worker->about);
+    worker->about = json_incref(status->about);
+    g_bytes_unref(worker->route);
+    worker->route = status->route ? g_bytes_ref(status->route) : NULL;
+
+    Task *task = scheduler_leased(scheduler, status->lease);
+    if (!task)
+        return;
+    task->expires_at = now + scheduler->rules.lease_timeout;
+    if (!scheduler_leased(scheduler, worker->lease))
+        replace_text(&worker->lease, status->lease);
+}
+
+/* Tokens, not tasks: ending one lease can end others of its job. */
+static GPtrArray *copy_leases(const Scheduler *scheduler, const char *holder, int64_t expired_by)
+{
+    GPtrArray *tokens = g_ptr_array_new_with_free_func(g_free);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, scheduler->leases);
+    for (Task *task; g_hash_table_iter_next(&each, NULL, (void **)&task);)
+        if (task->expires_at <= expired_by && (!holder || g_str_equal(task->holder, holder)))
+            g_ptr_array_add(tokens, g_strdup(task->lease));
+    return tokens;
+}
+
+static void end_leases(Scheduler *scheduler, const GPtrArray *tokens, const Fault *why, int64_t now)
+{
+    for (unsigned t = 0; t < tokens->len; t++) {
+        Task *task = scheduler_leased(scheduler, tokens->pdata[t]);
+        if (task)
+            scheduler_attempt_failed(scheduler, task, why, now);
+    }
+}
+
+void scheduler_worker_left(Scheduler *scheduler, const char *id, const Fault *why, int64_t now)
+{
+    Worker *worker = find_or_add_worker(scheduler, id, now);
+    worker->gone = true;
+    worker->heard_at = now;
+    scheduler->unsettled = true;
+    g_autoptr(GPtrArray) held = copy_leases(scheduler, id, INT64_MAX);
+    end_leases(scheduler, held, why, now);
+}
+
+/* Time in which the server itself stood still is not held against anyone. */
+static void forgive(Scheduler *scheduler, int64_t pause)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, scheduler->leases);
+    for (Task *task; g_hash_table_iter_next(&each, NULL, (void **)&task);)
+        task->expires_at += pause;
+    g_hash_table_iter_init(&each, scheduler->workers);
+    for (Worker *worker; g_hash_table_iter_next(&each, NULL, (void **)&worker);)
+        worker->heard_at += pause;
+}
+
+static void expire(Scheduler *scheduler, int64_t now)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, scheduler->workers);
+    for (Worker *worker; g_hash_table_iter_next(&each, NULL, (void **)&worker);)
+        if (now - worker->heard_at >= scheduler->rules.lease_timeout) {
+            g_hash_table_iter_remove(&each);
+            scheduler->unsettled = true;
+        }
+
+    g_autoptr(GPtrArray) expired = copy_leases(scheduler, NULL, now);
+    Fault why;
+    fault_set(&why, FAULT_DEVICE, "worker_lost", "the worker stopped answering");
+    end_leases(scheduler, expired, &why, now);
+}
+
+static bool grant(Scheduler *scheduler, Task *task, Worker *worker, int64_t now)
+{
+    char *lease = scheduler->port.lease(scheduler->port.context, task, worker);
+    if (!lease)
+        return false;
+    leave(scheduler, task);
+    task->lease = lease;
+    replace_text(&task->holder, worker->id);
+    enter(scheduler, task, now);
+    replace_text(&worker->lease, lease);
+    worker->idle = false;
+    return true;
+}
+
+static void dispatch(Scheduler *scheduler, int64_t now)
+{
+    g_auto(Fleet) fleet = survey(scheduler);
+    GSequenceIter *next = g_sequence_get_begin_iter(scheduler->waiting);
+    while (fleet.idle->len > 0 && !g_sequence_iter_is_end(next)) {
+        Task *task = g_sequence_get(next);
+        next = g_sequence_iter_next(next);
+        Worker *worker = place_task(&fleet, task);
+        if (worker && !grant(scheduler, task, worker, now)) {
+            scheduler->dispatch_at = now + RETRY_RECORDING;
+            return;
+        }
+        g_ptr_array_remove(fleet.idle, worker);
+    }
+    scheduler->unsettled = false;
+}
+
+void scheduler_step(Scheduler *scheduler, int64_t now)
+{
+    int64_t pause = now - scheduler->stepped_at;
+    scheduler->stepped_at = now;
+    if (pause > scheduler->rules.lease_timeout / 2)
+        forgive(scheduler, pause);
+    expire(scheduler, now);
+    if (scheduler->unsettled && now >= scheduler->dispatch_at)
+        dispatch(scheduler, now);
+}
+
+json_t *scheduler_why_waiting(const Scheduler *scheduler, const Task *task)
+{
+    g_auto(Fleet) fleet = survey(scheduler);
+    bool could_start = place_task(&fleet, task);
+    if (could_start && (!task->place || scheduler->stepped_at >= scheduler->dispatch_at))
+        return NULL;
+    json_t *why = could_start ? json_pack("{s:s, s:s}", "code", "not_recorded", "message",
+                                          "the server cannot write to its database")
+                              : explain_wait(&fleet, task);
+    if (task->place)
+        json_object_set_new(why, "position",
+                            json_integer(g_sequence_iter_get_position(task->place) + 1));
+    return why;
+}

@@ -1,0 +1,26 @@
+/* What queue.c (the API's side) and protocol.c (the workers' side) share. */
+#pragma once
+
+#include "server/queue/queue.h"
+#include "server/queue/router.h"
+
+struct Queue {
+    Store *store;
+    Router *router;
+
+    /* Guards what follows, and is held across each write that changes a job's state, so that store
+     * and scheduler always agree. It is taken before the database's lock, never after. */
+    GMutex lock;
+    Scheduler *scheduler;
+    GCond job_ended;
+    bool closed;
+};
+
+SchedulerPort protocol_port(Queue *queue);
+RouterHandler protocol_handler(Queue *queue);
+
+/* With the lock held. */
+
+void queue_step(Queue *queue);
+/* Sends {type, lease}; `lease` may be NULL. */
+void queue_tell(Queue *queue, GBytes *route, const char *type, const char *lease);

@@ -1,0 +1,11 @@
+/* Opens SQLite with the settings, schema and views that the store relies on. */
+#pragma once
+
+#include <sqlite3.h>
+
+#include "core/fault.h"
+
+sqlite3 *connection_open(const char *path, Fault *fault);
+
+/* The connection's last error. Returns false. */
+bool connection_fault(sqlite3 *connection, Fault *fault);

@@ -1,0 +1,53 @@
+-- Each row as the API shows it. These views are not stored, so changing one needs no migration.
+
+CREATE TEMP VIEW dataset_documents AS
+SELECT seq, id, sha256, json_set(description,
+    '$.id', id,
+    '$.name', name,
+    '$.created_at', iso_time(created_at)) AS document
+FROM datasets;
+
+CREATE TEMP VIEW timed_jobs AS
+SELECT *, json_object(
+    'queue_s', max(0, started_at - created_at) / 1e6,
+    'load_s', load_s,
+    'train_s', train_s,
+    'total_s', max(0, finished_at - created_at) / 1e6) AS timing
+FROM jobs;
+
+CREATE TEMP VIEW job_documents AS
+SELECT seq, id, state, json_object(
+    'id', id,
+    'state', state,
+    'spec', json(spec),
+    'waiting', NULL,
+    'progress', json(progress),
+    'attempts', attempts,
+    'model', model,
+    'result', json(result),
+    'warnings', json(warnings),
+    'error', json(error),
+    'timing', json(timing),
+    'device', json(device),
+    'worker', worker,
+    'peak_memory_bytes', peak_memory_bytes,
+    'created_at', iso_time(created_at),
+    'started_at', iso_time(started_at),
+    'finished_at', iso_time(finished_at)) AS document
+FROM timed_jobs;
+
+CREATE TEMP VIEW event_documents AS
+SELECT seq, job, json_patch(json_object('type', type, 'at', iso_time(at)), detail) AS document
+FROM events;
+
+CREATE TEMP VIEW model_documents AS
+SELECT seq, id, json_set(description,
+    '$.id', id,
+    '$.name', name,
+    '$.job', job,
+    '$.dataset', dataset,
+    '$.bytes', bytes,
+    '$.timing', json(timing),
+    '$.device', json(device),
+    '$.created_at', iso_time(created_at)) AS document
+FROM models;
