@@ -1,0 +1,22 @@
+embedded = import('gnome').compile_resources('embedded-files', 'embedded.xml',
+  source_dir: '..', c_name: 'embedded', extra_args: '--manual-register')
+
+service_needs = [job, wire, accel] + [
+  dependency('gio-2.0', include_type: 'system'),
+  dependency('libmicrohttpd'), dependency('libsodium'), dependency('libzmq'), dependency('sqlite3'),
+]
+service = declare_dependency(
+  link_with: static_library('service', embedded, 'embedded.c',
+    'api/arguments.c', 'api/datasets.c', 'api/jobs.c', 'api/model_cache.c', 'api/models.c',
+    'api/predict.c', 'api/routes.c', 'api/site.c', 'api/workers.c',
+    'http/auth.c', 'http/body.c', 'http/http.c', 'http/listen.c', 'http/query.c', 'http/reply.c',
+    'queue/placement.c', 'queue/protocol.c', 'queue/queue.c', 'queue/router.c',
+    'queue/scheduler.c', 'queue/supervisor.c',
+    'store/connection.c', 'store/datasets.c', 'store/db.c', 'store/jobs.c', 'store/models.c',
+    'store/store.c', 'store/tasks.c',
+    dependencies: service_needs,
+  ),
+  dependencies: service_needs,
+)
+
+executable('svmpool-server', 'main.c', 'options.c', dependencies: service, install: true)

@@ -41,7 +41,7 @@ bool child_start(Child *child, const WorkerOptions *options, int model_file, Fau
         .pid = pid,
         .channel = channel_open(ends[0]),
         .state = CHILD_STARTING,
-        .hang_timeout = (int64_t)(options->hang_timeout_s * G_TIME_SPAN_SECOND),
+        .hang_timeout = options->hang_timeout,
         .heard_at = g_get_monotonic_time(),
     };
     return true;

@@ -6,7 +6,6 @@
 #include "worker/executor.h"
 
 #define MAX_DEVICES 64
-#define MAX_THREADS 4096
 
 /* A GPU that both CUDA and OpenCL reach is listed once, for CUDA. */
 static bool is_second_view(const AccelInfo *device, const AccelInfo *all, size_t count)
@@ -43,9 +42,7 @@ int main(int argc, char **argv)
 {
     g_auto(GStrv) command = own_command(argv);
     g_autofree char *server = NULL, *dataset_dir = NULL, *device = NULL, *xclbin = NULL,
-                    *memory = NULL, *local_id = NULL;
-    int threads = 0;
-    double hang_timeout_s = 30;
+                    *memory = NULL, *threads = NULL, *hang_timeout = NULL, *local_id = NULL;
     gboolean list = false, executor = false;
     const GOptionEntry entries[] = {
         {"server", 0, 0, G_OPTION_ARG_FILENAME, &server, "The server's socket",
@@ -55,10 +52,10 @@ int main(int argc, char **argv)
         {"device", 0, 0, G_OPTION_ARG_STRING, &device,
          "cpu (default), xrt:N, xrt:sim, cuda:N or opencl:N", "DEVICE"},
         {"xclbin", 0, 0, G_OPTION_ARG_FILENAME, &xclbin, "The kernels for an Alveo card", "FILE"},
-        {"threads", 0, 0, G_OPTION_ARG_INT, &threads, "Threads (default: one for each core)", "N"},
+        {"threads", 0, 0, G_OPTION_ARG_STRING, &threads, "Threads (default: one for each core)", "N"},
         {"memory", 0, 0, G_OPTION_ARG_STRING, &memory, "The most that the device may allocate",
          "SIZE"},
-        {"hang-timeout", 0, 0, G_OPTION_ARG_DOUBLE, &hang_timeout_s,
+        {"hang-timeout", 0, 0, G_OPTION_ARG_STRING, &hang_timeout,
          "Replace an executor that does nothing for so long (default: 30)", "SECONDS"},
         {"list-devices", 0, 0, G_OPTION_ARG_NONE, &list, "List this host's devices", NULL},
         {"local-id", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_STRING, &local_id, NULL, NULL},
@@ -72,17 +69,13 @@ int main(int argc, char **argv)
     }
     if (!server || !g_str_has_prefix(server, "ipc://") || !dataset_dir)
         program_misused("give --server ipc://DIR/worker.sock and --dataset-dir DIR/datasets");
-    if (threads < 0 || threads > MAX_THREADS)
-        program_misused("--threads must be from 1 to %d", MAX_THREADS);
-    if (!(hang_timeout_s > 0 && hang_timeout_s < 1e9))
-        program_misused("--hang-timeout must be a positive number of seconds");
 
     const WorkerOptions options = {
         .server = server,
         .dataset_dir = dataset_dir,
         .device = device ? device : "cpu",
-        .accel = {xclbin, program_size("--memory", memory, 0), (unsigned)threads},
-        .hang_timeout_s = hang_timeout_s,
+        .accel = {.xclbin = xclbin, .memory_bytes = program_size("--memory", memory, 0), .threads = program_count("--threads", threads, MAX_THREADS, 0)},
+        .hang_timeout = program_duration("--hang-timeout", hang_timeout, MIN_HANG_TIMEOUT_S, 30),
         .local_id = local_id,
         .command = command,
     };

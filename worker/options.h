@@ -7,7 +7,7 @@ typedef struct {
     const char *dataset_dir; /* holds each dataset under its key */
     const char *device;
     AccelOptions accel;
-    double hang_timeout_s;
+    int64_t hang_timeout; /* microseconds */
     const char *local_id; /* given by the server that started this worker, or NULL */
     char **command;       /* the program and its arguments, to start an executor with */
 } WorkerOptions;

@@ -6,6 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#define EXIT_USAGE 2
+#define MAX_DURATION_S 1e7
+
 static void write_log(const char *domain, GLogLevelFlags level, const char *message, void *unused)
 {
     (void)domain, (void)unused;
@@ -63,7 +66,7 @@ void fault_log(const Fault *fault)
         g_warning("%s", fault->message);
 }
 
-bool size_parse(const char *text, uint64_t *bytes)
+static bool size_parse(const char *text, uint64_t *bytes)
 {
     static const char UNITS[] = "KMGT";
     if (!g_ascii_isdigit(*text))
@@ -89,4 +92,21 @@ uint64_t program_size(const char *option, const char *text, uint64_t otherwise)
     if (text && !size_parse(text, &bytes))
         program_misused("%s needs a size such as 512M or 8G, not \"%s\"", option, text);
     return bytes;
+}
+
+unsigned program_count(const char *option, const char *text, unsigned max, unsigned otherwise)
+{
+    guint64 count = otherwise;
+    if (text && !g_ascii_string_to_unsigned(text, 10, 1, max, &count, NULL))
+        program_misused("%s needs a whole number from 1 to %u, not \"%s\"", option, max, text);
+    return (unsigned)count;
+}
+
+int64_t program_duration(const char *option, const char *text, double min_s, double otherwise_s)
+{
+    char *rest = NULL;
+    double seconds = text ? g_ascii_strtod(text, &rest) : otherwise_s;
+    if (text && (*rest || !(seconds >= min_s && seconds <= MAX_DURATION_S)))
+        program_misused("%s needs %g seconds or more, not \"%s\"", option, min_s, text);
+    return (int64_t)(seconds * G_TIME_SPAN_SECOND);
 }

@@ -1,0 +1,127 @@
+#include "server/api/api.h"
+
+#include <string.h>
+
+#define MAX_WAIT_S 86400
+#define MAX_KEY_BYTES 255
+#define KEY_HEADER "Idempotency-Key"
+
+static const char *const STATES[] = {"queued", "running", "succeeded", "failed", "cancelled", NULL};
+
+static json_t *await_job(Api *api, const Request *request, const char *id, double wait_s,
+                         Fault *fault)
+{
+    int64_t now = g_get_monotonic_time();
+    int64_t deadline = now + (int64_t)(wait_s * G_TIME_SPAN_SECOND);
+    /* The end wakes it at once. It looks up each second only to see if the client is still there. */
+    while (now < deadline && !request_abandoned(request) &&
+           !queue_wait(api->queue, id, MIN(deadline, now + G_TIME_SPAN_SECOND)))
+        now = g_get_monotonic_time();
+    return queue_job(api->queue, id, fault);
+}
+
+static bool resolve(const Api *api, JobSpec *spec, NewJob *job, Fault *fault)
+{
+    g_autoptr(Dataset) train = open_named_dataset(api, spec->dataset, "/dataset", fault);
+    if (!train)
+        return false;
+    g_autoptr(Dataset) test = NULL;
+    if (spec->test_dataset) {
+        test = open_named_dataset(api, spec->test_dataset, "/test_dataset", fault);
+        if (!test)
+            return false;
+    }
+    if (!job_spec_resolve(spec, train, test, job->warnings, fault))
+        return false;
+    job->needs = job_needs(spec, train);
+    return true;
+}
+
+static bool answer_dry_run(Api *api, Request *request, JobSpec *spec, Fault *fault)
+{
+    json_auto_t *warnings = json_array();
+    NewJob job = {.spec = spec, .warnings = warnings};
+    return resolve(api, spec, &job, fault) &&
+           reply_json(request, MHD_HTTP_OK,
+                      json_pack("{s:o, s:O, s:o, s:o}", "spec", job_spec_json(spec), "warnings",
+                                warnings, "needs", job_needs_json(&job.needs), "waiting",
+                                queue_forecast(api->queue, &job.needs)));
+}
+
+/* Spacing and the order of members play no part. */
+static char *hash_request(const json_t *body)
+{
+    g_autofree char *canonical = json_dumps(body, JSON_COMPACT | JSON_SORT_KEYS);
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, canonical, -1);
+}
+
+static char *submit(Api *api, const char *key, const json_t *body, JobSpec *spec, Fault *fault)
+{
+    if (key && (!*key || strlen(key) > MAX_KEY_BYTES || !g_utf8_validate(key, -1, NULL))) {
+        query_refuse(fault, KEY_HEADER, "text of 1 to %d bytes", MAX_KEY_BYTES);
+        return NULL;
+    }
+    g_autofree char *hash = key ? hash_request(body) : NULL;
+
+    /* A replay comes first: it holds even if the dataset has since been deleted. */
+    char *earlier = NULL;
+    if (key && (!store_replayed_job(api->store, key, hash, &earlier, fault) || earlier))
+        return earlier;
+
+    json_auto_t *warnings = json_array();
+    NewJob job = {.spec = spec, .warnings = warnings, .idempotency_key = key, .request_hash = hash};
+    return resolve(api, spec, &job, fault) ? queue_submit(api->queue, &job, fault) : NULL;
+}
+
+bool jobs_create(Api *api, Request *request, Fault *fault)
+{
+    bool dry_run = false;
+    double wait_s = 0;
+    if (!query_flag(request, "dry_run", &dry_run, fault) ||
+        !query_number(request, "wait", MAX_WAIT_S, &wait_s, fault))
+        return false;
+    json_auto_t *body = body_json(&request->body, fault);
+    g_autoptr(JobSpec) spec = body ? job_spec_parse(body, fault) : NULL;
+    if (!spec)
+        return false;
+    if (dry_run)
+        return answer_dry_run(api, request, spec, fault);
+
+    g_autofree char *id = submit(api, request_header(request, KEY_HEADER), body, spec, fault);
+    return id && reply_item(request, MHD_HTTP_ACCEPTED, await_job(api, request, id, wait_s, fault));
+}
+
+bool jobs_list(Api *api, Request *request, Fault *fault)
+{
+    const char *state = query_text(request, "state");
+    if (state && !g_strv_contains(STATES, state))
+        return query_refuse(fault, "state", "queued, running, succeeded, failed or cancelled");
+    Page page;
+    return read_page(request, &page, fault) &&
+           reply_json(request, MHD_HTTP_OK, queue_jobs(api->queue, state, page, fault));
+}
+
+bool jobs_get(Api *api, Request *request, Fault *fault)
+{
+    double wait_s = 0;
+    return query_number(request, "wait", MAX_WAIT_S, &wait_s, fault) &&
+           reply_json(request, MHD_HTTP_OK, await_job(api, request, request->id, wait_s, fault));
+}
+
+bool jobs_delete(Api *api, Request *request, Fault *fault)
+{
+    return store_delete_job(api->store, request->id, fault) && reply_nothing(request);
+}
+
+bool jobs_cancel(Api *api, Request *request, Fault *fault)
+{
+    return queue_cancel(api->queue, request->id, fault) &&
+           reply_json(request, MHD_HTTP_OK, queue_job(api->queue, request->id, fault));
+}
+
+bool jobs_events(Api *api, Request *request, Fault *fault)
+{
+    Page page;
+    return read_page(request, &page, fault) &&
+           reply_json(request, MHD_HTTP_OK, store_events(api->store, request->id, page, fault));
+}

@@ -1,0 +1,121 @@
+#include "server/http/request.h"
+
+#include "core/model/labels.h"
+#include "core/wire/values.h"
+
+static const unsigned STATUS_OF[] = {
+    [FAULT_MALFORMED] = MHD_HTTP_BAD_REQUEST,
+    [FAULT_INVALID] = MHD_HTTP_UNPROCESSABLE_CONTENT,
+    [FAULT_LIMIT] = MHD_HTTP_CONTENT_TOO_LARGE,
+    [FAULT_NOT_FOUND] = MHD_HTTP_NOT_FOUND,
+    [FAULT_CONFLICT] = MHD_HTTP_CONFLICT,
+    [FAULT_NO_SPACE] = MHD_HTTP_INSUFFICIENT_STORAGE,
+    [FAULT_NO_MEMORY] = MHD_HTTP_SERVICE_UNAVAILABLE,
+    [FAULT_CANCELLED] = MHD_HTTP_REQUEST_TIMEOUT,
+    [FAULT_UNSOLVED] = MHD_HTTP_UNPROCESSABLE_CONTENT,
+    [FAULT_UNSUITED] = MHD_HTTP_UNPROCESSABLE_CONTENT,
+    [FAULT_DEVICE] = MHD_HTTP_INTERNAL_SERVER_ERROR,
+    [FAULT_INTERNAL] = MHD_HTTP_INTERNAL_SERVER_ERROR,
+};
+
+static int append(const char *bytes, size_t size, void *text)
+{
+    g_string_append_len(text, bytes, (gssize)size);
+    return 0;
+}
+
+/* Jansson would print 0.1 as 0.10000000000000001. The depth is that of our own documents. */
+static void write_json(GString *text, json_t *json) // NOLINT(misc-no-recursion)
+{
+    const char *separator = "", *key;
+    json_t *member;
+    size_t index;
+    if (json_is_real(json)) {
+        g_string_append(text, number_text(json_real_value(json)).text);
+    } else if (json_is_array(json)) {
+        g_string_append_c(text, '[');
+        json_array_foreach (json, index, member) {
+            g_string_append(text, index ? "," : "");
+            write_json(text, member);
+        }
+        g_string_append_c(text, ']');
+    } else if (json_is_object(json)) {
+        g_string_append_c(text, '{');
+        json_object_foreach (json, key, member) {
+            json_auto_t *name = json_string_nocheck(key);
+            g_string_append(text, separator);
+            write_json(text, name);
+            g_string_append_c(text, ':');
+            write_json(text, member);
+            separator = ",";
+        }
+        g_string_append_c(text, '}');
+    } else {
+        json_dump_callback(json, append, text, JSON_ENCODE_ANY);
+    }
+}
+
+static GBytes *json_bytes(json_t *json)
+{
+    GString *text = g_string_sized_new(1024);
+    write_json(text, json);
+    json_decref(json);
+    return g_string_free_to_bytes(g_string_append_c(text, '\n'));
+}
+
+void reply_header(Request *request, const char *name, const char *value)
+{
+    MHD_add_response_header(request->response, name, value);
+}
+
+static void reply(Request *request, unsigned status, const char *media_type, GBytes *content)
+{
+    size_t size;
+    void *bytes = (void *)g_bytes_get_data(content, &size);
+    request->status = status;
+    request->response = MHD_create_response_from_buffer_with_free_callback_cls(
+        size, bytes, (MHD_ContentReaderFreeCallback)g_bytes_unref, content);
+    if (media_type)
+        reply_header(request, MHD_HTTP_HEADER_CONTENT_TYPE, media_type);
+    reply_header(request, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store");
+    reply_header(request, MHD_HTTP_HEADER_X_CONTENT_TYPE_OPTIONS, "nosniff");
+}
+
+bool reply_json(Request *request, unsigned status, json_t *content)
+{
+    if (content)
+        reply(request, status, "application/json", json_bytes(content));
+    return content != NULL;
+}
+
+bool reply_bytes(Request *request, const char *media_type, GBytes *content)
+{
+    if (content)
+        reply(request, MHD_HTTP_OK, media_type, content);
+    return content != NULL;
+}
+
+bool reply_item(Request *request, unsigned status, json_t *item)
+{
+    if (!item)
+        return false;
+    g_autofree char *location = g_strconcat(request->route->path, "/", json_text(item, "id"), NULL);
+    reply_json(request, status, item);
+    reply_header(request, MHD_HTTP_HEADER_LOCATION, location);
+    return true;
+}
+
+bool reply_nothing(Request *request)
+{
+    reply(request, MHD_HTTP_NO_CONTENT, NULL, g_bytes_new_static("", 0));
+    return true;
+}
+
+void reply_problem(Request *request, const Fault *fault)
+{
+    unsigned status = request->status ? request->status : STATUS_OF[fault->kind];
+    json_t *problem =
+        json_pack("{s:s, s:i}", "title", MHD_get_reason_phrase_for(status), "status", status);
+    json_object_update_new(problem, fault_json(fault));
+    reply(request, status, "application/problem+json", json_bytes(problem));
+}

@@ -1,0 +1,91 @@
+/* One HTTP request, as its handler sees it. A handler runs on the connection's own thread, and may
+ * block. It either replies, or returns false with a fault, which becomes a problem document. */
+#pragma once
+
+#include <glib.h>
+#include <jansson.h>
+#include <microhttpd.h>
+
+#include "core/fault.h"
+
+#define JSON_MAX_BYTES (1 << 20)
+#define JSON_MAX_DEPTH 32
+
+typedef struct Api Api;
+typedef struct Request Request;
+
+typedef bool Handler(Api *api, Request *request, Fault *fault);
+
+typedef struct {
+    const char *method;
+    const char *path;       /* "{id}" stands for one segment */
+    const char *parameters; /* the query's, between spaces; any other is refused */
+    Handler *answer;        /* runs after the body has arrived */
+    Handler *prepare;       /* optional: runs before, and may change `body` */
+} Route;
+
+/* A body is kept in memory up to JSON_MAX_BYTES, and beyond that in a nameless file in
+ * `directory`; or, with `feed`, is not kept at all. */
+typedef struct {
+    uint64_t limit;
+    const char *limit_name;
+    const char *directory;
+    bool (*feed)(void *sink, const void *bytes, size_t size, Fault *fault);
+    void *sink;
+    GDestroyNotify free_sink;
+
+    uint64_t size;
+    GString *memory;
+    FILE *file;
+} Body;
+
+struct Request {
+    struct MHD_Connection *connection;
+    const Route *route;
+    char *id; /* from the path */
+    int64_t started_at;
+    Body body;
+
+    struct MHD_Response *response;
+    unsigned status; /* of the reply; set it before failing to overrule the fault's kind */
+    bool failed;
+    Fault fault;
+};
+
+/* query.c. A parameter that is absent leaves `value` as it was. */
+
+const char *request_header(const Request *request, const char *name);
+const char *query_text(const Request *request, const char *name);
+MUST_CHECK bool query_flag(const Request *request, const char *name, bool *value, Fault *fault);
+MUST_CHECK bool query_number(const Request *request, const char *name, double max, double *value,
+                             Fault *fault);
+MUST_CHECK bool query_count(const Request *request, const char *name, int64_t max, int64_t *value,
+                            Fault *fault);
+/* Refuses a parameter that is unknown to the route, repeated, or not text. */
+MUST_CHECK bool query_check(const Request *request, Fault *fault);
+/* Fails with "invalid_parameter": "NAME must be ...". */
+G_GNUC_PRINTF(3, 4) bool query_refuse(Fault *fault, const char *name, const char *must_be, ...);
+
+/* Whether the client has hung up on a request that has taken a while. */
+bool request_abandoned(const Request *request);
+
+/* body.c */
+
+MUST_CHECK bool body_check_size(const Body *body, uint64_t size, Fault *fault);
+MUST_CHECK bool body_append(Body *body, const void *bytes, size_t size, Fault *fault);
+/* Valid while the request is. */
+GBytes *body_bytes(Body *body, Fault *fault);
+json_t *body_json(const Body *body, Fault *fault);
+void body_clear(Body *body);
+
+/* reply.c. The first two take `content`, and return false if it is NULL: so a handler can end with
+ * `return reply_json(request, MHD_HTTP_OK, something_that_may_fail(fault))`. */
+
+bool reply_json(Request *request, unsigned status, json_t *content);
+bool reply_bytes(Request *request, const char *media_type, GBytes *content);
+/* With the Location of the item, which is a member of the route's collection. */
+bool reply_item(Request *request, unsigned status, json_t *item);
+bool reply_nothing(Request *request);
+void reply_problem(Request *request, const Fault *fault);
+/* After one of the above. */
+void reply_header(Request *request, const char *name, const char *value);
