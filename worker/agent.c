@@ -158,12 +158,11 @@ static bool send_status(Agent *agent)
     int64_t now = g_get_monotonic_time();
     if (!agent->device || now < agent->status_due)
         return true;
-    json_auto_t *status =
-        json_pack("{s:s, s:s, s:s, s:s*, s:O*, s:O, s:{s:o, s:i, s:i, s:b}}", "type", "status",
-                  "worker", agent->id, "state", state_name(agent), "lease", agent->lease,
-                  "progress", agent->progress, "device", agent->device, "about", "host",
-                  json_lenient_string(g_get_host_name()), "pid", getpid(), "executor_pid",
-                  agent->executor.pid, "local", agent->options->local_id != NULL);
+    json_auto_t *status = json_pack(
+        "{s:s, s:s, s:s, s:s*, s:O*, s:O, s:{s:o, s:i, s:i, s:b}}", "type", "status", "worker",
+        agent->id, "state", state_name(agent), "lease", agent->lease, "progress", agent->progress,
+        "device", agent->device, "about", "host", json_lenient_string(g_get_host_name()), "pid",
+        getpid(), "executor_pid", agent->executor.pid, "local", agent->options->local_id != NULL);
     if (!link_send(agent->link.control, status, NULL))
         return false;
     agent->status_due = now + (agent->lease ? BUSY_HEARTBEAT : IDLE_HEARTBEAT);

@@ -6,7 +6,8 @@
 #include "core/fault.h"
 
 /* Starts a child that is killed when the calling thread ends, however it ends, and that a
- * terminal's signals do not reach. It gets descriptor ours[i] as theirs[i]. Returns 0 on failure. */
+ * terminal's signals do not reach. It gets descriptor ours[i] as theirs[i]. Returns 0 on failure.
+ */
 MUST_CHECK GPid process_spawn(char **command, const int *ours, const int *theirs, size_t count,
                               Fault *fault);
 

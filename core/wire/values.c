@@ -3,12 +3,10 @@
 #include <string.h>
 
 static const char *const KIND_NAMES[] = {
-    [FAULT_MALFORMED] = "malformed", [FAULT_INVALID] = "invalid",
-    [FAULT_LIMIT] = "limit",         [FAULT_NOT_FOUND] = "not_found",
-    [FAULT_CONFLICT] = "conflict",   [FAULT_NO_SPACE] = "no_space",
-    [FAULT_NO_MEMORY] = "no_memory", [FAULT_CANCELLED] = "cancelled",
-    [FAULT_UNSOLVED] = "unsolved",   [FAULT_UNSUITED] = "unsuited",
-    [FAULT_DEVICE] = "device",       [FAULT_INTERNAL] = "internal",
+    [FAULT_MALFORMED] = "malformed", [FAULT_INVALID] = "invalid",     [FAULT_LIMIT] = "limit",
+    [FAULT_NOT_FOUND] = "not_found", [FAULT_CONFLICT] = "conflict",   [FAULT_NO_SPACE] = "no_space",
+    [FAULT_NO_MEMORY] = "no_memory", [FAULT_CANCELLED] = "cancelled", [FAULT_UNSOLVED] = "unsolved",
+    [FAULT_UNSUITED] = "unsuited",   [FAULT_DEVICE] = "device",       [FAULT_INTERNAL] = "internal",
 };
 
 json_t *json_lenient_string(const char *text)
@@ -19,13 +17,12 @@ json_t *json_lenient_string(const char *text)
 
 json_t *fault_json(const Fault *fault)
 {
-    return json_pack("{s:o, s:o, s:o*, s:o*, s:o*, s:o*}",
-                     "code", json_lenient_string(fault->code),
-                     "detail", json_lenient_string(fault->message),
-                     "advice", *fault->advice ? json_lenient_string(fault->advice) : NULL,
-                     "line", fault->line ? json_integer((json_int_t)fault->line) : NULL,
-                     "column", fault->column ? json_integer((json_int_t)fault->column) : NULL,
-                     "pointer", *fault->pointer ? json_lenient_string(fault->pointer) : NULL);
+    return json_pack("{s:o, s:o, s:o*, s:o*, s:o*, s:o*}", "code", json_lenient_string(fault->code),
+                     "detail", json_lenient_string(fault->message), "advice",
+                     *fault->advice ? json_lenient_string(fault->advice) : NULL, "line",
+                     fault->line ? json_integer((json_int_t)fault->line) : NULL, "column",
+                     fault->column ? json_integer((json_int_t)fault->column) : NULL, "pointer",
+                     *fault->pointer ? json_lenient_string(fault->pointer) : NULL);
 }
 
 json_t *wire_failure(const Fault *fault)
@@ -56,14 +53,13 @@ bool wire_failure_parse(json_t *header, Fault *failure, Fault *fault)
 
 json_t *device_json(const AccelInfo *info)
 {
-    return json_pack("{s:s, s:s%, s:o, s:I, s:I, s:I, s:b, s:b, s:b, s:b}", "id", info->id,
-                     "backend", info->id, strcspn(info->id, ":"), "name",
-                     json_lenient_string(info->name), "memory_bytes",
-                     (json_int_t)MIN(info->memory_bytes, INT64_MAX), "max_columns",
-                     (json_int_t)MIN(info->max_columns, INT64_MAX), "threads",
-                     (json_int_t)info->threads, "float64", info->float64, "precomputed",
-                     info->precomputed, "simulated", info->simulated, "last_resort",
-                     info->last_resort);
+    return json_pack(
+        "{s:s, s:s%, s:o, s:I, s:I, s:I, s:b, s:b, s:b, s:b}", "id", info->id, "backend", info->id,
+        strcspn(info->id, ":"), "name", json_lenient_string(info->name), "memory_bytes",
+        (json_int_t)MIN(info->memory_bytes, INT64_MAX), "max_columns",
+        (json_int_t)MIN(info->max_columns, INT64_MAX), "threads", (json_int_t)info->threads,
+        "float64", info->float64, "precomputed", info->precomputed, "simulated", info->simulated,
+        "last_resort", info->last_resort);
 }
 
 bool device_parse(json_t *json, Device *device, Fault *fault)

@@ -13,7 +13,8 @@ static json_t *await_job(Api *api, const Request *request, const char *id, doubl
 {
     int64_t now = g_get_monotonic_time();
     int64_t deadline = now + (int64_t)(wait_s * G_TIME_SPAN_SECOND);
-    /* The end wakes it at once. It looks up each second only to see if the client is still there. */
+    /* The end wakes it at once. It looks up each second only to see if the client is still there.
+     */
     while (now < deadline && !request_abandoned(request) &&
            !queue_wait(api->queue, id, MIN(deadline, now + G_TIME_SPAN_SECOND)))
         now = g_get_monotonic_time();

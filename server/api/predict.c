@@ -111,6 +111,7 @@ bool predict_answer(Api *api, Request *request, Fault *fault)
 {
     const Intake *intake = request->body.sink;
     g_autoptr(Dataset) rows = take_rows(api, &request->body, fault);
-    return rows && reply_json(request, MHD_HTTP_OK,
-                              model_predict_json(intake->open->model, rows, &intake->options, fault));
+    return rows &&
+           reply_json(request, MHD_HTTP_OK,
+                      model_predict_json(intake->open->model, rows, &intake->options, fault));
 }

@@ -76,7 +76,8 @@ json_t *body_json(const Body *body, Fault *fault)
     if (g_str_has_prefix(text, BYTE_ORDER_MARK))
         text += strlen(BYTE_ORDER_MARK);
     if (is_too_deep(text, end)) {
-        fault_set(fault, FAULT_LIMIT, "too_deep", "JSON may nest %d levels at most", JSON_MAX_DEPTH);
+        fault_set(fault, FAULT_LIMIT, "too_deep", "JSON may nest %d levels at most",
+                  JSON_MAX_DEPTH);
         return NULL;
     }
     json_error_t error;

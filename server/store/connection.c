@@ -60,9 +60,9 @@ static void iso_time(sqlite3_context *context, int count, sqlite3_value **argume
 static bool read_version(sqlite3 *connection, size_t *version, Fault *fault)
 {
     sqlite3_stmt *query = NULL;
-    bool read = sqlite3_prepare_v2(connection, "PRAGMA user_version", -1, &query, NULL) ==
-                    SQLITE_OK &&
-                sqlite3_step(query) == SQLITE_ROW;
+    bool read =
+        sqlite3_prepare_v2(connection, "PRAGMA user_version", -1, &query, NULL) == SQLITE_OK &&
+        sqlite3_step(query) == SQLITE_ROW;
     if (read)
         *version = (size_t)sqlite3_column_int64(query, 0);
     else

@@ -32,9 +32,9 @@ int64_t store_add_job(Store *store, const char *id, const NewJob *job, Fault *fa
 {
     Db *db = store->db;
     const JobSpec *spec = job->spec;
-    json_auto_t *row = json_pack("{s:s, s:o, s:O, s:s?, s:s?}", "id", id, "spec",
-                                 job_spec_json(spec), "warnings", job->warnings, "key",
-                                 job->idempotency_key, "request_hash", job->request_hash);
+    json_auto_t *row =
+        json_pack("{s:s, s:o, s:O, s:s?, s:s?}", "id", id, "spec", job_spec_json(spec), "warnings",
+                  job->warnings, "key", job->idempotency_key, "request_hash", job->request_hash);
     json_auto_t *task = json_pack("{s:s, s:s, s:s?, s:I, s:o}", "job", id, "train", spec->dataset,
                                   "test", spec->test_dataset, "priority",
                                   (json_int_t)spec->priority, "needs", job_needs_json(&job->needs));

@@ -35,12 +35,12 @@ json_t *store_lease_task(Store *store, const Task *task, const char *lease, cons
     Db *db = store->db;
     const Device *device = &worker->device;
     json_auto_t *values = task_values(task);
-    json_object_update_new(
-        values, json_pack("{s:s, s:s, s:b, s:{s:s, s:s, s:o, s:b}}", "new_lease", lease, "worker",
-                          worker->id, "local", worker->local, "device", "id", device->info.id,
-                          "backend", device->backend, "name",
-                          json_lenient_string(device->info.name), "simulated",
-                          device->info.simulated));
+    json_object_update_new(values,
+                           json_pack("{s:s, s:s, s:b, s:{s:s, s:s, s:o, s:b}}", "new_lease", lease,
+                                     "worker", worker->id, "local", worker->local, "device", "id",
+                                     device->info.id, "backend", device->backend, "name",
+                                     json_lenient_string(device->info.name), "simulated",
+                                     device->info.simulated));
 
     /* If a power cut undoes this, the task is simply queued again. */
     db_begin(db, DB_WRITE);

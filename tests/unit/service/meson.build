@@ -1,0 +1,6 @@
+foreach name : ['scheduler', 'simulation', 'store', 'wire']
+  test('service ' + name,
+    executable('test_service_' + name, 'test_@0@.c'.format(name), dependencies: [service, cmocka]),
+    timeout: 120,
+  )
+endforeach

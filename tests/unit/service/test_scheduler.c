@@ -1,0 +1,298 @@
+/* The scheduler's rules, one at a time. */
+#include "tests/unit/service/testing.h"
+
+#define SMALL 1e6
+#define LARGE 1e13
+
+/* A lease's token is its job's id and a number. */
+static struct {
+    Scheduler *scheduler;
+    int64_t now;
+    int64_t seq;
+    GString *log; /* what the port was asked, since it was last checked */
+    bool disk_full;
+} world;
+
+static char *lease(G_GNUC_UNUSED void *context, const Task *task, const Worker *worker)
+{
+    if (world.disk_full)
+        return NULL;
+    g_string_append_printf(world.log, "%s>%s ", task->job, worker->id);
+    return g_strdup_printf("%s%d", task->job, (int)++world.seq);
+}
+
+static bool record(const char *what, const Task *task)
+{
+    if (!world.disk_full)
+        g_string_append_printf(world.log, "%s:%s ", what, task->job);
+    return !world.disk_full;
+}
+
+static bool requeue(G_GNUC_UNUSED void *context, const Task *task, G_GNUC_UNUSED const Fault *why)
+{
+    return record("requeue", task);
+}
+
+static bool give_up(G_GNUC_UNUSED void *context, const Task *task, G_GNUC_UNUSED const Fault *why)
+{
+    return record("fail", task);
+}
+
+static void start(bool cpu_expected)
+{
+    world.scheduler = scheduler_new(&(SchedulerRules){TIMEOUT, cpu_expected},
+                                    &(SchedulerPort){NULL, lease, requeue, give_up}, world.now);
+    world.log = g_string_new(NULL);
+    world.disk_full = false;
+}
+
+static int stop(G_GNUC_UNUSED void **state)
+{
+    scheduler_free(world.scheduler);
+    g_string_free(world.log, true);
+    return 0;
+}
+
+#define expect(effects)                                                                            \
+    do {                                                                                           \
+        scheduler_step(world.scheduler, world.now);                                                \
+        assert_string_equal(g_strchomp(world.log->str), effects);                                  \
+        g_string_truncate(world.log, 0);                                                           \
+    } while (0)
+
+static Task *task_of(const char *job)
+{
+    return scheduler_job_tasks(world.scheduler, job)->pdata[0];
+}
+
+static void add(const char *job, Task task)
+{
+    task.job = (char *)job;
+    task.seq = ++world.seq;
+    scheduler_add(world.scheduler, &task, world.now);
+}
+
+static void idle(const char *id)
+{
+    Worker status = worker_named(id);
+    scheduler_hear(world.scheduler, &status, world.now);
+}
+
+static void busy(const char *id, const char *token)
+{
+    Worker status = worker_named(id);
+    status.idle = false;
+    status.lease = (char *)token;
+    scheduler_hear(world.scheduler, &status, world.now);
+}
+
+static void fails(const char *job, FaultKind kind)
+{
+    Fault why = fault_of(kind);
+    scheduler_attempt_failed(world.scheduler, task_of(job), &why, world.now);
+}
+
+static void pass_time(int64_t span)
+{
+    for (int64_t end = world.now + span; world.now < end;)
+        scheduler_step(world.scheduler, world.now += SECOND);
+}
+
+static void assert_waits(const char *job, const char *code, int position)
+{
+    json_auto_t *why = scheduler_why_waiting(world.scheduler, task_of(job));
+    assert_string_equal(json_text(why, "code"), code);
+    assert_int_equal(json_integer_value(json_object_get(why, "position")), position);
+}
+
+TEST(priority_goes_first_and_then_age)
+{
+    start(false);
+    add("old", (Task){0});
+    add("new", (Task){0});
+    add("urgent", (Task){.priority = 1});
+    assert_waits("new", "no_worker", 3);
+    idle("cpu-1");
+    expect("urgent>cpu-1");
+    assert_waits("old", "workers_busy", 1);
+    scheduler_complete(world.scheduler, task_of("urgent"));
+    expect("old>cpu-1");
+}
+
+TEST(a_task_that_cannot_run_holds_up_no_other)
+{
+    start(false);
+    add("card", (Task){.needs.backend = BACKEND_XRT});
+    add("huge", (Task){.needs = {.backend = BACKEND_CUDA, .memory_bytes = UINT64_C(1) << 40}});
+    add("plain", (Task){.needs.work = SMALL});
+    idle("cpu-1");
+    idle("cuda-1");
+    expect("plain>cpu-1");
+    assert_waits("card", "no_worker", 1);
+    assert_waits("huge", "no_suitable_worker", 2);
+}
+
+TEST(auto_places_by_size)
+{
+    for (int order = 0; order < 2; order++) {
+        start(false);
+        idle(order ? "cpu-1" : "cuda-1");
+        idle(order ? "cuda-1" : "cpu-1");
+        add("small", (Task){.needs.work = SMALL});
+        expect("small>cpu-1");
+        scheduler_complete(world.scheduler, task_of("small"));
+        add("large", (Task){.needs.work = LARGE});
+        expect("large>cuda-1");
+        if (!order)
+            stop(NULL);
+    }
+}
+
+TEST(auto_takes_a_simulated_device_only_when_there_is_no_other)
+{
+    start(false);
+    idle("xrt-sim");
+    busy("cpu-1", NULL);
+    add("auto", (Task){.needs.work = LARGE});
+    expect("");
+    Fault why = fault_of(FAULT_CANCELLED);
+    scheduler_worker_left(world.scheduler, "cpu-1", &why, world.now);
+    expect("auto>xrt-sim");
+}
+
+TEST(auto_waits_for_a_cpu_worker_that_is_starting)
+{
+    start(true);
+    idle("xrt-sim");
+    add("auto", (Task){0});
+    add("named", (Task){.needs.backend = BACKEND_XRT});
+    expect("named>xrt-sim");
+    assert_waits("auto", "no_worker", 1);
+}
+
+TEST(a_bad_job_fails_at_once)
+{
+    start(false);
+    idle("cpu-1");
+    idle("cuda-1");
+    add("a", (Task){0});
+    expect("a>cpu-1");
+    fails("a", FAULT_UNSOLVED);
+    expect("fail:a");
+    assert_null(scheduler_job_tasks(world.scheduler, "a"));
+}
+
+TEST(a_device_fault_is_retried_three_times_and_elsewhere_if_possible)
+{
+    start(false);
+    idle("cpu-1");
+    add("a", (Task){0});
+    expect("a>cpu-1");
+    for (int retry = 0; retry < MAX_RETRIES; retry++) {
+        fails("a", FAULT_DEVICE);
+        idle("cpu-1");
+        idle("cpu-2");
+        expect(retry % 2 ? "requeue:a a>cpu-1" : "requeue:a a>cpu-2");
+    }
+    fails("a", FAULT_DEVICE);
+    expect("fail:a");
+}
+
+TEST(a_task_that_is_handed_back_loses_no_retry)
+{
+    start(false);
+    add("a", (Task){.losses = MAX_RETRIES});
+    idle("cpu-1");
+    expect("a>cpu-1");
+    Fault why = fault_of(FAULT_CANCELLED);
+    scheduler_worker_left(world.scheduler, "cpu-1", &why, world.now);
+    idle("cpu-1"); /* a late message */
+    expect("requeue:a");
+}
+
+TEST(an_unsuited_device_passes_on_an_auto_job_only)
+{
+    start(false);
+    idle("cpu-1");
+    idle("xrt-1");
+    add("auto", (Task){.needs.work = LARGE});
+    expect("auto>xrt-1");
+    fails("auto", FAULT_UNSUITED);
+    idle("xrt-1");
+    expect("requeue:auto auto>cpu-1");
+    fails("auto", FAULT_UNSUITED);
+    expect("fail:auto");
+
+    idle("cpu-1");
+    add("named", (Task){.needs.backend = BACKEND_XRT});
+    expect("named>xrt-1");
+    fails("named", FAULT_UNSUITED);
+    expect("fail:named");
+}
+
+TEST(a_lease_lasts_while_its_holder_names_it)
+{
+    start(false);
+    add("a", (Task){.lease = "restored", .holder = "cpu-1"});
+    for (int beat = 0; beat < 3; beat++) {
+        pass_time(TIMEOUT - SECOND);
+        busy("cpu-1", "restored");
+    }
+    expect("");
+    pass_time(TIMEOUT);
+    expect("requeue:a");
+    assert_null(scheduler_leased(world.scheduler, "restored"));
+    assert_null(scheduler_worker(world.scheduler, "cpu-1"));
+}
+
+TEST(a_pause_of_the_server_ends_no_lease)
+{
+    start(false);
+    idle("cpu-1");
+    add("a", (Task){0});
+    expect("a>cpu-1");
+    world.now += 100 * TIMEOUT;
+    expect("");
+    assert_non_null(scheduler_worker(world.scheduler, "cpu-1"));
+}
+
+TEST(a_full_disk_delays_and_loses_nothing)
+{
+    start(false);
+    world.disk_full = true;
+    idle("cpu-1");
+    add("a", (Task){0});
+    expect("");
+    assert_waits("a", "not_recorded", 1);
+    world.disk_full = false;
+    pass_time(SECOND);
+    expect("a>cpu-1");
+
+    world.disk_full = true;
+    pass_time(5 * TIMEOUT);
+    world.disk_full = false;
+    pass_time(SECOND);
+    expect("requeue:a");
+    assert_int_equal(task_of("a")->losses, 1);
+}
+
+#define RULE(name) cmocka_unit_test_teardown(name, stop)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        RULE(priority_goes_first_and_then_age),
+        RULE(a_task_that_cannot_run_holds_up_no_other),
+        RULE(auto_places_by_size),
+        RULE(auto_takes_a_simulated_device_only_when_there_is_no_other),
+        RULE(auto_waits_for_a_cpu_worker_that_is_starting),
+        RULE(a_bad_job_fails_at_once),
+        RULE(a_device_fault_is_retried_three_times_and_elsewhere_if_possible),
+        RULE(a_task_that_is_handed_back_loses_no_retry),
+        RULE(an_unsuited_device_passes_on_an_auto_job_only),
+        RULE(a_lease_lasts_while_its_holder_names_it),
+        RULE(a_pause_of_the_server_ends_no_lease),
+        RULE(a_full_disk_delays_and_loses_nothing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,315 @@
+/* Runs the scheduler through seeded histories in which messages are lost, late and doubled, the
+ * disk fills, and workers and the server crash. Then the trouble stops, and every job must end,
+ * once. SVMPOOL_HISTORIES sets how many histories. */
+#include "tests/unit/service/testing.h"
+
+#define JOBS 12
+#define WORKERS 4
+#define TICK (SECOND / 2)
+#define TROUBLE (120 * SECOND)
+#define PATIENCE (600 * SECOND)
+
+static const char *const KINDS[WORKERS] = {"cpu", "cpu", "cuda", "xrt-sim"};
+
+typedef char Name[24];
+
+typedef enum {
+    UNSUBMITTED,
+    OPEN,
+    SUCCEEDED,
+    FAILED,
+    CANCELLED,
+    STATES,
+} State;
+
+/* What the database holds, and so all that survives a restart. */
+typedef struct {
+    State state;
+    Name job, lease, holder;
+    Task task;
+} Record;
+
+typedef struct {
+    Name id, lease;
+    int64_t done_at;
+    FaultKind outcome; /* 0: success */
+} Agent;
+
+typedef enum {
+    STATUS,
+    OUTCOME,
+    TASK,
+    RELEASE,
+} Subject;
+
+typedef struct {
+    Subject subject;
+    Agent agent; /* its sender or receiver, with the lease that it is about */
+    int64_t due;
+} Message;
+
+typedef struct {
+    GRand *random;
+    int64_t now;
+    int names;
+    Scheduler *scheduler;
+    Record records[JOBS];
+    Agent agents[WORKERS];
+    GArray *network;
+} World;
+
+/* Over all histories, to show that they reach the cases that matter. */
+static unsigned endings[STATES], stale_outcomes, retries;
+
+static bool mishap(World *world, double chance)
+{
+    return world->now < TROUBLE && g_rand_double(world->random) < chance;
+}
+
+static int pick(World *world, int count)
+{
+    return g_rand_int_range(world->random, 0, count);
+}
+
+static void post(World *world, Subject subject, const Agent *agent)
+{
+    for (int copies = !mishap(world, 0.1) + mishap(world, 0.1); copies > 0; copies--) {
+        int64_t delay = mishap(world, 0.05) ? pick(world, 30) * SECOND : 0;
+        Message message = {subject, *agent, world->now + delay};
+        g_array_append_val(world->network, message);
+    }
+}
+
+static bool disk_works(World *world)
+{
+    return !mishap(world, 0.1);
+}
+
+/* Every change must be to an open job, under the lease that the database knows. */
+static Record *record_of(World *world, const Task *task)
+{
+    Record *record = &world->records[task->seq];
+    assert_int_equal(record->state, OPEN);
+    assert_string_equal(record->lease, task->lease ? task->lease : "");
+    return record;
+}
+
+static void end(Record *record, State state)
+{
+    record->state = state;
+    endings[state]++;
+}
+
+static char *lease(void *context, const Task *task, const Worker *worker)
+{
+    World *world = context;
+    Record *record = record_of(world, task);
+    assert_null(task->lease);
+    if (task->needs.backend != BACKEND_AUTO)
+        assert_string_equal(BACKEND_NAMES[task->needs.backend], worker->device.backend);
+    if (!disk_works(world))
+        return NULL;
+
+    g_snprintf(record->lease, sizeof(Name), "lease-%d", ++world->names);
+    g_strlcpy(record->holder, worker->id, sizeof(Name));
+    Agent receiver = {0};
+    g_strlcpy(receiver.id, worker->id, sizeof(Name));
+    g_strlcpy(receiver.lease, record->lease, sizeof(Name));
+    post(world, TASK, &receiver);
+    return g_strdup(record->lease);
+}
+
+static bool requeue(void *context, const Task *task, G_GNUC_UNUSED const Fault *why)
+{
+    Record *record = record_of(context, task);
+    assert_in_range(task->losses, record->task.losses, MIN(record->task.losses + 1, MAX_RETRIES));
+    if (!disk_works(context))
+        return false;
+    *record->lease = '\0';
+    record->task.losses = task->losses;
+    record->task.refused_by = task->refused_by;
+    retries++;
+    return true;
+}
+
+static bool give_up(void *context, const Task *task, const Fault *why)
+{
+    Record *record = record_of(context, task);
+    assert_int_not_equal(why->kind, FAULT_CANCELLED);
+    if (why->kind == FAULT_DEVICE)
+        assert_int_equal(record->task.losses, MAX_RETRIES);
+    if (!disk_works(context))
+        return false;
+    end(record, FAILED);
+    return true;
+}
+
+static void add_recorded(World *world, Record *record)
+{
+    Task task = record->task;
+    task.job = record->job;
+    task.lease = *record->lease ? record->lease : NULL;
+    task.holder = *record->lease ? record->holder : NULL;
+    scheduler_add(world->scheduler, &task, world->now);
+}
+
+static void restart_server(World *world)
+{
+    g_clear_pointer(&world->scheduler, scheduler_free);
+    world->scheduler = scheduler_new(&(SchedulerRules){.lease_timeout = TIMEOUT},
+                                     &(SchedulerPort){world, lease, requeue, give_up}, world->now);
+    for (Record *record = world->records; record < world->records + JOBS; record++)
+        if (record->state == OPEN)
+            add_recorded(world, record);
+}
+
+static void restart_agent(World *world, int w)
+{
+    world->agents[w] = (Agent){0};
+    g_snprintf(world->agents[w].id, sizeof(Name), "%s-%d", KINDS[w], ++world->names);
+}
+
+static void submit(World *world, int j)
+{
+    static const Backend BACKENDS[] = {BACKEND_AUTO, BACKEND_AUTO, BACKEND_CPU, BACKEND_XRT};
+    Record *record = &world->records[j];
+    record->state = OPEN;
+    g_snprintf(record->job, sizeof(Name), "job-%d", j);
+    record->task = (Task){.seq = j, .priority = pick(world, 3)};
+    record->task.needs.backend = BACKENDS[pick(world, G_N_ELEMENTS(BACKENDS))];
+    record->task.needs.work = pick(world, 2) * 1e13;
+    add_recorded(world, record);
+}
+
+static void server_receives(World *world, Message *message)
+{
+    Agent *sender = &message->agent;
+    Task *task = scheduler_leased(world->scheduler, sender->lease);
+    if (message->subject == STATUS) {
+        Worker status = worker_named(sender->id);
+        status.idle = !*sender->lease;
+        status.lease = sender->lease;
+        scheduler_hear(world->scheduler, &status, world->now);
+    } else if (!task) {
+        stale_outcomes++;
+    } else if (sender->outcome) {
+        Fault why = fault_of(sender->outcome);
+        scheduler_attempt_failed(world->scheduler, task, &why, world->now);
+    } else if (disk_works(world)) {
+        end(record_of(world, task), SUCCEEDED);
+        scheduler_complete(world->scheduler, task);
+    }
+    if (*sender->lease && !scheduler_leased(world->scheduler, sender->lease))
+        post(world, RELEASE, sender);
+}
+
+static void agent_receives(World *world, Agent *agent, const Message *message)
+{
+    static const FaultKind FAULTS[] = {FAULT_DEVICE, FAULT_DEVICE, FAULT_UNSUITED, FAULT_UNSOLVED};
+    bool ours = g_str_equal(agent->lease, message->agent.lease);
+    if (message->subject == RELEASE && ours) {
+        *agent->lease = '\0';
+    } else if (message->subject == TASK && !ours) {
+        *agent = message->agent;
+        agent->done_at = world->now + pick(world, 20) * SECOND;
+        agent->outcome = mishap(world, 0.3) ? FAULTS[pick(world, G_N_ELEMENTS(FAULTS))] : 0;
+    }
+}
+
+static void deliver(World *world)
+{
+    for (unsigned m = 0; m < world->network->len;) {
+        Message message = g_array_index(world->network, Message, m);
+        if (message.due > world->now) {
+            m++;
+            continue;
+        }
+        g_array_remove_index_fast(world->network, m);
+        if (message.subject == STATUS || message.subject == OUTCOME)
+            server_receives(world, &message);
+        else
+            for (Agent *agent = world->agents; agent < world->agents + WORKERS; agent++)
+                if (g_str_equal(agent->id, message.agent.id))
+                    agent_receives(world, agent, &message);
+    }
+}
+
+static void make_trouble(World *world)
+{
+    if (mishap(world, 0.01))
+        restart_server(world);
+    if (mishap(world, 0.04)) {
+        int w = pick(world, WORKERS);
+        Fault why = fault_of(pick(world, 2) ? FAULT_DEVICE : FAULT_CANCELLED);
+        if (pick(world, 2)) /* else nobody notices */
+            scheduler_worker_left(world->scheduler, world->agents[w].id, &why, world->now);
+        restart_agent(world, w);
+    }
+    Record *record = &world->records[pick(world, JOBS)];
+    if (record->state == OPEN && mishap(world, 0.01)) {
+        end(record, CANCELLED);
+        scheduler_remove_job(world->scheduler, record->job);
+    }
+}
+
+/* Returns whether any job has yet to end. */
+static bool tick(World *world)
+{
+    world->now += TICK;
+    make_trouble(world);
+    for (Agent *agent = world->agents; agent < world->agents + WORKERS; agent++) {
+        post(world, STATUS, agent);
+        if (*agent->lease && world->now >= agent->done_at)
+            post(world, OUTCOME, agent);
+    }
+    deliver(world);
+    scheduler_step(world->scheduler, world->now);
+
+    bool unfinished = false;
+    for (int j = 0; j < JOBS; j++) {
+        const Record *record = &world->records[j];
+        if (record->state == UNSUBMITTED && pick(world, 50) == 0)
+            submit(world, j);
+        bool known = scheduler_job_tasks(world->scheduler, record->job);
+        assert_int_equal(known, record->state == OPEN);
+        unfinished |= record->state <= OPEN;
+    }
+    return unfinished;
+}
+
+static void run_history(uint32_t seed)
+{
+    World world = {
+        .random = g_rand_new_with_seed(seed),
+        .network = g_array_new(false, false, sizeof(Message)),
+    };
+    restart_server(&world);
+    for (int w = 0; w < WORKERS; w++)
+        restart_agent(&world, w);
+    while (tick(&world))
+        if (world.now > TROUBLE + PATIENCE)
+            fail_msg("with seed %u, a job never ends", seed);
+    scheduler_free(world.scheduler);
+    g_array_unref(world.network);
+    g_rand_free(world.random);
+}
+
+TEST(every_job_ends_exactly_once)
+{
+    const char *wanted = g_getenv("SVMPOOL_HISTORIES");
+    uint32_t histories = wanted ? (uint32_t)g_ascii_strtoull(wanted, NULL, 10) : 300;
+    for (uint32_t seed = 0; seed < histories; seed++)
+        run_history(seed);
+
+    print_message("%u succeeded, %u failed, %u cancelled; %u retries, %u stale outcomes\n",
+                  endings[SUCCEEDED], endings[FAILED], endings[CANCELLED], retries, stale_outcomes);
+    assert_int_equal(endings[SUCCEEDED] + endings[FAILED] + endings[CANCELLED], histories * JOBS);
+    assert_true(endings[SUCCEEDED] > 2 * endings[FAILED]);
+    assert_true(endings[FAILED] && endings[CANCELLED] && retries && stale_outcomes);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(every_job_ends_exactly_once)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
