@@ -189,8 +189,10 @@ static void speak_and_wait(Agent *agent)
 static bool serve(Agent *agent, Fault *fault)
 {
     while (!agent->leaving) {
-        if (agent->waiting_task && agent->executor.state == CHILD_IDLE)
+        if (agent->waiting_task && agent->executor.state == CHILD_IDLE) {
             child_run(&agent->executor, g_steal_pointer(&agent->waiting_task));
+            agent->progress = json_pack("{s:s}", "stage", "loading");
+        }
         speak_and_wait(agent);
         if (!hear_server(agent, agent->link.bulk, fault) ||
             !hear_server(agent, agent->link.control, fault) || !hear_executor(agent, fault) ||

@@ -1,0 +1,287 @@
+"""The HTTP API, on a healthy server."""
+
+import bz2
+import gzip
+import hashlib
+import json
+import lzma
+import re
+import socket
+import subprocess
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import urlsplit
+
+import pytest
+import requests
+from conftest import OPENAPI, ROOT, blobs, until
+
+OPERATIONS = [(method.upper(), path) for path, item in OPENAPI["paths"].items()
+              for method in item if method != "parameters"]
+
+
+@pytest.fixture(scope="module")
+def dataset(pool):
+    return pool.upload(blobs())
+
+
+@pytest.fixture(scope="module")
+def model(pool, dataset):
+    return pool.train(dataset)["model"]
+
+
+def connect(pool, head):
+    """Sends the start of a request, with the token, and returns the socket."""
+    address = urlsplit(pool.url)
+    connection = socket.create_connection((address.hostname, address.port))
+    connection.sendall(f"{head}\r\nAuthorization: Bearer {pool.token}\r\n\r\n".encode())
+    return connection
+
+
+@pytest.mark.parametrize("method, path", [op for op in OPERATIONS if op[1].startswith("/v1")])
+def test_every_operation_exists_and_needs_the_token(pool, method, path):
+    path = path.replace("{id}", "absent")
+    for header in (None, "Bearer", "Bearer wrong", f"Basic {pool.token}", f"Bearer {pool.token}x"):
+        refusal = pool.request(method, path, 401, headers={"Authorization": header})
+        assert refusal.headers["WWW-Authenticate"] == "Bearer"
+    answer = pool.request(method, path)
+    if "absent" in path:
+        assert answer.status_code == 404 and answer.json()["code"].endswith("_not_found")
+    else:
+        assert answer.status_code == (200 if method == "GET" else 400)
+
+
+def test_probes_description_and_page_need_no_token(pool):
+    anonymous = {"Authorization": None}
+    for probe in ("/healthz", "/readyz"):
+        pool.request("GET", probe, 200, anonymous)
+    served = pool.request("GET", "/openapi.yaml", 200, anonymous)
+    assert served.content == (ROOT / "schema/openapi.yaml").read_bytes()
+
+    page = pool.session.get(pool.url)
+    assert "default-src 'self'" in page.headers["Content-Security-Policy"]
+    assets = re.findall(r'"(assets/[^"]+)"', page.text)
+    assert assets and all(pool.session.get(f"{pool.url}/{asset}").ok for asset in assets)
+    assert pool.get("/assets/absent.js", 404)["code"] == "not_found"
+
+
+def test_wrong_paths_methods_and_parameters_are_named(pool):
+    assert pool.get("/v1/job", 404)["code"] == "not_found"
+    assert pool.request("PUT", "/v1/jobs", 405).headers["Allow"] == "POST, GET"
+    for query, named in [("limit=1", "limit"), ("page_size=0", "page_size"), ("state=x", "state"),
+                         ("page_token=x", "page_token"), ("state=queued&state=failed", "state"),
+                         ("state=queued%00", "state")]:
+        assert named in pool.get(f"/v1/jobs?{query}", 400)["detail"]
+    assert "wait" in pool.get("/v1/jobs/x?wait=-1", 400)["detail"]
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, lzma.compress, bz2.compress])
+def test_an_upload_is_found_by_its_hash(pool, pack):
+    body = pack(blobs(rows=30, seed=1).encode())
+    name = "<b>'é\" ; DROP TABLE datasets"
+    created = pool.request("POST", "/v1/datasets", 201, data=body, params={"name": name})
+    stored = created.json()
+    assert (stored["rows"], stored["features"], stored["name"]) == (30, 2, name)
+    assert pool.get(created.headers["Location"]) == stored
+    assert pool.get("/v1/datasets", sha256=hashlib.sha256(body).hexdigest())["items"] == [stored]
+
+
+def test_equal_uploads_share_a_file_until_the_last_is_deleted(pool):
+    first, second = (pool.upload(blobs(seed=2)) for _ in range(2))
+    [file] = (pool.data_dir / "datasets").glob(first["sha256"] + "*")
+    pool.delete(f"/v1/datasets/{first['id']}")
+    pool.train(second)
+    pool.delete(f"/v1/datasets/{second['id']}")
+    assert not file.exists()
+
+
+def test_a_broken_or_cut_off_upload_leaves_nothing(start_pool):
+    pool = start_pool(workers="none")
+    descriptors = ROOT.joinpath(f"/proc/{pool.process.pid}/fd")
+
+    def open_uploads():
+        return [link for link in descriptors.iterdir() if "/datasets/" in str(link.resolve())]
+
+    rows = blobs(rows=2000) * 100
+    refusal = pool.upload(rows + "1 1:oops\n" + rows, 400)
+    assert refusal["line"] == 200001 and "oops" in refusal["detail"]
+    until(lambda: not open_uploads())
+
+    with connect(pool, "POST /v1/datasets HTTP/1.1\r\nContent-Length: 99999999") as connection:
+        connection.sendall(rows.encode())
+        until(open_uploads)
+    until(lambda: not open_uploads())
+    assert not pool.get("/v1/datasets")["items"]
+    assert not list((pool.data_dir / "datasets").iterdir())
+
+
+def test_limits_are_named(start_pool):
+    pool = start_pool("--max-dataset-size", "10K", "--max-import-size", "1K", workers="none")
+    large = blobs(rows=1000).encode()
+    assert "--max-dataset-size" in pool.upload(large, 413)["detail"]
+    assert "--max-dataset-size" in pool.upload(iter([large]), 413)["detail"]
+    pool.upload(gzip.compress(b"1 1:1\n" * 10000), 413)
+    assert "--max-import-size" in pool.post("/v1/models", large, 413)["detail"]
+    assert pool.post("/v1/jobs", " " * (2**20 + 1), 413)["code"] == "too_large"
+    assert pool.post("/v1/jobs", "[" * 33 + "]" * 33, 413)["code"] == "too_deep"
+    with connect(pool, "POST /v1/datasets HTTP/1.1\r\nContent-Length: 99999999999") as connection:
+        assert connection.recv(12) == b"HTTP/1.1 413"
+
+
+def test_unclear_bodies_are_refused(pool):
+    form = pool.request("POST", "/v1/datasets", 415, files={"file": blobs()})
+    assert "--data-binary" in form.json()["advice"]
+    head = "POST /v1/datasets HTTP/1.1\r\nContent-Length: 5\r\nTransfer-Encoding: chunked"
+    with connect(pool, head) as connection:
+        assert connection.recv(12) == b"HTTP/1.1 400"
+
+
+def test_a_job_goes_from_submission_to_a_model(pool, dataset):
+    submitted = pool.request("POST", "/v1/jobs", 202, json={"dataset": dataset["id"], "c": 0.1})
+    assert '"c":0.1,' in submitted.text
+    job = pool.get(submitted.headers["Location"], wait=120)
+    assert (job["state"], job["attempts"], job["device"]["backend"]) == ("succeeded", 1, "cpu")
+    timing = job["timing"]
+    assert 0 < timing["queue_s"] + timing["load_s"] + timing["train_s"] <= timing["total_s"]
+    assert job["peak_memory_bytes"] > 2**20
+    types = [event["type"] for event in pool.events(job) if event["type"] != "progress"]
+    assert types == ["queued", "started", "succeeded"]
+
+    model = pool.get(f"/v1/models/{job['model']}")
+    assert (model["job"], model["dataset"], model["timing"]) == (job["id"], dataset["id"], timing)
+    assert pool.post(f"/v1/jobs/{job['id']}/cancel", status=409)["code"] == "job_ended"
+
+
+def test_a_bad_job_is_refused_with_its_place(pool, dataset):
+    assert pool.submit(dataset, 422, gama=1)["pointer"] == "/gama"
+    assert pool.submit("absent", 404)["pointer"] == "/dataset"
+    assert pool.submit(dataset, 404, test_dataset="absent")["pointer"] == "/test_dataset"
+    assert pool.post("/v1/jobs", '{\n"c": 1, "c": 2}', 400)["line"] == 2
+
+
+def test_a_dry_run_resolves_and_stores_nothing(pool, dataset):
+    before = pool.get("/v1/jobs", page_size=1)["items"]
+    typed = "\ufeff" + json.dumps({"dataset": dataset["id"], "gamma": "auto", "backend": "cuda"})
+    answer = pool.post("/v1/jobs", typed, dry_run="true")
+    assert (answer["spec"]["gamma"], answer["waiting"]["code"]) == (0.5, "no_worker")
+    assert pool.get("/v1/jobs", page_size=1)["items"] == before
+
+
+def test_an_idempotency_key_makes_one_job(pool):
+    dataset = pool.upload(blobs())
+    spec, key = {"dataset": dataset["id"], "c": 2}, {"Idempotency-Key": str(uuid.uuid4())}
+
+    def submit(_):
+        with requests.Session() as session:
+            session.trust_env = False
+            headers = {"Authorization": f"Bearer {pool.token}", **key}
+            return session.post(pool.url + "/v1/jobs", json=spec, headers=headers).json()["id"]
+
+    with ThreadPoolExecutor(8) as threads:
+        [job] = set(threads.map(submit, range(8)))
+    pool.wait(job)
+    pool.delete(f"/v1/datasets/{dataset['id']}")
+    assert pool.post("/v1/jobs", dict(reversed(spec.items())), 202, key)["id"] == job
+    assert pool.post("/v1/jobs", {**spec, "c": 3}, 409, key)["code"] == "idempotency_key_reused"
+
+
+def test_a_waiting_job_says_why_and_holds_its_dataset(pool):
+    dataset = pool.upload(blobs())
+    path = "/v1/jobs/" + pool.submit(dataset, backend="cuda")["id"]
+    job = pool.get(path, wait=0.05)
+    assert (job["state"], job["waiting"]["message"]) == ("queued", "no cuda worker is connected")
+    assert job in pool.get("/v1/jobs", state="queued")["items"]
+    pool.train(dataset)
+    assert pool.delete(f"/v1/datasets/{dataset['id']}", 409).json()["code"] == "dataset_in_use"
+    assert pool.delete(path, 409).json()["code"] == "job_active"
+
+    for _ in range(2):
+        assert pool.post(path + "/cancel")["state"] == "cancelled"
+    pool.delete(f"/v1/datasets/{dataset['id']}")
+    pool.delete(path)
+    pool.get(path + "/events", 404)
+
+
+def test_pages_cover_a_list_once(start_pool):
+    pool = start_pool("--threads", "1", workers="cpu,cpu,cpu")
+    pool.workers(3)
+    jobs = [pool.train(pool.upload(blobs())) for _ in range(4)]
+    lists = {"datasets": 4, "jobs": 4, "models": 4, "workers": 3,
+             f"jobs/{jobs[0]['id']}/events": len(pool.events(jobs[0]))}
+    for path, count in lists.items():
+        seen, token = [], ""
+        while token is not None:
+            page = pool.get(f"/v1/{path}", page_size=2, page_token=token)
+            assert 1 <= len(page["items"]) <= 2
+            seen += [item.get("id") or item["at"] for item in page["items"]]
+            token = page["next_page_token"]
+        assert len(seen) == len(set(seen)) == count
+    assert pool.get("/v1/jobs")["items"] == jobs[::-1]
+
+
+def test_rows_predict_alike_however_they_arrive(pool, dataset, model):
+    expected = [row % 2 + 1 for row in range(60)]
+    for body in (blobs(), gzip.compress(blobs().encode()), {"dataset": dataset["id"]}):
+        answer = pool.predict(model, body)
+        assert (answer["predictions"], answer["metrics"]["accuracy"]) == (expected, 1)
+    assert pool.predict(model, {"x": [[0, 0], [2, 2]]})["predictions"] == [1, 2]
+
+    many = (blobs() * 1000).encode()
+    assert len(many) > 2**20
+    for body in (many, gzip.compress(many)):
+        assert pool.predict(model, body)["predictions"] == expected * 1000
+
+
+def test_prediction_refuses_what_it_cannot_honour(pool, dataset, model):
+    pool.predict(model, blobs(), 422, probabilities="true")
+    pool.predict(model, {"dataset": dataset["id"], "probabilities": True}, 422)
+    assert pool.predict(model, {"dataset": "absent"}, 404)["pointer"] == "/dataset"
+    assert pool.predict(model, "1 1:1\n1 1:nan\n", 400)["line"] == 2
+
+
+def test_a_linear_models_parts_agree(pool, dataset):
+    model = pool.train(dataset, kernel="linear", probability=True)["model"]
+    answer = pool.predict(model, {"x": [[3, 2]]}, probabilities="true", decision_values="true")
+    [machine] = pool.get(f"/v1/models/{model}/weights")["machines"]
+    value = 3 * machine["weights"]["1"] + 2 * machine["weights"]["2"] + machine["bias"]
+    assert answer["decision_values"] == [[pytest.approx(value)]]
+    assert answer["probabilities"][0]["2"] > 0.9
+    rows = pool.get(f"/v1/models/{model}/support")["rows"]
+    assert len(set(rows)) == pool.get(f"/v1/models/{model}")["support_vectors"]
+
+
+def test_a_large_model_crosses_to_libsvm_and_back(pool, tmp_path):
+    rows = blobs(rows=1200, features=400, classes=3, spread=40)
+    test = "".join(rows.splitlines(True)[:30])
+    model = pool.train(pool.upload(rows))["model"]
+    assert pool.get(f"/v1/models/{model}")["bytes"] > 5 * 2**20  # more than a window of chunks
+    ours = pool.predict(model, test, decision_values="true")
+
+    (tmp_path / "rows").write_text(test)
+    (tmp_path / "model").write_text(pool.export(model))
+    subprocess.run(["svm-predict", "-q", "rows", "model", "out"], cwd=tmp_path, check=True)
+    assert [int(label) for label in (tmp_path / "out").read_text().split()] == ours["predictions"]
+
+    imported = pool.post("/v1/models", tmp_path / "model", 201, name="again")
+    assert (imported["name"], imported["job"]) == ("again", None)
+    again = pool.predict(imported, test, decision_values="true")["decision_values"]
+    assert again == [pytest.approx(values) for values in ours["decision_values"]]
+
+
+def test_a_truncated_model_is_not_imported(pool, inputs):
+    before = pool.get("/v1/models", page_size=1)
+    pool.post("/v1/models", inputs / "truncated.model", 400)
+    assert pool.get("/v1/models", page_size=1) == before
+
+
+def test_models_outlive_their_job_and_the_cache_but_not_deletion(start_pool):
+    pool = start_pool("--model-cache", "1")
+    datasets = [pool.upload({"x": [[0], [1]], "y": ["low", label]}) for label in ("a", "b")]
+    jobs = [pool.train(dataset) for dataset in datasets]
+    for dataset, job in zip(datasets, jobs):
+        pool.delete(f"/v1/jobs/{job['id']}")
+        pool.delete(f"/v1/datasets/{dataset['id']}")
+    for job, label in zip(jobs * 2, "abab"):
+        assert pool.predict(job["model"], {"x": [[1]]})["predictions"] == [label]
+    pool.delete(f"/v1/models/{jobs[1]['model']}")
+    pool.predict(jobs[1]["model"], {"x": [[1]]}, 404)
