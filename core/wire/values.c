@@ -54,8 +54,13 @@ bool wire_failure_parse(json_t *header, Fault *failure, Fault *fault)
 json_t *device_json(const AccelInfo *info)
 {
     g_autofree char *backend = g_strndup(info->id, strcspn(info->id, ":"));
-    return json_pack("{s:o, s:o, s:o, s:I, s:I, s:I, s:b, s:b, s:b, s:b}", "id", json_lenient_string(info->id),
- "backend", json_lenient_string(backend), "name", json_lenient_string(info->name), "memory_bytes", (json_int_t)MIN(info->memory_bytes, INT64_MAX), "max_columns", (json_int_t)MIN(info->max_columns, INT64_MAX), "threads", (json_int_t)info->threads, "float64", info->float64, "precomputed", info->precomputed, "simulated", info->simulated, "last_resort", info->last_resort);
+    return json_pack(
+        "{s:o, s:o, s:o, s:I, s:I, s:I, s:b, s:b, s:b, s:b}", "id", json_lenient_string(info->id),
+        "backend", json_lenient_string(backend), "name", json_lenient_string(info->name),
+        "memory_bytes", (json_int_t)MIN(info->memory_bytes, INT64_MAX), "max_columns",
+        (json_int_t)MIN(info->max_columns, INT64_MAX), "threads", (json_int_t)info->threads,
+        "float64", info->float64, "precomputed", info->precomputed, "simulated", info->simulated,
+        "last_resort", info->last_resort);
 }
 
 bool device_parse(json_t *json, Device *device, Fault *fault)

@@ -1,6 +1,7 @@
 harnesses = {
   'libsvm': {'source': 'dataset.c', 'uses': data, 'flags': '-DFORMAT=DATASET_LIBSVM'},
   'json': {'source': 'dataset.c', 'uses': data, 'flags': '-DFORMAT=DATASET_JSON'},
+  'wire': {'source': 'wire.c', 'uses': wire},
 }
 
 # Without libFuzzer, each harness is a test that replays its corpus.

@@ -77,8 +77,9 @@ static bool send_chunk(void)
 
 static bool send_result(void)
 {
-    json_auto_t *header = json_pack("{s:i, s:i, s:{}, s:{}, s:[]}", "offset", FIRST_CHUNK,
-                                    "model_bytes", MODEL_BYTES, "description", "result", "warnings");
+    json_auto_t *header =
+        json_pack("{s:i, s:i, s:{}, s:{}, s:[]}", "offset", FIRST_CHUNK, "model_bytes", MODEL_BYTES,
+                  "description", "result", "warnings");
     WireMessage result = {header, "result", task.lease, model + FIRST_CHUNK,
                           MODEL_BYTES - FIRST_CHUNK};
     return store_task_result(store, &task, &result, &fault);
