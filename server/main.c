@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
+#include "accel/host.h"
 #include "core/wire/program.h"
 #include "server/api/api.h"
 #include "server/http/http.h"
@@ -106,6 +107,7 @@ static void allow_many_files(void)
 
 int main(int argc, char **argv)
 {
+    host_limit_spinning(argv);
     g_auto(ServerOptions) options = server_options_parse(argc, argv);
     umask(0077);
     allow_many_files();

@@ -1,5 +1,5 @@
 embedded = import('gnome').compile_resources('embedded-files', 'embedded.xml',
-  source_dir: '..', c_name: 'embedded', extra_args: '--manual-register')
+  source_dir: '..', c_name: 'embedded')
 
 service_needs = [job, wire, accel] + [
   dependency('gio-2.0', include_type: 'system'),

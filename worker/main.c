@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "accel/host.h"
 #include "accel/loader.h"
 #include "core/wire/program.h"
 #include "worker/agent.h"
@@ -40,6 +41,7 @@ static char **own_command(char **argv)
 
 int main(int argc, char **argv)
 {
+    host_limit_spinning(argv);
     g_auto(GStrv) command = own_command(argv);
     g_autofree char *server = NULL, *dataset_dir = NULL, *device = NULL, *xclbin = NULL,
                     *memory = NULL, *threads = NULL, *hang_timeout = NULL, *local_id = NULL;
