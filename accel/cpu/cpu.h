@@ -11,8 +11,9 @@ struct AccelDevice {
     Budget budget;
 };
 
-typedef bool RowsEngine(AccelProblem *problem, const uint32_t *vectors, size_t count, void *out,
-                        size_t stride, AccelError *error);
+/* Writes vector v's kernel values at out[v]. */
+typedef bool RowsEngine(AccelProblem *problem, const uint32_t *vectors, size_t count,
+                        char *const *out, AccelError *error);
 typedef bool ApplyEngine(AccelProblem *problem, const uint32_t *vectors, const double *coef,
                          size_t count, AccelError *error);
 
@@ -22,14 +23,33 @@ struct AccelData {
     const CpuKernels *kernels;
     RowsEngine *rows;
     ApplyEngine *apply;
-    TileShape shape; /* every engine reads its curve */
-    double row_cost; /* about how many cycles one kernel value takes */
+    double value_cost; /* about how many cycles one kernel value takes */
 
-    /* For tiles: */
-    Buffer feature;  /* uint32_t: each column's place among those in use */
-    size_t words;    /* in a row */
-    double per_step; /* turns a value into its integer */
+    /* The columns in use are the features. The common ones come first, and lie in tiles; the rare
+     * ones lie in postings. */
+    Buffer feature; /* uint32_t, by column */
+    size_t common, rare;
+    TileShape shape;
+    size_t words;    /* in a row of a tile */
+    double per_step; /* for integers: turns a value into one */
+    Buffer centre;   /* if not empty, a double for each feature: it is subtracted */
 };
+
+/* For each rare feature, the active rows that have it. */
+typedef struct {
+    Buffer first;   /* uint64_t, by rare feature */
+    Buffer entries; /* Posting */
+    bool current;
+} Postings;
+
+/* Kernel rows of the active rows, kept for later calls of apply. */
+typedef struct {
+    Buffer values;
+    Buffer slots;   /* CacheSlot */
+    Buffer slot_of; /* uint32_t, by row of the matrix; believed only if the slot agrees */
+    size_t capacity, filled, hand;
+    uint64_t batches; /* since the active rows changed */
+} RowCache;
 
 struct AccelProblem {
     AccelData *data;
@@ -44,30 +64,30 @@ struct AccelProblem {
 
     /* Each engine fills its own on first use. */
     Buffer tiles;
-    bool tiles_current; /* they hold the active rows */
+    bool tiles_current;
     Buffer sheaves;
-    Buffer panel_columns;
-    Buffer panel_common;
-    Buffer panel_postings;
+    Postings postings;
+    RowCache cache;
     Buffer weights;
 };
 
 /* Chooses the engines and layout from the data's properties. */
 MUST_CHECK bool plan_data(AccelData *data, const AccelKernel *kernel, AccelError *error);
 
-/* The active rows lie densely in tiles, and the vectors pass by: for all but very sparse data. */
+/* Tiles alone. Apply is fused: it stores no kernel value. */
 RowsEngine tiles_rows;
 ApplyEngine tiles_apply;
 
-/* The vectors lie indexed in a panel, and the active rows pass by: for text and its like. */
-RowsEngine panel_rows;
-ApplyEngine panel_apply;
+/* Postings and then tiles, for text and its like. */
+RowsEngine postings_rows;
+
+/* Goes through the data's RowsEngine, and keeps the rows if that pays. */
+ApplyEngine cached_apply;
 
 /* Sums the vectors first, and so computes no kernel value. */
 ApplyEngine linear_apply;
 
 RowsEngine precomputed_rows;
-ApplyEngine precomputed_apply;
 
 /* How many threads pay their way on work of so many cycles. */
 static inline unsigned threads_for(const AccelData *data, double cycles)
@@ -90,7 +110,22 @@ static inline size_t smaller(size_t a, size_t b)
     return a < b ? a : b;
 }
 
+static inline size_t clamp(size_t value, size_t least, size_t most)
+{
+    return value < least ? least : smaller(value, most);
+}
+
+static inline size_t active_lines(const AccelProblem *problem)
+{
+    return divide_up(problem->active, line_words(problem->data));
+}
+
 static inline double mean_entries(const AccelMatrix *x)
 {
     return x->rows ? (double)(x->start[x->rows] - x->start[0]) / (double)x->rows : 0;
+}
+
+static inline size_t features_per_word(const AccelData *data)
+{
+    return data->shape.measure == MEASURE_INTEGER ? data->kernels->integers_per_word : 1;
 }

@@ -1,15 +1,14 @@
 #include "accel/cpu/kernels.h"
 
-#include <string.h>
-
-#include "accel/matrix.h"
 #include "accel/simd/functions.h"
 
 enum {
     LINE_VECS = LINE_BYTES / SIMD_BYTES,
-    LINE_WORDS = LINE_BYTES / sizeof(real),
+    FLAG_VECS = FLAG_LINE_BYTES / SIMD_BYTES,
     SUM_REGISTERS = SIMD_BYTES == 64 ? 16 : 8, /* half of the register file */
 };
+
+typedef uint8_t Bytes __attribute__((vector_size(SIMD_BYTES), may_alias));
 
 typedef union __attribute__((may_alias)) {
     real value;
@@ -71,11 +70,35 @@ SPECIALISED void measure_sheaves(Measure measure, size_t vectors, const TileShap
                           measures + s * vectors * LINE_VECS + first);
 }
 
-static void measure_tile(const TileShape *shape, const void *tile, const void *sheaves,
-                         size_t count, void *measures)
+static void measure_flags(const Vec *tile, const Word *sheaf, Vec *measures)
+{
+    Bytes counts[FLAG_VECS] = {0};
+    const Word *offset = sheaf + 2;
+    for (const Word *end = offset + sheaf[0].bits; offset < end; offset += FLAGS_AT_ONCE) {
+        UNROLLED
+        for (size_t s = 0; s < FLAGS_AT_ONCE * FLAG_VECS; s++) {
+            const Bytes *line = (const Bytes *)((const char *)tile + offset[s / FLAG_VECS].bits);
+            counts[s % FLAG_VECS] += line[s % FLAG_VECS];
+        }
+    }
+
+    /* The rows are interleaved so that each byte of a lane belongs to a different Vec. */
+    UNROLLED
+    for (size_t k = 0; k < LINE_VECS; k++) {
+        Bits count = (Bits)counts[k % FLAG_VECS] >> (k / FLAG_VECS * 8) & 0xff;
+        measures[k] = __builtin_convertvector(count, Vec) + sheaf[1].value + tile[k];
+    }
+}
+
+static void measure_tile(const TileShape *shape, const void *tile, const void *sheaves, size_t count,
+                    void *measures)
 {
     bool integer = shape->measure == MEASURE_INTEGER, alone = shape->sheaf_vectors == 1;
-    if (shape->measure == MEASURE_DIFFERENCE)
+    if (shape->measure == MEASURE_FLAGS)
+        for (size_t s = 0, stride = shape->sheaf_bytes; s < count; s++)
+            measure_flags(tile, (const Word *)((const char *)sheaves + s * stride),
+                          (Vec *)measures + s * LINE_VECS);
+    else if (shape->measure == MEASURE_DIFFERENCE)
         measure_sheaves(MEASURE_DIFFERENCE, GROUP, shape, tile, sheaves, count, measures);
     else if (integer && alone)
         measure_sheaves(MEASURE_INTEGER, 1, shape, tile, sheaves, count, measures);
@@ -87,81 +110,73 @@ static void measure_tile(const TileShape *shape, const void *tile, const void *s
         measure_sheaves(MEASURE_PRODUCT, GROUP, shape, tile, sheaves, count, measures);
 }
 
-static void measure_panel(const Panel *panel, const AccelMatrix *x, size_t row, void *measures)
+static void store(const Curve *shared, const void *measures, size_t lines, char *const *out,
+                  size_t offset, bool seeded)
 {
-    Vec *sums = measures;
-    real *lanes = measures;
-    const Vec *terms = panel->terms;
-    const real *words = panel->posting_word;
-    size_t vecs = panel->lanes / LANES;
-
-    real row_term = (real)curve_term(&panel->curve, row_norm(x, row));
-    for (size_t k = 0; k < vecs; k++)
-        sums[k] = terms[k] + row_term;
-
-    for (uint64_t e = x->start[row]; e < x->start[row + 1]; e++) {
-        PanelColumn column = panel->columns[x->column[e]];
-        real value = (real)x->value[e];
-        if (column.count == COMMON_COLUMN) {
-            const Vec *run = (const Vec *)((const real *)panel->common + column.first);
-            for (size_t k = 0; k < vecs; k++)
-                sums[k] += value * run[k];
-        } else {
-            for (size_t p = column.first; p < column.first + column.count; p++)
-                lanes[panel->posting_lane[p]] += value * words[p];
+    enum { AHEAD = 8 }; /* the lines lie too far apart for the processor to foresee */
+    const Curve curve = *shared;
+    const Vec *line = measures;
+    for (size_t v = 0; v < lines; v++, line += LINE_VECS) {
+        for (size_t byte = 0; v + AHEAD < lines && byte < LINE_BYTES; byte += 64)
+            __builtin_prefetch(out[v + AHEAD] + offset + byte, 1);
+        UnalignedVec *values = (UnalignedVec *)(out[v] + offset);
+        UNROLLED
+        for (size_t k = 0; k < LINE_VECS; k++) {
+            Vec measure = line[k];
+            if (seeded)
+                measure += values[k];
+            values[k] = vec_curve(curve.type, curve, measure);
         }
     }
 }
 
-static void evaluate(const Curve *shared, void *measures, size_t lines)
+static inline void add_to_f(const Vec *sums, size_t vecs, double *f)
 {
-    Curve curve = *shared;
-    Vec *values = measures;
-    for (size_t k = 0; k < lines * LINE_VECS; k++)
-        values[k] = vec_curve(curve.type, curve, values[k]);
+    for (size_t r = 0; r < vecs * LANES; r++)
+        f[r] += ((const Word *)sums)[r].value;
 }
 
-SPECIALISED void weigh_lines(AccelKernelType type, Curve curve, const Vec *measures,
-                             const double *coef, size_t lines, Vec *sums)
+SPECIALISED void weigh_measures(AccelKernelType type, Curve curve, const Vec *measures,
+                                const double *coef, size_t lines, double *f)
 {
+    Vec sums[LINE_VECS] = {0};
     for (size_t v = 0; v < lines; v++) {
         UNROLLED
         for (size_t k = 0; k < LINE_VECS; k++)
             sums[k] += (real)coef[v] * vec_curve(type, curve, measures[v * LINE_VECS + k]);
     }
+    add_to_f(sums, LINE_VECS, f);
 }
 
-static void add_lines(const Curve *curve, const void *measures, const double *coef, size_t lines,
-                      double *f)
+static void add_measures(const Curve *curve, const void *measures, const double *coef, size_t lines,
+                         double *f)
 {
-    Vec sums[LINE_VECS] = {0};
     if (curve->type == ACCEL_RBF)
-        weigh_lines(ACCEL_RBF, *curve, measures, coef, lines, sums);
+        weigh_measures(ACCEL_RBF, *curve, measures, coef, lines, f);
     else
-        weigh_lines(curve->type, *curve, measures, coef, lines, sums);
-
-    real words[LINE_WORDS];
-    memcpy(words, sums, sizeof words);
-    for (size_t r = 0; r < LINE_WORDS; r++)
-        f[r] += words[r];
+        weigh_measures(curve->type, *curve, measures, coef, lines, f);
 }
 
-static double sum_lanes(const Curve *shared, const void *measures, const void *coef, size_t lines)
+static void add_stored(char *const *rows, size_t offset, const double *coef, size_t count,
+                       size_t lines, double *f)
 {
-    Curve curve = *shared;
-    const Vec *values = measures, *weights = coef;
-    Vec sum = vec_all(0);
-    for (size_t k = 0; k < lines * LINE_VECS; k++)
-        sum += weights[k] * vec_curve(curve.type, curve, values[k]);
-    return vec_sum(sum);
+    Vec sums[SPAN_LINES * LINE_VECS] = {0};
+    for (size_t v = 0; v < count; v++) {
+        const Vec *values = (const Vec *)(rows[v] + offset);
+        const Vec *next = (const Vec *)(rows[v + 1 < count ? v + 1 : v] + offset);
+        for (size_t k = 0; k < lines * LINE_VECS; k++) {
+            __builtin_prefetch(next + k);
+            sums[k] += (real)coef[v] * values[k];
+        }
+    }
+    add_to_f(sums, lines * LINE_VECS, f);
 }
 
 const CpuKernels VARIANT = {
     .word_bytes = sizeof(real),
     .integers_per_word = BY_PRECISION(INTEGERS_PER_WORD, 0),
-    .measure_tile = measure_tile,
-    .measure_panel = measure_panel,
-    .evaluate = evaluate,
-    .add_lines = add_lines,
-    .sum_lanes = sum_lanes,
+    .measure = measure_tile,
+    .store = store,
+    .add_measures = add_measures,
+    .add_stored = add_stored,
 };

@@ -8,23 +8,30 @@
 
 enum {
     LINE_BYTES = 256,
+    FLAG_LINE_BYTES = 64, /* a line of flags has only a byte for each row */
+    FLAGS_AT_ONCE = 4,
     GROUP = 4,  /* vectors that share each load of a line, where their words mostly coincide */
-    CHUNK = 32, /* vectors in one call */
+    CHUNK = 32, /* vectors whose sum is rounded to the precision before it joins f */
+    SPAN_LINES = 16,
 };
 
 /* How the words of two rows combine into their measure (see curve.h). */
 typedef enum {
     MEASURE_PRODUCT,
-    MEASURE_INTEGER,    /* float32 only */
     MEASURE_DIFFERENCE, /* RBF only: twice the work, but nothing cancels */
+    MEASURE_INTEGER,    /* float32 only */
+    MEASURE_FLAGS,      /* float32 only: counts the features that both rows have, up to 255 */
 } Measure;
 
-/* A tile is a line of its rows' terms (curve_term), and then a line for each word.
+/* A tile is a line of its rows' terms (curve_term), a line for each word, and a spare line.
  *
  * A sheaf is one vector, or GROUP of them, as records. A record is an integer as wide as a word,
  * and then a word from each vector. The first holds how many follow, and the vectors' terms. Each
  * other holds the byte offset of a line in a tile, and the vectors' words for that line. Records
- * of zeros may be left out, unless differences are measured. */
+ * of zeros may be left out, unless differences are measured.
+ *
+ * A sheaf of flags is one vector: a first record as above, and then only the offsets. Their number
+ * is made a multiple of FLAGS_AT_ONCE with that of the spare line, which holds zeros. */
 typedef struct {
     Measure measure;
     size_t sheaf_vectors;
@@ -32,43 +39,24 @@ typedef struct {
     Curve curve;
 } TileShape;
 
-/* A panel is many vectors, a lane each, indexed by column. A common column is a run of words, one
- * for each lane. A rare one is a list of postings. */
-typedef struct {
-    uint32_t first; /* of its words in `common`, or of its postings */
-    uint32_t count; /* postings, or COMMON_COLUMN */
-} PanelColumn;
-
-#define COMMON_COLUMN UINT32_MAX
-
-typedef struct {
-    size_t lanes; /* a whole number of lines */
-    const PanelColumn *columns;
-    const void *terms;
-    const void *common;
-    const uint16_t *posting_lane;
-    const void *posting_word;
-    Curve curve;
-} Panel;
-
-/* All buffers are aligned to 64 bytes and hold whole lines: callers handle ragged edges. */
+/* Buffers are aligned to 64 bytes and hold whole lines, unless noted: callers see to ragged edges. */
 typedef struct {
     size_t word_bytes;
     size_t integers_per_word; /* with 4, a tile's bytes are signed: each is its feature less 128 */
 
     /* Writes a line of measures for each vector in the first `count` sheaves. */
-    void (*measure_tile)(const TileShape *shape, const void *tile, const void *sheaves,
-                         size_t count, void *measures);
-    /* Writes the measures between one row of x and each lane. */
-    void (*measure_panel)(const Panel *panel, const AccelMatrix *x, size_t row, void *measures);
-
-    /* Turns measures into kernel values, in place. */
-    void (*evaluate)(const Curve *curve, void *measures, size_t lines);
+    void (*measure)(const TileShape *shape, const void *tile, const void *sheaves, size_t count,
+                    void *measures);
+    /* Writes the kernel values of line v at out[v] + offset, which need not be aligned. If
+     * `seeded`, what lay there is first added to the measures. */
+    void (*store)(const Curve *curve, const void *measures, size_t lines, char *const *out,
+                  size_t offset, bool seeded);
     /* f[r] += the sum over lines v of coef[v] * the kernel value of measures[v][r]. */
-    void (*add_lines)(const Curve *curve, const void *measures, const double *coef, size_t lines,
-                      double *f);
-    /* The sum over lanes of a word of `coef` times the kernel value of that lane's measure. */
-    double (*sum_lanes)(const Curve *curve, const void *measures, const void *coef, size_t lines);
+    void (*add_measures)(const Curve *curve, const void *measures, const double *coef, size_t lines,
+                         double *f);
+    /* The same sum, to the bit, of stored kernel values: up to SPAN_LINES at rows[v] + offset. */
+    void (*add_stored)(char *const *rows, size_t offset, const double *coef, size_t count,
+                       size_t lines, double *f);
 } CpuKernels;
 
 extern const CpuKernels cpu_kernels_portable_f32, cpu_kernels_portable_f64;

@@ -8,8 +8,8 @@ foreach variant, flags : simd_variants
 endforeach
 
 plugins += shared_module('svmpool-cpu',
-  'buffer.c', 'linear.c', 'pack.c', 'panel.c', 'plan.c', 'plugin.c', 'precomputed.c',
-  'tiles.c',
+  'buffer.c', 'cache.c', 'linear.c', 'pack.c', 'plan.c', 'plugin.c', 'postings.c',
+  'precomputed.c', 'survey.c', 'tiles.c',
   name_prefix: '',
   link_with: cpu_kernels,
   dependencies: [accel, openmp],

@@ -21,8 +21,12 @@ typedef enum {
 
 static Encoding encoding_of(const AccelData *data)
 {
-    bool integer = data->shape.measure == MEASURE_INTEGER;
-    return data->kernels->word_bytes / (integer ? data->kernels->integers_per_word : 1);
+    return data->kernels->word_bytes / features_per_word(data);
+}
+
+static double square(double value)
+{
+    return value * value;
 }
 
 SPECIALISED RowTotals scatter_integers(Encoding encoding, const AccelData *data, uint32_t row,
@@ -46,12 +50,21 @@ SPECIALISED RowTotals scatter_reals(Encoding encoding, const AccelData *data, ui
 {
     const AccelMatrix x = data->x;
     const uint32_t *feature = data->feature.bytes;
+    const double *centre = data->centre.bytes;
+    const size_t spare = data->words; /* where rare features go, which is quicker than a test */
+    for (size_t w = 0; centre && w < spare; w++)
+        store_word(words + w * stride, 0, encoding, -centre[w]);
+
+    /* The norm is that of the rounded values, so that a row's distance from itself is nil. */
     double norm = 0;
     for (uint64_t e = x.start[row], end = x.start[row + 1]; e < end; e++) {
-        double value = encoding == AS_FLOAT ? (float)x.value[e] : x.value[e];
-        store_word(words + feature[x.column[e]] * stride, 0, encoding, value);
-        norm += value * value;
+        size_t place = feature[x.column[e]];
+        uint8_t *word = words + smaller(place, spare) * stride;
+        store_word(word, 0, encoding, centre ? x.value[e] - centre[place] : x.value[e]);
+        norm += centre ? 0 : square(load_word(word, 0, encoding));
     }
+    for (size_t w = 0; centre && w < spare; w++)
+        norm += square(load_word(words + w * stride, 0, encoding));
     return (RowTotals){norm, 0};
 }
 
@@ -76,8 +89,43 @@ static uint8_t tile_bias(const AccelData *data)
     return encoding_of(data) == AS_BYTE ? SIGNED_BYTE_BIAS : 0;
 }
 
+/* Row r's flag is byte r / 16 of 32-bit lane r % 16: shifts alone then put the counts in order. */
+static void pack_flag_tile(const AccelData *data, const uint32_t *rows, size_t count, void *tile)
+{
+    enum { LANES = FLAG_LINE_BYTES / sizeof(uint32_t) };
+    const AccelMatrix x = data->x;
+    const uint32_t *feature = data->feature.bytes;
+    memset(tile, 0, tile_bytes(data));
+    for (size_t r = 0; r < count; r++) {
+        uint8_t *flags = (uint8_t *)tile + LINE_BYTES + r % LANES * sizeof(uint32_t) + r / LANES;
+        size_t set = 0;
+        for (uint64_t e = x.start[rows[r]], end = x.start[rows[r] + 1]; e < end; e++)
+            set += flags[feature[x.column[e]] * FLAG_LINE_BYTES] = x.value[e] != 0;
+        store_word(tile, r, sizeof(float), curve_term(&data->shape.curve, (double)set));
+    }
+}
+
+static void pack_flag_sheaf(const AccelData *data, uint32_t vector, void *sheaf)
+{
+    const AccelMatrix x = data->x;
+    const uint32_t *feature = data->feature.bytes;
+    uint32_t *count = sheaf, *offsets = count + 2, set = 0;
+    for (uint64_t e = x.start[vector], end = x.start[vector + 1]; e < end; e++) {
+        offsets[set] = LINE_BYTES + feature[x.column[e]] * FLAG_LINE_BYTES;
+        set += x.value[e] != 0;
+    }
+    store_word(sheaf, 1, sizeof(float), curve_term(&data->shape.curve, set));
+    while (set % FLAGS_AT_ONCE)
+        offsets[set++] = LINE_BYTES + data->words * FLAG_LINE_BYTES;
+    *count = set;
+}
+
 void pack_tile(const AccelData *data, const uint32_t *rows, size_t count, void *tile)
 {
+    if (data->shape.measure == MEASURE_FLAGS) {
+        pack_flag_tile(data, rows, count, tile);
+        return;
+    }
     size_t word_bytes = data->kernels->word_bytes;
     uint8_t *lines = (uint8_t *)tile + LINE_BYTES, bias = tile_bias(data);
     memset(tile, 0, LINE_BYTES);
@@ -109,6 +157,10 @@ SPECIALISED void index_records(const AccelData *data, size_t word_bytes, size_t 
 
 void pack_sheaf(const AccelData *data, const uint32_t *vectors, size_t count, void *sheaf)
 {
+    if (data->shape.measure == MEASURE_FLAGS) {
+        pack_flag_sheaf(data, *vectors, sheaf);
+        return;
+    }
     size_t word_bytes = data->kernels->word_bytes, width = data->shape.sheaf_vectors;
     size_t record_bytes = (1 + width) * word_bytes;
     memset(sheaf, 0, data->shape.sheaf_bytes);

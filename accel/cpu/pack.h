@@ -5,7 +5,8 @@
 
 static inline size_t tile_bytes(const AccelData *data)
 {
-    return (1 + data->words) * LINE_BYTES;
+    size_t line = data->shape.measure == MEASURE_FLAGS ? FLAG_LINE_BYTES : LINE_BYTES;
+    return LINE_BYTES + (data->words + 1) * line;
 }
 
 /* With too few rows, the rest are rows of zeros. */

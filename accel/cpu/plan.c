@@ -1,191 +1,187 @@
-/* Looks the data over once, and picks the fastest way to compute its kernel values. */
+/* Picks the fastest way to compute a matrix's kernel values, from its properties alone. */
 #include <math.h>
 #include <string.h>
 
-#include "accel/cpu/cpu.h"
-#include "accel/matrix.h"
+#include "accel/cpu/survey.h"
+#include "core/solver/tune.h"
 
 enum {
-    SAMPLE_ROWS = 256,
-    LARGEST_INTEGER = 255,
     MOST_INTEGER_FEATURES = 32768, /* their products' sum must fit in 31 bits */
-    /* Tiles hold the zeros too. Past so many columns for each entry of a row, panels are better. */
+    /* Tiles hold the zeros too. They take all features only up to so many for each entry of a row,
+     * and otherwise those that one row in COMMON_SHARE has. */
     SPARSEST_REALS = 32,
     SPARSEST_INTEGERS = 64,
     FIRST_CACHE_BYTES = 32 << 10,
 };
+#define COMMON_SHARE TUNE("COMMON", 32)
 
-/* Text files often hold k/255 to six digits. Rounding such values to their lattice moves kernel
- * values about as far as float32 sums would. */
-static const double LATTICE_SLACK = 5.1e-6;
-
-/* The rounding of x.z - |x|^2/2 - |z|^2/2 grows with gamma |x|^2. */
+/* The rounding of x.z - |x|^2/2 - |z|^2/2 grows with gamma |x|^2. By the size of a word: */
 static const double MOST_CANCELLATION[] = {[sizeof(float)] = 16, [sizeof(double)] = 1e4};
 
-typedef struct {
-    double smallest, largest; /* of the values but zero */
-    double largest_norm;
-} Survey;
-
-static unsigned threads_for_pass(const AccelData *data)
+static Budget *budget_of(const AccelData *data)
 {
-    return threads_for(data, mean_entries(&data->x) * (double)data->x.rows);
+    return &data->device->budget;
 }
 
-/* Also marks the columns that are in use. */
-static Survey survey_data(const AccelData *data)
+/* Adds to each column's mark the number of sampled rows that have it. Returns the sample's size. */
+static size_t count_sample(const AccelMatrix *x, uint32_t *marks)
 {
+    size_t sampled = 0;
+    for (size_t r = 0; r < x->rows; r += sample_stride(x), sampled++)
+        for (uint64_t e = x->start[r]; e < x->start[r + 1]; e++)
+            marks[x->column[e]]++;
+    return sampled;
+}
+
+/* Turns the marks of the columns in use into feature numbers. */
+static void number_features(AccelData *data, bool all_common)
+{
+    uint32_t *marks = data->feature.bytes;
+    size_t least = all_common ? 1 : 2 + count_sample(&data->x, marks) / COMMON_SHARE;
+    for (size_t c = 0; c < data->x.columns; c++)
+        data->common += marks[c] >= least;
+    for (size_t c = 0, common = 0; c < data->x.columns; c++)
+        if (marks[c])
+            marks[c] = marks[c] >= least ? common++ : data->common + data->rare++;
+}
+
+/* Moving the origin into the data makes norms, and so their rounding, small. It fills in zeros, so
+ * it is only for data that has few. `reach` becomes the largest squared distance from it. */
+static bool find_centre(AccelData *data, double *reach, AccelError *error)
+{
+    if (!buffer_zeros(&data->centre, budget_of(data), data->common, sizeof(double), error))
+        return false;
     const AccelMatrix *x = &data->x;
-    _Atomic uint32_t *used = data->feature.bytes;
-    double smallest = INFINITY, largest = -INFINITY, largest_norm = 0;
-#pragma omp parallel for num_threads(threads_for_pass(data)) reduction(min : smallest)             \
-    reduction(max : largest, largest_norm)
+    const uint32_t *feature = data->feature.bytes;
+    double *centre = data->centre.bytes, centre_norm = 0;
+    size_t stride = sample_stride(x), sampled = divide_up(x->rows, stride);
+    for (size_t r = 0; r < x->rows; r += stride)
+        for (uint64_t e = x->start[r]; e < x->start[r + 1]; e++)
+            centre[feature[x->column[e]]] += x->value[e] / (double)sampled;
+    for (size_t c = 0; c < data->common; c++)
+        centre_norm += centre[c] * centre[c];
+
+    double farthest = 0;
+#pragma omp parallel for num_threads(threads_for(data, (double)x->rows * mean_entries(x)))         \
+    reduction(max : farthest)
     for (size_t r = 0; r < x->rows; r++) {
-        for (uint64_t e = x->start[r]; e < x->start[r + 1]; e++) {
-            double value = x->value[e];
-            smallest = value != 0 && value < smallest ? value : smallest;
-            largest = value > largest ? value : largest;
-            if (!atomic_load_explicit(&used[x->column[e]], memory_order_relaxed))
-                used[x->column[e]] = 1;
-        }
-        double norm = row_norm(x, r);
-        largest_norm = norm > largest_norm ? norm : largest_norm;
+        double distance = centre_norm;
+        for (uint64_t e = x->start[r]; e < x->start[r + 1]; e++)
+            distance += x->value[e] * (x->value[e] - 2 * centre[feature[x->column[e]]]);
+        farthest = distance > farthest ? distance : farthest;
     }
-    return (Survey){smallest, largest, largest_norm};
+    *reach = farthest;
+    return true;
 }
 
-static size_t number_features(const AccelData *data)
+static bool choose_real_measure(AccelData *data, const AccelKernel *kernel, const Survey *survey,
+                                AccelError *error)
 {
-    uint32_t *feature = data->feature.bytes, count = 0;
-    for (size_t c = 0; c < data->x.columns; c++) {
-        uint32_t used = feature[c];
-        feature[c] = count;
-        count += used;
-    }
-    return count;
+    data->shape.measure = MEASURE_PRODUCT;
+    if (kernel->type != ACCEL_RBF || data->rare)
+        return true;
+    double reach = survey->largest_norm;
+    bool dense = mean_entries(&data->x) > 0.75 * (double)data->common;
+    if (dense && !find_centre(data, &reach, error))
+        return false;
+    if (kernel->gamma * reach > MOST_CANCELLATION[data->kernels->word_bytes])
+        data->shape.measure = MEASURE_DIFFERENCE;
+    return true;
 }
 
-static bool row_on_lattice(const AccelMatrix *x, size_t row, double per_step)
+/* Leaves per_step at 0 unless the values are small integers, and those are of use. */
+static void choose_integer_measure(AccelData *data, const Survey *survey)
 {
-    double excess = 0;
-#pragma omp simd reduction(max : excess)
-    for (uint64_t e = x->start[row]; e < x->start[row + 1]; e++) {
-        double steps = x->value[e] * per_step;
-        double off = fabs(steps - (int32_t)(steps + 0.5)) - LATTICE_SLACK * steps;
-        excess = off > excess ? off : excess;
+    if (data->kernels->word_bytes != sizeof(float))
+        return;
+    if (survey->smallest == survey->largest && survey->longest_row <= LARGEST_INTEGER) {
+        data->per_step = 1 / survey->largest;
+        data->shape.measure = MEASURE_FLAGS;
+    } else if (data->kernels->integers_per_word) {
+        data->per_step = survey_lattice(data, survey);
+        data->shape.measure = MEASURE_INTEGER;
     }
-    return excess == 0;
-}
-
-static bool on_lattice(const AccelData *data, double per_step)
-{
-    bool all = true;
-#pragma omp parallel for num_threads(threads_for_pass(data)) reduction(&& : all)
-    for (size_t r = 0; r < data->x.rows; r++)
-        all = all && row_on_lattice(&data->x, r, per_step);
-    return all;
-}
-
-/* The factor that makes every value a whole number up to 255, or 0 if there is none. */
-static double find_lattice(const AccelData *data, const Survey *survey)
-{
-    if (survey->smallest < 0 || survey->largest <= 0)
-        return 0;
-    double tops[] = {survey->largest, round(survey->largest / survey->smallest), LARGEST_INTEGER};
-    for (size_t t = 0; t < sizeof tops / sizeof *tops; t++) {
-        double per_step = tops[t] / survey->largest;
-        if (tops[t] <= LARGEST_INTEGER && isnormal(per_step * per_step) &&
-            on_lattice(data, per_step))
-            return per_step;
-    }
-    return 0;
 }
 
 /* How many different words so many rows, from `first` on, have entries in. */
-static size_t words_touched(const AccelData *data, size_t first, size_t rows, size_t per_word,
-                            uint8_t *seen)
+static size_t words_touched(const AccelData *data, size_t first, size_t rows, uint8_t *seen)
 {
     const uint32_t *feature = data->feature.bytes;
     size_t touched = 0;
     memset(seen, 0, data->words);
     for (uint64_t e = data->x.start[first]; e < data->x.start[first + rows]; e++) {
-        size_t word = feature[data->x.column[e]] / per_word;
-        touched += !seen[word];
-        seen[word] = 1;
+        size_t word = feature[data->x.column[e]] / features_per_word(data);
+        if (word < data->words) {
+            touched += !seen[word];
+            seen[word] = 1;
+        }
     }
     return touched;
 }
 
 /* A group multiplies wherever any of its vectors has a word, but loads each line only once. Loads
  * are the dearer part when a tile outgrows the first cache. */
-static bool choose_sheaves(AccelData *data, size_t per_word, AccelError *error)
+static bool choose_sheaves(AccelData *data, AccelError *error)
 {
     Buffer seen = {0};
-    if (!buffer_reserve(&seen, &data->device->budget, data->words, 1, error))
+    if (!buffer_reserve(&seen, budget_of(data), data->words, 1, error))
         return false;
-    size_t rows = data->x.rows, alone = 0, together = 0, sampled = 0;
-    for (size_t r = 0; r + GROUP <= rows; r += GROUP * divide_up(rows, SAMPLE_ROWS), sampled++) {
-        alone += words_touched(data, r, 1, per_word, seen.bytes);
-        together += words_touched(data, r, GROUP, per_word, seen.bytes);
+    double alone = 0, together = 0, sampled = 0;
+    for (size_t r = 0; r + GROUP <= data->x.rows; r += 16 * sample_stride(&data->x), sampled++) {
+        alone += (double)words_touched(data, r, 1, seen.bytes);
+        together += (double)words_touched(data, r, GROUP, seen.bytes);
     }
     buffer_release(&seen);
 
-    double load_cost = data->words * LINE_BYTES > FIRST_CACHE_BYTES ? 3 : 1.6;
-    bool grouped = data->shape.measure == MEASURE_DIFFERENCE || together <= load_cost * alone;
-    data->shape.sheaf_vectors = grouped ? GROUP : 1;
-    data->shape.sheaf_bytes =
-        (1 + data->words) * (1 + data->shape.sheaf_vectors) * data->kernels->word_bytes;
-    data->row_cost = 0.5 + (double)(grouped ? together : alone) / (sampled + 1) / 24;
+    TileShape *shape = &data->shape;
+    alone *= data->words * LINE_BYTES > FIRST_CACHE_BYTES ? 3 : 1.6;
+    bool every_word = shape->measure == MEASURE_DIFFERENCE || data->centre.bytes;
+    bool grouped = shape->measure != MEASURE_FLAGS && (every_word || together <= alone);
+    shape->sheaf_vectors = grouped ? GROUP : 1;
+    shape->sheaf_bytes =
+        (FLAGS_AT_ONCE + data->words) * (1 + shape->sheaf_vectors) * data->kernels->word_bytes;
+
+    /* Two multiply-adds a cycle, of 64 bytes each. */
+    double words = every_word ? (double)data->words : fmin(alone, together) / fmax(sampled, 1);
+    data->value_cost = (10 + words) * (double)data->kernels->word_bytes / 128;
+    if (data->rare)
+        data->value_cost += 4 + mean_entries(&data->x) / 32;
     return true;
 }
 
-static bool plan_tiles(AccelData *data, const AccelKernel *kernel, const Survey *survey,
-                       size_t features, AccelError *error)
+static bool plan_tiles(AccelData *data, const AccelKernel *kernel, AccelError *error)
 {
-    size_t per_word = 1;
-    if (data->per_step) {
-        per_word = data->kernels->integers_per_word;
-        data->shape.measure = MEASURE_INTEGER;
-        data->shape.curve = curve_of(kernel, 1 / data->per_step);
-    } else if (kernel->type == ACCEL_RBF && kernel->gamma * survey->largest_norm >
-                                                MOST_CANCELLATION[data->kernels->word_bytes]) {
-        data->shape.measure = MEASURE_DIFFERENCE;
-    }
-    data->words = divide_up(features, per_word);
-    data->rows = tiles_rows;
-    data->apply = tiles_apply;
-    return choose_sheaves(data, per_word, error);
+    const AccelMatrix *x = &data->x;
+    if (!buffer_zeros(&data->feature, budget_of(data), x->columns, sizeof(uint32_t), error))
+        return false;
+    uint32_t *used = data->feature.bytes;
+    Survey survey = survey_data(data, used);
+    size_t features = 0;
+    for (size_t c = 0; c < x->columns; c++)
+        features += used[c];
+
+    double spread = (double)features / fmax(1, mean_entries(x));
+    if (features <= MOST_INTEGER_FEATURES && spread <= SPARSEST_INTEGERS && survey.largest > 0)
+        choose_integer_measure(data, &survey);
+    number_features(data, data->per_step || spread <= SPARSEST_REALS);
+    if (!data->per_step && !choose_real_measure(data, kernel, &survey, error))
+        return false;
+    data->shape.curve = curve_of(kernel, data->per_step ? 1 / data->per_step : 1);
+    data->words = divide_up(data->common, features_per_word(data));
+    return choose_sheaves(data, error);
 }
 
 bool plan_data(AccelData *data, const AccelKernel *kernel, AccelError *error)
 {
-    data->shape.curve = curve_of(kernel, 1);
     if (kernel->type == ACCEL_PRECOMPUTED) {
         data->rows = precomputed_rows;
-        data->apply = precomputed_apply;
-        data->row_cost = 10;
+        data->apply = cached_apply;
+        data->value_cost = 10;
         return true;
     }
-
-    if (!buffer_zeros(&data->feature, &data->device->budget, data->x.columns, sizeof(uint32_t),
-                      error))
+    if (!plan_tiles(data, kernel, error))
         return false;
-    Survey survey = survey_data(data);
-    size_t features = number_features(data);
-    double spread = (double)features / fmax(1, mean_entries(&data->x));
-    if (data->kernels->integers_per_word && features <= MOST_INTEGER_FEATURES &&
-        spread <= SPARSEST_INTEGERS)
-        data->per_step = find_lattice(data, &survey);
-
-    if (data->per_step || spread <= SPARSEST_REALS) {
-        if (!plan_tiles(data, kernel, &survey, features, error))
-            return false;
-    } else {
-        data->rows = panel_rows;
-        data->apply = panel_apply;
-        data->row_cost = 1 + mean_entries(&data->x) / 16;
-    }
-    if (kernel->type == ACCEL_LINEAR)
-        data->apply = linear_apply;
+    data->rows = data->rare ? postings_rows : tiles_rows;
+    data->apply = kernel->type == ACCEL_LINEAR ? linear_apply : cached_apply;
     return true;
 }

@@ -68,6 +68,7 @@ static void cpu_close(AccelDevice *device)
 static void cpu_unload(AccelData *data)
 {
     buffer_release(&data->feature);
+    buffer_release(&data->centre);
     free(data);
 }
 
@@ -89,8 +90,8 @@ static void cpu_release(AccelProblem *problem)
     Buffer *buffers[] = {
         &problem->rows,           &problem->f,             &problem->positions,
         &problem->active_rows,    &problem->active_f,      &problem->tiles,
-        &problem->sheaves,        &problem->panel_columns, &problem->panel_common,
-        &problem->panel_postings, &problem->weights,
+        &problem->sheaves, &problem->postings.first, &problem->postings.entries,
+        &problem->cache.values, &problem->cache.slots, &problem->cache.slot_of, &problem->weights,
     };
     for (size_t b = 0; b < sizeof buffers / sizeof *buffers; b++)
         buffer_release(buffers[b]);
@@ -123,7 +124,8 @@ static void deactivate(AccelProblem *problem)
     for (size_t a = 0; a < problem->active; a++)
         f[positions[a]] = active_f[a];
     problem->active = 0;
-    problem->tiles_current = false;
+    problem->tiles_current = problem->postings.current = false;
+    problem->cache.capacity = problem->cache.batches = 0;
 }
 
 static bool cpu_activate(AccelProblem *problem, const uint32_t *positions, size_t count,
@@ -159,7 +161,16 @@ static bool cpu_read(AccelProblem *problem, double *f, AccelError *error)
 static bool cpu_rows(AccelProblem *problem, const uint32_t *vectors, size_t count, void *out,
                      size_t stride, AccelError *error)
 {
-    return problem->data->rows(problem, vectors, count, out, stride, error);
+    enum { AT_ONCE = 1024 };
+    for (size_t first = 0; first < count; first += AT_ONCE) {
+        size_t some = smaller(AT_ONCE, count - first);
+        char *rows[AT_ONCE];
+        for (size_t v = 0; v < some; v++)
+            rows[v] = (char *)out + (first + v) * stride * problem->data->kernels->word_bytes;
+        if (!problem->data->rows(problem, vectors + first, some, rows, error))
+            return false;
+    }
+    return true;
 }
 
 static bool cpu_apply(AccelProblem *problem, const uint32_t *vectors, const double *coef,

@@ -18,25 +18,30 @@ typedef struct {
     const uint32_t *vectors;
     size_t count;
     const double *coef;
-    char *out;
-    size_t stride;
+    char *const *out;
 } Sweep;
 
-static size_t tile_count(const AccelProblem *problem)
-{
-    return divide_up(problem->active, line_words(problem->data));
-}
-
 static void store_chunk(const Sweep *sweep, size_t first_vector, size_t count, size_t first_row,
-                        char *measures)
+                        const char *measures)
 {
     const AccelData *data = sweep->problem->data;
-    size_t word_bytes = data->kernels->word_bytes;
-    size_t rows = smaller(line_words(data), sweep->problem->active - first_row);
-    data->kernels->evaluate(&data->shape.curve, measures, count);
-    for (size_t v = 0; v < count; v++)
-        memcpy(sweep->out + ((first_vector + v) * sweep->stride + first_row) * word_bytes,
-               measures + v * LINE_BYTES, rows * word_bytes);
+    const Curve *curve = &data->shape.curve;
+    char *const *out = sweep->out + first_vector;
+    size_t offset = first_row * data->kernels->word_bytes;
+    size_t left = sweep->problem->active * data->kernels->word_bytes - offset;
+    bool seeded = data->rare > 0;
+    if (left >= LINE_BYTES) {
+        data->kernels->store(curve, measures, count, out, offset, seeded);
+        return;
+    }
+    char whole_line[LINE_BYTES] = {0};
+    for (size_t v = 0; v < count; v++) {
+        if (seeded)
+            memcpy(whole_line, out[v] + offset, left);
+        data->kernels->store(curve, measures + v * LINE_BYTES, 1, &(char *){whole_line}, 0, seeded);
+        memcpy(out[v] + offset, whole_line, left);
+        memset(whole_line, 0, sizeof whole_line);
+    }
 }
 
 static void sweep_tile(const Sweep *sweep, size_t t, size_t first_vector, size_t count, bool pack)
@@ -55,10 +60,10 @@ static void sweep_tile(const Sweep *sweep, size_t t, size_t first_vector, size_t
     for (size_t v = 0; v < count; v += CHUNK) {
         size_t lines = smaller(CHUNK, count - v);
         size_t sheaf_count = divide_up(lines, shape->sheaf_vectors);
-        data->kernels->measure_tile(shape, tile, sheaves, sheaf_count, measures);
+        data->kernels->measure(shape, tile, sheaves, sheaf_count, measures);
         sheaves += sheaf_count * shape->sheaf_bytes;
         if (sweep->coef)
-            data->kernels->add_lines(&shape->curve, measures, sweep->coef + first_vector + v, lines,
+            data->kernels->add_measures(&shape->curve, measures, sweep->coef + first_vector + v, lines,
                                      (double *)problem->active_f.bytes + first_row);
         else
             store_chunk(sweep, first_vector + v, lines, first_row, measures);
@@ -69,8 +74,8 @@ static void sweep_batch(const Sweep *sweep, size_t first, size_t count)
 {
     AccelProblem *problem = sweep->problem;
     const AccelData *data = problem->data;
-    size_t width = data->shape.sheaf_vectors, tiles = tile_count(problem);
-    double cycles = (double)count * (double)problem->active * data->row_cost;
+    size_t width = data->shape.sheaf_vectors, tiles = active_lines(problem);
+    double cycles = (double)count * (double)problem->active * data->value_cost;
 #pragma omp parallel num_threads(threads_for(data, cycles))
     {
 #pragma omp for schedule(static)
@@ -90,11 +95,11 @@ static bool run_sweep(const Sweep *sweep, AccelError *error)
     const AccelData *data = problem->data;
     const TileShape *shape = &data->shape;
     size_t batch = BATCH_BYTES / shape->sheaf_bytes * shape->sheaf_vectors / CHUNK * CHUNK;
-    batch = batch < LEAST_BATCH ? LEAST_BATCH : smaller(batch, MOST_BATCH);
+    batch = clamp(batch, LEAST_BATCH, MOST_BATCH);
 
     Budget *budget = &data->device->budget;
     size_t sheaves = divide_up(smaller(batch, sweep->count), shape->sheaf_vectors);
-    if (!buffer_reserve(&problem->tiles, budget, tile_count(problem), tile_bytes(data), error) ||
+    if (!buffer_reserve(&problem->tiles, budget, active_lines(problem), tile_bytes(data), error) ||
         !buffer_reserve(&problem->sheaves, budget, sheaves, shape->sheaf_bytes, error))
         return false;
     for (size_t first = 0; first < sweep->count; first += batch)
@@ -102,10 +107,10 @@ static bool run_sweep(const Sweep *sweep, AccelError *error)
     return true;
 }
 
-bool tiles_rows(AccelProblem *problem, const uint32_t *vectors, size_t count, void *out,
-                size_t stride, AccelError *error)
+bool tiles_rows(AccelProblem *problem, const uint32_t *vectors, size_t count, char *const *out,
+                AccelError *error)
 {
-    return run_sweep(&(Sweep){problem, vectors, count, .out = out, .stride = stride}, error);
+    return run_sweep(&(Sweep){problem, vectors, count, .out = out}, error);
 }
 
 bool tiles_apply(AccelProblem *problem, const uint32_t *vectors, const double *coef, size_t count,

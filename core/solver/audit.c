@@ -8,7 +8,7 @@
 enum { PARTS = 16 };
 
 /* An error in f widens the true gap by up to twice as much. */
-static const double HARMLESS_SHARE = 0.25;
+static const double HARMLESS_SHARE = 0.5;
 /* Rounding builds up over a fit's many updates, but never to so many times the worst for one. */
 static const double MOST_ROUNDING = 1000;
 

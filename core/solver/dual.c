@@ -152,7 +152,7 @@ static double group_level(const AccelDual *dual, size_t group, const double *f)
     for (size_t v = 0; v < dual->halves * dual->rows; v++) {
         if (dual_group(dual, v) != group)
             continue;
-        double g = f[v < dual->rows ? v : v - dual->rows] - dual->target[v];
+        double g = f[dual_position(dual, v)] - dual->target[v];
         if (dual->beta[v] >= dual->upper[v]) {
             at_least = g > at_least ? g : at_least;
         } else if (dual->beta[v] <= dual->lower[v]) {

@@ -38,6 +38,11 @@ static inline size_t dual_group(const AccelDual *dual, size_t variable)
     return dual->two_sums && dual->upper[variable] <= 0;
 }
 
+static inline size_t dual_position(const AccelDual *dual, size_t variable)
+{
+    return variable < dual->rows ? variable : variable - dual->rows;
+}
+
 /* The weight of a position's row in f. */
 static inline double dual_coef(const AccelDual *dual, size_t position)
 {

@@ -87,8 +87,8 @@ void host_rounds_follow(HostRounds *rounds)
 
 static size_t set_size(const HostRounds *rounds)
 {
-    double size = TUNE("QF", 3) * pow(rounds->active->count, TUNE("QP", 0.5));
-    size = fmin(fmax(size, TUNE("QMIN", 128)), TUNE("QMAX", 1024));
+    double size = TUNE("QF", 6) * pow(rounds->active->count, TUNE("QP", 0.5));
+    size = fmin(fmax(size, TUNE("QMIN", 128)), TUNE("QMAX", 768));
     return (size_t)size / 64 * 64;
 }
 
@@ -100,7 +100,7 @@ static void gather_set(HostRounds *rounds)
     local->count = rounds->set.count;
     local->groups = dual_groups(all);
     for (size_t m = 0; m < local->count; m++) {
-        size_t v = rounds->set.variable[m], position = v < all->rows ? v : v - all->rows;
+        size_t v = rounds->set.variable[m], position = dual_position(all, v);
         rounds->rows[m] = dual->rows[position];
         local->group[m] = dual_group(all, v);
         local->gradient[m] = rounds->active->f[rounds->set.place[position]] - all->target[v];
@@ -147,7 +147,7 @@ static size_t adopt_changes(HostRounds *rounds)
         if (change == 0)
             continue;
         all->beta[v] = rounds->local.beta[m];
-        working_set_note(&rounds->set, v < all->rows ? v : v - all->rows);
+        working_set_note(&rounds->set, dual_position(all, v));
         rounds->rows[changed] = rounds->rows[m];
         rounds->change[changed++] = change;
     }
@@ -173,7 +173,7 @@ bool host_round(HostRounds *rounds, double tolerance, AccelRound *round, Fault *
 
     LocalProblem *local = &rounds->local;
     local->gap = round->gap;
-    local->goal = fmax(TUNE("GOAL", 0.1) * round->gap, TUNE("GOALT", 0.5) * tolerance);
+    local->goal = fmax(TUNE("GOAL", 0.2) * round->gap, TUNE("GOALT", 0.5) * tolerance);
     local->most_steps = TUNE("STEPS", 20) * local->count;
     uint64_t steps = rounds->solve(local);
     LAP(2);

@@ -107,20 +107,33 @@ static void admit(WorkingSet *set, size_t variable)
     set->member[variable] = true;
 }
 
-/* Keeps up to `most` of the free members, the newest first. */
+static bool is_free(const AccelDual *dual, size_t v)
+{
+    return dual->beta[v] > dual->lower[v] && dual->beta[v] < dual->upper[v];
+}
+
+static bool is_active(const WorkingSet *set, size_t variable)
+{
+    size_t position = dual_position(dual_of(set), variable), place = set->place[position];
+    return place < set->active->count && set->active->order[place] == position;
+}
+
+/* Keeps up to `most` members: free ones before those at a bound, and the newest first. */
 static void retire(WorkingSet *set, size_t most)
 {
-    const AccelDual *dual = dual_of(set);
     uint32_t last[LOCAL_MOST];
     size_t count = set->count;
-    memcpy(last, set->variable, count * sizeof *last);
-    set->count = 0;
     for (size_t m = 0; m < count; m++) {
-        size_t v = last[m + set->fresh < count ? m + set->fresh : m + set->fresh - count];
-        set->member[v] = false;
-        if (set->count < most && dual->beta[v] > dual->lower[v] && dual->beta[v] < dual->upper[v])
-            admit(set, v);
+        last[m] = set->variable[(m + set->fresh) % count];
+        set->member[last[m]] = false;
     }
+    set->count = 0;
+    for (size_t m = 0; m < count && set->count < most; m++)
+        if (is_free(dual_of(set), last[m]))
+            admit(set, last[m]);
+    for (size_t m = 0; TUNE("BOUNDED", 1) && m < count && set->count < most; m++)
+        if (is_active(set, last[m]))
+            admit(set, last[m]);
     set->fresh = set->count;
 }
 
@@ -134,10 +147,8 @@ static void grade_side(WorkingSet *set, const Side *side, double opposite_top)
         float share = (float)((sign * f[a] - bar[a] + opposite_top) * scale + 1);
         grade[a] = (int32_t)(share > 0 ? share : 0);
     }
-    for (size_t m = 0; m < set->count; m++) {
-        size_t v = set->variable[m], rows = dual_of(set)->rows;
-        grade[set->place[v < rows ? v : v - rows]] = 0;
-    }
+    for (size_t m = 0; m < set->count; m++)
+        grade[set->place[dual_position(dual_of(set), set->variable[m])]] = 0;
 }
 
 static size_t count_from(const uint8_t *grade, size_t rows, uint8_t least)
@@ -190,7 +201,7 @@ static void admit_all(WorkingSet *set)
 void working_set_choose(WorkingSet *set, size_t size)
 {
     const AccelDual *dual = dual_of(set);
-    retire(set, (size_t)(size * TUNE("KEEP", 0.25)));
+    retire(set, (size_t)(size * TUNE("KEEP", 0.5)));
     if (set->active->count * dual->halves <= size) {
         admit_all(set);
         return;

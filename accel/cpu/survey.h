@@ -1,0 +1,24 @@
+/* The properties of a matrix on which its layout depends. */
+#pragma once
+
+#include "accel/cpu/cpu.h"
+
+enum { LARGEST_INTEGER = 255 };
+
+typedef struct {
+    double smallest, largest; /* of the values but zero */
+    double largest_norm;
+    size_t longest_row;
+} Survey;
+
+/* Reads every entry, and sets used[column] to 1 for each. */
+Survey survey_data(const AccelData *data, uint32_t *used);
+
+/* The factor that makes every value a whole number up to LARGEST_INTEGER, or 0 if there is none. */
+double survey_lattice(const AccelData *data, const Survey *survey);
+
+/* Every so many rows make a sample that is large enough for a choice of layout. */
+static inline size_t sample_stride(const AccelMatrix *x)
+{
+    return 1 + x->rows / 1024;
+}
