@@ -6,6 +6,8 @@
 #define KERNEL_OVERHEAD 16
 /* A row's norm, number, gradient, coefficient and bounds. */
 #define BYTES_PER_ROW 64
+/* Its number and coefficient in each further machine that it takes part in. */
+#define BYTES_PER_PAIRING 12
 
 JobNeeds job_needs(const JobSpec *spec, const Dataset *train)
 {
@@ -17,6 +19,8 @@ JobNeeds job_needs(const JobSpec *spec, const Dataset *train)
 
     double dense_bytes = rows * columns * value_bytes;
     double sparse_bytes = entries * (value_bytes + sizeof *x->column);
+    size_t classes = svm_is_classifier(spec->type) ? train->class_count : 2;
+    double row_bytes = BYTES_PER_ROW + (classes - 2) * BYTES_PER_PAIRING;
     /* Training costs about rows * support vectors kernel values, whatever the number of classes. */
     double kernel_cost = precomputed ? 1 : entries / rows + KERNEL_OVERHEAD;
     return (JobNeeds){
@@ -24,7 +28,7 @@ JobNeeds job_needs(const JobSpec *spec, const Dataset *train)
         .float64 = float64,
         .precomputed = precomputed,
         .columns = columns,
-        .memory_bytes = MIN(dense_bytes, sparse_bytes) + rows * BYTES_PER_ROW,
+        .memory_bytes = MIN(dense_bytes, sparse_bytes) + rows * row_bytes,
         .work = job_spec_fits(spec, x->rows) * rows * rows / 2 * kernel_cost,
     };
 }

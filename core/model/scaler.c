@@ -128,12 +128,13 @@ static double scaled_variance(const Survey *survey, Scale method, size_t feature
     return squares / features;
 }
 
-static bool choose_columns(Scaler *scaler, const Survey *survey, bool shift_matters, Fault *fault)
+static bool choose_columns(Scaler *scaler, const Survey *survey, const ScalerInput *input,
+                           Fault *fault)
 {
     size_t used = 0;
     for (size_t c = 0; c < survey->count; c++)
         used += survey->summary[c].entries > 0;
-    bool shift_all = shift_matters && used <= SCALER_NARROW;
+    bool shift_all = input->shift_matters && used <= SCALER_NARROW;
 
     uint32_t *column = TRY_ARRAY(uint32_t, used, fault);
     double *shift = TRY_ARRAY(double, used, fault), *factor = TRY_ARRAY(double, used, fault);
@@ -148,8 +149,7 @@ static bool choose_columns(Scaler *scaler, const Survey *survey, bool shift_matt
         if (!isfinite(range_of(summary)))
             return fault_set(fault, FAULT_INVALID, "overflow", "feature %u is too large to scale",
                              survey->column[c]);
-        /* The margin keeps rounding from deciding for a column that exactly half fill. */
-        bool shifted = shift_all || summary->filled > 0.5 - 1e-9;
+        bool shifted = shift_all || 2 * summary->entries >= input->count;
         column[scaler->count] = survey->column[c];
         shift[scaler->count] = shifted ? shift_of(summary, scaler->method) : 0;
         factor[scaler->count++] = factor_of(summary, scaler->method);
@@ -169,7 +169,7 @@ bool scaler_fit(Scaler *scaler, Scale method, const ScalerInput *input, double *
         return false;
     if (variance)
         *variance = scaled_variance(&survey, method, input->features);
-    if (method == SCALE_NONE || choose_columns(scaler, &survey, input->shift_matters, fault))
+    if (method == SCALE_NONE || choose_columns(scaler, &survey, input, fault))
         return true;
     scaler_clear(scaler);
     return false;
