@@ -26,10 +26,10 @@ static bool is_file_name(const char *name)
     return strspn(name, "0123456789abcdef") == SHA256_DIGITS && name[SHA256_DIGITS] == '-';
 }
 
-/* The caller holds store->files. */
 static bool remove_if_unused(Store *store, const char *file, Fault *fault)
 {
     json_auto_t *values = json_pack("{s:s}", "file", file);
+    g_autoptr(GRWLockWriterLocker) locked = g_rw_lock_writer_locker_new(&store->files);
     db_begin(store->db, DB_READ);
     json_auto_t *user = db_get(store->db, "SELECT seq FROM datasets WHERE file = :file", values);
     if (!db_end(store->db, fault))
@@ -48,7 +48,7 @@ json_t *store_add_dataset(Store *store, const Dataset *dataset, const char *name
         json_pack("{s:s, s:s?, s:s, s:s, s:o}", "id", id, "name", name, "file", file, "sha256",
                   dataset->sha256, "description", dataset_describe(dataset));
 
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&store->files);
+    g_rw_lock_reader_lock(&store->files);
     json_t *document = NULL;
     if (dataset_publish(dataset, path, fault)) {
         db_begin(store->db, DB_WRITE_DURABLY);
@@ -58,6 +58,7 @@ json_t *store_add_dataset(Store *store, const Dataset *dataset, const char *name
                values);
         document = end_with(store->db, require_dataset(store->db, id), fault);
     }
+    g_rw_lock_reader_unlock(&store->files);
     if (!document)
         remove_if_unused(store, file, &(Fault){0});
     return document;
@@ -95,7 +96,6 @@ bool store_delete_dataset(Store *store, const char *id, Fault *fault)
 {
     Db *db = store->db;
     json_auto_t *values = json_pack("{s:s}", "id", id);
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&store->files);
     db_begin(db, DB_WRITE_DURABLY);
     json_auto_t *file = require_file(db, id);
     json_auto_t *job =
@@ -112,7 +112,6 @@ bool store_delete_dataset(Store *store, const char *id, Fault *fault)
 
 bool store_sweep_datasets(Store *store, Fault *fault)
 {
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&store->files);
     g_autoptr(GDir) directory = g_dir_open(store->dataset_dir, 0, NULL);
     if (!directory)
         return fault_errno(fault, "cannot list %s", store->dataset_dir);

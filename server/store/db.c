@@ -5,6 +5,9 @@
 
 #include "server/store/connection.h"
 
+/* A page of large documents ends early, since everyone waits while it is read. */
+#define PAGE_BYTES (2 << 20)
+
 struct Db {
     GMutex lock; /* over everything here */
     sqlite3 *connection;
@@ -179,13 +182,15 @@ json_t *db_page(Db *db, const char *sql, json_t *values, Page page)
     json_object_set_new(values, "after", page.after ? json_integer(page.after) : json_null());
     g_autoptr(Query) query = query_start(db, sql, values);
     json_t *items = json_array();
-    int64_t last = 0;
-    while ((int64_t)json_array_size(items) < page.size && next_row(db, query)) {
+    int64_t last = 0, bytes = 0;
+    while (next_row(db, query)) {
+        if ((int64_t)json_array_size(items) == page.size || bytes > PAGE_BYTES)
+            return page_json(items, last);
         json_array_append_new(items, first_column(db, query));
+        bytes += sqlite3_column_bytes(query, 0);
         last = sqlite3_column_int64(query, 1);
     }
-    bool more = (int64_t)json_array_size(items) == page.size && next_row(db, query);
-    return page_json(items, more ? last : 0);
+    return page_json(items, 0);
 }
 
 void db_begin(Db *db, DbAccess access)

@@ -34,7 +34,7 @@ Store *store_open(const char *directory, Fault *fault)
     store->directory = g_canonicalize_filename(directory, NULL);
     store->dataset_dir = g_build_filename(store->directory, "datasets", NULL);
     store->lock = -1;
-    g_mutex_init(&store->files);
+    g_rw_lock_init(&store->files);
 
     g_autofree char *path = g_build_filename(store->directory, "svmpool.db", NULL);
     if (claim_directory(store, fault))
@@ -50,7 +50,7 @@ void store_close(Store *store)
     g_clear_pointer(&store->db, db_close);
     if (store->lock >= 0)
         close(store->lock);
-    g_mutex_clear(&store->files);
+    g_rw_lock_clear(&store->files);
     g_free(store->dataset_dir);
     g_free(store->directory);
     g_free(store);

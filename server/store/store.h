@@ -10,7 +10,8 @@ typedef struct {
     char *dataset_dir;
     int lock; /* the directory, opened and locked */
     Db *db;
-    GMutex files; /* keeps dataset files in step with their rows */
+    /* Shared from publishing a dataset's file to committing its row; exclusive to remove a file. */
+    GRWLock files;
 } Store;
 
 /* Creates what is missing, and removes what a crash left. Only one process can have it open. */
