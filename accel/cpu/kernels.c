@@ -15,33 +15,39 @@ typedef union __attribute__((may_alias)) {
     real_bits bits;
 } Word;
 
-SPECIALISED Vec combine(Measure measure, Vec sum, Word from_vector, Vec from_rows)
+/* A measure uses only one of these, and the compiler drops the other. */
+typedef struct {
+    Vec reals;
+    Bits integers;
+} Sum;
+
+SPECIALISED void combine(Measure measure, Sum *sum, Word from_vector, Vec from_rows)
 {
     if (measure == MEASURE_INTEGER)
-        return (Vec)words_dot((Bits)sum, from_vector.bits + (Bits){0}, (Bits)from_rows);
-    if (measure == MEASURE_PRODUCT)
-        return sum + from_vector.value * from_rows;
-    Vec difference = from_rows - from_vector.value;
-    return sum + difference * difference;
+        sum->integers = words_dot(sum->integers, from_vector.bits + (Bits){0}, (Bits)from_rows);
+    else if (measure == MEASURE_PRODUCT)
+        sum->reals += from_vector.value * from_rows;
+    else
+        sum->reals += (from_rows - from_vector.value) * (from_rows - from_vector.value);
 }
 
-SPECIALISED Vec complete(Measure measure, Vec sum, real vector_term, Vec row_terms)
+SPECIALISED Vec complete(Measure measure, const Sum *sum, real vector_term, Vec row_terms)
 {
-    if (measure == MEASURE_DIFFERENCE)
-        return sum * (real)-0.5;
     if (measure == MEASURE_INTEGER)
-        sum = __builtin_convertvector((Bits)sum, Vec);
-    return sum + vector_term + row_terms;
+        return __builtin_convertvector(sum->integers, Vec) + vector_term + row_terms;
+    return measure == MEASURE_PRODUCT ? sum->reals + vector_term + row_terms : sum->reals / -2;
 }
 
 /* One sheaf against `width` Vecs of each line, with every sum in a register. */
 SPECIALISED void measure_strip(Measure measure, size_t vectors, size_t width, const Vec *strip,
                                const Word *sheaf, Vec *measures)
 {
-    Vec sums[SUM_REGISTERS];
+    Sum sums[SUM_REGISTERS];
     UNROLLED
-    for (size_t s = 0; s < vectors * width; s++)
-        sums[s] = vec_all(0);
+    for (size_t s = 0; s < vectors * width; s++) {
+        sums[s].reals = (Vec){0};
+        sums[s].integers = (Bits){0};
+    }
 
     const Word *record = sheaf;
     for (real_bits left = sheaf[0].bits; left > 0; left--) {
@@ -49,13 +55,13 @@ SPECIALISED void measure_strip(Measure measure, size_t vectors, size_t width, co
         const Vec *line = (const Vec *)((const char *)strip + record[0].bits);
         UNROLLED
         for (size_t s = 0; s < vectors * width; s++)
-            sums[s] = combine(measure, sums[s], record[1 + s / width], line[s % width]);
+            combine(measure, &sums[s], record[1 + s / width], line[s % width]);
     }
 
     UNROLLED
     for (size_t s = 0; s < vectors * width; s++)
         measures[s / width * LINE_VECS + s % width] =
-            complete(measure, sums[s], sheaf[1 + s / width].value, strip[s % width]);
+            complete(measure, &sums[s], sheaf[1 + s / width].value, strip[s % width]);
 }
 
 SPECIALISED void measure_sheaves(Measure measure, size_t vectors, const TileShape *shape,

@@ -37,6 +37,5 @@ static inline Vec vec_reciprocal(Vec x)
 
 static inline Bits words_dot(Bits sum, Bits from_vector, Bits from_rows)
 {
-    __m256i products = _mm256_madd_epi16((__m256i)from_vector, (__m256i)from_rows);
-    return (Bits)_mm256_add_epi32((__m256i)sum, products);
+    return sum + (Bits)_mm256_madd_epi16((__m256i)from_vector, (__m256i)from_rows);
 }

@@ -35,8 +35,9 @@ static inline Vec vec_times_exp2(Vec x, Vec n)
     return BY_PRECISION(_mm512_scalef_ps, _mm512_scalef_pd)(x, n);
 }
 
-/* Unsigned bytes by signed bytes. */
+/* Unsigned bytes by signed bytes. With the intrinsic, GCC copies every sum twice a pass. */
 static inline Bits words_dot(Bits sum, Bits from_vector, Bits from_rows)
 {
-    return (Bits)_mm512_dpbusd_epi32((__m512i)sum, (__m512i)from_vector, (__m512i)from_rows);
+    __asm__("vpdpbusd %2, %1, %0" : "+v"(sum) : "v"(from_vector), "v"(from_rows));
+    return sum;
 }
