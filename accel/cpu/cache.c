@@ -4,16 +4,15 @@
 #include <string.h>
 
 #include "accel/cpu/cpu.h"
-#include "core/solver/tune.h"
 
 enum {
     MOST_BATCH = 32 * CHUNK,
     BATCH_BYTES = 32 << 20,
+    CACHE_BYTES = 160 << 20,
 };
-#define CACHE_BYTES ((size_t)TUNE("CACHE", 160) << 20)
 
 /* Cycles for a kernel value, below which memory is no quicker. */
-#define LEAST_COST TUNE("LEASTCOST", 2.5)
+static const double LEAST_COST = 4;
 
 typedef struct {
     uint32_t vector;
@@ -39,7 +38,7 @@ static size_t rows_worth_keeping(const AccelProblem *problem, size_t count)
         return 0;
     size_t bytes = smaller(CACHE_BYTES, data->device->budget.limit / 4) / omp_get_num_threads();
     size_t rows = smaller(bytes / row_bytes(problem), problem->active);
-    return (double)rows * data->value_cost * TUNE("SHAREK", 1) >= (double)problem->active ? rows : 0;
+    return (double)rows * data->value_cost >= (double)problem->active ? rows : 0;
 }
 
 static bool reserve_slots(AccelProblem *problem, size_t capacity, AccelError *error)
@@ -93,7 +92,8 @@ static bool fetch_rows(AccelProblem *problem, const uint32_t *vectors, size_t co
 
     uint32_t missing[MOST_BATCH];
     char *missing_rows[MOST_BATCH];
-    size_t misses = 0, size = row_bytes(problem), used = problem->active * problem->data->kernels->word_bytes;
+    size_t misses = 0, size = row_bytes(problem),
+           used = problem->active * problem->data->kernels->word_bytes;
     for (size_t v = 0; v < count; v++) {
         CacheSlot *found = find_slot(cache, vectors[v]);
         CacheSlot *slot = found ? found : take_slot(cache, vectors[v]);
@@ -115,7 +115,7 @@ static void add_rows(AccelProblem *problem, char *const *rows, const double *coe
     const AccelData *data = problem->data;
     size_t lines = active_lines(problem);
     size_t span = clamp(divide_up(lines, 4 * data->device->threads), 1, SPAN_LINES);
-#pragma omp parallel for num_threads(threads_for(data, (double)count * (double)problem->active))   \
+#pragma omp parallel for num_threads(threads_for(data, (double)count *(double)problem->active))    \
     schedule(dynamic)
     for (size_t line = 0; line < lines; line += span)
         for (size_t v = 0; v < count; v += CHUNK)

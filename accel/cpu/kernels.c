@@ -96,8 +96,8 @@ static void measure_flags(const Vec *tile, const Word *sheaf, Vec *measures)
     }
 }
 
-static void measure_tile(const TileShape *shape, const void *tile, const void *sheaves, size_t count,
-                    void *measures)
+static void measure_tile(const TileShape *shape, const void *tile, const void *sheaves,
+                         size_t count, void *measures)
 {
     bool integer = shape->measure == MEASURE_INTEGER, alone = shape->sheaf_vectors == 1;
     if (shape->measure == MEASURE_FLAGS)
@@ -119,7 +119,9 @@ static void measure_tile(const TileShape *shape, const void *tile, const void *s
 static void store(const Curve *shared, const void *measures, size_t lines, char *const *out,
                   size_t offset, bool seeded)
 {
-    enum { AHEAD = 8 }; /* the lines lie too far apart for the processor to foresee */
+    enum {
+        AHEAD = 8
+    }; /* the lines lie too far apart for the processor to foresee */
     const Curve curve = *shared;
     const Vec *line = measures;
     for (size_t v = 0; v < lines; v++, line += LINE_VECS) {

@@ -39,7 +39,8 @@ typedef struct {
     Curve curve;
 } TileShape;
 
-/* Buffers are aligned to 64 bytes and hold whole lines, unless noted: callers see to ragged edges. */
+/* Buffers are aligned to 64 bytes and hold whole lines, unless noted: callers see to ragged edges.
+ */
 typedef struct {
     size_t word_bytes;
     size_t integers_per_word; /* with 4, a tile's bytes are signed: each is its feature less 128 */

@@ -15,7 +15,7 @@ bool linear_apply(AccelProblem *problem, const uint32_t *vectors, const double *
             w[x.column[e]] += coef[v] * x.value[e];
 
     const uint32_t *rows = problem->active_rows.bytes;
-#pragma omp parallel for num_threads(threads_for(data, (double)problem->active * mean_entries(&x)))
+#pragma omp parallel for num_threads(threads_for(data, (double)problem->active *mean_entries(&x)))
     for (size_t a = 0; a < problem->active; a++) {
         double sum = 0;
 #pragma omp simd reduction(+ : sum)

@@ -4,7 +4,9 @@
 
 #include "accel/simd/specialised.h"
 
-enum { SIGNED_BYTE_BIAS = 128 };
+enum {
+    SIGNED_BYTE_BIAS = 128
+};
 
 typedef struct {
     double norm;
@@ -92,7 +94,9 @@ static uint8_t tile_bias(const AccelData *data)
 /* Row r's flag is byte r / 16 of 32-bit lane r % 16: shifts alone then put the counts in order. */
 static void pack_flag_tile(const AccelData *data, const uint32_t *rows, size_t count, void *tile)
 {
-    enum { LANES = FLAG_LINE_BYTES / sizeof(uint32_t) };
+    enum {
+        LANES = FLAG_LINE_BYTES / sizeof(uint32_t)
+    };
     const AccelMatrix x = data->x;
     const uint32_t *feature = data->feature.bytes;
     memset(tile, 0, tile_bytes(data));

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "accel/cpu/survey.h"
-#include "core/solver/tune.h"
 
 enum {
     MOST_INTEGER_FEATURES = 32768, /* their products' sum must fit in 31 bits */
@@ -11,9 +10,9 @@ enum {
      * and otherwise those that one row in COMMON_SHARE has. */
     SPARSEST_REALS = 32,
     SPARSEST_INTEGERS = 64,
+    COMMON_SHARE = 10,
     FIRST_CACHE_BYTES = 32 << 10,
 };
-#define COMMON_SHARE TUNE("COMMON", 32)
 
 /* The rounding of x.z - |x|^2/2 - |z|^2/2 grows with gamma |x|^2. By the size of a word: */
 static const double MOST_CANCELLATION[] = {[sizeof(float)] = 16, [sizeof(double)] = 1e4};
@@ -62,8 +61,9 @@ static bool find_centre(AccelData *data, double *reach, AccelError *error)
         centre_norm += centre[c] * centre[c];
 
     double farthest = 0;
-#pragma omp parallel for num_threads(threads_for(data, (double)x->rows * mean_entries(x)))         \
-    reduction(max : farthest)
+#pragma omp parallel for num_threads(threads_for(data, (double)x->rows *mean_entries(x)))          \
+    reduction(max                                                                                  \
+              : farthest)
     for (size_t r = 0; r < x->rows; r++) {
         double distance = centre_norm;
         for (uint64_t e = x->start[r]; e < x->start[r + 1]; e++)

@@ -88,10 +88,19 @@ static AccelData *cpu_load(AccelDevice *device, const AccelMatrix *x, const Acce
 static void cpu_release(AccelProblem *problem)
 {
     Buffer *buffers[] = {
-        &problem->rows,           &problem->f,             &problem->positions,
-        &problem->active_rows,    &problem->active_f,      &problem->tiles,
-        &problem->sheaves, &problem->postings.first, &problem->postings.entries,
-        &problem->cache.values, &problem->cache.slots, &problem->cache.slot_of, &problem->weights,
+        &problem->rows,
+        &problem->f,
+        &problem->positions,
+        &problem->active_rows,
+        &problem->active_f,
+        &problem->tiles,
+        &problem->sheaves,
+        &problem->postings.first,
+        &problem->postings.entries,
+        &problem->cache.values,
+        &problem->cache.slots,
+        &problem->cache.slot_of,
+        &problem->weights,
     };
     for (size_t b = 0; b < sizeof buffers / sizeof *buffers; b++)
         buffer_release(buffers[b]);
@@ -161,7 +170,9 @@ static bool cpu_read(AccelProblem *problem, double *f, AccelError *error)
 static bool cpu_rows(AccelProblem *problem, const uint32_t *vectors, size_t count, void *out,
                      size_t stride, AccelError *error)
 {
-    enum { AT_ONCE = 1024 };
+    enum {
+        AT_ONCE = 1024
+    };
     for (size_t first = 0; first < count; first += AT_ONCE) {
         size_t some = smaller(AT_ONCE, count - first);
         char *rows[AT_ONCE];

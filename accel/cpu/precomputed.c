@@ -2,7 +2,9 @@
 #include "accel/cpu/cpu.h"
 #include "accel/matrix.h"
 
-enum { BLOCK_ROWS = 256 };
+enum {
+    BLOCK_ROWS = 256
+};
 
 bool precomputed_rows(AccelProblem *problem, const uint32_t *vectors, size_t count,
                       char *const *out, AccelError *error)

@@ -16,8 +16,10 @@ Survey survey_data(const AccelData *data, uint32_t *used)
     const AccelMatrix x = data->x;
     double smallest = INFINITY, largest = -INFINITY, largest_norm = 0;
     size_t longest_row = 0;
-#pragma omp parallel for num_threads(threads_for_pass(data)) reduction(min : smallest)             \
-    reduction(max : largest, largest_norm, longest_row)
+#pragma omp parallel for num_threads(threads_for_pass(data)) reduction(min                         \
+                                                                       : smallest)                 \
+    reduction(max                                                                                  \
+              : largest, largest_norm, longest_row)
     for (size_t r = 0; r < x.rows; r++) {
         double norm = 0;
 #pragma omp simd reduction(min : smallest) reduction(max : largest) reduction(+ : norm)

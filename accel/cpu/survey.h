@@ -3,7 +3,9 @@
 
 #include "accel/cpu/cpu.h"
 
-enum { LARGEST_INTEGER = 255 };
+enum {
+    LARGEST_INTEGER = 255
+};
 
 typedef struct {
     double smallest, largest; /* of the values but zero */

@@ -63,8 +63,8 @@ static void sweep_tile(const Sweep *sweep, size_t t, size_t first_vector, size_t
         data->kernels->measure(shape, tile, sheaves, sheaf_count, measures);
         sheaves += sheaf_count * shape->sheaf_bytes;
         if (sweep->coef)
-            data->kernels->add_measures(&shape->curve, measures, sweep->coef + first_vector + v, lines,
-                                     (double *)problem->active_f.bytes + first_row);
+            data->kernels->add_measures(&shape->curve, measures, sweep->coef + first_vector + v,
+                                        lines, (double *)problem->active_f.bytes + first_row);
         else
             store_chunk(sweep, first_vector + v, lines, first_row, measures);
     }

@@ -6,7 +6,9 @@
 #include "accel/simd/exponent.h"
 
 /* AVX2's byte product saturates, so features are 16 bits wide here. */
-enum { INTEGERS_PER_WORD = 2 };
+enum {
+    INTEGERS_PER_WORD = 2
+};
 
 static inline Vec vec_max(Vec a, Vec b)
 {

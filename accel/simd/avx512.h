@@ -3,7 +3,9 @@
 
 #include <immintrin.h>
 
-enum { INTEGERS_PER_WORD = 4 };
+enum {
+    INTEGERS_PER_WORD = 4
+};
 
 static inline Vec vec_max(Vec a, Vec b)
 {

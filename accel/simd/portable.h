@@ -3,7 +3,9 @@
 
 #include "accel/simd/exponent.h"
 
-enum { INTEGERS_PER_WORD = 0 };
+enum {
+    INTEGERS_PER_WORD = 0
+};
 
 static inline Vec vec_max(Vec a, Vec b)
 {

@@ -33,7 +33,9 @@ typedef real Vec __attribute__((vector_size(SIMD_BYTES), may_alias));
 typedef real_bits Bits __attribute__((vector_size(SIMD_BYTES), may_alias));
 typedef real UnalignedVec __attribute__((vector_size(SIMD_BYTES), may_alias, aligned(1)));
 
-enum { LANES = SIMD_BYTES / sizeof(real) };
+enum {
+    LANES = SIMD_BYTES / sizeof(real)
+};
 
 static inline Vec vec_all(real value)
 {

@@ -3,10 +3,9 @@
 #include <string.h>
 
 #include "core/solver/memory.h"
-#include "core/solver/tune.h"
 
 /* The device repacks the rows that stay, so fewer than this share are not worth setting aside. */
-#define LEAST_SHARE TUNE("SHARE", 0.25)
+static const double LEAST_SHARE = 0.2;
 
 static bool activate(ActiveRows *active, size_t begin, size_t end, Fault *fault)
 {
@@ -42,8 +41,8 @@ static bool catch_up(ActiveRows *active, size_t rows, uint32_t *position, double
 bool active_init(ActiveRows *active, const Dual *dual, AccelData *data, Meter *meter, Fault *fault)
 {
     size_t rows = dual->variables.rows;
-    *active = (ActiveRows){dual, meter, .order = NEW_ARRAY(uint32_t, rows),
-                           .f = NEW_ARRAY(double, rows)};
+    *active =
+        (ActiveRows){dual, meter, .order = NEW_ARRAY(uint32_t, rows), .f = NEW_ARRAY(double, rows)};
     AUTO_FREE uint32_t *all = NEW_ARRAY(uint32_t, rows);
     if (!active->order || !active->f || !all)
         return fault_no_memory(fault);
@@ -100,13 +99,6 @@ static void find_extremes(const ActiveRows *active, Extremes extremes[MOST_GROUP
                 group->lowest_rising = g;
             if (g > group->highest_falling && dual->beta[v] > dual->lower[v])
                 group->highest_falling = g;
-        }
-    }
-    for (int g = 0; g < 2; g++) {
-        double gap = extremes[g].highest_falling - extremes[g].lowest_rising;
-        if (gap > 0) {
-        extremes[g].highest_falling += TUNE("MARGIN", 0) * gap;
-        extremes[g].lowest_rising -= TUNE("MARGIN", 0) * gap;
         }
     }
 }

@@ -6,7 +6,9 @@
 #include "core/solver/dual.h"
 #include "core/solver/meter.h"
 
-enum { MOST_BATCHES = 64 };
+enum {
+    MOST_BATCHES = 64
+};
 
 typedef struct {
     size_t begin, end; /* in `order`; the rows before `begin` stayed active */

@@ -5,7 +5,9 @@
 #include "core/solver/reference.h"
 
 /* The vectors are summed in a fixed number of parts, whatever the number of threads. */
-enum { PARTS = 16 };
+enum {
+    PARTS = 16
+};
 
 /* An error in f widens the true gap by up to twice as much. */
 static const double HARMLESS_SHARE = 0.5;

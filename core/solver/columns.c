@@ -3,7 +3,10 @@
 #include "core/solver/memory.h"
 #include "core/solver/random.h"
 
-enum { COLUMN, NUMBER };
+enum {
+    COLUMN,
+    NUMBER
+};
 
 static uint32_t *find_slot(const ColumnMap *map, uint32_t column)
 {

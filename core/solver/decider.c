@@ -11,7 +11,9 @@
 /* Kernel values below which the calling thread is quickest. */
 static const double FEW_VALUES = 2e5;
 /* A device first has to take in the vectors, which so many rows repay. */
-enum { DEVICE_ROWS = 512 };
+enum {
+    DEVICE_ROWS = 512
+};
 
 struct Decider {
     DecisionFunctions functions;
@@ -55,7 +57,8 @@ static bool prepare(Decider *decider, Fault *fault)
     if (columns_scattered(x) && !columns_renumber(&decider->columns, x, fault))
         return false;
 
-    double stored = (double)(x->start[x->rows] - x->start[0] + x->rows * decider->functions.classes);
+    double stored =
+        (double)(x->start[x->rows] - x->start[0] + x->rows * decider->functions.classes);
     if (type == ACCEL_LINEAR && (double)x->columns * (double)decider->pairs <= 4 * stored) {
         decider->weights = NEW_ARRAY(double, x->columns * decider->pairs);
         if (!decider->weights)
@@ -170,7 +173,7 @@ static bool decide_exactly(const Decider *decider, const Accel *accel, const Acc
     const DecisionFunctions *functions = &decider->functions;
     bool many = count > EXACT_ROWS && (double)count * (double)functions->vectors.rows > FEW_VALUES;
     bool ok = true;
-#pragma omp parallel num_threads(accel && many ? accel->host_threads : 1) reduction(&& : ok)
+#pragma omp parallel num_threads(accel &&many ? accel->host_threads : 1) reduction(&& : ok)
     {
         Scratch scratch = {
             exact_panel(&functions->kernel, &decider->columns, decider->vectors.columns),

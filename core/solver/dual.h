@@ -26,7 +26,9 @@ MUST_CHECK bool dual_to_fit(const Dual *dual, const FitTask *task, const double 
                             Fault *fault);
 
 /* The variables that share a sum are a group. */
-enum { MOST_GROUPS = 2 };
+enum {
+    MOST_GROUPS = 2
+};
 
 static inline size_t dual_groups(const AccelDual *dual)
 {

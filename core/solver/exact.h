@@ -5,7 +5,9 @@
 #include "accel/simd/curve.h"
 #include "core/solver/columns.h"
 
-enum { EXACT_ROWS = 32 };
+enum {
+    EXACT_ROWS = 32
+};
 
 /* Vectors, and `outputs` coefficients for each. */
 typedef struct {

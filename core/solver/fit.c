@@ -8,7 +8,9 @@
 #include "core/solver/gram_device.h"
 
 /* A fit of fewer rows spends too much of its time in serial steps to use many threads well. */
-enum { SMALL_FIT_ROWS = 8192 };
+enum {
+    SMALL_FIT_ROWS = 8192
+};
 
 /* The tasks of one fit_all(). */
 typedef struct {

@@ -93,7 +93,8 @@ static bool prepare(Gram *gram, Fault *fault)
 
     bound_kernel(gram);
     if (!isfinite(gram->largest_value * gram->sensitivity + 4 * gram->largest_norm)) {
-        fault_set(fault, FAULT_UNSOLVED, "overflow", "the kernel's values are too large to compute");
+        fault_set(fault, FAULT_UNSOLVED, "overflow",
+                  "the kernel's values are too large to compute");
         return fault_advise(fault, "Scale the features, or lower gamma or degree.");
     }
     gram->twin = twins_find(x, gram_threads(gram, entry_count(gram)), fault);

@@ -4,11 +4,13 @@
 
 #include "accel/simd/isa.h"
 #include "core/solver/memory.h"
-#include "core/solver/tune.h"
 #include "core/solver/working_set.h"
-#include <omp.h>
-double PROF[8];
-#define LAP(i) do { double n_ = omp_get_wtime(); PROF[i] += n_ - t_; t_ = n_; } while (0)
+
+/* The other rows move the gradients as soon as a round ends, so a round aims only this low. */
+static const double GAP_SHARE = 0.25;
+enum {
+    STEPS_FOR_EACH_VARIABLE = 20
+};
 
 static LocalSolver *const SOLVERS[ISA_COUNT][2] = {
     [ISA_PORTABLE] = {local_solve_portable_f32, local_solve_portable_f64},
@@ -85,11 +87,15 @@ void host_rounds_follow(HostRounds *rounds)
     working_set_follow(&rounds->set);
 }
 
+/* A larger set needs fewer rounds, but its block and its steps cost more. */
 static size_t set_size(const HostRounds *rounds)
 {
-    double size = TUNE("QF", 6) * pow(rounds->active->count, TUNE("QP", 0.5));
-    size = fmin(fmax(size, TUNE("QMIN", 128)), TUNE("QMAX", 768));
-    return (size_t)size / 64 * 64;
+    enum {
+        LEAST = 256,
+        MULTIPLE = 64
+    };
+    size_t size = (size_t)(8 * sqrt((double)rounds->active->count)) / MULTIPLE * MULTIPLE;
+    return size < LEAST ? LEAST : size < LOCAL_MOST ? size : LOCAL_MOST;
 }
 
 static void gather_set(HostRounds *rounds)
@@ -156,7 +162,6 @@ static size_t adopt_changes(HostRounds *rounds)
 
 bool host_round(HostRounds *rounds, double tolerance, AccelRound *round, Fault *fault)
 {
-    double t_ = omp_get_wtime();
     ActiveRows *active = rounds->active;
     if (!active_read(active, fault))
         return false;
@@ -166,23 +171,16 @@ bool host_round(HostRounds *rounds, double tolerance, AccelRound *round, Fault *
 
     working_set_choose(&rounds->set, set_size(rounds));
     gather_set(rounds);
-    LAP(0);
     if (!fetch_block(rounds, fault))
         return false;
-    LAP(1);
 
     LocalProblem *local = &rounds->local;
     local->gap = round->gap;
-    local->goal = fmax(TUNE("GOAL", 0.2) * round->gap, TUNE("GOALT", 0.5) * tolerance);
-    local->most_steps = TUNE("STEPS", 20) * local->count;
+    local->goal = fmax(GAP_SHARE * round->gap, tolerance / 2);
+    local->most_steps = STEPS_FOR_EACH_VARIABLE * local->count;
     uint64_t steps = rounds->solve(local);
-    LAP(2);
     size_t changed = adopt_changes(rounds);
-    if (TUNE("TRACE", 0)) printf("gap %.4g active %zu set %zu steps %zu changed %zu evals %.1fM\n", round->gap, active->count, local->count, steps, changed, active->meter->kernel_evaluations / 1e6);
     round->iterations = changed ? steps : 0;
-    LAP(0);
-    bool ok = meter_apply(active->meter, active->problem, active->count, rounds->rows, rounds->change,
+    return meter_apply(active->meter, active->problem, active->count, rounds->rows, rounds->change,
                        changed, fault);
-    LAP(3);
-    return ok;
 }

@@ -5,7 +5,11 @@
 #include "core/solver/reference.h"
 
 /* Odd sizes, so that every device meets its ragged edges. */
-enum { ROWS = 83, COLUMNS = 19, VECTORS = 11 };
+enum {
+    ROWS = 83,
+    COLUMNS = 19,
+    VECTORS = 11
+};
 
 typedef struct {
     uint64_t start[ROWS + 1];

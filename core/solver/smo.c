@@ -3,12 +3,9 @@
 #include "core/solver/memory.h"
 #include "core/solver/random.h"
 #include "core/solver/round.h"
-#include "core/solver/tune.h"
-#include <omp.h>
-extern double PROF[8];
-#define LAP(i) do { double n_ = omp_get_wtime(); PROF[i] += n_ - t_; t_ = n_; } while (0)
 
 enum {
+    HOST_SHRINK_ROUNDS = 4,
     DEVICE_SHRINK_ROUNDS = 16, /* each look brings beta and f across the bus */
     LEAST_STEP_LIMIT = 30000000,
     STEPS_FOR_EACH_ROW = 1000,
@@ -64,14 +61,16 @@ static void end(Smo *smo)
 static bool run_round(Smo *smo, AccelRound *round, Fault *fault)
 {
     AccelError error;
-    if (smo->host ? !host_round(smo->host, smo->tolerance, round, fault)
-                  : !smo->meter.plugin->smo->round(smo->active.problem, smo->tolerance, round,
-                                                   &error))
-        return !smo->host && fault_from_accel(fault, &error);
+    if (smo->host) {
+        if (!host_round(smo->host, smo->tolerance, round, fault))
+            return false;
+    } else if (!smo->meter.plugin->smo->round(smo->active.problem, smo->tolerance, round, &error)) {
+        return fault_from_accel(fault, &error);
+    }
     smo->fit->rounds++;
     smo->meter.kernel_evaluations += round->kernel_evaluations;
     smo->meter.progress.iterations += round->iterations;
-    smo->meter.progress.gap = round->gap;
+    smo->meter.progress.gap = fmax(round->gap, 0);
     return meter_tick(&smo->meter, fault);
 }
 
@@ -109,14 +108,13 @@ static Outcome give_up(const Smo *smo, const char *reason, Fault *fault)
 /* Leaves every row active, with beta and f on the host. */
 static Outcome close_gap(Smo *smo, Fault *fault)
 {
-    size_t rows = smo->dual.variables.rows, period = smo->host ? TUNE("PERIOD", 4) : DEVICE_SHRINK_ROUNDS;
+    size_t rows = smo->dual.variables.rows,
+           period = smo->host ? HOST_SHRINK_ROUNDS : DEVICE_SHRINK_ROUNDS;
     uint64_t limit = LEAST_STEP_LIMIT + STEPS_FOR_EACH_ROW * rows;
-    double restore_at = TUNE("EARLY", 0) * smo->tolerance;
     for (size_t since_shrink = 0;;) {
         AccelRound round;
         if (!run_round(smo, &round, fault))
             return FAILED;
-        double t_ = omp_get_wtime();
         bool closed = round.gap < smo->tolerance;
         if (closed && smo->active.count == rows) {
             smo->fit->gap = fmax(round.gap, 0);
@@ -129,17 +127,14 @@ static Outcome close_gap(Smo *smo, Fault *fault)
             return FAILED;
         }
 
-        if (closed || round.gap < restore_at) {
+        if (closed) {
             if (!change_active(smo, active_restore, fault))
                 return FAILED;
             since_shrink = period;
-            restore_at = 0;
-            LAP(5);
         } else if (smo->task->shrinking && ++since_shrink >= period) {
             if (!change_active(smo, active_shrink, fault))
                 return FAILED;
             since_shrink = 0;
-            LAP(4);
         }
     }
 }
@@ -174,8 +169,9 @@ static Outcome close_scaled_gap(Smo *smo, Fault *fault)
         /* A margin within the gap is not yet known to be there. */
         smo->tolerance =
             margin > smo->fit->gap ? 0.9 * smo->task->tolerance * margin : smo->fit->gap / 10;
-        if (smo->fit->precision != gram_precision(smo->gram, sqrt(smo->task->count), smo->tolerance)
-            && gram_may_refine(smo->gram, smo->fit->precision))
+        if (smo->fit->precision !=
+                gram_precision(smo->gram, sqrt(smo->task->count), smo->tolerance) &&
+            gram_may_refine(smo->gram, smo->fit->precision))
             return IMPRECISE;
     }
 }
@@ -227,8 +223,8 @@ static Outcome audit(Smo *smo, Fault *fault)
     }
     uint32_t rows[MOST_AUDITED];
     double f[MOST_AUDITED];
-    AuditClaim claim = {rows, f, choose_audited(smo, rows), vectors, coef,
-                        0,    smo->fit->precision, smo->tolerance};
+    AuditClaim claim = {rows, f, choose_audited(smo, rows), vectors,
+                        coef, 0, smo->fit->precision,       smo->tolerance};
     for (size_t i = 0; i < claim.count; i++) {
         f[i] = smo->active.f[rows[i]];
         rows[i] = dual->rows[rows[i]];
@@ -245,14 +241,9 @@ static Outcome audit(Smo *smo, Fault *fault)
 
 static Outcome attempt(Smo *smo, Fault *fault)
 {
-    double t_ = omp_get_wtime();
-    Outcome outcome = begin(smo, fault) ? SOLVED : FAILED;
-    LAP(6);
-    if (outcome == SOLVED) outcome = close_scaled_gap(smo, fault);
-    t_ = omp_get_wtime();
+    Outcome outcome = begin(smo, fault) ? close_scaled_gap(smo, fault) : FAILED;
     if (outcome == SOLVED)
         outcome = audit(smo, fault);
-    LAP(7);
     if (outcome == SOLVED && !dual_to_fit(&smo->dual, smo->task, smo->active.f, smo->fit, fault))
         outcome = FAILED;
     end(smo);

@@ -3,12 +3,16 @@
 #include <string.h>
 
 #include "core/solver/memory.h"
-#include "core/solver/tune.h"
 
-enum { RISE, FALL };
+enum {
+    RISE,
+    FALL
+};
 
 /* Violations are graded from 0, for none, up to the gap. Finer grades choose no better. */
-enum { TOP_GRADE = 255 };
+enum {
+    TOP_GRADE = 255
+};
 
 static const AccelDual *dual_of(const WorkingSet *set)
 {
@@ -131,7 +135,7 @@ static void retire(WorkingSet *set, size_t most)
     for (size_t m = 0; m < count && set->count < most; m++)
         if (is_free(dual_of(set), last[m]))
             admit(set, last[m]);
-    for (size_t m = 0; TUNE("BOUNDED", 1) && m < count && set->count < most; m++)
+    for (size_t m = 0; m < count && set->count < most; m++)
         if (is_active(set, last[m]))
             admit(set, last[m]);
     set->fresh = set->count;
@@ -153,7 +157,9 @@ static void grade_side(WorkingSet *set, const Side *side, double opposite_top)
 
 static size_t count_from(const uint8_t *grade, size_t rows, uint8_t least)
 {
-    enum { RUN = 240 }; /* a byte can count so many, and it is a whole number of vectors */
+    enum {
+        RUN = 240
+    }; /* a byte can count so many, and it is a whole number of vectors */
     size_t count = 0;
     for (size_t first = 0; first < rows; first += RUN) {
         uint8_t in_run = 0;
@@ -201,7 +207,7 @@ static void admit_all(WorkingSet *set)
 void working_set_choose(WorkingSet *set, size_t size)
 {
     const AccelDual *dual = dual_of(set);
-    retire(set, (size_t)(size * TUNE("KEEP", 0.5)));
+    retire(set, size / 2);
     if (set->active->count * dual->halves <= size) {
         admit_all(set);
         return;

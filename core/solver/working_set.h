@@ -1,5 +1,6 @@
-/* Chooses the variables for a round: some that were left free by the last one, and then the worst
- * violators, equally from those that would rise and those that would fall. */
+/* Chooses the variables for a round. Half stay from the last round, which stops two sets from
+ * undoing each other's work. The rest are the worst violators, equally from those that would rise
+ * and those that would fall. */
 #pragma once
 
 #include "core/solver/active.h"

@@ -14,7 +14,6 @@
 #include "core/solver/fit.h"
 #include "core/solver/memory.h"
 #include "tests/unit/solver/samples.h"
-extern double PROF[8];
 
 typedef struct {
     AccelMatrix x;
@@ -111,7 +110,8 @@ static void report_accuracy(const Settings *settings, const Labelled *train, con
     Labelled test = read_libsvm(settings->test_file);
     make_binary(&test, positive);
     uint64_t class_start[] = {0, train->x.rows, train->x.rows};
-    DecisionFunctions functions = {settings->kernel, train->x, 2, class_start, fit->coef, &fit->rho};
+    DecisionFunctions functions = {settings->kernel, train->x,  2,
+                                   class_start,      fit->coef, &fit->rho};
     AUTO_FREE double *values = sample_alloc(test.x.rows, sizeof *values);
     Fault fault;
     Decider *decider = decider_new(&functions, &fault);
@@ -178,7 +178,6 @@ int main(int argc, char **argv)
            best, fit.objective, (unsigned long long)fit.rounds, (unsigned long long)fit.iterations,
            (double)fit.kernel_evaluations / 1e6, fit.precision == ACCEL_FLOAT32 ? 32 : 64,
            fit.audit_error);
-    if (getenv("PROF")) { const char *n[] = {"select","block","local","apply","shrink","restore","begin","audit"}; printf("          "); for (int i = 0; i < 8; i++) printf("  %s %.1f", n[i], PROF[i] * 1e3 / settings.repeats); puts(""); }
     if (settings.test_file)
         report_accuracy(&settings, &train, &fit, accel, positive);
 

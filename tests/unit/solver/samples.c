@@ -6,7 +6,9 @@
 #include "accel/matrix.h"
 #include "core/solver/random.h"
 
-enum { UNUSED_ENTRIES = 3 };
+enum {
+    UNUSED_ENTRIES = 3
+};
 
 void *sample_alloc(size_t count, size_t size)
 {
