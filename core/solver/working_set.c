@@ -141,8 +141,11 @@ static void retire(WorkingSet *set, size_t most)
     set->fresh = set->count;
 }
 
-static void grade_side(WorkingSet *set, const Side *side, double opposite_top)
+/* Members get no grade, as they need no choosing. */
+static void grade_side(WorkingSet *set, size_t group, size_t direction)
 {
+    const Side *side = &set->sides[group][direction];
+    double opposite_top = set->sides[group][!direction].top;
     const double *f = set->active->f, *bar = side->bar;
     double sign = side->sign, scale = (TOP_GRADE - 0.5) / (side->top + opposite_top);
     uint8_t *grade = set->grade;
@@ -151,8 +154,11 @@ static void grade_side(WorkingSet *set, const Side *side, double opposite_top)
         float share = (float)((sign * f[a] - bar[a] + opposite_top) * scale + 1);
         grade[a] = (int32_t)(share > 0 ? share : 0);
     }
-    for (size_t m = 0; m < set->count; m++)
-        grade[set->place[dual_position(dual_of(set), set->variable[m])]] = 0;
+    for (size_t m = 0; m < set->count; m++) {
+        size_t position = dual_position(dual_of(set), set->variable[m]);
+        if (best_variable(dual_of(set), position, group, direction) == set->variable[m])
+            grade[set->place[position]] = 0;
+    }
 }
 
 static size_t count_from(const uint8_t *grade, size_t rows, uint8_t least)
@@ -218,7 +224,7 @@ void working_set_choose(WorkingSet *set, size_t size)
         for (size_t direction = RISE; direction <= FALL; direction++, sides_left--) {
             if (!(sides[RISE].top + sides[FALL].top > 0))
                 continue;
-            grade_side(set, &sides[direction], sides[!direction].top);
+            grade_side(set, group, direction);
             admit_best(set, group, direction, (size - set->count) / sides_left);
         }
     }
