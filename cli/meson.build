@@ -1,0 +1,15 @@
+executable('svmpool',
+  'arguments.c', 'client.c', 'job_options.c', 'list.c', 'main.c', 'manage.c', 'output.c', 'pool.c',
+  'predict.c', 'progress.c', 'train.c',
+  'libsvm/flags.c', 'libsvm/local.c', 'libsvm/settings.c', 'libsvm/svm_predict.c',
+  'libsvm/svm_train.c',
+  dependencies: [job, wire, dependency('libcurl')],
+  install: true,
+)
+
+# In a folder of their own, so that they shadow LIBSVM's only for those who put it on their PATH.
+foreach name : ['svm-train', 'svm-predict']
+  install_symlink(name, install_dir: plugin_dir / 'libsvm-bin', pointing_to: '../../../bin/svmpool')
+endforeach
+
+install_man('svmpool.1')

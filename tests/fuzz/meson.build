@@ -1,7 +1,8 @@
 harnesses = {
   'libsvm': {'source': 'dataset.c', 'uses': data, 'flags': '-DFORMAT=DATASET_LIBSVM'},
   'json': {'source': 'dataset.c', 'uses': data, 'flags': '-DFORMAT=DATASET_JSON'},
-  'wire': {'source': 'wire.c', 'uses': wire},
+  'wire': {'source': 'wire.c', 'uses': [wire, job]},
+  'model': {'source': 'model.c', 'uses': model},
 }
 
 # Without libFuzzer, each harness is a test that replays its corpus.

@@ -1,3 +1,5 @@
+/* The decoder of messages between server and workers, and the readers of what they carry. */
+#include "core/job/spec.h"
 #include "core/wire/values.h"
 #include "tests/fuzz/harness.h"
 
@@ -19,6 +21,20 @@ static void check_sendable(json_t *json)
     json_decref(json);
 }
 
+/* A job comes from a client, and its JSON is then what a worker reads. */
+static void check_job(json_t *json)
+{
+    Fault fault;
+    g_autoptr(JobSpec) spec = job_spec_parse(json, &fault);
+    if (!spec) {
+        check_sendable(fault_json(&fault));
+        return;
+    }
+    json_auto_t *sent = job_spec_json(spec);
+    g_autoptr(JobSpec) again = job_spec_parse(sent, &fault);
+    g_assert_nonnull(again);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     g_auto(WireMessage) message = {0};
@@ -33,5 +49,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     Device device;
     if (device_parse(json_object_get(message.header, "device"), &device, &fault))
         check_sendable(device_json(&device.info));
+    check_job(json_object_get(message.header, "spec"));
     return 0;
 }

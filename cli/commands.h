@@ -1,0 +1,12 @@
+/* The subcommands. argv[0] is the subcommand's name. */
+#pragma once
+
+#include "cli/output.h"
+
+typedef Status Command(int argc, char **argv);
+
+Command command_train, command_wait;
+Command command_predict;
+Command command_jobs, command_models, command_datasets, command_workers;
+Command command_upload, command_import, command_export, command_cancel;
+Command command_svm_train, command_svm_predict;

@@ -1,0 +1,134 @@
+/* LIBSVM's svm-predict. It always works in this process, where the model is. */
+#include <string.h>
+
+#include "cli/commands.h"
+#include "cli/libsvm/flags.h"
+#include "cli/libsvm/local.h"
+#include "core/model/libsvm.h"
+#include "core/model/predict.h"
+
+static const char USAGE[] = "Usage: svm-predict [options] test_file model_file output_file\n"
+                            "  -b 0|1  write probabilities, and predict the likeliest class (0)\n"
+                            "  -q      print only warnings and errors\n";
+
+typedef struct {
+    int probability;
+    bool quiet;
+    const char *test_file;
+    const char *model_file;
+    const char *output_file;
+} Arguments;
+
+static bool parse_arguments(Arguments *arguments, char **argv, Fault *fault)
+{
+    Flags flags = {.next = argv + 1};
+    while (flags_next(&flags)) {
+        if (!g_str_equal(flags.name, "-b"))
+            return flag_unknown(&flags, fault);
+        if (!flag_integer(&flags, 0, 1, &arguments->probability, fault))
+            return false;
+    }
+    if (g_strv_length(flags.next) != 3)
+        return fault_set(fault, FAULT_INVALID, "usage",
+                         "expected options, then test_file model_file output_file");
+    arguments->quiet = flags.quiet;
+    arguments->test_file = flags.next[0];
+    arguments->model_file = flags.next[1];
+    arguments->output_file = flags.next[2];
+    return true;
+}
+
+static Model *load_model(const char *path, Fault *fault)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *text = NULL;
+    size_t size;
+    if (!g_file_get_contents(path, &text, &size, &error)) {
+        fault_set(fault, FAULT_INTERNAL, "system_error", "%s", error->message);
+        return NULL;
+    }
+    g_autoptr(GBytes) bytes = model_import_libsvm(text, size, fault);
+    if (!bytes)
+        fault_prefix(fault, "%s", path);
+    return bytes ? model_open(bytes, fault) : NULL;
+}
+
+static bool write_predictions(const char *path, const Labels *labels, const Prediction *prediction,
+                              Fault *fault)
+{
+    FILE *out = output_open(path, fault);
+    if (!out)
+        return false;
+    size_t classes = prediction->probability ? labels->count : 0;
+    if (classes) {
+        fputs("labels", out);
+        for (size_t c = 0; c < classes; c++)
+            fprintf(out, " %.17g", labels->value[c]);
+        fputc('\n', out);
+    }
+    for (size_t row = 0; row < prediction->rows; row++) {
+        fprintf(out, "%.17g", prediction->y[row]);
+        for (size_t c = 0; c < classes; c++)
+            fprintf(out, " %g", prediction->probability[row * classes + c]);
+        fputc('\n', out);
+    }
+    return output_close(out, path, fault);
+}
+
+static void print_report(const Model *model, bool probability, const json_t *metrics)
+{
+    bool regression = svm_is_regression(model->type);
+    if (model->prob_a && !probability)
+        puts("Model supports probability estimates, but disabled in prediction.");
+    if (model->prob_a && probability && regression)
+        printf("Prob. model for test data: target value = predicted value + z,\n"
+               "z: Laplace distribution e^(-|z|/sigma)/(2sigma),sigma=%g\n",
+               *model->prob_a);
+    if (metrics && regression) {
+        printf("Mean squared error = %g (regression)\n", number_at(metrics, "mse"));
+        printf("Squared correlation coefficient = %g (regression)\n",
+               number_at(metrics, "squared_correlation"));
+    } else if (metrics) {
+        double correct = number_at(metrics, "correct"), rows = number_at(metrics, "rows");
+        printf("Accuracy = %g%% (%.0f/%.0f) (classification)\n", correct / rows * 100, correct,
+               rows);
+    }
+}
+
+static bool predict(const Arguments *arguments, Fault *fault)
+{
+    g_autoptr(Model) model = load_model(arguments->model_file, fault);
+    g_autoptr(Dataset) rows = model ? local_dataset(arguments->test_file, fault) : NULL;
+    g_autoptr(Accel) accel = rows ? local_device(fault) : NULL;
+    if (!accel)
+        return false;
+    if (arguments->probability && !model->prob_a)
+        return fault_set(fault, FAULT_INVALID, "no_probabilities",
+                         "the model has no probabilities: train it with -b 1");
+
+    PredictOptions options = {.accel = accel,
+                              .probabilities = arguments->probability,
+                              .label_by_probability = arguments->probability};
+    g_auto(Prediction) prediction = {0};
+    if (!model_predict(model, rows, &options, &prediction, fault) ||
+        !write_predictions(arguments->output_file, &model->labels, &prediction, fault))
+        return false;
+    note_warnings(prediction.warnings);
+    if (!arguments->quiet)
+        print_report(model, arguments->probability, prediction.metrics);
+    return true;
+}
+
+Status command_svm_predict(int argc, char **argv)
+{
+    if (argc == 1 || g_str_equal(argv[1], "--help")) {
+        fputs(USAGE, stdout);
+        return argc == 1 ? STATUS_FAILED : STATUS_OK;
+    }
+    Fault fault;
+    Arguments arguments = {0};
+    if (parse_arguments(&arguments, argv, &fault) && predict(&arguments, &fault))
+        return STATUS_OK;
+    note_fault(&fault);
+    return STATUS_FAILED;
+}

@@ -1,0 +1,175 @@
+/* LIBSVM's svm-train. Its output has the lines that scripts parse, and any failure exits with 1. */
+#include "cli/commands.h"
+#include "cli/libsvm/local.h"
+#include "cli/libsvm/settings.h"
+#include "cli/pool.h"
+#include "cli/progress.h"
+#include "core/job/run.h"
+#include "core/model/libsvm.h"
+
+typedef struct {
+    json_t *result;
+    GBytes *model_text; /* NULL after cross-validation */
+} Trained;
+
+static void trained_clear(Trained *trained)
+{
+    json_decref(trained->result);
+    g_bytes_unref(trained->model_text);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trained, trained_clear)
+
+/* The warnings suggest job parameters, and LIBSVM has no flag for this one. */
+static void warn(const json_t *warnings)
+{
+    note_warnings(warnings);
+    for (size_t w = 0; w < json_array_size(warnings); w++)
+        if (g_strcmp0(json_text(json_array_get(warnings, w), "code"), "unequal_scales") == 0)
+            note("to scale, use svm-scale first, or svmpool train --scale standard");
+}
+
+static bool show_progress(void *spec, const JobProgress *progress)
+{
+    if (progress_is_due()) {
+        json_auto_t *json = job_progress_json(progress);
+        progress_show_job(json, ((const JobSpec *)spec)->tolerance);
+    }
+    return true;
+}
+
+static bool run_here(JobSpec *spec, const Dataset *rows, bool quiet, JobOutcome *outcome,
+                     Fault *fault)
+{
+    json_auto_t *warnings = json_array();
+    if (!job_spec_resolve(spec, rows, NULL, warnings, fault))
+        return false;
+    warn(warnings);
+
+    g_autoptr(Accel) accel = local_device(fault);
+    if (!accel)
+        return false;
+    g_autoptr(JobRunner) runner = job_runner_new(accel);
+    JobMonitor monitor = {show_progress, spec};
+    bool ran = job_run(runner, spec, rows, NULL, quiet ? NULL : &monitor, outcome, fault);
+    progress_clear();
+    note_warnings(outcome->warnings);
+    return ran;
+}
+
+static bool train_here(const Settings *settings, Trained *trained, Fault *fault)
+{
+    g_autoptr(Dataset) rows = local_dataset(settings->training_file, fault);
+    if (!rows)
+        return false;
+    json_auto_t *description = dataset_describe(rows);
+    json_auto_t *job = settings_job(settings, description);
+    g_autoptr(JobSpec) spec = job_spec_parse(job, fault);
+    g_auto(JobOutcome) outcome = {0};
+    if (!spec || !run_here(spec, rows, settings->quiet, &outcome, fault))
+        return false;
+
+    trained->result = json_incref(outcome.result);
+    if (settings->folds)
+        return true;
+    g_autoptr(Model) model = model_open(outcome.model, fault);
+    trained->model_text = model ? model_export_libsvm(model, fault) : NULL;
+    return trained->model_text;
+}
+
+/* Nobody asked for it, and a grid search would leave hundreds. */
+static void discard_model(Client *client, const char *id)
+{
+    Fault ignored;
+    g_autofree char *path = path_with("/v1/models/%s", id);
+    json_decref(client_call(client, (Request){.method = "DELETE", .path = path}, &ignored));
+}
+
+static bool train_on_pool(const Settings *settings, Trained *trained, Fault *fault)
+{
+    g_autoptr(Client) client = client_new(fault);
+    json_auto_t *dataset = client ? pool_dataset(client, settings->training_file, fault) : NULL;
+    if (!dataset)
+        return false;
+    json_auto_t *spec = settings_job(settings, dataset);
+    json_auto_t *job = pool_run(client, spec, fault);
+    warn(json_object_get(job, "warnings"));
+    if (!job || !job_succeeded(job, fault))
+        return false;
+
+    trained->result = json_incref(json_object_get(job, "result"));
+    if (settings->folds) {
+        discard_model(client, json_text(job, "model"));
+        return true;
+    }
+    trained->model_text = pool_export(client, json_text(job, "model"), fault);
+    return trained->model_text;
+}
+
+static void print_machine(SvmType type, bool weighted, const json_t *machine)
+{
+    static const char *const IMPLIED[] = {
+        [SVM_C_SVC] = "nu",
+        [SVM_NU_SVC] = "C",
+        [SVM_EPSILON_SVR] = "nu",
+        [SVM_NU_SVR] = "epsilon",
+    };
+    printf("optimization finished, #iter = %.0f\n", number_at(machine, "iterations"));
+    if (IMPLIED[type] && !weighted)
+        printf("%s = %f\n", IMPLIED[type], number_at(machine, "implied"));
+    printf("obj = %f, rho = %f\n", number_at(machine, "objective"), number_at(machine, "rho"));
+    printf("nSV = %.0f, nBSV = %.0f\n", number_at(machine, "support_vectors"),
+           number_at(machine, "bounded"));
+}
+
+static void print_training(const Settings *settings, const json_t *result)
+{
+    SvmType type = settings->type;
+    /* Classes of unequal cost imply no nu. */
+    bool weighted = type == SVM_C_SVC && json_object_size(settings->class_weight);
+    size_t m;
+    json_t *machine;
+    json_array_foreach (json_object_get(result, "machines"), m, machine)
+        print_machine(type, weighted, machine);
+    if (svm_is_classifier(type))
+        printf("Total nSV = %.0f\n", number_at(result, "support_vectors"));
+}
+
+static void print_validation(SvmType type, const json_t *metrics)
+{
+    if (svm_is_regression(type)) {
+        printf("Cross Validation Mean squared error = %g\n", number_at(metrics, "mse"));
+        printf("Cross Validation Squared correlation coefficient = %g\n",
+               number_at(metrics, "squared_correlation"));
+    } else {
+        printf("Cross Validation Accuracy = %g%%\n", 100 * number_at(metrics, "accuracy"));
+    }
+}
+
+static bool train(const Settings *settings, Fault *fault)
+{
+    const char *url = g_getenv("SVMPOOL_URL");
+    g_auto(Trained) trained = {0};
+    if (!(url && *url ? train_on_pool : train_here)(settings, &trained, fault))
+        return false;
+    if (settings->folds) {
+        print_validation(settings->type, json_at(trained.result, "cv.metrics"));
+        return true;
+    }
+    if (!settings->quiet)
+        print_training(settings, trained.result);
+    return output_write(settings->model_file, trained.model_text, fault);
+}
+
+Status command_svm_train(int argc, char **argv)
+{
+    if (argc == 1 || g_str_equal(argv[1], "--help")) {
+        fputs(SVM_TRAIN_USAGE, stdout);
+        return argc == 1 ? STATUS_FAILED : STATUS_OK;
+    }
+    Fault fault;
+    g_auto(Settings) settings = {0};
+    if (settings_parse(&settings, argv, &fault) && train(&settings, &fault))
+        return STATUS_OK;
+    note_fault(&fault);
+    return STATUS_FAILED;
+}

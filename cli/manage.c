@@ -1,0 +1,76 @@
+/* svmpool upload, import, export and cancel. */
+#include "cli/arguments.h"
+#include "cli/commands.h"
+#include "cli/pool.h"
+
+static Status store(const char *collection, const char *summary, int argc, char **argv)
+{
+    g_autofree char *name = NULL;
+    gboolean json = false;
+    const GOptionEntry options[] = {
+        TEXT_OPTION("name", 0, &name, "NAME", "Store it under this name, not the file's"),
+        JSON_OPTION(&json),
+        {0},
+    };
+    char **file = arguments_parse(argc, argv, (Syntax){"FILE", 1, 1, summary, options, NULL});
+
+    Fault fault;
+    g_autoptr(Client) client = client_new(&fault);
+    json_auto_t *stored = client ? pool_store(client, collection, *file, name, &fault) : NULL;
+    if (!stored)
+        return note_fault(&fault);
+    note_warnings(json_object_get(stored, "warnings"));
+    if (json)
+        print_json(stdout, stored);
+    else
+        print_value(json_object_get(stored, "id"));
+    return STATUS_OK;
+}
+
+Status command_upload(int argc, char **argv)
+{
+    return store("/v1/datasets", "Stores a new dataset, and prints its id.", argc, argv);
+}
+
+Status command_import(int argc, char **argv)
+{
+    return store("/v1/models", "Stores a LIBSVM model file, and prints its id.", argc, argv);
+}
+
+Status command_export(int argc, char **argv)
+{
+    g_autofree char *output = NULL;
+    const GOptionEntry options[] = {
+        TEXT_OPTION("output", 'o', &output, "FILE", "Write here, not to standard output"),
+        {0},
+    };
+    const char *summary = "Writes a model as a file that LIBSVM's svm-predict reads.";
+    char **id = arguments_parse(argc, argv, (Syntax){"MODEL", 1, 1, summary, options, NULL});
+
+    Fault fault;
+    g_autoptr(Client) client = client_new(&fault);
+    g_autoptr(GBytes) model = client ? pool_export(client, *id, &fault) : NULL;
+    return model && output_write(output, model, &fault) ? STATUS_OK : note_fault(&fault);
+}
+
+Status command_cancel(int argc, char **argv)
+{
+    gboolean json = false;
+    const GOptionEntry options[] = {JSON_OPTION(&json), {0}};
+    const char *summary = "Cancels jobs that are queued or running.";
+    char **ids = arguments_parse(argc, argv, (Syntax){"JOB...", 1, argc, summary, options, NULL});
+
+    Fault fault;
+    g_autoptr(Client) client = client_new(&fault);
+    if (!client)
+        return note_fault(&fault);
+    Status status = STATUS_OK;
+    for (; *ids; ids++) {
+        json_auto_t *job = pool_cancel(client, *ids, &fault);
+        if (!job)
+            status = note_fault(&fault);
+        else if (json)
+            print_json(stdout, job);
+    }
+    return status;
+}

@@ -1,0 +1,112 @@
+#include "cli/output.h"
+
+#include <math.h>
+#include <string.h>
+
+char *printable(const char *text)
+{
+    char *valid = g_utf8_make_valid(text, -1);
+    for (char *at = valid; *at; at = g_utf8_next_char(at))
+        if (g_unichar_iscntrl(g_utf8_get_char(at)))
+            memset(at, '?', g_utf8_next_char(at) - at);
+    return valid;
+}
+
+char *value_text(const json_t *value)
+{
+    if (!value || json_is_null(value))
+        return g_strdup("-");
+    if (json_is_real(value))
+        return g_strdup_printf("%.4g", json_real_value(value));
+    if (json_is_string(value))
+        return printable(json_string_value(value));
+    g_autofree char *text = json_dumps(value, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+    return printable(text);
+}
+
+json_t *json_at(const json_t *object, const char *path)
+{
+    for (const char *dot; (dot = strchr(path, '.')); path = dot + 1)
+        object = json_object_getn(object, path, dot - path);
+    return json_object_get(object, path);
+}
+
+double number_at(const json_t *object, const char *path)
+{
+    const json_t *value = json_at(object, path);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+void note(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *shown = printable(text);
+    fprintf(stderr, "%s: %s\n", g_get_prgname(), shown);
+}
+
+void note_warnings(const json_t *warnings)
+{
+    for (size_t w = 0; w < json_array_size(warnings); w++)
+        note("warning: %s", json_text(json_array_get(warnings, w), "message"));
+}
+
+Status note_fault(const Fault *fault)
+{
+    note("%s", fault->message);
+    if (*fault->advice)
+        note("%s", fault->advice);
+    if (g_str_equal(fault->code, CODE_UNREACHABLE) || g_str_equal(fault->code, CODE_UNAUTHORIZED))
+        return STATUS_NO_POOL;
+    switch (fault->kind) {
+    case FAULT_MALFORMED:
+    case FAULT_INVALID:
+    case FAULT_LIMIT:
+    case FAULT_CONFLICT:
+        return STATUS_REFUSED;
+    case FAULT_NOT_FOUND:
+        return STATUS_NOT_FOUND;
+    default:
+        return STATUS_FAILED;
+    }
+}
+
+void print_json(FILE *out, const json_t *json)
+{
+    json_dumpf(json, out, JSON_INDENT(2));
+    fputc('\n', out);
+}
+
+void print_value(const json_t *value)
+{
+    g_autofree char *text = value_text(value);
+    puts(text);
+}
+
+FILE *output_open(const char *path, Fault *fault)
+{
+    FILE *out = !path || g_str_equal(path, "-") ? stdout : fopen(path, "we");
+    if (!out)
+        fault_errno(fault, "cannot write %s", path);
+    return out;
+}
+
+bool output_close(FILE *out, const char *path, Fault *fault)
+{
+    const char *name = out == stdout ? "the output" : path;
+    bool written = fflush(out) == 0 && !ferror(out);
+    if (out != stdout)
+        written &= fclose(out) == 0;
+    return written || fault_errno(fault, "cannot write %s", name);
+}
+
+bool output_write(const char *path, GBytes *bytes, Fault *fault)
+{
+    FILE *out = output_open(path, fault);
+    if (!out)
+        return false;
+    fwrite(g_bytes_get_data(bytes, NULL), 1, g_bytes_get_size(bytes), out);
+    return output_close(out, path, fault);
+}

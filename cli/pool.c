@@ -1,0 +1,177 @@
+#include "cli/pool.h"
+
+#include <openssl/sha.h>
+#include <signal.h>
+
+#include "cli/output.h"
+#include "cli/progress.h"
+
+#define POLL "?wait=0.25" /* also the longest that Ctrl-C goes unnoticed */
+#define RETRY_PAUSE_US (250 * 1000)
+#define OUTAGE_US (60 * G_TIME_SPAN_SECOND)
+
+static const int STOP_SIGNALS[] = {SIGINT, SIGTERM};
+static volatile sig_atomic_t stop_signal;
+
+json_t *pool_store(Client *client, const char *collection, const char *file, const char *name,
+                   Fault *fault)
+{
+    g_autofree char *own_name = g_filename_display_basename(file);
+    g_autofree char *query = path_with("?name=%s", name ? name : own_name);
+    g_autofree char *path = g_strconcat(collection, query, NULL);
+    json_t *stored = client_call(client, (Request){.path = path, .file = file}, fault);
+    if (!stored && fault->line)
+        fault_prefix(fault, "%s", file);
+    return stored;
+}
+
+/* NULL for a pipe, which can be read only once, and for what the upload will report. */
+static char *hash_of(const char *file)
+{
+    if (g_str_equal(file, "-") || !g_file_test(file, G_FILE_TEST_IS_REGULAR))
+        return NULL;
+    g_autoptr(GMappedFile) mapped = g_mapped_file_new(file, false, NULL);
+    unsigned char digest[SHA256_DIGEST_LENGTH];
+    if (!mapped || !SHA256((unsigned char *)g_mapped_file_get_contents(mapped),
+                           g_mapped_file_get_length(mapped), digest))
+        return NULL;
+    GString *hexadecimal = g_string_new(NULL);
+    for (size_t b = 0; b < sizeof digest; b++)
+        g_string_append_printf(hexadecimal, "%02x", digest[b]);
+    return g_string_free(hexadecimal, false);
+}
+
+json_t *pool_dataset(Client *client, const char *file, Fault *fault)
+{
+    g_autofree char *hash = hash_of(file);
+    if (hash) {
+        g_autofree char *path = path_with("/v1/datasets?page_size=1&sha256=%s", hash);
+        json_auto_t *page = client_call(client, (Request){.path = path}, fault);
+        json_t *known = json_array_get(json_object_get(page, "items"), 0);
+        if (!page || known)
+            return json_incref(known);
+    }
+    return pool_store(client, "/v1/datasets", file, NULL, fault);
+}
+
+json_t *pool_cancel(Client *client, const char *job_id, Fault *fault)
+{
+    g_autofree char *path = path_with("/v1/jobs/%s/cancel", job_id);
+    return client_call(client, (Request){.method = "POST", .path = path}, fault);
+}
+
+GBytes *pool_export(Client *client, const char *model_id, Fault *fault)
+{
+    g_autofree char *path = path_with("/v1/models/%s/export?format=libsvm", model_id);
+    return client_fetch(client, (Request){.path = path}, fault);
+}
+
+static bool in_state(const json_t *job, const char *state)
+{
+    return g_strcmp0(json_text(job, "state"), state) == 0;
+}
+
+bool job_succeeded(const json_t *job, Fault *fault)
+{
+    const json_t *error = json_object_get(job, "error");
+    if (in_state(job, "succeeded"))
+        return true;
+    if (!in_state(job, "failed"))
+        return fault_set(fault, FAULT_CANCELLED, "cancelled", "job %s was cancelled",
+                         json_text(job, "id"));
+    fault_from_problem(fault, FAULT_UNSOLVED, error);
+    return fault_prefix(fault, "job %s failed", json_text(job, "id"));
+}
+
+/* A job that no worker can run might wait for ever, so that is said even without a terminal. */
+static void show_job(const json_t *job, bool *told_stuck)
+{
+    const json_t *waiting = json_object_get(job, "waiting");
+    const char *code = json_text(waiting, "code"), *reason = json_text(waiting, "message");
+    if (!code) {
+        progress_show_job(json_object_get(job, "progress"), number_at(job, "spec.tolerance"));
+        return;
+    }
+    if (!*told_stuck && !g_str_equal(code, "workers_busy")) {
+        progress_clear();
+        note("job %s is waiting: %s", json_text(job, "id"), reason);
+        *told_stuck = true;
+    }
+    progress_show(0, "queued: %s", reason);
+}
+
+/* If a signal comes, returns NULL with no fault. */
+static json_t *follow(Client *client, const char *job_id, Fault *fault)
+{
+    g_autofree char *path = path_with("/v1/jobs/%s" POLL, job_id);
+    gint64 heard_at = g_get_monotonic_time();
+    bool told_stuck = false;
+    while (!stop_signal) {
+        json_auto_t *job = client_call(client, (Request){.path = path}, fault);
+        if (job && !in_state(job, "queued") && !in_state(job, "running"))
+            return g_steal_pointer(&job);
+        if (job) {
+            heard_at = g_get_monotonic_time();
+            show_job(job, &told_stuck);
+        } else if (fault->kind == FAULT_INTERNAL && g_get_monotonic_time() - heard_at < OUTAGE_US) {
+            progress_show(0, "waiting for the server to come back");
+            g_usleep(RETRY_PAUSE_US);
+        } else {
+            break;
+        }
+    }
+    return NULL;
+}
+
+json_t *pool_wait(Client *client, const char *job_id, Fault *fault)
+{
+    /* A server that is absent from the start is more likely a wrong address than a restart. */
+    g_autofree char *path = path_with("/v1/jobs/%s", job_id);
+    json_auto_t *found = client_call(client, (Request){.path = path}, fault);
+    json_t *job = found ? follow(client, job_id, fault) : NULL;
+    progress_clear();
+    return job;
+}
+
+static void remember_signal(int number)
+{
+    stop_signal = number;
+}
+
+/* A second signal ends the process at once. One that the shell ignores stays ignored. */
+static void handle_stop_signals(void (*handler)(int))
+{
+    for (size_t s = 0; s < G_N_ELEMENTS(STOP_SIGNALS); s++) {
+        struct sigaction before, after = {.sa_handler = handler, .sa_flags = SA_RESETHAND};
+        sigaction(STOP_SIGNALS[s], NULL, &before);
+        if (before.sa_handler != SIG_IGN)
+            sigaction(STOP_SIGNALS[s], &after, NULL);
+    }
+}
+
+static void abandon(Client *client, const char *job_id)
+{
+    Fault fault;
+    json_auto_t *job = pool_cancel(client, job_id, &fault);
+    if (job)
+        note("cancelled job %s", job_id);
+    else
+        note("job %s was not cancelled: %s", job_id, fault.message);
+}
+
+json_t *pool_run(Client *client, const json_t *spec, Fault *fault)
+{
+    handle_stop_signals(remember_signal);
+    json_auto_t *queued = client_call(client, (Request){.path = "/v1/jobs", .json = spec}, fault);
+    const char *id = json_text(queued, "id");
+    json_t *job = queued ? follow(client, id, fault) : NULL;
+    progress_clear();
+    handle_stop_signals(SIG_DFL);
+    if (queued && !job && stop_signal)
+        abandon(client, id);
+    else if (queued && !job)
+        fault_prefix(fault, "lost sight of job %s", id);
+    if (stop_signal)
+        raise(stop_signal); /* so that a shell's loop stops too */
+    return job;
+}

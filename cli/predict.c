@@ -1,0 +1,116 @@
+/* svmpool predict. */
+#include "cli/arguments.h"
+#include "cli/commands.h"
+#include "cli/pool.h"
+#include "core/model/labels.h"
+
+/* Numbers keep all their digits. */
+static void write_value(FILE *out, const char *before, const json_t *value)
+{
+    g_autofree char *text = json_is_real(value) ? g_strdup(number_text(json_real_value(value)).text)
+                                                : value_text(value);
+    fprintf(out, "%s%s", before, text);
+}
+
+static void write_header(FILE *out, const json_t *answer)
+{
+    fputs("prediction", out);
+    const char *label;
+    json_t *value;
+    json_object_foreach (json_array_get(json_object_get(answer, "probabilities"), 0), label,
+                         value) {
+        g_autofree char *shown = printable(label);
+        fprintf(out, "\tp(%s)", shown);
+    }
+    size_t p;
+    json_t *pairs = json_object_get(answer, "pairs");
+    json_array_foreach (pairs, p, value) {
+        write_value(out, "\tf(", json_array_get(value, 0));
+        write_value(out, " vs ", json_array_get(value, 1));
+        fputc(')', out);
+    }
+    fputs(!pairs && json_object_get(answer, "decision_values") ? "\tf\n" : "\n", out);
+}
+
+static void write_rows(FILE *out, const json_t *answer)
+{
+    json_t *probabilities = json_object_get(answer, "probabilities");
+    json_t *decisions = json_object_get(answer, "decision_values");
+    if (probabilities || decisions)
+        write_header(out, answer);
+
+    size_t row, pair;
+    const char *label;
+    json_t *prediction, *value;
+    json_array_foreach (json_object_get(answer, "predictions"), row, prediction) {
+        write_value(out, "", prediction);
+        json_object_foreach (json_array_get(probabilities, row), label, value)
+            write_value(out, "\t", value);
+        json_array_foreach (json_array_get(decisions, row), pair, value)
+            write_value(out, "\t", value);
+        fputc('\n', out);
+    }
+}
+
+static void note_metrics(const json_t *answer)
+{
+    const json_t *metrics = json_object_get(answer, "metrics");
+    const char *name = json_object_get(metrics, "accuracy") ? "accuracy" : "mse";
+    if (metrics)
+        note("%s %.6g on %.0f rows (baseline %.6g)", name, number_at(metrics, name),
+             number_at(metrics, "rows"), number_at(metrics, "baseline"));
+    if (json_object_get(answer, "laplace_scale"))
+        note("errors follow a Laplace distribution of scale %g",
+             number_at(answer, "laplace_scale"));
+}
+
+static Status report(const json_t *answer, const char *output, bool json)
+{
+    Fault fault;
+    FILE *out = output_open(output, &fault);
+    if (!out)
+        return note_fault(&fault);
+    if (json)
+        print_json(out, answer);
+    else
+        write_rows(out, answer);
+    if (!output_close(out, output, &fault))
+        return note_fault(&fault);
+    note_warnings(json_object_get(answer, "warnings"));
+    if (!json)
+        note_metrics(answer);
+    return STATUS_OK;
+}
+
+Status command_predict(int argc, char **argv)
+{
+    g_autofree char *dataset = NULL, *output = NULL;
+    gboolean probabilities = false, decision_values = false, json = false;
+    const GOptionEntry options[] = {
+        TEXT_OPTION("dataset", 0, &dataset, "ID", "Predict for a stored dataset, not for a file"),
+        TEXT_OPTION("output", 'o', &output, "FILE", "Write here, not to standard output"),
+        FLAG_OPTION("probabilities", &probabilities, "Add a column for each class"),
+        FLAG_OPTION("decision-values", &decision_values, "Add a column for each pair of classes"),
+        JSON_OPTION(&json),
+        {0},
+    };
+    const char *summary = "Prints a prediction for each row; - is standard input.\n"
+                          "If the rows have labels, the score goes to standard error.";
+    char **operands =
+        arguments_parse(argc, argv, (Syntax){"MODEL FILE", 1, 2, summary, options, NULL});
+    if (!operands[1] == !dataset)
+        misused("expected either FILE or --dataset");
+
+    g_autofree char *endpoint = path_with("/v1/models/%s/predict", operands[0]);
+    g_autofree char *path =
+        g_strdup_printf("%s?probabilities=%s&decision_values=%s", endpoint,
+                        probabilities ? "true" : "false", decision_values ? "true" : "false");
+    json_auto_t *stored =
+        dataset ? json_pack("{so}", "dataset", json_lenient_string(dataset)) : NULL;
+
+    Fault fault;
+    g_autoptr(Client) client = client_new(&fault);
+    Request request = {.path = path, .json = stored, .file = operands[1]};
+    json_auto_t *answer = client ? client_call(client, request, &fault) : NULL;
+    return answer ? report(answer, output, json) : note_fault(&fault);
+}

@@ -1,0 +1,130 @@
+/* svmpool train and svmpool wait. */
+#include "cli/arguments.h"
+#include "cli/commands.h"
+#include "cli/job_options.h"
+#include "cli/pool.h"
+
+static void print_score(const char *title, const json_t *evaluation)
+{
+    if (!evaluation)
+        return;
+    g_autofree char *metric = value_text(json_object_get(evaluation, "metric"));
+    printf("%-17s%s %.6g\n", title, metric, number_at(evaluation, "score"));
+    if (g_str_equal(metric, "accuracy") || g_str_equal(metric, "mse"))
+        printf("%-17s%.6g\n", "  baseline", number_at(evaluation, "metrics.baseline"));
+}
+
+static void print_member(const char *title, const json_t *job, const char *path)
+{
+    g_autofree char *text = value_text(json_at(job, path));
+    printf("%-17s%s\n", title, text);
+}
+
+static void print_summary(const json_t *job)
+{
+    print_member("job", job, "id");
+    print_member("model", job, "model");
+    print_member("support vectors", job, "result.support_vectors");
+    printf("%-17s%.10g\n", "objective", number_at(job, "result.objective"));
+    print_score("cross-validation", json_at(job, "result.cv"));
+    print_score("test", json_at(job, "result.test"));
+    g_autofree char *device = value_text(json_at(job, "device.id"));
+    printf("%-17s%.3f s on %s%s\n", "time", number_at(job, "timing.total_s"), device,
+           json_is_true(json_at(job, "device.simulated")) ? " (simulated)" : "");
+}
+
+/* Reports a job that has ended, and saves its model if there is an `output`. */
+static Status conclude(Client *client, const json_t *job, const char *output, bool json)
+{
+    Fault fault;
+    note_warnings(json_object_get(job, "warnings"));
+    if (json)
+        print_json(stdout, job);
+    if (!job_succeeded(job, &fault))
+        return note_fault(&fault);
+    if (!json)
+        print_summary(job);
+    if (!output)
+        return STATUS_OK;
+    g_autoptr(GBytes) model = pool_export(client, json_text(job, "model"), &fault);
+    return model && output_write(output, model, &fault) ? STATUS_OK : note_fault(&fault);
+}
+
+static bool attach_file(Client *client, json_t *spec, const char *key, const char *file,
+                        Fault *fault)
+{
+    if (!file)
+        return true;
+    json_auto_t *dataset = pool_dataset(client, file, fault);
+    json_object_set(spec, key, json_object_get(dataset, "id"));
+    return dataset;
+}
+
+static Status submit_only(Client *client, const json_t *spec, bool dry_run, bool json)
+{
+    Fault fault;
+    Request request = {.path = dry_run ? "/v1/jobs?dry_run=true" : "/v1/jobs", .json = spec};
+    json_auto_t *answer = client_call(client, request, &fault);
+    if (!answer)
+        return note_fault(&fault);
+    note_warnings(json_object_get(answer, "warnings"));
+    if (json || dry_run)
+        print_json(stdout, json ? answer : json_object_get(answer, "spec"));
+    else
+        print_value(json_object_get(answer, "id"));
+    return STATUS_OK;
+}
+
+#define OUTPUT_OPTION(variable)                                                                    \
+    TEXT_OPTION("output", 'o', variable, "FILE", "Also save the model, in LIBSVM's format")
+
+Status command_train(int argc, char **argv)
+{
+    json_auto_t *spec = json_object();
+    g_autofree char *dataset = NULL, *test = NULL, *output = NULL;
+    gboolean no_wait = false, dry_run = false, json = false;
+    const GOptionEntry options[] = {
+        TEXT_OPTION("dataset", 0, &dataset, "ID", "Train on a stored dataset, not on a file"),
+        TEXT_OPTION("test", 0, &test, "FILE", "Score the model on these rows"),
+        OUTPUT_OPTION(&output),
+        FLAG_OPTION("no-wait", &no_wait, "Print the job's id, and leave it running"),
+        FLAG_OPTION("dry-run", &dry_run, "Check the job and print its parameters"),
+        JSON_OPTION(&json),
+        {0},
+    };
+    const char *summary =
+        "Trains on LIBSVM text or JSON, plain or compressed; - is standard "
+        "input.\nThe file is sent unless the server has it. Ctrl-C cancels the job.";
+    char **file =
+        arguments_parse(argc, argv, (Syntax){"FILE", 0, 1, summary, options, job_options(spec)});
+    if (!*file == !dataset)
+        misused("expected either FILE or --dataset");
+    if (output && (no_wait || dry_run))
+        misused("--output needs a finished job");
+    if (dataset)
+        json_object_set_new(spec, "dataset", json_lenient_string(dataset));
+
+    Fault fault;
+    g_autoptr(Client) client = client_new(&fault);
+    if (!client || !attach_file(client, spec, "dataset", *file, &fault) ||
+        !attach_file(client, spec, "test_dataset", test, &fault))
+        return note_fault(&fault);
+    if (no_wait || dry_run)
+        return submit_only(client, spec, dry_run, json);
+    json_auto_t *job = pool_run(client, spec, &fault);
+    return job ? conclude(client, job, output, json) : note_fault(&fault);
+}
+
+Status command_wait(int argc, char **argv)
+{
+    g_autofree char *output = NULL;
+    gboolean json = false;
+    const GOptionEntry options[] = {OUTPUT_OPTION(&output), JSON_OPTION(&json), {0}};
+    const char *summary = "Waits for a job and reports it. Ctrl-C leaves it running.";
+    char **id = arguments_parse(argc, argv, (Syntax){"JOB", 1, 1, summary, options, NULL});
+
+    Fault fault;
+    g_autoptr(Client) client = client_new(&fault);
+    json_auto_t *job = client ? pool_wait(client, *id, &fault) : NULL;
+    return job ? conclude(client, job, output, json) : note_fault(&fault);
+}

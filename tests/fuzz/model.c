@@ -1,0 +1,55 @@
+/* The reader of LIBSVM's model files. What it accepts must predict, and survive an export. */
+#include "tests/fuzz/harness.h"
+
+#include <string.h>
+
+#include "core/data/reader.h"
+#include "core/model/libsvm.h"
+#include "core/model/predict.h"
+
+static Model *import(const void *text, size_t size, Fault *fault)
+{
+    g_autoptr(GBytes) bytes = model_import_libsvm(text, size, fault);
+    return bytes ? model_open(bytes, fault) : NULL;
+}
+
+static void check_round_trip(const Model *model)
+{
+    Fault fault;
+    g_autoptr(GBytes) text = model_export_libsvm(model, &fault);
+    g_assert_nonnull(text);
+    g_autoptr(Model) again = import(g_bytes_get_data(text, NULL), g_bytes_get_size(text), &fault);
+    g_assert_nonnull(again);
+    g_autoptr(GBytes) text_again = model_export_libsvm(again, &fault);
+    g_assert_true(g_bytes_equal(text, text_again));
+}
+
+static void check_prediction(const Model *model)
+{
+    static const char ROWS[] = "1 0:1 1:0.5 2:-1\n-1 0:2 2:3\n";
+    Fault fault;
+    g_autoptr(Dataset) rows = dataset_read(ROWS, strlen(ROWS), &(DatasetOptions){0}, &fault);
+    PredictOptions options = {.decision_values = true, .probabilities = model->prob_a != NULL};
+    json_auto_t *answer = model_predict_json(model, rows, &options, &fault);
+    if (!answer) {
+        check_refusal(&fault);
+        return;
+    }
+    g_assert_true(json_array_size(json_object_get(answer, "predictions")) == rows->x.rows);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+    Fault fault;
+    g_autoptr(Model) model = import(bytes, size, &fault);
+    if (!model) {
+        check_refusal(&fault);
+        return 0;
+    }
+    check_matrix(&model->functions.vectors);
+    json_auto_t *description = model_describe(model);
+    g_assert_nonnull(description);
+    check_round_trip(model);
+    check_prediction(model);
+    return 0;
+}
