@@ -193,7 +193,7 @@ static bool decide_all(Predictor *predictor, Fault *fault)
 }
 
 /* Finds the model's class for a label of the rows, though one may be text and the other a number:
- * a file of the labels 1, 2 and "other" has text, and a part of it may have numbers. */
+ * a model of the labels "1", "2" and "other" may be given a file that has only 1 and 2. */
 typedef struct {
     LabelIndex *index;
     size_t *class; /* by place in the index; NULL if that is the class */
