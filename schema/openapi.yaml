@@ -538,7 +538,9 @@ components:
         dataset: {type: string}
         test_dataset: {type: string}
         name: {type: string}
-        type: {enum: [c_svc, nu_svc, one_class, epsilon_svr, nu_svr], default: c_svc}
+        type:
+          enum: [c_svc, nu_svc, one_class, epsilon_svr, nu_svr, kmeans, profile, graph]
+          default: c_svc
         solver: {enum: [smo], default: smo}
         kernel: {enum: [rbf, linear, poly, sigmoid, precomputed], default: rbf}
         c: {type: number, exclusiveMinimum: 0, default: 1}
@@ -556,6 +558,10 @@ components:
         scale: {enum: [auto, none, standard, minmax], default: auto}
         folds: {type: integer}
         metric: {enum: [accuracy, balanced_accuracy, mse, mae, r2]}
+        clusters: {type: integer, minimum: 1, default: 8}
+        init: {enum: [kmeans++, forgy], default: kmeans++}
+        restarts: {type: integer, minimum: 1, default: 10}
+        max_iterations: {type: integer, minimum: 1, default: 300}
         backend: {enum: [auto, cpu, xrt, cuda, opencl], default: auto}
         precision: {enum: [auto, float32, float64], default: auto}
         time_limit_s: {type: number}
@@ -576,7 +582,13 @@ components:
         progress: {oneOf: [{type: "null"}, {$ref: "#/components/schemas/Progress"}]}
         attempts: {type: integer, description: How often a worker was given it.}
         model: {type: [string, "null"], description: The id of the model that it made.}
-        result: {oneOf: [{type: "null"}, {$ref: "#/components/schemas/Result"}]}
+        result:
+          anyOf:
+            - {type: "null"}
+            - {$ref: "#/components/schemas/Result"}
+            - {$ref: "#/components/schemas/ProfileResult"}
+            - {$ref: "#/components/schemas/KmeansResult"}
+            - {$ref: "#/components/schemas/GraphResult"}
         warnings: {$ref: "#/components/schemas/Warnings"}
         error: {oneOf: [{type: "null"}, {$ref: "#/components/schemas/Error"}]}
         timing: {$ref: "#/components/schemas/Timing"}
@@ -611,7 +623,7 @@ components:
       type: object
       required: [stage]
       properties:
-        stage: {enum: [loading, training, calibrating, validating, testing]}
+        stage: {enum: [loading, training, calibrating, validating, testing, analysing]}
         gap: {type: [number, "null"]}
         iterations: {type: integer}
         finished: {type: integer, description: "Machines: one for each class pair of each fit."}
@@ -627,6 +639,124 @@ components:
         iterations: {type: integer}
         gap: {type: number}
         cv: {type: object, required: [score]}
+
+    Figure: {type: [number, "null"], description: Null where it is undefined.}
+
+    ProfileResult:
+      description: Of the type profile. docs/analytics.md describes every member.
+      type: object
+      required: [rows, features, columns, unlisted, label, correlation]
+      additionalProperties: false
+      properties:
+        rows: {type: integer}
+        features: {type: integer}
+        columns: {type: array, maxItems: 200, items: {$ref: "#/components/schemas/ColumnProfile"}}
+        unlisted: {type: integer, description: Features that "columns" leaves out.}
+        label: {oneOf: [{type: "null"}, {$ref: "#/components/schemas/ColumnProfile"}]}
+        correlation:
+          type: object
+          required: [compared, strongest, matrix]
+          properties:
+            compared: {type: integer, description: How many columns were compared in pairs.}
+            strongest:
+              type: array
+              items:
+                type: object
+                required: [columns, pearson, spearman]
+                properties:
+                  columns: {type: array, items: {type: string}, minItems: 2, maxItems: 2}
+                  pearson: {$ref: "#/components/schemas/Figure"}
+                  spearman: {$ref: "#/components/schemas/Figure"}
+            matrix:
+              description: Null past 64 columns of numbers.
+              type: [object, "null"]
+              required: [columns, pearson, spearman]
+              properties:
+                columns: {type: array, items: {type: string}}
+                pearson: {$ref: "#/components/schemas/FigureMatrix"}
+                spearman: {$ref: "#/components/schemas/FigureMatrix"}
+
+    FigureMatrix: {type: array, items: {type: array, items: {$ref: "#/components/schemas/Figure"}}}
+
+    ColumnProfile:
+      description: A category has `categories`, and a number has `nonzeros` to `spearman`.
+      type: object
+      required: [name, type, count, missing, distinct]
+      additionalProperties: false
+      properties:
+        name: {type: string, description: "A table's heading, or else the feature's index."}
+        type: {enum: [number, category]}
+        count: {type: integer, description: Cells that are not missing.}
+        missing: {type: integer}
+        distinct: {type: integer}
+        nonzeros: {type: integer}
+        min: {$ref: "#/components/schemas/Figure"}
+        max: {$ref: "#/components/schemas/Figure"}
+        mean: {$ref: "#/components/schemas/Figure"}
+        variance: {$ref: "#/components/schemas/Figure"}
+        quantiles:
+          type: object
+          required: [p01, p05, p25, p50, p75, p95, p99]
+          additionalProperties: {$ref: "#/components/schemas/Figure"}
+        histogram:
+          description: One more edge than counts. Null if every cell is missing.
+          type: [object, "null"]
+          required: [edges, counts]
+          properties:
+            edges: {type: array, items: {type: number}}
+            counts: {type: array, items: {type: integer}}
+        pearson: {$ref: "#/components/schemas/Figure", description: With the label.}
+        spearman: {$ref: "#/components/schemas/Figure", description: With the label.}
+        separation:
+          $ref: "#/components/schemas/Figure"
+          description: How well it alone tells the classes apart. 0 is chance, and 1 is perfect.
+        categories:
+          description: The 20 commonest.
+          type: array
+          items:
+            type: object
+            required: [value, count]
+            properties:
+              value: {type: string}
+              count: {type: integer}
+
+    KmeansResult:
+      description: Of the type kmeans.
+      type: object
+      required: [objective, iterations, converged, rows, sizes, costs]
+      additionalProperties: false
+      properties:
+        objective: {type: number, description: The sum of squared distances to the centres.}
+        iterations: {type: integer, description: Of the best start.}
+        converged: {type: boolean}
+        rows: {type: integer}
+        sizes: {type: array, items: {type: integer}, description: Rows in each cluster.}
+        costs: {type: array, items: {type: number}, description: The objective of each start.}
+        centres:
+          description: In the units that were clustered. Left out past 10,000 values.
+          type: array
+          items: {type: object, additionalProperties: {type: number}}
+
+    GraphResult:
+      description: Of the type graph.
+      type: object
+      required: [vertices, edges, self_loops, repeated_edges, components, largest_component,
+                 triangles, density, mean_degree, average_path, diameter, efficiency, clustering,
+                 transitivity, assortativity, mean_betweenness, mean_closeness, degree_histogram,
+                 distance_histogram]
+      additionalProperties: {$ref: "#/components/schemas/Figure"}
+      properties:
+        degree_histogram:
+          description: The degrees that occur, ascending.
+          type: array
+          items:
+            type: object
+            required: [degree, vertices]
+            additionalProperties: {type: integer}
+        distance_histogram:
+          description: Pairs of vertices at distance 1, 2 and so on.
+          type: array
+          items: {type: integer}
 
     Timing:
       description: Seconds. Each is null until it is known.
