@@ -8,6 +8,9 @@
 #include "core/solver/memory.h"
 #include "core/solver/random.h"
 
+/* The share of a bound by which summing twins' weights can miss it. */
+static const double CRUMB = 1e-12;
+
 static double weight_of(const FitTask *task, size_t i)
 {
     return task->weight ? task->weight[i] : 1;
@@ -109,6 +112,33 @@ static void set_variables(AccelDual *dual, const FitTask *task, const double *y,
     }
 }
 
+/* Begins from an earlier solution, scaled as far as helps and the wider bounds allow. Its
+ * objective, beta' K beta / 2 - target' beta, tells the curvature along that line. */
+static void start_warm(Dual *dual, const FitTask *task)
+{
+    AccelDual *variables = &dual->variables;
+    for (size_t i = 0; i < task->count; i++) {
+        double coef = task->warm->coef[i];
+        size_t half = is_regression(task) && coef < 0;
+        variables->beta[half * variables->rows + dual->position[i]] += coef;
+    }
+
+    size_t count = variables->halves * variables->rows;
+    double gain = 0, fullest = 0;
+    for (size_t v = 0; v < count; v++) {
+        gain += variables->target[v] * variables->beta[v];
+        fullest = fmax(fullest, variables->beta[v] / (variables->upper[v] + variables->lower[v]));
+    }
+    if (fullest == 0)
+        return;
+    double curvature = 2 * (task->warm->objective + gain);
+    double scale = gain < curvature / fullest ? fmax(1, gain / curvature) : 1 / fullest;
+    for (size_t v = 0; v < count; v++) {
+        double bound = variables->upper[v] + variables->lower[v], beta = scale * variables->beta[v];
+        variables->beta[v] = beta / bound > 1 - CRUMB ? bound : beta;
+    }
+}
+
 bool dual_init(Dual *dual, const Gram *gram, const FitTask *task, Fault *fault)
 {
     *dual = (Dual){
@@ -132,6 +162,8 @@ bool dual_init(Dual *dual, const Gram *gram, const FitTask *task, Fault *fault)
     variables->upper = variables->lower + count;
     variables->beta = variables->upper + count;
     set_variables(variables, task, y, weight);
+    if (task->warm)
+        start_warm(dual, task);
     return true;
 }
 
@@ -188,15 +220,14 @@ static double objective_of(const AccelDual *dual, const double *f)
 /* Shares each position's coefficient among its twins, filling one after another. */
 static void spread_coef(const Dual *dual, const FitTask *task, double *left, Fit *fit)
 {
-    const double crumb = 1e-12; /* of a bound: what summing the twins' weights can leave over */
     for (size_t p = 0; p < dual->variables.rows; p++)
         left[p] = dual_coef(&dual->variables, p);
     for (size_t i = 0; i < task->count; i++) {
         double *rest = &left[dual->position[i]], bound = unit_bound(task) * weight_of(task, i);
-        bool full = fabs(*rest) >= bound * (1 - crumb);
+        bool full = fabs(*rest) >= bound * (1 - CRUMB);
         fit->coef[i] = full ? copysign(bound, *rest) : *rest + 0.0;
         fit->bounded += full;
-        *rest = fabs(*rest) > bound * (1 + crumb) ? *rest - fit->coef[i] : 0;
+        *rest = fabs(*rest) > bound * (1 + CRUMB) ? *rest - fit->coef[i] : 0;
     }
 }
 

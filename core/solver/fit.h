@@ -12,6 +12,8 @@ typedef enum {
     SVM_NU_SVR,
 } SvmType;
 
+typedef struct Fit Fit;
+
 typedef struct {
     SvmType type;
     size_t count;
@@ -24,11 +26,14 @@ typedef struct {
     double tolerance;
     bool shrinking;
     uint64_t seed;
+    /* Where to begin: a fit of the same task at a c no larger, or NULL. Only for c_svc and
+     * epsilon_svr. */
+    const Fit *warm;
 } FitTask;
 
 /* The decision function is the sum of coef[i] K(rows[i], x), less rho. Both are scaled as LIBSVM
  * scales them, and `objective` is its obj. */
-typedef struct {
+struct Fit {
     double *coef; /* one for each of the task's rows */
     double rho;
     double objective;
@@ -42,7 +47,7 @@ typedef struct {
     AccelPrecision precision; /* in which it finished */
     size_t audit_rows;
     double audit_error; /* the largest difference between the device's f and the host's */
-} Fit;
+};
 
 void fit_clear(Fit *fit);
 

@@ -8,3 +8,12 @@ foreach isa : isas.keys()
   test('conformance-cpu-' + isa, conformance, args: 'cpu', depends: plugins,
        env: test_env + {'SVMPOOL_ISA': isa})
 endforeach
+
+foreach name : ['smo', 'trust']
+  program = executable('test_' + name, 'test_@0@.c'.format(name), 'fixture.c',
+                       dependencies: [samples, cmocka])
+  foreach isa : isas.keys()
+    test(name + '-' + isa, program, depends: plugins, env: test_env + {'SVMPOOL_ISA': isa},
+         timeout: 300)
+  endforeach
+endforeach

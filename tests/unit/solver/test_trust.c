@@ -1,0 +1,211 @@
+/* Prediction against the kernel's definition, and what becomes of a device that computes wrongly.
+ */
+#include <stdlib.h>
+
+#include "accel/host.h"
+#include "core/solver/decider.h"
+#include "core/solver/random.h"
+#include "core/solver/reference.h"
+#include "core/solver/self_test.h"
+#include "tests/unit/solver/fixture.h"
+
+enum {
+    MOST_CLASSES = 4,
+    MOST_PAIRS = 6
+};
+
+typedef struct {
+    DecisionFunctions functions;
+    uint64_t class_start[MOST_CLASSES + 1];
+    double rho[MOST_PAIRS];
+    AccelMatrix rows;
+    size_t pairs;
+} Machine;
+
+static const AccelPlugin *honest;
+
+static bool lying_read(AccelProblem *problem, double *f, AccelError *error)
+{
+    bool ok = honest->read(problem, f, error);
+    f[0] += 0.4;
+    return ok;
+}
+
+/* It has the CPU's memory and a flaw in its first sum. */
+static Accel *open_liar(void)
+{
+    static AccelPlugin liar;
+    Accel *accel = open_cpu(NULL);
+    honest = accel->plugin;
+    liar = *honest;
+    liar.read = lying_read;
+    accel->plugin = &liar;
+    return accel;
+}
+
+static void machine_init(Machine *machine, const SampleShape *shape, AccelKernelType type,
+                         size_t classes, size_t rows)
+{
+    Random random = {rows};
+    AccelMatrix vectors = sample_matrix(shape, 1);
+    double *coef = sample_alloc(shape->rows * (classes - 1), sizeof *coef);
+    for (size_t i = 0; i < shape->rows * (classes - 1); i++)
+        coef[i] = 2 * random_unit(&random) - 1;
+    for (size_t c = 0; c <= classes; c++)
+        machine->class_start[c] = c == 1 && classes > 2 ? 0 : shape->rows * c / classes;
+    machine->pairs = classes * (classes - 1) / 2;
+    for (size_t pair = 0; pair < machine->pairs; pair++)
+        machine->rho[pair] = random_unit(&random);
+    machine->functions = (DecisionFunctions){sample_kernel(type, &vectors), vectors, classes,
+                                             machine->class_start,          coef,    machine->rho};
+
+    SampleShape wider = *shape;
+    wider.rows = rows;
+    wider.columns += 2;
+    machine->rows = sample_matrix(&wider, 2);
+}
+
+static void machine_clear(Machine *machine)
+{
+    sample_free(&machine->functions.vectors);
+    sample_free(&machine->rows);
+    free((void *)machine->functions.coef);
+}
+
+static double class_sum(const Machine *machine, size_t row, size_t own, size_t output)
+{
+    const DecisionFunctions *functions = &machine->functions;
+    double sum = 0;
+    for (size_t v = machine->class_start[own]; v < machine->class_start[own + 1]; v++)
+        sum += functions->coef[v * (functions->classes - 1) + output] *
+               reference_kernel(&functions->kernel, &machine->rows, row, &functions->vectors, v);
+    return sum;
+}
+
+static double *decide(const Machine *machine, Accel *accel, DecisionNeed need)
+{
+    Fault fault;
+    double *values = sample_alloc(machine->rows.rows * machine->pairs, sizeof *values);
+    Decider *decider = decider_new(&machine->functions, &fault);
+    assert_non_null(decider);
+    assert_true(decider_run(decider, accel, &machine->rows, need, values, &fault));
+    decider_free(decider);
+    return values;
+}
+
+static void assert_exact(Machine *machine)
+{
+    double *values = decide(machine, NULL, DECIDE_VALUES), *value = values;
+    size_t classes = machine->functions.classes;
+    for (size_t r = 0; r < machine->rows.rows; r++)
+        for (size_t i = 0, pair = 0; i < classes; i++)
+            for (size_t j = i + 1; j < classes; j++, pair++)
+                assert_near(*value++,
+                            class_sum(machine, r, i, j - 1) + class_sum(machine, r, j, i) -
+                                machine->rho[pair],
+                            1e-11);
+    free(values);
+    machine_clear(machine);
+}
+
+static void values_match_the_definition(void **state)
+{
+    (void)state;
+    const SampleShape shapes[] = {
+        {"dense", 70, 9, 1, VALUES_REAL, false},
+        {"scattered", 70, 4000, 0.002, VALUES_REAL, true},
+        {"no vectors", 0, 3, 1, VALUES_REAL, false},
+    };
+    const size_t rows[] = {1, 2, 3, 35};
+    for (size_t s = 0; s < 3; s++) {
+        for (AccelKernelType type = ACCEL_LINEAR; type <= ACCEL_SIGMOID; type++) {
+            for (size_t r = 0; r < 4; r++) {
+                Machine machine;
+                machine_init(&machine, &shapes[s], type, 2 + (r + type) % 3, rows[r]);
+                assert_exact(&machine);
+            }
+        }
+    }
+}
+
+static void distant_rows_lose_no_digits(void **state)
+{
+    (void)state;
+    for (size_t rows = 1; rows < 50; rows += 40) {
+        Machine machine;
+        machine_init(&machine, &(SampleShape){"", 70, 4, 1, VALUES_REAL, false}, ACCEL_RBF, 3,
+                     rows);
+        const AccelMatrix *both[] = {&machine.functions.vectors, &machine.rows};
+        for (size_t m = 0; m < 2; m++)
+            for (size_t r = 0; r < both[m]->rows; r += 2)
+                ((double *)both[m]->value)[both[m]->start[r]] += 1.7e9;
+        assert_exact(&machine);
+    }
+}
+
+static void signs_are_those_of_float64_on_any_device(void **state)
+{
+    (void)state;
+    Machine machine;
+    machine_init(&machine, &(SampleShape){"", 600, 9, 1, VALUES_REAL, false}, ACCEL_RBF, 2, 700);
+    double *exact = decide(&machine, NULL, DECIDE_VALUES);
+    machine.rho[0] += exact[5] - 1e-10; /* far closer to the boundary than float32 can tell */
+    free(exact);
+    exact = decide(&machine, NULL, DECIDE_VALUES);
+
+    Accel *devices[] = {open_cpu(NULL), open_liar()};
+    for (size_t d = 0; d < 2; d++) {
+        double *values = decide(&machine, devices[d], DECIDE_SIGNS);
+        size_t rounded = 0;
+        for (size_t r = 0; r < machine.rows.rows; r++) {
+            assert_near(values[r], exact[r], r == 5 ? 1e-12 : 1e-4);
+            rounded += fabs(values[r] - exact[r]) > 1e-12;
+        }
+        assert_true(d == 0 ? rounded > machine.rows.rows / 2 : rounded == 0);
+        free(values);
+        accel_close(devices[d]);
+    }
+    free(exact);
+    machine_clear(&machine);
+}
+
+static void the_self_test_catches_a_wrong_device(void **state)
+{
+    (void)state;
+    Fault fault;
+    Accel *sound = open_cpu(NULL), *liar = open_liar();
+    assert_true(device_self_test(sound, &fault));
+    assert_false(device_self_test(liar, &fault));
+    assert_string_equal(fault.code, "self_test_failed");
+    accel_close(sound);
+    accel_close(liar);
+}
+
+static void the_audit_catches_a_wrong_device(void **state)
+{
+    (void)state;
+    Trial trial =
+        trial_new(&(SampleShape){"", 30, 4, 1, VALUES_REAL, false}, SVM_C_SVC, ACCEL_RBF, 1);
+    Accel *liar = open_liar();
+    Fit fit;
+    Fault fault;
+    assert_false(trial_run(&trial, liar, NULL, &fit, &fault));
+    assert_string_equal(fault.code, "audit_failed");
+    assert_int_equal(fault.kind, FAULT_DEVICE);
+    accel_close(liar);
+    trial_free(&trial);
+}
+
+int main(int argc, char **argv)
+{
+    (void)argc;
+    host_limit_spinning(argv);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(values_match_the_definition),
+        cmocka_unit_test(distant_rows_lose_no_digits),
+        cmocka_unit_test(signs_are_those_of_float64_on_any_device),
+        cmocka_unit_test(the_self_test_catches_a_wrong_device),
+        cmocka_unit_test(the_audit_catches_a_wrong_device),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
