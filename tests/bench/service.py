@@ -28,14 +28,17 @@ class Server:
         self.pid = pid
         self.connection = http.client.HTTPConnection(address)
 
-    def call(self, path: str, body: bytes | Iterable[bytes] | None = None) -> Any:
+    def fetch(self, path: str, body: bytes | Iterable[bytes] | None = None) -> bytes:
         headers = {"Authorization": f"Bearer {TOKEN}"}
         self.connection.request("GET" if body is None else "POST", path, body, headers)
         response = self.connection.getresponse()
-        answer = json.load(response)
+        answer = response.read()
         if response.status >= 400:
             raise RuntimeError(answer)
         return answer
+
+    def call(self, path: str, body: bytes | Iterable[bytes] | None = None) -> Any:
+        return json.loads(self.fetch(path, body))
 
     def upload(self, body: bytes | Iterable[bytes]) -> str:
         return str(self.call("/v1/datasets", body)["id"])

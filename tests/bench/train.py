@@ -12,7 +12,7 @@ import numpy as np
 
 import chart
 from primal import primal
-from service import serve
+from service import generated_rows, report_latency, serve
 from trainers import Run, run_libsvm, run_onedal, run_svmpool
 from workloads import Workload, read_rows, read_workloads
 
@@ -162,8 +162,11 @@ def main() -> None:
         return
 
     ceiling, outcomes = multiply_add_ceiling(), []
-    print(f"{options.threads} threads; ceiling {ceiling / 1e9:.0f}G multiply-adds a second\n")
-    print(HEADER)
+    print(f"{options.threads} threads; ceiling {ceiling / 1e9:.0f}G multiply-adds a second")
+    with serve("--workers", "cpu") as server:
+        tiny = server.upload(generated_rows(40, 2))
+        report_latency("Tiny job, submit to succeeded", 100, lambda: server.train(tiny))
+    print("\n" + HEADER)
     for workload in workloads:
         outcomes.append(measure(workload, options))
         print(table_row(outcomes[-1], ceiling), flush=True)
