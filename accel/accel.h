@@ -85,6 +85,7 @@ typedef struct AccelDevice AccelDevice;
 typedef struct AccelData AccelData;
 typedef struct AccelProblem AccelProblem;
 typedef struct AccelSmo AccelSmo;
+typedef struct AccelGilbert AccelGilbert;
 
 typedef struct {
     unsigned version;
@@ -131,6 +132,8 @@ typedef struct {
 
     /* Whole rounds of SMO on the device: see accel/smo.h. */
     const AccelSmo *smo;
+    /* Gilbert's steps in fixed point: see accel/gilbert.h. */
+    const AccelGilbert *gilbert;
     /* A simulated device's modelled clock cycles since it was opened. */
     uint64_t (*modelled_cycles)(AccelDevice *device);
 } AccelPlugin;

@@ -29,7 +29,6 @@ typedef struct {
     uint32_t positive, negative, lambda;
 } AccelStep;
 
-typedef struct AccelGilbert AccelGilbert;
 struct AccelGilbert {
     /* Advances the state, and lists the steps. It takes fewer than `limit` only if it stops. */
     bool (*advance)(AccelDevice *device, const AccelHulls *hulls, AccelStep *steps, size_t limit,

@@ -162,11 +162,10 @@ bool card_open(Card *card, const char *unit, const AccelOptions *options, AccelI
     return started;
 }
 
-/* A broken card may still be running a kernel, so all that it holds is left until the process
- * ends. Resetting it is for its operator to decide. */
+/* XRT cannot abort a hung kernel. Resetting the card is for its operator to decide. */
 void card_close(Card *card)
 {
-    if (!card->handle || card->broken.status)
+    if (!card->handle)
         return;
     for (KernelKind kind = 0; kind < KERNEL_KINDS; kind++)
         for (size_t u = 0; u < card->unit_count[kind]; u++) {

@@ -198,5 +198,6 @@ __attribute__((visibility("default"))) const AccelPlugin accel_plugin = {
     .read = read_sums,
     .rows = pass_rows,
     .apply = pass_apply,
+    .gilbert = &ARRAY,
     .modelled_cycles = modelled_cycles,
 };

@@ -40,7 +40,7 @@ bool buffer_reserve(Card *card, Buffer *buffer, const Unit *unit, size_t size, A
 
 void buffer_free(Card *card, Buffer *buffer)
 {
-    if (buffer->handle && !card->broken.status)
+    if (buffer->handle)
         xrtBOFree(buffer->handle);
     card->allocated -= buffer->size;
     *buffer = (Buffer){0};

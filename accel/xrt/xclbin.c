@@ -5,6 +5,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "hls/design.h"
+
 /* A section that is a count, and then so many entries. */
 typedef struct {
     size_t count;
@@ -68,6 +70,15 @@ static bool sections_fit(const struct axlf *xclbin)
     return true;
 }
 
+/* XRT trusts an argument's number. Other people's kernels are never opened, so may have any. */
+static bool has_buffer(const char *unit, unsigned argument)
+{
+    for (const KernelSignature *kernel = KERNELS; kernel < KERNELS + KERNEL_KINDS; kernel++)
+        if (strncmp(unit, kernel->name, strlen(kernel->name)) == 0)
+            return argument < kernel->buffers;
+    return true;
+}
+
 static bool wiring_is_sound(const struct axlf *xclbin, uint32_t wiring_kind, uint32_t bank_kind)
 {
     Table units = unit_table(xclbin), banks = bank_table(xclbin, bank_kind);
@@ -77,7 +88,7 @@ static bool wiring_is_sound(const struct axlf *xclbin, uint32_t wiring_kind, uin
     for (size_t w = 0; w < wires.count; w++)
         if ((size_t)wire[w].m_ip_layout_index >= units.count ||
             (size_t)wire[w].mem_data_index >= banks.count ||
-            (unsigned)wire[w].arg_index > UINT8_MAX)
+            !has_buffer(xclbin_unit(xclbin, wire[w].m_ip_layout_index), wire[w].arg_index))
             return false;
     return !units.damaged && !banks.damaged && !wires.damaged;
 }

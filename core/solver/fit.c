@@ -35,6 +35,9 @@ void fit_clear(Fit *fit)
 
 AccelPrecision fit_precision(const Gram *gram, const FitTask *task)
 {
+    /* Gilbert's tolerance is relative to a distance that is not known yet, and may be tiny. */
+    if (task->gilbert)
+        return gram_precision(gram, 1, 0);
     double squares = 0;
     for (size_t i = 0; i < task->count; i++)
         squares += task->weight ? task->weight[i] * task->weight[i] : 1;

@@ -13,6 +13,7 @@ typedef enum {
 } SvmType;
 
 typedef struct Fit Fit;
+typedef struct GilbertOptions GilbertOptions;
 
 typedef struct {
     SvmType type;
@@ -29,6 +30,7 @@ typedef struct {
     /* Where to begin: a fit of the same task at a c no larger, or NULL. Only for c_svc and
      * epsilon_svr. */
     const Fit *warm;
+    const GilbertOptions *gilbert; /* NULL for SMO */
 } FitTask;
 
 /* The decision function is the sum of coef[i] K(rows[i], x), less rho. Both are scaled as LIBSVM
@@ -47,6 +49,8 @@ struct Fit {
     AccelPrecision precision; /* in which it finished */
     size_t audit_rows;
     double audit_error; /* the largest difference between the device's f and the host's */
+    double bound;       /* Gilbert's c_svc: no model has a lower objective */
+    double quantum;     /* Gilbert's array rounded the features to multiples of this */
 };
 
 void fit_clear(Fit *fit);

@@ -1,0 +1,242 @@
+#include "core/solver/gilbert/hulls.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "core/solver/gram_device.h"
+
+/* Below these fractions of the largest K(x, x), ww is taken for 0. A ridge always keeps it above 0,
+ * so there the only limit is rounding. */
+#define TOUCHING_CAPPED 1e-10
+#define TOUCHING_RIDGED 1e-14
+
+static double weight_of(const FitTask *task, size_t index)
+{
+    return task->weight ? task->weight[index] : 1;
+}
+
+static double total_weight(const FitTask *task)
+{
+    double total = 0;
+    for (size_t i = 0; i < task->count; i++)
+        total += weight_of(task, i);
+    return total;
+}
+
+static Hull gather_side(Hulls *hulls, const Gram *gram, size_t begin, double y)
+{
+    const FitTask *task = hulls->task;
+    bool capped = task->type == SVM_NU_SVC;
+    double unit_cap = capped ? 2 / (task->nu * total_weight(task)) : INFINITY, unspent = 1;
+    size_t p = begin;
+    for (size_t i = 0; i < task->count; i++) {
+        if (task->y[i] != y)
+            continue;
+        hulls->index[p] = i;
+        hulls->rows[p] = task->rows[i];
+        hulls->ridge[p] = capped ? 0 : 1 / (2 * task->c * weight_of(task, i));
+        hulls->self[p] = gram_diagonal(gram, task->rows[i]) + hulls->ridge[p];
+        hulls->largest_self = fmax(hulls->largest_self, hulls->self[p] - hulls->ridge[p]);
+        hulls->cap[p] = unit_cap * weight_of(task, i);
+        hulls->a[p] = fmin(unspent, hulls->cap[p]);
+        unspent -= hulls->a[p++];
+    }
+    return (Hull){.begin = begin, .end = p, .y = y};
+}
+
+bool hulls_init(Hulls *hulls, const Gram *gram, const FitTask *task, const FitMonitor *monitor,
+                Fault *fault)
+{
+    size_t count = task->count;
+    *hulls = (Hulls){.task = task,
+                     .count = count,
+                     .meter = meter_for(gram, monitor),
+                     .index = calloc(count, sizeof *hulls->index),
+                     .rows = calloc(count, sizeof *hulls->rows),
+                     .ridge = calloc(count, sizeof *hulls->ridge),
+                     .self = calloc(count, sizeof *hulls->self),
+                     .cap = calloc(count, sizeof *hulls->cap),
+                     .a = calloc(count, sizeof *hulls->a),
+                     .g = calloc(count, sizeof *hulls->g)};
+    if (!hulls->index || !hulls->rows || !hulls->ridge || !hulls->self || !hulls->cap ||
+        !hulls->a || !hulls->g)
+        return fault_no_memory(fault);
+    hulls->sides[0] = gather_side(hulls, gram, 0, 1);
+    hulls->sides[1] = gather_side(hulls, gram, hulls->sides[0].end, -1);
+    return true;
+}
+
+void hulls_clear(Hulls *hulls)
+{
+    free(hulls->index);
+    free(hulls->rows);
+    free(hulls->ridge);
+    free(hulls->self);
+    free(hulls->cap);
+    free(hulls->a);
+    free(hulls->g);
+}
+
+bool hulls_support(const Hulls *hulls, Support *support, Fault *fault)
+{
+    *support = (Support){.rows = malloc(hulls->count * sizeof *support->rows),
+                         .coef = malloc(hulls->count * sizeof *support->coef)};
+    if (!support->rows || !support->coef) {
+        support_clear(support);
+        return fault_no_memory(fault);
+    }
+    for (size_t p = 0; p < hulls->count; p++)
+        if (hulls->a[p] > 0) {
+            support->rows[support->count] = hulls->rows[p];
+            support->coef[support->count++] = hulls_y(hulls, p) * hulls->a[p];
+        }
+    return true;
+}
+
+void support_clear(Support *support)
+{
+    free(support->rows);
+    free(support->coef);
+    *support = (Support){0};
+}
+
+/* Returns a bound on how far the side's mean could fall, were its weight put on the lowest g.
+ * Without caps the bound is exact. */
+static double survey_side(const Hulls *hulls, Hull *side)
+{
+    const double *a = hulls->a, *g = hulls->g, *cap = hulls->cap;
+    double low = INFINITY, high = -INFINITY, mean = 0, excess = 0;
+#pragma omp simd reduction(min : low) reduction(max : high) reduction(+ : mean)
+    for (size_t p = side->begin; p < side->end; p++) {
+        double own = g[p];
+        double rising = a[p] < cap[p] ? own : INFINITY, falling = a[p] > 0 ? own : -INFINITY;
+        low = rising < low ? rising : low;
+        high = falling > high ? falling : high;
+        mean += a[p] * own;
+    }
+#pragma omp simd reduction(+ : excess)
+    for (size_t p = side->begin; p < side->end; p++) {
+        double above = g[p] - low;
+        excess += a[p] * (above > 0 ? above : 0);
+    }
+
+    size_t lowest = side->begin;
+    while (lowest < side->end && !(g[lowest] == low && a[lowest] < cap[lowest]))
+        lowest++;
+    *side = (Hull){side->begin, side->end, side->y, lowest, low, high, mean};
+    return excess;
+}
+
+void hulls_survey(Hulls *hulls)
+{
+    double excess = survey_side(hulls, &hulls->sides[0]) + survey_side(hulls, &hulls->sides[1]);
+    hulls->ww = hulls->sides[0].mean + hulls->sides[1].mean;
+    hulls->gap = excess / hulls->ww;
+}
+
+static bool fail_overlapping(const Hulls *hulls, Fault *fault)
+{
+    if (hulls->task->type == SVM_NU_SVC) {
+        fault_set(fault, FAULT_UNSOLVED, "hulls_overlap",
+                  "the classes' hulls overlap at nu %g, so no margin separates them",
+                  hulls->task->nu);
+        return fault_advise(fault, "Raise nu, which shrinks the hulls, or use the type c_svc.");
+    }
+    fault_set(fault, FAULT_UNSOLVED, "hulls_overlap",
+              "the classes' hulls overlap at c %g: c is too large for the features' scale, or the "
+              "kernel is not positive definite",
+              hulls->task->c);
+    return fault_advise(fault, "Lower c, scale the features, or use the solver smo.");
+}
+
+static bool check_apart(const Hulls *hulls, Fault *fault)
+{
+    if (!isfinite(hulls->ww) || !isfinite(hulls->largest_self)) {
+        fault_set(fault, FAULT_UNSOLVED, "overflow", "the kernel's values overflow");
+        return fault_advise(fault, "Scale the features, or lower gamma or the degree.");
+    }
+    double touching = hulls->task->type == SVM_NU_SVC ? TOUCHING_CAPPED : TOUCHING_RIDGED;
+    return hulls->ww > touching * hulls->largest_self || fail_overlapping(hulls, fault);
+}
+
+bool hulls_may_go_on(Hulls *hulls, Fault *fault)
+{
+    if (!check_apart(hulls, fault))
+        return false;
+    if (hulls->iterations >= fmax(1e6, 100.0 * hulls->count)) {
+        if (hulls->gap >= 1)
+            return fail_overlapping(hulls, fault);
+        fault_set(fault, FAULT_UNSOLVED, "iteration_limit",
+                  "Gilbert's algorithm still had a gap of %.3g after %" PRIu64 " steps", hulls->gap,
+                  hulls->iterations);
+        return fault_advise(fault, "Raise the tolerance, lower c, scale the features, or use "
+                                   "pairwise steps or the solver smo.");
+    }
+    hulls->meter.progress = (FitProgress){.gap = hulls->gap, .iterations = hulls->iterations};
+    return meter_tick(&hulls->meter, fault);
+}
+
+/* The g at which a capped side's margin lies: that of its free rows, or between the others. */
+static double margin_level(const Hulls *hulls, const Hull *side)
+{
+    double sum = 0;
+    size_t free_rows = 0;
+    for (size_t p = side->begin; p < side->end; p++)
+        if (hulls->a[p] > 0 && hulls->a[p] < hulls->cap[p]) {
+            sum += hulls->g[p];
+            free_rows++;
+        }
+    if (free_rows)
+        return sum / free_rows;
+    return isfinite(side->low) ? (side->low + side->high) / 2 : side->high;
+}
+
+/* Both of these return the factor from a to a coefficient. */
+
+static double fit_capped(const Hulls *hulls, Fit *fit)
+{
+    double positive = margin_level(hulls, &hulls->sides[0]);
+    double negative = margin_level(hulls, &hulls->sides[1]);
+    double scale = 2 / (positive + negative);
+    fit->rho = scale * (positive - negative) / 2;
+    fit->objective = scale * scale * hulls->ww / 2;
+    fit->implied = scale * 2 / (hulls->task->nu * total_weight(hulls->task));
+    return scale;
+}
+
+static double fit_ridged(const Hulls *hulls, Fit *fit)
+{
+    double scale = 2 / hulls->ww;
+    fit->rho = scale * (hulls->sides[0].mean - hulls->sides[1].mean) / 2;
+    fit->objective = 0;
+    for (size_t p = 0; p < hulls->count; p++) {
+        double margin = scale * hulls_margin(hulls, p);
+        double slack = fmax(0, 1 - margin + hulls_y(hulls, p) * fit->rho);
+        fit->objective += (scale * hulls->a[p] * margin + slack * slack / hulls->ridge[p]) / 2;
+    }
+    fit->bound = scale; /* the dual objective */
+    fit->implied = NAN;
+    return scale;
+}
+
+bool hulls_fit(const Hulls *hulls, Fit *fit, Fault *fault)
+{
+    if (!check_apart(hulls, fault))
+        return false;
+    double scale =
+        hulls->task->type == SVM_NU_SVC ? fit_capped(hulls, fit) : fit_ridged(hulls, fit);
+    if (!(scale > 0) || !isfinite(fit->objective))
+        return fail_overlapping(hulls, fault);
+    fit->coef = calloc(hulls->count, sizeof *fit->coef);
+    if (!fit->coef)
+        return fault_no_memory(fault);
+    for (size_t p = 0; p < hulls->count; p++) {
+        if (hulls->a[p] > 0)
+            fit->coef[hulls->index[p]] = scale * hulls_y(hulls, p) * hulls->a[p];
+        fit->bounded += hulls->a[p] == hulls->cap[p];
+    }
+    fit->gap = hulls->gap;
+    fit->iterations = hulls->iterations;
+    return true;
+}

@@ -1,0 +1,141 @@
+#include "core/solver/gilbert/quantised.h"
+
+#include <math.h>
+
+#include "core/solver/memory.h"
+
+/* 16 K(x, x), with its fractional bits, has to fit in 63 bits. */
+#define LARGEST_SELF (0x1p63 / 16 / FIXED_ONE)
+
+static size_t cells_for(size_t features)
+{
+    return features ? (features + CELL_FEATURES - 1) / CELL_FEATURES : 1;
+}
+
+bool gilbert_check_array(size_t rows, size_t features, Fault *fault)
+{
+    size_t capacity = accel_gilbert_capacity(cells_for(features));
+    if (rows <= capacity)
+        return true;
+    if (capacity)
+        fault_set(fault, FAULT_LIMIT, "too_large_for_array",
+                  "%zu rows of %zu features do not fit on chip: the limit of Gilbert's array is "
+                  "%zu such rows",
+                  rows, features, capacity);
+    else
+        fault_set(fault, FAULT_LIMIT, "too_large_for_array",
+                  "%zu features do not fit on chip: the limit of Gilbert's array is %d", features,
+                  ARRAY_MAX_FEATURES);
+    return fault_advise(fault, "Leave out \"bits\": the floating-point path has no such limit.");
+}
+
+/* Numbers the columns that the rows use, from 1, and returns how many there are. */
+static size_t find_features(const AccelMatrix *x, const Hulls *hulls, uint32_t *feature,
+                            double *largest)
+{
+    size_t count = 0;
+    for (size_t p = 0; p < hulls->count; p++)
+        for (uint64_t e = x->start[hulls->rows[p]]; e < x->start[hulls->rows[p] + 1]; e++) {
+            if (!feature[x->column[e]])
+                feature[x->column[e]] = ++count;
+            *largest = fmax(*largest, fabs(x->value[e]));
+        }
+    return count;
+}
+
+/* One quantum serves all columns: one for each would change the problem, not just round it. */
+static bool round_points(Quantised *problem, const AccelMatrix *x, const Hulls *hulls, Fault *fault)
+{
+    AUTO_FREE uint32_t *feature = NEW_ARRAY(uint32_t, x->columns);
+    if (!feature)
+        return fault_no_memory(fault);
+    double largest = 0;
+    size_t features = find_features(x, hulls, feature, &largest);
+    if (!gilbert_check_array(hulls->count, features, fault))
+        return false;
+    size_t width = cells_for(features) * CELL_FEATURES;
+    problem->array.cells = cells_for(features);
+    problem->array.points = problem->points = calloc(hulls->count * width, sizeof(int16_t));
+    if (!problem->points)
+        return fault_no_memory(fault);
+
+    int highest = (1 << (hulls->task->gilbert->bits - 1)) - 1;
+    largest = largest > 0 ? largest : 1;
+    problem->quantum = largest / highest;
+    for (size_t p = 0; p < hulls->count; p++)
+        for (uint64_t e = x->start[hulls->rows[p]]; e < x->start[hulls->rows[p] + 1]; e++)
+            problem->points[p * width + feature[x->column[e]] - 1] =
+                lround(x->value[e] / largest * highest);
+    return true;
+}
+
+static bool round_ridges(Quantised *problem, const Hulls *hulls, Fault *fault)
+{
+    size_t width = problem->array.cells * CELL_FEATURES;
+    for (size_t p = 0; p < hulls->count; p++) {
+        double ridge = round(hulls->ridge[p] / problem->quantum / problem->quantum), self = ridge;
+        for (size_t f = p * width; f < (p + 1) * width; f++)
+            self += problem->points[f] * problem->points[f];
+        if (ridge < 1 || !(self < LARGEST_SELF)) {
+            fault_set(fault, FAULT_INVALID, "too_few_bits",
+                      "c %g is too %s for %u bits, with features in steps of %g", hulls->task->c,
+                      ridge < 1 ? "large" : "small", hulls->task->gilbert->bits, problem->quantum);
+            return fault_advise(fault, "Use \"scale\": \"minmax\", %s, or leave out \"bits\".",
+                                ridge < 1 ? "more bits or a smaller c" : "a larger c");
+        }
+        problem->diagonal[p] = (int64_t)ridge;
+        problem->largest_self = fmax(problem->largest_self, self);
+    }
+    return true;
+}
+
+void quantised_exact_state(const Quantised *problem, const Hulls *hulls, double *state)
+{
+    size_t width = problem->array.cells * CELL_FEATURES;
+    double w[ARRAY_MAX_FEATURES] = {0};
+    for (size_t p = 0; p < hulls->count; p++)
+        for (size_t f = 0; f < width; f++)
+            w[f] += hulls_y(hulls, p) * hulls->a[p] * problem->points[p * width + f];
+    state[hulls->count] = 0;
+    for (size_t p = 0; p < hulls->count; p++) {
+        double coef = hulls_y(hulls, p) * hulls->a[p];
+        state[p] = coef * problem->diagonal[p];
+        for (size_t f = 0; f < width; f++)
+            state[p] += w[f] * problem->points[p * width + f];
+        state[hulls->count] += coef * state[p];
+    }
+}
+
+/* The first a is 1 on one row of each class, so the first state is whole numbers. */
+static bool start_state(Quantised *problem, const Hulls *hulls, Fault *fault)
+{
+    AUTO_FREE double *exact = NEW_ARRAY(double, hulls->count + 1);
+    if (!exact)
+        return fault_no_memory(fault);
+    quantised_exact_state(problem, hulls, exact);
+    for (size_t p = 0; p <= hulls->count; p++)
+        problem->state[p] = llround(exact[p] * FIXED_ONE);
+    return true;
+}
+
+bool quantised_init(Quantised *problem, const AccelMatrix *x, const Hulls *hulls, Fault *fault)
+{
+    *problem = (Quantised){.diagonal = calloc(hulls->count, sizeof *problem->diagonal),
+                           .state = calloc(hulls->count + 1, sizeof *problem->state)};
+    problem->array = (AccelHulls){.rows = hulls->count,
+                                  .positives = hulls->sides[0].end,
+                                  .diagonal = problem->diagonal,
+                                  .tolerance = fmin(hulls->task->tolerance, 1) * FIXED_ONE,
+                                  .state = problem->state};
+    if (!problem->diagonal || !problem->state)
+        return fault_no_memory(fault);
+    return round_points(problem, x, hulls, fault) && round_ridges(problem, hulls, fault) &&
+           start_state(problem, hulls, fault);
+}
+
+void quantised_clear(Quantised *problem)
+{
+    free(problem->points);
+    free(problem->diagonal);
+    free(problem->state);
+}

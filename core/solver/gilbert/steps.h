@@ -1,0 +1,7 @@
+/* The two ways to shorten w. Each needs a fresh survey that found a gap. */
+#pragma once
+
+#include "core/solver/gilbert/rows.h"
+
+MUST_CHECK bool step_pairwise(Hulls *hulls, KernelRows *rows, Fault *fault);
+MUST_CHECK bool step_plain(Hulls *hulls, KernelRows *rows, Fault *fault);
