@@ -76,7 +76,7 @@ def run_onedal(workload: Workload, train: Rows, test: Rows, python: Path, thread
         np.save(Path(name) / "y", train.y)
         for cache_mb in ONEDAL_CACHES_MB * (REPEATS if workload.small else 1):
             runs.append(json.loads(subprocess.check_output(
-                [python, Path(__file__).with_name("onedal.py"), name,
+                [python, Path(__file__).with_name("fit_onedal.py"), name,
                  json.dumps({**parameters, "cache_size": cache_mb})],
                 preexec_fn=lambda: os.sched_setaffinity(0, processors))))
     best = min(runs, key=lambda run: float(run["train_s"]))

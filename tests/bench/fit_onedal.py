@@ -1,6 +1,6 @@
 """Times one fit of Intel's oneDAL. It runs under the Python that has scikit-learn-intelex.
 
-usage: onedal.py FOLDER PARAMETERS     the folder holds the arrays x, y and test; the rest is JSON
+usage: fit_onedal.py FOLDER PARAMETERS   the folder holds the arrays x, y and test; the rest is JSON
 """
 
 import json
