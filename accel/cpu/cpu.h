@@ -33,6 +33,7 @@ struct AccelData {
     size_t words;    /* in a row of a tile */
     double per_step; /* for integers: turns a value into one */
     Buffer centre;   /* if not empty, a double for each feature: it is subtracted */
+    Buffer encoded;  /* if not empty, every row as words */
 };
 
 /* For each rare feature, the active rows that have it. */

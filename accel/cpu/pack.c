@@ -8,105 +8,160 @@ enum {
     SIGNED_BYTE_BIAS = 128
 };
 
+/* What a row adds to its measures, in a tile and in a sheaf. They lead each encoded row. */
+enum {
+    TILE_TERM,
+    SHEAF_TERM,
+    TERM_COUNT
+};
+
 typedef struct {
-    double norm;
-    double sum;
-} RowTotals;
+    double of[TERM_COUNT];
+} Terms;
 
-/* The size of one feature. */
-typedef enum {
-    AS_BYTE = 1,
-    AS_SHORT = 2,
-    AS_FLOAT = 4,
-    AS_DOUBLE = 8,
-} Encoding;
+/* Words that lie `stride` bytes apart. They hold zeros at first. */
+typedef struct {
+    uint8_t *first;
+    size_t stride;
+} Words;
 
-static Encoding encoding_of(const AccelData *data)
+static bool has_signed_bytes(const AccelData *data)
 {
-    return data->kernels->word_bytes / features_per_word(data);
+    return features_per_word(data) == sizeof(uint32_t);
 }
 
-static double square(double value)
-{
-    return value * value;
-}
-
-SPECIALISED RowTotals scatter_integers(Encoding encoding, const AccelData *data, uint32_t row,
-                                       uint8_t *words, size_t stride, uint8_t bias)
+SPECIALISED Terms encode_integers(size_t per_word, const AccelData *data, uint32_t row, Words words)
 {
     const AccelMatrix x = data->x;
     const uint32_t *feature = data->feature.bytes;
     const double per_step = data->per_step;
-    uint32_t norm = 0, sum = 0, per_word = sizeof(uint32_t) / encoding;
+    uint32_t norm = 0, sum = 0, width = sizeof(uint32_t) / per_word;
     for (uint64_t e = x.start[row], end = x.start[row + 1]; e < end; e++) {
         uint32_t place = feature[x.column[e]], steps = (int32_t)(x.value[e] * per_step + 0.5);
-        words[place / per_word * stride + place % per_word * encoding] = steps - bias;
+        words.first[place / per_word * words.stride + place % per_word * width] = steps;
         norm += steps * steps;
         sum += steps;
     }
-    return (RowTotals){norm, sum};
+    double term = curve_term(&data->shape.curve, norm);
+    return (Terms){{term, has_signed_bytes(data) ? term + SIGNED_BYTE_BIAS * (double)sum : term}};
 }
 
-SPECIALISED RowTotals scatter_reals(Encoding encoding, const AccelData *data, uint32_t row,
-                                    uint8_t *words, size_t stride)
+/* The norm is that of the rounded values, so that a row's distance from itself is nil. */
+SPECIALISED Terms encode_reals(size_t size, const AccelData *data, uint32_t row, Words words)
+{
+    const AccelMatrix x = data->x;
+    const uint32_t *feature = data->feature.bytes;
+    const size_t spare = data->words; /* where rare features go, which is quicker than a test */
+    double norm = 0;
+    for (uint64_t e = x.start[row], end = x.start[row + 1]; e < end; e++) {
+        double value = size == sizeof(float) ? (float)x.value[e] : x.value[e];
+        store_word(words.first + smaller(feature[x.column[e]], spare) * words.stride, 0, size,
+                   value);
+        norm += value * value;
+    }
+    double term = curve_term(&data->shape.curve, norm);
+    return (Terms){{term, term}};
+}
+
+static Terms encode_centred(const AccelData *data, uint32_t row, Words words)
 {
     const AccelMatrix x = data->x;
     const uint32_t *feature = data->feature.bytes;
     const double *centre = data->centre.bytes;
-    const size_t spare = data->words; /* where rare features go, which is quicker than a test */
-    for (size_t w = 0; centre && w < spare; w++)
-        store_word(words + w * stride, 0, encoding, -centre[w]);
-
-    /* The norm is that of the rounded values, so that a row's distance from itself is nil. */
+    size_t size = data->kernels->word_bytes;
+    uint64_t e = x.start[row];
     double norm = 0;
-    for (uint64_t e = x.start[row], end = x.start[row + 1]; e < end; e++) {
-        size_t place = feature[x.column[e]];
-        uint8_t *word = words + smaller(place, spare) * stride;
-        store_word(word, 0, encoding, centre ? x.value[e] - centre[place] : x.value[e]);
-        norm += centre ? 0 : square(load_word(word, 0, encoding));
+    for (size_t w = 0; w < data->words; w++) {
+        double value = e < x.start[row + 1] && feature[x.column[e]] == w ? x.value[e++] : 0;
+        store_word(words.first + w * words.stride, 0, size, value - centre[w]);
+        value = load_word(words.first + w * words.stride, 0, size);
+        norm += value * value;
     }
-    for (size_t w = 0; centre && w < spare; w++)
-        norm += square(load_word(words + w * stride, 0, encoding));
-    return (RowTotals){norm, 0};
+    double term = curve_term(&data->shape.curve, norm);
+    return (Terms){{term, term}};
 }
 
-/* Writes a row's entries into words that lie `stride` bytes apart. */
-static RowTotals scatter(const AccelData *data, uint32_t row, uint8_t *words, size_t stride,
-                         uint8_t bias)
+static Terms encode(const AccelData *data, uint32_t row, Words words)
 {
-    switch (encoding_of(data)) {
-    case AS_BYTE:
-        return scatter_integers(AS_BYTE, data, row, words, stride, bias);
-    case AS_SHORT:
-        return scatter_integers(AS_SHORT, data, row, words, stride, bias);
-    case AS_FLOAT:
-        return scatter_reals(AS_FLOAT, data, row, words, stride);
-    default:
-        return scatter_reals(AS_DOUBLE, data, row, words, stride);
-    }
+    if (data->centre.bytes)
+        return encode_centred(data, row, words);
+    if (data->shape.measure == MEASURE_INTEGER)
+        return has_signed_bytes(data) ? encode_integers(4, data, row, words)
+                                      : encode_integers(2, data, row, words);
+    return data->kernels->word_bytes == sizeof(float)
+               ? encode_reals(sizeof(float), data, row, words)
+               : encode_reals(sizeof(double), data, row, words);
 }
 
-static uint8_t tile_bias(const AccelData *data)
+static size_t encoded_bytes(const AccelData *data)
 {
-    return encoding_of(data) == AS_BYTE ? SIGNED_BYTE_BIAS : 0;
+    return (TERM_COUNT + data->words) * data->kernels->word_bytes;
+}
+
+bool pack_encode_all(AccelData *data, AccelError *error)
+{
+    size_t size = data->kernels->word_bytes, row_bytes = encoded_bytes(data);
+    if (!buffer_reserve(&data->encoded, &data->device->budget, data->x.rows, row_bytes, error))
+        return false;
+#pragma omp parallel for num_threads(threads_for(data, (double)(data->x.rows * row_bytes)))
+    for (size_t r = 0; r < data->x.rows; r++) {
+        uint8_t *row = memset((uint8_t *)data->encoded.bytes + r * row_bytes, 0, row_bytes);
+        Terms terms = encode(data, r, (Words){row + TERM_COUNT * size, size});
+        for (size_t t = 0; t < TERM_COUNT; t++)
+            store_word(row, t, size, terms.of[t]);
+    }
+    return true;
+}
+
+SPECIALISED void copy_words(size_t size, const uint8_t *from, size_t count, Words words)
+{
+    for (size_t w = 0; w < count; w++)
+        memcpy(words.first + w * words.stride, from + w * size, size);
+}
+
+/* Returns the chosen term. */
+static double put_row(const AccelData *data, uint32_t row, Words words, size_t term)
+{
+    if (!data->encoded.bytes)
+        return encode(data, row, words).of[term];
+    const uint8_t *encoded = (const uint8_t *)data->encoded.bytes + row * encoded_bytes(data);
+    size_t size = data->kernels->word_bytes;
+    if (size == sizeof(float))
+        copy_words(sizeof(float), encoded + TERM_COUNT * size, data->words, words);
+    else
+        copy_words(sizeof(double), encoded + TERM_COUNT * size, data->words, words);
+    return load_word(encoded, term, size);
 }
 
 /* Row r's flag is byte r / 16 of 32-bit lane r % 16: shifts alone then put the counts in order. */
-static void pack_flag_tile(const AccelData *data, const uint32_t *rows, size_t count, void *tile)
+static double put_flags(const AccelData *data, uint32_t row, size_t r, uint8_t *lines)
 {
     enum {
         LANES = FLAG_LINE_BYTES / sizeof(uint32_t)
     };
     const AccelMatrix x = data->x;
     const uint32_t *feature = data->feature.bytes;
-    memset(tile, 0, tile_bytes(data));
+    uint8_t *flags = lines + r % LANES * sizeof(uint32_t) + r / LANES;
+    uint32_t set = 0;
+    for (uint64_t e = x.start[row], end = x.start[row + 1]; e < end; e++)
+        set += flags[feature[x.column[e]] * FLAG_LINE_BYTES] = x.value[e] != 0;
+    return curve_term(&data->shape.curve, set);
+}
+
+void pack_tile(const AccelData *data, const uint32_t *rows, size_t count, void *tile)
+{
+    size_t size = data->kernels->word_bytes;
+    uint8_t *lines = (uint8_t *)memset(tile, 0, tile_bytes(data)) + LINE_BYTES;
     for (size_t r = 0; r < count; r++) {
-        uint8_t *flags = (uint8_t *)tile + LINE_BYTES + r % LANES * sizeof(uint32_t) + r / LANES;
-        size_t set = 0;
-        for (uint64_t e = x.start[rows[r]], end = x.start[rows[r] + 1]; e < end; e++)
-            set += flags[feature[x.column[e]] * FLAG_LINE_BYTES] = x.value[e] != 0;
-        store_word(tile, r, sizeof(float), curve_term(&data->shape.curve, (double)set));
+        double term =
+            data->shape.measure == MEASURE_FLAGS
+                ? put_flags(data, rows[r], r, lines)
+                : put_row(data, rows[r], (Words){lines + r * size, LINE_BYTES}, TILE_TERM);
+        store_word(tile, r, size, term);
     }
+    if (has_signed_bytes(data))
+        for (size_t byte = 0, end = data->words * LINE_BYTES; byte < end; byte++)
+            lines[byte] -= SIGNED_BYTE_BIAS;
 }
 
 static void pack_flag_sheaf(const AccelData *data, uint32_t vector, void *sheaf)
@@ -124,39 +179,24 @@ static void pack_flag_sheaf(const AccelData *data, uint32_t vector, void *sheaf)
     *count = set;
 }
 
-void pack_tile(const AccelData *data, const uint32_t *rows, size_t count, void *tile)
-{
-    if (data->shape.measure == MEASURE_FLAGS) {
-        pack_flag_tile(data, rows, count, tile);
-        return;
-    }
-    size_t word_bytes = data->kernels->word_bytes;
-    uint8_t *lines = (uint8_t *)tile + LINE_BYTES, bias = tile_bias(data);
-    memset(tile, 0, LINE_BYTES);
-    memset(lines, (uint8_t)-bias, data->words * LINE_BYTES);
-    for (size_t r = 0; r < count; r++) {
-        RowTotals totals = scatter(data, rows[r], lines + r * word_bytes, LINE_BYTES, bias);
-        store_word(tile, r, word_bytes, curve_term(&data->shape.curve, totals.norm));
-    }
-}
-
 /* Gives each record its line, and closes up those that are not needed. */
-SPECIALISED void index_records(const AccelData *data, size_t word_bytes, size_t vectors,
-                               uint8_t *sheaf)
+SPECIALISED void index_records(size_t size, size_t vectors, const AccelData *data, uint8_t *sheaf)
 {
-    static const uint8_t ZEROS[GROUP * sizeof(double)];
-    size_t size = (1 + vectors) * word_bytes;
+    size_t record_bytes = (1 + vectors) * size, kept = 0;
     bool keep_zeros = data->shape.measure == MEASURE_DIFFERENCE;
-    uint64_t kept = 0;
     for (size_t w = 1, words = data->words; w <= words; w++) {
-        uint8_t record[sizeof(double) + sizeof ZEROS];
-        uint64_t offset = w * LINE_BYTES;
-        memcpy(record, sheaf + w * size, size);
-        memcpy(record, &offset, word_bytes);
-        memcpy(sheaf + (1 + kept) * size, record, size);
-        kept += keep_zeros | (memcmp(record + word_bytes, ZEROS, size - word_bytes) != 0);
+        uint8_t *from = sheaf + w * record_bytes, *to = sheaf + (1 + kept) * record_bytes;
+        uint64_t offset = w * LINE_BYTES, any = keep_zeros;
+        for (size_t v = 1; v <= vectors; v++) {
+            uint64_t word = 0;
+            memcpy(&word, from + v * size, size);
+            memcpy(to + v * size, &word, size);
+            any |= word;
+        }
+        memcpy(to, &offset, size);
+        kept += any != 0;
     }
-    memcpy(sheaf, &kept, word_bytes);
+    memcpy(sheaf, &kept, size);
 }
 
 void pack_sheaf(const AccelData *data, const uint32_t *vectors, size_t count, void *sheaf)
@@ -165,20 +205,18 @@ void pack_sheaf(const AccelData *data, const uint32_t *vectors, size_t count, vo
         pack_flag_sheaf(data, *vectors, sheaf);
         return;
     }
-    size_t word_bytes = data->kernels->word_bytes, width = data->shape.sheaf_vectors;
-    size_t record_bytes = (1 + width) * word_bytes;
-    memset(sheaf, 0, data->shape.sheaf_bytes);
+    size_t size = data->kernels->word_bytes, width = data->shape.sheaf_vectors;
+    size_t record_bytes = (1 + width) * size;
+    uint8_t *records = (uint8_t *)memset(sheaf, 0, data->shape.sheaf_bytes) + record_bytes;
     for (size_t v = 0; v < count; v++) {
-        uint8_t *words = (uint8_t *)sheaf + record_bytes + (1 + v) * word_bytes;
-        RowTotals totals = scatter(data, vectors[v], words, record_bytes, 0);
-        double term = curve_term(&data->shape.curve, totals.norm) + tile_bias(data) * totals.sum;
-        store_word(sheaf, 1 + v, word_bytes, term);
+        Words words = {records + (1 + v) * size, record_bytes};
+        store_word(sheaf, 1 + v, size, put_row(data, vectors[v], words, SHEAF_TERM));
     }
 
-    if (word_bytes == sizeof(double))
-        index_records(data, sizeof(double), width, sheaf);
+    if (size == sizeof(double))
+        index_records(sizeof(double), width, data, sheaf);
     else if (width == 1)
-        index_records(data, sizeof(float), 1, sheaf);
+        index_records(sizeof(float), 1, data, sheaf);
     else
-        index_records(data, sizeof(float), GROUP, sheaf);
+        index_records(sizeof(float), GROUP, data, sheaf);
 }

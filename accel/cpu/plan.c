@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "accel/cpu/pack.h"
 #include "accel/cpu/survey.h"
 
 enum {
@@ -15,11 +16,17 @@ enum {
 };
 
 /* The rounding of x.z - |x|^2/2 - |z|^2/2 grows with gamma |x|^2. By the size of a word: */
-static const double MOST_CANCELLATION[] = {[sizeof(float)] = 16, [sizeof(double)] = 1e4};
+static const double MOST_CANCELLATION[] = {[sizeof(float)] = 48, [sizeof(double)] = 1e4};
 
 static Budget *budget_of(const AccelData *data)
 {
     return &data->device->budget;
+}
+
+/* Whether rows of so many words would take little room beside their entries. */
+static bool is_dense(const AccelData *data, size_t words)
+{
+    return mean_entries(&data->x) > 0.8 * (double)words;
 }
 
 /* Adds to each column's mark the number of sampled rows that have it. Returns the sample's size. */
@@ -81,8 +88,7 @@ static bool choose_real_measure(AccelData *data, const AccelKernel *kernel, cons
     if (kernel->type != ACCEL_RBF || data->rare)
         return true;
     double reach = survey->largest_norm;
-    bool dense = mean_entries(&data->x) > 0.75 * (double)data->common;
-    if (dense && !find_centre(data, &reach, error))
+    if (is_dense(data, data->common) && !find_centre(data, &reach, error))
         return false;
     if (kernel->gamma * reach > MOST_CANCELLATION[data->kernels->word_bytes])
         data->shape.measure = MEASURE_DIFFERENCE;
@@ -168,7 +174,9 @@ static bool plan_tiles(AccelData *data, const AccelKernel *kernel, AccelError *e
         return false;
     data->shape.curve = curve_of(kernel, data->per_step ? 1 / data->per_step : 1);
     data->words = divide_up(data->common, features_per_word(data));
-    return choose_sheaves(data, error);
+    bool worth_encoding =
+        is_dense(data, data->words) && !data->rare && data->shape.measure != MEASURE_FLAGS;
+    return choose_sheaves(data, error) && (!worth_encoding || pack_encode_all(data, error));
 }
 
 bool plan_data(AccelData *data, const AccelKernel *kernel, AccelError *error)

@@ -69,6 +69,7 @@ static void cpu_unload(AccelData *data)
 {
     buffer_release(&data->feature);
     buffer_release(&data->centre);
+    buffer_release(&data->encoded);
     free(data);
 }
 

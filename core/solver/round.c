@@ -8,6 +8,8 @@
 
 /* The other rows move the gradients as soon as a round ends, so a round aims only this low. */
 static const double GAP_SHARE = 0.25;
+/* With no other rows, as low as the local solver's precision allows. */
+static const double WHOLE_GAP_SHARE = 0.005;
 enum {
     STEPS_FOR_EACH_VARIABLE = 20
 };
@@ -94,6 +96,8 @@ static size_t set_size(const HostRounds *rounds)
         LEAST = 256,
         MULTIPLE = 64
     };
+    if (rounds->active->count * rounds->active->dual->variables.halves <= LOCAL_MOST)
+        return LOCAL_MOST;
     size_t size = (size_t)(8 * sqrt((double)rounds->active->count)) / MULTIPLE * MULTIPLE;
     return size < LEAST ? LEAST : size < LOCAL_MOST ? size : LOCAL_MOST;
 }
@@ -176,7 +180,8 @@ bool host_round(HostRounds *rounds, double tolerance, AccelRound *round, Fault *
 
     LocalProblem *local = &rounds->local;
     local->gap = round->gap;
-    local->goal = fmax(GAP_SHARE * round->gap, tolerance / 2);
+    bool whole = local->count == active->count * active->dual->variables.halves;
+    local->goal = fmax((whole ? WHOLE_GAP_SHARE : GAP_SHARE) * round->gap, tolerance / 2);
     local->most_steps = STEPS_FOR_EACH_VARIABLE * local->count;
     uint64_t steps = rounds->solve(local);
     size_t changed = adopt_changes(rounds);

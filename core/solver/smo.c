@@ -7,8 +7,8 @@
 enum {
     HOST_SHRINK_ROUNDS = 4,
     DEVICE_SHRINK_ROUNDS = 16, /* each look brings beta and f across the bus */
-    LEAST_STEP_LIMIT = 30000000,
-    STEPS_FOR_EACH_ROW = 1000,
+    LEAST_STEP_LIMIT = 10000000,
+    STEPS_FOR_EACH_ROW = 5000,
     AUDITED_VIOLATORS = 8,
     ROWS_FOR_EACH_AUDITED = 512,
     MOST_AUDITED = 8 * AUDIT_ROWS,
