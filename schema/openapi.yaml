@@ -16,6 +16,25 @@ paths:
       parameters:
         - $ref: "#/components/parameters/format"
         - $ref: "#/components/parameters/name"
+        - name: from
+          in: query
+          description: >
+            With no body: read this stored table again as a new dataset. Its options stay, except
+            those given here.
+          schema: {type: string}
+        - $ref: "#/components/parameters/table_label"
+        - $ref: "#/components/parameters/table_id"
+        - $ref: "#/components/parameters/table_weight"
+        - $ref: "#/components/parameters/table_ignore"
+        - $ref: "#/components/parameters/table_numbers"
+        - $ref: "#/components/parameters/table_categories"
+        - $ref: "#/components/parameters/table_missing"
+        - $ref: "#/components/parameters/table_keep_case"
+        - $ref: "#/components/parameters/table_bad_rows"
+        - $ref: "#/components/parameters/table_header"
+        - $ref: "#/components/parameters/table_decimal"
+        - $ref: "#/components/parameters/table_delimiter"
+        - $ref: "#/components/parameters/table_charset"
       requestBody: {$ref: "#/components/requestBodies/Rows"}
       responses:
         "201":
@@ -240,6 +259,12 @@ paths:
       description: 'The body is rows in any dataset format, labelled or not, or {"dataset": ID}.'
       parameters:
         - $ref: "#/components/parameters/format"
+        - $ref: "#/components/parameters/table_id"
+        - $ref: "#/components/parameters/table_missing"
+        - $ref: "#/components/parameters/table_header"
+        - $ref: "#/components/parameters/table_decimal"
+        - $ref: "#/components/parameters/table_delimiter"
+        - $ref: "#/components/parameters/table_charset"
         - name: probabilities
           in: query
           description: Needs a model that was trained with `probability`.
@@ -254,6 +279,8 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Prediction"}
+            text/csv:
+              schema: {type: string, description: "Only under Accept: text/csv."}
         default: {$ref: "#/components/responses/Problem"}
 
   /v1/models/{id}/export:
@@ -412,7 +439,72 @@ components:
       name: format
       in: query
       description: Without it, Content-Type decides; under any other type, the first line does.
-      schema: {enum: [libsvm, json]}
+      schema: {enum: [libsvm, csv, json]}
+    table_label:
+      name: label
+      in: query
+      description: "The column to predict: a name, or a number from 1."
+      schema: {type: string}
+    table_id:
+      name: id
+      in: query
+      description: "The column that names the rows."
+      schema: {type: string}
+    table_weight:
+      name: weight
+      in: query
+      description: "The column of row weights."
+      schema: {type: string}
+    table_ignore:
+      name: ignore
+      in: query
+      description: "Columns to leave out, between commas."
+      schema: {type: string}
+    table_numbers:
+      name: numbers
+      in: query
+      description: "Columns to read as numbers, between commas."
+      schema: {type: string}
+    table_categories:
+      name: categories
+      in: query
+      description: "Columns to read as categories, between commas."
+      schema: {type: string}
+    table_missing:
+      name: missing
+      in: query
+      description: "More spellings of a missing value, between commas."
+      schema: {type: string}
+    table_keep_case:
+      name: keep_case
+      in: query
+      description: "Whether text that differs only in case stays apart."
+      schema: {type: boolean, default: false}
+    table_bad_rows:
+      name: bad_rows
+      in: query
+      description: "What to do with a row that has too few or too many cells."
+      schema: {enum: [refuse, drop], default: refuse}
+    table_header:
+      name: header
+      in: query
+      description: "Whether the first row names the columns."
+      schema: {type: boolean}
+    table_decimal:
+      name: decimal
+      in: query
+      description: "The decimal mark."
+      schema: {enum: [point, comma]}
+    table_delimiter:
+      name: delimiter
+      in: query
+      description: "What separates the cells."
+      schema: {enum: [comma, semicolon, tab, pipe]}
+    table_charset:
+      name: charset
+      in: query
+      description: "If not UTF-8. Content-Type may also give it."
+      schema: {type: string}
     model_format:
       name: format
       in: query
@@ -434,12 +526,20 @@ components:
 
   requestBodies:
     Rows:
-      required: true
       description: Plain, or compressed with gzip, xz or bzip2. See docs/datasets.md.
       content:
         text/plain:
           schema: {type: string}
           example: "+1 1:0.5 3:2\n-1 2:1\n"
+        text/csv:
+          schema: {type: string}
+          example: "age,plan,churned\n31,basic,no\n58,plus,yes\n"
+        multipart/form-data:
+          schema:
+            description: One file. The other fields stand for query parameters.
+            type: object
+            properties:
+              file: {type: string, contentMediaType: application/octet-stream}
         application/json:
           schema: {type: [object, array]}
           example: {x: [[0.5, 0, 2], [0, 1, 0]], "y": [1, -1]}
@@ -508,7 +608,7 @@ components:
         id: {type: string}
         name: {type: [string, "null"]}
         created_at: {$ref: "#/components/schemas/Time"}
-        format: {enum: [libsvm, json]}
+        format: {enum: [libsvm, csv, json]}
         rows: {type: integer, minimum: 1}
         features: {type: integer}
         nonzeros: {type: integer}
@@ -519,6 +619,7 @@ components:
         bytes: {type: integer, description: Of the upload.}
         sha256: {type: string, description: Of the upload.}
         labels: {enum: [none, number, text]}
+        table: {$ref: "#/components/schemas/Table"}
         classes:
           type: [array, "null"]
           items:
@@ -528,6 +629,30 @@ components:
               label: {$ref: "#/components/schemas/Label"}
               rows: {type: integer}
         warnings: {$ref: "#/components/schemas/Warnings"}
+
+    Table:
+      description: Only for CSV and JSON records. docs/tables.md says how they are read.
+      type: object
+      required: [label, columns, options, header, dropped_rows]
+      properties:
+        label: {type: [string, "null"]}
+        options: {type: object, description: Those that were given.}
+        header: {type: boolean}
+        delimiter: {enum: [comma, semicolon, tab, pipe]}
+        decimal: {enum: [point, comma], description: If the numbers show it.}
+        dropped_rows: {type: integer}
+        columns:
+          type: array
+          items:
+            type: object
+            required: [name, type, role, missing]
+            properties:
+              name: {type: string}
+              type: {enum: [number, category, identifier, text, date, empty]}
+              role: {enum: [feature, label, id, weight, ignored]}
+              missing: {type: integer}
+              category_count: {type: integer}
+              categories: {type: array, items: {type: string}, description: The first 20.}
 
     JobSpec:
       description: docs/training.md describes each parameter.

@@ -11,6 +11,7 @@ typedef enum {
     DATASET_AUTO, /* only as a reading option: the first line decides */
     DATASET_LIBSVM,
     DATASET_JSON,
+    DATASET_CSV,
 } DatasetFormat;
 
 typedef enum {
@@ -31,6 +32,7 @@ typedef struct {
 } ColumnSpread;
 
 typedef struct DatasetStorage DatasetStorage;
+typedef struct Table Table;
 
 typedef struct {
     /* Never without rows. Column numbers are LIBSVM indices as written, and zeros are left out.
@@ -51,6 +53,9 @@ typedef struct {
     size_t class_count;             /* 0 without labels, or with more than max_classes of them */
     const DatasetClass *classes;    /* in order of first appearance; weights play no part */
     const char *const *label_names; /* class_count UTF-8 strings, if the labels are text */
+
+    const Table *table; /* NULL for a plain matrix; core/data/table.h says what x then holds */
+    const char *ids;    /* NULL, or each row's id in turn, ending in a NUL */
 
     uint64_t upload_bytes;
     char sha256[65]; /* of the upload, in hexadecimal; "" for a dataset read into memory */

@@ -19,6 +19,10 @@ typedef struct {
     bool zero_based;    /* number positional JSON rows from column 0, not 1 */
     uint64_t max_bytes; /* both before and after decompression */
     size_t max_classes; /* more text labels are refused; more numbers are regression targets */
+
+    /* Both outlive the reader. */
+    json_t *table;       /* strings by the names in TABLE_OPTIONS */
+    const Table *schema; /* read a table as dataset_conform() would */
 } DatasetOptions;
 
 typedef struct DatasetReader DatasetReader;

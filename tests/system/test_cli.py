@@ -69,7 +69,8 @@ def test_train_then_predict(svmpool, pool, folder):
     assert "accuracy 1 on 60 rows" in svmpool.notes
     assert svmpool("predict", model, "-", stdin="[[4, 4]]") == "3\n"
     dataset = pool.get(f"/v1/models/{model}")["dataset"]
-    assert svmpool.json("predict", model, "--dataset", dataset) == pool.predict(model, folder / "rows")
+    answer = svmpool.json("predict", model, "--dataset", dataset)
+    assert answer == pool.predict(model, folder / "rows")
     imported = svmpool("import", "saved").strip()
     assert svmpool("predict", imported, "rows") == "1\n2\n3\n" * 20
 

@@ -148,7 +148,8 @@ def test_prediction_fails_with_the_cause_and_no_output(ours, folder, inputs, arg
 
 def test_the_pool_gives_what_the_process_does(ours, folder, pool):
     pooled = Tools(ours.programs, folder, pool.client_env)
-    assert pooled.train("-b 1 -w2 3 three there").stdout == ours.train("-b 1 -w2 3 three here").stdout
+    flags = "-b 1 -w2 3 three"
+    assert pooled.train(f"{flags} there").stdout == ours.train(f"{flags} here").stdout
     assert (folder / "there").read_text() == (folder / "here").read_text()
     models = pool.get("/v1/models")
     assert pooled.train("-v 3 three").stdout == ours.train("-v 3 three").stdout

@@ -11,9 +11,8 @@ static char *json(const char *text)
 TEST(every_spelling_equals_the_libsvm_text)
 {
     static const char *const SAME[] = {
-        "{'x': [[0.5, 0, 1], [0, -2, 0]], 'y': [1, -1]}",
-        "\357\273\277\r\n {'Y': [1.0, -1], 'weight': null, 'X': [['0.5', false, true], "
-        "[0,-2,0]]}\n",
+        "{'x': [[0.5, 0, 1], [0, -2, 0]], 'y': [1, -1], 'weight': null}",
+        "\357\273\277\r\n {'Y': [1.0, -1], 'X': [['0.5', false, true], [0, -2, 0]]}\n",
         "{'x': [{'3': 1, '1': 5e-1}, {'2': -2, '3': 0}], 'y': [1, -1]}",
     };
     g_autoptr(Dataset) clean = accepted("1 1:0.5 3:1\n-1 2:-2\n");

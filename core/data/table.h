@@ -1,0 +1,45 @@
+/* Datasets with named columns: CSV, TSV and JSON records. docs/tables.md says how they are read.
+ *
+ * A table's x has a column for each feature, from 1, and is not yet fit for a kernel. A number is
+ * itself, a category is its place in `categories` from 1, and a missing cell is NaN. Zeros are left
+ * out as usual. The dataset's `variance`, `widest` and `narrowest` are zeros. */
+#pragma once
+
+#include "core/data/reader.h"
+
+#define TABLE_MAX_COLUMNS 16384
+#define TABLE_MAX_CATEGORIES 1000 /* in one column */
+
+typedef struct {
+    const char *name;
+    size_t category_count; /* 0: a number */
+    const char *const *categories;
+} TableFeature;
+
+struct Table {
+    size_t count;                 /* the dataset's `features` */
+    const TableFeature *features; /* features[f] is column f + 1 of x */
+    const char *label;            /* the name of that column, or NULL */
+    const char *id;               /* likewise */
+    json_t *json;                 /* all that is known of the table, for table_from_json() */
+};
+
+/* For a model, which keeps its training table's `json`. Takes a reference to it, and checks it. */
+Table *table_from_json(json_t *json, Fault *fault);
+void table_free(Table *table);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
+
+/* Reads a table's cells again, as rows for a model of `schema`. Columns are matched by name, and
+ * x gets the schema's features and categories; a category that it lacks is 0. No row is dropped for
+ * lack of a label: it gets the weight 0. dataset_warnings() of the result says what did not match.
+ *
+ * It costs nothing if `rows` was read with this very schema, or is the result of this call. */
+Dataset *dataset_conform(const Dataset *rows, const Table *schema, Fault *fault);
+
+/* Reads a table's cells again, with `options->table` laid over the options it was read with. */
+Dataset *dataset_reread(const Dataset *source, const DatasetOptions *options, Fault *fault);
+
+/* The keys of DatasetOptions.table, between spaces. */
+#define TABLE_OPTIONS                                                                              \
+    "label id weight ignore numbers categories missing keep_case bad_rows header decimal "         \
+    "delimiter charset"
