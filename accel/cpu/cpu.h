@@ -128,5 +128,12 @@ static inline double mean_entries(const AccelMatrix *x)
 
 static inline size_t features_per_word(const AccelData *data)
 {
-    return data->shape.measure == MEASURE_INTEGER ? data->kernels->integers_per_word : 1;
+    size_t integers = data->kernels->integers_per_word;
+    return integers > 0 && data->shape.measure == MEASURE_INTEGER ? integers : 1;
+}
+
+/* For a value that is not negative. Unlike lround(), it is two instructions. */
+static inline int32_t nearest_step(double steps)
+{
+    return (int32_t)(steps + 0.5); // NOLINT(bugprone-incorrect-roundings)
 }

@@ -37,7 +37,7 @@ SPECIALISED Terms encode_integers(size_t per_word, const AccelData *data, uint32
     const double per_step = data->per_step;
     uint32_t norm = 0, sum = 0, width = sizeof(uint32_t) / per_word;
     for (uint64_t e = x.start[row], end = x.start[row + 1]; e < end; e++) {
-        uint32_t place = feature[x.column[e]], steps = (int32_t)(x.value[e] * per_step + 0.5);
+        uint32_t place = feature[x.column[e]], steps = nearest_step(x.value[e] * per_step);
         words.first[place / per_word * words.stride + place % per_word * width] = steps;
         norm += steps * steps;
         sum += steps;

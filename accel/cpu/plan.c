@@ -160,8 +160,8 @@ static bool plan_tiles(AccelData *data, const AccelKernel *kernel, AccelError *e
     const AccelMatrix *x = &data->x;
     if (!buffer_zeros(&data->feature, budget_of(data), x->columns, sizeof(uint32_t), error))
         return false;
-    uint32_t *used = data->feature.bytes;
-    Survey survey = survey_data(data, used);
+    Survey survey = survey_data(data);
+    const uint32_t *used = data->feature.bytes;
     size_t features = 0;
     for (size_t c = 0; c < x->columns; c++)
         features += used[c];

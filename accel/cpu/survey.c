@@ -11,9 +11,10 @@ static unsigned threads_for_pass(const AccelData *data)
     return threads_for(data, mean_entries(&data->x) * (double)data->x.rows);
 }
 
-Survey survey_data(const AccelData *data, uint32_t *used)
+Survey survey_data(const AccelData *data)
 {
     const AccelMatrix x = data->x;
+    uint32_t *used = data->feature.bytes;
     double smallest = INFINITY, largest = -INFINITY, largest_norm = 0;
     size_t longest_row = 0;
 #pragma omp parallel for num_threads(threads_for_pass(data)) reduction(min                         \
@@ -45,7 +46,7 @@ static bool row_on_lattice(const AccelMatrix *x, size_t row, double per_step)
 #pragma omp simd reduction(max : excess)
     for (uint64_t e = x->start[row]; e < x->start[row + 1]; e++) {
         double steps = x->value[e] * per_step;
-        double off = fabs(steps - (int32_t)(steps + 0.5)) - LATTICE_SLACK * steps;
+        double off = fabs(steps - nearest_step(steps)) - LATTICE_SLACK * steps;
         excess = off > excess ? off : excess;
     }
     return excess == 0;

@@ -13,8 +13,8 @@ typedef struct {
     size_t longest_row;
 } Survey;
 
-/* Reads every entry, and sets used[column] to 1 for each. */
-Survey survey_data(const AccelData *data, uint32_t *used);
+/* Reads every entry, and marks its column with a 1 in data->feature. */
+Survey survey_data(const AccelData *data);
 
 /* The factor that makes every value a whole number up to LARGEST_INTEGER, or 0 if there is none. */
 double survey_lattice(const AccelData *data, const Survey *survey);

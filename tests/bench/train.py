@@ -35,8 +35,8 @@ class Outcome:
 
     @property
     def peer(self) -> Run | None:
-        return min(filter(None, (self.onedal, self.libsvm)), key=lambda run: run.train_s,
-                   default=None)
+        peers = [run for run in (self.onedal, self.libsvm) if run]
+        return min(peers, key=lambda run: run.train_s) if peers else None
 
     @property
     def ratio(self) -> float | None:
