@@ -682,7 +682,15 @@ components:
         seed: {type: integer}
         scale: {enum: [auto, none, standard, minmax], default: auto}
         folds: {type: integer}
-        metric: {enum: [accuracy, balanced_accuracy, mse, mae, r2]}
+        holdout: {type: number, description: The share of rows kept aside for testing.}
+        search:
+          description: docs/search.md describes it. A resolved job has lists, in ascending order.
+          oneOf:
+            - const: auto
+            - type: object
+              propertyNames: {enum: [c, gamma, nu, epsilon]}
+              additionalProperties: {oneOf: [{const: auto}, {type: array, items: {type: number}}]}
+        metric: {$ref: "#/components/schemas/Metric"}
         clusters: {type: integer, minimum: 1, default: 8}
         init: {enum: [kmeans++, forgy], default: kmeans++}
         restarts: {type: integer, minimum: 1, default: 10}
@@ -764,6 +772,81 @@ components:
         iterations: {type: integer}
         gap: {type: number}
         cv: {type: object, required: [score]}
+        test: {type: object, required: [score], description: On test_dataset or the holdout.}
+        report: {$ref: "#/components/schemas/Report"}
+        search:
+          type: object
+          required: [metric, best, score, trials, failed]
+          additionalProperties: false
+          properties:
+            metric: {$ref: "#/components/schemas/Metric"}
+            best: {$ref: "#/components/schemas/Settings"}
+            score: {type: number}
+            trials: {type: integer}
+            failed: {type: integer}
+
+    Metric:
+      description: Lower is better for mse and mae, and higher for the rest.
+      enum: [accuracy, balanced_accuracy, f1, roc_auc, mse, mae, r2]
+
+    Settings:
+      description: A value for each parameter that is searched.
+      type: object
+      propertyNames: {enum: [c, gamma, nu, epsilon]}
+      additionalProperties: {type: number}
+
+    Trial:
+      description: One setting of a search. Every setting is listed from the start.
+      type: object
+      required: [settings, state, score, scores, seconds, error]
+      additionalProperties: false
+      properties:
+        settings: {$ref: "#/components/schemas/Settings"}
+        state: {enum: [pending, succeeded, failed], description: Pending until every fold ends.}
+        score: {type: [number, "null"], description: Null unless it succeeded.}
+        scores: {type: array, items: {$ref: "#/components/schemas/Figure"}, description: By fold.}
+        seconds: {type: number, description: Summed over its folds so far.}
+        error: {oneOf: [{type: "null"}, {$ref: "#/components/schemas/Error"}]}
+
+    Report:
+      description: >
+        Of a job with test_dataset, holdout, folds or search, and of its model. docs/search.md
+        describes every member.
+      type: object
+      required: [source, tuned_on_these_rows, metrics]
+      additionalProperties: false
+      properties:
+        source: {enum: [test_dataset, holdout, cross_validation]}
+        tuned_on_these_rows: {type: boolean, description: If so the figures are a little hopeful.}
+        metrics:
+          description: >
+            For classes: rows, correct, accuracy, balanced_accuracy, f1, baseline, classes [{label,
+            rows, precision, recall, f1}], and with two classes positive (a label) and roc_auc. For
+            a regression: rows, mse, mae, r2, squared_correlation, baseline (an mse).
+          type: object
+          required: [rows, baseline]
+        confusion:
+          description: "Up to 64 classes. counts[actual][predicted], in rows."
+          type: object
+          required: [labels, counts]
+          properties:
+            labels: {type: array, items: {$ref: "#/components/schemas/Label"}}
+            counts: {type: array, items: {type: array, items: {type: integer}}}
+        roc:
+          description: With two classes, both present. From (0, 0) to (1, 1).
+          type: array
+          items: {type: object, required: [false_positive_rate, true_positive_rate]}
+        calibration:
+          description: With two classes and probabilities. The positive class's chance, in tenths.
+          type: array
+          items: {type: object, required: [predicted, observed, rows]}
+        residuals:
+          description: For a regression. A residual is actual less predicted.
+          type: object
+          required: [quantiles, points]
+          properties:
+            quantiles: {type: array, items: {type: object, required: [share, residual]}}
+            points: {type: array, maxItems: 300, items: {type: object, required: [actual, predicted]}}
 
     Figure: {type: [number, "null"], description: Null where it is undefined.}
 
