@@ -85,6 +85,7 @@ typedef struct AccelDevice AccelDevice;
 typedef struct AccelData AccelData;
 typedef struct AccelProblem AccelProblem;
 typedef struct AccelSmo AccelSmo;
+typedef struct AccelAnalytics AccelAnalytics;
 typedef struct AccelGilbert AccelGilbert;
 
 typedef struct {
@@ -136,6 +137,8 @@ typedef struct {
     const AccelGilbert *gilbert;
     /* A simulated device's modelled clock cycles since it was opened. */
     uint64_t (*modelled_cycles)(AccelDevice *device);
+    /* Statistics, sorting, correlation and k-means: see accel/analytics.h. */
+    const AccelAnalytics *analytics;
 } AccelPlugin;
 
 /* Fills in the error and returns false. */

@@ -4,6 +4,7 @@ base = declare_dependency(
 )
 
 subdir('solver')
+subdir('analytics')
 if not solver_only
   subdir('data')
   subdir('model')

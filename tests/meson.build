@@ -9,6 +9,7 @@ subdir('unit/solver')
 subdir('bench')
 subdir('unit/xrt')
 subdir('unit/gpu')
+subdir('unit/analytics')
 if not solver_only
   subdir('unit/data')
   subdir('unit/model')

@@ -7,9 +7,12 @@ foreach variant, flags : simd_variants
   )
 endforeach
 
+subdir('analytics')
+
 plugins += shared_module('svmpool-cpu',
   'buffer.c', 'cache.c', 'linear.c', 'pack.c', 'plan.c', 'plugin.c', 'postings.c',
   'precomputed.c', 'survey.c', 'tiles.c',
+  cpu_analytics,
   name_prefix: '',
   link_with: cpu_kernels,
   dependencies: [accel, openmp],

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "accel/cpu/analytics/analytics.h"
 #include "accel/cpu/cpu.h"
 #include "accel/host.h"
 
@@ -204,4 +205,5 @@ __attribute__((visibility("default"))) const AccelPlugin accel_plugin = {
     .read = cpu_read,
     .rows = cpu_rows,
     .apply = cpu_apply,
+    .analytics = &CPU_ANALYTICS,
 };

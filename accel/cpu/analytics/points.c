@@ -1,0 +1,99 @@
+/* Nearest centres. Dense points are copied into tiles; sparse ones are read where they lie. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "accel/cpu/analytics/analytics.h"
+#include "accel/cpu/analytics/kernels.h"
+#include "accel/cpu/cpu.h"
+
+enum {
+    MOST_CELLS_PER_ENTRY = 8 /* in tiles */
+};
+
+struct AccelPoints {
+    AccelDevice *device;
+    AccelMatrix x;
+    Buffer tiles; /* and a spare one, which is only prefetched; empty if the points are sparse */
+    Buffer norms;
+};
+
+static double *tile_at(const AccelPoints *points, size_t first_row)
+{
+    return (double *)points->tiles.bytes + first_row * points->x.columns;
+}
+
+static void fill_tiles(const AccelPoints *points)
+{
+    const AccelMatrix *x = &points->x;
+#pragma omp parallel for schedule(static) num_threads(points->device->threads)
+    for (size_t first = 0; first < x->rows; first += TILE_POINTS) {
+        double *tile = memset(tile_at(points, first), 0, TILE_POINTS * x->columns * sizeof *tile);
+        for (size_t row = first; row < smaller(first + TILE_POINTS, x->rows); row++)
+            for (uint64_t e = x->start[row]; e < x->start[row + 1]; e++)
+                tile[(size_t)x->column[e] * TILE_POINTS + row - first] = x->value[e];
+    }
+}
+
+AccelPoints *cpu_load_points(AccelDevice *device, const AccelMatrix *x, AccelError *error)
+{
+    AccelPoints *points = malloc(sizeof *points);
+    if (!points) {
+        accel_fail(error, ACCEL_TOO_LARGE, "out of memory");
+        return NULL;
+    }
+    *points = (AccelPoints){.device = device, .x = *x};
+    if (mean_entries(x) * MOST_CELLS_PER_ENTRY < (double)x->columns)
+        return points;
+    if (!buffer_reserve(&points->tiles, &device->budget, divide_up(x->rows, TILE_POINTS) + 1,
+                        TILE_POINTS * x->columns * sizeof(double), error)) {
+        free(points);
+        return NULL;
+    }
+    fill_tiles(points);
+    return points;
+}
+
+void cpu_unload_points(AccelPoints *points)
+{
+    buffer_release(&points->tiles);
+    buffer_release(&points->norms);
+    free(points);
+}
+
+static void nearest_in_tiles(const AccelPoints *points, const double *centres, size_t count,
+                             uint32_t *centre, double *distance)
+{
+    const AnalyticsKernels *kernels = analytics_kernels(points->device);
+    size_t columns = points->x.columns, rest = points->x.rows % TILE_POINTS;
+    size_t whole = points->x.rows - rest;
+#pragma omp parallel for schedule(static) num_threads(points->device->threads)
+    for (size_t first = 0; first < whole; first += TILE_POINTS)
+        kernels->nearest(tile_at(points, first), columns, centres, count, centre + first,
+                         distance + first);
+    if (rest == 0)
+        return;
+    uint32_t last_centre[TILE_POINTS];
+    double last_distance[TILE_POINTS];
+    kernels->nearest(tile_at(points, whole), columns, centres, count, last_centre, last_distance);
+    memcpy(centre + whole, last_centre, rest * sizeof *centre);
+    memcpy(distance + whole, last_distance, rest * sizeof *distance);
+}
+
+bool cpu_nearest(AccelPoints *points, const double *centres, size_t count, uint32_t *centre,
+                 double *distance, AccelError *error)
+{
+    if (points->tiles.bytes) {
+        nearest_in_tiles(points, centres, count, centre, distance);
+        return true;
+    }
+    if (!buffer_reserve(&points->norms, &points->device->budget, count, sizeof(double), error))
+        return false;
+    const AccelMatrix *x = &points->x;
+    double *norms = points->norms.bytes;
+    for (size_t c = 0; c < count; c++)
+        norms[c] = centre_norm(centres + c * x->columns, x->columns);
+#pragma omp parallel for schedule(dynamic, 64) num_threads(points->device->threads)
+    for (size_t row = 0; row < x->rows; row++)
+        distance[row] = nearest_centre(x, row, centres, norms, count, centre + row);
+    return true;
+}

@@ -1,0 +1,59 @@
+#include "core/analytics/common.h"
+
+#include <sys/mman.h>
+
+enum {
+    FEW_COLUMNS = 1 << 14,
+    HUGE_PAGE = 2 << 20,
+};
+
+const AccelAnalytics *analytics_of(const Accel *accel, Fault *fault)
+{
+    if (!accel->plugin->analytics)
+        fault_set(fault, FAULT_UNSUITED, "device_unsupported", "%s runs no profile or k-means",
+                  accel->info.id);
+    return accel->plugin->analytics;
+}
+
+bool analysis_proceed(const FitMonitor *monitor, FitProgress progress, Fault *fault)
+{
+    return !monitor || !monitor->proceed || monitor->proceed(monitor->context, &progress) ||
+           fault_set(fault, FAULT_CANCELLED, "cancelled", "the job was cancelled");
+}
+
+void *big_array(size_t count, size_t size)
+{
+    size_t bytes;
+    if (__builtin_mul_overflow(count + 1, size, &bytes))
+        return NULL;
+    if (bytes < HUGE_PAGE)
+        return malloc(bytes);
+    void *array;
+    if (posix_memalign(&array, HUGE_PAGE, bytes) != 0)
+        return NULL;
+    madvise(array, bytes, MADV_HUGEPAGE);
+    return array;
+}
+
+bool compact_init(Compact *compact, const AccelMatrix *original, Fault *fault)
+{
+    *compact = (Compact){.x = *original};
+    AccelMatrix *x = &compact->x;
+    bool renumber = x->columns > FEW_COLUMNS;
+    if (renumber && !columns_renumber(&compact->map, x, fault))
+        return false;
+    compact->source = NEW_ARRAY(uint32_t, x->columns);
+    if (!compact->source)
+        return fault_no_memory(fault);
+    for (size_t c = 0; c < x->columns; c++)
+        compact->source[c] = c;
+    for (uint64_t e = 0; renumber && e < x->start[x->rows] - x->start[0]; e++)
+        compact->source[x->column[x->start[0] + e]] = original->column[original->start[0] + e];
+    return true;
+}
+
+void compact_clear(Compact *compact)
+{
+    columns_clear(&compact->map);
+    free(compact->source);
+}

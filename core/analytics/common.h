@@ -1,0 +1,29 @@
+/* What the analyses share. */
+#pragma once
+
+#include "accel/analytics.h"
+#include "accel/loader.h"
+#include "core/solver/columns.h"
+#include "core/solver/fit.h"
+#include "core/solver/memory.h"
+
+/* The device's table, or NULL and FAULT_UNSUITED. */
+const AccelAnalytics *analytics_of(const Accel *accel, Fault *fault);
+
+/* Tells the monitor, which may be NULL, and fails with FAULT_CANCELLED if it says to stop. */
+MUST_CHECK bool analysis_proceed(const FitMonitor *monitor, FitProgress progress, Fault *fault);
+
+/* For free(). It is not zeroed, and lies in huge pages if it is large. */
+#define BIG_ARRAY(type, count) ((type *)big_array(count, sizeof(type)))
+void *big_array(size_t count, size_t size);
+
+/* A matrix whose columns can each be given some memory. */
+typedef struct {
+    AccelMatrix x;
+    uint32_t *source; /* by column of x: its number in the original */
+    ColumnMap map;
+} Compact;
+
+/* Drops the unused columns, if they are very many. Clear it even after a failure. */
+MUST_CHECK bool compact_init(Compact *compact, const AccelMatrix *original, Fault *fault);
+void compact_clear(Compact *compact);
