@@ -53,10 +53,12 @@ KERNEL shortlist(ChooseArgs args, GLOBAL const Nominee *restrict nominees,
 
     uint32_t rank = 0;
     for (uint32_t first = 0; first < args.buckets; first += GROUP) {
-        uint32_t other = first + thread_index();
-        rivals[thread_index()] = other < args.buckets ? ordinal(list[other].score) : 0;
+        uint32_t count = min(args.buckets - first, (uint32_t)GROUP);
+        if (thread_index() < count)
+            rivals[thread_index()] = ordinal(list[first + thread_index()].score);
         sync_group();
-        for (uint32_t r = 0; r < GROUP; r++)
+#pragma unroll 8
+        for (uint32_t r = 0; r < count; r++)
             rank += rivals[r] + (first + r < bucket) > key;
         sync_group();
     }
