@@ -666,7 +666,15 @@ components:
         type:
           enum: [c_svc, nu_svc, one_class, epsilon_svr, nu_svr, kmeans, profile, graph]
           default: c_svc
-        solver: {enum: [smo], default: smo}
+        solver: {enum: [smo, gilbert], default: smo}
+        gilbert:
+          description: See docs/gilbert.md.
+          type: object
+          additionalProperties: false
+          properties:
+            steps: {enum: [pairwise, plain], default: pairwise}
+            stop: {enum: [gap, angle], default: gap}
+            bits: {type: integer, minimum: 4, maximum: 12}
         kernel: {enum: [rbf, linear, poly, sigmoid, precomputed], default: rbf}
         c: {type: number, exclusiveMinimum: 0, default: 1}
         gamma: {oneOf: [{enum: [scale, auto]}, {type: number}], default: scale}
@@ -772,6 +780,10 @@ components:
         iterations: {type: integer}
         gap: {type: number}
         cv: {type: object, required: [score]}
+        loss: {enum: [squared_hinge]}
+        objective_bound: {type: number}
+        quantisation: {type: object, required: [bits, step]}
+        simulated: {type: object, required: [modelled_cycles, wall_s]}
         test: {type: object, required: [score], description: On test_dataset or the holdout.}
         report: {$ref: "#/components/schemas/Report"}
         search:

@@ -6,7 +6,7 @@
 #include "core/model/memory.h"
 
 /* A solver is a Fitter, listed here and in SOLVER_NAMES. */
-static Fitter *const FITTERS[] = {[SOLVER_SMO] = smo_fit};
+static Fitter *const FITTERS[] = {[SOLVER_SMO] = smo_fit, [SOLVER_GILBERT] = gilbert_fit};
 
 typedef struct {
     const Session *session;
@@ -110,6 +110,7 @@ static FitTask whole_task(const Plan *plan)
                      .epsilon = spec->epsilon,
                      .tolerance = spec->tolerance,
                      .shrinking = spec->shrinking,
+                     .gilbert = spec->solver == SOLVER_GILBERT ? &spec->gilbert : NULL,
                      .seed = spec->seed};
 }
 

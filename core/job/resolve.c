@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "accel/matrix.h"
+#include "core/job/gilbert.h"
 #include "core/job/sample.h"
 #include "core/job/session.h"
 #include "core/model/predict.h"
@@ -303,6 +304,7 @@ bool job_spec_resolve(JobSpec *spec, const Dataset *train, const Dataset *test, 
     return check_training_set(spec, train, fault) &&
            classes_find(&resolver.classes, spec, train, fault) && check_classes(&resolver, fault) &&
            check_folds(&resolver, fault) && check_nu(&resolver, fault) &&
+           gilbert_resolve(spec, &resolver.classes, train, fault) &&
            (!precomputed || check_kernel_matrix(&resolver, fault)) &&
            (!test || check_test_set(&resolver, test, fault)) && settle_gamma(&resolver, fault);
 }

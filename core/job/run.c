@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/job/folds.h"
+#include "core/job/gilbert.h"
 #include "core/job/machines.h"
 #include "core/model/predict.h"
 #include "core/model/warning.h"
@@ -94,6 +95,8 @@ static json_t *result_json(const Session *session, const Machines *machines)
         json_object_set_new(result, "baseline", number_json(baseline_of(session)));
     if (machines->functions.classes <= MAX_LISTED_CLASSES)
         json_object_set_new(result, "machines", machines_json(machines));
+    if (session->spec->solver == SOLVER_GILBERT)
+        gilbert_report(session->spec, machines->fits, machines->pairs, result, session->warnings);
     return result;
 }
 
@@ -158,11 +161,17 @@ static bool run_stages(Session *session, const Dataset *test, JobOutcome *outcom
     return !test || test_model(session, test, outcome, fault);
 }
 
+static uint64_t modelled_cycles(const Accel *accel)
+{
+    return accel->info.simulated ? accel->plugin->modelled_cycles(accel->device) : 0;
+}
+
 bool job_run(JobRunner *runner, const JobSpec *spec, const Dataset *train, const Dataset *test,
              const JobMonitor *monitor, JobOutcome *outcome, Fault *fault)
 {
     *outcome = (JobOutcome){0};
     g_auto(Session) session = {0};
+    uint64_t cycles = modelled_cycles(runner->accel);
     if (!session_begin(&session, runner, spec, train, monitor, fault) ||
         !run_stages(&session, test, outcome, fault)) {
         session_explain(&session, fault);
@@ -173,5 +182,10 @@ bool job_run(JobRunner *runner, const JobSpec *spec, const Dataset *train, const
     outcome->precision = session.precision;
     outcome->load_s = session.load_s;
     outcome->train_s = session_elapsed_s(&session) - session.load_s;
+    cycles = modelled_cycles(runner->accel) - cycles;
+    if (runner->accel->info.simulated)
+        json_object_set_new(outcome->result, "simulated",
+                            json_pack("{sI sf}", "modelled_cycles", (json_int_t)cycles, "wall_s",
+                                      session_elapsed_s(&session)));
     return true;
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/job/gilbert.h"
 #include "core/model/model.h"
 
 #define MAX_TEXT 256 /* characters */
@@ -10,7 +11,7 @@
 
 const char *const BACKEND_NAMES[] = {"auto", "cpu", "xrt", "cuda", "opencl", NULL};
 const char *const METRIC_NAMES[] = {"accuracy", "balanced_accuracy", "mse", "mae", "r2", NULL};
-static const char *const SOLVER_NAMES[] = {"smo", NULL};
+static const char *const SOLVER_NAMES[] = {"smo", "gilbert", NULL};
 static const char *const PRECISION_NAMES[] = {"auto", "float32", "float64", NULL};
 static const char *const GAMMA_NAMES[] = {"scale", "auto", NULL};
 
@@ -35,6 +36,8 @@ typedef enum {
     WITH_DEGREE,
     WITH_COEF0,
     WITH_SCORE,
+    WITH_SMO,
+    WITH_GILBERT,
 } Scope;
 
 static const char *const SCOPE_TEXT[] = {
@@ -45,6 +48,8 @@ static const char *const SCOPE_TEXT[] = {
     [WITH_GAMMA] = "the kernels rbf, poly and sigmoid",
     [WITH_DEGREE] = "the kernel poly",
     [WITH_COEF0] = "the kernels poly and sigmoid",
+    [WITH_SMO] = "the solver smo",
+    [WITH_GILBERT] = "the solver gilbert",
     [WITH_SCORE] = "a job with folds or a test_dataset",
 };
 
@@ -67,6 +72,10 @@ static bool in_scope(const JobSpec *spec, Scope scope)
         return kernel_has_coef0(spec->kernel.type);
     case WITH_SCORE:
         return spec->folds || spec->test_dataset;
+    case WITH_SMO:
+        return spec->solver == SOLVER_SMO;
+    case WITH_GILBERT:
+        return spec->solver == SOLVER_GILBERT;
     case ALL_JOBS:
         break;
     }
@@ -83,6 +92,7 @@ typedef enum {
     POSITIVE, /* double, above 0 and up to `most` */
     GAMMA,
     CLASS_WEIGHT,
+    GILBERT, /* an object, which gilbert_spec_read() reads */
 } Kind;
 
 typedef struct {
@@ -104,6 +114,7 @@ static const Parameter PARAMETERS[] = {
     {"name", AT(name), .kind = TEXT},
     {"type", AT(type), CHOICE, .choices = SVM_TYPE_NAMES},
     {"solver", AT(solver), CHOICE, .choices = SOLVER_NAMES},
+    {"gilbert", AT(gilbert), GILBERT, .scope = WITH_GILBERT},
     {"kernel", AT(kernel.type), CHOICE, .choices = KERNEL_NAMES},
     {"c", AT(c), POSITIVE, WITH_C, .most = INFINITY, .elsewhere = "C"},
     {"nu", AT(nu), POSITIVE, WITH_NU, .most = 1},
@@ -112,7 +123,7 @@ static const Parameter PARAMETERS[] = {
     {"degree", AT(kernel.degree), UNSIGNED, WITH_DEGREE, .least = 1, .most = 100},
     {"coef0", AT(kernel.coef0), REAL, WITH_COEF0, .least = -INFINITY},
     {"tolerance", AT(tolerance), POSITIVE, .most = INFINITY, .elsewhere = "tol"},
-    {"shrinking", AT(shrinking), .kind = FLAG},
+    {"shrinking", AT(shrinking), FLAG, .scope = WITH_SMO},
     {"class_weight", AT(class_weight), CLASS_WEIGHT, .scope = WITH_CLASSES},
     {"probability", AT(probability), .kind = FLAG},
     {"seed", AT(seed), INTEGER, .least = 0, .most = 0x1p53 - 1, .elsewhere = "random_state"},
@@ -163,7 +174,7 @@ bool job_refuse(Fault *fault, const char *code, const char *parameter, const cha
     return false;
 }
 
-static bool find_choice(const char *const *choices, json_t *value, unsigned *found)
+bool job_find_choice(const char *const *choices, json_t *value, unsigned *found)
 {
     for (unsigned i = 0; json_is_string(value) && choices[i]; i++) {
         if (g_ascii_strcasecmp(choices[i], json_string_value(value)) == 0) {
@@ -191,7 +202,7 @@ static bool read_value(JobSpec *spec, const Parameter *parameter, json_t *value)
         *(char **)field = g_strdup(json_string_value(value));
         return json_string_length(value) && g_utf8_strlen(*(char **)field, -1) <= MAX_TEXT;
     case CHOICE:
-        return find_choice(parameter->choices, value, field);
+        return job_find_choice(parameter->choices, value, field);
     case FLAG:
         *(bool *)field = json_is_true(value);
         return json_is_boolean(value);
@@ -213,7 +224,9 @@ static bool read_value(JobSpec *spec, const Parameter *parameter, json_t *value)
     case GAMMA:
         *(double *)field = number;
         spec->gamma_rule = GAMMA_GIVEN;
-        return number > 0 || find_choice(parameter->choices, value, &spec->gamma_rule);
+        return number > 0 || job_find_choice(parameter->choices, value, &spec->gamma_rule);
+    case GILBERT:
+        return json_is_object(value);
     case CLASS_WEIGHT:
         *(json_t **)field = json_deep_copy(value);
         return json_is_object(value) || g_strcmp0(json_string_value(value), "balanced") == 0;
@@ -233,6 +246,8 @@ static json_t *write_value(const JobSpec *spec, const Parameter *parameter)
         return json_string(parameter->choices[*(const unsigned *)field]);
     case FLAG:
         return json_boolean(*(const bool *)field);
+    case GILBERT:
+        return gilbert_spec_json(field);
     case CLASS_WEIGHT:
         return json_deep_copy(spec->class_weight);
     case GAMMA:
@@ -276,6 +291,8 @@ static char *describe_good_values(const Parameter *parameter)
                    : g_strdup_printf("a number above 0 and at most %g", parameter->most);
     case GAMMA:
         return g_strdup("a number above 0, \"scale\" or \"auto\"");
+    case GILBERT:
+        return g_strdup("an object with steps, stop or bits");
     case CLASS_WEIGHT:
         break;
     }
@@ -305,7 +322,7 @@ static bool read_member(JobSpec *spec, const char *key, json_t *value, Fault *fa
     return job_refuse(fault, "invalid_parameter", key, NULL, "\"%s\" must be %s", key, good);
 }
 
-static bool is_given(json_t *json, const char *name)
+bool job_is_given(json_t *json, const char *name)
 {
     json_t *value = json_object_get(json, name);
     return value && !json_is_null(value);
@@ -314,7 +331,7 @@ static bool is_given(json_t *json, const char *name)
 static bool check_scopes(const JobSpec *spec, json_t *json, Fault *fault)
 {
     for (const Parameter *parameter = PARAMETERS; parameter->name; parameter++)
-        if (is_given(json, parameter->name) && !in_scope(spec, parameter->scope))
+        if (job_is_given(json, parameter->name) && !in_scope(spec, parameter->scope))
             return job_refuse(fault, "unused_parameter", parameter->name, NULL,
                               "\"%s\" would have no effect: it applies only to %s", parameter->name,
                               SCOPE_TEXT[parameter->scope]);
@@ -364,10 +381,11 @@ static bool read_spec(JobSpec *spec, json_t *json, Fault *fault)
             return false;
     if (!spec->dataset)
         return job_refuse(fault, "missing_parameter", "dataset", NULL, "a job needs a \"dataset\"");
-    if (!is_given(json, "metric") && svm_is_regression(spec->type))
+    if (!job_is_given(json, "metric") && svm_is_regression(spec->type))
         spec->metric = METRIC_MSE;
     return check_scopes(spec, json, fault) && check_class_weights(spec->class_weight, fault) &&
-           check_combinations(spec, fault);
+           check_combinations(spec, fault) &&
+           (spec->solver != SOLVER_GILBERT || gilbert_spec_read(spec, json, fault));
 }
 
 JobSpec *job_spec_parse(json_t *json, Fault *fault)

@@ -4,13 +4,14 @@
 
 #include "core/data/dataset.h"
 #include "core/model/scaler.h"
-#include "core/solver/fit.h"
+#include "core/solver/gilbert/gilbert.h"
 
 #define JOB_MAX_FITS 10000 /* models trained by one job, however many class pairs each has */
 #define JOB_CALIBRATION_FOLDS 5
 
 typedef enum {
     SOLVER_SMO,
+    SOLVER_GILBERT,
 } Solver;
 
 typedef enum {
@@ -43,6 +44,7 @@ typedef struct {
 
     SvmType type;
     Solver solver;
+    GilbertOptions gilbert;
     AccelKernel kernel;
     GammaRule gamma_rule;
     double c;
@@ -84,6 +86,11 @@ size_t job_spec_fits(const JobSpec *spec, size_t rows);
 G_GNUC_PRINTF(5, 6)
 bool job_refuse(Fault *fault, const char *code, const char *parameter, const char *member,
                 const char *format, ...);
+
+/* Whether `value` is one of the names, in any letter case, and which. */
+bool job_find_choice(const char *const *choices, json_t *value, unsigned *found);
+/* Whether an object has this member, and it is not null. */
+bool job_is_given(json_t *json, const char *name);
 
 /* By Backend and by Metric, and ending in NULL. */
 extern const char *const BACKEND_NAMES[];
