@@ -47,7 +47,7 @@ def test_a_job_scores_its_test_set_as_the_cpu_does(mixed):
                    for rows in (300, 3000))
     gpu, cpu = (mixed.train(train, backend=backend, test_dataset=test["id"], tolerance=1e-8)
                 for backend in ("opencl", "cpu"))
-    assert 0.5 < cpu["result"]["test"]["accuracy"] < 1
+    assert 0.5 < cpu["result"]["test"]["score"] < 1
     assert gpu["result"]["test"] == cpu["result"]["test"]
 
 
