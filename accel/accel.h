@@ -139,6 +139,10 @@ typedef struct {
     uint64_t (*modelled_cycles)(AccelDevice *device);
     /* Statistics, sorting, correlation and k-means: see accel/analytics.h. */
     const AccelAnalytics *analytics;
+    /* Householder QR of a block in place, as LAPACK's dgeqrf leaves it. Column j begins at
+     * block[j * stride], and there are no fewer rows than columns. */
+    bool (*householder)(AccelDevice *device, double *block, size_t rows, size_t columns,
+                        size_t stride, double *tau, AccelError *error);
 } AccelPlugin;
 
 /* Fills in the error and returns false. */

@@ -94,6 +94,24 @@ enum {
     STEP_FIELDS
 };
 
+/* Householder QR, in float64. `block` holds the columns one after another, each padded with zeros
+ * to so many words. It and `taus` end as LAPACK's dgeqrf would leave them. */
+enum {
+    QR_LANES = 8,
+    QR_MAX_ROWS = 32768,
+};
+
+enum {
+    QR_BLOCK,
+    QR_TAUS,
+    QR_BUFFERS
+};
+enum {
+    QR_WORDS,
+    QR_COLUMNS,
+    QR_SCALARS
+};
+
 /* Every kernel takes its buffers, then its scalars, which are all 32-bit integers. */
 typedef struct {
     const char *name;
@@ -106,6 +124,7 @@ typedef enum {
     KERNEL_ROWS32,
     KERNEL_ROWS64,
     KERNEL_GILBERT,
+    KERNEL_HOUSEHOLDER,
     KERNEL_KINDS
 } KernelKind;
 
@@ -114,6 +133,7 @@ static const KernelSignature KERNELS[KERNEL_KINDS] = {
     {"svm_rows32_v1", BANKS, ROWS_BUFFERS, ROWS_SCALARS},
     {"svm_rows64_v1", BANKS, ROWS_BUFFERS, ROWS_SCALARS},
     {"svm_gilbert_v1", 1, ARRAY_BUFFERS, ARRAY_SCALARS},
+    {"svm_householder_v1", 1, QR_BUFFERS, QR_SCALARS},
 };
 
 #ifdef __cplusplus
@@ -129,6 +149,7 @@ void svm_rows64_v1(const double *rows, const double *vectors, double *values, co
 void svm_gilbert_v1(const int16_t *points, const int64_t *diagonal, int64_t *state, uint32_t *steps,
                     uint32_t rows, uint32_t positives, uint32_t cells, uint32_t tolerance,
                     uint32_t limit);
+void svm_householder_v1(double *block, double *taus, uint32_t words, uint32_t columns);
 
 #ifdef __cplusplus
 }

@@ -31,6 +31,8 @@ void device_empty(AccelDevice *device)
     }
     for (size_t b = 0; b < ARRAY_BUFFERS; b++)
         buffer_free(card, &device->array[b]);
+    for (size_t b = 0; b < QR_BUFFERS; b++)
+        buffer_free(card, &device->qr[b]);
 }
 
 static void close_device(AccelDevice *device)
@@ -200,4 +202,5 @@ __attribute__((visibility("default"))) const AccelPlugin accel_plugin = {
     .apply = pass_apply,
     .gilbert = &ARRAY,
     .modelled_cycles = modelled_cycles,
+    .householder = householder,
 };

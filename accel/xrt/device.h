@@ -31,6 +31,7 @@ struct AccelDevice {
     Panel panels[PANELS]; /* the most recently used first */
     Workspace workspaces[BANKS];
     Buffer array[ARRAY_BUFFERS];
+    Buffer qr[QR_BUFFERS];
 };
 
 struct AccelData {
@@ -79,3 +80,8 @@ MUST_CHECK bool pass_apply(AccelProblem *problem, const uint32_t *vectors, const
 /* array.c */
 
 extern const AccelGilbert ARRAY;
+
+/* householder.c */
+
+MUST_CHECK bool householder(AccelDevice *device, double *block, size_t rows, size_t columns,
+                            size_t stride, double *tau, AccelError *error);

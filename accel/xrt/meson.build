@@ -17,7 +17,8 @@ endif
 xrt = declare_dependency(dependencies: [xrt_headers, xrt_library])
 
 plugins += shared_module('svmpool-xrt',
-  'array.c', 'card.c', 'device.c', 'driver.c', 'launch.c', 'panel.c', 'pass.c', 'xclbin.c',
+  'array.c', 'card.c', 'device.c', 'driver.c', 'householder.c', 'launch.c', 'panel.c', 'pass.c',
+  'xclbin.c',
   name_prefix: '',
   include_directories: root,
   implicit_include_directories: false,

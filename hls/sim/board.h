@@ -8,7 +8,7 @@
 #define SIM_BANK_BYTES (UINT64_C(1) << 30)
 
 enum {
-    SIM_UNITS = 2 * BANKS + 1
+    SIM_UNITS = 2 * BANKS + 2
 };
 
 /* Modelled cycles since the card was opened. `card` is an xclDeviceHandle. */

@@ -24,6 +24,9 @@ static void call_kernel(KernelKind kind, void *const *b, const uint32_t *s)
         svm_rows32_v1(b[0], b[1], b[2], b[3], b[4], s[0], s[1], s[2], s[3], s[4], s[5]);
     } else if (kind == KERNEL_ROWS64) {
         svm_rows64_v1(b[0], b[1], b[2], b[3], b[4], s[0], s[1], s[2], s[3], s[4], s[5]);
+    } else if (kind == KERNEL_HOUSEHOLDER) {
+#pragma omp critical /* its on-chip memories are static */
+        svm_householder_v1(b[0], b[1], s[0], s[1]);
     } else {
 #pragma omp critical /* its on-chip memories are static */
         svm_gilbert_v1(b[0], b[1], b[2], b[3], s[0], s[1], s[2], s[3], s[4]);
@@ -36,6 +39,8 @@ static void spoil(KernelKind kind, const SimUnit *unit)
     bool rows = kind != KERNEL_GILBERT;
     bool floats = kind == KERNEL_ROWS32 && !unit->scalars[ROWS_FUSED];
     unsigned output = unit->scalars[ROWS_FUSED] ? ROWS_SUMS : ROWS_VALUES;
+    if (kind == KERNEL_HOUSEHOLDER)
+        output = QR_BLOCK;
     const SimBuffer *buffer = unit->buffers[rows ? output : ARRAY_STATE];
     size_t width = floats ? sizeof(float) : sizeof(double);
     for (size_t at = rows ? width - 2 : 3; at < buffer->size; at += width)

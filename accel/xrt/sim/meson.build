@@ -11,6 +11,7 @@ forwarders = custom_target('xrt-forwarders',
 )
 
 sim_kernels = static_library('sim-kernels', hls / 'rows32.c', hls / 'rows64.c', hls / 'gilbert.c',
+  hls / 'householder.c',
   c_args: ['-DSIMULATED_CARD', '-Wno-unknown-pragmas'],
   gnu_symbol_visibility: 'hidden',
   override_options: ['optimization=3'],
