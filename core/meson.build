@@ -8,6 +8,7 @@ subdir('analytics')
 if not solver_only
   subdir('data')
   subdir('model')
-  subdir('job')
+  subdir('solver/qr')
   subdir('wire')
+  subdir('job')
 endif

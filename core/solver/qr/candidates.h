@@ -1,0 +1,26 @@
+/* A block of rows that may become landmarks. Every process has the same one. */
+#pragma once
+
+#include "core/solver/qr/trainer.h"
+
+enum {
+    MAX_CANDIDATES = 128
+};
+
+typedef struct {
+    Matrix x;
+    uint32_t origin[MAX_CANDIDATES];
+    double residual[MAX_CANDIDATES]; /* when it was drawn; 0 for one that was given */
+} Candidates;
+
+void candidates_clear(Candidates *candidates);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Candidates, candidates_clear)
+
+/* Draws up to `wanted` rows from all processes, with chances in proportion to weight times
+ * residual. The draw depends on the rows' ids, and not on which process has which. */
+MUST_CHECK bool candidates_draw(Candidates *candidates, const Trainer *trainer,
+                                const double *residual, size_t wanted, uint64_t seed, Fault *fault);
+
+/* The given landmarks from `first` on, or as many of them as a block holds. */
+MUST_CHECK bool candidates_take(Candidates *candidates, const AccelMatrix *given, size_t first,
+                                Fault *fault);

@@ -1,0 +1,25 @@
+/* What the steps of one qr_train() share. */
+#pragma once
+
+#include "core/solver/meter.h"
+#include "core/solver/qr/qr.h"
+
+typedef struct {
+    Accel *accel;
+    Group *group;
+    const QrShard *shard;
+    const QrSettings *settings;
+    AccelPrecision precision;
+    unsigned threads;
+    Meter meter;
+} Trainer;
+
+static inline double shard_weight(const QrShard *shard, size_t position)
+{
+    return shard->weight ? shard->weight[position] : 1;
+}
+
+static inline size_t pieces_of(size_t count, size_t piece)
+{
+    return (count + piece - 1) / piece;
+}
