@@ -78,8 +78,6 @@ static inline double centre_distance(const AccelMatrix *x, size_t row, const dou
         near += difference * difference;
         covered += c * c;
     }
-    if (end - first == x->columns)
-        return near;
     if (near + (norm - covered) > 1e-4 * norm)
         return near + (norm - covered);
     for (size_t c = 0, e = first; c < x->columns; c++) {

@@ -1,9 +1,10 @@
 embed = find_program('embed')
 kernel_sources = files('kernels/abi.h', 'kernels/dual.cl', 'kernels/choose.cl', 'kernels/rows.cl',
-                       'kernels/solve.cl')
+                       'kernels/solve.cl', 'kernels/analytics_abi.h', 'kernels/analytics.cl')
 
 gpu_host = static_library('gpu',
-  'data.c', 'device.c', 'plugin.c', 'problem.c', 'row_cache.c', 'smo.c', 'working_set.c',
+  'analytics.c', 'data.c', 'device.c', 'plugin.c', 'problem.c', 'row_cache.c', 'smo.c',
+  'working_set.c',
   include_directories: root,
   gnu_symbol_visibility: 'hidden',
   build_by_default: false,

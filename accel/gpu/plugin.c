@@ -1,4 +1,5 @@
 /* The table that both GPU plug-ins export. */
+#include "accel/gpu/analytics.h"
 #include "accel/gpu/smo.h"
 
 const char *const KERNEL_NAMES[KERNEL_COUNT] = {
@@ -11,6 +12,11 @@ const char *const KERNEL_NAMES[KERNEL_COUNT] = {
     [KERNEL_NOMINATE] = "nominate",
     [KERNEL_SHORTLIST] = "shortlist",
     [KERNEL_SOLVE] = "solve",
+    [KERNEL_RUN_MOMENTS] = "run_moments",
+    [KERNEL_SORT_STEP] = "sort_step",
+    [KERNEL_SORT_BLOCKS] = "sort_blocks",
+    [KERNEL_PANEL_PRODUCTS] = "panel_products",
+    [KERNEL_NEAREST_CENTRES] = "nearest_centres",
 };
 
 static void release(AccelProblem *problem)
@@ -33,4 +39,5 @@ __attribute__((visibility("default"))) const AccelPlugin accel_plugin = {
     .rows = problem_rows,
     .apply = problem_apply,
     .smo = &GPU_SMO,
+    .analytics = &GPU_ANALYTICS,
 };

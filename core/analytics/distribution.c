@@ -2,7 +2,9 @@
 
 #include <math.h>
 
-const unsigned PROFILE_PERCENTS[PROFILE_QUANTILES] = {1, 5, 25, 50, 75, 95, 99};
+static const unsigned PERCENTS[PROFILE_QUANTILES] = {1, 5, 25, 50, 75, 95, 99};
+const char *const PROFILE_QUANTILE_NAMES[PROFILE_QUANTILES] = {"p01", "p05", "p25", "p50",
+                                                               "p75", "p95", "p99"};
 
 /* Where the run of values equal to that at `first` ends. */
 static size_t end_of_ties(const SortedColumn *sorted, size_t first)
@@ -141,7 +143,7 @@ void describe_column(Transposed *transposed, const SortedColumn *sorted, AccelMo
     profile->moments = moments_merge(entries, (AccelMoments){.count = (double)sorted->zeros});
     rank_entries(sorted, transposed->rank + transposed->start[sorted->column], profile);
     for (size_t q = 0; q < PROFILE_QUANTILES; q++)
-        profile->quantile[q] = quantile(sorted, PROFILE_PERCENTS[q]);
+        profile->quantile[q] = quantile(sorted, PERCENTS[q]);
     if (profile->is_category)
         list_categories(sorted, profile);
     else

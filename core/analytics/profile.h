@@ -11,7 +11,7 @@ enum {
     PROFILE_MOST_WITH_GAPS = 256, /* the same if cells are missing, which is slower */
 };
 
-extern const unsigned PROFILE_PERCENTS[PROFILE_QUANTILES];
+extern const char *const PROFILE_QUANTILE_NAMES[PROFILE_QUANTILES];
 
 typedef enum {
     PEARSON,

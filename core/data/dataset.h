@@ -11,6 +11,7 @@ typedef enum {
     DATASET_AUTO, /* only as a reading option: the first line decides */
     DATASET_LIBSVM,
     DATASET_JSON,
+    DATASET_EDGES, /* a row for each edge, whose vertices are features 1 and 2 */
     DATASET_CSV,
 } DatasetFormat;
 

@@ -14,6 +14,7 @@ static const char *const FORMAT_NAMES[] = {
     [DATASET_AUTO] = "auto",
     [DATASET_LIBSVM] = "libsvm",
     [DATASET_JSON] = "json",
+    [DATASET_EDGES] = "edges",
 };
 
 static const char *const LABEL_KIND_NAMES[] = {

@@ -8,6 +8,7 @@ data = declare_dependency(
   link_with: static_library('data',
     'builder.c', 'census.c', 'complaint.c', 'decompress.c', 'describe.c', 'number.cpp',
     'parse_json.c', 'parse_libsvm.c', 'reader.c', 'row.c', 'spool.c', 'spread.c', 'storage.c',
+    'lines.c', 'parse_edges.c',
     dependencies: data_libraries,
   ),
   dependencies: data_libraries,

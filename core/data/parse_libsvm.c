@@ -4,17 +4,14 @@
 #include <inttypes.h>
 
 #include "core/data/complaint.h"
+#include "core/data/lines.h"
 #include "core/data/number.h"
 #include "core/data/token.h"
-
-#define LINE_MAX_BYTES (32 << 20)
 
 typedef struct {
     Builder *builder;
     Row row;
-    Spool partial;      /* a line whose end has not arrived */
-    uint64_t lines;     /* that have ended */
-    bool after_return;  /* the last of them ended in "\r", which a "\n" may yet follow */
+    Lines lines;
     uint64_t first_row; /* its line, or 0 */
     bool labelled;      /* as the first row was */
 } Parser;
@@ -91,104 +88,47 @@ static bool lacks_pairs(const char *begin, const char *end)
            holds(begin, first_end, ';');
 }
 
-static bool parse_line(Parser *parser, const char *begin, const char *end, Fault *fault)
+static bool parse_line(void *self, const TextLine *line, Fault *fault)
 {
-    /* Files that were joined have a mark wherever one of them began. */
-    TextLine line = {skip_byte_order_mark(begin, end), end, parser->lines + 1};
-    const char *first = skip_blanks(line.begin, end);
+    Parser *parser = self;
+    const char *end = line->end;
+    const char *first = skip_blanks(line->begin, end);
     if (ends_row(first, end))
         return true;
     if (*first == '{' || *first == '[') {
         fault_set(fault, FAULT_MALFORMED, "wrong_format",
                   "this looks like JSON, not like LIBSVM text");
         fault_advise(fault, "Send JSON in the format json, with nothing before it.");
-        return complain_at(fault, &line, first);
+        return complain_at(fault, line, first);
     }
     if (lacks_pairs(first, end))
-        return complain_of_layout(&line, first, end, fault);
+        return complain_of_layout(line, first, end, fault);
 
     const char *first_end = token_end(first, end);
     bool labelled = !holds(first, first_end, ':');
-    if (!row_parse(&parser->row, &line, skip_query(labelled ? first_end : first, end), fault))
+    if (!row_parse(&parser->row, line, skip_query(labelled ? first_end : first, end), fault))
         return false;
-    bool added = check_labelled(parser, &line, labelled, fault) &&
+    bool added = check_labelled(parser, line, labelled, fault) &&
                  (!labelled || add_label(parser, first, first_end, fault)) &&
                  builder_add_row(parser->builder, &parser->row, fault);
-    return added || complain_at(fault, &line, first);
+    return added || complain_at(fault, line, first);
 }
 
-static bool advise_on_one_line(const Parser *parser, Fault *fault)
+static bool feed(void *self, const char *begin, const char *end, Fault *fault)
 {
-    if (parser->lines == 0 && !*fault->advice)
-        fault_advise(fault, "The data has no line breaks. curl -d removes them: "
-                            "use --data-binary.");
-    return false;
-}
-
-static bool hold_back(Parser *parser, const char *begin, const char *end, Fault *fault)
-{
-    if (parser->partial.used + (end - begin) <= LINE_MAX_BYTES)
-        return spool_append(&parser->partial, begin, end - begin, fault);
-    fault_set(fault, FAULT_LIMIT, "row_too_long", "the line is past the limit of %d MiB",
-              LINE_MAX_BYTES >> 20);
-    complain_at(fault, &(TextLine){begin, end, parser->lines + 1}, begin);
-    return advise_on_one_line(parser, fault);
-}
-
-static bool parse_held_line(Parser *parser, Fault *fault)
-{
-    Spool *held = &parser->partial;
-    size_t length = held->used;
-    held->used = 0;
-    return length == 0 || parse_line(parser, held->tail, held->tail + length, fault);
-}
-
-static bool end_line(Parser *parser, const char *begin, const char *end, Fault *fault)
-{
-    if (parser->partial.used)
-        return hold_back(parser, begin, end, fault) && parse_held_line(parser, fault);
-    return parse_line(parser, begin, end, fault);
-}
-
-static const char *find(const char *begin, const char *end, char wanted)
-{
-    const char *found = memchr(begin, wanted, end - begin);
-    return found ? found : end;
-}
-
-/* A line ends in "\n", "\r\n" or "\r". */
-static bool feed(void *self, const char *at, const char *end, Fault *fault)
-{
-    Parser *parser = self;
-    const char *newline = find(at, end, '\n');
-    while (at < end) {
-        if (newline < at)
-            newline = find(at, end, '\n');
-        const char *line_end = find(at, newline, '\r');
-        bool completes_ending = parser->after_return && at == newline;
-        parser->after_return = line_end < newline;
-        if (line_end == end)
-            return hold_back(parser, at, end, fault);
-        if (!completes_ending) {
-            if (!end_line(parser, at, line_end, fault))
-                return false;
-            parser->lines++;
-        }
-        at = line_end + 1;
-    }
-    return true;
+    return lines_feed(&((Parser *)self)->lines, begin, end, fault);
 }
 
 static bool finish(void *self, Fault *fault)
 {
-    return parse_held_line(self, fault) || advise_on_one_line(self, fault);
+    return lines_finish(&((Parser *)self)->lines, fault);
 }
 
 static void *open_parser(Builder *builder)
 {
     Parser *parser = g_new0(Parser, 1);
     parser->builder = builder;
-    spool_init(&parser->partial, NULL);
+    lines_init(&parser->lines, parse_line, parser);
     return parser;
 }
 
@@ -196,7 +136,7 @@ static void close_parser(void *self)
 {
     Parser *parser = self;
     row_clear(&parser->row);
-    spool_clear(&parser->partial);
+    lines_clear(&parser->lines);
     g_free(parser);
 }
 

@@ -33,6 +33,7 @@ struct DatasetReader {
 static const ParserType *const PARSERS[] = {
     [DATASET_LIBSVM] = &LIBSVM_PARSER,
     [DATASET_JSON] = &JSON_PARSER,
+    [DATASET_EDGES] = &EDGES_PARSER,
 };
 
 static bool hash_failed(Fault *fault)

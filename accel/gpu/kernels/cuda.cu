@@ -1,5 +1,6 @@
 /* The kernels' dialect in CUDA C++; opencl.cl is its twin. */
 #include "abi.h"
+#include "analytics_abi.h"
 
 #include <math.h>
 
@@ -29,6 +30,7 @@ DEVICE void raise_to(uint32_t *highest, uint32_t value)
 
 #include "dual.cl"
 
+#include "analytics.cl"
 #include "choose.cl"
 #include "rows.cl"
 #include "solve.cl"

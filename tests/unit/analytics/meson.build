@@ -4,3 +4,13 @@ foreach isa : isas.keys()
   test('analytics-conformance-cpu-' + isa, analytics_conformance, args: 'cpu', depends: plugins,
        env: test_env + {'SVMPOOL_ISA': isa}, suite: 'analytics')
 endforeach
+
+if opencl.found()
+  test('analytics-conformance-opencl', analytics_conformance, args: 'opencl:0', depends: plugins,
+       env: opencl_env, suite: 'analytics', timeout: 600)
+  if find_program('oclgrind', required: false).found()
+    test('analytics-races', find_program('../gpu/under-oclgrind'),
+         args: [analytics_conformance, 'opencl:0', 'tiny'], depends: plugins, env: test_env,
+         suite: 'analytics', timeout: 600)
+  endif
+endif
