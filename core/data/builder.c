@@ -1,8 +1,10 @@
 #include "core/data/builder.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "core/data/spread.h"
+#include "core/data/table/options.h"
 
 #define MAX_ROWS UINT32_MAX
 
@@ -21,6 +23,7 @@ struct Builder {
     size_t shortest_row; /* zeros included */
     bool names_column_0;
     bool positional;
+    bool table;
     bool any_weight_positive;
 };
 
@@ -28,7 +31,7 @@ Builder *builder_new(const DatasetOptions *options)
 {
     Builder *builder = g_new0(Builder, 1);
     builder->options = options;
-    builder->census = census_new(options->max_classes);
+    builder->census = census_new(options->max_classes ? options->max_classes : DATASET_MAX_CLASSES);
     builder->shortest_row = SIZE_MAX;
     sections_init(builder->sections, options->directory);
     return builder;
@@ -73,7 +76,8 @@ static bool add_nonzeros(Builder *builder, const Row *row, Fault *fault)
     columns->used += kept * sizeof *column;
     values->used += kept * sizeof *value;
     builder->nonzeros += kept;
-    spread_add(&builder->spread, column, value, kept);
+    if (!builder->table)
+        spread_add(&builder->spread, column, value, kept);
     return true;
 }
 
@@ -107,6 +111,38 @@ bool builder_add_weight(Builder *builder, double weight, Fault *fault)
     return spool_append(&builder->sections[SECTION_WEIGHT], &weight, sizeof weight, fault);
 }
 
+const DatasetOptions *builder_options(const Builder *builder)
+{
+    return builder->options;
+}
+
+bool builder_has_lists(const Builder *builder)
+{
+    return builder->labels || builder->weights;
+}
+
+Spool *builder_cells(Builder *builder)
+{
+    return &builder->sections[SECTION_CELL];
+}
+
+void builder_begin_table(Builder *builder)
+{
+    builder->table = true;
+}
+
+bool builder_end_table(Builder *builder, const json_t *description, Fault *fault)
+{
+    g_autofree char *text = json_dumps(description, JSON_COMPACT | JSON_SORT_KEYS);
+    return text ? spool_append(&builder->sections[SECTION_TABLE], text, strlen(text), fault)
+                : fault_no_memory(fault);
+}
+
+bool builder_add_id(Builder *builder, const char *id, Fault *fault)
+{
+    return spool_append(&builder->sections[SECTION_ID], id, strlen(id) + 1, fault);
+}
+
 static bool check_length(const Builder *builder, uint64_t count, const char *what, Fault *fault)
 {
     return count == 0 || count == builder->rows ||
@@ -119,6 +155,11 @@ static bool check_whole(const Builder *builder, Fault *fault)
 {
     if (builder->rows == 0)
         return fault_set(fault, FAULT_MALFORMED, "no_rows", "the dataset has no rows");
+    const char *unused = builder->table ? NULL : table_options_first(builder->options->table);
+    if (unused)
+        return fault_set(fault, FAULT_INVALID, "unused_parameter",
+                         "%s applies only to CSV and JSON records, and the data is neither",
+                         unused);
     if (builder->weights && !builder->any_weight_positive)
         return fault_set(fault, FAULT_MALFORMED, "no_rows",
                          "every weight is 0, which leaves no rows");
@@ -140,5 +181,5 @@ Dataset *builder_finish(Builder *builder, const Summary *upload, Fault *fault)
     summary.features = builder->columns ? builder->columns - summary.base : 0;
     summary.dense = builder->shortest_row == summary.features;
     spread_summarise(&builder->spread, &summary);
-    return dataset_from_sections(&summary, builder->sections, fault);
+    return dataset_from_sections(&summary, builder->sections, builder->options->schema, fault);
 }

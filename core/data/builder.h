@@ -8,9 +8,11 @@
 
 typedef struct Builder Builder;
 
-/* The options have no zeros left in their limits, and outlive the builder. */
+/* The options outlive the builder. */
 Builder *builder_new(const DatasetOptions *options);
 void builder_free(Builder *builder);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Builder, builder_free)
+const DatasetOptions *builder_options(const Builder *builder);
 
 /* A sorted row. Its zeros count towards the width, and are then dropped. */
 MUST_CHECK bool builder_add_row(Builder *builder, const Row *row, Fault *fault);
@@ -19,6 +21,14 @@ uint32_t builder_first_position(Builder *builder);
 
 MUST_CHECK bool builder_add_label(Builder *builder, Label label, Fault *fault);
 MUST_CHECK bool builder_add_weight(Builder *builder, double weight, Fault *fault);
+
+/* For tables. Their cells come first, and their rows, which may hold NaN, between the next two. */
+Spool *builder_cells(Builder *builder);
+void builder_begin_table(Builder *builder);
+MUST_CHECK bool builder_end_table(Builder *builder, const json_t *description, Fault *fault);
+MUST_CHECK bool builder_add_id(Builder *builder, const char *id, Fault *fault);
+/* Whether any labels or weights have been added. */
+bool builder_has_lists(const Builder *builder);
 
 /* `upload` has its format, size and hash filled in, and nothing else. */
 Dataset *builder_finish(Builder *builder, const Summary *upload, Fault *fault);

@@ -32,6 +32,9 @@ typedef struct {
     double range;
 } ColumnSpread;
 
+/* A column with a hundredth of another's range has a ten-thousandth of its say in a distance. */
+#define UNEQUAL_RANGES 100
+
 typedef struct DatasetStorage DatasetStorage;
 typedef struct Table Table;
 
@@ -71,20 +74,23 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dataset, dataset_free)
  * that name. Until then it has none, and vanishes with the Dataset or the process. */
 MUST_CHECK bool dataset_publish(const Dataset *dataset, const char *path, Fault *fault);
 
+/* A file name that is the same only for equal datasets. It starts with `sha256`. For g_free(). */
+char *dataset_key(const Dataset *dataset);
+
 /* Maps a published file, checking its version, size and summary but reading no rows. */
 Dataset *dataset_open(const char *path, Fault *fault);
 /* Reads a whole file against its checksums: "dataset_corrupt". Do so before trusting its rows. */
 MUST_CHECK bool dataset_verify(const Dataset *dataset, Fault *fault);
 
 const char *dataset_format_name(DatasetFormat format);
-/* "libsvm" or "json". The fault for any other name says what is read. */
+/* The fault for an unknown name says what is read. */
 MUST_CHECK bool dataset_format_parse(const char *name, DatasetFormat *format, Fault *fault);
 
 /* A value of y as it went in: a string, an integer or a real. */
 json_t *dataset_label_json(const Dataset *dataset, double label);
 
 /* {format, rows, features, nonzeros, base, positional, weighted, variance, bytes, sha256,
- *  labels: "none" | "number" | "text", classes: [{label, rows}] or null, warnings} */
+ *  labels: "none" | "number" | "text", classes: [{label, rows}] or null, table, warnings} */
 json_t *dataset_describe(const Dataset *dataset);
 /* [{code, message}]: what may spoil a model trained on it. */
 json_t *dataset_warnings(const Dataset *dataset);

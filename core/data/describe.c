@@ -6,15 +6,15 @@
 #include <string.h>
 
 #include "core/data/complaint.h"
+#include "core/data/table.h"
+#include "core/data/warning.h"
 
-/* A column with a hundredth of another's range has a ten-thousandth of its say in a distance. */
-#define UNEQUAL_RANGES 100
+#define CATEGORIES_SHOWN 20
+#define RARE_ROWS 5
 
 static const char *const FORMAT_NAMES[] = {
-    [DATASET_AUTO] = "auto",
-    [DATASET_LIBSVM] = "libsvm",
-    [DATASET_JSON] = "json",
-    [DATASET_EDGES] = "edges",
+    [DATASET_AUTO] = "auto",   [DATASET_LIBSVM] = "libsvm", [DATASET_JSON] = "json",
+    [DATASET_EDGES] = "edges", [DATASET_CSV] = "csv",
 };
 
 static const char *const LABEL_KIND_NAMES[] = {
@@ -37,7 +37,8 @@ bool dataset_format_parse(const char *name, DatasetFormat *format, Fault *fault)
         }
     }
     return fault_set(fault, FAULT_INVALID, "unsupported_format",
-                     "the format %s is not read: use libsvm or json", quote_string(name).text);
+                     "the format %s is not read: use csv, json, libsvm or edges",
+                     quote_string(name).text);
 }
 
 json_t *dataset_label_json(const Dataset *dataset, double label)
@@ -48,20 +49,15 @@ json_t *dataset_label_json(const Dataset *dataset, double label)
     return whole ? json_integer((json_int_t)label) : json_real(label);
 }
 
-static void warn(json_t *warnings, const char *code, json_t *message)
-{
-    json_array_append_new(warnings, json_pack("{ss so}", "code", code, "message", message));
-}
-
 static void warn_of_scales(const Dataset *dataset, json_t *warnings)
 {
     ColumnSpread widest = dataset->widest, narrowest = dataset->narrowest;
     if (narrowest.range > 0 && widest.range / narrowest.range > UNEQUAL_RANGES)
-        warn(warnings, "unequal_scales",
-             json_sprintf("feature %" PRIu64 " ranges over %.3g and feature %" PRIu64
-                          " over %.3g, so the first will drown the second and training may be "
-                          "slow: consider scale \"standard\"",
-                          widest.column, widest.range, narrowest.column, narrowest.range));
+        warning_add(warnings, "unequal_scales",
+                    "feature %" PRIu64 " ranges over %.3g and feature %" PRIu64
+                    " over %.3g, so the first will drown the second and training may be "
+                    "slow: consider scale \"standard\"",
+                    widest.column, widest.range, narrowest.column, narrowest.range);
 }
 
 static void warn_of_lookalikes(const Dataset *dataset, json_t *warnings)
@@ -73,23 +69,28 @@ static void warn_of_lookalikes(const Dataset *dataset, json_t *warnings)
         const char *twin = g_hash_table_lookup(seen, folded);
         g_hash_table_insert(seen, folded, (void *)name);
         if (twin) {
-            warn(warnings, "similar_labels",
-                 json_sprintf("the labels %s and %s differ only in case or spaces, and are two "
-                              "classes",
-                              quote_string(twin).text, quote_string(name).text));
+            warning_add(warnings, "similar_labels",
+                        "the labels %s and %s differ only in case or spaces, and are two "
+                        "classes",
+                        quote_string(twin).text, quote_string(name).text);
             return;
         }
     }
 }
 
-/* A misspelt label or a one-word title makes such a class. */
-static void warn_of_lone_row(const Dataset *dataset, json_t *warnings)
+/* A misspelt label or a one-word title makes such a class. Numbers may be a regression's targets,
+ * whose rare values do no harm, so only two of them are taken for classes. */
+static void warn_of_rare_class(const Dataset *dataset, json_t *warnings)
 {
+    if (dataset->labels != LABELS_TEXT && dataset->class_count != 2)
+        return;
     for (size_t c = 0; c < dataset->class_count; c++) {
-        if (dataset->classes[c].rows == 1 && dataset->x.rows > 2 * dataset->class_count) {
-            warn(warnings, "rare_class",
-                 json_sprintf("only one row has the label %s",
-                              quote_string(dataset->label_names[c]).text));
+        uint64_t rows = dataset->classes[c].rows;
+        if (rows < RARE_ROWS && dataset->x.rows > 2 * rows * dataset->class_count) {
+            json_auto_t *label = dataset_label_json(dataset, dataset->classes[c].label);
+            g_autofree char *text = json_dumps(label, JSON_ENCODE_ANY);
+            warning_add(warnings, "rare_class", "only %" PRIu64 " of %zu rows %s the label %s",
+                        rows, dataset->x.rows, rows == 1 ? "has" : "have", text);
             return;
         }
     }
@@ -98,14 +99,44 @@ static void warn_of_lone_row(const Dataset *dataset, json_t *warnings)
 json_t *dataset_warnings(const Dataset *dataset)
 {
     json_t *warnings = json_array();
+    const Table *table = dataset->table;
+    if (table)
+        json_array_extend(warnings, json_object_get(table->json, "warnings"));
+    if (table && table->schema)
+        return warnings;
     warn_of_scales(dataset, warnings);
-    if (dataset->labels == LABELS_TEXT) {
+    if (dataset->labels == LABELS_TEXT)
         warn_of_lookalikes(dataset, warnings);
-        warn_of_lone_row(dataset, warnings);
-    }
+    warn_of_rare_class(dataset, warnings);
     if (dataset->x.start[dataset->x.rows] == 0)
-        warn(warnings, "no_features", json_string("every feature of every row is zero"));
+        warning_add(warnings, "no_features", "no feature of any row is other than zero");
     return warnings;
+}
+
+static json_t *column_json(json_t *column)
+{
+    json_t *shown = json_copy(column), *all = json_object_get(column, "categories");
+    if (!all)
+        return shown;
+    json_t *first = json_array();
+    for (size_t c = 0; c < MIN(json_array_size(all), CATEGORIES_SHOWN); c++)
+        json_array_append(first, json_array_get(all, c));
+    json_object_set_new(shown, "categories", first);
+    json_object_set_new(shown, "category_count", json_integer(json_array_size(all)));
+    return shown;
+}
+
+static json_t *table_json(const Table *table)
+{
+    json_t *shown = json_copy(table->json), *columns = json_array(), *column;
+    size_t c;
+    json_array_foreach (json_object_get(table->json, "columns"), c, column)
+        json_array_append_new(columns, column_json(column));
+    json_object_set_new(shown, "columns", columns);
+    json_object_del(shown, "warnings");
+    json_object_del(shown, "keys");
+    json_object_del(shown, "listed");
+    return shown;
 }
 
 static json_t *classes_json(const Dataset *dataset)
@@ -123,7 +154,7 @@ static json_t *classes_json(const Dataset *dataset)
 json_t *dataset_describe(const Dataset *dataset)
 {
     // clang-format off
-    return json_pack("{ss sI sI sI si sb sb sf sI ss ss so so}",
+    return json_pack("{ss sI sI sI si sb sb sf sI ss ss so so* so}",
         "format", dataset_format_name(dataset->format),
         "rows", (json_int_t)dataset->x.rows,
         "features", (json_int_t)dataset->features,
@@ -136,6 +167,7 @@ json_t *dataset_describe(const Dataset *dataset)
         "sha256", dataset->sha256,
         "labels", LABEL_KIND_NAMES[dataset->labels],
         "classes", classes_json(dataset),
+        "table", dataset->table ? table_json(dataset->table) : NULL,
         "warnings", dataset_warnings(dataset));
     // clang-format on
 }

@@ -2,6 +2,7 @@ data_libraries = [
   base, glib, jansson, libm,
   dependency('libcrypto'), dependency('yajl'),
   dependency('zlib'), dependency('liblzma'), cc.find_library('bz2'),
+  cc.find_library('csv'),
 ]
 
 data = declare_dependency(
@@ -9,6 +10,10 @@ data = declare_dependency(
     'builder.c', 'census.c', 'complaint.c', 'decompress.c', 'describe.c', 'number.cpp',
     'parse_json.c', 'parse_libsvm.c', 'reader.c', 'row.c', 'spool.c', 'spread.c', 'storage.c',
     'lines.c', 'parse_edges.c',
+    'csv_cell.c', 'recode.c', 'sniff.c', 'warning.c',
+    'table/cell.c', 'table/dictionary.c', 'table/encode.c', 'table/grid.c', 'table/infer.c',
+    'table/layout.c', 'table/options.c', 'table/parse_csv.c', 'table/read.c', 'table/records.c',
+    'table/roles.c', 'table/schema.c', 'table/sheet.c', 'table/summary.c', 'table/survey.c',
     dependencies: data_libraries,
   ),
   dependencies: data_libraries,

@@ -1,5 +1,6 @@
 /* JSON: {"x": [ROW, ...], "y": [...], "weight": [...]}, or the list of rows alone. A row is a list
- * of values, or an object from index to value. No deeper nesting is accepted, so none is tracked.
+ * of values, an object from index to value, or a record. No deeper nesting is accepted, so none is
+ * tracked.
  */
 #include "core/data/parser.h"
 
@@ -8,9 +9,12 @@
 
 #include "core/data/complaint.h"
 #include "core/data/number.h"
+#include "core/data/table/options.h"
+#include "core/data/table/records.h"
 #include "core/data/token.h"
 
 #define TOKEN_MAX_BYTES (1 << 20) /* yajl would buffer one of any length */
+#define POINTER_KEY_BYTES 80
 
 typedef enum {
     AT_TOP,
@@ -44,11 +48,21 @@ typedef struct {
     uint32_t column;    /* of the next value */
     Place first_layout; /* the first row's, which all must share */
     size_t first_width;
+    Records *records; /* once the objects turn out to have names */
 
     size_t silent_bytes; /* fed since a value or key last ended */
     uint64_t line;       /* of the next byte to be fed, from 0, as is the next */
     uint64_t offset_in_line;
 } Parser;
+
+static void append_key(GString *pointer, const char *key)
+{
+    g_autoptr(GString) escaped = g_string_new(key);
+    g_string_replace(escaped, "~", "~0", 0);
+    g_string_replace(escaped, "/", "~1", 0);
+    if (escaped->len < POINTER_KEY_BYTES)
+        g_string_append_printf(pointer, "/%s", escaped->str);
+}
 
 /* Points the fault at the value being read. Returns false. */
 static bool locate(const Parser *parser)
@@ -60,7 +74,9 @@ static bool locate(const Parser *parser)
         g_string_append_printf(pointer, "/%" PRIu64, parser->item);
     if (parser->place == IN_DENSE_ROW)
         g_string_append_printf(pointer, "/%zu", parser->row.count);
-    if (parser->place == IN_SPARSE_ROW)
+    if (parser->place == IN_SPARSE_ROW && parser->records)
+        append_key(pointer, records_last_key(parser->records));
+    else if (parser->place == IN_SPARSE_ROW)
         g_string_append_printf(pointer, "/%" PRIu32, parser->column);
     g_strlcpy(parser->fault->pointer, pointer->str, sizeof parser->fault->pointer);
     return pointer->len && fault_prefix(parser->fault, "at %s", pointer->str);
@@ -73,8 +89,8 @@ static const char *expectation(const Parser *parser)
     if (parser->place == IN_DOCUMENT)
         return "a list";
     if (parser->place == IN_LIST && parser->member == MEMBER_X)
-        return "a row, which is a list of values or an object from index to value";
-    return parser->member == MEMBER_Y ? "a number or a string" : "a number";
+        return "a row, which is a list of values or an object";
+    return parser->member == MEMBER_Y || parser->records ? "a number or a string" : "a number";
 }
 
 static bool unexpected(const Parser *parser, const char *found)
@@ -89,8 +105,15 @@ static bool in_row(const Parser *parser)
     return parser->place == IN_DENSE_ROW || parser->place == IN_SPARSE_ROW;
 }
 
+static bool in_record(const Parser *parser)
+{
+    return parser->place == IN_SPARSE_ROW && parser->records;
+}
+
 static bool add_scalar(Parser *parser, LabelKind kind, const char *begin, const char *end)
 {
+    if (in_record(parser))
+        return records_value(parser->records, begin, end, parser->fault);
     bool is_label = parser->member == MEMBER_Y;
     double value = 0;
     if (!(is_label && kind == LABELS_TEXT) && !number_parse(begin, end, &value))
@@ -129,20 +152,29 @@ static int on_string(void *self, const unsigned char *text, size_t length)
 
 static int on_boolean(void *self, int value)
 {
+    const char *word = value ? "true" : "false";
     if (!in_row(self))
-        return unexpected(self, value ? "true" : "false");
+        return unexpected(self, word);
+    if (in_record(self))
+        return on_scalar(self, LABELS_TEXT, word, strlen(word));
     return on_scalar(self, LABELS_NUMBER, value ? "1" : "0", 1);
 }
 
 static int on_null(void *self)
 {
     const Parser *parser = self;
+    if (in_record(parser))
+        return on_scalar(self, LABELS_TEXT, "", 0);
     bool omitted = parser->place == IN_DOCUMENT && parser->member != MEMBER_X;
     return omitted || unexpected(parser, "null");
 }
 
 static bool choose_member(Parser *parser, const char *key, size_t length)
 {
+    if (length == strlen("records") && starts_with(key, key + length, "records")) {
+        key = MEMBER_NAMES[MEMBER_X];
+        length = strlen(key);
+    }
     for (Member m = 0; m < MEMBER_COUNT; m++) {
         if (length != strlen(MEMBER_NAMES[m]) || g_ascii_strncasecmp(key, MEMBER_NAMES[m], length))
             continue;
@@ -154,9 +186,20 @@ static bool choose_member(Parser *parser, const char *key, size_t length)
         parser->seen[m] = true;
         return true;
     }
-    return fault_set(parser->fault, FAULT_MALFORMED, "unknown_key",
-                     "the key %s is unknown: a dataset has \"x\", \"y\" and \"weight\"",
-                     quote(key, key + length).text);
+    fault_set(parser->fault, FAULT_MALFORMED, "unknown_key",
+              "the key %s is unknown: a dataset has \"x\", \"y\" and \"weight\"",
+              quote(key, key + length).text);
+    return fault_advise(parser->fault, "Records go in a list, even if there is only one.");
+}
+
+/* The very first key tells records from sparse rows, unless a table is due. */
+static bool starts_records(const Parser *parser, const char *key, size_t length)
+{
+    const DatasetOptions *options = builder_options(parser->builder);
+    double index;
+    return !parser->records && parser->item == 0 && parser->row.count == 0 &&
+           (!number_parse(key, key + length, &index) || options->schema ||
+            table_options_first(options->table));
 }
 
 static int on_key(void *self, const unsigned char *text, size_t length)
@@ -166,6 +209,10 @@ static int on_key(void *self, const unsigned char *text, size_t length)
     parser->silent_bytes = 0;
     if (parser->place == IN_DOCUMENT)
         return choose_member(parser, key, length);
+    if (starts_records(parser, key, length))
+        parser->records = records_new(parser->builder);
+    if (parser->records)
+        return records_key(parser->records, key, key + length, parser->fault) || locate(parser);
     if (row_index_parse(key, key + length, &parser->column, parser->fault))
         return true;
     parser->place = IN_LIST;
@@ -202,8 +249,11 @@ static bool check_width(Parser *parser)
 static bool end_row(Parser *parser)
 {
     parser->place = IN_LIST;
-    if (!check_width(parser) || !row_sort(&parser->row, parser->fault) ||
-        !builder_add_row(parser->builder, &parser->row, parser->fault))
+    bool added = parser->records
+                     ? records_end_row(parser->records, parser->item, parser->fault)
+                     : check_width(parser) && row_sort(&parser->row, parser->fault) &&
+                           builder_add_row(parser->builder, &parser->row, parser->fault);
+    if (!added)
         return locate(parser);
     parser->item++;
     return true;
@@ -301,7 +351,9 @@ static bool finish(void *self, Fault *fault)
     Parser *parser = self;
     parser->fault = fault;
     yajl_status status = yajl_complete_parse(parser->yajl);
-    return status == yajl_status_error ? complain_of_syntax(parser) : status == yajl_status_ok;
+    if (status == yajl_status_error)
+        return complain_of_syntax(parser);
+    return status == yajl_status_ok && (!parser->records || records_finish(parser->records, fault));
 }
 
 static void *open_parser(Builder *builder)
@@ -327,6 +379,7 @@ static void close_parser(void *self)
 {
     Parser *parser = self;
     yajl_free(parser->yajl);
+    g_clear_pointer(&parser->records, records_free);
     row_clear(&parser->row);
     g_free(parser);
 }

@@ -31,8 +31,8 @@ static bool complain_of_layout(const TextLine *line, const char *begin, const ch
         number_scan(second, end, &number)) {
         fault_set(fault, FAULT_MALFORMED, "looks_like_table",
                   "%s looks like a table, not like LIBSVM text", quote(begin, end).text);
-        fault_advise(fault, "Write each row as \"label 1:value 2:value ...\", or send JSON: "
-                            "{\"x\": [[...], ...], \"y\": [...]}.");
+        fault_advise(fault, "Write each row as \"label 1:value 2:value ...\", or send CSV, with "
+                            "commas, semicolons or tabs between the cells.");
     } else {
         fault_set(fault, FAULT_MALFORMED, "bad_pair", "%s has no index:value pairs",
                   quote(begin, end).text);

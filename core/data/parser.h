@@ -13,3 +13,4 @@ typedef struct {
 extern const ParserType LIBSVM_PARSER;
 extern const ParserType JSON_PARSER;
 extern const ParserType EDGES_PARSER;
+extern const ParserType CSV_PARSER;

@@ -7,6 +7,9 @@
 
 #include "core/data/decompress.h"
 #include "core/data/parser.h"
+#include "core/data/recode.h"
+#include "core/data/sniff.h"
+#include "core/data/table/options.h"
 #include "core/data/token.h"
 
 #define BLOCK_BYTES (64 << 10)
@@ -25,6 +28,7 @@ struct DatasetReader {
     Decompressor *decompressor; /* NULL for plain text */
     Block text;
     uint64_t text_bytes;
+    Recoder *recoder; /* NULL for UTF-8 */
 
     void *parser; /* NULL until the first text */
     Builder *builder;
@@ -34,6 +38,7 @@ static const ParserType *const PARSERS[] = {
     [DATASET_LIBSVM] = &LIBSVM_PARSER,
     [DATASET_JSON] = &JSON_PARSER,
     [DATASET_EDGES] = &EDGES_PARSER,
+    [DATASET_CSV] = &CSV_PARSER,
 };
 
 static bool hash_failed(Fault *fault)
@@ -48,11 +53,18 @@ DatasetReader *dataset_reader_new(const DatasetOptions *options, Fault *fault)
     reader->options.directory = g_strdup(options->directory);
     if (!options->max_bytes)
         reader->options.max_bytes = DATASET_MAX_BYTES;
-    if (!options->max_classes)
-        reader->options.max_classes = DATASET_MAX_CLASSES;
     reader->upload.bytes = g_malloc(BLOCK_BYTES);
     reader->builder = builder_new(&reader->options);
 
+    g_auto(TableOptions) checked = {0};
+    if (!table_options_parse(options->table, &checked, fault))
+        return NULL;
+    const char *charset = member_text(options->table, "charset");
+    if (charset && g_ascii_strcasecmp(charset, "utf-8") != 0) {
+        reader->recoder = recoder_new(charset, fault);
+        if (!reader->recoder)
+            return NULL;
+    }
     if (options->directory) {
         reader->hash = EVP_MD_CTX_new();
         if (!reader->hash || !EVP_DigestInit(reader->hash, EVP_sha256())) {
@@ -71,6 +83,7 @@ void dataset_reader_free(DatasetReader *reader)
         PARSERS[reader->options.format]->close(reader->parser);
     builder_free(reader->builder);
     decompressor_free(reader->decompressor);
+    g_clear_pointer(&reader->recoder, recoder_free);
     EVP_MD_CTX_free(reader->hash);
     g_free(reader->upload.bytes);
     g_free(reader->text.bytes);
@@ -87,60 +100,40 @@ static bool check_size(const DatasetReader *reader, uint64_t bytes, const char *
                      "the dataset is past the size limit of %s%s", limit, when);
 }
 
-/* Names the files that people send by mistake. */
-static bool check_is_text(const char *begin, const char *end, Fault *fault)
+static bool open_parser(DatasetReader *reader, const char *begin, const char *end, Fault *fault)
 {
-    static const struct {
-        const char *magic;
-        const char *what;
-    } OTHERS[] = {
-        {"\377\376", "UTF-16 text"},
-        {"\376\377", "UTF-16 text"},
-        {"PK\003\004", "a ZIP archive or a spreadsheet"},
-        {"\050\265\057\375", "compressed with zstd"},
-        {"\223NUMPY", "a NumPy array"},
-        {"PAR1\025", "a Parquet file"},
-    };
-    const char *what = memchr(begin, '\0', end - begin) ? "binary, or an archive of files" : NULL;
-    for (size_t o = 0; o < G_N_ELEMENTS(OTHERS); o++)
-        if (starts_with(begin, end, OTHERS[o].magic))
-            what = OTHERS[o].what;
-    if (!what)
-        return true;
-    fault_set(fault, FAULT_MALFORMED, "not_text", "the data is %s", what);
-    return fault_advise(fault, "Send one UTF-8 file of LIBSVM text or JSON, plain or compressed "
-                               "with gzip, xz or bzip2.");
+    DatasetOptions *options = &reader->options;
+    if (!check_is_text(begin, end, fault))
+        return false;
+    bool table_due = options->schema || table_options_first(options->table);
+    if (options->format == DATASET_AUTO)
+        options->format = sniff_format(begin, end, table_due ? DATASET_CSV : DATASET_LIBSVM);
+    reader->parser = PARSERS[options->format]->open(reader->builder);
+    return true;
 }
 
-static bool open_parser(DatasetReader *reader, const char *at, const char *end, Fault *fault)
+static bool parse_text(DatasetReader *reader, const char *text, size_t size, Fault *fault)
 {
-    if (!check_is_text(at, end, fault))
-        return false;
-    while (at < end && g_ascii_isspace(*at))
-        at++;
-    bool json = at < end && (*at == '{' || *at == '[');
-    DatasetFormat *format = &reader->options.format;
-    if (*format == DATASET_AUTO)
-        *format = json ? DATASET_JSON : DATASET_LIBSVM;
-    reader->parser = PARSERS[*format]->open(reader->builder);
-    return true;
+    const char *end = text + size;
+    if (!reader->parser)
+        text = skip_byte_order_mark(text, end);
+    if (text == end)
+        return true;
+    return (reader->parser || open_parser(reader, text, end, fault)) &&
+           PARSERS[reader->options.format]->feed(reader->parser, text, end, fault);
 }
 
 static bool parse_block(DatasetReader *reader, Block *block, Fault *fault)
 {
-    const char *begin = block->bytes, *end = begin + block->used;
-    reader->text_bytes += block->used;
+    size_t size = block->used;
     block->used = 0;
+    reader->text_bytes += size;
     if (!check_size(reader, reader->text_bytes, " after decompression", fault))
         return false;
-    if (begin == end)
-        return true;
-    if (!reader->parser) {
-        begin = skip_byte_order_mark(begin, end);
-        if (!open_parser(reader, begin, end, fault))
-            return false;
-    }
-    return PARSERS[reader->options.format]->feed(reader->parser, begin, end, fault);
+    if (!reader->recoder)
+        return parse_text(reader, block->bytes, size, fault);
+    const GString *text = recoder_run(reader->recoder, block->bytes, size, fault);
+    return text && parse_text(reader, text->str, text->len, fault);
 }
 
 static bool decompress_block(DatasetReader *reader, Fault *fault)
@@ -196,6 +189,8 @@ static bool finish_text(DatasetReader *reader, Fault *fault)
         return false;
     if (reader->decompressor && (!decompressor_finish(reader->decompressor, fault) ||
                                  !parse_block(reader, &reader->text, fault)))
+        return false;
+    if (reader->recoder && !recoder_finish(reader->recoder, fault))
         return false;
     return !reader->parser || PARSERS[reader->options.format]->finish(reader->parser, fault);
 }

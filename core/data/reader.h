@@ -1,4 +1,4 @@
-/* Turns an upload into a Dataset as its bytes arrive: LIBSVM text or JSON, plain or compressed
+/* Turns an upload into a Dataset as its bytes arrive: LIBSVM text, JSON or CSV, plain or compressed
  * with gzip, xz or bzip2. docs/datasets.md describes the formats.
  *
  * Faults are FAULT_MALFORMED, with a line and column or a JSON pointer, or FAULT_LIMIT, or the
@@ -20,7 +20,8 @@ typedef struct {
     uint64_t max_bytes; /* both before and after decompression */
     size_t max_classes; /* more text labels are refused; more numbers are regression targets */
 
-    /* Both outlive the reader. */
+    /* Both outlive the reader. Only delimiter and charset must be in place before the first bytes.
+     */
     json_t *table;       /* strings by the names in TABLE_OPTIONS */
     const Table *schema; /* read a table as dataset_conform() would */
 } DatasetOptions;

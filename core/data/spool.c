@@ -124,6 +124,24 @@ bool spool_append(Spool *spool, const void *bytes, size_t size, Fault *fault)
     return true;
 }
 
+GBytes *map_file(int fd, Fault *fault)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GMappedFile) mapping = g_mapped_file_new_from_fd(fd, false, &error);
+    if (!mapping)
+        fault_set(fault, FAULT_INTERNAL, "system_error", "%s", error->message);
+    return mapping ? g_mapped_file_get_bytes(mapping) : NULL;
+}
+
+GBytes *spool_view(Spool *spool, Fault *fault)
+{
+    if (!finish_write(spool, fault))
+        return NULL;
+    if (spool->fd < 0)
+        return g_bytes_new_static(spool->tail, spool->used);
+    return spool_flush(spool, fault) ? map_file(spool->fd, fault) : NULL;
+}
+
 GBytes *spool_steal(Spool *spool)
 {
     GBytes *bytes = g_bytes_new_take(spool->tail, spool->used);

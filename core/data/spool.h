@@ -40,10 +40,14 @@ MUST_CHECK bool spool_append(Spool *spool, const void *bytes, size_t size, Fault
 /* Empties a spool that has no directory. */
 GBytes *spool_steal(Spool *spool);
 
+/* The array so far, valid until the spool changes. If it has a file, this is a mapping of it. */
+GBytes *spool_view(Spool *spool, Fault *fault);
+
 /* Moves the whole array to the spool's own file. */
 MUST_CHECK bool spool_flush(Spool *spool, Fault *fault);
 /* Writes the whole array into another file, and gives its size and CRC-64. */
 MUST_CHECK bool spool_copy(Spool *spool, int fd, uint64_t offset, uint64_t *size, uint64_t *crc,
                            Fault *fault);
 
+GBytes *map_file(int fd, Fault *fault);
 MUST_CHECK bool write_at(int fd, const void *bytes, size_t size, uint64_t offset, Fault *fault);

@@ -7,6 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "core/data/table.h"
+
 #define FILE_MAGIC "SVMPDATA"
 #define FILE_VERSION 1
 #define SECTION_ALIGNMENT 64
@@ -26,11 +28,12 @@ typedef struct {
 } Header;
 
 static_assert(G_BYTE_ORDER == G_LITTLE_ENDIAN, "dataset files are little-endian");
-static_assert(sizeof(Header) == 328, "a change to the header needs a new FILE_VERSION");
+static_assert(sizeof(Header) == 400, "a change to the header needs a new FILE_VERSION");
 
 struct DatasetStorage {
     GBytes *section[SECTION_COUNT];
     const char **names;
+    Table *table;
     GBytes *file;   /* the mapping, or NULL for a dataset in memory */
     int unnamed_fd; /* for dataset_publish(), or -1 */
 };
@@ -48,17 +51,16 @@ static bool corrupt(Fault *fault, const char *symptom)
 
 static Dataset *dataset_new(void)
 {
-    Dataset *dataset = g_new0(Dataset, 1);
+    Dataset *dataset = g_atomic_rc_box_new0(Dataset);
     dataset->storage = g_new0(DatasetStorage, 1);
     dataset->storage->unnamed_fd = -1;
     return dataset;
 }
 
-void dataset_free(Dataset *dataset)
+static void release(void *dataset)
 {
-    if (!dataset)
-        return;
-    DatasetStorage *storage = dataset->storage;
+    DatasetStorage *storage = ((Dataset *)dataset)->storage;
+    table_free(storage->table);
     for (Section s = 0; s < SECTION_COUNT; s++)
         g_bytes_unref(storage->section[s]);
     g_bytes_unref(storage->file);
@@ -66,7 +68,36 @@ void dataset_free(Dataset *dataset)
         close(storage->unnamed_fd);
     g_free(storage->names);
     g_free(storage);
-    g_free(dataset);
+}
+
+void dataset_free(Dataset *dataset)
+{
+    if (dataset)
+        g_atomic_rc_box_release_full(dataset, release);
+}
+
+Dataset *dataset_ref(const Dataset *dataset)
+{
+    return g_atomic_rc_box_acquire((Dataset *)dataset);
+}
+
+GBytes *dataset_cells(const Dataset *dataset, bool *mapped)
+{
+    *mapped = dataset->storage->file != NULL;
+    return dataset->storage->section[SECTION_CELL];
+}
+
+/* Whatever the options can change shows in the table's description or in the labels' names. */
+char *dataset_key(const Dataset *dataset)
+{
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    for (Section s = SECTION_NAME; s <= SECTION_TABLE; s++) {
+        size_t size;
+        const guchar *bytes = g_bytes_get_data(dataset->storage->section[s], &size);
+        g_checksum_update(checksum, bytes, size);
+    }
+    return g_strdup_printf("%s-%s-%.32s", dataset->sha256, dataset_format_name(dataset->format),
+                           g_checksum_get_string(checksum));
 }
 
 /* The section's elements, or NULL if it has none. */
@@ -77,8 +108,20 @@ static const void *elements(const DatasetStorage *storage, Section section)
     return size ? data : NULL;
 }
 
+static bool expose_table(Dataset *dataset, Fault *fault)
+{
+    DatasetStorage *storage = dataset->storage;
+    size_t size;
+    const char *text = g_bytes_get_data(storage->section[SECTION_TABLE], &size);
+    if (size == 0)
+        return true;
+    json_auto_t *json = json_loadb(text, size, 0, NULL);
+    dataset->table = storage->table = table_from_json(json, fault);
+    return dataset->table;
+}
+
 /* Points the dataset's fields into its sections. */
-static void expose(Dataset *dataset, const Summary *summary)
+static bool expose(Dataset *dataset, const Summary *summary, Fault *fault)
 {
     static const double NO_VALUES[1];
     static const uint32_t NO_COLUMNS[1];
@@ -103,6 +146,7 @@ static void expose(Dataset *dataset, const Summary *summary)
         .labels = summary->labels,
         .class_count = g_bytes_get_size(storage->section[SECTION_CLASS]) / sizeof(DatasetClass),
         .classes = elements(storage, SECTION_CLASS),
+        .ids = elements(storage, SECTION_ID),
         .upload_bytes = summary->upload_bytes,
         .storage = storage,
     };
@@ -114,6 +158,7 @@ static void expose(Dataset *dataset, const Summary *summary)
         for (size_t c = 0; c < dataset->class_count; c++, name += strlen(name) + 1)
             storage->names[c] = name;
     }
+    return expose_table(dataset, fault);
 }
 
 static uint64_t header_crc(const Header *header)
@@ -159,15 +204,11 @@ bool dataset_verify(const Dataset *dataset, Fault *fault)
 
 static Dataset *dataset_map(int fd, Fault *fault)
 {
-    g_autoptr(GError) error = NULL;
-    g_autoptr(GMappedFile) mapping = g_mapped_file_new_from_fd(fd, false, &error);
-    if (!mapping) {
-        fault_set(fault, FAULT_INTERNAL, "system_error", "%s", error->message);
-        return NULL;
-    }
     g_autoptr(Dataset) dataset = dataset_new();
     DatasetStorage *storage = dataset->storage;
-    storage->file = g_mapped_file_get_bytes(mapping);
+    storage->file = map_file(fd, fault);
+    if (!storage->file)
+        return NULL;
 
     size_t size;
     const Header *header = g_bytes_get_data(storage->file, &size);
@@ -176,9 +217,8 @@ static Dataset *dataset_map(int fd, Fault *fault)
     for (Section s = 0; s < SECTION_COUNT; s++)
         storage->section[s] =
             g_bytes_new_from_bytes(storage->file, header->extent[s].offset, header->extent[s].size);
-    if (!check_sections(storage, SECTION_CLASS, fault))
+    if (!check_sections(storage, SECTION_CLASS, fault) || !expose(dataset, &header->summary, fault))
         return NULL;
-    expose(dataset, &header->summary);
     return g_steal_pointer(&dataset);
 }
 
@@ -229,19 +269,30 @@ static bool write_file(const Summary *summary, Spool sections[SECTION_COUNT], Fa
     return write_at(file->fd, &header, sizeof header, 0, fault);
 }
 
-Dataset *dataset_from_sections(const Summary *summary, Spool sections[SECTION_COUNT], Fault *fault)
+static Dataset *keep_in_memory(const Summary *summary, Spool sections[SECTION_COUNT], Fault *fault)
+{
+    g_autoptr(Dataset) dataset = dataset_new();
+    for (Section s = 0; s < SECTION_COUNT; s++)
+        dataset->storage->section[s] = spool_steal(&sections[s]);
+    return expose(dataset, summary, fault) ? g_steal_pointer(&dataset) : NULL;
+}
+
+static Dataset *keep_in_file(const Summary *summary, Spool sections[SECTION_COUNT], Fault *fault)
 {
     Spool *file = &sections[SECTION_VALUE];
-    if (!file->directory) {
-        Dataset *dataset = dataset_new();
-        for (Section s = 0; s < SECTION_COUNT; s++)
-            dataset->storage->section[s] = spool_steal(&sections[s]);
-        expose(dataset, summary);
-        return dataset;
-    }
     Dataset *dataset = write_file(summary, sections, fault) ? dataset_map(file->fd, fault) : NULL;
     if (dataset)
         dataset->storage->unnamed_fd = g_steal_fd(&file->fd);
+    return dataset;
+}
+
+Dataset *dataset_from_sections(const Summary *summary, Spool sections[SECTION_COUNT],
+                               const Table *schema, Fault *fault)
+{
+    Dataset *dataset = sections->directory ? keep_in_file(summary, sections, fault)
+                                           : keep_in_memory(summary, sections, fault);
+    if (dataset && dataset->table)
+        dataset->storage->table->schema = schema;
     return dataset;
 }
 

@@ -1,4 +1,4 @@
-/* How a dataset is held: a summary and seven arrays, in memory or in one file. docs/datasets.md
+/* How a dataset is held: a summary and ten arrays, in memory or in one file. docs/datasets.md
  * gives the file's layout. */
 #pragma once
 
@@ -12,8 +12,11 @@ typedef enum {
     SECTION_START,
     SECTION_LABEL,
     SECTION_WEIGHT,
+    SECTION_ID,
+    SECTION_CELL, /* a table's grid */
     SECTION_CLASS,
-    SECTION_NAME, /* each text label, ending in a NUL */
+    SECTION_NAME,  /* each text label, ending in a NUL */
+    SECTION_TABLE, /* JSON */
     SECTION_COUNT,
 } Section;
 
@@ -34,5 +37,9 @@ typedef struct {
 
 void sections_init(Spool sections[SECTION_COUNT], const char *directory);
 
-/* Takes what the sections hold. They still need clearing. */
-Dataset *dataset_from_sections(const Summary *summary, Spool sections[SECTION_COUNT], Fault *fault);
+Dataset *dataset_ref(const Dataset *dataset);
+GBytes *dataset_cells(const Dataset *dataset, bool *mapped);
+
+/* Takes what the sections hold. They still need clearing. `schema` is what a table was read for. */
+Dataset *dataset_from_sections(const Summary *summary, Spool sections[SECTION_COUNT],
+                               const Table *schema, Fault *fault);

@@ -21,7 +21,8 @@ struct Table {
     const TableFeature *features; /* features[f] is column f + 1 of x */
     const char *label;            /* the name of that column, or NULL */
     const char *id;               /* likewise */
-    json_t *json;                 /* all that is known of the table, for table_from_json() */
+    const Table *schema; /* what it was conformed to, or NULL; if so, it lists no features itself */
+    json_t *json;        /* all that is known of the table, for table_from_json() */
 };
 
 /* For a model, which keeps its training table's `json`. Takes a reference to it, and checks it. */

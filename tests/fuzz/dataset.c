@@ -30,7 +30,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         return 0;
     }
     g_assert_true(dataset->x.rows > 0 && dataset->variance >= 0);
-    check_matrix(&dataset->x);
+    if (!dataset->table)
+        check_matrix(&dataset->x);
     check_labels(dataset);
 
     json_auto_t *description = dataset_describe(dataset);

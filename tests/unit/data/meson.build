@@ -3,7 +3,7 @@ data_checks = declare_dependency(
   dependencies: [data, cmocka],
 )
 
-foreach name : ['libsvm', 'json', 'stream', 'file']
+foreach name : ['libsvm', 'json', 'stream', 'file', 'table']
   test('data ' + name,
     executable('test_data_' + name, 'test_@0@.c'.format(name), dependencies: data_checks),
     timeout: 120,

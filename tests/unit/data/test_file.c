@@ -6,6 +6,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "core/data/table.h"
+
 #define SPILLING_ROWS 40000 /* enough for values and columns to outgrow their buffers */
 
 static char *directory, *path;
@@ -47,7 +49,7 @@ static void publish(const char *text)
 TEST(a_published_file_equals_the_dataset_in_memory)
 {
     g_autoptr(GString) large = random_libsvm(4, SPILLING_ROWS);
-    const char *texts[] = {large->str, "1\n", "1:1\n",
+    const char *texts[] = {large->str, "1\n", "id,a,b\nk,1,x\nl,,y\n", "1:1\n",
                            "{\"x\": [[1], [2]], \"y\": [0.5, 3], \"weight\": [2, 0]}"};
     for (size_t t = 0; t < G_N_ELEMENTS(texts); t++) {
         publish(texts[t]);
@@ -62,6 +64,27 @@ TEST(a_published_file_equals_the_dataset_in_memory)
         assert_string_equal(stored->sha256, hash);
         assert_int_equal(stored->upload_bytes, strlen(texts[t]));
     }
+}
+
+TEST(a_stored_table_can_be_read_again)
+{
+    g_autoptr(GString) text = g_string_new("size,colour,id\n");
+    for (int r = 0; r < 3 * SPILLING_ROWS; r++)
+        g_string_append_printf(text, "%d.5,%s,row%d\n", r % 97, r % 3 ? "red" : "blue", r);
+    publish(text->str);
+    Fault fault;
+    g_autoptr(Dataset) stored = dataset_open(path, &fault);
+    json_auto_t *label = json_pack("{ss}", "label", "colour");
+    DatasetOptions options = {.directory = directory, .table = label};
+
+    g_autoptr(Dataset) again = dataset_reread(stored, &options, &fault);
+    g_autoptr(Dataset) direct = accepted_as(text->str, text->len, options);
+    assert_same_rows(again, direct);
+    assert_true(dataset_verify(again, &fault));
+    g_autofree char *key = dataset_key(again), *same = dataset_key(direct),
+                    *other = dataset_key(stored);
+    assert_string_equal(key, same);
+    assert_string_not_equal(key, other);
 }
 
 TEST(a_broken_abandoned_or_unpublished_upload_leaves_nothing)
@@ -151,6 +174,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         IN_DIRECTORY(a_published_file_equals_the_dataset_in_memory),
+        IN_DIRECTORY(a_stored_table_can_be_read_again),
         IN_DIRECTORY(a_broken_abandoned_or_unpublished_upload_leaves_nothing),
         IN_DIRECTORY(a_failed_write_is_reported),
         IN_DIRECTORY(damage_anywhere_is_noticed),

@@ -1,4 +1,4 @@
-#include "core/model/warning.h"
+#include "core/data/warning.h"
 
 #include <glib.h>
 

@@ -1,0 +1,10 @@
+/* Tells an upload's format from its first text. */
+#pragma once
+
+#include "core/data/dataset.h"
+
+/* Names the files that people send by mistake. */
+MUST_CHECK bool check_is_text(const char *begin, const char *end, Fault *fault);
+
+/* `otherwise` is for text with neither index:value pairs nor delimiters. */
+DatasetFormat sniff_format(const char *begin, const char *end, DatasetFormat otherwise);

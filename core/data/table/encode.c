@@ -1,0 +1,187 @@
+/* The second pass, which turns cells into rows, labels, weights and ids. */
+#include "core/data/table/sheet.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/data/complaint.h"
+
+typedef struct {
+    Sheet *sheet;
+    Builder *builder;
+    const char **cells;
+    uint64_t line;
+    Row row;
+    const char *stand_in; /* for a missing label when no row may be dropped, or NULL */
+} Encoder;
+
+static void encoder_clear(Encoder *encoder)
+{
+    g_free(encoder->cells);
+    row_clear(&encoder->row);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Encoder, encoder_clear)
+
+static const char *cell_in(const Encoder *encoder, const Column *column)
+{
+    return encoder->cells[column - encoder->sheet->columns];
+}
+
+static bool lacks(const Encoder *encoder, const Column *column)
+{
+    return column_is_missing(encoder->sheet, column, cell_in(encoder, column));
+}
+
+static bool read_number(const Encoder *encoder, const Column *column, const char *cell,
+                        double *value, Fault *fault)
+{
+    if (cell_number(cell, column->decimal, value))
+        return true;
+    Decimal other = column->decimal == DECIMAL_COMMA ? DECIMAL_POINT : DECIMAL_COMMA;
+    if (cell_number(cell, other, value)) {
+        fault_set(fault, FAULT_MALFORMED, "bad_number", "%s has a decimal %s, unlike its column",
+                  quote_string(cell).text, decimal_name(other));
+    } else {
+        fault_set(fault, FAULT_MALFORMED, "bad_number", "%s is not a number, unlike its column",
+                  quote_string(cell).text);
+        fault_advise(fault, "Mend the cell, or name its text in missing=%s.",
+                     encoder->sheet->schema ? "" : ", or the column in categories= or ignore=");
+    }
+    return sheet_locate(encoder->sheet, encoder->line, column, fault);
+}
+
+static bool read_category(const Encoder *encoder, Column *column, double *value, Fault *fault)
+{
+    Sheet *sheet = encoder->sheet;
+    const char *cell = cell_in(encoder, column);
+    size_t entry = sheet->schema ? dictionary_find(column->dictionary, cell)
+                                 : column_add_text(sheet, column, cell);
+    *value = entry == DICTIONARY_ABSENT ? 0 : (double)entry + 1;
+    if (entry != DICTIONARY_ABSENT)
+        return true;
+    if (sheet->schema) {
+        if (column->unseen++ == 0)
+            column->first_unseen = (Example){cell, encoder->line};
+        return true;
+    }
+    fault_set(fault, FAULT_LIMIT, "too_many_categories",
+              "%s is past the limit of %d categories of up to %d bytes", quote_string(cell).text,
+              TABLE_MAX_CATEGORIES, LABEL_MAX_BYTES);
+    fault_advise(fault, "Name the column in ignore=.");
+    return sheet_locate(sheet, encoder->line, column, fault);
+}
+
+static bool read_feature(const Encoder *encoder, Column *column, double *value, Fault *fault)
+{
+    *value = NAN;
+    if (lacks(encoder, column))
+        return true;
+    if (!(column->type == TYPE_NUMBER
+              ? read_number(encoder, column, cell_in(encoder, column), value, fault)
+              : read_category(encoder, column, value, fault)))
+        return false;
+    column->least = MIN(column->least, *value);
+    column->greatest = MAX(column->greatest, *value);
+    return true;
+}
+
+static bool add_features(Encoder *encoder, Fault *fault)
+{
+    const GPtrArray *features = encoder->sheet->features;
+    encoder->row.count = 0;
+    for (size_t f = 0; f < features->len; f++) {
+        double value;
+        if (!read_feature(encoder, features->pdata[f], &value, fault) ||
+            !row_append(&encoder->row, f + 1, value, fault))
+            return false;
+    }
+    return builder_add_row(encoder->builder, &encoder->row, fault);
+}
+
+/* The class's commonest spelling, or the model's. The survey has not seen every label: a first
+ * sighting here is that class's spelling from then on. */
+static const char *class_name(Sheet *sheet, Column *column, const char *cell)
+{
+    size_t entry =
+        column->dictionary ? dictionary_find(column->dictionary, cell) : DICTIONARY_ABSENT;
+    if (entry == DICTIONARY_ABSENT && !sheet->schema)
+        entry = column_add_text(sheet, column, cell);
+    return entry == DICTIONARY_ABSENT ? cell : dictionary_text(column->dictionary, entry);
+}
+
+static bool add_label(const Encoder *encoder, const char *cell, Fault *fault)
+{
+    Column *column = encoder->sheet->label;
+    Label label = {.kind = column->type == TYPE_NUMBER ? LABELS_NUMBER : LABELS_TEXT};
+    if (label.kind == LABELS_NUMBER && !read_number(encoder, column, cell, &label.value, fault))
+        return false;
+    label.begin = label.kind == LABELS_TEXT ? class_name(encoder->sheet, column, cell) : cell;
+    label.end = label.begin + strlen(label.begin);
+    return builder_add_label(encoder->builder, label, fault) ||
+           sheet_locate(encoder->sheet, encoder->line, column, fault);
+}
+
+static bool add_weight(const Encoder *encoder, bool labelled, Fault *fault)
+{
+    const Column *column = encoder->sheet->weight;
+    double weight = 1;
+    if (column && !read_number(encoder, column, cell_in(encoder, column), &weight, fault))
+        return false;
+    return builder_add_weight(encoder->builder, labelled ? weight : 0, fault) ||
+           sheet_locate(encoder->sheet, encoder->line, column, fault);
+}
+
+static bool add_row(Encoder *encoder, Fault *fault)
+{
+    Sheet *sheet = encoder->sheet;
+    bool labelled = sheet->label && !lacks(encoder, sheet->label);
+    if (sheet->label && !labelled && !encoder->stand_in) {
+        sheet->unlabelled++;
+        return true;
+    }
+    if (!add_features(encoder, fault))
+        return false;
+    if (sheet->label &&
+        !add_label(encoder, labelled ? cell_in(encoder, sheet->label) : encoder->stand_in, fault))
+        return false;
+    if ((sheet->weight || encoder->stand_in) &&
+        !add_weight(encoder, labelled || !sheet->label, fault))
+        return false;
+    return !sheet->id || builder_add_id(encoder->builder, cell_in(encoder, sheet->id), fault);
+}
+
+static bool check_labels(Encoder *encoder, Fault *fault)
+{
+    Sheet *sheet = encoder->sheet;
+    const Column *label = sheet->label;
+    uint64_t missing = label ? column_missing(label) : 0;
+    if (missing == sheet->rows && !sheet->schema)
+        return fault_set(fault, FAULT_MALFORMED, "no_rows", "the label's column, %s, is empty",
+                         quote_string(label->name).text);
+    if (missing == sheet->rows)
+        sheet->label = NULL;
+    else if (missing && sheet->schema)
+        encoder->stand_in = label->type == TYPE_NUMBER || !dictionary_count(label->dictionary)
+                                ? "0"
+                                : dictionary_text(label->dictionary, 0);
+    return true;
+}
+
+bool sheet_encode(Sheet *sheet, Builder *builder, Fault *fault)
+{
+    g_auto(Encoder) encoder = {sheet, builder, .cells = g_new(const char *, sheet->width)};
+    if (!check_labels(&encoder, fault))
+        return false;
+    for (size_t c = 0; c < sheet->width; c++) {
+        sheet->columns[c].least = INFINITY;
+        sheet->columns[c].greatest = -INFINITY;
+    }
+    Grid rows = sheet->body;
+    Record record;
+    for (bool fits; sheet_next_row(sheet, &rows, &record, encoder.cells, &fits);) {
+        encoder.line = record.line;
+        if (fits && !add_row(&encoder, fault))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,122 @@
+#include "core/data/table/grid.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "core/data/complaint.h"
+#include "core/data/table.h"
+#include "core/data/token.h"
+
+#define RESIDENT_BYTES (8 << 20)
+
+typedef struct {
+    uint64_t line;
+    uint32_t count;
+    uint32_t size;
+} Prefix;
+
+static bool is_padding(const char *at)
+{
+    gunichar character = g_utf8_get_char(at);
+    return character < 0x80 ? g_ascii_isspace(character)
+                            : g_unichar_isspace(character) || character == 0xfeff;
+}
+
+bool grid_add_cell(GridWriter *writer, const char *begin, const char *end, Fault *fault)
+{
+    if (!g_utf8_validate_len(begin, end - begin, NULL)) {
+        fault_set(fault, FAULT_MALFORMED, "not_text", "%s is not UTF-8 text",
+                  quote(begin, end).text);
+        return fault_advise(fault, "Save the file as UTF-8, or name its encoding, as in "
+                                   "charset=windows-1252.");
+    }
+    while (begin < end && is_padding(begin))
+        begin = g_utf8_next_char(begin);
+    while (begin < end && is_padding(g_utf8_prev_char(end)))
+        end = g_utf8_prev_char(end);
+
+    if (!writer->cells)
+        writer->cells = g_string_new(NULL);
+    if (++writer->count > TABLE_MAX_COLUMNS)
+        return fault_set(fault, FAULT_LIMIT, "too_many_columns",
+                         "the row is past the limit of %d columns", TABLE_MAX_COLUMNS);
+    if (writer->cells->len + (end - begin) > RECORD_MAX_BYTES)
+        return fault_set(fault, FAULT_LIMIT, "row_too_long", "the row is past the limit of %d MiB",
+                         RECORD_MAX_BYTES >> 20);
+    g_string_append_len(writer->cells, begin, end - begin);
+    g_string_append_c(writer->cells, '\0');
+    writer->filled |= begin < end;
+    return true;
+}
+
+void grid_drop_record(GridWriter *writer)
+{
+    if (writer->cells)
+        g_string_truncate(writer->cells, 0);
+    writer->count = 0;
+    writer->filled = false;
+}
+
+bool grid_end_record(GridWriter *writer, uint64_t line, Fault *fault)
+{
+    Prefix prefix = {line, writer->count, writer->count ? writer->cells->len : 0};
+    bool kept =
+        spool_append(writer->spool, &prefix, sizeof prefix, fault) &&
+        (!prefix.size || spool_append(writer->spool, writer->cells->str, prefix.size, fault));
+    grid_drop_record(writer);
+    return kept;
+}
+
+void grid_writer_clear(GridWriter *writer)
+{
+    if (writer->cells)
+        g_string_free(g_steal_pointer(&writer->cells), true);
+}
+
+Grid grid_over(GBytes *bytes, bool mapped)
+{
+    size_t size;
+    const char *begin = g_bytes_get_data(bytes, &size);
+    return size ? (Grid){begin, begin + size, mapped ? begin : NULL} : (Grid){0};
+}
+
+/* Keeps the process's resident memory from growing with the file. */
+static void let_go(Grid *grid)
+{
+    const char *page = grid->resident - (uintptr_t)grid->resident % getpagesize();
+    madvise((void *)page, grid->at - page, MADV_DONTNEED);
+    grid->resident = grid->at;
+}
+
+bool grid_next(Grid *grid, Record *record)
+{
+    if (grid->resident && (grid->at == grid->end || grid->at - grid->resident > RESIDENT_BYTES))
+        let_go(grid);
+    if (grid->at == grid->end)
+        return false;
+    Prefix prefix;
+    memcpy(&prefix, grid->at, sizeof prefix);
+    *record = (Record){prefix.line, prefix.count, grid->at + sizeof prefix, prefix.size};
+    grid->at = record->cells + record->size;
+    return true;
+}
+
+size_t record_split(const Record *record, const char **cells, size_t width)
+{
+    size_t span = 0;
+    const char *cell = record->cells;
+    for (size_t c = 0; c < record->count; c++, cell += strlen(cell) + 1) {
+        if (c < width)
+            cells[c] = cell;
+        if (*cell)
+            span = c + 1;
+    }
+    for (size_t c = record->count; c < width; c++)
+        cells[c] = "";
+    return span;
+}
+
+bool records_equal(const Record *a, const Record *b)
+{
+    return a->size == b->size && memcmp(a->cells, b->cells, a->size) == 0;
+}

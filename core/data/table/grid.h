@@ -1,0 +1,45 @@
+/* A table's cells as text, before anything is made of them. Each record is its line, its number
+ * of cells and their size, and then the cells, each ending in a NUL. */
+#pragma once
+
+#include "core/data/spool.h"
+
+#define CELL_MAX_BYTES (1 << 20)
+#define RECORD_MAX_BYTES (16 << 20)
+
+/* Starts as {.spool}. */
+typedef struct {
+    Spool *spool;
+    GString *cells; /* of the record in progress */
+    uint32_t count;
+    bool filled;
+} GridWriter;
+
+/* Trims the cell, which must be UTF-8. */
+MUST_CHECK bool grid_add_cell(GridWriter *writer, const char *begin, const char *end, Fault *fault);
+MUST_CHECK bool grid_end_record(GridWriter *writer, uint64_t line, Fault *fault);
+/* Forgets the record in progress. */
+void grid_drop_record(GridWriter *writer);
+void grid_writer_clear(GridWriter *writer);
+
+/* What is left to read. */
+typedef struct {
+    const char *at;
+    const char *end;
+    const char *resident; /* in a mapped file, where the pages not yet let go start; else NULL */
+} Grid;
+
+typedef struct {
+    uint64_t line; /* for JSON, the record's place from 0 */
+    size_t count;
+    const char *cells;
+    size_t size;
+} Record;
+
+Grid grid_over(GBytes *bytes, bool mapped);
+/* False at the end. Earlier records stay readable. */
+bool grid_next(Grid *grid, Record *record);
+/* Fills `cells` with so many of the record's, adding empty ones if need be. Returns how many
+ * there are up to the last that is not empty, even beyond `width`. */
+size_t record_split(const Record *record, const char **cells, size_t width);
+bool records_equal(const Record *a, const Record *b);

@@ -1,0 +1,154 @@
+/* Settles what each column is, from its survey. docs/tables.md states the rules. */
+#include "core/data/table/sheet.h"
+
+#include <string.h>
+
+#include "core/data/complaint.h"
+
+#define ENOUGH_CELLS 20 /* to tell identifiers from categories */
+#define STRAY_WORDS 2
+#define SENTENCE_BYTES 30
+
+static size_t distinct_texts(const Column *column)
+{
+    return column->dictionary ? dictionary_count(column->dictionary) : 0;
+}
+
+/* Numbers among which any words are mistakes. */
+static bool holds_numbers(const Column *column)
+{
+    const Survey *survey = &column->survey;
+    if (survey->numbers <= survey->words || (survey->codes && !survey->fractions))
+        return false;
+    bool few_words = survey->words <= STRAY_WORDS || 10 * survey->words <= survey->numbers;
+    bool few_kinds = survey->distinct_words <= STRAY_WORDS && distinct_texts(column) > ENOUGH_CELLS;
+    return few_words || few_kinds;
+}
+
+static bool counts_rows(const Sheet *sheet, const Survey *survey)
+{
+    return !survey->skips && survey->numbers == sheet->rows && sheet->rows >= ENOUGH_CELLS &&
+           (survey->first_number == 0 || survey->first_number == 1) && sheet->width > 2;
+}
+
+static ColumnType feature_type(const Sheet *sheet, const Column *column)
+{
+    const Survey *survey = &column->survey;
+    uint64_t filled = survey->numbers + survey->words;
+    bool named_id = column_is_named_as_id(column) && !survey->fractions;
+    if (filled == 0)
+        return TYPE_EMPTY;
+    if (counts_rows(sheet, survey))
+        return TYPE_IDENTIFIER;
+    if (!named_id && holds_numbers(column))
+        return TYPE_NUMBER;
+    if (survey->dates == filled)
+        return TYPE_DATE;
+
+    size_t distinct = distinct_texts(column);
+    bool judged = named_id || filled >= ENOUGH_CELLS;
+    uint64_t cells = filled + survey->missing_if_numbers;
+    if (survey->overflowed || (judged && 2 * distinct > cells))
+        return 2 * survey->phrases > filled ? TYPE_TEXT : TYPE_IDENTIFIER;
+    if (judged && survey->word_bytes > SENTENCE_BYTES * filled && 10 * distinct > filled)
+        return TYPE_TEXT;
+    return TYPE_CATEGORY;
+}
+
+static ColumnType label_type(const Column *column)
+{
+    return holds_numbers(column) ? TYPE_NUMBER : TYPE_CATEGORY;
+}
+
+static void settle_role(Sheet *sheet, Column *column)
+{
+    if (column->type == TYPE_UNKNOWN)
+        column->type =
+            column->role == ROLE_LABEL ? label_type(column) : feature_type(sheet, column);
+    if (column->role != ROLE_FEATURE)
+        return;
+    if (column->type == TYPE_NUMBER || column->type == TYPE_CATEGORY) {
+        g_ptr_array_add(sheet->features, column);
+    } else {
+        bool names_rows = column->type == TYPE_IDENTIFIER && !sheet->id && !column->survey.missing;
+        column->role = names_rows ? ROLE_ID : ROLE_IGNORED;
+        column->left_out = true;
+        sheet->id = names_rows ? column : sheet->id;
+    }
+}
+
+static bool is_read_as_numbers(const Column *column)
+{
+    return column->type == TYPE_NUMBER && column->role != ROLE_IGNORED;
+}
+
+static Decimal shown_by(const Survey *survey)
+{
+    if (survey->only_point == survey->only_comma)
+        return survey->only_point ? DECIMAL_POINT : DECIMAL_UNKNOWN;
+    return survey->only_point > survey->only_comma ? DECIMAL_POINT : DECIMAL_COMMA;
+}
+
+/* Unknown unless all the columns that show a mark agree. */
+static Decimal shown_by_all(const Sheet *sheet)
+{
+    bool shown[DECIMAL_COMMA + 1] = {false};
+    for (size_t c = 0; c < sheet->width; c++)
+        if (sheet->columns[c].type == TYPE_NUMBER)
+            shown[shown_by(&sheet->columns[c].survey)] = true;
+    if (shown[DECIMAL_POINT] == shown[DECIMAL_COMMA])
+        return DECIMAL_UNKNOWN;
+    return shown[DECIMAL_POINT] ? DECIMAL_POINT : DECIMAL_COMMA;
+}
+
+/* For a column whose every mark could also group thousands. */
+static Decimal likely_decimal(const Sheet *sheet, const char *cell)
+{
+    bool has_point = strchr(cell, '.') != NULL;
+    if (sheet->names && has_point)
+        return DECIMAL_POINT;
+    if (sheet->decimal)
+        return sheet->decimal;
+    if (has_point && sheet->delimiter != ';')
+        return DECIMAL_POINT;
+    const json_t *trained = sheet->schema ? sheet->schema->json : NULL;
+    for (Decimal decimal = DECIMAL_POINT; decimal <= DECIMAL_COMMA; decimal++)
+        if (g_strcmp0(member_text(trained, "decimal"), decimal_name(decimal)) == 0 &&
+            g_strcmp0(member_text(trained, "delimiter"), delimiter_name(sheet->delimiter)) == 0)
+            return decimal;
+    return DECIMAL_UNKNOWN;
+}
+
+static bool settle_decimal(const Sheet *sheet, Column *column, Fault *fault)
+{
+    const Example *ambiguous = &column->survey.ambiguous;
+    column->decimal = sheet->options.decimal ? sheet->options.decimal : shown_by(&column->survey);
+    if (column->decimal || !ambiguous->text)
+        return true;
+    column->decimal = likely_decimal(sheet, ambiguous->text);
+    if (column->decimal)
+        return true;
+    fault_set(fault, FAULT_MALFORMED, "ambiguous_number",
+              "%s may have three decimals, or be in the thousands",
+              quote_string(ambiguous->text).text);
+    fault_advise(fault, "Say decimal=point or decimal=comma.");
+    return sheet_locate(sheet, ambiguous->line, column, fault);
+}
+
+bool sheet_infer(Sheet *sheet, Fault *fault)
+{
+    Column *const end = sheet->columns + sheet->width;
+    for (Column *column = sheet->columns; column < end; column++) {
+        sheet->label = column->role == ROLE_LABEL ? column : sheet->label;
+        sheet->weight = column->role == ROLE_WEIGHT ? column : sheet->weight;
+        sheet->id = column->role == ROLE_ID ? column : sheet->id;
+    }
+    for (Column *column = sheet->columns; !sheet->schema && column < end; column++)
+        settle_role(sheet, column);
+
+    sheet->decimal = sheet->options.decimal ? sheet->options.decimal : shown_by_all(sheet);
+    for (Column *column = sheet->columns; column < end; column++)
+        if (is_read_as_numbers(column) && !settle_decimal(sheet, column, fault))
+            return false;
+    return true;
+}

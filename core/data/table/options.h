@@ -1,0 +1,45 @@
+/* The options for reading a table, checked. They borrow from the JSON that they came from. */
+#pragma once
+
+#include <glib.h>
+#include <jansson.h>
+
+#include "core/data/table/cell.h"
+#include "core/fault.h"
+
+typedef enum {
+    HEADER_UNKNOWN,
+    HEADER_PRESENT,
+    HEADER_ABSENT,
+} HeaderChoice;
+
+#define DELIMITERS "\t;|," /* of two that fit equally, the earlier is the less likely by chance */
+
+typedef struct {
+    /* Columns, or lists of them, as written; NULL if not given. */
+    const char *label, *id, *weight, *ignore, *numbers, *categories;
+    char **missing; /* ends in NULL */
+    bool keep_case;
+    bool drop_bad_rows;
+    HeaderChoice header;
+    Decimal decimal;
+    char delimiter; /* or 0 */
+} TableOptions;
+
+/* `json` may be NULL. The options need clearing even after a failure. */
+MUST_CHECK bool table_options_parse(const json_t *json, TableOptions *options, Fault *fault);
+void table_options_clear(TableOptions *options);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TableOptions, table_options_clear)
+
+/* The first option that suits only a table, or NULL. */
+const char *table_options_first(const json_t *json);
+
+/* NULL for 0 and DECIMAL_UNKNOWN. */
+const char *delimiter_name(char delimiter);
+const char *decimal_name(Decimal decimal);
+
+/* A member's text, or NULL. */
+static inline const char *member_text(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}

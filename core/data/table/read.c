@@ -1,0 +1,155 @@
+#include "core/data/table/read.h"
+
+#include <string.h>
+
+#include "core/data/table/sheet.h"
+
+/* What the training table was told of its values holds for a model's rows too. */
+static json_t *inherited_options(const json_t *given, const Table *schema)
+{
+    static const char *const KEPT[] = {"missing", "keep_case"};
+    json_t *options = given ? json_copy((json_t *)given) : json_object();
+    const json_t *trained = schema ? json_object_get(schema->json, "options") : NULL;
+    if (schema)
+        json_object_del(options, "keep_case");
+    for (size_t k = 0; k < G_N_ELEMENTS(KEPT); k++)
+        if (!json_object_get(options, KEPT[k]))
+            json_object_set(options, KEPT[k], json_object_get(trained, KEPT[k]));
+    return options;
+}
+
+static bool check_shape(const Sheet *sheet, const Builder *builder, Fault *fault)
+{
+    if (!sheet->schema && !sheet->names && sheet->width < 2 && !sheet->options.delimiter) {
+        fault_set(fault, FAULT_MALFORMED, "one_column", "the table has only one column");
+        return fault_advise(fault, "Separate the cells with commas, semicolons or tabs.");
+    }
+    for (size_t c = 0; c < sheet->width; c++) {
+        ColumnRole role = sheet->columns[c].role;
+        if ((role == ROLE_LABEL || role == ROLE_WEIGHT) && builder_has_lists(builder))
+            return fault_set(
+                fault, FAULT_INVALID, "invalid_parameter",
+                "give labels and weights either as columns or as \"y\" and \"weight\"");
+    }
+    return true;
+}
+
+static bool read_cells(Builder *builder, Grid grid, char delimiter, const json_t *keys,
+                       Fault *fault)
+{
+    const DatasetOptions *given = builder_options(builder);
+    json_auto_t *options = inherited_options(given->table, given->schema);
+    g_auto(Sheet) sheet = {.schema = given->schema,
+                           .names = keys,
+                           .delimiter = delimiter,
+                           .warnings = json_array(),
+                           .features = g_ptr_array_new()};
+    bool listed = builder_has_lists(builder);
+    builder_begin_table(builder);
+    if (!table_options_parse(options, &sheet.options, fault) ||
+        !sheet_lay_out(&sheet, grid, fault) ||
+        !(sheet.schema ? sheet_match(&sheet, fault) : sheet_assign(&sheet, fault)) ||
+        !check_shape(&sheet, builder, fault) || !sheet_survey(&sheet, fault) ||
+        !sheet_infer(&sheet, fault) || !sheet_encode(&sheet, builder, fault))
+        return false;
+
+    json_auto_t *json = sheet_json(&sheet);
+    json_object_set(json, "options", options);
+    json_object_set_new(json, "listed", json_boolean(listed));
+    return builder_end_table(builder, json, fault);
+}
+
+bool table_finish(Builder *builder, char delimiter, const json_t *keys, Fault *fault)
+{
+    Spool *spool = builder_cells(builder);
+    g_autoptr(GBytes) cells = spool_view(spool, fault);
+    return cells && read_cells(builder, grid_over(cells, spool->fd >= 0), delimiter, keys, fault);
+}
+
+/* Records may come with "y" and "weight" beside them, which are not among the cells. */
+static bool copy_lists(Builder *builder, const Dataset *source, Fault *fault)
+{
+    for (size_t r = 0; r < source->x.rows; r++) {
+        if (source->weight && !builder_add_weight(builder, source->weight[r], fault))
+            return false;
+        if (!source->y)
+            continue;
+        const char *text = source->label_names ? source->label_names[(size_t)source->y[r]] : ".";
+        Label label = {source->labels, text, text + strlen(text), source->y[r]};
+        if (!builder_add_label(builder, label, fault))
+            return false;
+    }
+    return true;
+}
+
+static bool copy_cells(Builder *builder, Grid grid, Fault *fault)
+{
+    Record record;
+    for (const char *start = grid.at; grid_next(&grid, &record); start = grid.at)
+        if (!spool_append(builder_cells(builder), start, grid.at - start, fault))
+            return false;
+    return true;
+}
+
+static char delimiter_of(const Table *table)
+{
+    for (const char *mark = DELIMITERS; *mark; mark++)
+        if (g_strcmp0(member_text(table->json, "delimiter"), delimiter_name(*mark)) == 0)
+            return *mark;
+    return '\0';
+}
+
+static Dataset *read_again(const Dataset *source, const DatasetOptions *options, Fault *fault)
+{
+    const json_t *json = source->table->json;
+    bool mapped;
+    GBytes *cells = dataset_cells(source, &mapped);
+    Grid grid = grid_over(cells, mapped);
+    g_autoptr(Builder) builder = builder_new(options);
+    if (json_is_true(json_object_get(json, "listed")) && !copy_lists(builder, source, fault))
+        return NULL;
+    if (!read_cells(builder, grid, delimiter_of(source->table), json_object_get(json, "keys"),
+                    fault) ||
+        (!options->schema && !copy_cells(builder, grid, fault)))
+        return NULL;
+
+    Summary upload = {.format = source->format, .upload_bytes = source->upload_bytes};
+    memcpy(upload.sha256, source->sha256, sizeof upload.sha256);
+    return builder_finish(builder, &upload, fault);
+}
+
+static bool check_is_table(const Dataset *dataset, Fault *fault)
+{
+    return dataset->table ||
+           fault_set(fault, FAULT_INVALID, "not_a_table",
+                     "the rows have no named columns: they are neither CSV nor JSON records");
+}
+
+Dataset *dataset_conform(const Dataset *rows, const Table *schema, Fault *fault)
+{
+    if (!check_is_table(rows, fault))
+        return NULL;
+    if (rows->table->schema == schema)
+        return dataset_ref(rows);
+    DatasetOptions options = {.table = json_object_get(rows->table->json, "options"),
+                              .schema = schema,
+                              .max_classes = TABLE_MAX_ENTRIES};
+    return read_again(rows, &options, fault);
+}
+
+Dataset *dataset_reread(const Dataset *source, const DatasetOptions *options, Fault *fault)
+{
+    if (!check_is_table(source, fault))
+        return NULL;
+    if (json_object_get(options->table, "delimiter") ||
+        json_object_get(options->table, "charset")) {
+        fault_set(fault, FAULT_INVALID, "invalid_parameter",
+                  "a stored table is already cut into cells: delimiter and charset need an upload");
+        return NULL;
+    }
+    json_auto_t *merged = json_copy(json_object_get(source->table->json, "options"));
+    json_object_update(merged, options->table);
+    DatasetOptions again = *options;
+    again.table = merged;
+    return read_again(source, &again, fault);
+}

@@ -1,0 +1,185 @@
+/* What the options, or a model's schema, say of the columns. */
+#include "core/data/table/sheet.h"
+
+#include <string.h>
+
+#include "core/data/complaint.h"
+#include "core/data/warning.h"
+
+static bool refuse_column(const Sheet *sheet, const char *name, Fault *fault)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (size_t c = 0; c < sheet->width && names->len < sizeof fault->advice / 2; c++)
+        g_string_append_printf(names, "%s%s%s", c ? ", " : "",
+                               quote_string(sheet->columns[c].name).text,
+                               c + 1 == sheet->width ? "." : "");
+    fault_set(fault, FAULT_INVALID, "unknown_column", "the table has no column %s",
+              quote_string(name).text);
+    if (!sheet->names && !sheet->header.cells)
+        return fault_advise(fault, "No header was found. Say header=true, or number the columns "
+                                   "from 1.");
+    return fault_advise(fault, "Its columns are %s%s", names->str,
+                        g_str_has_suffix(names->str, ".") ? "" : " and more.");
+}
+
+/* By name, or else by number. */
+static Column *find_column(const Sheet *sheet, const char *given, Fault *fault)
+{
+    g_autofree char *name = g_strstrip(g_strdup(given));
+    Column *column = sheet_column(sheet, name);
+    guint64 number;
+    if (!column && sheet->width &&
+        g_ascii_string_to_unsigned(name, 10, 1, sheet->width, &number, NULL))
+        column = &sheet->columns[number - 1];
+    if (!column)
+        refuse_column(sheet, name, fault);
+    return column;
+}
+
+static bool refuse_twice(const Column *column, const char *what, Fault *fault)
+{
+    return fault_set(fault, FAULT_INVALID, "invalid_parameter", "the column %s is given two %s",
+                     quote_string(column->name).text, what);
+}
+
+static bool assign_one(Sheet *sheet, const char *name, ColumnRole role, ColumnType type,
+                       Fault *fault)
+{
+    Column *column = find_column(sheet, name, fault);
+    if (!column)
+        return false;
+    if (role && column->role && column->role != role)
+        return refuse_twice(column, "roles", fault);
+    if (type && column->type && column->type != type)
+        return refuse_twice(column, "types", fault);
+    column->role = role ? role : column->role;
+    column->type = type ? type : column->type;
+    column->forced |= type != TYPE_UNKNOWN;
+    return true;
+}
+
+/* An empty option takes back what an earlier reading said. */
+static bool assign(Sheet *sheet, const char *name, ColumnRole role, ColumnType type, Fault *fault)
+{
+    return !name || !*name || assign_one(sheet, name, role, type, fault);
+}
+
+static bool assign_list(Sheet *sheet, const char *list, ColumnRole role, ColumnType type,
+                        Fault *fault)
+{
+    if (!list || sheet_column(sheet, list))
+        return assign(sheet, list, role, type, fault);
+    g_auto(GStrv) names = g_strsplit(list, ",", -1);
+    for (char **name = names; *name; name++)
+        if (!assign(sheet, *name, role, type, fault))
+            return false;
+    return true;
+}
+
+bool sheet_assign(Sheet *sheet, Fault *fault)
+{
+    const TableOptions *options = &sheet->options;
+    return assign(sheet, options->label, ROLE_LABEL, TYPE_UNKNOWN, fault) &&
+           assign(sheet, options->id, ROLE_ID, TYPE_IDENTIFIER, fault) &&
+           assign(sheet, options->weight, ROLE_WEIGHT, TYPE_NUMBER, fault) &&
+           assign_list(sheet, options->ignore, ROLE_IGNORED, TYPE_UNKNOWN, fault) &&
+           assign_list(sheet, options->numbers, ROLE_FEATURE, TYPE_NUMBER, fault) &&
+           assign_list(sheet, options->categories, ROLE_FEATURE, TYPE_CATEGORY, fault);
+}
+
+static bool has_role(const json_t *described, const char *role)
+{
+    return g_strcmp0(member_text(described, "role"), role) == 0;
+}
+
+/* Without names, the columns must be the training table's: all, all but the label, or only the
+ * features. */
+static bool name_by_position(Sheet *sheet, Fault *fault)
+{
+    const Table *schema = sheet->schema;
+    const json_t *columns = json_object_get(schema->json, "columns");
+    size_t all = json_array_size(columns), width = sheet->width;
+    if (width != all && width != all - (schema->label != NULL) && width != schema->count) {
+        fault_set(fault, FAULT_INVALID, "feature_count",
+                  "the rows have %zu columns and no header, and the training table had %zu", width,
+                  all);
+        return fault_advise(fault, "Add a header with the training table's names.");
+    }
+    dictionary_free(sheet->by_name);
+    sheet->by_name = dictionary_new(false);
+    for (size_t t = 0, c = 0; t < all && c < width; t++) {
+        const json_t *described = json_array_get(columns, t);
+        if (width != all && !has_role(described, "feature") &&
+            (has_role(described, "label") || width == schema->count))
+            continue;
+        g_free(sheet->columns[c].name);
+        sheet->columns[c].name = g_strdup(member_text(described, "name"));
+        dictionary_add(sheet->by_name, sheet->columns[c++].name, SIZE_MAX);
+    }
+    if (json_is_true(json_object_get(schema->json, "header")))
+        warning_add(sheet->warnings, "no_header",
+                    "the rows have no header, so their columns are taken to be in the training "
+                    "table's order");
+    return true;
+}
+
+static void adopt(Sheet *sheet, Column *column, const json_t *described, ColumnRole role)
+{
+    const json_t *categories = json_object_get(described, "categories");
+    column->role = role;
+    column->type = categories ? TYPE_CATEGORY : TYPE_NUMBER;
+    if (!categories)
+        return;
+    column->dictionary = dictionary_new(sheet->options.keep_case);
+    for (size_t c = 0; c < json_array_size(categories); c++)
+        dictionary_add(column->dictionary, json_string_value(json_array_get(categories, c)),
+                       SIZE_MAX);
+}
+
+static bool match_column(Sheet *sheet, const json_t *described, Fault *fault)
+{
+    const char *name = member_text(described, "name");
+    Column *column = sheet_column(sheet, name);
+    if (has_role(described, "feature")) {
+        if (!column) {
+            refuse_column(sheet, name, fault);
+            return fault_prefix(fault, "the model needs a feature");
+        }
+        adopt(sheet, column, described, ROLE_FEATURE);
+        g_ptr_array_add(sheet->features, column);
+    } else if (column && has_role(described, "label")) {
+        adopt(sheet, column, described, ROLE_LABEL);
+    }
+    return true;
+}
+
+/* Any column can name the rows, even a feature. */
+static bool match_id(Sheet *sheet, Fault *fault)
+{
+    const char *given = sheet->options.id, *trained = sheet->schema->id;
+    if (given && *given)
+        return (sheet->id = find_column(sheet, given, fault));
+    sheet->id = trained ? sheet_column(sheet, trained) : NULL;
+    for (size_t c = 0; !sheet->id && c < sheet->width; c++)
+        if (sheet->columns[c].role == ROLE_IGNORED && column_is_named_as_id(&sheet->columns[c]))
+            sheet->id = &sheet->columns[c];
+    return true;
+}
+
+bool sheet_match(Sheet *sheet, Fault *fault)
+{
+    if (!sheet->names && !sheet->header.cells && !name_by_position(sheet, fault))
+        return false;
+    for (size_t c = 0; c < sheet->width; c++)
+        sheet->columns[c].role = ROLE_IGNORED;
+    const json_t *columns = json_object_get(sheet->schema->json, "columns");
+    for (size_t t = 0; t < json_array_size(columns); t++)
+        if (!match_column(sheet, json_array_get(columns, t), fault))
+            return false;
+
+    const char *weight = sheet->options.weight;
+    Column *weights = weight && *weight ? find_column(sheet, weight, fault) : NULL;
+    if (weights && weights->role == ROLE_IGNORED)
+        adopt(sheet, weights, NULL, ROLE_WEIGHT);
+    return match_id(sheet, fault);
+}

@@ -1,0 +1,132 @@
+/* A table while it is being read. The steps below run in order, each in a file of its own. */
+#pragma once
+
+#include "core/data/builder.h"
+#include "core/data/table.h"
+#include "core/data/table/dictionary.h"
+#include "core/data/table/grid.h"
+#include "core/data/table/options.h"
+
+#define TABLE_MAX_ENTRIES (1 << 19) /* in the dictionaries of all columns together */
+
+typedef enum {
+    TYPE_UNKNOWN,
+    TYPE_NUMBER,
+    TYPE_CATEGORY,
+    TYPE_IDENTIFIER,
+    TYPE_TEXT,
+    TYPE_DATE,
+    TYPE_EMPTY,
+} ColumnType;
+
+typedef enum {
+    ROLE_FEATURE,
+    ROLE_LABEL,
+    ROLE_ID,
+    ROLE_WEIGHT,
+    ROLE_IGNORED,
+} ColumnRole;
+
+/* A cell to show in a message. */
+typedef struct {
+    const char *text; /* or NULL */
+    uint64_t line;
+} Example;
+
+/* Counts of a column's cells. */
+typedef struct {
+    uint64_t missing;
+    uint64_t missing_if_numbers;
+    uint64_t numbers;
+    uint64_t only_point; /* numbers that need a decimal point */
+    uint64_t only_comma;
+    uint64_t codes;
+    uint64_t fractions;
+    uint64_t words; /* whatever else is there */
+    uint64_t distinct_words;
+    uint64_t dates;
+    uint64_t phrases;
+    uint64_t word_bytes;
+    bool overflowed; /* too many texts for a category, or too long a one */
+    bool skips;      /* it does not count the rows */
+    double first_number;
+    Example first_word;
+    Example ambiguous; /* "1.234" or "1,234" */
+} Survey;
+
+typedef struct {
+    char *name;
+    ColumnType type;
+    ColumnRole role;
+    bool forced;   /* the options gave the type */
+    bool left_out; /* for its type, not by request */
+    Decimal decimal;
+    Survey survey;
+    Dictionary *dictionary; /* or NULL */
+
+    double least, greatest; /* of a number */
+    uint64_t unseen;        /* cells of a category that the schema lacks */
+    Example first_unseen;
+} Column;
+
+typedef struct {
+    TableOptions options;
+    const Table *schema; /* or NULL */
+    const json_t *names; /* the keys of JSON records, or NULL */
+    char delimiter;
+    json_t *warnings;
+
+    Grid body;     /* the rows, without title, header or total */
+    Record header; /* without cells, if there is none */
+    size_t width;
+    Column *columns;
+    Dictionary *by_name;
+
+    Decimal decimal; /* if the numbers show it */
+    size_t entries;
+    uint64_t rows;
+    uint64_t misshapen; /* dropped, as are the next */
+    uint64_t unlabelled;
+
+    GPtrArray *features; /* Columns, in the order of x */
+    Column *label, *id, *weight;
+} Sheet;
+
+/* layout.c: finds the header and the rows, and names the columns. */
+MUST_CHECK bool sheet_lay_out(Sheet *sheet, Grid grid, Fault *fault);
+/* roles.c: gives columns the roles and types that the options, or else the schema, ask for. */
+MUST_CHECK bool sheet_assign(Sheet *sheet, Fault *fault);
+MUST_CHECK bool sheet_match(Sheet *sheet, Fault *fault);
+/* survey.c: counts what each column holds, and refuses rows of the wrong length. */
+MUST_CHECK bool sheet_survey(Sheet *sheet, Fault *fault);
+/* infer.c: settles the remaining types, the decimal marks and the features. */
+MUST_CHECK bool sheet_infer(Sheet *sheet, Fault *fault);
+/* encode.c */
+MUST_CHECK bool sheet_encode(Sheet *sheet, Builder *builder, Fault *fault);
+/* summary.c: what table_from_json() reads, with the warnings. */
+json_t *sheet_json(Sheet *sheet);
+
+/* sheet.c */
+
+void sheet_clear(Sheet *sheet);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sheet, sheet_clear)
+
+/* Steps to the next row that is not a repeat of the header, and says if it has the right length. */
+bool sheet_next_row(const Sheet *sheet, Grid *rows, Record *record, const char **cells, bool *fits);
+/* NULL if there is none. */
+Column *sheet_column(const Sheet *sheet, const char *name);
+bool column_is_missing(const Sheet *sheet, const Column *column, const char *cell);
+uint64_t column_missing(const Column *column);
+/* The text's entry in the column's dictionary, or DICTIONARY_ABSENT if there is no room. */
+size_t column_add_text(Sheet *sheet, Column *column, const char *cell);
+/* Whether the name is such as "id", "customer_id" or "PassengerId". */
+bool column_is_named_as_id(const Column *column);
+
+typedef struct {
+    char text[40];
+} Where;
+
+/* "line 7", or "record 6" for JSON. */
+Where sheet_where(const Sheet *sheet, uint64_t line);
+/* Places the fault at a row and, unless NULL, a column. Returns false. */
+bool sheet_locate(const Sheet *sheet, uint64_t line, const Column *column, Fault *fault);

@@ -1,0 +1,166 @@
+/* What a table says of itself, and its warnings. */
+#include "core/data/table/sheet.h"
+
+#include <inttypes.h>
+
+#include "core/data/complaint.h"
+#include "core/data/warning.h"
+
+#define NAMES_SHOWN 8
+
+static const char *const TYPE_NAMES[] = {
+    [TYPE_UNKNOWN] = "text", /* a column that a model does not use */
+    [TYPE_NUMBER] = "number", [TYPE_CATEGORY] = "category", [TYPE_IDENTIFIER] = "identifier",
+    [TYPE_TEXT] = "text",     [TYPE_DATE] = "date",         [TYPE_EMPTY] = "empty",
+};
+
+static const char *const ROLE_NAMES[] = {
+    [ROLE_FEATURE] = "feature", [ROLE_LABEL] = "label",     [ROLE_ID] = "id",
+    [ROLE_WEIGHT] = "weight",   [ROLE_IGNORED] = "ignored",
+};
+
+static bool has_categories(const Column *column)
+{
+    return column->type == TYPE_CATEGORY && column->dictionary &&
+           (column->role == ROLE_FEATURE || column->role == ROLE_LABEL);
+}
+
+/* Appends to the string what it has to say of the column, or returns false. */
+typedef bool Remark(const Sheet *sheet, const Column *column, GString *text);
+
+/* One warning for all the columns that draw the remark. The format has one %s. */
+static void warn_of(Sheet *sheet, const char *code, Remark *remark, const char *format)
+{
+    g_autoptr(GString) list = g_string_new(NULL), text = g_string_new(NULL);
+    size_t count = 0;
+    for (const Column *column = sheet->columns; column < sheet->columns + sheet->width; column++)
+        if (remark(sheet, column, g_string_truncate(text, 0)) && count++ < NAMES_SHOWN)
+            g_string_append_printf(list, "%s%s%s", count > 1 ? ", " : "",
+                                   quote_string(column->name).text, text->str);
+    if (count > NAMES_SHOWN)
+        g_string_append_printf(list, " and %zu more", count - NAMES_SHOWN);
+    if (count)
+        warning_add(sheet->warnings, code, format, list->str);
+}
+
+static bool is_left_out(const Sheet *sheet G_GNUC_UNUSED, const Column *column, GString *text)
+{
+    g_string_printf(text, " (%s)", TYPE_NAMES[column->type]);
+    return column->left_out;
+}
+
+static bool is_constant(const Sheet *sheet G_GNUC_UNUSED, const Column *column,
+                        GString *text G_GNUC_UNUSED)
+{
+    return column->role == ROLE_FEATURE && column->least == column->greatest &&
+           (column->type == TYPE_NUMBER || !column->survey.missing);
+}
+
+static bool is_mixed(const Sheet *sheet, const Column *column, GString *text)
+{
+    const Survey *survey = &column->survey;
+    if (!has_categories(column) || column->forced || !survey->numbers)
+        return false;
+    if (survey->words)
+        g_string_printf(text, " (%s on %s)", quote_string(survey->first_word.text).text,
+                        sheet_where(sheet, survey->first_word.line).text);
+    else
+        g_string_assign(text, survey->codes ? " (leading zeros)" : " (by its name)");
+    return 2 * survey->numbers >= survey->words;
+}
+
+static bool is_merged(const Sheet *sheet G_GNUC_UNUSED, const Column *column, GString *text)
+{
+    const char *one, *other;
+    if (!has_categories(column) || !dictionary_merged(column->dictionary, &one, &other))
+        return false;
+    g_string_printf(text, " (%s and %s)", quote_string(one).text, quote_string(other).text);
+    return true;
+}
+
+static bool has_unseen(const Sheet *sheet, const Column *column, GString *text)
+{
+    const Example *first = &column->first_unseen;
+    if (column->unseen)
+        g_string_printf(text, " (%s on %s; %" PRIu64 " in all)", quote_string(first->text).text,
+                        sheet_where(sheet, first->line).text, column->unseen);
+    return column->unseen;
+}
+
+static void warn_of_scales(Sheet *sheet)
+{
+    const Column *widest = NULL, *narrowest = NULL;
+    for (size_t f = 0; f < sheet->features->len; f++) {
+        const Column *column = sheet->features->pdata[f];
+        double range = column->greatest - column->least;
+        if (column->type != TYPE_NUMBER || range <= 0)
+            continue;
+        if (!widest || range > widest->greatest - widest->least)
+            widest = column;
+        if (!narrowest || range < narrowest->greatest - narrowest->least)
+            narrowest = column;
+    }
+    if (widest && widest->greatest - widest->least >
+                      UNEQUAL_RANGES * (narrowest->greatest - narrowest->least))
+        warning_add(sheet->warnings, "unequal_scales",
+                    "%s ranges over %.3g and %s over %.3g: do not train with scale \"none\"",
+                    quote_string(widest->name).text, widest->greatest - widest->least,
+                    quote_string(narrowest->name).text, narrowest->greatest - narrowest->least);
+}
+
+static void warn(Sheet *sheet)
+{
+    if (sheet->misshapen)
+        warning_add(sheet->warnings, "dropped_rows",
+                    "rows of the wrong length were left out: %" PRIu64, sheet->misshapen);
+    if (sheet->unlabelled)
+        warning_add(sheet->warnings, "dropped_rows", "rows without a label were left out: %" PRIu64,
+                    sheet->unlabelled);
+    if (sheet->schema) {
+        warn_of(sheet, "unseen_categories", has_unseen,
+                "some categories were never seen in training, and count as none of the known: %s");
+        return;
+    }
+    warn_of(sheet, "columns_left_out", is_left_out,
+            "these columns are left out, unless named in numbers= or categories=: %s");
+    warn_of(sheet, "numbers_as_categories", is_mixed,
+            "these columns hold numbers, but are read as categories unless named in numbers=: %s");
+    warn_of(sheet, "merged_spellings", is_merged,
+            "texts that differ only in case or form count as one, unless keep_case=true: %s");
+    warn_of(sheet, "constant_columns", is_constant, "these columns never change: %s");
+    warn_of_scales(sheet);
+}
+
+static json_t *column_json(const Column *column)
+{
+    json_t *json =
+        json_pack("{ss ss ss sI}", "name", column->name, "type", TYPE_NAMES[column->type], "role",
+                  ROLE_NAMES[column->role], "missing", (json_int_t)column_missing(column));
+    if (has_categories(column)) {
+        json_t *categories = json_array();
+        for (size_t e = 0; e < dictionary_count(column->dictionary); e++)
+            json_array_append_new(categories, json_string(dictionary_text(column->dictionary, e)));
+        json_object_set_new(json, "categories", categories);
+    }
+    return json;
+}
+
+json_t *sheet_json(Sheet *sheet)
+{
+    warn(sheet);
+    json_t *columns = json_array();
+    for (size_t c = 0; !sheet->schema && c < sheet->width; c++)
+        json_array_append_new(columns, column_json(&sheet->columns[c]));
+    // clang-format off
+    return json_pack("{ss? ss? so sb ss* ss* sI sO sO*}",
+        "label", sheet->label ? sheet->label->name : NULL,
+        "id", sheet->id ? sheet->id->name : NULL,
+        "columns", columns,
+        "header", sheet->names || sheet->header.cells,
+        "delimiter", delimiter_name(sheet->delimiter),
+        "decimal", decimal_name(sheet->decimal),
+        "dropped_rows", (json_int_t)(sheet->misshapen + sheet->unlabelled),
+        "warnings", sheet->warnings,
+        "keys", sheet->names);
+    // clang-format on
+}

@@ -1,0 +1,71 @@
+/* The reader of tables. The first byte picks the options. What it accepts must read the same again,
+ * and the same as rows for its own model. */
+#include "tests/fuzz/harness.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/data/table.h"
+
+static json_t *pick_options(uint8_t bits)
+{
+    static const char *const CHOICES[][2] = {
+        {"label", "y"},      {"bad_rows", "drop"},  {"categories", "1"}, {"weight", "w"},
+        {"header", "false"}, {"keep_case", "true"}, {"missing", "x,0"},  {"charset", "latin1"},
+    };
+    json_t *options = json_object();
+    for (size_t c = 0; c < G_N_ELEMENTS(CHOICES); c++)
+        if (bits >> c & 1)
+            json_object_set_new(options, CHOICES[c][0], json_string(CHOICES[c][1]));
+    return options;
+}
+
+static void check_cells(const Dataset *dataset, const Table *schema)
+{
+    const AccelMatrix *x = &dataset->x;
+    g_assert_true(dataset->features == schema->count && x->columns == schema->count + 1);
+    for (size_t e = 0; e < x->start[x->rows]; e++) {
+        size_t categories = schema->features[x->column[e] - 1].category_count;
+        double value = x->value[e];
+        g_assert_true(isnan(value) ||
+                      (categories ? value >= 1 && value <= categories : isfinite(value)));
+    }
+}
+
+static void check_same(const AccelMatrix *a, const AccelMatrix *b)
+{
+    g_assert_true(a->rows == b->rows && a->start[a->rows] == b->start[b->rows]);
+    g_assert_true(memcmp(a->value, b->value, a->start[a->rows] * sizeof *a->value) == 0);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+    if (size == 0)
+        return 0;
+    Fault fault;
+    json_auto_t *given = pick_options(bytes[0]);
+    DatasetOptions options = {.table = given, .max_bytes = 200000};
+    g_autoptr(Dataset) dataset = dataset_read(bytes + 1, size - 1, &options, &fault);
+    if (!dataset)
+        check_refusal(&fault);
+    if (!dataset || !dataset->table)
+        return 0;
+    check_cells(dataset, dataset->table);
+    json_auto_t *description = dataset_describe(dataset);
+    g_assert_nonnull(description);
+
+    g_autoptr(Dataset) again = dataset_reread(dataset, &(DatasetOptions){0}, &fault);
+    g_assert_nonnull(again);
+    check_same(&dataset->x, &again->x);
+
+    g_autoptr(Dataset) matched = dataset_conform(dataset, dataset->table, &fault);
+    if (!matched) { /* a row that had no label may hold a bad cell */
+        check_refusal(&fault);
+        g_assert_true(json_integer_value(json_object_get(dataset->table->json, "dropped_rows")));
+        return 0;
+    }
+    check_cells(matched, dataset->table);
+    if (!json_integer_value(json_object_get(dataset->table->json, "dropped_rows")))
+        check_same(&dataset->x, &matched->x);
+    return 0;
+}

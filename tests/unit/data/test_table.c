@@ -1,0 +1,274 @@
+#include "tests/unit/data/checks.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/data/csv_cell.h"
+#include "core/data/table.h"
+#include "core/data/table/cell.h"
+
+static const char CLEAN[] = "fee,plan,y\n1234.5,basic,no\n,plus,yes\n-2,basic,no\n";
+
+/* "label=y&id=1" */
+static json_t *options_of(const char *query)
+{
+    json_t *options = json_object();
+    g_auto(GStrv) pairs = g_strsplit(query, "&", -1);
+    for (char **pair = pairs; *pair; pair++) {
+        const char *equals = strchr(*pair, '=');
+        json_object_setn_new(options, *pair, equals - *pair, json_string(equals + 1));
+    }
+    return options;
+}
+
+static Dataset *table_for(const Dataset *trained, const char *text, const char *query)
+{
+    json_auto_t *options = options_of(query);
+    Dataset *dataset =
+        accepted_as(text, strlen(text),
+                    (DatasetOptions){.table = options, .schema = trained ? trained->table : NULL});
+    assert_non_null(dataset->table);
+    return dataset;
+}
+
+static Dataset *table(const char *text, const char *query)
+{
+    return table_for(NULL, text, query);
+}
+
+static Fault table_refused(const char *text, const char *query, const char *code, const char *words)
+{
+    json_auto_t *options = options_of(query);
+    return refused_as(text, strlen(text), (DatasetOptions){.table = options}, code, words);
+}
+
+/* Every cell, with "|" after each row. */
+static void assert_cells(const Dataset *dataset, const char *expected)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    const AccelMatrix *x = &dataset->x;
+    for (size_t r = 0, e = 0; r < x->rows; r++) {
+        for (size_t c = 1; c < x->columns; c++) {
+            bool stored = e < x->start[r + 1] && x->column[e] == c;
+            g_string_append_printf(text, c > 1 ? " %g" : "%g", stored ? x->value[e++] : 0);
+        }
+        g_string_append_c(text, '|');
+    }
+    assert_string_equal(text->str, expected);
+}
+
+static bool warns(const Dataset *dataset, const char *code, const char *words)
+{
+    json_auto_t *warnings = dataset_warnings(dataset);
+    size_t w;
+    json_t *warning;
+    json_array_foreach (warnings, w, warning)
+        if (g_str_equal(json_string_value(json_object_get(warning, "code")), code) &&
+            strstr(json_string_value(json_object_get(warning, "message")), words))
+            return true;
+    return false;
+}
+
+TEST(reads_numbers_categories_and_gaps)
+{
+    g_autoptr(Dataset) dataset = table(CLEAN, "label=y");
+    assert_cells(dataset, "1234.5 1|nan 2|-2 1|");
+    assert_int_equal(dataset->format, DATASET_CSV);
+    assert_string_equal(dataset->table->features[0].name, "fee");
+    assert_int_equal(dataset->table->features[0].category_count, 0);
+    assert_string_equal(dataset->table->features[1].categories[1], "plus");
+    assert_string_equal(dataset->label_names[(size_t)dataset->y[1]], "yes");
+}
+
+TEST(files_as_people_save_them_equal_the_clean_one)
+{
+    static const char *const SAME[] = {
+        "\357\273\277fee;plan;y\r\n1.234,5;basic;no\r\nNA;plus;yes\r\n-2;basic;no\r\n\r\n",
+        "Fee\tPlan\tY\r1 234.5\tbasic\tno\r\tplus\tyes\r−2\tBASIC.\tNo",
+        "\"fee\",\"plan\",\"y\"\n\"$1,234.50\",\" basic \",\"no\"\n\"-\",plus,yes\n(2),basic,no\n",
+        "sep=;\nSales, by "
+        "plan;;\n;;\nfee;plan;y;\n1234,5;basic;no;\n;;;\n#N/A;plus;yes;\n-2;basic;no;\n",
+        " fee | plan | y\n1234.5 | basic | no\n? | plus | yes\n-2 | basic | no\nTotal | |\n",
+        "fee,plan,y\n1234.5,basic,no\nfee,plan,y\n,plus,yes\n7,basic,\n-2,basic,no\n",
+        "# fee,plan,y\n1.2345e3,basic,no\nnan,plus,yes\n-2.0,basic,no\n",
+        ("[{\"fee\": 1234.5, \"plan\": \"basic\", \"y\": \"no\"}, {\"y\": \"yes\", \"plan\": "
+         "\"plus\"},"
+         " {\"FEE\": \"-2\", \"plan\": \"basic\", \"y\": \"no\"}]"),
+    };
+    g_autoptr(Dataset) clean = table(CLEAN, "label=y");
+    for (size_t s = 0; s < G_N_ELEMENTS(SAME); s++) {
+        g_autoptr(Dataset) dataset = table(SAME[s], "label=y");
+        assert_same_rows(clean, dataset);
+    }
+    g_autoptr(Dataset) headerless = table(strchr(CLEAN, '\n'), "label=3");
+    assert_same_rows(clean, headerless);
+}
+
+TEST(numbers_are_read_as_people_write_them)
+{
+    static const struct {
+        const char *cell;
+        double with_point, with_comma;
+    } CASES[] = {
+        {"1.234", 1.234, 1234}, {"1,234", 1234, 1.234},   {"0,123", NAN, 0.123},
+        {"12,34,5", NAN, NAN},  {"1'000'000", 1e6, 1e6},  {"12,5 %", NAN, 0.125},
+        {"-$3.50", -3.5, NAN},  {"3,5 €", NAN, 3.5},      {"7-", -7, -7},
+        {"1,5E3", NAN, 1500},   {"1234,567.8", NAN, NAN}, {"5 kg", NAN, NAN},
+        {"--5", NAN, NAN},      {"1-2", NAN, NAN},        {"$", NAN, NAN},
+    };
+    for (size_t c = 0; c < G_N_ELEMENTS(CASES); c++) {
+        for (Decimal decimal = DECIMAL_POINT; decimal <= DECIMAL_COMMA; decimal++) {
+            double value,
+                due = decimal == DECIMAL_POINT ? CASES[c].with_point : CASES[c].with_comma;
+            if (cell_number(CASES[c].cell, decimal, &value) ? value != due : !isnan(due))
+                fail_msg("%s", CASES[c].cell);
+        }
+    }
+}
+
+TEST(ambiguity_names_the_parameter_that_settles_it)
+{
+    const char *thousands = "a;b\n1.234;1\n2.500;0\n", *years = "n,2019,2020\n5,1,2\n6,3,4\n";
+    table_refused(thousands, "label=b", "ambiguous_number", "decimal=");
+    g_autoptr(Dataset) told = table(thousands, "label=b&decimal=comma");
+    assert_cells(told, "1234|2500|");
+    g_autoptr(Dataset) shown = table("a;b\n1.234;0,5\n2.500;0\n", "label=b");
+    assert_cells(shown, "1234|2500|");
+
+    table_refused(years, "", "ambiguous_header", "header=");
+    g_autoptr(Dataset) headed = table(years, "header=true&label=2020");
+    assert_cells(headed, "5 1|6 3|");
+}
+
+TEST(faults_name_line_and_cause)
+{
+    static const struct {
+        const char *text, *query, *code, *words;
+        uint64_t line;
+    } CASES[] = {
+        {"a,b\n1,x\n2,y\nten,x\n", "", "bad_number", "\"ten\"", 4},
+        {"a,b\r\n1,\"x\r\ny\"\r\n\r\n2\r\n3,x\r\n", "", "ragged_rows", "bad_rows=drop", 5},
+        {"a,b\n1,x\n2,5,y\n3,x\n", "", "ragged_rows", "has 3", 3},
+        {"a,b\n1,5,x\n2,5,y\n", "", "ragged_rows", "has 2", 1},
+        {"a;b\n1,5;x\n2,5;x\n3.5;x\n", "", "bad_number", "decimal point", 4},
+        {"a,b\n1,\"x\n2,y\n", "", "bad_quotes", "never closed", 2},
+        {"a,b\n1,\"x\n2,\"y\"\n", "", "bad_quotes", "closing quote", 2},
+        {"a,b\n1,caf\351\n", "", "not_text", "charset=", 2},
+        {"a,w\n1,2\n3,-1\n", "weight=w", "negative_weight", "\"w\"", 3},
+        {"a,b\n1,2\n", "label=c", "unknown_column", "\"a\", \"b\"", 0},
+        {"a,b\n1,2\n", "label=a&ignore=1", "invalid_parameter", "two roles", 0},
+        {"a,b\n1,\n", "label=b", "no_rows", "empty", 0},
+        {"a,b\n", "", "no_rows", "header", 0},
+        {"a b\n1 2\n", "label=b", "unknown_column", "\"a b\"", 0},
+        {"a,b\n1,2\n", "header=maybe", "invalid_parameter", "true, false", 0},
+        {"a,b\n1,2\n", "charset=klingon", "invalid_parameter", "charset", 0},
+        {"1 1:2\n", "label=y", "unused_parameter", "label", 0},
+    };
+    for (size_t c = 0; c < G_N_ELEMENTS(CASES); c++) {
+        Fault fault = table_refused(CASES[c].text, CASES[c].query, CASES[c].code, CASES[c].words);
+        assert_int_equal(fault.line, CASES[c].line);
+    }
+}
+
+TEST(options_overrule_inference)
+{
+    const char *text = "k,a,b,c,w\n7,1,u,01,2\n8,3,U,02,0\n9,ten,12\" pipe,01,1\n";
+    g_autoptr(Dataset) plain = table(text, "missing=ten&id=k&weight=w");
+    assert_cells(plain, "1 1 1|3 1 2|nan 2 1|");
+    assert_memory_equal(plain->ids, "7\0008\0009", 6);
+    assert_true(plain->weight[0] == 2 && warns(plain, "numbers_as_categories", "leading zeros"));
+    g_autoptr(Dataset) told = table(text, "categories=a&numbers=c&ignore=k,5&keep_case=true");
+    assert_cells(told, "1 1 1|2 2 2|3 3 1|");
+    g_autoptr(Dataset) western = table("a,b\n1,caf\351\n", "charset=windows-1252");
+    assert_string_equal(western->table->features[1].categories[0], "café");
+}
+
+TEST(what_cannot_help_is_left_out_or_noted)
+{
+    g_autoptr(GString) text = g_string_new(",user_id,shop_id,mail,note,day,void,one,cents,y\n");
+    for (int r = 0; r < 30; r++)
+        g_string_append_printf(text, "%d,%d,%d,u%d@x,said %d things,2024-01-0%d,,1,%d,%s\n", r,
+                               r * 7, r % 3, r, r, r % 2 + 1, r * r, r ? "usual" : "odd");
+    g_autoptr(Dataset) dataset = table(text->str, "label=y");
+    assert_int_equal(dataset->features, 3);
+    assert_int_equal(dataset->table->features[0].category_count, 3);
+    assert_true(warns(dataset, "columns_left_out",
+                      "\"1\" (identifier), \"user_id\" (identifier), \"mail\" (identifier), "
+                      "\"note\" (text), \"day\" (date), \"void\" (empty)"));
+    assert_true(warns(dataset, "constant_columns", "\"one\""));
+    assert_true(warns(dataset, "rare_class", "\"odd\""));
+}
+
+TEST(a_word_for_nothing_can_be_a_class)
+{
+    g_autoptr(Dataset) dataset = table("a,y\n1,+\n2,-\n3,none\n4,NA\n", "label=y");
+    assert_int_equal(dataset->class_count, 3);
+    assert_true(warns(dataset, "dropped_rows", "without a label"));
+}
+
+TEST(rows_for_a_model_are_matched_by_name)
+{
+    g_autoptr(Dataset) trained = table("zip,fee,y\n01067,1.5,No\n20095,2,Yes\n", "label=y");
+    const char *text = "Y;row_id;FEE;zip\nyes;k1;3,5;20095\n;k2;;1067.0\nmaybe;k3;1;99999\n";
+    g_autoptr(Dataset) direct = table_for(trained, text, "");
+    assert_cells(direct, "2 3.5|1 nan|0 1|");
+    assert_memory_equal(direct->weight, ((double[]){1, 0, 1}), 3 * sizeof(double));
+    assert_string_equal(direct->label_names[(size_t)direct->y[0]], "Yes");
+    assert_memory_equal(direct->ids, "k1\0k2\0k3", 9);
+    assert_true(warns(direct, "unseen_categories", "\"99999\" on line 4"));
+
+    Fault fault;
+    g_autoptr(Dataset) stored = table(text, "");
+    g_autoptr(Dataset) conformed = dataset_conform(stored, trained->table, &fault);
+    assert_same_rows(direct, conformed);
+    g_autoptr(Dataset) once_more = dataset_conform(conformed, trained->table, &fault);
+    assert_ptr_equal(once_more, conformed);
+
+    g_autoptr(Dataset) positional = table_for(trained, "20095,4", "");
+    assert_cells(positional, "2 4|");
+    assert_true(warns(positional, "no_header", "order"));
+    refused_as("fee,y\n1,No", 10, (DatasetOptions){.schema = trained->table}, "unknown_column",
+               "zip");
+}
+
+TEST(records_keep_the_labels_beside_them)
+{
+    Fault fault;
+    g_autoptr(Dataset) dataset =
+        table("{\"y\": [5, 6], \"x\": [{\"a\": \"u\"}, {\"a\": \"v\"}]}", "");
+    g_autoptr(Dataset) conformed = dataset_conform(dataset, dataset->table, &fault);
+    assert_true(dataset->y[1] == 6);
+    assert_same_rows(dataset, conformed);
+}
+
+TEST(written_cells_are_never_formulas)
+{
+    static const char *const CASES[][2] = {
+        {"plain", "plain"},    {"-1.5", "-1.5"},    {"a,\"b\"", "\"a,\"\"b\"\"\""},
+        {"=1+1", "\"'=1+1\""}, {" @x", "\"' @x\""}, {"-2+3", "\"'-2+3\""},
+        {"a;=1", "\"a;=1\""},
+    };
+    for (size_t c = 0; c < G_N_ELEMENTS(CASES); c++) {
+        g_autoptr(GString) csv = g_string_new(NULL);
+        csv_append_text(csv, CASES[c][0]);
+        assert_string_equal(csv->str, CASES[c][1]);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(reads_numbers_categories_and_gaps),
+        cmocka_unit_test(files_as_people_save_them_equal_the_clean_one),
+        cmocka_unit_test(numbers_are_read_as_people_write_them),
+        cmocka_unit_test(ambiguity_names_the_parameter_that_settles_it),
+        cmocka_unit_test(faults_name_line_and_cause),
+        cmocka_unit_test(options_overrule_inference),
+        cmocka_unit_test(what_cannot_help_is_left_out_or_noted),
+        cmocka_unit_test(a_word_for_nothing_can_be_a_class),
+        cmocka_unit_test(rows_for_a_model_are_matched_by_name),
+        cmocka_unit_test(records_keep_the_labels_beside_them),
+        cmocka_unit_test(written_cells_are_never_formulas),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
