@@ -1,20 +1,36 @@
-/* What is learnt by judging each row with a model that was trained without it. */
+/* Judges rows with machines that were trained without them. */
 #pragma once
 
-#include "core/job/session.h"
+#include "core/job/machines.h"
+#include "core/model/decision.h"
 
-/* {folds, metric, score, scores, metrics} */
-json_t *cross_validate(Session *session, Fault *fault);
-
-/* A model's prob_a and prob_b. */
 typedef struct {
-    double *a;
-    double *b;
-} Calibration;
+    size_t row;
+    size_t class;
+    const DecisionBlock *block;
+    size_t in_block;
+} HeldRow;
 
-MUST_CHECK bool calibrate(Session *session, Calibration *calibration, Fault *fault);
-void calibration_clear(Calibration *calibration);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Calibration, calibration_clear)
+typedef struct {
+    DecisionNeed need;
+    void (*hear)(void *context, const HeldRow *row);
+    void *context;
+} Judge;
 
-/* {metric, score, metrics}. Warns if the model does no better than a constant on `which` rows. */
-json_t *score_json(Session *session, json_t *metrics, const char *which);
+/* The session must still be loaded as it was for the machines. */
+MUST_CHECK bool judge_rows(Session *session, const Machines *machines, const Sample *held,
+                           const Judge *judge, Fault *fault);
+
+typedef struct {
+    Sample held;
+    Sample rest;
+} Fold;
+
+/* Fold `index` of `count`, of the session's sample. It loads the session for the rest. */
+MUST_CHECK bool fold_open(Fold *fold, Session *session, size_t index, size_t count, Fault *fault);
+void fold_clear(Fold *fold);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fold, fold_clear)
+
+/* Opens a fold, trains on the rest, and judges its rows. */
+MUST_CHECK bool fold_run(Session *session, size_t index, size_t count, const Judge *judge,
+                         Fault *fault);

@@ -11,6 +11,7 @@ static Fitter *const FITTERS[] = {[SOLVER_SMO] = smo_fit, [SOLVER_GILBERT] = gil
 typedef struct {
     const Session *session;
     const Sample *sample;
+    const Machines *warm;
     double *class_weight; /* what multiplies the weight of each class's rows */
     double *class_mass;   /* and what those then add up to */
     double *weight;       /* by position, or NULL for ones */
@@ -97,9 +98,11 @@ static bool plan_signs(Plan *plan, size_t *turn, Fault *fault)
     return plan->y;
 }
 
-static FitTask whole_task(const Plan *plan)
+static FitTask whole_task(const Plan *plan, Pair pair)
 {
     const JobSpec *spec = plan->session->spec;
+    bool warm = plan->warm && spec->solver == SOLVER_SMO &&
+                (spec->type == SVM_C_SVC || spec->type == SVM_EPSILON_SVR);
     return (FitTask){.type = spec->type,
                      .count = plan->sample->count,
                      .rows = plan->sample->rows,
@@ -111,7 +114,8 @@ static FitTask whole_task(const Plan *plan)
                      .tolerance = spec->tolerance,
                      .shrinking = spec->shrinking,
                      .gilbert = spec->solver == SOLVER_GILBERT ? &spec->gilbert : NULL,
-                     .seed = spec->seed};
+                     .seed = spec->seed,
+                     .warm = warm ? &plan->warm->fits[pair.index] : NULL};
 }
 
 static void copy_class(Plan *plan, size_t class)
@@ -125,7 +129,7 @@ static void copy_class(Plan *plan, size_t class)
 
 static FitTask pair_task(Plan *plan, Pair pair, size_t turn)
 {
-    FitTask task = whole_task(plan);
+    FitTask task = whole_task(plan, pair);
     size_t firsts = sample_class_size(plan->sample, pair.first);
     task.count = firsts + sample_class_size(plan->sample, pair.second);
     task.y += turn - firsts;
@@ -184,7 +188,7 @@ static bool plan_tasks(Plan *plan, Fault *fault)
         for (size_t i = 0; i < sample->count; i++)
             plan->y[i] = plan->session->train->y[sample->rows[i]];
     }
-    plan->tasks[plan->count++] = whole_task(plan);
+    plan->tasks[plan->count++] = whole_task(plan, FIRST_PAIR);
     return true;
 }
 
@@ -295,13 +299,13 @@ static bool assemble(Machines *machines, const Sample *sample, const AccelKernel
     return true;
 }
 
-bool machines_train(Machines *machines, Session *session, const Sample *sample, const char *stage,
-                    Fault *fault)
+bool machines_train(Machines *machines, Session *session, const Sample *sample,
+                    const Machines *warm, Fault *fault)
 {
     *machines = (Machines){0};
-    g_auto(Plan) plan = {.session = session, .sample = sample};
-    return session_load(session, sample, fault) && session_enter(session, stage, fault) &&
-           plan_tasks(&plan, fault) && solve(machines, session, &plan, fault) &&
+    g_auto(Plan) plan = {.session = session, .sample = sample, .warm = warm};
+    return session_enter(session, session->done.stage, fault) && plan_tasks(&plan, fault) &&
+           solve(machines, session, &plan, fault) &&
            assemble(machines, sample, &session->spec->kernel, fault);
 }
 

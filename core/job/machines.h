@@ -15,8 +15,9 @@ typedef struct {
     double *rho;
 } Machines;
 
-/* Leaves the runner loaded with the rows as these machines see them. */
+/* The session must be loaded for this sample. `warm` is NULL, or was trained on the same sample
+ * by a job that differs only in a c no larger. */
 MUST_CHECK bool machines_train(Machines *machines, Session *session, const Sample *sample,
-                               const char *stage, Fault *fault);
+                               const Machines *warm, Fault *fault);
 void machines_clear(Machines *machines);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Machines, machines_clear)

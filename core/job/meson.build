@@ -1,7 +1,7 @@
 job = declare_dependency(
   link_with: static_library('job',
-    'folds.c', 'gilbert.c', 'machines.c', 'needs.c', 'resolve.c', 'run.c', 'runner.c', 'sample.c', 'session.c',
-    'spec.c',
+    'calibrate.c', 'evaluate.c', 'folds.c', 'gilbert.c', 'grid.c', 'machines.c', 'needs.c',
+    'resolve.c', 'run.c', 'runner.c', 'sample.c', 'search.c', 'session.c', 'spec.c', 'trials.c',
     dependencies: model,
   ),
   dependencies: model,

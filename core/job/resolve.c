@@ -3,10 +3,14 @@
 
 #include "accel/matrix.h"
 #include "core/job/gilbert.h"
+#include "core/job/grid.h"
 #include "core/job/sample.h"
 #include "core/job/session.h"
+#include "core/model/metrics.h"
 #include "core/model/predict.h"
 #include "core/model/warning.h"
+
+#define SEARCH_FOLDS 5
 
 typedef struct {
     JobSpec *spec;
@@ -14,19 +18,29 @@ typedef struct {
     json_t *warnings;
     Classes classes;
     Sample sample; /* only once it is needed */
+    Sample holdout;
+    GridHints hints;
 } Resolver;
 
 static void resolver_clear(Resolver *resolver)
 {
     classes_clear(&resolver->classes);
     sample_clear(&resolver->sample);
+    sample_clear(&resolver->holdout);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Resolver, resolver_clear)
 
 static bool need_sample(Resolver *resolver, Fault *fault)
 {
-    return resolver->sample.rows || sample_all(&resolver->sample, &resolver->classes,
-                                               resolver->spec, resolver->train, fault);
+    return resolver->sample.rows ||
+           (sample_all(&resolver->sample, &resolver->classes, resolver->spec, resolver->train,
+                       fault) &&
+            sample_hold_out(&resolver->sample, &resolver->holdout, resolver->spec, fault));
+}
+
+static size_t training_rows(const Resolver *resolver)
+{
+    return resolver->classes.total_rows - resolver->holdout.count;
 }
 
 static bool labels_are_signs(const Dataset *dataset)
@@ -60,7 +74,8 @@ static bool check_training_set(const JobSpec *spec, const Dataset *train, Fault 
         return job_refuse(fault, "no_features", "dataset", NULL,
                           "the dataset has no feature values but zeros");
     if (spec->type == SVM_ONE_CLASS)
-        return !spec->folds || check_labels(spec->type, train, "folds", fault);
+        return !(spec->folds || spec->search || spec->holdout > 0) ||
+               check_labels(spec->type, train, "dataset", fault);
     if (!check_labels(spec->type, train, "dataset", fault))
         return false;
     if (!svm_is_classifier(spec->type) || train->class_count)
@@ -84,6 +99,9 @@ static bool check_classes(const Resolver *resolver, Fault *fault)
         return fault_advise(fault, "To find rows that are unlike these, use \"type\": "
                                    "\"one_class\".");
     }
+    if (resolver->spec->metric == METRIC_ROC_AUC && classes->count > 2)
+        return job_refuse(fault, "invalid_parameter", "metric", NULL,
+                          "roc_auc is for two classes, and the dataset has %zu", classes->count);
     if (classes->count > 20 && classes->count > classes->total_rows / 4)
         warning_add(resolver->warnings, "many_classes",
                     "%zu rows fall into %zu classes: if the label is a quantity, use the type "
@@ -108,17 +126,37 @@ static void warn_of_rare_classes(const Resolver *resolver, size_t folds)
                     folds);
 }
 
-static bool check_folds(const Resolver *resolver, Fault *fault)
+static bool check_holdout(Resolver *resolver, Fault *fault)
+{
+    if (resolver->spec->holdout == 0)
+        return true;
+    return need_sample(resolver, fault) &&
+           (resolver->holdout.count ||
+            job_refuse(fault, "too_few_rows", "holdout", NULL,
+                       "a holdout of %g of %zu rows is empty", resolver->spec->holdout,
+                       resolver->classes.total_rows));
+}
+
+static bool check_fits(const Resolver *resolver, Fault *fault)
 {
     const JobSpec *spec = resolver->spec;
-    size_t rows = resolver->classes.total_rows, folds = spec->folds;
-    if (job_spec_fits(spec, rows) > JOB_MAX_FITS) {
-        job_refuse(fault, "too_many_fits", "folds", NULL,
-                   "the job needs %zu fits, and the limit on fits is %d", job_spec_fits(spec, rows),
-                   JOB_MAX_FITS);
-        fault->kind = FAULT_LIMIT;
+    if (job_spec_fits(spec, training_rows(resolver)) <= JOB_MAX_FITS)
+        return true;
+    job_refuse(fault, "too_many_fits", spec->search ? "search" : "folds", NULL,
+               "the job needs more fits than the limit of %d", JOB_MAX_FITS);
+    fault->kind = FAULT_LIMIT;
+    return false;
+}
+
+static bool check_folds(const Resolver *resolver, Fault *fault)
+{
+    JobSpec *spec = resolver->spec;
+    size_t rows = training_rows(resolver);
+    if (spec->search && !spec->folds)
+        spec->folds = CLAMP(rows, 2, SEARCH_FOLDS);
+    size_t folds = spec->folds;
+    if (!check_fits(resolver, fault))
         return false;
-    }
     if (folds > rows)
         return job_refuse(fault, "too_few_rows", "folds", NULL,
                           "%zu folds need as many rows, and there are %zu", folds, rows);
@@ -179,14 +217,16 @@ static bool check_nu(Resolver *resolver, Fault *fault)
     if (spec->type == SVM_NU_SVC && !json_is_string(spec->class_weight) &&
         !find_largest_nu(resolver, &limit, fault))
         return false;
-    if (spec->nu <= limit * rounding)
+    resolver->hints.largest_nu = limit;
+    double nu = grid_largest(spec, "nu", spec->nu);
+    if (nu <= limit * rounding)
         return true;
     double unit = pow(10, floor(log10(limit)) - 3);
-    job_refuse(fault, "infeasible_nu", "nu", NULL,
+    bool searched = json_object_get(spec->search, "nu");
+    job_refuse(fault, "infeasible_nu", searched ? "search" : "nu", searched ? "nu" : NULL,
                "nu %g is infeasible for classes of such unequal size: the largest that works%s is "
                "%.4g",
-               spec->nu, spec->folds ? " in every fold" : "",
-               floor(limit * rounding / unit) * unit);
+               nu, spec->folds ? " in every fold" : "", floor(limit * rounding / unit) * unit);
     return fault_advise(fault, "Lower nu, or use \"class_weight\": \"balanced\".");
 }
 
@@ -243,7 +283,7 @@ static bool find_variance(Resolver *resolver, double *variance, Fault *fault)
     const Dataset *train = resolver->train;
     *variance = train->variance;
     if (resolver->spec->scale == SCALE_NONE && !train->weight &&
-        resolver->classes.total_rows == train->x.rows)
+        training_rows(resolver) == train->x.rows)
         return true;
     if (!need_sample(resolver, fault))
         return false;
@@ -255,7 +295,8 @@ static bool find_variance(Resolver *resolver, double *variance, Fault *fault)
 static bool settle_gamma(Resolver *resolver, Fault *fault)
 {
     JobSpec *spec = resolver->spec;
-    if (spec->gamma_rule == GAMMA_GIVEN || !kernel_has_gamma(spec->kernel.type))
+    if (spec->gamma_rule == GAMMA_GIVEN || json_is_array(json_object_get(spec->search, "gamma")) ||
+        !kernel_has_gamma(spec->kernel.type))
         return true;
     double variance = 1;
     if (spec->gamma_rule == GAMMA_SCALE && !find_variance(resolver, &variance, fault))
@@ -269,6 +310,32 @@ static bool settle_gamma(Resolver *resolver, Fault *fault)
     spec->kernel.gamma = gamma;
     spec->gamma_rule = GAMMA_GIVEN;
     return true;
+}
+
+static double target_deviation(const Resolver *resolver)
+{
+    const Labels none = {0};
+    g_autoptr(Scorecard) card = scorecard_new(&none);
+    for (size_t i = 0; i < resolver->sample.count; i++) {
+        size_t row = resolver->sample.rows[i];
+        scorecard_add(card, resolver->train->y[row], 0, row_weight(resolver->train, row));
+    }
+    json_auto_t *metrics = scorecard_json(card);
+    double deviation = sqrt(json_number_value(json_object_get(metrics, "baseline")));
+    return isnormal(deviation) ? deviation : 1;
+}
+
+static bool settle_search(Resolver *resolver, Fault *fault)
+{
+    JobSpec *spec = resolver->spec;
+    if (!spec->search)
+        return true;
+    if (!need_sample(resolver, fault))
+        return false;
+    resolver->hints.target_deviation =
+        svm_is_regression(spec->type) ? target_deviation(resolver) : 1;
+    grid_settle(spec, &resolver->hints);
+    return check_fits(resolver, fault);
 }
 
 static bool check_test_set(const Resolver *resolver, const Dataset *test, Fault *fault)
@@ -303,8 +370,10 @@ bool job_spec_resolve(JobSpec *spec, const Dataset *train, const Dataset *test, 
     repeat_dataset_warnings(&resolver);
     return check_training_set(spec, train, fault) &&
            classes_find(&resolver.classes, spec, train, fault) && check_classes(&resolver, fault) &&
-           check_folds(&resolver, fault) && check_nu(&resolver, fault) &&
-           gilbert_resolve(spec, &resolver.classes, train, fault) &&
+
+           check_holdout(&resolver, fault) && check_folds(&resolver, fault) &&
+           check_nu(&resolver, fault) && gilbert_resolve(spec, &resolver.classes, train, fault) &&
            (!precomputed || check_kernel_matrix(&resolver, fault)) &&
-           (!test || check_test_set(&resolver, test, fault)) && settle_gamma(&resolver, fault);
+           (!test || check_test_set(&resolver, test, fault)) && settle_gamma(&resolver, fault) &&
+           settle_search(&resolver, fault);
 }

@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-#include "core/job/folds.h"
+#include "core/job/calibrate.h"
+#include "core/job/evaluate.h"
 #include "core/job/gilbert.h"
-#include "core/job/machines.h"
-#include "core/model/predict.h"
+#include "core/job/search.h"
 #include "core/model/warning.h"
 
 #define MAX_LISTED_CLASSES 64 /* whose pairs the result lists one by one */
@@ -100,65 +100,60 @@ static json_t *result_json(const Session *session, const Machines *machines)
     return result;
 }
 
-static bool make_model(Session *session, const Calibration *calibration, JobOutcome *outcome,
-                       Fault *fault)
+static bool make_model(Session *session, const Machines *machines, const Calibration *calibration,
+                       JobOutcome *outcome, Fault *fault)
 {
-    g_auto(Machines) machines = {0};
-    if (!machines_train(&machines, session, &session->sample, "training", fault))
-        return false;
-    if (!machines.functions.vectors.rows)
+    if (!machines->functions.vectors.rows)
         warning_add(session->warnings, "constant_model",
                     "the model has no support vectors, and predicts one value for every row: %s is "
                     "too large for these labels",
                     session->spec->type == SVM_EPSILON_SVR ? "epsilon" : "the tolerance");
 
     Model draft = model_shape(session->spec, session->train);
-    draft.functions = machines.functions;
+    draft.functions = machines->functions;
     draft.labels = session->classes.labels;
     draft.scaler = session->runner->scaler;
-    draft.source_row = machines.source_row;
+    draft.source_row = machines->source_row;
     draft.prob_a = calibration->a;
     draft.prob_b = calibration->b;
     outcome->description = model_describe(&draft);
-    outcome->result = result_json(session, &machines);
+    outcome->result = result_json(session, machines);
     outcome->model = model_encode(&draft, &session->runner->vectors, fault);
     return outcome->model;
-}
-
-/* It judges the model's bytes, so the score is the one that a user's predictions will have. */
-static bool test_model(Session *session, const Dataset *test, JobOutcome *outcome, Fault *fault)
-{
-    if (!session_enter(session, "testing", fault))
-        return false;
-    g_autoptr(Model) model = model_open(outcome->model, fault);
-    PredictOptions options = {.accel = session->runner->accel, .monitor = session_monitor(session)};
-    g_auto(Prediction) prediction = {0};
-    if (!model || !model_predict(model, test, &options, &prediction, fault))
-        return fault_prefix(fault, "test_dataset");
-
-    size_t i;
-    json_t *warning; /* those about the rows' shape were given at submission */
-    json_array_foreach (prediction.warnings, i, warning)
-        if (warning_is(warning, "unknown_labels"))
-            json_array_append(session->warnings, warning);
-    json_object_set_new(outcome->result, "test", score_json(session, prediction.metrics, "test"));
-    return true;
 }
 
 /* The job's own model comes after the folds, so that its Gram is the one that the runner keeps. */
 static bool run_stages(Session *session, const Dataset *test, JobOutcome *outcome, Fault *fault)
 {
     const JobSpec *spec = session->spec;
-    if (!session_enter(session, "loading", fault))
-        return false;
-    json_auto_t *cv = spec->folds ? cross_validate(session, fault) : NULL;
+    g_auto(Evaluation) validated = {0}, tested = {0};
     g_auto(Calibration) calibration = {0};
-    if ((spec->folds && !cv) || (spec->probability && !calibrate(session, &calibration, fault)) ||
-        !make_model(session, &calibration, outcome, fault))
+    if (!session_enter(session, "loading", fault) ||
+        (spec->folds && !evaluate_folds(&validated, session, fault)) ||
+        (spec->probability && !calibrate(session, &calibration, fault)))
         return false;
-    if (cv)
-        json_object_set(outcome->result, "cv", cv);
-    return !test || test_model(session, test, outcome, fault);
+
+    g_auto(Machines) machines = {0};
+    if (!session_load(session, &session->sample, fault) ||
+        !session_enter(session, "training", fault) ||
+        !machines_train(&machines, session, &session->sample, NULL, fault) ||
+        !make_model(session, &machines, &calibration, outcome, fault))
+        return false;
+
+    if ((spec->holdout > 0 && !evaluate_holdout(&tested, session, &machines, fault)) ||
+        (test && !evaluate_dataset(&tested, session, outcome->model, test, fault)))
+        return false;
+    if (validated.score)
+        json_object_set(outcome->result, "cv", validated.score);
+    if (tested.score)
+        json_object_set(outcome->result, "test", tested.score);
+    if (validated.score || tested.score) {
+        json_t *report =
+            evaluation_report(tested.score ? &tested : &validated, session, &calibration);
+        json_object_set(outcome->description, "report", report);
+        json_object_set_new(outcome->result, "report", report);
+    }
+    return true;
 }
 
 static uint64_t modelled_cycles(const Accel *accel)
@@ -166,8 +161,9 @@ static uint64_t modelled_cycles(const Accel *accel)
     return accel->info.simulated ? accel->plugin->modelled_cycles(accel->device) : 0;
 }
 
-bool job_run(JobRunner *runner, const JobSpec *spec, const Dataset *train, const Dataset *test,
-             const JobMonitor *monitor, JobOutcome *outcome, Fault *fault)
+bool job_run_plain(JobRunner *runner, const JobSpec *spec, const Dataset *train,
+                   const Dataset *test, const JobMonitor *monitor, JobOutcome *outcome,
+                   Fault *fault)
 {
     *outcome = (JobOutcome){0};
     g_auto(Session) session = {0};
@@ -179,13 +175,19 @@ bool job_run(JobRunner *runner, const JobSpec *spec, const Dataset *train, const
         return false;
     }
     outcome->warnings = json_incref(session.warnings);
-    outcome->precision = session.precision;
-    outcome->load_s = session.load_s;
-    outcome->train_s = session_elapsed_s(&session) - session.load_s;
     cycles = modelled_cycles(runner->accel) - cycles;
     if (runner->accel->info.simulated)
         json_object_set_new(outcome->result, "simulated",
                             json_pack("{sI sf}", "modelled_cycles", (json_int_t)cycles, "wall_s",
                                       session_elapsed_s(&session)));
+    session_account(&session, outcome);
     return true;
+}
+
+bool job_run(JobRunner *runner, const JobSpec *spec, const Dataset *train, const Dataset *test,
+             const JobMonitor *monitor, JobOutcome *outcome, Fault *fault)
+{
+    if (spec->search)
+        return search_run(runner, spec, train, test, monitor, outcome, fault);
+    return job_run_plain(runner, spec, train, test, monitor, outcome, fault);
 }

@@ -4,7 +4,7 @@
 #include "core/job/spec.h"
 
 typedef struct {
-    const char *stage; /* "loading", "training", "calibrating", "validating" or "testing" */
+    const char *stage; /* as docs/training.md lists them: "training" */
     double gap;
     uint64_t iterations; /* in the whole job so far */
     uint64_t finished;   /* machines: one for each class pair of each fit */

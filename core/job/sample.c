@@ -167,34 +167,65 @@ double sample_class_mass(const Sample *sample, const Dataset *train, size_t clas
     return mass;
 }
 
-uint32_t *sample_deal(const Sample *sample, size_t folds, uint64_t seed, Fault *fault)
+static void shuffle_classes(const Sample *sample, uint32_t *fold, uint64_t seed)
 {
-    uint32_t *fold = TRY_ARRAY(uint32_t, sample->count, fault);
     Random random = {seed};
-    for (size_t c = 0; fold && c < sample->classes; c++) {
+    for (size_t c = 0; c < sample->classes; c++) {
         size_t first = sample->class_start[c];
         for (size_t i = first; i < sample->class_start[c + 1]; i++) {
             size_t other = first + random_below(&random, i - first + 1);
-            if (other != i)
-                fold[i] = fold[other];
-            fold[other] = i % folds;
+            uint32_t moved = fold[other];
+            fold[other] = fold[i];
+            fold[i] = moved;
         }
     }
+}
+
+uint32_t *sample_deal(const Sample *sample, size_t folds, uint64_t seed, Fault *fault)
+{
+    uint32_t *fold = TRY_ZEROS(uint32_t, sample->count, fault);
+    if (!fold)
+        return NULL;
+    for (size_t i = 0; i < sample->count; i++)
+        fold[i] = i % folds;
+    shuffle_classes(sample, fold, seed);
     return fold;
 }
 
-bool sample_without(Sample *rest, const Sample *sample, const uint32_t *fold, size_t held,
-                    Fault *fault)
+bool sample_split(const Sample *sample, const uint32_t *fold, size_t index, Sample *held,
+                  Sample *rest, Fault *fault)
 {
-    if (!sample_allocate(rest, sample->classes, sample->count, fault))
+    if (!sample_allocate(held, sample->classes, sample->count, fault) ||
+        !sample_allocate(rest, sample->classes, sample->count, fault))
         return false;
     for (size_t c = 0; c < sample->classes; c++) {
-        for (size_t i = sample->class_start[c]; i < sample->class_start[c + 1]; i++)
-            if (fold[i] != held)
-                rest->rows[rest->count++] = sample->rows[i];
+        for (size_t i = sample->class_start[c]; i < sample->class_start[c + 1]; i++) {
+            Sample *side = fold[i] == index ? held : rest;
+            side->rows[side->count++] = sample->rows[i];
+        }
+        held->class_start[c + 1] = held->count;
         rest->class_start[c + 1] = rest->count;
     }
     return true;
+}
+
+bool sample_hold_out(Sample *sample, Sample *holdout, const JobSpec *spec, Fault *fault)
+{
+    if (spec->holdout == 0)
+        return true;
+    g_autofree uint32_t *held = TRY_ZEROS(uint32_t, sample->count, fault);
+    if (!held)
+        return false;
+    for (size_t c = 0, taken = 0; c < sample->classes; c++) {
+        size_t due = (size_t)(spec->holdout * sample->class_start[c + 1] + 0.5);
+        for (size_t i = sample->class_start[c] + 1; i < sample->class_start[c + 1] && taken < due;
+             i++, taken++)
+            held[i] = true;
+    }
+    shuffle_classes(sample, held, ~(uint64_t)spec->seed);
+    g_auto(Sample) all = *sample;
+    *sample = (Sample){0};
+    return sample_split(&all, held, true, holdout, sample, fault);
 }
 
 ScalerInput sample_scaler_input(const Sample *sample, const JobSpec *spec, const Dataset *train)

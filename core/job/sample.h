@@ -32,6 +32,8 @@ typedef struct {
 
 MUST_CHECK bool sample_all(Sample *sample, const Classes *classes, const JobSpec *spec,
                            const Dataset *train, Fault *fault);
+/* Moves the job's holdout, if it has one, out of a sample of all rows. No class is left empty. */
+MUST_CHECK bool sample_hold_out(Sample *sample, Sample *holdout, const JobSpec *spec, Fault *fault);
 void sample_clear(Sample *sample);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sample, sample_clear)
 
@@ -50,9 +52,9 @@ double sample_class_mass(const Sample *sample, const Dataset *train, size_t clas
 
 /* The fold of each position, for g_free(). Folds differ by a row at most, in all and by class. */
 uint32_t *sample_deal(const Sample *sample, size_t folds, uint64_t seed, Fault *fault);
-/* The rows that `fold` does not assign to the fold `held`. */
-MUST_CHECK bool sample_without(Sample *rest, const Sample *sample, const uint32_t *fold,
-                               size_t held, Fault *fault);
+/* Parts the rows that `fold` assigns to the fold `index` from the rest. */
+MUST_CHECK bool sample_split(const Sample *sample, const uint32_t *fold, size_t index, Sample *held,
+                             Sample *rest, Fault *fault);
 
 ScalerInput sample_scaler_input(const Sample *sample, const JobSpec *spec, const Dataset *train);
 

@@ -23,6 +23,11 @@ MUST_CHECK bool search_finish(JobRunner *runner, const JobSpec *spec, json_t *pa
                               const Dataset *train, const Dataset *test, const JobMonitor *monitor,
                               JobOutcome *outcome, Fault *fault);
 
+/* All of its parts in turn, and then the last task. job_run() calls it for a search. */
+MUST_CHECK bool search_run(JobRunner *runner, const JobSpec *spec, const Dataset *train,
+                           const Dataset *test, const JobMonitor *monitor, JobOutcome *outcome,
+                           Fault *fault);
+
 /* An array with each setting's trial so far, and the same as CSV. They read no dataset. */
 json_t *search_trials_json(const JobSpec *spec, json_t *parts);
 GBytes *search_trials_csv(const JobSpec *spec, json_t *parts);

@@ -15,7 +15,8 @@ bool session_begin(Session *session, JobRunner *runner, const JobSpec *spec, con
                          .warnings = json_array(),
                          .began_s = now_s()};
     if (!classes_find(&session->classes, spec, train, fault) ||
-        !sample_all(&session->sample, &session->classes, spec, train, fault))
+        !sample_all(&session->sample, &session->classes, spec, train, fault) ||
+        !sample_hold_out(&session->sample, &session->holdout, spec, fault))
         return false;
     session->done.total =
         job_spec_fits(spec, session->sample.count) * class_pairs(session->classes.count);
@@ -26,6 +27,7 @@ void session_clear(Session *session)
 {
     classes_clear(&session->classes);
     sample_clear(&session->sample);
+    sample_clear(&session->holdout);
     json_decref(session->warnings);
 }
 
@@ -34,11 +36,24 @@ double session_elapsed_s(const Session *session)
     return now_s() - session->began_s;
 }
 
+void session_restart_clock(Session *session)
+{
+    session->clock_s = session_elapsed_s(session);
+    session->out_of_time = false;
+}
+
+void session_account(const Session *session, JobOutcome *outcome)
+{
+    outcome->precision = session->precision;
+    outcome->load_s = session->load_s;
+    outcome->train_s = session_elapsed_s(session) - session->load_s;
+}
+
 static bool proceed(void *context, const FitProgress *fit)
 {
     Session *session = context;
     double limit = session->spec->time_limit_s;
-    if (limit > 0 && session_elapsed_s(session) > limit) {
+    if (limit > 0 && session_elapsed_s(session) - session->clock_s > limit) {
         session->out_of_time = true;
         return false;
     }
@@ -67,9 +82,8 @@ void session_explain(const Session *session, Fault *fault)
 {
     if (!session->out_of_time || fault->kind != FAULT_CANCELLED)
         return;
-    fault_set(fault, FAULT_UNSOLVED, "time_limit",
-              "the job reached its time limit of %g s while %s", session->spec->time_limit_s,
-              session->done.stage);
+    fault_set(fault, FAULT_UNSOLVED, "time_limit", "the time limit of %g s was reached while %s",
+              session->spec->time_limit_s, session->done.stage);
     fault_advise(fault, "Raise time_limit_s. Scaled features, a smaller c and a larger tolerance "
                         "all shorten training.");
 }

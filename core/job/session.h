@@ -10,11 +10,13 @@ typedef struct {
     const Dataset *train;
     const JobMonitor *monitor;
     Classes classes;
-    Sample sample;
+    Sample sample; /* the rows to learn from */
+    Sample holdout;
     json_t *warnings;
 
     JobProgress done; /* counts only the fits that have ended */
     double began_s;
+    double clock_s; /* from when the time limit counts */
     double load_s;
     bool out_of_time;
     uint64_t kernel_evaluations;
@@ -27,6 +29,10 @@ void session_clear(Session *session);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Session, session_clear)
 
 double session_elapsed_s(const Session *session);
+/* Grants the whole time limit again. */
+void session_restart_clock(Session *session);
+/* Fills in the precision and the times. */
+void session_account(const Session *session, JobOutcome *outcome);
 
 /* Passes a solver's progress on to the job's monitor, and stops it at the time limit. */
 FitMonitor session_monitor(Session *session);
@@ -37,6 +43,11 @@ void session_explain(const Session *session, Fault *fault);
 
 /* runner_load(), timed. */
 MUST_CHECK bool session_load(Session *session, const Sample *sample, Fault *fault);
+
+/* job_run(), for a job that trains one SVM. */
+MUST_CHECK bool job_run_plain(JobRunner *runner, const JobSpec *spec, const Dataset *train,
+                              const Dataset *test, const JobMonitor *monitor, JobOutcome *outcome,
+                              Fault *fault);
 
 /* What is known of a job's model before it is trained. */
 Model model_shape(const JobSpec *spec, const Dataset *train);

@@ -4,13 +4,15 @@
 #include <string.h>
 
 #include "core/job/gilbert.h"
+#include "core/job/grid.h"
 #include "core/model/model.h"
 
 #define MAX_TEXT 256 /* characters */
 #define MAX_CLASS_WEIGHT 1e12
 
 const char *const BACKEND_NAMES[] = {"auto", "cpu", "xrt", "cuda", "opencl", NULL};
-const char *const METRIC_NAMES[] = {"accuracy", "balanced_accuracy", "mse", "mae", "r2", NULL};
+const char *const METRIC_NAMES[] = {
+    "accuracy", "balanced_accuracy", "f1", "roc_auc", "mse", "mae", "r2", NULL};
 static const char *const SOLVER_NAMES[] = {"smo", "gilbert", NULL};
 static const char *const PRECISION_NAMES[] = {"auto", "float32", "float64", NULL};
 static const char *const GAMMA_NAMES[] = {"scale", "auto", NULL};
@@ -50,7 +52,7 @@ static const char *const SCOPE_TEXT[] = {
     [WITH_COEF0] = "the kernels poly and sigmoid",
     [WITH_SMO] = "the solver smo",
     [WITH_GILBERT] = "the solver gilbert",
-    [WITH_SCORE] = "a job with folds or a test_dataset",
+    [WITH_SCORE] = "a job with folds, search, holdout or test_dataset",
 };
 
 static bool in_scope(const JobSpec *spec, Scope scope)
@@ -71,7 +73,7 @@ static bool in_scope(const JobSpec *spec, Scope scope)
     case WITH_COEF0:
         return kernel_has_coef0(spec->kernel.type);
     case WITH_SCORE:
-        return spec->folds || spec->test_dataset;
+        return spec->folds || spec->search || spec->holdout > 0 || spec->test_dataset;
     case WITH_SMO:
         return spec->solver == SOLVER_SMO;
     case WITH_GILBERT:
@@ -93,6 +95,7 @@ typedef enum {
     GAMMA,
     CLASS_WEIGHT,
     GILBERT, /* an object, which gilbert_spec_read() reads */
+    SEARCH,
 } Kind;
 
 typedef struct {
@@ -130,6 +133,8 @@ static const Parameter PARAMETERS[] = {
     {"scale", AT(scale), CHOICE, .choices = SCALE_NAMES},
     {"folds", AT(folds), INTEGER, .least = 2, .most = 0x1p32, .zero_is_absent = true,
      .elsewhere = "cv"},
+    {"search", AT(search), .kind = SEARCH},
+    {"holdout", AT(holdout), POSITIVE, .most = 0.9, .zero_is_absent = true},
     {"test_dataset", AT(test_dataset), .kind = TEXT},
     {"metric", AT(metric), CHOICE, WITH_SCORE, .choices = METRIC_NAMES, .elsewhere = "scoring"},
     {"backend", AT(backend), CHOICE, .choices = BACKEND_NAMES},
@@ -185,6 +190,11 @@ bool job_find_choice(const char *const *choices, json_t *value, unsigned *found)
     return false;
 }
 
+static bool says_auto(json_t *value)
+{
+    return json_is_string(value) && g_ascii_strcasecmp(json_string_value(value), "auto") == 0;
+}
+
 static bool is_integer_in_range(const Parameter *parameter, json_t *value)
 {
     double number = json_number_value(value);
@@ -230,6 +240,9 @@ static bool read_value(JobSpec *spec, const Parameter *parameter, json_t *value)
     case CLASS_WEIGHT:
         *(json_t **)field = json_deep_copy(value);
         return json_is_object(value) || g_strcmp0(json_string_value(value), "balanced") == 0;
+    case SEARCH:
+        *(json_t **)field = json_deep_copy(value);
+        return json_object_size(value) || says_auto(value);
     }
     return false;
 }
@@ -249,7 +262,8 @@ static json_t *write_value(const JobSpec *spec, const Parameter *parameter)
     case GILBERT:
         return gilbert_spec_json(field);
     case CLASS_WEIGHT:
-        return json_deep_copy(spec->class_weight);
+    case SEARCH:
+        return json_deep_copy(*(json_t *const *)field);
     case GAMMA:
         return spec->gamma_rule == GAMMA_GIVEN ? number_json(spec->kernel.gamma)
                                                : json_string(GAMMA_NAMES[spec->gamma_rule]);
@@ -293,6 +307,8 @@ static char *describe_good_values(const Parameter *parameter)
         return g_strdup("a number above 0, \"scale\" or \"auto\"");
     case GILBERT:
         return g_strdup("an object with steps, stop or bits");
+    case SEARCH:
+        return g_strdup("\"auto\", or an object from c, gamma, nu or epsilon to a list");
     case CLASS_WEIGHT:
         break;
     }
@@ -309,12 +325,18 @@ static bool refuse_unknown(const char *key, Fault *fault)
     return false;
 }
 
-static bool read_member(JobSpec *spec, const char *key, json_t *value, Fault *fault)
+static const Parameter *find_parameter(const char *name)
 {
     const Parameter *parameter = PARAMETERS;
-    while (parameter->name && !g_str_equal(parameter->name, key))
+    while (parameter->name && !g_str_equal(parameter->name, name))
         parameter++;
-    if (!parameter->name)
+    return parameter->name ? parameter : NULL;
+}
+
+static bool read_member(JobSpec *spec, const char *key, json_t *value, Fault *fault)
+{
+    const Parameter *parameter = find_parameter(key);
+    if (!parameter)
         return refuse_unknown(key, fault);
     if (json_is_null(value) || read_value(spec, parameter, value))
         return true;
@@ -351,14 +373,64 @@ static bool check_class_weights(json_t *weights, Fault *fault)
     return true;
 }
 
+static bool check_axis(const JobSpec *spec, json_t *json, const char *name, Fault *fault)
+{
+    if (!g_strv_contains(AXIS_NAMES, name))
+        return job_refuse(fault, "unknown_parameter", "search", name,
+                          "a search is over c, gamma, nu and epsilon, not \"%s\"", name);
+    const Parameter *parameter = find_parameter(name);
+    if (!in_scope(spec, parameter->scope))
+        return job_refuse(fault, "unused_parameter", "search", name,
+                          "\"%s\" would have no effect: it applies only to %s", name,
+                          SCOPE_TEXT[parameter->scope]);
+    if (job_is_given(json, name))
+        return job_refuse(fault, "unused_parameter", name, NULL,
+                          "\"%s\" would have no effect: it is also searched", name);
+
+    json_t *list = json_object_get(spec->search, name), *value;
+    bool good = says_auto(list) || json_array_size(list);
+    JobSpec scratch = *spec;
+    size_t i;
+    json_array_foreach (list, i, value)
+        good = good && json_is_number(value) && read_value(&scratch, parameter, value);
+    return good ||
+           job_refuse(fault, "invalid_parameter", "search", name,
+                      "the search for %s must be \"auto\", or a list of numbers that %s may be",
+                      name, name);
+}
+
+/* "auto" stands for the parameters that apply and are not given. nu_svr's nu is left alone. */
+static bool read_search(JobSpec *spec, json_t *json, Fault *fault)
+{
+    if (says_auto(spec->search)) {
+        json_decref(spec->search);
+        spec->search = json_object();
+        for (const char *const *name = AXIS_NAMES; *name; name++)
+            if (in_scope(spec, find_parameter(*name)->scope) && !job_is_given(json, *name) &&
+                !(spec->type == SVM_NU_SVR && g_str_equal(*name, "nu")))
+                json_object_set_new(spec->search, *name, json_string("auto"));
+        if (!json_object_size(spec->search))
+            return job_refuse(fault, "unused_parameter", "search", NULL,
+                              "nothing is left to search: every parameter is given");
+    }
+    const char *name;
+    json_t *list;
+    json_object_foreach (spec->search, name, list)
+        if (!check_axis(spec, json, name, fault))
+            return false;
+    return true;
+}
+
 static bool check_combinations(const JobSpec *spec, Fault *fault)
 {
     const char *code = "invalid_parameter";
     bool regression = svm_is_regression(spec->type);
     if (regression != (spec->metric >= METRIC_MSE))
-        return job_refuse(fault, code, "metric", NULL, "the metric of %s must be %s",
-                          SVM_TYPE_NAMES[spec->type],
-                          regression ? "mse, mae or r2" : "accuracy or balanced_accuracy");
+        return job_refuse(
+            fault, code, "metric", NULL, "the metric of %s must be %s", SVM_TYPE_NAMES[spec->type],
+            regression ? "mse, mae or r2" : "accuracy, balanced_accuracy, f1 or roc_auc");
+    if (spec->holdout > 0 && spec->test_dataset)
+        return job_refuse(fault, code, "holdout", NULL, "give either holdout or test_dataset");
     if (spec->probability && spec->type == SVM_ONE_CLASS)
         return job_refuse(fault, code, "probability", NULL, "one_class has no probabilities");
     if (spec->kernel.type != ACCEL_PRECOMPUTED)
@@ -384,7 +456,7 @@ static bool read_spec(JobSpec *spec, json_t *json, Fault *fault)
     if (!job_is_given(json, "metric") && svm_is_regression(spec->type))
         spec->metric = METRIC_MSE;
     return check_scopes(spec, json, fault) && check_class_weights(spec->class_weight, fault) &&
-           check_combinations(spec, fault) &&
+           read_search(spec, json, fault) && check_combinations(spec, fault) &&
            (spec->solver != SOLVER_GILBERT || gilbert_spec_read(spec, json, fault));
 }
 
@@ -402,6 +474,7 @@ void job_spec_free(JobSpec *spec)
     g_free(spec->test_dataset);
     g_free(spec->name);
     json_decref(spec->class_weight);
+    json_decref(spec->search);
     g_free(spec);
 }
 
@@ -413,10 +486,26 @@ json_t *job_spec_json(const JobSpec *spec)
         if (value)
             json_object_set_new(json, parameter->name, value);
     }
+    for (const char *const *name = AXIS_NAMES; *name; name++)
+        if (json_object_get(spec->search, *name))
+            json_object_del(json, *name);
     return json;
+}
+
+JobSpec job_spec_at(const JobSpec *spec, json_t *settings)
+{
+    JobSpec point = *spec;
+    point.search = NULL;
+    const char *name;
+    json_t *value;
+    json_object_foreach (settings, name, value)
+        read_value(&point, find_parameter(name), value);
+    return point;
 }
 
 size_t job_spec_fits(const JobSpec *spec, size_t rows)
 {
-    return 1 + spec->folds + (spec->probability ? MIN(rows, JOB_CALIBRATION_FOLDS) : 0);
+    size_t validations = 1 + (spec->search ? grid_size(spec) : 0);
+    return 1 + validations * spec->folds +
+           (spec->probability ? MIN(rows, JOB_CALIBRATION_FOLDS) : 0);
 }

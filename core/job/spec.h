@@ -31,6 +31,8 @@ typedef enum {
 typedef enum {
     METRIC_ACCURACY,
     METRIC_BALANCED_ACCURACY,
+    METRIC_F1,
+    METRIC_ROC_AUC,
     METRIC_MSE,
     METRIC_MAE,
     METRIC_R2,
@@ -57,7 +59,9 @@ typedef struct {
     int64_t seed;
     Scale scale;
 
-    int64_t folds; /* 0: no cross-validation */
+    int64_t folds;  /* 0: no cross-validation */
+    double holdout; /* the share of rows that is kept for testing */
+    json_t *search; /* NULL, or an object from parameter to "auto" or, once resolved, a list */
     Metric metric;
 
     Backend backend;
@@ -79,7 +83,11 @@ MUST_CHECK bool job_spec_resolve(JobSpec *spec, const Dataset *train, const Data
 /* Every parameter that applies, and no other. */
 json_t *job_spec_json(const JobSpec *spec);
 
-/* How many models the job trains: its own, and one for each fold. */
+/* The plain job at one point of a search, given as an object from parameter to value. It borrows
+ * from `spec`, and is not to be freed. */
+JobSpec job_spec_at(const JobSpec *spec, json_t *settings);
+
+/* How many models the job trains: its own, and one for each fold of it and of each trial. */
 size_t job_spec_fits(const JobSpec *spec, size_t rows);
 
 /* Sets FAULT_INVALID, pointing at a parameter or at one `member` of it, and returns false. */

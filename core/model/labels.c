@@ -75,6 +75,14 @@ size_t labels_find_number(const Labels *labels, double number)
     return i;
 }
 
+size_t labels_positive(const Labels *labels)
+{
+    if (!labels->name)
+        return labels->value[1] > labels->value[0];
+    int order = g_ascii_strcasecmp(labels->name[1], labels->name[0]);
+    return (order ? order : strcmp(labels->name[1], labels->name[0])) > 0;
+}
+
 typedef struct {
     double value;
     size_t place;

@@ -33,6 +33,9 @@ const char *label_text(const Labels *labels, size_t index, NumberText *buffer);
 size_t labels_find_text(const Labels *labels, const char *text);
 size_t labels_find_number(const Labels *labels, double number);
 
+/* Of two classes, the one with the greater number or the later text: 1, not 0; "yes", not "no". */
+size_t labels_positive(const Labels *labels);
+
 bool labels_distinct(const Labels *labels);
 
 /* Finds classes by value, quickly. */

@@ -67,14 +67,34 @@ void scorecard_add(Scorecard *card, double truth, double predicted, double weigh
         add_target(card, truth, predicted, weight);
 }
 
+static double f1_of(const ClassScore *score)
+{
+    return 2 * score->both / (score->truly + score->predicted);
+}
+
+/* The positive class's, or with more than two, the mean of those that occur or are predicted. */
+static double overall_f1(const Scorecard *card)
+{
+    if (card->labels->count == 2)
+        return f1_of(&card->class[labels_positive(card->labels)]);
+    double sum = 0, count = 0;
+    for (size_t c = 0; c < card->labels->count; c++) {
+        double f1 = f1_of(&card->class[c]);
+        sum += isnan(f1) ? 0 : f1;
+        count += !isnan(f1);
+    }
+    return sum / count;
+}
+
 static json_t *class_json(const Scorecard *card, size_t c)
 {
     const ClassScore *score = &card->class[c];
-    return json_pack("{so sI so so}",                                          //
+    return json_pack("{so sI so so so}",                                       //
                      "label", label_json(card->labels, c),                     //
                      "rows", (json_int_t)score->rows,                          //
                      "precision", number_json(score->both / score->predicted), //
-                     "recall", number_json(score->both / score->truly));
+                     "recall", number_json(score->both / score->truly),        //
+                     "f1", number_json(f1_of(score)));
 }
 
 static json_t *classification_json(const Scorecard *card)
@@ -90,11 +110,15 @@ static json_t *classification_json(const Scorecard *card)
         present += score->rows > 0;
     }
     present += card->class[card->labels->count].rows > 0;
-    return json_pack("{sI sI so so so so}",                                      //
+    json_t *positive =
+        card->labels->count == 2 ? label_json(card->labels, labels_positive(card->labels)) : NULL;
+    return json_pack("{sI sI so so so so* so so}",                               //
                      "rows", (json_int_t)card->rows,                             //
                      "correct", (json_int_t)card->correct,                       //
                      "accuracy", number_json(fmin(right / card->weight, 1)),     //
                      "balanced_accuracy", number_json(recalls / present),        //
+                     "f1", number_json(overall_f1(card)),                        //
+                     "positive", positive,                                       //
                      "baseline", number_json(fmin(commonest / card->weight, 1)), //
                      "classes", classes);
 }

@@ -3,6 +3,14 @@
 
 #include "core/model/labels.h"
 
+/* What a model made of one labelled row. Classes are given by index. */
+typedef struct {
+    double truth;
+    double predicted;
+    double decision; /* its first machine's value, perhaps rounded */
+    double weight;
+} Verdict;
+
 typedef struct Scorecard Scorecard;
 
 /* Without labels it is a regression's. They must outlive the card. */
@@ -12,6 +20,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scorecard, g_free)
 /* Targets, or classes by index. A true class of labels->count is one that the model lacks. */
 void scorecard_add(Scorecard *card, double truth, double predicted, double weight);
 
-/* {rows, correct, accuracy, balanced_accuracy, baseline, classes: [{label, rows, precision,
- * recall}]} or {rows, mse, mae, r2, squared_correlation, baseline}. What is undefined is null. */
+/* docs/models.md lists the members. A figure that is undefined is null. */
 json_t *scorecard_json(const Scorecard *card);

@@ -4,7 +4,6 @@
 
 #include "core/model/decision.h"
 #include "core/model/memory.h"
-#include "core/model/metrics.h"
 #include "core/model/probability.h"
 #include "core/model/warning.h"
 
@@ -13,6 +12,7 @@ void prediction_clear(Prediction *prediction)
     g_free(prediction->y);
     g_free(prediction->decision);
     g_free(prediction->probability);
+    g_free(prediction->verdicts);
     json_decref(prediction->metrics);
     json_decref(prediction->warnings);
     *prediction = (Prediction){0};
@@ -104,6 +104,11 @@ static bool allocate(Predictor *predictor, Fault *fault)
         if (!prediction->probability || !predictor->coupling)
             return false;
     }
+    if (predictor->options->verdicts) {
+        prediction->verdicts = TRY_ZEROS(Verdict, x->rows, fault);
+        if (!prediction->verdicts)
+            return false;
+    }
     prediction->y = TRY_ZEROS(double, x->rows, fault);
     return prediction->y;
 }
@@ -156,6 +161,8 @@ static void record_row(const Predictor *predictor, size_t in_block, size_t row)
 
     prediction->y[row] =
         model->labels.count ? (double)decision_block_winner(block, in_block) : *values;
+    if (prediction->verdicts)
+        prediction->verdicts[row].decision = *values;
     if (prediction->decision)
         memcpy(prediction->decision + row * block->pairs, values, block->pairs * sizeof *values);
     if (prediction->probability) {
@@ -223,6 +230,16 @@ static Translation translation_of(const Labels *labels, const Dataset *rows)
     return (Translation){label_index_new(value, rows->class_count), class};
 }
 
+static void score_row(Scorecard *card, const Dataset *rows, const Prediction *prediction,
+                      size_t row, double truth)
+{
+    double weight = rows->weight ? rows->weight[row] : 1;
+    scorecard_add(card, truth, prediction->y[row], weight);
+    if (prediction->verdicts)
+        prediction->verdicts[row] =
+            (Verdict){truth, prediction->y[row], prediction->verdicts[row].decision, weight};
+}
+
 static void score_classes(Scorecard *card, const Labels *labels, const Dataset *rows,
                           const Prediction *prediction)
 {
@@ -231,9 +248,8 @@ static void score_classes(Scorecard *card, const Labels *labels, const Dataset *
     for (size_t row = 0; row < prediction->rows; row++) {
         size_t place = label_index_find(translation.index, rows->y[row]);
         size_t truth = translation.class ? translation.class[place] : place;
-        double weight = rows->weight ? rows->weight[row] : 1;
-        unknown += truth == labels->count && weight > 0;
-        scorecard_add(card, truth, prediction->y[row], weight);
+        unknown += truth == labels->count && (!rows->weight || rows->weight[row] > 0);
+        score_row(card, rows, prediction, row, truth);
     }
     if (unknown)
         warning_add(prediction->warnings, "unknown_labels",
@@ -256,8 +272,7 @@ static json_t *measure(const Model *model, const Dataset *rows, const Prediction
         score_classes(card, &model->labels, rows, prediction);
     else
         for (size_t row = 0; row < prediction->rows; row++)
-            scorecard_add(card, rows->y[row], prediction->y[row],
-                          rows->weight ? rows->weight[row] : 1);
+            score_row(card, rows, prediction, row, rows->y[row]);
     return scorecard_json(card);
 }
 

@@ -24,6 +24,11 @@ static double chance_at(double z)
     return (z >= 0 ? small : 1) / (1 + small);
 }
 
+double sigmoid_chance(Sigmoid sigmoid, double decision)
+{
+    return chance_at(sigmoid.a * decision + sigmoid.b);
+}
+
 /* The cross-entropy at one sigmoid, with its derivatives by a and b. */
 typedef struct {
     double value;
@@ -115,7 +120,7 @@ double laplace_fit(const Scores *residuals)
 static double pair_chance(double decision, double a, double b)
 {
     const double least = 1e-7;
-    return fmin(fmax(chance_at(a * decision + b), least), 1 - least);
+    return fmin(fmax(sigmoid_chance((Sigmoid){a, b}, decision), least), 1 - least);
 }
 
 /* Sets qp to Q p, and returns p' Q p. */

@@ -16,6 +16,8 @@ typedef struct {
     double b;
 } Sigmoid;
 
+double sigmoid_chance(Sigmoid sigmoid, double decision);
+
 /* Platt scaling, from the decision values of each of a pair's classes. */
 Sigmoid sigmoid_fit(const Scores *first, const Scores *second);
 

@@ -99,9 +99,9 @@ TEST(folds_are_stratified_and_seeded)
     assert_memory_not_equal(fold, other, sample.count * sizeof *fold);
 
     for (size_t held = 0; held < folds; held++) {
-        g_auto(Sample) rest = {0};
-        assert_true(sample_without(&rest, &sample, fold, held, &fault));
-        assert_in_range(sample.count - rest.count, 25, 26);
+        g_auto(Sample) out = {0}, rest = {0};
+        assert_true(sample_split(&sample, fold, held, &out, &rest, &fault));
+        assert_in_range(out.count, 25, 26);
         for (size_t c = 0; c < sample.classes; c++)
             assert_in_range(sample_class_size(&sample, c) - sample_class_size(&rest, c), 8, 9);
     }

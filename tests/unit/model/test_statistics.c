@@ -53,11 +53,15 @@ TEST(classification_metrics)
     scorecard_add(card, 2, 2, 0);
     json_auto_t *metrics = scorecard_json(card);
     assert_near(number_at(metrics, "balanced_accuracy"), 1.75 / 3, 1e-15);
+    assert_near(number_at(metrics, "f1"), (0.75 + 6.0 / 7) / 2, 1e-15);
     json_object_del(metrics, "balanced_accuracy");
-    assert_json(metrics, "{'rows': 4, 'correct': 2, 'accuracy': 0.75, 'baseline': 0.5, 'classes': ["
-                         " {'label': 5, 'rows': 2, 'precision': 0.75, 'recall': 0.75},"
-                         " {'label': 6, 'rows': 1, 'precision': 0.75, 'recall': 1},"
-                         " {'label': 7, 'rows': 0, 'precision': null, 'recall': null}]}");
+    json_object_del(metrics, "f1");
+    assert_json(
+        metrics,
+        "{'rows': 4, 'correct': 2, 'accuracy': 0.75, 'baseline': 0.5, 'classes': ["
+        " {'label': 5, 'rows': 2, 'precision': 0.75, 'recall': 0.75, 'f1': 0.75},"
+        " {'label': 6, 'rows': 1, 'precision': 0.75, 'recall': 1, 'f1': 0.8571428571428571},"
+        " {'label': 7, 'rows': 0, 'precision': null, 'recall': null, 'f1': null}]}");
 }
 
 TEST(regression_metrics_survive_an_offset)

@@ -1,0 +1,13 @@
+/* What a report shows, from a model's verdicts on rows of some weight. Both reorder them. */
+#pragma once
+
+#include "core/model/metrics.h"
+#include "core/model/probability.h"
+
+/* Those of scorecard_json(), and with two classes roc_auc. */
+json_t *verdicts_metrics(const Labels *labels, Verdict *verdicts, size_t count);
+
+/* {confusion, roc, calibration} or {residuals}, without the members that do not apply. `sigmoid`
+ * is the first machine's, or NULL. */
+json_t *verdicts_charts(const Labels *labels, Verdict *verdicts, size_t count,
+                        const Sigmoid *sigmoid);
