@@ -34,5 +34,6 @@ if not solver_only
   subdir('server')
   subdir('worker')
   subdir('cli')
+  subdir('mpi')
 endif
 subdir('tests')

@@ -307,14 +307,14 @@ paths:
       summary: List the support vectors' rows in the training set
       responses:
         "200":
-          description: Row numbers from 0, grouped by class.
+          description: Row numbers from 0, grouped by class. Null for a landmark that is no row.
           content:
             application/json:
               schema:
                 type: object
                 required: [rows]
                 properties:
-                  rows: {type: array, items: {type: integer, minimum: 0}}
+                  rows: {type: array, items: {type: [integer, "null"], minimum: 0}}
         default: {$ref: "#/components/responses/Problem"}
 
   /v1/models/{id}/weights:
@@ -666,7 +666,16 @@ components:
         type:
           enum: [c_svc, nu_svc, one_class, epsilon_svr, nu_svr, kmeans, profile, graph]
           default: c_svc
-        solver: {enum: [smo, gilbert], default: smo}
+        solver: {enum: [smo, gilbert, qr], default: smo}
+        qr:
+          description: See docs/qr.md.
+          type: object
+          additionalProperties: false
+          properties:
+            rank: {type: integer, minimum: 1, maximum: 4096, default: 256}
+            method: {enum: [newton, dual_ascent], default: newton}
+            landmarks: {enum: [pivots, kmeans], default: pivots}
+            processes: {type: integer, minimum: 1, maximum: 4096, default: 1}
         gilbert:
           description: See docs/gilbert.md.
           type: object
@@ -781,6 +790,9 @@ components:
         gap: {type: number}
         cv: {type: object, required: [score]}
         loss: {enum: [squared_hinge]}
+        qr:
+          type: object
+          required: [rank, method, processes, trace_left, timing, bytes_sent, bytes_per_iteration]
         objective_bound: {type: number}
         quantisation: {type: object, required: [bits, step]}
         simulated: {type: object, required: [modelled_cycles, wall_s]}

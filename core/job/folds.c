@@ -34,10 +34,12 @@ bool judge_rows(Session *session, const Machines *machines, const Sample *held, 
 {
     DecisionFunctions functions = machines->functions;
     g_auto(Matrix) vectors = {0};
-    if (!matrix_gather(&vectors, &session->runner->vectors, machines->source_row,
-                       functions.vectors.rows, fault))
-        return false;
-    functions.vectors = matrix_view(&vectors);
+    if (!machines->qr) {
+        if (!matrix_gather(&vectors, &session->runner->vectors, machines->source_row,
+                           functions.vectors.rows, fault))
+            return false;
+        functions.vectors = matrix_view(&vectors);
+    }
     g_autoptr(Decider) decider = decider_new(&functions, fault);
     return decider && judge_blocks(session, decider, held, judge, fault);
 }

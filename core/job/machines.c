@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/job/qr.h"
 #include "core/model/memory.h"
 
 /* A solver is a Fitter, listed here and in SOLVER_NAMES. */
@@ -304,8 +305,14 @@ bool machines_train(Machines *machines, Session *session, const Sample *sample,
 {
     *machines = (Machines){0};
     g_auto(Plan) plan = {.session = session, .sample = sample, .warm = warm};
-    return session_enter(session, session->done.stage, fault) && plan_tasks(&plan, fault) &&
-           solve(machines, session, &plan, fault) &&
+    if (!session_enter(session, session->done.stage, fault))
+        return false;
+    if (session->spec->solver == SOLVER_QR) { /* one factor serves all pairs, so it is no Fitter */
+        weigh_classes(&plan);
+        return weigh_rows(&plan, fault) &&
+               qr_machines_train(machines, session, sample, plan.weight, fault);
+    }
+    return plan_tasks(&plan, fault) && solve(machines, session, &plan, fault) &&
            assemble(machines, sample, &session->spec->kernel, fault);
 }
 
@@ -318,5 +325,7 @@ void machines_clear(Machines *machines)
     g_free(machines->class_start);
     g_free(machines->coef);
     g_free(machines->rho);
+    json_decref(machines->qr);
+    matrix_clear(&machines->own_vectors);
     *machines = (Machines){0};
 }

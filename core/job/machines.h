@@ -13,6 +13,10 @@ typedef struct {
     uint64_t *class_start;
     double *coef;
     double *rho;
+
+    /* Only from the solver qr, whose functions do have their vectors: these may be no rows. */
+    json_t *qr; /* its part of the result */
+    Matrix own_vectors;
 } Machines;
 
 /* The session must be loaded for this sample. `warm` is NULL, or was trained on the same sample

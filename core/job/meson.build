@@ -2,7 +2,8 @@ job = declare_dependency(
   link_with: static_library('job',
     'calibrate.c', 'evaluate.c', 'folds.c', 'gilbert.c', 'grid.c', 'machines.c', 'needs.c',
     'resolve.c', 'run.c', 'runner.c', 'sample.c', 'search.c', 'session.c', 'spec.c', 'trials.c',
-    dependencies: model,
+    'qr.c', 'qr_launch.c', 'qr_spec.c', 'qr_task.c',
+    dependencies: [model, analytics, qr, wire],
   ),
-  dependencies: model,
+  dependencies: [model, analytics, qr, wire],
 )

@@ -1,5 +1,6 @@
 #include "core/job/needs.h"
 
+#include "core/job/qr_spec.h"
 #include "core/model/model.h"
 
 /* What a kernel value costs beyond its inner product, in multiply-adds. */
@@ -23,13 +24,15 @@ JobNeeds job_needs(const JobSpec *spec, const Dataset *train)
     double row_bytes = BYTES_PER_ROW + (classes - 2) * BYTES_PER_PAIRING;
     /* Training costs about rows * support vectors kernel values, whatever the number of classes. */
     double kernel_cost = precomputed ? 1 : entries / rows + KERNEL_OVERHEAD;
+    double work = spec->solver == SOLVER_QR ? qr_work(&spec->qr, rows, classes, kernel_cost)
+                                            : rows * rows / 2 * kernel_cost;
     return (JobNeeds){
         .backend = spec->backend,
         .float64 = float64,
         .precomputed = precomputed,
         .columns = columns,
         .memory_bytes = MIN(dense_bytes, sparse_bytes) + rows * row_bytes,
-        .work = job_spec_fits(spec, x->rows) * rows * rows / 2 * kernel_cost,
+        .work = job_spec_fits(spec, x->rows) * work,
     };
 }
 

@@ -4,6 +4,7 @@
 #include "accel/matrix.h"
 #include "core/job/gilbert.h"
 #include "core/job/grid.h"
+#include "core/job/qr_spec.h"
 #include "core/job/sample.h"
 #include "core/job/session.h"
 #include "core/model/metrics.h"
@@ -370,9 +371,9 @@ bool job_spec_resolve(JobSpec *spec, const Dataset *train, const Dataset *test, 
     repeat_dataset_warnings(&resolver);
     return check_training_set(spec, train, fault) &&
            classes_find(&resolver.classes, spec, train, fault) && check_classes(&resolver, fault) &&
-
            check_holdout(&resolver, fault) && check_folds(&resolver, fault) &&
            check_nu(&resolver, fault) && gilbert_resolve(spec, &resolver.classes, train, fault) &&
+           qr_resolve(spec, train, resolver.classes.count, warnings, fault) &&
            (!precomputed || check_kernel_matrix(&resolver, fault)) &&
            (!test || check_test_set(&resolver, test, fault)) && settle_gamma(&resolver, fault) &&
            settle_search(&resolver, fault);

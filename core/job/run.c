@@ -5,6 +5,7 @@
 #include "core/job/calibrate.h"
 #include "core/job/evaluate.h"
 #include "core/job/gilbert.h"
+#include "core/job/qr.h"
 #include "core/job/search.h"
 #include "core/model/warning.h"
 
@@ -95,6 +96,8 @@ static json_t *result_json(const Session *session, const Machines *machines)
         json_object_set_new(result, "baseline", number_json(baseline_of(session)));
     if (machines->functions.classes <= MAX_LISTED_CLASSES)
         json_object_set_new(result, "machines", machines_json(machines));
+    if (machines->qr)
+        qr_report(machines, result, session->warnings);
     if (session->spec->solver == SOLVER_GILBERT)
         gilbert_report(session->spec, machines->fits, machines->pairs, result, session->warnings);
     return result;
@@ -118,7 +121,7 @@ static bool make_model(Session *session, const Machines *machines, const Calibra
     draft.prob_b = calibration->b;
     outcome->description = model_describe(&draft);
     outcome->result = result_json(session, machines);
-    outcome->model = model_encode(&draft, &session->runner->vectors, fault);
+    outcome->model = model_encode(&draft, machines->qr ? NULL : &session->runner->vectors, fault);
     return outcome->model;
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/job/gilbert.h"
 #include "core/job/grid.h"
+#include "core/job/qr_spec.h"
 #include "core/model/model.h"
 
 #define MAX_TEXT 256 /* characters */
@@ -13,7 +14,7 @@
 const char *const BACKEND_NAMES[] = {"auto", "cpu", "xrt", "cuda", "opencl", NULL};
 const char *const METRIC_NAMES[] = {
     "accuracy", "balanced_accuracy", "f1", "roc_auc", "mse", "mae", "r2", NULL};
-static const char *const SOLVER_NAMES[] = {"smo", "gilbert", NULL};
+static const char *const SOLVER_NAMES[] = {"smo", "gilbert", "qr", NULL};
 static const char *const PRECISION_NAMES[] = {"auto", "float32", "float64", NULL};
 static const char *const GAMMA_NAMES[] = {"scale", "auto", NULL};
 
@@ -40,6 +41,7 @@ typedef enum {
     WITH_SCORE,
     WITH_SMO,
     WITH_GILBERT,
+    WITH_QR,
 } Scope;
 
 static const char *const SCOPE_TEXT[] = {
@@ -52,6 +54,7 @@ static const char *const SCOPE_TEXT[] = {
     [WITH_COEF0] = "the kernels poly and sigmoid",
     [WITH_SMO] = "the solver smo",
     [WITH_GILBERT] = "the solver gilbert",
+    [WITH_QR] = "the solver qr",
     [WITH_SCORE] = "a job with folds, search, holdout or test_dataset",
 };
 
@@ -78,6 +81,8 @@ static bool in_scope(const JobSpec *spec, Scope scope)
         return spec->solver == SOLVER_SMO;
     case WITH_GILBERT:
         return spec->solver == SOLVER_GILBERT;
+    case WITH_QR:
+        return spec->solver == SOLVER_QR;
     case ALL_JOBS:
         break;
     }
@@ -95,6 +100,7 @@ typedef enum {
     GAMMA,
     CLASS_WEIGHT,
     GILBERT, /* an object, which gilbert_spec_read() reads */
+    QR,      /* and one for qr_spec_read() */
     SEARCH,
 } Kind;
 
@@ -118,6 +124,7 @@ static const Parameter PARAMETERS[] = {
     {"type", AT(type), CHOICE, .choices = SVM_TYPE_NAMES},
     {"solver", AT(solver), CHOICE, .choices = SOLVER_NAMES},
     {"gilbert", AT(gilbert), GILBERT, .scope = WITH_GILBERT},
+    {"qr", AT(qr), QR, .scope = WITH_QR},
     {"kernel", AT(kernel.type), CHOICE, .choices = KERNEL_NAMES},
     {"c", AT(c), POSITIVE, WITH_C, .most = INFINITY, .elsewhere = "C"},
     {"nu", AT(nu), POSITIVE, WITH_NU, .most = 1},
@@ -236,6 +243,7 @@ static bool read_value(JobSpec *spec, const Parameter *parameter, json_t *value)
         spec->gamma_rule = GAMMA_GIVEN;
         return number > 0 || job_find_choice(parameter->choices, value, &spec->gamma_rule);
     case GILBERT:
+    case QR:
         return json_is_object(value);
     case CLASS_WEIGHT:
         *(json_t **)field = json_deep_copy(value);
@@ -261,6 +269,8 @@ static json_t *write_value(const JobSpec *spec, const Parameter *parameter)
         return json_boolean(*(const bool *)field);
     case GILBERT:
         return gilbert_spec_json(field);
+    case QR:
+        return qr_spec_json(field);
     case CLASS_WEIGHT:
     case SEARCH:
         return json_deep_copy(*(json_t *const *)field);
@@ -309,6 +319,8 @@ static char *describe_good_values(const Parameter *parameter)
         return g_strdup("an object with steps, stop or bits");
     case SEARCH:
         return g_strdup("\"auto\", or an object from c, gamma, nu or epsilon to a list");
+    case QR:
+        return g_strdup("an object with rank, method, landmarks or processes");
     case CLASS_WEIGHT:
         break;
     }
@@ -457,6 +469,7 @@ static bool read_spec(JobSpec *spec, json_t *json, Fault *fault)
         spec->metric = METRIC_MSE;
     return check_scopes(spec, json, fault) && check_class_weights(spec->class_weight, fault) &&
            read_search(spec, json, fault) && check_combinations(spec, fault) &&
+           (spec->solver != SOLVER_QR || qr_spec_read(spec, json, fault)) &&
            (spec->solver != SOLVER_GILBERT || gilbert_spec_read(spec, json, fault));
 }
 

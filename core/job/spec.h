@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/data/dataset.h"
+#include "core/job/qr_options.h"
 #include "core/model/scaler.h"
 #include "core/solver/gilbert/gilbert.h"
 
@@ -12,6 +13,7 @@
 typedef enum {
     SOLVER_SMO,
     SOLVER_GILBERT,
+    SOLVER_QR,
 } Solver;
 
 typedef enum {
@@ -47,6 +49,7 @@ typedef struct {
     SvmType type;
     Solver solver;
     GilbertOptions gilbert;
+    QrOptions qr;
     AccelKernel kernel;
     GammaRule gamma_rule;
     double c;

@@ -52,7 +52,9 @@ json_t *model_support_json(const Model *model, Fault *fault)
     }
     json_t *rows = json_array();
     for (size_t v = 0; v < model->functions.vectors.rows; v++)
-        json_array_append_new(rows, json_integer(model->source_row[v]));
+        json_array_append_new(rows, model->source_row[v] == MODEL_NO_ROW
+                                        ? json_null()
+                                        : json_integer(model->source_row[v]));
     return json_pack("{so}", "rows", rows);
 }
 

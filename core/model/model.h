@@ -8,6 +8,7 @@
 #include "core/solver/fit.h"
 
 #define MODEL_MAX_CLASSES 65536
+#define MODEL_NO_ROW UINT32_MAX /* the source_row of a vector that training made up */
 #define MODEL_MAX_JSON_VALUES                                                                      \
     10000000 /* weights, decision values or probabilities in an answer                             \
               */

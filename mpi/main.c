@@ -1,0 +1,227 @@
+/* svmpool-qr: one of the processes that train a model together. A worker launches it on a task, or
+ * a user on shards. */
+#include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "accel/host.h"
+#include "core/job/qr.h"
+#include "core/model/libsvm.h"
+#include "core/wire/program.h"
+#include "core/wire/values.h"
+#include "mpi/shards.h"
+#include "mpi/world.h"
+
+#define PROGRESS_INTERVAL (50 * G_TIME_SPAN_MILLISECOND)
+
+static const char SUMMARY[] =
+    "Trains one SVM on rows that are spread over several hosts, and leaves them there.\n\n"
+    "  mpirun -n 4 svmpool-qr --data part-{rank}.svm --model out.model --job '{\"c\": 10}'";
+
+/* What a job may say here. The rest needs the service, or all rows in one place. */
+static const char *const PARAMETERS[] = {
+    "solver",       "type",      "kernel", "c",  "gamma",     "degree", "coef0",
+    "class_weight", "tolerance", "seed",   "qr", "precision", NULL};
+
+typedef struct {
+    Group group;
+    Accel *accel;
+    char *task;
+    char *data;
+    char *model;
+    char *job;
+} Process;
+
+static void print_line(json_t *json)
+{
+    g_autofree char *text = json_dumps(json, JSON_COMPACT);
+    json_decref(json);
+    printf("%s\n", text);
+    fflush(stdout);
+}
+
+static bool print_progress(void *context, const FitProgress *progress)
+{
+    int64_t *next = context, now = g_get_monotonic_time();
+    if (now >= *next) {
+        *next = now + PROGRESS_INTERVAL;
+        print_line(qr_progress_json(progress));
+    }
+    return true;
+}
+
+static bool run_task(Process *process, Fault *fault)
+{
+    bool leads = group_leads(&process->group);
+    g_auto(QrTask) task = {0};
+    g_auto(QrModel) model = {0};
+    FitMonitor monitor = {leads ? print_progress : NULL, &(int64_t){0}};
+    if (!qr_task_read(&task, process->task, &process->group, fault) ||
+        !qr_train(process->accel, &process->group, &task.shard, &task.settings, &monitor, &model,
+                  fault))
+        return false;
+    if (leads)
+        print_line(qr_model_json(&model));
+    return true;
+}
+
+static bool check_job(json_t *job, Fault *fault)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach (job, key, value) {
+        if (!g_strv_contains(PARAMETERS, key)) {
+            g_autofree char *known = g_strjoinv(", ", (char **)PARAMETERS);
+            return job_refuse(fault, "unknown_parameter", key, NULL, "--job takes %s, not \"%s\"",
+                              known, key);
+        }
+    }
+    return true;
+}
+
+static JobSpec *parse_job(const Process *process, Fault *fault)
+{
+    json_error_t error;
+    json_auto_t *job = json_loads(process->job ? process->job : "{}", 0, &error);
+    if (!json_is_object(job)) {
+        fault_set(fault, FAULT_MALFORMED, "malformed_json", "--job needs a JSON object: %s",
+                  job ? "this is an array" : error.text);
+        return NULL;
+    }
+    json_auto_t *implied = json_pack("{ss ss}", "dataset", "shards", "solver", "qr");
+    if (!check_job(job, fault) || json_object_update_missing(job, implied) != 0)
+        return NULL;
+    g_autoptr(JobSpec) spec = job_spec_parse(job, fault);
+    if (!spec)
+        return NULL;
+    if (spec->solver != SOLVER_QR || spec->kernel.type == ACCEL_PRECOMPUTED ||
+        spec->qr.landmarks != LANDMARKS_PIVOTS ||
+        (spec->qr.processes != 1 && spec->qr.processes != process->group.size)) {
+        fault_set(fault, FAULT_INVALID, "invalid_parameter",
+                  "shards take only the solver qr, with pivots as landmarks, a kernel that is not "
+                  "precomputed, and the launcher's number of processes");
+        return NULL;
+    }
+    spec->qr.processes = process->group.size;
+    return g_steal_pointer(&spec);
+}
+
+static bool save_model(const char *path, const Machines *machines, const Shards *shards,
+                       Fault *fault)
+{
+    Model model = {.type = SVM_C_SVC,
+                   .functions = machines->functions,
+                   .labels = shards->labels,
+                   .base = shards->base,
+                   .features = shards->task.shard.x.columns - shards->base};
+    g_autoptr(GBytes) text = model_export_libsvm(&model, fault);
+    g_autoptr(GError) error = NULL;
+    return text && (g_file_set_contents(path, g_bytes_get_data(text, NULL),
+                                        (gssize)g_bytes_get_size(text), &error) ||
+                    fault_set(fault, FAULT_INTERNAL, "system_error", "%s", error->message));
+}
+
+static void print_result(const Machines *machines, const Shards *shards)
+{
+    Fit all = {0};
+    for (const Fit *fit = machines->fits; fit < machines->fits + machines->pairs; fit++) {
+        all.objective += fit->objective;
+        all.gap = fmax(all.gap, fit->gap);
+        all.iterations += fit->iterations;
+    }
+    json_t *warnings = json_array();
+    json_t *result = json_pack("{sf sf sI sI so}", "objective", all.objective, "gap", all.gap,
+                               "iterations", (json_int_t)all.iterations, "rows",
+                               (json_int_t)shards->rows, "warnings", warnings);
+    qr_report(machines, result, warnings);
+    print_line(result);
+}
+
+/* Better now than after the training. */
+static bool check_writable(const char *path, Fault *fault)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    return access(folder, W_OK) == 0 || fault_errno(fault, "cannot write %s", path);
+}
+
+static bool run_shards(Process *process, Fault *fault)
+{
+    Group *group = &process->group;
+    g_autoptr(GString) path = g_string_new(process->data);
+    g_autofree char *number = g_strdup_printf("%u", group->self);
+    bool numbered = g_string_replace(path, "{rank}", number, 0);
+    if (world_neighbours() > 1 && !numbered)
+        return fault_set(fault, FAULT_INVALID, "shard_repeated",
+                         "several processes on one host would all read %s: put {rank} in its name",
+                         path->str);
+
+    g_autoptr(JobSpec) spec = parse_job(process, fault);
+    g_auto(Shards) shards = {0};
+    g_auto(QrModel) model = {0};
+    g_auto(Machines) machines = {0};
+    const QrTask *task = &shards.task;
+    if (!spec || (group_leads(group) && !check_writable(process->model, fault)) ||
+        !shards_open(&shards, path->str, group, spec, fault) ||
+        !qr_train(process->accel, group, &task->shard, &task->settings, NULL, &model, fault))
+        return false;
+    if (!group_leads(group))
+        return true;
+    if (!qr_machines_assemble(&machines, &model, spec, task->shard.classes, false, fault) ||
+        !save_model(process->model, &machines, &shards, fault))
+        return false;
+    print_result(&machines, &shards);
+    return true;
+}
+
+static bool run(Process *process, const char *device, AccelOptions *options, Fault *fault)
+{
+    unsigned share = sysconf(_SC_NPROCESSORS_ONLN) / world_neighbours();
+    if (!options->threads)
+        options->threads = CLAMP(share, 1, host_threads());
+    AccelError error;
+    process->accel = accel_open(device, options, &error);
+    if (!process->accel)
+        return fault_from_accel(fault, &error);
+    bool done = process->task ? run_task(process, fault) : run_shards(process, fault);
+    accel_close(process->accel);
+    return done;
+}
+
+int main(int argc, char **argv)
+{
+    host_limit_spinning(argv);
+    g_autofree char *task = NULL, *data = NULL, *model = NULL, *job = NULL, *device = NULL,
+                    *xclbin = NULL, *threads = NULL;
+    const GOptionEntry entries[] = {
+        {"data", 0, 0, G_OPTION_ARG_FILENAME, &data,
+         "This process's rows, as LIBSVM text; {rank} stands for its number", "FILE"},
+        {"model", 0, 0, G_OPTION_ARG_FILENAME, &model, "Where process 0 writes the LIBSVM model",
+         "FILE"},
+        {"job", 0, 0, G_OPTION_ARG_STRING, &job, "Parameters, as in a job for the service", "JSON"},
+        {"device", 0, 0, G_OPTION_ARG_STRING, &device,
+         "cpu (default), xrt:N, xrt:sim, cuda:N or opencl:N", "DEVICE"},
+        {"xclbin", 0, 0, G_OPTION_ARG_FILENAME, &xclbin, "The kernels for an Alveo card", "FILE"},
+        {"threads", 0, 0, G_OPTION_ARG_STRING, &threads,
+         "Threads (default: this process's share of the cores)", "N"},
+        {"task", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &task, NULL, NULL},
+        {0},
+    };
+    program_start(argc, argv, SUMMARY, entries);
+    if (!task && !(data && model))
+        program_misused("give --data FILE and --model FILE");
+    AccelOptions options = {.xclbin = xclbin,
+                            .threads = program_count("--threads", threads, MAX_THREADS, 0)};
+
+    Process process = {world_join(), .task = task, .data = data, .model = model, .job = job};
+    Fault fault;
+    if (run(&process, device ? device : "cpu", &options, &fault)) {
+        world_leave();
+        return EXIT_SUCCESS;
+    }
+    if (task)
+        print_line(wire_failure(&fault));
+    else
+        fprintf(stderr, "svmpool-qr, process %u: %s. %s\n", process.group.self, fault.message,
+                fault.advice);
+    world_abort();
+}

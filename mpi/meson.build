@@ -1,0 +1,7 @@
+mpi = dependency('ompi-c', required: get_option('mpi'), include_type: 'system')
+if mpi.found()
+  executable('svmpool-qr', 'main.c', 'shards.c', 'world.c',
+    dependencies: [job, wire, mpi],
+    install: true,
+  )
+endif
