@@ -20,8 +20,13 @@ typedef struct {
     int most;
     const char *summary;
     const GOptionEntry *options;
-    GOptionGroup *group; /* more options, or NULL; consumed */
+    GOptionGroup *group;       /* more options, or NULL; consumed */
+    GOptionGroup *table_group; /* likewise */
 } Syntax;
+
+/* Without a `value` to show in --help, it is a flag. */
+GOptionEntry callback_option(const char *name, char letter, const char *value, const char *help,
+                             GOptionArgFunc callback);
 
 /* Returns the operands, which end in NULL. Exits after --help or a mistake. */
 char **arguments_parse(int argc, char **argv, Syntax syntax);

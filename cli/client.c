@@ -15,6 +15,7 @@ struct Client {
     char *url;
     char *token;
     bool loopback;
+    bool wants_csv; /* in the request at hand */
     char error[CURL_ERROR_SIZE];
 };
 
@@ -138,6 +139,7 @@ static void prepare(Client *client, Request request, GString *answer)
 {
     CURL *curl = client->curl;
     g_autofree char *url = g_strconcat(client->url, request.path, NULL);
+    client->wants_csv = request.csv;
     curl_easy_reset(curl);
     curl_easy_setopt(curl, CURLOPT_URL, url);
     curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
@@ -159,6 +161,8 @@ static void prepare(Client *client, Request request, GString *answer)
 static bool perform(Client *client, const char *content_type, Fault *fault)
 {
     struct curl_slist *headers = content_type ? curl_slist_append(NULL, content_type) : NULL;
+    if (client->wants_csv)
+        headers = curl_slist_append(headers, "Accept: text/csv");
     curl_easy_setopt(client->curl, CURLOPT_HTTPHEADER, headers);
     CURLcode code = curl_easy_perform(client->curl);
     curl_slist_free_all(headers);
@@ -241,4 +245,12 @@ json_t *client_call(Client *client, Request request, Fault *fault)
         fault_set(fault, FAULT_INTERNAL, CODE_UNREACHABLE, "%s does not answer in JSON",
                   client->url);
     return json;
+}
+
+json_t *client_header_json(Client *client, const char *name)
+{
+    struct curl_header *header;
+    if (curl_easy_header(client->curl, name, 0, CURLH_HEADER, -1, &header) != CURLHE_OK)
+        return NULL;
+    return json_loads(header->value, 0, NULL);
 }

@@ -17,11 +17,15 @@ typedef struct {
     const char *path;   /* with any query */
     const json_t *json; /* the body, or else... */
     const char *file;   /* ...a file or pipe, where "-" is standard input; or neither */
+    bool csv;           /* ask for the answer as CSV */
 } Request;
 
 GBytes *client_fetch(Client *client, Request request, Fault *fault);
 /* An empty answer gives {}. */
 json_t *client_call(Client *client, Request request, Fault *fault);
+
+/* A header of the last answer that holds JSON, or NULL. */
+json_t *client_header_json(Client *client, const char *name);
 
 /* The template with its one %s replaced by the text, escaped for a URL. For g_free(). */
 char *path_with(const char *template, const char *text);

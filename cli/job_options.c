@@ -2,12 +2,13 @@
 
 #include <string.h>
 
+#include "cli/arguments.h"
 #include "core/data/number.h"
 #include "core/model/labels.h"
 #include "core/wire/values.h"
 
 typedef struct {
-    const char *key; /* in the job */
+    const char *key; /* in the job; NULL if the value names it */
     const char *option;
     char letter;
     const char *value; /* as --help shows it; NULL for a flag, which "no-" turns false */
@@ -16,6 +17,7 @@ typedef struct {
 
 static const Parameter PARAMETERS[] = {
     {"type", "type", 0, "TYPE", "c_svc (default), nu_svc, one_class, epsilon_svr or nu_svr"},
+    {"solver", "solver", 0, "SOLVER", "smo (default), gilbert or qr"},
     {"kernel", "kernel", 'k', "KERNEL", "rbf (default), linear, poly, sigmoid or precomputed"},
     {"c", "c", 'c', "COST", "The cost of an error (1)"},
     {"gamma", "gamma", 'g', "GAMMA", "A number, scale (default) or auto"},
@@ -29,13 +31,16 @@ static const Parameter PARAMETERS[] = {
     {"probability", "probability", 0, NULL, "Fit probabilities too"},
     {"scale", "scale", 0, "METHOD", "auto (default), none, standard or minmax"},
     {"folds", "folds", 'v', "N", "Cross-validate too"},
-    {"metric", "metric", 0, "METRIC", "accuracy, balanced_accuracy, mse, mae or r2"},
+    {"holdout", "holdout", 0, "SHARE", "Keep this share of the rows aside, to score on"},
+    {"search", "search", 's', "NAME=VALUE,...", "Try these c, gamma, nu or epsilon; or auto"},
+    {"metric", "metric", 0, "METRIC", "accuracy, balanced_accuracy, f1, roc_auc, mse, mae or r2"},
     {"seed", "seed", 0, "N", "For the folds"},
     {"backend", "backend", 0, "BACKEND", "auto (default), cpu, xrt, cuda or opencl"},
     {"precision", "precision", 0, "PRECISION", "auto (default), float32 or float64"},
     {"time_limit_s", "time-limit", 0, "SECONDS", "Fail if it takes longer"},
     {"priority", "priority", 0, "N", "Higher runs first (0)"},
     {"name", "name", 0, "NAME", "For the job and its model"},
+    {NULL, "set", 0, "NAME=VALUE", "Any other parameter, as in gilbert.bits=8"},
 };
 
 /* `given` is "-c" or "--gamma". */
@@ -55,35 +60,74 @@ static json_t *number_or_string(const char *text)
     return numeric ? number_json(number) : json_lenient_string(text);
 }
 
-/* A label may hold "=", and a weight may not. */
-static json_t *with_class_weight(json_t *so_far, const char *text)
+static json_t *list_of(const char *text)
+{
+    if (g_str_equal(text, "auto"))
+        return json_string(text);
+    json_t *list = json_array();
+    g_auto(GStrv) items = g_strsplit(text, ",", -1);
+    for (char **item = items; *item; item++)
+        json_array_append_new(list, number_or_string(g_strstrip(*item)));
+    return list;
+}
+
+/* Adds "NAME=VALUE" to an object. The name may hold "=". Any other text is a word, such as "auto".
+ */
+static json_t *with_member(json_t *so_far, const char *text, json_t *(*read_value)(const char *))
 {
     const char *equals = strrchr(text, '=');
     if (!equals)
         return json_lenient_string(text);
-    json_t *weights = json_is_object(so_far) ? json_incref(so_far) : json_object();
-    g_autofree char *label = g_utf8_make_valid(text, equals - text);
-    json_object_set_new(weights, label, number_or_string(equals + 1));
-    return weights;
+    json_t *object = json_is_object(so_far) ? json_incref(so_far) : json_object();
+    g_autofree char *name = g_utf8_make_valid(text, equals - text);
+    json_object_set_new(object, name, read_value(equals + 1));
+    return object;
+}
+
+static json_t *any_value(const char *text)
+{
+    json_t *value = json_loads(text, JSON_DECODE_ANY, NULL);
+    return value ? value : number_or_string(text);
+}
+
+static gboolean set_any(const char *text, json_t *spec, GError **error)
+{
+    const char *equals = strchr(text, '=');
+    if (!equals) {
+        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, "--set takes NAME=VALUE");
+        return false;
+    }
+    size_t length = strcspn(text, ".=");
+    g_autofree char *key = g_utf8_make_valid(text, length);
+    const char *rest = text + length + 1;
+    json_object_set_new(spec, key,
+                        text + length == equals
+                            ? any_value(rest)
+                            : with_member(json_object_get(spec, key), rest, any_value));
+    return true;
 }
 
 static gboolean set_parameter(const char *given, const char *text, void *spec, GError **error)
 {
     const Parameter *parameter = find_parameter(given);
+    if (!parameter->key)
+        return set_any(text, spec, error);
     json_t *so_far = json_object_get(spec, parameter->key), *value;
     if (!parameter->value)
         value = json_boolean(!g_str_has_prefix(parameter->option, "no-"));
     else if (g_str_equal(parameter->key, "name"))
         value = json_lenient_string(text);
     else if (g_str_equal(parameter->key, "class_weight"))
-        value = with_class_weight(so_far, text);
+        value = with_member(so_far, text, number_or_string);
+    else if (g_str_equal(parameter->key, "search"))
+        value = with_member(so_far, text, list_of);
     else
         value = number_or_string(text);
 
     bool clashes = so_far && json_is_object(so_far) != json_is_object(value);
     if (clashes)
         g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                    "%s takes either balanced or weights, not both", given);
+                    "%s takes either a word or NAME=VALUE, not both", given);
     json_object_set_new(spec, parameter->key, value);
     return !clashes;
 }
@@ -93,15 +137,8 @@ GOptionGroup *job_options(json_t *spec)
     GOptionEntry entries[G_N_ELEMENTS(PARAMETERS) + 1] = {0};
     for (size_t p = 0; p < G_N_ELEMENTS(PARAMETERS); p++) {
         const Parameter *parameter = &PARAMETERS[p];
-        entries[p] = (GOptionEntry){
-            .long_name = parameter->option,
-            .short_name = parameter->letter,
-            .flags = parameter->value ? G_OPTION_FLAG_FILENAME : G_OPTION_FLAG_NO_ARG,
-            .arg = G_OPTION_ARG_CALLBACK,
-            .arg_data = set_parameter,
-            .description = parameter->help,
-            .arg_description = parameter->value,
-        };
+        entries[p] = callback_option(parameter->option, parameter->letter, parameter->value,
+                                     parameter->help, set_parameter);
     }
     GOptionGroup *group = g_option_group_new(NULL, NULL, NULL, spec, NULL);
     g_option_group_add_entries(group, entries);

@@ -131,7 +131,8 @@ static Status browse(const Collection *collection, int argc, char **argv)
         options[3] = (GOptionEntry)TEXT_OPTION("state", 0, &state, "STATE",
                                                "queued, running, succeeded, failed or cancelled");
     const char *summary = "Lists the newest, or shows all that is known of those named.";
-    char **ids = arguments_parse(argc, argv, (Syntax){"[ID...]", 0, argc, summary, options, NULL});
+    char **ids =
+        arguments_parse(argc, argv, (Syntax){"[ID...]", 0, argc, summary, options, NULL, NULL});
     if (limit < 0)
         misused("--limit cannot be negative");
     if (remove && !*ids)

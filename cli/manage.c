@@ -2,8 +2,10 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/pool.h"
+#include "cli/table_options.h"
 
-static Status store(const char *collection, const char *summary, int argc, char **argv)
+static Status store(const char *collection, const char *summary, json_t *table, int argc,
+                    char **argv)
 {
     g_autofree char *name = NULL;
     gboolean json = false;
@@ -12,11 +14,14 @@ static Status store(const char *collection, const char *summary, int argc, char 
         JSON_OPTION(&json),
         {0},
     };
-    char **file = arguments_parse(argc, argv, (Syntax){"FILE", 1, 1, summary, options, NULL});
+    char **file = arguments_parse(argc, argv,
+                                  (Syntax){"FILE", 1, 1, summary, options, NULL,
+                                           table ? table_option_group(table, false) : NULL});
 
     Fault fault;
     g_autoptr(Client) client = client_new(&fault);
-    json_auto_t *stored = client ? pool_store(client, collection, *file, name, &fault) : NULL;
+    json_auto_t *stored =
+        client ? pool_store(client, collection, *file, name, table, &fault) : NULL;
     if (!stored)
         return note_fault(&fault);
     note_warnings(json_object_get(stored, "warnings"));
@@ -29,12 +34,13 @@ static Status store(const char *collection, const char *summary, int argc, char 
 
 Status command_upload(int argc, char **argv)
 {
-    return store("/v1/datasets", "Stores a new dataset, and prints its id.", argc, argv);
+    json_auto_t *table = json_object();
+    return store("/v1/datasets", "Stores a new dataset, and prints its id.", table, argc, argv);
 }
 
 Status command_import(int argc, char **argv)
 {
-    return store("/v1/models", "Stores a LIBSVM model file, and prints its id.", argc, argv);
+    return store("/v1/models", "Stores a LIBSVM model file, and prints its id.", NULL, argc, argv);
 }
 
 Status command_export(int argc, char **argv)
@@ -45,7 +51,7 @@ Status command_export(int argc, char **argv)
         {0},
     };
     const char *summary = "Writes a model as a file that LIBSVM's svm-predict reads.";
-    char **id = arguments_parse(argc, argv, (Syntax){"MODEL", 1, 1, summary, options, NULL});
+    char **id = arguments_parse(argc, argv, (Syntax){"MODEL", 1, 1, summary, options, NULL, NULL});
 
     Fault fault;
     g_autoptr(Client) client = client_new(&fault);
@@ -58,7 +64,8 @@ Status command_cancel(int argc, char **argv)
     gboolean json = false;
     const GOptionEntry options[] = {JSON_OPTION(&json), {0}};
     const char *summary = "Cancels jobs that are queued or running.";
-    char **ids = arguments_parse(argc, argv, (Syntax){"JOB...", 1, argc, summary, options, NULL});
+    char **ids =
+        arguments_parse(argc, argv, (Syntax){"JOB...", 1, argc, summary, options, NULL, NULL});
 
     Fault fault;
     g_autoptr(Client) client = client_new(&fault);

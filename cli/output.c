@@ -20,7 +20,8 @@ char *value_text(const json_t *value)
         return g_strdup_printf("%.4g", json_real_value(value));
     if (json_is_string(value))
         return printable(json_string_value(value));
-    g_autofree char *text = json_dumps(value, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+    g_autofree char *text =
+        json_dumps(value, JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
     return printable(text);
 }
 

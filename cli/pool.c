@@ -5,6 +5,7 @@
 
 #include "cli/output.h"
 #include "cli/progress.h"
+#include "cli/table_options.h"
 
 #define POLL "?wait=0.25" /* also the longest that Ctrl-C goes unnoticed */
 #define RETRY_PAUSE_US (250 * 1000)
@@ -14,11 +15,12 @@ static const int STOP_SIGNALS[] = {SIGINT, SIGTERM};
 static volatile sig_atomic_t stop_signal;
 
 json_t *pool_store(Client *client, const char *collection, const char *file, const char *name,
-                   Fault *fault)
+                   const json_t *table, Fault *fault)
 {
     g_autofree char *own_name = g_filename_display_basename(file);
     g_autofree char *query = path_with("?name=%s", name ? name : own_name);
-    g_autofree char *path = g_strconcat(collection, query, NULL);
+    g_autofree char *reading = table_query(table);
+    g_autofree char *path = g_strconcat(collection, query, reading, NULL);
     json_t *stored = client_call(client, (Request){.path = path, .file = file}, fault);
     if (!stored && fault->line)
         fault_prefix(fault, "%s", file);
@@ -41,17 +43,27 @@ static char *hash_of(const char *file)
     return g_string_free(hexadecimal, false);
 }
 
-json_t *pool_dataset(Client *client, const char *file, Fault *fault)
+static json_t *find_read_alike(const json_t *datasets, const json_t *table)
+{
+    for (size_t d = 0; d < json_array_size(datasets); d++) {
+        json_t *dataset = json_array_get(datasets, d), *used = json_at(dataset, "table.options");
+        if (json_object_size(table) ? json_equal(table, used) : json_object_size(used) == 0)
+            return dataset;
+    }
+    return NULL;
+}
+
+json_t *pool_dataset(Client *client, const char *file, const json_t *table, Fault *fault)
 {
     g_autofree char *hash = hash_of(file);
     if (hash) {
-        g_autofree char *path = path_with("/v1/datasets?page_size=1&sha256=%s", hash);
+        g_autofree char *path = path_with("/v1/datasets?sha256=%s", hash);
         json_auto_t *page = client_call(client, (Request){.path = path}, fault);
-        json_t *known = json_array_get(json_object_get(page, "items"), 0);
+        json_t *known = find_read_alike(json_object_get(page, "items"), table);
         if (!page || known)
             return json_incref(known);
     }
-    return pool_store(client, "/v1/datasets", file, NULL, fault);
+    return pool_store(client, "/v1/datasets", file, NULL, table, fault);
 }
 
 json_t *pool_cancel(Client *client, const char *job_id, Fault *fault)

@@ -3,11 +3,13 @@
 
 #include "cli/client.h"
 
-/* Sends a file to "/v1/datasets" or "/v1/models", under its own name unless given another. */
+/* Sends a file to "/v1/datasets" or "/v1/models", under its own name unless given another.
+ * `table` has the options for reading it, or is NULL. */
 json_t *pool_store(Client *client, const char *collection, const char *file, const char *name,
-                   Fault *fault);
-/* The dataset that holds this file, which is sent only if the server has none with its hash. */
-json_t *pool_dataset(Client *client, const char *file, Fault *fault);
+                   const json_t *table, Fault *fault);
+/* The dataset that holds this file, which is sent only if the server has none with its hash and
+ * these options. */
+json_t *pool_dataset(Client *client, const char *file, const json_t *table, Fault *fault);
 
 /* Both return the job once it has ended, in whatever state, and outlast a restart of the server.
  * During pool_run(), SIGINT or SIGTERM cancels the job and then ends the process. */

@@ -2,6 +2,7 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/pool.h"
+#include "cli/table_options.h"
 #include "core/model/labels.h"
 
 /* Numbers keep all their digits. */
@@ -82,35 +83,58 @@ static Status report(const json_t *answer, const char *output, bool json)
     return STATUS_OK;
 }
 
+static Status save_csv(Client *client, Request request, const char *output)
+{
+    Fault fault;
+    g_autoptr(GBytes) csv = client_fetch(client, request, &fault);
+    if (!csv || !output_write(output, csv, &fault))
+        return note_fault(&fault);
+    json_auto_t *report = client_header_json(client, "Svmpool-Report");
+    note_warnings(json_object_get(report, "warnings"));
+    note_metrics(report);
+    return STATUS_OK;
+}
+
 Status command_predict(int argc, char **argv)
 {
     g_autofree char *dataset = NULL, *output = NULL;
-    gboolean probabilities = false, decision_values = false, json = false;
+    gboolean probabilities = false, decision_values = false, json = false, csv = false;
+    json_auto_t *table = json_object();
     const GOptionEntry options[] = {
         TEXT_OPTION("dataset", 0, &dataset, "ID", "Predict for a stored dataset, not for a file"),
         TEXT_OPTION("output", 'o', &output, "FILE", "Write here, not to standard output"),
         FLAG_OPTION("probabilities", &probabilities, "Add a column for each class"),
         FLAG_OPTION("decision-values", &decision_values, "Add a column for each pair of classes"),
+        FLAG_OPTION("csv", &csv, "Print CSV, with the rows' ids; implied by --output FILE.csv"),
         JSON_OPTION(&json),
         {0},
     };
     const char *summary = "Prints a prediction for each row; - is standard input.\n"
                           "If the rows have labels, the score goes to standard error.";
-    char **operands =
-        arguments_parse(argc, argv, (Syntax){"MODEL FILE", 1, 2, summary, options, NULL});
+    char **operands = arguments_parse(
+        argc, argv,
+        (Syntax){"MODEL FILE", 1, 2, summary, options, NULL, table_option_group(table, true)});
     if (!operands[1] == !dataset)
         misused("expected either FILE or --dataset");
+    if (csv && json)
+        misused("expected either --csv or --json");
+    csv |= !json && output && g_str_has_suffix(output, ".csv");
 
+    g_autofree char *reading = table_query(table);
     g_autofree char *endpoint = path_with("/v1/models/%s/predict", operands[0]);
-    g_autofree char *path =
-        g_strdup_printf("%s?probabilities=%s&decision_values=%s", endpoint,
-                        probabilities ? "true" : "false", decision_values ? "true" : "false");
+    g_autofree char *path = g_strdup_printf("%s?probabilities=%s&decision_values=%s%s", endpoint,
+                                            probabilities ? "true" : "false",
+                                            decision_values ? "true" : "false", reading);
     json_auto_t *stored =
         dataset ? json_pack("{so}", "dataset", json_lenient_string(dataset)) : NULL;
 
     Fault fault;
     g_autoptr(Client) client = client_new(&fault);
-    Request request = {.path = path, .json = stored, .file = operands[1]};
-    json_auto_t *answer = client ? client_call(client, request, &fault) : NULL;
+    if (!client)
+        return note_fault(&fault);
+    Request request = {.path = path, .json = stored, .file = operands[1], .csv = csv};
+    if (csv)
+        return save_csv(client, request, output);
+    json_auto_t *answer = client_call(client, request, &fault);
     return answer ? report(answer, output, json) : note_fault(&fault);
 }

@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/job_options.h"
 #include "cli/pool.h"
+#include "cli/table_options.h"
 
 static void print_score(const char *title, const json_t *evaluation)
 {
@@ -26,6 +27,8 @@ static void print_summary(const json_t *job)
     print_member("model", job, "model");
     print_member("support vectors", job, "result.support_vectors");
     printf("%-17s%.10g\n", "objective", number_at(job, "result.objective"));
+    if (json_at(job, "result.search"))
+        print_member("best setting", job, "result.search.best");
     print_score("cross-validation", json_at(job, "result.cv"));
     print_score("test", json_at(job, "result.test"));
     g_autofree char *device = value_text(json_at(job, "device.id"));
@@ -51,11 +54,11 @@ static Status conclude(Client *client, const json_t *job, const char *output, bo
 }
 
 static bool attach_file(Client *client, json_t *spec, const char *key, const char *file,
-                        Fault *fault)
+                        const json_t *table, Fault *fault)
 {
     if (!file)
         return true;
-    json_auto_t *dataset = pool_dataset(client, file, fault);
+    json_auto_t *dataset = pool_dataset(client, file, table, fault);
     json_object_set(spec, key, json_object_get(dataset, "id"));
     return dataset;
 }
@@ -80,7 +83,7 @@ static Status submit_only(Client *client, const json_t *spec, bool dry_run, bool
 
 Status command_train(int argc, char **argv)
 {
-    json_auto_t *spec = json_object();
+    json_auto_t *spec = json_object(), *table = json_object();
     g_autofree char *dataset = NULL, *test = NULL, *output = NULL;
     gboolean no_wait = false, dry_run = false, json = false;
     const GOptionEntry options[] = {
@@ -93,12 +96,15 @@ Status command_train(int argc, char **argv)
         {0},
     };
     const char *summary =
-        "Trains on LIBSVM text or JSON, plain or compressed; - is standard "
+        "Trains on CSV (name its --label), JSON or LIBSVM text, plain or compressed; - is standard "
         "input.\nThe file is sent unless the server has it. Ctrl-C cancels the job.";
-    char **file =
-        arguments_parse(argc, argv, (Syntax){"FILE", 0, 1, summary, options, job_options(spec)});
+    char **file = arguments_parse(argc, argv,
+                                  (Syntax){"FILE", 0, 1, summary, options, job_options(spec),
+                                           table_option_group(table, false)});
     if (!*file == !dataset)
         misused("expected either FILE or --dataset");
+    if (dataset && !test && json_object_size(table))
+        misused("a stored dataset has been read already, and takes no table options");
     if (output && (no_wait || dry_run))
         misused("--output needs a finished job");
     if (dataset)
@@ -106,8 +112,8 @@ Status command_train(int argc, char **argv)
 
     Fault fault;
     g_autoptr(Client) client = client_new(&fault);
-    if (!client || !attach_file(client, spec, "dataset", *file, &fault) ||
-        !attach_file(client, spec, "test_dataset", test, &fault))
+    if (!client || !attach_file(client, spec, "dataset", *file, table, &fault) ||
+        !attach_file(client, spec, "test_dataset", test, table, &fault))
         return note_fault(&fault);
     if (no_wait || dry_run)
         return submit_only(client, spec, dry_run, json);
@@ -121,7 +127,7 @@ Status command_wait(int argc, char **argv)
     gboolean json = false;
     const GOptionEntry options[] = {OUTPUT_OPTION(&output), JSON_OPTION(&json), {0}};
     const char *summary = "Waits for a job and reports it. Ctrl-C leaves it running.";
-    char **id = arguments_parse(argc, argv, (Syntax){"JOB", 1, 1, summary, options, NULL});
+    char **id = arguments_parse(argc, argv, (Syntax){"JOB", 1, 1, summary, options, NULL, NULL});
 
     Fault fault;
     g_autoptr(Client) client = client_new(&fault);

@@ -87,7 +87,8 @@ static void discard_model(Client *client, const char *id)
 static bool train_on_pool(const Settings *settings, Trained *trained, Fault *fault)
 {
     g_autoptr(Client) client = client_new(fault);
-    json_auto_t *dataset = client ? pool_dataset(client, settings->training_file, fault) : NULL;
+    json_auto_t *dataset =
+        client ? pool_dataset(client, settings->training_file, NULL, fault) : NULL;
     if (!dataset)
         return false;
     json_auto_t *spec = settings_job(settings, dataset);
