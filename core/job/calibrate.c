@@ -1,9 +1,9 @@
 #include "core/job/calibrate.h"
 
+#include "core/data/warning.h"
 #include "core/job/folds.h"
 #include "core/model/memory.h"
 #include "core/model/probability.h"
-#include "core/model/warning.h"
 
 /* Each class has the same range of positions as in the sample, filled in the order of judging. */
 typedef struct {

@@ -1,10 +1,10 @@
 #include "core/job/evaluate.h"
 
+#include "core/data/warning.h"
 #include "core/job/folds.h"
 #include "core/model/memory.h"
 #include "core/model/predict.h"
 #include "core/model/report.h"
-#include "core/model/warning.h"
 
 void evaluation_clear(Evaluation *evaluation)
 {

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "core/model/warning.h"
+#include "core/data/warning.h"
 
 /* The gap moves nu_svc's decision values far more than it does c_svc's. */
 #define NU_TOLERANCE 1e-6

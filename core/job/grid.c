@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "core/data/warning.h"
 #include "core/model/model.h"
-#include "core/model/warning.h"
 
 const char *const AXIS_NAMES[] = {"gamma", "nu", "epsilon", "c", NULL};
 

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "accel/matrix.h"
+#include "core/data/warning.h"
 #include "core/job/gilbert.h"
 #include "core/job/grid.h"
 #include "core/job/qr_spec.h"
@@ -9,7 +10,6 @@
 #include "core/job/session.h"
 #include "core/model/metrics.h"
 #include "core/model/predict.h"
-#include "core/model/warning.h"
 
 #define SEARCH_FOLDS 5
 
@@ -59,9 +59,13 @@ static bool check_labels(SvmType type, const Dataset *dataset, const char *param
         return labels_are_signs(dataset) ||
                job_refuse(fault, "unsuitable_labels", parameter, NULL,
                           "one_class can be scored only on the labels 1 (inside) and -1 (outside)");
-    if (dataset->labels == LABELS_NONE)
-        return job_refuse(fault, "no_labels", parameter, NULL,
-                          "%s needs labels, and the %s has none", SVM_TYPE_NAMES[type], parameter);
+    if (dataset->labels == LABELS_NONE) {
+        job_refuse(fault, "no_labels", parameter, NULL, "%s needs labels, and the %s has none",
+                   SVM_TYPE_NAMES[type], parameter);
+        return dataset->table &&
+               fault_advise(fault,
+                            "Name the column to predict: POST /v1/datasets?from=ID&label=COLUMN.");
+    }
     if (svm_is_regression(type) && dataset->labels == LABELS_TEXT)
         return job_refuse(fault, "unsuitable_labels", parameter, NULL,
                           "%s needs numbers as labels, and the %s has text such as \"%s\"",
@@ -259,6 +263,10 @@ static void warn_of_asymmetry(const Resolver *resolver)
 static bool check_kernel_matrix(const Resolver *resolver, Fault *fault)
 {
     const Dataset *train = resolver->train;
+    if (train->table) {
+        job_refuse(fault, "not_a_kernel", "kernel", NULL, "a table is no precomputed kernel");
+        return refuse_kernel_matrix(fault);
+    }
     if (lacks_serials(train) && train->features != train->x.rows) {
         job_refuse(fault, "not_a_kernel", "kernel", NULL,
                    "a precomputed kernel must be square, and the dataset is %zu by %zu",
@@ -279,16 +287,28 @@ static bool check_kernel_matrix(const Resolver *resolver, Fault *fault)
 }
 
 /* Of the cells that the kernel will see. */
-static bool find_variance(Resolver *resolver, double *variance, Fault *fault)
+static bool measure_cells(Resolver *resolver, size_t *features, double *variance, Fault *fault)
 {
     const Dataset *train = resolver->train;
+    *features = train->features;
     *variance = train->variance;
-    if (resolver->spec->scale == SCALE_NONE && !train->weight &&
-        training_rows(resolver) == train->x.rows)
+    bool as_given = resolver->spec->scale == SCALE_NONE && !train->weight &&
+                    training_rows(resolver) == train->x.rows;
+    if (!train->table && (as_given || resolver->spec->gamma_rule == GAMMA_AUTO))
         return true;
     if (!need_sample(resolver, fault))
         return false;
+
     ScalerInput input = sample_scaler_input(&resolver->sample, resolver->spec, train);
+    g_auto(Encoder) encoder = {0};
+    g_auto(Matrix) encoded = {0};
+    if (train->table && (!encoder_fit(&encoder, train->table, &input, fault) ||
+                         !encoder_apply(&encoder, &train->x, &encoded, fault)))
+        return false;
+    AccelMatrix x = matrix_view(&encoded);
+    if (train->table)
+        input = encoder_output(&encoder, input, &x);
+    *features = input.features;
     g_auto(Scaler) scaler = {0};
     return scaler_fit(&scaler, resolver->spec->scale, &input, variance, fault);
 }
@@ -299,10 +319,13 @@ static bool settle_gamma(Resolver *resolver, Fault *fault)
     if (spec->gamma_rule == GAMMA_GIVEN || json_is_array(json_object_get(spec->search, "gamma")) ||
         !kernel_has_gamma(spec->kernel.type))
         return true;
-    double variance = 1;
-    if (spec->gamma_rule == GAMMA_SCALE && !find_variance(resolver, &variance, fault))
+    size_t features;
+    double variance;
+    if (!measure_cells(resolver, &features, &variance, fault))
         return false;
-    double gamma = variance == 0 ? 1 : 1 / (resolver->train->features * variance);
+    if (spec->gamma_rule == GAMMA_AUTO)
+        variance = 1;
+    double gamma = variance == 0 ? 1 : 1 / (features * variance);
     if (!isnormal(gamma)) {
         job_refuse(fault, "invalid_parameter", "gamma", NULL,
                    "the dataset's values are too large or too small for gamma \"scale\"");
@@ -341,12 +364,14 @@ static bool settle_search(Resolver *resolver, Fault *fault)
 
 static bool check_test_set(const Resolver *resolver, const Dataset *test, Fault *fault)
 {
-    if (!check_labels(resolver->spec->type, test, "test_dataset", fault))
-        return false;
     Model shape = model_shape(resolver->spec, resolver->train);
     shape.source_row = &(const uint32_t){0}; /* not imported */
-    return model_check_rows(&shape, test, resolver->warnings, fault) ||
-           job_refuse(fault, fault->code, "test_dataset", NULL, "test_dataset: %s", fault->message);
+    g_autoptr(Dataset) matched = NULL;
+    if (!model_match_rows(&shape, &test, &matched, fault) ||
+        !model_check_rows(&shape, test, resolver->warnings, fault))
+        return job_refuse(fault, fault->code, "test_dataset", NULL, "test_dataset: %s",
+                          fault->message);
+    return check_labels(resolver->spec->type, test, "test_dataset", fault);
 }
 
 static void repeat_dataset_warnings(const Resolver *resolver)
@@ -367,7 +392,7 @@ bool job_spec_resolve(JobSpec *spec, const Dataset *train, const Dataset *test, 
     g_auto(Resolver) resolver = {.spec = spec, .train = train, .warnings = warnings};
     bool precomputed = spec->kernel.type == ACCEL_PRECOMPUTED;
     if (spec->scale == SCALE_AUTO)
-        spec->scale = SCALE_NONE;
+        spec->scale = train->table ? SCALE_STANDARD : SCALE_NONE;
     repeat_dataset_warnings(&resolver);
     return check_training_set(spec, train, fault) &&
            classes_find(&resolver.classes, spec, train, fault) && check_classes(&resolver, fault) &&

@@ -2,12 +2,12 @@
 
 #include <math.h>
 
+#include "core/data/warning.h"
 #include "core/job/calibrate.h"
 #include "core/job/evaluate.h"
 #include "core/job/gilbert.h"
 #include "core/job/qr.h"
 #include "core/job/search.h"
-#include "core/model/warning.h"
 
 #define MAX_LISTED_CLASSES 64 /* whose pairs the result lists one by one */
 
@@ -112,10 +112,9 @@ static bool make_model(Session *session, const Machines *machines, const Calibra
                     "too large for these labels",
                     session->spec->type == SVM_EPSILON_SVR ? "epsilon" : "the tolerance");
 
-    Model draft = model_shape(session->spec, session->train);
+    Model draft = runner_draft(session->runner, session->spec);
     draft.functions = machines->functions;
     draft.labels = session->classes.labels;
-    draft.scaler = session->runner->scaler;
     draft.source_row = machines->source_row;
     draft.prob_a = calibration->a;
     draft.prob_b = calibration->b;

@@ -12,7 +12,9 @@ JobRunner *job_runner_new(Accel *accel)
 void job_runner_forget(JobRunner *runner)
 {
     g_clear_pointer(&runner->gram, gram_free);
+    encoder_clear(&runner->encoder);
     scaler_clear(&runner->scaler);
+    matrix_clear(&runner->encoded);
     matrix_clear(&runner->rewritten);
     matrix_clear(&runner->serials);
     *runner = (JobRunner){.accel = runner->accel};
@@ -43,10 +45,10 @@ static bool number_rows(Matrix *numbered, const AccelMatrix *x, Fault *fault)
     return true;
 }
 
-static bool prepare_kernel_matrix(JobRunner *runner, Fault *fault)
+static bool prepare_kernel_matrix(JobRunner *runner, const Dataset *train, Fault *fault)
 {
     const AccelMatrix *x = &runner->x;
-    if (lacks_serials(runner->dataset)) {
+    if (lacks_serials(train)) {
         if (!number_rows(&runner->rewritten, x, fault))
             return false;
         runner->x = matrix_view(&runner->rewritten);
@@ -61,41 +63,75 @@ static bool prepare_kernel_matrix(JobRunner *runner, Fault *fault)
     return true;
 }
 
-static bool prepare_rows(JobRunner *runner, Fault *fault)
+/* The matrices' memory stays, to serve again: fresh pages cost more than filling them does. */
+static void outdate(JobRunner *runner)
 {
-    runner->x = runner->dataset->x;
-    if (runner->kernel.type == ACCEL_PRECOMPUTED)
-        return prepare_kernel_matrix(runner, fault);
-    if (runner->scaler.count) {
-        if (!scaler_apply(&runner->scaler, &runner->x, &runner->rewritten, fault))
-            return false;
-        runner->x = matrix_view(&runner->rewritten);
-    }
-    runner->vectors = runner->x;
+    g_clear_pointer(&runner->gram, gram_free);
+    runner->dataset = NULL;
+}
+
+static bool refit_encoder(JobRunner *runner, const Dataset *train, const ScalerInput *input,
+                          Fault *fault)
+{
+    Encoder encoder;
+    if (!encoder_fit(&encoder, train->table, input, fault))
+        return false;
+    if (runner->dataset && !encoder_equal(&runner->encoder, &encoder))
+        outdate(runner);
+    encoder_clear(&runner->encoder);
+    runner->encoder = encoder;
+    return runner->dataset || !train->table ||
+           encoder_apply(&encoder, &train->x, &runner->encoded, fault);
+}
+
+static bool refit_scaler(JobRunner *runner, Scale method, const ScalerInput *input, Fault *fault)
+{
+    Scaler scaler;
+    if (!scaler_fit(&scaler, method, input, NULL, fault))
+        return false;
+    if (!scaler_equal(&runner->scaler, &scaler))
+        outdate(runner);
+    scaler_clear(&runner->scaler);
+    runner->scaler = scaler;
+    if (runner->dataset)
+        return true;
+
+    if (scaler.count && !scaler_apply(&scaler, input->x, &runner->rewritten, fault))
+        return false;
+    runner->vectors = runner->x = scaler.count ? matrix_view(&runner->rewritten) : *input->x;
+    return true;
+}
+
+bool runner_prepare(JobRunner *runner, const JobSpec *spec, const Dataset *train,
+                    const Sample *sample, Fault *fault)
+{
+    bool precomputed = spec->kernel.type == ACCEL_PRECOMPUTED;
+    if (runner->dataset != train || precomputed != (runner->kernel.type == ACCEL_PRECOMPUTED))
+        outdate(runner);
+    if (runner->precision != spec->precision || !kernel_equal(&runner->kernel, &spec->kernel))
+        g_clear_pointer(&runner->gram, gram_free);
+    runner->kernel = spec->kernel;
+    runner->precision = spec->precision;
+
+    ScalerInput input = sample_scaler_input(sample, spec, train);
+    if (!refit_encoder(runner, train, &input, fault))
+        return false;
+    AccelMatrix encoded = matrix_view(&runner->encoded);
+    if (train->table)
+        input = encoder_output(&runner->encoder, input, &encoded);
+    if (!refit_scaler(runner, spec->scale, &input, fault) ||
+        (precomputed && !runner->dataset && !prepare_kernel_matrix(runner, train, fault)))
+        return false;
+    runner->dataset = train;
     return true;
 }
 
 bool runner_load(JobRunner *runner, const JobSpec *spec, const Dataset *train, const Sample *sample,
                  Fault *fault)
 {
-    ScalerInput input = sample_scaler_input(sample, spec, train);
-    Scaler scaler;
-    if (!scaler_fit(&scaler, spec->scale, &input, NULL, fault))
+    if (!runner_prepare(runner, spec, train, sample, fault))
         return false;
-    if (runner->gram && runner->dataset == train && runner->precision == spec->precision &&
-        kernel_equal(&runner->kernel, &spec->kernel) && scaler_equal(&runner->scaler, &scaler)) {
-        scaler_clear(&scaler);
-        return true;
-    }
-
-    /* The matrices' memory serves again: fresh pages cost more than filling them does. */
-    g_clear_pointer(&runner->gram, gram_free);
-    scaler_clear(&runner->scaler);
-    runner->dataset = train;
-    runner->kernel = spec->kernel;
-    runner->precision = spec->precision;
-    runner->scaler = scaler;
-    if (prepare_rows(runner, fault))
+    if (!runner->gram)
         runner->gram =
             gram_new(runner->accel, &runner->x, &runner->kernel, runner->precision, fault);
     return runner->gram;

@@ -3,6 +3,7 @@
 
 #include "core/job/run.h"
 #include "core/job/sample.h"
+#include "core/model/encoder.h"
 
 struct JobRunner {
     Accel *accel;
@@ -11,16 +12,21 @@ struct JobRunner {
     const Dataset *dataset;
     AccelKernel kernel;
     Precision precision;
+    Encoder encoder;
     Scaler scaler;
 
     Gram *gram;
     AccelMatrix x;       /* all of the dataset's rows, scaled */
     AccelMatrix vectors; /* what a model keeps of each: the same, or only its serial number */
-    Matrix rewritten;    /* holds x, unless the dataset does */
+    Matrix encoded;      /* a table's rows, before scaling */
+    Matrix rewritten;    /* holds x, if it is scaled or numbered */
     Matrix serials;
 };
 
-/* Makes the Gram for a fit on this sample, which alone decides the scaling, or keeps the last. */
+/* Fits the preprocessing to this sample alone, and applies it to every row, in runner->x. */
+MUST_CHECK bool runner_prepare(JobRunner *runner, const JobSpec *spec, const Dataset *train,
+                               const Sample *sample, Fault *fault);
+/* The same, and makes the Gram, unless the last one will do. */
 MUST_CHECK bool runner_load(JobRunner *runner, const JobSpec *spec, const Dataset *train,
                             const Sample *sample, Fault *fault);
 

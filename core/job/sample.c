@@ -234,6 +234,10 @@ ScalerInput sample_scaler_input(const Sample *sample, const JobSpec *spec, const
      * measures from the origin. */
     AccelKernelType kernel = spec->kernel.type;
     bool invariant = kernel == ACCEL_RBF || (kernel == ACCEL_LINEAR && spec->type != SVM_ONE_CLASS);
-    return (ScalerInput){&train->x,     sample->rows,    sample->count,
-                         train->weight, train->features, !invariant};
+    return (ScalerInput){.x = &train->x,
+                         .rows = sample->rows,
+                         .count = sample->count,
+                         .weight = train->weight,
+                         .features = train->features,
+                         .shift_matters = !invariant};
 }

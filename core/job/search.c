@@ -4,10 +4,10 @@
 
 #include <math.h>
 
+#include "core/data/warning.h"
 #include "core/job/evaluate.h"
 #include "core/job/folds.h"
 #include "core/job/grid.h"
-#include "core/model/warning.h"
 
 size_t search_parts(const JobSpec *spec)
 {

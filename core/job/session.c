@@ -102,7 +102,16 @@ Model model_shape(const JobSpec *spec, const Dataset *train)
     unsigned base = spec->kernel.type == ACCEL_PRECOMPUTED ? 1 : train->base;
     return (Model){.type = spec->type,
                    .functions.kernel = spec->kernel,
+                   .table = train->table,
                    .base = base,
                    .features = train->x.columns - base,
-                   .dense = train->dense};
+                   .dense = train->dense || train->table};
+}
+
+Model runner_draft(const JobRunner *runner, const JobSpec *spec)
+{
+    Model draft = model_shape(spec, runner->dataset);
+    draft.encoder = runner->encoder;
+    draft.scaler = runner->scaler;
+    return draft;
 }

@@ -51,3 +51,5 @@ MUST_CHECK bool job_run_plain(JobRunner *runner, const JobSpec *spec, const Data
 
 /* What is known of a job's model before it is trained. */
 Model model_shape(const JobSpec *spec, const Dataset *train);
+/* The same, with the preprocessing that the runner has fitted. */
+Model runner_draft(const JobRunner *runner, const JobSpec *spec);

@@ -18,6 +18,21 @@ static json_t *classes_json(const Model *model)
     return classes;
 }
 
+static json_t *table_json(const Table *table)
+{
+    json_t *columns = json_array();
+    for (const TableFeature *feature = table->features; feature < table->features + table->count;
+         feature++) {
+        json_t *categories = feature->category_count ? json_array() : NULL;
+        for (size_t c = 0; c < feature->category_count; c++)
+            json_array_append_new(categories, json_string(feature->categories[c]));
+        json_array_append_new(columns, json_pack("{ss ss so*}", "name", feature->name, "type",
+                                                 categories ? "category" : "number", "categories",
+                                                 categories));
+    }
+    return json_pack("{ss? so}", "label", table->label, "columns", columns);
+}
+
 json_t *model_describe(const Model *model)
 {
     const AccelKernel *kernel = &model->functions.kernel;
@@ -30,6 +45,8 @@ json_t *model_describe(const Model *model)
                              "probability", model->prob_a != NULL,                         //
                              "support_vectors", (json_int_t)model->functions.vectors.rows, //
                              "imported", !model->source_row);
+    if (model->table)
+        json_object_set_new(json, "table", table_json(model->table));
     if (kernel_has_gamma(kernel->type))
         json_object_set_new(json, "gamma", number_json(kernel->gamma));
     if (kernel->type == ACCEL_POLY)
@@ -63,6 +80,7 @@ typedef struct {
     size_t count;
     const uint32_t *column;
     double *weight; /* zeros, between machines */
+    char **names;   /* of a table's columns, or NULL */
 } Weights;
 
 static void add_vectors(const Weights *weights, const DecisionFunctions *functions, size_t own,
@@ -93,8 +111,11 @@ static json_t *machine_json(const Model *model, Pair pair, const Weights *weight
             weight *= scaler->factor[c];
             bias -= weight * scaler->shift[c];
         }
+        NumberText index = number_text(weights->column[i]);
+        bool named = weights->names && weights->column[i];
         if (weight != 0)
-            json_object_set_new(by_index, number_text(weights->column[i]).text,
+            json_object_set_new(by_index,
+                                named ? weights->names[weights->column[i] - 1] : index.text,
                                 number_json(weight));
     }
     return json_pack("{so* so so}", "labels",
@@ -117,11 +138,12 @@ json_t *model_weights_json(const Model *model, Fault *fault)
     if (!weight || !model_answer_fits(class_pairs(functions->classes), count + 1, "weights", fault))
         return NULL;
 
+    g_auto(GStrv) names = model->table ? encoder_names(&model->encoder) : NULL;
     json_t *machines = json_array();
     size_t classes = functions->classes;
     for (Pair pair = FIRST_PAIR; pair.second < classes; pair = pair_next(pair, classes))
         json_array_append_new(machines,
-                              machine_json(model, pair, &(Weights){count, column, weight}));
+                              machine_json(model, pair, &(Weights){count, column, weight, names}));
     return json_pack("{so}", "machines", machines);
 }
 

@@ -8,6 +8,11 @@ const char *const LIBSVM_KERNEL_NAMES[] = {"linear",  "polynomial",  "rbf",
 
 static bool check_exportable(const Model *model, Fault *fault)
 {
+    if (model->table) {
+        fault_set(fault, FAULT_INVALID, "not_exportable",
+                  "a LIBSVM model cannot hold how this one turns a table's columns into features");
+        return fault_advise(fault, "Export it with format=onnx, which holds that too.");
+    }
     const Labels *labels = &model->labels;
     for (size_t c = 0; c < labels->count; c++) {
         double value = labels->value[c];
@@ -17,14 +22,15 @@ static bool check_exportable(const Model *model, Fault *fault)
         fault_set(fault, FAULT_INVALID, "not_exportable",
                   "a LIBSVM model's labels are 32-bit integers, and this one has the label \"%s\"",
                   label_text(labels, c, &buffer));
-        return fault_advise(fault, "Number the classes with small integers, and train again.");
+        return fault_advise(fault, "Export it with format=onnx, or number the classes with small "
+                                   "integers and train again.");
     }
     if (model->scaler.count) {
         fault_set(fault, FAULT_INVALID, "not_exportable",
                   "a LIBSVM model cannot hold this one's %s scaling, and would be wrong without it",
                   SCALE_NAMES[model->scaler.method]);
-        return fault_advise(fault, "Scale the data before the upload, and train with \"scale\": "
-                                   "\"none\".");
+        return fault_advise(fault,
+                            "Export it with format=onnx, or scale the data before the upload.");
     }
     return true;
 }

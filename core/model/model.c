@@ -43,6 +43,7 @@ typedef struct {
     uint64_t vectors;
     uint64_t scaled_columns;
     uint64_t name_bytes;
+    uint64_t table_bytes;
 } Header;
 
 struct ModelStorage {
@@ -50,6 +51,7 @@ struct ModelStorage {
     Matrix vectors;
     double *coef;
     const char **names;
+    Table *table;
     GMutex lock; /* guards the making of `decider` */
     Decider *decider;
 };
@@ -113,6 +115,13 @@ static uint8_t *put_arrays(uint8_t *out, const Model *draft, const Header *heade
                        sizeof(uint32_t));
 }
 
+static uint8_t *put_table(uint8_t *out, const Encoder *encoder, const char *json, size_t size)
+{
+    out = section_put(out, json, size, 1);
+    out = section_put(out, encoder->fill, encoder->numbers, sizeof(double));
+    return section_put(out, encoder->known, encoder->width, 1);
+}
+
 static size_t arrays_bound(const Header *header)
 {
     size_t words = 2 * header->classes + 1 + 3 * class_pairs(header->classes) +
@@ -123,16 +132,21 @@ static size_t arrays_bound(const Header *header)
 GBytes *model_encode(const Model *draft, const AccelMatrix *source, Fault *fault)
 {
     Header header = header_of(draft);
+    g_autofree char *table = draft->table ? json_dumps(draft->table->json, JSON_COMPACT) : NULL;
+    header.table_bytes = table ? strlen(table) : 0;
+    size_t table_bound =
+        section_padded(header.table_bytes) + 2 * draft->encoder.width * sizeof(double);
     RowSelection vectors = {source ? source : &draft->functions.vectors,
                             source ? draft->source_row : NULL, header.vectors};
     size_t coefficients = header.vectors * (header.classes - 1);
-    size_t bound = sizeof header + arrays_bound(&header) + packed_numbers_bound(coefficients) +
-                   packed_rows_bound(&vectors);
+    size_t bound = sizeof header + table_bound + arrays_bound(&header) +
+                   packed_numbers_bound(coefficients) + packed_rows_bound(&vectors);
     uint8_t *bytes = TRY_ARRAY(uint8_t, bound, fault);
     if (!bytes)
         return NULL;
 
     uint8_t *end = section_put(bytes, &header, 1, sizeof header);
+    end = put_table(end, &draft->encoder, table, header.table_bytes);
     end = put_arrays(end, draft, &header);
     end = pack_numbers(end, draft->functions.coef, coefficients);
     end = pack_rows(end, &vectors);
@@ -169,6 +183,23 @@ static const Header *read_header(SectionReader *reader, Fault *fault)
     else
         return header;
     return NULL;
+}
+
+static bool read_table(Model *model, const Header *header, SectionReader *reader)
+{
+    if (!header->table_bytes)
+        return true;
+    const char *text = section_take(reader, header->table_bytes, 1);
+    json_auto_t *json = text ? json_loadb(text, header->table_bytes, 0, NULL) : NULL;
+    model->table = model->storage->table = json ? table_from_json(json, &(Fault){0}) : NULL;
+    if (!model->table || model->table->count != model->features || model->base != 1 ||
+        header->kernel == ACCEL_PRECOMPUTED)
+        return false;
+    Encoder *encoder = &model->encoder;
+    *encoder = encoder_shape(model->table);
+    encoder->fill = take_finite(reader, encoder->numbers);
+    encoder->known = section_take(reader, encoder->width, 1);
+    return encoder->fill && encoder->known;
 }
 
 static bool read_classes(Model *model, const Header *header, SectionReader *reader)
@@ -229,7 +260,7 @@ static bool read_scaler(Model *model, const Header *header, SectionReader *reade
     if (!scaler->column || !scaler->shift || !scaler->factor)
         return false;
     for (size_t c = 0; c < scaler->count; c++)
-        if (scaler->column[c] >= model->base + model->features ||
+        if (scaler->column[c] >= model_columns(model) ||
             (c && scaler->column[c] <= scaler->column[c - 1]))
             return false;
     return scaler->method != SCALE_NONE || !scaler->count;
@@ -253,8 +284,8 @@ static bool read_vectors(Model *model, const Header *header, SectionReader *read
 {
     ModelStorage *storage = model->storage;
     storage->coef = unpack_numbers(reader, header->vectors * (header->classes - 1), fault);
-    if (!storage->coef || !unpack_rows(reader, header->vectors, model->base + model->features,
-                                       &storage->vectors, fault))
+    if (!storage->coef ||
+        !unpack_rows(reader, header->vectors, model_columns(model), &storage->vectors, fault))
         return false;
     model->functions.coef = storage->coef;
     model->functions.vectors = matrix_view(&storage->vectors);
@@ -279,9 +310,9 @@ static bool read_model(Model *model, Fault *fault)
     model->features = header->features;
     model->dense = header->flags & FLAG_DENSE;
 
-    if (!read_classes(model, header, &reader) || !read_labels(model, header, &reader) ||
-        !read_probability(model, header, &reader) || !read_scaler(model, header, &reader) ||
-        !read_source_rows(model, header, &reader))
+    if (!read_table(model, header, &reader) || !read_classes(model, header, &reader) ||
+        !read_labels(model, header, &reader) || !read_probability(model, header, &reader) ||
+        !read_scaler(model, header, &reader) || !read_source_rows(model, header, &reader))
         return fault_corrupt_model(fault, "tables");
     return read_vectors(model, header, &reader, fault) &&
            (!reader.left || fault_corrupt_model(fault, "length"));
@@ -307,6 +338,7 @@ void model_free(Model *model)
     g_clear_pointer(&storage->decider, decider_free);
     g_mutex_clear(&storage->lock);
     g_free(storage->names);
+    g_clear_pointer(&storage->table, table_free);
     g_free(storage->coef);
     matrix_clear(&storage->vectors);
     g_bytes_unref(storage->bytes);

@@ -2,8 +2,8 @@
  * changes, so any number of threads may use it. */
 #pragma once
 
+#include "core/model/encoder.h"
 #include "core/model/labels.h"
-#include "core/model/scaler.h"
 #include "core/solver/decider.h"
 #include "core/solver/fit.h"
 
@@ -19,6 +19,8 @@ typedef struct {
     SvmType type;
     DecisionFunctions functions; /* over scaled rows */
     Labels labels;               /* in the functions' order; one_class: 1, -1; regression: none */
+    const Table *table;          /* that it was trained on, or NULL */
+    Encoder encoder;             /* of that table; it comes before the scaler */
     Scaler scaler;
 
     unsigned base;   /* the first feature's column: read positional rows with zero_based = !base */
@@ -46,6 +48,12 @@ static inline bool svm_is_classifier(SvmType type)
 static inline bool svm_is_regression(SvmType type)
 {
     return type == SVM_EPSILON_SVR || type == SVM_NU_SVR;
+}
+
+/* Above every column that its vectors may use. */
+static inline size_t model_columns(const Model *model)
+{
+    return model->table ? model->encoder.width + 1 : model->base + model->features;
 }
 
 static inline bool kernel_has_gamma(AccelKernelType type)

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
+#include "core/data/warning.h"
 #include "core/model/decision.h"
 #include "core/model/memory.h"
 #include "core/model/probability.h"
-#include "core/model/warning.h"
 
 void prediction_clear(Prediction *prediction)
 {
@@ -42,8 +42,38 @@ static bool check_kernel_rows(const Model *model, const Dataset *rows, json_t *w
     return true;
 }
 
+bool model_match_rows(const Model *model, const Dataset **rows, Dataset **matched, Fault *fault)
+{
+    if (!model->table || !(*rows)->table)
+        return true;
+    *rows = *matched = dataset_conform(*rows, model->table, fault);
+    return *matched;
+}
+
+/* Without names, rows suit a table's model only if it has nothing but numbers, and they all. */
+static bool check_table_rows(const Model *model, const Dataset *rows, json_t *warnings,
+                             Fault *fault)
+{
+    if (!model->table)
+        return fault_set(fault, FAULT_INVALID, "not_a_matrix",
+                         "the rows have named columns, and the model's features have only numbers: "
+                         "send LIBSVM text, or JSON lists");
+    if (rows->table) {
+        json_auto_t *of_matching = dataset_warnings(rows);
+        json_array_extend(warnings, of_matching);
+        return true;
+    }
+    if (encoder_shape(model->table).numbers < model->features || !rows->positional)
+        return fault_set(fault, FAULT_INVALID, "not_a_table",
+                         "the model was trained on a table: send CSV, or JSON records with its "
+                         "columns' names");
+    return rows->features == model->features || refuse_width(model, rows, fault);
+}
+
 bool model_check_rows(const Model *model, const Dataset *rows, json_t *warnings, Fault *fault)
 {
+    if (model->table || rows->table)
+        return check_table_rows(model, rows, warnings, fault);
     bool imported = !model->source_row; /* its width is only a lower bound */
     if (rows->positional && rows->dense &&
         (rows->features < model->features || (model->dense && rows->features > model->features)))
@@ -70,6 +100,7 @@ typedef struct {
     Prediction *prediction; /* its y holds classes by index until the end */
     DecisionBlock block;
     Matrix renumbered;
+    Matrix encoded;
     Matrix scaled;
     double *coupling;
 } Predictor;
@@ -78,6 +109,7 @@ static void predictor_clear(Predictor *predictor)
 {
     decision_block_clear(&predictor->block);
     matrix_clear(&predictor->renumbered);
+    matrix_clear(&predictor->encoded);
     matrix_clear(&predictor->scaled);
     g_free(predictor->coupling);
 }
@@ -134,6 +166,11 @@ static bool conform(Predictor *predictor, AccelMatrix *x, Fault *fault)
         if (!renumber(&predictor->renumbered, x, rows->base, model->base, fault))
             return false;
         *x = matrix_view(&predictor->renumbered);
+    }
+    if (model->table) {
+        if (!encoder_apply(&model->encoder, x, &predictor->encoded, fault))
+            return false;
+        *x = matrix_view(&predictor->encoded);
     }
     if (model->scaler.count) {
         if (!scaler_apply(&model->scaler, x, &predictor->scaled, fault))
@@ -284,6 +321,9 @@ bool model_predict(const Model *model, const Dataset *rows, const PredictOptions
         fault_set(fault, FAULT_INVALID, "no_probabilities", "the model has no probabilities");
         return fault_advise(fault, "Train it with \"probability\": true.");
     }
+    g_autoptr(Dataset) matched = NULL;
+    if (!model_match_rows(model, &rows, &matched, fault))
+        return false;
     *prediction = (Prediction){.rows = rows->x.rows, .warnings = json_array()};
     g_auto(Predictor) predictor = {
         .model = model, .rows = rows, .options = options, .prediction = prediction};

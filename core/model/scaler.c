@@ -22,6 +22,7 @@ typedef struct {
     uint32_t *column;
     Summary *summary;
     double weight;
+    uint32_t flags_from;
 } Survey;
 
 static void survey_clear(Survey *survey)
@@ -69,6 +70,14 @@ static inline void visit_entries(const Survey *survey, const ScalerInput *input,
     }
 }
 
+double scaler_input_weight(const ScalerInput *input)
+{
+    double total = 0;
+    for (size_t i = 0; i < input->count; i++)
+        total += input->weight ? input->weight[input->rows[i]] : 1;
+    return total;
+}
+
 /* Two passes, because sums of squares cancel when a column has a large offset. */
 static bool survey_columns(Survey *survey, const ScalerInput *input, Fault *fault)
 {
@@ -76,8 +85,8 @@ static bool survey_columns(Survey *survey, const ScalerInput *input, Fault *faul
     survey->summary = survey->column ? TRY_ZEROS(Summary, survey->count, fault) : NULL;
     if (!survey->summary)
         return false;
-    for (size_t i = 0; i < input->count; i++)
-        survey->weight += input->weight ? input->weight[input->rows[i]] : 1;
+    survey->weight = scaler_input_weight(input);
+    survey->flags_from = input->flags_from;
 
     visit_entries(survey, input, add_level);
     for (Summary *summary = survey->summary; summary < survey->summary + survey->count; summary++) {
@@ -90,6 +99,11 @@ static bool survey_columns(Survey *survey, const ScalerInput *input, Fault *faul
     }
     visit_entries(survey, input, add_spread);
     return true;
+}
+
+static Scale method_of(const Survey *survey, size_t c, Scale method)
+{
+    return survey->flags_from && survey->column[c] >= survey->flags_from ? SCALE_NONE : method;
 }
 
 static double shift_of(const Summary *summary, Scale method)
@@ -116,13 +130,13 @@ static double scaled_variance(const Survey *survey, Scale method, size_t feature
 {
     double mean = 0;
     for (size_t c = 0; c < survey->count; c++)
-        mean += scaled_mean(&survey->summary[c], method) / features;
+        mean += scaled_mean(&survey->summary[c], method_of(survey, c, method)) / features;
 
-    double squares = (features - survey->count) * mean * mean;
+    double squares = ((double)features - survey->count) * mean * mean;
     for (size_t c = 0; c < survey->count; c++) {
         const Summary *summary = &survey->summary[c];
-        double within = deviation_of(summary) * factor_of(summary, method);
-        double between = scaled_mean(summary, method) - mean;
+        double within = deviation_of(summary) * factor_of(summary, method_of(survey, c, method));
+        double between = scaled_mean(summary, method_of(survey, c, method)) - mean;
         squares += within * within + between * between;
     }
     return squares / features;
@@ -133,7 +147,7 @@ static bool choose_columns(Scaler *scaler, const Survey *survey, const ScalerInp
 {
     size_t used = 0;
     for (size_t c = 0; c < survey->count; c++)
-        used += survey->summary[c].entries > 0;
+        used += survey->summary[c].entries && method_of(survey, c, scaler->method) != SCALE_NONE;
     bool shift_all = input->shift_matters && used <= SCALER_NARROW;
 
     uint32_t *column = TRY_ARRAY(uint32_t, used, fault);
@@ -144,7 +158,7 @@ static bool choose_columns(Scaler *scaler, const Survey *survey, const ScalerInp
 
     for (size_t c = 0; c < survey->count; c++) {
         const Summary *summary = &survey->summary[c];
-        if (!summary->entries)
+        if (!summary->entries || method_of(survey, c, scaler->method) == SCALE_NONE)
             continue;
         if (!isfinite(range_of(summary)))
             return fault_set(fault, FAULT_INVALID, "overflow", "feature %u is too large to scale",

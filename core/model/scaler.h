@@ -29,8 +29,11 @@ typedef struct {
     size_t count;
     const double *weight; /* by row number in x, or NULL for ones */
     size_t features;
-    bool shift_matters; /* moving the origin would change the model */
+    bool shift_matters;  /* moving the origin would change the model */
+    uint32_t flags_from; /* unless 0, the columns from this one on are left as they are */
 } ScalerInput;
+
+double scaler_input_weight(const ScalerInput *input);
 
 /* Shifting a column fills in its zeros. So a column that under half of the rows fill is not
  * shifted, unless that matters and at most so many columns are in use. */

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/model/warning.h"
+#include "core/data/warning.h"
 #include "core/solver/random.h"
 
 void check_near(double a, double b, double margin, const char *file, int line)
