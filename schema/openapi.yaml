@@ -49,6 +49,8 @@ paths:
       operationId: listDatasets
       summary: List datasets, newest first
       parameters:
+        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/owner"
         - name: sha256
           in: query
           description: Only datasets whose upload, as it was sent, had this hash.
@@ -126,6 +128,9 @@ paths:
       operationId: listJobs
       summary: List jobs, newest first
       parameters:
+        - {name: dataset, in: query, description: An id., schema: {type: string}}
+        - {name: type, in: query, schema: {type: string}}
+        - $ref: "#/components/parameters/owner"
         - name: state
           in: query
           schema: {$ref: "#/components/schemas/JobState"}
@@ -192,6 +197,20 @@ paths:
                   items: {items: {$ref: "#/components/schemas/Event"}}
         default: {$ref: "#/components/responses/Problem"}
 
+  /v1/jobs/{id}/output:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    get:
+      operationId: getOutput
+      summary: Download the file that a job made instead of a model
+      responses:
+        "200":
+          description: It is deleted with the job.
+          content:
+            text/csv:
+              schema: {type: string}
+        default: {$ref: "#/components/responses/Problem"}
+
   /v1/models:
     post:
       operationId: importModel
@@ -217,6 +236,8 @@ paths:
       operationId: listModels
       summary: List models, newest first
       parameters:
+        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/owner"
         - $ref: "#/components/parameters/page_size"
         - $ref: "#/components/parameters/page_token"
       responses:
@@ -379,10 +400,180 @@ paths:
         default: {$ref: "#/components/responses/Problem"}
     delete:
       operationId: deleteWorker
-      summary: Tell a worker to stop
+      summary: Tell a worker to stop (admin)
       description: Its job goes back to the queue. The server starts a local worker again.
       responses:
         "204": {description: It was told.}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/workers/{id}/drain:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    post:
+      operationId: drainWorker
+      summary: Give a worker no more tasks (admin)
+      parameters:
+        - name: deadline
+          in: query
+          description: Seconds after which it hands its task back. Without it, the task finishes.
+          schema: {type: number, minimum: 0, maximum: 10000000}
+      responses:
+        "204": {description: 'It was told. Its state becomes "draining", then "drained".'}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/workers/{id}/resume:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    post:
+      operationId: resumeWorker
+      summary: End a worker's drain or quarantine (admin)
+      responses:
+        "204": {description: It was told. A quarantined device is tested again first.}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/me:
+    get:
+      operationId: getMe
+      summary: Whose token this is
+      responses:
+        "200":
+          description: The caller.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Me"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/tokens:
+    post:
+      operationId: createToken
+      summary: Issue a token (admin)
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [owner]
+              additionalProperties: false
+              properties:
+                owner: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9._@-]{0,63}$"}
+                role: {$ref: "#/components/schemas/Role", default: user}
+                name: {type: string}
+      responses:
+        "201":
+          description: Its secret is shown only here.
+          headers:
+            Location: {$ref: "#/components/headers/Location"}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Token"}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: listTokens
+      summary: List tokens, newest first (admin)
+      parameters:
+        - $ref: "#/components/parameters/page_size"
+        - $ref: "#/components/parameters/page_token"
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Page"
+                properties:
+                  items: {items: {$ref: "#/components/schemas/Token"}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/tokens/{id}:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    get:
+      operationId: getToken
+      summary: Describe a token (admin)
+      responses:
+        "200":
+          description: Without its secret.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Token"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteToken
+      summary: Revoke a token (admin)
+      responses:
+        "204": {description: It no longer works.}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/worker-keys:
+    post:
+      operationId: createWorkerKey
+      summary: Issue a worker key (admin)
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                name: {type: string}
+      responses:
+        "201":
+          description: Its secret is shown only here.
+          headers:
+            Location: {$ref: "#/components/headers/Location"}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/WorkerKey"}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: listWorkerKeys
+      summary: List worker keys, newest first (admin)
+      parameters:
+        - $ref: "#/components/parameters/page_size"
+        - $ref: "#/components/parameters/page_token"
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Page"
+                properties:
+                  items: {items: {$ref: "#/components/schemas/WorkerKey"}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/worker-keys/{id}:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    get:
+      operationId: getWorkerKey
+      summary: Describe a worker key (admin)
+      responses:
+        "200":
+          description: Without its secret.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/WorkerKey"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteWorkerKey
+      summary: Revoke a worker key (admin)
+      responses:
+        "204": {description: Its workers are cut off and their tasks queued again.}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /metrics:
+    get:
+      operationId: getMetrics
+      summary: Figures for Prometheus
+      security: []
+      responses:
+        "200":
+          description: docs/operations.md lists them.
+          content:
+            text/plain:
+              schema: {type: string}
         default: {$ref: "#/components/responses/Problem"}
 
   /healthz:
@@ -429,12 +620,18 @@ components:
     id:
       name: id
       in: path
+      description: A dataset or model of the caller's own can also be given by name; the newest counts.
       required: true
       schema: {type: string}
     name:
       name: name
       in: query
       schema: {type: string, maxLength: 255}
+    owner:
+      name: owner
+      in: query
+      description: For an admin, who otherwise sees every owner's.
+      schema: {type: string}
     format:
       name: format
       in: query
@@ -606,6 +803,7 @@ components:
       required: [id, name, created_at, format, rows, features, bytes, sha256, labels, warnings]
       properties:
         id: {type: string}
+        owner: {type: string}
         name: {type: [string, "null"]}
         created_at: {$ref: "#/components/schemas/Time"}
         format: {enum: [libsvm, csv, json]}
@@ -726,7 +924,9 @@ components:
       additionalProperties: false
       properties:
         id: {type: string}
+        owner: {type: string}
         state: {$ref: "#/components/schemas/JobState"}
+        output_bytes: {type: [integer, "null"], description: "Of its output file, if it made one."}
         spec: {$ref: "#/components/schemas/JobSpec", description: With every default resolved.}
         waiting: {oneOf: [{type: "null"}, {$ref: "#/components/schemas/Waiting"}]}
         progress: {oneOf: [{type: "null"}, {$ref: "#/components/schemas/Progress"}]}
@@ -765,15 +965,15 @@ components:
       type: object
       required: [code, message]
       properties:
-        code: {enum: [workers_busy, no_worker, no_suitable_worker, not_recorded]}
+        code: {enum: [workers_busy, workers_resting, no_worker, no_suitable_worker, not_recorded]}
         message: {type: string}
-        position: {type: integer, minimum: 1, description: Its place among all queued jobs.}
+        position: {type: integer, minimum: 1, description: Among its owner's queued jobs.}
 
     Progress:
       type: object
       required: [stage]
       properties:
-        stage: {enum: [loading, training, calibrating, validating, testing, analysing]}
+        stage: {enum: [loading, searching, training, calibrating, validating, testing, analysing]}
         gap: {type: [number, "null"]}
         iterations: {type: integer}
         finished: {type: integer, description: "Machines: one for each class pair of each fit."}
@@ -1016,6 +1216,7 @@ components:
       properties:
         type: {enum: [queued, started, progress, requeued, succeeded, failed, cancelled]}
         at: {$ref: "#/components/schemas/Time"}
+        part: {type: integer, description: "Of a search, from 1."}
         worker: {type: string}
         device: {type: string}
         model: {type: string}
@@ -1029,6 +1230,7 @@ components:
                  features, support_vectors]
       properties:
         id: {type: string}
+        owner: {type: string}
         name: {type: [string, "null"]}
         created_at: {$ref: "#/components/schemas/Time"}
         bytes: {type: integer}
@@ -1074,13 +1276,53 @@ components:
         probabilities: {type: array, description: "For each row, keyed by label."}
         laplace_scale: {type: number}
 
+    Role: {enum: [admin, user, read_only]}
+
+    Me:
+      type: object
+      required: [owner, role]
+      properties:
+        owner: {type: string}
+        role: {$ref: "#/components/schemas/Role"}
+
+    Token:
+      type: object
+      required: [id, name, owner, role, created_at]
+      additionalProperties: false
+      properties:
+        id: {type: string}
+        name: {type: [string, "null"]}
+        owner: {type: string}
+        role: {$ref: "#/components/schemas/Role"}
+        created_at: {$ref: "#/components/schemas/Time"}
+        token: {type: string, description: The secret.}
+
+    WorkerKey:
+      description: Saved as it is issued, it is a worker's --key-file.
+      type: object
+      required: [id, name, public_key, created_at]
+      additionalProperties: false
+      properties:
+        id: {type: string}
+        name: {type: [string, "null"]}
+        public_key: {type: string}
+        created_at: {$ref: "#/components/schemas/Time"}
+        secret_key: {type: string}
+        server_key: {type: string, description: The server's public key.}
+
     Worker:
       type: object
       required: [id, state, host, pid, executor_pid, local, job, device]
       additionalProperties: false
       properties:
         id: {type: string}
-        state: {enum: [idle, busy]}
+        state: {enum: [idle, busy, draining, drained, quarantined]}
+        error:
+          description: Why it is quarantined.
+          oneOf: [{type: "null"}, {$ref: "#/components/schemas/Error"}]
+        busy_s: {type: number, description: Time spent on tasks.}
+        connected_s: {type: number, description: Time since the worker started.}
+        public_key: {type: [string, "null"], description: Of its worker key. Null on the local socket.}
         host: {type: string}
         pid: {type: integer, description: Of the agent.}
         executor_pid: {type: integer, description: Of the process that owns the device.}

@@ -1,4 +1,5 @@
 #include <glib-unix.h>
+#include <sodium.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -6,16 +7,19 @@
 #include "accel/host.h"
 #include "core/wire/program.h"
 #include "server/api/api.h"
-#include "server/http/http.h"
+
 #include "server/options.h"
 #include "server/queue/supervisor.h"
 
 #define TIDY_INTERVAL_MS 500
+#define COLLECT_INTERVAL (10 * G_TIME_SPAN_MINUTE)
 
 typedef struct {
     Api api;
     Http *http;
     Supervisor *supervisor;
+    Retention retention;
+    int64_t collect_at;
 } Server;
 
 static bool open_api(Api *api, const ServerOptions *options, char **devices, Fault *fault)
@@ -24,21 +28,29 @@ static bool open_api(Api *api, const ServerOptions *options, char **devices, Fau
         .max_dataset_bytes = options->max_dataset_bytes,
         .max_model_bytes = options->max_import_bytes,
         .max_classes = options->max_classes,
+        .storage_quota = options->storage_quota,
+        .job_quota = options->job_quota,
+        .metrics = metrics_new(),
     };
     AccelError error;
     api->cpu = accel_open("cpu", &(AccelOptions){.threads = options->threads}, &error);
-    if (!api->cpu)
-        return fault_from_accel(fault, &error);
-    api->store = store_open(options->data_dir, fault);
-    if (!api->store)
+    if (!api->cpu) {
+        fault_from_accel(fault, &error);
         return false;
+    }
+    api->store = store_open(options->data_dir, fault);
+    if (!api->store || !secrets_load(&api->secrets, api->store, options->worker_key_file, fault))
+        return false;
+    store_keep_reserve(api->store);
     api->models = model_cache_new(api->store, options->model_cache_bytes);
 
-    const SchedulerRules rules = {
-        .lease_timeout = options->lease_timeout,
-        .cpu_expected = g_strv_contains((const char *const *)devices, "cpu"),
+    const QueueOptions queue = {
+        .rules.lease_timeout = options->lease_timeout,
+        .rules.cpu_expected = g_strv_contains((const char *const *)devices, "cpu"),
+        .tcp_endpoint = options->worker_listen,
+        .secret_key = api->secrets.secret_key,
     };
-    api->queue = queue_new(api->store, &rules, fault);
+    api->queue = queue_new(api->store, api->metrics, &queue, fault);
     return api->queue != NULL;
 }
 
@@ -54,20 +66,21 @@ static Supervisor *start_workers(const Api *api, const ServerOptions *options, c
 /* Stop the server after a failure too. */
 static bool server_start(Server *server, const ServerOptions *options, Fault *fault)
 {
-    Site site = {.routes = API_ROUTES, .api = &server->api};
+    const Site site = api_site(&server->api);
     g_auto(GStrv) devices = supervisor_devices(options->workers, fault);
-    if (!devices || !open_api(&server->api, options, devices, fault) ||
-        !auth_load(&site.auth, server->api.store->directory, fault))
+    if (!devices || !open_api(&server->api, options, devices, fault))
         return false;
 
     int socket = http_listen(options->listen, fault);
-    server->http = socket < 0 ? NULL : http_start(socket, &site, fault);
+    server->http = socket < 0 ? NULL : http_start(socket, &site, &options->http, fault);
     if (!server->http)
         return false;
     server->supervisor = start_workers(&server->api, options, devices);
 
-    g_autofree char *url = http_url(socket);
-    printf("svmpool is listening on %s\n", url);
+    g_autofree char *url = http_url(socket, options->http.tls_key ? "https" : "http");
+    const char *tcp = queue_tcp_endpoint(server->api.queue);
+    printf("svmpool is listening %s%s%son %s\n", tcp ? "for workers on " : "", tcp ? tcp : "",
+           tcp ? " and " : "", url);
     fflush(stdout);
     return true;
 }
@@ -82,6 +95,7 @@ static void server_stop(Server *server)
     g_clear_pointer(&api->queue, queue_free);
     g_clear_pointer(&api->models, model_cache_free);
     g_clear_pointer(&api->store, store_close);
+    g_clear_pointer(&api->metrics, metrics_free);
     accel_close(api->cpu);
 }
 
@@ -91,9 +105,32 @@ static gboolean quit(void *loop)
     return G_SOURCE_CONTINUE;
 }
 
-static gboolean tidy(void *db)
+/* Often enough that nothing stays much longer than was asked. */
+static int64_t collect_interval(const Retention *retention)
 {
-    db_tidy(db);
+    const int64_t ages[] = {retention->jobs, retention->datasets, retention->models};
+    int64_t interval = COLLECT_INTERVAL;
+    for (size_t a = 0; a < G_N_ELEMENTS(ages); a++)
+        if (ages[a])
+            interval = MIN(interval, ages[a] / 2);
+    return interval;
+}
+
+static gboolean tidy(void *pointer)
+{
+    Server *server = pointer;
+    Store *store = server->api.store;
+    int64_t now = g_get_monotonic_time();
+    if (now >= server->collect_at) {
+        bool more = false;
+        Fault fault;
+        bool collected = store_collect(store, &server->retention, &more, &fault);
+        if (!collected)
+            fault_log(&fault);
+        server->collect_at = collected && more ? now : now + collect_interval(&server->retention);
+    }
+    store_keep_reserve(store);
+    db_tidy(store->db);
     return G_SOURCE_CONTINUE;
 }
 
@@ -118,11 +155,11 @@ int main(int argc, char **argv)
     g_unix_signal_add(SIGTERM, quit, loop);
     g_unix_signal_add(SIGINT, quit, loop);
 
-    Server server = {0};
+    Server server = {.retention = options.retention};
     Fault fault;
     bool started = server_start(&server, &options, &fault);
     if (started) {
-        g_timeout_add(TIDY_INTERVAL_MS, tidy, server.api.store->db);
+        g_timeout_add(TIDY_INTERVAL_MS, tidy, &server);
         g_main_loop_run(loop);
     } else {
         fault_log(&fault);

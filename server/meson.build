@@ -6,17 +6,20 @@ service_needs = [job, wire, accel] + [
   dependency('libmicrohttpd'), dependency('libsodium'), dependency('libzmq'), dependency('sqlite3'),
 ]
 service = declare_dependency(
-  link_with: static_library('service', embedded, 'embedded.c',
-    'api/arguments.c', 'api/datasets.c', 'api/jobs.c', 'api/model_cache.c', 'api/models.c',
-    'api/predict.c', 'api/routes.c', 'api/site.c', 'api/workers.c',
-    'http/auth.c', 'http/body.c', 'http/http.c', 'http/listen.c', 'http/query.c', 'http/reply.c',
-    'queue/placement.c', 'queue/protocol.c', 'queue/queue.c', 'queue/router.c',
-    'queue/scheduler.c', 'queue/supervisor.c',
-    'store/connection.c', 'store/datasets.c', 'store/db.c', 'store/jobs.c', 'store/models.c',
-    'store/store.c', 'store/tasks.c',
+  link_with: static_library('service', embedded, 'embedded.c', 'metrics.c', 'secrets.c',
+    'api/access.c', 'api/arguments.c', 'api/credentials.c', 'api/datasets.c', 'api/jobs.c',
+    'api/metrics.c', 'api/model_cache.c', 'api/models.c', 'api/predict.c', 'api/routes.c',
+    'api/site.c', 'api/workers.c',
+    'http/body.c', 'http/crowd.c', 'http/http.c', 'http/listen.c', 'http/query.c', 'http/reply.c',
+    'queue/backlog.c', 'queue/placement.c', 'queue/protocol.c', 'queue/queue.c', 'queue/roster.c',
+    'queue/router.c', 'queue/scheduler.c', 'queue/supervisor.c',
+    'store/connection.c', 'store/credentials.c', 'store/datasets.c', 'store/db.c', 'store/items.c',
+    'store/jobs.c', 'store/models.c', 'store/store.c', 'store/tasks.c', 'store/upkeep.c',
     dependencies: service_needs,
   ),
   dependencies: service_needs,
 )
 
 executable('svmpool-server', 'main.c', 'options.c', dependencies: service, install: true)
+executable('svmpool-backup', 'backup/archive.c', 'backup/files.c', 'backup/main.c',
+  dependencies: service, install: true)

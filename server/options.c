@@ -4,82 +4,145 @@
 #include "core/model/model.h"
 #include "core/wire/program.h"
 
+/* The options that need converting, as they were given. */
+typedef struct {
+    const char *tls_cert, *tls_key, *max_connections;
+    const char *xclbin, *threads, *memory, *hang_timeout, *lease_timeout;
+    const char *max_dataset, *max_import, *max_classes, *model_cache;
+    const char *storage_quota, *job_quota, *keep_jobs, *keep_datasets, *keep_models;
+} Texts;
+
+static char *read_pem(const char *option, const char *path)
+{
+    char *text = NULL;
+    g_autoptr(GError) error = NULL;
+    if (path && !g_file_get_contents(path, &text, NULL, &error))
+        program_misused("%s: %s", option, error->message);
+    return text;
+}
+
+/* A bare number would be seconds, and someone who meant days would lose nearly everything. */
+static int64_t retention(const char *option, const char *text)
+{
+    if (text && *text && g_ascii_isdigit(text[strlen(text) - 1]))
+        program_misused("%s needs a unit, as in %sd", option, text);
+    return program_duration(option, text, 1, 0);
+}
+
+static void convert(const Texts *given, ServerOptions *options)
+{
+    if (!given->tls_cert != !given->tls_key)
+        program_misused("--tls-cert and --tls-key go together");
+    options->http = (HttpOptions){
+        .max_connections = program_count("--max-connections", given->max_connections, 100000, 1000),
+        .tls_certificate = read_pem("--tls-cert", given->tls_cert),
+        .tls_key = read_pem("--tls-key", given->tls_key),
+    };
+    options->threads = program_count("--threads", given->threads, MAX_THREADS, 0);
+    options->lease_timeout = program_duration("--lease-timeout", given->lease_timeout, 2, 10);
+    options->max_dataset_bytes =
+        program_size("--max-dataset-size", given->max_dataset, DATASET_MAX_BYTES);
+    options->max_import_bytes = program_size("--max-import-size", given->max_import, 1 << 30);
+    options->model_cache_bytes = program_size("--model-cache", given->model_cache, 512 << 20);
+    options->max_classes =
+        program_count("--max-classes", given->max_classes, MODEL_MAX_CLASSES, DATASET_MAX_CLASSES);
+    options->storage_quota = program_size("--storage-quota", given->storage_quota, 0);
+    options->job_quota = program_count("--job-quota", given->job_quota, INT_MAX, 0);
+    options->retention = (Retention){
+        .jobs = retention("--keep-jobs", given->keep_jobs),
+        .datasets = retention("--keep-datasets", given->keep_datasets),
+        .models = retention("--keep-models", given->keep_models),
+    };
+}
+
 static void pass_on(GStrvBuilder *arguments, const char *option, const char *value)
 {
     if (value)
         g_strv_builder_add_many(arguments, option, value, NULL);
 }
 
+static char **worker_options(const Texts *given)
+{
+    /* Only workers use these, but a mistake should stop the server. */
+    program_size("--memory", given->memory, 0);
+    program_duration("--hang-timeout", given->hang_timeout, MIN_HANG_TIMEOUT_S, 0);
+    if (given->xclbin && !g_file_test(given->xclbin, G_FILE_TEST_IS_REGULAR))
+        program_misused("--xclbin: there is no file %s", given->xclbin);
+
+    g_autoptr(GStrvBuilder) passed = g_strv_builder_new();
+    pass_on(passed, "--xclbin", given->xclbin);
+    pass_on(passed, "--threads", given->threads);
+    pass_on(passed, "--memory", given->memory);
+    pass_on(passed, "--hang-timeout", given->hang_timeout);
+    return g_strv_builder_end(passed);
+}
+
+static void settle_defaults(ServerOptions *options)
+{
+    g_autofree char *usual = g_build_filename(g_get_user_data_dir(), "svmpool", NULL);
+    if (!options->data_dir)
+        options->data_dir = g_intern_string(usual);
+    if (!*options->data_dir)
+        program_misused("--data-dir is empty");
+    if (!options->listen)
+        options->listen = "127.0.0.1:8080";
+    if (!options->workers)
+        options->workers = "auto";
+    if (options->worker_listen && !g_str_has_prefix(options->worker_listen, "tcp://"))
+        program_misused("--worker-listen needs tcp://ADDRESS:PORT");
+}
+
 ServerOptions server_options_parse(int argc, char **argv)
 {
     ServerOptions options = {0};
-    g_autofree char *xclbin = NULL, *threads = NULL, *memory = NULL, *hang_timeout = NULL,
-                    *lease_timeout = NULL, *max_dataset = NULL, *max_import = NULL,
-                    *max_classes = NULL, *model_cache = NULL;
+    Texts given = {0};
     const GOptionEntry entries[] = {
-        {"data-dir", 0, 0, G_OPTION_ARG_FILENAME, &options.data_dir,
-         "Where everything is kept (default: ~/.local/share/svmpool)", "DIR"},
-        {"listen", 0, 0, G_OPTION_ARG_STRING, &options.listen,
-         "The HTTP address (default: 127.0.0.1:8080)", "HOST:PORT"},
-        {"workers", 0, 0, G_OPTION_ARG_STRING, &options.workers,
-         "Local workers: auto (default), none, or devices such as cpu,xrt:0", "DEVICES"},
-        {"xclbin", 0, 0, G_OPTION_ARG_FILENAME, &xclbin, "The kernels for Alveo cards", "FILE"},
-        {"threads", 0, 0, G_OPTION_ARG_STRING, &threads,
-         "Threads for each worker, and for prediction (default: one for each core)", "N"},
-        {"memory", 0, 0, G_OPTION_ARG_STRING, &memory,
-         "The most that each worker's device may allocate", "SIZE"},
-        {"hang-timeout", 0, 0, G_OPTION_ARG_STRING, &hang_timeout,
-         "Replace an executor that does nothing for so long (default: 30)", "SECONDS"},
-        {"lease-timeout", 0, 0, G_OPTION_ARG_STRING, &lease_timeout,
-         "Give up on a worker that is silent for so long (default: 10)", "SECONDS"},
-        {"max-dataset-size", 0, 0, G_OPTION_ARG_STRING, &max_dataset,
-         "The largest upload, after decompression too (default: 16G)", "SIZE"},
-        {"max-import-size", 0, 0, G_OPTION_ARG_STRING, &max_import,
-         "The largest model file to import (default: 1G)", "SIZE"},
-        {"max-classes", 0, 0, G_OPTION_ARG_STRING, &max_classes,
-         "The most classes in a dataset (default: 1000)", "N"},
-        {"model-cache", 0, 0, G_OPTION_ARG_STRING, &model_cache,
-         "Models kept open for prediction, by their stored size (default: 512M)", "SIZE"},
+        OPTION("data-dir", "DIR", &options.data_dir,
+               "Where everything is kept (default: ~/.local/share/svmpool)"),
+        OPTION("listen", "HOST:PORT", &options.listen, "The API (default: 127.0.0.1:8080)"),
+        OPTION("tls-cert", "FILE", &given.tls_cert, "Serve HTTPS with this certificate chain"),
+        OPTION("tls-key", "FILE", &given.tls_key, "The certificate's private key"),
+        OPTION("max-connections", "N", &given.max_connections, "HTTP connections (default: 1000)"),
+        OPTION("workers", "DEVICES", &options.workers,
+               "Local workers: auto (default), none, or a list such as cpu,xrt:0"),
+        OPTION("worker-listen", "tcp://ADDRESS:PORT", &options.worker_listen,
+               "Admit workers from other hosts"),
+        OPTION("worker-key-file", "FILE", &options.worker_key_file,
+               "Where to write the first worker key (default: DIR/worker.key)"),
+        OPTION("xclbin", "FILE", &given.xclbin, "The kernels for Alveo cards"),
+        OPTION("threads", "N", &given.threads,
+               "For each worker, and for prediction (default: one for each core)"),
+        OPTION("memory", "SIZE", &given.memory, "The most that each worker's device may allocate"),
+        OPTION("hang-timeout", "TIME", &given.hang_timeout,
+               "Replace an executor that does nothing for so long (default: 30s)"),
+        OPTION("lease-timeout", "TIME", &given.lease_timeout,
+               "Give up on a worker that is silent for so long (default: 10s)"),
+        OPTION("max-dataset-size", "SIZE", &given.max_dataset,
+               "The largest upload, after decompression too (default: 16G)"),
+        OPTION("max-import-size", "SIZE", &given.max_import,
+               "The largest model file to import (default: 1G)"),
+        OPTION("max-classes", "N", &given.max_classes, "Classes in a dataset (default: 1000)"),
+        OPTION("model-cache", "SIZE", &given.model_cache,
+               "Models kept open for prediction (default: 512M)"),
+        OPTION("storage-quota", "SIZE", &given.storage_quota, "What each user may store"),
+        OPTION("job-quota", "N", &given.job_quota,
+               "Jobs that each user may have queued or running"),
+        OPTION("keep-jobs", "TIME", &given.keep_jobs, "Delete jobs so long after they end, as 30d"),
+        OPTION("keep-datasets", "TIME", &given.keep_datasets, "Delete datasets unused for so long"),
+        OPTION("keep-models", "TIME", &given.keep_models, "Delete models of this age"),
         {0},
     };
     program_start(argc, argv, "Serves the svmpool API, and runs a worker for each device.",
                   entries);
-
-    if (!options.data_dir)
-        options.data_dir = g_build_filename(g_get_user_data_dir(), "svmpool", NULL);
-    if (!*options.data_dir)
-        program_misused("--data-dir is empty");
-    if (!options.listen)
-        options.listen = g_strdup("127.0.0.1:8080");
-    if (!options.workers)
-        options.workers = g_strdup("auto");
-    options.threads = program_count("--threads", threads, MAX_THREADS, 0);
-    options.lease_timeout = program_duration("--lease-timeout", lease_timeout, 2, 10);
-    options.max_dataset_bytes = program_size("--max-dataset-size", max_dataset, DATASET_MAX_BYTES);
-    options.max_import_bytes = program_size("--max-import-size", max_import, 1 << 30);
-    options.model_cache_bytes = program_size("--model-cache", model_cache, 512 << 20);
-    options.max_classes =
-        program_count("--max-classes", max_classes, MODEL_MAX_CLASSES, DATASET_MAX_CLASSES);
-
-    /* Only workers use these, but a mistake should stop the server. */
-    program_size("--memory", memory, 0);
-    program_duration("--hang-timeout", hang_timeout, MIN_HANG_TIMEOUT_S, 0);
-    if (xclbin && !g_file_test(xclbin, G_FILE_TEST_IS_REGULAR))
-        program_misused("--xclbin: there is no file %s", xclbin);
-
-    g_autoptr(GStrvBuilder) passed = g_strv_builder_new();
-    pass_on(passed, "--xclbin", xclbin);
-    pass_on(passed, "--threads", threads);
-    pass_on(passed, "--memory", memory);
-    pass_on(passed, "--hang-timeout", hang_timeout);
-    options.worker_options = g_strv_builder_end(passed);
+    settle_defaults(&options);
+    convert(&given, &options);
+    options.worker_options = worker_options(&given);
     return options;
 }
 
 void server_options_clear(ServerOptions *options)
 {
-    g_free(options->data_dir);
-    g_free(options->listen);
-    g_free(options->workers);
+    g_free((char *)options->http.tls_certificate);
+    g_free((char *)options->http.tls_key);
     g_strfreev(options->worker_options);
 }

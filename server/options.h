@@ -1,12 +1,15 @@
 #pragma once
 
-#include <glib.h>
-#include <stdint.h>
+#include "server/http/http.h"
+#include "server/store/upkeep.h"
 
 typedef struct {
-    char *data_dir;
-    char *listen;
-    char *workers;
+    const char *data_dir;
+    const char *listen;
+    HttpOptions http;
+    const char *worker_listen;
+    const char *worker_key_file;
+    const char *workers;
     char **worker_options; /* passed on to each local worker */
     unsigned threads;
     int64_t lease_timeout; /* microseconds */
@@ -14,6 +17,9 @@ typedef struct {
     uint64_t max_import_bytes;
     uint64_t model_cache_bytes;
     unsigned max_classes;
+    uint64_t storage_quota;
+    unsigned job_quota;
+    Retention retention;
 } ServerOptions;
 
 /* Exits on a bad command line. */

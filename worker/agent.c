@@ -6,150 +6,144 @@
 #include <unistd.h>
 
 #include "core/wire/values.h"
-#include "worker/child.h"
-#include "worker/report.h"
+#include "worker/cache.h"
+#include "worker/state.h"
 
 #define BUSY_HEARTBEAT (200 * G_TIME_SPAN_MILLISECOND)
 #define IDLE_HEARTBEAT G_TIME_SPAN_SECOND
-#define MAX_FALSE_STARTS 3
 
-typedef struct {
-    const WorkerOptions *options;
-    char *id;
-    int signals;
-    int model_file;
-    Link link;
-    Child executor;
-    json_t *device;        /* once the first executor has described it */
-    unsigned false_starts; /* executors in a row that died before they were ready */
-    int64_t status_due;
-    bool leaving;
-
-    /* A lease's task first waits for the executor, then makes progress, then is reported. */
-    char *lease;
-    json_t *waiting_task;
-    json_t *progress;
-    Report report;
-} Agent;
+static int64_t busy_time(const Agent *agent)
+{
+    return agent->busy_time + (agent->lease ? g_get_monotonic_time() - agent->leased_at : 0);
+}
 
 static void drop_lease(Agent *agent)
 {
+    agent->busy_time = busy_time(agent);
     child_cancel(&agent->executor);
     g_clear_pointer(&agent->lease, g_free);
-    g_clear_pointer(&agent->waiting_task, json_decref);
+    g_clear_pointer(&agent->task, json_decref);
     g_clear_pointer(&agent->progress, json_decref);
+    fetch_clear(&agent->fetch);
     report_clear(&agent->report);
     agent->status_due = 0;
 }
 
-static void obey(Agent *agent, const WireMessage *order)
+static void take_lease(Agent *agent, const WireMessage *order)
 {
-    bool ours = order->lease && g_strcmp0(order->lease, agent->lease) == 0;
-    if (g_str_equal(order->type, "task") && order->lease && !ours) {
+    drop_lease(agent);
+    agent->lease = g_strdup(order->lease);
+    agent->task = json_incref(order->header);
+    agent->leased_at = g_get_monotonic_time();
+    agent->status_due = agent->leased_at + BUSY_HEARTBEAT;
+    fetch_start(&agent->fetch, agent->options, agent->task, agent->model_file);
+}
+
+/* Another worker may have the room or the disk that this one lacks. */
+static void fail_to_fetch(Agent *agent, Fault *why)
+{
+    why->kind = FAULT_INTERNAL;
+    fail_task(agent, why);
+}
+
+static void obey_about_lease(Agent *agent, const WireMessage *order)
+{
+    Fault why;
+    if (g_str_equal(order->type, "release")) {
         drop_lease(agent);
-        agent->lease = g_strdup(order->lease);
-        agent->waiting_task = json_incref(order->header);
-        agent->status_due = g_get_monotonic_time() + BUSY_HEARTBEAT;
-    } else if (g_str_equal(order->type, "release") && ours) {
-        drop_lease(agent);
-    } else if (g_str_equal(order->type, "stored") && ours) {
+    } else if (g_str_equal(order->type, "stored")) {
         json_int_t stored = json_integer_value(json_object_get(order->header, "offset"));
         report_credit(&agent->report, (uint64_t)stored);
+    } else if (g_str_equal(order->type, "data") && !fetch_accept(&agent->fetch, order, &why)) {
+        fail_to_fetch(agent, &why);
+    }
+}
+
+static bool resume(Agent *agent, Fault *fault)
+{
+    agent->drain_by = 0;
+    agent->status_due = 0;
+    if (!agent->quarantine)
+        return true;
+    g_clear_pointer(&agent->quarantine, json_decref);
+    return start_executor(agent, fault);
+}
+
+static bool obey(Agent *agent, const WireMessage *order, Fault *fault)
+{
+    if (order->lease && g_strcmp0(order->lease, agent->lease) == 0) {
+        obey_about_lease(agent, order);
+    } else if (g_str_equal(order->type, "task") && order->lease) {
+        take_lease(agent, order);
+    } else if (g_str_equal(order->type, "drain")) {
+        double deadline_s = json_number_value(json_object_get(order->header, "deadline_s"));
+        agent->drain_by = g_get_monotonic_time() + (int64_t)(deadline_s * G_TIME_SPAN_SECOND);
+        agent->status_due = 0;
+    } else if (g_str_equal(order->type, "resume")) {
+        return resume(agent, fault);
     } else if (g_str_equal(order->type, "stop")) {
         agent->leaving = true;
+    } else if (g_str_equal(order->type, "revoked")) {
+        return fault_set(fault, FAULT_INVALID, "key_refused", "the server has revoked this key");
     }
+    return true;
 }
 
 static bool hear_server(Agent *agent, void *socket, Fault *fault)
 {
     for (;;) {
-        g_auto(WireMessage) order = {0};
-        if (!link_receive(socket, &order, fault))
+        g_auto(Arrival) arrival = {0};
+        if (!link_receive(socket, &arrival, fault))
             return fault_prefix(fault, "cannot work for %s", agent->options->server);
-        if (!order.header)
+        if (!arrival.message.header)
             return true;
-        obey(agent, &order);
-    }
-}
-
-static bool start_executor(Agent *agent, Fault *fault)
-{
-    agent->status_due = 0;
-    return child_start(&agent->executor, agent->options, agent->model_file, fault);
-}
-
-static bool greet_executor(Agent *agent, json_t *message, Fault *fault)
-{
-    if (!message_is(message, "ready")) {
-        Fault failure;
-        if (wire_failure_parse(message, &failure, fault))
-            *fault = failure;
-        return fault_prefix(fault, "cannot use device %s", agent->options->device);
-    }
-    json_t *device = json_object_get(message, "device");
-    if (!agent->device)
-        g_message("%s is ready: %s", agent->options->device, json_text(device, "name"));
-    json_decref(agent->device);
-    agent->device = json_incref(device);
-    agent->false_starts = 0;
-    agent->status_due = 0;
-    return true;
-}
-
-/* `was` is the executor's state when it sent the message. */
-static bool heed_executor(Agent *agent, ChildState was, json_t *message, Fault *fault)
-{
-    if (was == CHILD_STARTING)
-        return greet_executor(agent, message, fault);
-    if (message_is(message, "progress")) {
-        if (was == CHILD_RUNNING) {
-            json_decref(agent->progress);
-            agent->progress = json_incref(json_object_get(message, "progress"));
-        }
-        return true;
-    }
-
-    if (was == CHILD_RUNNING)
-        report_start(&agent->report, agent->lease, json_incref(message), agent->model_file);
-    else
-        agent->status_due = 0;
-    if (g_strcmp0(json_text(message, "kind"), "device") != 0)
-        return true;
-    g_warning("replacing the executor: %s", json_text(json_object_get(message, "error"), "detail"));
-    child_kill(&agent->executor);
-    return start_executor(agent, fault);
-}
-
-static bool hear_executor(Agent *agent, Fault *fault)
-{
-    for (;;) {
-        ChildState was = agent->executor.state;
-        json_auto_t *message = child_receive(&agent->executor);
-        if (!message)
-            return true;
-        if (!heed_executor(agent, was, message, fault))
+        if (!obey(agent, &arrival.message, fault))
             return false;
     }
 }
 
-static bool keep_executor_alive(Agent *agent, Fault *fault)
+static void advance_task(Agent *agent)
 {
-    ChildState was = agent->executor.state;
-    if (child_check(&agent->executor, fault))
-        return true;
-    if (was == CHILD_STARTING && ++agent->false_starts == MAX_FALSE_STARTS)
-        return fault_prefix(fault, "cannot use device %s", agent->options->device);
-    g_warning("%s; replacing it", fault->message);
-    if (was == CHILD_RUNNING)
-        report_start(&agent->report, agent->lease, wire_failure(fault), agent->model_file);
-    return start_executor(agent, fault);
+    if (!agent->lease || agent->report.outcome)
+        return;
+    Fault why;
+    if (agent->quarantine || (agent->drain_by && g_get_monotonic_time() >= agent->drain_by)) {
+        fault_set(&why, FAULT_CANCELLED, "worker_drained", "the worker was taken out of service");
+        fail_task(agent, &why);
+        return;
+    }
+    /* Until it is idle, the executor may still be writing to the model file. */
+    if (agent->executor.state != CHILD_IDLE)
+        return;
+    if (!fetch_request(&agent->fetch, agent->link.bulk, &why)) {
+        fail_to_fetch(agent, &why);
+    } else if (fetch_is_done(&agent->fetch)) {
+        fetch_clear(&agent->fetch);
+        child_run(&agent->executor, json_incref(agent->task));
+        agent->progress = json_pack("{s:s}", "stage", "loading");
+        g_clear_pointer(&agent->cached, json_decref);
+    }
 }
 
 static const char *state_name(const Agent *agent)
 {
     if (agent->leaving)
         return "leaving";
+    if (agent->quarantine)
+        return "quarantined";
+    if (agent->drain_by)
+        return agent->lease ? "draining" : "drained";
     return !agent->lease && agent->executor.state == CHILD_IDLE ? "idle" : "busy";
+}
+
+static json_t *about_json(const Agent *agent, int64_t now)
+{
+    return json_pack("{s:o, s:i, s:i, s:b, s:f, s:f, s:O?}", "host",
+                     json_lenient_string(g_get_host_name()), "pid", getpid(), "executor_pid",
+                     agent->executor.pid, "local", agent->options->local_id != NULL, "busy_s",
+                     (double)busy_time(agent) / G_TIME_SPAN_SECOND, "connected_s",
+                     (double)(now - agent->started_at) / G_TIME_SPAN_SECOND, "error",
+                     agent->quarantine);
 }
 
 /* Returns false if one is due and the socket cannot take it. */
@@ -158,11 +152,12 @@ static bool send_status(Agent *agent)
     int64_t now = g_get_monotonic_time();
     if (!agent->device || now < agent->status_due)
         return true;
+    if (!agent->cached && agent->options->cache_bytes)
+        agent->cached = cache_list(agent->options);
     json_auto_t *status = json_pack(
-        "{s:s, s:s, s:s, s:s*, s:O*, s:O, s:{s:o, s:i, s:i, s:b}}", "type", "status", "worker",
-        agent->id, "state", state_name(agent), "lease", agent->lease, "progress", agent->progress,
-        "device", agent->device, "about", "host", json_lenient_string(g_get_host_name()), "pid",
-        getpid(), "executor_pid", agent->executor.pid, "local", agent->options->local_id != NULL);
+        "{s:s, s:s, s:s, s:s*, s:O*, s:O*, s:O, s:o}", "type", "status", "worker", agent->id,
+        "state", state_name(agent), "lease", agent->lease, "progress", agent->progress, "cached",
+        agent->cached, "device", agent->device, "about", about_json(agent, now));
     if (!link_send(agent->link.control, status, NULL))
         return false;
     agent->status_due = now + (agent->lease ? BUSY_HEARTBEAT : IDLE_HEARTBEAT);
@@ -172,11 +167,12 @@ static bool send_status(Agent *agent)
 /* Sends what is due, then sleeps until there is news or it is time to look at the clock. */
 static void speak_and_wait(Agent *agent)
 {
-    bool report_held_up = !report_send(&agent->report, agent->link.bulk);
     bool status_held_up = !send_status(agent);
+    bool report_held_up = !report_send(&agent->report, agent->link.bulk);
     zmq_pollitem_t items[] = {
         {.fd = agent->signals, .events = ZMQ_POLLIN},
         {.fd = agent->executor.channel.socket, .events = ZMQ_POLLIN},
+        {.socket = agent->link.events, .events = ZMQ_POLLIN},
         {.socket = agent->link.control, .events = ZMQ_POLLIN | (status_held_up ? ZMQ_POLLOUT : 0)},
         {.socket = agent->link.bulk, .events = ZMQ_POLLIN | (report_held_up ? ZMQ_POLLOUT : 0)},
     };
@@ -189,14 +185,10 @@ static void speak_and_wait(Agent *agent)
 static bool serve(Agent *agent, Fault *fault)
 {
     while (!agent->leaving) {
-        if (agent->waiting_task && agent->executor.state == CHILD_IDLE) {
-            child_run(&agent->executor, g_steal_pointer(&agent->waiting_task));
-            agent->progress = json_pack("{s:s}", "stage", "loading");
-        }
+        advance_task(agent);
         speak_and_wait(agent);
-        if (!hear_server(agent, agent->link.bulk, fault) ||
-            !hear_server(agent, agent->link.control, fault) || !hear_executor(agent, fault) ||
-            !keep_executor_alive(agent, fault))
+        if (!link_check(&agent->link, fault) || !hear_server(agent, agent->link.bulk, fault) ||
+            !hear_server(agent, agent->link.control, fault) || !oversee_executor(agent, fault))
             return false;
     }
     return true;
@@ -213,29 +205,42 @@ static int catch_stop_signals(void)
     return signalfd(-1, &signals, SFD_CLOEXEC);
 }
 
+static char *new_worker_id(void)
+{
+    return g_strdup_printf("worker_%08x%08x%08x", g_random_int(), g_random_int(), g_random_int());
+}
+
+static void leave(Agent *agent)
+{
+    agent->leaving = true;
+    agent->status_due = 0;
+    send_status(agent);
+    child_stop(&agent->executor);
+    drop_lease(agent);
+    link_close(&agent->link);
+    json_decref(agent->device);
+    json_decref(agent->quarantine);
+    json_decref(agent->cached);
+    g_free(agent->id);
+    close(agent->model_file);
+    close(agent->signals);
+}
+
 bool agent_run(const WorkerOptions *options, Fault *fault)
 {
     Agent agent = {
         .options = options,
         .signals = catch_stop_signals(),
         .model_file = memfd_create("model", MFD_CLOEXEC),
+        .started_at = g_get_monotonic_time(),
     };
     if (agent.signals < 0 || agent.model_file < 0)
         return fault_errno(fault, "cannot start");
-    agent.id = options->local_id ? g_strdup(options->local_id) : g_uuid_string_random();
+    agent.id = options->local_id ? g_strdup(options->local_id) : new_worker_id();
 
-    bool served = link_open(&agent.link, options->server, fault) && start_executor(&agent, fault) &&
-                  serve(&agent, fault);
-
-    agent.leaving = true;
-    agent.status_due = 0;
-    send_status(&agent);
-    child_stop(&agent.executor);
-    drop_lease(&agent);
-    link_close(&agent.link);
-    json_decref(agent.device);
-    g_free(agent.id);
-    close(agent.model_file);
-    close(agent.signals);
+    bool served = link_open(&agent.link, options, fault) &&
+                  (!options->cache_bytes || cache_prepare(options, fault)) &&
+                  start_executor(&agent, fault) && serve(&agent, fault);
+    leave(&agent);
     return served;
 }

@@ -9,6 +9,7 @@
 #include "core/solver/self_test.h"
 #include "core/wire/values.h"
 #include "worker/channel.h"
+#include "worker/files.h"
 
 #define PROGRESS_INTERVAL (50 * G_TIME_SPAN_MILLISECOND)
 
@@ -48,6 +49,9 @@ static bool open_dataset(const Executor *executor, OpenDataset *slot, const char
     g_autoptr(Dataset) dataset = dataset_open(path, fault);
     if (!dataset || !dataset_verify(dataset, fault))
         return false;
+    if (!g_str_has_prefix(key, dataset->sha256))
+        return fault_set(fault, FAULT_MALFORMED, "dataset_corrupt",
+                         "the file holds another dataset");
     *slot = (OpenDataset){g_strdup(key), g_steal_pointer(&dataset)};
     return true;
 }
@@ -86,27 +90,27 @@ static bool proceed(void *context, const JobProgress *progress)
     return !executor->cancelled;
 }
 
-static bool leave_model(GBytes *model, Fault *fault)
+static GBytes *payload_of(const JobOutcome *outcome)
 {
-    size_t size;
-    const char *bytes = g_bytes_get_data(model, &size);
-    for (size_t written = 0; written < size;) {
-        ssize_t count = TEMP_FAILURE_RETRY(
-            pwrite(EXECUTOR_MODEL_FILE, bytes + written, size - written, (off_t)written));
-        if (count < 0)
-            return fault_errno(fault, "cannot hand over the model");
-        written += (size_t)count;
-    }
-    return true;
+    return outcome->model;
+}
+
+static bool leave_payload(GBytes *payload, Fault *fault)
+{
+    return !payload ||
+           write_at(EXECUTOR_MODEL_FILE, g_bytes_get_data(payload, NULL), g_bytes_get_size(payload),
+                    0) ||
+           fault_errno(fault, "cannot hand over the result");
 }
 
 static json_t *result_json(const Executor *executor, const JobOutcome *outcome, double open_s)
 {
     json_t *progress = executor->progress.stage ? job_progress_json(&executor->progress) : NULL;
-    return json_pack("{s:s, s:I, s:O, s:O, s:O, s:o?, s:s, s:f, s:f, s:o}", "type", "result",
-                     "model_bytes", (json_int_t)g_bytes_get_size(outcome->model), "description",
-                     outcome->description, "result", outcome->result, "warnings", outcome->warnings,
-                     "progress", progress, "precision",
+    GBytes *payload = payload_of(outcome);
+    return json_pack("{s:s, s:I, s:O*, s:O, s:O*, s:o?, s:s, s:f, s:f, s:o}", "type", "result",
+                     "payload_bytes", (json_int_t)(payload ? g_bytes_get_size(payload) : 0),
+                     "description", outcome->description, "result", outcome->result, "warnings",
+                     outcome->warnings, "progress", progress, "precision",
                      outcome->precision == ACCEL_FLOAT64 ? "float64" : "float32", "load_s",
                      open_s + outcome->load_s, "train_s", outcome->train_s, "peak_memory_bytes",
                      peak_memory_json());
@@ -129,7 +133,7 @@ static bool run_task(Executor *executor, json_t *task, Fault *fault)
     g_auto(JobOutcome) outcome = {0};
     if (!job_run(executor->runner, spec, executor->train.dataset, executor->test.dataset,
                  &(JobMonitor){proceed, executor}, &outcome, fault) ||
-        !leave_model(outcome.model, fault))
+        !leave_payload(payload_of(&outcome), fault))
         return false;
     channel_send(&executor->agent, result_json(executor, &outcome, open_s));
     return true;
@@ -174,7 +178,10 @@ bool executor_run(const WorkerOptions *options)
         close_dataset(&executor.train);
         close_dataset(&executor.test);
     } else {
-        channel_send(&executor.agent, wire_failure(&fault));
+        json_t *failure = wire_failure(&fault);
+        if (accel)
+            json_object_set_new(failure, "device", device_json(&accel->info));
+        channel_send(&executor.agent, failure);
     }
     accel_close(accel);
     channel_close(&executor.agent);

@@ -4,6 +4,7 @@
 #include "accel/loader.h"
 #include "core/wire/program.h"
 #include "worker/agent.h"
+#include "worker/cache.h"
 #include "worker/executor.h"
 
 #define MAX_DEVICES 64
@@ -39,29 +40,43 @@ static char **own_command(char **argv)
     return command;
 }
 
+static void check_server(WorkerOptions *options)
+{
+    if (options->server && g_str_has_prefix(options->server, "ipc://"))
+        options->key_file = NULL;
+    else if (!options->server || !g_str_has_prefix(options->server, "tcp://"))
+        program_misused("--server needs tcp://ADDRESS:PORT");
+    else if (!options->key_file)
+        program_misused(
+            "--key-file is needed: the first is worker.key in the server's data directory");
+}
+
 int main(int argc, char **argv)
 {
     host_limit_spinning(argv);
     g_auto(GStrv) command = own_command(argv);
-    g_autofree char *server = NULL, *dataset_dir = NULL, *device = NULL, *xclbin = NULL,
-                    *memory = NULL, *threads = NULL, *hang_timeout = NULL, *local_id = NULL;
+    WorkerOptions options = {.command = command};
+    const char *memory = NULL, *threads = NULL, *hang_timeout = NULL, *cache_dir = NULL,
+               *cache_size = NULL;
     gboolean list = false, executor = false;
     const GOptionEntry entries[] = {
-        {"server", 0, 0, G_OPTION_ARG_FILENAME, &server, "The server's socket",
-         "ipc://DIR/worker.sock"},
-        {"dataset-dir", 0, 0, G_OPTION_ARG_FILENAME, &dataset_dir, "The server's datasets",
-         "DIR/datasets"},
-        {"device", 0, 0, G_OPTION_ARG_STRING, &device,
-         "cpu (default), xrt:N, xrt:sim, cuda:N or opencl:N", "DEVICE"},
-        {"xclbin", 0, 0, G_OPTION_ARG_FILENAME, &xclbin, "The kernels for an Alveo card", "FILE"},
-        {"threads", 0, 0, G_OPTION_ARG_STRING, &threads, "Threads (default: one for each core)",
-         "N"},
-        {"memory", 0, 0, G_OPTION_ARG_STRING, &memory, "The most that the device may allocate",
-         "SIZE"},
-        {"hang-timeout", 0, 0, G_OPTION_ARG_STRING, &hang_timeout,
-         "Replace an executor that does nothing for so long (default: 30)", "SECONDS"},
+        OPTION("server", "ENDPOINT", &options.server,
+               "tcp://ADDRESS:PORT, or on the server's host ipc://DIR/worker.sock"),
+        OPTION("key-file", "FILE", &options.key_file, "A worker key, which TCP needs"),
+        OPTION("device", "DEVICE", &options.device,
+               "cpu (default), xrt:N, xrt:sim, cuda:N or opencl:N"),
+        OPTION("cache-dir", "DIR", &cache_dir,
+               "Where to keep datasets (default: ~/.cache/svmpool)"),
+        OPTION("cache-size", "SIZE", &cache_size, "How much to keep there (default: 20G)"),
+        OPTION("dataset-dir", "DIR", &options.dataset_dir,
+               "Read the server's own datasets folder instead"),
+        OPTION("xclbin", "FILE", &options.accel.xclbin, "The kernels for an Alveo card"),
+        OPTION("threads", "N", &threads, "Threads (default: one for each core)"),
+        OPTION("memory", "SIZE", &memory, "The most that the device may allocate"),
+        OPTION("hang-timeout", "TIME", &hang_timeout,
+               "Replace an executor that does nothing for so long (default: 30s)"),
         {"list-devices", 0, 0, G_OPTION_ARG_NONE, &list, "List this host's devices", NULL},
-        {"local-id", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_STRING, &local_id, NULL, NULL},
+        {"local-id", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_STRING, &options.local_id, NULL, NULL},
         {"executor", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &executor, NULL, NULL},
         {0},
     };
@@ -70,20 +85,17 @@ int main(int argc, char **argv)
         list_devices();
         return EXIT_SUCCESS;
     }
-    if (!server || !g_str_has_prefix(server, "ipc://") || !dataset_dir)
-        program_misused("give --server ipc://DIR/worker.sock and --dataset-dir DIR/datasets");
 
-    const WorkerOptions options = {
-        .server = server,
-        .dataset_dir = dataset_dir,
-        .device = device ? device : "cpu",
-        .accel = {.xclbin = xclbin,
-                  .memory_bytes = program_size("--memory", memory, 0),
-                  .threads = program_count("--threads", threads, MAX_THREADS, 0)},
-        .hang_timeout = program_duration("--hang-timeout", hang_timeout, MIN_HANG_TIMEOUT_S, 30),
-        .local_id = local_id,
-        .command = command,
-    };
+    check_server(&options);
+    options.device = options.device ? options.device : "cpu";
+    options.accel.memory_bytes = program_size("--memory", memory, 0);
+    options.accel.threads = program_count("--threads", threads, MAX_THREADS, 0);
+    options.hang_timeout = program_duration("--hang-timeout", hang_timeout, MIN_HANG_TIMEOUT_S, 30);
+    g_autofree char *cache = cache_folder(cache_dir);
+    if (!options.dataset_dir) {
+        options.dataset_dir = cache;
+        options.cache_bytes = program_size("--cache-size", cache_size, UINT64_C(20) << 30);
+    }
     if (executor)
         return executor_run(&options) ? EXIT_SUCCESS : EXIT_FAILURE;
 

@@ -4,7 +4,9 @@
 
 typedef struct {
     const char *server;      /* a ZeroMQ endpoint */
-    const char *dataset_dir; /* holds each dataset under its key */
+    const char *key_file;    /* for TCP */
+    const char *dataset_dir; /* the server's own or, if cache_bytes is not 0, a cache */
+    uint64_t cache_bytes;
     const char *device;
     AccelOptions accel;
     int64_t hang_timeout; /* microseconds */

@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#define WINDOW_BYTES (4 * WIRE_CHUNK_BYTES)
 #define FIRST_PATIENCE (2 * G_TIME_SPAN_SECOND)
 #define MAX_PATIENCE (30 * G_TIME_SPAN_SECOND)
 
@@ -16,7 +15,7 @@ void report_start(Report *report, const char *lease, json_t *outcome, int model_
     *report = (Report){
         .outcome = outcome,
         .model_file = model_file,
-        .model_bytes = (uint64_t)json_integer_value(json_object_get(outcome, "model_bytes")),
+        .model_bytes = (uint64_t)json_integer_value(json_object_get(outcome, "payload_bytes")),
         .patience = FIRST_PATIENCE,
         .restart_at = g_get_monotonic_time() + FIRST_PATIENCE,
     };
@@ -57,7 +56,7 @@ bool report_send(Report *report, void *socket)
         report->patience = MIN(2 * report->patience, MAX_PATIENCE);
         report->restart_at = now + report->patience;
     }
-    while (!report->complete && report->sent < report->stored + WINDOW_BYTES)
+    while (!report->complete && report->sent < report->stored + WIRE_WINDOW_BYTES)
         if (!send_next(report, socket))
             return false;
     return true;

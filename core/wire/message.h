@@ -3,10 +3,13 @@
 
 #include <glib.h>
 #include <jansson.h>
+#include <string.h>
 
 #include "core/fault.h"
 
 #define WIRE_VERSION 1
+#define WIRE_KEY_LENGTH 40
+#define WIRE_WINDOW_BYTES (4 * WIRE_CHUNK_BYTES)
 #define WIRE_CHUNK_BYTES (1 << 20)
 #define WIRE_MAX_BYTES (256 << 20) /* a result lists every class pair */
 
@@ -28,6 +31,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WireMessage, wire_message_clear)
 
 /* json_unpack(), failing as "bad_message". Strings and values are borrowed from `json`. */
 MUST_CHECK bool wire_unpack(json_t *json, Fault *fault, const char *format, ...);
+
+/* Whether the text has the shape of a CURVE key in Z85. */
+static inline bool wire_is_key(const char *text)
+{
+    return text && strlen(text) == WIRE_KEY_LENGTH;
+}
 
 /* A member's text, or NULL if it is not a string. */
 static inline const char *json_text(const json_t *object, const char *key)

@@ -7,34 +7,50 @@
 #include <unistd.h>
 
 #define EXIT_USAGE 2
-#define MAX_DURATION_S 1e7
+#define MAX_DURATION_S 1e10
 
-static void write_log(const char *domain, GLogLevelFlags level, const char *message, void *unused)
+static void settle(const GOptionEntry *entries)
 {
-    (void)domain, (void)unused;
-    if (level & (G_LOG_LEVEL_DEBUG | G_LOG_LEVEL_INFO))
-        return;
-    const char *severity = level & G_LOG_LEVEL_WARNING ? "warning: " : "CRITICAL: ";
-    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
-    g_autofree char *time = g_date_time_format_iso8601(now);
-    g_autofree char *line = g_strdelimit(g_strdup(message), "\r\n\033", ' ');
-    fprintf(stderr, "%s %s[%d]: %s%s\n", time, g_get_prgname(), getpid(),
-            level & G_LOG_LEVEL_MESSAGE ? "" : severity, line);
+    for (const GOptionEntry *entry = entries; entry->long_name; entry++) {
+        if (entry->arg == G_OPTION_ARG_NONE)
+            continue;
+        const char **value = entry->arg_data;
+        g_autofree char *given = (char *)*value;
+        g_autofree char *upper = g_strdelimit(g_ascii_strup(entry->long_name, -1), "-", '_');
+        g_autofree char *variable = g_strconcat("SVMPOOL_", upper, NULL);
+        const char *set = entry->flags & G_OPTION_FLAG_HIDDEN ? NULL : g_getenv(variable);
+        if (given || (set && *set))
+            *value = g_intern_string(given ? given : set);
+    }
+}
+
+/* Whether it is the second of an option's two choices. The variable passes it on to children. */
+static bool choose(const char *option, const char *variable, const char *text, const char *first,
+                   const char *second)
+{
+    if (!g_str_equal(text, first) && !g_str_equal(text, second))
+        program_misused("%s must be %s or %s, not \"%s\"", option, first, second, text);
+    g_setenv(variable, text, true);
+    return g_str_equal(text, second);
 }
 
 void program_start(int argc, char **argv, const char *summary, const GOptionEntry *entries)
 {
     setlocale(LC_CTYPE, "C.UTF-8");
     signal(SIGPIPE, SIG_IGN);
-    g_log_set_default_handler(write_log, NULL);
 
     gboolean version = false;
+    const char *format = NULL, *level = NULL;
     const GOptionEntry common[] = {
+        OPTION("log-format", "FORMAT", &format, "text (the default on a terminal) or json"),
+        OPTION("log-level", "LEVEL", &level, "info (default) or warning"),
         {"version", 0, 0, G_OPTION_ARG_NONE, &version, "Print the version", NULL},
         {0},
     };
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     g_option_context_set_summary(context, summary);
+    g_option_context_set_description(
+        context, "An option such as --log-level can also be set as SVMPOOL_LOG_LEVEL.");
     g_option_context_add_main_entries(context, entries, NULL);
     g_option_context_add_main_entries(context, common, NULL);
     g_autoptr(GError) error = NULL;
@@ -46,6 +62,14 @@ void program_start(int argc, char **argv, const char *summary, const GOptionEntr
         printf("%s %s\n", g_get_prgname(), SVMPOOL_VERSION);
         exit(EXIT_SUCCESS);
     }
+
+    settle(entries);
+    settle(common);
+    if (!format)
+        format = isatty(STDERR_FILENO) ? "text" : "json";
+    log_start(
+        choose("--log-format", "SVMPOOL_LOG_FORMAT", format, "text", "json"),
+        choose("--log-level", "SVMPOOL_LOG_LEVEL", level ? level : "info", "info", "warning"));
 }
 
 void program_misused(const char *format, ...)
@@ -56,14 +80,6 @@ void program_misused(const char *format, ...)
     va_end(arguments);
     fprintf(stderr, "%s: %s\nSee %s --help.\n", g_get_prgname(), message, g_get_prgname());
     exit(EXIT_USAGE);
-}
-
-void fault_log(const Fault *fault)
-{
-    if (*fault->advice)
-        g_warning("%s (%s)", fault->message, fault->advice);
-    else
-        g_warning("%s", fault->message);
 }
 
 static bool size_parse(const char *text, uint64_t *bytes)
@@ -104,9 +120,17 @@ unsigned program_count(const char *option, const char *text, unsigned max, unsig
 
 int64_t program_duration(const char *option, const char *text, double min_s, double otherwise_s)
 {
-    char *rest = NULL;
+    static const char UNITS[] = "smhd";
+    static const double UNIT_S[] = {1, 60, 3600, 86400};
+    char *rest = "";
     double seconds = text ? g_ascii_strtod(text, &rest) : otherwise_s;
+    const char *unit = *rest ? strchr(UNITS, *rest) : NULL;
+    if (unit) {
+        seconds *= UNIT_S[unit - UNITS];
+        rest++;
+    }
     if (text && (*rest || !(seconds >= min_s && seconds <= MAX_DURATION_S)))
-        program_misused("%s needs %g seconds or more, not \"%s\"", option, min_s, text);
+        program_misused("%s needs a time such as 30s or 7d, of %g s or more, not \"%s\"", option,
+                        min_s, text);
     return (int64_t)(seconds * G_TIME_SPAN_SECOND);
 }

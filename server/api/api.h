@@ -3,37 +3,58 @@
 
 #include "core/data/reader.h"
 #include "server/api/model_cache.h"
-#include "server/http/request.h"
+#include "server/http/http.h"
 #include "server/queue/queue.h"
+#include "server/secrets.h"
 
 struct Api {
     Store *store;
     Queue *queue;
     ModelCache *models;
+    Metrics *metrics;
+    Secrets secrets;
     Accel *cpu; /* for predicting batches */
     uint64_t max_dataset_bytes;
     uint64_t max_model_bytes; /* of an import */
     size_t max_classes;
+    uint64_t storage_quota; /* for each owner but an admin; 0: none */
+    unsigned job_quota;
 };
 
-extern const Route API_ROUTES[];
+Site api_site(Api *api);
+
+/* access.c. Every path under /v1 needs a token. A dataset, job or model in the path is looked up
+ * for the caller before any handler runs, so no handler can forget to. */
+Handler access_authenticate, access_authorize;
+extern const char *const ROLE_NAMES[];
+Account account_of(const Api *api, const Request *request);
 
 Handler datasets_prepare, datasets_create, datasets_list, datasets_get, datasets_delete;
-Handler jobs_create, jobs_list, jobs_get, jobs_delete, jobs_cancel, jobs_events;
+Handler jobs_create, jobs_list, jobs_get, jobs_delete, jobs_cancel, jobs_events, jobs_output;
 Handler models_prepare_import, models_import, models_list, models_get, models_delete, models_export,
     models_support, models_weights;
 Handler predict_prepare, predict_answer;
-Handler workers_list, workers_get, workers_delete;
+Handler workers_list, workers_get, workers_delete, workers_drain, workers_resume;
+Handler tokens_me, tokens_create, tokens_list, tokens_get, tokens_delete;
+Handler keys_create, keys_list, keys_get, keys_delete;
+Handler metrics_get;
 Handler site_page, site_asset, site_openapi, site_health, site_readiness;
 
 /* What several resources read from a request. */
 
 MUST_CHECK bool read_page(const Request *request, Page *page, Fault *fault);
+/* `filters` as for store_items(), and the caller's own items only, or an admin's choice of owner.
+ */
+json_t *own_items(const Request *request, json_t *filters);
 MUST_CHECK bool check_name(const Request *request, Fault *fault);
 /* Refuses a multipart form. */
 MUST_CHECK bool check_raw_body(Request *request, Fault *fault);
 /* How to read the body as rows, into the store's directory. Also sets the body's limit. */
 MUST_CHECK bool read_row_options(const Api *api, Request *request, DatasetOptions *options,
                                  Fault *fault);
-/* Opens a dataset that the body names at `pointer`. */
-Dataset *open_named_dataset(const Api *api, const char *id, const char *pointer, Fault *fault);
+/* Replaces an id or name that the body gives at `pointer` with the id, if the caller may see it. */
+MUST_CHECK bool find_named(const Api *api, const Request *request, ItemKind kind, char **reference,
+                           const char *pointer, Fault *fault);
+/* The same, and opens it. */
+Dataset *open_named_dataset(const Api *api, const Request *request, char **reference,
+                            const char *pointer, Fault *fault);

@@ -64,10 +64,35 @@ bool read_row_options(const Api *api, Request *request, DatasetOptions *options,
            (!format || dataset_format_parse(format, &options->format, fault));
 }
 
-Dataset *open_named_dataset(const Api *api, const char *id, const char *pointer, Fault *fault)
+bool find_named(const Api *api, const Request *request, ItemKind kind, char **reference,
+                const char *pointer, Fault *fault)
 {
-    Dataset *dataset = store_open_dataset(api->store, id, fault);
-    if (!dataset && fault->kind == FAULT_NOT_FOUND)
+    const Account account = account_of(api, request);
+    char *id = store_find(api->store, kind, &account, *reference, false, fault);
+    if (!id) {
         g_strlcpy(fault->pointer, pointer, sizeof fault->pointer);
-    return dataset;
+        return false;
+    }
+    g_free(*reference);
+    *reference = id;
+    return true;
+}
+
+Dataset *open_named_dataset(const Api *api, const Request *request, char **reference,
+                            const char *pointer, Fault *fault)
+{
+    return find_named(api, request, ITEM_DATASET, reference, pointer, fault)
+               ? store_open_dataset(api->store, *reference, fault)
+               : NULL;
+}
+
+json_t *own_items(const Request *request, json_t *filters)
+{
+    const char *wanted = query_text(request, "owner");
+    const char *owner = request->role == ROLE_ADMIN ? wanted : request->owner;
+    if (wanted && !g_str_equal(wanted, owner))
+        owner = ""; /* nobody's */
+    if (owner)
+        json_object_set_new(filters, "owner", json_string(owner));
+    return filters;
 }

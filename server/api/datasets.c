@@ -9,8 +9,10 @@ static bool feed_reader(void *reader, const void *bytes, size_t size, Fault *fau
 
 bool datasets_prepare(Api *api, Request *request, Fault *fault)
 {
+    const Account account = account_of(api, request);
     DatasetOptions options;
-    if (!check_name(request, fault) || !read_row_options(api, request, &options, fault))
+    if (!check_name(request, fault) || !store_check_quota(api->store, &account, fault) ||
+        !read_row_options(api, request, &options, fault))
         return false;
     request->body.feed = feed_reader;
     request->body.free_sink = (GDestroyNotify)dataset_reader_free;
@@ -20,10 +22,11 @@ bool datasets_prepare(Api *api, Request *request, Fault *fault)
 
 bool datasets_create(Api *api, Request *request, Fault *fault)
 {
+    const Account account = account_of(api, request);
     g_autoptr(Dataset) dataset = dataset_reader_finish(request->body.sink, fault);
-    return dataset &&
-           reply_item(request, MHD_HTTP_CREATED,
-                      store_add_dataset(api->store, dataset, query_text(request, "name"), fault));
+    return dataset && reply_item(request, MHD_HTTP_CREATED,
+                                 store_add_dataset(api->store, &account, dataset,
+                                                   query_text(request, "name"), fault));
 }
 
 bool datasets_list(Api *api, Request *request, Fault *fault)
@@ -32,13 +35,19 @@ bool datasets_list(Api *api, Request *request, Fault *fault)
     if (sha256 && !g_regex_match_simple("^[[:xdigit:]]{64}$", sha256, 0, 0))
         return query_refuse(fault, "sha256", "64 hexadecimal digits");
     Page page;
-    return read_page(request, &page, fault) &&
-           reply_json(request, MHD_HTTP_OK, store_datasets(api->store, sha256, page, fault));
+    if (!read_page(request, &page, fault))
+        return false;
+    g_autofree char *hash = sha256 ? g_ascii_strdown(sha256, -1) : NULL;
+    json_t *filters = own_items(
+        request, json_pack("{s:s?, s:s?}", "sha256", hash, "name", query_text(request, "name")));
+    return reply_json(request, MHD_HTTP_OK,
+                      store_items(api->store, ITEM_DATASET, filters, page, fault));
 }
 
 bool datasets_get(Api *api, Request *request, Fault *fault)
 {
-    return reply_json(request, MHD_HTTP_OK, store_dataset(api->store, request->id, fault));
+    return reply_json(request, MHD_HTTP_OK,
+                      store_item(api->store, ITEM_DATASET, request->id, fault));
 }
 
 bool datasets_delete(Api *api, Request *request, Fault *fault)

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "server/store/models.h"
+
 #define MAX_WAIT_S 86400
 #define MAX_KEY_BYTES 255
 #define KEY_HEADER "Idempotency-Key"
@@ -21,14 +23,15 @@ static json_t *await_job(Api *api, const Request *request, const char *id, doubl
     return queue_job(api->queue, id, fault);
 }
 
-static bool resolve(const Api *api, JobSpec *spec, NewJob *job, Fault *fault)
+static bool resolve(const Api *api, const Request *request, JobSpec *spec, NewJob *job,
+                    Fault *fault)
 {
-    g_autoptr(Dataset) train = open_named_dataset(api, spec->dataset, "/dataset", fault);
+    g_autoptr(Dataset) train = open_named_dataset(api, request, &spec->dataset, "/dataset", fault);
     if (!train)
         return false;
     g_autoptr(Dataset) test = NULL;
     if (spec->test_dataset) {
-        test = open_named_dataset(api, spec->test_dataset, "/test_dataset", fault);
+        test = open_named_dataset(api, request, &spec->test_dataset, "/test_dataset", fault);
         if (!test)
             return false;
     }
@@ -42,7 +45,7 @@ static bool answer_dry_run(Api *api, Request *request, JobSpec *spec, Fault *fau
 {
     json_auto_t *warnings = json_array();
     NewJob job = {.spec = spec, .warnings = warnings};
-    return resolve(api, spec, &job, fault) &&
+    return resolve(api, request, spec, &job, fault) &&
            reply_json(request, MHD_HTTP_OK,
                       json_pack("{s:o, s:O, s:o, s:o}", "spec", job_spec_json(spec), "warnings",
                                 warnings, "needs", job_needs_json(&job.needs), "waiting",
@@ -56,22 +59,33 @@ static char *hash_request(const json_t *body)
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, canonical, -1);
 }
 
-static char *submit(Api *api, const char *key, const json_t *body, JobSpec *spec, Fault *fault)
+static char *submit(Api *api, Request *request, const json_t *body, JobSpec *spec, Fault *fault)
 {
+    const char *key = request_header(request, KEY_HEADER);
     if (key && (!*key || strlen(key) > MAX_KEY_BYTES || !g_utf8_validate(key, -1, NULL))) {
         query_refuse(fault, KEY_HEADER, "text of 1 to %d bytes", MAX_KEY_BYTES);
         return NULL;
     }
     g_autofree char *hash = key ? hash_request(body) : NULL;
+    const Account account = account_of(api, request);
+    json_auto_t *warnings = json_array();
+    NewJob job = {
+        .account = &account,
+        .spec = spec,
+        .warnings = warnings,
+        .idempotency_key = key,
+        .request_hash = hash,
+    };
 
     /* A replay comes first: it holds even if the dataset has since been deleted. */
-    char *earlier = NULL;
-    if (key && (!store_replayed_job(api->store, key, hash, &earlier, fault) || earlier))
-        return earlier;
-
-    json_auto_t *warnings = json_array();
-    NewJob job = {.spec = spec, .warnings = warnings, .idempotency_key = key, .request_hash = hash};
-    return resolve(api, spec, &job, fault) ? queue_submit(api->queue, &job, fault) : NULL;
+    char *id = NULL;
+    if (!store_replayed_job(api->store, &job, &id, fault) || id ||
+        !resolve(api, request, spec, &job, fault))
+        return id;
+    id = queue_submit(api->queue, &job, fault);
+    if (!id && g_str_equal(fault->code, "job_quota"))
+        request->status = MHD_HTTP_TOO_MANY_REQUESTS;
+    return id;
 }
 
 bool jobs_create(Api *api, Request *request, Fault *fault)
@@ -88,7 +102,7 @@ bool jobs_create(Api *api, Request *request, Fault *fault)
     if (dry_run)
         return answer_dry_run(api, request, spec, fault);
 
-    g_autofree char *id = submit(api, request_header(request, KEY_HEADER), body, spec, fault);
+    g_autofree char *id = submit(api, request, body, spec, fault);
     return id && reply_item(request, MHD_HTTP_ACCEPTED, await_job(api, request, id, wait_s, fault));
 }
 
@@ -98,8 +112,12 @@ bool jobs_list(Api *api, Request *request, Fault *fault)
     if (state && !g_strv_contains(STATES, state))
         return query_refuse(fault, "state", "queued, running, succeeded, failed or cancelled");
     Page page;
-    return read_page(request, &page, fault) &&
-           reply_json(request, MHD_HTTP_OK, queue_jobs(api->queue, state, page, fault));
+    if (!read_page(request, &page, fault))
+        return false;
+    json_t *filters = own_items(request, json_pack("{s:s?, s:s?, s:s?}", "state", state, "dataset",
+                                                   query_text(request, "dataset"), "type",
+                                                   query_text(request, "type")));
+    return reply_json(request, MHD_HTTP_OK, queue_jobs(api->queue, filters, page, fault));
 }
 
 bool jobs_get(Api *api, Request *request, Fault *fault)
@@ -125,4 +143,10 @@ bool jobs_events(Api *api, Request *request, Fault *fault)
     Page page;
     return read_page(request, &page, fault) &&
            reply_json(request, MHD_HTTP_OK, store_events(api->store, request->id, page, fault));
+}
+
+bool jobs_output(Api *api, Request *request, Fault *fault)
+{
+    return reply_bytes(request, "text/csv; charset=utf-8",
+                       store_job_output(api->store, request->id, fault));
 }

@@ -29,22 +29,26 @@ bool models_import(Api *api, Request *request, Fault *fault)
     g_autoptr(Model) model = bytes ? model_open(bytes, fault) : NULL;
     if (!model)
         return false;
+    const Account account = account_of(api, request);
     json_auto_t *description = model_describe(model);
-    return reply_item(
-        request, MHD_HTTP_CREATED,
-        store_add_model(api->store, bytes, description, query_text(request, "name"), fault));
+    return reply_item(request, MHD_HTTP_CREATED,
+                      store_add_model(api->store, &account, bytes, description,
+                                      query_text(request, "name"), fault));
 }
 
 bool models_list(Api *api, Request *request, Fault *fault)
 {
     Page page;
-    return read_page(request, &page, fault) &&
-           reply_json(request, MHD_HTTP_OK, store_models(api->store, page, fault));
+    if (!read_page(request, &page, fault))
+        return false;
+    json_t *filters = own_items(request, json_pack("{s:s?}", "name", query_text(request, "name")));
+    return reply_json(request, MHD_HTTP_OK,
+                      store_items(api->store, ITEM_MODEL, filters, page, fault));
 }
 
 bool models_get(Api *api, Request *request, Fault *fault)
 {
-    return reply_json(request, MHD_HTTP_OK, store_model(api->store, request->id, fault));
+    return reply_json(request, MHD_HTTP_OK, store_item(api->store, ITEM_MODEL, request->id, fault));
 }
 
 bool models_delete(Api *api, Request *request, Fault *fault)

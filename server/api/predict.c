@@ -72,16 +72,17 @@ static json_t *read_reference(const Body *body)
     return json_object_get(json, "dataset") ? json_incref(json) : NULL;
 }
 
-static Dataset *open_reference(const Api *api, const json_t *reference, Fault *fault)
+static Dataset *open_reference(const Api *api, const Request *request, const json_t *reference,
+                               Fault *fault)
 {
-    const char *id = json_text(reference, "dataset");
+    g_autofree char *id = g_strdup(json_text(reference, "dataset"));
     if (!id || json_object_size(reference) != 1) {
         fault_set(fault, FAULT_INVALID, "invalid_reference",
                   "to name a dataset, send {\"dataset\": \"ID\"} and nothing else");
         fault_advise(fault, "options go in the query: ?probabilities=true");
         return NULL;
     }
-    g_autoptr(Dataset) dataset = open_named_dataset(api, id, "/dataset", fault);
+    g_autoptr(Dataset) dataset = open_named_dataset(api, request, &id, "/dataset", fault);
     return dataset && dataset_verify(dataset, fault) ? g_steal_pointer(&dataset) : NULL;
 }
 
@@ -98,19 +99,20 @@ static Dataset *read_held(const Intake *intake, Fault *fault)
     return dataset_read(held->str, held->len, &intake->reading, fault);
 }
 
-static Dataset *take_rows(const Api *api, const Body *body, Fault *fault)
+static Dataset *take_rows(const Api *api, const Request *request, Fault *fault)
 {
+    const Body *body = &request->body;
     const Intake *intake = body->sink;
     if (intake->reader)
         return dataset_reader_finish(intake->reader, fault);
     json_auto_t *reference = read_reference(body);
-    return reference ? open_reference(api, reference, fault) : read_held(intake, fault);
+    return reference ? open_reference(api, request, reference, fault) : read_held(intake, fault);
 }
 
 bool predict_answer(Api *api, Request *request, Fault *fault)
 {
     const Intake *intake = request->body.sink;
-    g_autoptr(Dataset) rows = take_rows(api, &request->body, fault);
+    g_autoptr(Dataset) rows = take_rows(api, request, fault);
     return rows &&
            reply_json(request, MHD_HTTP_OK,
                       model_predict_json(intake->open->model, rows, &intake->options, fault));

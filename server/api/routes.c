@@ -1,22 +1,26 @@
 #include "server/api/api.h"
 
+#include "core/wire/log.h"
+#include "server/store/upkeep.h"
+
 #define PAGED "page_size page_token"
 
-const Route API_ROUTES[] = {
+static const Route ROUTES[] = {
     {"POST", "/v1/datasets", "format name", datasets_create, datasets_prepare},
-    {"GET", "/v1/datasets", "sha256 " PAGED, datasets_list, NULL},
+    {"GET", "/v1/datasets", "sha256 name owner " PAGED, datasets_list, NULL},
     {"GET", "/v1/datasets/{id}", "", datasets_get, NULL},
     {"DELETE", "/v1/datasets/{id}", "", datasets_delete, NULL},
 
     {"POST", "/v1/jobs", "dry_run wait", jobs_create, NULL},
-    {"GET", "/v1/jobs", "state " PAGED, jobs_list, NULL},
+    {"GET", "/v1/jobs", "state dataset type owner " PAGED, jobs_list, NULL},
     {"GET", "/v1/jobs/{id}", "wait", jobs_get, NULL},
     {"DELETE", "/v1/jobs/{id}", "", jobs_delete, NULL},
     {"POST", "/v1/jobs/{id}/cancel", "", jobs_cancel, NULL},
     {"GET", "/v1/jobs/{id}/events", PAGED, jobs_events, NULL},
+    {"GET", "/v1/jobs/{id}/output", "", jobs_output, NULL},
 
     {"POST", "/v1/models", "format name", models_import, models_prepare_import},
-    {"GET", "/v1/models", PAGED, models_list, NULL},
+    {"GET", "/v1/models", "name owner " PAGED, models_list, NULL},
     {"GET", "/v1/models/{id}", "", models_get, NULL},
     {"DELETE", "/v1/models/{id}", "", models_delete, NULL},
     {"POST", "/v1/models/{id}/predict", "format probabilities decision_values", predict_answer,
@@ -28,11 +32,63 @@ const Route API_ROUTES[] = {
     {"GET", "/v1/workers", PAGED, workers_list, NULL},
     {"GET", "/v1/workers/{id}", "", workers_get, NULL},
     {"DELETE", "/v1/workers/{id}", "", workers_delete, NULL},
+    {"POST", "/v1/workers/{id}/drain", "deadline", workers_drain, NULL},
+    {"POST", "/v1/workers/{id}/resume", "", workers_resume, NULL},
+
+    {"GET", "/v1/me", "", tokens_me, NULL},
+    {"POST", "/v1/tokens", "", tokens_create, NULL},
+    {"GET", "/v1/tokens", PAGED, tokens_list, NULL},
+    {"GET", "/v1/tokens/{id}", "", tokens_get, NULL},
+    {"DELETE", "/v1/tokens/{id}", "", tokens_delete, NULL},
+    {"POST", "/v1/worker-keys", "", keys_create, NULL},
+    {"GET", "/v1/worker-keys", PAGED, keys_list, NULL},
+    {"GET", "/v1/worker-keys/{id}", "", keys_get, NULL},
+    {"DELETE", "/v1/worker-keys/{id}", "", keys_delete, NULL},
 
     {"GET", "/healthz", "", site_health, NULL},
     {"GET", "/readyz", "", site_readiness, NULL},
+    {"GET", "/metrics", "", metrics_get, NULL},
     {"GET", "/openapi.yaml", "", site_openapi, NULL},
     {"GET", "/", "", site_page, NULL},
     {"GET", "/assets/{id}", "", site_asset, NULL},
     {0},
 };
+
+static bool answer(Api *api, Request *request, Fault *fault)
+{
+    const Route *route = request->route;
+    if (route->answer(api, request, fault))
+        return true;
+    bool frees_space = g_str_equal(route->method, "DELETE") || route->answer == jobs_cancel;
+    return fault->kind == FAULT_NO_SPACE && frees_space && store_spend_reserve(api->store) &&
+           route->answer(api, request, fault);
+}
+
+/* The log has changes and refusals. It gives the route rather than the address, and a fault's
+ * message only if the fault is the server's, so that no secret or cell of data can reach it. */
+static void answered(Api *api, const Request *request)
+{
+    char status[8];
+    g_snprintf(status, sizeof status, "%u", request->status);
+    metrics_count(api->metrics, COUNT_RESPONSES, status);
+
+    const Route *route = request->route;
+    if (!request->failed && (g_str_equal(route->method, "GET") || route->answer == predict_answer))
+        return;
+    bool ours = request->status >= MHD_HTTP_INTERNAL_SERVER_ERROR;
+    g_autofree char *what =
+        route ? g_strjoin(" ", route->method, route->path, NULL) : g_strdup("a request");
+    double seconds = (double)(g_get_monotonic_time() - request->started_at) / G_TIME_SPAN_SECOND;
+    log_entry(ours ? G_LOG_LEVEL_WARNING : G_LOG_LEVEL_MESSAGE, what,
+              json_pack("{s:s, s:i, s:s*, s:s*, s:s*, s:o*, s:f}", "request_id", request->trace,
+                        "status", request->status, "owner", request->owner, "id",
+                        request->failed ? NULL : request->id, "code",
+                        request->failed ? request->fault.code : NULL, "detail",
+                        ours ? json_lenient_string(request->fault.message) : NULL, "seconds",
+                        seconds));
+}
+
+Site api_site(Api *api)
+{
+    return (Site){ROUTES, api, access_authenticate, access_authorize, answer, answered};
+}

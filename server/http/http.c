@@ -2,9 +2,8 @@
 
 #include <string.h>
 
-#include "core/wire/program.h"
+#include "server/http/crowd.h"
 
-#define MAX_CONNECTIONS 1000U
 #define IDLE_TIMEOUT_S 60U
 #define CONNECTION_MEMORY ((size_t)128 << 10) /* half of it receives the body */
 
@@ -14,6 +13,7 @@
 
 struct Http {
     Site site;
+    Crowd *crowd;
     struct MHD_Daemon *daemon;
 };
 
@@ -43,9 +43,9 @@ static char *allowed_methods(const Site *site, const char *path)
     return g_string_free(methods, false);
 }
 
-static bool find_route(const Site *site, Request *request, const char *method, const char *path,
-                       Fault *fault)
+static bool find_route(const Site *site, Request *request, Fault *fault)
 {
+    const char *method = request->method, *path = request->path;
     const char *sought = g_str_equal(method, "HEAD") ? "GET" : method;
     for (const Route *route = site->routes; route->path; route++)
         if (g_str_equal(route->method, sought) && path_matches(route->path, path, &request->id)) {
@@ -86,61 +86,79 @@ static uint64_t declared_size(const Request *request)
     return length ? g_ascii_strtoull(length, NULL, 10) : 0;
 }
 
-static bool admit(const Site *site, Request *request, const char *method, const char *path,
-                  Fault *fault)
+static bool admit(const Site *site, Request *request, Fault *fault)
 {
     if (is_framed_twice(request))
         return fault_set(fault, FAULT_MALFORMED, "ambiguous_length",
                          "give one Content-Length or one Transfer-Encoding");
-    return (!g_str_has_prefix(path, "/v1") || auth_check(&site->auth, request, fault)) &&
-           find_route(site, request, method, path, fault) && query_check(request, fault) &&
+    return site->authenticate(site->api, request, fault) && find_route(site, request, fault) &&
+           site->authorize(site->api, request, fault) && query_check(request, fault) &&
            (!request->route->prepare || request->route->prepare(site->api, request, fault)) &&
            body_check_size(&request->body, declared_size(request), fault);
 }
 
-static enum MHD_Result respond(const Site *site, Request *request, const char *method,
-                               const char *path)
+static enum MHD_Result respond(const Site *site, Request *request)
 {
     if (!request->failed)
-        request->failed = !request->route->answer(site->api, request, &request->fault);
+        request->failed = !site->answer(site->api, request, &request->fault);
     if (request->failed)
         reply_problem(request, &request->fault);
 
     if (request->status == MHD_HTTP_UNAUTHORIZED) {
         reply_header(request, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");
     } else if (request->status == MHD_HTTP_METHOD_NOT_ALLOWED) {
-        g_autofree char *allowed = allowed_methods(site, path);
+        g_autofree char *allowed = allowed_methods(site, request->path);
         reply_header(request, MHD_HTTP_HEADER_ALLOW, allowed);
-    } else if (request->status >= MHD_HTTP_INTERNAL_SERVER_ERROR) {
-        fault_prefix(&request->fault, "%s %s", method, request->route->path);
-        fault_log(&request->fault);
     }
+    reply_header(request, "X-Request-Id", request->trace);
+    site->answered(site->api, request);
     return MHD_queue_response(request->connection, request->status, request->response);
 }
 
-static Request *request_new(struct MHD_Connection *connection)
+static Guest *guest_of(struct MHD_Connection *connection)
+{
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+}
+
+static void on_connection(void *crowd, struct MHD_Connection *connection, void **guest,
+                          enum MHD_ConnectionNotificationCode event)
+{
+    if (event == MHD_CONNECTION_NOTIFY_CLOSED)
+        crowd_leave(crowd, *guest);
+    else
+        *guest = crowd_enter(
+            crowd,
+            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
+}
+
+static Request *request_new(struct MHD_Connection *connection, const char *method, const char *path)
 {
     Request *request = g_new(Request, 1);
     *request = (Request){
         .connection = connection,
+        .method = method,
+        .path = path,
         .started_at = g_get_monotonic_time(),
         .body = {.limit = JSON_MAX_BYTES,
                  .limit_name = "the limit for JSON",
                  .memory = g_string_new(NULL)},
     };
+    g_snprintf(request->trace, sizeof request->trace, "%08x%08x", g_random_int(), g_random_int());
     return request;
 }
 
 static void request_free(void *unused, struct MHD_Connection *connection, void **state,
                          enum MHD_RequestTerminationCode ending)
 {
-    (void)unused, (void)connection, (void)ending;
+    (void)unused, (void)ending;
+    guest_note(guest_of(connection), NULL);
     Request *request = g_steal_pointer(state);
     if (!request)
         return;
     g_clear_pointer(&request->response, MHD_destroy_response);
     body_clear(&request->body);
     g_free(request->id);
+    g_free(request->owner);
     g_free(request);
 }
 
@@ -170,42 +188,56 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     const Site *site = context;
     Request *request = *state;
     if (!request) {
-        request = *state = request_new(connection);
-        request->failed = !admit(site, request, method, path, &request->fault);
+        request = *state = request_new(connection, method, path);
+        request->failed = !admit(site, request, &request->fault);
+        guest_note(guest_of(connection), request->owner);
         if (!request->failed || !should_refuse_at_once(request))
             return MHD_YES;
     } else if (*size > 0) {
+        guest_note(guest_of(connection), request->owner);
         bool go_on = receive(request, bytes, *size);
         *size = 0;
         return go_on ? MHD_YES : MHD_NO;
     }
-    return respond(site, request, method, path);
+    return respond(site, request);
 }
 
-Http *http_start(int socket, const Site *site, Fault *fault)
+Http *http_start(int socket, const Site *site, const HttpOptions *options, Fault *fault)
 {
     Http *http = g_new(Http, 1);
     http->site = *site;
-    struct MHD_OptionItem options[] = {
+    http->crowd = crowd_new(options->max_connections);
+    bool tls = options->tls_certificate != NULL;
+    struct MHD_OptionItem settings[] = {
         {MHD_OPTION_LISTEN_SOCKET, socket, NULL},
         {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)request_free, NULL},
-        {MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS, NULL},
+        {MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)on_connection, http->crowd},
+        /* Those that the crowd has shown out take a moment to leave. */
+        {MHD_OPTION_CONNECTION_LIMIT, 2 * options->max_connections + 64, NULL},
         {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_TIMEOUT_S, NULL},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY, NULL},
+        {tls ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END, 0, (void *)options->tls_certificate},
+        {MHD_OPTION_HTTPS_MEM_KEY, 0, (void *)options->tls_key},
+        {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-ALL:+VERS-TLS1.3:+VERS-TLS1.2"},
         {MHD_OPTION_END, 0, NULL},
     };
-    http->daemon = MHD_start_daemon(
-        MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC, 0, NULL, NULL,
-        on_request, &http->site, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+    unsigned flags = MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC;
+    http->daemon = MHD_start_daemon(flags | (tls ? MHD_USE_TLS : 0), 0, NULL, NULL, on_request,
+                                    &http->site, MHD_OPTION_ARRAY, settings, MHD_OPTION_END);
     if (http->daemon)
         return http;
-    fault_errno(fault, "cannot serve HTTP");
-    g_free(http);
+    if (tls)
+        fault_set(fault, FAULT_INVALID, "bad_certificate",
+                  "cannot serve HTTPS: --tls-cert and --tls-key must be a matching pair in PEM");
+    else
+        fault_errno(fault, "cannot serve HTTP");
+    http_stop(http);
     return NULL;
 }
 
 void http_stop(Http *http)
 {
-    MHD_stop_daemon(http->daemon);
+    g_clear_pointer(&http->daemon, MHD_stop_daemon);
+    crowd_free(http->crowd);
     g_free(http);
 }

@@ -1,22 +1,31 @@
 /* The HTTP server: a thread for each connection, and a table of routes. */
 #pragma once
 
-#include "server/http/auth.h"
+#include "server/http/request.h"
 
 typedef struct Http Http;
 
 typedef struct {
-    const Route *routes; /* ending in {0}. Everything under /v1 needs a token */
+    const Route *routes; /* ending in {0} */
     Api *api;
-    Auth auth;
+    Handler *authenticate; /* before the route is found */
+    Handler *authorize;    /* after */
+    Handler *answer;       /* calls the route's */
+    void (*answered)(Api *api, const Request *request);
 } Site;
+
+typedef struct {
+    unsigned max_connections;
+    const char *tls_certificate; /* PEM text, as is the key; or NULL */
+    const char *tls_key;
+} HttpOptions;
 
 /* Opens a listening socket on "HOST:PORT", where port 0 means any. Returns -1 on failure. */
 int http_listen(const char *address, Fault *fault);
-/* "http://HOST:PORT" of a listening socket, for g_free(). */
-char *http_url(int socket);
+/* "SCHEME://HOST:PORT" of a listening socket, for g_free(). */
+char *http_url(int socket, const char *scheme);
 
 /* Takes the socket. */
-Http *http_start(int socket, const Site *site, Fault *fault);
+Http *http_start(int socket, const Site *site, const HttpOptions *options, Fault *fault);
 /* Waits for the handlers that are running. */
 void http_stop(Http *http);

@@ -42,7 +42,7 @@ int http_listen(const char *address, Fault *fault)
     return listener;
 }
 
-char *http_url(int socket)
+char *http_url(int socket, const char *scheme)
 {
     struct sockaddr_storage address = {0};
     socklen_t size = sizeof address;
@@ -50,6 +50,6 @@ char *http_url(int socket)
     getsockname(socket, (struct sockaddr *)&address, &size);
     getnameinfo((struct sockaddr *)&address, size, host, sizeof host, port, sizeof port,
                 NI_NUMERICHOST | NI_NUMERICSERV);
-    return g_strdup_printf(address.ss_family == AF_INET6 ? "http://[%s]:%s" : "http://%s:%s", host,
-                           port);
+    return g_strdup_printf(address.ss_family == AF_INET6 ? "%s://[%s]:%s" : "%s://%s:%s", scheme,
+                           host, port);
 }

@@ -100,6 +100,8 @@ bool reply_item(Request *request, unsigned status, json_t *item)
     if (!item)
         return false;
     g_autofree char *location = g_strconcat(request->route->path, "/", json_text(item, "id"), NULL);
+    g_free(request->id);
+    request->id = g_strdup(json_text(item, "id")); /* for the log */
     reply_json(request, status, item);
     reply_header(request, MHD_HTTP_HEADER_LOCATION, location);
     return true;

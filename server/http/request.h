@@ -39,10 +39,21 @@ typedef struct {
     FILE *file;
 } Body;
 
+typedef enum {
+    ROLE_READ_ONLY,
+    ROLE_USER,
+    ROLE_ADMIN,
+} Role;
+
 struct Request {
     struct MHD_Connection *connection;
+    const char *method;
+    const char *path;
     const Route *route;
-    char *id; /* from the path */
+    char *id;    /* from the path; a name has been replaced by the id that it stands for */
+    char *owner; /* NULL until a token has been accepted */
+    Role role;
+    char trace[17]; /* in the log and in X-Request-Id */
     int64_t started_at;
     Body body;
 

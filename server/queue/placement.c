@@ -38,7 +38,8 @@ static bool any_suits(const Fleet *fleet, const Task *task, bool stand_ins_too)
 {
     for (unsigned w = 0; w < fleet->connected->len; w++) {
         const Worker *worker = fleet->connected->pdata[w];
-        if ((stand_ins_too || !is_stand_in(worker)) && suits(task, worker, &(Fault){0}))
+        if (!worker->resting && (stand_ins_too || !is_stand_in(worker)) &&
+            suits(task, worker, &(Fault){0}))
             return true;
     }
     return false;
@@ -50,12 +51,20 @@ static bool accepts_stand_in(const Fleet *fleet, const Task *task)
     return !can_await_cpu(fleet, task) && !any_suits(fleet, task, false);
 }
 
+static bool has_dataset(const Task *task, const Worker *worker)
+{
+    for (size_t f = 0; f < json_array_size(worker->cached); f++)
+        if (g_strcmp0(json_string_value(json_array_get(worker->cached, f)), task->file) == 0)
+            return true;
+    return !worker->cached;
+}
+
 static int merit(const Task *task, const Worker *worker)
 {
     bool just_failed_it = g_strcmp0(task->holder, worker->id) == 0;
     bool is_cpu = backend_bit(worker->device.backend) == 1U << BACKEND_CPU;
     bool right_size = is_cpu == (task->needs.work < SMALL_WORK);
-    return 2 * !just_failed_it + right_size;
+    return 4 * !just_failed_it + 2 * right_size + has_dataset(task, worker);
 }
 
 Worker *place_task(const Fleet *fleet, const Task *task)
@@ -86,6 +95,12 @@ json_t *explain_wait(const Fleet *fleet, const Task *task)
     if (any_suits(fleet, task, accepts_stand_in(fleet, task)))
         return note("workers_busy", "every worker that can run it is busy");
 
+    for (unsigned w = 0; w < fleet->connected->len; w++) {
+        const Worker *worker = fleet->connected->pdata[w];
+        if (worker->resting && suits(task, worker, &(Fault){0}))
+            return note("workers_resting",
+                        "every worker that can run it is drained or quarantined");
+    }
     for (unsigned w = 0; w < fleet->connected->len; w++) {
         const Worker *worker = fleet->connected->pdata[w];
         Fault why;

@@ -1,6 +1,7 @@
 /* The server's side of schema/worker-protocol.md. */
-#include "core/wire/program.h"
+#include "core/wire/log.h"
 #include "server/queue/state.h"
+#include "server/store/credentials.h"
 #include "server/store/tasks.h"
 
 /* Progress is kept as an event each time a task's age has grown by a tenth. */
@@ -15,7 +16,7 @@ void queue_step(Queue *queue)
 void queue_tell(Queue *queue, GBytes *route, const char *type, const char *lease)
 {
     json_auto_t *header = json_pack("{s:s, s:s*}", "type", type, "lease", lease);
-    router_send(queue->router, route, header);
+    router_send(queue->router, route, wire_encode(header));
 }
 
 static bool not_recorded(const Task *task, Fault *fault)
@@ -23,6 +24,22 @@ static bool not_recorded(const Task *task, Fault *fault)
     fault_prefix(fault, "cannot update job %s", task->job);
     fault_log(fault);
     return false;
+}
+
+static void log_task(const Task *task, const char *message, const Fault *why)
+{
+    log_entry(G_LOG_LEVEL_MESSAGE, message,
+              json_pack("{s:s, s:s, s:o*}", "job", task->job, "worker", task->holder, "error",
+                        why ? fault_json(why) : NULL));
+}
+
+static void announce_end(Queue *queue, const Task *task, const char *state, const Fault *why)
+{
+    if (task->part)
+        return;
+    g_cond_broadcast(&queue->job_ended);
+    metrics_count(queue->metrics, COUNT_JOBS_ENDED, state);
+    log_task(task, why ? "a job failed" : "a job succeeded", why);
 }
 
 static char *lease_task(void *context, const Task *task, const Worker *worker)
@@ -35,7 +52,7 @@ static char *lease_task(void *context, const Task *task, const Worker *worker)
         not_recorded(task, &fault);
         return NULL;
     }
-    router_send(queue->router, worker->route, order);
+    router_send(queue->router, worker->route, wire_encode(order));
     return g_steal_pointer(&lease);
 }
 
@@ -45,7 +62,8 @@ static bool requeue_task(void *context, const Task *task, const Fault *why)
     Fault fault;
     if (!store_requeue_task(queue->store, task, why, &fault))
         return not_recorded(task, &fault);
-    g_message("job %s is queued again: %s", task->job, why->message);
+    metrics_count(queue->metrics, COUNT_RETRIES, why->code);
+    log_task(task, "a task is queued again", why);
     return true;
 }
 
@@ -55,8 +73,7 @@ static bool fail_task(void *context, const Task *task, const Fault *why)
     Fault fault;
     if (!store_fail_task(queue->store, task, why, &fault))
         return not_recorded(task, &fault);
-    g_message("job %s failed: %s", task->job, why->message);
-    g_cond_broadcast(&queue->job_ended);
+    announce_end(queue, task, "failed", why);
     return true;
 }
 
@@ -67,7 +84,7 @@ SchedulerPort protocol_port(Queue *queue)
 
 static bool note_progress(Queue *queue, Task *task, json_t *progress, int64_t now, Fault *fault)
 {
-    if (!json_is_object(progress) || json_equal(progress, task->progress))
+    if (task->part || !json_is_object(progress) || json_equal(progress, task->progress))
         return true;
     json_decref(task->progress);
     task->progress = json_incref(progress);
@@ -77,10 +94,15 @@ static bool note_progress(Queue *queue, Task *task, json_t *progress, int64_t no
     return store_note_progress(queue->store, task, fault);
 }
 
-static bool on_status(Queue *queue, GBytes *route, const WireMessage *message, Fault *fault)
+static bool on_status(Queue *queue, const Sender *sender, const WireMessage *message, Fault *fault)
 {
     int64_t now = g_get_monotonic_time();
-    Worker status = {.lease = (char *)message->lease, .route = route};
+    Worker status = {
+        .lease = (char *)message->lease,
+        .route = sender->route,
+        .key = (char *)sender->key,
+        .cached = json_object_get(message->header, "cached"),
+    };
     const char *state;
     json_t *device;
     if (!wire_unpack(message->header, fault, "{s:s, s:s, s:o, s:o}", "worker", &status.id, "state",
@@ -88,6 +110,9 @@ static bool on_status(Queue *queue, GBytes *route, const WireMessage *message, F
         !device_parse(device, &status.device, fault))
         return false;
 
+    const Worker *known = scheduler_worker(queue->scheduler, status.id);
+    if (known && g_strcmp0(known->key, sender->key) != 0)
+        return fault_set(fault, FAULT_CONFLICT, "bad_message", "its id belongs to another key");
     if (g_str_equal(state, "leaving")) {
         Fault why;
         fault_set(&why, FAULT_CANCELLED, "worker_stopped", "the worker was told to stop");
@@ -95,7 +120,9 @@ static bool on_status(Queue *queue, GBytes *route, const WireMessage *message, F
         return true;
     }
     status.idle = g_str_equal(state, "idle");
-    status.local = json_is_true(json_object_get(status.about, "local"));
+    status.resting = !status.idle && !g_str_equal(state, "busy");
+    json_object_set_new(status.about, "state", json_string(state));
+    status.local = !sender->key && json_is_true(json_object_get(status.about, "local"));
     scheduler_hear(queue->scheduler, &status, now);
     Task *task = scheduler_leased(queue->scheduler, message->lease);
     return !task ||
@@ -110,7 +137,31 @@ static bool on_chunk(Queue *queue, GBytes *route, const WireMessage *message, Fa
                      (json_int_t)message->payload_size;
     json_auto_t *credit =
         json_pack("{s:s, s:s, s:I}", "type", "stored", "lease", message->lease, "offset", end);
-    router_send(queue->router, route, credit);
+    router_send(queue->router, route, wire_encode(credit));
+    return true;
+}
+
+/* The lease is the only right to data, and only to its own task's. */
+static bool on_fetch(Queue *queue, GBytes *route, Task *task, const WireMessage *message,
+                     Fault *fault)
+{
+    const char *role;
+    json_int_t offset;
+    if (!wire_unpack(message->header, fault, "{s:s, s:I}", "role", &role, "offset", &offset))
+        return false;
+    g_autofree char *chunk = g_malloc(WIRE_CHUNK_BYTES);
+    uint64_t total = 0;
+    size_t size =
+        store_read_input(queue->store, task, role, (uint64_t)offset, chunk, &total, fault);
+    if (size == 0) {
+        scheduler_attempt_failed(queue->scheduler, task, fault, g_get_monotonic_time());
+        return false;
+    }
+    json_auto_t *header =
+        json_pack("{s:s, s:s, s:s, s:I, s:I}", "type", "data", "lease", message->lease, "role",
+                  role, "offset", offset, "total", (json_int_t)total);
+    router_send(queue->router, route,
+                g_string_append_len(wire_encode(header), chunk, (gssize)size));
     return true;
 }
 
@@ -118,8 +169,14 @@ static bool on_result(Queue *queue, Task *task, const WireMessage *message, Faul
 {
     if (!store_task_result(queue->store, task, message, fault))
         return false;
+    metrics_time(queue->metrics, PHASE_QUEUE,
+                 (double)(task->leased_at - task->queued_at) / G_TIME_SPAN_SECOND);
+    metrics_time(queue->metrics, PHASE_LOAD,
+                 json_number_value(json_object_get(message->header, "load_s")));
+    metrics_time(queue->metrics, PHASE_TRAIN,
+                 json_number_value(json_object_get(message->header, "train_s")));
+    announce_end(queue, task, "succeeded", NULL);
     scheduler_complete(queue->scheduler, task);
-    g_cond_broadcast(&queue->job_ended);
     return true;
 }
 
@@ -132,15 +189,17 @@ static bool on_failure(Queue *queue, Task *task, const WireMessage *message, Fau
     return true;
 }
 
-static bool handle(Queue *queue, GBytes *route, const WireMessage *message, Fault *fault)
+static bool handle(Queue *queue, const Sender *sender, const WireMessage *message, Fault *fault)
 {
     if (g_str_equal(message->type, "status"))
-        return on_status(queue, route, message, fault);
+        return on_status(queue, sender, message, fault);
     Task *task = scheduler_leased(queue->scheduler, message->lease);
     if (!task)
         return true;
     if (g_str_equal(message->type, "chunk"))
-        return on_chunk(queue, route, message, fault);
+        return on_chunk(queue, sender->route, message, fault);
+    if (g_str_equal(message->type, "fetch"))
+        return on_fetch(queue, sender->route, task, message, fault);
     if (g_str_equal(message->type, "result"))
         return on_result(queue, task, message, fault);
     if (g_str_equal(message->type, "failure"))
@@ -149,17 +208,21 @@ static bool handle(Queue *queue, GBytes *route, const WireMessage *message, Faul
 }
 
 /* A message that cannot be handled needs no answer: the worker will say it again. */
-static void receive(void *context, GBytes *route, const WireMessage *message)
+static void receive(void *context, const Sender *sender, const WireMessage *message)
 {
     Queue *queue = context;
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&queue->lock);
+    if (sender->key && !store_has_worker_key(queue->store, sender->key)) {
+        queue_tell(queue, sender->route, "revoked", NULL); /* since its connection was made */
+        return;
+    }
     Fault fault;
-    if (!handle(queue, route, message, &fault)) {
+    if (!handle(queue, sender, message, &fault)) {
         fault_prefix(&fault, "cannot take a worker's %.20s", message->type);
         fault_log(&fault);
     }
     if (message->lease && !scheduler_leased(queue->scheduler, message->lease))
-        queue_tell(queue, route, "release", message->lease);
+        queue_tell(queue, sender->route, "release", message->lease);
     queue_step(queue);
 }
 
@@ -170,7 +233,17 @@ static void tick(void *context)
     queue_step(queue);
 }
 
+static bool admits(void *context, const char *key, const char *address)
+{
+    Queue *queue = context;
+    if (store_has_worker_key(queue->store, key))
+        return true;
+    g_warning("refusing a worker at %s: its key is unknown or revoked", address);
+    metrics_count(queue->metrics, COUNT_REFUSED_WORKERS, "key");
+    return false;
+}
+
 RouterHandler protocol_handler(Queue *queue)
 {
-    return (RouterHandler){queue, receive, tick};
+    return (RouterHandler){queue, admits, receive, tick};
 }

@@ -3,7 +3,7 @@
 #include "server/queue/state.h"
 #include "server/store/tasks.h"
 
-static bool restore_task(Queue *queue, json_t *row, Fault *fault)
+static bool take_task(Queue *queue, json_t *row, Fault *fault)
 {
     Task task = {
         .lease = (char *)json_text(row, "lease"),
@@ -11,11 +11,12 @@ static bool restore_task(Queue *queue, json_t *row, Fault *fault)
     };
     json_int_t seq, priority;
     json_t *needs;
-    if (!wire_unpack(row, fault, "{s:I, s:s, s:I, s:o, s:i, s:i}", "seq", &seq, "job", &task.job,
+    if (!wire_unpack(row, fault, "{s:I, s:s, s:s, s:i, s:s, s:I, s:o, s:i, s:i}", "seq", &seq,
+                     "job", &task.job, "owner", &task.owner, "part", &task.part, "file", &task.file,
                      "priority", &priority, "needs", &needs, "losses", &task.losses, "refused_by",
                      &task.refused_by) ||
         !job_needs_parse(needs, &task.needs, fault))
-        return fault_prefix(fault, "cannot restore the queue");
+        return fault_prefix(fault, "cannot read the queue");
     task.seq = seq;
     task.priority = priority;
 
@@ -29,26 +30,38 @@ static bool restore_task(Queue *queue, json_t *row, Fault *fault)
     return true;
 }
 
-static bool restore(Queue *queue, Fault *fault)
+/* Takes the rows, which are NULL after a fault. */
+static bool take_tasks(Queue *queue, json_t *rows, Fault *fault)
 {
-    json_auto_t *rows = store_tasks(queue->store, fault);
-    for (size_t r = 0; r < json_array_size(rows); r++)
-        if (!restore_task(queue, json_array_get(rows, r), fault))
-            return false;
-    return rows != NULL;
+    bool taken = rows != NULL;
+    for (size_t r = 0; taken && r < json_array_size(rows); r++)
+        taken = take_task(queue, json_array_get(rows, r), fault);
+    json_decref(rows);
+    return taken;
 }
 
-Queue *queue_new(Store *store, const SchedulerRules *rules, Fault *fault)
+static bool open_to_workers(Queue *queue, const QueueOptions *options, Fault *fault)
+{
+    const RouterHandler handler = protocol_handler(queue);
+    queue->router = router_new(queue->store->directory, queue->store->lock, &handler, fault);
+    if (!queue->router || !options->tcp_endpoint)
+        return queue->router != NULL;
+    queue->tcp_endpoint =
+        router_listen(queue->router, options->tcp_endpoint, options->secret_key, fault);
+    return queue->tcp_endpoint != NULL;
+}
+
+Queue *queue_new(Store *store, Metrics *metrics, const QueueOptions *options, Fault *fault)
 {
     Queue *queue = g_new0(Queue, 1);
     g_mutex_init(&queue->lock);
     g_cond_init(&queue->job_ended);
     const SchedulerPort port = protocol_port(queue);
-    const RouterHandler handler = protocol_handler(queue);
     queue->store = store;
-    queue->scheduler = scheduler_new(rules, &port, g_get_monotonic_time());
-    queue->router = router_new(store->directory, store->lock, &handler, fault);
-    if (!queue->router || !restore(queue, fault)) {
+    queue->metrics = metrics;
+    queue->scheduler = scheduler_new(&options->rules, &port, g_get_monotonic_time());
+    if (!open_to_workers(queue, options, fault) ||
+        !take_tasks(queue, store_tasks(store, fault), fault)) {
         queue_free(queue);
         return NULL;
     }
@@ -62,12 +75,18 @@ void queue_free(Queue *queue)
     scheduler_free(queue->scheduler);
     g_cond_clear(&queue->job_ended);
     g_mutex_clear(&queue->lock);
+    g_free(queue->tcp_endpoint);
     g_free(queue);
 }
 
 const char *queue_endpoint(const Queue *queue)
 {
     return router_endpoint(queue->router);
+}
+
+const char *queue_tcp_endpoint(const Queue *queue)
+{
+    return queue->tcp_endpoint;
 }
 
 void queue_close(Queue *queue)
@@ -81,22 +100,14 @@ char *queue_submit(Queue *queue, const NewJob *job, Fault *fault)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&queue->lock);
     g_autofree char *id = NULL;
-    if (job->idempotency_key &&
-        !store_replayed_job(queue->store, job->idempotency_key, job->request_hash, &id, fault))
+    if (!store_replayed_job(queue->store, job, &id, fault))
         return NULL;
     if (id)
         return g_steal_pointer(&id);
 
     id = new_id("job");
-    const Task task = {
-        .seq = store_add_job(queue->store, id, job, fault),
-        .job = id,
-        .priority = job->spec->priority,
-        .needs = job->needs,
-    };
-    if (!task.seq)
+    if (!take_tasks(queue, store_add_job(queue->store, id, job, fault), fault))
         return NULL;
-    scheduler_add(queue->scheduler, &task, g_get_monotonic_time());
     queue_step(queue);
     return g_steal_pointer(&id);
 }
@@ -114,6 +125,8 @@ bool queue_cancel(Queue *queue, const char *job, Fault *fault)
         if (worker)
             queue_tell(queue, worker->route, "release", task->lease);
     }
+    if (tasks)
+        metrics_count(queue->metrics, COUNT_JOBS_ENDED, "cancelled");
     scheduler_remove_job(queue->scheduler, job);
     g_cond_broadcast(&queue->job_ended);
     return true;
@@ -134,23 +147,23 @@ static void enliven(const Queue *queue, json_t *job)
     const Task *task = tasks ? tasks->pdata[0] : NULL;
     if (task && task->progress)
         json_object_set_new(job, "progress", json_deep_copy(task->progress));
-    if (task && !task->lease)
+    if (task && g_str_equal(json_text(job, "state"), "queued"))
         json_object_set_new(job, "waiting", scheduler_why_waiting(queue->scheduler, task));
 }
 
 json_t *queue_job(Queue *queue, const char *id, Fault *fault)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&queue->lock);
-    json_t *job = store_job(queue->store, id, fault);
+    json_t *job = store_item(queue->store, ITEM_JOB, id, fault);
     if (job)
         enliven(queue, job);
     return job;
 }
 
-json_t *queue_jobs(Queue *queue, const char *state, Page page, Fault *fault)
+json_t *queue_jobs(Queue *queue, json_t *filters, Page page, Fault *fault)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&queue->lock);
-    json_t *jobs = store_jobs(queue->store, state, page, fault);
+    json_t *jobs = store_items(queue->store, ITEM_JOB, filters, page, fault);
     json_t *items = json_object_get(jobs, "items");
     for (size_t j = 0; j < json_array_size(items); j++)
         enliven(queue, json_array_get(items, j));
@@ -162,69 +175,4 @@ json_t *queue_forecast(Queue *queue, const JobNeeds *needs)
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&queue->lock);
     json_t *why = scheduler_why_waiting(queue->scheduler, &(Task){.needs = *needs});
     return why ? why : json_null();
-}
-
-static json_t *worker_json(const Queue *queue, const Worker *worker)
-{
-    const Task *task = scheduler_leased(queue->scheduler, worker->lease);
-    json_t *json = json_pack("{s:s, s:s, s:s?, s:o}", "id", worker->id, "state",
-                             worker->idle && !task ? "idle" : "busy", "job",
-                             task ? task->job : NULL, "device", device_json(&worker->device.info));
-    json_auto_t *about = json_deep_copy(worker->about);
-    json_object_update_missing(json, about);
-    return json;
-}
-
-static const Worker *require_worker(const Queue *queue, const char *id, Fault *fault)
-{
-    const Worker *worker = scheduler_worker(queue->scheduler, id);
-    if (!worker)
-        fault_set(fault, FAULT_NOT_FOUND, "worker_not_found", "no worker \"%.100s\" is connected",
-                  id);
-    return worker;
-}
-
-json_t *queue_worker(Queue *queue, const char *id, Fault *fault)
-{
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&queue->lock);
-    const Worker *worker = require_worker(queue, id, fault);
-    return worker ? worker_json(queue, worker) : NULL;
-}
-
-json_t *queue_workers(Queue *queue, Page page)
-{
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&queue->lock);
-    g_autoptr(GPtrArray) workers = scheduler_workers(queue->scheduler);
-    json_t *items = json_array();
-    int64_t last = 0;
-    unsigned w = 0;
-    for (; w < workers->len && (int64_t)json_array_size(items) < page.size; w++) {
-        const Worker *worker = workers->pdata[w];
-        last = worker->seq;
-        if (!page.after || worker->seq < page.after)
-            json_array_append_new(items, worker_json(queue, worker));
-    }
-    return page_json(items, w < workers->len ? last : 0);
-}
-
-bool queue_stop_worker(Queue *queue, const char *id, Fault *fault)
-{
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&queue->lock);
-    const Worker *worker = require_worker(queue, id, fault);
-    if (worker)
-        queue_tell(queue, worker->route, "stop", NULL);
-    return worker != NULL;
-}
-
-bool queue_knows_worker(Queue *queue, const char *id)
-{
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&queue->lock);
-    return scheduler_worker(queue->scheduler, id) != NULL;
-}
-
-void queue_worker_left(Queue *queue, const char *id, const Fault *why)
-{
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&queue->lock);
-    scheduler_worker_left(queue->scheduler, id, why, g_get_monotonic_time());
-    queue_step(queue);
 }

@@ -1,15 +1,25 @@
 /* Joins the scheduler to the store and to the workers. Any thread may call anything here. */
 #pragma once
 
+#include "server/metrics.h"
 #include "server/queue/scheduler.h"
 #include "server/store/jobs.h"
 
 typedef struct Queue Queue;
 
+typedef struct {
+    SchedulerRules rules;
+    const char *tcp_endpoint; /* for workers on other hosts, or NULL */
+    const char *secret_key;   /* with an endpoint */
+} QueueOptions;
+
 /* Takes up the stored tasks, and listens for workers. */
-Queue *queue_new(Store *store, const SchedulerRules *rules, Fault *fault);
+Queue *queue_new(Store *store, Metrics *metrics, const QueueOptions *options, Fault *fault);
 void queue_free(Queue *queue);
+/* For workers on this host. */
 const char *queue_endpoint(const Queue *queue);
+/* With its actual port; or NULL. */
+const char *queue_tcp_endpoint(const Queue *queue);
 
 /* Leases nothing more, and lets every waiter go. */
 void queue_close(Queue *queue);
@@ -24,13 +34,18 @@ bool queue_wait(Queue *queue, const char *job, int64_t deadline);
 
 /* The store's documents, with live progress and the reason for waiting. */
 json_t *queue_job(Queue *queue, const char *id, Fault *fault);
-json_t *queue_jobs(Queue *queue, const char *state, Page page, Fault *fault);
+json_t *queue_jobs(Queue *queue, json_t *filters, Page page, Fault *fault);
 /* Why such a job would wait, or JSON null. */
 json_t *queue_forecast(Queue *queue, const JobNeeds *needs);
 
-json_t *queue_worker(Queue *queue, const char *id, Fault *fault);
-json_t *queue_workers(Queue *queue, Page page);
-MUST_CHECK bool queue_stop_worker(Queue *queue, const char *id, Fault *fault);
+/* roster.c. A worker's document names its job only to an account that may see the job. */
+
+json_t *queue_worker(Queue *queue, const Account *account, const char *id, Fault *fault);
+json_t *queue_workers(Queue *queue, const Account *account, Page page);
+/* Takes the order: a message of type "stop", "drain" or "resume". */
+MUST_CHECK bool queue_order_worker(Queue *queue, const char *id, json_t *order, Fault *fault);
+/* Call it after deleting the key from the store. Its workers' tasks go back to the queue. */
+void queue_expel_key(Queue *queue, const char *public_key);
 bool queue_knows_worker(Queue *queue, const char *id);
 /* For one who has seen the worker's process end. FAULT_CANCELLED costs its task no retry. */
 void queue_worker_left(Queue *queue, const char *id, const Fault *why);

@@ -5,11 +5,14 @@
 #include <sys/eventfd.h>
 #include <sys/un.h>
 #include <unistd.h>
-#include <zmq.h>
 
-#include "core/wire/program.h"
+#include "core/wire/log.h"
+#include "core/wire/tcp.h"
 
 #define SOCKET_NAME "worker.sock"
+#define ZAP_DOMAIN "svmpool"
+#define ZAP_ENFORCE_DOMAIN 93 /* without it, a missing handler would admit everyone */
+#define KEY_BYTES 32
 #define TICK (200 * G_TIME_SPAN_MILLISECOND)
 
 typedef struct {
@@ -22,6 +25,7 @@ struct Router {
     char *endpoint;
     void *context;
     void *socket;
+    void *zap;           /* where ZeroMQ asks whether to admit a key */
     GAsyncQueue *outbox; /* of Letter */
     int bell;            /* rung for each letter, and to stop */
     GThread *thread;
@@ -36,9 +40,9 @@ static void letter_free(void *pointer)
     g_free(letter);
 }
 
-void router_send(Router *router, GBytes *route, const json_t *header)
+void router_send(Router *router, GBytes *route, GString *bytes)
 {
-    Letter letter = {g_bytes_ref(route), wire_encode(header)};
+    Letter letter = {g_bytes_ref(route), bytes};
     g_async_queue_push(router->outbox, g_memdup2(&letter, sizeof letter));
     eventfd_write(router->bell, 1);
 }
@@ -57,14 +61,15 @@ static void deliver(Router *router, GBytes *route, zmq_msg_t *frame)
     g_auto(WireMessage) message = {0};
     Fault fault;
     if (wire_decode(zmq_msg_data(frame), zmq_msg_size(frame), &message, &fault)) {
-        router->handler.receive(router->handler.context, route, &message);
+        Sender sender = {route, zmq_msg_gets(frame, "User-Id")};
+        router->handler.receive(router->handler.context, &sender, &message);
         return;
     }
     /* A worker of another version cannot read this either, and exits saying so. */
     fault_prefix(&fault, "refusing a worker");
     fault_log(&fault);
     json_auto_t *stop = json_pack("{s:s}", "type", "stop");
-    router_send(router, route, stop);
+    router_send(router, route, wire_encode(stop));
 }
 
 /* The socket puts the sender's route before each message, which should be a single frame. */
@@ -83,6 +88,40 @@ static void receive_one(Router *router)
     zmq_msg_close(&frame);
 }
 
+/* The frames of a request, by ZeroMQ's RFC 27. */
+enum {
+    ZAP_VERSION,
+    ZAP_ID,
+    ZAP_REALM,
+    ZAP_ADDRESS,
+    ZAP_ROUTE,
+    ZAP_MECHANISM,
+    ZAP_KEY,
+    ZAP_FRAMES
+};
+
+static void answer_zap(Router *router)
+{
+    char frames[ZAP_FRAMES][64] = {0};
+    int sizes[ZAP_FRAMES] = {0}, more = true;
+    for (int f = 0; more; f = MIN(f + 1, ZAP_KEY)) {
+        sizes[f] = zmq_recv(router->zap, frames[f], sizeof frames[f] - 1, ZMQ_DONTWAIT);
+        if (sizes[f] < 0)
+            return;
+        zmq_getsockopt(router->zap, ZMQ_RCVMORE, &more, &(size_t){sizeof more});
+    }
+    char key[WIRE_KEY_LENGTH + 1] = "";
+    bool admitted = g_str_equal(frames[ZAP_MECHANISM], "CURVE") && sizes[ZAP_KEY] == KEY_BYTES &&
+                    zmq_z85_encode(key, (const uint8_t *)frames[ZAP_KEY], KEY_BYTES) &&
+                    router->handler.admits(router->handler.context, key, frames[ZAP_ADDRESS]);
+
+    /* The key becomes the User-Id of every message on that connection. */
+    const char *reply[] = {"1.0", frames[ZAP_ID], admitted ? "200" : "400", "", key, ""};
+    for (size_t f = 0; f < G_N_ELEMENTS(reply); f++)
+        zmq_send(router->zap, reply[f], strlen(reply[f]),
+                 f + 1 < G_N_ELEMENTS(reply) ? ZMQ_SNDMORE : 0);
+}
+
 static void *run(void *pointer)
 {
     Router *router = pointer;
@@ -90,11 +129,14 @@ static void *run(void *pointer)
     while (!router->stopping) {
         zmq_pollitem_t items[] = {
             {.socket = router->socket, .events = ZMQ_POLLIN},
+            {.socket = router->zap, .events = ZMQ_POLLIN},
             {.fd = router->bell, .events = ZMQ_POLLIN},
         };
         zmq_poll(items, G_N_ELEMENTS(items), TICK / G_TIME_SPAN_MILLISECOND);
         if (items[0].revents)
             receive_one(router);
+        if (items[1].revents)
+            answer_zap(router);
         if (g_get_monotonic_time() >= next_tick) {
             router->handler.tick(router->handler.context);
             next_tick = g_get_monotonic_time() + TICK;
@@ -123,12 +165,32 @@ Router *router_new(const char *directory, int directory_fd, const RouterHandler 
     router->bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     router->context = zmq_ctx_new();
     router->socket = zmq_socket(router->context, ZMQ_ROUTER);
-    zmq_setsockopt(router->socket, ZMQ_LINGER, &(int){0}, sizeof(int));
-    zmq_setsockopt(router->socket, ZMQ_MAXMSGSIZE, &(int64_t){WIRE_MAX_BYTES}, sizeof(int64_t));
-    if (router->bell >= 0 && zmq_bind(router->socket, router->endpoint) == 0)
+    router->zap = zmq_socket(router->context, ZMQ_REP);
+    wire_configure(router->socket, 0);
+    wire_configure(router->zap, 0);
+    if (router->bell >= 0 && zmq_bind(router->zap, "inproc://zeromq.zap.01") == 0 &&
+        zmq_bind(router->socket, router->endpoint) == 0)
         return router;
     fault_errno(fault, "cannot listen for workers on %s", router->endpoint);
     router_free(router);
+    return NULL;
+}
+
+char *router_listen(Router *router, const char *endpoint, const char *secret_key, Fault *fault)
+{
+    /* These hold for later binds only, so the local socket stays as it is. */
+    void *socket = router->socket;
+    char bound[256];
+    wire_choose_family(socket, endpoint);
+    if (zmq_setsockopt(socket, ZMQ_CURVE_SERVER, &(int){1}, sizeof(int)) == 0 &&
+        zmq_setsockopt(socket, ZMQ_CURVE_SECRETKEY, secret_key, WIRE_KEY_LENGTH + 1) == 0 &&
+        zmq_setsockopt(socket, ZMQ_ZAP_DOMAIN, ZAP_DOMAIN, strlen(ZAP_DOMAIN)) == 0 &&
+        zmq_setsockopt(socket, ZAP_ENFORCE_DOMAIN, &(int){1}, sizeof(int)) == 0 &&
+        zmq_bind(socket, endpoint) == 0 &&
+        zmq_getsockopt(socket, ZMQ_LAST_ENDPOINT, bound, &(size_t){sizeof bound}) == 0)
+        return g_strdup(bound);
+    fault_errno(fault, "cannot listen for workers on %s", endpoint);
+    fault_advise(fault, "write it like tcp://0.0.0.0:8081, with an address of this host");
     return NULL;
 }
 
@@ -143,6 +205,7 @@ void router_free(Router *router)
     eventfd_write(router->bell, 1);
     g_clear_pointer(&router->thread, g_thread_join);
     zmq_close(router->socket);
+    zmq_close(router->zap);
     zmq_ctx_term(router->context);
     close(router->bell);
     g_async_queue_unref(router->outbox);

@@ -1,5 +1,6 @@
 #include "server/queue/scheduler.h"
 
+#include "server/queue/backlog.h"
 #include "server/queue/placement.h"
 
 #define RETRY_RECORDING G_TIME_SPAN_SECOND
@@ -7,8 +8,7 @@
 struct Scheduler {
     SchedulerRules rules;
     SchedulerPort port;
-    GHashTable *jobs;    /* id -> array of Task; owns them */
-    GSequence *waiting;  /* Task, most urgent first */
+    Backlog *backlog;
     GHashTable *leases;  /* token -> Task */
     GHashTable *workers; /* id -> Worker; owns them */
     int64_t arrivals;
@@ -17,20 +17,12 @@ struct Scheduler {
     int64_t dispatch_at; /* not before: the port has failed */
 };
 
-static void task_free(void *pointer)
-{
-    Task *task = pointer;
-    g_free(task->job);
-    g_free(task->lease);
-    g_free(task->holder);
-    json_decref(task->progress);
-    g_free(task);
-}
-
 static void worker_free(void *pointer)
 {
     Worker *worker = pointer;
     g_free(worker->id);
+    g_free(worker->key);
+    json_decref(worker->cached);
     g_free(worker->lease);
     json_decref(worker->about);
     g_bytes_unref(worker->route);
@@ -50,9 +42,7 @@ Scheduler *scheduler_new(const SchedulerRules *rules, const SchedulerPort *port,
     *scheduler = (Scheduler){
         .rules = *rules,
         .port = *port,
-        .jobs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-                                      (GDestroyNotify)g_ptr_array_unref),
-        .waiting = g_sequence_new(NULL),
+        .backlog = backlog_new(),
         .leases = g_hash_table_new(g_str_hash, g_str_equal),
         .workers = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, worker_free),
         .stepped_at = now,
@@ -64,8 +54,7 @@ void scheduler_free(Scheduler *scheduler)
 {
     g_hash_table_destroy(scheduler->workers);
     g_hash_table_destroy(scheduler->leases);
-    g_sequence_free(scheduler->waiting);
-    g_hash_table_destroy(scheduler->jobs);
+    backlog_free(scheduler->backlog);
     g_free(scheduler);
 }
 
@@ -76,7 +65,7 @@ Task *scheduler_leased(const Scheduler *scheduler, const char *lease)
 
 const GPtrArray *scheduler_job_tasks(const Scheduler *scheduler, const char *job)
 {
-    return g_hash_table_lookup(scheduler->jobs, job);
+    return backlog_job_tasks(scheduler->backlog, job);
 }
 
 const Worker *scheduler_worker(const Scheduler *scheduler, const char *id)
@@ -105,7 +94,7 @@ GPtrArray *scheduler_workers(const Scheduler *scheduler)
 
 static bool is_free(const Scheduler *scheduler, const Worker *worker)
 {
-    return worker->idle && !scheduler_leased(scheduler, worker->lease);
+    return worker->idle && !worker->resting && !scheduler_leased(scheduler, worker->lease);
 }
 
 static Fleet survey(const Scheduler *scheduler)
@@ -124,67 +113,37 @@ static void fleet_clear(Fleet *fleet)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fleet, fleet_clear)
 
-static int most_urgent_first(const void *left, const void *right, void *unused)
+static void begin_lease(Scheduler *scheduler, Task *task, int64_t now)
 {
-    (void)unused;
-    const Task *a = left, *b = right;
-    if (a->priority != b->priority)
-        return a->priority > b->priority ? -1 : 1;
-    return (a->seq > b->seq) - (a->seq < b->seq);
+    task->leased_at = task->progress_noted_at = now;
+    task->expires_at = now + scheduler->rules.lease_timeout;
+    g_hash_table_insert(scheduler->leases, task->lease, task);
 }
 
-/* A task is always either waiting or leased, except between these calls. */
-static void enter(Scheduler *scheduler, Task *task, int64_t now)
+static void end_lease(Scheduler *scheduler, Task *task)
 {
-    if (task->lease) {
-        task->leased_at = task->progress_noted_at = now;
-        task->expires_at = now + scheduler->rules.lease_timeout;
-        g_hash_table_insert(scheduler->leases, task->lease, task);
-    } else {
-        task->place = g_sequence_insert_sorted(scheduler->waiting, task, most_urgent_first, NULL);
-        scheduler->unsettled = true;
-    }
-}
-
-static void leave(Scheduler *scheduler, Task *task)
-{
-    if (task->lease) {
+    if (task->lease)
         g_hash_table_remove(scheduler->leases, task->lease);
-        scheduler->unsettled = true;
-    }
-    g_clear_pointer(&task->place, g_sequence_remove);
     g_clear_pointer(&task->lease, g_free);
     g_clear_pointer(&task->progress, json_decref);
+    scheduler->unsettled = true;
 }
 
 void scheduler_add(Scheduler *scheduler, const Task *recorded, int64_t now)
 {
-    Task *task = g_new(Task, 1);
-    *task = (Task){
-        .seq = recorded->seq,
-        .job = g_strdup(recorded->job),
-        .priority = recorded->priority,
-        .needs = recorded->needs,
-        .losses = recorded->losses,
-        .refused_by = recorded->refused_by,
-        .lease = g_strdup(recorded->lease),
-        .holder = g_strdup(recorded->holder),
-    };
-    GPtrArray *tasks = g_hash_table_lookup(scheduler->jobs, task->job);
-    if (!tasks) {
-        tasks = g_ptr_array_new_with_free_func(task_free);
-        g_hash_table_insert(scheduler->jobs, g_strdup(task->job), tasks);
-    }
-    g_ptr_array_add(tasks, task);
-    enter(scheduler, task, now);
+    Task *task = backlog_add(scheduler->backlog, recorded);
+    task->queued_at = now;
+    if (task->lease)
+        begin_lease(scheduler, task, now);
+    scheduler->unsettled = true;
 }
 
 void scheduler_remove_job(Scheduler *scheduler, const char *job)
 {
     const GPtrArray *tasks = scheduler_job_tasks(scheduler, job);
     for (unsigned t = 0; tasks && t < tasks->len; t++)
-        leave(scheduler, tasks->pdata[t]);
-    g_hash_table_remove(scheduler->jobs, job);
+        end_lease(scheduler, tasks->pdata[t]);
+    backlog_remove_job(scheduler->backlog, job);
 }
 
 void scheduler_complete(Scheduler *scheduler, Task *task)
@@ -193,14 +152,8 @@ void scheduler_complete(Scheduler *scheduler, Task *task)
     Worker *worker = g_hash_table_lookup(scheduler->workers, task->holder);
     if (worker)
         worker->idle = true;
-
-    GPtrArray *tasks = g_hash_table_lookup(scheduler->jobs, task->job);
-    if (tasks->len == 1) {
-        scheduler_remove_job(scheduler, task->job);
-    } else {
-        leave(scheduler, task);
-        g_ptr_array_remove_fast(tasks, task);
-    }
+    end_lease(scheduler, task);
+    backlog_remove(scheduler->backlog, task);
 }
 
 /* Enters the fault in the task's history, and says whether to try again. */
@@ -231,13 +184,11 @@ void scheduler_attempt_failed(Scheduler *scheduler, Task *task, const Fault *why
 
     if (!(retry ? port->requeue : port->fail)(port->context, &after, &verdict)) {
         task->expires_at = MAX(task->expires_at, now + RETRY_RECORDING);
-    } else if (retry) {
-        *task = after;
-        leave(scheduler, task);
-        enter(scheduler, task, now);
-    } else {
-        scheduler_remove_job(scheduler, task->job);
+        return;
     }
+    *task = after;
+    end_lease(scheduler, task);
+    (retry ? backlog_return : backlog_remove)(scheduler->backlog, task);
 }
 
 static Worker *find_or_add_worker(Scheduler *scheduler, const char *id, int64_t now)
@@ -256,10 +207,14 @@ void scheduler_hear(Scheduler *scheduler, const Worker *status, int64_t now)
     Worker *worker = find_or_add_worker(scheduler, status->id, now);
     if (worker->gone)
         return;
-    scheduler->unsettled |= status->idle && !worker->idle;
+    scheduler->unsettled |= (status->idle && !worker->idle) || status->resting != worker->resting;
     worker->device = status->device;
     worker->local = status->local;
     worker->idle = status->idle;
+    worker->resting = status->resting;
+    replace_text(&worker->key, status->key);
+    json_decref(worker->cached);
+    worker->cached = json_incref(status->cached);
     worker->heard_at = now;
     json_decref(worker->about);
     worker->about = json_incref(status->about);
@@ -274,23 +229,14 @@ void scheduler_hear(Scheduler *scheduler, const Worker *status, int64_t now)
         replace_text(&worker->lease, status->lease);
 }
 
-/* Tokens, not tasks: ending one lease can end others of its job. */
-static GPtrArray *copy_leases(const Scheduler *scheduler, const char *holder, int64_t expired_by)
+/* Those of one holder, or of any if that is NULL, which expire by the given time. */
+static void end_leases(Scheduler *scheduler, const char *holder, int64_t by, const Fault *why,
+                       int64_t now)
 {
-    GPtrArray *tokens = g_ptr_array_new_with_free_func(g_free);
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, scheduler->leases);
-    for (Task *task; g_hash_table_iter_next(&each, NULL, (void **)&task);)
-        if (task->expires_at <= expired_by && (!holder || g_str_equal(task->holder, holder)))
-            g_ptr_array_add(tokens, g_strdup(task->lease));
-    return tokens;
-}
-
-static void end_leases(Scheduler *scheduler, const GPtrArray *tokens, const Fault *why, int64_t now)
-{
-    for (unsigned t = 0; t < tokens->len; t++) {
-        Task *task = scheduler_leased(scheduler, tokens->pdata[t]);
-        if (task)
+    g_autoptr(GList) leased = g_hash_table_get_values(scheduler->leases);
+    for (GList *each = leased; each; each = each->next) {
+        Task *task = each->data;
+        if (task->expires_at <= by && (!holder || g_str_equal(task->holder, holder)))
             scheduler_attempt_failed(scheduler, task, why, now);
     }
 }
@@ -301,8 +247,7 @@ void scheduler_worker_left(Scheduler *scheduler, const char *id, const Fault *wh
     worker->gone = true;
     worker->heard_at = now;
     scheduler->unsettled = true;
-    g_autoptr(GPtrArray) held = copy_leases(scheduler, id, INT64_MAX);
-    end_leases(scheduler, held, why, now);
+    end_leases(scheduler, id, INT64_MAX, why, now);
 }
 
 /* Time in which the server itself stood still is not held against anyone. */
@@ -327,10 +272,9 @@ static void expire(Scheduler *scheduler, int64_t now)
             scheduler->unsettled = true;
         }
 
-    g_autoptr(GPtrArray) expired = copy_leases(scheduler, NULL, now);
     Fault why;
     fault_set(&why, FAULT_DEVICE, "worker_lost", "the worker stopped answering");
-    end_leases(scheduler, expired, &why, now);
+    end_leases(scheduler, NULL, now, &why, now);
 }
 
 static bool grant(Scheduler *scheduler, Task *task, Worker *worker, int64_t now)
@@ -338,24 +282,34 @@ static bool grant(Scheduler *scheduler, Task *task, Worker *worker, int64_t now)
     char *lease = scheduler->port.lease(scheduler->port.context, task, worker);
     if (!lease)
         return false;
-    leave(scheduler, task);
+    backlog_start(scheduler->backlog, task);
     task->lease = lease;
     replace_text(&task->holder, worker->id);
-    enter(scheduler, task, now);
+    begin_lease(scheduler, task, now);
     replace_text(&worker->lease, lease);
     worker->idle = false;
     return true;
 }
 
+static bool can_start(void *fleet, const Task *task)
+{
+    return place_task(fleet, task) != NULL;
+}
+
+static Task *next_task(const Scheduler *scheduler, Fleet *fleet)
+{
+    unsigned backends = 0;
+    for (unsigned w = 0; w < fleet->idle->len; w++)
+        backends |= backend_bit(((const Worker *)fleet->idle->pdata[w])->device.backend);
+    return backends ? backlog_next(scheduler->backlog, backends, can_start, fleet) : NULL;
+}
+
 static void dispatch(Scheduler *scheduler, int64_t now)
 {
     g_auto(Fleet) fleet = survey(scheduler);
-    GSequenceIter *next = g_sequence_get_begin_iter(scheduler->waiting);
-    while (fleet.idle->len > 0 && !g_sequence_iter_is_end(next)) {
-        Task *task = g_sequence_get(next);
-        next = g_sequence_iter_next(next);
+    for (Task *task; (task = next_task(scheduler, &fleet));) {
         Worker *worker = place_task(&fleet, task);
-        if (worker && !grant(scheduler, task, worker, now)) {
+        if (!grant(scheduler, task, worker, now)) {
             scheduler->dispatch_at = now + RETRY_RECORDING;
             return;
         }
@@ -378,14 +332,14 @@ void scheduler_step(Scheduler *scheduler, int64_t now)
 json_t *scheduler_why_waiting(const Scheduler *scheduler, const Task *task)
 {
     g_auto(Fleet) fleet = survey(scheduler);
+    size_t position = backlog_position(scheduler->backlog, task->job);
     bool could_start = place_task(&fleet, task);
-    if (could_start && (!task->place || scheduler->stepped_at >= scheduler->dispatch_at))
+    if (could_start && (!position || scheduler->stepped_at >= scheduler->dispatch_at))
         return NULL;
     json_t *why = could_start ? json_pack("{s:s, s:s}", "code", "not_recorded", "message",
                                           "the server cannot write to its database")
                               : explain_wait(&fleet, task);
-    if (task->place)
-        json_object_set_new(why, "position",
-                            json_integer(g_sequence_iter_get_position(task->place) + 1));
+    if (position)
+        json_object_set_new(why, "position", json_integer((json_int_t)position));
     return why;
 }

@@ -11,8 +11,11 @@
 #define MAX_RETRIES 3
 
 typedef struct {
-    int64_t seq; /* among tasks of one priority, the lowest goes first */
+    int64_t seq;
     char *job;
+    char *owner;
+    unsigned part; /* from 1. A job's task 0 starts when all its parts have ended */
+    char *file;    /* of its dataset */
     int64_t priority;
     JobNeeds needs;
     unsigned losses;     /* attempts that ended with their worker or device */
@@ -21,8 +24,9 @@ typedef struct {
     char *holder;        /* the worker that has the lease, or last had one */
 
     /* Not recorded. */
-    GSequenceIter *place; /* while it waits */
+
     int64_t expires_at;
+    int64_t queued_at;
     int64_t leased_at;
     json_t *progress;
     int64_t progress_noted_at;
@@ -32,10 +36,13 @@ typedef struct {
     char *id;
     Device device;
     bool local;
-    bool idle;     /* by its own last word */
-    char *lease;   /* the last that it was given or found holding; it may have ended */
-    json_t *about; /* for the API */
-    GBytes *route; /* for the port */
+    bool idle;      /* by its own last word */
+    bool resting;   /* draining or quarantined: it takes no task */
+    char *key;      /* the public one that it connects with, or NULL on this host */
+    json_t *cached; /* an array of dataset files that it has, or NULL for all */
+    char *lease;    /* the last that it was given or found holding; it may have ended */
+    json_t *about;  /* for the API */
+    GBytes *route;  /* for the port */
 
     int64_t seq; /* in order of arrival */
     int64_t heard_at;
@@ -49,7 +56,7 @@ typedef struct {
     char *(*lease)(void *context, const Task *task, const Worker *worker);
     /* The task still has its lease, and already its new losses and refused_by. */
     bool (*requeue)(void *context, const Task *task, const Fault *why);
-    /* Ends the task's job. */
+    /* Ends the task for good, and with task 0 the job. */
     bool (*fail)(void *context, const Task *task, const Fault *why);
 } SchedulerPort;
 
@@ -69,7 +76,8 @@ void scheduler_step(Scheduler *scheduler, int64_t now);
 
 /* Events. */
 
-/* Copies a recorded task. If it has a lease, the holder has one timeout to show itself. */
+/* Copies a recorded task. They come in order of submission, a job's parts first. If it has a lease,
+ * the holder has one timeout to show itself. */
 void scheduler_add(Scheduler *scheduler, const Task *recorded, int64_t now);
 /* The task's result has been recorded. */
 void scheduler_complete(Scheduler *scheduler, Task *task);

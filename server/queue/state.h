@@ -1,4 +1,4 @@
-/* What queue.c (the API's side) and protocol.c (the workers' side) share. */
+/* What queue.c and roster.c (the API's side) and protocol.c (the workers' side) share. */
 #pragma once
 
 #include "server/queue/queue.h"
@@ -7,6 +7,8 @@
 struct Queue {
     Store *store;
     Router *router;
+    Metrics *metrics;
+    char *tcp_endpoint;
 
     /* Guards what follows, and is held across each write that changes a job's state, so that store
      * and scheduler always agree. It is taken before the database's lock, never after. */

@@ -13,6 +13,7 @@ static const char *const MIGRATIONS[] = {
 /* Pages of 16 KiB suit both a job's small writes and a model's large ones. The log is normally
  * emptied by db_tidy(); under unbroken load, at 128 MiB. */
 static const char SETTINGS[] = "PRAGMA page_size = 16384;"
+                               "PRAGMA auto_vacuum = INCREMENTAL;"
                                "PRAGMA journal_mode = WAL;"
                                "PRAGMA synchronous = FULL;"
                                "PRAGMA wal_autocheckpoint = 8192;"

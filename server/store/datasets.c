@@ -1,18 +1,19 @@
 #include "server/store/datasets.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+#include "core/wire/message.h"
 
 #define SHA256_DIGITS 64
 
-static json_t *require_dataset(Db *db, const char *id)
-{
-    return require_row(db, "SELECT document FROM dataset_documents WHERE id = :id", "dataset", id);
-}
-
 static json_t *require_file(Db *db, const char *id)
 {
-    return require_row(db, "SELECT json_quote(file) FROM datasets WHERE id = :id", "dataset", id);
+    return require_row(db, "SELECT json_quote(file) FROM datasets WHERE id = :id", ITEM_DATASET,
+                       id);
 }
 
 /* The upload's hash, and whatever else decided how it was read. */
@@ -34,52 +35,57 @@ static bool remove_if_unused(Store *store, const char *file, Fault *fault)
     json_auto_t *user = db_get(store->db, "SELECT seq FROM datasets WHERE file = :file", values);
     if (!db_end(store->db, fault))
         return false;
-    g_autofree char *path = g_build_filename(store->dataset_dir, file, NULL);
-    if (!user)
-        unlink(path);
+    if (user)
+        return true;
+
+    /* A backup holds a shared lock on the folder. What it keeps alive, a later sweep removes. */
+    int folder = open(store->dataset_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0)
+        return fault_errno(fault, "cannot open %s", store->dataset_dir);
+    if (flock(folder, LOCK_EX | LOCK_NB) == 0) {
+        unlinkat(folder, file, 0);
+        flock(folder, LOCK_UN);
+    }
+    close(folder);
     return true;
 }
 
-json_t *store_add_dataset(Store *store, const Dataset *dataset, const char *name, Fault *fault)
+static json_t *add_row(Db *db, const Account *account, json_t *values, const char *path,
+                       Fault *fault)
+{
+    struct stat file;
+    if (stat(path, &file) < 0) {
+        fault_errno(fault, "cannot store the dataset");
+        return NULL;
+    }
+    json_object_set_new(values, "file_bytes", json_integer(file.st_size));
+    db_begin(db, DB_WRITE_DURABLY);
+    require_room(db, account, (uint64_t)file.st_size);
+    db_run(
+        db,
+        "INSERT INTO datasets (id, owner, name, file, file_bytes, sha256, description, created_at)"
+        " VALUES (:id, :owner, :name, :file, :file_bytes, :sha256, :description, :now)",
+        values);
+    return end_with(db, require_item(db, ITEM_DATASET, json_text(values, "id")), fault);
+}
+
+json_t *store_add_dataset(Store *store, const Account *account, const Dataset *dataset,
+                          const char *name, Fault *fault)
 {
     g_autofree char *id = new_id("ds"), *file = file_name(dataset);
     g_autofree char *path = g_build_filename(store->dataset_dir, file, NULL);
-    json_auto_t *values =
-        json_pack("{s:s, s:s?, s:s, s:s, s:o}", "id", id, "name", name, "file", file, "sha256",
-                  dataset->sha256, "description", dataset_describe(dataset));
+    json_auto_t *values = json_pack("{s:s, s:s, s:s?, s:s, s:s, s:o}", "id", id, "owner",
+                                    account->owner, "name", name, "file", file, "sha256",
+                                    dataset->sha256, "description", dataset_describe(dataset));
 
     g_rw_lock_reader_lock(&store->files);
-    json_t *document = NULL;
-    if (dataset_publish(dataset, path, fault)) {
-        db_begin(store->db, DB_WRITE_DURABLY);
-        db_run(store->db,
-               "INSERT INTO datasets (id, name, file, sha256, description, created_at)"
-               " VALUES (:id, :name, :file, :sha256, :description, :now)",
-               values);
-        document = end_with(store->db, require_dataset(store->db, id), fault);
-    }
+    json_t *document = dataset_publish(dataset, path, fault)
+                           ? add_row(store->db, account, values, path, fault)
+                           : NULL;
     g_rw_lock_reader_unlock(&store->files);
     if (!document)
         remove_if_unused(store, file, &(Fault){0});
     return document;
-}
-
-json_t *store_dataset(Store *store, const char *id, Fault *fault)
-{
-    db_begin(store->db, DB_READ);
-    return end_with(store->db, require_dataset(store->db, id), fault);
-}
-
-json_t *store_datasets(Store *store, const char *sha256, Page page, Fault *fault)
-{
-    const char *sql =
-        sha256 ? "SELECT document, seq FROM dataset_documents WHERE sha256 = lower(:sha256)"
-                 " AND seq < ifnull(:after, 9e18) ORDER BY seq DESC"
-               : "SELECT document, seq FROM dataset_documents"
-                 " WHERE seq < ifnull(:after, 9e18) ORDER BY seq DESC";
-    json_auto_t *values = json_pack("{s:s?}", "sha256", sha256);
-    db_begin(store->db, DB_READ);
-    return end_with(store->db, db_page(store->db, sql, values, page), fault);
 }
 
 Dataset *store_open_dataset(Store *store, const char *id, Fault *fault)
@@ -98,14 +104,7 @@ bool store_delete_dataset(Store *store, const char *id, Fault *fault)
     json_auto_t *values = json_pack("{s:s}", "id", id);
     db_begin(db, DB_WRITE_DURABLY);
     json_auto_t *file = require_file(db, id);
-    json_auto_t *job =
-        db_get(db, "SELECT json_quote(job) FROM tasks WHERE :id IN (train, test)", values);
-    if (job) {
-        Fault *refusal = db_refuse(db);
-        fault_set(refusal, FAULT_CONFLICT, "dataset_in_use", "job %s still needs this dataset",
-                  json_string_value(job));
-        fault_advise(refusal, "wait for the job, or cancel it");
-    }
+    require_unused(db, ITEM_DATASET, id);
     db_run(db, "DELETE FROM datasets WHERE id = :id", values);
     return db_end(db, fault) && remove_if_unused(store, json_string_value(file), fault);
 }

@@ -4,14 +4,11 @@
 #include "server/store/store.h"
 
 /* The dataset was read into store->dataset_dir. `name` may be NULL. */
-json_t *store_add_dataset(Store *store, const Dataset *dataset, const char *name, Fault *fault);
-
-json_t *store_dataset(Store *store, const char *id, Fault *fault);
-/* `sha256` may be NULL. */
-json_t *store_datasets(Store *store, const char *sha256, Page page, Fault *fault);
+json_t *store_add_dataset(Store *store, const Account *account, const Dataset *dataset,
+                          const char *name, Fault *fault);
 Dataset *store_open_dataset(Store *store, const char *id, Fault *fault);
 
 /* Refused while a task needs it. */
 MUST_CHECK bool store_delete_dataset(Store *store, const char *id, Fault *fault);
-/* Removes the dataset files that no row names. */
+/* Removes the dataset files that no row names, unless a backup is being made. */
 MUST_CHECK bool store_sweep_datasets(Store *store, Fault *fault);

@@ -136,7 +136,8 @@ int db_run_blob(Db *db, const char *sql, const json_t *values, const void *bytes
     if (query && bytes)
         check(db, sqlite3_bind_blob64(query, sqlite3_bind_parameter_index(query, ":bytes"), bytes,
                                       size, SQLITE_STATIC));
-    next_row(db, query);
+    while (next_row(db, query))
+        continue;
     return db->failed ? 0 : sqlite3_changes(db->connection);
 }
 

@@ -3,9 +3,9 @@
  * Everything happens between db_begin() and db_end(), which hold its lock. The first failure
  * sticks: later calls do nothing and return nothing, and db_end() rolls back and reports it.
  *
- * SQL must be a string literal: it is prepared once and found again by its address. Its :names
- * are bound to the members of `values`, a borrowed JSON object or NULL. A missing member is NULL,
- * an array or object is bound as text, and :now is when the transaction began. */
+ * SQL must be a literal or interned string: it is prepared once and found again by its address. Its
+ * :names are bound to the members of `values`, a borrowed JSON object or NULL. A missing member is
+ * NULL, an array or object is bound as text, and :now is when the transaction began. */
 #pragma once
 
 #include <glib.h>

@@ -1,8 +1,9 @@
 -- Each row as the API shows it. These views are not stored, so changing one needs no migration.
 
 CREATE TEMP VIEW dataset_documents AS
-SELECT seq, id, sha256, json_set(description,
+SELECT seq, id, owner, name, sha256, json_set(description,
     '$.id', id,
+    '$.owner', owner,
     '$.name', name,
     '$.created_at', iso_time(created_at)) AS document
 FROM datasets;
@@ -16,14 +17,16 @@ SELECT *, json_object(
 FROM jobs;
 
 CREATE TEMP VIEW job_documents AS
-SELECT seq, id, state, json_object(
+SELECT seq, id, owner, state, dataset, type, json_object(
     'id', id,
+    'owner', owner,
     'state', state,
     'spec', json(spec),
     'waiting', NULL,
     'progress', json(progress),
     'attempts', attempts,
     'model', model,
+    'output_bytes', output_bytes,
     'result', json(result),
     'warnings', json(warnings),
     'error', json(error),
@@ -41,8 +44,9 @@ SELECT seq, job, json_patch(json_object('type', type, 'at', iso_time(at)), detai
 FROM events;
 
 CREATE TEMP VIEW model_documents AS
-SELECT seq, id, json_set(description,
+SELECT seq, id, owner, name, json_set(description,
     '$.id', id,
+    '$.owner', owner,
     '$.name', name,
     '$.job', job,
     '$.dataset', dataset,
@@ -51,3 +55,20 @@ SELECT seq, id, json_set(description,
     '$.device', json(device),
     '$.created_at', iso_time(created_at)) AS document
 FROM models;
+
+CREATE TEMP VIEW token_documents AS
+SELECT seq, id, hash, json_object(
+    'id', id,
+    'name', name,
+    'owner', owner,
+    'role', role,
+    'created_at', iso_time(created_at)) AS document
+FROM tokens;
+
+CREATE TEMP VIEW worker_key_documents AS
+SELECT seq, id, json_object(
+    'id', id,
+    'name', name,
+    'public_key', public_key,
+    'created_at', iso_time(created_at)) AS document
+FROM worker_keys;

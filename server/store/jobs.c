@@ -1,6 +1,6 @@
 #include "server/store/jobs.h"
 
-#include "core/wire/message.h"
+#include "server/store/tasks.h"
 
 void add_event(Db *db, const char *job, const char *type, json_t *detail)
 {
@@ -23,52 +23,112 @@ void abandon_job(Db *db, const char *job, const char *state, json_t *detail)
     add_event(db, job, state, detail);
 }
 
-static void require_dataset(Db *db, const char *id)
+static void require_inputs(Db *db, const NewJob *job)
 {
-    json_decref(require_row(db, "SELECT seq FROM datasets WHERE id = :id", "dataset", id));
+    static const char DATASET[] = "SELECT seq FROM datasets WHERE id = :id";
+    json_decref(require_row(db, DATASET, ITEM_DATASET, job->spec->dataset));
+    if (job->spec->test_dataset)
+        json_decref(require_row(db, DATASET, ITEM_DATASET, job->spec->test_dataset));
+    if (job->model)
+        json_decref(require_item(db, ITEM_MODEL, job->model));
 }
 
-int64_t store_add_job(Store *store, const char *id, const NewJob *job, Fault *fault)
+static void require_place(Db *db, const Account *account, const json_t *values)
+{
+    if (!account->job_quota)
+        return;
+    json_auto_t *active = db_get(db,
+                                 "SELECT count(*) FROM jobs INDEXED BY jobs_by_state"
+                                 " WHERE state IN ('queued', 'running') AND owner = :owner",
+                                 values);
+    if (json_integer_value(active) < account->job_quota)
+        return;
+    Fault *refusal = db_refuse(db);
+    fault_set(refusal, FAULT_LIMIT, "job_quota", "the quota is %u jobs queued or running",
+              account->job_quota);
+    fault_advise(refusal, "wait for one to end, or cancel one");
+}
+
+json_t *store_add_job(Store *store, const char *id, const NewJob *job, Fault *fault)
 {
     Db *db = store->db;
     const JobSpec *spec = job->spec;
-    json_auto_t *row =
-        json_pack("{s:s, s:o, s:O, s:s?, s:s?}", "id", id, "spec", job_spec_json(spec), "warnings",
-                  job->warnings, "key", job->idempotency_key, "request_hash", job->request_hash);
-    json_auto_t *task = json_pack("{s:s, s:s, s:s?, s:I, s:o}", "job", id, "train", spec->dataset,
-                                  "test", spec->test_dataset, "priority",
-                                  (json_int_t)spec->priority, "needs", job_needs_json(&job->needs));
+    json_auto_t *values =
+        json_pack("{s:s, s:s, s:o, s:O, s:s?, s:s?, s:s?, s:I, s:I, s:o}", "id", id, "owner",
+                  job->account->owner, "spec", job_spec_json(spec), "warnings", job->warnings,
+                  "key", job->idempotency_key, "request_hash", job->request_hash, "model",
+                  job->model, "parts", (json_int_t)job->parts, "priority",
+                  (json_int_t)spec->priority, "needs", job_needs_json(&job->needs));
 
     db_begin(db, DB_WRITE_DURABLY);
-    require_dataset(db, spec->dataset);
-    if (spec->test_dataset)
-        require_dataset(db, spec->test_dataset);
+    require_inputs(db, job);
+    require_place(db, job->account, values);
+    require_room(db, job->account, 1);
     db_run(db,
-           "INSERT INTO jobs (id, spec, warnings, idempotency_key, request_hash, created_at)"
-           " VALUES (:id, :spec, :warnings, :key, :request_hash, :now)",
-           row);
+           "INSERT INTO jobs (id, owner, dataset, type, spec, warnings, part_count,"
+           " idempotency_key, request_hash, created_at)"
+           " VALUES (:id, :owner, :spec ->> 'dataset', :spec ->> 'type', :spec, :warnings, :parts,"
+           " :key, :request_hash, :now)",
+           values);
     add_event(db, id, "queued", json_object());
     db_run(db,
-           "INSERT INTO tasks (job, train, test, priority, needs)"
-           " VALUES (:job, :train, :test, :priority, :needs)",
-           task);
-    json_auto_t *seq = db_get(db, "SELECT last_insert_rowid()", NULL);
-    return db_end(db, fault) ? json_integer_value(seq) : 0;
+           "WITH RECURSIVE counter (n) AS"
+           " (VALUES (1) UNION ALL SELECT n + 1 FROM counter WHERE n <= :parts)"
+           " INSERT INTO tasks (job, part, train, test, model, priority, needs)"
+           " SELECT :id, n % (:parts + 1), :spec ->> 'dataset', :spec ->> 'test_dataset', :model,"
+           " :priority, :needs FROM counter",
+           values);
+    return end_with(db, read_tasks(db, id), fault);
 }
 
-bool store_replayed_job(Store *store, const char *key, const char *request_hash, char **id,
-                        Fault *fault)
+json_t *read_parts(Db *db, const char *job)
+{
+    json_auto_t *values = json_pack("{s:s}", "job", job);
+    return db_all(
+        db,
+        "WITH RECURSIVE counter (n) AS"
+        " (SELECT part_count FROM jobs WHERE id = :job AND part_count > 0"
+        "  UNION ALL SELECT n - 1 FROM counter WHERE n > 1)"
+        " SELECT outcome FROM counter LEFT JOIN parts ON job = :job AND part = n ORDER BY n",
+        values);
+}
+
+json_t *store_job_parts(Store *store, const char *id, Fault *fault)
+{
+    Db *db = store->db;
+    db_begin(db, DB_READ);
+    json_t *spec = require_row(db, "SELECT spec FROM jobs WHERE id = :id", ITEM_JOB, id);
+    return end_with(db, json_pack("{s:o?, s:o}", "spec", spec, "parts", read_parts(db, id)), fault);
+}
+
+json_t *store_job_census(Store *store, Fault *fault)
+{
+    db_begin(store->db, DB_READ);
+    json_t *census = db_get(store->db,
+                            "SELECT json_object("
+                            " 'queued', (SELECT count(*) FROM jobs WHERE state = 'queued'),"
+                            " 'running', (SELECT count(*) FROM jobs WHERE state = 'running'),"
+                            " 'oldest_queued_s', (SELECT max(0, :now - created_at) / 1e6 FROM jobs"
+                            "                     WHERE state = 'queued' ORDER BY seq LIMIT 1))",
+                            NULL);
+    return end_with(store->db, census, fault);
+}
+
+bool store_replayed_job(Store *store, const NewJob *job, char **id, Fault *fault)
 {
     *id = NULL;
-    json_auto_t *values = json_pack("{s:s}", "key", key);
+    if (!job->idempotency_key)
+        return true;
+    json_auto_t *values =
+        json_pack("{s:s, s:s}", "owner", job->account->owner, "key", job->idempotency_key);
     db_begin(store->db, DB_READ);
     json_auto_t *first = db_get(store->db,
                                 "SELECT json_object('id', id, 'request_hash', request_hash)"
-                                " FROM jobs WHERE idempotency_key = :key",
+                                " FROM jobs WHERE owner = :owner AND idempotency_key = :key",
                                 values);
     if (!db_end(store->db, fault))
         return false;
-    if (first && g_strcmp0(json_text(first, "request_hash"), request_hash) != 0)
+    if (first && g_strcmp0(json_text(first, "request_hash"), job->request_hash) != 0)
         return fault_set(fault, FAULT_CONFLICT, "idempotency_key_reused",
                          "this Idempotency-Key came with a different job, %s",
                          json_text(first, "id"));
@@ -76,31 +136,12 @@ bool store_replayed_job(Store *store, const char *key, const char *request_hash,
     return true;
 }
 
-json_t *store_job(Store *store, const char *id, Fault *fault)
-{
-    Db *db = store->db;
-    db_begin(db, DB_READ);
-    return end_with(
-        db, require_row(db, "SELECT document FROM job_documents WHERE id = :id", "job", id), fault);
-}
-
-json_t *store_jobs(Store *store, const char *state, Page page, Fault *fault)
-{
-    const char *sql = state ? "SELECT document, seq FROM job_documents WHERE state = :state"
-                              " AND seq < ifnull(:after, 9e18) ORDER BY seq DESC"
-                            : "SELECT document, seq FROM job_documents"
-                              " WHERE seq < ifnull(:after, 9e18) ORDER BY seq DESC";
-    json_auto_t *values = json_pack("{s:s?}", "state", state);
-    db_begin(store->db, DB_READ);
-    return end_with(store->db, db_page(store->db, sql, values, page), fault);
-}
-
 json_t *store_events(Store *store, const char *id, Page page, Fault *fault)
 {
     Db *db = store->db;
     db_begin(db, DB_READ);
     json_auto_t *values = json_pack(
-        "{s:o?}", "job", require_row(db, "SELECT seq FROM jobs WHERE id = :id", "job", id));
+        "{s:o?}", "job", require_row(db, "SELECT seq FROM jobs WHERE id = :id", ITEM_JOB, id));
     json_t *events = db_page(db,
                              "SELECT document, seq FROM event_documents"
                              " WHERE job = :job AND seq > ifnull(:after, 0) ORDER BY seq",
@@ -110,7 +151,7 @@ json_t *store_events(Store *store, const char *id, Page page, Fault *fault)
 
 static json_t *require_state(Db *db, const char *id)
 {
-    return require_row(db, "SELECT json_quote(state) FROM jobs WHERE id = :id", "job", id);
+    return require_row(db, "SELECT json_quote(state) FROM jobs WHERE id = :id", ITEM_JOB, id);
 }
 
 static bool is_active(const json_t *state)

@@ -2,11 +2,6 @@
 
 #include "core/wire/message.h"
 
-static json_t *require_model(Db *db, const char *id)
-{
-    return require_row(db, "SELECT document FROM model_documents WHERE id = :id", "model", id);
-}
-
 void add_chunk(Db *db, const char *content, int64_t start, const void *bytes, size_t size)
 {
     json_auto_t *values = json_pack("{s:s, s:I}", "content", content, "start", (json_int_t)start);
@@ -14,90 +9,92 @@ void add_chunk(Db *db, const char *content, int64_t start, const void *bytes, si
                 size);
 }
 
-json_t *store_add_model(Store *store, GBytes *bytes, json_t *description, const char *name,
-                        Fault *fault)
+json_t *store_add_model(Store *store, const Account *account, GBytes *bytes, json_t *description,
+                        const char *name, Fault *fault)
 {
     Db *db = store->db;
     size_t size;
     const char *data = g_bytes_get_data(bytes, &size);
     g_autofree char *id = new_id("model");
-    json_auto_t *values = json_pack("{s:s, s:s?, s:I, s:O}", "id", id, "name", name, "size",
-                                    (json_int_t)size, "description", description);
+    json_auto_t *values =
+        json_pack("{s:s, s:s, s:s?, s:I, s:O}", "id", id, "owner", account->owner, "name", name,
+                  "size", (json_int_t)size, "description", description);
 
     db_begin(db, DB_WRITE_DURABLY);
+    require_room(db, account, size);
     for (size_t start = 0; start < size; start += WIRE_CHUNK_BYTES)
         add_chunk(db, id, (int64_t)start, data + start, MIN(size - start, WIRE_CHUNK_BYTES));
     db_run(db,
-           "INSERT INTO models (id, name, content, bytes, created_at, description)"
-           " VALUES (:id, :name, :id, :size, :now, :description)",
+           "INSERT INTO models (id, owner, name, content, bytes, created_at, description)"
+           " VALUES (:id, :owner, :name, :id, :size, :now, :description)",
            values);
-    return end_with(db, require_model(db, id), fault);
+    return end_with(db, require_item(db, ITEM_MODEL, id), fault);
 }
 
-json_t *store_model(Store *store, const char *id, Fault *fault)
+size_t store_read_chunk(Store *store, const char *content, uint64_t start, void *out,
+                        size_t capacity, Fault *fault)
 {
-    db_begin(store->db, DB_READ);
-    return end_with(store->db, require_model(store->db, id), fault);
-}
-
-json_t *store_models(Store *store, Page page, Fault *fault)
-{
-    json_auto_t *values = json_object();
-    db_begin(store->db, DB_READ);
-    json_t *models = db_page(store->db,
-                             "SELECT document, seq FROM model_documents"
-                             " WHERE seq < ifnull(:after, 9e18) ORDER BY seq DESC",
-                             values, page);
-    return end_with(store->db, models, fault);
-}
-
-/* Each chunk is its own transaction, so that others get their turn. Returns its size, or 0. */
-static size_t read_chunk(Db *db, const char *id, size_t start, char *out, size_t capacity,
-                         Fault *fault)
-{
-    json_auto_t *values = json_pack("{s:s, s:I}", "id", id, "start", (json_int_t)start);
+    Db *db = store->db;
+    json_auto_t *values = json_pack("{s:s, s:I}", "content", content, "start", (json_int_t)start);
     db_begin(db, DB_READ);
-    size_t size = db_get_blob(db,
-                              "SELECT chunks.bytes FROM models JOIN chunks USING (content)"
-                              " WHERE id = :id AND start = :start",
-                              values, out, capacity);
-    if (size == 0) {
-        json_decref(require_model(db, id));
-        fault_set(db_refuse(db), FAULT_INTERNAL, "model_corrupt", "part of the model is missing");
-    }
+    size_t size =
+        db_get_blob(db, "SELECT bytes FROM chunks WHERE content = :content AND start = :start",
+                    values, out, capacity);
+    if (size == 0)
+        fault_set(db_refuse(db), FAULT_NOT_FOUND, "content_missing",
+                  "it was deleted while it was being read, or is damaged");
     return db_end(db, fault) ? size : 0;
 }
 
-GBytes *store_model_bytes(Store *store, const char *id, Fault *fault)
+/* `sql` gives {content, bytes}. Each chunk is a transaction, so that others get their turn. */
+static GBytes *read_content(Store *store, const char *sql, ItemKind kind, const char *id,
+                            Fault *fault)
 {
     db_begin(store->db, DB_READ);
-    json_auto_t *stated =
-        require_row(store->db, "SELECT bytes FROM models WHERE id = :id", "model", id);
+    json_auto_t *row = require_row(store->db, sql, kind, id);
     if (!db_end(store->db, fault))
         return NULL;
+    const char *content = json_text(row, "content");
+    if (!content) {
+        fault_set(fault, FAULT_NOT_FOUND, "output_not_found", "this job has no output file");
+        return NULL;
+    }
 
-    size_t size = (size_t)json_integer_value(stated);
-    g_autofree char *bytes = g_try_malloc(size);
+    size_t size = (size_t)json_integer_value(json_object_get(row, "bytes"));
+    g_autofree char *bytes = g_try_malloc(MAX(size, 1));
     if (!bytes) {
         fault_no_memory(fault);
         return NULL;
     }
     for (size_t start = 0, count; start < size; start += count) {
-        count = read_chunk(store->db, id, start, bytes + start, size - start, fault);
+        count = store_read_chunk(store, content, start, bytes + start, size - start, fault);
         if (count == 0)
             return NULL;
     }
     return g_bytes_new_take(g_steal_pointer(&bytes), size);
 }
 
+GBytes *store_model_bytes(Store *store, const char *id, Fault *fault)
+{
+    return read_content(store,
+                        "SELECT json_object('content', content, 'bytes', bytes)"
+                        " FROM models WHERE id = :id",
+                        ITEM_MODEL, id, fault);
+}
+
+GBytes *store_job_output(Store *store, const char *job, Fault *fault)
+{
+    return read_content(store,
+                        "SELECT json_object('content', output, 'bytes', output_bytes)"
+                        " FROM jobs WHERE id = :id",
+                        ITEM_JOB, job, fault);
+}
+
 bool store_delete_model(Store *store, const char *id, Fault *fault)
 {
     Db *db = store->db;
-    json_auto_t *values = json_pack("{s:s}", "id", id);
     db_begin(db, DB_WRITE_DURABLY);
-    db_run(db, "DELETE FROM chunks WHERE content = (SELECT content FROM models WHERE id = :id)",
-           values);
-    if (db_run(db, "DELETE FROM models WHERE id = :id", values) == 0)
-        refuse_missing(db, "model", id);
+    require_unused(db, ITEM_MODEL, id);
+    json_decref(require_row(db, "DELETE FROM models WHERE id = :id RETURNING seq", ITEM_MODEL, id));
     return db_end(db, fault);
 }

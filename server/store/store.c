@@ -70,26 +70,3 @@ char *new_id(const char *prefix)
     randombytes_buf(random, sizeof random);
     return g_strconcat(prefix, "_", sodium_bin2hex(hex, sizeof hex, random, sizeof random), NULL);
 }
-
-void refuse_missing(Db *db, const char *noun, const char *id)
-{
-    g_autofree char *code = g_strconcat(noun, "_not_found", NULL);
-    fault_set(db_refuse(db), FAULT_NOT_FOUND, code, "there is no %s \"%.100s\"", noun, id);
-}
-
-json_t *require_row(Db *db, const char *sql, const char *noun, const char *id)
-{
-    json_auto_t *values = json_pack("{s:s}", "id", id);
-    json_t *row = db_get(db, sql, values);
-    if (!row)
-        refuse_missing(db, noun, id);
-    return row;
-}
-
-json_t *end_with(Db *db, json_t *result, Fault *fault)
-{
-    if (db_end(db, fault))
-        return result;
-    json_decref(result);
-    return NULL;
-}

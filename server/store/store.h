@@ -1,9 +1,26 @@
 /* The data directory: svmpool.db, and a file for each dataset. Any thread may call anything here
- * and in datasets.h, jobs.h, tasks.h and models.h. A function that returns JSON returns the
+ * and in the headers beside it. A function that returns JSON returns the
  * document that the API shows, or a page of them. */
 #pragma once
 
 #include "server/store/db.h"
+
+/* What a client can list, fetch by id, and delete. */
+typedef enum {
+    ITEM_DATASET,
+    ITEM_JOB,
+    ITEM_MODEL,
+    ITEM_TOKEN,
+    ITEM_WORKER_KEY,
+} ItemKind;
+
+/* Who is asking. */
+typedef struct {
+    const char *owner;
+    bool sees_all;
+    uint64_t storage_quota; /* 0: none */
+    unsigned job_quota;     /* queued or running; 0: none */
+} Account;
 
 typedef struct {
     char *directory; /* absolute */
@@ -18,6 +35,19 @@ typedef struct {
 Store *store_open(const char *directory, Fault *fault);
 void store_close(Store *store);
 
+json_t *store_item(Store *store, ItemKind kind, const char *id, Fault *fault);
+/* Newest first. Each member of `filters` that is not null names a column and its value. Takes the
+ * filters. */
+json_t *store_items(Store *store, ItemKind kind, json_t *filters, Page page, Fault *fault);
+
+/* The id, for g_free(), of a dataset, job or model that the account may see. A dataset or model of
+ * its own can be given by name: the newest of that name or, with `unique`, the only one. */
+char *store_find(Store *store, ItemKind kind, const Account *account, const char *reference,
+                 bool unique, Fault *fault);
+
+/* Refuses an account that has used up its storage. */
+MUST_CHECK bool store_check_quota(Store *store, const Account *account, Fault *fault);
+
 /* Whether the database answers. */
 MUST_CHECK bool store_check(Store *store, Fault *fault);
 
@@ -26,9 +56,13 @@ char *new_id(const char *prefix);
 
 /* For the store's own files. */
 
-/* Fails the transaction with "NOUN_not_found". */
-void refuse_missing(Db *db, const char *noun, const char *id);
-/* db_get() with :id, and refuse_missing() without a row. */
-json_t *require_row(Db *db, const char *sql, const char *noun, const char *id);
+/* db_get() with :id. Without a row it fails the transaction, with "KIND_not_found". */
+json_t *require_row(Db *db, const char *sql, ItemKind kind, const char *id);
+/* The same for the item's document. */
+json_t *require_item(Db *db, ItemKind kind, const char *id);
+/* Fails the transaction unless the account has room for so much more. */
+void require_room(Db *db, const Account *account, uint64_t bytes);
+/* Fails the transaction if a task needs this dataset or model. */
+void require_unused(Db *db, ItemKind kind, const char *id);
 /* Ends the transaction, and returns `result` unless it failed. Takes the result. */
 json_t *end_with(Db *db, json_t *result, Fault *fault);

@@ -18,6 +18,7 @@ import yaml
 
 ROOT = Path(__file__).resolve().parents[2]
 OPENAPI = yaml.load((ROOT / "schema/openapi.yaml").read_text(), yaml.CSafeLoader)
+TROUBLE = "Sanitizer|runtime error:|CRITICAL"
 PATIENCE_S = 120  # for what takes milliseconds on an idle machine
 
 
@@ -84,7 +85,9 @@ class Pool:
             self.process = subprocess.Popen(self.command, env=self.env, text=True,
                                             stdout=subprocess.PIPE, stderr=log)
         with self.process.stdout as output:
-            address = re.search(r"http://\S+", output.readline())
+            announcement = output.readline()
+        address = re.search(r"https?://\S+", announcement)
+        self.worker_endpoint = next(iter(re.findall(r"tcp://\S+", announcement)), None)
         assert address, self.log.read_text()
         self.url = address[0]
         self.client_env = {**os.environ, "SVMPOOL_URL": self.url, "SVMPOOL_TOKEN": self.token}
@@ -92,7 +95,7 @@ class Pool:
     def stop(self):
         self.process.terminate()
         assert self.process.wait(PATIENCE_S) == 0, self.log.read_text()
-        assert not re.search("Sanitizer|runtime error:|CRITICAL", self.log.read_text())
+        assert not re.search(TROUBLE, self.log.read_text())
 
     def kill(self):
         self.process.kill()
@@ -198,3 +201,22 @@ def start_pool(prefix, tmp_path_factory):
     yield start
     for private in started:
         private.close()
+
+
+@pytest.fixture
+def start_worker(prefix, tmp_path):
+    """Starts a worker that the server does not supervise: over TCP, if the pool listens there."""
+    started = []
+
+    def start(pool, *options):
+        server = pool.worker_endpoint or f"ipc://{pool.data_dir}/worker.sock"
+        started.append(subprocess.Popen(
+            [prefix / "bin/svmpool-worker", "--server", server, "--cache-dir", tmp_path,
+             "--key-file", pool.data_dir / "worker.key", *options],
+            stderr=subprocess.PIPE, text=True))
+        return started[-1]
+
+    yield start
+    for worker in started:
+        worker.terminate()
+        assert not re.search(TROUBLE, worker.communicate()[1])

@@ -48,7 +48,7 @@ def test_every_operation_exists_and_needs_the_token(pool, method, path):
     if "absent" in path:
         assert answer.status_code == 404 and answer.json()["code"].endswith("_not_found")
     else:
-        assert answer.status_code == (200 if method == "GET" else 400)
+        assert answer.status_code in ([200] if method == "GET" else [201, 400])
 
 
 def test_probes_description_and_page_need_no_token(pool):

@@ -3,11 +3,9 @@
 import os
 import signal
 import sqlite3
-import subprocess
 from contextlib import closing
 from pathlib import Path
 
-import pytest
 from conftest import PATIENCE_S, blobs, until
 
 # Overlapping classes at a tolerance that takes far longer to reach than any test waits.
@@ -51,24 +49,6 @@ def assert_one_success(pool, job, retried_for):
     with closing(sqlite3.connect(f"file:{pool.data_dir}/svmpool.db?mode=ro", uri=True)) as db:
         assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         assert db.execute("SELECT count(*) FROM tasks").fetchone() == (0,)
-
-
-@pytest.fixture
-def start_worker(prefix):
-    """Starts a worker that the server does not supervise."""
-    started = []
-
-    def start(pool, *options):
-        started.append(subprocess.Popen(
-            [prefix / "bin/svmpool-worker", "--server", f"ipc://{pool.data_dir}/worker.sock",
-             "--dataset-dir", pool.data_dir / "datasets", *options],
-            stderr=subprocess.PIPE, text=True))
-        return started[-1]
-
-    yield start
-    for worker in started:
-        worker.kill()
-        worker.communicate()
 
 
 def test_killed_executor(start_pool):
@@ -125,16 +105,6 @@ def test_deleted_worker_hands_its_job_back(start_pool):
     assert pool.get(f"/v1/workers/{worker['id']}")["job"] == job["id"]
     pool.delete(f"/v1/workers/{worker['id']}")
     assert_one_success(pool, job, ["worker_stopped"])
-
-
-def test_a_separate_worker_delivers_its_result_to_the_next_server(start_pool, start_worker):
-    pool = start_pool(workers="none")
-    start_worker(pool)
-    job, worker = submit_frozen(pool)
-    pool.kill()
-    os.kill(worker["executor_pid"], signal.SIGCONT)
-    pool.start()
-    assert_one_success(pool, job, [])
 
 
 def test_a_job_that_keeps_killing_its_executor_fails(start_pool):

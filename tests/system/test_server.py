@@ -14,8 +14,8 @@ from conftest import PATIENCE_S, ROOT, Pool, blobs
 def refusal(prefix, data_dir, *options):
     """What a server that will not start says."""
     command = [prefix / "bin/svmpool-server", "--data-dir", data_dir, "--listen", "127.0.0.1:0"]
-    ended = subprocess.run([*command, "--workers", "none", *options], capture_output=True,
-                           text=True, timeout=PATIENCE_S)
+    ended = subprocess.run([*command, "--workers", "none", "--log-format", "text", *options],
+                           capture_output=True, text=True, timeout=PATIENCE_S)
     assert ended.returncode in (1, 2) and not ended.stdout
     return ended.stderr
 

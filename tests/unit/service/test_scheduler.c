@@ -68,6 +68,7 @@ static Task *task_of(const char *job)
 static void add(const char *job, Task task)
 {
     task.job = (char *)job;
+    task.owner = task.owner ? task.owner : "owner";
     task.seq = ++world.seq;
     scheduler_add(world.scheduler, &task, world.now);
 }
@@ -276,6 +277,82 @@ TEST(a_full_disk_delays_and_loses_nothing)
     assert_int_equal(task_of("a")->losses, 1);
 }
 
+/* Completes whichever of the job's tasks is running. */
+static void completes(const char *job)
+{
+    const GPtrArray *tasks = scheduler_job_tasks(world.scheduler, job);
+    unsigned t = 0;
+    while (!((Task *)tasks->pdata[t])->lease)
+        t++;
+    scheduler_complete(world.scheduler, tasks->pdata[t]);
+}
+
+TEST(owners_take_turns_whatever_their_priorities)
+{
+    start(false);
+    add("a1", (Task){.owner = "ada", .priority = 9});
+    add("a2", (Task){.owner = "ada", .priority = 9});
+    add("a3", (Task){.owner = "ada", .priority = 9});
+    add("b1", (Task){.owner = "bo"});
+    add("b2", (Task){.owner = "bo"});
+    assert_waits("b2", "no_worker", 2);
+    idle("cpu-1");
+    expect("a1>cpu-1");
+    completes("a1");
+    expect("b1>cpu-1");
+    idle("cpu-2");
+    expect("a2>cpu-2");
+    completes("a2");
+    expect("a3>cpu-2"); /* the other still has a task running */
+}
+
+TEST(a_search_spreads_starves_nobody_and_ends_last)
+{
+    start(false);
+    for (unsigned part = 1; part <= 4; part++)
+        add("search", (Task){.part = part % 4});
+    add("plain", (Task){0});
+    idle("cpu-1");
+    expect("search>cpu-1");
+    fails("search", FAULT_UNSOLVED);
+    idle("cpu-1");
+    expect("fail:search plain>cpu-1");
+    idle("cpu-2");
+    expect("search>cpu-2");
+    completes("plain");
+    expect("search>cpu-1");
+    completes("search");
+    expect("");
+    completes("search");
+    expect("search>cpu-2");
+    assert_int_equal(task_of("search")->part, 0);
+}
+
+TEST(a_worker_that_has_the_dataset_is_preferred)
+{
+    start(false);
+    for (int w = 0; w < 3; w++) {
+        Worker status = worker_named((const char *[]){"cpu-1", "cpu-2", "cpu-3"}[w]);
+        json_auto_t *cached = status.cached = json_pack("[s]", w == 1 ? "wanted" : "other");
+        scheduler_hear(world.scheduler, &status, world.now);
+    }
+    add("a", (Task){.file = "wanted"});
+    expect("a>cpu-2");
+}
+
+TEST(a_resting_worker_takes_nothing)
+{
+    start(false);
+    Worker status = worker_named("cpu-1");
+    status.resting = true;
+    scheduler_hear(world.scheduler, &status, world.now);
+    add("a", (Task){0});
+    expect("");
+    assert_waits("a", "workers_resting", 1);
+    idle("cpu-1");
+    expect("a>cpu-1");
+}
+
 #define RULE(name) cmocka_unit_test_teardown(name, stop)
 
 int main(void)
@@ -286,6 +363,10 @@ int main(void)
         RULE(auto_places_by_size),
         RULE(auto_takes_a_simulated_device_only_when_there_is_no_other),
         RULE(auto_waits_for_a_cpu_worker_that_is_starting),
+        RULE(owners_take_turns_whatever_their_priorities),
+        RULE(a_search_spreads_starves_nobody_and_ends_last),
+        RULE(a_worker_that_has_the_dataset_is_preferred),
+        RULE(a_resting_worker_takes_nothing),
         RULE(a_bad_job_fails_at_once),
         RULE(a_device_fault_is_retried_three_times_and_elsewhere_if_possible),
         RULE(a_task_that_is_handed_back_loses_no_retry),

@@ -175,7 +175,7 @@ static void submit(World *world, int j)
     Record *record = &world->records[j];
     record->state = OPEN;
     g_snprintf(record->job, sizeof(Name), "job-%d", j);
-    record->task = (Task){.seq = j, .priority = pick(world, 3)};
+    record->task = (Task){.seq = j, .owner = j % 3 ? "ada" : "bo", .priority = pick(world, 3)};
     record->task.needs.backend = BACKENDS[pick(world, G_N_ELEMENTS(BACKENDS))];
     record->task.needs.work = pick(world, 2) * 1e13;
     add_recorded(world, record);

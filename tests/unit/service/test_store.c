@@ -11,6 +11,7 @@
 #define MODEL_BYTES 200000
 #define FIRST_CHUNK 100000
 
+static const Account ACCOUNT = {.owner = "ada"};
 static Store *store;
 static Task task; /* leased as "first" */
 static Fault fault;
@@ -40,15 +41,14 @@ static int start_a_job(G_GNUC_UNUSED void **state)
     store = store_open(directory, &fault);
     g_autoptr(Dataset) rows = dataset_read(
         ROWS, strlen(ROWS), &(DatasetOptions){.directory = store->dataset_dir}, &fault);
-    json_auto_t *dataset = store_add_dataset(store, rows, NULL, &fault);
+    json_auto_t *dataset = store_add_dataset(store, &ACCOUNT, rows, NULL, &fault);
     json_auto_t *request = json_pack("{s:s}", "dataset", json_text(dataset, "id"));
     json_auto_t *warnings = json_array();
     g_autoptr(JobSpec) spec = job_spec_parse(request, &fault);
     assert_true(job_spec_resolve(spec, rows, NULL, warnings, &fault));
-    task = (Task){
-        .seq = store_add_job(store, "job", &(NewJob){.spec = spec, .warnings = warnings}, &fault),
-        .job = "job",
-    };
+    json_decref(store_add_job(
+        store, "job", &(NewJob){.account = &ACCOUNT, .spec = spec, .warnings = warnings}, &fault));
+    task = (Task){.seq = 1, .job = "job"};
     lease_as("first");
     for (size_t b = 0; b < MODEL_BYTES; b++)
         model[b] = (char)(b % 251);
@@ -78,8 +78,8 @@ static bool send_chunk(void)
 static bool send_result(void)
 {
     json_auto_t *header =
-        json_pack("{s:i, s:i, s:{}, s:{}, s:[]}", "offset", FIRST_CHUNK, "model_bytes", MODEL_BYTES,
-                  "description", "result", "warnings");
+        json_pack("{s:i, s:i, s:{}, s:{}, s:[]}", "offset", FIRST_CHUNK, "payload_bytes",
+                  MODEL_BYTES, "description", "result", "warnings");
     WireMessage result = {header, "result", task.lease, model + FIRST_CHUNK,
                           MODEL_BYTES - FIRST_CHUNK};
     return store_task_result(store, &task, &result, &fault);
@@ -93,7 +93,7 @@ static void assert_still_running(void)
 
 static void assert_one_success(void)
 {
-    json_auto_t *job = store_job(store, "job", &fault);
+    json_auto_t *job = store_item(store, ITEM_JOB, "job", &fault);
     assert_string_equal(json_text(job, "state"), "succeeded");
     g_autoptr(GBytes) bytes = store_model_bytes(store, json_text(job, "model"), &fault);
     assert_int_equal(g_bytes_get_size(bytes), MODEL_BYTES);

@@ -1,0 +1,54 @@
+# No image is published: build one with deploy/Containerfile, and push it to your registry.
+image: svmpool:cpu
+imagePullSecrets: []
+
+server:
+  # A block volume: SQLite does not work over NFS. It is kept when the release is deleted.
+  storage: {size: 100Gi, className: ""}
+  resources:
+    requests: {cpu: "1", memory: 1Gi}
+  # A Secret with the first admin token under "token". Without it, the server makes one.
+  tokenSecret: ""
+  # A kubernetes.io/tls Secret, to serve HTTPS.
+  tlsSecret: ""
+  # Any other option, such as SVMPOOL_KEEP_JOBS: 90d.
+  env: {}
+  nodeSelector: {}
+
+# A Secret with a worker key under "worker.key". Workers wait for it: see the release's notes.
+workerKeySecret: svmpool-worker-key
+
+# A Deployment for each entry, and a pod for each card. A pod sees only its own card, as number 0.
+workers:
+  cpu:
+    replicas: 1
+    device: cpu
+    resources:
+      requests: {cpu: "2", memory: 4Gi}
+  # alveo:
+  #   replicas: 8
+  #   device: xrt:0
+  #   image: svmpool:xrt
+  #   resourceName: amd.com/xilinx_u250_gen3x16_xdma_shell_4_1-0  # see kubectl describe node
+  #   env: {SVMPOOL_XCLBIN: /xclbin/svmpool.xclbin}
+  #   volumes: [{name: xclbin, hostPath: {path: /opt/svmpool}}]
+  #   volumeMounts: [{name: xclbin, mountPath: /xclbin, readOnly: true}]
+  # gpu:
+  #   replicas: 2
+  #   device: cuda:0
+  #   image: svmpool:cuda
+  #   resourceName: nvidia.com/gpu
+  #   tolerations: [{key: nvidia.com/gpu, operator: Exists}]
+
+networkPolicy:
+  enabled: true
+  # Who may reach the API and /metrics, as NetworkPolicy peers. Empty means anyone.
+  clients: []
+  # Workers outside this release, such as [{ipBlock: {cidr: 10.1.0.0/24}}].
+  otherWorkers: []
+
+# A ServiceMonitor, and alerts.yaml as a PrometheusRule. They need the Prometheus operator.
+monitoring:
+  enabled: false
+  labels: {}
+  tlsConfig: {}

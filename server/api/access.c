@@ -1,0 +1,93 @@
+#include "server/api/api.h"
+
+#include <sodium.h>
+
+#include "server/store/credentials.h"
+
+#define SCHEME "Bearer "
+#define FIRST_OWNER "admin"
+
+const char *const ROLE_NAMES[] = {"read_only", "user", "admin", NULL};
+
+static const struct {
+    const char *prefix;
+    ItemKind kind;
+} OWNED[] = {
+    {"/v1/datasets/", ITEM_DATASET},
+    {"/v1/jobs/", ITEM_JOB},
+    {"/v1/models/", ITEM_MODEL},
+};
+
+Account account_of(const Api *api, const Request *request)
+{
+    if (request->role == ROLE_ADMIN)
+        return (Account){.owner = request->owner, .sees_all = true};
+    return (Account){request->owner, false, api->storage_quota, api->job_quota};
+}
+
+static bool refuse_token(Request *request, const char *cause, Fault *fault)
+{
+    request->status = MHD_HTTP_UNAUTHORIZED;
+    fault_set(fault, FAULT_INVALID, "unauthorized", "%s", cause);
+    return fault_advise(fault, "send \"Authorization: Bearer TOKEN\"; the first token is the "
+                               "server's SVMPOOL_TOKEN, or admin.token in its data directory");
+}
+
+bool access_authenticate(Api *api, Request *request, Fault *fault)
+{
+    if (!g_str_has_prefix(request->path, "/v1"))
+        return true;
+    const char *header = request_header(request, MHD_HTTP_HEADER_AUTHORIZATION);
+    if (!header || g_ascii_strncasecmp(header, SCHEME, strlen(SCHEME)) != 0)
+        return refuse_token(request, "the request has no bearer token", fault);
+
+    /* Only hashes are compared, so the time taken says nothing of any token. */
+    g_autofree char *hash = token_hash(header + strlen(SCHEME));
+    if (sodium_memcmp(hash, api->secrets.admin_token_hash, strlen(hash)) == 0) {
+        request->owner = g_strdup(FIRST_OWNER);
+        request->role = ROLE_ADMIN;
+        return true;
+    }
+    json_auto_t *token = store_token_by_hash(api->store, hash, fault);
+    if (!token)
+        return false;
+    if (json_is_null(token))
+        return refuse_token(request, "the token is not valid", fault);
+    request->owner = g_strdup(json_text(token, "owner"));
+    for (Role role = ROLE_READ_ONLY; role <= ROLE_ADMIN; role++)
+        if (g_str_equal(ROLE_NAMES[role], json_text(token, "role")))
+            request->role = role;
+    return true;
+}
+
+static Role role_needed(const Route *route)
+{
+    if (g_str_has_prefix(route->path, "/v1/tokens") ||
+        g_str_has_prefix(route->path, "/v1/worker-keys"))
+        return ROLE_ADMIN;
+    if (g_str_equal(route->method, "GET") || route->answer == predict_answer)
+        return ROLE_READ_ONLY;
+    return g_str_has_prefix(route->path, "/v1/workers") ? ROLE_ADMIN : ROLE_USER;
+}
+
+bool access_authorize(Api *api, Request *request, Fault *fault)
+{
+    const Route *route = request->route;
+    Role needed = role_needed(route);
+    if (request->role < needed) {
+        request->status = MHD_HTTP_FORBIDDEN;
+        return fault_set(fault, FAULT_INVALID, "forbidden", "this needs the role %s, not %s",
+                         ROLE_NAMES[needed], ROLE_NAMES[request->role]);
+    }
+
+    /* Another owner's item is refused exactly as one that does not exist. */
+    for (size_t o = 0; o < G_N_ELEMENTS(OWNED); o++)
+        if (g_str_has_prefix(route->path, OWNED[o].prefix)) {
+            const Account account = account_of(api, request);
+            g_autofree char *reference = g_steal_pointer(&request->id);
+            request->id = store_find(api->store, OWNED[o].kind, &account, reference,
+                                     g_str_equal(route->method, "DELETE"), fault);
+            return request->id != NULL;
+        }
+    return true;
+}

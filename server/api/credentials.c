@@ -1,0 +1,98 @@
+/* Tokens and worker keys. Each secret is shown once, when it is made. */
+#include "server/api/api.h"
+
+#include "server/store/credentials.h"
+
+#define OWNER_PATTERN "^[A-Za-z0-9][A-Za-z0-9._@-]{0,63}\\z"
+
+static bool refuse_body(Fault *fault, const char *cause)
+{
+    return fault_set(fault, FAULT_INVALID, "invalid_request", "%s", cause);
+}
+
+static bool reply_list(Api *api, Request *request, ItemKind kind, Fault *fault)
+{
+    Page page;
+    return read_page(request, &page, fault) &&
+           reply_json(request, MHD_HTTP_OK,
+                      store_items(api->store, kind, json_object(), page, fault));
+}
+
+bool tokens_me(Api *api, Request *request, Fault *fault)
+{
+    (void)api, (void)fault;
+    return reply_json(
+        request, MHD_HTTP_OK,
+        json_pack("{s:s, s:s}", "owner", request->owner, "role", ROLE_NAMES[request->role]));
+}
+
+bool tokens_create(Api *api, Request *request, Fault *fault)
+{
+    json_auto_t *body = body_json(&request->body, fault);
+    if (!body)
+        return false;
+    const char *owner, *role = ROLE_NAMES[ROLE_USER], *name = NULL;
+    json_error_t error;
+    if (json_unpack_ex(body, &error, JSON_STRICT, "{s:s, s?s, s?s}", "owner", &owner, "role", &role,
+                       "name", &name) < 0)
+        return refuse_body(fault, error.text);
+    if (!g_regex_match_simple(OWNER_PATTERN, owner, 0, 0))
+        return refuse_body(fault, "owner must be 1 to 64 letters, digits or . _ @ -");
+    if (!g_strv_contains(ROLE_NAMES, role))
+        return refuse_body(fault, "role must be admin, user or read_only");
+
+    g_autofree char *secret = token_new(), *hash = token_hash(secret);
+    json_auto_t *values = json_pack("{s:s, s:s, s:s?, s:s}", "owner", owner, "role", role, "name",
+                                    name, "hash", hash);
+    json_t *token = store_add_token(api->store, values, fault);
+    json_object_set_new(token, "token", json_string(secret));
+    return reply_item(request, MHD_HTTP_CREATED, token);
+}
+
+bool tokens_list(Api *api, Request *request, Fault *fault)
+{
+    return reply_list(api, request, ITEM_TOKEN, fault);
+}
+
+bool tokens_get(Api *api, Request *request, Fault *fault)
+{
+    return reply_json(request, MHD_HTTP_OK, store_item(api->store, ITEM_TOKEN, request->id, fault));
+}
+
+bool tokens_delete(Api *api, Request *request, Fault *fault)
+{
+    return store_delete_token(api->store, request->id, fault) && reply_nothing(request);
+}
+
+bool keys_create(Api *api, Request *request, Fault *fault)
+{
+    json_auto_t *body = request->body.size ? body_json(&request->body, fault) : json_object();
+    if (!body)
+        return false;
+    const char *name = NULL;
+    json_error_t error;
+    if (json_unpack_ex(body, &error, JSON_STRICT, "{s?s}", "name", &name) < 0)
+        return refuse_body(fault, error.text);
+    return reply_item(request, MHD_HTTP_CREATED,
+                      secrets_issue_worker_key(&api->secrets, api->store, name, fault));
+}
+
+bool keys_list(Api *api, Request *request, Fault *fault)
+{
+    return reply_list(api, request, ITEM_WORKER_KEY, fault);
+}
+
+bool keys_get(Api *api, Request *request, Fault *fault)
+{
+    return reply_json(request, MHD_HTTP_OK,
+                      store_item(api->store, ITEM_WORKER_KEY, request->id, fault));
+}
+
+bool keys_delete(Api *api, Request *request, Fault *fault)
+{
+    json_auto_t *key = store_delete_worker_key(api->store, request->id, fault);
+    if (!key)
+        return false;
+    queue_expel_key(api->queue, json_text(key, "public_key"));
+    return reply_nothing(request);
+}

@@ -1,0 +1,14 @@
+/* Paths are a folder and a name within it. */
+#pragma once
+
+#include <glib.h>
+
+#include "core/fault.h"
+
+/* Creates it, and its datasets folder. It may exist already if it holds nothing. */
+MUST_CHECK bool folder_claim(const char *folder, Fault *fault);
+MUST_CHECK bool file_sync(const char *folder, const char *name, Fault *fault);
+MUST_CHECK bool file_copy(const char *from, const char *name, const char *to, const char *new_name,
+                          Fault *fault);
+/* In hexadecimal, for g_free(). */
+char *file_sha256(const char *folder, const char *name, Fault *fault);

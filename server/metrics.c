@@ -1,0 +1,111 @@
+#include "server/metrics.h"
+
+#include "core/model/labels.h"
+
+static const struct {
+    const char *name, *label, *help;
+} FAMILIES[COUNTERS] = {
+    [COUNT_RESPONSES] = {"http_responses_total", "status", "HTTP responses."},
+    [COUNT_JOBS_ENDED] = {"jobs_ended_total", "state", "Jobs that have ended."},
+    [COUNT_RETRIES] = {"retries_total", "cause", "Tasks that went back to the queue."},
+    [COUNT_REFUSED_WORKERS] = {"refused_workers_total", "cause", "Workers that were turned away."},
+};
+static const char *const PHASE_NAMES[PHASES] = {"queue", "load", "train"};
+static const double BUCKETS[] = {0.001, 0.01, 0.1, 1, 10, 100, 1000, 10000};
+
+typedef struct {
+    double within[G_N_ELEMENTS(BUCKETS)];
+    double count, sum;
+} Histogram;
+
+struct Metrics {
+    GMutex lock;
+    json_t *counts[COUNTERS]; /* by label */
+    Histogram phases[PHASES];
+};
+
+Metrics *metrics_new(void)
+{
+    Metrics *metrics = g_new0(Metrics, 1);
+    g_mutex_init(&metrics->lock);
+    for (int c = 0; c < COUNTERS; c++)
+        metrics->counts[c] = json_object();
+    return metrics;
+}
+
+void metrics_free(Metrics *metrics)
+{
+    for (int c = 0; c < COUNTERS; c++)
+        json_decref(metrics->counts[c]);
+    g_mutex_clear(&metrics->lock);
+    g_free(metrics);
+}
+
+void metrics_count(Metrics *metrics, Counter counter, const char *label)
+{
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&metrics->lock);
+    json_t *counts = metrics->counts[counter];
+    json_object_set_new(counts, label,
+                        json_integer(json_integer_value(json_object_get(counts, label)) + 1));
+}
+
+void metrics_time(Metrics *metrics, Phase phase, double seconds)
+{
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&metrics->lock);
+    Histogram *histogram = &metrics->phases[phase];
+    for (size_t b = 0; b < G_N_ELEMENTS(BUCKETS); b++)
+        histogram->within[b] += seconds <= BUCKETS[b];
+    histogram->count++;
+    histogram->sum += seconds;
+}
+
+void write_family(GString *text, const char *name, const char *type, const char *help)
+{
+    g_string_append_printf(text, "# HELP svmpool_%s %s\n# TYPE svmpool_%s %s\n", name, help, name,
+                           type);
+}
+
+void write_sample(GString *text, const char *name, double value, ...)
+{
+    g_string_append_printf(text, "svmpool_%s", name);
+    va_list labels;
+    va_start(labels, value);
+    char separator = '{';
+    for (const char *label; (label = va_arg(labels, const char *)); separator = ',') {
+        g_autoptr(GString) escaped = g_string_new(va_arg(labels, const char *));
+        g_string_replace(escaped, "\\", "\\\\", 0);
+        g_string_replace(escaped, "\"", "\\\"", 0);
+        g_string_replace(escaped, "\n", "\\n", 0);
+        g_string_append_printf(text, "%c%s=\"%s\"", separator, label, escaped->str);
+    }
+    va_end(labels);
+    g_string_append_printf(text, "%s %s\n", separator == ',' ? "}" : "", number_text(value).text);
+}
+
+static void write_histogram(GString *text, const char *phase, const Histogram *histogram)
+{
+    for (size_t b = 0; b < G_N_ELEMENTS(BUCKETS); b++)
+        write_sample(text, "phase_seconds_bucket", histogram->within[b], "phase", phase, "le",
+                     number_text(BUCKETS[b]).text, NULL);
+    write_sample(text, "phase_seconds_bucket", histogram->count, "phase", phase, "le", "+Inf",
+                 NULL);
+    write_sample(text, "phase_seconds_sum", histogram->sum, "phase", phase, NULL);
+    write_sample(text, "phase_seconds_count", histogram->count, "phase", phase, NULL);
+}
+
+void metrics_write(Metrics *metrics, GString *text)
+{
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&metrics->lock);
+    for (int c = 0; c < COUNTERS; c++) {
+        write_family(text, FAMILIES[c].name, "counter", FAMILIES[c].help);
+        const char *label;
+        json_t *count;
+        json_object_foreach (metrics->counts[c], label, count)
+            write_sample(text, FAMILIES[c].name, json_number_value(count), FAMILIES[c].label, label,
+                         NULL);
+    }
+    write_family(text, "phase_seconds", "histogram",
+                 "Time that finished tasks spent in each phase.");
+    for (int p = 0; p < PHASES; p++)
+        write_histogram(text, PHASE_NAMES[p], &metrics->phases[p]);
+}

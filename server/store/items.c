@@ -1,0 +1,136 @@
+#include "server/store/store.h"
+
+#include <inttypes.h>
+
+#define BY_ID(table)                                                                               \
+    "SELECT json_quote(id) FROM " table " WHERE id = :id AND (:all OR owner = :owner)"
+#define BY_NAME(table)                                                                             \
+    "SELECT json_quote(id) FROM " table                                                            \
+    " WHERE name = :id AND owner = :owner ORDER BY seq DESC LIMIT 2"
+
+/* The view of a kind's documents is NOUN_documents. */
+static const struct {
+    const char *noun;
+    const char *by_id;
+    const char *by_name;
+} KINDS[] = {
+    [ITEM_DATASET] = {"dataset", BY_ID("datasets"), BY_NAME("datasets")},
+    [ITEM_JOB] = {"job", BY_ID("jobs"), NULL},
+    [ITEM_MODEL] = {"model", BY_ID("models"), BY_NAME("models")},
+    [ITEM_TOKEN] = {"token", NULL, NULL},
+    [ITEM_WORKER_KEY] = {"worker_key", NULL, NULL},
+};
+
+static void refuse_missing(Db *db, ItemKind kind, const char *id)
+{
+    g_autofree char *code = g_strconcat(KINDS[kind].noun, "_not_found", NULL);
+    fault_set(db_refuse(db), FAULT_NOT_FOUND, code, "there is no %s \"%.100s\"", KINDS[kind].noun,
+              id);
+}
+
+json_t *require_row(Db *db, const char *sql, ItemKind kind, const char *id)
+{
+    json_auto_t *values = json_pack("{s:s}", "id", id);
+    json_t *row = db_get(db, sql, values);
+    if (!row)
+        refuse_missing(db, kind, id);
+    return row;
+}
+
+json_t *require_item(Db *db, ItemKind kind, const char *id)
+{
+    g_autofree char *sql =
+        g_strdup_printf("SELECT document FROM %s_documents WHERE id = :id", KINDS[kind].noun);
+    return require_row(db, g_intern_string(sql), kind, id);
+}
+
+void require_unused(Db *db, ItemKind kind, const char *id)
+{
+    json_auto_t *values = json_pack("{s:s}", "id", id);
+    json_auto_t *job =
+        db_get(db, "SELECT json_quote(job) FROM tasks WHERE :id IN (train, test, model)", values);
+    if (!job)
+        return;
+    g_autofree char *code = g_strconcat(KINDS[kind].noun, "_in_use", NULL);
+    Fault *refusal = db_refuse(db);
+    fault_set(refusal, FAULT_CONFLICT, code, "job %s still needs this %s", json_string_value(job),
+              KINDS[kind].noun);
+    fault_advise(refusal, "wait for the job, or cancel it");
+}
+
+void require_room(Db *db, const Account *account, uint64_t bytes)
+{
+    if (!account->storage_quota)
+        return;
+    json_auto_t *values = json_pack("{s:s}", "owner", account->owner);
+    json_auto_t *usage = db_get(db, "SELECT bytes FROM usage WHERE owner = :owner", values);
+    uint64_t used = (uint64_t)json_integer_value(usage);
+    if (used + bytes <= account->storage_quota)
+        return;
+    Fault *refusal = db_refuse(db);
+    fault_set(refusal, FAULT_LIMIT, "storage_quota",
+              "this would pass the storage quota of %" PRIu64 " bytes, of which %" PRIu64
+              " are in use",
+              account->storage_quota, used);
+    fault_advise(refusal, "delete datasets or models");
+}
+
+json_t *end_with(Db *db, json_t *result, Fault *fault)
+{
+    if (db_end(db, fault))
+        return result;
+    json_decref(result);
+    return NULL;
+}
+
+bool store_check_quota(Store *store, const Account *account, Fault *fault)
+{
+    db_begin(store->db, DB_READ);
+    require_room(store->db, account, 1);
+    return db_end(store->db, fault);
+}
+
+json_t *store_item(Store *store, ItemKind kind, const char *id, Fault *fault)
+{
+    db_begin(store->db, DB_READ);
+    return end_with(store->db, require_item(store->db, kind, id), fault);
+}
+
+json_t *store_items(Store *store, ItemKind kind, json_t *filters, Page page, Fault *fault)
+{
+    /* A statement for each set of filters lets each use its index. Only names enter the text. */
+    g_autoptr(GString) sql = g_string_new(NULL);
+    g_string_printf(sql, "SELECT document, seq FROM %s_documents WHERE seq < ifnull(:after, 9e18)",
+                    KINDS[kind].noun);
+    const char *column;
+    json_t *value;
+    json_object_foreach (filters, column, value)
+        if (!json_is_null(value))
+            g_string_append_printf(sql, " AND %s = :%s", column, column);
+    g_string_append(sql, " ORDER BY seq DESC");
+
+    db_begin(store->db, DB_READ);
+    json_t *items = db_page(store->db, g_intern_string(sql->str), filters, page);
+    json_decref(filters);
+    return end_with(store->db, items, fault);
+}
+
+char *store_find(Store *store, ItemKind kind, const Account *account, const char *reference,
+                 bool unique, Fault *fault)
+{
+    Db *db = store->db;
+    json_auto_t *values = json_pack("{s:s, s:s, s:b}", "id", reference, "owner", account->owner,
+                                    "all", account->sees_all);
+    db_begin(db, DB_READ);
+    json_auto_t *ids = db_all(db, KINDS[kind].by_id, values);
+    if (json_array_size(ids) == 0 && KINDS[kind].by_name) {
+        json_decref(ids);
+        ids = db_all(db, KINDS[kind].by_name, values);
+    }
+    if (json_array_size(ids) == 0)
+        refuse_missing(db, kind, reference);
+    if (json_array_size(ids) > 1 && unique)
+        fault_set(db_refuse(db), FAULT_CONFLICT, "ambiguous_name",
+                  "several %ss are named \"%.100s\": give an id", KINDS[kind].noun, reference);
+    return db_end(db, fault) ? g_strdup(json_string_value(json_array_get(ids, 0))) : NULL;
+}

@@ -1,0 +1,169 @@
+"""Trains many jobs while processes are killed and the network is cut, then checks every one.
+
+usage: chaos.py PREFIX [--jobs 200] [--kills 50] [--seed 0]
+
+The server and its own worker run in one private network namespace, and two more workers in
+another, joined by a virtual cable. Nothing on the host's network is touched.
+"""
+
+import argparse
+import os
+import random
+import signal
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+
+from conftest import Pool, blobs, until
+
+ENDPOINT = "tcp://10.0.0.1:8081"
+LEASE_S = 3
+SETTINGS = [{"c": c, "gamma": 0.5} for c in (1, 4, 16)]
+
+
+def run(*command):
+    subprocess.run(command, check=True)
+
+
+def stop(process):
+    process.kill()
+    process.wait()
+
+
+def make_far_side(cleanup):
+    """Returns the start of a command that runs in the other namespace."""
+    holder = subprocess.Popen(["unshare", "--net", "sh", "-c", "echo && exec sleep infinity"],
+                              stdout=subprocess.PIPE)
+    cleanup.callback(stop, holder)
+    holder.stdout.readline()
+    far = ["nsenter", "--net", "--target", str(holder.pid)]
+    run("ip", "link", "set", "lo", "up")
+    run("ip", "link", "add", "near", "type", "veth", "peer", "far", "netns", str(holder.pid))
+    for side, name, address in [([], "near", "10.0.0.1/24"), (far, "far", "10.0.0.2/24")]:
+        run(*side, "ip", "address", "add", address, "dev", name)
+        run(*side, "ip", "link", "set", name, "up")
+    return far
+
+
+class Chaos:
+    def __init__(self, programs, folder, seed, cleanup):
+        self.random = random.Random(seed)
+        self.far = make_far_side(cleanup)
+        self.pool = Pool(programs, folder, "--threads", "1", "--lease-timeout", str(LEASE_S),
+                         "--worker-listen", ENDPOINT)
+        cleanup.callback(self.pool.close)
+        self.worker_command = [
+            *self.far, programs / "svmpool-worker", "--server", ENDPOINT, "--threads", "1",
+            "--key-file", self.pool.data_dir / "worker.key", "--cache-dir", folder]
+        self.agents = [self.start_agent() for _ in range(2)]
+        cleanup.callback(lambda: [stop(agent) for agent in self.agents])
+        self.harm = Counter()
+
+    def start_agent(self):
+        return subprocess.Popen(self.worker_command, stderr=subprocess.DEVNULL)
+
+    def kill_something(self):
+        victim = self.random.choice(["server", "agent", "agent", "executor", "executor"])
+        if victim == "server":
+            self.pool.kill()
+            self.pool.start()
+        else:
+            while not self.kill_child(victim):
+                time.sleep(0.01)
+        self.harm[victim] += 1
+
+    def kill_child(self, victim):
+        """Picks by parentage, so that only a process started from here can be hit."""
+        def children(pid):
+            with suppress(FileNotFoundError, ProcessLookupError):
+                return [int(c) for c in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+            return []
+
+        remote = [agent.pid for agent in self.agents]
+        agents = remote + children(self.pool.process.pid)
+        choices = agents if victim == "agent" else [c for agent in agents for c in children(agent)]
+        if not choices:
+            return False
+        pid = self.random.choice(choices)
+        with suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGKILL)
+        if pid in remote:
+            self.agents.pop(remote.index(pid)).wait()
+            self.agents.append(self.start_agent())
+        return True
+
+    def partition(self):
+        """Lasts until the server has given up on the far side."""
+        def far_workers():
+            return [w for w in self.pool.get("/v1/workers")["items"] if not w["local"]]
+
+        until(far_workers)
+        run(*self.far, "ip", "link", "set", "far", "down")
+        until(lambda: not far_workers())
+        run(*self.far, "ip", "link", "set", "far", "up")
+        until(far_workers)
+        self.harm["partition"] += 1
+
+
+def check(pool, jobs, expected):
+    """Each job succeeded once with the undisturbed model, or was hit on four attempts."""
+    outcomes = Counter()
+    for job, setting in jobs:
+        job = pool.get(f"/v1/jobs/{job['id']}", wait=300)
+        events = Counter(event["type"] for event in pool.events(job))
+        assert events["succeeded"] + events["failed"] == 1, job
+        if job["state"] == "succeeded":
+            assert pool.export(job["model"]) == expected[setting]
+        else:
+            assert job["attempts"] >= 4 and "3 retries" in job["error"]["detail"], job
+        outcomes.update({job["state"]: 1, "retries": events["requeued"]})
+
+    with closing(sqlite3.connect(f"file:{pool.data_dir}/svmpool.db?mode=ro", uri=True)) as db:
+        assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+        assert not db.execute("PRAGMA foreign_key_check").fetchall()
+        assert db.execute(
+            "SELECT (SELECT count(*) FROM models), (SELECT count(*) FROM tasks),"
+            " (SELECT count(DISTINCT content) FROM chunks)"
+        ).fetchone() == (outcomes["succeeded"] + len(SETTINGS), 0,
+                         outcomes["succeeded"] + len(SETTINGS))
+    return outcomes
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("prefix", type=Path)
+    parser.add_argument("--jobs", type=int, default=200)
+    parser.add_argument("--kills", type=int, default=50)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--inside", action="store_true", help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    if not arguments.inside:
+        os.execvp("unshare", ["unshare", "--user", "--map-root-user", "--net", sys.executable,
+                              *sys.argv, "--inside"])
+
+    with ExitStack() as cleanup:
+        folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
+        chaos = Chaos(arguments.prefix / "bin", folder, arguments.seed, cleanup)
+        pool = chaos.pool
+        dataset = pool.upload(blobs(rows=2000, spread=2))
+        expected = [pool.export(pool.train(dataset, **setting)["model"]) for setting in SETTINGS]
+
+        jobs = []
+        for kill in range(arguments.kills):
+            while len(jobs) < (kill + 1) * arguments.jobs / arguments.kills:
+                setting = len(jobs) % len(SETTINGS)
+                jobs.append((pool.submit(dataset, **SETTINGS[setting]), setting))
+            if kill == arguments.kills // 2:
+                chaos.partition()
+            time.sleep(chaos.random.uniform(0, 0.1))
+            chaos.kill_something()
+        print(dict(chaos.harm), dict(check(pool, jobs, expected)))
+
+
+if __name__ == "__main__":
+    main()

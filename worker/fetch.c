@@ -1,0 +1,114 @@
+#include "worker/fetch.h"
+
+#include <unistd.h>
+
+#include "worker/cache.h"
+#include "worker/files.h"
+
+#define PATIENCE (3 * G_TIME_SPAN_SECOND)
+
+enum {
+    TRAIN,
+    TEST,
+    MODEL,
+    INPUTS
+};
+static const char *const ROLES[INPUTS] = {"train", "test", "model"};
+
+void fetch_start(Fetch *fetch, const WorkerOptions *options, json_t *task, int model_file)
+{
+    *fetch = (Fetch){.options = options, .task = json_incref(task), .model_file = model_file};
+}
+
+static void end_input(Fetch *fetch)
+{
+    if (fetch->begun && fetch->input != MODEL)
+        close(fetch->file);
+    fetch->begun = false;
+    fetch->input++;
+}
+
+void fetch_clear(Fetch *fetch)
+{
+    end_input(fetch);
+    json_decref(fetch->task);
+    *fetch = (Fetch){0};
+}
+
+bool fetch_is_done(const Fetch *fetch)
+{
+    return fetch->input == INPUTS;
+}
+
+static bool is_at_hand(const Fetch *fetch)
+{
+    const char *name = json_text(fetch->task, ROLES[fetch->input]);
+    return !name || (fetch->input != MODEL &&
+                     (!fetch->options->cache_bytes || cache_touch(fetch->options, name)));
+}
+
+static bool begin_input(Fetch *fetch, Fault *fault)
+{
+    fetch->file = fetch->input == MODEL ? fetch->model_file : cache_create(fetch->options, fault);
+    fetch->begun = fetch->file >= 0;
+    fetch->total = 1; /* until the first chunk tells */
+    fetch->received = 0;
+    fetch->retry_at = 0;
+    return fetch->begun;
+}
+
+bool fetch_request(Fetch *fetch, void *socket, Fault *fault)
+{
+    while (fetch->task && !fetch->begun && !fetch_is_done(fetch)) {
+        if (is_at_hand(fetch))
+            fetch->input++;
+        else if (!begin_input(fetch, fault))
+            return false;
+    }
+    if (!fetch->begun)
+        return true;
+
+    int64_t now = g_get_monotonic_time();
+    if (now >= fetch->retry_at) {
+        fetch->requested = fetch->received;
+        fetch->retry_at = now + PATIENCE;
+    }
+    while (fetch->requested < MIN(fetch->total, fetch->received + WIRE_WINDOW_BYTES)) {
+        json_auto_t *request = json_pack(
+            "{s:s, s:s, s:s, s:I}", "type", "fetch", "lease", json_text(fetch->task, "lease"),
+            "role", ROLES[fetch->input], "offset", (json_int_t)fetch->requested);
+        if (!link_send(socket, request, NULL))
+            break;
+        fetch->requested += WIRE_CHUNK_BYTES;
+    }
+    return true;
+}
+
+bool fetch_accept(Fetch *fetch, const WireMessage *data, Fault *fault)
+{
+    const char *role;
+    json_int_t offset, total;
+    if (!wire_unpack(data->header, fault, "{s:s, s:I, s:I}", "role", &role, "offset", &offset,
+                     "total", &total))
+        return false;
+    if (!fetch->begun || !g_str_equal(role, ROLES[fetch->input]) ||
+        (uint64_t)offset != fetch->received)
+        return true; /* asked for twice, or after a gap */
+
+    fetch->total = (uint64_t)total;
+    if (offset == 0 && fetch->input != MODEL)
+        cache_make_room(fetch->options, fetch->total, fetch->task);
+    if (!write_at(fetch->file, data->payload, data->payload_size, fetch->received))
+        return fault_errno(fault, "cannot keep the task's %s input", role);
+    fetch->received += data->payload_size;
+    fetch->retry_at = g_get_monotonic_time() + PATIENCE;
+    if (fetch->received < fetch->total)
+        return true;
+
+    if (fetch->input == MODEL)
+        json_object_set_new(fetch->task, "model_bytes", json_integer(total));
+    else if (!cache_add(fetch->options, fetch->file, json_text(fetch->task, role), fault))
+        return false;
+    end_input(fetch);
+    return true;
+}

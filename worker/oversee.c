@@ -1,0 +1,126 @@
+#include "core/wire/values.h"
+#include "worker/cache.h"
+#include "worker/state.h"
+
+#define MAX_FALSE_STARTS 3
+
+void fail_task(Agent *agent, const Fault *why)
+{
+    child_cancel(&agent->executor);
+    fetch_clear(&agent->fetch);
+    report_start(&agent->report, agent->lease, wire_failure(why), agent->model_file);
+}
+
+bool start_executor(Agent *agent, Fault *fault)
+{
+    agent->status_due = 0;
+    return child_start(&agent->executor, agent->options, agent->model_file, fault);
+}
+
+static bool failed_with(const json_t *message, const char *code)
+{
+    return g_strcmp0(json_text(json_object_get(message, "error"), "code"), code) == 0;
+}
+
+/* A device that has computed wrongly gets no second chance until an operator gives it one. */
+static bool deserves_quarantine(const json_t *message)
+{
+    return failed_with(message, "self_test_failed") || failed_with(message, "audit_failed");
+}
+
+static void quarantine(Agent *agent, const json_t *failure)
+{
+    agent->quarantine = json_incref(json_object_get(failure, "error"));
+    g_warning("%s is quarantined: %s", agent->options->device,
+              json_text(agent->quarantine, "detail"));
+    child_kill(&agent->executor);
+    agent->status_due = 0;
+}
+
+static bool greet(Agent *agent, json_t *message, Fault *fault)
+{
+    if (!message_is(message, "ready") && !deserves_quarantine(message)) {
+        Fault failure;
+        if (wire_failure_parse(message, &failure, fault))
+            *fault = failure;
+        return fault_prefix(fault, "cannot use device %s", agent->options->device);
+    }
+    json_t *device = json_object_get(message, "device");
+    if (deserves_quarantine(message))
+        quarantine(agent, message);
+    else if (!agent->device)
+        g_message("%s is ready: %s", agent->options->device, json_text(device, "name"));
+    json_decref(agent->device);
+    agent->device = json_incref(device);
+    agent->false_starts = 0;
+    agent->status_due = 0;
+    return true;
+}
+
+/* A damaged copy is this worker's fault, not the job's: the retry fetches a new one. */
+static void discard_damaged_copies(const Agent *agent, json_t *failure)
+{
+    if (!agent->options->cache_bytes ||
+        !(failed_with(failure, "dataset_corrupt") || failed_with(failure, "dataset_version")))
+        return;
+    cache_remove(agent->options, json_text(agent->task, "train"));
+    if (json_text(agent->task, "test"))
+        cache_remove(agent->options, json_text(agent->task, "test"));
+    json_object_set_new(failure, "kind", json_string("internal"));
+}
+
+/* `was` is the executor's state when it sent the message. */
+static bool heed(Agent *agent, ChildState was, json_t *message, Fault *fault)
+{
+    if (was == CHILD_STARTING)
+        return greet(agent, message, fault);
+    if (message_is(message, "progress")) {
+        if (was == CHILD_RUNNING) {
+            json_decref(agent->progress);
+            agent->progress = json_incref(json_object_get(message, "progress"));
+        }
+        return true;
+    }
+
+    if (was == CHILD_RUNNING) {
+        discard_damaged_copies(agent, message);
+        report_start(&agent->report, agent->lease, json_incref(message), agent->model_file);
+    } else {
+        agent->status_due = 0;
+    }
+    if (deserves_quarantine(message)) {
+        quarantine(agent, message);
+    } else if (g_strcmp0(json_text(message, "kind"), "device") == 0) {
+        g_warning("replacing the executor: %s",
+                  json_text(json_object_get(message, "error"), "detail"));
+        child_kill(&agent->executor);
+        return start_executor(agent, fault);
+    }
+    return true;
+}
+
+static bool keep_alive(Agent *agent, Fault *fault)
+{
+    ChildState was = agent->executor.state;
+    if (child_check(&agent->executor, fault))
+        return true;
+    if (was == CHILD_STARTING && ++agent->false_starts == MAX_FALSE_STARTS)
+        return fault_prefix(fault, "cannot use device %s", agent->options->device);
+    g_warning("%s; replacing it", fault->message);
+    if (was == CHILD_RUNNING)
+        fail_task(agent, fault);
+    return start_executor(agent, fault);
+}
+
+bool oversee_executor(Agent *agent, Fault *fault)
+{
+    while (!agent->quarantine) {
+        ChildState was = agent->executor.state;
+        json_auto_t *message = child_receive(&agent->executor);
+        if (!message)
+            return keep_alive(agent, fault);
+        if (!heed(agent, was, message, fault))
+            return false;
+    }
+    return true;
+}

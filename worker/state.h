@@ -1,0 +1,42 @@
+/* What agent.c (the loop and the server's orders) and oversee.c (the executor) share. */
+#pragma once
+
+#include "worker/child.h"
+#include "worker/fetch.h"
+#include "worker/report.h"
+
+/* Times are by the monotonic clock. */
+typedef struct {
+    const WorkerOptions *options;
+    char *id;
+    int signals;
+    int model_file;
+    Link link;
+    int64_t status_due;
+    json_t *cached; /* NULL without a cache */
+
+    Child executor;        /* none while quarantined */
+    json_t *device;        /* once an executor has described it */
+    unsigned false_starts; /* executors in a row that died before they were ready */
+    json_t *quarantine;    /* the error that caused it, or NULL */
+
+    int64_t drain_by; /* or 0 */
+    bool leaving;
+    int64_t started_at;
+    int64_t busy_time; /* under earlier leases */
+
+    /* A lease's task is first fetched, then makes progress, then is reported. */
+    char *lease;
+    int64_t leased_at;
+    json_t *task;
+    Fetch fetch;
+    json_t *progress;
+    Report report;
+} Agent;
+
+/* Stops the task, and reports this instead of its outcome. */
+void fail_task(Agent *agent, const Fault *why);
+
+MUST_CHECK bool start_executor(Agent *agent, Fault *fault);
+/* Takes what the executor has said, and replaces it if need be. */
+MUST_CHECK bool oversee_executor(Agent *agent, Fault *fault);
