@@ -197,6 +197,30 @@ paths:
                   items: {items: {$ref: "#/components/schemas/Event"}}
         default: {$ref: "#/components/responses/Problem"}
 
+  /v1/jobs/{id}/trials:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    get:
+      operationId: listTrials
+      summary: List a search's trials so far
+      parameters:
+        - name: format
+          in: query
+          description: Without it, the Accept header decides.
+          schema: {enum: [json, csv], default: json}
+      responses:
+        "200":
+          description: All of them, on one page.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Page"
+                properties:
+                  items: {items: {$ref: "#/components/schemas/Trial"}}
+            text/csv:
+              schema: {type: string}
+        default: {$ref: "#/components/responses/Problem"}
+
   /v1/jobs/{id}/output:
     parameters:
       - $ref: "#/components/parameters/id"

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "core/job/run.h"
+#include "core/job/search.h"
 #include "core/solver/self_test.h"
 #include "core/wire/values.h"
 #include "worker/channel.h"
@@ -116,6 +116,21 @@ static json_t *result_json(const Executor *executor, const JobOutcome *outcome, 
                      peak_memory_json());
 }
 
+static bool perform(Executor *executor, const JobSpec *spec, json_t *task, JobOutcome *outcome,
+                    Fault *fault)
+{
+    JobRunner *runner = executor->runner;
+    const Dataset *train = executor->train.dataset, *test = executor->test.dataset;
+    const JobMonitor monitor = {proceed, executor};
+    size_t part = (size_t)json_integer_value(json_object_get(task, "part"));
+    json_t *outcomes = json_object_get(task, "outcomes");
+    if (part > 0)
+        return search_run_part(runner, spec, part - 1, train, &monitor, outcome, fault);
+    if (outcomes)
+        return search_finish(runner, spec, outcomes, train, test, &monitor, outcome, fault);
+    return job_run(runner, spec, train, test, &monitor, outcome, fault);
+}
+
 static bool run_task(Executor *executor, json_t *task, Fault *fault)
 {
     int64_t started = g_get_monotonic_time();
@@ -131,8 +146,7 @@ static bool run_task(Executor *executor, json_t *task, Fault *fault)
     reset_peak_memory();
 
     g_auto(JobOutcome) outcome = {0};
-    if (!job_run(executor->runner, spec, executor->train.dataset, executor->test.dataset,
-                 &(JobMonitor){proceed, executor}, &outcome, fault) ||
+    if (!perform(executor, spec, task, &outcome, fault) ||
         !leave_payload(payload_of(&outcome), fault))
         return false;
     channel_send(&executor->agent, result_json(executor, &outcome, open_s));

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/job/search.h"
 #include "server/store/models.h"
 
 #define MAX_WAIT_S 86400
@@ -38,6 +39,7 @@ static bool resolve(const Api *api, const Request *request, JobSpec *spec, NewJo
     if (!job_spec_resolve(spec, train, test, job->warnings, fault))
         return false;
     job->needs = job_needs(spec, train);
+    job->parts = search_parts(spec);
     return true;
 }
 
@@ -149,4 +151,29 @@ bool jobs_output(Api *api, Request *request, Fault *fault)
 {
     return reply_bytes(request, "text/csv; charset=utf-8",
                        store_job_output(api->store, request->id, fault));
+}
+
+static bool wants_csv(const Request *request, bool *csv, Fault *fault)
+{
+    const char *format = query_text(request, "format");
+    const char *accept = request_header(request, MHD_HTTP_HEADER_ACCEPT);
+    *csv = format ? g_str_equal(format, "csv") : accept && strstr(accept, "text/csv");
+    return !format || *csv || g_str_equal(format, "json") ||
+           query_refuse(fault, "format", "json or csv");
+}
+
+bool jobs_trials(Api *api, Request *request, Fault *fault)
+{
+    bool csv;
+    if (!wants_csv(request, &csv, fault))
+        return false;
+    json_auto_t *job = store_job_parts(api->store, request->id, fault);
+    g_autoptr(JobSpec) spec = job ? job_spec_parse(json_object_get(job, "spec"), fault) : NULL;
+    if (!spec)
+        return false;
+    json_t *parts = json_object_get(job, "parts");
+    if (json_array_size(parts) == 0)
+        return fault_set(fault, FAULT_NOT_FOUND, "trials_not_found", "this job is not a search");
+    return csv ? reply_bytes(request, "text/csv; charset=utf-8", search_trials_csv(spec, parts))
+               : reply_json(request, MHD_HTTP_OK, page_json(search_trials_json(spec, parts), 0));
 }

@@ -17,6 +17,7 @@ static const Route ROUTES[] = {
     {"DELETE", "/v1/jobs/{id}", "", jobs_delete, NULL},
     {"POST", "/v1/jobs/{id}/cancel", "", jobs_cancel, NULL},
     {"GET", "/v1/jobs/{id}/events", PAGED, jobs_events, NULL},
+    {"GET", "/v1/jobs/{id}/trials", "format", jobs_trials, NULL},
     {"GET", "/v1/jobs/{id}/output", "", jobs_output, NULL},
 
     {"POST", "/v1/models", "format name", models_import, models_prepare_import},

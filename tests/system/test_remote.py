@@ -160,3 +160,23 @@ def test_a_drain_lets_the_job_finish_or_hands_it_back_at_the_deadline(start_pool
     assert pool.get(f"/v1/jobs/{job['id']}")["waiting"]["code"] == "workers_resting"
     pool.request("POST", path + "/resume", 204)
     assert_one_success(pool, job, ["worker_drained"])
+
+
+def test_a_search_spreads_over_workers_and_keeps_its_trials_over_a_restart(start_pool):
+    pool = start_pool("--threads", "1", workers="cpu,cpu")
+    dataset = pool.upload(blobs(rows=200, spread=2))
+    search = {"search": {"c": [1, 8], "gamma": [0.1, 1]}, "folds": 3}
+    undisturbed = pool.train(dataset, **search)
+
+    until(lambda: [worker["state"] for worker in pool.workers(2)] == ["idle", "idle"])
+    os.kill(pool.workers(2)[0]["executor_pid"], signal.SIGSTOP)
+    job = pool.submit(dataset, **search)
+    path = f"/v1/jobs/{job['id']}"
+    until(lambda: pool.get(path)["progress"] == {"stage": "searching", "finished": 5, "total": 6})
+    pool.kill()
+    pool.start()
+    assert pool.export(pool.wait(job)["model"]) == pool.export(undisturbed["model"])
+    started = [event.get("part", 0) for event in pool.events(job) if event["type"] == "started"]
+    assert len(started) == 6 + 1 + 1 and started[-1] == 0
+    assert len(pool.get(path + "/trials")["items"]) == 4
+    assert len(pool.request("GET", path + "/trials?format=csv", 200).text.splitlines()) == 5
