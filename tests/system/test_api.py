@@ -72,7 +72,7 @@ def test_wrong_paths_methods_and_parameters_are_named(pool):
                          ("page_token=x", "page_token"), ("state=queued&state=failed", "state"),
                          ("state=queued%00", "state")]:
         assert named in pool.get(f"/v1/jobs?{query}", 400)["detail"]
-    assert "wait" in pool.get("/v1/jobs/x?wait=-1", 400)["detail"]
+    assert "wait" in pool.post("/v1/jobs?wait=-1", {}, 400)["detail"]
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress, lzma.compress, bz2.compress])
