@@ -3,10 +3,10 @@
 #include <math.h>
 
 #include "core/analytics/kmeans.h"
+#include "core/data/warning.h"
 #include "core/job/qr_launch.h"
 #include "core/job/qr_spec.h"
 #include "core/model/memory.h"
-#include "core/model/warning.h"
 
 #define LARGE_TRACE_LEFT 0.25
 /* Landmarks need only be spread like the rows, so a sample and a few iterations will do. */

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
+#include "core/data/warning.h"
 #include "core/job/needs.h"
-#include "core/model/warning.h"
 
 #define DEFAULT_RANK 256
 #define DEFAULT_TOLERANCE 1e-8
