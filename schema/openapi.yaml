@@ -335,11 +335,13 @@ paths:
       operationId: exportModel
       summary: Download a model
       parameters:
-        - $ref: "#/components/parameters/model_format"
+        - {name: format, in: query, schema: {enum: [libsvm, onnx], default: libsvm}}
       responses:
         "200":
-          description: A file that LIBSVM's svm-predict reads.
+          description: A file that LIBSVM's svm-predict reads, or an ONNX graph.
           content:
+            application/octet-stream:
+              schema: {type: string}
             text/plain:
               schema: {type: string}
         default: {$ref: "#/components/responses/Problem"}

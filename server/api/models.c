@@ -1,6 +1,7 @@
 #include "server/api/api.h"
 
 #include "core/model/libsvm.h"
+#include "core/model/onnx.h"
 #include "server/store/models.h"
 
 static bool check_model_format(const Request *request, Fault *fault)
@@ -61,12 +62,16 @@ bool models_delete(Api *api, Request *request, Fault *fault)
 
 bool models_export(Api *api, Request *request, Fault *fault)
 {
-    if (!check_model_format(request, fault))
-        return false;
+    const char *format = query_text(request, "format");
+    bool onnx = format && g_ascii_strcasecmp(format, "onnx") == 0;
+    if (!onnx && !check_model_format(request, fault))
+        return query_refuse(fault, "format", "libsvm or onnx");
     g_autoptr(OpenModel) open = model_cache_get(api->models, request->id, fault);
-    if (!open || !reply_bytes(request, "text/plain", model_export_libsvm(open->model, fault)))
+    if (!open || !reply_bytes(request, onnx ? "application/octet-stream" : "text/plain",
+                              (onnx ? model_export_onnx : model_export_libsvm)(open->model, fault)))
         return false;
-    g_autofree char *disposition = g_strdup_printf("attachment; filename=\"%s.model\"", open->id);
+    g_autofree char *disposition =
+        g_strdup_printf("attachment; filename=\"%s.%s\"", open->id, onnx ? "onnx" : "model");
     reply_header(request, MHD_HTTP_HEADER_CONTENT_DISPOSITION, disposition);
     return true;
 }

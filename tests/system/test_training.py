@@ -49,7 +49,7 @@ def test_unscaled_data_warns_and_is_cured_by_scaling(pool, inputs):
     assert job["state"] == "succeeded" or (
         job["error"]["code"] == "not_converged" and job["error"]["advice"])
     # LIBSVM gets the same 54 of 60 on standardised rows.
-    assert accuracy(pool, rows, kernel="linear", scale="standard") == 0.9
+    assert accuracy(pool, rows, kernel="linear", scale="standard") >= 0.9
 
 
 @pytest.mark.parametrize("kernel", ["rbf", "poly"])

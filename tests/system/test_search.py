@@ -1,0 +1,182 @@
+"""Searches, holdouts and reports, and the preprocessing of tables inside them."""
+
+import csv
+import io
+
+import numpy as np
+import pytest
+from sklearn import metrics
+from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
+from sklearn.model_selection import LeaveOneOut, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.svm import SVR
+
+from conftest import blobs
+from oracle import as_json, make_rows
+
+
+def trials(pool, job):
+    return pool.get(f"/v1/jobs/{job['id']}/trials")["items"]
+
+
+def codes(job):
+    return [warning["code"] for warning in job["warnings"]]
+
+
+@pytest.mark.parametrize("svm_type, grid, metric, choose", [
+    ("c_svc", {"c": [10, 0.01, 1], "gamma": [0.1, 20]}, "accuracy", max),
+    ("nu_svc", {"nu": [0.3, 0.6]}, "accuracy", max),
+    ("epsilon_svr", {"c": [0.05, 3], "epsilon": [0.05, 0.8]}, "mae", min),
+    ("nu_svr", {"c": [0.05, 3], "nu": [0.1, 0.6], "gamma": [0.2]}, "mse", min),
+])
+def test_each_trial_is_the_cross_validation_of_its_setting(pool, svm_type, grid, metric, choose):
+    dataset = pool.upload(as_json(*make_rows(svm_type, 91, seed=1)))
+    spec = {"type": svm_type, "folds": 3, "metric": metric, "tolerance": 1e-7, "scale": "standard"}
+    job = pool.train(dataset, search=grid, **spec)
+    listed = trials(pool, job)
+    assert len(listed) == np.prod([len(values) for values in grid.values()])
+    plain = [pool.train(dataset, **trial["settings"], **spec)["result"] for trial in listed]
+    for trial, result in zip(listed, plain):
+        assert trial["scores"] == pytest.approx(result["cv"]["scores"], abs=1e-5)
+        assert trial["score"] == pytest.approx(result["cv"]["score"], abs=1e-5)
+
+    result = job["result"]
+    assert result["search"]["score"] == choose(trial["score"] for trial in listed)
+    chosen = [trial["settings"] for trial in listed].index(result["search"]["best"])
+    assert result["objective"] == pytest.approx(plain[chosen]["objective"])
+    assert result["report"]["tuned_on_these_rows"] and not grid.keys() & job["spec"].keys()
+
+
+def test_auto_searches_what_is_not_given_and_lists_it_as_csv(pool):
+    job = pool.train(pool.upload(blobs(spread=1)), search="auto", gamma=0.5)
+    assert list(job["spec"]["search"]) == ["c"]
+    assert (job["spec"]["folds"], job["spec"]["gamma"]) == (5, 0.5)
+    text = pool.request("GET", f"/v1/jobs/{job['id']}/trials?format=csv", 200).text
+    assert [(float(row["c"]), float(row["accuracy"])) for row in csv.DictReader(io.StringIO(text))
+            ] == [(trial["settings"]["c"], trial["score"]) for trial in trials(pool, job)]
+
+
+def test_the_edge_of_the_grid_warns(pool):
+    dataset = pool.upload(as_json(*make_rows("nu_svr", 80, seed=2)))
+    spec = {"type": "epsilon_svr", "metric": "r2"}
+    at_edge = pool.train(dataset, search={"c": [0.001, 0.01, 0.1]}, **spec)
+    assert at_edge["result"]["search"]["best"] == {"c": 0.1} and codes(at_edge) == ["best_on_edge"]
+    assert codes(pool.train(dataset, search={"gamma": [1e-5, 0.1, 100]}, **spec)) == []
+
+
+def test_a_failed_trial_is_recorded_and_the_rest_go_on(pool):
+    dataset = pool.upload(blobs(rows=200, spread=3))
+    spec = {"type": "nu_svc", "kernel": "linear", "folds": 2}
+    job = pool.train(dataset, search={"nu": [0.05, 0.95]}, **spec)
+    hopeless, fine = trials(pool, job)
+    assert (hopeless["state"], hopeless["error"]["code"]) == ("failed", "degenerate_nu")
+    assert job["result"]["search"]["best"] == fine["settings"] and "failed_trials" in codes(job)
+
+    late = pool.train(dataset, "failed", search={"c": [1e3, 1e4]}, time_limit_s=1e-9)
+    assert late["error"]["code"] == "no_trial_succeeded"
+    assert {trial["error"]["code"] for trial in trials(pool, late)} == {"time_limit"}
+
+
+@pytest.mark.parametrize("spec, code, pointer", [
+    ({"search": {"degree": [2]}}, "unknown_parameter", "/search/degree"),
+    ({"search": {"nu": [0.5]}}, "unused_parameter", "/search/nu"),
+    ({"search": {"c": [1]}, "c": 2}, "unused_parameter", "/c"),
+    ({"search": {"c": [1, 0]}}, "invalid_parameter", "/search/c"),
+    ({"search": {"c": []}}, "invalid_parameter", "/search/c"),
+    ({"search": "auto", "c": 1, "gamma": 1}, "unused_parameter", "/search"),
+    ({"search": {"c": list(range(1, 2001))}}, "too_many_fits", "/search"),
+    ({"search": {"nu": [0.1, 0.9]}, "type": "nu_svc", "class_weight": {"1": 3}}, "infeasible_nu",
+     "/search/nu"),
+    ({"folds": 2, "metric": "roc_auc"}, "invalid_parameter", "/metric"),
+    ({"holdout": 0.001}, "too_few_rows", "/holdout"),
+])
+def test_a_bad_search_is_refused(pool, spec, code, pointer):
+    problem = pool.submit(pool.upload(blobs(classes=3)), None, **spec)
+    assert (problem["code"], problem["pointer"]) == (code, pointer)
+
+
+@pytest.mark.parametrize("names", [["no", "yes"], ["yes", "no"]])
+def test_the_report_agrees_with_scikit_learn(pool, names):
+    (x, y), (z, truth) = make_rows("c_svc", 150, seed=3), make_rows("c_svc", 400, seed=4)
+    y, truth = (np.where(labels == y[0], *names) for labels in (y, truth))
+    z, weight = z.round(), np.arange(400) % 3 + 1  # rounding makes ties
+    test = pool.upload(as_json(z, truth, weight=weight))
+    job = pool.train(pool.upload(as_json(x, y)), test_dataset=test["id"], probability=True,
+                     metric="roc_auc")
+    answer = pool.predict(job["model"], {"x": z.tolist()}, probabilities="true",
+                          decision_values="true")
+    predicted, chance = answer["predictions"], [row["yes"] for row in answer["probabilities"]]
+    report = job["result"]["report"]
+    assert report == pool.get(f"/v1/models/{job['model']}")["report"]
+    assert report["source"] == "test_dataset" and report["metrics"]["positive"] == "yes"
+
+    area = metrics.roc_auc_score(truth == "yes", chance, sample_weight=weight)
+    assert job["result"]["test"]["score"] == pytest.approx(area, abs=1e-3)
+    rates = np.array([list(point.values()) for point in report["roc"]])
+    assert metrics.auc(*rates.T) == pytest.approx(area, abs=0.005)
+    assert report["metrics"]["f1"] == pytest.approx(
+        metrics.f1_score(truth, predicted, pos_label="yes", sample_weight=weight))
+    assert report["confusion"]["counts"] == metrics.confusion_matrix(
+        truth, predicted, labels=report["confusion"]["labels"]).tolist()
+    top = np.array(chance) >= 0.9
+    assert report["calibration"][-1] == pytest.approx({
+        "rows": top.sum(), "predicted": np.average(chance, weights=weight * top),
+        "observed": np.average(truth == "yes", weights=weight * top)}, abs=1e-4)
+
+
+def test_a_holdout_takes_no_part_in_training_or_tuning(pool):
+    """Every row is a support vector, so the model shows which were held out."""
+    x, y = make_rows("epsilon_svr", 40, seed=5)
+    spec = {"type": "epsilon_svr", "scale": "standard", "epsilon": 0, "search": {"c": [0.01, 0.02]}}
+    job = pool.train(pool.upload(as_json(x, y)), holdout=0.25, **spec)
+    kept = sorted(pool.get(f"/v1/models/{job['model']}/support")["rows"])
+    held = sorted(set(range(40)) - set(kept))
+    assert len(held) == 10 and held != list(range(10))
+
+    test = pool.upload(as_json(x[held], y[held]))
+    apart = pool.train(pool.upload(as_json(x[kept], y[kept])), test_dataset=test["id"], **spec)
+    for part in "search", "test":
+        assert job["result"][part]["score"] == pytest.approx(apart["result"][part]["score"], 1e-3)
+    report = job["result"]["report"]
+    assert (report["source"], report["tuned_on_these_rows"]) == ("holdout", False)
+    residuals = y[held] - pool.predict(job["model"], {"x": x[held].tolist()})["predictions"]
+    assert sorted(point["actual"] for point in report["residuals"]["points"]) == sorted(y[held])
+    assert report["residuals"]["quantiles"][-1]["residual"] == pytest.approx(residuals.max())
+
+
+def test_nothing_leaks_from_held_out_rows_into_preprocessing(pool):
+    """An outlier would move the mean and the scale, and a lone category would get a column."""
+    size = np.array([1, 2, np.nan, 4, 900, 3, np.nan, 5, 2, 6, 1, 3])
+    kind = np.array(list("ababaabbaabc"))
+    y = np.array([1.0, 3, 2, 5, 9, 2, 4, 6, 1, 4, 2, 8])
+    table = "size,kind,y\n" + "".join(f"{s:g},{k},{t}\n" for s, k, t in zip(size, kind, y))
+    job = pool.train(pool.upload(table, format="csv", label="y"), type="epsilon_svr", c=10,
+                     gamma=0.5, folds=len(y), tolerance=1e-8)
+
+    columns = make_column_transformer(
+        (make_pipeline(SimpleImputer(), StandardScaler()), [0]),
+        (OneHotEncoder(handle_unknown="ignore"), [1]), sparse_threshold=0)
+    x, svr = np.array([size, kind], object).T, SVR(C=10, gamma=0.5, tol=1e-8)
+    honest, leaky = (metrics.mean_squared_error(y, cross_val_predict(*how, y, cv=LeaveOneOut()))
+                     for how in [(make_pipeline(columns, svr), x), (svr, columns.fit_transform(x))])
+    assert job["result"]["cv"]["score"] == pytest.approx(honest, 1e-4) != leaky
+
+
+def test_a_tables_model_knows_its_columns(pool):
+    table = "kind,size,y\n" + "".join(
+        f"{'ab'[row % 2]},{row // 2},{3 * (row % 2) + 2 * (row // 2)}\n" for row in range(12))
+    dataset = pool.upload(table, format="csv", label="y")
+    swapped = pool.upload("y,size,kind\n23,10,b\n20,10,a\n", format="csv")
+    job = pool.train(dataset, type="epsilon_svr", kernel="linear", c=1000, epsilon=0,
+                     tolerance=1e-6, test_dataset=swapped["id"])
+    assert job["spec"]["scale"] == "standard" and job["result"]["test"]["score"] < 1e-6
+    path = f"/v1/models/{job['model']}"
+    assert pool.get(path + "/weights")["machines"][0]["weights"] == pytest.approx(
+        {"size": 2, "kind=a": -1.5, "kind=b": 1.5}, abs=1e-3)
+    assert pool.get(path)["table"] == {"label": "y", "columns": [
+        {"name": "kind", "type": "category", "categories": ["a", "b"]},
+        {"name": "size", "type": "number"}]}
+    assert pool.predict(job["model"], {"x": [[1, 2]]}, 422)["code"] == "not_a_table"
+    assert pool.get(path + "/export", 422)["code"] == "not_exportable"
