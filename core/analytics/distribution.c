@@ -2,6 +2,10 @@
 
 #include <math.h>
 
+enum {
+    FETCH_AHEAD = 32
+};
+
 static const unsigned PERCENTS[PROFILE_QUANTILES] = {1, 5, 25, 50, 75, 95, 99};
 const char *const PROFILE_QUANTILE_NAMES[PROFILE_QUANTILES] = {"p01", "p05", "p25", "p50",
                                                                "p75", "p95", "p99"};
@@ -126,6 +130,8 @@ static void rank_entries(const SortedColumn *sorted, double *rank, ColumnProfile
         size_t below = first + (first < sorted->negatives ? 0 : sorted->zeros);
         double shared = shared_rank(below, end - first, count);
         for (size_t e = first; e < end; e++) {
+            if (e + FETCH_AHEAD < sorted->entries)
+                __builtin_prefetch(&rank[sorted->place[e + FETCH_AHEAD]], 1);
             rank[sorted->place[e]] = shared;
             squares += shared * shared;
         }

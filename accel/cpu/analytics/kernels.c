@@ -7,7 +7,6 @@
 enum {
     PARTS = TILE_POINTS / LANES,
     CENTRES_AT_ONCE = LANES / 2, /* which makes eight sums */
-    LINE_VALUES = 8,
 };
 
 /* Sums are taken about the first value, so a constant list has exactly that mean. */
@@ -47,13 +46,13 @@ static void products(const double *const *left, const double *const *right, size
 }
 
 /* Squares of differences: twice the work of inner products, but nothing cancels. Meanwhile it
- * fetches a line from `ahead` for each column. */
+ * fetches from `ahead`, `stride` bytes further for each column. */
 SPECIALISED void measure(const double *tile, size_t columns, const double *const *centres,
-                         const double *ahead, Vec sums[CENTRES_AT_ONCE][PARTS])
+                         const char *ahead, size_t stride, Vec sums[CENTRES_AT_ONCE][PARTS])
 {
     for (size_t column = 0; column < columns; column++) {
         const Vec *points = (const Vec *)(tile + column * TILE_POINTS);
-        __builtin_prefetch(ahead + column * LINE_VALUES, 0, 2);
+        __builtin_prefetch(ahead + column * stride, 0, 2);
         UNROLLED
         for (int c = 0; c < CENTRES_AT_ONCE; c++) {
             UNROLLED
@@ -73,12 +72,15 @@ static void nearest(const double *tile, size_t columns, const double *centres, s
     for (int part = 0; part < PARTS; part++)
         least[part] = vec_all(INFINITY);
 
-    for (size_t first = 0, pass = 0; first < count; first += CENTRES_AT_ONCE, pass++) {
+    /* The next tile is fetched evenly over all of the passes. */
+    size_t stride = sizeof(double) * TILE_POINTS / ((count - 1) / CENTRES_AT_ONCE + 1);
+    const char *ahead = (const char *)(tile + TILE_POINTS * columns);
+    for (size_t first = 0; first < count; first += CENTRES_AT_ONCE, ahead += stride * columns) {
         const double *some[CENTRES_AT_ONCE]; /* the last may repeat, and then never wins */
         for (size_t c = 0; c < CENTRES_AT_ONCE; c++)
             some[c] = centres + (first + c < count ? first + c : count - 1) * columns;
         Vec sums[CENTRES_AT_ONCE][PARTS] = {0};
-        measure(tile, columns, some, tile + (TILE_POINTS + pass % 2 * LINE_VALUES) * columns, sums);
+        measure(tile, columns, some, ahead, stride, sums);
         UNROLLED
         for (int c = 0; c < CENTRES_AT_ONCE; c++) {
             UNROLLED

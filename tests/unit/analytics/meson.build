@@ -14,3 +14,6 @@ if opencl.found()
          suite: 'analytics', timeout: 600)
   endif
 endif
+
+test('analytics', executable('test_analytics', 'test_analytics.c', dependencies: [analytics, cmocka]),
+     depends: plugins, env: test_env + {'OMP_WAIT_POLICY': 'passive'}, suite: 'analytics')
