@@ -6,6 +6,7 @@
 typedef Status Command(int argc, char **argv);
 
 Command command_train, command_wait;
+Command command_profile, command_kmeans, command_graph;
 Command command_predict;
 Command command_jobs, command_models, command_datasets, command_workers;
 Command command_upload, command_import, command_export, command_cancel;

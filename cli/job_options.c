@@ -4,6 +4,7 @@
 
 #include "cli/arguments.h"
 #include "core/data/number.h"
+#include "core/job/analysis.h"
 #include "core/model/labels.h"
 #include "core/wire/values.h"
 
@@ -25,7 +26,7 @@ static const Parameter PARAMETERS[] = {
     {"coef0", "coef0", 0, "NUMBER", "Of the poly and sigmoid kernels (0)"},
     {"nu", "nu", 0, "NU", "For nu_svc, one_class and nu_svr (0.5)"},
     {"epsilon", "epsilon", 0, "WIDTH", "Errors that epsilon_svr ignores (0.1)"},
-    {"tolerance", "tolerance", 0, "GAP", "When to stop (0.001)"},
+    {"tolerance", "tolerance", 0, "GAP", "When to stop (0.001; for kmeans, 1e-6)"},
     {"shrinking", "no-shrinking", 0, NULL, "Keep every row active"},
     {"class_weight", "class-weight", 'w', "LABEL=WEIGHT", "Once for each class; or balanced"},
     {"probability", "probability", 0, NULL, "Fit probabilities too"},
@@ -34,7 +35,11 @@ static const Parameter PARAMETERS[] = {
     {"holdout", "holdout", 0, "SHARE", "Keep this share of the rows aside, to score on"},
     {"search", "search", 's', "NAME=VALUE,...", "Try these c, gamma, nu or epsilon; or auto"},
     {"metric", "metric", 0, "METRIC", "accuracy, balanced_accuracy, f1, roc_auc, mse, mae or r2"},
-    {"seed", "seed", 0, "N", "For the folds"},
+    {"seed", "seed", 0, "N", "For the folds, or the first centres"},
+    {"clusters", "clusters", 0, "N", "For kmeans: how many (8)"},
+    {"init", "init", 0, "METHOD", "For kmeans: kmeans++ (default) or forgy"},
+    {"restarts", "restarts", 0, "N", "For kmeans: keep the best of so many starts (10)"},
+    {"max_iterations", "max-iterations", 0, "N", "For kmeans: stop each start after so many"},
     {"backend", "backend", 0, "BACKEND", "auto (default), cpu, xrt, cuda or opencl"},
     {"precision", "precision", 0, "PRECISION", "auto (default), float32 or float64"},
     {"time_limit_s", "time-limit", 0, "SECONDS", "Fail if it takes longer"},
@@ -132,13 +137,23 @@ static gboolean set_parameter(const char *given, const char *text, void *spec, G
     return !clashes;
 }
 
+static bool is_offered(const Parameter *parameter, json_t *spec)
+{
+    JobType type;
+    if (!job_find_choice(JOB_TYPE_NAMES, json_object_get(spec, "type"), &type))
+        return true;
+    return parameter->key && !g_str_equal(parameter->key, "type") &&
+           analysis_takes(type, parameter->key);
+}
+
 GOptionGroup *job_options(json_t *spec)
 {
     GOptionEntry entries[G_N_ELEMENTS(PARAMETERS) + 1] = {0};
-    for (size_t p = 0; p < G_N_ELEMENTS(PARAMETERS); p++) {
+    for (size_t p = 0, e = 0; p < G_N_ELEMENTS(PARAMETERS); p++) {
         const Parameter *parameter = &PARAMETERS[p];
-        entries[p] = callback_option(parameter->option, parameter->letter, parameter->value,
-                                     parameter->help, set_parameter);
+        if (is_offered(parameter, spec))
+            entries[e++] = callback_option(parameter->option, parameter->letter, parameter->value,
+                                           parameter->help, set_parameter);
     }
     GOptionGroup *group = g_option_group_new(NULL, NULL, NULL, spec, NULL);
     g_option_group_add_entries(group, entries);

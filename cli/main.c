@@ -13,6 +13,9 @@ static const struct {
 } COMMANDS[] = {
     {"train", command_train, "Train a model on a file, and wait for it"},
     {"predict", command_predict, "Predict for the rows of a file"},
+    {"profile", command_profile, "Describe the columns of a file"},
+    {"kmeans", command_kmeans, "Cluster the rows of a file"},
+    {"graph", command_graph, "Measure the network in an edge list"},
     {"wait", command_wait, "Wait for a job"},
     {"cancel", command_cancel, "Cancel jobs"},
     {"jobs", command_jobs, "List, show or delete jobs"},

@@ -47,6 +47,11 @@ static json_t *find_read_alike(const json_t *datasets, const json_t *table)
 {
     for (size_t d = 0; d < json_array_size(datasets); d++) {
         json_t *dataset = json_array_get(datasets, d), *used = json_at(dataset, "table.options");
+        bool edges = g_strcmp0(json_text(dataset, "format"), "edges") == 0;
+        if (edges && g_strcmp0(json_text(table, "format"), "edges") == 0)
+            return dataset;
+        if (edges)
+            continue;
         if (json_object_size(table) ? json_equal(table, used) : json_object_size(used) == 0)
             return dataset;
     }

@@ -55,7 +55,7 @@ void progress_show_job(const json_t *progress, double tolerance)
     double gap = number_at(progress, "gap"), total = number_at(progress, "total");
     double finished = number_at(progress, "finished");
     if (total > 1)
-        progress_show(finished / total, "%s: %.0f of %.0f machines", stage, finished, total);
+        progress_show(finished / total, "%s: %.0f of %.0f", stage, finished, total);
     else if (gap > 0)
         progress_show(log(FIRST_GAP / gap) / log(FIRST_GAP / tolerance),
                       "%s: gap %.3g, %.0f iterations", stage, gap,

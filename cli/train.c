@@ -1,4 +1,5 @@
-/* svmpool train and svmpool wait. */
+/* The commands that run a job, and svmpool wait. */
+#include "cli/analysis_summary.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/job_options.h"
@@ -36,7 +37,7 @@ static void print_summary(const json_t *job)
            json_is_true(json_at(job, "device.simulated")) ? " (simulated)" : "");
 }
 
-/* Reports a job that has ended, and saves its model if there is an `output`. */
+/* Reports a job that has ended, and saves what it made if there is an `output`. */
 static Status conclude(Client *client, const json_t *job, const char *output, bool json)
 {
     Fault fault;
@@ -45,12 +46,15 @@ static Status conclude(Client *client, const json_t *job, const char *output, bo
         print_json(stdout, job);
     if (!job_succeeded(job, &fault))
         return note_fault(&fault);
-    if (!json)
+    if (!json && !print_analysis(job))
         print_summary(job);
     if (!output)
         return STATUS_OK;
-    g_autoptr(GBytes) model = pool_export(client, json_text(job, "model"), &fault);
-    return model && output_write(output, model, &fault) ? STATUS_OK : note_fault(&fault);
+    const char *model = json_text(job, "model");
+    g_autofree char *path = path_with("/v1/jobs/%s/output", json_text(job, "id"));
+    g_autoptr(GBytes) made = model ? pool_export(client, model, &fault)
+                                   : client_fetch(client, (Request){.path = path}, &fault);
+    return made && output_write(output, made, &fault) ? STATUS_OK : note_fault(&fault);
 }
 
 static bool attach_file(Client *client, json_t *spec, const char *key, const char *file,
@@ -79,34 +83,41 @@ static Status submit_only(Client *client, const json_t *spec, bool dry_run, bool
 }
 
 #define OUTPUT_OPTION(variable)                                                                    \
-    TEXT_OPTION("output", 'o', variable, "FILE", "Also save the model, in LIBSVM's format")
+    TEXT_OPTION("output", 'o', variable, "FILE",                                                   \
+                "Save the model in LIBSVM's format, or an analysis as CSV")
 
-Status command_train(int argc, char **argv)
+/* `type` is NULL for training, whose --type chooses. */
+static Status run_job(int argc, char **argv, const char *type, const char *summary)
 {
     json_auto_t *spec = json_object(), *table = json_object();
+    bool edges = g_strcmp0(type, "graph") == 0;
+    if (type)
+        json_object_set_new(spec, "type", json_string(type));
     g_autofree char *dataset = NULL, *test = NULL, *output = NULL;
     gboolean no_wait = false, dry_run = false, json = false;
     const GOptionEntry options[] = {
-        TEXT_OPTION("dataset", 0, &dataset, "ID", "Train on a stored dataset, not on a file"),
-        TEXT_OPTION("test", 0, &test, "FILE", "Score the model on these rows"),
+        TEXT_OPTION("dataset", 0, &dataset, "ID", "Use a stored dataset, not a file"),
         OUTPUT_OPTION(&output),
         FLAG_OPTION("no-wait", &no_wait, "Print the job's id, and leave it running"),
         FLAG_OPTION("dry-run", &dry_run, "Check the job and print its parameters"),
         JSON_OPTION(&json),
+        type ? (GOptionEntry){0}
+             : (GOptionEntry)TEXT_OPTION("test", 0, &test, "FILE", "Score the model on these rows"),
         {0},
     };
-    const char *summary =
-        "Trains on CSV (name its --label), JSON or LIBSVM text, plain or compressed; - is standard "
-        "input.\nThe file is sent unless the server has it. Ctrl-C cancels the job.";
     char **file = arguments_parse(argc, argv,
                                   (Syntax){"FILE", 0, 1, summary, options, job_options(spec),
-                                           table_option_group(table, false)});
+                                           edges ? NULL : table_option_group(table, false)});
     if (!*file == !dataset)
         misused("expected either FILE or --dataset");
     if (dataset && !test && json_object_size(table))
         misused("a stored dataset has been read already, and takes no table options");
     if (output && (no_wait || dry_run))
         misused("--output needs a finished job");
+    if (output && g_strcmp0(json_text(spec, "type"), "kmeans") == 0)
+        misused("a k-means model has no file to save");
+    if (edges)
+        json_object_set_new(table, "format", json_string("edges"));
     if (dataset)
         json_object_set_new(spec, "dataset", json_lenient_string(dataset));
 
@@ -119,6 +130,33 @@ Status command_train(int argc, char **argv)
         return submit_only(client, spec, dry_run, json);
     json_auto_t *job = pool_run(client, spec, &fault);
     return job ? conclude(client, job, output, json) : note_fault(&fault);
+}
+
+Status command_train(int argc, char **argv)
+{
+    const char *summary =
+        "Trains on CSV (name its --label), JSON or LIBSVM text, plain or compressed; - is standard "
+        "input.\nThe file is sent unless the server has it. Ctrl-C cancels the job.";
+    return run_job(argc, argv, NULL, summary);
+}
+
+Status command_profile(int argc, char **argv)
+{
+    return run_job(
+        argc, argv, "profile",
+        "Describes the columns of a dataset, and how they go with each other and its --label.");
+}
+
+Status command_kmeans(int argc, char **argv)
+{
+    return run_job(argc, argv, "kmeans",
+                   "Clusters the rows of a dataset, and stores a model that assigns new rows.");
+}
+
+Status command_graph(int argc, char **argv)
+{
+    return run_job(argc, argv, "graph",
+                   "Measures the network in an edge list: two vertex ids on each line.");
 }
 
 Status command_wait(int argc, char **argv)

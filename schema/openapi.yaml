@@ -1273,6 +1273,7 @@ components:
         base: {enum: [0, 1]}
         scale: {type: string}
         probability: {type: boolean}
+        clusters: {type: integer, description: Of a k-means model.}
         laplace_scale: {type: number}
         imported: {type: boolean}
         support_vectors: {type: integer}

@@ -3,6 +3,7 @@ job = declare_dependency(
     'calibrate.c', 'evaluate.c', 'folds.c', 'gilbert.c', 'grid.c', 'machines.c', 'needs.c',
     'resolve.c', 'run.c', 'runner.c', 'sample.c', 'search.c', 'session.c', 'spec.c', 'trials.c',
     'qr.c', 'qr_launch.c', 'qr_spec.c', 'qr_task.c',
+    'analysis.c', 'graph_job.c', 'kmeans_job.c', 'profile_job.c',
     dependencies: [model, analytics, qr, wire],
   ),
   dependencies: [model, analytics, qr, wire],

@@ -1,5 +1,6 @@
 #include "core/job/needs.h"
 
+#include "core/job/analysis.h"
 #include "core/job/qr_spec.h"
 #include "core/model/model.h"
 
@@ -12,6 +13,8 @@
 
 JobNeeds job_needs(const JobSpec *spec, const Dataset *train)
 {
+    if (job_is_analysis(spec))
+        return analysis_needs(spec, train);
     const AccelMatrix *x = &train->x;
     bool float64 = spec->precision == PRECISION_FLOAT64;
     bool precomputed = spec->kernel.type == ACCEL_PRECOMPUTED;
@@ -49,6 +52,9 @@ bool job_suits(const JobNeeds *needs, const char *backend, const AccelInfo *devi
     if (needs->precomputed && !device->precomputed)
         return fault_set(why, FAULT_UNSUITED, "device_unsupported",
                          "%s takes no precomputed kernel", device->id);
+    if (needs->analytics && g_str_equal(backend, BACKEND_NAMES[BACKEND_XRT]))
+        return fault_set(why, FAULT_UNSUITED, "device_unsupported", "%s runs no profile or k-means",
+                         device->id);
     if (device->max_columns && needs->columns > device->max_columns)
         return fault_set(why, FAULT_UNSUITED, "device_unsupported",
                          "the dataset has %zu columns, and %s takes %zu at most",
@@ -65,10 +71,11 @@ bool job_suits(const JobNeeds *needs, const char *backend, const AccelInfo *devi
 
 json_t *job_needs_json(const JobNeeds *needs)
 {
-    return json_pack("{ss sb sb sI sI sf}",                           //
+    return json_pack("{ss sb sb sb sI sI sf}",                        //
                      "backend", BACKEND_NAMES[needs->backend],        //
                      "float64", needs->float64,                       //
                      "precomputed", needs->precomputed,               //
+                     "analytics", needs->analytics,                   //
                      "columns", (json_int_t)needs->columns,           //
                      "memory_bytes", (json_int_t)needs->memory_bytes, //
                      "work", needs->work);
@@ -77,18 +84,19 @@ json_t *job_needs_json(const JobNeeds *needs)
 bool job_needs_parse(json_t *json, JobNeeds *needs, Fault *fault)
 {
     const char *name;
-    int float64, precomputed;
+    int float64, precomputed, analytics = false;
     json_int_t columns, memory_bytes;
     double work;
     json_error_t error;
-    if (json_unpack_ex(json, &error, 0, "{ss sb sb sI sI sF}", "backend", &name, "float64",
-                       &float64, "precomputed", &precomputed, "columns", &columns, "memory_bytes",
-                       &memory_bytes, "work", &work) != 0)
+    if (json_unpack_ex(json, &error, 0, "{ss sb sb s?b sI sI sF}", "backend", &name, "float64",
+                       &float64, "precomputed", &precomputed, "analytics", &analytics, "columns",
+                       &columns, "memory_bytes", &memory_bytes, "work", &work) != 0)
         return fault_set(fault, FAULT_MALFORMED, "malformed_needs", "a job's needs: %s",
                          error.text);
     for (Backend backend = 0; BACKEND_NAMES[backend]; backend++) {
         if (g_str_equal(BACKEND_NAMES[backend], name)) {
-            *needs = (JobNeeds){backend, float64, precomputed, columns, memory_bytes, work};
+            *needs =
+                (JobNeeds){backend, float64, precomputed, analytics, columns, memory_bytes, work};
             return true;
         }
     }

@@ -3,6 +3,7 @@
 
 #include "accel/matrix.h"
 #include "core/data/warning.h"
+#include "core/job/analysis.h"
 #include "core/job/gilbert.h"
 #include "core/job/grid.h"
 #include "core/job/qr_spec.h"
@@ -374,26 +375,27 @@ static bool check_test_set(const Resolver *resolver, const Dataset *test, Fault 
     return check_labels(resolver->spec->type, test, "test_dataset", fault);
 }
 
-static void repeat_dataset_warnings(const Resolver *resolver)
+void repeat_dataset_warnings(const JobSpec *spec, const Dataset *train, json_t *warnings)
 {
-    const JobSpec *spec = resolver->spec;
     bool scales_matter = spec->scale == SCALE_NONE && spec->kernel.type != ACCEL_PRECOMPUTED;
-    json_auto_t *warnings = dataset_warnings(resolver->train);
+    json_auto_t *all = dataset_warnings(train);
     size_t i;
     json_t *warning;
-    json_array_foreach (warnings, i, warning)
+    json_array_foreach (all, i, warning)
         if (scales_matter || !warning_is(warning, "unequal_scales"))
-            json_array_append(resolver->warnings, warning);
+            json_array_append(warnings, warning);
 }
 
 bool job_spec_resolve(JobSpec *spec, const Dataset *train, const Dataset *test, json_t *warnings,
                       Fault *fault)
 {
+    if (job_is_analysis(spec))
+        return analysis_resolve(spec, train, warnings, fault);
     g_auto(Resolver) resolver = {.spec = spec, .train = train, .warnings = warnings};
     bool precomputed = spec->kernel.type == ACCEL_PRECOMPUTED;
     if (spec->scale == SCALE_AUTO)
         spec->scale = train->table ? SCALE_STANDARD : SCALE_NONE;
-    repeat_dataset_warnings(&resolver);
+    repeat_dataset_warnings(spec, train, warnings);
     return check_training_set(spec, train, fault) &&
            classes_find(&resolver.classes, spec, train, fault) && check_classes(&resolver, fault) &&
            check_holdout(&resolver, fault) && check_folds(&resolver, fault) &&

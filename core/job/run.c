@@ -1,4 +1,5 @@
 #include "core/job/run.h"
+#include "core/job/analysis.h"
 
 #include <math.h>
 
@@ -24,6 +25,7 @@ json_t *job_progress_json(const JobProgress *progress)
 void job_outcome_clear(JobOutcome *outcome)
 {
     g_clear_pointer(&outcome->model, g_bytes_unref);
+    g_clear_pointer(&outcome->output, g_bytes_unref);
     json_decref(outcome->description);
     json_decref(outcome->result);
     json_decref(outcome->warnings);
@@ -189,6 +191,8 @@ bool job_run_plain(JobRunner *runner, const JobSpec *spec, const Dataset *train,
 bool job_run(JobRunner *runner, const JobSpec *spec, const Dataset *train, const Dataset *test,
              const JobMonitor *monitor, JobOutcome *outcome, Fault *fault)
 {
+    if (job_is_analysis(spec))
+        return analysis_run(runner, spec, train, monitor, outcome, fault);
     if (spec->search)
         return search_run(runner, spec, train, test, monitor, outcome, fault);
     return job_run_plain(runner, spec, train, test, monitor, outcome, fault);

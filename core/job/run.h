@@ -23,6 +23,7 @@ typedef struct {
 
 typedef struct {
     GBytes *model;            /* for model_open() */
+    GBytes *output;           /* CSV, from a job that makes no model */
     json_t *description;      /* what model_describe() says of it */
     json_t *result;           /* see docs/training.md */
     json_t *warnings;         /* [{code, message}], beyond those of job_spec_resolve() */

@@ -5,15 +5,21 @@ static double now_s(void)
     return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
 }
 
+Session session_new(JobRunner *runner, const JobSpec *spec, const Dataset *train,
+                    const JobMonitor *monitor)
+{
+    return (Session){.runner = runner,
+                     .spec = spec,
+                     .train = train,
+                     .monitor = monitor,
+                     .warnings = json_array(),
+                     .began_s = now_s()};
+}
+
 bool session_begin(Session *session, JobRunner *runner, const JobSpec *spec, const Dataset *train,
                    const JobMonitor *monitor, Fault *fault)
 {
-    *session = (Session){.runner = runner,
-                         .spec = spec,
-                         .train = train,
-                         .monitor = monitor,
-                         .warnings = json_array(),
-                         .began_s = now_s()};
+    *session = session_new(runner, spec, train, monitor);
     if (!classes_find(&session->classes, spec, train, fault) ||
         !sample_all(&session->sample, &session->classes, spec, train, fault) ||
         !sample_hold_out(&session->sample, &session->holdout, spec, fault))

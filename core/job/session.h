@@ -23,6 +23,9 @@ typedef struct {
     AccelPrecision precision;
 } Session;
 
+/* Starts the clock. session_begin() also finds the classes and the sample. */
+Session session_new(JobRunner *runner, const JobSpec *spec, const Dataset *train,
+                    const JobMonitor *monitor);
 MUST_CHECK bool session_begin(Session *session, JobRunner *runner, const JobSpec *spec,
                               const Dataset *train, const JobMonitor *monitor, Fault *fault);
 void session_clear(Session *session);

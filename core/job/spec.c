@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/job/analysis.h"
 #include "core/job/gilbert.h"
 #include "core/job/grid.h"
 #include "core/job/qr_spec.h"
@@ -11,12 +12,15 @@
 #define MAX_TEXT 256 /* characters */
 #define MAX_CLASS_WEIGHT 1e12
 
+const char *const JOB_TYPE_NAMES[] = {"c_svc",  "nu_svc",  "one_class", "epsilon_svr", "nu_svr",
+                                      "kmeans", "profile", "graph",     NULL};
 const char *const BACKEND_NAMES[] = {"auto", "cpu", "xrt", "cuda", "opencl", NULL};
 const char *const METRIC_NAMES[] = {
     "accuracy", "balanced_accuracy", "f1", "roc_auc", "mse", "mae", "r2", NULL};
 static const char *const SOLVER_NAMES[] = {"smo", "gilbert", "qr", NULL};
 static const char *const PRECISION_NAMES[] = {"auto", "float32", "float64", NULL};
 static const char *const GAMMA_NAMES[] = {"scale", "auto", NULL};
+static const char *const INIT_NAMES[] = {"kmeans++", "forgy", NULL};
 
 static const JobSpec DEFAULTS = {
     .kernel = {.type = ACCEL_RBF, .degree = 3},
@@ -26,6 +30,8 @@ static const JobSpec DEFAULTS = {
     .tolerance = 0.001,
     .shrinking = true,
     .scale = SCALE_AUTO,
+    .clusters = 8,
+    .restarts = 10,
 };
 
 /* The jobs to which a parameter applies. */
@@ -35,6 +41,7 @@ typedef enum {
     WITH_NU,
     WITH_EPSILON,
     WITH_CLASSES,
+    WITH_CLUSTERS,
     WITH_GAMMA,
     WITH_DEGREE,
     WITH_COEF0,
@@ -49,6 +56,7 @@ static const char *const SCOPE_TEXT[] = {
     [WITH_NU] = "the types nu_svc, one_class and nu_svr",
     [WITH_EPSILON] = "the type epsilon_svr",
     [WITH_CLASSES] = "the types c_svc and nu_svc",
+    [WITH_CLUSTERS] = "the type kmeans",
     [WITH_GAMMA] = "the kernels rbf, poly and sigmoid",
     [WITH_DEGREE] = "the kernel poly",
     [WITH_COEF0] = "the kernels poly and sigmoid",
@@ -69,6 +77,8 @@ static bool in_scope(const JobSpec *spec, Scope scope)
         return spec->type == SVM_EPSILON_SVR;
     case WITH_CLASSES:
         return svm_is_classifier(spec->type);
+    case WITH_CLUSTERS:
+        return spec->job_type == JOB_KMEANS;
     case WITH_GAMMA:
         return kernel_has_gamma(spec->kernel.type);
     case WITH_DEGREE:
@@ -121,7 +131,7 @@ typedef struct {
 static const Parameter PARAMETERS[] = {
     {"dataset", AT(dataset), .kind = TEXT},
     {"name", AT(name), .kind = TEXT},
-    {"type", AT(type), CHOICE, .choices = SVM_TYPE_NAMES},
+    {"type", AT(job_type), CHOICE, .choices = JOB_TYPE_NAMES},
     {"solver", AT(solver), CHOICE, .choices = SOLVER_NAMES},
     {"gilbert", AT(gilbert), GILBERT, .scope = WITH_GILBERT},
     {"qr", AT(qr), QR, .scope = WITH_QR},
@@ -144,6 +154,13 @@ static const Parameter PARAMETERS[] = {
     {"holdout", AT(holdout), POSITIVE, .most = 0.9, .zero_is_absent = true},
     {"test_dataset", AT(test_dataset), .kind = TEXT},
     {"metric", AT(metric), CHOICE, WITH_SCORE, .choices = METRIC_NAMES, .elsewhere = "scoring"},
+    {"clusters", AT(clusters), INTEGER, WITH_CLUSTERS, .least = 1, .most = 65536,
+     .elsewhere = "n_clusters"},
+    {"init", AT(init), CHOICE, WITH_CLUSTERS, .choices = INIT_NAMES},
+    {"restarts", AT(restarts), INTEGER, WITH_CLUSTERS, .least = 1, .most = JOB_MAX_FITS,
+     .elsewhere = "n_init"},
+    {"max_iterations", AT(max_iterations), INTEGER, WITH_CLUSTERS, .least = 1, .most = 1e9,
+     .zero_is_absent = true},
     {"backend", AT(backend), CHOICE, .choices = BACKEND_NAMES},
     {"precision", AT(precision), CHOICE, .choices = PRECISION_NAMES},
     {"time_limit_s", AT(time_limit_s), POSITIVE, .most = INFINITY, .zero_is_absent = true},
@@ -465,6 +482,9 @@ static bool read_spec(JobSpec *spec, json_t *json, Fault *fault)
             return false;
     if (!spec->dataset)
         return job_refuse(fault, "missing_parameter", "dataset", NULL, "a job needs a \"dataset\"");
+    if (job_is_analysis(spec))
+        return analysis_spec_read(spec, json, fault);
+    spec->type = (SvmType)spec->job_type;
     if (!job_is_given(json, "metric") && svm_is_regression(spec->type))
         spec->metric = METRIC_MSE;
     return check_scopes(spec, json, fault) && check_class_weights(spec->class_weight, fault) &&
@@ -495,7 +515,9 @@ json_t *job_spec_json(const JobSpec *spec)
 {
     json_t *json = json_object();
     for (const Parameter *parameter = PARAMETERS; parameter->name; parameter++) {
-        json_t *value = in_scope(spec, parameter->scope) ? write_value(spec, parameter) : NULL;
+        bool applies = job_is_analysis(spec) ? analysis_takes(spec->job_type, parameter->name)
+                                             : in_scope(spec, parameter->scope);
+        json_t *value = applies ? write_value(spec, parameter) : NULL;
         if (value)
             json_object_set_new(json, parameter->name, value);
     }

@@ -2,6 +2,7 @@
  * against its dataset; the JSON of a resolved job parses and resolves to the same job. */
 #pragma once
 
+#include "core/analytics/kmeans.h"
 #include "core/data/dataset.h"
 #include "core/job/qr_options.h"
 #include "core/model/scaler.h"
@@ -9,6 +10,13 @@
 
 #define JOB_MAX_FITS 10000 /* models trained by one job, however many class pairs each has */
 #define JOB_CALIBRATION_FOLDS 5
+
+/* Those before these are the types of SVM. */
+typedef enum {
+    JOB_KMEANS = SVM_KMEANS,
+    JOB_PROFILE,
+    JOB_GRAPH,
+} JobType;
 
 typedef enum {
     SOLVER_SMO,
@@ -46,7 +54,8 @@ typedef struct {
     char *test_dataset; /* or NULL */
     char *name;         /* or NULL */
 
-    SvmType type;
+    JobType job_type;
+    SvmType type; /* the same, if the job makes a model */
     Solver solver;
     GilbertOptions gilbert;
     QrOptions qr;
@@ -67,6 +76,11 @@ typedef struct {
     json_t *search; /* NULL, or an object from parameter to "auto" or, once resolved, a list */
     Metric metric;
 
+    int64_t clusters;
+    KmeansInit init;
+    int64_t restarts;
+    int64_t max_iterations; /* 0: no limit */
+
     Backend backend;
     Precision precision;
     double time_limit_s; /* 0: none */
@@ -82,6 +96,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(JobSpec, job_spec_free)
  * `test` is NULL without a test_dataset. Appends {code, message} objects to `warnings`. */
 MUST_CHECK bool job_spec_resolve(JobSpec *spec, const Dataset *train, const Dataset *test,
                                  json_t *warnings, Fault *fault);
+
+/* Appends the dataset's own warnings, except those that the job's scaling answers. */
+void repeat_dataset_warnings(const JobSpec *spec, const Dataset *train, json_t *warnings);
 
 /* Every parameter that applies, and no other. */
 json_t *job_spec_json(const JobSpec *spec);
@@ -103,6 +120,7 @@ bool job_find_choice(const char *const *choices, json_t *value, unsigned *found)
 /* Whether an object has this member, and it is not null. */
 bool job_is_given(json_t *json, const char *name);
 
-/* By Backend and by Metric, and ending in NULL. */
+/* By JobType, by Backend and by Metric, and ending in NULL. */
+extern const char *const JOB_TYPE_NAMES[];
 extern const char *const BACKEND_NAMES[];
 extern const char *const METRIC_NAMES[];

@@ -1,4 +1,5 @@
 /* What a model tells of itself. */
+#include "core/model/centres.h"
 #include "core/model/memory.h"
 #include "core/model/model.h"
 
@@ -44,7 +45,9 @@ json_t *model_describe(const Model *model)
                              "scale", SCALE_NAMES[model->scaler.method],                   //
                              "probability", model->prob_a != NULL,                         //
                              "support_vectors", (json_int_t)model->functions.vectors.rows, //
-                             "imported", !model->source_row);
+                             "imported", model_is_imported(model));
+    if (model->type == SVM_KMEANS)
+        json_object_set(json, "clusters", json_object_get(json, "support_vectors"));
     if (model->table)
         json_object_set_new(json, "table", table_json(model->table));
     if (kernel_has_gamma(kernel->type))
@@ -62,6 +65,8 @@ json_t *model_describe(const Model *model)
 
 json_t *model_support_json(const Model *model, Fault *fault)
 {
+    if (!model_is_svm(model, "support vectors", fault))
+        return NULL;
     if (!model->source_row) {
         fault_set(fault, FAULT_INVALID, "no_support_rows",
                   "an imported model does not know which rows its support vectors were");
@@ -126,6 +131,8 @@ static json_t *machine_json(const Model *model, Pair pair, const Weights *weight
 json_t *model_weights_json(const Model *model, Fault *fault)
 {
     const DecisionFunctions *functions = &model->functions;
+    if (!model_is_svm(model, "weights", fault))
+        return NULL;
     if (functions->kernel.type != ACCEL_LINEAR) {
         fault_set(fault, FAULT_INVALID, "not_linear",
                   "only a linear model has weights, and this one's kernel is %s",

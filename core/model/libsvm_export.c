@@ -1,6 +1,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "core/model/centres.h"
+
 #include "core/model/libsvm.h"
 
 const char *const LIBSVM_KERNEL_NAMES[] = {"linear",  "polynomial",  "rbf",
@@ -89,7 +91,7 @@ static void write_vectors(FILE *out, const DecisionFunctions *functions)
 
 GBytes *model_export_libsvm(const Model *model, Fault *fault)
 {
-    if (!check_exportable(model, fault))
+    if (!model_is_svm(model, "LIBSVM form", fault) || !check_exportable(model, fault))
         return NULL;
     char *text = NULL;
     size_t size = 0;

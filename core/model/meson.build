@@ -10,6 +10,7 @@ model = declare_dependency(
     'decision.c', 'describe.c', 'encoder.c', 'labels.c', 'libsvm_export.c', 'libsvm_import.c', 'matrix.c',
     'metrics.c', 'model.c', 'onnx.c', 'onnx_graph.c', onnx_messages, 'packing.c', 'predict.c', 'predict_csv.c', 'predict_json.c', 'probability.c',
     'report.c', 'scaler.c',
+    'centres.c',
     dependencies: model_dependencies,
   ),
   dependencies: model_dependencies,

@@ -15,8 +15,8 @@ G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 #define VERSION 1
 #define MAX_COLUMNS ((uint64_t)ROW_MAX_INDEX + 1)
 
-const char *const SVM_TYPE_NAMES[] = {"c_svc",       "nu_svc", "one_class",
-                                      "epsilon_svr", "nu_svr", NULL};
+const char *const SVM_TYPE_NAMES[] = {"c_svc",  "nu_svc", "one_class", "epsilon_svr",
+                                      "nu_svr", "kmeans", NULL};
 const char *const KERNEL_NAMES[] = {"linear", "poly", "rbf", "sigmoid", "precomputed", NULL};
 
 enum {
@@ -158,11 +158,12 @@ GBytes *model_encode(const Model *draft, const AccelMatrix *source, Fault *fault
 static bool header_is_sound(const Header *header)
 {
     size_t most_classes = svm_is_classifier(header->type) ? MODEL_MAX_CLASSES : 2;
-    return header->type <= SVM_NU_SVR && header->kernel <= ACCEL_PRECOMPUTED &&
+    return header->type <= SVM_KMEANS && header->kernel <= ACCEL_PRECOMPUTED &&
            header->scale < SCALE_AUTO && header->base <= 1 && header->flags <= ALL_FLAGS &&
            isfinite(header->gamma) && isfinite(header->coef0) &&
            header->features <= MAX_COLUMNS - header->base && header->classes >= 2 &&
            header->classes <= most_classes && header->vectors <= UINT32_MAX &&
+           (header->type != SVM_KMEANS || header->vectors > 0) &&
            !(header->type == SVM_ONE_CLASS && header->flags & FLAG_PROBABILITY);
 }
 
@@ -218,7 +219,8 @@ static bool read_classes(Model *model, const Header *header, SectionReader *read
 static bool read_labels(Model *model, const Header *header, SectionReader *reader)
 {
     Labels *labels = &model->labels;
-    labels->count = svm_is_regression(model->type) ? 0 : header->classes;
+    labels->count =
+        svm_is_regression(model->type) || model->type == SVM_KMEANS ? 0 : header->classes;
     labels->value = take_finite(reader, labels->count);
     const char *next = section_take(reader, header->name_bytes, 1);
     if (!labels->value || !next || !labels_distinct(labels))

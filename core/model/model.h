@@ -56,6 +56,11 @@ static inline size_t model_columns(const Model *model)
     return model->table ? model->encoder.width + 1 : model->base + model->features;
 }
 
+static inline bool model_is_imported(const Model *model)
+{
+    return !model->source_row && model->type != SVM_KMEANS;
+}
+
 static inline bool kernel_has_gamma(AccelKernelType type)
 {
     return type == ACCEL_POLY || type == ACCEL_RBF || type == ACCEL_SIGMOID;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/data/warning.h"
+#include "core/model/centres.h"
 #include "core/model/decision.h"
 #include "core/model/memory.h"
 #include "core/model/probability.h"
@@ -74,7 +75,7 @@ bool model_check_rows(const Model *model, const Dataset *rows, json_t *warnings,
 {
     if (model->table || rows->table)
         return check_table_rows(model, rows, warnings, fault);
-    bool imported = !model->source_row; /* its width is only a lower bound */
+    bool imported = model_is_imported(model); /* its width is only a lower bound */
     if (rows->positional && rows->dense &&
         (rows->features < model->features || (model->dense && rows->features > model->features)))
         return refuse_width(model, rows, fault);
@@ -103,6 +104,7 @@ typedef struct {
     Matrix encoded;
     Matrix scaled;
     double *coupling;
+    Centres centres;
 } Predictor;
 
 static void predictor_clear(Predictor *predictor)
@@ -112,6 +114,7 @@ static void predictor_clear(Predictor *predictor)
     matrix_clear(&predictor->encoded);
     matrix_clear(&predictor->scaled);
     g_free(predictor->coupling);
+    centres_clear(&predictor->centres);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Predictor, predictor_clear)
 
@@ -215,8 +218,9 @@ static bool decide_all(Predictor *predictor, Fault *fault)
 {
     const PredictOptions *options = predictor->options;
     const AccelMatrix *all = &predictor->rows->x;
-    const Decider *decider = model_decider(predictor->model, fault);
-    if (!decider)
+    bool kmeans = predictor->model->type == SVM_KMEANS;
+    const Decider *decider = kmeans ? NULL : model_decider(predictor->model, fault);
+    if (!kmeans && !decider)
         return false;
     bool signs =
         predictor->model->labels.count && !options->decision_values && !options->probabilities;
@@ -226,8 +230,15 @@ static bool decide_all(Predictor *predictor, Fault *fault)
         if (monitor->proceed && !monitor->proceed(monitor->context, &(FitProgress){0}))
             return fault_set(fault, FAULT_CANCELLED, "cancelled", "the prediction was cancelled");
         AccelMatrix x = matrix_slice(all, first, MIN(predictor->block.capacity, all->rows - first));
-        if (!conform(predictor, &x, fault) ||
-            !decision_block_run(&predictor->block, decider, options->accel, &x,
+        if (!conform(predictor, &x, fault))
+            return false;
+        if (kmeans) {
+            if (!centres_assign(&predictor->centres, predictor->model, &x,
+                                predictor->prediction->y + first, fault))
+                return false;
+            continue;
+        }
+        if (!decision_block_run(&predictor->block, decider, options->accel, &x,
                                 signs ? DECIDE_SIGNS : DECIDE_VALUES, fault))
             return false;
         for (size_t i = 0; i < x.rows; i++)
@@ -297,7 +308,7 @@ static void score_classes(Scorecard *card, const Labels *labels, const Dataset *
 
 static json_t *measure(const Model *model, const Dataset *rows, const Prediction *prediction)
 {
-    if (rows->labels == LABELS_NONE)
+    if (rows->labels == LABELS_NONE || model->type == SVM_KMEANS)
         return NULL;
     if (!model->labels.count && rows->labels == LABELS_TEXT) {
         warning_add(prediction->warnings, "unknown_labels",
@@ -317,6 +328,9 @@ bool model_predict(const Model *model, const Dataset *rows, const PredictOptions
                    Prediction *prediction, Fault *fault)
 {
     *prediction = (Prediction){0};
+    if ((options->decision_values || options->probabilities) &&
+        !model_is_svm(model, "decision values or probabilities", fault))
+        return false;
     if (options->probabilities && !model->prob_a) {
         fault_set(fault, FAULT_INVALID, "no_probabilities", "the model has no probabilities");
         return fault_advise(fault, "Train it with \"probability\": true.");

@@ -1,11 +1,13 @@
 #include "core/model/predict.h"
 
-static json_t *predictions_json(const Labels *labels, const Prediction *prediction)
+static json_t *predictions_json(const Model *model, const Prediction *prediction)
 {
+    const Labels *labels = &model->labels;
     json_t *list = json_array();
     if (!labels->count) {
         for (size_t row = 0; row < prediction->rows; row++)
-            json_array_append_new(list, json_real(prediction->y[row]));
+            json_array_append_new(list, model->type == SVM_KMEANS ? number_json(prediction->y[row])
+                                                                  : json_real(prediction->y[row]));
         return list;
     }
     /* Rows of one class share its value. */
@@ -69,7 +71,7 @@ json_t *model_predict_json(const Model *model, const Dataset *rows, const Predic
     if (!model_predict(model, rows, options, &prediction, fault))
         return NULL;
 
-    json_t *json = json_pack("{so sO* sO}", "predictions", predictions_json(labels, &prediction),
+    json_t *json = json_pack("{so sO* sO}", "predictions", predictions_json(model, &prediction),
                              "metrics", prediction.metrics, "warnings", prediction.warnings);
     if (prediction.decision)
         json_object_set_new(json, "decision_values", decisions_json(pairs, &prediction));

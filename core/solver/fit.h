@@ -10,6 +10,7 @@ typedef enum {
     SVM_ONE_CLASS,
     SVM_EPSILON_SVR,
     SVM_NU_SVR,
+    SVM_KMEANS, /* only of a model: see core/model/centres.h */
 } SvmType;
 
 typedef struct Fit Fit;

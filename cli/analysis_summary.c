@@ -1,0 +1,106 @@
+#include "cli/analysis_summary.h"
+
+#define NAME_WIDTH 24
+#define PAIRS_SHOWN 5
+
+/* Cut or padded to NAME_WIDTH characters. */
+static void print_name(const json_t *name)
+{
+    g_autofree char *text = value_text(name);
+    long length = MIN(g_utf8_strlen(text, -1), NAME_WIDTH);
+    *g_utf8_offset_to_pointer(text, length) = 0;
+    printf("%s%*s", text, (int)(NAME_WIDTH - length), "");
+}
+
+static void print_cell(const json_t *value)
+{
+    if (json_is_integer(value))
+        printf(" %10" JSON_INTEGER_FORMAT, json_integer_value(value));
+    else if (json_is_real(value))
+        printf(" %10.4g", json_real_value(value));
+    else
+        printf(" %10s", "-");
+}
+
+static void print_profile(const json_t *result)
+{
+    static const char *const FIGURES[] = {"missing", "distinct", "min",        "mean",
+                                          "max",     "spearman", "separation", NULL};
+    printf("%-*s", NAME_WIDTH, "column");
+    for (const char *const *figure = FIGURES; *figure; figure++)
+        printf(" %10s", *figure);
+    size_t i;
+    json_t *item;
+    json_array_foreach (json_at(result, "columns"), i, item) {
+        putchar('\n');
+        print_name(json_at(item, "name"));
+        for (const char *const *figure = FIGURES; *figure; figure++)
+            print_cell(json_at(item, *figure));
+    }
+    if (number_at(result, "unlisted") > 0)
+        printf("\nand %.0f more", number_at(result, "unlisted"));
+    puts("\n");
+
+    const json_t *pairs = json_at(result, "correlation.strongest");
+    if (json_array_size(pairs) == 0)
+        return;
+    printf("%-*s %10s %10s\n", 2 * NAME_WIDTH + 1, "strongest pairs", "pearson", "spearman");
+    for (i = 0; i < MIN(json_array_size(pairs), PAIRS_SHOWN); i++) {
+        item = json_array_get(pairs, i);
+        print_name(json_array_get(json_at(item, "columns"), 0));
+        putchar(' ');
+        print_name(json_array_get(json_at(item, "columns"), 1));
+        print_cell(json_at(item, "pearson"));
+        print_cell(json_at(item, "spearman"));
+        putchar('\n');
+    }
+    putchar('\n');
+}
+
+static void print_numbers(json_t *result)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach (result, key, value) {
+        g_autofree char *title = printable(key);
+        if (json_is_number(value))
+            printf("%-17s %.10g\n", title, json_number_value(value));
+        else if (json_is_null(value))
+            printf("%-17s -\n", title);
+    }
+}
+
+static void print_sizes(const json_t *sizes)
+{
+    printf("%-17s", "sizes");
+    for (size_t c = 0; c < json_array_size(sizes); c++)
+        printf(" %" JSON_INTEGER_FORMAT, json_integer_value(json_array_get(sizes, c)));
+    putchar('\n');
+}
+
+static void print_text(const char *title, const json_t *value)
+{
+    printf("%-17s ", title);
+    print_value(value);
+}
+
+bool print_analysis(const json_t *job)
+{
+    const char *type = json_string_value(json_at(job, "spec.type"));
+    json_t *result = json_at(job, "result");
+    if (g_strcmp0(type, "profile") == 0) {
+        print_profile(result);
+    } else if (g_strcmp0(type, "graph") == 0) {
+        print_numbers(result);
+    } else if (g_strcmp0(type, "kmeans") == 0) {
+        print_numbers(result);
+        print_sizes(json_at(result, "sizes"));
+        print_text("model", json_at(job, "model"));
+    } else {
+        return false;
+    }
+    print_text("job", json_at(job, "id"));
+    g_autofree char *device = value_text(json_at(job, "device.id"));
+    printf("%-17s %.3f s on %s\n", "time", number_at(job, "timing.total_s"), device);
+    return true;
+}
