@@ -662,7 +662,7 @@ components:
       name: format
       in: query
       description: Without it, Content-Type decides; under any other type, the first line does.
-      schema: {enum: [libsvm, csv, json]}
+      schema: {enum: [libsvm, csv, json, edges]}
     table_label:
       name: label
       in: query
@@ -832,7 +832,7 @@ components:
         owner: {type: string}
         name: {type: [string, "null"]}
         created_at: {$ref: "#/components/schemas/Time"}
-        format: {enum: [libsvm, csv, json]}
+        format: {enum: [libsvm, csv, json, edges]}
         rows: {type: integer, minimum: 1}
         features: {type: integer}
         nonzeros: {type: integer}

@@ -92,7 +92,7 @@ static bool proceed(void *context, const JobProgress *progress)
 
 static GBytes *payload_of(const JobOutcome *outcome)
 {
-    return outcome->model;
+    return outcome->model ? outcome->model : outcome->output;
 }
 
 static bool leave_payload(GBytes *payload, Fault *fault)
