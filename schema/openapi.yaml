@@ -888,8 +888,11 @@ components:
         test_dataset: {type: string}
         name: {type: string}
         type:
-          enum: [c_svc, nu_svc, one_class, epsilon_svr, nu_svr, kmeans, profile, graph]
+          enum: [c_svc, nu_svc, one_class, epsilon_svr, nu_svr, kmeans, profile, graph, predict]
           default: c_svc
+        model: {type: string, description: "With the next two, for the type predict."}
+        probabilities: {type: boolean, default: false}
+        decision_values: {type: boolean, default: false}
         solver: {enum: [smo, gilbert, qr], default: smo}
         qr:
           description: See docs/qr.md.
@@ -965,6 +968,11 @@ components:
             - {$ref: "#/components/schemas/ProfileResult"}
             - {$ref: "#/components/schemas/KmeansResult"}
             - {$ref: "#/components/schemas/GraphResult"}
+            - description: Of the type predict. The predictions are the job's output.
+              type: object
+              required: [rows]
+              additionalProperties: false
+              properties: {rows: {type: integer}, metrics: {type: object}}
         warnings: {$ref: "#/components/schemas/Warnings"}
         error: {oneOf: [{type: "null"}, {$ref: "#/components/schemas/Error"}]}
         timing: {$ref: "#/components/schemas/Timing"}
@@ -999,7 +1007,8 @@ components:
       type: object
       required: [stage]
       properties:
-        stage: {enum: [loading, searching, training, calibrating, validating, testing, analysing]}
+        stage: {enum: [loading, searching, training, calibrating, validating, testing, analysing,
+                       predicting]}
         gap: {type: [number, "null"]}
         iterations: {type: integer}
         finished: {type: integer, description: "Machines: one for each class pair of each fit."}

@@ -1,6 +1,7 @@
 #include "core/job/needs.h"
 
 #include "core/job/analysis.h"
+#include "core/job/prediction.h"
 #include "core/job/qr_spec.h"
 #include "core/model/model.h"
 
@@ -13,6 +14,8 @@
 
 JobNeeds job_needs(const JobSpec *spec, const Dataset *train)
 {
+    if (spec->job_type == JOB_PREDICT)
+        return prediction_needs(spec, train);
     if (job_is_analysis(spec))
         return analysis_needs(spec, train);
     const AccelMatrix *x = &train->x;

@@ -389,6 +389,8 @@ void repeat_dataset_warnings(const JobSpec *spec, const Dataset *train, json_t *
 bool job_spec_resolve(JobSpec *spec, const Dataset *train, const Dataset *test, json_t *warnings,
                       Fault *fault)
 {
+    if (spec->job_type == JOB_PREDICT)
+        return true; /* job_predict_check() needs the model */
     if (job_is_analysis(spec))
         return analysis_resolve(spec, train, warnings, fault);
     g_auto(Resolver) resolver = {.spec = spec, .train = train, .warnings = warnings};

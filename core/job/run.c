@@ -191,6 +191,8 @@ bool job_run_plain(JobRunner *runner, const JobSpec *spec, const Dataset *train,
 bool job_run(JobRunner *runner, const JobSpec *spec, const Dataset *train, const Dataset *test,
              const JobMonitor *monitor, JobOutcome *outcome, Fault *fault)
 {
+    if (spec->job_type == JOB_PREDICT)
+        return fault_set(fault, FAULT_INTERNAL, "no_model", "a predict job came without its model");
     if (job_is_analysis(spec))
         return analysis_run(runner, spec, train, monitor, outcome, fault);
     if (spec->search)

@@ -16,6 +16,7 @@ typedef enum {
     JOB_KMEANS = SVM_KMEANS,
     JOB_PROFILE,
     JOB_GRAPH,
+    JOB_PREDICT,
 } JobType;
 
 typedef enum {
@@ -75,6 +76,10 @@ typedef struct {
     double holdout; /* the share of rows that is kept for testing */
     json_t *search; /* NULL, or an object from parameter to "auto" or, once resolved, a list */
     Metric metric;
+
+    char *model; /* an id for the type predict, else NULL */
+    bool probabilities;
+    bool decision_values;
 
     int64_t clusters;
     KmeansInit init;
