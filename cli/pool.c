@@ -43,18 +43,23 @@ static char *hash_of(const char *file)
     return g_string_free(hexadecimal, false);
 }
 
-static json_t *find_read_alike(const json_t *datasets, const json_t *table)
+/* The server never guesses that a file is an edge list, so such a dataset must be asked for. */
+static bool is_read_alike(const json_t *dataset, const json_t *wanted)
 {
-    for (size_t d = 0; d < json_array_size(datasets); d++) {
-        json_t *dataset = json_array_get(datasets, d), *used = json_at(dataset, "table.options");
-        bool edges = g_strcmp0(json_text(dataset, "format"), "edges") == 0;
-        if (edges && g_strcmp0(json_text(table, "format"), "edges") == 0)
-            return dataset;
-        if (edges)
-            continue;
-        if (json_object_size(table) ? json_equal(table, used) : json_object_size(used) == 0)
-            return dataset;
-    }
+    const char *format = json_text(wanted, "format"), *stored = json_text(dataset, "format");
+    if (format ? g_strcmp0(format, stored) != 0 : g_strcmp0(stored, "edges") == 0)
+        return false;
+    json_auto_t *options = json_deep_copy(wanted);
+    json_object_del(options, "format");
+    const json_t *used = json_at(dataset, "table.options");
+    return json_object_size(options) ? json_equal(options, used) : json_object_size(used) == 0;
+}
+
+static json_t *find_read_alike(const json_t *datasets, const json_t *wanted)
+{
+    for (size_t d = 0; d < json_array_size(datasets); d++)
+        if (is_read_alike(json_array_get(datasets, d), wanted))
+            return json_array_get(datasets, d);
     return NULL;
 }
 

@@ -4,7 +4,7 @@
 #include "cli/client.h"
 
 /* Sends a file to "/v1/datasets" or "/v1/models", under its own name unless given another.
- * `table` has the options for reading it, or is NULL. */
+ * `table` has the query's options for reading it, as strings, or is NULL. */
 json_t *pool_store(Client *client, const char *collection, const char *file, const char *name,
                    const json_t *table, Fault *fault);
 /* The dataset that holds this file, which is sent only if the server has none with its hash and

@@ -321,6 +321,10 @@ paths:
       responses:
         "200":
           description: One prediction for each row, in order.
+          headers:
+            Svmpool-Report:
+              description: "With CSV: {metrics, warnings} as JSON."
+              schema: {type: string}
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Prediction"}

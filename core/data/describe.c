@@ -102,7 +102,7 @@ json_t *dataset_warnings(const Dataset *dataset)
     const Table *table = dataset->table;
     if (table)
         json_array_extend(warnings, json_object_get(table->json, "warnings"));
-    if (table && table->schema)
+    if ((table && table->schema) || dataset->format == DATASET_EDGES)
         return warnings;
     warn_of_scales(dataset, warnings);
     if (dataset->labels == LABELS_TEXT)

@@ -47,3 +47,7 @@ MUST_CHECK bool model_match_rows(const Model *model, const Dataset **rows, Datas
  * imported. */
 MUST_CHECK bool model_check_rows(const Model *model, const Dataset *rows, json_t *warnings,
                                  Fault *fault);
+
+/* Refuses more decision values and probabilities than an answer may hold. */
+MUST_CHECK bool predict_answer_fits(const Model *model, const Dataset *rows,
+                                    const PredictOptions *options, Fault *fault);

@@ -56,17 +56,22 @@ static json_t *probabilities_json(const Labels *labels, const Prediction *predic
     return list;
 }
 
+bool predict_answer_fits(const Model *model, const Dataset *rows, const PredictOptions *options,
+                         Fault *fault)
+{
+    size_t extras = (options->decision_values ? class_pairs(model->functions.classes) : 0) +
+                    (options->probabilities ? model->labels.count : 0);
+    return model_answer_fits(rows->x.rows, extras, "decision values and probabilities", fault) ||
+           fault_advise(fault, "Send fewer rows at a time.");
+}
+
 json_t *model_predict_json(const Model *model, const Dataset *rows, const PredictOptions *options,
                            Fault *fault)
 {
     const Labels *labels = &model->labels;
     size_t pairs = class_pairs(model->functions.classes);
-    size_t extras =
-        (options->decision_values ? pairs : 0) + (options->probabilities ? labels->count : 0);
-    if (!model_answer_fits(rows->x.rows, extras, "decision values and probabilities", fault)) {
-        fault_advise(fault, "Send fewer rows at a time.");
+    if (!predict_answer_fits(model, rows, options, fault))
         return NULL;
-    }
     g_auto(Prediction) prediction = {0};
     if (!model_predict(model, rows, options, &prediction, fault))
         return NULL;

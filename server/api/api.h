@@ -47,12 +47,10 @@ MUST_CHECK bool read_page(const Request *request, Page *page, Fault *fault);
 /* `filters` as for store_items(), and the caller's own items only, or an admin's choice of owner.
  */
 json_t *own_items(const Request *request, json_t *filters);
-MUST_CHECK bool check_name(const Request *request, Fault *fault);
+MUST_CHECK bool check_name(const char *name, Fault *fault);
+bool has_media_type(const Request *request, const char *type);
 /* Refuses a multipart form. */
 MUST_CHECK bool check_raw_body(Request *request, Fault *fault);
-/* How to read the body as rows, into the store's directory. Also sets the body's limit. */
-MUST_CHECK bool read_row_options(const Api *api, Request *request, DatasetOptions *options,
-                                 Fault *fault);
 /* Replaces an id or name that the body gives at `pointer` with the id, if the caller may see it. */
 MUST_CHECK bool find_named(const Api *api, const Request *request, ItemKind kind, char **reference,
                            const char *pointer, Fault *fault);

@@ -17,14 +17,13 @@ bool read_page(const Request *request, Page *page, Fault *fault)
     return query_count(request, "page_size", MAX_PAGE_SIZE, &page->size, fault);
 }
 
-bool check_name(const Request *request, Fault *fault)
+bool check_name(const char *name, Fault *fault)
 {
-    const char *name = query_text(request, "name");
     return !name || g_utf8_strlen(name, -1) <= MAX_NAME_LENGTH ||
            query_refuse(fault, "name", "%d characters at most", MAX_NAME_LENGTH);
 }
 
-static bool has_media_type(const Request *request, const char *type)
+bool has_media_type(const Request *request, const char *type)
 {
     const char *given = request_header(request, MHD_HTTP_HEADER_CONTENT_TYPE);
     return given && strcspn(given, "; ") == strlen(type) &&
@@ -38,30 +37,6 @@ bool check_raw_body(Request *request, Fault *fault)
     request->status = MHD_HTTP_UNSUPPORTED_MEDIA_TYPE;
     fault_set(fault, FAULT_INVALID, "multipart_unsupported", "the body is a multipart form");
     return fault_advise(fault, "send the file itself: curl --data-binary @FILE");
-}
-
-static const char *format_name(const Request *request)
-{
-    const char *named = query_text(request, "format");
-    if (named)
-        return named;
-    if (has_media_type(request, "application/json"))
-        return "json";
-    return has_media_type(request, "text/csv") ? "csv" : NULL;
-}
-
-bool read_row_options(const Api *api, Request *request, DatasetOptions *options, Fault *fault)
-{
-    request->body.limit = api->max_dataset_bytes;
-    request->body.limit_name = "--max-dataset-size";
-    *options = (DatasetOptions){
-        .directory = api->store->dataset_dir,
-        .max_bytes = api->max_dataset_bytes,
-        .max_classes = api->max_classes,
-    };
-    const char *format = format_name(request);
-    return check_raw_body(request, fault) &&
-           (!format || dataset_format_parse(format, &options->format, fault));
 }
 
 bool find_named(const Api *api, const Request *request, ItemKind kind, char **reference,

@@ -1,32 +1,81 @@
 #include "server/api/api.h"
 
+#include "core/data/table.h"
+#include "server/api/row_body.h"
 #include "server/store/datasets.h"
 
-static bool feed_reader(void *reader, const void *bytes, size_t size, Fault *fault)
+typedef struct {
+    RowBody rows;
+    DatasetReader *reader; /* made for the first bytes, as a form's fields may come before them */
+} Upload;
+
+static void upload_free(void *pointer)
 {
-    return dataset_reader_feed(reader, bytes, size, fault);
+    Upload *upload = pointer;
+    dataset_reader_free(upload->reader);
+    row_body_clear(&upload->rows);
+    g_free(upload);
+}
+
+static bool upload_take(void *pointer, const void *bytes, size_t size, Fault *fault)
+{
+    Upload *upload = pointer;
+    if (json_object_get(upload->rows.fields, "from"))
+        return query_refuse(fault, "from", "sent without a body");
+    if (!upload->reader)
+        upload->reader = dataset_reader_new(&upload->rows.options, fault);
+    return upload->reader && dataset_reader_feed(upload->reader, bytes, size, fault);
+}
+
+static bool upload_feed(void *upload, const void *bytes, size_t size, Fault *fault)
+{
+    return row_body_feed(&((Upload *)upload)->rows, bytes, size, fault);
 }
 
 bool datasets_prepare(Api *api, Request *request, Fault *fault)
 {
     const Account account = account_of(api, request);
-    DatasetOptions options;
-    if (!check_name(request, fault) || !store_check_quota(api->store, &account, fault) ||
-        !read_row_options(api, request, &options, fault))
-        return false;
-    request->body.feed = feed_reader;
-    request->body.free_sink = (GDestroyNotify)dataset_reader_free;
-    request->body.sink = dataset_reader_new(&options, fault);
-    return request->body.sink != NULL;
+    Upload *upload = g_new0(Upload, 1);
+    request->body.feed = upload_feed;
+    request->body.free_sink = upload_free;
+    request->body.sink = upload;
+    return check_name(query_text(request, "name"), fault) &&
+           store_check_quota(api->store, &account, fault) &&
+           row_body_init(&upload->rows, api, request, upload_take, upload, fault);
+}
+
+static Dataset *read_again(const Api *api, const Request *request, const RowBody *rows,
+                           Fault *fault)
+{
+    g_autofree char *id = g_strdup(json_text(rows->fields, "from"));
+    if (json_object_get(rows->fields, "format")) {
+        query_refuse(fault, "from", "sent without a format");
+        return NULL;
+    }
+    g_autoptr(Dataset) source = open_named_dataset(api, request, &id, "", fault);
+    if (!source || !dataset_verify(source, fault))
+        return NULL;
+    return dataset_reread(source, &rows->options, fault);
+}
+
+static Dataset *take_dataset(const Api *api, const Request *request, Upload *upload, Fault *fault)
+{
+    if (json_object_get(upload->rows.fields, "from"))
+        return read_again(api, request, &upload->rows, fault);
+    return upload_take(upload, "", 0, fault) ? dataset_reader_finish(upload->reader, fault) : NULL;
 }
 
 bool datasets_create(Api *api, Request *request, Fault *fault)
 {
     const Account account = account_of(api, request);
-    g_autoptr(Dataset) dataset = dataset_reader_finish(request->body.sink, fault);
+    Upload *upload = request->body.sink;
+    if (!row_body_finish(&upload->rows, fault))
+        return false;
+    const char *name = json_text(upload->rows.fields, "name");
+    g_autoptr(Dataset) dataset =
+        check_name(name, fault) ? take_dataset(api, request, upload, fault) : NULL;
     return dataset && reply_item(request, MHD_HTTP_CREATED,
-                                 store_add_dataset(api->store, &account, dataset,
-                                                   query_text(request, "name"), fault));
+                                 store_add_dataset(api->store, &account, dataset, name, fault));
 }
 
 bool datasets_list(Api *api, Request *request, Fault *fault)

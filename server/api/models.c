@@ -16,7 +16,7 @@ bool models_prepare_import(Api *api, Request *request, Fault *fault)
     request->body.limit = api->max_model_bytes;
     request->body.limit_name = "--max-import-size";
     request->body.directory = api->store->dataset_dir;
-    return check_model_format(request, fault) && check_name(request, fault) &&
+    return check_model_format(request, fault) && check_name(query_text(request, "name"), fault) &&
            check_raw_body(request, fault);
 }
 

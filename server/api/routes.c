@@ -1,12 +1,14 @@
 #include "server/api/api.h"
 
+#include "core/data/table.h"
+
 #include "core/wire/log.h"
 #include "server/store/upkeep.h"
 
 #define PAGED "page_size page_token"
 
 static const Route ROUTES[] = {
-    {"POST", "/v1/datasets", "format name", datasets_create, datasets_prepare},
+    {"POST", "/v1/datasets", "format name from " TABLE_OPTIONS, datasets_create, datasets_prepare},
     {"GET", "/v1/datasets", "sha256 name owner " PAGED, datasets_list, NULL},
     {"GET", "/v1/datasets/{id}", "", datasets_get, NULL},
     {"DELETE", "/v1/datasets/{id}", "", datasets_delete, NULL},
@@ -24,8 +26,9 @@ static const Route ROUTES[] = {
     {"GET", "/v1/models", "name owner " PAGED, models_list, NULL},
     {"GET", "/v1/models/{id}", "", models_get, NULL},
     {"DELETE", "/v1/models/{id}", "", models_delete, NULL},
-    {"POST", "/v1/models/{id}/predict", "format probabilities decision_values", predict_answer,
-     predict_prepare},
+    {"POST", "/v1/models/{id}/predict",
+     "format probabilities decision_values id missing header decimal delimiter charset",
+     predict_answer, predict_prepare},
     {"GET", "/v1/models/{id}/export", "format", models_export, NULL},
     {"GET", "/v1/models/{id}/support", "", models_support, NULL},
     {"GET", "/v1/models/{id}/weights", "", models_weights, NULL},

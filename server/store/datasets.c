@@ -16,12 +16,6 @@ static json_t *require_file(Db *db, const char *id)
                        id);
 }
 
-/* The upload's hash, and whatever else decided how it was read. */
-static char *file_name(const Dataset *dataset)
-{
-    return g_strdup_printf("%s-%s", dataset->sha256, dataset_format_name(dataset->format));
-}
-
 static bool is_file_name(const char *name)
 {
     return strspn(name, "0123456789abcdef") == SHA256_DIGITS && name[SHA256_DIGITS] == '-';
@@ -72,7 +66,7 @@ static json_t *add_row(Db *db, const Account *account, json_t *values, const cha
 json_t *store_add_dataset(Store *store, const Account *account, const Dataset *dataset,
                           const char *name, Fault *fault)
 {
-    g_autofree char *id = new_id("ds"), *file = file_name(dataset);
+    g_autofree char *id = new_id("ds"), *file = dataset_key(dataset);
     g_autofree char *path = g_build_filename(store->dataset_dir, file, NULL);
     json_auto_t *values = json_pack("{s:s, s:s, s:s?, s:s, s:s, s:o}", "id", id, "owner",
                                     account->owner, "name", name, "file", file, "sha256",

@@ -54,8 +54,8 @@ def check_against_openapi(method, path, response):
     else:
         described = OPENAPI["components"]["responses"]["Problem"]
 
-    for header in described.get("headers", {}):
-        assert header in response.headers
+    for header, rule in described.get("headers", {}).items():
+        assert header in response.headers or not follow(rule).get("required")
     if "content" not in described:
         assert not response.content
         return

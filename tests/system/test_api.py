@@ -129,7 +129,7 @@ def test_limits_are_named(start_pool):
 
 
 def test_unclear_bodies_are_refused(pool):
-    form = pool.request("POST", "/v1/datasets", 415, files={"file": blobs()})
+    form = pool.request("POST", "/v1/models", 415, files={"file": blobs()})
     assert "--data-binary" in form.json()["advice"]
     head = "POST /v1/datasets HTTP/1.1\r\nContent-Length: 5\r\nTransfer-Encoding: chunked"
     with connect(pool, head) as connection:
