@@ -16,6 +16,7 @@ solver = declare_dependency(
     'twins.c', 'working_set.c',
     'gilbert/angle.c', 'gilbert/fixed.c', 'gilbert/gilbert.c', 'gilbert/hulls.c',
     'gilbert/quantised.c', 'gilbert/rows.c', 'gilbert/steps.c', 'gilbert/twin.c',
+    'gilbert/unround.c',
     link_with: solver_variants,
     dependencies: solver_needs,
   ),

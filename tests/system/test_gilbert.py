@@ -99,7 +99,7 @@ def test_folds_probabilities_and_searches_work(pool, overlapping):
 @pytest.mark.parametrize("spec, code", [
     ({"type": "nu_svc", "nu": 0.1, "kernel": "linear"}, "hulls_overlap"),
     ({"kernel": "sigmoid", "gamma": 5, "c": 100}, "hulls_overlap"),
-    ({"kernel": "linear", "c": 1000, "gilbert": {"bits": 4}}, "too_few_bits"),
+    ({"kernel": "linear", "c": 1e9, "gilbert": {"bits": 4}}, "too_few_bits"),
 ])
 def test_a_job_that_cannot_work_fails_with_advice(pool, overlapping, spec, code):
     job = train(pool, overlapping, "failed", **spec)

@@ -8,6 +8,7 @@
 
 #include "core/solver/gilbert/quantised.h"
 #include "core/solver/gilbert/twin.h"
+#include "core/solver/gilbert/unround.h"
 #include "core/solver/gram_device.h"
 #include "core/solver/memory.h"
 
@@ -68,9 +69,9 @@ static bool audit(Run *run, Fault *fault)
     if (run->drift > allowed)
         return fail_array(run, "computed wrong inner products", fault);
 
-    double unit = run->problem.quantum * run->problem.quantum;
+    double unit = run->problem.unit;
     for (size_t p = 0; p < hulls->count; p++)
-        hulls->g[p] = hulls_y(hulls, p) * run->exact[p] * unit;
+        hulls->g[p] = hulls_y(hulls, p) * run->exact[p] * unit * unit;
     hulls_survey(hulls);
     return true;
 }
@@ -106,38 +107,20 @@ static bool descend(Run *run, const AccelGilbert *array, Fault *fault)
     }
 }
 
-/* Sets g from a and the rows as they were given. */
-static bool restore_rows(Hulls *hulls, const AccelMatrix *x, Fault *fault)
-{
-    AUTO_FREE double *w = NEW_ARRAY(double, x->columns);
-    if (!w)
-        return fault_no_memory(fault);
-    for (size_t p = 0; p < hulls->count; p++)
-        for (uint64_t e = x->start[hulls->rows[p]]; e < x->start[hulls->rows[p] + 1]; e++)
-            w[x->column[e]] += hulls_y(hulls, p) * hulls->a[p] * x->value[e];
-    for (size_t p = 0; p < hulls->count; p++) {
-        hulls->g[p] = hulls->a[p] * hulls->ridge[p];
-        for (uint64_t e = x->start[hulls->rows[p]]; e < x->start[hulls->rows[p] + 1]; e++)
-            hulls->g[p] += hulls_y(hulls, p) * w[x->column[e]] * x->value[e];
-    }
-
-    hulls_survey(hulls);
-    return true;
-}
-
 static bool finish(Run *run, const AccelMatrix *x, Fit *fit, Fault *fault)
 {
     Hulls *hulls = run->hulls;
-    double rounded_gap = hulls->gap;
-    if (!restore_rows(hulls, x, fault) || !hulls_fit(hulls, fit, fault))
+    if (!hulls_fit(hulls, fit, fault))
         return false;
-    fit->gap = rounded_gap;
     fit->quantum = run->problem.quantum;
     fit->precision = ACCEL_FLOAT64;
     fit->kernel_evaluations = hulls->iterations * hulls->count;
     fit->audit_rows = hulls->count;
     fit->audit_error = run->drift * 2 / run->exact[hulls->count];
-    return true;
+    if (unround_fit(hulls, x, fit, fault))
+        return true;
+    fit_clear(fit);
+    return false;
 }
 
 bool fixed_point_fit(const Gram *gram, Hulls *hulls, Fit *fit, Fault *fault)

@@ -59,13 +59,16 @@ static bool round_points(Quantised *problem, const AccelMatrix *x, const Hulls *
     if (!problem->points)
         return fault_no_memory(fault);
 
-    int highest = (1 << (hulls->task->gilbert->bits - 1)) - 1;
-    largest = largest > 0 ? largest : 1;
-    problem->quantum = largest / highest;
+    /* Short features take the top of the array's width. At the bottom, their products would be so
+     * small that the cache's rounding swamped the late steps, which would then never end. */
+    unsigned bits = hulls->task->gilbert->bits;
+    int highest = (1 << (bits - 1)) - 1, lift = 1 << (GILBERT_MOST_BITS - bits);
+    problem->quantum = isnormal(largest / highest) ? largest / highest : 1;
+    problem->unit = problem->quantum / lift;
     for (size_t p = 0; p < hulls->count; p++)
         for (uint64_t e = x->start[hulls->rows[p]]; e < x->start[hulls->rows[p] + 1]; e++)
             problem->points[p * width + feature[x->column[e]] - 1] =
-                lround(x->value[e] / largest * highest);
+                lift * lround(x->value[e] / problem->quantum);
     return true;
 }
 
@@ -73,15 +76,15 @@ static bool round_ridges(Quantised *problem, const Hulls *hulls, Fault *fault)
 {
     size_t width = problem->array.cells * CELL_FEATURES;
     for (size_t p = 0; p < hulls->count; p++) {
-        double ridge = round(hulls->ridge[p] / problem->quantum / problem->quantum), self = ridge;
+        double ridge = round(hulls->ridge[p] / problem->unit / problem->unit), self = ridge;
         for (size_t f = p * width; f < (p + 1) * width; f++)
             self += problem->points[f] * problem->points[f];
         if (ridge < 1 || !(self < LARGEST_SELF)) {
             fault_set(fault, FAULT_INVALID, "too_few_bits",
-                      "c %g is too %s for %u bits, with features in steps of %g", hulls->task->c,
-                      ridge < 1 ? "large" : "small", hulls->task->gilbert->bits, problem->quantum);
-            return fault_advise(fault, "Use \"scale\": \"minmax\", %s, or leave out \"bits\".",
-                                ridge < 1 ? "more bits or a smaller c" : "a larger c");
+                      "c %g is too %s for fixed point with features of this size", hulls->task->c,
+                      ridge < 1 ? "large" : "small");
+            return fault_advise(fault,
+                                "Change c, use \"scale\": \"minmax\", or leave out \"bits\".");
         }
         problem->diagonal[p] = (int64_t)ridge;
         problem->largest_self = fmax(problem->largest_self, self);

@@ -11,7 +11,8 @@ typedef struct {
     int16_t *points;
     int64_t *diagonal;
     int64_t *state;
-    double quantum; /* what 1 stands for in `points` */
+    double quantum; /* features are rounded to multiples of this */
+    double unit;    /* what 1 stands for in `points` */
     double largest_self;
 } Quantised;
 
