@@ -23,7 +23,7 @@ JobNeeds job_needs(const JobSpec *spec, const Dataset *train)
     bool precomputed = spec->kernel.type == ACCEL_PRECOMPUTED;
     double rows = x->rows, entries = matrix_entries(x), value_bytes = float64 ? 8 : 4;
     uint64_t columns =
-        MIN(train->table ? encoder_shape(train->table).width + 1 : x->columns, matrix_entries(x));
+        MIN(train->table ? encoder_shape(train->table).width : train->features, matrix_entries(x));
 
     double dense_bytes = rows * columns * value_bytes;
     double sparse_bytes = entries * (value_bytes + sizeof *x->column);
