@@ -19,26 +19,13 @@ server:
 workerKeySecret: svmpool-worker-key
 
 # A Deployment for each entry, and a pod for each card. A pod sees only its own card, as number 0.
+# ../cards.yaml shows Alveo cards and GPUs.
 workers:
   cpu:
     replicas: 1
     device: cpu
     resources:
       requests: {cpu: "2", memory: 4Gi}
-  # alveo:
-  #   replicas: 8
-  #   device: xrt:0
-  #   image: svmpool:xrt
-  #   resourceName: amd.com/xilinx_u250_gen3x16_xdma_shell_4_1-0  # see kubectl describe node
-  #   env: {SVMPOOL_XCLBIN: /xclbin/svmpool.xclbin}
-  #   volumes: [{name: xclbin, hostPath: {path: /opt/svmpool}}]
-  #   volumeMounts: [{name: xclbin, mountPath: /xclbin, readOnly: true}]
-  # gpu:
-  #   replicas: 2
-  #   device: cuda:0
-  #   image: svmpool:cuda
-  #   resourceName: nvidia.com/gpu
-  #   tolerations: [{key: nvidia.com/gpu, operator: Exists}]
 
 networkPolicy:
   enabled: true
