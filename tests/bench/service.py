@@ -3,7 +3,7 @@
 usage: SVMPOOL_PREFIX=build/prefix python3 tests/bench/service.py [--upload-mb N] [FILE]
 
 FILE is LIBSVM text to train and predict on; a9a is the usual one. One client makes one request at
-a time over a kept connection, so rates include its own time.
+a time over a kept connection, so rates include its own time; the rates under load are wrk's.
 """
 
 import argparse
@@ -12,11 +12,12 @@ import json
 import os
 import random
 import re
+import sqlite3
 import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -55,10 +56,11 @@ class Server:
 
 
 @contextmanager
-def serve(*options: str) -> Iterator[Server]:
+def serve(*options: str, data_dir: str | None = None) -> Iterator[Server]:
     program = Path(os.environ.get("SVMPOOL_PREFIX", "build/prefix")) / "bin/svmpool-server"
     with tempfile.TemporaryDirectory() as folder, subprocess.Popen(
-        [str(program), "--data-dir", folder, "--listen", "127.0.0.1:0", *options],
+        [str(program), "--data-dir", data_dir or folder, "--listen", "127.0.0.1:0",
+         "--log-level", "warning", *options],
         env={**os.environ, "SVMPOOL_TOKEN": TOKEN}, stdout=subprocess.PIPE, text=True,
     ) as process:
         try:
@@ -75,7 +77,8 @@ def generated_rows(count: int, features: int) -> bytes:
         + "\n" for row in range(count)).encode()
 
 
-def report_latency(what: str, count: int, action: Callable[[], object]) -> None:
+def report_latency(what: str, count: int, action: Callable[[], object]) -> float:
+    """Returns the median."""
     action()
     times = []
     for _ in range(count):
@@ -85,6 +88,59 @@ def report_latency(what: str, count: int, action: Callable[[], object]) -> None:
     times.sort()
     print(f"{what}: median {times[count // 2] * 1e3:.2f} ms, "
           f"p99 {times[count * 99 // 100] * 1e3:.2f} ms, {count / sum(times):.0f} a second")
+    return times[count // 2]
+
+
+def report_polls_while_training(server: Server) -> None:
+    endless = {"dataset": server.upload(generated_rows(20000, 2)), "c": 1e6, "folds": 1000}
+    path = "/v1/jobs/" + server.call("/v1/jobs", json.dumps(endless).encode())["id"]
+    url = f"http://{server.connection.host}:{server.connection.port}{path}"
+    said = subprocess.check_output(["wrk", "-t1", "-c8", "-d3s", "--latency", "-H",
+                                    f"Authorization: Bearer {TOKEN}", url], text=True)
+    if "Non-2xx" in said or server.call(path)["state"] != "running":
+        raise RuntimeError(said)
+    server.call(path + "/cancel", b"")
+    [(p99, rate)] = re.findall(r"99%\s+(\S+).*Requests/sec:\s+(\d+)", said, re.DOTALL)
+    print(f"Status while a job trains, 8 connections: {rate} a second, p99 {p99}")
+
+
+def report_many_workers(count: int) -> None:
+    with serve("--threads", "1", "--workers", ",".join(["cpu"] * count)) as server:
+        while len(server.call("/v1/workers")["items"]) < count:
+            time.sleep(0.1)
+        tiny = server.upload(generated_rows(40, 2))
+        report_latency(f"Tiny job with {count} workers", 200, lambda: server.train(tiny))
+
+
+def copy_first_job(data_dir: str, total: int) -> None:
+    """Fills a stopped server's database with finished jobs and their events."""
+    with closing(sqlite3.connect(Path(data_dir) / "svmpool.db")) as db, db:
+        columns = ", ".join(column[1] for column in db.execute("PRAGMA table_info(jobs)")
+                            if column[1] not in ("seq", "id"))
+        [(last,)] = db.execute("SELECT max(seq) FROM jobs")
+        db.executemany(f"INSERT INTO jobs (id, {columns}) SELECT 'job_' || hex(randomblob(12)),"
+                       f" {columns} FROM jobs WHERE seq = 1", [()] * (total - last))
+        db.execute("INSERT INTO events (job, type, at, detail) SELECT jobs.seq, events.type, at,"
+                   " detail FROM jobs JOIN events ON job = 1 WHERE jobs.seq > ?", [last])
+
+
+def time_with_history(data_dir: str, stored: int) -> list[float]:
+    copy_first_job(data_dir, stored)
+    with serve("--workers", "cpu", data_dir=data_dir) as server:
+        tiny = server.upload(generated_rows(40, 2))
+        actions = {"tiny job": lambda: server.train(tiny),
+                   "list": lambda: server.call("/v1/jobs?page_size=50"),
+                   "list by state": lambda: server.call("/v1/jobs?state=failed")}
+        return [report_latency(f"With {stored} stored jobs, {name}", 100, action)
+                for name, action in actions.items()]
+
+
+def report_history() -> None:
+    with tempfile.TemporaryDirectory() as data_dir:
+        with serve("--workers", "cpu", data_dir=data_dir) as server:
+            server.train(server.upload(generated_rows(40, 2)))
+        few, many = (time_with_history(data_dir, stored) for stored in (1000, 100000))
+    print(f"100 times the jobs: at worst {max(b / a for a, b in zip(few, many)):.2f} times as slow")
 
 
 def report_share(server: Server, dataset: str) -> Any:
@@ -126,6 +182,9 @@ def main() -> None:
         report_latency("Status", 3000, lambda: server.call(f"/v1/jobs/{job['id']}"))
         path, row = f"/v1/models/{job['model']}/predict", rows.partition(b"\n")[0]
         report_latency("One-row prediction", 3000, lambda: server.call(path, row))
+        report_polls_while_training(server)
+    report_many_workers(64)
+    report_history()
     with serve("--workers", "none") as server:
         report_upload(server, arguments.upload_mb)
 

@@ -23,7 +23,7 @@ from conftest import Pool, blobs, until
 
 ENDPOINT = "tcp://10.0.0.1:8081"
 LEASE_S = 3
-SETTINGS = [{"c": c, "gamma": 0.5} for c in (1, 4, 16)]
+SETTINGS = [{"c": c, "gamma": 0.5, "folds": 5} for c in (1, 4, 16)]
 
 
 def run(*command):
@@ -81,7 +81,8 @@ class Chaos:
         """Picks by parentage, so that only a process started from here can be hit."""
         def children(pid):
             with suppress(FileNotFoundError, ProcessLookupError):
-                return [int(c) for c in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+                listing = Path(f"/proc/{pid}/task/{pid}/children").read_text()
+                return [int(child) for child in listing.split()]
             return []
 
         remote = [agent.pid for agent in self.agents]
@@ -97,13 +98,14 @@ class Chaos:
             self.agents.append(self.start_agent())
         return True
 
-    def partition(self):
+    def partition(self, meanwhile):
         """Lasts until the server has given up on the far side."""
         def far_workers():
             return [w for w in self.pool.get("/v1/workers")["items"] if not w["local"]]
 
         until(far_workers)
         run(*self.far, "ip", "link", "set", "far", "down")
+        meanwhile()
         until(lambda: not far_workers())
         run(*self.far, "ip", "link", "set", "far", "up")
         until(far_workers)
@@ -154,15 +156,21 @@ def main():
         expected = [pool.export(pool.train(dataset, **setting)["model"]) for setting in SETTINGS]
 
         jobs = []
-        for kill in range(arguments.kills):
-            while len(jobs) < (kill + 1) * arguments.jobs / arguments.kills:
+
+        def submit_some():
+            for _ in range(-(-arguments.jobs // (arguments.kills + 1))):
                 setting = len(jobs) % len(SETTINGS)
                 jobs.append((pool.submit(dataset, **SETTINGS[setting]), setting))
+
+        for kill in range(arguments.kills):
             if kill == arguments.kills // 2:
-                chaos.partition()
-            time.sleep(chaos.random.uniform(0, 0.1))
+                chaos.partition(submit_some)
+            submit_some()
+            time.sleep(chaos.random.uniform(0, 0.03))
             chaos.kill_something()
-        print(dict(chaos.harm), dict(check(pool, jobs, expected)))
+        outcomes = check(pool, jobs, expected)
+        print(dict(chaos.harm), dict(outcomes))
+        assert outcomes["retries"], "nothing was ever hit"
 
 
 if __name__ == "__main__":

@@ -117,7 +117,7 @@ def test_metrics_follow_the_pool(start_pool):
         text = pool.request("GET", "/metrics", 200, {"Authorization": None}).text
         return {name: float(value) for name, value in re.findall(r"(?m)^svmpool_(.+) (\S+)$", text)}
 
-    until(lambda: any(name.startswith("device_busy") and value for name, value in figures().items()))
+    until(lambda: any("device_busy" in name and value for name, value in figures().items()))
     now = figures()
     assert now['jobs{state="queued"}'] == now['jobs_ended_total{state="succeeded"}'] == 1
     assert now['phase_seconds_count{phase="train"}'] == now['workers{state="idle"}'] == 1
