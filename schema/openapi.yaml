@@ -89,6 +89,37 @@ paths:
         "204": {description: Deleted.}
         default: {$ref: "#/components/responses/Problem"}
 
+  /v1/datasets/{id}/sample:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    get:
+      operationId: sampleDataset
+      summary: Give a few rows, from all over a dataset
+      parameters:
+        - {name: rows, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 20}}
+      responses:
+        "200":
+          description: The same rows each time, in order. They stop short at 100,000 values.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items]
+                properties:
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      required: [row, label, values]
+                      properties:
+                        row: {type: integer, description: From 0.}
+                        label: {type: [number, string, "null"]}
+                        values:
+                          description: A table's features by name, or the non-zeros by index.
+                          type: object
+                          additionalProperties: {type: [number, string, "null"]}
+        default: {$ref: "#/components/responses/Problem"}
+
   /v1/jobs:
     post:
       operationId: createJob

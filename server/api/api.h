@@ -30,6 +30,7 @@ extern const char *const ROLE_NAMES[];
 Account account_of(const Api *api, const Request *request);
 
 Handler datasets_prepare, datasets_create, datasets_list, datasets_get, datasets_delete;
+Handler datasets_sample;
 Handler jobs_create, jobs_list, jobs_get, jobs_delete, jobs_cancel, jobs_events, jobs_trials,
     jobs_output;
 Handler models_prepare_import, models_import, models_list, models_get, models_delete, models_export,

@@ -12,6 +12,7 @@ static const Route ROUTES[] = {
     {"GET", "/v1/datasets", "sha256 name owner " PAGED, datasets_list, NULL},
     {"GET", "/v1/datasets/{id}", "", datasets_get, NULL},
     {"DELETE", "/v1/datasets/{id}", "", datasets_delete, NULL},
+    {"GET", "/v1/datasets/{id}/sample", "rows", datasets_sample, NULL},
 
     {"POST", "/v1/jobs", "dry_run wait", jobs_create, NULL},
     {"GET", "/v1/jobs", "state dataset type owner " PAGED, jobs_list, NULL},
@@ -55,6 +56,9 @@ static const Route ROUTES[] = {
     {"GET", "/openapi.yaml", "", site_openapi, NULL},
     {"GET", "/", "", site_page, NULL},
     {"GET", "/assets/{id}", "", site_asset, NULL},
+    {"GET", "/assets/lib/{id}", "", site_asset, NULL},
+    {"GET", "/assets/parts/{id}", "", site_asset, NULL},
+    {"GET", "/assets/views/{id}", "", site_asset, NULL},
     {0},
 };
 

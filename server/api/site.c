@@ -1,7 +1,14 @@
 /* What needs no token: the dashboard's files, the API's description, and the probes. */
 #include "server/api/api.h"
 
+#include <string.h>
+
 #include "server/embedded.h"
+
+/* Only the server's own files, and no string that becomes markup or script. */
+#define CONTENT_POLICY                                                                             \
+    "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'none'; "                 \
+    "frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 
 static const struct {
     const char *ending;
@@ -10,6 +17,7 @@ static const struct {
     {".html", "text/html; charset=utf-8"},
     {".js", "text/javascript; charset=utf-8"},
     {".css", "text/css; charset=utf-8"},
+    {".svg", "image/svg+xml"},
 };
 
 static bool reply_web_file(Request *request, const char *name, Fault *fault)
@@ -18,9 +26,7 @@ static bool reply_web_file(Request *request, const char *name, Fault *fault)
     for (size_t t = 0; t < G_N_ELEMENTS(WEB_TYPES); t++)
         if (g_str_has_suffix(name, WEB_TYPES[t].ending) &&
             reply_bytes(request, WEB_TYPES[t].media_type, embedded_file(path))) {
-            reply_header(request, "Content-Security-Policy",
-                         "default-src 'self'; base-uri 'none'; form-action 'none'; "
-                         "frame-ancestors 'none'");
+            reply_header(request, "Content-Security-Policy", CONTENT_POLICY);
             return true;
         }
     return fault_set(fault, FAULT_NOT_FOUND, "not_found", "there is no asset \"%.100s\"", name);
@@ -35,7 +41,7 @@ bool site_page(Api *api, Request *request, Fault *fault)
 bool site_asset(Api *api, Request *request, Fault *fault)
 {
     (void)api;
-    return reply_web_file(request, request->id, fault);
+    return reply_web_file(request, request->path + strlen("/assets/"), fault);
 }
 
 bool site_openapi(Api *api, Request *request, Fault *fault)

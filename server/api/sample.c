@@ -1,0 +1,77 @@
+/* A few of a dataset's rows, to look at and to plot. */
+#include "server/api/api.h"
+
+#include <math.h>
+
+#include "accel/matrix.h"
+#include "core/data/table.h"
+#include "core/solver/random.h"
+#include "server/store/datasets.h"
+
+#define DEFAULT_ROWS 20
+#define MAX_ROWS 1000
+#define MAX_VALUES 100000 /* in one answer */
+
+static json_t *cell_json(const TableFeature *feature, double value)
+{
+    if (isnan(value))
+        return json_null();
+    return feature->category_count ? json_string(feature->categories[(size_t)value - 1])
+                                   : json_real(value);
+}
+
+static json_t *table_values(const Dataset *dataset, size_t row)
+{
+    json_t *values = json_object();
+    for (size_t f = 0; f < dataset->table->count; f++) {
+        const TableFeature *feature = &dataset->table->features[f];
+        json_object_set_new(values, feature->name,
+                            cell_json(feature, row_value(&dataset->x, row, f + 1)));
+    }
+    return values;
+}
+
+static json_t *matrix_values(const AccelMatrix *x, size_t row)
+{
+    json_t *values = json_object();
+    for (uint64_t e = x->start[row]; e < x->start[row + 1]; e++) {
+        g_autofree char *index = g_strdup_printf("%u", x->column[e]);
+        json_object_set_new(values, index, json_real(x->value[e]));
+    }
+    return values;
+}
+
+static json_t *row_json(const Dataset *dataset, size_t row)
+{
+    json_t *label = dataset->y ? dataset_label_json(dataset, dataset->y[row]) : NULL;
+    json_t *values = dataset->table ? table_values(dataset, row) : matrix_values(&dataset->x, row);
+    return json_pack("{s:I, s:o?, s:o}", "row", (json_int_t)row, "label", label, "values", values);
+}
+
+/* One row from anywhere in each stretch: a fixed step could miss a class whose rows alternate. */
+static json_t *sample_json(const Dataset *dataset, size_t wanted)
+{
+    const AccelMatrix *x = &dataset->x;
+    const size_t count = MIN(wanted, x->rows);
+    json_t *items = json_array();
+    Random random = {0};
+    for (size_t stretch = 0, values = 0; stretch < count; stretch++) {
+        size_t first = stretch * x->rows / count, end = (stretch + 1) * x->rows / count;
+        size_t row = first + random_below(&random, end - first);
+        values += dataset->table ? dataset->table->count : x->start[row + 1] - x->start[row];
+        if (values > MAX_VALUES)
+            break;
+        json_array_append_new(items, row_json(dataset, row));
+    }
+    return json_pack("{s:o}", "items", items);
+}
+
+bool datasets_sample(Api *api, Request *request, Fault *fault)
+{
+    int64_t rows = DEFAULT_ROWS;
+    if (!query_count(request, "rows", MAX_ROWS, &rows, fault))
+        return false;
+    g_autoptr(Dataset) dataset = store_open_dataset(api->store, request->id, fault);
+    return dataset && dataset_verify(dataset, fault) &&
+           reply_json(request, MHD_HTTP_OK, sample_json(dataset, (size_t)rows));
+}

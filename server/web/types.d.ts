@@ -1,0 +1,208 @@
+// For tsc alone. The API's types are the parts of schema/openapi.yaml that the dashboard reads.
+
+declare const Chart: {
+  new (canvas: HTMLCanvasElement, config: object): unknown;
+  instances: Record<string, { canvas: HTMLCanvasElement; destroy(): void }>;
+  defaults: { color: string; borderColor: string; font: { family: string } };
+};
+
+// The page
+
+type Props = Record<string, any>;
+type Shape = { tag: string; props: Props; children: Child[] };
+type Child = Shape | string | number | boolean | null | undefined | Child[];
+type Query = Record<string, string | number | boolean | null | undefined>;
+type Place = { section: string; id: string; query: Record<string, string | undefined> };
+type Values = Record<string, any>;
+type Choice = string | [value: string, text: string];
+type Point = { x: number; y: number };
+type Axis = { title: string; log?: boolean; min?: number; max?: number };
+type Series = { label: string; points: Point[]; kind?: "line" | "dots" | "guide" };
+
+interface View<Data> {
+  load(): Promise<Data>;
+  draw(data: Data): Child;
+  /** Whether to poll quickly. */
+  isBusy?(data: Data): boolean;
+}
+
+interface Column<Row> {
+  title: Child;
+  cell(row: Row, index: number): Child;
+  class?: string;
+  sorted?: string | false;
+}
+
+// The API
+
+type Figure = number | null | undefined;
+type Label = string | number;
+type Note = { code: string; message: string };
+type Failure = { code: string; detail: string; advice?: string };
+type Page<Item> = { items: Item[]; next_page_token: string | null };
+type Session = { owner: string; role: string };
+type Device = { id: string; name: string; simulated: boolean; precision?: string };
+type Stored = { id: string; name: string | null; created_at: string; bytes: number };
+type SampleRow = { row: number; label: Label | null; values: Record<string, Label | null> };
+
+interface TableColumn {
+  name: string;
+  type: string;
+  role?: string;
+  missing?: number;
+  category_count?: number;
+  categories?: string[];
+}
+
+interface Table {
+  label: string | null;
+  columns: TableColumn[];
+  options: Record<string, string>;
+}
+
+interface Dataset extends Stored {
+  format: string;
+  rows: number;
+  features: number;
+  labels: "none" | "number" | "text";
+  classes?: { label: Label; rows: number }[] | null;
+  table?: Table;
+  warnings: Note[];
+}
+
+type Progress = { stage: string; gap?: Figure; iterations?: number; finished?: number; total?: number };
+
+interface Job {
+  id: string;
+  state: string;
+  spec: { dataset: string; type: string; name?: string; [parameter: string]: any };
+  waiting: (Note & { position?: number }) | null;
+  progress: Progress | null;
+  attempts: number;
+  model: string | null;
+  result: any;
+  warnings: Note[];
+  error: Failure | null;
+  timing: Record<"queue_s" | "load_s" | "train_s" | "total_s", Figure>;
+  device: Device | null;
+  peak_memory_bytes: Figure;
+  output_bytes: Figure;
+  created_at: string;
+  started_at: string | null;
+  finished_at: string | null;
+}
+
+interface JobEvent {
+  type: string;
+  at: string;
+  device?: string;
+  model?: string;
+  progress?: Progress;
+  error?: Failure;
+}
+
+interface Trial {
+  settings: Record<string, number>;
+  state: string;
+  score: number | null;
+  scores: Figure[];
+  seconds: number;
+  error: Failure | null;
+}
+
+interface Metrics {
+  rows: number;
+  baseline: number;
+  positive?: Label;
+  classes?: { label: Label; rows: number; precision: Figure; recall: Figure; f1: Figure }[];
+  [metric: string]: any;
+}
+
+interface ModelReport {
+  source: "test_dataset" | "holdout" | "cross_validation";
+  tuned_on_these_rows: boolean;
+  metrics: Metrics;
+  confusion?: { labels: Label[]; counts: number[][] };
+  roc?: { false_positive_rate: number; true_positive_rate: number }[];
+  calibration?: { predicted: number; observed: number; rows: number }[];
+  residuals?: { points: { actual: number; predicted: number }[] };
+}
+
+interface Model extends Stored {
+  job: string | null;
+  dataset: string | null;
+  timing: Job["timing"] | null;
+  device: Device | null;
+  type: string;
+  kernel: string;
+  gamma?: number;
+  degree?: number;
+  coef0?: number;
+  scale?: string;
+  probability?: boolean;
+  features: number;
+  base?: number;
+  support_vectors: number;
+  classes?: { label: Label }[];
+  table?: Table;
+  report?: ModelReport;
+}
+
+interface Prediction {
+  predictions: Label[];
+  metrics?: Metrics;
+  probabilities?: Record<string, number>[];
+  warnings?: Note[];
+}
+
+interface PoolWorker {
+  id: string;
+  state: string;
+  host: string;
+  local: boolean;
+  job: string | null;
+  busy_s: number;
+  connected_s: number;
+  error?: Failure | null;
+  device: Device & { backend: string; memory_bytes: number; threads: number; float64: boolean };
+}
+
+interface ColumnProfile {
+  name: string;
+  missing: number;
+  distinct: number;
+  min?: Figure;
+  max?: Figure;
+  mean?: Figure;
+  quantiles?: Record<string, Figure>;
+  histogram?: { edges: number[]; counts: number[] } | null;
+  categories?: { value: string; count: number }[];
+  spearman?: Figure;
+  separation?: Figure;
+}
+
+interface Profile {
+  columns: ColumnProfile[];
+  unlisted: number;
+  label: ColumnProfile | null;
+  correlation: {
+    strongest: { columns: string[]; pearson: Figure; spearman: Figure }[];
+    matrix: { columns: string[]; pearson: Figure[][]; spearman: Figure[][] } | null;
+  };
+}
+
+interface Clustering {
+  objective: number;
+  iterations: number;
+  converged: boolean;
+  rows: number;
+  sizes: number[];
+  costs: number[];
+  centres?: Record<string, number>[];
+}
+
+interface GraphMeasures {
+  degree_histogram: { degree: number; vertices: number }[];
+  distance_histogram: number[];
+  [measure: string]: any;
+}

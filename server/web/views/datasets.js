@@ -1,0 +1,49 @@
+import { get } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { bytes, count, counted, titleOf } from "../lib/format.js";
+import { canWrite } from "../lib/session.js";
+import { empty, heading, link, when } from "../parts/layout.js";
+import { pageQuery, pager, table } from "../parts/table.js";
+import { uploader } from "../parts/upload.js";
+import { hasClasses } from "./train.js";
+
+/** @param {Dataset} dataset */
+function label(dataset) {
+  if (dataset.labels === "none") return h("small", "None");
+  const classes = counted(dataset.classes?.length ?? 0, "class", "classes");
+  const kind = hasClasses(dataset) ? classes : "A quantity";
+  return dataset.table ? [dataset.table.label, h("small", kind)] : kind;
+}
+
+/** @param {Dataset} dataset */
+function name(dataset) {
+  const warned = dataset.warnings.length > 0 && ` · ${counted(dataset.warnings.length, "warning")}`;
+  return [link("datasets", dataset.id, titleOf(dataset)), h("small", dataset.format, warned)];
+}
+
+/** @param {Dataset[]} datasets */
+const list = (datasets) => table("Datasets", datasets, [
+  { title: "Dataset", cell: name, class: "name" },
+  { title: "Label", cell: label, class: "name" },
+  { title: "Rows", cell: (dataset) => count(dataset.rows), class: "number" },
+  { title: "Features", cell: (dataset) => count(dataset.features), class: "number optional" },
+  { title: "Size", cell: (dataset) => bytes(dataset.bytes), class: "number optional" },
+  { title: "Uploaded", cell: (dataset) => when(dataset.created_at), class: "number optional" },
+]);
+
+/**
+ * @param {Place} place
+ * @returns {View<Page<Dataset>>}
+ */
+export function datasetsView(place) {
+  const upload = uploader();
+  return {
+    load: () => get("datasets", pageQuery(place)),
+    draw: (page) => [
+      heading("Datasets", canWrite() && "Upload one, or open one to train on it."),
+      canWrite() && h("div.card", upload()),
+      page.items.length ? h("div.card.flush", list(page.items)) : empty("There are no datasets"),
+      pager(place, page),
+    ],
+  };
+}

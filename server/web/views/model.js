@@ -1,0 +1,100 @@
+import { address } from "../lib/address.js";
+import { download, find, get } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { bytes, count, duration, named, number, titleOf } from "../lib/format.js";
+import { once } from "../lib/live.js";
+import { button, deleteButton } from "../parts/controls.js";
+import { card, columns, deviceName, facts, heading, link, stats, when } from "../parts/layout.js";
+import { boundaryCard, loadBoundary } from "./boundary.js";
+import { fileScorer, rowTrier } from "./predict.js";
+import { caveats, reportCards, scoreStats } from "./report.js";
+
+const SAMPLE_ROWS = 500;
+/** The server checks a whole file before it gives any row of it. */
+const MOST_BYTES_TO_SAMPLE = 2 ** 26;
+
+/**
+ * @typedef {object} Data
+ * @property {Model} model
+ * @property {Dataset | null} dataset
+ * @property {SampleRow[]} sample
+ * @property {import("./boundary.js").Boundary | null} boundary
+ */
+
+/** @param {Model} model */
+const isSupervised = ({ type }) => /sv[cr]$/.test(type);
+
+/** @param {Model} model */
+export const purpose = (model) =>
+  named(model.type) + (isSupervised(model) && model.table ? ` of ${model.table.label}` : "");
+
+/**
+ * @param {Model} model
+ * @returns {[string, Child][]}
+ */
+export function modelFacts(model) {
+  const isSvm = model.type !== "kmeans";
+  return [
+    ["Type", named(model.type)],
+    ["Kernel", isSvm && model.kernel],
+    ["Gamma", model.gamma && number(model.gamma)],
+    ["Degree", model.degree],
+    ["Scaling", model.scale],
+    ["Features", count(model.features)],
+    ["Support vectors", isSvm && count(model.support_vectors)],
+    ["Clusters", !isSvm && count(model.support_vectors)],
+    ["Size", bytes(model.bytes)],
+    ["Trained in", model.timing && duration(model.timing.train_s)],
+    ["Device", deviceName(model.device)],
+  ];
+}
+
+/** @type {(model: Model, dataset: Dataset | null) => Shape} */
+function top(model, dataset) {
+  /** @type {(text: string, format: string, ending: string) => Child} */
+  const save = (text, format, ending) => button(text, () =>
+    download(`${titleOf(model)}.${ending}`, `models/${model.id}/export`, { format }));
+  return heading(titleOf(model), [
+    h("span", purpose(model), dataset && [" on ", link("datasets", dataset.id, titleOf(dataset))]),
+    model.job ? link("jobs", model.job, "Its job") : h("span", "Imported"),
+    when(model.created_at),
+  ], [
+    model.type !== "kmeans" && [
+      save("Download ONNX", "onnx", "onnx"),
+      !model.table && save("Download LIBSVM", "libsvm", "model"),
+    ],
+    h("a.button", { href: address("compare", null, { a: model.id }) }, "Compare"),
+    deleteButton("models", model.id, "Delete this model? It cannot be brought back."),
+  ]);
+}
+
+/** @param {Model} model */
+const unscored = (model) => isSupervised(model) && h("p.notice.info",
+  "This model has not been tested on unseen rows. Score a labelled file, or train with folds.");
+
+/**
+ * @param {Place} place
+ * @returns {View<Data>}
+ */
+export function modelView({ id }) {
+  const [tryRow, scoreFile] = [rowTrier(), fileScorer()];
+  const loadAll = once(async () => {
+    const model = await get(`models/${id}`);
+    const dataset = model.dataset && await find(`datasets/${model.dataset}`);
+    const sample = dataset && dataset.bytes <= MOST_BYTES_TO_SAMPLE
+      ? (await get(`datasets/${dataset.id}/sample`, { rows: SAMPLE_ROWS })).items
+      : [];
+    return { model, dataset, sample, boundary: await loadBoundary(model, sample) };
+  });
+  return {
+    // A model never changes, but asking shows when it has been deleted or the server has gone.
+    load: () => get(`models/${id}`).then(loadAll),
+    draw: ({ model, dataset, sample, boundary }) => [
+      top(model, dataset),
+      model.report ? [stats(scoreStats(model.report)), caveats(model.report)] : unscored(model),
+      columns(boundary && boundaryCard(boundary), model.report && reportCards(model.report)),
+      columns(tryRow(model, sample[0]), scoreFile(model)),
+      card("About the model", facts(modelFacts(model))),
+    ],
+  };
+}

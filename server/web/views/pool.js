@@ -1,0 +1,123 @@
+// The workers, by host.
+
+import { get, post } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { bytes, count, counted, duration, percent } from "../lib/format.js";
+import { isAdmin } from "../lib/session.js";
+import { button } from "../parts/controls.js";
+import { activity, jobTitle } from "../parts/jobs.js";
+import {
+  badge, card, deviceName, failure, heading, hint, link, stat, stats,
+} from "../parts/layout.js";
+
+const MOST = 1000;
+/** style.css gives the strip as many columns. */
+const STRIP_POLLS = 60;
+
+/**
+ * A worker, with what share of the time between polls it was busy, newest first.
+ * @typedef {PoolWorker & {shares: number[]}} Watched
+ */
+
+/** @param {PoolWorker} worker */
+const takesJobs = ({ state }) => state === "idle" || state === "busy";
+
+/**
+ * @param {PoolWorker} worker
+ * @param {Watched | undefined} last
+ * @returns {Watched}
+ */
+function watched(worker, last) {
+  if (!last) return { ...worker, shares: [] };
+  const share = (worker.busy_s - last.busy_s) / (worker.connected_s - last.connected_s || 1);
+  return { ...worker, shares: [share, ...last.shares].slice(0, STRIP_POLLS) };
+}
+
+/** @param {PoolWorker} worker */
+function drainButton(worker) {
+  const { id, host, device } = worker;
+  const verb = takesJobs(worker) ? "Drain" : "Resume";
+  const about = `${device.id} on ${host} (${id})`;
+  return isAdmin() && button(verb, () => post(`workers/${id}/${verb.toLowerCase()}`), { about });
+}
+
+/**
+ * @param {PoolWorker} worker
+ * @param {Job | undefined} job Absent also if it is another owner's.
+ */
+function occupation(worker, job) {
+  if (job) return [h("p", link("jobs", job.id, jobTitle(job))), h("div.hint", activity(job))];
+  if (worker.state === "busy" || worker.state === "draining") return hint("Running a job.");
+  return hint(takesJobs(worker) ? "Ready for a job." : "Takes no jobs.");
+}
+
+/**
+ * @param {Watched} worker
+ * @param {Job | undefined} job
+ */
+function workerCard(worker, job) {
+  const { device } = worker;
+  const abilities = [
+    bytes(device.memory_bytes),
+    device.backend === "cpu" && counted(device.threads, "thread"),
+    device.float64 ? "float64" : "float32 only",
+  ];
+  return h("section.card", { key: worker.id },
+    h("div.heading", h("h3.actions", deviceName(device), badge(worker.state)), drainButton(worker)),
+    h("p", device.name, h("small", abilities.filter(Boolean).join(" · "))),
+    worker.error && failure(worker.error),
+    h("div.occupation", occupation(worker, job)),
+    h("div.strip", { role: "img", "aria-label": "Recent utilisation" },
+      worker.shares.map((share) => h("span", { style: { "--share": share } }))),
+    hint(`Busy for ${percent(worker.busy_s / (worker.connected_s || 1), 0)} of the `,
+      `${duration(worker.connected_s)} since it connected.`));
+}
+
+/** @param {PoolWorker[]} workers */
+function totals(workers) {
+  /** @param {(worker: PoolWorker) => boolean} test */
+  const tally = (test) => workers.filter(test).length;
+  const simulated = tally(({ device }) => device.simulated);
+  return stats(
+    stat("Devices", count(workers.length), simulated > 0 && `${simulated} simulated`),
+    stat("Busy", tally(({ state }) => state === "busy")),
+    stat("Idle", tally(({ state }) => state === "idle")),
+    stat("Out of service", tally((worker) => !takesJobs(worker))));
+}
+
+const howToAdd = () => card("No worker is connected",
+  h("p", "Start the server with ", h("code", "--workers auto"), " to use its own devices."),
+  h("p", "For another host, start the server with ", h("code", "--worker-listen"), ", copy ",
+    h("code", "worker.key"), " from its data directory, and run:"),
+  h("pre", "svmpool-worker --server tcp://ADDRESS:PORT --key-file worker.key --device cpu"));
+
+/** @param {PoolWorker} worker */
+const sortKey = ({ host, device, id }) => `${host} ${device.id} ${id}`;
+
+/** @returns {View<{workers: Watched[], jobs: Map<string | null, Job>}>} */
+export function poolView() {
+  /** @type {Watched[]} */
+  let known = [];
+  return {
+    async load() {
+      /** @type {[Page<PoolWorker>, Page<Job>]} */
+      const [connected, running] = await Promise.all([
+        get("workers", { page_size: MOST }),
+        get("jobs", { state: "running", page_size: MOST }),
+      ]);
+      known = connected.items
+        .map((worker) => watched(worker, known.find(({ id }) => id === worker.id)))
+        .sort((a, b) => sortKey(a).localeCompare(sortKey(b), "en", { numeric: true }));
+      return { workers: known, jobs: new Map(running.items.map((job) => [job.id, job])) };
+    },
+    isBusy: () => true,
+    draw: ({ workers, jobs }) => [
+      heading("Pool"),
+      workers.length ? totals(workers) : howToAdd(),
+      [...new Set(workers.map(({ host }) => host))].map((host) => h("section.stack", { key: host },
+        h("h2", `Host ${host}`),
+        h("div.workers", workers.filter((worker) => worker.host === host)
+          .map((worker) => workerCard(worker, jobs.get(worker.job)))))),
+    ],
+  };
+}

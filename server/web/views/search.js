@@ -1,0 +1,141 @@
+// A search's trials, as a heat map and as a table.
+
+import { download } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { count, duration, lowerIsBetter, named, number, score } from "../lib/format.js";
+import { redraw } from "../lib/live.js";
+import { button } from "../parts/controls.js";
+import { heatMap } from "../parts/heatmap.js";
+import { jobTitle } from "../parts/jobs.js";
+import { badge, card, hint } from "../parts/layout.js";
+import { table } from "../parts/table.js";
+
+/** The first that is searched runs across the heat map, and the second down it. */
+const PARAMETERS = ["c", "nu", "gamma", "epsilon"];
+const MOST_LISTED = 200;
+const LAST = Number.MAX_VALUE;
+
+/** @typedef {{by: string, sign: number}} Order */
+
+/** @param {Trial} trial */
+const searchedIn = ({ settings }) => PARAMETERS.filter((key) => key in settings);
+
+/** @param {Trial} trial */
+const settingsText = (trial) =>
+  searchedIn(trial).map((key) => `${key} = ${number(trial.settings[key])}`).join(", ");
+
+/**
+ * Best first, and then those without a score. Of equals, the server's choice leads.
+ * @param {Job} job
+ * @param {Trial[]} trials
+ */
+function ranked({ spec, result }, trials) {
+  const best = result?.search.best;
+  const sign = lowerIsBetter(spec.metric) ? 1 : -1;
+  /** @param {Trial} trial */
+  const cost = ({ score: value, settings }) => {
+    if (best && PARAMETERS.every((key) => settings[key] === best[key])) return -LAST;
+    return value === null ? LAST : sign * value;
+  };
+  return [...trials].sort((a, b) => cost(a) - cost(b));
+}
+
+/**
+ * @param {string} metric
+ * @param {Trial[]} ranking
+ */
+function grid(metric, ranking) {
+  const [across, down, ...others] = searchedIn(ranking[0]);
+  const [xs, ys] = [across, down].map((key) =>
+    [...new Set(ranking.map((trial) => trial.settings[key]))].sort((a, b) => a - b));
+  // Where trials share a cell, the best comes last and stays.
+  const byCell = new Map([...ranking].reverse()
+    .map((trial) => [`${trial.settings[across]} ${trial.settings[down]}`, trial]));
+  // Heat goes by rank, or a few hopeless settings would leave the good ones all one colour.
+  const scores = ranking.map((trial) => trial.score).filter((value) => value !== null);
+
+  /** @param {Trial | undefined} trial */
+  function cell(trial) {
+    if (trial?.error) return { text: "failed", class: "failed", title: trial.error.detail };
+    if (trial?.state !== "succeeded") return { text: "·", class: "pending", title: "Not run" };
+    return {
+      text: score(metric, trial.score),
+      heat: (1 - scores.indexOf(trial.score) / scores.length) ** 2,
+      class: trial === ranking[0] ? "best" : "",
+      title: settingsText(trial),
+    };
+  }
+  return [
+    heatMap(`${named(metric)} of each setting`, {
+      corner: `${down ? `${named(down)} ↓ ` : ""}${named(across)} →`,
+      rows: ys.map((y) => (down ? number(y, 3) : "")),
+      columns: xs.map((x) => number(x, 3)),
+      cell: (row, column) => cell(byCell.get(`${xs[column]} ${ys[row]}`)),
+    }),
+    others.length > 0 && hint(`Each cell shows its best ${others.join(" and ")}.`),
+  ];
+}
+
+/**
+ * @param {Order} order
+ * @param {string} by
+ * @param {string} title
+ * @param {(trial: Trial) => Child} cell
+ * @returns {Column<Trial>}
+ */
+function sortable(order, by, title, cell) {
+  const onclick = () => {
+    Object.assign(order, { by, sign: order.by === by ? -order.sign : 1 });
+    redraw();
+  };
+  const sorted = order.by === by && (order.sign > 0 ? "ascending" : "descending");
+  return { title: h("button", { onclick }, title), cell, sorted };
+}
+
+/**
+ * @param {Job} job
+ * @param {Trial[]} ranking
+ * @param {Order} order
+ */
+function trialsCard(job, ranking, order) {
+  const { metric } = job.spec;
+  const ranks = new Map(ranking.map((trial, index) => [trial, index + 1]));
+  /** @param {Trial} trial */
+  const key = (trial) => {
+    /** @type {Values} */
+    const figures = { ...trial, ...trial.settings, rank: ranks.get(trial) };
+    return figures[order.by] === null ? LAST : order.sign * figures[order.by];
+  };
+  const rows = [...ranking].sort((a, b) => key(a) - key(b)).slice(0, MOST_LISTED);
+  const save = () =>
+    download(`${jobTitle(job)} trials.csv`, `jobs/${job.id}/trials`, { format: "csv" });
+  return card("Trials",
+    h("div.limited", table("Trials", rows, [
+      sortable(order, "rank", "Rank", (trial) => trial.score !== null && ranks.get(trial)),
+      ...searchedIn(ranking[0]).map((name) =>
+        sortable(order, name, named(name), (trial) => number(trial.settings[name]))),
+      sortable(order, "score", named(metric), (trial) => score(metric, trial.score)),
+      sortable(order, "seconds", "Time", ({ seconds }) => h("time", duration(seconds || null))),
+      { title: "State", cell: ({ state, error }) => [badge(state), h("small", error?.detail)] },
+    ])),
+    h("div.actions",
+      button("Download the trials", save),
+      rows.length < ranking.length && hint(`The first ${MOST_LISTED} are listed here.`)));
+}
+
+export function searchResult() {
+  const order = { by: "rank", sign: 1 };
+  /** @type {(job: Job, trials: Trial[]) => Child} */
+  return (job, trials) => {
+    const { metric, folds } = job.spec;
+    const ranking = ranked(job, trials);
+    const ended = trials.filter((trial) => trial.state !== "pending").length;
+    return [
+      card(`${named(metric)} of each setting, over ${folds} folds`,
+        grid(metric, ranking),
+        hint(`${count(ended)} of ${count(trials.length)} trials have ended. `,
+          ranking[0].score !== null && `The best, outlined, has ${settingsText(ranking[0])}.`)),
+      trialsCard(job, ranking, order),
+    ];
+  };
+}
