@@ -13,6 +13,7 @@ subdir('unit/analytics')
 if not solver_only
   subdir('unit/data')
   subdir('unit/model')
+  subdir('unit/qr')
   subdir('unit/service')
   subdir('fuzz')
 endif

@@ -45,11 +45,11 @@ def timed(server: Server, rows: bytes | str, **spec: Any) -> tuple[float, Any]:
 
 
 def nystroem(train: bytes, test: bytes) -> tuple[float, float]:
-    """Seconds to fit rows that are already in memory, and the accuracy."""
+    """Seconds to fit rows in memory, and the accuracy. The dual is the faster of its solvers."""
     (x, y), (test_x, test_y) = (load_svmlight_file(io.BytesIO(rows)) for rows in (train, test))
     x, test_x = x.toarray(), test_x.toarray()
     peer = make_pipeline(Nystroem(gamma=SKIN_GAMMA, n_components=256, random_state=0),
-                         LinearSVC(C=1, dual=False))
+                         LinearSVC(C=1, dual=True))
     started = time.perf_counter()
     peer.fit(x, y)
     return time.perf_counter() - started, peer.score(test_x, test_y)

@@ -148,8 +148,11 @@ static void measure_band(const Primal *primal, const Band *band, const Scratch *
     for (size_t j = 0; j < m; j++) {
         const double *column = dense_at(&primal->a, band->first, j);
         double *packed = scratch->rows + j * count;
-        for (size_t k = 0; k < count; k++)
+        const double *ahead = dense_at(&primal->a, band->first, MIN(j + 2, m - 1));
+        for (size_t k = 0; k < count; k++) {
+            __builtin_prefetch(ahead + index[k]);
             packed[k] = root[k] * column[index[k]];
+        }
     }
 
     *scratch->loss += dot(slack, slack, count);
