@@ -1296,8 +1296,8 @@ components:
     Model:
       description: docs/models.md describes every member.
       type: object
-      required: [id, name, created_at, bytes, job, dataset, timing, device, type, kernel,
-                 features, support_vectors]
+      required: [id, name, created_at, bytes, job, dataset, timing, device, type, features,
+                 support_vectors]
       properties:
         id: {type: string}
         owner: {type: string}

@@ -1,5 +1,6 @@
 /* An edge list, as SNAP publishes them: on each line two vertex ids, and perhaps a weight and a
- * time. Each edge becomes a row, with its numbers as features from 1. */
+ * time. Each edge becomes a row, with the ids as features 1 and 2. Further fields count towards the
+ * width, and are not kept. */
 #include "core/data/parser.h"
 
 #include <inttypes.h>
@@ -26,9 +27,20 @@ typedef struct {
     const char *end;
 } Field;
 
-static bool is_separator(char c)
+/* One kind to a line, so that a comma inside a number does not cut it in two. 0 means blanks. */
+static char separator_of(const char *at, const char *end)
 {
-    return c == ',' || c == ';' || c == '|';
+    for (const char *kind = ";|\t,"; *kind; kind++)
+        if (memchr(at, *kind, end - at))
+            return *kind == '\t' ? 0 : *kind;
+    return 0;
+}
+
+static const char *trim_end(const char *begin, const char *end)
+{
+    while (end > begin && is_blank(end[-1]))
+        end--;
+    return end;
 }
 
 static Field unquoted(Field field)
@@ -38,20 +50,20 @@ static Field unquoted(Field field)
 }
 
 /* Returns how many fields there are, up to one too many. Empty ones at the end do not count, nor do
- * the attributes that NetworkX writes in braces. */
+ * a comment and the attributes that NetworkX writes in braces. */
 static size_t split(const TextLine *line, Field fields[MOST_FIELDS + 1])
 {
-    const char *at = skip_blanks(line->begin, line->end), *end = line->end;
+    const char *at = skip_blanks(line->begin, line->end), *end = at;
+    while (!ends_row(end, line->end) && *end != '{')
+        end++;
+    end = trim_end(at, end);
+    char separator = separator_of(at, end);
     size_t filled = 0;
-    for (size_t f = 0; f <= MOST_FIELDS && !ends_row(at, end) && !(f >= 2 && *at == '{'); f++) {
-        const char *begin = at;
-        while (!ends_row(at, end) && !is_blank(*at) && !is_separator(*at))
-            at++;
-        fields[f] = unquoted((Field){begin, at});
+    for (size_t f = 0; f <= MOST_FIELDS && at < end; f++) {
+        const char *stop = separator ? memchr(at, separator, end - at) : token_end(at, end);
+        fields[f] = unquoted((Field){at, trim_end(at, stop ? stop : end)});
         filled = fields[f].begin < fields[f].end ? f + 1 : filled;
-        at = skip_blanks(at, end);
-        if (at < end && is_separator(*at))
-            at = skip_blanks(at + 1, end);
+        at = stop && stop < end ? skip_blanks(stop + 1, end) : end;
     }
     return filled;
 }
@@ -64,6 +76,19 @@ static bool is_heading(const Field *fields, size_t count)
         if (number_scan(fields[f].begin, fields[f].end, &number))
             return false;
     return true;
+}
+
+/* Spreadsheets and pandas like to put a row number before the vertices. */
+static bool check_heading(const Field *fields, size_t count, Fault *fault)
+{
+    static const char *const SECOND_VERTEX[] = {"target", "to", "dst", "destination", NULL};
+    if (count < 3)
+        return true;
+    g_autofree char *third = g_ascii_strdown(fields[2].begin, fields[2].end - fields[2].begin);
+    if (fields[0].begin < fields[0].end && !g_strv_contains(SECOND_VERTEX, third))
+        return true;
+    fault_set(fault, FAULT_MALFORMED, "bad_edge", "the heading has a column before the vertices");
+    return fault_advise(fault, "Remove it: the first two columns must be the vertices.");
 }
 
 static bool advise_on_edges(Fault *fault)
@@ -88,18 +113,15 @@ static bool check_count(Parser *parser, const TextLine *line, size_t count, Faul
                      parser->first_edge, parser->fields);
 }
 
-static bool add_field(Parser *parser, Field field, size_t place, Fault *fault)
+static bool add_vertex(Parser *parser, Field field, Fault *fault)
 {
-    double number;
-    bool numeric = number_parse(field.begin, field.end, &number);
-    if (place < 2 && !(numeric && number == trunc(number) && fabs(number) < ID_LIMIT)) {
-        fault_set(fault, FAULT_MALFORMED, "bad_vertex",
-                  "the vertex id %s is not a whole number below 2^53",
-                  quote(field.begin, field.end).text);
-        return advise_on_edges(fault);
-    }
-    return numeric ? row_append(&parser->row, place + 1, number, fault)
-                   : complain_of_number(fault, field.begin, field.end);
+    double id;
+    if (number_parse(field.begin, field.end, &id) && id == trunc(id) && fabs(id) < ID_LIMIT)
+        return row_append(&parser->row, parser->row.count + 1, id, fault);
+    fault_set(fault, FAULT_MALFORMED, "bad_vertex",
+              "the vertex id %s is not a whole number below 2^53",
+              quote(field.begin, field.end).text);
+    return advise_on_edges(fault);
 }
 
 static bool parse_line(void *self, const TextLine *line, Fault *fault)
@@ -112,15 +134,18 @@ static bool parse_line(void *self, const TextLine *line, Fault *fault)
     }
     Field fields[MOST_FIELDS + 1];
     size_t count = split(line, fields);
-    if (count == 0 || *fields[0].begin == '%' || (!parser->first_edge && is_heading(fields, count)))
+    if (count == 0 || *fields[0].begin == '%')
         return true;
+    if (!parser->first_edge && is_heading(fields, count))
+        return check_heading(fields, count, fault) || complain_at(fault, line, fields[0].begin);
     if (!check_count(parser, line, count, fault))
         return complain_at(fault, line, fields[0].begin);
     parser->row.count = 0;
-    for (size_t f = 0; f < count; f++)
-        if (!add_field(parser, fields[f], f, fault))
+    for (size_t f = 0; f < 2; f++)
+        if (!add_vertex(parser, fields[f], fault))
             return complain_at(fault, line, fields[f].begin);
-    return builder_add_row(parser->builder, &parser->row, fault);
+    return (count == 2 || row_append(&parser->row, count, 0, fault)) &&
+           builder_add_row(parser->builder, &parser->row, fault);
 }
 
 static bool feed(void *self, const char *begin, const char *end, Fault *fault)

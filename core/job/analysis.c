@@ -5,6 +5,9 @@
 #include "core/data/warning.h"
 
 #define KMEANS_TOLERANCE 1e-6
+#define BYTES_PER_ENTRY 12
+#define BYTES_PER_ITEM                                                                             \
+    32 /* a row to cluster, a value of a centre or to rank, or an end of an edge */
 #define USUAL_ITERATIONS 30
 #define SORT_STEPS 50 /* multiply-adds that sorting one value is worth */
 #define SLOW_GRAPH_EDGES 1000000
@@ -100,14 +103,15 @@ JobNeeds analysis_needs(const JobSpec *spec, const Dataset *dataset)
     double rows = dataset->x.rows, entries = matrix_entries(&dataset->x);
     JobNeeds needs = {.backend = spec->backend, .float64 = true, .analytics = true};
     if (spec->job_type == JOB_KMEANS) {
-        needs.memory_bytes = 12 * entries + 20 * rows;
+        double centre_values = fmin(dataset->x.columns, entries) * spec->clusters;
+        needs.memory_bytes = BYTES_PER_ENTRY * entries + BYTES_PER_ITEM * (rows + centre_values);
         needs.work = entries * spec->clusters * spec->restarts * USUAL_ITERATIONS;
     } else if (spec->job_type == JOB_PROFILE) {
-        needs.memory_bytes = 24 * rows;
+        needs.memory_bytes = BYTES_PER_ITEM * (entries + rows);
         needs.work = entries * SORT_STEPS;
     } else {
         needs.backend = BACKEND_CPU;
-        needs.memory_bytes = 48 * rows;
+        needs.memory_bytes = BYTES_PER_ITEM * 2 * rows;
         needs.work = rows * rows;
     }
     return needs;

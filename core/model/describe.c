@@ -46,8 +46,10 @@ json_t *model_describe(const Model *model)
                              "probability", model->prob_a != NULL,                         //
                              "support_vectors", (json_int_t)model->functions.vectors.rows, //
                              "imported", model_is_imported(model));
-    if (model->type == SVM_KMEANS)
+    if (model->type == SVM_KMEANS) {
         json_object_set(json, "clusters", json_object_get(json, "support_vectors"));
+        json_object_del(json, "kernel");
+    }
     if (model->table)
         json_object_set_new(json, "table", table_json(model->table));
     if (kernel_has_gamma(kernel->type))

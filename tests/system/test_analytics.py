@@ -266,7 +266,8 @@ def test_kmeans_refusals(pool):
     model = run(pool, dataset, "kmeans", clusters=2)["model"]
     described = pool.get(f"/v1/models/{model}")
     assert (described["type"], described["clusters"], described["imported"]) == ("kmeans", 2, False)
-    for part in "export?format=libsvm", "export?format=onnx", "weights", "support":
+    pool.get(f"/v1/models/{model}/export", 422, format="onnx")
+    for part in "export?format=libsvm", "weights", "support":
         assert pool.get(f"/v1/models/{model}/{part}", 422)["code"] == "kmeans_model"
     pool.predict(model, {"x": [[1, 2]]}, 422, decision_values="true")
     pool.predict(model, {"x": [[1e300, 2]]}, 422)
@@ -360,14 +361,14 @@ def test_graph_measures_that_are_undefined(pool):
 @pytest.mark.parametrize("text", [
     "# Nodes: 4\n# FromNodeId\tToNodeId\n0\t1\n1\t2\n2\t0\n2\t3",
     "\ufeffMy network\r\n\r\nsource,target\r\n0,1\r\n1, 2\r\n,\r\n\"2\",\"0\"\r\n2,3,\r\n",
-    "% konect\r0;1;0.5\r1;2;2\r2;0;1\r2;3;7\r",
+    "% konect\r0;1;0,5\r1;2;2\r2;0;1\r2;3;7\r",
     "  0   1 {}\n1 2 {'weight': 3}\n2.0 0.0 {}\n2 3 # the last\n",
 ])
 def test_edge_lists_as_people_save_them(pool, text):
     clean = run(pool, edges(pool, "0 1\n1 2\n2 0\n2 3\n"), "graph")
     job = run(pool, edges(pool, text), "graph")
     assert job["result"] == clean["result"]
-    assert codes(job) == (["unweighted"] if "0.5" in text else [])
+    assert codes(job) == (["unweighted"] if "konect" in text else [])
 
 
 @pytest.mark.parametrize("text, code, line", [
@@ -377,6 +378,8 @@ def test_edge_lists_as_people_save_them(pool, text):
     ("0 1\nann bob\n", "bad_vertex", 2),
     ("O 1\n1 2\n", "bad_vertex", 1),
     ("0,,1\n", "bad_vertex", 1),
+    ("1,234;5,678\n", "bad_vertex", 1),
+    (",source,target\n0,5,6\n", "bad_edge", 1),
     ("0 1.5\n", "bad_vertex", 1),
     ("0 9007199254740993\n", "bad_vertex", 1),
     ("%%MatrixMarket matrix coordinate\n3 3 1\n1 2 1\n", "wrong_format", 1),
