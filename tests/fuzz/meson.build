@@ -1,6 +1,7 @@
 harnesses = {
   'libsvm': {'source': 'dataset.c', 'uses': data, 'flags': '-DFORMAT=DATASET_LIBSVM'},
   'json': {'source': 'dataset.c', 'uses': data, 'flags': '-DFORMAT=DATASET_JSON'},
+  'edges': {'source': 'dataset.c', 'uses': data, 'flags': '-DFORMAT=DATASET_EDGES'},
   'table': {'source': 'table.c', 'uses': data},
   'wire': {'source': 'wire.c', 'uses': [wire, job]},
   'model': {'source': 'model.c', 'uses': model},
