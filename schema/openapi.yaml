@@ -697,7 +697,7 @@ components:
       name: format
       in: query
       description: Without it, Content-Type decides; under any other type, the first line does.
-      schema: {enum: [libsvm, csv, json, edges]}
+      schema: {enum: [libsvm, csv, tsv, json, edges]}
     table_label:
       name: label
       in: query

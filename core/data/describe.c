@@ -31,7 +31,8 @@ const char *dataset_format_name(DatasetFormat format)
 bool dataset_format_parse(const char *name, DatasetFormat *format, Fault *fault)
 {
     for (DatasetFormat f = DATASET_AUTO + 1; f < G_N_ELEMENTS(FORMAT_NAMES); f++) {
-        if (g_ascii_strcasecmp(name, FORMAT_NAMES[f]) == 0) {
+        if (g_ascii_strcasecmp(name, FORMAT_NAMES[f]) == 0 ||
+            (f == DATASET_CSV && g_ascii_strcasecmp(name, "tsv") == 0)) {
             *format = f;
             return true;
         }

@@ -7,12 +7,13 @@
 
 #define NUMBER_MAX_BYTES 64
 #define GROUP_DIGITS 3
+#define CASE_BIT 0x20
 #define DIGITS "0123456789"
 
 static bool is_one_of(const char *cell, const char *const *words)
 {
     for (; *words; words++)
-        if (g_ascii_strcasecmp(cell, *words) == 0)
+        if ((*cell | CASE_BIT) == (**words | CASE_BIT) && g_ascii_strcasecmp(cell, *words) == 0)
             return true;
     return false;
 }
@@ -137,7 +138,10 @@ bool cell_number(const char *cell, Decimal decimal, double *value)
     Text text = {cell, cell + strlen(cell)};
     if (!*cell || g_ascii_isalpha(*cell))
         return false;
-    if ((decimal != DECIMAL_COMMA || !strchr(cell, '.')) && number_parse(cell, text.end, value))
+    const char *group = decimal == DECIMAL_COMMA ? strchr(cell, '.') : NULL;
+    if (group && strspn(group + 1, DIGITS) != GROUP_DIGITS)
+        return false;
+    if (!group && number_parse(cell, text.end, value))
         return true;
     if (text.end - text.begin > NUMBER_MAX_BYTES)
         return false;

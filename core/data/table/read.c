@@ -133,7 +133,7 @@ Dataset *dataset_conform(const Dataset *rows, const Table *schema, Fault *fault)
         return dataset_ref(rows);
     DatasetOptions options = {.table = json_object_get(rows->table->json, "options"),
                               .schema = schema,
-                              .max_classes = TABLE_MAX_ENTRIES};
+                              .max_classes = TABLE_MAX_LABELS};
     return read_again(rows, &options, fault);
 }
 

@@ -92,18 +92,24 @@ static bool has_role(const json_t *described, const char *role)
     return g_strcmp0(member_text(described, "role"), role) == 0;
 }
 
-/* Without names, the columns must be the training table's: all, all but the label, or only the
- * features. */
+static bool had_header(const Table *table)
+{
+    return json_is_true(json_object_get(table->json, "header"));
+}
+
+/* Without names on both sides, the columns must be the training table's: all, all but the label, or
+ * only the features. */
 static bool name_by_position(Sheet *sheet, Fault *fault)
 {
     const Table *schema = sheet->schema;
     const json_t *columns = json_object_get(schema->json, "columns");
     size_t all = json_array_size(columns), width = sheet->width;
     if (width != all && width != all - (schema->label != NULL) && width != schema->count) {
-        fault_set(fault, FAULT_INVALID, "feature_count",
-                  "the rows have %zu columns and no header, and the training table had %zu", width,
-                  all);
-        return fault_advise(fault, "Add a header with the training table's names.");
+        fault_set(
+            fault, FAULT_INVALID, "feature_count",
+            "the rows have %zu columns, the training table had %zu, and one of them has no header",
+            width, all);
+        return fault_advise(fault, "Give both a header, or the same columns.");
     }
     dictionary_free(sheet->by_name);
     sheet->by_name = dictionary_new(false);
@@ -116,7 +122,7 @@ static bool name_by_position(Sheet *sheet, Fault *fault)
         sheet->columns[c].name = g_strdup(member_text(described, "name"));
         dictionary_add(sheet->by_name, sheet->columns[c++].name, SIZE_MAX);
     }
-    if (json_is_true(json_object_get(schema->json, "header")))
+    if (had_header(schema))
         warning_add(sheet->warnings, "no_header",
                     "the rows have no header, so their columns are taken to be in the training "
                     "table's order");
@@ -136,6 +142,15 @@ static void adopt(Sheet *sheet, Column *column, const json_t *described, ColumnR
                        SIZE_MAX);
 }
 
+static bool is_needed(const Sheet *sheet, const Column *column)
+{
+    const Table *schema = sheet->schema;
+    for (size_t f = 0; f < schema->count; f++)
+        if (sheet_column(sheet, schema->features[f].name) == column)
+            return true;
+    return false;
+}
+
 static bool match_column(Sheet *sheet, const json_t *described, Fault *fault)
 {
     const char *name = member_text(described, "name");
@@ -147,8 +162,12 @@ static bool match_column(Sheet *sheet, const json_t *described, Fault *fault)
         }
         adopt(sheet, column, described, ROLE_FEATURE);
         g_ptr_array_add(sheet->features, column);
-    } else if (column && has_role(described, "label")) {
-        adopt(sheet, column, described, ROLE_LABEL);
+    } else if (has_role(described, "label")) {
+        /* A stored table may have been told that its label goes by another name. */
+        if (!column && sheet->options.label)
+            column = sheet_column(sheet, sheet->options.label);
+        if (column && !is_needed(sheet, column))
+            adopt(sheet, column, described, ROLE_LABEL);
     }
     return true;
 }
@@ -168,7 +187,8 @@ static bool match_id(Sheet *sheet, Fault *fault)
 
 bool sheet_match(Sheet *sheet, Fault *fault)
 {
-    if (!sheet->names && !sheet->header.cells && !name_by_position(sheet, fault))
+    bool named = sheet->header.cells && had_header(sheet->schema);
+    if (!sheet->names && !named && !name_by_position(sheet, fault))
         return false;
     for (size_t c = 0; c < sheet->width; c++)
         sheet->columns[c].role = ROLE_IGNORED;

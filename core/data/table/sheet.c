@@ -25,8 +25,8 @@ bool sheet_next_row(const Sheet *sheet, Grid *rows, Record *record, const char *
         if (!grid_next(rows, record))
             return false;
     } while (sheet->header.cells && records_equal(&sheet->header, record));
-    size_t span = record_split(record, cells, sheet->width);
-    *fits = sheet->names || (record->count >= sheet->width && span <= sheet->width);
+    *fits = (sheet->names || record->count >= sheet->width) &&
+            record_split(record, cells, sheet->width) <= sheet->width;
     return true;
 }
 
@@ -49,7 +49,7 @@ size_t column_add_text(Sheet *sheet, Column *column, const char *cell)
     if (!column->dictionary)
         column->dictionary = dictionary_new(sheet->options.keep_case);
     size_t before = dictionary_count(column->dictionary);
-    size_t most = column->role == ROLE_LABEL ? TABLE_MAX_ENTRIES : TABLE_MAX_CATEGORIES;
+    size_t most = column->role == ROLE_LABEL ? TABLE_MAX_LABELS : TABLE_MAX_CATEGORIES;
     size_t entry =
         dictionary_add(column->dictionary, cell, sheet->entries < TABLE_MAX_ENTRIES ? most : 0);
     sheet->entries += dictionary_count(column->dictionary) - before;

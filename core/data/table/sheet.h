@@ -8,6 +8,7 @@
 #include "core/data/table/options.h"
 
 #define TABLE_MAX_ENTRIES (1 << 19) /* in the dictionaries of all columns together */
+#define TABLE_MAX_LABELS (1 << 16)  /* no model has more classes */
 
 typedef enum {
     TYPE_UNKNOWN,
@@ -111,7 +112,8 @@ json_t *sheet_json(Sheet *sheet);
 void sheet_clear(Sheet *sheet);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sheet, sheet_clear)
 
-/* Steps to the next row that is not a repeat of the header, and says if it has the right length. */
+/* Steps to the next row that is not a repeat of the header, and splits it if it has the right
+ * length. */
 bool sheet_next_row(const Sheet *sheet, Grid *rows, Record *record, const char **cells, bool *fits);
 /* NULL if there is none. */
 Column *sheet_column(const Sheet *sheet, const char *name);

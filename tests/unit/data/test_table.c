@@ -224,6 +224,10 @@ TEST(rows_for_a_model_are_matched_by_name)
     g_autoptr(Dataset) once_more = dataset_conform(conformed, trained->table, &fault);
     assert_ptr_equal(once_more, conformed);
 
+    g_autoptr(Dataset) renamed = table("zip,fee,target\n20095,1,yes\n", "label=target");
+    g_autoptr(Dataset) relabelled = dataset_conform(renamed, trained->table, &fault);
+    assert_string_equal(relabelled->label_names[0], "Yes");
+
     g_autoptr(Dataset) positional = table_for(trained, "20095,4", "");
     assert_cells(positional, "2 4|");
     assert_true(warns(positional, "no_header", "order"));
