@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "core/job/prediction.h"
 #include "core/job/search.h"
 #include "core/solver/self_test.h"
 #include "core/wire/values.h"
@@ -116,6 +117,19 @@ static json_t *result_json(const Executor *executor, const JobOutcome *outcome, 
                      peak_memory_json());
 }
 
+/* A copy: the task's output will overwrite the file. */
+static Model *take_model(const json_t *task, Fault *fault)
+{
+    size_t size = (size_t)json_integer_value(json_object_get(task, "model_bytes"));
+    g_autofree char *copy = g_try_malloc(size);
+    if (!copy || !read_at(EXECUTOR_MODEL_FILE, copy, size, 0)) {
+        fault_errno(fault, "cannot read the model");
+        return NULL;
+    }
+    g_autoptr(GBytes) bytes = g_bytes_new_take(g_steal_pointer(&copy), size);
+    return model_open(bytes, fault);
+}
+
 static bool perform(Executor *executor, const JobSpec *spec, json_t *task, JobOutcome *outcome,
                     Fault *fault)
 {
@@ -124,6 +138,10 @@ static bool perform(Executor *executor, const JobSpec *spec, json_t *task, JobOu
     const JobMonitor monitor = {proceed, executor};
     size_t part = (size_t)json_integer_value(json_object_get(task, "part"));
     json_t *outcomes = json_object_get(task, "outcomes");
+    if (spec->model) {
+        g_autoptr(Model) model = take_model(task, fault);
+        return model && job_predict(runner, spec, model, train, &monitor, outcome, fault);
+    }
     if (part > 0)
         return search_run_part(runner, spec, part - 1, train, &monitor, outcome, fault);
     if (outcomes)

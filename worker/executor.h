@@ -7,7 +7,7 @@
 /* Descriptors that it inherits. */
 enum {
     EXECUTOR_CHANNEL = 3,
-    EXECUTOR_MODEL_FILE, /* in memory: where it leaves each model for the agent to send */
+    EXECUTOR_MODEL_FILE, /* in memory: models and outputs, on their way in and out */
 };
 
 /* Serves until the agent closes the channel. Returns false if the device was of no use. */

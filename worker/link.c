@@ -1,9 +1,9 @@
 #include "worker/link.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #include "core/wire/tcp.h"
+#include "worker/files.h"
 
 #define LINGER_MS 200
 #define EVENTS "inproc://events"
@@ -104,8 +104,8 @@ bool link_send(void *socket, const json_t *header, const Payload *payload)
         return false;
     char *bytes = zmq_msg_data(&frame);
     memcpy(bytes, head->str, head->len);
-    bool whole = !payload || pread(payload->file, bytes + head->len, payload->size,
-                                   (off_t)payload->offset) == (ssize_t)payload->size;
+    bool whole =
+        !payload || read_at(payload->file, bytes + head->len, payload->size, payload->offset);
     bool sent = whole && zmq_msg_send(&frame, socket, ZMQ_DONTWAIT) >= 0;
     zmq_msg_close(&frame);
     return sent;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/job/prediction.h"
 #include "core/job/search.h"
 #include "server/store/models.h"
 
@@ -24,6 +25,15 @@ static json_t *await_job(Api *api, const Request *request, const char *id, doubl
     return queue_job(api->queue, id, fault);
 }
 
+static bool resolve_model(const Api *api, const Request *request, JobSpec *spec,
+                          const Dataset *rows, Fault *fault)
+{
+    if (!find_named(api, request, ITEM_MODEL, &spec->model, "/model", fault))
+        return false;
+    g_autoptr(OpenModel) open = model_cache_get(api->models, spec->model, fault);
+    return open && job_predict_check(spec, open->model, rows, fault);
+}
+
 static bool resolve(const Api *api, const Request *request, JobSpec *spec, NewJob *job,
                     Fault *fault)
 {
@@ -36,7 +46,8 @@ static bool resolve(const Api *api, const Request *request, JobSpec *spec, NewJo
         if (!test)
             return false;
     }
-    if (!job_spec_resolve(spec, train, test, job->warnings, fault))
+    if (!job_spec_resolve(spec, train, test, job->warnings, fault) ||
+        (spec->model && !resolve_model(api, request, spec, train, fault)))
         return false;
     job->needs = job_needs(spec, train);
     job->parts = search_parts(spec);

@@ -29,8 +29,8 @@ static void require_inputs(Db *db, const NewJob *job)
     json_decref(require_row(db, DATASET, ITEM_DATASET, job->spec->dataset));
     if (job->spec->test_dataset)
         json_decref(require_row(db, DATASET, ITEM_DATASET, job->spec->test_dataset));
-    if (job->model)
-        json_decref(require_item(db, ITEM_MODEL, job->model));
+    if (job->spec->model)
+        json_decref(require_item(db, ITEM_MODEL, job->spec->model));
 }
 
 static void require_place(Db *db, const Account *account, const json_t *values)
@@ -57,7 +57,7 @@ json_t *store_add_job(Store *store, const char *id, const NewJob *job, Fault *fa
         json_pack("{s:s, s:s, s:o, s:O, s:s?, s:s?, s:s?, s:I, s:I, s:o}", "id", id, "owner",
                   job->account->owner, "spec", job_spec_json(spec), "warnings", job->warnings,
                   "key", job->idempotency_key, "request_hash", job->request_hash, "model",
-                  job->model, "parts", (json_int_t)job->parts, "priority",
+                  spec->model, "parts", (json_int_t)job->parts, "priority",
                   (json_int_t)spec->priority, "needs", job_needs_json(&job->needs));
 
     db_begin(db, DB_WRITE_DURABLY);

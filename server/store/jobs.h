@@ -8,8 +8,8 @@
 typedef struct {
     const Account *account;
     const JobSpec *spec;
-    const char *model; /* the id of one that it reads, or NULL */
-    size_t parts;      /* tasks that come before its last one */
+
+    size_t parts; /* tasks that come before its last one */
     json_t *warnings;
     JobNeeds needs;
     const char *idempotency_key; /* or NULL */

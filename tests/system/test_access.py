@@ -74,6 +74,7 @@ def test_anothers_items_cannot_be_reached_from_a_body_a_hash_or_a_name(pool, ada
         bo.post("/v1/jobs", {"dataset": hers}, 404, dry_run="true")
         bo.predict(model, {"dataset": hers}, 404)
     bo.get("/v1/models/secret", 404)
+    bo.submit(own, 404, type="predict", model=ada.items["models"])
     for query in ({"sha256": ada.sha256}, {"owner": "ada"}, {"name": "secret"}):
         assert not bo.get("/v1/datasets", **query)["items"]
         assert [d["id"] for d in pool.get("/v1/datasets", **query)["items"]] == [

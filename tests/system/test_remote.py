@@ -180,3 +180,23 @@ def test_a_search_spreads_over_workers_and_keeps_its_trials_over_a_restart(start
     assert len(started) == 6 + 1 + 1 and started[-1] == 0
     assert len(pool.get(path + "/trials")["items"]) == 4
     assert len(pool.request("GET", path + "/trials?format=csv", 200).text.splitlines()) == 5
+
+
+def test_a_prediction_job_brings_the_model_and_leaves_a_file(remote, start_worker):
+    wide = blobs(rows=150, features=2000, spread=40)
+    dataset = remote.upload(wide)
+    worker = start_worker(remote)
+    model = remote.train(dataset, name="wide")["model"]
+    assert remote.get("/v1/models/wide")["bytes"] > 2**20
+    worker.terminate()
+    worker.wait()
+
+    job = remote.submit(dataset, type="predict", model="wide")
+    assert remote.delete(f"/v1/models/{model}", 409).json()["code"] == "model_in_use"
+    remote.get(f"/v1/jobs/{job['id']}/output", 404)
+    start_worker(remote)
+    job = remote.wait(job)
+    output = remote.request("GET", f"/v1/jobs/{job['id']}/output", 200)
+    assert (job["model"], job["output_bytes"]) == (None, len(output.content))
+    labels = [int(line.split(",")[-1]) for line in output.text.splitlines()[1:]]
+    assert labels == remote.predict(model, wide)["predictions"]
