@@ -40,7 +40,8 @@ def split(job: Any) -> str:
 def timed(server: Server, rows: bytes | str, **spec: Any) -> tuple[float, Any]:
     """From the first byte of the upload, if there is one, to the stored model."""
     started = time.perf_counter()
-    job = server.train(server.upload(rows) if isinstance(rows, bytes) else rows, solver="qr", **spec)
+    dataset = server.upload(rows) if isinstance(rows, bytes) else rows
+    job = server.train(dataset, solver="qr", **spec)
     return time.perf_counter() - started, job
 
 
