@@ -16,7 +16,7 @@
 
 static const char SUMMARY[] =
     "Trains one SVM on rows that are spread over several hosts, and leaves them there.\n\n"
-    "  mpirun -n 4 svmpool-qr --data part-{rank}.svm --model out.model --job '{\"c\": 10}'";
+    "  mpirun -n 4 svmpool-qr --shard part-{rank}.svm --model out.model --job '{\"c\": 10}'";
 
 /* What a job may say here. The rest needs the service, or all rows in one place. */
 static const char *const PARAMETERS[] = {
@@ -26,10 +26,10 @@ static const char *const PARAMETERS[] = {
 typedef struct {
     Group group;
     Accel *accel;
-    char *task;
-    char *data;
-    char *model;
-    char *job;
+    const char *task;
+    const char *shard;
+    const char *model;
+    const char *job;
 } Process;
 
 static void print_line(json_t *json)
@@ -147,7 +147,7 @@ static bool check_writable(const char *path, Fault *fault)
 static bool run_shards(Process *process, Fault *fault)
 {
     Group *group = &process->group;
-    g_autoptr(GString) path = g_string_new(process->data);
+    g_autoptr(GString) path = g_string_new(process->shard);
     g_autofree char *number = g_strdup_printf("%u", group->self);
     bool numbered = g_string_replace(path, "{rank}", number, 0);
     if (world_neighbours() > 1 && !numbered)
@@ -190,35 +190,32 @@ static bool run(Process *process, const char *device, AccelOptions *options, Fau
 int main(int argc, char **argv)
 {
     host_limit_spinning(argv);
-    g_autofree char *task = NULL, *data = NULL, *model = NULL, *job = NULL, *device = NULL,
-                    *xclbin = NULL, *threads = NULL;
+    Process process = {0};
+    const char *device = NULL, *xclbin = NULL, *threads = NULL;
     const GOptionEntry entries[] = {
-        {"data", 0, 0, G_OPTION_ARG_FILENAME, &data,
-         "This process's rows, as LIBSVM text; {rank} stands for its number", "FILE"},
-        {"model", 0, 0, G_OPTION_ARG_FILENAME, &model, "Where process 0 writes the LIBSVM model",
-         "FILE"},
-        {"job", 0, 0, G_OPTION_ARG_STRING, &job, "Parameters, as in a job for the service", "JSON"},
-        {"device", 0, 0, G_OPTION_ARG_STRING, &device,
-         "cpu (default), xrt:N, xrt:sim, cuda:N or opencl:N", "DEVICE"},
-        {"xclbin", 0, 0, G_OPTION_ARG_FILENAME, &xclbin, "The kernels for an Alveo card", "FILE"},
-        {"threads", 0, 0, G_OPTION_ARG_STRING, &threads,
-         "Threads (default: this process's share of the cores)", "N"},
-        {"task", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &task, NULL, NULL},
+        OPTION("shard", "FILE", &process.shard,
+               "This process's rows, as LIBSVM text; {rank} stands for its number"),
+        OPTION("model", "FILE", &process.model, "Where process 0 writes the LIBSVM model"),
+        OPTION("job", "JSON", &process.job, "Parameters, as in a job for the service"),
+        OPTION("device", "DEVICE", &device, "cpu (default), xrt:N, xrt:sim, cuda:N or opencl:N"),
+        OPTION("xclbin", "FILE", &xclbin, "The kernels for an Alveo card"),
+        OPTION("threads", "N", &threads, "Threads (default: this process's share of the cores)"),
+        {"task", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, (void *)&process.task, NULL, NULL},
         {0},
     };
     program_start(argc, argv, SUMMARY, entries);
-    if (!task && !(data && model))
-        program_misused("give --data FILE and --model FILE");
+    if (!process.task && !(process.shard && process.model))
+        program_misused("give --shard FILE and --model FILE");
     AccelOptions options = {.xclbin = xclbin,
                             .threads = program_count("--threads", threads, MAX_THREADS, 0)};
 
-    Process process = {world_join(), .task = task, .data = data, .model = model, .job = job};
+    process.group = world_join();
     Fault fault;
     if (run(&process, device ? device : "cpu", &options, &fault)) {
         world_leave();
         return EXIT_SUCCESS;
     }
-    if (task)
+    if (process.task)
         print_line(wire_failure(&fault));
     else
         fprintf(stderr, "svmpool-qr, process %u: %s. %s\n", process.group.self, fault.message,

@@ -25,7 +25,7 @@ spec:
                 - --bind-to
                 - none
                 - svmpool-qr
-                - --data
+                - --shard
                 - /data/part-{rank}.svm
                 - --model
                 - /data/trained.model

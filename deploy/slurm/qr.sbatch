@@ -18,4 +18,4 @@ job=${3:-'{}'}
 
 # A process that fails ends the others, and each may use all of its node's cores.
 export SLURM_KILL_BAD_EXIT=1 SLURM_CPU_BIND=none
-srun --mpi=pmix svmpool-qr --data "$shards" --model "$model" --job "$job"
+srun --mpi=pmix svmpool-qr --shard "$shards" --model "$model" --job "$job"

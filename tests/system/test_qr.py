@@ -260,7 +260,7 @@ def test_across_network_namespaces(program, namespaces, start_pool, tmp_path):
 def run_on_shards(program, folder, shards, job, data="part-{rank}.svm"):
     for number, lines in enumerate(shards):
         (folder / f"part-{number}.svm").write_text("".join(lines))
-    command = [*MPIRUN, *ONE_HOST, "-n", str(len(shards)), program, "--data", data,
+    command = [*MPIRUN, *ONE_HOST, "-n", str(len(shards)), program, "--shard", data,
                "--model", "out.model", "--job", json.dumps(job)]
     return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=PATIENCE_S)
 
