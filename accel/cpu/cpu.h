@@ -38,8 +38,8 @@ struct AccelData {
 
 /* For each rare feature, the active rows that have it. */
 typedef struct {
-    Buffer first;   /* uint64_t, by rare feature */
-    Buffer entries; /* Posting */
+    Buffer first;   /* uint64_t, by feature: where its postings begin, and the last one's end */
+    Buffer entries; /* two words each: an active row's number, and its value */
     bool current;
 } Postings;
 

@@ -12,6 +12,7 @@ enum {
     SPARSEST_REALS = 32,
     SPARSEST_INTEGERS = 64,
     COMMON_SHARE = 10,
+    MOST_COMMON = 1 << 18, /* a tile of so many is 64 MB, however few rows it has */
     FIRST_CACHE_BYTES = 32 << 10,
 };
 
@@ -39,16 +40,17 @@ static size_t count_sample(const AccelMatrix *x, uint32_t *marks)
     return sampled;
 }
 
-/* Turns the marks of the columns in use into feature numbers. */
+/* Until now data->feature has held the survey's marks. They become the features' numbers. */
 static void number_features(AccelData *data, bool all_common)
 {
     uint32_t *marks = data->feature.bytes;
     size_t least = all_common ? 1 : 2 + count_sample(&data->x, marks) / COMMON_SHARE;
     for (size_t c = 0; c < data->x.columns; c++)
-        data->common += marks[c] >= least;
+        data->common += marks[c] >= least && data->common < MOST_COMMON;
     for (size_t c = 0, common = 0; c < data->x.columns; c++)
         if (marks[c])
-            marks[c] = marks[c] >= least ? common++ : data->common + data->rare++;
+            marks[c] =
+                marks[c] >= least && common < MOST_COMMON ? common++ : data->common + data->rare++;
 }
 
 /* Moving the origin into the data makes norms, and so their rounding, small. It fills in zeros, so
@@ -84,7 +86,6 @@ static bool find_centre(AccelData *data, double *reach, AccelError *error)
 static bool choose_real_measure(AccelData *data, const AccelKernel *kernel, const Survey *survey,
                                 AccelError *error)
 {
-    data->shape.measure = MEASURE_PRODUCT;
     if (kernel->type != ACCEL_RBF || data->rare)
         return true;
     double reach = survey->largest_norm;
@@ -105,7 +106,7 @@ static void choose_integer_measure(AccelData *data, const Survey *survey)
         data->shape.measure = MEASURE_FLAGS;
     } else if (data->kernels->integers_per_word) {
         data->per_step = survey_lattice(data, survey);
-        data->shape.measure = MEASURE_INTEGER;
+        data->shape.measure = data->per_step ? MEASURE_INTEGER : MEASURE_PRODUCT;
     }
 }
 

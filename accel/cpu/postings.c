@@ -5,27 +5,27 @@
 #include "accel/cpu/cpu.h"
 #include "accel/simd/specialised.h"
 
-/* A posting is two words: an active row's number, and its value. */
+/* Fills each feature's postings from their end, so that `first` ends up at their beginning. */
 SPECIALISED void fill_postings(AccelProblem *problem, size_t word_bytes)
 {
     const AccelData *data = problem->data;
     const AccelMatrix x = data->x;
     const uint32_t *feature = data->feature.bytes, *rows = problem->active_rows.bytes;
-    uint64_t *next = (uint64_t *)problem->postings.first.bytes + 1;
+    uint64_t *first = problem->postings.first.bytes;
     char *postings = problem->postings.entries.bytes;
-    for (uint32_t a = 0; a < problem->active; a++) {
+    for (uint32_t a = problem->active; a-- > 0;) {
         for (uint64_t e = x.start[rows[a]], end = x.start[rows[a] + 1]; e < end; e++) {
             size_t place = feature[x.column[e]];
-            char *posting = postings + next[place] * 2 * word_bytes;
-            next[place] += place >= data->common;
+            if (place < data->common)
+                continue;
+            char *posting = postings + --first[place] * 2 * word_bytes;
             memcpy(posting, &a, sizeof a);
             store_word(posting, 1, word_bytes, x.value[e]);
         }
     }
 }
 
-/* A counting sort. The common features' entries all land on posting 0, which nothing reads: that
- * is quicker than telling them apart. */
+/* A counting sort. Common features get no postings. */
 static bool index_rows(AccelProblem *problem, AccelError *error)
 {
     const AccelData *data = problem->data;
@@ -37,16 +37,12 @@ static bool index_rows(AccelProblem *problem, AccelError *error)
                       error))
         return false;
 
-    uint64_t *next = (uint64_t *)postings->first.bytes + 1, total = 1;
+    uint64_t *first = postings->first.bytes, total = 0;
     for (size_t a = 0; a < problem->active; a++)
         for (uint64_t e = x.start[rows[a]], end = x.start[rows[a] + 1]; e < end; e++)
-            next[feature[x.column[e]]]++;
-    memset(next, 0, data->common * sizeof *next);
-    for (size_t place = data->common; place < features; place++) {
-        uint64_t count = next[place];
-        next[place] = total;
-        total += count;
-    }
+            first[feature[x.column[e]]]++;
+    for (size_t place = 0; place <= features; place++)
+        first[place] = total += place < data->common ? 0 : first[place];
     if (!buffer_reserve(&postings->entries, &data->device->budget, total, 2 * word_bytes, error))
         return false;
 
@@ -72,7 +68,7 @@ SPECIALISED void add_postings(const AccelProblem *problem, uint32_t vector, void
 
     for (uint64_t e = x.start[vector]; e < x.start[vector + 1]; e++) {
         const uint64_t *range = first + feature[x.column[e]];
-        const char *at = postings + (range[0] ? range[0] : 1) * size;
+        const char *at = postings + range[0] * size;
         const char *end = postings + range[1] * size;
         for (double value = x.value[e]; at < end; at += size) {
             uint32_t a = *(const uint32_t *)at;

@@ -4,7 +4,8 @@
 #include "accel/simd/curve.h"
 #include "accel/simd/simd.h"
 
-/* 2^u, for u up to about 0. Tiny results stop at a floor, as subnormal numbers are slow. */
+/* 2^u, for u up to about 0. No result is subnormal, as those are slow: in float32 tiny ones stop
+ * at a floor, which is quickest, and in float64 they become 0. */
 static inline Vec vec_exp2(Vec u)
 {
 #if REAL_BITS == 32
@@ -27,12 +28,14 @@ static inline Vec vec_exp2(Vec u)
                                  0.6931471805599453,
                                  1};
 #endif
-    u = vec_max(u, vec_all(BY_PRECISION(-64, -512)));
+    const Vec floor = vec_all(BY_PRECISION(-64, -1021));
+    u = vec_max(u, floor);
     Vec whole = vec_round(u), fraction = u - whole, power = vec_all(TERMS[0]);
     UNROLLED
     for (size_t k = 1; k < sizeof TERMS / sizeof *TERMS; k++)
         power = power * fraction + TERMS[k];
-    return vec_times_exp2(power, whole);
+    power = vec_times_exp2(power, whole);
+    return BY_PRECISION(power, (Vec)((Bits)power & (u > floor)));
 }
 
 static inline Vec vec_tanh(Vec u)

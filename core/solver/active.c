@@ -1,7 +1,5 @@
 #include "core/solver/active.h"
 
-#include <string.h>
-
 #include "core/solver/memory.h"
 
 /* The device repacks the rows that stay, so fewer than this share are not worth setting aside. */
@@ -24,18 +22,21 @@ static bool activate_all(ActiveRows *active, Fault *fault)
 }
 
 /* Adds to the f of so many active rows whatever has changed at these positions since their
- * coefficients were `then`, which is overwritten. */
-static bool catch_up(ActiveRows *active, size_t rows, uint32_t *position, double *then,
+ * coefficients were `then`, or NULL for zeros. */
+static bool catch_up(ActiveRows *active, size_t rows, const uint32_t *positions, const double *then,
                      size_t count, Fault *fault)
 {
+    AUTO_FREE uint32_t *vectors = NEW_ARRAY(uint32_t, count);
+    AUTO_FREE double *change = NEW_ARRAY(double, count);
+    if (!vectors || !change)
+        return fault_no_memory(fault);
     size_t changed = 0;
     for (size_t i = 0; i < count; i++) {
-        double change = dual_coef(&active->dual->variables, position[i]) - then[i];
-        position[changed] = active->dual->rows[position[i]];
-        then[changed] = change;
-        changed += change != 0;
+        vectors[changed] = active->dual->rows[positions[i]];
+        change[changed] = dual_coef(&active->dual->variables, positions[i]) - (then ? then[i] : 0);
+        changed += change[changed] != 0;
     }
-    return meter_apply(active->meter, active->problem, rows, position, then, changed, fault);
+    return meter_apply(active->meter, active->problem, rows, vectors, change, changed, fault);
 }
 
 bool active_init(ActiveRows *active, const Dual *dual, AccelData *data, Meter *meter, Fault *fault)
@@ -43,18 +44,14 @@ bool active_init(ActiveRows *active, const Dual *dual, AccelData *data, Meter *m
     size_t rows = dual->variables.rows;
     *active =
         (ActiveRows){dual, meter, .order = NEW_ARRAY(uint32_t, rows), .f = NEW_ARRAY(double, rows)};
-    AUTO_FREE uint32_t *all = NEW_ARRAY(uint32_t, rows);
-    if (!active->order || !active->f || !all)
+    if (!active->order || !active->f)
         return fault_no_memory(fault);
 
     AccelError error;
     active->problem = meter->plugin->problem(data, dual->rows, rows, &error);
     if (!active->problem)
         return fault_from_accel(fault, &error);
-    if (!activate_all(active, fault))
-        return false;
-    memcpy(all, active->order, rows * sizeof *all);
-    return catch_up(active, rows, all, active->f, rows, fault);
+    return activate_all(active, fault) && catch_up(active, rows, active->order, NULL, rows, fault);
 }
 
 static void drop_batch(ActiveRows *active)

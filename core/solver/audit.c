@@ -11,6 +11,8 @@ enum {
 
 /* An error in f widens the true gap by up to twice as much. */
 static const double HARMLESS_SHARE = 0.5;
+/* An outlier's f may be huge. Its last digits decide nothing, however large they are. */
+static const double LAST_DIGITS = 1e-12;
 /* Rounding builds up over a fit's many updates, but never to so many times the worst for one. */
 static const double MOST_ROUNDING = 1000;
 
@@ -59,7 +61,8 @@ static bool largest_error(const Gram *gram, const AuditClaim *claim, double *err
             double difference = -claim->f[first + r];
             for (size_t part = 0; part < PARTS; part++)
                 difference += sums[part][r];
-            *error = isfinite(difference) ? fmax(*error, fabs(difference)) : INFINITY;
+            difference = fabs(difference) - LAST_DIGITS * fabs(claim->f[first + r]);
+            *error = isfinite(difference) ? fmax(*error, difference) : INFINITY;
         }
     }
     return true;

@@ -11,6 +11,7 @@ enum {
 
 /* Past this exponent, the rounding of the norms would show in the thirteenth digit. */
 static const double MOST_CANCELLATION = 512;
+static const double NEGLIGIBLE_EXPONENT = -64;
 
 static size_t row_of(const Expansion *expansion, size_t v)
 {
@@ -21,6 +22,22 @@ static bool would_cancel(const ExactPanel *panel, double norm)
 {
     return panel->curve.type == ACCEL_RBF &&
            panel->curve.scale * (norm + panel->largest_norm) > MOST_CANCELLATION;
+}
+
+/* Rounding does not show in a kernel value that is all but zero anyway. */
+static bool cancels_visibly(const ExactPanel *panel, double norm, double measure)
+{
+    double rounding = 1e-12 * (norm + panel->largest_norm);
+    return !((measure + rounding) * panel->curve.scale < NEGLIGIBLE_EXPONENT);
+}
+
+SPECIALISED double largest_of(const Vec values[LINE_VECS])
+{
+    Vec largest = values[0];
+    UNROLLED
+    for (size_t k = 1; k < LINE_VECS; k++)
+        largest = vec_max(largest, values[k]);
+    return vec_largest(largest);
 }
 
 SPECIALISED void measure_products(const ExactPanel *panel, const AccelMatrix *x, size_t row,
@@ -73,10 +90,10 @@ static void add_vector(const ExactPanel *panel, const Expansion *expansion, size
 {
     size_t row = row_of(expansion, v);
     Vec values[LINE_VECS];
-    if (would_cancel(panel, expansion->norm[row]))
+    double norm = expansion->norm[row];
+    measure_products(panel, expansion->x, row, norm, values);
+    if (would_cancel(panel, norm) && cancels_visibly(panel, norm, largest_of(values)))
         measure_differences(panel, expansion->x, row, values);
-    else
-        measure_products(panel, expansion->x, row, expansion->norm[row], values);
 
     UNROLLED
     for (size_t k = 0; k < LINE_VECS; k++)
@@ -92,15 +109,15 @@ static void add_vector(const ExactPanel *panel, const Expansion *expansion, size
 static double measure_one(const ExactPanel *panel, size_t lane, const AccelMatrix *x, size_t row,
                           double norm)
 {
-    if (would_cancel(panel, norm)) {
-        Vec measures[LINE_VECS];
-        measure_differences(panel, x, row, measures);
-        return measures[0][lane];
-    }
-    double dot = 0;
+    double measure = 0;
     for (uint64_t e = x->start[row]; e < x->start[row + 1]; e++)
-        dot += x->value[e] * panel->lines[panel->line_of[x->column[e]]][lane];
-    return dot + curve_term(&panel->curve, norm + panel->norm[lane]);
+        measure += x->value[e] * panel->lines[panel->line_of[x->column[e]]][lane];
+    measure += curve_term(&panel->curve, norm + panel->norm[lane]);
+    if (!would_cancel(panel, norm) || !cancels_visibly(panel, norm, measure))
+        return measure;
+    Vec measures[LINE_VECS];
+    measure_differences(panel, x, row, measures);
+    return measures[0][lane];
 }
 
 static void add_to_lane(const ExactPanel *panel, size_t lane, const Expansion *expansion,

@@ -14,6 +14,8 @@ static const double HARMLESS_OFFSET = 16;
 /* The estimate of float32's error assumes that every coefficient reaches its limit. Few do, and
  * the audit catches a wrong guess, so float32 gets the benefit of the doubt. */
 static const double FLOAT32_LEEWAY = 30;
+/* One kernel value this wrong could spoil a row that the audit does not sample. */
+static const double MOST_FLOAT32_ERROR = 1e-3;
 /* Squares of numbers beyond this, either way, would leave float32's range. */
 static const double FLOAT32_REACH = 1e15;
 
@@ -150,6 +152,11 @@ double gram_diagonal(const Gram *gram, uint32_t row)
     return reference_kernel(&gram->kernel, &gram->x, row, &gram->x, row);
 }
 
+double gram_norm(const Gram *gram, uint32_t row)
+{
+    return gram->norm[row];
+}
+
 uint32_t gram_twin(const Gram *gram, uint32_t row)
 {
     return gram->twin[row];
@@ -172,8 +179,9 @@ AccelPrecision gram_precision(const Gram *gram, double coef_norm, double toleran
         return gram->precision == PRECISION_FLOAT32 ? ACCEL_FLOAT32 : ACCEL_FLOAT64;
     /* A careful device loses only the root of the sensitivity, in rounding its inputs. */
     double error = gram_rounding(gram, ACCEL_FLOAT32) / sqrt(gram->sensitivity) * coef_norm;
-    bool enough = error < FLOAT32_LEEWAY * tolerance && within_float32(gram->largest_norm) &&
-                  within_float32(gram->kernel.gamma);
+    bool enough = error < FLOAT32_LEEWAY * tolerance &&
+                  FLT_EPSILON * gram->sensitivity < MOST_FLOAT32_ERROR &&
+                  within_float32(gram->largest_norm) && within_float32(gram->kernel.gamma);
     return enough || !gram->accel->info.float64 ? ACCEL_FLOAT32 : ACCEL_FLOAT64;
 }
 

@@ -10,6 +10,8 @@ const AccelMatrix *gram_matrix(const Gram *gram);
 const AccelKernel *gram_kernel(const Gram *gram);
 /* K(row, row), in float64. */
 double gram_diagonal(const Gram *gram, uint32_t row);
+/* The squared length of a row, with which its rounding errors grow. */
+double gram_norm(const Gram *gram, uint32_t row);
 /* The first row that is identical to this one. */
 uint32_t gram_twin(const Gram *gram, uint32_t row);
 

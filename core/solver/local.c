@@ -13,8 +13,10 @@
 
 /* Added to the key of a variable that cannot move that way. */
 #define BARRED ((real)-1e30)
-/* Stands in for a curvature that is not positive. */
-#define FLAT ((real)1e-12)
+/* No gradient may be so many gaps away that it outweighs the bar. */
+#define FARTHEST 1e12
+/* Stands in for a curvature that is not positive; less, if all kernel values are tiny. */
+#define FLAT 1e-12
 
 typedef union {
     real at[LOCAL_MOST];
@@ -24,6 +26,7 @@ typedef union {
 typedef struct {
     LocalProblem *problem;
     size_t vecs;
+    real flat;
     Column g, diagonal;
     Column rise_bar[2], fall_bar[2]; /* by group: 0 or BARRED */
 } State;
@@ -70,12 +73,15 @@ static void begin(State *state)
         if (problem->beta[i] < problem->upper[i] &&
             problem->gradient[i] < centre[problem->group[i]])
             centre[problem->group[i]] = problem->gradient[i];
+    real largest = 0;
     for (size_t i = 0; i < problem->count; i++) {
-        double lowest = centre[problem->group[i]];
-        state->g.at[i] = isinf(lowest) ? 0 : (problem->gradient[i] - lowest) / problem->gap - 0.5;
+        double g = (problem->gradient[i] - centre[problem->group[i]]) / problem->gap - 0.5;
+        state->g.at[i] = g < -FARTHEST ? -FARTHEST : g > FARTHEST ? FARTHEST : g;
         state->diagonal.at[i] = kernel_row(state, i)[i];
+        largest = state->diagonal.at[i] > largest ? state->diagonal.at[i] : largest;
         set_bars(state, i);
     }
+    state->flat = fmax(FLAT * fmin(largest, 1), BY_PRECISION(1e-30, 1e-280));
 }
 
 /* The variable of a group with the lowest gradient that can rise, as a key. With `moving`, first
@@ -104,7 +110,8 @@ static inline Pair best_partner(const State *state, size_t group, size_t i, real
     Bits place = lane_numbers();
     for (size_t k = 0, vecs = state->vecs; k < vecs; k++, place += LANES) {
         Vec slope = vec_max(state->g.vec[k] + state->fall_bar[group].vec[k] - g, vec_all(0));
-        Vec curvature = vec_max(state->diagonal.vec[k] + diagonal - 2 * row[k], vec_all(FLAT));
+        Vec curvature =
+            vec_max(state->diagonal.vec[k] + diagonal - 2 * row[k], vec_all(state->flat));
         steepest = vec_max(steepest, slope);
         best = vec_max(best, with_place(slope * slope * vec_reciprocal(curvature), place));
     }
@@ -121,7 +128,7 @@ static inline double take_step(State *state, Pair pair)
     double curvature =
         (double)state->diagonal.at[i] + state->diagonal.at[j] - 2.0 * kernel_row(state, i)[j];
     double step = (state->g.at[j] - state->g.at[i]) * problem->gap;
-    step /= curvature > FLAT ? curvature : FLAT;
+    step /= curvature > state->flat ? curvature : state->flat;
 
     double headroom = problem->upper[i] - problem->beta[i];
     double depth = problem->beta[j] - problem->lower[j];

@@ -1,21 +1,16 @@
 /* Runs rounds, on the host or the device, until the gap is closed and the audit agrees. */
-#include "core/solver/gram_device.h"
-#include "core/solver/memory.h"
-#include "core/solver/random.h"
 #include "core/solver/round.h"
+#include "core/solver/suspects.h"
 
 enum {
     HOST_SHRINK_ROUNDS = 4,
     DEVICE_SHRINK_ROUNDS = 16, /* each look brings beta and f across the bus */
     LEAST_STEP_LIMIT = 10000000,
     STEPS_FOR_EACH_ROW = 5000,
-    AUDITED_VIOLATORS = 8,
-    ROWS_FOR_EACH_AUDITED = 512,
-    MOST_AUDITED = 8 * AUDIT_ROWS,
 };
 
-/* nu-SVC's margin, as a share of the largest f, below which the solution is noise. */
-static const double LEAST_MARGIN = 1e-7;
+/* nu-SVC's margin, as a share of one term of f, below which the solution is noise. */
+static const double LEAST_MARGIN = 1e-10;
 
 typedef struct {
     Gram *gram;
@@ -26,11 +21,12 @@ typedef struct {
     double tolerance; /* the task's, or for nu-SVC tighter */
 
     /* In the present precision: */
+    uint64_t step_limit;
     ActiveRows active;
     HostRounds *host; /* NULL if the device runs the rounds */
 } Smo;
 
-/* What an attempt in one precision came to. The fault is set unless it is SOLVED. */
+/* What an attempt in one precision came to. If it is the last, the fault says what went wrong. */
 typedef enum {
     SOLVED,
     IMPRECISE, /* float64 might do better */
@@ -39,6 +35,8 @@ typedef enum {
 
 static bool begin(Smo *smo, Fault *fault)
 {
+    smo->step_limit = smo->meter.progress.iterations + LEAST_STEP_LIMIT +
+                      STEPS_FOR_EACH_ROW * smo->dual.variables.rows;
     AccelData *data = gram_data(smo->gram, smo->fit->precision, fault);
     if (!data || !active_init(&smo->active, &smo->dual, data, &smo->meter, fault))
         return false;
@@ -110,7 +108,6 @@ static Outcome close_gap(Smo *smo, Fault *fault)
 {
     size_t rows = smo->dual.variables.rows,
            period = smo->host ? HOST_SHRINK_ROUNDS : DEVICE_SHRINK_ROUNDS;
-    uint64_t limit = LEAST_STEP_LIMIT + STEPS_FOR_EACH_ROW * rows;
     for (size_t since_shrink = 0;;) {
         AccelRound round;
         if (!run_round(smo, &round, fault))
@@ -122,10 +119,8 @@ static Outcome close_gap(Smo *smo, Fault *fault)
         }
         if (!closed && (round.iterations == 0 || !isfinite(round.gap)))
             return give_up(smo, "could make no progress", fault);
-        if (smo->meter.progress.iterations > limit) {
-            give_up(smo, "stopped", fault);
-            return FAILED;
-        }
+        if (smo->meter.progress.iterations > smo->step_limit)
+            return give_up(smo, "stopped", fault);
 
         if (closed) {
             if (!change_active(smo, active_restore, fault))
@@ -139,109 +134,57 @@ static Outcome close_gap(Smo *smo, Fault *fault)
     }
 }
 
-static double largest_sum(const ActiveRows *active)
+/* What one support vector adds to its own f, on average. */
+static double typical_term(const Smo *smo)
 {
-    double largest = 0;
-    for (size_t a = 0; a < active->count; a++)
-        largest = fmax(largest, fabs(active->f[a]));
-    return largest;
+    double sum = 0, count = 0;
+    for (size_t p = 0; p < smo->dual.variables.rows; p++) {
+        double coef = dual_coef(&smo->dual.variables, p);
+        if (coef != 0) {
+            sum += fabs(coef * gram_diagonal(smo->gram, smo->dual.rows[p]));
+            count++;
+        }
+    }
+    return sum / count;
 }
 
-/* nu-SVC's solution is divided by its margin, and so is its gap. A narrow margin therefore needs a
- * tighter tolerance, and none at all leaves no classifier. */
-static Outcome close_scaled_gap(Smo *smo, Fault *fault)
+/* nu-SVC's solution is divided by its margin, and so are its gap and its rounding. A narrow margin
+ * therefore needs a tighter tolerance, and none at all leaves no classifier. */
+static Outcome find_margin(Smo *smo, Fault *fault)
 {
     for (;;) {
-        Outcome outcome = close_gap(smo, fault);
-        if (outcome != SOLVED)
-            return outcome;
-        double margin = dual_margin(&smo->dual, smo->task, smo->active.f);
-        if (margin > 0 && smo->fit->gap <= smo->task->tolerance * margin)
-            return SOLVED;
-
-        double scale = fmax(largest_sum(&smo->active), gram_diagonal(smo->gram, smo->dual.rows[0]));
-        if (fmax(margin, smo->fit->gap) <= LEAST_MARGIN * scale) {
+        double margin = dual_margin(&smo->dual, smo->task, smo->active.f), gap = smo->fit->gap;
+        if (fmax(margin, gap) <= LEAST_MARGIN * typical_term(smo)) {
             fault_set(fault, FAULT_UNSOLVED, "degenerate_nu",
                       "at nu %g the classes overlap so much that no margin is left", smo->task->nu);
             fault_advise(fault, "Raise nu, or use c_svc.");
-            return FAILED;
+            return IMPRECISE;
         }
         /* A margin within the gap is not yet known to be there. */
-        smo->tolerance =
-            margin > smo->fit->gap ? 0.9 * smo->task->tolerance * margin : smo->fit->gap / 10;
-        if (smo->fit->precision !=
-                gram_precision(smo->gram, sqrt(smo->task->count), smo->tolerance) &&
-            gram_may_refine(smo->gram, smo->fit->precision))
+        smo->tolerance = margin > gap ? smo->task->tolerance * fmin(margin, 1) : gap / 10;
+        if (gap < smo->tolerance)
+            return SOLVED;
+        if (gram_may_refine(smo->gram, smo->fit->precision) &&
+            gram_precision(smo->gram, sqrt(smo->task->count), smo->tolerance) == ACCEL_FLOAT64)
             return IMPRECISE;
+        Outcome outcome = close_gap(smo, fault);
+        if (outcome != SOLVED)
+            return outcome;
     }
-}
-
-/* How far the variables at a position are from letting the gap shrink further. */
-static double violation(const Smo *smo, size_t position, double sign)
-{
-    const AccelDual *dual = &smo->dual.variables;
-    double worst = -INFINITY;
-    for (size_t v = position; v < dual->halves * dual->rows; v += dual->rows)
-        if (sign < 0 ? dual->beta[v] < dual->upper[v] : dual->beta[v] > dual->lower[v])
-            worst = fmax(worst, sign * (smo->active.f[position] - dual->target[v]));
-    return worst;
-}
-
-/* The worst violator in each direction from each of a few stretches of rows, then random rows. */
-static size_t choose_audited(const Smo *smo, uint32_t positions[MOST_AUDITED])
-{
-    size_t rows = smo->dual.variables.rows, count = 0;
-    if (rows <= AUDIT_ROWS) {
-        for (; count < rows; count++)
-            positions[count] = count;
-        return count;
-    }
-    for (; count < AUDITED_VIOLATORS; count++) {
-        size_t stretch = count / 2, stretches = AUDITED_VIOLATORS / 2;
-        double sign = count % 2 ? 1 : -1, worst = -INFINITY;
-        positions[count] = rows * stretch / stretches;
-        for (size_t p = positions[count]; p < rows * (stretch + 1) / stretches; p++) {
-            double here = violation(smo, p, sign);
-            positions[count] = here > worst ? p : positions[count];
-            worst = here > worst ? here : worst;
-        }
-    }
-    size_t wanted = (1 + rows / ROWS_FOR_EACH_AUDITED / AUDIT_ROWS) * AUDIT_ROWS;
-    for (Random random = {smo->task->seed}; count < wanted && count < MOST_AUDITED; count++)
-        positions[count] = random_below(&random, rows);
-    return count;
 }
 
 static Outcome audit(Smo *smo, Fault *fault)
 {
-    const Dual *dual = &smo->dual;
-    AUTO_FREE uint32_t *vectors = NEW_ARRAY(uint32_t, dual->variables.rows);
-    AUTO_FREE double *coef = NEW_ARRAY(double, dual->variables.rows);
-    if (!vectors || !coef) {
-        fault_no_memory(fault);
-        return FAILED;
-    }
-    uint32_t rows[MOST_AUDITED];
-    double f[MOST_AUDITED];
-    AuditClaim claim = {rows, f, choose_audited(smo, rows), vectors,
-                        coef, 0, smo->fit->precision,       smo->tolerance};
-    for (size_t i = 0; i < claim.count; i++) {
-        f[i] = smo->active.f[rows[i]];
-        rows[i] = dual->rows[rows[i]];
-    }
-    for (size_t p = 0; p < dual->variables.rows; p++) {
-        vectors[claim.vector_count] = dual->rows[p];
-        coef[claim.vector_count] = dual_coef(&dual->variables, p);
-        claim.vector_count += coef[claim.vector_count] != 0;
-    }
-    smo->fit->audit_rows = claim.count;
-    AuditVerdict verdict = gram_audit(smo->gram, &claim, &smo->fit->audit_error, fault);
+    const Solution solution = {smo->gram, &smo->dual, smo->active.f, smo->tolerance};
+    AuditVerdict verdict = solution_audit(&solution, smo->task->seed, smo->fit, fault);
     return verdict == AUDIT_PASSED ? SOLVED : verdict == AUDIT_REFINE ? IMPRECISE : FAILED;
 }
 
 static Outcome attempt(Smo *smo, Fault *fault)
 {
-    Outcome outcome = begin(smo, fault) ? close_scaled_gap(smo, fault) : FAILED;
+    Outcome outcome = begin(smo, fault) ? close_gap(smo, fault) : FAILED;
+    if (outcome == SOLVED && smo->task->type == SVM_NU_SVC)
+        outcome = find_margin(smo, fault);
     if (outcome == SOLVED)
         outcome = audit(smo, fault);
     if (outcome == SOLVED && !dual_to_fit(&smo->dual, smo->task, smo->active.f, smo->fit, fault))

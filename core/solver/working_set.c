@@ -176,27 +176,33 @@ static size_t count_from(const uint8_t *grade, size_t rows, uint8_t least)
     return count;
 }
 
-/* Admits the `wanted` best of the graded rows. Ties are taken evenly from among them all. */
+/* The highest grade that more than `wanted` rows reach, or 0. */
+static uint8_t find_cut(const uint8_t *grade, size_t rows, size_t wanted)
+{
+    uint8_t cut = 0;
+    for (uint8_t bit = (TOP_GRADE + 1) / 2; bit > 0; bit /= 2)
+        if (count_from(grade, rows, cut + bit) > wanted)
+            cut += bit;
+    return cut;
+}
+
+/* Admits every row above the cut, and fills the places that are left with rows at it, evenly
+ * spaced: each such row earns places / ties of a place. */
 static void admit_best(WorkingSet *set, size_t group, size_t direction, size_t wanted)
 {
     const uint8_t *grade = set->grade;
-    size_t rows = set->active->count, above = 0, from_cut = 0;
-    unsigned cut = 0;
-    for (unsigned bit = (TOP_GRADE + 1) / 2; bit > 0; bit /= 2) {
-        size_t count = count_from(grade, rows, cut + bit);
-        *(count > wanted ? &from_cut : &above) = count;
-        cut += count > wanted ? bit : 0;
-    }
-
-    size_t ties = cut ? from_cut - above : 0, credit = 0;
+    size_t rows = set->active->count;
+    uint8_t cut = find_cut(grade, rows, wanted), least = cut ? cut : 1;
+    size_t above = cut < TOP_GRADE ? count_from(grade, rows, cut + 1) : 0;
+    size_t places = wanted - above, ties = count_from(grade, rows, cut) - above, earned = 0;
     for (size_t a = 0; a < rows; a++) {
-        if (grade[a] < cut || grade[a] == 0)
+        if (grade[a] < least)
             continue;
         if (grade[a] == cut) {
-            credit += wanted - above;
-            if (credit < ties)
+            earned += places;
+            if (earned < ties)
                 continue;
-            credit -= ties;
+            earned -= ties;
         }
         admit(set, best_variable(dual_of(set), set->active->order[a], group, direction));
     }

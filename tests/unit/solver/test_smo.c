@@ -140,6 +140,45 @@ static void distant_rows_are_solved_exactly(void **state)
     }
 }
 
+static void scale_row(Trial *trial, size_t row, double factor)
+{
+    for (uint64_t e = trial->x.start[row]; e < trial->x.start[row + 1]; e++)
+        ((double *)trial->x.value)[e] *= factor;
+}
+
+static void a_few_long_rows_are_solved_exactly(void **state)
+{
+    (void)state;
+    const double factors[] = {60, 3000};
+    for (size_t f = 0; f < 2; f++) {
+        Trial trial = trial_new(&WORDS, SVM_EPSILON_SVR, ACCEL_RBF, 5);
+        trial.task.c = 20;
+        for (size_t row = 100; row < 400; row += 100)
+            scale_row(&trial, row, factors[f]);
+        fit_and_judge(&trial);
+    }
+}
+
+static void extreme_sizes_are_solved(void **state)
+{
+    (void)state;
+    Trial tiny = trial_new(&SMALL, SVM_C_SVC, ACCEL_LINEAR, 5);
+    for (size_t row = 0; row < SMALL.rows; row++)
+        scale_row(&tiny, row, 1e-10);
+    tiny.task.c = 1e20;
+    fit_and_judge(&tiny);
+
+    Trial filler = trial_new(&SMALL, SVM_EPSILON_SVR, ACCEL_RBF, 5);
+    filler.y[40] = 9.96921e36;
+    fit_and_judge(&filler);
+
+    Trial close =
+        trial_new(&(SampleShape){"", 2, 1, 1, VALUES_BINARY, false}, SVM_NU_SVC, ACCEL_RBF, 5);
+    scale_row(&close, 1, 1.0003);
+    close.y[1] = -close.y[0];
+    fit_and_judge(&close);
+}
+
 static void float32_gives_way_or_is_refused(void **state)
 {
     (void)state;
@@ -238,6 +277,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(too_little_memory_is_refused),
         cmocka_unit_test(a_warm_start_reaches_the_same_optimum_sooner),
         cmocka_unit_test(distant_rows_are_solved_exactly),
+        cmocka_unit_test(a_few_long_rows_are_solved_exactly),
+        cmocka_unit_test(extreme_sizes_are_solved),
         cmocka_unit_test(float32_gives_way_or_is_refused),
         cmocka_unit_test(overlap_without_a_margin_is_refused),
         cmocka_unit_test(a_fit_can_be_cancelled_at_any_tick),
