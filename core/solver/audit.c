@@ -19,7 +19,7 @@ static const double MOST_ROUNDING = 1000;
 static bool sum_parts(const Gram *gram, const AuditClaim *claim, const uint32_t *rows, size_t count,
                       double sums[PARTS][EXACT_ROWS])
 {
-    const Expansion expansion = {&gram->x, gram->norm, claim->vectors, claim->coef, 1};
+    const Expansion expansion = {&gram->x, gram->norm, claim->vectors, claim->coef, .outputs = 1};
     const ColumnMap same_columns = {0};
     bool filled = true;
 #pragma omp parallel num_threads(gram_threads(gram, 100.0 * claim->vector_count))                  \

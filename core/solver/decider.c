@@ -1,5 +1,6 @@
 #include "core/solver/decider.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 #include "accel/matrix.h"
@@ -7,6 +8,7 @@
 #include "core/solver/memory.h"
 #include "core/solver/reference.h"
 #include "core/solver/screen.h"
+#include "core/solver/transpose.h"
 
 /* Kernel values below which the calling thread is quickest. */
 static const double FEW_VALUES = 2e5;
@@ -21,6 +23,7 @@ struct Decider {
     size_t pairs;
     ColumnMap columns;
     double *norm;
+    Transpose *_Atomic transpose; /* made when a single row first comes */
     double *weights; /* [column * pairs + pair], for a linear kernel unless that would be larger */
 };
 
@@ -96,6 +99,7 @@ void decider_free(Decider *decider)
         return;
     columns_clear(&decider->columns);
     free(decider->norm);
+    free(decider->transpose);
     free(decider->weights);
     free(decider);
 }
@@ -131,12 +135,27 @@ typedef struct {
     double (*sums)[EXACT_ROWS]; /* by coefficient */
 } Scratch;
 
+/* NULL if there is no memory: the sums are then only slower. */
+static double *only_rows_products(const Decider *decider, const AccelMatrix *z)
+{
+    Transpose *_Atomic *shared = (Transpose * _Atomic *)&decider->transpose;
+    Transpose *none = NULL, *made = *shared ? NULL : transpose_new(&decider->vectors);
+    if (made && !atomic_compare_exchange_strong(shared, &none, made))
+        free(made);
+    double *products = *shared ? NEW_ARRAY(double, decider->vectors.rows) : NULL;
+    if (products)
+        transpose_add_products(*shared, &decider->columns, z, 0, products);
+    return products;
+}
+
 static bool add_expansions(const Decider *decider, Scratch *scratch, const AccelMatrix *z,
                            const uint32_t *rows, size_t count, double *values)
 {
     const DecisionFunctions *functions = &decider->functions;
     size_t outputs = functions->classes - 1;
-    const Expansion expansion = {&decider->vectors, decider->norm, NULL, functions->coef, outputs};
+    AUTO_FREE double *products = z->rows == 1 ? only_rows_products(decider, z) : NULL;
+    const Expansion expansion = {&decider->vectors, decider->norm, NULL,
+                                 functions->coef,   outputs,       products};
     if (!scratch->sums || !exact_fill(&scratch->panel, z, rows, count))
         return false;
     for (size_t own = 0; own < functions->classes; own++) {

@@ -5,7 +5,6 @@
 
 enum {
     LINE_VECS = EXACT_ROWS / LANES,
-    FEW_ROWS = 2, /* for so few, the vectors take the lanes instead */
     VECTORS_AT_ONCE = 64,
 };
 
@@ -106,28 +105,25 @@ static void add_vector(const ExactPanel *panel, const Expansion *expansion, size
     }
 }
 
-static double measure_one(const ExactPanel *panel, size_t lane, const AccelMatrix *x, size_t row,
-                          double norm)
+static double measure_one(const ExactPanel *panel, const Expansion *expansion, size_t v)
 {
-    double measure = 0;
-    for (uint64_t e = x->start[row]; e < x->start[row + 1]; e++)
-        measure += x->value[e] * panel->lines[panel->line_of[x->column[e]]][lane];
-    measure += curve_term(&panel->curve, norm + panel->norm[lane]);
+    size_t row = row_of(expansion, v);
+    double norm = expansion->norm[row];
+    double measure = expansion->products[v] + curve_term(&panel->curve, norm + panel->norm[0]);
     if (!would_cancel(panel, norm) || !cancels_visibly(panel, norm, measure))
         return measure;
     Vec measures[LINE_VECS];
-    measure_differences(panel, x, row, measures);
-    return measures[0][lane];
+    measure_differences(panel, expansion->x, row, measures);
+    return measures[0][0];
 }
 
-static void add_to_lane(const ExactPanel *panel, size_t lane, const Expansion *expansion,
-                        size_t first, size_t count, double (*sums)[EXACT_ROWS])
+/* With only one row, the vectors take the lanes instead. */
+static void add_to_only_row(const ExactPanel *panel, const Expansion *expansion, size_t first,
+                            size_t count, double (*sums)[EXACT_ROWS])
 {
     _Alignas(Vec) double values[VECTORS_AT_ONCE] = {0};
-    for (size_t v = 0; v < count; v++) {
-        size_t row = row_of(expansion, first + v);
-        values[v] = measure_one(panel, lane, expansion->x, row, expansion->norm[row]);
-    }
+    for (size_t v = 0; v < count; v++)
+        values[v] = measure_one(panel, expansion, first + v);
     for (Vec *some = (Vec *)values; (double *)some < values + count; some++)
         *some = vec_curve(panel->curve.type, panel->curve, *some);
     for (size_t o = 0; o < expansion->outputs; o++) {
@@ -135,20 +131,18 @@ static void add_to_lane(const ExactPanel *panel, size_t lane, const Expansion *e
 #pragma omp simd reduction(+ : sum)
         for (size_t v = 0; v < count; v++)
             sum += expansion->coef[(first + v) * expansion->outputs + o] * values[v];
-        sums[o][lane] += sum;
+        sums[o][0] += sum;
     }
 }
 
 void VARIANT(const ExactPanel *panel, const Expansion *expansion, size_t first, size_t end,
              double (*sums)[EXACT_ROWS])
 {
-    if (panel->count > FEW_ROWS) {
+    if (expansion->products)
+        for (size_t v = first; v < end; v += VECTORS_AT_ONCE)
+            add_to_only_row(panel, expansion, v,
+                            end - v < VECTORS_AT_ONCE ? end - v : VECTORS_AT_ONCE, sums);
+    else
         for (size_t v = first; v < end; v++)
             add_vector(panel, expansion, v, sums);
-        return;
-    }
-    for (size_t v = first; v < end; v += VECTORS_AT_ONCE)
-        for (size_t lane = 0; lane < panel->count; lane++)
-            add_to_lane(panel, lane, expansion, v,
-                        end - v < VECTORS_AT_ONCE ? end - v : VECTORS_AT_ONCE, sums);
 }
