@@ -143,7 +143,7 @@ struct axlf *xclbin_read(const char *path, AccelError *error)
 const char *xclbin_unit(const struct axlf *xclbin, size_t index)
 {
     Table units = unit_table(xclbin);
-    if (index >= units.count)
+    if (!units.entries || index >= units.count)
         return NULL;
     const struct ip_data *unit = (const struct ip_data *)units.entries + index;
     return unit->m_type == IP_KERNEL ? (const char *)unit->m_name : "";

@@ -53,8 +53,10 @@ def compare_solvers(server: Server, datasets: dict[str, str]) -> None:
     print_head("Gilbert against SMO on the CPU, each at its default tolerance", "dataset", "type",
                "SMO ms", "Gilbert ms", "Gilbert / SMO", "SMO vectors", "Gilbert vectors")
     for name, dataset in datasets.items():
-        nu_svc = {"type": "nu_svc", "nu": 0.45, "gamma": WORKLOADS[name].get("gamma")}
-        for spec in {"type": "c_svc", **WORKLOADS[name]}, nu_svc:
+        specs: list[dict[str, Any]] = [
+            {"type": "c_svc", **WORKLOADS[name]},
+            {"type": "nu_svc", "nu": 0.45, "gamma": WORKLOADS[name].get("gamma")}]
+        for spec in specs:
             smo_ms, smo = fastest(server, dataset, **spec)
             gilbert_ms, gilbert = fastest(server, dataset, solver="gilbert", **spec)
             print_row(name, spec["type"], f"{smo_ms:.1f}", f"{gilbert_ms:.1f}",

@@ -42,8 +42,8 @@ def test_known_values_on_heart_scale(pool, heart):
     assert job["result"]["machines"][0]["rho"] == pytest.approx(0.2266, abs=1e-4)
 
 
-@pytest.mark.parametrize("bits, loss", [(4, 0.025), (8, 0.006), (12, 0.006)])
-def test_fixed_point_loses_little_accuracy(pool, heart, bits, loss):
+@pytest.mark.parametrize("bits", [4, 8, 12])
+def test_fixed_point_loses_little_accuracy(pool, heart, bits):
     exact = train(pool, heart, kernel="linear")
     job = train(pool, heart, kernel="linear", gilbert={"bits": bits})
     result = job["result"]
@@ -51,7 +51,8 @@ def test_fixed_point_loses_little_accuracy(pool, heart, bits, loss):
     assert result["quantisation"] == {"bits": bits, "step": pytest.approx(2 / (2**bits - 2))}
     assert 0 < result["gap"] < 0.01
     assert result["objective_bound"] < exact["result"]["objective"] < result["objective"]
-    assert accuracy(pool, job, heart) >= accuracy(pool, exact, heart) - loss
+    assert result["objective"] == pytest.approx(exact["result"]["objective"], rel=0.01)
+    assert accuracy(pool, job, heart) >= accuracy(pool, exact, heart) - 0.006
 
 
 def test_nu_svc_is_libsvms(pool, tmp_path):
@@ -100,6 +101,8 @@ def test_folds_probabilities_and_searches_work(pool, overlapping):
     ({"type": "nu_svc", "nu": 0.1, "kernel": "linear"}, "hulls_overlap"),
     ({"kernel": "sigmoid", "gamma": 5, "c": 100}, "hulls_overlap"),
     ({"kernel": "linear", "c": 1e9, "gilbert": {"bits": 4}}, "too_few_bits"),
+    ({"kernel": "poly", "degree": 100, "gamma": 1e6}, "overflow"),
+    ({"c": 1e-310}, "overflow"),
 ])
 def test_a_job_that_cannot_work_fails_with_advice(pool, overlapping, spec, code):
     job = train(pool, overlapping, "failed", **spec)

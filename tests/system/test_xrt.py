@@ -144,7 +144,7 @@ def test_the_build_wires_every_port_of_every_kernel(tmp_path, card):
     assert card.lower() in result.stdout and "--link" in result.stdout
     config = next(tmp_path.glob("*/link.cfg")).read_text()
     kernels = dict(re.findall(r"nk=(\w+):(\d)", config))
-    assert sorted(kernels.values()) == ["1", "4", "4"]
+    assert sorted(kernels.values()) == ["1", "1", "4", "4"]
     for name, source in re.findall(r"--kernel (\w+) .* (\S+)$", result.stdout, re.M):
         assert name in (ROOT / source).read_text()
         banks = [set(re.findall(rf"sp={name}_{unit + 1}\.m_axi_gmem[01]:(\S+)", config))

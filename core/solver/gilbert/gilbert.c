@@ -1,6 +1,7 @@
 /* Gilbert's algorithm in floating point, on any device. */
 #include "core/solver/gilbert/gilbert.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "core/solver/gilbert/angle.h"
@@ -23,6 +24,18 @@ static bool descend(Hulls *hulls, KernelRows *rows, AngleRule *angle, Fault *fau
         hulls->iterations++;
         settled = task->gilbert->stop == STOP_ANGLE && angle_rule_met(angle, hulls);
     }
+}
+
+/* What the stopping rule can bear, and what the steps' own rounding may have added to g. The
+ * device must not be blamed for that. */
+static double audit_tolerance(const Hulls *hulls)
+{
+    double largest = 0;
+    for (size_t p = 0; p < hulls->count; p++)
+        largest = fmax(largest, fabs(hulls->g[p]));
+    double tolerance = hulls->task->tolerance * fabs(hulls->ww) +
+                       16 * DBL_EPSILON * largest * (hulls->iterations + 1);
+    return isfinite(tolerance) ? tolerance : 0;
 }
 
 /* Checks g at the rows on which the gap rests, and at random ones. */
@@ -50,7 +63,7 @@ static bool audit(const Gram *gram, const Hulls *hulls, Fit *fit, Fault *fault)
                         .coef = support.coef,
                         .vector_count = support.count,
                         .precision = fit->precision,
-                        .tolerance = hulls->task->tolerance * fabs(hulls->ww)};
+                        .tolerance = audit_tolerance(hulls)};
     AuditVerdict verdict = gram_audit(gram, &claim, &fit->audit_error, fault);
     support_clear(&support);
     fit->audit_rows = count;

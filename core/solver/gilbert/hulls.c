@@ -10,6 +10,8 @@
  * so there the only limit is rounding. */
 #define TOUCHING_CAPPED 1e-10
 #define TOUCHING_RIDGED 1e-14
+/* A step squares numbers of the size of K(x, x). */
+#define LARGEST_SELF 1e150
 
 static double weight_of(const FitTask *task, size_t index)
 {
@@ -45,6 +47,12 @@ static Hull gather_side(Hulls *hulls, const Gram *gram, size_t begin, double y)
     return (Hull){.begin = begin, .end = p, .y = y};
 }
 
+static bool fail_overflow(Fault *fault)
+{
+    fault_set(fault, FAULT_UNSOLVED, "overflow", "the kernel's values, or 1 / c, are too large");
+    return fault_advise(fault, "Scale the features, lower gamma or the degree, or raise c.");
+}
+
 bool hulls_init(Hulls *hulls, const Gram *gram, const FitTask *task, const FitMonitor *monitor,
                 Fault *fault)
 {
@@ -64,6 +72,9 @@ bool hulls_init(Hulls *hulls, const Gram *gram, const FitTask *task, const FitMo
         return fault_no_memory(fault);
     hulls->sides[0] = gather_side(hulls, gram, 0, 1);
     hulls->sides[1] = gather_side(hulls, gram, hulls->sides[0].end, -1);
+    for (size_t p = 0; p < count; p++)
+        if (!(fabs(hulls->self[p]) < LARGEST_SELF))
+            return fail_overflow(fault);
     return true;
 }
 
@@ -152,10 +163,8 @@ static bool fail_overlapping(const Hulls *hulls, Fault *fault)
 
 static bool check_apart(const Hulls *hulls, Fault *fault)
 {
-    if (!isfinite(hulls->ww) || !isfinite(hulls->largest_self)) {
-        fault_set(fault, FAULT_UNSOLVED, "overflow", "the kernel's values overflow");
-        return fault_advise(fault, "Scale the features, or lower gamma or the degree.");
-    }
+    if (!isfinite(hulls->ww))
+        return fail_overflow(fault);
     double touching = hulls->task->type == SVM_NU_SVC ? TOUCHING_CAPPED : TOUCHING_RIDGED;
     return hulls->ww > touching * hulls->largest_self || fail_overlapping(hulls, fault);
 }

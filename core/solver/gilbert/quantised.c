@@ -55,7 +55,7 @@ static bool round_points(Quantised *problem, const AccelMatrix *x, const Hulls *
         return false;
     size_t width = cells_for(features) * CELL_FEATURES;
     problem->array.cells = cells_for(features);
-    problem->array.points = problem->points = calloc(hulls->count * width, sizeof(int16_t));
+    problem->array.points = problem->points = NEW_ARRAY(int16_t, hulls->count * width);
     if (!problem->points)
         return fault_no_memory(fault);
 

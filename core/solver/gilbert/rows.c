@@ -6,7 +6,7 @@
 #include "core/solver/gram_device.h"
 #include "core/solver/memory.h"
 
-#define CACHE_BYTES ((size_t)256 << 20)
+#define CACHE_BYTES (256.0 * 1024 * 1024)
 
 /* A device reads the whole dataset for one row or for this many. */
 enum {
@@ -51,7 +51,7 @@ static bool sum_first_point(KernelRows *rows, Fault *fault)
 bool kernel_rows_init(KernelRows *rows, Gram *gram, Hulls *hulls, Fault *fault)
 {
     size_t count = hulls->count;
-    size_t slots = fmin(count, fmax(FETCH_ROWS, CACHE_BYTES / sizeof(double) / (double)count));
+    size_t slots = fmin(count, fmax(FETCH_ROWS, CACHE_BYTES / (count * sizeof(double))));
     *rows = (KernelRows){.hulls = hulls,
                          .plugin = gram_accel(gram)->plugin,
                          .precision = fit_precision(gram, hulls->task),

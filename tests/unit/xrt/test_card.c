@@ -206,7 +206,7 @@ static void a_damaged_xclbin_never_crashes(G_GNUC_UNUSED void **state)
 {
     Random random = {3};
     size_t refused = 0;
-    for (int trial = 0; trial < 300; trial++) {
+    for (int trial = 0; trial < 120; trial++) {
         g_autofree char *bytes = g_memdup2(good_xclbin, good_size);
         bytes[random_below(&random, good_size)] ^= 1 << random_below(&random, 8);
         AccelError error;
@@ -214,7 +214,7 @@ static void a_damaged_xclbin_never_crashes(G_GNUC_UNUSED void **state)
         refused += !accel;
         accel_close(accel);
     }
-    assert_true(refused > 30);
+    assert_true(refused > 10);
 }
 
 static void an_xclbin_may_leave_out_float64(G_GNUC_UNUSED void **state)

@@ -131,7 +131,8 @@ static void every_variant_brackets_the_optimum(G_GNUC_UNUSED void **state)
     const GilbertOptions variants[] = {{STEPS_PLAIN, STOP_GAP, 0},
                                        {STEPS_PLAIN, STOP_ANGLE, 0},
                                        {STEPS_PAIRWISE, STOP_ANGLE, 0},
-                                       {STEPS_PLAIN, STOP_GAP, 8}};
+                                       {STEPS_PLAIN, STOP_GAP, 8},
+                                       {STEPS_PLAIN, STOP_GAP, 4}};
     FitTask task = task_for(SVM_C_SVC, &PAIRWISE, 1e-8);
     Fit best = fit_on(cpu, ACCEL_LINEAR, &task);
     for (size_t v = 0; v < G_N_ELEMENTS(variants); v++) {
@@ -139,7 +140,7 @@ static void every_variant_brackets_the_optimum(G_GNUC_UNUSED void **state)
         Fit fit = fit_on(cpu, ACCEL_LINEAR, &task);
         assert_near(fit.objective, primal(ACCEL_LINEAR, &task, &fit), 1e-9);
         assert_true(fit.bound < best.objective && best.objective < fit.objective);
-        assert_near(fit.objective, best.objective, 0.25);
+        assert_near(fit.objective, best.objective, 0.02);
         assert_true(variants[v].stop == STOP_ANGLE || fit.gap <= task.tolerance);
         fit_clear(&fit);
     }
