@@ -5,17 +5,12 @@
 
 enum {
     LINE_VECS = EXACT_ROWS / LANES,
-    VECTORS_AT_ONCE = 64,
+    VECTORS_AT_ONCE = 256,
 };
 
 /* Past this exponent, the rounding of the norms would show in the thirteenth digit. */
 static const double MOST_CANCELLATION = 512;
 static const double NEGLIGIBLE_EXPONENT = -64;
-
-static size_t row_of(const Expansion *expansion, size_t v)
-{
-    return expansion->rows ? expansion->rows[v] : v;
-}
 
 static bool would_cancel(const ExactPanel *panel, double norm)
 {
@@ -87,7 +82,7 @@ SPECIALISED void measure_differences(const ExactPanel *panel, const AccelMatrix 
 static void add_vector(const ExactPanel *panel, const Expansion *expansion, size_t v,
                        double (*sums)[EXACT_ROWS])
 {
-    size_t row = row_of(expansion, v);
+    size_t row = expansion->rows ? expansion->rows[v] : v;
     Vec values[LINE_VECS];
     double norm = expansion->norm[row];
     measure_products(panel, expansion->x, row, norm, values);
@@ -105,16 +100,25 @@ static void add_vector(const ExactPanel *panel, const Expansion *expansion, size
     }
 }
 
-static double measure_one(const ExactPanel *panel, const Expansion *expansion, size_t v)
+static void measure_only_row(const ExactPanel *panel, const Expansion *expansion, size_t first,
+                             size_t count, double *measures)
 {
-    size_t row = row_of(expansion, v);
-    double norm = expansion->norm[row];
-    double measure = expansion->products[v] + curve_term(&panel->curve, norm + panel->norm[0]);
-    if (!would_cancel(panel, norm) || !cancels_visibly(panel, norm, measure))
-        return measure;
-    Vec measures[LINE_VECS];
-    measure_differences(panel, expansion->x, row, measures);
-    return measures[0][0];
+    const double *norm = expansion->norm + first, *products = expansion->products + first;
+    double share = curve_term(&panel->curve, 1), longest = 0;
+#pragma omp simd reduction(max : longest)
+    for (size_t v = 0; v < count; v++) {
+        measures[v] = products[v] + share * (norm[v] + panel->norm[0]);
+        longest = norm[v] > longest ? norm[v] : longest;
+    }
+    if (!would_cancel(panel, longest))
+        return;
+    for (size_t v = 0; v < count; v++) {
+        if (cancels_visibly(panel, norm[v], measures[v])) {
+            Vec line[LINE_VECS];
+            measure_differences(panel, expansion->x, first + v, line);
+            measures[v] = line[0][0];
+        }
+    }
 }
 
 /* With only one row, the vectors take the lanes instead. */
@@ -122,8 +126,7 @@ static void add_to_only_row(const ExactPanel *panel, const Expansion *expansion,
                             size_t count, double (*sums)[EXACT_ROWS])
 {
     _Alignas(Vec) double values[VECTORS_AT_ONCE] = {0};
-    for (size_t v = 0; v < count; v++)
-        values[v] = measure_one(panel, expansion, first + v);
+    measure_only_row(panel, expansion, first, count, values);
     for (Vec *some = (Vec *)values; (double *)some < values + count; some++)
         *some = vec_curve(panel->curve.type, panel->curve, *some);
     for (size_t o = 0; o < expansion->outputs; o++) {
