@@ -304,6 +304,7 @@ bool machines_train(Machines *machines, Session *session, const Sample *sample,
                     const Machines *warm, Fault *fault)
 {
     *machines = (Machines){0};
+    session->trace = (Trace){0};
     g_auto(Plan) plan = {.session = session, .sample = sample, .warm = warm};
     if (!session_enter(session, session->done.stage, fault))
         return false;

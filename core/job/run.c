@@ -94,6 +94,8 @@ static json_t *result_json(const Session *session, const Machines *machines)
                                "kernel_evaluations", (json_int_t)session->kernel_evaluations,   //
                                "audit", "rows", (json_int_t)all.audit_rows, "error",
                                number_json(all.audit_error));
+    json_object_set_new(result, "trace",
+                        trace_json(&session->trace, session->done.iterations, all.gap));
     if (svm_is_classifier(session->spec->type))
         json_object_set_new(result, "baseline", number_json(baseline_of(session)));
     if (machines->functions.classes <= MAX_LISTED_CLASSES)

@@ -68,6 +68,8 @@ static bool proceed(void *context, const FitProgress *fit)
         progress.gap = fit->gap;
     progress.iterations += fit->iterations;
     progress.finished += fit->finished;
+    if (fit->iterations)
+        trace_offer(&session->trace, progress.iterations, progress.gap);
     const JobMonitor *monitor = session->monitor;
     return !monitor || !monitor->proceed || monitor->proceed(monitor->context, &progress);
 }

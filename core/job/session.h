@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/job/runner.h"
+#include "core/job/trace.h"
 #include "core/model/model.h"
 
 typedef struct {
@@ -15,6 +16,7 @@ typedef struct {
     json_t *warnings;
 
     JobProgress done; /* counts only the fits that have ended */
+    Trace trace;      /* of the latest fit */
     double began_s;
     double clock_s; /* from when the time limit counts */
     double load_s;

@@ -171,3 +171,6 @@ def test_the_result_accounts_for_the_work(pool):
         assert result[key] == pytest.approx(sum(machine[key] for machine in result["machines"]))
     assert result["kernel_evaluations"] > 0
     assert result["audit"]["rows"] > 0 and result["audit"]["error"] < 0.001
+    steps = [iterations for iterations, _ in result["trace"]]
+    assert len(steps) > 1 and steps == sorted(set(steps))
+    assert result["trace"][-1] == [result["iterations"], result["gap"]]
