@@ -72,8 +72,8 @@ static double largest_error(const Accel *accel, const AccelMatrix *x, AccelKerne
                             AccelPrecision precision, size_t count)
 {
     Rig rig;
-    g_autofree double *f = g_new(double, x->rows);
-    g_autofree void *values = g_new(double, count * x->rows);
+    g_autofree double *f = g_new0(double, x->rows);
+    g_autofree void *values = g_new0(double, count * x->rows);
     if (!rig_open(&rig, accel, x, kernel, precision) || !rig_apply(&rig, count) ||
         !accel->plugin->read(rig.problem, f, &rig.error) ||
         !accel->plugin->rows(rig.problem, rig.numbers, count, values, x->rows, &rig.error))
