@@ -6,7 +6,7 @@ service_needs = [job, wire, accel] + [
   dependency('libmicrohttpd'), dependency('libsodium'), dependency('libzmq'), dependency('sqlite3'),
 ]
 service = declare_dependency(
-  link_with: static_library('service', embedded, 'embedded.c', 'metrics.c', 'secrets.c',
+  link_with: static_library('service', embedded, 'embedded.c', 'json_text.c', 'metrics.c', 'secrets.c',
     'api/access.c', 'api/arguments.c', 'api/credentials.c', 'api/datasets.c', 'api/jobs.c',
     'api/metrics.c', 'api/model_cache.c', 'api/models.c', 'api/predict.c', 'api/routes.c',
     'api/row_body.c', 'api/sample.c', 'api/site.c', 'api/workers.c',

@@ -12,7 +12,7 @@
 
 static const char *const STATES[] = {"queued", "running", "succeeded", "failed", "cancelled", NULL};
 
-static json_t *await_job(Api *api, const Request *request, const char *id, double wait_s,
+static GBytes *await_job(Api *api, const Request *request, const char *id, double wait_s,
                          Fault *fault)
 {
     int64_t now = g_get_monotonic_time();
@@ -116,7 +116,8 @@ bool jobs_create(Api *api, Request *request, Fault *fault)
         return answer_dry_run(api, request, spec, fault);
 
     g_autofree char *id = submit(api, request, body, spec, fault);
-    return id && reply_item(request, MHD_HTTP_ACCEPTED, await_job(api, request, id, wait_s, fault));
+    return id && reply_item_text(request, MHD_HTTP_ACCEPTED, id,
+                                 await_job(api, request, id, wait_s, fault));
 }
 
 bool jobs_list(Api *api, Request *request, Fault *fault)
@@ -137,7 +138,8 @@ bool jobs_get(Api *api, Request *request, Fault *fault)
 {
     double wait_s = 0;
     return query_number(request, "wait", MAX_WAIT_S, &wait_s, fault) &&
-           reply_json(request, MHD_HTTP_OK, await_job(api, request, request->id, wait_s, fault));
+           reply_bytes(request, "application/json",
+                       await_job(api, request, request->id, wait_s, fault));
 }
 
 bool jobs_delete(Api *api, Request *request, Fault *fault)
@@ -148,7 +150,7 @@ bool jobs_delete(Api *api, Request *request, Fault *fault)
 bool jobs_cancel(Api *api, Request *request, Fault *fault)
 {
     return queue_cancel(api->queue, request->id, fault) &&
-           reply_json(request, MHD_HTTP_OK, queue_job(api->queue, request->id, fault));
+           reply_bytes(request, "application/json", queue_job(api->queue, request->id, fault));
 }
 
 bool jobs_events(Api *api, Request *request, Fault *fault)

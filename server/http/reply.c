@@ -1,7 +1,7 @@
 #include "server/http/request.h"
 
-#include "core/model/labels.h"
 #include "core/wire/values.h"
+#include "server/json_text.h"
 
 static const unsigned STATUS_OF[] = {
     [FAULT_MALFORMED] = MHD_HTTP_BAD_REQUEST,
@@ -18,47 +18,9 @@ static const unsigned STATUS_OF[] = {
     [FAULT_INTERNAL] = MHD_HTTP_INTERNAL_SERVER_ERROR,
 };
 
-static int append(const char *bytes, size_t size, void *text)
-{
-    g_string_append_len(text, bytes, (gssize)size);
-    return 0;
-}
-
-/* Jansson would print 0.1 as 0.10000000000000001. The depth is that of our own documents. */
-static void write_json(GString *text, json_t *json) // NOLINT(misc-no-recursion)
-{
-    const char *separator = "", *key;
-    json_t *member;
-    size_t index;
-    if (json_is_real(json)) {
-        g_string_append(text, number_text(json_real_value(json)).text);
-    } else if (json_is_array(json)) {
-        g_string_append_c(text, '[');
-        json_array_foreach (json, index, member) {
-            g_string_append(text, index ? "," : "");
-            write_json(text, member);
-        }
-        g_string_append_c(text, ']');
-    } else if (json_is_object(json)) {
-        g_string_append_c(text, '{');
-        json_object_foreach (json, key, member) {
-            json_auto_t *name = json_string_nocheck(key);
-            g_string_append(text, separator);
-            write_json(text, name);
-            g_string_append_c(text, ':');
-            write_json(text, member);
-            separator = ",";
-        }
-        g_string_append_c(text, '}');
-    } else {
-        json_dump_callback(json, append, text, JSON_ENCODE_ANY);
-    }
-}
-
 static GBytes *json_bytes(json_t *json)
 {
-    GString *text = g_string_sized_new(1024);
-    write_json(text, json);
+    GString *text = json_to_text(json);
     json_decref(json);
     return g_string_free_to_bytes(g_string_append_c(text, '\n'));
 }
@@ -95,16 +57,22 @@ bool reply_bytes(Request *request, const char *media_type, GBytes *content)
     return content != NULL;
 }
 
+bool reply_item_text(Request *request, unsigned status, const char *id, GBytes *text)
+{
+    if (!text)
+        return false;
+    reply(request, status, "application/json", text);
+    g_autofree char *location = g_strconcat(request->route->path, "/", id, NULL);
+    reply_header(request, MHD_HTTP_HEADER_LOCATION, location);
+    g_free(request->id);
+    request->id = g_strdup(id); /* for the log */
+    return true;
+}
+
 bool reply_item(Request *request, unsigned status, json_t *item)
 {
-    if (!item)
-        return false;
-    g_autofree char *location = g_strconcat(request->route->path, "/", json_text(item, "id"), NULL);
-    g_free(request->id);
-    request->id = g_strdup(json_text(item, "id")); /* for the log */
-    reply_json(request, status, item);
-    reply_header(request, MHD_HTTP_HEADER_LOCATION, location);
-    return true;
+    g_autofree char *id = g_strdup(json_text(item, "id"));
+    return item && reply_item_text(request, status, id, json_bytes(item));
 }
 
 bool reply_nothing(Request *request)

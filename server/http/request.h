@@ -96,6 +96,7 @@ bool reply_json(Request *request, unsigned status, json_t *content);
 bool reply_bytes(Request *request, const char *media_type, GBytes *content);
 /* With the Location of the item, which is a member of the route's collection. */
 bool reply_item(Request *request, unsigned status, json_t *item);
+bool reply_item_text(Request *request, unsigned status, const char *id, GBytes *text);
 bool reply_nothing(Request *request);
 void reply_problem(Request *request, const Fault *fault);
 /* After one of the above. */

@@ -141,23 +141,31 @@ bool queue_wait(Queue *queue, const char *job, int64_t deadline)
     return true;
 }
 
-static void enliven(const Queue *queue, json_t *job)
+/* {progress} or {waiting}, or NULL if the store knows all. */
+static json_t *live_members(const Queue *queue, const char *job)
 {
-    const GPtrArray *tasks = scheduler_job_tasks(queue->scheduler, json_text(job, "id"));
+    const GPtrArray *tasks = scheduler_job_tasks(queue->scheduler, job);
     const Task *task = tasks ? tasks->pdata[0] : NULL;
     if (task && task->progress)
-        json_object_set_new(job, "progress", json_deep_copy(task->progress));
-    if (task && g_str_equal(json_text(job, "state"), "queued"))
-        json_object_set_new(job, "waiting", scheduler_why_waiting(queue->scheduler, task));
+        return json_pack("{s:o}", "progress", json_deep_copy(task->progress));
+    if (task && !task->lease)
+        return json_pack("{s:o?}", "waiting", scheduler_why_waiting(queue->scheduler, task));
+    return NULL;
 }
 
-json_t *queue_job(Queue *queue, const char *id, Fault *fault)
+static void enliven(const Queue *queue, json_t *job)
+{
+    json_auto_t *live = live_members(queue, json_text(job, "id"));
+    if (!g_str_equal(json_text(job, "state"), "queued"))
+        json_object_del(live, "waiting"); /* a search, between its tasks */
+    json_object_update(job, live);
+}
+
+GBytes *queue_job(Queue *queue, const char *id, Fault *fault)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&queue->lock);
-    json_t *job = store_item(queue->store, ITEM_JOB, id, fault);
-    if (job)
-        enliven(queue, job);
-    return job;
+    json_auto_t *live = live_members(queue, id);
+    return store_job_text(queue->store, id, live, fault);
 }
 
 json_t *queue_jobs(Queue *queue, json_t *filters, Page page, Fault *fault)

@@ -33,7 +33,7 @@ MUST_CHECK bool queue_cancel(Queue *queue, const char *job, Fault *fault);
 bool queue_wait(Queue *queue, const char *job, int64_t deadline);
 
 /* The store's documents, with live progress and the reason for waiting. */
-json_t *queue_job(Queue *queue, const char *id, Fault *fault);
+GBytes *queue_job(Queue *queue, const char *id, Fault *fault);
 json_t *queue_jobs(Queue *queue, json_t *filters, Page page, Fault *fault);
 /* Why such a job would wait, or JSON null. */
 json_t *queue_forecast(Queue *queue, const JobNeeds *needs);

@@ -10,13 +10,13 @@ static const char *const MIGRATIONS[] = {
     "/schema/migrations/001-create.sql",
 };
 
-/* Pages of 16 KiB suit both a job's small writes and a model's large ones. The log is normally
+/* Pages of 8 KiB suit both a job's small writes and a model's large ones. The log is normally
  * emptied by db_tidy(); under unbroken load, at 128 MiB. */
-static const char SETTINGS[] = "PRAGMA page_size = 16384;"
+static const char SETTINGS[] = "PRAGMA page_size = 8192;"
                                "PRAGMA auto_vacuum = INCREMENTAL;"
                                "PRAGMA journal_mode = WAL;"
                                "PRAGMA synchronous = FULL;"
-                               "PRAGMA wal_autocheckpoint = 8192;"
+                               "PRAGMA wal_autocheckpoint = 16384;"
                                "PRAGMA journal_size_limit = 150000000;"
                                "PRAGMA cache_size = -8192;"
                                "PRAGMA temp_store = MEMORY;"

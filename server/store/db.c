@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "server/json_text.h"
 #include "server/store/connection.h"
 
 /* A page of large documents ends early, since everyone waits while it is read. */
@@ -77,7 +78,8 @@ static int bind_value(sqlite3_stmt *statement, int index, const json_t *value)
     if (json_is_boolean(value))
         return sqlite3_bind_int(statement, index, json_is_true(value));
     if (json_is_object(value) || json_is_array(value))
-        return sqlite3_bind_text(statement, index, json_dumps(value, JSON_COMPACT), -1, free);
+        return sqlite3_bind_text(statement, index, g_string_free(json_to_text(value), false), -1,
+                                 g_free);
     return sqlite3_bind_null(statement, index);
 }
 
@@ -150,6 +152,13 @@ json_t *db_get(Db *db, const char *sql, const json_t *values)
 {
     g_autoptr(Query) query = query_start(db, sql, values);
     return next_row(db, query) ? first_column(db, query) : NULL;
+}
+
+GBytes *db_get_text(Db *db, const char *sql, const json_t *values)
+{
+    g_autoptr(Query) query = query_start(db, sql, values);
+    const void *text = next_row(db, query) ? sqlite3_column_text(query, 0) : NULL;
+    return text ? g_bytes_new(text, (size_t)sqlite3_column_bytes(query, 0)) : NULL;
 }
 
 json_t *db_all(Db *db, const char *sql, const json_t *values)

@@ -38,6 +38,8 @@ int db_run_blob(Db *db, const char *sql, const json_t *values, const void *bytes
 
 /* The first column of the first row, which is JSON text or a number; NULL without a row. */
 json_t *db_get(Db *db, const char *sql, const json_t *values);
+/* The same, unparsed. */
+GBytes *db_get_text(Db *db, const char *sql, const json_t *values);
 /* An array of the first column of every row. */
 json_t *db_all(Db *db, const char *sql, const json_t *values);
 /* Copies the first row's blob, and returns its size: 0 if there is none or it does not fit. */

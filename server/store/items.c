@@ -21,7 +21,7 @@ static const struct {
     [ITEM_WORKER_KEY] = {"worker_key", NULL, NULL},
 };
 
-static void refuse_missing(Db *db, ItemKind kind, const char *id)
+void refuse_missing(Db *db, ItemKind kind, const char *id)
 {
     g_autofree char *code = g_strconcat(KINDS[kind].noun, "_not_found", NULL);
     fault_set(db_refuse(db), FAULT_NOT_FOUND, code, "there is no %s \"%.100s\"", KINDS[kind].noun,

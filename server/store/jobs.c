@@ -93,6 +93,25 @@ json_t *read_parts(Db *db, const char *job)
         values);
 }
 
+GBytes *store_job_text(Store *store, const char *id, json_t *live, Fault *fault)
+{
+    Db *db = store->db;
+    json_auto_t *values = json_pack("{s:s}", "id", id);
+    json_object_update(values, live);
+    db_begin(db, DB_READ);
+    g_autoptr(GBytes) text =
+        db_get_text(db,
+                    "SELECT CASE WHEN :progress NOT NULL"
+                    " THEN json_replace(document, '$.progress', json(:progress))"
+                    " WHEN :waiting NOT NULL AND state = 'queued'"
+                    " THEN json_replace(document, '$.waiting', json(:waiting))"
+                    " ELSE document END || char(10) FROM job_documents WHERE id = :id",
+                    values);
+    if (!text)
+        refuse_missing(db, ITEM_JOB, id);
+    return db_end(db, fault) ? g_steal_pointer(&text) : NULL;
+}
+
 json_t *store_job_parts(Store *store, const char *id, Fault *fault)
 {
     Db *db = store->db;

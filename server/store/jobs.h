@@ -23,6 +23,9 @@ json_t *store_add_job(Store *store, const char *id, const NewJob *job, Fault *fa
  * job came from another request. */
 MUST_CHECK bool store_replayed_job(Store *store, const NewJob *job, char **id, Fault *fault);
 
+/* Its document as text, since it is polled far too often to parse and print. `live` may have a
+ * progress and a waiting to show. */
+GBytes *store_job_text(Store *store, const char *id, json_t *live, Fault *fault);
 /* {spec, parts}. Each part is its result, {error}, or null if it has not ended. */
 json_t *store_job_parts(Store *store, const char *id, Fault *fault);
 /* {queued, running, oldest_queued_s} */

@@ -56,7 +56,9 @@ char *new_id(const char *prefix);
 
 /* For the store's own files. */
 
-/* db_get() with :id. Without a row it fails the transaction, with "KIND_not_found". */
+/* Fails the transaction with "KIND_not_found". */
+void refuse_missing(Db *db, ItemKind kind, const char *id);
+/* db_get() with :id. Without a row it does that. */
 json_t *require_row(Db *db, const char *sql, ItemKind kind, const char *id);
 /* The same for the item's document. */
 json_t *require_item(Db *db, ItemKind kind, const char *id);

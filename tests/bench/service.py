@@ -91,17 +91,31 @@ def report_latency(what: str, count: int, action: Callable[[], object]) -> float
     return times[count // 2]
 
 
+def report_load(what: str, server: Server, path: str, body: bytes | None = None) -> None:
+    url = f"http://{server.connection.host}:{server.connection.port}{path}"
+    with tempfile.NamedTemporaryFile("w") as script:
+        if body:
+            print(f'wrk.method = "POST"; wrk.body = [[{body.decode()}]]', file=script, flush=True)
+        said = subprocess.check_output(["wrk", "-t1", "-c4", "-d2s", "--latency", "-s", script.name,
+                                        "-H", f"Authorization: Bearer {TOKEN}", url], text=True)
+    if "Non-2xx" in said:
+        raise RuntimeError(said)
+    [(p99, rate)] = re.findall(r"99%\s+(\S+).*Requests/sec:\s+(\d+)", said, re.DOTALL)
+    print(f"{what}, on 4 connections: {rate} a second, p99 {p99}")
+
+
+def report_prediction(server: Server, dataset: str, row: bytes) -> None:
+    """On a9a these settings make most rows support vectors."""
+    path = f"/v1/models/{server.train(dataset, c=4, gamma=0.5)['model']}/predict"
+    report_latency("One-row prediction", 1000, lambda: server.call(path, row))
+    report_load("One-row prediction", server, path, row)
+
+
 def report_polls_while_training(server: Server) -> None:
     endless = {"dataset": server.upload(generated_rows(20000, 2)), "c": 1e6, "folds": 1000}
     path = "/v1/jobs/" + server.call("/v1/jobs", json.dumps(endless).encode())["id"]
-    url = f"http://{server.connection.host}:{server.connection.port}{path}"
-    said = subprocess.check_output(["wrk", "-t1", "-c8", "-d3s", "--latency", "-H",
-                                    f"Authorization: Bearer {TOKEN}", url], text=True)
-    if "Non-2xx" in said or server.call(path)["state"] != "running":
-        raise RuntimeError(said)
-    server.call(path + "/cancel", b"")
-    [(p99, rate)] = re.findall(r"99%\s+(\S+).*Requests/sec:\s+(\d+)", said, re.DOTALL)
-    print(f"Status while a job trains, 8 connections: {rate} a second, p99 {p99}")
+    report_load("Status while a job trains", server, path)
+    server.call(path + "/cancel", b"")  # refused if the job has not lasted
 
 
 def report_many_workers(count: int) -> None:
@@ -143,7 +157,7 @@ def report_history() -> None:
     print(f"100 times the jobs: at worst {max(b / a for a, b in zip(few, many)):.2f} times as slow")
 
 
-def report_share(server: Server, dataset: str) -> Any:
+def report_share(server: Server, dataset: str) -> None:
     """The time from submit to succeeded that is neither loading nor training."""
     runs = []
     for _ in range(5):
@@ -155,7 +169,6 @@ def report_share(server: Server, dataset: str) -> Any:
     size = server.call(f"/v1/models/{job['model']}")["bytes"]
     print(f"The service's share of a job with a {size / 1e6:.1f} MB model: "
           f"{share * 1e3:.1f} of {total * 1e3:.0f} ms")
-    return job
 
 
 def report_upload(server: Server, megabytes: int) -> None:
@@ -178,10 +191,9 @@ def main() -> None:
     with serve("--workers", "cpu") as server:
         tiny = server.upload(generated_rows(40, 2))
         report_latency("Tiny job, submit to succeeded", 300, lambda: server.train(tiny))
-        job = report_share(server, server.upload(rows))
-        report_latency("Status", 3000, lambda: server.call(f"/v1/jobs/{job['id']}"))
-        path, row = f"/v1/models/{job['model']}/predict", rows.partition(b"\n")[0]
-        report_latency("One-row prediction", 3000, lambda: server.call(path, row))
+        dataset = server.upload(rows)
+        report_share(server, dataset)
+        report_prediction(server, dataset, rows.partition(b"\n")[0])
         report_polls_while_training(server)
     report_many_workers(64)
     report_history()
