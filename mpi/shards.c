@@ -3,9 +3,8 @@
 #include <math.h>
 
 #include "core/data/reader.h"
-#include "core/job/qr.h"
+#include "core/job/qr_landmarks.h"
 #include "core/job/qr_spec.h"
-#include "core/job/sample.h"
 
 void shards_clear(Shards *shards)
 {

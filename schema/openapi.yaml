@@ -937,6 +937,7 @@ components:
             rank: {type: integer, minimum: 1, maximum: 4096, default: 256}
             method: {enum: [newton, dual_ascent], default: newton}
             landmarks: {enum: [pivots, kmeans], default: pivots}
+            centres: {type: string, description: A kmeans model whose centres are the landmarks.}
             processes: {type: integer, minimum: 1, maximum: 4096, default: 1}
         gilbert:
           description: See docs/gilbert.md.

@@ -130,23 +130,33 @@ static Model *take_model(const json_t *task, Fault *fault)
     return model_open(bytes, fault);
 }
 
-static bool perform(Executor *executor, const JobSpec *spec, json_t *task, JobOutcome *outcome,
-                    Fault *fault)
+static bool dispatch(Executor *executor, const JobSpec *spec, json_t *task, const Model *model,
+                     JobOutcome *outcome, Fault *fault)
 {
     JobRunner *runner = executor->runner;
     const Dataset *train = executor->train.dataset, *test = executor->test.dataset;
     const JobMonitor monitor = {proceed, executor};
     size_t part = (size_t)json_integer_value(json_object_get(task, "part"));
     json_t *outcomes = json_object_get(task, "outcomes");
-    if (spec->model) {
-        g_autoptr(Model) model = take_model(task, fault);
-        return model && job_predict(runner, spec, model, train, &monitor, outcome, fault);
-    }
+    if (spec->job_type == JOB_PREDICT)
+        return job_predict(runner, spec, model, train, &monitor, outcome, fault);
     if (part > 0)
         return search_run_part(runner, spec, part - 1, train, &monitor, outcome, fault);
     if (outcomes)
         return search_finish(runner, spec, outcomes, train, test, &monitor, outcome, fault);
     return job_run(runner, spec, train, test, &monitor, outcome, fault);
+}
+
+static bool perform(Executor *executor, const JobSpec *spec, json_t *task, JobOutcome *outcome,
+                    Fault *fault)
+{
+    g_autoptr(Model) model = spec->model ? take_model(task, fault) : NULL;
+    if (spec->model && !model)
+        return false;
+    job_runner_lend(executor->runner, model);
+    bool done = dispatch(executor, spec, task, model, outcome, fault);
+    job_runner_lend(executor->runner, NULL);
+    return done;
 }
 
 static bool run_task(Executor *executor, json_t *task, Fault *fault)

@@ -209,7 +209,7 @@ json_t *parameter_json(const JobSpec *spec, const Parameter *parameter)
     case GILBERT:
         return gilbert_spec_json(field);
     case QR:
-        return qr_spec_json(field);
+        return qr_spec_json(spec);
     case CLASS_WEIGHT:
     case SEARCH:
         return json_deep_copy(*(json_t *const *)field);
@@ -259,7 +259,7 @@ char *parameter_good_values(const Parameter *parameter)
     case SEARCH:
         return g_strdup("\"auto\", or an object from c, gamma, nu or epsilon to a list");
     case QR:
-        return g_strdup("an object with rank, method, landmarks or processes");
+        return g_strdup("an object with rank, method, landmarks, centres or processes");
     case CLASS_WEIGHT:
         break;
     }

@@ -2,81 +2,13 @@
 
 #include <math.h>
 
-#include "core/analytics/kmeans.h"
 #include "core/data/warning.h"
+#include "core/job/qr_landmarks.h"
 #include "core/job/qr_launch.h"
 #include "core/job/qr_spec.h"
 #include "core/model/memory.h"
 
 #define LARGE_TRACE_LEFT 0.25
-/* Landmarks need only be spread like the rows, so a sample and a few iterations will do. */
-#define KMEANS_ROWS_PER_CENTRE 200
-#define KMEANS_ITERATIONS 10
-
-bool qr_unit_landmarks(Matrix *landmarks, size_t width, const uint32_t *columns, size_t count,
-                       Fault *fault)
-{
-    if (!matrix_restart(landmarks, width, count, count, fault))
-        return false;
-    for (size_t c = 0; c < count; c++) {
-        matrix_append(landmarks, columns[c], 1);
-        matrix_end_row(landmarks);
-    }
-    return true;
-}
-
-/* Lets the job be cancelled, without counting k-means' iterations as the solver's. */
-static bool still_wanted(void *session, const FitProgress *progress)
-{
-    (void)progress;
-    return session_monitor(session).proceed(session, &(FitProgress){0});
-}
-
-static bool find_centres(Matrix *centres, Session *session, const QrShard *shard, Fault *fault)
-{
-    size_t clusters = MIN(session->spec->qr.rank, shard->count);
-    size_t count = MIN(shard->count, clusters * KMEANS_ROWS_PER_CENTRE);
-    g_autofree uint32_t *rows = g_new(uint32_t, count);
-    g_autofree double *weight = g_new(double, count);
-    for (size_t k = 0; k < count; k++) {
-        size_t position = k * shard->count / count;
-        rows[k] = shard->rows[position];
-        weight[k] = shard->weight ? shard->weight[position] : 1;
-    }
-    g_auto(Matrix) sample = {0};
-    if (!matrix_gather(&sample, &shard->x, rows, count, fault))
-        return false;
-
-    AccelMatrix x = matrix_view(&sample);
-    KmeansOptions options = {.clusters = clusters,
-                             .restarts = 1,
-                             .max_iterations = KMEANS_ITERATIONS,
-                             .seed = session->spec->seed};
-    Clustering clustering;
-    /* With fewer distinct rows than centres, pivots find them all. */
-    if (!kmeans_fit(session->runner->accel, &x, weight, &options,
-                    &(FitMonitor){still_wanted, session}, &clustering, fault))
-        return g_str_equal(fault->code, "too_few_points");
-    for (size_t k = 0; k < clusters; k++)
-        rows[k] = k;
-    bool copied = matrix_gather(centres, &clustering.centres, rows, clusters, fault);
-    clustering_clear(&clustering);
-    return copied;
-}
-
-/* Leaves `landmarks` empty if they are to be drawn from the rows. */
-static bool find_landmarks(Matrix *landmarks, Session *session, const QrShard *shard, Fault *fault)
-{
-    const JobSpec *spec = session->spec;
-    if (spec->qr.landmarks == LANDMARKS_KMEANS)
-        return find_centres(landmarks, session, shard, fault);
-    if (spec->kernel.type != ACCEL_LINEAR)
-        return true;
-    size_t count;
-    g_autofree uint32_t *columns = matrix_used_columns(&shard->x, &count, fault);
-    return columns && (count > MIN(spec->qr.rank, shard->count) ||
-                       qr_unit_landmarks(landmarks, shard->x.columns, columns, count, fault));
-}
 
 static void account(Session *session, const QrModel *model)
 {
@@ -103,7 +35,7 @@ bool qr_machines_train(Machines *machines, Session *session, const Sample *sampl
                      .classes = sample->classes,
                      .class_start = sample->class_start};
     g_auto(Matrix) given = {0};
-    if (!find_landmarks(&given, session, &shard, fault))
+    if (!qr_find_landmarks(&given, session, &shard, fault))
         return false;
     shard.landmarks = matrix_view(&given);
     QrSettings settings = qr_settings(spec);
@@ -182,7 +114,7 @@ bool qr_machines_assemble(Machines *machines, QrModel *model, const JobSpec *spe
     machines->pairs = model->pairs;
     model->pairs = 0;
     machines->class_start = g_new0(uint64_t, classes + 1);
-    machines->source_row = TRY_ARRAY(uint32_t, vectors, fault);
+    machines->source_row = TRY_ZEROS(uint32_t, vectors, fault);
     machines->coef = TRY_ZEROS(double, vectors *(classes - 1), fault);
     machines->rho = TRY_ARRAY(double, machines->pairs, fault);
     if (!machines->source_row || !machines->coef || !machines->rho)

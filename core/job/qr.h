@@ -14,7 +14,3 @@ MUST_CHECK bool qr_machines_assemble(Machines *machines, QrModel *model, const J
 
 /* Adds what is the solver's own to a job's result and warnings. */
 void qr_report(const Machines *machines, json_t *result, json_t *warnings);
-
-/* The unit vectors of these columns. As landmarks of a linear kernel, they make A the rows. */
-MUST_CHECK bool qr_unit_landmarks(Matrix *landmarks, size_t width, const uint32_t *columns,
-                                  size_t count, Fault *fault);

@@ -32,9 +32,15 @@ static bool read_count(unsigned *count, unsigned most, const char *key, json_t *
     return true;
 }
 
-static bool read_option(QrOptions *options, const char *key, json_t *value, Fault *fault)
+static bool read_option(JobSpec *spec, const char *key, json_t *value, Fault *fault)
 {
+    QrOptions *options = &spec->qr;
     bool absent = json_is_null(value);
+    if (g_str_equal(key, "centres")) {
+        spec->model = g_strdup(json_string_value(value));
+        return absent || json_string_length(value) ||
+               refuse_option(fault, key, "must be the id or name of a kmeans model");
+    }
     if (g_str_equal(key, "rank"))
         return absent || read_count(&options->rank, QR_MAX_RANK, key, value, fault);
     if (g_str_equal(key, "processes"))
@@ -46,7 +52,8 @@ static bool read_option(QrOptions *options, const char *key, json_t *value, Faul
         return absent || job_find_choice(LANDMARK_NAMES, value, &options->landmarks) ||
                refuse_option(fault, key, "must be one of: pivots, kmeans");
     return job_refuse(fault, "unknown_parameter", "qr", key,
-                      "\"qr\" takes rank, method, landmarks and processes, not \"%s\"", key);
+                      "\"qr\" takes rank, method, landmarks, centres and processes, not \"%s\"",
+                      key);
 }
 
 static bool check_options(const JobSpec *spec, Fault *fault)
@@ -65,10 +72,12 @@ static bool check_options(const JobSpec *spec, Fault *fault)
                           LEAST_TOLERANCE);
     if (spec->qr.processes > 1 && spec->backend != BACKEND_CPU)
         return refuse_option(fault, "processes", "above 1 needs the back end cpu");
+    if (spec->model && spec->qr.landmarks != LANDMARKS_KMEANS)
+        return refuse_option(fault, "centres", "goes only with the landmarks kmeans");
     if (spec->qr.landmarks == LANDMARKS_KMEANS && kernel->type == ACCEL_PRECOMPUTED)
         return refuse_option(fault, "landmarks", "must be pivots for a precomputed kernel");
-    if (spec->qr.landmarks == LANDMARKS_KMEANS && spec->backend == BACKEND_XRT)
-        return refuse_option(fault, "landmarks", "must be pivots on the back end xrt");
+    if (spec->qr.landmarks == LANDMARKS_KMEANS && !spec->model && spec->backend == BACKEND_XRT)
+        return refuse_option(fault, "landmarks", "kmeans needs \"centres\" on the back end xrt");
     return true;
 }
 
@@ -78,8 +87,10 @@ bool qr_spec_read(JobSpec *spec, json_t *job, Fault *fault)
     const char *key;
     spec->qr.processes = 1;
     json_object_foreach (options, key, value)
-        if (!read_option(&spec->qr, key, value, fault))
+        if (!read_option(spec, key, value, fault))
             return false;
+    if (spec->model && !job_is_given(options, "landmarks"))
+        spec->qr.landmarks = LANDMARKS_KMEANS;
     if (!job_is_given(job, "tolerance"))
         spec->tolerance = DEFAULT_TOLERANCE;
     if (spec->qr.processes > 1 && spec->backend == BACKEND_AUTO)
@@ -87,12 +98,14 @@ bool qr_spec_read(JobSpec *spec, json_t *job, Fault *fault)
     return check_options(spec, fault);
 }
 
-json_t *qr_spec_json(const QrOptions *options)
+json_t *qr_spec_json(const JobSpec *spec)
 {
-    return json_pack("{so* ss ss si}",                                           //
+    const QrOptions *options = &spec->qr;
+    return json_pack("{so* ss ss ss* si}",                                       //
                      "rank", options->rank ? json_integer(options->rank) : NULL, //
                      "method", QR_METHOD_NAMES[options->method],                 //
                      "landmarks", LANDMARK_NAMES[options->landmarks],            //
+                     "centres", spec->model,                                     //
                      "processes", (int)options->processes);
 }
 
@@ -115,8 +128,8 @@ bool qr_settle(JobSpec *spec, size_t rows, size_t features, size_t classes, Faul
 
 bool qr_resolve(JobSpec *spec, const Dataset *train, size_t classes, json_t *warnings, Fault *fault)
 {
-    if (spec->solver == SOLVER_QR)
-        return qr_settle(spec, train->x.rows, train->features, classes, fault);
+    if (spec->solver == SOLVER_QR) /* with centres, the rank waits for qr_check_centres() */
+        return spec->model || qr_settle(spec, train->x.rows, train->features, classes, fault);
     if (spec->type != SVM_C_SVC && spec->type != SVM_NU_SVC)
         return true;
     double hours = job_needs(spec, train).work / WORK_PER_HOUR;

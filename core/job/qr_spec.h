@@ -6,7 +6,7 @@
 /* Reads the "qr" object of a job whose other members have been read, settles the defaults, and
  * refuses what does not go together. */
 MUST_CHECK bool qr_spec_read(JobSpec *spec, json_t *job, Fault *fault);
-json_t *qr_spec_json(const QrOptions *options);
+json_t *qr_spec_json(const JobSpec *spec);
 
 /* Settles the rank, and refuses a model past the limit on its size. */
 MUST_CHECK bool qr_settle(JobSpec *spec, size_t rows, size_t features, size_t classes,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/job/spec.h"
+#include "core/model/model.h"
 
 typedef struct {
     const char *stage; /* as docs/training.md lists them: "training" */
@@ -43,6 +44,8 @@ typedef struct JobRunner JobRunner;
 JobRunner *job_runner_new(Accel *accel);
 /* Lets go of the last training set. Call it, or free the runner, before freeing that Dataset. */
 void job_runner_forget(JobRunner *runner);
+/* Lends the kmeans model that the next job names, or takes it back with NULL. */
+void job_runner_lend(JobRunner *runner, const Model *centres);
 void job_runner_free(JobRunner *runner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(JobRunner, job_runner_free)
 

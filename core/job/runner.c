@@ -20,6 +20,11 @@ void job_runner_forget(JobRunner *runner)
     *runner = (JobRunner){.accel = runner->accel};
 }
 
+void job_runner_lend(JobRunner *runner, const Model *centres)
+{
+    runner->centres = centres;
+}
+
 void job_runner_free(JobRunner *runner)
 {
     if (runner)

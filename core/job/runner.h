@@ -7,6 +7,7 @@
 
 struct JobRunner {
     Accel *accel;
+    const Model *centres; /* lent for one job, or NULL */
 
     /* What the Gram was made from. */
     const Dataset *dataset;

@@ -77,7 +77,7 @@ typedef struct {
     json_t *search; /* NULL, or an object from parameter to "auto" or, once resolved, a list */
     Metric metric;
 
-    char *model; /* an id for the type predict, else NULL */
+    char *model; /* an id for the type predict, or of qr's centres; else NULL */
     bool probabilities;
     bool decision_values;
 

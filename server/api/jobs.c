@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/job/prediction.h"
+#include "core/job/qr_landmarks.h"
 #include "core/job/search.h"
 #include "server/store/models.h"
 
@@ -28,10 +29,13 @@ static GBytes *await_job(Api *api, const Request *request, const char *id, doubl
 static bool resolve_model(const Api *api, const Request *request, JobSpec *spec,
                           const Dataset *rows, Fault *fault)
 {
-    if (!find_named(api, request, ITEM_MODEL, &spec->model, "/model", fault))
+    bool predicts = spec->job_type == JOB_PREDICT;
+    if (!find_named(api, request, ITEM_MODEL, &spec->model, predicts ? "/model" : "/qr/centres",
+                    fault))
         return false;
     g_autoptr(OpenModel) open = model_cache_get(api->models, spec->model, fault);
-    return open && job_predict_check(spec, open->model, rows, fault);
+    return open && (predicts ? job_predict_check(spec, open->model, rows, fault)
+                             : qr_check_centres(spec, open->model, rows, fault));
 }
 
 static bool resolve(const Api *api, const Request *request, JobSpec *spec, NewJob *job,

@@ -100,6 +100,36 @@ def test_the_exported_model_has_the_reported_figures(pool, rows, tmp_path, landm
     assert all(are_rows) == (landmarks == "pivots")
 
 
+@pytest.mark.parametrize("scale", ["none", "standard"])
+def test_a_kmeans_model_lends_its_centres(pool, rows, tmp_path, scale):
+    clusters = pool.train(rows, type="kmeans", clusters=6, scale=scale)["model"]
+    job = train(pool, rows, search={"c": [1, 2]}, qr={"centres": clusters})
+    assert job["spec"]["qr"]["rank"] == 6
+    (tmp_path / "vectors").write_text(pool.export(job["model"]).split("SV\n")[1])
+    (tmp_path / "rows").write_text(ROWS)
+    x = read_rows(tmp_path / "rows")[0]
+    member = np.array(pool.predict(clusters, ROWS)["predictions"])
+    means = sorted(x[member == cluster].mean(0).tolist() for cluster in set(member))
+    landmarks = sorted(read_rows(tmp_path / "vectors")[0].tolist())
+    assert np.array(landmarks) == approx(np.array(means), abs=0.05)
+
+    narrow = pool.upload(blobs())
+    for dataset, qr in [(rows, {"centres": job["model"]}), (narrow, {"centres": clusters}),
+                        (rows, {"centres": clusters, "rank": 7})]:
+        assert pool.submit(dataset, 422, solver="qr", qr=qr)["code"] == "unsuitable_model"
+
+
+def test_tables_and_searches(pool):
+    table = pool.upload("size,colour,kind\n" + "".join(
+        f"{row % 7 + row % 2 * 9},{'red' if row % 3 else 'blue'},{'ab'[row % 2]}\n"
+        for row in range(90)), format="csv", label="kind")
+    for spec in [{"kernel": "linear"}, {"qr": {"landmarks": "kmeans", "rank": 5}}]:
+        job = train(pool, table, search={"c": [0.1, 10]}, **spec)
+        assert job["result"]["search"]["score"] == 1
+        new = pool.predict(job["model"], "size,colour\n1,red\n14,blue\n", format="csv")
+        assert new["predictions"] == ["a", "b"]
+
+
 def test_classes_folds_and_probabilities(pool, tmp_path):
     dataset = pool.upload(THREE_CLASSES)
     exact = pool.train(dataset, folds=3)

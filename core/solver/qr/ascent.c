@@ -76,7 +76,7 @@ static bool factor_checked(Ascent *ascent, Fault *fault)
 {
     Trainer *trainer = ascent->primal->trainer;
     size_t m = ascent->q.columns, rows = ascent->q.rows;
-    g_autofree double *before = TRY_ARRAY(double, 2 * rows + 2 * m, fault);
+    g_autofree double *before = TRY_ZEROS(double, 2 * rows + 2 * m, fault);
     if (!before)
         return false;
     double *after = before + rows, *ones = after + rows, *r_ones = ones + m;

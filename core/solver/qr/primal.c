@@ -132,7 +132,7 @@ void primal_move(Primal *primal, const double *v, double step)
 static void measure_band(const Primal *primal, const Band *band, const Scratch *scratch,
                          bool with_hessian)
 {
-    uint32_t index[BAND_ROWS];
+    uint32_t index[BAND_ROWS] = {0};
     double root[BAND_ROWS], slack[BAND_ROWS];
     size_t count = 0, m = primal->m;
     for (size_t i = 0; i < band->count; i++) {

@@ -182,7 +182,7 @@ bool qr_train(Accel *accel, Group *group, const QrShard *shard, const QrSettings
                        .settings = settings,
                        .precision = floats ? ACCEL_FLOAT32 : ACCEL_FLOAT64,
                        .threads = MIN(accel->host_threads, BLAS_MAX_THREADS),
-                       .meter = {accel->plugin, monitor ? monitor : &UNWATCHED}};
+                       .meter = {accel->plugin, .monitor = monitor ? monitor : &UNWATCHED}};
     *model = (QrModel){0};
     group->seconds = group->bytes_sent = 0;
     double began_s = computing_s(group);

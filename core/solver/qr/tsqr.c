@@ -79,7 +79,8 @@ static void multiply_in_place(const Dense *rows, const Dense *square, double *wo
 {
     for (size_t first = 0; first < rows->rows; first += REFLECT_WORK) {
         Dense some = dense_rows(rows, first, MIN(REFLECT_WORK, rows->rows - first));
-        Dense copy = {work, some.rows, some.columns, some.rows};
+        Dense copy = {NULL, some.rows, some.columns, some.rows};
+        copy.values = work;
         dense_copy(&copy, &some);
         blas.gemm(CblasColMajor, CblasNoTrans, CblasNoTrans, some.rows, some.columns, some.columns,
                   1, copy.values, copy.stride, square->values, square->stride, 0, some.values,

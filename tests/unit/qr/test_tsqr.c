@@ -61,8 +61,10 @@ static void the_card_leaves_a_block_as_lapack_does(void **state)
     g_auto(Dense) theirs = random_matrix(ROWS, COLUMNS);
     double tau[2][COLUMNS], work[REFLECT_WORK * COLUMNS];
     AccelError error;
-    if (!accel->plugin->householder)
+    if (!accel->plugin->householder) {
         skip();
+        return;
+    }
     assert_true(accel->plugin->householder(accel->device, ours.values, ROWS, COLUMNS, ours.stride,
                                            tau[0], &error));
     reflect(theirs.values, ROWS, COLUMNS, theirs.stride, tau[1], work);
