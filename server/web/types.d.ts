@@ -96,7 +96,6 @@ interface JobEvent {
   type: string;
   at: string;
   device?: string;
-  model?: string;
   progress?: Progress;
   error?: Failure;
 }
@@ -134,7 +133,8 @@ interface Model extends Stored {
   timing: Job["timing"] | null;
   device: Device | null;
   type: string;
-  kernel: string;
+  kernel?: string;
+  clusters?: number;
   gamma?: number;
   degree?: number;
   coef0?: number;

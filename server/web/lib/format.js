@@ -79,8 +79,8 @@ export function ago(time) {
   return new Date(time).toLocaleDateString(undefined, { dateStyle: "medium" });
 }
 
-/** @param {{id: string, name?: string | null}} item */
-export const titleOf = (item) => item.name || item.id;
+/** @param {{id: string, name?: string | null}} item Without a name, the start of its id. */
+export const titleOf = ({ id, name }) => name || id.replace(/(_\w{8})\w+/, "$1");
 
 /** @param {string} fileName */
 export const stem = (fileName) => fileName.replace(/(\.(csv|tsv|txt|json|svm|gz|xz|bz2))+$/i, "");

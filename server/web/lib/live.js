@@ -90,7 +90,7 @@ export function dismissRefusal() {
  * @param {() => unknown} work
  */
 export async function act(name, work) {
-  const target = showing;
+  const [target, startedAt] = [showing, location.hash];
   if (target.working.has(name)) return;
   target.working.add(name);
   dismissRefusal();
@@ -103,7 +103,7 @@ export async function act(name, work) {
     target.working.delete(name);
     redraw();
   }
-  await refresh();
+  if (location.hash === startedAt) await refresh();
 }
 
 /**

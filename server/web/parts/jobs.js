@@ -15,7 +15,7 @@ const { count, counted, duration, named, number, score } = format;
 export const isActive = (job) => job.state === "queued" || job.state === "running";
 
 /** @param {Job} job */
-export const jobTitle = (job) => job.spec.name || job.id;
+export const jobTitle = ({ id, spec }) => format.titleOf({ id, name: spec.name });
 
 /** @param {Job} job Seconds since it was submitted, or from then to its end. */
 export const elapsed = (job) => job.timing.total_s ?? format.secondsBetween(job.created_at);
@@ -82,10 +82,10 @@ export function jobsTable(jobs, datasets) {
     const where = dataset && dataset !== job.spec.name && ` on ${dataset}`;
     return [link("jobs", job.id, jobTitle(job)), h("small", kind(job), where)];
   }
-  return table("Jobs", jobs, [
+  return h("div.jobs", table("Jobs", jobs, [
     { title: "Job", cell: name, class: "name" },
-    { title: "State", cell: (job) => [badge(job.state), h("div.phone", outcome(job))] },
-    { title: "Progress or result", cell: outcome, class: "wide optional" },
+    { title: "State", cell: (job) => badge(job.state) },
+    { title: "Progress or result", cell: outcome, class: "wide" },
     { title: "Device", cell: (job) => deviceName(job.device), class: "optional" },
     { title: "Time", cell: (job) => duration(elapsed(job)), class: "number optional" },
     { title: "Submitted", cell: (job) => when(job.created_at), class: "number optional" },
@@ -94,5 +94,5 @@ export function jobsTable(jobs, datasets) {
       cell: (job) => jobButton(job, jobTitle(job)),
       class: "number",
     },
-  ]);
+  ]));
 }

@@ -1,6 +1,6 @@
 // Uploading a dataset, and choosing how a stored table is read.
 
-import { filledIn, go } from "../lib/address.js";
+import { address, filledIn, go } from "../lib/address.js";
 import { get, post, remove, upload } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { bytes, percent, stem } from "../lib/format.js";
@@ -18,8 +18,8 @@ let draft = "";
  */
 export async function readAgain({ id, name }, options) {
   const made = await post("datasets", null, { from: id, name, ...options });
-  go("datasets", made.id);
-  if (id !== draft) return;
+  if (id !== draft) return go("datasets", made.id);
+  location.replace(address("datasets", made.id));
   draft = made.table.label ? "" : made.id;
   const jobs = await get("jobs", { dataset: id, page_size: 1 });
   if (!jobs.items.length) await remove(`datasets/${id}`);

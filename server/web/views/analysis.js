@@ -18,16 +18,18 @@ function centresCard(centres) {
   const all = [...new Set(centres.flatMap(Object.keys))];
   const names = all.slice(0, MOST_COORDINATES);
   const values = names.map((name) => centres.map((centre) => centre[name] ?? 0));
-  const heats = values.map((line) => {
-    const [low, high] = [Math.min(...line), Math.max(...line)];
-    return line.map((value) => (2 * value - low - high) / (high - low || 1));
+  const offsets = values.map((line) => {
+    const middle = (Math.min(...line) + Math.max(...line)) / 2;
+    return line.map((value) => value - middle);
   });
+  const widest = Math.max(...offsets.flat()) || 1;
   return card("Centres",
     heatMap("Centres", {
       corner: "Cluster →",
       rows: names,
       columns: centres.map((_, cluster) => cluster),
-      cell: (row, column) => ({ text: number(values[row][column], 3), heat: heats[row][column] }),
+      cell: (row, column) =>
+        ({ text: number(values[row][column], 3), heat: offsets[row][column] / widest }),
     }),
     hint("In the units that were clustered. Blue is high for its row, and orange low. ",
       all.length > names.length && `These are ${names.length} of ${count(all.length)}.`));

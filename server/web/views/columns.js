@@ -13,6 +13,9 @@ const MOST_CATEGORIES = 4;
 const SINGLE_ROLES = ["label", "id", "weight"];
 const USABLE_TYPES = ["number", "category"];
 
+/** @param {TableColumn} column */
+const isUsable = ({ type }) => USABLE_TYPES.includes(type);
+
 export function labelChooser() {
   /** @type {Values} */
   const values = {};
@@ -33,18 +36,16 @@ export function labelChooser() {
  * @param {TableColumn[]} edited
  */
 function readingParameters({ columns, options }, edited) {
+  const names = columns.map(({ name }, index) => (name.includes(",") ? `${index + 1}` : name));
   /** @type {(keep: (column: TableColumn, index: number) => boolean) => string} */
-  const list = (keep) => edited
-    .map(({ name }, index) => (name.includes(",") ? index + 1 : name))
-    .filter((_, index) => keep(edited[index], index))
-    .join(",");
+  const list = (keep) => names.filter((_, index) => keep(edited[index], index)).join(",");
   /** @type {(type: string, given?: string) => string} Other columns are still inferred. */
   const forced = (type, given = "") => list((column, index) => column.type === type &&
-    (columns[index].type !== type || given.split(",").includes(column.name)));
+    (columns[index].type !== type || given.split(",").includes(names[index])));
   const holders = SINGLE_ROLES.map((role) => [role, list((column) => column.role === role)]);
   return {
     ...Object.fromEntries(holders),
-    ignore: list((column) => column.role === "ignored" && USABLE_TYPES.includes(column.type)),
+    ignore: list((column) => column.role === "ignored"),
     numbers: forced("number", options.numbers),
     categories: forced("category", options.categories),
   };
@@ -69,7 +70,10 @@ export function columnsEditor() {
   /** @param {TableColumn} column */
   const roleMenu = (column) => menu(column, "role", ["feature", ...SINGLE_ROLES, "ignored"], () => {
     const rival = edited.find((other) => other !== column && other.role === column.role);
-    if (rival && SINGLE_ROLES.includes(column.role ?? "")) rival.role = "feature";
+    if (rival && SINGLE_ROLES.includes(column.role ?? "")) {
+      rival.role = isUsable(rival) ? "feature" : "ignored";
+    }
+    if (column.role === "feature" && !isUsable(column)) column.type = "category";
   });
 
   /** @type {(dataset: Dataset, layout: Table) => Shape} */
@@ -78,10 +82,14 @@ export function columnsEditor() {
     edited = edited ?? columns.map((column) => ({ ...column }));
     /** @type {(column: TableColumn, index: number) => Shape} */
     const typeMenu = (column, index) =>
-      menu(column, "type", [columns[index].type, ...USABLE_TYPES]);
+      menu(column, "type", [columns[index].type, ...USABLE_TYPES], () => {
+        if (!isUsable(columns[index])) {
+          column.role = isUsable(column) ? "feature" : columns[index].role;
+        }
+      });
     const apply = () => readAgain(dataset, readingParameters(layout, edited));
     return card("Columns",
-      h("div.limited", table("Columns", edited.slice(0, MOST_LISTED), [
+      h("div.limited.long", table("Columns", edited.slice(0, MOST_LISTED), [
         { title: "Name", cell: (column) => column.name, class: "name" },
         { title: "Type", cell: typeMenu },
         { title: "Role", cell: roleMenu },

@@ -16,7 +16,11 @@ import { table } from "../parts/table.js";
 function gaps(job, events) {
   /** @type {[number, number][] | undefined} */
   const trace = job.result?.trace;
-  if (trace) return trace.map(([x, y]) => ({ x, y }));
+  if (trace) {
+    const inFolds = trace[trace.length - 1][0] - job.result.iterations;
+    return trace.map(([x, y]) => ({ x: x - inFolds, y }));
+  }
+  if (job.spec.search) return []; // its parts run side by side
   const start = events.map(({ type }) => type).lastIndexOf("started");
   return [...events.slice(start + 1), job]
     .map(({ progress }) => ({ x: progress?.iterations ?? 0, y: progress?.gap ?? 0 }));
@@ -32,6 +36,7 @@ export function gapCard(job, events) {
   if (!tolerance || points.length < 2) return null;
 
   const heights = [tolerance, ...points.map(({ y }) => y)];
+  const machines = result ? result.machines?.length : job.progress?.total;
   const end = points[points.length - 1].x;
   return card("Gap",
     plot("The gap against iterations, on a log scale", {
@@ -43,7 +48,8 @@ export function gapCard(job, events) {
       ],
     }),
     hint(`Training stops when the gap is under ${number(tolerance)}. `,
-      result && `It reached ${number(result.gap, 2)} in ${count(result.iterations)} iterations.`));
+      result && `It reached ${number(result.gap, 2)} in ${count(result.iterations)} iterations. `,
+      machines > 1 && "Each fold and class pair starts anew."));
 }
 
 /** @param {Job} job */
@@ -66,25 +72,36 @@ export function phasesCard(job) {
       ["Device", job.device?.name],
       ["Precision", job.device?.precision],
       ["Peak memory", job.peak_memory_bytes && bytes(job.peak_memory_bytes)],
-      ["Attempts", job.attempts > 1 && job.attempts],
+      ["Attempts", !job.spec.search && job.attempts > 1 && job.attempts],
     ]));
 }
 
+/** @param {JobEvent} event */
+const eventName = ({ type, progress }) => named((type === "progress" && progress?.stage) || type);
+
+/** @param {JobEvent} event */
+const eventDetail = ({ error, device }) => error?.detail ?? device;
+
 /**
  * @param {Job} job
- * @param {JobEvent[]} events Of their progress, only the changes of stage are listed.
+ * @param {Page<JobEvent>} page
  */
-export function eventsCard(job, events) {
-  const shown = events.filter(({ type, progress }, index) =>
-    type !== "progress" || progress?.stage !== events[index - 1]?.progress?.stage);
+export function eventsCard(job, { items, next_page_token: more }) {
+  // Progress comes many times in a stage, and a search starts once for each of its parts.
+  const said = new Set();
+  const shown = items.filter((event) => {
+    const words = `${eventName(event)} ${eventDetail(event)}`;
+    if (event.type === "requeued") said.clear();
+    return !said.has(words) && said.add(words);
+  });
   /** @param {JobEvent} event */
-  const what = ({ type, progress }) => named((type === "progress" && progress?.stage) || type);
-  /** @param {JobEvent} event */
-  const detail = ({ error, device, model }) => h("small", error?.detail ?? device ?? model);
-  return card("Events", h("div.limited", table("Events", shown, [
-    { title: "At", cell: ({ at }) => h("time", new Date(at).toLocaleTimeString()) },
-    { title: "After", cell: ({ at }) => h("time", duration(secondsBetween(job.created_at, at))) },
-    { title: "Event", cell: what },
-    { title: "Detail", cell: detail, class: "name" },
-  ])));
+  const clock = ({ at }) => h("time", new Date(at).toLocaleTimeString());
+  return card("Events",
+    h("div.limited", table("Events", shown, [
+      { title: "At", cell: clock, class: "optional" },
+      { title: "After", cell: ({ at }) => h("time", duration(secondsBetween(job.created_at, at))) },
+      { title: "Event", cell: eventName },
+      { title: "Detail", cell: (event) => h("small", eventDetail(event)), class: "name" },
+    ])),
+    more && hint("The API has later events than these."));
 }

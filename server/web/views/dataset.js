@@ -30,7 +30,7 @@ function top(dataset) {
     : [counted(dataset.rows, "row"), counted(dataset.features, "feature")];
   const details = [...size, `${bytes(dataset.bytes)} of ${dataset.format}`];
   return heading(titleOf(dataset),
-    [details.map((text) => h("span", text)), when(dataset.created_at)],
+    [details.map((text) => h("span", text)), when(dataset.created_at), h("code", dataset.id)],
     deleteButton("datasets", dataset.id, "Delete this dataset? Its models stay."));
 }
 

@@ -14,10 +14,16 @@ import { scoreStats } from "./report.js";
 import { searchResult } from "./search.js";
 import { curlCard, settingsCard } from "./settings.js";
 
-/** A job has far fewer: the server thins its progress as it ages. */
+/** Only a large search has more: the server thins a job's progress as it ages. */
 const MOST_EVENTS = 1000;
 
-/** @typedef {{job: Job, events: JobEvent[], trials?: Trial[], dataset: Dataset | null}} Data */
+/**
+ * @typedef {object} Data
+ * @property {Job} job
+ * @property {Page<JobEvent>} events
+ * @property {Trial[]} [trials]
+ * @property {Dataset | null} dataset
+ */
 
 /** @param {Data} data */
 function top({ job, dataset }) {
@@ -74,7 +80,7 @@ export function jobView({ id }) {
         job.spec.search && get(`jobs/${job.id}/trials`),
         last ? last.dataset : find(`datasets/${job.spec.dataset}`),
       ]);
-      last = { job, events: events.items, trials: trials?.items, dataset };
+      last = { job, events, trials: trials?.items, dataset };
       return last;
     },
     isBusy: ({ job }) => isActive(job),
@@ -87,7 +93,7 @@ export function jobView({ id }) {
         warnings(job.warnings),
         job.state === "succeeded" && result(job),
         trials && search(job, trials),
-        columns(gapCard(job, events), phasesCard(job)),
+        columns(gapCard(job, events.items), phasesCard(job)),
         columns(settingsCard(job), eventsCard(job, events)),
         curl(job),
       ];

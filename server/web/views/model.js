@@ -4,7 +4,9 @@ import { h } from "../lib/dom.js";
 import { bytes, count, duration, named, number, titleOf } from "../lib/format.js";
 import { once } from "../lib/live.js";
 import { button, deleteButton } from "../parts/controls.js";
-import { card, columns, deviceName, facts, heading, link, stats, when } from "../parts/layout.js";
+import {
+  card, columns, deviceName, facts, heading, hint, link, stats, when,
+} from "../parts/layout.js";
 import { boundaryCard, loadBoundary } from "./boundary.js";
 import { fileScorer, rowTrier } from "./predict.js";
 import { caveats, reportCards, scoreStats } from "./report.js";
@@ -33,16 +35,15 @@ export const purpose = (model) =>
  * @returns {[string, Child][]}
  */
 export function modelFacts(model) {
-  const isSvm = model.type !== "kmeans";
   return [
     ["Type", named(model.type)],
-    ["Kernel", isSvm && model.kernel],
+    ["Kernel", model.kernel],
     ["Gamma", model.gamma && number(model.gamma)],
     ["Degree", model.degree],
     ["Scaling", model.scale],
     ["Features", count(model.features)],
-    ["Support vectors", isSvm && count(model.support_vectors)],
-    ["Clusters", !isSvm && count(model.support_vectors)],
+    ["Support vectors", !model.clusters && count(model.support_vectors)],
+    ["Clusters", model.clusters],
     ["Size", bytes(model.bytes)],
     ["Trained in", model.timing && duration(model.timing.train_s)],
     ["Device", deviceName(model.device)],
@@ -94,7 +95,7 @@ export function modelView({ id }) {
       model.report ? [stats(scoreStats(model.report)), caveats(model.report)] : unscored(model),
       columns(boundary && boundaryCard(boundary), model.report && reportCards(model.report)),
       columns(tryRow(model, sample[0]), scoreFile(model)),
-      card("About the model", facts(modelFacts(model))),
+      card("About the model", facts(modelFacts(model)), hint("Id: ", h("code", model.id))),
     ],
   };
 }

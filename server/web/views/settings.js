@@ -3,7 +3,7 @@
 import { h } from "../lib/dom.js";
 import { number } from "../lib/format.js";
 import { button } from "../parts/controls.js";
-import { card, facts } from "../parts/layout.js";
+import { card, facts, hint } from "../parts/layout.js";
 
 const SHOWN_ELSEWHERE = ["name", "dataset", "search"];
 
@@ -14,9 +14,10 @@ function settingText(value) {
 }
 
 /** @param {Job} job */
-export function settingsCard({ spec }) {
+export function settingsCard({ id, spec }) {
   const shown = Object.entries(spec).filter(([key]) => !SHOWN_ELSEWHERE.includes(key));
-  return card("Resolved settings", facts(shown.map(([key, value]) => [key, settingText(value)])));
+  return card("Resolved settings",
+    facts(shown.map(([key, value]) => [key, settingText(value)])), hint("Id: ", h("code", id)));
 }
 
 /** @param {string} text */
