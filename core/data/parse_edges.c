@@ -49,12 +49,23 @@ static Field unquoted(Field field)
     return (Field){field.begin + quoted, field.end - quoted};
 }
 
+/* A spreadsheet's error is a bad cell, and no comment. */
+static bool starts_remark(const char *at, const char *end)
+{
+    static const char *const ERRORS[] = {"#N/A",  "#DIV/0!", "#NAME?", "#NULL!",
+                                         "#NUM!", "#REF!",   "#VALUE!"};
+    for (size_t e = 0; *at == '#' && e < G_N_ELEMENTS(ERRORS); e++)
+        if (starts_with(at, end, ERRORS[e]))
+            return false;
+    return *at == '#' || *at == '{';
+}
+
 /* Returns how many fields there are, up to one too many. Empty ones at the end do not count, nor do
  * a comment and the attributes that NetworkX writes in braces. */
 static size_t split(const TextLine *line, Field fields[MOST_FIELDS + 1])
 {
     const char *at = skip_blanks(line->begin, line->end), *end = at;
-    while (!ends_row(end, line->end) && *end != '{')
+    while (end < line->end && !starts_remark(end, line->end))
         end++;
     end = trim_end(at, end);
     char separator = separator_of(at, end);

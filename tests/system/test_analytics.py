@@ -380,6 +380,7 @@ def test_edge_lists_as_people_save_them(pool, text):
     ("0,,1\n", "bad_vertex", 1),
     ("1,234;5,678\n", "bad_vertex", 1),
     (",source,target\n0,5,6\n", "bad_edge", 1),
+    ("0,1\n#N/A,2\n", "bad_vertex", 2),
     ("0 1.5\n", "bad_vertex", 1),
     ("0 9007199254740993\n", "bad_vertex", 1),
     ("%%MatrixMarket matrix coordinate\n3 3 1\n1 2 1\n", "wrong_format", 1),
