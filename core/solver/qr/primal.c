@@ -48,6 +48,7 @@ bool primal_init(Primal *primal, Trainer *trainer, const Factor *factor, Fault *
         .trainer = trainer,
         .a = {factor->a.values, rows, m, factor->a.stride},
         .m = m,
+        .c = trainer->settings->c,
         .bands = g_new(Band, rows / BAND_ROWS + 2),
         .w = g_new(double, m),
         .slack = TRY_ARRAY(double, rows, fault),
@@ -116,7 +117,7 @@ double primal_try(const Primal *primal, const double *v, double step)
     group_sum(trainer->group, &loss, 1);
     for (size_t j = 0; j < primal->m; j++)
         norm += (primal->w[j] + step * v[j]) * (primal->w[j] + step * v[j]);
-    return norm / 2 + trainer->settings->c * loss;
+    return norm / 2 + primal->c * loss;
 }
 
 void primal_move(Primal *primal, const double *v, double step)
@@ -205,7 +206,7 @@ bool primal_measure(Primal *primal, bool with_hessian, Fault *fault)
     }
     group_sum(trainer->group, primal->sums, length);
 
-    double c = trainer->settings->c;
+    double c = primal->c;
     const double *sum = primal->sums;
     primal->objective = dot(primal->w, primal->w, m) / 2 + c * *sum++;
     for (size_t j = 0; j < m; j++)

@@ -18,6 +18,7 @@ typedef struct {
     Band *bands;
     size_t band_count;
 
+    double c; /* the job's, but for the early stages of Newton's method */
     double *w;
     double *slack; /* by position, as is `change` */
     double *change;

@@ -109,6 +109,17 @@ static void both_methods_reach_one_objective_which_the_model_has(void **state)
     }
 }
 
+static void a_large_c_takes_few_iterations(void **state)
+{
+    (void)state;
+    g_auto(QrTask) task = make_task(400, false);
+    task.settings.rank = 150;
+    task.settings.c = 1e6;
+    g_auto(QrModel) model = train(&task, &GROUP_OF_ONE, 1);
+    assert_near(true_objective(&task, &model) / model.fits->objective, 1, 1e-7);
+    assert_in_range(model.fits->iterations, 1, 100);
+}
+
 static void a_weight_of_two_is_two_rows(void **state)
 {
     (void)state;
@@ -277,6 +288,7 @@ int main(void)
         return 1;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(both_methods_reach_one_objective_which_the_model_has),
+        cmocka_unit_test(a_large_c_takes_few_iterations),
         cmocka_unit_test(a_weight_of_two_is_two_rows),
         cmocka_unit_test(float32_kernel_values_come_close),
         cmocka_unit_test(threads_do_not_change_a_bit),
