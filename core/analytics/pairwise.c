@@ -88,7 +88,9 @@ static void correlate_pair(const Transposed *transposed, const ColumnProfile *pr
     Side sides[2];
     for (size_t s = 0; s < 2; s++) {
         size_t column = pair->column[s];
-        sides[s] = (Side){room + s * rows, room + (2 + s) * rows, room + 4 * rows};
+        sides[s].value = room + s * rows;
+        sides[s].rank = room + (2 + s) * rows;
+        sides[s].by_level = room + 4 * rows;
         expand(transposed, column, transposed->value, 0, sides[s].value);
         expand(transposed, column, transposed->rank, profiles[column].zero_rank, sides[s].rank);
     }

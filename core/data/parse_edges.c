@@ -152,7 +152,7 @@ static bool parse_line(void *self, const TextLine *line, Fault *fault)
     if (!check_count(parser, line, count, fault))
         return complain_at(fault, line, fields[0].begin);
     parser->row.count = 0;
-    for (size_t f = 0; f < 2; f++)
+    for (size_t f = 0; f < MIN(count, 2); f++)
         if (!add_vertex(parser, fields[f], fault))
             return complain_at(fault, line, fields[f].begin);
     return (count == 2 || row_append(&parser->row, count, 0, fault)) &&

@@ -121,7 +121,7 @@ static json_t *categories_json(const Report *report, const ColumnProfile *column
     json_t *categories = json_array();
     for (size_t bin = 0; bin < column->bins; bin++) {
         size_t code = column->bin_category[bin];
-        const char *name = column == report->profile->label
+        const char *name = !dataset->table || column == report->profile->label
                                ? dataset->label_names[code]
                                : dataset->table->features[column->column - 1].categories[code - 1];
         json_array_append_new(categories, json_pack("{ss sI}", "value", name, "count",
