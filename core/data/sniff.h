@@ -7,4 +7,4 @@
 MUST_CHECK bool check_is_text(const char *begin, const char *end, Fault *fault);
 
 /* `otherwise` is for text with neither index:value pairs nor delimiters. */
-DatasetFormat sniff_format(const char *begin, const char *end, DatasetFormat otherwise);
+DatasetFormat sniff_format(const char *at, const char *end, DatasetFormat otherwise);

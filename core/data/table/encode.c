@@ -121,31 +121,30 @@ static bool add_label(const Encoder *encoder, const char *cell, Fault *fault)
            sheet_locate(encoder->sheet, encoder->line, column, fault);
 }
 
-static bool add_weight(const Encoder *encoder, bool labelled, Fault *fault)
+static bool add_weight(const Encoder *encoder, bool counts, Fault *fault)
 {
     const Column *column = encoder->sheet->weight;
     double weight = 1;
     if (column && !read_number(encoder, column, cell_in(encoder, column), &weight, fault))
         return false;
-    return builder_add_weight(encoder->builder, labelled ? weight : 0, fault) ||
+    return builder_add_weight(encoder->builder, counts ? weight : 0, fault) ||
            sheet_locate(encoder->sheet, encoder->line, column, fault);
 }
 
 static bool add_row(Encoder *encoder, Fault *fault)
 {
     Sheet *sheet = encoder->sheet;
-    bool labelled = sheet->label && !lacks(encoder, sheet->label);
-    if (sheet->label && !labelled && !encoder->stand_in) {
+    const char *label = sheet->label ? cell_in(encoder, sheet->label) : NULL;
+    bool unlabelled = label && lacks(encoder, sheet->label);
+    if (unlabelled && !encoder->stand_in) {
         sheet->unlabelled++;
         return true;
     }
-    if (!add_features(encoder, fault))
+    if (unlabelled)
+        label = encoder->stand_in;
+    if (!add_features(encoder, fault) || (label && !add_label(encoder, label, fault)))
         return false;
-    if (sheet->label &&
-        !add_label(encoder, labelled ? cell_in(encoder, sheet->label) : encoder->stand_in, fault))
-        return false;
-    if ((sheet->weight || encoder->stand_in) &&
-        !add_weight(encoder, labelled || !sheet->label, fault))
+    if ((sheet->weight || encoder->stand_in) && !add_weight(encoder, !unlabelled, fault))
         return false;
     return !sheet->id || builder_add_id(encoder->builder, cell_in(encoder, sheet->id), fault);
 }
@@ -154,7 +153,9 @@ static bool check_labels(Encoder *encoder, Fault *fault)
 {
     Sheet *sheet = encoder->sheet;
     const Column *label = sheet->label;
-    uint64_t missing = label ? column_missing(label) : 0;
+    if (!label)
+        return true;
+    uint64_t missing = column_missing(label);
     if (missing == sheet->rows && !sheet->schema)
         return fault_set(fault, FAULT_MALFORMED, "no_rows", "the label's column, %s, is empty",
                          quote_string(label->name).text);

@@ -142,19 +142,19 @@ static bool decide_header(const Sheet *sheet, const Sample *sample, size_t top, 
     if (sheet->options.header != HEADER_UNKNOWN)
         return true;
     Evidence evidence = weigh(sheet, sample, top);
-    if (evidence.known ||
-        (evidence.numbered >= NUMBERED_COLUMNS && evidence.numbered == evidence.numbers))
+    bool numbered = evidence.numbered >= NUMBERED_COLUMNS && evidence.numbered == evidence.numbers;
+    size_t words = evidence.words_over_numbers;
+    if (evidence.known || numbered || (words && words >= evidence.numbers)) {
         *header = true;
-    else if (!evidence.words_over_numbers)
-        *header = !evidence.numbers && !evidence.repeated && !(sheet->schema && sample->count == 1);
-    else if (evidence.words_over_numbers >= evidence.numbers)
-        *header = true;
-    else {
+        return true;
+    }
+    if (words) {
         fault_set(fault, FAULT_MALFORMED, "ambiguous_header",
                   "this row mixes names and numbers, so it may be a header or data");
         fault_advise(fault, "Say header=true or header=false.");
         return sheet_locate(sheet, sample->records[top].record.line, NULL, fault);
     }
+    *header = !evidence.numbers && !evidence.repeated && !(sheet->schema && sample->count == 1);
     return true;
 }
 

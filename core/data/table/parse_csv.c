@@ -168,7 +168,8 @@ static void *grow_cell(void *cell, size_t size)
 static void *open_parser(Builder *builder)
 {
     Parser *parser = g_new(Parser, 1);
-    *parser = (Parser){builder, .grid = {builder_cells(builder)}, .line = 1, .record_line = 1};
+    *parser =
+        (Parser){builder, .grid = {.spool = builder_cells(builder)}, .line = 1, .record_line = 1};
     csv_init(&parser->csv, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);
     csv_set_realloc_func(&parser->csv, grow_cell);
     csv_set_blk_size(&parser->csv, GROWTH_BYTES);

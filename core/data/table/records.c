@@ -33,7 +33,7 @@ Records *records_new(Builder *builder)
 {
     Records *records = g_new(Records, 1);
     *records = (Records){.builder = builder,
-                         .grid = {builder_cells(builder)},
+                         .grid = {.spool = builder_cells(builder)},
                          .keys = json_array(),
                          .by_key = dictionary_new(false),
                          .key = g_string_new(NULL),

@@ -9,17 +9,17 @@
 static bool refuse_column(const Sheet *sheet, const char *name, Fault *fault)
 {
     g_autoptr(GString) names = g_string_new(NULL);
-    for (size_t c = 0; c < sheet->width && names->len < sizeof fault->advice / 2; c++)
-        g_string_append_printf(names, "%s%s%s", c ? ", " : "",
-                               quote_string(sheet->columns[c].name).text,
-                               c + 1 == sheet->width ? "." : "");
+    size_t listed = 0, count = dictionary_count(sheet->by_name);
+    for (; listed < count && names->len < sizeof fault->advice / 2; listed++)
+        g_string_append_printf(names, "%s%s", listed ? ", " : "",
+                               quote_string(dictionary_text(sheet->by_name, listed)).text);
     fault_set(fault, FAULT_INVALID, "unknown_column", "the table has no column %s",
               quote_string(name).text);
     if (!sheet->names && !sheet->header.cells)
         return fault_advise(fault, "No header was found. Say header=true, or number the columns "
                                    "from 1.");
     return fault_advise(fault, "Its columns are %s%s", names->str,
-                        g_str_has_suffix(names->str, ".") ? "" : " and more.");
+                        listed < count ? " and more." : ".");
 }
 
 /* By name, or else by number. */

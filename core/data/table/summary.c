@@ -159,7 +159,7 @@ json_t *sheet_json(Sheet *sheet)
         "header", sheet->names || sheet->header.cells,
         "delimiter", delimiter_name(sheet->delimiter),
         "decimal", decimal_name(sheet->decimal),
-        "dropped_rows", (json_int_t)(sheet->misshapen + sheet->unlabelled),
+        "dropped_rows", (json_int_t)sheet->misshapen + (json_int_t)sheet->unlabelled,
         "warnings", sheet->warnings,
         "keys", sheet->names);
     // clang-format on
