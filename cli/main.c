@@ -24,7 +24,7 @@ static const struct {
     {"workers", command_workers, "List, show or stop workers"},
     {"upload", command_upload, "Store a dataset"},
     {"import", command_import, "Store a LIBSVM model file"},
-    {"export", command_export, "Write a model as a LIBSVM file"},
+    {"export", command_export, "Write a model as a LIBSVM or ONNX file"},
     {"svm-train", command_svm_train, "LIBSVM's svm-train: needs no server"},
     {"svm-predict", command_svm_predict, "LIBSVM's svm-predict: needs no server"},
 };

@@ -45,17 +45,18 @@ Status command_import(int argc, char **argv)
 
 Status command_export(int argc, char **argv)
 {
-    g_autofree char *output = NULL;
+    g_autofree char *output = NULL, *format = NULL;
     const GOptionEntry options[] = {
+        TEXT_OPTION("format", 0, &format, "FORMAT", "libsvm, or onnx as for --output FILE.onnx"),
         TEXT_OPTION("output", 'o', &output, "FILE", "Write here, not to standard output"),
         {0},
     };
-    const char *summary = "Writes a model as a file that LIBSVM's svm-predict reads.";
+    const char *summary = "Writes a model as a file that LIBSVM's svm-predict reads, or as ONNX.";
     char **id = arguments_parse(argc, argv, (Syntax){"MODEL", 1, 1, summary, options, NULL, NULL});
 
     Fault fault;
     g_autoptr(Client) client = client_new(&fault);
-    g_autoptr(GBytes) model = client ? pool_export(client, *id, &fault) : NULL;
+    g_autoptr(GBytes) model = client ? pool_export(client, *id, format, output, &fault) : NULL;
     return model && output_write(output, model, &fault) ? STATUS_OK : note_fault(&fault);
 }
 

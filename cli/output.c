@@ -48,17 +48,44 @@ void note(const char *format, ...)
     fprintf(stderr, "%s: %s\n", g_get_prgname(), shown);
 }
 
+/* The server speaks of query parameters: "bad_rows=drop" is "--bad-rows=drop" here. */
+static char *in_terms_of_options(const char *text)
+{
+    g_autoptr(GRegex) parameter = g_regex_new(" (bad.rows|categories|charset|decimal|delimiter|"
+                                              "format|header|ignore|label|missing|numbers)=",
+                                              0, 0, NULL);
+    g_autofree char *valid = g_utf8_make_valid(text ? text : "", -1);
+    g_autofree char *dashed = g_regex_replace(parameter, valid, -1, 0, " --\\1=", 0, NULL);
+    GString *result = g_string_new(dashed);
+    g_string_replace(result, "--bad_rows", "--bad-rows", 0);
+    g_string_replace(result, " keep_case=true", " --keep-case", 0);
+    return g_string_free(result, false);
+}
+
+static void note_advice(const Fault *fault)
+{
+    g_autofree char *advice = in_terms_of_options(fault->advice);
+    if (strstr(advice, "&label="))
+        note("Name the column to predict with --label COLUMN.");
+    else if (strstr(advice, "\"probability\": true"))
+        note("Train the model with --probability.");
+    else if (*advice)
+        note("%s", advice);
+}
+
 void note_warnings(const json_t *warnings)
 {
-    for (size_t w = 0; w < json_array_size(warnings); w++)
-        note("warning: %s", json_text(json_array_get(warnings, w), "message"));
+    for (size_t w = 0; w < json_array_size(warnings); w++) {
+        g_autofree char *text =
+            in_terms_of_options(json_text(json_array_get(warnings, w), "message"));
+        note("warning: %s", text);
+    }
 }
 
 Status note_fault(const Fault *fault)
 {
     note("%s", fault->message);
-    if (*fault->advice)
-        note("%s", fault->advice);
+    note_advice(fault);
     if (g_str_equal(fault->code, CODE_UNREACHABLE) || g_str_equal(fault->code, CODE_UNAUTHORIZED))
         return STATUS_NO_POOL;
     switch (fault->kind) {

@@ -82,9 +82,14 @@ json_t *pool_cancel(Client *client, const char *job_id, Fault *fault)
     return client_call(client, (Request){.method = "POST", .path = path}, fault);
 }
 
-GBytes *pool_export(Client *client, const char *model_id, Fault *fault)
+GBytes *pool_export(Client *client, const char *model_id, const char *format, const char *output,
+                    Fault *fault)
 {
-    g_autofree char *path = path_with("/v1/models/%s/export?format=libsvm", model_id);
+    if (!format)
+        format = output && g_str_has_suffix(output, ".onnx") ? "onnx" : "libsvm";
+    g_autofree char *endpoint = path_with("/v1/models/%s/export", model_id);
+    g_autofree char *query = path_with("?format=%s", format);
+    g_autofree char *path = g_strconcat(endpoint, query, NULL);
     return client_fetch(client, (Request){.path = path}, fault);
 }
 

@@ -52,7 +52,7 @@ static Status conclude(Client *client, const json_t *job, const char *output, bo
         return STATUS_OK;
     const char *model = json_text(job, "model");
     g_autofree char *path = path_with("/v1/jobs/%s/output", json_text(job, "id"));
-    g_autoptr(GBytes) made = model ? pool_export(client, model, &fault)
+    g_autoptr(GBytes) made = model ? pool_export(client, model, NULL, output, &fault)
                                    : client_fetch(client, (Request){.path = path}, &fault);
     return made && output_write(output, made, &fault) ? STATUS_OK : note_fault(&fault);
 }

@@ -102,7 +102,7 @@ static bool train_on_pool(const Settings *settings, Trained *trained, Fault *fau
         discard_model(client, json_text(job, "model"));
         return true;
     }
-    trained->model_text = pool_export(client, json_text(job, "model"), fault);
+    trained->model_text = pool_export(client, json_text(job, "model"), "libsvm", NULL, fault);
     return trained->model_text;
 }
 

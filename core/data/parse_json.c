@@ -153,8 +153,9 @@ static int on_string(void *self, const unsigned char *text, size_t length)
 static int on_boolean(void *self, int value)
 {
     const char *word = value ? "true" : "false";
-    if (!in_row(self))
-        return unexpected(self, word);
+    const Parser *parser = self;
+    if (!in_row(parser) && (parser->place != IN_LIST || parser->member != MEMBER_Y))
+        return unexpected(parser, word);
     if (in_record(self))
         return on_scalar(self, LABELS_TEXT, word, strlen(word));
     return on_scalar(self, LABELS_NUMBER, value ? "1" : "0", 1);

@@ -71,6 +71,9 @@ def test_train_then_predict(svmpool, pool, folder):
     dataset = pool.get(f"/v1/models/{model}")["dataset"]
     answer = svmpool.json("predict", model, "--dataset", dataset)
     assert answer == pool.predict(model, folder / "rows")
+    svmpool("export", model, "-o", "saved.onnx")
+    onnx = pool.request("GET", f"/v1/models/{model}/export?format=onnx", 200).content
+    assert (folder / "saved.onnx").read_bytes() == onnx
     imported = svmpool("import", "saved").strip()
     assert svmpool("predict", imported, "rows") == "1\n2\n3\n" * 20
 
@@ -184,6 +187,8 @@ def test_a_terminal_gets_a_progress_bar(stalled):
     ("train rows -c 1,5", REFUSED, '"c"'),
     ("train rows --kernel linear -g 1", REFUSED, "gamma"),
     ("train {inputs}/nan.svm", REFUSED, "nan.svm: line 7"),
+    ("train {inputs}/messy.csv", REFUSED, "--bad-rows=drop"),
+    ("train {inputs}/messy.csv --bad-rows=drop", REFUSED, "--label COLUMN"),
     ("predict absent rows", NOT_FOUND, "model"),
 ])
 def test_exit_codes(svmpool, inputs, arguments, status, words):

@@ -12,7 +12,7 @@ TEST(every_spelling_equals_the_libsvm_text)
 {
     static const char *const SAME[] = {
         "{'x': [[0.5, 0, 1], [0, -2, 0]], 'y': [1, -1], 'weight': null}",
-        "\357\273\277\r\n {'Y': [1.0, -1], 'X': [['0.5', false, true], [0, -2, 0]]}\n",
+        "\357\273\277\r\n {'Y': [true, -1], 'X': [['0.5', false, true], [0, -2, 0]]}\n",
         "{'x': [{'3': 1, '1': 5e-1}, {'2': -2, '3': 0}], 'y': [1, -1]}",
     };
     g_autoptr(Dataset) clean = accepted("1 1:0.5 3:1\n-1 2:-2\n");
@@ -69,7 +69,7 @@ TEST(faults_point_at_the_value)
         {"{'x': [[1]], 'X': [[1]]}", "duplicate_key", "twice", "/x"},
         {"{'x': [[1]], 'labels': [1]}", "unknown_key", "labels", ""},
         {"{'x': [[1], [2]], 'y': [1, '1']}", "mixed_labels", "text", "/y/1"},
-        {"{'x': [[1]], 'y': [true]}", "wrong_type", "true", "/y/0"},
+        {"{'x': [[1]], 'weight': [true]}", "wrong_type", "true", "/weight/0"},
         {"{'x': [[1]], 'y': ['']}", "missing_label", "empty", "/y/0"},
         {"{'x': [[1]], 'y': ['a\\u0000b']}", "bad_label", "\\x00", "/y/0"},
         {"{'x': [[1]], 'y': []}", "length_mismatch", "empty", "/y"},

@@ -86,8 +86,8 @@ TEST(files_as_people_save_them_equal_the_clean_one)
         "\357\273\277fee;plan;y\r\n1.234,5;basic;no\r\nNA;plus;yes\r\n-2;basic;no\r\n\r\n",
         "Fee\tPlan\tY\r1 234.5\tbasic\tno\r\tplus\tyes\r−2\tBASIC.\tNo",
         "\"fee\",\"plan\",\"y\"\n\"$1,234.50\",\" basic \",\"no\"\n\"-\",plus,yes\n(2),basic,no\n",
-        "sep=;\nSales, by "
-        "plan;;\n;;\nfee;plan;y;\n1234,5;basic;no;\n;;;\n#N/A;plus;yes;\n-2;basic;no;\n",
+        ("sep=;\nSales, by plan;;\n;;\nfee;plan;y;\n"
+         "1234,5;basic;no;\n;;;\n#N/A;plus;yes;\n-2;basic;no;\n"),
         " fee | plan | y\n1234.5 | basic | no\n? | plus | yes\n-2 | basic | no\nTotal | |\n",
         "fee,plan,y\n1234.5,basic,no\nfee,plan,y\n,plus,yes\n7,basic,\n-2,basic,no\n",
         "# fee,plan,y\n1.2345e3,basic,no\nnan,plus,yes\n-2.0,basic,no\n",
