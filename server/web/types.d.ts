@@ -134,7 +134,6 @@ interface Model extends Stored {
   device: Device | null;
   type: string;
   kernel?: string;
-  clusters?: number;
   gamma?: number;
   degree?: number;
   coef0?: number;

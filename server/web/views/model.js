@@ -37,13 +37,13 @@ export const purpose = (model) =>
 export function modelFacts(model) {
   return [
     ["Type", named(model.type)],
-    ["Kernel", model.kernel],
+    ["Kernel", model.type !== "kmeans" && model.kernel],
     ["Gamma", model.gamma && number(model.gamma)],
     ["Degree", model.degree],
     ["Scaling", model.scale],
     ["Features", count(model.features)],
-    ["Support vectors", !model.clusters && count(model.support_vectors)],
-    ["Clusters", model.clusters],
+    ["Support vectors", model.type !== "kmeans" && count(model.support_vectors)],
+    ["Clusters", model.type === "kmeans" && count(model.support_vectors)],
     ["Size", bytes(model.bytes)],
     ["Trained in", model.timing && duration(model.timing.train_s)],
     ["Device", deviceName(model.device)],

@@ -25,10 +25,10 @@ function mainScore({ report }) {
 const list = (models) => table("Models", models, [
   { title: "Model", cell: name, class: "name" },
   { title: "Score", cell: mainScore },
-  { title: "Kernel", cell: (model) => model.kernel, class: "optional" },
+  { title: "Kernel", cell: (model) => model.type !== "kmeans" && model.kernel, class: "optional" },
   { title: "Vectors", cell: (model) => count(model.support_vectors), class: "number optional" },
   { title: "Size", cell: (model) => bytes(model.bytes), class: "number optional" },
-  { title: "Made", cell: (model) => when(model.created_at), class: "number" },
+  { title: "Made", cell: (model) => when(model.created_at), class: "number optional" },
 ]);
 
 /**

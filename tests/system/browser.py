@@ -1,0 +1,151 @@
+"""Headless Chromium, driven by what a person sees: text, labels and keys."""
+
+import os
+import shutil
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+from selenium import webdriver
+from selenium.common.exceptions import StaleElementReferenceException
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
+from selenium.webdriver.support.select import Select
+
+import conftest
+
+FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--disable-dev-shm-usage",
+         "--no-first-run", "--no-proxy-server", "--disable-background-networking",
+         "--disable-component-update", "--disable-sync", "--window-size=1280,900",
+         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+AUDIT = Path(__file__).with_name("audit.js").read_text()
+MOST_TABS = 40
+
+
+def until(condition):
+    """Asks less often than conftest's, since each question costs the browser time."""
+    return conftest.until(lambda: condition() or time.sleep(0.04))
+
+
+def program(name):
+    path = shutil.which(name)
+    assert path, f"{name} is not on PATH"
+    return path
+
+
+class Browser:
+    def __init__(self, downloads):
+        self.downloads = downloads
+        options = webdriver.ChromeOptions()
+        options.binary_location = program("chromium")
+        # Chromium will not start its sandbox as root.
+        for flag in FLAGS + ["--no-sandbox"] * (os.geteuid() == 0):
+            options.add_argument(flag)
+        options.add_experimental_option("prefs", {"download.default_directory": str(downloads)})
+        options.set_capability("goog:loggingPrefs", {"browser": "WARNING"})
+        self.driver = webdriver.Chrome(service=Service(program("chromedriver")), options=options)
+        self.driver.set_script_timeout(120)
+
+    def reset(self):
+        self.run("sessionStorage.clear()")
+        self.driver.get("about:blank")
+        self.emulate("light", 1280)
+        self.console_errors()
+
+    def run(self, script, *arguments):
+        return self.driver.execute_script(script, *arguments)
+
+    def all(self, selector):
+        return self.driver.find_elements(By.CSS_SELECTOR, selector)
+
+    def text(self):
+        return self.run(r"return document.body.innerText.replaceAll('\t', ' ')")
+
+    def console_errors(self):
+        """Since the last call."""
+        return [entry["message"] for entry in self.driver.get_log("browser")]
+
+    def sign_in(self, pool):
+        self.driver.get(f"{pool.url}/#token={pool.token}")
+        until(lambda: self.all("h1"))
+
+    def visit(self, view):
+        self.run("""location.hash = arguments[0];
+                    return new Promise((done) => setTimeout(done))""", f"#/{view}")
+        until(lambda: self.all("h1"))
+
+    @contextmanager
+    def another_tab(self, address):
+        first = self.driver.current_window_handle
+        self.driver.switch_to.new_window("tab")
+        self.driver.get(address)
+        yield
+        self.driver.close()
+        self.driver.switch_to.window(first)
+
+    def see(self, *texts):
+        """Waits until the page shows them all."""
+        try:
+            until(lambda: all(text in self.text() for text in texts))
+        except AssertionError:
+            raise AssertionError(f"{texts} is not in:\n{self.text()}") from None
+
+    def use(self, xpath, action):
+        """Waits for the element, and tries again if the page replaces it meanwhile."""
+        def done():
+            try:
+                for element in self.driver.find_elements(By.XPATH, xpath)[:1]:
+                    action(element)
+                    return True
+            except StaleElementReferenceException:
+                return False
+        try:
+            until(done)
+        except AssertionError:
+            raise AssertionError(f"{xpath} is not in:\n{self.text()}") from None
+
+    def press(self, text):
+        self.use(f"(//a | //button | //summary)[. = '{text}']", lambda element: element.click())
+
+    def fill(self, label, value):
+        def enter(field):
+            if field.tag_name == "select":
+                Select(field).select_by_value(value)
+            else:
+                field.send_keys(Keys.CONTROL, "a", Keys.NULL, value)
+        self.use(f"//label[span = '{label}']/*[2] | //select[@aria-label = '{label}']", enter)
+
+    def choose_file(self, path):
+        self.use("//input[@type = 'file']", lambda field: field.send_keys(str(path)))
+
+    def tab_to(self, text):
+        """Reaches it by the Tab key, checks that its focus shows, and presses Enter."""
+        for _ in range(MOST_TABS):
+            webdriver.ActionChains(self.driver).send_keys(Keys.TAB).perform()
+            focused = self.driver.switch_to.active_element
+            if focused.text == text:
+                assert focused.value_of_css_property("outline-style") == "solid"
+                return focused.send_keys(Keys.ENTER)
+        raise AssertionError(f"the Tab key does not reach {text}")
+
+    def downloaded(self, name):
+        path = self.downloads / name
+        return until(lambda: path.exists() and path.read_text())
+
+    def clipboard(self):
+        self.driver.set_permissions("clipboard-read", "granted")
+        return self.run("return navigator.clipboard.readText()")
+
+    def requests(self, path):
+        entries = self.run("return performance.getEntriesByType('resource').map((e) => e.toJSON())")
+        return [entry for entry in entries if path in entry["name"]]
+
+    def emulate(self, theme, width, height=900):
+        self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {
+            "features": [{"name": "prefers-color-scheme", "value": theme}]})
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
+            "width": width, "height": height, "deviceScaleFactor": 1, "mobile": False})
+
+    def accessibility_faults(self):
+        return self.run(f"{AUDIT}; return audit()")

@@ -1,0 +1,302 @@
+"""The dashboard, used as a person would use it: in Chromium, against a real server and worker."""
+
+import csv
+import json
+import random
+import sqlite3
+import subprocess
+
+import pytest
+
+from browser import Browser, until
+from conftest import Pool, blobs
+
+HOSTILE = "<img src=x onerror=alert(1)>"
+
+
+def customers(rows=90):
+    """Those who are over 50 leave, whatever their plan."""
+    pick = random.Random(0)
+    ages = [pick.randint(60, 80) if row % 3 == 0 else pick.randint(20, 40) for row in range(rows)]
+    return "age,spend,plan,churned\n" + "".join(
+        f"{age},{pick.uniform(5, 90):.2f},{pick.choice(['basic', 'plus'])},"
+        f"{'yes' if age > 50 else 'no'}\n" for age in ages)
+
+
+def submit_endless(pool, **spec):
+    """Thousands of folds of overlapping classes: it would run for many minutes."""
+    dataset = pool.upload(blobs(rows=3000, spread=3))
+    return pool.submit(dataset, c=1000, folds=3000, name="endless", **spec)
+
+
+@pytest.fixture(scope="module")
+def chromium(tmp_path_factory):
+    started = Browser(tmp_path_factory.mktemp("downloads"))
+    yield started
+    started.driver.quit()
+
+
+@pytest.fixture
+def browser(chromium, start_pool):
+    """Needs `start_pool` so that the page is closed before its server stops."""
+    yield chromium
+    errors = chromium.console_errors()
+    chromium.reset()
+    assert not errors
+
+
+@pytest.fixture(scope="module")
+def showcase(prefix, tmp_path_factory):
+    """A pool with one of everything, and the address of each view with some text that it shows."""
+    pool = Pool(prefix / "bin", tmp_path_factory.mktemp("pool"))
+    table = pool.upload(customers(), name="customers", label="churned")
+    plane = pool.upload(blobs(spread=1), name="plane")
+    spend = pool.upload(customers(), name="spend", label="spend")
+    graph = pool.upload("1 2\n2 3\n3 1\n3 4\n", name="kite", format="edges")
+    search = pool.train(plane, search={"c": [1, 10], "gamma": [0.1, 1]}, probability=True)
+    linear = pool.train(plane, kernel="linear", folds=5)
+    regression = pool.train(spend, type="epsilon_svr", folds=3)
+    clusters = pool.train(plane, type="kmeans", clusters=2)
+    pool.train(table, type="profile")
+    failed = pool.wait(submit_endless(pool, time_limit_s=0.05), "failed")
+    yield pool, {
+        "jobs": ["Accuracy", "2 clusters", "Failed"],
+        f"jobs/{search['id']}": ["4 of 4 trials have ended", "Time per phase", "Resolved settings"],
+        f"jobs/{linear['id']}": ["Training stops when the gap is under 0.001. It reached"],
+        f"jobs/{failed['id']}": [failed["error"]["advice"][1:]],
+        f"jobs/{clusters['id']}": ["Cluster 1", "Centres"],
+        f"jobs/{pool.train(graph, type='graph')['id']}": ["Diameter\n2", "Triangles\n1"],
+        "datasets": ["customers", "churned"],
+        f"datasets/{table['id']}": ["Train a model", "Distributions", "Correlations"],
+        "models": ["Baseline 50.0%"],
+        f"models/{search['model']}": ["Decision boundary", "ROC curve", "Calibration"],
+        f"models/{regression['model']}": ["Residuals", "always the mean"],
+        f"models/{clusters['model']}": ["Decision boundary"],
+        f"compare?a={search['model']}&b={linear['model']}": ["rbf linear", "ROC curve"],
+        "pool": ["Ready for a job"],
+    }
+    pool.close()
+
+
+def test_from_a_csv_to_downloaded_predictions(browser, start_pool, tmp_path):
+    (tmp_path / "customers.csv").write_text(customers())
+    (tmp_path / "new.csv").write_text("plan,spend,age\nplus,20,72\nbasic,35,25\nbasic,80,66\n")
+    browser.sign_in(start_pool())
+    browser.see("Train your first model")
+    browser.choose_file(tmp_path / "customers.csv")
+    browser.fill("Label column", "churned")
+    browser.press("Use as the label")
+    browser.see("Classes of churned")
+    browser.press("Train")
+    browser.press("Open the model")
+    browser.see("Accuracy\n100.0%", "Baseline\n66.7%")
+
+    for age, expected in (("70", "yes"), ("30", "no")):
+        browser.fill("age", age)
+        browser.press("Predict")
+        browser.see(f"churned: {expected}")
+
+    browser.choose_file(tmp_path / "new.csv")
+    browser.press("Download the predictions")
+    rows = csv.DictReader(browser.downloaded("new predictions.csv").splitlines())
+    assert [row["prediction"] for row in rows] == ["yes", "no", "yes"]
+
+
+def test_the_example_leads_to_a_model(browser, start_pool):
+    browser.sign_in(start_pool())
+    browser.press("Train the example")
+    browser.press("Open the model")
+    browser.see("Classifier of moon", "Decision boundary")
+
+
+def test_a_running_job_is_watched_cancelled_and_run_again(browser, start_pool):
+    pool = start_pool("--threads", "1")
+    job = submit_endless(pool)
+    waiting = pool.submit(job["spec"]["dataset"], name="next", backend="cuda")
+    browser.sign_in(pool)
+    browser.press("endless")
+    browser.see("Running", "Training stops when the gap is under")
+    browser.visit("jobs")
+    reason = pool.get(f"/v1/jobs/{waiting['id']}")["waiting"]["message"]
+    browser.see("Number 1 in the queue", reason[1:])
+    browser.press("endless")
+    browser.see("Resolved settings")
+    browser.press("Cancel")
+    browser.see("Cancelled")
+    pool.wait(job, "cancelled")
+
+    browser.press("Run again")
+    browser.see("Running")
+    again = pool.get("/v1/jobs")["items"][0]
+    assert again["id"] != job["id"] and again["spec"] == job["spec"]
+
+
+def test_users_text_stays_text(browser, pool):
+    rows = f"{HOSTILE},kind\n" + f"1.5,{HOSTILE}\n2.5,plain\n" * 5
+    dataset = pool.upload(rows, name=HOSTILE, label="kind")
+    job = pool.train(dataset, name=f"{HOSTILE}'$(exit 1)", folds=2)
+    browser.sign_in(pool)
+    for view in ("jobs", "datasets", f"datasets/{dataset['id']}", "models",
+                 f"models/{job['model']}", f"jobs/{job['id']}"):
+        browser.visit(view)
+        browser.see(HOSTILE)
+        assert not browser.all("main img")
+
+    browser.press("Copy as curl")
+    browser.see("Copied")
+    command = browser.clipboard()
+    assert pool.token not in command
+    answer = subprocess.run(command, shell=True, check=True, capture_output=True,
+                            env={**pool.client_env, "no_proxy": "*"})
+    assert json.loads(answer.stdout)["spec"] == job["spec"]
+
+
+def test_a_refused_file_says_why_and_can_be_read_another_way(browser, pool, tmp_path):
+    (tmp_path / "ragged.csv").write_text(customers() + "1,2,basic,no,surplus\n")
+    browser.sign_in(pool)
+    browser.visit("datasets")
+    browser.choose_file(tmp_path / "ragged.csv")
+    browser.see("Line 92")
+    assert ["400" in error for error in browser.console_errors()] == [True]
+    browser.press("Reading options")
+    browser.fill("Bad rows", "drop")
+    browser.press("Try again with these options")
+    browser.see("90 rows", "4 features")
+
+    browser.fill("Role of churned", "label")
+    browser.fill("Role of spend", "ignored")
+    browser.press("Apply")
+    browser.see("Classes of churned", "2 features")
+    browser.fill("Role of spend", "feature")
+    browser.press("Apply")
+    browser.see("3 features")
+
+
+def test_signing_in_and_out(browser, pool):
+    browser.sign_in(pool)
+    assert browser.driver.current_url == f"{pool.url}/#/jobs"
+    with browser.another_tab(f"{pool.url}/#/pool"):
+        browser.see("Devices")
+        browser.press("Sign out")
+
+    browser.fill("Token", "wrong\n")
+    browser.see("That token is not valid")
+    assert ["401" in error for error in browser.console_errors()] == [True]
+    reader = pool.post("/v1/tokens", {"owner": "guest", "role": "read_only"}, 201)
+    browser.fill("Token", reader["token"] + "\n")
+    browser.press("Pool")
+    browser.see("Devices")
+    assert not browser.all("main button")
+
+
+def test_a_worker_is_drained_and_resumed_by_keyboard(browser, start_pool):
+    pool = start_pool()
+    browser.sign_in(pool)
+    browser.tab_to("Pool")
+    browser.see("Idle\n1")
+    browser.tab_to("Drain")
+    browser.see("Drained")
+    assert pool.workers()[0]["state"] == "drained"
+    browser.tab_to("Resume")
+    browser.see("Idle\n1")
+
+
+def test_a_simulated_device_is_marked(browser, start_pool):
+    pool = start_pool(workers="xrt:sim")
+    job = pool.train(pool.upload(blobs()), backend="xrt")
+    browser.sign_in(pool)
+    for view in ("jobs", "pool", f"jobs/{job['id']}", f"models/{job['model']}"):
+        browser.visit(view)
+        browser.see("Simulated")
+
+
+def test_a_lost_server_shows_as_stale_and_recovers(browser, start_pool):
+    pool = start_pool(workers="none")
+    dataset = pool.upload(blobs())
+    pool.submit(dataset, name="before")
+    browser.sign_in(pool)
+    browser.see("before")
+    pool.stop()
+    browser.see("The server does not answer", "before")
+    pool.command[pool.command.index("--listen") + 1] = pool.url.removeprefix("http://")
+    pool.start()
+    pool.submit(dataset, name="after")
+    browser.see("after")
+    assert "does not answer" not in browser.text()
+    assert all("net::ERR_" in error for error in browser.console_errors())
+
+
+def test_polling_pauses_in_a_hidden_tab(browser, pool):
+    browser.sign_in(pool)
+    browser.visit("pool")
+    browser.see("Devices")
+    browser.run("""const original = fetch;
+                   window.hiddenAtFetch = [];
+                   window.fetch = (...request) => {
+                     hiddenAtFetch.push(document.hidden);
+                     return original(...request);
+                   };
+                   document.onvisibilitychange = () => hiddenAtFetch.push("changed")""")
+    with browser.another_tab(f"{pool.url}/#/pool"):
+        until(lambda: len(browser.requests("/v1/workers")) >= 3)
+    until(lambda: browser.run("""return hiddenAtFetch.lastIndexOf("changed") >= 1 &&
+                                        hiddenAtFetch.at(-1) === false"""))
+    assert True not in browser.run("return hiddenAtFetch")
+
+
+def test_the_jobs_view_costs_the_same_with_100000_jobs(browser, start_pool):
+    pool = start_pool()
+    pool.train(pool.upload(blobs()))
+    pool.stop()
+    with sqlite3.connect(pool.data_dir / "svmpool.db") as db:
+        copied = ", ".join(row[1] for row in db.execute("PRAGMA table_info(jobs)")
+                           if row[1] not in ("seq", "id"))
+        db.execute(f"""WITH n(i) AS (VALUES (2) UNION SELECT i + 1 FROM n WHERE i < 100000)
+                       INSERT INTO jobs (id, {copied}) SELECT 'job_' || i, {copied} FROM n, jobs""")
+    db.close()
+    pool.start()
+
+    browser.sign_in(pool)
+    browser.see("job_100000", "job_99951")
+    browser.press("Older")
+    browser.see("job_99950")
+    assert len(browser.all("tbody tr")) == 50
+    browser.press("Failed")
+    browser.see("No job matches")
+    assert all("page_size=50" in request["name"] for request in browser.requests("/v1/jobs"))
+
+
+def test_trials_are_sorted_by_any_column(browser, showcase):
+    pool, views = showcase
+    browser.sign_in(pool)
+    browser.visit(next(view for view in views if view.startswith("jobs/")))
+    for expected in (["1", "1", "10", "10"], ["10", "10", "1", "1"]):
+        browser.press("C")
+        cells = browser.all("table[aria-label=Trials] td:nth-child(2)")
+        assert [cell.text for cell in cells] == expected
+
+
+def test_every_view_is_legible_in_both_themes_and_on_a_phone(browser, showcase):
+    pool, views = showcase
+    browser.sign_in(pool)
+    for view, texts in views.items():
+        browser.visit(view)
+        browser.see(*texts)
+        for theme, width in (("dark", 360), ("light", 1280)):
+            browser.emulate(theme, width)
+            assert not browser.accessibility_faults(), f"{view}, {theme}"
+
+
+def test_a_sample_spans_the_dataset_and_keeps_its_values(pool):
+    table = pool.upload("size,colour,y\n0,red,a\n2.5,,b\n,blue,a\n1,red,b\n", label="y")
+    assert pool.get(f"/v1/datasets/{table['id']}/sample")["items"][:3] == [
+        {"row": 0, "label": "a", "values": {"size": 0, "colour": "red"}},
+        {"row": 1, "label": "b", "values": {"size": 2.5, "colour": None}},
+        {"row": 2, "label": "a", "values": {"size": None, "colour": "blue"}},
+    ]
+    matrix = pool.upload("".join(f"{row % 2} 7:{row + 1}\n" for row in range(1000)))
+    rows = pool.get(f"/v1/datasets/{matrix['id']}/sample", rows=10)["items"]
+    assert [item["row"] // 100 for item in rows] == list(range(10))
+    assert all(item["values"] == {"7": item["row"] + 1} for item in rows)
+    assert {item["label"] for item in rows} == {0, 1}
+    pool.get(f"/v1/datasets/{matrix['id']}/sample", 400, rows=1001)
