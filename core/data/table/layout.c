@@ -125,7 +125,8 @@ static Evidence weigh(const Sheet *sheet, const Sample *sample, size_t top)
         double value;
         if (is_number(names[c])) {
             evidence.numbers++;
-            evidence.numbered += cell_number(names[c], DECIMAL_POINT, &value) && value == (double)c;
+            evidence.numbered += cell_number(names[c], DECIMAL_POINT, &value) &&
+                                 value == (double)c - (*names[0] == '\0');
         } else if (!cell_is_missing(names[c], sheet->options.missing) &&
                    !cell_is_missing_number(names[c])) {
             evidence.words_over_numbers += lead[c] > 0;
@@ -142,15 +143,17 @@ static bool decide_header(const Sheet *sheet, const Sample *sample, size_t top, 
     if (sheet->options.header != HEADER_UNKNOWN)
         return true;
     Evidence evidence = weigh(sheet, sample, top);
-    bool numbered = evidence.numbered >= NUMBERED_COLUMNS && evidence.numbered == evidence.numbers;
+    bool counts = evidence.numbered >= 2 && evidence.numbered == evidence.numbers;
+    bool numbered =
+        counts && (evidence.numbered >= NUMBERED_COLUMNS || !*sample->records[top].record.cells);
     size_t words = evidence.words_over_numbers;
-    if (evidence.known || numbered || (words && words >= evidence.numbers)) {
+    if (evidence.known || numbered || (words && (counts || words >= evidence.numbers))) {
         *header = true;
         return true;
     }
-    if (words) {
+    if (words || (counts && (evidence.numbered > 2 || !evidence.repeated))) {
         fault_set(fault, FAULT_MALFORMED, "ambiguous_header",
-                  "this row mixes names and numbers, so it may be a header or data");
+                  "this row's numbers may be the columns' names, or data");
         fault_advise(fault, "Say header=true or header=false.");
         return sheet_locate(sheet, sample->records[top].record.line, NULL, fault);
     }
@@ -209,6 +212,18 @@ static void name_column(Sheet *sheet, size_t c, const char *given)
     dictionary_add(sheet->by_name, name, SIZE_MAX);
 }
 
+/* Such as "t" and "T". Names must then match exactly. */
+static bool has_twin_names(const Sheet *sheet, const char **names)
+{
+    g_autoptr(Dictionary) own = dictionary_new(false), trained = dictionary_new(false);
+    for (size_t c = 0; c < sheet->width; c++)
+        dictionary_add(own, names[c], SIZE_MAX);
+    for (size_t f = 0; sheet->schema && f < sheet->schema->count; f++)
+        dictionary_add(trained, sheet->schema->features[f].name, SIZE_MAX);
+    const char *one, *other;
+    return dictionary_merged(own, &one, &other) || dictionary_merged(trained, &one, &other);
+}
+
 static void name_columns(Sheet *sheet)
 {
     g_autofree const char **names = g_new(const char *, sheet->width + 1);
@@ -216,7 +231,9 @@ static void name_columns(Sheet *sheet)
     if (sheet->header.cells && g_str_has_prefix(names[0], "# ")) /* NumPy's header */
         names[0] += strlen("# ");
     sheet->columns = g_new0(Column, sheet->width);
-    sheet->by_name = dictionary_new(false);
+    if (sheet->header.cells)
+        sheet->columns->is_index = !*names[0];
+    sheet->by_name = dictionary_new(has_twin_names(sheet, names));
     for (size_t c = 0; c < sheet->width; c++)
         name_column(sheet, c,
                     sheet->names ? json_string_value(json_array_get(sheet->names, c)) : names[c]);

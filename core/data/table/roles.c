@@ -112,7 +112,7 @@ static bool name_by_position(Sheet *sheet, Fault *fault)
         return fault_advise(fault, "Give both a header, or the same columns.");
     }
     dictionary_free(sheet->by_name);
-    sheet->by_name = dictionary_new(false);
+    sheet->by_name = dictionary_new(true);
     for (size_t t = 0, c = 0; t < all && c < width; t++) {
         const json_t *described = json_array_get(columns, t);
         if (width != all && !has_role(described, "feature") &&
@@ -132,6 +132,7 @@ static bool name_by_position(Sheet *sheet, Fault *fault)
 static void adopt(Sheet *sheet, Column *column, const json_t *described, ColumnRole role)
 {
     const json_t *categories = json_object_get(described, "categories");
+    column->had_no_gaps = json_integer_value(json_object_get(described, "missing")) == 0;
     column->role = role;
     column->type = categories ? TYPE_CATEGORY : TYPE_NUMBER;
     if (!categories)

@@ -59,8 +59,10 @@ typedef struct {
     char *name;
     ColumnType type;
     ColumnRole role;
-    bool forced;   /* the options gave the type */
-    bool left_out; /* for its type, not by request */
+    bool is_index;    /* first, and blank in the header, as pandas writes one */
+    bool had_no_gaps; /* in the training table */
+    bool forced;      /* the options gave the type */
+    bool left_out;    /* for its type, not by request */
     Decimal decimal;
     Survey survey;
     Dictionary *dictionary; /* or NULL */
@@ -88,6 +90,7 @@ typedef struct {
     uint64_t rows;
     uint64_t misshapen; /* dropped, as are the next */
     uint64_t unlabelled;
+    uint64_t empty_line; /* the first between two rows, or 0 */
 
     GPtrArray *features; /* Columns, in the order of x */
     Column *label, *id, *weight;

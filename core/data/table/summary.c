@@ -87,6 +87,12 @@ static bool has_unseen(const Sheet *sheet, const Column *column, GString *text)
     return column->unseen;
 }
 
+static bool has_new_gaps(const Sheet *sheet G_GNUC_UNUSED, const Column *column, GString *text)
+{
+    g_string_printf(text, " (%" PRIu64 ")", column_missing(column));
+    return column->role == ROLE_FEATURE && column->had_no_gaps && column_missing(column);
+}
+
 static void warn_of_scales(Sheet *sheet)
 {
     const Column *widest = NULL, *narrowest = NULL;
@@ -116,7 +122,13 @@ static void warn(Sheet *sheet)
     if (sheet->unlabelled)
         warning_add(sheet->warnings, "dropped_rows", "rows without a label were left out: %" PRIu64,
                     sheet->unlabelled);
+    if (sheet->empty_line)
+        warning_add(sheet->warnings, "skipped_lines",
+                    "empty rows get no prediction, and the first is line %" PRIu64,
+                    sheet->empty_line);
     if (sheet->schema) {
+        warn_of(sheet, "missing_cells", has_new_gaps,
+                "cells were filled in for columns that had no gaps in training: %s");
         warn_of(sheet, "unseen_categories", has_unseen,
                 "some categories were never seen in training, and count as none of the known: %s");
         return;

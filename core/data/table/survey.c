@@ -90,11 +90,33 @@ static bool refuse_no_rows(const Sheet *sheet, Fault *fault)
                                "curl -d has removed the line breaks: use --data-binary.");
 }
 
+/* The line after a record, which has more than one if a cell holds a line break. */
+static uint64_t line_after(const Record *record)
+{
+    uint64_t line = record->line + 1;
+    for (size_t b = 0; b < record->size; b++)
+        line += record->cells[b] == '\n';
+    return line;
+}
+
+static void find_empty_line(Sheet *sheet)
+{
+    Grid rows = sheet->body;
+    Record record;
+    uint64_t due = sheet->header.cells ? line_after(&sheet->header) : 0;
+    for (; !sheet->empty_line && grid_next(&rows, &record); due = line_after(&record))
+        if (due && record.line > due)
+            sheet->empty_line = due;
+}
+
 bool sheet_survey(Sheet *sheet, Fault *fault)
 {
     for (Column *column = sheet->columns; column < sheet->columns + sheet->width; column++)
         if (!sheet->schema && (column->type == TYPE_CATEGORY || column_is_named_as_id(column)))
             column->dictionary = dictionary_new(sheet->options.keep_case);
+
+    if (sheet->schema)
+        find_empty_line(sheet);
 
     g_autofree const char **cells = g_new(const char *, sheet->width);
     Grid rows = sheet->body;

@@ -235,6 +235,24 @@ TEST(rows_for_a_model_are_matched_by_name)
                "zip");
 }
 
+TEST(what_pandas_writes_is_not_data)
+{
+    g_autoptr(Dataset) shuffled = table(",0,1,y\n7,5,6,a\n2,8,9,b\n", "label=y");
+    assert_cells(shuffled, "5 6|8 9|");
+    g_autoptr(Dataset) rows = table_for(shuffled, ",0,1\n0,25,5\n", "");
+    assert_cells(rows, "25 5|");
+    table_refused("0,1,2\n5,6,7\n", "label=2", "ambiguous_header", "header=");
+}
+
+TEST(twin_names_gaps_and_empty_rows_do_not_pass_unnoticed)
+{
+    g_autoptr(Dataset) trained = table("t,T,y\n1,2,a\n3,4,b\n", "label=y");
+    g_autoptr(Dataset) rows = table_for(trained, "T,t\n6,5\n,\n,7\n", "");
+    assert_cells(rows, "5 6|7 nan|");
+    assert_true(warns(rows, "missing_cells", "\"T\" (1)") &&
+                warns(rows, "skipped_lines", "line 3"));
+}
+
 TEST(records_keep_the_labels_beside_them)
 {
     Fault fault;
@@ -271,6 +289,8 @@ int main(void)
         cmocka_unit_test(what_cannot_help_is_left_out_or_noted),
         cmocka_unit_test(a_word_for_nothing_can_be_a_class),
         cmocka_unit_test(rows_for_a_model_are_matched_by_name),
+        cmocka_unit_test(what_pandas_writes_is_not_data),
+        cmocka_unit_test(twin_names_gaps_and_empty_rows_do_not_pass_unnoticed),
         cmocka_unit_test(records_keep_the_labels_beside_them),
         cmocka_unit_test(written_cells_are_never_formulas),
     };
