@@ -155,6 +155,11 @@ static bool check_whole(const Builder *builder, Fault *fault)
 {
     if (builder->rows == 0)
         return fault_set(fault, FAULT_MALFORMED, "no_rows", "the dataset has no rows");
+    if (builder->rows == 1 && !builder->columns && !builder->table &&
+        census_kind(builder->census) == LABELS_TEXT) {
+        fault_set(fault, FAULT_MALFORMED, "no_rows", "the data is a single word");
+        return fault_advise(fault, "With curl, put @ before a file's name.");
+    }
     const char *unused = builder->table ? NULL : table_options_first(builder->options->table);
     if (unused)
         return fault_set(fault, FAULT_INVALID, "unused_parameter",

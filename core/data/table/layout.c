@@ -239,11 +239,28 @@ static void name_columns(Sheet *sheet)
                     sheet->names ? json_string_value(json_array_get(sheet->names, c)) : names[c]);
 }
 
+/* R writes no name above its row names. */
+static bool check_header_length(const Sheet *sheet, const Sample *sample, size_t top, Fault *fault)
+{
+    if (top != 1 || sheet->options.header == HEADER_ABSENT)
+        return true;
+    const Sampled *above = &sample->records[0];
+    if (above->filled < 2 || above->filled + 1 != sample->span ||
+        above->record.count != above->filled || is_title(above) || is_number(above->record.cells) ||
+        weigh(sheet, sample, top).words_over_numbers)
+        return true;
+    fault_set(fault, FAULT_MALFORMED, "ragged_rows",
+              "the header has %zu names, and the rows %zu cells", above->filled, sample->span);
+    fault_advise(fault, "Name every column (in R, use write.csv), and quote any decimal commas.");
+    return sheet_locate(sheet, above->record.line, NULL, fault);
+}
+
 static bool find_table(Sheet *sheet, const Sample *sample, Fault *fault)
 {
     size_t top = first_wide_record(sample);
     bool header;
-    if (!decide_header(sheet, sample, top, &header, fault))
+    if (!check_header_length(sheet, sample, top, fault) ||
+        !decide_header(sheet, sample, top, &header, fault))
         return false;
     while (!header && top > 0 && !is_title(&sample->records[top - 1]))
         top--;

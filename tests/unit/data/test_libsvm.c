@@ -82,6 +82,7 @@ TEST(faults_name_line_column_and_token)
 TEST(other_files_are_named)
 {
     refused("", "no_rows", "no rows");
+    refused("heart_scale", "no_rows", "@");
     refused("# nothing\n\n", "no_rows", "no rows");
     refused("1 1:0.9 2:0.8-1 1:0.7 2:1", "bad_number", "--data-binary");
     refused("PK\003\004", "not_text", "ZIP");

@@ -149,7 +149,7 @@ TEST(faults_name_line_and_cause)
         {"a,b\n1,x\n2,y\nten,x\n", "", "bad_number", "\"ten\"", 4},
         {"a,b\r\n1,\"x\r\ny\"\r\n\r\n2\r\n3,x\r\n", "", "ragged_rows", "bad_rows=drop", 5},
         {"a,b\n1,x\n2,5,y\n3,x\n", "", "ragged_rows", "has 3", 3},
-        {"a,b\n1,5,x\n2,5,y\n", "", "ragged_rows", "has 2", 1},
+        {"a,b\n1,5,x\n2,5,y\n", "", "ragged_rows", "has 2 names", 1},
         {"a;b\n1,5;x\n2,5;x\n3.5;x\n", "", "bad_number", "decimal point", 4},
         {"a,b\n1,\"x\n2,y\n", "", "bad_quotes", "never closed", 2},
         {"a,b\n1,\"x\n2,\"y\"\n", "", "bad_quotes", "closing quote", 2},
