@@ -24,7 +24,7 @@ static inline real vec_largest(Vec x)
 {
     UNROLLED
     for (int distance = LANES / 2; distance > 0; distance /= 2) {
-        Vec across;
+        Vec across = x;
         for (int lane = 0; lane < LANES; lane++)
             across[lane] = x[lane ^ distance];
         x = vec_max(x, across);
