@@ -37,11 +37,13 @@ export function gapCard(job, events) {
 
   const heights = [tolerance, ...points.map(({ y }) => y)];
   const machines = result ? result.machines?.length : job.progress?.total;
+  // Newton's method may end twenty decades below its tolerance.
+  const bottom = Math.max(Math.min(...heights) / 2, tolerance / 100);
   const end = points[points.length - 1].x;
   return card("Gap",
     plot("The gap against iterations, on a log scale", {
       x: { title: "Iterations", min: 0, max: end },
-      y: { title: "Gap", log: true, min: Math.min(...heights) / 2, max: Math.max(...heights) },
+      y: { title: "Gap", log: true, min: bottom, max: Math.max(...heights) },
       series: [
         { label: "Gap", points },
         guide("Tolerance", { x: 0, y: tolerance }, { x: end, y: tolerance }),

@@ -46,6 +46,8 @@ function ranked({ spec, result }, trials) {
  */
 function grid(metric, ranking) {
   const [across, down, ...others] = searchedIn(ranking[0]);
+  const hidden = others.filter((key) =>
+    ranking.some((trial) => trial.settings[key] !== ranking[0].settings[key]));
   const [xs, ys] = [across, down].map((key) =>
     [...new Set(ranking.map((trial) => trial.settings[key]))].sort((a, b) => a - b));
   // Where trials share a cell, the best comes last and stays.
@@ -72,7 +74,7 @@ function grid(metric, ranking) {
       columns: xs.map((x) => number(x, 3)),
       cell: (row, column) => cell(byCell.get(`${xs[column]} ${ys[row]}`)),
     }),
-    others.length > 0 && hint(`Each cell shows its best ${others.join(" and ")}.`),
+    hidden.length > 0 && hint(`Each cell shows its best ${hidden.join(" and ")}.`),
   ];
 }
 
