@@ -190,7 +190,8 @@ static bool choose_member(Parser *parser, const char *key, size_t length)
     fault_set(parser->fault, FAULT_MALFORMED, "unknown_key",
               "the key %s is unknown: a dataset has \"x\", \"y\" and \"weight\"",
               quote(key, key + length).text);
-    return fault_advise(parser->fault, "Records go in a list, even if there is only one.");
+    return fault_advise(parser->fault, "Records go in a list, even if there is only one. For JSON "
+                                       "Lines, `jq -s .` makes that list.");
 }
 
 /* The very first key tells records from sparse rows, unless a table is due. */
