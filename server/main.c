@@ -125,6 +125,8 @@ static gboolean tidy(void *pointer)
         bool more = false;
         Fault fault;
         bool collected = store_collect(store, &server->retention, &more, &fault);
+        if (!collected && fault.kind == FAULT_NO_SPACE && store_spend_reserve(store))
+            collected = store_collect(store, &server->retention, &more, &fault);
         if (!collected)
             fault_log(&fault);
         server->collect_at = collected && more ? now : now + collect_interval(&server->retention);

@@ -39,10 +39,11 @@ static void take_lease(Agent *agent, const WireMessage *order)
     fetch_start(&agent->fetch, agent->options, agent->task, agent->model_file);
 }
 
-/* Another worker may have the room or the disk that this one lacks. */
+/* It is no fault of the task, and another worker may have the room that this one lacks. */
 static void fail_to_fetch(Agent *agent, Fault *why)
 {
-    why->kind = FAULT_INTERNAL;
+    why->kind = FAULT_CANCELLED;
+    g_warning("handing a task back: %s", why->message);
     fail_task(agent, why);
 }
 
@@ -133,7 +134,8 @@ static const char *state_name(const Agent *agent)
         return "quarantined";
     if (agent->drain_by)
         return agent->lease ? "draining" : "drained";
-    return !agent->lease && agent->executor.state == CHILD_IDLE ? "idle" : "busy";
+    bool rested = g_get_monotonic_time() >= agent->rest_until;
+    return !agent->lease && agent->executor.state == CHILD_IDLE && rested ? "idle" : "busy";
 }
 
 static json_t *about_json(const Agent *agent, int64_t now)
@@ -160,7 +162,8 @@ static bool send_status(Agent *agent)
         agent->cached, "device", agent->device, "about", about_json(agent, now));
     if (!link_send(agent->link.control, status, NULL))
         return false;
-    agent->status_due = now + (agent->lease ? BUSY_HEARTBEAT : IDLE_HEARTBEAT);
+    agent->status_due =
+        now + (agent->lease || now < agent->rest_until ? BUSY_HEARTBEAT : IDLE_HEARTBEAT);
     return true;
 }
 
@@ -176,7 +179,7 @@ static void speak_and_wait(Agent *agent)
         {.socket = agent->link.control, .events = ZMQ_POLLIN | (status_held_up ? ZMQ_POLLOUT : 0)},
         {.socket = agent->link.bulk, .events = ZMQ_POLLIN | (report_held_up ? ZMQ_POLLOUT : 0)},
     };
-    bool busy = agent->lease || agent->executor.state != CHILD_IDLE;
+    bool busy = agent->lease || agent->rest || agent->executor.state != CHILD_IDLE;
     zmq_poll(items, G_N_ELEMENTS(items),
              (busy ? BUSY_HEARTBEAT : IDLE_HEARTBEAT) / G_TIME_SPAN_MILLISECOND);
     agent->leaving |= items[0].revents != 0;

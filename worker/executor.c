@@ -1,6 +1,7 @@
 #include "worker/executor.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -12,6 +13,7 @@
 #include "worker/channel.h"
 #include "worker/files.h"
 
+#define IDLE_CHECK_MS 1000
 #define PROGRESS_INTERVAL (50 * G_TIME_SPAN_MILLISECOND)
 
 typedef struct {
@@ -181,9 +183,23 @@ static bool run_task(Executor *executor, json_t *task, Fault *fault)
     return true;
 }
 
+/* A deleted dataset takes up its disk for as long as it is mapped. */
+static void close_if_deleted(const Executor *executor, OpenDataset *slot)
+{
+    g_autofree char *path = g_build_filename(executor->options->dataset_dir, slot->key, NULL);
+    if (slot->key && access(path, F_OK) < 0)
+        open_dataset(executor, slot, NULL, &(Fault){0});
+}
+
 static void serve(Executor *executor)
 {
     while (!executor->agent.closed) {
+        struct pollfd channel = {.fd = executor->agent.socket, .events = POLLIN};
+        if (executor->agent.received->len == 0 && poll(&channel, 1, IDLE_CHECK_MS) == 0) {
+            close_if_deleted(executor, &executor->train);
+            close_if_deleted(executor, &executor->test);
+            continue;
+        }
         /* Anything else is a cancellation that crossed with the task's end. */
         json_auto_t *order = channel_receive(&executor->agent, true);
         Fault fault;

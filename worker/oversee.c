@@ -3,11 +3,21 @@
 #include "worker/state.h"
 
 #define MAX_FALSE_STARTS 3
+#define FIRST_REST (50 * G_TIME_SPAN_MILLISECOND)
+#define LONGEST_REST G_TIME_SPAN_MINUTE
+
+/* A broken worker fails quickly, and would otherwise go through the whole queue in moments. */
+static void rest_after_failure(Agent *agent)
+{
+    agent->rest = CLAMP(3 * agent->rest, FIRST_REST, LONGEST_REST);
+    agent->rest_until = g_get_monotonic_time() + agent->rest;
+}
 
 void fail_task(Agent *agent, const Fault *why)
 {
     child_cancel(&agent->executor);
     fetch_clear(&agent->fetch);
+    rest_after_failure(agent);
     report_start(&agent->report, agent->lease, wire_failure(why), agent->model_file);
 }
 
@@ -61,7 +71,8 @@ static bool greet(Agent *agent, json_t *message, Fault *fault)
 static void discard_damaged_copies(const Agent *agent, json_t *failure)
 {
     if (!agent->options->cache_bytes ||
-        !(failed_with(failure, "dataset_corrupt") || failed_with(failure, "dataset_version")))
+        !(failed_with(failure, "dataset_corrupt") || failed_with(failure, "dataset_version") ||
+          failed_with(failure, "dataset_missing")))
         return;
     cache_remove(agent->options, json_text(agent->task, "train"));
     if (json_text(agent->task, "test"))
@@ -84,6 +95,11 @@ static bool heed(Agent *agent, ChildState was, json_t *message, Fault *fault)
 
     if (was == CHILD_RUNNING) {
         discard_damaged_copies(agent, message);
+        const char *kind = json_text(message, "kind");
+        if (g_strcmp0(kind, "device") == 0 || g_strcmp0(kind, "internal") == 0)
+            rest_after_failure(agent);
+        else
+            agent->rest = 0;
         report_start(&agent->report, agent->lease, json_incref(message), agent->model_file);
     } else {
         agent->status_due = 0;

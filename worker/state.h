@@ -20,6 +20,8 @@ typedef struct {
     unsigned false_starts; /* executors in a row that died before they were ready */
     json_t *quarantine;    /* the error that caused it, or NULL */
 
+    int64_t rest; /* after the latest of some failures in a row */
+    int64_t rest_until;
     int64_t drain_by; /* or 0 */
     bool leaving;
     int64_t started_at;

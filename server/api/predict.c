@@ -6,6 +6,7 @@
 #include "core/model/predict_csv.h"
 #include "server/api/row_body.h"
 
+#define LARGE_ROWS 250000
 #define MAX_REFERENCE_BYTES 1024
 #define MAX_REPORT_BYTES 3000 /* proxies allow about 4 KiB for all headers */
 
@@ -172,6 +173,12 @@ bool predict_answer(Api *api, Request *request, Fault *fault)
     g_autoptr(Dataset) rows = take_rows(api, request, fault);
     if (!rows)
         return false;
+    if (!model_answer_fits(rows->x.rows, 1, "predictions", fault))
+        return fault_advise(fault, "upload the rows, and submit a job of the type \"predict\"");
+
+    /* An answer is built in memory, so large ones take turns. */
+    static GMutex large;
+    g_autoptr(GMutexLocker) turn = rows->x.rows > LARGE_ROWS ? g_mutex_locker_new(&large) : NULL;
     if (prefers_csv(request))
         return reply_csv(request, intake, rows, fault);
     return reply_json(request, MHD_HTTP_OK,

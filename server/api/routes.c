@@ -62,6 +62,14 @@ static const Route ROUTES[] = {
     {0},
 };
 
+static bool admit(Api *api, Request *request, Fault *fault)
+{
+    Handler *handler = request->route->answer;
+    bool stores = handler == datasets_create || handler == jobs_create || handler == models_import;
+    return access_authorize(api, request, fault) &&
+           (!stores || store_check_space(api->store, fault));
+}
+
 static bool answer(Api *api, Request *request, Fault *fault)
 {
     const Route *route = request->route;
@@ -98,5 +106,5 @@ static void answered(Api *api, const Request *request)
 
 Site api_site(Api *api)
 {
-    return (Site){ROUTES, api, access_authenticate, access_authorize, answer, answered};
+    return (Site){ROUTES, api, access_authenticate, admit, answer, answered};
 }

@@ -1,6 +1,7 @@
 #include "server/http/crowd.h"
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <sys/socket.h>
 
 struct Guest {
@@ -47,12 +48,13 @@ static Guest *least_missed(const Crowd *crowd)
         g_hash_table_insert(sizes, party, GSIZE_TO_POINTER(size + 1));
     }
 
-    Guest *chosen = guests->data;
+    Guest *chosen = NULL;
     size_t largest = 0;
     for (GList *each = guests; each; each = each->next) {
         Guest *guest = each->data;
         size_t size = GPOINTER_TO_SIZE(g_hash_table_lookup(sizes, GUINT_TO_POINTER(guest->party)));
-        if (size > largest || (size == largest && guest->active_at < chosen->active_at)) {
+        if (!chosen || size > largest ||
+            (size == largest && guest->active_at < chosen->active_at)) {
             chosen = guest;
             largest = size;
         }
@@ -63,8 +65,9 @@ static Guest *least_missed(const Crowd *crowd)
 Guest *crowd_enter(Crowd *crowd, int socket)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&crowd->lock);
-    if (g_hash_table_size(crowd->guests) >= crowd->capacity) {
-        Guest *unlucky = least_missed(crowd);
+    bool full = g_hash_table_size(crowd->guests) >= crowd->capacity;
+    Guest *unlucky = full ? least_missed(crowd) : NULL;
+    if (unlucky) {
         shutdown(unlucky->socket, SHUT_RDWR);
         g_hash_table_remove(crowd->guests, unlucky);
     }

@@ -5,8 +5,9 @@
 #include "server/http/crowd.h"
 
 #define IDLE_TIMEOUT_S 60U
-#define CONNECTION_MEMORY ((size_t)64 << 10) /* cleared for each request; half receives the body   \
-                                              */
+#define CONNECTION_MEMORY                                                                          \
+    ((size_t)64 << 10) /* cleared for each request; half receives the body                         \
+                        */
 
 /* A reply can only be sent before the body or after it, and many clients read none until they have
  * sent everything. So a refused body is read and dropped, up to this much beyond its limit. */

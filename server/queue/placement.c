@@ -67,6 +67,20 @@ static int merit(const Task *task, const Worker *worker)
     return 4 * !just_failed_it + 2 * right_size + has_dataset(task, worker);
 }
 
+/* A broken worker is always idle, and would use up the retries while a sound one is busy. */
+static bool had_its_chance(const Fleet *fleet, const Task *task, const Worker *worker)
+{
+    if (!task->losses || g_strcmp0(task->holder, worker->id) != 0)
+        return false;
+    for (unsigned w = 0; w < fleet->connected->len; w++) {
+        const Worker *other = fleet->connected->pdata[w];
+        if (other != worker && !other->resting && !is_stand_in(other) &&
+            suits(task, other, &(Fault){0}))
+            return true;
+    }
+    return false;
+}
+
 Worker *place_task(const Fleet *fleet, const Task *task)
 {
     Worker *best = NULL;
@@ -74,6 +88,7 @@ Worker *place_task(const Fleet *fleet, const Task *task)
         Worker *worker = fleet->idle->pdata[w];
         if (suits(task, worker, &(Fault){0}) &&
             (!is_stand_in(worker) || accepts_stand_in(fleet, task)) &&
+            !had_its_chance(fleet, task, worker) &&
             (!best || merit(task, worker) > merit(task, best)))
             best = worker;
     }

@@ -212,11 +212,16 @@ static void receive(void *context, const Sender *sender, const WireMessage *mess
 {
     Queue *queue = context;
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&queue->lock);
-    if (sender->key && !store_has_worker_key(queue->store, sender->key)) {
+    Fault fault;
+    bool known = true;
+    if (sender->key && !store_has_worker_key(queue->store, sender->key, &known, &fault)) {
+        fault_log(&fault);
+        return;
+    }
+    if (!known) {
         queue_tell(queue, sender->route, "revoked", NULL); /* since its connection was made */
         return;
     }
-    Fault fault;
     if (!handle(queue, sender, message, &fault)) {
         fault_prefix(&fault, "cannot take a worker's %.20s", message->type);
         fault_log(&fault);
@@ -236,7 +241,8 @@ static void tick(void *context)
 static bool admits(void *context, const char *key, const char *address)
 {
     Queue *queue = context;
-    if (store_has_worker_key(queue->store, key))
+    bool known;
+    if (store_has_worker_key(queue->store, key, &known, &(Fault){0}) && known)
         return true;
     g_warning("refusing a worker at %s: its key is unknown or revoked", address);
     metrics_count(queue->metrics, COUNT_REFUSED_WORKERS, "key");

@@ -148,16 +148,17 @@ static json_t *live_members(const Queue *queue, const char *job)
     const Task *task = tasks ? tasks->pdata[0] : NULL;
     if (task && task->progress)
         return json_pack("{s:o}", "progress", json_deep_copy(task->progress));
-    if (task && !task->lease)
-        return json_pack("{s:o?}", "waiting", scheduler_why_waiting(queue->scheduler, task));
-    return NULL;
+    for (unsigned t = 0; task && t < tasks->len; t++)
+        if (((const Task *)tasks->pdata[t])->lease)
+            return NULL;
+    return task ? json_pack("{s:o?}", "waiting", scheduler_why_waiting(queue->scheduler, task))
+                : NULL;
 }
 
 static void enliven(const Queue *queue, json_t *job)
 {
     json_auto_t *live = live_members(queue, json_text(job, "id"));
-    if (!g_str_equal(json_text(job, "state"), "queued"))
-        json_object_del(live, "waiting"); /* a search, between its tasks */
+
     json_object_update(job, live);
 }
 

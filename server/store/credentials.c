@@ -51,13 +51,14 @@ json_t *store_add_worker_key(Store *store, const char *public_key, const char *n
                values, fault);
 }
 
-bool store_has_worker_key(Store *store, const char *public_key)
+bool store_has_worker_key(Store *store, const char *public_key, bool *known, Fault *fault)
 {
     json_auto_t *values = json_pack("{s:s}", "key", public_key);
     db_begin(store->db, DB_READ);
     json_auto_t *row =
         db_get(store->db, "SELECT seq FROM worker_keys WHERE public_key = :key", values);
-    return db_end(store->db, &(Fault){0}) && row;
+    *known = row != NULL;
+    return db_end(store->db, fault);
 }
 
 json_t *store_delete_worker_key(Store *store, const char *id, Fault *fault)

@@ -11,6 +11,7 @@ MUST_CHECK bool store_delete_token(Store *store, const char *id, Fault *fault);
 
 /* `name` may be NULL. */
 json_t *store_add_worker_key(Store *store, const char *public_key, const char *name, Fault *fault);
-bool store_has_worker_key(Store *store, const char *public_key);
+MUST_CHECK bool store_has_worker_key(Store *store, const char *public_key, bool *known,
+                                     Fault *fault);
 /* Returns the key that it deleted. */
 json_t *store_delete_worker_key(Store *store, const char *id, Fault *fault);

@@ -103,7 +103,7 @@ GBytes *store_job_text(Store *store, const char *id, json_t *live, Fault *fault)
         db_get_text(db,
                     "SELECT CASE WHEN :progress NOT NULL"
                     " THEN json_replace(document, '$.progress', json(:progress))"
-                    " WHEN :waiting NOT NULL AND state = 'queued'"
+                    " WHEN :waiting  NOT NULL"
                     " THEN json_replace(document, '$.waiting', json(:waiting))"
                     " ELSE document END || char(10) FROM job_documents WHERE id = :id",
                     values);

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "server/store/datasets.h"
+#include "server/store/upkeep.h"
 
 #define ID_BYTES 12
 
@@ -37,8 +38,11 @@ Store *store_open(const char *directory, Fault *fault)
     g_rw_lock_init(&store->files);
 
     g_autofree char *path = g_build_filename(store->directory, "svmpool.db", NULL);
-    if (claim_directory(store, fault))
+    if (claim_directory(store, fault)) {
         store->db = db_open(path, fault);
+        if (!store->db && fault->kind == FAULT_NO_SPACE && store_spend_reserve(store))
+            store->db = db_open(path, fault);
+    }
     if (store->db && store_sweep_datasets(store, fault))
         return store;
     store_close(store);

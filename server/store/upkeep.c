@@ -8,6 +8,7 @@
 
 #define RESERVE_NAME "reserve"
 #define RESERVE_BYTES (8 << 20)
+#define SPARE_BYTES (1 << 20)
 #define BATCH 100 /* rows in one transaction: everyone waits for it */
 
 static int delete_expired(Db *db, const char *sql, int64_t age)
@@ -24,6 +25,8 @@ bool store_collect(Store *store, const Retention *retention, bool *more, Fault *
         db,
         "DELETE FROM datasets WHERE seq IN (SELECT seq FROM datasets WHERE created_at < :now - :age"
         " AND id NOT IN (SELECT train FROM tasks UNION SELECT ifnull(test, '') FROM tasks)"
+        " AND id NOT IN (SELECT ifnull(spec ->> 'test_dataset', '') FROM jobs"
+        "                WHERE created_at >= :now - :age)"
         " AND NOT EXISTS (SELECT 1 FROM jobs WHERE dataset = datasets.id"
         "                 AND jobs.created_at >= :now - :age) LIMIT :batch)",
         retention->datasets);
@@ -53,7 +56,7 @@ uint64_t store_free_bytes(const Store *store)
 void store_keep_reserve(Store *store)
 {
     if (faccessat(store->lock, RESERVE_NAME, F_OK, 0) == 0 ||
-        store_free_bytes(store) < 2 * RESERVE_BYTES)
+        store_free_bytes(store) < RESERVE_BYTES + SPARE_BYTES)
         return;
     int file = openat(store->lock, RESERVE_NAME, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     if (file < 0)
@@ -61,6 +64,13 @@ void store_keep_reserve(Store *store)
     if (posix_fallocate(file, 0, RESERVE_BYTES) != 0)
         store_spend_reserve(store);
     close(file);
+}
+
+bool store_check_space(Store *store, Fault *fault)
+{
+    store_keep_reserve(store);
+    return faccessat(store->lock, RESERVE_NAME, F_OK, 0) == 0 ||
+           fault_set(fault, FAULT_NO_SPACE, "disk_full", "the server's disk is full");
 }
 
 bool store_spend_reserve(Store *store)

@@ -18,6 +18,8 @@ MUST_CHECK bool store_collect(Store *store, const Retention *retention, bool *mo
  * while the disk is nearly full; spending it returns whether there was any. */
 void store_keep_reserve(Store *store);
 bool store_spend_reserve(Store *store);
+/* Refuses new work while the reserve cannot be kept, so that its space is left for deletions. */
+MUST_CHECK bool store_check_space(Store *store, Fault *fault);
 
 /* 0 if that cannot be told. */
 uint64_t store_free_bytes(const Store *store);

@@ -93,6 +93,8 @@ def test_equal_uploads_share_a_file_until_the_last_is_deleted(pool):
     pool.train(second)
     pool.delete(f"/v1/datasets/{second['id']}")
     assert not file.exists()
+    mapped = ROOT.joinpath(f"/proc/{pool.workers()[0]['executor_pid']}/maps")
+    until(lambda: file.name not in mapped.read_text())
 
 
 def test_a_broken_or_cut_off_upload_leaves_nothing(start_pool):

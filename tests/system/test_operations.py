@@ -99,6 +99,7 @@ def test_a_full_disk_loses_nothing_and_recovers(namespaces, start_pool):
     assert answer.status_code == 507
     assert pool.predict(model, blobs())["metrics"]["accuracy"] == 1
     pool.delete(f"/v1/datasets/{spare['id']}")
+    pool.upload(blobs(seed=2), 507)  # what the reserve gave up is for deletions only
 
     filler.unlink()
     for job in accepted:

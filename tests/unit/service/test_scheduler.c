@@ -199,6 +199,20 @@ TEST(a_device_fault_is_retried_three_times_and_elsewhere_if_possible)
     expect("fail:a");
 }
 
+TEST(a_retry_waits_for_a_busy_worker_rather_than_go_back)
+{
+    start(false);
+    idle("cpu-1");
+    busy("cpu-2", NULL);
+    add("a", (Task){0});
+    expect("a>cpu-1");
+    fails("a", FAULT_INTERNAL);
+    idle("cpu-1");
+    expect("requeue:a");
+    idle("cpu-2");
+    expect("a>cpu-2");
+}
+
 TEST(a_task_that_is_handed_back_loses_no_retry)
 {
     start(false);
@@ -368,6 +382,7 @@ int main(void)
         RULE(a_worker_that_has_the_dataset_is_preferred),
         RULE(a_resting_worker_takes_nothing),
         RULE(a_bad_job_fails_at_once),
+        RULE(a_retry_waits_for_a_busy_worker_rather_than_go_back),
         RULE(a_device_fault_is_retried_three_times_and_elsewhere_if_possible),
         RULE(a_task_that_is_handed_back_loses_no_retry),
         RULE(an_unsuited_device_passes_on_an_auto_job_only),
