@@ -52,11 +52,14 @@ static json_t *score_of(const Session *session, Verdict *verdicts, size_t count)
 
 static void warn_of_baseline(Session *session, json_t *metrics, const char *source)
 {
+    static const double NEARLY =
+        0.95; /* a regression whose c is far too small still tilts a little */
     bool regression = svm_is_regression(session->spec->type);
     double baseline = json_number_value(json_object_get(metrics, "baseline"));
     double reached = json_number_value(json_object_get(metrics, regression ? "mse" : "accuracy"));
     /* Rows that are all alike cannot show a model to be better than a constant. */
-    if (regression ? baseline > 0 && reached >= baseline : baseline < 1 && reached <= baseline)
+    if (regression ? baseline > 0 && reached >= NEARLY * baseline
+                   : baseline < 1 && reached <= baseline)
         warning_add(session->warnings, "no_better_than_baseline",
                     "by %s the %s is %.4g, and always predicting the %s gives %.4g", source,
                     regression ? "mean squared error" : "accuracy", reached,
