@@ -5,9 +5,8 @@
 #include "server/http/crowd.h"
 
 #define IDLE_TIMEOUT_S 60U
-#define CONNECTION_MEMORY                                                                          \
-    ((size_t)64 << 10) /* cleared for each request; half receives the body                         \
-                        */
+/* It is cleared for each request, and half of it receives the body. */
+#define CONNECTION_MEMORY ((size_t)64 << 10)
 
 /* A reply can only be sent before the body or after it, and many clients read none until they have
  * sent everything. So a refused body is read and dropped, up to this much beyond its limit. */
