@@ -12,11 +12,12 @@ static inline double row_norm(const AccelMatrix *x, size_t row)
     return sum;
 }
 
-static inline double row_value(const AccelMatrix *x, size_t row, uint64_t column)
+/* The row's first entry at or after a column, or else the row's end. */
+static inline uint64_t row_seek(const AccelMatrix *x, size_t row, uint64_t column)
 {
-    uint64_t low = x->start[row], end = x->start[row + 1], high = end;
-    if (column < end - low && x->column[low + column] == column)
-        return x->value[low + column];
+    uint64_t low = x->start[row], high = x->start[row + 1];
+    if (column < high - low && x->column[low + column] == column)
+        return low + column;
     while (low < high) {
         uint64_t middle = low + (high - low) / 2;
         if (x->column[middle] < column)
@@ -24,5 +25,11 @@ static inline double row_value(const AccelMatrix *x, size_t row, uint64_t column
         else
             high = middle;
     }
-    return low < end && x->column[low] == column ? x->value[low] : 0;
+    return low;
+}
+
+static inline double row_value(const AccelMatrix *x, size_t row, uint64_t column)
+{
+    uint64_t e = row_seek(x, row, column);
+    return e < x->start[row + 1] && x->column[e] == column ? x->value[e] : 0;
 }

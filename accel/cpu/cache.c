@@ -19,9 +19,15 @@ typedef struct {
     uint64_t batch; /* that last used it */
 } CacheSlot;
 
+static size_t bytes_for(const AccelData *data, size_t rows)
+{
+    return (divide_up(rows, line_words(data)) | 1) *
+           LINE_BYTES; /* odd, to spread over cache sets */
+}
+
 static size_t row_bytes(const AccelProblem *problem)
 {
-    return (active_lines(problem) | 1) * LINE_BYTES; /* odd, to spread over the cache's sets */
+    return bytes_for(problem->data, problem->active);
 }
 
 static size_t batch_size(const AccelProblem *problem)
@@ -29,27 +35,30 @@ static size_t batch_size(const AccelProblem *problem)
     return clamp(BATCH_BYTES / row_bytes(problem) / CHUNK * CHUNK, CHUNK, MOST_BATCH);
 }
 
-/* How many rows to keep. Few are hit unless a fair share of them fit, and the dearer a row is, the
- * smaller the share that pays. A single pass, such as a prediction, hits none. */
-static size_t rows_worth_keeping(const AccelProblem *problem, size_t count)
+/* Few rows are hit unless a fair share of them fit, and the dearer a row is, the smaller the share
+ * that pays. A single pass, such as a prediction, hits none. */
+static size_t bytes_worth_keeping(const AccelProblem *problem, size_t count)
 {
     const AccelData *data = problem->data;
-    if (data->value_cost < LEAST_COST || count > MOST_BATCH || problem->cache.batches == 0)
+    if (data->value_cost < LEAST_COST || count > MOST_BATCH || !problem->cache.in_use)
         return 0;
     size_t bytes = smaller(CACHE_BYTES, data->device->budget.limit / 4) / omp_get_num_threads();
-    size_t rows = smaller(bytes / row_bytes(problem), problem->active);
-    return (double)rows * data->value_cost >= (double)problem->active ? rows : 0;
+    bytes = smaller(bytes, problem->active * row_bytes(problem));
+    double all_rows = (double)problem->active * (double)row_bytes(problem);
+    return (double)bytes * data->value_cost >= all_rows ? bytes : 0;
 }
 
-static bool reserve_slots(AccelProblem *problem, size_t capacity, AccelError *error)
+static bool reserve_slots(AccelProblem *problem, size_t bytes, AccelError *error)
 {
     RowCache *cache = &problem->cache;
     Budget *budget = &problem->data->device->budget;
+    size_t capacity = bytes / row_bytes(problem), slots = problem->count + MOST_BATCH;
     if (capacity <= cache->capacity)
         return true;
-    cache->capacity = cache->filled = cache->hand = 0;
-    if (!buffer_reserve(&cache->values, budget, capacity, row_bytes(problem), error) ||
-        !buffer_reserve(&cache->slots, budget, capacity, sizeof(CacheSlot), error) ||
+    if (bytes > cache->values.size)
+        cache->capacity = cache->filled = cache->hand = 0;
+    if (!buffer_reserve(&cache->values, budget, bytes, 1, error) ||
+        !buffer_reserve(&cache->slots, budget, slots, sizeof(CacheSlot), error) ||
         (!cache->slot_of.bytes &&
          !buffer_zeros(&cache->slot_of, budget, problem->data->x.rows, sizeof(uint32_t), error)))
         return false;
@@ -62,6 +71,13 @@ static CacheSlot *find_slot(const RowCache *cache, uint32_t vector)
     uint32_t slot = ((const uint32_t *)cache->slot_of.bytes)[vector];
     CacheSlot *slots = cache->slots.bytes;
     return slot < cache->filled && slots[slot].vector == vector ? &slots[slot] : NULL;
+}
+
+static void mark_needed(RowCache *cache, uint32_t vector)
+{
+    CacheSlot *slot = find_slot(cache, vector);
+    if (slot)
+        slot->batch = cache->batches;
 }
 
 /* An empty slot, or else the next that this batch does not need. */
@@ -84,11 +100,8 @@ static bool fetch_rows(AccelProblem *problem, const uint32_t *vectors, size_t co
 {
     RowCache *cache = &problem->cache;
     cache->batches++;
-    for (size_t v = 0; v < count; v++) {
-        CacheSlot *slot = find_slot(cache, vectors[v]);
-        if (slot)
-            slot->batch = cache->batches;
-    }
+    for (size_t v = 0; v < count; v++)
+        mark_needed(cache, vectors[v]);
 
     uint32_t missing[MOST_BATCH];
     char *missing_rows[MOST_BATCH];
@@ -106,7 +119,7 @@ static bool fetch_rows(AccelProblem *problem, const uint32_t *vectors, size_t co
     }
     if (misses == 0 || problem->data->rows(problem, missing, misses, missing_rows, error))
         return true;
-    cache->capacity = 0;
+    cache->filled = 0;
     return false;
 }
 
@@ -129,13 +142,13 @@ bool cached_apply(AccelProblem *problem, const uint32_t *vectors, const double *
 {
     if (count == 0)
         return true;
-    size_t batch = smaller(batch_size(problem), count), kept = rows_worth_keeping(problem, count);
-    bool keeping = kept >= batch && reserve_slots(problem, kept, error);
-    if (!keeping && problem->data->rows == tiles_rows) {
-        problem->cache.batches++;
+    size_t batch = smaller(batch_size(problem), count), batch_bytes = batch * row_bytes(problem);
+    size_t kept_bytes = bytes_worth_keeping(problem, count);
+    bool keeping = kept_bytes >= batch_bytes && reserve_slots(problem, kept_bytes, error);
+    problem->cache.in_use = true;
+    if (!keeping && problem->data->rows == tiles_rows)
         return tiles_apply(problem, vectors, coef, count, error);
-    }
-    if (!reserve_slots(problem, batch, error))
+    if (!reserve_slots(problem, batch_bytes, error))
         return false;
     for (size_t first = 0; first < count; first += batch) {
         size_t some = smaller(batch, count - first);
@@ -145,4 +158,63 @@ bool cached_apply(AccelProblem *problem, const uint32_t *vectors, const double *
         add_rows(problem, rows, coef + first, some);
     }
     return true;
+}
+
+/* Fills `from` with the new active rows' old places, if they are among the old and in order. */
+static bool find_places(const AccelProblem *problem, const uint32_t *positions, size_t count,
+                        uint32_t *from)
+{
+    const uint32_t *old = problem->positions.bytes;
+    size_t found = 0;
+    for (size_t a = 0; a < problem->active && found < count; a++)
+        if (old[a] == positions[found])
+            from[found++] = a;
+    return found == count;
+}
+
+/* Closes up each row of the present batch, and then closes up those rows. */
+static void compact(AccelProblem *problem, const uint32_t *from, size_t count)
+{
+    RowCache *cache = &problem->cache;
+    CacheSlot *slots = cache->slots.bytes;
+    char *values = cache->values.bytes;
+    size_t size = problem->data->kernels->word_bytes, kept = 0;
+    size_t old_bytes = row_bytes(problem), new_bytes = bytes_for(problem->data, count);
+#pragma omp parallel for num_threads(threads_for(problem->data, (double)(cache->filled * count)))
+    for (size_t s = 0; s < cache->filled; s++) {
+        if (slots[s].batch != cache->batches)
+            continue;
+        char *row = values + s * old_bytes;
+        for (size_t a = 0; a < count; a++)
+            store_word(row, a, size, load_word(row, from[a], size));
+    }
+    for (size_t s = 0; s < cache->filled; s++) {
+        if (slots[s].batch != cache->batches)
+            continue;
+        memmove(values + kept * new_bytes, values + s * old_bytes, new_bytes);
+        ((uint32_t *)cache->slot_of.bytes)[slots[s].vector] = kept;
+        slots[kept++] = slots[s];
+    }
+    cache->filled = kept;
+}
+
+void cache_follow(AccelProblem *problem, const uint32_t *positions, size_t count)
+{
+    RowCache *cache = &problem->cache;
+    Buffer from = {0};
+    if (cache->filled > 0 &&
+        buffer_reserve(&from, &problem->data->device->budget, count, sizeof(uint32_t),
+                       &(AccelError){0}) &&
+        find_places(problem, positions, count, from.bytes)) {
+        /* Only active rows will be asked for again. */
+        const uint32_t *rows = problem->rows.bytes;
+        cache->batches++;
+        for (size_t a = 0; a < count; a++)
+            mark_needed(cache, rows[positions[a]]);
+        compact(problem, from.bytes, count);
+    } else {
+        cache->capacity = cache->filled = cache->hand = 0;
+        cache->in_use = false;
+    }
+    buffer_release(&from);
 }

@@ -49,7 +49,8 @@ typedef struct {
     Buffer slots;   /* CacheSlot */
     Buffer slot_of; /* uint32_t, by row of the matrix; believed only if the slot agrees */
     size_t capacity, filled, hand;
-    uint64_t batches; /* since the active rows changed */
+    uint64_t batches;
+    bool in_use; /* these active rows have seen an apply already */
 } RowCache;
 
 struct AccelProblem {
@@ -84,6 +85,9 @@ RowsEngine postings_rows;
 
 /* Goes through the data's RowsEngine, and keeps the rows if that pays. */
 ApplyEngine cached_apply;
+
+/* Call it before these become the active positions. It keeps what it can of the cached rows. */
+void cache_follow(AccelProblem *problem, const uint32_t *positions, size_t count);
 
 /* Sums the vectors first, and so computes no kernel value. */
 ApplyEngine linear_apply;

@@ -11,7 +11,7 @@ enum {
      * and otherwise those that one row in COMMON_SHARE has. */
     SPARSEST_REALS = 32,
     SPARSEST_INTEGERS = 64,
-    COMMON_SHARE = 10,
+    COMMON_SHARE = 12,
     MOST_COMMON = 1 << 18, /* a tile of so many is 64 MB, however few rows it has */
     FIRST_CACHE_BYTES = 32 << 10,
 };

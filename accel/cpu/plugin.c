@@ -136,12 +136,12 @@ static void deactivate(AccelProblem *problem)
         f[positions[a]] = active_f[a];
     problem->active = 0;
     problem->tiles_current = problem->postings.current = false;
-    problem->cache.capacity = problem->cache.batches = 0;
 }
 
 static bool cpu_activate(AccelProblem *problem, const uint32_t *positions, size_t count,
                          AccelError *error)
 {
+    cache_follow(problem, positions, count);
     deactivate(problem);
     Budget *budget = &problem->data->device->budget;
     size_t padded = divide_up(count, line_words(problem->data)) * line_words(problem->data);

@@ -3,24 +3,30 @@
 #include <string.h>
 
 #include "accel/cpu/cpu.h"
+#include "accel/matrix.h"
 #include "accel/simd/specialised.h"
 
-/* Fills each feature's postings from their end, so that `first` ends up at their beginning. */
-SPECIALISED void fill_postings(AccelProblem *problem, size_t word_bytes)
+/* One share of the columns. Counting adds up each feature's entries in `first`. Filling then goes
+ * from each feature's end, which leaves `first` at its beginning. */
+SPECIALISED void visit_share(AccelProblem *problem, size_t share, size_t shares, bool fill)
 {
     const AccelData *data = problem->data;
     const AccelMatrix x = data->x;
     const uint32_t *feature = data->feature.bytes, *rows = problem->active_rows.bytes;
+    const size_t common = data->common, word_bytes = data->kernels->word_bytes;
     uint64_t *first = problem->postings.first.bytes;
     char *postings = problem->postings.entries.bytes;
     for (uint32_t a = problem->active; a-- > 0;) {
-        for (uint64_t e = x.start[rows[a]], end = x.start[rows[a] + 1]; e < end; e++) {
+        uint64_t end = row_seek(&x, rows[a], x.columns * (share + 1) / shares);
+        for (uint64_t e = row_seek(&x, rows[a], x.columns * share / shares); e < end; e++) {
             size_t place = feature[x.column[e]];
-            if (place < data->common)
-                continue;
-            char *posting = postings + --first[place] * 2 * word_bytes;
-            memcpy(posting, &a, sizeof a);
-            store_word(posting, 1, word_bytes, x.value[e]);
+            if (!fill) {
+                first[place]++;
+            } else if (place >= common) {
+                char *posting = postings + --first[place] * 2 * word_bytes;
+                memcpy(posting, &a, sizeof a);
+                store_word(posting, 1, word_bytes, x.value[e]);
+            }
         }
     }
 }
@@ -29,27 +35,25 @@ SPECIALISED void fill_postings(AccelProblem *problem, size_t word_bytes)
 static bool index_rows(AccelProblem *problem, AccelError *error)
 {
     const AccelData *data = problem->data;
-    const AccelMatrix x = data->x;
-    const uint32_t *feature = data->feature.bytes, *rows = problem->active_rows.bytes;
-    size_t features = data->common + data->rare, word_bytes = data->kernels->word_bytes;
+    Budget *budget = &data->device->budget;
     Postings *postings = &problem->postings;
-    if (!buffer_zeros(&postings->first, &data->device->budget, features + 1, sizeof(uint64_t),
-                      error))
+    size_t features = data->common + data->rare;
+    size_t shares = threads_for(data, (double)problem->active * mean_entries(&data->x));
+    if (!buffer_zeros(&postings->first, budget, features + 1, sizeof(uint64_t), error))
         return false;
+#pragma omp parallel for num_threads(shares)
+    for (size_t share = 0; share < shares; share++)
+        visit_share(problem, share, shares, false);
 
     uint64_t *first = postings->first.bytes, total = 0;
-    for (size_t a = 0; a < problem->active; a++)
-        for (uint64_t e = x.start[rows[a]], end = x.start[rows[a] + 1]; e < end; e++)
-            first[feature[x.column[e]]]++;
-    for (size_t place = 0; place <= features; place++)
-        first[place] = total += place < data->common ? 0 : first[place];
-    if (!buffer_reserve(&postings->entries, &data->device->budget, total, 2 * word_bytes, error))
+    memset(first, 0, data->common * sizeof *first);
+    for (size_t place = data->common; place <= features; place++)
+        first[place] = total += first[place];
+    if (!buffer_reserve(&postings->entries, budget, total, 2 * data->kernels->word_bytes, error))
         return false;
-
-    if (word_bytes == sizeof(float))
-        fill_postings(problem, sizeof(float));
-    else
-        fill_postings(problem, sizeof(double));
+#pragma omp parallel for num_threads(shares)
+    for (size_t share = 0; share < shares; share++)
+        visit_share(problem, share, shares, true);
     postings->current = true;
     return true;
 }

@@ -63,7 +63,7 @@ static bool check_graph(const Dataset *dataset, json_t *warnings, Fault *fault)
         warning_add(warnings, "unweighted",
                     "the edges have weights or times, which play no part in these measures");
     if (dataset->x.rows > SLOW_GRAPH_EDGES)
-        warning_add(warnings, "slow_job",
+        warning_add(warnings, "long_job",
                     "the time grows as vertices times edges, so %zu edges may take hours",
                     dataset->x.rows);
     return true;

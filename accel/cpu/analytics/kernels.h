@@ -9,6 +9,12 @@ enum {
 };
 
 typedef struct {
+    const double *values; /* centre by centre */
+    const double *norms;  /* squared */
+    size_t count, columns;
+} CentreList;
+
+typedef struct {
     /* Of one or more values: few enough to stay in the cache for a second pass. */
     AccelMoments (*moments)(const double *values, size_t count);
     /* block[i][j] = left[i] . right[j], over a multiple of 8 values. */
@@ -16,7 +22,7 @@ typedef struct {
                      double block[PRODUCT_BLOCK][PRODUCT_BLOCK]);
     /* A tile is TILE_POINTS values of each column in turn, aligned to 64 bytes. The next tile is
      * fetched meanwhile. Writes TILE_POINTS of each result. */
-    void (*nearest)(const double *tile, size_t columns, const double *centres, size_t count,
+    void (*nearest)(const double *tile, const double *point_norms, const CentreList *list,
                     uint32_t *centre, double *distance);
 } AnalyticsKernels;
 
