@@ -12,7 +12,7 @@ solver_needs = [accel, base, openmp, dependency('threads')]
 solver = declare_dependency(
   link_with: static_library('solver',
     'active.c', 'audit.c', 'columns.c', 'decider.c', 'dual.c', 'exact.c', 'fit.c', 'gram.c',
-    'meter.c', 'offsets.c', 'reference.c', 'round.c', 'screen.c', 'self_test.c', 'smo.c',
+    'meter.c', 'newton_steps.c', 'offsets.c', 'reference.c', 'round.c', 'screen.c', 'self_test.c', 'smo.c',
     'suspects.c', 'transpose.c', 'twins.c', 'working_set.c',
     'gilbert/angle.c', 'gilbert/fixed.c', 'gilbert/gilbert.c', 'gilbert/hulls.c',
     'gilbert/quantised.c', 'gilbert/rows.c', 'gilbert/steps.c', 'gilbert/twin.c',

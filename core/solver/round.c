@@ -4,6 +4,7 @@
 
 #include "accel/simd/isa.h"
 #include "core/solver/memory.h"
+#include "core/solver/newton_steps.h"
 #include "core/solver/working_set.h"
 
 /* The other rows move the gradients as soon as a round ends, so a round aims only this low. */
@@ -89,6 +90,11 @@ void host_rounds_follow(HostRounds *rounds)
     working_set_follow(&rounds->set);
 }
 
+static size_t active_variables(const HostRounds *rounds)
+{
+    return rounds->active->count * rounds->active->dual->variables.halves;
+}
+
 /* A larger set needs fewer rounds, but its block and its steps cost more. */
 static size_t set_size(const HostRounds *rounds)
 {
@@ -96,7 +102,7 @@ static size_t set_size(const HostRounds *rounds)
         LEAST = 256,
         MULTIPLE = 64
     };
-    if (rounds->active->count * rounds->active->dual->variables.halves <= LOCAL_MOST)
+    if (active_variables(rounds) <= LOCAL_MOST)
         return LOCAL_MOST;
     size_t size = (size_t)(8 * sqrt((double)rounds->active->count)) / MULTIPLE * MULTIPLE;
     return size < LEAST ? LEAST : size < LOCAL_MOST ? size : LOCAL_MOST;
@@ -146,6 +152,22 @@ static bool fetch_block(HostRounds *rounds, Fault *fault)
            fault_from_accel(fault, &error);
 }
 
+static uint64_t solve_set(HostRounds *rounds, double gap, double tolerance)
+{
+    LocalProblem *local = &rounds->local;
+    bool whole = local->count == active_variables(rounds);
+    local->gap = gap;
+    local->goal = fmax((whole ? WHOLE_GAP_SHARE : GAP_SHARE) * gap, tolerance / 2);
+    local->most_steps = STEPS_FOR_EACH_VARIABLE * local->count;
+
+    double start[LOCAL_MOST];
+    memcpy(start, local->beta, local->count * sizeof *start);
+    uint64_t steps = rounds->solve(local);
+    if (steps == local->most_steps && rounds->value_size == sizeof(double))
+        newton_steps(local, start);
+    return steps;
+}
+
 /* Takes over the local solution, and returns how many variables it changed. */
 static size_t adopt_changes(HostRounds *rounds)
 {
@@ -178,12 +200,7 @@ bool host_round(HostRounds *rounds, double tolerance, AccelRound *round, Fault *
     if (!fetch_block(rounds, fault))
         return false;
 
-    LocalProblem *local = &rounds->local;
-    local->gap = round->gap;
-    bool whole = local->count == active->count * active->dual->variables.halves;
-    local->goal = fmax((whole ? WHOLE_GAP_SHARE : GAP_SHARE) * round->gap, tolerance / 2);
-    local->most_steps = STEPS_FOR_EACH_VARIABLE * local->count;
-    uint64_t steps = rounds->solve(local);
+    uint64_t steps = solve_set(rounds, round->gap, tolerance);
     size_t changed = adopt_changes(rounds);
     round->iterations = changed ? steps : 0;
     return meter_apply(active->meter, active->problem, active->count, rounds->rows, rounds->change,

@@ -179,6 +179,23 @@ static void extreme_sizes_are_solved(void **state)
     fit_and_judge(&close);
 }
 
+/* Steps on pairs alone take millions here. */
+static void a_large_c_takes_few_steps(void **state)
+{
+    (void)state;
+    const SvmType types[] = {SVM_C_SVC, SVM_NU_SVR};
+    for (size_t t = 0; t < 2; t++) {
+        Trial trial =
+            trial_new(&(SampleShape){"", 200, 2, 1, VALUES_REAL, false}, types[t], ACCEL_RBF, 5);
+        trial.task.c = 1e6;
+        Fit fit = trial_fit(&trial);
+        assert_optimal(&trial, &fit);
+        assert_in_range(fit.iterations, 1, 500000);
+        fit_clear(&fit);
+        trial_free(&trial);
+    }
+}
+
 static void float32_gives_way_or_is_refused(void **state)
 {
     (void)state;
@@ -279,6 +296,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(distant_rows_are_solved_exactly),
         cmocka_unit_test(a_few_long_rows_are_solved_exactly),
         cmocka_unit_test(extreme_sizes_are_solved),
+        cmocka_unit_test(a_large_c_takes_few_steps),
         cmocka_unit_test(float32_gives_way_or_is_refused),
         cmocka_unit_test(overlap_without_a_margin_is_refused),
         cmocka_unit_test(a_fit_can_be_cancelled_at_any_tick),
