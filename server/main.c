@@ -30,6 +30,7 @@ static bool open_api(Api *api, const ServerOptions *options, char **devices, Fau
         .max_classes = options->max_classes,
         .storage_quota = options->storage_quota,
         .job_quota = options->job_quota,
+        .claims = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .metrics = metrics_new(),
     };
     AccelError error;
@@ -96,6 +97,7 @@ static void server_stop(Server *server)
     g_clear_pointer(&api->models, model_cache_free);
     g_clear_pointer(&api->store, store_close);
     g_clear_pointer(&api->metrics, metrics_free);
+    g_clear_pointer(&api->claims, g_hash_table_destroy);
     accel_close(api->cpu);
 }
 

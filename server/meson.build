@@ -9,7 +9,7 @@ service = declare_dependency(
   link_with: static_library('service', embedded, 'embedded.c', 'json_text.c', 'metrics.c', 'secrets.c',
     'api/access.c', 'api/arguments.c', 'api/credentials.c', 'api/datasets.c', 'api/jobs.c',
     'api/metrics.c', 'api/model_cache.c', 'api/models.c', 'api/predict.c', 'api/routes.c',
-    'api/row_body.c', 'api/sample.c', 'api/site.c', 'api/workers.c',
+    'api/room.c', 'api/row_body.c', 'api/sample.c', 'api/site.c', 'api/workers.c',
     'http/body.c', 'http/crowd.c', 'http/http.c', 'http/listen.c', 'http/query.c', 'http/reply.c',
     'queue/backlog.c', 'queue/placement.c', 'queue/protocol.c', 'queue/queue.c', 'queue/roster.c',
     'queue/router.c', 'queue/scheduler.c', 'queue/supervisor.c',

@@ -45,9 +45,12 @@ CREATE TABLE jobs (
     error             TEXT,
     result            TEXT
 ) STRICT;
-CREATE INDEX jobs_by_state ON jobs (state);
-CREATE INDEX jobs_by_owner ON jobs (owner);
-CREATE INDEX jobs_by_dataset ON jobs (dataset);
+-- One for each filter of the list. Each carries the other filters' columns, so that whichever one a
+-- query takes, it reads no row that it will not return.
+CREATE INDEX jobs_by_owner ON jobs (owner, seq, type, state, dataset);
+CREATE INDEX jobs_by_type ON jobs (type, seq, owner, state, dataset);
+CREATE INDEX jobs_by_state ON jobs (state, seq, owner, type, dataset);
+CREATE INDEX jobs_by_dataset ON jobs (dataset, seq, owner, type, state);
 CREATE UNIQUE INDEX jobs_by_key ON jobs (owner, idempotency_key) WHERE idempotency_key IS NOT NULL;
 
 -- What became of each part of a search, once it has ended.

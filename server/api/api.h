@@ -19,6 +19,8 @@ struct Api {
     size_t max_classes;
     uint64_t storage_quota; /* for each owner but an admin; 0: none */
     unsigned job_quota;
+    GHashTable *claims; /* owner -> uint64_t, the bytes of their uploads in progress */
+    GMutex claims_lock;
 };
 
 Site api_site(Api *api);
@@ -28,6 +30,13 @@ Site api_site(Api *api);
 Handler access_authenticate, access_authorize;
 extern const char *const ROLE_NAMES[];
 Account account_of(const Api *api, const Request *request);
+
+/* room.c. The first two are the Site's. */
+MUST_CHECK bool room_claim(Api *api, Request *request, uint64_t size, Fault *fault);
+void room_release(Api *api, Request *request);
+/* How large the body may be once it is unpacked. Always sets the fault, to why it may be no larger.
+ */
+uint64_t room_for_text(const Api *api, const Request *request, Fault *fault);
 
 Handler datasets_prepare, datasets_create, datasets_list, datasets_get, datasets_delete;
 Handler datasets_sample;

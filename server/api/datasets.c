@@ -34,13 +34,11 @@ static bool upload_feed(void *upload, const void *bytes, size_t size, Fault *fau
 
 bool datasets_prepare(Api *api, Request *request, Fault *fault)
 {
-    const Account account = account_of(api, request);
     Upload *upload = g_new0(Upload, 1);
     request->body.feed = upload_feed;
     request->body.free_sink = upload_free;
     request->body.sink = upload;
     return check_name(query_text(request, "name"), fault) &&
-           store_check_quota(api->store, &account, fault) &&
            row_body_init(&upload->rows, api, request, upload_take, upload, fault);
 }
 
@@ -74,8 +72,10 @@ bool datasets_create(Api *api, Request *request, Fault *fault)
     const char *name = json_text(upload->rows.fields, "name");
     g_autoptr(Dataset) dataset =
         check_name(name, fault) ? take_dataset(api, request, upload, fault) : NULL;
-    return dataset && reply_item(request, MHD_HTTP_CREATED,
-                                 store_add_dataset(api->store, &account, dataset, name, fault));
+    if (!dataset)
+        return row_body_explain(&upload->rows, fault);
+    return reply_item(request, MHD_HTTP_CREATED,
+                      store_add_dataset(api->store, &account, dataset, name, fault));
 }
 
 bool datasets_list(Api *api, Request *request, Fault *fault)

@@ -172,7 +172,7 @@ bool predict_answer(Api *api, Request *request, Fault *fault)
         return false;
     g_autoptr(Dataset) rows = take_rows(api, request, fault);
     if (!rows)
-        return false;
+        return row_body_explain(&intake->rows, fault);
     if (!model_answer_fits(rows->x.rows, 1, "predictions", fault))
         return fault_advise(fault, "upload the rows, and submit a job of the type \"predict\"");
 

@@ -106,5 +106,6 @@ static void answered(Api *api, const Request *request)
 
 Site api_site(Api *api)
 {
-    return (Site){ROUTES, api, access_authenticate, admit, answer, answered};
+    return (Site){ROUTES, api,      access_authenticate, admit,
+                  answer, answered, room_claim,          room_release};
 }

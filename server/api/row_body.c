@@ -115,12 +115,29 @@ static enum MHD_Result take_part(void *self, enum MHD_ValueKind kind G_GNUC_UNUS
     return body->failed ? MHD_NO : MHD_YES;
 }
 
+bool row_body_explain(const RowBody *body, Fault *fault)
+{
+    if (body->no_room.kind && g_str_equal(fault->code, "dataset_too_large"))
+        *fault = body->no_room;
+    return false;
+}
+
+static bool fit_to_room(RowBody *body, const Api *api, Fault *fault)
+{
+    uint64_t room = room_for_text(api, body->request, fault);
+    if (room < body->options.max_bytes) {
+        body->options.max_bytes = room;
+        body->no_room = *fault;
+    }
+    return room > 0;
+}
+
 static bool report(const RowBody *body, const char *otherwise, Fault *fault)
 {
     if (!body->failed)
         return fault_set(fault, FAULT_MALFORMED, "bad_form", "the multipart form %s", otherwise);
     *fault = body->fault;
-    return false;
+    return row_body_explain(body, fault);
 }
 
 bool row_body_init(RowBody *body, const Api *api, Request *request, RowTaker *take, void *taker,
@@ -138,6 +155,8 @@ bool row_body_init(RowBody *body, const Api *api, Request *request, RowTaker *ta
         .take = take,
         .taker = taker,
     };
+    if (!fit_to_room(body, api, fault))
+        return false;
     MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, read_query, body);
     if (body->failed)
         return report(body, "", fault);
@@ -153,7 +172,7 @@ bool row_body_init(RowBody *body, const Api *api, Request *request, RowTaker *ta
 bool row_body_feed(RowBody *body, const void *bytes, size_t size, Fault *fault)
 {
     if (!body->form)
-        return body->take(body->taker, bytes, size, fault);
+        return body->take(body->taker, bytes, size, fault) || row_body_explain(body, fault);
     return (MHD_post_process(body->form, bytes, size) == MHD_YES && !body->failed) ||
            report(body, "is broken", fault);
 }

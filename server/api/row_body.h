@@ -20,6 +20,7 @@ typedef struct {
     uint64_t file_bytes;
     bool failed;
     Fault fault;
+    Fault no_room; /* what passing options.max_bytes means, if the quota or the disk set that */
 } RowBody;
 
 /* Gives the file's bytes to `take` as they arrive, and sets the body's limit. The RowBody needs
@@ -28,4 +29,7 @@ MUST_CHECK bool row_body_init(RowBody *body, const Api *api, Request *request, R
                               void *taker, Fault *fault);
 MUST_CHECK bool row_body_feed(RowBody *body, const void *bytes, size_t size, Fault *fault);
 MUST_CHECK bool row_body_finish(RowBody *body, Fault *fault);
+/* For a fault in reading the rows: names the quota or the disk, if that was the limit. Returns
+ * false. */
+bool row_body_explain(const RowBody *body, Fault *fault);
 void row_body_clear(RowBody *body);

@@ -58,6 +58,11 @@ static bool damaged(Fault *fault, const char *what, const char *how)
     return fault_set(fault, FAULT_MALFORMED, "backup_damaged", "%s %s", what, how);
 }
 
+static void note_damage(GPtrArray *damage, const char *id, const Fault *why)
+{
+    g_ptr_array_add(damage, g_strdup_printf("%s: %s", id, why->message));
+}
+
 static bool check_model(sqlite3 *db, const char *id, Fault *fault)
 {
     g_autoptr(sqlite3_stmt) query = NULL;
@@ -81,17 +86,48 @@ static bool check_model(sqlite3 *db, const char *id, Fault *fault)
     }
     g_autoptr(GBytes) bytes = g_bytes_new_static(whole, size);
     g_autoptr(Model) model = model_open(bytes, fault);
-    return model || fault_prefix(fault, "%s", id);
+    return model != NULL;
 }
 
 static bool check_dataset(const char *folder, const char *name, Fault *fault)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
     g_autoptr(Dataset) dataset = dataset_open(path, fault);
-    return (dataset && dataset_verify(dataset, fault)) || fault_prefix(fault, "%s", name);
+    return dataset && dataset_verify(dataset, fault);
 }
 
-static bool check_contents(const char *folder, Fault *fault)
+static bool check_datasets(sqlite3 *db, const char *folder, GPtrArray *damage, Fault *fault)
+{
+    g_autoptr(GPtrArray) files = dataset_files(db, fault);
+    if (!files)
+        return false;
+    for (unsigned f = 0; f < files->len; f++) {
+        Fault why;
+        if (check_dataset(folder, files->pdata[f], &why))
+            continue;
+        g_autoptr(GPtrArray) ids =
+            texts(db, "SELECT id FROM datasets WHERE '" DATASETS "/' || file = ?", files->pdata[f],
+                  fault);
+        if (!ids)
+            return false;
+        for (unsigned i = 0; i < ids->len; i++)
+            note_damage(damage, ids->pdata[i], &why);
+    }
+    return true;
+}
+
+static bool check_models(sqlite3 *db, GPtrArray *damage, Fault *fault)
+{
+    g_autoptr(GPtrArray) ids = texts(db, "SELECT id FROM models", NULL, fault);
+    for (unsigned i = 0; ids && i < ids->len; i++) {
+        Fault why;
+        if (!check_model(db, ids->pdata[i], &why))
+            note_damage(damage, ids->pdata[i], &why);
+    }
+    return ids != NULL;
+}
+
+static bool check_contents(const char *folder, GPtrArray *damage, Fault *fault)
 {
     g_autoptr(sqlite3) db = open_to_read(folder, fault);
     g_autoptr(GPtrArray) verdict = db ? texts(db, "PRAGMA integrity_check(1)", NULL, fault) : NULL;
@@ -99,15 +135,7 @@ static bool check_contents(const char *folder, Fault *fault)
         return false;
     if (!g_str_equal(verdict->pdata[0], "ok"))
         return damaged(fault, "the database is damaged:", verdict->pdata[0]);
-
-    g_autoptr(GPtrArray) files = dataset_files(db, fault);
-    g_autoptr(GPtrArray) models = files ? texts(db, "SELECT id FROM models", NULL, fault) : NULL;
-    bool sound = models != NULL;
-    for (unsigned f = 0; sound && f < files->len; f++)
-        sound = check_dataset(folder, files->pdata[f], fault);
-    for (unsigned m = 0; sound && m < models->len; m++)
-        sound = check_model(db, models->pdata[m], fault);
-    return sound;
+    return check_datasets(db, folder, damage, fault) && check_models(db, damage, fault);
 }
 
 static bool write_sums(const char *backup, const GPtrArray *names, Fault *fault)
@@ -126,6 +154,22 @@ static bool write_sums(const char *backup, const GPtrArray *names, Fault *fault)
     return file_sync(backup, SUMS, fault) && file_sync(backup, ".", fault);
 }
 
+/* A file that cannot be read is left out, and taken off the list. */
+static bool copy_datasets(const char *data_dir, const char *backup, GPtrArray *names, Fault *fault)
+{
+    for (unsigned n = names->len; n-- > 0;) {
+        const char *name = names->pdata[n];
+        if (file_copy(data_dir, name, backup, name, fault))
+            continue;
+        if (file_is_readable(data_dir, name))
+            return false;
+        g_autofree char *partial = g_build_filename(backup, name, NULL);
+        unlink(partial);
+        g_ptr_array_remove_index(names, n);
+    }
+    return true;
+}
+
 /* Returns the names of the files that it wrote. */
 static GPtrArray *copy_live(const char *data_dir, const char *backup, Fault *fault)
 {
@@ -134,22 +178,22 @@ static GPtrArray *copy_live(const char *data_dir, const char *backup, Fault *fau
     g_autoptr(GPtrArray) done = live ? texts(live, "VACUUM INTO ?", target, fault) : NULL;
     g_autoptr(sqlite3) snapshot = done ? open_to_read(backup, fault) : NULL;
     g_autoptr(GPtrArray) names = snapshot ? dataset_files(snapshot, fault) : NULL;
-    if (!names)
+    if (!names || !copy_datasets(data_dir, backup, names, fault))
         return NULL;
 
     for (size_t s = 0; s < G_N_ELEMENTS(SECRETS); s++) {
         g_autofree char *path = g_build_filename(data_dir, SECRETS[s], NULL);
-        if (g_file_test(path, G_FILE_TEST_EXISTS))
-            g_ptr_array_add(names, g_strdup(SECRETS[s]));
-    }
-    for (unsigned n = 0; n < names->len; n++)
-        if (!file_copy(data_dir, names->pdata[n], backup, names->pdata[n], fault))
+        if (!g_file_test(path, G_FILE_TEST_EXISTS))
+            continue;
+        if (!file_copy(data_dir, SECRETS[s], backup, SECRETS[s], fault))
             return NULL;
+        g_ptr_array_add(names, g_strdup(SECRETS[s]));
+    }
     g_ptr_array_add(names, g_strdup(DATABASE));
     return g_steal_pointer(&names);
 }
 
-bool backup_create(const char *data_dir, const char *backup, Fault *fault)
+bool backup_create(const char *data_dir, const char *backup, GPtrArray *damage, Fault *fault)
 {
     g_autofree char *datasets = g_build_filename(data_dir, DATASETS, NULL);
     g_autofree char *absolute = g_canonicalize_filename(backup, NULL);
@@ -163,7 +207,7 @@ bool backup_create(const char *data_dir, const char *backup, Fault *fault)
     g_autoptr(GPtrArray) names = ready ? copy_live(data_dir, absolute, fault) : NULL;
     close(lock);
     return names && file_sync(absolute, DATABASE, fault) && file_sync(absolute, DATASETS, fault) &&
-           check_contents(absolute, fault) && write_sums(absolute, names, fault);
+           check_contents(absolute, damage, fault) && write_sums(absolute, names, fault);
 }
 
 /* Checks each listed file: where it is or, with `data_dir`, after copying it there. */
@@ -194,15 +238,15 @@ static bool check_sums(const char *backup, const char *data_dir, Fault *fault)
     return true;
 }
 
-bool backup_verify(const char *backup, Fault *fault)
+bool backup_verify(const char *backup, GPtrArray *damage, Fault *fault)
 {
-    return check_sums(backup, NULL, fault) && check_contents(backup, fault);
+    return check_sums(backup, NULL, fault) && check_contents(backup, damage, fault);
 }
 
-bool backup_restore(const char *backup, const char *data_dir, Fault *fault)
+bool backup_restore(const char *backup, const char *data_dir, GPtrArray *damage, Fault *fault)
 {
     /* Once before, so that a bad backup leaves nothing, and once as the copies are made. */
-    if (!backup_verify(backup, fault) || !check_sums(backup, data_dir, fault) ||
+    if (!backup_verify(backup, damage, fault) || !check_sums(backup, data_dir, fault) ||
         !file_sync(data_dir, DATASETS, fault))
         return false;
     g_autofree char *unchecked = g_build_filename(data_dir, UNCHECKED_DATABASE, NULL);

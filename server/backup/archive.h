@@ -1,14 +1,21 @@
 /* A backup is a folder: a snapshot of svmpool.db, the dataset files that it names, the server's
- * secrets, and SHA256SUMS, which is written last. */
+ * secrets, and SHA256SUMS, which is written last.
+ *
+ * A dataset or model that was damaged before the backup stops nothing: `damage` gains "ID: cause",
+ * for g_free(). */
 #pragma once
+
+#include <glib.h>
 
 #include "core/fault.h"
 
 /* The server may be running. `backup` must be new or empty. */
-MUST_CHECK bool backup_create(const char *data_dir, const char *backup, Fault *fault);
+MUST_CHECK bool backup_create(const char *data_dir, const char *backup, GPtrArray *damage,
+                              Fault *fault);
 
 /* Checks every file's hash, the database, and every dataset and model in it. */
-MUST_CHECK bool backup_verify(const char *backup, Fault *fault);
+MUST_CHECK bool backup_verify(const char *backup, GPtrArray *damage, Fault *fault);
 
 /* `data_dir` must be new or empty. It gets its database only once all else has been checked. */
-MUST_CHECK bool backup_restore(const char *backup, const char *data_dir, Fault *fault);
+MUST_CHECK bool backup_restore(const char *backup, const char *data_dir, GPtrArray *damage,
+                               Fault *fault);

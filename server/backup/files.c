@@ -38,6 +38,20 @@ bool file_copy(const char *from, const char *name, const char *to, const char *n
     return file_sync(to, new_name, fault);
 }
 
+bool file_is_readable(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    char block[1 << 16];
+    ssize_t size;
+    while ((size = read(file, block, sizeof block)) > 0)
+        continue;
+    close(file);
+    return size == 0;
+}
+
 char *file_sha256(const char *folder, const char *name, Fault *fault)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);

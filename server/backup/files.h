@@ -10,5 +10,7 @@ MUST_CHECK bool folder_claim(const char *folder, Fault *fault);
 MUST_CHECK bool file_sync(const char *folder, const char *name, Fault *fault);
 MUST_CHECK bool file_copy(const char *from, const char *name, const char *to, const char *new_name,
                           Fault *fault);
+/* To its end. */
+bool file_is_readable(const char *folder, const char *name);
 /* In hexadecimal, for g_free(). */
 char *file_sha256(const char *folder, const char *name, Fault *fault);

@@ -99,5 +99,5 @@ void body_clear(Body *body)
         fclose(body->file);
     if (body->memory)
         g_string_free(body->memory, true);
-    *body = (Body){0};
+    *body = (Body){.limit = body->limit, .size = body->size};
 }

@@ -95,13 +95,21 @@ static bool admit(const Site *site, Request *request, Fault *fault)
     return site->authenticate(site->api, request, fault) && find_route(site, request, fault) &&
            site->authorize(site->api, request, fault) && query_check(request, fault) &&
            (!request->route->prepare || request->route->prepare(site->api, request, fault)) &&
-           body_check_size(&request->body, declared_size(request), fault);
+           body_check_size(&request->body, declared_size(request), fault) &&
+           site->claim(site->api, request, declared_size(request), fault);
+}
+
+static void drop_body(const Site *site, Request *request)
+{
+    body_clear(&request->body);
+    site->release(site->api, request);
 }
 
 static enum MHD_Result respond(const Site *site, Request *request)
 {
     if (!request->failed)
         request->failed = !site->answer(site->api, request, &request->fault);
+    site->release(site->api, request); /* before the client can begin its next upload */
     if (request->failed)
         reply_problem(request, &request->fault);
 
@@ -148,16 +156,16 @@ static Request *request_new(struct MHD_Connection *connection, const char *metho
     return request;
 }
 
-static void request_free(void *unused, struct MHD_Connection *connection, void **state,
+static void request_free(void *site, struct MHD_Connection *connection, void **state,
                          enum MHD_RequestTerminationCode ending)
 {
-    (void)unused, (void)ending;
+    (void)ending;
     guest_note(guest_of(connection), NULL);
     Request *request = g_steal_pointer(state);
     if (!request)
         return;
     g_clear_pointer(&request->response, MHD_destroy_response);
-    body_clear(&request->body);
+    drop_body(site, request);
     g_free(request->id);
     g_free(request->owner);
     g_free(request);
@@ -170,10 +178,14 @@ static bool should_refuse_at_once(const Request *request)
            declared_size(request) > DISCARD_BYTES;
 }
 
-static bool receive(Request *request, const char *bytes, size_t size)
+static bool receive(const Site *site, Request *request, const char *bytes, size_t size)
 {
     if (!request->failed) {
-        request->failed = !body_append(&request->body, bytes, size, &request->fault);
+        Fault *fault = &request->fault;
+        request->failed = !body_append(&request->body, bytes, size, fault) ||
+                          !site->claim(site->api, request, request->body.size, fault);
+        if (request->failed) /* the rest may take long to arrive */
+            drop_body(site, request);
         return true;
     }
     request->body.size += size;
@@ -196,7 +208,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
             return MHD_YES;
     } else if (*size > 0) {
         guest_note(guest_of(connection), request->owner);
-        bool go_on = receive(request, bytes, *size);
+        bool go_on = receive(site, request, bytes, *size);
         *size = 0;
         return go_on ? MHD_YES : MHD_NO;
     }
@@ -211,7 +223,7 @@ Http *http_start(int socket, const Site *site, const HttpOptions *options, Fault
     bool tls = options->tls_certificate != NULL;
     struct MHD_OptionItem settings[] = {
         {MHD_OPTION_LISTEN_SOCKET, socket, NULL},
-        {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)request_free, NULL},
+        {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)request_free, &http->site},
         {MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)on_connection, http->crowd},
         /* Those that the crowd has shown out take a moment to leave. */
         {MHD_OPTION_CONNECTION_LIMIT, 2 * options->max_connections + 64, NULL},

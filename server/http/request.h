@@ -56,6 +56,7 @@ struct Request {
     char trace[17]; /* in the log and in X-Request-Id */
     int64_t started_at;
     Body body;
+    uint64_t claimed; /* for the Site: how much of its owner's quota the body holds */
 
     struct MHD_Response *response;
     unsigned status; /* of the reply; set it before failing to overrule the fault's kind */
@@ -87,6 +88,7 @@ MUST_CHECK bool body_append(Body *body, const void *bytes, size_t size, Fault *f
 /* Valid while the request is. */
 GBytes *body_bytes(Body *body, Fault *fault);
 json_t *body_json(const Body *body, Fault *fault);
+/* Frees what it holds. Its limit and size remain. */
 void body_clear(Body *body);
 
 /* reply.c. The first two take `content`, and return false if it is NULL: so a handler can end with

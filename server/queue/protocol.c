@@ -129,10 +129,17 @@ static bool on_status(Queue *queue, const Sender *sender, const WireMessage *mes
            note_progress(queue, task, json_object_get(message->header, "progress"), now, fault);
 }
 
-static bool on_chunk(Queue *queue, GBytes *route, const WireMessage *message, Fault *fault)
+static bool not_stored(Queue *queue, Task *task, const Fault *why)
+{
+    scheduler_result_unstored(queue->scheduler, task, why, g_get_monotonic_time());
+    return false;
+}
+
+static bool on_chunk(Queue *queue, GBytes *route, Task *task, const WireMessage *message,
+                     Fault *fault)
 {
     if (!store_task_chunk(queue->store, message, fault))
-        return false;
+        return not_stored(queue, task, fault);
     json_int_t end = json_integer_value(json_object_get(message->header, "offset")) +
                      (json_int_t)message->payload_size;
     json_auto_t *credit =
@@ -168,7 +175,7 @@ static bool on_fetch(Queue *queue, GBytes *route, Task *task, const WireMessage 
 static bool on_result(Queue *queue, Task *task, const WireMessage *message, Fault *fault)
 {
     if (!store_task_result(queue->store, task, message, fault))
-        return false;
+        return not_stored(queue, task, fault);
     metrics_time(queue->metrics, PHASE_QUEUE,
                  (double)(task->leased_at - task->queued_at) / G_TIME_SPAN_SECOND);
     metrics_time(queue->metrics, PHASE_LOAD,
@@ -197,7 +204,7 @@ static bool handle(Queue *queue, const Sender *sender, const WireMessage *messag
     if (!task)
         return true;
     if (g_str_equal(message->type, "chunk"))
-        return on_chunk(queue, sender->route, message, fault);
+        return on_chunk(queue, sender->route, task, message, fault);
     if (g_str_equal(message->type, "fetch"))
         return on_fetch(queue, sender->route, task, message, fault);
     if (g_str_equal(message->type, "result"))
@@ -238,15 +245,21 @@ static void tick(void *context)
     queue_step(queue);
 }
 
-static bool admits(void *context, const char *key, const char *address)
+static Admission admits(void *context, const char *key, const char *address)
 {
     Queue *queue = context;
     bool known;
-    if (store_has_worker_key(queue->store, key, &known, &(Fault){0}) && known)
-        return true;
+    Fault fault;
+    if (!store_has_worker_key(queue->store, key, &known, &fault)) {
+        fault_prefix(&fault, "cannot check the key of a worker at %s", address);
+        fault_log(&fault);
+        return ADMIT_LATER;
+    }
+    if (known)
+        return ADMIT_NOW;
     g_warning("refusing a worker at %s: its key is unknown or revoked", address);
     metrics_count(queue->metrics, COUNT_REFUSED_WORKERS, "key");
-    return false;
+    return ADMIT_NEVER;
 }
 
 RouterHandler protocol_handler(Queue *queue)

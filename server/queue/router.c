@@ -100,6 +100,12 @@ enum {
     ZAP_FRAMES
 };
 
+static const char *const ZAP_STATUS[] = {
+    [ADMIT_NOW] = "200",
+    [ADMIT_LATER] = "300",
+    [ADMIT_NEVER] = "400",
+};
+
 static void answer_zap(Router *router)
 {
     char frames[ZAP_FRAMES][64] = {0};
@@ -111,12 +117,13 @@ static void answer_zap(Router *router)
         zmq_getsockopt(router->zap, ZMQ_RCVMORE, &more, &(size_t){sizeof more});
     }
     char key[WIRE_KEY_LENGTH + 1] = "";
-    bool admitted = g_str_equal(frames[ZAP_MECHANISM], "CURVE") && sizes[ZAP_KEY] == KEY_BYTES &&
-                    zmq_z85_encode(key, (const uint8_t *)frames[ZAP_KEY], KEY_BYTES) &&
-                    router->handler.admits(router->handler.context, key, frames[ZAP_ADDRESS]);
+    Admission admission = ADMIT_NEVER;
+    if (g_str_equal(frames[ZAP_MECHANISM], "CURVE") && sizes[ZAP_KEY] == KEY_BYTES &&
+        zmq_z85_encode(key, (const uint8_t *)frames[ZAP_KEY], KEY_BYTES))
+        admission = router->handler.admits(router->handler.context, key, frames[ZAP_ADDRESS]);
 
     /* The key becomes the User-Id of every message on that connection. */
-    const char *reply[] = {"1.0", frames[ZAP_ID], admitted ? "200" : "400", "", key, ""};
+    const char *reply[] = {"1.0", frames[ZAP_ID], ZAP_STATUS[admission], "", key, ""};
     for (size_t f = 0; f < G_N_ELEMENTS(reply); f++)
         zmq_send(router->zap, reply[f], strlen(reply[f]),
                  f + 1 < G_N_ELEMENTS(reply) ? ZMQ_SNDMORE : 0);

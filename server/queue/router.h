@@ -10,10 +10,16 @@ typedef struct {
     const char *key; /* the public one that it proved over TCP; NULL on the local socket */
 } Sender;
 
+typedef enum {
+    ADMIT_NOW,
+    ADMIT_LATER, /* the key could not be checked: the worker connects again */
+    ADMIT_NEVER,
+} Admission;
+
 /* All are called on the router's thread. */
 typedef struct {
     void *context;
-    bool (*admits)(void *context, const char *key, const char *address);
+    Admission (*admits)(void *context, const char *key, const char *address);
     void (*receive)(void *context, const Sender *sender, const WireMessage *message);
     void (*tick)(void *context); /* several times a second */
 } RouterHandler;

@@ -116,6 +116,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fleet, fleet_clear)
 static void begin_lease(Scheduler *scheduler, Task *task, int64_t now)
 {
     task->leased_at = task->progress_noted_at = now;
+    task->unstored = 0;
     task->expires_at = now + scheduler->rules.lease_timeout;
     g_hash_table_insert(scheduler->leases, task->lease, task);
 }
@@ -189,6 +190,18 @@ void scheduler_attempt_failed(Scheduler *scheduler, Task *task, const Fault *why
     *task = after;
     end_lease(scheduler, task);
     (retry ? backlog_return : backlog_remove)(scheduler->backlog, task);
+}
+
+void scheduler_result_unstored(Scheduler *scheduler, Task *task, const Fault *why, int64_t now)
+{
+    /* Counting starts again, since a chunk that found no space is later found missing. */
+    task->unstored = why->kind == FAULT_NO_SPACE ? 0 : task->unstored + 1;
+    if (task->unstored < MAX_UNSTORED)
+        return;
+    Fault verdict;
+    fault_set(&verdict, FAULT_INTERNAL, "result_not_stored", "cannot store the result: %s",
+              why->message);
+    scheduler_attempt_failed(scheduler, task, &verdict, now);
 }
 
 static Worker *find_or_add_worker(Scheduler *scheduler, const char *id, int64_t now)

@@ -9,6 +9,7 @@
 #include "core/wire/values.h"
 
 #define MAX_RETRIES 3
+#define MAX_UNSTORED 5
 
 typedef struct {
     int64_t seq;
@@ -30,6 +31,7 @@ typedef struct {
     int64_t leased_at;
     json_t *progress;
     int64_t progress_noted_at;
+    unsigned unstored; /* pieces of this attempt's result that could not be recorded */
 } Task;
 
 typedef struct {
@@ -85,6 +87,9 @@ void scheduler_complete(Scheduler *scheduler, Task *task);
 void scheduler_remove_job(Scheduler *scheduler, const char *job);
 /* The attempt is over. The fault's kind decides between failing, retrying and rerouting. */
 void scheduler_attempt_failed(Scheduler *scheduler, Task *task, const Fault *why, int64_t now);
+/* A piece of the result could not be recorded. The worker sends it again for as long as the disk is
+ * full; MAX_UNSTORED other failures end the attempt. */
+void scheduler_result_unstored(Scheduler *scheduler, Task *task, const Fault *why, int64_t now);
 
 /* A heartbeat. Copies the members from `id` to `route`, and renews the lease if it is live. */
 void scheduler_hear(Scheduler *scheduler, const Worker *status, int64_t now);

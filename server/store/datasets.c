@@ -21,10 +21,10 @@ static bool is_file_name(const char *name)
     return strspn(name, "0123456789abcdef") == SHA256_DIGITS && name[SHA256_DIGITS] == '-';
 }
 
-static bool remove_if_unused(Store *store, const char *file, Fault *fault)
+/* With `files` held exclusively. */
+static bool unlink_if_unused(Store *store, const char *file, Fault *fault)
 {
     json_auto_t *values = json_pack("{s:s}", "file", file);
-    g_autoptr(GRWLockWriterLocker) locked = g_rw_lock_writer_locker_new(&store->files);
     db_begin(store->db, DB_READ);
     json_auto_t *user = db_get(store->db, "SELECT seq FROM datasets WHERE file = :file", values);
     if (!db_end(store->db, fault))
@@ -42,6 +42,12 @@ static bool remove_if_unused(Store *store, const char *file, Fault *fault)
     }
     close(folder);
     return true;
+}
+
+static bool remove_if_unused(Store *store, const char *file, Fault *fault)
+{
+    g_autoptr(GRWLockWriterLocker) locked = g_rw_lock_writer_locker_new(&store->files);
+    return unlink_if_unused(store, file, fault);
 }
 
 static json_t *add_row(Db *db, const Account *account, json_t *values, const char *path,
@@ -108,8 +114,12 @@ bool store_sweep_datasets(Store *store, Fault *fault)
     g_autoptr(GDir) directory = g_dir_open(store->dataset_dir, 0, NULL);
     if (!directory)
         return fault_errno(fault, "cannot list %s", store->dataset_dir);
-    for (const char *name; (name = g_dir_read_name(directory));)
-        if (is_file_name(name) && !remove_if_unused(store, name, fault))
-            return false;
-    return true;
+    bool swept = true;
+    for (const char *name; swept && (name = g_dir_read_name(directory));)
+        /* An upload may hold the lock through a long sync. The next sweep will do. */
+        if (is_file_name(name) && g_rw_lock_writer_trylock(&store->files)) {
+            swept = unlink_if_unused(store, name, fault);
+            g_rw_lock_writer_unlock(&store->files);
+        }
+    return swept;
 }

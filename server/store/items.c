@@ -58,13 +58,18 @@ void require_unused(Db *db, ItemKind kind, const char *id)
     fault_advise(refusal, "wait for the job, or cancel it");
 }
 
+static uint64_t read_usage(Db *db, const Account *account)
+{
+    json_auto_t *values = json_pack("{s:s}", "owner", account->owner);
+    json_auto_t *usage = db_get(db, "SELECT bytes FROM usage WHERE owner = :owner", values);
+    return (uint64_t)json_integer_value(usage);
+}
+
 void require_room(Db *db, const Account *account, uint64_t bytes)
 {
     if (!account->storage_quota)
         return;
-    json_auto_t *values = json_pack("{s:s}", "owner", account->owner);
-    json_auto_t *usage = db_get(db, "SELECT bytes FROM usage WHERE owner = :owner", values);
-    uint64_t used = (uint64_t)json_integer_value(usage);
+    uint64_t used = read_usage(db, account);
     if (used + bytes <= account->storage_quota)
         return;
     Fault *refusal = db_refuse(db);
@@ -83,10 +88,11 @@ json_t *end_with(Db *db, json_t *result, Fault *fault)
     return NULL;
 }
 
-bool store_check_quota(Store *store, const Account *account, Fault *fault)
+bool store_quota_left(Store *store, const Account *account, uint64_t *left, Fault *fault)
 {
     db_begin(store->db, DB_READ);
-    require_room(store->db, account, 1);
+    uint64_t used = read_usage(store->db, account);
+    *left = account->storage_quota - MIN(used, account->storage_quota);
     return db_end(store->db, fault);
 }
 

@@ -45,8 +45,9 @@ json_t *store_items(Store *store, ItemKind kind, json_t *filters, Page page, Fau
 char *store_find(Store *store, ItemKind kind, const Account *account, const char *reference,
                  bool unique, Fault *fault);
 
-/* Refuses an account that has used up its storage. */
-MUST_CHECK bool store_check_quota(Store *store, const Account *account, Fault *fault);
+/* For an account that has a storage quota. */
+MUST_CHECK bool store_quota_left(Store *store, const Account *account, uint64_t *left,
+                                 Fault *fault);
 
 /* Whether the database answers. */
 MUST_CHECK bool store_check(Store *store, Fault *fault);

@@ -9,6 +9,7 @@
 #define RESERVE_NAME "reserve"
 #define RESERVE_BYTES (8 << 20)
 #define SPARE_BYTES (1 << 20)
+#define MAX_FLOOR_BYTES (UINT64_C(1) << 30)
 #define BATCH 100 /* rows in one transaction: everyone waits for it */
 
 static int delete_expired(Db *db, const char *sql, int64_t age)
@@ -51,6 +52,16 @@ uint64_t store_free_bytes(const Store *store)
 {
     struct statvfs disk;
     return fstatvfs(store->lock, &disk) == 0 ? (uint64_t)disk.f_bavail * disk.f_frsize : 0;
+}
+
+uint64_t store_upload_room(const Store *store)
+{
+    struct statvfs disk;
+    if (fstatvfs(store->lock, &disk) < 0)
+        return 0;
+    uint64_t available = (uint64_t)disk.f_bavail * disk.f_frsize;
+    uint64_t kept = MIN((uint64_t)disk.f_blocks * disk.f_frsize / 10, MAX_FLOOR_BYTES);
+    return available - MIN(kept, available);
 }
 
 void store_keep_reserve(Store *store)

@@ -23,3 +23,6 @@ MUST_CHECK bool store_check_space(Store *store, Fault *fault);
 
 /* 0 if that cannot be told. */
 uint64_t store_free_bytes(const Store *store);
+/* What is free beyond a floor that is kept for jobs and their results: a tenth of the disk, or
+ * 1 GiB if that is less. */
+uint64_t store_upload_room(const Store *store);

@@ -1,6 +1,7 @@
 """Tokens, roles, owners and quotas, and clients that hold connections."""
 
 import copy
+import gzip
 import json
 import re
 import socket
@@ -9,7 +10,7 @@ from contextlib import ExitStack
 from urllib.parse import urlsplit
 
 import pytest
-from conftest import OPENAPI, blobs
+from conftest import OPENAPI, blobs, until
 
 OPERATIONS = [(method.upper(), path) for path, item in OPENAPI["paths"].items()
               for method in item if method != "parameters" and path.startswith("/v1")]
@@ -131,6 +132,26 @@ def test_quotas_hold_for_each_user(start_pool):
     bo.submit(bo.upload(rows))
     ada.post(f"/v1/jobs/{jobs[0]['id']}/cancel")
     ada.submit(dataset)
+
+
+def test_uploads_in_progress_stop_at_the_quota(start_pool):
+    pool = start_pool("--storage-quota", "200K", workers="none")
+    ada, bo = sign_in(pool, "ada"), sign_in(pool, "bo")
+    assert ada.upload("1 1:1\n" * 20_000, 413)["code"] == "storage_quota"  # only once parsed
+    too_much = b"1 1:1\n" * 100_000 + b"a fault that is never reached\n"
+    for body in (too_much, iter([too_much]), gzip.compress(too_much)):
+        assert ada.upload(body, 413)["code"] == "storage_quota"
+    assert ada.post("/v1/models", iter([too_much]), 413)["code"] == "storage_quota"
+
+    rows = blobs(rows=1000, features=10)
+    address = urlsplit(pool.url)
+    with socket.create_connection((address.hostname, address.port)) as unfinished:
+        unfinished.sendall(f"POST /v1/datasets HTTP/1.1\r\nAuthorization: Bearer {ada.token}\r\n"
+                           "Content-Length: 150000\r\nExpect: 100-continue\r\n\r\n".encode())
+        assert unfinished.recv(100).startswith(b"HTTP/1.1 100")
+        assert ada.upload(rows, 413)["code"] == "storage_quota"
+        bo.upload(rows)
+    until(lambda: ada.request("POST", "/v1/datasets", data=rows).ok)
 
 
 @pytest.mark.parametrize("start", [

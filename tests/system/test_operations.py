@@ -1,6 +1,9 @@
 """Backup, retention, a full disk, metrics and chaos."""
 
+import gzip
 import re
+import shutil
+import sqlite3
 import subprocess
 import sys
 import threading
@@ -63,6 +66,37 @@ def test_a_live_backup_restores_to_a_working_server(prefix, start_pool, tmp_path
         assert not (tmp_path / "new").exists()
 
 
+def test_damaged_items_cost_the_backup_nothing_else(prefix, start_pool, tmp_path):
+    pool = start_pool()
+    sound, changed, lost = (pool.upload(blobs(seed=seed)) for seed in range(3))
+    model, broken = (pool.train(sound)["model"] for _ in range(2))
+    exported = pool.export(model)
+    pool.stop()
+    [file] = (pool.data_dir / "datasets").glob(changed["sha256"] + "*")
+    file.chmod(0o600)
+    with file.open("r+b") as rows:
+        rows.seek(file.stat().st_size // 2)
+        rows.write(b"?" * 100)  # more than any padding
+    next((pool.data_dir / "datasets").glob(lost["sha256"] + "*")).unlink()
+    with closing(sqlite3.connect(pool.data_dir / "svmpool.db")) as database, database:
+        database.execute("DELETE FROM chunks WHERE content IN"
+                         " (SELECT content FROM models WHERE id = ?)", [broken])
+
+    copy = tmp_path / "copy"
+    for command in (["create", pool.data_dir, copy], ["verify", copy],
+                    ["restore", copy, tmp_path / "data"]):
+        named = re.findall(r"(?m)^  (\w+): ", backup(prefix, *command, status=3))
+        assert sorted(named) == sorted([changed["id"], lost["id"], broken])
+    with closing(Pool(prefix / "bin", tmp_path)) as restored:
+        assert restored.export(model) == exported
+        restored.train(sound)
+        restored.upload(blobs(seed=1))
+        restored.train(changed)
+        restored.delete(f"/v1/datasets/{lost['id']}")
+        restored.delete(f"/v1/models/{broken}")
+        backup(prefix, "create", restored.data_dir, tmp_path / "mended")
+
+
 def test_retention_spares_what_is_needed_or_not_asked_for(start_pool):
     pool = start_pool()
     unused, needed = pool.upload(blobs()), pool.upload(blobs(seed=1))
@@ -80,16 +114,45 @@ def test_retention_spares_what_is_needed_or_not_asked_for(start_pool):
     assert ids("models") == [model]
 
 
-def test_a_full_disk_loses_nothing_and_recovers(namespaces, start_pool):
+def start_on_a_small_disk(start_pool, megabytes):
+    """Returns the pool, and a path to its data directory from outside its namespace."""
     pool = start_pool()
     pool.stop()
-    on_a_small_disk = 'mount -t tmpfs -o size=24m none "$0" && exec "$@"'
-    pool.command[:0] = [*PRIVATE_NAMESPACES[:-1], "sh", "-c", on_a_small_disk, pool.data_dir]
+    mount = f'mount -t tmpfs -o size={megabytes}m none "$0" && exec "$@"'
+    pool.command[:0] = [*PRIVATE_NAMESPACES[:-1], "sh", "-c", mount, pool.data_dir]
     pool.start()
+    return pool, ROOT.joinpath(f"/proc/{pool.process.pid}/root{pool.data_dir}")
+
+
+def test_large_bodies_stop_short_of_filling_the_disk(namespaces, start_pool):
+    pool, disk = start_on_a_small_disk(start_pool, 100)
+    model = pool.train(pool.upload(blobs()))["model"]
+    rows = blobs(rows=1000, features=10).encode() * 20  # 2 MB
+
+    def leave_free(megabytes):
+        with (disk / "filler").open("ab") as filler:
+            filler.write(bytes(shutil.disk_usage(disk).free - (megabytes << 20)))
+
+    def more_than_fits():
+        yield from [rows] * 25
+        until(lambda: shutil.disk_usage(disk).free > 19 << 20)  # given back before the body ends
+
+    leave_free(20)
+    assert pool.upload(more_than_fits(), 507)["code"] == "disk_full"
+    leave_free(9)  # room for these rows, but under the floor
+    for path in ("/v1/datasets", "/v1/models", f"/v1/models/{model}/predict"):
+        assert pool.post(path, rows, 507)["code"] == "disk_full"
+    pool.upload(gzip.compress(rows, 1), 507)
+    pool.predict(model, gzip.compress(rows, 1), 507)
+    pool.predict(pool.train(pool.upload(blobs(seed=1)))["model"], blobs())
+
+
+def test_a_full_disk_loses_nothing_and_recovers(namespaces, start_pool):
+    pool, disk = start_on_a_small_disk(start_pool, 24)
     dataset, spare = pool.upload(blobs()), pool.upload(blobs(seed=1))
     model = pool.train(dataset)["model"]
 
-    filler = ROOT.joinpath(f"/proc/{pool.process.pid}/root{pool.data_dir}/filler")
+    filler = disk / "filler"
     with pytest.raises(OSError, match="No space"):
         filler.write_bytes(bytes(24 << 20))
     assert pool.upload(blobs(seed=2), 507)["code"] == "disk_full"

@@ -3,7 +3,9 @@
 import json
 import os
 import signal
+import sqlite3
 import struct
+from contextlib import closing
 
 import pytest
 import zmq
@@ -123,6 +125,30 @@ def test_a_revoked_worker_exits_and_stays_out(remote, start_worker, tmp_path):
     for refused in (worker, start_worker(remote, "--key-file", tmp_path / "key")):
         assert refused.wait(PATIENCE_S) == 1
         assert "revoked" in refused.stderr.read()
+
+
+def test_a_database_error_is_no_revocation(remote, start_worker):
+    connected = start_worker(remote)
+    remote.workers()
+    with closing(sqlite3.connect(remote.data_dir / "svmpool.db", timeout=PATIENCE_S)) as database:
+        database.execute("ALTER TABLE worker_keys RENAME TO unreadable")
+        arriving = start_worker(remote)
+        until(lambda: "cannot check the key" in remote.log.read_text())
+        database.execute("ALTER TABLE unreadable RENAME TO worker_keys")
+    remote.workers(2)
+    assert connected.poll() is None and arriving.poll() is None
+
+
+def test_a_result_that_can_never_be_stored_fails_the_job(remote, tmp_path):
+    job = remote.submit(remote.upload(blobs()))
+    peer = Peer(remote, issue_key(remote, tmp_path))
+    for attempt in range(4):
+        peer.send({**STATUS, "worker": f"worker-{attempt}"})
+        lease = peer.receive()["lease"]
+        for _ in range(5):
+            peer.send({"type": "result", "lease": lease, "offset": 0, "payload_bytes": 10})
+        assert peer.receive() == {"type": "release", "lease": lease}
+    assert remote.wait(job, "failed")["error"]["code"] == "result_not_stored"
 
 
 def test_another_protocol_version_is_refused(remote, tmp_path):

@@ -8,7 +8,7 @@ import subprocess
 from contextlib import closing
 
 import pytest
-from conftest import PATIENCE_S, ROOT, Pool, blobs
+from conftest import OPENAPI, PATIENCE_S, ROOT, Pool, blobs
 
 
 def refusal(prefix, data_dir, *options):
@@ -105,3 +105,16 @@ def test_the_first_model_example_trains_and_keeps_serving(prefix, inputs, tmp_pa
                             f"{url}/v1/jobs"], check=True)
         finally:
             example.terminate()
+
+
+@pytest.mark.parametrize("table", ["datasets", "jobs", "models"])
+def test_every_filter_of_a_list_has_an_index(pool, table):
+    parameters = [each.get("name") or each["$ref"].rpartition("/")[2]
+                  for each in OPENAPI["paths"][f"/v1/{table}"]["get"]["parameters"]]
+    filters = [name for name in parameters if not name.startswith("page")]
+    assert "owner" in filters
+    with closing(sqlite3.connect(pool.data_dir / "svmpool.db")) as database:
+        for column in filters:
+            plan = database.execute(f"EXPLAIN QUERY PLAN SELECT * FROM {table} WHERE seq < ?"
+                                    f" AND {column} = ? ORDER BY seq DESC", [1, "x"]).fetchall()
+            assert f"({column}=?" in plan[0][-1]

@@ -367,6 +367,33 @@ TEST(a_resting_worker_takes_nothing)
     expect("a>cpu-1");
 }
 
+static void unstored(const char *job, FaultKind kind, int times)
+{
+    Fault why = fault_of(kind);
+    while (times-- > 0)
+        scheduler_result_unstored(world.scheduler, task_of(job), &why, world.now);
+}
+
+TEST(a_result_that_cannot_be_stored_ends_its_attempt_unless_the_disk_is_full)
+{
+    start(false);
+    add("a", (Task){0});
+    idle("cpu-1");
+    expect("a>cpu-1");
+    for (int round = 0; round < 2 * MAX_UNSTORED; round++) {
+        unstored("a", FAULT_MALFORMED, 1);
+        unstored("a", FAULT_NO_SPACE, 1);
+    }
+    unstored("a", FAULT_INTERNAL, MAX_UNSTORED - 1);
+    expect("");
+    unstored("a", FAULT_INTERNAL, 1);
+    expect("requeue:a");
+    idle("cpu-1");
+    expect("a>cpu-1");
+    unstored("a", FAULT_INTERNAL, MAX_UNSTORED - 1);
+    expect("");
+}
+
 #define RULE(name) cmocka_unit_test_teardown(name, stop)
 
 int main(void)
@@ -389,6 +416,7 @@ int main(void)
         RULE(a_lease_lasts_while_its_holder_names_it),
         RULE(a_pause_of_the_server_ends_no_lease),
         RULE(a_full_disk_delays_and_loses_nothing),
+        RULE(a_result_that_cannot_be_stored_ends_its_attempt_unless_the_disk_is_full),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -151,6 +151,18 @@ TEST(a_full_disk_commits_all_or_nothing)
     assert_one_success();
 }
 
+TEST(the_sweep_does_not_wait_for_an_upload)
+{
+    g_autofree char *published = g_strdup_printf("%s/%064d-0", store->dataset_dir, 0);
+    assert_true(g_file_set_contents(published, "", 0, NULL));
+    g_rw_lock_reader_lock(&store->files);
+    assert_true(store_sweep_datasets(store, &fault));
+    assert_true(g_file_test(published, G_FILE_TEST_EXISTS));
+    g_rw_lock_reader_unlock(&store->files);
+    assert_true(store_sweep_datasets(store, &fault));
+    assert_false(g_file_test(published, G_FILE_TEST_EXISTS));
+}
+
 #define WITH_A_JOB(name) cmocka_unit_test_setup_teardown(name, start_a_job, remove_store)
 
 int main(void)
@@ -161,6 +173,7 @@ int main(void)
         WITH_A_JOB(an_ended_lease_leaves_nothing_and_commits_nothing),
         WITH_A_JOB(a_cancelled_job_cannot_succeed),
         WITH_A_JOB(a_full_disk_commits_all_or_nothing),
+        WITH_A_JOB(the_sweep_does_not_wait_for_an_upload),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
