@@ -5,7 +5,13 @@
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
+
+enum {
+    CACHE_LINE = 64,
+    HUGE_PAGE = 2 << 20,
+};
 
 /* Copies what follows `key` in the first line that has it. */
 static bool find_line(const char *path, const char *key, char *rest, size_t size)
@@ -71,6 +77,17 @@ void host_processor_name(char *name, size_t size)
 {
     if (!find_line("/proc/cpuinfo", "model name\t: ", name, size))
         snprintf(name, size, "CPU");
+}
+
+/* Touching fresh memory a small page at a time can cost more than the arithmetic done on it. */
+void *host_allocate(size_t size)
+{
+    void *bytes;
+    if (posix_memalign(&bytes, size < HUGE_PAGE ? CACHE_LINE : HUGE_PAGE, size) != 0)
+        return NULL;
+    if (size >= HUGE_PAGE)
+        madvise(bytes, size, MADV_HUGEPAGE);
+    return bytes;
 }
 
 void host_limit_spinning(char **argv)

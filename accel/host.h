@@ -7,6 +7,10 @@ unsigned host_threads(void);
 uint64_t host_memory(void);
 void host_processor_name(char *name, size_t size);
 
+/* For free(). It is not zeroed, is aligned for any vector, and lies in huge pages if it is large.
+ */
+void *host_allocate(size_t size);
+
 /* Call it first in a program that computes. It may start the program again.
  *
  * By default an idle OpenMP thread spins for some milliseconds. If other programs want the cores,

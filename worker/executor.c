@@ -6,12 +6,12 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "core/data/files.h"
 #include "core/job/prediction.h"
 #include "core/job/search.h"
 #include "core/solver/self_test.h"
 #include "core/wire/values.h"
 #include "worker/channel.h"
-#include "worker/files.h"
 
 #define IDLE_CHECK_MS 1000
 #define PROGRESS_INTERVAL (50 * G_TIME_SPAN_MILLISECOND)

@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
+#include "core/data/files.h"
 #include "worker/cache.h"
-#include "worker/files.h"
 
 #define PATIENCE (3 * G_TIME_SPAN_SECOND)
 

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "core/data/files.h"
 #include "core/wire/tcp.h"
-#include "worker/files.h"
 
 #define LINGER_MS 200
 #define EVENTS "inproc://events"

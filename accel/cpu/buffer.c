@@ -2,23 +2,8 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
-enum {
-    CACHE_LINE = 64,
-    HUGE_PAGE = 2 << 20,
-};
-
-/* Touching fresh memory a small page at a time can cost more than the arithmetic done on it. */
-static void *allocate(size_t size)
-{
-    void *bytes;
-    if (posix_memalign(&bytes, size < HUGE_PAGE ? CACHE_LINE : HUGE_PAGE, size) != 0)
-        return NULL;
-    if (size >= HUGE_PAGE)
-        madvise(bytes, size, MADV_HUGEPAGE);
-    return bytes;
-}
+#include "accel/host.h"
 
 bool buffer_reserve(Buffer *buffer, Budget *budget, size_t count, size_t item_size,
                     AccelError *error)
@@ -31,7 +16,7 @@ bool buffer_reserve(Buffer *buffer, Budget *budget, size_t count, size_t item_si
 
     buffer_release(buffer);
     uint64_t wanted = atomic_fetch_add(&budget->used, size) + size;
-    void *bytes = wanted <= budget->limit ? allocate(size) : NULL;
+    void *bytes = wanted <= budget->limit ? host_allocate(size) : NULL;
     if (!bytes) {
         budget->used -= size;
         return accel_fail(error, ACCEL_TOO_LARGE,

@@ -4,6 +4,7 @@
 #include "accel/cpu/buffer.h"
 #include "accel/cpu/kernels.h"
 #include "accel/simd/isa.h"
+#include "accel/sizes.h"
 
 struct AccelDevice {
     unsigned threads;
@@ -103,21 +104,6 @@ static inline unsigned threads_for(const AccelData *data, double cycles)
 static inline size_t line_words(const AccelData *data)
 {
     return LINE_BYTES / data->kernels->word_bytes;
-}
-
-static inline size_t divide_up(size_t a, size_t b)
-{
-    return (a + b - 1) / b;
-}
-
-static inline size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
-static inline size_t clamp(size_t value, size_t least, size_t most)
-{
-    return value < least ? least : smaller(value, most);
 }
 
 static inline size_t active_lines(const AccelProblem *problem)

@@ -6,6 +6,7 @@
 #include <xrt/xrt_kernel.h>
 
 #include "accel/accel.h"
+#include "accel/sizes.h"
 #include "hls/design.h"
 
 typedef struct {
@@ -53,16 +54,6 @@ MUST_CHECK bool unit_start(Card *card, Unit *unit, const Buffer *const *buffers,
                            const uint32_t *scalars, uint64_t cycles, AccelError *error);
 /* Returns at once if the unit was not started. */
 MUST_CHECK bool unit_wait(Card *card, Unit *unit, AccelError *error);
-
-static inline size_t divide_up(size_t count, size_t divisor)
-{
-    return (count + divisor - 1) / divisor;
-}
-
-static inline size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
 
 static inline bool out_of_host_memory(AccelError *error)
 {

@@ -1,10 +1,9 @@
 #include "core/analytics/common.h"
 
-#include <sys/mman.h>
+#include "accel/host.h"
 
 enum {
-    FEW_COLUMNS = 1 << 14,
-    HUGE_PAGE = 2 << 20,
+    FEW_COLUMNS = 1 << 14
 };
 
 const AccelAnalytics *analytics_of(const Accel *accel, Fault *fault)
@@ -24,15 +23,7 @@ bool analysis_proceed(const FitMonitor *monitor, FitProgress progress, Fault *fa
 void *big_array(size_t count, size_t size)
 {
     size_t bytes;
-    if (__builtin_mul_overflow(count + 1, size, &bytes))
-        return NULL;
-    if (bytes < HUGE_PAGE)
-        return malloc(bytes);
-    void *array;
-    if (posix_memalign(&array, HUGE_PAGE, bytes) != 0)
-        return NULL;
-    madvise(array, bytes, MADV_HUGEPAGE);
-    return array;
+    return __builtin_mul_overflow(count + 1, size, &bytes) ? NULL : host_allocate(bytes);
 }
 
 bool compact_init(Compact *compact, const AccelMatrix *original, Fault *fault)

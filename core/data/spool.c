@@ -6,6 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "core/data/files.h"
+
 #define FIRST_CAPACITY 512
 #define FLUSH_BYTES (1 << 20)
 #define COPY_BYTES (4 << 20)
@@ -31,17 +33,6 @@ void spool_clear(Spool *spool)
     spool_init(spool, NULL);
 }
 
-bool write_at(int fd, const void *bytes, size_t size, uint64_t offset, Fault *fault)
-{
-    for (size_t done = 0; done < size;) {
-        ssize_t written = pwrite(fd, (const char *)bytes + done, size - done, offset + done);
-        if (written < 0 && errno != EINTR)
-            return fault_errno(fault, "cannot write the dataset");
-        done += MAX(written, 0);
-    }
-    return true;
-}
-
 static bool extend_file(Spool *spool, const char *bytes, size_t size, Fault *fault)
 {
     if (spool->fd < 0)
@@ -50,8 +41,8 @@ static bool extend_file(Spool *spool, const char *bytes, size_t size, Fault *fau
         return fault_errno(fault, "cannot create a file in %s", spool->directory);
 
     uint64_t offset = spool->origin + spool->flushed;
-    if (!write_at(spool->fd, bytes, size, offset, fault))
-        return false;
+    if (!write_at(spool->fd, bytes, size, offset))
+        return fault_errno(fault, "cannot write the dataset");
     if (spool->lasting)
         sync_file_range(spool->fd, offset, size, SYNC_FILE_RANGE_WRITE);
     spool->crc = lzma_crc64((const uint8_t *)bytes, size, spool->crc);
@@ -124,15 +115,6 @@ bool spool_append(Spool *spool, const void *bytes, size_t size, Fault *fault)
     return true;
 }
 
-GBytes *map_file(int fd, Fault *fault)
-{
-    g_autoptr(GError) error = NULL;
-    g_autoptr(GMappedFile) mapping = g_mapped_file_new_from_fd(fd, false, &error);
-    if (!mapping)
-        fault_set(fault, FAULT_INTERNAL, "system_error", "%s", error->message);
-    return mapping ? g_mapped_file_get_bytes(mapping) : NULL;
-}
-
 GBytes *spool_view(Spool *spool, Fault *fault)
 {
     if (!finish_write(spool, fault))
@@ -165,5 +147,6 @@ bool spool_copy(Spool *spool, int fd, uint64_t offset, uint64_t *size, uint64_t 
     }
     *size = spool->flushed + spool->used;
     *crc = lzma_crc64((const uint8_t *)spool->tail, spool->used, spool->crc);
-    return write_at(fd, spool->tail, spool->used, to, fault);
+    return write_at(fd, spool->tail, spool->used, to) ||
+           fault_errno(fault, "cannot write the dataset");
 }

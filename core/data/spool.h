@@ -48,6 +48,3 @@ MUST_CHECK bool spool_flush(Spool *spool, Fault *fault);
 /* Writes the whole array into another file, and gives its size and CRC-64. */
 MUST_CHECK bool spool_copy(Spool *spool, int fd, uint64_t offset, uint64_t *size, uint64_t *crc,
                            Fault *fault);
-
-GBytes *map_file(int fd, Fault *fault);
-MUST_CHECK bool write_at(int fd, const void *bytes, size_t size, uint64_t offset, Fault *fault);

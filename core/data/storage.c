@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "core/data/files.h"
 #include "core/data/table.h"
 
 #define FILE_MAGIC "SVMPDATA"
@@ -263,10 +264,9 @@ static bool write_file(const Summary *summary, Spool sections[SECTION_COUNT], Fa
         spool_clear(&sections[s]);
         end = extent->offset + extent->size;
     }
-    if (ftruncate(file->fd, end) != 0)
-        return fault_errno(fault, "cannot write the dataset");
     header.crc = header_crc(&header);
-    return write_at(file->fd, &header, sizeof header, 0, fault);
+    return (ftruncate(file->fd, end) == 0 && write_at(file->fd, &header, sizeof header, 0)) ||
+           fault_errno(fault, "cannot write the dataset");
 }
 
 static Dataset *keep_in_memory(const Summary *summary, Spool sections[SECTION_COUNT], Fault *fault)
@@ -296,40 +296,11 @@ Dataset *dataset_from_sections(const Summary *summary, Spool sections[SECTION_CO
     return dataset;
 }
 
-/* link() cannot replace a file, so one that exists is replaced by way of another name. */
-static bool give_name(int fd, const char *path)
-{
-    g_autofree char *source = g_strdup_printf("/proc/self/fd/%d", fd);
-    if (linkat(AT_FDCWD, source, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0)
-        return true;
-    if (errno != EEXIST)
-        return false;
-
-    g_autofree char *interim = g_strdup_printf("%s.%08x", path, g_random_int());
-    if (linkat(AT_FDCWD, source, AT_FDCWD, interim, AT_SYMLINK_FOLLOW) != 0)
-        return false;
-    int cause = rename(interim, path) == 0 ? 0 : errno;
-    unlink(interim); /* rename() leaves it if both names are already one file */
-    errno = cause;
-    return cause == 0;
-}
-
-static bool sync_parent(const char *path, Fault *fault)
-{
-    g_autofree char *directory = g_path_get_dirname(path);
-    int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (fd < 0)
-        return fault_errno(fault, "cannot open %s", directory);
-    bool synced = fsync(fd) == 0 || fault_errno(fault, "cannot sync %s", directory);
-    close(fd);
-    return synced;
-}
-
 bool dataset_publish(const Dataset *dataset, const char *path, Fault *fault)
 {
     int fd = dataset->storage->unnamed_fd;
     assert(fd >= 0);
-    if (fsync(fd) != 0 || !give_name(fd, path))
-        return fault_errno(fault, "cannot store the dataset");
-    return sync_parent(path, fault);
+    g_autofree char *directory = g_path_get_dirname(path);
+    return (fsync(fd) == 0 && give_name(fd, path) && sync_path(directory)) ||
+           fault_errno(fault, "cannot store the dataset");
 }

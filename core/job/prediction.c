@@ -1,6 +1,7 @@
 #include "core/job/prediction.h"
 
 #include "core/job/session.h"
+#include "core/model/match.h"
 #include "core/model/predict_csv.h"
 
 #define USUAL_VECTORS 1000

@@ -1,16 +1,16 @@
 /* Checks a job against its datasets. It runs at every submission, so a plain job reads no rows. */
 #include <math.h>
 
-#include "accel/matrix.h"
 #include "core/data/warning.h"
 #include "core/job/analysis.h"
 #include "core/job/gilbert.h"
 #include "core/job/grid.h"
+#include "core/job/kernel_matrix.h"
 #include "core/job/qr_spec.h"
 #include "core/job/sample.h"
 #include "core/job/session.h"
+#include "core/model/match.h"
 #include "core/model/metrics.h"
-#include "core/model/predict.h"
 
 #define SEARCH_FOLDS 5
 
@@ -236,57 +236,6 @@ static bool check_nu(Resolver *resolver, Fault *fault)
     return fault_advise(fault, "Lower nu, or use \"class_weight\": \"balanced\".");
 }
 
-static bool refuse_kernel_matrix(Fault *fault)
-{
-    return fault_advise(fault, "Write row i as \"LABEL 0:i 1:K(i,1) 2:K(i,2) ...\", or upload a "
-                               "square matrix as dense JSON.");
-}
-
-/* Comparing each row with the next finds nearly any matrix that is no kernel, in linear time. */
-static void warn_of_asymmetry(const Resolver *resolver)
-{
-    const AccelMatrix *x = &resolver->train->x;
-    bool bare = lacks_serials(resolver->train);
-    for (size_t row = 1; row < x->rows; row++) {
-        size_t before = bare ? row : row_serial(x, row - 1);
-        size_t own = bare ? row + 1 : row_serial(x, row);
-        double there = row_value(x, row - 1, own), back = row_value(x, row, before);
-        double size = fabs(row_value(x, row, own)) + fabs(there) + fabs(back);
-        if (fabs(there - back) > 1e-3 * size) {
-            warning_add(resolver->warnings, "asymmetric_kernel",
-                        "the kernel is not symmetric: K(%zu,%zu) is %g, and K(%zu,%zu) is %g",
-                        before, own, there, own, before, back);
-            return;
-        }
-    }
-}
-
-static bool check_kernel_matrix(const Resolver *resolver, Fault *fault)
-{
-    const Dataset *train = resolver->train;
-    if (train->table) {
-        job_refuse(fault, "not_a_kernel", "kernel", NULL, "a table is no precomputed kernel");
-        return refuse_kernel_matrix(fault);
-    }
-    if (lacks_serials(train) && train->features != train->x.rows) {
-        job_refuse(fault, "not_a_kernel", "kernel", NULL,
-                   "a precomputed kernel must be square, and the dataset is %zu by %zu",
-                   train->x.rows, train->features);
-        return refuse_kernel_matrix(fault);
-    }
-    for (size_t row = 0; !lacks_serials(train) && row < train->x.rows; row++) {
-        if (!row_serial(&train->x, row)) {
-            job_refuse(fault, "not_a_kernel", "kernel", NULL,
-                       "a precomputed kernel needs a serial number from 1 to %zu in column 0, and "
-                       "row %zu has none",
-                       train->x.columns - 1, row + 1);
-            return refuse_kernel_matrix(fault);
-        }
-    }
-    warn_of_asymmetry(resolver);
-    return true;
-}
-
 /* Of the cells that the kernel will see. */
 static bool measure_cells(Resolver *resolver, size_t *features, double *variance, Fault *fault)
 {
@@ -403,7 +352,7 @@ bool job_spec_resolve(JobSpec *spec, const Dataset *train, const Dataset *test, 
            check_holdout(&resolver, fault) && check_folds(&resolver, fault) &&
            check_nu(&resolver, fault) && gilbert_resolve(spec, &resolver.classes, train, fault) &&
            qr_resolve(spec, train, resolver.classes.count, warnings, fault) &&
-           (!precomputed || check_kernel_matrix(&resolver, fault)) &&
+           (!precomputed || kernel_matrix_check(train, warnings, fault)) &&
            (!test || check_test_set(&resolver, test, fault)) && settle_gamma(&resolver, fault) &&
            settle_search(&resolver, fault);
 }

@@ -1,5 +1,6 @@
 #include "core/job/runner.h"
 
+#include "core/job/kernel_matrix.h"
 #include "core/model/model.h"
 
 JobRunner *job_runner_new(Accel *accel)

@@ -30,9 +30,3 @@ MUST_CHECK bool runner_prepare(JobRunner *runner, const JobSpec *spec, const Dat
 /* The same, and makes the Gram, unless the last one will do. */
 MUST_CHECK bool runner_load(JobRunner *runner, const JobSpec *spec, const Dataset *train,
                             const Sample *sample, Fault *fault);
-
-/* A precomputed kernel may come as a bare square matrix, as scikit-learn takes it. */
-static inline bool lacks_serials(const Dataset *dataset)
-{
-    return dataset->positional && dataset->base == 1;
-}

@@ -7,10 +7,10 @@ onnx_messages = custom_target(
 model_dependencies = [data, solver, glib, jansson, libm, dependency('zlib'), dependency('libprotobuf-c')]
 model = declare_dependency(
   link_with: static_library('model',
-    'decision.c', 'describe.c', 'encoder.c', 'labels.c', 'libsvm_export.c', 'libsvm_import.c', 'matrix.c',
-    'metrics.c', 'model.c', 'onnx.c', 'onnx_graph.c', onnx_messages, 'packing.c', 'predict.c', 'predict_csv.c', 'predict_json.c', 'probability.c',
-    'report.c', 'scaler.c',
-    'centres.c',
+    'centres.c', 'decision.c', 'describe.c', 'encoder.c', 'labels.c', 'libsvm_export.c',
+    'libsvm_import.c', 'match.c', 'matrix.c', 'metrics.c', 'model.c', 'onnx.c', 'onnx_graph.c',
+    'packing.c', 'predict.c', 'predict_csv.c', 'predict_json.c', 'probability.c', 'report.c',
+    'scaler.c', 'score.c', onnx_messages,
     dependencies: model_dependencies,
   ),
   dependencies: model_dependencies,

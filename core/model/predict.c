@@ -2,11 +2,12 @@
 
 #include <string.h>
 
-#include "core/data/warning.h"
 #include "core/model/centres.h"
 #include "core/model/decision.h"
+#include "core/model/match.h"
 #include "core/model/memory.h"
 #include "core/model/probability.h"
+#include "core/model/score.h"
 
 void prediction_clear(Prediction *prediction)
 {
@@ -17,81 +18,6 @@ void prediction_clear(Prediction *prediction)
     json_decref(prediction->metrics);
     json_decref(prediction->warnings);
     *prediction = (Prediction){0};
-}
-
-static bool refuse_width(const Model *model, const Dataset *rows, Fault *fault)
-{
-    return fault_set(fault, FAULT_INVALID, "feature_count",
-                     "the rows have %zu features, and the model takes %s%zu", rows->features,
-                     model->dense ? "" : "at least ", model->features);
-}
-
-static bool check_kernel_rows(const Model *model, const Dataset *rows, json_t *warnings,
-                              Fault *fault)
-{
-    size_t needed = model->base + model->features - 1, given = rows->base + rows->features - 1;
-    if (given >= needed)
-        return true;
-    if (rows->dense)
-        return fault_set(fault, FAULT_INVALID, "feature_count",
-                         "a row for this precomputed kernel holds its value with each of %zu "
-                         "training rows, and these hold %zu",
-                         needed, given);
-    warning_add(warnings, "missing_features",
-                "no row has a kernel value for training rows %zu to %zu, so they count as 0",
-                given + 1, needed);
-    return true;
-}
-
-bool model_match_rows(const Model *model, const Dataset **rows, Dataset **matched, Fault *fault)
-{
-    if (!model->table || !(*rows)->table)
-        return true;
-    *rows = *matched = dataset_conform(*rows, model->table, fault);
-    return *matched;
-}
-
-/* Without names, rows suit a table's model only if it has nothing but numbers, and they all. */
-static bool check_table_rows(const Model *model, const Dataset *rows, json_t *warnings,
-                             Fault *fault)
-{
-    if (!model->table)
-        return fault_set(fault, FAULT_INVALID, "not_a_matrix",
-                         "the rows have named columns, and the model's features have only numbers: "
-                         "send LIBSVM text, or JSON lists");
-    if (rows->table) {
-        json_auto_t *of_matching = dataset_warnings(rows);
-        json_array_extend(warnings, of_matching);
-        return true;
-    }
-    if (encoder_shape(model->table).numbers < model->features || !rows->positional)
-        return fault_set(fault, FAULT_INVALID, "not_a_table",
-                         "the model was trained on a table: send CSV, or JSON records with its "
-                         "columns' names");
-    return rows->features == model->features || refuse_width(model, rows, fault);
-}
-
-bool model_check_rows(const Model *model, const Dataset *rows, json_t *warnings, Fault *fault)
-{
-    if (model->table || rows->table)
-        return check_table_rows(model, rows, warnings, fault);
-    bool imported = model_is_imported(model); /* its width is only a lower bound */
-    if (rows->positional && rows->dense &&
-        (rows->features < model->features || (model->dense && rows->features > model->features)))
-        return refuse_width(model, rows, fault);
-    if (model->functions.kernel.type == ACCEL_PRECOMPUTED)
-        return rows->positional || check_kernel_rows(model, rows, warnings, fault);
-
-    size_t end = (rows->positional ? model->base : rows->base) + rows->features;
-    if (!imported && end > model->base + model->features)
-        warning_add(warnings, "unseen_features",
-                    "feature %zu was never seen in training, whose last feature was %zu", end - 1,
-                    model->base + model->features - 1);
-    if (!rows->positional && rows->base < model->base)
-        warning_add(warnings, "unseen_features",
-                    "feature 0 was never seen in training: these rows may be numbered from 0, and "
-                    "the model's are numbered from 1");
-    return true;
 }
 
 typedef struct {
@@ -247,83 +173,6 @@ static bool decide_all(Predictor *predictor, Fault *fault)
     return true;
 }
 
-/* Finds the model's class for a label of the rows, though one may be text and the other a number:
- * a model of the labels "1", "2" and "other" may be given a file that has only 1 and 2. */
-typedef struct {
-    LabelIndex *index;
-    size_t *class; /* by place in the index; NULL if that is the class */
-} Translation;
-
-static void translation_clear(Translation *translation)
-{
-    g_free(translation->index);
-    g_free(translation->class);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Translation, translation_clear)
-
-static Translation translation_of(const Labels *labels, const Dataset *rows)
-{
-    if (!labels->name && rows->labels == LABELS_NUMBER)
-        return (Translation){label_index_new(labels->value, labels->count), NULL};
-
-    g_autofree double *value = g_new(double, rows->class_count);
-    size_t *class = g_new(size_t, rows->class_count + 1);
-    for (size_t c = 0; c < rows->class_count; c++) {
-        value[c] = rows->classes[c].label;
-        class[c] = rows->labels == LABELS_TEXT
-                       ? labels_find_text(labels, rows->label_names[(size_t)value[c]])
-                       : labels_find_number(labels, value[c]);
-    }
-    class[rows->class_count] = labels->count;
-    return (Translation){label_index_new(value, rows->class_count), class};
-}
-
-static void score_row(Scorecard *card, const Dataset *rows, const Prediction *prediction,
-                      size_t row, double truth)
-{
-    double weight = rows->weight ? rows->weight[row] : 1;
-    scorecard_add(card, truth, prediction->y[row], weight);
-    if (prediction->verdicts)
-        prediction->verdicts[row] =
-            (Verdict){truth, prediction->y[row], prediction->verdicts[row].decision, weight};
-}
-
-static void score_classes(Scorecard *card, const Labels *labels, const Dataset *rows,
-                          const Prediction *prediction)
-{
-    g_auto(Translation) translation = translation_of(labels, rows);
-    size_t unknown = 0;
-    for (size_t row = 0; row < prediction->rows; row++) {
-        size_t place = label_index_find(translation.index, rows->y[row]);
-        size_t truth = translation.class ? translation.class[place] : place;
-        unknown += truth == labels->count && (!rows->weight || rows->weight[row] > 0);
-        score_row(card, rows, prediction, row, truth);
-    }
-    if (unknown)
-        warning_add(prediction->warnings, "unknown_labels",
-                    "%zu of %zu rows have a label that the model never predicts, and count as "
-                    "wrong in the metrics",
-                    unknown, prediction->rows);
-}
-
-static json_t *measure(const Model *model, const Dataset *rows, const Prediction *prediction)
-{
-    if (rows->labels == LABELS_NONE || model->type == SVM_KMEANS)
-        return NULL;
-    if (!model->labels.count && rows->labels == LABELS_TEXT) {
-        warning_add(prediction->warnings, "unknown_labels",
-                    "the rows' labels are text, so a regression has no metrics for them");
-        return NULL;
-    }
-    g_autoptr(Scorecard) card = scorecard_new(&model->labels);
-    if (model->labels.count)
-        score_classes(card, &model->labels, rows, prediction);
-    else
-        for (size_t row = 0; row < prediction->rows; row++)
-            score_row(card, rows, prediction, row, rows->y[row]);
-    return scorecard_json(card);
-}
-
 bool model_predict(const Model *model, const Dataset *rows, const PredictOptions *options,
                    Prediction *prediction, Fault *fault)
 {
@@ -346,7 +195,7 @@ bool model_predict(const Model *model, const Dataset *rows, const PredictOptions
         prediction_clear(prediction);
         return false;
     }
-    prediction->metrics = measure(model, rows, prediction);
+    prediction->metrics = prediction_score(model, rows, prediction);
     for (size_t row = 0; model->labels.count && row < prediction->rows; row++)
         prediction->y[row] = model->labels.value[(size_t)prediction->y[row]];
     return true;

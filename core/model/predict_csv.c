@@ -4,6 +4,7 @@
 
 #include "core/data/csv_cell.h"
 #include "core/data/table.h"
+#include "core/model/match.h"
 
 static void add_cell(GString *csv, const char *text)
 {

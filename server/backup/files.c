@@ -6,6 +6,8 @@
 #include <sodium.h>
 #include <unistd.h>
 
+#include "core/data/files.h"
+
 bool folder_claim(const char *folder, Fault *fault)
 {
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
@@ -20,11 +22,7 @@ bool folder_claim(const char *folder, Fault *fault)
 bool file_sync(const char *folder, const char *name, Fault *fault)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    bool synced = (file >= 0 && fsync(file) == 0) || fault_errno(fault, "cannot sync %s", path);
-    if (file >= 0)
-        close(file);
-    return synced;
+    return sync_path(path) || fault_errno(fault, "cannot sync %s", path);
 }
 
 bool file_copy(const char *from, const char *name, const char *to, const char *new_name,

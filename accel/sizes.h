@@ -1,0 +1,19 @@
+/* Arithmetic on counts. */
+#pragma once
+
+#include <stddef.h>
+
+static inline size_t divide_up(size_t a, size_t b)
+{
+    return (a + b - 1) / b;
+}
+
+static inline size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline size_t clamp(size_t value, size_t least, size_t most)
+{
+    return value < least ? least : smaller(value, most);
+}

@@ -1,0 +1,67 @@
+#include "core/data/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+GBytes *map_file(int fd, Fault *fault)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GMappedFile) mapping = g_mapped_file_new_from_fd(fd, false, &error);
+    if (!mapping)
+        fault_set(fault, FAULT_INTERNAL, "system_error", "%s", error->message);
+    return mapping ? g_mapped_file_get_bytes(mapping) : NULL;
+}
+
+bool read_at(int fd, void *bytes, size_t size, uint64_t offset)
+{
+    errno = ENODATA;
+    for (size_t done = 0; done < size;) {
+        ssize_t count =
+            TEMP_FAILURE_RETRY(pread(fd, (char *)bytes + done, size - done, offset + done));
+        if (count <= 0)
+            return false;
+        done += count;
+    }
+    return true;
+}
+
+bool write_at(int fd, const void *bytes, size_t size, uint64_t offset)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t count =
+            TEMP_FAILURE_RETRY(pwrite(fd, (const char *)bytes + done, size - done, offset + done));
+        if (count < 0)
+            return false;
+        done += count;
+    }
+    return true;
+}
+
+bool sync_path(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    bool synced = fsync(fd) == 0;
+    close(fd);
+    return synced;
+}
+
+/* link() cannot replace a file, so one that exists is replaced by way of another name. */
+bool give_name(int fd, const char *path)
+{
+    g_autofree char *source = g_strdup_printf("/proc/self/fd/%d", fd);
+    if (linkat(AT_FDCWD, source, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0)
+        return true;
+    if (errno != EEXIST)
+        return false;
+
+    g_autofree char *interim = g_strdup_printf("%s.%08x", path, g_random_int());
+    if (linkat(AT_FDCWD, source, AT_FDCWD, interim, AT_SYMLINK_FOLLOW) != 0)
+        return false;
+    int cause = rename(interim, path) == 0 ? 0 : errno;
+    unlink(interim); /* rename() leaves it if both names are already one file */
+    errno = cause;
+    return cause == 0;
+}

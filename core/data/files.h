@@ -1,0 +1,17 @@
+/* System calls on files, seen through to their end. */
+#pragma once
+
+#include <glib.h>
+
+#include "core/fault.h"
+
+GBytes *map_file(int fd, Fault *fault);
+
+/* Those below set errno if they fail. */
+
+MUST_CHECK bool read_at(int fd, void *bytes, size_t size, uint64_t offset);
+MUST_CHECK bool write_at(int fd, const void *bytes, size_t size, uint64_t offset);
+/* A file or a directory. */
+MUST_CHECK bool sync_path(const char *path);
+/* For a file opened with O_TMPFILE. It replaces any other at that path. */
+MUST_CHECK bool give_name(int fd, const char *path);

@@ -1,0 +1,78 @@
+#include "core/model/match.h"
+
+#include "core/data/warning.h"
+
+static bool refuse_width(const Model *model, const Dataset *rows, Fault *fault)
+{
+    return fault_set(fault, FAULT_INVALID, "feature_count",
+                     "the rows have %zu features, and the model takes %s%zu", rows->features,
+                     model->dense ? "" : "at least ", model->features);
+}
+
+static bool check_kernel_rows(const Model *model, const Dataset *rows, json_t *warnings,
+                              Fault *fault)
+{
+    size_t needed = model->base + model->features - 1, given = rows->base + rows->features - 1;
+    if (given >= needed)
+        return true;
+    if (rows->dense)
+        return fault_set(fault, FAULT_INVALID, "feature_count",
+                         "a row for this precomputed kernel holds its value with each of %zu "
+                         "training rows, and these hold %zu",
+                         needed, given);
+    warning_add(warnings, "missing_features",
+                "no row has a kernel value for training rows %zu to %zu, so they count as 0",
+                given + 1, needed);
+    return true;
+}
+
+bool model_match_rows(const Model *model, const Dataset **rows, Dataset **matched, Fault *fault)
+{
+    if (!model->table || !(*rows)->table)
+        return true;
+    *rows = *matched = dataset_conform(*rows, model->table, fault);
+    return *matched;
+}
+
+/* Without names, rows suit a table's model only if it has nothing but numbers, and they all. */
+static bool check_table_rows(const Model *model, const Dataset *rows, json_t *warnings,
+                             Fault *fault)
+{
+    if (!model->table)
+        return fault_set(fault, FAULT_INVALID, "not_a_matrix",
+                         "the rows have named columns, and the model's features have only numbers: "
+                         "send LIBSVM text, or JSON lists");
+    if (rows->table) {
+        json_auto_t *of_matching = dataset_warnings(rows);
+        json_array_extend(warnings, of_matching);
+        return true;
+    }
+    if (encoder_shape(model->table).numbers < model->features || !rows->positional)
+        return fault_set(fault, FAULT_INVALID, "not_a_table",
+                         "the model was trained on a table: send CSV, or JSON records with its "
+                         "columns' names");
+    return rows->features == model->features || refuse_width(model, rows, fault);
+}
+
+bool model_check_rows(const Model *model, const Dataset *rows, json_t *warnings, Fault *fault)
+{
+    if (model->table || rows->table)
+        return check_table_rows(model, rows, warnings, fault);
+    bool imported = model_is_imported(model); /* its width is only a lower bound */
+    if (rows->positional && rows->dense &&
+        (rows->features < model->features || (model->dense && rows->features > model->features)))
+        return refuse_width(model, rows, fault);
+    if (model->functions.kernel.type == ACCEL_PRECOMPUTED)
+        return rows->positional || check_kernel_rows(model, rows, warnings, fault);
+
+    size_t end = (rows->positional ? model->base : rows->base) + rows->features;
+    if (!imported && end > model->base + model->features)
+        warning_add(warnings, "unseen_features",
+                    "feature %zu was never seen in training, whose last feature was %zu", end - 1,
+                    model->base + model->features - 1);
+    if (!rows->positional && rows->base < model->base)
+        warning_add(warnings, "unseen_features",
+                    "feature 0 was never seen in training: these rows may be numbered from 0, and "
+                    "the model's are numbered from 1");
+    return true;
+}
