@@ -3,11 +3,12 @@ vendor_xrt = run_command('sh', '-c', 'printf %s "$XILINX_XRT"', check: true).std
 xrt_include = vendor_xrt == '' ? '/usr/include/xrt' : vendor_xrt / 'include'
 xrt_library_dirs = vendor_xrt == '' ? [] : [vendor_xrt / 'lib']
 xrt_headers = declare_dependency(compile_args: ['-isystem', xrt_include])
+
+# Meson would remember a failed header check, and miss an XRT that is installed later.
+has_xrt_headers = import('fs').is_file(xrt_include / 'xrt/xrt_kernel.h')
 xrt_library = cc.find_library('xrt_coreutil',
   dirs: xrt_library_dirs,
-  has_headers: 'xrt/xrt_kernel.h',
-  header_dependencies: xrt_headers,
-  required: get_option('xrt'),
+  required: get_option('xrt').require(has_xrt_headers, error_message: 'no headers in ' + xrt_include),
 )
 
 has_simulated_card = false

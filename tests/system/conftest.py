@@ -171,6 +171,12 @@ def prefix():
 
 
 @pytest.fixture(scope="session")
+def simulator(prefix):
+    if not (prefix / "lib/svmpool/sim/simulated-card.so").exists():
+        pytest.skip("the simulated card is not installed: it needs XRT 2.13")
+
+
+@pytest.fixture(scope="session")
 def inputs():
     return ROOT / "tests/inputs"
 

@@ -201,7 +201,7 @@ def test_a_worker_is_drained_and_resumed_by_keyboard(browser, start_pool):
     browser.see("Idle\n1")
 
 
-def test_a_simulated_device_is_marked(browser, start_pool):
+def test_a_simulated_device_is_marked(simulator, browser, start_pool):
     pool = start_pool(workers="xrt:sim")
     job = pool.train(pool.upload(blobs()), backend="xrt")
     browser.sign_in(pool)

@@ -321,9 +321,7 @@ def test_bad_shards_name_the_cause(program, tmp_path, second, job, data, words):
     assert not (tmp_path / "out.model").exists()
 
 
-def test_dual_ascent_on_the_simulated_card(prefix, start_pool):
-    if not (prefix / "lib/svmpool/sim").exists():
-        pytest.skip("svmpool was built without the simulated card")
+def test_dual_ascent_on_the_simulated_card(simulator, start_pool):
     both = start_pool(workers="cpu,xrt:sim")
     dataset = both.upload(ROWS)
     cpu, newton, ascent = (

@@ -1,7 +1,7 @@
 """A device that computes wrongly is set aside until an operator brings it back."""
 
 from conftest import blobs, until
-from test_xrt import faulty, simulator  # noqa: F401 (fixtures)
+from test_xrt import faulty  # noqa: F401 (a fixture)
 
 
 def test_a_failed_audit_quarantines_the_device_until_it_is_resumed(faulty):  # noqa: F811

@@ -14,12 +14,6 @@ ARRAY = {"solver": "gilbert", "kernel": "linear", "gilbert": {"bits": 8}}
 
 
 @pytest.fixture(scope="module")
-def simulator(prefix):
-    if not (prefix / "lib/svmpool/sim/simulated-card.so").exists():
-        pytest.skip("the simulated card is not installed: it needs XRT 2.13")
-
-
-@pytest.fixture(scope="module")
 def both(simulator, prefix, tmp_path_factory):
     pool = Pool(prefix / "bin", tmp_path_factory.mktemp("xrt"), workers="cpu,xrt:sim")
     pool.workers(2)
