@@ -183,6 +183,7 @@ static void add_stored(char *const *rows, size_t offset, const double *coef, siz
 const CpuKernels VARIANT = {
     .word_bytes = sizeof(real),
     .integers_per_word = BY_PRECISION(INTEGERS_PER_WORD, 0),
+    .far_load_cost = SIMD_BYTES == 64 ? 3 : 1.7,
     .measure = measure_tile,
     .store = store,
     .add_measures = add_measures,

@@ -141,7 +141,7 @@ static bool choose_sheaves(AccelData *data, AccelError *error)
     buffer_release(&seen);
 
     TileShape *shape = &data->shape;
-    alone *= data->words * LINE_BYTES > FIRST_CACHE_BYTES ? 3 : 1.6;
+    alone *= data->words * LINE_BYTES > FIRST_CACHE_BYTES ? data->kernels->far_load_cost : 1.6;
     bool every_word = shape->measure == MEASURE_DIFFERENCE || data->centre.bytes;
     bool grouped = shape->measure != MEASURE_FLAGS && (every_word || together <= alone);
     shape->sheaf_vectors = grouped ? GROUP : 1;
