@@ -24,6 +24,10 @@ from sklearn.svm import LinearSVC
 SKIN_GAMMA = 2**-8
 FEATURES = 18
 BLOCK_ROWS = 100000
+TURNS = 3
+# A virtual machine soon hands freed pages back to its host, and they are slow to touch again. After
+# a pause, neither side starts with pages that the other has just freed.
+SETTLE_S = 10
 
 
 def verdict(what: str, figure: str, target: str, met: bool) -> None:
@@ -93,6 +97,16 @@ def generated(rows: int) -> Iterator[bytes]:
         yield text.tobytes()
 
 
+def best_in_turns(server: Server, dataset: str) -> list[tuple[float, Any]]:
+    """The quickest job with one process, and with two."""
+    runs: dict[int, list[tuple[float, Any]]] = {1: [], 2: []}
+    for _ in range(TURNS):
+        for processes, own in runs.items():
+            time.sleep(SETTLE_S)
+            own.append(timed(server, dataset, qr={"rank": 128, "processes": processes}))
+    return [min(own, key=lambda run: run[0]) for own in runs.values()]
+
+
 def report_generated(rows: int) -> None:
     blocks = list(generated(rows))
     with serve("--workers", "cpu") as server:
@@ -105,8 +119,7 @@ def report_generated(rows: int) -> None:
     with serve("--workers", "cpu", "--threads", "1") as server:
         dataset = server.upload(blocks)
         server.train(dataset, solver="qr", qr={"rank": 1})  # the worker now has the rows
-        one_s, one = timed(server, dataset, qr={"rank": 128})
-        two_s, two = timed(server, dataset, qr={"rank": 128, "processes": 2})
+        (one_s, one), (two_s, two) = best_in_turns(server, dataset)
         _, few = timed(server, server.upload(generated(rows // 20)),
                        qr={"rank": 128, "processes": 2})
     alone, together = (sum(job["result"]["qr"]["timing"].values()) for job in (one, two))

@@ -17,6 +17,7 @@ from trainers import Run, run_libsvm, run_onedal, run_svmpool
 from workloads import Workload, read_rows, read_workloads
 
 CURVE_MULTIPLY_ADDS = 10  # to turn a product into an RBF value
+SCALING_TURNS = 3  # so that a slow spell of the machine does not fall on one side alone
 SMALL_SLACK = 1.001  # a small workload's primal may exceed LIBSVM's by so much
 HEADER = """\
 | workload | svmpool s | oneDAL s | LIBSVM s | ratio | MB, ours : peer | kernel values | \
@@ -107,9 +108,10 @@ def report_means(outcomes: list[Outcome]) -> None:
 
 def report_scaling(workload: Workload, options: argparse.Namespace) -> None:
     train, test = read_rows(options.data, workload.train), read_rows(options.data, workload.test)
-    one, many = (run_svmpool(workload, train, test, threads).train_s
-                 for threads in (1, options.threads))
-    serial = (many / one * options.threads - 1) / (options.threads - 1)
+    turns = [[run_svmpool(workload, train, test, threads).train_s
+              for threads in (1, options.threads)] for _ in range(SCALING_TURNS)]
+    one, many = np.min(turns, axis=0)
+    serial = max(0, many / one * options.threads - 1) / (options.threads - 1)
     print(f"{workload.name}: {one:.3g} s on one thread and {many:.3g} s on {options.threads}, "
           f"{one / many:.2f} times as fast; by Amdahl's law {serial:.0%} is serial", flush=True)
 
