@@ -6,7 +6,7 @@
 
 enum {
     PARTS = TILE_POINTS / LANES,
-    CENTRES_AT_ONCE = LANES / 2, /* which makes eight sums */
+    CENTRES_AT_ONCE = SIMD_BYTES == 32 ? 3 : LANES / 2, /* so that their sums fit in registers */
     LEAST_COLUMNS_FOR_PRODUCTS = 32,
 };
 

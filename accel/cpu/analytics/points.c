@@ -74,7 +74,7 @@ static void nearest_in_tiles(const AccelPoints *points, const CentreList *list, 
     const double *norms = points->point_norms.bytes;
     size_t rest = points->x.rows % TILE_POINTS;
     size_t whole = points->x.rows - rest;
-#pragma omp parallel for schedule(static) num_threads(points->device->threads)
+#pragma omp parallel for schedule(guided) num_threads(points->device->threads)
     for (size_t first = 0; first < whole; first += TILE_POINTS)
         kernels->nearest(tile_at(points, first), norms + first, list, centre + first,
                          distance + first);
