@@ -111,3 +111,12 @@ sqlite3 *connection_open(const char *path, Fault *fault)
     sqlite3_close(connection);
     return NULL;
 }
+
+bool connection_checkpoint(const char *path)
+{
+    sqlite3 *own;
+    bool moved = sqlite3_open_v2(path, &own, SQLITE_OPEN_READWRITE, NULL) == SQLITE_OK &&
+                 execute(own, "PRAGMA wal_checkpoint(PASSIVE)", &(Fault){0});
+    sqlite3_close(own);
+    return moved;
+}

@@ -7,5 +7,8 @@
 
 sqlite3 *connection_open(const char *path, Fault *fault);
 
+/* Moves the log into the database on a connection of its own, so that the others go on working. */
+bool connection_checkpoint(const char *path);
+
 /* The connection's last error. Returns false. */
 bool connection_fault(sqlite3 *connection, Fault *fault);

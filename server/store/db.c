@@ -10,7 +10,7 @@
 #define PAGE_BYTES (2 << 20)
 
 struct Db {
-    GMutex lock; /* over everything here */
+    GMutex lock; /* over the connection and its transaction */
     sqlite3 *connection;
     GHashTable *statements;
     DbAccess access;
@@ -18,7 +18,7 @@ struct Db {
     int64_t now;
     bool failed;
     Fault fault;
-    int64_t changes_seen, changes_tidied;
+    int64_t changes_seen, changes_tidied; /* db_tidy()'s own */
 };
 
 static void finalize(void *statement)
@@ -234,10 +234,11 @@ bool db_end(Db *db, Fault *fault)
 
 void db_tidy(Db *db)
 {
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&db->lock);
+    g_mutex_lock(&db->lock);
     int64_t changes = sqlite3_total_changes64(db->connection);
-    if (changes == db->changes_seen && changes != db->changes_tidied &&
-        sqlite3_wal_checkpoint(db->connection, "main") == SQLITE_OK)
+    const char *path = sqlite3_db_filename(db->connection, "main");
+    g_mutex_unlock(&db->lock);
+    if (changes == db->changes_seen && changes != db->changes_tidied && connection_checkpoint(path))
         db->changes_tidied = changes;
     db->changes_seen = changes;
 }

@@ -56,6 +56,6 @@ json_t *page_json(json_t *items, int64_t next_after);
  * `values` gains that member. */
 json_t *db_page(Db *db, const char *sql, json_t *values, Page page);
 
-/* Call it regularly, outside a transaction. If nothing was written since the last call, it moves
- * the log into the database, so that no job has to wait for that. */
+/* Call it regularly from one thread, outside a transaction. If nothing was written since the last
+ * call, it moves the log into the database, so that no job has to wait for that. */
 void db_tidy(Db *db);

@@ -195,3 +195,9 @@ def test_metrics_follow_the_pool(start_pool):
 def test_a_little_chaos(namespaces, prefix):
     subprocess.run([sys.executable, ROOT / "tests/system/chaos.py", prefix, "--jobs", "24",
                     "--kills", "6"], check=True, timeout=3 * PATIENCE_S)
+
+
+def test_an_idle_server_moves_its_log_into_the_database_file(start_pool):
+    pool = start_pool(workers="none")
+    dataset = pool.upload(blobs())
+    until(lambda: dataset["id"].encode() in (pool.data_dir / "svmpool.db").read_bytes())
