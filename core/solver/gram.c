@@ -168,6 +168,12 @@ double gram_rounding(const Gram *gram, AccelPrecision precision)
     return epsilon * gram->sensitivity * gram->largest_value;
 }
 
+double gram_term_rounding(const Gram *gram)
+{
+    const double run = 16; /* like-signed terms in the total, on average */
+    return gram_rounding(gram, ACCEL_FLOAT32) + run * FLT_EPSILON * gram->largest_value;
+}
+
 static bool within_float32(double size)
 {
     return size == 0 || (size < FLOAT32_REACH && size > 1 / FLOAT32_REACH);

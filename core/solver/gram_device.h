@@ -20,6 +20,8 @@ unsigned gram_threads(const Gram *gram, double cycles);
 
 /* About the worst error in one kernel value. */
 double gram_rounding(const Gram *gram, AccelPrecision precision);
+/* The same for a term of a float32 sum, whose running total is rounded too. */
+double gram_term_rounding(const Gram *gram);
 /* The precision in which to begin a fit whose coefficients may reach `coef_norm` (the root of the
  * sum of their squares) and whose sums must be right to `tolerance`. */
 AccelPrecision gram_precision(const Gram *gram, double coef_norm, double tolerance);

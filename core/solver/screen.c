@@ -105,7 +105,7 @@ bool screen_rows(Screening *screening, Accel *accel, const DecisionFunctions *fu
         double squares = functions->rho[0] * functions->rho[0];
         for (size_t v = 0; v < functions->vectors.rows; v++)
             squares += functions->coef[v] * functions->coef[v];
-        screening->doubt = SAFETY * gram_rounding(gram, ACCEL_FLOAT32) * sqrt(squares);
+        screening->doubt = SAFETY * gram_term_rounding(gram) * sqrt(squares);
         /* The margins lie at -1 and 1: any more doubt would send most rows back to the host. */
         screened = screening->doubt < 1 && sum_on_device(gram, &joined, functions, values) &&
                    list_doubtful(screening, z->rows, functions->rho[0], values);

@@ -169,6 +169,25 @@ static void signs_are_those_of_float64_on_any_device(void **state)
     machine_clear(&machine);
 }
 
+/* As in a model with a wide kernel, whose vectors rest at their bounds. */
+static void long_runs_of_one_sign_do_not_discredit_the_device(void **state)
+{
+    (void)state;
+    Machine machine;
+    machine_init(&machine, &(SampleShape){"", 4000, 9, 1, VALUES_REAL, false}, ACCEL_RBF, 2, 700);
+    machine.functions.kernel.gamma /= 100;
+    for (size_t v = 0; v < 4000; v++)
+        ((double *)machine.functions.coef)[v] = v < 2000 ? 1 : -1;
+    Accel *cpu = open_cpu(NULL);
+    double *exact = decide(&machine, NULL, DECIDE_VALUES);
+    double *values = decide(&machine, cpu, DECIDE_SIGNS);
+    assert_true(fabs(values[1] - exact[1]) > 1e-12); /* the host did not start again */
+    free(values);
+    free(exact);
+    accel_close(cpu);
+    machine_clear(&machine);
+}
+
 static void the_self_test_catches_a_wrong_device(void **state)
 {
     (void)state;
@@ -204,6 +223,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(values_match_the_definition),
         cmocka_unit_test(distant_rows_lose_no_digits),
         cmocka_unit_test(signs_are_those_of_float64_on_any_device),
+        cmocka_unit_test(long_runs_of_one_sign_do_not_discredit_the_device),
         cmocka_unit_test(the_self_test_catches_a_wrong_device),
         cmocka_unit_test(the_audit_catches_a_wrong_device),
     };
