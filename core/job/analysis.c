@@ -86,11 +86,6 @@ bool analysis_resolve(JobSpec *spec, const Dataset *dataset, json_t *warnings, F
 {
     if (spec->job_type == JOB_GRAPH)
         return check_graph(dataset, warnings, fault);
-    if (dataset->format == DATASET_EDGES) {
-        job_refuse(fault, "unsuitable_dataset", "type", NULL,
-                   "the dataset is an edge list, whose numbers only name vertices");
-        return fault_advise(fault, "Use \"type\": \"graph\". Its output is a table of features.");
-    }
     if (spec->job_type == JOB_KMEANS)
         return check_clusters(spec, dataset, warnings, fault);
     json_auto_t *of_dataset = dataset_warnings(dataset);

@@ -340,6 +340,11 @@ bool job_spec_resolve(JobSpec *spec, const Dataset *train, const Dataset *test, 
 {
     if (spec->job_type == JOB_PREDICT)
         return true; /* job_predict_check() needs the model */
+    if (train->format == DATASET_EDGES && spec->job_type != JOB_GRAPH) {
+        job_refuse(fault, "unsuitable_dataset", "type", NULL,
+                   "the dataset is an edge list, whose numbers only name vertices");
+        return fault_advise(fault, "Use \"type\": \"graph\". Its output is a table of features.");
+    }
     if (job_is_analysis(spec))
         return analysis_resolve(spec, train, warnings, fault);
     g_auto(Resolver) resolver = {.spec = spec, .train = train, .warnings = warnings};

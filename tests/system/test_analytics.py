@@ -395,6 +395,7 @@ def test_jobs_need_their_own_kind_of_dataset(pool):
     assert pool.submit(upload(pool, [[1, 2]]), 422, type="graph")["code"] == "not_a_graph"
     network = edges(pool, "1 2\n")
     assert pool.submit(network, 422, type="kmeans", clusters=1)["code"] == "unsuitable_dataset"
+    assert pool.submit(network, 422, type="one_class")["code"] == "unsuitable_dataset"
     assert pool.submit(network, 422, type="graph", backend="cuda")["pointer"] == "/backend"
 
 
