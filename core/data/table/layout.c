@@ -96,7 +96,8 @@ static Dictionary *known_names(const Sheet *sheet)
     if (sheet->options.label)
         dictionary_add(names, sheet->options.label, SIZE_MAX);
     for (size_t f = 0; sheet->schema && f < sheet->schema->count; f++)
-        dictionary_add(names, sheet->schema->features[f].name, SIZE_MAX);
+        if (!is_number(sheet->schema->features[f].name)) /* or the cell "²" would name column 2 */
+            dictionary_add(names, sheet->schema->features[f].name, SIZE_MAX);
     return names;
 }
 
