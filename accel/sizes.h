@@ -13,6 +13,11 @@ static inline size_t smaller(size_t a, size_t b)
     return a < b ? a : b;
 }
 
+static inline size_t larger(size_t a, size_t b)
+{
+    return a > b ? a : b;
+}
+
 static inline size_t clamp(size_t value, size_t least, size_t most)
 {
     return value < least ? least : smaller(value, most);

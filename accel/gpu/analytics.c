@@ -39,7 +39,7 @@ static bool measure_runs(AccelDevice *device, const AccelLists *lists, Run *runs
                                 total * sizeof(double), error) &&
                 buffer_new_copy(device, &measured, runs, count * sizeof *runs, error) &&
                 launch(device,
-                       (Launch){KERNEL_RUN_MOMENTS, pieces(count, GROUP), 1, &args, sizeof args,
+                       (Launch){KERNEL_RUN_MOMENTS, divide_up(count, GROUP), 1, &args, sizeof args,
                                 .buffers = {values.memory, measured.memory}},
                        error) &&
                 buffer_read(device, measured, runs, count * sizeof *runs, error);
@@ -64,7 +64,7 @@ static bool summarise(AccelDevice *device, const AccelLists *lists, AccelMoments
     const Run *run = runs;
     for (size_t l = 0; done && l < lists->count; l++) {
         moments[l] = (AccelMoments){0};
-        for (size_t r = 0; r < pieces(list_length(lists, l), RUN_VALUES); r++, run++)
+        for (size_t r = 0; r < divide_up(list_length(lists, l), RUN_VALUES); r++, run++)
             moments[l] =
                 moments_merge(moments[l], (AccelMoments){(double)run->count, run->min, run->max,
                                                          run->mean, run->squares});
@@ -77,9 +77,9 @@ static bool sort_step(AccelDevice *device, KernelId kernel, SortArgs args, Buffe
                       AccelError *error)
 {
     /* A comparator for each of the lower halves of the pieces that a step pairs up. */
-    uint32_t groups = pieces(args.items, SORT_BLOCK);
+    uint32_t groups = divide_up(args.items, SORT_BLOCK);
     if (kernel == KERNEL_SORT_STEP)
-        groups = pieces(args.items, 2 * args.reach) * args.reach / GROUP;
+        groups = divide_up(args.items, 2 * args.reach) * args.reach / GROUP;
     return launch(device, (Launch){kernel, groups, 1, &args, sizeof args, {items.memory}}, error);
 }
 
@@ -143,10 +143,10 @@ static bool sort(AccelDevice *device, const AccelLists *lists, double *sorted, u
 static bool add_products(AccelDevice *device, const double *panel, size_t width, size_t height,
                          double *sums, AccelError *error)
 {
-    size_t cells = width * width, most = smaller(pieces(MOST_SLICE_SUMS, cells), MOST_SLICES);
-    ProductsArgs args = {height, larger(LEAST_SLICE, pieces(height, most)), width,
-                         pieces(width, SQUARE)};
-    size_t slices = pieces(height, args.slice_height), bytes = slices * cells * sizeof *sums;
+    size_t cells = width * width, most = smaller(divide_up(MOST_SLICE_SUMS, cells), MOST_SLICES);
+    ProductsArgs args = {height, larger(LEAST_SLICE, divide_up(height, most)), width,
+                         divide_up(width, SQUARE)};
+    size_t slices = divide_up(height, args.slice_height), bytes = slices * cells * sizeof *sums;
     double *parts = host_new(bytes, 1, error);
     Buffer columns = {0}, products = {0};
     bool done = parts &&
@@ -223,7 +223,7 @@ static bool nearest(AccelPoints *points, const double *centres, size_t count, ui
     size_t rows = points->args.rows;
     return send_centres(points, centres, count, error) &&
            launch(device,
-                  (Launch){KERNEL_NEAREST_CENTRES, pieces(rows, GROUP), 1, &points->args,
+                  (Launch){KERNEL_NEAREST_CENTRES, divide_up(rows, GROUP), 1, &points->args,
                            sizeof points->args,
                            .buffers = {points->start.memory, points->column.memory,
                                        points->value.memory, points->centres.memory,

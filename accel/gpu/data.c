@@ -69,7 +69,7 @@ static bool ship_rows(AccelData *data, const AccelMatrix *x, size_t first, size_
                         data->dense ? entries * sizeof *x->column : 0, error) &&
         buffer_new_copy(device, &value, x->value + origin, entries * sizeof *x->value, error) &&
         data_launch(data,
-                    &(Launch){KERNEL_UNPACK, pieces(args.rows, GROUP), 1, &args, sizeof args,
+                    &(Launch){KERNEL_UNPACK, divide_up(args.rows, GROUP), 1, &args, sizeof args,
                               .buffers = {data->start.memory, column.memory, value.memory,
                                           data->value.memory, data->norm.memory}},
                     error);
@@ -103,7 +103,7 @@ AccelData *data_load(AccelDevice *device, const AccelMatrix *x, const AccelKerne
     AccelData *data = host_new(1, sizeof *data, error);
     if (!data)
         return NULL;
-    uint64_t pitch = pieces(larger(x->columns, 1), DEPTH) * DEPTH;
+    uint64_t pitch = divide_up(larger(x->columns, 1), DEPTH) * DEPTH;
     *data = (AccelData){
         .device = device,
         .precision = precision,
@@ -145,8 +145,8 @@ static bool launch_rows(const AccelData *data, Patch patch, Buffer vectors, Buff
     RowsArgs args = {patch, data->pitch, k->gamma, k->coef0, FUNCTIONS[k->type], k->degree};
     Launch launch = {
         .kernel = data->dense ? KERNEL_DENSE_ROWS : KERNEL_SPARSE_ROWS,
-        .groups_x = pieces(patch.targets, TILE),
-        .groups_y = pieces(patch.vectors, TILE),
+        .groups_x = divide_up(patch.targets, TILE),
+        .groups_y = divide_up(patch.vectors, TILE),
         .args = &args,
         .args_size = sizeof args,
         /* Dense data has no `column`, so its list ends there. */

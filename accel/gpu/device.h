@@ -3,6 +3,7 @@
 
 #include "accel/gpu/driver.h"
 #include "accel/gpu/kernels/abi.h"
+#include "accel/sizes.h"
 
 /* All zeros: not allocated. */
 typedef struct {
@@ -40,19 +41,3 @@ MUST_CHECK bool buffer_write(AccelDevice *device, Buffer buffer, size_t offset, 
 MUST_CHECK bool buffer_read(AccelDevice *device, Buffer buffer, void *destination, size_t bytes,
                             AccelError *error);
 void buffer_free(AccelDevice *device, Buffer *buffer);
-
-static inline uint64_t smaller(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
-static inline uint64_t larger(uint64_t a, uint64_t b)
-{
-    return a > b ? a : b;
-}
-
-/* How many pieces of `size` cover `count`. */
-static inline uint64_t pieces(uint64_t count, uint64_t size)
-{
-    return (count + size - 1) / size;
-}

@@ -60,7 +60,7 @@ bool problem_read(AccelProblem *problem, double *f, AccelError *error)
         Patch patch = scratch_patch(problem, 1, a, sizeof *f);
         Launch gather = {
             KERNEL_GATHER,
-            pieces(patch.targets, GROUP),
+            divide_up(patch.targets, GROUP),
             1,
             &patch,
             sizeof patch,
@@ -131,7 +131,7 @@ bool problem_accumulate(AccelProblem *problem, Patch patch, Buffer values, Accel
     AccelDevice *device = problem->data->device;
     return data_launch(
         problem->data,
-        &(Launch){KERNEL_ACCUMULATE, pieces(patch.targets, GROUP), 1, &patch, sizeof patch,
+        &(Launch){KERNEL_ACCUMULATE, divide_up(patch.targets, GROUP), 1, &patch, sizeof patch,
                   .buffers = {device->vectors.memory, problem->targets.memory, device->coef.memory,
                               values.memory, problem->f.memory}},
         error);

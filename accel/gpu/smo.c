@@ -149,7 +149,7 @@ static bool fetch_shortlists(const AccelProblem *problem, Smo *smo, AccelError *
     size_t candidates = smo->shape.variables / smo->shape.rows * smo->shape.active;
     lists->length = smaller(candidates, SET);
     ChooseArgs args = {smo->shape, smaller(candidates, MAX_BUCKETS), lists->length};
-    uint32_t groups = pieces(args.buckets, GROUP);
+    uint32_t groups = divide_up(args.buckets, GROUP);
 
     Launch nominate = {KERNEL_NOMINATE,
                        groups,

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "accel/simd/simd.h"
+#include "accel/sizes.h"
 
 /* Added to the key of a variable that cannot move that way. */
 #define BARRED ((real)-1e30)
@@ -145,7 +146,7 @@ static inline double take_step(State *state, Pair pair)
 
 uint64_t VARIANT(LocalProblem *problem)
 {
-    State state = {problem, .vecs = (problem->count + LANES - 1) / LANES};
+    State state = {problem, .vecs = divide_up(problem->count, LANES)};
     begin(&state);
     const double per_gap = 1 / problem->gap;
     Pair last = {0};

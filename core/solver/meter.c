@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "accel/sizes.h"
 #include "core/solver/gram_device.h"
 
 /* Multiply-adds in about a fifth of a second on one core, and on a simulated device. */
@@ -32,7 +33,7 @@ bool meter_apply(Meter *meter, AccelProblem *problem, size_t active, const uint3
                  const double *coef, size_t count, Fault *fault)
 {
     size_t most = (size_t)fmax(LEAST_VECTORS, meter->piece / (double)(active + 1));
-    for (size_t pieces = (count + most - 1) / most; pieces > 0; pieces--) {
+    for (size_t pieces = divide_up(count, most); pieces > 0; pieces--) {
         size_t share = count / pieces;
         AccelError error;
         if (!meter->plugin->apply(problem, vectors, coef, share, &error))

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "accel/simd/isa.h"
+#include "accel/sizes.h"
 #include "core/solver/memory.h"
 #include "core/solver/newton_steps.h"
 #include "core/solver/working_set.h"
@@ -105,7 +106,7 @@ static size_t set_size(const HostRounds *rounds)
     if (active_variables(rounds) <= LOCAL_MOST)
         return LOCAL_MOST;
     size_t size = (size_t)(8 * sqrt((double)rounds->active->count)) / MULTIPLE * MULTIPLE;
-    return size < LEAST ? LEAST : size < LOCAL_MOST ? size : LOCAL_MOST;
+    return clamp(size, LEAST, LOCAL_MOST);
 }
 
 static void gather_set(HostRounds *rounds)
@@ -132,7 +133,7 @@ static bool fetch_block(HostRounds *rounds, Fault *fault)
     LocalProblem *local = &rounds->local;
     size_t count = local->count;
     /* An odd number of cache lines keeps a column's values out of each other's cache sets. */
-    local->stride = ((count + LOCAL_PADDING - 1) / LOCAL_PADDING | 1) * LOCAL_PADDING;
+    local->stride = (divide_up(count, LOCAL_PADDING) | 1) * LOCAL_PADDING;
     size_t size = count * local->stride * rounds->value_size;
     if (size > rounds->block_capacity) {
         free(rounds->block);

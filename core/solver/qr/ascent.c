@@ -10,6 +10,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "accel/sizes.h"
 #include "core/model/memory.h"
 #include "core/solver/qr/blas.h"
 #include "core/solver/qr/tsqr.h"
@@ -47,7 +48,7 @@ static bool allocate(Ascent *ascent, Fault *fault)
     ascent->beta = TRY_ZEROS(double, rows, fault);
     ascent->r = TRY_ARRAY(double, m *m, fault);
     ascent->f = TRY_ZEROS(double, m *m, fault);
-    ascent->shares = TRY_ARRAY(double, pieces_of(rows, SWEEP_ROWS) * m, fault);
+    ascent->shares = TRY_ARRAY(double, divide_up(rows, SWEEP_ROWS) * m, fault);
     return ascent->e && ascent->beta && ascent->r && ascent->f && ascent->shares &&
            dense_init(&ascent->q, rows, m, fault);
 }
@@ -117,7 +118,7 @@ bool ascent_init(Ascent *ascent, Primal *primal, Fault *fault)
 static void sweep(const Ascent *ascent, const double *rw, double *head)
 {
     const Trainer *trainer = ascent->primal->trainer;
-    size_t m = ascent->q.columns, rows = ascent->q.rows, pieces = pieces_of(rows, SWEEP_ROWS);
+    size_t m = ascent->q.columns, rows = ascent->q.rows, pieces = divide_up(rows, SWEEP_ROWS);
 #pragma omp parallel for num_threads(trainer->threads) if (pieces > 2)
     for (size_t piece = 0; piece < pieces; piece++) {
         size_t first = piece * SWEEP_ROWS;

@@ -18,8 +18,3 @@ static inline double shard_weight(const QrShard *shard, size_t position)
 {
     return shard->weight ? shard->weight[position] : 1;
 }
-
-static inline size_t pieces_of(size_t count, size_t piece)
-{
-    return (count + piece - 1) / piece;
-}
