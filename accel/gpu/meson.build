@@ -24,7 +24,35 @@ if opencl.found()
 endif
 
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
+fatbin = [nvcc, '--fatbin', '-gencode=arch=compute_80,code=sm_80',
+          '-gencode=arch=compute_90,code=[sm_90,compute_90]']
+has_cuda = false
 if nvcc.found()
+  trial = run_command(fatbin, '--verbose', '-x', 'cu', '/dev/null', '-o', '/dev/null', check: false)
+
+  # nvcc may be a wrapper far from its toolkit, so the folders come from what it prints.
+  headers = []
+  libraries = []
+  foreach line : trial.stderr().split('\n')
+    foreach word : line.replace('"', ' ').split()
+      if line.startswith('#$ INCLUDES=') and word.startswith('-I')
+        headers += '-isystem' + word.substring(2)
+      elif line.startswith('#$ LIBRARIES=') and word.startswith('-L')
+        libraries += word
+      endif
+    endforeach
+  endforeach
+
+  # The toolkit's stub only names the driver's library, which the loader finds or reports missing.
+  cuda = declare_dependency(compile_args: headers, link_args: [libraries, '-lcuda'])
+  has_cuda = get_option('cuda').require(
+    trial.returncode() == 0 and
+      cc.has_function('cuInit', prefix: '#include <cuda.h>', dependencies: cuda),
+    error_message: 'needs cuda.h, libcuda.so and an nvcc for sm_90, which said:\n' + trial.stderr(),
+  ).allowed()
+endif
+
+if has_cuda
   cuda_sources = ['cuda.c']
   foreach real : ['float', 'double']
     image = custom_target(
@@ -32,8 +60,7 @@ if nvcc.found()
       output: 'kernels_@0@.fatbin'.format(real),
       depend_files: kernel_sources,
       command: [
-        nvcc, '--fatbin', '-DREAL=' + real, '-lineinfo', '-o', '@OUTPUT@', '@INPUT@',
-        '-gencode=arch=compute_80,code=sm_80', '-gencode=arch=compute_90,code=[sm_90,compute_90]',
+        fatbin, '-DREAL=' + real, '-lineinfo', '-o', '@OUTPUT@', '@INPUT@',
         '-Xptxas=--warn-on-spills,--warn-on-local-memory-usage',
         get_option('werror') ? ['-Werror=all-warnings', '-Xptxas=--warning-as-error'] : [],
       ],
@@ -44,14 +71,6 @@ if nvcc.found()
       command: [embed, '@OUTPUT@', '@INPUT@'],
     )
   endforeach
-
-  # The stub only names the driver's library, which the loader then finds or reports as missing.
-  toolkit = run_command('realpath', nvcc.full_path(), check: true).stdout().strip()
-  toolkit = import('fs').parent(import('fs').parent(toolkit))
-  cuda = declare_dependency(
-    compile_args: ['-isystem', toolkit / 'include'],
-    link_args: ['-L' + toolkit / 'lib64/stubs', '-L' + toolkit / 'lib/stubs', '-lcuda'],
-  )
   launchers += {'cuda': [cuda_sources, cuda]}
 endif
 
