@@ -54,6 +54,27 @@ static bool check_table_rows(const Model *model, const Dataset *rows, json_t *wa
     return rows->features == model->features || refuse_width(model, rows, fault);
 }
 
+/* Rows that are numbered otherwise than in training would put every value in its neighbour's place.
+ * Sparse training rows without feature 0 do not show which numbering they had. */
+static bool check_numbering(const Model *model, const Dataset *rows, Fault *fault)
+{
+    if (rows->positional && !model->dense && model->base == 1 && rows->features > model->features) {
+        fault_set(fault, FAULT_INVALID, "feature_numbering",
+                  "the rows have %zu values, and the training rows named features 1 to %zu, so a "
+                  "row's first value may be feature 0 or feature 1",
+                  rows->features, model->features);
+        return fault_advise(fault, "Send index:value pairs, numbered as in training.");
+    }
+    if (!rows->positional && model->dense && rows->base != model->base &&
+        (rows->base == 0 || rows->features == model->features)) {
+        fault_set(fault, FAULT_INVALID, "feature_numbering",
+                  "these rows number their features from %u, and the training rows from %u",
+                  rows->base, model->base);
+        return fault_advise(fault, "Number them as in training.");
+    }
+    return true;
+}
+
 bool model_check_rows(const Model *model, const Dataset *rows, json_t *warnings, Fault *fault)
 {
     if (model->table || rows->table)
@@ -64,6 +85,8 @@ bool model_check_rows(const Model *model, const Dataset *rows, json_t *warnings,
         return refuse_width(model, rows, fault);
     if (model->functions.kernel.type == ACCEL_PRECOMPUTED)
         return rows->positional || check_kernel_rows(model, rows, warnings, fault);
+    if (!imported && !check_numbering(model, rows, fault))
+        return false;
 
     size_t end = (rows->positional ? model->base : rows->base) + rows->features;
     if (!imported && end > model->base + model->features)

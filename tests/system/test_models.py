@@ -111,7 +111,27 @@ def test_an_unseen_feature_counts_as_in_libsvm_and_warns(pool, inputs, tmp_path)
     theirs = svm_predict(tmp_path, pool.export(model), (inputs / "wide_test.svm").read_text())
     assert answer["predictions"] == [int(line[0]) for line in theirs]
     assert codes(answer) == ["unseen_features"] and "9" in answer["warnings"][0]["message"]
-    assert codes(pool.predict(model, inputs / "zero_based.svm")) == ["unseen_features"]
+
+
+@pytest.mark.parametrize("trained, given", [("base", "zero_based"), ("zero_based", "base")])
+def test_rows_with_the_other_numbering_are_refused(pool, inputs, trained, given):
+    dataset, rows = (pool.upload(inputs / f"{name}.svm") for name in (trained, given))
+    model = pool.train(dataset)["model"]
+    assert pool.predict(model, inputs / f"{given}.svm", 422)["code"] == "feature_numbering"
+    assert pool.submit(dataset, 422, test_dataset=rows["id"])["code"] == "feature_numbering"
+
+
+def test_sparse_training_rows_may_hide_their_numbering(pool):
+    """scikit-learn numbers from 0, and writes no index for a first column that is always 0."""
+    model = pool.train(pool.upload("1 1:1\n-1 2:1\n"))["model"]
+    assert pool.predict(model, {"x": [[0, 1, 0]]}, 422)["code"] == "feature_numbering"
+    assert pool.predict(model, {"x": [[1, 0], [0, 1]]})["predictions"] == [1, -1]
+    answer = pool.predict(model, "0:0.1 1:1\n")
+    assert (answer["predictions"], codes(answer)) == ([1], ["unseen_features"])
+
+    from_zero = pool.train(pool.upload("1 0:1\n-1 1:1\n"))["model"]
+    answer = pool.predict(from_zero, {"x": [[0, 1, 0]]})
+    assert (answer["predictions"], codes(answer)) == ([-1], ["unseen_features"])
 
 
 def test_a_model_keeps_its_base(pool, inputs):
