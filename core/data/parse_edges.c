@@ -20,6 +20,9 @@ typedef struct {
     Row row;
     uint64_t first_edge; /* its line, or 0 */
     size_t fields;       /* that it had */
+    double first_ids[2];
+    uint64_t later_edges;
+    double greatest_later_id;
 } Parser;
 
 typedef struct {
@@ -135,6 +138,31 @@ static bool add_vertex(Parser *parser, Field field, Fault *fault)
     return advise_on_edges(fault);
 }
 
+static void note_edge(Parser *parser, const TextLine *line)
+{
+    const double *ids = parser->row.value;
+    if (line->number == parser->first_edge) {
+        memcpy(parser->first_ids, ids, sizeof parser->first_ids);
+    } else {
+        parser->later_edges++;
+        parser->greatest_later_id = fmax(parser->greatest_later_id, fmax(ids[0], ids[1]));
+    }
+}
+
+/* Textbooks and contests put the numbers of vertices and edges first, in the shape of an edge. */
+static bool check_first_edge(const Parser *parser, Fault *fault)
+{
+    double vertices = parser->first_ids[0], edges = parser->first_ids[1];
+    if (!parser->later_edges || edges != (double)parser->later_edges ||
+        vertices < parser->greatest_later_id)
+        return true;
+    fault_set(fault, FAULT_MALFORMED, "ambiguous_header",
+              "line %" PRIu64 " may be an edge, or say that there are %.0f vertices and %.0f edges",
+              parser->first_edge, vertices, edges);
+    fault->line = parser->first_edge;
+    return fault_advise(fault, "If it counts, start it with #. If it is an edge, write it twice.");
+}
+
 static bool parse_line(void *self, const TextLine *line, Fault *fault)
 {
     Parser *parser = self;
@@ -155,6 +183,7 @@ static bool parse_line(void *self, const TextLine *line, Fault *fault)
     for (size_t f = 0; f < MIN(count, 2); f++)
         if (!add_vertex(parser, fields[f], fault))
             return complain_at(fault, line, fields[f].begin);
+    note_edge(parser, line);
     return (count == 2 || row_append(&parser->row, count, 0, fault)) &&
            builder_add_row(parser->builder, &parser->row, fault);
 }
@@ -170,7 +199,7 @@ static bool finish(void *self, Fault *fault)
     if (!lines_finish(&parser->lines, fault))
         return false;
     if (parser->first_edge)
-        return true;
+        return check_first_edge(parser, fault);
     fault_set(fault, FAULT_MALFORMED, "no_rows", "no line starts with a numbered vertex");
     return advise_on_edges(fault);
 }

@@ -384,11 +384,19 @@ def test_edge_lists_as_people_save_them(pool, text):
     ("0 1.5\n", "bad_vertex", 1),
     ("0 9007199254740993\n", "bad_vertex", 1),
     ("%%MatrixMarket matrix coordinate\n3 3 1\n1 2 1\n", "wrong_format", 1),
+    ("# a square\n4 4\n1 2\n2 3\n3 4\n4 1\n", "ambiguous_header", 2),
+    ("3 2\n0 1\n1 2\n", "ambiguous_header", 1),
     ("ann bob\n", "no_rows", None),
 ])
 def test_bad_edge_lists(pool, text, code, line):
     problem = edges(pool, text, 400)
     assert (problem["code"], problem.get("line")) == (code, line)
+
+
+@pytest.mark.parametrize("text, vertices", [("3 2\n3 2\n0 1\n1 2\n", 4), ("0 2\n0 1\n1 2\n", 3)])
+def test_a_first_edge_that_cannot_be_counts(pool, text, vertices):
+    result = run(pool, edges(pool, text), "graph")["result"]
+    assert (result["vertices"], result["edges"]) == (vertices, 3)
 
 
 def test_jobs_need_their_own_kind_of_dataset(pool):
