@@ -51,13 +51,15 @@ void note(const char *format, ...)
 /* The server speaks of query parameters: "bad_rows=drop" is "--bad-rows=drop" here. */
 static char *in_terms_of_options(const char *text)
 {
-    g_autoptr(GRegex) parameter = g_regex_new(" (bad.rows|categories|charset|decimal|delimiter|"
-                                              "format|header|ignore|label|missing|numbers)=",
-                                              0, 0, NULL);
+    g_autoptr(GRegex) parameter =
+        g_regex_new(" (bad.rows|categories|charset|decimal|delimiter|"
+                    "format|header|ignore|label|(?:not_)?missing|numbers)=",
+                    0, 0, NULL);
     g_autofree char *valid = g_utf8_make_valid(text ? text : "", -1);
     g_autofree char *dashed = g_regex_replace(parameter, valid, -1, 0, " --\\1=", 0, NULL);
     GString *result = g_string_new(dashed);
     g_string_replace(result, "--bad_rows", "--bad-rows", 0);
+    g_string_replace(result, "--not_missing", "--not-missing", 0);
     g_string_replace(result, " keep_case=true", " --keep-case", 0);
     return g_string_free(result, false);
 }

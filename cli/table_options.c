@@ -18,6 +18,7 @@ static const struct {
     {"numbers", "COLUMN,...", "Read these as numbers", false},
     {"categories", "COLUMN,...", "Read these as categories", false},
     {"missing", "TEXT,...", "More spellings of a missing value", true},
+    {"not-missing", "TEXT,...", "Usual spellings of one, such as NA, that are values here", false},
     {"keep-case", NULL, "Keep apart texts that differ only in case", false},
     {"bad-rows", "refuse|drop", "What to do with a row of the wrong length", false},
     {"header", "true|false", "Whether the first row names the columns", true},

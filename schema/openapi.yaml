@@ -29,6 +29,7 @@ paths:
         - $ref: "#/components/parameters/table_numbers"
         - $ref: "#/components/parameters/table_categories"
         - $ref: "#/components/parameters/table_missing"
+        - $ref: "#/components/parameters/table_not_missing"
         - $ref: "#/components/parameters/table_keep_case"
         - $ref: "#/components/parameters/table_bad_rows"
         - $ref: "#/components/parameters/table_header"
@@ -732,6 +733,11 @@ components:
       name: missing
       in: query
       description: "More spellings of a missing value, between commas."
+      schema: {type: string}
+    table_not_missing:
+      name: not_missing
+      in: query
+      description: "Usual spellings of a missing value, such as NA, that are values here."
       schema: {type: string}
     table_keep_case:
       name: keep_case

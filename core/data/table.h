@@ -42,5 +42,5 @@ Dataset *dataset_reread(const Dataset *source, const DatasetOptions *options, Fa
 
 /* The keys of DatasetOptions.table, between spaces. */
 #define TABLE_OPTIONS                                                                              \
-    "label id weight ignore numbers categories missing keep_case bad_rows header decimal "         \
-    "delimiter charset"
+    "label id weight ignore numbers categories missing not_missing keep_case bad_rows header "     \
+    "decimal delimiter charset"

@@ -18,20 +18,32 @@ static bool is_one_of(const char *cell, const char *const *words)
     return false;
 }
 
-bool cell_is_missing(const char *cell, char *const *also)
+static bool is_usual(const char *cell, const char *const *usual, const Spellings *missing)
 {
-    static const char *const SPELLINGS[] = {
-        "",     "NA",   "N/A",     "n.a.",    "NaN",    "NaT",   "null",  "?",      "\\N",
-        "<NA>", "#N/A", "#DIV/0!", "#VALUE!", "#NULL!", "#NUM!", "#REF!", "#NAME?", NULL};
-    return is_one_of(cell, (const char *const *)also) ||
-           (!is_digit(*cell) && is_one_of(cell, SPELLINGS));
+    return !is_digit(*cell) && is_one_of(cell, usual) &&
+           !is_one_of(cell, (const char *const *)missing->except);
 }
 
-bool cell_is_missing_number(const char *cell)
+bool cell_is_missing(const char *cell, const Spellings *missing)
+{
+    static const char *const SPELLINGS[] = {
+        "NA",   "N/A",     "n.a.",    "NaN",    "NaT",   "null",  "?",      "\\N", "<NA>",
+        "#N/A", "#DIV/0!", "#VALUE!", "#NULL!", "#NUM!", "#REF!", "#NAME?", NULL};
+    return !*cell || is_one_of(cell, (const char *const *)missing->also) ||
+           is_usual(cell, SPELLINGS, missing);
+}
+
+bool cell_is_missing_number(const char *cell, const Spellings *missing)
 {
     static const char *const SPELLINGS[] = {"-",    "--",  "–",       "—", ".",
                                             "none", "nil", "missing", NULL};
-    return !is_digit(*cell) && is_one_of(cell, SPELLINGS);
+    return is_usual(cell, SPELLINGS, missing);
+}
+
+bool cell_is_unsettled_na(const char *cell, const Spellings *missing)
+{
+    return g_str_equal(cell, "NA") && !is_one_of(cell, (const char *const *)missing->also) &&
+           !is_one_of(cell, (const char *const *)missing->except);
 }
 
 bool cell_is_code(const char *cell)

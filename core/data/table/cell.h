@@ -9,10 +9,17 @@ typedef enum {
     DECIMAL_COMMA,
 } Decimal;
 
-/* `also` lists more spellings, and ends in NULL. */
-bool cell_is_missing(const char *cell, char *const *also);
+/* The user's changes to the usual spellings of a missing value. Each list ends in NULL. */
+typedef struct {
+    char **also;
+    char **except;
+} Spellings;
+
+bool cell_is_missing(const char *cell, const Spellings *missing);
 /* "-" and "none" are missing among numbers, but may be a category. */
-bool cell_is_missing_number(const char *cell);
+bool cell_is_missing_number(const char *cell, const Spellings *missing);
+/* "NA", if the user has not said whether that is missing. It is also North America and Namibia. */
+bool cell_is_unsettled_na(const char *cell, const Spellings *missing);
 
 /* Reads a number as people write it: "1.049,00", "$1,200", "(5)", "12%". */
 bool cell_number(const char *cell, Decimal decimal, double *value);

@@ -135,6 +135,19 @@ static bool settle_decimal(const Sheet *sheet, Column *column, Fault *fault)
     return sheet_locate(sheet, ambiguous->line, column, fault);
 }
 
+/* Among a feature's categories, "missing" is one more. Among classes, it would lose the rows. */
+static bool check_label(const Sheet *sheet, const Column *label, Fault *fault)
+{
+    const Survey *survey = &label->survey;
+    if (!survey->na.text || survey->numbers || !survey->words || survey->initials < survey->words)
+        return true;
+    fault_set(fault, FAULT_MALFORMED, "ambiguous_label",
+              "\"NA\" may be a missing label, or a class like %s",
+              quote_string(survey->first_word.text).text);
+    fault_advise(fault, "Say missing=NA or not_missing=NA.");
+    return sheet_locate(sheet, survey->na.line, label, fault);
+}
+
 bool sheet_infer(Sheet *sheet, Fault *fault)
 {
     Column *const end = sheet->columns + sheet->width;
@@ -145,6 +158,8 @@ bool sheet_infer(Sheet *sheet, Fault *fault)
     }
     for (Column *column = sheet->columns; !sheet->schema && column < end; column++)
         settle_role(sheet, column);
+    if (!sheet->schema && sheet->label && !check_label(sheet, sheet->label, fault))
+        return false;
 
     sheet->decimal = sheet->options.decimal ? sheet->options.decimal : shown_by_all(sheet);
     for (Column *column = sheet->columns; column < end; column++)

@@ -114,7 +114,7 @@ static Evidence weigh(const Sheet *sheet, const Sample *sample, size_t top)
             continue;
         record_split(&sample->records[r].record, cells, width);
         for (size_t c = 0; c < width; c++) {
-            if (cell_is_missing(cells[c], sheet->options.missing))
+            if (cell_is_missing(cells[c], &sheet->options.missing))
                 continue;
             lead[c] += is_number(cells[c]) ? 1 : -1;
             evidence.repeated += g_str_equal(cells[c], names[c]);
@@ -128,8 +128,8 @@ static Evidence weigh(const Sheet *sheet, const Sample *sample, size_t top)
             evidence.numbers++;
             evidence.numbered += cell_number(names[c], DECIMAL_POINT, &value) &&
                                  value == (double)c - (*names[0] == '\0');
-        } else if (!cell_is_missing(names[c], sheet->options.missing) &&
-                   !cell_is_missing_number(names[c])) {
+        } else if (!cell_is_missing(names[c], &sheet->options.missing) &&
+                   !cell_is_missing_number(names[c], &sheet->options.missing)) {
             evidence.words_over_numbers += lead[c] > 0;
             evidence.known += dictionary_find(known, names[c]) != DICTIONARY_ABSENT;
         }

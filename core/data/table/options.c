@@ -39,9 +39,16 @@ static bool choose(const json_t *json, const char *key, const char *const *names
                      list, quote_string(given).text);
 }
 
+static char **split_list(const char *list)
+{
+    char **words = g_strsplit(list ? list : "", ",", -1);
+    for (char **word = words; *word; word++)
+        g_strstrip(*word);
+    return words;
+}
+
 bool table_options_parse(const json_t *json, TableOptions *options, Fault *fault)
 {
-    const char *missing = member_text(json, "missing");
     *options = (TableOptions){
         .label = member_text(json, "label"),
         .id = member_text(json, "id"),
@@ -49,10 +56,9 @@ bool table_options_parse(const json_t *json, TableOptions *options, Fault *fault
         .ignore = member_text(json, "ignore"),
         .numbers = member_text(json, "numbers"),
         .categories = member_text(json, "categories"),
-        .missing = g_strsplit(missing ? missing : "", ",", -1),
+        .missing = {split_list(member_text(json, "missing")),
+                    split_list(member_text(json, "not_missing"))},
     };
-    for (char **word = options->missing; *word; word++)
-        g_strstrip(*word);
 
     int keep_case, bad_rows, header, decimal, delimiter;
     if (!choose(json, "keep_case", TRUTHS, NULL, &keep_case, fault) ||
@@ -71,7 +77,8 @@ bool table_options_parse(const json_t *json, TableOptions *options, Fault *fault
 
 void table_options_clear(TableOptions *options)
 {
-    g_strfreev(options->missing);
+    g_strfreev(options->missing.also);
+    g_strfreev(options->missing.except);
 }
 
 const char *table_options_first(const json_t *json)

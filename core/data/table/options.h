@@ -18,7 +18,7 @@ typedef enum {
 typedef struct {
     /* Columns, or lists of them, as written; NULL if not given. */
     const char *label, *id, *weight, *ignore, *numbers, *categories;
-    char **missing; /* ends in NULL */
+    Spellings missing;
     bool keep_case;
     bool drop_bad_rows;
     HeaderChoice header;

@@ -7,7 +7,7 @@
 /* What the training table was told of its values holds for a model's rows too. */
 static json_t *inherited_options(const json_t *given, const Table *schema)
 {
-    static const char *const KEPT[] = {"missing", "keep_case"};
+    static const char *const KEPT[] = {"missing", "not_missing", "keep_case"};
     json_t *options = given ? json_copy((json_t *)given) : json_object();
     const json_t *trained = schema ? json_object_get(schema->json, "options") : NULL;
     if (schema)

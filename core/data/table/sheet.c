@@ -38,8 +38,8 @@ Column *sheet_column(const Sheet *sheet, const char *name)
 
 bool column_is_missing(const Sheet *sheet, const Column *column, const char *cell)
 {
-    return cell_is_missing(cell, sheet->options.missing) ||
-           (column->type == TYPE_NUMBER && cell_is_missing_number(cell));
+    return cell_is_missing(cell, &sheet->options.missing) ||
+           (column->type == TYPE_NUMBER && cell_is_missing_number(cell, &sheet->options.missing));
 }
 
 size_t column_add_text(Sheet *sheet, Column *column, const char *cell)

@@ -47,12 +47,14 @@ typedef struct {
     uint64_t distinct_words;
     uint64_t dates;
     uint64_t phrases;
+    uint64_t initials; /* two capitals, as in "EU" */
     uint64_t word_bytes;
     bool overflowed; /* too many texts for a category, or too long a one */
     bool skips;      /* it does not count the rows */
     double first_number;
     Example first_word;
     Example ambiguous; /* "1.234" or "1,234" */
+    Example na;
 } Survey;
 
 typedef struct {

@@ -120,8 +120,10 @@ static void warn(Sheet *sheet)
         warning_add(sheet->warnings, "dropped_rows",
                     "rows of the wrong length were left out: %" PRIu64, sheet->misshapen);
     if (sheet->unlabelled)
-        warning_add(sheet->warnings, "dropped_rows", "rows without a label were left out: %" PRIu64,
-                    sheet->unlabelled);
+        warning_add(sheet->warnings, "dropped_rows",
+                    "rows without a label were left out: %" PRIu64 "%s", sheet->unlabelled,
+                    sheet->label->survey.na.text ? ". If \"NA\" is a class, say not_missing=NA"
+                                                 : "");
     if (sheet->empty_line)
         warning_add(sheet->warnings, "skipped_lines",
                     "empty rows get no prediction, and the first is line %" PRIu64,

@@ -39,6 +39,7 @@ static void count_word(Survey *survey, const char *cell, uint64_t line)
     if (survey->dates == survey->words)
         survey->dates += cell_is_date(cell);
     survey->phrases += strchr(cell, ' ') != NULL;
+    survey->initials += g_ascii_isupper(cell[0]) && g_ascii_isupper(cell[1]) && !cell[2];
     survey->word_bytes += strlen(cell);
     survey->words++;
 }
@@ -57,9 +58,11 @@ static void count_distinct(Sheet *sheet, Column *column, const char *cell, bool 
 static void count_cell(Sheet *sheet, Column *column, const char *cell, uint64_t line)
 {
     Survey *survey = &column->survey;
-    if (cell_is_missing(cell, sheet->options.missing)) {
+    if (cell_is_missing(cell, &sheet->options.missing)) {
         survey->missing++;
-    } else if (cell_is_missing_number(cell)) {
+        if (cell_is_unsettled_na(cell, &sheet->options.missing))
+            note_example(&survey->na, cell, line);
+    } else if (cell_is_missing_number(cell, &sheet->options.missing)) {
         survey->missing_if_numbers++;
     } else {
         bool is_word = !count_number(survey, cell, line);

@@ -41,6 +41,7 @@ export function readingOptions(options, forUpload) {
     field("Charset", input(options, "charset", { placeholder: "UTF-8" })),
     field("Missing values", input(options, "missing", { placeholder: "More spellings: ?,-999" })),
     forUpload && [
+      field("Not missing", input(options, "not_missing", { placeholder: "Real values: NA" })),
       field("Categories", input(options, "categories", { placeholder: "Columns: zip,grade" })),
       field("Bad rows", select(options, "bad_rows", [["", "Refuse them"], ["drop", "Drop them"]])),
     ]));

@@ -140,6 +140,25 @@ TEST(ambiguity_names_the_parameter_that_settles_it)
     assert_cells(headed, "5 1|6 3|");
 }
 
+TEST(na_may_be_a_class)
+{
+    const char *regions = "a,y\n1,EU\n2,NA\n3,AS\n4,\n";
+    assert_int_equal(table_refused(regions, "label=y", "ambiguous_label", "not_missing=").line, 3);
+    g_autoptr(Dataset) dropped = table(regions, "label=y&missing=NA");
+    assert_cells(dropped, "1|3|");
+    g_autoptr(Dataset) kept = table(regions, "label=y&not_missing=NA");
+    assert_cells(kept, "1|2|3|");
+    assert_string_equal(kept->label_names[(size_t)kept->y[1]], "NA");
+
+    g_autoptr(Dataset) answers = table("a,y\n1,YES\n2,NA\n3,NO\n", "label=y");
+    assert_cells(answers, "1|3|");
+    assert_true(warns(answers, "dropped_rows", "not_missing=NA"));
+
+    g_autoptr(Dataset) trained = table("area,y\nEU,0\nNA,1\n", "label=y&not_missing=NA");
+    g_autoptr(Dataset) later = table_for(trained, "area,y\nNA,1\nnull,1\n", "");
+    assert_cells(later, "2|nan|");
+}
+
 TEST(faults_name_line_and_cause)
 {
     static const struct {
@@ -284,6 +303,7 @@ int main(void)
         cmocka_unit_test(files_as_people_save_them_equal_the_clean_one),
         cmocka_unit_test(numbers_are_read_as_people_write_them),
         cmocka_unit_test(ambiguity_names_the_parameter_that_settles_it),
+        cmocka_unit_test(na_may_be_a_class),
         cmocka_unit_test(faults_name_line_and_cause),
         cmocka_unit_test(options_overrule_inference),
         cmocka_unit_test(what_cannot_help_is_left_out_or_noted),
