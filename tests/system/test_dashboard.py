@@ -287,6 +287,16 @@ def test_every_view_is_legible_in_both_themes_and_on_a_phone(browser, showcase):
             assert not browser.accessibility_faults(), f"{view}, {theme}"
 
 
+def test_a_narrowed_page_fits_before_its_charts_are_redrawn(browser, showcase):
+    pool, views = showcase
+    browser.sign_in(pool)
+    browser.visit(next(view for view in views if view.startswith("models/")))
+    browser.see("ROC curve")
+    browser.run("Object.values(Chart.instances).forEach((chart) => chart.unbindEvents())")
+    browser.emulate("light", 360)
+    assert not browser.accessibility_faults()
+
+
 def test_a_sample_spans_the_dataset_and_keeps_its_values(pool):
     table = pool.upload("size,colour,y\n0,red,a\n2.5,,b\n,blue,a\n1,red,b\n", label="y")
     assert pool.get(f"/v1/datasets/{table['id']}/sample")["items"][:3] == [
