@@ -48,18 +48,24 @@ void note(const char *format, ...)
     fprintf(stderr, "%s: %s\n", g_get_prgname(), shown);
 }
 
+static gboolean append_as_option(const GMatchInfo *match, GString *text, void *data G_GNUC_UNUSED)
+{
+    g_autofree char *parameter = g_match_info_fetch(match, 1);
+    g_string_append_printf(text, " --%s=", g_strdelimit(parameter, "_", '-'));
+    return false; /* go on to the next match */
+}
+
 /* The server speaks of query parameters: "bad_rows=drop" is "--bad-rows=drop" here. */
 static char *in_terms_of_options(const char *text)
 {
     g_autoptr(GRegex) parameter =
         g_regex_new(" (bad.rows|categories|charset|decimal|delimiter|"
-                    "format|header|ignore|label|(?:not_)?missing|numbers)=",
+                    "format|header|ignore|label|missing|not_missing|numbers)=",
                     0, 0, NULL);
     g_autofree char *valid = g_utf8_make_valid(text ? text : "", -1);
-    g_autofree char *dashed = g_regex_replace(parameter, valid, -1, 0, " --\\1=", 0, NULL);
+    g_autofree char *dashed =
+        g_regex_replace_eval(parameter, valid, -1, 0, 0, append_as_option, NULL, NULL);
     GString *result = g_string_new(dashed);
-    g_string_replace(result, "--bad_rows", "--bad-rows", 0);
-    g_string_replace(result, "--not_missing", "--not-missing", 0);
     g_string_replace(result, " keep_case=true", " --keep-case", 0);
     return g_string_free(result, false);
 }

@@ -196,6 +196,12 @@ def test_exit_codes(svmpool, inputs, arguments, status, words):
     assert words in svmpool.notes
 
 
+def test_advice_names_options_not_query_parameters(svmpool, tmp_path):
+    (tmp_path / "regions.csv").write_text("x,region\n1,EU\n2,NA\n3,AS\n")
+    svmpool("train", "regions.csv", "--label", "region", status=REFUSED)
+    assert "Say --missing=NA or --not-missing=NA." in svmpool.notes
+
+
 def test_a_wrong_token_or_address_is_named(svmpool):
     for token in ("wrong", "", "a\r\nX: b"):
         svmpool("jobs", env={"SVMPOOL_TOKEN": token}, status=NO_POOL)
