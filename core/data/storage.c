@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "accel/sizes.h"
 #include "core/data/files.h"
 #include "core/data/table.h"
 
@@ -41,7 +42,7 @@ struct DatasetStorage {
 
 static uint64_t aligned(uint64_t offset)
 {
-    return (offset + SECTION_ALIGNMENT - 1) / SECTION_ALIGNMENT * SECTION_ALIGNMENT;
+    return divide_up(offset, SECTION_ALIGNMENT) * SECTION_ALIGNMENT;
 }
 
 static bool corrupt(Fault *fault, const char *symptom)

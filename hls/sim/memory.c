@@ -5,12 +5,13 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "accel/sizes.h"
 #include "hls/sim/card.h"
 
 static size_t whole_pages(size_t size)
 {
     size_t page = getpagesize();
-    return (size + page - 1) / page * page;
+    return divide_up(size, page) * page;
 }
 
 static char *map_guarded(size_t size)

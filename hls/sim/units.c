@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "accel/sizes.h"
 #include "hls/meter.h"
 #include "hls/sim/card.h"
 
@@ -11,7 +12,7 @@ _Thread_local Meter meter;
 
 void meter_drain(unsigned depth)
 {
-    uint64_t slowest = (meter.bytes + WORD_BYTES - 1) / WORD_BYTES;
+    uint64_t slowest = divide_up(meter.bytes, WORD_BYTES);
     for (unsigned stage = 0; stage < METER_STAGES; stage++)
         if (slowest < meter.busy[stage])
             slowest = meter.busy[stage];

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "accel/sizes.h"
 #include "core/solver/memory.h"
 
 /* 16 K(x, x), with its fractional bits, has to fit in 63 bits. */
@@ -9,7 +10,7 @@
 
 static size_t cells_for(size_t features)
 {
-    return features ? (features + CELL_FEATURES - 1) / CELL_FEATURES : 1;
+    return features ? divide_up(features, CELL_FEATURES) : 1;
 }
 
 bool gilbert_check_array(size_t rows, size_t features, Fault *fault)
