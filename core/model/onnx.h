@@ -1,7 +1,9 @@
+/* The earlier name of what core/model/formats does. */
 #pragma once
 
-#include "core/model/model.h"
+#include "core/model/formats/export.h"
 
-/* An ONNX graph that goes from raw rows to predictions: docs/models.md gives its inputs and
- * outputs. A model that it cannot hold well is FAULT_INVALID: "not_exportable". */
-GBytes *model_export_onnx(const Model *model, Fault *fault);
+static inline GBytes *model_export_onnx(const Model *model, Fault *fault)
+{
+    return export_to_bytes(&ONNX_FORMAT, model, fault);
+}

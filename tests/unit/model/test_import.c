@@ -1,6 +1,7 @@
 #include <string.h>
 
-#include "core/model/libsvm.h"
+#include "core/model/formats/export.h"
+#include "core/model/formats/libsvm.h"
 #include "tests/unit/model/fixtures.h"
 
 static const char MODEL[] = "svm_type c_svc\n"
@@ -24,7 +25,7 @@ static GBytes *import_edited(const char *from, const char *to, Fault *fault)
 {
     g_autoptr(GString) text = g_string_new(MODEL);
     assert_true(g_string_replace(text, from, to, 0));
-    return model_import_libsvm(text->str, text->len, fault);
+    return libsvm_import_text(text->str, text->len, fault);
 }
 
 TEST(export_undoes_import_however_the_file_was_saved)
@@ -36,7 +37,7 @@ TEST(export_undoes_import_however_the_file_was_saved)
     for (size_t i = 0; i < G_N_ELEMENTS(EDITS); i++) {
         Fault fault;
         g_autoptr(Model) model = opened(import_edited(EDITS[i][0], EDITS[i][1], &fault));
-        g_autoptr(GBytes) text = model_export_libsvm(model, &fault);
+        g_autoptr(GBytes) text = export_to_bytes(&LIBSVM_FORMAT, model, &fault);
         assert_int_equal(g_bytes_get_size(text), strlen(MODEL));
         assert_memory_equal(g_bytes_get_data(text, NULL), MODEL, strlen(MODEL));
         assert_int_equal(model->base, 0);
@@ -48,7 +49,7 @@ TEST(a_file_cut_anywhere_is_refused)
     for (size_t size = 0; size < strlen(MODEL); size++) {
         Fault fault;
         g_autofree char *text = g_memdup2(MODEL, size);
-        assert_null(model_import_libsvm(text, size, &fault));
+        assert_null(libsvm_import_text(text, size, &fault));
         assert_fault(&fault, "malformed_model", "cut short");
     }
 }

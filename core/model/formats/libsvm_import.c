@@ -1,10 +1,11 @@
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "core/data/complaint.h"
 #include "core/data/number.h"
 #include "core/data/token.h"
-#include "core/model/libsvm.h"
+#include "core/model/formats/libsvm.h"
 #include "core/model/memory.h"
 
 typedef enum {
@@ -29,13 +30,17 @@ static const char *const KEY_NAMES[] = {"svm_type", "kernel_type", "degree", "ga
                                         "probB",    "nr_sv",       "SV",     NULL};
 
 typedef struct {
-    const char *next; /* the text that has not been read */
-    const char *end;
-    TextLine line;
+    FILE *in;
+    char *buffer; /* getline()'s */
+    size_t buffer_size;
+    TextLine line; /* within the buffer */
+    bool cut;      /* the file ends in a line that lacks its newline */
+    char *header_text[KEY_COUNT];
     TextLine header[KEY_COUNT]; /* what follows each key; zeros if it is absent */
     double *numbers[KEY_COUNT];
     uint64_t *class_start;
     double *coef;
+    size_t coef_capacity;
     Matrix vectors;
     Row row;
     Model draft;
@@ -44,8 +49,11 @@ typedef struct {
 
 static void importer_clear(Importer *importer)
 {
-    for (Key key = 0; key < KEY_COUNT; key++)
+    for (Key key = 0; key < KEY_COUNT; key++) {
+        free(importer->header_text[key]);
         g_free(importer->numbers[key]);
+    }
+    free(importer->buffer);
     g_free(importer->class_start);
     g_free(importer->coef);
     matrix_clear(&importer->vectors);
@@ -97,12 +105,18 @@ static size_t find_name(const char *const *names, Word word)
 static bool next_line(Importer *importer)
 {
     do {
-        const char *end = memchr(importer->next, '\n', importer->end - importer->next);
-        if (!end)
+        ssize_t length = getline(&importer->buffer, &importer->buffer_size, importer->in);
+        if (length <= 0)
             return false;
-        bool crlf = end > importer->next && end[-1] == '\r';
-        importer->line = (TextLine){importer->next, end - crlf, importer->line.number + 1};
-        importer->next = end + 1;
+        const char *begin = importer->buffer, *end = begin + length;
+        if (!importer->line.number)
+            begin = skip_byte_order_mark(begin, end);
+        if (end[-1] != '\n') {
+            importer->cut = !is_empty((TextLine){begin, end, 0});
+            return false;
+        }
+        end -= end - begin > 1 && end[-2] == '\r' ? 2 : 1;
+        importer->line = (TextLine){begin, end, importer->line.number + 1};
     } while (is_empty(importer->line));
     return true;
 }
@@ -122,6 +136,7 @@ static bool split_header(Importer *importer)
         if (importer->header[key].begin)
             return refuse(importer, &line, "\"%s\" appears twice", KEY_NAMES[key]);
         importer->header[key] = line;
+        importer->header_text[key] = g_steal_pointer(&importer->buffer);
     }
     return is_empty(importer->header[KEY_SV]) ||
            refuse(importer, &importer->line, "\"SV\" must stand alone");
@@ -304,13 +319,27 @@ static bool admit_columns(Importer *importer)
     return true;
 }
 
+/* The room grows with what has been read, whatever the header claims. */
+static bool reserve_coefficients(Importer *importer, size_t count)
+{
+    if (count <= importer->coef_capacity)
+        return true;
+    double *coef = g_try_renew(double, importer->coef, 2 * count);
+    if (!coef)
+        return fault_no_memory(importer->fault);
+    importer->coef = coef;
+    importer->coef_capacity = 2 * count;
+    return true;
+}
+
 static bool read_vector(Importer *importer)
 {
     Matrix *vectors = &importer->vectors;
     Row *row = &importer->row;
     size_t slots = importer->draft.functions.classes - 1;
     TextLine rest = importer->line;
-    if (!take_numbers(importer, &rest, importer->coef + vectors->rows * slots, slots) ||
+    if (!reserve_coefficients(importer, (vectors->rows + 1) * slots) ||
+        !take_numbers(importer, &rest, importer->coef + vectors->rows * slots, slots) ||
         !row_parse(row, &importer->line, rest.begin, importer->fault) || !admit_columns(importer) ||
         !matrix_reserve(vectors, vectors->rows + 1, vectors->entries + row->count, importer->fault))
         return false;
@@ -324,11 +353,8 @@ static bool read_vector(Importer *importer)
 static bool read_vectors(Importer *importer)
 {
     Model *draft = &importer->draft;
-    size_t slots = draft->functions.classes - 1, total = importer->class_start[slots + 1];
-    /* A coefficient takes two bytes at least, whatever the header claims. */
-    size_t room = MIN(total * slots, (size_t)(importer->end - importer->next) / 2 + slots);
-    importer->coef = TRY_ARRAY(double, room, importer->fault);
-    if (!importer->coef || !matrix_restart(&importer->vectors, 1, 0, 0, importer->fault))
+    size_t total = importer->class_start[draft->functions.classes];
+    if (!matrix_restart(&importer->vectors, 1, 0, 0, importer->fault))
         return false;
 
     draft->base = 1;
@@ -341,7 +367,7 @@ static bool read_vectors(Importer *importer)
         if (!read_vector(importer))
             return false;
     }
-    if (next_line(importer) || !is_empty((TextLine){importer->next, importer->end, 0}))
+    if (next_line(importer) || importer->cut)
         return refuse(importer, &importer->line, "more follows the %zu support vectors", total);
 
     draft->functions.coef = importer->coef;
@@ -350,14 +376,25 @@ static bool read_vectors(Importer *importer)
     return true;
 }
 
-GBytes *model_import_libsvm(const char *text, size_t size, Fault *fault)
+GBytes *libsvm_import(FILE *in, Fault *fault)
 {
-    if (!size)
-        text = "";
-    const char *end = text + size;
-    g_auto(Importer) importer = {
-        .next = skip_byte_order_mark(text, end), .end = end, .fault = fault};
-    if (!read_header(&importer) || !read_vectors(&importer))
+    g_auto(Importer) importer = {.in = in, .fault = fault};
+    bool whole = read_header(&importer) && read_vectors(&importer);
+    if (ferror(in)) {
+        fault_errno(fault, "cannot read the model");
         return NULL;
-    return model_encode(&importer.draft, NULL, fault);
+    }
+    return whole ? model_encode(&importer.draft, NULL, fault) : NULL;
+}
+
+GBytes *libsvm_import_text(const char *text, size_t size, Fault *fault)
+{
+    FILE *in = fmemopen((void *)(size ? text : ""), size, "r");
+    if (!in) {
+        fault_no_memory(fault);
+        return NULL;
+    }
+    GBytes *bytes = libsvm_import(in, fault);
+    fclose(in);
+    return bytes;
 }

@@ -1,4 +1,4 @@
-#include "core/model/onnx_graph.h"
+#include "core/model/formats/onnx_graph.h"
 
 #include <stdbool.h>
 #include <string.h>

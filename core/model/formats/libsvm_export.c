@@ -1,15 +1,18 @@
+/* Text that LIBSVM reads, with every number exact. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "core/model/centres.h"
-
-#include "core/model/libsvm.h"
+#include "core/model/formats/export.h"
+#include "core/model/formats/libsvm.h"
+#include "core/model/formats/printer.h"
 
 const char *const LIBSVM_KERNEL_NAMES[] = {"linear",  "polynomial",  "rbf",
                                            "sigmoid", "precomputed", NULL};
 
 static bool check_exportable(const Model *model, Fault *fault)
 {
+    if (!model_is_svm(model, "LIBSVM form", fault))
+        return false;
     if (model->table) {
         fault_set(fault, FAULT_INVALID, "not_exportable",
                   "a LIBSVM model cannot hold how this one turns a table's columns into features");
@@ -80,7 +83,7 @@ static void write_vectors(FILE *out, const DecisionFunctions *functions)
 {
     const AccelMatrix *x = &functions->vectors;
     const double *coef = functions->coef;
-    for (size_t v = 0; v < x->rows; v++) {
+    for (size_t v = 0; v < x->rows && !ferror(out); v++) {
         for (size_t slot = 0; slot + 1 < functions->classes; slot++)
             fprintf(out, "%s ", number_text(*coef++).text);
         for (size_t e = x->start[v]; e < x->start[v + 1]; e++)
@@ -89,21 +92,17 @@ static void write_vectors(FILE *out, const DecisionFunctions *functions)
     }
 }
 
-GBytes *model_export_libsvm(const Model *model, Fault *fault)
+static void print_model(FILE *out, const void *subject)
 {
-    if (!model_is_svm(model, "LIBSVM form", fault) || !check_exportable(model, fault))
-        return NULL;
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
-    if (out) {
-        write_header(out, model);
-        write_vectors(out, &model->functions);
-        bool complete = !ferror(out);
-        if (fclose(out) == 0 && complete && text)
-            return g_bytes_new_with_free_func(text, size, free, text);
-    }
-    free(text);
-    fault_no_memory(fault);
-    return NULL;
+    const Model *model = subject;
+    write_header(out, model);
+    write_vectors(out, &model->functions);
 }
+
+static bool write_model(const Model *model, const Sink *sink, Fault *fault)
+{
+    return print_to_sink(print_model, model, sink, fault);
+}
+
+const ExportFormat LIBSVM_FORMAT = {"libsvm", "text/plain", ".model", check_exportable,
+                                    write_model};

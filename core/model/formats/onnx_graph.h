@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-#include "core/model/onnx.pb-c.h"
+#include "core/model/formats/onnx.pb-c.h"
 
 #define ONNX_FLOAT ONNX__TENSOR_PROTO__DATA_TYPE__FLOAT
 #define ONNX_DOUBLE ONNX__TENSOR_PROTO__DATA_TYPE__DOUBLE

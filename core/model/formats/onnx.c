@@ -1,12 +1,11 @@
 /* Preprocessing runs in float64, so that a large offset is gone before ONNX's SVM operators round
  * to float32. A single machine is an SVMRegressor, whose sign and label are then our own. */
-#include "core/model/onnx.h"
-
 #include <float.h>
 #include <math.h>
 
 #include "accel/matrix.h"
-#include "core/model/onnx_graph.h"
+#include "core/model/formats/export.h"
+#include "core/model/formats/onnx_graph.h"
 
 #define MAX_CELLS (1 << 26) /* in the vectors and coefficients, which are dense there */
 #define MAX_ROUNDING 0.01   /* of a decision value, as estimated below */
@@ -253,15 +252,17 @@ static void add_voting_machines(OnnxGraph *graph, const Model *model, const char
     onnx_output(graph, "probabilities", node->output[1], ONNX_FLOAT, classes);
 }
 
-GBytes *model_export_onnx(const Model *model, Fault *fault)
+static bool write_onnx(const Model *model, const Sink *sink, Fault *fault)
 {
-    if (!check_exportable(model, fault))
-        return NULL;
     g_autoptr(OnnxGraph) graph = onnx_graph_new();
     const char *x = preprocess(graph, model);
     if (model->functions.classes > 2)
         add_voting_machines(graph, model, x);
     else
         add_one_machine(graph, model, x);
-    return onnx_graph_pack(graph);
+    g_autoptr(GBytes) bytes = onnx_graph_pack(graph);
+    return sink_write(sink, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), fault);
 }
+
+const ExportFormat ONNX_FORMAT = {"onnx", "application/octet-stream", ".onnx", check_exportable,
+                                  write_onnx};

@@ -1,0 +1,27 @@
+/* The formats in which a model can leave. docs/exports.md describes them. */
+#pragma once
+
+#include "core/model/model.h"
+#include "core/sink.h"
+
+typedef struct {
+    const char *name;
+    const char *media_type;
+    const char *extension; /* with its dot */
+    /* Refuses a model that the format cannot hold, as FAULT_INVALID. */
+    bool (*check)(const Model *model, Fault *fault);
+    /* For a model that has passed the check. Its memory does not follow the size of the file. */
+    bool (*write)(const Model *model, const Sink *sink, Fault *fault);
+} ExportFormat;
+
+extern const ExportFormat LIBSVM_FORMAT, ONNX_FORMAT;
+
+/* In any case. A NULL name gives LIBSVM's format, and an unknown one gives NULL. */
+const ExportFormat *export_format_named(const char *name);
+/* The format whose extension the path has, or else LIBSVM's. The path may be NULL. */
+const ExportFormat *export_format_of_path(const char *path);
+/* "libsvm or onnx", for g_free(). */
+char *export_format_names(void);
+
+/* Checks the model, and returns the whole file. */
+GBytes *export_to_bytes(const ExportFormat *format, const Model *model, Fault *fault);

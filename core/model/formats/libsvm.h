@@ -1,0 +1,13 @@
+/* LIBSVM's model files. */
+#pragma once
+
+#include "core/model/model.h"
+
+/* Reads the stream to its end, a line at a time, and returns bytes for model_open(). Anything
+ * missing, repeated, unknown or inconsistent is FAULT_MALFORMED, with its line. */
+GBytes *libsvm_import(FILE *in, Fault *fault);
+/* The same, for a file that is in memory. */
+GBytes *libsvm_import_text(const char *text, size_t size, Fault *fault);
+
+/* As its files spell them: by AccelKernelType, and ending in NULL. */
+extern const char *const LIBSVM_KERNEL_NAMES[];
