@@ -1,6 +1,7 @@
 #include "server/store/models.h"
 
 #include "core/wire/message.h"
+#include "server/store/contents.h"
 
 void add_chunk(Db *db, const char *content, int64_t start, const void *bytes, size_t size)
 {
@@ -46,28 +47,75 @@ size_t store_read_chunk(Store *store, const char *content, uint64_t start, void 
     return db_end(db, fault) ? size : 0;
 }
 
-/* `sql` gives {content, bytes}. Each chunk is a transaction, so that others get their turn. */
-static GBytes *read_content(Store *store, const char *sql, ItemKind kind, const char *id,
-                            Fault *fault)
+struct Content {
+    Store *store;
+    char *name;
+    uint64_t size;
+};
+
+/* `sql` gives {content, bytes}. */
+static Content *open_content(Store *store, const char *sql, ItemKind kind, const char *id,
+                             Fault *fault)
 {
     db_begin(store->db, DB_READ);
     json_auto_t *row = require_row(store->db, sql, kind, id);
     if (!db_end(store->db, fault))
         return NULL;
-    const char *content = json_text(row, "content");
-    if (!content) {
+    if (!json_text(row, "content")) {
         fault_set(fault, FAULT_NOT_FOUND, "output_not_found", "this job has no output file");
         return NULL;
     }
+    Content content = {store, g_strdup(json_text(row, "content")),
+                       (uint64_t)json_integer_value(json_object_get(row, "bytes"))};
+    return g_memdup2(&content, sizeof content);
+}
 
-    size_t size = (size_t)json_integer_value(json_object_get(row, "bytes"));
+Content *store_open_model(Store *store, const char *id, Fault *fault)
+{
+    return open_content(store,
+                        "SELECT json_object('content', content, 'bytes', bytes)"
+                        " FROM models WHERE id = :id",
+                        ITEM_MODEL, id, fault);
+}
+
+Content *store_open_output(Store *store, const char *job, Fault *fault)
+{
+    return open_content(store,
+                        "SELECT json_object('content', output, 'bytes', output_bytes)"
+                        " FROM jobs WHERE id = :id",
+                        ITEM_JOB, job, fault);
+}
+
+void content_free(Content *content)
+{
+    g_free(content->name);
+    g_free(content);
+}
+
+uint64_t content_size(const Content *content)
+{
+    return content->size;
+}
+
+GBytes *content_chunk(const Content *content, uint64_t offset, Fault *fault)
+{
+    size_t size = MIN(content->size - offset, CONTENT_CHUNK_BYTES);
+    g_autofree char *bytes = g_malloc(size);
+    size = store_read_chunk(content->store, content->name, offset, bytes, size, fault);
+    return size ? g_bytes_new_take(g_steal_pointer(&bytes), size) : NULL;
+}
+
+GBytes *content_whole(const Content *content, Fault *fault)
+{
+    size_t size = content->size;
     g_autofree char *bytes = g_try_malloc(MAX(size, 1));
     if (!bytes) {
         fault_no_memory(fault);
         return NULL;
     }
     for (size_t start = 0, count; start < size; start += count) {
-        count = store_read_chunk(store, content, start, bytes + start, size - start, fault);
+        count = store_read_chunk(content->store, content->name, start, bytes + start, size - start,
+                                 fault);
         if (count == 0)
             return NULL;
     }
@@ -76,18 +124,14 @@ static GBytes *read_content(Store *store, const char *sql, ItemKind kind, const 
 
 GBytes *store_model_bytes(Store *store, const char *id, Fault *fault)
 {
-    return read_content(store,
-                        "SELECT json_object('content', content, 'bytes', bytes)"
-                        " FROM models WHERE id = :id",
-                        ITEM_MODEL, id, fault);
+    g_autoptr(Content) content = store_open_model(store, id, fault);
+    return content ? content_whole(content, fault) : NULL;
 }
 
 GBytes *store_job_output(Store *store, const char *job, Fault *fault)
 {
-    return read_content(store,
-                        "SELECT json_object('content', output, 'bytes', output_bytes)"
-                        " FROM jobs WHERE id = :id",
-                        ITEM_JOB, job, fault);
+    g_autoptr(Content) content = store_open_output(store, job, fault);
+    return content ? content_whole(content, fault) : NULL;
 }
 
 bool store_delete_model(Store *store, const char *id, Fault *fault)

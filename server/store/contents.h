@@ -1,0 +1,19 @@
+/* The bytes of a model or of a job's output. They are read a chunk at a time, so no lock is held
+ * for long, and each chunk is checked before it is handed out. */
+#pragma once
+
+#include "server/store/store.h"
+
+#define CONTENT_CHUNK_BYTES (1 << 20)
+
+typedef struct Content Content;
+
+Content *store_open_model(Store *store, const char *id, Fault *fault);
+Content *store_open_output(Store *store, const char *job, Fault *fault);
+void content_free(Content *content);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Content, content_free)
+
+uint64_t content_size(const Content *content);
+/* The chunk that starts at `offset`: a multiple of CONTENT_CHUNK_BYTES, below the size. */
+GBytes *content_chunk(const Content *content, uint64_t offset, Fault *fault);
+GBytes *content_whole(const Content *content, Fault *fault);
