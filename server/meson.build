@@ -5,6 +5,7 @@ service_needs = [job, wire, accel] + [
   dependency('gio-2.0', include_type: 'system'),
   dependency('libmicrohttpd'), dependency('libsodium'), dependency('libzmq'), dependency('sqlite3'),
 ]
+subdir('store')
 service = declare_dependency(
   link_with: static_library('service', embedded, 'embedded.c', 'json_text.c', 'metrics.c', 'secrets.c',
     'api/access.c', 'api/arguments.c', 'api/credentials.c', 'api/datasets.c', 'api/jobs.c',
@@ -13,8 +14,7 @@ service = declare_dependency(
     'http/body.c', 'http/crowd.c', 'http/http.c', 'http/listen.c', 'http/query.c', 'http/reply.c',
     'queue/backlog.c', 'queue/placement.c', 'queue/protocol.c', 'queue/queue.c', 'queue/roster.c',
     'queue/router.c', 'queue/scheduler.c', 'queue/supervisor.c',
-    'store/connection.c', 'store/credentials.c', 'store/datasets.c', 'store/db.c', 'store/items.c',
-    'store/jobs.c', 'store/models.c', 'store/store.c', 'store/tasks.c', 'store/upkeep.c',
+    store_sources,
     dependencies: service_needs,
   ),
   dependencies: service_needs,
