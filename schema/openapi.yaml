@@ -1325,6 +1325,7 @@ components:
         scale: {type: string}
         probability: {type: boolean}
         clusters: {type: integer, description: Of a k-means model.}
+        positive: {$ref: "#/components/schemas/Label", description: With two classes.}
         laplace_scale: {type: number}
         imported: {type: boolean}
         support_vectors: {type: integer}

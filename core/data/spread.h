@@ -9,14 +9,14 @@ typedef struct {
     double least;
     double greatest;
     uint64_t filled;
-} ColumnRange;
+} Extremes;
 
 /* Starts as {0}. */
 typedef struct {
     double count; /* of the non-zeros, as are the next two */
     double mean;
     double squares; /* summed, about the mean */
-    ColumnRange *range;
+    Extremes *range;
     size_t columns;
 } Spread;
 

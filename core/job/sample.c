@@ -239,5 +239,6 @@ ScalerInput sample_scaler_input(const Sample *sample, const JobSpec *spec, const
                          .count = sample->count,
                          .weight = train->weight,
                          .features = train->features,
-                         .shift_matters = !invariant};
+                         .shift_matters = !invariant,
+                         .seeks_novelty = spec->type == SVM_ONE_CLASS || spec->type == SVM_KMEANS};
 }

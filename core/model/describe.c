@@ -12,10 +12,12 @@ static json_t *classes_json(const Model *model)
 {
     const uint64_t *start = model->functions.class_start;
     json_t *classes = json_array();
-    for (size_t c = 0; c < model->labels.count; c++)
+    for (size_t place = 0; place < model->labels.count; place++) {
+        size_t c = labels_listed(&model->labels, place);
         json_array_append_new(classes,
                               json_pack("{so sI}", "label", label_json(&model->labels, c),
                                         "support_vectors", (json_int_t)(start[c + 1] - start[c])));
+    }
     return classes;
 }
 
@@ -43,7 +45,7 @@ json_t *model_describe(const Model *model)
                              "features", (json_int_t)model->features,                      //
                              "base", (int)model->base,                                     //
                              "scale", SCALE_NAMES[model->scaler.method],                   //
-                             "probability", model->prob_a != NULL,                         //
+                             "probability", model_has_probabilities(model),                //
                              "support_vectors", (json_int_t)model->functions.vectors.rows, //
                              "imported", model_is_imported(model));
     if (model->type == SVM_KMEANS) {
@@ -58,6 +60,9 @@ json_t *model_describe(const Model *model)
         json_object_set_new(json, "degree", json_integer(kernel->degree));
     if (kernel_has_coef0(kernel->type))
         json_object_set_new(json, "coef0", number_json(kernel->coef0));
+    if (svm_is_classifier(model->type) && model->labels.count == 2)
+        json_object_set_new(json, "positive",
+                            label_json(&model->labels, labels_positive(&model->labels)));
     if (svm_is_classifier(model->type))
         json_object_set_new(json, "classes", classes_json(model));
     else if (model->prob_a)

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/data/moments.h"
 #include "core/model/memory.h"
 
 Encoder encoder_shape(const Table *table)
@@ -48,37 +49,6 @@ static size_t offset_of(const TableFeature *feature, double cell)
     return isnan(cell) || !feature->category_count ? feature->category_count : (size_t)cell - 1;
 }
 
-/* Of one number column. */
-typedef struct {
-    size_t missing;
-    double missing_share;
-    double sum; /* of value times share */
-    double least, greatest;
-    size_t entries;
-} Tally;
-
-static void tally_add(Tally *tally, double cell, double share)
-{
-    if (isnan(cell)) {
-        tally->missing++;
-        tally->missing_share += share;
-        return;
-    }
-    tally->least = tally->entries ? MIN(tally->least, cell) : cell;
-    tally->greatest = tally->entries ? MAX(tally->greatest, cell) : cell;
-    tally->entries++;
-    tally->sum += share * cell;
-}
-
-/* Rounding must not make a constant column vary: scaling would blow the difference up. */
-static double tally_mean(const Tally *tally, size_t rows)
-{
-    bool zeros = tally->entries + tally->missing < rows;
-    double mean = tally->missing_share < 1 ? tally->sum / (1 - tally->missing_share) : 0;
-    return fmin(fmax(mean, zeros ? MIN(tally->least, 0) : tally->least),
-                zeros ? MAX(tally->greatest, 0) : tally->greatest);
-}
-
 bool encoder_fit(Encoder *encoder, const Table *table, const ScalerInput *input, Fault *fault)
 {
     *encoder = encoder_shape(table);
@@ -88,7 +58,7 @@ bool encoder_fit(Encoder *encoder, const Table *table, const ScalerInput *input,
     if (!known)
         return false;
     g_autofree uint32_t *first = encoder_columns(encoder);
-    g_autofree Tally *tallies = g_new0(Tally, encoder->numbers + 1);
+    g_autofree Moments *numbers = g_new0(Moments, encoder->numbers + 1);
     double total = scaler_input_weight(input);
 
     const AccelMatrix *x = input->x;
@@ -100,13 +70,14 @@ bool encoder_fit(Encoder *encoder, const Table *table, const ScalerInput *input,
             if (table->features[f].category_count)
                 known[first[f] + offset_of(&table->features[f], x->value[e]) - 1] = true;
             else
-                tally_add(&tallies[first[f] - 1], x->value[e], share);
+                moments_add(&numbers[first[f] - 1], x->value[e], share);
         }
     }
     double *fill = g_new(double, encoder->numbers + 1);
     for (size_t n = 0; n < encoder->numbers; n++) {
-        known[n] = tallies[n].entries > 0;
-        fill[n] = tally_mean(&tallies[n], input->count);
+        moments_add_zeros(&numbers[n], input->count);
+        known[n] = numbers[n].entries > 0 || input->seeks_novelty;
+        fill[n] = numbers[n].mean;
     }
     encoder->fill = fill;
     encoder->known = known;

@@ -1,6 +1,7 @@
 /* Turns a table's rows into vectors. The numbers come first, from column 1, with the mean in place
  * of a missing one. Then each category of each other feature has a column that is 1 or 0, and so
- * has "missing". A column in which the rows to learn from had nothing stays 0 for every row. */
+ * has "missing". A column in which the rows to learn from had nothing stays 0 for every row,
+ * except a number's in a model that seeks novelty. */
 #pragma once
 
 #include "core/data/table.h"

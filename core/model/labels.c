@@ -77,6 +77,8 @@ size_t labels_find_number(const Labels *labels, double number)
 
 size_t labels_positive(const Labels *labels)
 {
+    if (labels->positive != POSITIVE_GREATER)
+        return labels->positive == POSITIVE_SECOND;
     if (!labels->name)
         return labels->value[1] > labels->value[0];
     int order = g_ascii_strcasecmp(labels->name[1], labels->name[0]);

@@ -6,11 +6,28 @@
 
 #include "core/fault.h"
 
+/* Which of two classes F1 and the ROC curve are about. */
+typedef enum {
+    POSITIVE_GREATER, /* the greater number or the later text: 1, not 0; "yes", not "no" */
+    POSITIVE_FIRST,
+    POSITIVE_SECOND,
+} Positive;
+
+/* In the order of the model's machines: a decision value above 0 speaks for the earlier class. */
 typedef struct {
     size_t count;
     const double *value;     /* distinct; what stands for the class in an array of labels */
     const char *const *name; /* for each class, or NULL if the labels are numbers */
+    Positive positive;
+    bool reversed; /* two classes, which lists show the other way round: see labels_listed() */
 } Labels;
+
+/* The class that users see at this place in a list of classes or of their probabilities. Lists are
+ * sorted, though a machine has its positive class first. */
+static inline size_t labels_listed(const Labels *labels, size_t place)
+{
+    return labels->reversed ? 1 - place : place;
+}
 
 /* 1 inside and -1 outside. */
 extern const Labels ONE_CLASS_LABELS;
@@ -33,7 +50,7 @@ const char *label_text(const Labels *labels, size_t index, NumberText *buffer);
 size_t labels_find_text(const Labels *labels, const char *text);
 size_t labels_find_number(const Labels *labels, double number);
 
-/* Of two classes, the one with the greater number or the later text: 1, not 0; "yes", not "no". */
+/* Of two classes. */
 size_t labels_positive(const Labels *labels);
 
 bool labels_distinct(const Labels *labels);

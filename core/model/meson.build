@@ -5,7 +5,7 @@ model = declare_dependency(
   link_with: static_library('model',
     'centres.c', 'decision.c', 'describe.c', 'encoder.c', 'labels.c', 'match.c', 'matrix.c',
     'metrics.c', 'model.c', 'packing.c', 'predict.c', 'predict_csv.c', 'predict_json.c',
-    'probability.c', 'report.c', 'scaler.c', 'score.c', format_sources,
+    'probability.c', 'ranges.c', 'report.c', 'scaler.c', 'score.c', format_sources,
     dependencies: model_dependencies,
   ),
   dependencies: model_dependencies,

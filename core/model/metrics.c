@@ -103,7 +103,7 @@ static json_t *classification_json(const Scorecard *card)
     double right = 0, commonest = 0, recalls = 0, present = 0;
     for (size_t c = 0; c < card->labels->count; c++) {
         const ClassScore *score = &card->class[c];
-        json_array_append_new(classes, class_json(card, c));
+        json_array_append_new(classes, class_json(card, labels_listed(card->labels, c)));
         right += score->both;
         commonest = fmax(commonest, score->truly);
         recalls += score->rows ? score->both / score->truly : 0;

@@ -12,7 +12,7 @@
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
 #define MAGIC "SVMPOOLM"
-#define VERSION 1
+#define VERSION 2 /* version 1 lacks only the flags after FLAG_PROBABILITY */
 #define MAX_COLUMNS ((uint64_t)ROW_MAX_INDEX + 1)
 
 const char *const SVM_TYPE_NAMES[] = {"c_svc",  "nu_svc", "one_class", "epsilon_svr",
@@ -23,7 +23,12 @@ enum {
     FLAG_DENSE = 1,
     FLAG_SOURCE_ROWS = 2,
     FLAG_PROBABILITY = 4,
-    ALL_FLAGS = 7,
+    FLAG_DENSITY_MARKS = 8,
+    FLAG_RANGES = 16,
+    FLAG_POSITIVE_FIRST = 32,
+    FLAG_POSITIVE_SECOND = 64,
+    FLAG_REVERSED = 128,
+    ALL_FLAGS = 255,
 };
 
 typedef struct {
@@ -61,6 +66,17 @@ static uint32_t checksum_of(const uint8_t *bytes, size_t size)
     return crc32_z(0, bytes + offsetof(Header, type), size - offsetof(Header, type));
 }
 
+static uint32_t flags_of(const Model *draft)
+{
+    return (draft->dense ? FLAG_DENSE : 0) | (draft->source_row ? FLAG_SOURCE_ROWS : 0) |
+           (draft->prob_a ? FLAG_PROBABILITY : 0) |
+           (draft->density_marks ? FLAG_DENSITY_MARKS : 0) |
+           (draft->range_count ? FLAG_RANGES : 0) |
+           (draft->labels.positive == POSITIVE_FIRST ? FLAG_POSITIVE_FIRST : 0) |
+           (draft->labels.positive == POSITIVE_SECOND ? FLAG_POSITIVE_SECOND : 0) |
+           (draft->labels.reversed ? FLAG_REVERSED : 0);
+}
+
 static Header header_of(const Model *draft)
 {
     const DecisionFunctions *functions = &draft->functions;
@@ -72,8 +88,7 @@ static Header header_of(const Model *draft)
         .degree = functions->kernel.degree,
         .scale = draft->scaler.method,
         .base = draft->base,
-        .flags = (draft->dense ? FLAG_DENSE : 0) | (draft->source_row ? FLAG_SOURCE_ROWS : 0) |
-                 (draft->prob_a ? FLAG_PROBABILITY : 0),
+        .flags = flags_of(draft),
         .gamma = functions->kernel.gamma,
         .coef0 = functions->kernel.coef0,
         .features = draft->features,
@@ -108,6 +123,11 @@ static uint8_t *put_arrays(uint8_t *out, const Model *draft, const Header *heade
     out = put_labels(out, &draft->labels, header->name_bytes);
     out = section_put(out, draft->prob_a, draft->prob_a ? pairs : 0, sizeof(double));
     out = section_put(out, draft->prob_b, draft->prob_b ? pairs : 0, sizeof(double));
+    out = section_put(out, draft->density_marks, draft->density_marks ? MODEL_DENSITY_MARKS : 0,
+                      sizeof(double));
+    out =
+        section_put(out, &(uint64_t){draft->range_count}, draft->range_count > 0, sizeof(uint64_t));
+    out = section_put(out, draft->ranges, draft->range_count, sizeof(ColumnRange));
     out = section_put(out, scaler->column, scaler->count, sizeof(uint32_t));
     out = section_put(out, scaler->shift, scaler->count, sizeof(double));
     out = section_put(out, scaler->factor, scaler->count, sizeof(double));
@@ -122,11 +142,12 @@ static uint8_t *put_table(uint8_t *out, const Encoder *encoder, const char *json
     return section_put(out, encoder->known, encoder->width, 1);
 }
 
-static size_t arrays_bound(const Header *header)
+static size_t arrays_bound(const Model *draft, const Header *header)
 {
     size_t words = 2 * header->classes + 1 + 3 * class_pairs(header->classes) +
-                   3 * header->scaled_columns + header->vectors;
-    return words * sizeof(double) + section_padded(header->name_bytes);
+                   3 * header->scaled_columns + header->vectors + MODEL_DENSITY_MARKS + 1;
+    return words * sizeof(double) + draft->range_count * sizeof(ColumnRange) +
+           section_padded(header->name_bytes);
 }
 
 GBytes *model_encode(const Model *draft, const AccelMatrix *source, Fault *fault)
@@ -139,7 +160,7 @@ GBytes *model_encode(const Model *draft, const AccelMatrix *source, Fault *fault
     RowSelection vectors = {source ? source : &draft->functions.vectors,
                             source ? draft->source_row : NULL, header.vectors};
     size_t coefficients = header.vectors * (header.classes - 1);
-    size_t bound = sizeof header + table_bound + arrays_bound(&header) +
+    size_t bound = sizeof header + table_bound + arrays_bound(draft, &header) +
                    packed_numbers_bound(coefficients) + packed_rows_bound(&vectors);
     uint8_t *bytes = TRY_ARRAY(uint8_t, bound, fault);
     if (!bytes)
@@ -164,7 +185,9 @@ static bool header_is_sound(const Header *header)
            header->features <= MAX_COLUMNS - header->base && header->classes >= 2 &&
            header->classes <= most_classes && header->vectors <= UINT32_MAX &&
            (header->type != SVM_KMEANS || header->vectors > 0) &&
-           !(header->type == SVM_ONE_CLASS && header->flags & FLAG_PROBABILITY);
+           !(header->flags &
+             (header->type == SVM_ONE_CLASS ? FLAG_PROBABILITY : FLAG_DENSITY_MARKS)) &&
+           !(header->classes > 2 && header->flags & FLAG_REVERSED);
 }
 
 static const Header *read_header(SectionReader *reader, Fault *fault)
@@ -173,10 +196,10 @@ static const Header *read_header(SectionReader *reader, Fault *fault)
     const Header *header = whole.left % 8 ? NULL : section_take(reader, 1, sizeof *header);
     if (!header || memcmp(header->magic, MAGIC, sizeof header->magic) != 0)
         fault_corrupt_model(fault, "size or signature");
-    else if (header->version != VERSION)
+    else if (header->version < 1 || header->version > VERSION)
         fault_set(fault, FAULT_INVALID, "model_version",
-                  "the model has format %u, and this svmpool reads format %d", header->version,
-                  VERSION);
+                  "the model has format %u, and this svmpool reads up to format %d",
+                  header->version, VERSION);
     else if (header->checksum != checksum_of(whole.next, whole.left))
         fault_corrupt_model(fault, "checksum");
     else if (!header_is_sound(header))
@@ -222,6 +245,9 @@ static bool read_labels(Model *model, const Header *header, SectionReader *reade
     labels->count =
         svm_is_regression(model->type) || model->type == SVM_KMEANS ? 0 : header->classes;
     labels->value = take_finite(reader, labels->count);
+    labels->reversed = header->flags & FLAG_REVERSED;
+    if (header->flags & (FLAG_POSITIVE_FIRST | FLAG_POSITIVE_SECOND))
+        labels->positive = header->flags & FLAG_POSITIVE_FIRST ? POSITIVE_FIRST : POSITIVE_SECOND;
     const char *next = section_take(reader, header->name_bytes, 1);
     if (!labels->value || !next || !labels_distinct(labels))
         return false;
@@ -242,6 +268,10 @@ static bool read_labels(Model *model, const Header *header, SectionReader *reade
 
 static bool read_probability(Model *model, const Header *header, SectionReader *reader)
 {
+    if (header->flags & FLAG_DENSITY_MARKS) {
+        model->density_marks = take_finite(reader, MODEL_DENSITY_MARKS);
+        return model->density_marks;
+    }
     if (!(header->flags & FLAG_PROBABILITY))
         return true;
     model->prob_a = take_finite(reader, class_pairs(header->classes));
@@ -249,6 +279,19 @@ static bool read_probability(Model *model, const Header *header, SectionReader *
         return model->prob_a;
     model->prob_b = take_finite(reader, class_pairs(header->classes));
     return model->prob_a && model->prob_b;
+}
+
+static bool read_ranges(Model *model, const Header *header, SectionReader *reader)
+{
+    if (!(header->flags & FLAG_RANGES))
+        return true;
+    const uint64_t *count = section_take(reader, 1, sizeof *count);
+    model->ranges = count ? section_take(reader, *count, sizeof *model->ranges) : NULL;
+    model->range_count = model->ranges ? *count : 0;
+    for (size_t r = 0; r < model->range_count; r++)
+        if (model->ranges[r].column - model->base >= model->features)
+            return false;
+    return model->ranges;
 }
 
 static bool read_scaler(Model *model, const Header *header, SectionReader *reader)
@@ -314,7 +357,8 @@ static bool read_model(Model *model, Fault *fault)
 
     if (!read_table(model, header, &reader) || !read_classes(model, header, &reader) ||
         !read_labels(model, header, &reader) || !read_probability(model, header, &reader) ||
-        !read_scaler(model, header, &reader) || !read_source_rows(model, header, &reader))
+        !read_ranges(model, header, &reader) || !read_scaler(model, header, &reader) ||
+        !read_source_rows(model, header, &reader))
         return fault_corrupt_model(fault, "tables");
     return read_vectors(model, header, &reader, fault) &&
            (!reader.left || fault_corrupt_model(fault, "length"));

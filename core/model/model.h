@@ -2,12 +2,14 @@
  * changes, so any number of threads may use it. */
 #pragma once
 
+#include "core/data/moments.h"
 #include "core/model/encoder.h"
 #include "core/model/labels.h"
 #include "core/solver/decider.h"
 #include "core/solver/fit.h"
 
 #define MODEL_MAX_CLASSES 65536
+#define MODEL_DENSITY_MARKS 10
 #define MODEL_NO_ROW UINT32_MAX /* the source_row of a vector that training made up */
 #define MODEL_MAX_JSON_VALUES                                                                      \
     10000000 /* weights, decision values or probabilities in an answer                             \
@@ -32,6 +34,12 @@ typedef struct {
      * class has the chance 1 / (1 + exp(a f + b)). A regression has one a: the Laplace scale. */
     const double *prob_a;
     const double *prob_b;
+    /* In their place, one_class has MODEL_DENSITY_MARKS ascending decision values, or NULL. */
+    const double *density_marks;
+
+    /* Of some of the training set's columns, as they were before encoding and scaling. */
+    size_t range_count;
+    const ColumnRange *ranges; /* by ascending column */
 
     ModelStorage *storage;
 } Model;
@@ -48,6 +56,11 @@ static inline bool svm_is_classifier(SvmType type)
 static inline bool svm_is_regression(SvmType type)
 {
     return type == SVM_EPSILON_SVR || type == SVM_NU_SVR;
+}
+
+static inline bool model_has_probabilities(const Model *model)
+{
+    return model->prob_a || model->density_marks;
 }
 
 /* Above every column that its vectors may use. */

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "core/model/model.h"
-
 static double weight_at(const Scores *scores, size_t i)
 {
     return scores->weight ? scores->weight[i] : 1;
@@ -183,4 +181,26 @@ void couple_pairs(size_t classes, const double *decision, const double *a, const
         q[i * classes + j] = q[j * classes + i] = -r * (1 - r);
     }
     minimise(classes, q, scratch + classes * classes, probability);
+}
+
+/* LIBSVM's rule: the share of the marks that the value reaches, short of certainty. */
+static double chance_of_inside(const double *marks, double decision)
+{
+    static const double DOUBT = 0.001;
+    size_t reached = 0;
+    while (reached < MODEL_DENSITY_MARKS && decision >= marks[reached])
+        reached++;
+    return CLAMP((double)reached / MODEL_DENSITY_MARKS, DOUBT, 1 - DOUBT);
+}
+
+void class_probabilities(const Model *model, const double *decision, double *scratch,
+                         double *probability)
+{
+    if (model->density_marks) {
+        probability[0] = chance_of_inside(model->density_marks, *decision);
+        probability[1] = 1 - probability[0];
+    } else {
+        couple_pairs(model->labels.count, decision, model->prob_a, model->prob_b, scratch,
+                     probability);
+    }
 }

@@ -1,7 +1,7 @@
 /* Turns decision values into probabilities. */
 #pragma once
 
-#include <stddef.h>
+#include "core/model/model.h"
 
 /* What a model that was trained without these rows said of them. */
 typedef struct {
@@ -28,3 +28,8 @@ double laplace_fit(const Scores *residuals);
  * room for classes * (classes + 1) numbers. */
 void couple_pairs(size_t classes, const double *decision, const double *a, const double *b,
                   double *scratch, double *probability);
+
+/* The same for any model that has classes and probabilities, one_class included. They are in the
+ * order of its labels. */
+void class_probabilities(const Model *model, const double *decision, double *scratch,
+                         double *probability);

@@ -103,10 +103,12 @@ static json_t *confusion_json(const Labels *labels, const Verdict *verdicts, siz
         cell[(size_t)verdicts[i].truth * classes + (size_t)verdicts[i].predicted]++;
 
     json_t *names = json_array(), *counts = json_array();
-    for (size_t actual = 0; actual < classes; actual++) {
+    for (size_t line = 0; line < classes; line++) {
+        size_t actual = labels_listed(labels, line);
         json_t *row = json_array();
-        for (size_t predicted = 0; predicted < classes; predicted++)
-            json_array_append_new(row, json_integer(cell[actual * classes + predicted]));
+        for (size_t place = 0; place < classes; place++)
+            json_array_append_new(
+                row, json_integer(cell[actual * classes + labels_listed(labels, place)]));
         json_array_append_new(counts, row);
         json_array_append_new(names, label_json(labels, actual));
     }

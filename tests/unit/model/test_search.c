@@ -1,5 +1,5 @@
 #include "core/job/search.h"
-#include "core/model/onnx.h"
+#include "core/model/formats/export.h"
 #include "core/model/predict.h"
 #include "tests/unit/model/fixtures.h"
 
@@ -85,7 +85,7 @@ TEST(parts_may_run_in_any_order_and_on_any_runner)
     g_auto(Prediction) prediction = {0};
     assert_true(model_predict(model, train, &(PredictOptions){0}, &prediction, &fault));
     assert_true(number_at(prediction.metrics, "accuracy") > 0.8);
-    g_autoptr(GBytes) graph = model_export_onnx(model, &fault);
+    g_autoptr(GBytes) graph = export_to_bytes(&ONNX_FORMAT, model, &fault);
     assert_non_null(graph);
 }
 

@@ -1,0 +1,19 @@
+/* Notices rows whose values lie far outside the training range, as amounts in another unit do. */
+#pragma once
+
+#include "core/model/model.h"
+
+/* Starts as {.model = model}. */
+typedef struct {
+    const Model *model;
+    size_t rows;
+    size_t remote_rows;   /* on which no support vector has a say */
+    struct Stray *strays; /* for each of the model's ranges, once a value has strayed */
+} RangeCheck;
+
+/* The rows are numbered as the model's, and are neither encoded nor scaled yet. */
+void range_check_add(RangeCheck *check, const AccelMatrix *x);
+/* Appends "out_of_range", if there is cause. */
+void range_check_warn(const RangeCheck *check, json_t *warnings);
+void range_check_clear(RangeCheck *check);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RangeCheck, range_check_clear)
