@@ -9,7 +9,8 @@ static void assert_scaled(const char *text, Scale method, bool shift_matters, ui
 {
     Fault fault;
     g_autoptr(Dataset) dataset = accepted(text);
-    ScalerInput input = {&dataset->x, FIRST_ROWS, 4, NULL, dataset->features, shift_matters, 0};
+    ScalerInput input = {&dataset->x, FIRST_ROWS,        4,
+                         NULL,        dataset->features, .shift_matters = shift_matters};
     g_auto(Scaler) scaler = {0};
     g_auto(Matrix) scaled = {0};
     assert_true(scaler_fit(&scaler, method, &input, NULL, &fault));
