@@ -6,7 +6,7 @@
 
 #include "accel/host.h"
 #include "core/job/qr.h"
-#include "core/model/libsvm.h"
+#include "core/model/formats/export.h"
 #include "core/wire/program.h"
 #include "core/wire/values.h"
 #include "mpi/shards.h"
@@ -114,7 +114,7 @@ static bool save_model(const char *path, const Machines *machines, const Shards 
                    .labels = shards->labels,
                    .base = shards->base,
                    .features = shards->task.shard.x.columns - shards->base};
-    g_autoptr(GBytes) text = model_export_libsvm(&model, fault);
+    g_autoptr(GBytes) text = export_to_bytes(&LIBSVM_FORMAT, &model, fault);
     g_autoptr(GError) error = NULL;
     return text && (g_file_set_contents(path, g_bytes_get_data(text, NULL),
                                         (gssize)g_bytes_get_size(text), &error) ||
