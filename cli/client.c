@@ -1,6 +1,7 @@
 #include "cli/client.h"
 
 #include <curl/curl.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -8,6 +9,9 @@
 #include "cli/progress.h"
 
 #define CONNECT_TIMEOUT_S 10L
+#define USUAL_PATIENCE_S 60
+#define MAX_PATIENCE_S 86400
+#define HURRIED_PATIENCE (2 * G_TIME_SPAN_SECOND)
 #define UPLOAD_BUFFER_BYTES (512L << 10)
 
 struct Client {
@@ -15,9 +19,17 @@ struct Client {
     char *url;
     char *token;
     bool loopback;
-    bool wants_csv; /* in the request at hand */
+    int64_t patience;
+
+    /* Of the request at hand. */
+    bool wants_csv;
+    const char *sending; /* the name of its file, or NULL */
+    curl_off_t moved;    /* bytes, in either direction */
+    int64_t heard_at;
     char error[CURL_ERROR_SIZE];
 };
+
+static volatile sig_atomic_t hurried;
 
 static bool read_url(Client *client, Fault *fault)
 {
@@ -46,10 +58,23 @@ static bool read_token(Client *client, Fault *fault)
     return fault_advise(fault, "A server's first token is in admin.token, in its data directory.");
 }
 
+static bool read_patience(Client *client, Fault *fault)
+{
+    const char *given = g_getenv("SVMPOOL_TIMEOUT");
+    guint64 seconds = USUAL_PATIENCE_S;
+    if (given && *given &&
+        !g_ascii_string_to_unsigned(given, 10, 1, MAX_PATIENCE_S, &seconds, NULL))
+        return fault_set(fault, FAULT_INVALID, "bad_timeout",
+                         "SVMPOOL_TIMEOUT is not a whole number of seconds from 1 to %d",
+                         MAX_PATIENCE_S);
+    client->patience = (int64_t)seconds * G_TIME_SPAN_SECOND;
+    return true;
+}
+
 Client *client_new(Fault *fault)
 {
     g_autoptr(Client) client = g_new0(Client, 1);
-    if (!read_url(client, fault) || !read_token(client, fault))
+    if (!read_url(client, fault) || !read_token(client, fault) || !read_patience(client, fault))
         return NULL;
     client->curl = curl_easy_init();
     if (!client->curl) {
@@ -65,6 +90,16 @@ void client_free(Client *client)
     g_free(client->url);
     g_free(client->token);
     g_free(client);
+}
+
+int64_t client_patience(const Client *client)
+{
+    return hurried ? MIN(client->patience, HURRIED_PATIENCE) : client->patience;
+}
+
+void client_hurry(void)
+{
+    hurried = true;
 }
 
 char *path_with(const char *template, const char *text)
@@ -127,35 +162,79 @@ static size_t supply(char *bytes, size_t one, size_t count, void *file)
     return ferror(file) ? CURL_READFUNC_ABORT : read;
 }
 
-static int show_upload(void *name, curl_off_t to_receive G_GNUC_UNUSED,
-                       curl_off_t received G_GNUC_UNUSED, curl_off_t size, curl_off_t sent)
+static void aim(const Client *client, CURL *curl, const char *path)
 {
-    progress_show(size ? (double)sent / (double)size : 0, "sending %s: %.1f MB", (char *)name,
-                  (double)sent / 1e6);
-    return 0;
+    g_autofree char *url = g_strconcat(client->url, path, NULL);
+    curl_easy_setopt(curl, CURLOPT_URL, url);
+    curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
+    curl_easy_setopt(curl, CURLOPT_USERAGENT, "svmpool/" SVMPOOL_VERSION);
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, CONNECT_TIMEOUT_S);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, collect);
+    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, client);
+    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+    if (client->loopback) /* a proxy could not reach it, and would see the token */
+        curl_easy_setopt(curl, CURLOPT_PROXY, "");
+    if (g_getenv("CURL_CA_BUNDLE"))
+        curl_easy_setopt(curl, CURLOPT_CAINFO, g_getenv("CURL_CA_BUNDLE"));
+}
+
+static int64_t silence(const Client *client)
+{
+    return g_get_monotonic_time() - client->heard_at;
+}
+
+/* libcurl calls this, or watch(), at least once a second, and gives up unless it returns 0. */
+static int is_overdue(void *client, curl_off_t to_receive G_GNUC_UNUSED,
+                      curl_off_t received G_GNUC_UNUSED, curl_off_t size G_GNUC_UNUSED,
+                      curl_off_t sent G_GNUC_UNUSED)
+{
+    return silence(client) >= client_patience(client);
+}
+
+static bool is_alive(const Client *client)
+{
+    g_autoptr(GString) answer = g_string_new(NULL);
+    CURL *curl = curl_easy_init();
+    aim(client, curl, "/healthz");
+    curl_easy_setopt(curl, CURLOPT_FAILONERROR, 1L);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, answer);
+    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, is_overdue);
+    bool alive = curl_easy_perform(curl) == CURLE_OK;
+    curl_easy_cleanup(curl);
+    return alive;
+}
+
+/* A server may need many minutes to parse an upload. A second connection tells that from one that
+ * has frozen. */
+static int watch(void *pointer, curl_off_t to_receive, curl_off_t received, curl_off_t size,
+                 curl_off_t sent)
+{
+    Client *client = pointer;
+    if (client->sending)
+        progress_show(size ? (double)sent / (double)size : 0, "sending %s: %.1f MB",
+                      client->sending, (double)sent / 1e6);
+    bool doubtful = !hurried && silence(client) > client->patience / 4;
+    if (sent + received != client->moved || (doubtful && is_alive(client)))
+        client->heard_at = g_get_monotonic_time();
+    client->moved = sent + received;
+    return is_overdue(client, to_receive, received, size, sent);
 }
 
 static void prepare(Client *client, Request request, GString *answer)
 {
     CURL *curl = client->curl;
-    g_autofree char *url = g_strconcat(client->url, request.path, NULL);
     client->wants_csv = request.csv;
+    client->sending = NULL;
+    client->moved = 0;
     curl_easy_reset(curl);
-    curl_easy_setopt(curl, CURLOPT_URL, url);
-    curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
+    aim(client, curl, request.path);
     curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request.method);
     curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
     curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, client->token);
-    curl_easy_setopt(curl, CURLOPT_USERAGENT, "svmpool/" SVMPOOL_VERSION);
-    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, CONNECT_TIMEOUT_S);
     curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, client->error);
-    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, collect);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, answer);
-    if (client->loopback) /* a proxy could not reach it, and would see the token */
-        curl_easy_setopt(curl, CURLOPT_PROXY, "");
-    if (g_getenv("CURL_CA_BUNDLE"))
-        curl_easy_setopt(curl, CURLOPT_CAINFO, g_getenv("CURL_CA_BUNDLE"));
+    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, watch);
 }
 
 static bool perform(Client *client, const char *content_type, Fault *fault)
@@ -164,10 +243,14 @@ static bool perform(Client *client, const char *content_type, Fault *fault)
     if (client->wants_csv)
         headers = curl_slist_append(headers, "Accept: text/csv");
     curl_easy_setopt(client->curl, CURLOPT_HTTPHEADER, headers);
+    client->heard_at = g_get_monotonic_time();
     CURLcode code = curl_easy_perform(client->curl);
     curl_slist_free_all(headers);
     if (code == CURLE_OK)
         return true;
+    if (code == CURLE_ABORTED_BY_CALLBACK)
+        g_snprintf(client->error, sizeof client->error, "it has been silent for %d s",
+                   (int)(silence(client) / G_TIME_SPAN_SECOND));
     fault_set(fault, FAULT_INTERNAL, CODE_UNREACHABLE, "no answer from %s: %s", client->url,
               *client->error ? client->error : curl_easy_strerror(code));
     return fault_advise(fault, "Check that the server is running, and SVMPOOL_URL.");
@@ -195,9 +278,7 @@ static bool send_stream(Client *client, FILE *file, const char *name, Fault *fau
     curl_easy_setopt(curl, CURLOPT_READFUNCTION, supply);
     curl_easy_setopt(curl, CURLOPT_READDATA, file);
     curl_easy_setopt(curl, CURLOPT_UPLOAD_BUFFERSIZE, UPLOAD_BUFFER_BYTES);
-    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, show_upload);
-    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, name);
-    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+    client->sending = name;
     bool sent = perform(client, "Content-Type: application/octet-stream", fault);
     progress_clear();
     if (ferror(file))

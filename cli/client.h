@@ -12,6 +12,13 @@ Client *client_new(Fault *fault);
 void client_free(Client *client);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Client, client_free)
 
+/* How long the server may be silent before a request, or the wait for a job, is given up. It is
+ * SVMPOOL_TIMEOUT, in microseconds. A server that is working on a request is not silent. */
+int64_t client_patience(const Client *client);
+/* Cuts that to two seconds, for a program that has been told to stop. A signal handler may call it.
+ */
+void client_hurry(void);
+
 typedef struct {
     const char *method; /* NULL: POST with a body, else GET */
     const char *path;   /* with any query */
