@@ -18,14 +18,21 @@ static void bind_to_parent(void *parent)
     sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
+char **process_environment(void)
+{
+    char **environment = g_environ_unsetenv(g_get_environ(), "SVMPOOL_TOKEN");
+    return g_environ_unsetenv(environment, "SVMPOOL_METRICS_TOKEN");
+}
+
 GPid process_spawn(char **command, const int *ours, const int *theirs, size_t count, Fault *fault)
 {
     GPid pid = 0;
     g_autoptr(GError) error = NULL;
-    if (!g_spawn_async_with_pipes_and_fds(NULL, (const char *const *)command, NULL,
-                                          G_SPAWN_DO_NOT_REAP_CHILD, bind_to_parent,
-                                          GINT_TO_POINTER(getpid()), -1, -1, -1, ours, theirs,
-                                          count, &pid, NULL, NULL, NULL, &error))
+    g_auto(GStrv) environment = process_environment();
+    if (!g_spawn_async_with_pipes_and_fds(
+            NULL, (const char *const *)command, (const char *const *)environment,
+            G_SPAWN_DO_NOT_REAP_CHILD, bind_to_parent, GINT_TO_POINTER(getpid()), -1, -1, -1, ours,
+            theirs, count, &pid, NULL, NULL, NULL, &error))
         fault_set(fault, FAULT_INTERNAL, "system_error", "%s", error->message);
     return pid;
 }

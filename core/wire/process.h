@@ -5,6 +5,9 @@
 
 #include "core/fault.h"
 
+/* This process's environment without its tokens, for a child. For g_strfreev(). */
+char **process_environment(void);
+
 /* Starts a child that is killed when the calling thread ends, however it ends, and that a
  * terminal's signals do not reach. It gets descriptor ours[i] as theirs[i]. Returns 0 on failure.
  */

@@ -43,9 +43,10 @@ static char **find_devices(Fault *fault)
     g_autofree char *program = worker_program(), *listing = NULL;
     char *command[] = {program, "--list-devices", NULL};
     g_autoptr(GError) error = NULL;
+    g_auto(GStrv) environment = process_environment();
     int status;
-    if (!g_spawn_sync(NULL, command, NULL, G_SPAWN_DEFAULT, NULL, NULL, &listing, NULL, &status,
-                      &error) ||
+    if (!g_spawn_sync(NULL, command, environment, G_SPAWN_DEFAULT, NULL, NULL, &listing, NULL,
+                      &status, &error) ||
         !g_spawn_check_wait_status(status, &error)) {
         fault_set(fault, FAULT_INTERNAL, "system_error", "cannot list devices: %s", error->message);
         fault_advise(fault, "name them with --workers");
