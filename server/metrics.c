@@ -1,14 +1,26 @@
 #include "server/metrics.h"
 
 #include "core/model/labels.h"
+#include "server/secrets.h"
 
+#define OTHER "other"
+
+/* Every series exists from the start, or Prometheus's increase() would miss its first count. */
 static const struct {
-    const char *name, *label, *help;
+    const char *name, *label, *help, *values;
 } FAMILIES[COUNTERS] = {
-    [COUNT_RESPONSES] = {"http_responses_total", "status", "HTTP responses."},
-    [COUNT_JOBS_ENDED] = {"jobs_ended_total", "state", "Jobs that have ended."},
-    [COUNT_RETRIES] = {"retries_total", "cause", "Tasks that went back to the queue."},
-    [COUNT_REFUSED_WORKERS] = {"refused_workers_total", "cause", "Workers that were turned away."},
+    [COUNT_RESPONSES] =
+        {"http_responses_total", "status", "HTTP responses.",
+         "200 201 202 204 400 401 403 404 405 408 409 413 415 422 429 500 503 507 " OTHER},
+    [COUNT_JOBS_ENDED] = {"jobs_ended_total", "state", "Jobs that have ended.",
+                          "succeeded failed cancelled"},
+    [COUNT_RETRIES] = {"retries_total", "cause", "Tasks that went back to the queue.",
+                       "audit_disputed audit_failed dataset_corrupt device_failed device_hung "
+                       "device_too_small device_unsupported disk_full executor_crashed "
+                       "executor_hung key_revoked out_of_memory process_lost result_not_stored "
+                       "server_lost worker_drained worker_lost worker_stopped " OTHER},
+    [COUNT_REFUSED_WORKERS] = {"refused_workers_total", "cause", "Workers that were turned away.",
+                               "key"},
 };
 static const char *const PHASE_NAMES[PHASES] = {"queue", "load", "train"};
 static const double BUCKETS[] = {0.001, 0.01, 0.1, 1, 10, 100, 1000, 10000};
@@ -19,7 +31,10 @@ typedef struct {
 } Histogram;
 
 struct Metrics {
-    GMutex lock;
+    bool guarded;
+    char *token_hash; /* or NULL */
+
+    GMutex lock;              /* guards what follows */
     json_t *counts[COUNTERS]; /* by label */
     Histogram phases[PHASES];
 };
@@ -28,8 +43,12 @@ Metrics *metrics_new(void)
 {
     Metrics *metrics = g_new0(Metrics, 1);
     g_mutex_init(&metrics->lock);
-    for (int c = 0; c < COUNTERS; c++)
+    for (int c = 0; c < COUNTERS; c++) {
         metrics->counts[c] = json_object();
+        g_auto(GStrv) values = g_strsplit(FAMILIES[c].values, " ", -1);
+        for (char **value = values; *value; value++)
+            json_object_set_new(metrics->counts[c], *value, json_integer(0));
+    }
     return metrics;
 }
 
@@ -38,15 +57,29 @@ void metrics_free(Metrics *metrics)
     for (int c = 0; c < COUNTERS; c++)
         json_decref(metrics->counts[c]);
     g_mutex_clear(&metrics->lock);
+    g_free(metrics->token_hash);
     g_free(metrics);
+}
+
+void metrics_guard(Metrics *metrics, const char *token)
+{
+    metrics->guarded = true;
+    metrics->token_hash = token && *token ? token_hash(token) : NULL;
+}
+
+bool metrics_admit(const Metrics *metrics, const char *token)
+{
+    g_autofree char *hash = token && metrics->token_hash ? token_hash(token) : NULL;
+    return !metrics->guarded || (hash && g_str_equal(hash, metrics->token_hash));
 }
 
 void metrics_count(Metrics *metrics, Counter counter, const char *label)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&metrics->lock);
-    json_t *counts = metrics->counts[counter];
-    json_object_set_new(counts, label,
-                        json_integer(json_integer_value(json_object_get(counts, label)) + 1));
+    json_t *count = json_object_get(metrics->counts[counter], label);
+    if (!count)
+        count = json_object_get(metrics->counts[counter], OTHER);
+    json_integer_set(count, json_integer_value(count) + 1);
 }
 
 void metrics_time(Metrics *metrics, Phase phase, double seconds)

@@ -1,4 +1,4 @@
-/* /metrics needs no token, so it names no owner, job or dataset. */
+/* A monitor is no owner, so /metrics names no owner, job or dataset. */
 #include "server/api/api.h"
 
 #include "server/store/upkeep.h"
