@@ -80,6 +80,8 @@ static bool obey(Agent *agent, const WireMessage *order, Fault *fault)
         double deadline_s = json_number_value(json_object_get(order->header, "deadline_s"));
         agent->drain_by = g_get_monotonic_time() + (int64_t)(deadline_s * G_TIME_SPAN_SECOND);
         agent->status_due = 0;
+    } else if (g_str_equal(order->type, "quarantine")) {
+        quarantine(agent, order->header);
     } else if (g_str_equal(order->type, "resume")) {
         return resume(agent, fault);
     } else if (g_str_equal(order->type, "stop")) {

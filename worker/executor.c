@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
     const WorkerOptions *options;
     Channel agent;
+    Accel *accel;
     JobRunner *runner;
     OpenDataset train, test;
     JobProgress progress;
@@ -161,6 +162,29 @@ static bool perform(Executor *executor, const JobSpec *spec, json_t *task, JobOu
     return done;
 }
 
+/* A failed audit alone proves nothing against the device: a job's numbers can defeat any. So the
+ * device is asked for known answers, in the state that it is in. */
+static bool weigh_audit(Executor *executor, Fault *fault)
+{
+    if (!g_str_equal(fault->code, "audit_failed"))
+        return false;
+    job_runner_forget(executor->runner);
+    Fault test;
+    if (device_self_test(executor->accel, &test)) {
+        fault_set(fault, FAULT_UNSOLVED, CODE_DISPUTED,
+                  "the job's numbers seem too extreme to compute with, as the device passes its "
+                  "self-test: %s",
+                  fault->message);
+        return fault_advise(fault,
+                            "Scale the features, narrow the range of the weights, bring c and "
+                            "gamma nearer to 1, or use precision \"float64\".");
+    }
+    if (g_str_equal(test.code, "self_test_failed"))
+        return fault_prefix(fault, "%s", test.message);
+    *fault = test;
+    return false;
+}
+
 static bool run_task(Executor *executor, json_t *task, Fault *fault)
 {
     int64_t started = g_get_monotonic_time();
@@ -176,8 +200,9 @@ static bool run_task(Executor *executor, json_t *task, Fault *fault)
     reset_peak_memory();
 
     g_auto(JobOutcome) outcome = {0};
-    if (!perform(executor, spec, task, &outcome, fault) ||
-        !leave_payload(payload_of(&outcome), fault))
+    if (!perform(executor, spec, task, &outcome, fault))
+        return weigh_audit(executor, fault);
+    if (!leave_payload(payload_of(&outcome), fault))
         return false;
     channel_send(&executor->agent, result_json(executor, &outcome, open_s));
     return true;
@@ -228,6 +253,7 @@ bool executor_run(const WorkerOptions *options)
     Accel *accel = open_device(options, &fault);
     bool usable = accel && device_self_test(accel, &fault);
     if (usable) {
+        executor.accel = accel;
         executor.runner = job_runner_new(accel);
         channel_send(&executor.agent,
                      json_pack("{s:s, s:o}", "type", "ready", "device", device_json(&accel->info)));

@@ -32,15 +32,17 @@ static bool failed_with(const json_t *message, const char *code)
     return g_strcmp0(json_text(json_object_get(message, "error"), "code"), code) == 0;
 }
 
-/* A device that has computed wrongly gets no second chance until an operator gives it one. */
+/* Both mean wrong answers to the self-test: see weigh_audit() in executor.c. */
 static bool deserves_quarantine(const json_t *message)
 {
     return failed_with(message, "self_test_failed") || failed_with(message, "audit_failed");
 }
 
-static void quarantine(Agent *agent, const json_t *failure)
+void quarantine(Agent *agent, const json_t *message)
 {
-    agent->quarantine = json_incref(json_object_get(failure, "error"));
+    if (agent->quarantine)
+        return;
+    agent->quarantine = json_incref(json_object_get(message, "error"));
     g_warning("%s is quarantined: %s", agent->options->device,
               json_text(agent->quarantine, "detail"));
     child_kill(&agent->executor);

@@ -39,6 +39,9 @@ typedef struct {
 /* Stops the task, and reports this instead of its outcome. */
 void fail_task(Agent *agent, const Fault *why);
 
+/* Ends the executor. The message's `error` says why. */
+void quarantine(Agent *agent, const json_t *message);
+
 MUST_CHECK bool start_executor(Agent *agent, Fault *fault);
 /* Takes what the executor has said, and replaces it if need be. */
 MUST_CHECK bool oversee_executor(Agent *agent, Fault *fault);

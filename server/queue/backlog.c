@@ -14,6 +14,7 @@ typedef struct {
 
 typedef struct {
     char *id;
+    char *file;
     Share *share;
     int64_t priority;
     int64_t turn;
@@ -31,9 +32,9 @@ struct Backlog {
 static void task_free(void *pointer)
 {
     Task *task = pointer;
-    g_free(task->file);
     g_free(task->lease);
     g_free(task->holder);
+    g_free(task->dispute);
     json_decref(task->progress);
     g_free(task);
 }
@@ -45,6 +46,7 @@ static void job_free(void *pointer)
     g_queue_clear(&job->waiting);
     g_ptr_array_unref(job->tasks);
     g_free(job->id);
+    g_free(job->file);
     g_free(job);
 }
 
@@ -111,6 +113,7 @@ static Job *find_or_add_job(Backlog *backlog, const Task *task)
     job = g_new(Job, 1);
     *job = (Job){
         .id = g_strdup(task->job),
+        .file = g_strdup(task->file),
         .share = find_or_add_share(backlog, task->owner),
         .priority = task->priority,
         .turn = ++backlog->turns,
@@ -127,9 +130,10 @@ Task *backlog_add(Backlog *backlog, const Task *recorded)
     Task *task = g_memdup2(recorded, sizeof *recorded);
     task->job = job->id;
     task->owner = job->share->owner;
-    task->file = g_strdup(recorded->file);
+    task->file = job->file;
     task->lease = g_strdup(recorded->lease);
     task->holder = g_strdup(recorded->holder);
+    task->index = job->tasks->len;
     g_ptr_array_add(job->tasks, task);
     if (task->lease)
         job->share->running++;
@@ -161,7 +165,9 @@ void backlog_return(Backlog *backlog, Task *task)
 void backlog_remove(Backlog *backlog, Task *task)
 {
     Job *job = g_hash_table_lookup(backlog->jobs, task->job);
-    g_ptr_array_remove_fast(job->tasks, task);
+    Task *last = job->tasks->pdata[job->tasks->len - 1];
+    last->index = task->index;
+    g_ptr_array_remove_index_fast(job->tasks, task->index);
     job->share->running--;
     line_up(job);
     if (job->tasks->len == 0)

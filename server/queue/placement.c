@@ -17,20 +17,50 @@ static bool is_wanted(const Task *task, const Worker *worker)
     return backend_bit(worker->device.backend) & wanted & ~task->refused_by;
 }
 
-static bool suits(const Task *task, const Worker *worker, Fault *why)
-{
-    return is_wanted(task, worker) &&
-           job_suits(&task->needs, worker->device.backend, &worker->device.info, why);
-}
-
 static bool is_stand_in(const Worker *worker)
 {
     return worker->device.info.simulated || worker->device.info.last_resort;
 }
 
+static bool is_suspect(const Task *task, const Worker *worker)
+{
+    return task->dispute && g_str_equal(task->dispute->worker, worker->id);
+}
+
+static bool suits_but_for_memory(const Task *task, const Worker *worker, Fault *why)
+{
+    JobNeeds needs = task->needs;
+    needs.memory_bytes = 0;
+    return is_wanted(task, worker) &&
+           job_suits(&needs, worker->device.backend, &worker->device.info, why);
+}
+
+static bool is_roomiest(const Fleet *fleet, const Task *task, const Worker *worker)
+{
+    for (unsigned w = 0; w < fleet->connected->len; w++) {
+        const Worker *other = fleet->connected->pdata[w];
+        if (other->device.info.memory_bytes > worker->device.info.memory_bytes &&
+            is_stand_in(other) <= is_stand_in(worker) &&
+            suits_but_for_memory(task, other, &(Fault){0}))
+            return false;
+    }
+    return true;
+}
+
+/* A task that seems too large for every device goes to the largest, where it fits or fails. */
+static bool suits(const Fleet *fleet, const Task *task, const Worker *worker, Fault *why)
+{
+    if (!is_wanted(task, worker))
+        return false;
+    return job_suits(&task->needs, worker->device.backend, &worker->device.info, why) ||
+           (fleet->complete && suits_but_for_memory(task, worker, why) &&
+            is_roomiest(fleet, task, worker));
+}
+
 static bool can_await_cpu(const Fleet *fleet, const Task *task)
 {
-    return fleet->cpu_expected && !(task->refused_by & 1U << BACKEND_CPU) &&
+    unsigned tried = task->refused_by | (task->dispute ? backend_bit(task->dispute->backend) : 0);
+    return fleet->cpu_expected && !(tried & 1U << BACKEND_CPU) &&
            (task->needs.backend == BACKEND_AUTO || task->needs.backend == BACKEND_CPU);
 }
 
@@ -38,8 +68,8 @@ static bool any_suits(const Fleet *fleet, const Task *task, bool stand_ins_too)
 {
     for (unsigned w = 0; w < fleet->connected->len; w++) {
         const Worker *worker = fleet->connected->pdata[w];
-        if (!worker->resting && (stand_ins_too || !is_stand_in(worker)) &&
-            suits(task, worker, &(Fault){0}))
+        if (!worker->resting && !is_suspect(task, worker) &&
+            (stand_ins_too || !is_stand_in(worker)) && suits(fleet, task, worker, &(Fault){0}))
             return true;
     }
     return false;
@@ -74,11 +104,33 @@ static bool had_its_chance(const Fleet *fleet, const Task *task, const Worker *w
         return false;
     for (unsigned w = 0; w < fleet->connected->len; w++) {
         const Worker *other = fleet->connected->pdata[w];
-        if (other != worker && !other->resting && !is_stand_in(other) &&
-            suits(task, other, &(Fault){0}))
+        if (other != worker && !other->resting && !is_suspect(task, other) && !is_stand_in(other) &&
+            suits(fleet, task, other, &(Fault){0}))
             return true;
     }
     return false;
+}
+
+static bool is_peer(const Task *task, const Worker *worker)
+{
+    return !is_suspect(task, worker) && g_str_equal(task->dispute->backend, worker->device.backend);
+}
+
+/* The fairest second opinion comes from a device of the same kind, which rounds alike. If every
+ * other worker has left, the suspect tries again, and the task fails or passes there. */
+static bool may_judge(const Fleet *fleet, const Task *task, const Worker *worker)
+{
+    if (!task->dispute || is_peer(task, worker))
+        return true;
+    if (is_suspect(task, worker))
+        return !task_has_prospect(fleet, task);
+    for (unsigned w = 0; w < fleet->connected->len; w++) {
+        const Worker *other = fleet->connected->pdata[w];
+        if (is_peer(task, other) && !other->resting && is_stand_in(other) <= is_stand_in(worker) &&
+            suits(fleet, task, other, &(Fault){0}))
+            return false;
+    }
+    return true;
 }
 
 Worker *place_task(const Fleet *fleet, const Task *task)
@@ -86,9 +138,9 @@ Worker *place_task(const Fleet *fleet, const Task *task)
     Worker *best = NULL;
     for (unsigned w = 0; w < fleet->idle->len; w++) {
         Worker *worker = fleet->idle->pdata[w];
-        if (suits(task, worker, &(Fault){0}) &&
+        if (suits(fleet, task, worker, &(Fault){0}) &&
             (!is_stand_in(worker) || accepts_stand_in(fleet, task)) &&
-            !had_its_chance(fleet, task, worker) &&
+            !had_its_chance(fleet, task, worker) && may_judge(fleet, task, worker) &&
             (!best || merit(task, worker) > merit(task, best)))
             best = worker;
     }
@@ -112,14 +164,14 @@ json_t *explain_wait(const Fleet *fleet, const Task *task)
 
     for (unsigned w = 0; w < fleet->connected->len; w++) {
         const Worker *worker = fleet->connected->pdata[w];
-        if (worker->resting && suits(task, worker, &(Fault){0}))
+        if (worker->resting && suits(fleet, task, worker, &(Fault){0}))
             return note("workers_resting",
                         "every worker that can run it is drained or quarantined");
     }
     for (unsigned w = 0; w < fleet->connected->len; w++) {
         const Worker *worker = fleet->connected->pdata[w];
         Fault why;
-        if (is_wanted(task, worker) && !suits(task, worker, &why)) {
+        if (is_wanted(task, worker) && !suits(fleet, task, worker, &why)) {
             fault_prefix(&why, "no connected worker can run it");
             return note("no_suitable_worker", why.message);
         }

@@ -7,6 +7,7 @@ typedef struct {
     GPtrArray *connected; /* of Worker */
     GPtrArray *idle;      /* some of those */
     bool cpu_expected;
+    bool complete; /* no other worker is likely to be on its way back */
 } Fleet;
 
 /* The best of the idle workers, or NULL if the task should wait. */

@@ -4,6 +4,7 @@
 #include "server/queue/placement.h"
 
 #define RETRY_RECORDING G_TIME_SPAN_SECOND
+#define RESTART_ALLOWANCE (5 * G_TIME_SPAN_MINUTE) /* for a worker that has gone to come back */
 
 struct Scheduler {
     SchedulerRules rules;
@@ -13,6 +14,7 @@ struct Scheduler {
     GHashTable *workers; /* id -> Worker; owns them */
     int64_t arrivals;
     int64_t stepped_at;
+    int64_t complete_at; /* when no absent worker is expected any more; 0 once that has come */
     bool unsettled;      /* something may have become possible since the last dispatch */
     int64_t dispatch_at; /* not before: the port has failed */
 };
@@ -25,6 +27,7 @@ static void worker_free(void *pointer)
     json_decref(worker->cached);
     g_free(worker->lease);
     json_decref(worker->about);
+    json_decref(worker->order);
     g_bytes_unref(worker->route);
     g_free(worker);
 }
@@ -46,6 +49,7 @@ Scheduler *scheduler_new(const SchedulerRules *rules, const SchedulerPort *port,
         .leases = g_hash_table_new(g_str_hash, g_str_equal),
         .workers = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, worker_free),
         .stepped_at = now,
+        .complete_at = now + rules->lease_timeout,
     };
     return scheduler;
 }
@@ -99,7 +103,8 @@ static bool is_free(const Scheduler *scheduler, const Worker *worker)
 
 static Fleet survey(const Scheduler *scheduler)
 {
-    Fleet fleet = {scheduler_workers(scheduler), g_ptr_array_new(), scheduler->rules.cpu_expected};
+    Fleet fleet = {scheduler_workers(scheduler), g_ptr_array_new(), scheduler->rules.cpu_expected,
+                   .complete = !scheduler->complete_at};
     for (unsigned w = 0; w < fleet.connected->len; w++)
         if (is_free(scheduler, fleet.connected->pdata[w]))
             g_ptr_array_add(fleet.idle, fleet.connected->pdata[w]);
@@ -147,8 +152,24 @@ void scheduler_remove_job(Scheduler *scheduler, const char *job)
     backlog_remove_job(scheduler->backlog, job);
 }
 
+/* Another device has done the task that this worker's device got wrong. */
+static void order_quarantine(Scheduler *scheduler, const Task *task)
+{
+    Worker *worker = g_hash_table_lookup(scheduler->workers, task->dispute->worker);
+    if (!worker || g_str_equal(worker->id, task->holder) || worker->quarantined || worker->order)
+        return;
+    Fault why;
+    fault_set(&why, FAULT_DEVICE, "audit_failed",
+              "%s computed wrongly: it failed the audit of a task that then passed on %s",
+              worker->device.info.id, task->holder);
+    worker->order = json_pack("{s:s, s:o}", "type", "quarantine", "error", fault_json(&why));
+    worker->resting = true;
+}
+
 void scheduler_complete(Scheduler *scheduler, Task *task)
 {
+    if (task->dispute)
+        order_quarantine(scheduler, task);
     /* Its next task need not wait for it to say that it is idle. */
     Worker *worker = g_hash_table_lookup(scheduler->workers, task->holder);
     if (worker)
@@ -157,19 +178,32 @@ void scheduler_complete(Scheduler *scheduler, Task *task)
     backlog_remove(scheduler->backlog, task);
 }
 
-/* Enters the fault in the task's history, and says whether to try again. */
-static bool deserves_retry(const Scheduler *scheduler, Task *task, FaultKind kind)
+static Dispute *dispute_new(const Worker *worker)
 {
+    Dispute *dispute = g_new(Dispute, 1);
+    g_strlcpy(dispute->worker, worker->id, sizeof dispute->worker);
+    g_strlcpy(dispute->backend, worker->device.backend, sizeof dispute->backend);
+    return dispute;
+}
+
+/* Enters the fault in the task's history, and says whether to try again. */
+static bool deserves_retry(const Scheduler *scheduler, Task *task, const Fault *why)
+{
+    FaultKind kind = why->kind;
     if (kind == FAULT_CANCELLED) /* handed back: no fault of the task's */
         return true;
     if (kind == FAULT_DEVICE || kind == FAULT_INTERNAL)
         return ++task->losses <= MAX_RETRIES;
 
     const Worker *worker = g_hash_table_lookup(scheduler->workers, task->holder);
-    bool another_might = kind == FAULT_UNSUITED || kind == FAULT_NO_MEMORY;
-    if (!another_might || !worker)
+    if (!worker)
         return false;
-    task->refused_by |= backend_bit(worker->device.backend);
+    if (kind == FAULT_UNSUITED || kind == FAULT_NO_MEMORY)
+        task->refused_by |= backend_bit(worker->device.backend);
+    else if (g_str_equal(why->code, CODE_DISPUTED) && !task->dispute)
+        task->dispute = dispute_new(worker);
+    else
+        return false;
     g_auto(Fleet) fleet = survey(scheduler);
     return task_has_prospect(&fleet, task);
 }
@@ -178,12 +212,14 @@ void scheduler_attempt_failed(Scheduler *scheduler, Task *task, const Fault *why
 {
     const SchedulerPort *port = &scheduler->port;
     Task after = *task;
-    bool retry = deserves_retry(scheduler, &after, why->kind);
+    bool retry = deserves_retry(scheduler, &after, why);
     Fault verdict = *why;
     if (after.losses > MAX_RETRIES)
         fault_prefix(&verdict, "gave up after %d retries", MAX_RETRIES);
 
     if (!(retry ? port->requeue : port->fail)(port->context, &after, &verdict)) {
+        if (!task->dispute)
+            g_free(after.dispute);
         task->expires_at = MAX(task->expires_at, now + RETRY_RECORDING);
         return;
     }
@@ -220,11 +256,15 @@ void scheduler_hear(Scheduler *scheduler, const Worker *status, int64_t now)
     Worker *worker = find_or_add_worker(scheduler, status->id, now);
     if (worker->gone)
         return;
-    scheduler->unsettled |= (status->idle && !worker->idle) || status->resting != worker->resting;
+    if (status->quarantined)
+        g_clear_pointer(&worker->order, json_decref);
+    bool resting = status->resting || worker->order;
+    scheduler->unsettled |= (status->idle && !worker->idle) || resting != worker->resting;
     worker->device = status->device;
     worker->local = status->local;
     worker->idle = status->idle;
-    worker->resting = status->resting;
+    worker->resting = resting;
+    worker->quarantined = status->quarantined;
     replace_text(&worker->key, status->key);
     json_decref(worker->cached);
     worker->cached = json_incref(status->cached);
@@ -259,6 +299,7 @@ void scheduler_worker_left(Scheduler *scheduler, const char *id, const Fault *wh
     Worker *worker = find_or_add_worker(scheduler, id, now);
     worker->gone = true;
     worker->heard_at = now;
+    scheduler->complete_at = now + RESTART_ALLOWANCE;
     scheduler->unsettled = true;
     end_leases(scheduler, id, INT64_MAX, why, now);
 }
@@ -282,8 +323,13 @@ static void expire(Scheduler *scheduler, int64_t now)
     for (Worker *worker; g_hash_table_iter_next(&each, NULL, (void **)&worker);)
         if (now - worker->heard_at >= scheduler->rules.lease_timeout) {
             g_hash_table_iter_remove(&each);
+            scheduler->complete_at = now + RESTART_ALLOWANCE;
             scheduler->unsettled = true;
         }
+    if (scheduler->complete_at && now >= scheduler->complete_at) {
+        scheduler->complete_at = 0;
+        scheduler->unsettled = true;
+    }
 
     Fault why;
     fault_set(&why, FAULT_DEVICE, "worker_lost", "the worker stopped answering");

@@ -11,6 +11,13 @@
 #define MAX_RETRIES 3
 #define MAX_UNSTORED 5
 
+/* The host's audit disagreed with a device that then passed its self-test. Either the device is
+ * faulty or the job's numbers are beyond the arithmetic, and only another device can tell which. */
+typedef struct {
+    char worker[64];
+    char backend[sizeof(Device){0}.backend];
+} Dispute;
+
 typedef struct {
     int64_t seq;
     char *job;
@@ -32,14 +39,17 @@ typedef struct {
     json_t *progress;
     int64_t progress_noted_at;
     unsigned unstored; /* pieces of this attempt's result that could not be recorded */
+    unsigned index;    /* among its job's tasks */
+    Dispute *dispute;  /* or NULL */
 } Task;
 
 typedef struct {
     char *id;
     Device device;
     bool local;
-    bool idle;      /* by its own last word */
-    bool resting;   /* draining or quarantined: it takes no task */
+    bool idle;    /* by its own last word */
+    bool resting; /* draining or quarantined: it takes no task */
+    bool quarantined;
     char *key;      /* the public one that it connects with, or NULL on this host */
     json_t *cached; /* an array of dataset files that it has, or NULL for all */
     char *lease;    /* the last that it was given or found holding; it may have ended */
@@ -48,7 +58,8 @@ typedef struct {
 
     int64_t seq; /* in order of arrival */
     int64_t heard_at;
-    bool gone; /* kept a while, so that a late message cannot bring it back */
+    json_t *order; /* to enter quarantine, until it has: the answer to each of its heartbeats */
+    bool gone;     /* kept a while, so that a late message cannot bring it back */
 } Worker;
 
 /* Each function returns false or NULL if it could not record the change. */

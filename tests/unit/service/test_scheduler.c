@@ -133,6 +133,122 @@ TEST(a_task_that_cannot_run_holds_up_no_other)
     assert_waits("huge", "no_suitable_worker", 2);
 }
 
+static void idle_with(const char *id, uint64_t memory_bytes, bool resting)
+{
+    Worker status = worker_named(id);
+    status.device.info.memory_bytes = memory_bytes;
+    status.resting = resting;
+    scheduler_hear(world.scheduler, &status, world.now);
+}
+
+TEST(a_task_too_large_for_all_tries_the_largest_once_none_is_awaited)
+{
+    start(false);
+    add("huge", (Task){.needs.memory_bytes = 1000});
+    for (int64_t end = world.now + TIMEOUT; world.now < end; world.now += SECOND) {
+        idle_with("cpu-small", 10, false);
+        idle_with("cpu-large", 20, false);
+        expect("");
+    }
+    expect("huge>cpu-large");
+    fails("huge", FAULT_NO_MEMORY);
+    expect("fail:huge");
+
+    idle_with("cpu-large", 20, true);
+    add("next", (Task){.needs.memory_bytes = 15});
+    expect("");
+    Fault why = fault_of(FAULT_CANCELLED);
+    scheduler_worker_left(world.scheduler, "cpu-large", &why, world.now);
+    expect("");
+    for (int s = 0; s < 600 && !world.log->len; s++) {
+        idle_with("cpu-small", 10, false);
+        pass_time(SECOND);
+    }
+    expect("next>cpu-small");
+}
+
+static void is_disputed(const char *job)
+{
+    Fault why;
+    fault_set(&why, FAULT_UNSOLVED, CODE_DISPUTED, "the audit disagrees");
+    scheduler_attempt_failed(world.scheduler, task_of(job), &why, world.now);
+}
+
+static bool is_condemned(const char *id)
+{
+    return scheduler_worker(world.scheduler, id)->order;
+}
+
+TEST(a_dispute_with_no_second_device_fails_the_job_alone)
+{
+    start(true);
+    idle("cpu-1");
+    add("a", (Task){0});
+    expect("a>cpu-1");
+    is_disputed("a");
+    expect("fail:a");
+    assert_false(is_condemned("cpu-1"));
+}
+
+TEST(a_dispute_that_a_like_device_repeats_fails_the_job_alone)
+{
+    start(false);
+    idle("cuda-1");
+    add("a", (Task){0});
+    expect("a>cuda-1");
+    idle("cpu-1");
+    busy("cuda-2", NULL);
+    is_disputed("a");
+    idle("cuda-1");
+    expect("requeue:a");
+    idle("cuda-2");
+    expect("a>cuda-2");
+    is_disputed("a");
+    expect("fail:a");
+    assert_false(is_condemned("cuda-1") || is_condemned("cuda-2"));
+}
+
+TEST(success_elsewhere_orders_quarantine_until_it_is_obeyed)
+{
+    start(false);
+    idle("cuda-1");
+    add("a", (Task){0});
+    expect("a>cuda-1");
+    idle("cpu-1");
+    is_disputed("a");
+    expect("requeue:a a>cpu-1");
+    assert_false(is_condemned("cuda-1"));
+    scheduler_complete(world.scheduler, task_of("a"));
+
+    add("b", (Task){.needs.backend = BACKEND_CUDA});
+    idle("cuda-1");
+    expect("");
+    assert_true(is_condemned("cuda-1") && !is_condemned("cpu-1"));
+    Worker status = worker_named("cuda-1");
+    status.resting = status.quarantined = true;
+    scheduler_hear(world.scheduler, &status, world.now);
+    assert_false(is_condemned("cuda-1"));
+    idle("cuda-1");
+    expect("b>cuda-1");
+}
+
+TEST(a_dispute_whose_judge_leaves_goes_back_and_condemns_nobody)
+{
+    start(false);
+    idle("cpu-1");
+    add("a", (Task){0});
+    expect("a>cpu-1");
+    busy("cpu-2", NULL);
+    is_disputed("a");
+    idle("cpu-1");
+    expect("requeue:a");
+    Fault why = fault_of(FAULT_CANCELLED);
+    scheduler_worker_left(world.scheduler, "cpu-2", &why, world.now);
+    expect("a>cpu-1");
+    scheduler_complete(world.scheduler, task_of("a"));
+    assert_false(is_condemned("cpu-1"));
+}
+
 TEST(auto_places_by_size)
 {
     for (int order = 0; order < 2; order++) {
@@ -401,6 +517,11 @@ int main(void)
     const struct CMUnitTest tests[] = {
         RULE(priority_goes_first_and_then_age),
         RULE(a_task_that_cannot_run_holds_up_no_other),
+        RULE(a_task_too_large_for_all_tries_the_largest_once_none_is_awaited),
+        RULE(a_dispute_with_no_second_device_fails_the_job_alone),
+        RULE(a_dispute_that_a_like_device_repeats_fails_the_job_alone),
+        RULE(success_elsewhere_orders_quarantine_until_it_is_obeyed),
+        RULE(a_dispute_whose_judge_leaves_goes_back_and_condemns_nobody),
         RULE(auto_places_by_size),
         RULE(auto_takes_a_simulated_device_only_when_there_is_no_other),
         RULE(auto_waits_for_a_cpu_worker_that_is_starting),
