@@ -27,6 +27,7 @@ typedef union {
 typedef struct {
     const char *name;
     const char *magic;
+    size_t memory;
     bool (*begin)(Stream *stream);
     Step (*step)(Stream *stream, Window *in, Window *out);
     void (*end)(Stream *stream);
@@ -148,21 +149,33 @@ static void bzip2_end(Stream *stream)
 }
 
 static const Codec CODECS[] = {
-    {"gzip", "\037\213", gzip_begin, gzip_step, gzip_end},
-    {"xz", "\3757zXZ", xz_begin, xz_step, xz_end},
-    {"bzip2", "BZh", bzip2_begin, bzip2_step, bzip2_end},
+    {"gzip", "\037\213", 64 << 10, gzip_begin, gzip_step, gzip_end},
+    {"xz", "\3757zXZ", XZ_MAX_MEMORY, xz_begin, xz_step, xz_end},
+    {"bzip2", "BZh", 4 << 20, bzip2_begin, bzip2_step, bzip2_end},
 };
+
+static const Codec *codec_of(const char *begin, const char *end)
+{
+    for (size_t c = 0; c < G_N_ELEMENTS(CODECS); c++)
+        if (starts_with(begin, end, CODECS[c].magic))
+            return &CODECS[c];
+    return NULL;
+}
+
+size_t decompressor_memory(const char *begin, const char *end)
+{
+    const Codec *codec = codec_of(begin, end);
+    return codec ? codec->memory : 0;
+}
 
 Decompressor *decompressor_new(const char *begin, const char *end)
 {
-    for (size_t c = 0; c < G_N_ELEMENTS(CODECS); c++) {
-        if (starts_with(begin, end, CODECS[c].magic)) {
-            Decompressor *decompressor = g_new0(Decompressor, 1);
-            decompressor->codec = &CODECS[c];
-            return decompressor;
-        }
-    }
-    return NULL;
+    const Codec *codec = codec_of(begin, end);
+    if (!codec)
+        return NULL;
+    Decompressor *decompressor = g_new0(Decompressor, 1);
+    decompressor->codec = codec;
+    return decompressor;
 }
 
 static void end_stream(Decompressor *decompressor)

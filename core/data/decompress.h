@@ -14,6 +14,8 @@ typedef struct Decompressor Decompressor;
 /* NULL if the first bytes are those of none of the three. */
 Decompressor *decompressor_new(const char *begin, const char *end);
 void decompressor_free(Decompressor *decompressor);
+/* The most that decompressing data with these first bytes may allocate; 0 if it is plain. */
+size_t decompressor_memory(const char *begin, const char *end);
 
 /* Advances both windows until the output is full, or all that the input holds is out. Neither may
  * be 4 GiB long. */

@@ -128,7 +128,8 @@ static bool parse_block(DatasetReader *reader, Block *block, Fault *fault)
     size_t size = block->used;
     block->used = 0;
     reader->text_bytes += size;
-    if (!check_size(reader, reader->text_bytes, " after decompression", fault))
+    if (!check_size(reader, reader->text_bytes, " after decompression", fault) ||
+        !pace_proceed(&reader->options.pace, fault))
         return false;
     if (!reader->recoder)
         return parse_text(reader, block->bytes, size, fault);

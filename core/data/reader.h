@@ -6,6 +6,7 @@
 #pragma once
 
 #include "core/data/dataset.h"
+#include "core/pace.h"
 
 #define DATASET_MAX_BYTES (UINT64_C(16) << 30)
 #define DATASET_MAX_CLASSES 1000
@@ -19,6 +20,7 @@ typedef struct {
     bool zero_based;    /* number positional JSON rows from column 0, not 1 */
     uint64_t max_bytes; /* both before and after decompression */
     size_t max_classes; /* more text labels are refused; more numbers are regression targets */
+    Pace pace;
 
     /* Both outlive the reader. Only delimiter and charset must be in place before the first bytes.
      */

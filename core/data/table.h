@@ -30,6 +30,15 @@ Table *table_from_json(json_t *json, Fault *fault);
 void table_free(Table *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
 
+typedef struct {
+    char *text;
+    size_t category; /* from 0; the feature's category_count stands for a missing cell */
+} TableSpelling;
+
+/* For a reader that matches texts exactly: each category of a feature, each way in which training
+ * spelt or padded it, and the spellings of a missing cell. They are sorted, and all differ. */
+GArray *table_spellings(const Table *table, size_t feature);
+
 /* Reads a table's cells again, as rows for a model of `schema`. Columns are matched by name, and
  * x gets the schema's features and categories; a category that it lacks is 0. No row is dropped for
  * lack of a label: it gets the weight 0. dataset_warnings() of the result says what did not match.

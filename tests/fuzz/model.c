@@ -4,23 +4,24 @@
 #include <string.h>
 
 #include "core/data/reader.h"
-#include "core/model/libsvm.h"
+#include "core/model/formats/export.h"
+#include "core/model/formats/libsvm.h"
 #include "core/model/predict.h"
 
 static Model *import(const void *text, size_t size, Fault *fault)
 {
-    g_autoptr(GBytes) bytes = model_import_libsvm(text, size, fault);
+    g_autoptr(GBytes) bytes = libsvm_import_text(text, size, fault);
     return bytes ? model_open(bytes, fault) : NULL;
 }
 
 static void check_round_trip(const Model *model)
 {
     Fault fault;
-    g_autoptr(GBytes) text = model_export_libsvm(model, &fault);
+    g_autoptr(GBytes) text = export_to_bytes(&LIBSVM_FORMAT, model, &fault);
     g_assert_nonnull(text);
     g_autoptr(Model) again = import(g_bytes_get_data(text, NULL), g_bytes_get_size(text), &fault);
     g_assert_nonnull(again);
-    g_autoptr(GBytes) text_again = model_export_libsvm(again, &fault);
+    g_autoptr(GBytes) text_again = export_to_bytes(&LIBSVM_FORMAT, again, &fault);
     g_assert_true(g_bytes_equal(text, text_again));
 }
 
@@ -30,12 +31,11 @@ static void check_prediction(const Model *model)
     Fault fault;
     g_autoptr(Dataset) rows = dataset_read(ROWS, strlen(ROWS), &(DatasetOptions){0}, &fault);
     PredictOptions options = {.decision_values = true, .probabilities = model->prob_a != NULL};
-    json_auto_t *answer = model_predict_json(model, rows, &options, &fault);
-    if (!answer) {
+    g_auto(Prediction) prediction = {0};
+    if (model_predict(model, rows, &options, &prediction, &fault))
+        g_assert_true(prediction.rows == rows->x.rows);
+    else
         check_refusal(&fault);
-        return;
-    }
-    g_assert_true(json_array_size(json_object_get(answer, "predictions")) == rows->x.rows);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)

@@ -54,7 +54,7 @@ def test_the_messy_file(pool, inputs):
     assert '"Yes" and "yes"' in messages(dataset, "merged_spellings")
     columns = {column["name"]: column for column in dataset["table"]["columns"]}
     assert columns["monthly_fee"]["type"] == "number"
-    assert columns["plan"]["categories"] == ["basic", "plus; family", "plus", "two\nlines"]
+    assert columns["plan"]["categories"] == ["basic", "plus", "plus; family", "two\nlines"]
     assert columns["postcode"]["categories"][0] == "01067"
 
     answer = pool.predict(pool.train(dataset)["model"], inputs / "messy_predict.csv")

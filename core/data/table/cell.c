@@ -24,13 +24,14 @@ static bool is_usual(const char *cell, const char *const *usual, const Spellings
            !is_one_of(cell, (const char *const *)missing->except);
 }
 
+const char *const USUAL_MISSING[] = {"NA",     "N/A",   "n.a.",  "NaN",    "NaT",     "null",
+                                     "?",      "\\N",   "<NA>",  "#N/A",   "#DIV/0!", "#VALUE!",
+                                     "#NULL!", "#NUM!", "#REF!", "#NAME?", NULL};
+
 bool cell_is_missing(const char *cell, const Spellings *missing)
 {
-    static const char *const SPELLINGS[] = {
-        "NA",   "N/A",     "n.a.",    "NaN",    "NaT",   "null",  "?",      "\\N", "<NA>",
-        "#N/A", "#DIV/0!", "#VALUE!", "#NULL!", "#NUM!", "#REF!", "#NAME?", NULL};
     return !*cell || is_one_of(cell, (const char *const *)missing->also) ||
-           is_usual(cell, SPELLINGS, missing);
+           is_usual(cell, USUAL_MISSING, missing);
 }
 
 bool cell_is_missing_number(const char *cell, const Spellings *missing)

@@ -15,6 +15,8 @@ typedef struct {
     char **except;
 } Spellings;
 
+extern const char *const USUAL_MISSING[]; /* in any case; ends in NULL */
+
 bool cell_is_missing(const char *cell, const Spellings *missing);
 /* "-" and "none" are missing among numbers, but may be a category. */
 bool cell_is_missing_number(const char *cell, const Spellings *missing);

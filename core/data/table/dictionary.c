@@ -1,25 +1,34 @@
 #include "core/data/table/dictionary.h"
 
+#include <math.h>
 #include <stdint.h>
 #include <string.h>
 
 #include "core/data/number.h"
 
-#define SPELLINGS_PER_ENTRY 4 /* on average: the rest are matched, but not remembered */
 #define EXACT_DIGITS 15
 
-typedef struct {
+typedef struct Entry Entry;
+typedef struct Spelling Spelling;
+
+struct Spelling {
     const char *text;
-    size_t entry;
-    uint64_t uses;
-} Spelling;
+    Entry *entry;
+    uint64_t uses; /* 0 if it is padded */
+    Spelling *next;
+};
+
+struct Entry {
+    char *key; /* the folded text */
+    size_t number;
+    Spelling *spellings; /* a list, in the order of comes_before() */
+};
 
 struct Dictionary {
     bool exact;
     GHashTable *spellings; /* from a text to its Spelling */
-    GHashTable *keys;      /* from a folded text to its entry's first Spelling */
-    GPtrArray *commonest;  /* a Spelling for each entry */
-    const char *merged[2];
+    GHashTable *keys;      /* from a folded text to its Entry */
+    GPtrArray *entries;
 };
 
 Dictionary *dictionary_new(bool exact)
@@ -28,13 +37,13 @@ Dictionary *dictionary_new(bool exact)
     dictionary->exact = exact;
     dictionary->spellings = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     dictionary->keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    dictionary->commonest = g_ptr_array_new();
+    dictionary->entries = g_ptr_array_new_with_free_func(g_free);
     return dictionary;
 }
 
 void dictionary_free(Dictionary *dictionary)
 {
-    g_ptr_array_unref(dictionary->commonest);
+    g_ptr_array_unref(dictionary->entries);
     g_hash_table_unref(dictionary->keys);
     g_hash_table_unref(dictionary->spellings);
     g_free(dictionary);
@@ -42,7 +51,12 @@ void dictionary_free(Dictionary *dictionary)
 
 size_t dictionary_count(const Dictionary *dictionary)
 {
-    return dictionary->commonest->len;
+    return dictionary->entries->len;
+}
+
+size_t dictionary_size(const Dictionary *dictionary)
+{
+    return g_hash_table_size(dictionary->spellings);
 }
 
 static char *fold_unicode(const char *text)
@@ -79,57 +93,121 @@ static char *fold(const Dictionary *dictionary, const char *text)
 size_t dictionary_find(const Dictionary *dictionary, const char *text)
 {
     const Spelling *known = g_hash_table_lookup(dictionary->spellings, text);
-    if (!known) {
-        g_autofree char *key = fold(dictionary, text);
-        known = g_hash_table_lookup(dictionary->keys, key);
-    }
-    return known ? known->entry : DICTIONARY_ABSENT;
+    if (known)
+        return known->entry->number;
+    g_autofree char *key = fold(dictionary, text);
+    const Entry *entry = g_hash_table_lookup(dictionary->keys, key);
+    return entry ? entry->number : DICTIONARY_ABSENT;
 }
 
-static Spelling *add_spelling(Dictionary *dictionary, const char *text, size_t entry)
+static bool comes_before(const char *a, const char *b)
 {
-    Spelling *spelling = g_new(Spelling, 1);
-    *spelling = (Spelling){text, entry, 1};
-    g_hash_table_insert(dictionary->spellings, (void *)text, spelling);
-    return spelling;
+    return strlen(a) != strlen(b) ? strlen(a) < strlen(b) : strcmp(a, b) < 0;
+}
+
+/* A full list loses its last. So a spelling that stays was there from its first use, and its count
+ * is exact. */
+static void add_spelling(Dictionary *dictionary, Entry *entry, const char *text, uint64_t uses)
+{
+    Spelling **link = &entry->spellings, *added = g_new(Spelling, 1);
+    while (*link && comes_before((*link)->text, text))
+        link = &(*link)->next;
+    *added = (Spelling){text, entry, uses, *link};
+    *link = added;
+    g_hash_table_insert(dictionary->spellings, (void *)text, added);
+
+    link = &entry->spellings;
+    for (size_t kept = 0; *link && kept < DICTIONARY_SPELLINGS; kept++)
+        link = &(*link)->next;
+    const Spelling *surplus = g_steal_pointer(link);
+    if (surplus)
+        g_hash_table_remove(dictionary->spellings, surplus->text);
 }
 
 size_t dictionary_add(Dictionary *dictionary, const char *text, size_t most)
 {
-    Spelling *spelling = g_hash_table_lookup(dictionary->spellings, text);
-    if (spelling) {
-        void **commonest = &dictionary->commonest->pdata[spelling->entry];
-        if (++spelling->uses > ((Spelling *)*commonest)->uses)
-            *commonest = spelling;
-        return spelling->entry;
+    Spelling *known = g_hash_table_lookup(dictionary->spellings, text);
+    if (known) {
+        known->uses++;
+        return known->entry->number;
     }
 
-    size_t count = dictionary_count(dictionary);
     g_autofree char *key = fold(dictionary, text);
-    const Spelling *twin = g_hash_table_lookup(dictionary->keys, key);
-    if (twin) {
-        dictionary->merged[0] = twin->text;
-        dictionary->merged[1] = text;
-        if (g_hash_table_size(dictionary->spellings) < SPELLINGS_PER_ENTRY * (count + 1))
-            add_spelling(dictionary, text, twin->entry);
-        return twin->entry;
-    }
-    if (count >= most)
+    Entry *entry = g_hash_table_lookup(dictionary->keys, key);
+    if (!entry && dictionary_count(dictionary) >= most)
         return DICTIONARY_ABSENT;
-    spelling = add_spelling(dictionary, text, count);
-    g_hash_table_insert(dictionary->keys, g_steal_pointer(&key), spelling);
-    g_ptr_array_add(dictionary->commonest, spelling);
-    return count;
+    if (!entry) {
+        entry = g_new(Entry, 1);
+        *entry = (Entry){.key = g_steal_pointer(&key), .number = dictionary_count(dictionary)};
+        g_hash_table_insert(dictionary->keys, entry->key, entry);
+        g_ptr_array_add(dictionary->entries, entry);
+    }
+    add_spelling(dictionary, entry, text, 1);
+    return entry->number;
+}
+
+static Entry *entry_at(const Dictionary *dictionary, size_t number)
+{
+    return dictionary->entries->pdata[number];
+}
+
+void dictionary_add_padded(Dictionary *dictionary, size_t entry, const char *padded)
+{
+    if (!g_hash_table_contains(dictionary->spellings, padded))
+        add_spelling(dictionary, entry_at(dictionary, entry), padded, 0);
+}
+
+/* Infinite for a word, which so comes after every number. */
+static double value_of(const char *key)
+{
+    double value;
+    return *key && number_parse(key, key + strlen(key), &value) ? value : INFINITY;
+}
+
+static int compare_entries(const void *one, const void *other)
+{
+    const char *a = (*(Entry *const *)one)->key, *b = (*(Entry *const *)other)->key;
+    double first = value_of(a), second = value_of(b);
+    if (first != second)
+        return first < second ? -1 : 1;
+    return strcmp(a, b);
+}
+
+void dictionary_sort(Dictionary *dictionary)
+{
+    g_ptr_array_sort(dictionary->entries, compare_entries);
+    for (size_t e = 0; e < dictionary_count(dictionary); e++)
+        entry_at(dictionary, e)->number = e;
 }
 
 const char *dictionary_text(const Dictionary *dictionary, size_t entry)
 {
-    return ((const Spelling *)dictionary->commonest->pdata[entry])->text;
+    const Spelling *commonest = entry_at(dictionary, entry)->spellings;
+    for (const Spelling *rival = commonest->next; rival; rival = rival->next)
+        if (rival->uses > commonest->uses)
+            commonest = rival;
+    return commonest->text;
+}
+
+const char *dictionary_spelling(const Dictionary *dictionary, size_t entry, size_t place)
+{
+    const Spelling *spelling = entry_at(dictionary, entry)->spellings;
+    for (; spelling && place; place--)
+        spelling = spelling->next;
+    return spelling ? spelling->text : NULL;
 }
 
 bool dictionary_merged(const Dictionary *dictionary, const char **one, const char **other)
 {
-    *one = dictionary->merged[0];
-    *other = dictionary->merged[1];
-    return *one != NULL;
+    for (size_t e = 0; e < dictionary_count(dictionary); e++) {
+        const Spelling *first = entry_at(dictionary, e)->spellings;
+        for (const Spelling *twin = first->next; twin; twin = twin->next) {
+            if (twin->uses) {
+                *one = first->text;
+                *other = twin->text;
+                return true;
+            }
+        }
+    }
+    return false;
 }

@@ -1,4 +1,4 @@
-/* The second pass, which turns cells into rows, labels, weights and ids. */
+/* The last pass, which turns cells into rows, labels, weights and ids. */
 #include "core/data/table/sheet.h"
 
 #include <math.h>
@@ -17,7 +17,6 @@ typedef struct {
 
 static void encoder_clear(Encoder *encoder)
 {
-    g_free(encoder->cells);
     row_clear(&encoder->row);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Encoder, encoder_clear)
@@ -54,8 +53,7 @@ static bool read_category(const Encoder *encoder, Column *column, double *value,
 {
     Sheet *sheet = encoder->sheet;
     const char *cell = cell_in(encoder, column);
-    size_t entry = sheet->schema ? dictionary_find(column->dictionary, cell)
-                                 : column_add_text(sheet, column, cell);
+    size_t entry = dictionary_find(column->dictionary, cell);
     *value = entry == DICTIONARY_ABSENT ? 0 : (double)entry + 1;
     if (entry != DICTIONARY_ABSENT)
         return true;
@@ -98,14 +96,10 @@ static bool add_features(Encoder *encoder, Fault *fault)
     return builder_add_row(encoder->builder, &encoder->row, fault);
 }
 
-/* The class's commonest spelling, or the model's. The survey has not seen every label: a first
- * sighting here is that class's spelling from then on. */
-static const char *class_name(Sheet *sheet, Column *column, const char *cell)
+/* The class's commonest spelling, or the model's. */
+static const char *class_name(const Column *column, const char *cell)
 {
-    size_t entry =
-        column->dictionary ? dictionary_find(column->dictionary, cell) : DICTIONARY_ABSENT;
-    if (entry == DICTIONARY_ABSENT && !sheet->schema)
-        entry = column_add_text(sheet, column, cell);
+    size_t entry = dictionary_find(column->dictionary, cell);
     return entry == DICTIONARY_ABSENT ? cell : dictionary_text(column->dictionary, entry);
 }
 
@@ -115,7 +109,7 @@ static bool add_label(const Encoder *encoder, const char *cell, Fault *fault)
     Label label = {.kind = column->type == TYPE_NUMBER ? LABELS_NUMBER : LABELS_TEXT};
     if (label.kind == LABELS_NUMBER && !read_number(encoder, column, cell, &label.value, fault))
         return false;
-    label.begin = label.kind == LABELS_TEXT ? class_name(encoder->sheet, column, cell) : cell;
+    label.begin = label.kind == LABELS_TEXT ? class_name(column, cell) : cell;
     label.end = label.begin + strlen(label.begin);
     return builder_add_label(encoder->builder, label, fault) ||
            sheet_locate(encoder->sheet, encoder->line, column, fault);
@@ -131,8 +125,13 @@ static bool add_weight(const Encoder *encoder, bool counts, Fault *fault)
            sheet_locate(encoder->sheet, encoder->line, column, fault);
 }
 
-static bool add_row(Encoder *encoder, Fault *fault)
+static bool add_row(void *context, const SheetRow *row, Fault *fault)
 {
+    if (!row->fits)
+        return true;
+    Encoder *encoder = context;
+    encoder->cells = row->cells;
+    encoder->line = row->record.line;
     Sheet *sheet = encoder->sheet;
     const char *label = sheet->label ? cell_in(encoder, sheet->label) : NULL;
     bool unlabelled = label && lacks(encoder, sheet->label);
@@ -170,19 +169,12 @@ static bool check_labels(Encoder *encoder, Fault *fault)
 
 bool sheet_encode(Sheet *sheet, Builder *builder, Fault *fault)
 {
-    g_auto(Encoder) encoder = {sheet, builder, .cells = g_new(const char *, sheet->width)};
+    g_auto(Encoder) encoder = {.sheet = sheet, .builder = builder};
     if (!check_labels(&encoder, fault))
         return false;
     for (size_t c = 0; c < sheet->width; c++) {
         sheet->columns[c].least = INFINITY;
         sheet->columns[c].greatest = -INFINITY;
     }
-    Grid rows = sheet->body;
-    Record record;
-    for (bool fits; sheet_next_row(sheet, &rows, &record, encoder.cells, &fits);) {
-        encoder.line = record.line;
-        if (fits && !add_row(&encoder, fault))
-            return false;
-    }
-    return true;
+    return sheet_visit_rows(sheet, add_row, &encoder, fault);
 }

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "core/data/census.h"
 #include "core/data/complaint.h"
 #include "core/data/table.h"
 #include "core/data/token.h"
@@ -11,7 +12,8 @@
 
 typedef struct {
     uint64_t line;
-    uint32_t count;
+    uint16_t count;
+    uint16_t has_padding;
     uint32_t size;
 } Prefix;
 
@@ -22,6 +24,14 @@ static bool is_padding(const char *at)
                             : g_unichar_isspace(character) || character == 0xfeff;
 }
 
+void trim_padding(const char **begin, const char **end)
+{
+    while (*begin < *end && is_padding(*begin))
+        *begin = g_utf8_next_char(*begin);
+    while (*begin < *end && is_padding(g_utf8_prev_char(*end)))
+        *end = g_utf8_prev_char(*end);
+}
+
 bool grid_add_cell(GridWriter *writer, const char *begin, const char *end, Fault *fault)
 {
     if (!g_utf8_validate_len(begin, end - begin, NULL)) {
@@ -30,13 +40,14 @@ bool grid_add_cell(GridWriter *writer, const char *begin, const char *end, Fault
         return fault_advise(fault, "Save the file as UTF-8, or name its encoding, as in "
                                    "charset=windows-1252.");
     }
-    while (begin < end && is_padding(begin))
-        begin = g_utf8_next_char(begin);
-    while (begin < end && is_padding(g_utf8_prev_char(end)))
-        end = g_utf8_prev_char(end);
+    const char *written = begin;
+    ptrdiff_t written_size = end - begin;
+    trim_padding(&begin, &end);
 
-    if (!writer->cells)
+    if (!writer->cells) {
         writer->cells = g_string_new(NULL);
+        writer->padded = g_string_new(NULL);
+    }
     if (++writer->count > TABLE_MAX_COLUMNS)
         return fault_set(fault, FAULT_LIMIT, "too_many_columns",
                          "the row is past the limit of %d columns", TABLE_MAX_COLUMNS);
@@ -46,31 +57,48 @@ bool grid_add_cell(GridWriter *writer, const char *begin, const char *end, Fault
     g_string_append_len(writer->cells, begin, end - begin);
     g_string_append_c(writer->cells, '\0');
     writer->filled |= begin < end;
+
+    if (written_size > end - begin && written_size <= LABEL_MAX_BYTES) { /* it may be a category */
+        g_string_append_len(writer->padded, written, written_size);
+        writer->has_padding = true;
+    }
+    g_string_append_c(writer->padded, '\0');
     return true;
 }
 
 void grid_drop_record(GridWriter *writer)
 {
-    if (writer->cells)
+    if (writer->cells) {
         g_string_truncate(writer->cells, 0);
+        g_string_truncate(writer->padded, 0);
+    }
     writer->count = 0;
-    writer->filled = false;
+    writer->filled = writer->has_padding = false;
+}
+
+static bool append_record(Spool *spool, Prefix prefix, const GString *cells, Fault *fault)
+{
+    prefix.size = prefix.count ? cells->len : 0;
+    return spool_append(spool, &prefix, sizeof prefix, fault) &&
+           (!prefix.size || spool_append(spool, cells->str, prefix.size, fault));
 }
 
 bool grid_end_record(GridWriter *writer, uint64_t line, Fault *fault)
 {
-    Prefix prefix = {line, writer->count, writer->count ? writer->cells->len : 0};
+    Prefix prefix = {line, writer->count, .has_padding = writer->has_padding};
     bool kept =
-        spool_append(writer->spool, &prefix, sizeof prefix, fault) &&
-        (!prefix.size || spool_append(writer->spool, writer->cells->str, prefix.size, fault));
+        append_record(writer->spool, prefix, writer->cells, fault) &&
+        (!prefix.has_padding || append_record(writer->spool, prefix, writer->padded, fault));
     grid_drop_record(writer);
     return kept;
 }
 
 void grid_writer_clear(GridWriter *writer)
 {
-    if (writer->cells)
+    if (writer->cells) {
         g_string_free(g_steal_pointer(&writer->cells), true);
+        g_string_free(g_steal_pointer(&writer->padded), true);
+    }
 }
 
 Grid grid_over(GBytes *bytes, bool mapped)
@@ -88,6 +116,15 @@ static void let_go(Grid *grid)
     grid->resident = grid->at;
 }
 
+/* Steps past one record, and returns its cells. */
+static const char *take_record(Grid *grid, Prefix *prefix)
+{
+    memcpy(prefix, grid->at, sizeof *prefix);
+    const char *cells = grid->at + sizeof *prefix;
+    grid->at = cells + prefix->size;
+    return cells;
+}
+
 bool grid_next(Grid *grid, Record *record)
 {
     if (grid->resident && (grid->at == grid->end || grid->at - grid->resident > RESIDENT_BYTES))
@@ -95,9 +132,10 @@ bool grid_next(Grid *grid, Record *record)
     if (grid->at == grid->end)
         return false;
     Prefix prefix;
-    memcpy(&prefix, grid->at, sizeof prefix);
-    *record = (Record){prefix.line, prefix.count, grid->at + sizeof prefix, prefix.size};
-    grid->at = record->cells + record->size;
+    const char *cells = take_record(grid, &prefix);
+    *record = (Record){prefix.line, prefix.count, cells, prefix.size, NULL};
+    if (prefix.has_padding)
+        record->padded = take_record(grid, &prefix);
     return true;
 }
 
@@ -114,6 +152,12 @@ size_t record_split(const Record *record, const char **cells, size_t width)
     for (size_t c = record->count; c < width; c++)
         cells[c] = "";
     return span;
+}
+
+void record_split_padded(const Record *record, const char **cells, size_t width)
+{
+    record_split(&(Record){.count = record->padded ? record->count : 0, .cells = record->padded},
+                 cells, width);
 }
 
 bool records_equal(const Record *a, const Record *b)

@@ -1,5 +1,6 @@
 /* A table's cells as text, before anything is made of them. Each record is its line, its number
- * of cells and their size, and then the cells, each ending in a NUL. */
+ * of cells and their size, and then the cells, trimmed, each ending in a NUL. If any had padding,
+ * a second record follows, which has those cells as they were written and the others empty. */
 #pragma once
 
 #include "core/data/spool.h"
@@ -10,10 +11,15 @@
 /* Starts as {.spool}. */
 typedef struct {
     Spool *spool;
-    GString *cells; /* of the record in progress */
+    GString *cells;  /* of the record in progress */
+    GString *padded; /* its second record */
     uint32_t count;
     bool filled;
+    bool has_padding;
 } GridWriter;
+
+/* Moves the ends of UTF-8 text past any spaces. */
+void trim_padding(const char **begin, const char **end);
 
 /* Trims the cell, which must be UTF-8. */
 MUST_CHECK bool grid_add_cell(GridWriter *writer, const char *begin, const char *end, Fault *fault);
@@ -34,6 +40,7 @@ typedef struct {
     size_t count;
     const char *cells;
     size_t size;
+    const char *padded; /* the second record's cells, or NULL */
 } Record;
 
 Grid grid_over(GBytes *bytes, bool mapped);
@@ -42,4 +49,6 @@ bool grid_next(Grid *grid, Record *record);
 /* Fills `cells` with so many of the record's, adding empty ones if need be. Returns how many
  * there are up to the last that is not empty, even beyond `width`. */
 size_t record_split(const Record *record, const char **cells, size_t width);
+/* Likewise, with the cells that had padding as they were written, and the others empty. */
+void record_split_padded(const Record *record, const char **cells, size_t width);
 bool records_equal(const Record *a, const Record *b);

@@ -4,13 +4,14 @@
 #include <string.h>
 
 #include "core/data/complaint.h"
+#include "core/data/table/identifier.h"
 
-#define ENOUGH_CELLS 20 /* to tell identifiers from categories */
-#define STRAY_WORDS 2
 #define SENTENCE_BYTES 30
 
 static size_t distinct_texts(const Column *column)
 {
+    if (column->overflowed)
+        return TABLE_MAX_CATEGORIES + 1;
     return column->dictionary ? dictionary_count(column->dictionary) : 0;
 }
 
@@ -21,24 +22,18 @@ static bool holds_numbers(const Column *column)
     if (survey->numbers <= survey->words || (survey->codes && !survey->fractions))
         return false;
     bool few_words = survey->words <= STRAY_WORDS || 10 * survey->words <= survey->numbers;
-    bool few_kinds = survey->distinct_words <= STRAY_WORDS && distinct_texts(column) > ENOUGH_CELLS;
+    bool few_kinds = !survey->kinds[STRAY_WORDS] && distinct_texts(column) > ENOUGH_CELLS;
     return few_words || few_kinds;
 }
 
-static bool counts_rows(const Sheet *sheet, const Survey *survey)
-{
-    return !survey->skips && survey->numbers == sheet->rows && sheet->rows >= ENOUGH_CELLS &&
-           (survey->first_number == 0 || survey->first_number == 1) && sheet->width > 2;
-}
-
-static ColumnType feature_type(const Sheet *sheet, const Column *column)
+static ColumnType feature_type(const Column *column)
 {
     const Survey *survey = &column->survey;
     uint64_t filled = survey->numbers + survey->words;
     bool named_id = column_is_named_as_id(column) && !survey->fractions;
     if (filled == 0)
         return TYPE_EMPTY;
-    if (counts_rows(sheet, survey))
+    if (column->distinct)
         return TYPE_IDENTIFIER;
     if (!named_id && holds_numbers(column))
         return TYPE_NUMBER;
@@ -48,7 +43,7 @@ static ColumnType feature_type(const Sheet *sheet, const Column *column)
     size_t distinct = distinct_texts(column);
     bool judged = named_id || filled >= ENOUGH_CELLS;
     uint64_t cells = filled + survey->missing_if_numbers;
-    if (survey->overflowed || (judged && 2 * distinct > cells))
+    if (column->overflowed || (judged && 2 * distinct > cells))
         return 2 * survey->phrases > filled ? TYPE_TEXT : TYPE_IDENTIFIER;
     if (judged && survey->word_bytes > SENTENCE_BYTES * filled && 10 * distinct > filled)
         return TYPE_TEXT;
@@ -63,8 +58,7 @@ static ColumnType label_type(const Column *column)
 static void settle_role(Sheet *sheet, Column *column)
 {
     if (column->type == TYPE_UNKNOWN)
-        column->type =
-            column->role == ROLE_LABEL ? label_type(column) : feature_type(sheet, column);
+        column->type = column->role == ROLE_LABEL ? label_type(column) : feature_type(column);
     if (column->role != ROLE_FEATURE)
         return;
     if (column->type == TYPE_NUMBER || column->type == TYPE_CATEGORY) {

@@ -7,6 +7,7 @@
 #include "core/data/table/grid.h"
 #include "core/data/table/options.h"
 #include "core/data/table/read.h"
+#include "core/data/token.h"
 
 #define TRIAL_RECORDS 200
 #define GROWTH_BYTES 4096
@@ -19,7 +20,8 @@ typedef struct {
     uint64_t line;        /* the current one, from 1 */
     uint64_t record_line; /* where the current record started */
     bool after_return;
-    bool failed; /* libcsv's callbacks cannot stop it */
+    bool after_quotes; /* in the spaces that follow a closing quote */
+    bool failed;       /* libcsv's callbacks cannot stop it */
     Fault *fault;
 } Parser;
 
@@ -127,28 +129,51 @@ static bool complain(Parser *parser, const char *quoting_fault)
     return locate(parser);
 }
 
-/* Strict mode catches a quote that would swallow the rows after it. It also stops at one in an
- * unquoted cell, as in 12" pipe, which is harmless and is let through. */
+static bool is_padding(const Parser *parser, char c)
+{
+    return is_blank(c) && c != parser->delimiter;
+}
+
+/* Strict mode catches a quote that would swallow the rows after it. It also stops at harmless
+ * things, which this steps past: spaces round a quoted cell, and a quote in an unquoted one, as in
+ * 12" pipe. */
+static bool resume(Parser *parser, const char **at)
+{
+    struct csv_parser *csv = &parser->csv;
+    if (csv_error(csv) != CSV_EPARSE)
+        return false;
+    if (csv->quoted)
+        return (parser->after_quotes = is_padding(parser, **at));
+    const char *cell = (const char *)csv->entry_buf, *cell_end = cell + csv->entry_pos;
+    if (skip_blanks(cell, cell_end) == cell_end)
+        return csv_fini(csv, NULL, NULL, NULL) == 0; /* the cell starts again, at its quote */
+
+    int strict = csv_get_opts(csv);
+    csv_set_opts(csv, strict & ~CSV_STRICT);
+    size_t taken = csv_parse(csv, (*at)++, 1, on_cell, on_record, parser);
+    csv_set_opts(csv, strict);
+    return taken;
+}
+
 static bool feed(void *self, const char *at, const char *end, Fault *fault)
 {
     Parser *parser = self;
-    struct csv_parser *csv = &parser->csv;
     parser->fault = fault;
     if (!parser->delimiter && !choose_delimiter(parser, at, end, fault))
         return false;
-    for (;;) {
-        at += csv_parse(csv, at, end - at, on_cell, on_record, parser);
+    do {
+        while (parser->after_quotes && at < end && is_padding(parser, *at))
+            at++;
+        if (at == end)
+            return true;
+        if (parser->after_quotes && *at == '"')
+            break;
+        parser->after_quotes = false;
+        at += csv_parse(&parser->csv, at, end - at, on_cell, on_record, parser);
         if (parser->failed || at == end)
             return !parser->failed;
-        if (csv_error(csv) != CSV_EPARSE || csv->quoted)
-            return complain(parser, "a quoted cell goes on after its closing quote");
-        int strict = csv_get_opts(csv);
-        csv_set_opts(csv, strict & ~CSV_STRICT);
-        size_t taken = csv_parse(csv, at++, 1, on_cell, on_record, parser);
-        csv_set_opts(csv, strict);
-        if (!taken)
-            return complain(parser, "");
-    }
+    } while (resume(parser, &at));
+    return complain(parser, "a quoted cell goes on after its closing quote");
 }
 
 static bool finish(void *self, Fault *fault)
@@ -165,12 +190,19 @@ static void *grow_cell(void *cell, size_t size)
     return size <= CELL_MAX_BYTES ? realloc(cell, size) : NULL;
 }
 
+/* libcsv must not trim: the grid does, and keeps the spelling. */
+static int is_never_space(unsigned char c G_GNUC_UNUSED)
+{
+    return false;
+}
+
 static void *open_parser(Builder *builder)
 {
     Parser *parser = g_new(Parser, 1);
     *parser =
         (Parser){builder, .grid = {.spool = builder_cells(builder)}, .line = 1, .record_line = 1};
     csv_init(&parser->csv, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);
+    csv_set_space_func(&parser->csv, is_never_space);
     csv_set_realloc_func(&parser->csv, grow_cell);
     csv_set_blk_size(&parser->csv, GROWTH_BYTES);
     return parser;

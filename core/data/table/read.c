@@ -42,6 +42,7 @@ static bool read_cells(Builder *builder, Grid grid, char delimiter, const json_t
     g_auto(Sheet) sheet = {.schema = given->schema,
                            .names = keys,
                            .delimiter = delimiter,
+                           .pace = &given->pace,
                            .warnings = json_array(),
                            .features = g_ptr_array_new()};
     bool listed = builder_has_lists(builder);
@@ -50,7 +51,8 @@ static bool read_cells(Builder *builder, Grid grid, char delimiter, const json_t
         !sheet_lay_out(&sheet, grid, fault) ||
         !(sheet.schema ? sheet_match(&sheet, fault) : sheet_assign(&sheet, fault)) ||
         !check_shape(&sheet, builder, fault) || !sheet_survey(&sheet, fault) ||
-        !sheet_infer(&sheet, fault) || !sheet_encode(&sheet, builder, fault))
+        (!sheet.schema && !sheet_catalogue(&sheet, fault)) || !sheet_infer(&sheet, fault) ||
+        !sheet_encode(&sheet, builder, fault))
         return false;
 
     json_auto_t *json = sheet_json(&sheet);
@@ -69,7 +71,9 @@ bool table_finish(Builder *builder, char delimiter, const json_t *keys, Fault *f
 /* Records may come with "y" and "weight" beside them, which are not among the cells. */
 static bool copy_lists(Builder *builder, const Dataset *source, Fault *fault)
 {
-    for (size_t r = 0; r < source->x.rows; r++) {
+    for (size_t r = 0, work = 0; r < source->x.rows; r++) {
+        if (!pace_after(&builder_options(builder)->pace, &work, sizeof *source->y, fault))
+            return false;
         if (source->weight && !builder_add_weight(builder, source->weight[r], fault))
             return false;
         if (!source->y)
@@ -85,8 +89,10 @@ static bool copy_lists(Builder *builder, const Dataset *source, Fault *fault)
 static bool copy_cells(Builder *builder, Grid grid, Fault *fault)
 {
     Record record;
+    size_t work = 0;
     for (const char *start = grid.at; grid_next(&grid, &record); start = grid.at)
-        if (!spool_append(builder_cells(builder), start, grid.at - start, fault))
+        if (!spool_append(builder_cells(builder), start, grid.at - start, fault) ||
+            !pace_after(&builder_options(builder)->pace, &work, grid.at - start, fault))
             return false;
     return true;
 }
@@ -131,10 +137,7 @@ Dataset *dataset_conform(const Dataset *rows, const Table *schema, Fault *fault)
         return NULL;
     if (rows->table->schema == schema)
         return dataset_ref(rows);
-    DatasetOptions options = {.table = json_object_get(rows->table->json, "options"),
-                              .schema = schema,
-                              .max_classes = TABLE_MAX_LABELS};
-    return read_again(rows, &options, fault);
+    return dataset_reread(rows, &(DatasetOptions){.schema = schema}, fault);
 }
 
 Dataset *dataset_reread(const Dataset *source, const DatasetOptions *options, Fault *fault)
@@ -151,5 +154,7 @@ Dataset *dataset_reread(const Dataset *source, const DatasetOptions *options, Fa
     json_object_update(merged, options->table);
     DatasetOptions again = *options;
     again.table = merged;
+    if (options->schema)
+        again.max_classes = TABLE_MAX_LABELS;
     return read_again(source, &again, fault);
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/data/complaint.h"
+#include "core/data/table/identifier.h"
 #include "core/data/warning.h"
 
 static bool refuse_column(const Sheet *sheet, const char *name, Fault *fault)

@@ -1,15 +1,17 @@
 #include "core/data/table/sheet.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "core/data/complaint.h"
+
+#define PACE_BYTES (64 << 10)
 
 void sheet_clear(Sheet *sheet)
 {
     for (size_t c = 0; sheet->columns && c < sheet->width; c++) {
         g_free(sheet->columns[c].name);
         g_clear_pointer(&sheet->columns[c].dictionary, dictionary_free);
+        g_clear_pointer(&sheet->columns[c].gaps, dictionary_free);
     }
     g_free(sheet->columns);
     g_clear_pointer(&sheet->by_name, dictionary_free);
@@ -18,15 +20,31 @@ void sheet_clear(Sheet *sheet)
     table_options_clear(&sheet->options);
 }
 
-/* Files that were joined each bring their header. */
-bool sheet_next_row(const Sheet *sheet, Grid *rows, Record *record, const char **cells, bool *fits)
+bool pace_after(const Pace *pace, size_t *work, size_t bytes, Fault *fault)
 {
-    do {
-        if (!grid_next(rows, record))
+    *work += bytes;
+    if (*work < PACE_BYTES)
+        return true;
+    *work = 0;
+    return pace_proceed(pace, fault);
+}
+
+bool sheet_visit_rows(const Sheet *sheet, RowVisitor *visit, void *context, Fault *fault)
+{
+    g_autofree const char **cells = g_new(const char *, sheet->width);
+    Grid rows = sheet->body;
+    SheetRow row = {.cells = cells};
+    for (size_t work = 0; grid_next(&rows, &row.record);) {
+        if (!pace_after(sheet->pace, &work, row.record.size + sheet->width, fault))
             return false;
-    } while (sheet->header.cells && records_equal(&sheet->header, record));
-    *fits = (sheet->names || record->count >= sheet->width) &&
-            record_split(record, cells, sheet->width) <= sheet->width;
+        if (sheet->header.cells && records_equal(&sheet->header, &row.record))
+            continue; /* files that were joined each bring their header */
+        size_t span = record_split(&row.record, cells, sheet->width);
+        row.fits = (sheet->names || row.record.count >= sheet->width) && span <= sheet->width;
+        row.is_last = rows.at == rows.end;
+        if (!visit(context, &row, fault))
+            return false;
+    }
     return true;
 }
 
@@ -40,33 +58,6 @@ bool column_is_missing(const Sheet *sheet, const Column *column, const char *cel
 {
     return cell_is_missing(cell, &sheet->options.missing) ||
            (column->type == TYPE_NUMBER && cell_is_missing_number(cell, &sheet->options.missing));
-}
-
-size_t column_add_text(Sheet *sheet, Column *column, const char *cell)
-{
-    if (strlen(cell) > LABEL_MAX_BYTES)
-        return DICTIONARY_ABSENT;
-    if (!column->dictionary)
-        column->dictionary = dictionary_new(sheet->options.keep_case);
-    size_t before = dictionary_count(column->dictionary);
-    size_t most = column->role == ROLE_LABEL ? TABLE_MAX_LABELS : TABLE_MAX_CATEGORIES;
-    size_t entry =
-        dictionary_add(column->dictionary, cell, sheet->entries < TABLE_MAX_ENTRIES ? most : 0);
-    sheet->entries += dictionary_count(column->dictionary) - before;
-    return entry;
-}
-
-bool column_is_named_as_id(const Column *column)
-{
-    static const char *const NAMES[] = {"id", "uuid", "index", "rowid", "unnamed: 0", NULL};
-    g_autofree char *name = g_ascii_strdown(column->name, -1);
-    size_t length = strlen(name);
-    if (column->is_index || g_strv_contains(NAMES, name))
-        return true;
-    if (length < 3 || !g_str_has_suffix(name, "id"))
-        return false;
-    const char *suffix = column->name + length - 2;
-    return strchr("_-. ", suffix[-1]) || (g_ascii_islower(suffix[-1]) && *suffix == 'I');
 }
 
 Where sheet_where(const Sheet *sheet, uint64_t line)

@@ -9,6 +9,7 @@
 
 #define TABLE_MAX_ENTRIES (1 << 19) /* in the dictionaries of all columns together */
 #define TABLE_MAX_LABELS (1 << 16)  /* no model has more classes */
+#define STRAY_WORDS 2               /* so few, among numbers, are mistakes */
 
 typedef enum {
     TYPE_UNKNOWN,
@@ -44,14 +45,12 @@ typedef struct {
     uint64_t codes;
     uint64_t fractions;
     uint64_t words; /* whatever else is there */
-    uint64_t distinct_words;
     uint64_t dates;
     uint64_t phrases;
     uint64_t initials; /* two capitals, as in "EU" */
     uint64_t word_bytes;
-    bool overflowed; /* too many texts for a category, or too long a one */
-    bool skips;      /* it does not count the rows */
-    double first_number;
+    double least, greatest;             /* of the numbers */
+    const char *kinds[STRAY_WORDS + 1]; /* the first words that differ */
     Example first_word;
     Example ambiguous; /* "1.234" or "1,234" */
     Example na;
@@ -67,7 +66,11 @@ typedef struct {
     bool left_out;    /* for its type, not by request */
     Decimal decimal;
     Survey survey;
-    Dictionary *dictionary; /* or NULL */
+
+    Dictionary *dictionary; /* its texts, or NULL */
+    Dictionary *gaps;       /* how it spells a missing cell; NULL without the former */
+    bool overflowed;        /* too many texts for a category, or too long a one */
+    bool distinct;          /* its whole numbers hardly ever repeat, and may be identifiers */
 
     double least, greatest; /* of a number */
     uint64_t unseen;        /* cells of a category that the schema lacks */
@@ -79,6 +82,7 @@ typedef struct {
     const Table *schema; /* or NULL */
     const json_t *names; /* the keys of JSON records, or NULL */
     char delimiter;
+    const Pace *pace;
     json_t *warnings;
 
     Grid body;     /* the rows, without title, header or total */
@@ -88,7 +92,6 @@ typedef struct {
     Dictionary *by_name;
 
     Decimal decimal; /* if the numbers show it */
-    size_t entries;
     uint64_t rows;
     uint64_t misshapen; /* dropped, as are the next */
     uint64_t unlabelled;
@@ -105,6 +108,8 @@ MUST_CHECK bool sheet_assign(Sheet *sheet, Fault *fault);
 MUST_CHECK bool sheet_match(Sheet *sheet, Fault *fault);
 /* survey.c: counts what each column holds, and refuses rows of the wrong length. */
 MUST_CHECK bool sheet_survey(Sheet *sheet, Fault *fault);
+/* catalogue.c: collects the texts of the columns that may be categories, and sorts them. */
+MUST_CHECK bool sheet_catalogue(Sheet *sheet, Fault *fault);
 /* infer.c: settles the remaining types, the decimal marks and the features. */
 MUST_CHECK bool sheet_infer(Sheet *sheet, Fault *fault);
 /* encode.c */
@@ -117,17 +122,25 @@ json_t *sheet_json(Sheet *sheet);
 void sheet_clear(Sheet *sheet);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sheet, sheet_clear)
 
-/* Steps to the next row that is not a repeat of the header, and splits it if it has the right
- * length. */
-bool sheet_next_row(const Sheet *sheet, Grid *rows, Record *record, const char **cells, bool *fits);
+/* Adds to the bytes of work done, and asks the pace whenever they are enough. */
+MUST_CHECK bool pace_after(const Pace *pace, size_t *work, size_t bytes, Fault *fault);
+
+typedef struct {
+    Record record;
+    const char **cells; /* as many as the sheet has columns */
+    bool fits;          /* it has the right length */
+    bool is_last;
+} SheetRow;
+
+typedef bool RowVisitor(void *context, const SheetRow *row, Fault *fault);
+
+/* Visits each row that is not a repeat of the header, until the visitor or the pace fails. */
+MUST_CHECK bool sheet_visit_rows(const Sheet *sheet, RowVisitor *visit, void *context,
+                                 Fault *fault);
 /* NULL if there is none. */
 Column *sheet_column(const Sheet *sheet, const char *name);
 bool column_is_missing(const Sheet *sheet, const Column *column, const char *cell);
 uint64_t column_missing(const Column *column);
-/* The text's entry in the column's dictionary, or DICTIONARY_ABSENT if there is no room. */
-size_t column_add_text(Sheet *sheet, Column *column, const char *cell);
-/* Whether the name is such as "id", "customer_id" or "PassengerId". */
-bool column_is_named_as_id(const Column *column);
 
 typedef struct {
     char text[40];

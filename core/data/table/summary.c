@@ -159,6 +159,34 @@ static json_t *column_json(const Column *column)
     return json;
 }
 
+/* Leaves out each entry's own text, if that is listed elsewhere. */
+static void list_spellings(json_t *list, const Dictionary *dictionary, bool others_only)
+{
+    for (size_t e = 0; e < dictionary_count(dictionary); e++) {
+        const char *spelling;
+        for (size_t s = 0; (spelling = dictionary_spelling(dictionary, e, s)); s++)
+            if (*spelling && !(others_only && spelling == dictionary_text(dictionary, e)))
+                json_array_append_new(list, json_string(spelling));
+    }
+}
+
+/* From a feature's name to how else its categories and gaps were written. */
+static json_t *spellings_json(const Sheet *sheet)
+{
+    json_auto_t *all = json_object();
+    for (size_t f = 0; !sheet->schema && f < sheet->features->len; f++) {
+        const Column *column = sheet->features->pdata[f];
+        if (column->type != TYPE_CATEGORY)
+            continue;
+        json_auto_t *list = json_array();
+        list_spellings(list, column->dictionary, true);
+        list_spellings(list, column->gaps, false);
+        if (json_array_size(list))
+            json_object_set(all, column->name, list);
+    }
+    return json_object_size(all) ? json_incref(all) : NULL;
+}
+
 json_t *sheet_json(Sheet *sheet)
 {
     warn(sheet);
@@ -166,10 +194,11 @@ json_t *sheet_json(Sheet *sheet)
     for (size_t c = 0; !sheet->schema && c < sheet->width; c++)
         json_array_append_new(columns, column_json(&sheet->columns[c]));
     // clang-format off
-    return json_pack("{ss? ss? so sb ss* ss* sI sO sO*}",
+    return json_pack("{ss? ss? so so* sb ss* ss* sI sO sO*}",
         "label", sheet->label ? sheet->label->name : NULL,
         "id", sheet->id ? sheet->id->name : NULL,
         "columns", columns,
+        "spellings", spellings_json(sheet),
         "header", sheet->names || sheet->header.cells,
         "delimiter", delimiter_name(sheet->delimiter),
         "decimal", decimal_name(sheet->decimal),

@@ -10,6 +10,14 @@ static void note_example(Example *example, const char *cell, uint64_t line)
         *example = (Example){cell, line};
 }
 
+/* One with a comma is the harder to settle, so it stands for the column. */
+static void note_ambiguous(Survey *survey, const char *cell, uint64_t line)
+{
+    const char *noted = survey->ambiguous.text;
+    if (!noted || (strchr(cell, ',') && !strchr(noted, ',')))
+        survey->ambiguous = (Example){cell, line};
+}
+
 static bool count_number(Survey *survey, const char *cell, uint64_t line)
 {
     double with_point = 0, with_comma = 0;
@@ -21,21 +29,31 @@ static bool count_number(Survey *survey, const char *cell, uint64_t line)
     survey->only_point += !comma;
     survey->only_comma += !point;
     if (point && comma && marked)
-        note_example(&survey->ambiguous, cell, line);
+        note_ambiguous(survey, cell, line);
 
     double value = point ? with_point : with_comma;
-    if (survey->numbers == 0)
-        survey->first_number = value;
-    survey->skips |= value != survey->first_number + (double)survey->numbers;
+    survey->least = survey->numbers ? MIN(survey->least, value) : value;
+    survey->greatest = survey->numbers ? MAX(survey->greatest, value) : value;
     survey->fractions += value != trunc(value);
     survey->codes += cell_is_code(cell);
     survey->numbers++;
     return true;
 }
 
+static void note_kind(Survey *survey, const char *word)
+{
+    for (size_t k = 0; !survey->kinds[STRAY_WORDS]; k++) {
+        if (!survey->kinds[k])
+            survey->kinds[k] = word;
+        if (g_ascii_strcasecmp(survey->kinds[k], word) == 0)
+            return;
+    }
+}
+
 static void count_word(Survey *survey, const char *cell, uint64_t line)
 {
     note_example(&survey->first_word, cell, line);
+    note_kind(survey, cell);
     if (survey->dates == survey->words)
         survey->dates += cell_is_date(cell);
     survey->phrases += strchr(cell, ' ') != NULL;
@@ -44,32 +62,16 @@ static void count_word(Survey *survey, const char *cell, uint64_t line)
     survey->words++;
 }
 
-/* Plain numbers stay out of the dictionary until the column looks like something else. */
-static void count_distinct(Sheet *sheet, Column *column, const char *cell, bool is_word)
+static void count_cell(const Sheet *sheet, Survey *survey, const char *cell, uint64_t line)
 {
-    Survey *survey = &column->survey;
-    if (survey->overflowed || !(column->dictionary || is_word || survey->codes))
-        return;
-    size_t before = sheet->entries;
-    survey->overflowed = column_add_text(sheet, column, cell) == DICTIONARY_ABSENT;
-    survey->distinct_words += is_word && sheet->entries > before;
-}
-
-static void count_cell(Sheet *sheet, Column *column, const char *cell, uint64_t line)
-{
-    Survey *survey = &column->survey;
     if (cell_is_missing(cell, &sheet->options.missing)) {
         survey->missing++;
         if (cell_is_unsettled_na(cell, &sheet->options.missing))
             note_example(&survey->na, cell, line);
     } else if (cell_is_missing_number(cell, &sheet->options.missing)) {
         survey->missing_if_numbers++;
-    } else {
-        bool is_word = !count_number(survey, cell, line);
-        if (is_word)
-            count_word(survey, cell, line);
-        if (!sheet->schema && column->type != TYPE_NUMBER && column->type != TYPE_IDENTIFIER)
-            count_distinct(sheet, column, cell, is_word);
+    } else if (!count_number(survey, cell, line)) {
+        count_word(survey, cell, line);
     }
 }
 
@@ -102,38 +104,37 @@ static uint64_t line_after(const Record *record)
     return line;
 }
 
-static void find_empty_line(Sheet *sheet)
+typedef struct {
+    Sheet *sheet;
+    uint64_t next_line; /* where a row is due, or 0 */
+} Surveyor;
+
+static void note_empty_line(Surveyor *surveyor, const Record *record)
 {
-    Grid rows = sheet->body;
-    Record record;
-    uint64_t due = sheet->header.cells ? line_after(&sheet->header) : 0;
-    for (; !sheet->empty_line && grid_next(&rows, &record); due = line_after(&record))
-        if (due && record.line > due)
-            sheet->empty_line = due;
+    if (surveyor->next_line && record->line > surveyor->next_line)
+        surveyor->sheet->empty_line = surveyor->next_line;
+    surveyor->next_line = line_after(record);
+}
+
+static bool count_row(void *context, const SheetRow *row, Fault *fault)
+{
+    Surveyor *surveyor = context;
+    Sheet *sheet = surveyor->sheet;
+    if (sheet->schema && !sheet->empty_line)
+        note_empty_line(surveyor, &row->record);
+    if (!row->fits) {
+        sheet->misshapen++;
+        return sheet->options.drop_bad_rows || refuse_length(sheet, &row->record, fault);
+    }
+    sheet->rows++;
+    for (size_t c = 0; c < sheet->width; c++)
+        count_cell(sheet, &sheet->columns[c].survey, row->cells[c], row->record.line);
+    return true;
 }
 
 bool sheet_survey(Sheet *sheet, Fault *fault)
 {
-    for (Column *column = sheet->columns; column < sheet->columns + sheet->width; column++)
-        if (!sheet->schema && (column->type == TYPE_CATEGORY || column_is_named_as_id(column)))
-            column->dictionary = dictionary_new(sheet->options.keep_case);
-
-    if (sheet->schema)
-        find_empty_line(sheet);
-
-    g_autofree const char **cells = g_new(const char *, sheet->width);
-    Grid rows = sheet->body;
-    Record record;
-    for (bool fits; sheet_next_row(sheet, &rows, &record, cells, &fits);) {
-        if (!fits && !sheet->options.drop_bad_rows)
-            return refuse_length(sheet, &record, fault);
-        sheet->misshapen += !fits;
-        sheet->rows += fits;
-        for (size_t c = 0; fits && c < sheet->width; c++)
-            count_cell(sheet, &sheet->columns[c], cells[c], record.line);
-    }
-    if (sheet->entries >= TABLE_MAX_ENTRIES)
-        return fault_set(fault, FAULT_LIMIT, "too_many_categories",
-                         "the table is past the limit of %d distinct texts", TABLE_MAX_ENTRIES);
-    return sheet->rows || refuse_no_rows(sheet, fault);
+    Surveyor surveyor = {sheet, sheet->header.cells ? line_after(&sheet->header) : 0};
+    return sheet_visit_rows(sheet, count_row, &surveyor, fault) &&
+           (sheet->rows || refuse_no_rows(sheet, fault));
 }

@@ -84,7 +84,7 @@ TEST(files_as_people_save_them_equal_the_clean_one)
 {
     static const char *const SAME[] = {
         "\357\273\277fee;plan;y\r\n1.234,5;basic;no\r\nNA;plus;yes\r\n-2;basic;no\r\n\r\n",
-        "Fee\tPlan\tY\r1 234.5\tbasic\tno\r\tplus\tyes\r−2\tBASIC.\tNo",
+        "Fee\tPlan\tY\r1 234.5\tbasic\tno\r\tplus\tyes\r−2\tBASIC.\tno",
         "\"fee\",\"plan\",\"y\"\n\"$1,234.50\",\" basic \",\"no\"\n\"-\",plus,yes\n(2),basic,no\n",
         ("sep=;\nSales, by plan;;\n;;\nfee;plan;y;\n"
          "1234,5;basic;no;\n;;;\n#N/A;plus;yes;\n-2;basic;no;\n"),
@@ -172,6 +172,7 @@ TEST(faults_name_line_and_cause)
         {"a;b\n1,5;x\n2,5;x\n3.5;x\n", "", "bad_number", "decimal point", 4},
         {"a,b\n1,\"x\n2,y\n", "", "bad_quotes", "never closed", 2},
         {"a,b\n1,\"x\n2,\"y\"\n", "", "bad_quotes", "closing quote", 2},
+        {"a,b\n1,\"x\" \"y\"\n", "", "bad_quotes", "closing quote", 2},
         {"a,b\n1,caf\351\n", "", "not_text", "charset=", 2},
         {"a,w\n1,2\n3,-1\n", "weight=w", "negative_weight", "\"w\"", 3},
         {"a,b\n1,2\n", "label=c", "unknown_column", "\"a\", \"b\"", 0},
@@ -193,11 +194,11 @@ TEST(options_overrule_inference)
 {
     const char *text = "k,a,b,c,w\n7,1,u,01,2\n8,3,U,02,0\n9,ten,12\" pipe,01,1\n";
     g_autoptr(Dataset) plain = table(text, "missing=ten&id=k&weight=w");
-    assert_cells(plain, "1 1 1|3 1 2|nan 2 1|");
+    assert_cells(plain, "1 2 1|3 2 2|nan 1 1|");
     assert_memory_equal(plain->ids, "7\0008\0009", 6);
     assert_true(plain->weight[0] == 2 && warns(plain, "numbers_as_categories", "leading zeros"));
     g_autoptr(Dataset) told = table(text, "categories=a&numbers=c&ignore=k,5&keep_case=true");
-    assert_cells(told, "1 1 1|2 2 2|3 3 1|");
+    assert_cells(told, "1 3 1|2 2 2|3 1 1|");
     g_autoptr(Dataset) western = table("a,b\n1,caf\351\n", "charset=windows-1252");
     assert_string_equal(western->table->features[1].categories[0], "café");
 }
@@ -216,6 +217,135 @@ TEST(what_cannot_help_is_left_out_or_noted)
                       "\"note\" (text), \"day\" (date), \"void\" (empty)"));
     assert_true(warns(dataset, "constant_columns", "\"one\""));
     assert_true(warns(dataset, "rare_class", "\"odd\""));
+}
+
+/* A digit for the category of each text, or "?" if it is not listed. */
+static void assert_spellings(const Table *table, const char *const *texts, const char *expected)
+{
+    g_autoptr(GArray) spellings = table_spellings(table, 0);
+    g_autoptr(GString) found = g_string_new(NULL);
+    for (; *texts; texts++) {
+        char category = '?';
+        for (size_t s = 0; s < spellings->len; s++)
+            if (g_str_equal(g_array_index(spellings, TableSpelling, s).text, *texts))
+                category = '0' + g_array_index(spellings, TableSpelling, s).category;
+        g_string_append_c(found, category);
+    }
+    assert_string_equal(found->str, expected);
+}
+
+TEST(every_spelling_that_was_seen_is_kept)
+{
+    static const char *const TEXTS[] = {"WD",  "WD ", " wd.", "new", " New ", "",     " ", "nULL ",
+                                        "N/A", "nan", "-9",   "NA",  "Wd",    "used", NULL};
+    Fault fault;
+    g_autoptr(Dataset) dataset =
+        table("sale,y\nWD ,1\n wd.,2\n \" New \" ,3\nnew,4\n ,5\nnULL ,6\nNA,7\nWD,8\n",
+              "missing=-9&not_missing=NA&label=y");
+    assert_spellings(dataset->table, TEXTS, "222113333330??");
+    g_autoptr(Dataset) again = dataset_reread(dataset, &(DatasetOptions){0}, &fault);
+    assert_spellings(again->table, TEXTS, "222113333330??");
+
+    json_auto_t *older = json_copy(dataset->table->json);
+    json_object_del(older, "spellings");
+    g_autoptr(Table) without = table_from_json(older, &fault);
+    assert_spellings(without, TEXTS, "2????3??3330??");
+}
+
+static char *shuffled(char **rows, GRand *random)
+{
+    for (int r = (int)g_strv_length(rows) - 1; r > 1; r--) {
+        int other = g_rand_int_range(random, 1, r + 1);
+        char *row = rows[r];
+        rows[r] = rows[other];
+        rows[other] = row;
+    }
+    return g_strjoinv("\n", rows);
+}
+
+TEST(nothing_that_is_inferred_depends_on_the_order_of_rows)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_autoptr(GString) text = g_string_new("n,tie,many,code,size,y");
+    for (int r = 0; r < 128; r++) {
+        char many[] = "abcdef";
+        for (int letter = 0; letter < 6; letter++)
+            many[letter] -= (r >> letter & 1) * ('a' - 'A');
+        g_string_append_printf(text, "\n%d,%s,%s,%s%d,%s,%s", r + 1, r % 2 ? "no" : "No", many,
+                               r < 20 ? "x" : "", r, r % 3 ? "10" : (r % 2 ? "9" : "big"),
+                               r % 2 ? "b" : "a");
+    }
+    g_autoptr(Dataset) first = table(text->str, "label=y");
+    assert_string_equal(first->table->features[0].categories[0], "No");
+    assert_string_equal(first->table->features[2].categories[0], "9");
+    g_auto(GStrv) rows = g_strsplit(text->str, "\n", -1);
+    for (int round = 0; round < 20; round++) {
+        g_autofree char *reordered = shuffled(rows, random);
+        g_autoptr(Dataset) other = table(reordered, "label=y");
+        for (const char *const *key = (const char *[]){"columns", "spellings", "id", NULL}; *key;
+             key++)
+            assert_true(json_equal(json_object_get(first->table->json, *key),
+                                   json_object_get(other->table->json, *key)));
+    }
+}
+
+TEST(identifiers_are_told_from_quantities)
+{
+    static const struct {
+        const char *name;
+        int first, step, rows, values;
+        bool identifies;
+    } CASES[] = {
+        {"RowNumber", 1, 1, 400, 400, true},
+        {"k", 5001, 1, 9000, 9000, true},
+        {"k", 0, 1, 320, 400, true},
+        {"account_no", 70000, 13, 3000, 3000, true},
+        {"PID", 526301100, 977, 50, 50, true},
+        {"SK_ID_CURR", 100002, 3, 50, 50, true},
+        {"customerid", 17, 41, 50, 50, true},
+        {"Invoice Number", 17, 41, 50, 50, true},
+        {"k", 1, 1, 400, 300, false},
+        {"k", 1, 1, 9000, 7000, false},
+        {"k", 90000, 250, 400, 400, false},
+        {"price", 100, 1, 400, 400, false},
+        {"Jahr", 1950, 1, 70, 70, false},
+        {"paid", 17, 41, 50, 50, false},
+        {"HUMID", 17, 3, 25, 25, false},
+        {"room_no", 1, 1, 400, 9, false},
+        {"reynolds_number", 9, 7, 50, 50, false},
+        {"k", 1, 1, 10, 10, false},
+    };
+    for (size_t c = 0; c < G_N_ELEMENTS(CASES); c++) {
+        g_autoptr(GString) text = g_string_new(CASES[c].name);
+        g_string_append(text, ",a,y\n");
+        for (int r = 0; r < CASES[c].rows; r++)
+            g_string_append_printf(text, "%d,%d,u\n",
+                                   CASES[c].first + CASES[c].step * (r * 101 % CASES[c].values),
+                                   r % 3);
+        g_autoptr(Dataset) dataset = table(text->str, "label=y");
+        if ((dataset->ids != NULL) != CASES[c].identifies ||
+            dataset->features != 2U - CASES[c].identifies)
+            fail_msg("case %zu, %s", c, CASES[c].name);
+    }
+}
+
+static bool count_down(void *left, Fault *fault)
+{
+    return (*(int *)left)-- > 0 || fault_set(fault, FAULT_CANCELLED, "stopped", "it was stopped");
+}
+
+TEST(every_pass_over_the_cells_can_be_stopped)
+{
+    g_autoptr(GString) text = g_string_new("a,b\n");
+    while (text->len < 200000)
+        g_string_append(text, "1,some words\n");
+    Fault fault;
+    g_autoptr(Dataset) source = table(text->str, "");
+    for (int allowed = 0; allowed < 12; allowed++) { /* four passes ask three times each */
+        int left = allowed;
+        assert_null(dataset_reread(source, &(DatasetOptions){.pace = {count_down, &left}}, &fault));
+        assert_string_equal(fault.code, "stopped");
+    }
 }
 
 TEST(a_word_for_nothing_can_be_a_class)
@@ -307,6 +437,10 @@ int main(void)
         cmocka_unit_test(faults_name_line_and_cause),
         cmocka_unit_test(options_overrule_inference),
         cmocka_unit_test(what_cannot_help_is_left_out_or_noted),
+        cmocka_unit_test(every_spelling_that_was_seen_is_kept),
+        cmocka_unit_test(nothing_that_is_inferred_depends_on_the_order_of_rows),
+        cmocka_unit_test(identifiers_are_told_from_quantities),
+        cmocka_unit_test(every_pass_over_the_cells_can_be_stopped),
         cmocka_unit_test(a_word_for_nothing_can_be_a_class),
         cmocka_unit_test(rows_for_a_model_are_matched_by_name),
         cmocka_unit_test(what_pandas_writes_is_not_data),

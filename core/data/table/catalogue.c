@@ -1,0 +1,115 @@
+/* A second pass, for the columns whose counts do not settle what they are. What it learns does not
+ * depend on the order of the rows. */
+#include "core/data/table/identifier.h"
+
+#include <string.h>
+
+#define SAMPLED_CELLS 1024
+#define DISTINCT_SHARE 0.98 /* a few rows may have been entered twice */
+#define GOLDEN_RATIO_32 0x9e3779b9U
+
+/* Cells that are chosen by their hash, so that a value is chosen every time or never. */
+typedef struct {
+    GHashTable *values; /* NULL if the column is not sampled */
+    uint32_t greatest_hash;
+    uint64_t cells;
+} Sample;
+
+static void start_sample(Sample *sample, uint64_t cells)
+{
+    sample->values = g_hash_table_new(g_str_hash, g_str_equal);
+    sample->greatest_hash = UINT32_MAX / (cells / SAMPLED_CELLS + 1);
+}
+
+static void sample_cell(Sample *sample, const char *cell)
+{
+    if (g_str_hash(cell) * GOLDEN_RATIO_32 > sample->greatest_hash)
+        return;
+    sample->cells++;
+    if (g_hash_table_size(sample->values) < 4 * SAMPLED_CELLS)
+        g_hash_table_add(sample->values, (void *)cell);
+}
+
+static bool is_distinct(const Sample *sample)
+{
+    return sample->cells && g_hash_table_size(sample->values) >= DISTINCT_SHARE * sample->cells;
+}
+
+static bool may_be_category(const Column *column)
+{
+    const Survey *survey = &column->survey;
+    if (column->type != TYPE_UNKNOWN)
+        return column->type == TYPE_CATEGORY;
+    return survey->words || survey->codes || !survey->numbers || column_is_named_as_id(column);
+}
+
+/* Returns how many texts the column's dictionaries grew by. */
+static size_t collect_text(const Sheet *sheet, Column *column, const char *cell, const char *padded)
+{
+    bool missing = cell_is_missing(cell, &sheet->options.missing);
+    Dictionary *dictionary = missing ? column->gaps : column->dictionary;
+    size_t most = column->role == ROLE_LABEL ? TABLE_MAX_LABELS : TABLE_MAX_CATEGORIES;
+    size_t before = dictionary_size(dictionary);
+    size_t entry =
+        strlen(cell) > LABEL_MAX_BYTES ? DICTIONARY_ABSENT : dictionary_add(dictionary, cell, most);
+    if (entry == DICTIONARY_ABSENT)
+        column->overflowed |= !missing;
+    else if (*padded)
+        dictionary_add_padded(dictionary, entry, padded);
+    return dictionary_size(dictionary) - before;
+}
+
+typedef struct {
+    Sheet *sheet;
+    Sample *samples;     /* for each column */
+    const char **padded; /* likewise, of the row at hand */
+    size_t texts;
+} Cataloguer;
+
+static bool collect_row(void *context, const SheetRow *row, Fault *fault)
+{
+    Cataloguer *cataloguer = context;
+    Sheet *sheet = cataloguer->sheet;
+    record_split_padded(&row->record, cataloguer->padded, sheet->width);
+    for (size_t c = 0; row->fits && c < sheet->width; c++) {
+        Column *column = &sheet->columns[c];
+        const char *cell = row->cells[c];
+        if (column->dictionary && !column->overflowed)
+            cataloguer->texts += collect_text(sheet, column, cell, cataloguer->padded[c]);
+        if (cataloguer->samples[c].values && !cell_is_missing(cell, &sheet->options.missing))
+            sample_cell(&cataloguer->samples[c], cell);
+    }
+    return cataloguer->texts < TABLE_MAX_ENTRIES ||
+           fault_set(fault, FAULT_LIMIT, "too_many_categories",
+                     "the table is past the limit of %d distinct texts", TABLE_MAX_ENTRIES);
+}
+
+bool sheet_catalogue(Sheet *sheet, Fault *fault)
+{
+    g_autofree Sample *samples = g_new0(Sample, sheet->width);
+    bool needed = false;
+    for (size_t c = 0; c < sheet->width; c++) {
+        Column *column = &sheet->columns[c];
+        if (may_be_category(column)) {
+            column->dictionary = dictionary_new(sheet->options.keep_case);
+            column->gaps = dictionary_new(false);
+        }
+        if (column->type == TYPE_UNKNOWN && column_may_number_rows(sheet, column))
+            start_sample(&samples[c], column->survey.numbers);
+        needed |= column->dictionary || samples[c].values;
+    }
+
+    g_autofree const char **padded = g_new(const char *, sheet->width);
+    Cataloguer cataloguer = {sheet, samples, .padded = padded};
+    bool read = !needed || sheet_visit_rows(sheet, collect_row, &cataloguer, fault);
+    for (size_t c = 0; c < sheet->width; c++) {
+        Column *column = &sheet->columns[c];
+        if (column->dictionary) {
+            dictionary_sort(column->dictionary);
+            dictionary_sort(column->gaps);
+        }
+        column->distinct = is_distinct(&samples[c]);
+        g_clear_pointer(&samples[c].values, g_hash_table_unref);
+    }
+    return read;
+}

@@ -1,0 +1,103 @@
+#include "core/data/table/identifier.h"
+
+#include <string.h>
+
+/* Row numbers keep this share of their range when a test set is split off. */
+#define FILLED_SHARE (2.0 / 3)
+#define FIRST_YEAR 1600
+#define LAST_YEAR 2100
+
+/* Each list has a space at both ends. */
+static const char ID_WORDS[] = " id guid uuid uid pid cid sid eid oid rid tid ssn ";
+static const char NUMBER_WORDS[] = " no nr nbr nro key ";
+static const char THING_SUFFIXES[] = " id no nr num number code ";
+static const char THINGS[] =
+    " account acct applicant application booking card case claim client contract cust customer "
+    "emp employee entry invoice item line loan member order part passenger patient person phone "
+    "policy product receipt record ref reference registration respondent row sample serial "
+    "session student subject ticket tracking transaction user ";
+static const char QUANTITIES[] =
+    " age amount area balance cost count depth distance dose duration fee height humid humidity "
+    "income length paid price quantity revenue salary sales score size speed temp temperature "
+    "total value volume weight width year years ";
+
+static bool is_listed(const char *list, const char *word)
+{
+    g_autofree char *spaced = g_strconcat(" ", word, " ", NULL);
+    return strstr(list, spaced) != NULL;
+}
+
+/* "SK_ID_CURR" is sk, id and curr, and "RowNumber" is row and number. */
+static char **words_of(const char *name)
+{
+    g_autoptr(GString) spaced = g_string_new(NULL);
+    for (const char *at = name; *at; at++) {
+        if (at > name && g_ascii_isupper(*at) && g_ascii_islower(at[-1]))
+            g_string_append_c(spaced, ' ');
+        g_string_append_c(spaced, *at);
+    }
+    return g_str_tokenize_and_fold(spaced->str, NULL, NULL);
+}
+
+static bool has_word(char **words, const char *list)
+{
+    for (; *words; words++)
+        if (is_listed(list, *words))
+            return true;
+    return false;
+}
+
+/* As in "customerid", but not "humid" or "reynoldsnumber". */
+static bool numbers_a_thing(const char *joined)
+{
+    for (size_t cut = 1; joined[cut - 1]; cut++) {
+        g_autofree char *thing = g_strndup(joined, cut);
+        if (is_listed(THING_SUFFIXES, joined + cut) && is_listed(THINGS, thing))
+            return true;
+    }
+    return false;
+}
+
+static bool suggests_id(const char *name, char **words)
+{
+    size_t count = g_strv_length(words);
+    if (count == 0)
+        return false;
+    const char *last = words[count - 1];
+    g_autofree char *last_two = g_strconcat(count > 1 ? words[count - 2] : "", last, NULL);
+    return has_word(words, ID_WORDS) || (count > 1 && is_listed(NUMBER_WORDS, last)) ||
+           numbers_a_thing(last) || numbers_a_thing(last_two) || g_str_has_suffix(last, "nummer") ||
+           g_str_has_suffix(name, "#");
+}
+
+bool column_is_named_as_id(const Column *column)
+{
+    static const char *const NAMES[] = {"id", "uuid", "index", "rowid", "unnamed: 0", NULL};
+    g_autofree char *name = g_ascii_strdown(column->name, -1);
+    size_t length = strlen(name);
+    if (column->is_index || g_strv_contains(NAMES, name))
+        return true;
+    if (length < 3 || !g_str_has_suffix(name, "id"))
+        return false;
+    const char *suffix = column->name + length - 2;
+    return strchr("_-. ", suffix[-1]) || (g_ascii_islower(suffix[-1]) && *suffix == 'I');
+}
+
+/* Measurements that lay so close together would repeat. */
+static bool fills_range(const Survey *survey)
+{
+    double cells = (double)survey->numbers, range = survey->greatest - survey->least + 1;
+    return cells >= ENOUGH_CELLS && cells >= FILLED_SHARE * range && range >= FILLED_SHARE * cells;
+}
+
+bool column_may_number_rows(const Sheet *sheet, const Column *column)
+{
+    const Survey *survey = &column->survey;
+    if (!survey->numbers || survey->words || survey->fractions || survey->least < 0)
+        return false;
+    g_auto(GStrv) words = words_of(column->name);
+    if (suggests_id(column->name, words))
+        return true;
+    bool years = survey->least >= FIRST_YEAR && survey->greatest <= LAST_YEAR;
+    return fills_range(survey) && sheet->width > 2 && !years && !has_word(words, QUANTITIES);
+}

@@ -1,0 +1,11 @@
+/* Tells the columns that name rows from those that measure something. */
+#pragma once
+
+#include "core/data/table/sheet.h"
+
+#define ENOUGH_CELLS 20 /* to tell identifiers from categories */
+
+/* Whether the name is such as "id", "customer_id" or "PassengerId", which no quantity has. */
+bool column_is_named_as_id(const Column *column);
+/* Whether a surveyed column's numbers are identifiers, provided that they are distinct. */
+bool column_may_number_rows(const Sheet *sheet, const Column *column);
