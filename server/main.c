@@ -33,6 +33,8 @@ static bool open_api(Api *api, const ServerOptions *options, char **devices, Fau
         .claims = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .metrics = metrics_new(),
     };
+    if (options->exposed)
+        metrics_guard(api->metrics, g_getenv("SVMPOOL_METRICS_TOKEN"));
     AccelError error;
     api->cpu = accel_open("cpu", &(AccelOptions){.threads = options->threads}, &error);
     if (!api->cpu) {

@@ -6,7 +6,7 @@
 
 /* The options that need converting, as they were given. */
 typedef struct {
-    const char *tls_cert, *tls_key, *max_connections;
+    const char *tls_cert, *tls_key, *tls_proxy, *max_connections;
     const char *xclbin, *threads, *memory, *hang_timeout, *lease_timeout;
     const char *max_dataset, *max_import, *max_classes, *model_cache;
     const char *storage_quota, *job_quota, *keep_jobs, *keep_datasets, *keep_models;
@@ -29,10 +29,24 @@ static int64_t retention(const char *option, const char *text)
     return program_duration(option, text, 1, 0);
 }
 
-static void convert(const Texts *given, ServerOptions *options)
+static void check_tls(const Texts *given, ServerOptions *options)
 {
     if (!given->tls_cert != !given->tls_key)
         program_misused("--tls-cert and --tls-key go together");
+    bool proxied = g_strcmp0(given->tls_proxy, "yes") == 0;
+    if (given->tls_proxy && !proxied && !g_str_equal(given->tls_proxy, "no"))
+        program_misused("--tls-proxy must be yes or no, not \"%s\"", given->tls_proxy);
+    options->exposed = proxied || http_is_exposed(options->listen);
+    if (options->exposed && !proxied && !given->tls_cert)
+        program_misused("--listen %s would carry tokens over the network in clear. Give --tls-cert "
+                        "and --tls-key, or --tls-proxy yes if clients come only through a proxy "
+                        "that provides TLS",
+                        options->listen);
+}
+
+static void convert(const Texts *given, ServerOptions *options)
+{
+    check_tls(given, options);
     options->http = (HttpOptions){
         .max_connections = program_count("--max-connections", given->max_connections, 100000, 1000),
         .tls_certificate = read_pem("--tls-cert", given->tls_cert),
@@ -102,6 +116,8 @@ ServerOptions server_options_parse(int argc, char **argv)
         OPTION("listen", "HOST:PORT", &options.listen, "The API (default: 127.0.0.1:8080)"),
         OPTION("tls-cert", "FILE", &given.tls_cert, "Serve HTTPS with this certificate chain"),
         OPTION("tls-key", "FILE", &given.tls_key, "The certificate's private key"),
+        OPTION("tls-proxy", "yes|no", &given.tls_proxy,
+               "A proxy provides TLS, so plain HTTP may be served beyond loopback"),
         OPTION("max-connections", "N", &given.max_connections, "HTTP connections (default: 1000)"),
         OPTION("workers", "DEVICES", &options.workers,
                "Local workers: auto (default), none, or a list such as cpu,xrt:0"),

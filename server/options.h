@@ -6,6 +6,7 @@
 typedef struct {
     const char *data_dir;
     const char *listen;
+    bool exposed; /* to other hosts, directly or through a proxy */
     HttpOptions http;
     const char *worker_listen;
     const char *worker_key_file;

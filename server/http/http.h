@@ -25,6 +25,8 @@ typedef struct {
 
 /* Opens a listening socket on "HOST:PORT", where port 0 means any. Returns -1 on failure. */
 int http_listen(const char *address, Fault *fault);
+/* Whether other hosts could reach a socket that listens there. */
+bool http_is_exposed(const char *address);
 /* "SCHEME://HOST:PORT" of a listening socket, for g_free(). */
 char *http_url(int socket, const char *scheme);
 

@@ -1,5 +1,6 @@
 #include "server/http/http.h"
 
+#include <gio/gio.h>
 #include <netdb.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -17,7 +18,8 @@ static int listen_at(const struct addrinfo *where, const char *address, Fault *f
     return -1;
 }
 
-int http_listen(const char *address, Fault *fault)
+/* For freeaddrinfo(). */
+static struct addrinfo *resolve(const char *address, Fault *fault)
 {
     g_autoptr(GRegex) form = g_regex_new("^(?|\\[(.+)\\]|([^:]+)):(\\d+)$", 0, 0, NULL);
     g_autoptr(GMatchInfo) parts = NULL;
@@ -27,7 +29,7 @@ int http_listen(const char *address, Fault *fault)
     if (!matched || !g_ascii_string_to_unsigned(port, 10, 0, UINT16_MAX, NULL, NULL)) {
         fault_set(fault, FAULT_INVALID, "bad_address", "\"%s\" is not an address", address);
         fault_advise(fault, "write it like 127.0.0.1:8080, 0.0.0.0:8080 or [::1]:8080");
-        return -1;
+        return NULL;
     }
 
     struct addrinfo *found;
@@ -35,11 +37,31 @@ int http_listen(const char *address, Fault *fault)
     if (status != 0) {
         fault_set(fault, FAULT_INVALID, "bad_address", "cannot listen on %s: %s", address,
                   gai_strerror(status));
-        return -1;
+        return NULL;
     }
+    return found;
+}
+
+int http_listen(const char *address, Fault *fault)
+{
+    struct addrinfo *found = resolve(address, fault);
+    if (!found)
+        return -1;
     int listener = listen_at(found, address, fault);
     freeaddrinfo(found);
     return listener;
+}
+
+bool http_is_exposed(const char *address)
+{
+    struct addrinfo *found = resolve(address, &(Fault){0});
+    if (!found)
+        return false;
+    g_autoptr(GSocketAddress) where =
+        g_socket_address_new_from_native(found->ai_addr, found->ai_addrlen);
+    freeaddrinfo(found);
+    return !g_inet_address_get_is_loopback(
+        g_inet_socket_address_get_address(G_INET_SOCKET_ADDRESS(where)));
 }
 
 char *http_url(int socket, const char *scheme)
