@@ -6,6 +6,7 @@
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/table_options.h"
+#include "core/model/formats/export.h"
 
 #define POLL "?wait=0.25" /* also the longest that Ctrl-C goes unnoticed */
 #define RETRY_PAUSE_US (250 * 1000)
@@ -86,7 +87,7 @@ GBytes *pool_export(Client *client, const char *model_id, const char *format, co
                     Fault *fault)
 {
     if (!format)
-        format = output && g_str_has_suffix(output, ".onnx") ? "onnx" : "libsvm";
+        format = export_format_of_path(output)->name;
     g_autofree char *endpoint = path_with("/v1/models/%s/export", model_id);
     g_autofree char *query = path_with("?format=%s", format);
     g_autofree char *path = g_strconcat(endpoint, query, NULL);

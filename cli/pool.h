@@ -20,6 +20,6 @@ json_t *pool_wait(Client *client, const char *job_id, Fault *fault);
 MUST_CHECK bool job_succeeded(const json_t *job, Fault *fault);
 
 json_t *pool_cancel(Client *client, const char *job_id, Fault *fault);
-/* Without a `format`, the name of the output file, which may be NULL, chooses ONNX or LIBSVM's. */
+/* Without a `format`, the name of the output file, which may be NULL, chooses one. */
 GBytes *pool_export(Client *client, const char *model_id, const char *format, const char *output,
                     Fault *fault);

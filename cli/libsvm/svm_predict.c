@@ -4,7 +4,7 @@
 #include "cli/commands.h"
 #include "cli/libsvm/flags.h"
 #include "cli/libsvm/local.h"
-#include "core/model/libsvm.h"
+#include "core/model/formats/libsvm.h"
 #include "core/model/predict.h"
 
 static const char USAGE[] = "Usage: svm-predict [options] test_file model_file output_file\n"
@@ -40,14 +40,13 @@ static bool parse_arguments(Arguments *arguments, char **argv, Fault *fault)
 
 static Model *load_model(const char *path, Fault *fault)
 {
-    g_autoptr(GError) error = NULL;
-    g_autofree char *text = NULL;
-    size_t size;
-    if (!g_file_get_contents(path, &text, &size, &error)) {
-        fault_set(fault, FAULT_INTERNAL, "system_error", "%s", error->message);
+    FILE *in = fopen(path, "re");
+    if (!in) {
+        fault_errno(fault, "cannot open %s", path);
         return NULL;
     }
-    g_autoptr(GBytes) bytes = model_import_libsvm(text, size, fault);
+    g_autoptr(GBytes) bytes = libsvm_import(in, &(Pace){0}, fault);
+    fclose(in);
     if (!bytes)
         fault_prefix(fault, "%s", path);
     return bytes ? model_open(bytes, fault) : NULL;

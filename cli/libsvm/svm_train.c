@@ -5,7 +5,7 @@
 #include "cli/pool.h"
 #include "cli/progress.h"
 #include "core/job/run.h"
-#include "core/model/libsvm.h"
+#include "core/model/formats/export.h"
 
 typedef struct {
     json_t *result;
@@ -72,7 +72,7 @@ static bool train_here(const Settings *settings, Trained *trained, Fault *fault)
     if (settings->folds)
         return true;
     g_autoptr(Model) model = model_open(outcome.model, fault);
-    trained->model_text = model ? model_export_libsvm(model, fault) : NULL;
+    trained->model_text = model ? export_to_bytes(&LIBSVM_FORMAT, model, fault) : NULL;
     return trained->model_text;
 }
 
@@ -102,7 +102,8 @@ static bool train_on_pool(const Settings *settings, Trained *trained, Fault *fau
         discard_model(client, json_text(job, "model"));
         return true;
     }
-    trained->model_text = pool_export(client, json_text(job, "model"), "libsvm", NULL, fault);
+    trained->model_text =
+        pool_export(client, json_text(job, "model"), LIBSVM_FORMAT.name, NULL, fault);
     return trained->model_text;
 }
 

@@ -1,7 +1,7 @@
 #include "server/api/api.h"
 
-#include "core/model/libsvm.h"
-#include "core/model/onnx.h"
+#include "core/model/formats/export.h"
+#include "core/model/formats/libsvm.h"
 #include "server/store/models.h"
 
 static bool check_model_format(const Request *request, Fault *fault)
@@ -26,7 +26,7 @@ bool models_import(Api *api, Request *request, Fault *fault)
     if (!text)
         return false;
     g_autoptr(GBytes) bytes =
-        model_import_libsvm(g_bytes_get_data(text, NULL), g_bytes_get_size(text), fault);
+        libsvm_import_text(g_bytes_get_data(text, NULL), g_bytes_get_size(text), fault);
     g_autoptr(Model) model = bytes ? model_open(bytes, fault) : NULL;
     if (!model)
         return false;
@@ -62,16 +62,17 @@ bool models_delete(Api *api, Request *request, Fault *fault)
 
 bool models_export(Api *api, Request *request, Fault *fault)
 {
-    const char *format = query_text(request, "format");
-    bool onnx = format && g_ascii_strcasecmp(format, "onnx") == 0;
-    if (!onnx && !check_model_format(request, fault))
-        return query_refuse(fault, "format", "libsvm or onnx");
+    const ExportFormat *format = export_format_named(query_text(request, "format"));
+    if (!format) {
+        g_autofree char *names = export_format_names();
+        return query_refuse(fault, "format", "%s", names);
+    }
     g_autoptr(OpenModel) open = model_cache_get(api->models, request->id, fault);
-    if (!open || !reply_bytes(request, onnx ? "application/octet-stream" : "text/plain",
-                              (onnx ? model_export_onnx : model_export_libsvm)(open->model, fault)))
+    if (!open ||
+        !reply_bytes(request, format->media_type, export_to_bytes(format, open->model, fault)))
         return false;
     g_autofree char *disposition =
-        g_strdup_printf("attachment; filename=\"%s.%s\"", open->id, onnx ? "onnx" : "model");
+        g_strdup_printf("attachment; filename=\"%s%s\"", open->id, format->extension);
     reply_header(request, MHD_HTTP_HEADER_CONTENT_DISPOSITION, disposition);
     return true;
 }

@@ -1,7 +1,8 @@
 #include "core/model/formats/export.h"
 
 /* The first is the default. */
-static const ExportFormat *const FORMATS[] = {&LIBSVM_FORMAT, &ONNX_FORMAT};
+static const ExportFormat *const FORMATS[] = {&LIBSVM_FORMAT, &SCALED_LIBSVM_FORMAT,
+                                              &SVM_SCALE_FORMAT, &ONNX_FORMAT};
 
 const ExportFormat *export_format_named(const char *name)
 {

@@ -14,13 +14,13 @@ typedef struct {
     bool (*write)(const Model *model, const Sink *sink, Fault *fault);
 } ExportFormat;
 
-extern const ExportFormat LIBSVM_FORMAT, ONNX_FORMAT;
+extern const ExportFormat LIBSVM_FORMAT, SCALED_LIBSVM_FORMAT, SVM_SCALE_FORMAT, ONNX_FORMAT;
 
 /* In any case. A NULL name gives LIBSVM's format, and an unknown one gives NULL. */
 const ExportFormat *export_format_named(const char *name);
-/* The format whose extension the path has, or else LIBSVM's. The path may be NULL. */
+/* The first format whose extension the path has, or else LIBSVM's. The path may be NULL. */
 const ExportFormat *export_format_of_path(const char *path);
-/* "libsvm or onnx", for g_free(). */
+/* "libsvm, ... or onnx", for g_free(). */
 char *export_format_names(void);
 
 /* Checks the model, and returns the whole file. */

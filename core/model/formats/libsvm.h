@@ -2,12 +2,15 @@
 #pragma once
 
 #include "core/model/model.h"
+#include "core/pace.h"
 
 /* Reads the stream to its end, a line at a time, and returns bytes for model_open(). Anything
  * missing, repeated, unknown or inconsistent is FAULT_MALFORMED, with its line. */
-GBytes *libsvm_import(FILE *in, Fault *fault);
+GBytes *libsvm_import(FILE *in, const Pace *pace, Fault *fault);
 /* The same, for a file that is in memory. */
 GBytes *libsvm_import_text(const char *text, size_t size, Fault *fault);
+/* The most memory that an import of the stream may take. It reads the stream, and rewinds it. */
+size_t libsvm_import_memory(FILE *in);
 
 /* As its files spell them: by AccelKernelType, and ending in NULL. */
 extern const char *const LIBSVM_KERNEL_NAMES[];

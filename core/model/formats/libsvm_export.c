@@ -1,4 +1,5 @@
-/* Text that LIBSVM reads, with every number exact. */
+/* The files that LIBSVM's tools read, with every number exact: a model for svm-predict, and the
+ * ranges with which svm-scale prepares rows for a model that scales. */
 #include <math.h>
 
 #include "core/model/centres.h"
@@ -6,10 +7,13 @@
 #include "core/model/formats/libsvm.h"
 #include "core/model/formats/printer.h"
 
+/* svm-scale keeps a range for every index, and visits each in every row. */
+#define MAX_RANGES (1 << 24)
+
 const char *const LIBSVM_KERNEL_NAMES[] = {"linear",  "polynomial",  "rbf",
                                            "sigmoid", "precomputed", NULL};
 
-static bool check_exportable(const Model *model, Fault *fault)
+static bool check_table_and_labels(const Model *model, Fault *fault)
 {
     if (!model_is_svm(model, "LIBSVM form", fault))
         return false;
@@ -30,14 +34,43 @@ static bool check_exportable(const Model *model, Fault *fault)
         return fault_advise(fault, "Export it with format=onnx, or number the classes with small "
                                    "integers and train again.");
     }
-    if (model->scaler.count) {
-        fault_set(fault, FAULT_INVALID, "not_exportable",
-                  "a LIBSVM model cannot hold this one's %s scaling, and would be wrong without it",
-                  SCALE_NAMES[model->scaler.method]);
-        return fault_advise(fault,
-                            "Export it with format=onnx, or scale the data before the upload.");
-    }
     return true;
+}
+
+static bool check_unscaled(const Model *model, Fault *fault)
+{
+    if (!check_table_and_labels(model, fault))
+        return false;
+    if (!model->scaler.count)
+        return true;
+    fault_set(fault, FAULT_INVALID, "not_exportable",
+              "a LIBSVM model cannot hold this one's %s scaling, and would be wrong without it",
+              SCALE_NAMES[model->scaler.method]);
+    return fault_advise(fault, "Export both format=libsvm-scaled and format=svm-scale, the range "
+                               "file for svm-scale -r, as svmpool export MODEL -o FILE --range "
+                               "FILE does. Or export it with format=onnx.");
+}
+
+static bool check_scaled(const Model *model, Fault *fault)
+{
+    const Scaler *scaler = &model->scaler;
+    if (!check_table_and_labels(model, fault))
+        return false;
+    if (!scaler->count) {
+        fault_set(fault, FAULT_INVALID, "not_exportable",
+                  "the model does not scale its rows, so it has no range file");
+        return fault_advise(fault, "Export it with format=libsvm alone.");
+    }
+    if (scaler->column[0] == 0 && scaler->shift[0] != 0) {
+        fault_set(fault, FAULT_INVALID, "not_exportable",
+                  "the model shifts feature 0, which svm-scale skips in a row that leaves it out");
+        return fault_advise(fault, "Export it with format=onnx, or number the features from 1 and "
+                                   "train again.");
+    }
+    return model->features <= MAX_RANGES ||
+           fault_set(fault, FAULT_INVALID, "not_exportable",
+                     "a range file lists every feature, and %zu are past the limit of %d",
+                     model->features, MAX_RANGES);
 }
 
 static void write_numbers(FILE *out, const char *key, const double *numbers, size_t count)
@@ -104,5 +137,29 @@ static bool write_model(const Model *model, const Sink *sink, Fault *fault)
     return print_to_sink(print_model, model, sink, fault);
 }
 
-const ExportFormat LIBSVM_FORMAT = {"libsvm", "text/plain", ".model", check_exportable,
-                                    write_model};
+/* svm-scale maps each range to 0 and 1. It drops a feature that has none, so one that the model
+ * leaves as it is has the range from 0 to 1. */
+static void print_ranges(FILE *out, const void *subject)
+{
+    const Model *model = subject;
+    const Scaler *scaler = &model->scaler;
+    fputs("x\n0 1\n", out);
+    for (size_t column = model->base; column < model_columns(model) && !ferror(out); column++) {
+        size_t c = columns_find(scaler->column, scaler->count, column);
+        double least = c < scaler->count ? scaler->shift[c] : 0;
+        double length = c < scaler->count ? 1 / scaler->factor[c] : 1;
+        fprintf(out, "%zu %s %s\n", column, number_text(least).text,
+                number_text(least + length).text);
+    }
+}
+
+static bool write_ranges(const Model *model, const Sink *sink, Fault *fault)
+{
+    return print_to_sink(print_ranges, model, sink, fault);
+}
+
+const ExportFormat LIBSVM_FORMAT = {"libsvm", "text/plain", ".model", check_unscaled, write_model};
+const ExportFormat SCALED_LIBSVM_FORMAT = {"libsvm-scaled", "text/plain", ".model", check_scaled,
+                                           write_model};
+const ExportFormat SVM_SCALE_FORMAT = {"svm-scale", "text/plain", ".range", check_scaled,
+                                       write_ranges};

@@ -31,6 +31,7 @@ static const char *const KEY_NAMES[] = {"svm_type", "kernel_type", "degree", "ga
 
 typedef struct {
     FILE *in;
+    const Pace *pace;
     char *buffer; /* getline()'s */
     size_t buffer_size;
     TextLine line; /* within the buffer */
@@ -364,7 +365,7 @@ static bool read_vectors(Importer *importer)
                           "the model is cut short: it ends after %zu whole lines of its %zu "
                           "support vectors",
                           importer->vectors.rows, total);
-        if (!read_vector(importer))
+        if (!pace_proceed(importer->pace, importer->fault) || !read_vector(importer))
             return false;
     }
     if (next_line(importer) || importer->cut)
@@ -376,9 +377,9 @@ static bool read_vectors(Importer *importer)
     return true;
 }
 
-GBytes *libsvm_import(FILE *in, Fault *fault)
+GBytes *libsvm_import(FILE *in, const Pace *pace, Fault *fault)
 {
-    g_auto(Importer) importer = {.in = in, .fault = fault};
+    g_auto(Importer) importer = {.in = in, .pace = pace, .fault = fault};
     bool whole = read_header(&importer) && read_vectors(&importer);
     if (ferror(in)) {
         fault_errno(fault, "cannot read the model");
@@ -394,7 +395,22 @@ GBytes *libsvm_import_text(const char *text, size_t size, Fault *fault)
         fault_no_memory(fault);
         return NULL;
     }
-    GBytes *bytes = libsvm_import(in, fault);
+    GBytes *bytes = libsvm_import(in, &(Pace){0}, fault);
     fclose(in);
     return bytes;
+}
+
+/* A number is held once as it is read and once in the model's bytes, with an index both times. */
+size_t libsvm_import_memory(FILE *in)
+{
+    const size_t word_bytes = 2 * (sizeof(double) + sizeof(uint32_t));
+    size_t words = 0, line = 0, longest_line = 0;
+    bool in_word = false;
+    for (int byte; (byte = getc_unlocked(in)) != EOF; in_word = byte > ' ') {
+        words += !in_word && byte > ' ';
+        line = byte == '\n' ? 0 : line + 1;
+        longest_line = MAX(longest_line, line);
+    }
+    rewind(in);
+    return words * word_bytes + 2 * longest_line;
 }
