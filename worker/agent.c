@@ -3,8 +3,10 @@
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/signalfd.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "accel/sizes.h"
 #include "core/wire/values.h"
 #include "worker/cache.h"
 #include "worker/state.h"
@@ -12,13 +14,36 @@
 #define BUSY_HEARTBEAT (200 * G_TIME_SPAN_MILLISECOND)
 #define IDLE_HEARTBEAT G_TIME_SPAN_SECOND
 
+/* The model file keeps this much memory between jobs: touching fresh pages costs more than the
+ * copy itself. */
+#define KEPT_BYTES (64 << 20)
+
 static int64_t busy_time(const Agent *agent)
 {
     return agent->busy_time + (agent->lease ? g_get_monotonic_time() - agent->leased_at : 0);
 }
 
+static void shrink(int file, off_t size)
+{
+    struct stat about;
+    if (fstat(file, &about) == 0 && about.st_size > size && ftruncate(file, size) < 0)
+        g_warning("cannot release the space of the last result");
+}
+
+/* An executor that is being cancelled may still write, so they wait until it has stopped. */
+static void release_files(Agent *agent)
+{
+    bool writing = agent->executor.pid && agent->executor.state == CHILD_CANCELLING;
+    if (!agent->files_stale || writing)
+        return;
+    shrink(agent->model_file, KEPT_BYTES);
+    shrink(agent->output_file, 0);
+    agent->files_stale = false;
+}
+
 static void drop_lease(Agent *agent)
 {
+    agent->files_stale = true;
     agent->busy_time = busy_time(agent);
     child_cancel(&agent->executor);
     g_clear_pointer(&agent->lease, g_free);
@@ -39,11 +64,11 @@ static void take_lease(Agent *agent, const WireMessage *order)
     fetch_start(&agent->fetch, agent->options, agent->task, agent->model_file);
 }
 
-/* It is no fault of the task, and another worker may have the room that this one lacks. */
+/* Another worker may have the room that this one lacks. If none has, the retries run out. */
 static void fail_to_fetch(Agent *agent, Fault *why)
 {
-    why->kind = FAULT_CANCELLED;
-    g_warning("handing a task back: %s", why->message);
+    why->kind = FAULT_INTERNAL;
+    g_warning("giving a task up: %s", why->message);
     fail_task(agent, why);
 }
 
@@ -118,10 +143,9 @@ static void advance_task(Agent *agent)
     /* Until it is idle, the executor may still be writing to the model file. */
     if (agent->executor.state != CHILD_IDLE)
         return;
-    if (!fetch_request(&agent->fetch, agent->link.bulk, &why)) {
+    if (!fetch_request(&agent->fetch, agent->link.bulk.socket, &why)) {
         fail_to_fetch(agent, &why);
     } else if (fetch_is_done(&agent->fetch)) {
-        fetch_clear(&agent->fetch);
         child_run(&agent->executor, json_incref(agent->task));
         agent->progress = json_pack("{s:s}", "stage", "loading");
         g_clear_pointer(&agent->cached, json_decref);
@@ -162,7 +186,7 @@ static bool send_status(Agent *agent)
         "{s:s, s:s, s:s, s:s*, s:O*, s:O*, s:O, s:o}", "type", "status", "worker", agent->id,
         "state", state_name(agent), "lease", agent->lease, "progress", agent->progress, "cached",
         agent->cached, "device", agent->device, "about", about_json(agent, now));
-    if (!link_send(agent->link.control, status, NULL))
+    if (!link_send(agent->link.control.socket, status, NULL))
         return false;
     agent->status_due =
         now + (agent->lease || now < agent->rest_until ? BUSY_HEARTBEAT : IDLE_HEARTBEAT);
@@ -173,27 +197,33 @@ static bool send_status(Agent *agent)
 static void speak_and_wait(Agent *agent)
 {
     bool status_held_up = !send_status(agent);
-    bool report_held_up = !report_send(&agent->report, agent->link.bulk);
+    bool report_held_up = !report_send(&agent->report, agent->link.bulk.socket);
     zmq_pollitem_t items[] = {
         {.fd = agent->signals, .events = ZMQ_POLLIN},
         {.fd = agent->executor.channel.socket, .events = ZMQ_POLLIN},
-        {.socket = agent->link.events, .events = ZMQ_POLLIN},
-        {.socket = agent->link.control, .events = ZMQ_POLLIN | (status_held_up ? ZMQ_POLLOUT : 0)},
-        {.socket = agent->link.bulk, .events = ZMQ_POLLIN | (report_held_up ? ZMQ_POLLOUT : 0)},
+        {.socket = agent->link.control.events, .events = ZMQ_POLLIN},
+        {.socket = agent->link.bulk.events, .events = ZMQ_POLLIN},
+        {.socket = agent->link.control.socket,
+         .events = ZMQ_POLLIN | (status_held_up ? ZMQ_POLLOUT : 0)},
+        {.socket = agent->link.bulk.socket,
+         .events = ZMQ_POLLIN | (report_held_up ? ZMQ_POLLOUT : 0)},
     };
-    bool busy = agent->lease || agent->rest || agent->executor.state != CHILD_IDLE;
-    zmq_poll(items, G_N_ELEMENTS(items),
-             (busy ? BUSY_HEARTBEAT : IDLE_HEARTBEAT) / G_TIME_SPAN_MILLISECOND);
+    bool busy = agent->lease || agent->rest || agent->executor.state != CHILD_IDLE ||
+                !link_is_up(&agent->link);
+    int64_t pause = MIN(busy ? BUSY_HEARTBEAT : IDLE_HEARTBEAT, child_slack(&agent->executor));
+    zmq_poll(items, G_N_ELEMENTS(items), (long)divide_up(pause, G_TIME_SPAN_MILLISECOND));
     agent->leaving |= items[0].revents != 0;
 }
 
 static bool serve(Agent *agent, Fault *fault)
 {
     while (!agent->leaving) {
+        release_files(agent);
         advance_task(agent);
         speak_and_wait(agent);
-        if (!link_check(&agent->link, fault) || !hear_server(agent, agent->link.bulk, fault) ||
-            !hear_server(agent, agent->link.control, fault) || !oversee_executor(agent, fault))
+        if (!hear_server(agent, agent->link.bulk.socket, fault) ||
+            !hear_server(agent, agent->link.control.socket, fault) ||
+            !link_check(&agent->link, fault) || !oversee_executor(agent, fault))
             return false;
     }
     return true;
@@ -228,6 +258,7 @@ static void leave(Agent *agent)
     json_decref(agent->cached);
     g_free(agent->id);
     close(agent->model_file);
+    close(agent->output_file);
     close(agent->signals);
 }
 
@@ -241,11 +272,13 @@ bool agent_run(const WorkerOptions *options, Fault *fault)
     };
     if (agent.signals < 0 || agent.model_file < 0)
         return fault_errno(fault, "cannot start");
+    agent.output_file = cache_create(options, fault);
+    if (agent.output_file < 0)
+        return false;
     agent.id = options->local_id ? g_strdup(options->local_id) : new_worker_id();
 
-    bool served = link_open(&agent.link, options, fault) &&
-                  (!options->cache_bytes || cache_prepare(options, fault)) &&
-                  start_executor(&agent, fault) && serve(&agent, fault);
+    bool served = link_open(&agent.link, options, fault) && start_executor(&agent, fault) &&
+                  serve(&agent, fault);
     leave(&agent);
     return served;
 }

@@ -2,10 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #define MAX_LISTED 16
+#define MAX_FLOOR_BYTES (UINT64_C(1) << 30)
 
 typedef struct {
     char *name;
@@ -22,25 +25,21 @@ char *cache_folder(const char *cache_dir)
 static char *path_of(const WorkerOptions *options, const char *name)
 {
     g_autofree char *plain = g_path_get_basename(name);
-    return g_build_filename(options->dataset_dir, plain, NULL);
+    return g_build_filename(options->cache_dir, plain, NULL);
 }
 
 int cache_create(const WorkerOptions *options, Fault *fault)
 {
-    int file = g_mkdir_with_parents(options->dataset_dir, 0700) < 0
+    int file = g_mkdir_with_parents(options->cache_dir, 0700) < 0
                    ? -1
-                   : open(options->dataset_dir, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
+                   : open(options->cache_dir, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
     if (file < 0) {
-        fault_errno(fault, "cannot write to %s", options->dataset_dir);
+        fault_errno(fault, "cannot write to %s", options->cache_dir);
         fault_advise(fault, "give --cache-dir a folder on a local disk");
+        return -1;
     }
+    flock(file, LOCK_SH);
     return file;
-}
-
-bool cache_prepare(const WorkerOptions *options, Fault *fault)
-{
-    int file = cache_create(options, fault);
-    return file >= 0 && close(file) == 0;
 }
 
 bool cache_add(const WorkerOptions *options, int file, const char *name, Fault *fault)
@@ -51,10 +50,24 @@ bool cache_add(const WorkerOptions *options, int file, const char *name, Fault *
            fault_errno(fault, "cannot keep %s", path);
 }
 
-bool cache_touch(const WorkerOptions *options, const char *name)
+/* Returns -1 if the file is not there, or was evicted before the lock was had. */
+static int open_locked(const WorkerOptions *options, const char *name, int lock)
 {
     g_autofree char *path = path_of(options, name);
-    return utimensat(AT_FDCWD, path, NULL, 0) == 0;
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    struct stat about;
+    if (file < 0 || (flock(file, lock) == 0 && fstat(file, &about) == 0 && about.st_nlink > 0))
+        return file;
+    close(file);
+    return -1;
+}
+
+int cache_hold(const WorkerOptions *options, const char *name)
+{
+    int file = open_locked(options, name, LOCK_SH);
+    if (file >= 0)
+        futimens(file, NULL);
+    return file;
 }
 
 void cache_remove(const WorkerOptions *options, const char *name)
@@ -78,7 +91,7 @@ static GArray *read_entries(const WorkerOptions *options)
 {
     GArray *entries = g_array_new(false, false, sizeof(Entry));
     g_array_set_clear_func(entries, entry_clear);
-    g_autoptr(GDir) folder = g_dir_open(options->dataset_dir, 0, NULL);
+    g_autoptr(GDir) folder = g_dir_open(options->cache_dir, 0, NULL);
     for (const char *name; folder && (name = g_dir_read_name(folder));) {
         g_autofree char *path = path_of(options, name);
         struct stat file;
@@ -92,16 +105,45 @@ static GArray *read_entries(const WorkerOptions *options)
     return entries;
 }
 
-void cache_make_room(const WorkerOptions *options, uint64_t bytes, const json_t *task)
+static bool evict(const WorkerOptions *options, const char *name)
+{
+    int file = open_locked(options, name, LOCK_EX | LOCK_NB);
+    if (file < 0)
+        return false;
+    cache_remove(options, name);
+    close(file);
+    return true;
+}
+
+uint64_t disk_room(int file)
+{
+    struct statvfs disk;
+    if (fstatvfs(file, &disk) < 0)
+        return 0;
+    uint64_t available = (uint64_t)disk.f_bavail * disk.f_frsize;
+    uint64_t floor = MIN((uint64_t)disk.f_blocks * disk.f_frsize / 10, MAX_FLOOR_BYTES);
+    return available - MIN(floor, available);
+}
+
+bool cache_make_room(const WorkerOptions *options, int file, uint64_t bytes, Fault *fault)
 {
     g_autoptr(GArray) entries = read_entries(options);
-    for (unsigned e = 0; e < entries->len; e++) {
-        const Entry *entry = &g_array_index(entries, Entry, e);
-        bytes += entry->bytes;
-        if (bytes > options->cache_bytes && g_strcmp0(entry->name, json_text(task, "train")) != 0 &&
-            g_strcmp0(entry->name, json_text(task, "test")) != 0)
-            cache_remove(options, entry->name);
+    uint64_t kept = 0;
+    for (unsigned e = 0; e < entries->len; e++)
+        kept += g_array_index(entries, Entry, e).bytes;
+    if (bytes > disk_room(file) + kept) {
+        g_autofree char *size = g_format_size(bytes);
+        fault_set(fault, FAULT_NO_SPACE, "disk_full",
+                  "the worker's disk has no room for a dataset of %s", size);
+        return fault_advise(fault, "Give the worker's --cache-dir a larger disk.");
     }
+    for (unsigned e = entries->len;
+         e-- > 0 && (kept + bytes > options->cache_bytes || bytes > disk_room(file));) {
+        const Entry *entry = &g_array_index(entries, Entry, e);
+        if (evict(options, entry->name))
+            kept -= entry->bytes;
+    }
+    return true;
 }
 
 json_t *cache_list(const WorkerOptions *options)

@@ -1,6 +1,7 @@
 /* The datasets that a worker has fetched, each under the server's name for it, which starts with
- * the upload's hash. Several workers may share the folder. Files are not synced: the executor
- * verifies each one that it opens. */
+ * the upload's hash. Several workers may share the folder: each holds a shared lock on the files of
+ * its task, and none evicts a locked one. Files are not synced, since the executor verifies them.
+ */
 #pragma once
 
 #include "core/wire/message.h"
@@ -9,16 +10,21 @@
 /* The folder under --cache-dir, which may be NULL, that holds nothing but the cache. For g_free().
  */
 char *cache_folder(const char *cache_dir);
-MUST_CHECK bool cache_prepare(const WorkerOptions *options, Fault *fault);
 
-/* Whether the dataset is there. If so, it counts as just used. */
-bool cache_touch(const WorkerOptions *options, const char *name);
-/* Removes the least recently used until so much more would fit, sparing the task's own. */
-void cache_make_room(const WorkerOptions *options, uint64_t bytes, const json_t *task);
+/* Returns a descriptor that keeps the dataset there until it is closed, or -1 if it is not there.
+ * It counts as just used. */
+int cache_hold(const WorkerOptions *options, const char *name);
+/* Removes the least recently used until so many bytes would fit in `file`, by the cache's size and
+ * by the disk's. */
+MUST_CHECK bool cache_make_room(const WorkerOptions *options, int file, uint64_t bytes,
+                                Fault *fault);
 void cache_remove(const WorkerOptions *options, const char *name);
 /* The names of the most recently used. */
 json_t *cache_list(const WorkerOptions *options);
 
-/* A file without a name, or -1; and naming it once it is whole. */
+/* A held file without a name, or -1; and naming it once it is whole. */
 int cache_create(const WorkerOptions *options, Fault *fault);
 MUST_CHECK bool cache_add(const WorkerOptions *options, int file, const char *name, Fault *fault);
+
+/* What may be written to the file's disk. A tenth of it, or 1 GiB at most, is left to others. */
+uint64_t disk_room(int file);

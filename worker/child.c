@@ -6,8 +6,10 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "accel/host.h"
 #include "core/wire/process.h"
 #include "worker/executor.h"
+#include "worker/resources.h"
 
 #define CANCEL_GRACE (500 * G_TIME_SPAN_MILLISECOND)
 #define EXIT_GRACE_MS 1000
@@ -17,7 +19,15 @@
  * device, which is given up after so many hang timeouts. */
 #define BUSY_SILENCE_FACTOR 20
 
-bool child_start(Child *child, const WorkerOptions *options, int model_file, Fault *fault)
+/* The kernel's own answer to a full host or container would look like any other SIGKILL, and may
+ * hit the agent too. So a task is stopped short of that. */
+#define HOST_SHARE 0.9
+/* Its memory is weighed again before it could reach the limit at this rate. */
+#define BYTES_PER_MICROSECOND 10000
+#define LEAST_WEIGHING_PAUSE (2 * G_TIME_SPAN_MILLISECOND)
+
+bool child_start(Child *child, const WorkerOptions *options, int model_file, int output_file,
+                 Fault *fault)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
@@ -30,7 +40,8 @@ bool child_start(Child *child, const WorkerOptions *options, int model_file, Fau
     g_strv_builder_addv(builder, (const char **)options->command + 1);
     g_auto(GStrv) command = g_strv_builder_end(builder);
 
-    const int ours[] = {ends[1], model_file}, theirs[] = {EXECUTOR_CHANNEL, EXECUTOR_MODEL_FILE};
+    const int ours[] = {ends[1], model_file, output_file};
+    const int theirs[] = {EXECUTOR_CHANNEL, EXECUTOR_MODEL_FILE, EXECUTOR_OUTPUT_FILE};
     GPid pid = process_spawn(command, ours, theirs, G_N_ELEMENTS(ours), fault);
     close(ends[1]);
     if (!pid) {
@@ -65,6 +76,22 @@ void child_stop(Child *child)
 {
     if (child->pid)
         reap(child, child->state == CHILD_IDLE ? EXIT_GRACE_MS : 0);
+}
+
+void child_limit_memory(Child *child, const json_t *device)
+{
+    child->memory_at_start = own_memory(child->pid);
+    child->memory_limit = (uint64_t)(HOST_SHARE * (double)host_memory());
+    uint64_t on_device = (uint64_t)json_integer_value(json_object_get(device, "memory_bytes"));
+    if (g_strcmp0(json_text(device, "backend"), "cpu") == 0)
+        child->memory_limit = MIN(child->memory_limit, on_device);
+}
+
+int64_t child_slack(const Child *child)
+{
+    return child->pid && child->state == CHILD_RUNNING
+               ? MAX(child->weigh_at - g_get_monotonic_time(), 0)
+               : INT64_MAX;
 }
 
 void child_run(Child *child, json_t *task)
@@ -114,16 +141,40 @@ static bool is_hung(Child *child, int64_t now)
            now - child->heard_at > BUSY_SILENCE_FACTOR * child->hang_timeout;
 }
 
+static bool is_overweight(Child *child, int64_t now)
+{
+    if (child->state != CHILD_RUNNING || now < child->weigh_at)
+        return false;
+    uint64_t used = own_memory(child->pid), most = child->memory_at_start + child->memory_limit;
+    if (used > most)
+        return true;
+    child->weigh_at =
+        now + MAX((int64_t)(most - used) / BYTES_PER_MICROSECOND, LEAST_WEIGHING_PAUSE);
+    return false;
+}
+
+static bool explain_end(int status, Fault *fault)
+{
+    if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_NO_MEMORY)
+        return fault_set(fault, FAULT_NO_MEMORY, "out_of_memory",
+                         "the job needs more memory than the worker's host will give");
+    g_autofree char *end = process_end_text(status);
+    fault_set(fault, FAULT_DEVICE, "executor_crashed", "the executor %s", end);
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)
+        fault_advise(fault, "if the host ran out of memory, give the worker a lower --memory");
+    return false;
+}
+
 bool child_check(Child *child, Fault *fault)
 {
     int64_t now = g_get_monotonic_time();
-    if (child->channel.closed) {
-        int status = reap(child, 0);
-        g_autofree char *end = process_end_text(status);
-        fault_set(fault, FAULT_DEVICE, "executor_crashed", "the executor %s", end);
-        if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)
-            fault_advise(fault, "if the host ran out of memory, give the worker a lower --memory");
-        return false;
+    if (child->channel.closed)
+        return explain_end(reap(child, 0), fault);
+    if (is_overweight(child, now)) {
+        child_kill(child);
+        g_autofree char *limit = g_format_size(child->memory_limit);
+        return fault_set(fault, FAULT_NO_MEMORY, "out_of_memory",
+                         "the job needs more than the worker's %s of memory", limit);
     }
     if (child->state == CHILD_CANCELLING && now > child->cancel_by) {
         child_kill(child);

@@ -21,13 +21,21 @@ typedef struct {
     int64_t computed_at; /* when cpu_time last grew */
     int64_t cpu_time;
     int64_t cancel_by;
+    uint64_t memory_limit; /* for tasks, beyond what it had when it was ready */
+    uint64_t memory_at_start;
+    int64_t weigh_at;
 } Child;
 
 MUST_CHECK bool child_start(Child *child, const WorkerOptions *options, int model_file,
-                            Fault *fault);
+                            int output_file, Fault *fault);
 /* Lets it exit if it is idle, and otherwise kills it. */
 void child_stop(Child *child);
 void child_kill(Child *child);
+
+/* Call it when the child is ready, with the device that it has described. */
+void child_limit_memory(Child *child, const json_t *device);
+/* How long it may go without child_check(), in microseconds. */
+int64_t child_slack(const Child *child);
 
 /* Takes the task. */
 void child_run(Child *child, json_t *task);
@@ -35,5 +43,6 @@ void child_cancel(Child *child);
 /* The next message, if one has arrived. Any but "progress" leaves the child idle. */
 json_t *child_receive(Child *child);
 
-/* Returns false, with the process gone, if it has crashed, hung or ignored a cancellation. */
+/* Returns false, with the process gone, if it has crashed, hung, run out of memory or ignored a
+ * cancellation. */
 MUST_CHECK bool child_check(Child *child, Fault *fault);

@@ -1,63 +1,65 @@
 #include "worker/executor.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "accel/host.h"
 #include "core/data/files.h"
 #include "core/job/prediction.h"
 #include "core/job/search.h"
 #include "core/solver/self_test.h"
 #include "core/wire/values.h"
 #include "worker/channel.h"
+#include "worker/input.h"
+#include "worker/payload.h"
+#include "worker/resources.h"
 
 #define IDLE_CHECK_MS 1000
 #define PROGRESS_INTERVAL (50 * G_TIME_SPAN_MILLISECOND)
-
-typedef struct {
-    char *key;
-    Dataset *dataset;
-} OpenDataset;
 
 typedef struct {
     const WorkerOptions *options;
     Channel agent;
     Accel *accel;
     JobRunner *runner;
-    OpenDataset train, test;
+    Input train, test;
+    Payload payload;
     JobProgress progress;
     int64_t next_progress;
     bool cancelled;
 } Executor;
 
-static void close_dataset(OpenDataset *slot)
+static void close_input(Executor *executor, Input *input)
 {
-    g_clear_pointer(&slot->key, g_free);
-    g_clear_pointer(&slot->dataset, dataset_free);
+    if (input == &executor->train)
+        job_runner_forget(executor->runner);
+    input_close(input);
 }
 
-/* A NULL key empties the slot. */
-static bool open_dataset(const Executor *executor, OpenDataset *slot, const char *key, Fault *fault)
+/* What the runner has made of a damaged file goes with it. */
+static bool verify_input(Executor *executor, Input *input, Fault *fault)
 {
-    if (g_strcmp0(slot->key, key) == 0)
+    if (input_verify(input, fault))
         return true;
-    if (slot == &executor->train)
-        job_runner_forget(executor->runner);
-    close_dataset(slot);
-    if (!key)
-        return true;
+    close_input(executor, input);
+    return false;
+}
 
-    g_autofree char *path = g_build_filename(executor->options->dataset_dir, key, NULL);
-    g_autoptr(Dataset) dataset = dataset_open(path, fault);
-    if (!dataset || !dataset_verify(dataset, fault))
-        return false;
-    if (!g_str_has_prefix(key, dataset->sha256))
-        return fault_set(fault, FAULT_MALFORMED, "dataset_corrupt",
-                         "the file holds another dataset");
-    *slot = (OpenDataset){g_strdup(key), g_steal_pointer(&dataset)};
-    return true;
+/* A NULL name closes it. */
+static bool open_input(Executor *executor, Input *input, const char *name, Fault *fault)
+{
+    if (!input_is(input, name)) {
+        close_input(executor, input);
+        malloc_trim(0); /* or what earlier jobs freed would count against this one's memory */
+        if (name && !input_open(input, executor->options->dataset_dir, name, fault))
+            return false;
+    }
+    return verify_input(executor, input, fault);
 }
 
 static void reset_peak_memory(void)
@@ -94,30 +96,16 @@ static bool proceed(void *context, const JobProgress *progress)
     return !executor->cancelled;
 }
 
-static GBytes *payload_of(const JobOutcome *outcome)
-{
-    return outcome->model ? outcome->model : outcome->output;
-}
-
-static bool leave_payload(GBytes *payload, Fault *fault)
-{
-    return !payload ||
-           write_at(EXECUTOR_MODEL_FILE, g_bytes_get_data(payload, NULL), g_bytes_get_size(payload),
-                    0) ||
-           fault_errno(fault, "cannot hand over the result");
-}
-
 static json_t *result_json(const Executor *executor, const JobOutcome *outcome, double open_s)
 {
     json_t *progress = executor->progress.stage ? job_progress_json(&executor->progress) : NULL;
-    GBytes *payload = payload_of(outcome);
-    return json_pack("{s:s, s:I, s:O*, s:O, s:O*, s:o?, s:s, s:f, s:f, s:o}", "type", "result",
-                     "payload_bytes", (json_int_t)(payload ? g_bytes_get_size(payload) : 0),
-                     "description", outcome->description, "result", outcome->result, "warnings",
-                     outcome->warnings, "progress", progress, "precision",
-                     outcome->precision == ACCEL_FLOAT64 ? "float64" : "float32", "load_s",
-                     open_s + outcome->load_s, "train_s", outcome->train_s, "peak_memory_bytes",
-                     peak_memory_json());
+    return json_pack("{s:s, s:I, s:b, s:O*, s:O, s:O*, s:o?, s:s, s:f, s:f, s:o}", "type", "result",
+                     "payload_bytes", (json_int_t)executor->payload.size, "on_disk",
+                     executor->payload.on_disk, "description", outcome->description, "result",
+                     outcome->result, "warnings", outcome->warnings, "progress", progress,
+                     "precision", outcome->precision == ACCEL_FLOAT64 ? "float64" : "float32",
+                     "load_s", open_s + outcome->load_s, "train_s", outcome->train_s,
+                     "peak_memory_bytes", peak_memory_json());
 }
 
 /* A copy: the task's output will overwrite the file. */
@@ -141,8 +129,13 @@ static bool dispatch(Executor *executor, const JobSpec *spec, json_t *task, cons
     const JobMonitor monitor = {proceed, executor};
     size_t part = (size_t)json_integer_value(json_object_get(task, "part"));
     json_t *outcomes = json_object_get(task, "outcomes");
-    if (spec->job_type == JOB_PREDICT)
-        return job_predict(runner, spec, model, train, &monitor, outcome, fault);
+    const Sink output = payload_sink(&executor->payload);
+    if (spec->job_type == JOB_PREDICT) {
+        if (!job_predict(runner, spec, model, train, &monitor, outcome, fault))
+            return false;
+        g_autoptr(GBytes) csv = g_steal_pointer(&outcome->output);
+        return sink_write(&output, g_bytes_get_data(csv, NULL), g_bytes_get_size(csv), fault);
+    }
     if (part > 0)
         return search_run_part(runner, spec, part - 1, train, &monitor, outcome, fault);
     if (outcomes)
@@ -188,32 +181,38 @@ static bool weigh_audit(Executor *executor, Fault *fault)
 static bool run_task(Executor *executor, json_t *task, Fault *fault)
 {
     int64_t started = g_get_monotonic_time();
+    errno = 0; /* see exit_when_memory_ends() */
     executor->cancelled = false;
+    executor->payload = (Payload){0};
     executor->progress = (JobProgress){0};
     executor->next_progress = started + PROGRESS_INTERVAL;
 
     g_autoptr(JobSpec) spec = job_spec_parse(json_object_get(task, "spec"), fault);
-    if (!spec || !open_dataset(executor, &executor->train, json_text(task, "train"), fault) ||
-        !open_dataset(executor, &executor->test, json_text(task, "test"), fault))
+    if (!spec || !open_input(executor, &executor->train, json_text(task, "train"), fault) ||
+        !open_input(executor, &executor->test, json_text(task, "test"), fault))
         return false;
     double open_s = (double)(g_get_monotonic_time() - started) / G_TIME_SPAN_SECOND;
     reset_peak_memory();
 
     g_auto(JobOutcome) outcome = {0};
-    if (!perform(executor, spec, task, &outcome, fault))
+    bool done = perform(executor, spec, task, &outcome, fault);
+    if (!verify_input(executor, &executor->train, fault) ||
+        !verify_input(executor, &executor->test, fault))
+        return false;
+    if (!done)
         return weigh_audit(executor, fault);
-    if (!leave_payload(payload_of(&outcome), fault))
+    GBytes *whole = outcome.model ? outcome.model : outcome.output;
+    if (whole && !payload_set(&executor->payload, whole, fault))
         return false;
     channel_send(&executor->agent, result_json(executor, &outcome, open_s));
     return true;
 }
 
 /* A deleted dataset takes up its disk for as long as it is mapped. */
-static void close_if_deleted(const Executor *executor, OpenDataset *slot)
+static void close_if_deleted(Executor *executor, Input *input)
 {
-    g_autofree char *path = g_build_filename(executor->options->dataset_dir, slot->key, NULL);
-    if (slot->key && access(path, F_OK) < 0)
-        open_dataset(executor, slot, NULL, &(Fault){0});
+    if (input_is_deleted(input))
+        close_input(executor, input);
 }
 
 static void serve(Executor *executor)
@@ -235,8 +234,13 @@ static void serve(Executor *executor)
 
 static Accel *open_device(const WorkerOptions *options, Fault *fault)
 {
+    AccelOptions settings = options->accel;
+    unsigned wanted = settings.threads ? settings.threads : host_threads();
+    settings.threads = usable_threads(wanted);
+    if (settings.threads < wanted)
+        g_warning("the host's limits leave room for %u of %u threads", settings.threads, wanted);
     AccelError error;
-    Accel *accel = accel_open(options->device, &options->accel, &error);
+    Accel *accel = accel_open(options->device, &settings, &error);
     if (!accel)
         fault_from_accel(fault, &error);
     return accel;
@@ -245,8 +249,9 @@ static Accel *open_device(const WorkerOptions *options, Fault *fault)
 bool executor_run(const WorkerOptions *options)
 {
     /* A driver's own children must not keep the channel open once this process is gone. */
-    fcntl(EXECUTOR_CHANNEL, F_SETFD, FD_CLOEXEC);
-    fcntl(EXECUTOR_MODEL_FILE, F_SETFD, FD_CLOEXEC);
+    for (int file = EXECUTOR_CHANNEL; file <= EXECUTOR_OUTPUT_FILE; file++)
+        fcntl(file, F_SETFD, FD_CLOEXEC);
+    exit_when_memory_ends();
     Executor executor = {.options = options, .agent = channel_open(EXECUTOR_CHANNEL)};
 
     Fault fault;
@@ -259,8 +264,8 @@ bool executor_run(const WorkerOptions *options)
                      json_pack("{s:s, s:o}", "type", "ready", "device", device_json(&accel->info)));
         serve(&executor);
         job_runner_free(executor.runner);
-        close_dataset(&executor.train);
-        close_dataset(&executor.test);
+        input_close(&executor.train);
+        input_close(&executor.test);
     } else {
         json_t *failure = wire_failure(&fault);
         if (accel)

@@ -7,7 +7,8 @@
 /* Descriptors that it inherits. */
 enum {
     EXECUTOR_CHANNEL = 3,
-    EXECUTOR_MODEL_FILE, /* in memory: models and outputs, on their way in and out */
+    EXECUTOR_MODEL_FILE,  /* in memory: models and outputs, on their way in and out */
+    EXECUTOR_OUTPUT_FILE, /* on the disk: outputs that are large */
 };
 
 /* Serves until the agent closes the channel. Returns false if the device was of no use. */

@@ -25,12 +25,13 @@ static void end_input(Fetch *fetch)
     if (fetch->begun && fetch->input != MODEL)
         close(fetch->file);
     fetch->begun = false;
-    fetch->input++;
 }
 
 void fetch_clear(Fetch *fetch)
 {
     end_input(fetch);
+    for (size_t h = 0; h < fetch->held_count; h++)
+        close(fetch->held[h]);
     json_decref(fetch->task);
     *fetch = (Fetch){0};
 }
@@ -40,11 +41,18 @@ bool fetch_is_done(const Fetch *fetch)
     return fetch->input == INPUTS;
 }
 
-static bool is_at_hand(const Fetch *fetch)
+/* Returns false if the input has yet to be fetched. */
+static bool hold_input(Fetch *fetch)
 {
     const char *name = json_text(fetch->task, ROLES[fetch->input]);
-    return !name || (fetch->input != MODEL &&
-                     (!fetch->options->cache_bytes || cache_touch(fetch->options, name)));
+    if (fetch->input == MODEL)
+        return !name || json_object_get(fetch->task, "model_bytes");
+    if (!name || !fetch->options->cache_bytes)
+        return true;
+    int file = cache_hold(fetch->options, name);
+    if (file >= 0)
+        fetch->held[fetch->held_count++] = file;
+    return file >= 0;
 }
 
 static bool begin_input(Fetch *fetch, Fault *fault)
@@ -60,7 +68,7 @@ static bool begin_input(Fetch *fetch, Fault *fault)
 bool fetch_request(Fetch *fetch, void *socket, Fault *fault)
 {
     while (fetch->task && !fetch->begun && !fetch_is_done(fetch)) {
-        if (is_at_hand(fetch))
+        if (hold_input(fetch))
             fetch->input++;
         else if (!begin_input(fetch, fault))
             return false;
@@ -96,10 +104,11 @@ bool fetch_accept(Fetch *fetch, const WireMessage *data, Fault *fault)
         return true; /* asked for twice, or after a gap */
 
     fetch->total = (uint64_t)total;
-    if (offset == 0 && fetch->input != MODEL)
-        cache_make_room(fetch->options, fetch->total, fetch->task);
+    if (offset == 0 && fetch->input != MODEL &&
+        !cache_make_room(fetch->options, fetch->file, fetch->total, fault))
+        return false;
     if (!write_at(fetch->file, data->payload, data->payload_size, fetch->received))
-        return fault_errno(fault, "cannot keep the task's %s input", role);
+        return fault_errno(fault, "the worker cannot keep the task's %s input", role);
     fetch->received += data->payload_size;
     fetch->retry_at = g_get_monotonic_time() + PATIENCE;
     if (fetch->received < fetch->total)
@@ -109,6 +118,8 @@ bool fetch_accept(Fetch *fetch, const WireMessage *data, Fault *fault)
         json_object_set_new(fetch->task, "model_bytes", json_integer(total));
     else if (!cache_add(fetch->options, fetch->file, json_text(fetch->task, role), fault))
         return false;
+    bool held = hold_input(fetch); /* by name: another worker's copy may have come first */
     end_input(fetch);
+    fetch->input += held;
     return true;
 }

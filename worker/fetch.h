@@ -11,6 +11,9 @@ typedef struct {
     json_t *task;
     int model_file;
 
+    int held[2]; /* its datasets in the cache, until it is cleared */
+    size_t held_count;
+
     size_t input; /* the one being fetched */
     bool begun;
     int file; /* where it goes, once begun */

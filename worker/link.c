@@ -1,12 +1,15 @@
 #include "worker/link.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "core/data/files.h"
 #include "core/wire/tcp.h"
 
 #define LINGER_MS 200
-#define EVENTS "inproc://events"
+#define REDIAL_PAUSE (200 * G_TIME_SPAN_MILLISECOND)
 
 static const struct {
     const char *member;
@@ -31,72 +34,134 @@ static json_t *read_key_file(const char *path, Fault *fault)
     return key ? key : json_object();
 }
 
-static bool set_up(void *socket, const WorkerOptions *options, const json_t *key, Fault *fault)
+static bool dial(const Link *link, Line *line, Fault *fault)
 {
-    wire_configure(socket, LINGER_MS);
-    wire_choose_family(socket, options->server);
+    line->state = LINE_DIALLING;
+    line->dialled_at = g_get_monotonic_time();
+    zmq_setsockopt(line->socket, ZMQ_IPV6, &(int){line->ipv6}, sizeof(int));
+    return zmq_connect(line->socket, link->options->server) == 0 ||
+           fault_errno(fault, "cannot connect to %s", link->options->server);
+}
+
+static bool line_open(const Link *link, Line *line, const json_t *key, Fault *fault)
+{
+    const int watched = ZMQ_EVENT_HANDSHAKE_SUCCEEDED | ZMQ_EVENT_HANDSHAKE_FAILED_AUTH |
+                        ZMQ_EVENT_CONNECT_RETRIED | ZMQ_EVENT_DISCONNECTED;
+    g_autofree char *events = g_strdup_printf("inproc://events-%p", (void *)line);
+    line->socket = zmq_socket(link->context, ZMQ_DEALER);
+    line->events = zmq_socket(link->context, ZMQ_PAIR);
+    if (!line->events || zmq_socket_monitor(line->socket, events, watched) < 0 ||
+        zmq_connect(line->events, events) < 0)
+        return fault_errno(fault, "cannot make a socket");
+
+    wire_configure(line->socket, LINGER_MS);
     /* Nothing is queued while the server is away: it would be stale by the time it arrived. */
-    zmq_setsockopt(socket, ZMQ_IMMEDIATE, &(int){1}, sizeof(int));
+    zmq_setsockopt(line->socket, ZMQ_IMMEDIATE, &(int){1}, sizeof(int));
     for (size_t k = 0; key && k < G_N_ELEMENTS(KEYS); k++) {
         const char *text = json_text(key, KEYS[k].member);
         if (!wire_is_key(text) ||
-            zmq_setsockopt(socket, KEYS[k].option, text, WIRE_KEY_LENGTH + 1) < 0)
+            zmq_setsockopt(line->socket, KEYS[k].option, text, WIRE_KEY_LENGTH + 1) < 0)
             return fault_set(fault, FAULT_MALFORMED, "bad_key",
-                             "%s is not a worker key: it has no %s", options->key_file,
+                             "%s is not a worker key: it has no %s", link->options->key_file,
                              KEYS[k].member);
     }
-    return zmq_connect(socket, options->server) == 0 ||
-           fault_errno(fault, "cannot connect to %s", options->server);
+    line->ipv6 = wire_is_ipv6(link->options->server);
+    return dial(link, line, fault);
 }
 
 bool link_open(Link *link, const WorkerOptions *options, Fault *fault)
 {
-    *link = (Link){.context = zmq_ctx_new()};
-    link->control = zmq_socket(link->context, ZMQ_DEALER);
-    link->bulk = zmq_socket(link->context, ZMQ_DEALER);
-    link->events = zmq_socket(link->context, ZMQ_PAIR);
-    int watched =
-        ZMQ_EVENT_HANDSHAKE_SUCCEEDED | ZMQ_EVENT_HANDSHAKE_FAILED_AUTH | ZMQ_EVENT_CONNECT_RETRIED;
-    if (!link->bulk || zmq_socket_monitor(link->control, EVENTS, watched) < 0 ||
-        zmq_connect(link->events, EVENTS) < 0)
-        return fault_errno(fault, "cannot make a socket");
-
+    *link = (Link){.options = options, .context = zmq_ctx_new()};
     json_auto_t *key = options->key_file ? read_key_file(options->key_file, fault) : NULL;
-    return (key || !options->key_file) && set_up(link->bulk, options, key, fault) &&
-           set_up(link->control, options, key, fault);
+    return (key || !options->key_file) && line_open(link, &link->bulk, key, fault) &&
+           line_open(link, &link->control, key, fault);
 }
 
-bool link_check(Link *link, Fault *fault)
+static bool read_events(Line *line, Fault *fault)
 {
     /* An event is a frame that starts with its number, and a frame with the endpoint. */
-    for (uint16_t event; zmq_recv(link->events, &event, sizeof event, ZMQ_DONTWAIT) >= 0;) {
-        char endpoint[256] = "";
-        zmq_recv(link->events, endpoint, sizeof endpoint - 1, 0);
+    for (uint16_t event; zmq_recv(line->events, &event, sizeof event, ZMQ_DONTWAIT) >= 0;) {
+        zmq_recv(line->events, NULL, 0, 0);
         if (event == ZMQ_EVENT_HANDSHAKE_FAILED_AUTH)
             return fault_set(fault, FAULT_INVALID, "key_refused",
                              "the server refused this key: it is unknown or revoked");
-        if (event == ZMQ_EVENT_HANDSHAKE_SUCCEEDED && link->complained)
-            g_message("connected to %s", endpoint);
-        else if (event == ZMQ_EVENT_CONNECT_RETRIED && !link->complained)
-            g_warning(
-                "no answer from %s, which may be down or not the key file's server; trying again",
-                endpoint);
-        link->complained = event == ZMQ_EVENT_CONNECT_RETRIED;
+        line->state = event == ZMQ_EVENT_HANDSHAKE_SUCCEEDED ? LINE_UP : LINE_DOWN;
+        line->answered |= line->state == LINE_UP;
     }
     return true;
 }
 
+/* ZeroMQ would retry by itself, but not after a peer that speaks another protocol, and with only
+ * one family of a name's addresses. */
+static bool redial(const Link *link, Line *line, Fault *fault)
+{
+    if (line->state != LINE_DOWN || g_get_monotonic_time() < line->dialled_at + REDIAL_PAUSE)
+        return true;
+    if (!line->answered && !wire_is_ipv6(link->options->server))
+        line->ipv6 = !line->ipv6;
+    zmq_disconnect(line->socket, link->options->server);
+    return dial(link, line, fault);
+}
+
+bool link_is_up(const Link *link)
+{
+    return link->control.state == LINE_UP && link->bulk.state == LINE_UP;
+}
+
+static bool show_health(Link *link, Fault *fault)
+{
+    const char *path = link->options->health_file;
+    int64_t now = g_get_monotonic_time();
+    if (!path || now < link->health_due)
+        return true;
+    link->health_due = now + G_TIME_SPAN_SECOND;
+    int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0644);
+    if (file < 0)
+        return fault_errno(fault, "cannot write to %s", path);
+    futimens(file, NULL);
+    close(file);
+    return true;
+}
+
+static void log_change(Link *link)
+{
+    const char *server = link->options->server;
+    if (link->complained && link_is_up(link)) {
+        g_message("connected to %s", server);
+        link->complained = false;
+    } else if (!link->complained && link->control.state == LINE_DOWN) {
+        g_warning("no answer from %s, which may be down or not the key file's server; trying again",
+                  server);
+        link->complained = true;
+    }
+}
+
+bool link_check(Link *link, Fault *fault)
+{
+    if (!read_events(&link->control, fault) || !read_events(&link->bulk, fault))
+        return false;
+    log_change(link);
+    if (link_is_up(link))
+        return show_health(link, fault);
+    return redial(link, &link->control, fault) && redial(link, &link->bulk, fault);
+}
+
+static void line_close(Line *line)
+{
+    if (line->socket)
+        zmq_socket_monitor(line->socket, NULL, 0);
+    g_clear_pointer(&line->events, zmq_close);
+    g_clear_pointer(&line->socket, zmq_close);
+}
+
 void link_close(Link *link)
 {
-    if (link->control)
-        zmq_socket_monitor(link->control, NULL, 0);
-    g_clear_pointer(&link->events, zmq_close);
-    g_clear_pointer(&link->control, zmq_close);
-    g_clear_pointer(&link->bulk, zmq_close);
+    line_close(&link->control);
+    line_close(&link->bulk);
     g_clear_pointer(&link->context, zmq_ctx_term);
 }
 
-bool link_send(void *socket, const json_t *header, const Payload *payload)
+bool link_send(void *socket, const json_t *header, const FilePart *payload)
 {
     g_autoptr(GString) head = wire_encode(header);
     zmq_msg_t frame;

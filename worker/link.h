@@ -1,4 +1,4 @@
-/* A worker's two connections to the server. Both reconnect by themselves, and neither blocks. */
+/* A worker's two connections to the server. Neither blocks. */
 #pragma once
 
 #include <zmq.h>
@@ -6,19 +6,37 @@
 #include "core/wire/message.h"
 #include "worker/options.h"
 
+typedef enum {
+    LINE_DIALLING,
+    LINE_UP,
+    LINE_DOWN,
+} LineState;
+
 typedef struct {
+    void *socket;
+    void *events;
+    LineState state;
+    bool ipv6;
+    bool answered; /* at some time */
+    int64_t dialled_at;
+} Line;
+
+typedef struct {
+    const WorkerOptions *options;
     void *context;
-    void *control;
-    void *bulk;      /* datasets and models, so that no heartbeat waits behind one */
-    void *events;    /* of the control connection */
+    Line control;
+    Line bulk;       /* datasets and models, so that no heartbeat waits behind one */
     bool complained; /* that the server cannot be reached */
+    int64_t health_due;
 } Link;
 
 /* Close the link after a failure too. */
 MUST_CHECK bool link_open(Link *link, const WorkerOptions *options, Fault *fault);
 void link_close(Link *link);
 
-/* Logs what has become of the connection. Fails if the server has refused the key. */
+bool link_is_up(const Link *link);
+/* Renews a connection that has ended, and keeps the log and the health file up to date. Call it
+ * after any event, and once a second. Fails if the server has refused the key. */
 MUST_CHECK bool link_check(Link *link, Fault *fault);
 
 /* Part of a file. */
@@ -26,10 +44,10 @@ typedef struct {
     int file;
     uint64_t offset;
     size_t size;
-} Payload;
+} FilePart;
 
 /* Returns false if the socket cannot take a message now. `payload` may be NULL. */
-bool link_send(void *socket, const json_t *header, const Payload *payload);
+bool link_send(void *socket, const json_t *header, const FilePart *payload);
 
 typedef struct {
     zmq_msg_t frame;

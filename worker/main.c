@@ -66,15 +66,17 @@ int main(int argc, char **argv)
         OPTION("device", "DEVICE", &options.device,
                "cpu (default), xrt:N, xrt:sim, cuda:N or opencl:N"),
         OPTION("cache-dir", "DIR", &cache_dir,
-               "Where to keep datasets (default: ~/.cache/svmpool)"),
+               "Where to keep datasets and large outputs (default: ~/.cache/svmpool)"),
         OPTION("cache-size", "SIZE", &cache_size, "How much to keep there (default: 20G)"),
         OPTION("dataset-dir", "DIR", &options.dataset_dir,
                "Read the server's own datasets folder instead"),
         OPTION("xclbin", "FILE", &options.accel.xclbin, "The kernels for an Alveo card"),
         OPTION("threads", "N", &threads, "Threads (default: one for each core)"),
-        OPTION("memory", "SIZE", &memory, "The most that the device may allocate"),
+        OPTION("memory", "SIZE", &memory, "The most that a job may allocate on the device"),
         OPTION("hang-timeout", "TIME", &hang_timeout,
                "Replace an executor that does nothing for so long (default: 30s)"),
+        OPTION("health-file", "FILE", &options.health_file,
+               "Touch this file every second while connected to the server"),
         {"list-devices", 0, 0, G_OPTION_ARG_NONE, &list, "List this host's devices", NULL},
         {"local-id", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_STRING, &options.local_id, NULL, NULL},
         {"executor", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &executor, NULL, NULL},
@@ -92,6 +94,7 @@ int main(int argc, char **argv)
     options.accel.threads = program_count("--threads", threads, MAX_THREADS, 0);
     options.hang_timeout = program_duration("--hang-timeout", hang_timeout, MIN_HANG_TIMEOUT_S, 30);
     g_autofree char *cache = cache_folder(cache_dir);
+    options.cache_dir = options.local_id ? options.dataset_dir : cache;
     if (!options.dataset_dir) {
         options.dataset_dir = cache;
         options.cache_bytes = program_size("--cache-size", cache_size, UINT64_C(20) << 30);

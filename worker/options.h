@@ -5,7 +5,9 @@
 typedef struct {
     const char *server;      /* a ZeroMQ endpoint */
     const char *key_file;    /* for TCP */
-    const char *dataset_dir; /* the server's own or, if cache_bytes is not 0, a cache */
+    const char *health_file; /* or NULL */
+    const char *cache_dir;   /* for fetched datasets and large outputs */
+    const char *dataset_dir; /* the server's own or, if cache_bytes is not 0, cache_dir */
     uint64_t cache_bytes;
     const char *device;
     AccelOptions accel;

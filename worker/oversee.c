@@ -5,6 +5,7 @@
 #define MAX_FALSE_STARTS 3
 #define FIRST_REST (50 * G_TIME_SPAN_MILLISECOND)
 #define LONGEST_REST G_TIME_SPAN_MINUTE
+#define MEMORY_ADVICE "Use fewer rows, features or classes, or a worker with more memory."
 
 /* A broken worker fails quickly, and would otherwise go through the whole queue in moments. */
 static void rest_after_failure(Agent *agent)
@@ -13,18 +14,38 @@ static void rest_after_failure(Agent *agent)
     agent->rest_until = g_get_monotonic_time() + agent->rest;
 }
 
+static bool is_kind(const json_t *message, const char *kind)
+{
+    return g_strcmp0(json_text(message, "kind"), kind) == 0;
+}
+
+/* Takes the task's result or failure. A job's own fault is no reason to keep the next waiting. */
+static void conclude(Agent *agent, json_t *outcome)
+{
+    if (is_kind(outcome, "device") || is_kind(outcome, "internal") || is_kind(outcome, "cancelled"))
+        rest_after_failure(agent);
+    else
+        agent->rest = 0;
+    json_t *error = json_object_get(outcome, "error");
+    if (is_kind(outcome, "no_memory") && !json_object_get(error, "advice"))
+        json_object_set_new(error, "advice", json_string(MEMORY_ADVICE));
+    bool on_disk = json_is_true(json_object_get(outcome, "on_disk"));
+    report_start(&agent->report, agent->lease, outcome,
+                 on_disk ? agent->output_file : agent->model_file);
+}
+
 void fail_task(Agent *agent, const Fault *why)
 {
     child_cancel(&agent->executor);
     fetch_clear(&agent->fetch);
-    rest_after_failure(agent);
-    report_start(&agent->report, agent->lease, wire_failure(why), agent->model_file);
+    conclude(agent, wire_failure(why));
 }
 
 bool start_executor(Agent *agent, Fault *fault)
 {
     agent->status_due = 0;
-    return child_start(&agent->executor, agent->options, agent->model_file, fault);
+    return child_start(&agent->executor, agent->options, agent->model_file, agent->output_file,
+                       fault);
 }
 
 static bool failed_with(const json_t *message, const char *code)
@@ -62,6 +83,7 @@ static bool greet(Agent *agent, json_t *message, Fault *fault)
         quarantine(agent, message);
     else if (!agent->device)
         g_message("%s is ready: %s", agent->options->device, json_text(device, "name"));
+    child_limit_memory(&agent->executor, device);
     json_decref(agent->device);
     agent->device = json_incref(device);
     agent->false_starts = 0;
@@ -97,18 +119,13 @@ static bool heed(Agent *agent, ChildState was, json_t *message, Fault *fault)
 
     if (was == CHILD_RUNNING) {
         discard_damaged_copies(agent, message);
-        const char *kind = json_text(message, "kind");
-        if (g_strcmp0(kind, "device") == 0 || g_strcmp0(kind, "internal") == 0)
-            rest_after_failure(agent);
-        else
-            agent->rest = 0;
-        report_start(&agent->report, agent->lease, json_incref(message), agent->model_file);
+        conclude(agent, json_incref(message));
     } else {
         agent->status_due = 0;
     }
     if (deserves_quarantine(message)) {
         quarantine(agent, message);
-    } else if (g_strcmp0(json_text(message, "kind"), "device") == 0) {
+    } else if (is_kind(message, "device")) {
         g_warning("replacing the executor: %s",
                   json_text(json_object_get(message, "error"), "detail"));
         child_kill(&agent->executor);

@@ -1,21 +1,15 @@
 #include "worker/report.h"
 
-#include <unistd.h>
-
 #define FIRST_PATIENCE (2 * G_TIME_SPAN_SECOND)
 #define MAX_PATIENCE (30 * G_TIME_SPAN_SECOND)
 
-/* The model file keeps this much memory between jobs: touching fresh pages costs more than the
- * copy itself. */
-#define KEPT_BYTES (64 << 20)
-
-void report_start(Report *report, const char *lease, json_t *outcome, int model_file)
+void report_start(Report *report, const char *lease, json_t *outcome, int file)
 {
     json_object_set_new(outcome, "lease", json_string(lease));
     *report = (Report){
         .outcome = outcome,
-        .model_file = model_file,
-        .model_bytes = (uint64_t)json_integer_value(json_object_get(outcome, "payload_bytes")),
+        .file = file,
+        .size = (uint64_t)json_integer_value(json_object_get(outcome, "payload_bytes")),
         .patience = FIRST_PATIENCE,
         .restart_at = g_get_monotonic_time() + FIRST_PATIENCE,
     };
@@ -23,16 +17,14 @@ void report_start(Report *report, const char *lease, json_t *outcome, int model_
 
 void report_clear(Report *report)
 {
-    if (report->model_bytes > KEPT_BYTES && ftruncate(report->model_file, KEPT_BYTES) < 0)
-        g_warning("cannot release the last model's memory");
     json_decref(report->outcome);
     *report = (Report){0};
 }
 
 static bool send_next(Report *report, void *socket)
 {
-    uint64_t left = report->model_bytes - report->sent;
-    Payload payload = {report->model_file, report->sent, MIN(left, WIRE_CHUNK_BYTES)};
+    uint64_t left = report->size - report->sent;
+    FilePart payload = {report->file, report->sent, MIN(left, WIRE_CHUNK_BYTES)};
     bool last = payload.size == left;
     json_auto_t *header = last ? json_incref(report->outcome)
                                : json_pack("{s:s, s:s}", "type", "chunk", "lease",

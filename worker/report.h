@@ -1,4 +1,4 @@
-/* Sends a task's result or failure to the server, again and again until it is cleared. A model
+/* Sends a task's result or failure to the server, again and again until it is cleared. A payload
  * goes ahead in chunks, a few at a time; its last one rides with the result. */
 #pragma once
 
@@ -7,8 +7,8 @@
 /* Starts as {0}, which has nothing to send. */
 typedef struct {
     json_t *outcome;
-    int model_file;
-    uint64_t model_bytes;
+    int file;
+    uint64_t size; /* of the payload */
     uint64_t sent;
     uint64_t stored; /* by the server's last word */
     bool complete;   /* all is sent */
@@ -16,11 +16,11 @@ typedef struct {
     int64_t restart_at;
 } Report;
 
-/* Takes the outcome: a message of type "result" or "failure". */
-void report_start(Report *report, const char *lease, json_t *outcome, int model_file);
+/* Takes the outcome: a message of type "result" or "failure". Its payload is in `file`. */
+void report_start(Report *report, const char *lease, json_t *outcome, int file);
 void report_clear(Report *report);
 
 /* Sends what credit allows. Returns false if there is more, and the socket is what holds it up. */
 bool report_send(Report *report, void *socket);
-/* The server has the model up to this offset. */
+/* The server has the payload up to this offset. */
 void report_credit(Report *report, uint64_t stored);

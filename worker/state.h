@@ -11,6 +11,8 @@ typedef struct {
     char *id;
     int signals;
     int model_file;
+    int output_file;
+    bool files_stale; /* they hold what an ended lease left */
     Link link;
     int64_t status_due;
     json_t *cached; /* NULL without a cache */

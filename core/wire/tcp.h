@@ -18,8 +18,14 @@ static inline void wire_configure(void *socket, int linger_ms)
     zmq_setsockopt(socket, ZMQ_MAXMSGSIZE, &(int64_t){WIRE_MAX_BYTES}, sizeof(int64_t));
 }
 
-/* An address in brackets is IPv6. Call it before binding or connecting. */
+/* An IPv6 address stands in brackets. */
+static inline bool wire_is_ipv6(const char *endpoint)
+{
+    return strchr(endpoint, '[') != NULL;
+}
+
+/* Call it before binding. */
 static inline void wire_choose_family(void *socket, const char *endpoint)
 {
-    zmq_setsockopt(socket, ZMQ_IPV6, &(int){strchr(endpoint, '[') != NULL}, sizeof(int));
+    zmq_setsockopt(socket, ZMQ_IPV6, &(int){wire_is_ipv6(endpoint)}, sizeof(int));
 }
