@@ -10,7 +10,6 @@
 
 #define POLL "?wait=0.25" /* also the longest that Ctrl-C goes unnoticed */
 #define RETRY_PAUSE_US (250 * 1000)
-#define OUTAGE_US (60 * G_TIME_SPAN_SECOND)
 
 static const int STOP_SIGNALS[] = {SIGINT, SIGTERM};
 static volatile sig_atomic_t stop_signal;
@@ -141,7 +140,8 @@ static json_t *follow(Client *client, const char *job_id, Fault *fault)
         if (job) {
             heard_at = g_get_monotonic_time();
             show_job(job, &told_stuck);
-        } else if (fault->kind == FAULT_INTERNAL && g_get_monotonic_time() - heard_at < OUTAGE_US) {
+        } else if (fault->kind == FAULT_INTERNAL &&
+                   g_get_monotonic_time() - heard_at < client_patience(client)) {
             progress_show(0, "waiting for the server to come back");
             g_usleep(RETRY_PAUSE_US);
         } else {
@@ -151,19 +151,34 @@ static json_t *follow(Client *client, const char *job_id, Fault *fault)
     return NULL;
 }
 
+/* A job's warnings only grow, so at its end those that it had at first are skipped. */
+static json_t *follow_and_warn(Client *client, const json_t *first, Fault *fault)
+{
+    const json_t *early = json_object_get(first, "warnings");
+    note_warnings(early);
+    json_t *job = follow(client, json_text(first, "id"), fault);
+    progress_clear();
+
+    const json_t *all = json_object_get(job, "warnings");
+    json_auto_t *late = json_array();
+    for (size_t w = json_array_size(early); w < json_array_size(all); w++)
+        json_array_append(late, json_array_get(all, w));
+    note_warnings(late);
+    return job;
+}
+
 json_t *pool_wait(Client *client, const char *job_id, Fault *fault)
 {
     /* A server that is absent from the start is more likely a wrong address than a restart. */
     g_autofree char *path = path_with("/v1/jobs/%s", job_id);
     json_auto_t *found = client_call(client, (Request){.path = path}, fault);
-    json_t *job = found ? follow(client, job_id, fault) : NULL;
-    progress_clear();
-    return job;
+    return found ? follow_and_warn(client, found, fault) : NULL;
 }
 
 static void remember_signal(int number)
 {
     stop_signal = number;
+    client_hurry();
 }
 
 /* A second signal ends the process at once. One that the shell ignores stays ignored. */
@@ -192,8 +207,7 @@ json_t *pool_run(Client *client, const json_t *spec, Fault *fault)
     handle_stop_signals(remember_signal);
     json_auto_t *queued = client_call(client, (Request){.path = "/v1/jobs", .json = spec}, fault);
     const char *id = json_text(queued, "id");
-    json_t *job = queued ? follow(client, id, fault) : NULL;
-    progress_clear();
+    json_t *job = queued ? follow_and_warn(client, queued, fault) : NULL;
     handle_stop_signals(SIG_DFL);
     if (queued && !job && stop_signal)
         abandon(client, id);

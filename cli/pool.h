@@ -12,6 +12,7 @@ json_t *pool_store(Client *client, const char *collection, const char *file, con
 json_t *pool_dataset(Client *client, const char *file, const json_t *table, Fault *fault);
 
 /* Both return the job once it has ended, in whatever state, and outlast a restart of the server.
+ * They print its warnings: those that it has at once, and the rest at its end.
  * During pool_run(), SIGINT or SIGTERM cancels the job and then ends the process. */
 json_t *pool_run(Client *client, const json_t *spec, Fault *fault);
 json_t *pool_wait(Client *client, const char *job_id, Fault *fault);

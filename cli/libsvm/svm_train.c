@@ -20,9 +20,8 @@ static void trained_clear(Trained *trained)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trained, trained_clear)
 
 /* The warnings suggest job parameters, and LIBSVM has no flag for this one. */
-static void warn(const json_t *warnings)
+static void advise_on_scaling(const json_t *warnings)
 {
-    note_warnings(warnings);
     for (size_t w = 0; w < json_array_size(warnings); w++)
         if (g_strcmp0(json_text(json_array_get(warnings, w), "code"), "unequal_scales") == 0)
             note("to scale, use svm-scale first, or svmpool train --scale standard");
@@ -43,7 +42,8 @@ static bool run_here(JobSpec *spec, const Dataset *rows, bool quiet, JobOutcome 
     json_auto_t *warnings = json_array();
     if (!job_spec_resolve(spec, rows, NULL, warnings, fault))
         return false;
-    warn(warnings);
+    note_warnings(warnings);
+    advise_on_scaling(warnings);
 
     g_autoptr(Accel) accel = local_device(fault);
     if (!accel)
@@ -93,7 +93,7 @@ static bool train_on_pool(const Settings *settings, Trained *trained, Fault *fau
         return false;
     json_auto_t *spec = settings_job(settings, dataset);
     json_auto_t *job = pool_run(client, spec, fault);
-    warn(json_object_get(job, "warnings"));
+    advise_on_scaling(json_object_get(job, "warnings"));
     if (!job || !job_succeeded(job, fault))
         return false;
 
