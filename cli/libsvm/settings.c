@@ -168,9 +168,15 @@ json_t *settings_job(const Settings *settings, const json_t *dataset)
     double highest_index = number_at(dataset, "base") + number_at(dataset, "features") - 1;
     const char *id = json_text(dataset, "id");
 
-    json_t *job = json_pack("{ss ss ss ss sf sb}", "dataset", id ? id : "local", "type",
-                            SVM_TYPE_NAMES[type], "kernel", KERNEL_NAMES[kernel], "scale", "none",
-                            "tolerance", settings->tolerance, "shrinking", settings->shrinking);
+    json_t *job = json_pack("{ss ss ss ss ss sf sb sb}",      //
+                            "dataset", id ? id : "local",     //
+                            "type", SVM_TYPE_NAMES[type],     //
+                            "solver", "smo",                  //
+                            "kernel", KERNEL_NAMES[kernel],   //
+                            "scale", "none",                  //
+                            "tolerance", settings->tolerance, //
+                            "shrinking", settings->shrinking, //
+                            "probability", settings->probability && !settings->folds);
     add_number(job, kernel_has_gamma(kernel), "gamma",
                settings->gamma != 0 ? settings->gamma : 1 / MAX(highest_index, 1));
     add_number(job, kernel == ACCEL_POLY, "degree", settings->degree);
@@ -180,7 +186,5 @@ json_t *settings_job(const Settings *settings, const json_t *dataset)
     add_number(job, type == SVM_EPSILON_SVR, "epsilon", settings->epsilon);
     add_class_weights(job, settings, dataset);
     add_folds(job, settings, dataset);
-    if (settings->probability && !settings->folds)
-        json_object_set_new(job, "probability", json_true());
     return job;
 }
