@@ -52,14 +52,17 @@ static Model *load_model(const char *path, Fault *fault)
     return bytes ? model_open(bytes, fault) : NULL;
 }
 
-static bool write_predictions(const char *path, const Labels *labels, const Prediction *prediction,
+static bool write_predictions(const char *path, const Model *model, const Prediction *prediction,
                               Fault *fault)
 {
     FILE *out = output_open(path, fault);
     if (!out)
         return false;
+    const Labels *labels = &model->labels;
     size_t classes = prediction->probability ? labels->count : 0;
-    if (classes) {
+    if (classes && model->type == SVM_ONE_CLASS) {
+        fputs("label normal outlier\n", out);
+    } else if (classes) {
         fputs("labels", out);
         for (size_t c = 0; c < classes; c++)
             fprintf(out, " %.17g", labels->value[c]);
@@ -77,7 +80,7 @@ static bool write_predictions(const char *path, const Labels *labels, const Pred
 static void print_report(const Model *model, bool probability, const json_t *metrics)
 {
     bool regression = svm_is_regression(model->type);
-    if (model->prob_a && !probability)
+    if (model_has_probabilities(model) && !probability)
         puts("Model supports probability estimates, but disabled in prediction.");
     if (model->prob_a && probability && regression)
         printf("Prob. model for test data: target value = predicted value + z,\n"
@@ -101,16 +104,17 @@ static bool predict(const Arguments *arguments, Fault *fault)
     g_autoptr(Accel) accel = rows ? local_device(fault) : NULL;
     if (!accel)
         return false;
-    if (arguments->probability && !model->prob_a)
+    if (arguments->probability && !model_has_probabilities(model))
         return fault_set(fault, FAULT_INVALID, "no_probabilities",
                          "the model has no probabilities: train it with -b 1");
 
     PredictOptions options = {.accel = accel,
                               .probabilities = arguments->probability,
-                              .label_by_probability = arguments->probability};
+                              .label_by_probability =
+                                  arguments->probability && svm_is_classifier(model->type)};
     g_auto(Prediction) prediction = {0};
     if (!model_predict(model, rows, &options, &prediction, fault) ||
-        !write_predictions(arguments->output_file, &model->labels, &prediction, fault))
+        !write_predictions(arguments->output_file, model, &prediction, fault))
         return false;
     note_warnings(prediction.warnings);
     if (!arguments->quiet)

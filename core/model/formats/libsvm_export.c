@@ -102,6 +102,8 @@ static void write_header(FILE *out, const Model *model)
         write_numbers(out, "probA", model->prob_a, pairs);
     if (model->prob_b)
         write_numbers(out, "probB", model->prob_b, pairs);
+    if (model->density_marks)
+        write_numbers(out, "prob_density_marks", model->density_marks, MODEL_DENSITY_MARKS);
     if (svm_is_classifier(model->type)) {
         fputs("nr_sv", out);
         for (size_t c = 0; c < functions->classes; c++)

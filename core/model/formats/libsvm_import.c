@@ -20,14 +20,16 @@ typedef enum {
     KEY_LABEL,
     KEY_PROB_A,
     KEY_PROB_B,
+    KEY_DENSITY_MARKS,
     KEY_NR_SV,
     KEY_SV,
     KEY_COUNT,
 } Key;
 
-static const char *const KEY_NAMES[] = {"svm_type", "kernel_type", "degree", "gamma", "coef0",
-                                        "nr_class", "total_sv",    "rho",    "label", "probA",
-                                        "probB",    "nr_sv",       "SV",     NULL};
+static const char *const KEY_NAMES[] = {"svm_type", "kernel_type", "degree",   "gamma",
+                                        "coef0",    "nr_class",    "total_sv", "rho",
+                                        "label",    "probA",       "probB",    "prob_density_marks",
+                                        "nr_sv",    "SV",          NULL};
 
 typedef struct {
     FILE *in;
@@ -132,7 +134,7 @@ static bool split_header(Importer *importer)
         Word word = take_word(&line);
         Key key = find_name(KEY_NAMES, word);
         if (key == KEY_COUNT)
-            return refuse(importer, &line, "%s is no keyword of a LIBSVM 3.24 model",
+            return refuse(importer, &line, "%s is no keyword of a LIBSVM model",
                           quote(word.begin, word.end).text);
         if (importer->header[key].begin)
             return refuse(importer, &line, "\"%s\" appears twice", KEY_NAMES[key]);
@@ -281,6 +283,20 @@ static bool read_probability(Importer *importer, size_t pairs)
     return true;
 }
 
+static bool read_density_marks(Importer *importer)
+{
+    if (importer->draft.type != SVM_ONE_CLASS || !importer->header[KEY_DENSITY_MARKS].begin)
+        return forbid(importer, KEY_DENSITY_MARKS);
+    if (!read_numbers(importer, KEY_DENSITY_MARKS, MODEL_DENSITY_MARKS))
+        return false;
+    const double *marks = importer->draft.density_marks = importer->numbers[KEY_DENSITY_MARKS];
+    for (size_t m = 1; m < MODEL_DENSITY_MARKS; m++)
+        if (marks[m] < marks[m - 1])
+            return refuse(importer, &importer->header[KEY_DENSITY_MARKS],
+                          "the marks are not in ascending order");
+    return true;
+}
+
 static bool read_header(Importer *importer)
 {
     Model *draft = &importer->draft;
@@ -299,7 +315,7 @@ static bool read_header(Importer *importer)
         return false;
     draft->functions.rho = importer->numbers[KEY_RHO];
     return read_classes(importer, classes, *importer->numbers[KEY_TOTAL_SV]) &&
-           read_probability(importer, class_pairs(classes));
+           read_probability(importer, class_pairs(classes)) && read_density_marks(importer);
 }
 
 /* Widens the model to hold the vector that has just been parsed. */

@@ -5,6 +5,10 @@ onnx_messages = custom_target(
 )
 
 format_sources = [
-  files('export.c', 'libsvm_export.c', 'libsvm_import.c', 'onnx.c', 'onnx_graph.c', 'printer.c'),
+  files(
+    'export.c', 'libsvm_export.c', 'libsvm_import.c', 'printer.c', 'onnx/classes.c',
+    'onnx/decisions.c', 'onnx/export.c', 'onnx/features.c', 'onnx/file.c', 'onnx/graph.c',
+    'onnx/matrix.c',
+  ),
   onnx_messages,
 ]

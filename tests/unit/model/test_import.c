@@ -75,6 +75,7 @@ TEST(an_inconsistent_file_is_refused_by_line)
         {"rho 0.5", "rho nan", 8, "finite"},
         {"label 7", "label 2", 9, "twice"},
         {"probB 0 1 2\n", "", 12, "lacks \"probB\""},
+        {"probB", "prob_density_marks 0\nprobB", 11, "has no \"prob_density_marks\""},
         {"SV\n", "SV 1\n", 13, "alone"},
         {"1 0.5 1:", "1 1:", 14, "\"1:0.25\""},
         {"-1 0 \n", "-1\n", 15, "2 numbers"},
@@ -90,12 +91,55 @@ TEST(an_inconsistent_file_is_refused_by_line)
     }
 }
 
+TEST(density_marks_are_kept_and_checked)
+{
+    static const char *const MARKS[][2] = {
+        {"-2 -1 -0.5 -0.5 0 0.1 1 2 3 4", NULL},
+        {"-2 -1 -0.5 -0.5 0 0.1 1 2 3", "needs 10"},
+        {"-2 -1 -0.5 -0.5 0 0.1 1 2 4 3", "ascending"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(MARKS); i++) {
+        Fault fault;
+        g_autofree char *text =
+            g_strdup_printf("svm_type one_class\nkernel_type linear\nnr_class 2\n"
+                            "total_sv 1\nrho 1\nprob_density_marks %s\nSV\n1 1:1 \n",
+                            MARKS[i][0]);
+        GBytes *bytes = libsvm_import_text(text, strlen(text), &fault);
+        if (MARKS[i][1]) {
+            assert_null(bytes);
+            assert_fault(&fault, "malformed_model", MARKS[i][1]);
+            continue;
+        }
+        g_autoptr(Model) model = opened(bytes);
+        g_autoptr(GBytes) again = export_to_bytes(&LIBSVM_FORMAT, model, &fault);
+        g_autoptr(GBytes) expected = g_bytes_new_static(text, strlen(text));
+        assert_true(g_bytes_equal(again, expected));
+    }
+}
+
+static bool count_down(void *left, Fault *fault)
+{
+    return (*(int *)left)-- > 0 || fault_set(fault, FAULT_CANCELLED, "cancelled", "stop");
+}
+
+TEST(an_import_can_be_sized_and_then_stopped)
+{
+    Fault fault;
+    FILE *in = fmemopen((void *)MODEL, strlen(MODEL), "r");
+    assert_in_range(libsvm_import_memory(in), strlen(MODEL), 10 * strlen(MODEL));
+    assert_null(libsvm_import(in, &(Pace){count_down, &(int){2}}, &fault));
+    assert_fault(&fault, "cancelled", "stop");
+    fclose(in);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(export_undoes_import_however_the_file_was_saved),
         cmocka_unit_test(a_file_cut_anywhere_is_refused),
         cmocka_unit_test(an_inconsistent_file_is_refused_by_line),
+        cmocka_unit_test(density_marks_are_kept_and_checked),
+        cmocka_unit_test(an_import_can_be_sized_and_then_stopped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
