@@ -77,7 +77,9 @@ static bool start_write(Spool *spool, Fault *fault)
     spool->capacity = done.capacity;
     spool->used = 0;
     spool->write.thread = g_thread_try_new("spool", run_write, spool, NULL);
-    return spool->write.thread || fault_no_memory(fault);
+    if (!spool->write.thread) /* a limit on threads only slows it */
+        run_write(spool);
+    return true;
 }
 
 bool spool_flush(Spool *spool, Fault *fault)

@@ -33,16 +33,25 @@ static bool refuse_token(Request *request, const char *cause, Fault *fault)
                                "server's SVMPOOL_TOKEN, or admin.token in its data directory");
 }
 
+static const char *bearer_token(const Request *request)
+{
+    const char *header = request_header(request, MHD_HTTP_HEADER_AUTHORIZATION);
+    return header && g_ascii_strncasecmp(header, SCHEME, strlen(SCHEME)) == 0
+               ? header + strlen(SCHEME)
+               : NULL;
+}
+
 bool access_authenticate(Api *api, Request *request, Fault *fault)
 {
-    if (!g_str_has_prefix(request->path, "/v1"))
+    const char *bearer = bearer_token(request);
+    if (g_str_equal(request->path, "/metrics") ? metrics_admit(api->metrics, bearer)
+                                               : !g_str_has_prefix(request->path, "/v1"))
         return true;
-    const char *header = request_header(request, MHD_HTTP_HEADER_AUTHORIZATION);
-    if (!header || g_ascii_strncasecmp(header, SCHEME, strlen(SCHEME)) != 0)
+    if (!bearer)
         return refuse_token(request, "the request has no bearer token", fault);
 
     /* Only hashes are compared, so the time taken says nothing of any token. */
-    g_autofree char *hash = token_hash(header + strlen(SCHEME));
+    g_autofree char *hash = token_hash(bearer);
     if (sodium_memcmp(hash, api->secrets.admin_token_hash, strlen(hash)) == 0) {
         request->owner = g_strdup(FIRST_OWNER);
         request->role = ROLE_ADMIN;

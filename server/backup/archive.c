@@ -4,53 +4,32 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "core/data/dataset.h"
 #include "core/model/model.h"
 #include "server/backup/files.h"
 #include "server/store/connection.h"
+#include "server/store/datasets.h"
+#include "server/store/files.h"
+#include "server/store/models.h"
 
-#define DATABASE "svmpool.db"
 #define UNCHECKED_DATABASE "svmpool.db.restoring"
 #define SUMS "SHA256SUMS"
-#define DATASETS "datasets"
+#define SUM_PATTERN "^[0-9a-f]{64}  ((" DATASET_FOLDER "|" CONTENT_FOLDER ")/)?\\w[\\w.-]*$"
 
 static const char *const SECRETS[] = {"admin.token", "server.key", "worker.key"};
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3, sqlite3_close)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
 
-static sqlite3 *open_to_read(const char *folder, Fault *fault)
+/* The query's rows, which are JSON strings. */
+static GPtrArray *texts(Store *store, const char *sql, Fault *fault)
 {
-    g_autofree char *path = g_build_filename(folder, DATABASE, NULL);
-    g_autoptr(sqlite3) db = NULL;
-    if (sqlite3_open_v2(path, &db, SQLITE_OPEN_READONLY, NULL) == SQLITE_OK &&
-        sqlite3_busy_timeout(db, 10000) == SQLITE_OK)
-        return g_steal_pointer(&db);
-    connection_fault(db, fault);
-    fault_prefix(fault, "cannot open %s", path);
-    return NULL;
-}
-
-/* The first column of each row. `argument` may be NULL. */
-static GPtrArray *texts(sqlite3 *db, const char *sql, const char *argument, Fault *fault)
-{
-    g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(sqlite3_stmt) query = NULL;
-    int status = sqlite3_prepare_v2(db, sql, -1, &query, NULL);
-    if (status == SQLITE_OK && argument)
-        status = sqlite3_bind_text(query, 1, argument, -1, SQLITE_STATIC);
-    if (status == SQLITE_OK)
-        while ((status = sqlite3_step(query)) == SQLITE_ROW)
-            g_ptr_array_add(rows, g_strdup((const char *)sqlite3_column_text(query, 0)));
-    if (status == SQLITE_DONE)
-        return g_steal_pointer(&rows);
-    connection_fault(db, fault);
-    return NULL;
-}
-
-static GPtrArray *dataset_files(sqlite3 *db, Fault *fault)
-{
-    return texts(db, "SELECT DISTINCT '" DATASETS "/' || file FROM datasets", NULL, fault);
+    Db *db = db_begin(store->db, DB_READ);
+    json_auto_t *rows = end_with(db, db_all(db, sql, NULL), fault);
+    if (!rows)
+        return NULL;
+    GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
+    for (size_t r = 0; r < json_array_size(rows); r++)
+        g_ptr_array_add(texts, g_strdup(json_string_value(json_array_get(rows, r))));
+    return texts;
 }
 
 static bool damaged(Fault *fault, const char *what, const char *how)
@@ -58,84 +37,70 @@ static bool damaged(Fault *fault, const char *what, const char *how)
     return fault_set(fault, FAULT_MALFORMED, "backup_damaged", "%s %s", what, how);
 }
 
-static void note_damage(GPtrArray *damage, const char *id, const Fault *why)
+static bool check_dataset(Store *store, const char *id, Fault *fault)
 {
-    g_ptr_array_add(damage, g_strdup_printf("%s: %s", id, why->message));
-}
-
-static bool check_model(sqlite3 *db, const char *id, Fault *fault)
-{
-    g_autoptr(sqlite3_stmt) query = NULL;
-    sqlite3_prepare_v2(db,
-                       "SELECT models.bytes, start, chunks.bytes"
-                       " FROM models JOIN chunks USING (content) WHERE id = ?",
-                       -1, &query, NULL);
-    sqlite3_bind_text(query, 1, id, -1, SQLITE_STATIC);
-    g_autofree char *whole = NULL;
-    size_t size = 0;
-    while (sqlite3_step(query) == SQLITE_ROW) {
-        size = (size_t)sqlite3_column_int64(query, 0);
-        whole = whole ? whole : g_try_malloc0(size);
-        size_t start = (size_t)sqlite3_column_int64(query, 1);
-        const void *chunk = sqlite3_column_blob(query, 2);
-        size_t length = (size_t)sqlite3_column_bytes(query, 2);
-        if (!whole)
-            return fault_no_memory(fault);
-        if (chunk && start <= size && length <= size - start)
-            memcpy(whole + start, chunk, length);
-    }
-    g_autoptr(GBytes) bytes = g_bytes_new_static(whole, size);
-    g_autoptr(Model) model = model_open(bytes, fault);
-    return model != NULL;
-}
-
-static bool check_dataset(const char *folder, const char *name, Fault *fault)
-{
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    g_autoptr(Dataset) dataset = dataset_open(path, fault);
+    g_autoptr(Dataset) dataset = store_open_dataset(store, id, fault);
     return dataset && dataset_verify(dataset, fault);
 }
 
-static bool check_datasets(sqlite3 *db, const char *folder, GPtrArray *damage, Fault *fault)
+static bool check_model(Store *store, const char *id, Fault *fault)
 {
-    g_autoptr(GPtrArray) files = dataset_files(db, fault);
-    if (!files)
-        return false;
-    for (unsigned f = 0; f < files->len; f++) {
-        Fault why;
-        if (check_dataset(folder, files->pdata[f], &why))
-            continue;
-        g_autoptr(GPtrArray) ids =
-            texts(db, "SELECT id FROM datasets WHERE '" DATASETS "/' || file = ?", files->pdata[f],
-                  fault);
-        if (!ids)
+    g_autoptr(GBytes) bytes = store_model_bytes(store, id, fault);
+    g_autoptr(Model) model = bytes ? model_open(bytes, fault) : NULL;
+    return model != NULL;
+}
+
+static bool check_output(Store *store, const char *job, Fault *fault)
+{
+    g_autoptr(Content) output = store_open_output(store, job, fault);
+    for (uint64_t at = 0; output && at < content_size(output); at += CONTENT_CHUNK_BYTES) {
+        g_autoptr(GBytes) chunk = content_chunk(output, at, fault);
+        if (!chunk)
             return false;
-        for (unsigned i = 0; i < ids->len; i++)
-            note_damage(damage, ids->pdata[i], &why);
+    }
+    return output != NULL;
+}
+
+/* Each row of `groups` has the ids of the items that share some bytes. */
+static const struct {
+    const char *groups;
+    bool (*check)(Store *store, const char *id, Fault *fault);
+} CHECKS[] = {
+    {"SELECT json_quote(group_concat(id)) FROM datasets GROUP BY file", check_dataset},
+    {"SELECT json_quote(id) FROM models", check_model},
+    {"SELECT json_quote(id) FROM jobs WHERE output NOT NULL", check_output},
+};
+
+static bool check_items(Store *store, GPtrArray *damage, Fault *fault)
+{
+    for (size_t c = 0; c < G_N_ELEMENTS(CHECKS); c++) {
+        g_autoptr(GPtrArray) groups = texts(store, CHECKS[c].groups, fault);
+        if (!groups)
+            return false;
+        for (unsigned g = 0; g < groups->len; g++) {
+            g_auto(GStrv) ids = g_strsplit(groups->pdata[g], ",", -1);
+            Fault why;
+            if (CHECKS[c].check(store, ids[0], &why))
+                continue;
+            for (char **id = ids; *id; id++)
+                g_ptr_array_add(damage, g_strdup_printf("%s: %s", *id, why.message));
+        }
     }
     return true;
 }
 
-static bool check_models(sqlite3 *db, GPtrArray *damage, Fault *fault)
-{
-    g_autoptr(GPtrArray) ids = texts(db, "SELECT id FROM models", NULL, fault);
-    for (unsigned i = 0; ids && i < ids->len; i++) {
-        Fault why;
-        if (!check_model(db, ids->pdata[i], &why))
-            note_damage(damage, ids->pdata[i], &why);
-    }
-    return ids != NULL;
-}
-
 static bool check_contents(const char *folder, GPtrArray *damage, Fault *fault)
 {
-    g_autoptr(sqlite3) db = open_to_read(folder, fault);
-    g_autoptr(GPtrArray) verdict = db ? texts(db, "PRAGMA integrity_check(1)", NULL, fault) : NULL;
+    g_autoptr(Store) store = store_open_read_only(folder, fault);
+    g_autoptr(GPtrArray) verdict =
+        store ? texts(store, "SELECT json_quote(integrity_check) FROM pragma_integrity_check(1)",
+                      fault)
+              : NULL;
     if (!verdict)
         return false;
     if (!g_str_equal(verdict->pdata[0], "ok"))
         return damaged(fault, "the database is damaged:", verdict->pdata[0]);
-    return check_datasets(db, folder, damage, fault) && check_models(db, damage, fault);
+    return check_items(store, damage, fault);
 }
 
 static bool write_sums(const char *backup, const GPtrArray *names, Fault *fault)
@@ -155,7 +120,7 @@ static bool write_sums(const char *backup, const GPtrArray *names, Fault *fault)
 }
 
 /* A file that cannot be read is left out, and taken off the list. */
-static bool copy_datasets(const char *data_dir, const char *backup, GPtrArray *names, Fault *fault)
+static bool copy_files(const char *data_dir, const char *backup, GPtrArray *names, Fault *fault)
 {
     for (unsigned n = names->len; n-- > 0;) {
         const char *name = names->pdata[n];
@@ -170,15 +135,36 @@ static bool copy_datasets(const char *data_dir, const char *backup, GPtrArray *n
     return true;
 }
 
+static bool copy_database(const char *data_dir, const char *backup, Fault *fault)
+{
+    g_autofree char *source = g_build_filename(data_dir, DATABASE_FILE, NULL);
+    g_autofree char *target = g_build_filename(backup, DATABASE_FILE, NULL);
+    g_autoptr(sqlite3) live = connection_open_reader(source, fault);
+    if (!live)
+        return false;
+    char *sql = sqlite3_mprintf("VACUUM INTO %Q", target);
+    int status = sql ? sqlite3_exec(live, sql, NULL, NULL, NULL) : SQLITE_NOMEM;
+    sqlite3_free(sql);
+    return status == SQLITE_OK || connection_fault(live, fault);
+}
+
+static GPtrArray *named_files(const char *backup, Fault *fault)
+{
+    g_autoptr(Store) store = store_open_read_only(backup, fault);
+    return store ? texts(store,
+                         "SELECT json_quote('" DATASET_FOLDER "/' || file) FROM datasets UNION"
+                         " SELECT json_quote('" CONTENT_FOLDER "/' || name) FROM contents"
+                         " WHERE in_file",
+                         fault)
+                 : NULL;
+}
+
 /* Returns the names of the files that it wrote. */
 static GPtrArray *copy_live(const char *data_dir, const char *backup, Fault *fault)
 {
-    g_autofree char *target = g_canonicalize_filename(DATABASE, backup);
-    g_autoptr(sqlite3) live = open_to_read(data_dir, fault);
-    g_autoptr(GPtrArray) done = live ? texts(live, "VACUUM INTO ?", target, fault) : NULL;
-    g_autoptr(sqlite3) snapshot = done ? open_to_read(backup, fault) : NULL;
-    g_autoptr(GPtrArray) names = snapshot ? dataset_files(snapshot, fault) : NULL;
-    if (!names || !copy_datasets(data_dir, backup, names, fault))
+    g_autoptr(GPtrArray) names =
+        copy_database(data_dir, backup, fault) ? named_files(backup, fault) : NULL;
+    if (!names || !copy_files(data_dir, backup, names, fault))
         return NULL;
 
     for (size_t s = 0; s < G_N_ELEMENTS(SECRETS); s++) {
@@ -189,24 +175,24 @@ static GPtrArray *copy_live(const char *data_dir, const char *backup, Fault *fau
             return NULL;
         g_ptr_array_add(names, g_strdup(SECRETS[s]));
     }
-    g_ptr_array_add(names, g_strdup(DATABASE));
+    g_ptr_array_add(names, g_strdup(DATABASE_FILE));
     return g_steal_pointer(&names);
 }
 
 bool backup_create(const char *data_dir, const char *backup, GPtrArray *damage, Fault *fault)
 {
-    g_autofree char *datasets = g_build_filename(data_dir, DATASETS, NULL);
+    g_autofree char *datasets = g_build_filename(data_dir, DATASET_FOLDER, NULL);
     g_autofree char *absolute = g_canonicalize_filename(backup, NULL);
     int lock = open(datasets, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (lock < 0)
         return fault_errno(fault, "%s is not a data directory", data_dir);
 
-    /* While this is held, the server removes no dataset file. */
+    /* While this is held, the server removes no file. */
     bool ready = (flock(lock, LOCK_SH) == 0 || fault_errno(fault, "cannot lock %s", datasets)) &&
                  folder_claim(absolute, fault);
     g_autoptr(GPtrArray) names = ready ? copy_live(data_dir, absolute, fault) : NULL;
     close(lock);
-    return names && file_sync(absolute, DATABASE, fault) && file_sync(absolute, DATASETS, fault) &&
+    return names && file_sync(absolute, DATABASE_FILE, fault) && folder_sync(absolute, fault) &&
            check_contents(absolute, damage, fault) && write_sums(absolute, names, fault);
 }
 
@@ -216,17 +202,18 @@ static bool check_sums(const char *backup, const char *data_dir, Fault *fault)
     g_autofree char *path = g_build_filename(backup, SUMS, NULL), *sums = NULL;
     if (!g_file_get_contents(path, &sums, NULL, NULL))
         return damaged(fault, backup, "is not a finished backup: it has no " SUMS);
-    if (!g_str_has_suffix(g_strchomp(sums), "  " DATABASE))
+    if (!g_str_has_suffix(g_strchomp(sums), "  " DATABASE_FILE))
         return damaged(fault, SUMS, "is cut off");
     if (data_dir && !folder_claim(data_dir, fault))
         return false;
 
     g_auto(GStrv) lines = g_strsplit(sums, "\n", -1);
     for (char **line = lines; *line; line++) {
-        if (!g_regex_match_simple("^[0-9a-f]{64}  (" DATASETS "/)?\\w[\\w.-]*$", *line, 0, 0))
+        if (!g_regex_match_simple(SUM_PATTERN, *line, 0, 0))
             return damaged(fault, SUMS, "has a line that is not a hash and a name");
         const char *name = strchr(*line, ' ') + 2;
-        const char *checked = data_dir && g_str_equal(name, DATABASE) ? UNCHECKED_DATABASE : name;
+        const char *checked =
+            data_dir && g_str_equal(name, DATABASE_FILE) ? UNCHECKED_DATABASE : name;
         if (data_dir && !file_copy(backup, name, data_dir, checked, fault))
             return false;
         g_autofree char *hash = file_sha256(data_dir ? data_dir : backup, checked, fault);
@@ -247,10 +234,10 @@ bool backup_restore(const char *backup, const char *data_dir, GPtrArray *damage,
 {
     /* Once before, so that a bad backup leaves nothing, and once as the copies are made. */
     if (!backup_verify(backup, damage, fault) || !check_sums(backup, data_dir, fault) ||
-        !file_sync(data_dir, DATASETS, fault))
+        !folder_sync(data_dir, fault))
         return false;
     g_autofree char *unchecked = g_build_filename(data_dir, UNCHECKED_DATABASE, NULL);
-    g_autofree char *database = g_build_filename(data_dir, DATABASE, NULL);
+    g_autofree char *database = g_build_filename(data_dir, DATABASE_FILE, NULL);
     return (rename(unchecked, database) == 0 || fault_errno(fault, "cannot name %s", database)) &&
            file_sync(data_dir, ".", fault);
 }

@@ -1,8 +1,8 @@
-/* A backup is a folder: a snapshot of svmpool.db, the dataset files that it names, the server's
+/* A backup is a folder: a snapshot of svmpool.db, the files that it names, the server's
  * secrets, and SHA256SUMS, which is written last.
  *
- * A dataset or model that was damaged before the backup stops nothing: `damage` gains "ID: cause",
- * for g_free(). */
+ * A dataset, model or output that was damaged before the backup stops nothing: `damage` gains "ID:
+ * cause", for g_free(). */
 #pragma once
 
 #include <glib.h>
@@ -13,7 +13,7 @@
 MUST_CHECK bool backup_create(const char *data_dir, const char *backup, GPtrArray *damage,
                               Fault *fault);
 
-/* Checks every file's hash, the database, and every dataset and model in it. */
+/* Checks every file's hash, the database, and every dataset, model and output in it. */
 MUST_CHECK bool backup_verify(const char *backup, GPtrArray *damage, Fault *fault);
 
 /* `data_dir` must be new or empty. It gets its database only once all else has been checked. */

@@ -7,6 +7,9 @@
 #include <unistd.h>
 
 #include "core/data/files.h"
+#include "server/store/files.h"
+
+static const char *const SUBFOLDERS[] = {DATASET_FOLDER, CONTENT_FOLDER, NULL};
 
 bool folder_claim(const char *folder, Fault *fault)
 {
@@ -14,9 +17,20 @@ bool folder_claim(const char *folder, Fault *fault)
     for (const char *name; entries && (name = g_dir_read_name(entries));)
         if (!g_str_equal(name, "lost+found"))
             return fault_set(fault, FAULT_CONFLICT, "not_empty", "%s is not empty", folder);
-    g_autofree char *datasets = g_build_filename(folder, "datasets", NULL);
-    return g_mkdir_with_parents(datasets, 0700) == 0 ||
-           fault_errno(fault, "cannot create %s", datasets);
+    for (const char *const *name = SUBFOLDERS; *name; name++) {
+        g_autofree char *path = g_build_filename(folder, *name, NULL);
+        if (g_mkdir_with_parents(path, 0700) < 0)
+            return fault_errno(fault, "cannot create %s", path);
+    }
+    return true;
+}
+
+bool folder_sync(const char *folder, Fault *fault)
+{
+    for (const char *const *name = SUBFOLDERS; *name; name++)
+        if (!file_sync(folder, *name, fault))
+            return false;
+    return true;
 }
 
 bool file_sync(const char *folder, const char *name, Fault *fault)

@@ -5,8 +5,11 @@
 
 #include "core/fault.h"
 
-/* Creates it, and its datasets folder. It may exist already if it holds nothing. */
+/* Creates it, and its folders for datasets and contents. It may exist already if it holds nothing.
+ */
 MUST_CHECK bool folder_claim(const char *folder, Fault *fault);
+/* Syncs those two. */
+MUST_CHECK bool folder_sync(const char *folder, Fault *fault);
 MUST_CHECK bool file_sync(const char *folder, const char *name, Fault *fault);
 MUST_CHECK bool file_copy(const char *from, const char *name, const char *to, const char *new_name,
                           Fault *fault);

@@ -121,9 +121,12 @@ static bool on_status(Queue *queue, const Sender *sender, const WireMessage *mes
     }
     status.idle = g_str_equal(state, "idle");
     status.resting = !status.idle && !g_str_equal(state, "busy");
+    status.quarantined = g_str_equal(state, "quarantined");
     json_object_set_new(status.about, "state", json_string(state));
     status.local = !sender->key && json_is_true(json_object_get(status.about, "local"));
     scheduler_hear(queue->scheduler, &status, now);
+    if (known && known->order)
+        router_send(queue->router, sender->route, wire_encode(known->order));
     Task *task = scheduler_leased(queue->scheduler, message->lease);
     return !task ||
            note_progress(queue, task, json_object_get(message->header, "progress"), now, fault);
@@ -135,11 +138,19 @@ static bool not_stored(Queue *queue, Task *task, const Fault *why)
     return false;
 }
 
-static bool on_chunk(Queue *queue, GBytes *route, Task *task, const WireMessage *message,
-                     Fault *fault)
+/* For a payload that the intake has refused. One that cannot fit ends the job, so that it holds
+ * neither the disk nor the worker. */
+static bool on_refusal(Queue *queue, Task *task, const WireMessage *message, const Fault *why)
 {
-    if (!store_task_chunk(queue->store, message, fault))
-        return not_stored(queue, task, fault);
+    if (why->kind == FAULT_LIMIT || why->kind == FAULT_NO_SPACE)
+        scheduler_attempt_failed(queue->scheduler, task, why, g_get_monotonic_time());
+    else if (g_str_equal(message->type, "result") || !g_str_equal(why->code, "chunk_missing"))
+        not_stored(queue, task, why);
+    return false;
+}
+
+static bool on_chunk(Queue *queue, GBytes *route, const WireMessage *message)
+{
     json_int_t end = json_integer_value(json_object_get(message->header, "offset")) +
                      (json_int_t)message->payload_size;
     json_auto_t *credit =
@@ -156,11 +167,10 @@ static bool on_fetch(Queue *queue, GBytes *route, Task *task, const WireMessage 
     json_int_t offset;
     if (!wire_unpack(message->header, fault, "{s:s, s:I}", "role", &role, "offset", &offset))
         return false;
-    g_autofree char *chunk = g_malloc(WIRE_CHUNK_BYTES);
     uint64_t total = 0;
-    size_t size =
-        store_read_input(queue->store, task, role, (uint64_t)offset, chunk, &total, fault);
-    if (size == 0) {
+    g_autoptr(GBytes) chunk =
+        store_read_input(queue->store, task, role, (uint64_t)offset, &total, fault);
+    if (!chunk) {
         scheduler_attempt_failed(queue->scheduler, task, fault, g_get_monotonic_time());
         return false;
     }
@@ -168,14 +178,17 @@ static bool on_fetch(Queue *queue, GBytes *route, Task *task, const WireMessage 
         json_pack("{s:s, s:s, s:s, s:I, s:I}", "type", "data", "lease", message->lease, "role",
                   role, "offset", offset, "total", (json_int_t)total);
     router_send(queue->router, route,
-                g_string_append_len(wire_encode(header), chunk, (gssize)size));
+                g_string_append_len(wire_encode(header), g_bytes_get_data(chunk, NULL),
+                                    (gssize)g_bytes_get_size(chunk)));
     return true;
 }
 
 static bool on_result(Queue *queue, Task *task, const WireMessage *message, Fault *fault)
 {
-    if (!store_task_result(queue->store, task, message, fault))
-        return not_stored(queue, task, fault);
+    const Draft *payload = intake_draft(queue->intake, message->lease);
+    if (!store_task_result(queue->store, task, message->header, payload, fault))
+        return fault->kind == FAULT_LIMIT ? on_refusal(queue, task, message, fault)
+                                          : not_stored(queue, task, fault);
     metrics_time(queue->metrics, PHASE_QUEUE,
                  (double)(task->leased_at - task->queued_at) / G_TIME_SPAN_SECOND);
     metrics_time(queue->metrics, PHASE_LOAD,
@@ -196,15 +209,18 @@ static bool on_failure(Queue *queue, Task *task, const WireMessage *message, Fau
     return true;
 }
 
-static bool handle(Queue *queue, const Sender *sender, const WireMessage *message, Fault *fault)
+static bool handle(Queue *queue, const Sender *sender, const WireMessage *message, bool refused,
+                   Fault *fault)
 {
     if (g_str_equal(message->type, "status"))
         return on_status(queue, sender, message, fault);
     Task *task = scheduler_leased(queue->scheduler, message->lease);
     if (!task)
         return true;
+    if (refused)
+        return on_refusal(queue, task, message, fault);
     if (g_str_equal(message->type, "chunk"))
-        return on_chunk(queue, sender->route, task, message, fault);
+        return on_chunk(queue, sender->route, message);
     if (g_str_equal(message->type, "fetch"))
         return on_fetch(queue, sender->route, task, message, fault);
     if (g_str_equal(message->type, "result"))
@@ -214,33 +230,48 @@ static bool handle(Queue *queue, const Sender *sender, const WireMessage *messag
     return fault_set(fault, FAULT_MALFORMED, "bad_message", "there is no such type");
 }
 
-/* A message that cannot be handled needs no answer: the worker will say it again. */
-static void receive(void *context, const Sender *sender, const WireMessage *message)
+static bool check_key(Queue *queue, const Sender *sender)
 {
-    Queue *queue = context;
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&queue->lock);
     Fault fault;
     bool known = true;
     if (sender->key && !store_has_worker_key(queue->store, sender->key, &known, &fault)) {
         fault_log(&fault);
-        return;
+        return false;
     }
-    if (!known) {
+    if (!known)
         queue_tell(queue, sender->route, "revoked", NULL); /* since its connection was made */
+    return known;
+}
+
+/* A message that cannot be handled needs no answer: the worker will say it again. */
+static void receive(void *context, const Sender *sender, const WireMessage *message)
+{
+    Queue *queue = context;
+    if (!check_key(queue, sender))
         return;
-    }
-    if (!handle(queue, sender, message, &fault)) {
+    /* A payload may wait for the disk, so it is taken before the lock. */
+    Fault fault;
+    bool is_result = message->lease && g_str_equal(message->type, "result");
+    bool is_chunk = message->lease && g_str_equal(message->type, "chunk");
+    bool refused = (is_result || is_chunk) && !intake_take(queue->intake, message, &fault);
+
+    g_mutex_lock(&queue->lock);
+    if (!handle(queue, sender, message, refused, &fault)) {
         fault_prefix(&fault, "cannot take a worker's %.20s", message->type);
         fault_log(&fault);
     }
     if (message->lease && !scheduler_leased(queue->scheduler, message->lease))
         queue_tell(queue, sender->route, "release", message->lease);
     queue_step(queue);
+    g_mutex_unlock(&queue->lock);
+    if (is_result)
+        intake_drop(queue->intake, message->lease);
 }
 
 static void tick(void *context)
 {
     Queue *queue = context;
+    intake_prune(queue->intake);
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&queue->lock);
     queue_step(queue);
 }

@@ -3,26 +3,21 @@
 #include "server/queue/state.h"
 #include "server/store/tasks.h"
 
-static bool take_task(Queue *queue, json_t *row, Fault *fault)
+/* `task` has what all the job's tasks share. */
+static bool take_task(Queue *queue, Task task, json_t *row, Fault *fault)
 {
-    Task task = {
-        .lease = (char *)json_text(row, "lease"),
-        .holder = (char *)json_text(row, "worker"),
-    };
-    json_int_t seq, priority;
-    json_t *needs;
-    if (!wire_unpack(row, fault, "{s:I, s:s, s:s, s:i, s:s, s:I, s:o, s:i, s:i}", "seq", &seq,
-                     "job", &task.job, "owner", &task.owner, "part", &task.part, "file", &task.file,
-                     "priority", &priority, "needs", &needs, "losses", &task.losses, "refused_by",
-                     &task.refused_by) ||
-        !job_needs_parse(needs, &task.needs, fault))
-        return fault_prefix(fault, "cannot read the queue");
+    json_int_t seq;
+    json_t *lease, *holder, *local;
+    if (!wire_unpack(row, fault, "[I, i, i, i, o, o, o]", &seq, &task.part, &task.losses,
+                     &task.refused_by, &lease, &holder, &local))
+        return false;
     task.seq = seq;
-    task.priority = priority;
+    task.lease = (char *)json_string_value(lease);
+    task.holder = (char *)json_string_value(holder);
 
     int64_t now = g_get_monotonic_time();
     scheduler_add(queue->scheduler, &task, now);
-    if (json_integer_value(json_object_get(row, "local"))) {
+    if (json_integer_value(local)) {
         Fault why;
         fault_set(&why, FAULT_DEVICE, "server_lost", "the server ended without warning");
         scheduler_worker_left(queue->scheduler, task.holder, &why, now);
@@ -30,13 +25,33 @@ static bool take_task(Queue *queue, json_t *row, Fault *fault)
     return true;
 }
 
-/* Takes the rows, which are NULL after a fault. */
-static bool take_tasks(Queue *queue, json_t *rows, Fault *fault)
+/* Takes what store_job_tasks() gives, which is NULL after a fault. */
+static bool take_job(Queue *queue, json_t *given, Fault *fault)
 {
-    bool taken = rows != NULL;
+    json_auto_t *job = given;
+    if (!job)
+        return false;
+    Task task = {0};
+    json_int_t priority = 0;
+    json_t *needs, *rows;
+    bool taken = wire_unpack(job, fault, "{s:s, s:s, s:s, s:I, s:o, s:o}", "job", &task.job,
+                             "owner", &task.owner, "file", &task.file, "priority", &priority,
+                             "needs", &needs, "tasks", &rows) &&
+                 job_needs_parse(needs, &task.needs, fault);
+    task.priority = priority;
     for (size_t r = 0; taken && r < json_array_size(rows); r++)
-        taken = take_task(queue, json_array_get(rows, r), fault);
-    json_decref(rows);
+        taken = take_task(queue, task, json_array_get(rows, r), fault);
+    return taken || fault_prefix(fault, "cannot read the queue");
+}
+
+static bool take_stored_jobs(Queue *queue, Fault *fault)
+{
+    json_auto_t *ids = store_active_jobs(queue->store, fault);
+    bool taken = ids != NULL;
+    for (size_t j = 0; taken && j < json_array_size(ids); j++) {
+        const char *id = json_string_value(json_array_get(ids, j));
+        taken = take_job(queue, store_job_tasks(queue->store, id, fault), fault);
+    }
     return taken;
 }
 
@@ -59,9 +74,9 @@ Queue *queue_new(Store *store, Metrics *metrics, const QueueOptions *options, Fa
     const SchedulerPort port = protocol_port(queue);
     queue->store = store;
     queue->metrics = metrics;
+    queue->intake = intake_new(store);
     queue->scheduler = scheduler_new(&options->rules, &port, g_get_monotonic_time());
-    if (!open_to_workers(queue, options, fault) ||
-        !take_tasks(queue, store_tasks(store, fault), fault)) {
+    if (!open_to_workers(queue, options, fault) || !take_stored_jobs(queue, fault)) {
         queue_free(queue);
         return NULL;
     }
@@ -72,6 +87,7 @@ Queue *queue_new(Store *store, Metrics *metrics, const QueueOptions *options, Fa
 void queue_free(Queue *queue)
 {
     g_clear_pointer(&queue->router, router_free);
+    intake_free(queue->intake);
     scheduler_free(queue->scheduler);
     g_cond_clear(&queue->job_ended);
     g_mutex_clear(&queue->lock);
@@ -106,7 +122,7 @@ char *queue_submit(Queue *queue, const NewJob *job, Fault *fault)
         return g_steal_pointer(&id);
 
     id = new_id("job");
-    if (!take_tasks(queue, store_add_job(queue->store, id, job, fault), fault))
+    if (!take_job(queue, store_add_job(queue->store, id, job, fault), fault))
         return NULL;
     queue_step(queue);
     return g_steal_pointer(&id);
@@ -142,8 +158,9 @@ bool queue_wait(Queue *queue, const char *job, int64_t deadline)
 }
 
 /* {progress} or {waiting}, or NULL if the store knows all. */
-static json_t *live_members(const Queue *queue, const char *job)
+static json_t *live_members(Queue *queue, const char *job)
 {
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&queue->lock);
     const GPtrArray *tasks = scheduler_job_tasks(queue->scheduler, job);
     const Task *task = tasks ? tasks->pdata[0] : NULL;
     if (task && task->progress)
@@ -155,27 +172,23 @@ static json_t *live_members(const Queue *queue, const char *job)
                 : NULL;
 }
 
-static void enliven(const Queue *queue, json_t *job)
-{
-    json_auto_t *live = live_members(queue, json_text(job, "id"));
-
-    json_object_update(job, live);
-}
+/* Documents may be large, so they are read without the lock. */
 
 GBytes *queue_job(Queue *queue, const char *id, Fault *fault)
 {
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&queue->lock);
     json_auto_t *live = live_members(queue, id);
     return store_job_text(queue->store, id, live, fault);
 }
 
 json_t *queue_jobs(Queue *queue, json_t *filters, Page page, Fault *fault)
 {
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&queue->lock);
     json_t *jobs = store_items(queue->store, ITEM_JOB, filters, page, fault);
     json_t *items = json_object_get(jobs, "items");
-    for (size_t j = 0; j < json_array_size(items); j++)
-        enliven(queue, json_array_get(items, j));
+    for (size_t j = 0; j < json_array_size(items); j++) {
+        json_t *job = json_array_get(items, j);
+        json_auto_t *live = live_members(queue, json_text(job, "id"));
+        json_object_update(job, live);
+    }
     return jobs;
 }
 

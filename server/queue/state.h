@@ -3,12 +3,14 @@
 
 #include "server/queue/queue.h"
 #include "server/queue/router.h"
+#include "server/store/intake.h"
 
 struct Queue {
     Store *store;
     Router *router;
     Metrics *metrics;
     char *tcp_endpoint;
+    Intake *intake; /* the router's thread owns it */
 
     /* Guards what follows, and is held across each write that changes a job's state, so that store
      * and scheduler always agree. It is taken before the database's lock, never after. */

@@ -2,28 +2,33 @@
 
 #include <errno.h>
 #include <time.h>
+#include <zlib.h>
 
 #include "server/embedded.h"
 
 /* The database's user_version counts how many have been applied. */
 static const char *const MIGRATIONS[] = {
     "/schema/migrations/001-create.sql",
+    "/schema/migrations/002-contents.sql",
 };
 
-/* Pages of 8 KiB suit both a job's small writes and a model's large ones. The log is normally
- * emptied by db_tidy(); under unbroken load, at 128 MiB. */
-static const char SETTINGS[] = "PRAGMA page_size = 8192;"
-                               "PRAGMA auto_vacuum = INCREMENTAL;"
-                               "PRAGMA journal_mode = WAL;"
-                               "PRAGMA synchronous = FULL;"
-                               "PRAGMA wal_autocheckpoint = 16384;"
-                               "PRAGMA journal_size_limit = 150000000;"
-                               "PRAGMA cache_size = -8192;"
-                               "PRAGMA temp_store = MEMORY;"
-                               "PRAGMA secure_delete = FAST;"
-                               "PRAGMA foreign_keys = ON;";
+/* Pages of 8 KiB suit both a job's small writes and a model's large ones. */
+static const char WRITER_SETTINGS[] = "PRAGMA page_size = 8192;"
+                                      "PRAGMA auto_vacuum = INCREMENTAL;"
+                                      "PRAGMA journal_mode = WAL;"
+                                      "PRAGMA synchronous = FULL;"
+                                      "PRAGMA journal_size_limit = 8388608;"
+                                      "PRAGMA cache_size = -8192;"
+                                      "PRAGMA secure_delete = FAST;"
+                                      "PRAGMA foreign_keys = ON;";
+
+/* Version 1 kept no checksums, so its chunks are taken as they are. */
+static const char CONTENTS_OF_VERSION_1[] =
+    "CREATE TEMP VIEW contents AS SELECT content AS name, 0 AS in_file,"
+    " json_group_array(crc32(bytes)) AS checksums FROM chunks GROUP BY content";
 
 #define BUSY_TIMEOUT_MS 5000 /* for someone's sqlite3 shell */
+#define CHECKPOINT_PATIENCE_MS 20
 
 bool connection_fault(sqlite3 *connection, Fault *fault)
 {
@@ -58,6 +63,23 @@ static void iso_time(sqlite3_context *context, int count, sqlite3_value **argume
         g_free);
 }
 
+/* crc32(blob) */
+static void blob_crc32(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    (void)count;
+    const void *bytes = sqlite3_value_blob(arguments[0]);
+    size_t size = (size_t)sqlite3_value_bytes(arguments[0]);
+    sqlite3_result_int64(context, (int64_t)crc32_z(0, bytes, size));
+}
+
+static bool add_function(sqlite3 *connection, const char *name,
+                         void (*function)(sqlite3_context *, int, sqlite3_value **), Fault *fault)
+{
+    return sqlite3_create_function(connection, name, 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL,
+                                   function, NULL, NULL) == SQLITE_OK ||
+           connection_fault(connection, fault);
+}
+
 static bool read_version(sqlite3 *connection, size_t *version, Fault *fault)
 {
     sqlite3_stmt *query = NULL;
@@ -84,11 +106,22 @@ static bool migrate(sqlite3 *connection, size_t version, Fault *fault)
     return true;
 }
 
-static bool set_up(sqlite3 *connection, Fault *fault)
+static bool set_up_writer(sqlite3 *connection, size_t version, Fault *fault)
+{
+    /* The log's files outlast the server, since a disk that fills meanwhile has no room for new
+     * ones. */
+    sqlite3_file_control(connection, "main", SQLITE_FCNTL_PERSIST_WAL, &(int){true});
+    return execute(connection, WRITER_SETTINGS, fault) && migrate(connection, version, fault);
+}
+
+static bool set_up_reader(sqlite3 *connection, size_t version, Fault *fault)
+{
+    return version != 1 || execute(connection, CONTENTS_OF_VERSION_1, fault);
+}
+
+static bool set_up(sqlite3 *connection, bool writes, Fault *fault)
 {
     sqlite3_busy_timeout(connection, BUSY_TIMEOUT_MS);
-    sqlite3_create_function(connection, "iso_time", 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL,
-                            iso_time, NULL, NULL);
     size_t version = 0;
     if (!read_version(connection, &version, fault))
         return false;
@@ -96,27 +129,39 @@ static bool set_up(sqlite3 *connection, Fault *fault)
         return fault_set(fault, FAULT_CONFLICT, "database_version",
                          "a newer svmpool wrote it: its version is %zu, and this one knows %zu",
                          version, G_N_ELEMENTS(MIGRATIONS));
-    return execute(connection, SETTINGS, fault) && migrate(connection, version, fault) &&
+    return add_function(connection, "iso_time", iso_time, fault) &&
+           add_function(connection, "crc32", blob_crc32, fault) &&
+           execute(connection, "PRAGMA temp_store = MEMORY", fault) &&
+           (writes ? set_up_writer : set_up_reader)(connection, version, fault) &&
            execute(connection, embedded_text("/server/store/documents.sql"), fault);
 }
 
-sqlite3 *connection_open(const char *path, Fault *fault)
+static sqlite3 *open_connection(const char *path, int mode, Fault *fault)
 {
     sqlite3 *connection;
-    int status = sqlite3_open_v2(
-        path, &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, NULL);
-    if (status == SQLITE_OK ? set_up(connection, fault) : connection_fault(connection, fault))
+    if (sqlite3_open_v2(path, &connection, mode | SQLITE_OPEN_NOMUTEX, NULL) == SQLITE_OK
+            ? set_up(connection, mode != SQLITE_OPEN_READONLY, fault)
+            : connection_fault(connection, fault))
         return connection;
     fault_prefix(fault, "cannot open %s", path);
     sqlite3_close(connection);
     return NULL;
 }
 
-bool connection_checkpoint(const char *path)
+sqlite3 *connection_open_writer(const char *path, Fault *fault)
 {
-    sqlite3 *own;
-    bool moved = sqlite3_open_v2(path, &own, SQLITE_OPEN_READWRITE, NULL) == SQLITE_OK &&
-                 execute(own, "PRAGMA wal_checkpoint(PASSIVE)", &(Fault){0});
-    sqlite3_close(own);
-    return moved;
+    return open_connection(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, fault);
+}
+
+sqlite3 *connection_open_reader(const char *path, Fault *fault)
+{
+    return open_connection(path, SQLITE_OPEN_READONLY, fault);
+}
+
+bool connection_checkpoint(sqlite3 *writer)
+{
+    sqlite3_busy_timeout(writer, CHECKPOINT_PATIENCE_MS);
+    int status = sqlite3_wal_checkpoint_v2(writer, "main", SQLITE_CHECKPOINT_RESTART, NULL, NULL);
+    sqlite3_busy_timeout(writer, BUSY_TIMEOUT_MS);
+    return status == SQLITE_OK;
 }

@@ -1,14 +1,19 @@
-/* Opens SQLite with the settings, schema and views that the store relies on. */
+/* Opens SQLite with the settings, schema and views that the store relies on. A database from a
+ * newer release is refused untouched. */
 #pragma once
 
 #include <sqlite3.h>
 
 #include "core/fault.h"
 
-sqlite3 *connection_open(const char *path, Fault *fault);
+/* Creates the database or migrates it. */
+sqlite3 *connection_open_writer(const char *path, Fault *fault);
+/* Changes nothing, so it also suits a backup, which may be of an older version. */
+sqlite3 *connection_open_reader(const char *path, Fault *fault);
 
-/* Moves the log into the database on a connection of its own, so that the others go on working. */
-bool connection_checkpoint(const char *path);
+/* Moves the whole log into the database, so that the next write starts it again. It gives up on a
+ * reader that takes long, such as a backup. */
+bool connection_checkpoint(sqlite3 *writer);
 
 /* The connection's last error. Returns false. */
 bool connection_fault(sqlite3 *connection, Fault *fault);

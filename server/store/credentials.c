@@ -1,26 +1,20 @@
 #include "server/store/credentials.h"
 
-static json_t *add(Db *db, ItemKind kind, const char *prefix, const char *sql, json_t *values,
+#include "server/store/upkeep.h"
+
+static json_t *add(Store *store, ItemKind kind, const char *prefix, const char *sql, json_t *values,
                    Fault *fault)
 {
     g_autofree char *id = new_id(prefix);
     json_object_set_new(values, "id", json_string(id));
-    db_begin(db, DB_WRITE_DURABLY);
+    Db *db = db_begin(store->db, DB_WRITE_DURABLY);
     db_run(db, sql, values);
     return end_with(db, require_item(db, kind, id), fault);
 }
 
-static json_t *withdraw(Db *db, ItemKind kind, const char *sql, const char *id, Fault *fault)
-{
-    db_begin(db, DB_WRITE_DURABLY);
-    json_t *item = require_item(db, kind, id);
-    db_run(db, sql, item);
-    return end_with(db, item, fault);
-}
-
 json_t *store_add_token(Store *store, json_t *values, Fault *fault)
 {
-    return add(store->db, ITEM_TOKEN, "token",
+    return add(store, ITEM_TOKEN, "token",
                "INSERT INTO tokens (id, name, owner, role, hash, created_at)"
                " VALUES (:id, :name, :owner, :role, :hash, :now)",
                values, fault);
@@ -29,23 +23,25 @@ json_t *store_add_token(Store *store, json_t *values, Fault *fault)
 json_t *store_token_by_hash(Store *store, const char *hash, Fault *fault)
 {
     json_auto_t *values = json_pack("{s:s}", "hash", hash);
-    db_begin(store->db, DB_READ);
-    json_t *token =
-        db_get(store->db, "SELECT document FROM token_documents WHERE hash = :hash", values);
-    return end_with(store->db, token ? token : json_null(), fault);
+    Db *db = db_begin(store->db, DB_READ);
+    json_t *token = db_get(db, "SELECT document FROM token_documents WHERE hash = :hash", values);
+    return end_with(db, token ? token : json_null(), fault);
+}
+
+static void delete_token(Db *db, json_t *values)
+{
+    require_deleted(db, "DELETE FROM tokens WHERE id = :id", ITEM_TOKEN, values);
 }
 
 bool store_delete_token(Store *store, const char *id, Fault *fault)
 {
-    json_auto_t *token =
-        withdraw(store->db, ITEM_TOKEN, "DELETE FROM tokens WHERE id = :id", id, fault);
-    return token != NULL;
+    return store_commit_deletion(store, delete_token, id, fault);
 }
 
 json_t *store_add_worker_key(Store *store, const char *public_key, const char *name, Fault *fault)
 {
     json_auto_t *values = json_pack("{s:s, s:s?}", "public_key", public_key, "name", name);
-    return add(store->db, ITEM_WORKER_KEY, "key",
+    return add(store, ITEM_WORKER_KEY, "key",
                "INSERT INTO worker_keys (id, name, public_key, created_at)"
                " VALUES (:id, :name, :public_key, :now)",
                values, fault);
@@ -54,15 +50,20 @@ json_t *store_add_worker_key(Store *store, const char *public_key, const char *n
 bool store_has_worker_key(Store *store, const char *public_key, bool *known, Fault *fault)
 {
     json_auto_t *values = json_pack("{s:s}", "key", public_key);
-    db_begin(store->db, DB_READ);
-    json_auto_t *row =
-        db_get(store->db, "SELECT seq FROM worker_keys WHERE public_key = :key", values);
+    Db *db = db_begin(store->db, DB_READ);
+    json_auto_t *row = db_get(db, "SELECT seq FROM worker_keys WHERE public_key = :key", values);
     *known = row != NULL;
-    return db_end(store->db, fault);
+    return db_end(db, fault);
+}
+
+static void delete_worker_key(Db *db, json_t *values)
+{
+    require_deleted(db, "DELETE FROM worker_keys WHERE id = :id", ITEM_WORKER_KEY, values);
 }
 
 json_t *store_delete_worker_key(Store *store, const char *id, Fault *fault)
 {
-    return withdraw(store->db, ITEM_WORKER_KEY, "DELETE FROM worker_keys WHERE id = :id", id,
-                    fault);
+    json_auto_t *key = store_item(store, ITEM_WORKER_KEY, id, fault);
+    return key && store_commit_deletion(store, delete_worker_key, id, fault) ? json_incref(key)
+                                                                             : NULL;
 }

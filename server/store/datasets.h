@@ -10,5 +10,3 @@ Dataset *store_open_dataset(Store *store, const char *id, Fault *fault);
 
 /* Refused while a task needs it. */
 MUST_CHECK bool store_delete_dataset(Store *store, const char *id, Fault *fault);
-/* Removes the dataset files that no row names, unless a backup is being made. */
-MUST_CHECK bool store_sweep_datasets(Store *store, Fault *fault);

@@ -1,24 +1,36 @@
 #include "server/store/db.h"
 
 #include <inttypes.h>
-#include <string.h>
+#include <stdatomic.h>
 
 #include "server/json_text.h"
 #include "server/store/connection.h"
 
-/* A page of large documents ends early, since everyone waits while it is read. */
+#define READERS 4
+/* 4 MiB. A short log makes a short checkpoint, which the reserve can pay for on a full disk. */
+#define LOG_PAGES 512
+/* A page of large documents ends early. */
 #define PAGE_BYTES (2 << 20)
 
 struct Db {
-    GMutex lock; /* over the connection and its transaction */
+    Database *database;
     sqlite3 *connection;
     GHashTable *statements;
-    DbAccess access;
-    bool syncs; /* what PRAGMA synchronous is set to */
     int64_t now;
     bool failed;
     Fault fault;
-    int64_t changes_seen, changes_tidied; /* db_tidy()'s own */
+};
+
+struct Database {
+    GAsyncQueue *idle_readers;
+    atomic_bool in_doubt;
+
+    GMutex lock; /* over what follows, and held through each write */
+    Db *writer;
+    bool syncs;        /* what PRAGMA synchronous is set to */
+    int log_pages;     /* 0 after a checkpoint */
+    int checkpoint_at; /* this many of them */
+    bool written;      /* since the last db_tidy() */
 };
 
 static void finalize(void *statement)
@@ -26,25 +38,81 @@ static void finalize(void *statement)
     sqlite3_finalize(statement);
 }
 
-Db *db_open(const char *path, Fault *fault)
+/* Takes the connection, which is NULL after a fault. */
+static Db *db_new(Database *database, sqlite3 *connection)
 {
-    sqlite3 *connection = connection_open(path, fault);
     if (!connection)
         return NULL;
     Db *db = g_new0(Db, 1);
-    g_mutex_init(&db->lock);
+    db->database = database;
     db->connection = connection;
     db->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize);
-    db->syncs = true;
     return db;
 }
 
-void db_close(Db *db)
+static void db_free(void *pointer)
 {
+    Db *db = pointer;
     g_hash_table_destroy(db->statements);
     sqlite3_close(db->connection);
-    g_mutex_clear(&db->lock);
     g_free(db);
+}
+
+static Database *database_new(void)
+{
+    Database *database = g_new0(Database, 1);
+    database->idle_readers = g_async_queue_new_full(db_free);
+    g_mutex_init(&database->lock);
+    database->syncs = true;
+    database->checkpoint_at = LOG_PAGES;
+    return database;
+}
+
+void db_close(Database *database)
+{
+    g_async_queue_unref(database->idle_readers);
+    g_clear_pointer(&database->writer, db_free); /* the last to close empties the log */
+    g_mutex_clear(&database->lock);
+    g_free(database);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Database, db_close)
+
+static bool add_reader(Database *database, const char *path, Fault *fault)
+{
+    Db *reader = db_new(database, connection_open_reader(path, fault));
+    if (reader)
+        g_async_queue_push(database->idle_readers, reader);
+    return reader != NULL;
+}
+
+/* It takes the place of SQLite's own checkpoints, which would give way to every reader. */
+static int note_commit(void *pointer, sqlite3 *connection, const char *name, int log_pages)
+{
+    (void)connection, (void)name;
+    Database *database = pointer;
+    database->log_pages = log_pages;
+    database->written = true;
+    database->in_doubt = false; /* it has overwritten the failed one */
+    return SQLITE_OK;
+}
+
+Database *db_open(const char *path, Fault *fault)
+{
+    g_autoptr(Database) database = database_new();
+    database->writer = db_new(database, connection_open_writer(path, fault));
+    if (!database->writer)
+        return NULL;
+    sqlite3_wal_hook(database->writer->connection, note_commit, database);
+    for (int r = 0; r < READERS; r++)
+        if (!add_reader(database, path, fault))
+            return NULL;
+    return g_steal_pointer(&database);
+}
+
+Database *db_open_read_only(const char *path, Fault *fault)
+{
+    g_autoptr(Database) database = database_new();
+    return add_reader(database, path, fault) ? g_steal_pointer(&database) : NULL;
 }
 
 bool db_ok(const Db *db)
@@ -121,11 +189,23 @@ static bool next_row(Db *db, Query *query)
     return check(db, status) && status == SQLITE_ROW;
 }
 
+/* NULL for an SQL null, and after a failure. */
+static const void *first_bytes(Db *db, Query *query)
+{
+    const void *bytes = sqlite3_column_blob(query, 0);
+    if (!bytes && sqlite3_errcode(db->connection) == SQLITE_NOMEM)
+        fault_no_memory(db_refuse(db));
+    return bytes;
+}
+
 static json_t *first_column(Db *db, Query *query)
 {
+    const char *text = first_bytes(db, query);
+    if (!text)
+        return json_null();
     json_error_t error;
-    const char *text = (const char *)sqlite3_column_text(query, 0);
-    json_t *value = json_loads(text ? text : "null", JSON_DECODE_ANY, &error);
+    json_t *value =
+        json_loadb(text, (size_t)sqlite3_column_bytes(query, 0), JSON_DECODE_ANY, &error);
     if (!value)
         fault_set(db_refuse(db), FAULT_INTERNAL, "database_error", "a row is damaged: %s",
                   error.text);
@@ -154,11 +234,17 @@ json_t *db_get(Db *db, const char *sql, const json_t *values)
     return next_row(db, query) ? first_column(db, query) : NULL;
 }
 
-GBytes *db_get_text(Db *db, const char *sql, const json_t *values)
+int64_t db_get_number(Db *db, const char *sql, const json_t *values)
 {
     g_autoptr(Query) query = query_start(db, sql, values);
-    const void *text = next_row(db, query) ? sqlite3_column_text(query, 0) : NULL;
-    return text ? g_bytes_new(text, (size_t)sqlite3_column_bytes(query, 0)) : NULL;
+    return next_row(db, query) ? sqlite3_column_int64(query, 0) : 0;
+}
+
+GBytes *db_get_bytes(Db *db, const char *sql, const json_t *values)
+{
+    g_autoptr(Query) query = query_start(db, sql, values);
+    const void *bytes = next_row(db, query) ? first_bytes(db, query) : NULL;
+    return bytes ? g_bytes_new(bytes, (size_t)sqlite3_column_bytes(query, 0)) : NULL;
 }
 
 json_t *db_all(Db *db, const char *sql, const json_t *values)
@@ -168,17 +254,6 @@ json_t *db_all(Db *db, const char *sql, const json_t *values)
     while (next_row(db, query))
         json_array_append_new(rows, first_column(db, query));
     return rows;
-}
-
-size_t db_get_blob(Db *db, const char *sql, const json_t *values, void *out, size_t capacity)
-{
-    g_autoptr(Query) query = query_start(db, sql, values);
-    const void *blob = next_row(db, query) ? sqlite3_column_blob(query, 0) : NULL;
-    size_t size = blob ? (size_t)sqlite3_column_bytes(query, 0) : 0;
-    if (size == 0 || size > capacity)
-        return 0;
-    memcpy(out, blob, size);
-    return size;
 }
 
 json_t *page_json(json_t *items, int64_t next_after)
@@ -203,42 +278,86 @@ json_t *db_page(Db *db, const char *sql, json_t *values, Page page)
     return page_json(items, 0);
 }
 
-void db_begin(Db *db, DbAccess access)
+/* Some failures roll back by themselves. */
+static void roll_back(Db *db)
 {
-    g_mutex_lock(&db->lock);
-    db->access = access;
+    if (!sqlite3_get_autocommit(db->connection))
+        sqlite3_exec(db->connection, "ROLLBACK", NULL, NULL, NULL);
+}
+
+static Db *start(Db *db)
+{
+    roll_back(db); /* in case even that failed the last time */
     db->failed = false;
     db->now = g_get_real_time();
-    if (access == DB_READ) /* the lock keeps the only writer out */
-        return;
+    return db;
+}
 
+Db *db_begin(Database *database, DbAccess access)
+{
+    if (access == DB_READ) {
+        Db *db = start(g_async_queue_pop(database->idle_readers));
+        db_run(db, "BEGIN", NULL);
+        return db;
+    }
+
+    g_mutex_lock(&database->lock);
+    Db *db = start(database->writer);
     bool syncs = access == DB_WRITE_DURABLY;
     const char *pragma = syncs ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL";
-    if (syncs != db->syncs && check(db, sqlite3_exec(db->connection, pragma, NULL, NULL, NULL)))
-        db->syncs = syncs;
+    if (syncs != database->syncs &&
+        check(db, sqlite3_exec(db->connection, pragma, NULL, NULL, NULL)))
+        database->syncs = syncs;
     db_run(db, "BEGIN IMMEDIATE", NULL);
+    return db;
+}
+
+/* One that fails is tried again when the log has grown by as much again. */
+static void checkpoint(Database *database)
+{
+    if (connection_checkpoint(database->writer->connection))
+        database->log_pages = 0;
+    database->checkpoint_at = database->log_pages + LOG_PAGES;
 }
 
 bool db_end(Db *db, Fault *fault)
 {
-    if (db->access != DB_READ)
-        db_run(db, "COMMIT", NULL);
-    if (!sqlite3_get_autocommit(db->connection)) /* some failures roll back by themselves */
-        sqlite3_exec(db->connection, "ROLLBACK", NULL, NULL, NULL);
+    Database *database = db->database;
+    bool commits = !db->failed;
+    db_run(db, "COMMIT", NULL);
+    roll_back(db);
     bool ok = !db->failed;
     if (!ok)
         *fault = db->fault;
-    g_mutex_unlock(&db->lock);
+    if (db != database->writer) {
+        g_async_queue_push_front(database->idle_readers, db);
+        return ok;
+    }
+
+    /* If only the sync failed, the log holds the whole transaction. */
+    if (commits && !ok && fault->kind != FAULT_NO_SPACE)
+        database->in_doubt = true;
+    if (database->log_pages >= database->checkpoint_at)
+        checkpoint(database);
+    g_mutex_unlock(&database->lock);
     return ok;
 }
 
-void db_tidy(Db *db)
+void db_checkpoint(Database *database)
 {
-    g_mutex_lock(&db->lock);
-    int64_t changes = sqlite3_total_changes64(db->connection);
-    const char *path = sqlite3_db_filename(db->connection, "main");
-    g_mutex_unlock(&db->lock);
-    if (changes == db->changes_seen && changes != db->changes_tidied && connection_checkpoint(path))
-        db->changes_tidied = changes;
-    db->changes_seen = changes;
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&database->lock);
+    checkpoint(database);
+}
+
+void db_tidy(Database *database)
+{
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&database->lock);
+    if (database->log_pages > 0 && !database->written)
+        checkpoint(database);
+    database->written = false;
+}
+
+bool db_in_doubt(Database *database)
+{
+    return database->in_doubt;
 }

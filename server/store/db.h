@@ -1,7 +1,8 @@
-/* The one SQLite connection, shared by all threads.
+/* The SQLite database, shared by all threads. Writers take turns on one connection. Readers have
+ * connections of their own, and never wait for a write or a sync.
  *
- * Everything happens between db_begin() and db_end(), which hold its lock. The first failure
- * sticks: later calls do nothing and return nothing, and db_end() rolls back and reports it.
+ * Everything happens in a transaction, between db_begin() and db_end(). The first failure sticks:
+ * later calls do nothing and return nothing, and db_end() rolls back and reports it.
  *
  * SQL must be a literal or interned string: it is prepared once and found again by its address. Its
  * :names are bound to the members of `values`, a borrowed JSON object or NULL. A missing member is
@@ -13,6 +14,8 @@
 
 #include "core/fault.h"
 
+typedef struct Database Database;
+/* A connection, for the length of one transaction. */
 typedef struct Db Db;
 
 typedef enum {
@@ -21,11 +24,14 @@ typedef enum {
     DB_WRITE_DURABLY, /* on disk when db_end() returns, with every write before it */
 } DbAccess;
 
-/* Creates the database or migrates it. One from a newer release is refused untouched. */
-Db *db_open(const char *path, Fault *fault);
-void db_close(Db *db);
+/* Creates the database or migrates it. */
+Database *db_open(const char *path, Fault *fault);
+/* Leaves it as it is, and allows only DB_READ. */
+Database *db_open_read_only(const char *path, Fault *fault);
+void db_close(Database *database);
 
-void db_begin(Db *db, DbAccess access);
+/* A thread has one transaction at a time. */
+Db *db_begin(Database *database, DbAccess access);
 MUST_CHECK bool db_end(Db *db, Fault *fault);
 bool db_ok(const Db *db);
 /* Fails the transaction, and returns the fault for the caller to fill in. */
@@ -38,12 +44,12 @@ int db_run_blob(Db *db, const char *sql, const json_t *values, const void *bytes
 
 /* The first column of the first row, which is JSON text or a number; NULL without a row. */
 json_t *db_get(Db *db, const char *sql, const json_t *values);
-/* The same, unparsed. */
-GBytes *db_get_text(Db *db, const char *sql, const json_t *values);
+/* The same for a whole number; 0 without a row. */
+int64_t db_get_number(Db *db, const char *sql, const json_t *values);
+/* The same for a text or a blob, unparsed. */
+GBytes *db_get_bytes(Db *db, const char *sql, const json_t *values);
 /* An array of the first column of every row. */
 json_t *db_all(Db *db, const char *sql, const json_t *values);
-/* Copies the first row's blob, and returns its size: 0 if there is none or it does not fit. */
-size_t db_get_blob(Db *db, const char *sql, const json_t *values, void *out, size_t capacity);
 
 typedef struct {
     int64_t size;
@@ -56,6 +62,14 @@ json_t *page_json(json_t *items, int64_t next_after);
  * `values` gains that member. */
 json_t *db_page(Db *db, const char *sql, json_t *values, Page page);
 
-/* Call it regularly from one thread, outside a transaction. If nothing was written since the last
- * call, it moves the log into the database, so that no job has to wait for that. */
-void db_tidy(Db *db);
+/* Those below are called outside a transaction. */
+
+/* Moves the log into the database. The writer does that, between its transactions: before 3.51.3,
+ * SQLite can lose a commit that races another connection's checkpoint. */
+void db_checkpoint(Database *database);
+/* Call it regularly. It does the same if nothing was written since the last call, so that few jobs
+ * have to wait for that. */
+void db_tidy(Database *database);
+
+/* Whether the last commit failed in such a way that a crash could still bring it into effect. */
+bool db_in_doubt(Database *database);

@@ -1,6 +1,6 @@
 #include "server/store/store.h"
 
-#include <inttypes.h>
+#include "core/wire/message.h"
 
 #define BY_ID(table)                                                                               \
     "SELECT json_quote(id) FROM " table " WHERE id = :id AND (:all OR owner = :owner)"
@@ -44,11 +44,17 @@ json_t *require_item(Db *db, ItemKind kind, const char *id)
     return require_row(db, g_intern_string(sql), kind, id);
 }
 
-void require_unused(Db *db, ItemKind kind, const char *id)
+void require_deleted(Db *db, const char *sql, ItemKind kind, const json_t *values)
 {
-    json_auto_t *values = json_pack("{s:s}", "id", id);
-    json_auto_t *job =
-        db_get(db, "SELECT json_quote(job) FROM tasks WHERE :id IN (train, test, model)", values);
+    if (db_run(db, sql, values) == 0)
+        refuse_missing(db, kind, json_text(values, "id"));
+}
+
+void require_unused(Db *db, ItemKind kind, const json_t *values)
+{
+    json_auto_t *job = db_get(
+        db, "SELECT json_quote(job) FROM tasks WHERE train = :id OR test = :id OR model = :id",
+        values);
     if (!job)
         return;
     g_autofree char *code = g_strconcat(KINDS[kind].noun, "_in_use", NULL);
@@ -56,28 +62,6 @@ void require_unused(Db *db, ItemKind kind, const char *id)
     fault_set(refusal, FAULT_CONFLICT, code, "job %s still needs this %s", json_string_value(job),
               KINDS[kind].noun);
     fault_advise(refusal, "wait for the job, or cancel it");
-}
-
-static uint64_t read_usage(Db *db, const Account *account)
-{
-    json_auto_t *values = json_pack("{s:s}", "owner", account->owner);
-    json_auto_t *usage = db_get(db, "SELECT bytes FROM usage WHERE owner = :owner", values);
-    return (uint64_t)json_integer_value(usage);
-}
-
-void require_room(Db *db, const Account *account, uint64_t bytes)
-{
-    if (!account->storage_quota)
-        return;
-    uint64_t used = read_usage(db, account);
-    if (used + bytes <= account->storage_quota)
-        return;
-    Fault *refusal = db_refuse(db);
-    fault_set(refusal, FAULT_LIMIT, "storage_quota",
-              "this would pass the storage quota of %" PRIu64 " bytes, of which %" PRIu64
-              " are in use",
-              account->storage_quota, used);
-    fault_advise(refusal, "delete datasets or models");
 }
 
 json_t *end_with(Db *db, json_t *result, Fault *fault)
@@ -88,18 +72,10 @@ json_t *end_with(Db *db, json_t *result, Fault *fault)
     return NULL;
 }
 
-bool store_quota_left(Store *store, const Account *account, uint64_t *left, Fault *fault)
-{
-    db_begin(store->db, DB_READ);
-    uint64_t used = read_usage(store->db, account);
-    *left = account->storage_quota - MIN(used, account->storage_quota);
-    return db_end(store->db, fault);
-}
-
 json_t *store_item(Store *store, ItemKind kind, const char *id, Fault *fault)
 {
-    db_begin(store->db, DB_READ);
-    return end_with(store->db, require_item(store->db, kind, id), fault);
+    Db *db = db_begin(store->db, DB_READ);
+    return end_with(db, require_item(db, kind, id), fault);
 }
 
 json_t *store_items(Store *store, ItemKind kind, json_t *filters, Page page, Fault *fault)
@@ -115,19 +91,18 @@ json_t *store_items(Store *store, ItemKind kind, json_t *filters, Page page, Fau
             g_string_append_printf(sql, " AND %s = :%s", column, column);
     g_string_append(sql, " ORDER BY seq DESC");
 
-    db_begin(store->db, DB_READ);
-    json_t *items = db_page(store->db, g_intern_string(sql->str), filters, page);
+    Db *db = db_begin(store->db, DB_READ);
+    json_t *items = db_page(db, g_intern_string(sql->str), filters, page);
     json_decref(filters);
-    return end_with(store->db, items, fault);
+    return end_with(db, items, fault);
 }
 
 char *store_find(Store *store, ItemKind kind, const Account *account, const char *reference,
                  bool unique, Fault *fault)
 {
-    Db *db = store->db;
     json_auto_t *values = json_pack("{s:s, s:s, s:b}", "id", reference, "owner", account->owner,
                                     "all", account->sees_all);
-    db_begin(db, DB_READ);
+    Db *db = db_begin(store->db, DB_READ);
     json_auto_t *ids = db_all(db, KINDS[kind].by_id, values);
     if (json_array_size(ids) == 0 && KINDS[kind].by_name) {
         json_decref(ids);

@@ -1,13 +1,14 @@
 #include "server/store/jobs.h"
 
 #include "server/store/tasks.h"
+#include "server/store/upkeep.h"
 
 void add_event(Db *db, const char *job, const char *type, json_t *detail)
 {
     json_auto_t *values = json_pack("{s:s, s:s, s:o}", "job", job, "type", type, "detail", detail);
     db_run(db,
-           "INSERT INTO events (job, type, at, detail)"
-           " SELECT seq, :type, :now, :detail FROM jobs WHERE id = :job",
+           "INSERT INTO events (seq, job, type, at, detail)"
+           " SELECT " NEXT_SEQ("events") ", seq, :type, :now, :detail FROM jobs WHERE id = :job",
            values);
 }
 
@@ -15,8 +16,6 @@ void abandon_job(Db *db, const char *job, const char *state, json_t *detail)
 {
     json_auto_t *values = json_pack("{s:s, s:s, s:O?}", "job", job, "state", state, "error",
                                     json_object_get(detail, "error"));
-    db_run(db, "DELETE FROM chunks WHERE content IN (SELECT lease FROM tasks WHERE job = :job)",
-           values);
     db_run(db, "DELETE FROM tasks WHERE job = :job", values);
     db_run(db, "UPDATE jobs SET state = :state, error = :error, finished_at = :now WHERE id = :job",
            values);
@@ -30,18 +29,19 @@ static void require_inputs(Db *db, const NewJob *job)
     if (job->spec->test_dataset)
         json_decref(require_row(db, DATASET, ITEM_DATASET, job->spec->test_dataset));
     if (job->spec->model)
-        json_decref(require_item(db, ITEM_MODEL, job->spec->model));
+        json_decref(
+            require_row(db, "SELECT seq FROM models WHERE id = :id", ITEM_MODEL, job->spec->model));
 }
 
 static void require_place(Db *db, const Account *account, const json_t *values)
 {
     if (!account->job_quota)
         return;
-    json_auto_t *active = db_get(db,
-                                 "SELECT count(*) FROM jobs INDEXED BY jobs_by_state"
-                                 " WHERE state IN ('queued', 'running') AND owner = :owner",
-                                 values);
-    if (json_integer_value(active) < account->job_quota)
+    int64_t active = db_get_number(db,
+                                   "SELECT count(*) FROM jobs INDEXED BY jobs_by_state"
+                                   " WHERE state IN ('queued', 'running') AND owner = :owner",
+                                   values);
+    if (active < account->job_quota)
         return;
     Fault *refusal = db_refuse(db);
     fault_set(refusal, FAULT_LIMIT, "job_quota", "the quota is %u jobs queued or running",
@@ -51,32 +51,36 @@ static void require_place(Db *db, const Account *account, const json_t *values)
 
 json_t *store_add_job(Store *store, const char *id, const NewJob *job, Fault *fault)
 {
-    Db *db = store->db;
+    if (job->least_result_bytes > MAX(SMALL_CONTENT_BYTES, store_result_room(store))) {
+        refuse_for_disk("this job's output", fault);
+        return NULL;
+    }
     const JobSpec *spec = job->spec;
-    json_auto_t *values =
-        json_pack("{s:s, s:s, s:o, s:O, s:s?, s:s?, s:s?, s:I, s:I, s:o}", "id", id, "owner",
-                  job->account->owner, "spec", job_spec_json(spec), "warnings", job->warnings,
-                  "key", job->idempotency_key, "request_hash", job->request_hash, "model",
-                  spec->model, "parts", (json_int_t)job->parts, "priority",
-                  (json_int_t)spec->priority, "needs", job_needs_json(&job->needs));
+    json_auto_t *values = json_pack(
+        "{s:s, s:s, s:o, s:O, s:s?, s:s?, s:s?, s:I, s:I, s:o, s:I}", "id", id, "owner",
+        job->account->owner, "spec", job_spec_json(spec), "warnings", job->warnings, "key",
+        job->idempotency_key, "request_hash", job->request_hash, "model", spec->model, "parts",
+        (json_int_t)job->parts, "priority", (json_int_t)spec->priority, "needs",
+        job_needs_json(&job->needs), "storage_quota", (json_int_t)job->account->storage_quota);
 
-    db_begin(db, DB_WRITE_DURABLY);
+    Db *db = db_begin(store->db, DB_WRITE_DURABLY);
     require_inputs(db, job);
     require_place(db, job->account, values);
-    require_room(db, job->account, 1);
-    db_run(db,
-           "INSERT INTO jobs (id, owner, dataset, type, spec, warnings, part_count,"
-           " idempotency_key, request_hash, created_at)"
-           " VALUES (:id, :owner, :spec ->> 'dataset', :spec ->> 'type', :spec, :warnings, :parts,"
-           " :key, :request_hash, :now)",
-           values);
+    require_room(db, job->account, MAX(job->least_result_bytes, 1));
+    db_run(
+        db,
+        "INSERT INTO jobs (seq, id, owner, dataset, type, spec, warnings, part_count,"
+        " idempotency_key, request_hash, created_at)"
+        " VALUES (" NEXT_SEQ("jobs") ", :id, :owner, :spec ->> 'dataset', :spec ->> 'type', :spec,"
+                                     " :warnings, :parts, :key, :request_hash, :now)",
+        values);
     add_event(db, id, "queued", json_object());
     db_run(db,
            "WITH RECURSIVE counter (n) AS"
            " (VALUES (1) UNION ALL SELECT n + 1 FROM counter WHERE n <= :parts)"
-           " INSERT INTO tasks (job, part, train, test, model, priority, needs)"
+           " INSERT INTO tasks (job, part, train, test, model, priority, needs, storage_quota)"
            " SELECT :id, n % (:parts + 1), :spec ->> 'dataset', :spec ->> 'test_dataset', :model,"
-           " :priority, :needs FROM counter",
+           " :priority, :needs, :storage_quota FROM counter",
            values);
     return end_with(db, read_tasks(db, id), fault);
 }
@@ -95,18 +99,17 @@ json_t *read_parts(Db *db, const char *job)
 
 GBytes *store_job_text(Store *store, const char *id, json_t *live, Fault *fault)
 {
-    Db *db = store->db;
     json_auto_t *values = json_pack("{s:s}", "id", id);
     json_object_update(values, live);
-    db_begin(db, DB_READ);
+    Db *db = db_begin(store->db, DB_READ);
     g_autoptr(GBytes) text =
-        db_get_text(db,
-                    "SELECT CASE WHEN :progress NOT NULL"
-                    " THEN json_replace(document, '$.progress', json(:progress))"
-                    " WHEN :waiting  NOT NULL"
-                    " THEN json_replace(document, '$.waiting', json(:waiting))"
-                    " ELSE document END || char(10) FROM job_documents WHERE id = :id",
-                    values);
+        db_get_bytes(db,
+                     "SELECT CASE WHEN :progress NOT NULL AND state = 'running'"
+                     " THEN json_replace(document, '$.progress', json(:progress))"
+                     " WHEN :waiting NOT NULL AND state IN ('queued', 'running')"
+                     " THEN json_replace(document, '$.waiting', json(:waiting))"
+                     " ELSE document END || char(10) FROM job_documents WHERE id = :id",
+                     values);
     if (!text)
         refuse_missing(db, ITEM_JOB, id);
     return db_end(db, fault) ? g_steal_pointer(&text) : NULL;
@@ -114,23 +117,22 @@ GBytes *store_job_text(Store *store, const char *id, json_t *live, Fault *fault)
 
 json_t *store_job_parts(Store *store, const char *id, Fault *fault)
 {
-    Db *db = store->db;
-    db_begin(db, DB_READ);
+    Db *db = db_begin(store->db, DB_READ);
     json_t *spec = require_row(db, "SELECT spec FROM jobs WHERE id = :id", ITEM_JOB, id);
     return end_with(db, json_pack("{s:o?, s:o}", "spec", spec, "parts", read_parts(db, id)), fault);
 }
 
 json_t *store_job_census(Store *store, Fault *fault)
 {
-    db_begin(store->db, DB_READ);
-    json_t *census = db_get(store->db,
+    Db *db = db_begin(store->db, DB_READ);
+    json_t *census = db_get(db,
                             "SELECT json_object("
                             " 'queued', (SELECT count(*) FROM jobs WHERE state = 'queued'),"
                             " 'running', (SELECT count(*) FROM jobs WHERE state = 'running'),"
                             " 'oldest_queued_s', (SELECT max(0, :now - created_at) / 1e6 FROM jobs"
                             "                     WHERE state = 'queued' ORDER BY seq LIMIT 1))",
                             NULL);
-    return end_with(store->db, census, fault);
+    return end_with(db, census, fault);
 }
 
 bool store_replayed_job(Store *store, const NewJob *job, char **id, Fault *fault)
@@ -140,12 +142,12 @@ bool store_replayed_job(Store *store, const NewJob *job, char **id, Fault *fault
         return true;
     json_auto_t *values =
         json_pack("{s:s, s:s}", "owner", job->account->owner, "key", job->idempotency_key);
-    db_begin(store->db, DB_READ);
-    json_auto_t *first = db_get(store->db,
+    Db *db = db_begin(store->db, DB_READ);
+    json_auto_t *first = db_get(db,
                                 "SELECT json_object('id', id, 'request_hash', request_hash)"
                                 " FROM jobs WHERE owner = :owner AND idempotency_key = :key",
                                 values);
-    if (!db_end(store->db, fault))
+    if (!db_end(db, fault))
         return false;
     if (first && g_strcmp0(json_text(first, "request_hash"), job->request_hash) != 0)
         return fault_set(fault, FAULT_CONFLICT, "idempotency_key_reused",
@@ -157,8 +159,7 @@ bool store_replayed_job(Store *store, const NewJob *job, char **id, Fault *fault
 
 json_t *store_events(Store *store, const char *id, Page page, Fault *fault)
 {
-    Db *db = store->db;
-    db_begin(db, DB_READ);
+    Db *db = db_begin(store->db, DB_READ);
     json_auto_t *values = json_pack(
         "{s:o?}", "job", require_row(db, "SELECT seq FROM jobs WHERE id = :id", ITEM_JOB, id));
     json_t *events = db_page(db,
@@ -179,25 +180,25 @@ static bool is_active(const json_t *state)
     return g_strcmp0(name, "queued") == 0 || g_strcmp0(name, "running") == 0;
 }
 
-bool store_cancel_job(Store *store, const char *id, Fault *fault)
+static void cancel_job(Db *db, json_t *values)
 {
-    Db *db = store->db;
-    db_begin(db, DB_WRITE_DURABLY);
+    const char *id = json_text(values, "id");
     json_auto_t *state = require_state(db, id);
     if (is_active(state))
         abandon_job(db, id, "cancelled", json_object());
-    else if (state && !g_str_equal(json_string_value(state), "cancelled"))
+    else if (state && g_strcmp0(json_string_value(state), "cancelled") != 0)
         fault_set(db_refuse(db), FAULT_CONFLICT, "job_ended", "the job has already %s",
                   json_string_value(state));
-    return db_end(db, fault);
 }
 
-bool store_delete_job(Store *store, const char *id, Fault *fault)
+bool store_cancel_job(Store *store, const char *id, Fault *fault)
 {
-    Db *db = store->db;
-    json_auto_t *values = json_pack("{s:s}", "id", id);
-    db_begin(db, DB_WRITE_DURABLY);
-    json_auto_t *state = require_state(db, id);
+    return store_commit_deletion(store, cancel_job, id, fault);
+}
+
+static void delete_job(Db *db, json_t *values)
+{
+    json_auto_t *state = require_state(db, json_text(values, "id"));
     if (is_active(state)) {
         Fault *refusal = db_refuse(db);
         fault_set(refusal, FAULT_CONFLICT, "job_active", "the job is still %s",
@@ -205,5 +206,9 @@ bool store_delete_job(Store *store, const char *id, Fault *fault)
         fault_advise(refusal, "cancel it first");
     }
     db_run(db, "DELETE FROM jobs WHERE id = :id", values);
-    return db_end(db, fault);
+}
+
+bool store_delete_job(Store *store, const char *id, Fault *fault)
+{
+    return store_delete(store, delete_job, id, fault);
 }

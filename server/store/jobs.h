@@ -12,11 +12,12 @@ typedef struct {
     size_t parts; /* tasks that come before its last one */
     json_t *warnings;
     JobNeeds needs;
+    uint64_t least_result_bytes; /* 0 if unknown. The job is refused unless they fit */
     const char *idempotency_key; /* or NULL */
     const char *request_hash;    /* with a key */
 } NewJob;
 
-/* Stores the job and its tasks, and returns those as store_tasks() does. */
+/* Stores the job and its tasks, and returns those as store_job_tasks() does. */
 json_t *store_add_job(Store *store, const char *id, const NewJob *job, Fault *fault);
 
 /* Sets `id`, for g_free(), to the owner's job with the same key, or to NULL. It is a fault if that
@@ -24,7 +25,7 @@ json_t *store_add_job(Store *store, const char *id, const NewJob *job, Fault *fa
 MUST_CHECK bool store_replayed_job(Store *store, const NewJob *job, char **id, Fault *fault);
 
 /* Its document as text, since it is polled far too often to parse and print. `live` may have a
- * progress and a waiting to show. */
+ * progress or a waiting, to show if the job has not moved on meanwhile. */
 GBytes *store_job_text(Store *store, const char *id, json_t *live, Fault *fault);
 /* {spec, parts}. Each part is its result, {error}, or null if it has not ended. */
 json_t *store_job_parts(Store *store, const char *id, Fault *fault);

@@ -7,15 +7,34 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "server/store/datasets.h"
-#include "server/store/upkeep.h"
+#include "server/store/files.h"
+#include "server/store/space.h"
 
 #define ID_BYTES 12
 
+static Store *store_new(const char *directory)
+{
+    Store *store = g_new0(Store, 1);
+    store->directory = g_canonicalize_filename(directory, NULL);
+    store->dataset_dir = g_build_filename(store->directory, DATASET_FOLDER, NULL);
+    store->content_dir = g_build_filename(store->directory, CONTENT_FOLDER, NULL);
+    store->lock = -1;
+    g_mutex_init(&store->files_lock);
+    store->pinned = g_ptr_array_new_with_free_func(g_free);
+    g_mutex_init(&store->claims_lock);
+    store->claims = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    return store;
+}
+
+static bool make_folder(const char *path, Fault *fault)
+{
+    return g_mkdir_with_parents(path, 0700) == 0 || fault_errno(fault, "cannot create %s", path);
+}
+
 static bool claim_directory(Store *store, Fault *fault)
 {
-    if (g_mkdir_with_parents(store->dataset_dir, 0700) < 0)
-        return fault_errno(fault, "cannot create %s", store->dataset_dir);
+    if (!make_folder(store->directory, fault))
+        return false;
     store->lock = open(store->directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (store->lock < 0)
         return fault_errno(fault, "cannot open %s", store->directory);
@@ -29,24 +48,31 @@ static bool claim_directory(Store *store, Fault *fault)
     return true;
 }
 
+static bool open_database(Store *store, Fault *fault)
+{
+    g_autofree char *path = g_build_filename(store->directory, DATABASE_FILE, NULL);
+    if (make_folder(store->dataset_dir, fault) && make_folder(store->content_dir, fault))
+        store->db = db_open(path, fault);
+    return store->db != NULL;
+}
+
 Store *store_open(const char *directory, Fault *fault)
 {
-    Store *store = g_new0(Store, 1);
-    store->directory = g_canonicalize_filename(directory, NULL);
-    store->dataset_dir = g_build_filename(store->directory, "datasets", NULL);
-    store->lock = -1;
-    g_rw_lock_init(&store->files);
+    g_autoptr(Store) store = store_new(directory);
+    if (!claim_directory(store, fault))
+        return NULL;
+    while (!open_database(store, fault))
+        if (fault->kind != FAULT_NO_SPACE || !store_spend_reserve(store))
+            return NULL;
+    return store_sweep_files(store, fault) ? g_steal_pointer(&store) : NULL;
+}
 
-    g_autofree char *path = g_build_filename(store->directory, "svmpool.db", NULL);
-    if (claim_directory(store, fault)) {
-        store->db = db_open(path, fault);
-        if (!store->db && fault->kind == FAULT_NO_SPACE && store_spend_reserve(store))
-            store->db = db_open(path, fault);
-    }
-    if (store->db && store_sweep_datasets(store, fault))
-        return store;
-    store_close(store);
-    return NULL;
+Store *store_open_read_only(const char *directory, Fault *fault)
+{
+    g_autoptr(Store) store = store_new(directory);
+    g_autofree char *path = g_build_filename(store->directory, DATABASE_FILE, NULL);
+    store->db = db_open_read_only(path, fault);
+    return store->db ? g_steal_pointer(&store) : NULL;
 }
 
 void store_close(Store *store)
@@ -54,7 +80,11 @@ void store_close(Store *store)
     g_clear_pointer(&store->db, db_close);
     if (store->lock >= 0)
         close(store->lock);
-    g_rw_lock_clear(&store->files);
+    g_hash_table_destroy(store->claims);
+    g_mutex_clear(&store->claims_lock);
+    g_ptr_array_unref(store->pinned);
+    g_mutex_clear(&store->files_lock);
+    g_free(store->content_dir);
     g_free(store->dataset_dir);
     g_free(store->directory);
     g_free(store);
@@ -62,9 +92,9 @@ void store_close(Store *store)
 
 bool store_check(Store *store, Fault *fault)
 {
-    db_begin(store->db, DB_READ);
-    json_decref(db_get(store->db, "SELECT max(seq) FROM jobs", NULL));
-    return db_end(store->db, fault);
+    Db *db = db_begin(store->db, DB_READ);
+    db_get_number(db, "SELECT max(seq) FROM jobs", NULL);
+    return db_end(db, fault);
 }
 
 char *new_id(const char *prefix)

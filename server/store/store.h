@@ -1,6 +1,6 @@
-/* The data directory: svmpool.db, and a file for each dataset. Any thread may call anything here
- * and in the headers beside it. A function that returns JSON returns the
- * document that the API shows, or a page of them. */
+/* The data directory: svmpool.db, and a file for each dataset and each large model or output. Any
+ * thread may call anything here and in the headers beside it. A function that returns JSON returns
+ * the document that the API shows, or a page of them. */
 #pragma once
 
 #include "server/store/db.h"
@@ -25,15 +25,22 @@ typedef struct {
 typedef struct {
     char *directory; /* absolute */
     char *dataset_dir;
+    char *content_dir;
     int lock; /* the directory, opened and locked */
-    Db *db;
-    /* Shared from publishing a dataset's file to committing its row; exclusive to remove a file. */
-    GRWLock files;
+    Database *db;
+
+    GMutex files_lock;  /* over `pinned`, and held to remove a file */
+    GPtrArray *pinned;  /* the names of files whose rows are on their way */
+    GMutex claims_lock; /* over `claims` */
+    GHashTable *claims; /* owner -> uint64_t, the bytes of their uploads and results in progress */
 } Store;
 
 /* Creates what is missing, and removes what a crash left. Only one process can have it open. */
 Store *store_open(const char *directory, Fault *fault);
+/* For reading a backup. */
+Store *store_open_read_only(const char *directory, Fault *fault);
 void store_close(Store *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
 
 json_t *store_item(Store *store, ItemKind kind, const char *id, Fault *fault);
 /* Newest first. Each member of `filters` that is not null names a column and its value. Takes the
@@ -45,10 +52,6 @@ json_t *store_items(Store *store, ItemKind kind, json_t *filters, Page page, Fau
 char *store_find(Store *store, ItemKind kind, const Account *account, const char *reference,
                  bool unique, Fault *fault);
 
-/* For an account that has a storage quota. */
-MUST_CHECK bool store_quota_left(Store *store, const Account *account, uint64_t *left,
-                                 Fault *fault);
-
 /* Whether the database answers. */
 MUST_CHECK bool store_check(Store *store, Fault *fault);
 
@@ -57,15 +60,18 @@ char *new_id(const char *prefix);
 
 /* For the store's own files. */
 
+/* SQL for a new row's seq. Page tokens show it, so it follows the clock and counts no rows. */
+#define NEXT_SEQ(table) "max(:now, (SELECT ifnull(max(seq), 0) + 1 FROM " table "))"
+
 /* Fails the transaction with "KIND_not_found". */
 void refuse_missing(Db *db, ItemKind kind, const char *id);
 /* db_get() with :id. Without a row it does that. */
 json_t *require_row(Db *db, const char *sql, ItemKind kind, const char *id);
 /* The same for the item's document. */
 json_t *require_item(Db *db, ItemKind kind, const char *id);
-/* Fails the transaction unless the account has room for so much more. */
-void require_room(Db *db, const Account *account, uint64_t bytes);
-/* Fails the transaction if a task needs this dataset or model. */
-void require_unused(Db *db, ItemKind kind, const char *id);
+/* Runs a DELETE with :id. If there is no such row, it fails as refuse_missing() does. */
+void require_deleted(Db *db, const char *sql, ItemKind kind, const json_t *values);
+/* Fails the transaction if a task needs the dataset or model :id. */
+void require_unused(Db *db, ItemKind kind, const json_t *values);
 /* Ends the transaction, and returns `result` unless it failed. Takes the result. */
 json_t *end_with(Db *db, json_t *result, Fault *fault);

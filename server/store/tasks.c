@@ -1,28 +1,40 @@
 #include "server/store/tasks.h"
 
+#include <assert.h>
 #include <fcntl.h>
-
 #include <unistd.h>
 
 #include "server/store/jobs.h"
-#include "server/store/models.h"
+#include "server/store/space.h"
 
-#define SELECT_TASKS                                                                               \
-    "SELECT json_object('seq', tasks.seq, 'job', job, 'owner', owner, 'part', part,"               \
-    " 'file', (SELECT file FROM datasets WHERE id = train), 'priority', priority,"                 \
-    " 'needs', json(needs), 'losses', losses, 'refused_by', refused_by, 'lease', lease,"           \
-    " 'worker', tasks.worker, 'local', local) FROM tasks JOIN jobs ON jobs.id = job"
+static_assert(CONTENT_CHUNK_BYTES == WIRE_CHUNK_BYTES, "a worker fetches a model chunk by chunk");
 
-json_t *store_tasks(Store *store, Fault *fault)
+json_t *store_active_jobs(Store *store, Fault *fault)
 {
-    db_begin(store->db, DB_READ);
-    return end_with(store->db, db_all(store->db, SELECT_TASKS " ORDER BY tasks.seq", NULL), fault);
+    Db *db = db_begin(store->db, DB_READ);
+    json_t *ids = db_all(
+        db, "SELECT json_quote(id) FROM jobs WHERE state IN ('queued', 'running') ORDER BY seq",
+        NULL);
+    return end_with(db, ids, fault);
 }
 
 json_t *read_tasks(Db *db, const char *job)
 {
-    json_auto_t *values = json_pack("{s:s}", "job", job);
-    return db_all(db, SELECT_TASKS " WHERE job = :job ORDER BY tasks.seq", values);
+    return require_row(
+        db,
+        "SELECT json_object('job', job, 'owner', owner, 'priority', priority, 'needs', json(needs),"
+        " 'file', (SELECT file FROM datasets WHERE id = train),"
+        " 'tasks', (SELECT json_group_array("
+        "   json_array(seq, part, losses, refused_by, lease, worker, local))"
+        "   FROM (SELECT * FROM tasks WHERE job = :id ORDER BY seq)))"
+        " FROM tasks JOIN jobs ON jobs.id = job WHERE job = :id LIMIT 1",
+        ITEM_JOB, job);
+}
+
+json_t *store_job_tasks(Store *store, const char *job, Fault *fault)
+{
+    Db *db = db_begin(store->db, DB_READ);
+    return end_with(db, read_tasks(db, job), fault);
 }
 
 static json_t *task_values(const Task *task)
@@ -42,16 +54,33 @@ static json_t *task_detail(const Task *task, json_t *detail)
 /* The scheduler has checked already; the database has the last word. */
 static void require_lease(Db *db, const json_t *values)
 {
-    json_auto_t *held =
-        db_get(db, "SELECT seq FROM tasks WHERE seq = :seq AND lease IS :lease", values);
-    if (!held)
+    if (!db_get_number(db, "SELECT 1 FROM tasks WHERE seq = :seq AND lease IS :lease", values))
         fault_set(db_refuse(db), FAULT_CONFLICT, "stale_lease", "the lease has ended");
+}
+
+/* A part is one fold at one gamma. It goes out as a search of that gamma alone, so that its cost
+ * does not grow with their number. */
+static json_t *read_order(Db *db, const Task *task, const json_t *values)
+{
+    json_t *order =
+        db_get(db,
+               "SELECT json_object('type', 'task', 'lease', lease, 'model', tasks.model,"
+               " 'train', (SELECT file FROM datasets WHERE id = train),"
+               " 'test', (SELECT file FROM datasets WHERE id = test),"
+               " 'part', iif(part, (part - 1) % (spec ->> 'folds') + 1, 0),"
+               " 'spec', json(iif(part, json_replace(spec, '$.search.gamma', json_array("
+               "   spec -> format('$.search.gamma[%d]', (part - 1) / (spec ->> 'folds')))), spec)))"
+               " FROM tasks JOIN jobs ON jobs.id = job WHERE tasks.seq = :seq",
+               values);
+    json_auto_t *outcomes = task->part ? NULL : read_parts(db, task->job);
+    if (json_array_size(outcomes) > 0)
+        json_object_set(order, "outcomes", outcomes);
+    return order;
 }
 
 json_t *store_lease_task(Store *store, const Task *task, const char *lease, const Worker *worker,
                          Fault *fault)
 {
-    Db *db = store->db;
     const Device *device = &worker->device;
     json_auto_t *values = task_values(task);
     json_object_update_new(values,
@@ -62,7 +91,7 @@ json_t *store_lease_task(Store *store, const Task *task, const char *lease, cons
                                      device->info.simulated));
 
     /* If a power cut undoes this, the task is simply queued again. */
-    db_begin(db, DB_WRITE);
+    Db *db = db_begin(store->db, DB_WRITE);
     require_lease(db, values);
     db_run(db,
            "UPDATE tasks SET lease = :new_lease, worker = :worker, local = :local,"
@@ -76,62 +105,59 @@ json_t *store_lease_task(Store *store, const Task *task, const char *lease, cons
     add_event(db, task->job, "started",
               task_detail(
                   task, json_pack("{s:s, s:s}", "worker", worker->id, "device", device->info.id)));
-    json_t *order = db_get(db,
-                           "SELECT json_object('type', 'task', 'lease', lease, 'spec', json(spec),"
-                           " 'train', (SELECT file FROM datasets WHERE id = train),"
-                           " 'test', (SELECT file FROM datasets WHERE id = test),"
-                           " 'model', tasks.model, 'part', part, 'parts', part_count)"
-                           " FROM tasks JOIN jobs ON jobs.id = job WHERE tasks.seq = :seq",
-                           values);
-    if (task->part == 0 && json_integer_value(json_object_get(order, "parts")) > 0)
-        json_object_set_new(order, "outcomes", read_parts(db, task->job));
-    return end_with(db, order, fault);
+    return end_with(db, read_order(db, task, values), fault);
 }
 
-static size_t read_file_chunk(const Store *store, const char *name, uint64_t offset, void *out,
-                              Fault *fault)
+static GBytes *read_dataset_chunk(const Store *store, const char *name, uint64_t offset,
+                                  Fault *fault)
 {
     g_autofree char *path = g_build_filename(store->dataset_dir, name, NULL);
+    g_autofree char *bytes = g_malloc(WIRE_CHUNK_BYTES);
     int file = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t size = file < 0 ? -1 : pread(file, out, WIRE_CHUNK_BYTES, (off_t)offset);
+    ssize_t size = file < 0 ? -1 : pread(file, bytes, WIRE_CHUNK_BYTES, (off_t)offset);
     if (size < 0)
         fault_errno(fault, "cannot read the dataset's file");
     else if (size == 0)
         fault_set(fault, FAULT_INTERNAL, "dataset_corrupt", "the dataset's file is cut off");
     if (file >= 0)
         close(file);
-    return (size_t)MAX(size, 0);
+    return size > 0 ? g_bytes_new_take(g_steal_pointer(&bytes), (size_t)size) : NULL;
 }
 
-size_t store_read_input(Store *store, const Task *task, const char *role, uint64_t offset,
-                        void *out, uint64_t *total, Fault *fault)
+static GBytes *read_model_chunk(Store *store, const char *id, uint64_t offset, Fault *fault)
+{
+    g_autoptr(Content) model = store_open_model(store, id, fault);
+    return model ? content_chunk(model, offset, fault) : NULL;
+}
+
+GBytes *store_read_input(Store *store, const Task *task, const char *role, uint64_t offset,
+                         uint64_t *total, Fault *fault)
 {
     json_auto_t *values = json_pack("{s:I, s:s}", "seq", (json_int_t)task->seq, "role", role);
-    db_begin(store->db, DB_READ);
+    Db *db = db_begin(store->db, DB_READ);
     json_auto_t *input =
-        db_get(store->db,
+        db_get(db,
                "SELECT json_object('file', file, 'bytes', file_bytes) FROM tasks JOIN datasets"
                " ON id = CASE :role WHEN 'train' THEN train WHEN 'test' THEN test END"
                " WHERE tasks.seq = :seq UNION ALL"
-               " SELECT json_object('content', content, 'bytes', bytes) FROM tasks JOIN models"
+               " SELECT json_object('model', id, 'bytes', bytes) FROM tasks JOIN models"
                " ON id = model AND :role = 'model' WHERE tasks.seq = :seq",
                values);
     if (!input)
-        fault_set(db_refuse(store->db), FAULT_MALFORMED, "bad_message", "there is no such input");
-    if (!db_end(store->db, fault))
-        return 0;
+        fault_set(db_refuse(db), FAULT_MALFORMED, "bad_message", "there is no such input");
+    if (!db_end(db, fault))
+        return NULL;
     *total = (uint64_t)json_integer_value(json_object_get(input, "bytes"));
     const char *file = json_text(input, "file");
-    return file ? read_file_chunk(store, file, offset, out, fault)
-                : store_read_chunk(store, json_text(input, "content"), offset, out,
-                                   WIRE_CHUNK_BYTES, fault);
+    return file ? read_dataset_chunk(store, file, offset, fault)
+                : read_model_chunk(store, json_text(input, "model"), offset, fault);
 }
 
 bool store_note_progress(Store *store, const Task *task, Fault *fault)
 {
-    db_begin(store->db, DB_WRITE);
-    add_event(store->db, task->job, "progress", json_pack("{s:O}", "progress", task->progress));
-    return db_end(store->db, fault);
+    Db *db = db_begin(store->db, DB_WRITE);
+    add_event(db, task->job, "progress", json_pack("{s:O}", "progress", task->progress));
+    return db_end(db, fault);
 }
 
 static json_t *ending_detail(const Task *task, const Fault *why)
@@ -142,11 +168,9 @@ static json_t *ending_detail(const Task *task, const Fault *why)
 
 bool store_requeue_task(Store *store, const Task *task, const Fault *why, Fault *fault)
 {
-    Db *db = store->db;
     json_auto_t *values = task_values(task);
-    db_begin(db, DB_WRITE_DURABLY);
+    Db *db = db_begin(store->db, DB_WRITE_DURABLY);
     require_lease(db, values);
-    db_run(db, "DELETE FROM chunks WHERE content = :lease", values);
     db_run(db,
            "UPDATE tasks SET lease = NULL, worker = NULL, local = NULL, losses = :losses,"
            " refused_by = :refused_by WHERE seq = :seq",
@@ -166,16 +190,15 @@ static void finish_part(Db *db, const json_t *values)
     db_run(db, "DELETE FROM tasks WHERE seq = :seq", values);
     db_run(db,
            "UPDATE jobs SET progress = json_object('stage', 'searching', 'total', part_count,"
-           " 'finished', (SELECT count(*) FROM parts WHERE job = :job)) WHERE id = :job",
+           " 'finished', ifnull(progress ->> 'finished', 0) + 1) WHERE id = :job",
            values);
 }
 
 bool store_fail_task(Store *store, const Task *task, const Fault *why, Fault *fault)
 {
-    Db *db = store->db;
     json_auto_t *values = task_values(task);
     json_object_set_new(values, "result", json_pack("{s:o}", "error", fault_json(why)));
-    db_begin(db, DB_WRITE_DURABLY);
+    Db *db = db_begin(store->db, DB_WRITE_DURABLY);
     require_lease(db, values);
     if (task->part)
         finish_part(db, values);
@@ -184,35 +207,23 @@ bool store_fail_task(Store *store, const Task *task, const Fault *why, Fault *fa
     return db_end(db, fault);
 }
 
-static void add_payload(Db *db, const WireMessage *message)
+/* Sets :content and :bytes. */
+static void add_payload(Db *db, const Task *task, const Draft *payload, json_t *values)
 {
-    if (message->payload_size > 0)
-        add_chunk(db, message->lease,
-                  json_integer_value(json_object_get(message->header, "offset")), message->payload,
-                  message->payload_size);
+    int64_t quota = db_get_number(db, "SELECT storage_quota FROM tasks WHERE seq = :seq", values);
+    uint64_t size = draft_size(payload);
+    require_room(db, &(Account){.owner = task->owner, .storage_quota = (uint64_t)quota}, size);
+    json_object_set_new(values, "content", json_string(draft_insert(payload, db)));
+    json_object_set_new(values, "bytes", json_integer((json_int_t)size));
 }
 
-bool store_task_chunk(Store *store, const WireMessage *chunk, Fault *fault)
-{
-    db_begin(store->db, DB_WRITE);
-    add_payload(store->db, chunk);
-    return db_end(store->db, fault);
-}
-
-static void require_whole_payload(Db *db, const json_t *values)
-{
-    json_auto_t *whole = db_get(
-        db, "SELECT total(length(bytes)) = :payload_bytes FROM chunks WHERE content = :lease",
-        values);
-    if (!json_integer_value(whole))
-        fault_set(db_refuse(db), FAULT_MALFORMED, "bad_message", "a chunk is missing");
-}
-
-static void finish_job(Db *db, const char *job, json_t *values)
+static void finish_job(Db *db, const Task *task, const Draft *payload, json_t *values)
 {
     g_autofree char *model = json_object_get(values, "description") ? new_id("model") : NULL;
+    bool has_output = !model && draft_size(payload) > 0;
     json_object_set_new(values, "model", model ? json_string(model) : json_null());
-    require_whole_payload(db, values);
+    if (model || has_output)
+        add_payload(db, task, payload, values);
     db_run(db,
            "UPDATE jobs SET state = 'succeeded', finished_at = :now, model = :model,"
            " result = :result, progress = :progress, peak_memory_bytes = :peak_memory_bytes,"
@@ -224,37 +235,35 @@ static void finish_job(Db *db, const char *job, json_t *values)
            values);
     if (model)
         db_run(db,
-               "INSERT INTO models (id, owner, name, job, dataset, content, bytes, created_at,"
+               "INSERT INTO models (seq, id, owner, name, job, dataset, content, bytes, created_at,"
                " timing, device, description)"
-               " SELECT :model, owner, spec ->> 'name', id, dataset, :lease, :payload_bytes, :now,"
-               " timing, device, :description FROM timed_jobs WHERE id = :job",
+               " SELECT " NEXT_SEQ("models") ", :model, owner, spec ->> 'name', id, dataset,"
+                                             " :content, :bytes, :now, timing, device, :description"
+                                             " FROM timed_jobs WHERE id = :job",
                values);
-    else
-        db_run(db,
-               "UPDATE jobs SET output = :lease, output_bytes = :payload_bytes"
-               " WHERE id = :job AND :payload_bytes > 0",
+    if (has_output)
+        db_run(db, "UPDATE jobs SET output = :content, output_bytes = :bytes WHERE id = :job",
                values);
     db_run(db, "DELETE FROM tasks WHERE seq = :seq", values);
-    add_event(db, job, "succeeded", json_pack("{s:s*}", "model", model));
+    add_event(db, task->job, "succeeded", json_pack("{s:s*}", "model", model));
 }
 
-bool store_task_result(Store *store, const Task *task, const WireMessage *result, Fault *fault)
+bool store_task_result(Store *store, const Task *task, json_t *result, const Draft *payload,
+                       Fault *fault)
 {
-    Db *db = store->db;
     json_auto_t *values = task_values(task);
-    json_object_update_missing(values, result->header);
+    json_object_update_missing(values, result);
 
-    db_begin(db, task->part ? DB_WRITE : DB_WRITE_DURABLY); /* a lost part is run again */
+    Db *db = db_begin(store->db,
+                      task->part ? DB_WRITE : DB_WRITE_DURABLY); /* a lost part is run again */
     require_lease(db, values);
     db_run(db,
            "UPDATE jobs SET load_s = ifnull(load_s, 0) + :load_s,"
            " train_s = ifnull(train_s, 0) + :train_s WHERE id = :job",
            values);
-    if (task->part) {
+    if (task->part)
         finish_part(db, values);
-    } else {
-        add_payload(db, result);
-        finish_job(db, task->job, values);
-    }
+    else
+        finish_job(db, task, payload, values);
     return db_end(db, fault);
 }

@@ -1,90 +1,144 @@
 #include "server/store/upkeep.h"
 
-#include <fcntl.h>
-#include <sys/statvfs.h>
-#include <unistd.h>
+#include "core/wire/message.h"
+#include "server/store/files.h"
 
-#include "server/store/datasets.h"
+/* Long work is cut into short transactions, with a pause after each in which others can write. */
+#define PAUSE G_TIME_SPAN_MILLISECOND
+#define EXPIRY_TIME (20 * G_TIME_SPAN_MILLISECOND)
+#define EXPIRY_ROWS 100
+#define VACUUM_PAGES 128
+#define VACUUMS_PER_CALL 32
 
-#define RESERVE_NAME "reserve"
-#define RESERVE_BYTES (8 << 20)
-#define SPARE_BYTES (1 << 20)
-#define MAX_FLOOR_BYTES (UINT64_C(1) << 30)
-#define BATCH 100 /* rows in one transaction: everyone waits for it */
-
-static int delete_expired(Db *db, const char *sql, int64_t age)
+/* Each part of the reserve goes first to a checkpoint, after which the log's space is used again.
+ */
+static bool commit_from_reserve(Store *store, DbAccess access, Work *work, json_t *values,
+                                Fault *fault)
 {
-    json_auto_t *values = json_pack("{s:I, s:i}", "age", (json_int_t)age, "batch", BATCH);
-    return age ? db_run(db, sql, values) : 0;
+    for (;;) {
+        Db *db = db_begin(store->db, access);
+        work(db, values);
+        if (db_end(db, fault))
+            return true;
+        if (fault->kind != FAULT_NO_SPACE || !store_spend_reserve(store))
+            return false;
+        db_checkpoint(store->db);
+    }
+}
+
+static void delete_some_chunks(Db *db, json_t *discarded)
+{
+    db_run(db,
+           "DELETE FROM chunks WHERE rowid IN"
+           " (SELECT rowid FROM chunks WHERE content = :name LIMIT 4)",
+           discarded);
+    db_run(db,
+           "DELETE FROM discarded WHERE seq = :seq AND name = :name"
+           " AND NOT EXISTS (SELECT 1 FROM chunks WHERE content = :name)",
+           discarded);
+}
+
+static json_t *last_discarded(Store *store, Fault *fault)
+{
+    Db *db = db_begin(store->db, DB_READ);
+    json_t *row = db_get(db,
+                         "SELECT json_object('seq', seq, 'folder', folder, 'name', name)"
+                         " FROM discarded ORDER BY seq DESC LIMIT 1",
+                         NULL);
+    return end_with(db, row, fault);
+}
+
+/* What it fails to remove stays on the list for the next call. */
+static void purge(Store *store)
+{
+    for (Fault fault;; g_usleep(PAUSE)) {
+        json_auto_t *row = last_discarded(store, &fault);
+        if (!row ||
+            !store_remove_unused(store, json_text(row, "folder"), json_text(row, "name"), &fault) ||
+            !commit_from_reserve(store, DB_WRITE, delete_some_chunks, row, &fault))
+            return;
+    }
+}
+
+bool store_commit_deletion(Store *store, Work *deletion, const char *id, Fault *fault)
+{
+    json_auto_t *values = json_pack("{s:s}", "id", id);
+    return commit_from_reserve(store, DB_WRITE_DURABLY, deletion, values, fault);
+}
+
+bool store_delete(Store *store, Work *deletion, const char *id, Fault *fault)
+{
+    if (!store_commit_deletion(store, deletion, id, fault))
+        return false;
+    purge(store);
+    return true;
+}
+
+/* :datasets, :models and :jobs are the times to keep each for. */
+static const struct {
+    const char *expired;
+    const char *deletion;
+} EXPIRIES[] = {
+    {"SELECT seq FROM datasets WHERE :datasets AND created_at < :now - :datasets"
+     " AND NOT EXISTS (SELECT 1 FROM tasks WHERE train = datasets.id OR test = datasets.id)"
+     " AND ifnull((SELECT created_at FROM jobs WHERE dataset = datasets.id"
+     "             ORDER BY seq DESC LIMIT 1), 0) < :now - :datasets"
+     " AND NOT EXISTS (SELECT 1 FROM jobs WHERE spec ->> 'test_dataset' = +datasets.id"
+     "                 AND jobs.created_at >= :now - :datasets) LIMIT :rows",
+     "DELETE FROM datasets WHERE seq = :seq"},
+    {"SELECT seq FROM models WHERE :models AND created_at < :now - :models"
+     " AND NOT EXISTS (SELECT 1 FROM tasks WHERE model = models.id) LIMIT :rows",
+     "DELETE FROM models WHERE seq = :seq"},
+    {"SELECT seq FROM jobs WHERE :jobs AND finished_at < :now - :jobs LIMIT :rows",
+     "DELETE FROM jobs WHERE seq = :seq"},
+};
+
+/* Row by row, since one job may have thousands of parts and events. It sets :seq if it finds any.
+ */
+static void delete_expired(Db *db, json_t *values)
+{
+    int64_t deadline = g_get_monotonic_time() + EXPIRY_TIME;
+    for (size_t e = 0; e < G_N_ELEMENTS(EXPIRIES); e++) {
+        json_auto_t *expired = db_all(db, EXPIRIES[e].expired, values);
+        for (size_t r = 0; r < json_array_size(expired); r++) {
+            json_object_set(values, "seq", json_array_get(expired, r));
+            db_run(db, EXPIRIES[e].deletion, values);
+            if (g_get_monotonic_time() > deadline)
+                break;
+        }
+    }
 }
 
 bool store_collect(Store *store, const Retention *retention, bool *more, Fault *fault)
 {
-    Db *db = store->db;
-    db_begin(db, DB_WRITE_DURABLY);
-    int datasets = delete_expired(
-        db,
-        "DELETE FROM datasets WHERE seq IN (SELECT seq FROM datasets WHERE created_at < :now - :age"
-        " AND id NOT IN (SELECT train FROM tasks UNION SELECT ifnull(test, '') FROM tasks)"
-        " AND id NOT IN (SELECT ifnull(spec ->> 'test_dataset', '') FROM jobs"
-        "                WHERE created_at >= :now - :age)"
-        " AND NOT EXISTS (SELECT 1 FROM jobs WHERE dataset = datasets.id"
-        "                 AND jobs.created_at >= :now - :age) LIMIT :batch)",
-        retention->datasets);
-    int models = delete_expired(
-        db,
-        "DELETE FROM models WHERE seq IN (SELECT seq FROM models WHERE created_at < :now - :age"
-        " AND id NOT IN (SELECT ifnull(model, '') FROM tasks) LIMIT :batch)",
-        retention->models);
-    int jobs =
-        delete_expired(db,
-                       "DELETE FROM jobs WHERE seq IN"
-                       " (SELECT seq FROM jobs WHERE finished_at < :now - :age LIMIT :batch)",
-                       retention->jobs);
-    db_run(db, "PRAGMA incremental_vacuum(1024)", NULL);
-    json_auto_t *free_pages = db_get(db, "PRAGMA freelist_count", NULL);
-    *more =
-        datasets == BATCH || models == BATCH || jobs == BATCH || json_integer_value(free_pages) > 0;
-    return db_end(db, fault) && (*more || store_sweep_datasets(store, fault));
+    json_auto_t *values = json_pack(
+        "{s:I, s:I, s:I, s:i}", "datasets", (json_int_t)retention->datasets, "models",
+        (json_int_t)retention->models, "jobs", (json_int_t)retention->jobs, "rows", EXPIRY_ROWS);
+    if (!commit_from_reserve(store, DB_WRITE_DURABLY, delete_expired, values, fault))
+        return false;
+    purge(store);
+    *more = json_object_get(values, "seq") != NULL;
+    return *more || store_sweep_files(store, fault);
 }
 
-uint64_t store_free_bytes(const Store *store)
+static bool has_free_pages(Store *store)
 {
-    struct statvfs disk;
-    return fstatvfs(store->lock, &disk) == 0 ? (uint64_t)disk.f_bavail * disk.f_frsize : 0;
+    Db *db = db_begin(store->db, DB_READ);
+    int64_t pages = db_get_number(db, "PRAGMA freelist_count", NULL);
+    return db_end(db, &(Fault){0}) && pages >= VACUUM_PAGES;
 }
 
-uint64_t store_upload_room(const Store *store)
+static void vacuum(Db *db, json_t *values)
 {
-    struct statvfs disk;
-    if (fstatvfs(store->lock, &disk) < 0)
-        return 0;
-    uint64_t available = (uint64_t)disk.f_bavail * disk.f_frsize;
-    uint64_t kept = MIN((uint64_t)disk.f_blocks * disk.f_frsize / 10, MAX_FLOOR_BYTES);
-    return available - MIN(kept, available);
+    db_run(db, "PRAGMA incremental_vacuum(" G_STRINGIFY(VACUUM_PAGES) ")", values);
 }
 
-void store_keep_reserve(Store *store)
+void store_tidy(Store *store)
 {
-    if (faccessat(store->lock, RESERVE_NAME, F_OK, 0) == 0 ||
-        store_free_bytes(store) < RESERVE_BYTES + SPARE_BYTES)
-        return;
-    int file = openat(store->lock, RESERVE_NAME, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-    if (file < 0)
-        return;
-    if (posix_fallocate(file, 0, RESERVE_BYTES) != 0)
-        store_spend_reserve(store);
-    close(file);
-}
-
-bool store_check_space(Store *store, Fault *fault)
-{
+    purge(store);
+    for (int v = 0; v < VACUUMS_PER_CALL && has_free_pages(store); v++, g_usleep(PAUSE))
+        if (!commit_from_reserve(store, DB_WRITE, vacuum, NULL, &(Fault){0}))
+            break;
+    db_tidy(store->db);
     store_keep_reserve(store);
-    return faccessat(store->lock, RESERVE_NAME, F_OK, 0) == 0 ||
-           fault_set(fault, FAULT_NO_SPACE, "disk_full", "the server's disk is full");
-}
-
-bool store_spend_reserve(Store *store)
-{
-    return unlinkat(store->lock, RESERVE_NAME, 0) == 0;
 }

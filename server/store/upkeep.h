@@ -1,7 +1,7 @@
-/* Keeps the data directory from growing for ever, and usable when its disk is full. */
+/* Deletes things, also on a full disk, and gives their space back. */
 #pragma once
 
-#include "server/store/store.h"
+#include "server/store/space.h"
 
 /* In microseconds; 0 is for ever. */
 typedef struct {
@@ -10,19 +10,20 @@ typedef struct {
     int64_t models;   /* from their making */
 } Retention;
 
-/* Deletes some of what is past its time and that no task needs, and gives free space back to the
- * disk. Sets `more` if it should be called again soon. */
+/* Deletes some of what is past its time and that no task needs. Sets `more` if it should be called
+ * again soon. */
 MUST_CHECK bool store_collect(Store *store, const Retention *retention, bool *more, Fault *fault);
 
-/* Even a deletion must write, so a file holds some space back for one. Keeping it does nothing
- * while the disk is nearly full; spending it returns whether there was any. */
-void store_keep_reserve(Store *store);
-bool store_spend_reserve(Store *store);
-/* Refuses new work while the reserve cannot be kept, so that its space is left for deletions. */
-MUST_CHECK bool store_check_space(Store *store, Fault *fault);
+/* Call it regularly. It finishes deletions that were cut short, gives the database's free pages
+ * back to the disk, refills the reserve and empties an idle log. What fails is tried again. */
+void store_tidy(Store *store);
 
-/* 0 if that cannot be told. */
-uint64_t store_free_bytes(const Store *store);
-/* What is free beyond a floor that is kept for jobs and their results: a tenth of the disk, or
- * 1 GiB if that is less. */
-uint64_t store_upload_room(const Store *store);
+/* For the store's own files. */
+
+/* The body of a transaction, which may be run several times. */
+typedef void Work(Db *db, json_t *values);
+
+/* Runs it with :id and commits it durably, from the reserve if need be. */
+MUST_CHECK bool store_commit_deletion(Store *store, Work *deletion, const char *id, Fault *fault);
+/* The same, and then removes the files and chunks that it has discarded. */
+MUST_CHECK bool store_delete(Store *store, Work *deletion, const char *id, Fault *fault);

@@ -1,179 +1,322 @@
-/* What the database guarantees by itself, whatever the scheduler believes. */
-#include <ftw.h>
+/* What the store guarantees by itself, whatever the scheduler believes. */
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 
-#include "core/data/reader.h"
-#include "server/store/datasets.h"
-#include "server/store/jobs.h"
-#include "server/store/models.h"
-#include "server/store/tasks.h"
-#include "tests/unit/service/testing.h"
+#include "core/data/files.h"
+#include "server/store/files.h"
+#include "tests/unit/service/store_fixture.h"
 
-#define MODEL_BYTES 200000
 #define FIRST_CHUNK 100000
 
-static const Account ACCOUNT = {.owner = "ada"};
-static Store *store;
-static Task task; /* leased as "first" */
-static Fault fault;
-static char model[MODEL_BYTES];
+static Task task; /* of the job "job", leased as "first" */
+static json_t *dataset;
+static size_t size; /* of its result */
 
-static int64_t count(const char *sql)
+static json_t *plain_request(void)
 {
-    db_begin(store->db, DB_READ);
-    json_auto_t *number = db_get(store->db, sql, NULL);
-    assert_true(db_end(store->db, &fault));
-    return json_integer_value(number);
+    return json_pack("{s:s}", "dataset", json_text(dataset, "id"));
 }
 
-static void lease_as(char *lease)
+static int start_a_job(void **state)
 {
-    Worker worker = worker_named("cpu-1");
-    task.lease = NULL;
-    json_auto_t *order = store_lease_task(store, &task, lease, &worker, &fault);
-    assert_string_equal(json_text(order, "lease"), lease);
-    task.lease = lease;
-}
-
-static int start_a_job(G_GNUC_UNUSED void **state)
-{
-    static const char ROWS[] = "1 1:1\n-1 1:2\n";
+    size = (size_t)*state;
+    ada = (Account){.owner = "ada", .storage_quota = LARGE + 2 * SMALL};
     g_autofree char *directory = g_dir_make_tmp("svmpool-XXXXXX", NULL);
-    store = store_open(directory, &fault);
-    g_autoptr(Dataset) rows = dataset_read(
-        ROWS, strlen(ROWS), &(DatasetOptions){.directory = store->dataset_dir}, &fault);
-    json_auto_t *dataset = store_add_dataset(store, &ACCOUNT, rows, NULL, &fault);
-    json_auto_t *request = json_pack("{s:s}", "dataset", json_text(dataset, "id"));
-    json_auto_t *warnings = json_array();
-    g_autoptr(JobSpec) spec = job_spec_parse(request, &fault);
-    assert_true(job_spec_resolve(spec, rows, NULL, warnings, &fault));
-    json_decref(store_add_job(
-        store, "job", &(NewJob){.account = &ACCOUNT, .spec = spec, .warnings = warnings}, &fault));
-    task = (Task){.seq = 1, .job = "job"};
-    lease_as("first");
-    for (size_t b = 0; b < MODEL_BYTES; b++)
-        model[b] = (char)(b % 251);
+    assert_true(open_store(directory));
+    dataset = add_dataset();
+    json_decref(add_job("job", plain_request(), 0));
+    task = (Task){.seq = 1, .job = "job", .owner = "ada"};
+    json_auto_t *order = lease_as(&task, "first");
+    assert_string_equal(json_text(order, "lease"), "first");
     return 0;
-}
-
-static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
-                        G_GNUC_UNUSED int type, G_GNUC_UNUSED struct FTW *place)
-{
-    return remove(path);
 }
 
 static int remove_store(G_GNUC_UNUSED void **state)
 {
     g_autofree char *directory = g_strdup(store->directory);
-    store_close(store);
-    return nftw(directory, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    json_decref(dataset);
+    close_store();
+    return remove_tree(directory);
 }
 
-static bool send_chunk(void)
+static bool send_start(void)
 {
-    json_auto_t *header = json_pack("{s:i}", "offset", 0);
-    return store_task_chunk(store, &(WireMessage){header, "chunk", task.lease, model, FIRST_CHUNK},
-                            &fault);
+    return send_chunk(&task, 0, FIRST_CHUNK);
 }
 
-static bool send_result(void)
+static bool send_rest(void)
 {
-    json_auto_t *header =
-        json_pack("{s:i, s:i, s:{}, s:{}, s:[]}", "offset", FIRST_CHUNK, "payload_bytes",
-                  MODEL_BYTES, "description", "result", "warnings");
-    WireMessage result = {header, "result", task.lease, model + FIRST_CHUNK,
-                          MODEL_BYTES - FIRST_CHUNK};
-    return store_task_result(store, &task, &result, &fault);
+    return send_result(&task, FIRST_CHUNK, size, true);
+}
+
+static void assert_stores(size_t bytes)
+{
+    bool large = bytes > SMALL_CONTENT_BYTES;
+    assert_int_equal(count("SELECT sum(length(bytes)) FROM chunks"), large ? 0 : bytes);
+    assert_int_equal(count_files(store->content_dir), large);
+    assert_int_equal(count("SELECT bytes - (SELECT sum(file_bytes) FROM datasets) FROM usage"),
+                     bytes);
 }
 
 static void assert_still_running(void)
 {
     assert_int_equal(count("SELECT count(*) FROM jobs WHERE state = 'running'"), 1);
-    assert_int_equal(count("SELECT count(*) FROM models"), 0);
+    assert_stores(0);
 }
 
 static void assert_one_success(void)
 {
     json_auto_t *job = store_item(store, ITEM_JOB, "job", &fault);
     assert_string_equal(json_text(job, "state"), "succeeded");
-    g_autoptr(GBytes) bytes = store_model_bytes(store, json_text(job, "model"), &fault);
-    assert_int_equal(g_bytes_get_size(bytes), MODEL_BYTES);
-    assert_memory_equal(g_bytes_get_data(bytes, NULL), model, MODEL_BYTES);
-    assert_int_equal(count("SELECT sum(length(bytes)) FROM chunks"), MODEL_BYTES);
+    assert_holds_pattern(store_open_model(store, json_text(job, "model"), &fault), size);
+    assert_stores(size);
     assert_int_equal(count("SELECT count(*) FROM events WHERE type = 'succeeded'"), 1);
+}
+
+static void write_sql(const char *sql)
+{
+    Db *db = db_begin(store->db, DB_WRITE);
+    db_run(db, sql, NULL);
+    assert_true(db_end(db, &fault));
+}
+
+static bool can_claim(uint64_t bytes)
+{
+    uint64_t claimed = 0;
+    bool granted = store_claim(store, &ada, &claimed, bytes, &fault);
+    store_release(store, ada.owner, &claimed);
+    return granted;
 }
 
 TEST(repeated_messages_make_one_model)
 {
-    assert_true(send_chunk() && send_chunk() && send_result());
-    assert_false(send_result());
+    assert_true(send_start() && send_start() && send_chunk(&task, 10, FIRST_CHUNK) && send_rest());
+    assert_false(send_rest());
     assert_string_equal(fault.code, "stale_lease");
     assert_one_success();
 }
 
 TEST(a_model_with_a_piece_missing_is_not_committed)
 {
-    assert_false(send_result());
+    assert_false(send_rest());
+    assert_string_equal(fault.code, "chunk_missing");
     assert_still_running();
-    assert_true(send_chunk() && send_result());
+    assert_true(send_start() && send_rest());
     assert_one_success();
 }
 
 TEST(an_ended_lease_leaves_nothing_and_commits_nothing)
 {
     Fault why = fault_of(FAULT_DEVICE);
-    assert_true(send_chunk() && store_requeue_task(store, &task, &why, &fault));
-    lease_as("second");
+    assert_true(send_start() && store_requeue_task(store, &task, &why, &fault));
+    json_decref(lease_as(&task, "second"));
     task.lease = "first";
-    assert_false(send_result());
+    assert_false(send_rest());
     assert_false(store_fail_task(store, &task, &why, &fault));
     assert_still_running();
     task.lease = "second";
-    assert_true(send_chunk() && send_result());
+    assert_true(send_start() && send_rest());
     assert_one_success();
 }
 
 TEST(a_cancelled_job_cannot_succeed)
 {
-    assert_true(send_chunk() && store_cancel_job(store, "job", &fault));
-    assert_false(send_result());
-    assert_int_equal(count("SELECT count(*) FROM chunks"), 0);
+    assert_true(send_start() && store_cancel_job(store, "job", &fault));
+    assert_false(send_rest());
+    assert_stores(0);
 }
 
 TEST(a_full_disk_commits_all_or_nothing)
 {
-    assert_true(send_chunk());
-    assert_true(count("PRAGMA max_page_count = 1") > 1); /* it stops at the present size */
-    assert_false(send_result());
+    write_sql("PRAGMA max_page_count = 1"); /* it stops at the present size */
+    assert_false(send_start() && send_rest());
     assert_int_equal(fault.kind, FAULT_NO_SPACE);
     assert_still_running();
-    assert_int_equal(count("PRAGMA max_page_count = 1000"), 1000);
-    assert_true(send_result());
+    write_sql("PRAGMA max_page_count = 1000");
+    assert_true(send_start() && send_rest());
     assert_one_success();
 }
 
-TEST(the_sweep_does_not_wait_for_an_upload)
+TEST(a_result_holds_its_share_of_the_quota_until_its_lease_ends)
 {
-    g_autofree char *published = g_strdup_printf("%s/%064d-0", store->dataset_dir, 0);
-    assert_true(g_file_set_contents(published, "", 0, NULL));
-    g_rw_lock_reader_lock(&store->files);
-    assert_true(store_sweep_datasets(store, &fault));
-    assert_true(g_file_test(published, G_FILE_TEST_EXISTS));
-    g_rw_lock_reader_unlock(&store->files);
-    assert_true(store_sweep_datasets(store, &fault));
-    assert_false(g_file_test(published, G_FILE_TEST_EXISTS));
+    assert_true(send_chunk(&task, 0, size));
+    intake_prune(intake);
+    assert_false(can_claim(3 * SMALL));
+    assert_true(store_cancel_job(store, "job", &fault));
+    intake_prune(intake);
+    assert_true(can_claim(LARGE));
 }
 
-#define WITH_A_JOB(name) cmocka_unit_test_setup_teardown(name, start_a_job, remove_store)
+TEST(a_result_stops_at_the_quota)
+{
+    json_decref(add_model(3 * SMALL));
+    assert_true(send_start());
+    assert_false(send_chunk(&task, FIRST_CHUNK, size - FIRST_CHUNK));
+    assert_string_equal(fault.code, "storage_quota");
+    assert_true(can_claim(LARGE - 2 * SMALL));
+}
+
+TEST(a_job_whose_output_cannot_fit_is_refused)
+{
+    json_auto_t *request = plain_request(), *warnings = json_array();
+    g_autoptr(JobSpec) spec = job_spec_parse(request, &fault);
+    NewJob job = {
+        .account = &ada, .spec = spec, .warnings = warnings, .least_result_bytes = 2 * LARGE};
+    assert_null(store_add_job(store, "over the quota", &job, &fault));
+    assert_string_equal(fault.code, "storage_quota");
+    ada.storage_quota = 0;
+    job.least_result_bytes = UINT64_C(1) << 60;
+    assert_null(store_add_job(store, "over the disk", &job, &fault));
+    assert_string_equal(fault.code, "disk_full");
+}
+
+static void damage_last_byte(void)
+{
+    if (size <= SMALL_CONTENT_BYTES) {
+        write_sql(
+            "UPDATE chunks SET bytes = CAST(substr(bytes, 1, length(bytes) - 1) || 'x' AS BLOB)");
+        return;
+    }
+    json_auto_t *name = ask("SELECT json_quote(name) FROM contents");
+    g_autofree char *path = g_build_filename(store->content_dir, json_string_value(name), NULL);
+    int file = chmod(path, 0600) == 0 ? open(path, O_WRONLY) : -1;
+    assert_true(write_at(file, "x", 1, size - 1));
+    close(file);
+}
+
+TEST(damage_is_found_in_the_chunk_that_has_it)
+{
+    assert_true(send_result(&task, 0, size, false));
+    assert_holds_pattern(store_open_output(store, "job", &fault), size);
+    damage_last_byte();
+    g_autoptr(Content) output = store_open_output(store, "job", &fault);
+    for (uint64_t at = 0; at < size; at += CONTENT_CHUNK_BYTES) {
+        g_autoptr(GBytes) chunk = content_chunk(output, at, &fault);
+        assert_int_equal(chunk == NULL, size - at <= CONTENT_CHUNK_BYTES);
+    }
+    assert_string_equal(fault.code, "output_corrupt");
+    assert_null(content_whole(output, &fault));
+}
+
+TEST(what_is_deleted_during_a_read_is_not_called_damaged)
+{
+    assert_true(send_result(&task, 0, size, false));
+    g_autoptr(Content) output = store_open_output(store, "job", &fault);
+    assert_true(store_delete_job(store, "job", &fault));
+    assert_stores(0);
+    assert_null(content_whole(output, &fault));
+    assert_string_equal(fault.code, "job_not_found");
+}
+
+static off_t database_bytes(void)
+{
+    store_tidy(store);
+    store_tidy(store);
+    g_autofree char *path = g_build_filename(store->directory, DATABASE_FILE, NULL);
+    struct stat file;
+    assert_int_equal(stat(path, &file), 0);
+    return file.st_size;
+}
+
+TEST(deleting_gives_the_databases_pages_back)
+{
+    json_auto_t *model = add_model(SMALL_CONTENT_BYTES);
+    assert_true(database_bytes() > SMALL_CONTENT_BYTES);
+    assert_true(store_delete_model(store, json_text(model, "id"), &fault));
+    assert_true(database_bytes() < 2 << 20);
+}
+
+TEST(what_expires_leaves_nothing)
+{
+    assert_true(send_result(&task, 0, size, false));
+    json_decref(add_model(SMALL));
+    g_usleep(2);
+    bool more;
+    assert_true(store_collect(store, &(Retention){.jobs = 1, .models = 1}, &more, &fault));
+    assert_stores(0);
+}
+
+TEST(a_backup_keeps_a_deleted_file_until_the_next_sweep)
+{
+    json_auto_t *model = add_model(size);
+    int backup = open(store->dataset_dir, O_RDONLY);
+    assert_int_equal(flock(backup, LOCK_SH), 0);
+    assert_true(store_delete_model(store, json_text(model, "id"), &fault));
+    assert_int_equal(count_files(store->content_dir), 1);
+    close(backup);
+    assert_true(store_sweep_files(store, &fault));
+    assert_stores(0);
+}
+
+TEST(the_sweep_spares_a_file_whose_row_is_on_its_way)
+{
+    g_autoptr(Draft) draft = draft_new(store);
+    assert_true(draft_append(draft, pattern(), size, &fault) && draft_seal(draft, &fault));
+    assert_true(store_sweep_files(store, &fault));
+    assert_int_equal(count_files(store->content_dir), 1);
+    g_clear_pointer(&draft, draft_free);
+    assert_stores(0);
+}
+
+TEST(a_reader_does_not_wait_for_a_writer)
+{
+    Db *writer = db_begin(store->db, DB_WRITE);
+    db_run(writer, "DELETE FROM tasks", NULL);
+    assert_int_equal(count("SELECT count(*) FROM tasks"), 1);
+    assert_true(db_end(writer, &fault));
+    assert_int_equal(count("SELECT count(*) FROM tasks"), 0);
+}
+
+TEST(the_log_stays_short_under_unbroken_load)
+{
+    ada.storage_quota = 0;
+    for (int m = 0; m < 20; m++)
+        json_decref(add_model(CONTENT_CHUNK_BYTES));
+    g_autofree char *path = g_build_filename(store->directory, DATABASE_FILE "-wal", NULL);
+    struct stat log;
+    assert_int_equal(stat(path, &log), 0);
+    assert_in_range(log.st_size, 1, 6 << 20);
+}
+
+TEST(a_part_is_sent_with_its_own_gamma_only)
+{
+    json_t *request = plain_request();
+    json_object_update_new(request, json_pack("{s:i, s:{s:[f, f, f], s:[f, f]}}", "folds", 2,
+                                              "search", "gamma", 0.1, 1.0 / 3, 7.5, "c", 0.5, 1.5));
+    json_decref(add_job("search", request, 6));
+    json_auto_t *order = lease_as(&(Task){.seq = 5, .job = "search", .part = 4}, "fourth");
+    json_auto_t *expected = json_pack("{s:[f], s:[f, f]}", "gamma", 1.0 / 3, "c", 0.5, 1.5);
+    assert_true(json_equal(json_object_get(json_object_get(order, "spec"), "search"), expected));
+    assert_int_equal(json_integer_value(json_object_get(order, "part")), 2);
+}
+
+#define WITH_A_JOB(name, result_size)                                                              \
+    {                                                                                              \
+#name " " #result_size, name, start_a_job, remove_store, (void *)(size_t)(result_size)     \
+    }
+#define IN_BOTH_SIZES(name) WITH_A_JOB(name, SMALL), WITH_A_JOB(name, LARGE)
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        WITH_A_JOB(repeated_messages_make_one_model),
-        WITH_A_JOB(a_model_with_a_piece_missing_is_not_committed),
-        WITH_A_JOB(an_ended_lease_leaves_nothing_and_commits_nothing),
-        WITH_A_JOB(a_cancelled_job_cannot_succeed),
-        WITH_A_JOB(a_full_disk_commits_all_or_nothing),
-        WITH_A_JOB(the_sweep_does_not_wait_for_an_upload),
+        IN_BOTH_SIZES(repeated_messages_make_one_model),
+        IN_BOTH_SIZES(a_model_with_a_piece_missing_is_not_committed),
+        IN_BOTH_SIZES(an_ended_lease_leaves_nothing_and_commits_nothing),
+        IN_BOTH_SIZES(a_cancelled_job_cannot_succeed),
+        WITH_A_JOB(a_full_disk_commits_all_or_nothing, SMALL),
+        WITH_A_JOB(a_result_holds_its_share_of_the_quota_until_its_lease_ends, LARGE),
+        WITH_A_JOB(a_result_stops_at_the_quota, LARGE),
+        WITH_A_JOB(a_job_whose_output_cannot_fit_is_refused, LARGE),
+        IN_BOTH_SIZES(damage_is_found_in_the_chunk_that_has_it),
+        WITH_A_JOB(what_is_deleted_during_a_read_is_not_called_damaged, SMALL),
+        WITH_A_JOB(deleting_gives_the_databases_pages_back, SMALL),
+        IN_BOTH_SIZES(what_expires_leaves_nothing),
+        WITH_A_JOB(a_backup_keeps_a_deleted_file_until_the_next_sweep, LARGE),
+        WITH_A_JOB(the_sweep_spares_a_file_whose_row_is_on_its_way, LARGE),
+        WITH_A_JOB(a_reader_does_not_wait_for_a_writer, SMALL),
+        WITH_A_JOB(the_log_stays_short_under_unbroken_load, SMALL),
+        WITH_A_JOB(a_part_is_sent_with_its_own_gamma_only, SMALL),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

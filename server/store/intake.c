@@ -1,0 +1,131 @@
+#include "server/store/intake.h"
+
+#include "server/store/space.h"
+
+typedef struct {
+    Store *store;
+    json_t *holder; /* {owner, storage_quota} */
+    uint64_t claimed;
+    Draft *draft;
+} Delivery;
+
+struct Intake {
+    Store *store;
+    GHashTable *deliveries; /* by lease */
+};
+
+static void delivery_free(void *pointer)
+{
+    Delivery *delivery = pointer;
+    draft_free(delivery->draft);
+    store_release(delivery->store, json_text(delivery->holder, "owner"), &delivery->claimed);
+    json_decref(delivery->holder);
+    g_free(delivery);
+}
+
+Intake *intake_new(Store *store)
+{
+    Intake *intake = g_new(Intake, 1);
+    *intake =
+        (Intake){store, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, delivery_free)};
+    return intake;
+}
+
+void intake_free(Intake *intake)
+{
+    g_hash_table_destroy(intake->deliveries);
+    g_free(intake);
+}
+
+static json_t *holder_of(Store *store, const char *lease, Fault *fault)
+{
+    json_auto_t *values = json_pack("{s:s}", "lease", lease);
+    Db *db = db_begin(store->db, DB_READ);
+    json_t *holder = db_get(db,
+                            "SELECT json_object('owner', owner, 'storage_quota', storage_quota)"
+                            " FROM tasks JOIN jobs ON jobs.id = job WHERE lease = :lease",
+                            values);
+    if (!holder)
+        fault_set(db_refuse(db), FAULT_CONFLICT, "stale_lease", "the lease has ended");
+    return end_with(db, holder, fault);
+}
+
+static Delivery *find_or_add_delivery(Intake *intake, const char *lease, Fault *fault)
+{
+    Delivery *delivery = g_hash_table_lookup(intake->deliveries, lease);
+    if (delivery)
+        return delivery;
+    json_t *holder = holder_of(intake->store, lease, fault);
+    if (!holder)
+        return NULL;
+    delivery = g_new(Delivery, 1);
+    *delivery = (Delivery){intake->store, holder, 0, draft_new(intake->store)};
+    g_hash_table_insert(intake->deliveries, g_strdup(lease), delivery);
+    return delivery;
+}
+
+static uint64_t count_in(const json_t *object, const char *key)
+{
+    return (uint64_t)json_integer_value(json_object_get(object, key));
+}
+
+static bool refuse_gap(Fault *fault)
+{
+    return fault_set(fault, FAULT_MALFORMED, "chunk_missing", "a chunk is missing");
+}
+
+static bool take_payload(Delivery *delivery, const WireMessage *message, Fault *fault)
+{
+    uint64_t size = draft_size(delivery->draft), offset = count_in(message->header, "offset");
+    if (offset > size)
+        return refuse_gap(fault);
+    size_t known = size - offset;
+    if (known >= message->payload_size)
+        return true;
+    const Account account = {.owner = json_text(delivery->holder, "owner"),
+                             .storage_quota = count_in(delivery->holder, "storage_quota")};
+    return store_claim(delivery->store, &account, &delivery->claimed,
+                       offset + message->payload_size, fault) &&
+           draft_append(delivery->draft, (const char *)message->payload + known,
+                        message->payload_size - known, fault);
+}
+
+static bool complete(Delivery *delivery, const WireMessage *result, Fault *fault)
+{
+    return draft_size(delivery->draft) == count_in(result->header, "payload_bytes")
+               ? draft_seal(delivery->draft, fault)
+               : refuse_gap(fault);
+}
+
+bool intake_take(Intake *intake, const WireMessage *message, Fault *fault)
+{
+    Delivery *delivery = find_or_add_delivery(intake, message->lease, fault);
+    if (delivery && take_payload(delivery, message, fault) &&
+        (!g_str_equal(message->type, "result") || complete(delivery, message, fault)))
+        return true;
+    intake_drop(intake, message->lease);
+    return false;
+}
+
+const Draft *intake_draft(const Intake *intake, const char *lease)
+{
+    const Delivery *delivery = g_hash_table_lookup(intake->deliveries, lease);
+    return delivery->draft;
+}
+
+void intake_drop(Intake *intake, const char *lease)
+{
+    g_hash_table_remove(intake->deliveries, lease);
+}
+
+static gboolean has_ended(void *lease, G_GNUC_UNUSED void *delivery, void *store)
+{
+    Fault fault;
+    json_auto_t *holder = holder_of(store, lease, &fault);
+    return !holder && fault.kind == FAULT_CONFLICT;
+}
+
+void intake_prune(Intake *intake)
+{
+    g_hash_table_foreach_remove(intake->deliveries, has_ended, intake->store);
+}

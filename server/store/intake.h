@@ -1,0 +1,21 @@
+/* The models and outputs that workers are sending, by lease. One thread owns it. It needs no lock,
+ * so nobody waits while a large result is written. */
+#pragma once
+
+#include "core/wire/message.h"
+#include "server/store/draft.h"
+
+typedef struct Intake Intake;
+
+Intake *intake_new(Store *store);
+void intake_free(Intake *intake);
+
+/* Takes the payload of a "chunk" or "result", and for a result also seals the draft. Bytes that it
+ * already has change nothing. After a fault it has nothing of that lease, and the worker starts
+ * again; "chunk_missing" says that this is due. */
+MUST_CHECK bool intake_take(Intake *intake, const WireMessage *message, Fault *fault);
+/* After a result was taken, and until it is dropped. */
+const Draft *intake_draft(const Intake *intake, const char *lease);
+void intake_drop(Intake *intake, const char *lease);
+/* Drops what has come under leases that have since ended. */
+void intake_prune(Intake *intake);
