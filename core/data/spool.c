@@ -33,6 +33,11 @@ void spool_clear(Spool *spool)
     spool_init(spool, NULL);
 }
 
+static bool may_write(const Spool *spool, uint64_t growth, Fault *fault)
+{
+    return !spool->allowance || spool->allowance->grant(spool->allowance->context, growth, fault);
+}
+
 static bool extend_file(Spool *spool, const char *bytes, size_t size, Fault *fault)
 {
     if (spool->fd < 0)
@@ -68,7 +73,7 @@ static bool finish_write(Spool *spool, Fault *fault)
 /* Hands the tail over, and carries on in the buffer of the write before. */
 static bool start_write(Spool *spool, Fault *fault)
 {
-    if (!finish_write(spool, fault))
+    if (!finish_write(spool, fault) || !may_write(spool, spool->used, fault))
         return false;
     SpoolWrite done = spool->write;
     spool->write =
@@ -84,7 +89,8 @@ static bool start_write(Spool *spool, Fault *fault)
 
 bool spool_flush(Spool *spool, Fault *fault)
 {
-    if (!finish_write(spool, fault) || !extend_file(spool, spool->tail, spool->used, fault))
+    if (!finish_write(spool, fault) || !may_write(spool, spool->used, fault) ||
+        !extend_file(spool, spool->tail, spool->used, fault))
         return false;
     spool->used = 0;
     return true;
@@ -135,10 +141,12 @@ GBytes *spool_steal(Spool *spool)
 
 bool spool_copy(Spool *spool, int fd, uint64_t offset, uint64_t *size, uint64_t *crc, Fault *fault)
 {
-    if (!finish_write(spool, fault))
+    if (!finish_write(spool, fault) || !may_write(spool, spool->used, fault))
         return false;
     off_t from = spool->origin, to = offset;
     for (uint64_t left = spool->flushed; left;) {
+        if (!may_write(spool, 0, fault))
+            return false;
         ssize_t copied = copy_file_range(spool->fd, &from, fd, &to, MIN(left, COPY_BYTES), 0);
         if (copied < 0 && errno == EINTR)
             continue;

@@ -6,6 +6,12 @@
 
 #include "core/fault.h"
 
+/* Asked before each write to a file, with how much the arrays grow by. A copy adds nothing. */
+typedef struct {
+    bool (*grant)(void *context, uint64_t growth, Fault *fault);
+    void *context;
+} Allowance;
+
 /* Bytes on their way to the file, on a thread of their own while the next ones are parsed. */
 typedef struct {
     GThread *thread; /* or NULL */
@@ -17,7 +23,8 @@ typedef struct {
 } SpoolWrite;
 
 typedef struct {
-    const char *directory; /* or NULL to stay in memory */
+    const char *directory;      /* or NULL to stay in memory */
+    const Allowance *allowance; /* or NULL */
     char *tail;
     size_t used;
     size_t capacity;
