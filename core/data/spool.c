@@ -35,7 +35,8 @@ void spool_clear(Spool *spool)
 
 static bool may_write(const Spool *spool, uint64_t growth, Fault *fault)
 {
-    return !spool->allowance || spool->allowance->grant(spool->allowance->context, growth, fault);
+    const Allowance *allowance = spool->allowance;
+    return !allowance || !allowance->grant || allowance->grant(allowance->context, growth, fault);
 }
 
 static bool extend_file(Spool *spool, const char *bytes, size_t size, Fault *fault)

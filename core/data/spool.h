@@ -8,7 +8,7 @@
 
 /* Asked before each write to a file, with how much the arrays grow by. A copy adds nothing. */
 typedef struct {
-    bool (*grant)(void *context, uint64_t growth, Fault *fault);
+    bool (*grant)(void *context, uint64_t growth, Fault *fault); /* or NULL */
     void *context;
 } Allowance;
 
