@@ -48,37 +48,34 @@ void note(const char *format, ...)
     fprintf(stderr, "%s: %s\n", g_get_prgname(), shown);
 }
 
-static gboolean append_as_option(const GMatchInfo *match, GString *text, void *data G_GNUC_UNUSED)
-{
-    g_autofree char *parameter = g_match_info_fetch(match, 1);
-    g_string_append_printf(text, " --%s=", g_strdelimit(parameter, "_", '-'));
-    return false; /* go on to the next match */
-}
+/* Makes a pattern pass over users' text, which is in quotes. */
+#define NOT_IN_QUOTES "|\"[^\"]*\"(*SKIP)(*FAIL)"
 
-/* The server speaks of query parameters: "bad_rows=drop" is "--bad-rows=drop" here. */
+/* The server speaks of curl, of queries and of JSON. These put that in the command's words. */
+static const char *const REWORDINGS[][2] = {
+    {"(?<=^|\\. )[^.\"]*\\bcurl\\b[^.]*(\\. ?|$)", ""},
+    {": POST /v1/datasets\\?from=ID&label=COLUMN", " with --label COLUMN"},
+    {"\"probability\": true", "--probability"},
+    {" keep_case=true", " --keep-case"},
+    {"\"(class_weight|metric|positive|scale|solver|type)\": \"(\\w+)\"", "--\\1=\\2"},
+    {"\\b(precision|scale) \"(\\w+)\"", "--\\1=\\2"},
+    {" (bad_rows|categories|charset|decimal|delimiter|format|header|ignore|label|missing|"
+     "not_missing|numbers|skip_lines|total)=",
+     " --\\1="},
+    {"( --[a-z]+)_", "\\1-"},
+    {"( --[a-z-]+)=(?!\\w)", "\\1"},
+};
+
 static char *in_terms_of_options(const char *text)
 {
-    g_autoptr(GRegex) parameter =
-        g_regex_new(" (bad.rows|categories|charset|decimal|delimiter|"
-                    "format|header|ignore|label|missing|not_missing|numbers)=",
-                    0, 0, NULL);
-    g_autofree char *valid = g_utf8_make_valid(text ? text : "", -1);
-    g_autofree char *dashed =
-        g_regex_replace_eval(parameter, valid, -1, 0, 0, append_as_option, NULL, NULL);
-    GString *result = g_string_new(dashed);
-    g_string_replace(result, " keep_case=true", " --keep-case", 0);
-    return g_string_free(result, false);
-}
-
-static void note_advice(const Fault *fault)
-{
-    g_autofree char *advice = in_terms_of_options(fault->advice);
-    if (strstr(advice, "&label="))
-        note("Name the column to predict with --label COLUMN.");
-    else if (strstr(advice, "\"probability\": true"))
-        note("Train the model with --probability.");
-    else if (*advice)
-        note("%s", advice);
+    char *reworded = g_utf8_make_valid(text ? text : "", -1);
+    for (size_t r = 0; r < G_N_ELEMENTS(REWORDINGS); r++) {
+        g_autofree char *pattern = g_strconcat(REWORDINGS[r][0], NOT_IN_QUOTES, NULL);
+        g_autoptr(GRegex) regex = g_regex_new(pattern, 0, 0, NULL);
+        g_autofree char *before = reworded;
+        reworded = g_regex_replace(regex, before, -1, 0, REWORDINGS[r][1], 0, NULL);
+    }
+    return g_strchomp(reworded);
 }
 
 void note_warnings(const json_t *warnings)
@@ -93,7 +90,9 @@ void note_warnings(const json_t *warnings)
 Status note_fault(const Fault *fault)
 {
     note("%s", fault->message);
-    note_advice(fault);
+    g_autofree char *advice = in_terms_of_options(fault->advice);
+    if (*advice)
+        note("%s", advice);
     if (g_str_equal(fault->code, CODE_UNREACHABLE) || g_str_equal(fault->code, CODE_UNAUTHORIZED))
         return STATUS_NO_POOL;
     switch (fault->kind) {

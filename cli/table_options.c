@@ -22,17 +22,31 @@ static const struct {
     {"keep-case", NULL, "Keep apart texts that differ only in case", false},
     {"bad-rows", "refuse|drop", "What to do with a row of the wrong length", false},
     {"header", "true|false", "Whether the first row names the columns", true},
+    {"skip-lines", "N", "How many lines stand above the table", true},
+    {"total", "true|false", "Whether the last row is a total", true},
     {"decimal", "point|comma", "The decimal mark", true},
     {"delimiter", "NAME", "comma, semicolon, tab or pipe", true},
     {"charset", "NAME", "If not UTF-8", true},
 };
+
+/* In quotes, two names cannot be taken for one that holds a comma. */
+static char *as_item(const char *text)
+{
+    return strpbrk(text, ",\"") ? g_strdup(text) : g_strconcat("\"", text, "\"", NULL);
+}
+
+static char *join_lists(const char *earlier, const char *later)
+{
+    g_autofree char *first = as_item(earlier), *second = as_item(later);
+    return g_strjoin(",", first, second, NULL);
+}
 
 static gboolean choose(const char *given, const char *text, void *chosen,
                        GError **error G_GNUC_UNUSED)
 {
     g_autofree char *key = g_strdelimit(g_strdup(given + strlen("--")), "-", '_');
     const char *earlier = json_text(chosen, key);
-    g_autofree char *value = earlier && text ? g_strjoin(",", earlier, text, NULL) : g_strdup(text);
+    g_autofree char *value = earlier && text ? join_lists(earlier, text) : g_strdup(text);
     json_object_set_new(chosen, key, json_lenient_string(value ? value : "true"));
     return true;
 }

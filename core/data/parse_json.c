@@ -9,6 +9,7 @@
 
 #include "core/data/complaint.h"
 #include "core/data/number.h"
+#include "core/data/surrogates.h"
 #include "core/data/table/options.h"
 #include "core/data/table/records.h"
 #include "core/data/token.h"
@@ -50,6 +51,7 @@ typedef struct {
     size_t first_width;
     Records *records; /* once the objects turn out to have names */
 
+    SurrogateScan surrogates;
     size_t silent_bytes; /* fed since a value or key last ended */
     uint64_t line;       /* of the next byte to be fed, from 0, as is the next */
     uint64_t offset_in_line;
@@ -324,9 +326,8 @@ static bool complain_of_syntax(const Parser *parser)
     return false;
 }
 
-static bool feed(void *self, const char *begin, const char *end, Fault *fault)
+static bool parse(Parser *parser, const char *begin, const char *end, Fault *fault)
 {
-    Parser *parser = self;
     parser->fault = fault;
     parser->silent_bytes += end - begin;
     yajl_status status = yajl_parse(parser->yajl, (const unsigned char *)begin, end - begin);
@@ -346,6 +347,23 @@ static bool feed(void *self, const char *begin, const char *end, Fault *fault)
     return parser->silent_bytes <= TOKEN_MAX_BYTES ||
            fault_set(fault, FAULT_LIMIT, "value_too_long",
                      "a JSON value is past the limit of %d MiB", TOKEN_MAX_BYTES >> 20);
+}
+
+/* yajl would read half a surrogate pair as "?", and so make one text of two. */
+static bool feed(void *self, const char *begin, const char *end, Fault *fault)
+{
+    Parser *parser = self;
+    const char *lone = find_lone_surrogate(&parser->surrogates, begin, end);
+    if (!parse(parser, begin, lone ? lone : end, fault))
+        return false;
+    if (!lone)
+        return true;
+    fault_set(fault, FAULT_MALFORMED, "bad_json",
+              "line %" PRIu64 ": a \\u escape is half of a surrogate pair, which is not text",
+              parser->line + 1);
+    fault->line = parser->line + 1;
+    fault->column = MAX(parser->offset_in_line, 1);
+    return fault_advise(fault, "The text was probably cut in the middle of a character.");
 }
 
 static bool finish(void *self, Fault *fault)

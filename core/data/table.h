@@ -30,6 +30,10 @@ Table *table_from_json(json_t *json, Fault *fault);
 void table_free(Table *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
 
+/* Refuses a table that has no features, naming the columns that were left out and how to use them.
+ */
+MUST_CHECK bool table_check_features(const Table *table, Fault *fault);
+
 typedef struct {
     char *text;
     size_t category; /* from 0; the feature's category_count stands for a missing cell */
@@ -52,4 +56,4 @@ Dataset *dataset_reread(const Dataset *source, const DatasetOptions *options, Fa
 /* The keys of DatasetOptions.table, between spaces. */
 #define TABLE_OPTIONS                                                                              \
     "label id weight ignore numbers categories missing not_missing keep_case bad_rows header "     \
-    "decimal delimiter charset"
+    "skip_lines total decimal delimiter charset"

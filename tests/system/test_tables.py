@@ -44,6 +44,15 @@ def model(pool):
     return pool.train(dataset, c=10, probability=True)["model"]
 
 
+@pytest.fixture
+def svmpool(pool, prefix, tmp_path):
+    def run(arguments, check=True):
+        return subprocess.run([prefix / "bin/svmpool", *arguments.split()], cwd=tmp_path,
+                              env=pool.client_env, capture_output=True, text=True,
+                              timeout=PATIENCE_S, check=check)
+    return run
+
+
 def test_the_messy_file(pool, inputs):
     refusal = pool.upload(inputs / "messy.csv", 400, label="churned")
     assert refusal["line"] == 9 and "bad_rows=drop" in refusal["advice"]
@@ -133,12 +142,7 @@ def test_the_request_names_the_charset(pool):
         assert [counted["label"] for counted in dataset["classes"]] == ["café", "thé"]
 
 
-def test_the_command_goes_from_a_spreadsheet_to_a_scored_one(pool, prefix, tmp_path):
-    def svmpool(arguments):
-        return subprocess.run([prefix / "bin/svmpool", *arguments.split()], cwd=tmp_path,
-                              env=pool.client_env, capture_output=True, text=True,
-                              timeout=PATIENCE_S, check=True)
-
+def test_the_command_goes_from_a_spreadsheet_to_a_scored_one(svmpool, tmp_path):
     rows = list(customers(seed=3))
     (tmp_path / "rows.csv").write_text(as_csv(rows))
     job, other, again = (json.loads(svmpool(f"train rows.csv --json --label {rest}").stdout)
@@ -148,6 +152,57 @@ def test_the_command_goes_from_a_spreadsheet_to_a_scored_one(pool, prefix, tmp_p
     assert "accuracy 1 " in svmpool(f"predict {job['model']} rows.csv -o scored.csv").stderr
     assert list(csv.DictReader((tmp_path / "scored.csv").open())) == [
         {"customer_id": row["customer_id"], "prediction": row["churned"]} for row in rows]
+
+
+@pytest.mark.parametrize("file, label, rows, features, code, words", [
+    ("notes_beside", "y", 320, ["a", "b"], "columns_left_out", '"4" (nearly empty)'),
+    ("summe", "Umsatz", 60, ["Alter"], "skipped_lines", "line 62 is a total"),
+    ("wide_title", "Ziel", 60, ["Alter", "Gebuehr"], "skipped_lines", "starts on line 2"),
+    ("shuffled_ids", "y", 400, ["a", "b"], "columns_left_out", '"RowNumber" (identifier)')])
+def test_what_is_not_data_is_left_out(pool, inputs, file, label, rows, features, code, words):
+    dataset = pool.upload(inputs / f"defaults/{file}.csv", label=label)
+    assert dataset["rows"] == rows
+    assert [name for name, role in roles(dataset).items() if role == "feature"] == features
+    assert words in messages(dataset, code)
+
+
+def test_money_is_read_as_numbers(pool, inputs):
+    dataset = pool.upload(inputs / "defaults/money.csv", label="Ziel")
+    first, second, *_ = pool.get(f"/v1/datasets/{dataset['id']}/sample", rows=60)["items"]
+    assert first["values"] == dict(Alter=30, Betrag=25348, Rabatt=0)
+    assert second["values"] == dict(Alter=44, Betrag=42449, Rabatt=1.5)
+
+
+def test_shuffled_row_numbers_name_the_scored_rows_and_teach_nothing(pool, inputs):
+    text = (inputs / "defaults/shuffled_ids.csv").read_text()
+    job = pool.train(pool.upload(text, label="y"), folds=5)
+    assert job["result"]["cv"]["score"] < 0.6
+    scored = pool.request("POST", f"/v1/models/{job['model']}/predict", 200, CSV, data=text).text
+    assert [row[0] for row in csv.reader(io.StringIO(scored))] == [
+        row[0] for row in csv.reader(io.StringIO(text))]
+
+
+def test_the_command_gives_advice_that_it_can_follow(svmpool, tmp_path):
+    (tmp_path / "rows.csv").write_text("n,day,a,b,\"a,b\",y\n" + "".join(
+        f"{row},2024-01-0{row % 3 + 1},{row % 4},{row % 5},{row % 6},{row % 2}\n"
+        for row in range(30)))
+    warned = svmpool("upload rows.csv --label y").stderr
+    assert '"n", name it in --numbers. To train on "day", name it in --categories.' in warned
+    advised = svmpool("upload rows.csv --json --numbers n --categories day --ignore a --ignore b")
+    assert [name for name, role in roles(json.loads(advised.stdout)).items()
+            if role == "feature"] == ["n", "day", "a,b", "y"]
+
+    for text, advice in (("a,b\n", "say --header=false.\n"),
+                         ("Fees,by,plan\na,b,c\n1,2,3\n4,5,6\n", "say --skip-lines=1."),
+                         ("a,b\n1,x\n2,x\nsee total=,x\n", '"see total=" is not')):
+        (tmp_path / "refused.csv").write_text(text)
+        assert advice in svmpool("upload refused.csv", check=False).stderr
+
+
+def test_messages_with_spilt_cells_are_read(pool, real_data):
+    dataset = pool.upload(real_data / "sms-spam.csv.xz", label="v1", charset="windows-1252")
+    assert dataset["rows"] == 5572
+    assert '"v2" (text), "3" (nearly empty)' in messages(dataset, "columns_left_out")
 
 
 @pytest.mark.parametrize("file, label, rows, features", [

@@ -23,8 +23,12 @@ bool cell_is_missing_number(const char *cell, const Spellings *missing);
 /* "NA", if the user has not said whether that is missing. It is also North America and Namibia. */
 bool cell_is_unsettled_na(const char *cell, const Spellings *missing);
 
-/* Reads a number as people write it: "1.049,00", "$1,200", "(5)", "12%". */
+/* Reads a number as people write it: "1.049,00", "$1,200", "(5)", "12%", "7 EUR". */
 bool cell_number(const char *cell, Decimal decimal, double *value);
+/* With either decimal mark. */
+bool cell_is_number(const char *cell);
+/* The code of a number's currency, or NULL. */
+const char *cell_currency(const char *cell);
 /* Digits that start with a 0, as a postcode's may. */
 bool cell_is_code(const char *cell);
 bool cell_is_date(const char *cell);

@@ -1,6 +1,7 @@
 /* The last pass, which turns cells into rows, labels, weights and ids. */
 #include "core/data/table/sheet.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -11,6 +12,7 @@ typedef struct {
     Builder *builder;
     const char **cells;
     uint64_t line;
+    bool is_first;
     Row row;
     const char *stand_in; /* for a missing label when no row may be dropped, or NULL */
 } Encoder;
@@ -31,6 +33,28 @@ static bool lacks(const Encoder *encoder, const Column *column)
     return column_is_missing(encoder->sheet, column, cell_in(encoder, column));
 }
 
+/* Offers only the options that would be accepted for this column. */
+static void advise_on_word(const Encoder *encoder, const Column *column, Fault *fault)
+{
+    const Sheet *sheet = encoder->sheet;
+    const char *others = "";
+    if (!sheet->schema && !column->forced && column->role == ROLE_FEATURE)
+        others = column->overflowed ? ", or the column in ignore="
+                                    : ", or the column in categories= or ignore=";
+    else if (!sheet->schema && !column->forced && !column->overflowed)
+        others = ", or the column in categories=";
+
+    if (encoder->is_first && sheet->header.cells && column->survey.words == 1)
+        fault_advise(fault,
+                     "If this line is the header, say skip_lines=%" PRIu64
+                     ". Otherwise mend the cell, or name its text in missing=.",
+                     encoder->line - 1);
+    else if (column->role == ROLE_WEIGHT)
+        fault_advise(fault, "Give every row a weight.");
+    else
+        fault_advise(fault, "Mend the cell, or name its text in missing=%s.", others);
+}
+
 static bool read_number(const Encoder *encoder, const Column *column, const char *cell,
                         double *value, Fault *fault)
 {
@@ -43,8 +67,7 @@ static bool read_number(const Encoder *encoder, const Column *column, const char
     } else {
         fault_set(fault, FAULT_MALFORMED, "bad_number", "%s is not a number, unlike its column",
                   quote_string(cell).text);
-        fault_advise(fault, "Mend the cell, or name its text in missing=%s.",
-                     encoder->sheet->schema ? "" : ", or the column in categories= or ignore=");
+        advise_on_word(encoder, column, fault);
     }
     return sheet_locate(encoder->sheet, encoder->line, column, fault);
 }
@@ -65,7 +88,7 @@ static bool read_category(const Encoder *encoder, Column *column, double *value,
     fault_set(fault, FAULT_LIMIT, "too_many_categories",
               "%s is past the limit of %d categories of up to %d bytes", quote_string(cell).text,
               TABLE_MAX_CATEGORIES, LABEL_MAX_BYTES);
-    fault_advise(fault, "Name the column in ignore=.");
+    fault_advise(fault, "Read the column as another type, or leave it out with ignore=.");
     return sheet_locate(sheet, encoder->line, column, fault);
 }
 
@@ -132,6 +155,7 @@ static bool add_row(void *context, const SheetRow *row, Fault *fault)
     Encoder *encoder = context;
     encoder->cells = row->cells;
     encoder->line = row->record.line;
+    encoder->is_first = row->start == encoder->sheet->body.at;
     Sheet *sheet = encoder->sheet;
     const char *label = sheet->label ? cell_in(encoder, sheet->label) : NULL;
     bool unlabelled = label && lacks(encoder, sheet->label);

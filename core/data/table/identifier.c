@@ -75,7 +75,8 @@ bool column_is_named_as_id(const Column *column)
     static const char *const NAMES[] = {"id", "uuid", "index", "rowid", "unnamed: 0", NULL};
     g_autofree char *name = g_ascii_strdown(column->name, -1);
     size_t length = strlen(name);
-    if (column->is_index || g_strv_contains(NAMES, name))
+    bool is_index = column->is_unnamed && g_str_equal(name, "1"); /* as pandas writes one */
+    if (is_index || g_strv_contains(NAMES, name))
         return true;
     if (length < 3 || !g_str_has_suffix(name, "id"))
         return false;

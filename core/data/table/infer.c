@@ -55,8 +55,18 @@ static ColumnType label_type(const Column *column)
     return holds_numbers(column) ? TYPE_NUMBER : TYPE_CATEGORY;
 }
 
+/* Such as a remark that someone typed beside the table. */
+static bool is_margin(const Sheet *sheet, const Column *column)
+{
+    uint64_t filled = column->survey.numbers + column->survey.words;
+    return column->is_unnamed && column->role == ROLE_FEATURE &&
+           NEARLY_EMPTY * filled <= sheet->rows;
+}
+
 static void settle_role(Sheet *sheet, Column *column)
 {
+    if (column->type == TYPE_UNKNOWN && is_margin(sheet, column))
+        column->type = TYPE_EMPTY;
     if (column->type == TYPE_UNKNOWN)
         column->type = column->role == ROLE_LABEL ? label_type(column) : feature_type(column);
     if (column->role != ROLE_FEATURE)
@@ -129,6 +139,19 @@ static bool settle_decimal(const Sheet *sheet, Column *column, Fault *fault)
     return sheet_locate(sheet, ambiguous->line, column, fault);
 }
 
+static bool check_currency(const Sheet *sheet, const Column *column, Fault *fault)
+{
+    const Example *other = &column->survey.other_currency;
+    if (!other->text || column->forced || sheet->schema)
+        return true;
+    fault_set(fault, FAULT_MALFORMED, "mixed_currencies",
+              "%s is not in %s, unlike the amounts above it", quote_string(other->text).text,
+              column->survey.currency);
+    fault_advise(fault,
+                 "Convert the amounts. To take them as they are, name the column in numbers=.");
+    return sheet_locate(sheet, other->line, column, fault);
+}
+
 /* Among a feature's categories, "missing" is one more. Among classes, it would lose the rows. */
 static bool check_label(const Sheet *sheet, const Column *label, Fault *fault)
 {
@@ -157,7 +180,8 @@ bool sheet_infer(Sheet *sheet, Fault *fault)
 
     sheet->decimal = sheet->options.decimal ? sheet->options.decimal : shown_by_all(sheet);
     for (Column *column = sheet->columns; column < end; column++)
-        if (is_read_as_numbers(column) && !settle_decimal(sheet, column, fault))
+        if (is_read_as_numbers(column) &&
+            !(settle_decimal(sheet, column, fault) && check_currency(sheet, column, fault)))
             return false;
     return true;
 }

@@ -1,11 +1,10 @@
-/* Finds the table among a file's records: a title may stand above it, and a total below. */
+/* Finds the table among a file's records: a title may stand above it, and notes beside it. */
 #include "core/data/table/sheet.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 #include "core/data/complaint.h"
-#include "core/data/token.h"
 #include "core/data/warning.h"
 
 #define SAMPLE_RECORDS 200
@@ -22,7 +21,8 @@ typedef struct {
 typedef struct {
     Sampled records[SAMPLE_RECORDS];
     size_t count;
-    size_t span; /* of a usual row */
+    size_t cells; /* of a usual row */
+    size_t span;  /* up to the last of them that is not nearly always empty */
 } Sample;
 
 static const char *next_cell(const char *cell)
@@ -45,6 +45,21 @@ static size_t usual_count(const Sample *sample)
     return MAX(usual, 1);
 }
 
+static int compare_descending(const void *a, const void *b)
+{
+    return (*(const size_t *)a < *(const size_t *)b) - (*(const size_t *)a > *(const size_t *)b);
+}
+
+static size_t usual_span(const Sample *sample)
+{
+    size_t spans[SAMPLE_RECORDS] = {0}, count = 0;
+    for (size_t r = 0; r < sample->count; r++)
+        if (sample->records[r].record.count == sample->cells)
+            spans[count++] = sample->records[r].span;
+    qsort(spans, count, sizeof *spans, compare_descending);
+    return spans[count / NEARLY_EMPTY];
+}
+
 static void take_sample(Sample *sample, Grid grid)
 {
     for (; sample->count < SAMPLE_RECORDS; sample->count++) {
@@ -57,28 +72,24 @@ static void take_sample(Sample *sample, Grid grid)
         for (size_t c = 0; c < next->span; c++, cell = next_cell(cell))
             next->filled += *cell != '\0';
     }
-    size_t usual = usual_count(sample);
-    for (size_t r = 0; r < sample->count; r++)
-        if (sample->records[r].record.count == usual)
-            sample->span = MAX(sample->span, sample->records[r].span);
+    sample->cells = usual_count(sample);
+    sample->span = usual_span(sample);
 }
 
-/* The first record that fills the table's width. A header may lack the first name. */
+/* Whether it fills the table's width. A header may lack the first name. */
+static bool is_wide(const Sample *sample, const Sampled *sampled)
+{
+    bool lacks_first = !*sampled->record.cells && sampled->filled + 1 == sample->span;
+    return sampled->record.count >= sample->span &&
+           (2 * sampled->filled > sample->span || lacks_first);
+}
+
 static size_t first_wide_record(const Sample *sample)
 {
-    for (size_t r = 0; r < MIN(sample->count, TITLE_RECORDS); r++) {
-        const Sampled *next = &sample->records[r];
-        bool lacks_first = !*next->record.cells && next->filled + 1 == sample->span;
-        if (next->record.count >= sample->span && (2 * next->filled > sample->span || lacks_first))
+    for (size_t r = 0; r < MIN(sample->count, TITLE_RECORDS); r++)
+        if (is_wide(sample, &sample->records[r]))
             return r;
-    }
     return 0;
-}
-
-static bool is_number(const char *cell)
-{
-    double value;
-    return cell_number(cell, DECIMAL_POINT, &value) || cell_number(cell, DECIMAL_COMMA, &value);
 }
 
 /* How a record's cells compare with those below them. */
@@ -96,7 +107,8 @@ static Dictionary *known_names(const Sheet *sheet)
     if (sheet->options.label)
         dictionary_add(names, sheet->options.label, SIZE_MAX);
     for (size_t f = 0; sheet->schema && f < sheet->schema->count; f++)
-        if (!is_number(sheet->schema->features[f].name)) /* or the cell "²" would name column 2 */
+        if (!cell_is_number(
+                sheet->schema->features[f].name)) /* or the cell "²" would name column 2 */
             dictionary_add(names, sheet->schema->features[f].name, SIZE_MAX);
     return names;
 }
@@ -116,7 +128,7 @@ static Evidence weigh(const Sheet *sheet, const Sample *sample, size_t top)
         for (size_t c = 0; c < width; c++) {
             if (cell_is_missing(cells[c], &sheet->options.missing))
                 continue;
-            lead[c] += is_number(cells[c]) ? 1 : -1;
+            lead[c] += cell_is_number(cells[c]) ? 1 : -1;
             evidence.repeated += g_str_equal(cells[c], names[c]);
         }
     }
@@ -124,7 +136,7 @@ static Evidence weigh(const Sheet *sheet, const Sample *sample, size_t top)
     g_autoptr(Dictionary) known = known_names(sheet);
     for (size_t c = 0; c < width; c++) {
         double value;
-        if (is_number(names[c])) {
+        if (cell_is_number(names[c])) {
             evidence.numbers++;
             evidence.numbered += cell_number(names[c], DECIMAL_POINT, &value) &&
                                  value == (double)c - (*names[0] == '\0');
@@ -137,11 +149,42 @@ static Evidence weigh(const Sheet *sheet, const Sample *sample, size_t top)
     return evidence;
 }
 
+/* Whether a record is more surely a header than one above it, which is then a title. */
+static bool outdoes(const Sheet *sheet, const Sample *sample, size_t lower, size_t upper)
+{
+    const Sampled *below = &sample->records[lower], *above = &sample->records[upper];
+    Evidence theirs = weigh(sheet, sample, upper), own = weigh(sheet, sample, lower);
+    if (own.repeated || own.numbers > own.words_over_numbers)
+        return false;
+    if (own.known != theirs.known)
+        return own.known > theirs.known;
+    return below->filled > above->filled &&
+           (own.words_over_numbers || (!own.known && above->span < sample->span));
+}
+
+/* A title may be nearly as wide as the table, so the header is sought down to the next full row. */
+static size_t first_record(const Sheet *sheet, const Sample *sample)
+{
+    if (sheet->options.has_skip_lines)
+        return 0;
+    size_t top = first_wide_record(sample);
+    for (size_t r = top + 1; r + 1 < MIN(sample->count, TITLE_RECORDS); r++) {
+        const Sampled *next = &sample->records[r];
+        if (!is_wide(sample, next))
+            continue;
+        if (sheet->options.header != TRUTH_FALSE && outdoes(sheet, sample, r, top))
+            top = r;
+        if (next->filled >= sample->span)
+            break;
+    }
+    return top;
+}
+
 static bool decide_header(const Sheet *sheet, const Sample *sample, size_t top, bool *header,
                           Fault *fault)
 {
-    *header = sheet->options.header == HEADER_PRESENT;
-    if (sheet->options.header != HEADER_UNKNOWN)
+    *header = sheet->options.header == TRUTH_TRUE;
+    if (sheet->options.header != TRUTH_UNKNOWN)
         return true;
     Evidence evidence = weigh(sheet, sample, top);
     bool counts = evidence.numbered >= 2 && evidence.numbered == evidence.numbers;
@@ -166,89 +209,18 @@ static bool decide_header(const Sheet *sheet, const Sample *sample, size_t top, 
 static bool is_title(const Sampled *sampled)
 {
     const char *first = sampled->record.cells;
-    return *first == '#' || (sampled->filled == 1 && *first && !is_number(first));
-}
-
-static bool is_total(const Record *record)
-{
-    static const char *const WORDS[] = {"total", "totals", "total:", "grand total", "sum"};
-    const char *cell = record->cells;
-    while (!*cell)
-        cell++;
-    for (size_t w = 0; !is_digit(*cell) && w < G_N_ELEMENTS(WORDS); w++)
-        if (g_ascii_strcasecmp(cell, WORDS[w]) == 0)
-            return true;
-    return false;
-}
-
-/* The last row is a total if no other starts with such a word. */
-static void cut_total(Sheet *sheet)
-{
-    Grid rows = sheet->body;
-    Record record;
-    for (const char *start = rows.at; grid_next(&rows, &record); start = rows.at) {
-        if (!is_total(&record))
-            continue;
-        if (rows.at == rows.end && start != sheet->body.at) {
-            sheet->body.end = start;
-            warning_add(sheet->warnings, "skipped_lines",
-                        "line %" PRIu64 " is a total, and was left out", record.line);
-        }
-        return;
-    }
-}
-
-/* A column without a name is known by its number, and "age" again in column 5 is "age (5)". */
-static void name_column(Sheet *sheet, size_t c, const char *given)
-{
-    g_autofree char *base =
-        *given ? g_utf8_substring(given, 0, MIN(g_utf8_strlen(given, -1), LABEL_MAX_BYTES))
-               : g_strdup_printf("%zu", c + 1);
-    char *name = g_strdup(base);
-    for (size_t n = c + 1; sheet_column(sheet, name); n += sheet->width) {
-        g_free(name);
-        name = g_strdup_printf("%s (%zu)", base, n);
-    }
-    sheet->columns[c].name = name;
-    dictionary_add(sheet->by_name, name, SIZE_MAX);
-}
-
-/* Such as "t" and "T". Names must then match exactly. */
-static bool has_twin_names(const Sheet *sheet, const char **names)
-{
-    g_autoptr(Dictionary) own = dictionary_new(false), trained = dictionary_new(false);
-    for (size_t c = 0; c < sheet->width; c++)
-        dictionary_add(own, names[c], SIZE_MAX);
-    for (size_t f = 0; sheet->schema && f < sheet->schema->count; f++)
-        dictionary_add(trained, sheet->schema->features[f].name, SIZE_MAX);
-    const char *one, *other;
-    return dictionary_merged(own, &one, &other) || dictionary_merged(trained, &one, &other);
-}
-
-static void name_columns(Sheet *sheet)
-{
-    g_autofree const char **names = g_new(const char *, sheet->width + 1);
-    record_split(&sheet->header, names, sheet->width);
-    if (sheet->header.cells && g_str_has_prefix(names[0], "# ")) /* NumPy's header */
-        names[0] += strlen("# ");
-    sheet->columns = g_new0(Column, sheet->width);
-    if (sheet->header.cells)
-        sheet->columns->is_index = !*names[0];
-    sheet->by_name = dictionary_new(has_twin_names(sheet, names));
-    for (size_t c = 0; c < sheet->width; c++)
-        name_column(sheet, c,
-                    sheet->names ? json_string_value(json_array_get(sheet->names, c)) : names[c]);
+    return *first == '#' || (sampled->filled == 1 && *first && !cell_is_number(first));
 }
 
 /* R writes no name above its row names. */
 static bool check_header_length(const Sheet *sheet, const Sample *sample, size_t top, Fault *fault)
 {
-    if (top != 1 || sheet->options.header == HEADER_ABSENT)
+    if (top != 1 || sheet->options.header == TRUTH_FALSE)
         return true;
     const Sampled *above = &sample->records[0];
     if (above->filled < 2 || above->filled + 1 != sample->span ||
-        above->record.count != above->filled || is_title(above) || is_number(above->record.cells) ||
-        weigh(sheet, sample, top).words_over_numbers)
+        above->record.count != above->filled || is_title(above) ||
+        cell_is_number(above->record.cells) || weigh(sheet, sample, top).words_over_numbers)
         return true;
     fault_set(fault, FAULT_MALFORMED, "ragged_rows",
               "the header has %zu names, and the rows %zu cells", above->filled, sample->span);
@@ -258,7 +230,7 @@ static bool check_header_length(const Sheet *sheet, const Sample *sample, size_t
 
 static bool find_table(Sheet *sheet, const Sample *sample, Fault *fault)
 {
-    size_t top = first_wide_record(sample);
+    size_t top = first_record(sheet, sample);
     bool header;
     if (!check_header_length(sheet, sample, top, fault) ||
         !decide_header(sheet, sample, top, &header, fault))
@@ -272,26 +244,60 @@ static bool find_table(Sheet *sheet, const Sample *sample, Fault *fault)
                     first->record.line);
 
     sheet->body = first->from;
-    sheet->width = MAX(sample->span, header ? first->span : 0);
+    sheet->width = sheet->least_cells = MAX(sample->span, header ? first->span : 0);
+    sheet->usual_cells = MAX(sample->cells, header ? first->record.count : 0);
     if (header)
         grid_next(&sheet->body, &sheet->header);
-    cut_total(sheet);
     return true;
+}
+
+/* A spreadsheet pads every row out to its furthest note, which may be anywhere. */
+static bool reach_notes(void *context, const SheetRow *row, Fault *fault G_GNUC_UNUSED)
+{
+    size_t *width = context;
+    if (row->fits)
+        *width = MAX(*width, row->span);
+    return true;
+}
+
+static bool lay_out_text(Sheet *sheet, Grid grid, Fault *fault)
+{
+    g_autofree Sample *sample = g_new0(Sample, 1);
+    take_sample(sample, grid);
+    if (!find_table(sheet, sample, fault))
+        return false;
+    size_t width = sheet->width;
+    if (sheet->usual_cells > width && !sheet_visit_rows(sheet, reach_notes, &width, fault))
+        return false;
+    sheet->width = width;
+    return true;
+}
+
+static bool skip_lines(const Sheet *sheet, Grid *grid, Fault *fault)
+{
+    uint64_t lines = sheet->options.skip_lines;
+    if (lines && sheet->names)
+        return fault_set(fault, FAULT_INVALID, "unused_parameter",
+                         "skip_lines applies only to CSV, and the data is JSON");
+    Record record;
+    for (Grid rest = *grid; lines && grid_next(&rest, &record) && record.line <= lines;)
+        *grid = rest;
+    if (grid->at != grid->end)
+        return true;
+    return fault_set(fault, FAULT_MALFORMED, "no_rows", "the dataset has no rows%s",
+                     lines ? " below the lines to skip" : "");
 }
 
 bool sheet_lay_out(Sheet *sheet, Grid grid, Fault *fault)
 {
-    if (grid.at == grid.end)
-        return fault_set(fault, FAULT_MALFORMED, "no_rows", "the dataset has no rows");
+    if (!skip_lines(sheet, &grid, fault))
+        return false;
     if (sheet->names) {
         sheet->body = grid;
-        sheet->width = json_array_size(sheet->names);
-    } else {
-        g_autofree Sample *sample = g_new0(Sample, 1);
-        take_sample(sample, grid);
-        if (!find_table(sheet, sample, fault))
-            return false;
+        sheet->width = sheet->least_cells = json_array_size(sheet->names);
+    } else if (!lay_out_text(sheet, grid, fault)) {
+        return false;
     }
-    name_columns(sheet);
+    sheet_name_columns(sheet);
     return true;
 }

@@ -32,19 +32,55 @@ static bool choose(const json_t *json, const char *key, const char *const *names
         if (g_ascii_strcasecmp(given, names[n]) == 0 ||
             (marks && given[0] == marks[n] && !given[1]))
             *choice = n + 1;
-    if (!given || *choice)
+    if (!given || !*given || *choice)
         return true;
     g_autofree char *list = g_strjoinv(", ", (char **)names);
     return fault_set(fault, FAULT_INVALID, "invalid_parameter", "%s must be one of %s, not %s", key,
                      list, quote_string(given).text);
 }
 
+static bool parse_skip_lines(const char *given, TableOptions *options, Fault *fault)
+{
+    options->has_skip_lines = given && *given;
+    return !options->has_skip_lines ||
+           g_ascii_string_to_unsigned(given, 10, 0, UINT32_MAX, &options->skip_lines, NULL) ||
+           fault_set(fault, FAULT_INVALID, "invalid_parameter",
+                     "skip_lines must be a number of lines, not %s", quote_string(given).text);
+}
+
+/* Where the item's comma or the list's end is, or NULL unless the whole item is in quotes. */
+static const char *unquote(const char *at, GString *item)
+{
+    at += strspn(at, " ");
+    if (*at++ != '"')
+        return NULL;
+    for (; *at && (*at != '"' || at[1] == '"'); at += 1 + (*at == '"'))
+        g_string_append_c(item, *at);
+    if (!*at++)
+        return NULL;
+    at += strspn(at, " ");
+    return *at == ',' || !*at ? at : NULL;
+}
+
+char *list_take_item(const char **list)
+{
+    GString *item = g_string_new(NULL);
+    const char *end = unquote(*list, item);
+    if (!end) {
+        end = *list + strcspn(*list, ",");
+        g_string_append_len(g_string_truncate(item, 0), *list, end - *list);
+    }
+    *list = end + (*end == ',');
+    return g_strstrip(g_string_free(item, false));
+}
+
 static char **split_list(const char *list)
 {
-    char **words = g_strsplit(list ? list : "", ",", -1);
-    for (char **word = words; *word; word++)
-        g_strstrip(*word);
-    return words;
+    g_autoptr(GPtrArray) items = g_ptr_array_new();
+    while (list && *list)
+        g_ptr_array_add(items, list_take_item(&list));
+    g_ptr_array_add(items, NULL);
+    return (char **)g_ptr_array_steal(items, NULL);
 }
 
 bool table_options_parse(const json_t *json, TableOptions *options, Fault *fault)
@@ -60,16 +96,19 @@ bool table_options_parse(const json_t *json, TableOptions *options, Fault *fault
                     split_list(member_text(json, "not_missing"))},
     };
 
-    int keep_case, bad_rows, header, decimal, delimiter;
+    int keep_case, bad_rows, header, total, decimal, delimiter;
     if (!choose(json, "keep_case", TRUTHS, NULL, &keep_case, fault) ||
         !choose(json, "bad_rows", BAD_ROWS, NULL, &bad_rows, fault) ||
         !choose(json, "header", TRUTHS, NULL, &header, fault) ||
+        !choose(json, "total", TRUTHS, NULL, &total, fault) ||
+        !parse_skip_lines(member_text(json, "skip_lines"), options, fault) ||
         !choose(json, "decimal", DECIMAL_NAMES, ".,", &decimal, fault) ||
         !choose(json, "delimiter", DELIMITER_NAMES, DELIMITERS, &delimiter, fault))
         return false;
     options->keep_case = keep_case == 1;
     options->drop_bad_rows = bad_rows == 1;
     options->header = header;
+    options->total = total;
     options->decimal = decimal;
     options->delimiter = delimiter ? DELIMITERS[delimiter - 1] : '\0';
     return true;

@@ -8,10 +8,10 @@
 #include "core/fault.h"
 
 typedef enum {
-    HEADER_UNKNOWN,
-    HEADER_PRESENT,
-    HEADER_ABSENT,
-} HeaderChoice;
+    TRUTH_UNKNOWN,
+    TRUTH_TRUE,
+    TRUTH_FALSE,
+} Truth;
 
 #define DELIMITERS "\t;|," /* of two that fit equally, the earlier is the less likely by chance */
 
@@ -21,7 +21,10 @@ typedef struct {
     Spellings missing;
     bool keep_case;
     bool drop_bad_rows;
-    HeaderChoice header;
+    Truth header;
+    Truth total;
+    bool has_skip_lines;
+    uint64_t skip_lines;
     Decimal decimal;
     char delimiter; /* or 0 */
 } TableOptions;
@@ -30,6 +33,10 @@ typedef struct {
 MUST_CHECK bool table_options_parse(const json_t *json, TableOptions *options, Fault *fault);
 void table_options_clear(TableOptions *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TableOptions, table_options_clear)
+
+/* Steps past a list's next item and its comma, and returns the item trimmed. One in double quotes
+ * may hold commas, and doubles its own quotes. */
+char *list_take_item(const char **list);
 
 /* The first option that suits only a table, or NULL. */
 const char *table_options_first(const json_t *json);

@@ -66,21 +66,42 @@ static size_t agreement(char delimiter, const char *begin, const char *end)
     return most;
 }
 
-static bool choose_delimiter(Parser *parser, const char *begin, const char *end, Fault *fault)
+static char likeliest_delimiter(const char *begin, const char *end)
+{
+    char likeliest = ',';
+    size_t best = 0;
+    for (const char *mark = DELIMITERS; *mark; mark++) {
+        size_t agreed = memchr(begin, *mark, end - begin) ? agreement(*mark, begin, end) : 0;
+        if (agreed > best) {
+            best = agreed;
+            likeliest = *mark;
+        }
+    }
+    return likeliest;
+}
+
+/* Lines to skip need not be CSV, and have no say in the delimiter. */
+static const char *skip_lines(Parser *parser, uint64_t count, const char *at, const char *end)
+{
+    for (; at < end && parser->line <= count; at++) {
+        parser->line += *at == '\r' || (*at == '\n' && !parser->after_return);
+        parser->after_return = *at == '\r';
+    }
+    parser->record_line = parser->line;
+    return at;
+}
+
+/* Steps to the table's first line, and chooses the delimiter if that is in this block. */
+static bool start(Parser *parser, const char **at, const char *end, Fault *fault)
 {
     g_auto(TableOptions) options = {0};
     if (!table_options_parse(builder_options(parser->builder)->table, &options, fault))
         return false;
-    parser->delimiter = options.delimiter ? options.delimiter : ',';
-    size_t best = 0;
-    for (const char *mark = DELIMITERS; *mark && !options.delimiter; mark++) {
-        size_t agreed = memchr(begin, *mark, end - begin) ? agreement(*mark, begin, end) : 0;
-        if (agreed > best) {
-            best = agreed;
-            parser->delimiter = *mark;
-        }
+    *at = skip_lines(parser, options.skip_lines, *at, end);
+    if (*at < end) {
+        parser->delimiter = options.delimiter ? options.delimiter : likeliest_delimiter(*at, end);
+        csv_set_delim(&parser->csv, parser->delimiter);
     }
-    csv_set_delim(&parser->csv, parser->delimiter);
     return true;
 }
 
@@ -159,7 +180,7 @@ static bool feed(void *self, const char *at, const char *end, Fault *fault)
 {
     Parser *parser = self;
     parser->fault = fault;
-    if (!parser->delimiter && !choose_delimiter(parser, at, end, fault))
+    if (!parser->delimiter && !start(parser, &at, end, fault))
         return false;
     do {
         while (parser->after_quotes && at < end && is_padding(parser, *at))

@@ -140,6 +140,22 @@ Dataset *dataset_conform(const Dataset *rows, const Table *schema, Fault *fault)
     return dataset_reread(rows, &(DatasetOptions){.schema = schema}, fault);
 }
 
+/* Lines that an upload skipped were not kept. */
+static bool check_lines_kept(const Dataset *source, const json_t *wanted, Fault *fault)
+{
+    g_auto(TableOptions) before = {0}, now = {0};
+    if (!table_options_parse(json_object_get(source->table->json, "options"), &before, fault) ||
+        !table_options_parse(wanted, &now, fault))
+        return false;
+    bool mapped;
+    Grid grid = grid_over(dataset_cells(source, &mapped), false);
+    Record first;
+    return now.skip_lines >= before.skip_lines ||
+           (grid_next(&grid, &first) && first.line <= before.skip_lines) ||
+           fault_set(fault, FAULT_INVALID, "invalid_parameter",
+                     "the skipped lines were not stored: a lower skip_lines needs an upload");
+}
+
 Dataset *dataset_reread(const Dataset *source, const DatasetOptions *options, Fault *fault)
 {
     if (!check_is_table(source, fault))
@@ -152,6 +168,8 @@ Dataset *dataset_reread(const Dataset *source, const DatasetOptions *options, Fa
     }
     json_auto_t *merged = json_copy(json_object_get(source->table->json, "options"));
     json_object_update(merged, options->table);
+    if (!check_lines_kept(source, merged, fault))
+        return NULL;
     DatasetOptions again = *options;
     again.table = merged;
     if (options->schema)

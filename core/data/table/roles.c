@@ -7,6 +7,8 @@
 #include "core/data/table/identifier.h"
 #include "core/data/warning.h"
 
+#define NAME_COMMAS 16
+
 static bool refuse_column(const Sheet *sheet, const char *name, Fault *fault)
 {
     g_autoptr(GString) names = g_string_new(NULL);
@@ -65,15 +67,37 @@ static bool assign(Sheet *sheet, const char *name, ColumnRole role, ColumnType t
     return !name || !*name || assign_one(sheet, name, role, type, fault);
 }
 
+/* Steps past the list's next name. One that holds commas needs no quotes, unless it has very many
+ * or could be taken for a list. */
+static char *take_name(const Sheet *sheet, const char **list)
+{
+    const char *rest = *list, *end = *list;
+    char *name = list_take_item(&rest);
+    if (**list != '"' || !sheet_column(sheet, name)) {
+        for (int commas = 0; commas <= NAME_COMMAS && *end; commas++) {
+            end += strcspn(end, ",");
+            char *longer = g_strstrip(g_strndup(*list, end - *list));
+            end += *end == ',';
+            if (sheet_column(sheet, longer)) {
+                g_free(name);
+                name = g_steal_pointer(&longer);
+                rest = end;
+            }
+            g_free(longer);
+        }
+    }
+    *list = rest;
+    return name;
+}
+
 static bool assign_list(Sheet *sheet, const char *list, ColumnRole role, ColumnType type,
                         Fault *fault)
 {
-    if (!list || sheet_column(sheet, list))
-        return assign(sheet, list, role, type, fault);
-    g_auto(GStrv) names = g_strsplit(list, ",", -1);
-    for (char **name = names; *name; name++)
-        if (!assign(sheet, *name, role, type, fault))
+    while (list && *list) {
+        g_autofree char *name = take_name(sheet, &list);
+        if (!assign(sheet, name, role, type, fault))
             return false;
+    }
     return true;
 }
 

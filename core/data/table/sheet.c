@@ -32,16 +32,15 @@ bool pace_after(const Pace *pace, size_t *work, size_t bytes, Fault *fault)
 bool sheet_visit_rows(const Sheet *sheet, RowVisitor *visit, void *context, Fault *fault)
 {
     g_autofree const char **cells = g_new(const char *, sheet->width);
-    Grid rows = sheet->body;
-    SheetRow row = {.cells = cells};
-    for (size_t work = 0; grid_next(&rows, &row.record);) {
+    SheetRow row = {.cells = cells, .start = sheet->body.at, .rest = sheet->body};
+    for (size_t work = 0; grid_next(&row.rest, &row.record); row.start = row.rest.at) {
         if (!pace_after(sheet->pace, &work, row.record.size + sheet->width, fault))
             return false;
         if (sheet->header.cells && records_equal(&sheet->header, &row.record))
             continue; /* files that were joined each bring their header */
-        size_t span = record_split(&row.record, cells, sheet->width);
-        row.fits = (sheet->names || row.record.count >= sheet->width) && span <= sheet->width;
-        row.is_last = rows.at == rows.end;
+        row.span = record_split(&row.record, cells, sheet->width);
+        row.fits = sheet->names || row.record.count == sheet->usual_cells ||
+                   (row.record.count >= sheet->least_cells && row.span <= sheet->least_cells);
         if (!visit(context, &row, fault))
             return false;
     }

@@ -9,6 +9,7 @@
 
 #define TABLE_MAX_ENTRIES (1 << 19) /* in the dictionaries of all columns together */
 #define TABLE_MAX_LABELS (1 << 16)  /* no model has more classes */
+#define NEARLY_EMPTY 5              /* such a column has a cell in at most one row of so many */
 #define STRAY_WORDS 2               /* so few, among numbers, are mistakes */
 
 typedef enum {
@@ -49,7 +50,11 @@ typedef struct {
     uint64_t phrases;
     uint64_t initials; /* two capitals, as in "EU" */
     uint64_t word_bytes;
-    double least, greatest;             /* of the numbers */
+    double least, greatest;         /* of the numbers */
+    double sums[DECIMAL_COMMA + 1]; /* by the decimal mark that is assumed */
+    uint64_t nonzeros;
+    const char *currency; /* of the first amount of money, or NULL */
+    Example other_currency;
     const char *kinds[STRAY_WORDS + 1]; /* the first words that differ */
     Example first_word;
     Example ambiguous; /* "1.234" or "1,234" */
@@ -60,7 +65,7 @@ typedef struct {
     char *name;
     ColumnType type;
     ColumnRole role;
-    bool is_index;    /* first, and blank in the header, as pandas writes one */
+    bool is_unnamed;  /* blank in the header; without one, past the end of a usual row */
     bool had_no_gaps; /* in the training table */
     bool forced;      /* the options gave the type */
     bool left_out;    /* for its type, not by request */
@@ -88,6 +93,8 @@ typedef struct {
     Grid body;     /* the rows, without title, header or total */
     Record header; /* without cells, if there is none */
     size_t width;
+    size_t least_cells; /* a row that has other than the usual number fills no more than these */
+    size_t usual_cells;
     Column *columns;
     Dictionary *by_name;
 
@@ -101,12 +108,13 @@ typedef struct {
     Column *label, *id, *weight;
 } Sheet;
 
-/* layout.c: finds the header and the rows, and names the columns. */
+/* layout.c: finds the header and the rows, and has names.c name the columns. */
 MUST_CHECK bool sheet_lay_out(Sheet *sheet, Grid grid, Fault *fault);
+void sheet_name_columns(Sheet *sheet);
 /* roles.c: gives columns the roles and types that the options, or else the schema, ask for. */
 MUST_CHECK bool sheet_assign(Sheet *sheet, Fault *fault);
 MUST_CHECK bool sheet_match(Sheet *sheet, Fault *fault);
-/* survey.c: counts what each column holds, and refuses rows of the wrong length. */
+/* survey.c: counts what each column holds, cuts off a total, and refuses ragged rows. */
 MUST_CHECK bool sheet_survey(Sheet *sheet, Fault *fault);
 /* catalogue.c: collects the texts of the columns that may be categories, and sorts them. */
 MUST_CHECK bool sheet_catalogue(Sheet *sheet, Fault *fault);
@@ -129,7 +137,9 @@ typedef struct {
     Record record;
     const char **cells; /* as many as the sheet has columns */
     bool fits;          /* it has the right length */
-    bool is_last;
+    size_t span;        /* its cells up to the last that is not empty */
+    const char *start;  /* in the grid */
+    Grid rest;
 } SheetRow;
 
 typedef bool RowVisitor(void *context, const SheetRow *row, Fault *fault);

@@ -4,9 +4,8 @@
 #include <inttypes.h>
 
 #include "core/data/complaint.h"
+#include "core/data/table/left_out.h"
 #include "core/data/warning.h"
-
-#define NAMES_SHOWN 8
 
 static const char *const TYPE_NAMES[] = {
     [TYPE_UNKNOWN] = "text", /* a column that a model does not use */
@@ -41,12 +40,6 @@ static void warn_of(Sheet *sheet, const char *code, Remark *remark, const char *
         g_string_append_printf(list, " and %zu more", count - NAMES_SHOWN);
     if (count)
         warning_add(sheet->warnings, code, format, list->str);
-}
-
-static bool is_left_out(const Sheet *sheet G_GNUC_UNUSED, const Column *column, GString *text)
-{
-    g_string_printf(text, " (%s)", TYPE_NAMES[column->type]);
-    return column->left_out;
 }
 
 static bool is_constant(const Sheet *sheet G_GNUC_UNUSED, const Column *column,
@@ -114,7 +107,7 @@ static void warn_of_scales(Sheet *sheet)
                     quote_string(narrowest->name).text, narrowest->greatest - narrowest->least);
 }
 
-static void warn(Sheet *sheet)
+static void warn(Sheet *sheet, const json_t *columns)
 {
     if (sheet->misshapen)
         warning_add(sheet->warnings, "dropped_rows",
@@ -135,14 +128,25 @@ static void warn(Sheet *sheet)
                 "some categories were never seen in training, and count as none of the known: %s");
         return;
     }
-    warn_of(sheet, "columns_left_out", is_left_out,
-            "these columns are left out, unless named in numbers= or categories=: %s");
+    warn_of_left_out(sheet->warnings, columns);
     warn_of(sheet, "numbers_as_categories", is_mixed,
-            "these columns hold numbers, but are read as categories unless named in numbers=: %s");
+            "these columns hold numbers, but are read as categories: %s. To read one as numbers, "
+            "name it in numbers=, and any words that it holds in missing=");
     warn_of(sheet, "merged_spellings", is_merged,
             "texts that differ only in case or form count as one, unless keep_case=true: %s");
     warn_of(sheet, "constant_columns", is_constant, "these columns never change: %s");
     warn_of_scales(sheet);
+}
+
+/* The type that would make a feature of it, if that could help: categories must repeat. */
+static ColumnType usable_as(const Column *column)
+{
+    const Survey *survey = &column->survey;
+    if (survey->numbers && !survey->words)
+        return TYPE_NUMBER;
+    bool repeats = survey->words && column->dictionary && !column->overflowed &&
+                   dictionary_count(column->dictionary) < survey->numbers + survey->words;
+    return repeats ? TYPE_CATEGORY : TYPE_UNKNOWN;
 }
 
 static json_t *column_json(const Column *column)
@@ -150,6 +154,12 @@ static json_t *column_json(const Column *column)
     json_t *json =
         json_pack("{ss ss ss sI}", "name", column->name, "type", TYPE_NAMES[column->type], "role",
                   ROLE_NAMES[column->role], "missing", (json_int_t)column_missing(column));
+    bool nearly = column->type == TYPE_EMPTY && (column->survey.numbers || column->survey.words);
+    if (column->left_out)
+        json_object_set_new(json, "left_out",
+                            json_string(nearly ? "nearly empty" : TYPE_NAMES[column->type]));
+    if (column->left_out && usable_as(column))
+        json_object_set_new(json, "usable_as", json_string(TYPE_NAMES[usable_as(column)]));
     if (has_categories(column)) {
         json_t *categories = json_array();
         for (size_t e = 0; e < dictionary_count(column->dictionary); e++)
@@ -189,10 +199,10 @@ static json_t *spellings_json(const Sheet *sheet)
 
 json_t *sheet_json(Sheet *sheet)
 {
-    warn(sheet);
     json_t *columns = json_array();
     for (size_t c = 0; !sheet->schema && c < sheet->width; c++)
         json_array_append_new(columns, column_json(&sheet->columns[c]));
+    warn(sheet, columns);
     // clang-format off
     return json_pack("{ss? ss? so so* sb ss* ss* sI sO sO*}",
         "label", sheet->label ? sheet->label->name : NULL,

@@ -1,8 +1,12 @@
 /* A first pass over the rows, which counts what each column holds. */
 #include "core/data/table/sheet.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
+
+#include "core/data/table/total.h"
+#include "core/data/warning.h"
 
 static void note_example(Example *example, const char *cell, uint64_t line)
 {
@@ -16,6 +20,15 @@ static void note_ambiguous(Survey *survey, const char *cell, uint64_t line)
     const char *noted = survey->ambiguous.text;
     if (!noted || (strchr(cell, ',') && !strchr(noted, ',')))
         survey->ambiguous = (Example){cell, line};
+}
+
+static void note_currency(Survey *survey, const char *cell, uint64_t line)
+{
+    const char *currency = cell_currency(cell);
+    if (!survey->currency)
+        survey->currency = currency;
+    else if (currency && !g_str_equal(currency, survey->currency))
+        note_example(&survey->other_currency, cell, line);
 }
 
 static bool count_number(Survey *survey, const char *cell, uint64_t line)
@@ -34,6 +47,10 @@ static bool count_number(Survey *survey, const char *cell, uint64_t line)
     double value = point ? with_point : with_comma;
     survey->least = survey->numbers ? MIN(survey->least, value) : value;
     survey->greatest = survey->numbers ? MAX(survey->greatest, value) : value;
+    survey->sums[DECIMAL_POINT] += value;
+    survey->sums[DECIMAL_COMMA] += comma && marked ? with_comma : value;
+    survey->nonzeros += value != 0;
+    note_currency(survey, cell, line);
     survey->fractions += value != trunc(value);
     survey->codes += cell_is_code(cell);
     survey->numbers++;
@@ -78,11 +95,10 @@ static void count_cell(const Sheet *sheet, Survey *survey, const char *cell, uin
 static bool refuse_length(const Sheet *sheet, const Record *record, Fault *fault)
 {
     fault_set(fault, FAULT_MALFORMED, "ragged_rows",
-              "the table has %zu columns, and this row has %zu", sheet->width, record->count);
-    fault_advise(fault,
-                 "Mend the row, quoting any cell that holds a %s, or leave such rows out "
-                 "with bad_rows=drop.",
-                 delimiter_name(sheet->delimiter));
+              "the table has %zu columns, and this row has %zu", sheet->usual_cells, record->count);
+    fault_advise(fault, "Mend the row, quoting any cell that holds a %s%s.",
+                 delimiter_name(sheet->delimiter),
+                 sheet->schema ? "" : ", or leave such rows out with bad_rows=drop");
     return sheet_locate(sheet, record->line, NULL, fault);
 }
 
@@ -106,7 +122,9 @@ static uint64_t line_after(const Record *record)
 
 typedef struct {
     Sheet *sheet;
-    uint64_t next_line; /* where a row is due, or 0 */
+    uint64_t next_line;    /* where a row is due, or 0 */
+    bool total_is_a_value; /* an earlier row starts with such a word */
+    const char *total;     /* where it starts in the grid, or NULL */
 } Surveyor;
 
 static void note_empty_line(Surveyor *surveyor, const Record *record)
@@ -120,6 +138,15 @@ static bool count_row(void *context, const SheetRow *row, Fault *fault)
 {
     Surveyor *surveyor = context;
     Sheet *sheet = surveyor->sheet;
+    if (surveyor->total)
+        return true;
+    if (row_is_total(sheet, row, surveyor->total_is_a_value)) {
+        surveyor->total = row->start;
+        warning_add(sheet->warnings, "skipped_lines",
+                    "line %" PRIu64 " is a total, and was left out", row->record.line);
+        return true;
+    }
+    surveyor->total_is_a_value |= row_says_total(row);
     if (sheet->schema && !sheet->empty_line)
         note_empty_line(surveyor, &row->record);
     if (!row->fits) {
@@ -134,7 +161,10 @@ static bool count_row(void *context, const SheetRow *row, Fault *fault)
 
 bool sheet_survey(Sheet *sheet, Fault *fault)
 {
-    Surveyor surveyor = {sheet, sheet->header.cells ? line_after(&sheet->header) : 0};
-    return sheet_visit_rows(sheet, count_row, &surveyor, fault) &&
-           (sheet->rows || refuse_no_rows(sheet, fault));
+    Surveyor surveyor = {sheet, .next_line = sheet->header.cells ? line_after(&sheet->header) : 0};
+    if (!sheet_visit_rows(sheet, count_row, &surveyor, fault))
+        return false;
+    if (surveyor.total)
+        sheet->body.end = surveyor.total;
+    return sheet->rows || refuse_no_rows(sheet, fault);
 }

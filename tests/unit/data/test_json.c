@@ -95,6 +95,24 @@ TEST(broken_syntax_has_a_line_and_column)
     assert_int_equal(fault.column, 6);
 }
 
+TEST(half_a_surrogate_pair_is_refused_wherever_a_block_ends)
+{
+    static const char *const HALVES[] = {"\\ud83d",        "\\ude00",    "\\ud83dx",
+                                         "\\ud83d\\u0041", "\\ud83d\\n", "\\ud83d\\ud83d\\ude00"};
+    for (int spaces = 65505; spaces < 65520; spaces++) {
+        for (size_t h = 0; h < G_N_ELEMENTS(HALVES); h++) {
+            g_autofree char *text =
+                g_strdup_printf("{\"x\": [[1]], \"y\": [%*s\"%s\"]}", spaces, "", HALVES[h]);
+            refused(text, "bad_json", "surrogate");
+        }
+        g_autofree char *whole =
+            g_strdup_printf("{\"x\": [[1]], \"y\": [%*s\"\\ud83d\\uDE00\\\\ud83d\"]}", spaces, "");
+        g_autoptr(Dataset) dataset = accepted(whole);
+        assert_string_equal(dataset->label_names[0], "😀\\ud83d");
+    }
+    refused("[{\"\\ud83d\": 1}]", "bad_json", "surrogate");
+}
+
 TEST(endless_nesting_and_endless_strings_are_refused)
 {
     g_autofree char *text = g_strnfill(2 << 20, '[');
@@ -111,6 +129,7 @@ int main(void)
         cmocka_unit_test(reads_weights_and_text_labels),
         cmocka_unit_test(faults_point_at_the_value),
         cmocka_unit_test(broken_syntax_has_a_line_and_column),
+        cmocka_unit_test(half_a_surrogate_pair_is_refused_wherever_a_block_ends),
         cmocka_unit_test(endless_nesting_and_endless_strings_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -90,6 +90,9 @@ TEST(files_as_people_save_them_equal_the_clean_one)
          "1234,5;basic;no;\n;;;\n#N/A;plus;yes;\n-2;basic;no;\n"),
         " fee | plan | y\n1234.5 | basic | no\n? | plus | yes\n-2 | basic | no\nTotal | |\n",
         "fee,plan,y\n1234.5,basic,no\nfee,plan,y\n,plus,yes\n7,basic,\n-2,basic,no\n",
+        "Customers;2023 list;\nMade by;Ann;\nfee;plan;y\n1.234,50 EUR;basic;no\n;plus;yes\n-2,- "
+        "€;basic;no\n",
+        "fee,plan,y\n1234.5, \"basic\" ,no\n,plus,yes\n-2,basic,no\nTotal,,\nSource: us,,\n",
         "# fee,plan,y\n1.2345e3,basic,no\nnan,plus,yes\n-2.0,basic,no\n",
         ("[{\"fee\": 1234.5, \"plan\": \"basic\", \"y\": \"no\"}, {\"y\": \"yes\", \"plan\": "
          "\"plus\"},"
@@ -110,11 +113,44 @@ TEST(numbers_are_read_as_people_write_them)
         const char *cell;
         double with_point, with_comma;
     } CASES[] = {
-        {"1.234", 1.234, 1234}, {"1,234", 1234, 1.234},   {"0,123", NAN, 0.123},
-        {"12,34,5", NAN, NAN},  {"1'000'000", 1e6, 1e6},  {"12,5 %", NAN, 0.125},
-        {"-$3.50", -3.5, NAN},  {"3,5 €", NAN, 3.5},      {"7-", -7, -7},
-        {"1,5E3", NAN, 1500},   {"1234,567.8", NAN, NAN}, {"5 kg", NAN, NAN},
-        {"--5", NAN, NAN},      {"1-2", NAN, NAN},        {"$", NAN, NAN},
+        {"1.234", 1.234, 1234},
+        {"1,234", 1234, 1.234},
+        {"0,123", NAN, 0.123},
+        {"12,34,5", NAN, NAN},
+        {"1'000'000", 1e6, 1e6},
+        {"12,5 %", NAN, 0.125},
+        {"-$3.50", -3.5, NAN},
+        {"3,5 €", NAN, 3.5},
+        {"7-", -7, -7},
+        {"1,5E3", NAN, 1500},
+        {"1234,567.8", NAN, NAN},
+        {"5 kg", NAN, NAN},
+        {"--5", NAN, NAN},
+        {"1-2", NAN, NAN},
+        {"$", NAN, NAN},
+        {"7.612,50 EUR", NAN, 7612.5},
+        {"USD 1,200.5", 1200.5, NAN},
+        {"R$ 5", 5, 5},
+        {"5 zł", 5, 5},
+        {"-   €", 0, 0},
+        {"$ -", 0, 0},
+        {"$-", 0, 0},
+        {"- EUR", 0, 0},
+        {"-", NAN, NAN},
+        {"()", NAN, NAN},
+        {"$ (1,200.5)", -1200.5, NAN},
+        {"(1,5 €)", NAN, -1.5},
+        {"-   1,5 €", NAN, -1.5},
+        {"$   7.5", 7.5, NAN},
+        {"12,- €", 12, 12},
+        {"CHF 12.–", 12, 12},
+        {"5 €-", -5, -5},
+        {"EUR6", NAN, NAN},
+        {"EUR", NAN, NAN},
+        {"1.5", 1.5, NAN},
+        {"1.5e3", 1500, NAN},
+        {"-%", NAN, NAN},
+        {"+-5", NAN, NAN},
     };
     for (size_t c = 0; c < G_N_ELEMENTS(CASES); c++) {
         for (Decimal decimal = DECIMAL_POINT; decimal <= DECIMAL_COMMA; decimal++) {
@@ -182,6 +218,11 @@ TEST(faults_name_line_and_cause)
         {"a b\n1 2\n", "label=b", "unknown_column", "\"a b\"", 0},
         {"a,b\n1,2\n", "header=maybe", "invalid_parameter", "true, false", 0},
         {"a,b\n1,2\n", "charset=klingon", "invalid_parameter", "charset", 0},
+        {"a,b\n$1,x\n2,x\n3 EUR,x\n", "", "mixed_currencies", "USD", 4},
+        {"a,b,\n1,x,\n2,5,y,\n3,x,\n", "", "ragged_rows", "3 columns, and this row has 4", 3},
+        {"Report,of,2023a\na,b,c\n1,2,3\n4,5,6\n", "", "bad_number", "skip_lines=1", 2},
+        {"a,b\n1,2\n", "skip_lines=2", "no_rows", "to skip", 0},
+        {"a,b\n1,2\n", "skip_lines=-1", "invalid_parameter", "skip_lines", 0},
         {"1 1:2\n", "label=y", "unused_parameter", "label", 0},
     };
     for (size_t c = 0; c < G_N_ELEMENTS(CASES); c++) {
@@ -348,6 +389,104 @@ TEST(every_pass_over_the_cells_can_be_stopped)
     }
 }
 
+TEST(notes_beside_the_table_are_left_out_wherever_they_are)
+{
+    for (int noted = 0; noted < 300; noted += 299) {
+        g_autoptr(GString) text = g_string_new("y,a,,,,\n");
+        for (int r = 0; r < 300; r++)
+            g_string_append_printf(text, "u,%d,%s\n", r % 7,
+                                   r == noted ? "checked,twice,7," : ",,,");
+        g_autoptr(Dataset) dataset = table(text->str, "label=y");
+        assert_int_equal(dataset->x.rows, 300);
+        assert_int_equal(dataset->features, 1);
+        assert_true(
+            warns(dataset, "columns_left_out", "\"4\" (nearly empty), \"5\" (nearly empty)."));
+        g_autoptr(Dataset) headerless = table(strchr(text->str, '\n'), "label=1");
+        assert_int_equal(headerless->features, 1);
+    }
+}
+
+TEST(a_last_row_of_sums_is_a_total_in_any_language)
+{
+    static const struct {
+        const char *last, *query;
+        size_t rows;
+    } CASES[] = {
+        {"Summe;;7.800", "", 12},
+        {"合計;84,0;7800", "", 12},
+        {";84,01;7800", "", 12},
+        {"Σ;7,0;7800\nQuelle: wir;;", "", 12},
+        {"Gesamt;84", "", 12},
+        {"12 Kunden;5,5;7800", "", 12},
+        {"k;;7000", "", 13},
+        {"Summe;;7800", "total=false", 13},
+        {"Mittel;7,0;650", "total=true", 12},
+    };
+    for (size_t c = 0; c < G_N_ELEMENTS(CASES); c++) {
+        g_autoptr(GString) text = g_string_new("name;rate;sales\n");
+        for (int r = 1; r <= 12; r++)
+            g_string_append_printf(text, "k;%d,5;%d\n", r, 100 * r);
+        g_string_append(text, CASES[c].last);
+        g_autoptr(Dataset) dataset = table(text->str, CASES[c].query);
+        if (dataset->x.rows != CASES[c].rows ||
+            warns(dataset, "skipped_lines", "line 14") != (CASES[c].rows == 12))
+            fail_msg("%s", CASES[c].last);
+    }
+    g_autoptr(Dataset) by_chance = table("x,y\n1,a\n2,b\n3,a\n6,b\n", "label=y");
+    assert_int_equal(by_chance->x.rows, 4);
+    g_autoptr(Dataset) with_gap = table("x,k\n1,a\n2,b\n3,\n", "");
+    assert_int_equal(with_gap->x.rows, 3);
+}
+
+TEST(skipped_lines_may_hold_anything)
+{
+    g_autofree char *text = g_strconcat("[2023] \"Fees\" 1:2\r\n\"a;b;c\r\n\r\n", CLEAN, NULL);
+    g_autoptr(Dataset) clean = table(CLEAN, "label=y"),
+                       skipped = table(text, "label=y&skip_lines=3");
+    assert_same_rows(clean, skipped);
+    Fault fault;
+    json_auto_t *fewer = options_of("skip_lines=1");
+    assert_null(dataset_reread(skipped, &(DatasetOptions){.table = fewer}, &fault));
+
+    g_autoptr(Dataset) stored = table("p,q\nr,s\nt,u\n", "");
+    g_autoptr(Dataset) later = dataset_reread(stored, &(DatasetOptions){.table = fewer}, &fault);
+    assert_string_equal(later->table->features[0].name, "r");
+    g_autoptr(Dataset) words = table("Plans;2023 list;\nplan;area;y\nu;v;a\nu;v;b\n", "");
+    assert_string_equal(words->table->features[0].name, "plan");
+}
+
+TEST(a_list_can_name_any_column)
+{
+    static const char *const CASES[][2] = {
+        {"ignore=\"a,1\"", "2 3 4 5|"},        {"ignore=a,1", "2 3 4 5|"},
+        {"ignore=\"a\",\"1\"", "1 4 5|"},      {"ignore=net, gross,a", "1 3 5|"},
+        {"ignore=1,\"net, gross\"", "1 2 5|"}, {"ignore=\"\"\"q\"\"\",a,1", "2 3 4|"},
+        {"ignore=\"q\"", "1 2 3 4|"},
+    };
+    for (size_t c = 0; c < G_N_ELEMENTS(CASES); c++) {
+        g_autoptr(Dataset) dataset =
+            table("\"a,1\",a,1,\"net, gross\",\"\"\"q\"\"\"\n1,2,3,4,5\n", CASES[c][0]);
+        assert_cells(dataset, CASES[c][1]);
+    }
+    g_autoptr(Dataset) gaps = table("a;b\n-9,9;1\n2,5;2\n", "missing=\"-9,9\",2");
+    assert_cells(gaps, "nan 1|2.5 nan|");
+}
+
+TEST(a_table_without_features_says_what_was_left_out)
+{
+    Fault fault;
+    const char *text = "day,y\n2024-01-01,a\n2024-01-01,b\n2024-01-02,a\n";
+    g_autoptr(Dataset) dates = table(text, "label=y");
+    assert_false(table_check_features(dates->table, &fault));
+    assert_non_null(strstr(fault.message, "\"day\" (date)"));
+    assert_string_equal(fault.advice, "To train on \"day\", name it in categories=.");
+    g_autoptr(Dataset) advised = table(text, "label=y&categories=day");
+    assert_true(table_check_features(advised->table, &fault));
+
+    g_autoptr(Dataset) unique = table("day,y\n2024-01-01,a\n2024-01-02,b\n", "label=y");
+    assert_false(warns(unique, "columns_left_out", "="));
+}
+
 TEST(a_word_for_nothing_can_be_a_class)
 {
     g_autoptr(Dataset) dataset = table("a,y\n1,+\n2,-\n3,none\n4,NA\n", "label=y");
@@ -441,6 +580,11 @@ int main(void)
         cmocka_unit_test(nothing_that_is_inferred_depends_on_the_order_of_rows),
         cmocka_unit_test(identifiers_are_told_from_quantities),
         cmocka_unit_test(every_pass_over_the_cells_can_be_stopped),
+        cmocka_unit_test(notes_beside_the_table_are_left_out_wherever_they_are),
+        cmocka_unit_test(a_last_row_of_sums_is_a_total_in_any_language),
+        cmocka_unit_test(skipped_lines_may_hold_anything),
+        cmocka_unit_test(a_list_can_name_any_column),
+        cmocka_unit_test(a_table_without_features_says_what_was_left_out),
         cmocka_unit_test(a_word_for_nothing_can_be_a_class),
         cmocka_unit_test(rows_for_a_model_are_matched_by_name),
         cmocka_unit_test(what_pandas_writes_is_not_data),
