@@ -6,6 +6,7 @@
 #pragma once
 
 #include "core/data/dataset.h"
+#include "core/data/spool.h"
 #include "core/pace.h"
 
 #define DATASET_MAX_BYTES (UINT64_C(16) << 30)
@@ -16,6 +17,7 @@ typedef struct {
     /* Where to write the dataset, for dataset_publish(): memory then does not grow with the
      * upload. With NULL it is kept in memory, and no file is touched. */
     const char *directory;
+    Allowance allowance; /* asked before each write there, if it has a `grant` */
     DatasetFormat format;
     bool zero_based;    /* number positional JSON rows from column 0, not 1 */
     uint64_t max_bytes; /* both before and after decompression */
