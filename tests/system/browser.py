@@ -116,6 +116,14 @@ class Browser:
                 field.send_keys(Keys.CONTROL, "a", Keys.NULL, value)
         self.use(f"//label[span = '{label}']/*[2] | //select[@aria-label = '{label}']", enter)
 
+    def type(self, label, keys):
+        """Types over the field's text one key at a time, and returns what it then holds."""
+        self.fill(label, "")
+        field = self.driver.switch_to.active_element
+        for key in keys:
+            webdriver.ActionChains(self.driver, duration=0).send_keys(key).perform()
+        return field.get_property("value")
+
     def choose_file(self, path):
         self.use("//input[@type = 'file']", lambda field: field.send_keys(str(path)))
 

@@ -7,6 +7,7 @@ import sqlite3
 import subprocess
 
 import pytest
+from selenium.webdriver.common.keys import Keys
 
 from browser import Browser, until
 from conftest import Pool, blobs
@@ -100,6 +101,26 @@ def test_from_a_csv_to_downloaded_predictions(browser, start_pool, tmp_path):
     browser.press("Download the predictions")
     rows = csv.DictReader(browser.downloaded("new predictions.csv").splitlines())
     assert [row["prediction"] for row in rows] == ["yes", "no", "yes"]
+
+
+def test_a_number_is_sent_as_it_was_typed_key_by_key(browser, pool):
+    rows = "x,other,y\n" + "".join(f"{x / 8},{x % 3},{x / 8}\n" for x in range(-20, 20))
+    model = pool.train(pool.upload(rows, label="y"), type="epsilon_svr", kernel="linear")["model"]
+    browser.sign_in(pool)
+    browser.visit(f"models/{model}")
+    browser.fill("other", "1")
+    for keys, shown in (("-0.9", "-0.9"), (".75", ".75"), ("1e-3", "1e-3"),
+                        (f"1.5{Keys.BACKSPACE}25", "1.25"),
+                        (f"1.5{Keys.HOME}{Keys.DELETE}-2", "-2.5")):
+        assert browser.type("x", keys) == shown
+        browser.press("Predict")
+        [expected] = pool.predict(model, f"x,other\n{shown},1\n")["predictions"]
+        browser.see(f"y: {expected:.6g}")
+
+    sent = len(browser.requests("/predict"))
+    assert browser.type("x", "1,5") == "1,5"
+    browser.press("Predict")
+    assert browser.all("input:invalid:focus") and len(browser.requests("/predict")) == sent
 
 
 def test_the_example_leads_to_a_model(browser, start_pool):

@@ -44,7 +44,8 @@ function setProperty(element, name, value) {
   if (name === "style") {
     for (const key in value) element.style.setProperty(key, value[key]);
   } else if (name.startsWith("on") || name === "value" || name === "checked") {
-    Reflect.set(element, name, value ?? "");
+    // Writing back what a field already holds would move its caret.
+    if (Reflect.get(element, name) !== (value ?? "")) Reflect.set(element, name, value ?? "");
   } else if (value === null || value === undefined || value === false) {
     element.removeAttribute(name);
   } else {

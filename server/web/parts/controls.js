@@ -79,9 +79,20 @@ export const input = (values, name, props) =>
 export const textArea = (values, name) =>
   h("textarea", bound(values, name, { rows: 4, spellcheck: "false" }));
 
-/** @type {(values: Values, name: string, props?: Props) => Shape} */
+/** A decimal number that a double can hold. */
+const NUMBER = String.raw` *([+\-]?(\d+\.?\d*|\.\d+)([eE](-\d+|\+?[0-2]?\d?\d))?)? *`;
+
+/** @param {{target: HTMLElement}} event A browser cannot point at a field that is folded away. */
+const unfold = ({ target }) => target.closest("details")?.setAttribute("open", "");
+
+/**
+ * A text field, since one of the type "number" drops keys: it reads 1,5 as 15.
+ * @type {(values: Values, name: string, props?: Props) => Shape}
+ */
 export const numberInput = (values, name, props) =>
-  input(values, name, { type: "number", step: "any", ...props });
+  input(values, name, {
+    pattern: NUMBER, title: "A number, such as -1234.5 or 1e-3", oninvalid: unfold, ...props,
+  });
 
 /** @type {(values: Values, name: string, label: string, note?: string) => Shape} */
 export const checkbox = (values, name, label, note) =>

@@ -92,7 +92,7 @@ export function rowTrier() {
   /** @param {Model} model */
   async function predict(model) {
     const row = featuresOf(model)?.map(({ type }, place) => {
-      if (values[place] === "") return model.table ? null : 0;
+      if (values[place].trim() === "") return model.table ? null : 0;
       return type === "number" ? Number(values[place]) : values[place];
     });
     const typed = JSON.stringify(values);

@@ -94,7 +94,7 @@ function fields(values, dataset, others) {
   const applies = applicable(values);
   /** @type {(key: keyof NUMBERS, label?: string) => Child} */
   const amount = (key, label = named(key)) =>
-    applies[key] && field(label, numberInput(values, key, { placeholder: NUMBERS[key], min: 0 }));
+    applies[key] && field(label, numberInput(values, key, { placeholder: NUMBERS[key] }));
   /** @type {(key: string, all: Choice[], changed?: () => void) => Child} */
   const menu = (key, all, changed) =>
     applies[key] && field(named(key), select(values, key, all, { changed }));
