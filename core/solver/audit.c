@@ -73,8 +73,9 @@ static bool rounding_explains(const Gram *gram, const AuditClaim *claim, double 
     double total = 0;
     for (size_t v = 0; v < claim->vector_count; v++)
         total += fabs(claim->coef[v]);
-    bool overflow = !isfinite(error) && claim->precision == ACCEL_FLOAT32;
-    return overflow || error <= MOST_ROUNDING * gram_rounding(gram, claim->precision) * total;
+    if (claim->precision == ACCEL_FLOAT32 && !(isfinite(error) && gram_suits_float32(gram)))
+        return true;
+    return !(error > MOST_ROUNDING * gram_rounding(gram, claim->precision) * total);
 }
 
 AuditVerdict gram_audit(const Gram *gram, const AuditClaim *claim, double *error, Fault *fault)
@@ -86,7 +87,7 @@ AuditVerdict gram_audit(const Gram *gram, const AuditClaim *claim, double *error
 
     if (!rounding_explains(gram, claim, *error)) {
         fault_set(fault, FAULT_DEVICE, "audit_failed",
-                  "%s computed wrongly: a sum is off by %.3g, which rounding cannot explain",
+                  "a sum from %s is off by %.3g, which rounding does not explain",
                   gram->accel->info.id, *error);
         return AUDIT_FAILED;
     }
@@ -97,7 +98,10 @@ AuditVerdict gram_audit(const Gram *gram, const AuditClaim *claim, double *error
     fault_set(fault, FAULT_UNSOLVED, "precision_lost",
               "%s rounding moved a sum by %.3g, too much for a tolerance of %.3g",
               float32 ? "float32" : "float64", *error, claim->tolerance);
-    fault_advise(fault, float32 ? "Use precision \"auto\" or \"float64\"."
-                                : "Scale the features, lower c, or raise the tolerance.");
+    fault_advise(
+        fault,
+        float32
+            ? "Use precision \"auto\" or \"float64\"."
+            : "Scale the features, bring c and the weights nearer to 1, or raise the tolerance.");
     return AUDIT_FAILED;
 }

@@ -18,6 +18,8 @@ static const double FLOAT32_LEEWAY = 30;
 static const double MOST_FLOAT32_ERROR = 1e-3;
 /* Squares of numbers beyond this, either way, would leave float32's range. */
 static const double FLOAT32_REACH = 1e15;
+/* And sums of numbers beyond this would. */
+static const double FLOAT32_RANGE = 1e32;
 
 unsigned gram_threads(const Gram *gram, double cycles)
 {
@@ -72,6 +74,24 @@ static void bound_kernel(Gram *gram)
     }
 }
 
+static bool is_within(double size, double reach)
+{
+    return size == 0 || (size < reach && size > 1 / reach);
+}
+
+static bool sizes_within(const Gram *gram, double reach)
+{
+    AccelKernelType type = gram->kernel.type;
+    return type == ACCEL_PRECOMPUTED ||
+           (is_within(gram->largest_norm, reach) &&
+            (type == ACCEL_LINEAR || is_within(gram->kernel.gamma, reach)));
+}
+
+static bool float32_holds(const Gram *gram)
+{
+    return sizes_within(gram, FLOAT32_RANGE) && gram->largest_value < FLOAT32_RANGE;
+}
+
 static bool prepare(Gram *gram, Fault *fault)
 {
     AccelMatrix *x = &gram->x;
@@ -98,6 +118,13 @@ static bool prepare(Gram *gram, Fault *fault)
         fault_set(fault, FAULT_UNSOLVED, "overflow",
                   "the kernel's values are too large to compute");
         return fault_advise(fault, "Scale the features, or lower gamma or degree.");
+    }
+    if (gram->precision == PRECISION_FLOAT32 && !float32_holds(gram)) {
+        fault_set(fault, FAULT_UNSOLVED, "precision_lost",
+                  "the features, gamma or the kernel's values are beyond the range of float32: the "
+                  "longest row has a length of %.3g",
+                  sqrt(gram->largest_norm));
+        return fault_advise(fault, "Use precision \"auto\" or \"float64\", or scale the features.");
     }
     gram->twin = twins_find(x, gram_threads(gram, entry_count(gram)), fault);
     return gram->twin != NULL;
@@ -174,9 +201,9 @@ double gram_term_rounding(const Gram *gram)
     return gram_rounding(gram, ACCEL_FLOAT32) + run * FLT_EPSILON * gram->largest_value;
 }
 
-static bool within_float32(double size)
+bool gram_suits_float32(const Gram *gram)
 {
-    return size == 0 || (size < FLOAT32_REACH && size > 1 / FLOAT32_REACH);
+    return sizes_within(gram, FLOAT32_REACH) && is_within(gram->largest_value, FLOAT32_RANGE);
 }
 
 AccelPrecision gram_precision(const Gram *gram, double coef_norm, double tolerance)
@@ -186,9 +213,9 @@ AccelPrecision gram_precision(const Gram *gram, double coef_norm, double toleran
     /* A careful device loses only the root of the sensitivity, in rounding its inputs. */
     double error = gram_rounding(gram, ACCEL_FLOAT32) / sqrt(gram->sensitivity) * coef_norm;
     bool enough = error < FLOAT32_LEEWAY * tolerance &&
-                  FLT_EPSILON * gram->sensitivity < MOST_FLOAT32_ERROR &&
-                  within_float32(gram->largest_norm) && within_float32(gram->kernel.gamma);
-    return enough || !gram->accel->info.float64 ? ACCEL_FLOAT32 : ACCEL_FLOAT64;
+                  FLT_EPSILON * gram->sensitivity < MOST_FLOAT32_ERROR && gram_suits_float32(gram);
+    return enough || (!gram->accel->info.float64 && float32_holds(gram)) ? ACCEL_FLOAT32
+                                                                         : ACCEL_FLOAT64;
 }
 
 bool gram_may_refine(const Gram *gram, AccelPrecision precision)

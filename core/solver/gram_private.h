@@ -24,3 +24,6 @@ struct Gram {
     pthread_mutex_t loading; /* guards `loaded` */
     AccelData *loaded[2];    /* by AccelPrecision */
 };
+
+/* Whether the numbers are so moderate that gram_rounding() holds for float32. */
+bool gram_suits_float32(const Gram *gram);
