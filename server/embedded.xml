@@ -16,6 +16,7 @@
     <file>server/web/lib/dom.js</file>
     <file>server/web/lib/format.js</file>
     <file>server/web/lib/live.js</file>
+    <file>server/web/lib/reading.js</file>
     <file>server/web/lib/session.js</file>
     <file>server/web/parts/charts.js</file>
     <file>server/web/parts/controls.js</file>
