@@ -1,8 +1,8 @@
 #include <glib-unix.h>
 #include <sodium.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "accel/host.h"
 #include "core/wire/program.h"
@@ -10,8 +10,10 @@
 
 #include "server/options.h"
 #include "server/queue/supervisor.h"
+#include "server/work/limits.h"
 
 #define TIDY_INTERVAL_MS 500
+#define STOP_PATIENCE_S 3
 #define COLLECT_INTERVAL (10 * G_TIME_SPAN_MINUTE)
 
 typedef struct {
@@ -30,22 +32,24 @@ static bool open_api(Api *api, const ServerOptions *options, char **devices, Fau
         .max_classes = options->max_classes,
         .storage_quota = options->storage_quota,
         .job_quota = options->job_quota,
-        .claims = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .metrics = metrics_new(),
+        .budget = budget_new(options->request_memory_bytes),
     };
     if (options->exposed)
         metrics_guard(api->metrics, g_getenv("SVMPOOL_METRICS_TOKEN"));
     AccelError error;
-    api->cpu = accel_open("cpu", &(AccelOptions){.threads = options->threads}, &error);
+    api->cpu = accel_open("cpu", &(AccelOptions){.threads = 1}, &error);
     if (!api->cpu) {
         fault_from_accel(fault, &error);
         return false;
     }
-    api->store = store_open(options->data_dir, fault);
+    api->pool = pool_new(options->threads, fault);
+    api->store = api->pool ? store_open(options->data_dir, fault) : NULL;
     if (!api->store || !secrets_load(&api->secrets, api->store, options->worker_key_file, fault))
         return false;
     store_keep_reserve(api->store);
-    api->models = model_cache_new(api->store, options->model_cache_bytes);
+    api->models = model_cache_new(api->store, api->budget, options->model_cache_bytes);
+    api->shelf = answer_shelf_new(api->store);
 
     const QueueOptions queue = {
         .rules.lease_timeout = options->lease_timeout,
@@ -88,18 +92,36 @@ static bool server_start(Server *server, const ServerOptions *options, Fault *fa
     return true;
 }
 
+static void leave_now(int signal)
+{
+    (void)signal;
+    _exit(EXIT_SUCCESS);
+}
+
+/* Requests stop within a batch. One that is in a longer step is not waited for: its client is gone,
+ * and whatever has been acknowledged is on disk. */
+static void stop_requests(Server *server)
+{
+    signal(SIGALRM, leave_now);
+    alarm(STOP_PATIENCE_S);
+    g_clear_pointer(&server->http, http_stop);
+    alarm(0);
+}
+
 static void server_stop(Server *server)
 {
     Api *api = &server->api;
     if (api->queue)
         queue_close(api->queue);
     g_clear_pointer(&server->supervisor, supervisor_free);
-    g_clear_pointer(&server->http, http_stop);
+    stop_requests(server);
     g_clear_pointer(&api->queue, queue_free);
     g_clear_pointer(&api->models, model_cache_free);
+    g_clear_pointer(&api->shelf, answer_shelf_free);
+    g_clear_pointer(&api->pool, pool_free);
+    g_clear_pointer(&api->budget, budget_free);
     g_clear_pointer(&api->store, store_close);
     g_clear_pointer(&api->metrics, metrics_free);
-    g_clear_pointer(&api->claims, g_hash_table_destroy);
     accel_close(api->cpu);
 }
 
@@ -129,31 +151,20 @@ static gboolean tidy(void *pointer)
         bool more = false;
         Fault fault;
         bool collected = store_collect(store, &server->retention, &more, &fault);
-        if (!collected && fault.kind == FAULT_NO_SPACE && store_spend_reserve(store))
-            collected = store_collect(store, &server->retention, &more, &fault);
         if (!collected)
             fault_log(&fault);
         server->collect_at = collected && more ? now : now + collect_interval(&server->retention);
     }
-    store_keep_reserve(store);
-    db_tidy(store->db);
+    store_tidy(store);
     return G_SOURCE_CONTINUE;
-}
-
-/* An upload holds a socket and several files open. */
-static void allow_many_files(void)
-{
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
 }
 
 int main(int argc, char **argv)
 {
-    host_limit_spinning(argv);
+    host_limit_spinning(argv); /* the local workers inherit it */
+    process_fit_limits();
     g_auto(ServerOptions) options = server_options_parse(argc, argv);
     umask(0077);
-    allow_many_files();
     if (sodium_init() < 0)
         g_error("there is no source of random numbers");
 

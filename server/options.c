@@ -1,14 +1,18 @@
 #include "server/options.h"
 
+#include "accel/host.h"
 #include "core/data/reader.h"
 #include "core/model/model.h"
 #include "core/wire/program.h"
+#include "server/work/limits.h"
+
+#define MIN_REQUEST_MEMORY (64 << 20) /* an upload must fit in one owner's share */
 
 /* The options that need converting, as they were given. */
 typedef struct {
     const char *tls_cert, *tls_key, *tls_proxy, *max_connections;
     const char *xclbin, *threads, *memory, *hang_timeout, *lease_timeout;
-    const char *max_dataset, *max_import, *max_classes, *model_cache;
+    const char *max_dataset, *max_import, *max_classes, *request_memory, *model_cache;
     const char *storage_quota, *job_quota, *keep_jobs, *keep_datasets, *keep_models;
 } Texts;
 
@@ -44,6 +48,19 @@ static void check_tls(const Texts *given, ServerOptions *options)
                         options->listen);
 }
 
+/* The rest of the memory is for the connections, the database and the local workers. */
+static void share_out_memory(const Texts *given, ServerOptions *options)
+{
+    uint64_t usual = process_memory() / 2;
+    uint64_t bytes =
+        program_size("--request-memory", given->request_memory, MAX(usual, MIN_REQUEST_MEMORY));
+    if (bytes < MIN_REQUEST_MEMORY)
+        program_misused("--request-memory must be at least %dM", MIN_REQUEST_MEMORY >> 20);
+    options->request_memory_bytes = bytes;
+    options->model_cache_bytes =
+        program_size("--model-cache", given->model_cache, MAX(bytes / 4, 512 << 20));
+}
+
 static void convert(const Texts *given, ServerOptions *options)
 {
     check_tls(given, options);
@@ -52,12 +69,12 @@ static void convert(const Texts *given, ServerOptions *options)
         .tls_certificate = read_pem("--tls-cert", given->tls_cert),
         .tls_key = read_pem("--tls-key", given->tls_key),
     };
-    options->threads = program_count("--threads", given->threads, MAX_THREADS, 0);
+    options->threads = program_count("--threads", given->threads, MAX_THREADS, host_threads());
     options->lease_timeout = program_duration("--lease-timeout", given->lease_timeout, 2, 10);
     options->max_dataset_bytes =
         program_size("--max-dataset-size", given->max_dataset, DATASET_MAX_BYTES);
     options->max_import_bytes = program_size("--max-import-size", given->max_import, 1 << 30);
-    options->model_cache_bytes = program_size("--model-cache", given->model_cache, 512 << 20);
+    share_out_memory(given, options);
     options->max_classes =
         program_count("--max-classes", given->max_classes, MODEL_MAX_CLASSES, DATASET_MAX_CLASSES);
     options->storage_quota = program_size("--storage-quota", given->storage_quota, 0);
@@ -127,7 +144,7 @@ ServerOptions server_options_parse(int argc, char **argv)
                "Where to write the first worker key (default: DIR/worker.key)"),
         OPTION("xclbin", "FILE", &given.xclbin, "The kernels for Alveo cards"),
         OPTION("threads", "N", &given.threads,
-               "For each worker, and for prediction (default: one for each core)"),
+               "For each worker, and for the server's own work (default: one for each core)"),
         OPTION("memory", "SIZE", &given.memory, "The most that each worker's device may allocate"),
         OPTION("hang-timeout", "TIME", &given.hang_timeout,
                "Replace an executor that does nothing for so long (default: 30s)"),
@@ -138,8 +155,10 @@ ServerOptions server_options_parse(int argc, char **argv)
         OPTION("max-import-size", "SIZE", &given.max_import,
                "The largest model file to import (default: 1G)"),
         OPTION("max-classes", "N", &given.max_classes, "Classes in a dataset (default: 1000)"),
+        OPTION("request-memory", "SIZE", &given.request_memory,
+               "For requests and open models together (default: half of the memory)"),
         OPTION("model-cache", "SIZE", &given.model_cache,
-               "Models kept open for prediction (default: 512M)"),
+               "Of that, for keeping models open (default: a quarter, and at least 512M)"),
         OPTION("storage-quota", "SIZE", &given.storage_quota, "What each user may store"),
         OPTION("job-quota", "N", &given.job_quota,
                "Jobs that each user may have queued or running"),

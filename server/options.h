@@ -16,6 +16,7 @@ typedef struct {
     int64_t lease_timeout; /* microseconds */
     uint64_t max_dataset_bytes;
     uint64_t max_import_bytes;
+    uint64_t request_memory_bytes;
     uint64_t model_cache_bytes;
     unsigned max_classes;
     uint64_t storage_quota;

@@ -130,12 +130,8 @@ static bool dispatch(Executor *executor, const JobSpec *spec, json_t *task, cons
     size_t part = (size_t)json_integer_value(json_object_get(task, "part"));
     json_t *outcomes = json_object_get(task, "outcomes");
     const Sink output = payload_sink(&executor->payload);
-    if (spec->job_type == JOB_PREDICT) {
-        if (!job_predict(runner, spec, model, train, &monitor, outcome, fault))
-            return false;
-        g_autoptr(GBytes) csv = g_steal_pointer(&outcome->output);
-        return sink_write(&output, g_bytes_get_data(csv, NULL), g_bytes_get_size(csv), fault);
-    }
+    if (spec->job_type == JOB_PREDICT)
+        return job_predict(runner, spec, model, train, &monitor, &output, outcome, fault);
     if (part > 0)
         return search_run_part(runner, spec, part - 1, train, &monitor, outcome, fault);
     if (outcomes)

@@ -34,7 +34,7 @@ JobNeeds prediction_needs(const JobSpec *spec, const Dataset *rows)
 
 bool job_predict_check(const JobSpec *spec, const Model *model, const Dataset *rows, Fault *fault)
 {
-    if (spec->probabilities && !model->prob_a)
+    if (spec->probabilities && !model_has_probabilities(model))
         return job_refuse(fault, "no_probabilities", "probabilities", NULL,
                           "the model was trained without \"probability\"");
     json_auto_t *warnings = json_array(); /* the job gives them when it runs */
@@ -42,26 +42,64 @@ bool job_predict_check(const JobSpec *spec, const Model *model, const Dataset *r
            job_refuse(fault, fault->code, "dataset", NULL, "%s", fault->message);
 }
 
+static PredictOptions options_of(const JobSpec *spec)
+{
+    return (PredictOptions){.decision_values = spec->decision_values,
+                            .probabilities = spec->probabilities};
+}
+
+uint64_t prediction_least_output(const JobSpec *spec, const Model *model, const Dataset *rows)
+{
+    const PredictOptions options = options_of(spec);
+    return rows->x.rows * predict_csv_row_bytes(model, &options).least;
+}
+
+uint64_t prediction_memory(const JobSpec *spec, const Model *model, const Dataset *rows)
+{
+    const PredictOptions options = options_of(spec);
+    size_t row_text = predict_csv_row_bytes(model, &options).most;
+    return model_memory(model) + batch_plan(model, rows, &options, row_text, 0).memory +
+           predictor_match_memory(model, rows);
+}
+
+static bool write_csv(Predictor *predictor, const Sink *sink, Fault *fault)
+{
+    if (!predict_csv_header(predictor, sink, fault))
+        return false;
+    g_auto(Batch) batch = {0};
+    g_autoptr(GString) csv = g_string_new(NULL);
+    while (predictor_next(predictor, &batch)) {
+        if (!predictor_compute(predictor, &batch, fault))
+            return false;
+        predictor_tally(predictor, &batch, NULL);
+        predict_csv_rows(predictor, &batch, g_string_truncate(csv, 0));
+        if (!sink_write(sink, csv->str, csv->len, fault))
+            return false;
+    }
+    predictor_finish(predictor);
+    return true;
+}
+
 bool job_predict(JobRunner *runner, const JobSpec *spec, const Model *model, const Dataset *rows,
-                 const JobMonitor *monitor, JobOutcome *outcome, Fault *fault)
+                 const JobMonitor *monitor, const Sink *csv, JobOutcome *outcome, Fault *fault)
 {
     *outcome = (JobOutcome){0};
     job_runner_forget(runner); /* the device may need the room */
     g_auto(Session) session = session_new(runner, spec, rows, monitor);
-    PredictOptions options = {.accel = runner->accel,
-                              .decision_values = spec->decision_values,
-                              .probabilities = spec->probabilities,
-                              .monitor = session_monitor(&session)};
-    g_auto(Prediction) prediction = {0};
-    if (session_enter(&session, "predicting", fault))
-        outcome->output = model_predict_csv(model, rows, &options, &prediction, fault);
-    if (!outcome->output) {
+    PredictOptions options = options_of(spec);
+    options.accel = runner->accel;
+    options.monitor = session_monitor(&session);
+    size_t row_text = predict_csv_row_bytes(model, &options).most;
+    g_auto(Predictor) predictor = {0};
+    if (!session_enter(&session, "predicting", fault) ||
+        !predictor_init(&predictor, model, rows, &options, row_text, 0, fault) ||
+        !write_csv(&predictor, csv, fault)) {
         session_explain(&session, fault);
         return session.out_of_time && fault_advise(fault, "Raise time_limit_s.");
     }
-    outcome->result =
-        json_pack("{sI sO*}", "rows", (json_int_t)prediction.rows, "metrics", prediction.metrics);
-    outcome->warnings = json_incref(prediction.warnings);
+    outcome->result = json_pack("{sI sO*}", "rows", (json_int_t)predictor.rows->x.rows, "metrics",
+                                predictor.metrics);
+    outcome->warnings = json_incref(predictor.warnings);
     session.precision = ACCEL_FLOAT64; /* its answers are those of float64 */
     session_account(&session, outcome);
     return true;

@@ -4,6 +4,7 @@
 #include "core/job/needs.h"
 #include "core/job/run.h"
 #include "core/model/model.h"
+#include "core/sink.h"
 
 /* For spec.c and needs.c. */
 bool prediction_takes(const char *parameter);
@@ -15,8 +16,13 @@ JobNeeds prediction_needs(const JobSpec *spec, const Dataset *rows);
 MUST_CHECK bool job_predict_check(const JobSpec *spec, const Model *model, const Dataset *rows,
                                   Fault *fault);
 
-/* What job_run() is to other jobs. The outcome has `output` and no model, and its result is {rows,
- * metrics}. */
+/* Neither reads any rows. The first is the fewest bytes that the job's output can have. The second
+ * is about the most memory that the job takes, the open model included. */
+uint64_t prediction_least_output(const JobSpec *spec, const Model *model, const Dataset *rows);
+uint64_t prediction_memory(const JobSpec *spec, const Model *model, const Dataset *rows);
+
+/* What job_run() is to other jobs. It writes the output a batch at a time. The outcome has no
+ * model, and its result is {rows, metrics}. */
 MUST_CHECK bool job_predict(JobRunner *runner, const JobSpec *spec, const Model *model,
-                            const Dataset *rows, const JobMonitor *monitor, JobOutcome *outcome,
-                            Fault *fault);
+                            const Dataset *rows, const JobMonitor *monitor, const Sink *csv,
+                            JobOutcome *outcome, Fault *fault);

@@ -8,14 +8,17 @@
 /* Enough to keep a device busy, and little enough that a cancel is soon heard. */
 #define BLOCK_ROWS 16384
 #define BLOCK_VALUES (1 << 19)
-#define BLOCK_ENTRIES (1 << 21)
+
+size_t decision_block_rows(size_t classes, size_t rows, size_t width)
+{
+    size_t fitting = MIN(BLOCK_VALUES / class_pairs(classes), DECISION_BLOCK_ENTRIES / (width + 1));
+    return MIN(rows, CLAMP(fitting, 1, BLOCK_ROWS));
+}
 
 bool decision_block_init(DecisionBlock *block, size_t classes, size_t rows, size_t width,
                          Fault *fault)
 {
-    size_t pairs = class_pairs(classes);
-    size_t fitting = MIN(BLOCK_VALUES / pairs, BLOCK_ENTRIES / (width + 1));
-    size_t capacity = MIN(rows, CLAMP(fitting, 1, BLOCK_ROWS));
+    size_t pairs = class_pairs(classes), capacity = decision_block_rows(classes, rows, width);
     size_t values = capacity * pairs;
     *block = (DecisionBlock){classes, pairs, capacity, TRY_ARRAY(double, values, fault),
                              g_new(uint32_t, classes)};

@@ -3,6 +3,8 @@
 
 #include "core/model/model.h"
 
+#define DECISION_BLOCK_ENTRIES (1 << 21) /* in a block of average rows, at most */
+
 /* Starts as {0}. */
 typedef struct {
     size_t classes;
@@ -12,7 +14,9 @@ typedef struct {
     uint32_t *votes;
 } DecisionBlock;
 
-/* For `rows` rows in all, of which the caller will copy about `width` entries each. */
+/* A block's capacity, for `rows` rows in all, of which the caller will copy about `width` entries
+ * each. */
+size_t decision_block_rows(size_t classes, size_t rows, size_t width);
 MUST_CHECK bool decision_block_init(DecisionBlock *block, size_t classes, size_t rows, size_t width,
                                     Fault *fault);
 void decision_block_clear(DecisionBlock *block);

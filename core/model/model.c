@@ -14,6 +14,7 @@ G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 #define MAGIC "SVMPOOLM"
 #define VERSION 2 /* version 1 lacks only the flags after FLAG_PROBABILITY */
 #define MAX_COLUMNS ((uint64_t)ROW_MAX_INDEX + 1)
+#define PARSED_JSON_GROWTH 12 /* bytes of memory for each byte of a table's text */
 
 const char *const SVM_TYPE_NAMES[] = {"c_svc",  "nu_svc", "one_class", "epsilon_svr",
                                       "nu_svr", "kmeans", NULL};
@@ -59,6 +60,7 @@ struct ModelStorage {
     Table *table;
     GMutex lock; /* guards the making of `decider` */
     Decider *decider;
+    size_t memory;
 };
 
 static uint32_t checksum_of(const uint8_t *bytes, size_t size)
@@ -340,7 +342,19 @@ static bool read_vectors(Model *model, const Header *header, SectionReader *read
     return true;
 }
 
-static bool read_model(Model *model, Fault *fault)
+/* `reader` stands before the vectors, which are not yet unpacked. */
+static size_t memory_once_open(const Model *model, const Header *header, SectionReader reader)
+{
+    size_t coefficients = header->vectors * (header->classes - 1);
+    size_t entries = packed_entries_after(reader, coefficients);
+    DecisionFunctions shape = model->functions;
+    shape.vectors = (AccelMatrix){.rows = header->vectors, .columns = model_columns(model)};
+    return g_bytes_get_size(model->storage->bytes) + header->table_bytes * PARSED_JSON_GROWTH +
+           (coefficients + header->vectors) * sizeof(double) + entries * MATRIX_ENTRY_BYTES +
+           (model->type == SVM_KMEANS ? 0 : decider_memory(&shape, entries));
+}
+
+static bool read_model(Model *model, const MemoryGrant *grant, Fault *fault)
 {
     SectionReader reader;
     reader.next = g_bytes_get_data(model->storage->bytes, &reader.left);
@@ -360,11 +374,19 @@ static bool read_model(Model *model, Fault *fault)
         !read_ranges(model, header, &reader) || !read_scaler(model, header, &reader) ||
         !read_source_rows(model, header, &reader))
         return fault_corrupt_model(fault, "tables");
+    model->storage->memory = memory_once_open(model, header, reader);
+    if (grant && !grant->ask(grant->context, model->storage->memory, fault))
+        return false;
     return read_vectors(model, header, &reader, fault) &&
            (!reader.left || fault_corrupt_model(fault, "length"));
 }
 
 Model *model_open(GBytes *bytes, Fault *fault)
+{
+    return model_open_within(bytes, NULL, fault);
+}
+
+Model *model_open_within(GBytes *bytes, const MemoryGrant *grant, Fault *fault)
 {
     g_autoptr(Model) model = g_new0(Model, 1);
     model->storage = g_new0(ModelStorage, 1);
@@ -373,7 +395,7 @@ Model *model_open(GBytes *bytes, Fault *fault)
     const void *data = g_bytes_get_data(bytes, &size);
     bool aligned = (uintptr_t)data % sizeof(double) == 0;
     model->storage->bytes = aligned ? g_bytes_ref(bytes) : g_bytes_new(data, size);
-    return read_model(model, fault) ? g_steal_pointer(&model) : NULL;
+    return read_model(model, grant, fault) ? g_steal_pointer(&model) : NULL;
 }
 
 void model_free(Model *model)
@@ -390,6 +412,11 @@ void model_free(Model *model)
     g_bytes_unref(storage->bytes);
     g_free(storage);
     g_free(model);
+}
+
+size_t model_memory(const Model *model)
+{
+    return model->storage->memory;
 }
 
 const Decider *model_decider(const Model *model, Fault *fault)

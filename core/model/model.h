@@ -11,9 +11,6 @@
 #define MODEL_MAX_CLASSES 65536
 #define MODEL_DENSITY_MARKS 10
 #define MODEL_NO_ROW UINT32_MAX /* the source_row of a vector that training made up */
-#define MODEL_MAX_JSON_VALUES                                                                      \
-    10000000 /* weights, decision values or probabilities in an answer                             \
-              */
 
 typedef struct ModelStorage ModelStorage;
 
@@ -132,6 +129,17 @@ Model *model_open(GBytes *bytes, Fault *fault);
 void model_free(Model *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Model, model_free)
 
+/* The most that an open model comes to hold: its bytes, its unpacked vectors and its decider. */
+size_t model_memory(const Model *model);
+
+typedef struct {
+    bool (*ask)(void *context, size_t memory, Fault *fault);
+    void *context;
+} MemoryGrant;
+
+/* model_open(), which asks for model_memory() before it unpacks the vectors. */
+Model *model_open_within(GBytes *bytes, const MemoryGrant *grant, Fault *fault);
+
 /* The bytes of a model whose fields the caller has filled in. With a `source`, the vectors are
  * its rows draft->source_row, and of draft->functions.vectors only `rows` is read. */
 GBytes *model_encode(const Model *draft, const AccelMatrix *source, Fault *fault);
@@ -142,11 +150,3 @@ const Decider *model_decider(const Model *model, Fault *fault);
 /* {type, kernel, gamma, degree, coef0 (those that apply), features, base, scale, probability,
  *  support_vectors, classes: [{label, support_vectors}] (classifiers), laplace_scale, imported} */
 json_t *model_describe(const Model *model);
-/* {rows: [...]}: the support vectors' rows in the training set, from 0, grouped by class. */
-json_t *model_support_json(const Model *model, Fault *fault);
-/* {machines: [{labels, bias, weights: {INDEX: w}}]}, in the units of unscaled rows. Only a linear
- * model has them. */
-json_t *model_weights_json(const Model *model, Fault *fault);
-
-/* Holds an answer of so many lists of numbers to MODEL_MAX_JSON_VALUES. */
-MUST_CHECK bool model_answer_fits(size_t lists, size_t length, const char *what, Fault *fault);

@@ -295,12 +295,28 @@ uint8_t *pack_numbers(uint8_t *out, const double *numbers, size_t count)
     return (uint8_t *)next;
 }
 
-double *unpack_numbers(SectionReader *reader, size_t count, Fault *fault)
+static const uint64_t *take_bitmap(SectionReader *reader, size_t count, size_t *set)
 {
     const uint64_t *bitmap = section_take(reader, bitmap_words(count), sizeof *bitmap);
-    size_t kept = 0;
+    *set = 0;
     for (size_t word = 0; bitmap && word < bitmap_words(count); word++)
-        kept += __builtin_popcountll(bitmap[word]);
+        *set += __builtin_popcountll(bitmap[word]);
+    return bitmap;
+}
+
+size_t packed_entries_after(SectionReader reader, size_t numbers)
+{
+    size_t kept;
+    if (!take_bitmap(&reader, numbers, &kept) || !section_take(&reader, kept, sizeof(double)))
+        return 0;
+    const RowsHeader *header = section_take(&reader, 1, sizeof *header);
+    return header && header->entries <= reader.left ? header->entries : 0;
+}
+
+double *unpack_numbers(SectionReader *reader, size_t count, Fault *fault)
+{
+    size_t kept;
+    const uint64_t *bitmap = take_bitmap(reader, count, &kept);
     const double *next = bitmap ? take_finite(reader, kept) : NULL;
     if (!next) {
         fault_corrupt_model(fault, "coefficients");

@@ -25,6 +25,10 @@ size_t packed_numbers_bound(size_t count);
 uint8_t *pack_numbers(uint8_t *out, const double *numbers, size_t count);
 double *unpack_numbers(SectionReader *reader, size_t count, Fault *fault);
 
+/* How many entries the rows have that follow so many packed numbers. It unpacks nothing, and gives
+ * 0 where the readers would refuse. */
+size_t packed_entries_after(SectionReader reader, size_t numbers);
+
 /* A section of finite numbers, or NULL. */
 const double *take_finite(SectionReader *reader, size_t count);
 

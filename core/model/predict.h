@@ -1,4 +1,4 @@
-/* Predicts with a model. Beyond the answer itself, memory does not grow with the rows. */
+/* Predicts with a model, into arrays. predictor.h gives the same a batch at a time. */
 #pragma once
 
 #include "core/data/dataset.h"
@@ -12,14 +12,14 @@ typedef struct {
     bool probabilities;        /* refused if the model has none */
     bool label_by_probability; /* with `probabilities`, LIBSVM's -b 1: the likeliest class wins */
     bool verdicts;             /* for a report */
-    FitMonitor monitor;        /* asked between blocks of rows, with no progress to tell */
+    FitMonitor monitor;        /* asked before each batch, with no progress to tell */
 } PredictOptions;
 
 typedef struct {
     size_t rows;
     double *y;           /* a target, or one of model->labels.value: for text, the class's index */
     double *decision;    /* [row * pairs + pair], if asked for */
-    double *probability; /* [row * classes + class], if asked of a classifier */
+    double *probability; /* [row * classes + class], if asked of a model with classes */
     Verdict *verdicts;   /* for each row, if asked for; complete only with `metrics` */
     json_t *metrics;     /* NULL unless the rows have labels to compare with */
     json_t *warnings;    /* [{code, message}] */
@@ -31,12 +31,3 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Prediction, prediction_clear)
 /* After a failure the prediction is all zeros. */
 MUST_CHECK bool model_predict(const Model *model, const Dataset *rows,
                               const PredictOptions *options, Prediction *prediction, Fault *fault);
-
-/* The same as {predictions, metrics, warnings, decision_values, pairs, probabilities,
- * laplace_scale}, without the members that do not apply. */
-json_t *model_predict_json(const Model *model, const Dataset *rows, const PredictOptions *options,
-                           Fault *fault);
-
-/* Refuses more decision values and probabilities than an answer may hold. */
-MUST_CHECK bool predict_answer_fits(const Model *model, const Dataset *rows,
-                                    const PredictOptions *options, Fault *fault);

@@ -1,10 +1,18 @@
-/* Predictions as a table that a spreadsheet can open safely. */
+/* Predictions as a table that a spreadsheet can open safely. After a header, each row has its id if
+ * it has one, the prediction, and whatever the options ask for. */
 #pragma once
 
-#include "core/model/predict.h"
+#include "core/model/predictor.h"
+#include "core/sink.h"
 
-/* A header, then a row for each of the dataset's, in order: its id if it has one, the prediction,
- * and whatever the options ask for. `prediction`, unless NULL, receives the metrics and warnings.
- */
-GBytes *model_predict_csv(const Model *model, const Dataset *rows, const PredictOptions *options,
-                          Prediction *prediction, Fault *fault);
+/* How long a row can be, its id apart. */
+typedef struct {
+    size_t least;
+    size_t most;
+} CsvRowBytes;
+
+CsvRowBytes predict_csv_row_bytes(const Model *model, const PredictOptions *options);
+
+MUST_CHECK bool predict_csv_header(const Predictor *predictor, const Sink *sink, Fault *fault);
+/* Appends a computed batch. Any thread may call it. */
+void predict_csv_rows(const Predictor *predictor, const Batch *batch, GString *csv);

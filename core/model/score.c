@@ -9,12 +9,13 @@ typedef struct {
     size_t *class; /* by place in the index; NULL if that is the class */
 } Translation;
 
-static void translation_clear(Translation *translation)
-{
-    g_free(translation->index);
-    g_free(translation->class);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Translation, translation_clear)
+struct Scorer {
+    const Labels *labels;
+    const Dataset *rows;
+    Translation translation; /* zeros for a regression */
+    Scorecard *card;
+    size_t unknown; /* rows with a label that the model lacks */
+};
 
 static Translation translation_of(const Labels *labels, const Dataset *rows)
 {
@@ -33,48 +34,54 @@ static Translation translation_of(const Labels *labels, const Dataset *rows)
     return (Translation){label_index_new(value, rows->class_count), class};
 }
 
-static void score_row(Scorecard *card, const Dataset *rows, const Prediction *prediction,
-                      size_t row, double truth)
+Scorer *scorer_new(const Model *model, const Dataset *rows, json_t *warnings)
 {
-    double weight = rows->weight ? rows->weight[row] : 1;
-    scorecard_add(card, truth, prediction->y[row], weight);
-    if (prediction->verdicts)
-        prediction->verdicts[row] =
-            (Verdict){truth, prediction->y[row], prediction->verdicts[row].decision, weight};
-}
-
-static void score_classes(Scorecard *card, const Labels *labels, const Dataset *rows,
-                          const Prediction *prediction)
-{
-    g_auto(Translation) translation = translation_of(labels, rows);
-    size_t unknown = 0;
-    for (size_t row = 0; row < prediction->rows; row++) {
-        size_t place = label_index_find(translation.index, rows->y[row]);
-        size_t truth = translation.class ? translation.class[place] : place;
-        unknown += truth == labels->count && (!rows->weight || rows->weight[row] > 0);
-        score_row(card, rows, prediction, row, truth);
-    }
-    if (unknown)
-        warning_add(prediction->warnings, "unknown_labels",
-                    "%zu of %zu rows have a label that the model never predicts, and count as "
-                    "wrong in the metrics",
-                    unknown, prediction->rows);
-}
-
-json_t *prediction_score(const Model *model, const Dataset *rows, const Prediction *prediction)
-{
+    const Labels *labels = &model->labels;
     if (rows->labels == LABELS_NONE || model->type == SVM_KMEANS)
         return NULL;
-    if (!model->labels.count && rows->labels == LABELS_TEXT) {
-        warning_add(prediction->warnings, "unknown_labels",
+    if (!labels->count && rows->labels == LABELS_TEXT) {
+        warning_add(warnings, "unknown_labels",
                     "the rows' labels are text, so a regression has no metrics for them");
         return NULL;
     }
-    g_autoptr(Scorecard) card = scorecard_new(&model->labels);
-    if (model->labels.count)
-        score_classes(card, &model->labels, rows, prediction);
-    else
-        for (size_t row = 0; row < prediction->rows; row++)
-            score_row(card, rows, prediction, row, rows->y[row]);
-    return scorecard_json(card);
+    Scorer *scorer = g_new(Scorer, 1);
+    *scorer = (Scorer){.labels = labels, .rows = rows, .card = scorecard_new(labels)};
+    if (labels->count)
+        scorer->translation = translation_of(labels, rows);
+    return scorer;
+}
+
+void scorer_free(Scorer *scorer)
+{
+    g_free(scorer->translation.index);
+    g_free(scorer->translation.class);
+    g_free(scorer->card);
+    g_free(scorer);
+}
+
+Verdict scorer_add(Scorer *scorer, size_t row, double predicted)
+{
+    const Dataset *rows = scorer->rows;
+    const Translation *translation = &scorer->translation;
+    Verdict verdict = {.truth = rows->y[row],
+                       .predicted = predicted,
+                       .weight = rows->weight ? rows->weight[row] : 1};
+    if (translation->index) {
+        size_t place = label_index_find(translation->index, verdict.truth);
+        size_t truth = translation->class ? translation->class[place] : place;
+        scorer->unknown += truth == scorer->labels->count && verdict.weight > 0;
+        verdict.truth = truth;
+    }
+    scorecard_add(scorer->card, verdict.truth, predicted, verdict.weight);
+    return verdict;
+}
+
+json_t *scorer_metrics(const Scorer *scorer, json_t *warnings)
+{
+    if (scorer->unknown)
+        warning_add(warnings, "unknown_labels",
+                    "%zu of %zu rows have a label that the model never predicts, and count as "
+                    "wrong in the metrics",
+                    scorer->unknown, scorer->rows->x.rows);
+    return scorecard_json(scorer->card);
 }

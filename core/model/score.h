@@ -1,8 +1,16 @@
-/* Compares a prediction with the rows' own labels. */
+/* Compares predictions with the rows' own labels. */
 #pragma once
 
-#include "core/model/predict.h"
+#include "core/data/dataset.h"
+#include "core/model/metrics.h"
+#include "core/model/model.h"
 
-/* The metrics, or NULL if there is nothing to compare. It completes the prediction's verdicts and
- * warnings, and takes its y to hold classes by index. */
-json_t *prediction_score(const Model *model, const Dataset *rows, const Prediction *prediction);
+typedef struct Scorer Scorer;
+
+/* NULL if there is nothing to compare. The model and the rows must outlive it. */
+Scorer *scorer_new(const Model *model, const Dataset *rows, json_t *warnings);
+void scorer_free(Scorer *scorer);
+
+/* A class is given by its index. The verdict lacks its decision value. */
+Verdict scorer_add(Scorer *scorer, size_t row, double predicted);
+json_t *scorer_metrics(const Scorer *scorer, json_t *warnings);

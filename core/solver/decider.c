@@ -1,9 +1,10 @@
 #include "core/solver/decider.h"
 
-#include <stdatomic.h>
+#include <pthread.h>
 #include <string.h>
 
 #include "accel/matrix.h"
+#include "accel/sizes.h"
 #include "core/solver/exact.h"
 #include "core/solver/memory.h"
 #include "core/solver/reference.h"
@@ -16,6 +17,8 @@ static const double FEW_VALUES = 2e5;
 enum {
     DEVICE_ROWS = 512
 };
+/* The multiply-adds that a kernel's curve is worth. */
+static const double CURVE_WORK = 10;
 
 struct Decider {
     DecisionFunctions functions;
@@ -24,6 +27,7 @@ struct Decider {
     ColumnMap columns;
     double *norm;
     Transpose *_Atomic transpose; /* made when a single row first comes */
+    pthread_mutex_t transposing;
     double *weights; /* [column * pairs + pair], for a linear kernel unless that would be larger */
 };
 
@@ -51,18 +55,33 @@ static void sum_weights(Decider *decider)
     }
 }
 
+static size_t pair_count(const DecisionFunctions *functions)
+{
+    return functions->classes * (functions->classes - 1) / 2;
+}
+
+/* Weights stand in for a linear kernel's vectors, unless they would be many times their size. */
+static size_t most_weights(const DecisionFunctions *functions, size_t entries)
+{
+    size_t stored = entries + functions->vectors.rows * functions->classes;
+    return functions->kernel.type == ACCEL_LINEAR ? 4 * stored : 0;
+}
+
+static bool has_weights(const DecisionFunctions *functions, size_t entries, size_t columns)
+{
+    return functions->kernel.type == ACCEL_LINEAR &&
+           columns * pair_count(functions) <= most_weights(functions, entries);
+}
+
 static bool prepare(Decider *decider, Fault *fault)
 {
     AccelMatrix *x = &decider->vectors;
-    AccelKernelType type = decider->functions.kernel.type;
-    if (type == ACCEL_PRECOMPUTED)
+    if (decider->functions.kernel.type == ACCEL_PRECOMPUTED)
         return true;
     if (columns_scattered(x) && !columns_renumber(&decider->columns, x, fault))
         return false;
 
-    double stored =
-        (double)(x->start[x->rows] - x->start[0] + x->rows * decider->functions.classes);
-    if (type == ACCEL_LINEAR && (double)x->columns * (double)decider->pairs <= 4 * stored) {
+    if (has_weights(&decider->functions, x->start[x->rows] - x->start[0], x->columns)) {
         decider->weights = NEW_ARRAY(double, x->columns * decider->pairs);
         if (!decider->weights)
             return fault_no_memory(fault);
@@ -86,7 +105,8 @@ Decider *decider_new(const DecisionFunctions *functions, Fault *fault)
     }
     decider->functions = *functions;
     decider->vectors = functions->vectors;
-    decider->pairs = functions->classes * (functions->classes - 1) / 2;
+    decider->pairs = pair_count(functions);
+    pthread_mutex_init(&decider->transposing, NULL);
     if (prepare(decider, fault))
         return decider;
     decider_free(decider);
@@ -100,6 +120,7 @@ void decider_free(Decider *decider)
     columns_clear(&decider->columns);
     free(decider->norm);
     free(decider->transpose);
+    pthread_mutex_destroy(&decider->transposing);
     free(decider->weights);
     free(decider);
 }
@@ -135,16 +156,24 @@ typedef struct {
     double (*sums)[EXACT_ROWS]; /* by coefficient */
 } Scratch;
 
+static const Transpose *transpose_of(Decider *decider)
+{
+    if (!decider->transpose) {
+        pthread_mutex_lock(&decider->transposing);
+        if (!decider->transpose)
+            decider->transpose = transpose_new(&decider->vectors);
+        pthread_mutex_unlock(&decider->transposing);
+    }
+    return decider->transpose;
+}
+
 /* NULL if there is no memory: the sums are then only slower. */
 static double *only_rows_products(const Decider *decider, const AccelMatrix *z)
 {
-    Transpose *_Atomic *shared = (Transpose * _Atomic *)&decider->transpose;
-    Transpose *none = NULL, *made = *shared ? NULL : transpose_new(&decider->vectors);
-    if (made && !atomic_compare_exchange_strong(shared, &none, made))
-        free(made);
-    double *products = *shared ? NEW_ARRAY(double, decider->vectors.rows) : NULL;
+    const Transpose *transpose = transpose_of((Decider *)decider);
+    double *products = transpose ? NEW_ARRAY(double, decider->vectors.rows) : NULL;
     if (products)
-        transpose_add_products(*shared, &decider->columns, z, 0, products);
+        transpose_add_products(transpose, &decider->columns, z, 0, products);
     return products;
 }
 
@@ -226,12 +255,56 @@ static bool decide_signs(const Decider *decider, Accel *accel, const AccelMatrix
     return trusted || decide_exactly(decider, accel, z, NULL, z->rows, values, fault);
 }
 
+/* With more classes the host is quicker: it computes a kernel value once for all pairs. */
+static bool device_pays(const DecisionFunctions *functions, DecisionNeed need, size_t rows)
+{
+    return need == DECIDE_SIGNS && functions->classes == 2 && rows >= DEVICE_ROWS &&
+           functions->vectors.rows >= DEVICE_ROWS;
+}
+
 bool decider_run(const Decider *decider, Accel *accel, const AccelMatrix *rows, DecisionNeed need,
                  double *values, Fault *fault)
 {
-    /* With more classes the host is quicker: it computes a kernel value once for all pairs. */
-    if (accel && need == DECIDE_SIGNS && decider->pairs == 1 && decider->norm &&
-        rows->rows >= DEVICE_ROWS && decider->vectors.rows >= DEVICE_ROWS)
+    if (accel && decider->norm && device_pays(&decider->functions, need, rows->rows))
         return decide_signs(decider, accel, rows, values, fault);
     return decide_exactly(decider, accel, rows, NULL, rows->rows, values, fault);
+}
+
+size_t decider_memory(const DecisionFunctions *functions, size_t entries)
+{
+    const AccelMatrix *x = &functions->vectors;
+    if (functions->kernel.type == ACCEL_PRECOMPUTED)
+        return 0;
+    size_t columns = smaller(x->columns, entries);
+    size_t map =
+        x->columns > entries ? entries * 9 * sizeof(uint32_t) + x->rows * sizeof(uint64_t) : 0;
+    if (has_weights(functions, entries, columns))
+        return map + columns * pair_count(functions) * sizeof(double);
+    size_t norms_and_transpose =
+        (x->rows + columns) * sizeof(double) + entries * MATRIX_ENTRY_BYTES;
+    return map + larger(norms_and_transpose, most_weights(functions, entries) * sizeof(double));
+}
+
+DecisionCost decider_cost(const DecisionFunctions *functions, DecisionNeed need, size_t rows,
+                          size_t width)
+{
+    const AccelMatrix *x = &functions->vectors;
+    size_t entries = x->start[x->rows] - x->start[0], columns = smaller(x->columns, entries);
+    double pairs = (double)pair_count(functions);
+    if (has_weights(functions, entries, columns))
+        return (DecisionCost){.row_work = (double)(width + 1) * pairs, .row_step = 1};
+
+    size_t lines = smaller(columns, smaller(rows, EXACT_ROWS) * width) + functions->classes;
+    DecisionCost cost = {
+        .row_work =
+            (double)entries + (double)x->rows * (CURVE_WORK + (double)functions->classes) + pairs,
+        .row_step = EXACT_ROWS,
+        .memory = columns * sizeof(uint32_t) + (lines * EXACT_ROWS + x->rows) * sizeof(double),
+    };
+    if (functions->kernel.type != ACCEL_PRECOMPUTED && device_pays(functions, need, rows)) {
+        cost.uses_device = true;
+        cost.row_step = DEVICE_ROWS;
+        cost.memory += screening_memory(x->rows + rows, entries + rows * width);
+    }
+    return cost;
 }

@@ -129,3 +129,9 @@ void screening_clear(Screening *screening)
     free(screening->doubtful);
     free(screening->claimed);
 }
+
+/* The entries are held joined, then perhaps shifted or renumbered, and then packed. */
+size_t screening_memory(size_t rows, size_t entries)
+{
+    return rows * 8 * sizeof(double) + entries * 3 * MATRIX_ENTRY_BYTES;
+}

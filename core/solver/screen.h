@@ -16,3 +16,6 @@ MUST_CHECK bool screen_rows(Screening *screening, Accel *accel, const DecisionFu
 /* Whether the doubtful rows' true values, now in `values`, bear out the estimate of the error. */
 bool screening_held(const Screening *screening, const double *values);
 void screening_clear(Screening *screening);
+
+/* Roughly, the device's share included, if the vectors and z together are of this size. */
+size_t screening_memory(size_t rows, size_t entries);

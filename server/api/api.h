@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/data/reader.h"
+#include "server/api/answer.h"
 #include "server/api/model_cache.h"
 #include "server/http/http.h"
 #include "server/queue/queue.h"
@@ -13,14 +14,15 @@ struct Api {
     ModelCache *models;
     Metrics *metrics;
     Secrets secrets;
-    Accel *cpu; /* for predicting batches */
+    Pool *pool;
+    Budget *budget;
+    AnswerShelf *shelf;
+    Accel *cpu; /* of one thread: each of the pool's uses it for a batch of its own */
     uint64_t max_dataset_bytes;
     uint64_t max_model_bytes; /* of an import */
     size_t max_classes;
     uint64_t storage_quota; /* for each owner but an admin; 0: none */
     unsigned job_quota;
-    GHashTable *claims; /* owner -> uint64_t, the bytes of their uploads in progress */
-    GMutex claims_lock;
 };
 
 Site api_site(Api *api);
@@ -58,7 +60,6 @@ MUST_CHECK bool read_page(const Request *request, Page *page, Fault *fault);
  */
 json_t *own_items(const Request *request, json_t *filters);
 MUST_CHECK bool check_name(const char *name, Fault *fault);
-bool has_media_type(const Request *request, const char *type);
 /* Refuses a multipart form. */
 MUST_CHECK bool check_raw_body(Request *request, Fault *fault);
 /* Replaces an id or name that the body gives at `pointer` with the id, if the caller may see it. */
@@ -67,3 +68,5 @@ MUST_CHECK bool find_named(const Api *api, const Request *request, ItemKind kind
 /* The same, and opens it. */
 Dataset *open_named_dataset(const Api *api, const Request *request, char **reference,
                             const char *pointer, Fault *fault);
+/* dataset_verify(), as the request's work. */
+MUST_CHECK bool verify_dataset(const Request *request, const Dataset *dataset, Fault *fault);

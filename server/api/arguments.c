@@ -1,12 +1,11 @@
 #include "server/api/api.h"
 
-#include <string.h>
-
 #include "server/store/datasets.h"
 
 #define DEFAULT_PAGE_SIZE 100
 #define MAX_PAGE_SIZE 1000
 #define MAX_NAME_LENGTH 255
+#define QUICKLY_VERIFIED_BYTES (1 << 20)
 
 bool read_page(const Request *request, Page *page, Fault *fault)
 {
@@ -23,16 +22,9 @@ bool check_name(const char *name, Fault *fault)
            query_refuse(fault, "name", "%d characters at most", MAX_NAME_LENGTH);
 }
 
-bool has_media_type(const Request *request, const char *type)
-{
-    const char *given = request_header(request, MHD_HTTP_HEADER_CONTENT_TYPE);
-    return given && strcspn(given, "; ") == strlen(type) &&
-           g_ascii_strncasecmp(given, type, strlen(type)) == 0;
-}
-
 bool check_raw_body(Request *request, Fault *fault)
 {
-    if (!has_media_type(request, "multipart/form-data"))
+    if (!request_has_media_type(request, "multipart/form-data"))
         return true;
     request->status = MHD_HTTP_UNSUPPORTED_MEDIA_TYPE;
     fault_set(fault, FAULT_INVALID, "multipart_unsupported", "the body is a multipart form");
@@ -59,6 +51,14 @@ Dataset *open_named_dataset(const Api *api, const Request *request, char **refer
     return find_named(api, request, ITEM_DATASET, reference, pointer, fault)
                ? store_open_dataset(api->store, *reference, fault)
                : NULL;
+}
+
+bool verify_dataset(const Request *request, const Dataset *dataset, Fault *fault)
+{
+    /* The header alone says so much, and it has been checked. */
+    uint64_t size = dataset->upload_bytes + dataset->x.rows * MATRIX_ENTRY_BYTES;
+    return (size <= QUICKLY_VERIFIED_BYTES || work_take_turn(request->work, fault)) &&
+           dataset_verify(dataset, fault);
 }
 
 json_t *own_items(const Request *request, json_t *filters)

@@ -4,46 +4,35 @@
 #include "server/api/row_body.h"
 #include "server/store/datasets.h"
 
-typedef struct {
-    RowBody rows;
-    DatasetReader *reader; /* made for the first bytes, as a form's fields may come before them */
-} Upload;
-
-static void upload_free(void *pointer)
+static void upload_free(void *rows)
 {
-    Upload *upload = pointer;
-    dataset_reader_free(upload->reader);
-    row_body_clear(&upload->rows);
-    g_free(upload);
+    row_body_clear(rows);
+    g_free(rows);
 }
 
-static bool upload_take(void *pointer, const void *bytes, size_t size, Fault *fault)
+static bool upload_take(void *rows, const void *bytes, size_t size, Fault *fault)
 {
-    Upload *upload = pointer;
-    if (json_object_get(upload->rows.fields, "from"))
+    if (json_object_get(((RowBody *)rows)->fields, "from"))
         return query_refuse(fault, "from", "sent without a body");
-    if (!upload->reader)
-        upload->reader = dataset_reader_new(&upload->rows.options, fault);
-    return upload->reader && dataset_reader_feed(upload->reader, bytes, size, fault);
+    return row_body_read(rows, bytes, size, fault);
 }
 
-static bool upload_feed(void *upload, const void *bytes, size_t size, Fault *fault)
+static bool upload_feed(void *rows, const void *bytes, size_t size, Fault *fault)
 {
-    return row_body_feed(&((Upload *)upload)->rows, bytes, size, fault);
+    return row_body_feed(rows, bytes, size, fault);
 }
 
 bool datasets_prepare(Api *api, Request *request, Fault *fault)
 {
-    Upload *upload = g_new0(Upload, 1);
+    RowBody *rows = g_new0(RowBody, 1);
     request->body.feed = upload_feed;
     request->body.free_sink = upload_free;
-    request->body.sink = upload;
+    request->body.sink = rows;
     return check_name(query_text(request, "name"), fault) &&
-           row_body_init(&upload->rows, api, request, upload_take, upload, fault);
+           row_body_init(rows, api, request, upload_take, rows, fault);
 }
 
-static Dataset *read_again(const Api *api, const Request *request, const RowBody *rows,
-                           Fault *fault)
+static Dataset *read_again(const Api *api, const Request *request, RowBody *rows, Fault *fault)
 {
     g_autofree char *id = g_strdup(json_text(rows->fields, "from"));
     if (json_object_get(rows->fields, "format")) {
@@ -51,29 +40,26 @@ static Dataset *read_again(const Api *api, const Request *request, const RowBody
         return NULL;
     }
     g_autoptr(Dataset) source = open_named_dataset(api, request, &id, "", fault);
-    if (!source || !dataset_verify(source, fault))
+    if (!source || !verify_dataset(request, source, fault))
         return NULL;
-    return dataset_reread(source, &rows->options, fault);
-}
-
-static Dataset *take_dataset(const Api *api, const Request *request, Upload *upload, Fault *fault)
-{
-    if (json_object_get(upload->rows.fields, "from"))
-        return read_again(api, request, &upload->rows, fault);
-    return upload_take(upload, "", 0, fault) ? dataset_reader_finish(upload->reader, fault) : NULL;
+    return row_body_reread(rows, source, fault);
 }
 
 bool datasets_create(Api *api, Request *request, Fault *fault)
 {
     const Account account = account_of(api, request);
-    Upload *upload = request->body.sink;
-    if (!row_body_finish(&upload->rows, fault))
+    RowBody *rows = request->body.sink;
+    if (!row_body_finish(rows, fault))
         return false;
-    const char *name = json_text(upload->rows.fields, "name");
-    g_autoptr(Dataset) dataset =
-        check_name(name, fault) ? take_dataset(api, request, upload, fault) : NULL;
+    const char *name = json_text(rows->fields, "name");
+    if (!check_name(name, fault))
+        return false;
+    g_autoptr(Dataset) dataset = json_object_get(rows->fields, "from")
+                                     ? read_again(api, request, rows, fault)
+                                     : row_body_dataset(rows, fault);
     if (!dataset)
-        return row_body_explain(&upload->rows, fault);
+        return row_body_explain(rows, fault);
+    work_rest(request->work);
     return reply_item(request, MHD_HTTP_CREATED,
                       store_add_dataset(api->store, &account, dataset, name, fault));
 }

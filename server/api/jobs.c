@@ -5,7 +5,6 @@
 #include "core/job/prediction.h"
 #include "core/job/qr_landmarks.h"
 #include "core/job/search.h"
-#include "server/store/models.h"
 
 #define MAX_WAIT_S 86400
 #define MAX_KEY_BYTES 255
@@ -16,6 +15,7 @@ static const char *const STATES[] = {"queued", "running", "succeeded", "failed",
 static GBytes *await_job(Api *api, const Request *request, const char *id, double wait_s,
                          Fault *fault)
 {
+    work_rest(request->work);
     int64_t now = g_get_monotonic_time();
     int64_t deadline = now + (int64_t)(wait_s * G_TIME_SPAN_SECOND);
     /* The end wakes it at once. It looks up each second only to see if the client is still there.
@@ -27,13 +27,15 @@ static GBytes *await_job(Api *api, const Request *request, const char *id, doubl
 }
 
 static bool resolve_model(const Api *api, const Request *request, JobSpec *spec,
-                          const Dataset *rows, Fault *fault)
+                          const Dataset *rows, NewJob *job, Fault *fault)
 {
     bool predicts = spec->job_type == JOB_PREDICT;
     if (!find_named(api, request, ITEM_MODEL, &spec->model, predicts ? "/model" : "/qr/centres",
                     fault))
         return false;
-    g_autoptr(OpenModel) open = model_cache_get(api->models, spec->model, fault);
+    g_autoptr(OpenModel) open = model_cache_get(api->models, request->work, spec->model, fault);
+    if (open && predicts)
+        job->least_result_bytes = prediction_least_output(spec, open->model, rows);
     return open && (predicts ? job_predict_check(spec, open->model, rows, fault)
                              : qr_check_centres(spec, open->model, rows, fault));
 }
@@ -51,7 +53,7 @@ static bool resolve(const Api *api, const Request *request, JobSpec *spec, NewJo
             return false;
     }
     if (!job_spec_resolve(spec, train, test, job->warnings, fault) ||
-        (spec->model && !resolve_model(api, request, spec, train, fault)))
+        (spec->model && !resolve_model(api, request, spec, train, job, fault)))
         return false;
     job->needs = job_needs(spec, train);
     job->parts = search_parts(spec);
@@ -164,17 +166,11 @@ bool jobs_events(Api *api, Request *request, Fault *fault)
            reply_json(request, MHD_HTTP_OK, store_events(api->store, request->id, page, fault));
 }
 
-bool jobs_output(Api *api, Request *request, Fault *fault)
-{
-    return reply_bytes(request, "text/csv; charset=utf-8",
-                       store_job_output(api->store, request->id, fault));
-}
-
 static bool wants_csv(const Request *request, bool *csv, Fault *fault)
 {
     const char *format = query_text(request, "format");
-    const char *accept = request_header(request, MHD_HTTP_HEADER_ACCEPT);
-    *csv = format ? g_str_equal(format, "csv") : accept && strstr(accept, "text/csv");
+    *csv = format ? g_str_equal(format, "csv")
+                  : request_prefers(request, "text/csv", "application/json");
     return !format || *csv || g_str_equal(format, "json") ||
            query_refuse(fault, "format", "json or csv");
 }

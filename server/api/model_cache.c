@@ -1,105 +1,182 @@
 #include "server/api/model_cache.h"
 
-#include "server/store/models.h"
+#include "server/store/contents.h"
 
 struct ModelCache {
     Store *store;
     uint64_t capacity;
 
-    /* Held while a model is read, so that many requests for it read it once, and one that was
-     * deleted meanwhile does not stay. Hits never wait for it. */
-    GMutex loading;
-
-    GMutex lock;       /* over what follows */
-    GHashTable *by_id; /* holds a reference to each */
-    GQueue recency;    /* latest first */
-    uint64_t bytes;
+    GMutex lock;       /* over what follows, and over the cache's own part of each OpenModel */
+    GHashTable *by_id; /* one whose `model` is NULL is being opened */
+    GCond opened;      /* or that has failed */
+    GQueue idle;       /* those without users, the latest first */
+    uint64_t kept_bytes;
 };
 
-static void open_model_clear(void *pointer)
+/* It can take a while, so the lock is not held. */
+static void close_model(OpenModel *open)
 {
-    OpenModel *open = pointer;
     model_free(open->model);
+    claim_clear(&open->memory);
     g_free(open->id);
+    g_free(open);
+}
+
+static void unlist(OpenModel *open)
+{
+    ModelCache *cache = open->cache;
+    if (open->listed)
+        g_hash_table_remove(cache->by_id, open->id);
+    if (open->kept)
+        cache->kept_bytes -= open->memory.bytes;
+    open->listed = open->kept = false;
+}
+
+/* Closes the model that has been idle longest, if more than so many bytes are kept. */
+static bool close_one_over(ModelCache *cache, uint64_t bytes)
+{
+    g_mutex_lock(&cache->lock);
+    GList *oldest = cache->kept_bytes > bytes ? g_queue_pop_tail_link(&cache->idle) : NULL;
+    if (oldest)
+        unlist(oldest->data);
+    g_mutex_unlock(&cache->lock);
+    if (oldest)
+        close_model(oldest->data);
+    return oldest;
+}
+
+static bool relieve(void *cache)
+{
+    return close_one_over(cache, 0);
+}
+
+static void trim(ModelCache *cache)
+{
+    while (close_one_over(cache, cache->capacity))
+        continue;
 }
 
 void open_model_unref(OpenModel *open)
 {
-    g_atomic_rc_box_release_full(open, open_model_clear);
+    ModelCache *cache = open->cache;
+    g_mutex_lock(&cache->lock);
+    bool last = --open->users == 0, closes = last && !open->kept;
+    if (closes)
+        unlist(open);
+    else if (last)
+        g_queue_push_head_link(&cache->idle, &open->idle);
+    g_mutex_unlock(&cache->lock);
+    if (closes)
+        close_model(open);
+    else
+        trim(cache);
 }
 
-ModelCache *model_cache_new(Store *store, uint64_t capacity_bytes)
+ModelCache *model_cache_new(Store *store, Budget *budget, uint64_t capacity_bytes)
 {
     ModelCache *cache = g_new0(ModelCache, 1);
     cache->store = store;
     cache->capacity = capacity_bytes;
-    cache->by_id =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)open_model_unref);
-    g_mutex_init(&cache->loading);
+    cache->by_id = g_hash_table_new(g_str_hash, g_str_equal);
     g_mutex_init(&cache->lock);
+    g_cond_init(&cache->opened);
+    budget_set_relief(budget, relieve, cache);
     return cache;
 }
 
 void model_cache_free(ModelCache *cache)
 {
+    while (relieve(cache))
+        continue;
     g_hash_table_destroy(cache->by_id);
-    g_mutex_clear(&cache->loading);
+    g_cond_clear(&cache->opened);
     g_mutex_clear(&cache->lock);
     g_free(cache);
 }
 
-static OpenModel *find(ModelCache *cache, const char *id)
+static OpenModel *add_user(OpenModel *open)
 {
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&cache->lock);
-    OpenModel *open = g_hash_table_lookup(cache->by_id, id);
-    if (!open)
-        return NULL;
-    g_queue_unlink(&cache->recency, &open->recency);
-    g_queue_push_head_link(&cache->recency, &open->recency);
-    return g_atomic_rc_box_acquire(open);
+    if (open->users++ == 0)
+        g_queue_unlink(&open->cache->idle, &open->idle);
+    return open;
 }
 
-static void drop(ModelCache *cache, OpenModel *open)
+/* If its `model` is NULL, the caller is to open it. A request that is doing so is waited for. */
+static OpenModel *find_or_list(ModelCache *cache, RequestWork *work, const char *id, Fault *fault)
 {
-    cache->bytes -= open->bytes;
-    g_queue_unlink(&cache->recency, &open->recency);
-    g_hash_table_remove(cache->by_id, open->id);
-}
-
-static OpenModel *keep(ModelCache *cache, const char *id, Model *model, size_t bytes)
-{
-    OpenModel *open = g_atomic_rc_box_new(OpenModel);
-    *open = (OpenModel){.model = model, .id = g_strdup(id), .bytes = bytes, .recency.data = open};
-
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&cache->lock);
-    while (cache->recency.tail && cache->bytes + bytes > cache->capacity)
-        drop(cache, cache->recency.tail->data);
-    cache->bytes += bytes;
-    g_queue_push_head_link(&cache->recency, &open->recency);
+    OpenModel *open;
+    while ((open = g_hash_table_lookup(cache->by_id, id))) {
+        if (open->model)
+            return add_user(open);
+        if (!work_is_wanted(work, fault))
+            return NULL;
+        work_rest(work);
+        g_cond_wait_until(&cache->opened, &cache->lock, work_next_look());
+    }
+    open = g_new(OpenModel, 1);
+    *open = (OpenModel){.cache = cache,
+                        .id = g_strdup(id),
+                        .memory = work_claim(work),
+                        .users = 1,
+                        .listed = true,
+                        .idle.data = open};
     g_hash_table_insert(cache->by_id, open->id, open);
-    return g_atomic_rc_box_acquire(open);
+    return open;
 }
 
-OpenModel *model_cache_get(ModelCache *cache, const char *id, Fault *fault)
-{
-    OpenModel *open = find(cache, id);
-    if (open)
-        return open;
-    g_autoptr(GMutexLocker) loading = g_mutex_locker_new(&cache->loading);
-    open = find(cache, id);
-    if (open)
-        return open;
+typedef struct {
+    OpenModel *open;
+    RequestWork *work;
+} Opening;
 
-    g_autoptr(GBytes) bytes = store_model_bytes(cache->store, id, fault);
-    Model *model = bytes ? model_open(bytes, fault) : NULL;
-    return model ? keep(cache, id, model, g_bytes_get_size(bytes)) : NULL;
+/* The models that it will displace go first. */
+static bool make_room(void *context, size_t memory, Fault *fault)
+{
+    const Opening *opening = context;
+    ModelCache *cache = opening->open->cache;
+    while (memory <= cache->capacity && close_one_over(cache, cache->capacity - memory))
+        continue;
+    return work_reserve(opening->work, &opening->open->memory, memory, fault);
+}
+
+static Model *read_model(Opening *opening, Fault *fault)
+{
+    OpenModel *open = opening->open;
+    g_autoptr(Content) content = store_open_model(open->cache->store, open->id, fault);
+    if (!content || !work_reserve(opening->work, &open->memory, content_size(content), fault) ||
+        !work_take_turn(opening->work, fault))
+        return NULL;
+    g_autoptr(GBytes) bytes = content_whole(content, fault);
+    return bytes ? model_open_within(bytes, &(MemoryGrant){make_room, opening}, fault) : NULL;
+}
+
+static void end_opening(OpenModel *open, Model *model)
+{
+    ModelCache *cache = open->cache;
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&cache->lock);
+    open->model = model;
+    open->kept = model && open->listed && open->memory.bytes <= cache->capacity;
+    if (open->kept)
+        cache->kept_bytes += open->memory.bytes;
+    if (!model)
+        unlist(open);
+    g_cond_broadcast(&cache->opened);
+}
+
+OpenModel *model_cache_get(ModelCache *cache, RequestWork *work, const char *id, Fault *fault)
+{
+    g_autoptr(OpenModel) open = find_or_list(cache, work, id, fault);
+    if (open && !open->model)
+        end_opening(open, read_model(&(Opening){open, work}, fault));
+    return open && open->model ? g_steal_pointer(&open) : NULL;
 }
 
 void model_cache_forget(ModelCache *cache, const char *id)
 {
-    g_autoptr(GMutexLocker) loading = g_mutex_locker_new(&cache->loading);
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&cache->lock);
-    OpenModel *open = g_hash_table_lookup(cache->by_id, id);
+    g_mutex_lock(&cache->lock);
+    g_autoptr(OpenModel) open = g_hash_table_lookup(cache->by_id, id);
     if (open)
-        drop(cache, open);
+        unlist(add_user(open));
+    g_mutex_unlock(&cache->lock);
 }

@@ -2,13 +2,16 @@
 
 #include <string.h>
 
+#include "core/data/decompress.h"
+#include "core/data/storage.h"
 #include "core/data/table/options.h"
-#include "core/model/predict_csv.h"
+#include "core/model/predictor.h"
+#include "server/api/predict_reply.h"
 #include "server/api/row_body.h"
 
-#define LARGE_ROWS 250000
 #define MAX_REFERENCE_BYTES 1024
-#define MAX_REPORT_BYTES 3000 /* proxies allow about 4 KiB for all headers */
+/* So much text, or a table that takes so much to match, is read outside the memory budget. */
+#define FEW_BYTES (32 << 10)
 
 /* Rows arrive as a stream, but a short body is held back: it may only name a dataset, and if not
  * is read faster without a file. */
@@ -17,13 +20,11 @@ typedef struct {
     PredictOptions options;
     RowBody rows;
     GString *held;
-    DatasetReader *reader;
 } Intake;
 
 static void intake_free(void *pointer)
 {
     Intake *intake = pointer;
-    g_clear_pointer(&intake->reader, dataset_reader_free);
     row_body_clear(&intake->rows);
     g_clear_pointer(&intake->open, open_model_unref);
     g_free(intake);
@@ -33,13 +34,12 @@ static bool intake_take(void *pointer, const void *bytes, size_t size, Fault *fa
 {
     Intake *intake = pointer;
     GString *held = intake->held;
-    if (intake->reader)
-        return dataset_reader_feed(intake->reader, bytes, size, fault);
-    g_string_append_len(held, bytes, (gssize)size);
-    if (held->len <= JSON_MAX_BYTES)
+    if (!intake->rows.reader && held->len + size <= JSON_MAX_BYTES) {
+        g_string_append_len(held, bytes, (gssize)size);
         return true;
-    intake->reader = dataset_reader_new(&intake->rows.options, fault);
-    return intake->reader && dataset_reader_feed(intake->reader, held->str, held->len, fault);
+    }
+    return (intake->rows.reader || row_body_read(&intake->rows, held->str, held->len, fault)) &&
+           row_body_read(&intake->rows, bytes, size, fault);
 }
 
 static bool intake_feed(void *intake, const void *bytes, size_t size, Fault *fault)
@@ -47,17 +47,11 @@ static bool intake_feed(void *intake, const void *bytes, size_t size, Fault *fau
     return row_body_feed(&((Intake *)intake)->rows, bytes, size, fault);
 }
 
-static bool is_still_wanted(void *request, const FitProgress *progress)
-{
-    (void)progress;
-    return !request_abandoned(request);
-}
-
 bool predict_prepare(Api *api, Request *request, Fault *fault)
 {
     Intake *intake = g_new(Intake, 1);
     *intake = (Intake){
-        .options = {.accel = api->cpu, .monitor = {is_still_wanted, request}},
+        .options = {.accel = api->cpu},
         .held = request->body.memory,
     };
     request->body.feed = intake_feed;
@@ -68,7 +62,8 @@ bool predict_prepare(Api *api, Request *request, Fault *fault)
         !row_body_init(&intake->rows, api, request, intake_take, intake, fault))
         return false;
 
-    intake->open = model_cache_get(api->models, request->id, fault);
+    intake->open = model_cache_get(api->models, request->work, request->id, fault);
+    work_rest(request->work);
     if (!intake->open)
         return false;
     intake->rows.options.zero_based = intake->open->model->base == 0;
@@ -96,12 +91,24 @@ static Dataset *open_reference(const Api *api, const Request *request, const jso
         return NULL;
     }
     g_autoptr(Dataset) dataset = open_named_dataset(api, request, &id, "/dataset", fault);
-    return dataset && dataset_verify(dataset, fault) ? g_steal_pointer(&dataset) : NULL;
+    return dataset && verify_dataset(request, dataset, fault) ? g_steal_pointer(&dataset) : NULL;
 }
 
-static Dataset *read_held(const Intake *intake, Fault *fault)
+/* The predictor would match a table's columns too, but in memory. */
+static Dataset *read_stored(Intake *intake, const Dataset *stored, Fault *fault)
+{
+    const Model *model = intake->open->model;
+    return predictor_match_memory(model, stored) > FEW_BYTES
+               ? row_body_reread(&intake->rows, stored, fault)
+               : dataset_ref(stored);
+}
+
+static Dataset *read_held(Intake *intake, RequestWork *work, Fault *fault)
 {
     const GString *held = intake->held;
+    size_t unpacking = decompressor_memory(held->str, held->str + held->len);
+    if ((unpacking || held->len > FEW_BYTES) && !work_hold(work, READER_MEMORY + unpacking, fault))
+        return NULL;
     DatasetOptions in_memory = intake->rows.options;
     in_memory.directory = NULL;
     in_memory.max_bytes = MIN(in_memory.max_bytes, JSON_MAX_BYTES);
@@ -109,60 +116,27 @@ static Dataset *read_held(const Intake *intake, Fault *fault)
     if (rows || fault->kind != FAULT_LIMIT)
         return rows;
     /* A short body may unpack to any size. */
-    return dataset_read(held->str, held->len, &intake->rows.options, fault);
+    return row_body_read(&intake->rows, held->str, held->len, fault)
+               ? row_body_dataset(&intake->rows, fault)
+               : NULL;
 }
 
 static Dataset *take_rows(const Api *api, const Request *request, Fault *fault)
 {
     const Body *body = &request->body;
-    const Intake *intake = body->sink;
-    if (intake->reader)
-        return dataset_reader_finish(intake->reader, fault);
+    Intake *intake = body->sink;
+    if (intake->rows.reader)
+        return row_body_dataset(&intake->rows, fault);
     json_auto_t *reference = read_reference(body);
+    if (!reference)
+        return read_held(intake, request->work, fault);
     const char *option = table_options_first(intake->rows.options.table);
-    if (reference && option) {
+    if (option) {
         query_refuse(fault, option, "given when the dataset is uploaded");
         return NULL;
     }
-    return reference ? open_reference(api, request, reference, fault) : read_held(intake, fault);
-}
-
-static bool prefers_csv(const Request *request)
-{
-    const char *accept = request_header(request, MHD_HTTP_HEADER_ACCEPT);
-    const char *csv = accept ? strcasestr(accept, "text/csv") : NULL;
-    const char *json = csv ? strcasestr(accept, "application/json") : NULL;
-    return csv && (!json || csv < json);
-}
-
-/* What CSV has no place for. If it is too long, each warning keeps only its code. */
-static char *report_text(const Prediction *prediction)
-{
-    json_object_del(prediction->metrics, "classes");
-    json_auto_t *report =
-        json_pack("{sO* sO}", "metrics", prediction->metrics, "warnings", prediction->warnings);
-    char *text = json_dumps(report, JSON_COMPACT | JSON_ENSURE_ASCII);
-    if (strlen(text) <= MAX_REPORT_BYTES)
-        return text;
-    g_free(text);
-    size_t w;
-    json_t *warning;
-    json_array_foreach (prediction->warnings, w, warning)
-        json_object_set(warning, "message", json_object_get(warning, "code"));
-    return json_dumps(report, JSON_COMPACT | JSON_ENSURE_ASCII);
-}
-
-static bool reply_csv(Request *request, const Intake *intake, const Dataset *rows, Fault *fault)
-{
-    const Model *model = intake->open->model;
-    g_auto(Prediction) prediction = {0};
-    if (!predict_answer_fits(model, rows, &intake->options, fault) ||
-        !reply_bytes(request, "text/csv; charset=utf-8",
-                     model_predict_csv(model, rows, &intake->options, &prediction, fault)))
-        return false;
-    g_autofree char *report = report_text(&prediction);
-    reply_header(request, "Svmpool-Report", report);
-    return true;
+    g_autoptr(Dataset) stored = open_reference(api, request, reference, fault);
+    return stored ? read_stored(intake, stored, fault) : NULL;
 }
 
 bool predict_answer(Api *api, Request *request, Fault *fault)
@@ -173,14 +147,5 @@ bool predict_answer(Api *api, Request *request, Fault *fault)
     g_autoptr(Dataset) rows = take_rows(api, request, fault);
     if (!rows)
         return row_body_explain(&intake->rows, fault);
-    if (!model_answer_fits(rows->x.rows, 1, "predictions", fault))
-        return fault_advise(fault, "upload the rows, and submit a job of the type \"predict\"");
-
-    /* An answer is built in memory, so large ones take turns. */
-    static GMutex large;
-    g_autoptr(GMutexLocker) turn = rows->x.rows > LARGE_ROWS ? g_mutex_locker_new(&large) : NULL;
-    if (prefers_csv(request))
-        return reply_csv(request, intake, rows, fault);
-    return reply_json(request, MHD_HTTP_OK,
-                      model_predict_json(intake->open->model, rows, &intake->options, fault));
+    return reply_prediction(api, request, intake->open->model, rows, &intake->options, fault);
 }

@@ -3,9 +3,15 @@
 #include "core/data/table.h"
 
 #include "core/wire/log.h"
-#include "server/store/upkeep.h"
+#include "server/store/space.h"
 
 #define PAGED "page_size page_token"
+
+/* Every connection may hold a body of this size outside the memory budget. */
+#define SMALL_BODY_BYTES (16 << 10)
+/* Bytes of memory for each byte of a body: text grows by doubling, and "{}," parses to 240. */
+#define TEXT_GROWTH 2
+#define JSON_GROWTH 80
 
 static const Route ROUTES[] = {
     {"POST", "/v1/datasets", "format name from " TABLE_OPTIONS, datasets_create, datasets_prepare},
@@ -66,18 +72,28 @@ static bool admit(Api *api, Request *request, Fault *fault)
 {
     Handler *handler = request->route->answer;
     bool stores = handler == datasets_create || handler == jobs_create || handler == models_import;
+    request->work = work_new(api->pool, api->budget, request);
+    if (!request->owner) {
+        request->body.limit = SMALL_BODY_BYTES;
+        request->body.limit_name = "the limit for a path that needs no token";
+    }
     return access_authorize(api, request, fault) &&
            (!stores || store_check_space(api->store, fault));
 }
 
-static bool answer(Api *api, Request *request, Fault *fault)
+static bool claim(Api *api, Request *request, uint64_t size, Fault *fault)
 {
-    const Route *route = request->route;
-    if (route->answer(api, request, fault))
-        return true;
-    bool frees_space = g_str_equal(route->method, "DELETE") || route->answer == jobs_cancel;
-    return fault->kind == FAULT_NO_SPACE && frees_space && store_spend_reserve(api->store) &&
-           route->answer(api, request, fault);
+    const Body *body = &request->body;
+    uint64_t growth = body->feed || body->directory ? TEXT_GROWTH : JSON_GROWTH;
+    return room_claim(api, request, size, fault) &&
+           (size <= SMALL_BODY_BYTES ||
+            work_hold(request->work, growth * MIN(size, JSON_MAX_BYTES), fault));
+}
+
+static void release(Api *api, Request *request)
+{
+    room_release(api, request);
+    g_clear_pointer(&request->work, work_free);
 }
 
 /* The log has changes and refusals. It gives the route rather than the address, and a fault's
@@ -106,6 +122,5 @@ static void answered(Api *api, const Request *request)
 
 Site api_site(Api *api)
 {
-    return (Site){ROUTES, api,      access_authenticate, admit,
-                  answer, answered, room_claim,          room_release};
+    return (Site){ROUTES, api, access_authenticate, admit, answered, claim, release};
 }

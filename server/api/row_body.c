@@ -3,9 +3,10 @@
 #include <string.h>
 
 #include "core/data/complaint.h"
+#include "core/data/decompress.h"
 #include "core/data/table.h"
+#include "server/store/space.h"
 
-#define FORM_BUFFER_BYTES (64 << 10)
 #define FIELD_MAX_BYTES (64 << 10)
 
 /* Of the parameters that a form may give, those that decide how its file is cut up. */
@@ -33,31 +34,34 @@ static bool set_parameter(RowBody *body, const char *key, const char *value, Fau
     return !g_str_equal(key, "format") || dataset_format_parse(value, &body->options.format, fault);
 }
 
+typedef struct {
+    RowBody *body;
+    Fault *fault;
+    bool ok;
+} QueryReading;
+
 static enum MHD_Result read_query(void *self, enum MHD_ValueKind kind G_GNUC_UNUSED,
                                   const char *key, const char *value)
 {
-    RowBody *body = self;
-    body->failed = *key && !set_parameter(body, key, value ? value : "", &body->fault);
-    return body->failed ? MHD_NO : MHD_YES;
+    QueryReading *reading = self;
+    reading->ok = !*key || set_parameter(reading->body, key, value ? value : "", reading->fault);
+    return reading->ok ? MHD_YES : MHD_NO;
 }
 
 static void read_content_type(RowBody *body)
 {
     const Request *request = body->request;
     DatasetOptions *options = &body->options;
-    if (!options->format && has_media_type(request, "application/json"))
+    if (!options->format && request_has_media_type(request, "application/json"))
         options->format = DATASET_JSON;
-    if (!options->format && (has_media_type(request, "text/csv") ||
-                             has_media_type(request, "text/tab-separated-values")))
+    if (!options->format && (request_has_media_type(request, "text/csv") ||
+                             request_has_media_type(request, "text/tab-separated-values")))
         options->format = DATASET_CSV;
 
-    const char *type = request_header(request, MHD_HTTP_HEADER_CONTENT_TYPE);
-    const char *given = type ? strcasestr(type, "charset=") : NULL;
-    if (given && !json_object_get(options->table, "charset")) {
-        given += strlen("charset=");
-        given += *given == '"';
-        json_object_set_new(options->table, "charset", json_stringn(given, strcspn(given, "\"; ")));
-    }
+    g_autofree char *charset =
+        header_parameter(request_header(request, MHD_HTTP_HEADER_CONTENT_TYPE), "charset");
+    if (charset && !json_object_get(options->table, "charset"))
+        json_object_set_new(options->table, "charset", json_string(charset));
 }
 
 static bool end_field(RowBody *body, Fault *fault)
@@ -78,41 +82,35 @@ static bool end_field(RowBody *body, Fault *fault)
     return set_parameter(body, key, body->value->str, fault);
 }
 
-static bool take_file(RowBody *body, const char *bytes, uint64_t offset, size_t size, Fault *fault)
+static bool begin_part(void *self, const char *name, bool has_filename, Fault *fault)
 {
-    if (offset != body->file_bytes)
-        return fault_set(fault, FAULT_MALFORMED, "bad_form", "the form has more than one file");
-    body->file_bytes += size;
-    return size == 0 || body->take(body->taker, bytes, size, fault);
+    RowBody *body = self;
+    if (!end_field(body, fault))
+        return false;
+    body->has_had_file = body->file_bytes > 0;
+    body->key = has_filename || g_str_equal(name, "file") ? NULL : g_strdup(name);
+    g_string_truncate(body->value, 0);
+    return true;
 }
 
-static bool take_field(RowBody *body, const char *key, const char *bytes, size_t size, Fault *fault)
+static bool take_file(RowBody *body, const char *bytes, size_t size, Fault *fault)
 {
-    if (!body->key) {
-        body->key = g_strdup(key);
-        g_string_truncate(body->value, 0);
-    }
+    if (body->has_had_file)
+        return form_refuse(fault, "has more than one file");
+    body->file_bytes += size;
+    return body->take(body->taker, bytes, size, fault);
+}
+
+static bool take_content(void *self, const char *bytes, size_t size, Fault *fault)
+{
+    RowBody *body = self;
+    if (!body->key)
+        return take_file(body, bytes, size, fault);
     g_string_append_len(body->value, bytes, size);
     return body->value->len <= FIELD_MAX_BYTES ||
            fault_set(fault, FAULT_LIMIT, "too_large",
-                     "the form field %s is past the limit of %d bytes", quote_string(key).text,
-                     FIELD_MAX_BYTES);
-}
-
-static enum MHD_Result take_part(void *self, enum MHD_ValueKind kind G_GNUC_UNUSED, const char *key,
-                                 const char *filename, const char *type G_GNUC_UNUSED,
-                                 const char *encoding G_GNUC_UNUSED, const char *bytes,
-                                 uint64_t offset, size_t size)
-{
-    RowBody *body = self;
-    Fault *fault = &body->fault;
-    key = key ? key : "";
-    bool continues = body->key && g_str_equal(key, body->key) && offset == body->value->len;
-    bool is_file = filename || g_str_equal(key, "file");
-    body->failed = (!continues && !end_field(body, fault)) ||
-                   !(is_file ? take_file(body, bytes, offset, size, fault)
-                             : take_field(body, key, bytes, size, fault));
-    return body->failed ? MHD_NO : MHD_YES;
+                     "the form field %s is past the limit of %d bytes",
+                     quote_string(body->key).text, FIELD_MAX_BYTES);
 }
 
 bool row_body_explain(const RowBody *body, Fault *fault)
@@ -132,12 +130,14 @@ static bool fit_to_room(RowBody *body, const Api *api, Fault *fault)
     return room > 0;
 }
 
-static bool report(const RowBody *body, const char *otherwise, Fault *fault)
+/* Rows can take several times the room of their text, so its limit alone does not keep the floor.
+ */
+static bool proceed(void *self, Fault *fault)
 {
-    if (!body->failed)
-        return fault_set(fault, FAULT_MALFORMED, "bad_form", "the multipart form %s", otherwise);
-    *fault = body->fault;
-    return row_body_explain(body, fault);
+    const RowBody *body = self;
+    if (body->minds_floor && store_upload_room(body->store) == 0)
+        return refuse_for_disk("these rows", fault);
+    return work_proceed(body->request->work, fault);
 }
 
 bool row_body_init(RowBody *body, const Api *api, Request *request, RowTaker *take, void *taker,
@@ -149,47 +149,80 @@ bool row_body_init(RowBody *body, const Api *api, Request *request, RowTaker *ta
         .options = {.directory = api->store->dataset_dir,
                     .max_bytes = api->max_dataset_bytes,
                     .max_classes = api->max_classes,
+                    .pace = {proceed, body},
                     .table = json_object()},
         .fields = json_object(),
+        .store = api->store,
         .request = request,
         .take = take,
         .taker = taker,
     };
     if (!fit_to_room(body, api, fault))
         return false;
-    MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, read_query, body);
-    if (body->failed)
-        return report(body, "", fault);
-    if (!has_media_type(request, "multipart/form-data")) {
+    QueryReading query = {body, fault, true};
+    MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, read_query, &query);
+    if (!query.ok)
+        return false;
+    if (!request_has_media_type(request, "multipart/form-data")) {
         read_content_type(body);
         return true;
     }
     body->value = g_string_new(NULL);
-    body->form = MHD_create_post_processor(request->connection, FORM_BUFFER_BYTES, take_part, body);
-    return body->form || report(body, "has no boundary", fault);
+    body->form = form_new(request_header(request, MHD_HTTP_HEADER_CONTENT_TYPE),
+                          (FormListener){begin_part, take_content, body}, fault);
+    return body->form;
 }
 
 bool row_body_feed(RowBody *body, const void *bytes, size_t size, Fault *fault)
 {
-    if (!body->form)
-        return body->take(body->taker, bytes, size, fault) || row_body_explain(body, fault);
-    return (MHD_post_process(body->form, bytes, size) == MHD_YES && !body->failed) ||
-           report(body, "is broken", fault);
+    bool fed = body->form ? form_feed(body->form, bytes, size, fault)
+                          : body->take(body->taker, bytes, size, fault);
+    work_rest(body->request->work); /* the next bytes may be long in coming */
+    return fed || row_body_explain(body, fault);
 }
 
 bool row_body_finish(RowBody *body, Fault *fault)
 {
-    if (!body->form)
-        return true;
-    if (MHD_destroy_post_processor(g_steal_pointer(&body->form)) != MHD_YES || body->failed)
-        return report(body, "is cut off", fault);
-    return end_field(body, fault) &&
-           (body->file_bytes || report(body, "has no file, or an empty one", fault));
+    return !body->form ||
+           (form_finish(body->form, fault) && end_field(body, fault) &&
+            (body->file_bytes || form_refuse(fault, "has no file, or an empty one")));
+}
+
+bool row_body_read(RowBody *body, const void *bytes, size_t size, Fault *fault)
+{
+    size_t more = MIN(size, sizeof body->magic - body->magic_size);
+    memcpy(body->magic + body->magic_size, bytes, more);
+    body->magic_size += more;
+    size_t unpacking = decompressor_memory(body->magic, body->magic + body->magic_size);
+    if (!work_hold(body->request->work, READER_MEMORY + unpacking, fault))
+        return false;
+    if (!body->reader) {
+        body->minds_floor = body->options.max_bytes > JSON_MAX_BYTES;
+        body->reader = dataset_reader_new(&body->options, fault);
+    }
+    return body->reader && dataset_reader_feed(body->reader, bytes, size, fault);
+}
+
+Dataset *row_body_dataset(RowBody *body, Fault *fault)
+{
+    Dataset *dataset =
+        row_body_read(body, "", 0, fault) ? dataset_reader_finish(body->reader, fault) : NULL;
+    g_clear_pointer(&body->reader, dataset_reader_free);
+    return dataset;
+}
+
+Dataset *row_body_reread(RowBody *body, const Dataset *source, Fault *fault)
+{
+    body->minds_floor = source->x.rows * source->features > JSON_MAX_BYTES;
+    return work_hold(body->request->work, READER_MEMORY, fault)
+               ? dataset_reread(source, &body->options, fault)
+               : NULL;
 }
 
 void row_body_clear(RowBody *body)
 {
-    g_clear_pointer(&body->form, MHD_destroy_post_processor);
+    dataset_reader_free(body->reader);
+    g_clear_pointer(&body->form, form_free);
     if (body->value)
         g_string_free(body->value, true);
     g_free(body->key);

@@ -3,6 +3,10 @@
 #pragma once
 
 #include "server/api/api.h"
+#include "server/http/form.h"
+
+/* For a reader's buffers, or for a short body's rows. */
+#define READER_MEMORY (32 << 20)
 
 typedef bool RowTaker(void *taker, const void *bytes, size_t size, Fault *fault);
 
@@ -11,16 +15,23 @@ typedef struct {
     DatasetOptions options;
     json_t *fields; /* the other parameters, from the query or the form */
 
+    Store *store;
     const Request *request;
     RowTaker *take;
     void *taker;
-    struct MHD_PostProcessor *form; /* or NULL */
-    GString *value;                 /* of the field that is arriving */
-    char *key;                      /* its name, or NULL */
+
+    Form *form;     /* or NULL */
+    GString *value; /* of the field that is arriving */
+    char *key;      /* its name, or NULL in a file */
     uint64_t file_bytes;
-    bool failed;
-    Fault fault;
-    Fault no_room; /* what passing options.max_bytes means, if the quota or the disk set that */
+    bool has_had_file;
+
+    DatasetReader *reader; /* made for the first bytes, as a form's fields may come before them */
+    char magic[8];         /* those bytes */
+    size_t magic_size;
+    bool
+        minds_floor; /* not if the rows can only be few: those are read on a nearly full disk too */
+    Fault no_room;   /* what passing options.max_bytes means, if the quota or the disk set that */
 } RowBody;
 
 /* Gives the file's bytes to `take` as they arrive, and sets the body's limit. The RowBody needs
@@ -29,6 +40,16 @@ MUST_CHECK bool row_body_init(RowBody *body, const Api *api, Request *request, R
                               void *taker, Fault *fault);
 MUST_CHECK bool row_body_feed(RowBody *body, const void *bytes, size_t size, Fault *fault);
 MUST_CHECK bool row_body_finish(RowBody *body, Fault *fault);
+
+/* These read into the store's directory, within the memory budget and the disk's room. */
+
+/* For `take`, to pass the file's bytes on. */
+MUST_CHECK bool row_body_read(RowBody *body, const void *bytes, size_t size, Fault *fault);
+/* What has been read so. */
+Dataset *row_body_dataset(RowBody *body, Fault *fault);
+/* A stored table's cells, read again with the options. */
+Dataset *row_body_reread(RowBody *body, const Dataset *source, Fault *fault);
+
 /* For a fault in reading the rows: names the quota or the disk, if that was the limit. Returns
  * false. */
 bool row_body_explain(const RowBody *body, Fault *fault);

@@ -72,6 +72,6 @@ bool datasets_sample(Api *api, Request *request, Fault *fault)
     if (!query_count(request, "rows", MAX_ROWS, &rows, fault))
         return false;
     g_autoptr(Dataset) dataset = store_open_dataset(api->store, request->id, fault);
-    return dataset && dataset_verify(dataset, fault) &&
+    return dataset && verify_dataset(request, dataset, fault) &&
            reply_json(request, MHD_HTTP_OK, sample_json(dataset, (size_t)rows));
 }

@@ -43,14 +43,12 @@ bool body_append(Body *body, const void *bytes, size_t size, Fault *fault)
     return true;
 }
 
-GBytes *body_bytes(Body *body, Fault *fault)
+FILE *body_stream(Body *body, Fault *fault)
 {
     if (!body->file)
-        return g_bytes_new_static(body->memory->str, body->memory->len);
-    g_autoptr(GMappedFile) mapped =
-        fflush(body->file) == 0 ? g_mapped_file_new_from_fd(fileno(body->file), false, NULL) : NULL;
-    if (mapped)
-        return g_mapped_file_get_bytes(mapped);
+        body->file = fmemopen(body->memory->str, body->memory->len, "r");
+    if (body->file && fseek(body->file, 0, SEEK_SET) == 0)
+        return body->file;
     fault_errno(fault, "cannot keep the body");
     return NULL;
 }

@@ -47,6 +47,8 @@ static char *allowed_methods(const Site *site, const char *path)
 static bool find_route(const Site *site, Request *request, Fault *fault)
 {
     const char *method = request->method, *path = request->path;
+    if (request->path_is_cut)
+        return fault_set(fault, FAULT_NOT_FOUND, "not_found", "no path or name holds %%00");
     const char *sought = g_str_equal(method, "HEAD") ? "GET" : method;
     for (const Route *route = site->routes; route->path; route++)
         if (g_str_equal(route->method, sought) && path_matches(route->path, path, &request->id)) {
@@ -108,8 +110,8 @@ static void drop_body(const Site *site, Request *request)
 static enum MHD_Result respond(const Site *site, Request *request)
 {
     if (!request->failed)
-        request->failed = !site->answer(site->api, request, &request->fault);
-    site->release(site->api, request); /* before the client can begin its next upload */
+        request->failed = !request->route->answer(site->api, request, &request->fault);
+    drop_body(site, request); /* before the client can begin its next upload */
     if (request->failed)
         reply_problem(request, &request->fault);
 
@@ -140,14 +142,14 @@ static void on_connection(void *crowd, struct MHD_Connection *connection, void *
             MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
 }
 
-static Request *request_new(struct MHD_Connection *connection, const char *method, const char *path)
+/* `target` is the path and query as they were sent. */
+static void *request_new(void *unused, const char *target, struct MHD_Connection *connection)
 {
+    (void)unused;
     Request *request = g_new(Request, 1);
     *request = (Request){
         .connection = connection,
-        .method = method,
-        .path = path,
-        .started_at = g_get_monotonic_time(),
+        .path_is_cut = target && g_strstr_len(target, strcspn(target, "?"), "%00"),
         .body = {.limit = JSON_MAX_BYTES,
                  .limit_name = "the limit for JSON",
                  .memory = g_string_new(NULL)},
@@ -200,8 +202,10 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     (void)version;
     const Site *site = context;
     Request *request = *state;
-    if (!request) {
-        request = *state = request_new(connection, method, path);
+    if (!request->method) {
+        request->method = method;
+        request->path = path;
+        request->started_at = g_get_monotonic_time();
         request->failed = !admit(site, request, &request->fault);
         guest_note(guest_of(connection), request->owner);
         if (!request->failed || !should_refuse_at_once(request))
@@ -223,6 +227,7 @@ Http *http_start(int socket, const Site *site, const HttpOptions *options, Fault
     bool tls = options->tls_certificate != NULL;
     struct MHD_OptionItem settings[] = {
         {MHD_OPTION_LISTEN_SOCKET, socket, NULL},
+        {MHD_OPTION_URI_LOG_CALLBACK, (intptr_t)request_new, NULL},
         {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)request_free, &http->site},
         {MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)on_connection, http->crowd},
         /* Those that the crowd has shown out take a moment to leave. */

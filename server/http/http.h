@@ -10,11 +10,10 @@ typedef struct {
     Api *api;
     Handler *authenticate; /* before the route is found */
     Handler *authorize;    /* after */
-    Handler *answer;       /* calls the route's */
     void (*answered)(Api *api, const Request *request);
     /* Whether the body may take this size: asked for the declared one, and as it grows. */
     bool (*claim)(Api *api, Request *request, uint64_t size, Fault *fault);
-    void (*release)(Api *api, Request *request); /* ends the claim, if there is one */
+    void (*release)(Api *api, Request *request); /* frees what the above have taken, if anything */
 } Site;
 
 typedef struct {

@@ -62,12 +62,13 @@ typedef struct {
     bool ok;
 } Inspection;
 
-static bool inspect(Inspection *inspection, const char *name, const char *value, size_t size)
+static bool inspect(Inspection *inspection, const char *name, size_t name_size, const char *value,
+                    size_t size)
 {
     if (value && !g_utf8_validate_len(value, size, NULL))
         return query_refuse(inspection->fault, name, "UTF-8 text");
     for (char **unseen = inspection->unseen; *unseen; unseen++)
-        if (g_str_equal(*unseen, name)) {
+        if (strlen(name) == name_size && g_str_equal(*unseen, name)) {
             **unseen = '\0';
             return true;
         }
@@ -83,7 +84,7 @@ static enum MHD_Result inspect_each(void *context, enum MHD_ValueKind kind, cons
     (void)kind;
     Inspection *inspection = context;
     bool stray_ampersand = name_size == 0 && !value;
-    inspection->ok = stray_ampersand || inspect(inspection, name, value, value_size);
+    inspection->ok = stray_ampersand || inspect(inspection, name, name_size, value, value_size);
     return inspection->ok ? MHD_YES : MHD_NO;
 }
 

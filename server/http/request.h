@@ -13,6 +13,7 @@
 
 typedef struct Api Api;
 typedef struct Request Request;
+typedef struct RequestWork RequestWork;
 
 typedef bool Handler(Api *api, Request *request, Fault *fault);
 
@@ -49,6 +50,7 @@ struct Request {
     struct MHD_Connection *connection;
     const char *method;
     const char *path;
+    bool path_is_cut; /* at a NUL, which was sent as %00 */
     const Route *route;
     char *id;    /* from the path; a name has been replaced by the id that it stands for */
     char *owner; /* NULL until a token has been accepted */
@@ -56,10 +58,12 @@ struct Request {
     char trace[17]; /* in the log and in X-Request-Id */
     int64_t started_at;
     Body body;
-    uint64_t claimed; /* for the Site: how much of its owner's quota the body holds */
+    uint64_t claimed;  /* for the Site: how much of its owner's quota the body holds */
+    RequestWork *work; /* the Site's too, from when the route is known until it has answered */
 
     struct MHD_Response *response;
-    unsigned status; /* of the reply; set it before failing to overrule the fault's kind */
+    size_t reply_size; /* of a reply that is held whole in memory */
+    unsigned status;   /* of the reply; set it before failing to overrule the fault's kind */
     bool failed;
     Fault fault;
 };
@@ -81,12 +85,22 @@ G_GNUC_PRINTF(3, 4) bool query_refuse(Fault *fault, const char *name, const char
 /* Whether the client has hung up on a request that has taken a while. */
 bool request_abandoned(const Request *request);
 
+/* media.c */
+
+bool request_has_media_type(const Request *request, const char *type);
+/* A parameter of a header such as "text/csv; charset=utf-8", without its quotes, for g_free(); or
+ * NULL. The header may be NULL. */
+char *header_parameter(const char *header, const char *name);
+/* Whether the Accept header ranks `type` above `usual`: by quality, then by which it names more
+ * exactly, and then by which it names first. */
+bool request_prefers(const Request *request, const char *type, const char *usual);
+
 /* body.c */
 
 MUST_CHECK bool body_check_size(const Body *body, uint64_t size, Fault *fault);
 MUST_CHECK bool body_append(Body *body, const void *bytes, size_t size, Fault *fault);
-/* Valid while the request is. */
-GBytes *body_bytes(Body *body, Fault *fault);
+/* Reads it from its start. The body owns the stream. */
+FILE *body_stream(Body *body, Fault *fault);
 json_t *body_json(const Body *body, Fault *fault);
 /* Frees what it holds. Its limit and size remain. */
 void body_clear(Body *body);
@@ -99,6 +113,19 @@ bool reply_bytes(Request *request, const char *media_type, GBytes *content);
 /* With the Location of the item, which is a member of the route's collection. */
 bool reply_item(Request *request, unsigned status, json_t *item);
 bool reply_item_text(Request *request, unsigned status, const char *id, GBytes *text);
+
+/* A reply's bytes, which are fetched only as fast as the client takes them. */
+typedef struct {
+    uint64_t size;
+    /* The piece that follows the last one, and starts at `offset`. It is never empty. */
+    GBytes *(*next)(void *source, uint64_t offset, Fault *fault);
+    void *source;
+    GDestroyNotify free_source;
+} Stream;
+
+/* Takes the source. Fails if the first piece does. If a later one does, the connection is closed
+ * short of the Content-Length. */
+MUST_CHECK bool reply_stream(Request *request, const char *media_type, Stream stream, Fault *fault);
 bool reply_nothing(Request *request);
 void reply_problem(Request *request, const Fault *fault);
 /* After one of the above. */

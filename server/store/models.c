@@ -42,12 +42,6 @@ GBytes *store_model_bytes(Store *store, const char *id, Fault *fault)
     return content ? content_whole(content, fault) : NULL;
 }
 
-GBytes *store_job_output(Store *store, const char *job, Fault *fault)
-{
-    g_autoptr(Content) content = store_open_output(store, job, fault);
-    return content ? content_whole(content, fault) : NULL;
-}
-
 static void delete_model(Db *db, json_t *values)
 {
     require_unused(db, ITEM_MODEL, values);

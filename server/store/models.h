@@ -9,4 +9,3 @@ json_t *store_add_model(Store *store, const Account *account, GBytes *bytes, jso
 MUST_CHECK bool store_delete_model(Store *store, const char *id, Fault *fault);
 
 GBytes *store_model_bytes(Store *store, const char *id, Fault *fault);
-GBytes *store_job_output(Store *store, const char *job, Fault *fault);

@@ -102,14 +102,14 @@ TEST(a_model_comes_back_from_its_bytes)
     g_autoptr(GBytes) again = model_encode(model, NULL, &fault);
     assert_true(g_bytes_equal(bytes, again));
 
-    json_auto_t *description = model_describe(model), *support = model_support_json(model, &fault);
+    json_auto_t *description = model_describe(model);
     assert_json(description,
                 "{'type': 'nu_svc', 'kernel': 'poly', 'gamma': 0.5, 'degree': 2, 'coef0': 1,"
                 " 'features': 3, 'base': 1, 'scale': 'standard', 'probability': true,"
                 " 'support_vectors': 3, 'imported': false, 'classes': ["
                 " {'label': 'c', 'support_vectors': 1}, {'label': '', 'support_vectors': 1},"
                 " {'label': 'bé', 'support_vectors': 1}]}");
-    assert_json(support, "{'rows': [7, 8, 9]}");
+    assert_memory_equal(model->source_row, ((uint32_t[]){7, 8, 9}), 3 * sizeof(uint32_t));
 }
 
 static Model *try_open(const void *data, size_t size, Fault *fault)
@@ -150,12 +150,10 @@ TEST(a_model_that_opens_is_safe_to_use)
 
         Fault fault;
         g_autoptr(Model) model = try_open(data, size, &fault);
-        json_auto_t *answer =
-            model
-                ? model_predict_json(model, rows, &(PredictOptions){.probabilities = true}, &fault)
-                : NULL;
+        g_auto(Prediction) prediction = {0};
         refusals += !model;
-        answers += answer != NULL;
+        answers += model && model_predict(model, rows, &(PredictOptions){.probabilities = true},
+                                          &prediction, &fault);
     }
     assert_true(refusals > 500 && answers > 500);
 }

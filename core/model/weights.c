@@ -1,0 +1,56 @@
+#include "core/model/weights.h"
+
+#include <string.h>
+
+#include "core/model/centres.h"
+#include "core/model/memory.h"
+
+bool weights_init(Weights *weights, const Model *model, Fault *fault)
+{
+    const DecisionFunctions *functions = &model->functions;
+    if (!model_is_svm(model, "weights", fault))
+        return false;
+    if (functions->kernel.type != ACCEL_LINEAR)
+        return fault_set(fault, FAULT_INVALID, "not_linear",
+                         "only a linear model has weights, and this one's kernel is %s",
+                         KERNEL_NAMES[functions->kernel.type]);
+    weights->model = model;
+    weights->column = matrix_used_columns(&functions->vectors, &weights->count, fault);
+    weights->weight = weights->column ? TRY_ARRAY(double, weights->count, fault) : NULL;
+    return weights->weight;
+}
+
+void weights_clear(Weights *weights)
+{
+    g_free(weights->column);
+    g_free(weights->weight);
+}
+
+static void add_vectors(const Weights *weights, size_t own, size_t other)
+{
+    const DecisionFunctions *functions = &weights->model->functions;
+    const AccelMatrix *x = &functions->vectors;
+    for (size_t v = functions->class_start[own]; v < functions->class_start[own + 1]; v++) {
+        double coef = functions->coef[v * (functions->classes - 1) + pair_slot(own, other)];
+        for (size_t e = x->start[v]; coef != 0 && e < x->start[v + 1]; e++)
+            weights->weight[columns_find(weights->column, weights->count, x->column[e])] +=
+                coef * x->value[e];
+    }
+}
+
+void weights_sum(Weights *weights, Pair pair)
+{
+    memset(weights->weight, 0, weights->count * sizeof *weights->weight);
+    add_vectors(weights, pair.first, pair.second);
+    add_vectors(weights, pair.second, pair.first);
+
+    const Scaler *scaler = &weights->model->scaler;
+    weights->bias = -weights->model->functions.rho[pair.index];
+    for (size_t i = 0; i < weights->count; i++) {
+        size_t c = columns_find(scaler->column, scaler->count, weights->column[i]);
+        if (c < scaler->count) {
+            weights->weight[i] *= scaler->factor[c];
+            weights->bias -= weights->weight[i] * scaler->shift[c];
+        }
+    }
+}

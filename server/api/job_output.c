@@ -1,0 +1,50 @@
+/* A job's output, which is read from the store as fast as the client takes it. */
+#include "server/api/api.h"
+
+#include "server/store/contents.h"
+
+typedef struct {
+    Content *content;
+    Claim chunk; /* for the one that is being sent */
+} Output;
+
+static void output_free(void *pointer)
+{
+    Output *output = pointer;
+    g_clear_pointer(&output->content, content_free);
+    claim_clear(&output->chunk);
+    g_free(output);
+}
+
+static GBytes *output_next(void *output, uint64_t offset, Fault *fault)
+{
+    return content_chunk(((Output *)output)->content, offset, fault);
+}
+
+/* Damage that is found now is a proper error. Later it could only cut the download short. */
+static bool check_output(RequestWork *work, const Content *content, Fault *fault)
+{
+    for (uint64_t at = CONTENT_CHUNK_BYTES; at < content_size(content); at += CONTENT_CHUNK_BYTES) {
+        g_autoptr(GBytes) chunk = content_chunk(content, at, fault);
+        if (!chunk || !work_proceed(work, fault))
+            return false;
+    }
+    return true;
+}
+
+bool jobs_output(Api *api, Request *request, Fault *fault)
+{
+    g_autoptr(Content) content = store_open_output(api->store, request->id, fault);
+    if (!content)
+        return false;
+    uint64_t size = content_size(content);
+    g_auto(Claim) chunk = work_claim(request->work);
+    if (!work_reserve(request->work, &chunk, MIN(size, CONTENT_CHUNK_BYTES), fault) ||
+        !check_output(request->work, content, fault))
+        return false;
+    Output *output = g_new(Output, 1);
+    *output = (Output){g_steal_pointer(&content), chunk};
+    chunk = (Claim){0};
+    return reply_stream(request, "text/csv; charset=utf-8",
+                        (Stream){size, output_next, output, output_free}, fault);
+}

@@ -1,0 +1,62 @@
+/* Takes in a model that was trained elsewhere. */
+#include "server/api/api.h"
+
+#include "core/model/formats/libsvm.h"
+#include "server/store/models.h"
+
+static bool check_model_format(const Request *request, Fault *fault)
+{
+    const char *format = query_text(request, "format");
+    return !format || g_ascii_strcasecmp(format, "libsvm") == 0 ||
+           query_refuse(fault, "format", "libsvm");
+}
+
+bool models_prepare_import(Api *api, Request *request, Fault *fault)
+{
+    request->body.limit = api->max_model_bytes;
+    request->body.limit_name = "--max-import-size";
+    request->body.directory = api->store->dataset_dir;
+    return check_model_format(request, fault) && check_name(query_text(request, "name"), fault) &&
+           check_raw_body(request, fault);
+}
+
+static GBytes *import_body(Request *request, Fault *fault)
+{
+    RequestWork *work = request->work;
+    const Pace pace = work_pace(work);
+    FILE *text = body_stream(&request->body, fault);
+    return text && work_take_turn(work, fault) && work_hold(work, libsvm_import_memory(text), fault)
+               ? libsvm_import(text, &pace, fault)
+               : NULL;
+}
+
+static bool allow_opening(void *work, size_t memory, Fault *fault)
+{
+    return work_hold(work, memory, fault);
+}
+
+/* So a model that is too large to be used is refused now. */
+static json_t *open_and_describe(RequestWork *work, GBytes *bytes, Fault *fault)
+{
+    g_autoptr(Model) model =
+        work_take_turn(work, fault)
+            ? model_open_within(bytes, &(MemoryGrant){allow_opening, work}, fault)
+            : NULL;
+    return model ? model_describe(model) : NULL;
+}
+
+bool models_import(Api *api, Request *request, Fault *fault)
+{
+    RequestWork *work = request->work;
+    g_autoptr(GBytes) bytes = import_body(request, fault);
+    body_clear(&request->body); /* the model may need its room on the disk */
+    json_auto_t *description = bytes ? open_and_describe(work, bytes, fault) : NULL;
+    work_rest(work);
+    if (!description || !work_is_wanted(work, fault) ||
+        !room_claim(api, request, g_bytes_get_size(bytes), fault))
+        return false;
+    const Account account = account_of(api, request);
+    return reply_item(request, MHD_HTTP_CREATED,
+                      store_add_model(api->store, &account, bytes, description,
+                                      query_text(request, "name"), fault));
+}

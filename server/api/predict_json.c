@@ -1,0 +1,129 @@
+#include "server/api/predict_json.h"
+
+#include <string.h>
+
+#include "server/json_text.h"
+
+enum {
+    PREDICTIONS,
+    DECISION_VALUES,
+    PROBABILITIES,
+};
+
+#define ESCAPED_BYTES (sizeof "\\u0000" - 1)
+
+size_t predict_json_row_bytes(const Model *model, const PredictOptions *options)
+{
+    const Labels *labels = &model->labels;
+    size_t longest = sizeof(NumberText), keys = 0;
+    for (size_t c = 0; c < labels->count; c++) {
+        size_t length = labels->name ? sizeof "\"\":" : sizeof(NumberText);
+        for (const char *at = labels->name ? labels->name[c] : ""; *at; at++)
+            length += g_ascii_iscntrl(*at) || strchr("\"\\", *at) ? ESCAPED_BYTES : 1;
+        longest = MAX(longest, length);
+        keys += length;
+    }
+    return longest + (options->probabilities ? keys : 0) +
+           predict_numbers(model, options) * sizeof(NumberText);
+}
+
+bool predict_json_begin(const Predictor *predictor, Answer *answer, Fault *fault)
+{
+    (void)fault;
+    g_string_append(answer_text(answer, PREDICTIONS), "{\"predictions\":[");
+    if (predictor->options.decision_values)
+        g_string_append(answer_text(answer, DECISION_VALUES), ",\"decision_values\":[");
+    if (predictor_gives_probabilities(predictor))
+        g_string_append(answer_text(answer, PROBABILITIES), ",\"probabilities\":[");
+    return true;
+}
+
+static GString *next_item(GString *list, size_t index)
+{
+    return index ? g_string_append_c(list, ',') : list;
+}
+
+static void add_label(GString *text, const Labels *labels, size_t class)
+{
+    if (labels->name)
+        json_append_string(text, labels->name[class]);
+    else
+        json_append_number(text, labels->value[class]);
+}
+
+static void add_decision_values(GString *text, const double *values, size_t pairs)
+{
+    g_string_append_c(text, '[');
+    for (size_t pair = 0; pair < pairs; pair++)
+        json_append_number(next_item(text, pair), values[pair]);
+    g_string_append_c(text, ']');
+}
+
+static void add_probabilities(GString *text, const Labels *labels, const double *probability)
+{
+    g_string_append_c(text, '{');
+    for (size_t place = 0; place < labels->count; place++) {
+        size_t class = labels_listed(labels, place);
+        NumberText key;
+        json_append_string(next_item(text, place), label_text(labels, class, &key));
+        json_append_number(g_string_append_c(text, ':'), probability[class]);
+    }
+    g_string_append_c(text, '}');
+}
+
+void predict_json_rows(const Predictor *predictor, const Batch *batch,
+                       GString *const parts[ANSWER_PARTS])
+{
+    const Labels *labels = &predictor->model->labels;
+    const DecisionBlock *block = &batch->block;
+    for (size_t i = 0, row = batch->first; i < batch->rows; i++, row++) {
+        if (labels->count)
+            add_label(next_item(parts[PREDICTIONS], row), labels, (size_t)batch->y[i]);
+        else
+            json_append_number(next_item(parts[PREDICTIONS], row), batch->y[i]);
+        if (predictor->options.decision_values)
+            add_decision_values(next_item(parts[DECISION_VALUES], row),
+                                block->values + i * block->pairs, block->pairs);
+        if (batch->probability)
+            add_probabilities(next_item(parts[PROBABILITIES], row), labels,
+                              batch->probability + i * labels->count);
+    }
+}
+
+static bool add_pairs(Answer *answer, const Labels *labels, Fault *fault)
+{
+    GString *text = g_string_append(answer_text(answer, DECISION_VALUES), ",\"pairs\":[");
+    for (Pair pair = FIRST_PAIR; pair.second < labels->count;
+         pair = pair_next(pair, labels->count)) {
+        add_label(g_string_append(text, pair.index ? ",[" : "["), labels, pair.first);
+        add_label(g_string_append_c(text, ','), labels, pair.second);
+        g_string_append_c(text, ']');
+        if (!answer_settle(answer, fault))
+            return false;
+    }
+    g_string_append_c(text, ']');
+    return true;
+}
+
+bool predict_json_end(const Predictor *predictor, Answer *answer, Fault *fault)
+{
+    const Model *model = predictor->model;
+    GString *text = g_string_append_c(answer_text(answer, PREDICTIONS), ']');
+    if (predictor->metrics)
+        json_append(g_string_append(text, ",\"metrics\":"), predictor->metrics);
+    json_append(g_string_append(text, ",\"warnings\":"), predictor->warnings);
+
+    if (predictor->options.decision_values) {
+        g_string_append_c(answer_text(answer, DECISION_VALUES), ']');
+        if (model->labels.count && !add_pairs(answer, &model->labels, fault))
+            return false;
+    }
+
+    text = answer_text(answer, PROBABILITIES);
+    if (predictor_gives_probabilities(predictor))
+        g_string_append_c(text, ']');
+    else if (predictor->options.probabilities)
+        json_append_number(g_string_append(text, ",\"laplace_scale\":"), *model->prob_a);
+    g_string_append(text, "}\n");
+    return true;
+}

@@ -1,0 +1,207 @@
+#include "server/api/predict_reply.h"
+
+#include <string.h>
+
+#include "accel/sizes.h"
+#include "core/model/predict_csv.h"
+#include "server/api/predict_json.h"
+
+#define MAX_REPORT_BYTES 3000 /* proxies allow about 4 KiB for all headers */
+#define SLIGHT_MEMORY (1 << 20)
+
+typedef struct {
+    const char *media_type;
+    size_t (*row_bytes)(const Model *model, const PredictOptions *options);
+    bool (*begin)(const Predictor *predictor, Answer *answer, Fault *fault);
+    void (*rows)(const Predictor *predictor, const Batch *batch, GString *const parts[]);
+    bool (*end)(const Predictor *predictor, Answer *answer, Fault *fault); /* optional */
+    void (*add_headers)(const Predictor *predictor, Request *request);     /* optional */
+} Format;
+
+static size_t csv_row_bytes(const Model *model, const PredictOptions *options)
+{
+    return predict_csv_row_bytes(model, options).most;
+}
+
+static bool csv_begin(const Predictor *predictor, Answer *answer, Fault *fault)
+{
+    const Sink sink = answer_sink(answer);
+    return predict_csv_header(predictor, &sink, fault);
+}
+
+static void csv_rows(const Predictor *predictor, const Batch *batch, GString *const parts[])
+{
+    predict_csv_rows(predictor, batch, parts[0]);
+}
+
+/* What CSV has no place for. If it is too long, each warning keeps only its code. */
+static char *report_text(const Predictor *predictor)
+{
+    json_object_del(predictor->metrics, "classes");
+    json_auto_t *report =
+        json_pack("{sO* sO}", "metrics", predictor->metrics, "warnings", predictor->warnings);
+    char *text = json_dumps(report, JSON_COMPACT | JSON_ENSURE_ASCII);
+    if (strlen(text) <= MAX_REPORT_BYTES)
+        return text;
+    g_free(text);
+    size_t w;
+    json_t *warning;
+    json_array_foreach (predictor->warnings, w, warning)
+        json_object_set(warning, "message", json_object_get(warning, "code"));
+    return json_dumps(report, JSON_COMPACT | JSON_ENSURE_ASCII);
+}
+
+static void csv_add_headers(const Predictor *predictor, Request *request)
+{
+    g_autofree char *report = report_text(predictor);
+    reply_header(request, "Svmpool-Report", report);
+}
+
+static const Format CSV = {
+    "text/csv; charset=utf-8", csv_row_bytes, csv_begin, csv_rows, NULL, csv_add_headers,
+};
+static const Format JSON = {
+    "application/json", predict_json_row_bytes, predict_json_begin,
+    predict_json_rows,  predict_json_end,       NULL,
+};
+
+/* A batch on its way: the request's thread gives it rows, a thread of the pool turns them into
+ * text, and the request's thread adds that to the answer. */
+typedef struct {
+    const Predictor *predictor;
+    const Format *format;
+    Turn turn;
+    Batch batch;
+    GString *parts[ANSWER_PARTS];
+    bool computed;
+    Fault fault;
+} Lane;
+
+typedef struct {
+    Pool *pool;
+    RequestWork *work;
+    Predictor *predictor;
+    Answer *answer;
+    bool slight; /* the request's own thread computes */
+    size_t lane_count;
+    Lane *lanes;
+} Pipeline;
+
+static void compute(void *pointer)
+{
+    Lane *lane = pointer;
+    lane->computed = predictor_compute(lane->predictor, &lane->batch, &lane->fault);
+    if (lane->computed)
+        lane->format->rows(lane->predictor, &lane->batch, lane->parts);
+}
+
+/* One more than the threads keeps them busy while a batch is collected, if there is the memory. */
+static bool open_lanes(Pipeline *pipeline, const Format *format, Fault *fault)
+{
+    const Predictor *predictor = pipeline->predictor;
+    const BatchPlan *plan = &predictor->plan;
+    pipeline->slight = plan->work <= SLIGHT_WORK && plan->memory <= SLIGHT_MEMORY;
+    if (!pipeline->slight && !work_hold(pipeline->work, plan->memory, fault))
+        return false;
+    size_t count =
+        MIN(divide_up(predictor->rows->x.rows, plan->rows), pool_threads(pipeline->pool) + 1);
+    while (count > 1 && !work_try_hold(pipeline->work, count * plan->memory))
+        count--;
+
+    pipeline->lane_count = count;
+    pipeline->lanes = g_new(Lane, count);
+    for (Lane *lane = pipeline->lanes; lane < pipeline->lanes + count; lane++) {
+        *lane = (Lane){predictor, format, .turn = {.run = compute, .context = lane}};
+        for (size_t p = 0; p < ANSWER_PARTS; p++)
+            lane->parts[p] = g_string_new(NULL);
+    }
+    return true;
+}
+
+static void pipeline_clear(Pipeline *pipeline)
+{
+    for (size_t l = 0; l < pipeline->lane_count; l++)
+        pool_withdraw(pipeline->pool, &pipeline->lanes[l].turn);
+    for (size_t l = 0; l < pipeline->lane_count; l++) {
+        pool_end(pipeline->pool, &pipeline->lanes[l].turn);
+        batch_clear(&pipeline->lanes[l].batch);
+        for (size_t p = 0; p < ANSWER_PARTS; p++)
+            g_string_free(pipeline->lanes[l].parts[p], true);
+    }
+    g_free(pipeline->lanes);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pipeline, pipeline_clear)
+
+/* Leaves the lane's batch without rows if there are no more. */
+static void start_batch(const Pipeline *pipeline, Lane *lane)
+{
+    if (!predictor_next(pipeline->predictor, &lane->batch))
+        return;
+    if (pipeline->slight)
+        compute(lane);
+    else
+        work_hand_over(pipeline->work, &lane->turn);
+}
+
+static bool collect_batch(const Pipeline *pipeline, Lane *lane, Fault *fault)
+{
+    if (!pipeline->slight && !work_await(pipeline->work, &lane->turn, fault))
+        return false;
+    if (!lane->computed) {
+        *fault = lane->fault;
+        return false;
+    }
+    predictor_tally(pipeline->predictor, &lane->batch, NULL);
+    for (size_t p = 0; p < ANSWER_PARTS; p++) {
+        if (!answer_write(pipeline->answer, p, lane->parts[p]->str, lane->parts[p]->len, fault))
+            return false;
+        g_string_truncate(lane->parts[p], 0);
+    }
+    return true;
+}
+
+static bool write_rows(Pipeline *pipeline, Fault *fault)
+{
+    Lane *lanes = pipeline->lanes;
+    for (size_t l = 0; l < pipeline->lane_count; l++)
+        start_batch(pipeline, &lanes[l]);
+    for (size_t l = 0; lanes[l].batch.rows; l = (l + 1) % pipeline->lane_count) {
+        if (!collect_batch(pipeline, &lanes[l], fault))
+            return false;
+        start_batch(pipeline, &lanes[l]);
+    }
+    predictor_finish(pipeline->predictor);
+    return true;
+}
+
+static bool check_size(const Model *model, const Dataset *rows, const PredictOptions *options,
+                       Fault *fault)
+{
+    if (!answer_fits(rows->x.rows, 1, "predictions", fault))
+        return fault_advise(fault, "upload the rows, and submit a job of the type \"predict\"");
+    return answer_fits(rows->x.rows, predict_numbers(model, options),
+                       "decision values and probabilities", fault) ||
+           fault_advise(fault, "Send fewer rows at a time.");
+}
+
+bool reply_prediction(Api *api, Request *request, const Model *model, const Dataset *rows,
+                      const PredictOptions *options, Fault *fault)
+{
+    const Format *format = request_prefers(request, "text/csv", "application/json") ? &CSV : &JSON;
+    g_auto(Predictor) predictor = {0};
+    if (!check_size(model, rows, options, fault) ||
+        !predictor_init(&predictor, model, rows, options, format->row_bytes(model, options),
+                        pool_threads(api->pool), fault))
+        return false;
+
+    g_autoptr(Answer) answer = answer_new(api->shelf, request);
+    g_auto(Pipeline) pipeline = {
+        .pool = api->pool, .work = request->work, .predictor = &predictor, .answer = answer};
+    if (!open_lanes(&pipeline, format, fault) || !format->begin(&predictor, answer, fault) ||
+        !write_rows(&pipeline, fault) || (format->end && !format->end(&predictor, answer, fault)) ||
+        !answer_send(g_steal_pointer(&answer), format->media_type, fault))
+        return false;
+    if (format->add_headers)
+        format->add_headers(&predictor, request);
+    return true;
+}

@@ -1,0 +1,35 @@
+/* The memory that requests and open models share. Any thread may call it.
+ *
+ * An owner may hold three quarters of what the others have left, so there is always some for the
+ * next one. */
+#pragma once
+
+#include <glib.h>
+
+#include "core/fault.h"
+
+typedef struct Budget Budget;
+
+/* Bytes of the budget that are held for one purpose. Zeros hold none. */
+typedef struct {
+    Budget *budget;
+    GQuark owner;
+    uint64_t bytes;
+} Claim;
+
+/* Frees some memory that is only kept in case it is wanted, or returns false if there is none. */
+typedef bool Relief(void *context);
+
+Budget *budget_new(uint64_t bytes);
+/* Every claim must have been cleared. */
+void budget_free(Budget *budget);
+/* Call it before the first claim. */
+void budget_set_relief(Budget *budget, Relief *relief, void *context);
+/* What one owner can hold if nobody else holds any. */
+uint64_t budget_largest_claim(const Budget *budget);
+
+/* Makes the claim so large, if it can be by the monotonic deadline, which may be 0. A claim can
+ * always shrink. */
+MUST_CHECK bool claim_resize(Claim *claim, uint64_t bytes, int64_t deadline);
+void claim_clear(Claim *claim);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Claim, claim_clear)

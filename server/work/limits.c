@@ -1,0 +1,78 @@
+#include "server/work/limits.h"
+
+#include <glib.h>
+#include <malloc.h>
+#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+#include "accel/host.h"
+
+#define SPARE_ADDRESS_SPACE (64 << 20)
+#define STACK_BYTES (256 << 10)
+#define ADDRESS_SPACE_FOR_AN_ARENA (UINT64_C(2) << 30)
+#define LARGE_BLOCK_BYTES (1 << 20)
+
+static uint64_t limit_of(int resource)
+{
+    struct rlimit limit;
+    return getrlimit(resource, &limit) == 0 ? limit.rlim_cur : RLIM_INFINITY;
+}
+
+static uint64_t address_space(void)
+{
+    uint64_t all = limit_of(RLIMIT_AS), data = limit_of(RLIMIT_DATA);
+    return MIN(all, data);
+}
+
+uint64_t process_memory(void)
+{
+    uint64_t host = host_memory(), space = address_space();
+    return MIN(host, space);
+}
+
+bool address_space_has_room(uint64_t bytes)
+{
+    if (address_space() == RLIM_INFINITY)
+        return true;
+    size_t size = bytes + SPARE_ADDRESS_SPACE;
+    void *trial = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return trial != MAP_FAILED && munmap(trial, size) == 0;
+}
+
+/* An upload holds a socket and several files open. */
+static void allow_many_files(void)
+{
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+}
+
+/* Each connection has a thread, whose stack would otherwise take 8 MiB of address space. */
+static void shrink_stacks(void)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    pthread_setattr_default_np(&attributes);
+    pthread_attr_destroy(&attributes);
+}
+
+/* glibc has up to eight arenas for each core. Each takes 64 MiB of address space, and would keep
+ * as much of what was freed in it. */
+static void tame_allocator(void)
+{
+    mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK_BYTES);
+    mallopt(M_TRIM_THRESHOLD, 2 * LARGE_BLOCK_BYTES);
+    uint64_t space = limit_of(RLIMIT_AS);
+    if (space != RLIM_INFINITY)
+        mallopt(M_ARENA_MAX, (int)MIN(1 + space / ADDRESS_SPACE_FOR_AN_ARENA, 8 * host_threads()));
+}
+
+void process_fit_limits(void)
+{
+    allow_many_files();
+    shrink_stacks();
+    tame_allocator();
+}

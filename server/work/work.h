@@ -1,0 +1,38 @@
+/* One request's use of the pool and of the budget. Only the request's own thread may call it.
+ * Whatever waits here fails once the client has left, or the server has begun to stop. */
+#pragma once
+
+#include "core/pace.h"
+#include "server/http/request.h"
+#include "server/work/budget.h"
+#include "server/work/pool.h"
+
+RequestWork *work_new(Pool *pool, Budget *budget, const Request *request);
+void work_free(RequestWork *work);
+
+/* Long work calls it often. It lets a moment's work pass freely, and after that waits for one short
+ * turn after another. */
+MUST_CHECK bool work_proceed(RequestWork *work, Fault *fault);
+Pace work_pace(RequestWork *work);
+/* Waits for a turn before a long step that cannot pause. */
+MUST_CHECK bool work_take_turn(RequestWork *work, Fault *fault);
+/* Gives up the turn, if it has one. Call it before waiting for anything else. */
+void work_rest(RequestWork *work);
+
+/* Has a thread of the pool call the turn's `run`. Call pool_end() before freeing the turn. */
+void work_hand_over(RequestWork *work, Turn *turn);
+MUST_CHECK bool work_await(RequestWork *work, Turn *turn, Fault *fault);
+
+/* An empty claim in the name of the request's owner. It may outlive the request. */
+Claim work_claim(const RequestWork *work);
+/* Resizes the claim. It waits a while for the memory, and then fails as "busy". */
+MUST_CHECK bool work_reserve(RequestWork *work, Claim *claim, uint64_t bytes, Fault *fault);
+/* The same for a claim that lasts until the request has been answered, and only ever grows. */
+MUST_CHECK bool work_hold(RequestWork *work, uint64_t bytes, Fault *fault);
+/* The same without waiting. */
+MUST_CHECK bool work_try_hold(RequestWork *work, uint64_t bytes);
+
+/* Fails as "cancelled" if nobody is left to answer. */
+MUST_CHECK bool work_is_wanted(const RequestWork *work, Fault *fault);
+/* A monotonic deadline for one stretch of waiting, after which to ask that again. */
+int64_t work_next_look(void);
