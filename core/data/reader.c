@@ -106,7 +106,8 @@ static bool open_parser(DatasetReader *reader, const char *begin, const char *en
     if (!check_is_text(begin, end, fault))
         return false;
     bool table_due = options->schema || table_options_first(options->table);
-    if (options->format == DATASET_AUTO && member_text(options->table, "skip_lines"))
+    const char *skip_lines = member_text(options->table, "skip_lines");
+    if (options->format == DATASET_AUTO && skip_lines && *skip_lines)
         options->format = DATASET_CSV; /* those lines may look like anything */
     if (options->format == DATASET_AUTO)
         options->format = sniff_format(begin, end, table_due ? DATASET_CSV : DATASET_LIBSVM);

@@ -17,7 +17,9 @@ bool check_is_text(const char *begin, const char *end, Fault *fault)
         {"\223NUMPY", "a NumPy array"},
         {"PAR1\025", "a Parquet file"},
     };
-    const char *what = memchr(begin, '\0', end - begin) ? "binary, or an archive of files" : NULL;
+    const char *what = memchr(begin, '\0', end - begin)
+                           ? "binary, or an archive of files: it holds a NUL byte"
+                           : NULL;
     for (size_t o = 0; o < G_N_ELEMENTS(OTHERS); o++)
         if (starts_with(begin, end, OTHERS[o].magic))
             what = OTHERS[o].what;

@@ -50,6 +50,7 @@ interface TableColumn {
   type: string;
   role?: string;
   missing?: number;
+  left_out?: string;
   category_count?: number;
   categories?: string[];
 }

@@ -177,7 +177,7 @@ def test_a_refused_file_says_why_and_can_be_read_another_way(browser, pool, tmp_
     browser.sign_in(pool)
     browser.visit("datasets")
     browser.choose_file(tmp_path / "ragged.csv")
-    browser.see("Line 92")
+    browser.see("Line 92", "with “Bad rows: Drop them” (under “Reading options”).")
     assert ["400" in error for error in browser.console_errors()] == [True]
     browser.press("Reading options")
     browser.fill("Bad rows", "drop")
@@ -191,6 +191,22 @@ def test_a_refused_file_says_why_and_can_be_read_another_way(browser, pool, tmp_
     browser.fill("Role of spend", "feature")
     browser.press("Apply")
     browser.see("3 features")
+
+
+def test_advice_can_be_followed_and_any_column_left_out(browser, pool):
+    rows = '"net, gross",1,n,y\n' + "".join(f"{n % 7},{n % 5},{n},{n % 2}\n" for n in range(30))
+    browser.sign_in(pool)
+    browser.visit(f"datasets/{pool.upload(rows, label='y')['id']}")
+    browser.see("2 features")
+    browser.fill("Role of net, gross", "ignored")
+    browser.press("Apply")
+    browser.see("1 feature", 'To train on "n", name it in “Numbers” (under “Reading options”).')
+    browser.press("Reading options")
+    browser.fill("Numbers", "n")
+    browser.press("Read it again")
+    browser.see("2 features")
+    columns = pool.get("/v1/datasets")["items"][0]["table"]["columns"]
+    assert [column["name"] for column in columns if column["role"] == "feature"] == ["1", "n"]
 
 
 def test_signing_in_and_out(browser, pool):

@@ -33,6 +33,14 @@ static bool lacks(const Encoder *encoder, const Column *column)
     return column_is_missing(encoder->sheet, column, cell_in(encoder, column));
 }
 
+static bool may_be_header(const Encoder *encoder)
+{
+    for (size_t c = 0; c < encoder->sheet->width; c++)
+        if (cell_is_number(encoder->cells[c]))
+            return false;
+    return encoder->is_first && encoder->sheet->header.cells;
+}
+
 /* Offers only the options that would be accepted for this column. */
 static void advise_on_word(const Encoder *encoder, const Column *column, Fault *fault)
 {
@@ -44,10 +52,10 @@ static void advise_on_word(const Encoder *encoder, const Column *column, Fault *
     else if (!sheet->schema && !column->forced && !column->overflowed)
         others = ", or the column in categories=";
 
-    if (encoder->is_first && sheet->header.cells && column->survey.words == 1)
+    if (may_be_header(encoder) && column->survey.words == 1)
         fault_advise(fault,
                      "If this line is the header, say skip_lines=%" PRIu64
-                     ". Otherwise mend the cell, or name its text in missing=.",
+                     ". If it gives the units, delete it.",
                      encoder->line - 1);
     else if (column->role == ROLE_WEIGHT)
         fault_advise(fault, "Give every row a weight.");

@@ -74,7 +74,9 @@ static void settle_role(Sheet *sheet, Column *column)
     if (column->type == TYPE_NUMBER || column->type == TYPE_CATEGORY) {
         g_ptr_array_add(sheet->features, column);
     } else {
-        bool names_rows = column->type == TYPE_IDENTIFIER && !sheet->id && !column->survey.missing;
+        uint64_t unlabelled = sheet->label ? sheet->label->survey.missing : 0;
+        bool names_rows =
+            column->type == TYPE_IDENTIFIER && !sheet->id && column->survey.missing <= unlabelled;
         column->role = names_rows ? ROLE_ID : ROLE_IGNORED;
         column->left_out = true;
         sheet->id = names_rows ? column : sheet->id;

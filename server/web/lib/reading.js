@@ -10,7 +10,9 @@ const DETECT = ["", "Detect"];
 export const READING_OPTIONS = {
   format: { label: "Format", uses: "upload score", choices: [DETECT, "csv", "libsvm", "json"] },
   delimiter: {
-    label: "Delimiter", uses: "upload score", choices: [DETECT, "comma", "semicolon", "tab", "pipe"],
+    label: "Delimiter",
+    uses: "upload score",
+    choices: [DETECT, "comma", "semicolon", "tab", "pipe"],
   },
   decimal: {
     label: "Decimal mark", uses: "upload again score", choices: [DETECT, "point", "comma"],
@@ -27,7 +29,9 @@ export const READING_OPTIONS = {
     choices: [DETECT, ["true", "The last row"], ["false", "None"]],
   },
   charset: { label: "Charset", uses: "upload score", example: "UTF-8" },
-  missing: { label: "Missing values", uses: "upload again score", example: "More spellings: ?,-999" },
+  missing: {
+    label: "Missing values", uses: "upload again score", example: "More spellings: ?,-999",
+  },
   not_missing: { label: "Not missing", uses: "upload again", example: "Real values: NA" },
   numbers: { label: "Numbers", uses: "upload again", example: "Columns: year,floor" },
   categories: { label: "Categories", uses: "upload again", example: "Columns: zip,grade" },
@@ -59,6 +63,10 @@ export function inOwnWords(text) {
   return names ? `${own.replace(/\.$/, "")} (under “Reading options”)` : own;
 }
 
-/** @param {string[]} names In quotes, a name may hold anything. */
-export const columnList = (names) =>
-  names.map((name) => `"${name.replaceAll('"', '""')}"`).join(",");
+/** @param {TableColumn[]} columns In quotes, a name may hold anything. */
+export const columnList = (columns) =>
+  columns.map(({ name }) => `"${name.replaceAll('"', '""')}"`).join(",");
+
+/** @type {(list: string, column: TableColumn) => boolean} */
+export const listHolds = (list, column) =>
+  [column.name, columnList([column])].some((item) => `,${list},`.includes(`,${item},`));

@@ -3,6 +3,7 @@
 import { address } from "../lib/address.js";
 import { h } from "../lib/dom.js";
 import { ago, named, sentence } from "../lib/format.js";
+import { inOwnWords } from "../lib/reading.js";
 
 /** @type {(title: string, details?: Child, actions?: Child) => Shape} */
 export const heading = (title, details, actions) =>
@@ -54,13 +55,14 @@ export const progressBar = (label, share) =>
 export const warnings = (notes = []) =>
   notes.length > 0 &&
   h("ul.notice.warning", { "aria-label": "Warnings" },
-    notes.map((note) => h("li", sentence(note.message))));
+    notes.map((note) => h("li", sentence(inOwnWords(note.message)))));
 
 /** @param {Failure} error */
-export const failure = (error) =>
-  h("div.notice.error", { role: "alert" },
-    h("strong", sentence(error.detail)),
-    error.advice && h("p", sentence(error.advice)));
+export function failure(error) {
+  const advice = inOwnWords(error.advice ?? "");
+  return h("div.notice.error", { role: "alert" },
+    h("strong", sentence(error.detail)), advice && h("p", sentence(advice)));
+}
 
 /** @type {(title: string, ...text: Child[]) => Shape} */
 export const empty = (title, ...text) => h("div.card.empty", h("h2", title), hint(text));

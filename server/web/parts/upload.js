@@ -5,6 +5,7 @@ import { get, post, remove, upload } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { bytes, percent, stem } from "../lib/format.js";
 import { redraw } from "../lib/live.js";
+import { READING_OPTIONS } from "../lib/reading.js";
 import { button, dropZone, field, folded, input, select } from "./controls.js";
 import { failure, progressBar } from "./layout.js";
 
@@ -27,24 +28,18 @@ export async function readAgain({ id, name }, options) {
 
 /**
  * @param {Values} options
- * @param {boolean} forUpload Or else for prediction, which takes fewer.
+ * @param {"upload" | "again" | "score"} use
+ * @param {...Child} below
  */
-export function readingOptions(options, forUpload) {
-  /** @type {(label: string, name: string, choices: Choice[]) => Shape} */
-  const detected = (label, name, choices) =>
-    field(label, select(options, name, [["", "Detect"], ...choices]));
-  return folded("Reading options", h("div.fields",
-    detected("Format", "format", ["csv", "libsvm", "json", ...forUpload ? ["edges"] : []]),
-    detected("Delimiter", "delimiter", ["comma", "semicolon", "tab", "pipe"]),
-    detected("Decimal mark", "decimal", ["point", "comma"]),
-    detected("Header", "header", [["true", "The first row"], ["false", "None"]]),
-    field("Charset", input(options, "charset", { placeholder: "UTF-8" })),
-    field("Missing values", input(options, "missing", { placeholder: "More spellings: ?,-999" })),
-    forUpload && [
-      field("Not missing", input(options, "not_missing", { placeholder: "Real values: NA" })),
-      field("Categories", input(options, "categories", { placeholder: "Columns: zip,grade" })),
-      field("Bad rows", select(options, "bad_rows", [["", "Refuse them"], ["drop", "Drop them"]])),
-    ]));
+export function readingOptions(options, use, ...below) {
+  /** @type {Record<string, Choice[]>} A graph can be uploaded, but not scored. */
+  const more = use === "upload" ? { format: ["edges"] } : {};
+  const fields = Object.entries(READING_OPTIONS)
+    .filter(([, { uses }]) => uses.includes(use))
+    .map(([name, { label, choices, example }]) => field(label, choices
+      ? select(options, name, [...choices, ...more[name] ?? []])
+      : input(options, name, { placeholder: example })));
+  return folded("Reading options", h("div.fields", fields), below);
 }
 
 export function uploader() {
@@ -89,6 +84,6 @@ export function uploader() {
 
   return () => h("div.stack",
     dropZone("Drop a file here, or choose one", "CSV, LIBSVM or JSON, plain or compressed", send),
-    readingOptions(options, true),
+    readingOptions(options, "upload"),
     attempt && status(attempt));
 }

@@ -2,11 +2,12 @@
 
 import { h } from "../lib/dom.js";
 import { count, named } from "../lib/format.js";
+import { columnList, listHolds, READING_OPTIONS } from "../lib/reading.js";
 import { canWrite } from "../lib/session.js";
 import { button, field, form, namedChoices, select } from "../parts/controls.js";
 import { card, hint } from "../parts/layout.js";
 import { table } from "../parts/table.js";
-import { readAgain } from "../parts/upload.js";
+import { readAgain, readingOptions } from "../parts/upload.js";
 
 const MOST_LISTED = 300;
 const MOST_CATEGORIES = 4;
@@ -36,18 +37,17 @@ export function labelChooser() {
  * @param {TableColumn[]} edited
  */
 function readingParameters({ columns, options }, edited) {
-  const names = columns.map(({ name }, index) => (name.includes(",") ? `${index + 1}` : name));
-  /** @type {(keep: (column: TableColumn, index: number) => boolean) => string} */
-  const list = (keep) => names.filter((_, index) => keep(edited[index], index)).join(",");
-  /** @type {(type: string, given?: string) => string} Other columns are still inferred. */
-  const forced = (type, given = "") => list((column, index) => column.type === type &&
-    (columns[index].type !== type || given.split(",").includes(names[index])));
-  const holders = SINGLE_ROLES.map((role) => [role, list((column) => column.role === role)]);
+  /** @param {string} role A column that was left out for its type will be so again, unasked. */
+  const holders = (role) => edited.filter((column, index) =>
+    column.role === role && !(columns[index].left_out && columns[index].role === role));
+  /** @type {(type: string, given?: string) => TableColumn[]} Other columns are still inferred. */
+  const forced = (type, given = "") => edited.filter((column, index) =>
+    column.type === type && (columns[index].type !== type || listHolds(given, column)));
   return {
-    ...Object.fromEntries(holders),
-    ignore: list((column) => column.role === "ignored"),
-    numbers: forced("number", options.numbers),
-    categories: forced("category", options.categories),
+    ...Object.fromEntries(SINGLE_ROLES.map((role) => [role, holders(role)[0]?.name ?? ""])),
+    ignore: columnList(holders("ignored")),
+    numbers: columnList(forced("number", options.numbers)),
+    categories: columnList(forced("category", options.categories)),
   };
 }
 
@@ -66,6 +66,8 @@ const menu = (column, key, all, changed) =>
 export function columnsEditor() {
   /** @type {TableColumn[]} */
   let edited;
+  /** @type {Values} */
+  let options;
 
   /** @param {TableColumn} column */
   const roleMenu = (column) => menu(column, "role", ["feature", ...SINGLE_ROLES, "ignored"], () => {
@@ -80,6 +82,8 @@ export function columnsEditor() {
   return (dataset, layout) => {
     const { columns } = layout;
     edited = edited ?? columns.map((column) => ({ ...column }));
+    options = options ?? Object.fromEntries(Object.entries(layout.options)
+      .filter(([name]) => READING_OPTIONS[name]?.uses.includes("again")));
     /** @type {(column: TableColumn, index: number) => Shape} */
     const typeMenu = (column, index) =>
       menu(column, "type", [columns[index].type, ...USABLE_TYPES], () => {
@@ -99,6 +103,8 @@ export function columnsEditor() {
       columns.length > MOST_LISTED && hint(`The first ${MOST_LISTED} of ${count(columns.length)}.`),
       JSON.stringify(edited) !== JSON.stringify(columns) && h("div.actions",
         button("Apply", apply, { kind: "primary" }),
-        hint("The table is read again, as a new dataset.")));
+        hint("The table is read again, as a new dataset.")),
+      canWrite() && readingOptions(options, "again",
+        h("div.actions", button("Read it again", () => readAgain(dataset, options)))));
   };
 }

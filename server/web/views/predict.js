@@ -151,7 +151,7 @@ export function fileScorer() {
     const note = model.table ? "Columns are matched by name" : "LIBSVM text or JSON";
     return card("Score a file",
       dropZone("Drop a file to score, or choose one", `${note}. Labels are optional.`, take),
-      model.table && readingOptions(options, false),
+      model.table && readingOptions(options, "score"),
       h("div.stack", { role: "status" }, scored && summary(model, scored)));
   };
 }

@@ -221,6 +221,7 @@ TEST(faults_name_line_and_cause)
         {"a,b\n$1,x\n2,x\n3 EUR,x\n", "", "mixed_currencies", "USD", 4},
         {"a,b,\n1,x,\n2,5,y,\n3,x,\n", "", "ragged_rows", "3 columns, and this row has 4", 3},
         {"Report,of,2023a\na,b,c\n1,2,3\n4,5,6\n", "", "bad_number", "skip_lines=1", 2},
+        {"a,b\nabout 1,2\n3,4\n5,6\n", "", "bad_number", "Mend the cell", 2},
         {"a,b\n1,2\n", "skip_lines=2", "no_rows", "to skip", 0},
         {"a,b\n1,2\n", "skip_lines=-1", "invalid_parameter", "skip_lines", 0},
         {"1 1:2\n", "label=y", "unused_parameter", "label", 0},
@@ -487,6 +488,13 @@ TEST(a_table_without_features_says_what_was_left_out)
     assert_false(warns(unique, "columns_left_out", "="));
 }
 
+TEST(a_row_of_units_has_no_label_and_changes_nothing)
+{
+    g_autoptr(Dataset) dataset = table("id,mass,y\n,kg,\nk1,5,a\nk2,6,b\n", "label=y");
+    assert_cells(dataset, "5|6|");
+    assert_memory_equal(dataset->ids, "k1\0k2", 6);
+}
+
 TEST(a_word_for_nothing_can_be_a_class)
 {
     g_autoptr(Dataset) dataset = table("a,y\n1,+\n2,-\n3,none\n4,NA\n", "label=y");
@@ -585,6 +593,7 @@ int main(void)
         cmocka_unit_test(skipped_lines_may_hold_anything),
         cmocka_unit_test(a_list_can_name_any_column),
         cmocka_unit_test(a_table_without_features_says_what_was_left_out),
+        cmocka_unit_test(a_row_of_units_has_no_label_and_changes_nothing),
         cmocka_unit_test(a_word_for_nothing_can_be_a_class),
         cmocka_unit_test(rows_for_a_model_are_matched_by_name),
         cmocka_unit_test(what_pandas_writes_is_not_data),
