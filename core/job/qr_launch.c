@@ -12,11 +12,11 @@
 #include "core/wire/process.h"
 #include "core/wire/values.h"
 
-/* On this host alone: shared memory, no ssh, no port beyond the loopback, and a prompt end. */
+/* On this host alone: no remote launcher, shared memory, and a prompt end. Open MPI 4 and 5 have
+ * different components, and either refuses to include one that it lacks, so these exclude. */
 #define LOCAL_LAUNCHER                                                                             \
-    "mpirun --allow-run-as-root --oversubscribe --bind-to none --mca plm isolated "                \
-    "--mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo "                              \
-    "--mca odls_base_sigkill_timeout 0"
+    "mpirun --allow-run-as-root --oversubscribe --bind-to none --mca plm ^rsh,ssh,slurm "          \
+    "--mca ras ^slurm --mca pml ob1 --mca btl self,vader --mca odls_base_sigkill_timeout 0"
 
 #define LOCAL_PROCESSES 8 /* allowed however few the cores */
 #define TICK_MS 50

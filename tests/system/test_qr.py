@@ -20,7 +20,7 @@ THREE_CLASSES = blobs(450, features=3, classes=3, spread=1.5)
 ENDLESS = {"c": 1e9, "tolerance": 1e-14, "qr": {"method": "dual_ascent", "processes": 2}}
 MPIRUN = ("mpirun --allow-run-as-root --oversubscribe --bind-to none --mca pml ob1 "
           "--mca odls_base_sigkill_timeout 0").split()
-ONE_HOST = "--mca plm isolated --mca btl self,vader --mca oob_tcp_if_include lo".split()
+ONE_HOST = "--mca plm ^rsh,ssh,slurm --mca btl self,vader".split()
 
 
 def train(pool, dataset, state="succeeded", **spec):
