@@ -18,6 +18,8 @@ services:
       dockerfile: deploy/Containerfile
     environment:
       SVMPOOL_WORKERS: none
+      # The port below is on the host's loopback. Put a proxy with TLS before it for other hosts.
+      SVMPOOL_TLS_PROXY: "yes"
       SVMPOOL_WORKER_LISTEN: tcp://0.0.0.0:8081
       SVMPOOL_WORKER_KEY_FILE: /run/svmpool-keys/worker.key
     ports: ["127.0.0.1:8080:8080"]
@@ -35,6 +37,9 @@ services:
     environment:
       SVMPOOL_SERVER: tcp://server:8081
       SVMPOOL_KEY_FILE: /run/svmpool-keys/worker.key
+      SVMPOOL_HEALTH_FILE: /tmp/connected
+    healthcheck:
+      test: find /tmp/connected -newermt "-10 seconds" | grep -q .
     volumes:
       - cache:/var/cache/svmpool
       - keys:/run/svmpool-keys:ro

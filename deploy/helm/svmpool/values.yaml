@@ -9,8 +9,10 @@ server:
     requests: {cpu: "1", memory: 1Gi}
   # A Secret with the first admin token under "token". Without it, the server makes one.
   tokenSecret: ""
-  # A kubernetes.io/tls Secret, to serve HTTPS.
+  # A kubernetes.io/tls Secret. Without it, the chart makes a certificate for the Service's names.
   tlsSecret: ""
+  # Serve plain HTTP instead, because clients come only through an ingress or mesh that has TLS.
+  tlsProxy: false
   # Any other option, such as SVMPOOL_KEEP_JOBS: 90d.
   env: {}
   nodeSelector: {}
@@ -19,13 +21,16 @@ server:
 workerKeySecret: svmpool-worker-key
 
 # A Deployment for each entry, and a pod for each card. A pod sees only its own card, as number 0.
-# ../cards.yaml shows Alveo cards and GPUs.
+# Helm adds your entries to this one unless you set "cpu: null", as ../cards.yaml does.
 workers:
   cpu:
     replicas: 1
     device: cpu
-    resources:
-      requests: {cpu: "2", memory: 4Gi}
+
+# For a group whose `resources` give neither a limit nor a request. A worker fits itself to these.
+workerLimits: {cpu: "2", memory: 4Gi}
+# A group's `cache` overrides it. The volume also holds a running job's datasets and output.
+workerCache: {size: 20Gi, volumeSize: 50Gi}
 
 networkPolicy:
   enabled: true
@@ -38,4 +43,5 @@ networkPolicy:
 monitoring:
   enabled: false
   labels: {}
+  # How Prometheus trusts the certificate in server.tlsSecret.
   tlsConfig: {}

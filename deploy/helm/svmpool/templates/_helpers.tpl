@@ -24,8 +24,14 @@ securityContext:
   capabilities: {drop: [ALL]}
 {{- end }}
 
+{{- /* Empty if the server speaks plain HTTP to a proxy. */}}
+{{- define "svmpool.tlsSecret" -}}
+{{ .Values.server.tlsSecret | default (ternary "" (print .Release.Name "-generated-tls") .Values.server.tlsProxy) }}
+{{- end }}
+
+{{- /* Helm reads every number as a float, and would print a million as 1e+06. */}}
 {{- define "svmpool.env" -}}
 {{- range $name, $value := . }}
-- {name: {{ $name }}, value: {{ $value | quote }}}
+- {name: {{ $name }}, value: {{ ternary (toJson $value) $value (kindIs "float64" $value) | quote }}}
 {{- end }}
 {{- end }}

@@ -10,9 +10,18 @@ spec:
     matchLabels: {{- include "svmpool.labels" . | nindent 6 }}
   endpoints:
     - port: api
-      {{- if .Values.server.tlsSecret }}
+      authorization:
+        credentials: {name: {{ .Release.Name }}-metrics, key: token}
+      {{- with include "svmpool.tlsSecret" . }}
       scheme: https
-      tlsConfig: {{ toJson .Values.monitoring.tlsConfig }}
+      {{- if $.Values.server.tlsSecret }}
+      tlsConfig: {{ toJson $.Values.monitoring.tlsConfig }}
+      {{- else }}
+      tlsConfig:
+        serverName: {{ $.Release.Name }}
+        ca:
+          secret: {name: {{ . }}, key: ca.crt}
+      {{- end }}
       {{- end }}
 ---
 apiVersion: monitoring.coreos.com/v1

@@ -1,5 +1,6 @@
 {{- $server := .Values.server }}
-{{- $scheme := ternary "HTTP" "HTTPS" (empty $server.tlsSecret) }}
+{{- $tlsSecret := include "svmpool.tlsSecret" . }}
+{{- $scheme := ternary "HTTP" "HTTPS" (empty $tlsSecret) }}
 apiVersion: apps/v1
 kind: StatefulSet
 metadata:
@@ -30,14 +31,19 @@ spec:
             - {name: SVMPOOL_WORKERS, value: none}
             - {name: SVMPOOL_LEASE_TIMEOUT, value: 45s}
             - {name: SVMPOOL_WORKER_LISTEN, value: "tcp://0.0.0.0:8081"}
+            - name: SVMPOOL_METRICS_TOKEN
+              valueFrom:
+                secretKeyRef: {name: {{ .Release.Name }}-metrics, key: token}
             {{- with $server.tokenSecret }}
             - name: SVMPOOL_TOKEN
               valueFrom:
                 secretKeyRef: {name: {{ . }}, key: token}
             {{- end }}
-            {{- if $server.tlsSecret }}
+            {{- if $tlsSecret }}
             - {name: SVMPOOL_TLS_CERT, value: /tls/tls.crt}
             - {name: SVMPOOL_TLS_KEY, value: /tls/tls.key}
+            {{- else }}
+            - {name: SVMPOOL_TLS_PROXY, value: "yes"}
             {{- end }}
             {{- include "svmpool.env" $server.env | indent 12 }}
           ports:
@@ -55,10 +61,10 @@ spec:
             timeoutSeconds: 5
           volumeMounts:
             - {name: data, mountPath: /var/lib/svmpool}
-            {{- if $server.tlsSecret }}
+            {{- if $tlsSecret }}
             - {name: tls, mountPath: /tls, readOnly: true}
             {{- end }}
-      {{- with $server.tlsSecret }}
+      {{- with $tlsSecret }}
       volumes:
         - name: tls
           secret: {secretName: {{ . }}, defaultMode: 0440}

@@ -1,8 +1,13 @@
 {{- range $name, $group := .Values.workers }}
+{{- if $group }}
+{{- /* Without limits, a worker would size its threads and memory to the whole node. */}}
 {{- $resources := deepCopy (default dict $group.resources) }}
+{{- $limits := merge (default dict $resources.limits) (default dict $resources.requests) $.Values.workerLimits }}
 {{- with $group.resourceName }}
-{{- $resources = merge $resources (dict "limits" (dict . 1)) }}
+{{- $limits = merge $limits (dict . 1) }}
 {{- end }}
+{{- $resources = set $resources "limits" $limits }}
+{{- $cache := merge dict (default dict $group.cache) $.Values.workerCache }}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -28,7 +33,6 @@ spec:
       nodeSelector: {{ default dict $group.nodeSelector | toJson }}
       tolerations: {{ default list $group.tolerations | toJson }}
       containers:
-        # It has no probe: it replaces a hung executor, and exits if its device is unusable.
         - name: worker
           image: {{ default $.Values.image $group.image | quote }}
           command: [svmpool-worker]
@@ -38,7 +42,19 @@ spec:
             - {name: SVMPOOL_SERVER, value: "tcp://{{ $.Release.Name }}-workers:8081"}
             - {name: SVMPOOL_KEY_FILE, value: /key/worker.key}
             - {name: SVMPOOL_DEVICE, value: {{ required "a worker group needs a device" $group.device | quote }}}
-            {{- include "svmpool.env" $group.env | indent 12 }}
+            - {name: SVMPOOL_HEALTH_FILE, value: /tmp/connected}
+            {{- include "svmpool.env" (merge dict (default dict $group.env) (dict "SVMPOOL_CACHE_SIZE" $cache.size)) | indent 12 }}
+          readinessProbe:
+            exec:
+              command: [sh, -c, 'find "$SVMPOOL_HEALTH_FILE" -newermt "-10 seconds" | grep -q .']
+            timeoutSeconds: 5
+          # A job outlives a restart of the server, so only ten minutes without one end the pod.
+          livenessProbe:
+            exec:
+              command: [sh, -c, 'find "$SVMPOOL_HEALTH_FILE" -newermt "-10 seconds" | grep -q .']
+            timeoutSeconds: 5
+            periodSeconds: 30
+            failureThreshold: 20
           volumeMounts:
             - {name: key, mountPath: /key, readOnly: true}
             - {name: cache, mountPath: /var/cache/svmpool}
@@ -49,9 +65,10 @@ spec:
       volumes:
         - name: key
           secret: {secretName: {{ $.Values.workerKeySecret }}, defaultMode: 0440}
-        - {name: cache, emptyDir: {}}
+        - {name: cache, emptyDir: {sizeLimit: {{ $cache.volumeSize }}}}
         - {name: tmp, emptyDir: {}}
         {{- range $group.volumes }}
         - {{ toJson . }}
         {{- end }}
+{{- end }}
 {{- end }}
