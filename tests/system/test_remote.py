@@ -3,13 +3,16 @@
 import json
 import os
 import signal
+import socket
 import sqlite3
 import struct
-from contextlib import closing
+import subprocess
+from contextlib import closing, suppress
 
 import pytest
 import zmq
 from conftest import PATIENCE_S, blobs, until
+from test_operations import PRIVATE_NAMESPACES, namespaces  # noqa: F401 (a fixture)
 from test_recovery import assert_one_success, submit_frozen
 
 LISTEN = ("--worker-listen", "tcp://127.0.0.1:*")
@@ -76,6 +79,53 @@ def test_datasets_are_fetched_verified_and_bounded(remote, start_worker, tmp_pat
     (cache / original.name).write_bytes(spoilt)
     assert remote.train(small)["attempts"] == 2
     assert (cache / original.name).read_bytes() == original.read_bytes()
+
+
+def test_workers_that_share_a_full_cache_spare_each_others_inputs(remote, start_worker, tmp_path):
+    start_worker(remote, "--cache-size", "1")
+    job, worker = submit_frozen(remote)
+    start_worker(remote, "--cache-size", "1")
+    for seed in (1, 2):
+        remote.train(remote.upload(blobs(seed=seed)))
+    assert len(list((tmp_path / "cached-datasets").iterdir())) == 2
+    os.kill(worker["executor_pid"], signal.SIGCONT)
+    assert remote.wait(job)["attempts"] == 1
+
+
+def test_a_worker_comes_back_after_another_protocol_on_the_port(remote, start_worker):
+    start_worker(remote)
+    remote.workers()
+    remote.stop()
+    with socket.create_server(("127.0.0.1", int(remote.worker_endpoint.split(":")[2]))) as proxy:
+        proxy.settimeout(PATIENCE_S)
+        for _ in range(4):  # twice for each of its connections
+            with proxy.accept()[0] as connection, suppress(ConnectionResetError):
+                connection.sendall(b"HTTP/1.1 503 Service Unavailable\r\n\r\n" * 2)
+                while connection.recv(100):
+                    pass
+    remote.command[-1] = remote.worker_endpoint
+    remote.start()
+    assert remote.train(remote.upload(blobs()))["attempts"] == 1
+
+
+@pytest.mark.usefixtures("namespaces")
+def test_a_name_with_only_an_ipv6_address(start_pool, prefix, tmp_path):
+    try:
+        socket.create_server(("::1", 0), family=socket.AF_INET6).close()
+    except OSError:
+        pytest.skip("this host has no IPv6")
+    pool = start_pool("--worker-listen", "tcp://[::1]:*", workers="none")
+    (tmp_path / "hosts").write_text("::1 localhost\n")
+    worker = subprocess.Popen([
+        *PRIVATE_NAMESPACES[:-1], "sh", "-c", 'mount --bind "$0" /etc/hosts && exec "$@"',
+        tmp_path / "hosts", prefix / "bin/svmpool-worker", "--cache-dir", tmp_path,
+        "--key-file", pool.data_dir / "worker.key",
+        "--server", pool.worker_endpoint.replace("[::1]", "localhost")])
+    try:
+        pool.train(pool.upload(blobs()))
+    finally:
+        worker.terminate()
+        worker.wait()
 
 
 def test_a_job_survives_a_restart_of_the_server(remote, start_worker):
