@@ -32,6 +32,23 @@ static void check_cells(const Dataset *dataset, const Table *schema)
     }
 }
 
+static void check_spellings(const Table *table)
+{
+    for (size_t f = 0; f < table->count; f++) {
+        const TableFeature *feature = &table->features[f];
+        if (!feature->category_count)
+            continue;
+        g_autoptr(GArray) spellings = table_spellings(table, f);
+        size_t named = 0;
+        for (size_t s = 0; s < spellings->len; s++) {
+            TableSpelling spelling = g_array_index(spellings, TableSpelling, s);
+            named += spelling.category < feature->category_count &&
+                     g_str_equal(spelling.text, feature->categories[spelling.category]);
+        }
+        g_assert_true(named == feature->category_count);
+    }
+}
+
 static void check_same(const AccelMatrix *a, const AccelMatrix *b)
 {
     g_assert_true(a->rows == b->rows && a->start[a->rows] == b->start[b->rows]);
@@ -51,6 +68,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     if (!dataset || !dataset->table)
         return 0;
     check_cells(dataset, dataset->table);
+    check_spellings(dataset->table);
     json_auto_t *description = dataset_describe(dataset);
     g_assert_nonnull(description);
 

@@ -90,8 +90,8 @@ TEST(files_as_people_save_them_equal_the_clean_one)
          "1234,5;basic;no;\n;;;\n#N/A;plus;yes;\n-2;basic;no;\n"),
         " fee | plan | y\n1234.5 | basic | no\n? | plus | yes\n-2 | basic | no\nTotal | |\n",
         "fee,plan,y\n1234.5,basic,no\nfee,plan,y\n,plus,yes\n7,basic,\n-2,basic,no\n",
-        "Customers;2023 list;\nMade by;Ann;\nfee;plan;y\n1.234,50 EUR;basic;no\n;plus;yes\n-2,- "
-        "€;basic;no\n",
+        ("Customers;2023 list;\nMade by;Ann;\nfee;plan;y\n"
+         "1.234,50 EUR;basic;no\n;plus;yes\n-2,- €;basic;no\n"),
         "fee,plan,y\n1234.5, \"basic\" ,no\n,plus,yes\n-2,basic,no\nTotal,,\nSource: us,,\n",
         "# fee,plan,y\n1.2345e3,basic,no\nnan,plus,yes\n-2.0,basic,no\n",
         ("[{\"fee\": 1234.5, \"plan\": \"basic\", \"y\": \"no\"}, {\"y\": \"yes\", \"plan\": "
