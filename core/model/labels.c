@@ -1,6 +1,5 @@
 #include "core/model/labels.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,23 +11,6 @@ const Labels ONE_CLASS_LABELS = {.count = 2, .value = (const double[]){1, -1}};
 static bool is_integer(double value)
 {
     return fabs(value) <= 0x1p53 && value == trunc(value);
-}
-
-NumberText number_text(double value)
-{
-    static const char *const FORMATS[] = {"%.15g", "%.16g", "%.17g"};
-    NumberText number;
-    if (is_integer(value)) {
-        snprintf(number.text, sizeof number.text, "%" PRId64, (int64_t)value);
-        return number;
-    }
-    for (size_t i = 0; i < G_N_ELEMENTS(FORMATS); i++) {
-        double again;
-        g_ascii_formatd(number.text, sizeof number.text, FORMATS[i], value);
-        if (number_parse(number.text, strchr(number.text, 0), &again) && again == value)
-            break;
-    }
-    return number;
 }
 
 json_t *number_json(double value)

@@ -5,6 +5,7 @@
 #include <jansson.h>
 
 #include "core/fault.h"
+#include "core/model/number_text.h"
 
 /* Which of two classes F1 and the ROC curve are about. */
 typedef enum {
@@ -32,12 +33,6 @@ static inline size_t labels_listed(const Labels *labels, size_t place)
 /* 1 inside and -1 outside. */
 extern const Labels ONE_CLASS_LABELS;
 
-typedef struct {
-    char text[32];
-} NumberText;
-
-/* Short, and reads back as the same number. */
-NumberText number_text(double value);
 /* An integer if the number is one, else a real, or null if it is not finite. */
 json_t *number_json(double value);
 

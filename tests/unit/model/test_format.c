@@ -162,6 +162,11 @@ TEST(numbers_are_short_and_exact)
 {
     assert_string_equal(number_text(3000000001).text, "3000000001");
     assert_string_equal(number_text(0.1).text, "0.1");
+    assert_string_equal(number_text(-0.0).text, "0");
+    assert_string_equal(number_text(-1234567.5).text, "-1234567.5");
+    assert_string_equal(number_text(0.0001).text, "0.0001");
+    assert_string_equal(number_text(0.00001).text, "1e-05");
+    assert_string_equal(number_text(1e19).text, "1e+19");
     Random random = {2};
     for (int i = 0; i < 2000; i++) {
         double value = any_size(&random);
