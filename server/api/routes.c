@@ -34,7 +34,8 @@ static const Route ROUTES[] = {
     {"GET", "/v1/models/{id}", "", models_get, NULL},
     {"DELETE", "/v1/models/{id}", "", models_delete, NULL},
     {"POST", "/v1/models/{id}/predict",
-     "format probabilities decision_values id missing header decimal delimiter charset",
+     "format probabilities decision_values id missing header skip_lines total decimal "
+     "delimiter charset",
      predict_answer, predict_prepare},
     {"GET", "/v1/models/{id}/export", "format", models_export, NULL},
     {"GET", "/v1/models/{id}/support", "", models_support, NULL},
