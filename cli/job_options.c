@@ -17,18 +17,24 @@ typedef struct {
 } Parameter;
 
 static const Parameter PARAMETERS[] = {
-    {"type", "type", 0, "TYPE", "c_svc (default), nu_svc, one_class, epsilon_svr or nu_svr"},
+    {"type", "type", 0, "TYPE", "auto (default), c_svc, nu_svc, one_class, epsilon_svr or nu_svr"},
     {"solver", "solver", 0, "SOLVER", "smo (default), gilbert or qr"},
     {"kernel", "kernel", 'k', "KERNEL", "rbf (default), linear, poly, sigmoid or precomputed"},
-    {"c", "c", 'c', "COST", "The cost of an error (1)"},
+    {"c", "c", 'c', "COST", "The cost of an error (1, or the target's deviation)"},
     {"gamma", "gamma", 'g', "GAMMA", "A number, scale (default) or auto"},
     {"degree", "degree", 0, "N", "Of the poly kernel (3)"},
     {"coef0", "coef0", 0, "NUMBER", "Of the poly and sigmoid kernels (0)"},
-    {"nu", "nu", 0, "NU", "For nu_svc, one_class and nu_svr (0.5)"},
-    {"epsilon", "epsilon", 0, "WIDTH", "Errors that epsilon_svr ignores (0.1)"},
-    {"tolerance", "tolerance", 0, "GAP", "When to stop (0.001; for kmeans, 1e-6)"},
+    {"nu", "nu", 0, "NU", "For nu_svc, one_class and nu_svr (0.5; for one_class, 0.05)"},
+    {"epsilon", "epsilon", 0, "WIDTH",
+     "Errors that epsilon_svr ignores (a tenth of the target's deviation)"},
+    {"tolerance", "tolerance", 0, "GAP",
+     "When to stop (0.001, times a target's deviation; for kmeans, 1e-6)"},
     {"shrinking", "no-shrinking", 0, NULL, "Keep every row active"},
     {"class_weight", "class-weight", 'w', "LABEL=WEIGHT", "Once for each class; or balanced"},
+    {"positive", "positive", 0, "LABEL",
+     "Of two classes, the one to detect (1, true, yes or the rarer)"},
+    {"conventions", "conventions", 0, "WHOSE",
+     "svmpool (default), or libsvm for its class order and defaults"},
     {"probability", "probability", 0, NULL, "Fit probabilities too"},
     {"scale", "scale", 0, "METHOD", "auto (default), none, standard or minmax"},
     {"folds", "folds", 'v', "N", "Cross-validate too"},
@@ -120,7 +126,7 @@ static gboolean set_parameter(const char *given, const char *text, void *spec, G
     json_t *so_far = json_object_get(spec, parameter->key), *value;
     if (!parameter->value)
         value = json_boolean(!g_str_has_prefix(parameter->option, "no-"));
-    else if (g_str_equal(parameter->key, "name"))
+    else if (g_str_equal(parameter->key, "name") || g_str_equal(parameter->key, "positive"))
         value = json_lenient_string(text);
     else if (g_str_equal(parameter->key, "class_weight"))
         value = with_member(so_far, text, number_or_string);

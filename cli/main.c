@@ -50,8 +50,9 @@ static void print_help(FILE *out)
     for (size_t c = 0; c < G_N_ELEMENTS(COMMANDS); c++)
         fprintf(out, "  %-13s%s\n", COMMANDS[c].name, COMMANDS[c].summary);
     fputs("\nEnvironment:\n"
-          "  SVMPOOL_URL    The server (default " DEFAULT_URL ")\n"
-          "  SVMPOOL_TOKEN  Its token\n\n"
+          "  SVMPOOL_URL      The server (default " DEFAULT_URL ")\n"
+          "  SVMPOOL_TOKEN    Its token\n"
+          "  SVMPOOL_TIMEOUT  Seconds that it may be silent (default 60)\n\n"
           "See svmpool COMMAND --help, or man svmpool.\n",
           out);
 }

@@ -5,49 +5,18 @@
 #include "cli/job_options.h"
 #include "cli/pool.h"
 #include "cli/table_options.h"
-
-static void print_score(const char *title, const json_t *evaluation)
-{
-    if (!evaluation)
-        return;
-    g_autofree char *metric = value_text(json_object_get(evaluation, "metric"));
-    printf("%-17s%s %.6g\n", title, metric, number_at(evaluation, "score"));
-    if (g_str_equal(metric, "accuracy") || g_str_equal(metric, "mse"))
-        printf("%-17s%.6g\n", "  baseline", number_at(evaluation, "metrics.baseline"));
-}
-
-static void print_member(const char *title, const json_t *job, const char *path)
-{
-    g_autofree char *text = value_text(json_at(job, path));
-    printf("%-17s%s\n", title, text);
-}
-
-static void print_summary(const json_t *job)
-{
-    print_member("job", job, "id");
-    print_member("model", job, "model");
-    print_member("support vectors", job, "result.support_vectors");
-    printf("%-17s%.10g\n", "objective", number_at(job, "result.objective"));
-    if (json_at(job, "result.search"))
-        print_member("best setting", job, "result.search.best");
-    print_score("cross-validation", json_at(job, "result.cv"));
-    print_score("test", json_at(job, "result.test"));
-    g_autofree char *device = value_text(json_at(job, "device.id"));
-    printf("%-17s%.3f s on %s%s\n", "time", number_at(job, "timing.total_s"), device,
-           json_is_true(json_at(job, "device.simulated")) ? " (simulated)" : "");
-}
+#include "cli/training_summary.h"
 
 /* Reports a job that has ended, and saves what it made if there is an `output`. */
 static Status conclude(Client *client, const json_t *job, const char *output, bool json)
 {
     Fault fault;
-    note_warnings(json_object_get(job, "warnings"));
     if (json)
         print_json(stdout, job);
     if (!job_succeeded(job, &fault))
         return note_fault(&fault);
     if (!json && !print_analysis(job))
-        print_summary(job);
+        print_training(job);
     if (!output)
         return STATUS_OK;
     const char *model = json_text(job, "model");

@@ -33,7 +33,7 @@ static bool read_own(Shards *shards, const char *path, Fault *fault)
 }
 
 /* Lists every shard's classes as they first appear, with their rows in all. */
-static DatasetClass *merge_classes(const Dataset *own, Group *group, size_t *count)
+static ClassTally *merge_classes(const Dataset *own, Group *group, size_t *count)
 {
     size_t most = (size_t)group_max(group, own->class_count);
     g_autofree double *mine = g_new0(double, 2 * most);
@@ -42,7 +42,7 @@ static DatasetClass *merge_classes(const Dataset *own, Group *group, size_t *cou
         mine[2 * c + 1] = own->classes[c].rows;
     }
     g_autofree double *all = group_share(group, mine, 2 * most);
-    DatasetClass *merged = g_new0(DatasetClass, group->size * most);
+    ClassTally *merged = g_new0(ClassTally, group->size * most);
     *count = 0;
     for (const double *entry = all; entry < all + 2 * most * group->size; entry += 2) {
         if (!entry[1])
@@ -52,6 +52,8 @@ static DatasetClass *merge_classes(const Dataset *own, Group *group, size_t *cou
             c++;
         merged[c].label = entry[0];
         merged[c].rows += (uint64_t)entry[1];
+        merged[c].weight += entry[1];
+        merged[c].first_row = c; /* only their order counts */
         *count = MAX(*count, c + 1);
     }
     return merged;
@@ -60,10 +62,9 @@ static DatasetClass *merge_classes(const Dataset *own, Group *group, size_t *cou
 static bool find_classes(Classes *classes, const Shards *shards, Group *group, const JobSpec *spec,
                          Fault *fault)
 {
-    Dataset whole = {.labels = LABELS_NUMBER};
-    g_autofree DatasetClass *merged = merge_classes(shards->dataset, group, &whole.class_count);
-    whole.classes = merged;
-    if (!classes_find(classes, spec, &whole, fault))
+    size_t count;
+    g_autofree ClassTally *merged = merge_classes(shards->dataset, group, &count);
+    if (!classes_arrange(classes, spec, merged, count, NULL, fault))
         return false;
     if (classes->count < 2 || classes->total_rows > UINT32_MAX)
         return fault_set(fault, FAULT_INVALID, "unsuitable_shards",

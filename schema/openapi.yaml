@@ -33,6 +33,8 @@ paths:
         - $ref: "#/components/parameters/table_keep_case"
         - $ref: "#/components/parameters/table_bad_rows"
         - $ref: "#/components/parameters/table_header"
+        - $ref: "#/components/parameters/table_skip_lines"
+        - $ref: "#/components/parameters/table_total"
         - $ref: "#/components/parameters/table_decimal"
         - $ref: "#/components/parameters/table_delimiter"
         - $ref: "#/components/parameters/table_charset"
@@ -339,6 +341,8 @@ paths:
         - $ref: "#/components/parameters/table_id"
         - $ref: "#/components/parameters/table_missing"
         - $ref: "#/components/parameters/table_header"
+        - $ref: "#/components/parameters/table_skip_lines"
+        - $ref: "#/components/parameters/table_total"
         - $ref: "#/components/parameters/table_decimal"
         - $ref: "#/components/parameters/table_delimiter"
         - $ref: "#/components/parameters/table_charset"
@@ -371,10 +375,10 @@ paths:
       operationId: exportModel
       summary: Download a model
       parameters:
-        - {name: format, in: query, schema: {enum: [libsvm, onnx], default: libsvm}}
+        - {name: format, in: query, schema: {enum: [libsvm, libsvm-scaled, svm-scale, onnx], default: libsvm}}
       responses:
         "200":
-          description: A file that LIBSVM's svm-predict reads, or an ONNX graph.
+          description: A model for LIBSVM's svm-predict, a range file for its svm-scale, or an ONNX graph.
           content:
             application/octet-stream:
               schema: {type: string}
@@ -629,7 +633,8 @@ paths:
     get:
       operationId: getMetrics
       summary: Figures for Prometheus
-      security: []
+      description: It needs a token, unless the server listens on loopback without --tls-proxy.
+      security: [{}, {bearer: []}]
       responses:
         "200":
           description: docs/operations.md lists them.
@@ -749,6 +754,16 @@ components:
       in: query
       description: "What to do with a row that has too few or too many cells."
       schema: {enum: [refuse, drop], default: refuse}
+    table_skip_lines:
+      name: skip_lines
+      in: query
+      description: "How many lines stand above the table. Without it, a title is detected."
+      schema: {type: integer, minimum: 0}
+    table_total:
+      name: total
+      in: query
+      description: "Whether the last row is a total. Without it, that is detected."
+      schema: {type: boolean}
     table_header:
       name: header
       in: query
@@ -916,6 +931,8 @@ components:
               type: {enum: [number, category, identifier, text, date, empty]}
               role: {enum: [feature, label, id, weight, ignored]}
               missing: {type: integer}
+              left_out: {type: string, description: "Why inference left it out: its type, or `nearly empty`."}
+              usable_as: {enum: [number, category], description: The type that would make a feature of it.}
               category_count: {type: integer}
               categories: {type: array, items: {type: string}, description: The first 20.}
 
@@ -929,8 +946,8 @@ components:
         test_dataset: {type: string}
         name: {type: string}
         type:
-          enum: [c_svc, nu_svc, one_class, epsilon_svr, nu_svr, kmeans, profile, graph, predict]
-          default: c_svc
+          enum: [auto, c_svc, nu_svc, one_class, epsilon_svr, nu_svr, kmeans, profile, graph, predict]
+          default: auto
         model: {type: string, description: "With the next two, for the type predict."}
         probabilities: {type: boolean, default: false}
         decision_values: {type: boolean, default: false}
@@ -964,6 +981,8 @@ components:
         shrinking: {type: boolean, default: true}
         class_weight:
           oneOf: [{const: balanced}, {type: object, additionalProperties: {type: number}}]
+        positive: {type: [string, number, boolean], description: "Of two classes, the one to detect."}
+        conventions: {enum: [svmpool, libsvm], default: svmpool}
         probability: {type: boolean, default: false}
         seed: {type: integer}
         scale: {enum: [auto, none, standard, minmax], default: auto}
@@ -980,7 +999,7 @@ components:
         clusters: {type: integer, minimum: 1, default: 8}
         init: {enum: [kmeans++, forgy], default: kmeans++}
         restarts: {type: integer, minimum: 1, default: 10}
-        max_iterations: {type: integer, minimum: 1, default: 300}
+        max_iterations: {type: integer, minimum: 1}
         backend: {enum: [auto, cpu, xrt, cuda, opencl], default: auto}
         precision: {enum: [auto, float32, float64], default: auto}
         time_limit_s: {type: number}
@@ -1074,6 +1093,7 @@ components:
         quantisation: {type: object, required: [bits, step]}
         simulated: {type: object, required: [modelled_cycles, wall_s]}
         test: {type: object, required: [score], description: On test_dataset or the holdout.}
+        training: {type: object, required: [score], description: Only in a job with no other score.}
         report: {$ref: "#/components/schemas/Report"}
         search:
           type: object
@@ -1081,6 +1101,7 @@ components:
           additionalProperties: false
           properties:
             metric: {$ref: "#/components/schemas/Metric"}
+            positive: {$ref: "#/components/schemas/Label"}
             best: {$ref: "#/components/schemas/Settings"}
             score: {type: number}
             trials: {type: integer}

@@ -34,6 +34,8 @@ Builder *builder_new(const DatasetOptions *options)
     builder->census = census_new(options->max_classes ? options->max_classes : DATASET_MAX_CLASSES);
     builder->shortest_row = SIZE_MAX;
     sections_init(builder->sections, options->directory);
+    for (Section s = 0; s < SECTION_COUNT; s++)
+        builder->sections[s].allowance = &options->allowance;
     return builder;
 }
 

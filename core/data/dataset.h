@@ -51,7 +51,7 @@ typedef struct {
     bool dense;      /* every row listed all of its features, so `features` is an exact width */
     size_t features; /* up to the highest column named, even if only with a zero */
     double variance; /* of all rows * features cells, zeros included; weights play no part */
-    ColumnSpread widest, narrowest; /* the latter among columns that most rows fill; or zeros */
+    ColumnSpread widest, narrowest; /* the latter among well-filled columns; or zeros */
 
     LabelKind labels;
     size_t class_count;             /* 0 without labels, or with more than max_classes of them */
@@ -67,12 +67,27 @@ typedef struct {
     DatasetStorage *storage;
 } Dataset;
 
+static inline double row_weight(const Dataset *dataset, size_t row)
+{
+    return dataset->weight ? dataset->weight[row] : 1;
+}
+
+static inline bool dataset_has_unequal_scales(const Dataset *dataset)
+{
+    return dataset->narrowest.range > 0 &&
+           dataset->widest.range / dataset->narrowest.range > UNEQUAL_RANGES;
+}
+
 void dataset_free(Dataset *dataset);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dataset, dataset_free)
 
-/* Gives a dataset that was read into a directory its name there, durably, replacing any file of
- * that name. Until then it has none, and vanishes with the Dataset or the process. */
+/* Gives a dataset that was read into a directory its statistics, and its name there, durably,
+ * replacing any file of that name. Until then it has none, and vanishes with the Dataset or the
+ * process. */
 MUST_CHECK bool dataset_publish(const Dataset *dataset, const char *path, Fault *fault);
+
+/* What its rows, labels and cells take up. */
+size_t dataset_bytes(const Dataset *dataset);
 
 /* A file name that is the same only for equal datasets. It starts with `sha256`. For g_free(). */
 char *dataset_key(const Dataset *dataset);

@@ -53,11 +53,10 @@ json_t *dataset_label_json(const Dataset *dataset, double label)
 static void warn_of_scales(const Dataset *dataset, json_t *warnings)
 {
     ColumnSpread widest = dataset->widest, narrowest = dataset->narrowest;
-    if (narrowest.range > 0 && widest.range / narrowest.range > UNEQUAL_RANGES)
+    if (dataset_has_unequal_scales(dataset))
         warning_add(warnings, "unequal_scales",
                     "feature %" PRIu64 " ranges over %.3g and feature %" PRIu64
-                    " over %.3g, so the first will drown the second and training may be "
-                    "slow: consider scale \"standard\"",
+                    " over %.3g, so without scale \"standard\" the first drowns the second",
                     widest.column, widest.range, narrowest.column, narrowest.range);
 }
 
@@ -136,6 +135,7 @@ static json_t *table_json(const Table *table)
     json_object_set_new(shown, "columns", columns);
     json_object_del(shown, "warnings");
     json_object_del(shown, "keys");
+    json_object_del(shown, "spellings");
     json_object_del(shown, "listed");
     return shown;
 }

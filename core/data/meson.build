@@ -10,9 +10,9 @@ subdir('table')
 data = declare_dependency(
   link_with: static_library('data',
     'builder.c', 'census.c', 'complaint.c', 'csv_cell.c', 'decompress.c', 'describe.c', 'files.c',
-    'lines.c', 'number.cpp', 'parse_edges.c', 'parse_json.c', 'parse_libsvm.c', 'reader.c',
-    'recode.c', 'row.c', 'sniff.c', 'spool.c', 'spread.c', 'storage.c', 'warning.c',
-    'surrogates.c', table_sources,
+    'leaks.c', 'lines.c', 'number.cpp', 'parse_edges.c', 'parse_json.c', 'parse_libsvm.c',
+    'reader.c', 'recode.c', 'row.c', 'sniff.c', 'spool.c', 'spread.c', 'statistics.c', 'storage.c',
+    'surrogates.c', 'warning.c', table_sources,
     dependencies: data_libraries,
   ),
   dependencies: data_libraries,

@@ -3,6 +3,8 @@
 #include <float.h>
 #include <math.h>
 
+#define FEW_FEATURES 256
+
 void spread_clear(Spread *spread)
 {
     g_free(spread->range);
@@ -69,13 +71,16 @@ void spread_summarise(const Spread *spread, Summary *summary)
         summary->variance = fmax(0, fmin((spread->squares + gap) / cells, DBL_MAX));
     }
 
+    /* A flag beside a few measurements is a feature like them. Among many columns, a sparse one is
+     * a rare word or a pixel at the edge, and its range says nothing of the matrix's unit. */
+    uint64_t sparsest = summary->features <= FEW_FEATURES ? 20 : 2;
     for (size_t c = 0; c < spread->columns; c++) {
         const Extremes *range = &spread->range[c];
         ColumnSpread column = {c, fmin(width_with_zeros(range, summary->rows), DBL_MAX)};
         if (column.range > summary->widest.range)
             summary->widest = column;
         bool narrower = summary->narrowest.range == 0 || column.range < summary->narrowest.range;
-        if (narrower && column.range > 0 && 2 * range->filled > summary->rows)
+        if (narrower && column.range > 0 && range->filled > summary->rows / sparsest)
             summary->narrowest = column;
     }
 }

@@ -5,15 +5,18 @@
 #include <fcntl.h>
 #include <lzma.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "accel/sizes.h"
 #include "core/data/files.h"
+#include "core/data/statistics.h"
 #include "core/data/table.h"
 
 #define FILE_MAGIC "SVMPDATA"
-#define FILE_VERSION 1
+#define FILE_VERSION 2
 #define SECTION_ALIGNMENT 64
+#define RESIDENT_ITEMS (1 << 18) /* rows and entries that dataset_pass_row() leaves mapped */
 
 typedef struct {
     uint64_t offset;
@@ -26,18 +29,22 @@ typedef struct {
     uint64_t version;
     Summary summary;
     Extent extent[SECTION_COUNT];
-    uint64_t crc; /* of all that precedes it */
+    uint64_t crc;      /* of all that precedes it */
+    Extent statistics; /* zeros in version 1, and until the file is published */
 } Header;
 
 static_assert(G_BYTE_ORDER == G_LITTLE_ENDIAN, "dataset files are little-endian");
-static_assert(sizeof(Header) == 400, "a change to the header needs a new FILE_VERSION");
+static_assert(sizeof(Header) == 424, "a change to the header needs a new FILE_VERSION");
 
 struct DatasetStorage {
     GBytes *section[SECTION_COUNT];
     const char **names;
     Table *table;
-    GBytes *file;   /* the mapping, or NULL for a dataset in memory */
-    int unnamed_fd; /* for dataset_publish(), or -1 */
+    GMutex lock; /* guards the making of `statistics` */
+    GBytes *statistics;
+    Extent extent[SECTION_COUNT]; /* a copy: the mapped header may be damaged later */
+    GBytes *file;                 /* the mapping, or NULL for a dataset in memory */
+    int unnamed_fd;               /* for dataset_publish(), or -1 */
 };
 
 static uint64_t aligned(uint64_t offset)
@@ -56,6 +63,7 @@ static Dataset *dataset_new(void)
     Dataset *dataset = g_atomic_rc_box_new0(Dataset);
     dataset->storage = g_new0(DatasetStorage, 1);
     dataset->storage->unnamed_fd = -1;
+    g_mutex_init(&dataset->storage->lock);
     return dataset;
 }
 
@@ -65,6 +73,8 @@ static void release(void *dataset)
     table_free(storage->table);
     for (Section s = 0; s < SECTION_COUNT; s++)
         g_bytes_unref(storage->section[s]);
+    g_bytes_unref(storage->statistics);
+    g_mutex_clear(&storage->lock);
     g_bytes_unref(storage->file);
     if (storage->unnamed_fd >= 0)
         close(storage->unnamed_fd);
@@ -81,6 +91,22 @@ void dataset_free(Dataset *dataset)
 Dataset *dataset_ref(const Dataset *dataset)
 {
     return g_atomic_rc_box_acquire((Dataset *)dataset);
+}
+
+size_t dataset_bytes(const Dataset *dataset)
+{
+    size_t bytes = 0;
+    for (Section s = 0; s < SECTION_COUNT; s++)
+        bytes += g_bytes_get_size(dataset->storage->section[s]);
+    return bytes;
+}
+
+void dataset_pass_row(const Dataset *dataset, size_t row)
+{
+    const uint64_t *start = dataset->x.start + row;
+    GBytes *file = dataset->storage->file;
+    if (file && (row + start[0]) / RESIDENT_ITEMS != (row + 1 + start[1]) / RESIDENT_ITEMS)
+        madvise((void *)g_bytes_get_data(file, NULL), g_bytes_get_size(file), MADV_DONTNEED);
 }
 
 GBytes *dataset_cells(const Dataset *dataset, bool *mapped)
@@ -172,17 +198,17 @@ static bool check_header(const Header *header, size_t file_size, Fault *fault)
 {
     if (file_size < sizeof *header || memcmp(header->magic, FILE_MAGIC, sizeof header->magic) != 0)
         return corrupt(fault, "it has no header");
-    if (header->version != FILE_VERSION)
-        return fault_set(fault, FAULT_MALFORMED, "dataset_version",
-                         "the dataset file has version %" G_GUINT64_FORMAT
-                         ", and this program reads version %d",
-                         header->version, FILE_VERSION);
     if (header->crc != header_crc(header))
         return corrupt(fault, "its header fails its checksum");
+    if (header->version > FILE_VERSION)
+        return fault_set(fault, FAULT_MALFORMED, "dataset_version",
+                         "the dataset file has version %" G_GUINT64_FORMAT
+                         ", and this program reads up to version %d",
+                         header->version, FILE_VERSION);
 
     uint64_t end = sizeof *header;
-    for (Section s = 0; s < SECTION_COUNT; s++) {
-        const Extent *extent = &header->extent[s];
+    for (size_t s = 0; s < SECTION_COUNT + (header->statistics.size > 0); s++) {
+        const Extent *extent = s < SECTION_COUNT ? &header->extent[s] : &header->statistics;
         if (extent->offset != aligned(end) || extent->size > file_size)
             return corrupt(fault, "it has the wrong size");
         end = extent->offset + extent->size;
@@ -192,9 +218,9 @@ static bool check_header(const Header *header, size_t file_size, Fault *fault)
 
 static bool check_sections(const DatasetStorage *storage, Section first, Fault *fault)
 {
-    const Header *header = g_bytes_get_data(storage->file, NULL);
+    const Extent *extent = storage->extent;
     for (Section s = first; s < SECTION_COUNT; s++)
-        if (lzma_crc64(elements(storage, s), header->extent[s].size, 0) != header->extent[s].crc)
+        if (lzma_crc64(elements(storage, s), extent[s].size, 0) != extent[s].crc)
             return corrupt(fault, "its contents fail their checksum");
     return true;
 }
@@ -202,6 +228,26 @@ static bool check_sections(const DatasetStorage *storage, Section first, Fault *
 bool dataset_verify(const Dataset *dataset, Fault *fault)
 {
     return !dataset->storage->file || check_sections(dataset->storage, SECTION_VALUE, fault);
+}
+
+static bool map_statistics(DatasetStorage *storage, const Extent *extent, Fault *fault)
+{
+    if (!extent->size)
+        return true;
+    storage->statistics = g_bytes_new_from_bytes(storage->file, extent->offset, extent->size);
+    return lzma_crc64(g_bytes_get_data(storage->statistics, NULL), extent->size, 0) ==
+               extent->crc ||
+           corrupt(fault, "its statistics fail their checksum");
+}
+
+const Statistics *dataset_statistics(const Dataset *dataset, Fault *fault)
+{
+    DatasetStorage *storage = dataset->storage;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&storage->lock);
+    bool just_written = storage->unnamed_fd >= 0;
+    if (!storage->statistics && (just_written || dataset_verify(dataset, fault)))
+        storage->statistics = statistics_gather(dataset);
+    return storage->statistics ? g_bytes_get_data(storage->statistics, NULL) : NULL;
 }
 
 static Dataset *dataset_map(int fd, Fault *fault)
@@ -216,10 +262,13 @@ static Dataset *dataset_map(int fd, Fault *fault)
     const Header *header = g_bytes_get_data(storage->file, &size);
     if (!check_header(header, size, fault))
         return NULL;
+    memcpy(storage->extent, header->extent, sizeof storage->extent);
     for (Section s = 0; s < SECTION_COUNT; s++)
         storage->section[s] =
             g_bytes_new_from_bytes(storage->file, header->extent[s].offset, header->extent[s].size);
-    if (!check_sections(storage, SECTION_CLASS, fault) || !expose(dataset, &header->summary, fault))
+    if (!check_sections(storage, SECTION_CLASS, fault) ||
+        !map_statistics(storage, &header->statistics, fault) ||
+        !expose(dataset, &header->summary, fault))
         return NULL;
     return g_steal_pointer(&dataset);
 }
@@ -297,11 +346,23 @@ Dataset *dataset_from_sections(const Summary *summary, Spool sections[SECTION_CO
     return dataset;
 }
 
+static bool append_statistics(const DatasetStorage *storage)
+{
+    size_t size;
+    const uint8_t *bytes = g_bytes_get_data(storage->statistics, &size);
+    Extent extent = {aligned(g_bytes_get_size(storage->file)), size, lzma_crc64(bytes, size, 0)};
+    return write_at(storage->unnamed_fd, bytes, size, extent.offset) &&
+           write_at(storage->unnamed_fd, &extent, sizeof extent, offsetof(Header, statistics));
+}
+
 bool dataset_publish(const Dataset *dataset, const char *path, Fault *fault)
 {
     int fd = dataset->storage->unnamed_fd;
     assert(fd >= 0);
     g_autofree char *directory = g_path_get_dirname(path);
-    return (fsync(fd) == 0 && give_name(fd, path) && sync_path(directory)) ||
+    if (!dataset_statistics(dataset, fault))
+        return false;
+    return (append_statistics(dataset->storage) && fsync(fd) == 0 && give_name(fd, path) &&
+            sync_path(directory)) ||
            fault_errno(fault, "cannot store the dataset");
 }

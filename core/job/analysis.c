@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/data/warning.h"
+#include "core/job/defaults.h"
 
 #define KMEANS_TOLERANCE 1e-6
 #define BYTES_PER_ENTRY 12
@@ -76,8 +77,9 @@ static bool check_clusters(JobSpec *spec, const Dataset *dataset, json_t *warnin
         return job_refuse(fault, "too_few_points", "clusters", NULL,
                           "%zu clusters need as many rows, and the dataset has %zu", clusters,
                           dataset->x.rows);
-    if (spec->scale == SCALE_AUTO)
-        spec->scale = dataset->table ? SCALE_STANDARD : SCALE_NONE;
+    if (dataset->table && !job_check_features(dataset, fault))
+        return false;
+    settle_scale(spec, dataset);
     repeat_dataset_warnings(spec, dataset, warnings);
     return true;
 }

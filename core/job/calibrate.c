@@ -53,14 +53,16 @@ static bool fit_sigmoids(Session *session, const HeldScores *scores, Calibration
         Scores first = class_scores(scores, pair.first, pair.second);
         Scores second = class_scores(scores, pair.second, pair.first);
         Sigmoid sigmoid = sigmoid_fit(&first, &second);
+        reversed += sigmoid.a >= 0;
+        if (sigmoid.a > 0 && session->spec->conventions != CONVENTIONS_LIBSVM)
+            sigmoid = sigmoid_flat(&first, &second);
         calibration->a[pair.index] = sigmoid.a;
         calibration->b[pair.index] = sigmoid.b;
-        reversed += sigmoid.a >= 0;
     }
     if (reversed)
         warning_add(session->warnings, "poor_calibration",
                     "for %zu of %zu class pairs, held-out rows did not score on their own side, so "
-                    "the probabilities may contradict the labels",
+                    "their probabilities tell nothing about a row",
                     reversed, class_pairs(classes));
     return true;
 }
@@ -89,9 +91,64 @@ bool calibrate(Session *session, Calibration *calibration, Fault *fault)
     return true;
 }
 
+typedef struct {
+    const Dataset *train;
+    size_t count;
+    struct WeightedValue {
+        double value;
+        double weight;
+    } * rows;
+} TrainingScores;
+
+static void record_training_score(void *context, const HeldRow *held)
+{
+    TrainingScores *scores = context;
+    scores->rows[scores->count++] = (struct WeightedValue){held->block->values[held->in_block],
+                                                           row_weight(scores->train, held->row)};
+}
+
+static int by_value(const void *a, const void *b)
+{
+    double left = ((const struct WeightedValue *)a)->value;
+    double right = ((const struct WeightedValue *)b)->value;
+    return (left > right) - (left < right);
+}
+
+bool calibrate_one_class(Session *session, const Machines *machines, Calibration *calibration,
+                         Fault *fault)
+{
+    const size_t count = session->sample.count, least = MODEL_DENSITY_MARKS / 2;
+    g_autofree struct WeightedValue *rows = TRY_ARRAY(struct WeightedValue, count, fault);
+    g_autofree double *value = TRY_ARRAY(double, count, fault);
+    g_autofree double *weight = TRY_ARRAY(double, count, fault);
+    Judge judge = {DECIDE_VALUES, record_training_score,
+                   &(TrainingScores){session->train, 0, rows}};
+    if (!rows || !value || !weight ||
+        !judge_rows(session, machines, &session->sample, &judge, fault))
+        return false;
+    qsort(rows, count, sizeof *rows, by_value);
+    size_t outside = 0;
+    for (size_t i = 0; i < count; i++) {
+        value[i] = rows[i].value;
+        weight[i] = rows[i].weight;
+        outside += value[i] < 0;
+    }
+    if (session->spec->conventions == CONVENTIONS_LIBSVM && MIN(outside, count - outside) < least) {
+        warning_add(session->warnings, "no_probabilities",
+                    "the model has no probabilities: they need %zu training rows inside and as "
+                    "many outside, and %zu of %zu are outside",
+                    least, outside, count);
+        return true;
+    }
+    calibration->density_marks = g_new(double, MODEL_DENSITY_MARKS);
+    density_marks_fit(&(Scores){count, value, weight}, calibration->density_marks);
+    return true;
+}
+
 void calibration_clear(Calibration *calibration)
 {
     g_free(calibration->a);
     g_free(calibration->b);
+    g_free(calibration->density_marks);
     *calibration = (Calibration){0};
 }

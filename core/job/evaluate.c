@@ -1,10 +1,15 @@
 #include "core/job/evaluate.h"
 
+#include <string.h>
+
+#include "accel/sizes.h"
 #include "core/data/warning.h"
 #include "core/job/folds.h"
 #include "core/model/memory.h"
 #include "core/model/predict.h"
 #include "core/model/report.h"
+
+#define MOST_TRAINING_ROWS_SCORED 1000
 
 void evaluation_clear(Evaluation *evaluation)
 {
@@ -50,31 +55,31 @@ static json_t *score_of(const Session *session, Verdict *verdicts, size_t count)
     return json_incref(json_object_get(metrics, METRIC_NAMES[session->spec->metric]));
 }
 
-static void warn_of_baseline(Session *session, json_t *metrics, const char *source)
+static bool conclude(Evaluation *evaluation, Session *session, const char *source, Fault *fault)
 {
-    static const double NEARLY =
-        0.95; /* a regression whose c is far too small still tilts a little */
-    bool regression = svm_is_regression(session->spec->type);
-    double baseline = json_number_value(json_object_get(metrics, "baseline"));
-    double reached = json_number_value(json_object_get(metrics, regression ? "mse" : "accuracy"));
-    /* Rows that are all alike cannot show a model to be better than a constant. */
-    if (regression ? baseline > 0 && reached >= NEARLY * baseline
-                   : baseline < 1 && reached <= baseline)
+    const Labels *labels = &session->classes.labels;
+    Metric metric = session->spec->metric;
+    g_autofree Verdict *scratch = TRY_ARRAY(Verdict, evaluation->count, fault);
+    if (!scratch)
+        return false;
+    memcpy(scratch, evaluation->verdicts, evaluation->count * sizeof *scratch);
+    Baseline baseline = metric_baseline(metric, labels, scratch, evaluation->count);
+    json_t *metrics = verdicts_metrics(labels, evaluation->verdicts, evaluation->count);
+    json_t *score = json_object_get(metrics, METRIC_NAMES[metric]);
+    if (json_is_number(score) &&
+        metric_is_no_better(metric, json_number_value(score), baseline.score))
         warning_add(session->warnings, "no_better_than_baseline",
-                    "by %s the %s is %.4g, and always predicting the %s gives %.4g", source,
-                    regression ? "mean squared error" : "accuracy", reached,
-                    regression ? "mean" : "commonest class", baseline);
-}
-
-static void conclude(Evaluation *evaluation, Session *session, const char *source)
-{
-    const char *metric = METRIC_NAMES[session->spec->metric];
-    json_t *metrics =
-        verdicts_metrics(&session->classes.labels, evaluation->verdicts, evaluation->count);
-    warn_of_baseline(session, metrics, source);
+                    "by %s the %s is %.4g, and always predicting %s gives %.4g", source,
+                    METRIC_NAMES[metric], json_number_value(score), baseline.constant,
+                    baseline.score);
     evaluation->source = source;
-    evaluation->score = json_pack("{ss sO so}", "metric", metric, "score",
-                                  json_object_get(metrics, metric), "metrics", metrics);
+    evaluation->score = json_pack("{ss so* sO so so}",                              //
+                                  "metric", METRIC_NAMES[metric],                   //
+                                  "positive", metric_positive_json(metric, labels), //
+                                  "score", score,                                   //
+                                  "baseline", number_json(baseline.score),          //
+                                  "metrics", metrics);
+    return true;
 }
 
 bool evaluate_folds(Evaluation *evaluation, Session *session, Fault *fault)
@@ -92,7 +97,8 @@ bool evaluate_folds(Evaluation *evaluation, Session *session, Fault *fault)
         json_array_append_new(
             scores, score_of(session, evaluation->verdicts + first, evaluation->count - first));
     }
-    conclude(evaluation, session, "cross_validation");
+    if (!conclude(evaluation, session, "cross_validation", fault))
+        return false;
     json_object_set_new(evaluation->score, "folds", json_integer(folds));
     json_object_set(evaluation->score, "scores", scores);
     return true;
@@ -109,11 +115,21 @@ static bool record_rows(Evaluation *evaluation, Session *session, const Machines
 bool evaluate_holdout(Evaluation *evaluation, Session *session, const Machines *machines,
                       Fault *fault)
 {
-    if (!session_enter(session, "testing", fault) ||
-        !record_rows(evaluation, session, machines, &session->holdout, fault))
-        return false;
-    conclude(evaluation, session, "holdout");
-    return true;
+    return session_enter(session, "testing", fault) &&
+           record_rows(evaluation, session, machines, &session->holdout, fault) &&
+           conclude(evaluation, session, "holdout", fault);
+}
+
+bool evaluate_training_rows(Evaluation *evaluation, Session *session, const Machines *machines,
+                            Fault *fault)
+{
+    const Sample *all = &session->sample;
+    g_autofree uint32_t *part = sample_deal(all, divide_up(all->count, MOST_TRAINING_ROWS_SCORED),
+                                            session->spec->seed, fault);
+    g_auto(Fold) fold = {0};
+    return part && sample_split(all, part, 0, &fold.held, &fold.rest, fault) &&
+           record_rows(evaluation, session, machines, &fold.held, fault) &&
+           conclude(evaluation, session, "the training rows", fault);
 }
 
 json_t *evaluate_trial(Session *session, const Machines *machines, const Sample *held, Fault *fault)
@@ -146,8 +162,7 @@ bool evaluate_dataset(Evaluation *evaluation, Session *session, GBytes *model, c
     for (size_t row = 0; row < prediction.rows; row++)
         if (evaluation->verdicts[row].weight > 0)
             evaluation->verdicts[evaluation->count++] = evaluation->verdicts[row];
-    conclude(evaluation, session, "test_dataset");
-    return true;
+    return conclude(evaluation, session, "test_dataset", fault);
 }
 
 json_t *evaluation_report(Evaluation *evaluation, const Session *session,

@@ -1,4 +1,4 @@
-/* Scores a job's model on rows that it has not seen. */
+/* Scores a job's model. */
 #pragma once
 
 #include "core/job/calibrate.h"
@@ -10,7 +10,8 @@ typedef struct {
     const char *source; /* as the report names it */
     Verdict *verdicts;
     size_t count;
-    json_t *score; /* {metric, score, metrics}; after folds, also {folds, scores} */
+    json_t *
+        score; /* {metric, positive, score, baseline, metrics}; after folds, also {folds, scores} */
 } Evaluation;
 
 void evaluation_clear(Evaluation *evaluation);
@@ -22,6 +23,9 @@ MUST_CHECK bool evaluate_holdout(Evaluation *evaluation, Session *session, const
                                  Fault *fault);
 MUST_CHECK bool evaluate_dataset(Evaluation *evaluation, Session *session, GBytes *model,
                                  const Dataset *test, Fault *fault);
+/* For a job with no other score: a sample of the rows that the model was trained on. */
+MUST_CHECK bool evaluate_training_rows(Evaluation *evaluation, Session *session,
+                                       const Machines *machines, Fault *fault);
 
 /* The job's metric on these rows: a number, or null if it is undefined. NULL after a fault. */
 json_t *evaluate_trial(Session *session, const Machines *machines, const Sample *held,

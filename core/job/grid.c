@@ -15,11 +15,11 @@ static double rounded(double value)
     return g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.3g", value), NULL);
 }
 
-static json_t *geometric(double first, double ratio, int count)
+static json_t *geometric(double first, double ratio, int count, double unit)
 {
     json_t *list = json_array();
     for (int i = 0; i < count; i++)
-        json_array_append_new(list, number_json(rounded(first * pow(ratio, i))));
+        json_array_append_new(list, number_json(rounded(first * pow(ratio, i)) * unit));
     return list;
 }
 
@@ -27,16 +27,17 @@ static json_t *geometric(double first, double ratio, int count)
 static json_t *automatic_list(const JobSpec *spec, const char *name, const GridHints *hints)
 {
     if (g_str_equal(name, "gamma"))
-        return spec->kernel.type == ACCEL_RBF ? geometric(spec->kernel.gamma / 64, 3, 7)
-                                              : geometric(spec->kernel.gamma / 9, 3, 3);
+        return spec->kernel.type == ACCEL_RBF ? geometric(spec->kernel.gamma / 64, 3, 7, 1)
+                                              : geometric(spec->kernel.gamma / 9, 3, 3, 1);
     if (g_str_equal(name, "nu"))
-        return geometric(hints->largest_nu / 50, 1.7, 8);
+        return geometric(hints->largest_nu / 50, 1.7, 8, 1);
     if (g_str_equal(name, "epsilon"))
-        return geometric(hints->target_deviation / 10, 1, 1);
+        return geometric(0.1, 1, 1, hints->target_unit);
     /* A linear machine stops changing at a smaller c, and is slow to train beyond it. */
-    double first = (spec->kernel.type == ACCEL_LINEAR ? 0.001 : 0.1) * hints->target_deviation;
+    double first = spec->kernel.type == ACCEL_LINEAR ? 0.001 : 0.1;
     return geometric(first, sqrt(10),
-                     svm_is_regression(spec->type) && spec->kernel.type != ACCEL_LINEAR ? 6 : 9);
+                     svm_is_regression(spec->type) && spec->kernel.type != ACCEL_LINEAR ? 6 : 9,
+                     hints->target_unit);
 }
 
 static int compare_numbers(const void *a, const void *b)

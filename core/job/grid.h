@@ -10,7 +10,7 @@ extern const char *const AXIS_NAMES[];
 /* What an automatic grid is laid out by, with the job's gamma. */
 typedef struct {
     double largest_nu;
-    double target_deviation;
+    double target_unit;
 } GridHints;
 
 /* Replaces each "auto" with a list, and sorts every list, dropping repeats. */

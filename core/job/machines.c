@@ -5,6 +5,7 @@
 
 #include "core/job/qr.h"
 #include "core/model/memory.h"
+#include "core/solver/gram_device.h"
 
 /* A solver is a Fitter, listed here and in SOLVER_NAMES. */
 static Fitter *const FITTERS[] = {[SOLVER_SMO] = smo_fit, [SOLVER_GILBERT] = gilbert_fit};
@@ -171,6 +172,24 @@ static bool plan_pairs(Plan *plan, Fault *fault)
     return true;
 }
 
+/* One class's f is a sum of kernel values whose coefficients add up to nu times the rows' weight.
+ * Where that sum is small, so must the tolerance be. */
+static double one_class_tolerance(const Plan *plan)
+{
+    const Sample *sample = plan->sample;
+    const JobSpec *spec = plan->session->spec;
+    double sum = 0;
+    for (size_t i = 0; i < sample->count; i++)
+        sum += (plan->weight ? plan->weight[i] : 1) *
+               fabs(gram_diagonal(plan->session->runner->gram, sample->rows[i]));
+    return isnormal(spec->nu * sum) ? spec->tolerance * fmin(1, spec->nu * sum) : spec->tolerance;
+}
+
+static bool keeps_boundary_inside(const JobSpec *spec)
+{
+    return spec->type == SVM_ONE_CLASS && spec->conventions != CONVENTIONS_LIBSVM;
+}
+
 static bool plan_tasks(Plan *plan, Fault *fault)
 {
     const Sample *sample = plan->sample;
@@ -190,6 +209,8 @@ static bool plan_tasks(Plan *plan, Fault *fault)
             plan->y[i] = plan->session->train->y[sample->rows[i]];
     }
     plan->tasks[plan->count++] = whole_task(plan, FIRST_PAIR);
+    if (keeps_boundary_inside(plan->session->spec))
+        plan->tasks->tolerance = one_class_tolerance(plan);
     return true;
 }
 
@@ -219,6 +240,11 @@ static bool solve(Machines *machines, Session *session, const Plan *plan, Fault 
     if (!fits || (plan->count && !fit_all(FITTERS[session->spec->solver], session->runner->gram,
                                           plan->tasks, plan->count, &monitor, fits, fault)))
         return false;
+
+    /* Rows on the boundary lie within the gap of it, on either side, and rounding may move them by
+     * half the tolerance. With those inside, at most nu of the rows are outside. */
+    if (keeps_boundary_inside(session->spec))
+        fits->rho -= fits->gap + plan->tasks->tolerance / 2;
 
     session->done.finished += class_pairs(plan->sample->classes);
     session->done.gap = 0;

@@ -8,11 +8,11 @@
 
 #define MAX_TEXT 256 /* characters */
 
-const char *const JOB_TYPE_NAMES[] = {"c_svc",  "nu_svc",  "one_class", "epsilon_svr", "nu_svr",
-                                      "kmeans", "profile", "graph",     "predict",     NULL};
+const char *const JOB_TYPE_NAMES[] = {"c_svc",   "nu_svc", "one_class", "epsilon_svr",
+                                      "nu_svr",  "kmeans", "profile",   "graph",
+                                      "predict", "auto",   NULL};
 const char *const BACKEND_NAMES[] = {"auto", "cpu", "xrt", "cuda", "opencl", NULL};
-const char *const METRIC_NAMES[] = {
-    "accuracy", "balanced_accuracy", "f1", "roc_auc", "mse", "mae", "r2", NULL};
+static const char *const CONVENTION_NAMES[] = {"svmpool", "libsvm", NULL};
 static const char *const SOLVER_NAMES[] = {"smo", "gilbert", "qr", NULL};
 static const char *const PRECISION_NAMES[] = {"auto", "float32", "float64", NULL};
 static const char *const GAMMA_NAMES[] = {"scale", "auto", NULL};
@@ -93,6 +93,8 @@ const Parameter PARAMETERS[] = {
     {"tolerance", AT(tolerance), POSITIVE, .most = INFINITY, .elsewhere = "tol"},
     {"shrinking", AT(shrinking), FLAG, .scope = WITH_SMO},
     {"class_weight", AT(class_weight), CLASS_WEIGHT, .scope = WITH_CLASSES},
+    {"positive", AT(positive), LABEL, WITH_CLASSES, .elsewhere = "pos_label"},
+    {"conventions", AT(conventions), CHOICE, .choices = CONVENTION_NAMES},
     {"probability", AT(probability), .kind = FLAG},
     {"seed", AT(seed), INTEGER, .least = 0, .most = 0x1p53 - 1, .elsewhere = "random_state"},
     {"scale", AT(scale), CHOICE, .choices = SCALE_NAMES},
@@ -188,6 +190,9 @@ bool parameter_read(JobSpec *spec, const Parameter *parameter, json_t *value)
     case CLASS_WEIGHT:
         *(json_t **)field = json_deep_copy(value);
         return json_is_object(value) || g_strcmp0(json_string_value(value), "balanced") == 0;
+    case LABEL:
+        *(json_t **)field = json_deep_copy(value);
+        return json_is_string(value) || json_is_number(value) || json_is_boolean(value);
     case SEARCH:
         *(json_t **)field = json_deep_copy(value);
         return json_object_size(value) || says_auto(value);
@@ -211,6 +216,7 @@ json_t *parameter_json(const JobSpec *spec, const Parameter *parameter)
     case QR:
         return qr_spec_json(spec);
     case CLASS_WEIGHT:
+    case LABEL:
     case SEARCH:
         return json_deep_copy(*(json_t *const *)field);
     case GAMMA:
@@ -254,6 +260,8 @@ char *parameter_good_values(const Parameter *parameter)
                    : g_strdup_printf("a number above 0 and at most %g", parameter->most);
     case GAMMA:
         return g_strdup("a number above 0, \"scale\" or \"auto\"");
+    case LABEL:
+        return g_strdup("the label of a class");
     case GILBERT:
         return g_strdup("an object with steps, stop or bits");
     case SEARCH:

@@ -36,6 +36,7 @@ typedef enum {
     POSITIVE, /* double, above 0 and up to `most` */
     GAMMA,
     CLASS_WEIGHT,
+    LABEL,
     GILBERT, /* an object, which gilbert_spec_read() reads */
     QR,      /* and one for qr_spec_read() */
     SEARCH,

@@ -2,6 +2,7 @@
 
 #include "core/analytics/profile.h"
 #include "core/data/csv_cell.h"
+#include "core/data/leaks.h"
 #include "core/data/table.h"
 #include "core/data/warning.h"
 #include "core/job/analysis.h"
@@ -10,11 +11,6 @@
 #define MOST_LISTED 200
 #define MOST_IN_MATRIX 64
 #define STRONGEST_PAIRS 50
-
-#define MOST_LEAKS_NAMED 5
-#define LEAK_ROWS 20 /* with fewer, a column may match the label by chance */
-#define LEAK_SEPARATION 0.95
-#define LEAK_CORRELATION 0.98
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Profile, profile_clear)
 
@@ -286,16 +282,13 @@ static bool gives_label_away(const Report *report, const ColumnProfile *column)
 static void add_warnings(const Report *report, json_t *warnings)
 {
     const Profile *profile = report->profile;
-    Picks leaks = {.most = MOST_LEAKS_NAMED};
+    Picks leaks = {.most = MOST_LEAKS};
     for (size_t c = 0; c < profile->count; c++)
         if (gives_label_away(report, &profile->columns[c]))
             offer(&leaks, tie_to_label(&profile->columns[c]), c);
     for (size_t p = 0; p < leaks.count; p++) {
         NumberText buffer;
-        warning_add(warnings, "label_leak",
-                    "column \"%s\" gives the label away: leave it out, unless it is known before "
-                    "the label is",
-                    column_name(report, &profile->columns[leaks.at[p].index], &buffer));
+        warn_of_leak(warnings, column_name(report, &profile->columns[leaks.at[p].index], &buffer));
     }
     if (profile->compared < profile->comparable)
         warning_add(warnings, "some_pairs",

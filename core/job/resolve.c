@@ -1,8 +1,10 @@
-/* Checks a job against its datasets. It runs at every submission, so a plain job reads no rows. */
+/* Checks a job against its datasets. It runs at every submission, so it reads their statistics, and
+ * rows only where they are few. */
 #include <math.h>
 
 #include "core/data/warning.h"
 #include "core/job/analysis.h"
+#include "core/job/defaults.h"
 #include "core/job/gilbert.h"
 #include "core/job/grid.h"
 #include "core/job/kernel_matrix.h"
@@ -10,40 +12,27 @@
 #include "core/job/sample.h"
 #include "core/job/session.h"
 #include "core/model/match.h"
-#include "core/model/metrics.h"
 
 #define SEARCH_FOLDS 5
+#define SMALL_DATASET_BYTES (1 << 20)
 
 typedef struct {
     JobSpec *spec;
     const Dataset *train;
     json_t *warnings;
     Classes classes;
-    Sample sample; /* only once it is needed */
-    Sample holdout;
+    const Statistics *statistics;
+    uint64_t *held_out; /* rows of each class */
+    size_t training_rows;
     GridHints hints;
 } Resolver;
 
 static void resolver_clear(Resolver *resolver)
 {
     classes_clear(&resolver->classes);
-    sample_clear(&resolver->sample);
-    sample_clear(&resolver->holdout);
+    g_free(resolver->held_out);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Resolver, resolver_clear)
-
-static bool need_sample(Resolver *resolver, Fault *fault)
-{
-    return resolver->sample.rows ||
-           (sample_all(&resolver->sample, &resolver->classes, resolver->spec, resolver->train,
-                       fault) &&
-            sample_hold_out(&resolver->sample, &resolver->holdout, resolver->spec, fault));
-}
-
-static size_t training_rows(const Resolver *resolver)
-{
-    return resolver->classes.total_rows - resolver->holdout.count;
-}
 
 static bool labels_are_signs(const Dataset *dataset)
 {
@@ -74,11 +63,18 @@ static bool check_labels(SvmType type, const Dataset *dataset, const char *param
     return true;
 }
 
+bool job_check_features(const Dataset *train, Fault *fault)
+{
+    if (train->table && !table_check_features(train->table, fault))
+        return job_blame(fault, "dataset");
+    return matrix_entries(&train->x) || job_refuse(fault, "no_features", "dataset", NULL,
+                                                   "the dataset has no feature values but zeros");
+}
+
 static bool check_training_set(const JobSpec *spec, const Dataset *train, Fault *fault)
 {
-    if (!matrix_entries(&train->x))
-        return job_refuse(fault, "no_features", "dataset", NULL,
-                          "the dataset has no feature values but zeros");
+    if (!job_check_features(train, fault))
+        return false;
     if (spec->type == SVM_ONE_CLASS)
         return !(spec->folds || spec->search || spec->holdout > 0) ||
                check_labels(spec->type, train, "dataset", fault);
@@ -134,19 +130,20 @@ static void warn_of_rare_classes(const Resolver *resolver, size_t folds)
 
 static bool check_holdout(Resolver *resolver, Fault *fault)
 {
-    if (resolver->spec->holdout == 0)
-        return true;
-    return need_sample(resolver, fault) &&
-           (resolver->holdout.count ||
-            job_refuse(fault, "too_few_rows", "holdout", NULL,
-                       "a holdout of %g of %zu rows is empty", resolver->spec->holdout,
-                       resolver->classes.total_rows));
+    const Classes *classes = &resolver->classes;
+    double share = resolver->spec->holdout;
+    resolver->held_out = holdout_sizes(classes, share);
+    for (size_t c = 0; c < classes->count; c++)
+        resolver->training_rows += classes->rows[c] - resolver->held_out[c];
+    return share == 0 || resolver->training_rows < classes->total_rows ||
+           job_refuse(fault, "too_few_rows", "holdout", NULL,
+                      "a holdout of %g of %zu rows is empty", share, classes->total_rows);
 }
 
 static bool check_fits(const Resolver *resolver, Fault *fault)
 {
     const JobSpec *spec = resolver->spec;
-    if (job_spec_fits(spec, training_rows(resolver)) <= JOB_MAX_FITS)
+    if (job_spec_fits(spec, resolver->training_rows) <= JOB_MAX_FITS)
         return true;
     job_refuse(fault, "too_many_fits", spec->search ? "search" : "folds", NULL,
                "the job needs more fits than the limit of %d", JOB_MAX_FITS);
@@ -157,7 +154,7 @@ static bool check_fits(const Resolver *resolver, Fault *fault)
 static bool check_folds(const Resolver *resolver, Fault *fault)
 {
     JobSpec *spec = resolver->spec;
-    size_t rows = training_rows(resolver);
+    size_t rows = resolver->training_rows;
     if (spec->search && !spec->folds)
         spec->folds = CLAMP(rows, 2, SEARCH_FOLDS);
     size_t folds = spec->folds;
@@ -188,41 +185,35 @@ static void extremes_add(Extremes *extremes, double weight)
     extremes->heaviest = fmax(extremes->heaviest, weight);
 }
 
-/* Over the job's own model and those of its folds. */
-static bool find_largest_nu(Resolver *resolver, double *limit, Fault *fault)
+/* Over the job's own model and those of its folds. Each row counts at its class's mean weight. */
+static double find_largest_nu(const Resolver *resolver)
 {
-    const Sample *sample = &resolver->sample;
+    const Classes *classes = &resolver->classes;
     size_t folds = resolver->spec->folds;
-    if (!need_sample(resolver, fault))
-        return false;
-    g_autofree uint32_t *fold =
-        folds ? sample_deal(sample, folds, resolver->spec->seed, fault) : NULL;
-    if (folds && !fold)
-        return false;
-
-    g_autofree Extremes *fits = g_new0(Extremes, folds + 1);
-    for (size_t c = 0; c < sample->classes; c++) {
-        g_autofree double *held = g_new0(double, folds + 1);
-        for (size_t i = sample->class_start[c]; fold && i < sample->class_start[c + 1]; i++)
-            held[fold[i]] += row_weight(resolver->train, sample->rows[i]);
-        double mass = sample_class_mass(sample, resolver->train, c);
-        for (size_t fit = 0; fit <= folds; fit++)
-            extremes_add(&fits[fit], (mass - held[fit]) * resolver->classes.weight[c]);
+    double limit = 1;
+    for (size_t fit = 0; fit <= folds; fit++) {
+        Extremes extremes = {0};
+        for (size_t turn = 0, dealt = 0; turn < classes->count; turn++) {
+            size_t c = classes->dealing_order[turn],
+                   rows = classes->rows[c] - resolver->held_out[c];
+            size_t held = fit == folds ? 0
+                                       : dealt_to_fold(dealt + rows, folds, fit) -
+                                             dealt_to_fold(dealt, folds, fit);
+            double mean_weight = classes->weight[c] * classes->mass[c] / (double)classes->rows[c];
+            extremes_add(&extremes, (double)(rows - held) * mean_weight);
+            dealt += rows;
+        }
+        limit = fmin(limit, largest_nu(extremes.lightest, extremes.heaviest));
     }
-    *limit = 1;
-    for (size_t fit = 0; fit <= folds; fit++)
-        *limit = fmin(*limit, largest_nu(fits[fit].lightest, fits[fit].heaviest));
-    return true;
+    return limit;
 }
 
 static bool check_nu(Resolver *resolver, Fault *fault)
 {
     const double rounding = 1 + 1e-12;
     const JobSpec *spec = resolver->spec;
-    double limit = 1;
-    if (spec->type == SVM_NU_SVC && !json_is_string(spec->class_weight) &&
-        !find_largest_nu(resolver, &limit, fault))
-        return false;
+    bool limited = spec->type == SVM_NU_SVC && !json_is_string(spec->class_weight);
+    double limit = limited ? find_largest_nu(resolver) : 1;
     resolver->hints.largest_nu = limit;
     double nu = grid_largest(spec, "nu", spec->nu);
     if (nu <= limit * rounding)
@@ -236,92 +227,57 @@ static bool check_nu(Resolver *resolver, Fault *fault)
     return fault_advise(fault, "Lower nu, or use \"class_weight\": \"balanced\".");
 }
 
-/* Of the cells that the kernel will see. */
-static bool measure_cells(Resolver *resolver, size_t *features, double *variance, Fault *fault)
-{
-    const Dataset *train = resolver->train;
-    *features = train->features;
-    *variance = train->variance;
-    bool as_given = resolver->spec->scale == SCALE_NONE && !train->weight &&
-                    training_rows(resolver) == train->x.rows;
-    if (!train->table && (as_given || resolver->spec->gamma_rule == GAMMA_AUTO))
-        return true;
-    if (!need_sample(resolver, fault))
-        return false;
-
-    ScalerInput input = sample_scaler_input(&resolver->sample, resolver->spec, train);
-    g_auto(Encoder) encoder = {0};
-    g_auto(Matrix) encoded = {0};
-    if (train->table && (!encoder_fit(&encoder, train->table, &input, fault) ||
-                         !encoder_apply(&encoder, &train->x, &encoded, fault)))
-        return false;
-    AccelMatrix x = matrix_view(&encoded);
-    if (train->table)
-        input = encoder_output(&encoder, input, &x);
-    *features = input.features;
-    g_auto(Scaler) scaler = {0};
-    return scaler_fit(&scaler, resolver->spec->scale, &input, variance, fault);
-}
-
-static bool settle_gamma(Resolver *resolver, Fault *fault)
-{
-    JobSpec *spec = resolver->spec;
-    if (spec->gamma_rule == GAMMA_GIVEN || json_is_array(json_object_get(spec->search, "gamma")) ||
-        !kernel_has_gamma(spec->kernel.type))
-        return true;
-    size_t features;
-    double variance;
-    if (!measure_cells(resolver, &features, &variance, fault))
-        return false;
-    if (spec->gamma_rule == GAMMA_AUTO)
-        variance = 1;
-    double gamma = variance == 0 ? 1 : 1 / (features * variance);
-    if (!isnormal(gamma)) {
-        job_refuse(fault, "invalid_parameter", "gamma", NULL,
-                   "the dataset's values are too large or too small for gamma \"scale\"");
-        return fault_advise(fault, "Use \"scale\": \"standard\".");
-    }
-    spec->kernel.gamma = gamma;
-    spec->gamma_rule = GAMMA_GIVEN;
-    return true;
-}
-
-static double target_deviation(const Resolver *resolver)
-{
-    const Labels none = {0};
-    g_autoptr(Scorecard) card = scorecard_new(&none);
-    for (size_t i = 0; i < resolver->sample.count; i++) {
-        size_t row = resolver->sample.rows[i];
-        scorecard_add(card, resolver->train->y[row], 0, row_weight(resolver->train, row));
-    }
-    json_auto_t *metrics = scorecard_json(card);
-    double deviation = sqrt(json_number_value(json_object_get(metrics, "baseline")));
-    return isnormal(deviation) ? deviation : 1;
-}
-
 static bool settle_search(Resolver *resolver, Fault *fault)
 {
-    JobSpec *spec = resolver->spec;
-    if (!spec->search)
+    if (!resolver->spec->search)
         return true;
-    if (!need_sample(resolver, fault))
-        return false;
-    resolver->hints.target_deviation =
-        svm_is_regression(spec->type) ? target_deviation(resolver) : 1;
-    grid_settle(spec, &resolver->hints);
+    resolver->hints.target_unit = target_unit(resolver->spec, resolver->statistics);
+    grid_settle(resolver->spec, &resolver->hints);
     return check_fits(resolver, fault);
 }
 
-static bool check_test_set(const Resolver *resolver, const Dataset *test, Fault *fault)
+static bool check_test_set(const JobSpec *spec, const Dataset *train, const Dataset *test,
+                           json_t *warnings, Fault *fault)
 {
-    Model shape = model_shape(resolver->spec, resolver->train);
+    Model shape = model_shape(spec, train);
     shape.source_row = &(const uint32_t){0}; /* not imported */
     g_autoptr(Dataset) matched = NULL;
-    if (!model_match_rows(&shape, &test, &matched, fault) ||
-        !model_check_rows(&shape, test, resolver->warnings, fault))
-        return job_refuse(fault, fault->code, "test_dataset", NULL, "test_dataset: %s",
-                          fault->message);
-    return check_labels(resolver->spec->type, test, "test_dataset", fault);
+    if (model_match_rows(&shape, &test, &matched, fault) &&
+        model_check_rows(&shape, test, warnings, fault))
+        return check_labels(spec->type, test, "test_dataset", fault);
+    fault_prefix(fault, "test_dataset");
+    return job_blame(fault, "test_dataset");
+}
+
+static bool is_small(const Dataset *dataset)
+{
+    return dataset_bytes(dataset) <= SMALL_DATASET_BYTES;
+}
+
+/* Makes the checks that read rows, for the small datasets or for the others. */
+static bool check_rows(const JobSpec *spec, const Dataset *train, const Dataset *test, bool small,
+                       json_t *warnings, Fault *fault)
+{
+    if (spec->kernel.type == ACCEL_PRECOMPUTED && is_small(train) == small &&
+        !((!small || dataset_verify(train, fault)) && kernel_matrix_check(train, warnings, fault)))
+        return false;
+    return !test || is_small(test) != small ||
+           ((!small || dataset_verify(test, fault)) &&
+            check_test_set(spec, train, test, warnings, fault));
+}
+
+bool job_spec_check_rows(const JobSpec *spec, const Dataset *train, const Dataset *test,
+                         json_t *warnings, Fault *fault)
+{
+    return check_rows(spec, train, test, false, warnings, fault);
+}
+
+static void warn_of_leaks(const Resolver *resolver)
+{
+    const Leaks *leaks = &resolver->statistics->leaks;
+    for (size_t l = 0; resolver->spec->type != SVM_ONE_CLASS && l < leaks->count; l++)
+        warn_of_leak(resolver->warnings,
+                     resolver->train->table->features[leaks->column[l] - 1].name);
 }
 
 void repeat_dataset_warnings(const JobSpec *spec, const Dataset *train, json_t *warnings)
@@ -348,16 +304,20 @@ bool job_spec_resolve(JobSpec *spec, const Dataset *train, const Dataset *test, 
     if (job_is_analysis(spec))
         return analysis_resolve(spec, train, warnings, fault);
     g_auto(Resolver) resolver = {.spec = spec, .train = train, .warnings = warnings};
-    bool precomputed = spec->kernel.type == ACCEL_PRECOMPUTED;
-    if (spec->scale == SCALE_AUTO)
-        spec->scale = train->table ? SCALE_STANDARD : SCALE_NONE;
+    resolver.statistics = dataset_statistics(train, fault);
+    if (!resolver.statistics || !settle_type(spec, train, fault) ||
+        !check_training_set(spec, train, fault) ||
+        !classes_find(&resolver.classes, spec, train, fault))
+        return false;
+    settle_scale(spec, train);
+    settle_positive(spec, &resolver.classes);
+    settle_target_parameters(spec, resolver.statistics);
     repeat_dataset_warnings(spec, train, warnings);
-    return check_training_set(spec, train, fault) &&
-           classes_find(&resolver.classes, spec, train, fault) && check_classes(&resolver, fault) &&
-           check_holdout(&resolver, fault) && check_folds(&resolver, fault) &&
-           check_nu(&resolver, fault) && gilbert_resolve(spec, &resolver.classes, train, fault) &&
+    warn_of_leaks(&resolver);
+    return check_classes(&resolver, fault) && check_holdout(&resolver, fault) &&
+           check_folds(&resolver, fault) && check_nu(&resolver, fault) &&
+           gilbert_resolve(spec, &resolver.classes, train, fault) &&
            qr_resolve(spec, train, resolver.classes.count, warnings, fault) &&
-           (!precomputed || kernel_matrix_check(train, warnings, fault)) &&
-           (!test || check_test_set(&resolver, test, fault)) && settle_gamma(&resolver, fault) &&
-           settle_search(&resolver, fault);
+           check_rows(spec, train, test, true, warnings, fault) &&
+           settle_gamma(spec, resolver.statistics, fault) && settle_search(&resolver, fault);
 }

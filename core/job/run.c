@@ -122,6 +122,7 @@ static bool make_model(Session *session, const Machines *machines, const Calibra
     draft.source_row = machines->source_row;
     draft.prob_a = calibration->a;
     draft.prob_b = calibration->b;
+    draft.density_marks = calibration->density_marks;
     outcome->description = model_describe(&draft);
     outcome->result = result_json(session, machines);
     outcome->model = model_encode(&draft, machines->qr ? NULL : &session->runner->vectors, fault);
@@ -134,15 +135,19 @@ static bool run_stages(Session *session, const Dataset *test, JobOutcome *outcom
     const JobSpec *spec = session->spec;
     g_auto(Evaluation) validated = {0}, tested = {0};
     g_auto(Calibration) calibration = {0};
+    bool one_class = spec->type == SVM_ONE_CLASS;
     if (!session_enter(session, "loading", fault) ||
+        !job_spec_check_rows(spec, session->train, test, session->warnings, fault) ||
         (spec->folds && !evaluate_folds(&validated, session, fault)) ||
-        (spec->probability && !calibrate(session, &calibration, fault)))
+        (spec->probability && !one_class && !calibrate(session, &calibration, fault)))
         return false;
 
     g_auto(Machines) machines = {0};
     if (!session_load(session, &session->sample, fault) ||
         !session_enter(session, "training", fault) ||
         !machines_train(&machines, session, &session->sample, NULL, fault) ||
+        (spec->probability && one_class &&
+         !calibrate_one_class(session, &machines, &calibration, fault)) ||
         !make_model(session, &machines, &calibration, outcome, fault))
         return false;
 
@@ -158,6 +163,10 @@ static bool run_stages(Session *session, const Dataset *test, JobOutcome *outcom
             evaluation_report(tested.score ? &tested : &validated, session, &calibration);
         json_object_set(outcome->description, "report", report);
         json_object_set_new(outcome->result, "report", report);
+    } else if (!one_class && spec->conventions != CONVENTIONS_LIBSVM) {
+        if (!evaluate_training_rows(&tested, session, &machines, fault))
+            return false;
+        json_object_set(outcome->result, "training", tested.score);
     }
     return true;
 }

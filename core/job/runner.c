@@ -93,7 +93,7 @@ static bool refit_encoder(JobRunner *runner, const Dataset *train, const ScalerI
 static bool refit_scaler(JobRunner *runner, Scale method, const ScalerInput *input, Fault *fault)
 {
     Scaler scaler;
-    if (!scaler_fit(&scaler, method, input, NULL, fault))
+    if (!scaler_fit(&scaler, method, input, fault))
         return false;
     if (!scaler_equal(&runner->scaler, &scaler))
         outdate(runner);
@@ -120,7 +120,8 @@ bool runner_prepare(JobRunner *runner, const JobSpec *spec, const Dataset *train
     runner->precision = spec->precision;
 
     ScalerInput input = sample_scaler_input(sample, spec, train);
-    if (!refit_encoder(runner, train, &input, fault))
+    runner->statistics = dataset_statistics(train, fault);
+    if (!runner->statistics || !refit_encoder(runner, train, &input, fault))
         return false;
     AccelMatrix encoded = matrix_view(&runner->encoded);
     if (train->table)

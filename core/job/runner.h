@@ -11,6 +11,7 @@ struct JobRunner {
 
     /* What the Gram was made from. */
     const Dataset *dataset;
+    const Statistics *statistics; /* of that dataset */
     AccelKernel kernel;
     Precision precision;
     Encoder encoder;

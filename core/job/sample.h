@@ -1,26 +1,8 @@
-/* The rows that a fit learns from: their classes, weights and folds. A row or a class of weight 0
- * is in no sample, as if the dataset did not have it. */
+/* The rows that a fit learns from, and their folds. A row or a class of weight 0 is in no sample,
+ * as if the dataset did not have it. */
 #pragma once
 
-#include "core/job/spec.h"
-#include "core/model/labels.h"
-
-/* In LIBSVM's order. A job that does not classify has two, with every row in the first. */
-typedef struct {
-    size_t count;
-    size_t total_rows;
-    uint64_t *rows;
-    double *weight; /* as class_weight gives it, else 1 */
-    double *value;
-    const char **name;
-    Labels labels; /* the model's */
-} Classes;
-
-/* It reads no rows, unless they have weights. */
-MUST_CHECK bool classes_find(Classes *classes, const JobSpec *spec, const Dataset *train,
-                             Fault *fault);
-void classes_clear(Classes *classes);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Classes, classes_clear)
+#include "core/job/classes.h"
 
 /* A row's index in `rows` is its position. */
 typedef struct {
@@ -28,12 +10,17 @@ typedef struct {
     uint32_t *rows; /* grouped by class, and ascending in each */
     size_t classes; /* of which any may be empty */
     uint64_t *class_start;
+    const size_t *dealing_order; /* that of the Classes, which outlive the sample */
 } Sample;
 
 MUST_CHECK bool sample_all(Sample *sample, const Classes *classes, const JobSpec *spec,
                            const Dataset *train, Fault *fault);
-/* Moves the job's holdout, if it has one, out of a sample of all rows. No class is left empty. */
-MUST_CHECK bool sample_hold_out(Sample *sample, Sample *holdout, const JobSpec *spec, Fault *fault);
+/* How many rows of each class a holdout of this share takes, for g_free(). No class is left empty.
+ */
+uint64_t *holdout_sizes(const Classes *classes, double share);
+/* Moves the job's holdout, if it has one, out of a sample of all rows. */
+MUST_CHECK bool sample_hold_out(Sample *sample, Sample *holdout, const Classes *classes,
+                                const JobSpec *spec, Fault *fault);
 void sample_clear(Sample *sample);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sample, sample_clear)
 
@@ -42,16 +29,16 @@ static inline size_t sample_class_size(const Sample *sample, size_t class)
     return sample->class_start[class + 1] - sample->class_start[class];
 }
 
-static inline double row_weight(const Dataset *dataset, size_t row)
-{
-    return dataset->weight ? dataset->weight[row] : 1;
-}
-
 /* The sum of one class's row weights. */
 double sample_class_mass(const Sample *sample, const Dataset *train, size_t class);
 
 /* The fold of each position, for g_free(). Folds differ by a row at most, in all and by class. */
 uint32_t *sample_deal(const Sample *sample, size_t folds, uint64_t seed, Fault *fault);
+/* How many of the first `dealt` rows go to one fold. Classes are dealt one after another. */
+static inline size_t dealt_to_fold(size_t dealt, size_t folds, size_t fold)
+{
+    return dealt / folds + (fold < dealt % folds);
+}
 /* Parts the rows that `fold` assigns to the fold `index` from the rest. */
 MUST_CHECK bool sample_split(const Sample *sample, const uint32_t *fold, size_t index, Sample *held,
                              Sample *rest, Fault *fault);

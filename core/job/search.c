@@ -103,7 +103,7 @@ bool search_run_part(JobRunner *runner, const JobSpec *spec, size_t part, const 
 static double merit(const JobSpec *spec, json_t *trial)
 {
     double score = json_number_value(json_object_get(trial, "score"));
-    return spec->metric == METRIC_MSE || spec->metric == METRIC_MAE ? -score : score;
+    return metric_is_an_error(spec->metric) ? -score : score;
 }
 
 /* In a tie a point inside the grid wins, and then the earlier, whose model is the smoother. */
@@ -149,6 +149,8 @@ static void describe_search(const JobSpec *spec, const Standings *standings, Job
                                   "score", json_object_get(standings->best, "score"), //
                                   "trials", (json_int_t)grid_size(spec),              //
                                   "failed", (json_int_t)standings->failed));
+    json_object_set(json_object_get(outcome->result, "search"), "positive",
+                    json_object_get(json_object_get(outcome->result, "cv"), "positive"));
     json_object_set_new(json_object_get(outcome->result, "report"), "tuned_on_these_rows",
                         json_boolean(!json_object_get(outcome->result, "test")));
     grid_edges(spec, settings, outcome->warnings);

@@ -22,7 +22,7 @@ bool session_begin(Session *session, JobRunner *runner, const JobSpec *spec, con
     *session = session_new(runner, spec, train, monitor);
     if (!classes_find(&session->classes, spec, train, fault) ||
         !sample_all(&session->sample, &session->classes, spec, train, fault) ||
-        !sample_hold_out(&session->sample, &session->holdout, spec, fault))
+        !sample_hold_out(&session->sample, &session->holdout, &session->classes, spec, fault))
         return false;
     session->done.total =
         job_spec_fits(spec, session->sample.count) * class_pairs(session->classes.count);
@@ -119,6 +119,10 @@ Model model_shape(const JobSpec *spec, const Dataset *train)
 Model runner_draft(const JobRunner *runner, const JobSpec *spec)
 {
     Model draft = model_shape(spec, runner->dataset);
+    if (spec->kernel.type != ACCEL_PRECOMPUTED) {
+        draft.range_count = runner->statistics->range_count;
+        draft.ranges = statistics_ranges(runner->statistics, runner->dataset);
+    }
     draft.encoder = runner->encoder;
     draft.scaler = runner->scaler;
     return draft;

@@ -9,8 +9,10 @@
 #include "core/model/model.h"
 
 #define MAX_CLASS_WEIGHT 1e12
+#define OUTLIER_SHARE 0.05 /* one_class's nu */
 
 static const JobSpec DEFAULTS = {
+    .job_type = JOB_AUTO,
     .kernel = {.type = ACCEL_RBF, .degree = 3},
     .c = 1,
     .nu = 0.5,
@@ -54,6 +56,13 @@ bool job_refuse(Fault *fault, const char *code, const char *parameter, const cha
         append_pointer_step(pointer, member);
     g_strlcpy(fault->pointer, pointer->str, sizeof fault->pointer);
     drop_broken_end(fault->pointer);
+    return false;
+}
+
+bool job_blame(Fault *fault, const char *parameter)
+{
+    fault->kind = FAULT_INVALID;
+    g_snprintf(fault->pointer, sizeof fault->pointer, "/%s", parameter);
     return false;
 }
 
@@ -136,7 +145,7 @@ static bool check_axis(const JobSpec *spec, json_t *json, const char *name, Faul
 /* "auto" stands for the parameters that apply and are not given. nu_svr's nu is left alone. */
 static bool read_search(JobSpec *spec, json_t *json, Fault *fault)
 {
-    if (says_auto(spec->search)) {
+    if (says_auto(json_object_get(json, "search"))) {
         json_decref(spec->search);
         spec->search = json_object();
         for (const char *const *name = AXIS_NAMES; *name; name++)
@@ -159,14 +168,12 @@ static bool check_combinations(const JobSpec *spec, Fault *fault)
 {
     const char *code = "invalid_parameter";
     bool regression = svm_is_regression(spec->type);
-    if (regression != (spec->metric >= METRIC_MSE))
+    if (regression != metric_is_for_regression(spec->metric))
         return job_refuse(
             fault, code, "metric", NULL, "the metric of %s must be %s", SVM_TYPE_NAMES[spec->type],
             regression ? "mse, mae or r2" : "accuracy, balanced_accuracy, f1 or roc_auc");
     if (spec->holdout > 0 && spec->test_dataset)
         return job_refuse(fault, code, "holdout", NULL, "give either holdout or test_dataset");
-    if (spec->probability && spec->type == SVM_ONE_CLASS)
-        return job_refuse(fault, code, "probability", NULL, "one_class has no probabilities");
     if (spec->kernel.type != ACCEL_PRECOMPUTED)
         return true;
     if (spec->scale != SCALE_AUTO && spec->scale != SCALE_NONE)
@@ -176,10 +183,41 @@ static bool check_combinations(const JobSpec *spec, Fault *fault)
     return true;
 }
 
+static bool read_svm(JobSpec *spec, Fault *fault)
+{
+    json_t *json = spec->given;
+    if (!job_is_given(json, "metric") && svm_is_regression(spec->type))
+        spec->metric = METRIC_MSE;
+    if (!job_is_given(json, "nu") && spec->type == SVM_ONE_CLASS &&
+        spec->conventions != CONVENTIONS_LIBSVM)
+        spec->nu = OUTLIER_SHARE;
+    return check_scopes(spec, json, fault) && check_class_weights(spec->class_weight, fault) &&
+           read_search(spec, json, fault) && check_combinations(spec, fault) &&
+           (spec->solver != SOLVER_QR || qr_spec_read(spec, json, fault)) &&
+           (spec->solver != SOLVER_GILBERT || gilbert_spec_read(spec, json, fault));
+}
+
+bool job_spec_set_type(JobSpec *spec, SvmType type, Fault *fault)
+{
+    spec->job_type = (JobType)type;
+    spec->type = type;
+    g_clear_pointer(&spec->model, g_free); /* which is read again */
+    return read_svm(spec, fault);
+}
+
+static SvmType implied_type(const JobSpec *spec)
+{
+    bool regression = job_is_given(spec->given, "epsilon") ||
+                      json_object_get(spec->search, "epsilon") ||
+                      metric_is_for_regression(spec->metric);
+    return regression ? SVM_EPSILON_SVR : SVM_C_SVC;
+}
+
 static bool read_spec(JobSpec *spec, json_t *json, Fault *fault)
 {
     if (!json_is_object(json))
         return fault_set(fault, FAULT_INVALID, "invalid_parameter", "a job must be a JSON object");
+    spec->given = json_deep_copy(json);
     const char *key;
     json_t *value;
     json_object_foreach (json, key, value)
@@ -191,13 +229,8 @@ static bool read_spec(JobSpec *spec, json_t *json, Fault *fault)
         return prediction_spec_check(spec, json, fault);
     if (job_is_analysis(spec))
         return analysis_spec_read(spec, json, fault);
-    spec->type = (SvmType)spec->job_type;
-    if (!job_is_given(json, "metric") && svm_is_regression(spec->type))
-        spec->metric = METRIC_MSE;
-    return check_scopes(spec, json, fault) && check_class_weights(spec->class_weight, fault) &&
-           read_search(spec, json, fault) && check_combinations(spec, fault) &&
-           (spec->solver != SOLVER_QR || qr_spec_read(spec, json, fault)) &&
-           (spec->solver != SOLVER_GILBERT || gilbert_spec_read(spec, json, fault));
+    spec->type = spec->job_type == JOB_AUTO ? implied_type(spec) : (SvmType)spec->job_type;
+    return read_svm(spec, fault);
 }
 
 JobSpec *job_spec_parse(json_t *json, Fault *fault)
@@ -214,7 +247,9 @@ void job_spec_free(JobSpec *spec)
     g_free(spec->test_dataset);
     g_free(spec->name);
     g_free(spec->model);
+    json_decref(spec->given);
     json_decref(spec->class_weight);
+    json_decref(spec->positive);
     json_decref(spec->search);
     g_free(spec);
 }
@@ -256,6 +291,6 @@ JobSpec job_spec_at(const JobSpec *spec, json_t *settings)
 size_t job_spec_fits(const JobSpec *spec, size_t rows)
 {
     size_t validations = 1 + (spec->search ? grid_size(spec) : 0);
-    return 1 + validations * spec->folds +
-           (spec->probability ? MIN(rows, JOB_CALIBRATION_FOLDS) : 0);
+    bool calibrates = spec->probability && spec->type != SVM_ONE_CLASS;
+    return 1 + validations * spec->folds + (calibrates ? MIN(rows, JOB_CALIBRATION_FOLDS) : 0);
 }

@@ -4,6 +4,7 @@
 
 #include "core/analytics/kmeans.h"
 #include "core/data/dataset.h"
+#include "core/job/metric.h"
 #include "core/job/qr_options.h"
 #include "core/model/scaler.h"
 #include "core/solver/gilbert/gilbert.h"
@@ -17,6 +18,7 @@ typedef enum {
     JOB_PROFILE,
     JOB_GRAPH,
     JOB_PREDICT,
+    JOB_AUTO, /* only in a job that is not resolved */
 } JobType;
 
 typedef enum {
@@ -40,23 +42,20 @@ typedef enum {
 } GammaRule;
 
 typedef enum {
-    METRIC_ACCURACY,
-    METRIC_BALANCED_ACCURACY,
-    METRIC_F1,
-    METRIC_ROC_AUC,
-    METRIC_MSE,
-    METRIC_MAE,
-    METRIC_R2,
-} Metric;
+    CONVENTIONS_SVMPOOL,
+    CONVENTIONS_LIBSVM, /* its order of classes, its boundary of one class, and fixed defaults */
+} Conventions;
 
 /* A parameter that does not apply to the job keeps its default. */
 typedef struct {
+    json_t *given;      /* the job as it was written */
     char *dataset;      /* an id, which means nothing here */
     char *test_dataset; /* or NULL */
     char *name;         /* or NULL */
 
     JobType job_type;
-    SvmType type; /* the same, if the job makes a model */
+    SvmType type; /* the same, if the job makes a model; for JOB_AUTO, what its parameters imply */
+    Conventions conventions;
     Solver solver;
     GilbertOptions gilbert;
     QrOptions qr;
@@ -68,6 +67,7 @@ typedef struct {
     double tolerance;
     bool shrinking;
     json_t *class_weight; /* NULL, "balanced", or an object from label to weight */
+    json_t *positive;     /* NULL, or a label */
     bool probability;
     int64_t seed;
     Scale scale;
@@ -97,10 +97,21 @@ JobSpec *job_spec_parse(json_t *json, Fault *fault);
 void job_spec_free(JobSpec *spec);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(JobSpec, job_spec_free)
 
+/* Checks the job's parameters again for this type, and gives it that type's defaults. */
+MUST_CHECK bool job_spec_set_type(JobSpec *spec, SvmType type, Fault *fault);
+
 /* Refuses a job that cannot work on these rows, and settles the defaults that depend on them.
  * `test` is NULL without a test_dataset. Appends {code, message} objects to `warnings`. */
 MUST_CHECK bool job_spec_resolve(JobSpec *spec, const Dataset *train, const Dataset *test,
                                  json_t *warnings, Fault *fault);
+
+/* Those of its checks that read rows are made at submission only for small datasets. This makes
+ * them for large ones, before the job trains. */
+MUST_CHECK bool job_spec_check_rows(const JobSpec *spec, const Dataset *train, const Dataset *test,
+                                    json_t *warnings, Fault *fault);
+
+/* Refuses a dataset that has nothing to learn from. */
+MUST_CHECK bool job_check_features(const Dataset *train, Fault *fault);
 
 /* Appends the dataset's own warnings, except those that the job's scaling answers. */
 void repeat_dataset_warnings(const JobSpec *spec, const Dataset *train, json_t *warnings);
@@ -120,12 +131,14 @@ G_GNUC_PRINTF(5, 6)
 bool job_refuse(Fault *fault, const char *code, const char *parameter, const char *member,
                 const char *format, ...);
 
+/* Turns a fault that has been set into a refusal of this parameter, and returns false. */
+bool job_blame(Fault *fault, const char *parameter);
+
 /* Whether `value` is one of the names, in any letter case, and which. */
 bool job_find_choice(const char *const *choices, json_t *value, unsigned *found);
 /* Whether an object has this member, and it is not null. */
 bool job_is_given(json_t *json, const char *name);
 
-/* By JobType, by Backend and by Metric, and ending in NULL. */
+/* By JobType and by Backend, and ending in NULL. */
 extern const char *const JOB_TYPE_NAMES[];
 extern const char *const BACKEND_NAMES[];
-extern const char *const METRIC_NAMES[];

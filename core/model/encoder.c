@@ -136,9 +136,5 @@ ScalerInput encoder_output(const Encoder *encoder, ScalerInput input, const Acce
 {
     input.x = encoded;
     input.flags_from = encoder->numbers + 1;
-    input.features = 0;
-    for (size_t c = 0; c < encoder->width; c++)
-        input.features += encoder->known[c];
-    input.features = MAX(input.features, 1);
     return input;
 }

@@ -117,8 +117,7 @@ double laplace_fit(const Scores *residuals)
 
 static double pair_chance(double decision, double a, double b)
 {
-    const double least = 1e-7;
-    return fmin(fmax(sigmoid_chance((Sigmoid){a, b}, decision), least), 1 - least);
+    return fmin(fmax(sigmoid_chance((Sigmoid){a, b}, decision), LEAST_CHANCE), 1 - LEAST_CHANCE);
 }
 
 /* Sets qp to Q p, and returns p' Q p. */
@@ -140,11 +139,11 @@ static void minimise(size_t classes, const double *q, double *qp, double *p)
 {
     for (size_t i = 0; i < classes; i++)
         p[i] = 1.0 / classes;
-    for (size_t sweep = 0; sweep < MAX(classes, 100); sweep++) {
+    for (size_t sweep = 0; sweep < MAX(classes, COUPLING_SWEEPS); sweep++) {
         double pqp = multiply(classes, q, p, qp), worst = 0;
         for (size_t i = 0; i < classes; i++)
             worst = fmax(worst, fabs(qp[i] - pqp));
-        if (worst < 0.005 / classes)
+        if (worst < COUPLING_TOLERANCE / classes)
             return;
 
         for (size_t i = 0; i < classes; i++) {
@@ -183,14 +182,46 @@ void couple_pairs(size_t classes, const double *decision, const double *a, const
     minimise(classes, q, scratch + classes * classes, probability);
 }
 
+Sigmoid sigmoid_flat(const Scores *first, const Scores *second)
+{
+    return (Sigmoid){0, log((total_weight(second) + 1) / (total_weight(first) + 1))};
+}
+
+/* How many of the first rows weigh no more than this together. */
+static size_t rows_within(const Scores *scores, double weight)
+{
+    size_t rows = 0;
+    while (rows < scores->count && (weight -= weight_at(scores, rows)) >= 0)
+        rows++;
+    return rows;
+}
+
+void density_marks_fit(const Scores *sorted, double marks[MODEL_DENSITY_MARKS])
+{
+    const size_t half = MODEL_DENSITY_MARKS / 2;
+    Scores outside = {0, sorted->value, sorted->weight};
+    while (outside.count < sorted->count && sorted->value[outside.count] < 0)
+        outside.count++;
+    Scores inside = {sorted->count - outside.count, sorted->value + outside.count,
+                     sorted->weight ? sorted->weight + outside.count : NULL};
+
+    double edges[MODEL_DENSITY_MARKS + 1] = {0};
+    for (size_t i = 0; outside.count && i < half; i++)
+        edges[i] = outside.value[rows_within(&outside, total_weight(&outside) * i / half)];
+    for (size_t i = 1; inside.count && i <= half; i++)
+        edges[half + i] =
+            inside.value[MAX(rows_within(&inside, total_weight(&inside) * i / half), 1) - 1];
+    for (size_t i = 0; i < MODEL_DENSITY_MARKS; i++)
+        marks[i] = (edges[i] + edges[i + 1]) / 2;
+}
+
 /* LIBSVM's rule: the share of the marks that the value reaches, short of certainty. */
 static double chance_of_inside(const double *marks, double decision)
 {
-    static const double DOUBT = 0.001;
     size_t reached = 0;
     while (reached < MODEL_DENSITY_MARKS && decision >= marks[reached])
         reached++;
-    return CLAMP((double)reached / MODEL_DENSITY_MARKS, DOUBT, 1 - DOUBT);
+    return CLAMP((double)reached / MODEL_DENSITY_MARKS, DENSITY_DOUBT, 1 - DENSITY_DOUBT);
 }
 
 void class_probabilities(const Model *model, const double *decision, double *scratch,

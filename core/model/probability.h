@@ -3,6 +3,12 @@
 
 #include "core/model/model.h"
 
+/* LIBSVM's constants, which an exported graph shares. */
+#define LEAST_CHANCE 1e-7 /* of a class in one pair */
+#define COUPLING_TOLERANCE 0.005
+#define COUPLING_SWEEPS 100
+#define DENSITY_DOUBT 0.001 /* keeps one class's probability from 0 and 1 */
+
 /* What a model that was trained without these rows said of them. */
 typedef struct {
     size_t count;
@@ -20,6 +26,13 @@ double sigmoid_chance(Sigmoid sigmoid, double decision);
 
 /* Platt scaling, from the decision values of each of a pair's classes. */
 Sigmoid sigmoid_fit(const Scores *first, const Scores *second);
+
+/* The sigmoid that gives every row the first class's share, whatever its decision value. */
+Sigmoid sigmoid_flat(const Scores *first, const Scores *second);
+
+/* LIBSVM's density marks, from one class's decision values for its training rows, which ascend.
+ * Half of the marks part the rows outside evenly, and half the rows inside. */
+void density_marks_fit(const Scores *sorted, double marks[MODEL_DENSITY_MARKS]);
 
 /* The scale of a Laplace distribution that fits a regression's residuals. */
 double laplace_fit(const Scores *residuals);

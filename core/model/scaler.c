@@ -3,24 +3,15 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/data/moments.h"
 #include "core/model/memory.h"
 
 const char *const SCALE_NAMES[] = {"none", "standard", "minmax", "auto", NULL};
 
-/* One column of the rows to learn from, zeros included. */
-typedef struct {
-    size_t entries;
-    double filled; /* the share of the rows' weight that has an entry */
-    double least;
-    double greatest;
-    double mean;
-    double spread; /* the variance over the squared range, which cannot overflow */
-} Summary;
-
 typedef struct {
     size_t count;
     uint32_t *column;
-    Summary *summary;
+    Moments *moments;
     double weight;
     uint32_t flags_from;
 } Survey;
@@ -28,44 +19,19 @@ typedef struct {
 static void survey_clear(Survey *survey)
 {
     g_free(survey->column);
-    g_free(survey->summary);
+    g_free(survey->moments);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Survey, survey_clear)
 
-static double range_of(const Summary *summary)
-{
-    return summary->greatest - summary->least;
-}
-
-static double deviation_of(const Summary *summary)
-{
-    return sqrt(summary->spread) * range_of(summary);
-}
-
-static void add_level(Summary *summary, double value, double share)
-{
-    summary->least = summary->entries ? MIN(summary->least, value) : value;
-    summary->greatest = summary->entries ? MAX(summary->greatest, value) : value;
-    summary->entries++;
-    summary->filled += share;
-    summary->mean += share * value;
-}
-
-static void add_spread(Summary *summary, double value, double share)
-{
-    double range = range_of(summary), distance = range > 0 ? (value - summary->mean) / range : 0;
-    summary->spread += share * distance * distance;
-}
-
 static inline void visit_entries(const Survey *survey, const ScalerInput *input,
-                                 void (*add)(Summary *summary, double value, double share))
+                                 void (*add)(Moments *moments, double value, double share))
 {
     const AccelMatrix *x = input->x;
     for (size_t i = 0; i < input->count; i++) {
         size_t row = input->rows[i];
         double share = (input->weight ? input->weight[row] : 1) / survey->weight;
         for (size_t e = x->start[row]; e < x->start[row + 1]; e++)
-            add(&survey->summary[columns_find(survey->column, survey->count, x->column[e])],
+            add(&survey->moments[columns_find(survey->column, survey->count, x->column[e])],
                 x->value[e], share);
     }
 }
@@ -78,68 +44,38 @@ double scaler_input_weight(const ScalerInput *input)
     return total;
 }
 
-/* Two passes, because sums of squares cancel when a column has a large offset. */
 static bool survey_columns(Survey *survey, const ScalerInput *input, Fault *fault)
 {
     survey->column = matrix_used_columns(input->x, &survey->count, fault);
-    survey->summary = survey->column ? TRY_ZEROS(Summary, survey->count, fault) : NULL;
-    if (!survey->summary)
+    survey->moments = survey->column ? TRY_ZEROS(Moments, survey->count, fault) : NULL;
+    if (!survey->moments)
         return false;
     survey->weight = scaler_input_weight(input);
     survey->flags_from = input->flags_from;
 
-    visit_entries(survey, input, add_level);
-    for (Summary *summary = survey->summary; summary < survey->summary + survey->count; summary++) {
-        if (summary->entries < input->count) {
-            summary->least = MIN(summary->least, 0);
-            summary->greatest = MAX(summary->greatest, 0);
-            add_spread(summary, 0, MAX(1 - summary->filled, 0));
-        }
-        summary->mean = CLAMP(summary->mean, summary->least, summary->greatest);
-    }
-    visit_entries(survey, input, add_spread);
+    visit_entries(survey, input, moments_add);
+    for (size_t c = 0; c < survey->count; c++)
+        moments_add_zeros(&survey->moments[c], input->count);
+    visit_entries(survey, input, moments_add_spread);
     return true;
 }
 
-static Scale method_of(const Survey *survey, size_t c, Scale method)
+static bool is_scaled(const Survey *survey, size_t c)
 {
-    return survey->flags_from && survey->column[c] >= survey->flags_from ? SCALE_NONE : method;
+    return survey->moments[c].entries &&
+           !(survey->flags_from && survey->column[c] >= survey->flags_from);
 }
 
-static double shift_of(const Summary *summary, Scale method)
+static double shift_of(const Moments *moments, Scale method)
 {
-    if (method == SCALE_NONE)
-        return 0;
-    return method == SCALE_STANDARD ? summary->mean : summary->least;
+    return method == SCALE_STANDARD ? moments->mean : moments->least;
 }
 
-static double factor_of(const Summary *summary, Scale method)
+static double factor_of(const Moments *moments, Scale method)
 {
-    if (method == SCALE_NONE)
-        return 1;
-    double factor = 1 / (method == SCALE_STANDARD ? deviation_of(summary) : range_of(summary));
+    double factor =
+        1 / (method == SCALE_STANDARD ? moments_deviation(moments) : moments_range(moments));
     return isfinite(factor) ? factor : 1; /* a constant column is only shifted */
-}
-
-static double scaled_mean(const Summary *summary, Scale method)
-{
-    return (summary->mean - shift_of(summary, method)) * factor_of(summary, method);
-}
-
-static double scaled_variance(const Survey *survey, Scale method, size_t features)
-{
-    double mean = 0;
-    for (size_t c = 0; c < survey->count; c++)
-        mean += scaled_mean(&survey->summary[c], method_of(survey, c, method)) / features;
-
-    double squares = ((double)features - survey->count) * mean * mean;
-    for (size_t c = 0; c < survey->count; c++) {
-        const Summary *summary = &survey->summary[c];
-        double within = deviation_of(summary) * factor_of(summary, method_of(survey, c, method));
-        double between = scaled_mean(summary, method_of(survey, c, method)) - mean;
-        squares += within * within + between * between;
-    }
-    return squares / features;
 }
 
 static bool choose_columns(Scaler *scaler, const Survey *survey, const ScalerInput *input,
@@ -147,7 +83,7 @@ static bool choose_columns(Scaler *scaler, const Survey *survey, const ScalerInp
 {
     size_t used = 0;
     for (size_t c = 0; c < survey->count; c++)
-        used += survey->summary[c].entries && method_of(survey, c, scaler->method) != SCALE_NONE;
+        used += is_scaled(survey, c);
     bool shift_all = input->shift_matters && used <= SCALER_NARROW;
 
     uint32_t *column = TRY_ARRAY(uint32_t, used, fault);
@@ -157,33 +93,26 @@ static bool choose_columns(Scaler *scaler, const Survey *survey, const ScalerInp
         return false;
 
     for (size_t c = 0; c < survey->count; c++) {
-        const Summary *summary = &survey->summary[c];
-        if (!summary->entries || method_of(survey, c, scaler->method) == SCALE_NONE)
+        const Moments *moments = &survey->moments[c];
+        if (!is_scaled(survey, c))
             continue;
-        if (!isfinite(range_of(summary)))
+        if (!isfinite(moments_range(moments)))
             return fault_set(fault, FAULT_INVALID, "overflow", "feature %u is too large to scale",
                              survey->column[c]);
-        bool shifted = shift_all || 2 * summary->entries >= input->count;
+        bool shifted = shift_all || 2 * moments->entries >= input->count;
         column[scaler->count] = survey->column[c];
-        shift[scaler->count] = shifted ? shift_of(summary, scaler->method) : 0;
-        factor[scaler->count++] = factor_of(summary, scaler->method);
+        shift[scaler->count] = shifted ? shift_of(moments, scaler->method) : 0;
+        factor[scaler->count++] = factor_of(moments, scaler->method);
     }
     return true;
 }
 
-bool scaler_fit(Scaler *scaler, Scale method, const ScalerInput *input, double *variance,
-                Fault *fault)
+bool scaler_fit(Scaler *scaler, Scale method, const ScalerInput *input, Fault *fault)
 {
     *scaler = (Scaler){.method = method};
-    if (method == SCALE_NONE && !variance)
-        return true;
-
     g_auto(Survey) survey = {0};
-    if (!survey_columns(&survey, input, fault))
-        return false;
-    if (variance)
-        *variance = scaled_variance(&survey, method, input->features);
-    if (method == SCALE_NONE || choose_columns(scaler, &survey, input, fault))
+    if (method == SCALE_NONE ||
+        (survey_columns(&survey, input, fault) && choose_columns(scaler, &survey, input, fault)))
         return true;
     scaler_clear(scaler);
     return false;

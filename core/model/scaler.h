@@ -28,10 +28,9 @@ typedef struct {
     const uint32_t *rows;
     size_t count;
     const double *weight; /* by row number in x, or NULL for ones */
-    size_t features;
-    bool shift_matters;  /* moving the origin would change the model */
-    bool seeks_novelty;  /* a value in a column that these rows leave at 0 must count */
-    uint32_t flags_from; /* unless 0, the columns from this one on are left as they are */
+    bool shift_matters;   /* moving the origin would change the model */
+    bool seeks_novelty;   /* a value in a column that these rows leave at 0 must count */
+    uint32_t flags_from;  /* unless 0, the columns from this one on are left as they are */
 } ScalerInput;
 
 double scaler_input_weight(const ScalerInput *input);
@@ -40,9 +39,7 @@ double scaler_input_weight(const ScalerInput *input);
  * shifted, unless that matters and at most so many columns are in use. */
 #define SCALER_NARROW 256
 
-/* `variance`, unless NULL, becomes that of all cells as if every column were shifted. */
-MUST_CHECK bool scaler_fit(Scaler *scaler, Scale method, const ScalerInput *input, double *variance,
-                           Fault *fault);
+MUST_CHECK bool scaler_fit(Scaler *scaler, Scale method, const ScalerInput *input, Fault *fault);
 /* Only for a scaler that scaler_fit() made. */
 void scaler_clear(Scaler *scaler);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scaler, scaler_clear)

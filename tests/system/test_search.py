@@ -153,7 +153,7 @@ def test_nothing_leaks_from_held_out_rows_into_preprocessing(pool):
     y = np.array([1.0, 3, 2, 5, 9, 2, 4, 6, 1, 4, 2, 8])
     table = "size,kind,y\n" + "".join(f"{s:g},{k},{t}\n" for s, k, t in zip(size, kind, y))
     job = pool.train(pool.upload(table, format="csv", label="y"), type="epsilon_svr", c=10,
-                     gamma=0.5, folds=len(y), tolerance=1e-8)
+                     epsilon=0.1, gamma=0.5, folds=len(y), tolerance=1e-8)
 
     columns = make_column_transformer(
         (make_pipeline(SimpleImputer(), StandardScaler()), [0]),

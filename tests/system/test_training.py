@@ -43,7 +43,7 @@ def test_awkward_data_is_learnt_perfectly(pool, inputs, name, spec):
 
 def test_unscaled_data_warns_and_is_cured_by_scaling(pool, inputs):
     rows = inputs / "unscaled.svm"
-    job = pool.submit(pool.upload(rows), kernel="linear")
+    job = pool.submit(pool.upload(rows), kernel="linear", c=1)
     assert [warning["code"] for warning in job["warnings"]] == ["unequal_scales"]
     job = pool.get(f"/v1/jobs/{job['id']}", wait=120)
     assert job["state"] == "succeeded" or (
@@ -123,7 +123,8 @@ def test_calibration_is_close_to_libsvms(pool, tmp_path, svm_type):
     """The two deal their folds differently. This kernel overfits, so in-fold scores would show."""
     text = as_text(*make_rows(svm_type, 900, seed=12))
     spec = {"type": svm_type, "kernel": "rbf", "gamma": 2, "c": 10, "probability": True}
-    ours = ModelFile(pool.export(pool.train(pool.upload(text), **spec)["model"])).head
+    job = pool.train(pool.upload(text), conventions="libsvm", **spec)
+    ours = ModelFile(pool.export(job["model"])).head
     theirs = ModelFile(svm_train(tmp_path, text, spec)[0]).head
     assert np.array(ours["probA"], float) == pytest.approx(np.array(theirs["probA"], float), 0.15)
     assert np.array(ours.get("probB", []), float) == pytest.approx(

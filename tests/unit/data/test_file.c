@@ -110,9 +110,8 @@ TEST(a_broken_abandoned_or_unpublished_upload_leaves_nothing)
 TEST(a_failed_write_is_reported)
 {
     g_autoptr(GString) text = random_libsvm(6, SPILLING_ROWS);
-    publish(text->str);
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
-    size_t size = g_mapped_file_get_length(file);
+    g_autoptr(Dataset) whole = accepted(text->str);
+    size_t size = dataset_bytes(whole);
 
     struct rlimit usual;
     getrlimit(RLIMIT_FSIZE, &usual);
@@ -158,9 +157,7 @@ TEST(damage_anywhere_is_noticed)
         assert_string_equal(judge(bytes, b, original, &fault), "dataset_corrupt");
         bytes[b] ^= 2;
         const char *code = judge(bytes, size, original, &fault);
-        if (b >= 8 && b < 16)
-            assert_string_equal(code, "dataset_version");
-        else if (*code) /* padding may change */
+        if (*code) /* padding may change */
             assert_string_equal(code, "dataset_corrupt");
         bytes[b] ^= 2;
     }

@@ -120,16 +120,18 @@ TEST(a_job_reports_its_stages_and_can_be_cancelled_in_any)
 /* The outlier would change every fold's scaling if it leaked into it. */
 TEST(leaving_one_out_equals_training_without_each_row)
 {
-    const char *job = "'type': 'epsilon_svr', 'gamma': 1, 'scale': 'standard', 'tolerance': 1e-8";
-    g_autoptr(Dataset) all = accepted("1 1:1 2:3\n2 1:2 2:1\n2 1:3 2:2\n5 1:4 2:2\n3 1:7 2:90\n");
+    const char *job = "'type': 'epsilon_svr', 'gamma': 1, 'scale': 'standard', 'tolerance': 1e-8, "
+                      "'c': 1, 'epsilon': 0.1";
+#define FIVE_ROWS "'x': [[1, 3], [2, 1], [3, 2], [4, 2], [7, 90]], 'y': [1, 2, 2, 5, 3]"
+    g_autoptr(Dataset) all = dataset_of("{" FIVE_ROWS "}");
     double squares = 0;
     for (size_t held = 0; held < all->x.rows; held++) {
         Fault fault;
-        double weight[] = {1, 1, 1, 1, 1};
-        weight[held] = 0;
-        Dataset rest = *all;
-        rest.weight = weight;
-        g_auto(JobOutcome) outcome = run(job, &rest);
+        char weights[] = "1,1,1,1,1";
+        weights[2 * held] = '0';
+        g_autofree char *json = g_strdup_printf("{" FIVE_ROWS ", 'weight': [%s]}", weights);
+        g_autoptr(Dataset) rest = dataset_of(json);
+        g_auto(JobOutcome) outcome = run(job, rest);
         g_autoptr(Model) model = opened(g_bytes_ref(outcome.model));
         g_auto(Prediction) prediction = {0};
         assert_true(model_predict(model, all, &(PredictOptions){0}, &prediction, &fault));

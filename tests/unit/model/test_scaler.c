@@ -9,11 +9,10 @@ static void assert_scaled(const char *text, Scale method, bool shift_matters, ui
 {
     Fault fault;
     g_autoptr(Dataset) dataset = accepted(text);
-    ScalerInput input = {&dataset->x, FIRST_ROWS,        4,
-                         NULL,        dataset->features, .shift_matters = shift_matters};
+    ScalerInput input = {&dataset->x, FIRST_ROWS, 4, .shift_matters = shift_matters};
     g_auto(Scaler) scaler = {0};
     g_auto(Matrix) scaled = {0};
-    assert_true(scaler_fit(&scaler, method, &input, NULL, &fault));
+    assert_true(scaler_fit(&scaler, method, &input, &fault));
     assert_true(scaler_apply(&scaler, &dataset->x, &scaled, &fault));
     AccelMatrix x = matrix_view(&scaled);
     for (size_t row = 0; row < x.rows; row++)

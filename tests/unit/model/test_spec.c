@@ -9,7 +9,7 @@ TEST(defaults_are_resolved)
     assert_json(json, "{'dataset': 'd', 'type': 'c_svc', 'solver': 'smo', 'kernel': 'rbf', 'c': 1,"
                       " 'gamma': 0.5, 'tolerance': 0.001, 'shrinking': true, 'probability': false,"
                       " 'seed': 0, 'scale': 'none', 'backend': 'auto', 'precision': 'auto',"
-                      " 'priority': 0}");
+                      " 'priority': 0, 'positive': 2, 'conventions': 'svmpool'}");
 }
 
 TEST(a_resolved_job_travels_as_json)
@@ -57,7 +57,7 @@ TEST(bad_parameters_are_pointed_at)
         {"'class_weight': [1]", "invalid_parameter", "/class_weight", "balanced"},
         {"'class_weight': {'a': -1}", "invalid_parameter", "/class_weight/a", "from 0"},
         {"'folds': 2, 'metric': 'mse'", "invalid_parameter", "/metric", "accuracy"},
-        {"'type': 'one_class', 'probability': true", "invalid_parameter", "/probability", "one_"},
+        {"'positive': []", "invalid_parameter", "/positive", "label"},
         {"'kernel': 'precomputed', 'scale': 'minmax'", "invalid_parameter", "/scale", "scaled"},
         {"'kernel': 'precomputed', 'backend': 'xrt'", "invalid_parameter", "/backend", "CPU"},
         {"'kernel': 'linear', 'gamma': 1", "unused_parameter", "/gamma", "rbf"},

@@ -1,11 +1,7 @@
 /* From decision values to a class and to probabilities, as decision.c and probability.c do it. */
 #include "core/model/formats/onnx/stages.h"
 
-/* As in probability.c, so that both stop at the same probabilities. */
-#define LEAST_CHANCE 1e-7
-#define COUPLING_TOLERANCE 0.005
-#define COUPLING_SWEEPS 100
-#define DENSITY_DOUBT 0.001
+#include "core/model/probability.h"
 
 /* From the first class's share of each pair: those shares, and then the second classes'. */
 static const char *with_complement(OnnxGraph *graph, const char *share)

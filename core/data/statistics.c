@@ -1,0 +1,236 @@
+#include "core/data/statistics.h"
+
+#include "core/data/storage.h"
+#include "core/data/table.h"
+
+/* A matrix with more columns than this in use is measured on a sample of them. */
+#define MOST_COLUMNS (1 << 16)
+#define HASH_BITS 17
+
+/* The moments of each column. A table's categories are flags, in slots after its columns. A wide
+ * matrix's slots are a hash table. */
+typedef struct {
+    const Dataset *dataset;
+    Statistics *statistics;
+    size_t count;
+    Moments *slots;
+    size_t *first_flag; /* by column of a table: the slot of its first category, or 0 */
+    uint32_t *key;      /* by slot of a wide matrix: its column plus 1, or 0 */
+    size_t keys;
+    uint32_t stride; /* a wide matrix has one column measured in so many: a power of 2 */
+    Moments cells;   /* all of a weighted matrix, as one column */
+    Moments label;
+} Columns;
+
+typedef void Pass(Moments *moments, double value, double share);
+
+static void columns_clear(Columns *columns)
+{
+    g_free(columns->slots);
+    g_free(columns->first_flag);
+    g_free(columns->key);
+}
+
+static Columns columns_new(const Dataset *dataset, Statistics *statistics, uint32_t stride)
+{
+    const Table *table = dataset->table;
+    Columns columns = {dataset, statistics, dataset->x.columns, .stride = stride};
+    if (table) {
+        columns.first_flag = g_new0(size_t, dataset->x.columns);
+        for (size_t f = 0; f < table->count; f++) {
+            size_t categories = table->features[f].category_count;
+            columns.first_flag[f + 1] = categories ? columns.count : 0;
+            columns.count += categories ? categories + 1 : 0;
+        }
+    } else if (dataset->x.columns > MOST_COLUMNS) {
+        columns.count = 1 << HASH_BITS;
+        columns.key = g_new0(uint32_t, columns.count);
+    }
+    columns.slots = g_new0(Moments, columns.count);
+    return columns;
+}
+
+/* NULL for a column that is not in the sample, or that comes once the table is full. */
+static Moments *hashed_slot(Columns *columns, uint32_t column)
+{
+    uint64_t hash = column * UINT64_C(0x9E3779B97F4A7C15);
+    if (((hash >> 24) & (columns->stride - 1)) || columns->keys > MOST_COLUMNS)
+        return NULL;
+    size_t at = hash >> (64 - HASH_BITS);
+    while (columns->key[at] && columns->key[at] != column + 1)
+        at = (at + 1) % columns->count;
+    columns->keys += !columns->key[at];
+    columns->key[at] = column + 1;
+    return &columns->slots[at];
+}
+
+static inline void visit_cell(Columns *columns, Pass *pass, uint32_t column, double value,
+                              double share)
+{
+    size_t first_flag = columns->first_flag ? columns->first_flag[column] : 0;
+    Moments *slot = columns->key ? hashed_slot(columns, column) : &columns->slots[column];
+    if (first_flag)
+        pass(&columns->slots[first_flag + (isnan(value) ? 0 : (size_t)value)], 1, share);
+    else if (slot)
+        pass(slot, value, share);
+}
+
+static inline void visit_rows(Columns *columns, Pass *pass)
+{
+    const Dataset *dataset = columns->dataset;
+    const AccelMatrix *x = &dataset->x;
+    for (size_t row = 0; row < x->rows && columns->keys <= MOST_COLUMNS; row++) {
+        dataset_pass_row(dataset, row);
+        if (row_weight(dataset, row) == 0)
+            continue;
+        double share = row_weight(dataset, row) / columns->statistics->weight;
+        if (dataset->y)
+            pass(&columns->label, dataset->y[row], share);
+        for (uint64_t e = x->start[row]; e < x->start[row + 1]; e++)
+            visit_cell(columns, pass, x->column[e], x->value[e], share);
+        for (uint64_t e = x->start[row]; dataset->weight && e < x->start[row + 1]; e++)
+            pass(&columns->cells, x->value[e], share / (double)dataset->features);
+    }
+}
+
+static Columns measure_columns(const Dataset *dataset, Statistics *statistics)
+{
+    Columns columns = columns_new(dataset, statistics, 1);
+    for (visit_rows(&columns, moments_add); columns.keys > MOST_COLUMNS;
+         visit_rows(&columns, moments_add)) {
+        columns_clear(&columns);
+        columns = columns_new(dataset, statistics, 4 * columns.stride);
+    }
+    for (size_t s = 0; s < columns.count; s++)
+        if (columns.slots[s].entries)
+            moments_add_zeros(&columns.slots[s], statistics->rows);
+    moments_add_zeros(&columns.cells, statistics->rows * dataset->features);
+    moments_add_zeros(&columns.label, statistics->rows);
+    visit_rows(&columns, moments_add_spread);
+    return columns;
+}
+
+/* A column's mean and standard deviation once it is scaled. */
+typedef struct {
+    double mean;
+    double deviation;
+} Level;
+
+typedef Level Scaling(const Moments *moments);
+
+static Level as_it_is(const Moments *moments)
+{
+    return (Level){moments->mean, moments_deviation(moments)};
+}
+
+static Level standardised(const Moments *moments)
+{
+    return (Level){0, moments->spread > 0};
+}
+
+static Level from_0_to_1(const Moments *moments)
+{
+    double range = moments_range(moments);
+    return (Level){range > 0 ? (moments->mean - moments->least) / range : 0, sqrt(moments->spread)};
+}
+
+static Level level_of(const Columns *columns, size_t slot, Scaling *scaling)
+{
+    bool flag = columns->first_flag && slot >= columns->dataset->x.columns;
+    return (flag ? as_it_is : scaling)(&columns->slots[slot]);
+}
+
+static double variance_of_cells(const Columns *columns, Scaling *scaling)
+{
+    double width = (double)columns->statistics->width, share = columns->stride / width;
+    double mean = 0, variance = 0, measured = 0;
+    for (size_t s = 0; s < columns->count; s++)
+        if (columns->slots[s].entries)
+            mean += share * level_of(columns, s, scaling).mean;
+    for (size_t s = 0; s < columns->count; s++) {
+        if (!columns->slots[s].entries)
+            continue;
+        Level level = level_of(columns, s, scaling);
+        variance += share * (pow(level.deviation, 2) + pow(level.mean - mean, 2));
+        measured += columns->stride;
+    }
+    return measured < width ? variance + (1 - measured / width) * mean * mean : variance;
+}
+
+static void summarise_cells(const Columns *columns, Statistics *statistics)
+{
+    const Dataset *dataset = columns->dataset;
+    for (size_t s = 0; dataset->table && s < columns->count; s++)
+        statistics->width += columns->slots[s].entries > 0;
+    statistics->width = MAX(dataset->table ? statistics->width : dataset->features, 1);
+    statistics->standard_variance = variance_of_cells(columns, standardised);
+    statistics->minmax_variance = variance_of_cells(columns, from_0_to_1);
+    /* Unscaled columns differ too much for a sample of them to stand for all. */
+    if (dataset->table)
+        statistics->plain_variance = variance_of_cells(columns, as_it_is);
+    else if (dataset->weight)
+        statistics->plain_variance = pow(moments_deviation(&columns->cells), 2);
+    else
+        statistics->plain_variance = dataset->variance;
+}
+
+static void append_ranges(const Columns *columns, Statistics *statistics, GByteArray *bytes)
+{
+    const Dataset *dataset = columns->dataset;
+    for (size_t c = dataset->base; !columns->key && c < dataset->x.columns; c++) {
+        const Moments *moments = &columns->slots[c];
+        if (dataset->table ? columns->first_flag[c] : 2 * moments->entries < statistics->rows)
+            continue;
+        ColumnRange range = {c, moments->least, moments->greatest};
+        g_byte_array_append(bytes, (const uint8_t *)&range, sizeof range);
+        statistics->range_count++;
+    }
+}
+
+static int by_label(const void *a, const void *b)
+{
+    double left = (*(ClassTally *const *)a)->label, right = (*(ClassTally *const *)b)->label;
+    return (left > right) - (left < right);
+}
+
+static void tally_rows(const Dataset *dataset, Statistics *statistics, ClassTally *tallies)
+{
+    size_t classes = dataset->class_count;
+    g_autofree ClassTally **sorted = g_new(ClassTally *, classes + 1);
+    for (size_t c = 0; c < classes; c++) {
+        tallies[c] = (ClassTally){.label = dataset->classes[c].label};
+        sorted[c] = &tallies[c];
+    }
+    qsort(sorted, classes, sizeof(ClassTally *), by_label);
+
+    for (size_t row = 0; row < dataset->x.rows; row++) {
+        dataset_pass_row(dataset, row);
+        double weight = row_weight(dataset, row);
+        statistics->rows += weight > 0;
+        statistics->weight += weight;
+        if (!classes || weight == 0)
+            continue;
+        const ClassTally *wanted = &(ClassTally){.label = dataset->y[row]};
+        ClassTally *tally =
+            *(ClassTally **)bsearch(&wanted, sorted, classes, sizeof(ClassTally *), by_label);
+        if (!tally->rows++)
+            tally->first_row = row;
+        tally->weight += weight;
+    }
+}
+
+GBytes *statistics_gather(const Dataset *dataset)
+{
+    Statistics statistics = {.leaks = leaks_find(dataset)};
+    GByteArray *bytes = g_byte_array_new();
+    g_byte_array_set_size(bytes, sizeof statistics + dataset->class_count * sizeof(ClassTally));
+    tally_rows(dataset, &statistics, (ClassTally *)(bytes->data + sizeof statistics));
+
+    Columns columns = measure_columns(dataset, &statistics);
+    statistics.label_deviation = moments_deviation(&columns.label);
+    summarise_cells(&columns, &statistics);
+    append_ranges(&columns, &statistics, bytes);
+    columns_clear(&columns);
+    *(Statistics *)bytes->data = statistics;
+    return g_byte_array_free_to_bytes(bytes);
+}
