@@ -4,3 +4,9 @@ foreach name : ['scheduler', 'simulation', 'store', 'wire']
     timeout: 120,
   )
 endforeach
+
+test('service store failures',
+  executable('test_service_store_failures', 'test_store_failures.c', 'failures.c',
+    dependencies: [service, cmocka]),
+  timeout: 300,
+)
