@@ -31,16 +31,16 @@ bool settle_type(JobSpec *spec, const Dataset *train, Fault *fault)
 {
     if (spec->job_type != JOB_AUTO)
         return true;
+    if (spec->conventions == CONVENTIONS_LIBSVM || train->labels == LABELS_TEXT ||
+        train->class_count == 2)
+        return job_spec_set_type(spec, SVM_C_SVC, fault);
     LabelMeaning meaning = label_meaning(train);
-    if (spec->type == SVM_C_SVC && spec->conventions != CONVENTIONS_LIBSVM) {
-        if (meaning == LABEL_IS_UNCLEAR && !asks_for_classes(spec))
-            return refuse_toss_up(train, fault);
-        if (meaning == LABEL_IS_QUANTITY)
-            return job_spec_set_type(spec, SVM_EPSILON_SVR, fault) ||
-                   fault_prefix(fault, "the label is a quantity, so the type is epsilon_svr");
-    }
-    spec->job_type = (JobType)spec->type;
-    return true;
+    if (spec->type == SVM_EPSILON_SVR || meaning == LABEL_IS_QUANTITY)
+        return job_spec_set_type(spec, SVM_EPSILON_SVR, fault) ||
+               fault_prefix(fault, "the label is a quantity, so the type is epsilon_svr");
+    if (meaning == LABEL_IS_UNCLEAR && !asks_for_classes(spec))
+        return refuse_toss_up(train, fault);
+    return job_spec_set_type(spec, SVM_C_SVC, fault);
 }
 
 /* A gamma, or a linear kernel's c, was chosen for the features as they are. */

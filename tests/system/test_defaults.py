@@ -87,6 +87,10 @@ def test_a_setting_for_classes_does_not_make_classes_of_prices(pool, files):
         assert "the label is a quantity" in pool.submit(prices, 422, **spec)["detail"]
 
 
+def test_a_setting_for_regressions_does_not_make_a_quantity_of_two_classes(pool, inputs):
+    assert pool.submit(pool.upload(inputs / "base.svm"), 422, epsilon=1)["pointer"] == "/epsilon"
+
+
 def test_a_matrix_of_unequal_scales_is_standardised(pool):
     x, y = load_wine(return_X_y=True)
     wine = pool.upload({"x": x.tolist(), "y": y.tolist()})
