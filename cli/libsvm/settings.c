@@ -168,9 +168,10 @@ json_t *settings_job(const Settings *settings, const json_t *dataset)
     double highest_index = number_at(dataset, "base") + number_at(dataset, "features") - 1;
     const char *id = json_text(dataset, "id");
 
-    json_t *job = json_pack("{ss ss ss ss ss sf sb sb}",      //
+    json_t *job = json_pack("{ss ss ss ss ss ss sf sb sb}",   //
                             "dataset", id ? id : "local",     //
                             "type", SVM_TYPE_NAMES[type],     //
+                            "conventions", "libsvm",          //
                             "solver", "smo",                  //
                             "kernel", KERNEL_NAMES[kernel],   //
                             "scale", "none",                  //

@@ -194,6 +194,13 @@ def test_a_one_class_model_notices_a_column_that_was_all_zeros(pool, run_onnx, i
     assert theirs["prediction"] == [1, -1, -1]
 
 
+def test_one_class_probabilities(pool, run_onnx):
+    x, y = make_rows("one_class", 300, seed=11)
+    job = pool.train(pool.upload(as_json(x, y)), type="one_class", nu=0.3, probability=True)
+    theirs = check_matrix(pool, run_onnx, job["model"], make_rows("one_class", 500, seed=12)[0])
+    assert len({inside for inside, _ in theirs["probabilities"]}) > 8
+
+
 def test_a_model_without_vectors(pool, run_onnx):
     job = pool.train(pool.upload("1 1:1\n3 1:2\n"), type="epsilon_svr", epsilon=5)
     assert run_onnx(job["model"], {"x": [[7.0]]}) == {"prediction": [2]}

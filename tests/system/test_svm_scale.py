@@ -1,5 +1,6 @@
 """A model that scales, exported with its range file and run by LIBSVM's own tools."""
 
+import json
 import subprocess
 
 import numpy as np
@@ -64,6 +65,14 @@ def test_the_model_alone_is_refused_with_the_way_to_the_pair(pool):
         assert f"format={name}" in advice
         answer = pool.request("GET", f"/v1/models/{model}/export?format={name}", 200)
         assert f'"{model}.{extension}"' in answer.headers["Content-Disposition"]
+
+
+def test_the_advice_works_after_training_could_not_save_the_model(run, tmp_path):
+    (tmp_path / "rows").write_text(sparse_text(*unequal_rows(60, 1)))
+    refused = run("svmpool", "train", "rows", "-o", "model", "--json", status=3)
+    assert "svmpool export MODEL -o FILE --range FILE" in refused.stderr
+    run("svmpool", "export", json.loads(refused.stdout)["model"], "-o", "model", "--range", "range")
+    assert (tmp_path / "range").read_text().startswith("x\n0 1\n1 ")
 
 
 @pytest.mark.parametrize("rows, scale, cause", [

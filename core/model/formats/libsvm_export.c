@@ -23,7 +23,8 @@ static bool check_table_and_labels(const Model *model, Fault *fault)
         return fault_advise(fault, "Export it with format=onnx, which holds that too.");
     }
     const Labels *labels = &model->labels;
-    for (size_t c = 0; c < labels->count; c++) {
+    for (size_t place = 0; place < labels->count; place++) {
+        size_t c = labels_listed(labels, place);
         double value = labels->value[c];
         if (!labels->name && value == trunc(value) && value >= INT32_MIN && value <= INT32_MAX)
             continue;
@@ -46,9 +47,10 @@ static bool check_unscaled(const Model *model, Fault *fault)
     fault_set(fault, FAULT_INVALID, "not_exportable",
               "a LIBSVM model cannot hold this one's %s scaling, and would be wrong without it",
               SCALE_NAMES[model->scaler.method]);
-    return fault_advise(fault, "Export both format=libsvm-scaled and format=svm-scale, the range "
-                               "file for svm-scale -r, as svmpool export MODEL -o FILE --range "
-                               "FILE does. Or export it with format=onnx.");
+    return fault_advise(fault,
+                        "Export it with its range file for svm-scale -r: svmpool export MODEL -o "
+                        "FILE --range FILE, or both format=libsvm-scaled and format=svm-scale. Or "
+                        "export it as ONNX, or train it with the scale none.");
 }
 
 static bool check_scaled(const Model *model, Fault *fault)

@@ -132,6 +132,61 @@ TEST(an_import_can_be_sized_and_then_stopped)
     fclose(in);
 }
 
+/* Takes so many bytes, and is then never asked again. */
+static bool fill_up(void *room, G_GNUC_UNUSED const void *bytes, size_t size, Fault *fault)
+{
+    ssize_t *left = room;
+    assert_true(*left >= 0);
+    *left -= (ssize_t)size;
+    return *left >= 0 || fault_set(fault, FAULT_NO_SPACE, "no_space", "the sink is full");
+}
+
+static Model *trained(const char *members, const Dataset *rows)
+{
+    Fault fault;
+    Accel *cpu = accel_open("cpu", NULL, &(AccelError){0});
+    JobRunner *runner = job_runner_new(cpu);
+    g_autoptr(JobSpec) spec = resolved(members, rows);
+    g_auto(JobOutcome) outcome = {0};
+    assert_true(job_run(runner, spec, rows, NULL, NULL, &outcome, &fault));
+    job_runner_free(runner);
+    accel_close(cpu);
+    return opened(g_bytes_ref(outcome.model));
+}
+
+static void check_stops_with_its_sink(const ExportFormat *format, const Model *model)
+{
+    Fault fault;
+    g_autoptr(GBytes) whole = export_to_bytes(format, model, &fault);
+    assert_non_null(whole);
+    ssize_t size = (ssize_t)g_bytes_get_size(whole);
+    assert_true(format->write(model, &(Sink){fill_up, &(ssize_t){size}}, &fault));
+    for (ssize_t room = size - 1; room > 0; room /= 8) {
+        fault = (Fault){0};
+        assert_false(format->write(model, &(Sink){fill_up, &(ssize_t){room}}, &fault));
+        assert_fault(&fault, "no_space", "full");
+    }
+}
+
+TEST(every_format_passes_on_the_fault_of_its_sink)
+{
+    g_autoptr(Dataset) matrix = clouds(3000, 3);
+    g_autoptr(Model) scaled =
+        trained("'scale': 'standard', 'c': 0.01, 'probability': true", matrix);
+    g_autoptr(Model) linear = trained("'scale': 'none', 'kernel': 'linear'", matrix);
+    check_stops_with_its_sink(&SCALED_LIBSVM_FORMAT, scaled);
+    check_stops_with_its_sink(&SVM_SCALE_FORMAT, scaled);
+    check_stops_with_its_sink(&ONNX_FORMAT, scaled);
+    check_stops_with_its_sink(&LIBSVM_FORMAT, linear);
+    check_stops_with_its_sink(&ONNX_FORMAT, linear);
+
+    g_autoptr(Dataset) table = dataset_of(
+        "{'x': [{'size': 1, 'kind': 'A'}, {'size': 2, 'kind': 'b'},"
+        "{'size': 7, 'kind': 'a'}, {'size': 9, 'kind': 'b'}], 'y': ['no', 'no', 'yes', 'yes']}");
+    g_autoptr(Model) encoded = trained("", table);
+    check_stops_with_its_sink(&ONNX_FORMAT, encoded);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -140,6 +195,7 @@ int main(void)
         cmocka_unit_test(an_inconsistent_file_is_refused_by_line),
         cmocka_unit_test(density_marks_are_kept_and_checked),
         cmocka_unit_test(an_import_can_be_sized_and_then_stopped),
+        cmocka_unit_test(every_format_passes_on_the_fault_of_its_sink),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
