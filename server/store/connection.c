@@ -12,10 +12,11 @@ static const char *const MIGRATIONS[] = {
     "/schema/migrations/002-contents.sql",
 };
 
-/* Pages of 8 KiB suit both a job's small writes and a model's large ones. */
-static const char WRITER_SETTINGS[] = "PRAGMA page_size = 8192;"
-                                      "PRAGMA auto_vacuum = INCREMENTAL;"
-                                      "PRAGMA journal_mode = WAL;"
+/* Only for a new database: they write, and a start must need no space. Pages of 8 KiB suit both a
+ * job's small writes and a model's large ones. */
+static const char LAYOUT[] = "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL;";
+
+static const char WRITER_SETTINGS[] = "PRAGMA journal_mode = WAL;"
                                       "PRAGMA synchronous = FULL;"
                                       "PRAGMA journal_size_limit = 8388608;"
                                       "PRAGMA cache_size = -8192;"
@@ -111,7 +112,8 @@ static bool set_up_writer(sqlite3 *connection, size_t version, Fault *fault)
     /* The log's files outlast the server, since a disk that fills meanwhile has no room for new
      * ones. */
     sqlite3_file_control(connection, "main", SQLITE_FCNTL_PERSIST_WAL, &(int){true});
-    return execute(connection, WRITER_SETTINGS, fault) && migrate(connection, version, fault);
+    return (version > 0 || execute(connection, LAYOUT, fault)) &&
+           execute(connection, WRITER_SETTINGS, fault) && migrate(connection, version, fault);
 }
 
 static bool set_up_reader(sqlite3 *connection, size_t version, Fault *fault)

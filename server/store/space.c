@@ -9,7 +9,7 @@
 #define MAX_FLOOR_BYTES (UINT64_C(1) << 30)
 #define RESERVE_FILE "reserve"
 #define RESERVE_BYTES (8 << 20)
-#define RESERVE_STEP (1 << 20)
+#define RESERVE_STEP (256 << 10)
 #define SPARE_BYTES (1 << 20)
 
 static uint64_t read_quota_left(Db *db, const Account *account)
@@ -132,12 +132,11 @@ static bool resize_reserve(Store *store, uint64_t from, uint64_t to)
     return resized;
 }
 
-bool store_keep_reserve(Store *store)
+void store_keep_reserve(Store *store)
 {
-    uint64_t size = reserve_size(store);
-    return size >= RESERVE_BYTES ||
-           (store_free_bytes(store) >= RESERVE_BYTES - size + SPARE_BYTES &&
-            resize_reserve(store, size, RESERVE_BYTES));
+    uint64_t size = reserve_size(store), room = store_free_bytes(store);
+    if (size < RESERVE_BYTES && room > SPARE_BYTES)
+        resize_reserve(store, size, MIN(size + room - SPARE_BYTES, RESERVE_BYTES));
 }
 
 bool store_spend_reserve(Store *store)
@@ -148,6 +147,7 @@ bool store_spend_reserve(Store *store)
 
 bool store_check_space(Store *store, Fault *fault)
 {
-    return (store_keep_reserve(store) && store_free_bytes(store) >= SPARE_BYTES) ||
+    store_keep_reserve(store);
+    return (reserve_size(store) >= RESERVE_BYTES && store_free_bytes(store) >= SPARE_BYTES) ||
            fault_set(fault, FAULT_NO_SPACE, "disk_full", "the server's disk is full");
 }

@@ -30,8 +30,8 @@ bool refuse_for_disk(const char *what, Fault *fault);
 
 /* The reserve. Even a deletion must write, so a file holds some space back for one. */
 
-/* Fills it if the disk has room, and returns whether it is whole. */
-bool store_keep_reserve(Store *store);
+/* Fills it, as far as the disk has room. */
+void store_keep_reserve(Store *store);
 /* Gives up a part of it, and returns whether there was any. */
 bool store_spend_reserve(Store *store);
 /* Refuses new work while the disk has little more than the reserve. */

@@ -382,7 +382,7 @@ static void sweep(const Step *step, const Outcomes *outcomes)
         long spared = 0;
         while (run_with_failure(step, outcomes, kind, spared))
             spared += exhaustive || kind == ONE_IO_ERROR ? 1 : 3 * spared + 5;
-        assert_true(spared > 0);
+        assert_true(spared > 0 || kind == DISK_FULL); /* a restart needs no space */
     }
 }
 
