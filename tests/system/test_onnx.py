@@ -218,6 +218,9 @@ def test_a_table_is_imputed_and_encoded_in_the_graph(pool, run_onnx):
     ours = pool.predict(job["model"], "colour,size,prediction\nred,48,0\n,,1\npink,55,-1\n")
     assert_close(theirs["prediction_"], ours["predictions"])
     assert theirs["unknown_category"] == [False, False, True]
+    alone = run_onnx(job["model"], {"colour": [""], "size": [np.nan], "prediction": [1]})
+    assert_close(alone["prediction_"], ours["predictions"][1:2])
+    assert not any(run_onnx(job["model"], {"colour": [], "size": [], "prediction": []}).values())
 
 
 @pytest.mark.parametrize("options, known, unknown", [
