@@ -2,6 +2,7 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/pool.h"
+#include "cli/save.h"
 #include "cli/table_options.h"
 #include "core/model/formats/export.h"
 
@@ -44,13 +45,6 @@ Status command_import(int argc, char **argv)
     return store("/v1/models", "Stores a LIBSVM model file, and prints its id.", NULL, argc, argv);
 }
 
-static bool save(Client *client, const char *id, const char *format, const char *output,
-                 Fault *fault)
-{
-    g_autoptr(GBytes) bytes = pool_export(client, id, format, output, fault);
-    return bytes && output_write(output, bytes, fault);
-}
-
 Status command_export(int argc, char **argv)
 {
     g_autofree char *output = NULL, *format = NULL, *range = NULL;
@@ -58,22 +52,16 @@ Status command_export(int argc, char **argv)
     const GOptionEntry options[] = {
         TEXT_OPTION("format", 0, &format, "FORMAT", formats),
         TEXT_OPTION("output", 'o', &output, "FILE", "Write here; FILE.onnx implies that format"),
-        TEXT_OPTION("range", 0, &range, "FILE", "Write the model's scaling here, for svm-scale -r"),
+        RANGE_OPTION(&range),
         {0},
     };
     const char *summary = "Writes a model as a file that LIBSVM's svm-predict reads, or as ONNX.";
     char **id = arguments_parse(argc, argv, (Syntax){"MODEL", 1, 1, summary, options, NULL, NULL});
-    const ExportFormat *asked =
-        format ? export_format_named(format) : export_format_of_path(output);
-    if (range && asked != &LIBSVM_FORMAT && asked != &SCALED_LIBSVM_FORMAT)
-        misused("--range goes only with a LIBSVM model");
-    if (range && g_str_equal(range, output ? output : "-"))
-        misused("the model and its range need a file each");
+    check_range_option(range, format, output);
 
     Fault fault;
     g_autoptr(Client) client = client_new(&fault);
-    if (!client || (range && !save(client, *id, SVM_SCALE_FORMAT.name, range, &fault)) ||
-        !save(client, *id, range ? SCALED_LIBSVM_FORMAT.name : format, output, &fault))
+    if (!client || !save_model(client, *id, format, output, range, &fault))
         return note_fault(&fault);
     return STATUS_OK;
 }

@@ -4,11 +4,15 @@
 #include "cli/commands.h"
 #include "cli/job_options.h"
 #include "cli/pool.h"
+#include "cli/save.h"
 #include "cli/table_options.h"
 #include "cli/training_summary.h"
+#include "core/data/warning.h"
+#include "core/model/formats/export.h"
 
 /* Reports a job that has ended, and saves what it made if there is an `output`. */
-static Status conclude(Client *client, const json_t *job, const char *output, bool json)
+static Status conclude(Client *client, const json_t *job, const char *output, const char *range,
+                       bool json)
 {
     Fault fault;
     if (json)
@@ -20,9 +24,11 @@ static Status conclude(Client *client, const json_t *job, const char *output, bo
     if (!output)
         return STATUS_OK;
     const char *model = json_text(job, "model");
+    if (model)
+        return save_model(client, model, NULL, output, range, &fault) ? STATUS_OK
+                                                                      : note_fault(&fault);
     g_autofree char *path = path_with("/v1/jobs/%s/output", json_text(job, "id"));
-    g_autoptr(GBytes) made = model ? pool_export(client, model, NULL, output, &fault)
-                                   : client_fetch(client, (Request){.path = path}, &fault);
+    g_autoptr(GBytes) made = client_fetch(client, (Request){.path = path}, &fault);
     return made && output_write(output, made, &fault) ? STATUS_OK : note_fault(&fault);
 }
 
@@ -34,6 +40,22 @@ static bool attach_file(Client *client, json_t *spec, const char *key, const cha
     json_auto_t *dataset = pool_dataset(client, file, table, fault);
     json_object_set(spec, key, json_object_get(dataset, "id"));
     return dataset;
+}
+
+/* A LIBSVM model cannot hold a scaling. If it is to be used alone, the job must not choose one. */
+static bool forgo_scaling(Client *client, json_t *spec, Fault *fault)
+{
+    g_autofree char *path = path_with("/v1/datasets/%s", json_text(spec, "dataset"));
+    json_auto_t *dataset = client_call(client, (Request){.path = path}, fault);
+    if (!dataset || json_object_get(dataset, "table"))
+        return dataset;
+    json_object_set_new(spec, "scale", json_string("none"));
+    const json_t *warnings = json_object_get(dataset, "warnings");
+    for (size_t w = 0; w < json_array_size(warnings); w++)
+        if (warning_is(json_array_get(warnings, w), "unequal_scales"))
+            note("a LIBSVM model alone cannot scale its rows: add --range FILE to train one that "
+                 "does");
+    return true;
 }
 
 static Status submit_only(Client *client, const json_t *spec, bool dry_run, bool json)
@@ -62,7 +84,7 @@ static Status run_job(int argc, char **argv, const char *type, const char *summa
     bool edges = g_strcmp0(type, "graph") == 0;
     if (type)
         json_object_set_new(spec, "type", json_string(type));
-    g_autofree char *dataset = NULL, *test = NULL, *output = NULL;
+    g_autofree char *dataset = NULL, *test = NULL, *output = NULL, *range = NULL;
     gboolean no_wait = false, dry_run = false, json = false;
     const GOptionEntry options[] = {
         TEXT_OPTION("dataset", 0, &dataset, "ID", "Use a stored dataset, not a file"),
@@ -72,6 +94,7 @@ static Status run_job(int argc, char **argv, const char *type, const char *summa
         JSON_OPTION(&json),
         type ? (GOptionEntry){0}
              : (GOptionEntry)TEXT_OPTION("test", 0, &test, "FILE", "Score the model on these rows"),
+        RANGE_OPTION(&range),
         {0},
     };
     char **file = arguments_parse(argc, argv,
@@ -85,6 +108,11 @@ static Status run_job(int argc, char **argv, const char *type, const char *summa
         misused("--output needs a finished job");
     if (output && g_strcmp0(json_text(spec, "type"), "kmeans") == 0)
         misused("a k-means model has no file to save");
+    if (range && !output)
+        misused("--range needs --output");
+    check_range_option(range, NULL, output);
+    bool libsvm_alone = !type && output && !range && !json_object_get(spec, "scale") &&
+                        export_format_of_path(output) == &LIBSVM_FORMAT;
     if (edges)
         json_object_set_new(table, "format", json_string("edges"));
     if (dataset)
@@ -93,12 +121,13 @@ static Status run_job(int argc, char **argv, const char *type, const char *summa
     Fault fault;
     g_autoptr(Client) client = client_new(&fault);
     if (!client || !attach_file(client, spec, "dataset", *file, table, &fault) ||
-        !attach_file(client, spec, "test_dataset", test, table, &fault))
+        !attach_file(client, spec, "test_dataset", test, table, &fault) ||
+        (libsvm_alone && !forgo_scaling(client, spec, &fault)))
         return note_fault(&fault);
     if (no_wait || dry_run)
         return submit_only(client, spec, dry_run, json);
     json_auto_t *job = pool_run(client, spec, &fault);
-    return job ? conclude(client, job, output, json) : note_fault(&fault);
+    return job ? conclude(client, job, output, range, json) : note_fault(&fault);
 }
 
 Status command_train(int argc, char **argv)
@@ -139,5 +168,5 @@ Status command_wait(int argc, char **argv)
     Fault fault;
     g_autoptr(Client) client = client_new(&fault);
     json_auto_t *job = client ? pool_wait(client, *id, &fault) : NULL;
-    return job ? conclude(client, job, output, json) : note_fault(&fault);
+    return job ? conclude(client, job, output, NULL, json) : note_fault(&fault);
 }

@@ -69,10 +69,19 @@ def test_the_model_alone_is_refused_with_the_way_to_the_pair(pool):
 
 def test_the_advice_works_after_training_could_not_save_the_model(run, tmp_path):
     (tmp_path / "rows").write_text(sparse_text(*unequal_rows(60, 1)))
-    refused = run("svmpool", "train", "rows", "-o", "model", "--json", status=3)
+    refused = run("svmpool", "train", "rows", "--scale", "standard", "-o", "model", "--json",
+                  status=3)
     assert "svmpool export MODEL -o FILE --range FILE" in refused.stderr
     run("svmpool", "export", json.loads(refused.stdout)["model"], "-o", "model", "--range", "range")
     assert (tmp_path / "range").read_text().startswith("x\n0 1\n1 ")
+
+
+def test_training_scales_a_saved_model_only_if_its_range_is_saved_too(run, tmp_path):
+    (tmp_path / "rows").write_text(sparse_text(*unequal_rows(60, 1)))
+    alone = run("svmpool", "train", "rows", "-o", "model", "--json")
+    assert json.loads(alone.stdout)["spec"]["scale"] == "none" and "--range" in alone.stderr
+    pair = run("svmpool", "train", "rows", "-o", "model", "--range", "range", "--json")
+    assert json.loads(pair.stdout)["spec"]["scale"] == "standard" and (tmp_path / "range").exists()
 
 
 @pytest.mark.parametrize("rows, scale, cause", [

@@ -1,0 +1,31 @@
+#include "cli/save.h"
+
+#include "cli/arguments.h"
+#include "cli/pool.h"
+#include "core/model/formats/export.h"
+
+void check_range_option(const char *range, const char *format, const char *output)
+{
+    const ExportFormat *asked =
+        format ? export_format_named(format) : export_format_of_path(output);
+    if (range && asked != &LIBSVM_FORMAT && asked != &SCALED_LIBSVM_FORMAT)
+        misused("--range goes only with a LIBSVM model");
+    if (range && g_str_equal(range, output ? output : "-"))
+        misused("the model and its range need a file each");
+}
+
+static bool save_file(Client *client, const char *model_id, const char *format, const char *path,
+                      Fault *fault)
+{
+    g_autoptr(GBytes) bytes = pool_export(client, model_id, format, path, fault);
+    return bytes && output_write(path, bytes, fault);
+}
+
+bool save_model(Client *client, const char *model_id, const char *format, const char *output,
+                const char *range, Fault *fault)
+{
+    if (!range)
+        return save_file(client, model_id, format, output, fault);
+    return save_file(client, model_id, SVM_SCALE_FORMAT.name, range, fault) &&
+           save_file(client, model_id, SCALED_LIBSVM_FORMAT.name, output, fault);
+}
