@@ -1,6 +1,7 @@
 #include "cli/save.h"
 
 #include "cli/arguments.h"
+#include "cli/output.h"
 #include "cli/pool.h"
 #include "core/model/formats/export.h"
 
