@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/job/spec.h"
+#include "core/model/model.h"
 
 typedef struct {
     Backend backend;
@@ -9,18 +10,21 @@ typedef struct {
     bool precomputed;
     bool analytics;
     uint64_t columns;      /* that a device must hold, once unused ones are dropped */
-    uint64_t memory_bytes; /* roughly, on the device */
+    uint64_t memory_bytes; /* to within a factor of two, without caches that shrink to fit */
+    uint64_t host_bytes;   /* the part of that which is on the host, even with a card */
     double work;           /* multiply-adds, to within a factor of ten or so */
 } JobNeeds;
 
 /* For a resolved job. It reads no rows. */
 JobNeeds job_needs(const JobSpec *spec, const Dataset *train);
+/* For one that names a model. */
+JobNeeds job_needs_with_model(const JobSpec *spec, const Dataset *rows, const Model *model);
 
 /* Whether a device of this back end ("cpu", "xrt" ...) can run the job. If not, `why` says so as
  * FAULT_UNSUITED. */
 MUST_CHECK bool job_suits(const JobNeeds *needs, const char *backend, const AccelInfo *device,
                           Fault *why);
 
-/* {backend, float64, precomputed, analytics, columns, memory_bytes, work}, and back. */
+/* {backend, float64, precomputed, analytics, columns, memory_bytes, host_bytes, work}, and back. */
 json_t *job_needs_json(const JobNeeds *needs);
 MUST_CHECK bool job_needs_parse(json_t *json, JobNeeds *needs, Fault *fault);

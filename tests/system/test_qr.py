@@ -70,7 +70,7 @@ def test_linear_kernel_matches_liblinear(pool, rows, tmp_path):
     subprocess.run("liblinear-train -q -s 2 -B 1 -c 3 -e 1e-9 rows model".split(),
                    cwd=tmp_path, check=True)
     expected = [float(w) for w in (tmp_path / "model").read_text().split("\nw\n")[1].split()]
-    job = train(pool, rows, kernel="linear", c=3, tolerance=1e-12)
+    job = train(pool, rows, kernel="linear", c=3, tolerance=1e-12, conventions="libsvm")
     machine = pool.get(f"/v1/models/{job['model']}/weights")["machines"][0]
     assert [*machine["weights"].values(), machine["bias"]] == approx(expected, abs=1e-5)
     assert pool.get(f"/v1/models/{job['model']}/support")["rows"] == [None] * 3
@@ -78,7 +78,7 @@ def test_linear_kernel_matches_liblinear(pool, rows, tmp_path):
 
 @pytest.mark.parametrize("landmarks", ["pivots", "kmeans"])
 def test_the_exported_model_has_the_reported_figures(pool, rows, tmp_path, landmarks):
-    job = train(pool, rows, gamma=0.3, c=2, class_weight={"2": 3},
+    job = train(pool, rows, gamma=0.3, c=2, class_weight={"2": 3}, conventions="libsvm",
                 qr={"rank": 20, "landmarks": landmarks})
     header, vectors = pool.export(job["model"]).split("SV\n")
     (tmp_path / "vectors").write_text(vectors)
