@@ -14,6 +14,7 @@
 
 #define TIDY_INTERVAL_MS 500
 #define STOP_PATIENCE_S 3
+#define LOOKUPS_AT_ONCE 4
 #define COLLECT_INTERVAL (10 * G_TIME_SPAN_MINUTE)
 
 typedef struct {
@@ -33,6 +34,7 @@ static bool open_api(Api *api, const ServerOptions *options, char **devices, Fau
         .storage_quota = options->storage_quota,
         .job_quota = options->job_quota,
         .metrics = metrics_new(),
+        .lookups = pool_new_threadless(LOOKUPS_AT_ONCE),
         .budget = budget_new(options->request_memory_bytes),
     };
     if (options->exposed)
@@ -119,6 +121,7 @@ static void server_stop(Server *server)
     g_clear_pointer(&api->models, model_cache_free);
     g_clear_pointer(&api->shelf, answer_shelf_free);
     g_clear_pointer(&api->pool, pool_free);
+    g_clear_pointer(&api->lookups, pool_free);
     g_clear_pointer(&api->budget, budget_free);
     g_clear_pointer(&api->store, store_close);
     g_clear_pointer(&api->metrics, metrics_free);
@@ -156,6 +159,7 @@ static gboolean tidy(void *pointer)
         server->collect_at = collected && more ? now : now + collect_interval(&server->retention);
     }
     store_tidy(store);
+    process_return_memory();
     return G_SOURCE_CONTINUE;
 }
 

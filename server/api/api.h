@@ -15,6 +15,7 @@ struct Api {
     Metrics *metrics;
     Secrets secrets;
     Pool *pool;
+    Pool *lookups; /* a document takes many times its size while it is built, so few are at once */
     Budget *budget;
     AnswerShelf *shelf;
     Accel *cpu; /* of one thread: each of the pool's uses it for a batch of its own */

@@ -4,11 +4,13 @@
 
 #include "core/wire/log.h"
 #include "server/store/space.h"
+#include "server/work/limits.h"
 
 #define PAGED "page_size page_token"
 
-/* Every connection may hold a body of this size outside the memory budget. */
+/* Every connection may hold so much outside the memory budget. */
 #define SMALL_BODY_BYTES (16 << 10)
+#define SMALL_REPLY_BYTES (64 << 10)
 /* Bytes of memory for each byte of a body: text grows by doubling, and "{}," parses to 240. */
 #define TEXT_GROWTH 2
 #define JSON_GROWTH 80
@@ -91,9 +93,36 @@ static bool claim(Api *api, Request *request, uint64_t size, Fault *fault)
             work_hold(request->work, growth * MIN(size, JSON_MAX_BYTES), fault));
 }
 
+/* A reply is held for as long as the client takes over it. Those without an owner are the server's
+ * own files. */
+static uint64_t reply_memory(const Request *request)
+{
+    bool counts = request->owner && !request->failed && request->reply_size > SMALL_REPLY_BYTES;
+    return counts ? request->reply_size : 0;
+}
+
+/* A change that has been made is always reported. */
+static bool answer(Api *api, Request *request, Fault *fault)
+{
+    bool looks = request->owner && g_str_equal(request->route->method, "GET");
+    if ((looks && !work_take_turn_at(request->work, api->lookups, fault)) ||
+        !request->route->answer(api, request, fault))
+        return false;
+    if (work_try_hold(request->work, reply_memory(request)) || !looks)
+        return true;
+    request->status = 0;
+    return refuse_as_busy(fault);
+}
+
 static void release(Api *api, Request *request)
 {
     room_release(api, request);
+    if (request->work)
+        work_finish(request->work, reply_memory(request));
+}
+
+static void forget(Request *request)
+{
     g_clear_pointer(&request->work, work_free);
 }
 
@@ -123,5 +152,16 @@ static void answered(Api *api, const Request *request)
 
 Site api_site(Api *api)
 {
-    return (Site){ROUTES, api, access_authenticate, admit, answered, claim, release};
+    return (Site){
+        .routes = ROUTES,
+        .api = api,
+        .authenticate = access_authenticate,
+        .authorize = admit,
+        .answer = answer,
+        .answered = answered,
+        .claim = claim,
+        .release = release,
+        .forget = forget,
+        .has_room = address_space_has_room_for_connection,
+    };
 }

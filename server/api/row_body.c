@@ -5,7 +5,6 @@
 #include "core/data/complaint.h"
 #include "core/data/decompress.h"
 #include "core/data/table.h"
-#include "server/store/space.h"
 
 #define FIELD_MAX_BYTES (64 << 10)
 
@@ -130,17 +129,15 @@ static bool fit_to_room(RowBody *body, const Api *api, Fault *fault)
     return room > 0;
 }
 
-/* Rows can take several times the room of their text, so its limit alone does not keep the floor.
- */
-static bool proceed(void *self, Fault *fault)
+/* Rows can take several times the room of their text. */
+static bool allow_writing(void *self, uint64_t growth, Fault *fault)
 {
-    const RowBody *body = self;
-    if (body->minds_floor && store_upload_room(body->store) == 0)
-        return refuse_for_disk("these rows", fault);
-    return work_proceed(body->request->work, fault);
+    RowBody *body = self;
+    body->written += growth;
+    return room_claim(body->api, body->request, body->written, fault);
 }
 
-bool row_body_init(RowBody *body, const Api *api, Request *request, RowTaker *take, void *taker,
+bool row_body_init(RowBody *body, Api *api, Request *request, RowTaker *take, void *taker,
                    Fault *fault)
 {
     request->body.limit = api->max_dataset_bytes;
@@ -149,10 +146,11 @@ bool row_body_init(RowBody *body, const Api *api, Request *request, RowTaker *ta
         .options = {.directory = api->store->dataset_dir,
                     .max_bytes = api->max_dataset_bytes,
                     .max_classes = api->max_classes,
-                    .pace = {proceed, body},
+                    .allowance = {allow_writing, body},
+                    .pace = work_pace(request->work),
                     .table = json_object()},
         .fields = json_object(),
-        .store = api->store,
+        .api = api,
         .request = request,
         .take = take,
         .taker = taker,
@@ -196,10 +194,8 @@ bool row_body_read(RowBody *body, const void *bytes, size_t size, Fault *fault)
     size_t unpacking = decompressor_memory(body->magic, body->magic + body->magic_size);
     if (!work_hold(body->request->work, READER_MEMORY + unpacking, fault))
         return false;
-    if (!body->reader) {
-        body->minds_floor = body->options.max_bytes > JSON_MAX_BYTES;
+    if (!body->reader)
         body->reader = dataset_reader_new(&body->options, fault);
-    }
     return body->reader && dataset_reader_feed(body->reader, bytes, size, fault);
 }
 
@@ -213,7 +209,6 @@ Dataset *row_body_dataset(RowBody *body, Fault *fault)
 
 Dataset *row_body_reread(RowBody *body, const Dataset *source, Fault *fault)
 {
-    body->minds_floor = source->x.rows * source->features > JSON_MAX_BYTES;
     return work_hold(body->request->work, READER_MEMORY, fault)
                ? dataset_reread(source, &body->options, fault)
                : NULL;

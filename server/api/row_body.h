@@ -15,8 +15,8 @@ typedef struct {
     DatasetOptions options;
     json_t *fields; /* the other parameters, from the query or the form */
 
-    Store *store;
-    const Request *request;
+    Api *api;
+    Request *request;
     RowTaker *take;
     void *taker;
 
@@ -29,14 +29,13 @@ typedef struct {
     DatasetReader *reader; /* made for the first bytes, as a form's fields may come before them */
     char magic[8];         /* those bytes */
     size_t magic_size;
-    bool
-        minds_floor; /* not if the rows can only be few: those are read on a nearly full disk too */
-    Fault no_room;   /* what passing options.max_bytes means, if the quota or the disk set that */
+    uint64_t written; /* to the disk */
+    Fault no_room;    /* what passing options.max_bytes means, if the quota or the disk set that */
 } RowBody;
 
 /* Gives the file's bytes to `take` as they arrive, and sets the body's limit. The RowBody needs
  * clearing even after a failure. */
-MUST_CHECK bool row_body_init(RowBody *body, const Api *api, Request *request, RowTaker *take,
+MUST_CHECK bool row_body_init(RowBody *body, Api *api, Request *request, RowTaker *take,
                               void *taker, Fault *fault);
 MUST_CHECK bool row_body_feed(RowBody *body, const void *bytes, size_t size, Fault *fault);
 MUST_CHECK bool row_body_finish(RowBody *body, Fault *fault);

@@ -2,6 +2,7 @@
 #include "server/api/api.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "accel/matrix.h"
 #include "core/data/table.h"
@@ -10,7 +11,8 @@
 
 #define DEFAULT_ROWS 20
 #define MAX_ROWS 1000
-#define MAX_VALUES 100000 /* in one answer */
+#define MAX_VALUES 100000        /* in one answer */
+#define MAX_TEXT_BYTES (4 << 20) /* of names and categories, in all rows but the last */
 
 static json_t *cell_json(const TableFeature *feature, double value)
 {
@@ -48,6 +50,16 @@ static json_t *row_json(const Dataset *dataset, size_t row)
     return json_pack("{s:I, s:o?, s:o}", "row", (json_int_t)row, "label", label, "values", values);
 }
 
+static size_t text_bytes(json_t *values)
+{
+    size_t bytes = 0;
+    const char *name;
+    json_t *value;
+    json_object_foreach (values, name, value)
+        bytes += strlen(name) + json_string_length(value);
+    return bytes;
+}
+
 /* One row from anywhere in each stretch: a fixed step could miss a class whose rows alternate. */
 static json_t *sample_json(const Dataset *dataset, size_t wanted)
 {
@@ -55,13 +67,16 @@ static json_t *sample_json(const Dataset *dataset, size_t wanted)
     const size_t count = MIN(wanted, x->rows);
     json_t *items = json_array();
     Random random = {0};
-    for (size_t stretch = 0, values = 0; stretch < count; stretch++) {
+    for (size_t stretch = 0, values = 0, text = 0; stretch < count && text <= MAX_TEXT_BYTES;
+         stretch++) {
         size_t first = stretch * x->rows / count, end = (stretch + 1) * x->rows / count;
         size_t row = first + random_below(&random, end - first);
         values += dataset->table ? dataset->table->count : x->start[row + 1] - x->start[row];
         if (values > MAX_VALUES)
             break;
-        json_array_append_new(items, row_json(dataset, row));
+        json_t *item = row_json(dataset, row);
+        text += text_bytes(json_object_get(item, "values"));
+        json_array_append_new(items, item);
     }
     return json_pack("{s:o}", "items", items);
 }

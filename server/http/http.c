@@ -110,7 +110,7 @@ static void drop_body(const Site *site, Request *request)
 static enum MHD_Result respond(const Site *site, Request *request)
 {
     if (!request->failed)
-        request->failed = !request->route->answer(site->api, request, &request->fault);
+        request->failed = !site->answer(site->api, request, &request->fault);
     drop_body(site, request); /* before the client can begin its next upload */
     if (request->failed)
         reply_problem(request, &request->fault);
@@ -129,6 +129,12 @@ static enum MHD_Result respond(const Site *site, Request *request)
 static Guest *guest_of(struct MHD_Connection *connection)
 {
     return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+}
+
+static enum MHD_Result on_arrival(void *site, const struct sockaddr *address, socklen_t size)
+{
+    (void)address, (void)size;
+    return ((const Site *)site)->has_room() ? MHD_YES : MHD_NO;
 }
 
 static void on_connection(void *crowd, struct MHD_Connection *connection, void **guest,
@@ -158,16 +164,18 @@ static void *request_new(void *unused, const char *target, struct MHD_Connection
     return request;
 }
 
-static void request_free(void *site, struct MHD_Connection *connection, void **state,
+static void request_free(void *context, struct MHD_Connection *connection, void **state,
                          enum MHD_RequestTerminationCode ending)
 {
     (void)ending;
+    const Site *site = context;
     guest_note(guest_of(connection), NULL);
     Request *request = g_steal_pointer(state);
     if (!request)
         return;
     g_clear_pointer(&request->response, MHD_destroy_response);
     drop_body(site, request);
+    site->forget(request);
     g_free(request->id);
     g_free(request->owner);
     g_free(request);
@@ -240,8 +248,9 @@ Http *http_start(int socket, const Site *site, const HttpOptions *options, Fault
         {MHD_OPTION_END, 0, NULL},
     };
     unsigned flags = MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC;
-    http->daemon = MHD_start_daemon(flags | (tls ? MHD_USE_TLS : 0), 0, NULL, NULL, on_request,
-                                    &http->site, MHD_OPTION_ARRAY, settings, MHD_OPTION_END);
+    http->daemon =
+        MHD_start_daemon(flags | (tls ? MHD_USE_TLS : 0), 0, on_arrival, &http->site, on_request,
+                         &http->site, MHD_OPTION_ARRAY, settings, MHD_OPTION_END);
     if (http->daemon)
         return http;
     if (tls)

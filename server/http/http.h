@@ -10,10 +10,13 @@ typedef struct {
     Api *api;
     Handler *authenticate; /* before the route is found */
     Handler *authorize;    /* after */
+    Handler *answer;       /* calls the route's */
     void (*answered)(Api *api, const Request *request);
     /* Whether the body may take this size: asked for the declared one, and as it grows. */
     bool (*claim)(Api *api, Request *request, uint64_t size, Fault *fault);
-    void (*release)(Api *api, Request *request); /* frees what the above have taken, if anything */
+    void (*release)(Api *api, Request *request); /* ends the claim, if there is one */
+    void (*forget)(Request *request); /* once the reply has been sent, or never will be */
+    bool (*has_room)(void);           /* for another connection */
 } Site;
 
 typedef struct {

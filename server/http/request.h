@@ -59,7 +59,7 @@ struct Request {
     int64_t started_at;
     Body body;
     uint64_t claimed;  /* for the Site: how much of its owner's quota the body holds */
-    RequestWork *work; /* the Site's too, from when the route is known until it has answered */
+    RequestWork *work; /* the Site's too, from when the route is known */
 
     struct MHD_Response *response;
     size_t reply_size; /* of a reply that is held whole in memory */

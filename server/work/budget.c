@@ -86,8 +86,13 @@ bool claim_resize(Claim *claim, uint64_t bytes, int64_t deadline)
     return true;
 }
 
+void claim_shrink(Claim *claim, uint64_t bytes)
+{
+    if (bytes < claim->bytes)
+        try_resize(claim, bytes);
+}
+
 void claim_clear(Claim *claim)
 {
-    if (claim->bytes)
-        try_resize(claim, 0);
+    claim_shrink(claim, 0);
 }

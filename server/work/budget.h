@@ -28,8 +28,9 @@ void budget_set_relief(Budget *budget, Relief *relief, void *context);
 /* What one owner can hold if nobody else holds any. */
 uint64_t budget_largest_claim(const Budget *budget);
 
-/* Makes the claim so large, if it can be by the monotonic deadline, which may be 0. A claim can
- * always shrink. */
+/* Makes the claim so large, if it can be by the monotonic deadline, which may be 0. */
 MUST_CHECK bool claim_resize(Claim *claim, uint64_t bytes, int64_t deadline);
+/* To so many bytes, if it has more. */
+void claim_shrink(Claim *claim, uint64_t bytes);
 void claim_clear(Claim *claim);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Claim, claim_clear)

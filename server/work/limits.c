@@ -12,6 +12,7 @@
 #define STACK_BYTES (256 << 10)
 #define ADDRESS_SPACE_FOR_AN_ARENA (UINT64_C(2) << 30)
 #define LARGE_BLOCK_BYTES (1 << 20)
+#define MUCH_FREED_BYTES (32 << 20)
 
 static uint64_t limit_of(int resource)
 {
@@ -31,14 +32,23 @@ uint64_t process_memory(void)
     return MIN(host, space);
 }
 
-bool address_space_has_room(uint64_t bytes)
+static bool can_map(size_t size)
 {
     if (address_space() == RLIM_INFINITY)
         return true;
-    size_t size = bytes + SPARE_ADDRESS_SPACE;
     void *trial = mmap(NULL, size, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     return trial != MAP_FAILED && munmap(trial, size) == 0;
+}
+
+bool address_space_has_room(uint64_t bytes)
+{
+    return can_map(bytes + SPARE_ADDRESS_SPACE);
+}
+
+bool address_space_has_room_for_connection(void)
+{
+    return can_map(SPARE_ADDRESS_SPACE / 2);
 }
 
 /* An upload holds a socket and several files open. */
@@ -75,4 +85,10 @@ void process_fit_limits(void)
     allow_many_files();
     shrink_stacks();
     tame_allocator();
+}
+
+void process_return_memory(void)
+{
+    if (mallinfo2().fordblks > MUCH_FREED_BYTES)
+        malloc_trim(0);
 }

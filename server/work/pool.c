@@ -77,12 +77,18 @@ static void run_turn(void *pointer, void *self)
     finish(pool, turn);
 }
 
-Pool *pool_new(unsigned threads, Fault *fault)
+Pool *pool_new_threadless(unsigned places)
 {
     Pool *pool = g_new0(Pool, 1);
-    pool->threads = threads;
+    pool->threads = places;
     pool->owners = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_mutex_init(&pool->lock);
+    return pool;
+}
+
+Pool *pool_new(unsigned threads, Fault *fault)
+{
+    Pool *pool = pool_new_threadless(threads);
     g_autoptr(GError) error = NULL;
     pool->runners = g_thread_pool_new(run_turn, pool, (int)threads + SPARE_THREADS, true, &error);
     if (!error)

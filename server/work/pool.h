@@ -29,6 +29,8 @@ typedef struct {
 } Turn;
 
 Pool *pool_new(unsigned threads, Fault *fault);
+/* For turns without `run` only, so it has places and no threads. */
+Pool *pool_new_threadless(unsigned places);
 /* Every turn must be over. */
 void pool_free(Pool *pool);
 unsigned pool_threads(const Pool *pool);

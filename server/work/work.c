@@ -9,7 +9,7 @@ struct RequestWork {
     Pool *pool;
     const Request *request;
     Turn turn;
-    bool has_turn;
+    Pool *turn_at;         /* or NULL if it has none */
     int64_t spell_ends_at; /* 0 while it rests */
     Claim held;
 };
@@ -42,9 +42,8 @@ int64_t work_next_look(void)
 
 void work_rest(RequestWork *work)
 {
-    if (work->has_turn)
-        pool_end(work->pool, &work->turn);
-    work->has_turn = false;
+    if (work->turn_at)
+        pool_end(g_steal_pointer(&work->turn_at), &work->turn);
     work->spell_ends_at = 0;
 }
 
@@ -54,25 +53,36 @@ void work_hand_over(RequestWork *work, Turn *turn)
     pool_ask(work->pool, turn);
 }
 
-bool work_await(RequestWork *work, Turn *turn, Fault *fault)
+static bool await_at(const RequestWork *work, Pool *pool, Turn *turn, Fault *fault)
 {
-    work_rest(work);
     while (work_is_wanted(work, fault))
-        if (pool_await(work->pool, turn, work_next_look()))
+        if (pool_await(pool, turn, work_next_look()))
             return true;
     return false;
 }
 
-bool work_take_turn(RequestWork *work, Fault *fault)
+bool work_await(RequestWork *work, Turn *turn, Fault *fault)
 {
     work_rest(work);
-    pool_ask(work->pool, &work->turn);
-    work->has_turn = work_await(work, &work->turn, fault);
-    if (work->has_turn)
-        work->spell_ends_at = g_get_monotonic_time() + TURN_SPELL;
-    else
-        pool_end(work->pool, &work->turn);
-    return work->has_turn;
+    return await_at(work, work->pool, turn, fault);
+}
+
+bool work_take_turn_at(RequestWork *work, Pool *pool, Fault *fault)
+{
+    work_rest(work);
+    pool_ask(pool, &work->turn);
+    if (!await_at(work, pool, &work->turn, fault)) {
+        pool_end(pool, &work->turn);
+        return false;
+    }
+    work->turn_at = pool;
+    work->spell_ends_at = g_get_monotonic_time() + TURN_SPELL;
+    return true;
+}
+
+bool work_take_turn(RequestWork *work, Fault *fault)
+{
+    return work_take_turn_at(work, work->pool, fault);
 }
 
 bool work_proceed(RequestWork *work, Fault *fault)
@@ -107,6 +117,12 @@ static bool refuse_size(uint64_t bytes, uint64_t most, Fault *fault)
     return fault_advise(fault, "give the server more memory, or raise its --request-memory");
 }
 
+bool refuse_as_busy(Fault *fault)
+{
+    fault_set(fault, FAULT_NO_MEMORY, "busy", "other requests hold the server's memory");
+    return fault_advise(fault, "try again, with fewer requests at a time");
+}
+
 bool work_reserve(RequestWork *work, Claim *claim, uint64_t bytes, Fault *fault)
 {
     uint64_t most = budget_largest_claim(claim->budget);
@@ -115,18 +131,16 @@ bool work_reserve(RequestWork *work, Claim *claim, uint64_t bytes, Fault *fault)
     if (claim_resize(claim, bytes, 0))
         return true;
 
-    bool had_turn = work->has_turn;
+    Pool *turn_at = work->turn_at;
     work_rest(work);
     int64_t deadline = g_get_monotonic_time() + MEMORY_PATIENCE;
     while (!claim_resize(claim, bytes, work_next_look())) {
         if (!work_is_wanted(work, fault))
             return false;
-        if (g_get_monotonic_time() > deadline) {
-            fault_set(fault, FAULT_NO_MEMORY, "busy", "other requests hold the server's memory");
-            return fault_advise(fault, "try again, with fewer requests at a time");
-        }
+        if (g_get_monotonic_time() > deadline)
+            return refuse_as_busy(fault);
     }
-    return !had_turn || work_take_turn(work, fault);
+    return !turn_at || work_take_turn_at(work, turn_at, fault);
 }
 
 bool work_hold(RequestWork *work, uint64_t bytes, Fault *fault)
@@ -138,4 +152,10 @@ bool work_try_hold(RequestWork *work, uint64_t bytes)
 {
     return bytes <= work->held.bytes || (bytes <= budget_largest_claim(work->held.budget) &&
                                          claim_resize(&work->held, bytes, 0));
+}
+
+void work_finish(RequestWork *work, uint64_t bytes)
+{
+    work_rest(work);
+    claim_shrink(&work->held, bytes);
 }

@@ -16,6 +16,8 @@ MUST_CHECK bool work_proceed(RequestWork *work, Fault *fault);
 Pace work_pace(RequestWork *work);
 /* Waits for a turn before a long step that cannot pause. */
 MUST_CHECK bool work_take_turn(RequestWork *work, Fault *fault);
+/* The same at another pool. */
+MUST_CHECK bool work_take_turn_at(RequestWork *work, Pool *pool, Fault *fault);
 /* Gives up the turn, if it has one. Call it before waiting for anything else. */
 void work_rest(RequestWork *work);
 
@@ -27,10 +29,14 @@ MUST_CHECK bool work_await(RequestWork *work, Turn *turn, Fault *fault);
 Claim work_claim(const RequestWork *work);
 /* Resizes the claim. It waits a while for the memory, and then fails as "busy". */
 MUST_CHECK bool work_reserve(RequestWork *work, Claim *claim, uint64_t bytes, Fault *fault);
-/* The same for a claim that lasts until the request has been answered, and only ever grows. */
+/* The same for a claim that only grows, until work_finish(). */
 MUST_CHECK bool work_hold(RequestWork *work, uint64_t bytes, Fault *fault);
 /* The same without waiting. */
 MUST_CHECK bool work_try_hold(RequestWork *work, uint64_t bytes);
+/* Rests, and holds no more than so much from now on. */
+void work_finish(RequestWork *work, uint64_t bytes);
+/* Returns false. */
+bool refuse_as_busy(Fault *fault);
 
 /* Fails as "cancelled" if nobody is left to answer. */
 MUST_CHECK bool work_is_wanted(const RequestWork *work, Fault *fault);
