@@ -73,6 +73,12 @@ uint64_t host_memory(void)
     return (uint64_t)fmin(installed, limit);
 }
 
+unsigned host_task_limit(void)
+{
+    double limit = fmin(read_limit("pids", "pids.max"), unified_limit("pids.max"));
+    return (unsigned)fmin(limit, UINT_MAX);
+}
+
 void host_processor_name(char *name, size_t size)
 {
     if (!find_line("/proc/cpuinfo", "model name\t: ", name, size))

@@ -5,6 +5,8 @@
 
 unsigned host_threads(void);
 uint64_t host_memory(void);
+/* Threads and processes together; UINT_MAX if there is no limit. */
+unsigned host_task_limit(void);
 void host_processor_name(char *name, size_t size);
 
 /* For free(). It is not zeroed, is aligned for any vector, and lies in huge pages if it is large.

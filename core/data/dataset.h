@@ -5,6 +5,7 @@
 #include <glib.h>
 #include <jansson.h>
 
+#include "core/data/spool.h"
 #include "core/fault.h"
 
 typedef enum {
@@ -94,6 +95,8 @@ char *dataset_key(const Dataset *dataset);
 
 /* Maps a published file, checking its version, size and summary but reading no rows. */
 Dataset *dataset_open(const char *path, Fault *fault);
+/* The same, after asking for the memory that a table's description will take. */
+Dataset *dataset_open_within(const char *path, const Allowance *memory, Fault *fault);
 /* Reads a whole file against its checksums: "dataset_corrupt". Do so before trusting its rows. */
 MUST_CHECK bool dataset_verify(const Dataset *dataset, Fault *fault);
 

@@ -16,6 +16,7 @@
 #define FILE_MAGIC "SVMPDATA"
 #define FILE_VERSION 2
 #define SECTION_ALIGNMENT 64
+#define PARSED_JSON_GROWTH 8     /* bytes of memory for each byte of a table's description */
 #define RESIDENT_ITEMS (1 << 18) /* rows and entries that dataset_pass_row() leaves mapped */
 
 typedef struct {
@@ -250,7 +251,7 @@ const Statistics *dataset_statistics(const Dataset *dataset, Fault *fault)
     return storage->statistics ? g_bytes_get_data(storage->statistics, NULL) : NULL;
 }
 
-static Dataset *dataset_map(int fd, Fault *fault)
+static Dataset *dataset_map(int fd, const Allowance *memory, Fault *fault)
 {
     g_autoptr(Dataset) dataset = dataset_new();
     DatasetStorage *storage = dataset->storage;
@@ -266,7 +267,9 @@ static Dataset *dataset_map(int fd, Fault *fault)
     for (Section s = 0; s < SECTION_COUNT; s++)
         storage->section[s] =
             g_bytes_new_from_bytes(storage->file, header->extent[s].offset, header->extent[s].size);
-    if (!check_sections(storage, SECTION_CLASS, fault) ||
+    uint64_t parsed = header->extent[SECTION_TABLE].size * PARSED_JSON_GROWTH;
+    if ((memory && !memory->grant(memory->context, parsed, fault)) ||
+        !check_sections(storage, SECTION_CLASS, fault) ||
         !map_statistics(storage, &header->statistics, fault) ||
         !expose(dataset, &header->summary, fault))
         return NULL;
@@ -274,6 +277,11 @@ static Dataset *dataset_map(int fd, Fault *fault)
 }
 
 Dataset *dataset_open(const char *path, Fault *fault)
+{
+    return dataset_open_within(path, NULL, fault);
+}
+
+Dataset *dataset_open_within(const char *path, const Allowance *memory, Fault *fault)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0) {
@@ -283,7 +291,7 @@ Dataset *dataset_open(const char *path, Fault *fault)
             fault_set(fault, FAULT_NOT_FOUND, "dataset_missing", "%s", fault->message);
         return NULL;
     }
-    Dataset *dataset = dataset_map(fd, fault);
+    Dataset *dataset = dataset_map(fd, memory, fault);
     close(fd);
     return dataset;
 }
@@ -330,7 +338,8 @@ static Dataset *keep_in_memory(const Summary *summary, Spool sections[SECTION_CO
 static Dataset *keep_in_file(const Summary *summary, Spool sections[SECTION_COUNT], Fault *fault)
 {
     Spool *file = &sections[SECTION_VALUE];
-    Dataset *dataset = write_file(summary, sections, fault) ? dataset_map(file->fd, fault) : NULL;
+    Dataset *dataset =
+        write_file(summary, sections, fault) ? dataset_map(file->fd, NULL, fault) : NULL;
     if (dataset)
         dataset->storage->unnamed_fd = g_steal_fd(&file->fd);
     return dataset;
