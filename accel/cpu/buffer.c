@@ -5,6 +5,18 @@
 
 #include "accel/host.h"
 
+enum {
+    ALIGNMENT = 64,
+    SMALL_BYTES = 64 << 10,
+};
+
+/* glibc seldom reuses a small block that it has aligned itself. Over the half a million fits of a
+ * thousand classes, those would add up to several times the memory in use. */
+static void *allocate(size_t size)
+{
+    return size < SMALL_BYTES ? malloc(size + ALIGNMENT - 1) : host_allocate(size);
+}
+
 bool buffer_reserve(Buffer *buffer, Budget *budget, size_t count, size_t item_size,
                     AccelError *error)
 {
@@ -16,14 +28,14 @@ bool buffer_reserve(Buffer *buffer, Budget *budget, size_t count, size_t item_si
 
     buffer_release(buffer);
     uint64_t wanted = atomic_fetch_add(&budget->used, size) + size;
-    void *bytes = wanted <= budget->limit ? host_allocate(size) : NULL;
-    if (!bytes) {
+    char *block = wanted <= budget->limit ? allocate(size) : NULL;
+    if (!block) {
         budget->used -= size;
         return accel_fail(error, ACCEL_TOO_LARGE,
                           "the job needs at least %.1f MB of memory, and the CPU worker has %.1f",
                           (double)wanted / 1e6, (double)budget->limit / 1e6);
     }
-    *buffer = (Buffer){bytes, size, budget};
+    *buffer = (Buffer){block + -(uintptr_t)block % ALIGNMENT, size, budget, block};
     return true;
 }
 
@@ -39,6 +51,6 @@ void buffer_release(Buffer *buffer)
 {
     if (buffer->bytes)
         buffer->budget->used -= buffer->size;
-    free(buffer->bytes);
+    free(buffer->block);
     *buffer = (Buffer){0};
 }

@@ -1,6 +1,7 @@
 #include "core/solver/gilbert/rows.h"
 
 #include <math.h>
+#include <omp.h>
 #include <stdlib.h>
 
 #include "core/solver/gram_device.h"
@@ -51,7 +52,9 @@ static bool sum_first_point(KernelRows *rows, Fault *fault)
 bool kernel_rows_init(KernelRows *rows, Gram *gram, Hulls *hulls, Fault *fault)
 {
     size_t count = hulls->count;
-    size_t slots = fmin(count, fmax(FETCH_ROWS, CACHE_BYTES / (count * sizeof(double))));
+    double share = (double)gram_accel(gram)->info.memory_bytes / 4 / omp_get_num_threads();
+    size_t slots =
+        fmin(count, fmax(FETCH_ROWS, fmin(CACHE_BYTES, share) / (count * sizeof(double))));
     *rows = (KernelRows){.hulls = hulls,
                          .plugin = gram_accel(gram)->plugin,
                          .precision = fit_precision(gram, hulls->task),
