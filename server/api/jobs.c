@@ -34,10 +34,13 @@ static bool resolve_model(const Api *api, const Request *request, JobSpec *spec,
                     fault))
         return false;
     g_autoptr(OpenModel) open = model_cache_get(api->models, request->work, spec->model, fault);
-    if (open && predicts)
+    if (!open || !(predicts ? job_predict_check(spec, open->model, rows, fault)
+                            : qr_check_centres(spec, open->model, rows, fault)))
+        return false;
+    if (predicts)
         job->least_result_bytes = prediction_least_output(spec, open->model, rows);
-    return open && (predicts ? job_predict_check(spec, open->model, rows, fault)
-                             : qr_check_centres(spec, open->model, rows, fault));
+    job->needs = job_needs_with_model(spec, rows, open->model);
+    return true;
 }
 
 static bool resolve(const Api *api, const Request *request, JobSpec *spec, NewJob *job,
@@ -55,7 +58,8 @@ static bool resolve(const Api *api, const Request *request, JobSpec *spec, NewJo
     if (!job_spec_resolve(spec, train, test, job->warnings, fault) ||
         (spec->model && !resolve_model(api, request, spec, train, job, fault)))
         return false;
-    job->needs = job_needs(spec, train);
+    if (!spec->model)
+        job->needs = job_needs(spec, train);
     job->parts = search_parts(spec);
     return true;
 }
