@@ -53,7 +53,7 @@ static bool take_suffix(Text *text, const char *const *choices)
 {
     for (; *choices; choices++) {
         size_t size = strlen(*choices);
-        if ((size_t)(text->end - text->begin) >= size &&
+        if ((size_t)(text->end - text->begin) >= size && text->end[-(ptrdiff_t)size] == **choices &&
             !memcmp(text->end - size, *choices, size)) {
             text->end -= size;
             return true;
@@ -112,6 +112,11 @@ typedef struct {
 
 static Affixes take_affixes(Text *text)
 {
+    bool minus = *text->begin == '-';
+    if (is_digit(text->begin[minus]) && is_digit(text->end[-1])) { /* as most numbers are */
+        text->begin += minus;
+        return (Affixes){.negative = minus};
+    }
     Affixes affixes = {.negative = !take_prefix(text, ONLY("+")) && take_negation(text)};
     affixes.per_cent = take_suffix(text, ONLY("%"));
     if (affixes.per_cent || (affixes.currency = take_currency(text))) {
@@ -152,11 +157,12 @@ static char *normalise(Text text, Decimal decimal, char *out)
     return mempcpy(out, text.begin, text.end - text.begin);
 }
 
-/* Most words are told by their ends alone. */
+/* Most words are told by their ends: letters lead a number only as a currency, such as "R$ 5". */
 static bool may_be_number(Text text)
 {
-    return text.begin < text.end &&
-           !(g_ascii_isalpha(*text.begin) && g_ascii_isalpha(text.end[-1]));
+    if (text.begin == text.end || !g_ascii_isalpha(*text.begin))
+        return text.begin < text.end;
+    return !g_ascii_isalpha(text.end[-1]) && strpbrk(text.begin, " $.\u00a0\u202f");
 }
 
 bool cell_number(const char *cell, Decimal decimal, double *value)
@@ -164,9 +170,11 @@ bool cell_number(const char *cell, Decimal decimal, double *value)
     Text text = {cell, cell + strlen(cell)};
     if (!may_be_number(text))
         return false;
-    bool may_group = decimal == DECIMAL_COMMA && strchr(cell, '.');
-    if (!may_group && number_parse(cell, text.end, value))
+    const char *point = decimal == DECIMAL_COMMA ? strchr(cell, '.') : NULL;
+    if (!point && number_parse(cell, text.end, value))
         return true;
+    if (point && is_digit(point[1]) && strspn(point + 1, "0123456789") != GROUP_DIGITS)
+        return false;
     if (text.end - text.begin > NUMBER_MAX_BYTES)
         return false;
 
@@ -192,6 +200,5 @@ bool cell_is_number(const char *cell)
 const char *cell_currency(const char *cell)
 {
     Text text = {cell, cell + strlen(cell)};
-    const char *first = cell + (*cell == '-');
-    return is_digit(*first) && is_digit(text.end[-1]) ? NULL : take_affixes(&text).currency;
+    return take_affixes(&text).currency;
 }
