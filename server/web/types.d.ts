@@ -119,8 +119,8 @@ interface Metrics {
 }
 
 interface ModelReport {
-  source: "test_dataset" | "holdout" | "cross_validation";
-  tuned_on_these_rows: boolean;
+  source: "test_dataset" | "holdout" | "cross_validation" | "training";
+  tuned_on_these_rows?: boolean;
   metrics: Metrics;
   confusion?: { labels: Label[]; counts: number[][] };
   roc?: { false_positive_rate: number; true_positive_rate: number }[];

@@ -103,6 +103,67 @@ def test_from_a_csv_to_downloaded_predictions(browser, start_pool, tmp_path):
     assert [row["prediction"] for row in rows] == ["yes", "no", "yes"]
 
 
+def newest_spec(pool):
+    return pool.get("/v1/jobs")["items"][0]["spec"]
+
+
+@pytest.mark.parametrize("file, label, shown", [
+    ("prices.csv", "price", "Regression (auto)"), ("fraud_legit.csv", "y", "Default: fraud")])
+def test_train_gives_the_job_that_curl_and_the_command_give(browser, pool, prefix, inputs, file,
+                                                            label, shown):
+    command = [prefix / "bin/svmpool", "train", inputs / "defaults" / file, "--label", label]
+    subprocess.run(command, env=pool.client_env, capture_output=True, check=True)
+    spec = newest_spec(pool)
+    assert pool.train(spec["dataset"])["spec"] == spec
+    jobs = len(pool.get("/v1/jobs", dataset=spec["dataset"])["items"])
+
+    browser.sign_in(pool)
+    browser.visit(f"datasets/{spec['dataset']}")
+    browser.see(shown)
+    [c] = browser.all("input[name=c]")
+    assert float(c.get_attribute("placeholder").replace(",", "")) == pytest.approx(spec["c"], 1e-3)
+    browser.press("Train")
+    browser.see("its training rows")
+    assert len(pool.get("/v1/jobs", dataset=spec["dataset"])["items"]) == jobs + 1
+    assert newest_spec(pool) == spec
+
+
+def test_a_toss_up_is_put_to_the_user(browser, pool):
+    ages = pool.upload("x,age\n" + "".join(
+        f"{row % 97 / 10},{18 + row * 7 % 43 + row % 2}\n" for row in range(400)), label="age")
+    browser.sign_in(pool)
+    browser.visit(f"datasets/{ages['id']}")
+    browser.see("could name classes")
+    assert ["422" in error for error in browser.console_errors()] == [True]
+    browser.press("Train")
+    assert browser.all("select[name=type]:invalid:focus")
+    browser.fill("Type", "epsilon_svr")
+    until(lambda: browser.all("input[name=epsilon]:not([placeholder=''])"))
+    browser.press("Train")
+    browser.see("Resolved settings")
+    assert newest_spec(pool) == pool.train(ages, type="epsilon_svr")["spec"]
+
+
+def test_the_positive_class_is_chosen_and_named(browser, pool):
+    browser.sign_in(pool)
+    browser.visit(f"datasets/{pool.upload(customers(), label='churned')['id']}")
+    browser.fill("Positive class", "no")
+    browser.fill("Folds", "3")
+    browser.press("Train")
+    browser.press("Open the model")
+    browser.see("F1 for no", "ROC AUC for no", "ROC curve for no")
+
+
+def test_a_model_that_scales_leaves_with_its_range_file(browser, pool):
+    job = pool.train(pool.upload(blobs()), scale="standard", name="scaled")
+    browser.sign_in(pool)
+    browser.visit(f"models/{job['model']}")
+    browser.press("Download LIBSVM, scaled")
+    assert browser.downloaded("scaled.model").startswith("svm_type c_svc")
+    browser.press("Download its svm-scale range")
+    assert browser.downloaded("scaled.range").startswith("x\n")
+
+
 def test_a_number_is_sent_as_it_was_typed_key_by_key(browser, pool):
     rows = "x,other,y\n" + "".join(f"{x / 8},{x % 3},{x / 8}\n" for x in range(-20, 20))
     model = pool.train(pool.upload(rows, label="y"), type="epsilon_svr", kernel="linear")["model"]

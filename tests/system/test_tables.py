@@ -199,6 +199,20 @@ def test_the_command_gives_advice_that_it_can_follow(svmpool, tmp_path):
         assert advice in svmpool("upload refused.csv", check=False).stderr
 
 
+def test_a_table_without_features_names_what_was_left_out(pool):
+    text = "day,note,y\n" + "".join(
+        f"2024-01-0{row % 3 + 1},said {row} things,{row % 2}\n" for row in range(30))
+    refusal = pool.submit(pool.upload(text, label="y"), 422)
+    assert '"day" (date), "note" (text)' in refusal["detail"]
+    assert refusal["advice"] == 'To train on "day", name it in categories=.'
+    assert pool.train(pool.upload(text, label="y", categories="day"))["model"]
+
+
+def test_a_title_and_a_total_can_be_named_for_rows_to_predict(pool, model):
+    text = '"Q1" list\n' + as_csv(customers(5)) + "all,,1,\n"
+    assert len(pool.predict(model, text, skip_lines=1, total="true")["predictions"]) == 5
+
+
 def test_messages_with_spilt_cells_are_read(pool, real_data):
     dataset = pool.upload(real_data / "sms-spam.csv.xz", label="v1", charset="windows-1252")
     assert dataset["rows"] == 5572

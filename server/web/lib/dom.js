@@ -45,7 +45,8 @@ function setProperty(element, name, value) {
     for (const key in value) element.style.setProperty(key, value[key]);
   } else if (name.startsWith("on") || name === "value" || name === "checked") {
     // Writing back what a field already holds would move its caret.
-    if (Reflect.get(element, name) !== (value ?? "")) Reflect.set(element, name, value ?? "");
+    const isTyped = element.matches("input, textarea") && Reflect.get(element, name) === value;
+    if (!isTyped) Reflect.set(element, name, value ?? "");
   } else if (value === null || value === undefined || value === false) {
     element.removeAttribute(name);
   } else {

@@ -21,6 +21,11 @@ export const sentence = (text) => capital(text) + (/[.?!]$/.test(text) ? "" : ".
 /** @param {string} key A type, metric, state or parameter of the API. */
 export const named = (key) => NAMES[key] ?? capital(key.replaceAll("_", " "));
 
+/** @type {(metric: string, positive?: Label) => string} With the class that it describes. */
+export const namedMetric = (metric, positive) =>
+  named(metric) +
+  (positive !== undefined && /^(f1|roc_auc)$/.test(metric) ? ` for ${positive}` : "");
+
 /** @param {Figure} value */
 export const count = (value) => (typeof value === "number" ? WHOLE.format(value) : NOTHING);
 

@@ -1,5 +1,7 @@
 // The options for reading a file, and the server's advice about them in the dashboard's words.
 
+import { named } from "./format.js";
+
 /** @type {Choice} */
 const DETECT = ["", "Detect"];
 
@@ -46,10 +48,11 @@ export const READING_OPTIONS = {
 
 /** Users' text, which is in quotes, or else a parameter and its value. */
 const PARAMETER = /"[^"]*"|\b(?<![?&])([a-z_]+)=([\w-]*)/g;
+const JOB_PARAMETER = /"(class_weight|metric|positive|probability|scale|type)": "?(\w+)"?/g;
 const CURL_SENTENCE = /(?<=^|\. )[^."]*\bcurl\b[^.]*(\. ?|$)/g;
 
 /**
- * The server speaks of query parameters, and of curl.
+ * The server speaks of query parameters, of JSON and of curl.
  * @param {string} text
  */
 export function inOwnWords(text) {
@@ -60,7 +63,8 @@ export function inOwnWords(text) {
     return value ? `“${label}: ${choice?.[1] ?? value}”` : `“${label}”`;
   });
   const names = own.split("“").length > text.split("“").length;
-  return names ? `${own.replace(/\.$/, "")} (under “Reading options”)` : own;
+  return (names ? `${own.replace(/\.$/, "")} (under “Reading options”)` : own)
+    .replace(JOB_PARAMETER, (_, name, value) => `“${named(name)}: ${named(value)}”`);
 }
 
 /** @param {TableColumn[]} columns In quotes, a name may hold anything. */

@@ -9,7 +9,7 @@ import { button } from "./controls.js";
 import { badge, deviceName, link, progressBar, when } from "./layout.js";
 import { table } from "./table.js";
 
-const { count, counted, duration, named, number, score } = format;
+const { count, counted, duration, named, namedMetric, number, score } = format;
 
 /** @param {Job} job */
 export const isActive = (job) => job.state === "queued" || job.state === "running";
@@ -52,7 +52,9 @@ export function activity({ waiting, progress }) {
 /** @param {Job} job One that succeeded. */
 function headline({ spec, result }) {
   const scored = result.test ?? result.cv;
-  if (scored) return `${named(scored.metric)} ${score(scored.metric, scored.score)}`;
+  if (scored) {
+    return `${namedMetric(scored.metric, scored.positive)} ${score(scored.metric, scored.score)}`;
+  }
   if (spec.type === "kmeans") return counted(result.sizes.length, "cluster");
   if (spec.type === "profile") return counted(result.features, "column");
   if (spec.type === "graph") return counted(result.vertices, "vertex", "vertices");

@@ -39,7 +39,7 @@ export function readingOptions(options, use, ...below) {
     .map(([name, { label, choices, example }]) => field(label, choices
       ? select(options, name, [...choices, ...more[name] ?? []])
       : input(options, name, { placeholder: example })));
-  return folded("Reading options", h("div.fields", fields), below);
+  return folded("Reading options", h("div.stack", h("div.fields", fields), below));
 }
 
 export function uploader() {

@@ -2,12 +2,12 @@
 
 import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { lowerIsBetter, named, score, titleOf } from "../lib/format.js";
+import { lowerIsBetter, namedMetric, score, titleOf } from "../lib/format.js";
 import { addressMenu, field } from "../parts/controls.js";
 import { badge, card, columns, empty, heading, link } from "../parts/layout.js";
 import { table } from "../parts/table.js";
 import { modelFacts } from "./model.js";
-import { confusionMatrix, metricNames, rocCard, sourceOf } from "./report.js";
+import { confusionMatrix, metricNames, positiveClasses, rocCard, sourceOf } from "./report.js";
 
 const SIDES = ["a", "b"];
 
@@ -26,12 +26,14 @@ const areAlike = ([a, b]) => a.dataset === b.dataset &&
  */
 function scoreRows(pair) {
   const keys = new Set(pair.flatMap(({ report }) => (report ? metricNames(report.metrics) : [])));
+  const positives = positiveClasses(pair.map(({ report }) => report));
   return [...keys].map((key) => {
     const values = pair.map(({ report }) => report?.metrics[key] ?? undefined);
     const sign = lowerIsBetter(key) ? -1 : 1;
-    return [named(key), values.map((value, side) => [
+    return [namedMetric(key, positives.join(" and ") || undefined), values.map((value, side) => [
       score(key, value), " ",
-      areAlike(pair) && sign * value > sign * values[1 - side] && badge("better"),
+      areAlike(pair) && (key !== "f1" || positives.length < 2) &&
+        sign * value > sign * values[1 - side] && badge("better"),
     ])];
   });
 }

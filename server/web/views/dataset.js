@@ -10,7 +10,7 @@ import { activity, isActive, jobsTable, submitAndOpen } from "../parts/jobs.js";
 import { card, columns, failure, heading, hint, warnings, when } from "../parts/layout.js";
 import { columnsEditor, labelChooser } from "./columns.js";
 import { profileResult } from "./profile.js";
-import { hasClasses, trainingForm } from "./train.js";
+import { dryRun, trainingForm } from "./train.js";
 
 const RECENT_JOBS = 5;
 const MOST_CLASSES = 10;
@@ -19,6 +19,7 @@ const MOST_CLASSES = 10;
  * @typedef {object} Data
  * @property {Dataset} dataset
  * @property {Dataset[]} others
+ * @property {import("./train.js").Preview} untouched The job that the defaults would make.
  * @property {Page<Job>} jobs
  * @property {Job} [profile] The latest.
  */
@@ -33,6 +34,10 @@ function top(dataset) {
     [details.map((text) => h("span", text)), when(dataset.created_at), h("code", dataset.id)],
     deleteButton("datasets", dataset.id, "Delete this dataset? Its models stay."));
 }
+
+/** @param {Data} data */
+const hasClasses = ({ dataset, untouched }) =>
+  dataset.labels === "text" || dataset.classes?.length === 2 || untouched.spec?.type === "c_svc";
 
 /** @param {Dataset} dataset */
 function classesCard({ classes, rows: all, table }) {
@@ -77,17 +82,19 @@ export function datasetView({ id }) {
   const [train, chooseLabel, editColumns] = [trainingForm(), labelChooser(), columnsEditor()];
   const showProfile = profileResult();
   const listOthers = once(() => get("datasets"));
+  /** @type {(() => Promise<Data["untouched"]>) | undefined} */
+  let askDefaults;
 
   /** @param {Data} data */
   function aboutRows(data) {
-    const { dataset, dataset: { table }, others, profile } = data;
+    const { dataset, dataset: { table }, others, untouched, profile } = data;
     const known = new Set(dataset.warnings.map((note) => note.message));
     return [
       canWrite() && table && !table.label && chooseLabel(dataset, table),
       columns(
-        canWrite() && train(dataset, others),
+        canWrite() && train(dataset, others, untouched),
         h("div.stack",
-          hasClasses(dataset) && classesCard(dataset), !profile?.result && profileOffer(data))),
+          hasClasses(data) && classesCard(dataset), !profile?.result && profileOffer(data))),
       table && editColumns(dataset, table),
       profile?.result && [
         warnings(profile.warnings.filter((note) => !known.has(note.message))),
@@ -99,12 +106,15 @@ export function datasetView({ id }) {
   return {
     async load() {
       const dataset = await get(`datasets/${id}`);
-      const [others, jobs, profiles] = await Promise.all([
+      askDefaults = askDefaults ?? once(async () =>
+        (canWrite() && dataset.labels !== "none" ? dryRun({ dataset: dataset.id }) : {}));
+      const [others, untouched, jobs, profiles] = await Promise.all([
         listOthers(),
+        askDefaults(),
         get("jobs", { dataset: dataset.id, page_size: RECENT_JOBS }),
         get("jobs", { dataset: dataset.id, type: "profile", page_size: 1 }),
       ]);
-      return { dataset, others: others.items, jobs, profile: profiles.items[0] };
+      return { dataset, others: others.items, untouched, jobs, profile: profiles.items[0] };
     },
     isBusy: ({ jobs }) => jobs.items.some(isActive),
     draw: (data) => [

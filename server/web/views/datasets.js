@@ -5,13 +5,13 @@ import { canWrite } from "../lib/session.js";
 import { empty, heading, link, when } from "../parts/layout.js";
 import { pageQuery, pager, table } from "../parts/table.js";
 import { uploader } from "../parts/upload.js";
-import { hasClasses } from "./train.js";
 
 /** @param {Dataset} dataset */
 function label(dataset) {
   if (dataset.labels === "none") return h("small", "None");
-  const classes = counted(dataset.classes?.length ?? 0, "class", "classes");
-  const kind = hasClasses(dataset) ? classes : "A quantity";
+  const values = dataset.classes?.length ?? 0;
+  const numbers = values ? counted(values, "different number") : "Numbers";
+  const kind = dataset.labels === "text" ? counted(values, "class", "classes") : numbers;
   return dataset.table ? [dataset.table.label, h("small", kind)] : kind;
 }
 

@@ -10,7 +10,7 @@ import {
 import { clustersResult, graphResult } from "./analysis.js";
 import { eventsCard, gapCard, phasesCard } from "./course.js";
 import { profileResult } from "./profile.js";
-import { scoreStats } from "./report.js";
+import { scoreStats, trainingReport } from "./report.js";
 import { searchResult } from "./search.js";
 import { curlCard, settingsCard } from "./settings.js";
 
@@ -43,9 +43,11 @@ function top({ job, dataset }) {
 }
 
 /** @param {Job} job */
-function trainingResult({ result, timing, device }) {
+function trainingResult(job) {
+  const { result, timing, device } = job;
+  const report = result.report ?? trainingReport(job);
   return stats(
-    result.report && scoreStats(result.report).slice(0, 2),
+    report && scoreStats(report).slice(0, 2),
     stat("Support vectors", count(result.support_vectors), `of ${count(result.rows)} rows`),
     stat("Iterations", count(result.iterations), `objective ${number(result.objective, 6)}`),
     stat("Time", duration(timing.total_s),

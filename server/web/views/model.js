@@ -9,7 +9,7 @@ import {
 } from "../parts/layout.js";
 import { boundaryCard, loadBoundary } from "./boundary.js";
 import { fileScorer, rowTrier } from "./predict.js";
-import { caveats, reportCards, scoreStats } from "./report.js";
+import { caveats, reportCards, scoreStats, trainingReport } from "./report.js";
 
 const SAMPLE_ROWS = 500;
 /** The server checks a whole file before it gives any row of it. */
@@ -19,6 +19,7 @@ const MOST_BYTES_TO_SAMPLE = 2 ** 26;
  * @typedef {object} Data
  * @property {Model} model
  * @property {Dataset | null} dataset
+ * @property {Job | null} job
  * @property {SampleRow[]} sample
  * @property {import("./boundary.js").Boundary | null} boundary
  */
@@ -62,7 +63,10 @@ function top(model, dataset) {
   ], [
     model.type !== "kmeans" && [
       save("Download ONNX", "onnx", "onnx"),
-      !model.table && save("Download LIBSVM", "libsvm", "model"),
+      !model.table && (model.scale === "none" ? save("Download LIBSVM", "libsvm", "model") : [
+        save("Download LIBSVM, scaled", "libsvm-scaled", "model"),
+        save("Download its svm-scale range", "svm-scale", "range"),
+      ]),
     ],
     h("a.button", { href: address("compare", null, { a: model.id }) }, "Compare"),
     deleteButton("models", model.id, "Delete this model? It cannot be brought back."),
@@ -73,6 +77,14 @@ function top(model, dataset) {
 const unscored = (model) => isSupervised(model) && h("p.notice.info",
   "This model has not been tested on unseen rows. Score a labelled file, or train with folds.");
 
+/** @type {(model: Model, job: Job | null) => Child} */
+function scores(model, job) {
+  const report = model.report ?? trainingReport(job);
+  return [
+    report && [stats(scoreStats(report)), caveats(report, job)], !model.report && unscored(model),
+  ];
+}
+
 /**
  * @param {Place} place
  * @returns {View<Data>}
@@ -82,17 +94,18 @@ export function modelView({ id }) {
   const loadAll = once(async () => {
     const model = await get(`models/${id}`);
     const dataset = model.dataset && await find(`datasets/${model.dataset}`);
+    const job = model.job && await find(`jobs/${model.job}`);
     const sample = dataset && dataset.bytes <= MOST_BYTES_TO_SAMPLE
       ? (await get(`datasets/${dataset.id}/sample`, { rows: SAMPLE_ROWS })).items
       : [];
-    return { model, dataset, sample, boundary: await loadBoundary(model, sample) };
+    return { model, dataset, job, sample, boundary: await loadBoundary(model, sample) };
   });
   return {
     // A model never changes, but asking shows when it has been deleted or the server has gone.
     load: () => get(`models/${id}`).then(loadAll),
-    draw: ({ model, dataset, sample, boundary }) => [
+    draw: ({ model, dataset, job, sample, boundary }) => [
       top(model, dataset),
-      model.report ? [stats(scoreStats(model.report)), caveats(model.report)] : unscored(model),
+      scores(model, job),
       columns(boundary && boundaryCard(boundary), model.report && reportCards(model.report)),
       columns(tryRow(model, sample[0]), scoreFile(model)),
       card("About the model", facts(modelFacts(model)), hint("Id: ", h("code", model.id))),

@@ -3,7 +3,7 @@
 import { filledIn } from "../lib/address.js";
 import { download, post } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { counted, named, number, percent, score, stem } from "../lib/format.js";
+import { counted, namedMetric, number, percent, score, stem } from "../lib/format.js";
 import { bars } from "../parts/charts.js";
 import {
   button, dropZone, field, form, input, numberInput, select, textArea,
@@ -127,7 +127,8 @@ function summary(model, { file, query, answer: { predictions, metrics, warnings:
   return [
     warnings(notes),
     h("p", `Scored ${counted(predictions.length, "row")} of ${file.name}.`),
-    metrics && facts(metricNames(metrics).map((key) => [named(key), score(key, metrics[key])])),
+    metrics && facts(metricNames(metrics)
+      .map((key) => [namedMetric(key, metrics.positive), score(key, metrics[key])])),
     h("div.actions",
       button("Download the predictions", save, { kind: "primary" }),
       hint("As CSV, in the file's order.")),

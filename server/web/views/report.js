@@ -1,10 +1,10 @@
 // How good a model is, on rows that it was not trained on.
 
 import { h } from "../lib/dom.js";
-import { count, counted, named, number, percent, score } from "../lib/format.js";
+import { count, counted, namedMetric, number, percent, score } from "../lib/format.js";
 import { guide, plot } from "../parts/charts.js";
 import { heatMap } from "../parts/heatmap.js";
-import { card, hint, stat } from "../parts/layout.js";
+import { card, hint, stat, warnings } from "../parts/layout.js";
 import { table } from "../parts/table.js";
 
 const METRICS = ["accuracy", "balanced_accuracy", "f1", "roc_auc", "mse", "mae", "r2"];
@@ -12,6 +12,7 @@ const SOURCES = {
   test_dataset: "the test dataset",
   holdout: "a holdout",
   cross_validation: "cross-validation",
+  training: "its training rows",
 };
 const SHARE = { min: 0, max: 1 };
 
@@ -20,6 +21,10 @@ const diagonal = (label) => guide(label, { x: 0, y: 0 }, { x: 1, y: 1 });
 
 /** @param {Metrics} metrics Those that it has, the main one first. */
 export const metricNames = (metrics) => METRICS.filter((key) => key in metrics);
+
+/** @param {(ModelReport | undefined)[]} reports */
+export const positiveClasses = (reports) =>
+  [...new Set(reports.flatMap((report) => report?.metrics.positive ?? []))];
 
 /** @param {ModelReport} report */
 export const sourceOf = ({ source, metrics }) =>
@@ -31,20 +36,25 @@ export function scoreStats(report) {
   const [main, ...others] = metricNames(metrics);
   const constant = main === "mse" ? "always the mean" : "always the commonest class";
   return [
-    stat(named(main), score(main, metrics[main]), sourceOf(report)),
+    stat(namedMetric(main, metrics.positive), score(main, metrics[main]), sourceOf(report)),
     stat("Baseline", score(main, metrics.baseline), constant),
-    ...others.map((key) => stat(named(key), score(key, metrics[key]))),
+    ...others.map((key) => stat(namedMetric(key, metrics.positive), score(key, metrics[key]))),
   ];
 }
 
-/** @param {ModelReport} report */
-export function caveats({ metrics: { accuracy, mse, baseline }, tuned_on_these_rows: tuned }) {
-  return [
-    (accuracy <= baseline || mse >= baseline) &&
-      h("p.notice.warning", "This model does no better than the baseline."),
-    tuned && hint("The settings were chosen on these rows, so the figures are a little hopeful."),
-  ];
-}
+/**
+ * A job with no other score has one from the rows that it learnt from.
+ * @param {Job | null} job
+ * @returns {ModelReport | undefined}
+ */
+export const trainingReport = (job) =>
+  job?.result?.training && { source: "training", metrics: job.result.training.metrics };
+
+/** @type {(report: ModelReport, job: Job | null) => Child} */
+export const caveats = ({ tuned_on_these_rows: tuned }, job) => [
+  warnings(job?.warnings.filter(({ code }) => code === "no_better_than_baseline")),
+  tuned && hint("The settings were chosen on these rows, so the figures are a little hopeful."),
+];
 
 /** @param {ModelReport} report */
 export function confusionMatrix({ confusion }) {
@@ -72,7 +82,8 @@ export function rocCard(reports) {
     label,
     points: report.roc.map((at) => ({ x: at.false_positive_rate, y: at.true_positive_rate })),
   }] : []));
-  return series.length > 0 && card("ROC curve", plot("ROC curve", {
+  const classes = positiveClasses(reports.map(([, report]) => report));
+  return series.length > 0 && card(`ROC curve for ${classes.join(" and ")}`, plot("ROC curve", {
     x: { title: "False positive rate", ...SHARE },
     y: { title: "True positive rate", ...SHARE },
     series: [...series, diagonal("Chance")],

@@ -2,7 +2,9 @@
 
 import { download } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { count, duration, lowerIsBetter, named, number, score } from "../lib/format.js";
+import {
+  count, duration, lowerIsBetter, named, namedMetric, number, score,
+} from "../lib/format.js";
 import { redraw } from "../lib/live.js";
 import { button } from "../parts/controls.js";
 import { heatMap } from "../parts/heatmap.js";
@@ -129,11 +131,11 @@ export function searchResult() {
   const order = { by: "rank", sign: 1 };
   /** @type {(job: Job, trials: Trial[]) => Child} */
   return (job, trials) => {
-    const { metric, folds } = job.spec;
+    const { metric, folds, positive } = job.spec;
     const ranking = ranked(job, trials);
     const ended = trials.filter((trial) => trial.state !== "pending").length;
     return [
-      card(`${named(metric)} of each setting, over ${folds} folds`,
+      card(`${namedMetric(metric, positive)} of each setting, over ${folds} folds`,
         grid(metric, ranking),
         hint(`${count(ended)} of ${count(trials.length)} trials have ended. `,
           ranking[0].score !== null && `The best, outlined, has ${settingsText(ranking[0])}.`)),

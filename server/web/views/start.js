@@ -13,7 +13,7 @@ const EXAMPLE_ROWS = 600;
 
 const STEPS = [
   ["Upload a table", "A spreadsheet saved as CSV will do, with its text and its gaps."],
-  ["Choose what to predict", "The pool scales, tunes and cross-validates for you."],
+  ["Choose what to predict", "The pool picks the type of model and its settings."],
   ["Use the model", "Read its report, try a row, and get a file back with predictions."],
 ];
 

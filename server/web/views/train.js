@@ -1,66 +1,50 @@
-// The training form. It sends only what was filled in and applies, as the server refuses the rest.
+// The training form. It sends only what was chosen and applies. Every default is the server's,
+// and a dry run shows them.
 
+import { post, Problem } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { named, titleOf } from "../lib/format.js";
+import { named, number, titleOf } from "../lib/format.js";
+import { redraw } from "../lib/live.js";
 import {
   checkbox, field, folded, form, input, namedChoices, numberInput, select,
 } from "../parts/controls.js";
 import { submitAndOpen } from "../parts/jobs.js";
-import { card } from "../parts/layout.js";
+import { card, failure, warnings } from "../parts/layout.js";
 
-const FOLDS = 5;
-/** Past this many rows a search takes long enough that it should be asked for. */
-const MOST_ROWS_TO_TUNE = 20000;
-/** Past this many, whole-number labels more likely measure something than name classes. */
-const MOST_NUMBERED_CLASSES = 26;
-
-/** The parameters that are numbers, with the server's default for each. */
-const NUMBERS = {
-  c: "1", nu: "0.5", epsilon: "0.1", gamma: "From the variance", degree: "3", folds: "None",
-  clusters: "8", time_limit_s: "None",
-};
+const NUMBERS = ["c", "nu", "epsilon", "gamma", "degree", "folds", "clusters", "time_limit_s"];
 /** @type {Values} What a tick means, where that is not `true`. */
 const TICKED = { search: "auto", class_weight: "balanced" };
 
-/** @param {Dataset} dataset */
-export function hasClasses({ labels, classes, rows }) {
-  if (labels === "text" || classes?.length === 2) return true;
-  return Boolean(classes && classes.length <= Math.min(MOST_NUMBERED_CLASSES, rows / 2) &&
-    classes.every(({ label }) => Number.isInteger(label)));
-}
+/** @typedef {{spec?: Values, warnings?: Note[], refusal?: Failure}} Preview */
 
-/** @param {Dataset} dataset The likeliest comes first. */
-function typesFor(dataset) {
-  const classifiers = dataset.classes?.length ? ["c_svc", "nu_svc"] : [];
-  const regressions = dataset.labels === "number" ? ["epsilon_svr", "nu_svr"] : [];
-  const supervised = hasClasses(dataset) ? [classifiers, regressions] : [regressions, classifiers];
-  return [...supervised.flat(), "kmeans", "one_class"];
-}
+/**
+ * What the server would make of a job.
+ * @param {object} spec
+ * @returns {Promise<Preview>}
+ */
+export const dryRun = (spec) => post("jobs", spec, { dry_run: true })
+  .catch((refusal) => (refusal instanceof Problem ? { refusal } : Promise.reject(refusal)));
+
+/** @param {Preview} preview */
+const isTossUp = ({ refusal }) => refusal?.code === "ambiguous_type";
 
 /** @param {Dataset} dataset */
-function defaults(dataset) {
-  const canFold = dataset.rows >= 2 * FOLDS;
-  const isQuick = canFold && dataset.rows <= MOST_ROWS_TO_TUNE;
-  return {
-    type: typesFor(dataset)[0],
-    name: dataset.name,
-    search: isQuick,
-    probability: isQuick,
-    folds: canFold ? FOLDS : "",
-    kernel: "rbf",
-    scale: dataset.warnings.some(({ code }) => code === "unequal_scales") ? "standard" : "auto",
-    backend: "auto",
-  };
-}
+const typesFor = ({ classes, labels }) => [
+  ...classes?.length ? ["c_svc", "nu_svc"] : [],
+  ...labels === "number" ? ["epsilon_svr", "nu_svr"] : [],
+  "kmeans", "one_class",
+];
 
 /**
  * Which parameters apply, given the others.
  * @param {Values} values
+ * @param {Dataset} dataset
+ * @param {string} type Chosen, or else the server's.
  * @returns {Record<string, boolean>}
  */
-function applicable({ type, kernel, search }) {
+function applicable({ kernel, search }, dataset, type) {
   const svm = type !== "kmeans";
-  const supervised = svm && type !== "one_class";
+  const supervised = svm && type !== "one_class" && dataset.labels !== "none";
   const classifier = type.endsWith("svc");
   const fixed = svm && !(supervised && search);
   return {
@@ -69,6 +53,7 @@ function applicable({ type, kernel, search }) {
     kernel: svm,
     search: supervised, folds: supervised, metric: supervised, test_dataset: supervised,
     probability: classifier, class_weight: classifier,
+    positive: classifier && dataset.classes?.length === 2,
     c: fixed && ["c_svc", "epsilon_svr", "nu_svr"].includes(type),
     nu: fixed && ["nu_svc", "nu_svr", "one_class"].includes(type),
     epsilon: fixed && type === "epsilon_svr",
@@ -77,31 +62,58 @@ function applicable({ type, kernel, search }) {
   };
 }
 
-/** @param {Values} values */
-function specOf(values) {
-  const applies = applicable(values);
-  return Object.fromEntries(Object.entries(values)
-    .filter(([key, value]) => applies[key] && value)
-    .map(([key, value]) => [key, key in NUMBERS ? Number(value) : TICKED[key] ?? value]));
+/**
+ * @typedef {object} State
+ * @property {Values} values What the user chose.
+ * @property {Dataset} dataset
+ * @property {Dataset[]} others
+ * @property {Preview} untouched Of the job that names only its dataset.
+ * @property {Preview} preview Of the job as it stands.
+ */
+
+/** @type {(state: State) => string} Empty until a toss-up is answered. */
+const typeOf = ({ values, untouched }) => values.type || (untouched.spec?.type ?? "");
+
+/** @param {State} state */
+function specOf(state) {
+  const applies = applicable(state.values, state.dataset, typeOf(state));
+  const chosen = Object.entries(state.values)
+    .filter(([key, value]) => applies[key] && value && String(value).trim())
+    .map(([key, value]) => [key, NUMBERS.includes(key) ? Number(value) : TICKED[key] ?? value]);
+  return { dataset: state.dataset.id, ...Object.fromEntries(chosen) };
 }
 
-/**
- * @param {Values} values
- * @param {Dataset} dataset
- * @param {Dataset[]} others
- */
-function fields(values, dataset, others) {
-  const applies = applicable(values);
-  /** @type {(key: keyof NUMBERS, label?: string) => Child} */
-  const amount = (key, label = named(key)) =>
-    applies[key] && field(label, numberInput(values, key, { placeholder: NUMBERS[key] }));
-  /** @type {(key: string, all: Choice[], changed?: () => void) => Child} */
-  const menu = (key, all, changed) =>
-    applies[key] && field(named(key), select(values, key, all, { changed }));
+/** @param {State} state */
+function typeField({ values, dataset, untouched }) {
+  const automatic = untouched.spec?.type;
+  /** @type {Choice} */
+  const first = ["", automatic ? `${named(automatic)} (auto)` : "Choose a type"];
+  const required = isTossUp(untouched) || dataset.labels === "none";
+  const changed = () => delete values.metric;
+  return field("Type",
+    select(values, "type", [first, ...namedChoices(typesFor(dataset))], { required, changed }),
+    isTossUp(untouched) &&
+      "These labels could name classes, for a classifier, or be a quantity, for a regression.");
+}
+
+/** @param {State} state */
+function fields(state) {
+  const { values, dataset, others, preview: { spec: resolved = {} } } = state;
+  const applies = applicable(values, dataset, typeOf(state));
+  /** @type {(key: string, label?: string) => Child} */
+  const amount = (key, label = named(key)) => {
+    const placeholder = key in resolved && !values[key] ? number(resolved[key]) : "";
+    return applies[key] && field(label, numberInput(values, key, { placeholder }));
+  };
+  /** @type {(key: string, all: Choice[], label?: string, say?: typeof named) => Child} */
+  const menu = (key, all, label = named(key), say = String) => {
+    const usual = key in resolved && !values[key] ? `Default: ${say(resolved[key])}` : "Default";
+    return applies[key] && field(label, select(values, key, [["", usual], ...all]));
+  };
   /** @type {(key: string, label: string, note: string) => Child} */
   const option = (key, label, note) => applies[key] && checkbox(values, key, label, note);
 
-  const [usualMetric, ...metrics] = values.type.endsWith("svc")
+  const metrics = typeOf(state).endsWith("svc")
     ? ["accuracy", "balanced_accuracy", "f1", "roc_auc"]
     : ["mse", "mae", "r2"];
   /** @type {Choice[]} */
@@ -109,32 +121,56 @@ function fields(values, dataset, others) {
     .map((other) => [other.id, titleOf(other)]);
   return [
     h("div.fields",
-      menu("type", namedChoices(typesFor(dataset)), () => delete values.metric),
+      typeField(state),
       field("Name", input(values, "name")),
-      amount("clusters"), amount("c"), amount("nu"), amount("epsilon"), amount("gamma")),
+      menu("positive", (dataset.classes ?? []).map(({ label }) => String(label)), "Positive class"),
+      amount("clusters"), amount("c"), amount("nu"), amount("epsilon"), amount("gamma"),
+      amount("folds")),
     option("search", "Find the best settings", "Cross-validates a grid of them, on all workers."),
     option("probability", "Give probabilities", "How sure each prediction is."),
     option("class_weight", "Balance the classes", "A rare class counts as much as a common one."),
     folded("More settings", h("div.fields",
       menu("kernel", ["rbf", "linear", "poly", "sigmoid"]),
       amount("degree"),
-      menu("scale", ["auto", "none", "standard", "minmax"]),
-      amount("folds"),
-      menu("metric", [["", named(usualMetric)], ...namedChoices(metrics)]),
-      menu("test_dataset", [["", "None"], ...tests]),
-      menu("backend", ["auto", "cpu", "cuda", "opencl", "xrt"]),
+      menu("scale", ["none", "standard", "minmax"]),
+      menu("metric", namedChoices(metrics), "Metric", named),
+      applies.test_dataset &&
+        field("Test dataset", select(values, "test_dataset", [["", "None"], ...tests])),
+      menu("backend", ["cpu", "cuda", "opencl", "xrt"]),
       amount("time_limit_s", "Time limit, in seconds"))),
+  ];
+}
+
+/** @param {State} state Below the button, which so never moves from under the pointer. */
+function outlook({ dataset, preview }) {
+  const known = new Set(dataset.warnings.map((note) => note.message));
+  return [
+    preview.refusal && !isTossUp(preview) && failure(preview.refusal),
+    warnings(preview.warnings?.filter((note) => !known.has(note.message))),
   ];
 }
 
 export function trainingForm() {
   /** @type {Values} */
-  let values;
-  /** @type {(dataset: Dataset, others: Dataset[]) => Shape} */
-  return (dataset, others) => {
-    values = values ?? defaults(dataset);
-    const submit = () => submitAndOpen({ dataset: dataset.id, ...specOf(values) });
+  const values = {};
+  /** @type {Preview | undefined} */
+  let latest;
+
+  /** @param {State} state */
+  async function previewAgain(state) {
+    if (!typeOf(state)) return;
+    const spec = specOf(state);
+    const preview = await dryRun(spec);
+    if (JSON.stringify(spec) === JSON.stringify(specOf(state))) latest = preview;
+    redraw();
+  }
+
+  /** @type {(dataset: Dataset, others: Dataset[], untouched: Preview) => Shape} */
+  return (dataset, others, untouched) => {
+    const state = { values, dataset, others, untouched, preview: latest ?? untouched };
     return card(dataset.labels === "none" ? "Train without a label" : "Train a model",
-      form("Train", submit, fields(values, dataset, others)));
+      form("Train", () => submitAndOpen(specOf(state)),
+        h("div.stack", { onchange: () => previewAgain(state) }, fields(state))),
+      outlook(state));
   };
 }
