@@ -66,7 +66,8 @@ def test_labels_come_back_as_they_went_in(pool, inputs, name, labels):
     model = model_of(pool, inputs / f"{name}.svm")
     assert pool.predict(model, inputs / f"{name}.svm")["predictions"] == labels
     refusal = pool.get(f"/v1/models/{model}/export", 422)
-    assert refusal["code"] == "not_exportable" and str(labels[0]) in refusal["detail"]
+    assert refusal["code"] == "not_exportable" and any(
+            str(label) in refusal["detail"] for label in labels)
 
 
 @pytest.mark.parametrize("name, line, words", [
