@@ -69,5 +69,6 @@ MUST_CHECK bool find_named(const Api *api, const Request *request, ItemKind kind
 /* The same, and opens it. */
 Dataset *open_named_dataset(const Api *api, const Request *request, char **reference,
                             const char *pointer, Fault *fault);
+Dataset *open_dataset(const Api *api, const Request *request, const char *id, Fault *fault);
 /* dataset_verify(), as the request's work. */
 MUST_CHECK bool verify_dataset(const Request *request, const Dataset *dataset, Fault *fault);

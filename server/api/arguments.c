@@ -45,11 +45,29 @@ bool find_named(const Api *api, const Request *request, ItemKind kind, char **re
     return true;
 }
 
+/* To a reader a damaged file is bad input, but this one was in the server's keeping. */
+static bool own_up_to_damage(Fault *fault)
+{
+    if (!g_str_equal(fault->code, "dataset_corrupt"))
+        return false;
+    fault->kind = FAULT_INTERNAL;
+    return fault_advise(fault, "upload the dataset again");
+}
+
+Dataset *open_dataset(const Api *api, const Request *request, const char *id, Fault *fault)
+{
+    (void)request;
+    Dataset *dataset = store_open_dataset(api->store, id, fault);
+    if (!dataset)
+        own_up_to_damage(fault);
+    return dataset;
+}
+
 Dataset *open_named_dataset(const Api *api, const Request *request, char **reference,
                             const char *pointer, Fault *fault)
 {
     return find_named(api, request, ITEM_DATASET, reference, pointer, fault)
-               ? store_open_dataset(api->store, *reference, fault)
+               ? open_dataset(api, request, *reference, fault)
                : NULL;
 }
 
@@ -58,7 +76,7 @@ bool verify_dataset(const Request *request, const Dataset *dataset, Fault *fault
     /* The header alone says so much, and it has been checked. */
     uint64_t size = dataset->upload_bytes + dataset->x.rows * MATRIX_ENTRY_BYTES;
     return (size <= QUICKLY_VERIFIED_BYTES || work_take_turn(request->work, fault)) &&
-           dataset_verify(dataset, fault);
+           (dataset_verify(dataset, fault) || own_up_to_damage(fault));
 }
 
 json_t *own_items(const Request *request, json_t *filters)

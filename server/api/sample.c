@@ -7,7 +7,6 @@
 #include "accel/matrix.h"
 #include "core/data/table.h"
 #include "core/solver/random.h"
-#include "server/store/datasets.h"
 
 #define DEFAULT_ROWS 20
 #define MAX_ROWS 1000
@@ -86,7 +85,7 @@ bool datasets_sample(Api *api, Request *request, Fault *fault)
     int64_t rows = DEFAULT_ROWS;
     if (!query_count(request, "rows", MAX_ROWS, &rows, fault))
         return false;
-    g_autoptr(Dataset) dataset = store_open_dataset(api->store, request->id, fault);
+    g_autoptr(Dataset) dataset = open_dataset(api, request, request->id, fault);
     return dataset && verify_dataset(request, dataset, fault) &&
            reply_json(request, MHD_HTTP_OK, sample_json(dataset, (size_t)rows));
 }

@@ -1,12 +1,14 @@
 """Measures the service around the solver: latency, request rates, uploads and memory.
 
-usage: SVMPOOL_PREFIX=build/prefix python3 tests/bench/service.py [--upload-mb N] [FILE]
+usage: SVMPOOL_PREFIX=build/prefix python3 tests/bench/service.py [--upload-mb N] [--load] [FILE]
 
 FILE is LIBSVM text to train and predict on; a9a is the usual one. One client makes one request at
 a time over a kept connection, so rates include its own time; the rates under load are wrk's.
+--load measures only what one owner's heavy requests do to the server and to another owner.
 """
 
 import argparse
+import gzip
 import http.client
 import json
 import os
@@ -15,8 +17,11 @@ import re
 import sqlite3
 import subprocess
 import tempfile
+import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -25,12 +30,12 @@ TOKEN = "token-for-benchmarks"
 
 
 class Server:
-    def __init__(self, pid: int, address: str) -> None:
-        self.pid = pid
+    def __init__(self, pid: int, address: str, token: str = TOKEN) -> None:
+        self.pid, self.address, self.token = pid, address, token
         self.connection = http.client.HTTPConnection(address)
 
     def fetch(self, path: str, body: bytes | Iterable[bytes] | None = None) -> bytes:
-        headers = {"Authorization": f"Bearer {TOKEN}"}
+        headers = {"Authorization": f"Bearer {self.token}"}
         self.connection.request("GET" if body is None else "POST", path, body, headers)
         response = self.connection.getresponse()
         answer = response.read()
@@ -50,16 +55,33 @@ class Server:
             raise RuntimeError(job)
         return job
 
+    def sign_in(self, owner: str) -> "Server":
+        issued = self.call("/v1/tokens", json.dumps({"owner": owner, "role": "user"}).encode())
+        return Server(self.pid, self.address, issued["token"])
+
+    def status_of(self, path: str, body: bytes) -> int:
+        """Posts on a connection of its own, and drops the answer as it arrives."""
+        with closing(http.client.HTTPConnection(self.address)) as connection:
+            connection.request("POST", path, body, {"Authorization": f"Bearer {self.token}"})
+            response = connection.getresponse()
+            while response.read(1 << 20):
+                pass
+            if response.length:
+                raise RuntimeError("the answer was cut short")
+            return response.status
+
     def peak_memory_mb(self) -> float:
         status = Path(f"/proc/{self.pid}/status").read_text()
         return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) * 1024 / 1e6
 
 
 @contextmanager
-def serve(*options: str, data_dir: str | None = None) -> Iterator[Server]:
+def serve(*options: str, data_dir: str | None = None,
+          address_space: int | None = None) -> Iterator[Server]:
     program = Path(os.environ.get("SVMPOOL_PREFIX", "build/prefix")) / "bin/svmpool-server"
+    limit = ["prlimit", f"--as={address_space}"] if address_space else []
     with tempfile.TemporaryDirectory() as folder, subprocess.Popen(
-        [str(program), "--data-dir", data_dir or folder, "--listen", "127.0.0.1:0",
+        [*limit, str(program), "--data-dir", data_dir or folder, "--listen", "127.0.0.1:0",
          "--log-level", "warning", *options],
         env={**os.environ, "SVMPOOL_TOKEN": TOKEN}, stdout=subprocess.PIPE, text=True,
     ) as process:
@@ -181,11 +203,84 @@ def report_upload(server: Server, megabytes: int) -> None:
           f"and the server's peak memory is {server.peak_memory_mb():.0f} MB")
 
 
+@contextmanager
+def watched_by_another_owner(server: Server, load: str) -> Iterator[None]:
+    """Times a one-row prediction and /readyz, in turn, for as long as the block lasts."""
+    other = server.sign_in("another")
+    path = f"/v1/models/{other.train(other.upload(generated_rows(1000, 10)))['model']}/predict"
+    probes = {"another owner's one-row prediction": (path, b"1:1"), "/readyz": ("/readyz", None)}
+    times: dict[str, list[float]] = {name: [] for name in probes}
+    ended = threading.Event()
+
+    def watch() -> None:
+        while not ended.wait(0.01):
+            for name, request in probes.items():
+                started = time.perf_counter()
+                other.fetch(*request)
+                times[name].append(time.perf_counter() - started)
+
+    with ThreadPoolExecutor(1) as thread:
+        watching = thread.submit(watch)
+        try:
+            yield
+        finally:
+            ended.set()
+        watching.result()
+    for name, taken in times.items():
+        taken.sort()
+        print(f"During {load}, {name}: p99 {taken[len(taken) * 99 // 100] * 1e3:.1f} ms, "
+              f"at worst {taken[-1] * 1e3:.1f} ms, of {len(taken)}")
+
+
+def report_large_predictions() -> None:
+    with serve("--workers", "cpu", address_space=1 << 30) as server:
+        heavy = server.sign_in("heavy")
+        job = heavy.train(heavy.upload(generated_rows(40, 1)), kernel="linear", probability=True)
+        path = f"/v1/models/{job['model']}/predict?probabilities=true"
+        rows = gzip.compress(b"1:1\n" * 2_000_000)
+        started = time.perf_counter()
+        status = heavy.status_of(path, rows)
+        print(f"Two million rows with probabilities: status {status} after "
+              f"{time.perf_counter() - started:.2f} s, and the server's peak memory is "
+              f"{server.peak_memory_mb():.0f} MB")
+
+        with watched_by_another_owner(server, "twenty of those"), ThreadPoolExecutor(20) as threads:
+            started = time.perf_counter()
+            statuses = Counter(threads.map(lambda _: heavy.status_of(path, rows), range(20)))
+        print(f"Twenty at once under a limit of 1 GiB: statuses {dict(statuses)} after "
+              f"{time.perf_counter() - started:.1f} s, and the server's peak memory is "
+              f"{server.peak_memory_mb():.0f} MB")
+
+
+def large_model(classes: int, each: int) -> Iterator[bytes]:
+    yield (f"svm_type c_svc\nkernel_type rbf\ngamma 1\nnr_class {classes}\n"
+           f"total_sv {classes * each}\nrho{' 0' * (classes * (classes - 1) // 2)}\n"
+           f"label {' '.join(map(str, range(classes)))}\nnr_sv{f' {each}' * classes}\n"
+           "SV\n").encode()
+    for _ in range(classes):
+        yield (b"1 " * (classes - 1) + b"1:1\n") * each
+
+
+def report_large_import() -> None:
+    """The model takes 1.1 GB once it is stored, and the server twice that to import it."""
+    with serve("--workers", "cpu", "--request-memory", "5G") as server:
+        with watched_by_another_owner(server, "the import of a 270 MB model"):
+            started = time.perf_counter()
+            server.sign_in("heavy").call("/v1/models", large_model(1000, 134))
+        print(f"That import: {time.perf_counter() - started:.1f} s, and the server's peak memory "
+              f"is {server.peak_memory_mb():.0f} MB")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("file", nargs="?", type=Path)
     parser.add_argument("--upload-mb", type=int, default=1000)
+    parser.add_argument("--load", action="store_true")
     arguments = parser.parse_args()
+    report_large_predictions()
+    report_large_import()
+    if arguments.load:
+        return
     rows = arguments.file.read_bytes() if arguments.file else generated_rows(10000, 40)
 
     with serve("--workers", "cpu") as server:

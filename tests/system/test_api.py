@@ -138,6 +138,86 @@ def test_unclear_bodies_are_refused(pool):
         assert connection.recv(12) == b"HTTP/1.1 400"
 
 
+def test_a_path_or_parameter_is_not_cut_at_a_nul(pool, dataset):
+    for path in ("/healthz%00x", f"/v1/datasets/{dataset['id']}%00x"):
+        assert pool.get(path, 404)["code"] == "not_found"
+    pool.request("DELETE", f"/v1/datasets/{dataset['id']}%00", 404)
+    assert pool.get("/v1/jobs?state%00x=failed", 400)["code"] == "unknown_parameter"
+
+
+ROWS = b"1 1:1\r\n2 1:2 # --B\r\n\r\n"
+FILE = b'Content-Disposition: form-data; name="file"'
+
+
+@pytest.mark.parametrize("parameters, before, headers, after", [
+    ('boundary="B"', b"", b"Content-Type: text/plain\r\nContent-Disposition: form-data; name=file; "
+                          b"filename=a.svm; filename*=utf-8''a.svm", b"\r\n"),
+    ("boundary=B; charset=UTF-8", b"", FILE, b""),
+    ('note="a; boundary=C"; BOUNDARY = B', b"a preamble\r\n", FILE.lower(), b"\r\n\r\nan epilogue"),
+    ("boundary=B", b"", b'Content-Disposition: form-data; filename="\\"; name=x"; name=y', b"\r\n"),
+])
+def test_forms_are_read_as_the_standard_allows(pool, parameters, before, headers, after):
+    name = b"--B \r\nContent-Disposition: form-data; name=name\r\n\r\nformed\r\n"
+    form = before + name + b"--B\r\n" + headers + b"\r\n\r\n" + ROWS + b"\r\n--B--" + after
+    content_type = {"Content-Type": f"multipart/form-data; {parameters}"}
+    for size in (len(form), 1, 7):
+        pieces = (form[at:at + size] for at in range(0, len(form), size))
+        stored = pool.post("/v1/datasets", pieces, 201, content_type)
+        assert (stored["name"], stored["sha256"]) == ("formed", hashlib.sha256(ROWS).hexdigest())
+
+
+def test_a_broken_form_is_refused_with_its_cause(pool):
+    for parameters, form, words in [
+            ("", b"", "no boundary"), ("; boundary=C", b"--B\r\n", "lacks the boundary"),
+            ("; boundary=B", b"--Bee\r\n", "after a boundary"),
+            ("; boundary=B", b"--B\r\n" + b"x" * 20000, "too long")]:
+        content_type = {"Content-Type": "multipart/form-data" + parameters}
+        assert words in pool.post("/v1/datasets", form, 400, content_type)["detail"]
+
+
+def test_accept_is_honoured_with_its_qualities(pool, dataset, model):
+    search = pool.train(dataset, folds=2, search={"c": [1, 2]})
+    for accept, subtype in {
+            None: "json", "*/*": "json", "text/html": "json", "text/csv": "csv", "TEXT/*": "csv",
+            "text/csv;q=0, application/json": "json", "text/csv; q=0": "json", "text/csvx": "json",
+            "application/json;q=0.4, text/csv;q=0.5": "csv", "text/csv;q=0.9, */*": "json",
+            "text/csv, application/json": "csv", "application/json, text/csv": "json",
+            "*/*, text/csv": "csv", "*/*, application/json;q=0": "csv",
+            'text/plain;note="a,text/csv,"': "json"}.items():
+        for method, path, rows in (("POST", f"/v1/models/{model}/predict", "1:1"),
+                                   ("GET", f"/v1/jobs/{search['id']}/trials", None)):
+            answer = pool.request(method, path, 200, {"Accept": accept}, data=rows)
+            assert f"/{subtype}" in answer.headers["Content-Type"], accept
+
+
+@pytest.mark.parametrize("rows, query", [
+    (blobs(rows=8), {}),
+    ("id,x,kind,y\n" + "".join(f"r{r},{r / 2},{'ab'[r % 2]},{r // 4}\n" for r in range(8)),
+     {"label": "y"}),
+], ids=["matrix", "table"])
+def test_a_flipped_bit_in_a_dataset_is_named_on_every_route(start_pool, rows, query):
+    pool = start_pool()
+    dataset = pool.upload(rows, **query)["id"]
+    model = pool.train(dataset)["model"]
+    [file] = (pool.data_dir / "datasets").iterdir()
+    sound = file.read_bytes()
+    file.chmod(0o600)
+    readers = [("POST", f"/v1/models/{model}/predict", {"dataset": dataset}),
+               ("GET", f"/v1/datasets/{dataset}/sample", None),
+               ("POST", f"/v1/datasets?from={dataset}", None)]
+    submissions = [{"dataset": dataset}, {"dataset": dataset, "test_dataset": dataset},
+                   {"dataset": dataset, "type": "predict", "model": model}]
+
+    in_use = [at for at, byte in enumerate(sound) if byte]  # the padding is zeros
+    for at in in_use[::len(in_use) // 12]:
+        file.write_bytes(sound[:at] + bytes([sound[at] ^ 0x40]) + sound[at + 1:])
+        for method, path, body in readers:
+            assert pool.request(method, path, 500, json=body).json()["code"] == "dataset_corrupt"
+        for spec in submissions:
+            answer = pool.post("/v1/jobs", spec, None, dry_run="true")
+            assert "spec" in answer or answer["code"] == "dataset_corrupt"
+
+
 def test_a_job_goes_from_submission_to_a_model(pool, dataset):
     submitted = pool.request("POST", "/v1/jobs", 202, json={"dataset": dataset["id"], "c": 0.1})
     assert '"c":0.1,' in submitted.text
