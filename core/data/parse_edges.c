@@ -220,4 +220,9 @@ static void close_parser(void *self)
     g_free(parser);
 }
 
-const ParserType EDGES_PARSER = {open_parser, feed, finish, close_parser};
+static size_t row_memory(const void *self)
+{
+    return 2 * ((const Parser *)self)->lines.partial.used;
+}
+
+const ParserType EDGES_PARSER = {open_parser, feed, finish, close_parser, row_memory};

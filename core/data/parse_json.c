@@ -404,4 +404,11 @@ static void close_parser(void *self)
     g_free(parser);
 }
 
-const ParserType JSON_PARSER = {open_parser, feed, finish, close_parser};
+static size_t row_memory(const void *self)
+{
+    const Parser *parser = self;
+    return parser->records ? records_row_memory(parser->records)
+                           : ROW_ENTRY_MEMORY * parser->row.count;
+}
+
+const ParserType JSON_PARSER = {open_parser, feed, finish, close_parser, row_memory};

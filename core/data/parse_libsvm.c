@@ -140,4 +140,10 @@ static void close_parser(void *self)
     g_free(parser);
 }
 
-const ParserType LIBSVM_PARSER = {open_parser, feed, finish, close_parser};
+static size_t row_memory(const void *self)
+{
+    size_t text = ((const Parser *)self)->lines.partial.used;
+    return 2 * text + ROW_ENTRY_MEMORY * MIN(text / strlen("1234:5 "), ROW_MAX_ENTRIES);
+}
+
+const ParserType LIBSVM_PARSER = {open_parser, feed, finish, close_parser, row_memory};

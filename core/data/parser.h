@@ -8,6 +8,8 @@ typedef struct {
     bool (*feed)(void *parser, const char *begin, const char *end, Fault *fault);
     bool (*finish)(void *parser, Fault *fault);
     void (*close)(void *parser);
+    /* About how much memory the row in progress takes, or will once it has ended. */
+    size_t (*row_memory)(const void *parser);
 } ParserType;
 
 extern const ParserType LIBSVM_PARSER;

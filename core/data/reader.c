@@ -30,7 +30,8 @@ struct DatasetReader {
     uint64_t text_bytes;
     Recoder *recoder; /* NULL for UTF-8 */
 
-    void *parser; /* NULL until the first text */
+    void *parser;      /* NULL until the first text */
+    size_t row_memory; /* the most that has been granted for one row */
     Builder *builder;
 };
 
@@ -115,6 +116,13 @@ static bool open_parser(DatasetReader *reader, const char *begin, const char *en
     return true;
 }
 
+static bool ask_for_row_memory(DatasetReader *reader, Fault *fault)
+{
+    size_t before = reader->row_memory;
+    reader->row_memory = MAX(before, PARSERS[reader->options.format]->row_memory(reader->parser));
+    return memory_ask(&reader->options.memory, reader->row_memory - before, fault);
+}
+
 static bool parse_text(DatasetReader *reader, const char *text, size_t size, Fault *fault)
 {
     const char *end = text + size;
@@ -123,7 +131,8 @@ static bool parse_text(DatasetReader *reader, const char *text, size_t size, Fau
     if (text == end)
         return true;
     return (reader->parser || open_parser(reader, text, end, fault)) &&
-           PARSERS[reader->options.format]->feed(reader->parser, text, end, fault);
+           PARSERS[reader->options.format]->feed(reader->parser, text, end, fault) &&
+           ask_for_row_memory(reader, fault);
 }
 
 static bool parse_block(DatasetReader *reader, Block *block, Fault *fault)

@@ -23,12 +23,18 @@ typedef struct {
     uint64_t max_bytes; /* both before and after decompression */
     size_t max_classes; /* more text labels are refused; more numbers are regression targets */
     Pace pace;
+    Allowance memory; /* asked, roughly, as the longest row grows and as a table's texts add up */
 
     /* Both outlive the reader. Only delimiter and charset must be in place before the first bytes.
      */
     json_t *table;       /* strings by the names in TABLE_OPTIONS */
     const Table *schema; /* read a table as dataset_conform() would */
 } DatasetOptions;
+
+MUST_CHECK static inline bool memory_ask(const Allowance *memory, uint64_t growth, Fault *fault)
+{
+    return !growth || !memory->grant || memory->grant(memory->context, growth, fault);
+}
 
 typedef struct DatasetReader DatasetReader;
 

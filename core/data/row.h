@@ -7,6 +7,7 @@
 
 #define ROW_MAX_INDEX INT32_MAX /* LIBSVM's own */
 #define ROW_MAX_ENTRIES (1 << 22)
+#define ROW_ENTRY_MEMORY 48 /* in the row, while it is sorted, and on its way to the disk */
 
 /* Starts as {0}. It keeps its memory from one row to the next. */
 typedef struct {

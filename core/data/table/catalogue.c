@@ -6,6 +6,7 @@
 
 #define SAMPLED_CELLS 1024
 #define DISTINCT_SHARE 0.98 /* a few rows may have been entered twice */
+#define TEXT_COPIES 4       /* its key, and the description as JSON, as text and as JSON again */
 #define GOLDEN_RATIO_32 0x9e3779b9U
 
 /* Cells that are chosen by their hash, so that a value is chosen every time or never. */
@@ -74,8 +75,14 @@ static bool collect_row(void *context, const SheetRow *row, Fault *fault)
     for (size_t c = 0; row->fits && c < sheet->width; c++) {
         Column *column = &sheet->columns[c];
         const char *cell = row->cells[c];
-        if (column->dictionary && !column->overflowed)
-            cataloguer->texts += collect_text(sheet, column, cell, cataloguer->padded[c]);
+        size_t added = column->dictionary && !column->overflowed
+                           ? collect_text(sheet, column, cell, cataloguer->padded[c])
+                           : 0;
+        cataloguer->texts += added;
+        if (added &&
+            !memory_ask(sheet->memory,
+                        added * (DICTIONARY_TEXT_MEMORY + TEXT_COPIES * strlen(cell)), fault))
+            return false;
         if (cataloguer->samples[c].values && !cell_is_missing(cell, &sheet->options.missing))
             sample_cell(&cataloguer->samples[c], cell);
     }

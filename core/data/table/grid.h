@@ -7,6 +7,7 @@
 
 #define CELL_MAX_BYTES (1 << 20)
 #define RECORD_MAX_BYTES (16 << 20)
+#define RECORD_COPIES 5 /* that are in memory while it is written, with room to grow */
 
 /* Starts as {.spool}. */
 typedef struct {

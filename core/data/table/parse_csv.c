@@ -237,4 +237,10 @@ static void close_parser(void *self)
     g_free(parser);
 }
 
-const ParserType CSV_PARSER = {open_parser, feed, finish, close_parser};
+static size_t row_memory(const void *self)
+{
+    const GString *cells = ((const Parser *)self)->grid.cells;
+    return cells ? RECORD_COPIES * cells->len : 0;
+}
+
+const ParserType CSV_PARSER = {open_parser, feed, finish, close_parser, row_memory};

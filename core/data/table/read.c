@@ -43,6 +43,7 @@ static bool read_cells(Builder *builder, Grid grid, char delimiter, const json_t
                            .names = keys,
                            .delimiter = delimiter,
                            .pace = &given->pace,
+                           .memory = &given->memory,
                            .warnings = json_array(),
                            .features = g_ptr_array_new()};
     bool listed = builder_has_lists(builder);

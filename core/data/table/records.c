@@ -58,6 +58,11 @@ const char *records_last_key(const Records *records)
     return records->key->str;
 }
 
+size_t records_row_memory(const Records *records)
+{
+    return (RECORD_COPIES + 1) * records->values->len;
+}
+
 static bool add_column(Records *records, Fault *fault)
 {
     records->column = json_array_size(records->keys);

@@ -15,3 +15,5 @@ MUST_CHECK bool records_end_row(Records *records, uint64_t place, Fault *fault);
 MUST_CHECK bool records_finish(Records *records, Fault *fault);
 
 const char *records_last_key(const Records *records);
+/* About how much memory the record in progress will take. */
+size_t records_row_memory(const Records *records);

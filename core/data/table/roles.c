@@ -186,6 +186,9 @@ static bool match_column(Sheet *sheet, const json_t *described, Fault *fault)
             refuse_column(sheet, name, fault);
             return fault_prefix(fault, "the model needs a feature");
         }
+        size_t categories = json_array_size(json_object_get(described, "categories"));
+        if (!memory_ask(sheet->memory, categories * DICTIONARY_TEXT_MEMORY, fault))
+            return false;
         adopt(sheet, column, described, ROLE_FEATURE);
         g_ptr_array_add(sheet->features, column);
     } else if (has_role(described, "label")) {

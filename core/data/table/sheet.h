@@ -88,6 +88,7 @@ typedef struct {
     const json_t *names; /* the keys of JSON records, or NULL */
     char delimiter;
     const Pace *pace;
+    const Allowance *memory;
     json_t *warnings;
 
     Grid body;     /* the rows, without title, header or total */

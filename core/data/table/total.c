@@ -24,12 +24,13 @@ bool row_says_total(const SheetRow *row)
     return false;
 }
 
-/* A footnote fills only the first cell of its line. */
+/* A footnote is text, and fills only the first cell of its line. */
 static bool only_footnotes(Grid rest)
 {
     Record record;
     for (size_t lines = 0; grid_next(&rest, &record); lines++)
-        if (lines == FOOTNOTE_LINES || record.size != strlen(record.cells) + record.count)
+        if (lines == FOOTNOTE_LINES || record.size != strlen(record.cells) + record.count ||
+            cell_is_number(record.cells))
             return false;
     return true;
 }

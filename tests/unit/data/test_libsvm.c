@@ -158,7 +158,8 @@ TEST(warns_of_what_spoils_models)
 {
     assert_warnings("1 1:1 2:0.5\n-1 1:3 2:0.1\n", "");
     assert_warnings("1 1:90000 2:0.5\n-1 1:20000 2:0.1\n", "unequal_scales");
-    assert_warnings("1 1:1 2:1e-9\n-1 1:3\n1 1:2\n", "");
+    assert_warnings("1 1:1 2:1e-9\n-1 1:3\n1 1:2\n", "unequal_scales");
+    assert_warnings("1 1:1 300:1e-9\n-1 1:3\n1 1:2\n", "");
     assert_warnings("Yes 1:1\nyes 1:2\n", "similar_labels");
     assert_warnings("Flowers\na 1:1\na 1:2\na 1:3\nb 1:4\nb 1:5\nb 1:6\n", "rare_class");
     assert_warnings("1 1:0\n-1\n", "no_features");

@@ -126,6 +126,40 @@ TEST(an_endless_line_is_refused)
     assert_int_equal(refused(text, "row_too_long", "32 MiB").kind, FAULT_LIMIT);
 }
 
+static bool grant_a_megabyte(void *granted, uint64_t growth, Fault *fault)
+{
+    return (*(uint64_t *)granted += growth) <= 1 << 20 ||
+           fault_set(fault, FAULT_NO_MEMORY, "no_room", "there is no room");
+}
+
+TEST(long_rows_and_many_texts_ask_for_memory)
+{
+    static const struct {
+        const char *start, *before, *after, *end;
+        int count;
+    } CASES[] = {
+        {"1", " ", ":1", "\n", 60000},
+        {"[[1", ",", "", "]]", 60000},
+        {"a", ",a long name that goes on for a while ", "", "\n", 12000},
+        {"a,b,c,d,e,f\n", "k", ",k,k,k,k,k\n", "", 1000},
+    };
+    for (size_t c = 0; c < G_N_ELEMENTS(CASES); c++) {
+        g_autoptr(GString) text = g_string_new(CASES[c].start);
+        for (int n = 1; n <= CASES[c].count; n++)
+            g_string_append_printf(text, "%s%0*d%s", CASES[c].before, *CASES[c].end ? 1 : 250, n,
+                                   CASES[c].after);
+        g_string_append(text, CASES[c].end);
+        uint64_t granted = 0;
+        refused_as(text->str, text->len, (DatasetOptions){.memory = {grant_a_megabyte, &granted}},
+                   "no_room", "room");
+    }
+    uint64_t granted = 0;
+    g_autoptr(GString) usual = random_libsvm(1, 20000);
+    g_autoptr(Dataset) dataset = accepted_as(
+        usual->str, usual->len, (DatasetOptions){.memory = {grant_a_megabyte, &granted}});
+    assert_true(granted < 10000);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -134,6 +168,7 @@ int main(void)
         cmocka_unit_test(damaged_compression_is_refused),
         cmocka_unit_test(the_size_limit_holds_before_and_after_decompression),
         cmocka_unit_test(an_endless_line_is_refused),
+        cmocka_unit_test(long_rows_and_many_texts_ask_for_memory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
