@@ -61,9 +61,15 @@ Store *store_open(const char *directory, Fault *fault)
     g_autoptr(Store) store = store_new(directory);
     if (!claim_directory(store, fault))
         return NULL;
-    while (!open_database(store, fault))
-        if (fault->kind != FAULT_NO_SPACE || !store_spend_reserve(store))
+    while (!open_database(store, fault)) {
+        if (fault->kind != FAULT_NO_SPACE)
             return NULL;
+        if (!store_spend_reserve(store)) {
+            fault_advise(fault,
+                         "creating or upgrading it needs space: free some, or enlarge the disk");
+            return NULL;
+        }
+    }
     return store_sweep_files(store, fault) ? g_steal_pointer(&store) : NULL;
 }
 

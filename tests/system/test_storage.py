@@ -147,12 +147,13 @@ def fill(disk):
 def test_a_result_that_the_disk_cannot_hold_fails_only_its_job(small_disk):
     pool, disk = small_disk
     assert submit_prediction(pool, 500, 507)["code"] == "disk_full"
-    job = submit_prediction(pool, 25)
+    job = submit_prediction(pool, 15)  # the worker shares the disk, and has room for one copy
     other = pool.submit(pool.upload(blobs()))
     job = pool.wait(job, "failed")
     assert (job["error"]["code"], job["attempts"]) == ("disk_full", 1)
+    assert "server's disk" in job["error"]["detail"]
     pool.wait(other)
-    assert shutil.disk_usage(disk).free > 16 * MB
+    until(lambda: shutil.disk_usage(disk).free > 20 * MB)
     assert pool.post("/v1/models", large_model(22), 507)["code"] == "disk_full"
 
 
