@@ -4,7 +4,7 @@
 
 #include "server/store/store.h"
 
-#define CONTENT_CHUNK_BYTES (1 << 20)
+#define CONTENT_CHUNK_BYTES (1024 * 1024)
 
 typedef struct Content Content;
 

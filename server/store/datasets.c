@@ -18,9 +18,10 @@ static json_t *add_row(Store *store, const Account *account, json_t *values, con
     Db *db = db_begin(store->db, DB_WRITE_DURABLY);
     require_room(db, account, (uint64_t)file.st_size);
     db_run(db,
-           "INSERT INTO datasets (seq, id, owner, name, file, file_bytes, sha256, description,"
-           " created_at) VALUES (" NEXT_SEQ("datasets") ", :id, :owner, :name, :file, :file_bytes,"
-                                                        " :sha256, :description, :now)",
+           "INSERT INTO datasets (id, owner, name, file, file_bytes, sha256, description,"
+           " created_at, seq)"
+           " SELECT :id, :owner, :name, :file, :file_bytes, :sha256, :description,"
+           " :now, " NEXT_SEQ("datasets"),
            values);
     return end_with(db, require_item(db, ITEM_DATASET, json_text(values, "id")), fault);
 }

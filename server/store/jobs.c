@@ -67,13 +67,12 @@ json_t *store_add_job(Store *store, const char *id, const NewJob *job, Fault *fa
     require_inputs(db, job);
     require_place(db, job->account, values);
     require_room(db, job->account, MAX(job->least_result_bytes, 1));
-    db_run(
-        db,
-        "INSERT INTO jobs (seq, id, owner, dataset, type, spec, warnings, part_count,"
-        " idempotency_key, request_hash, created_at)"
-        " VALUES (" NEXT_SEQ("jobs") ", :id, :owner, :spec ->> 'dataset', :spec ->> 'type', :spec,"
-                                     " :warnings, :parts, :key, :request_hash, :now)",
-        values);
+    db_run(db,
+           "INSERT INTO jobs (id, owner, dataset, type, spec, warnings, part_count,"
+           " idempotency_key, request_hash, created_at, seq)"
+           " SELECT :id, :owner, :spec ->> 'dataset', :spec ->> 'type', :spec, :warnings, :parts,"
+           " :key, :request_hash, :now, " NEXT_SEQ("jobs"),
+           values);
     add_event(db, id, "queued", json_object());
     db_run(db,
            "WITH RECURSIVE counter (n) AS"

@@ -28,11 +28,10 @@ json_t *store_add_model(Store *store, const Account *account, GBytes *bytes, jso
     json_auto_t *values = json_pack(
         "{s:s, s:s, s:s?, s:s, s:I, s:O}", "id", id, "owner", account->owner, "name", name,
         "content", draft_insert(draft, db), "size", (json_int_t)size, "description", description);
-    db_run(
-        db,
-        "INSERT INTO models (seq, id, owner, name, content, bytes, created_at, description)"
-        " VALUES (" NEXT_SEQ("models") ", :id, :owner, :name, :content, :size, :now, :description)",
-        values);
+    db_run(db,
+           "INSERT INTO models (id, owner, name, content, bytes, created_at, description, seq)"
+           " SELECT :id, :owner, :name, :content, :size, :now, :description, " NEXT_SEQ("models"),
+           values);
     return end_with(db, require_item(db, ITEM_MODEL, id), fault);
 }
 

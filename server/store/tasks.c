@@ -234,13 +234,13 @@ static void finish_job(Db *db, const Task *task, const Draft *payload, json_t *v
            " WHERE id = :job",
            values);
     if (model)
-        db_run(db,
-               "INSERT INTO models (seq, id, owner, name, job, dataset, content, bytes, created_at,"
-               " timing, device, description)"
-               " SELECT " NEXT_SEQ("models") ", :model, owner, spec ->> 'name', id, dataset,"
-                                             " :content, :bytes, :now, timing, device, :description"
-                                             " FROM timed_jobs WHERE id = :job",
-               values);
+        db_run(
+            db,
+            "INSERT INTO models (id, owner, name, job, dataset, content, bytes, created_at,"
+            " timing, device, description, seq)"
+            " SELECT :model, owner, spec ->> 'name', id, dataset, :content, :bytes, :now,"
+            " timing, device, :description, " NEXT_SEQ("models") " FROM timed_jobs WHERE id = :job",
+            values);
     if (has_output)
         db_run(db, "UPDATE jobs SET output = :content, output_bytes = :bytes WHERE id = :job",
                values);

@@ -397,9 +397,9 @@ static bool is_repeated(const Step *step)
 TEST(every_step_is_all_or_nothing)
 {
     for (const Step *step = STEPS; step < STEPS + G_N_ELEMENTS(STEPS); step++) {
+        print_message("%s\n", step->name);
         copy_store(START, IMAGE);
         json_auto_t *before = state_after_opening(IMAGE), *after = run_untouched(step);
-        print_message("%s\n", step->name);
         if (!is_repeated(step))
             sweep(step, &(Outcomes){before, after});
         copy_store(NEXT, START);
