@@ -1,5 +1,6 @@
 """Large models and outputs, damage, and disks that are too small."""
 
+import gzip
 import re
 import shutil
 import sqlite3
@@ -109,6 +110,12 @@ def test_a_result_stops_at_the_quota(start_pool):
     assert (job["error"]["code"], job["attempts"]) == ("storage_quota", 1)
     ada.wait(submit_prediction(ada, 1))
     pool.wait(submit_prediction(pool, 3))  # an admin has none
+
+
+def test_a_compressed_upload_stops_at_the_quota_as_it_is_parsed(start_pool):
+    pool = start_pool("--storage-quota", "3M", workers="none")
+    text = b"1 1:1\n" * 400_000 + b"a fault that is never reached\n"  # it fits, but not once parsed
+    assert sign_in(pool, "ada").upload(gzip.compress(text), 413)["code"] == "storage_quota"
 
 
 def test_a_page_token_counts_nobodys_items(start_pool):
