@@ -7,6 +7,7 @@
 #include "server/work/limits.h"
 
 #define MIN_REQUEST_MEMORY (64 << 20) /* an upload must fit in one owner's share */
+#define CONNECTION_BYTES (256 << 10)  /* its buffers and stack, roughly */
 
 /* The options that need converting, as they were given. */
 typedef struct {
@@ -61,11 +62,21 @@ static void share_out_memory(const Texts *given, ServerOptions *options)
         program_size("--model-cache", given->model_cache, MAX(bytes / 4, 512 << 20));
 }
 
+/* Each takes a thread. At the limit an idle one makes way, which it cannot do for want of threads
+ * or of memory, so neither must run out first. */
+static unsigned usual_connections(void)
+{
+    uint64_t by_threads = process_task_limit() / 2,
+             by_memory = process_memory() / 4 / CONNECTION_BYTES;
+    return CLAMP(MIN(by_threads, by_memory), 1, 1000);
+}
+
 static void convert(const Texts *given, ServerOptions *options)
 {
     check_tls(given, options);
     options->http = (HttpOptions){
-        .max_connections = program_count("--max-connections", given->max_connections, 100000, 1000),
+        .max_connections =
+            program_count("--max-connections", given->max_connections, 100000, usual_connections()),
         .tls_certificate = read_pem("--tls-cert", given->tls_cert),
         .tls_key = read_pem("--tls-key", given->tls_key),
     };
@@ -135,7 +146,8 @@ ServerOptions server_options_parse(int argc, char **argv)
         OPTION("tls-key", "FILE", &given.tls_key, "The certificate's private key"),
         OPTION("tls-proxy", "yes|no", &given.tls_proxy,
                "A proxy provides TLS, so plain HTTP may be served beyond loopback"),
-        OPTION("max-connections", "N", &given.max_connections, "HTTP connections (default: 1000)"),
+        OPTION("max-connections", "N", &given.max_connections,
+               "HTTP connections (default: 1000, or fewer under a tight limit)"),
         OPTION("workers", "DEVICES", &options.workers,
                "Local workers: auto (default), none, or a list such as cpu,xrt:0"),
         OPTION("worker-listen", "tcp://ADDRESS:PORT", &options.worker_listen,

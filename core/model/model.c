@@ -354,7 +354,7 @@ static size_t memory_once_open(const Model *model, const Header *header, Section
            (model->type == SVM_KMEANS ? 0 : decider_memory(&shape, entries));
 }
 
-static bool read_model(Model *model, const MemoryGrant *grant, Fault *fault)
+static bool read_model(Model *model, const Allowance *memory, Fault *fault)
 {
     SectionReader reader;
     reader.next = g_bytes_get_data(model->storage->bytes, &reader.left);
@@ -375,7 +375,7 @@ static bool read_model(Model *model, const MemoryGrant *grant, Fault *fault)
         !read_source_rows(model, header, &reader))
         return fault_corrupt_model(fault, "tables");
     model->storage->memory = memory_once_open(model, header, reader);
-    if (grant && !grant->ask(grant->context, model->storage->memory, fault))
+    if (memory && !memory->grant(memory->context, model->storage->memory, fault))
         return false;
     return read_vectors(model, header, &reader, fault) &&
            (!reader.left || fault_corrupt_model(fault, "length"));
@@ -386,7 +386,7 @@ Model *model_open(GBytes *bytes, Fault *fault)
     return model_open_within(bytes, NULL, fault);
 }
 
-Model *model_open_within(GBytes *bytes, const MemoryGrant *grant, Fault *fault)
+Model *model_open_within(GBytes *bytes, const Allowance *memory, Fault *fault)
 {
     g_autoptr(Model) model = g_new0(Model, 1);
     model->storage = g_new0(ModelStorage, 1);
@@ -395,7 +395,7 @@ Model *model_open_within(GBytes *bytes, const MemoryGrant *grant, Fault *fault)
     const void *data = g_bytes_get_data(bytes, &size);
     bool aligned = (uintptr_t)data % sizeof(double) == 0;
     model->storage->bytes = aligned ? g_bytes_ref(bytes) : g_bytes_new(data, size);
-    return read_model(model, grant, fault) ? g_steal_pointer(&model) : NULL;
+    return read_model(model, memory, fault) ? g_steal_pointer(&model) : NULL;
 }
 
 void model_free(Model *model)

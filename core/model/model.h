@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/data/moments.h"
+#include "core/data/spool.h"
 #include "core/model/encoder.h"
 #include "core/model/labels.h"
 #include "core/solver/decider.h"
@@ -132,13 +133,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Model, model_free)
 /* The most that an open model comes to hold: its bytes, its unpacked vectors and its decider. */
 size_t model_memory(const Model *model);
 
-typedef struct {
-    bool (*ask)(void *context, size_t memory, Fault *fault);
-    void *context;
-} MemoryGrant;
-
 /* model_open(), which asks for model_memory() before it unpacks the vectors. */
-Model *model_open_within(GBytes *bytes, const MemoryGrant *grant, Fault *fault);
+Model *model_open_within(GBytes *bytes, const Allowance *memory, Fault *fault);
 
 /* The bytes of a model whose fields the caller has filled in. With a `source`, the vectors are
  * its rows draft->source_row, and of draft->functions.vectors only `rows` is read. */

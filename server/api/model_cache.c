@@ -131,7 +131,7 @@ typedef struct {
 } Opening;
 
 /* The models that it will displace go first. */
-static bool make_room(void *context, size_t memory, Fault *fault)
+static bool make_room(void *context, uint64_t memory, Fault *fault)
 {
     const Opening *opening = context;
     ModelCache *cache = opening->open->cache;
@@ -148,7 +148,7 @@ static Model *read_model(Opening *opening, Fault *fault)
         !work_take_turn(opening->work, fault))
         return NULL;
     g_autoptr(GBytes) bytes = content_whole(content, fault);
-    return bytes ? model_open_within(bytes, &(MemoryGrant){make_room, opening}, fault) : NULL;
+    return bytes ? model_open_within(bytes, &(Allowance){make_room, opening}, fault) : NULL;
 }
 
 static void end_opening(OpenModel *open, Model *model)

@@ -30,7 +30,7 @@ static GBytes *import_body(Request *request, Fault *fault)
                : NULL;
 }
 
-static bool allow_opening(void *work, size_t memory, Fault *fault)
+static bool allow_opening(void *work, uint64_t memory, Fault *fault)
 {
     return work_hold(work, memory, fault);
 }
@@ -40,7 +40,7 @@ static json_t *open_and_describe(RequestWork *work, GBytes *bytes, Fault *fault)
 {
     g_autoptr(Model) model =
         work_take_turn(work, fault)
-            ? model_open_within(bytes, &(MemoryGrant){allow_opening, work}, fault)
+            ? model_open_within(bytes, &(Allowance){allow_opening, work}, fault)
             : NULL;
     return model ? model_describe(model) : NULL;
 }

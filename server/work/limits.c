@@ -32,6 +32,12 @@ uint64_t process_memory(void)
     return MIN(host, space);
 }
 
+uint64_t process_task_limit(void)
+{
+    uint64_t container = host_task_limit(), user = limit_of(RLIMIT_NPROC);
+    return MIN(container, user);
+}
+
 static bool can_map(size_t size)
 {
     if (address_space() == RLIM_INFINITY)

@@ -7,6 +7,9 @@
 /* The least of the host's memory, the container's, and what `ulimit -v` and `-d` allow. */
 uint64_t process_memory(void);
 
+/* How many threads and processes the container and `ulimit -u` allow. */
+uint64_t process_task_limit(void);
+
 /* Under `ulimit -v` or `-d`, whether so much more would still leave some for small allocations,
  * which cannot fail safely. Mapped files count against the first, though they are in no budget. */
 bool address_space_has_room(uint64_t bytes);

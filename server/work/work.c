@@ -4,6 +4,7 @@
 #define TURN_SPELL (20 * G_TIME_SPAN_MILLISECOND)
 #define LOOK_INTERVAL (100 * G_TIME_SPAN_MILLISECOND)
 #define MEMORY_PATIENCE (20 * G_TIME_SPAN_SECOND)
+#define ALLOWANCE_STEP (1 << 20)
 
 struct RequestWork {
     Pool *pool;
@@ -12,20 +13,22 @@ struct RequestWork {
     Pool *turn_at;         /* or NULL if it has none */
     int64_t spell_ends_at; /* 0 while it rests */
     Claim held;
+    Claim added; /* for what has been allowed, in whole steps */
+    uint64_t allowed;
 };
 
 RequestWork *work_new(Pool *pool, Budget *budget, const Request *request)
 {
     GQuark owner = g_quark_from_string(request->owner);
     RequestWork *work = g_new(RequestWork, 1);
-    *work = (RequestWork){pool, request, .turn.owner = owner, .held = {budget, owner}};
+    *work = (RequestWork){pool, request, .turn.owner = owner, .held = {budget, owner},
+                          .added = {budget, owner}};
     return work;
 }
 
 void work_free(RequestWork *work)
 {
-    work_rest(work);
-    claim_clear(&work->held);
+    work_finish(work, 0);
     g_free(work);
 }
 
@@ -108,8 +111,11 @@ Claim work_claim(const RequestWork *work)
     return (Claim){work->held.budget, work->held.owner, 0};
 }
 
-static bool refuse_size(uint64_t bytes, uint64_t most, Fault *fault)
+static bool check_fits(const RequestWork *work, uint64_t bytes, Fault *fault)
 {
+    uint64_t most = budget_largest_claim(work->held.budget);
+    if (bytes <= most)
+        return true;
     g_autofree char *needed = g_format_size_full(bytes, G_FORMAT_SIZE_IEC_UNITS);
     g_autofree char *allowed = g_format_size_full(most, G_FORMAT_SIZE_IEC_UNITS);
     fault_set(fault, FAULT_LIMIT, "memory_limit",
@@ -125,9 +131,8 @@ bool refuse_as_busy(Fault *fault)
 
 bool work_reserve(RequestWork *work, Claim *claim, uint64_t bytes, Fault *fault)
 {
-    uint64_t most = budget_largest_claim(claim->budget);
-    if (bytes > most)
-        return refuse_size(bytes, most, fault);
+    if (!check_fits(work, bytes, fault))
+        return false;
     if (claim_resize(claim, bytes, 0))
         return true;
 
@@ -154,8 +159,23 @@ bool work_try_hold(RequestWork *work, uint64_t bytes)
                                          claim_resize(&work->held, bytes, 0));
 }
 
+static bool allow(void *self, uint64_t growth, Fault *fault)
+{
+    RequestWork *work = self;
+    work->allowed += growth;
+    uint64_t steps = work->allowed - work->allowed % ALLOWANCE_STEP;
+    return check_fits(work, work->held.bytes + steps, fault) &&
+           work_reserve(work, &work->added, steps, fault);
+}
+
+Allowance work_allowance(RequestWork *work)
+{
+    return (Allowance){allow, work};
+}
+
 void work_finish(RequestWork *work, uint64_t bytes)
 {
     work_rest(work);
+    claim_clear(&work->added);
     claim_shrink(&work->held, bytes);
 }

@@ -2,6 +2,7 @@
  * Whatever waits here fails once the client has left, or the server has begun to stop. */
 #pragma once
 
+#include "core/data/spool.h"
 #include "core/pace.h"
 #include "server/http/request.h"
 #include "server/work/budget.h"
@@ -33,6 +34,8 @@ MUST_CHECK bool work_reserve(RequestWork *work, Claim *claim, uint64_t bytes, Fa
 MUST_CHECK bool work_hold(RequestWork *work, uint64_t bytes, Fault *fault);
 /* The same without waiting. */
 MUST_CHECK bool work_try_hold(RequestWork *work, uint64_t bytes);
+/* For memory that the request takes bit by bit, on top of that. */
+Allowance work_allowance(RequestWork *work);
 /* Rests, and holds no more than so much from now on. */
 void work_finish(RequestWork *work, uint64_t bytes);
 /* Returns false. */
