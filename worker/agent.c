@@ -17,28 +17,36 @@
 /* The model file keeps this much memory between jobs: touching fresh pages costs more than the
  * copy itself. */
 #define KEPT_BYTES (64 << 20)
+#define SHRINK_BYTES (64 << 20)
 
 static int64_t busy_time(const Agent *agent)
 {
     return agent->busy_time + (agent->lease ? g_get_monotonic_time() - agent->leased_at : 0);
 }
 
-static void shrink(int file, off_t size)
+/* Returns true once the file is no larger. Freeing gigabytes at once would hold up the heartbeat.
+ */
+static bool shrink_towards(int file, off_t size)
 {
     struct stat about;
-    if (fstat(file, &about) == 0 && about.st_size > size && ftruncate(file, size) < 0)
-        g_warning("cannot release the space of the last result");
+    if (fstat(file, &about) < 0 || about.st_size <= size)
+        return true;
+    off_t next = MAX(about.st_size - SHRINK_BYTES, size);
+    return ftruncate(file, next) < 0 || next == size;
 }
 
-/* An executor that is being cancelled may still write, so they wait until it has stopped. */
+/* An executor that is being cancelled may still write to the files. */
+static bool can_release_files(const Agent *agent)
+{
+    return agent->files_stale &&
+           !(agent->executor.pid && agent->executor.state == CHILD_CANCELLING);
+}
+
 static void release_files(Agent *agent)
 {
-    bool writing = agent->executor.pid && agent->executor.state == CHILD_CANCELLING;
-    if (!agent->files_stale || writing)
-        return;
-    shrink(agent->model_file, KEPT_BYTES);
-    shrink(agent->output_file, 0);
-    agent->files_stale = false;
+    if (can_release_files(agent) && shrink_towards(agent->model_file, KEPT_BYTES) &&
+        shrink_towards(agent->output_file, 0))
+        agent->files_stale = false;
 }
 
 static void drop_lease(Agent *agent)
@@ -140,8 +148,7 @@ static void advance_task(Agent *agent)
         fail_task(agent, &why);
         return;
     }
-    /* Until it is idle, the executor may still be writing to the model file. */
-    if (agent->executor.state != CHILD_IDLE)
+    if (agent->executor.state != CHILD_IDLE || agent->files_stale)
         return;
     if (!fetch_request(&agent->fetch, agent->link.bulk.socket, &why)) {
         fail_to_fetch(agent, &why);
@@ -211,6 +218,8 @@ static void speak_and_wait(Agent *agent)
     bool busy = agent->lease || agent->rest || agent->executor.state != CHILD_IDLE ||
                 !link_is_up(&agent->link);
     int64_t pause = MIN(busy ? BUSY_HEARTBEAT : IDLE_HEARTBEAT, child_slack(&agent->executor));
+    if (can_release_files(agent))
+        pause = 0;
     zmq_poll(items, G_N_ELEMENTS(items), (long)divide_up(pause, G_TIME_SPAN_MILLISECOND));
     agent->leaving |= items[0].revents != 0;
 }

@@ -172,7 +172,7 @@ bool child_check(Child *child, Fault *fault)
         return explain_end(reap(child, 0), fault);
     if (is_overweight(child, now)) {
         child_kill(child);
-        g_autofree char *limit = g_format_size(child->memory_limit);
+        g_autofree char *limit = g_format_size_full(child->memory_limit, G_FORMAT_SIZE_IEC_UNITS);
         return fault_set(fault, FAULT_NO_MEMORY, "out_of_memory",
                          "the job needs more than the worker's %s of memory", limit);
     }

@@ -14,6 +14,11 @@ static void rest_after_failure(Agent *agent)
     agent->rest_until = g_get_monotonic_time() + agent->rest;
 }
 
+static bool failed_with(const json_t *message, const char *code)
+{
+    return g_strcmp0(json_text(json_object_get(message, "error"), "code"), code) == 0;
+}
+
 static bool is_kind(const json_t *message, const char *kind)
 {
     return g_strcmp0(json_text(message, "kind"), kind) == 0;
@@ -27,7 +32,8 @@ static void conclude(Agent *agent, json_t *outcome)
     else
         agent->rest = 0;
     json_t *error = json_object_get(outcome, "error");
-    if (is_kind(outcome, "no_memory") && !json_object_get(error, "advice"))
+    bool too_large = is_kind(outcome, "no_memory") || failed_with(outcome, "device_too_small");
+    if (too_large && !json_object_get(error, "advice"))
         json_object_set_new(error, "advice", json_string(MEMORY_ADVICE));
     bool on_disk = json_is_true(json_object_get(outcome, "on_disk"));
     report_start(&agent->report, agent->lease, outcome,
@@ -46,11 +52,6 @@ bool start_executor(Agent *agent, Fault *fault)
     agent->status_due = 0;
     return child_start(&agent->executor, agent->options, agent->model_file, agent->output_file,
                        fault);
-}
-
-static bool failed_with(const json_t *message, const char *code)
-{
-    return g_strcmp0(json_text(json_object_get(message, "error"), "code"), code) == 0;
 }
 
 /* Both mean wrong answers to the self-test: see weigh_audit() in executor.c. */
@@ -125,7 +126,7 @@ static bool heed(Agent *agent, ChildState was, json_t *message, Fault *fault)
     }
     if (deserves_quarantine(message)) {
         quarantine(agent, message);
-    } else if (is_kind(message, "device")) {
+    } else if (is_kind(message, "device") || is_kind(message, "no_memory")) {
         g_warning("replacing the executor: %s",
                   json_text(json_object_get(message, "error"), "detail"));
         child_kill(&agent->executor);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Both handlers run in the thread that gave up, whose errno still holds the cause. */
+/* These handlers run in the thread that gave up, whose errno still holds the cause. */
 static void on_abort(int number)
 {
     if (errno == ENOMEM)
@@ -22,11 +22,21 @@ static void on_early_exit(int status, G_GNUC_UNUSED void *unused)
         _exit(EXIT_NO_MEMORY);
 }
 
+/* The log's own calls would overwrite errno. */
+static void on_glib_error(const char *domain, GLogLevelFlags level, const char *message,
+                          void *unused)
+{
+    if (errno == ENOMEM)
+        _exit(EXIT_NO_MEMORY);
+    g_log_default_handler(domain, level, message, unused);
+}
+
 void exit_when_memory_ends(void)
 {
     const struct sigaction once = {.sa_handler = on_abort, .sa_flags = SA_RESETHAND};
     sigaction(SIGABRT, &once, NULL);
     sigaction(SIGTRAP, &once, NULL);
+    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, on_glib_error, NULL);
     on_exit(on_early_exit, NULL);
     json_set_alloc_funcs(g_malloc, g_free);
 }

@@ -31,6 +31,9 @@ bool buffer_reserve(Buffer *buffer, Budget *budget, size_t count, size_t item_si
     char *block = wanted <= budget->limit ? allocate(size) : NULL;
     if (!block) {
         budget->used -= size;
+        if (wanted <= budget->limit)
+            return accel_fail(error, ACCEL_TOO_LARGE,
+                              "the job needs more memory than the worker's host will give");
         return accel_fail(error, ACCEL_TOO_LARGE,
                           "the job needs at least %.1f MB of memory, and the CPU worker has %.1f",
                           (double)wanted / 1e6, (double)budget->limit / 1e6);

@@ -23,7 +23,7 @@ from conftest import Pool, blobs, until
 
 ENDPOINT = "tcp://10.0.0.1:8081"
 LEASE_S = 3
-SETTINGS = [{"c": c, "gamma": 0.5, "folds": 5} for c in (1, 4, 16)]
+LOSSES = {"executor_crashed", "server_lost", "worker_lost"}
 
 
 def run(*command):
@@ -112,27 +112,47 @@ class Chaos:
         self.harm["partition"] += 1
 
 
+def product(pool, job):
+    if job["model"]:
+        return pool.export(job["model"])
+    return pool.request("GET", f"/v1/jobs/{job['id']}/output", 200).text
+
+
+def make_specs(pool):
+    """Some trainings, and a prediction whose output of 6 MB goes through files at both ends."""
+    rows = pool.upload(blobs(rows=2000, spread=2))["id"]
+    model = pool.train(pool.upload({"x": [[0], [1]], "y": ["a" * 199, "b" * 199]}))["model"]
+    unlabelled = pool.upload("".join(f"1:{row % 7 / 7}\n" for row in range(30_000)))["id"]
+    return [*({"dataset": rows, "c": c, "gamma": 0.5, "folds": 5} for c in (1, 4, 16)),
+            {"dataset": unlabelled, "type": "predict", "model": model}]
+
+
 def check(pool, jobs, expected):
-    """Each job succeeded once with the undisturbed model, or was hit on four attempts."""
+    """Each job succeeded once with the undisturbed product, or was hit on four attempts."""
     outcomes = Counter()
-    for job, setting in jobs:
+    for job, kind in jobs:
         job = pool.get(f"/v1/jobs/{job['id']}", wait=300)
-        events = Counter(event["type"] for event in pool.events(job))
-        assert events["succeeded"] + events["failed"] == 1, job
+        events = pool.events(job)
+        assert sum(event["type"] in ("succeeded", "failed") for event in events) == 1, job
+        assert {event["error"]["code"] for event in events if "error" in event} <= LOSSES, events
         if job["state"] == "succeeded":
-            assert pool.export(job["model"]) == expected[setting]
+            assert product(pool, job) == expected[kind]
         else:
             assert job["attempts"] >= 4 and "3 retries" in job["error"]["detail"], job
-        outcomes.update({job["state"]: 1, "retries": events["requeued"]})
+        retries = sum(event["type"] == "requeued" for event in events)
+        outcomes.update({job["state"]: 1, "retries": retries})
+    assert not any(worker["error"] for worker in pool.workers()), "a sound device is quarantined"
 
     with closing(sqlite3.connect(f"file:{pool.data_dir}/svmpool.db?mode=ro", uri=True)) as db:
         assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         assert not db.execute("PRAGMA foreign_key_check").fetchall()
+        stored = outcomes["succeeded"] + len(expected) + 1  # and the model that predicts
         assert db.execute(
-            "SELECT (SELECT count(*) FROM models), (SELECT count(*) FROM tasks),"
-            " (SELECT count(DISTINCT content) FROM chunks)"
-        ).fetchone() == (outcomes["succeeded"] + len(SETTINGS), 0,
-                         outcomes["succeeded"] + len(SETTINGS))
+            "SELECT (SELECT count(*) FROM models) + (SELECT count(output) FROM jobs),"
+            " (SELECT count(*) FROM contents), (SELECT count(*) FROM tasks)"
+        ).fetchone() == (stored, stored, 0)
+        files = {name for name, in db.execute("SELECT name FROM contents WHERE in_file")}
+    until(lambda: {file.name for file in (pool.data_dir / "contents").iterdir()} == files)
     return outcomes
 
 
@@ -152,15 +172,15 @@ def main():
         folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
         chaos = Chaos(arguments.prefix / "bin", folder, arguments.seed, cleanup)
         pool = chaos.pool
-        dataset = pool.upload(blobs(rows=2000, spread=2))
-        expected = [pool.export(pool.train(dataset, **setting)["model"]) for setting in SETTINGS]
+        specs = make_specs(pool)
+        expected = [product(pool, pool.train(**spec)) for spec in specs]
 
         jobs = []
 
         def submit_some():
             for _ in range(-(-arguments.jobs // (arguments.kills + 1))):
-                setting = len(jobs) % len(SETTINGS)
-                jobs.append((pool.submit(dataset, **SETTINGS[setting]), setting))
+                kind = len(jobs) % len(specs)
+                jobs.append((pool.submit(**specs[kind]), kind))
 
         for kill in range(arguments.kills):
             if kill == arguments.kills // 2:

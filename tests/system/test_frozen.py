@@ -26,7 +26,7 @@ def freeze_under(prefix, start_pool, tmp_path):
 
 
 def test_it_gives_up(freeze_under):
-    command = freeze_under(2)
+    command = freeze_under(1)
     assert "silent for" in command.communicate(timeout=PATIENCE_S)[1]
     assert command.returncode > 0
 

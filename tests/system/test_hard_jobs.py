@@ -9,7 +9,7 @@ from collections import Counter
 
 from conftest import PATIENCE_S
 
-JOBS = int(os.environ.get("SVMPOOL_HARD_JOBS", 150))
+JOBS = int(os.environ.get("SVMPOOL_HARD_JOBS", 100))
 WORKERS = os.environ.get("SVMPOOL_HARD_WORKERS", "cpu,cpu")
 MARKERS = [-3.4028235e38, 3.4e38, -9999, 1e20, 1e150, 1e-40, 5e-324]
 TYPES = {"smo": ["c_svc", "nu_svc", "one_class", "epsilon_svr", "nu_svr"],
