@@ -10,7 +10,8 @@ struct ModelCache {
     GHashTable *by_id; /* one whose `model` is NULL is being opened */
     GCond opened;      /* or that has failed */
     GQueue idle;       /* those without users, the latest first */
-    uint64_t kept_bytes;
+    uint64_t idle_bytes;
+    uint64_t kept_bytes; /* of those, and of the ones in use that will join them */
 };
 
 /* It can take a while, so the lock is not held. */
@@ -32,27 +33,36 @@ static void unlist(OpenModel *open)
     open->listed = open->kept = false;
 }
 
-/* Closes the model that has been idle longest, if more than so many bytes are kept. */
-static bool close_one_over(ModelCache *cache, uint64_t bytes)
+static void end_idling(OpenModel *open)
+{
+    g_queue_unlink(&open->cache->idle, &open->idle);
+    open->cache->idle_bytes -= open->memory.bytes;
+}
+
+/* Closes the model that has been idle longest, if one of the cache's totals is over the limit. */
+static bool close_one_if_over(ModelCache *cache, const uint64_t *total, uint64_t limit)
 {
     g_mutex_lock(&cache->lock);
-    GList *oldest = cache->kept_bytes > bytes ? g_queue_pop_tail_link(&cache->idle) : NULL;
-    if (oldest)
-        unlist(oldest->data);
+    OpenModel *oldest = *total > limit ? g_queue_peek_tail(&cache->idle) : NULL;
+    if (oldest) {
+        end_idling(oldest);
+        unlist(oldest);
+    }
     g_mutex_unlock(&cache->lock);
     if (oldest)
-        close_model(oldest->data);
+        close_model(oldest);
     return oldest;
 }
 
-static bool relieve(void *cache)
+static bool relieve(void *self, uint64_t spared)
 {
-    return close_one_over(cache, 0);
+    ModelCache *cache = self;
+    return close_one_if_over(cache, &cache->idle_bytes, spared);
 }
 
-static void trim(ModelCache *cache)
+static void trim(ModelCache *cache, uint64_t bytes)
 {
-    while (close_one_over(cache, cache->capacity))
+    while (close_one_if_over(cache, &cache->kept_bytes, bytes))
         continue;
 }
 
@@ -61,15 +71,17 @@ void open_model_unref(OpenModel *open)
     ModelCache *cache = open->cache;
     g_mutex_lock(&cache->lock);
     bool last = --open->users == 0, closes = last && !open->kept;
-    if (closes)
+    if (closes) {
         unlist(open);
-    else if (last)
+    } else if (last) {
         g_queue_push_head_link(&cache->idle, &open->idle);
+        cache->idle_bytes += open->memory.bytes;
+    }
     g_mutex_unlock(&cache->lock);
     if (closes)
         close_model(open);
     else
-        trim(cache);
+        trim(cache, cache->capacity);
 }
 
 ModelCache *model_cache_new(Store *store, Budget *budget, uint64_t capacity_bytes)
@@ -86,8 +98,7 @@ ModelCache *model_cache_new(Store *store, Budget *budget, uint64_t capacity_byte
 
 void model_cache_free(ModelCache *cache)
 {
-    while (relieve(cache))
-        continue;
+    trim(cache, 0);
     g_hash_table_destroy(cache->by_id);
     g_cond_clear(&cache->opened);
     g_mutex_clear(&cache->lock);
@@ -97,7 +108,7 @@ void model_cache_free(ModelCache *cache)
 static OpenModel *add_user(OpenModel *open)
 {
     if (open->users++ == 0)
-        g_queue_unlink(&open->cache->idle, &open->idle);
+        end_idling(open);
     return open;
 }
 
@@ -135,8 +146,8 @@ static bool make_room(void *context, uint64_t memory, Fault *fault)
 {
     const Opening *opening = context;
     ModelCache *cache = opening->open->cache;
-    while (memory <= cache->capacity && close_one_over(cache, cache->capacity - memory))
-        continue;
+    if (memory <= cache->capacity)
+        trim(cache, cache->capacity - memory);
     return work_reserve(opening->work, &opening->open->memory, memory, fault);
 }
 

@@ -147,6 +147,7 @@ bool row_body_init(RowBody *body, Api *api, Request *request, RowTaker *take, vo
                     .max_bytes = api->max_dataset_bytes,
                     .max_classes = api->max_classes,
                     .allowance = {allow_writing, body},
+                    .memory = work_allowance(request->work),
                     .pace = work_pace(request->work),
                     .table = json_object()},
         .fields = json_object(),

@@ -43,9 +43,15 @@ static uint64_t share_of(uint64_t bytes)
     return bytes - bytes / 4;
 }
 
+/* So that one owner's load does not close the small models that others use all the time. */
+static uint64_t spared_bytes(const Budget *budget)
+{
+    return budget->bytes / 16;
+}
+
 uint64_t budget_largest_claim(const Budget *budget)
 {
-    return share_of(budget->bytes);
+    return share_of(budget->bytes) - spared_bytes(budget);
 }
 
 static bool try_resize(Claim *claim, uint64_t bytes)
@@ -79,7 +85,8 @@ bool claim_resize(Claim *claim, uint64_t bytes, int64_t deadline)
 {
     Budget *budget = claim->budget;
     while (bytes != claim->bytes && !try_resize(claim, bytes)) {
-        bool relieved = budget->relief && budget->relief(budget->relief_context);
+        bool relieved =
+            budget->relief && budget->relief(budget->relief_context, spared_bytes(budget));
         if (!relieved && !await_release(budget, deadline))
             return false;
     }

@@ -17,15 +17,16 @@ typedef struct {
     uint64_t bytes;
 } Claim;
 
-/* Frees some memory that is only kept in case it is wanted, or returns false if there is none. */
-typedef bool Relief(void *context);
+/* Frees some memory that is only kept in case it is wanted, or returns false if no more than
+ * `spared` bytes are. */
+typedef bool Relief(void *context, uint64_t spared);
 
 Budget *budget_new(uint64_t bytes);
 /* Every claim must have been cleared. */
 void budget_free(Budget *budget);
 /* Call it before the first claim. */
 void budget_set_relief(Budget *budget, Relief *relief, void *context);
-/* What one owner can hold if nobody else holds any. */
+/* What one owner can be sure to get if nobody else is using any. */
 uint64_t budget_largest_claim(const Budget *budget);
 
 /* Makes the claim so large, if it can be by the monotonic deadline, which may be 0. */

@@ -181,6 +181,8 @@ def test_one_owner_cannot_hold_all_of_the_memory(start_pool):
 
     refusal = ada.post("/v1/models", classifier(100, 400), 413)
     assert refusal["code"] == "memory_limit" and "--request-memory" in refusal["advice"]
+    wide = gzip.compress(b'{"x": [[' + b"1," * 3_000_000 + b"1]]}")
+    assert ada.upload(wide, 413)["code"] == "memory_limit"
 
 
 @pytest.mark.parametrize("option", ["--model-cache=16M", "--request-memory=80M"])

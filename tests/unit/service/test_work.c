@@ -105,10 +105,10 @@ TEST(every_owner_leaves_memory_for_the_next)
     budget_free(budget);
 }
 
-static bool give_up_a_hundred(void *pointer)
+static bool give_up_a_hundred(void *pointer, uint64_t spared)
 {
     Claim *idle = pointer;
-    if (!idle->bytes)
+    if (idle->bytes <= spared)
         return false;
     claim_shrink(idle, idle->bytes - 100);
     return true;
@@ -122,6 +122,9 @@ TEST(idle_memory_gives_way_as_far_as_it_must)
     assert_true(claim_resize(&idle, 1200, 0));
     assert_true(claim_resize(&wanted, 600, 0));
     assert_int_equal(idle.bytes, 800);
+    assert_false(claim_resize(&wanted, 1200, 0));
+    assert_int_equal(idle.bytes, 100);
+    assert_true(claim_resize(&wanted, budget_largest_claim(budget), 0));
     claim_clear(&idle);
     claim_clear(&wanted);
     budget_free(budget);
