@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum {
@@ -66,11 +67,18 @@ unsigned host_threads(void)
     return (unsigned)fmax(1, fmin(omp_get_max_threads(), round(quota)));
 }
 
+static double own_limit(int resource)
+{
+    struct rlimit limit;
+    return getrlimit(resource, &limit) == 0 ? (double)limit.rlim_cur : INFINITY;
+}
+
 uint64_t host_memory(void)
 {
     double installed = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     double limit = fmin(read_limit("memory", "memory.limit_in_bytes"), unified_limit("memory.max"));
-    return (uint64_t)fmin(installed, limit);
+    return (uint64_t)fmin(fmin(installed, limit),
+                          fmin(own_limit(RLIMIT_AS), own_limit(RLIMIT_DATA)));
 }
 
 unsigned host_task_limit(void)

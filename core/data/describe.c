@@ -108,7 +108,7 @@ json_t *dataset_warnings(const Dataset *dataset)
     if (dataset->labels == LABELS_TEXT)
         warn_of_lookalikes(dataset, warnings);
     warn_of_rare_class(dataset, warnings);
-    if (dataset->x.start[dataset->x.rows] == 0)
+    if (dataset->x.start[dataset->x.rows] == 0 && !(table && table->count == 0))
         warning_add(warnings, "no_features", "no feature of any row is other than zero");
     return warnings;
 }

@@ -75,7 +75,7 @@ static bool rounding_explains(const Gram *gram, const AuditClaim *claim, double 
         total += fabs(claim->coef[v]);
     if (claim->precision == ACCEL_FLOAT32 && !(isfinite(error) && gram_suits_float32(gram)))
         return true;
-    return !(error > MOST_ROUNDING * gram_rounding(gram, claim->precision) * total);
+    return !(error > MOST_ROUNDING * gram_rounding(gram, claim->precision) * total + claim->drift);
 }
 
 AuditVerdict gram_audit(const Gram *gram, const AuditClaim *claim, double *error, Fault *fault)

@@ -38,6 +38,7 @@ typedef struct {
     size_t vector_count;
     AccelPrecision precision;
     double tolerance; /* of the fit's stopping rule, in the units of f */
+    double drift;     /* the most that the solver's own rounding can have added to f */
 } AuditClaim;
 
 #define AUDIT_ROWS 32 /* a fit checks at least so many: its worst violators, and random ones */

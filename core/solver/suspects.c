@@ -74,14 +74,13 @@ AuditVerdict solution_audit(const Solution *solution, uint64_t seed, Fit *fit, F
     }
     uint32_t rows[MOST_AUDITED];
     double f[MOST_AUDITED];
-    AuditClaim claim = {rows,
-                        f,
-                        choose_audited(solution, seed, rows),
-                        vectors,
-                        coef,
-                        0,
-                        fit->precision,
-                        solution->tolerance};
+    AuditClaim claim = {.rows = rows,
+                        .f = f,
+                        .count = choose_audited(solution, seed, rows),
+                        .vectors = vectors,
+                        .coef = coef,
+                        .precision = fit->precision,
+                        .tolerance = solution->tolerance};
     for (size_t i = 0; i < claim.count; i++) {
         f[i] = solution->f[rows[i]];
         rows[i] = dual->rows[rows[i]];

@@ -38,6 +38,15 @@ static double audit_tolerance(const Hulls *hulls)
     return isfinite(tolerance) ? tolerance : 0;
 }
 
+/* g includes each row's ridge, which a tiny c or weight makes huge beside its kernel values. */
+static double ridge_rounding(const Hulls *hulls)
+{
+    double largest = 0;
+    for (size_t p = 0; p < hulls->count; p++)
+        largest = fmax(largest, hulls->ridge[p]);
+    return 16 * DBL_EPSILON * largest * (hulls->iterations + 1);
+}
+
 /* Checks g at the rows on which the gap rests, and at random ones. */
 static bool audit(const Gram *gram, const Hulls *hulls, Fit *fit, Fault *fault)
 {
@@ -63,7 +72,8 @@ static bool audit(const Gram *gram, const Hulls *hulls, Fit *fit, Fault *fault)
                         .coef = support.coef,
                         .vector_count = support.count,
                         .precision = fit->precision,
-                        .tolerance = audit_tolerance(hulls)};
+                        .tolerance = audit_tolerance(hulls),
+                        .drift = ridge_rounding(hulls)};
     AuditVerdict verdict = gram_audit(gram, &claim, &fit->audit_error, fault);
     support_clear(&support);
     fit->audit_rows = count;

@@ -2,10 +2,22 @@
 
 #include <dlfcn.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "accel/simd/isa.h"
 
+enum {
+    WORK_SPACE_BYTES = 129 << 20, /* that OpenBLAS maps for each thread that is inside it */
+    MOST_WORK_SPACES = 64,
+};
+
 Blas blas;
+
+static struct {
+    void *(*take)(int unused);
+    void (*give)(void *space); /* it stays mapped, for the next to take */
+    unsigned count;
+} spaces;
 
 static struct {
     void (*potrf)(const char *triangle, const int *size, double *a, const int *stride, int *info,
@@ -33,7 +45,9 @@ bool blas_load(Fault *fault)
     configure();
     void *library = dlopen("libopenblas.so.0", RTLD_NOW | RTLD_LOCAL);
     bool found =
-        library && (blas.gemm = dlsym(library, "cblas_dgemm")) &&
+        library && (spaces.take = dlsym(library, "blas_memory_alloc")) &&
+        (spaces.give = dlsym(library, "blas_memory_free")) &&
+        (blas.gemm = dlsym(library, "cblas_dgemm")) &&
         (blas.gemv = dlsym(library, "cblas_dgemv")) &&
         (blas.syrk = dlsym(library, "cblas_dsyrk")) &&
         (blas.trsm = dlsym(library, "cblas_dtrsm")) &&
@@ -43,6 +57,24 @@ bool blas_load(Fault *fault)
         return true;
     fault_set(fault, FAULT_UNSUITED, "no_blas", "the solver qr needs OpenBLAS: %s", dlerror());
     return fault_advise(fault, "Install libopenblas0 on the worker's host.");
+}
+
+static bool can_map(size_t size)
+{
+    void *trial = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return trial != MAP_FAILED && munmap(trial, size) == 0;
+}
+
+bool blas_reserve(unsigned threads, Fault *fault)
+{
+    void *taken[MOST_WORK_SPACES];
+    unsigned wanted = threads < MOST_WORK_SPACES ? threads : MOST_WORK_SPACES, count = 0;
+    while (count < wanted && (count < spaces.count || can_map(WORK_SPACE_BYTES)))
+        taken[count++] = spaces.take(0);
+    spaces.count = count > spaces.count ? count : spaces.count;
+    for (unsigned s = 0; s < count; s++)
+        spaces.give(taken[s]);
+    return count == wanted || fault_no_memory(fault);
 }
 
 bool cholesky(double *matrix, int size)

@@ -21,6 +21,9 @@ typedef struct {
 extern Blas blas;
 
 MUST_CHECK bool blas_load(Fault *fault);
+/* Makes OpenBLAS map its work space for so many threads now. If it cannot later, it tries for ever.
+ */
+MUST_CHECK bool blas_reserve(unsigned threads, Fault *fault);
 
 /* Turns the upper triangle of a symmetric matrix into U, where U'U is the matrix. False if it is
  * not positive definite. */

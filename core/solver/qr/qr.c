@@ -188,7 +188,7 @@ bool qr_train(Accel *accel, Group *group, const QrShard *shard, const QrSettings
     double began_s = computing_s(group);
     g_auto(Factor) factor = {0};
     if (!qr_check_memory(accel, settings, shard->count, fault) || !blas_load(fault) ||
-        !factor_build(&factor, &trainer, fault))
+        !blas_reserve(accel->host_threads, fault) || !factor_build(&factor, &trainer, fault))
         return false;
     model->report.factor_s = computing_s(group) - began_s;
     model->report.trace_left = factor.trace_left;
