@@ -39,7 +39,8 @@ def hard_rows(dice):
 
 def hard_dataset(dice, kind):
     x = hard_rows(dice)
-    classes, spread, reach = dice.choice([2, 2, 4]), magnitude(dice, 0, 6, 40), dice.choice([3, 9, 40])
+    classes, spread = dice.choice([2, 2, 4]), magnitude(dice, 0, 6, 40)
+    reach = dice.choice([3, 9, 40])
     y = [spread * dice.gauss(row % 2, 1) if "svr" in kind else row % classes
          for row in range(len(x))]
     weights = {"weight": [magnitude(dice, reach) for _ in x]} if dice.random() < 0.4 else {}
