@@ -29,7 +29,6 @@ static const char CONTENTS_OF_VERSION_1[] =
     " json_group_array(crc32(bytes)) AS checksums FROM chunks GROUP BY content";
 
 #define BUSY_TIMEOUT_MS 5000 /* for someone's sqlite3 shell */
-#define CHECKPOINT_PATIENCE_MS 20
 
 bool connection_fault(sqlite3 *connection, Fault *fault)
 {
@@ -158,12 +157,4 @@ sqlite3 *connection_open_writer(const char *path, Fault *fault)
 sqlite3 *connection_open_reader(const char *path, Fault *fault)
 {
     return open_connection(path, SQLITE_OPEN_READONLY, fault);
-}
-
-bool connection_checkpoint(sqlite3 *writer)
-{
-    sqlite3_busy_timeout(writer, CHECKPOINT_PATIENCE_MS);
-    int status = sqlite3_wal_checkpoint_v2(writer, "main", SQLITE_CHECKPOINT_RESTART, NULL, NULL);
-    sqlite3_busy_timeout(writer, BUSY_TIMEOUT_MS);
-    return status == SQLITE_OK;
 }

@@ -11,9 +11,5 @@ sqlite3 *connection_open_writer(const char *path, Fault *fault);
 /* Changes nothing, so it also suits a backup, which may be of an older version. */
 sqlite3 *connection_open_reader(const char *path, Fault *fault);
 
-/* Moves the whole log into the database, so that the next write starts it again. It gives up on a
- * reader that takes long, such as a backup. */
-bool connection_checkpoint(sqlite3 *writer);
-
 /* The connection's last error. Returns false. */
 bool connection_fault(sqlite3 *connection, Fault *fault);

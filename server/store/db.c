@@ -19,9 +19,11 @@ struct Db {
     int64_t now;
     bool failed;
     Fault fault;
+    atomic_uint turns; /* a reader's: one more at each begin and end, so odd during a read */
 };
 
 struct Database {
+    GPtrArray *readers;
     GAsyncQueue *idle_readers;
     atomic_bool in_doubt;
 
@@ -61,7 +63,8 @@ static void db_free(void *pointer)
 static Database *database_new(void)
 {
     Database *database = g_new0(Database, 1);
-    database->idle_readers = g_async_queue_new_full(db_free);
+    database->readers = g_ptr_array_new_with_free_func(db_free);
+    database->idle_readers = g_async_queue_new();
     g_mutex_init(&database->lock);
     database->syncs = true;
     database->checkpoint_at = LOG_PAGES;
@@ -71,6 +74,7 @@ static Database *database_new(void)
 void db_close(Database *database)
 {
     g_async_queue_unref(database->idle_readers);
+    g_ptr_array_unref(database->readers);
     g_clear_pointer(&database->writer, db_free); /* the last to close empties the log */
     g_mutex_clear(&database->lock);
     g_free(database);
@@ -80,9 +84,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Database, db_close)
 static bool add_reader(Database *database, const char *path, Fault *fault)
 {
     Db *reader = db_new(database, connection_open_reader(path, fault));
-    if (reader)
-        g_async_queue_push(database->idle_readers, reader);
-    return reader != NULL;
+    if (!reader)
+        return false;
+    g_ptr_array_add(database->readers, reader);
+    g_async_queue_push(database->idle_readers, reader);
+    return true;
 }
 
 /* It takes the place of SQLite's own checkpoints, which would give way to every reader. */
@@ -297,6 +303,7 @@ Db *db_begin(Database *database, DbAccess access)
 {
     if (access == DB_READ) {
         Db *db = start(g_async_queue_pop(database->idle_readers));
+        db->turns++;
         db_run(db, "BEGIN", NULL);
         return db;
     }
@@ -312,11 +319,30 @@ Db *db_begin(Database *database, DbAccess access)
     return db;
 }
 
-/* One that fails is tried again when the log has grown by as much again. */
+static void await_reads_under_way(const Database *database)
+{
+    unsigned turns[READERS];
+    Db *const *readers = (Db *const *)database->readers->pdata;
+    for (int r = 0; r < READERS; r++)
+        turns[r] = readers[r]->turns;
+    for (int r = 0; r < READERS; r++)
+        while (turns[r] % 2 && readers[r]->turns == turns[r])
+            g_usleep(G_TIME_SPAN_MILLISECOND / 4);
+}
+
+/* Earlier reads keep the log from being moved, and then from being started again, so overlapping
+ * ones could make it grow for ever. It waits for the store's own, which are short. If another
+ * process is reading, such as a backup, it tries again when the log has grown by as much again. */
 static void checkpoint(Database *database)
 {
-    if (connection_checkpoint(database->writer->connection))
+    int pages, moved;
+    await_reads_under_way(database);
+    if (sqlite3_wal_checkpoint_v2(database->writer->connection, "main", SQLITE_CHECKPOINT_PASSIVE,
+                                  &pages, &moved) == SQLITE_OK &&
+        moved == pages) {
+        await_reads_under_way(database);
         database->log_pages = 0;
+    }
     database->checkpoint_at = database->log_pages + LOG_PAGES;
 }
 
@@ -330,6 +356,7 @@ bool db_end(Db *db, Fault *fault)
     if (!ok)
         *fault = db->fault;
     if (db != database->writer) {
+        db->turns++;
         g_async_queue_push_front(database->idle_readers, db);
         return ok;
     }

@@ -1,5 +1,6 @@
 /* What the store guarantees by itself, whatever the scheduler believes. */
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 
@@ -268,11 +269,26 @@ TEST(a_reader_does_not_wait_for_a_writer)
     assert_int_equal(count("SELECT count(*) FROM tasks"), 0);
 }
 
-TEST(the_log_stays_short_under_unbroken_load)
+static void *read_slowly(void *stop)
 {
+    while (!*(atomic_bool *)stop) {
+        Db *db = db_begin(store->db, DB_READ);
+        db_get_number(db, "SELECT count(*) FROM models", NULL);
+        g_usleep(30 * G_TIME_SPAN_MILLISECOND);
+        assert_true(db_end(db, &(Fault){0}));
+    }
+    return NULL;
+}
+
+TEST(the_log_stays_short_under_unbroken_reading_and_writing)
+{
+    atomic_bool stop = false;
+    GThread *reader = g_thread_new("reader", read_slowly, &stop);
     ada.storage_quota = 0;
     for (int m = 0; m < 20; m++)
         json_decref(add_model(CONTENT_CHUNK_BYTES));
+    stop = true;
+    g_thread_join(reader);
     g_autofree char *path = g_build_filename(store->directory, DATABASE_FILE "-wal", NULL);
     struct stat log;
     assert_int_equal(stat(path, &log), 0);
@@ -315,7 +331,7 @@ int main(void)
         WITH_A_JOB(a_backup_keeps_a_deleted_file_until_the_next_sweep, LARGE),
         WITH_A_JOB(the_sweep_spares_a_file_whose_row_is_on_its_way, LARGE),
         WITH_A_JOB(a_reader_does_not_wait_for_a_writer, SMALL),
-        WITH_A_JOB(the_log_stays_short_under_unbroken_load, SMALL),
+        WITH_A_JOB(the_log_stays_short_under_unbroken_reading_and_writing, SMALL),
         WITH_A_JOB(a_part_is_sent_with_its_own_gamma_only, SMALL),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
