@@ -56,8 +56,8 @@ static bool own_up_to_damage(Fault *fault)
 
 Dataset *open_dataset(const Api *api, const Request *request, const char *id, Fault *fault)
 {
-    (void)request;
-    Dataset *dataset = store_open_dataset(api->store, id, fault);
+    const Allowance memory = work_allowance(request->work);
+    Dataset *dataset = store_open_dataset(api->store, id, &memory, fault);
     if (!dataset)
         own_up_to_damage(fault);
     return dataset;

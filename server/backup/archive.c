@@ -39,7 +39,7 @@ static bool damaged(Fault *fault, const char *what, const char *how)
 
 static bool check_dataset(Store *store, const char *id, Fault *fault)
 {
-    g_autoptr(Dataset) dataset = store_open_dataset(store, id, fault);
+    g_autoptr(Dataset) dataset = store_open_dataset(store, id, NULL, fault);
     return dataset && dataset_verify(dataset, fault);
 }
 

@@ -42,7 +42,7 @@ json_t *store_add_dataset(Store *store, const Account *account, const Dataset *d
     return document;
 }
 
-Dataset *store_open_dataset(Store *store, const char *id, Fault *fault)
+Dataset *store_open_dataset(Store *store, const char *id, const Allowance *memory, Fault *fault)
 {
     Db *db = db_begin(store->db, DB_READ);
     json_auto_t *file =
@@ -50,7 +50,7 @@ Dataset *store_open_dataset(Store *store, const char *id, Fault *fault)
     if (!db_end(db, fault))
         return NULL;
     g_autofree char *path = g_build_filename(store->dataset_dir, json_string_value(file), NULL);
-    Dataset *dataset = dataset_open(path, fault);
+    Dataset *dataset = dataset_open_within(path, memory, fault);
     if (!dataset) /* if it has just been deleted, that is the fault */
         json_decref(store_item(store, ITEM_DATASET, id, fault));
     return dataset;

@@ -6,7 +6,8 @@
 /* The dataset was read into store->dataset_dir. `name` may be NULL. */
 json_t *store_add_dataset(Store *store, const Account *account, const Dataset *dataset,
                           const char *name, Fault *fault);
-Dataset *store_open_dataset(Store *store, const char *id, Fault *fault);
+/* `memory` is for dataset_open_within(), and may be NULL. */
+Dataset *store_open_dataset(Store *store, const char *id, const Allowance *memory, Fault *fault);
 
 /* Refused while a task needs it. */
 MUST_CHECK bool store_delete_dataset(Store *store, const char *id, Fault *fault);

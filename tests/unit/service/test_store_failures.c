@@ -276,7 +276,7 @@ static void assert_items_are_whole(void)
         int size;
         assert_int_equal(json_unpack(json_array_get(items, i), "[ssi]", &kind, &id, &size), 0);
         if (g_str_equal(kind, "dataset")) {
-            g_autoptr(Dataset) dataset = store_open_dataset(store, id, &fault);
+            g_autoptr(Dataset) dataset = store_open_dataset(store, id, NULL, &fault);
             assert_true(dataset && dataset_verify(dataset, &fault));
         } else {
             bool is_model = g_str_equal(kind, "model");
