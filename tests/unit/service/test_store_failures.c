@@ -4,7 +4,7 @@
  * was acknowledged.
  *
  * Every write and sync fails once with an I/O error. The other kinds of failure are tried at a few
- * points or, with the argument "all", at each of some 50,000, which takes a quarter of an hour. */
+ * points or, with the argument "all", at each of some 50,000, which takes many minutes. */
 #include <sqlite3.h>
 #include <sys/stat.h>
 
