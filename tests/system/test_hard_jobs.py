@@ -104,3 +104,12 @@ def test_hard_jobs_harm_no_worker(start_pool):
     print(f"{seed - JOBS} refused;", dict(outcomes))
     assert executors() == healthy
     assert JOBS / 5 < outcomes["succeeded"] < JOBS * 0.9
+
+
+def test_gilberts_own_rounding_casts_no_doubt_on_the_device(pool):
+    dice = random.Random(0)
+    x = [[dice.gauss(row % 2, 1)] for row in range(40)]
+    weights = [10.0 ** dice.uniform(-40, 0) for _ in x]
+    dataset = pool.upload({"x": x, "y": [0, 1] * 20, "weight": weights})
+    job = pool.train(dataset, "failed", solver="gilbert", c=1e-6)
+    assert job["error"]["code"] == "precision_lost"

@@ -93,9 +93,9 @@ static bool factor_checked(Ascent *ascent, Fault *fault)
     for (size_t i = 0; i < rows; i++)
         after[i] -= before[i];
     double error = sqrt(dot(after, after, rows) / dot(ascent->r, ascent->r, m * m));
-    return error <= MOST_ERROR || fault_set(fault, FAULT_DEVICE, "audit_failed",
-                                            "%s computed wrongly: Q R is off by %.3g of its size",
-                                            trainer->accel->info.id, error);
+    return error <= MOST_ERROR ||
+           fault_set(fault, FAULT_DEVICE, "audit_failed", "Q R from %s is off by %.3g of its size",
+                     trainer->accel->info.id, error);
 }
 
 bool ascent_init(Ascent *ascent, Primal *primal, Fault *fault)

@@ -295,7 +295,8 @@ bool factor_build(Factor *factor, Trainer *trainer, Fault *fault)
         return false;
     if (!factor->rank)
         return fault_set(fault, FAULT_UNSOLVED, "no_landmarks",
-                         "the kernel of every row with itself is 0 or less");
+                         "the kernel of every row with itself is 0 or less") ||
+               fault_advise(fault, "Scale the features, or use the rbf kernel.");
 
     for (size_t i = 0; i < shard->count; i++)
         *dense_at(&factor->a, i, factor->rank) = 1;

@@ -266,7 +266,7 @@ static void a_device_that_computes_wrongly_is_caught(void **state)
         accel->plugin = &liars[l];
         Fault fault;
         assert_false(try_on(accel, &task, NULL, &fault));
-        assert_fault(&fault, "audit_failed", "computed wrongly");
+        assert_fault(&fault, "audit_failed", "is off by");
     }
     accel->plugin = honest;
 }
