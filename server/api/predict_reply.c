@@ -165,7 +165,7 @@ static bool write_rows(Pipeline *pipeline, Fault *fault)
     Lane *lanes = pipeline->lanes;
     for (size_t l = 0; l < pipeline->lane_count; l++)
         start_batch(pipeline, &lanes[l]);
-    for (size_t l = 0; lanes[l].batch.rows; l = (l + 1) % pipeline->lane_count) {
+    for (size_t l = 0; lanes[l].batch.rows; l = l + 1 < pipeline->lane_count ? l + 1 : 0) {
         if (!collect_batch(pipeline, &lanes[l], fault))
             return false;
         start_batch(pipeline, &lanes[l]);

@@ -21,8 +21,8 @@ RequestWork *work_new(Pool *pool, Budget *budget, const Request *request)
 {
     GQuark owner = g_quark_from_string(request->owner);
     RequestWork *work = g_new(RequestWork, 1);
-    *work = (RequestWork){pool, request, .turn.owner = owner, .held = {budget, owner},
-                          .added = {budget, owner}};
+    *work = (RequestWork){pool, request, .turn.owner = owner, .held = {budget, owner, 0},
+                          .added = {budget, owner, 0}};
     return work;
 }
 
