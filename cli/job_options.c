@@ -4,7 +4,7 @@
 
 #include "cli/arguments.h"
 #include "core/data/number.h"
-#include "core/job/analysis.h"
+#include "core/job/types/analysis.h"
 #include "core/model/labels.h"
 #include "core/wire/values.h"
 

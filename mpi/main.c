@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "accel/host.h"
-#include "core/job/qr.h"
+#include "core/job/solvers/qr/fit.h"
 #include "core/model/formats/export.h"
 #include "core/wire/program.h"
 #include "core/wire/values.h"

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "core/data/reader.h"
-#include "core/job/qr_landmarks.h"
-#include "core/job/qr_spec.h"
+#include "core/job/solvers/qr/landmarks.h"
+#include "core/job/solvers/qr/settings.h"
 
 void shards_clear(Shards *shards)
 {

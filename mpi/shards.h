@@ -2,7 +2,7 @@
  * were joined in the order of the processes. */
 #pragma once
 
-#include "core/job/qr_task.h"
+#include "core/job/solvers/qr/task.h"
 #include "core/job/spec.h"
 #include "core/model/labels.h"
 

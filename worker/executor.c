@@ -10,8 +10,8 @@
 
 #include "accel/host.h"
 #include "core/data/files.h"
-#include "core/job/prediction.h"
-#include "core/job/search.h"
+#include "core/job/types/predict.h"
+#include "core/search/search.h"
 #include "core/solver/self_test.h"
 #include "core/wire/values.h"
 #include "worker/channel.h"

@@ -4,7 +4,7 @@
 #include "cli/libsvm/settings.h"
 #include "cli/pool.h"
 #include "cli/progress.h"
-#include "core/job/run.h"
+#include "core/job/task.h"
 #include "core/model/formats/export.h"
 
 typedef struct {

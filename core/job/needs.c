@@ -1,8 +1,8 @@
 #include "core/job/needs.h"
 
-#include "core/job/analysis.h"
-#include "core/job/prediction.h"
-#include "core/job/qr_spec.h"
+#include "core/job/types/analysis.h"
+#include "core/job/types/predict.h"
+#include "core/job/solvers/qr/settings.h"
 #include "core/model/model.h"
 
 /* What a kernel value costs beyond its inner product, in multiply-adds. */

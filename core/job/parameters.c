@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "core/job/gilbert.h"
-#include "core/job/qr_spec.h"
+#include "core/job/solvers/gilbert.h"
+#include "core/job/solvers/qr/settings.h"
 #include "core/model/model.h"
 
 #define MAX_TEXT 256 /* characters */

@@ -1,11 +1,11 @@
 #include "core/job/spec.h"
 
-#include "core/job/analysis.h"
-#include "core/job/gilbert.h"
+#include "core/job/types/analysis.h"
+#include "core/job/solvers/gilbert.h"
 #include "core/job/grid.h"
 #include "core/job/parameters.h"
-#include "core/job/prediction.h"
-#include "core/job/qr_spec.h"
+#include "core/job/types/predict.h"
+#include "core/job/solvers/qr/settings.h"
 #include "core/model/model.h"
 
 #define MAX_CLASS_WEIGHT 1e12

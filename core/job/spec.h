@@ -4,8 +4,8 @@
 
 #include "core/analytics/kmeans.h"
 #include "core/data/dataset.h"
-#include "core/job/metric.h"
-#include "core/job/qr_options.h"
+#include "core/model/metric.h"
+#include "core/solver/qr/options.h"
 #include "core/model/scaler.h"
 #include "core/solver/gilbert/gilbert.h"
 

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "core/job/prediction.h"
-#include "core/job/qr_landmarks.h"
-#include "core/job/search.h"
+#include "core/job/types/predict.h"
+#include "core/job/solvers/qr/landmarks.h"
+#include "core/search/search.h"
 
 #define MAX_WAIT_S 86400
 #define MAX_KEY_BYTES 255

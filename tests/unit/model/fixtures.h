@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "core/job/run.h"
+#include "core/job/task.h"
 #include "core/model/model.h"
 #include "tests/unit/data/checks.h"
 

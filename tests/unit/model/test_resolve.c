@@ -1,5 +1,5 @@
-#include "core/job/label_meaning.h"
-#include "core/job/sample.h"
+#include "core/job/types/svm/label_meaning.h"
+#include "core/run/row_set.h"
 #include "tests/unit/model/fixtures.h"
 
 #define THREE_TO_ONE "{'x': [[1], [2], [3], [4]], 'y': [1, 1, 1, 2]}"

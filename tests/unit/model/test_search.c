@@ -1,4 +1,4 @@
-#include "core/job/search.h"
+#include "core/search/search.h"
 #include "core/model/formats/export.h"
 #include "core/model/predict.h"
 #include "tests/unit/model/fixtures.h"

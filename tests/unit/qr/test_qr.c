@@ -1,7 +1,7 @@
 /* qr_train(), alone and in groups. */
 #include <unistd.h>
 
-#include "core/job/qr_task.h"
+#include "core/job/solvers/qr/task.h"
 #include "core/solver/qr/blas.h"
 #include "core/solver/reference.h"
 #include "tests/unit/model/fixtures.h"

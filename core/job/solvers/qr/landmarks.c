@@ -1,0 +1,123 @@
+#include "core/job/solvers/qr/landmarks.h"
+
+#include "core/analytics/kmeans.h"
+#include "core/job/solvers/qr/settings.h"
+
+/* Landmarks need only be spread like the rows, so a sample and a few iterations will do. */
+#define KMEANS_ROWS_PER_CENTRE 200
+#define KMEANS_ITERATIONS 10
+
+bool qr_unit_landmarks(Matrix *landmarks, size_t width, const uint32_t *columns, size_t count,
+                       Fault *fault)
+{
+    if (!matrix_restart(landmarks, width, count, count, fault))
+        return false;
+    for (size_t c = 0; c < count; c++) {
+        matrix_append(landmarks, columns[c], 1);
+        matrix_end_row(landmarks);
+    }
+    return true;
+}
+
+/* Lets the job be cancelled, without counting k-means' iterations as the solver's. */
+static bool still_wanted(void *session, const FitProgress *progress)
+{
+    (void)progress;
+    return session_monitor(session).proceed(session, &(FitProgress){0});
+}
+
+static bool find_centres(Matrix *centres, Session *session, const QrShard *shard, Fault *fault)
+{
+    size_t clusters = MIN(session->spec->qr.rank, shard->count);
+    size_t count = MIN(shard->count, clusters * KMEANS_ROWS_PER_CENTRE);
+    g_autofree uint32_t *rows = g_new(uint32_t, count);
+    g_autofree double *weight = g_new(double, count);
+    for (size_t k = 0; k < count; k++) {
+        size_t position = k * shard->count / count;
+        rows[k] = shard->rows[position];
+        weight[k] = shard->weight ? shard->weight[position] : 1;
+    }
+    g_auto(Matrix) sample = {0};
+    if (!matrix_gather(&sample, &shard->x, rows, count, fault))
+        return false;
+
+    AccelMatrix x = matrix_view(&sample);
+    KmeansOptions options = {.clusters = clusters,
+                             .restarts = 1,
+                             .max_iterations = KMEANS_ITERATIONS,
+                             .seed = session->spec->seed};
+    Clustering clustering;
+    /* With fewer distinct rows than centres, pivots find them all. */
+    if (!kmeans_fit(session->runner->accel, &x, weight, &options,
+                    &(FitMonitor){still_wanted, session}, &clustering, fault))
+        return g_str_equal(fault->code, "too_few_points");
+    for (size_t k = 0; k < clusters; k++)
+        rows[k] = k;
+    bool copied = matrix_gather(centres, &clustering.centres, rows, clusters, fault);
+    clustering_clear(&clustering);
+    return copied;
+}
+
+static bool same_columns(const Model *model, const Dataset *train)
+{
+    if (!model->table || !train->table)
+        return !model->table && !train->table && model->base >= train->base &&
+               model->base + model->features <= train->x.columns;
+    Encoder shape = encoder_shape(train->table);
+    g_auto(GStrv) ours = encoder_names(&shape);
+    g_auto(GStrv) theirs = encoder_names(&model->encoder);
+    return g_strv_equal((const char **)ours, (const char **)theirs);
+}
+
+bool qr_check_centres(JobSpec *spec, const Model *model, const Dataset *train, Fault *fault)
+{
+    const char *code = "unsuitable_model";
+    size_t count = model->functions.vectors.rows;
+    if (model->type != SVM_KMEANS)
+        return job_refuse(fault, code, "qr", "centres", "\"centres\" must name a kmeans model");
+    if (!same_columns(model, train))
+        return job_refuse(fault, code, "qr", "centres",
+                          "the kmeans model has other columns than the dataset's features");
+    if (count > QR_MAX_RANK || (spec->qr.rank && spec->qr.rank != count))
+        return job_refuse(fault, code, "qr", "centres",
+                          "the kmeans model has %zu centres, so the rank must be that, and at "
+                          "most %d",
+                          count, QR_MAX_RANK);
+    spec->qr.rank = count;
+    return qr_settle(spec, train->x.rows, train->features, train->class_count, fault);
+}
+
+/* Undoes the scaling of the kmeans model, and applies the job's own. */
+static bool take_centres(Matrix *centres, const JobRunner *runner, Fault *fault)
+{
+    if (!runner->centres)
+        return fault_set(fault, FAULT_INTERNAL, "no_model", "the job came without its centres");
+    const Scaler *theirs = &runner->centres->scaler;
+    g_autofree double *shift = g_new(double, theirs->count);
+    g_autofree double *factor = g_new(double, theirs->count);
+    for (size_t c = 0; c < theirs->count; c++) {
+        factor[c] = theirs->factor[c] ? 1 / theirs->factor[c] : 1;
+        shift[c] = -theirs->shift[c] / factor[c];
+    }
+    Scaler inverse = {theirs->method, theirs->count, theirs->column, shift, factor};
+    g_auto(Matrix) plain = {0};
+    if (!scaler_apply(&inverse, &runner->centres->functions.vectors, &plain, fault))
+        return false;
+    AccelMatrix x = matrix_view(&plain);
+    return scaler_apply(&runner->scaler, &x, centres, fault);
+}
+
+bool qr_find_landmarks(Matrix *landmarks, Session *session, const QrShard *shard, Fault *fault)
+{
+    const JobSpec *spec = session->spec;
+    if (spec->model)
+        return take_centres(landmarks, session->runner, fault);
+    if (spec->qr.landmarks == LANDMARKS_KMEANS)
+        return find_centres(landmarks, session, shard, fault);
+    if (spec->kernel.type != ACCEL_LINEAR)
+        return true;
+    size_t count;
+    g_autofree uint32_t *columns = matrix_used_columns(&shard->x, &count, fault);
+    return columns && (count > MIN(spec->qr.rank, shard->count) ||
+                       qr_unit_landmarks(landmarks, shard->x.columns, columns, count, fault));
+}

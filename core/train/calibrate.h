@@ -1,0 +1,18 @@
+/* Fits probabilities to scores from models that were trained without the scored rows. */
+#pragma once
+
+#include "core/train/fitted_svm.h"
+
+/* A model's prob_a, prob_b and density_marks. */
+typedef struct {
+    double *a;
+    double *b;
+    double *density_marks;
+} Calibration;
+
+MUST_CHECK bool calibrate(Session *session, Calibration *calibration, Fault *fault);
+/* One class is calibrated on its own training rows instead, as in LIBSVM. */
+MUST_CHECK bool calibrate_one_class(Session *session, const Machines *machines,
+                                    Calibration *calibration, Fault *fault);
+void calibration_clear(Calibration *calibration);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Calibration, calibration_clear)
