@@ -11,4 +11,15 @@ if not solver_only
   subdir('solver/qr')
   subdir('wire')
   subdir('job')
+  subdir('run')
+  subdir('train')
+  subdir('search')
+
+  # One library, since a job reaches its type and its solver through their tables.
+  job_dependencies = [model, analytics, qr, wire]
+  job = declare_dependency(
+    link_with: static_library('job', job_sources, run_sources, train_sources, search_sources,
+                              dependencies: job_dependencies),
+    dependencies: job_dependencies,
+  )
 endif

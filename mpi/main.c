@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "accel/host.h"
+#include "core/job/refusal.h"
 #include "core/job/solvers/qr/fit.h"
 #include "core/model/formats/export.h"
 #include "core/wire/program.h"
@@ -19,7 +20,7 @@ static const char SUMMARY[] =
     "  mpirun -n 4 svmpool-qr --shard part-{rank}.svm --model out.model --job '{\"c\": 10}'";
 
 /* What a job may say here. The rest needs the service, or all rows in one place. */
-static const char *const PARAMETERS[] = {
+static const char *const TAKEN[] = {
     "solver",       "type",      "kernel", "c",  "gamma",     "degree", "coef0",
     "class_weight", "tolerance", "seed",   "qr", "precision", NULL};
 
@@ -70,8 +71,8 @@ static bool check_job(json_t *job, Fault *fault)
     const char *key;
     json_t *value;
     json_object_foreach (job, key, value) {
-        if (!g_strv_contains(PARAMETERS, key)) {
-            g_autofree char *known = g_strjoinv(", ", (char **)PARAMETERS);
+        if (!g_strv_contains(TAKEN, key)) {
+            g_autofree char *known = g_strjoinv(", ", (char **)TAKEN);
             return job_refuse(fault, "unknown_parameter", key, NULL, "--job takes %s, not \"%s\"",
                               known, key);
         }
@@ -94,7 +95,7 @@ static JobSpec *parse_job(const Process *process, Fault *fault)
     g_autoptr(JobSpec) spec = job_spec_parse(job, fault);
     if (!spec)
         return NULL;
-    if (spec->solver != SOLVER_QR || spec->kernel.type == ACCEL_PRECOMPUTED ||
+    if (!g_str_equal(SOLVERS[spec->solver].name, "qr") || spec->kernel.type == ACCEL_PRECOMPUTED ||
         spec->qr.landmarks != LANDMARKS_PIVOTS ||
         (spec->qr.processes != 1 && spec->qr.processes != process->group.size)) {
         fault_set(fault, FAULT_INVALID, "invalid_parameter",
@@ -106,11 +107,10 @@ static JobSpec *parse_job(const Process *process, Fault *fault)
     return g_steal_pointer(&spec);
 }
 
-static bool save_model(const char *path, const Machines *machines, const Shards *shards,
-                       Fault *fault)
+static bool save_model(const char *path, const FittedSvm *svm, const Shards *shards, Fault *fault)
 {
     Model model = {.type = SVM_C_SVC,
-                   .functions = machines->functions,
+                   .functions = svm->functions,
                    .labels = shards->labels,
                    .base = shards->base,
                    .features = shards->task.shard.x.columns - shards->base};
@@ -121,19 +121,14 @@ static bool save_model(const char *path, const Machines *machines, const Shards 
                     fault_set(fault, FAULT_INTERNAL, "system_error", "%s", error->message));
 }
 
-static void print_result(const Machines *machines, const Shards *shards)
+static void print_result(const JobSpec *spec, const FittedSvm *svm, const Shards *shards)
 {
-    Fit all = {0};
-    for (const Fit *fit = machines->fits; fit < machines->fits + machines->pairs; fit++) {
-        all.objective += fit->objective;
-        all.gap = fmax(all.gap, fit->gap);
-        all.iterations += fit->iterations;
-    }
+    Fit all = fitted_svm_totals(svm);
     json_t *warnings = json_array();
     json_t *result = json_pack("{sf sf sI sI so}", "objective", all.objective, "gap", all.gap,
                                "iterations", (json_int_t)all.iterations, "rows",
                                (json_int_t)shards->rows, "warnings", warnings);
-    qr_report(machines, result, warnings);
+    qr_report(spec, svm, result, warnings);
     print_line(result);
 }
 
@@ -158,7 +153,7 @@ static bool run_shards(Process *process, Fault *fault)
     g_autoptr(JobSpec) spec = parse_job(process, fault);
     g_auto(Shards) shards = {0};
     g_auto(QrModel) model = {0};
-    g_auto(Machines) machines = {0};
+    g_auto(FittedSvm) svm = {0};
     const QrTask *task = &shards.task;
     if (!spec || (group_leads(group) && !check_writable(process->model, fault)) ||
         !shards_open(&shards, path->str, group, spec, fault) ||
@@ -166,10 +161,10 @@ static bool run_shards(Process *process, Fault *fault)
         return false;
     if (!group_leads(group))
         return true;
-    if (!qr_machines_assemble(&machines, &model, spec, task->shard.classes, false, fault) ||
-        !save_model(process->model, &machines, &shards, fault))
+    if (!qr_assemble(&svm, &model, spec, task->shard.classes, false, fault) ||
+        !save_model(process->model, &svm, &shards, fault))
         return false;
-    print_result(&machines, &shards);
+    print_result(spec, &svm, &shards);
     return true;
 }
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/data/reader.h"
+#include "core/job/solvers/qr/fit.h"
 #include "core/job/solvers/qr/landmarks.h"
 #include "core/job/solvers/qr/settings.h"
 
@@ -71,7 +72,7 @@ static bool find_classes(Classes *classes, const Shards *shards, Group *group, c
                          "the shards need two classes or more and under 2^32 rows, and they have "
                          "%zu and %zu",
                          classes->count, classes->total_rows);
-    for (size_t c = 0; json_is_string(spec->class_weight) && c < classes->count; c++)
+    for (size_t c = 0; spec->class_weight.balanced && c < classes->count; c++)
         classes->weight[c] = (double)classes->total_rows / classes->count / classes->rows[c];
     return true;
 }

@@ -10,8 +10,7 @@
 
 #include "accel/host.h"
 #include "core/data/files.h"
-#include "core/job/types/predict.h"
-#include "core/search/search.h"
+#include "core/run/job_run.h"
 #include "core/solver/self_test.h"
 #include "core/wire/values.h"
 #include "worker/channel.h"
@@ -26,7 +25,7 @@ typedef struct {
     const WorkerOptions *options;
     Channel agent;
     Accel *accel;
-    JobRunner *runner;
+    Workspace *workspace;
     Input train, test;
     Payload payload;
     JobProgress progress;
@@ -37,11 +36,11 @@ typedef struct {
 static void close_input(Executor *executor, Input *input)
 {
     if (input == &executor->train)
-        job_runner_forget(executor->runner);
+        workspace_forget(executor->workspace);
     input_close(input);
 }
 
-/* What the runner has made of a damaged file goes with it. */
+/* What the workspace has made of a damaged file goes with it. */
 static bool verify_input(Executor *executor, Input *input, Fault *fault)
 {
     if (input_verify(input, fault))
@@ -121,34 +120,21 @@ static Model *take_model(const json_t *task, Fault *fault)
     return model_open(bytes, fault);
 }
 
-static bool dispatch(Executor *executor, const JobSpec *spec, json_t *task, const Model *model,
-                     JobOutcome *outcome, Fault *fault)
-{
-    JobRunner *runner = executor->runner;
-    const Dataset *train = executor->train.dataset, *test = executor->test.dataset;
-    const JobMonitor monitor = {proceed, executor};
-    size_t part = (size_t)json_integer_value(json_object_get(task, "part"));
-    json_t *outcomes = json_object_get(task, "outcomes");
-    const Sink output = payload_sink(&executor->payload);
-    if (spec->job_type == JOB_PREDICT)
-        return job_predict(runner, spec, model, train, &monitor, &output, outcome, fault);
-    if (part > 0)
-        return search_run_part(runner, spec, part - 1, train, &monitor, outcome, fault);
-    if (outcomes)
-        return search_finish(runner, spec, outcomes, train, test, &monitor, outcome, fault);
-    return job_run(runner, spec, train, test, &monitor, outcome, fault);
-}
-
-static bool perform(Executor *executor, const JobSpec *spec, json_t *task, JobOutcome *outcome,
+static bool perform(Executor *executor, JobSpec *spec, json_t *order, JobOutcome *outcome,
                     Fault *fault)
 {
-    g_autoptr(Model) model = spec->model ? take_model(task, fault) : NULL;
-    if (spec->model && !model)
-        return false;
-    job_runner_lend(executor->runner, model);
-    bool done = dispatch(executor, spec, task, model, outcome, fault);
-    job_runner_lend(executor->runner, NULL);
-    return done;
+    g_autoptr(Model) model = spec->model ? take_model(order, fault) : NULL;
+    spec->opened_model = model;
+    const JobTask task = {
+        .spec = spec,
+        .train = executor->train.dataset,
+        .test = executor->test.dataset,
+        .monitor = {proceed, executor},
+        .output = payload_sink(&executor->payload),
+        .part = (size_t)json_integer_value(json_object_get(order, "part")),
+        .part_results = json_object_get(order, "outcomes"),
+    };
+    return (model || !spec->model) && task_run(executor->workspace, &task, outcome, fault);
 }
 
 /* A failed audit alone proves nothing against the device: a job's numbers can defeat any. So the
@@ -157,7 +143,7 @@ static bool weigh_audit(Executor *executor, Fault *fault)
 {
     if (!g_str_equal(fault->code, "audit_failed"))
         return false;
-    job_runner_forget(executor->runner);
+    workspace_forget(executor->workspace);
     Fault test;
     if (device_self_test(executor->accel, &test)) {
         fault_set(fault, FAULT_UNSOLVED, CODE_DISPUTED,
@@ -197,8 +183,7 @@ static bool run_task(Executor *executor, json_t *task, Fault *fault)
         return false;
     if (!done)
         return weigh_audit(executor, fault);
-    GBytes *whole = outcome.model ? outcome.model : outcome.output;
-    if (whole && !payload_set(&executor->payload, whole, fault))
+    if (outcome.model && !payload_set(&executor->payload, outcome.model, fault))
         return false;
     channel_send(&executor->agent, result_json(executor, &outcome, open_s));
     return true;
@@ -255,11 +240,11 @@ bool executor_run(const WorkerOptions *options)
     bool usable = accel && device_self_test(accel, &fault);
     if (usable) {
         executor.accel = accel;
-        executor.runner = job_runner_new(accel);
+        executor.workspace = workspace_new(accel);
         channel_send(&executor.agent,
                      json_pack("{s:s, s:o}", "type", "ready", "device", device_json(&accel->info)));
         serve(&executor);
-        job_runner_free(executor.runner);
+        workspace_free(executor.workspace);
         input_close(&executor.train);
         input_close(&executor.test);
     } else {

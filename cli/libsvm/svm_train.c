@@ -4,8 +4,8 @@
 #include "cli/libsvm/settings.h"
 #include "cli/pool.h"
 #include "cli/progress.h"
-#include "core/job/task.h"
 #include "core/model/formats/export.h"
+#include "core/run/job_run.h"
 
 typedef struct {
     json_t *result;
@@ -48,9 +48,9 @@ static bool run_here(JobSpec *spec, const Dataset *rows, bool quiet, JobOutcome 
     g_autoptr(Accel) accel = local_device(fault);
     if (!accel)
         return false;
-    g_autoptr(JobRunner) runner = job_runner_new(accel);
-    JobMonitor monitor = {show_progress, spec};
-    bool ran = job_run(runner, spec, rows, NULL, quiet ? NULL : &monitor, outcome, fault);
+    g_autoptr(Workspace) workspace = workspace_new(accel);
+    JobTask task = {spec, rows, .monitor = {quiet ? NULL : show_progress, spec}};
+    bool ran = task_run(workspace, &task, outcome, fault);
     progress_clear();
     note_warnings(outcome->warnings);
     return ran;

@@ -1,12 +1,35 @@
 #include "core/job/grid.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "core/data/warning.h"
-#include "core/model/model.h"
+#include "core/job/parameters.h"
+#include "core/job/refusal.h"
 
-const char *const AXIS_NAMES[] = {"gamma", "nu", "epsilon", "c", NULL};
+const char *const AXIS_NAMES[AXIS_COUNT] = {"gamma", "nu", "epsilon", "c"};
+
+bool grid_check(JobSpec *spec, Fault *fault)
+{
+    bool any = false;
+    for (Axis a = 0; a < AXIS_COUNT; a++) {
+        GridAxis *axis = &spec->search.axis[a];
+        const char *name = AXIS_NAMES[a];
+        g_autofree char *where = parameter_applies_only_to(parameter_find(name), spec);
+        if (spec->search.automatic)
+            axis->searched =
+                !where && !job_gives(spec, name) && !(spec->type == SVM_NU_SVR && a == AXIS_NU);
+        if (axis->searched && where)
+            return job_refuse(fault, "unused_parameter", "search", name,
+                              "\"%s\" would have no effect: it applies only to %s", name, where);
+        if (axis->searched && job_gives(spec, name))
+            return job_refuse(fault, "unused_parameter", name, NULL,
+                              "\"%s\" would have no effect: it is also searched", name);
+        any |= axis->searched;
+    }
+    return any || !spec->search.wanted ||
+           job_refuse(fault, "unused_parameter", "search", NULL,
+                      "nothing is left to search: every parameter is given");
+}
 
 /* Three digits are easier to read, and to type into the next job. */
 static double rounded(double value)
@@ -15,29 +38,27 @@ static double rounded(double value)
     return g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.3g", value), NULL);
 }
 
-static json_t *geometric(double first, double ratio, int count, double unit)
+static GridAxis geometric(double first, double ratio, size_t count, double unit)
 {
-    json_t *list = json_array();
-    for (int i = 0; i < count; i++)
-        json_array_append_new(list, number_json(rounded(first * pow(ratio, i)) * unit));
-    return list;
+    GridAxis axis = {true, count, g_new(double, count)};
+    for (size_t i = 0; i < count; i++)
+        axis.values[i] = rounded(first * pow(ratio, (double)i)) * unit;
+    return axis;
 }
 
-/* A regression's c and epsilon are in the units of its target. */
-static json_t *automatic_list(const JobSpec *spec, const char *name, const GridHints *hints)
+static GridAxis automatic_axis(const JobSpec *spec, Axis axis, double largest_nu, double unit)
 {
-    if (g_str_equal(name, "gamma"))
+    if (axis == AXIS_GAMMA)
         return spec->kernel.type == ACCEL_RBF ? geometric(spec->kernel.gamma / 64, 3, 7, 1)
                                               : geometric(spec->kernel.gamma / 9, 3, 3, 1);
-    if (g_str_equal(name, "nu"))
-        return geometric(hints->largest_nu / 50, 1.7, 8, 1);
-    if (g_str_equal(name, "epsilon"))
-        return geometric(0.1, 1, 1, hints->target_unit);
-    /* A linear machine stops changing at a smaller c, and is slow to train beyond it. */
-    double first = spec->kernel.type == ACCEL_LINEAR ? 0.001 : 0.1;
-    return geometric(first, sqrt(10),
-                     svm_is_regression(spec->type) && spec->kernel.type != ACCEL_LINEAR ? 6 : 9,
-                     hints->target_unit);
+    if (axis == AXIS_NU)
+        return geometric(largest_nu / 50, 1.7, 8, 1);
+    if (axis == AXIS_EPSILON)
+        return geometric(0.1, 1, 1, unit);
+    /* A linear model stops changing at a smaller c, and is slow to train beyond it. */
+    if (spec->kernel.type == ACCEL_LINEAR)
+        return geometric(0.001, sqrt(10), 9, unit);
+    return geometric(0.1, sqrt(10), svm_is_regression(spec->type) ? 6 : 9, unit);
 }
 
 static int compare_numbers(const void *a, const void *b)
@@ -46,88 +67,74 @@ static int compare_numbers(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-static json_t *sorted_list(json_t *list)
+static void sort_axis(GridAxis *axis)
 {
-    size_t count = json_array_size(list);
-    g_autofree double *value = g_new(double, count);
-    for (size_t i = 0; i < count; i++)
-        value[i] = json_number_value(json_array_get(list, i));
-    qsort(value, count, sizeof *value, compare_numbers);
-    json_t *sorted = json_array();
-    for (size_t i = 0; i < count; i++)
-        if (!i || value[i] != value[i - 1])
-            json_array_append_new(sorted, number_json(value[i]));
-    return sorted;
+    qsort(axis->values, axis->count, sizeof *axis->values, compare_numbers);
+    size_t kept = 1;
+    for (size_t i = 1; i < axis->count; i++)
+        if (axis->values[i] != axis->values[kept - 1])
+            axis->values[kept++] = axis->values[i];
+    axis->count = kept;
 }
 
-void grid_settle(JobSpec *spec, const GridHints *hints)
+void grid_settle(JobSpec *spec, double largest_nu, double target_unit)
 {
-    for (const char *const *name = AXIS_NAMES; *name; name++) {
-        json_t *list = json_object_get(spec->search, *name);
-        if (list)
-            json_object_set_new(spec->search, *name,
-                                json_is_array(list) ? sorted_list(list)
-                                                    : automatic_list(spec, *name, hints));
+    for (Axis a = 0; a < AXIS_COUNT; a++) {
+        GridAxis *axis = &spec->search.axis[a];
+        if (axis->count)
+            sort_axis(axis);
+        else if (axis->searched)
+            *axis = automatic_axis(spec, a, largest_nu, target_unit);
     }
 }
 
-size_t grid_length(const JobSpec *spec, const char *name)
+size_t grid_length(const Grid *grid, Axis axis)
 {
-    return MAX(json_array_size(json_object_get(spec->search, name)), 1);
+    return MAX(grid->axis[axis].count, 1);
 }
 
-double grid_largest(const JobSpec *spec, const char *name, double if_not_searched)
-{
-    json_t *list = json_object_get(spec->search, name), *value;
-    double largest = list ? 0 : if_not_searched;
-    size_t i;
-    json_array_foreach (list, i, value)
-        largest = fmax(largest, json_number_value(value));
-    return largest;
-}
-
-size_t grid_size(const JobSpec *spec)
+size_t grid_size(const Grid *grid)
 {
     size_t size = 1;
-    for (const char *const *name = AXIS_NAMES; *name && size <= JOB_MAX_FITS; name++)
-        size *= grid_length(spec, *name);
+    for (Axis axis = 0; axis < AXIS_COUNT && size <= JOB_MAX_FITS; axis++)
+        size *= grid_length(grid, axis);
     return MIN(size, JOB_MAX_FITS + 1);
 }
 
-json_t *grid_settings(const JobSpec *spec, size_t point)
+double grid_value(const Grid *grid, size_t point, Axis axis)
 {
-    json_t *settings = json_object();
-    size_t stride = grid_size(spec);
-    for (const char *const *name = AXIS_NAMES; *name; name++) {
-        size_t length = grid_length(spec, *name);
-        stride /= length;
-        json_t *value =
-            json_array_get(json_object_get(spec->search, *name), point / stride % length);
-        if (value)
-            json_object_set(settings, *name, value);
-    }
-    return settings;
+    for (Axis faster = axis + 1; faster < AXIS_COUNT; faster++)
+        point /= grid_length(grid, faster);
+    return grid->axis[axis].values[point % grid_length(grid, axis)];
 }
 
-size_t grid_edges(const JobSpec *spec, json_t *settings, json_t *warnings)
+JobSpec grid_job_at(const JobSpec *spec, size_t point)
+{
+    JobSpec job = *spec;
+    job.search = (Grid){0};
+    for (Axis axis = 0; axis < AXIS_COUNT; axis++)
+        if (spec->search.axis[axis].searched)
+            *(double *)((char *)&job + parameter_find(AXIS_NAMES[axis])->offset) =
+                grid_value(&spec->search, point, axis);
+    return job;
+}
+
+size_t grid_edges(const Grid *grid, size_t point, json_t *warnings)
 {
     size_t edges = 0;
-    const char *name;
-    json_t *value;
-    json_object_foreach (settings, name, value) {
-        json_t *list = json_object_get(spec->search, name);
-        size_t last = json_array_size(list) - 1;
-        double number = json_number_value(value);
-        bool low = json_equal(value, json_array_get(list, 0)) && number > 0;
-        bool high = json_equal(value, json_array_get(list, last)) &&
-                    !(g_str_equal(name, "nu") && number == 1);
-        if (!last || !(low || high))
+    for (Axis a = 0; a < AXIS_COUNT; a++) {
+        const GridAxis *axis = &grid->axis[a];
+        if (axis->count < 2)
             continue;
-        edges++;
-        if (warnings)
+        double value = grid_value(grid, point, a);
+        bool low = value == axis->values[0] && value > 0;
+        bool high = value == axis->values[axis->count - 1] && !(a == AXIS_NU && value == 1);
+        edges += low || high;
+        if (warnings && (low || high))
             warning_add(warnings, "best_on_edge",
-                        "the best %s, %g, is the %s that was tried: a %s one may be better", name,
-                        number, low ? "smallest" : "largest", low ? "smaller" : "larger");
+                        "the best %s, %g, is the %s that was tried: a %s one may be better",
+                        AXIS_NAMES[a], value, low ? "smallest" : "largest",
+                        low ? "smaller" : "larger");
     }
     return edges;
 }

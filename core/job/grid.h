@@ -2,29 +2,49 @@
  * every parameter rising. */
 #pragma once
 
-#include "core/job/spec.h"
+#include <jansson.h>
 
-/* The parameters that can be searched, in that order, and ending in NULL. */
-extern const char *const AXIS_NAMES[];
+#include "core/fault.h"
 
-/* What an automatic grid is laid out by, with the job's gamma. */
+typedef struct JobSpec JobSpec;
+
+typedef enum {
+    AXIS_GAMMA,
+    AXIS_NU,
+    AXIS_EPSILON,
+    AXIS_C,
+    AXIS_COUNT,
+} Axis;
+
+extern const char *const AXIS_NAMES[AXIS_COUNT];
+
 typedef struct {
-    double largest_nu;
-    double target_unit;
-} GridHints;
+    bool searched;
+    size_t count; /* 0 while it is "auto" */
+    double *values;
+} GridAxis;
 
-/* Replaces each "auto" with a list, and sorts every list, dropping repeats. */
-void grid_settle(JobSpec *spec, const GridHints *hints);
+typedef struct {
+    bool wanted;    /* the job is a search */
+    bool automatic; /* it left the choice of axes to grid_check() */
+    GridAxis axis[AXIS_COUNT];
+} Grid;
 
-/* Of one parameter: 1 if it has no list. */
-size_t grid_length(const JobSpec *spec, const char *name);
-/* 0 if it is still "auto". */
-double grid_largest(const JobSpec *spec, const char *name, double if_not_searched);
+/* Chooses the axes of an automatic search, and refuses one that the job has no use for. */
+MUST_CHECK bool grid_check(JobSpec *spec, Fault *fault);
+/* Gives each "auto" axis its values, by the job's gamma and these two. Sorts every axis, and drops
+ * its repeats. */
+void grid_settle(JobSpec *spec, double largest_nu, double target_unit);
+
+/* 1 for an axis that has no values. */
+size_t grid_length(const Grid *grid, Axis axis);
 /* It stops counting once it is past JOB_MAX_FITS. */
-size_t grid_size(const JobSpec *spec);
+size_t grid_size(const Grid *grid);
+/* For an axis that is searched. */
+double grid_value(const Grid *grid, size_t point, Axis axis);
+/* The plain job at one point. It borrows from `spec`, and is not to be freed. */
+JobSpec grid_job_at(const JobSpec *spec, size_t point);
 
-/* An object from parameter to value. */
-json_t *grid_settings(const JobSpec *spec, size_t point);
-/* Counts the parameters that are at an end of their list, though they could go further. Warns of
+/* Counts the axes on which the point is at an end, though the parameter could go further. Warns of
  * each, unless `warnings` is NULL. */
-size_t grid_edges(const JobSpec *spec, json_t *settings, json_t *warnings);
+size_t grid_edges(const Grid *grid, size_t point, json_t *warnings);

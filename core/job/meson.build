@@ -1,10 +1,9 @@
-job = declare_dependency(
-  link_with: static_library('job',
-    'analysis.c', 'calibrate.c', 'classes.c', 'defaults.c', 'evaluate.c', 'folds.c', 'gilbert.c', 'graph_job.c', 'grid.c',
-    'kernel_matrix.c', 'kmeans_job.c', 'label_meaning.c', 'machines.c', 'metric.c', 'needs.c', 'parameters.c', 'prediction.c',
-    'profile_job.c', 'qr.c', 'qr_landmarks.c', 'qr_launch.c', 'qr_spec.c', 'qr_task.c', 'resolve.c',
-    'run.c', 'runner.c', 'sample.c', 'search.c', 'session.c', 'spec.c', 'trace.c', 'trials.c',
-    dependencies: [model, analytics, qr, wire],
-  ),
-  dependencies: [model, analytics, qr, wire],
+job_sources = files(
+  'features.c', 'grid.c', 'needs.c', 'parameter_rows.c', 'parameters.c', 'refusal.c', 'spec.c',
+  'task.c', 'values.c',
+  'solvers/exact.c', 'solvers/gilbert.c', 'solvers/smo.c', 'solvers/qr/fit.c',
+  'solvers/qr/landmarks.c', 'solvers/qr/launch.c', 'solvers/qr/settings.c', 'solvers/qr/task.c',
+  'types/analysis.c', 'types/graph.c', 'types/kmeans.c', 'types/predict.c', 'types/profile.c',
+  'types/svm/defaults.c', 'types/svm/estimate.c', 'types/svm/label_meaning.c',
+  'types/svm/resolve.c', 'types/svm/result.c', 'types/svm/svm.c',
 )

@@ -2,23 +2,21 @@
 #pragma once
 
 #include "core/job/spec.h"
-#include "core/model/model.h"
 
 typedef struct {
     Backend backend;
     bool float64;
     bool precomputed;
     bool analytics;
-    uint64_t columns;      /* that a device must hold, once unused ones are dropped */
-    uint64_t memory_bytes; /* to within a factor of two, without caches that shrink to fit */
-    uint64_t host_bytes;   /* the part of that which is on the host, even with a card */
-    double work;           /* multiply-adds, to within a factor of ten or so */
+    uint64_t columns;            /* that a device must hold, once unused ones are dropped */
+    uint64_t memory_bytes;       /* to within a factor of two, without caches that shrink to fit */
+    uint64_t host_bytes;         /* the part of that which is on the host, even with a card */
+    double work;                 /* multiply-adds, to within a factor of ten or so */
+    uint64_t least_output_bytes; /* 0 if unknown; it is only for the submission */
 } JobNeeds;
 
 /* For a resolved job. It reads no rows. */
 JobNeeds job_needs(const JobSpec *spec, const Dataset *train);
-/* For one that names a model. */
-JobNeeds job_needs_with_model(const JobSpec *spec, const Dataset *rows, const Model *model);
 
 /* Whether a device of this back end ("cpu", "xrt" ...) can run the job. If not, `why` says so as
  * FAULT_UNSUITED. */

@@ -1,68 +1,78 @@
-/* The table of a job's parameters: what each may be, where it goes, and to which jobs it applies.
- */
+/* The one table of a job's parameters. It drives parsing and refusal, the command's options, and
+ * GET /v1/parameters. The tests hold the manual, the man page and the OpenAPI file to it. */
 #pragma once
 
 #include "core/job/spec.h"
 
-/* The jobs to which a parameter applies. */
-typedef enum {
-    ALL_JOBS,
-    WITH_C,
-    WITH_NU,
-    WITH_EPSILON,
-    WITH_CLASSES,
-    WITH_CLUSTERS,
-    WITH_MODEL,
-    WITH_GAMMA,
-    WITH_DEGREE,
-    WITH_COEF0,
-    WITH_SCORE,
-    WITH_SMO,
-    WITH_GILBERT,
-    WITH_QR,
-} Scope;
+typedef struct Parameter Parameter;
 
-bool in_scope(const JobSpec *spec, Scope scope);
-/* "the type epsilon_svr" */
-const char *scope_text(Scope scope);
-
-typedef enum {
-    TEXT,     /* char * */
-    CHOICE,   /* an enum */
-    FLAG,     /* bool */
-    INTEGER,  /* int64_t, from `least` to `most` */
-    UNSIGNED, /* the same, as an unsigned */
-    REAL,     /* double, from `least` */
-    POSITIVE, /* double, above 0 and up to `most` */
-    GAMMA,
-    CLASS_WEIGHT,
-    LABEL,
-    GILBERT, /* an object, which gilbert_spec_read() reads */
-    QR,      /* and one for qr_spec_read() */
-    SEARCH,
-} Kind;
-
+/* How one kind of value passes between JSON and its field. */
 typedef struct {
     const char *name;
+    const char *placeholder; /* in the command's help; NULL for a flag */
+    bool (*read)(JobSpec *spec, const Parameter *parameter, json_t *value, Fault *fault);
+    json_t *(*write)(const JobSpec *spec, const Parameter *parameter); /* NULL if it is absent */
+} ValueKind;
+
+/* In core/job/values.c. Each has the type of its field beside it. */
+extern const ValueKind TEXT;          /* char * */
+extern const ValueKind CHOICE;        /* an enum, or the number of a table's row */
+extern const ValueKind FLAG;          /* bool */
+extern const ValueKind INTEGER;       /* int64_t, from `least` to `most` */
+extern const ValueKind UNSIGNED;      /* the same, as an unsigned */
+extern const ValueKind REAL;          /* double, from `least` */
+extern const ValueKind POSITIVE;      /* double, above 0 and up to `most` */
+extern const ValueKind GAMMA;         /* double, or a choice in gamma_rule */
+extern const ValueKind LABEL;         /* GivenLabel */
+extern const ValueKind CLASS_WEIGHTS; /* ClassWeights */
+extern const ValueKind GRID;          /* Grid */
+extern const ValueKind OPTIONS;       /* none: its members are the rows that follow it */
+
+/* Any array whose rows begin with their name, and whose last row has none. */
+typedef struct {
+    const void *rows;
+    size_t row_size;
+} Choices;
+
+struct Parameter {
+    const char *name; /* "qr.rank" is the member "rank" of the object "qr" */
     size_t offset;
-    Kind kind;
-    Scope scope;
-    const char *const *choices;
+    const ValueKind *kind;
+    const char *fallback; /* its default, as JSON or a bare word; NULL if it has none */
+    const char *help;
+
+    /* The jobs that take it. Names have spaces between them, and NULL stands for all. */
+    const char *types;
+    const char *solvers;
+    bool (*kernels)(AccelKernelType kernel);
+    bool needs_score;
+
+    Choices choices;
     double least;
     double most;
-    bool zero_is_absent;
-    const char *elsewhere; /* its name in scikit-learn, for advice */
-} Parameter;
+    const char *alias;  /* its name in scikit-learn, for advice */
+    const char *option; /* in the command, if not its name with dashes; "" if it has none */
+    char letter;
+};
 
 /* The last has no name. */
 extern const Parameter PARAMETERS[];
 
 const Parameter *parameter_find(const char *name);
-/* Says whether the value is a good one. The field is of no use if it is not. */
-bool parameter_read(JobSpec *spec, const Parameter *parameter, json_t *value);
-/* NULL for one that is absent. */
-json_t *parameter_json(const JobSpec *spec, const Parameter *parameter);
-/* "a number above 0", for g_free(). */
-char *parameter_good_values(const Parameter *parameter);
+/* NULL past the last. */
+const char *parameter_choice(const Parameter *parameter, size_t index);
+/* Null if it has none. */
+json_t *parameter_default(const Parameter *parameter);
+bool parameter_is_for_type(const Parameter *parameter, const char *type);
+/* NULL if it applies to the job. Otherwise where it does, as "the kernel poly", for g_free(). */
+char *parameter_applies_only_to(const Parameter *parameter, const JobSpec *spec);
 
-bool says_auto(json_t *value);
+/* Reads an object's members into the job: its own with a NULL `parent`, or else those of OPTIONS.
+ */
+MUST_CHECK bool parameters_read(JobSpec *spec, const Parameter *parent, json_t *object,
+                                Fault *fault);
+/* The reverse, for those that apply. */
+json_t *parameters_write(const JobSpec *spec, const Parameter *parent);
+
+/* [{name, kind, default, help, ...}], as docs/api.md describes it. */
+json_t *parameters_describe(void);

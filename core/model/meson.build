@@ -4,7 +4,7 @@ model_dependencies = [data, solver, glib, jansson, libm, dependency('zlib'), dep
 model = declare_dependency(
   link_with: static_library('model',
     'centres.c', 'decision.c', 'describe.c', 'encoder.c', 'labels.c', 'match.c', 'matrix.c',
-    'metrics.c', 'model.c', 'number_text.cpp', 'packing.c', 'predict.c', 'predict_csv.c',
+    'metric.c', 'metrics.c', 'model.c', 'number_text.cpp', 'packing.c', 'predict.c', 'predict_csv.c',
     'predict_plan.c', 'predictor.c', 'probability.c', 'ranges.c', 'report.c', 'scaler.c', 'score.c',
     'weights.c', format_sources,
     dependencies: model_dependencies,

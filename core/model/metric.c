@@ -7,10 +7,7 @@
 /* A regression whose c is far too small still tilts a little, and gains up to this share. */
 #define TRIVIAL_GAIN 0.05
 
-const char *const METRIC_NAMES[] = {
-    "accuracy", "balanced_accuracy", "f1", "roc_auc", "mse", "mae", "r2", NULL};
-
-typedef struct {
+typedef struct Constant {
     const char *words;
     double (*find)(const Labels *labels, Verdict *verdicts, size_t count);
 } Constant;
@@ -65,29 +62,16 @@ static const Constant POSITIVE = {"the positive class", find_positive};
 static const Constant MEAN = {"the mean", find_mean};
 static const Constant MEDIAN = {"the median", find_median};
 
-static const struct {
-    const Constant *best;
-    bool regression;
-    bool error; /* 0 is perfect, where 1 is for the others */
-} METRICS[] = {
-    [METRIC_ACCURACY] = {.best = &COMMONEST},
-    [METRIC_BALANCED_ACCURACY] = {.best = &COMMONEST},
-    [METRIC_F1] = {.best = &POSITIVE},
-    [METRIC_ROC_AUC] = {.best = &POSITIVE},
-    [METRIC_MSE] = {&MEAN, .regression = true, .error = true},
-    [METRIC_MAE] = {&MEDIAN, .regression = true, .error = true},
-    [METRIC_R2] = {&MEAN, .regression = true},
+const MetricInfo METRICS[] = {
+    [METRIC_ACCURACY] = {"accuracy", scorecard_accuracy, .best = &COMMONEST},
+    [METRIC_BALANCED_ACCURACY] = {"balanced_accuracy", scorecard_mean_recall, .best = &COMMONEST},
+    [METRIC_F1] = {"f1", scorecard_f1, .best = &POSITIVE},
+    [METRIC_ROC_AUC] = {"roc_auc", scorecard_roc_auc, .best = &POSITIVE},
+    [METRIC_MSE] = {"mse", scorecard_mse, &MEAN, .for_regression = true, .is_error = true},
+    [METRIC_MAE] = {"mae", scorecard_mae, &MEDIAN, .for_regression = true, .is_error = true},
+    [METRIC_R2] = {"r2", scorecard_r2, &MEAN, .for_regression = true},
+    {0},
 };
-
-bool metric_is_for_regression(Metric metric)
-{
-    return METRICS[metric].regression;
-}
-
-bool metric_is_an_error(Metric metric)
-{
-    return METRICS[metric].error;
-}
 
 static const Constant *best_constant(Metric metric, const Labels *labels)
 {
@@ -95,10 +79,9 @@ static const Constant *best_constant(Metric metric, const Labels *labels)
     return best == &POSITIVE && labels->count > 2 ? &COMMONEST : best;
 }
 
-json_t *metric_positive_json(Metric metric, const Labels *labels)
+bool metric_is_about_positive(Metric metric, const Labels *labels)
 {
-    return best_constant(metric, labels) == &POSITIVE ? label_json(labels, labels_positive(labels))
-                                                      : NULL;
+    return best_constant(metric, labels) == &POSITIVE;
 }
 
 Baseline metric_baseline(Metric metric, const Labels *labels, Verdict *verdicts, size_t count)
@@ -107,17 +90,15 @@ Baseline metric_baseline(Metric metric, const Labels *labels, Verdict *verdicts,
     double constant = best->find(labels, verdicts, count);
     for (size_t i = 0; i < count; i++)
         verdicts[i] = (Verdict){verdicts[i].truth, constant, 0, verdicts[i].weight};
-    json_auto_t *metrics = verdicts_metrics(labels, verdicts, count);
-    json_t *score = json_object_get(metrics, METRIC_NAMES[metric]);
-    if (!json_is_number(score))
-        return (Baseline){NAN, best->words};
+    g_autoptr(Scorecard) card = verdicts_scorecard(labels, verdicts, count);
+    double score = METRICS[metric].of(card);
     /* The mean's r2 is 0, but for rounding. */
-    return (Baseline){metric == METRIC_R2 ? 0 : json_number_value(score), best->words};
+    return (Baseline){metric == METRIC_R2 && isfinite(score) ? 0 : score, best->words};
 }
 
 bool metric_is_no_better(Metric metric, double score, double baseline)
 {
-    double perfect = METRICS[metric].error ? 0 : 1;
+    double perfect = METRICS[metric].is_error ? 0 : 1;
     return baseline != perfect && (score - baseline) / (perfect - baseline) <=
-                                      (METRICS[metric].regression ? TRIVIAL_GAIN : 0);
+                                      (METRICS[metric].for_regression ? TRIVIAL_GAIN : 0);
 }

@@ -13,13 +13,19 @@ typedef enum {
     METRIC_R2,
 } Metric;
 
-/* By Metric, and ending in NULL. */
-extern const char *const METRIC_NAMES[];
+typedef struct {
+    const char *name;
+    double (*of)(const Scorecard *card);
+    const struct Constant *best; /* the constant prediction that scores best */
+    bool for_regression;
+    bool is_error; /* 0 is perfect, where 1 is for the others */
+} MetricInfo;
 
-bool metric_is_for_regression(Metric metric);
-bool metric_is_an_error(Metric metric);
-/* The class that the score is about, or NULL if it treats all alike. */
-json_t *metric_positive_json(Metric metric, const Labels *labels);
+/* By Metric. The last has no name. */
+extern const MetricInfo METRICS[];
+
+/* Whether the score is about the positive class, rather than all alike. */
+bool metric_is_about_positive(Metric metric, const Labels *labels);
 
 /* What the best constant prediction scores. */
 typedef struct {

@@ -14,6 +14,8 @@ struct Scorecard {
     size_t rows;
     size_t correct;
     double weight;
+    bool ranked;
+    double roc_auc;
 
     double squared_error;
     double absolute_error;
@@ -72,8 +74,52 @@ static double f1_of(const ClassScore *score)
     return 2 * score->both / (score->truly + score->predicted);
 }
 
-/* The positive class's, or with more than two, the mean of those that occur or are predicted. */
-static double overall_f1(const Scorecard *card)
+void scorecard_set_roc_auc(Scorecard *card, double area)
+{
+    card->ranked = true;
+    card->roc_auc = area;
+}
+
+double scorecard_roc_auc(const Scorecard *card)
+{
+    return card->ranked ? card->roc_auc : NAN;
+}
+
+double scorecard_accuracy(const Scorecard *card)
+{
+    double right = 0;
+    for (size_t c = 0; c < card->labels->count; c++)
+        right += card->class[c].both;
+    return fmin(right / card->weight, 1);
+}
+
+double scorecard_mean_recall(const Scorecard *card)
+{
+    double recalls = 0, present = 0;
+    for (const ClassScore *score = card->class; score <= card->class + card->labels->count;
+         score++) {
+        recalls += score->rows ? score->both / score->truly : 0;
+        present += score->rows > 0;
+    }
+    return recalls / present;
+}
+
+double scorecard_mse(const Scorecard *card)
+{
+    return card->squared_error / card->weight;
+}
+
+double scorecard_mae(const Scorecard *card)
+{
+    return card->absolute_error / card->weight;
+}
+
+double scorecard_r2(const Scorecard *card)
+{
+    return 1 - card->squared_error / card->truth_squares;
+}
+
+double scorecard_f1(const Scorecard *card)
 {
     if (card->labels->count == 2)
         return f1_of(&card->class[labels_positive(card->labels)]);
@@ -100,38 +146,34 @@ static json_t *class_json(const Scorecard *card, size_t c)
 static json_t *classification_json(const Scorecard *card)
 {
     json_t *classes = json_array();
-    double right = 0, commonest = 0, recalls = 0, present = 0;
+    double commonest = 0;
     for (size_t c = 0; c < card->labels->count; c++) {
-        const ClassScore *score = &card->class[c];
         json_array_append_new(classes, class_json(card, labels_listed(card->labels, c)));
-        right += score->both;
-        commonest = fmax(commonest, score->truly);
-        recalls += score->rows ? score->both / score->truly : 0;
-        present += score->rows > 0;
+        commonest = fmax(commonest, card->class[c].truly);
     }
-    present += card->class[card->labels->count].rows > 0;
     json_t *positive =
         card->labels->count == 2 ? label_json(card->labels, labels_positive(card->labels)) : NULL;
-    return json_pack("{sI sI so so so so* so so}",                               //
-                     "rows", (json_int_t)card->rows,                             //
-                     "correct", (json_int_t)card->correct,                       //
-                     "accuracy", number_json(fmin(right / card->weight, 1)),     //
-                     "balanced_accuracy", number_json(recalls / present),        //
-                     "f1", number_json(overall_f1(card)),                        //
-                     "positive", positive,                                       //
-                     "baseline", number_json(fmin(commonest / card->weight, 1)), //
-                     "classes", classes);
+    return json_pack("{sI sI so so so so* so so so*}",                              //
+                     "rows", (json_int_t)card->rows,                                //
+                     "correct", (json_int_t)card->correct,                          //
+                     "accuracy", number_json(scorecard_accuracy(card)),             //
+                     "balanced_accuracy", number_json(scorecard_mean_recall(card)), //
+                     "f1", number_json(scorecard_f1(card)),                         //
+                     "positive", positive,                                          //
+                     "baseline", number_json(fmin(commonest / card->weight, 1)),    //
+                     "classes", classes,                                            //
+                     "roc_auc", card->ranked ? number_json(card->roc_auc) : NULL);
 }
 
 static json_t *regression_json(const Scorecard *card)
 {
     double correlation = card->products / sqrt(card->truth_squares) / sqrt(card->predicted_squares);
-    return json_pack("{sI so so so so so}",                                            //
-                     "rows", (json_int_t)card->rows,                                   //
-                     "mse", number_json(card->squared_error / card->weight),           //
-                     "mae", number_json(card->absolute_error / card->weight),          //
-                     "r2", number_json(1 - card->squared_error / card->truth_squares), //
-                     "squared_correlation", number_json(correlation * correlation),    //
+    return json_pack("{sI so so so so so}",                                         //
+                     "rows", (json_int_t)card->rows,                                //
+                     "mse", number_json(scorecard_mse(card)),                       //
+                     "mae", number_json(scorecard_mae(card)),                       //
+                     "r2", number_json(scorecard_r2(card)),                         //
+                     "squared_correlation", number_json(correlation * correlation), //
                      "baseline", number_json(card->truth_squares / card->weight));
 }
 

@@ -77,6 +77,11 @@ static inline bool kernel_has_gamma(AccelKernelType type)
     return type == ACCEL_POLY || type == ACCEL_RBF || type == ACCEL_SIGMOID;
 }
 
+static inline bool kernel_has_degree(AccelKernelType type)
+{
+    return type == ACCEL_POLY;
+}
+
 static inline bool kernel_has_coef0(AccelKernelType type)
 {
     return type == ACCEL_POLY || type == ACCEL_SIGMOID;

@@ -82,16 +82,14 @@ static double trace_roc(const Labels *labels, Verdict *verdicts, size_t count, j
     return area / all.negative / all.positive;
 }
 
-json_t *verdicts_metrics(const Labels *labels, Verdict *verdicts, size_t count)
+Scorecard *verdicts_scorecard(const Labels *labels, Verdict *verdicts, size_t count)
 {
-    g_autoptr(Scorecard) card = scorecard_new(labels);
+    Scorecard *card = scorecard_new(labels);
     for (const Verdict *verdict = verdicts; verdict < verdicts + count; verdict++)
         scorecard_add(card, verdict->truth, verdict->predicted, verdict->weight);
-    json_t *metrics = scorecard_json(card);
     if (labels->count == 2)
-        json_object_set_new(metrics, "roc_auc",
-                            number_json(trace_roc(labels, verdicts, count, NULL)));
-    return metrics;
+        scorecard_set_roc_auc(card, trace_roc(labels, verdicts, count, NULL));
+    return card;
 }
 
 /* Rows of a label that the model lacks have no place in it. */

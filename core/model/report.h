@@ -4,10 +4,10 @@
 #include "core/model/metrics.h"
 #include "core/model/probability.h"
 
-/* Those of scorecard_json(), and with two classes roc_auc. */
-json_t *verdicts_metrics(const Labels *labels, Verdict *verdicts, size_t count);
+/* With two classes, it has the area under the ROC curve too. */
+Scorecard *verdicts_scorecard(const Labels *labels, Verdict *verdicts, size_t count);
 
 /* {confusion, roc, calibration} or {residuals}, without the members that do not apply. `sigmoid`
- * is the first machine's, or NULL. */
+ * is the first pair's, or NULL. */
 json_t *verdicts_charts(const Labels *labels, Verdict *verdicts, size_t count,
                         const Sigmoid *sigmoid);

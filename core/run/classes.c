@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/model/model.h"
+#include "core/job/refusal.h"
 
 typedef struct {
     ClassTally tally;
@@ -18,7 +18,7 @@ void classes_clear(Classes *classes)
     g_free(classes->weight);
     g_free(classes->value);
     g_free(classes->name);
-    g_free(classes->dealing_order);
+    g_free(classes->fold_order);
     *classes = (Classes){0};
 }
 
@@ -31,7 +31,7 @@ static void classes_fill(Classes *classes, const Candidate *candidates, size_t c
         .weight = g_new(double, count),
         .value = g_new(double, count),
         .name = count && candidates->name ? g_new(const char *, count) : NULL,
-        .dealing_order = g_new(size_t, count),
+        .fold_order = g_new(size_t, count),
     };
     classes->labels = (Labels){.count = count, .value = classes->value, .name = classes->name};
     for (size_t c = 0; c < count; c++) {
@@ -39,7 +39,7 @@ static void classes_fill(Classes *classes, const Candidate *candidates, size_t c
         classes->mass[c] = candidates[c].tally.weight;
         classes->weight[c] = candidates[c].weight;
         classes->value[c] = candidates[c].tally.label;
-        classes->dealing_order[c] = c;
+        classes->fold_order[c] = c;
         if (classes->name)
             classes->name[c] = candidates[c].name;
     }
@@ -57,14 +57,14 @@ static size_t find_class(const Labels *labels, const char *text)
     return found;
 }
 
-static bool apply_class_weights(Candidate *candidates, size_t count, json_t *weights, Fault *fault)
+static bool apply_class_weights(Candidate *candidates, size_t count, const ClassWeights *weights,
+                                Fault *fault)
 {
     g_auto(Classes) all;
     classes_fill(&all, candidates, count);
     g_autofree bool *given = g_new0(bool, count);
-    const char *label;
-    json_t *weight;
-    json_object_foreach (weights, label, weight) {
+    for (size_t w = 0; w < weights->count; w++) {
+        const char *label = weights->label[w];
         size_t c = find_class(&all.labels, label);
         if (c == count)
             return job_refuse(fault, "unknown_label", "class_weight", label,
@@ -73,7 +73,7 @@ static bool apply_class_weights(Candidate *candidates, size_t count, json_t *wei
             return job_refuse(fault, "invalid_parameter", "class_weight", label,
                               "the class \"%s\" is given two weights", label);
         given[c] = true;
-        candidates[c].weight = json_number_value(weight);
+        candidates[c].weight = weights->weight[w];
     }
     return true;
 }
@@ -113,24 +113,14 @@ static size_t usual_positive(const Classes *pair)
     return pair->mass[1] <= pair->mass[0];
 }
 
-/* JSON's true is the label 1, and a table's is text. */
-static size_t named_positive(const Labels *labels, json_t *label)
-{
-    if (json_is_string(label))
-        return find_class(labels, json_string_value(label));
-    if (json_is_number(label))
-        return labels_find_number(labels, json_number_value(label));
-    return MIN(find_class(labels, json_is_true(label) ? "true" : "false"),
-               labels_find_number(labels, json_is_true(label)));
-}
-
 static bool find_positive(const Candidate pair[2], const JobSpec *spec, size_t *positive,
                           Fault *fault)
 {
     g_auto(Classes) both;
     classes_fill(&both, pair, 2);
-    if (spec->positive)
-        *positive = named_positive(&both.labels, spec->positive);
+    if (spec->positive.text)
+        *positive = MIN(find_class(&both.labels, spec->positive.text),
+                        labels_find_number(&both.labels, spec->positive.number));
     else if (spec->conventions == CONVENTIONS_LIBSVM)
         *positive = labels_positive(&both.labels);
     else
@@ -174,7 +164,7 @@ static bool arrange_sorted(Classes *classes, const JobSpec *spec, Candidate *can
         candidates[c].place = c;
     qsort(candidates, count, sizeof *candidates, by_first_row);
     for (size_t c = 0; c < count; c++)
-        classes->dealing_order[c] = candidates[c].place;
+        classes->fold_order[c] = candidates[c].place;
     return true;
 }
 
@@ -185,14 +175,14 @@ bool classes_arrange(Classes *classes, const JobSpec *spec, const ClassTally *ta
     for (size_t c = 0; c < count; c++)
         candidates[c] =
             (Candidate){tallies[c], names ? names[(size_t)tallies[c].label] : NULL, .weight = 1};
-    if (!apply_class_weights(candidates, count, spec->class_weight, fault))
+    if (!apply_class_weights(candidates, count, &spec->class_weight, fault))
         return false;
 
     size_t kept = 0;
     for (size_t c = 0; c < count; c++)
         if (candidates[c].tally.rows && candidates[c].weight > 0)
             candidates[kept++] = candidates[c];
-    if (spec->positive && kept > 2)
+    if (spec->positive.text && kept > 2)
         return job_refuse(fault, "unused_parameter", "positive", NULL,
                           "\"positive\" is for two classes, and the dataset has %zu", kept);
     return (spec->conventions == CONVENTIONS_LIBSVM ? arrange_as_libsvm : arrange_sorted)(

@@ -16,8 +16,8 @@ typedef struct {
     double *weight; /* as class_weight gives it, else 1 */
     double *value;
     const char **name;
-    size_t *dealing_order; /* by first row, so that folds do not depend on the labels' spelling */
-    Labels labels;         /* the model's */
+    size_t *fold_order; /* by first row, so that folds do not depend on the labels' spelling */
+    Labels labels;      /* the model's */
 } Classes;
 
 MUST_CHECK bool classes_find(Classes *classes, const JobSpec *spec, const Dataset *train,

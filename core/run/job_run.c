@@ -5,125 +5,109 @@ static double now_s(void)
     return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
 }
 
-Session session_new(JobRunner *runner, const JobSpec *spec, const Dataset *train,
-                    const JobMonitor *monitor)
+bool run_select_rows(JobRun *run, Fault *fault)
 {
-    return (Session){.runner = runner,
-                     .spec = spec,
-                     .train = train,
-                     .monitor = monitor,
-                     .warnings = json_array(),
-                     .began_s = now_s()};
+    return classes_find(&run->classes, run->spec, run->train, fault) &&
+           row_set_all(&run->rows, &run->classes, run->spec, run->train, fault) &&
+           row_set_hold_out(&run->rows, &run->holdout, &run->classes, run->spec, fault);
 }
 
-bool session_begin(Session *session, JobRunner *runner, const JobSpec *spec, const Dataset *train,
-                   const JobMonitor *monitor, Fault *fault)
+double run_elapsed_s(const JobRun *run)
 {
-    *session = session_new(runner, spec, train, monitor);
-    if (!classes_find(&session->classes, spec, train, fault) ||
-        !sample_all(&session->sample, &session->classes, spec, train, fault) ||
-        !sample_hold_out(&session->sample, &session->holdout, &session->classes, spec, fault))
-        return false;
-    session->done.total =
-        job_spec_fits(spec, session->sample.count) * class_pairs(session->classes.count);
-    return true;
+    return now_s() - run->began_s;
 }
 
-void session_clear(Session *session)
+void run_restart_clock(JobRun *run)
 {
-    classes_clear(&session->classes);
-    sample_clear(&session->sample);
-    sample_clear(&session->holdout);
-    json_decref(session->warnings);
-}
-
-double session_elapsed_s(const Session *session)
-{
-    return now_s() - session->began_s;
-}
-
-void session_restart_clock(Session *session)
-{
-    session->clock_s = session_elapsed_s(session);
-    session->out_of_time = false;
-}
-
-void session_account(const Session *session, JobOutcome *outcome)
-{
-    outcome->precision = session->precision;
-    outcome->load_s = session->load_s;
-    outcome->train_s = session_elapsed_s(session) - session->load_s;
+    run->clock_s = run_elapsed_s(run);
+    run->out_of_time = false;
 }
 
 static bool proceed(void *context, const FitProgress *fit)
 {
-    Session *session = context;
-    double limit = session->spec->time_limit_s;
-    if (limit > 0 && session_elapsed_s(session) - session->clock_s > limit) {
-        session->out_of_time = true;
+    JobRun *run = context;
+    double limit = run->spec->time_limit_s;
+    if (limit > 0 && run_elapsed_s(run) - run->clock_s > limit) {
+        run->out_of_time = true;
         return false;
     }
-    JobProgress progress = session->done;
+    JobProgress progress = run->done;
     if (fit->iterations)
         progress.gap = fit->gap;
     progress.iterations += fit->iterations;
     progress.finished += fit->finished;
     if (fit->iterations)
-        trace_offer(&session->trace, progress.iterations, progress.gap);
-    const JobMonitor *monitor = session->monitor;
-    return !monitor || !monitor->proceed || monitor->proceed(monitor->context, &progress);
+        trace_offer(&run->trace, progress.iterations, progress.gap);
+    const JobMonitor *monitor = &run->task->monitor;
+    return !monitor->proceed || monitor->proceed(monitor->context, &progress);
 }
 
-FitMonitor session_monitor(Session *session)
+FitMonitor run_monitor(JobRun *run)
 {
-    return (FitMonitor){proceed, session};
+    return (FitMonitor){proceed, run};
 }
 
-bool session_enter(Session *session, const char *stage, Fault *fault)
+bool run_enter(JobRun *run, const char *stage, Fault *fault)
 {
-    session->done.stage = stage;
-    return proceed(session, &(FitProgress){0}) ||
+    run->done.stage = stage;
+    return proceed(run, &(FitProgress){0}) ||
            fault_set(fault, FAULT_CANCELLED, "cancelled", "the job was cancelled");
 }
 
-void session_explain(const Session *session, Fault *fault)
+void run_explain(const JobRun *run, Fault *fault)
 {
-    if (!session->out_of_time || fault->kind != FAULT_CANCELLED)
+    if (!run->out_of_time || fault->kind != FAULT_CANCELLED)
         return;
     fault_set(fault, FAULT_UNSOLVED, "time_limit", "the time limit of %g s was reached while %s",
-              session->spec->time_limit_s, session->done.stage);
-    fault_advise(fault, "Raise time_limit_s. Scaled features, a smaller c and a larger tolerance "
-                        "all shorten training.");
+              run->spec->time_limit_s, run->done.stage);
+    fault_advise(
+        fault, "Raise time_limit_s.%s",
+        job_functions(run->spec)->stage
+            ? ""
+            : " Scaled features, a smaller c and a larger tolerance all shorten training.");
 }
 
-bool session_load(Session *session, const Sample *sample, Fault *fault)
+bool run_load(JobRun *run, const RowSet *set, Fault *fault)
 {
     double began_s = now_s();
-    bool loaded = runner_load(session->runner, session->spec, session->train, sample, fault);
-    session->load_s += now_s() - began_s;
+    bool loaded = workspace_load(run->workspace, run->spec, run->train, set, fault);
+    run->load_s += now_s() - began_s;
     return loaded;
 }
 
-Model model_shape(const JobSpec *spec, const Dataset *train)
+static void run_clear(JobRun *run)
 {
-    /* Whatever the training set's form, a precomputed kernel's features are its kernel values. */
-    unsigned base = spec->kernel.type == ACCEL_PRECOMPUTED ? 1 : train->base;
-    return (Model){.type = spec->type,
-                   .functions.kernel = spec->kernel,
-                   .table = train->table,
-                   .base = base,
-                   .features = train->x.columns - base,
-                   .dense = train->dense || train->table};
+    classes_clear(&run->classes);
+    row_set_clear(&run->rows);
+    row_set_clear(&run->holdout);
+    json_decref(run->warnings);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(JobRun, run_clear)
+
+static bool run_without_svm(JobRun *run, const JobFunctions *job, JobOutcome *outcome, Fault *fault)
+{
+    workspace_forget(run->workspace); /* the device may need the room */
+    run->precision = ACCEL_FLOAT64;
+    bool done = run_enter(run, job->stage, fault) && job->run(run, outcome, fault);
+    workspace_forget(run->workspace);
+    return done;
 }
 
-Model runner_draft(const JobRunner *runner, const JobSpec *spec)
+bool task_run(Workspace *workspace, const JobTask *task, JobOutcome *outcome, Fault *fault)
 {
-    Model draft = model_shape(spec, runner->dataset);
-    if (spec->kernel.type != ACCEL_PRECOMPUTED) {
-        draft.range_count = runner->statistics->range_count;
-        draft.ranges = statistics_ranges(runner->statistics, runner->dataset);
+    const JobFunctions *job = job_functions(task->spec);
+    g_auto(JobRun) run = {
+        workspace, task, task->spec, task->train, .warnings = json_array(), .began_s = now_s()};
+    *outcome = (JobOutcome){0};
+    if (!(job->stage ? run_without_svm(&run, job, outcome, fault)
+                     : job->run(&run, outcome, fault))) {
+        run_explain(&run, fault);
+        job_outcome_clear(outcome);
+        return false;
     }
-    draft.encoder = runner->encoder;
-    draft.scaler = runner->scaler;
-    return draft;
+    outcome->warnings = json_incref(run.warnings);
+    outcome->precision = run.precision;
+    outcome->load_s = run.load_s;
+    outcome->train_s = run_elapsed_s(&run) - run.load_s;
+    return true;
 }

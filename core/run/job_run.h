@@ -1,18 +1,18 @@
 /* One job while it runs: what its fits share, and what they add up to. */
 #pragma once
 
-#include "core/run/workspace.h"
+#include "core/job/job_type.h"
 #include "core/run/trace.h"
-#include "core/model/model.h"
+#include "core/run/workspace.h"
 
-typedef struct {
-    JobRunner *runner;
-    const JobSpec *spec;
+struct JobRun {
+    Workspace *workspace;
+    const JobTask *task;
+    const JobSpec *spec; /* the task's, or that of one point of its search */
     const Dataset *train;
-    const JobMonitor *monitor;
     Classes classes;
-    Sample sample; /* the rows to learn from */
-    Sample holdout;
+    RowSet rows; /* to learn from */
+    RowSet holdout;
     json_t *warnings;
 
     JobProgress done; /* counts only the fits that have ended */
@@ -23,38 +23,26 @@ typedef struct {
     bool out_of_time;
     uint64_t kernel_evaluations;
     AccelPrecision precision;
-} Session;
+};
 
-/* Starts the clock. session_begin() also finds the classes and the sample. */
-Session session_new(JobRunner *runner, const JobSpec *spec, const Dataset *train,
-                    const JobMonitor *monitor);
-MUST_CHECK bool session_begin(Session *session, JobRunner *runner, const JobSpec *spec,
-                              const Dataset *train, const JobMonitor *monitor, Fault *fault);
-void session_clear(Session *session);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Session, session_clear)
+/* Runs a task of any type. After a failure the outcome is all zeros. */
+MUST_CHECK bool task_run(Workspace *workspace, const JobTask *task, JobOutcome *outcome,
+                         Fault *fault);
 
-double session_elapsed_s(const Session *session);
+/* The rest is for the types of job. */
+
+/* Fills in `classes`, `rows` and `holdout`. */
+MUST_CHECK bool run_select_rows(JobRun *run, Fault *fault);
+/* workspace_load(), timed. */
+MUST_CHECK bool run_load(JobRun *run, const RowSet *set, Fault *fault);
+
+double run_elapsed_s(const JobRun *run);
 /* Grants the whole time limit again. */
-void session_restart_clock(Session *session);
-/* Fills in the precision and the times. */
-void session_account(const Session *session, JobOutcome *outcome);
+void run_restart_clock(JobRun *run);
 
 /* Passes a solver's progress on to the job's monitor, and stops it at the time limit. */
-FitMonitor session_monitor(Session *session);
+FitMonitor run_monitor(JobRun *run);
 /* The same, between fits. */
-MUST_CHECK bool session_enter(Session *session, const char *stage, Fault *fault);
+MUST_CHECK bool run_enter(JobRun *run, const char *stage, Fault *fault);
 /* Turns a stop at the time limit, which the solver took for a cancel, into a fault of its own. */
-void session_explain(const Session *session, Fault *fault);
-
-/* runner_load(), timed. */
-MUST_CHECK bool session_load(Session *session, const Sample *sample, Fault *fault);
-
-/* job_run(), for a job that trains one SVM. */
-MUST_CHECK bool job_run_plain(JobRunner *runner, const JobSpec *spec, const Dataset *train,
-                              const Dataset *test, const JobMonitor *monitor, JobOutcome *outcome,
-                              Fault *fault);
-
-/* What is known of a job's model before it is trained. */
-Model model_shape(const JobSpec *spec, const Dataset *train);
-/* The same, with the preprocessing that the runner has fitted. */
-Model runner_draft(const JobRunner *runner, const JobSpec *spec);
+void run_explain(const JobRun *run, Fault *fault);

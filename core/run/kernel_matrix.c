@@ -4,7 +4,7 @@
 
 #include "accel/matrix.h"
 #include "core/data/warning.h"
-#include "core/job/spec.h"
+#include "core/job/refusal.h"
 #include "core/model/model.h"
 
 static bool advise_layout(Fault *fault)

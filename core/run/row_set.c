@@ -4,30 +4,29 @@
 #include "core/model/model.h"
 #include "core/solver/random.h"
 
-void sample_clear(Sample *sample)
+void row_set_clear(RowSet *set)
 {
-    g_free(sample->rows);
-    g_free(sample->class_start);
-    *sample = (Sample){0};
+    g_free(set->rows);
+    g_free(set->class_start);
+    *set = (RowSet){0};
 }
 
-static bool sample_allocate(Sample *sample, size_t classes, const size_t *dealing_order,
-                            size_t rows, Fault *fault)
+static bool row_set_allocate(RowSet *set, size_t classes, const size_t *fold_order, size_t rows,
+                             Fault *fault)
 {
-    *sample = (Sample){0, TRY_ARRAY(uint32_t, rows, fault), classes, g_new0(uint64_t, classes + 1),
-                       dealing_order};
-    return sample->rows;
+    *set = (RowSet){0, TRY_ARRAY(uint32_t, rows, fault), classes, g_new0(uint64_t, classes + 1),
+                    fold_order};
+    return set->rows;
 }
 
-bool sample_all(Sample *sample, const Classes *classes, const JobSpec *spec, const Dataset *train,
-                Fault *fault)
+bool row_set_all(RowSet *set, const Classes *classes, const JobSpec *spec, const Dataset *train,
+                 Fault *fault)
 {
-    if (!sample_allocate(sample, classes->count, classes->dealing_order, classes->total_rows,
-                         fault))
+    if (!row_set_allocate(set, classes->count, classes->fold_order, classes->total_rows, fault))
         return false;
-    sample->count = classes->total_rows;
+    set->count = classes->total_rows;
     /* Each class's end starts where the class does, and moves up as the rows come. */
-    uint64_t *end = sample->class_start + 1;
+    uint64_t *end = set->class_start + 1;
     for (size_t c = 1; c < classes->count; c++)
         end[c] = end[c - 1] + classes->rows[c - 1];
 
@@ -36,27 +35,27 @@ bool sample_all(Sample *sample, const Classes *classes, const JobSpec *spec, con
     for (size_t row = 0; row < train->x.rows; row++) {
         size_t c = index ? label_index_find(index, train->y[row]) : 0;
         if (c < classes->count && row_weight(train, row) > 0)
-            sample->rows[end[c]++] = row;
+            set->rows[end[c]++] = row;
     }
     return true;
 }
 
-double sample_class_mass(const Sample *sample, const Dataset *train, size_t class)
+double row_set_class_mass(const RowSet *set, const Dataset *train, size_t class)
 {
     if (!train->weight)
-        return sample_class_size(sample, class);
+        return row_set_class_size(set, class);
     double mass = 0;
-    for (size_t i = sample->class_start[class]; i < sample->class_start[class + 1]; i++)
-        mass += train->weight[sample->rows[i]];
+    for (size_t i = set->class_start[class]; i < set->class_start[class + 1]; i++)
+        mass += train->weight[set->rows[i]];
     return mass;
 }
 
-static void shuffle_classes(const Sample *sample, uint32_t *fold, uint64_t seed)
+static void shuffle_classes(const RowSet *set, uint32_t *fold, uint64_t seed)
 {
     Random random = {seed};
-    for (size_t turn = 0; turn < sample->classes; turn++) {
-        size_t c = sample->dealing_order[turn], first = sample->class_start[c];
-        for (size_t i = first; i < sample->class_start[c + 1]; i++) {
+    for (size_t turn = 0; turn < set->classes; turn++) {
+        size_t c = set->fold_order[turn], first = set->class_start[c];
+        for (size_t i = first; i < set->class_start[c + 1]; i++) {
             size_t other = first + random_below(&random, i - first + 1);
             uint32_t moved = fold[other];
             fold[other] = fold[i];
@@ -65,30 +64,30 @@ static void shuffle_classes(const Sample *sample, uint32_t *fold, uint64_t seed)
     }
 }
 
-uint32_t *sample_deal(const Sample *sample, size_t folds, uint64_t seed, Fault *fault)
+uint32_t *assign_folds(const RowSet *set, size_t folds, uint64_t seed, Fault *fault)
 {
-    uint32_t *fold = TRY_ZEROS(uint32_t, sample->count, fault);
+    uint32_t *fold = TRY_ZEROS(uint32_t, set->count, fault);
     if (!fold)
         return NULL;
-    for (size_t turn = 0, dealt = 0; turn < sample->classes; turn++) {
-        size_t c = sample->dealing_order[turn];
-        for (size_t i = sample->class_start[c]; i < sample->class_start[c + 1]; i++)
-            fold[i] = dealt++ % folds;
+    for (size_t turn = 0, assigned = 0; turn < set->classes; turn++) {
+        size_t c = set->fold_order[turn];
+        for (size_t i = set->class_start[c]; i < set->class_start[c + 1]; i++)
+            fold[i] = assigned++ % folds;
     }
-    shuffle_classes(sample, fold, seed);
+    shuffle_classes(set, fold, seed);
     return fold;
 }
 
-bool sample_split(const Sample *sample, const uint32_t *fold, size_t index, Sample *held,
-                  Sample *rest, Fault *fault)
+bool row_set_split(const RowSet *set, const uint32_t *fold, size_t index, RowSet *held,
+                   RowSet *rest, Fault *fault)
 {
-    if (!sample_allocate(held, sample->classes, sample->dealing_order, sample->count, fault) ||
-        !sample_allocate(rest, sample->classes, sample->dealing_order, sample->count, fault))
+    if (!row_set_allocate(held, set->classes, set->fold_order, set->count, fault) ||
+        !row_set_allocate(rest, set->classes, set->fold_order, set->count, fault))
         return false;
-    for (size_t c = 0; c < sample->classes; c++) {
-        for (size_t i = sample->class_start[c]; i < sample->class_start[c + 1]; i++) {
-            Sample *side = fold[i] == index ? held : rest;
-            side->rows[side->count++] = sample->rows[i];
+    for (size_t c = 0; c < set->classes; c++) {
+        for (size_t i = set->class_start[c]; i < set->class_start[c + 1]; i++) {
+            RowSet *side = fold[i] == index ? held : rest;
+            side->rows[side->count++] = set->rows[i];
         }
         held->class_start[c + 1] = held->count;
         rest->class_start[c + 1] = rest->count;
@@ -100,7 +99,7 @@ uint64_t *holdout_sizes(const Classes *classes, double share)
 {
     uint64_t *sizes = g_new0(uint64_t, classes->count);
     for (size_t turn = 0, seen = 0, taken = 0; turn < classes->count; turn++) {
-        size_t c = classes->dealing_order[turn];
+        size_t c = classes->fold_order[turn];
         seen += classes->rows[c];
         size_t due = (size_t)(share * (double)seen + 0.5) - taken;
         taken += sizes[c] = MIN(due, MAX(classes->rows[c], 1) - 1);
@@ -108,33 +107,33 @@ uint64_t *holdout_sizes(const Classes *classes, double share)
     return sizes;
 }
 
-bool sample_hold_out(Sample *sample, Sample *holdout, const Classes *classes, const JobSpec *spec,
-                     Fault *fault)
+bool row_set_hold_out(RowSet *set, RowSet *holdout, const Classes *classes, const JobSpec *spec,
+                      Fault *fault)
 {
     if (spec->holdout == 0)
         return true;
-    g_autofree uint32_t *held = TRY_ZEROS(uint32_t, sample->count, fault);
+    g_autofree uint32_t *held = TRY_ZEROS(uint32_t, set->count, fault);
     if (!held)
         return false;
     g_autofree uint64_t *sizes = holdout_sizes(classes, spec->holdout);
-    for (size_t c = 0; c < sample->classes; c++)
+    for (size_t c = 0; c < set->classes; c++)
         for (size_t i = 1; i <= sizes[c]; i++)
-            held[sample->class_start[c] + i] = true;
-    shuffle_classes(sample, held, ~(uint64_t)spec->seed);
-    g_auto(Sample) all = *sample;
-    *sample = (Sample){0};
-    return sample_split(&all, held, true, holdout, sample, fault);
+            held[set->class_start[c] + i] = true;
+    shuffle_classes(set, held, ~(uint64_t)spec->seed);
+    g_auto(RowSet) all = *set;
+    *set = (RowSet){0};
+    return row_set_split(&all, held, true, holdout, set, fault);
 }
 
-ScalerInput sample_scaler_input(const Sample *sample, const JobSpec *spec, const Dataset *train)
+ScalerInput row_set_scaler_input(const RowSet *set, const JobSpec *spec, const Dataset *train)
 {
     /* RBF sees only differences, and a linear machine's bias absorbs a shift. One-class, though,
      * measures from the origin. */
     AccelKernelType kernel = spec->kernel.type;
     bool invariant = kernel == ACCEL_RBF || (kernel == ACCEL_LINEAR && spec->type != SVM_ONE_CLASS);
     return (ScalerInput){.x = &train->x,
-                         .rows = sample->rows,
-                         .count = sample->count,
+                         .rows = set->rows,
+                         .count = set->count,
                          .weight = train->weight,
                          .shift_matters = !invariant,
                          .seeks_novelty = spec->type == SVM_ONE_CLASS || spec->type == SVM_KMEANS};

@@ -1,36 +1,31 @@
 #include "core/run/workspace.h"
 
-#include "core/run/kernel_matrix.h"
 #include "core/model/model.h"
+#include "core/run/kernel_matrix.h"
 
-JobRunner *job_runner_new(Accel *accel)
+Workspace *workspace_new(Accel *accel)
 {
-    JobRunner *runner = g_new0(JobRunner, 1);
-    runner->accel = accel;
-    return runner;
+    Workspace *workspace = g_new0(Workspace, 1);
+    workspace->accel = accel;
+    return workspace;
 }
 
-void job_runner_forget(JobRunner *runner)
+void workspace_forget(Workspace *workspace)
 {
-    g_clear_pointer(&runner->gram, gram_free);
-    encoder_clear(&runner->encoder);
-    scaler_clear(&runner->scaler);
-    matrix_clear(&runner->encoded);
-    matrix_clear(&runner->rewritten);
-    matrix_clear(&runner->serials);
-    *runner = (JobRunner){.accel = runner->accel};
+    g_clear_pointer(&workspace->gram, gram_free);
+    encoder_clear(&workspace->encoder);
+    scaler_clear(&workspace->scaler);
+    matrix_clear(&workspace->encoded);
+    matrix_clear(&workspace->rewritten);
+    matrix_clear(&workspace->serials);
+    *workspace = (Workspace){.accel = workspace->accel};
 }
 
-void job_runner_lend(JobRunner *runner, const Model *centres)
+void workspace_free(Workspace *workspace)
 {
-    runner->centres = centres;
-}
-
-void job_runner_free(JobRunner *runner)
-{
-    if (runner)
-        job_runner_forget(runner);
-    g_free(runner);
+    if (workspace)
+        workspace_forget(workspace);
+    g_free(workspace);
 }
 
 static bool kernel_equal(const AccelKernel *a, const AccelKernel *b)
@@ -51,95 +46,120 @@ static bool number_rows(Matrix *numbered, const AccelMatrix *x, Fault *fault)
     return true;
 }
 
-static bool prepare_kernel_matrix(JobRunner *runner, const Dataset *train, Fault *fault)
+static bool prepare_kernel_matrix(Workspace *workspace, const Dataset *train, Fault *fault)
 {
-    const AccelMatrix *x = &runner->x;
+    const AccelMatrix *x = &workspace->x;
     if (lacks_serials(train)) {
-        if (!number_rows(&runner->rewritten, x, fault))
+        if (!number_rows(&workspace->rewritten, x, fault))
             return false;
-        runner->x = matrix_view(&runner->rewritten);
+        workspace->x = matrix_view(&workspace->rewritten);
     }
-    if (!matrix_restart(&runner->serials, x->columns, x->rows, x->rows, fault))
+    if (!matrix_restart(&workspace->serials, x->columns, x->rows, x->rows, fault))
         return false;
     for (size_t row = 0; row < x->rows; row++) {
-        matrix_append(&runner->serials, 0, row_serial(x, row));
-        matrix_end_row(&runner->serials);
+        matrix_append(&workspace->serials, 0, row_serial(x, row));
+        matrix_end_row(&workspace->serials);
     }
-    runner->vectors = matrix_view(&runner->serials);
+    workspace->vectors = matrix_view(&workspace->serials);
     return true;
 }
 
 /* The matrices' memory stays, to serve again: fresh pages cost more than filling them does. */
-static void outdate(JobRunner *runner)
+static void outdate(Workspace *workspace)
 {
-    g_clear_pointer(&runner->gram, gram_free);
-    runner->dataset = NULL;
+    g_clear_pointer(&workspace->gram, gram_free);
+    workspace->dataset = NULL;
 }
 
-static bool refit_encoder(JobRunner *runner, const Dataset *train, const ScalerInput *input,
+static bool refit_encoder(Workspace *workspace, const Dataset *train, const ScalerInput *input,
                           Fault *fault)
 {
     Encoder encoder;
     if (!encoder_fit(&encoder, train->table, input, fault))
         return false;
-    if (runner->dataset && !encoder_equal(&runner->encoder, &encoder))
-        outdate(runner);
-    encoder_clear(&runner->encoder);
-    runner->encoder = encoder;
-    return runner->dataset || !train->table ||
-           encoder_apply(&encoder, &train->x, &runner->encoded, fault);
+    if (workspace->dataset && !encoder_equal(&workspace->encoder, &encoder))
+        outdate(workspace);
+    encoder_clear(&workspace->encoder);
+    workspace->encoder = encoder;
+    return workspace->dataset || !train->table ||
+           encoder_apply(&encoder, &train->x, &workspace->encoded, fault);
 }
 
-static bool refit_scaler(JobRunner *runner, Scale method, const ScalerInput *input, Fault *fault)
+static bool refit_scaler(Workspace *workspace, Scale method, const ScalerInput *input, Fault *fault)
 {
     Scaler scaler;
     if (!scaler_fit(&scaler, method, input, fault))
         return false;
-    if (!scaler_equal(&runner->scaler, &scaler))
-        outdate(runner);
-    scaler_clear(&runner->scaler);
-    runner->scaler = scaler;
-    if (runner->dataset)
+    if (!scaler_equal(&workspace->scaler, &scaler))
+        outdate(workspace);
+    scaler_clear(&workspace->scaler);
+    workspace->scaler = scaler;
+    if (workspace->dataset)
         return true;
 
-    if (scaler.count && !scaler_apply(&scaler, input->x, &runner->rewritten, fault))
+    if (scaler.count && !scaler_apply(&scaler, input->x, &workspace->rewritten, fault))
         return false;
-    runner->vectors = runner->x = scaler.count ? matrix_view(&runner->rewritten) : *input->x;
+    workspace->vectors = workspace->x =
+        scaler.count ? matrix_view(&workspace->rewritten) : *input->x;
     return true;
 }
 
-bool runner_prepare(JobRunner *runner, const JobSpec *spec, const Dataset *train,
-                    const Sample *sample, Fault *fault)
+bool workspace_prepare(Workspace *workspace, const JobSpec *spec, const Dataset *train,
+                       const RowSet *set, Fault *fault)
 {
     bool precomputed = spec->kernel.type == ACCEL_PRECOMPUTED;
-    if (runner->dataset != train || precomputed != (runner->kernel.type == ACCEL_PRECOMPUTED))
-        outdate(runner);
-    if (runner->precision != spec->precision || !kernel_equal(&runner->kernel, &spec->kernel))
-        g_clear_pointer(&runner->gram, gram_free);
-    runner->kernel = spec->kernel;
-    runner->precision = spec->precision;
+    if (workspace->dataset != train || precomputed != (workspace->kernel.type == ACCEL_PRECOMPUTED))
+        outdate(workspace);
+    if (workspace->precision != spec->precision || !kernel_equal(&workspace->kernel, &spec->kernel))
+        g_clear_pointer(&workspace->gram, gram_free);
+    workspace->kernel = spec->kernel;
+    workspace->precision = spec->precision;
 
-    ScalerInput input = sample_scaler_input(sample, spec, train);
-    runner->statistics = dataset_statistics(train, fault);
-    if (!runner->statistics || !refit_encoder(runner, train, &input, fault))
+    ScalerInput input = row_set_scaler_input(set, spec, train);
+    workspace->statistics = dataset_statistics(train, fault);
+    if (!workspace->statistics || !refit_encoder(workspace, train, &input, fault))
         return false;
-    AccelMatrix encoded = matrix_view(&runner->encoded);
+    AccelMatrix encoded = matrix_view(&workspace->encoded);
     if (train->table)
-        input = encoder_output(&runner->encoder, input, &encoded);
-    if (!refit_scaler(runner, spec->scale, &input, fault) ||
-        (precomputed && !runner->dataset && !prepare_kernel_matrix(runner, train, fault)))
+        input = encoder_output(&workspace->encoder, input, &encoded);
+    if (!refit_scaler(workspace, spec->scale, &input, fault) ||
+        (precomputed && !workspace->dataset && !prepare_kernel_matrix(workspace, train, fault)))
         return false;
-    runner->dataset = train;
+    workspace->dataset = train;
     return true;
 }
 
-bool runner_load(JobRunner *runner, const JobSpec *spec, const Dataset *train, const Sample *sample,
-                 Fault *fault)
+bool workspace_load(Workspace *workspace, const JobSpec *spec, const Dataset *train,
+                    const RowSet *set, Fault *fault)
 {
-    if (!runner_prepare(runner, spec, train, sample, fault))
+    if (!workspace_prepare(workspace, spec, train, set, fault))
         return false;
-    if (!runner->gram)
-        runner->gram =
-            gram_new(runner->accel, &runner->x, &runner->kernel, runner->precision, fault);
-    return runner->gram;
+    if (!workspace->gram)
+        workspace->gram = gram_new(workspace->accel, &workspace->x, &workspace->kernel,
+                                   workspace->precision, fault);
+    return workspace->gram;
+}
+
+Model model_shape(const JobSpec *spec, const Dataset *train)
+{
+    /* Whatever the training set's form, a precomputed kernel's features are its kernel values. */
+    unsigned base = spec->kernel.type == ACCEL_PRECOMPUTED ? 1 : train->base;
+    return (Model){.type = spec->type,
+                   .functions.kernel = spec->kernel,
+                   .table = train->table,
+                   .base = base,
+                   .features = train->x.columns - base,
+                   .dense = train->dense || train->table};
+}
+
+Model workspace_draft(const Workspace *workspace, const JobSpec *spec)
+{
+    Model draft = model_shape(spec, workspace->dataset);
+    if (spec->kernel.type != ACCEL_PRECOMPUTED) {
+        draft.range_count = workspace->statistics->range_count;
+        draft.ranges = statistics_ranges(workspace->statistics, workspace->dataset);
+    }
+    draft.encoder = workspace->encoder;
+    draft.scaler = workspace->scaler;
+    return draft;
 }

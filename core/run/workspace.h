@@ -1,13 +1,11 @@
-/* Inside a JobRunner: the training set as the solver sees it. */
+/* A device, and the training set as the solver sees it there. It outlives a job, so that the next
+ * fold or job with the same dataset, kernel, scaling and precision finds its rows loaded. */
 #pragma once
 
-#include "core/job/task.h"
 #include "core/run/row_set.h"
-#include "core/model/encoder.h"
 
-struct JobRunner {
+typedef struct {
     Accel *accel;
-    const Model *centres; /* lent for one job, or NULL */
 
     /* What the Gram was made from. */
     const Dataset *dataset;
@@ -23,11 +21,23 @@ struct JobRunner {
     Matrix encoded;      /* a table's rows, before scaling */
     Matrix rewritten;    /* holds x, if it is scaled or numbered */
     Matrix serials;
-};
+} Workspace;
 
-/* Fits the preprocessing to this sample alone, and applies it to every row, in runner->x. */
-MUST_CHECK bool runner_prepare(JobRunner *runner, const JobSpec *spec, const Dataset *train,
-                               const Sample *sample, Fault *fault);
+/* `accel` must outlive the workspace. */
+Workspace *workspace_new(Accel *accel);
+/* Lets go of the last training set. Call it, or free the workspace, before freeing that Dataset. */
+void workspace_forget(Workspace *workspace);
+void workspace_free(Workspace *workspace);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_free)
+
+/* Fits the preprocessing to these rows alone, and applies it to every row, in workspace->x. */
+MUST_CHECK bool workspace_prepare(Workspace *workspace, const JobSpec *spec, const Dataset *train,
+                                  const RowSet *set, Fault *fault);
 /* The same, and makes the Gram, unless the last one will do. */
-MUST_CHECK bool runner_load(JobRunner *runner, const JobSpec *spec, const Dataset *train,
-                            const Sample *sample, Fault *fault);
+MUST_CHECK bool workspace_load(Workspace *workspace, const JobSpec *spec, const Dataset *train,
+                               const RowSet *set, Fault *fault);
+
+/* What is known of a job's model before it is trained. */
+Model model_shape(const JobSpec *spec, const Dataset *train);
+/* The same, with the preprocessing that the workspace has fitted. */
+Model workspace_draft(const Workspace *workspace, const JobSpec *spec);

@@ -1,33 +1,60 @@
 /* A search tries a grid of settings by cross-validation. It is split into parts, one for each fold
  * and gamma, which any workers may run in any order. A last task then chooses the best setting and
- * trains the job's model, as job_run() does for a plain job.
- *
- * `parts` is a JSON array with an item for each part: its outcome's result; or {"error": {code,
- * detail}} if its task failed; or null if it has not ended. */
+ * trains the job's model there. */
 #pragma once
 
-#include "core/job/needs.h"
-#include "core/job/task.h"
+#include "core/run/job_run.h"
+
+typedef struct {
+    const char *code; /* NULL if there is no error */
+    const char *detail;
+} TrialError;
+
+/* One point of the grid on one fold. */
+typedef struct {
+    bool ended;
+    double weight; /* of the fold's rows */
+    double seconds;
+    double score; /* not finite if it has none */
+    TrialError error;
+} FoldTrial;
+
+typedef struct {
+    const JobSpec *spec;
+    FoldTrial *trials;  /* [point * folds + fold] */
+    GStringChunk *text; /* of the errors */
+} Search;
+
+/* Nothing has ended yet. */
+Search search_new(const JobSpec *spec);
+void search_clear(Search *search);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
 
 /* For a resolved job. 0 if it is no search. */
 size_t search_parts(const JobSpec *spec);
+/* How many points a part tries, and its trial of one of them. Parts count from 0. */
+size_t search_part_size(const JobSpec *spec);
+FoldTrial *search_part_trial(const Search *search, size_t part, size_t index);
+TrialError search_keep_error(const Search *search, const char *code, const char *detail);
 
-/* Of the outcome, only `result`, the precision and the times are filled in. A trial that fails or
- * runs out of time is recorded there, and is no fault. */
-MUST_CHECK bool search_run_part(JobRunner *runner, const JobSpec *spec, size_t part,
-                                const Dataset *train, const JobMonitor *monitor,
-                                JobOutcome *outcome, Fault *fault);
+/* The run has its rows. A trial that fails or runs out of time is recorded, and is no fault. */
+MUST_CHECK bool search_run_part(Search *search, JobRun *run, size_t part, Fault *fault);
 
-/* The last task, once every part has ended. */
-MUST_CHECK bool search_finish(JobRunner *runner, const JobSpec *spec, json_t *parts,
-                              const Dataset *train, const Dataset *test, const JobMonitor *monitor,
-                              JobOutcome *outcome, Fault *fault);
+/* One point over all of its folds. */
+typedef struct {
+    bool pending;
+    double score; /* the mean of the folds' by their weight; NAN if it is pending or failed */
+    double seconds;
+    TrialError error; /* the first */
+} Trial;
 
-/* All of its parts in turn, and then the last task. job_run() calls it for a search. */
-MUST_CHECK bool search_run(JobRunner *runner, const JobSpec *spec, const Dataset *train,
-                           const Dataset *test, const JobMonitor *monitor, JobOutcome *outcome,
-                           Fault *fault);
+Trial search_trial(const Search *search, size_t point);
 
-/* An array with each setting's trial so far, and the same as CSV. They read no dataset. */
-json_t *search_trials_json(const JobSpec *spec, json_t *parts);
-GBytes *search_trials_csv(const JobSpec *spec, json_t *parts);
+typedef struct {
+    size_t point;
+    double score;
+    size_t failed; /* trials */
+} Winner;
+
+/* Once every part has ended. It warns of failed trials, and of a winner at the grid's edge. */
+MUST_CHECK bool search_choose(const Search *search, Winner *winner, json_t *warnings, Fault *fault);

@@ -17,6 +17,10 @@ typedef struct Fit Fit;
 typedef struct GilbertOptions GilbertOptions;
 
 typedef struct {
+    bool shrinking;
+} SmoOptions;
+
+typedef struct {
     SvmType type;
     size_t count;
     const uint32_t *rows; /* row numbers in the Gram's matrix */
@@ -26,7 +30,7 @@ typedef struct {
     double nu; /* feasible: the caller has checked */
     double epsilon;
     double tolerance;
-    bool shrinking;
+    SmoOptions smo;
     uint64_t seed;
     /* Where to begin: a fit of the same task at a c no larger, or NULL. Only for c_svc and
      * epsilon_svr. */

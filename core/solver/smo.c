@@ -126,7 +126,7 @@ static Outcome close_gap(Smo *smo, Fault *fault)
             if (!change_active(smo, active_restore, fault))
                 return FAILED;
             since_shrink = period;
-        } else if (smo->task->shrinking && ++since_shrink >= period) {
+        } else if (smo->task->smo.shrinking && ++since_shrink >= period) {
             if (!change_active(smo, active_shrink, fault))
                 return FAILED;
             since_shrink = 0;

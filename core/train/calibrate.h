@@ -10,9 +10,9 @@ typedef struct {
     double *density_marks;
 } Calibration;
 
-MUST_CHECK bool calibrate(Session *session, Calibration *calibration, Fault *fault);
+MUST_CHECK bool calibrate(JobRun *run, Calibration *calibration, Fault *fault);
 /* One class is calibrated on its own training rows instead, as in LIBSVM. */
-MUST_CHECK bool calibrate_one_class(Session *session, const Machines *machines,
-                                    Calibration *calibration, Fault *fault);
+MUST_CHECK bool calibrate_one_class(JobRun *run, const FittedSvm *svm, Calibration *calibration,
+                                    Fault *fault);
 void calibration_clear(Calibration *calibration);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Calibration, calibration_clear)

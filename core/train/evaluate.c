@@ -4,31 +4,32 @@
 
 #include "accel/sizes.h"
 #include "core/data/warning.h"
-#include "core/train/folds.h"
 #include "core/model/memory.h"
 #include "core/model/predict.h"
 #include "core/model/report.h"
+#include "core/train/folds.h"
 
 #define MOST_TRAINING_ROWS_SCORED 1000
 
 void evaluation_clear(Evaluation *evaluation)
 {
     g_free(evaluation->verdicts);
-    json_decref(evaluation->score);
+    g_free(evaluation->card);
+    g_free(evaluation->fold_scores);
     *evaluation = (Evaluation){0};
 }
 
 typedef struct {
-    const Session *session;
+    const JobRun *run;
     Evaluation *evaluation;
-    Judge judge;
+    RowVisitor visitor;
 } Recorder;
 
 static void record_verdict(void *context, const HeldRow *held)
 {
     const Recorder *recorder = context;
-    const Dataset *train = recorder->session->train;
-    SvmType type = recorder->session->spec->type;
+    const Dataset *train = recorder->run->train;
+    SvmType type = recorder->run->spec->type;
     double decision = held->block->values[held->in_block * held->block->pairs];
     Verdict verdict = {train->y[held->row], decision, decision, row_weight(train, held->row)};
     if (!svm_is_regression(type)) {
@@ -40,115 +41,105 @@ static void record_verdict(void *context, const HeldRow *held)
     recorder->evaluation->verdicts[recorder->evaluation->count++] = verdict;
 }
 
-static bool recorder_init(Recorder *recorder, const Session *session, Evaluation *evaluation,
+static bool recorder_init(Recorder *recorder, const JobRun *run, Evaluation *evaluation,
                           size_t rows, Fault *fault)
 {
-    DecisionNeed need = svm_is_regression(session->spec->type) ? DECIDE_VALUES : DECIDE_SIGNS;
-    *recorder = (Recorder){session, evaluation, {need, record_verdict, recorder}};
+    DecisionNeed need = svm_is_regression(run->spec->type) ? DECIDE_VALUES : DECIDE_SIGNS;
+    *recorder = (Recorder){run, evaluation, {need, record_verdict, recorder}};
     evaluation->verdicts = TRY_ARRAY(Verdict, rows, fault);
     return evaluation->verdicts;
 }
 
-static json_t *score_of(const Session *session, Verdict *verdicts, size_t count)
+static double score_of(const JobRun *run, Verdict *verdicts, size_t count)
 {
-    json_auto_t *metrics = verdicts_metrics(&session->classes.labels, verdicts, count);
-    return json_incref(json_object_get(metrics, METRIC_NAMES[session->spec->metric]));
+    g_autoptr(Scorecard) card = verdicts_scorecard(&run->classes.labels, verdicts, count);
+    return METRICS[run->spec->metric].of(card);
 }
 
-static bool conclude(Evaluation *evaluation, Session *session, const char *source, Fault *fault)
+static bool conclude(Evaluation *evaluation, JobRun *run, const char *source, Fault *fault)
 {
-    const Labels *labels = &session->classes.labels;
-    Metric metric = session->spec->metric;
+    const Labels *labels = &run->classes.labels;
+    Metric metric = run->spec->metric;
     g_autofree Verdict *scratch = TRY_ARRAY(Verdict, evaluation->count, fault);
     if (!scratch)
         return false;
     memcpy(scratch, evaluation->verdicts, evaluation->count * sizeof *scratch);
     Baseline baseline = metric_baseline(metric, labels, scratch, evaluation->count);
-    json_t *metrics = verdicts_metrics(labels, evaluation->verdicts, evaluation->count);
-    json_t *score = json_object_get(metrics, METRIC_NAMES[metric]);
-    if (json_is_number(score) &&
-        metric_is_no_better(metric, json_number_value(score), baseline.score))
-        warning_add(session->warnings, "no_better_than_baseline",
-                    "by %s the %s is %.4g, and always predicting %s gives %.4g", source,
-                    METRIC_NAMES[metric], json_number_value(score), baseline.constant,
-                    baseline.score);
     evaluation->source = source;
-    evaluation->score = json_pack("{ss so* sO so so}",                              //
-                                  "metric", METRIC_NAMES[metric],                   //
-                                  "positive", metric_positive_json(metric, labels), //
-                                  "score", score,                                   //
-                                  "baseline", number_json(baseline.score),          //
-                                  "metrics", metrics);
+    evaluation->card = verdicts_scorecard(labels, evaluation->verdicts, evaluation->count);
+    evaluation->score = METRICS[metric].of(evaluation->card);
+    evaluation->baseline = baseline.score;
+    if (isfinite(evaluation->score) &&
+        metric_is_no_better(metric, evaluation->score, baseline.score))
+        warning_add(run->warnings, "no_better_than_baseline",
+                    "by %s the %s is %.4g, and always predicting %s gives %.4g", source,
+                    METRICS[metric].name, evaluation->score, baseline.constant, baseline.score);
     return true;
 }
 
-bool evaluate_folds(Evaluation *evaluation, Session *session, Fault *fault)
+bool evaluate_folds(Evaluation *evaluation, JobRun *run, Fault *fault)
 {
     Recorder recorder;
-    if (!recorder_init(&recorder, session, evaluation, session->sample.count, fault) ||
-        !session_enter(session, "validating", fault))
+    if (!recorder_init(&recorder, run, evaluation, run->rows.count, fault) ||
+        !run_enter(run, "validating", fault))
         return false;
-    json_auto_t *scores = json_array();
-    size_t folds = session->spec->folds;
+    size_t folds = run->spec->folds;
+    evaluation->fold_scores = g_new(double, folds);
     for (size_t index = 0; index < folds; index++) {
         size_t first = evaluation->count;
-        if (!fold_run(session, index, folds, &recorder.judge, fault))
+        if (!fold_run(run, index, folds, &recorder.visitor, fault))
             return false;
-        json_array_append_new(
-            scores, score_of(session, evaluation->verdicts + first, evaluation->count - first));
+        evaluation->fold_scores[index] =
+            score_of(run, evaluation->verdicts + first, evaluation->count - first);
     }
-    if (!conclude(evaluation, session, "cross_validation", fault))
+    return conclude(evaluation, run, "cross_validation", fault);
+}
+
+static bool record_rows(Evaluation *evaluation, JobRun *run, const FittedSvm *svm,
+                        const RowSet *held, Fault *fault)
+{
+    Recorder recorder;
+    return recorder_init(&recorder, run, evaluation, held->count, fault) &&
+           decide_rows(run, svm, held, &recorder.visitor, fault);
+}
+
+bool evaluate_holdout(Evaluation *evaluation, JobRun *run, const FittedSvm *svm, Fault *fault)
+{
+    return run_enter(run, "testing", fault) &&
+           record_rows(evaluation, run, svm, &run->holdout, fault) &&
+           conclude(evaluation, run, "holdout", fault);
+}
+
+bool evaluate_training_rows(Evaluation *evaluation, JobRun *run, const FittedSvm *svm, Fault *fault)
+{
+    const RowSet *all = &run->rows;
+    g_autofree uint32_t *part =
+        assign_folds(all, divide_up(all->count, MOST_TRAINING_ROWS_SCORED), run->spec->seed, fault);
+    g_auto(Fold) fold = {0};
+    return part && row_set_split(all, part, 0, &fold.held, &fold.rest, fault) &&
+           record_rows(evaluation, run, svm, &fold.held, fault) &&
+           conclude(evaluation, run, "the training rows", fault);
+}
+
+bool evaluate_trial(JobRun *run, const FittedSvm *svm, const RowSet *held, double *score,
+                    Fault *fault)
+{
+    g_auto(Evaluation) evaluation = {0};
+    if (!record_rows(&evaluation, run, svm, held, fault))
         return false;
-    json_object_set_new(evaluation->score, "folds", json_integer(folds));
-    json_object_set(evaluation->score, "scores", scores);
+    *score = score_of(run, evaluation.verdicts, evaluation.count);
     return true;
 }
 
-static bool record_rows(Evaluation *evaluation, Session *session, const Machines *machines,
-                        const Sample *held, Fault *fault)
-{
-    Recorder recorder;
-    return recorder_init(&recorder, session, evaluation, held->count, fault) &&
-           judge_rows(session, machines, held, &recorder.judge, fault);
-}
-
-bool evaluate_holdout(Evaluation *evaluation, Session *session, const Machines *machines,
+/* It scores the model's bytes, so the score is the one that a user's predictions will have. */
+bool evaluate_dataset(Evaluation *evaluation, JobRun *run, GBytes *model, const Dataset *test,
                       Fault *fault)
 {
-    return session_enter(session, "testing", fault) &&
-           record_rows(evaluation, session, machines, &session->holdout, fault) &&
-           conclude(evaluation, session, "holdout", fault);
-}
-
-bool evaluate_training_rows(Evaluation *evaluation, Session *session, const Machines *machines,
-                            Fault *fault)
-{
-    const Sample *all = &session->sample;
-    g_autofree uint32_t *part = sample_deal(all, divide_up(all->count, MOST_TRAINING_ROWS_SCORED),
-                                            session->spec->seed, fault);
-    g_auto(Fold) fold = {0};
-    return part && sample_split(all, part, 0, &fold.held, &fold.rest, fault) &&
-           record_rows(evaluation, session, machines, &fold.held, fault) &&
-           conclude(evaluation, session, "the training rows", fault);
-}
-
-json_t *evaluate_trial(Session *session, const Machines *machines, const Sample *held, Fault *fault)
-{
-    g_auto(Evaluation) evaluation = {0};
-    if (!record_rows(&evaluation, session, machines, held, fault))
-        return NULL;
-    return score_of(session, evaluation.verdicts, evaluation.count);
-}
-
-/* It judges the model's bytes, so the score is the one that a user's predictions will have. */
-bool evaluate_dataset(Evaluation *evaluation, Session *session, GBytes *model, const Dataset *test,
-                      Fault *fault)
-{
-    if (!session_enter(session, "testing", fault))
+    if (!run_enter(run, "testing", fault))
         return false;
     g_autoptr(Model) opened = model_open(model, fault);
     PredictOptions options = {
-        .accel = session->runner->accel, .verdicts = true, .monitor = session_monitor(session)};
+        .accel = run->workspace->accel, .verdicts = true, .monitor = run_monitor(run)};
     g_auto(Prediction) prediction = {0};
     if (!opened || !model_predict(opened, test, &options, &prediction, fault))
         return fault_prefix(fault, "test_dataset");
@@ -157,21 +148,10 @@ bool evaluate_dataset(Evaluation *evaluation, Session *session, GBytes *model, c
     json_t *warning; /* those about the rows' shape were given at submission */
     json_array_foreach (prediction.warnings, i, warning)
         if (warning_is(warning, "unknown_labels"))
-            json_array_append(session->warnings, warning);
+            json_array_append(run->warnings, warning);
     evaluation->verdicts = g_steal_pointer(&prediction.verdicts);
     for (size_t row = 0; row < prediction.rows; row++)
         if (evaluation->verdicts[row].weight > 0)
             evaluation->verdicts[evaluation->count++] = evaluation->verdicts[row];
-    return conclude(evaluation, session, "test_dataset", fault);
-}
-
-json_t *evaluation_report(Evaluation *evaluation, const Session *session,
-                          const Calibration *calibration)
-{
-    json_t *report = json_pack("{ss sb sO}", "source", evaluation->source, "tuned_on_these_rows",
-                               false, "metrics", json_object_get(evaluation->score, "metrics"));
-    const Sigmoid *sigmoid = calibration->b ? &(Sigmoid){*calibration->a, *calibration->b} : NULL;
-    json_object_update_new(report, verdicts_charts(&session->classes.labels, evaluation->verdicts,
-                                                   evaluation->count, sigmoid));
-    return report;
+    return conclude(evaluation, run, "test_dataset", fault);
 }

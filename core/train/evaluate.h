@@ -1,35 +1,32 @@
 /* Scores a job's model. */
 #pragma once
 
-#include "core/train/calibrate.h"
 #include "core/train/fitted_svm.h"
-#include "core/model/metrics.h"
 
 /* Starts as {0}. */
 typedef struct {
-    const char *source; /* as the report names it */
+    const char *source; /* as the report names it; NULL until it is complete */
     Verdict *verdicts;
     size_t count;
-    json_t *
-        score; /* {metric, positive, score, baseline, metrics}; after folds, also {folds, scores} */
+    Scorecard *card;
+    double score; /* in the job's metric, as are the next two */
+    double baseline;
+    double *fold_scores; /* NULL unless it is a cross-validation */
 } Evaluation;
 
 void evaluation_clear(Evaluation *evaluation);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Evaluation, evaluation_clear)
 
 /* Each warns if the model does no better than a constant. */
-MUST_CHECK bool evaluate_folds(Evaluation *evaluation, Session *session, Fault *fault);
-MUST_CHECK bool evaluate_holdout(Evaluation *evaluation, Session *session, const Machines *machines,
+MUST_CHECK bool evaluate_folds(Evaluation *evaluation, JobRun *run, Fault *fault);
+MUST_CHECK bool evaluate_holdout(Evaluation *evaluation, JobRun *run, const FittedSvm *svm,
                                  Fault *fault);
-MUST_CHECK bool evaluate_dataset(Evaluation *evaluation, Session *session, GBytes *model,
+MUST_CHECK bool evaluate_dataset(Evaluation *evaluation, JobRun *run, GBytes *model,
                                  const Dataset *test, Fault *fault);
 /* For a job with no other score: a sample of the rows that the model was trained on. */
-MUST_CHECK bool evaluate_training_rows(Evaluation *evaluation, Session *session,
-                                       const Machines *machines, Fault *fault);
+MUST_CHECK bool evaluate_training_rows(Evaluation *evaluation, JobRun *run, const FittedSvm *svm,
+                                       Fault *fault);
 
-/* The job's metric on these rows: a number, or null if it is undefined. NULL after a fault. */
-json_t *evaluate_trial(Session *session, const Machines *machines, const Sample *held,
-                       Fault *fault);
-
-json_t *evaluation_report(Evaluation *evaluation, const Session *session,
-                          const Calibration *calibration);
+/* The job's metric on these rows, which is not finite if it is undefined. */
+MUST_CHECK bool evaluate_trial(JobRun *run, const FittedSvm *svm, const RowSet *held, double *score,
+                               Fault *fault);

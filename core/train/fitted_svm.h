@@ -1,27 +1,30 @@
-/* Trains one model: a machine for each pair of classes, or a single one. */
+/* A trained SVM before it is packed as a model: a fit for each pair of classes, or a single one. */
 #pragma once
 
 #include "core/run/job_run.h"
 
 typedef struct {
     size_t pairs;
-    Fit *fits; /* by pair; zeros, but for rho, where the sample lacks one of its classes */
+    Fit *fits; /* by pair; all zeros but rho, if the rows lack one of the pair's classes */
 
-    /* Of its vectors, only their number: they are the rows source_row of the runner's. */
+    /* Usually `functions` only counts its support vectors, which are the rows `source_row` of
+     * `source`. With a NULL `source` it holds them, in `own_vectors`. */
     DecisionFunctions functions;
+    const AccelMatrix *source;
+    Matrix own_vectors;
     uint32_t *source_row;
     uint64_t *class_start;
     double *coef;
     double *rho;
 
-    /* Only from the solver qr, whose functions do have their vectors: these may be no rows. */
-    json_t *qr; /* its part of the result */
-    Matrix own_vectors;
-} Machines;
+    void *details; /* whatever the solver keeps for its report, for g_free() */
+} FittedSvm;
 
-/* The session must be loaded for this sample. `warm` is NULL, or was trained on the same sample
- * by a job that differs only in a c no larger. */
-MUST_CHECK bool machines_train(Machines *machines, Session *session, const Sample *sample,
-                               const Machines *warm, Fault *fault);
-void machines_clear(Machines *machines);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Machines, machines_clear)
+/* Has the job's solver fit these rows, for which the workspace must be loaded. `warm` is NULL, or
+ * was fitted to the same rows by a job that differs only in a c no larger. */
+MUST_CHECK bool fitted_svm_train(FittedSvm *svm, JobRun *run, const RowSet *set,
+                                 const FittedSvm *warm, Fault *fault);
+/* Over all pairs: sums, and the largest gap and audit error. */
+Fit fitted_svm_totals(const FittedSvm *svm);
+void fitted_svm_clear(FittedSvm *svm);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FittedSvm, fitted_svm_clear)

@@ -2,67 +2,67 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Decider, decider_free)
 
-static bool judge_blocks(Session *session, const Decider *decider, const Sample *held,
-                         const Judge *judge, Fault *fault)
+static bool decide_blocks(JobRun *run, const Decider *decider, const RowSet *held,
+                          const RowVisitor *visitor, Fault *fault)
 {
-    const JobRunner *runner = session->runner;
+    const Workspace *workspace = run->workspace;
     g_auto(DecisionBlock) block = {0};
     g_auto(Matrix) gathered = {0};
-    size_t width = matrix_entries(&runner->x) / runner->x.rows;
+    size_t width = matrix_entries(&workspace->x) / workspace->x.rows;
     if (!decision_block_init(&block, held->classes, held->count, width, fault))
         return false;
 
     for (size_t first = 0, c = 0; first < held->count; first += block.capacity) {
         size_t count = MIN(block.capacity, held->count - first);
-        if (!session_enter(session, session->done.stage, fault) ||
-            !matrix_gather(&gathered, &runner->x, held->rows + first, count, fault))
+        if (!run_enter(run, run->done.stage, fault) ||
+            !matrix_gather(&gathered, &workspace->x, held->rows + first, count, fault))
             return false;
         AccelMatrix rows = matrix_view(&gathered);
-        if (!decision_block_run(&block, decider, runner->accel, &rows, judge->need, fault))
+        if (!decision_block_run(&block, decider, workspace->accel, &rows, visitor->need, fault))
             return false;
         for (size_t i = 0; i < count; i++) {
             while (first + i == held->class_start[c + 1])
                 c++;
-            judge->hear(judge->context, &(HeldRow){held->rows[first + i], c, &block, i});
+            visitor->visit(visitor->context, &(HeldRow){held->rows[first + i], c, &block, i});
         }
     }
     return true;
 }
 
-bool judge_rows(Session *session, const Machines *machines, const Sample *held, const Judge *judge,
-                Fault *fault)
+bool decide_rows(JobRun *run, const FittedSvm *svm, const RowSet *held, const RowVisitor *visitor,
+                 Fault *fault)
 {
-    DecisionFunctions functions = machines->functions;
+    DecisionFunctions functions = svm->functions;
     g_auto(Matrix) vectors = {0};
-    if (!machines->qr) {
-        if (!matrix_gather(&vectors, &session->runner->vectors, machines->source_row,
-                           functions.vectors.rows, fault))
+    if (svm->source) {
+        if (!matrix_gather(&vectors, svm->source, svm->source_row, functions.vectors.rows, fault))
             return false;
         functions.vectors = matrix_view(&vectors);
     }
     g_autoptr(Decider) decider = decider_new(&functions, fault);
-    return decider && judge_blocks(session, decider, held, judge, fault);
+    return decider && decide_blocks(run, decider, held, visitor, fault);
 }
 
-bool fold_open(Fold *fold, Session *session, size_t index, size_t count, Fault *fault)
+bool fold_open(Fold *fold, JobRun *run, size_t index, size_t count, Fault *fault)
 {
-    g_autofree uint32_t *dealt = sample_deal(&session->sample, count, session->spec->seed, fault);
-    return dealt && sample_split(&session->sample, dealt, index, &fold->held, &fold->rest, fault) &&
-           session_load(session, &fold->rest, fault);
+    g_autofree uint32_t *assigned = assign_folds(&run->rows, count, run->spec->seed, fault);
+    return assigned &&
+           row_set_split(&run->rows, assigned, index, &fold->held, &fold->rest, fault) &&
+           run_load(run, &fold->rest, fault);
 }
 
 void fold_clear(Fold *fold)
 {
-    sample_clear(&fold->held);
-    sample_clear(&fold->rest);
+    row_set_clear(&fold->held);
+    row_set_clear(&fold->rest);
 }
 
-bool fold_run(Session *session, size_t index, size_t count, const Judge *judge, Fault *fault)
+bool fold_run(JobRun *run, size_t index, size_t count, const RowVisitor *visitor, Fault *fault)
 {
     g_auto(Fold) fold = {0};
-    g_auto(Machines) machines = {0};
-    return (fold_open(&fold, session, index, count, fault) &&
-            machines_train(&machines, session, &fold.rest, NULL, fault) &&
-            judge_rows(session, &machines, &fold.held, judge, fault)) ||
-           fault_prefix(fault, "%s, fold %zu of %zu", session->done.stage, index + 1, count);
+    g_auto(FittedSvm) svm = {0};
+    return (fold_open(&fold, run, index, count, fault) &&
+            fitted_svm_train(&svm, run, &fold.rest, NULL, fault) &&
+            decide_rows(run, &svm, &fold.held, visitor, fault)) ||
+           fault_prefix(fault, "%s, fold %zu of %zu", run->done.stage, index + 1, count);
 }

@@ -1,8 +1,8 @@
-/* Judges rows with machines that were trained without them. */
+/* Computes the decision values of rows that an SVM was fitted without. */
 #pragma once
 
-#include "core/train/fitted_svm.h"
 #include "core/model/decision.h"
+#include "core/train/fitted_svm.h"
 
 typedef struct {
     size_t row;
@@ -13,24 +13,24 @@ typedef struct {
 
 typedef struct {
     DecisionNeed need;
-    void (*hear)(void *context, const HeldRow *row);
+    void (*visit)(void *context, const HeldRow *row);
     void *context;
-} Judge;
+} RowVisitor;
 
-/* The session must still be loaded as it was for the machines. */
-MUST_CHECK bool judge_rows(Session *session, const Machines *machines, const Sample *held,
-                           const Judge *judge, Fault *fault);
+/* The workspace must still be loaded as it was for the SVM. */
+MUST_CHECK bool decide_rows(JobRun *run, const FittedSvm *svm, const RowSet *held,
+                            const RowVisitor *visitor, Fault *fault);
 
 typedef struct {
-    Sample held;
-    Sample rest;
+    RowSet held;
+    RowSet rest;
 } Fold;
 
-/* Fold `index` of `count`, of the session's sample. It loads the session for the rest. */
-MUST_CHECK bool fold_open(Fold *fold, Session *session, size_t index, size_t count, Fault *fault);
+/* Fold `index` of `count`, of the run's rows. It loads the workspace for the rest. */
+MUST_CHECK bool fold_open(Fold *fold, JobRun *run, size_t index, size_t count, Fault *fault);
 void fold_clear(Fold *fold);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fold, fold_clear)
 
-/* Opens a fold, trains on the rest, and judges its rows. */
-MUST_CHECK bool fold_run(Session *session, size_t index, size_t count, const Judge *judge,
+/* Opens a fold, trains on the rest, and visits its rows. */
+MUST_CHECK bool fold_run(JobRun *run, size_t index, size_t count, const RowVisitor *visitor,
                          Fault *fault);

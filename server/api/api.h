@@ -43,8 +43,8 @@ uint64_t room_for_text(const Api *api, const Request *request, Fault *fault);
 
 Handler datasets_prepare, datasets_create, datasets_list, datasets_get, datasets_delete;
 Handler datasets_sample;
-Handler jobs_create, jobs_list, jobs_get, jobs_delete, jobs_cancel, jobs_events, jobs_trials,
-    jobs_output;
+Handler jobs_create, jobs_parameters, jobs_list, jobs_get, jobs_delete, jobs_cancel, jobs_events,
+    jobs_trials, jobs_output;
 Handler models_prepare_import, models_import, models_list, models_get, models_delete, models_export,
     models_support, models_weights;
 Handler predict_prepare, predict_answer;

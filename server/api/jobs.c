@@ -2,9 +2,8 @@
 
 #include <string.h>
 
-#include "core/job/types/predict.h"
-#include "core/job/solvers/qr/landmarks.h"
-#include "core/search/search.h"
+#include "core/job/parameters.h"
+#include "core/search/documents.h"
 
 #define MAX_WAIT_S 86400
 #define MAX_KEY_BYTES 255
@@ -26,21 +25,13 @@ static GBytes *await_job(Api *api, const Request *request, const char *id, doubl
     return queue_job(api->queue, id, fault);
 }
 
-static bool resolve_model(const Api *api, const Request *request, JobSpec *spec,
-                          const Dataset *rows, NewJob *job, Fault *fault)
+static OpenModel *open_named_model(const Api *api, const Request *request, JobSpec *spec,
+                                   Fault *fault)
 {
-    bool predicts = spec->job_type == JOB_PREDICT;
-    if (!find_named(api, request, ITEM_MODEL, &spec->model, predicts ? "/model" : "/qr/centres",
-                    fault))
-        return false;
-    g_autoptr(OpenModel) open = model_cache_get(api->models, request->work, spec->model, fault);
-    if (!open || !(predicts ? job_predict_check(spec, open->model, rows, fault)
-                            : qr_check_centres(spec, open->model, rows, fault)))
-        return false;
-    if (predicts)
-        job->least_result_bytes = prediction_least_output(spec, open->model, rows);
-    job->needs = job_needs_with_model(spec, rows, open->model);
-    return true;
+    const char *pointer = job_gives(spec, "model") ? "/model" : "/qr/centres";
+    return find_named(api, request, ITEM_MODEL, &spec->model, pointer, fault)
+               ? model_cache_get(api->models, request->work, spec->model, fault)
+               : NULL;
 }
 
 static bool resolve(const Api *api, const Request *request, JobSpec *spec, NewJob *job,
@@ -55,11 +46,13 @@ static bool resolve(const Api *api, const Request *request, JobSpec *spec, NewJo
         if (!test)
             return false;
     }
-    if (!job_spec_resolve(spec, train, test, job->warnings, fault) ||
-        (spec->model && !resolve_model(api, request, spec, train, job, fault)))
+    g_autoptr(OpenModel) open = spec->model ? open_named_model(api, request, spec, fault) : NULL;
+    if (spec->model && !open)
         return false;
-    if (!spec->model)
-        job->needs = job_needs(spec, train);
+    spec->opened_model = open ? open->model : NULL;
+    if (!job_spec_resolve(spec, train, test, job->warnings, fault))
+        return false;
+    job->needs = job_needs(spec, train);
     job->parts = search_parts(spec);
     return true;
 }
@@ -128,6 +121,11 @@ bool jobs_create(Api *api, Request *request, Fault *fault)
     g_autofree char *id = submit(api, request, body, spec, fault);
     return id && reply_item_text(request, MHD_HTTP_ACCEPTED, id,
                                  await_job(api, request, id, wait_s, fault));
+}
+
+bool jobs_parameters(Api *api G_GNUC_UNUSED, Request *request, Fault *fault G_GNUC_UNUSED)
+{
+    return reply_json(request, MHD_HTTP_OK, json_pack("{s:o}", "items", parameters_describe()));
 }
 
 bool jobs_list(Api *api, Request *request, Fault *fault)

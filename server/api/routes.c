@@ -49,6 +49,7 @@ static const Route ROUTES[] = {
     {"POST", "/v1/workers/{id}/drain", "deadline", workers_drain, NULL},
     {"POST", "/v1/workers/{id}/resume", "", workers_resume, NULL},
 
+    {"GET", "/v1/parameters", "", jobs_parameters, NULL},
     {"GET", "/v1/me", "", tokens_me, NULL},
     {"POST", "/v1/tokens", "", tokens_create, NULL},
     {"GET", "/v1/tokens", PAGED, tokens_list, NULL},

@@ -51,7 +51,7 @@ static void require_place(Db *db, const Account *account, const json_t *values)
 
 json_t *store_add_job(Store *store, const char *id, const NewJob *job, Fault *fault)
 {
-    if (job->least_result_bytes > MAX(SMALL_CONTENT_BYTES, store_result_room(store))) {
+    if (job->needs.least_output_bytes > MAX(SMALL_CONTENT_BYTES, store_result_room(store))) {
         refuse_for_disk("this job's output", fault);
         return NULL;
     }
@@ -66,7 +66,7 @@ json_t *store_add_job(Store *store, const char *id, const NewJob *job, Fault *fa
     Db *db = db_begin(store->db, DB_WRITE_DURABLY);
     require_inputs(db, job);
     require_place(db, job->account, values);
-    require_room(db, job->account, MAX(job->least_result_bytes, 1));
+    require_room(db, job->account, MAX(job->needs.least_output_bytes, 1));
     db_run(db,
            "INSERT INTO jobs (id, owner, dataset, type, spec, warnings, part_count,"
            " idempotency_key, request_hash, created_at, seq)"

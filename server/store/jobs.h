@@ -12,7 +12,6 @@ typedef struct {
     size_t parts; /* tasks that come before its last one */
     json_t *warnings;
     JobNeeds needs;
-    uint64_t least_result_bytes; /* 0 if unknown. The job is refused unless they fit */
     const char *idempotency_key; /* or NULL */
     const char *request_hash;    /* with a key */
 } NewJob;

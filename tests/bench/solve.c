@@ -67,7 +67,7 @@ static Labelled read_libsvm(const char *path)
 static Settings read_settings(int argc, char **argv)
 {
     Settings settings = {
-        .task = {.c = 1, .nu = 0.5, .epsilon = 0.1, .tolerance = 0.001, .shrinking = true},
+        .task = {.c = 1, .nu = 0.5, .epsilon = 0.1, .tolerance = 0.001, .smo.shrinking = true},
         .kernel = {ACCEL_RBF, .degree = 3},
         .shape = {.columns = 16, .density = 1},
         .repeats = 1,

@@ -1,41 +1,15 @@
-#include "core/job/solvers/gilbert.h"
-
-#include <math.h>
-
 #include "core/data/warning.h"
+#include "core/job/refusal.h"
+#include "core/job/solvers/exact.h"
 
 /* The gap moves nu_svc's decision values far more than it does c_svc's. */
 #define NU_TOLERANCE 1e-6
 /* An objective so far above its bound earns a warning. */
 #define ROUGH_EXCESS 0.1
 
-static const char *const STEP_NAMES[] = {"pairwise", "plain", NULL};
-static const char *const STOP_NAMES[] = {"gap", "angle", NULL};
-
 static bool refuse_option(Fault *fault, const char *option, const char *reason)
 {
     return job_refuse(fault, "invalid_parameter", "gilbert", option, "\"%s\" %s", option, reason);
-}
-
-static bool read_option(GilbertOptions *options, const char *key, json_t *value, Fault *fault)
-{
-    bool absent = json_is_null(value);
-    if (g_str_equal(key, "steps"))
-        return absent || job_find_choice(STEP_NAMES, value, &options->steps) ||
-               refuse_option(fault, key, "must be one of: pairwise, plain");
-    if (g_str_equal(key, "stop"))
-        return absent || job_find_choice(STOP_NAMES, value, &options->stop) ||
-               refuse_option(fault, key, "must be one of: gap, angle");
-    if (!g_str_equal(key, "bits"))
-        return job_refuse(fault, "unknown_parameter", "gilbert", key,
-                          "\"gilbert\" takes steps, stop and bits, not \"%s\"", key);
-    double bits = json_number_value(value);
-    if (!absent && (bits != trunc(bits) || bits < GILBERT_LEAST_BITS || bits > GILBERT_MOST_BITS))
-        return job_refuse(fault, "invalid_parameter", "gilbert", key,
-                          "\"bits\" must be a whole number from %d to %d", GILBERT_LEAST_BITS,
-                          GILBERT_MOST_BITS);
-    options->bits = (unsigned)bits;
-    return true;
 }
 
 static bool check_fixed_point(const JobSpec *spec, Fault *fault)
@@ -51,8 +25,12 @@ static bool check_fixed_point(const JobSpec *spec, Fault *fault)
     return true;
 }
 
-static bool check_options(const JobSpec *spec, Fault *fault)
+static bool check(JobSpec *spec, Fault *fault)
 {
+    if (spec->gilbert.bits && !job_gives(spec, "gilbert.steps"))
+        spec->gilbert.steps = STEPS_PLAIN;
+    if (spec->type == SVM_NU_SVC && !job_gives(spec, "tolerance"))
+        spec->tolerance = NU_TOLERANCE;
     if (spec->type != SVM_C_SVC && spec->type != SVM_NU_SVC)
         return job_refuse(fault, "invalid_parameter", "solver", NULL,
                           "the solver gilbert trains only the types c_svc and nu_svc");
@@ -68,29 +46,8 @@ static bool check_options(const JobSpec *spec, Fault *fault)
     return true;
 }
 
-bool gilbert_spec_read(JobSpec *spec, json_t *job, Fault *fault)
-{
-    json_t *options = json_object_get(job, "gilbert"), *value;
-    const char *key;
-    json_object_foreach (options, key, value)
-        if (!read_option(&spec->gilbert, key, value, fault))
-            return false;
-    if (spec->gilbert.bits && !job_is_given(options, "steps"))
-        spec->gilbert.steps = STEPS_PLAIN;
-    if (spec->type == SVM_NU_SVC && !job_is_given(job, "tolerance"))
-        spec->tolerance = NU_TOLERANCE;
-    return check_options(spec, fault);
-}
-
-json_t *gilbert_spec_json(const GilbertOptions *options)
-{
-    return json_pack("{ss ss so*}", "steps", STEP_NAMES[options->steps], "stop",
-                     STOP_NAMES[options->stop], "bits",
-                     options->bits ? json_integer(options->bits) : NULL);
-}
-
-bool gilbert_resolve(const JobSpec *spec, const Classes *classes, const Dataset *train,
-                     Fault *fault)
+static bool resolve(JobSpec *spec, const Dataset *train, const Classes *classes, json_t *warnings,
+                    Fault *fault)
 {
     uint64_t largest = 0, second = 0;
     for (size_t c = 0; c < classes->count; c++) {
@@ -98,32 +55,36 @@ bool gilbert_resolve(const JobSpec *spec, const Classes *classes, const Dataset 
         largest = MAX(largest, classes->rows[c]);
     }
     if (!spec->gilbert.bits || gilbert_check_array(largest + second, train->features, fault))
-        return true;
+        return exact_resolve(spec, train, classes, warnings, fault);
     g_strlcpy(fault->pointer, "/gilbert/bits", sizeof fault->pointer);
     return false;
 }
 
-void gilbert_report(const JobSpec *spec, const Fit *fits, size_t count, json_t *result,
-                    json_t *warnings)
+static bool fit(FittedSvm *svm, JobRun *run, const WeightedRows *rows,
+                const FittedSvm *warm G_GNUC_UNUSED, Fault *fault)
+{
+    return fit_pairs(svm, run, rows, gilbert_fit, &(FitTask){.gilbert = &run->spec->gilbert}, NULL,
+                     fault);
+}
+
+static void report(const JobSpec *spec, const FittedSvm *svm, json_t *result, json_t *warnings)
 {
     if (spec->type != SVM_C_SVC)
         return;
-    double objective = 0, bound = 0, quantum = 0;
-    for (const Fit *fit = fits; fit < fits + count; fit++) {
-        objective += fit->objective;
-        bound += fit->bound;
-        quantum = fmax(quantum, fit->quantum);
-    }
+    Fit all = fitted_svm_totals(svm);
     json_object_set_new(result, "loss", json_string("squared_hinge"));
-    json_object_set_new(result, "objective_bound", number_json(bound));
+    json_object_set_new(result, "objective_bound", number_json(all.bound));
     if (spec->gilbert.bits)
-        json_object_set_new(
-            result, "quantisation",
-            json_pack("{si so}", "bits", (int)spec->gilbert.bits, "step", number_json(quantum)));
-    if (objective > (1 + ROUGH_EXCESS) * bound)
+        json_object_set_new(result, "quantisation",
+                            json_pack("{si so}", "bits", (int)spec->gilbert.bits, "step",
+                                      number_json(all.quantum)));
+    if (all.objective > (1 + ROUGH_EXCESS) * all.bound)
         warning_add(warnings, "rough_model",
                     "the model's objective is %.4g, and the optimum may be as low as %.4g: %s",
-                    objective, bound,
+                    all.objective, all.bound,
                     spec->gilbert.bits ? "scale the features, use more bits, or leave out \"bits\""
                                        : "lower the tolerance, and stop on the gap");
 }
+
+const SolverFunctions GILBERT_SOLVER = {check, resolve, exact_cost,
+                                        fit,   report,  .only_classifies = true};

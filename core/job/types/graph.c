@@ -2,13 +2,16 @@
 
 #include "core/analytics/graph.h"
 #include "core/data/warning.h"
+#include "core/job/refusal.h"
 #include "core/job/types/analysis.h"
 #include "core/model/memory.h"
+
+#define SLOW_GRAPH_EDGES 1000000
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Graph, graph_clear)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GraphMeasures, graph_measures_clear)
 
-static GBytes *vertices_csv(const Graph *graph, const GraphMeasures *measures)
+static GString *vertices_csv(const Graph *graph, const GraphMeasures *measures)
 {
     GString *csv = g_string_new("id");
     for (size_t v = 0; v < graph->vertices; v++) {
@@ -24,7 +27,7 @@ static GBytes *vertices_csv(const Graph *graph, const GraphMeasures *measures)
         g_string_append_printf(csv, "%.0f", graph->id[v]);
         figures_to_row(figures, G_N_ELEMENTS(figures), csv);
     }
-    return g_string_free_to_bytes(csv);
+    return csv;
 }
 
 static json_t *degree_histogram(const Graph *graph, Fault *fault)
@@ -76,24 +79,60 @@ static json_t *result_json(const Graph *graph, const GraphMeasures *measures, Fa
     return result;
 }
 
-bool analyse_graph(Session *session, JobOutcome *outcome, Fault *fault)
+static bool measure(JobRun *run, JobOutcome *outcome, Fault *fault)
 {
     g_auto(Graph) graph = {0};
-    if (!graph_init(&graph, &session->train->x, fault))
+    if (!graph_init(&graph, &run->train->x, fault))
         return false;
-    session->load_s = session_elapsed_s(session);
-    session->done.total = graph.vertices;
+    run->load_s = run_elapsed_s(run);
+    run->done.total = graph.vertices;
 
-    FitMonitor monitor = session_monitor(session);
+    FitMonitor monitor = run_monitor(run);
     g_auto(GraphMeasures) measures = {0};
-    if (!graph_measure(&graph, session->runner->accel->host_threads, &monitor, &measures, fault))
+    if (!graph_measure(&graph, run->workspace->accel->host_threads, &monitor, &measures, fault))
         return false;
     if (measures.components > 1)
-        warning_add(session->warnings, "disconnected",
+        warning_add(run->warnings, "disconnected",
                     "the graph has %zu components: average_path and diameter cover only the pairs "
                     "that a path joins",
                     measures.components);
-    outcome->output = vertices_csv(&graph, &measures);
     outcome->result = result_json(&graph, &measures, fault);
-    return outcome->result;
+    return outcome->result && analysis_output(run, vertices_csv(&graph, &measures), fault);
 }
+
+static bool check(JobSpec *spec, Fault *fault)
+{
+    if (spec->backend != BACKEND_AUTO && spec->backend != BACKEND_CPU)
+        return job_refuse(fault, "invalid_parameter", "backend", NULL,
+                          "only the CPU runs a graph job");
+    return analysis_check(spec, fault);
+}
+
+static bool resolve(JobSpec *spec G_GNUC_UNUSED, const Dataset *dataset,
+                    const Dataset *test G_GNUC_UNUSED, json_t *warnings, Fault *fault)
+{
+    if (dataset->format != DATASET_EDGES) {
+        job_refuse(fault, "not_a_graph", "dataset", NULL,
+                   "a graph job needs an edge list, and the dataset was read as %s",
+                   dataset_format_name(dataset->format));
+        return fault_advise(fault, "Upload it with format=edges.");
+    }
+    if (dataset->features > 2)
+        warning_add(warnings, "unweighted",
+                    "the edges have weights or times, which play no part in these measures");
+    if (dataset->x.rows > SLOW_GRAPH_EDGES)
+        warning_add(warnings, "long_job",
+                    "the time grows as vertices times edges, so %zu edges may take hours",
+                    dataset->x.rows);
+    return true;
+}
+
+static JobNeeds needs(const JobSpec *spec, const Dataset *dataset)
+{
+    double edges = dataset->x.rows;
+    JobNeeds on_host = analysis_needs(spec, BYTES_PER_ITEM * 2 * edges, edges * edges);
+    on_host.backend = BACKEND_CPU;
+    return on_host;
+}
+
+const JobFunctions GRAPH_JOB = {check, resolve, needs, measure, "analysing", .takes_edges = true};

@@ -1,7 +1,11 @@
 #include "core/analytics/kmeans.h"
 #include "core/data/warning.h"
+#include "core/job/features.h"
+#include "core/job/refusal.h"
 #include "core/job/types/analysis.h"
 
+#define DEFAULT_TOLERANCE 1e-6
+#define USUAL_ITERATIONS 30
 #define MOST_CENTRE_VALUES 10000 /* in a result */
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Clustering, clustering_clear)
@@ -23,21 +27,21 @@ static json_t *centres_json(const AccelMatrix *centres, const Encoder *encoder)
     return list;
 }
 
-static json_t *result_json(const Session *session, const Clustering *clustering)
+static json_t *result_json(const JobRun *run, const Clustering *clustering)
 {
     json_t *sizes = json_array(), *costs = json_array();
     for (size_t c = 0; c < clustering->centres.rows; c++)
         json_array_append_new(sizes, json_integer((json_int_t)clustering->sizes[c]));
-    for (int64_t r = 0; r < session->spec->restarts; r++)
+    for (int64_t r = 0; r < run->spec->restarts; r++)
         json_array_append_new(costs, number_json(clustering->costs[r]));
     json_t *centres = matrix_entries(&clustering->centres) <= MOST_CENTRE_VALUES
-                          ? centres_json(&clustering->centres, &session->runner->encoder)
+                          ? centres_json(&clustering->centres, &run->workspace->encoder)
                           : NULL;
     return json_pack("{so sI sb sI so so so*}",                        //
                      "objective", number_json(clustering->cost),       //
                      "iterations", (json_int_t)clustering->iterations, //
                      "converged", clustering->converged,               //
-                     "rows", (json_int_t)session->sample.count,        //
+                     "rows", (json_int_t)run->rows.count,              //
                      "sizes", sizes,                                   //
                      "costs", costs,                                   //
                      "centres", centres);
@@ -62,28 +66,55 @@ static bool make_model(Model draft, const Clustering *clustering, JobOutcome *ou
     return outcome->model;
 }
 
-bool analyse_clusters(Session *session, JobOutcome *outcome, Fault *fault)
+static bool cluster(JobRun *run, JobOutcome *outcome, Fault *fault)
 {
-    const JobSpec *spec = session->spec;
-    const Dataset *train = session->train;
-    JobRunner *runner = session->runner;
-    if (!classes_find(&session->classes, spec, train, fault) ||
-        !sample_all(&session->sample, &session->classes, spec, train, fault) ||
-        !runner_prepare(runner, spec, train, &session->sample, fault))
+    const JobSpec *spec = run->spec;
+    const Dataset *train = run->train;
+    Workspace *workspace = run->workspace;
+    if (!run_select_rows(run, fault) ||
+        !workspace_prepare(workspace, spec, train, &run->rows, fault))
         return false;
-    session->load_s = session_elapsed_s(session);
-    session->done.total = spec->restarts;
+    run->load_s = run_elapsed_s(run);
+    run->done.total = spec->restarts;
 
     KmeansOptions options = {spec->clusters,       spec->init,      spec->restarts,
                              spec->max_iterations, spec->tolerance, spec->seed};
-    FitMonitor monitor = session_monitor(session);
+    FitMonitor monitor = run_monitor(run);
     g_auto(Clustering) clustering = {0};
-    if (!kmeans_fit(runner->accel, &runner->x, train->weight, &options, &monitor, &clustering,
+    if (!kmeans_fit(workspace->accel, &workspace->x, train->weight, &options, &monitor, &clustering,
                     fault))
         return false;
     if (!clustering.converged)
-        warning_add(session->warnings, "not_converged",
-                    "the cost was still falling at max_iterations");
-    outcome->result = result_json(session, &clustering);
-    return make_model(runner_draft(runner, spec), &clustering, outcome, fault);
+        warning_add(run->warnings, "not_converged", "the cost was still falling at max_iterations");
+    outcome->result = result_json(run, &clustering);
+    return make_model(workspace_draft(workspace, spec), &clustering, outcome, fault);
 }
+
+static bool check(JobSpec *spec, Fault *fault)
+{
+    if (!job_gives(spec, "tolerance"))
+        spec->tolerance = DEFAULT_TOLERANCE;
+    return analysis_check(spec, fault);
+}
+
+static bool resolve(JobSpec *spec, const Dataset *dataset, const Dataset *test G_GNUC_UNUSED,
+                    json_t *warnings, Fault *fault)
+{
+    size_t clusters = spec->clusters;
+    if (clusters > dataset->x.rows)
+        return job_refuse(fault, "too_few_points", "clusters", NULL,
+                          "%zu clusters need as many rows, and the dataset has %zu", clusters,
+                          dataset->x.rows);
+    settle_scale(spec, dataset, warnings);
+    return !dataset->table || check_features(dataset, fault);
+}
+
+static JobNeeds needs(const JobSpec *spec, const Dataset *dataset)
+{
+    double entries = matrix_entries(&dataset->x);
+    double items = dataset->x.rows + fmin(dataset->x.columns, entries) * spec->clusters;
+    return analysis_needs(spec, MATRIX_ENTRY_BYTES * entries + BYTES_PER_ITEM * items,
+                          entries * spec->clusters * spec->restarts * USUAL_ITERATIONS);
+}
+
+const JobFunctions KMEANS_JOB = {check, resolve, needs, cluster, .stage = "analysing"};

@@ -1,45 +1,27 @@
-#include "core/job/types/predict.h"
-
-#include "core/run/job_run.h"
+/* A job of the type "predict" applies a stored model to a stored dataset, and leaves a CSV file. */
+#include "core/job/refusal.h"
 #include "core/model/match.h"
 #include "core/model/predict_csv.h"
+#include "core/run/job_run.h"
 
 #define USUAL_VECTORS 1000
 
-bool prediction_takes(const char *parameter)
+static bool check(JobSpec *spec, Fault *fault)
 {
-    static const char *const TAKEN[] = {
-        "dataset",         "name",    "type",         "model",    "probabilities",
-        "decision_values", "backend", "time_limit_s", "priority", NULL};
-    return g_strv_contains(TAKEN, parameter);
-}
-
-bool prediction_spec_check(const JobSpec *spec, json_t *json, Fault *fault)
-{
-    const char *key;
-    json_t *value;
-    json_object_foreach (json, key, value)
-        if (!json_is_null(value) && !prediction_takes(key))
-            return job_refuse(fault, "unused_parameter", key, NULL,
-                              "\"%s\" would have no effect on a predict job", key);
     return spec->model ||
            job_refuse(fault, "missing_parameter", "model", NULL, "a predict job needs a \"model\"");
 }
 
-JobNeeds prediction_needs(const JobSpec *spec, const Dataset *rows)
+/* A table's columns are matched only when the job runs, which then gives the warnings. */
+static bool resolve(JobSpec *spec, const Dataset *rows, const Dataset *test G_GNUC_UNUSED,
+                    json_t *warnings G_GNUC_UNUSED, Fault *fault)
 {
-    return (JobNeeds){.backend = spec->backend,
-                      .work = (double)(matrix_entries(&rows->x) + rows->x.rows) * USUAL_VECTORS};
-}
-
-bool job_predict_check(const JobSpec *spec, const Model *model, const Dataset *rows, Fault *fault)
-{
-    if (spec->probabilities && !model_has_probabilities(model))
+    if (spec->probabilities && !model_has_probabilities(spec->opened_model))
         return job_refuse(fault, "no_probabilities", "probabilities", NULL,
                           "the model was trained without \"probability\"");
-    json_auto_t *warnings = json_array(); /* the job gives them when it runs */
-    return model_check_rows(model, rows, warnings, fault) ||
-           job_refuse(fault, fault->code, "dataset", NULL, "%s", fault->message);
+    json_auto_t *unheard = json_array();
+    return model_check_rows(spec->opened_model, rows, unheard, fault) ||
+           job_blame(fault, "dataset");
 }
 
 static PredictOptions options_of(const JobSpec *spec)
@@ -48,18 +30,20 @@ static PredictOptions options_of(const JobSpec *spec)
                             .probabilities = spec->probabilities};
 }
 
-uint64_t prediction_least_output(const JobSpec *spec, const Model *model, const Dataset *rows)
+static JobNeeds needs(const JobSpec *spec, const Dataset *rows)
 {
-    const PredictOptions options = options_of(spec);
-    return rows->x.rows * predict_csv_row_bytes(model, &options).least;
-}
-
-uint64_t prediction_memory(const JobSpec *spec, const Model *model, const Dataset *rows)
-{
+    const Model *model = spec->opened_model;
     const PredictOptions options = options_of(spec);
     size_t row_text = predict_csv_row_bytes(model, &options).most;
-    return model_memory(model) + batch_plan(model, rows, &options, row_text, 0).memory +
-           predictor_match_memory(model, rows);
+    uint64_t memory = model_memory(model) + batch_plan(model, rows, &options, row_text, 0).memory +
+                      predictor_match_memory(model, rows);
+    return (JobNeeds){
+        .backend = spec->backend,
+        .memory_bytes = memory,
+        .host_bytes = memory,
+        .work = (double)(matrix_entries(&rows->x) + rows->x.rows) * USUAL_VECTORS,
+        .least_output_bytes = rows->x.rows * predict_csv_row_bytes(model, &options).least,
+    };
 }
 
 static bool write_csv(Predictor *predictor, const Sink *sink, Fault *fault)
@@ -80,27 +64,22 @@ static bool write_csv(Predictor *predictor, const Sink *sink, Fault *fault)
     return true;
 }
 
-bool job_predict(JobRunner *runner, const JobSpec *spec, const Model *model, const Dataset *rows,
-                 const JobMonitor *monitor, const Sink *csv, JobOutcome *outcome, Fault *fault)
+static bool predict(JobRun *run, JobOutcome *outcome, Fault *fault)
 {
-    *outcome = (JobOutcome){0};
-    job_runner_forget(runner); /* the device may need the room */
-    g_auto(Session) session = session_new(runner, spec, rows, monitor);
-    PredictOptions options = options_of(spec);
-    options.accel = runner->accel;
-    options.monitor = session_monitor(&session);
+    const Model *model = run->spec->opened_model;
+    PredictOptions options = options_of(run->spec);
+    options.accel = run->workspace->accel;
+    options.monitor = run_monitor(run);
     size_t row_text = predict_csv_row_bytes(model, &options).most;
     g_auto(Predictor) predictor = {0};
-    if (!session_enter(&session, "predicting", fault) ||
-        !predictor_init(&predictor, model, rows, &options, row_text, 0, fault) ||
-        !write_csv(&predictor, csv, fault)) {
-        session_explain(&session, fault);
-        return session.out_of_time && fault_advise(fault, "Raise time_limit_s.");
-    }
+    if (!predictor_init(&predictor, model, run->train, &options, row_text, 0, fault) ||
+        !write_csv(&predictor, &run->task->output, fault))
+        return false;
     outcome->result = json_pack("{sI sO*}", "rows", (json_int_t)predictor.rows->x.rows, "metrics",
                                 predictor.metrics);
-    outcome->warnings = json_incref(predictor.warnings);
-    session.precision = ACCEL_FLOAT64; /* its answers are those of float64 */
-    session_account(&session, outcome);
+    json_array_extend(run->warnings, predictor.warnings);
     return true;
 }
+
+const JobFunctions PREDICT_JOB = {check,   resolve,      needs,
+                                  predict, "predicting", .takes_edges = true};

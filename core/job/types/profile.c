@@ -11,6 +11,7 @@
 #define MOST_LISTED 200
 #define MOST_IN_MATRIX 64
 #define STRONGEST_PAIRS 50
+#define SORT_STEPS 50 /* multiply-adds that sorting one value is worth */
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Profile, profile_clear)
 
@@ -82,7 +83,7 @@ static Figures figures_of(const ColumnProfile *column)
     return figures;
 }
 
-static GBytes *columns_csv(const Report *report)
+static GString *columns_csv(const Report *report)
 {
     const Profile *profile = report->profile;
     GString *csv = g_string_new("name,type");
@@ -96,7 +97,7 @@ static GBytes *columns_csv(const Report *report)
         g_string_append_printf(csv, ",%s", type_name(column));
         figures_to_row(figures_of(column).at, FIGURES, csv);
     }
-    return g_string_free_to_bytes(csv);
+    return csv;
 }
 
 static json_t *histogram_json(const ColumnProfile *column)
@@ -316,9 +317,9 @@ static bool *category_flags(const Table *table)
     return is_category;
 }
 
-bool analyse_columns(Session *session, JobOutcome *outcome, Fault *fault)
+static bool describe_columns(JobRun *run, JobOutcome *outcome, Fault *fault)
 {
-    const Dataset *dataset = session->train;
+    const Dataset *dataset = run->train;
     g_autofree uint32_t *class = dataset->class_count ? classes_of_rows(dataset, fault) : NULL;
     if (dataset->class_count && !class)
         return false;
@@ -331,15 +332,31 @@ bool analyse_columns(Session *session, JobOutcome *outcome, Fault *fault)
         .classes = dataset->class_count,
         .class = class,
     };
-    session->done.total = dataset->x.columns + (dataset->y != NULL);
-    FitMonitor monitor = session_monitor(session);
+    run->done.total = dataset->x.columns + (dataset->y != NULL);
+    FitMonitor monitor = run_monitor(run);
     g_auto(Profile) profile = {0};
-    if (!profile_make(session->runner->accel, &input, &monitor, &profile, fault))
+    if (!profile_make(run->workspace->accel, &input, &monitor, &profile, fault))
         return false;
 
     Report report = {dataset, &profile};
-    add_warnings(&report, session->warnings);
+    add_warnings(&report, run->warnings);
     outcome->result = result_json(&report);
-    outcome->output = columns_csv(&report);
+    return analysis_output(run, columns_csv(&report), fault);
+}
+
+static bool resolve(JobSpec *spec G_GNUC_UNUSED, const Dataset *dataset,
+                    const Dataset *test G_GNUC_UNUSED, json_t *warnings, Fault *fault G_GNUC_UNUSED)
+{
+    json_auto_t *of_dataset = dataset_warnings(dataset);
+    json_array_extend(warnings, of_dataset);
     return true;
 }
+
+static JobNeeds needs(const JobSpec *spec, const Dataset *dataset)
+{
+    double entries = matrix_entries(&dataset->x);
+    return analysis_needs(spec, BYTES_PER_ITEM * (entries + dataset->x.rows), entries * SORT_STEPS);
+}
+
+const JobFunctions PROFILE_JOB = {analysis_check, resolve, needs, describe_columns,
+                                  .stage = "analysing"};

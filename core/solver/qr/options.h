@@ -9,7 +9,7 @@ typedef enum {
 } Landmarks;
 
 typedef struct {
-    unsigned rank; /* 0 until the job is resolved, unless it was given */
+    unsigned rank;
     QrMethod method;
     Landmarks landmarks;
     unsigned processes;

@@ -78,6 +78,13 @@ JobSpec *resolved(const char *members, const Dataset *train)
     return spec;
 }
 
+bool job_run(Workspace *workspace, const JobSpec *spec, const Dataset *train, const Dataset *test,
+             const JobMonitor *monitor, JobOutcome *outcome, Fault *fault)
+{
+    JobTask task = {spec, train, test, .monitor = monitor ? *monitor : (JobMonitor){0}};
+    return task_run(workspace, &task, outcome, fault);
+}
+
 Dataset *dataset_of(const char *json)
 {
     g_autofree char *proper = requoted(json);

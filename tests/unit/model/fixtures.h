@@ -3,8 +3,7 @@
 
 #include <math.h>
 
-#include "core/job/task.h"
-#include "core/model/model.h"
+#include "core/run/job_run.h"
 #include "tests/unit/data/checks.h"
 
 /* cmocka's own comparison of reals is in float. */
@@ -22,6 +21,10 @@ void assert_fault(const Fault *fault, const char *code, const char *words);
 /* From the members of a job, less its dataset: "'c': 2". */
 JobSpec *try_spec(const char *members, Fault *fault);
 JobSpec *resolved(const char *members, const Dataset *train);
+
+/* The whole job as one task. `test` and `monitor` may be NULL. */
+bool job_run(Workspace *workspace, const JobSpec *spec, const Dataset *train, const Dataset *test,
+             const JobMonitor *monitor, JobOutcome *outcome, Fault *fault);
 
 Dataset *dataset_of(const char *json);
 /* Two features, and a cloud for each of the labels 1, 2 and so on. They overlap a little. */

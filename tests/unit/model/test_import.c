@@ -145,11 +145,11 @@ static Model *trained(const char *members, const Dataset *rows)
 {
     Fault fault;
     Accel *cpu = accel_open("cpu", NULL, &(AccelError){0});
-    JobRunner *runner = job_runner_new(cpu);
+    Workspace *workspace = workspace_new(cpu);
     g_autoptr(JobSpec) spec = resolved(members, rows);
     g_auto(JobOutcome) outcome = {0};
-    assert_true(job_run(runner, spec, rows, NULL, NULL, &outcome, &fault));
-    job_runner_free(runner);
+    assert_true(job_run(workspace, spec, rows, NULL, NULL, &outcome, &fault));
+    workspace_free(workspace);
     accel_close(cpu);
     return opened(g_bytes_ref(outcome.model));
 }

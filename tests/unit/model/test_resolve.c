@@ -169,22 +169,22 @@ TEST(folds_are_stratified_and_seeded)
     g_autoptr(Dataset) train = clouds(103, 3);
     g_autoptr(JobSpec) spec = resolved("", train);
     g_auto(Classes) classes = {0};
-    g_auto(Sample) sample = {0};
+    g_auto(RowSet) sample = {0};
     assert_true(classes_find(&classes, spec, train, &fault));
-    assert_true(sample_all(&sample, &classes, spec, train, &fault));
+    assert_true(row_set_all(&sample, &classes, spec, train, &fault));
 
-    g_autofree uint32_t *fold = sample_deal(&sample, folds, 1, &fault);
-    g_autofree uint32_t *same = sample_deal(&sample, folds, 1, &fault);
-    g_autofree uint32_t *other = sample_deal(&sample, folds, 2, &fault);
+    g_autofree uint32_t *fold = assign_folds(&sample, folds, 1, &fault);
+    g_autofree uint32_t *same = assign_folds(&sample, folds, 1, &fault);
+    g_autofree uint32_t *other = assign_folds(&sample, folds, 2, &fault);
     assert_memory_equal(fold, same, sample.count * sizeof *fold);
     assert_memory_not_equal(fold, other, sample.count * sizeof *fold);
 
     for (size_t held = 0; held < folds; held++) {
-        g_auto(Sample) out = {0}, rest = {0};
-        assert_true(sample_split(&sample, fold, held, &out, &rest, &fault));
+        g_auto(RowSet) out = {0}, rest = {0};
+        assert_true(row_set_split(&sample, fold, held, &out, &rest, &fault));
         assert_in_range(out.count, 25, 26);
         for (size_t c = 0; c < sample.classes; c++)
-            assert_in_range(sample_class_size(&sample, c) - sample_class_size(&rest, c), 8, 9);
+            assert_in_range(row_set_class_size(&sample, c) - row_set_class_size(&rest, c), 8, 9);
     }
 }
 

@@ -35,20 +35,20 @@ static int close_device(void **state G_GNUC_UNUSED)
     return 0;
 }
 
-static JobOutcome run_on(JobRunner *runner, const char *members, const Dataset *train)
+static JobOutcome run_on(Workspace *workspace, const char *members, const Dataset *train)
 {
     Fault fault;
     JobOutcome outcome;
     g_autoptr(JobSpec) spec = resolved(members, train);
-    if (!job_run(runner, spec, train, NULL, NULL, &outcome, &fault))
+    if (!job_run(workspace, spec, train, NULL, NULL, &outcome, &fault))
         fail_msg("%s: %s", members, fault.message);
     return outcome;
 }
 
 static JobOutcome run(const char *members, const Dataset *train)
 {
-    g_autoptr(JobRunner) runner = job_runner_new(&device);
-    return run_on(runner, members, train);
+    g_autoptr(Workspace) workspace = workspace_new(&device);
+    return run_on(workspace, members, train);
 }
 
 TEST(a_runner_loads_again_only_when_the_gram_differs)
@@ -68,11 +68,11 @@ TEST(a_runner_loads_again_only_when_the_gram_differs)
         {"'gamma': 2", true},
     };
     g_autoptr(Dataset) train = clouds(90, 3);
-    g_autoptr(JobRunner) runner = job_runner_new(&device);
+    g_autoptr(Workspace) workspace = workspace_new(&device);
     for (size_t i = 0; i < G_N_ELEMENTS(JOBS); i++) {
         g_auto(JobOutcome) fresh = run(JOBS[i].members, train);
         loads = 0;
-        g_auto(JobOutcome) kept = run_on(runner, JOBS[i].members, train);
+        g_auto(JobOutcome) kept = run_on(workspace, JOBS[i].members, train);
         assert_int_equal(loads > 0, JOBS[i].loads);
         assert_true(g_bytes_equal(fresh.model, kept.model));
     }
@@ -99,13 +99,14 @@ TEST(a_job_reports_its_stages_and_can_be_cancelled_in_any)
 {
     g_autoptr(Dataset) train = clouds(24, 3);
     g_autoptr(JobSpec) spec = resolved("'folds': 2, 'probability': true, 'scale': 'minmax'", train);
-    g_autoptr(JobRunner) runner = job_runner_new(&device);
+    g_autoptr(Workspace) workspace = workspace_new(&device);
     for (size_t allowed = 0;; allowed++) {
         Fault fault;
         g_autoptr(GString) stages = g_string_new("");
         Watcher watcher = {.allowed = allowed, .stages = stages};
         g_auto(JobOutcome) outcome = {0};
-        if (job_run(runner, spec, train, train, &(JobMonitor){watch, &watcher}, &outcome, &fault)) {
+        if (job_run(workspace, spec, train, train, &(JobMonitor){watch, &watcher}, &outcome,
+                    &fault)) {
             assert_true(watcher.calls <= allowed);
             assert_string_equal(stages->str, "loading validating calibrating training testing ");
             assert_int_equal(watcher.last.finished, (2 + 5 + 1) * 3);

@@ -1,6 +1,6 @@
-#include "core/search/search.h"
 #include "core/model/formats/export.h"
 #include "core/model/predict.h"
+#include "core/search/documents.h"
 #include "tests/unit/model/fixtures.h"
 
 static Accel *cpu;
@@ -64,18 +64,19 @@ TEST(parts_may_run_in_any_order_and_on_any_runner)
     g_autoptr(JobSpec) spec = resolved("'search': {'c': [0.1, 10], 'gamma': [0.1, 1]}, 'folds': 3,"
                                        " 'holdout': 0.2, 'probability': true, 'metric': 'roc_auc'",
                                        train);
-    g_autoptr(JobRunner) runner = job_runner_new(cpu);
+    g_autoptr(Workspace) workspace = workspace_new(cpu);
     g_auto(JobOutcome) whole = {0}, pieced = {0};
-    assert_true(job_run(runner, spec, train, NULL, NULL, &whole, &fault));
+    assert_true(job_run(workspace, spec, train, NULL, NULL, &whole, &fault));
 
     json_auto_t *parts = json_array();
     for (size_t part = search_parts(spec); part-- > 0;) {
-        g_autoptr(JobRunner) other = job_runner_new(cpu);
+        g_autoptr(Workspace) other = workspace_new(cpu);
         g_auto(JobOutcome) outcome = {0};
-        assert_true(search_run_part(other, spec, part, train, NULL, &outcome, &fault));
+        assert_true(task_run(other, &(JobTask){spec, train, .part = part + 1}, &outcome, &fault));
         json_array_insert(parts, 0, outcome.result);
     }
-    assert_true(search_finish(runner, spec, parts, train, NULL, NULL, &pieced, &fault));
+    assert_true(
+        task_run(workspace, &(JobTask){spec, train, .part_results = parts}, &pieced, &fault));
     assert_true(g_bytes_equal(whole.model, pieced.model));
     assert_true(json_equal(json_object_get(whole.result, "search"),
                            json_object_get(pieced.result, "search")));
@@ -97,7 +98,7 @@ TEST(every_type_has_an_automatic_grid)
         "'kernel': 'poly'",
     };
     g_autoptr(Dataset) train = accepted("1 1:1\n1 1:2\n1 1:1.5\n1 1:1.7\n-1 1:8\n-1 1:9\n");
-    g_autoptr(JobRunner) runner = job_runner_new(cpu);
+    g_autoptr(Workspace) workspace = workspace_new(cpu);
     for (size_t i = 0; i < G_N_ELEMENTS(JOBS); i++) {
         Fault fault;
         g_autofree char *members = g_strconcat(JOBS[i], ", 'search': 'auto', 'folds': 2", NULL);
@@ -105,7 +106,7 @@ TEST(every_type_has_an_automatic_grid)
         json_auto_t *json = job_spec_json(spec);
         g_autoptr(JobSpec) travelled = job_spec_parse(json, &fault);
         g_auto(JobOutcome) outcome = {0};
-        assert_true(job_run(runner, travelled, train, NULL, NULL, &outcome, &fault));
+        assert_true(job_run(workspace, travelled, train, NULL, NULL, &outcome, &fault));
         assert_true(number_at(outcome.result, "search.trials") >= 9);
         assert_near(number_at(outcome.result, "search.failed"), 0, 0);
     }

@@ -163,11 +163,11 @@ TEST(a_job_whose_output_cannot_fit_is_refused)
     json_auto_t *request = plain_request(), *warnings = json_array();
     g_autoptr(JobSpec) spec = job_spec_parse(request, &fault);
     NewJob job = {
-        .account = &ada, .spec = spec, .warnings = warnings, .least_result_bytes = 2 * LARGE};
+        .account = &ada, .spec = spec, .warnings = warnings, .needs.least_output_bytes = 2 * LARGE};
     assert_null(store_add_job(store, "over the quota", &job, &fault));
     assert_string_equal(fault.code, "storage_quota");
     ada.storage_quota = 0;
-    job.least_result_bytes = UINT64_C(1) << 60;
+    job.needs.least_output_bytes = UINT64_C(1) << 60;
     assert_null(store_add_job(store, "over the disk", &job, &fault));
     assert_string_equal(fault.code, "disk_full");
 }

@@ -22,8 +22,9 @@ Trial trial_new(const SampleShape *shape, SvmType type, AccelKernelType kernel, 
         if (is_regression(type))
             trial.y[r] = trial.y[r] / 2 + trial.kernel.gamma * row_norm(&trial.x, r);
     }
-    trial.task = (FitTask){type,      shape->rows,    trial.rows,         trial.y,          .c = 2,
-                           .nu = 0.6, .epsilon = 0.1, .tolerance = 0.001, .shrinking = true};
+    trial.task = (FitTask){
+        type,           shape->rows,        trial.rows,           trial.y, .c = 2, .nu = 0.6,
+        .epsilon = 0.1, .tolerance = 0.001, .smo.shrinking = true};
     return trial;
 }
 

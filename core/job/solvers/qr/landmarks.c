@@ -1,7 +1,7 @@
 #include "core/job/solvers/qr/landmarks.h"
 
 #include "core/analytics/kmeans.h"
-#include "core/job/solvers/qr/settings.h"
+#include "core/job/refusal.h"
 
 /* Landmarks need only be spread like the rows, so a sample and a few iterations will do. */
 #define KMEANS_ROWS_PER_CENTRE 200
@@ -20,15 +20,15 @@ bool qr_unit_landmarks(Matrix *landmarks, size_t width, const uint32_t *columns,
 }
 
 /* Lets the job be cancelled, without counting k-means' iterations as the solver's. */
-static bool still_wanted(void *session, const FitProgress *progress)
+static bool still_wanted(void *run, const FitProgress *progress)
 {
     (void)progress;
-    return session_monitor(session).proceed(session, &(FitProgress){0});
+    return run_monitor(run).proceed(run, &(FitProgress){0});
 }
 
-static bool find_centres(Matrix *centres, Session *session, const QrShard *shard, Fault *fault)
+static bool find_centres(Matrix *centres, JobRun *run, const QrShard *shard, Fault *fault)
 {
-    size_t clusters = MIN(session->spec->qr.rank, shard->count);
+    size_t clusters = MIN(run->spec->qr.rank, shard->count);
     size_t count = MIN(shard->count, clusters * KMEANS_ROWS_PER_CENTRE);
     g_autofree uint32_t *rows = g_new(uint32_t, count);
     g_autofree double *weight = g_new(double, count);
@@ -45,11 +45,11 @@ static bool find_centres(Matrix *centres, Session *session, const QrShard *shard
     KmeansOptions options = {.clusters = clusters,
                              .restarts = 1,
                              .max_iterations = KMEANS_ITERATIONS,
-                             .seed = session->spec->seed};
+                             .seed = run->spec->seed};
     Clustering clustering;
     /* With fewer distinct rows than centres, pivots find them all. */
-    if (!kmeans_fit(session->runner->accel, &x, weight, &options,
-                    &(FitMonitor){still_wanted, session}, &clustering, fault))
+    if (!kmeans_fit(run->workspace->accel, &x, weight, &options, &(FitMonitor){still_wanted, run},
+                    &clustering, fault))
         return g_str_equal(fault->code, "too_few_points");
     for (size_t k = 0; k < clusters; k++)
         rows[k] = k;
@@ -69,8 +69,9 @@ static bool same_columns(const Model *model, const Dataset *train)
     return g_strv_equal((const char **)ours, (const char **)theirs);
 }
 
-bool qr_check_centres(JobSpec *spec, const Model *model, const Dataset *train, Fault *fault)
+bool qr_check_centres(JobSpec *spec, const Dataset *train, Fault *fault)
 {
+    const Model *model = spec->opened_model;
     const char *code = "unsuitable_model";
     size_t count = model->functions.vectors.rows;
     if (model->type != SVM_KMEANS)
@@ -78,21 +79,22 @@ bool qr_check_centres(JobSpec *spec, const Model *model, const Dataset *train, F
     if (!same_columns(model, train))
         return job_refuse(fault, code, "qr", "centres",
                           "the kmeans model has other columns than the dataset's features");
-    if (count > QR_MAX_RANK || (spec->qr.rank && spec->qr.rank != count))
+    if (count > QR_MAX_RANK || (job_gives(spec, "qr.rank") && spec->qr.rank != count))
         return job_refuse(fault, code, "qr", "centres",
                           "the kmeans model has %zu centres, so the rank must be that, and at "
                           "most %d",
                           count, QR_MAX_RANK);
     spec->qr.rank = count;
-    return qr_settle(spec, train->x.rows, train->features, train->class_count, fault);
+    return true;
 }
 
 /* Undoes the scaling of the kmeans model, and applies the job's own. */
-static bool take_centres(Matrix *centres, const JobRunner *runner, Fault *fault)
+static bool take_centres(Matrix *centres, const Model *kmeans, const Workspace *workspace,
+                         Fault *fault)
 {
-    if (!runner->centres)
+    if (!kmeans)
         return fault_set(fault, FAULT_INTERNAL, "no_model", "the job came without its centres");
-    const Scaler *theirs = &runner->centres->scaler;
+    const Scaler *theirs = &kmeans->scaler;
     g_autofree double *shift = g_new(double, theirs->count);
     g_autofree double *factor = g_new(double, theirs->count);
     for (size_t c = 0; c < theirs->count; c++) {
@@ -101,19 +103,19 @@ static bool take_centres(Matrix *centres, const JobRunner *runner, Fault *fault)
     }
     Scaler inverse = {theirs->method, theirs->count, theirs->column, shift, factor};
     g_auto(Matrix) plain = {0};
-    if (!scaler_apply(&inverse, &runner->centres->functions.vectors, &plain, fault))
+    if (!scaler_apply(&inverse, &kmeans->functions.vectors, &plain, fault))
         return false;
     AccelMatrix x = matrix_view(&plain);
-    return scaler_apply(&runner->scaler, &x, centres, fault);
+    return scaler_apply(&workspace->scaler, &x, centres, fault);
 }
 
-bool qr_find_landmarks(Matrix *landmarks, Session *session, const QrShard *shard, Fault *fault)
+bool qr_find_landmarks(Matrix *landmarks, JobRun *run, const QrShard *shard, Fault *fault)
 {
-    const JobSpec *spec = session->spec;
+    const JobSpec *spec = run->spec;
     if (spec->model)
-        return take_centres(landmarks, session->runner, fault);
+        return take_centres(landmarks, spec->opened_model, run->workspace, fault);
     if (spec->qr.landmarks == LANDMARKS_KMEANS)
-        return find_centres(landmarks, session, shard, fault);
+        return find_centres(landmarks, run, shard, fault);
     if (spec->kernel.type != ACCEL_LINEAR)
         return true;
     size_t count;

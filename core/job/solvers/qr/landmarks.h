@@ -4,7 +4,7 @@
 #include "core/run/job_run.h"
 
 /* Leaves `landmarks` empty if they are to be drawn. */
-MUST_CHECK bool qr_find_landmarks(Matrix *landmarks, Session *session, const QrShard *shard,
+MUST_CHECK bool qr_find_landmarks(Matrix *landmarks, JobRun *run, const QrShard *shard,
                                   Fault *fault);
 
 /* The unit vectors of these columns. As landmarks of a linear kernel, they make A the rows. */
@@ -12,5 +12,4 @@ MUST_CHECK bool qr_unit_landmarks(Matrix *landmarks, size_t width, const uint32_
                                   size_t count, Fault *fault);
 
 /* Refuses the model that a resolved job names as "centres", or takes the job's rank from it. */
-MUST_CHECK bool qr_check_centres(JobSpec *spec, const Model *model, const Dataset *train,
-                                 Fault *fault);
+MUST_CHECK bool qr_check_centres(JobSpec *spec, const Dataset *train, Fault *fault);

@@ -1,59 +1,18 @@
+/* The solver qr: its checks, its cost and its table of functions. */
 #include "core/job/solvers/qr/settings.h"
 
-#include <math.h>
+#include "core/job/refusal.h"
+#include "core/job/solvers/qr/fit.h"
+#include "core/job/solvers/qr/landmarks.h"
 
-#include "core/data/warning.h"
-#include "core/job/needs.h"
-
-#define DEFAULT_RANK 256
 #define DEFAULT_TOLERANCE 1e-8
 #define LEAST_TOLERANCE 1e-14
-#define MAX_PROCESSES 4096
 #define MAX_COEFFICIENTS 5e7
 #define NEWTON_ITERATIONS 10
-/* Of job_needs()'s multiply-adds, on one core. */
-#define WORK_PER_HOUR 3.6e13
-
-const char *const QR_METHOD_NAMES[] = {"newton", "dual_ascent", NULL};
-static const char *const LANDMARK_NAMES[] = {"pivots", "kmeans", NULL};
 
 static bool refuse_option(Fault *fault, const char *option, const char *reason)
 {
     return job_refuse(fault, "invalid_parameter", "qr", option, "\"%s\" %s", option, reason);
-}
-
-static bool read_count(unsigned *count, unsigned most, const char *key, json_t *value, Fault *fault)
-{
-    double number = json_number_value(value);
-    if (number != trunc(number) || number < 1 || number > most)
-        return job_refuse(fault, "invalid_parameter", "qr", key,
-                          "\"%s\" must be a whole number from 1 to %u", key, most);
-    *count = (unsigned)number;
-    return true;
-}
-
-static bool read_option(JobSpec *spec, const char *key, json_t *value, Fault *fault)
-{
-    QrOptions *options = &spec->qr;
-    bool absent = json_is_null(value);
-    if (g_str_equal(key, "centres")) {
-        spec->model = g_strdup(json_string_value(value));
-        return absent || json_string_length(value) ||
-               refuse_option(fault, key, "must be the id or name of a kmeans model");
-    }
-    if (g_str_equal(key, "rank"))
-        return absent || read_count(&options->rank, QR_MAX_RANK, key, value, fault);
-    if (g_str_equal(key, "processes"))
-        return absent || read_count(&options->processes, MAX_PROCESSES, key, value, fault);
-    if (g_str_equal(key, "method"))
-        return absent || job_find_choice(QR_METHOD_NAMES, value, &options->method) ||
-               refuse_option(fault, key, "must be one of: newton, dual_ascent");
-    if (g_str_equal(key, "landmarks"))
-        return absent || job_find_choice(LANDMARK_NAMES, value, &options->landmarks) ||
-               refuse_option(fault, key, "must be one of: pivots, kmeans");
-    return job_refuse(fault, "unknown_parameter", "qr", key,
-                      "\"qr\" takes rank, method, landmarks, centres and processes, not \"%s\"",
-                      key);
 }
 
 static bool check_options(const JobSpec *spec, Fault *fault)
@@ -81,40 +40,23 @@ static bool check_options(const JobSpec *spec, Fault *fault)
     return true;
 }
 
-bool qr_spec_read(JobSpec *spec, json_t *job, Fault *fault)
+static bool check(JobSpec *spec, Fault *fault)
 {
-    json_t *options = json_object_get(job, "qr"), *value;
-    const char *key;
-    spec->qr.processes = 1;
-    json_object_foreach (options, key, value)
-        if (!read_option(spec, key, value, fault))
-            return false;
-    if (spec->model && !job_is_given(options, "landmarks"))
+    if (spec->model && !job_gives(spec, "qr.landmarks"))
         spec->qr.landmarks = LANDMARKS_KMEANS;
-    if (!job_is_given(job, "tolerance"))
+    if (!job_gives(spec, "tolerance"))
         spec->tolerance = DEFAULT_TOLERANCE;
     if (spec->qr.processes > 1 && spec->backend == BACKEND_AUTO)
         spec->backend = BACKEND_CPU;
     return check_options(spec, fault);
 }
 
-json_t *qr_spec_json(const JobSpec *spec)
-{
-    const QrOptions *options = &spec->qr;
-    return json_pack("{so* ss ss ss* si}",                                       //
-                     "rank", options->rank ? json_integer(options->rank) : NULL, //
-                     "method", QR_METHOD_NAMES[options->method],                 //
-                     "landmarks", LANDMARK_NAMES[options->landmarks],            //
-                     "centres", spec->model,                                     //
-                     "processes", (int)options->processes);
-}
-
 bool qr_settle(JobSpec *spec, size_t rows, size_t features, size_t classes, Fault *fault)
 {
     /* With a landmark for each feature, a linear kernel loses nothing. */
     bool exact = spec->kernel.type == ACCEL_LINEAR && features <= QR_MAX_RANK;
-    if (!spec->qr.rank)
-        spec->qr.rank = exact ? MAX(features, DEFAULT_RANK) : MIN(rows, DEFAULT_RANK);
+    if (!job_gives(spec, "qr.rank") && !spec->model)
+        spec->qr.rank = exact ? MAX(features, spec->qr.rank) : MIN(rows, spec->qr.rank);
 
     double coefficients = (double)MIN(spec->qr.rank, rows) * (classes - 1) * (classes - 1);
     if (coefficients <= MAX_COEFFICIENTS)
@@ -126,35 +68,23 @@ bool qr_settle(JobSpec *spec, size_t rows, size_t features, size_t classes, Faul
     return fault_advise(fault, "Lower the rank.");
 }
 
-bool qr_resolve(JobSpec *spec, const Dataset *train, size_t classes, json_t *warnings, Fault *fault)
+static bool resolve(JobSpec *spec, const Dataset *train, const Classes *classes,
+                    json_t *warnings G_GNUC_UNUSED, Fault *fault)
 {
-    if (spec->solver == SOLVER_QR) /* with centres, the rank waits for qr_check_centres() */
-        return spec->model || qr_settle(spec, train->x.rows, train->features, classes, fault);
-    if (spec->type != SVM_C_SVC && spec->type != SVM_NU_SVC)
-        return true;
-    double hours = job_needs(spec, train).work / WORK_PER_HOUR;
-    if (hours >= 1)
-        warning_add(warnings, "long_job",
-                    "exact training on %zu rows may take hours (a rough estimate: %.0f on one "
-                    "core); \"solver\": \"qr\" trains an approximate model in time that grows only "
-                    "in step with the rows",
-                    train->x.rows, hours);
-    return true;
+    return (!spec->model || qr_check_centres(spec, train, fault)) &&
+           qr_settle(spec, train->x.rows, train->features, classes->count, fault);
 }
 
-double qr_work(const QrOptions *options, double rows, size_t classes, double kernel_cost)
+static SolverCost cost(const JobSpec *spec, const Dataset *train, size_t classes,
+                       double kernel_cost)
 {
-    double rank = options->rank;
-    return rows * rank * (kernel_cost + rank / 2 * (1 + NEWTON_ITERATIONS * (classes - 1)));
+    double rows = train->x.rows, rank = spec->qr.rank;
+    double factors = spec->qr.method == QR_DUAL_ASCENT ? 2 : 1;
+    return (SolverCost){
+        .work = rows * rank * (kernel_cost + rank / 2 * (1 + NEWTON_ITERATIONS * (classes - 1))),
+        .host_bytes = rows * rank * factors * sizeof(double) / spec->qr.processes,
+    };
 }
 
-QrSettings qr_settings(const JobSpec *spec)
-{
-    return (QrSettings){.method = spec->qr.method,
-                        .rank = spec->qr.rank,
-                        .kernel = spec->kernel,
-                        .precision = spec->precision,
-                        .c = spec->c,
-                        .tolerance = spec->tolerance,
-                        .seed = spec->seed};
-}
+const SolverFunctions QR_SOLVER = {check,  resolve,   cost,
+                                   qr_fit, qr_report, .only_classifies = true};

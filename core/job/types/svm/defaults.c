@@ -1,21 +1,24 @@
-#include "core/job/types/svm/defaults.h"
-
+#include "core/job/refusal.h"
 #include "core/job/types/svm/label_meaning.h"
-#include "core/model/model.h"
+#include "core/job/types/svm/svm.h"
+#include "core/train/solver.h"
 
 /* Of the target's deviation. A tighter tolerance asks for more than a long sum can hold. */
 #define LEAST_RELATIVE_TOLERANCE 1e-6
 
-/* A list in a search gives a parameter too. */
-static bool gives(const JobSpec *spec, const char *name)
-{
-    return job_is_given(spec->given, name) || json_is_array(json_object_get(spec->search, name));
-}
-
 static bool asks_for_classes(const JobSpec *spec)
 {
-    return spec->class_weight || spec->positive || spec->solver != SOLVER_SMO ||
-           job_is_given(spec->given, "metric");
+    return job_gives(spec, "class_weight") || job_gives(spec, "positive") ||
+           job_gives(spec, "metric") || job_solver(spec)->only_classifies;
+}
+
+/* The parameters were checked for the type that they implied, which may be another. */
+static bool become(JobSpec *spec, SvmType type, Fault *fault)
+{
+    while (!g_str_equal(JOB_TYPES[spec->job_type].name, SVM_TYPE_NAMES[type]))
+        spec->job_type++;
+    spec->type = type;
+    return job_check_unused(spec, fault) && svm_check(spec, fault);
 }
 
 static bool refuse_toss_up(const Dataset *train, Fault *fault)
@@ -29,43 +32,34 @@ static bool refuse_toss_up(const Dataset *train, Fault *fault)
 
 bool settle_type(JobSpec *spec, const Dataset *train, Fault *fault)
 {
-    if (spec->job_type != JOB_AUTO)
+    if (spec->job_type != JOB_TYPE_AUTO)
         return true;
     if (spec->conventions == CONVENTIONS_LIBSVM || train->labels == LABELS_TEXT ||
         train->class_count == 2)
-        return job_spec_set_type(spec, SVM_C_SVC, fault);
+        return become(spec, SVM_C_SVC, fault);
     LabelMeaning meaning = label_meaning(train);
     if (spec->type == SVM_EPSILON_SVR || meaning == LABEL_IS_QUANTITY)
-        return job_spec_set_type(spec, SVM_EPSILON_SVR, fault) ||
+        return become(spec, SVM_EPSILON_SVR, fault) ||
                fault_prefix(fault, "the label is a quantity, so the type is epsilon_svr");
     if (meaning == LABEL_IS_UNCLEAR && !asks_for_classes(spec))
         return refuse_toss_up(train, fault);
-    return job_spec_set_type(spec, SVM_C_SVC, fault);
-}
-
-/* A gamma, or a linear kernel's c, was chosen for the features as they are. */
-void settle_scale(JobSpec *spec, const Dataset *train)
-{
-    if (spec->scale != SCALE_AUTO)
-        return;
-    AccelKernelType kernel = spec->kernel.type;
-    bool as_given = kernel == ACCEL_PRECOMPUTED || spec->conventions == CONVENTIONS_LIBSVM ||
-                    gives(spec, kernel == ACCEL_LINEAR ? "c" : "gamma");
-    spec->scale = train->table || (dataset_has_unequal_scales(train) && !as_given) ? SCALE_STANDARD
-                                                                                   : SCALE_NONE;
+    return become(spec, SVM_C_SVC, fault);
 }
 
 void settle_positive(JobSpec *spec, const Classes *classes)
 {
     if (!svm_is_classifier(spec->type) || classes->count != 2)
         return;
-    json_decref(spec->positive);
-    spec->positive = label_json(&classes->labels, labels_positive(&classes->labels));
+    size_t positive = labels_positive(&classes->labels);
+    NumberText buffer;
+    g_free(spec->positive.text);
+    spec->positive = (GivenLabel){g_strdup(label_text(&classes->labels, positive, &buffer)),
+                                  classes->name ? NAN : classes->value[positive]};
 }
 
 bool settle_gamma(JobSpec *spec, const Statistics *statistics, Fault *fault)
 {
-    if (spec->gamma_rule == GAMMA_GIVEN || json_is_array(json_object_get(spec->search, "gamma")) ||
+    if (spec->gamma_rule == GAMMA_GIVEN || spec->search.axis[AXIS_GAMMA].count ||
         !kernel_has_gamma(spec->kernel.type))
         return true;
     const double by_scale[] = {[SCALE_NONE] = statistics->plain_variance,
@@ -94,15 +88,15 @@ void settle_target_parameters(JobSpec *spec, const Statistics *statistics)
     if (spec->conventions == CONVENTIONS_LIBSVM)
         return;
     double unit = target_unit(spec, statistics);
-    if (!job_is_given(spec->given, "c"))
+    if (!job_gives(spec, "c"))
         spec->c *= unit;
-    if (!job_is_given(spec->given, "epsilon"))
+    if (!job_gives(spec, "epsilon"))
         spec->epsilon *= unit;
-    if (job_is_given(spec->given, "tolerance") || unit == 1)
+    if (job_gives(spec, "tolerance") || unit == 1)
         return;
     /* A job that gives its own epsilon may want a far closer fit than the deviation suggests. */
     double relative = spec->tolerance * unit;
-    spec->tolerance = gives(spec, "epsilon")
+    spec->tolerance = job_gives(spec, "epsilon") || spec->search.axis[AXIS_EPSILON].count
                           ? CLAMP(spec->tolerance, LEAST_RELATIVE_TOLERANCE * unit, relative)
                           : relative;
 }

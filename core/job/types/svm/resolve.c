@@ -1,17 +1,12 @@
 /* Checks a job against its datasets. It runs at every submission, so it reads their statistics, and
  * rows only where they are few. */
-#include <math.h>
-
 #include "core/data/warning.h"
-#include "core/job/types/analysis.h"
-#include "core/job/types/svm/defaults.h"
-#include "core/job/solvers/gilbert.h"
-#include "core/job/grid.h"
-#include "core/run/kernel_matrix.h"
-#include "core/job/solvers/qr/settings.h"
-#include "core/run/row_set.h"
-#include "core/run/job_run.h"
+#include "core/job/features.h"
+#include "core/job/refusal.h"
+#include "core/job/types/svm/svm.h"
 #include "core/model/match.h"
+#include "core/run/kernel_matrix.h"
+#include "core/train/solver.h"
 
 #define SEARCH_FOLDS 5
 #define SMALL_DATASET_BYTES (1 << 20)
@@ -19,12 +14,13 @@
 typedef struct {
     JobSpec *spec;
     const Dataset *train;
+    const Dataset *test;
     json_t *warnings;
     Classes classes;
     const Statistics *statistics;
     uint64_t *held_out; /* rows of each class */
     size_t training_rows;
-    GridHints hints;
+    double largest_nu;
 } Resolver;
 
 static void resolver_clear(Resolver *resolver)
@@ -52,9 +48,10 @@ static bool check_labels(SvmType type, const Dataset *dataset, const char *param
     if (dataset->labels == LABELS_NONE) {
         job_refuse(fault, "no_labels", parameter, NULL, "%s needs labels, and the %s has none",
                    SVM_TYPE_NAMES[type], parameter);
-        return dataset->table &&
-               fault_advise(fault,
-                            "Name the column to predict: POST /v1/datasets?from=ID&label=COLUMN.");
+        if (dataset->table)
+            fault_advise(fault,
+                         "Name the column to predict: POST /v1/datasets?from=ID&label=COLUMN.");
+        return false;
     }
     if (svm_is_regression(type) && dataset->labels == LABELS_TEXT)
         return job_refuse(fault, "unsuitable_labels", parameter, NULL,
@@ -63,20 +60,14 @@ static bool check_labels(SvmType type, const Dataset *dataset, const char *param
     return true;
 }
 
-bool job_check_features(const Dataset *train, Fault *fault)
+static bool check_training_set(Resolver *resolver, Fault *fault)
 {
-    if (train->table && !table_check_features(train->table, fault))
-        return job_blame(fault, "dataset");
-    return matrix_entries(&train->x) || job_refuse(fault, "no_features", "dataset", NULL,
-                                                   "the dataset has no feature values but zeros");
-}
-
-static bool check_training_set(const JobSpec *spec, const Dataset *train, Fault *fault)
-{
-    if (!job_check_features(train, fault))
+    const JobSpec *spec = resolver->spec;
+    const Dataset *train = resolver->train;
+    if (!check_features(train, fault))
         return false;
     if (spec->type == SVM_ONE_CLASS)
-        return !(spec->folds || spec->search || spec->holdout > 0) ||
+        return !(spec->folds || spec->search.wanted || spec->holdout > 0) ||
                check_labels(spec->type, train, "dataset", fault);
     if (!check_labels(spec->type, train, "dataset", fault))
         return false;
@@ -88,7 +79,7 @@ static bool check_training_set(const JobSpec *spec, const Dataset *train, Fault 
     return fault_advise(fault, "To predict a number, use \"type\": \"epsilon_svr\".");
 }
 
-static bool check_classes(const Resolver *resolver, Fault *fault)
+static bool check_classes(Resolver *resolver, Fault *fault)
 {
     const Classes *classes = &resolver->classes;
     if (!svm_is_classifier(resolver->spec->type))
@@ -145,17 +136,17 @@ static bool check_fits(const Resolver *resolver, Fault *fault)
     const JobSpec *spec = resolver->spec;
     if (job_spec_fits(spec, resolver->training_rows) <= JOB_MAX_FITS)
         return true;
-    job_refuse(fault, "too_many_fits", spec->search ? "search" : "folds", NULL,
+    job_refuse(fault, "too_many_fits", spec->search.wanted ? "search" : "folds", NULL,
                "the job needs more fits than the limit of %d", JOB_MAX_FITS);
     fault->kind = FAULT_LIMIT;
     return false;
 }
 
-static bool check_folds(const Resolver *resolver, Fault *fault)
+static bool check_folds(Resolver *resolver, Fault *fault)
 {
     JobSpec *spec = resolver->spec;
     size_t rows = resolver->training_rows;
-    if (spec->search && !spec->folds)
+    if (spec->search.wanted && !spec->folds)
         spec->folds = CLAMP(rows, 2, SEARCH_FOLDS);
     size_t folds = spec->folds;
     if (!check_fits(resolver, fault))
@@ -176,13 +167,13 @@ static bool check_folds(const Resolver *resolver, Fault *fault)
 typedef struct {
     double lightest;
     double heaviest;
-} Extremes;
+} ClassMasses;
 
-static void extremes_add(Extremes *extremes, double weight)
+static void masses_add(ClassMasses *masses, double weight)
 {
-    if (weight > 0 && (extremes->lightest == 0 || weight < extremes->lightest))
-        extremes->lightest = weight;
-    extremes->heaviest = fmax(extremes->heaviest, weight);
+    if (weight > 0 && (masses->lightest == 0 || weight < masses->lightest))
+        masses->lightest = weight;
+    masses->heaviest = fmax(masses->heaviest, weight);
 }
 
 /* Over the job's own model and those of its folds. Each row counts at its class's mean weight. */
@@ -192,18 +183,17 @@ static double find_largest_nu(const Resolver *resolver)
     size_t folds = resolver->spec->folds;
     double limit = 1;
     for (size_t fit = 0; fit <= folds; fit++) {
-        Extremes extremes = {0};
-        for (size_t turn = 0, dealt = 0; turn < classes->count; turn++) {
-            size_t c = classes->dealing_order[turn],
-                   rows = classes->rows[c] - resolver->held_out[c];
+        ClassMasses masses = {0};
+        for (size_t turn = 0, assigned = 0; turn < classes->count; turn++) {
+            size_t c = classes->fold_order[turn], rows = classes->rows[c] - resolver->held_out[c];
             size_t held = fit == folds ? 0
-                                       : dealt_to_fold(dealt + rows, folds, fit) -
-                                             dealt_to_fold(dealt, folds, fit);
+                                       : assigned_to_fold(assigned + rows, folds, fit) -
+                                             assigned_to_fold(assigned, folds, fit);
             double mean_weight = classes->weight[c] * classes->mass[c] / (double)classes->rows[c];
-            extremes_add(&extremes, (double)(rows - held) * mean_weight);
-            dealt += rows;
+            masses_add(&masses, (double)(rows - held) * mean_weight);
+            assigned += rows;
         }
-        limit = fmin(limit, largest_nu(extremes.lightest, extremes.heaviest));
+        limit = fmin(limit, largest_nu(masses.lightest, masses.heaviest));
     }
     return limit;
 }
@@ -212,28 +202,22 @@ static bool check_nu(Resolver *resolver, Fault *fault)
 {
     const double rounding = 1 + 1e-12;
     const JobSpec *spec = resolver->spec;
-    bool limited = spec->type == SVM_NU_SVC && !json_is_string(spec->class_weight);
+    bool limited = spec->type == SVM_NU_SVC && !spec->class_weight.balanced;
     double limit = limited ? find_largest_nu(resolver) : 1;
-    resolver->hints.largest_nu = limit;
-    double nu = grid_largest(spec, "nu", spec->nu);
+    resolver->largest_nu = limit;
+    const GridAxis *axis = &spec->search.axis[AXIS_NU];
+    double nu = axis->searched ? 0 : spec->nu;
+    for (size_t i = 0; i < axis->count; i++)
+        nu = fmax(nu, axis->values[i]);
     if (nu <= limit * rounding)
         return true;
     double unit = pow(10, floor(log10(limit)) - 3);
-    bool searched = json_object_get(spec->search, "nu");
-    job_refuse(fault, "infeasible_nu", searched ? "search" : "nu", searched ? "nu" : NULL,
+    job_refuse(fault, "infeasible_nu", axis->searched ? "search" : "nu",
+               axis->searched ? "nu" : NULL,
                "nu %g is infeasible for classes of such unequal size: the largest that works%s is "
                "%.4g",
                nu, spec->folds ? " in every fold" : "", floor(limit * rounding / unit) * unit);
     return fault_advise(fault, "Lower nu, or use \"class_weight\": \"balanced\".");
-}
-
-static bool settle_search(Resolver *resolver, Fault *fault)
-{
-    if (!resolver->spec->search)
-        return true;
-    resolver->hints.target_unit = target_unit(resolver->spec, resolver->statistics);
-    grid_settle(resolver->spec, &resolver->hints);
-    return check_fits(resolver, fault);
 }
 
 static bool check_test_set(const JobSpec *spec, const Dataset *train, const Dataset *test,
@@ -266,58 +250,67 @@ static bool check_rows(const JobSpec *spec, const Dataset *train, const Dataset 
             check_test_set(spec, train, test, warnings, fault));
 }
 
-bool job_spec_check_rows(const JobSpec *spec, const Dataset *train, const Dataset *test,
-                         json_t *warnings, Fault *fault)
+bool svm_check_large_datasets(const JobTask *task, json_t *warnings, Fault *fault)
 {
-    return check_rows(spec, train, test, false, warnings, fault);
+    return check_rows(task->spec, task->train, task->test, false, warnings, fault);
 }
 
-static void warn_of_leaks(const Resolver *resolver)
+static bool check_small_datasets(Resolver *resolver, Fault *fault)
 {
+    return check_rows(resolver->spec, resolver->train, resolver->test, true, resolver->warnings,
+                      fault);
+}
+
+static bool find_classes_and_defaults(Resolver *resolver, Fault *fault)
+{
+    JobSpec *spec = resolver->spec;
+    if (!classes_find(&resolver->classes, spec, resolver->train, fault))
+        return false;
+    settle_scale(spec, resolver->train, resolver->warnings);
+    settle_positive(spec, &resolver->classes);
+    settle_target_parameters(spec, resolver->statistics);
     const Leaks *leaks = &resolver->statistics->leaks;
-    for (size_t l = 0; resolver->spec->type != SVM_ONE_CLASS && l < leaks->count; l++)
+    for (size_t l = 0; spec->type != SVM_ONE_CLASS && l < leaks->count; l++)
         warn_of_leak(resolver->warnings,
                      resolver->train->table->features[leaks->column[l] - 1].name);
+    return true;
 }
 
-void repeat_dataset_warnings(const JobSpec *spec, const Dataset *train, json_t *warnings)
+static bool ask_solver(Resolver *resolver, Fault *fault)
 {
-    bool scales_matter = spec->scale == SCALE_NONE && spec->kernel.type != ACCEL_PRECOMPUTED;
-    json_auto_t *all = dataset_warnings(train);
-    size_t i;
-    json_t *warning;
-    json_array_foreach (all, i, warning)
-        if (scales_matter || !warning_is(warning, "unequal_scales"))
-            json_array_append(warnings, warning);
+    return job_solver(resolver->spec)
+        ->resolve(resolver->spec, resolver->train, &resolver->classes, resolver->warnings, fault);
 }
 
-bool job_spec_resolve(JobSpec *spec, const Dataset *train, const Dataset *test, json_t *warnings,
-                      Fault *fault)
+static bool settle_gamma_and_grid(Resolver *resolver, Fault *fault)
 {
-    if (spec->job_type == JOB_PREDICT)
-        return true; /* job_predict_check() needs the model */
-    if (train->format == DATASET_EDGES && spec->job_type != JOB_GRAPH) {
-        job_refuse(fault, "unsuitable_dataset", "type", NULL,
-                   "the dataset is an edge list, whose numbers only name vertices");
-        return fault_advise(fault, "Use \"type\": \"graph\". Its output is a table of features.");
-    }
-    if (job_is_analysis(spec))
-        return analysis_resolve(spec, train, warnings, fault);
-    g_auto(Resolver) resolver = {.spec = spec, .train = train, .warnings = warnings};
-    resolver.statistics = dataset_statistics(train, fault);
-    if (!resolver.statistics || !settle_type(spec, train, fault) ||
-        !check_training_set(spec, train, fault) ||
-        !classes_find(&resolver.classes, spec, train, fault))
+    JobSpec *spec = resolver->spec;
+    if (!settle_gamma(spec, resolver->statistics, fault))
         return false;
-    settle_scale(spec, train);
-    settle_positive(spec, &resolver.classes);
-    settle_target_parameters(spec, resolver.statistics);
-    repeat_dataset_warnings(spec, train, warnings);
-    warn_of_leaks(&resolver);
-    return check_classes(&resolver, fault) && check_holdout(&resolver, fault) &&
-           check_folds(&resolver, fault) && check_nu(&resolver, fault) &&
-           gilbert_resolve(spec, &resolver.classes, train, fault) &&
-           qr_resolve(spec, train, resolver.classes.count, warnings, fault) &&
-           check_rows(spec, train, test, true, warnings, fault) &&
-           settle_gamma(spec, resolver.statistics, fault) && settle_search(&resolver, fault);
+    grid_settle(spec, resolver->largest_nu, target_unit(spec, resolver->statistics));
+    return check_fits(resolver, fault);
+}
+
+/* In this order, since each uses what those before it have settled. */
+static bool (*const STEPS[])(Resolver *resolver, Fault *fault) = {
+    check_training_set,
+    find_classes_and_defaults,
+    check_classes,
+    check_holdout,
+    check_folds,
+    check_nu,
+    ask_solver,
+    check_small_datasets,
+    settle_gamma_and_grid,
+};
+
+bool svm_resolve(JobSpec *spec, const Dataset *train, const Dataset *test, json_t *warnings,
+                 Fault *fault)
+{
+    g_auto(Resolver) resolver = {spec, train, test, warnings,
+                                 .statistics = dataset_statistics(train, fault)};
+    bool sound = resolver.statistics && settle_type(spec, train, fault);
+    for (size_t step = 0; sound && step < G_N_ELEMENTS(STEPS); step++)
+        sound = STEPS[step](&resolver, fault);
+    return sound;
 }

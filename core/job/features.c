@@ -1,0 +1,36 @@
+#include "core/job/features.h"
+
+#include "core/data/warning.h"
+#include "core/job/refusal.h"
+
+bool check_features(const Dataset *train, Fault *fault)
+{
+    if (train->table && !table_check_features(train->table, fault))
+        return job_blame(fault, "dataset");
+    return matrix_entries(&train->x) || job_refuse(fault, "no_features", "dataset", NULL,
+                                                   "the dataset has no feature values but zeros");
+}
+
+/* A gamma, or a linear kernel's c, was chosen for the features as they are. */
+static Scale automatic_scale(const JobSpec *spec, const Dataset *train)
+{
+    Axis tuned = spec->kernel.type == ACCEL_LINEAR ? AXIS_C : AXIS_GAMMA;
+    bool as_given = spec->kernel.type == ACCEL_PRECOMPUTED ||
+                    spec->conventions == CONVENTIONS_LIBSVM || job_gives(spec, AXIS_NAMES[tuned]) ||
+                    spec->search.axis[tuned].count;
+    return train->table || (dataset_has_unequal_scales(train) && !as_given) ? SCALE_STANDARD
+                                                                            : SCALE_NONE;
+}
+
+void settle_scale(JobSpec *spec, const Dataset *train, json_t *warnings)
+{
+    if (spec->scale == SCALE_AUTO)
+        spec->scale = automatic_scale(spec, train);
+    bool scales_matter = spec->scale == SCALE_NONE && spec->kernel.type != ACCEL_PRECOMPUTED;
+    json_auto_t *all = dataset_warnings(train);
+    size_t i;
+    json_t *warning;
+    json_array_foreach (all, i, warning)
+        if (scales_matter || !warning_is(warning, "unequal_scales"))
+            json_array_append(warnings, warning);
+}

@@ -1,0 +1,9 @@
+/* What every job that learns from a dataset's features asks of them. */
+#pragma once
+
+#include "core/job/spec.h"
+
+/* Refuses a dataset that has nothing to learn from. */
+MUST_CHECK bool check_features(const Dataset *train, Fault *fault);
+/* Turns the scale "auto" into another, and appends the dataset's warnings that are still true. */
+void settle_scale(JobSpec *spec, const Dataset *train, json_t *warnings);

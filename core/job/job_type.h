@@ -1,0 +1,53 @@
+/* A type of job is one table of functions, in a file under core/job/types/. */
+#pragma once
+
+#include "core/job/needs.h"
+#include "core/job/task.h"
+
+typedef struct JobRun JobRun;
+
+typedef struct {
+    /* Optional. Refuses parameters that do not go together, and sets the type's own defaults. */
+    bool (*check)(JobSpec *spec, Fault *fault);
+    /* These two stand behind job_spec_resolve() and job_needs(), and read no rows. */
+    bool (*resolve)(JobSpec *spec, const Dataset *train, const Dataset *test, json_t *warnings,
+                    Fault *fault);
+    JobNeeds (*needs)(const JobSpec *spec, const Dataset *train);
+    /* Fills in the outcome's result, and any model or output. */
+    bool (*run)(JobRun *run, JobOutcome *outcome, Fault *fault);
+
+    /* The one stage of a job that trains no SVM. Such a job starts with an empty device, and
+     * computes in float64. NULL for training, which enters its own stages. */
+    const char *stage;
+    bool takes_edges; /* an edge list is no table of features for the others */
+} JobFunctions;
+
+typedef struct {
+    const char *name;
+    const JobFunctions *functions;
+    SvmType svm; /* of its model, if it makes one */
+} JobType;
+
+/* A solver is one table of functions too: see core/train/solver.h. */
+typedef struct {
+    const char *name;
+    const struct SolverFunctions *functions;
+} Solver;
+
+/* The choices of "type" and "solver", in core/job/parameters.c. The last has no name. */
+extern const JobType JOB_TYPES[];
+extern const Solver SOLVERS[];
+
+#define JOB_TYPE_AUTO 0
+
+static inline const JobFunctions *job_functions(const JobSpec *spec)
+{
+    return JOB_TYPES[spec->job_type].functions;
+}
+
+/* For "auto", the type that its parameters imply. */
+static inline const char *job_type_name(const JobSpec *spec)
+{
+    return spec->job_type == JOB_TYPE_AUTO ? SVM_TYPE_NAMES[spec->type]
+                                           : JOB_TYPES[spec->job_type].name;
+}

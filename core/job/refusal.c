@@ -1,0 +1,43 @@
+#include "core/job/refusal.h"
+
+static void append_pointer_step(GString *pointer, const char *step)
+{
+    g_autoptr(GString) escaped = g_string_new(step);
+    g_string_replace(escaped, "~", "~0", 0);
+    g_string_replace(escaped, "/", "~1", 0);
+    g_string_append_printf(pointer, "/%s", escaped->str);
+}
+
+/* Text that was cut to fit its buffer may end inside a character. */
+static void drop_broken_end(char *text)
+{
+    const char *end;
+    g_utf8_validate(text, -1, &end);
+    text[end - text] = 0;
+}
+
+bool job_refuse(Fault *fault, const char *code, const char *parameter, const char *member,
+                const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    fault_set(fault, FAULT_INVALID, code, "%s", message);
+    drop_broken_end(fault->message);
+
+    g_autoptr(GString) pointer = g_string_new("");
+    append_pointer_step(pointer, parameter);
+    if (member)
+        append_pointer_step(pointer, member);
+    g_strlcpy(fault->pointer, pointer->str, sizeof fault->pointer);
+    drop_broken_end(fault->pointer);
+    return false;
+}
+
+bool job_blame(Fault *fault, const char *parameter)
+{
+    fault->kind = FAULT_INVALID;
+    g_snprintf(fault->pointer, sizeof fault->pointer, "/%s", parameter);
+    return false;
+}

@@ -1,0 +1,49 @@
+/* How much memory and work a training job takes. */
+#include "core/job/types/svm/svm.h"
+#include "core/train/solver.h"
+
+/* What a kernel value costs beyond its inner product, in multiply-adds. */
+#define KERNEL_OVERHEAD 16
+/* A row's norm, number, gradient, coefficient and bounds. */
+#define BYTES_PER_ROW 64
+/* Its number and coefficient in each pair that it takes part in, and in the model. */
+#define BYTES_PER_PAIRING 20
+/* A pair's task, its fit as it is gathered and as it is kept, and its place in the model. */
+#define BYTES_PER_PAIR (sizeof(FitTask) + 2 * sizeof(Fit) + 48)
+
+/* What training takes on the host, beside the solver's own and the rows on the device. */
+static double host_bytes(const JobSpec *spec, const Dataset *train, size_t classes)
+{
+    double rows = train->x.rows, entries = matrix_entries(&train->x);
+    size_t rewritings = (train->table != NULL) + (spec->scale != SCALE_NONE);
+    double pairing = BYTES_PER_PAIRING + (spec->probability ? sizeof(double) : 0);
+    return rewritings * entries * MATRIX_ENTRY_BYTES +
+           (double)class_pairs(classes) * BYTES_PER_PAIR + rows * (classes - 1) * pairing;
+}
+
+JobNeeds svm_needs(const JobSpec *spec, const Dataset *train)
+{
+    const AccelMatrix *x = &train->x;
+    bool float64 = spec->precision == PRECISION_FLOAT64;
+    bool precomputed = spec->kernel.type == ACCEL_PRECOMPUTED;
+    double rows = x->rows, entries = matrix_entries(x), value_bytes = float64 ? 8 : 4;
+    uint64_t columns =
+        MIN(train->table ? encoder_shape(train->table).width : train->features, matrix_entries(x));
+
+    double dense_bytes = rows * columns * value_bytes;
+    double sparse_bytes = entries * (value_bytes + sizeof *x->column);
+    size_t classes = svm_is_classifier(spec->type) ? train->class_count : 2;
+    double kernel_cost = precomputed ? 1 : entries / rows + KERNEL_OVERHEAD;
+    SolverCost cost = job_solver(spec)->cost(spec, train, classes, kernel_cost);
+    double packed = MIN(dense_bytes, sparse_bytes);
+    double on_host = packed + host_bytes(spec, train, classes) + cost.host_bytes;
+    return (JobNeeds){
+        .backend = spec->backend,
+        .float64 = float64,
+        .precomputed = precomputed,
+        .columns = columns,
+        .memory_bytes = packed + rows * BYTES_PER_ROW + on_host,
+        .host_bytes = on_host,
+        .work = job_spec_fits(spec, x->rows) * cost.work,
+    };
+}

@@ -1,0 +1,97 @@
+#include "core/job/types/svm/svm.h"
+
+#include "core/job/refusal.h"
+#include "core/search/documents.h"
+#include "core/train/solver.h"
+
+#define OUTLIER_SHARE 0.05 /* one_class's nu */
+
+static bool check_combinations(const JobSpec *spec, Fault *fault)
+{
+    const char *code = "invalid_parameter";
+    bool regression = svm_is_regression(spec->type);
+    if (regression != METRICS[spec->metric].for_regression)
+        return job_refuse(
+            fault, code, "metric", NULL, "the metric of %s must be %s", SVM_TYPE_NAMES[spec->type],
+            regression ? "mse, mae or r2" : "accuracy, balanced_accuracy, f1 or roc_auc");
+    if (spec->holdout > 0 && spec->test_dataset)
+        return job_refuse(fault, code, "holdout", NULL, "give either holdout or test_dataset");
+    if (spec->kernel.type != ACCEL_PRECOMPUTED)
+        return true;
+    if (spec->scale != SCALE_AUTO && spec->scale != SCALE_NONE)
+        return job_refuse(fault, code, "scale", NULL, "a precomputed kernel cannot be scaled");
+    if (spec->backend != BACKEND_AUTO && spec->backend != BACKEND_CPU)
+        return job_refuse(fault, code, "backend", NULL, "only the CPU takes a precomputed kernel");
+    return true;
+}
+
+bool svm_check(JobSpec *spec, Fault *fault)
+{
+    if (!job_gives(spec, "metric") && svm_is_regression(spec->type))
+        spec->metric = METRIC_MSE;
+    if (!job_gives(spec, "nu") && spec->type == SVM_ONE_CLASS &&
+        spec->conventions != CONVENTIONS_LIBSVM)
+        spec->nu = OUTLIER_SHARE;
+    const SolverFunctions *solver = job_solver(spec);
+    return grid_check(spec, fault) && check_combinations(spec, fault) &&
+           (!solver->check || solver->check(spec, fault));
+}
+
+static uint64_t modelled_cycles(const Accel *accel)
+{
+    return accel->info.simulated ? accel->plugin->modelled_cycles(accel->device) : 0;
+}
+
+static bool train_and_describe(JobRun *run, const Winner *winner, JobOutcome *outcome, Fault *fault)
+{
+    const Accel *accel = run->workspace->accel;
+    uint64_t before = modelled_cycles(accel);
+    g_auto(Training) training = {0};
+    if (!train_svm(&training, run, fault))
+        return false;
+    svm_describe(&training, run, winner, outcome);
+    if (accel->info.simulated)
+        json_object_set_new(outcome->result, "simulated",
+                            json_pack("{sI sf}", "modelled_cycles",
+                                      (json_int_t)(modelled_cycles(accel) - before), "wall_s",
+                                      run_elapsed_s(run)));
+    return true;
+}
+
+static bool run_search(JobRun *run, JobOutcome *outcome, Fault *fault)
+{
+    const JobTask *task = run->task;
+    g_auto(Search) search = search_from_parts(task->spec, task->part_results);
+    if (task->part) {
+        if (search_run_part(&search, run, task->part - 1, fault))
+            outcome->result = search_part_json(&search, task->part - 1);
+        return outcome->result;
+    }
+    for (size_t part = 0; !task->part_results && part < search_parts(task->spec); part++)
+        if (!search_run_part(&search, run, part, fault))
+            return false;
+
+    Winner winner;
+    json_auto_t *remarks = json_array();
+    if (!search_choose(&search, &winner, remarks, fault))
+        return false;
+    JobSpec best = grid_job_at(task->spec, winner.point);
+    best.time_limit_s = 0; /* which is for trials */
+    run->spec = &best;
+    bool trained = train_and_describe(run, &winner, outcome, fault);
+    run->spec = task->spec;
+    json_array_extend(run->warnings, remarks);
+    return trained;
+}
+
+static bool svm_run(JobRun *run, JobOutcome *outcome, Fault *fault)
+{
+    json_auto_t *unheard = json_array(); /* the last task of a search gives its warnings */
+    if (!svm_check_large_datasets(run->task, run->task->part ? unheard : run->warnings, fault) ||
+        !run_select_rows(run, fault))
+        return false;
+    return run->spec->search.wanted ? run_search(run, outcome, fault)
+                                    : train_and_describe(run, NULL, outcome, fault);
+}
+
+const JobFunctions SVM_JOB = {svm_check, svm_resolve, svm_needs, .run = svm_run};

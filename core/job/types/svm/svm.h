@@ -1,0 +1,30 @@
+/* The five types of SVM, and "auto", which becomes one of them. They share one JobFunctions. */
+#pragma once
+
+#include "core/data/statistics.h"
+#include "core/search/search.h"
+#include "core/train/training.h"
+
+/* In svm.c. */
+MUST_CHECK bool svm_check(JobSpec *spec, Fault *fault);
+
+/* In defaults.c: those that depend on the dataset. They read its statistics, and no rows. */
+MUST_CHECK bool settle_type(JobSpec *spec, const Dataset *train, Fault *fault);
+void settle_positive(JobSpec *spec, const Classes *classes);
+/* Once the scale is settled. */
+MUST_CHECK bool settle_gamma(JobSpec *spec, const Statistics *statistics, Fault *fault);
+/* The unit of a regression's c, epsilon and tolerance: its target's standard deviation. Else 1. */
+double target_unit(const JobSpec *spec, const Statistics *statistics);
+void settle_target_parameters(JobSpec *spec, const Statistics *statistics);
+
+/* In resolve.c. Checks that read rows are made at submission only for small datasets, and the
+ * second function makes them for the others. */
+MUST_CHECK bool svm_resolve(JobSpec *spec, const Dataset *train, const Dataset *test,
+                            json_t *warnings, Fault *fault);
+MUST_CHECK bool svm_check_large_datasets(const JobTask *task, json_t *warnings, Fault *fault);
+
+/* In estimate.c. */
+JobNeeds svm_needs(const JobSpec *spec, const Dataset *train);
+
+/* In result.c. `winner` is NULL unless the job is a search. */
+void svm_describe(Training *training, JobRun *run, const Winner *winner, JobOutcome *outcome);

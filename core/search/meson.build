@@ -1,0 +1,1 @@
+search_sources = files('documents.c', 'search.c', 'trials.c')

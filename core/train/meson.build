@@ -1,0 +1,3 @@
+train_sources = files(
+  'calibrate.c', 'evaluate.c', 'fitted_svm.c', 'folds.c', 'pair_fits.c', 'training.c',
+)

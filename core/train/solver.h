@@ -1,0 +1,44 @@
+/* A solver is one table of functions, in a file under core/job/solvers/. */
+#pragma once
+
+#include "core/train/fitted_svm.h"
+
+/* The rows of one fit, with class_weight applied. */
+typedef struct {
+    const RowSet *set;
+    double *weight;     /* by position, or NULL for ones */
+    double *class_mass; /* the sum of each class's weights */
+} WeightedRows;
+
+/* Of one fit. A kernel value takes `kernel_cost` multiply-adds. */
+typedef struct {
+    double work;       /* multiply-adds */
+    double host_bytes; /* beyond what every solver needs */
+} SolverCost;
+
+typedef struct SolverFunctions {
+    /* Optional. Refuses parameters that do not go together, and sets the solver's own defaults. */
+    bool (*check)(JobSpec *spec, Fault *fault);
+    /* The same against the dataset, without reading its rows. */
+    bool (*resolve)(JobSpec *spec, const Dataset *train, const Classes *classes, json_t *warnings,
+                    Fault *fault);
+    SolverCost (*cost)(const JobSpec *spec, const Dataset *train, size_t classes,
+                       double kernel_cost);
+    /* Fills in the SVM for every pair of classes. */
+    bool (*fit)(FittedSvm *svm, JobRun *run, const WeightedRows *rows, const FittedSvm *warm,
+                Fault *fault);
+    /* Optional. Adds what is the solver's own to a job's result and warnings. */
+    void (*report)(const JobSpec *spec, const FittedSvm *svm, json_t *result, json_t *warnings);
+
+    bool only_classifies;
+} SolverFunctions;
+
+static inline const SolverFunctions *job_solver(const JobSpec *spec)
+{
+    return SOLVERS[spec->solver].functions;
+}
+
+/* For a solver that fits one pair of classes at a time. Each pair's task starts as a copy of
+ * `options`, which holds only the solver's own. */
+MUST_CHECK bool fit_pairs(FittedSvm *svm, JobRun *run, const WeightedRows *rows, Fitter *fitter,
+                          const FitTask *options, const FittedSvm *warm, Fault *fault);

@@ -1,0 +1,63 @@
+#include "core/train/training.h"
+
+#include "core/data/warning.h"
+
+void training_clear(Training *training)
+{
+    fitted_svm_clear(&training->svm);
+    calibration_clear(&training->calibration);
+    g_bytes_unref(training->model);
+    evaluation_clear(&training->validation);
+    evaluation_clear(&training->test);
+    evaluation_clear(&training->on_training_rows);
+}
+
+static bool make_model(Training *training, JobRun *run, Fault *fault)
+{
+    const FittedSvm *svm = &training->svm;
+    if (!svm->functions.vectors.rows)
+        warning_add(run->warnings, "constant_model",
+                    "the model has no support vectors, and predicts one value for every row: %s is "
+                    "too large for these labels",
+                    run->spec->type == SVM_EPSILON_SVR ? "epsilon" : "the tolerance");
+    Model *draft = &training->draft;
+    *draft = workspace_draft(run->workspace, run->spec);
+    draft->functions = svm->functions;
+    draft->labels = run->classes.labels;
+    draft->source_row = svm->source_row;
+    draft->prob_a = training->calibration.a;
+    draft->prob_b = training->calibration.b;
+    draft->density_marks = training->calibration.density_marks;
+    training->model = model_encode(draft, svm->source, fault);
+    return training->model;
+}
+
+static bool score_model(Training *training, JobRun *run, Fault *fault)
+{
+    const JobSpec *spec = run->spec;
+    if (spec->holdout > 0)
+        return evaluate_holdout(&training->test, run, &training->svm, fault);
+    if (run->task->test)
+        return evaluate_dataset(&training->test, run, training->model, run->task->test, fault);
+    return spec->folds || spec->type == SVM_ONE_CLASS || spec->conventions == CONVENTIONS_LIBSVM ||
+           evaluate_training_rows(&training->on_training_rows, run, &training->svm, fault);
+}
+
+/* The job's own model comes after the folds, so that the workspace keeps its Gram. */
+bool train_svm(Training *training, JobRun *run, Fault *fault)
+{
+    const JobSpec *spec = run->spec;
+    bool one_class = spec->type == SVM_ONE_CLASS;
+    run->done.total = job_spec_fits(spec, run->rows.count) * class_pairs(run->classes.count);
+    if (!run_enter(run, "loading", fault) ||
+        (spec->folds && !evaluate_folds(&training->validation, run, fault)) ||
+        (spec->probability && !one_class && !calibrate(run, &training->calibration, fault)))
+        return false;
+    if (!run_load(run, &run->rows, fault) || !run_enter(run, "training", fault) ||
+        !fitted_svm_train(&training->svm, run, &run->rows, NULL, fault))
+        return false;
+    if (spec->probability && one_class &&
+        !calibrate_one_class(run, &training->svm, &training->calibration, fault))
+        return false;
+    return make_model(training, run, fault) && score_model(training, run, fault);
+}

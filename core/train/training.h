@@ -1,0 +1,23 @@
+/* Trains a job's model, with all that the job asks for around it. */
+#pragma once
+
+#include "core/train/calibrate.h"
+#include "core/train/evaluate.h"
+
+/* Starts as {0}. */
+typedef struct {
+    FittedSvm svm;
+    Calibration calibration;
+    Model draft;   /* it borrows from those two, and from the run */
+    GBytes *model; /* the draft, packed */
+
+    /* Each has a `source` only if it was made. */
+    Evaluation validation;
+    Evaluation test;
+    Evaluation on_training_rows;
+} Training;
+
+/* The run has its rows, and its job is no search. */
+MUST_CHECK bool train_svm(Training *training, JobRun *run, Fault *fault);
+void training_clear(Training *training);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Training, training_clear)
