@@ -497,6 +497,22 @@ paths:
         "204": {description: It was told. A quarantined device is tested again first.}
         default: {$ref: "#/components/responses/Problem"}
 
+  /v1/parameters:
+    get:
+      operationId: listParameters
+      summary: Every parameter that a job can have
+      responses:
+        "200":
+          description: The members of `gilbert` and `qr` follow them, with names such as `qr.rank`.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Parameter"}}
+        default: {$ref: "#/components/responses/Problem"}
+
   /v1/me:
     get:
       operationId: getMe
@@ -936,6 +952,21 @@ components:
               category_count: {type: integer}
               categories: {type: array, items: {type: string}, description: The first 20.}
 
+    Parameter:
+      type: object
+      required: [name, kind, default, help, needs_score]
+      additionalProperties: false
+      properties:
+        name: {type: string}
+        kind: {enum: [text, choice, flag, integer, number, label, weights, grid, object]}
+        default: {description: "Null if it has none. A dry run shows those that follow the data."}
+        help: {type: string}
+        choices: {type: array, items: {type: string}}
+        types: {type: array, items: {type: string}, description: The types that take it; absent if all do.}
+        solvers: {type: array, items: {type: string}, description: Likewise.}
+        kernels: {type: array, items: {type: string}, description: Likewise.}
+        needs_score: {type: boolean, description: "Only with folds, search, holdout or test_dataset."}
+
     JobSpec:
       description: docs/training.md describes each parameter.
       type: object
@@ -984,7 +1015,7 @@ components:
         positive: {type: [string, number, boolean], description: "Of two classes, the one to detect."}
         conventions: {enum: [svmpool, libsvm], default: svmpool}
         probability: {type: boolean, default: false}
-        seed: {type: integer}
+        seed: {type: integer, default: 0}
         scale: {enum: [auto, none, standard, minmax], default: auto}
         folds: {type: integer}
         holdout: {type: number, description: The share of rows kept aside for testing.}
@@ -995,7 +1026,7 @@ components:
             - type: object
               propertyNames: {enum: [c, gamma, nu, epsilon]}
               additionalProperties: {oneOf: [{const: auto}, {type: array, items: {type: number}}]}
-        metric: {$ref: "#/components/schemas/Metric"}
+        metric: {$ref: "#/components/schemas/Metric", default: accuracy}
         clusters: {type: integer, minimum: 1, default: 8}
         init: {enum: [kmeans++, forgy], default: kmeans++}
         restarts: {type: integer, minimum: 1, default: 10}

@@ -38,6 +38,8 @@ interface Column<Row> {
 type Figure = number | null | undefined;
 type Label = string | number;
 type Note = { code: string; message: string };
+type Parameter = { name: string; kind: string; default: any } &
+  Partial<Record<"choices" | "types" | "kernels", string[]>>;
 type Failure = { code: string; detail: string; advice?: string };
 type Page<Item> = { items: Item[]; next_page_token: string | null };
 type Session = { owner: string; role: string };

@@ -20,6 +20,7 @@ const MOST_CLASSES = 10;
  * @property {Dataset} dataset
  * @property {Dataset[]} others
  * @property {import("./train.js").Preview} untouched The job that the defaults would make.
+ * @property {Record<string, Parameter>} parameters
  * @property {Page<Job>} jobs
  * @property {Job} [profile] The latest.
  */
@@ -82,17 +83,19 @@ export function datasetView({ id }) {
   const [train, chooseLabel, editColumns] = [trainingForm(), labelChooser(), columnsEditor()];
   const showProfile = profileResult();
   const listOthers = once(() => get("datasets"));
+  const listParameters = once(async () => Object.fromEntries(
+    (await get("parameters")).items.map((/** @type {Parameter} */ item) => [item.name, item])));
   /** @type {(() => Promise<Data["untouched"]>) | undefined} */
   let askDefaults;
 
   /** @param {Data} data */
   function aboutRows(data) {
-    const { dataset, dataset: { table }, others, untouched, profile } = data;
+    const { dataset, dataset: { table }, profile } = data;
     const known = new Set(dataset.warnings.map((note) => note.message));
     return [
       canWrite() && table && !table.label && chooseLabel(dataset, table),
       columns(
-        canWrite() && train(dataset, others, untouched),
+        canWrite() && train(data),
         h("div.stack",
           hasClasses(data) && classesCard(dataset), !profile?.result && profileOffer(data))),
       table && editColumns(dataset, table),
@@ -108,13 +111,15 @@ export function datasetView({ id }) {
       const dataset = await get(`datasets/${id}`);
       askDefaults = askDefaults ?? once(async () =>
         (canWrite() && dataset.labels !== "none" ? dryRun({ dataset: dataset.id }) : {}));
-      const [others, untouched, jobs, profiles] = await Promise.all([
+      const [others, parameters, untouched, jobs, profiles] = await Promise.all([
         listOthers(),
+        listParameters(),
         askDefaults(),
         get("jobs", { dataset: dataset.id, page_size: RECENT_JOBS }),
         get("jobs", { dataset: dataset.id, type: "profile", page_size: 1 }),
       ]);
-      return { dataset, others: others.items, untouched, jobs, profile: profiles.items[0] };
+      return { dataset, others: others.items, parameters, untouched, jobs,
+        profile: profiles.items[0] };
     },
     isBusy: ({ jobs }) => jobs.items.some(isActive),
     draw: (data) => [

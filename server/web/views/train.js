@@ -1,5 +1,5 @@
-// The training form. It sends only what was chosen and applies. Every default is the server's,
-// and a dry run shows them.
+// The training form. It sends only what was chosen and applies. The server's table of parameters
+// says what applies, and a dry run shows the defaults.
 
 import { post, Problem } from "../lib/api.js";
 import { h } from "../lib/dom.js";
@@ -11,7 +11,7 @@ import {
 import { submitAndOpen } from "../parts/jobs.js";
 import { card, failure, warnings } from "../parts/layout.js";
 
-const NUMBERS = ["c", "nu", "epsilon", "gamma", "degree", "folds", "clusters", "time_limit_s"];
+const SEARCHED = ["c", "nu", "epsilon", "gamma"];
 /** @type {Values} What a tick means, where that is not `true`. */
 const TICKED = { search: "auto", class_weight: "balanced" };
 
@@ -36,37 +36,11 @@ const typesFor = ({ classes, labels }) => [
 ];
 
 /**
- * Which parameters apply, given the others.
- * @param {Values} values
- * @param {Dataset} dataset
- * @param {string} type Chosen, or else the server's.
- * @returns {Record<string, boolean>}
- */
-function applicable({ kernel, search }, dataset, type) {
-  const svm = type !== "kmeans";
-  const supervised = svm && type !== "one_class" && dataset.labels !== "none";
-  const classifier = type.endsWith("svc");
-  const fixed = svm && !(supervised && search);
-  return {
-    type: true, name: true, scale: true, backend: true, time_limit_s: true,
-    clusters: !svm,
-    kernel: svm,
-    search: supervised, folds: supervised, metric: supervised, test_dataset: supervised,
-    probability: classifier, class_weight: classifier,
-    positive: classifier && dataset.classes?.length === 2,
-    c: fixed && ["c_svc", "epsilon_svr", "nu_svr"].includes(type),
-    nu: fixed && ["nu_svc", "nu_svr", "one_class"].includes(type),
-    epsilon: fixed && type === "epsilon_svr",
-    gamma: fixed && kernel !== "linear",
-    degree: svm && kernel === "poly",
-  };
-}
-
-/**
  * @typedef {object} State
  * @property {Values} values What the user chose.
  * @property {Dataset} dataset
  * @property {Dataset[]} others
+ * @property {Record<string, Parameter>} parameters
  * @property {Preview} untouched Of the job that names only its dataset.
  * @property {Preview} preview Of the job as it stands.
  */
@@ -74,12 +48,32 @@ function applicable({ kernel, search }, dataset, type) {
 /** @type {(state: State) => string} Empty until a toss-up is answered. */
 const typeOf = ({ values, untouched }) => values.type || (untouched.spec?.type ?? "");
 
+/**
+ * Whether the form offers a parameter, given the others.
+ * @type {(state: State, key: string) => boolean}
+ */
+function applies(state, key) {
+  const { values, dataset, parameters } = state;
+  const { types, kernels } = parameters[key];
+  const type = typeOf(state);
+  const scorable = type !== "one_class" && dataset.labels !== "none";
+  // Until a toss-up is answered, only what suits both answers is offered.
+  const candidates = type ? [type] : ["c_svc", "epsilon_svr"];
+  if (types && !candidates.every((each) => types.includes(each))) return false;
+  if (kernels && !kernels.includes(values.kernel || parameters.kernel.default)) return false;
+  if (SEARCHED.includes(key)) return !(scorable && values.search);
+  if (key === "positive") return dataset.classes?.length === 2;
+  if (key === "probability") return type.endsWith("svc");
+  return scorable || !["search", "folds", "metric", "test_dataset"].includes(key);
+}
+
 /** @param {State} state */
 function specOf(state) {
-  const applies = applicable(state.values, state.dataset, typeOf(state));
+  /** @type {(key: string) => boolean} */
+  const isNumber = (key) => ["number", "integer"].includes(state.parameters[key].kind);
   const chosen = Object.entries(state.values)
-    .filter(([key, value]) => applies[key] && value && String(value).trim())
-    .map(([key, value]) => [key, NUMBERS.includes(key) ? Number(value) : TICKED[key] ?? value]);
+    .filter(([key, value]) => applies(state, key) && value && String(value).trim())
+    .map(([key, value]) => [key, isNumber(key) ? Number(value) : TICKED[key] ?? value]);
   return { dataset: state.dataset.id, ...Object.fromEntries(chosen) };
 }
 
@@ -98,20 +92,22 @@ function typeField({ values, dataset, untouched }) {
 
 /** @param {State} state */
 function fields(state) {
-  const { values, dataset, others, preview: { spec: resolved = {} } } = state;
-  const applies = applicable(values, dataset, typeOf(state));
+  const { values, dataset, others, parameters, preview: { spec: resolved = {} } } = state;
+  /** @type {(key: string) => string[]} */
+  const choices = (key) => (parameters[key].choices ?? []).filter((choice) => choice !== "auto");
   /** @type {(key: string, label?: string) => Child} */
   const amount = (key, label = named(key)) => {
     const placeholder = key in resolved && !values[key] ? number(resolved[key]) : "";
-    return applies[key] && field(label, numberInput(values, key, { placeholder }));
+    return applies(state, key) && field(label, numberInput(values, key, { placeholder }));
   };
   /** @type {(key: string, all: Choice[], label?: string, say?: typeof named) => Child} */
   const menu = (key, all, label = named(key), say = String) => {
     const usual = key in resolved && !values[key] ? `Default: ${say(resolved[key])}` : "Default";
-    return applies[key] && field(label, select(values, key, [["", usual], ...all]));
+    return applies(state, key) && field(label, select(values, key, [["", usual], ...all]));
   };
   /** @type {(key: string, label: string, note: string) => Child} */
-  const option = (key, label, note) => applies[key] && checkbox(values, key, label, note);
+  const option = (key, label, note) =>
+    applies(state, key) && checkbox(values, key, label, note);
 
   const metrics = typeOf(state).endsWith("svc")
     ? ["accuracy", "balanced_accuracy", "f1", "roc_auc"]
@@ -130,13 +126,13 @@ function fields(state) {
     option("probability", "Give probabilities", "How sure each prediction is."),
     option("class_weight", "Balance the classes", "A rare class counts as much as a common one."),
     folded("More settings", h("div.fields",
-      menu("kernel", ["rbf", "linear", "poly", "sigmoid"]),
+      menu("kernel", choices("kernel").filter((kernel) => kernel !== "precomputed")),
       amount("degree"),
-      menu("scale", ["none", "standard", "minmax"]),
+      menu("scale", choices("scale")),
       menu("metric", namedChoices(metrics), "Metric", named),
-      applies.test_dataset &&
+      applies(state, "test_dataset") &&
         field("Test dataset", select(values, "test_dataset", [["", "None"], ...tests])),
-      menu("backend", ["cpu", "cuda", "opencl", "xrt"]),
+      menu("backend", choices("backend")),
       amount("time_limit_s", "Time limit, in seconds"))),
   ];
 }
@@ -165,10 +161,10 @@ export function trainingForm() {
     redraw();
   }
 
-  /** @type {(dataset: Dataset, others: Dataset[], untouched: Preview) => Shape} */
-  return (dataset, others, untouched) => {
-    const state = { values, dataset, others, untouched, preview: latest ?? untouched };
-    return card(dataset.labels === "none" ? "Train without a label" : "Train a model",
+  /** @type {(known: Omit<State, "values" | "preview">) => Shape} */
+  return (known) => {
+    const state = { ...known, values, preview: latest ?? known.untouched };
+    return card(known.dataset.labels === "none" ? "Train without a label" : "Train a model",
       form("Train", () => submitAndOpen(specOf(state)),
         h("div.stack", { onchange: () => previewAgain(state) }, fields(state))),
       outlook(state));
