@@ -102,7 +102,7 @@ paths:
         - {name: rows, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 20}}
       responses:
         "200":
-          description: The same rows each time, in order. They stop short at 100,000 values.
+          description: The same rows each time, in order. They stop short at 100,000 values, or after 4 MiB of names and categories.
           content:
             application/json:
               schema:
@@ -857,6 +857,7 @@ components:
               version: {type: string}
     Problem:
       description: An RFC 9457 document. docs/api.md lists the statuses.
+      headers: {Retry-After: {description: "With 503: the seconds to wait.", schema: {type: integer}}}
       content:
         application/problem+json:
           schema:

@@ -35,6 +35,8 @@ typedef struct {
 
 /* A column with a hundredth of another's range has a ten-thousandth of its say in a distance. */
 #define UNEQUAL_RANGES 100
+/* So many features or fewer are more likely measurements than words, pixels or an embedding. */
+#define FEW_FEATURES 256
 
 typedef struct DatasetStorage DatasetStorage;
 typedef struct Table Table;
@@ -73,11 +75,8 @@ static inline double row_weight(const Dataset *dataset, size_t row)
     return dataset->weight ? dataset->weight[row] : 1;
 }
 
-static inline bool dataset_has_unequal_scales(const Dataset *dataset)
-{
-    return dataset->narrowest.range > 0 &&
-           dataset->widest.range / dataset->narrowest.range > UNEQUAL_RANGES;
-}
+/* Whether some columns of a matrix would have next to no say in a kernel unless it is scaled. */
+bool dataset_has_unequal_scales(const Dataset *dataset);
 
 void dataset_free(Dataset *dataset);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dataset, dataset_free)

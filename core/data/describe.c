@@ -11,6 +11,8 @@
 
 #define CATEGORIES_SHOWN 20
 #define RARE_ROWS 5
+#define UNEQUAL_MEASUREMENTS 10
+#define TELLING_ROWS 20 /* with fewer, a column may be narrow by chance */
 
 static const char *const FORMAT_NAMES[] = {
     [DATASET_AUTO] = "auto",   [DATASET_LIBSVM] = "libsvm", [DATASET_JSON] = "json",
@@ -50,14 +52,38 @@ json_t *dataset_label_json(const Dataset *dataset, double label)
     return whole ? json_integer((json_int_t)label) : json_real(label);
 }
 
+static bool has_unequal_ranges(const Dataset *dataset)
+{
+    bool measurements = dataset->features <= FEW_FEATURES && dataset->x.rows >= TELLING_ROWS;
+    double ratio = measurements ? UNEQUAL_MEASUREMENTS : UNEQUAL_RANGES;
+    return dataset->narrowest.range > 0 && dataset->widest.range / dataset->narrowest.range > ratio;
+}
+
+/* Columns with one mean cannot deviate by over half of the widest range. Any more comes from the
+ * gaps between their means, and shrinks the default gamma until all rows look alike. */
+static bool has_unequal_levels(const Dataset *dataset)
+{
+    return dataset->x.rows >= TELLING_ROWS && dataset->widest.range > 0 &&
+           sqrt(dataset->variance) > 0.6 * dataset->widest.range;
+}
+
+bool dataset_has_unequal_scales(const Dataset *dataset)
+{
+    return has_unequal_ranges(dataset) || has_unequal_levels(dataset);
+}
+
 static void warn_of_scales(const Dataset *dataset, json_t *warnings)
 {
     ColumnSpread widest = dataset->widest, narrowest = dataset->narrowest;
-    if (dataset_has_unequal_scales(dataset))
+    if (has_unequal_ranges(dataset))
         warning_add(warnings, "unequal_scales",
                     "feature %" PRIu64 " ranges over %.3g and feature %" PRIu64
                     " over %.3g, so without scale \"standard\" the first drowns the second",
                     widest.column, widest.range, narrowest.column, narrowest.range);
+    else if (has_unequal_levels(dataset))
+        warning_add(warnings, "unequal_scales",
+                    "the features lie much farther apart than any of them ranges, so without scale "
+                    "\"standard\" the default gamma is far too small");
 }
 
 static void warn_of_lookalikes(const Dataset *dataset, json_t *warnings)

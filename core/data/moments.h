@@ -69,9 +69,10 @@ static inline double moments_deviation(const Moments *moments)
     return sqrt(moments->spread) * moments_range(moments);
 }
 
-/* The least and greatest value of a column. It is stored in datasets and in models. */
+/* Where a column's values lie. It is stored in datasets and in models. */
 typedef struct {
     uint64_t column;
     double least;
     double greatest;
+    double mean;
 } ColumnRange;

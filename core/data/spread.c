@@ -3,8 +3,6 @@
 #include <float.h>
 #include <math.h>
 
-#define FEW_FEATURES 256
-
 void spread_clear(Spread *spread)
 {
     g_free(spread->range);

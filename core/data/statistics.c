@@ -181,7 +181,7 @@ static void append_ranges(const Columns *columns, Statistics *statistics, GByteA
         const Moments *moments = &columns->slots[c];
         if (dataset->table ? columns->first_flag[c] : 2 * moments->entries < statistics->rows)
             continue;
-        ColumnRange range = {c, moments->least, moments->greatest};
+        ColumnRange range = {c, moments->least, moments->greatest, moments->mean};
         g_byte_array_append(bytes, (const uint8_t *)&range, sizeof range);
         statistics->range_count++;
     }
@@ -219,6 +219,32 @@ static void tally_rows(const Dataset *dataset, Statistics *statistics, ClassTall
     }
 }
 
+/* Drops the labels that lie far from the mean, a few times over, since the wildest hide the rest.
+ * Distances are counted in the deviation so far, which keeps their squares in range. */
+static double trimmed_deviation(const Dataset *dataset, Moments all)
+{
+    static const double WILD = 6;
+    double mean = all.mean, deviation = moments_deviation(&all);
+    bool wild = fmax(all.greatest - mean, mean - all.least) > WILD * deviation;
+    for (int round = 0; wild && dataset->labels == LABELS_NUMBER && round < 3; round++) {
+        double weight = 0, sum = 0, squares = 0;
+        for (size_t row = 0; row < dataset->x.rows; row++) {
+            dataset_pass_row(dataset, row);
+            double distance = (dataset->y[row] - mean) / deviation;
+            double share = fabs(distance) <= WILD ? row_weight(dataset, row) : 0;
+            weight += share;
+            sum += share * distance;
+            squares += share * distance * distance;
+        }
+        double variance = squares / weight - pow(sum / weight, 2);
+        if (!(variance > 1e-9 * squares / weight))
+            break; /* all that is left is one value, so the others are what there is to learn */
+        mean += sum / weight * deviation;
+        deviation *= sqrt(variance);
+    }
+    return deviation;
+}
+
 GBytes *statistics_gather(const Dataset *dataset)
 {
     Statistics statistics = {.leaks = leaks_find(dataset)};
@@ -228,6 +254,7 @@ GBytes *statistics_gather(const Dataset *dataset)
 
     Columns columns = measure_columns(dataset, &statistics);
     statistics.label_deviation = moments_deviation(&columns.label);
+    statistics.trimmed_deviation = trimmed_deviation(dataset, columns.label);
     summarise_cells(&columns, &statistics);
     append_ranges(&columns, &statistics, bytes);
     columns_clear(&columns);

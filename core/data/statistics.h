@@ -19,6 +19,7 @@ typedef struct {
     uint64_t rows;
     double weight;
     double label_deviation;
+    double trimmed_deviation; /* the same without wild values, such as a mistyped price */
 
     /* The features that a kernel sees, where each of a table's categories is one, and the variance
      * of all their cells: as they are, standardised, and mapped to the range 0 to 1. */

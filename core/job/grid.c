@@ -46,7 +46,7 @@ static GridAxis geometric(double first, double ratio, size_t count, double unit)
     return axis;
 }
 
-static GridAxis automatic_axis(const JobSpec *spec, Axis axis, double largest_nu, double unit)
+static GridAxis automatic_axis(const JobSpec *spec, Axis axis, double largest_nu, Units units)
 {
     if (axis == AXIS_GAMMA)
         return spec->kernel.type == ACCEL_RBF ? geometric(spec->kernel.gamma / 64, 3, 7, 1)
@@ -54,11 +54,11 @@ static GridAxis automatic_axis(const JobSpec *spec, Axis axis, double largest_nu
     if (axis == AXIS_NU)
         return geometric(largest_nu / 50, 1.7, 8, 1);
     if (axis == AXIS_EPSILON)
-        return geometric(0.1, 1, 1, unit);
+        return geometric(0.1, 1, 1, units.epsilon);
     /* A linear model stops changing at a smaller c, and is slow to train beyond it. */
     if (spec->kernel.type == ACCEL_LINEAR)
-        return geometric(0.001, sqrt(10), 9, unit);
-    return geometric(0.1, sqrt(10), svm_is_regression(spec->type) ? 6 : 9, unit);
+        return geometric(0.001, sqrt(10), 9, units.c);
+    return geometric(0.1, sqrt(10), svm_is_regression(spec->type) ? 6 : 9, units.c);
 }
 
 static int compare_numbers(const void *a, const void *b)
@@ -77,14 +77,14 @@ static void sort_axis(GridAxis *axis)
     axis->count = kept;
 }
 
-void grid_settle(JobSpec *spec, double largest_nu, double target_unit)
+void grid_settle(JobSpec *spec, double largest_nu, Units units)
 {
     for (Axis a = 0; a < AXIS_COUNT; a++) {
         GridAxis *axis = &spec->search.axis[a];
         if (axis->count)
             sort_axis(axis);
         else if (axis->searched)
-            *axis = automatic_axis(spec, a, largest_nu, target_unit);
+            *axis = automatic_axis(spec, a, largest_nu, units);
     }
 }
 

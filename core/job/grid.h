@@ -30,11 +30,16 @@ typedef struct {
     GridAxis axis[AXIS_COUNT];
 } Grid;
 
+typedef struct {
+    double c;
+    double epsilon;
+} Units;
+
 /* Chooses the axes of an automatic search, and refuses one that the job has no use for. */
 MUST_CHECK bool grid_check(JobSpec *spec, Fault *fault);
 /* Gives each "auto" axis its values, by the job's gamma and these two. Sorts every axis, and drops
  * its repeats. */
-void grid_settle(JobSpec *spec, double largest_nu, double target_unit);
+void grid_settle(JobSpec *spec, double largest_nu, Units units);
 
 /* 1 for an axis that has no values. */
 size_t grid_length(const Grid *grid, Axis axis);

@@ -4,12 +4,17 @@
 #include "core/data/warning.h"
 
 #define COLUMNS_NAMED 5
+/* So many values, none of which reaches this share of the training mean, are no accident. */
+#define SHRUNKEN_ROWS 20
+#define SHRUNKEN_SHARE 0.1
 /* An RBF kernel value of exp(-10) is too small to move a decision. */
 #define REMOTE_EXPONENT 10
 
-/* The values of one column that are outside its range by more than the range is wide. */
+/* What one column's values have shown. */
 typedef struct Stray {
-    size_t rows;
+    size_t nonzeros;
+    double largest; /* in magnitude */
+    size_t rows;    /* that are outside its range by more than the range is wide */
     double example;
     double factor; /* from the column's unit to the kernel's */
 } Stray;
@@ -40,11 +45,11 @@ static double add_row(RangeCheck *check, const AccelMatrix *x, size_t row)
             e++;
         double value = e < end && x->column[e] == range->column ? x->value[e] : 0;
         double excess = MAX(range->least - value, value - range->greatest);
+        Stray *stray = &check->strays[r];
+        stray->nonzeros += fabs(value) > 0;
+        stray->largest = fabs(value) > stray->largest ? fabs(value) : stray->largest;
         if (isnan(value) || excess <= range->greatest - range->least)
             continue;
-        if (!check->strays)
-            check->strays = strays_new(model);
-        Stray *stray = &check->strays[r];
         if (!stray->rows++)
             stray->example = value;
         squares += pow(excess * stray->factor, 2);
@@ -55,12 +60,19 @@ static double add_row(RangeCheck *check, const AccelMatrix *x, size_t row)
 void range_check_add(RangeCheck *check, const AccelMatrix *x)
 {
     const AccelKernel *kernel = &check->model->functions.kernel;
+    if (!check->strays)
+        check->strays = strays_new(check->model);
     check->rows += x->rows;
     for (size_t row = 0; row < x->rows; row++) {
         double squares = add_row(check, x, row);
         check->remote_rows +=
             kernel->type == ACCEL_RBF && kernel->gamma * squares > REMOTE_EXPONENT;
     }
+}
+
+static bool is_shrunken(const ColumnRange *range, const Stray *stray)
+{
+    return stray->nonzeros >= SHRUNKEN_ROWS && stray->largest < SHRUNKEN_SHARE * fabs(range->mean);
 }
 
 static void describe_stray(GString *text, const Model *model, const ColumnRange *range,
@@ -70,21 +82,26 @@ static void describe_stray(GString *text, const Model *model, const ColumnRange 
         g_string_append(text, quote_string(model->table->features[range->column - 1].name).text);
     else
         g_string_append_printf(text, "feature %zu", (size_t)range->column);
-    g_string_append_printf(text, " (%g to %g in training, but %g here; %zu %s)", range->least,
-                           range->greatest, stray->example, stray->rows,
-                           stray->rows == 1 ? "row" : "rows");
+    if (stray->rows)
+        g_string_append_printf(text, " (%g to %g in training, but %g here; %zu %s)", range->least,
+                               range->greatest, stray->example, stray->rows,
+                               stray->rows == 1 ? "row" : "rows");
+    else
+        g_string_append_printf(text, " (%g on average in training, but at most %g here)",
+                               range->mean, stray->largest);
 }
 
 void range_check_warn(const RangeCheck *check, json_t *warnings)
 {
-    if (!check->strays)
-        return;
     g_autoptr(GString) text = g_string_new(NULL);
     size_t columns = 0;
-    for (size_t r = 0; r < check->model->range_count; r++)
-        if (check->strays[r].rows && columns++ < COLUMNS_NAMED)
+    for (size_t r = 0; check->strays && r < check->model->range_count; r++)
+        if ((check->strays[r].rows || is_shrunken(&check->model->ranges[r], &check->strays[r])) &&
+            columns++ < COLUMNS_NAMED)
             describe_stray(g_string_append(text, columns > 1 ? ", " : ""), check->model,
                            &check->model->ranges[r], &check->strays[r]);
+    if (!columns)
+        return;
     if (columns > COLUMNS_NAMED)
         g_string_append_printf(text, " and %zu more", columns - COLUMNS_NAMED);
     if (check->remote_rows)

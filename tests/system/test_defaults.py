@@ -104,6 +104,41 @@ def test_a_matrix_of_unequal_scales_is_standardised(pool):
         assert ("unequal_scales" in codes(answer)) == (scale == "none")
 
 
+@pytest.mark.parametrize("widths, levels", [([1, 1, 30], [0, 0, 0]), ([1, 1, 1], [40, -70, 2020])])
+def test_measurements_of_unlike_widths_or_levels_are_standardised(pool, widths, levels):
+    x = np.random.default_rng(0).normal(size=(300, 3))
+    y = x[:, 0] ** 2 + x[:, 1] ** 2 > 1.4
+    job = pool.train(pool.upload({"x": (x * widths + levels).tolist(), "y": y.tolist()}), folds=5)
+    assert job["result"]["cv"]["score"] > 0.9
+
+
+def test_weights_that_sum_to_1_train_as_ones_do(pool):
+    x = np.random.default_rng(0).normal(size=(200, 2))
+    rows = {"x": x.tolist(), "y": (x[:, 0] > 0).tolist()}
+    plain, shares = (pool.train(pool.upload({**rows, **more}), folds=5)["result"]["cv"]["score"]
+                     for more in [{}, {"weight": [1 / 200] * 200}])
+    assert shares == pytest.approx(plain, abs=0.01) and plain > 0.9
+
+
+def test_one_mistyped_price_does_not_spoil_the_rest(pool, files):
+    text = (files / "prices.csv").read_text()
+    model = pool.train(pool.upload(text + "100,3,North,99999999\n", label="price"))["model"]
+    assert pool.predict(model, text)["metrics"]["r2"] > 0.9
+
+
+def test_a_label_of_durations_is_refused(pool):
+    rows = [[row % 7, f"{row // 60}:{row % 60:02}"] for row in range(200)]
+    refusal = pool.submit(pool.upload(as_csv([["x", "y"], *rows]), label="y"), 422)
+    assert refusal["code"] == "unsuitable_labels" and "c_svc" in refusal["advice"]
+
+
+def test_a_profile_counts_the_positive_class_as_1_in_any_order(pool):
+    rows = [[row, ["no", "yes"][row >= 10]] for row in range(30)]
+    for ordered in [rows, rows[::-1]]:
+        dataset = pool.upload(as_csv([["dose", "ill"], *ordered]), label="ill")
+        assert pool.train(dataset, type="profile")["result"]["columns"][0]["pearson"] > 0.8
+
+
 def test_a_flag_is_not_drowned_by_an_amount(pool):
     draw = random.Random(0)
     x = [[draw.uniform(2e4, 9e4), row % 4 == 0] for row in range(200)]
@@ -204,6 +239,8 @@ def test_amounts_in_another_unit_are_noticed(pool):
     cents = [[age, 100 * amount] for age, amount in rows if amount > 50][:30]
     message = warning(pool.predict(model, as_csv([header, *cents])), "out_of_range")
     assert '"amount"' in message and '"age"' not in message and "30 of 30 rows" in message
+    hundreds = [[age, amount / 100] for age, amount in rows]
+    assert '"amount"' in warning(pool.predict(model, as_csv([header, *hundreds])), "out_of_range")
 
 
 def test_the_command_ends_with_a_plain_summary(prefix, pool, files):

@@ -317,6 +317,19 @@ static bool *category_flags(const Table *table)
     return is_category;
 }
 
+/* Of two text labels the positive one counts as 1, whichever came first in the file. */
+static bool orient_to_positive(Profile *profile, JobRun *run, Fault *fault)
+{
+    if (run->train->labels != LABELS_TEXT || run->train->class_count != 2)
+        return true;
+    if (!classes_find(&run->classes, run->spec, run->train, fault))
+        return false;
+    for (size_t c = 0; run->classes.value[0] == 0 && c < profile->count; c++)
+        for (Coefficient k = 0; k < COEFFICIENTS; k++)
+            profile->columns[c].with_label[k] *= -1;
+    return true;
+}
+
 static bool describe_columns(JobRun *run, JobOutcome *outcome, Fault *fault)
 {
     const Dataset *dataset = run->train;
@@ -336,6 +349,9 @@ static bool describe_columns(JobRun *run, JobOutcome *outcome, Fault *fault)
     FitMonitor monitor = run_monitor(run);
     g_auto(Profile) profile = {0};
     if (!profile_make(run->workspace->accel, &input, &monitor, &profile, fault))
+        return false;
+
+    if (!orient_to_positive(&profile, run, fault))
         return false;
 
     Report report = {dataset, &profile};

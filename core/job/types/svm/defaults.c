@@ -5,6 +5,7 @@
 
 /* Of the target's deviation. A tighter tolerance asks for more than a long sum can hold. */
 #define LEAST_RELATIVE_TOLERANCE 1e-6
+#define LEAST_MEAN_WEIGHT 0.1
 
 static bool asks_for_classes(const JobSpec *spec)
 {
@@ -24,16 +25,28 @@ static bool become(JobSpec *spec, SvmType type, Fault *fault)
 static bool refuse_toss_up(const Dataset *train, Fault *fault)
 {
     job_refuse(fault, "ambiguous_type", "type", NULL,
-               "the label has %zu different whole numbers, which may name classes (the type c_svc) "
+               "the label has %zu different numbers, which may name classes (the type c_svc) "
                "or measure a quantity (the type epsilon_svr)",
                train->class_count);
     return fault_advise(fault, "Say which: \"type\": \"c_svc\" or \"type\": \"epsilon_svr\".");
+}
+
+static bool refuse_free_text(const Dataset *train, Fault *fault)
+{
+    job_refuse(fault, "unsuitable_labels", "type", NULL,
+               "the label has %zu different texts in %zu rows, such as \"%s\", so it seems to be "
+               "neither classes nor a number",
+               train->class_count, train->x.rows, train->label_names[0]);
+    return fault_advise(fault, "To predict a quantity, write it as plain numbers. If these are "
+                               "classes, say \"type\": \"c_svc\".");
 }
 
 bool settle_type(JobSpec *spec, const Dataset *train, Fault *fault)
 {
     if (spec->job_type != JOB_TYPE_AUTO)
         return true;
+    if (spec->conventions != CONVENTIONS_LIBSVM && label_is_free_text(train))
+        return refuse_free_text(train, fault);
     if (spec->conventions == CONVENTIONS_LIBSVM || train->labels == LABELS_TEXT ||
         train->class_count == 2)
         return become(spec, SVM_C_SVC, fault);
@@ -77,19 +90,26 @@ bool settle_gamma(JobSpec *spec, const Statistics *statistics, Fault *fault)
     return true;
 }
 
-double target_unit(const JobSpec *spec, const Statistics *statistics)
+Units job_units(const JobSpec *spec, const Statistics *statistics)
 {
-    double deviation = statistics->label_deviation;
-    return svm_is_regression(spec->type) && isnormal(deviation) ? deviation : 1;
+    Units units = {1, 1};
+    if (svm_is_regression(spec->type) && isnormal(statistics->trimmed_deviation))
+        units = (Units){statistics->label_deviation, statistics->trimmed_deviation};
+    /* Weights that are shares of a whole would otherwise count as a fraction of one row. */
+    double mean_weight = statistics->weight / (double)statistics->rows;
+    if (mean_weight < LEAST_MEAN_WEIGHT && spec->conventions != CONVENTIONS_LIBSVM)
+        units.c /= mean_weight;
+    return units;
 }
 
 void settle_target_parameters(JobSpec *spec, const Statistics *statistics)
 {
     if (spec->conventions == CONVENTIONS_LIBSVM)
         return;
-    double unit = target_unit(spec, statistics);
+    Units units = job_units(spec, statistics);
+    double unit = units.epsilon;
     if (!job_gives(spec, "c"))
-        spec->c *= unit;
+        spec->c *= units.c;
     if (!job_gives(spec, "epsilon"))
         spec->epsilon *= unit;
     if (job_gives(spec, "tolerance") || unit == 1)

@@ -3,7 +3,8 @@
 #include <math.h>
 
 #define HANDFUL 5
-#define FEW_VALUES 20
+#define FEW_VALUES 10
+#define MOST_CODES 20 /* that pass for classes on weak evidence */
 #define FILLED_ROWS 5 /* that a value needs to pass for a class */
 
 /* How a label's distinct values are spread. */
@@ -11,12 +12,13 @@ typedef struct {
     size_t values;
     double rows_each; /* on average */
     bool whole;
-    bool contiguous; /* they leave few gaps in their range */
-    bool numbered;   /* and start at 0 or 1 */
-    bool filled;     /* nine in ten have FILLED_ROWS */
-    bool even;       /* all have the same rows, more nearly than chance would deal them */
-    bool peaked;     /* rows thin out smoothly away from the commonest value, as measurements do */
-    bool first_is_commonest;
+    bool contiguous;  /* they leave few gaps in their range, in steps of the least gap */
+    bool numbered;    /* and are 0 or 1 and the whole numbers after it */
+    bool filled;      /* nine in ten have FILLED_ROWS */
+    bool even;        /* all have the same rows, more nearly than chance would deal them */
+    bool peaked;      /* rows thin out smoothly away from the commonest value, as measurements do */
+    bool peaks_early; /* the commonest is in the first tenth of the values */
+    bool thins_out;   /* some value is too rare for a class */
 } Histogram;
 
 static int by_label(const void *a, const void *b)
@@ -28,7 +30,7 @@ static int by_label(const void *a, const void *b)
 static bool is_peaked(const DatasetClass *sorted, size_t count, double rows)
 {
     /* Rows that are spread evenly have a deviation of 0.29 of their range. */
-    static const double MOST_DEVIATION = 0.22, MOST_STEP = 0.25;
+    static const double MOST_DEVIATION = 0.24, MOST_STEP = 0.25;
     double mean = 0, variance = 0, steps = 0;
     for (size_t c = 0; c < count; c++)
         mean += sorted[c].label * (double)sorted[c].rows / rows;
@@ -47,19 +49,23 @@ static Histogram histogram_of(const Dataset *dataset)
     qsort(sorted, count, sizeof *sorted, by_label);
     double rows = (double)dataset->x.rows, least = sorted[0].label;
     Histogram histogram = {count, rows / (double)count, .whole = true};
-    uint64_t fewest = UINT64_MAX, most = 0;
+    double step = INFINITY;
+    uint64_t fewest = UINT64_MAX;
+    size_t commonest = 0;
     for (size_t c = 0; c < count; c++) {
         histogram.whole &= sorted[c].label == trunc(sorted[c].label);
         filled += sorted[c].rows >= FILLED_ROWS;
         fewest = MIN(fewest, sorted[c].rows);
-        most = MAX(most, sorted[c].rows);
+        commonest = sorted[c].rows > sorted[commonest].rows ? c : commonest;
+        step = c ? fmin(step, sorted[c].label - sorted[c - 1].label) : step;
     }
-    histogram.contiguous = (double)count >= 0.8 * (sorted[count - 1].label - least + 1);
-    histogram.numbered = histogram.contiguous && (least == 0 || least == 1);
+    histogram.contiguous = (double)count >= 0.8 * ((sorted[count - 1].label - least) / step + 1);
+    histogram.numbered = histogram.contiguous && step == 1 && (least == 0 || least == 1);
     histogram.filled = 10 * filled >= 9 * count;
-    histogram.even = fewest > 1 && most <= fewest + 1;
+    histogram.even = fewest > 1 && sorted[commonest].rows <= fewest + 1;
     histogram.peaked = is_peaked(sorted, count, rows);
-    histogram.first_is_commonest = sorted[0].rows == most;
+    histogram.peaks_early = 10 * commonest < count;
+    histogram.thins_out = fewest < FILLED_ROWS;
     return histogram;
 }
 
@@ -73,15 +79,35 @@ static LabelMeaning meaning_of_few(const Histogram *histogram)
 
 static LabelMeaning meaning_of_many(const Histogram *histogram)
 {
-    /* Counts from 0 look just like classes that are numbered from the commonest down. */
+    /* Counts from 0 look just like classes that are numbered from the commonest down, except that
+     * counts have a tail of rare values. */
+    if (histogram->peaked && histogram->numbered && histogram->peaks_early)
+        return histogram->thins_out ? LABEL_IS_UNCLEAR : LABEL_NAMES_CLASSES;
     if (histogram->peaked)
-        return histogram->numbered && histogram->first_is_commonest ? LABEL_IS_UNCLEAR
-                                                                    : LABEL_IS_QUANTITY;
+        return LABEL_IS_QUANTITY;
     if (histogram->even && (histogram->contiguous || histogram->filled))
+        return LABEL_NAMES_CLASSES;
+    if (histogram->numbered && histogram->values <= MOST_CODES)
         return LABEL_NAMES_CLASSES;
     if (histogram->filled)
         return histogram->numbered ? LABEL_NAMES_CLASSES : LABEL_IS_UNCLEAR;
     return histogram->numbered && histogram->rows_each >= 2 ? LABEL_IS_UNCLEAR : LABEL_IS_QUANTITY;
+}
+
+/* Ratings in half steps are a quantity, but a few scattered fractions may be codes. */
+static LabelMeaning meaning_of_fractions(const Histogram *histogram)
+{
+    if (histogram->values <= HANDFUL && histogram->rows_each >= 2)
+        return LABEL_NAMES_CLASSES;
+    return histogram->values <= MOST_CODES && histogram->filled && !histogram->contiguous
+               ? LABEL_IS_UNCLEAR
+               : LABEL_IS_QUANTITY;
+}
+
+bool label_is_free_text(const Dataset *dataset)
+{
+    return dataset->labels == LABELS_TEXT && dataset->class_count > MOST_CODES &&
+           2 * dataset->class_count > dataset->x.rows;
 }
 
 LabelMeaning label_meaning(const Dataset *dataset)
@@ -94,8 +120,7 @@ LabelMeaning label_meaning(const Dataset *dataset)
         return LABEL_NAMES_CLASSES;
     Histogram histogram = histogram_of(dataset);
     if (!histogram.whole)
-        return histogram.values <= HANDFUL && histogram.rows_each >= 2 ? LABEL_NAMES_CLASSES
-                                                                       : LABEL_IS_QUANTITY;
+        return meaning_of_fractions(&histogram);
     return histogram.values <= FEW_VALUES ? meaning_of_few(&histogram)
                                           : meaning_of_many(&histogram);
 }

@@ -11,3 +11,5 @@ typedef enum {
 
 /* It reads only the dataset's list of classes. docs/training.md gives the rules. */
 LabelMeaning label_meaning(const Dataset *dataset);
+/* Many texts that seldom repeat, such as dates or durations. */
+bool label_is_free_text(const Dataset *dataset);

@@ -95,7 +95,8 @@ static bool check_classes(Resolver *resolver, Fault *fault)
     if (resolver->spec->metric == METRIC_ROC_AUC && classes->count > 2)
         return job_refuse(fault, "invalid_parameter", "metric", NULL,
                           "roc_auc is for two classes, and the dataset has %zu", classes->count);
-    if (classes->count > 20 && classes->count > classes->total_rows / 4)
+    if (resolver->train->labels == LABELS_NUMBER && classes->count > 20 &&
+        classes->count > classes->total_rows / 4)
         warning_add(resolver->warnings, "many_classes",
                     "%zu rows fall into %zu classes: if the label is a quantity, use the type "
                     "epsilon_svr",
@@ -287,7 +288,7 @@ static bool settle_gamma_and_grid(Resolver *resolver, Fault *fault)
     JobSpec *spec = resolver->spec;
     if (!settle_gamma(spec, resolver->statistics, fault))
         return false;
-    grid_settle(spec, resolver->largest_nu, target_unit(spec, resolver->statistics));
+    grid_settle(spec, resolver->largest_nu, job_units(spec, resolver->statistics));
     return check_fits(resolver, fault);
 }
 

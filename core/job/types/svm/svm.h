@@ -13,8 +13,8 @@ MUST_CHECK bool settle_type(JobSpec *spec, const Dataset *train, Fault *fault);
 void settle_positive(JobSpec *spec, const Classes *classes);
 /* Once the scale is settled. */
 MUST_CHECK bool settle_gamma(JobSpec *spec, const Statistics *statistics, Fault *fault);
-/* The unit of a regression's c, epsilon and tolerance: its target's standard deviation. Else 1. */
-double target_unit(const JobSpec *spec, const Statistics *statistics);
+/* What the defaults of c and epsilon are multiples of. */
+Units job_units(const JobSpec *spec, const Statistics *statistics);
 void settle_target_parameters(JobSpec *spec, const Statistics *statistics);
 
 /* In resolve.c. Checks that read rows are made at submission only for small datasets, and the
