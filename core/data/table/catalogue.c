@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include "core/data/table/sweep.h"
+
 #define SAMPLED_CELLS 1024
 #define DISTINCT_SHARE 0.98 /* a few rows may have been entered twice */
 #define TEXT_COPIES 4       /* its key, and the description as JSON, as text and as JSON again */
@@ -14,6 +16,7 @@ typedef struct {
     GHashTable *values; /* NULL if the column is not sampled */
     uint32_t greatest_hash;
     uint64_t cells;
+    Sweep *sweep; /* or NULL */
 } Sample;
 
 static void start_sample(Sample *sample, uint64_t cells)
@@ -65,12 +68,14 @@ typedef struct {
     Sample *samples;     /* for each column */
     const char **padded; /* likewise, of the row at hand */
     size_t texts;
+    const Column *target; /* the label, if it is a number */
 } Cataloguer;
 
 static bool collect_row(void *context, const SheetRow *row, Fault *fault)
 {
     Cataloguer *cataloguer = context;
     Sheet *sheet = cataloguer->sheet;
+    const Column *target = cataloguer->target;
     record_split_padded(&row->record, cataloguer->padded, sheet->width);
     for (size_t c = 0; row->fits && c < sheet->width; c++) {
         Column *column = &sheet->columns[c];
@@ -83,17 +88,30 @@ static bool collect_row(void *context, const SheetRow *row, Fault *fault)
             !memory_ask(sheet->memory,
                         added * (DICTIONARY_TEXT_MEMORY + TEXT_COPIES * strlen(cell)), fault))
             return false;
-        if (cataloguer->samples[c].values && !cell_is_missing(cell, &sheet->options.missing))
-            sample_cell(&cataloguer->samples[c], cell);
+        Sample *sample = &cataloguer->samples[c];
+        if (!sample->values || cell_is_missing(cell, &sheet->options.missing))
+            continue;
+        sample_cell(sample, cell);
+        if (sample->sweep)
+            sweep_add(sample->sweep, cell, target, row->cells[target - sheet->columns]);
     }
     return cataloguer->texts < TABLE_MAX_ENTRIES ||
            fault_set(fault, FAULT_LIMIT, "too_many_categories",
                      "the table is past the limit of %d distinct texts", TABLE_MAX_ENTRIES);
 }
 
+static const Column *numeric_label(const Sheet *sheet)
+{
+    for (const Column *column = sheet->columns; column < sheet->columns + sheet->width; column++)
+        if (column->role == ROLE_LABEL && !may_be_category(column))
+            return column;
+    return NULL;
+}
+
 bool sheet_catalogue(Sheet *sheet, Fault *fault)
 {
     g_autofree Sample *samples = g_new0(Sample, sheet->width);
+    const Column *target = numeric_label(sheet);
     bool needed = false;
     for (size_t c = 0; c < sheet->width; c++) {
         Column *column = &sheet->columns[c];
@@ -103,11 +121,13 @@ bool sheet_catalogue(Sheet *sheet, Fault *fault)
         }
         if (column->type == TYPE_UNKNOWN && column_may_number_rows(sheet, column))
             start_sample(&samples[c], column->survey.numbers);
+        if (samples[c].values && target && column_may_be_swept(column))
+            samples[c].sweep = sweep_new(&column->survey);
         needed |= column->dictionary || samples[c].values;
     }
 
     g_autofree const char **padded = g_new(const char *, sheet->width);
-    Cataloguer cataloguer = {sheet, samples, .padded = padded};
+    Cataloguer cataloguer = {sheet, samples, .padded = padded, .target = target};
     bool read = !needed || sheet_visit_rows(sheet, collect_row, &cataloguer, fault);
     for (size_t c = 0; c < sheet->width; c++) {
         Column *column = &sheet->columns[c];
@@ -115,7 +135,9 @@ bool sheet_catalogue(Sheet *sheet, Fault *fault)
             dictionary_sort(column->dictionary);
             dictionary_sort(column->gaps);
         }
-        column->distinct = is_distinct(&samples[c]);
+        column->distinct =
+            is_distinct(&samples[c]) && !(samples[c].sweep && sweep_moves_label(samples[c].sweep));
+        g_free(samples[c].sweep);
         g_clear_pointer(&samples[c].values, g_hash_table_unref);
     }
     return read;

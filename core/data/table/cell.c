@@ -7,7 +7,7 @@
 #define CASE_BIT 0x20
 #define DIGITS "0123456789"
 
-static bool is_one_of(const char *cell, const char *const *words)
+bool cell_is_one_of(const char *cell, const char *const *words)
 {
     for (; *words; words++)
         if ((*cell | CASE_BIT) == (**words | CASE_BIT) && g_ascii_strcasecmp(cell, *words) == 0)
@@ -17,8 +17,8 @@ static bool is_one_of(const char *cell, const char *const *words)
 
 static bool is_usual(const char *cell, const char *const *usual, const Spellings *missing)
 {
-    return !is_digit(*cell) && is_one_of(cell, usual) &&
-           !is_one_of(cell, (const char *const *)missing->except);
+    return !is_digit(*cell) && cell_is_one_of(cell, usual) &&
+           !cell_is_one_of(cell, (const char *const *)missing->except);
 }
 
 const char *const USUAL_MISSING[] = {"NA",     "N/A",   "n.a.",  "NaN",    "NaT",     "null",
@@ -27,7 +27,7 @@ const char *const USUAL_MISSING[] = {"NA",     "N/A",   "n.a.",  "NaN",    "NaT"
 
 bool cell_is_missing(const char *cell, const Spellings *missing)
 {
-    return !*cell || is_one_of(cell, (const char *const *)missing->also) ||
+    return !*cell || cell_is_one_of(cell, (const char *const *)missing->also) ||
            is_usual(cell, USUAL_MISSING, missing);
 }
 
@@ -40,8 +40,8 @@ bool cell_is_missing_number(const char *cell, const Spellings *missing)
 
 bool cell_is_unsettled_na(const char *cell, const Spellings *missing)
 {
-    return g_str_equal(cell, "NA") && !is_one_of(cell, (const char *const *)missing->also) &&
-           !is_one_of(cell, (const char *const *)missing->except);
+    return g_str_equal(cell, "NA") && !cell_is_one_of(cell, (const char *const *)missing->also) &&
+           !cell_is_one_of(cell, (const char *const *)missing->except);
 }
 
 bool cell_is_code(const char *cell)

@@ -17,6 +17,8 @@ typedef struct {
 
 extern const char *const USUAL_MISSING[]; /* in any case; ends in NULL */
 
+/* In any case. The words end in NULL. */
+bool cell_is_one_of(const char *cell, const char *const *words);
 bool cell_is_missing(const char *cell, const Spellings *missing);
 /* "-" and "none" are missing among numbers, but may be a category. */
 bool cell_is_missing_number(const char *cell, const Spellings *missing);

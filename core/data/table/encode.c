@@ -66,15 +66,16 @@ static void advise_on_word(const Encoder *encoder, const Column *column, Fault *
 static bool read_number(const Encoder *encoder, const Column *column, const char *cell,
                         double *value, Fault *fault)
 {
-    if (cell_number(cell, column->decimal, value))
+    if (column_number(column, cell, column->decimal, value))
         return true;
     Decimal other = column->decimal == DECIMAL_COMMA ? DECIMAL_POINT : DECIMAL_COMMA;
-    if (cell_number(cell, other, value)) {
+    if (column_number(column, cell, other, value)) {
         fault_set(fault, FAULT_MALFORMED, "bad_number", "%s has a decimal %s, unlike its column",
                   quote_string(cell).text, decimal_name(other));
     } else {
-        fault_set(fault, FAULT_MALFORMED, "bad_number", "%s is not a number, unlike its column",
-                  quote_string(cell).text);
+        fault_set(fault, FAULT_MALFORMED, "bad_number", "%s is not a number%s%s, unlike its column",
+                  quote_string(cell).text, column->unit ? " of " : "",
+                  column->unit ? quote_string(column->unit).text : "");
         advise_on_word(encoder, column, fault);
     }
     return sheet_locate(encoder->sheet, encoder->line, column, fault);

@@ -10,6 +10,7 @@
 /* Each list has a space at both ends. */
 static const char ID_WORDS[] = " id guid uuid uid pid cid sid eid oid rid tid ssn ";
 static const char NUMBER_WORDS[] = " no nr nbr nro key ";
+static const char COUNTERS[] = " idx line no nr num number obs rank record row rownames sno ";
 static const char THING_SUFFIXES[] = " id no nr num number code ";
 static const char THINGS[] =
     " account acct applicant application booking card case claim client contract cust customer "
@@ -91,10 +92,17 @@ static bool fills_range(const Survey *survey)
     return cells >= ENOUGH_CELLS && cells >= FILLED_SHARE * range && range >= FILLED_SHARE * cells;
 }
 
+bool column_may_be_swept(const Column *column)
+{
+    g_auto(GStrv) words = words_of(column->name);
+    bool counts_rows = words[0] && !words[1] && is_listed(COUNTERS, words[0]);
+    return !counts_rows && !suggests_id(column->name, words) && !column_is_named_as_id(column);
+}
+
 bool column_may_number_rows(const Sheet *sheet, const Column *column)
 {
     const Survey *survey = &column->survey;
-    if (!survey->numbers || survey->words || survey->fractions || survey->least < 0)
+    if (!survey->numbers || survey->words || survey->fractions || survey->least < 0 || column->unit)
         return false;
     g_auto(GStrv) words = words_of(column->name);
     if (suggests_id(column->name, words))

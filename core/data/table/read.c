@@ -45,6 +45,7 @@ static bool read_cells(Builder *builder, Grid grid, char delimiter, const json_t
                            .pace = &given->pace,
                            .memory = &given->memory,
                            .warnings = json_array(),
+                           .summaries = g_array_new(false, false, sizeof(uint64_t)),
                            .features = g_ptr_array_new()};
     bool listed = builder_has_lists(builder);
     builder_begin_table(builder);

@@ -159,6 +159,7 @@ static void adopt(Sheet *sheet, Column *column, const json_t *described, ColumnR
     const json_t *categories = json_object_get(described, "categories");
     column->had_no_gaps = json_integer_value(json_object_get(described, "missing")) == 0;
     column->role = role;
+    column->unit = member_text(described, "unit");
     column->type = categories ? TYPE_CATEGORY : TYPE_NUMBER;
     if (!categories)
         return;

@@ -16,6 +16,7 @@ void sheet_clear(Sheet *sheet)
     g_free(sheet->columns);
     g_clear_pointer(&sheet->by_name, dictionary_free);
     g_clear_pointer(&sheet->features, g_ptr_array_unref);
+    g_clear_pointer(&sheet->summaries, g_array_unref);
     json_decref(sheet->warnings);
     table_options_clear(&sheet->options);
 }
@@ -33,11 +34,17 @@ bool sheet_visit_rows(const Sheet *sheet, RowVisitor *visit, void *context, Faul
 {
     g_autofree const char **cells = g_new(const char *, sheet->width);
     SheetRow row = {.cells = cells, .start = sheet->body.at, .rest = sheet->body};
+    const GArray *summaries = sheet->summaries;
+    size_t passed = 0, known = summaries->len; /* the visitor may add more */
     for (size_t work = 0; grid_next(&row.rest, &row.record); row.start = row.rest.at) {
         if (!pace_after(sheet->pace, &work, row.record.size + sheet->width, fault))
             return false;
         if (sheet->header.cells && records_equal(&sheet->header, &row.record))
             continue; /* files that were joined each bring their header */
+        if (passed < known && row.record.line == g_array_index(summaries, uint64_t, passed)) {
+            passed++;
+            continue;
+        }
         row.span = record_split(&row.record, cells, sheet->width);
         row.fits = sheet->names || row.record.count == sheet->usual_cells ||
                    (row.record.count >= sheet->least_cells && row.span <= sheet->least_cells);
@@ -57,6 +64,13 @@ bool column_is_missing(const Sheet *sheet, const Column *column, const char *cel
 {
     return cell_is_missing(cell, &sheet->options.missing) ||
            (column->type == TYPE_NUMBER && cell_is_missing_number(cell, &sheet->options.missing));
+}
+
+bool column_number(const Column *column, const char *cell, Decimal decimal, double *value)
+{
+    Figure figure;
+    return cell_number(column->unit ? without_unit(cell, column->unit, &figure) : cell, decimal,
+                       value);
 }
 
 Where sheet_where(const Sheet *sheet, uint64_t line)

@@ -6,11 +6,13 @@
 #include "core/data/table/dictionary.h"
 #include "core/data/table/grid.h"
 #include "core/data/table/options.h"
+#include "core/data/table/unit.h"
 
 #define TABLE_MAX_ENTRIES (1 << 19) /* in the dictionaries of all columns together */
 #define TABLE_MAX_LABELS (1 << 16)  /* no model has more classes */
 #define NEARLY_EMPTY 5              /* such a column has a cell in at most one row of so many */
 #define STRAY_WORDS 2               /* so few, among numbers, are mistakes */
+#define FEW_CLASSES 10 /* a label with so few values, such as "2 stars", keeps its unit */
 
 typedef enum {
     TYPE_UNKNOWN,
@@ -36,6 +38,18 @@ typedef struct {
     uint64_t line;
 } Example;
 
+/* Of the numbers in all rows so far, or in those since the last subtotal. */
+enum {
+    TALLY_ALL,
+    TALLY_GROUP,
+    TALLIES
+};
+typedef struct {
+    double sums[DECIMAL_COMMA + 1]; /* by the decimal mark that is assumed */
+    uint64_t count;
+    uint64_t nonzeros;
+} Tally;
+
 /* Counts of a column's cells. */
 typedef struct {
     uint64_t missing;
@@ -50,12 +64,13 @@ typedef struct {
     uint64_t phrases;
     uint64_t initials; /* two capitals, as in "EU" */
     uint64_t word_bytes;
-    double least, greatest;         /* of the numbers */
-    double sums[DECIMAL_COMMA + 1]; /* by the decimal mark that is assumed */
-    uint64_t nonzeros;
+    double least, greatest; /* of the numbers */
+    Tally tallies[TALLIES];
     const char *currency; /* of the first amount of money, or NULL */
     Example other_currency;
-    const char *kinds[STRAY_WORDS + 1]; /* the first words that differ */
+    const char *kinds[STRAY_WORDS + 1];    /* the first words that differ */
+    const char *unit;                      /* that every word has, or NULL */
+    const char *measures[FEW_CLASSES + 1]; /* the first such words that differ */
     Example first_word;
     Example ambiguous; /* "1.234" or "1,234" */
     Example na;
@@ -70,6 +85,7 @@ typedef struct {
     bool forced;      /* the options gave the type */
     bool left_out;    /* for its type, not by request */
     Decimal decimal;
+    const char *unit; /* that its numbers are written with, or NULL */
     Survey survey;
 
     Dictionary *dictionary; /* its texts, or NULL */
@@ -91,8 +107,9 @@ typedef struct {
     const Allowance *memory;
     json_t *warnings;
 
-    Grid body;     /* the rows, without title, header or total */
-    Record header; /* without cells, if there is none */
+    Grid body;         /* the rows, without title or header */
+    GArray *summaries; /* the lines of totals and the like, in order */
+    Record header;     /* without cells, if there is none */
     size_t width;
     size_t least_cells; /* a row that has other than the usual number fills no more than these */
     size_t usual_cells;
@@ -115,7 +132,7 @@ void sheet_name_columns(Sheet *sheet);
 /* roles.c: gives columns the roles and types that the options, or else the schema, ask for. */
 MUST_CHECK bool sheet_assign(Sheet *sheet, Fault *fault);
 MUST_CHECK bool sheet_match(Sheet *sheet, Fault *fault);
-/* survey.c: counts what each column holds, cuts off a total, and refuses ragged rows. */
+/* survey.c: counts what each column holds, finds totals and units, and refuses ragged rows. */
 MUST_CHECK bool sheet_survey(Sheet *sheet, Fault *fault);
 /* catalogue.c: collects the texts of the columns that may be categories, and sorts them. */
 MUST_CHECK bool sheet_catalogue(Sheet *sheet, Fault *fault);
@@ -145,12 +162,14 @@ typedef struct {
 
 typedef bool RowVisitor(void *context, const SheetRow *row, Fault *fault);
 
-/* Visits each row that is not a repeat of the header, until the visitor or the pace fails. */
+/* Visits each row that is not a summary or the header again, until the visitor or pace fails. */
 MUST_CHECK bool sheet_visit_rows(const Sheet *sheet, RowVisitor *visit, void *context,
                                  Fault *fault);
 /* NULL if there is none. */
 Column *sheet_column(const Sheet *sheet, const char *name);
 bool column_is_missing(const Sheet *sheet, const Column *column, const char *cell);
+/* As cell_number(), with or without the column's unit. */
+bool column_number(const Column *column, const char *cell, Decimal decimal, double *value);
 uint64_t column_missing(const Column *column);
 
 typedef struct {

@@ -160,6 +160,8 @@ static json_t *column_json(const Column *column)
                             json_string(nearly ? "nearly empty" : TYPE_NAMES[column->type]));
     if (column->left_out && usable_as(column))
         json_object_set_new(json, "usable_as", json_string(TYPE_NAMES[usable_as(column)]));
+    if (column->unit && column->type == TYPE_NUMBER)
+        json_object_set_new(json, "unit", json_string(column->unit));
     if (has_categories(column)) {
         json_t *categories = json_array();
         for (size_t e = 0; e < dictionary_count(column->dictionary); e++)

@@ -8,6 +8,8 @@
 #include "core/data/table/total.h"
 #include "core/data/warning.h"
 
+#define LINES_SHOWN 12
+
 static void note_example(Example *example, const char *cell, uint64_t line)
 {
     if (!example->text)
@@ -22,17 +24,20 @@ static void note_ambiguous(Survey *survey, const char *cell, uint64_t line)
         survey->ambiguous = (Example){cell, line};
 }
 
-static void note_currency(Survey *survey, const char *cell, uint64_t line)
+static void note_currency(Survey *survey, const char *cell, const char *written, uint64_t line)
 {
     const char *currency = cell_currency(cell);
     if (!survey->currency)
         survey->currency = currency;
     else if (currency && !g_str_equal(currency, survey->currency))
-        note_example(&survey->other_currency, cell, line);
+        note_example(&survey->other_currency, written, line);
 }
 
-static bool count_number(Survey *survey, const char *cell, uint64_t line)
+static bool count_number(Column *column, const char *written, uint64_t line)
 {
+    Survey *survey = &column->survey;
+    Figure figure;
+    const char *cell = column->unit ? without_unit(written, column->unit, &figure) : written;
     double with_point = 0, with_comma = 0;
     bool point = cell_number(cell, DECIMAL_POINT, &with_point);
     bool marked = strpbrk(cell, ".,") != NULL;
@@ -42,35 +47,50 @@ static bool count_number(Survey *survey, const char *cell, uint64_t line)
     survey->only_point += !comma;
     survey->only_comma += !point;
     if (point && comma && marked)
-        note_ambiguous(survey, cell, line);
+        note_ambiguous(survey, written, line);
 
     double value = point ? with_point : with_comma;
     survey->least = survey->numbers ? MIN(survey->least, value) : value;
     survey->greatest = survey->numbers ? MAX(survey->greatest, value) : value;
-    survey->sums[DECIMAL_POINT] += value;
-    survey->sums[DECIMAL_COMMA] += comma && marked ? with_comma : value;
-    survey->nonzeros += value != 0;
-    note_currency(survey, cell, line);
+    for (Tally *tally = survey->tallies; tally < survey->tallies + TALLIES; tally++) {
+        tally->sums[DECIMAL_POINT] += value;
+        tally->sums[DECIMAL_COMMA] += comma && marked ? with_comma : value;
+        tally->count++;
+        tally->nonzeros += value != 0;
+    }
+    note_currency(survey, cell, written, line);
     survey->fractions += value != trunc(value);
     survey->codes += cell_is_code(cell);
     survey->numbers++;
     return true;
 }
 
-static void note_kind(Survey *survey, const char *word)
+static void note_kind(const char **kinds, size_t last, const char *word)
 {
-    for (size_t k = 0; !survey->kinds[STRAY_WORDS]; k++) {
-        if (!survey->kinds[k])
-            survey->kinds[k] = word;
-        if (g_ascii_strcasecmp(survey->kinds[k], word) == 0)
+    for (size_t k = 0; !kinds[last]; k++) {
+        if (!kinds[k])
+            kinds[k] = word;
+        if (g_ascii_strcasecmp(kinds[k], word) == 0)
             return;
     }
+}
+
+static void note_unit(Survey *survey, const char *cell)
+{
+    const char *unit = cell_unit(cell), *noted = survey->unit;
+    if (!unit || (noted && !units_equal(unit, noted)))
+        survey->unit = NULL;
+    else if (!noted || strcmp(unit, noted) > 0) /* so that the order of the rows does not matter */
+        survey->unit = unit;
+    note_kind(survey->measures, FEW_CLASSES, cell);
 }
 
 static void count_word(Survey *survey, const char *cell, uint64_t line)
 {
     note_example(&survey->first_word, cell, line);
-    note_kind(survey, cell);
+    note_kind(survey->kinds, STRAY_WORDS, cell);
+    if (survey->unit || !survey->words)
+        note_unit(survey, cell);
     if (survey->dates == survey->words)
         survey->dates += cell_is_date(cell);
     survey->phrases += strchr(cell, ' ') != NULL;
@@ -79,15 +99,16 @@ static void count_word(Survey *survey, const char *cell, uint64_t line)
     survey->words++;
 }
 
-static void count_cell(const Sheet *sheet, Survey *survey, const char *cell, uint64_t line)
+static void count_cell(const Sheet *sheet, Column *column, const char *cell, uint64_t line)
 {
+    Survey *survey = &column->survey;
     if (cell_is_missing(cell, &sheet->options.missing)) {
         survey->missing++;
         if (cell_is_unsettled_na(cell, &sheet->options.missing))
             note_example(&survey->na, cell, line);
     } else if (cell_is_missing_number(cell, &sheet->options.missing)) {
         survey->missing_if_numbers++;
-    } else if (!count_number(survey, cell, line)) {
+    } else if (!count_number(column, cell, line)) {
         count_word(survey, cell, line);
     }
 }
@@ -122,9 +143,9 @@ static uint64_t line_after(const Record *record)
 
 typedef struct {
     Sheet *sheet;
-    uint64_t next_line;    /* where a row is due, or 0 */
-    bool total_is_a_value; /* an earlier row starts with such a word */
-    const char *total;     /* where it starts in the grid, or NULL */
+    uint64_t next_line; /* where a row is due, or 0 */
+    Summaries seen;
+    RowKind kind; /* of the last row */
 } Surveyor;
 
 static void note_empty_line(Surveyor *surveyor, const Record *record)
@@ -138,15 +159,13 @@ static bool count_row(void *context, const SheetRow *row, Fault *fault)
 {
     Surveyor *surveyor = context;
     Sheet *sheet = surveyor->sheet;
-    if (surveyor->total)
-        return true;
-    if (row_is_total(sheet, row, surveyor->total_is_a_value)) {
-        surveyor->total = row->start;
-        warning_add(sheet->warnings, "skipped_lines",
-                    "line %" PRIu64 " is a total, and was left out", row->record.line);
+    if (surveyor->kind != ROW_FOOT)
+        surveyor->kind = row_kind(sheet, row, &surveyor->seen);
+    if (surveyor->kind != ROW_DATA) {
+        g_array_append_val(sheet->summaries, row->record.line);
+        surveyor->next_line = line_after(&row->record);
         return true;
     }
-    surveyor->total_is_a_value |= row_says_total(row);
     if (sheet->schema && !sheet->empty_line)
         note_empty_line(surveyor, &row->record);
     if (!row->fits) {
@@ -155,16 +174,74 @@ static bool count_row(void *context, const SheetRow *row, Fault *fault)
     }
     sheet->rows++;
     for (size_t c = 0; c < sheet->width; c++)
-        count_cell(sheet, &sheet->columns[c].survey, row->cells[c], row->record.line);
+        count_cell(sheet, &sheet->columns[c], row->cells[c], row->record.line);
     return true;
+}
+
+/* Starts afresh. `top` is the first row if that is taken for a total, or else NULL. */
+static bool count_rows(Sheet *sheet, const Record *top, Fault *fault)
+{
+    for (size_t c = 0; c < sheet->width; c++)
+        sheet->columns[c].survey = (Survey){0};
+    sheet->rows = sheet->misshapen = sheet->empty_line = 0;
+    g_array_set_size(sheet->summaries, 0);
+    if (top)
+        g_array_append_val(sheet->summaries, top->line);
+    const Record *above = top ? top : &sheet->header;
+    Surveyor surveyor = {sheet, .next_line = above->cells ? line_after(above) : 0};
+    return sheet_visit_rows(sheet, count_row, &surveyor, fault);
+}
+
+/* Returns whether any column has a unit. Beside a bare 500, "5k" would not be 5. */
+static bool adopt_units(Sheet *sheet)
+{
+    bool any = false;
+    for (Column *column = sheet->columns; column < sheet->columns + sheet->width; column++) {
+        const Survey *survey = &column->survey;
+        bool classes = column->role == ROLE_LABEL && !survey->measures[FEW_CLASSES];
+        bool fits =
+            column->type == TYPE_UNKNOWN && !classes && !survey->tallies[TALLY_ALL].nonzeros;
+        column->unit = fits || column->type == TYPE_NUMBER ? survey->unit : NULL;
+        any |= column->unit != NULL;
+    }
+    return any;
+}
+
+static bool count_without_top_total(Sheet *sheet, Fault *fault)
+{
+    g_autofree const char **cells = g_new(const char *, sheet->width);
+    SheetRow top = {.cells = cells, .rest = sheet->body};
+    if (!grid_next(&top.rest, &top.record))
+        return true;
+    record_split(&top.record, cells, sheet->width);
+    if (!row_may_head_totals(sheet, &top))
+        return true;
+    return count_rows(sheet, &top.record, fault) &&
+           (row_heads_totals(sheet, &top) || count_rows(sheet, NULL, fault));
+}
+
+static void warn_of_summaries(const Sheet *sheet)
+{
+    size_t count = sheet->summaries->len;
+    g_autoptr(GString) lines = g_string_new(NULL);
+    for (size_t s = 0; s < MIN(count, LINES_SHOWN); s++)
+        g_string_append_printf(lines, "%s%" PRIu64, s ? ", " : "",
+                               g_array_index(sheet->summaries, uint64_t, s));
+    if (count > LINES_SHOWN)
+        g_string_append_printf(lines, " and %zu more", count - LINES_SHOWN);
+    if (count)
+        warning_add(sheet->warnings, "skipped_lines",
+                    count == 1 ? "line %s is a total, and was left out"
+                               : "lines %s are totals or footnotes, and were left out",
+                    lines->str);
 }
 
 bool sheet_survey(Sheet *sheet, Fault *fault)
 {
-    Surveyor surveyor = {sheet, .next_line = sheet->header.cells ? line_after(&sheet->header) : 0};
-    if (!sheet_visit_rows(sheet, count_row, &surveyor, fault))
+    if (!count_rows(sheet, NULL, fault) ||
+        (!sheet->schema && adopt_units(sheet) && !count_rows(sheet, NULL, fault)) ||
+        !count_without_top_total(sheet, fault))
         return false;
-    if (surveyor.total)
-        sheet->body.end = surveyor.total;
+    warn_of_summaries(sheet);
     return sheet->rows || refuse_no_rows(sheet, fault);
 }

@@ -3,40 +3,64 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/data/token.h"
-
 #define FOOTNOTE_LINES 10
+#define FOOTNOTE_CELLS 2
 #define EXACT 1e-9
 #define ROUNDED 1e-3 /* the cells that were summed may have had more decimals than they show */
 #define TOWERING 3   /* times the largest value: no steady growth ends in such a jump */
 #define LEAST_ADDENDS 3
 #define SURE_ADDENDS 10
 
-bool row_says_total(const SheetRow *row)
+static const char *const TOTALS[] = {"total", "totals", "total:", "grand total", "sum", NULL};
+static const char *const STATISTICS[] = {"average", "avg", "mean",  "median", "min",
+                                         "max",     "std", "stdev", "count",  NULL};
+
+static const char *first_cell(const Record *record)
 {
-    static const char *const WORDS[] = {"total", "totals", "total:", "grand total", "sum"};
-    const char *cell = row->record.cells;
-    while (row->span && !*cell)
+    const char *cell = record->cells;
+    while (!*cell && cell + 1 < record->cells + record->size)
         cell++;
-    for (size_t w = 0; row->span && !is_digit(*cell) && w < G_N_ELEMENTS(WORDS); w++)
-        if (g_ascii_strcasecmp(cell, WORDS[w]) == 0)
-            return true;
-    return false;
+    return cell;
 }
 
-/* A footnote is text, and fills only the first cell of its line. */
-static bool only_footnotes(Grid rest)
+/* As in "North Total" and "Subtotal", but not "Totally". */
+static bool mentions_total(const char *cell)
+{
+    const char *word = strcasestr(cell, "total");
+    return word && !g_ascii_isalpha(word[strlen("total")]);
+}
+
+/* A footnote is a cell or two of text, and leaves the rest of its line empty. */
+static bool is_footnote(const Sheet *sheet, const Record *record)
+{
+    size_t filled = 0;
+    const char *end = record->cells + record->size;
+    for (const char *cell = record->cells; cell < end; cell += strlen(cell) + 1)
+        if (*cell && ++filled > MIN(FOOTNOTE_CELLS, sheet->width - 1))
+            return false;
+    for (const char *cell = record->cells; cell < end; cell += strlen(cell) + 1)
+        if (cell_is_number(cell))
+            return false;
+    return true;
+}
+
+/* Whether only footnotes and named statistics are left. */
+static bool ends_table(const Sheet *sheet, Grid rest, const Summaries *seen)
 {
     Record record;
-    for (size_t lines = 0; grid_next(&rest, &record); lines++)
-        if (lines == FOOTNOTE_LINES || record.size != strlen(record.cells) + record.count ||
-            cell_is_number(record.cells))
+    for (size_t lines = 0; grid_next(&rest, &record); lines++) {
+        const char *first = first_cell(&record);
+        bool named = !seen->word_is_a_value &&
+                     (cell_is_one_of(first, TOTALS) || cell_is_one_of(first, STATISTICS));
+        if (lines == FOOTNOTE_LINES || !(named || is_footnote(sheet, &record)))
             return false;
+    }
     return true;
 }
 
 /* How the row's cells compare with their columns. */
 typedef struct {
+    size_t matches; /* numbers that are a sum or a mean, if only of one row */
     size_t sums;
     bool is_sure;  /* one sum is beyond chance */
     size_t others; /* numbers that are neither sum nor mean */
@@ -48,46 +72,136 @@ static bool is_near(double value, double due, double tolerance)
     return fabs(value - due) <= tolerance * fabs(due);
 }
 
-static void weigh_number(Evidence *evidence, const Survey *survey, const char *cell)
+static double largest_of(const Survey *survey)
 {
-    double largest = MAX(fabs(survey->least), fabs(survey->greatest)), value;
+    return MAX(fabs(survey->least), fabs(survey->greatest));
+}
+
+static void weigh_number(Evidence *evidence, const Column *column, const char *cell)
+{
+    const Survey *survey = &column->survey;
+    double largest = largest_of(survey), value = 0;
     bool is_sum = false, is_sure = false, may_be = false;
     for (Decimal decimal = DECIMAL_POINT; decimal <= DECIMAL_COMMA; decimal++) {
-        if (!cell_number(cell, decimal, &value))
+        if (!column_number(column, cell, decimal, &value))
             continue;
-        double sum = survey->sums[decimal];
-        is_sum |= fabs(value) > largest && is_near(value, sum, EXACT);
-        is_sure |= fabs(value) > TOWERING * largest && is_near(value, sum, ROUNDED);
-        may_be |=
-            is_near(value, sum, ROUNDED) || is_near(value, sum / survey->numbers, 10 * ROUNDED);
+        for (const Tally *tally = survey->tallies; tally < survey->tallies + TALLIES; tally++) {
+            double sum = tally->sums[decimal];
+            bool exact = fabs(value) > largest && is_near(value, sum, EXACT);
+            bool towers = fabs(value) > TOWERING * largest && is_near(value, sum, ROUNDED);
+            is_sum |= (exact || towers) && tally->nonzeros >= LEAST_ADDENDS;
+            is_sure |= towers && tally->nonzeros >= SURE_ADDENDS;
+            may_be |= is_near(value, sum, ROUNDED) ||
+                      (tally->count && is_near(value, sum / tally->count, 10 * ROUNDED));
+        }
     }
-    evidence->sums += (is_sum || is_sure) && survey->nonzeros >= LEAST_ADDENDS;
-    evidence->is_sure |= is_sure && survey->nonzeros >= SURE_ADDENDS;
+    evidence->matches += may_be && value != 0;
+    evidence->sums += is_sum;
+    evidence->is_sure |= is_sure;
     evidence->others += !may_be;
 }
 
-static bool holds_sums(const Sheet *sheet, const SheetRow *row)
+static Evidence weigh(const Sheet *sheet, const SheetRow *row)
 {
     Evidence evidence = {0};
     for (size_t c = 0; c < sheet->width; c++) {
-        const Survey *survey = &sheet->columns[c].survey;
+        const Column *column = &sheet->columns[c];
+        const Survey *survey = &column->survey;
         const char *cell = row->cells[c];
+        Figure figure;
         if (!*cell)
             evidence.odd += !survey->missing;
-        else if (survey->numbers > survey->words && cell_is_number(cell))
-            weigh_number(&evidence, survey, cell);
+        else if (survey->numbers > survey->words &&
+                 cell_is_number(without_unit(cell, column->unit, &figure)))
+            weigh_number(&evidence, column, cell);
         else
             evidence.odd += !survey->words && !cell_is_missing(cell, &sheet->options.missing);
     }
+    return evidence;
+}
+
+static bool is_last_total(Evidence evidence)
+{
     size_t signs = evidence.sums + (evidence.odd > 0);
     return evidence.is_sure || (signs >= 2 && evidence.sums >= evidence.others);
 }
 
-bool row_is_total(const Sheet *sheet, const SheetRow *row, bool said_above)
+/* Among many rows some meet a sum by chance, so this takes more than the last row needs. */
+static bool is_subtotal(Evidence evidence, bool says_total)
 {
-    Truth told = sheet->options.total;
-    if (told != TRUTH_UNKNOWN)
-        return told == TRUTH_TRUE && row->rest.at == row->rest.end;
-    return !sheet->names && sheet->rows && only_footnotes(row->rest) &&
-           ((row_says_total(row) && !said_above) || holds_sums(sheet, row));
+    if (!says_total)
+        return evidence.is_sure && evidence.odd && !evidence.others;
+    return evidence.is_sure ||
+           (!evidence.others && (evidence.odd ? evidence.matches : evidence.sums >= 2));
+}
+
+static bool has_first_gap(const Sheet *sheet, const SheetRow *row)
+{
+    for (size_t c = 0; c < sheet->width; c++)
+        if (!*row->cells[c] && !sheet->columns[c].survey.missing)
+            return true;
+    return false;
+}
+
+static RowKind judge(const Sheet *sheet, const SheetRow *row, Summaries *seen)
+{
+    const char *first = first_cell(&row->record);
+    bool total = cell_is_one_of(first, TOTALS), statistic = cell_is_one_of(first, STATISTICS);
+    bool says_total = total || mentions_total(first), fresh = !seen->word_is_a_value;
+    bool last = ends_table(sheet, row->rest, seen);
+    bool suspect = last || says_total || seen->follows_summary || has_first_gap(sheet, row);
+    Evidence evidence = suspect && sheet->rows ? weigh(sheet, row) : (Evidence){0};
+
+    bool agrees = evidence.matches && !evidence.others;
+    bool averages = agrees && statistic && fresh && sheet->rows >= SURE_ADDENDS;
+    if (last && sheet->rows &&
+        ((total && !seen->total_is_a_value) || averages || is_last_total(evidence)))
+        return ROW_FOOT;
+    bool like_earlier = sheet->summaries->len && says_total && evidence.odd;
+    bool continues = seen->follows_summary && agrees && (evidence.odd || (statistic && fresh));
+    if (like_earlier || continues || is_subtotal(evidence, says_total))
+        return last ? ROW_FOOT : ROW_SUMMARY;
+    seen->total_is_a_value |= total;
+    seen->word_is_a_value |= total || statistic;
+    return ROW_DATA;
+}
+
+RowKind row_kind(Sheet *sheet, const SheetRow *row, Summaries *seen)
+{
+    if (sheet->options.total == TRUTH_TRUE && row->rest.at == row->rest.end)
+        return ROW_FOOT;
+    if (sheet->options.total == TRUTH_FALSE || sheet->names)
+        return ROW_DATA;
+    RowKind kind = judge(sheet, row, seen);
+    for (size_t c = 0; kind == ROW_DATA && seen->follows_summary && c < sheet->width; c++)
+        sheet->columns[c].survey.tallies[TALLY_GROUP] = (Tally){0};
+    seen->follows_summary = kind != ROW_DATA;
+    return kind;
+}
+
+bool row_may_head_totals(const Sheet *sheet, const SheetRow *row)
+{
+    if (sheet->options.total == TRUTH_FALSE || sheet->names)
+        return false;
+    bool says_total = mentions_total(first_cell(&row->record));
+    for (size_t c = 0; c < sheet->width; c++) {
+        const Column *column = &sheet->columns[c];
+        const Tally *all = &column->survey.tallies[TALLY_ALL];
+        double value;
+        for (Decimal decimal = DECIMAL_POINT; decimal <= DECIMAL_COMMA; decimal++)
+            if (all->nonzeros > LEAST_ADDENDS &&
+                column_number(column, row->cells[c], decimal, &value) &&
+                fabs(value) >= largest_of(&column->survey) &&
+                (says_total || is_near(2 * value, all->sums[decimal], ROUNDED)))
+                return true;
+    }
+    return false;
+}
+
+bool row_heads_totals(const Sheet *sheet, const SheetRow *row)
+{
+    Evidence evidence = weigh(sheet, row);
+    const char *first = first_cell(&row->record);
+    return (evidence.is_sure && !evidence.others) ||
+           is_subtotal(evidence, cell_is_one_of(first, TOTALS) || mentions_total(first));
 }

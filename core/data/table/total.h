@@ -1,9 +1,24 @@
-/* Recognises the row of totals below a table. */
+/* Recognises the rows that sum up others: totals, subtotals and averages. */
 #pragma once
 
 #include "core/data/table/sheet.h"
 
-/* Whether the row starts with a word such as "Total". */
-bool row_says_total(const SheetRow *row);
-/* The rows above it must be surveyed. If one of them says "Total" too, the word proves nothing. */
-bool row_is_total(const Sheet *sheet, const SheetRow *row, bool said_above);
+/* What the rows so far have shown. Starts as zeros. */
+typedef struct {
+    bool total_is_a_value; /* a row of data starts with "Total", so the word proves nothing */
+    bool word_is_a_value;  /* likewise, with that or a word such as "Average" */
+    bool follows_summary;
+} Summaries;
+
+typedef enum {
+    ROW_DATA,
+    ROW_SUMMARY,
+    ROW_FOOT, /* a summary that ends the table */
+} RowKind;
+
+/* For each row in turn, when the rows of data above it have been surveyed. */
+RowKind row_kind(Sheet *sheet, const SheetRow *row, Summaries *seen);
+/* Whether the first row, which was surveyed with the rest, is worth putting to the next test. */
+bool row_may_head_totals(const Sheet *sheet, const SheetRow *row);
+/* Whether the first row is the total of the rest, which were surveyed without it. */
+bool row_heads_totals(const Sheet *sheet, const SheetRow *row);

@@ -430,13 +430,118 @@ TEST(a_last_row_of_sums_is_a_total_in_any_language)
         g_string_append(text, CASES[c].last);
         g_autoptr(Dataset) dataset = table(text->str, CASES[c].query);
         if (dataset->x.rows != CASES[c].rows ||
-            warns(dataset, "skipped_lines", "line 14") != (CASES[c].rows == 12))
+            warns(dataset, "skipped_lines", " 14") != (CASES[c].rows == 12))
             fail_msg("%s", CASES[c].last);
     }
     g_autoptr(Dataset) by_chance = table("x,y\n1,a\n2,b\n3,a\n6,b\n", "label=y");
     assert_int_equal(by_chance->x.rows, 4);
     g_autoptr(Dataset) with_gap = table("x,k\n1,a\n2,b\n3,\n", "");
     assert_int_equal(with_gap->x.rows, 3);
+}
+
+TEST(summaries_are_left_out_wherever_they_stand)
+{
+    static const struct {
+        const char *top, *middle, *foot, *lines;
+    } CASES[] = {
+        {"", "", "Total,,30000\nAverage,12.5,1250\n", "lines 26, 27 "},
+        {"", "", "Mean,12.5,1250\nMax,24,2400\nSum,300,30000\n", "lines 26, 27, 28 "},
+        {"", "", "Gesamt,,30000\nMittel,,1250\n", "lines 26, 27 "},
+        {"", "", "Gesamt,,30000\nPrinted,2024-01-03,\n", "lines 26, 27 "},
+        {"Total,,30000\n", "", "", "line 2 "},
+        {"Alle,300,30000\n", "", "", "line 2 "},
+        {"", "North Total,78,7800\n", "South Total,222,22200\nTotal,,30000\n", "lines 14, 27, 28 "},
+        {"", "Nord,,7800\n", "Süd,,22200\n", "lines 14, 27 "},
+        {"Total,,30000\n", "Subtotal,,7800\n", "Subtotal,,22200\n", "lines 2, 15, 28 "},
+        {"", "k,5,7800\n", "", NULL},
+        {"", "k,,650\n", "", NULL},
+        {"", "Total,,900\n", "", NULL},
+        {"Total,3,9000\n", "", "", NULL},
+        {"", "", "Max,3,700\n", NULL},
+        {"", "", "Total Wine,3,700\n", NULL},
+    };
+    for (size_t c = 0; c < G_N_ELEMENTS(CASES); c++) {
+        g_autoptr(GString) text = g_string_new("name,a,y\n");
+        g_string_append(text, CASES[c].top);
+        for (int r = 1; r <= 24; r++)
+            g_string_append_printf(text, "k,%d,%d\n%s", r, 100 * r, r == 12 ? CASES[c].middle : "");
+        g_string_append(text, CASES[c].foot);
+        g_autoptr(Dataset) dataset = table(text->str, "label=y");
+        if (dataset->x.rows != (CASES[c].lines ? 24 : 25) ||
+            (CASES[c].lines && !warns(dataset, "skipped_lines", CASES[c].lines)))
+            fail_msg("case %zu", c);
+    }
+}
+
+TEST(no_row_of_data_is_a_total_by_chance)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int round = 0; round < 300; round++) {
+        g_autoptr(GString) text = g_string_new("kind,a,b\n");
+        for (int r = 0; r < 60; r++)
+            g_string_append_printf(text, "%s,%.0d,%d\n", r % 4 ? "Average" : "Total loss",
+                                   g_rand_int_range(random, 0, 30),
+                                   (int)(1 / g_rand_double_range(random, 0.001, 1)));
+        g_autoptr(Dataset) dataset = table(text->str, "");
+        assert_int_equal(dataset->x.rows, 60);
+    }
+}
+
+TEST(a_swept_variable_is_told_from_row_numbers_in_any_order)
+{
+    enum {
+        NOISY,
+        EXACT,
+        WAVY,
+        NOISE,
+        SORTED,
+        CLASSES,
+        SHAPES
+    };
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int rows = 100; rows <= 10000; rows *= 100) {
+        for (int shape = 0; shape < SHAPES; shape++) {
+            g_autoptr(GString) text = g_string_new("t,a,y");
+            double sorted = 0;
+            for (int r = 0; r < rows; r++) {
+                double x = 10.0 * r / rows, noise = g_rand_double(random);
+                sorted -= log(noise);
+                double y[] = {x + noise, x * x, 3 * sin(x) + noise, noise, sorted, (int)x % 3};
+                g_string_append_printf(text, "\n%d,%d,%.9f", r + 1, r % 2, y[shape]);
+            }
+            g_auto(GStrv) lines = g_strsplit(text->str, "\n", -1);
+            g_autofree char *reordered = shuffled(lines, random);
+            g_autoptr(Dataset) one = table(text->str, "label=y"),
+                               other = table(reordered, "label=y");
+            if (one->features != (shape < NOISE ? 2 : 1) || other->features != one->features)
+                fail_msg("shape %d of %d rows", shape, rows);
+        }
+    }
+}
+
+TEST(numbers_may_share_a_unit)
+{
+    g_autoptr(Dataset) trained =
+        table("mass;stay;grade;time;size;y\n70,5 kg;1 day;4th;5 m;5k;2 stars\n"
+              "-2kg;3 Days;5th;9 ms;500;3 stars\n",
+              "label=y");
+    assert_cells(trained, "70.5 1 1 1 2|-2 3 2 2 1|");
+    assert_string_equal(trained->label_names[0], "2 stars");
+    g_autoptr(Dataset) rows =
+        table_for(trained, "mass,stay,grade,time,size\n8 kg,2,5th,5 m,500\n", "");
+    assert_cells(rows, "8 2 2 1 1|");
+    const char *pounds = "mass,stay,grade,time,size\n8 lb,2,5th,5 m,500\n";
+    refused_as(pounds, strlen(pounds), (DatasetOptions){.schema = trained->table}, "bad_number",
+               "\"kg\"");
+
+    g_autoptr(GString) text = g_string_new("a,y\n");
+    for (int r = 1; r <= 12; r++)
+        g_string_append_printf(text, "%d m2,%d円\n", r, 100 * r);
+    g_string_append(text, ",7800円\n");
+    g_autoptr(Dataset) prices = table(text->str, "label=y");
+    assert_true(prices->x.rows == 12 && !prices->label_names && prices->y[11] == 1200);
+    g_autoptr(Dataset) classes = table(text->str, "label=y&categories=y");
+    assert_non_null(classes->label_names);
 }
 
 TEST(skipped_lines_may_hold_anything)
@@ -590,6 +695,10 @@ int main(void)
         cmocka_unit_test(every_pass_over_the_cells_can_be_stopped),
         cmocka_unit_test(notes_beside_the_table_are_left_out_wherever_they_are),
         cmocka_unit_test(a_last_row_of_sums_is_a_total_in_any_language),
+        cmocka_unit_test(summaries_are_left_out_wherever_they_stand),
+        cmocka_unit_test(no_row_of_data_is_a_total_by_chance),
+        cmocka_unit_test(a_swept_variable_is_told_from_row_numbers_in_any_order),
+        cmocka_unit_test(numbers_may_share_a_unit),
         cmocka_unit_test(skipped_lines_may_hold_anything),
         cmocka_unit_test(a_list_can_name_any_column),
         cmocka_unit_test(a_table_without_features_says_what_was_left_out),
