@@ -41,7 +41,7 @@ static bool read_url(Client *client, Fault *fault)
 
     g_autofree char *host = NULL;
     if (!g_uri_split_network(client->url, G_URI_FLAGS_NONE, NULL, &host, NULL, NULL))
-        return fault_set(fault, FAULT_INVALID, CODE_UNREACHABLE,
+        return fault_set(fault, ERR_BAD_SERVER_URL,
                          "SVMPOOL_URL is not an address such as " DEFAULT_URL);
     client->loopback = g_str_equal(host, "localhost") || g_str_equal(host, "::1") ||
                        (g_hostname_is_ip_address(host) && g_str_has_prefix(host, "127."));
@@ -54,7 +54,7 @@ static bool read_token(Client *client, Fault *fault)
     client->token = g_strstrip(g_strdup(given ? given : ""));
     if (*client->token && !strpbrk(client->token, "\r\n"))
         return true;
-    fault_set(fault, FAULT_INVALID, CODE_UNAUTHORIZED, "SVMPOOL_TOKEN does not hold a token");
+    fault_set(fault, ERR_UNAUTHORIZED, "SVMPOOL_TOKEN does not hold a token");
     return fault_advise(fault, "A server's first token is in admin.token, in its data directory.");
 }
 
@@ -64,7 +64,7 @@ static bool read_patience(Client *client, Fault *fault)
     guint64 seconds = USUAL_PATIENCE_S;
     if (given && *given &&
         !g_ascii_string_to_unsigned(given, 10, 1, MAX_PATIENCE_S, &seconds, NULL))
-        return fault_set(fault, FAULT_INVALID, "bad_timeout",
+        return fault_set(fault, ERR_BAD_TIMEOUT,
                          "SVMPOOL_TIMEOUT is not a whole number of seconds from 1 to %d",
                          MAX_PATIENCE_S);
     client->patience = (int64_t)seconds * G_TIME_SPAN_SECOND;
@@ -111,7 +111,7 @@ char *path_with(const char *template, const char *text)
 bool fault_from_problem(Fault *fault, FaultKind kind, const json_t *problem)
 {
     const char *advice = json_text(problem, "advice");
-    fault_set(fault, kind, json_text(problem, "code"), "%s", json_text(problem, "detail"));
+    fault_relay(fault, kind, json_text(problem, "code"), json_text(problem, "detail"));
     fault->line = json_integer_value(json_object_get(problem, "line"));
     return fault_advise(fault, "%s", advice ? advice : "");
 }
@@ -137,16 +137,15 @@ static bool check_status(const Client *client, const GString *answer, Fault *fau
     if (status / 100 == 2)
         return true;
     if (status == 401)
-        return fault_set(fault, FAULT_INVALID, CODE_UNAUTHORIZED, "%s refuses SVMPOOL_TOKEN",
-                         client->url);
+        return fault_set(fault, ERR_UNAUTHORIZED, "%s refuses SVMPOOL_TOKEN", client->url);
     json_auto_t *problem = json_loadb(answer->str, answer->len, 0, NULL);
     if (json_text(problem, "code") && json_text(problem, "detail"))
         return fault_from_problem(fault, kind_of_status(status), problem);
     if (status == 413)
-        return fault_set(fault, FAULT_LIMIT, "body_too_large",
+        return fault_set(fault, ERR_BODY_TOO_LARGE,
                          "a proxy in front of the server refuses a body this large");
-    return fault_set(fault, FAULT_INTERNAL, CODE_UNREACHABLE,
-                     "%s answers with status %ld, and not as svmpool does", client->url, status);
+    return fault_set(fault, ERR_UNREACHABLE, "%s answers with status %ld, and not as svmpool does",
+                     client->url, status);
 }
 
 static size_t collect(char *bytes, size_t one, size_t count, void *answer)
@@ -251,7 +250,7 @@ static bool perform(Client *client, const char *content_type, Fault *fault)
     if (code == CURLE_ABORTED_BY_CALLBACK)
         g_snprintf(client->error, sizeof client->error, "it has been silent for %d s",
                    (int)(silence(client) / G_TIME_SPAN_SECOND));
-    fault_set(fault, FAULT_INTERNAL, CODE_UNREACHABLE, "no answer from %s: %s", client->url,
+    fault_set(fault, ERR_UNREACHABLE, "no answer from %s: %s", client->url,
               *client->error ? client->error : curl_easy_strerror(code));
     return fault_advise(fault, "Check that the server is running, and SVMPOOL_URL.");
 }
@@ -282,7 +281,7 @@ static bool send_stream(Client *client, FILE *file, const char *name, Fault *fau
     bool sent = perform(client, "Content-Type: application/octet-stream", fault);
     progress_clear();
     if (ferror(file))
-        return fault_set(fault, FAULT_INTERNAL, "system_error", "cannot read all of %s", name);
+        return fault_set(fault, ERR_SYSTEM_ERROR, "cannot read all of %s", name);
     return sent;
 }
 
@@ -323,8 +322,7 @@ json_t *client_call(Client *client, Request request, Fault *fault)
     const char *text = g_bytes_get_data(answer, &size);
     json_t *json = size ? json_loadb(text, size, 0, NULL) : json_object();
     if (!json)
-        fault_set(fault, FAULT_INTERNAL, CODE_UNREACHABLE, "%s does not answer in JSON",
-                  client->url);
+        fault_set(fault, ERR_UNREACHABLE, "%s does not answer in JSON", client->url);
     return json;
 }
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "cli/arguments.h"
-#include "core/data/number.h"
+#include "core/base/number.h"
 #include "core/job/parameters.h"
 #include "core/model/labels.h"
 #include "core/wire/values.h"

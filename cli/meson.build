@@ -3,7 +3,7 @@ executable('svmpool',
   'predict.c', 'progress.c', 'table_options.c', 'save.c', 'train.c', 'training_summary.c', 'analysis_summary.c',
   'libsvm/flags.c', 'libsvm/local.c', 'libsvm/settings.c', 'libsvm/svm_predict.c',
   'libsvm/svm_train.c',
-  dependencies: [job, wire, dependency('libcurl')],
+  dependencies: [core, dependency('libcurl')],
   install: true,
 )
 

@@ -93,7 +93,8 @@ Status note_fault(const Fault *fault)
     g_autofree char *advice = in_terms_of_options(fault->advice);
     if (*advice)
         note("%s", advice);
-    if (g_str_equal(fault->code, CODE_UNREACHABLE) || g_str_equal(fault->code, CODE_UNAUTHORIZED))
+    if (fault->error == ERR_UNREACHABLE || fault->error == ERR_BAD_SERVER_URL ||
+        fault->error == ERR_UNAUTHORIZED)
         return STATUS_NO_POOL;
     switch (fault->kind) {
     case FAULT_MALFORMED:

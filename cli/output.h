@@ -13,9 +13,6 @@ typedef enum {
     STATUS_NO_POOL,   /* the server cannot be reached, or refuses the token */
 } Status;
 
-#define CODE_UNREACHABLE "unreachable"
-#define CODE_UNAUTHORIZED "unauthorized"
-
 /* For g_free(). */
 char *printable(const char *text);
 /* Any value as printable text, without quotes round a string. Null or NULL gives "-". */

@@ -104,8 +104,7 @@ bool job_succeeded(const json_t *job, Fault *fault)
     if (in_state(job, "succeeded"))
         return true;
     if (!in_state(job, "failed"))
-        return fault_set(fault, FAULT_CANCELLED, "cancelled", "job %s was cancelled",
-                         json_text(job, "id"));
+        return fault_set(fault, ERR_CANCELLED, "job %s was cancelled", json_text(job, "id"));
     fault_from_problem(fault, FAULT_UNSOLVED, error);
     return fault_prefix(fault, "job %s failed", json_text(job, "id"));
 }

@@ -7,7 +7,7 @@
 #include "cli/save.h"
 #include "cli/table_options.h"
 #include "cli/training_summary.h"
-#include "core/data/warning.h"
+#include "core/base/warning.h"
 #include "core/model/formats/export.h"
 
 /* Reports a job that has ended, and saves what it made if there is an `output`. */
@@ -52,7 +52,7 @@ static bool forgo_scaling(Client *client, json_t *spec, Fault *fault)
     json_object_set_new(spec, "scale", json_string("none"));
     const json_t *warnings = json_object_get(dataset, "warnings");
     for (size_t w = 0; w < json_array_size(warnings); w++)
-        if (warning_is(json_array_get(warnings, w), "unequal_scales"))
+        if (warning_is(json_array_get(warnings, w), WARN_UNEQUAL_SCALES))
             note("a LIBSVM model alone cannot scale its rows: add --range FILE to train one that "
                  "does");
     return true;

@@ -1,25 +1,32 @@
-base = declare_dependency(
-  link_with: static_library('base', 'fault.c', include_directories: root),
-  include_directories: root,
+foreach folder : ['base', 'gram', 'decide', 'solver', 'analytics']
+  subdir(folder)
+endforeach
+
+# What a bare GPU host can build.
+solver_needs = [accel, openmp, dependency('threads')]
+solver = declare_dependency(
+  link_with: static_library('solver', fault_sources, gram_sources, decide_sources, solver_sources,
+    analytics_sources, link_with: exact_variants + local_variants, dependencies: solver_needs),
+  dependencies: solver_needs,
 )
-
-subdir('solver')
-subdir('analytics')
-if not solver_only
-  subdir('data')
-  subdir('model')
-  subdir('solver/qr')
-  subdir('wire')
-  subdir('job')
-  subdir('run')
-  subdir('train')
-  subdir('search')
-
-  # One library, since a job reaches its type and its solver through their tables.
-  job_dependencies = [model, analytics, qr, wire]
-  job = declare_dependency(
-    link_with: static_library('job', job_sources, run_sources, train_sources, search_sources,
-                              dependencies: job_dependencies),
-    dependencies: job_dependencies,
-  )
+if solver_only
+  subdir_done()
 endif
+
+foreach folder : ['program', 'wire', 'data', 'prepare', 'model', 'evaluate', 'predict', 'job', 'run',
+                  'train', 'search']
+  subdir(folder)
+endforeach
+
+core_needs = [
+  solver, glib, jansson, libm, dependency('libcrypto'), dependency('yajl'), dependency('zlib'),
+  dependency('liblzma'), cc.find_library('bz2'), cc.find_library('csv'), dependency('libprotobuf-c'),
+  # Only OpenBLAS's header is needed here: qr loads the library when a job needs it.
+  dependency('openblas').partial_dependency(compile_args: true, includes: true),
+]
+core = declare_dependency(
+  link_with: static_library('core', base_sources, program_sources, wire_sources, data_sources,
+    prepare_sources, model_sources, format_sources, evaluate_sources, predict_sources, qr_sources,
+    job_sources, run_sources, train_sources, search_sources, dependencies: core_needs),
+  dependencies: core_needs,
+)

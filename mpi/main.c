@@ -8,7 +8,7 @@
 #include "core/job/refusal.h"
 #include "core/job/solvers/qr/fit.h"
 #include "core/model/formats/export.h"
-#include "core/wire/program.h"
+#include "core/program/program.h"
 #include "core/wire/values.h"
 #include "mpi/shards.h"
 #include "mpi/world.h"
@@ -73,7 +73,7 @@ static bool check_job(json_t *job, Fault *fault)
     json_object_foreach (job, key, value) {
         if (!g_strv_contains(TAKEN, key)) {
             g_autofree char *known = g_strjoinv(", ", (char **)TAKEN);
-            return job_refuse(fault, "unknown_parameter", key, NULL, "--job takes %s, not \"%s\"",
+            return job_refuse(fault, ERR_UNKNOWN_PARAMETER, key, NULL, "--job takes %s, not \"%s\"",
                               known, key);
         }
     }
@@ -85,7 +85,7 @@ static JobSpec *parse_job(const Process *process, Fault *fault)
     json_error_t error;
     json_auto_t *job = json_loads(process->job ? process->job : "{}", 0, &error);
     if (!json_is_object(job)) {
-        fault_set(fault, FAULT_MALFORMED, "malformed_json", "--job needs a JSON object: %s",
+        fault_set(fault, ERR_MALFORMED_JSON, "--job needs a JSON object: %s",
                   job ? "this is an array" : error.text);
         return NULL;
     }
@@ -98,7 +98,7 @@ static JobSpec *parse_job(const Process *process, Fault *fault)
     if (!g_str_equal(SOLVERS[spec->solver].name, "qr") || spec->kernel.type == ACCEL_PRECOMPUTED ||
         spec->qr.landmarks != LANDMARKS_PIVOTS ||
         (spec->qr.processes != 1 && spec->qr.processes != process->group.size)) {
-        fault_set(fault, FAULT_INVALID, "invalid_parameter",
+        fault_set(fault, ERR_INVALID_PARAMETER,
                   "shards take only the solver qr, with pivots as landmarks, a kernel that is not "
                   "precomputed, and the launcher's number of processes");
         return NULL;
@@ -118,7 +118,7 @@ static bool save_model(const char *path, const FittedSvm *svm, const Shards *sha
     g_autoptr(GError) error = NULL;
     return text && (g_file_set_contents(path, g_bytes_get_data(text, NULL),
                                         (gssize)g_bytes_get_size(text), &error) ||
-                    fault_set(fault, FAULT_INTERNAL, "system_error", "%s", error->message));
+                    fault_set(fault, ERR_SYSTEM_ERROR, "%s", error->message));
 }
 
 static void print_result(const JobSpec *spec, const FittedSvm *svm, const Shards *shards)
@@ -146,7 +146,7 @@ static bool run_shards(Process *process, Fault *fault)
     g_autofree char *number = g_strdup_printf("%u", group->self);
     bool numbered = g_string_replace(path, "{rank}", number, 0);
     if (world_neighbours() > 1 && !numbered)
-        return fault_set(fault, FAULT_INVALID, "shard_repeated",
+        return fault_set(fault, ERR_SHARD_REPEATED,
                          "several processes on one host would all read %s: put {rank} in its name",
                          path->str);
 

@@ -1,7 +1,7 @@
 mpi = dependency('ompi-c', required: get_option('mpi'), include_type: 'system')
 if mpi.found()
   executable('svmpool-qr', 'main.c', 'shards.c', 'world.c',
-    dependencies: [job, wire, mpi],
+    dependencies: [core, mpi],
     install: true,
   )
 endif

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "core/data/reader.h"
+#include "core/data/formats/reader.h"
 #include "core/job/solvers/qr/fit.h"
 #include "core/job/solvers/qr/landmarks.h"
 #include "core/job/solvers/qr/settings.h"
@@ -21,13 +21,13 @@ static bool read_own(Shards *shards, const char *path, Fault *fault)
     if (!own)
         return fault_prefix(fault, "%s", path);
     if (own->labels != LABELS_NUMBER || !own->class_count)
-        return fault_set(fault, FAULT_INVALID, "unsuitable_labels",
+        return fault_set(fault, ERR_UNSUITABLE_LABELS,
                          "%s: a shard needs numbers as labels, and at most %d different ones", path,
                          DATASET_MAX_CLASSES);
     for (size_t c = 0; c < own->class_count; c++)
         if (own->classes[c].label != trunc(own->classes[c].label) ||
             fabs(own->classes[c].label) > INT32_MAX)
-            return fault_set(fault, FAULT_INVALID, "unsuitable_labels",
+            return fault_set(fault, ERR_UNSUITABLE_LABELS,
                              "%s: a LIBSVM model holds only 32-bit integers as labels, not %g",
                              path, own->classes[c].label);
     return true;
@@ -68,7 +68,7 @@ static bool find_classes(Classes *classes, const Shards *shards, Group *group, c
     if (!classes_arrange(classes, spec, merged, count, NULL, fault))
         return false;
     if (classes->count < 2 || classes->total_rows > UINT32_MAX)
-        return fault_set(fault, FAULT_INVALID, "unsuitable_shards",
+        return fault_set(fault, ERR_UNSUITABLE_SHARDS,
                          "the shards need two classes or more and under 2^32 rows, and they have "
                          "%zu and %zu",
                          classes->count, classes->total_rows);
@@ -129,7 +129,7 @@ static bool settle(Shards *shards, Group *group, JobSpec *spec, Fault *fault)
     QrTask *task = &shards->task;
     size_t columns = task->shard.x.columns, features = columns - shards->base;
     if (!features)
-        return fault_set(fault, FAULT_INVALID, "no_features", "the shards have no features");
+        return fault_set(fault, ERR_NO_FEATURES, "the shards have no features");
     if (spec->gamma_rule != GAMMA_GIVEN && spec->kernel.type != ACCEL_LINEAR) {
         double variance =
             spec->gamma_rule == GAMMA_SCALE ? variance_of(shards, group, features) : 1;

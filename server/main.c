@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "accel/host.h"
-#include "core/wire/program.h"
+#include "core/program/program.h"
 #include "server/api/api.h"
 
 #include "server/options.h"

@@ -1,13 +1,14 @@
 embedded = import('gnome').compile_resources('embedded-files', 'embedded.xml',
   source_dir: ['..', get_option('javascript_dir')], c_name: 'embedded')
 
-service_needs = [job, wire, accel] + [
+service_needs = [core,
   dependency('gio-2.0', include_type: 'system'),
   dependency('libmicrohttpd'), dependency('libsodium'), dependency('libzmq'), dependency('sqlite3'),
 ]
 subdir('store')
 service = declare_dependency(
-  link_with: static_library('service', embedded, 'embedded.c', 'json_text.c', 'metrics.c', 'secrets.c',
+  link_with: static_library('service', embedded,
+    'support/embedded.c', 'support/json_text.c', 'monitor/metrics.c',
     'api/access.c', 'api/answer.c', 'api/arguments.c', 'api/credentials.c', 'api/datasets.c',
     'api/job_output.c', 'api/jobs.c', 'api/metrics.c', 'api/model_cache.c', 'api/model_import.c',
     'api/model_parts.c', 'api/models.c', 'api/predict.c', 'api/predict_json.c',

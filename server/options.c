@@ -1,9 +1,9 @@
 #include "server/options.h"
 
 #include "accel/host.h"
-#include "core/data/reader.h"
+#include "core/data/formats/reader.h"
 #include "core/model/model.h"
-#include "core/wire/program.h"
+#include "core/program/program.h"
 #include "server/work/limits.h"
 
 #define MIN_REQUEST_MEMORY (64 << 20) /* an upload must fit in one owner's share */

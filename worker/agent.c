@@ -120,7 +120,7 @@ static bool obey(Agent *agent, const WireMessage *order, Fault *fault)
     } else if (g_str_equal(order->type, "stop")) {
         agent->leaving = true;
     } else if (g_str_equal(order->type, "revoked")) {
-        return fault_set(fault, FAULT_INVALID, "key_refused", "the server has revoked this key");
+        return fault_set(fault, ERR_KEY_REFUSED, "the server has revoked this key");
     }
     return true;
 }
@@ -144,7 +144,7 @@ static void advance_task(Agent *agent)
         return;
     Fault why;
     if (agent->quarantine || (agent->drain_by && g_get_monotonic_time() >= agent->drain_by)) {
-        fault_set(&why, FAULT_CANCELLED, "worker_drained", "the worker was taken out of service");
+        fault_set(&why, ERR_WORKER_DRAINED, "the worker was taken out of service");
         fail_task(agent, &why);
         return;
     }

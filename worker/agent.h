@@ -2,7 +2,7 @@
  * after a crash or a hang. It never touches the device. */
 #pragma once
 
-#include "core/fault.h"
+#include "core/base/fault.h"
 #include "worker/options.h"
 
 /* Serves until a signal or the server says to stop, and then hands its task back. Fails if the

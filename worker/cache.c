@@ -133,8 +133,7 @@ bool cache_make_room(const WorkerOptions *options, int file, uint64_t bytes, Fau
         kept += g_array_index(entries, Entry, e).bytes;
     if (bytes > disk_room(file) + kept) {
         g_autofree char *size = g_format_size(bytes);
-        fault_set(fault, FAULT_NO_SPACE, "disk_full",
-                  "the worker's disk has no room for a dataset of %s", size);
+        fault_set(fault, ERR_DISK_FULL, "the worker's disk has no room for a dataset of %s", size);
         return fault_advise(fault, "Give the worker's --cache-dir a larger disk.");
     }
     for (unsigned e = entries->len;

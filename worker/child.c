@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "accel/host.h"
-#include "core/wire/process.h"
+#include "core/program/process.h"
 #include "worker/executor.h"
 #include "worker/resources.h"
 
@@ -156,10 +156,10 @@ static bool is_overweight(Child *child, int64_t now)
 static bool explain_end(int status, Fault *fault)
 {
     if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_NO_MEMORY)
-        return fault_set(fault, FAULT_NO_MEMORY, "out_of_memory",
+        return fault_set(fault, ERR_OUT_OF_MEMORY,
                          "the job needs more memory than the worker's host will give");
     g_autofree char *end = process_end_text(status);
-    fault_set(fault, FAULT_DEVICE, "executor_crashed", "the executor %s", end);
+    fault_set(fault, ERR_EXECUTOR_CRASHED, "the executor %s", end);
     if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)
         fault_advise(fault, "if the host ran out of memory, give the worker a lower --memory");
     return false;
@@ -173,16 +173,16 @@ bool child_check(Child *child, Fault *fault)
     if (is_overweight(child, now)) {
         child_kill(child);
         g_autofree char *limit = g_format_size_full(child->memory_limit, G_FORMAT_SIZE_IEC_UNITS);
-        return fault_set(fault, FAULT_NO_MEMORY, "out_of_memory",
+        return fault_set(fault, ERR_OUT_OF_MEMORY,
                          "the job needs more than the worker's %s of memory", limit);
     }
     if (child->state == CHILD_CANCELLING && now > child->cancel_by) {
         child_kill(child);
-        return fault_set(fault, FAULT_DEVICE, "executor_hung", "the executor was slow to cancel");
+        return fault_set(fault, ERR_EXECUTOR_HUNG, "the executor was slow to cancel");
     }
     if (child->state != CHILD_IDLE && is_hung(child, now)) {
         child_kill(child);
-        return fault_set(fault, FAULT_DEVICE, "executor_hung", "the executor was silent for %.1f s",
+        return fault_set(fault, ERR_EXECUTOR_HUNG, "the executor was silent for %.1f s",
                          (double)(now - child->heard_at) / G_TIME_SPAN_SECOND);
     }
     return true;

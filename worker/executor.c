@@ -10,8 +10,8 @@
 
 #include "accel/host.h"
 #include "core/data/files.h"
+#include "core/gram/self_test.h"
 #include "core/run/job_run.h"
-#include "core/solver/self_test.h"
 #include "core/wire/values.h"
 #include "worker/channel.h"
 #include "worker/input.h"
@@ -141,12 +141,12 @@ static bool perform(Executor *executor, JobSpec *spec, json_t *order, JobOutcome
  * device is asked for known answers, in the state that it is in. */
 static bool weigh_audit(Executor *executor, Fault *fault)
 {
-    if (!g_str_equal(fault->code, "audit_failed"))
+    if (fault->error != ERR_AUDIT_FAILED)
         return false;
     workspace_forget(executor->workspace);
     Fault test;
     if (device_self_test(executor->accel, &test)) {
-        fault_set(fault, FAULT_UNSOLVED, CODE_DISPUTED,
+        fault_set(fault, ERR_AUDIT_DISPUTED,
                   "the job's numbers seem too extreme to compute with, as the device passes its "
                   "self-test: %s",
                   fault->message);
@@ -154,7 +154,7 @@ static bool weigh_audit(Executor *executor, Fault *fault)
                             "Scale the features, narrow the range of the weights, bring c and "
                             "gamma nearer to 1, or use precision \"float64\".");
     }
-    if (g_str_equal(test.code, "self_test_failed"))
+    if (test.error == ERR_SELF_TEST_FAILED)
         return fault_prefix(fault, "%s", test.message);
     *fault = test;
     return false;

@@ -4,7 +4,7 @@
 
 static bool advise_upload(Fault *fault)
 {
-    return g_str_equal(fault->code, "dataset_corrupt") &&
+    return fault->error == ERR_DATASET_CORRUPT &&
            fault_advise(fault, "Upload the same data again, which replaces the file.");
 }
 
@@ -17,7 +17,7 @@ bool input_open(Input *input, const char *folder, const char *name, Fault *fault
     if (!dataset)
         return advise_upload(fault);
     if (!g_str_has_prefix(name, dataset->sha256)) {
-        fault_set(fault, FAULT_MALFORMED, "dataset_corrupt", "the file holds another dataset");
+        fault_set(fault, ERR_DATASET_CORRUPT, "the file holds another dataset");
         return advise_upload(fault);
     }
     *input = (Input){g_steal_pointer(&dataset), g_steal_pointer(&path), file};

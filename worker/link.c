@@ -25,7 +25,7 @@ static json_t *read_key_file(const char *path, Fault *fault)
     g_autofree char *text = NULL;
     g_autoptr(GError) error = NULL;
     if (!g_file_get_contents(path, &text, NULL, &error)) {
-        fault_set(fault, FAULT_NOT_FOUND, "bad_key", "%s", error->message);
+        fault_set(fault, ERR_KEY_FILE_MISSING, "%s", error->message);
         return NULL;
     }
     /* The parser's own message could quote the secret. */
@@ -61,9 +61,8 @@ static bool line_open(const Link *link, Line *line, const json_t *key, Fault *fa
         const char *text = json_text(key, KEYS[k].member);
         if (!wire_is_key(text) ||
             zmq_setsockopt(line->socket, KEYS[k].option, text, WIRE_KEY_LENGTH + 1) < 0)
-            return fault_set(fault, FAULT_MALFORMED, "bad_key",
-                             "%s is not a worker key: it has no %s", link->options->key_file,
-                             KEYS[k].member);
+            return fault_set(fault, ERR_BAD_KEY, "%s is not a worker key: it has no %s",
+                             link->options->key_file, KEYS[k].member);
     }
     line->ipv6 = wire_is_ipv6(link->options->server);
     return dial(link, line, fault);
@@ -83,7 +82,7 @@ static bool read_events(Line *line, Fault *fault)
     for (uint16_t event; zmq_recv(line->events, &event, sizeof event, ZMQ_DONTWAIT) >= 0;) {
         zmq_recv(line->events, NULL, 0, 0);
         if (event == ZMQ_EVENT_HANDSHAKE_FAILED_AUTH)
-            return fault_set(fault, FAULT_INVALID, "key_refused",
+            return fault_set(fault, ERR_KEY_REFUSED,
                              "the server refused this key: it is unknown or revoked");
         line->state = event == ZMQ_EVENT_HANDSHAKE_SUCCEEDED ? LINE_UP : LINE_DOWN;
         line->answered |= line->state == LINE_UP;

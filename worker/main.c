@@ -2,7 +2,7 @@
 
 #include "accel/host.h"
 #include "accel/loader.h"
-#include "core/wire/program.h"
+#include "core/program/program.h"
 #include "worker/agent.h"
 #include "worker/cache.h"
 #include "worker/executor.h"

@@ -14,9 +14,9 @@ static void rest_after_failure(Agent *agent)
     agent->rest_until = g_get_monotonic_time() + agent->rest;
 }
 
-static bool failed_with(const json_t *message, const char *code)
+static bool failed_with(const json_t *message, ErrorCode error)
 {
-    return g_strcmp0(json_text(json_object_get(message, "error"), "code"), code) == 0;
+    return error_of_code(json_text(json_object_get(message, "error"), "code")) == error;
 }
 
 static bool is_kind(const json_t *message, const char *kind)
@@ -32,7 +32,7 @@ static void conclude(Agent *agent, json_t *outcome)
     else
         agent->rest = 0;
     json_t *error = json_object_get(outcome, "error");
-    bool too_large = is_kind(outcome, "no_memory") || failed_with(outcome, "device_too_small");
+    bool too_large = is_kind(outcome, "no_memory") || failed_with(outcome, ERR_DEVICE_TOO_SMALL);
     if (too_large && !json_object_get(error, "advice"))
         json_object_set_new(error, "advice", json_string(MEMORY_ADVICE));
     bool on_disk = json_is_true(json_object_get(outcome, "on_disk"));
@@ -57,7 +57,7 @@ bool start_executor(Agent *agent, Fault *fault)
 /* Both mean wrong answers to the self-test: see weigh_audit() in executor.c. */
 static bool deserves_quarantine(const json_t *message)
 {
-    return failed_with(message, "self_test_failed") || failed_with(message, "audit_failed");
+    return failed_with(message, ERR_SELF_TEST_FAILED) || failed_with(message, ERR_AUDIT_FAILED);
 }
 
 void quarantine(Agent *agent, const json_t *message)
@@ -96,8 +96,8 @@ static bool greet(Agent *agent, json_t *message, Fault *fault)
 static void discard_damaged_copies(const Agent *agent, json_t *failure)
 {
     if (!agent->options->cache_bytes ||
-        !(failed_with(failure, "dataset_corrupt") || failed_with(failure, "dataset_version") ||
-          failed_with(failure, "dataset_missing")))
+        !(failed_with(failure, ERR_DATASET_CORRUPT) || failed_with(failure, ERR_DATASET_VERSION) ||
+          failed_with(failure, ERR_DATASET_MISSING)))
         return;
     cache_remove(agent->options, json_text(agent->task, "train"));
     if (json_text(agent->task, "test"))

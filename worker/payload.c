@@ -10,7 +10,7 @@ static bool append(Payload *payload, const void *bytes, size_t size, Fault *faul
     int file = payload->on_disk ? EXECUTOR_OUTPUT_FILE : EXECUTOR_MODEL_FILE;
     if (payload->on_disk && size > disk_room(file)) {
         g_autofree char *written = g_format_size(payload->size);
-        fault_set(fault, FAULT_NO_SPACE, "disk_full",
+        fault_set(fault, ERR_DISK_FULL,
                   "the worker's disk has no room for more than %s of the output", written);
         return fault_advise(fault, "Ask for fewer rows or columns, or free some of that disk.");
     }

@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-#include "core/sink.h"
+#include "core/base/sink.h"
 
 /* Starts as {0} for each task. */
 typedef struct {

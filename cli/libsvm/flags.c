@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/data/number.h"
+#include "core/base/number.h"
 
 bool flags_next(Flags *flags)
 {
@@ -21,8 +21,7 @@ bool flag_number(const Flags *flags, double *number, Fault *fault)
 {
     const char *text = flags->value ? flags->value : "";
     return number_parse(text, text + strlen(text), number) ||
-           fault_set(fault, FAULT_INVALID, "usage", "%s takes a number, not \"%s\"", flags->name,
-                     text);
+           fault_set(fault, ERR_USAGE, "%s takes a number, not \"%s\"", flags->name, text);
 }
 
 bool flag_integer(const Flags *flags, int least, int most, int *integer, Fault *fault)
@@ -31,14 +30,13 @@ bool flag_integer(const Flags *flags, int least, int most, int *integer, Fault *
     if (!flag_number(flags, &number, fault))
         return false;
     if (number != trunc(number) || number < least || number > most)
-        return fault_set(fault, FAULT_INVALID, "usage",
-                         "%s takes a whole number from %d to %d, not %s", flags->name, least, most,
-                         flags->value);
+        return fault_set(fault, ERR_USAGE, "%s takes a whole number from %d to %d, not %s",
+                         flags->name, least, most, flags->value);
     *integer = (int)number;
     return true;
 }
 
 bool flag_unknown(const Flags *flags, Fault *fault)
 {
-    return fault_set(fault, FAULT_INVALID, "usage", "unknown option: %s", flags->name);
+    return fault_set(fault, ERR_USAGE, "unknown option: %s", flags->name);
 }

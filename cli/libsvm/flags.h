@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "core/fault.h"
+#include "core/base/fault.h"
 
 typedef struct {
     char **next; /* within argv */

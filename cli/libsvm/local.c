@@ -1,6 +1,6 @@
 #include "cli/libsvm/local.h"
 
-#include "core/data/reader.h"
+#include "core/data/formats/reader.h"
 
 Accel *local_device(Fault *fault)
 {

@@ -5,7 +5,7 @@
 
 #include "cli/libsvm/flags.h"
 #include "cli/output.h"
-#include "core/data/number.h"
+#include "core/base/number.h"
 #include "core/model/model.h"
 
 const char SVM_TRAIN_USAGE[] =
@@ -33,7 +33,7 @@ static bool add_class_weight(json_t *weights, const Flags *flags, Fault *fault)
     const char *label = flags->name + strlen("-w");
     double number, weight;
     if (!*label)
-        return fault_set(fault, FAULT_INVALID, "usage", "-w takes a label, as in -w1 5");
+        return fault_set(fault, ERR_USAGE, "-w takes a label, as in -w1 5");
     if (!flag_number(flags, &weight, fault))
         return false;
     g_autofree char *key = number_parse(label, label + strlen(label), &number)
@@ -77,7 +77,7 @@ static bool apply_flag(Settings *settings, const Flags *flags, Fault *fault)
     case 'm':
         return flag_number(flags, &settings->cache_mb, fault) &&
                (settings->cache_mb > 0 ||
-                fault_set(fault, FAULT_INVALID, "usage", "-m takes a positive number"));
+                fault_set(fault, ERR_USAGE, "-m takes a positive number"));
     default:
         return flag_unknown(flags, fault);
     }
@@ -104,7 +104,7 @@ bool settings_parse(Settings *settings, char **argv, Fault *fault)
 
     char **files = flags.next;
     if (!files[0] || g_strv_length(files) > 2 || (files[1] && files[1][0] == '-'))
-        return fault_set(fault, FAULT_INVALID, "usage", "expected options, then one or two files");
+        return fault_set(fault, ERR_USAGE, "expected options, then one or two files");
     g_autofree char *name = g_path_get_basename(files[0]);
     settings->training_file = files[0];
     settings->model_file = files[1] ? g_strdup(files[1]) : g_strconcat(name, ".model", NULL);

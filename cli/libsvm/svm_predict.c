@@ -5,7 +5,7 @@
 #include "cli/libsvm/flags.h"
 #include "cli/libsvm/local.h"
 #include "core/model/formats/libsvm.h"
-#include "core/model/predict.h"
+#include "core/predict/predict.h"
 
 static const char USAGE[] = "Usage: svm-predict [options] test_file model_file output_file\n"
                             "  -b 0|1  write probabilities, and predict the likeliest class (0)\n"
@@ -29,7 +29,7 @@ static bool parse_arguments(Arguments *arguments, char **argv, Fault *fault)
             return false;
     }
     if (g_strv_length(flags.next) != 3)
-        return fault_set(fault, FAULT_INVALID, "usage",
+        return fault_set(fault, ERR_USAGE,
                          "expected options, then test_file model_file output_file");
     arguments->quiet = flags.quiet;
     arguments->test_file = flags.next[0];
@@ -105,7 +105,7 @@ static bool predict(const Arguments *arguments, Fault *fault)
     if (!accel)
         return false;
     if (arguments->probability && !model_has_probabilities(model))
-        return fault_set(fault, FAULT_INVALID, "no_probabilities",
+        return fault_set(fault, ERR_NO_PROBABILITIES,
                          "the model has no probabilities: train it with -b 1");
 
     PredictOptions options = {.accel = accel,

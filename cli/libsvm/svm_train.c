@@ -4,6 +4,7 @@
 #include "cli/libsvm/settings.h"
 #include "cli/pool.h"
 #include "cli/progress.h"
+#include "core/base/warning.h"
 #include "core/model/formats/export.h"
 #include "core/run/job_run.h"
 
@@ -23,7 +24,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trained, trained_clear)
 static void advise_on_scaling(const json_t *warnings)
 {
     for (size_t w = 0; w < json_array_size(warnings); w++)
-        if (g_strcmp0(json_text(json_array_get(warnings, w), "code"), "unequal_scales") == 0)
+        if (warning_is(json_array_get(warnings, w), WARN_UNEQUAL_SCALES))
             note("to scale, use svm-scale first, or svmpool train --scale standard");
 }
 

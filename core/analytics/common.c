@@ -9,15 +9,14 @@ enum {
 const AccelAnalytics *analytics_of(const Accel *accel, Fault *fault)
 {
     if (!accel->plugin->analytics)
-        fault_set(fault, FAULT_UNSUITED, "device_unsupported", "%s runs no profile or k-means",
-                  accel->info.id);
+        fault_set(fault, ERR_DEVICE_UNSUPPORTED, "%s runs no profile or k-means", accel->info.id);
     return accel->plugin->analytics;
 }
 
 bool analysis_proceed(const FitMonitor *monitor, FitProgress progress, Fault *fault)
 {
     return !monitor || !monitor->proceed || monitor->proceed(monitor->context, &progress) ||
-           fault_set(fault, FAULT_CANCELLED, "cancelled", "the job was cancelled");
+           fault_set(fault, ERR_CANCELLED, "the job was cancelled");
 }
 
 void *big_array(size_t count, size_t size)

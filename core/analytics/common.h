@@ -3,9 +3,9 @@
 
 #include "accel/analytics.h"
 #include "accel/loader.h"
-#include "core/solver/columns.h"
+#include "core/base/memory.h"
+#include "core/gram/columns.h"
 #include "core/solver/fit.h"
-#include "core/solver/memory.h"
 
 /* The device's table, or NULL and FAULT_UNSUITED. */
 const AccelAnalytics *analytics_of(const Accel *accel, Fault *fault);

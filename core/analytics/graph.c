@@ -27,8 +27,8 @@ static bool find_vertices(Graph *graph, const AccelMatrix *edges, Fault *fault)
         if (graph->vertices == 0 || id[end] != id[graph->vertices - 1])
             id[graph->vertices++] = id[end];
     return graph->vertices < UINT32_MAX ||
-           fault_set(fault, FAULT_LIMIT, "too_many_vertices",
-                     "the graph is past the limit of %u vertices", UINT32_MAX - 1);
+           fault_set(fault, ERR_TOO_MANY_VERTICES, "the graph is past the limit of %u vertices",
+                     UINT32_MAX - 1);
 }
 
 static uint64_t vertex_called(const Graph *graph, double id)

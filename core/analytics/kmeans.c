@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "core/analytics/clusters.h"
-#include "core/solver/random.h"
+#include "core/base/random.h"
 
 enum {
     AUDITED_ROWS = 32,
@@ -97,13 +97,13 @@ static bool weighted_total(const Lloyd *lloyd, const double *values, double *tot
     *total = sum;
     if (isfinite(sum))
         return true;
-    fault_set(fault, FAULT_UNSOLVED, "overflow", "the rows are too far apart to square distances");
+    fault_set(fault, ERR_OVERFLOW_IN_FIT, "the rows are too far apart to square distances");
     return fault_advise(fault, "Divide the largest columns by a constant.");
 }
 
 static bool refuse_too_few(size_t distinct, size_t clusters, Fault *fault)
 {
-    fault_set(fault, FAULT_UNSOLVED, "too_few_points",
+    fault_set(fault, ERR_TOO_FEW_DISTINCT_POINTS,
               "%zu clusters need as many distinct rows, and there %s %zu", clusters,
               distinct == 1 ? "is" : "are", distinct);
     return fault_advise(fault, "Ask for fewer clusters.");
@@ -175,7 +175,7 @@ static bool iterate(Lloyd *lloyd, Clustering *run, Fault *fault)
         bool capped = options->max_iterations && run->iterations >= options->max_iterations;
         if (clusters_refill(&lloyd->clusters, lloyd->distance)) {
             if (++refills > options->clusters + SPARE_REFILLS)
-                return fault_set(fault, FAULT_UNSOLVED, "too_few_points",
+                return fault_set(fault, ERR_TOO_FEW_DISTINCT_POINTS,
                                  "the rows are too nearly equal to fill %zu clusters",
                                  options->clusters);
         } else if (run->converged || capped) {
@@ -200,7 +200,7 @@ static bool audit(const Lloyd *lloyd, Fault *fault)
         double least = nearest_centre(x, row, lloyd->centres, norms, count, &which);
         double own = centre_distance(x, row, lloyd->centres + claimed * x->columns, norms[claimed]);
         if (fmax(fabs(lloyd->distance[row] - least), own - least) > 1e-6 * least + 1e-300)
-            return fault_set(fault, FAULT_DEVICE, "audit_failed",
+            return fault_set(fault, ERR_AUDIT_FAILED,
                              "the device found row %zu's nearest centre wrongly", row + 1);
     }
     return true;

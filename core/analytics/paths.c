@@ -163,7 +163,7 @@ static bool search_all(const Graph *graph, Search *searches, unsigned threads,
             vertex[source] = search_from(&searches[omp_get_thread_num()], graph, source);
         for (unsigned t = 0; t < threads; t++)
             if (searches[t].overflowed)
-                return fault_set(fault, FAULT_UNSOLVED, "too_many_paths",
+                return fault_set(fault, ERR_TOO_MANY_PATHS,
                                  "two vertices are joined by more than 2^1000 shortest paths, "
                                  "which is the most that betweenness can count");
         if (!analysis_proceed(monitor, (FitProgress){.finished = end}, fault))

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "core/data/spread.h"
-#include "core/data/table/options.h"
 
 #define MAX_ROWS UINT32_MAX
 
@@ -86,7 +85,7 @@ static bool add_nonzeros(Builder *builder, const Row *row, Fault *fault)
 bool builder_add_row(Builder *builder, const Row *row, Fault *fault)
 {
     if (++builder->rows > MAX_ROWS)
-        return fault_set(fault, FAULT_LIMIT, "too_many_rows",
+        return fault_set(fault, ERR_TOO_MANY_ROWS,
                          "the dataset is past the limit of %" PRIu32 " rows", MAX_ROWS);
     builder->shortest_row = MIN(builder->shortest_row, row->count);
     if (row->count) {
@@ -106,8 +105,7 @@ bool builder_add_label(Builder *builder, Label label, Fault *fault)
 bool builder_add_weight(Builder *builder, double weight, Fault *fault)
 {
     if (weight < 0)
-        return fault_set(fault, FAULT_MALFORMED, "negative_weight", "the weight %g is negative",
-                         weight);
+        return fault_set(fault, ERR_NEGATIVE_WEIGHT, "the weight %g is negative", weight);
     builder->any_weight_positive |= weight > 0;
     builder->weights++;
     return spool_append(&builder->sections[SECTION_WEIGHT], &weight, sizeof weight, fault);
@@ -148,7 +146,7 @@ bool builder_add_id(Builder *builder, const char *id, Fault *fault)
 static bool check_length(const Builder *builder, uint64_t count, const char *what, Fault *fault)
 {
     return count == 0 || count == builder->rows ||
-           fault_set(fault, FAULT_MALFORMED, "length_mismatch",
+           fault_set(fault, ERR_LENGTH_MISMATCH,
                      "the number of %s is %" PRIu64 ", but the number of rows is %" PRIu64, what,
                      count, builder->rows);
 }
@@ -156,20 +154,19 @@ static bool check_length(const Builder *builder, uint64_t count, const char *wha
 static bool check_whole(const Builder *builder, Fault *fault)
 {
     if (builder->rows == 0)
-        return fault_set(fault, FAULT_MALFORMED, "no_rows", "the dataset has no rows");
+        return fault_set(fault, ERR_NO_ROWS, "the dataset has no rows");
     if (builder->rows == 1 && !builder->columns && !builder->table &&
         census_kind(builder->census) == LABELS_TEXT) {
-        fault_set(fault, FAULT_MALFORMED, "no_rows", "the data is a single word");
+        fault_set(fault, ERR_NO_ROWS, "the data is a single word");
         return fault_advise(fault, "With curl, put @ before a file's name.");
     }
     const char *unused = builder->table ? NULL : table_options_first(builder->options->table);
     if (unused)
-        return fault_set(fault, FAULT_INVALID, "unused_parameter",
+        return fault_set(fault, ERR_UNUSED_PARAMETER,
                          "%s applies only to CSV and JSON records, and the data is neither",
                          unused);
     if (builder->weights && !builder->any_weight_positive)
-        return fault_set(fault, FAULT_MALFORMED, "no_rows",
-                         "every weight is 0, which leaves no rows");
+        return fault_set(fault, ERR_NO_ROWS, "every weight is 0, which leaves no rows");
     return check_length(builder, builder->labels, "labels", fault) &&
            check_length(builder, builder->weights, "weights", fault);
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/data/census.h"
-#include "core/data/reader.h"
+#include "core/data/options.h"
 #include "core/data/row.h"
 
 typedef struct Builder Builder;

@@ -56,7 +56,7 @@ static bool settle_kind(Census *census, const Label *label, Fault *fault)
 {
     bool text = label->kind == LABELS_TEXT;
     if (census->kind != LABELS_NONE) {
-        fault_set(fault, FAULT_MALFORMED, "mixed_labels", "the label %s is %s, but %s was %s",
+        fault_set(fault, ERR_MIXED_LABELS, "the label %s is %s, but %s was %s",
                   quote_label(label).text, text ? "text" : "a number", census->first.text,
                   text ? "a number" : "text");
         return fault_advise(fault, "Make the labels all numbers or all text. A title in a LIBSVM "
@@ -93,8 +93,8 @@ static bool check_number(const Label *label, Fault *fault)
     g_autofree char *exact = g_strdup_printf("%.0f", fabs(label->value));
     if (starts_with(digits, label->end, exact))
         return true;
-    fault_set(fault, FAULT_MALFORMED, "bad_label",
-              "the label %s has too many digits to be kept exactly", quote_label(label).text);
+    fault_set(fault, ERR_BAD_LABEL, "the label %s has too many digits to be kept exactly",
+              quote_label(label).text);
     return fault_advise(fault, "Write a class as text, or a regression target as a decimal.");
 }
 
@@ -118,16 +118,15 @@ static bool check_text(const Label *label, Fault *fault)
 {
     size_t length = label->end - label->begin;
     if (length > LABEL_MAX_BYTES)
-        return fault_set(fault, FAULT_LIMIT, "label_too_long",
-                         "the label %s is past the limit of %d bytes", quote_label(label).text,
-                         LABEL_MAX_BYTES);
+        return fault_set(fault, ERR_LABEL_TOO_LONG, "the label %s is past the limit of %d bytes",
+                         quote_label(label).text, LABEL_MAX_BYTES);
     if (length == 0)
-        return fault_set(fault, FAULT_MALFORMED, "missing_label", "the label is empty");
+        return fault_set(fault, ERR_MISSING_LABEL, "the label is empty");
     bool text = g_utf8_validate_len(label->begin, length, NULL);
     for (const char *at = label->begin; text && at < label->end; at = g_utf8_next_char(at))
         text = !g_unichar_iscntrl(g_utf8_get_char(at));
-    return text || fault_set(fault, FAULT_MALFORMED, "bad_label",
-                             "the label %s is not printable UTF-8 text", quote_label(label).text);
+    return text || fault_set(fault, ERR_BAD_LABEL, "the label %s is not printable UTF-8 text",
+                             quote_label(label).text);
 }
 
 static bool count_text(Census *census, Label *label, Fault *fault)
@@ -137,7 +136,7 @@ static bool count_text(Census *census, Label *label, Fault *fault)
 
     Class *found = g_hash_table_lookup(census->find, name);
     if (!found && census->classes->len == census->max_classes)
-        return fault_set(fault, FAULT_LIMIT, "too_many_classes",
+        return fault_set(fault, ERR_TOO_MANY_CLASSES,
                          "the label %s is past the limit of %zu classes", quote_label(label).text,
                          census->max_classes);
     if (!found)

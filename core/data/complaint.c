@@ -51,10 +51,10 @@ bool complain_of_number(Fault *fault, const char *begin, const char *end)
 {
     Quoted text = quote(begin, end);
     if (spells_non_finite(begin, end)) {
-        fault_set(fault, FAULT_MALFORMED, "not_finite", "%s is not a finite number", text.text);
+        fault_set(fault, ERR_NOT_FINITE, "%s is not a finite number", text.text);
         return fault_advise(fault, "Fill in missing values, or leave their rows out.");
     }
-    fault_set(fault, FAULT_MALFORMED, "bad_number", "%s is not a number", text.text);
+    fault_set(fault, ERR_BAD_NUMBER, "%s is not a number", text.text);
     if (memchr(begin, ',', end - begin))
         fault_advise(fault, "Write numbers with a decimal point and no commas, as in 1234.5.");
     return false;

@@ -3,7 +3,7 @@
 #include <csv.h>
 #include <string.h>
 
-#include "core/data/number.h"
+#include "core/base/number.h"
 
 void csv_append_text(GString *csv, const char *text)
 {

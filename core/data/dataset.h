@@ -1,12 +1,12 @@
 /* Rows, with their labels and weights if they have any. A dataset never changes, so any number of
- * threads may read it. core/data/reader.h makes one from an upload. */
+ * threads may read it. core/data/formats/reader.h makes one from an upload. */
 #pragma once
 
 #include <glib.h>
 #include <jansson.h>
 
+#include "core/base/fault.h"
 #include "core/data/spool.h"
-#include "core/fault.h"
 
 typedef enum {
     DATASET_AUTO, /* only as a reading option: the first line decides */

@@ -5,9 +5,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/base/warning.h"
 #include "core/data/complaint.h"
 #include "core/data/table.h"
-#include "core/data/warning.h"
 
 #define CATEGORIES_SHOWN 20
 #define RARE_ROWS 5
@@ -39,7 +39,7 @@ bool dataset_format_parse(const char *name, DatasetFormat *format, Fault *fault)
             return true;
         }
     }
-    return fault_set(fault, FAULT_INVALID, "unsupported_format",
+    return fault_set(fault, ERR_UNSUPPORTED_FORMAT,
                      "the format %s is not read: use csv, json, libsvm or edges",
                      quote_string(name).text);
 }
@@ -76,12 +76,12 @@ static void warn_of_scales(const Dataset *dataset, json_t *warnings)
 {
     ColumnSpread widest = dataset->widest, narrowest = dataset->narrowest;
     if (has_unequal_ranges(dataset))
-        warning_add(warnings, "unequal_scales",
+        warning_add(warnings, WARN_UNEQUAL_SCALES,
                     "feature %" PRIu64 " ranges over %.3g and feature %" PRIu64
                     " over %.3g, so without scale \"standard\" the first drowns the second",
                     widest.column, widest.range, narrowest.column, narrowest.range);
     else if (has_unequal_levels(dataset))
-        warning_add(warnings, "unequal_scales",
+        warning_add(warnings, WARN_UNEQUAL_SCALES,
                     "the features lie much farther apart than any of them ranges, so without scale "
                     "\"standard\" the default gamma is far too small");
 }
@@ -95,7 +95,7 @@ static void warn_of_lookalikes(const Dataset *dataset, json_t *warnings)
         const char *twin = g_hash_table_lookup(seen, folded);
         g_hash_table_insert(seen, folded, (void *)name);
         if (twin) {
-            warning_add(warnings, "similar_labels",
+            warning_add(warnings, WARN_SIMILAR_LABELS,
                         "the labels %s and %s differ only in case or spaces, and are two "
                         "classes",
                         quote_string(twin).text, quote_string(name).text);
@@ -115,7 +115,7 @@ static void warn_of_rare_class(const Dataset *dataset, json_t *warnings)
         if (rows < RARE_ROWS && dataset->x.rows > 2 * rows * dataset->class_count) {
             json_auto_t *label = dataset_label_json(dataset, dataset->classes[c].label);
             g_autofree char *text = json_dumps(label, JSON_ENCODE_ANY);
-            warning_add(warnings, "rare_class", "only %" PRIu64 " of %zu rows %s the label %s",
+            warning_add(warnings, WARN_RARE_CLASS, "only %" PRIu64 " of %zu rows %s the label %s",
                         rows, dataset->x.rows, rows == 1 ? "has" : "have", text);
             return;
         }
@@ -135,7 +135,7 @@ json_t *dataset_warnings(const Dataset *dataset)
         warn_of_lookalikes(dataset, warnings);
     warn_of_rare_class(dataset, warnings);
     if (dataset->x.start[dataset->x.rows] == 0 && !(table && table->count == 0))
-        warning_add(warnings, "no_features", "no feature of any row is other than zero");
+        warning_add(warnings, WARN_NO_FEATURES, "no feature of any row is other than zero");
     return warnings;
 }
 

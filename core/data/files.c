@@ -25,7 +25,7 @@ GBytes *map_file(int fd, Fault *fault)
     g_autoptr(GError) error = NULL;
     g_autoptr(GMappedFile) mapping = g_mapped_file_new_from_fd(fd, false, &error);
     if (!mapping)
-        fault_set(fault, FAULT_INTERNAL, "system_error", "%s", error->message);
+        fault_set(fault, ERR_SYSTEM_ERROR, "%s", error->message);
     return mapping ? g_mapped_file_get_bytes(mapping) : NULL;
 }
 

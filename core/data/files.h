@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-#include "core/fault.h"
+#include "core/base/fault.h"
 
 GBytes *map_file(int fd, Fault *fault);
 

@@ -2,9 +2,9 @@
 
 #include <math.h>
 
+#include "core/base/warning.h"
 #include "core/data/storage.h"
 #include "core/data/table.h"
-#include "core/data/warning.h"
 
 #define MOST_ROWS 4000
 #define MOST_CELLS (1 << 20)
@@ -123,7 +123,7 @@ Leaks leaks_find(const Dataset *dataset)
 
 void warn_of_leak(json_t *warnings, const char *column)
 {
-    warning_add(warnings, "label_leak",
+    warning_add(warnings, WARN_LABEL_LEAK,
                 "column \"%s\" gives the label away: leave it out, unless it is known before the "
                 "label is",
                 column);

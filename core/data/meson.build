@@ -1,19 +1,9 @@
-data_libraries = [
-  base, glib, jansson, libm,
-  dependency('libcrypto'), dependency('yajl'),
-  dependency('zlib'), dependency('liblzma'), cc.find_library('bz2'),
-  cc.find_library('csv'),
-]
-
-subdir('table')
-
-data = declare_dependency(
-  link_with: static_library('data',
-    'builder.c', 'census.c', 'complaint.c', 'csv_cell.c', 'decompress.c', 'describe.c', 'files.c',
-    'leaks.c', 'lines.c', 'number.cpp', 'parse_edges.c', 'parse_json.c', 'parse_libsvm.c',
-    'reader.c', 'recode.c', 'row.c', 'sniff.c', 'spool.c', 'spread.c', 'statistics.c', 'storage.c',
-    'surrogates.c', 'warning.c', table_sources,
-    dependencies: data_libraries,
-  ),
-  dependencies: data_libraries,
-)
+data_sources = files('builder.c', 'census.c', 'complaint.c', 'csv_cell.c', 'describe.c', 'files.c',
+  'leaks.c', 'row.c', 'spool.c', 'spread.c', 'statistics.c', 'storage.c', 'formats/decompress.c',
+  'formats/lines.c', 'formats/parse_csv.c', 'formats/parse_edges.c', 'formats/parse_json.c',
+  'formats/parse_libsvm.c', 'formats/reader.c', 'formats/recode.c', 'formats/records.c',
+  'formats/sniff.c', 'formats/surrogates.c', 'table/amount.c', 'table/catalogue.c', 'table/cell.c',
+  'table/dictionary.c', 'table/encode.c', 'table/grid.c', 'table/identifier.c', 'table/infer.c',
+  'table/layout.c', 'table/left_out.c', 'table/names.c', 'table/options.c', 'table/read.c',
+  'table/roles.c', 'table/schema.c', 'table/sheet.c', 'table/spellings.c', 'table/summary.c',
+  'table/survey.c', 'table/sweep.c', 'table/total.c', 'table/unit.c')

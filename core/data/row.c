@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/number.h"
 #include "core/data/complaint.h"
-#include "core/data/number.h"
 #include "core/data/token.h"
 
 #define EXACT_DIGITS 15 /* any integer of so many digits is a double */
@@ -17,8 +17,8 @@ typedef struct {
 static bool grow(Row *row, Fault *fault)
 {
     if (row->capacity >= ROW_MAX_ENTRIES)
-        return fault_set(fault, FAULT_LIMIT, "row_too_long",
-                         "a row is past the limit of %d entries", ROW_MAX_ENTRIES);
+        return fault_set(fault, ERR_ROW_TOO_LONG, "a row is past the limit of %d entries",
+                         ROW_MAX_ENTRIES);
     size_t capacity = MAX(64, 2 * row->capacity);
     uint32_t *column = g_try_renew(uint32_t, row->column, capacity);
     if (!column)
@@ -81,8 +81,7 @@ bool row_sort(Row *row, Fault *fault)
 
     size_t repeat = first_out_of_order(row);
     if (repeat < row->count)
-        return fault_set(fault, FAULT_MALFORMED, "duplicate_index", "index %u appears twice",
-                         row->column[repeat]);
+        return fault_set(fault, ERR_DUPLICATE_INDEX, "index %u appears twice", row->column[repeat]);
     return true;
 }
 
@@ -104,7 +103,7 @@ bool row_index_parse(const char *begin, const char *end, uint32_t *index, Fault 
 {
     if (scan_index(begin, end, index) == end)
         return true;
-    return fault_set(fault, FAULT_MALFORMED, "bad_index",
+    return fault_set(fault, ERR_BAD_INDEX,
                      "%s is not an index, which is a whole number from 0 to %d",
                      quote(begin, end).text, ROW_MAX_INDEX);
 }
@@ -141,8 +140,7 @@ static bool complain_of_pair(const TextLine *line, const char *token, Fault *fau
     const char *colon = memchr(token, ':', end - token);
     uint32_t index;
     if (!colon || colon + 1 == end) {
-        fault_set(fault, FAULT_MALFORMED, "bad_pair", "%s is not an index:value pair",
-                  quote(token, end).text);
+        fault_set(fault, ERR_BAD_PAIR, "%s is not an index:value pair", quote(token, end).text);
     } else {
         if (row_index_parse(token, colon, &index, fault))
             complain_of_number(fault, colon + 1, end);

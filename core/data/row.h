@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-#include "core/fault.h"
+#include "core/base/fault.h"
 
 #define ROW_MAX_INDEX INT32_MAX /* LIBSVM's own */
 #define ROW_MAX_ENTRIES (1 << 22)

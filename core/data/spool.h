@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-#include "core/fault.h"
+#include "core/base/fault.h"
 
 /* Asked before each write to a file, with how much the arrays grow by. A copy adds nothing. */
 typedef struct {

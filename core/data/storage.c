@@ -55,8 +55,7 @@ static uint64_t aligned(uint64_t offset)
 
 static bool corrupt(Fault *fault, const char *symptom)
 {
-    return fault_set(fault, FAULT_MALFORMED, "dataset_corrupt", "the dataset file is damaged: %s",
-                     symptom);
+    return fault_set(fault, ERR_DATASET_CORRUPT, "the dataset file is damaged: %s", symptom);
 }
 
 static Dataset *dataset_new(void)
@@ -202,7 +201,7 @@ static bool check_header(const Header *header, size_t file_size, Fault *fault)
     if (header->crc != header_crc(header))
         return corrupt(fault, "its header fails its checksum");
     if (header->version > FILE_VERSION)
-        return fault_set(fault, FAULT_MALFORMED, "dataset_version",
+        return fault_set(fault, ERR_DATASET_VERSION,
                          "the dataset file has version %" G_GUINT64_FORMAT
                          ", and this program reads up to version %d",
                          header->version, FILE_VERSION);
@@ -288,7 +287,7 @@ Dataset *dataset_open_within(const char *path, const Allowance *memory, Fault *f
         bool missing = errno == ENOENT;
         fault_errno(fault, "cannot open %s", path);
         if (missing)
-            fault_set(fault, FAULT_NOT_FOUND, "dataset_missing", "%s", fault->message);
+            fault_set(fault, ERR_DATASET_MISSING, "%s", fault->message);
         return NULL;
     }
     Dataset *dataset = dataset_map(fd, memory, fault);

@@ -5,7 +5,7 @@
  * out as usual. The dataset's `variance`, `widest` and `narrowest` are zeros. */
 #pragma once
 
-#include "core/data/reader.h"
+#include "core/data/options.h"
 
 #define TABLE_MAX_COLUMNS 16384
 #define TABLE_MAX_CATEGORIES 1000 /* in one column */

@@ -1,13 +1,13 @@
 #include "core/job/features.h"
 
-#include "core/data/warning.h"
+#include "core/base/warning.h"
 #include "core/job/refusal.h"
 
 bool check_features(const Dataset *train, Fault *fault)
 {
     if (train->table && !table_check_features(train->table, fault))
         return job_blame(fault, "dataset");
-    return matrix_entries(&train->x) || job_refuse(fault, "no_features", "dataset", NULL,
+    return matrix_entries(&train->x) || job_refuse(fault, ERR_NO_FEATURES, "dataset", NULL,
                                                    "the dataset has no feature values but zeros");
 }
 
@@ -31,6 +31,6 @@ void settle_scale(JobSpec *spec, const Dataset *train, json_t *warnings)
     size_t i;
     json_t *warning;
     json_array_foreach (all, i, warning)
-        if (scales_matter || !warning_is(warning, "unequal_scales"))
+        if (scales_matter || !warning_is(warning, WARN_UNEQUAL_SCALES))
             json_array_append(warnings, warning);
 }

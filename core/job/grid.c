@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "core/data/warning.h"
+#include "core/base/warning.h"
 #include "core/job/parameters.h"
 #include "core/job/refusal.h"
 
@@ -19,15 +19,15 @@ bool grid_check(JobSpec *spec, Fault *fault)
             axis->searched =
                 !where && !job_gives(spec, name) && !(spec->type == SVM_NU_SVR && a == AXIS_NU);
         if (axis->searched && where)
-            return job_refuse(fault, "unused_parameter", "search", name,
+            return job_refuse(fault, ERR_UNUSED_PARAMETER, "search", name,
                               "\"%s\" would have no effect: it applies only to %s", name, where);
         if (axis->searched && job_gives(spec, name))
-            return job_refuse(fault, "unused_parameter", name, NULL,
+            return job_refuse(fault, ERR_UNUSED_PARAMETER, name, NULL,
                               "\"%s\" would have no effect: it is also searched", name);
         any |= axis->searched;
     }
     return any || !spec->search.wanted ||
-           job_refuse(fault, "unused_parameter", "search", NULL,
+           job_refuse(fault, ERR_UNUSED_PARAMETER, "search", NULL,
                       "nothing is left to search: every parameter is given");
 }
 
@@ -131,7 +131,7 @@ size_t grid_edges(const Grid *grid, size_t point, json_t *warnings)
         bool high = value == axis->values[axis->count - 1] && !(a == AXIS_NU && value == 1);
         edges += low || high;
         if (warnings && (low || high))
-            warning_add(warnings, "best_on_edge",
+            warning_add(warnings, WARN_BEST_ON_EDGE,
                         "the best %s, %g, is the %s that was tried: a %s one may be better",
                         AXIS_NAMES[a], value, low ? "smallest" : "largest",
                         low ? "smaller" : "larger");

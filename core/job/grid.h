@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "core/fault.h"
+#include "core/base/fault.h"
 
 typedef struct JobSpec JobSpec;
 

@@ -10,20 +10,17 @@ JobNeeds job_needs(const JobSpec *spec, const Dataset *train)
 bool job_suits(const JobNeeds *needs, const char *backend, const AccelInfo *device, Fault *why)
 {
     if (needs->backend != BACKEND_AUTO && !g_str_equal(BACKEND_NAMES[needs->backend], backend))
-        return fault_set(why, FAULT_UNSUITED, "wrong_backend",
+        return fault_set(why, ERR_WRONG_BACKEND,
                          "the job asks for the %s back end, and %s is not of it",
                          BACKEND_NAMES[needs->backend], device->id);
     if (needs->float64 && !device->float64)
-        return fault_set(why, FAULT_UNSUITED, "device_unsupported", "%s has no float64",
-                         device->id);
+        return fault_set(why, ERR_DEVICE_UNSUPPORTED, "%s has no float64", device->id);
     if (needs->precomputed && !device->precomputed)
-        return fault_set(why, FAULT_UNSUITED, "device_unsupported",
-                         "%s takes no precomputed kernel", device->id);
+        return fault_set(why, ERR_DEVICE_UNSUPPORTED, "%s takes no precomputed kernel", device->id);
     if (needs->analytics && g_str_equal(backend, BACKEND_NAMES[BACKEND_XRT]))
-        return fault_set(why, FAULT_UNSUITED, "device_unsupported", "%s runs no profile or k-means",
-                         device->id);
+        return fault_set(why, ERR_DEVICE_UNSUPPORTED, "%s runs no profile or k-means", device->id);
     if (device->max_columns && needs->columns > device->max_columns)
-        return fault_set(why, FAULT_UNSUITED, "device_unsupported",
+        return fault_set(why, ERR_DEVICE_UNSUPPORTED,
                          "the dataset has %zu columns, and %s takes %zu at most",
                          (size_t)needs->columns, device->id, device->max_columns);
     bool is_host = g_str_equal(backend, BACKEND_NAMES[BACKEND_CPU]);
@@ -32,7 +29,7 @@ bool job_suits(const JobNeeds *needs, const char *backend, const AccelInfo *devi
     if (bytes > device->memory_bytes) {
         g_autofree char *needed = g_format_size(bytes);
         g_autofree char *offered = g_format_size(device->memory_bytes);
-        return fault_set(why, FAULT_UNSUITED, "device_too_small",
+        return fault_set(why, ERR_DEVICE_TOO_SMALL,
                          "the job needs about %s of memory, and %s has %s", needed, device->id,
                          offered);
     }
@@ -63,8 +60,7 @@ bool job_needs_parse(json_t *json, JobNeeds *needs, Fault *fault)
                        &float64, "precomputed", &precomputed, "analytics", &analytics, "columns",
                        &columns, "memory_bytes", &memory_bytes, "host_bytes", &on_host, "work",
                        &work) != 0)
-        return fault_set(fault, FAULT_MALFORMED, "malformed_needs", "a job's needs: %s",
-                         error.text);
+        return fault_set(fault, ERR_MALFORMED_NEEDS, "a job's needs: %s", error.text);
     for (Backend backend = 0; BACKEND_NAMES[backend]; backend++) {
         if (g_str_equal(BACKEND_NAMES[backend], name)) {
             *needs = (JobNeeds){backend, float64,      precomputed, analytics,
@@ -72,6 +68,5 @@ bool job_needs_parse(json_t *json, JobNeeds *needs, Fault *fault)
             return true;
         }
     }
-    return fault_set(fault, FAULT_MALFORMED, "malformed_needs", "a job's needs: no back end \"%s\"",
-                     name);
+    return fault_set(fault, ERR_MALFORMED_NEEDS, "a job's needs: no back end \"%s\"", name);
 }

@@ -111,10 +111,10 @@ static bool refuse_unknown(const Parameter *parent, const char *key, Fault *faul
     }
     g_autofree char *words = in_words(keys->str + 1);
     if (parent)
-        job_refuse(fault, "unknown_parameter", parent->name, key, "\"%s\" takes %s, not \"%s\"",
+        job_refuse(fault, ERR_UNKNOWN_PARAMETER, parent->name, key, "\"%s\" takes %s, not \"%s\"",
                    parent->name, words, key);
     else
-        job_refuse(fault, "unknown_parameter", key, NULL, "a job has no parameter \"%s\"", key);
+        job_refuse(fault, ERR_UNKNOWN_PARAMETER, key, NULL, "a job has no parameter \"%s\"", key);
     return meant ? fault_advise(fault, "Write \"%s\".", meant) : false;
 }
 

@@ -16,14 +16,14 @@ static void drop_broken_end(char *text)
     text[end - text] = 0;
 }
 
-bool job_refuse(Fault *fault, const char *code, const char *parameter, const char *member,
+bool job_refuse(Fault *fault, ErrorCode error, const char *parameter, const char *member,
                 const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    fault_set(fault, FAULT_INVALID, code, "%s", message);
+    fault_set(fault, error, "%s", message);
     drop_broken_end(fault->message);
 
     g_autoptr(GString) pointer = g_string_new("");

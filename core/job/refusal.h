@@ -1,13 +1,13 @@
-/* Faults that point at one of a job's parameters. All are FAULT_INVALID, and return false. */
+/* Faults that point at one of a job's parameters. Both return false. */
 #pragma once
 
 #include <glib.h>
 
-#include "core/fault.h"
+#include "core/base/fault.h"
 
 /* `member` is NULL, or a key of the parameter's object. */
 G_GNUC_PRINTF(5, 6)
-bool job_refuse(Fault *fault, const char *code, const char *parameter, const char *member,
+bool job_refuse(Fault *fault, ErrorCode error, const char *parameter, const char *member,
                 const char *format, ...);
 /* For a fault that has been set already. */
 bool job_blame(Fault *fault, const char *parameter);

@@ -35,10 +35,10 @@ bool job_check_unused(const JobSpec *spec, Fault *fault)
         g_autofree char *where =
             job_gives(spec, name) ? parameter_applies_only_to(parameter, spec) : NULL;
         if (where && job_functions(spec)->stage)
-            return job_refuse(fault, "unused_parameter", name, NULL,
+            return job_refuse(fault, ERR_UNUSED_PARAMETER, name, NULL,
                               "\"%s\" would have no effect on a %s job", name, job_type_name(spec));
         if (where)
-            return job_refuse(fault, "unused_parameter", name, NULL,
+            return job_refuse(fault, ERR_UNUSED_PARAMETER, name, NULL,
                               "\"%s\" would have no effect: it applies only to %s", name, where);
     }
     return true;
@@ -47,11 +47,12 @@ bool job_check_unused(const JobSpec *spec, Fault *fault)
 static bool read_spec(JobSpec *spec, json_t *json, Fault *fault)
 {
     if (!json_is_object(json))
-        return fault_set(fault, FAULT_INVALID, "invalid_parameter", "a job must be a JSON object");
+        return fault_set(fault, ERR_INVALID_PARAMETER, "a job must be a JSON object");
     if (!parameters_read(spec, NULL, json, fault))
         return false;
     if (!spec->dataset)
-        return job_refuse(fault, "missing_parameter", "dataset", NULL, "a job needs a \"dataset\"");
+        return job_refuse(fault, ERR_MISSING_PARAMETER, "dataset", NULL,
+                          "a job needs a \"dataset\"");
     spec->type = JOB_TYPES[spec->job_type].svm;
     if (spec->job_type == JOB_TYPE_AUTO &&
         (job_gives(spec, "epsilon") || spec->search.axis[AXIS_EPSILON].searched ||
@@ -96,7 +97,7 @@ bool job_spec_resolve(JobSpec *spec, const Dataset *train, const Dataset *test, 
 {
     if (train->format != DATASET_EDGES || job_functions(spec)->takes_edges)
         return job_functions(spec)->resolve(spec, train, test, warnings, fault);
-    job_refuse(fault, "unsuitable_dataset", "type", NULL,
+    job_refuse(fault, ERR_UNSUITABLE_DATASET, "type", NULL,
                "the dataset is an edge list, whose numbers only name vertices");
     return fault_advise(fault, "Use \"type\": \"graph\". Its output is a table of features.");
 }

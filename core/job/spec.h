@@ -4,8 +4,8 @@
 
 #include "core/analytics/kmeans.h"
 #include "core/data/dataset.h"
+#include "core/evaluate/metric.h"
 #include "core/job/grid.h"
-#include "core/model/metric.h"
 #include "core/model/model.h"
 #include "core/solver/gilbert/gilbert.h"
 #include "core/solver/qr/options.h"

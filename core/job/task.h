@@ -1,8 +1,8 @@
 /* What a worker is given to run, and what comes of it. */
 #pragma once
 
+#include "core/base/sink.h"
 #include "core/job/spec.h"
-#include "core/sink.h"
 
 typedef struct {
     const char *stage; /* as docs/training.md lists them: "training" */

@@ -18,7 +18,7 @@ static bool refuse(const Parameter *parameter, Fault *fault, const char *format,
     g_autofree char *good = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     g_auto(GStrv) path = g_strsplit(parameter->name, ".", 2);
-    return job_refuse(fault, "invalid_parameter", path[0], path[1], "\"%s\" must be %s",
+    return job_refuse(fault, ERR_INVALID_PARAMETER, path[0], path[1], "\"%s\" must be %s",
                       path[1] ? path[1] : path[0], good);
 }
 
@@ -168,7 +168,7 @@ static bool read_weights(JobSpec *spec, const Parameter *parameter, json_t *valu
         double weight = weights->weight[weights->count] = json_number_value(member);
         weights->label[weights->count++] = g_strdup(label);
         if (!json_is_number(member) || weight < 0 || weight > MAX_CLASS_WEIGHT)
-            return job_refuse(fault, "invalid_parameter", parameter->name, label,
+            return job_refuse(fault, ERR_INVALID_PARAMETER, parameter->name, label,
                               "a class's weight must be a number from 0 to %g", MAX_CLASS_WEIGHT);
     }
     return weights->balanced || json_is_object(value) ||
@@ -197,7 +197,7 @@ static bool read_axis(GridAxis *axis, const char *name, json_t *list, Fault *fau
             json_is_number(value) && parameter->kind->read(&(JobSpec){0}, parameter, value, fault);
     }
     return good ||
-           job_refuse(fault, "invalid_parameter", "search", name,
+           job_refuse(fault, ERR_INVALID_PARAMETER, "search", name,
                       "the search for %s must be \"auto\", or a list of numbers that %s may be",
                       name, name);
 }
@@ -213,7 +213,7 @@ static bool read_grid(JobSpec *spec, const Parameter *parameter, json_t *value, 
         while (axis < AXIS_COUNT && !g_str_equal(AXIS_NAMES[axis], name))
             axis++;
         if (axis == AXIS_COUNT)
-            return job_refuse(fault, "unknown_parameter", parameter->name, name,
+            return job_refuse(fault, ERR_UNKNOWN_PARAMETER, parameter->name, name,
                               "a search is over c, gamma, nu and epsilon, not \"%s\"", name);
         if (!read_axis(&grid->axis[axis], name, list, fault))
             return false;

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "accel/analytics.h"
-#include "core/model/memory.h"
+#include "core/base/arrays.h"
 
 void centres_clear(Centres *centres)
 {
@@ -57,7 +57,7 @@ bool centres_assign(Centres *centres, const Model *model, const AccelMatrix *row
         uint32_t nearest;
         if (!isfinite(
                 nearest_centre(&x, row, centres->values, centres->norms, vectors->rows, &nearest)))
-            return fault_set(fault, FAULT_INVALID, "overflow",
+            return fault_set(fault, ERR_OVERFLOW,
                              "a row is too far from every centre to square its distance");
         cluster[row] = nearest;
     }
@@ -67,5 +67,5 @@ bool centres_assign(Centres *centres, const Model *model, const AccelMatrix *row
 bool model_is_svm(const Model *model, const char *what, Fault *fault)
 {
     return model->type != SVM_KMEANS ||
-           fault_set(fault, FAULT_INVALID, "kmeans_model", "a k-means model has no %s", what);
+           fault_set(fault, ERR_KMEANS_MODEL, "a k-means model has no %s", what);
 }

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/data/number.h"
+#include "core/base/number.h"
 
 const Labels ONE_CLASS_LABELS = {.count = 2, .value = (const double[]){1, -1}};
 

@@ -4,8 +4,8 @@
 #include <glib.h>
 #include <jansson.h>
 
-#include "core/fault.h"
-#include "core/model/number_text.h"
+#include "core/base/fault.h"
+#include "core/base/number_text.h"
 
 /* Which of two classes F1 and the ROC curve are about. */
 typedef enum {

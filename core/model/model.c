@@ -5,8 +5,8 @@
 #include <zlib.h>
 
 #include "accel/matrix.h"
+#include "core/base/arrays.h"
 #include "core/data/row.h"
-#include "core/model/memory.h"
 #include "core/model/packing.h"
 
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
@@ -199,7 +199,7 @@ static const Header *read_header(SectionReader *reader, Fault *fault)
     if (!header || memcmp(header->magic, MAGIC, sizeof header->magic) != 0)
         fault_corrupt_model(fault, "size or signature");
     else if (header->version < 1 || header->version > VERSION)
-        fault_set(fault, FAULT_INVALID, "model_version",
+        fault_set(fault, ERR_MODEL_VERSION,
                   "the model has format %u, and this svmpool reads up to format %d",
                   header->version, VERSION);
     else if (header->checksum != checksum_of(whole.next, whole.left))

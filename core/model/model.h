@@ -4,9 +4,9 @@
 
 #include "core/data/moments.h"
 #include "core/data/spool.h"
-#include "core/model/encoder.h"
+#include "core/decide/decider.h"
 #include "core/model/labels.h"
-#include "core/solver/decider.h"
+#include "core/prepare/encoder.h"
 #include "core/solver/fit.h"
 
 #define MODEL_MAX_CLASSES 65536

@@ -3,7 +3,7 @@
 #include <float.h>
 #include <math.h>
 
-#include "core/model/memory.h"
+#include "core/base/arrays.h"
 
 typedef enum {
     CODING_TABLE,   /* a byte for each value, its place in a table; none if all are the same */
@@ -33,7 +33,7 @@ static const double POWERS_OF_TEN[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6, 
 
 bool fault_corrupt_model(Fault *fault, const char *part)
 {
-    return fault_set(fault, FAULT_MALFORMED, "model_corrupt", "the model is damaged: bad %s", part);
+    return fault_set(fault, ERR_MODEL_CORRUPT, "the model is damaged: bad %s", part);
 }
 
 const double *take_finite(SectionReader *reader, size_t count)

@@ -2,7 +2,7 @@
  * more than a small fit, so this is part of a job's time. */
 #pragma once
 
-#include "core/model/matrix.h"
+#include "core/base/matrix.h"
 #include "core/model/sections.h"
 
 /* Some rows of a matrix: all of them if `rows` is NULL. */

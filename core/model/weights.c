@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "core/base/arrays.h"
 #include "core/model/centres.h"
-#include "core/model/memory.h"
 
 bool weights_init(Weights *weights, const Model *model, Fault *fault)
 {
@@ -11,7 +11,7 @@ bool weights_init(Weights *weights, const Model *model, Fault *fault)
     if (!model_is_svm(model, "weights", fault))
         return false;
     if (functions->kernel.type != ACCEL_LINEAR)
-        return fault_set(fault, FAULT_INVALID, "not_linear",
+        return fault_set(fault, ERR_NOT_LINEAR,
                          "only a linear model has weights, and this one's kernel is %s",
                          KERNEL_NAMES[functions->kernel.type]);
     weights->model = model;

@@ -67,10 +67,10 @@ static bool apply_class_weights(Candidate *candidates, size_t count, const Class
         const char *label = weights->label[w];
         size_t c = find_class(&all.labels, label);
         if (c == count)
-            return job_refuse(fault, "unknown_label", "class_weight", label,
+            return job_refuse(fault, ERR_UNKNOWN_LABEL, "class_weight", label,
                               "no row of the dataset has the label \"%s\"", label);
         if (given[c])
-            return job_refuse(fault, "invalid_parameter", "class_weight", label,
+            return job_refuse(fault, ERR_INVALID_PARAMETER, "class_weight", label,
                               "the class \"%s\" is given two weights", label);
         given[c] = true;
         candidates[c].weight = weights->weight[w];
@@ -127,7 +127,7 @@ static bool find_positive(const Candidate pair[2], const JobSpec *spec, size_t *
         *positive = usual_positive(&both);
     NumberText first, second;
     return *positive < 2 ||
-           job_refuse(fault, "unknown_label", "positive", NULL,
+           job_refuse(fault, ERR_UNKNOWN_LABEL, "positive", NULL,
                       "\"positive\" must be one of the two classes, \"%s\" and \"%s\"",
                       label_text(&both.labels, 0, &first), label_text(&both.labels, 1, &second));
 }
@@ -183,7 +183,7 @@ bool classes_arrange(Classes *classes, const JobSpec *spec, const ClassTally *ta
         if (candidates[c].tally.rows && candidates[c].weight > 0)
             candidates[kept++] = candidates[c];
     if (spec->positive.text && kept > 2)
-        return job_refuse(fault, "unused_parameter", "positive", NULL,
+        return job_refuse(fault, ERR_UNUSED_PARAMETER, "positive", NULL,
                           "\"positive\" is for two classes, and the dataset has %zu", kept);
     return (spec->conventions == CONVENTIONS_LIBSVM ? arrange_as_libsvm : arrange_sorted)(
         classes, spec, candidates, kept, fault);

@@ -51,14 +51,14 @@ bool run_enter(JobRun *run, const char *stage, Fault *fault)
 {
     run->done.stage = stage;
     return proceed(run, &(FitProgress){0}) ||
-           fault_set(fault, FAULT_CANCELLED, "cancelled", "the job was cancelled");
+           fault_set(fault, ERR_CANCELLED, "the job was cancelled");
 }
 
 void run_explain(const JobRun *run, Fault *fault)
 {
     if (!run->out_of_time || fault->kind != FAULT_CANCELLED)
         return;
-    fault_set(fault, FAULT_UNSOLVED, "time_limit", "the time limit of %g s was reached while %s",
+    fault_set(fault, ERR_TIME_LIMIT, "the time limit of %g s was reached while %s",
               run->spec->time_limit_s, run->done.stage);
     fault_advise(
         fault, "Raise time_limit_s.%s",

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "accel/matrix.h"
-#include "core/data/warning.h"
+#include "core/base/warning.h"
 #include "core/job/refusal.h"
 #include "core/model/model.h"
 
@@ -24,7 +24,7 @@ static void warn_of_asymmetry(const Dataset *train, json_t *warnings)
         double there = row_value(x, row - 1, own), back = row_value(x, row, before);
         double size = fabs(row_value(x, row, own)) + fabs(there) + fabs(back);
         if (fabs(there - back) > 1e-3 * size) {
-            warning_add(warnings, "asymmetric_kernel",
+            warning_add(warnings, WARN_ASYMMETRIC_KERNEL,
                         "the kernel is not symmetric: K(%zu,%zu) is %g, and K(%zu,%zu) is %g",
                         before, own, there, own, before, back);
             return;
@@ -35,18 +35,18 @@ static void warn_of_asymmetry(const Dataset *train, json_t *warnings)
 bool kernel_matrix_check(const Dataset *train, json_t *warnings, Fault *fault)
 {
     if (train->table) {
-        job_refuse(fault, "not_a_kernel", "kernel", NULL, "a table is no precomputed kernel");
+        job_refuse(fault, ERR_NOT_A_KERNEL, "kernel", NULL, "a table is no precomputed kernel");
         return advise_layout(fault);
     }
     if (lacks_serials(train) && train->features != train->x.rows) {
-        job_refuse(fault, "not_a_kernel", "kernel", NULL,
+        job_refuse(fault, ERR_NOT_A_KERNEL, "kernel", NULL,
                    "a precomputed kernel must be square, and the dataset is %zu by %zu",
                    train->x.rows, train->features);
         return advise_layout(fault);
     }
     for (size_t row = 0; !lacks_serials(train) && row < train->x.rows; row++) {
         if (!row_serial(&train->x, row)) {
-            job_refuse(fault, "not_a_kernel", "kernel", NULL,
+            job_refuse(fault, ERR_NOT_A_KERNEL, "kernel", NULL,
                        "a precomputed kernel needs a serial number from 1 to %zu in column 0, and "
                        "row %zu has none",
                        train->x.columns - 1, row + 1);

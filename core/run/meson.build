@@ -1,3 +1,2 @@
-run_sources = files(
-  'classes.c', 'job_run.c', 'kernel_matrix.c', 'row_set.c', 'trace.c', 'workspace.c',
-)
+run_sources = files('classes.c', 'job_run.c', 'kernel_matrix.c', 'row_set.c', 'trace.c',
+  'workspace.c')

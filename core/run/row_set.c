@@ -1,8 +1,8 @@
 #include "core/run/row_set.h"
 
-#include "core/model/memory.h"
+#include "core/base/arrays.h"
+#include "core/base/random.h"
 #include "core/model/model.h"
-#include "core/solver/random.h"
 
 void row_set_clear(RowSet *set)
 {

@@ -93,7 +93,7 @@ static bool try_points(Search *search, JobRun *run, size_t part, JobSpec *job, F
 bool search_run_part(Search *search, JobRun *run, size_t part, Fault *fault)
 {
     if (part >= search_parts(search->spec))
-        return fault_set(fault, FAULT_INTERNAL, "no_such_part", "the job has no part %zu", part);
+        return fault_set(fault, ERR_NO_SUCH_PART, "the job has no part %zu", part);
     JobSpec job = grid_job_at(search->spec, point_of(search->spec, part, 0));
     run->spec = &job;
     run->done.stage = "searching";

@@ -1,5 +1,5 @@
 /* Combines each point's folds into a trial, and chooses the best. */
-#include "core/data/warning.h"
+#include "core/base/warning.h"
 #include "core/search/search.h"
 
 Trial search_trial(const Search *search, size_t point)
@@ -17,7 +17,7 @@ Trial search_trial(const Search *search, size_t point)
         trial.error = trial.error.code ? trial.error : fold->error;
     }
     if (!trial.error.code && !trial.pending && !isfinite(sum / weights))
-        trial.error = (TrialError){"undefined_metric",
+        trial.error = (TrialError){error_code(ERR_UNDEFINED_METRIC),
                                    "the metric is undefined on every fold: use fewer folds"};
     trial.score = trial.pending || trial.error.code ? NAN : sum / weights;
     return trial;
@@ -47,13 +47,13 @@ bool search_choose(const Search *search, Winner *winner, json_t *warnings, Fault
         }
     }
     if (isnan(winner->score)) {
-        fault_set(fault, FAULT_UNSOLVED, "no_trial_succeeded", "every trial failed; the first: %s",
+        fault_set(fault, ERR_NO_TRIAL_SUCCEEDED, "every trial failed; the first: %s",
                   first_failure);
         return fault_advise(fault, "The job's list of trials gives each one's error.");
     }
     grid_edges(grid, winner->point, warnings);
     if (winner->failed)
-        warning_add(warnings, "failed_trials", "%zu of %zu trials failed; the first: %s",
+        warning_add(warnings, WARN_FAILED_TRIALS, "%zu of %zu trials failed; the first: %s",
                     winner->failed, grid_size(grid), first_failure);
     return true;
 }

@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "core/solver/gram_device.h"
+#include "core/gram/gram_device.h"
 
 /* A fit of fewer rows spends too much of its time in serial steps to use many threads well. */
 enum {

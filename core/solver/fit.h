@@ -1,7 +1,7 @@
 /* One machine to train (a class pair, a regression, a fold), and what comes of it. */
 #pragma once
 
-#include "core/solver/gram.h"
+#include "core/gram/gram.h"
 
 /* In LIBSVM's order. */
 typedef enum {

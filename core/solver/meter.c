@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "accel/sizes.h"
-#include "core/solver/gram_device.h"
+#include "core/gram/gram_device.h"
 
 /* Multiply-adds in about a fifth of a second on one core, and on a simulated device. */
 static const double PIECE_WORK = 3e9, SIMULATED_PIECE_WORK = 2e7;
@@ -26,7 +26,7 @@ bool meter_tick(const Meter *meter, Fault *fault)
     const FitMonitor *monitor = meter->monitor;
     if (!monitor->proceed || monitor->proceed(monitor->context, &meter->progress))
         return true;
-    return fault_set(fault, FAULT_CANCELLED, "cancelled", "training was cancelled");
+    return fault_set(fault, ERR_CANCELLED, "training was cancelled");
 }
 
 bool meter_apply(Meter *meter, AccelProblem *problem, size_t active, const uint32_t *vectors,

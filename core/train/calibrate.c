@@ -1,7 +1,7 @@
 #include "core/train/calibrate.h"
 
-#include "core/data/warning.h"
-#include "core/model/memory.h"
+#include "core/base/arrays.h"
+#include "core/base/warning.h"
 #include "core/model/probability.h"
 #include "core/train/folds.h"
 
@@ -60,7 +60,7 @@ static bool fit_sigmoids(JobRun *run, const HeldScores *scores, Calibration *cal
         calibration->b[pair.index] = sigmoid.b;
     }
     if (reversed)
-        warning_add(run->warnings, "poor_calibration",
+        warning_add(run->warnings, WARN_POOR_CALIBRATION,
                     "for %zu of %zu class pairs, held-out rows did not score on their own side, so "
                     "their probabilities tell nothing about a row",
                     reversed, class_pairs(classes));
@@ -132,7 +132,7 @@ bool calibrate_one_class(JobRun *run, const FittedSvm *svm, Calibration *calibra
         outside += value[i] < 0;
     }
     if (run->spec->conventions == CONVENTIONS_LIBSVM && MIN(outside, count - outside) < least) {
-        warning_add(run->warnings, "no_probabilities",
+        warning_add(run->warnings, WARN_NO_PROBABILITIES,
                     "the model has no probabilities: they need %zu training rows inside and as "
                     "many outside, and %zu of %zu are outside",
                     least, outside, count);

@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "accel/sizes.h"
-#include "core/data/warning.h"
-#include "core/model/memory.h"
-#include "core/model/predict.h"
-#include "core/model/report.h"
+#include "core/base/arrays.h"
+#include "core/base/warning.h"
+#include "core/evaluate/report.h"
+#include "core/predict/predict.h"
 #include "core/train/folds.h"
 
 #define MOST_TRAINING_ROWS_SCORED 1000
@@ -71,7 +71,7 @@ static bool conclude(Evaluation *evaluation, JobRun *run, const char *source, Fa
     evaluation->baseline = baseline.score;
     if (isfinite(evaluation->score) &&
         metric_is_no_better(metric, evaluation->score, baseline.score))
-        warning_add(run->warnings, "no_better_than_baseline",
+        warning_add(run->warnings, WARN_NO_BETTER_THAN_BASELINE,
                     "by %s the %s is %.4g, and always predicting %s gives %.4g", source,
                     METRICS[metric].name, evaluation->score, baseline.constant, baseline.score);
     return true;
@@ -147,7 +147,7 @@ bool evaluate_dataset(Evaluation *evaluation, JobRun *run, GBytes *model, const 
     size_t i;
     json_t *warning; /* those about the rows' shape were given at submission */
     json_array_foreach (prediction.warnings, i, warning)
-        if (warning_is(warning, "unknown_labels"))
+        if (warning_is(warning, WARN_UNKNOWN_LABELS))
             json_array_append(run->warnings, warning);
     evaluation->verdicts = g_steal_pointer(&prediction.verdicts);
     for (size_t row = 0; row < prediction.rows; row++)

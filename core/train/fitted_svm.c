@@ -1,6 +1,6 @@
 #include "core/train/fitted_svm.h"
 
-#include "core/model/memory.h"
+#include "core/base/arrays.h"
 #include "core/train/solver.h"
 
 /* Returns what multiplies the weight of each class's rows, for g_free(). */
@@ -33,7 +33,7 @@ static bool weigh_rows(WeightedRows *rows, const JobRun *run, Fault *fault)
         for (size_t i = set->class_start[c]; i < set->class_start[c + 1]; i++) {
             rows->weight[i] = factor[c] * row_weight(run->train, set->rows[i]);
             if (!isnormal(rows->weight[i]) || !isfinite(rows->class_mass[c]))
-                return fault_set(fault, FAULT_INVALID, "overflow",
+                return fault_set(fault, ERR_OVERFLOW,
                                  "the weight of row %u is too large or too small to compute with",
                                  set->rows[i] + 1);
         }

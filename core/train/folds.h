@@ -1,7 +1,7 @@
 /* Computes the decision values of rows that an SVM was fitted without. */
 #pragma once
 
-#include "core/model/decision.h"
+#include "core/predict/decision.h"
 #include "core/train/fitted_svm.h"
 
 typedef struct {

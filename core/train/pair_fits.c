@@ -1,8 +1,8 @@
 /* Turns a fit's rows into a task for each pair of classes, and their fits into one SVM. */
 #include <string.h>
 
-#include "core/model/memory.h"
-#include "core/solver/gram_device.h"
+#include "core/base/arrays.h"
+#include "core/gram/gram_device.h"
 #include "core/train/solver.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 #include "core/train/training.h"
 
-#include "core/data/warning.h"
+#include "core/base/warning.h"
 
 void training_clear(Training *training)
 {
@@ -16,7 +16,7 @@ static bool make_model(Training *training, JobRun *run, Fault *fault)
 {
     const FittedSvm *svm = &training->svm;
     if (!svm->functions.vectors.rows)
-        warning_add(run->warnings, "constant_model",
+        warning_add(run->warnings, WARN_CONSTANT_MODEL,
                     "the model has no support vectors, and predicts one value for every row: %s is "
                     "too large for these labels",
                     run->spec->type == SVM_EPSILON_SVR ? "epsilon" : "the tolerance");

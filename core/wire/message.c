@@ -25,7 +25,7 @@ GString *wire_encode(const json_t *header)
 
 static bool bad_message(Fault *fault, const char *cause)
 {
-    return fault_set(fault, FAULT_MALFORMED, "bad_message", "bad message: %s", cause);
+    return fault_set(fault, ERR_BAD_MESSAGE, "bad message: %s", cause);
 }
 
 bool wire_decode(const void *bytes, size_t size, WireMessage *message, Fault *fault)
@@ -36,8 +36,7 @@ bool wire_decode(const void *bytes, size_t size, WireMessage *message, Fault *fa
         return bad_message(fault, "too short");
     memcpy(&prefix, bytes, sizeof prefix);
     if (GUINT32_FROM_LE(prefix.version) != WIRE_VERSION)
-        return fault_set(fault, FAULT_MALFORMED, "protocol_version",
-                         "the peer speaks protocol version %u, not %u",
+        return fault_set(fault, ERR_PROTOCOL_VERSION, "the peer speaks protocol version %u, not %u",
                          GUINT32_FROM_LE(prefix.version), WIRE_VERSION);
 
     const char *text = (const char *)bytes + sizeof prefix;

@@ -5,7 +5,7 @@
 #include <jansson.h>
 #include <string.h>
 
-#include "core/fault.h"
+#include "core/base/fault.h"
 
 #define WIRE_VERSION 1
 #define WIRE_KEY_LENGTH 40

@@ -45,7 +45,7 @@ bool wire_failure_parse(json_t *header, Fault *failure, Fault *fault)
     if (!wire_unpack(header, fault, "{s:s, s:{s:s, s:s, s?s, s?s}}", "kind", &kind, "error", "code",
                      &code, "detail", &detail, "advice", &advice, "pointer", &pointer))
         return false;
-    fault_set(failure, kind_named(kind), code, "%s", detail);
+    fault_relay(failure, kind_named(kind), code, detail);
     fault_advise(failure, "%s", advice);
     g_strlcpy(failure->pointer, pointer, sizeof failure->pointer);
     return true;

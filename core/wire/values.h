@@ -4,7 +4,6 @@
 #include "core/wire/message.h"
 
 /* A task failed its audit on a device that still passes its self-test. */
-#define CODE_DISPUTED "audit_disputed"
 
 /* A string, with U+FFFD in place of whatever is not UTF-8. */
 json_t *json_lenient_string(const char *text);

@@ -28,7 +28,7 @@ Account account_of(const Api *api, const Request *request)
 static bool refuse_token(Request *request, const char *cause, Fault *fault)
 {
     request->status = MHD_HTTP_UNAUTHORIZED;
-    fault_set(fault, FAULT_INVALID, "unauthorized", "%s", cause);
+    fault_set(fault, ERR_UNAUTHORIZED, "%s", cause);
     return fault_advise(fault, "send \"Authorization: Bearer TOKEN\"; the first token is the "
                                "server's SVMPOOL_TOKEN, or admin.token in its data directory");
 }
@@ -85,8 +85,8 @@ bool access_authorize(Api *api, Request *request, Fault *fault)
     Role needed = role_needed(route);
     if (request->role < needed) {
         request->status = MHD_HTTP_FORBIDDEN;
-        return fault_set(fault, FAULT_INVALID, "forbidden", "this needs the role %s, not %s",
-                         ROLE_NAMES[needed], ROLE_NAMES[request->role]);
+        return fault_set(fault, ERR_FORBIDDEN, "this needs the role %s, not %s", ROLE_NAMES[needed],
+                         ROLE_NAMES[request->role]);
     }
 
     /* Another owner's item is refused exactly as one that does not exist. */

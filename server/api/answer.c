@@ -3,8 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "core/base/arrays.h"
 #include "core/data/files.h"
-#include "core/model/memory.h"
 #include "server/store/space.h"
 
 #define PIECE_BYTES (64 << 10)
@@ -121,7 +121,7 @@ static bool refuse_for_room(const Answer *answer, Fault *fault)
 {
     if (count_filed(answer, 0) == answer->filed)
         return refuse_for_disk("an answer of this size", fault);
-    fault_set(fault, FAULT_NO_MEMORY, "busy", "your other answers take up the server's disk");
+    fault_set(fault, ERR_BUSY, "your other answers take up the server's disk");
     return fault_advise(fault, "try again, with fewer requests at a time");
 }
 
@@ -238,7 +238,7 @@ bool answer_fits(size_t lists, size_t length, const char *what, Fault *fault)
 {
     if (!length || lists <= ANSWER_MAX_NUMBERS / length)
         return true;
-    return fault_set(fault, FAULT_LIMIT, "answer_too_large",
+    return fault_set(fault, ERR_ANSWER_TOO_LARGE,
                      "%zu times %zu %s are more than the %d that one answer may hold", lists,
                      length, what, ANSWER_MAX_NUMBERS);
 }

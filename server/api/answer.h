@@ -3,7 +3,7 @@
  * without a name; on a disk that has no room for that, it lies in the memory budget. */
 #pragma once
 
-#include "core/sink.h"
+#include "core/base/sink.h"
 #include "server/store/store.h"
 #include "server/work/work.h"
 

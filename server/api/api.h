@@ -1,12 +1,12 @@
 /* The handlers behind schema/openapi.yaml, a file for each resource. */
 #pragma once
 
-#include "core/data/reader.h"
+#include "core/data/formats/reader.h"
 #include "server/api/answer.h"
 #include "server/api/model_cache.h"
 #include "server/http/http.h"
 #include "server/queue/queue.h"
-#include "server/secrets.h"
+#include "server/store/secrets.h"
 
 struct Api {
     Store *store;

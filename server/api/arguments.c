@@ -27,7 +27,7 @@ bool check_raw_body(Request *request, Fault *fault)
     if (!request_has_media_type(request, "multipart/form-data"))
         return true;
     request->status = MHD_HTTP_UNSUPPORTED_MEDIA_TYPE;
-    fault_set(fault, FAULT_INVALID, "multipart_unsupported", "the body is a multipart form");
+    fault_set(fault, ERR_MULTIPART_UNSUPPORTED, "the body is a multipart form");
     return fault_advise(fault, "send the file itself: curl --data-binary @FILE");
 }
 
@@ -48,7 +48,7 @@ bool find_named(const Api *api, const Request *request, ItemKind kind, char **re
 /* To a reader a damaged file is bad input, but this one was in the server's keeping. */
 static bool own_up_to_damage(Fault *fault)
 {
-    if (!g_str_equal(fault->code, "dataset_corrupt"))
+    if (fault->error != ERR_DATASET_CORRUPT)
         return false;
     fault->kind = FAULT_INTERNAL;
     return fault_advise(fault, "upload the dataset again");

@@ -7,7 +7,7 @@
 
 static bool refuse_body(Fault *fault, const char *cause)
 {
-    return fault_set(fault, FAULT_INVALID, "invalid_request", "%s", cause);
+    return fault_set(fault, ERR_INVALID_REQUEST, "%s", cause);
 }
 
 static bool reply_list(Api *api, Request *request, ItemKind kind, Fault *fault)

@@ -99,7 +99,7 @@ static char *submit(Api *api, Request *request, const json_t *body, JobSpec *spe
         !resolve(api, request, spec, &job, fault))
         return id;
     id = queue_submit(api->queue, &job, fault);
-    if (!id && g_str_equal(fault->code, "job_quota"))
+    if (!id && fault->error == ERR_JOB_QUOTA)
         request->status = MHD_HTTP_TOO_MANY_REQUESTS;
     return id;
 }
@@ -188,7 +188,7 @@ bool jobs_trials(Api *api, Request *request, Fault *fault)
         return false;
     json_t *parts = json_object_get(job, "parts");
     if (json_array_size(parts) == 0)
-        return fault_set(fault, FAULT_NOT_FOUND, "trials_not_found", "this job is not a search");
+        return fault_set(fault, ERR_TRIALS_NOT_FOUND, "this job is not a search");
     return csv ? reply_bytes(request, "text/csv; charset=utf-8", search_trials_csv(spec, parts))
                : reply_json(request, MHD_HTTP_OK, page_json(search_trials_json(spec, parts), 0));
 }

@@ -5,7 +5,7 @@
 
 #include "core/model/centres.h"
 #include "core/model/weights.h"
-#include "server/json_text.h"
+#include "server/support/json_text.h"
 
 #define NAME_MEMORY 128 /* for each of a table's encoded columns, roughly */
 
@@ -17,7 +17,7 @@ static bool write_support(const Model *model, RequestWork *work, Answer *answer,
     if (!model_is_svm(model, "support vectors", fault))
         return false;
     if (!model->source_row)
-        return fault_set(fault, FAULT_INVALID, "no_support_rows",
+        return fault_set(fault, ERR_NO_SUPPORT_ROWS,
                          "an imported model does not know which rows its support vectors were");
 
     GString *text = g_string_append(answer_text(answer, 0), "{\"rows\":[");

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#include "core/data/decompress.h"
+#include "core/data/formats/decompress.h"
 #include "core/data/storage.h"
 #include "core/data/table/options.h"
-#include "core/model/predictor.h"
+#include "core/predict/predictor.h"
 #include "server/api/predict_reply.h"
 #include "server/api/row_body.h"
 
@@ -85,7 +85,7 @@ static Dataset *open_reference(const Api *api, const Request *request, const jso
 {
     g_autofree char *id = g_strdup(json_text(reference, "dataset"));
     if (!id || json_object_size(reference) != 1) {
-        fault_set(fault, FAULT_INVALID, "invalid_reference",
+        fault_set(fault, ERR_INVALID_REFERENCE,
                   "to name a dataset, send {\"dataset\": \"ID\"} and nothing else");
         fault_advise(fault, "options go in the query: ?probabilities=true");
         return NULL;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "server/json_text.h"
+#include "server/support/json_text.h"
 
 enum {
     PREDICTIONS,

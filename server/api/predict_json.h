@@ -2,7 +2,7 @@
  * decision values and one of probabilities, so each list is a part of its own. */
 #pragma once
 
-#include "core/model/predictor.h"
+#include "core/predict/predictor.h"
 #include "server/api/answer.h"
 
 /* The most that a row takes in all parts together. */

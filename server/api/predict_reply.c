@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "accel/sizes.h"
-#include "core/model/predict_csv.h"
+#include "core/predict/predict_csv.h"
 #include "server/api/predict_json.h"
 
 #define MAX_REPORT_BYTES 3000 /* proxies allow about 4 KiB for all headers */

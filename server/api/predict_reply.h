@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/predict.h"
+#include "core/predict/predict.h"
 #include "server/api/api.h"
 
 /* Predicts on the pool's threads, and replies in the format that the request accepts. */

@@ -2,7 +2,7 @@
 
 #include "core/data/table.h"
 
-#include "core/wire/log.h"
+#include "core/program/log.h"
 #include "server/store/space.h"
 #include "server/work/limits.h"
 

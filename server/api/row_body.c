@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "core/data/complaint.h"
-#include "core/data/decompress.h"
+#include "core/data/formats/decompress.h"
 #include "core/data/table.h"
 
 #define FIELD_MAX_BYTES (64 << 10)
@@ -70,7 +70,7 @@ static bool end_field(RowBody *body, Fault *fault)
         return true;
     if (!has_word(TABLE_OPTIONS " " OTHER_FIELDS, key) ||
         !has_word(body->request->route->parameters, key)) {
-        fault_set(fault, FAULT_MALFORMED, "unknown_parameter", "the form field %s is unknown here",
+        fault_set(fault, ERR_UNKNOWN_QUERY, "the form field %s is unknown here",
                   quote_string(key).text);
         return fault_advise(fault, "send the rows as a file: curl -F file=@FILE");
     }
@@ -107,14 +107,13 @@ static bool take_content(void *self, const char *bytes, size_t size, Fault *faul
         return take_file(body, bytes, size, fault);
     g_string_append_len(body->value, bytes, size);
     return body->value->len <= FIELD_MAX_BYTES ||
-           fault_set(fault, FAULT_LIMIT, "too_large",
-                     "the form field %s is past the limit of %d bytes",
+           fault_set(fault, ERR_TOO_LARGE, "the form field %s is past the limit of %d bytes",
                      quote_string(body->key).text, FIELD_MAX_BYTES);
 }
 
 bool row_body_explain(const RowBody *body, Fault *fault)
 {
-    if (body->no_room.kind && g_str_equal(fault->code, "dataset_too_large"))
+    if (body->no_room.kind && fault->error == ERR_DATASET_TOO_LARGE)
         *fault = body->no_room;
     return false;
 }

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "accel/matrix.h"
+#include "core/base/random.h"
 #include "core/data/table.h"
-#include "core/solver/random.h"
 
 #define DEFAULT_ROWS 20
 #define MAX_ROWS 1000

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "server/embedded.h"
+#include "server/support/embedded.h"
 
 /* Only the server's own files, and no string that becomes markup or script. */
 #define CONTENT_POLICY                                                                             \
@@ -29,7 +29,7 @@ static bool reply_web_file(Request *request, const char *name, Fault *fault)
             reply_header(request, "Content-Security-Policy", CONTENT_POLICY);
             return true;
         }
-    return fault_set(fault, FAULT_NOT_FOUND, "not_found", "there is no asset \"%.100s\"", name);
+    return fault_set(fault, ERR_NOT_FOUND, "there is no asset \"%.100s\"", name);
 }
 
 bool site_page(Api *api, Request *request, Fault *fault)

@@ -34,7 +34,7 @@ static GPtrArray *texts(Store *store, const char *sql, Fault *fault)
 
 static bool damaged(Fault *fault, const char *what, const char *how)
 {
-    return fault_set(fault, FAULT_MALFORMED, "backup_damaged", "%s %s", what, how);
+    return fault_set(fault, ERR_BACKUP_DAMAGED, "%s %s", what, how);
 }
 
 static bool check_dataset(Store *store, const char *id, Fault *fault)
@@ -115,7 +115,7 @@ static bool write_sums(const char *backup, const GPtrArray *names, Fault *fault)
     g_autofree char *path = g_build_filename(backup, SUMS, NULL);
     g_autoptr(GError) error = NULL;
     if (!g_file_set_contents(path, sums->str, -1, &error))
-        return fault_set(fault, FAULT_INTERNAL, "system_error", "%s", error->message);
+        return fault_set(fault, ERR_SYSTEM_ERROR, "%s", error->message);
     return file_sync(backup, SUMS, fault) && file_sync(backup, ".", fault);
 }
 

@@ -7,7 +7,7 @@
 
 #include <glib.h>
 
-#include "core/fault.h"
+#include "core/base/fault.h"
 
 /* The server may be running. `backup` must be new or empty. */
 MUST_CHECK bool backup_create(const char *data_dir, const char *backup, GPtrArray *damage,

@@ -16,7 +16,7 @@ bool folder_claim(const char *folder, Fault *fault)
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
     for (const char *name; entries && (name = g_dir_read_name(entries));)
         if (!g_str_equal(name, "lost+found"))
-            return fault_set(fault, FAULT_CONFLICT, "not_empty", "%s is not empty", folder);
+            return fault_set(fault, ERR_NOT_EMPTY, "%s is not empty", folder);
     for (const char *const *name = SUBFOLDERS; *name; name++) {
         g_autofree char *path = g_build_filename(folder, *name, NULL);
         if (g_mkdir_with_parents(path, 0700) < 0)
@@ -46,7 +46,7 @@ bool file_copy(const char *from, const char *name, const char *to, const char *n
     g_autoptr(GFile) target = g_file_new_build_filename(to, new_name, NULL);
     g_autoptr(GError) error = NULL;
     if (!g_file_copy(source, target, G_FILE_COPY_TARGET_DEFAULT_PERMS, NULL, NULL, NULL, &error))
-        return fault_set(fault, FAULT_INTERNAL, "system_error", "%s", error->message);
+        return fault_set(fault, ERR_SYSTEM_ERROR, "%s", error->message);
     return file_sync(to, new_name, fault);
 }
 
@@ -70,7 +70,7 @@ char *file_sha256(const char *folder, const char *name, Fault *fault)
     g_autoptr(GError) error = NULL;
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, &error);
     if (!file) {
-        fault_set(fault, FAULT_INTERNAL, "system_error", "%s", error->message);
+        fault_set(fault, ERR_SYSTEM_ERROR, "%s", error->message);
         return NULL;
     }
     unsigned char hash[SHA256_DIGEST_LENGTH];

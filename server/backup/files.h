@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-#include "core/fault.h"
+#include "core/base/fault.h"
 
 /* Creates it, and its folders for datasets and contents. It may exist already if it holds nothing.
  */

@@ -10,7 +10,7 @@
 bool body_check_size(const Body *body, uint64_t size, Fault *fault)
 {
     return size <= body->limit ||
-           fault_set(fault, FAULT_LIMIT, "too_large", "the body is over %s, %" PRIu64 " bytes",
+           fault_set(fault, ERR_TOO_LARGE, "the body is over %s, %" PRIu64 " bytes",
                      body->limit_name, body->limit);
 }
 
@@ -74,14 +74,13 @@ json_t *body_json(const Body *body, Fault *fault)
     if (g_str_has_prefix(text, BYTE_ORDER_MARK))
         text += strlen(BYTE_ORDER_MARK);
     if (is_too_deep(text, end)) {
-        fault_set(fault, FAULT_LIMIT, "too_deep", "JSON may nest %d levels at most",
-                  JSON_MAX_DEPTH);
+        fault_set(fault, ERR_TOO_DEEP, "JSON may nest %d levels at most", JSON_MAX_DEPTH);
         return NULL;
     }
     json_error_t error;
     json_t *json = json_loadb(text, (size_t)(end - text), JSON_REJECT_DUPLICATES, &error);
     if (!json) {
-        fault_set(fault, FAULT_MALFORMED, "invalid_json", "the body is not JSON: %s",
+        fault_set(fault, ERR_INVALID_JSON, "the body is not JSON: %s",
                   text == end ? "it is empty" : error.text);
         fault->line = (uint64_t)MAX(error.line, 0);
         fault->column = (uint64_t)MAX(error.column, 0);

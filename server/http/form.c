@@ -26,7 +26,7 @@ struct Form {
 
 bool form_refuse(Fault *fault, const char *symptom)
 {
-    return fault_set(fault, FAULT_MALFORMED, "bad_form", "the multipart form %s", symptom);
+    return fault_set(fault, ERR_BAD_FORM, "the multipart form %s", symptom);
 }
 
 Form *form_new(const char *content_type, FormListener listener, Fault *fault)

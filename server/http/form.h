@@ -2,7 +2,7 @@
  * refuses a name without quotes, a parameter after the boundary, and anything after the end. */
 #pragma once
 
-#include "core/fault.h"
+#include "core/base/fault.h"
 
 typedef struct Form Form;
 

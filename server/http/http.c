@@ -48,7 +48,7 @@ static bool find_route(const Site *site, Request *request, Fault *fault)
 {
     const char *method = request->method, *path = request->path;
     if (request->path_is_cut)
-        return fault_set(fault, FAULT_NOT_FOUND, "not_found", "no path or name holds %%00");
+        return fault_set(fault, ERR_NOT_FOUND, "no path or name holds %%00");
     const char *sought = g_str_equal(method, "HEAD") ? "GET" : method;
     for (const Route *route = site->routes; route->path; route++)
         if (g_str_equal(route->method, sought) && path_matches(route->path, path, &request->id)) {
@@ -58,12 +58,12 @@ static bool find_route(const Site *site, Request *request, Fault *fault)
 
     g_autofree char *allowed = allowed_methods(site, path);
     if (!*allowed) {
-        fault_set(fault, FAULT_NOT_FOUND, "not_found", "there is nothing at %.200s", path);
+        fault_set(fault, ERR_NOT_FOUND, "there is nothing at %.200s", path);
         return fault_advise(fault, "/openapi.yaml describes the API");
     }
     request->status = MHD_HTTP_METHOD_NOT_ALLOWED;
-    return fault_set(fault, FAULT_INVALID, "method_not_allowed", "this path takes %s, not %.20s",
-                     allowed, method);
+    return fault_set(fault, ERR_METHOD_NOT_ALLOWED, "this path takes %s, not %.20s", allowed,
+                     method);
 }
 
 static enum MHD_Result count_framings(void *count, enum MHD_ValueKind kind, const char *name,
@@ -92,7 +92,7 @@ static uint64_t declared_size(const Request *request)
 static bool admit(const Site *site, Request *request, Fault *fault)
 {
     if (is_framed_twice(request))
-        return fault_set(fault, FAULT_MALFORMED, "ambiguous_length",
+        return fault_set(fault, ERR_AMBIGUOUS_LENGTH,
                          "give one Content-Length or one Transfer-Encoding");
     return site->authenticate(site->api, request, fault) && find_route(site, request, fault) &&
            site->authorize(site->api, request, fault) && query_check(request, fault) &&
@@ -254,7 +254,7 @@ Http *http_start(int socket, const Site *site, const HttpOptions *options, Fault
     if (http->daemon)
         return http;
     if (tls)
-        fault_set(fault, FAULT_INVALID, "bad_certificate",
+        fault_set(fault, ERR_BAD_CERTIFICATE,
                   "cannot serve HTTPS: --tls-cert and --tls-key must be a matching pair in PEM");
     else
         fault_errno(fault, "cannot serve HTTP");

@@ -27,7 +27,7 @@ static struct addrinfo *resolve(const char *address, Fault *fault)
     g_autofree char *host = matched ? g_match_info_fetch(parts, 1) : NULL;
     g_autofree char *port = matched ? g_match_info_fetch(parts, 2) : NULL;
     if (!matched || !g_ascii_string_to_unsigned(port, 10, 0, UINT16_MAX, NULL, NULL)) {
-        fault_set(fault, FAULT_INVALID, "bad_address", "\"%s\" is not an address", address);
+        fault_set(fault, ERR_BAD_ADDRESS, "\"%s\" is not an address", address);
         fault_advise(fault, "write it like 127.0.0.1:8080, 0.0.0.0:8080 or [::1]:8080");
         return NULL;
     }
@@ -35,8 +35,7 @@ static struct addrinfo *resolve(const char *address, Fault *fault)
     struct addrinfo *found;
     int status = getaddrinfo(host, port, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
     if (status != 0) {
-        fault_set(fault, FAULT_INVALID, "bad_address", "cannot listen on %s: %s", address,
-                  gai_strerror(status));
+        fault_set(fault, ERR_BAD_ADDRESS, "cannot listen on %s: %s", address, gai_strerror(status));
         return NULL;
     }
     return found;

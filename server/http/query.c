@@ -4,7 +4,7 @@
 #include <poll.h>
 #include <string.h>
 
-#include "core/data/number.h"
+#include "core/base/number.h"
 
 const char *request_header(const Request *request, const char *name)
 {
@@ -26,7 +26,7 @@ bool query_refuse(Fault *fault, const char *name, const char *must_be, ...)
     va_start(arguments, must_be);
     g_autofree char *rule = g_strdup_vprintf(must_be, arguments);
     va_end(arguments);
-    return fault_set(fault, FAULT_MALFORMED, "invalid_parameter", "%s must be %s", name, rule);
+    return fault_set(fault, ERR_INVALID_QUERY, "%s must be %s", name, rule);
 }
 
 bool query_flag(const Request *request, const char *name, bool *value, Fault *fault)
@@ -72,7 +72,7 @@ static bool inspect(Inspection *inspection, const char *name, size_t name_size, 
             **unseen = '\0';
             return true;
         }
-    fault_set(inspection->fault, FAULT_MALFORMED, "unknown_parameter",
+    fault_set(inspection->fault, ERR_UNKNOWN_QUERY,
               "the query parameter \"%.60s\" is unknown here, or repeated", name);
     return fault_advise(inspection->fault, "this request takes: %s",
                         *inspection->allowed ? inspection->allowed : "none");

@@ -6,7 +6,7 @@
 #include <jansson.h>
 #include <microhttpd.h>
 
-#include "core/fault.h"
+#include "core/base/fault.h"
 
 #define JSON_MAX_BYTES (1 << 20)
 #define JSON_MAX_DEPTH 32

@@ -1,5 +1,5 @@
 /* The server's side of schema/worker-protocol.md. */
-#include "core/wire/log.h"
+#include "core/program/log.h"
 #include "server/queue/state.h"
 #include "server/store/credentials.h"
 #include "server/store/tasks.h"
@@ -112,10 +112,10 @@ static bool on_status(Queue *queue, const Sender *sender, const WireMessage *mes
 
     const Worker *known = scheduler_worker(queue->scheduler, status.id);
     if (known && g_strcmp0(known->key, sender->key) != 0)
-        return fault_set(fault, FAULT_CONFLICT, "bad_message", "its id belongs to another key");
+        return fault_set(fault, ERR_UNEXPECTED_MESSAGE, "its id belongs to another key");
     if (g_str_equal(state, "leaving")) {
         Fault why;
-        fault_set(&why, FAULT_CANCELLED, "worker_stopped", "the worker was told to stop");
+        fault_set(&why, ERR_WORKER_STOPPED, "the worker was told to stop");
         scheduler_worker_left(queue->scheduler, status.id, &why, now);
         return true;
     }
@@ -144,7 +144,7 @@ static bool on_refusal(Queue *queue, Task *task, const WireMessage *message, con
 {
     if (why->kind == FAULT_LIMIT || why->kind == FAULT_NO_SPACE)
         scheduler_attempt_failed(queue->scheduler, task, why, g_get_monotonic_time());
-    else if (g_str_equal(message->type, "result") || !g_str_equal(why->code, "chunk_missing"))
+    else if (g_str_equal(message->type, "result") || why->error != ERR_CHUNK_MISSING)
         not_stored(queue, task, why);
     return false;
 }
@@ -227,7 +227,7 @@ static bool handle(Queue *queue, const Sender *sender, const WireMessage *messag
         return on_result(queue, task, message, fault);
     if (g_str_equal(message->type, "failure"))
         return on_failure(queue, task, message, fault);
-    return fault_set(fault, FAULT_MALFORMED, "bad_message", "there is no such type");
+    return fault_set(fault, ERR_BAD_MESSAGE, "there is no such type");
 }
 
 static bool check_key(Queue *queue, const Sender *sender)

@@ -19,7 +19,7 @@ static bool take_task(Queue *queue, Task task, json_t *row, Fault *fault)
     scheduler_add(queue->scheduler, &task, now);
     if (json_integer_value(local)) {
         Fault why;
-        fault_set(&why, FAULT_DEVICE, "server_lost", "the server ended without warning");
+        fault_set(&why, ERR_SERVER_LOST, "the server ended without warning");
         scheduler_worker_left(queue->scheduler, task.holder, &why, now);
     }
     return true;

@@ -1,7 +1,7 @@
 /* Joins the scheduler to the store and to the workers. Any thread may call anything here. */
 #pragma once
 
-#include "server/metrics.h"
+#include "server/monitor/metrics.h"
 #include "server/queue/scheduler.h"
 #include "server/store/jobs.h"
 

@@ -19,8 +19,7 @@ static const Worker *require_worker(const Queue *queue, const char *id, Fault *f
 {
     const Worker *worker = scheduler_worker(queue->scheduler, id);
     if (!worker)
-        fault_set(fault, FAULT_NOT_FOUND, "worker_not_found", "no worker \"%.100s\" is connected",
-                  id);
+        fault_set(fault, ERR_WORKER_NOT_FOUND, "no worker \"%.100s\" is connected", id);
     return worker;
 }
 
@@ -60,7 +59,7 @@ bool queue_order_worker(Queue *queue, const char *id, json_t *order, Fault *faul
 void queue_expel_key(Queue *queue, const char *public_key)
 {
     Fault why;
-    fault_set(&why, FAULT_CANCELLED, "key_revoked", "the worker's key was revoked");
+    fault_set(&why, ERR_KEY_REVOKED, "the worker's key was revoked");
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&queue->lock);
     g_autoptr(GPtrArray) workers = scheduler_workers(queue->scheduler);
     for (unsigned w = 0; w < workers->len; w++) {

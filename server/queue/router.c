@@ -6,7 +6,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "core/wire/log.h"
+#include "core/program/log.h"
 #include "core/wire/tcp.h"
 
 #define SOCKET_NAME "worker.sock"

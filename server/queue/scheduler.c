@@ -159,7 +159,7 @@ static void order_quarantine(Scheduler *scheduler, const Task *task)
     if (!worker || g_str_equal(worker->id, task->holder) || worker->quarantined || worker->order)
         return;
     Fault why;
-    fault_set(&why, FAULT_DEVICE, "audit_failed",
+    fault_set(&why, ERR_AUDIT_FAILED,
               "%s computed wrongly: it failed the audit of a task that then passed on %s",
               worker->device.info.id, task->holder);
     worker->order = json_pack("{s:s, s:o}", "type", "quarantine", "error", fault_json(&why));
@@ -200,7 +200,7 @@ static bool deserves_retry(const Scheduler *scheduler, Task *task, const Fault *
         return false;
     if (kind == FAULT_UNSUITED || kind == FAULT_NO_MEMORY)
         task->refused_by |= backend_bit(worker->device.backend);
-    else if (g_str_equal(why->code, CODE_DISPUTED) && !task->dispute)
+    else if (why->error == ERR_AUDIT_DISPUTED && !task->dispute)
         task->dispute = dispute_new(worker);
     else
         return false;
@@ -235,8 +235,7 @@ void scheduler_result_unstored(Scheduler *scheduler, Task *task, const Fault *wh
     if (task->unstored < MAX_UNSTORED)
         return;
     Fault verdict;
-    fault_set(&verdict, FAULT_INTERNAL, "result_not_stored", "cannot store the result: %s",
-              why->message);
+    fault_set(&verdict, ERR_RESULT_NOT_STORED, "cannot store the result: %s", why->message);
     scheduler_attempt_failed(scheduler, task, &verdict, now);
 }
 
@@ -332,7 +331,7 @@ static void expire(Scheduler *scheduler, int64_t now)
     }
 
     Fault why;
-    fault_set(&why, FAULT_DEVICE, "worker_lost", "the worker stopped answering");
+    fault_set(&why, ERR_WORKER_LOST, "the worker stopped answering");
     end_leases(scheduler, NULL, now, &why, now);
 }
 

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <sys/wait.h>
 
-#include "core/wire/process.h"
-#include "core/wire/program.h"
+#include "core/program/process.h"
+#include "core/program/program.h"
 
 #define FIRST_DELAY_MS 50
 #define MAX_DELAY_MS 60000
@@ -48,7 +48,7 @@ static char **find_devices(Fault *fault)
     if (!g_spawn_sync(NULL, command, environment, G_SPAWN_DEFAULT, NULL, NULL, &listing, NULL,
                       &status, &error) ||
         !g_spawn_check_wait_status(status, &error)) {
-        fault_set(fault, FAULT_INTERNAL, "system_error", "cannot list devices: %s", error->message);
+        fault_set(fault, ERR_SYSTEM_ERROR, "cannot list devices: %s", error->message);
         fault_advise(fault, "name them with --workers");
         return NULL;
     }
@@ -70,7 +70,7 @@ char **supervisor_devices(const char *choice, Fault *fault)
     for (char **device = devices; *device; device++)
         if (!g_regex_match_simple("^(cpu|xrt:sim|(xrt|cuda|opencl):\\d+)$", g_strstrip(*device), 0,
                                   0)) {
-            fault_set(fault, FAULT_INVALID, "unknown_device", "\"%s\" is not a device", *device);
+            fault_set(fault, ERR_UNKNOWN_DEVICE, "\"%s\" is not a device", *device);
             fault_advise(fault, "--workers takes auto, none, or a list of cpu, xrt:N, xrt:sim, "
                                 "cuda:N and opencl:N");
             return NULL;
@@ -86,10 +86,10 @@ static void start_later(Slot *slot)
     slot->delay_ms = MIN(4 * slot->delay_ms, MAX_DELAY_MS);
 }
 
-static void report_end(Slot *slot, FaultKind kind, const char *code, const char *cause)
+static void report_end(Slot *slot, ErrorCode error, const char *cause)
 {
     Fault why;
-    fault_set(&why, kind, code, "the %s worker %s", slot->device, cause);
+    fault_set(&why, error, "the %s worker %s", slot->device, cause);
     queue_worker_left(slot->supervisor->queue, slot->id, &why);
     slot->pid = 0;
 }
@@ -104,9 +104,9 @@ static void on_exit_of_worker(GPid pid, int status, void *pointer)
     g_warning("the %s worker %s; starting another in %.2g s", slot->device, end,
               slot->delay_ms / 1000.0);
     if (status == 0)
-        report_end(slot, FAULT_CANCELLED, "worker_stopped", "was told to stop");
+        report_end(slot, ERR_WORKER_STOPPED, "was told to stop");
     else
-        report_end(slot, FAULT_DEVICE, "worker_lost", end);
+        report_end(slot, ERR_WORKER_LOST, end);
     start_later(slot);
 }
 
@@ -183,7 +183,7 @@ void supervisor_free(Supervisor *supervisor)
     for (Slot *slot = supervisor->slots; slot < end; slot++) {
         if (slot->pid) {
             process_reap(slot->pid, STOP_PATIENCE_MS);
-            report_end(slot, FAULT_CANCELLED, "worker_stopped", "stopped with the server");
+            report_end(slot, ERR_WORKER_STOPPED, "stopped with the server");
         }
         g_free(slot->device);
         g_free(slot->id);

@@ -4,7 +4,7 @@
 #include <time.h>
 #include <zlib.h>
 
-#include "server/embedded.h"
+#include "server/support/embedded.h"
 
 /* The database's user_version counts how many have been applied. */
 static const char *const MIGRATIONS[] = {
@@ -34,11 +34,10 @@ bool connection_fault(sqlite3 *connection, Fault *fault)
 {
     int status = sqlite3_errcode(connection), cause = sqlite3_system_errno(connection);
     if (status == SQLITE_FULL || (status == SQLITE_IOERR && (cause == ENOSPC || cause == EDQUOT)))
-        return fault_set(fault, FAULT_NO_SPACE, "disk_full", "the server's disk is full");
+        return fault_set(fault, ERR_DISK_FULL, "the server's disk is full");
     if (status == SQLITE_NOMEM)
         return fault_no_memory(fault);
-    return fault_set(fault, FAULT_INTERNAL, "database_error", "database: %s",
-                     sqlite3_errmsg(connection));
+    return fault_set(fault, ERR_DATABASE_ERROR, "database: %s", sqlite3_errmsg(connection));
 }
 
 static bool execute(sqlite3 *connection, const char *sql, Fault *fault)
@@ -127,7 +126,7 @@ static bool set_up(sqlite3 *connection, bool writes, Fault *fault)
     if (!read_version(connection, &version, fault))
         return false;
     if (version > G_N_ELEMENTS(MIGRATIONS))
-        return fault_set(fault, FAULT_CONFLICT, "database_version",
+        return fault_set(fault, ERR_DATABASE_VERSION,
                          "a newer svmpool wrote it: its version is %zu, and this one knows %zu",
                          version, G_N_ELEMENTS(MIGRATIONS));
     return add_function(connection, "iso_time", iso_time, fault) &&

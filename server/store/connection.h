@@ -4,7 +4,7 @@
 
 #include <sqlite3.h>
 
-#include "core/fault.h"
+#include "core/base/fault.h"
 
 /* Creates the database or migrates it. */
 sqlite3 *connection_open_writer(const char *path, Fault *fault);

@@ -18,13 +18,13 @@
 typedef struct {
     ItemKind item;
     const char *noun;
-    const char *damage_code;
+    ErrorCode damaged;
     const char *sql;
 } Kind;
 
-static const Kind MODEL = {ITEM_MODEL, "model", "model_corrupt",
+static const Kind MODEL = {ITEM_MODEL, "model", ERR_STORED_MODEL_CORRUPT,
                            SELECT_CONTENT("models", "content", "bytes")};
-static const Kind OUTPUT = {ITEM_JOB, "output", "output_corrupt",
+static const Kind OUTPUT = {ITEM_JOB, "output", ERR_OUTPUT_CORRUPT,
                             SELECT_CONTENT("jobs", "output", "output_bytes")};
 
 struct Content {
@@ -41,8 +41,8 @@ static bool refuse_damaged(const Content *content, const char *symptom, Fault *f
     Db *db = db_begin(content->store->db, DB_READ);
     json_decref(require_row(db, content->kind->sql, content->kind->item, content->id));
     return db_end(db, fault) &&
-           fault_set(fault, FAULT_INTERNAL, content->kind->damage_code,
-                     "the stored %s is damaged: %s", content->kind->noun, symptom);
+           fault_set(fault, content->kind->damaged, "the stored %s is damaged: %s",
+                     content->kind->noun, symptom);
 }
 
 static bool open_file(Content *content, Fault *fault)
@@ -64,7 +64,7 @@ static Content *content_open(Store *store, const Kind *kind, const char *id, Fau
     if (!db_end(db, fault))
         return NULL;
     if (!json_text(content->row, "name")) {
-        fault_set(fault, FAULT_NOT_FOUND, "output_not_found", "this job has no output file");
+        fault_set(fault, ERR_OUTPUT_NOT_FOUND, "this job has no output file");
         return NULL;
     }
     bool in_file = json_integer_value(json_object_get(content->row, "in_file"));
@@ -151,8 +151,7 @@ GBytes *content_chunk(const Content *content, uint64_t offset, Fault *fault)
     uint64_t size = content_size(content);
     if (offset < size && offset % CONTENT_CHUNK_BYTES == 0)
         return read_chunks(content, offset, MIN(size - offset, CONTENT_CHUNK_BYTES), fault);
-    fault_set(fault, FAULT_MALFORMED, "bad_offset", "no chunk of the %s starts there",
-              content->kind->noun);
+    fault_set(fault, ERR_BAD_OFFSET, "no chunk of the %s starts there", content->kind->noun);
     return NULL;
 }
 

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdatomic.h>
 
-#include "server/json_text.h"
 #include "server/store/connection.h"
+#include "server/support/json_text.h"
 
 #define READERS 4
 /* 4 MiB. A short log makes a short checkpoint, which the reserve can pay for on a full disk. */
@@ -213,8 +213,7 @@ static json_t *first_column(Db *db, Query *query)
     json_t *value =
         json_loadb(text, (size_t)sqlite3_column_bytes(query, 0), JSON_DECODE_ANY, &error);
     if (!value)
-        fault_set(db_refuse(db), FAULT_INTERNAL, "database_error", "a row is damaged: %s",
-                  error.text);
+        fault_set(db_refuse(db), ERR_DATABASE_ERROR, "a row is damaged: %s", error.text);
     return value;
 }
 

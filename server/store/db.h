@@ -12,7 +12,7 @@
 #include <glib.h>
 #include <jansson.h>
 
-#include "core/fault.h"
+#include "core/base/fault.h"
 
 typedef struct Database Database;
 /* A connection, for the length of one transaction. */

@@ -46,7 +46,7 @@ static json_t *holder_of(Store *store, const char *lease, Fault *fault)
                             " FROM tasks JOIN jobs ON jobs.id = job WHERE lease = :lease",
                             values);
     if (!holder)
-        fault_set(db_refuse(db), FAULT_CONFLICT, "stale_lease", "the lease has ended");
+        fault_set(db_refuse(db), ERR_STALE_LEASE, "the lease has ended");
     return end_with(db, holder, fault);
 }
 
@@ -71,7 +71,7 @@ static uint64_t count_in(const json_t *object, const char *key)
 
 static bool refuse_gap(Fault *fault)
 {
-    return fault_set(fault, FAULT_MALFORMED, "chunk_missing", "a chunk is missing");
+    return fault_set(fault, ERR_CHUNK_MISSING, "a chunk is missing");
 }
 
 static bool take_payload(Delivery *delivery, const WireMessage *message, Fault *fault)

@@ -11,20 +11,23 @@
 /* The view of a kind's documents is NOUN_documents. */
 static const struct {
     const char *noun;
+    ErrorCode missing;
     const char *by_id;
     const char *by_name;
+    ErrorCode in_use;
 } KINDS[] = {
-    [ITEM_DATASET] = {"dataset", BY_ID("datasets"), BY_NAME("datasets")},
-    [ITEM_JOB] = {"job", BY_ID("jobs"), NULL},
-    [ITEM_MODEL] = {"model", BY_ID("models"), BY_NAME("models")},
-    [ITEM_TOKEN] = {"token", NULL, NULL},
-    [ITEM_WORKER_KEY] = {"worker_key", NULL, NULL},
+    [ITEM_DATASET] = {"dataset", ERR_DATASET_NOT_FOUND, BY_ID("datasets"), BY_NAME("datasets"),
+                      ERR_DATASET_IN_USE},
+    [ITEM_JOB] = {"job", ERR_JOB_NOT_FOUND, .by_id = BY_ID("jobs")},
+    [ITEM_MODEL] = {"model", ERR_MODEL_NOT_FOUND, BY_ID("models"), BY_NAME("models"),
+                    ERR_MODEL_IN_USE},
+    [ITEM_TOKEN] = {"token", .missing = ERR_TOKEN_NOT_FOUND},
+    [ITEM_WORKER_KEY] = {"worker_key", .missing = ERR_WORKER_KEY_NOT_FOUND},
 };
 
 void refuse_missing(Db *db, ItemKind kind, const char *id)
 {
-    g_autofree char *code = g_strconcat(KINDS[kind].noun, "_not_found", NULL);
-    fault_set(db_refuse(db), FAULT_NOT_FOUND, code, "there is no %s \"%.100s\"", KINDS[kind].noun,
+    fault_set(db_refuse(db), KINDS[kind].missing, "there is no %s \"%.100s\"", KINDS[kind].noun,
               id);
 }
 
@@ -57,9 +60,8 @@ void require_unused(Db *db, ItemKind kind, const json_t *values)
         values);
     if (!job)
         return;
-    g_autofree char *code = g_strconcat(KINDS[kind].noun, "_in_use", NULL);
     Fault *refusal = db_refuse(db);
-    fault_set(refusal, FAULT_CONFLICT, code, "job %s still needs this %s", json_string_value(job),
+    fault_set(refusal, KINDS[kind].in_use, "job %s still needs this %s", json_string_value(job),
               KINDS[kind].noun);
     fault_advise(refusal, "wait for the job, or cancel it");
 }
@@ -111,7 +113,7 @@ char *store_find(Store *store, ItemKind kind, const Account *account, const char
     if (json_array_size(ids) == 0)
         refuse_missing(db, kind, reference);
     if (json_array_size(ids) > 1 && unique)
-        fault_set(db_refuse(db), FAULT_CONFLICT, "ambiguous_name",
-                  "several %ss are named \"%.100s\": give an id", KINDS[kind].noun, reference);
+        fault_set(db_refuse(db), ERR_AMBIGUOUS_NAME, "several %ss are named \"%.100s\": give an id",
+                  KINDS[kind].noun, reference);
     return db_end(db, fault) ? g_strdup(json_string_value(json_array_get(ids, 0))) : NULL;
 }

@@ -44,8 +44,7 @@ static void require_place(Db *db, const Account *account, const json_t *values)
     if (active < account->job_quota)
         return;
     Fault *refusal = db_refuse(db);
-    fault_set(refusal, FAULT_LIMIT, "job_quota", "the quota is %u jobs queued or running",
-              account->job_quota);
+    fault_set(refusal, ERR_JOB_QUOTA, "the quota is %u jobs queued or running", account->job_quota);
     fault_advise(refusal, "wait for one to end, or cancel one");
 }
 
@@ -149,7 +148,7 @@ bool store_replayed_job(Store *store, const NewJob *job, char **id, Fault *fault
     if (!db_end(db, fault))
         return false;
     if (first && g_strcmp0(json_text(first, "request_hash"), job->request_hash) != 0)
-        return fault_set(fault, FAULT_CONFLICT, "idempotency_key_reused",
+        return fault_set(fault, ERR_IDEMPOTENCY_KEY_REUSED,
                          "this Idempotency-Key came with a different job, %s",
                          json_text(first, "id"));
     *id = g_strdup(json_text(first, "id"));
@@ -186,8 +185,7 @@ static void cancel_job(Db *db, json_t *values)
     if (is_active(state))
         abandon_job(db, id, "cancelled", json_object());
     else if (state && g_strcmp0(json_string_value(state), "cancelled") != 0)
-        fault_set(db_refuse(db), FAULT_CONFLICT, "job_ended", "the job has already %s",
-                  json_string_value(state));
+        fault_set(db_refuse(db), ERR_JOB_ENDED, "the job has already %s", json_string_value(state));
 }
 
 bool store_cancel_job(Store *store, const char *id, Fault *fault)
@@ -200,8 +198,7 @@ static void delete_job(Db *db, json_t *values)
     json_auto_t *state = require_state(db, json_text(values, "id"));
     if (is_active(state)) {
         Fault *refusal = db_refuse(db);
-        fault_set(refusal, FAULT_CONFLICT, "job_active", "the job is still %s",
-                  json_string_value(state));
+        fault_set(refusal, ERR_JOB_ACTIVE, "the job is still %s", json_string_value(state));
         fault_advise(refusal, "cancel it first");
     }
     db_run(db, "DELETE FROM jobs WHERE id = :id", values);

@@ -29,7 +29,7 @@ bool store_quota_left(Store *store, const Account *account, uint64_t *left, Faul
 
 bool refuse_for_quota(const Account *account, uint64_t left, Fault *fault)
 {
-    fault_set(fault, FAULT_LIMIT, "storage_quota",
+    fault_set(fault, ERR_STORAGE_QUOTA,
               "this would pass the storage quota of %" PRIu64 " bytes, of which %" PRIu64
               " are left",
               account->storage_quota, left);
@@ -112,8 +112,7 @@ uint64_t store_result_room(const Store *store)
 
 bool refuse_for_disk(const char *what, Fault *fault)
 {
-    return fault_set(fault, FAULT_NO_SPACE, "disk_full", "the server's disk is too full for %s",
-                     what);
+    return fault_set(fault, ERR_DISK_FULL, "the server's disk is too full for %s", what);
 }
 
 static uint64_t reserve_size(const Store *store)
@@ -149,5 +148,5 @@ bool store_check_space(Store *store, Fault *fault)
 {
     store_keep_reserve(store);
     return (reserve_size(store) >= RESERVE_BYTES && store_free_bytes(store) >= SPARE_BYTES) ||
-           fault_set(fault, FAULT_NO_SPACE, "disk_full", "the server's disk is full");
+           fault_set(fault, ERR_DISK_FULL, "the server's disk is full");
 }

@@ -39,7 +39,7 @@ static bool claim_directory(Store *store, Fault *fault)
     if (store->lock < 0)
         return fault_errno(fault, "cannot open %s", store->directory);
     if (flock(store->lock, LOCK_EX | LOCK_NB) < 0)
-        return errno == EWOULDBLOCK ? fault_set(fault, FAULT_CONFLICT, "data_dir_in_use",
+        return errno == EWOULDBLOCK ? fault_set(fault, ERR_DATA_DIR_IN_USE,
                                                 "another server is using %s", store->directory)
                                     : fault_errno(fault, "cannot lock %s", store->directory);
     /* A volume that another user owns cannot be changed; the umask still guards what is in it. */

@@ -55,7 +55,7 @@ static json_t *task_detail(const Task *task, json_t *detail)
 static void require_lease(Db *db, const json_t *values)
 {
     if (!db_get_number(db, "SELECT 1 FROM tasks WHERE seq = :seq AND lease IS :lease", values))
-        fault_set(db_refuse(db), FAULT_CONFLICT, "stale_lease", "the lease has ended");
+        fault_set(db_refuse(db), ERR_STALE_LEASE, "the lease has ended");
 }
 
 /* A part is one fold at one gamma. It goes out as a search of that gamma alone, so that its cost
@@ -118,7 +118,7 @@ static GBytes *read_dataset_chunk(const Store *store, const char *name, uint64_t
     if (size < 0)
         fault_errno(fault, "cannot read the dataset's file");
     else if (size == 0)
-        fault_set(fault, FAULT_INTERNAL, "dataset_corrupt", "the dataset's file is cut off");
+        fault_set(fault, ERR_STORED_DATASET_CORRUPT, "the dataset's file is cut off");
     if (file >= 0)
         close(file);
     return size > 0 ? g_bytes_new_take(g_steal_pointer(&bytes), (size_t)size) : NULL;
@@ -144,7 +144,7 @@ GBytes *store_read_input(Store *store, const Task *task, const char *role, uint6
                " ON id = model AND :role = 'model' WHERE tasks.seq = :seq",
                values);
     if (!input)
-        fault_set(db_refuse(db), FAULT_MALFORMED, "bad_message", "there is no such input");
+        fault_set(db_refuse(db), ERR_BAD_MESSAGE, "there is no such input");
     if (!db_end(db, fault))
         return NULL;
     *total = (uint64_t)json_integer_value(json_object_get(input, "bytes"));

@@ -6,7 +6,7 @@
 
 #include <glib.h>
 
-#include "core/fault.h"
+#include "core/base/fault.h"
 
 typedef struct Budget Budget;
 

@@ -93,8 +93,8 @@ Pool *pool_new(unsigned threads, Fault *fault)
     pool->runners = g_thread_pool_new(run_turn, pool, (int)threads + SPARE_THREADS, true, &error);
     if (!error)
         return pool;
-    fault_set(fault, FAULT_INTERNAL, "system_error", "cannot start %u threads: %s",
-              threads + SPARE_THREADS, error->message);
+    fault_set(fault, ERR_SYSTEM_ERROR, "cannot start %u threads: %s", threads + SPARE_THREADS,
+              error->message);
     fault_advise(fault, "lower --threads, or raise the limit on threads");
     pool_free(pool);
     return NULL;

@@ -7,7 +7,7 @@
 
 #include <glib.h>
 
-#include "core/fault.h"
+#include "core/base/fault.h"
 
 typedef struct Pool Pool;
 

@@ -35,7 +35,7 @@ void work_free(RequestWork *work)
 bool work_is_wanted(const RequestWork *work, Fault *fault)
 {
     return !request_abandoned(work->request) ||
-           fault_set(fault, FAULT_CANCELLED, "cancelled", "the client has closed the connection");
+           fault_set(fault, ERR_CANCELLED, "the client has closed the connection");
 }
 
 int64_t work_next_look(void)
@@ -118,14 +118,14 @@ static bool check_fits(const RequestWork *work, uint64_t bytes, Fault *fault)
         return true;
     g_autofree char *needed = g_format_size_full(bytes, G_FORMAT_SIZE_IEC_UNITS);
     g_autofree char *allowed = g_format_size_full(most, G_FORMAT_SIZE_IEC_UNITS);
-    fault_set(fault, FAULT_LIMIT, "memory_limit",
+    fault_set(fault, ERR_MEMORY_LIMIT,
               "this needs %s of the server's memory, and one user may have %s", needed, allowed);
     return fault_advise(fault, "give the server more memory, or raise its --request-memory");
 }
 
 bool refuse_as_busy(Fault *fault)
 {
-    fault_set(fault, FAULT_NO_MEMORY, "busy", "other requests hold the server's memory");
+    fault_set(fault, ERR_BUSY, "other requests hold the server's memory");
     return fault_advise(fault, "try again, with fewer requests at a time");
 }
 

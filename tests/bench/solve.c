@@ -10,9 +10,9 @@
 #include <unistd.h>
 
 #include "accel/host.h"
-#include "core/solver/decider.h"
+#include "core/base/memory.h"
+#include "core/decide/decider.h"
 #include "core/solver/fit.h"
-#include "core/solver/memory.h"
 #include "tests/unit/solver/samples.h"
 
 typedef struct {

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "core/data/reader.h"
+#include "core/data/formats/reader.h"
 
 static void check_labels(const Dataset *dataset)
 {

@@ -1,7 +1,7 @@
 /* A harness gives any bytes to a parser, and aborts if the outcome breaks a promise. */
 #pragma once
 
-#include "core/fault.h"
+#include "core/base/fault.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 

@@ -3,10 +3,10 @@
 
 #include <string.h>
 
-#include "core/data/reader.h"
+#include "core/data/formats/reader.h"
 #include "core/model/formats/export.h"
 #include "core/model/formats/libsvm.h"
-#include "core/model/predict.h"
+#include "core/predict/predict.h"
 
 static Model *import(const void *text, size_t size, Fault *fault)
 {

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/data/formats/reader.h"
 #include "core/data/table.h"
 
 static json_t *pick_options(uint8_t bits)

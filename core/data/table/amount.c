@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-#include "core/data/number.h"
+#include "core/base/number.h"
 #include "core/data/token.h"
 
 #define NUMBER_MAX_BYTES 64

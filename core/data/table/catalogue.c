@@ -96,7 +96,7 @@ static bool collect_row(void *context, const SheetRow *row, Fault *fault)
             sweep_add(sample->sweep, cell, target, row->cells[target - sheet->columns]);
     }
     return cataloguer->texts < TABLE_MAX_ENTRIES ||
-           fault_set(fault, FAULT_LIMIT, "too_many_categories",
+           fault_set(fault, ERR_TOO_MANY_CATEGORIES,
                      "the table is past the limit of %d distinct texts", TABLE_MAX_ENTRIES);
 }
 

@@ -4,7 +4,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "core/data/number.h"
+#include "core/base/number.h"
 
 #define EXACT_DIGITS 15
 

@@ -70,10 +70,10 @@ static bool read_number(const Encoder *encoder, const Column *column, const char
         return true;
     Decimal other = column->decimal == DECIMAL_COMMA ? DECIMAL_POINT : DECIMAL_COMMA;
     if (column_number(column, cell, other, value)) {
-        fault_set(fault, FAULT_MALFORMED, "bad_number", "%s has a decimal %s, unlike its column",
+        fault_set(fault, ERR_BAD_NUMBER, "%s has a decimal %s, unlike its column",
                   quote_string(cell).text, decimal_name(other));
     } else {
-        fault_set(fault, FAULT_MALFORMED, "bad_number", "%s is not a number%s%s, unlike its column",
+        fault_set(fault, ERR_BAD_NUMBER, "%s is not a number%s%s, unlike its column",
                   quote_string(cell).text, column->unit ? " of " : "",
                   column->unit ? quote_string(column->unit).text : "");
         advise_on_word(encoder, column, fault);
@@ -94,7 +94,7 @@ static bool read_category(const Encoder *encoder, Column *column, double *value,
             column->first_unseen = (Example){cell, encoder->line};
         return true;
     }
-    fault_set(fault, FAULT_LIMIT, "too_many_categories",
+    fault_set(fault, ERR_TOO_MANY_CATEGORIES,
               "%s is past the limit of %d categories of up to %d bytes", quote_string(cell).text,
               TABLE_MAX_CATEGORIES, LABEL_MAX_BYTES);
     fault_advise(fault, "Read the column as another type, or leave it out with ignore=.");
@@ -189,7 +189,7 @@ static bool check_labels(Encoder *encoder, Fault *fault)
         return true;
     uint64_t missing = column_missing(label);
     if (missing == sheet->rows && !sheet->schema)
-        return fault_set(fault, FAULT_MALFORMED, "no_rows", "the label's column, %s, is empty",
+        return fault_set(fault, ERR_NO_ROWS, "the label's column, %s, is empty",
                          quote_string(label->name).text);
     if (missing == sheet->rows)
         sheet->label = NULL;

@@ -35,8 +35,7 @@ void trim_padding(const char **begin, const char **end)
 bool grid_add_cell(GridWriter *writer, const char *begin, const char *end, Fault *fault)
 {
     if (!g_utf8_validate_len(begin, end - begin, NULL)) {
-        fault_set(fault, FAULT_MALFORMED, "not_text", "%s is not UTF-8 text",
-                  quote(begin, end).text);
+        fault_set(fault, ERR_NOT_TEXT, "%s is not UTF-8 text", quote(begin, end).text);
         return fault_advise(fault, "Save the file as UTF-8, or name its encoding, as in "
                                    "charset=windows-1252.");
     }
@@ -49,10 +48,10 @@ bool grid_add_cell(GridWriter *writer, const char *begin, const char *end, Fault
         writer->padded = g_string_new(NULL);
     }
     if (++writer->count > TABLE_MAX_COLUMNS)
-        return fault_set(fault, FAULT_LIMIT, "too_many_columns",
-                         "the row is past the limit of %d columns", TABLE_MAX_COLUMNS);
+        return fault_set(fault, ERR_TOO_MANY_COLUMNS, "the row is past the limit of %d columns",
+                         TABLE_MAX_COLUMNS);
     if (writer->cells->len + (end - begin) > RECORD_MAX_BYTES)
-        return fault_set(fault, FAULT_LIMIT, "row_too_long", "the row is past the limit of %d MiB",
+        return fault_set(fault, ERR_ROW_TOO_LONG, "the row is past the limit of %d MiB",
                          RECORD_MAX_BYTES >> 20);
     g_string_append_len(writer->cells, begin, end - begin);
     g_string_append_c(writer->cells, '\0');

@@ -134,8 +134,7 @@ static bool settle_decimal(const Sheet *sheet, Column *column, Fault *fault)
     column->decimal = likely_decimal(sheet, ambiguous->text);
     if (column->decimal)
         return true;
-    fault_set(fault, FAULT_MALFORMED, "ambiguous_number",
-              "%s may have three decimals, or be in the thousands",
+    fault_set(fault, ERR_AMBIGUOUS_NUMBER, "%s may have three decimals, or be in the thousands",
               quote_string(ambiguous->text).text);
     fault_advise(fault, "Say decimal=point or decimal=comma.");
     return sheet_locate(sheet, ambiguous->line, column, fault);
@@ -146,9 +145,8 @@ static bool check_currency(const Sheet *sheet, const Column *column, Fault *faul
     const Example *other = &column->survey.other_currency;
     if (!other->text || column->forced || sheet->schema)
         return true;
-    fault_set(fault, FAULT_MALFORMED, "mixed_currencies",
-              "%s is not in %s, unlike the amounts above it", quote_string(other->text).text,
-              column->survey.currency);
+    fault_set(fault, ERR_MIXED_CURRENCIES, "%s is not in %s, unlike the amounts above it",
+              quote_string(other->text).text, column->survey.currency);
     fault_advise(fault,
                  "Convert the amounts. To take them as they are, name the column in numbers=.");
     return sheet_locate(sheet, other->line, column, fault);
@@ -160,8 +158,7 @@ static bool check_label(const Sheet *sheet, const Column *label, Fault *fault)
     const Survey *survey = &label->survey;
     if (!survey->na.text || survey->numbers || !survey->words || survey->initials < survey->words)
         return true;
-    fault_set(fault, FAULT_MALFORMED, "ambiguous_label",
-              "\"NA\" may be a missing label, or a class like %s",
+    fault_set(fault, ERR_AMBIGUOUS_LABEL, "\"NA\" may be a missing label, or a class like %s",
               quote_string(survey->first_word.text).text);
     fault_advise(fault, "Say missing=NA or not_missing=NA.");
     return sheet_locate(sheet, survey->na.line, label, fault);

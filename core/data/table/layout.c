@@ -4,8 +4,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "core/base/warning.h"
 #include "core/data/complaint.h"
-#include "core/data/warning.h"
 
 #define SAMPLE_RECORDS 200
 #define TITLE_RECORDS 20
@@ -196,7 +196,7 @@ static bool decide_header(const Sheet *sheet, const Sample *sample, size_t top, 
         return true;
     }
     if (words || (counts && (evidence.numbered > 2 || !evidence.repeated))) {
-        fault_set(fault, FAULT_MALFORMED, "ambiguous_header",
+        fault_set(fault, ERR_AMBIGUOUS_HEADER,
                   "this row's numbers may be the columns' names, or data");
         fault_advise(fault, "Say header=true or header=false.");
         return sheet_locate(sheet, sample->records[top].record.line, NULL, fault);
@@ -222,8 +222,8 @@ static bool check_header_length(const Sheet *sheet, const Sample *sample, size_t
         above->record.count != above->filled || is_title(above) ||
         cell_is_number(above->record.cells) || weigh(sheet, sample, top).words_over_numbers)
         return true;
-    fault_set(fault, FAULT_MALFORMED, "ragged_rows",
-              "the header has %zu names, and the rows %zu cells", above->filled, sample->span);
+    fault_set(fault, ERR_RAGGED_ROWS, "the header has %zu names, and the rows %zu cells",
+              above->filled, sample->span);
     fault_advise(fault, "Name every column (in R, use write.csv), and quote any decimal commas.");
     return sheet_locate(sheet, above->record.line, NULL, fault);
 }
@@ -239,7 +239,7 @@ static bool find_table(Sheet *sheet, const Sample *sample, Fault *fault)
         top--;
     const Sampled *first = &sample->records[top];
     if (top > 0)
-        warning_add(sheet->warnings, "skipped_lines",
+        warning_add(sheet->warnings, WARN_SKIPPED_LINES,
                     "the table starts on line %" PRIu64 ", and what is above it was left out",
                     first->record.line);
 
@@ -277,14 +277,14 @@ static bool skip_lines(const Sheet *sheet, Grid *grid, Fault *fault)
 {
     uint64_t lines = sheet->options.skip_lines;
     if (lines && sheet->names)
-        return fault_set(fault, FAULT_INVALID, "unused_parameter",
+        return fault_set(fault, ERR_UNUSED_PARAMETER,
                          "skip_lines applies only to CSV, and the data is JSON");
     Record record;
     for (Grid rest = *grid; lines && grid_next(&rest, &record) && record.line <= lines;)
         *grid = rest;
     if (grid->at != grid->end)
         return true;
-    return fault_set(fault, FAULT_MALFORMED, "no_rows", "the dataset has no rows%s",
+    return fault_set(fault, ERR_NO_ROWS, "the dataset has no rows%s",
                      lines ? " below the lines to skip" : "");
 }
 

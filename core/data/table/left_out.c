@@ -1,9 +1,9 @@
 #include "core/data/table/left_out.h"
 
+#include "core/base/warning.h"
 #include "core/data/complaint.h"
 #include "core/data/table.h"
 #include "core/data/table/options.h"
-#include "core/data/warning.h"
 
 #define NAMES_REFUSED 3 /* a fault has less room than a warning */
 
@@ -61,7 +61,7 @@ void warn_of_left_out(json_t *warnings, const json_t *columns)
     g_autofree char *list = list_columns(columns, is_left_out, NAMES_SHOWN),
                     *advice = advise(columns);
     if (*list)
-        warning_add(warnings, "columns_left_out", "these columns are left out: %s%s%s", list,
+        warning_add(warnings, WARN_COLUMNS_LEFT_OUT, "these columns are left out: %s%s%s", list,
                     *advice ? ". " : "", advice);
 }
 
@@ -72,7 +72,7 @@ bool table_check_features(const Table *table, Fault *fault)
     const json_t *columns = json_object_get(table->json, "columns");
     g_autofree char *list = list_columns(columns, is_unused, NAMES_REFUSED),
                     *advice = advise(columns);
-    fault_set(fault, FAULT_INVALID, "no_features", "the table has no column to learn from%s%s",
+    fault_set(fault, ERR_NO_FEATURES, "the table has no column to learn from%s%s",
               *list ? ", since these are left out: " : "", list);
     return fault_advise(fault, "%s",
                         *advice ? advice : "Add a column of numbers or of categories.");

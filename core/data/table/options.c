@@ -35,8 +35,8 @@ static bool choose(const json_t *json, const char *key, const char *const *names
     if (!given || !*given || *choice)
         return true;
     g_autofree char *list = g_strjoinv(", ", (char **)names);
-    return fault_set(fault, FAULT_INVALID, "invalid_parameter", "%s must be one of %s, not %s", key,
-                     list, quote_string(given).text);
+    return fault_set(fault, ERR_INVALID_PARAMETER, "%s must be one of %s, not %s", key, list,
+                     quote_string(given).text);
 }
 
 static bool parse_skip_lines(const char *given, TableOptions *options, Fault *fault)
@@ -44,8 +44,8 @@ static bool parse_skip_lines(const char *given, TableOptions *options, Fault *fa
     options->has_skip_lines = given && *given;
     return !options->has_skip_lines ||
            g_ascii_string_to_unsigned(given, 10, 0, UINT32_MAX, &options->skip_lines, NULL) ||
-           fault_set(fault, FAULT_INVALID, "invalid_parameter",
-                     "skip_lines must be a number of lines, not %s", quote_string(given).text);
+           fault_set(fault, ERR_INVALID_PARAMETER, "skip_lines must be a number of lines, not %s",
+                     quote_string(given).text);
 }
 
 /* Where the item's comma or the list's end is, or NULL unless the whole item is in quotes. */
@@ -118,14 +118,4 @@ void table_options_clear(TableOptions *options)
 {
     g_strfreev(options->missing.also);
     g_strfreev(options->missing.except);
-}
-
-const char *table_options_first(const json_t *json)
-{
-    const char *key;
-    json_t *value;
-    json_object_foreach ((json_t *)json, key, value)
-        if (!g_str_equal(key, "charset"))
-            return key;
-    return NULL;
 }

@@ -4,8 +4,8 @@
 #include <glib.h>
 #include <jansson.h>
 
+#include "core/base/fault.h"
 #include "core/data/table/cell.h"
-#include "core/fault.h"
 
 typedef enum {
     TRUTH_UNKNOWN,
@@ -37,9 +37,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TableOptions, table_options_clear)
 /* Steps past a list's next item and its comma, and returns the item trimmed. One in double quotes
  * may hold commas, and doubles its own quotes. */
 char *list_take_item(const char **list);
-
-/* The first option that suits only a table, or NULL. */
-const char *table_options_first(const json_t *json);
 
 /* NULL for 0 and DECIMAL_UNKNOWN. */
 const char *delimiter_name(char delimiter);

@@ -21,14 +21,14 @@ static json_t *inherited_options(const json_t *given, const Table *schema)
 static bool check_shape(const Sheet *sheet, const Builder *builder, Fault *fault)
 {
     if (!sheet->schema && !sheet->names && sheet->width < 2 && !sheet->options.delimiter) {
-        fault_set(fault, FAULT_MALFORMED, "one_column", "the table has only one column");
+        fault_set(fault, ERR_ONE_COLUMN, "the table has only one column");
         return fault_advise(fault, "Separate the cells with commas, semicolons or tabs.");
     }
     for (size_t c = 0; c < sheet->width; c++) {
         ColumnRole role = sheet->columns[c].role;
         if ((role == ROLE_LABEL || role == ROLE_WEIGHT) && builder_has_lists(builder))
             return fault_set(
-                fault, FAULT_INVALID, "invalid_parameter",
+                fault, ERR_INVALID_PARAMETER,
                 "give labels and weights either as columns or as \"y\" and \"weight\"");
     }
     return true;
@@ -129,7 +129,7 @@ static Dataset *read_again(const Dataset *source, const DatasetOptions *options,
 static bool check_is_table(const Dataset *dataset, Fault *fault)
 {
     return dataset->table ||
-           fault_set(fault, FAULT_INVALID, "not_a_table",
+           fault_set(fault, ERR_NOT_A_TABLE,
                      "the rows have no named columns: they are neither CSV nor JSON records");
 }
 
@@ -154,7 +154,7 @@ static bool check_lines_kept(const Dataset *source, const json_t *wanted, Fault 
     Record first;
     return now.skip_lines >= before.skip_lines ||
            (grid_next(&grid, &first) && first.line <= before.skip_lines) ||
-           fault_set(fault, FAULT_INVALID, "invalid_parameter",
+           fault_set(fault, ERR_INVALID_PARAMETER,
                      "the skipped lines were not stored: a lower skip_lines needs an upload");
 }
 
@@ -164,7 +164,7 @@ Dataset *dataset_reread(const Dataset *source, const DatasetOptions *options, Fa
         return NULL;
     if (json_object_get(options->table, "delimiter") ||
         json_object_get(options->table, "charset")) {
-        fault_set(fault, FAULT_INVALID, "invalid_parameter",
+        fault_set(fault, ERR_INVALID_PARAMETER,
                   "a stored table is already cut into cells: delimiter and charset need an upload");
         return NULL;
     }

@@ -3,9 +3,9 @@
 
 #include <string.h>
 
+#include "core/base/warning.h"
 #include "core/data/complaint.h"
 #include "core/data/table/identifier.h"
-#include "core/data/warning.h"
 
 #define NAME_COMMAS 16
 
@@ -16,8 +16,7 @@ static bool refuse_column(const Sheet *sheet, const char *name, Fault *fault)
     for (; listed < count && names->len < sizeof fault->advice / 2; listed++)
         g_string_append_printf(names, "%s%s", listed ? ", " : "",
                                quote_string(dictionary_text(sheet->by_name, listed)).text);
-    fault_set(fault, FAULT_INVALID, "unknown_column", "the table has no column %s",
-              quote_string(name).text);
+    fault_set(fault, ERR_UNKNOWN_COLUMN, "the table has no column %s", quote_string(name).text);
     if (!sheet->names && !sheet->header.cells)
         return fault_advise(fault, "No header was found. Say header=true, or number the columns "
                                    "from 1.");
@@ -41,7 +40,7 @@ static Column *find_column(const Sheet *sheet, const char *given, Fault *fault)
 
 static bool refuse_twice(const Column *column, const char *what, Fault *fault)
 {
-    return fault_set(fault, FAULT_INVALID, "invalid_parameter", "the column %s is given two %s",
+    return fault_set(fault, ERR_INVALID_PARAMETER, "the column %s is given two %s",
                      quote_string(column->name).text, what);
 }
 
@@ -131,7 +130,7 @@ static bool name_by_position(Sheet *sheet, Fault *fault)
     size_t all = json_array_size(columns), width = sheet->width;
     if (width != all && width != all - (schema->label != NULL) && width != schema->count) {
         fault_set(
-            fault, FAULT_INVALID, "feature_count",
+            fault, ERR_FEATURE_COUNT,
             "the rows have %zu columns, the training table had %zu, and one of them has no header",
             width, all);
         return fault_advise(fault, "Give both a header, or the same columns.");
@@ -148,7 +147,7 @@ static bool name_by_position(Sheet *sheet, Fault *fault)
         dictionary_add(sheet->by_name, sheet->columns[c++].name, SIZE_MAX);
     }
     if (had_header(schema))
-        warning_add(sheet->warnings, "no_header",
+        warning_add(sheet->warnings, WARN_NO_HEADER,
                     "the rows have no header, so their columns are taken to be in the training "
                     "table's order");
     return true;

@@ -49,6 +49,6 @@ Table *table_from_json(json_t *json, Fault *fault)
             features[table->count++] = feature_of(column);
     }
     if (!sound)
-        fault_set(fault, FAULT_MALFORMED, "bad_table", "a table's description is damaged");
+        fault_set(fault, ERR_BAD_TABLE, "a table's description is damaged");
     return sound ? g_steal_pointer(&table) : NULL;
 }

@@ -3,9 +3,9 @@
 
 #include <inttypes.h>
 
+#include "core/base/warning.h"
 #include "core/data/complaint.h"
 #include "core/data/table/left_out.h"
-#include "core/data/warning.h"
 
 static const char *const TYPE_NAMES[] = {
     [TYPE_UNKNOWN] = "text", /* a column that a model does not use */
@@ -28,7 +28,7 @@ static bool has_categories(const Column *column)
 typedef bool Remark(const Sheet *sheet, const Column *column, GString *text);
 
 /* One warning for all the columns that draw the remark. The format has one %s. */
-static void warn_of(Sheet *sheet, const char *code, Remark *remark, const char *format)
+static void warn_of(Sheet *sheet, WarningCode code, Remark *remark, const char *format)
 {
     g_autoptr(GString) list = g_string_new(NULL), text = g_string_new(NULL);
     size_t count = 0;
@@ -101,7 +101,7 @@ static void warn_of_scales(Sheet *sheet)
     }
     if (widest && widest->greatest - widest->least >
                       UNEQUAL_RANGES * (narrowest->greatest - narrowest->least))
-        warning_add(sheet->warnings, "unequal_scales",
+        warning_add(sheet->warnings, WARN_UNEQUAL_SCALES,
                     "%s ranges over %.3g and %s over %.3g: do not train with scale \"none\"",
                     quote_string(widest->name).text, widest->greatest - widest->least,
                     quote_string(narrowest->name).text, narrowest->greatest - narrowest->least);
@@ -110,31 +110,31 @@ static void warn_of_scales(Sheet *sheet)
 static void warn(Sheet *sheet, const json_t *columns)
 {
     if (sheet->misshapen)
-        warning_add(sheet->warnings, "dropped_rows",
+        warning_add(sheet->warnings, WARN_DROPPED_ROWS,
                     "rows of the wrong length were left out: %" PRIu64, sheet->misshapen);
     if (sheet->unlabelled)
-        warning_add(sheet->warnings, "dropped_rows",
+        warning_add(sheet->warnings, WARN_DROPPED_ROWS,
                     "rows without a label were left out: %" PRIu64 "%s", sheet->unlabelled,
                     sheet->label->survey.na.text ? ". If \"NA\" is a class, say not_missing=NA"
                                                  : "");
     if (sheet->empty_line)
-        warning_add(sheet->warnings, "skipped_lines",
+        warning_add(sheet->warnings, WARN_SKIPPED_LINES,
                     "empty rows get no prediction, and the first is line %" PRIu64,
                     sheet->empty_line);
     if (sheet->schema) {
-        warn_of(sheet, "missing_cells", has_new_gaps,
+        warn_of(sheet, WARN_MISSING_CELLS, has_new_gaps,
                 "cells were filled in for columns that had no gaps in training: %s");
-        warn_of(sheet, "unseen_categories", has_unseen,
+        warn_of(sheet, WARN_UNSEEN_CATEGORIES, has_unseen,
                 "some categories were never seen in training, and count as none of the known: %s");
         return;
     }
     warn_of_left_out(sheet->warnings, columns);
-    warn_of(sheet, "numbers_as_categories", is_mixed,
+    warn_of(sheet, WARN_NUMBERS_AS_CATEGORIES, is_mixed,
             "these columns hold numbers, but are read as categories: %s. To read one as numbers, "
             "name it in numbers=, and any words that it holds in missing=");
-    warn_of(sheet, "merged_spellings", is_merged,
+    warn_of(sheet, WARN_MERGED_SPELLINGS, is_merged,
             "texts that differ only in case or form count as one, unless keep_case=true: %s");
-    warn_of(sheet, "constant_columns", is_constant, "these columns never change: %s");
+    warn_of(sheet, WARN_CONSTANT_COLUMNS, is_constant, "these columns never change: %s");
     warn_of_scales(sheet);
 }
 

@@ -5,8 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/base/warning.h"
 #include "core/data/table/total.h"
-#include "core/data/warning.h"
 
 #define LINES_SHOWN 12
 
@@ -115,8 +115,8 @@ static void count_cell(const Sheet *sheet, Column *column, const char *cell, uin
 
 static bool refuse_length(const Sheet *sheet, const Record *record, Fault *fault)
 {
-    fault_set(fault, FAULT_MALFORMED, "ragged_rows",
-              "the table has %zu columns, and this row has %zu", sheet->usual_cells, record->count);
+    fault_set(fault, ERR_RAGGED_ROWS, "the table has %zu columns, and this row has %zu",
+              sheet->usual_cells, record->count);
     fault_advise(fault, "Mend the row, quoting any cell that holds a %s%s.",
                  delimiter_name(sheet->delimiter),
                  sheet->schema ? "" : ", or leave such rows out with bad_rows=drop");
@@ -125,9 +125,9 @@ static bool refuse_length(const Sheet *sheet, const Record *record, Fault *fault
 
 static bool refuse_no_rows(const Sheet *sheet, Fault *fault)
 {
-    fault_set(fault, FAULT_MALFORMED, "no_rows", "the table has no rows below its header");
+    fault_set(fault, ERR_NO_ROWS, "the table has no rows below its header");
     if (sheet->misshapen)
-        return fault_set(fault, FAULT_MALFORMED, "no_rows", "every row has the wrong length");
+        return fault_set(fault, ERR_NO_ROWS, "every row has the wrong length");
     return fault_advise(fault, "If that line is data, say header=false. If it is the whole file, "
                                "curl -d has removed the line breaks: use --data-binary.");
 }
@@ -230,7 +230,7 @@ static void warn_of_summaries(const Sheet *sheet)
     if (count > LINES_SHOWN)
         g_string_append_printf(lines, " and %zu more", count - LINES_SHOWN);
     if (count)
-        warning_add(sheet->warnings, "skipped_lines",
+        warning_add(sheet->warnings, WARN_SKIPPED_LINES,
                     count == 1 ? "line %s is a total, and was left out"
                                : "lines %s are totals or footnotes, and were left out",
                     lines->str);

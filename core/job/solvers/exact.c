@@ -1,6 +1,6 @@
 #include "core/job/solvers/exact.h"
 
-#include "core/data/warning.h"
+#include "core/base/warning.h"
 
 /* The share of the rows that become support vectors, which cannot be known beforehand. */
 #define USUAL_SUPPORT 0.5
@@ -21,7 +21,7 @@ bool exact_resolve(JobSpec *spec, const Dataset *train, const Classes *classes G
 {
     double hours = job_needs(spec, train).work / WORK_PER_HOUR;
     if (svm_is_classifier(spec->type) && hours >= 1)
-        warning_add(warnings, "long_job",
+        warning_add(warnings, WARN_LONG_JOB,
                     "exact training on %zu rows may take hours (a rough estimate: %.0f on one "
                     "core); \"solver\": \"qr\" trains an approximate model in time that grows only "
                     "in step with the rows",

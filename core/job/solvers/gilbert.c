@@ -1,4 +1,4 @@
-#include "core/data/warning.h"
+#include "core/base/warning.h"
 #include "core/job/refusal.h"
 #include "core/job/solvers/exact.h"
 
@@ -9,7 +9,7 @@
 
 static bool refuse_option(Fault *fault, const char *option, const char *reason)
 {
-    return job_refuse(fault, "invalid_parameter", "gilbert", option, "\"%s\" %s", option, reason);
+    return job_refuse(fault, ERR_INVALID_PARAMETER, "gilbert", option, "\"%s\" %s", option, reason);
 }
 
 static bool check_fixed_point(const JobSpec *spec, Fault *fault)
@@ -32,10 +32,10 @@ static bool check(JobSpec *spec, Fault *fault)
     if (spec->type == SVM_NU_SVC && !job_gives(spec, "tolerance"))
         spec->tolerance = NU_TOLERANCE;
     if (spec->type != SVM_C_SVC && spec->type != SVM_NU_SVC)
-        return job_refuse(fault, "invalid_parameter", "solver", NULL,
+        return job_refuse(fault, ERR_INVALID_PARAMETER, "solver", NULL,
                           "the solver gilbert trains only the types c_svc and nu_svc");
     if (spec->tolerance >= 1)
-        return job_refuse(fault, "invalid_parameter", "tolerance", NULL,
+        return job_refuse(fault, ERR_INVALID_PARAMETER, "tolerance", NULL,
                           "the solver gilbert has a relative tolerance, which must be below 1");
     if (spec->gilbert.bits)
         return check_fixed_point(spec, fault);
@@ -79,7 +79,7 @@ static void report(const JobSpec *spec, const FittedSvm *svm, json_t *result, js
                             json_pack("{si so}", "bits", (int)spec->gilbert.bits, "step",
                                       number_json(all.quantum)));
     if (all.objective > (1 + ROUGH_EXCESS) * all.bound)
-        warning_add(warnings, "rough_model",
+        warning_add(warnings, WARN_ROUGH_MODEL,
                     "the model's objective is %.4g, and the optimum may be as low as %.4g: %s",
                     all.objective, all.bound,
                     spec->gilbert.bits ? "scale the features, use more bits, or leave out \"bits\""

@@ -4,11 +4,12 @@
 
 bool analysis_check(JobSpec *spec, Fault *fault)
 {
-    const char *code = "invalid_parameter", *type = job_type_name(spec);
+    const char *type = job_type_name(spec);
     if (spec->precision == PRECISION_FLOAT32)
-        return job_refuse(fault, code, "precision", NULL, "a %s job works only in float64", type);
-    return spec->backend != BACKEND_XRT ||
-           job_refuse(fault, code, "backend", NULL, "a %s job runs on cpu, cuda or opencl", type);
+        return job_refuse(fault, ERR_INVALID_PARAMETER, "precision", NULL,
+                          "a %s job works only in float64", type);
+    return spec->backend != BACKEND_XRT || job_refuse(fault, ERR_INVALID_PARAMETER, "backend", NULL,
+                                                      "a %s job runs on cpu, cuda or opencl", type);
 }
 
 JobNeeds analysis_needs(const JobSpec *spec, double memory_bytes, double work)

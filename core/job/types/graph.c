@@ -1,10 +1,10 @@
 #include <math.h>
 
 #include "core/analytics/graph.h"
-#include "core/data/warning.h"
+#include "core/base/arrays.h"
+#include "core/base/warning.h"
 #include "core/job/refusal.h"
 #include "core/job/types/analysis.h"
-#include "core/model/memory.h"
 
 #define SLOW_GRAPH_EDGES 1000000
 
@@ -92,7 +92,7 @@ static bool measure(JobRun *run, JobOutcome *outcome, Fault *fault)
     if (!graph_measure(&graph, run->workspace->accel->host_threads, &monitor, &measures, fault))
         return false;
     if (measures.components > 1)
-        warning_add(run->warnings, "disconnected",
+        warning_add(run->warnings, WARN_DISCONNECTED,
                     "the graph has %zu components: average_path and diameter cover only the pairs "
                     "that a path joins",
                     measures.components);
@@ -103,7 +103,7 @@ static bool measure(JobRun *run, JobOutcome *outcome, Fault *fault)
 static bool check(JobSpec *spec, Fault *fault)
 {
     if (spec->backend != BACKEND_AUTO && spec->backend != BACKEND_CPU)
-        return job_refuse(fault, "invalid_parameter", "backend", NULL,
+        return job_refuse(fault, ERR_INVALID_PARAMETER, "backend", NULL,
                           "only the CPU runs a graph job");
     return analysis_check(spec, fault);
 }
@@ -112,16 +112,16 @@ static bool resolve(JobSpec *spec G_GNUC_UNUSED, const Dataset *dataset,
                     const Dataset *test G_GNUC_UNUSED, json_t *warnings, Fault *fault)
 {
     if (dataset->format != DATASET_EDGES) {
-        job_refuse(fault, "not_a_graph", "dataset", NULL,
+        job_refuse(fault, ERR_NOT_A_GRAPH, "dataset", NULL,
                    "a graph job needs an edge list, and the dataset was read as %s",
                    dataset_format_name(dataset->format));
         return fault_advise(fault, "Upload it with format=edges.");
     }
     if (dataset->features > 2)
-        warning_add(warnings, "unweighted",
+        warning_add(warnings, WARN_UNWEIGHTED,
                     "the edges have weights or times, which play no part in these measures");
     if (dataset->x.rows > SLOW_GRAPH_EDGES)
-        warning_add(warnings, "long_job",
+        warning_add(warnings, WARN_LONG_JOB,
                     "the time grows as vertices times edges, so %zu edges may take hours",
                     dataset->x.rows);
     return true;

@@ -1,5 +1,5 @@
 #include "core/analytics/kmeans.h"
-#include "core/data/warning.h"
+#include "core/base/warning.h"
 #include "core/job/features.h"
 #include "core/job/refusal.h"
 #include "core/job/types/analysis.h"
@@ -85,7 +85,8 @@ static bool cluster(JobRun *run, JobOutcome *outcome, Fault *fault)
                     fault))
         return false;
     if (!clustering.converged)
-        warning_add(run->warnings, "not_converged", "the cost was still falling at max_iterations");
+        warning_add(run->warnings, WARN_NOT_CONVERGED,
+                    "the cost was still falling at max_iterations");
     outcome->result = result_json(run, &clustering);
     return make_model(workspace_draft(workspace, spec), &clustering, outcome, fault);
 }
@@ -102,7 +103,7 @@ static bool resolve(JobSpec *spec, const Dataset *dataset, const Dataset *test G
 {
     size_t clusters = spec->clusters;
     if (clusters > dataset->x.rows)
-        return job_refuse(fault, "too_few_points", "clusters", NULL,
+        return job_refuse(fault, ERR_TOO_FEW_POINTS, "clusters", NULL,
                           "%zu clusters need as many rows, and the dataset has %zu", clusters,
                           dataset->x.rows);
     settle_scale(spec, dataset, warnings);

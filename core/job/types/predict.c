@@ -1,15 +1,15 @@
 /* A job of the type "predict" applies a stored model to a stored dataset, and leaves a CSV file. */
 #include "core/job/refusal.h"
-#include "core/model/match.h"
-#include "core/model/predict_csv.h"
+#include "core/predict/match.h"
+#include "core/predict/predict_csv.h"
 #include "core/run/job_run.h"
 
 #define USUAL_VECTORS 1000
 
 static bool check(JobSpec *spec, Fault *fault)
 {
-    return spec->model ||
-           job_refuse(fault, "missing_parameter", "model", NULL, "a predict job needs a \"model\"");
+    return spec->model || job_refuse(fault, ERR_MISSING_PARAMETER, "model", NULL,
+                                     "a predict job needs a \"model\"");
 }
 
 /* A table's columns are matched only when the job runs, which then gives the warnings. */
@@ -17,7 +17,7 @@ static bool resolve(JobSpec *spec, const Dataset *rows, const Dataset *test G_GN
                     json_t *warnings G_GNUC_UNUSED, Fault *fault)
 {
     if (spec->probabilities && !model_has_probabilities(spec->opened_model))
-        return job_refuse(fault, "no_probabilities", "probabilities", NULL,
+        return job_refuse(fault, ERR_NO_PROBABILITIES, "probabilities", NULL,
                           "the model was trained without \"probability\"");
     json_auto_t *unheard = json_array();
     return model_check_rows(spec->opened_model, rows, unheard, fault) ||

@@ -1,12 +1,12 @@
 #include <math.h>
 
 #include "core/analytics/profile.h"
+#include "core/base/arrays.h"
+#include "core/base/warning.h"
 #include "core/data/csv_cell.h"
 #include "core/data/leaks.h"
 #include "core/data/table.h"
-#include "core/data/warning.h"
 #include "core/job/types/analysis.h"
-#include "core/model/memory.h"
 
 #define MOST_LISTED 200
 #define MOST_IN_MATRIX 64
@@ -292,7 +292,7 @@ static void add_warnings(const Report *report, json_t *warnings)
         warn_of_leak(warnings, column_name(report, &profile->columns[leaks.at[p].index], &buffer));
     }
     if (profile->compared < profile->comparable)
-        warning_add(warnings, "some_pairs",
+        warning_add(warnings, WARN_SOME_PAIRS,
                     "only the %zu fullest of %zu columns were compared with each other",
                     profile->compared, profile->comparable);
 }

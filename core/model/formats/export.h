@@ -1,8 +1,8 @@
 /* The formats in which a model can leave. docs/exports.md describes them. */
 #pragma once
 
+#include "core/base/sink.h"
 #include "core/model/model.h"
-#include "core/sink.h"
 
 typedef struct {
     const char *name;

@@ -1,8 +1,8 @@
 /* LIBSVM's model files. */
 #pragma once
 
+#include "core/base/pace.h"
 #include "core/model/model.h"
-#include "core/pace.h"
 
 /* Reads the stream to its end, a line at a time, and returns bytes for model_open(). Anything
  * missing, repeated, unknown or inconsistent is FAULT_MALFORMED, with its line. */

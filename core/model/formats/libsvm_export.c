@@ -18,7 +18,7 @@ static bool check_table_and_labels(const Model *model, Fault *fault)
     if (!model_is_svm(model, "LIBSVM form", fault))
         return false;
     if (model->table) {
-        fault_set(fault, FAULT_INVALID, "not_exportable",
+        fault_set(fault, ERR_NOT_EXPORTABLE,
                   "a LIBSVM model cannot hold how this one turns a table's columns into features");
         return fault_advise(fault, "Export it with format=onnx, which holds that too.");
     }
@@ -29,7 +29,7 @@ static bool check_table_and_labels(const Model *model, Fault *fault)
         if (!labels->name && value == trunc(value) && value >= INT32_MIN && value <= INT32_MAX)
             continue;
         NumberText buffer;
-        fault_set(fault, FAULT_INVALID, "not_exportable",
+        fault_set(fault, ERR_NOT_EXPORTABLE,
                   "a LIBSVM model's labels are 32-bit integers, and this one has the label \"%s\"",
                   label_text(labels, c, &buffer));
         return fault_advise(fault, "Export it with format=onnx, or number the classes with small "
@@ -44,7 +44,7 @@ static bool check_unscaled(const Model *model, Fault *fault)
         return false;
     if (!model->scaler.count)
         return true;
-    fault_set(fault, FAULT_INVALID, "not_exportable",
+    fault_set(fault, ERR_NOT_EXPORTABLE,
               "a LIBSVM model cannot hold this one's %s scaling, and would be wrong without it",
               SCALE_NAMES[model->scaler.method]);
     return fault_advise(fault,
@@ -59,18 +59,18 @@ static bool check_scaled(const Model *model, Fault *fault)
     if (!check_table_and_labels(model, fault))
         return false;
     if (!scaler->count) {
-        fault_set(fault, FAULT_INVALID, "not_exportable",
+        fault_set(fault, ERR_NOT_EXPORTABLE,
                   "the model does not scale its rows, so it has no range file");
         return fault_advise(fault, "Export it with format=libsvm alone.");
     }
     if (scaler->column[0] == 0 && scaler->shift[0] != 0) {
-        fault_set(fault, FAULT_INVALID, "not_exportable",
+        fault_set(fault, ERR_NOT_EXPORTABLE,
                   "the model shifts feature 0, which svm-scale skips in a row that leaves it out");
         return fault_advise(fault, "Export it with format=onnx, or number the features from 1 and "
                                    "train again.");
     }
     return model->features <= MAX_RANGES ||
-           fault_set(fault, FAULT_INVALID, "not_exportable",
+           fault_set(fault, ERR_NOT_EXPORTABLE,
                      "a range file lists every feature, and %zu are past the limit of %d",
                      model->features, MAX_RANGES);
 }

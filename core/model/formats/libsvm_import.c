@@ -2,11 +2,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/arrays.h"
+#include "core/base/number.h"
 #include "core/data/complaint.h"
-#include "core/data/number.h"
 #include "core/data/token.h"
 #include "core/model/formats/libsvm.h"
-#include "core/model/memory.h"
 
 typedef enum {
     KEY_SVM_TYPE,
@@ -72,7 +72,7 @@ static bool refuse(Importer *importer, const TextLine *line, const char *format,
     g_autofree char *cause = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     size_t number = MAX(line->number, 1);
-    fault_set(importer->fault, FAULT_MALFORMED, "malformed_model", "line %zu: %s", number, cause);
+    fault_set(importer->fault, ERR_MALFORMED_MODEL, "line %zu: %s", number, cause);
     importer->fault->line = number;
     return false;
 }

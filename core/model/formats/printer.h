@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "core/sink.h"
+#include "core/base/sink.h"
 
 /* One that prints much stops early once ferror(out) is set. */
 typedef void Printer(FILE *out, const void *subject);

@@ -6,11 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/memory.h"
+#include "core/gram/gram_device.h"
 #include "core/solver/gilbert/quantised.h"
 #include "core/solver/gilbert/twin.h"
 #include "core/solver/gilbert/unround.h"
-#include "core/solver/gram_device.h"
-#include "core/solver/memory.h"
 
 /* A launch is as long as it can be while the twin, too, stays quick to cancel. */
 enum {
@@ -29,8 +29,8 @@ typedef struct {
 
 static bool fail_array(const Run *run, const char *what, Fault *fault)
 {
-    return fault_set(fault, FAULT_DEVICE, "audit_failed", "Gilbert's array on %s %s",
-                     run->accel->info.id, what);
+    return fault_set(fault, ERR_AUDIT_FAILED, "Gilbert's array on %s %s", run->accel->info.id,
+                     what);
 }
 
 /* Last step first, so that each costs two additions instead of a pass over a. */
@@ -84,7 +84,7 @@ static bool check_stop(Run *run, Fault *fault)
         return fail_array(run, "stopped too soon", fault);
     if (run->hulls->gap < 1)
         return true;
-    fault_set(fault, FAULT_UNSOLVED, "hulls_overlap",
+    fault_set(fault, ERR_HULLS_OVERLAP,
               "the classes' hulls are too close for steps of %d bits to part them", LAMBDA_BITS);
     return fault_advise(fault, "Lower c, or leave out \"bits\".");
 }
@@ -129,7 +129,7 @@ bool fixed_point_fit(const Gram *gram, Hulls *hulls, Fit *fit, Fault *fault)
     const AccelGilbert *array =
         strcmp(accel->backend, "cpu") == 0 ? &GILBERT_TWIN : accel->plugin->gilbert;
     if (!array)
-        return fault_set(fault, FAULT_UNSUITED, "device_unsupported", "%s has no fixed-point array",
+        return fault_set(fault, ERR_DEVICE_UNSUPPORTED, "%s has no fixed-point array",
                          accel->info.id);
     Run run = {.accel = accel, .hulls = hulls, .exact = NEW_ARRAY(double, hulls->count + 1)};
     if (!run.exact)

@@ -4,11 +4,11 @@
 #include <float.h>
 #include <math.h>
 
+#include "core/base/random.h"
+#include "core/gram/gram_device.h"
 #include "core/solver/gilbert/angle.h"
 #include "core/solver/gilbert/fixed.h"
 #include "core/solver/gilbert/steps.h"
-#include "core/solver/gram_device.h"
-#include "core/solver/random.h"
 
 static bool descend(Hulls *hulls, KernelRows *rows, AngleRule *angle, Fault *fault)
 {

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "core/solver/gram_device.h"
+#include "core/gram/gram_device.h"
 
 /* Below these fractions of the largest K(x, x), ww is taken for 0. A ridge always keeps it above 0,
  * so there the only limit is rounding. */
@@ -49,7 +49,7 @@ static Hull gather_side(Hulls *hulls, const Gram *gram, size_t begin, double y)
 
 static bool fail_overflow(Fault *fault)
 {
-    fault_set(fault, FAULT_UNSOLVED, "overflow", "the kernel's values, or 1 / c, are too large");
+    fault_set(fault, ERR_OVERFLOW_IN_FIT, "the kernel's values, or 1 / c, are too large");
     return fault_advise(fault, "Scale the features, lower gamma or the degree, or raise c.");
 }
 
@@ -149,12 +149,12 @@ void hulls_survey(Hulls *hulls)
 static bool fail_overlapping(const Hulls *hulls, Fault *fault)
 {
     if (hulls->task->type == SVM_NU_SVC) {
-        fault_set(fault, FAULT_UNSOLVED, "hulls_overlap",
+        fault_set(fault, ERR_HULLS_OVERLAP,
                   "the classes' hulls overlap at nu %g, so no margin separates them",
                   hulls->task->nu);
         return fault_advise(fault, "Raise nu, which shrinks the hulls, or use the type c_svc.");
     }
-    fault_set(fault, FAULT_UNSOLVED, "hulls_overlap",
+    fault_set(fault, ERR_HULLS_OVERLAP,
               "the classes' hulls overlap at c %g: c is too large for the features' scale, or the "
               "kernel is not positive definite",
               hulls->task->c);
@@ -176,7 +176,7 @@ bool hulls_may_go_on(Hulls *hulls, Fault *fault)
     if (hulls->iterations >= fmax(1e6, 100.0 * hulls->count)) {
         if (hulls->gap >= 1)
             return fail_overlapping(hulls, fault);
-        fault_set(fault, FAULT_UNSOLVED, "iteration_limit",
+        fault_set(fault, ERR_ITERATION_LIMIT,
                   "Gilbert's algorithm still had a gap of %.3g after %" PRIu64 " steps", hulls->gap,
                   hulls->iterations);
         return fault_advise(fault, "Raise the tolerance, lower c, scale the features, or use "

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "accel/sizes.h"
-#include "core/solver/memory.h"
+#include "core/base/memory.h"
 
 /* 16 K(x, x), with its fractional bits, has to fit in 63 bits. */
 #define LARGEST_SELF (0x1p63 / 16 / FIXED_ONE)
@@ -19,12 +19,12 @@ bool gilbert_check_array(size_t rows, size_t features, Fault *fault)
     if (rows <= capacity)
         return true;
     if (capacity)
-        fault_set(fault, FAULT_LIMIT, "too_large_for_array",
+        fault_set(fault, ERR_TOO_LARGE_FOR_ARRAY,
                   "%zu rows of %zu features do not fit on chip: the limit of Gilbert's array is "
                   "%zu such rows",
                   rows, features, capacity);
     else
-        fault_set(fault, FAULT_LIMIT, "too_large_for_array",
+        fault_set(fault, ERR_TOO_LARGE_FOR_ARRAY,
                   "%zu features do not fit on chip: the limit of Gilbert's array is %d", features,
                   ARRAY_MAX_FEATURES);
     return fault_advise(fault, "Leave out \"bits\": the floating-point path has no such limit.");
@@ -81,7 +81,7 @@ static bool round_ridges(Quantised *problem, const Hulls *hulls, Fault *fault)
         for (size_t f = p * width; f < (p + 1) * width; f++)
             self += problem->points[f] * problem->points[f];
         if (ridge < 1 || !(self < LARGEST_SELF)) {
-            fault_set(fault, FAULT_INVALID, "too_few_bits",
+            fault_set(fault, ERR_TOO_FEW_BITS,
                       "c %g is too %s for fixed point with features of this size", hulls->task->c,
                       ridge < 1 ? "large" : "small");
             return fault_advise(fault,

@@ -4,8 +4,8 @@
 #include <omp.h>
 #include <stdlib.h>
 
-#include "core/solver/gram_device.h"
-#include "core/solver/memory.h"
+#include "core/base/memory.h"
+#include "core/gram/gram_device.h"
 
 #define CACHE_BYTES (256.0 * 1024 * 1024)
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/solver/memory.h"
+#include "core/base/memory.h"
 
 /* What is left after so many lies along directions in which the rows hardly vary. */
 enum {
@@ -109,5 +109,5 @@ bool unround_fit(const Hulls *hulls, const AccelMatrix *x, Fit *fit, Fault *faul
         fit->objective += slack > 0 ? slack * slack / (2 * hulls->ridge[p]) : 0;
     }
     return isfinite(fit->objective) ||
-           fault_set(fault, FAULT_UNSOLVED, "overflow", "the model's coefficients overflow");
+           fault_set(fault, ERR_OVERFLOW_IN_FIT, "the model's coefficients overflow");
 }

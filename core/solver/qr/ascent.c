@@ -11,7 +11,7 @@
 #include <string.h>
 
 #include "accel/sizes.h"
-#include "core/model/memory.h"
+#include "core/base/arrays.h"
 #include "core/solver/qr/blas.h"
 #include "core/solver/qr/tsqr.h"
 
@@ -94,7 +94,7 @@ static bool factor_checked(Ascent *ascent, Fault *fault)
         after[i] -= before[i];
     double error = sqrt(dot(after, after, rows) / dot(ascent->r, ascent->r, m * m));
     return error <= MOST_ERROR ||
-           fault_set(fault, FAULT_DEVICE, "audit_failed", "Q R from %s is off by %.3g of its size",
+           fault_set(fault, ERR_AUDIT_FAILED, "Q R from %s is off by %.3g of its size",
                      trainer->accel->info.id, error);
 }
 

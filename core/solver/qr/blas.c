@@ -55,7 +55,7 @@ bool blas_load(Fault *fault)
         (lapack.geqrf = dlsym(library, "dgeqrf_")) && (lapack.orgqr = dlsym(library, "dorgqr_"));
     if (found)
         return true;
-    fault_set(fault, FAULT_UNSUITED, "no_blas", "the solver qr needs OpenBLAS: %s", dlerror());
+    fault_set(fault, ERR_NO_BLAS, "the solver qr needs OpenBLAS: %s", dlerror());
     return fault_advise(fault, "Install libopenblas0 on the worker's host.");
 }
 

@@ -5,7 +5,7 @@
 
 #include <cblas.h>
 
-#include "core/fault.h"
+#include "core/base/fault.h"
 
 #define BLAS_MAX_THREADS 64 /* that Debian's build has buffers for */
 

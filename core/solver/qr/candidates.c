@@ -5,8 +5,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/model/memory.h"
-#include "core/solver/random.h"
+#include "core/base/arrays.h"
+#include "core/base/random.h"
 
 /* The largest keys so far, in descending order. */
 typedef struct {

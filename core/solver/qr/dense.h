@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-#include "core/fault.h"
+#include "core/base/fault.h"
 
 typedef struct {
     double *values;

@@ -9,12 +9,12 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/model/memory.h"
+#include "core/base/arrays.h"
+#include "core/base/random.h"
+#include "core/gram/reference.h"
 #include "core/solver/qr/blas.h"
 #include "core/solver/qr/candidates.h"
 #include "core/solver/qr/slab.h"
-#include "core/solver/random.h"
-#include "core/solver/reference.h"
 
 enum {
     BAND_ROWS = 512,         /* in one call of BLAS; a slab is a whole number of bands */
@@ -294,7 +294,7 @@ bool factor_build(Factor *factor, Trainer *trainer, Fault *fault)
                                 : use_drawn(&builder, fault)))
         return false;
     if (!factor->rank)
-        return fault_set(fault, FAULT_UNSOLVED, "no_landmarks",
+        return fault_set(fault, ERR_NO_LANDMARKS,
                          "the kernel of every row with itself is 0 or less") ||
                fault_advise(fault, "Scale the features, or use the rbf kernel.");
 

@@ -4,7 +4,7 @@
 #include <omp.h>
 #include <string.h>
 
-#include "core/model/memory.h"
+#include "core/base/arrays.h"
 #include "core/solver/qr/blas.h"
 
 enum {
@@ -223,7 +223,7 @@ bool primal_count(Primal *primal, uint64_t most, Fault *fault)
 {
     Trainer *trainer = primal->trainer;
     if (primal->iterations == most) {
-        fault_set(fault, FAULT_UNSOLVED, "not_converged",
+        fault_set(fault, ERR_NOT_CONVERGED,
                   "after %zu iterations the gap is %.3g, and the tolerance is %.3g", (size_t)most,
                   primal->gap, trainer->settings->tolerance);
         return fault_advise(fault, "Use the method newton, scale the features, lower c, or raise "
@@ -237,7 +237,7 @@ bool primal_count(Primal *primal, uint64_t most, Fault *fault)
 
 bool primal_lost(Fault *fault)
 {
-    fault_set(fault, FAULT_UNSOLVED, "precision_lost",
+    fault_set(fault, ERR_PRECISION_LOST,
               "the problem is too badly conditioned to solve in float64");
     return fault_advise(fault, "Scale the features, or lower c.");
 }

@@ -3,12 +3,12 @@
 #include <omp.h>
 
 #include "accel/host.h"
-#include "core/model/memory.h"
+#include "core/base/arrays.h"
+#include "core/base/random.h"
 #include "core/solver/qr/ascent.h"
 #include "core/solver/qr/blas.h"
 #include "core/solver/qr/newton.h"
 #include "core/solver/qr/slab.h"
-#include "core/solver/random.h"
 
 #define MAX_ROWS 2000000000 /* BLAS counts in 32 bits */
 
@@ -148,10 +148,10 @@ bool qr_check_memory(const Accel *accel, const QrSettings *settings, size_t rows
     size_t copies = settings->method == QR_DUAL_ASCENT ? 2 : 1;
     double needed = (double)rows * (settings->rank + 1) * copies * sizeof(double);
     if (rows > MAX_ROWS)
-        fault_set(fault, FAULT_LIMIT, "factor_too_large",
-                  "one process has %zu rows, and the limit is %d", rows, MAX_ROWS);
+        fault_set(fault, ERR_FACTOR_TOO_LARGE, "one process has %zu rows, and the limit is %d",
+                  rows, MAX_ROWS);
     else if (needed > offered)
-        fault_set(fault, FAULT_LIMIT, "factor_too_large",
+        fault_set(fault, ERR_FACTOR_TOO_LARGE,
                   "%zu rows at rank %zu need %.3g GB, and the limit on memory is %.3g GB", rows,
                   settings->rank, needed / 1e9, offered / 1e9);
     else

@@ -7,7 +7,7 @@
  * docs/qr.md describes the steps. */
 #pragma once
 
-#include "core/model/matrix.h"
+#include "core/base/matrix.h"
 #include "core/solver/fit.h"
 #include "core/solver/qr/group.h"
 

@@ -3,7 +3,7 @@
  * holds small, however many rows there are. */
 #pragma once
 
-#include "core/solver/gram_device.h"
+#include "core/gram/gram_device.h"
 #include "core/solver/qr/dense.h"
 #include "core/solver/qr/trainer.h"
 

@@ -6,7 +6,7 @@
 #include <omp.h>
 #include <string.h>
 
-#include "core/model/memory.h"
+#include "core/base/arrays.h"
 #include "core/solver/qr/blas.h"
 
 enum {

@@ -10,7 +10,7 @@
 #include "accel/host.h"
 #include "accel/matrix.h"
 #include "core/analytics/common.h"
-#include "core/solver/random.h"
+#include "core/base/random.h"
 #include "tests/unit/solver/samples.h"
 
 enum {

@@ -1,5 +1,5 @@
 analytics_conformance = executable('analytics-conformance', 'conformance.c',
-                                   dependencies: [analytics, samples])
+                                   dependencies: [solver, samples])
 foreach isa : isas.keys()
   test('analytics-conformance-cpu-' + isa, analytics_conformance, args: 'cpu', depends: plugins,
        env: test_env + {'SVMPOOL_ISA': isa}, suite: 'analytics')
@@ -15,5 +15,5 @@ if opencl.found()
   endif
 endif
 
-test('analytics', executable('test_analytics', 'test_analytics.c', dependencies: [analytics, cmocka]),
+test('analytics', executable('test_analytics', 'test_analytics.c', dependencies: [solver, cmocka]),
      depends: plugins, env: test_env + {'OMP_WAIT_POLICY': 'passive'}, suite: 'analytics')

@@ -13,7 +13,7 @@
 #include "core/analytics/graph.h"
 #include "core/analytics/kmeans.h"
 #include "core/analytics/profile.h"
-#include "core/solver/random.h"
+#include "core/base/random.h"
 
 enum {
     MOST_ROWS = 40,

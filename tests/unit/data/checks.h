@@ -8,7 +8,7 @@
 
 #include <cmocka.h>
 
-#include "core/data/reader.h"
+#include "core/data/formats/reader.h"
 
 #define TEST(name) static void name(void **state G_GNUC_UNUSED)
 

@@ -1,6 +1,6 @@
 data_checks = declare_dependency(
-  link_with: static_library('data_checks', 'checks.c', dependencies: [data, cmocka]),
-  dependencies: [data, cmocka],
+  link_with: static_library('data_checks', 'checks.c', dependencies: [core, cmocka]),
+  dependencies: [core, cmocka],
 )
 
 foreach name : ['libsvm', 'json', 'stream', 'file', 'table']

@@ -129,7 +129,7 @@ TEST(an_endless_line_is_refused)
 static bool grant_a_megabyte(void *granted, uint64_t growth, Fault *fault)
 {
     return (*(uint64_t *)granted += growth) <= 1 << 20 ||
-           fault_set(fault, FAULT_NO_MEMORY, "no_room", "there is no room");
+           fault_relay(fault, FAULT_NO_MEMORY, "no_room", "there is no room");
 }
 
 TEST(long_rows_and_many_texts_ask_for_memory)

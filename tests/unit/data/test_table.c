@@ -373,7 +373,7 @@ TEST(identifiers_are_told_from_quantities)
 
 static bool count_down(void *left, Fault *fault)
 {
-    return (*(int *)left)-- > 0 || fault_set(fault, FAULT_CANCELLED, "stopped", "it was stopped");
+    return (*(int *)left)-- > 0 || fault_relay(fault, FAULT_CANCELLED, "stopped", "it was stopped");
 }
 
 TEST(every_pass_over_the_cells_can_be_stopped)

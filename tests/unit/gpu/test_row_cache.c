@@ -6,7 +6,7 @@
 #include <cmocka.h>
 
 #include "accel/gpu/row_cache.h"
-#include "core/solver/random.h"
+#include "core/base/random.h"
 
 enum {
     POSITIONS = 20,

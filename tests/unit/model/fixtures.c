@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-#include "core/data/warning.h"
-#include "core/solver/random.h"
+#include "core/base/random.h"
 
 void check_near(double a, double b, double margin, const char *file, int line)
 {
@@ -50,7 +49,7 @@ bool has_warning(json_t *warnings, const char *code)
     size_t i;
     json_t *warning;
     json_array_foreach (warnings, i, warning)
-        if (warning_is(warning, code))
+        if (g_str_equal(json_string_value(json_object_get(warning, "code")), code))
             return true;
     return false;
 }

@@ -1,6 +1,6 @@
 model_fixtures = declare_dependency(
-  link_with: static_library('model_fixtures', 'fixtures.c', dependencies: [job, data_checks]),
-  dependencies: [job, data_checks],
+  link_with: static_library('model_fixtures', 'fixtures.c', dependencies: data_checks),
+  dependencies: data_checks,
 )
 
 foreach name : ['spec', 'resolve', 'run', 'search', 'format', 'import', 'scaler', 'statistics']

@@ -1,9 +1,9 @@
 #include <zlib.h>
 
-#include "core/data/number.h"
+#include "core/base/number.h"
+#include "core/base/random.h"
 #include "core/model/packing.h"
-#include "core/model/predict.h"
-#include "core/solver/random.h"
+#include "core/predict/predict.h"
 #include "tests/unit/model/fixtures.h"
 
 static double one(G_GNUC_UNUSED Random *random)

@@ -119,7 +119,7 @@ TEST(density_marks_are_kept_and_checked)
 
 static bool count_down(void *left, Fault *fault)
 {
-    return (*(int *)left)-- > 0 || fault_set(fault, FAULT_CANCELLED, "cancelled", "stop");
+    return (*(int *)left)-- > 0 || fault_relay(fault, FAULT_CANCELLED, "cancelled", "stop");
 }
 
 TEST(an_import_can_be_sized_and_then_stopped)
@@ -138,7 +138,7 @@ static bool fill_up(void *room, G_GNUC_UNUSED const void *bytes, size_t size, Fa
     ssize_t *left = room;
     assert_true(*left >= 0);
     *left -= (ssize_t)size;
-    return *left >= 0 || fault_set(fault, FAULT_NO_SPACE, "no_space", "the sink is full");
+    return *left >= 0 || fault_relay(fault, FAULT_NO_SPACE, "no_space", "the sink is full");
 }
 
 static Model *trained(const char *members, const Dataset *rows)

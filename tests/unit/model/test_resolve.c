@@ -139,7 +139,9 @@ TEST(labels_are_classes_or_quantities)
         {0.5, 0.5, flat, 10, LABEL_IS_QUANTITY},    {1e5, 1e4, single, 15, LABEL_IS_QUANTITY},
         {1e5, 100, sparse, 236, LABEL_IS_QUANTITY}, {0, 1, bell, 101, LABEL_IS_QUANTITY},
         {1, 1, single, 1001, LABEL_IS_QUANTITY},    {18, 1, ragged, 60, LABEL_IS_UNCLEAR},
-{0, 1, falling, 8, LABEL_NAMES_CLASSES}, {0, 1, sparse, 15, LABEL_NAMES_CLASSES}, {1, 1, bell, 17, LABEL_IS_QUANTITY}, {0.1, 0.1, bell, 17, LABEL_IS_QUANTITY}, {10, 10, bell, 17, LABEL_IS_QUANTITY}, {0, 1, falling, 22, LABEL_NAMES_CLASSES},
+        {0, 1, falling, 8, LABEL_NAMES_CLASSES},    {0, 1, sparse, 15, LABEL_NAMES_CLASSES},
+        {1, 1, bell, 17, LABEL_IS_QUANTITY},        {0.1, 0.1, bell, 17, LABEL_IS_QUANTITY},
+        {10, 10, bell, 17, LABEL_IS_QUANTITY},      {0, 1, falling, 22, LABEL_NAMES_CLASSES},
         {0, 1, falling, 40, LABEL_IS_UNCLEAR},      {1, 1, sparse, 100, LABEL_IS_UNCLEAR},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {

@@ -1,4 +1,4 @@
-#include "core/model/predict.h"
+#include "core/predict/predict.h"
 #include "tests/unit/model/fixtures.h"
 
 /* The CPU, with its loads counted. */

@@ -1,5 +1,5 @@
 #include "core/model/formats/export.h"
-#include "core/model/predict.h"
+#include "core/predict/predict.h"
 #include "core/search/documents.h"
 #include "tests/unit/model/fixtures.h"
 

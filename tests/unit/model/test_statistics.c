@@ -1,4 +1,4 @@
-#include "core/model/metrics.h"
+#include "core/evaluate/metrics.h"
 #include "core/model/probability.h"
 #include "tests/unit/model/fixtures.h"
 

@@ -6,7 +6,7 @@ if has_simulated_card
 endif
 qr_env = test_env + {'ASAN_OPTIONS': 'intercept_tls_get_addr=0'}
 
-test_tsqr = executable('test_tsqr', 'test_tsqr.c', dependencies: [model_fixtures, qr])
+test_tsqr = executable('test_tsqr', 'test_tsqr.c', dependencies: model_fixtures)
 foreach device : qr_devices
   test('tsqr on ' + device.replace(':', '-'), test_tsqr, args: device, env: qr_env,
        depends: qr_plugins, timeout: 120)

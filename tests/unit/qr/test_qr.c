@@ -1,9 +1,9 @@
 /* qr_train(), alone and in groups. */
 #include <unistd.h>
 
+#include "core/gram/reference.h"
 #include "core/job/solvers/qr/task.h"
 #include "core/solver/qr/blas.h"
-#include "core/solver/reference.h"
 #include "tests/unit/model/fixtures.h"
 #include "tests/unit/qr/threads.h"
 #include "tests/unit/solver/samples.h"

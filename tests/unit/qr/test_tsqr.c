@@ -1,7 +1,7 @@
 /* Householder QR on the device that the command line names. */
+#include "core/base/random.h"
 #include "core/solver/qr/blas.h"
 #include "core/solver/qr/tsqr.h"
-#include "core/solver/random.h"
 #include "tests/unit/model/fixtures.h"
 
 static Accel *accel;

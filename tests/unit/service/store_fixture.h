@@ -3,7 +3,7 @@
 
 #include <ftw.h>
 
-#include "core/data/reader.h"
+#include "core/data/formats/reader.h"
 #include "server/store/datasets.h"
 #include "server/store/intake.h"
 #include "server/store/jobs.h"

@@ -170,7 +170,7 @@ TEST(a_task_too_large_for_all_tries_the_largest_once_none_is_awaited)
 static void is_disputed(const char *job)
 {
     Fault why;
-    fault_set(&why, FAULT_UNSOLVED, CODE_DISPUTED, "the audit disagrees");
+    fault_relay(&why, FAULT_UNSOLVED, "audit_disputed", "the audit disagrees");
     scheduler_attempt_failed(world.scheduler, task_of(job), &why, world.now);
 }
 

@@ -8,9 +8,9 @@
 #include <sqlite3.h>
 #include <sys/stat.h>
 
-#include "server/embedded.h"
 #include "server/store/credentials.h"
 #include "server/store/files.h"
+#include "server/support/embedded.h"
 #include "tests/unit/service/failures.h"
 #include "tests/unit/service/store_fixture.h"
 

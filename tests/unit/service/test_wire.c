@@ -1,4 +1,4 @@
-#include "core/wire/program.h"
+#include "core/program/program.h"
 #include "tests/unit/service/testing.h"
 
 static GString *sample(void)
@@ -43,7 +43,7 @@ TEST(a_failure_keeps_its_kind_even_if_its_text_is_broken)
 {
     for (FaultKind kind = FAULT_MALFORMED; kind <= FAULT_INTERNAL; kind++) {
         Fault sent, received;
-        fault_set(&sent, kind, "code", "cut \xC3");
+        fault_relay(&sent, kind, "code", "cut \xC3");
         fault_advise(&sent, "100%% sure");
         json_auto_t *header = wire_failure(&sent);
         assert_true(wire_failure_parse(header, &received, &(Fault){0}));

@@ -30,6 +30,6 @@ static inline Worker worker_named(const char *id)
 static inline Fault fault_of(FaultKind kind)
 {
     Fault fault;
-    fault_set(&fault, kind, "test", "it went wrong");
+    fault_relay(&fault, kind, "test", "it went wrong");
     return fault;
 }

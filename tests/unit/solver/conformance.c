@@ -11,8 +11,8 @@
 #include "accel/host.h"
 #include "accel/loader.h"
 #include "accel/matrix.h"
-#include "core/solver/random.h"
-#include "core/solver/reference.h"
+#include "core/base/random.h"
+#include "core/gram/reference.h"
 #include "tests/unit/solver/samples.h"
 
 enum {

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "accel/matrix.h"
-#include "core/solver/random.h"
-#include "core/solver/reference.h"
+#include "core/base/random.h"
+#include "core/gram/reference.h"
 
 static bool is_regression(SvmType type)
 {

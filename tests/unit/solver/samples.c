@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "accel/matrix.h"
-#include "core/solver/random.h"
+#include "core/base/random.h"
 
 enum {
     UNUSED_ENTRIES = 3

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 #include "accel/host.h"
-#include "core/solver/decider.h"
-#include "core/solver/random.h"
-#include "core/solver/reference.h"
-#include "core/solver/self_test.h"
+#include "core/base/random.h"
+#include "core/decide/decider.h"
+#include "core/gram/reference.h"
+#include "core/gram/self_test.h"
 #include "tests/unit/solver/fixture.h"
 
 enum {

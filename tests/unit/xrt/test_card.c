@@ -11,8 +11,8 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "core/solver/random.h"
-#include "core/solver/reference.h"
+#include "core/base/random.h"
+#include "core/gram/reference.h"
 #include "hls/design.h"
 #include "tests/unit/solver/samples.h"
 #include "tests/unit/xrt/rig.h"

@@ -9,11 +9,11 @@
 #include <glib/gstdio.h>
 #include <math.h>
 
+#include "core/base/random.h"
+#include "core/gram/reference.h"
+#include "core/gram/self_test.h"
 #include "core/solver/gilbert/gilbert.h"
 #include "core/solver/gilbert/twin.h"
-#include "core/solver/random.h"
-#include "core/solver/reference.h"
-#include "core/solver/self_test.h"
 #include "tests/unit/solver/samples.h"
 
 enum {

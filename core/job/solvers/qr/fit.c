@@ -2,11 +2,11 @@
 
 #include <math.h>
 
-#include "core/data/warning.h"
+#include "core/base/arrays.h"
+#include "core/base/warning.h"
 #include "core/job/parameters.h"
 #include "core/job/solvers/qr/landmarks.h"
 #include "core/job/solvers/qr/launch.h"
-#include "core/model/memory.h"
 
 #define LARGE_TRACE_LEFT 0.25
 
@@ -149,7 +149,7 @@ void qr_report(const JobSpec *spec, const FittedSvm *svm, json_t *result, json_t
                                   (json_int_t)(report->solve_bytes / iterations)));
     if (report->trace_left > LARGE_TRACE_LEFT)
         warning_add(
-            warnings, "low_rank",
+            warnings, WARN_LOW_RANK,
             "%zu landmarks leave out %.0f%% of the kernel's trace, so the model may be well "
             "short of the exact one: raise the rank, lower gamma, or scale the features",
             details->rank, 100 * report->trace_left);

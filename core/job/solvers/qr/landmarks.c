@@ -50,7 +50,7 @@ static bool find_centres(Matrix *centres, JobRun *run, const QrShard *shard, Fau
     /* With fewer distinct rows than centres, pivots find them all. */
     if (!kmeans_fit(run->workspace->accel, &x, weight, &options, &(FitMonitor){still_wanted, run},
                     &clustering, fault))
-        return g_str_equal(fault->code, "too_few_points");
+        return fault->error == ERR_TOO_FEW_DISTINCT_POINTS;
     for (size_t k = 0; k < clusters; k++)
         rows[k] = k;
     bool copied = matrix_gather(centres, &clustering.centres, rows, clusters, fault);
@@ -72,15 +72,15 @@ static bool same_columns(const Model *model, const Dataset *train)
 bool qr_check_centres(JobSpec *spec, const Dataset *train, Fault *fault)
 {
     const Model *model = spec->opened_model;
-    const char *code = "unsuitable_model";
     size_t count = model->functions.vectors.rows;
     if (model->type != SVM_KMEANS)
-        return job_refuse(fault, code, "qr", "centres", "\"centres\" must name a kmeans model");
+        return job_refuse(fault, ERR_UNSUITABLE_MODEL, "qr", "centres",
+                          "\"centres\" must name a kmeans model");
     if (!same_columns(model, train))
-        return job_refuse(fault, code, "qr", "centres",
+        return job_refuse(fault, ERR_UNSUITABLE_MODEL, "qr", "centres",
                           "the kmeans model has other columns than the dataset's features");
     if (count > QR_MAX_RANK || (job_gives(spec, "qr.rank") && spec->qr.rank != count))
-        return job_refuse(fault, code, "qr", "centres",
+        return job_refuse(fault, ERR_UNSUITABLE_MODEL, "qr", "centres",
                           "the kmeans model has %zu centres, so the rank must be that, and at "
                           "most %d",
                           count, QR_MAX_RANK);
@@ -93,7 +93,7 @@ static bool take_centres(Matrix *centres, const Model *kmeans, const Workspace *
                          Fault *fault)
 {
     if (!kmeans)
-        return fault_set(fault, FAULT_INTERNAL, "no_model", "the job came without its centres");
+        return fault_set(fault, ERR_NO_MODEL, "the job came without its centres");
     const Scaler *theirs = &kmeans->scaler;
     g_autofree double *shift = g_new(double, theirs->count);
     g_autofree double *factor = g_new(double, theirs->count);

@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "core/job/solvers/qr/task.h"
+#include "core/program/process.h"
 #include "core/solver/meter.h"
-#include "core/wire/process.h"
 #include "core/wire/values.h"
 
 /* On this host alone: no remote launcher, shared memory, and a prompt end. Open MPI 4 and 5 have
@@ -94,7 +94,7 @@ static bool check_local(const Accel *accel, unsigned processes, size_t rows,
     unsigned most = MAX(accel->host_threads, LOCAL_PROCESSES);
     if (processes <= most)
         return qr_check_memory(accel, settings, rows, fault);
-    fault_set(fault, FAULT_LIMIT, "too_many_processes",
+    fault_set(fault, ERR_TOO_MANY_PROCESSES,
               "the job asks for %u processes, and the limit on this host is %u", processes, most);
     return fault_advise(fault, "Use fewer, or set SVMPOOL_MPI_LAUNCHER to reach more hosts.");
 }
@@ -105,8 +105,7 @@ static GStrvBuilder *begin_command(const char *launcher, unsigned processes, Fau
     g_auto(GStrv) words = NULL;
     g_autoptr(GError) error = NULL;
     if (!g_shell_parse_argv(launcher, NULL, &words, &error)) {
-        fault_set(fault, FAULT_UNSUITED, "mpi_unavailable", "SVMPOOL_MPI_LAUNCHER: %s",
-                  error->message);
+        fault_set(fault, ERR_MPI_UNAVAILABLE, "SVMPOOL_MPI_LAUNCHER: %s", error->message);
         return NULL;
     }
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
@@ -114,7 +113,7 @@ static GStrvBuilder *begin_command(const char *launcher, unsigned processes, Fau
     g_autofree char *program = g_build_filename(folder, "svmpool-qr", NULL);
     g_autofree char *found = g_find_program_in_path(words[0]);
     if (!found || !g_file_test(program, G_FILE_TEST_IS_EXECUTABLE)) {
-        fault_set(fault, FAULT_UNSUITED, "mpi_unavailable",
+        fault_set(fault, ERR_MPI_UNAVAILABLE,
                   "several processes need MPI, and this worker has no %s",
                   found ? "svmpool-qr" : words[0]);
         fault_advise(fault, "Leave out \"processes\", or install Open MPI and build again.");
@@ -187,8 +186,8 @@ static bool conclude(Launch *launch, QrModel *model, Fault *fault)
     if (has_type(launch->answer, "result"))
         return qr_model_parse(model, launch->answer, fault);
     if (!launch->answer) {
-        fault_set(fault, FAULT_DEVICE, "process_lost",
-                  "an MPI process died or never started: the launcher %s", end);
+        fault_set(fault, ERR_PROCESS_LOST, "an MPI process died or never started: the launcher %s",
+                  end);
         return fault_advise(fault, "The worker's log has the launcher's own account.");
     }
     Fault failure;

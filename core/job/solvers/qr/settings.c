@@ -12,21 +12,21 @@
 
 static bool refuse_option(Fault *fault, const char *option, const char *reason)
 {
-    return job_refuse(fault, "invalid_parameter", "qr", option, "\"%s\" %s", option, reason);
+    return job_refuse(fault, ERR_INVALID_PARAMETER, "qr", option, "\"%s\" %s", option, reason);
 }
 
 static bool check_options(const JobSpec *spec, Fault *fault)
 {
-    const char *code = "invalid_parameter";
     const AccelKernel *kernel = &spec->kernel;
     if (spec->type != SVM_C_SVC)
-        return job_refuse(fault, code, "solver", NULL, "the solver qr trains only the type c_svc");
+        return job_refuse(fault, ERR_INVALID_PARAMETER, "solver", NULL,
+                          "the solver qr trains only the type c_svc");
     if (kernel->type == ACCEL_SIGMOID || (kernel->type == ACCEL_POLY && kernel->coef0 < 0))
-        return job_refuse(fault, code, "kernel", NULL,
+        return job_refuse(fault, ERR_INVALID_PARAMETER, "kernel", NULL,
                           "the solver qr needs a positive semi-definite kernel, which sigmoid is "
                           "not, nor poly with a negative coef0");
     if (spec->tolerance < LEAST_TOLERANCE || spec->tolerance >= 1)
-        return job_refuse(fault, code, "tolerance", NULL,
+        return job_refuse(fault, ERR_INVALID_PARAMETER, "tolerance", NULL,
                           "the solver qr has a relative tolerance, from %g to below 1",
                           LEAST_TOLERANCE);
     if (spec->qr.processes > 1 && spec->backend != BACKEND_CPU)
@@ -61,10 +61,9 @@ bool qr_settle(JobSpec *spec, size_t rows, size_t features, size_t classes, Faul
     double coefficients = (double)MIN(spec->qr.rank, rows) * (classes - 1) * (classes - 1);
     if (coefficients <= MAX_COEFFICIENTS)
         return true;
-    job_refuse(fault, "model_too_large", "qr", "rank",
+    job_refuse(fault, ERR_MODEL_TOO_LARGE, "qr", "rank",
                "%zu classes at rank %u make %.0f coefficients, and the limit is %.0f", classes,
                spec->qr.rank, coefficients, MAX_COEFFICIENTS);
-    fault->kind = FAULT_LIMIT;
     return fault_advise(fault, "Lower the rank.");
 }
 

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "core/model/memory.h"
+#include "core/base/arrays.h"
 #include "core/solver/meter.h"
 
 #define SIGNATURE "svmpool-qr task 1 " SVMPOOL_VERSION
@@ -61,7 +61,7 @@ static bool put_rows(FILE *file, const AccelMatrix *x, const uint32_t *rows, siz
 
 static bool cut_short(Fault *fault)
 {
-    return fault_set(fault, FAULT_INTERNAL, "bad_task_file", "the task's file is cut short");
+    return fault_set(fault, ERR_BAD_TASK_FILE, "the task's file is cut short");
 }
 
 static bool get_rows(FILE *file, Matrix *x, Fault *fault)
@@ -151,10 +151,10 @@ static bool get_section(QrTask *task, FILE *file, const Group *group, Fault *fau
     int64_t offset;
     if (!get(file, &header, 1, sizeof header) ||
         strncmp(header.signature, SIGNATURE, sizeof header.signature) != 0)
-        return fault_set(fault, FAULT_UNSUITED, "mpi_unavailable",
+        return fault_set(fault, ERR_MPI_UNAVAILABLE,
                          "the task is not from this version of svmpool (%s)", SVMPOOL_VERSION);
     if (header.processes != group->size)
-        return fault_set(fault, FAULT_UNSUITED, "mpi_unavailable",
+        return fault_set(fault, ERR_MPI_UNAVAILABLE,
                          "the launcher made a group of %u processes, not %u", group->size,
                          (unsigned)header.processes);
     if (fseeko(file, group->self * sizeof offset, SEEK_CUR) != 0 ||
@@ -258,6 +258,5 @@ bool qr_model_parse(QrModel *model, json_t *message, Fault *fault)
     model->fits = g_new0(Fit, model->pairs);
     for (size_t pair = 0; sound && pair < model->pairs; pair++)
         sound = fit_parse(&model->fits[pair], json_array_get(fits, pair), model->rank);
-    return sound ||
-           fault_set(fault, FAULT_INTERNAL, "bad_result", "the processes' result cannot be read");
+    return sound || fault_set(fault, ERR_BAD_RESULT, "the processes' result cannot be read");
 }

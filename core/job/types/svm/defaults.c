@@ -24,7 +24,7 @@ static bool become(JobSpec *spec, SvmType type, Fault *fault)
 
 static bool refuse_toss_up(const Dataset *train, Fault *fault)
 {
-    job_refuse(fault, "ambiguous_type", "type", NULL,
+    job_refuse(fault, ERR_AMBIGUOUS_TYPE, "type", NULL,
                "the label has %zu different numbers, which may name classes (the type c_svc) "
                "or measure a quantity (the type epsilon_svr)",
                train->class_count);
@@ -33,7 +33,7 @@ static bool refuse_toss_up(const Dataset *train, Fault *fault)
 
 static bool refuse_free_text(const Dataset *train, Fault *fault)
 {
-    job_refuse(fault, "unsuitable_labels", "type", NULL,
+    job_refuse(fault, ERR_UNSUITABLE_LABELS, "type", NULL,
                "the label has %zu different texts in %zu rows, such as \"%s\", so it seems to be "
                "neither classes nor a number",
                train->class_count, train->x.rows, train->label_names[0]);
@@ -81,7 +81,7 @@ bool settle_gamma(JobSpec *spec, const Statistics *statistics, Fault *fault)
     double variance = spec->gamma_rule == GAMMA_AUTO ? 1 : by_scale[spec->scale];
     double gamma = variance == 0 ? 1 : 1 / ((double)statistics->width * variance);
     if (!isnormal(gamma)) {
-        job_refuse(fault, "invalid_parameter", "gamma", NULL,
+        job_refuse(fault, ERR_INVALID_PARAMETER, "gamma", NULL,
                    "the dataset's values are too large or too small for gamma \"scale\"");
         return fault_advise(fault, "Use \"scale\": \"standard\".");
     }

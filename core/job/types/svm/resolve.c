@@ -1,10 +1,10 @@
 /* Checks a job against its datasets. It runs at every submission, so it reads their statistics, and
  * rows only where they are few. */
-#include "core/data/warning.h"
+#include "core/base/warning.h"
 #include "core/job/features.h"
 #include "core/job/refusal.h"
 #include "core/job/types/svm/svm.h"
-#include "core/model/match.h"
+#include "core/predict/match.h"
 #include "core/run/kernel_matrix.h"
 #include "core/train/solver.h"
 
@@ -43,10 +43,10 @@ static bool check_labels(SvmType type, const Dataset *dataset, const char *param
 {
     if (type == SVM_ONE_CLASS)
         return labels_are_signs(dataset) ||
-               job_refuse(fault, "unsuitable_labels", parameter, NULL,
+               job_refuse(fault, ERR_UNSUITABLE_LABELS, parameter, NULL,
                           "one_class can be scored only on the labels 1 (inside) and -1 (outside)");
     if (dataset->labels == LABELS_NONE) {
-        job_refuse(fault, "no_labels", parameter, NULL, "%s needs labels, and the %s has none",
+        job_refuse(fault, ERR_NO_LABELS, parameter, NULL, "%s needs labels, and the %s has none",
                    SVM_TYPE_NAMES[type], parameter);
         if (dataset->table)
             fault_advise(fault,
@@ -54,7 +54,7 @@ static bool check_labels(SvmType type, const Dataset *dataset, const char *param
         return false;
     }
     if (svm_is_regression(type) && dataset->labels == LABELS_TEXT)
-        return job_refuse(fault, "unsuitable_labels", parameter, NULL,
+        return job_refuse(fault, ERR_UNSUITABLE_LABELS, parameter, NULL,
                           "%s needs numbers as labels, and the %s has text such as \"%s\"",
                           SVM_TYPE_NAMES[type], parameter, dataset->label_names[0]);
     return true;
@@ -73,9 +73,8 @@ static bool check_training_set(Resolver *resolver, Fault *fault)
         return false;
     if (!svm_is_classifier(spec->type) || train->class_count)
         return true;
-    job_refuse(fault, "too_many_classes", "type", NULL,
+    job_refuse(fault, ERR_TOO_MANY_CLASSES, "type", NULL,
                "the dataset has more distinct labels than the limit on classes");
-    fault->kind = FAULT_LIMIT;
     return fault_advise(fault, "To predict a number, use \"type\": \"epsilon_svr\".");
 }
 
@@ -85,7 +84,7 @@ static bool check_classes(Resolver *resolver, Fault *fault)
     if (!svm_is_classifier(resolver->spec->type))
         return true;
     if (classes->count < 2) {
-        job_refuse(fault, "one_label", "type", NULL,
+        job_refuse(fault, ERR_ONE_LABEL, "type", NULL,
                    "%s needs two classes, and the dataset has %s; one_class needs only one",
                    SVM_TYPE_NAMES[resolver->spec->type],
                    resolver->train->class_count < 2 ? "one label" : "fewer whose weight is not 0");
@@ -93,11 +92,11 @@ static bool check_classes(Resolver *resolver, Fault *fault)
                                    "\"one_class\".");
     }
     if (resolver->spec->metric == METRIC_ROC_AUC && classes->count > 2)
-        return job_refuse(fault, "invalid_parameter", "metric", NULL,
+        return job_refuse(fault, ERR_INVALID_PARAMETER, "metric", NULL,
                           "roc_auc is for two classes, and the dataset has %zu", classes->count);
     if (resolver->train->labels == LABELS_NUMBER && classes->count > 20 &&
         classes->count > classes->total_rows / 4)
-        warning_add(resolver->warnings, "many_classes",
+        warning_add(resolver->warnings, WARN_MANY_CLASSES,
                     "%zu rows fall into %zu classes: if the label is a quantity, use the type "
                     "epsilon_svr",
                     classes->total_rows, classes->count);
@@ -113,7 +112,7 @@ static void warn_of_rare_classes(const Resolver *resolver, size_t folds)
             rarest = c;
     NumberText buffer;
     if (classes->rows[rarest] < folds)
-        warning_add(resolver->warnings, "rare_class",
+        warning_add(resolver->warnings, WARN_RARE_CLASS,
                     "the class \"%s\" has fewer rows (%zu) than there are folds (%zu), so its "
                     "scores and probabilities are rough",
                     label_text(&classes->labels, rarest, &buffer), (size_t)classes->rows[rarest],
@@ -128,7 +127,7 @@ static bool check_holdout(Resolver *resolver, Fault *fault)
     for (size_t c = 0; c < classes->count; c++)
         resolver->training_rows += classes->rows[c] - resolver->held_out[c];
     return share == 0 || resolver->training_rows < classes->total_rows ||
-           job_refuse(fault, "too_few_rows", "holdout", NULL,
+           job_refuse(fault, ERR_TOO_FEW_ROWS, "holdout", NULL,
                       "a holdout of %g of %zu rows is empty", share, classes->total_rows);
 }
 
@@ -137,9 +136,8 @@ static bool check_fits(const Resolver *resolver, Fault *fault)
     const JobSpec *spec = resolver->spec;
     if (job_spec_fits(spec, resolver->training_rows) <= JOB_MAX_FITS)
         return true;
-    job_refuse(fault, "too_many_fits", spec->search.wanted ? "search" : "folds", NULL,
+    job_refuse(fault, ERR_TOO_MANY_FITS, spec->search.wanted ? "search" : "folds", NULL,
                "the job needs more fits than the limit of %d", JOB_MAX_FITS);
-    fault->kind = FAULT_LIMIT;
     return false;
 }
 
@@ -153,10 +151,10 @@ static bool check_folds(Resolver *resolver, Fault *fault)
     if (!check_fits(resolver, fault))
         return false;
     if (folds > rows)
-        return job_refuse(fault, "too_few_rows", "folds", NULL,
+        return job_refuse(fault, ERR_TOO_FEW_ROWS, "folds", NULL,
                           "%zu folds need as many rows, and there are %zu", folds, rows);
     if (spec->probability && rows < 2)
-        return job_refuse(fault, "too_few_rows", "probability", NULL,
+        return job_refuse(fault, ERR_TOO_FEW_ROWS, "probability", NULL,
                           "probabilities need two rows at least");
     if (svm_is_classifier(spec->type))
         warn_of_rare_classes(
@@ -213,7 +211,7 @@ static bool check_nu(Resolver *resolver, Fault *fault)
     if (nu <= limit * rounding)
         return true;
     double unit = pow(10, floor(log10(limit)) - 3);
-    job_refuse(fault, "infeasible_nu", axis->searched ? "search" : "nu",
+    job_refuse(fault, ERR_INFEASIBLE_NU, axis->searched ? "search" : "nu",
                axis->searched ? "nu" : NULL,
                "nu %g is infeasible for classes of such unequal size: the largest that works%s is "
                "%.4g",

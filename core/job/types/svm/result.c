@@ -1,6 +1,6 @@
 /* What a training job says of itself. docs/training.md describes the members. */
+#include "core/evaluate/report.h"
 #include "core/job/types/svm/svm.h"
-#include "core/model/report.h"
 #include "core/search/documents.h"
 #include "core/train/solver.h"
 

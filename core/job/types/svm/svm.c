@@ -8,20 +8,23 @@
 
 static bool check_combinations(const JobSpec *spec, Fault *fault)
 {
-    const char *code = "invalid_parameter";
     bool regression = svm_is_regression(spec->type);
     if (regression != METRICS[spec->metric].for_regression)
-        return job_refuse(
-            fault, code, "metric", NULL, "the metric of %s must be %s", SVM_TYPE_NAMES[spec->type],
-            regression ? "mse, mae or r2" : "accuracy, balanced_accuracy, f1 or roc_auc");
+        return job_refuse(fault, ERR_INVALID_PARAMETER, "metric", NULL,
+                          "the metric of %s must be %s", SVM_TYPE_NAMES[spec->type],
+                          regression ? "mse, mae or r2"
+                                     : "accuracy, balanced_accuracy, f1 or roc_auc");
     if (spec->holdout > 0 && spec->test_dataset)
-        return job_refuse(fault, code, "holdout", NULL, "give either holdout or test_dataset");
+        return job_refuse(fault, ERR_INVALID_PARAMETER, "holdout", NULL,
+                          "give either holdout or test_dataset");
     if (spec->kernel.type != ACCEL_PRECOMPUTED)
         return true;
     if (spec->scale != SCALE_AUTO && spec->scale != SCALE_NONE)
-        return job_refuse(fault, code, "scale", NULL, "a precomputed kernel cannot be scaled");
+        return job_refuse(fault, ERR_INVALID_PARAMETER, "scale", NULL,
+                          "a precomputed kernel cannot be scaled");
     if (spec->backend != BACKEND_AUTO && spec->backend != BACKEND_CPU)
-        return job_refuse(fault, code, "backend", NULL, "only the CPU takes a precomputed kernel");
+        return job_refuse(fault, ERR_INVALID_PARAMETER, "backend", NULL,
+                          "only the CPU takes a precomputed kernel");
     return true;
 }
 

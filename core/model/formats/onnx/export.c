@@ -19,19 +19,18 @@ static OnnxSizes sizes_of(const Model *model)
 
 static bool check_exportable(const Model *model, Fault *fault)
 {
-    const char *code = "not_exportable";
     if (model->type == SVM_KMEANS || model->functions.kernel.type == ACCEL_PRECOMPUTED)
-        return fault_set(fault, FAULT_INVALID, code,
+        return fault_set(fault, ERR_NOT_EXPORTABLE,
                          "ONNX holds only an SVM whose kernel is linear, poly, rbf or sigmoid");
     if (!onnx_width(model))
-        return fault_set(fault, FAULT_INVALID, code, "the model has no features");
+        return fault_set(fault, ERR_NOT_EXPORTABLE, "the model has no features");
     if (onnx_width(model) > MAX_WIDTH)
-        return fault_set(fault, FAULT_INVALID, code,
+        return fault_set(fault, ERR_NOT_EXPORTABLE,
                          "ONNX holds rows densely, and %zu features are past the limit of %d",
                          onnx_width(model), MAX_WIDTH);
     size_t constants = sizes_of(model).constants;
     return constants <= MAX_CONSTANTS ||
-           fault_set(fault, FAULT_INVALID, code,
+           fault_set(fault, ERR_NOT_EXPORTABLE,
                      "ONNX holds a model densely, and its %zu values are past the limit of %d",
                      constants, MAX_CONSTANTS);
 }

@@ -1,7 +1,7 @@
 /* From the graph's inputs to the rows that the kernel sees, as encoder.c and scaler.c do it. */
 #include <string.h>
 
-#include "core/data/number.h"
+#include "core/base/number.h"
 #include "core/data/table/options.h"
 #include "core/model/formats/onnx/stages.h"
 

@@ -3,9 +3,9 @@
 
 #include <glib.h>
 
+#include "core/base/sink.h"
 #include "core/model/formats/onnx.pb-c.h"
 #include "core/model/formats/onnx/matrix.h"
-#include "core/sink.h"
 
 /* A constant of the graph whose values are made as it is written. */
 typedef struct {

@@ -4,9 +4,9 @@
 
 #include <glib.h>
 
+#include "core/base/sink.h"
 #include "core/model/formats/onnx.pb-c.h"
 #include "core/model/formats/onnx/matrix.h"
-#include "core/sink.h"
 
 #define ONNX_BOOL ONNX__TENSOR_PROTO__DATA_TYPE__BOOL
 #define ONNX_FLOAT ONNX__TENSOR_PROTO__DATA_TYPE__FLOAT

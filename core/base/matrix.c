@@ -1,0 +1,139 @@
+#include "core/base/matrix.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/arrays.h"
+
+bool matrix_reserve(Matrix *matrix, size_t rows, size_t entries, Fault *fault)
+{
+    if (rows >= matrix->row_capacity) {
+        size_t capacity = MAX(rows + 1, 2 * matrix->row_capacity);
+        uint64_t *start = g_try_renew(uint64_t, matrix->start, capacity);
+        if (!start)
+            return fault_no_memory(fault);
+        start[0] = 0;
+        matrix->start = start;
+        matrix->row_capacity = capacity;
+    }
+    if (entries >= matrix->entry_capacity) {
+        size_t capacity = MAX(entries + 1, 2 * matrix->entry_capacity);
+        uint32_t *column = g_try_renew(uint32_t, matrix->column, capacity);
+        if (!column)
+            return fault_no_memory(fault);
+        matrix->column = column;
+        double *value = g_try_renew(double, matrix->value, capacity);
+        if (!value)
+            return fault_no_memory(fault);
+        matrix->value = value;
+        matrix->entry_capacity = capacity;
+    }
+    return true;
+}
+
+bool matrix_restart(Matrix *matrix, size_t columns, size_t rows, size_t entries, Fault *fault)
+{
+    matrix->rows = 0;
+    matrix->columns = columns;
+    matrix->entries = 0;
+    return matrix_reserve(matrix, rows, entries, fault);
+}
+
+size_t matrix_entries_in(const AccelMatrix *x, const uint32_t *rows, size_t count)
+{
+    size_t entries = 0;
+    for (size_t i = 0; i < count; i++)
+        entries += x->start[rows[i] + 1] - x->start[rows[i]];
+    return entries;
+}
+
+void matrix_append_entries(Matrix *matrix, const AccelMatrix *x, size_t row)
+{
+    size_t first = x->start[row], length = x->start[row + 1] - first;
+    if (!length)
+        return;
+    memcpy(matrix->column + matrix->entries, x->column + first, length * sizeof *x->column);
+    memcpy(matrix->value + matrix->entries, x->value + first, length * sizeof *x->value);
+    matrix->entries += length;
+}
+
+bool matrix_gather(Matrix *matrix, const AccelMatrix *x, const uint32_t *rows, size_t count,
+                   Fault *fault)
+{
+    if (!matrix_restart(matrix, x->columns, count, matrix_entries_in(x, rows, count), fault))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        matrix_append_entries(matrix, x, rows[i]);
+        matrix_end_row(matrix);
+    }
+    return true;
+}
+
+AccelMatrix matrix_view(const Matrix *matrix)
+{
+    return (AccelMatrix){matrix->rows, matrix->columns, matrix->start, matrix->column,
+                         matrix->value};
+}
+
+void matrix_clear(Matrix *matrix)
+{
+    g_free(matrix->start);
+    g_free(matrix->column);
+    g_free(matrix->value);
+    *matrix = (Matrix){0};
+}
+
+static int compare_columns(const void *a, const void *b)
+{
+    uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
+    return (left > right) - (left < right);
+}
+
+static uint32_t *used_columns_by_sorting(const AccelMatrix *x, size_t *count, Fault *fault)
+{
+    size_t entries = matrix_entries(x);
+    uint32_t *used = TRY_ARRAY(uint32_t, entries, fault);
+    if (!used)
+        return NULL;
+    for (size_t e = 0; e < entries; e++)
+        used[e] = x->column[x->start[0] + e];
+    qsort(used, entries, sizeof *used, compare_columns);
+    for (size_t e = 0; e < entries; e++)
+        if (!*count || used[e] != used[*count - 1])
+            used[(*count)++] = used[e];
+    return used;
+}
+
+uint32_t *matrix_used_columns(const AccelMatrix *x, size_t *count, Fault *fault)
+{
+    *count = 0;
+    if (x->columns > matrix_entries(x))
+        return used_columns_by_sorting(x, count, fault);
+
+    uint32_t *used = TRY_ZEROS(uint32_t, x->columns, fault);
+    if (!used)
+        return NULL;
+    for (size_t e = x->start[0]; e < x->start[x->rows]; e++)
+        used[x->column[e]] = true;
+    for (size_t column = 0; column < x->columns; column++)
+        if (used[column])
+            used[(*count)++] = column;
+    return used;
+}
+
+size_t columns_find(const uint32_t *columns, size_t count, uint32_t column)
+{
+    if (!count || column < columns[0] || column > columns[count - 1])
+        return count;
+    /* Columns rise by one at least, which leaves little to search where few are missing. */
+    size_t low = count - 1 - MIN(count - 1, columns[count - 1] - column);
+    size_t high = MIN(count - 1, column - columns[0]);
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (columns[middle] < column)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return columns[low] == column ? low : count;
+}

@@ -1,0 +1,63 @@
+/* Sparse rows that are built here rather than read from a dataset. */
+#pragma once
+
+#include <glib.h>
+
+#include "core/base/fault.h"
+
+/* Starts as {0}. It keeps its memory from one use to the next. */
+typedef struct {
+    size_t rows;
+    size_t columns;
+    size_t entries;
+    uint64_t *start;
+    uint32_t *column;
+    double *value;
+    size_t row_capacity;
+    size_t entry_capacity;
+} Matrix;
+
+/* Makes room for so many rows and entries in all, keeping what it holds. */
+MUST_CHECK bool matrix_reserve(Matrix *matrix, size_t rows, size_t entries, Fault *fault);
+/* The same, after dropping what it holds. */
+MUST_CHECK bool matrix_restart(Matrix *matrix, size_t columns, size_t rows, size_t entries,
+                               Fault *fault);
+/* Replaces its rows with these rows of x. */
+MUST_CHECK bool matrix_gather(Matrix *matrix, const AccelMatrix *x, const uint32_t *rows,
+                              size_t count, Fault *fault);
+
+/* These three build a row, in room that has been reserved. */
+
+static inline void matrix_append(Matrix *matrix, uint32_t column, double value)
+{
+    matrix->column[matrix->entries] = column;
+    matrix->value[matrix->entries++] = value;
+}
+
+void matrix_append_entries(Matrix *matrix, const AccelMatrix *x, size_t row);
+
+static inline void matrix_end_row(Matrix *matrix)
+{
+    matrix->start[++matrix->rows] = matrix->entries;
+}
+
+AccelMatrix matrix_view(const Matrix *matrix);
+void matrix_clear(Matrix *matrix);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Matrix, matrix_clear)
+
+static inline size_t matrix_entries(const AccelMatrix *x)
+{
+    return x->start[x->rows] - x->start[0];
+}
+
+size_t matrix_entries_in(const AccelMatrix *x, const uint32_t *rows, size_t count);
+
+static inline AccelMatrix matrix_slice(const AccelMatrix *x, size_t first, size_t count)
+{
+    return (AccelMatrix){count, x->columns, x->start + first, x->column, x->value};
+}
+
+/* The columns in which x has an entry, ascending, for g_free(). */
+uint32_t *matrix_used_columns(const AccelMatrix *x, size_t *count, Fault *fault);
+/* Where `column` stands among ascending `columns`, or `count` if it is not there. */
+size_t columns_find(const uint32_t *columns, size_t count, uint32_t column);

@@ -1,0 +1,43 @@
+/* How an upload is to be read. */
+#pragma once
+
+#include "core/base/pace.h"
+#include "core/data/dataset.h"
+
+#define DATASET_MAX_BYTES (UINT64_C(16) << 30)
+#define DATASET_MAX_CLASSES 1000
+
+/* Zeros ask for the defaults. */
+typedef struct {
+    /* Where to write the dataset, for dataset_publish(): memory then does not grow with the
+     * upload. With NULL it is kept in memory, and no file is touched. */
+    const char *directory;
+    Allowance allowance; /* asked before each write there, if it has a `grant` */
+    DatasetFormat format;
+    bool zero_based;    /* number positional JSON rows from column 0, not 1 */
+    uint64_t max_bytes; /* both before and after decompression */
+    size_t max_classes; /* more text labels are refused; more numbers are regression targets */
+    Pace pace;
+    Allowance memory; /* asked, roughly, as the longest row grows and as a table's texts add up */
+
+    /* Both outlive the reader. Only delimiter and charset must be in place before the first bytes.
+     */
+    json_t *table;       /* strings by the names in TABLE_OPTIONS */
+    const Table *schema; /* read a table as dataset_conform() would */
+} DatasetOptions;
+
+MUST_CHECK static inline bool memory_ask(const Allowance *memory, uint64_t growth, Fault *fault)
+{
+    return !growth || !memory->grant || memory->grant(memory->context, growth, fault);
+}
+
+/* The key of some option that only a table can use, or NULL. */
+static inline const char *table_options_first(const json_t *table)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach ((json_t *)table, key, value)
+        if (!g_str_equal(key, "charset"))
+            return key;
+    return NULL;
+}

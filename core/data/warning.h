@@ -1,9 +1,0 @@
-#pragma once
-
-#include <jansson.h>
-#include <stdbool.h>
-
-/* Appends {code, message} to an array. */
-__attribute__((format(printf, 3, 4))) void warning_add(json_t *warnings, const char *code,
-                                                       const char *format, ...);
-bool warning_is(const json_t *warning, const char *code);

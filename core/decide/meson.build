@@ -1,0 +1,1 @@
+decide_sources = files('decider.c', 'screen.c', 'transpose.c')

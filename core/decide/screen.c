@@ -1,0 +1,137 @@
+#include "core/decide/screen.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/base/memory.h"
+#include "core/gram/gram_device.h"
+
+/* The doubt is so many times the error expected if every kernel value were as wrong as can be.
+ * The errors that are then seen must stay below that expectation. */
+static const double SAFETY = 16;
+
+/* A device sees one matrix: here the vectors, and then the rows. */
+typedef struct {
+    uint64_t *start;
+    uint32_t *column;
+    double *value;
+    uint32_t *numbers; /* 0, 1, 2 ... */
+    AccelMatrix x;
+} Joined;
+
+static void append_rows(Joined *joined, const AccelMatrix *x)
+{
+    uint64_t first = x->start[0], entries = x->start[x->rows] - first;
+    uint64_t end = joined->start[joined->x.rows];
+    if (entries > 0) {
+        memcpy(joined->column + end, x->column + first, entries * sizeof *x->column);
+        memcpy(joined->value + end, x->value + first, entries * sizeof *x->value);
+    }
+    for (size_t r = 1; r <= x->rows; r++)
+        joined->start[joined->x.rows + r] = end + x->start[r] - first;
+    joined->x.rows += x->rows;
+    joined->x.columns = x->columns > joined->x.columns ? x->columns : joined->x.columns;
+}
+
+static bool join(Joined *joined, const AccelMatrix *vectors, const AccelMatrix *z)
+{
+    size_t rows = vectors->rows + z->rows;
+    uint64_t entries =
+        vectors->start[vectors->rows] - vectors->start[0] + z->start[z->rows] - z->start[0];
+    *joined = (Joined){NEW_ARRAY(uint64_t, rows), NEW_ARRAY(uint32_t, entries),
+                       NEW_ARRAY(double, entries), .numbers = NEW_ARRAY(uint32_t, rows)};
+    if (!joined->start || !joined->column || !joined->value || !joined->numbers)
+        return false;
+    joined->x = (AccelMatrix){0, 0, joined->start, joined->column, joined->value};
+    append_rows(joined, vectors);
+    append_rows(joined, z);
+    for (size_t r = 0; r < rows; r++)
+        joined->numbers[r] = r;
+    return true;
+}
+
+static void joined_clear(Joined *joined)
+{
+    free(joined->start);
+    free(joined->column);
+    free(joined->value);
+    free(joined->numbers);
+}
+
+static bool sum_on_device(Gram *gram, const Joined *joined, const DecisionFunctions *functions,
+                          double *values)
+{
+    const AccelPlugin *plugin = gram_accel(gram)->plugin;
+    size_t vectors = functions->vectors.rows, rows = joined->x.rows - vectors;
+    AccelError error;
+    AccelData *data = gram_data(gram, ACCEL_FLOAT32, &(Fault){0});
+    AccelProblem *problem =
+        data ? plugin->problem(data, joined->numbers + vectors, rows, &error) : NULL;
+    if (!problem)
+        return false;
+    bool summed = plugin->activate(problem, joined->numbers, rows, &error) &&
+                  plugin->apply(problem, joined->numbers, functions->coef, vectors, &error) &&
+                  plugin->read(problem, values, &error);
+    plugin->release(problem);
+    return summed;
+}
+
+static bool list_doubtful(Screening *screening, size_t rows, double rho, double *values)
+{
+    screening->doubtful = NEW_ARRAY(uint32_t, rows);
+    screening->claimed = NEW_ARRAY(double, rows);
+    if (!screening->doubtful || !screening->claimed)
+        return false;
+    for (size_t r = 0; r < rows; r++) {
+        values[r] -= rho;
+        bool sampled = r % (rows / AUDIT_ROWS + 1) == 0;
+        if (sampled || !isfinite(values[r]) || fabs(values[r]) <= screening->doubt) {
+            screening->doubtful[screening->count] = r;
+            screening->claimed[screening->count++] = values[r];
+        }
+    }
+    return true;
+}
+
+bool screen_rows(Screening *screening, Accel *accel, const DecisionFunctions *functions,
+                 const AccelMatrix *z, double *values)
+{
+    Joined joined;
+    Gram *gram = join(&joined, &functions->vectors, z)
+                     ? gram_new(accel, &joined.x, &functions->kernel, PRECISION_AUTO, &(Fault){0})
+                     : NULL;
+    bool screened = false;
+    if (gram) {
+        double squares = functions->rho[0] * functions->rho[0];
+        for (size_t v = 0; v < functions->vectors.rows; v++)
+            squares += functions->coef[v] * functions->coef[v];
+        screening->doubt = SAFETY * gram_term_rounding(gram) * sqrt(squares);
+        /* The margins lie at -1 and 1: any more doubt would send most rows back to the host. */
+        screened = screening->doubt < 1 && sum_on_device(gram, &joined, functions, values) &&
+                   list_doubtful(screening, z->rows, functions->rho[0], values);
+    }
+    gram_free(gram);
+    joined_clear(&joined);
+    return screened;
+}
+
+bool screening_held(const Screening *screening, const double *values)
+{
+    for (size_t i = 0; i < screening->count; i++)
+        if (!(fabs(values[screening->doubtful[i]] - screening->claimed[i]) * SAFETY <=
+              screening->doubt))
+            return false;
+    return true;
+}
+
+void screening_clear(Screening *screening)
+{
+    free(screening->doubtful);
+    free(screening->claimed);
+}
+
+/* The entries are held joined, then perhaps shifted or renumbered, and then packed. */
+size_t screening_memory(size_t rows, size_t entries)
+{
+    return rows * 8 * sizeof(double) + entries * 3 * MATRIX_ENTRY_BYTES;
+}

@@ -1,0 +1,1 @@
+evaluate_sources = files('metric.c', 'metrics.c', 'report.c')

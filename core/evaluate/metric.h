@@ -1,0 +1,39 @@
+/* The metrics by which a job may be scored. */
+#pragma once
+
+#include "core/evaluate/metrics.h"
+
+typedef enum {
+    METRIC_ACCURACY,
+    METRIC_BALANCED_ACCURACY,
+    METRIC_F1,
+    METRIC_ROC_AUC,
+    METRIC_MSE,
+    METRIC_MAE,
+    METRIC_R2,
+} Metric;
+
+typedef struct {
+    const char *name;
+    double (*of)(const Scorecard *card);
+    const struct Constant *best; /* the constant prediction that scores best */
+    bool for_regression;
+    bool is_error; /* 0 is perfect, where 1 is for the others */
+} MetricInfo;
+
+/* By Metric. The last has no name. */
+extern const MetricInfo METRICS[];
+
+/* Whether the score is about the positive class, rather than all alike. */
+bool metric_is_about_positive(Metric metric, const Labels *labels);
+
+/* What the best constant prediction scores. */
+typedef struct {
+    double score;
+    const char *constant; /* "the commonest class" */
+} Baseline;
+
+/* It overwrites the verdicts' predictions, and reorders them. */
+Baseline metric_baseline(Metric metric, const Labels *labels, Verdict *verdicts, size_t count);
+/* False too if nothing can be said, as when all rows are alike. */
+bool metric_is_no_better(Metric metric, double score, double baseline);

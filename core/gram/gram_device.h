@@ -1,0 +1,56 @@
+/* What a Fitter needs of a Gram: its rows on the device, and the host's check of the answer. */
+#pragma once
+
+#include "core/gram/gram.h"
+
+Accel *gram_accel(const Gram *gram);
+/* The rows as the device has them. Row numbers and kernel values are those of the caller's matrix,
+ * but columns may be renumbered and, for RBF, shifted. */
+const AccelMatrix *gram_matrix(const Gram *gram);
+const AccelKernel *gram_kernel(const Gram *gram);
+/* K(row, row), in float64. */
+double gram_diagonal(const Gram *gram, uint32_t row);
+/* The squared length of a row, with which its rounding errors grow. */
+double gram_norm(const Gram *gram, uint32_t row);
+/* The first row that is identical to this one. */
+uint32_t gram_twin(const Gram *gram, uint32_t row);
+
+/* How many of the host's threads pay their way on work of so many cycles. */
+unsigned gram_threads(const Gram *gram, double cycles);
+
+/* About the worst error in one kernel value. */
+double gram_rounding(const Gram *gram, AccelPrecision precision);
+/* The same for a term of a float32 sum, whose running total is rounded too. */
+double gram_term_rounding(const Gram *gram);
+/* The precision in which to begin a fit whose coefficients may reach `coef_norm` (the root of the
+ * sum of their squares) and whose sums must be right to `tolerance`. */
+AccelPrecision gram_precision(const Gram *gram, double coef_norm, double tolerance);
+/* Loads the rows on first use. The Gram owns the answer. */
+MUST_CHECK AccelData *gram_data(Gram *gram, AccelPrecision precision, Fault *fault);
+
+/* A device's claim that, for each i, f[i] = the sum over v of coef[v] K(vectors[v], rows[i]). */
+typedef struct {
+    const uint32_t *rows;
+    const double *f;
+    size_t count;
+    const uint32_t *vectors;
+    const double *coef;
+    size_t vector_count;
+    AccelPrecision precision;
+    double tolerance; /* of the fit's stopping rule, in the units of f */
+    double drift;     /* the most that the solver's own rounding can have added to f */
+} AuditClaim;
+
+#define AUDIT_ROWS 32 /* a fit checks at least so many: its worst violators, and random ones */
+
+typedef enum {
+    AUDIT_PASSED,
+    AUDIT_REFINE, /* float32 was too coarse: go on in float64 */
+    AUDIT_FAILED, /* the fault says why */
+} AuditVerdict;
+
+/* Recomputes the sums on the host in float64. `error` becomes the largest difference. */
+MUST_CHECK AuditVerdict gram_audit(const Gram *gram, const AuditClaim *claim, double *error,
+                                   Fault *fault);
+/* Whether a fit that has gone wrong in this precision may go on in float64. */
+bool gram_may_refine(const Gram *gram, AccelPrecision precision);

@@ -1,0 +1,10 @@
+gram_sources = files('audit.c', 'columns.c', 'exact.c', 'gram.c', 'offsets.c', 'reference.c',
+  'self_test.c', 'twins.c')
+
+exact_variants = []
+foreach variant, flags : simd_variants
+  if variant.endswith('f64')
+    exact_variants += static_library('exact_' + variant, 'exact_sum.c',
+      c_args: flags + ['-DVARIANT=exact_sum_' + variant], dependencies: accel)
+  endif
+endforeach

@@ -1,0 +1,99 @@
+#include "core/gram/self_test.h"
+
+#include <math.h>
+
+#include "core/gram/reference.h"
+
+/* Odd sizes, so that every device meets its ragged edges. */
+enum {
+    ROWS = 83,
+    COLUMNS = 19,
+    VECTORS = 11
+};
+
+typedef struct {
+    uint64_t start[ROWS + 1];
+    uint32_t column[ROWS * COLUMNS];
+    double value[ROWS * COLUMNS];
+    uint32_t rows[ROWS];
+    AccelMatrix x;
+} Question;
+
+typedef struct {
+    double f[ROWS];
+    union {
+        float narrow[ROWS];
+        double wide[ROWS];
+    } first_row;
+} Answer;
+
+static const AccelKernel KERNEL = {ACCEL_RBF, .gamma = 0.1};
+static const double COEF[VECTORS] = {1, -2, 0.5, 3, -1, 0.25, -0.75, 2, -3, 1.5, -0.5};
+
+static void pose(Question *question)
+{
+    uint64_t end = question->start[0] = 0;
+    for (size_t r = 0; r < ROWS; r++) {
+        for (size_t c = r % 3; c < COLUMNS; c += 1 + r % 2) {
+            question->column[end] = c;
+            question->value[end] = sin((double)(end * end));
+            end++;
+        }
+        question->start[r + 1] = end;
+        question->rows[r] = r;
+    }
+    question->x = (AccelMatrix){ROWS, COLUMNS, question->start, question->column, question->value};
+}
+
+static bool ask(const Accel *accel, const Question *question, AccelPrecision precision,
+                Answer *answer, AccelError *error)
+{
+    const AccelPlugin *plugin = accel->plugin;
+    AccelData *data = plugin->load(accel->device, &question->x, &KERNEL, precision, error);
+    if (!data)
+        return false;
+    AccelProblem *problem = plugin->problem(data, question->rows, ROWS, error);
+    bool answered = problem && plugin->activate(problem, question->rows, ROWS, error) &&
+                    plugin->rows(problem, question->rows, 1, &answer->first_row, ROWS, error) &&
+                    plugin->apply(problem, question->rows, COEF, VECTORS, error) &&
+                    plugin->read(problem, answer->f, error);
+    if (problem)
+        plugin->release(problem);
+    plugin->unload(data);
+    return answered;
+}
+
+static bool is_right(const Question *question, AccelPrecision precision, const Answer *answer)
+{
+    const AccelMatrix *x = &question->x;
+    double allowed = precision == ACCEL_FLOAT32 ? 1e-4 : 1e-12;
+    for (size_t r = 0; r < ROWS; r++) {
+        double f = 0;
+        for (size_t v = 0; v < VECTORS; v++)
+            f += COEF[v] * reference_kernel(&KERNEL, x, v, x, r);
+        double value =
+            precision == ACCEL_FLOAT32 ? answer->first_row.narrow[r] : answer->first_row.wide[r];
+        if (!(fabs(f - answer->f[r]) + fabs(value - reference_kernel(&KERNEL, x, 0, x, r)) <
+              allowed))
+            return false;
+    }
+    return true;
+}
+
+bool device_self_test(Accel *accel, Fault *fault)
+{
+    Question question;
+    pose(&question);
+    AccelPrecision finest = accel->info.float64 ? ACCEL_FLOAT64 : ACCEL_FLOAT32;
+    for (AccelPrecision precision = ACCEL_FLOAT32; precision <= finest; precision++) {
+        Answer answer;
+        AccelError error;
+        if (!ask(accel, &question, precision, &answer, &error))
+            return fault_from_accel(fault, &error) || fault_prefix(fault, "self-test");
+        if (!is_right(&question, precision, &answer))
+            return fault_set(fault, ERR_SELF_TEST_FAILED,
+                             "%s gave wrong answers in its float%d self-test", accel->info.id,
+                             precision == ACCEL_FLOAT32 ? 32 : 64);
+    }
+    return true;
+}

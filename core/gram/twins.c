@@ -1,0 +1,56 @@
+#include "core/gram/twins.h"
+
+#include <string.h>
+
+#include "core/base/memory.h"
+#include "core/base/random.h"
+
+static uint32_t row_hash(const AccelMatrix *x, size_t row)
+{
+    uint64_t hash = 0;
+    for (uint64_t e = x->start[row]; e < x->start[row + 1]; e++) {
+        uint64_t bits;
+        memcpy(&bits, &x->value[e], sizeof bits);
+        hash += random_mix(bits + x->column[e] * 0x9e3779b97f4a7c15);
+    }
+    return hash;
+}
+
+static bool rows_equal(const AccelMatrix *x, size_t a, size_t b)
+{
+    uint64_t p = x->start[a], q = x->start[b], length = x->start[a + 1] - p;
+    if (length != x->start[b + 1] - q)
+        return false;
+    for (uint64_t e = 0; e < length; e++)
+        if (x->column[p + e] != x->column[q + e] || x->value[p + e] != x->value[q + e])
+            return false;
+    return true;
+}
+
+uint32_t *twins_find(const AccelMatrix *x, unsigned threads, Fault *fault)
+{
+    size_t slots = 2;
+    while (slots < 2 * x->rows)
+        slots *= 2;
+    AUTO_FREE uint32_t *hash = NEW_ARRAY(uint32_t, x->rows);
+    AUTO_FREE uint32_t *table = NEW_ARRAY(uint32_t, slots); /* a row plus 1 */
+    uint32_t *twin = hash && table ? NEW_ARRAY(uint32_t, x->rows) : NULL;
+    if (!twin) {
+        fault_no_memory(fault);
+        return NULL;
+    }
+
+#pragma omp parallel for num_threads(threads)
+    for (size_t r = 0; r < x->rows; r++)
+        hash[r] = row_hash(x, r);
+
+    for (size_t r = 0; r < x->rows; r++) {
+        size_t at = hash[r] & (slots - 1);
+        while (table[at] && (hash[table[at] - 1] != hash[r] || !rows_equal(x, table[at] - 1, r)))
+            at = (at + 1) & (slots - 1);
+        if (!table[at])
+            table[at] = r + 1;
+        twin[r] = table[at] - 1;
+    }
+    return twin;
+}

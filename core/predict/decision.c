@@ -1,0 +1,63 @@
+#include "core/predict/decision.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/base/arrays.h"
+
+/* Enough to keep a device busy, and little enough that a cancel is soon heard. */
+#define BLOCK_ROWS 16384
+#define BLOCK_VALUES (1 << 19)
+
+size_t decision_block_rows(size_t classes, size_t rows, size_t width)
+{
+    size_t fitting = MIN(BLOCK_VALUES / class_pairs(classes), DECISION_BLOCK_ENTRIES / (width + 1));
+    return MIN(rows, CLAMP(fitting, 1, BLOCK_ROWS));
+}
+
+bool decision_block_init(DecisionBlock *block, size_t classes, size_t rows, size_t width,
+                         Fault *fault)
+{
+    size_t pairs = class_pairs(classes), capacity = decision_block_rows(classes, rows, width);
+    size_t values = capacity * pairs;
+    *block = (DecisionBlock){classes, pairs, capacity, TRY_ARRAY(double, values, fault),
+                             g_new(uint32_t, classes)};
+    return block->values;
+}
+
+void decision_block_clear(DecisionBlock *block)
+{
+    g_free(block->values);
+    g_free(block->votes);
+    *block = (DecisionBlock){0};
+}
+
+bool decision_block_run(DecisionBlock *block, const Decider *decider, Accel *accel,
+                        const AccelMatrix *rows, DecisionNeed need, Fault *fault)
+{
+    if (!decider_run(decider, accel, rows, need, block->values, fault))
+        return false;
+    for (size_t i = 0; i < rows->rows * block->pairs; i++)
+        if (!isfinite(block->values[i]))
+            return fault_set(fault, ERR_OVERFLOW,
+                             "a row's values are too large for the model's kernel");
+    return true;
+}
+
+size_t decision_block_winner(const DecisionBlock *block, size_t row)
+{
+    const double *value = block->values + row * block->pairs;
+    uint32_t *votes = memset(block->votes, 0, block->classes * sizeof *votes);
+    size_t winner = 0;
+    for (size_t first = 0; first < block->classes; first++) {
+        uint32_t won = votes[first];
+        for (size_t second = first + 1; second < block->classes; second++, value++) {
+            won += *value > 0;
+            votes[second] += *value <= 0;
+        }
+        votes[first] = won;
+        if (won > votes[winner])
+            winner = first;
+    }
+    return winner;
+}

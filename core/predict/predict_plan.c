@@ -1,0 +1,70 @@
+#include "core/predict/predict_plan.h"
+
+#include "accel/sizes.h"
+#include "core/predict/decision.h"
+
+/* Multiply-adds for a thread's turn: some tens of milliseconds. A device gets far longer turns,
+ * which repay taking in the vectors. */
+static const double TURN_WORK = 5e8;
+static const double DEVICE_TURN_WORK = 1e11;
+
+/* What these are worth in multiply-adds. */
+static const double TEXT_BYTE_WORK = 30;
+static const double COUPLING_WORK = 200; /* for each pair of classes */
+
+static DecisionCost cost_of(const Model *model, const PredictOptions *options, size_t rows,
+                            size_t width)
+{
+    if (model->type != SVM_KMEANS)
+        return decider_cost(&model->functions, predict_need(model, options), rows, width);
+    const AccelMatrix *centres = &model->functions.vectors;
+    size_t dense = centres->rows * MIN(centres->columns, matrix_entries(centres));
+    return (DecisionCost){.row_work = (double)(centres->rows * (width + 1)),
+                          .row_step = 1,
+                          .memory = dense * sizeof(double) + rows * width * MATRIX_ENTRY_BYTES};
+}
+
+/* Every thread gets a share of the rows, unless that would be slight, and no more than a turn. */
+static size_t rows_for_a_turn(const DecisionCost *cost, size_t rows, unsigned threads)
+{
+    double turn = (cost->uses_device ? DEVICE_TURN_WORK : TURN_WORK) / cost->row_work;
+    double share = MAX((double)rows / threads, SLIGHT_WORK / cost->row_work);
+    return divide_up((size_t)MIN(turn, share) + 1, cost->row_step) * cost->row_step;
+}
+
+static size_t batch_memory(const Model *model, const Dataset *all, const PredictOptions *options,
+                           size_t rows, size_t width)
+{
+    size_t classes = model->functions.classes;
+    size_t numbers = rows * (1 + class_pairs(classes));
+    if (options->probabilities)
+        numbers += (rows + classes + 1) * classes;
+    size_t copies = all->positional + (model->table != NULL) + (model->scaler.count > 0);
+    return numbers * sizeof(double) +
+           copies * rows * (sizeof(uint64_t) + width * MATRIX_ENTRY_BYTES) +
+           cost_of(model, options, rows, width).memory;
+}
+
+BatchPlan batch_plan(const Model *model, const Dataset *rows, const PredictOptions *options,
+                     size_t row_text, unsigned threads)
+{
+    const AccelMatrix *x = &rows->x;
+    size_t classes = model->functions.classes;
+    size_t width = divide_up(matrix_entries(x), x->rows) + scaler_shifted(&model->scaler);
+    size_t count = decision_block_rows(classes, x->rows, width);
+    if (row_text)
+        count = clamp(BATCH_TEXT_BYTES / row_text, 1, count);
+
+    DecisionCost cost = cost_of(model, options, count, width);
+    cost.row_work += (double)width + TEXT_BYTE_WORK * (double)row_text;
+    if (options->probabilities)
+        cost.row_work += COUPLING_WORK * (double)class_pairs(classes);
+    if (threads)
+        count = MIN(count, rows_for_a_turn(&cost, x->rows, threads));
+
+    /* Text grows by doubling. */
+    size_t text = 2 * (count * row_text + (rows->ids && row_text ? BATCH_TEXT_BYTES : 0));
+    return (BatchPlan){.rows = count,
+                       .memory = batch_memory(model, rows, options, count, width) + text,
+                       .work = cost.row_work * (double)x->rows};
+}

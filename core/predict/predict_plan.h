@@ -1,0 +1,34 @@
+/* How many rows to predict at a time, and what that will take. */
+#pragma once
+
+#include "core/predict/predict.h"
+
+/* A batch's answers take about so much text at most, and so do its ids. */
+#define BATCH_TEXT_BYTES (2 << 20)
+/* Multiply-adds that take about a millisecond: too few to be worth handing to another thread. */
+#define SLIGHT_WORK 1e7
+
+typedef struct {
+    size_t rows;   /* in a batch, at most */
+    size_t memory; /* that a batch needs, its text included */
+    double work;   /* multiply-adds for all the rows, roughly */
+} BatchPlan;
+
+/* `row_text` is the most bytes that the caller will write for a row, its id apart. With `threads`,
+ * the batches are for so many to share, and are short enough for them to take turns with other
+ * work. With 0, they are as large as suits the options' device. It reads no rows. */
+BatchPlan batch_plan(const Model *model, const Dataset *rows, const PredictOptions *options,
+                     size_t row_text, unsigned threads);
+
+static inline DecisionNeed predict_need(const Model *model, const PredictOptions *options)
+{
+    bool labels_only = model->labels.count && !options->decision_values && !options->probabilities;
+    return labels_only ? DECIDE_SIGNS : DECIDE_VALUES;
+}
+
+/* The decision values and probabilities that each row gets. */
+static inline size_t predict_numbers(const Model *model, const PredictOptions *options)
+{
+    return (options->decision_values ? class_pairs(model->functions.classes) : 0) +
+           (options->probabilities ? model->labels.count : 0);
+}

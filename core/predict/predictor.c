@@ -1,0 +1,200 @@
+#include "core/predict/predictor.h"
+
+#include <string.h>
+
+#include "core/base/arrays.h"
+#include "core/model/probability.h"
+#include "core/predict/match.h"
+
+void batch_clear(Batch *batch)
+{
+    g_free(batch->y);
+    decision_block_clear(&batch->block);
+    g_free(batch->probability);
+    matrix_clear(&batch->renumbered);
+    matrix_clear(&batch->encoded);
+    matrix_clear(&batch->scaled);
+    g_free(batch->coupling);
+    centres_clear(&batch->centres);
+}
+
+static bool check_options(const Model *model, const PredictOptions *options, Fault *fault)
+{
+    if ((options->decision_values || options->probabilities) &&
+        !model_is_svm(model, "decision values or probabilities", fault))
+        return false;
+    if (!options->probabilities || model_has_probabilities(model))
+        return true;
+    fault_set(fault, ERR_NO_PROBABILITIES, "the model has no probabilities");
+    return fault_advise(fault, "Train it with \"probability\": true.");
+}
+
+bool predictor_init(Predictor *predictor, const Model *model, const Dataset *rows,
+                    const PredictOptions *options, size_t row_text, unsigned threads, Fault *fault)
+{
+    *predictor = (Predictor){
+        .model = model, .options = *options, .ranges.model = model, .warnings = json_array()};
+    if (!check_options(model, options, fault) ||
+        !model_match_rows(model, &rows, &predictor->matched, fault) ||
+        !model_check_rows(model, rows, predictor->warnings, fault))
+        return false;
+    predictor->rows = rows;
+    predictor->plan = batch_plan(model, rows, options, row_text, threads);
+    predictor->scorer = scorer_new(model, rows, predictor->warnings);
+    predictor->next_id = rows->ids;
+    return true;
+}
+
+size_t predictor_match_memory(const Model *model, const Dataset *rows)
+{
+    if (!model->table || !rows->table || rows->table->schema == model->table)
+        return 0;
+    const size_t start_label_weight_id = 4 * sizeof(double);
+    return rows->x.rows * (start_label_weight_id + model->table->count * MATRIX_ENTRY_BYTES);
+}
+
+void predictor_clear(Predictor *predictor)
+{
+    json_decref(predictor->warnings);
+    json_decref(predictor->metrics);
+    g_clear_pointer(&predictor->scorer, scorer_free);
+    range_check_clear(&predictor->ranges);
+    dataset_free(predictor->matched);
+}
+
+/* The plan goes by the average row, so a run of long ones makes a batch with fewer. */
+bool predictor_next(Predictor *predictor, Batch *batch)
+{
+    const AccelMatrix *x = &predictor->rows->x;
+    size_t first = predictor->next_row, end = MIN(first + predictor->plan.rows, x->rows);
+    while (end > first + 1 && x->start[end] - x->start[first] > 2 * DECISION_BLOCK_ENTRIES)
+        end = first + (end - first) / 2;
+
+    const char *ids = predictor->next_id;
+    for (size_t row = first; ids && row < end; row++) {
+        predictor->next_id += strlen(predictor->next_id) + 1;
+        if (predictor->next_id - ids > BATCH_TEXT_BYTES)
+            end = row + 1;
+    }
+    batch->first = first;
+    batch->rows = end - first;
+    batch->ids = ids;
+    predictor->next_row = end;
+    return end > first;
+}
+
+static bool allocate(const Predictor *predictor, Batch *batch, Fault *fault)
+{
+    size_t classes = predictor->model->functions.classes, rows = predictor->plan.rows;
+    if (!decision_block_init(&batch->block, classes, rows, 0, fault))
+        return false;
+    if (predictor_gives_probabilities(predictor)) {
+        size_t chances = rows * classes;
+        batch->probability = TRY_ARRAY(double, chances, fault);
+        batch->coupling = TRY_ARRAY(double, (classes + 1) * classes, fault);
+        if (!batch->probability || !batch->coupling)
+            return false;
+    }
+    batch->y = TRY_ARRAY(double, rows, fault);
+    return batch->y;
+}
+
+static bool renumber(Matrix *matrix, const AccelMatrix *x, unsigned from, unsigned to, Fault *fault)
+{
+    if (!matrix_restart(matrix, x->columns - from + to, x->rows, matrix_entries(x), fault))
+        return false;
+    for (size_t row = 0; row < x->rows; row++) {
+        for (size_t e = x->start[row]; e < x->start[row + 1]; e++)
+            matrix_append(matrix, x->column[e] - from + to, x->value[e]);
+        matrix_end_row(matrix);
+    }
+    return true;
+}
+
+/* Gives the rows the numbering and the scale of the model's vectors. */
+static bool conform(const Predictor *predictor, Batch *batch, AccelMatrix *x, Fault *fault)
+{
+    const Model *model = predictor->model;
+    const Dataset *rows = predictor->rows;
+    if (rows->positional && rows->base != model->base) {
+        if (!renumber(&batch->renumbered, x, rows->base, model->base, fault))
+            return false;
+        *x = matrix_view(&batch->renumbered);
+    }
+    batch->x = *x;
+    if (model->table) {
+        if (!encoder_apply(&model->encoder, x, &batch->encoded, fault))
+            return false;
+        *x = matrix_view(&batch->encoded);
+    }
+    if (model->scaler.count) {
+        if (!scaler_apply(&model->scaler, x, &batch->scaled, fault))
+            return false;
+        *x = matrix_view(&batch->scaled);
+    }
+    return true;
+}
+
+static size_t likeliest(const double *probability, size_t classes)
+{
+    size_t best = 0;
+    for (size_t c = 1; c < classes; c++)
+        if (probability[c] > probability[best])
+            best = c;
+    return best;
+}
+
+static void conclude_row(const Predictor *predictor, const Batch *batch, size_t row)
+{
+    const Model *model = predictor->model;
+    const DecisionBlock *block = &batch->block;
+    const double *values = block->values + row * block->pairs;
+    batch->y[row] = model->labels.count ? (double)decision_block_winner(block, row) : *values;
+    if (!batch->probability)
+        return;
+    double *probability = batch->probability + row * block->classes;
+    class_probabilities(model, values, batch->coupling, probability);
+    if (predictor->options.label_by_probability)
+        batch->y[row] = likeliest(probability, block->classes);
+}
+
+bool predictor_compute(const Predictor *predictor, Batch *batch, Fault *fault)
+{
+    const Model *model = predictor->model;
+    const PredictOptions *options = &predictor->options;
+    const FitMonitor *monitor = &options->monitor;
+    if (monitor->proceed && !monitor->proceed(monitor->context, &(FitProgress){0}))
+        return fault_set(fault, ERR_CANCELLED, "the prediction was cancelled");
+
+    AccelMatrix x = matrix_slice(&predictor->rows->x, batch->first, batch->rows);
+    if ((!batch->y && !allocate(predictor, batch, fault)) || !conform(predictor, batch, &x, fault))
+        return false;
+    if (model->type == SVM_KMEANS)
+        return centres_assign(&batch->centres, model, &x, batch->y, fault);
+
+    const Decider *decider = model_decider(model, fault);
+    if (!decider || !decision_block_run(&batch->block, decider, options->accel, &x,
+                                        predict_need(model, options), fault))
+        return false;
+    for (size_t row = 0; row < batch->rows; row++)
+        conclude_row(predictor, batch, row);
+    return true;
+}
+
+void predictor_tally(Predictor *predictor, const Batch *batch, Verdict *verdicts)
+{
+    range_check_add(&predictor->ranges, &batch->x);
+    for (size_t row = 0; predictor->scorer && row < batch->rows; row++) {
+        Verdict verdict = scorer_add(predictor->scorer, batch->first + row, batch->y[row]);
+        verdict.decision = batch->block.values[row * batch->block.pairs];
+        if (verdicts)
+            verdicts[row] = verdict;
+    }
+}
+
+void predictor_finish(Predictor *predictor)
+{
+    range_check_warn(&predictor->ranges, predictor->warnings);
+    if (predictor->scorer)
+        predictor->metrics = scorer_metrics(predictor->scorer, predictor->warnings);
+}

@@ -1,0 +1,71 @@
+/* Predicts a batch of rows at a time, so that memory does not grow with their number.
+ *
+ * One thread takes the batches with predictor_next(), and hands them back in the same order with
+ * predictor_tally(). In between, any threads may compute any number of them at once. */
+#pragma once
+
+#include "core/model/centres.h"
+#include "core/predict/decision.h"
+#include "core/predict/predict_plan.h"
+#include "core/predict/ranges.h"
+#include "core/predict/score.h"
+
+/* Starts as {0}, serves one predictor, and keeps its memory from one batch to the next. */
+typedef struct {
+    size_t first; /* among all the rows */
+    size_t rows;
+    const char *ids; /* as in a Dataset, from the batch's first row on */
+
+    AccelMatrix x;       /* numbered as the model's vectors are, but not encoded or scaled */
+    double *y;           /* a target, a cluster, or a class by its index */
+    DecisionBlock block; /* its values are exact if they were asked for */
+    double *probability; /* [row * classes + class], if asked of a model with classes */
+
+    /* Working space. */
+    Matrix renumbered;
+    Matrix encoded;
+    Matrix scaled;
+    double *coupling;
+    Centres centres;
+} Batch;
+
+void batch_clear(Batch *batch);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Batch, batch_clear)
+
+/* Starts as {0}. */
+typedef struct {
+    const Model *model;
+    const Dataset *rows; /* matched to the model */
+    PredictOptions options;
+    BatchPlan plan;
+    json_t *warnings; /* complete after predictor_finish(), as is the next */
+    json_t *metrics;  /* NULL unless the rows have labels to compare with */
+
+    Dataset *matched;
+    Scorer *scorer;
+    RangeCheck ranges;
+    size_t next_row;
+    const char *next_id;
+} Predictor;
+
+/* Refuses rows and options that do not suit the model. The last two numbers are batch_plan()'s. */
+MUST_CHECK bool predictor_init(Predictor *predictor, const Model *model, const Dataset *rows,
+                               const PredictOptions *options, size_t row_text, unsigned threads,
+                               Fault *fault);
+/* What predictor_init() takes for a copy of a table that was not read for this model. */
+size_t predictor_match_memory(const Model *model, const Dataset *rows);
+void predictor_clear(Predictor *predictor);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Predictor, predictor_clear)
+
+/* Gives the batch the next rows, or returns false if there are no more. */
+bool predictor_next(Predictor *predictor, Batch *batch);
+MUST_CHECK bool predictor_compute(const Predictor *predictor, Batch *batch, Fault *fault);
+/* Counts the batch towards the metrics and warnings. `verdicts` is NULL, or has room for its rows.
+ */
+void predictor_tally(Predictor *predictor, const Batch *batch, Verdict *verdicts);
+void predictor_finish(Predictor *predictor);
+
+static inline bool predictor_gives_probabilities(const Predictor *predictor)
+{
+    return predictor->options.probabilities && predictor->model->labels.count;
+}

@@ -1,0 +1,120 @@
+#include "core/predict/ranges.h"
+
+#include "core/base/warning.h"
+#include "core/data/complaint.h"
+
+#define COLUMNS_NAMED 5
+/* So many values, none of which reaches this share of the training mean, are no accident. */
+#define SHRUNKEN_ROWS 20
+#define SHRUNKEN_SHARE 0.1
+/* An RBF kernel value of exp(-10) is too small to move a decision. */
+#define REMOTE_EXPONENT 10
+
+/* What one column's values have shown. */
+typedef struct Stray {
+    size_t nonzeros;
+    double largest; /* in magnitude */
+    size_t rows;    /* that are outside its range by more than the range is wide */
+    double example;
+    double factor; /* from the column's unit to the kernel's */
+} Stray;
+
+static Stray *strays_new(const Model *model)
+{
+    const Scaler *scaler = &model->scaler;
+    g_autofree uint32_t *encoded = model->table ? encoder_columns(&model->encoder) : NULL;
+    Stray *strays = g_new0(Stray, model->range_count);
+    for (size_t r = 0; r < model->range_count; r++) {
+        uint32_t column = encoded ? encoded[model->ranges[r].column - 1] : model->ranges[r].column;
+        size_t scaled = columns_find(scaler->column, scaler->count, column);
+        if (!encoded || model->encoder.known[column - 1])
+            strays[r].factor = scaled < scaler->count ? scaler->factor[scaled] : 1;
+    }
+    return strays;
+}
+
+/* Returns a squared distance that the row keeps from every training row, at least. */
+static double add_row(RangeCheck *check, const AccelMatrix *x, size_t row)
+{
+    const Model *model = check->model;
+    uint64_t e = x->start[row], end = x->start[row + 1];
+    double squares = 0;
+    for (size_t r = 0; r < model->range_count; r++) {
+        const ColumnRange *range = &model->ranges[r];
+        while (e < end && x->column[e] < range->column)
+            e++;
+        double value = e < end && x->column[e] == range->column ? x->value[e] : 0;
+        double excess = MAX(range->least - value, value - range->greatest);
+        Stray *stray = &check->strays[r];
+        stray->nonzeros += fabs(value) > 0;
+        stray->largest = fabs(value) > stray->largest ? fabs(value) : stray->largest;
+        if (isnan(value) || excess <= range->greatest - range->least)
+            continue;
+        if (!stray->rows++)
+            stray->example = value;
+        squares += pow(excess * stray->factor, 2);
+    }
+    return squares;
+}
+
+void range_check_add(RangeCheck *check, const AccelMatrix *x)
+{
+    const AccelKernel *kernel = &check->model->functions.kernel;
+    if (!check->strays)
+        check->strays = strays_new(check->model);
+    check->rows += x->rows;
+    for (size_t row = 0; row < x->rows; row++) {
+        double squares = add_row(check, x, row);
+        check->remote_rows +=
+            kernel->type == ACCEL_RBF && kernel->gamma * squares > REMOTE_EXPONENT;
+    }
+}
+
+static bool is_shrunken(const ColumnRange *range, const Stray *stray)
+{
+    return stray->nonzeros >= SHRUNKEN_ROWS && stray->largest < SHRUNKEN_SHARE * fabs(range->mean);
+}
+
+static void describe_stray(GString *text, const Model *model, const ColumnRange *range,
+                           const Stray *stray)
+{
+    if (model->table)
+        g_string_append(text, quote_string(model->table->features[range->column - 1].name).text);
+    else
+        g_string_append_printf(text, "feature %zu", (size_t)range->column);
+    if (stray->rows)
+        g_string_append_printf(text, " (%g to %g in training, but %g here; %zu %s)", range->least,
+                               range->greatest, stray->example, stray->rows,
+                               stray->rows == 1 ? "row" : "rows");
+    else
+        g_string_append_printf(text, " (%g on average in training, but at most %g here)",
+                               range->mean, stray->largest);
+}
+
+void range_check_warn(const RangeCheck *check, json_t *warnings)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    size_t columns = 0;
+    for (size_t r = 0; check->strays && r < check->model->range_count; r++)
+        if ((check->strays[r].rows || is_shrunken(&check->model->ranges[r], &check->strays[r])) &&
+            columns++ < COLUMNS_NAMED)
+            describe_stray(g_string_append(text, columns > 1 ? ", " : ""), check->model,
+                           &check->model->ranges[r], &check->strays[r]);
+    if (!columns)
+        return;
+    if (columns > COLUMNS_NAMED)
+        g_string_append_printf(text, " and %zu more", columns - COLUMNS_NAMED);
+    if (check->remote_rows)
+        g_string_append_printf(text,
+                               ". %zu of %zu rows are so far from every support vector that they "
+                               "all get the same answer",
+                               check->remote_rows, check->rows);
+    warning_add(warnings, WARN_OUT_OF_RANGE,
+                "some values are far outside the training range, perhaps in another unit: %s",
+                text->str);
+}
+
+void range_check_clear(RangeCheck *check)
+{
+    g_clear_pointer(&check->strays, g_free);
+}

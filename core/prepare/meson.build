@@ -1,0 +1,1 @@
+prepare_sources = files('encoder.c', 'scaler.c')

@@ -1,0 +1,196 @@
+#include "core/prepare/scaler.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/base/arrays.h"
+#include "core/data/moments.h"
+
+const char *const SCALE_NAMES[] = {"none", "standard", "minmax", "auto", NULL};
+
+typedef struct {
+    size_t count;
+    uint32_t *column;
+    Moments *moments;
+    double weight;
+    uint32_t flags_from;
+} Survey;
+
+static void survey_clear(Survey *survey)
+{
+    g_free(survey->column);
+    g_free(survey->moments);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Survey, survey_clear)
+
+static inline void visit_entries(const Survey *survey, const ScalerInput *input,
+                                 void (*add)(Moments *moments, double value, double share))
+{
+    const AccelMatrix *x = input->x;
+    for (size_t i = 0; i < input->count; i++) {
+        size_t row = input->rows[i];
+        double share = (input->weight ? input->weight[row] : 1) / survey->weight;
+        for (size_t e = x->start[row]; e < x->start[row + 1]; e++)
+            add(&survey->moments[columns_find(survey->column, survey->count, x->column[e])],
+                x->value[e], share);
+    }
+}
+
+double scaler_input_weight(const ScalerInput *input)
+{
+    double total = 0;
+    for (size_t i = 0; i < input->count; i++)
+        total += input->weight ? input->weight[input->rows[i]] : 1;
+    return total;
+}
+
+static bool survey_columns(Survey *survey, const ScalerInput *input, Fault *fault)
+{
+    survey->column = matrix_used_columns(input->x, &survey->count, fault);
+    survey->moments = survey->column ? TRY_ZEROS(Moments, survey->count, fault) : NULL;
+    if (!survey->moments)
+        return false;
+    survey->weight = scaler_input_weight(input);
+    survey->flags_from = input->flags_from;
+
+    visit_entries(survey, input, moments_add);
+    for (size_t c = 0; c < survey->count; c++)
+        moments_add_zeros(&survey->moments[c], input->count);
+    visit_entries(survey, input, moments_add_spread);
+    return true;
+}
+
+static bool is_scaled(const Survey *survey, size_t c)
+{
+    return survey->moments[c].entries &&
+           !(survey->flags_from && survey->column[c] >= survey->flags_from);
+}
+
+static double shift_of(const Moments *moments, Scale method)
+{
+    return method == SCALE_STANDARD ? moments->mean : moments->least;
+}
+
+static double factor_of(const Moments *moments, Scale method)
+{
+    double factor =
+        1 / (method == SCALE_STANDARD ? moments_deviation(moments) : moments_range(moments));
+    return isfinite(factor) ? factor : 1; /* a constant column is only shifted */
+}
+
+static bool choose_columns(Scaler *scaler, const Survey *survey, const ScalerInput *input,
+                           Fault *fault)
+{
+    size_t used = 0;
+    for (size_t c = 0; c < survey->count; c++)
+        used += is_scaled(survey, c);
+    bool shift_all = input->shift_matters && used <= SCALER_NARROW;
+
+    uint32_t *column = TRY_ARRAY(uint32_t, used, fault);
+    double *shift = TRY_ARRAY(double, used, fault), *factor = TRY_ARRAY(double, used, fault);
+    *scaler = (Scaler){scaler->method, 0, column, shift, factor};
+    if (!column || !shift || !factor)
+        return false;
+
+    for (size_t c = 0; c < survey->count; c++) {
+        const Moments *moments = &survey->moments[c];
+        if (!is_scaled(survey, c))
+            continue;
+        if (!isfinite(moments_range(moments)))
+            return fault_set(fault, ERR_OVERFLOW, "feature %u is too large to scale",
+                             survey->column[c]);
+        bool shifted = shift_all || 2 * moments->entries >= input->count;
+        column[scaler->count] = survey->column[c];
+        shift[scaler->count] = shifted ? shift_of(moments, scaler->method) : 0;
+        factor[scaler->count++] = factor_of(moments, scaler->method);
+    }
+    return true;
+}
+
+bool scaler_fit(Scaler *scaler, Scale method, const ScalerInput *input, Fault *fault)
+{
+    *scaler = (Scaler){.method = method};
+    g_auto(Survey) survey = {0};
+    if (method == SCALE_NONE ||
+        (survey_columns(&survey, input, fault) && choose_columns(scaler, &survey, input, fault)))
+        return true;
+    scaler_clear(scaler);
+    return false;
+}
+
+void scaler_clear(Scaler *scaler)
+{
+    g_free((void *)scaler->column);
+    g_free((void *)scaler->shift);
+    g_free((void *)scaler->factor);
+    *scaler = (Scaler){0};
+}
+
+bool scaler_equal(const Scaler *a, const Scaler *b)
+{
+    if (a->method != b->method || a->count != b->count)
+        return false;
+    for (size_t c = 0; c < a->count; c++)
+        if (a->column[c] != b->column[c] || a->shift[c] != b->shift[c] ||
+            a->factor[c] != b->factor[c])
+            return false;
+    return true;
+}
+
+size_t scaler_shifted(const Scaler *scaler)
+{
+    size_t shifted = 0;
+    for (size_t c = 0; c < scaler->count; c++)
+        shifted += scaler->shift[c] != 0;
+    return shifted;
+}
+
+static bool append_scaled(Matrix *scaled, const Scaler *scaler, uint32_t column, double value,
+                          Fault *fault)
+{
+    size_t c = columns_find(scaler->column, scaler->count, column);
+    double result = c < scaler->count ? (value - scaler->shift[c]) * scaler->factor[c] : value;
+    if (!isfinite(result))
+        return fault_set(fault, ERR_OVERFLOW, "the value %g of feature %u is too large to scale",
+                         value, column);
+    if (result != 0)
+        matrix_append(scaled, column, result);
+    return true;
+}
+
+/* Merges the row's entries with the `shifted` columns, whose zeros become entries. */
+static bool scale_row(Matrix *scaled, const Scaler *scaler, const uint32_t *shifted,
+                      const AccelMatrix *x, size_t row, Fault *fault)
+{
+    size_t e = x->start[row], end = x->start[row + 1];
+    while (e < end || *shifted != UINT32_MAX) {
+        uint32_t column = e < end ? MIN(x->column[e], *shifted) : *shifted;
+        double value = e < end && x->column[e] == column ? x->value[e++] : 0;
+        shifted += *shifted == column;
+        if (!append_scaled(scaled, scaler, column, value, fault))
+            return false;
+    }
+    matrix_end_row(scaled);
+    return true;
+}
+
+bool scaler_apply(const Scaler *scaler, const AccelMatrix *x, Matrix *scaled, Fault *fault)
+{
+    size_t count = 0, columns = x->columns;
+    g_autofree uint32_t *shifted = TRY_ZEROS(uint32_t, scaler_shifted(scaler) + 1, fault);
+    if (!shifted)
+        return false;
+    for (size_t c = 0; c < scaler->count; c++)
+        if (scaler->shift[c] != 0)
+            shifted[count++] = scaler->column[c];
+    shifted[count] = UINT32_MAX;
+    if (count)
+        columns = MAX(columns, (size_t)shifted[count - 1] + 1);
+
+    if (!matrix_restart(scaled, columns, x->rows, matrix_entries(x) + x->rows * count, fault))
+        return false;
+    for (size_t row = 0; row < x->rows; row++)
+        if (!scale_row(scaled, scaler, shifted, x, row, fault))
+            return false;
+    return true;
+}

@@ -1,0 +1,1 @@
+program_sources = files('log.c', 'process.c', 'program.c')

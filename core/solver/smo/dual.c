@@ -1,0 +1,259 @@
+/* The formulations are those of Chang and Lin, "LIBSVM: a library for support vector machines",
+ * sections 2 and 4.1.5, with each alpha multiplied by its sign. */
+#include "core/solver/smo/dual.h"
+
+#include <string.h>
+
+#include "core/base/memory.h"
+#include "core/base/random.h"
+#include "core/gram/gram_device.h"
+
+/* The share of a bound by which summing twins' weights can miss it. */
+static const double CRUMB = 1e-12;
+
+static double weight_of(const FitTask *task, size_t i)
+{
+    return task->weight ? task->weight[i] : 1;
+}
+
+static double y_of(const FitTask *task, size_t i)
+{
+    return task->type == SVM_ONE_CLASS ? 1 : task->y[i];
+}
+
+static bool is_regression(const FitTask *task)
+{
+    return task->type == SVM_EPSILON_SVR || task->type == SVM_NU_SVR;
+}
+
+/* The limit on the alpha of a row of weight 1. */
+static double unit_bound(const FitTask *task)
+{
+    return task->type == SVM_NU_SVC || task->type == SVM_ONE_CLASS ? 1 : task->c;
+}
+
+static double total_weight(const FitTask *task)
+{
+    double total = 0;
+    for (size_t i = 0; i < task->count; i++)
+        total += weight_of(task, i);
+    return total;
+}
+
+/* Gives out the positions, and sums the weights at each. */
+static bool merge_twins(Dual *dual, const Gram *gram, const FitTask *task, double *y,
+                        double *weight)
+{
+    size_t slots = 2, count = 0;
+    while (slots < 2 * task->count)
+        slots *= 2;
+    AUTO_FREE uint32_t *table = NEW_ARRAY(uint32_t, slots); /* a position plus 1 */
+    if (!table)
+        return false;
+
+    for (size_t i = 0; i < task->count; i++) {
+        uint32_t row = gram_twin(gram, task->rows[i]);
+        double target = y_of(task, i);
+        uint64_t bits;
+        memcpy(&bits, &target, sizeof bits);
+        size_t at = random_mix(bits + row) & (slots - 1);
+        while (table[at] && (dual->rows[table[at] - 1] != row || y[table[at] - 1] != target))
+            at = (at + 1) & (slots - 1);
+        if (!table[at]) {
+            dual->rows[count] = row;
+            y[count] = target;
+            table[at] = ++count;
+        }
+        dual->position[i] = table[at] - 1;
+        weight[table[at] - 1] += weight_of(task, i);
+    }
+    dual->variables.rows = count;
+    return true;
+}
+
+static double target_of(const FitTask *task, double y, double sign)
+{
+    switch (task->type) {
+    case SVM_C_SVC:
+    case SVM_NU_SVR:
+        return y;
+    case SVM_EPSILON_SVR:
+        return y - sign * task->epsilon;
+    default:
+        return 0;
+    }
+}
+
+/* What the alphas of each sign add up to, at first. */
+static double starting_sum(const FitTask *task)
+{
+    if (task->type == SVM_C_SVC || task->type == SVM_EPSILON_SVR)
+        return 0;
+    double sum = task->nu * unit_bound(task) * total_weight(task);
+    return task->type == SVM_ONE_CLASS ? sum : sum / 2;
+}
+
+static void set_variables(AccelDual *dual, const FitTask *task, const double *y,
+                          const double *weight)
+{
+    double sum = starting_sum(task), left[] = {sum, sum};
+    for (size_t half = 0; half < dual->halves; half++) {
+        for (size_t p = 0; p < dual->rows; p++) {
+            size_t v = half * dual->rows + p;
+            bool negative = is_regression(task) ? half == 1 : y[p] < 0;
+            double bound = unit_bound(task) * weight[p];
+            double alpha = left[negative] < bound ? left[negative] : bound;
+            left[negative] -= alpha;
+            dual->target[v] = target_of(task, y[p], negative ? -1 : 1);
+            dual->lower[v] = negative ? -bound : 0;
+            dual->upper[v] = negative ? 0 : bound;
+            dual->beta[v] = negative ? -alpha : alpha;
+        }
+    }
+}
+
+/* Begins from an earlier solution, scaled as far as helps and the wider bounds allow. Its
+ * objective, beta' K beta / 2 - target' beta, tells the curvature along that line. */
+static void start_warm(Dual *dual, const FitTask *task)
+{
+    AccelDual *variables = &dual->variables;
+    for (size_t i = 0; i < task->count; i++) {
+        double coef = task->warm->coef[i];
+        size_t half = is_regression(task) && coef < 0;
+        variables->beta[half * variables->rows + dual->position[i]] += coef;
+    }
+
+    size_t count = variables->halves * variables->rows;
+    double gain = 0, fullest = 0;
+    for (size_t v = 0; v < count; v++) {
+        gain += variables->target[v] * variables->beta[v];
+        fullest = fmax(fullest, variables->beta[v] / (variables->upper[v] + variables->lower[v]));
+    }
+    if (fullest == 0)
+        return;
+    double curvature = 2 * (task->warm->objective + gain);
+    double scale = gain < curvature / fullest ? fmax(1, gain / curvature) : 1 / fullest;
+    for (size_t v = 0; v < count; v++) {
+        double bound = variables->upper[v] + variables->lower[v], beta = scale * variables->beta[v];
+        variables->beta[v] = beta / bound > 1 - CRUMB ? bound : beta;
+    }
+}
+
+bool dual_init(Dual *dual, const Gram *gram, const FitTask *task, Fault *fault)
+{
+    *dual = (Dual){
+        .variables.halves = is_regression(task) ? 2 : 1,
+        .variables.two_sums = task->type == SVM_NU_SVC || task->type == SVM_NU_SVR,
+        .rows = NEW_ARRAY(uint32_t, task->count),
+        .position = NEW_ARRAY(uint32_t, task->count),
+    };
+    AUTO_FREE double *y = NEW_ARRAY(double, task->count);
+    AUTO_FREE double *weight = NEW_ARRAY(double, task->count);
+    if (!dual->rows || !dual->position || !y || !weight ||
+        !merge_twins(dual, gram, task, y, weight))
+        return fault_no_memory(fault);
+
+    AccelDual *variables = &dual->variables;
+    size_t count = variables->halves * variables->rows;
+    variables->target = NEW_ARRAY(double, 4 * count);
+    if (!variables->target)
+        return fault_no_memory(fault);
+    variables->lower = variables->target + count;
+    variables->upper = variables->lower + count;
+    variables->beta = variables->upper + count;
+    set_variables(variables, task, y, weight);
+    if (task->warm)
+        start_warm(dual, task);
+    return true;
+}
+
+void dual_clear(Dual *dual)
+{
+    free(dual->variables.target);
+    free(dual->rows);
+    free(dual->position);
+    *dual = (Dual){0};
+}
+
+/* The gradient that a group's free variables share. Without any, the middle of what the others
+ * allow. */
+static double group_level(const AccelDual *dual, size_t group, const double *f)
+{
+    double free_sum = 0, at_least = -INFINITY, at_most = INFINITY;
+    size_t free_count = 0;
+    for (size_t v = 0; v < dual->halves * dual->rows; v++) {
+        if (dual_group(dual, v) != group)
+            continue;
+        double g = f[dual_position(dual, v)] - dual->target[v];
+        if (dual->beta[v] >= dual->upper[v]) {
+            at_least = g > at_least ? g : at_least;
+        } else if (dual->beta[v] <= dual->lower[v]) {
+            at_most = g < at_most ? g : at_most;
+        } else {
+            free_sum += g;
+            free_count++;
+        }
+    }
+    if (free_count > 0)
+        return free_sum / (double)free_count;
+    if (isinf(at_least) || isinf(at_most))
+        return isinf(at_least) ? at_most : at_least;
+    return (at_least + at_most) / 2;
+}
+
+double dual_margin(const Dual *dual, const FitTask *task, const double *f)
+{
+    if (task->type != SVM_NU_SVC)
+        return 1;
+    return (group_level(&dual->variables, 0, f) - group_level(&dual->variables, 1, f)) / 2;
+}
+
+static double objective_of(const AccelDual *dual, const double *f)
+{
+    double sum = 0;
+    for (size_t half = 0, v = 0; half < dual->halves; half++)
+        for (size_t p = 0; p < dual->rows; p++, v++)
+            sum += dual->beta[v] * (f[p] / 2 - dual->target[v]);
+    return sum;
+}
+
+/* Shares each position's coefficient among its twins, filling one after another. */
+static void spread_coef(const Dual *dual, const FitTask *task, double *left, Fit *fit)
+{
+    for (size_t p = 0; p < dual->variables.rows; p++)
+        left[p] = dual_coef(&dual->variables, p);
+    for (size_t i = 0; i < task->count; i++) {
+        double *rest = &left[dual->position[i]], bound = unit_bound(task) * weight_of(task, i);
+        bool full = fabs(*rest) >= bound * (1 - CRUMB);
+        fit->coef[i] = full ? copysign(bound, *rest) : *rest + 0.0;
+        fit->bounded += full;
+        *rest = fabs(*rest) > bound * (1 + CRUMB) ? *rest - fit->coef[i] : 0;
+    }
+}
+
+bool dual_to_fit(const Dual *dual, const FitTask *task, const double *f, Fit *fit, Fault *fault)
+{
+    const AccelDual *variables = &dual->variables;
+    AUTO_FREE double *left = NEW_ARRAY(double, variables->rows);
+    fit->coef = left ? NEW_ARRAY(double, task->count) : NULL;
+    if (!fit->coef)
+        return fault_no_memory(fault);
+    spread_coef(dual, task, left, fit);
+
+    double positive = group_level(variables, 0, f);
+    double negative = variables->two_sums ? group_level(variables, 1, f) : positive;
+    double margin = dual_margin(dual, task, f), alphas = 0;
+    for (size_t i = 0; i < task->count; i++) {
+        fit->coef[i] /= margin;
+        alphas += fabs(fit->coef[i]);
+    }
+    fit->rho = (positive + negative) / 2 / margin;
+    fit->objective = objective_of(variables, f) / (margin * margin);
+    if (task->type == SVM_NU_SVC)
+        fit->implied = 1 / margin;
+    else if (task->type == SVM_NU_SVR)
+        fit->implied = (negative - positive) / 2;
+    else
+        fit->implied = alphas / (unit_bound(task) * total_weight(task));
+    return true;
+}

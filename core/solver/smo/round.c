@@ -1,0 +1,209 @@
+#include "core/solver/smo/round.h"
+
+#include <string.h>
+
+#include "accel/simd/isa.h"
+#include "accel/sizes.h"
+#include "core/base/memory.h"
+#include "core/solver/smo/newton_steps.h"
+#include "core/solver/smo/working_set.h"
+
+/* The other rows move the gradients as soon as a round ends, so a round aims only this low. */
+static const double GAP_SHARE = 0.25;
+/* With no other rows, as low as the local solver's precision allows. */
+static const double WHOLE_GAP_SHARE = 0.005;
+enum {
+    STEPS_FOR_EACH_VARIABLE = 20
+};
+
+static LocalSolver *const SOLVERS[ISA_COUNT][2] = {
+    [ISA_PORTABLE] = {local_solve_portable_f32, local_solve_portable_f64},
+#ifdef __x86_64__
+    [ISA_AVX2] = {local_solve_avx2_f32, local_solve_avx2_f64},
+    [ISA_AVX512] = {local_solve_avx512_f32, local_solve_avx512_f64},
+#endif
+};
+
+struct HostRounds {
+    ActiveRows *active;
+    AccelProblem *variables; /* a position for each variable; the set's are the active ones */
+    LocalSolver *solve;
+    size_t value_size;
+    void *block;
+    size_t block_capacity;
+    WorkingSet set;
+    LocalProblem local;
+    uint32_t rows[LOCAL_MOST];
+    double change[LOCAL_MOST];
+};
+
+static AccelProblem *open_variables(const ActiveRows *active, AccelData *data, Fault *fault)
+{
+    const Dual *dual = active->dual;
+    size_t rows = dual->variables.rows, count = dual->variables.halves * rows;
+    AUTO_FREE uint32_t *row_of = NEW_ARRAY(uint32_t, count);
+    if (!row_of) {
+        fault_no_memory(fault);
+        return NULL;
+    }
+    for (size_t first = 0; first < count; first += rows)
+        memcpy(row_of + first, dual->rows, rows * sizeof *row_of);
+    AccelError error;
+    AccelProblem *problem = active->meter->plugin->problem(data, row_of, count, &error);
+    if (!problem)
+        fault_from_accel(fault, &error);
+    return problem;
+}
+
+HostRounds *host_rounds_new(ActiveRows *active, AccelData *data, AccelPrecision precision,
+                            Fault *fault)
+{
+    HostRounds *rounds = calloc(1, sizeof *rounds);
+    if (!rounds) {
+        fault_no_memory(fault);
+        return NULL;
+    }
+    rounds->active = active;
+    rounds->solve = SOLVERS[isa_chosen()][precision];
+    rounds->value_size = precision == ACCEL_FLOAT32 ? sizeof(float) : sizeof(double);
+    rounds->variables = open_variables(active, data, fault);
+    if (!rounds->variables || !working_set_init(&rounds->set, active, fault)) {
+        host_rounds_free(rounds);
+        return NULL;
+    }
+    host_rounds_follow(rounds);
+    return rounds;
+}
+
+void host_rounds_free(HostRounds *rounds)
+{
+    if (!rounds)
+        return;
+    if (rounds->variables)
+        rounds->active->meter->plugin->release(rounds->variables);
+    working_set_clear(&rounds->set);
+    free(rounds->block);
+    free(rounds);
+}
+
+void host_rounds_follow(HostRounds *rounds)
+{
+    working_set_follow(&rounds->set);
+}
+
+static size_t active_variables(const HostRounds *rounds)
+{
+    return rounds->active->count * rounds->active->dual->variables.halves;
+}
+
+/* A larger set needs fewer rounds, but its block and its steps cost more. */
+static size_t set_size(const HostRounds *rounds)
+{
+    enum {
+        LEAST = 256,
+        MULTIPLE = 64
+    };
+    if (active_variables(rounds) <= LOCAL_MOST)
+        return LOCAL_MOST;
+    size_t size = (size_t)(8 * sqrt((double)rounds->active->count)) / MULTIPLE * MULTIPLE;
+    return clamp(size, LEAST, LOCAL_MOST);
+}
+
+static void gather_set(HostRounds *rounds)
+{
+    const Dual *dual = rounds->active->dual;
+    const AccelDual *all = &dual->variables;
+    LocalProblem *local = &rounds->local;
+    local->count = rounds->set.count;
+    local->groups = dual_groups(all);
+    for (size_t m = 0; m < local->count; m++) {
+        size_t v = rounds->set.variable[m], position = dual_position(all, v);
+        rounds->rows[m] = dual->rows[position];
+        local->group[m] = dual_group(all, v);
+        local->gradient[m] = rounds->active->f[rounds->set.place[position]] - all->target[v];
+        local->lower[m] = all->lower[v];
+        local->upper[m] = all->upper[v];
+        local->beta[m] = all->beta[v];
+    }
+}
+
+static bool fetch_block(HostRounds *rounds, Fault *fault)
+{
+    Meter *meter = rounds->active->meter;
+    LocalProblem *local = &rounds->local;
+    size_t count = local->count;
+    /* An odd number of cache lines keeps a column's values out of each other's cache sets. */
+    local->stride = (divide_up(count, LOCAL_PADDING) | 1) * LOCAL_PADDING;
+    size_t size = count * local->stride * rounds->value_size;
+    if (size > rounds->block_capacity) {
+        free(rounds->block);
+        rounds->block = aligned_alloc(64, size);
+        rounds->block_capacity = rounds->block ? size : 0;
+        if (!rounds->block)
+            return fault_no_memory(fault);
+        memset(rounds->block, 0, size);
+    }
+    local->block = rounds->block;
+    meter->kernel_evaluations += count * count;
+
+    AccelError error;
+    return (meter->plugin->activate(rounds->variables, rounds->set.variable, count, &error) &&
+            meter->plugin->rows(rounds->variables, rounds->rows, count, rounds->block,
+                                local->stride, &error)) ||
+           fault_from_accel(fault, &error);
+}
+
+static uint64_t solve_set(HostRounds *rounds, double gap, double tolerance)
+{
+    LocalProblem *local = &rounds->local;
+    bool whole = local->count == active_variables(rounds);
+    local->gap = gap;
+    local->goal = fmax((whole ? WHOLE_GAP_SHARE : GAP_SHARE) * gap, tolerance / 2);
+    local->most_steps = STEPS_FOR_EACH_VARIABLE * local->count;
+
+    double start[LOCAL_MOST];
+    memcpy(start, local->beta, local->count * sizeof *start);
+    uint64_t steps = rounds->solve(local);
+    if (steps == local->most_steps && rounds->value_size == sizeof(double))
+        newton_steps(local, start);
+    return steps;
+}
+
+/* Takes over the local solution, and returns how many variables it changed. */
+static size_t adopt_changes(HostRounds *rounds)
+{
+    const AccelDual *all = &rounds->active->dual->variables;
+    size_t changed = 0;
+    for (size_t m = 0; m < rounds->local.count; m++) {
+        size_t v = rounds->set.variable[m];
+        double change = rounds->local.beta[m] - all->beta[v];
+        if (change == 0)
+            continue;
+        all->beta[v] = rounds->local.beta[m];
+        working_set_note(&rounds->set, dual_position(all, v));
+        rounds->rows[changed] = rounds->rows[m];
+        rounds->change[changed++] = change;
+    }
+    return changed;
+}
+
+bool host_round(HostRounds *rounds, double tolerance, AccelRound *round, Fault *fault)
+{
+    ActiveRows *active = rounds->active;
+    if (!active_read(active, fault))
+        return false;
+    *round = (AccelRound){.gap = working_set_gap(&rounds->set)};
+    if (!(round->gap >= tolerance))
+        return true;
+
+    working_set_choose(&rounds->set, set_size(rounds));
+    gather_set(rounds);
+    if (!fetch_block(rounds, fault))
+        return false;
+
+    uint64_t steps = solve_set(rounds, round->gap, tolerance);
+    size_t changed = adopt_changes(rounds);
+    round->iterations = changed ? steps : 0;
+    return meter_apply(active->meter, active->problem, active->count, rounds->rows, rounds->change,
+                       changed, fault);
+}
