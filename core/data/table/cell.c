@@ -7,10 +7,17 @@
 #define CASE_BIT 0x20
 #define DIGITS "0123456789"
 
-bool cell_is_one_of(const char *cell, const char *const *words)
+/* A quick test, which most texts that differ fail. */
+static bool start_alike(const char *a, const char *b)
+{
+    return (a[0] | CASE_BIT) == (b[0] | CASE_BIT) &&
+           (!a[0] || !b[0] || (a[1] | CASE_BIT) == (b[1] | CASE_BIT));
+}
+
+inline bool cell_is_one_of(const char *cell, const char *const *words)
 {
     for (; *words; words++)
-        if ((*cell | CASE_BIT) == (**words | CASE_BIT) && g_ascii_strcasecmp(cell, *words) == 0)
+        if (start_alike(cell, *words) && g_ascii_strcasecmp(cell, *words) == 0)
             return true;
     return false;
 }

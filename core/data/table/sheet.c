@@ -68,9 +68,10 @@ bool column_is_missing(const Sheet *sheet, const Column *column, const char *cel
 
 bool column_number(const Column *column, const char *cell, Decimal decimal, double *value)
 {
+    if (!column->unit)
+        return cell_number(cell, decimal, value);
     Figure figure;
-    return cell_number(column->unit ? without_unit(cell, column->unit, &figure) : cell, decimal,
-                       value);
+    return cell_number(without_unit(cell, column->unit, &figure), decimal, value);
 }
 
 Where sheet_where(const Sheet *sheet, uint64_t line)

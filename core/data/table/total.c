@@ -4,6 +4,7 @@
 #include <string.h>
 
 #define FOOTNOTE_LINES 10
+#define FOOTNOTE_BYTES (64 << 10) /* in all */
 #define FOOTNOTE_CELLS 2
 #define EXACT 1e-9
 #define ROUNDED 1e-3 /* the cells that were summed may have had more decimals than they show */
@@ -26,8 +27,12 @@ static const char *first_cell(const Record *record)
 /* As in "North Total" and "Subtotal", but not "Totally". */
 static bool mentions_total(const char *cell)
 {
-    const char *word = strcasestr(cell, "total");
-    return word && !g_ascii_isalpha(word[strlen("total")]);
+    size_t length = strlen("total");
+    for (const char *at = cell; *at; at++)
+        if ((*at == 't' || *at == 'T') && (at[1] == 'o' || at[1] == 'O') &&
+            g_ascii_strncasecmp(at, "total", length) == 0 && !g_ascii_isalpha(at[length]))
+            return true;
+    return false;
 }
 
 /* A footnote is a cell or two of text, and leaves the rest of its line empty. */
@@ -146,9 +151,12 @@ static bool has_first_gap(const Sheet *sheet, const SheetRow *row)
 static RowKind judge(const Sheet *sheet, const SheetRow *row, Summaries *seen)
 {
     const char *first = first_cell(&row->record);
-    bool total = cell_is_one_of(first, TOTALS), statistic = cell_is_one_of(first, STATISTICS);
+    bool is_word = g_ascii_isalpha(*first);
+    bool total = is_word && cell_is_one_of(first, TOTALS);
+    bool statistic = is_word && cell_is_one_of(first, STATISTICS);
     bool says_total = total || mentions_total(first), fresh = !seen->word_is_a_value;
-    bool last = ends_table(sheet, row->rest, seen);
+    bool last =
+        row->rest.end - row->rest.at <= FOOTNOTE_BYTES && ends_table(sheet, row->rest, seen);
     bool suspect = last || says_total || seen->follows_summary || has_first_gap(sheet, row);
     Evidence evidence = suspect && sheet->rows ? weigh(sheet, row) : (Evidence){0};
 
