@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/base/arrays.h"
+#include "core/base/memory.h"
 
 bool matrix_reserve(Matrix *matrix, size_t rows, size_t entries, Fault *fault)
 {

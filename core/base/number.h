@@ -1,4 +1,5 @@
-/* Decimal numbers in text that need not end in a NUL, correctly rounded, in any locale. */
+/* Reads and writes decimal numbers, correctly rounded and in any locale. The text to read need not
+ * end in a NUL. */
 #pragma once
 
 #include <stdbool.h>
@@ -16,6 +17,13 @@ static inline bool number_parse(const char *begin, const char *end, double *valu
 {
     return number_scan(begin, end, value) == end;
 }
+
+typedef struct {
+    char text[32];
+} NumberText;
+
+/* The fewest digits that read back as the same number. */
+NumberText number_text(double value);
 
 #ifdef __cplusplus
 }

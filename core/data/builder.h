@@ -2,7 +2,7 @@
  * order and must end up equally long. Faults say nothing of where: the parser adds that. */
 #pragma once
 
-#include "core/data/census.h"
+#include "core/data/class_counter.h"
 #include "core/data/options.h"
 #include "core/data/row.h"
 

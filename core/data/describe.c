@@ -6,13 +6,13 @@
 #include <string.h>
 
 #include "core/base/warning.h"
-#include "core/data/complaint.h"
+#include "core/data/diagnostic.h"
 #include "core/data/table.h"
 
 #define CATEGORIES_SHOWN 20
 #define RARE_ROWS 5
 #define UNEQUAL_MEASUREMENTS 10
-#define TELLING_ROWS 20 /* with fewer, a column may be narrow by chance */
+#define ENOUGH_ROWS 20 /* with fewer, a column may be narrow by chance */
 
 static const char *const FORMAT_NAMES[] = {
     [DATASET_AUTO] = "auto",   [DATASET_LIBSVM] = "libsvm", [DATASET_JSON] = "json",
@@ -54,7 +54,7 @@ json_t *dataset_label_json(const Dataset *dataset, double label)
 
 static bool has_unequal_ranges(const Dataset *dataset)
 {
-    bool measurements = dataset->features <= FEW_FEATURES && dataset->x.rows >= TELLING_ROWS;
+    bool measurements = dataset->features <= FEW_FEATURES && dataset->x.rows >= ENOUGH_ROWS;
     double ratio = measurements ? UNEQUAL_MEASUREMENTS : UNEQUAL_RANGES;
     return dataset->narrowest.range > 0 && dataset->widest.range / dataset->narrowest.range > ratio;
 }
@@ -63,7 +63,7 @@ static bool has_unequal_ranges(const Dataset *dataset)
  * gaps between their means, and shrinks the default gamma until all rows look alike. */
 static bool has_unequal_levels(const Dataset *dataset)
 {
-    return dataset->x.rows >= TELLING_ROWS && dataset->widest.range > 0 &&
+    return dataset->x.rows >= ENOUGH_ROWS && dataset->widest.range > 0 &&
            sqrt(dataset->variance) > 0.6 * dataset->widest.range;
 }
 
@@ -92,13 +92,13 @@ static void warn_of_lookalikes(const Dataset *dataset, json_t *warnings)
     for (size_t c = 0; c < dataset->class_count; c++) {
         const char *name = dataset->label_names[c];
         char *folded = g_strstrip(g_utf8_casefold(name, -1));
-        const char *twin = g_hash_table_lookup(seen, folded);
+        const char *similar = g_hash_table_lookup(seen, folded);
         g_hash_table_insert(seen, folded, (void *)name);
-        if (twin) {
+        if (similar) {
             warning_add(warnings, WARN_SIMILAR_LABELS,
                         "the labels %s and %s differ only in case or spaces, and are two "
                         "classes",
-                        quote_string(twin).text, quote_string(name).text);
+                        quote_string(similar).text, quote_string(name).text);
             return;
         }
     }

@@ -13,7 +13,7 @@ typedef struct {
     double value; /* infinite if it is missing, which sorts it last */
     double label;
     uint32_t row;
-    uint32_t lot; /* orders equal values at random, since a file may be sorted by its label */
+    uint32_t tiebreak; /* orders equal values at random, since a file may be sorted by its label */
 } Cell;
 
 static int by_value(const void *a, const void *b)
@@ -21,7 +21,7 @@ static int by_value(const void *a, const void *b)
     const Cell *left = a, *right = b;
     if (left->value != right->value)
         return left->value > right->value ? 1 : -1;
-    return (left->lot > right->lot) - (left->lot < right->lot);
+    return (left->tiebreak > right->tiebreak) - (left->tiebreak < right->tiebreak);
 }
 
 /* Rows spread evenly over the dataset. */

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "core/base/number.h"
-#include "core/data/complaint.h"
+#include "core/data/diagnostic.h"
 #include "core/data/token.h"
 
 #define EXACT_DIGITS 15 /* any integer of so many digits is a double */
@@ -134,7 +134,7 @@ G_ALWAYS_INLINE static inline const char *scan_pair(const char *at, const char *
 }
 
 /* Says what scan_pair() found wrong. */
-static bool complain_of_pair(const TextLine *line, const char *token, Fault *fault)
+static bool refuse_pair(const TextLine *line, const char *token, Fault *fault)
 {
     const char *end = token_end(token, line->end);
     const char *colon = memchr(token, ':', end - token);
@@ -143,14 +143,14 @@ static bool complain_of_pair(const TextLine *line, const char *token, Fault *fau
         fault_set(fault, ERR_BAD_PAIR, "%s is not an index:value pair", quote(token, end).text);
     } else {
         if (row_index_parse(token, colon, &index, fault))
-            complain_of_number(fault, colon + 1, end);
+            refuse_number(fault, colon + 1, end);
         fault_prefix(fault, "in %s", quote(token, end).text);
     }
-    return complain_at(fault, line, token);
+    return fault_at(fault, line, token);
 }
 
 /* Points at the second pair that names a column. */
-static bool complain_of_repeat(const TextLine *line, const char *at, uint32_t column, Fault *fault)
+static bool refuse_repeat(const TextLine *line, const char *at, uint32_t column, Fault *fault)
 {
     for (unsigned seen = 0;;) {
         const char *token = skip_blanks(at, line->end);
@@ -158,7 +158,7 @@ static bool complain_of_repeat(const TextLine *line, const char *at, uint32_t co
         at = scan_pair(token, line->end, &entry.column, &entry.value);
         if (entry.column == column && ++seen == 2) {
             fault_prefix(fault, "in %s", quote(token, token_end(token, at)).text);
-            return complain_at(fault, line, token);
+            return fault_at(fault, line, token);
         }
     }
 }
@@ -169,7 +169,7 @@ static bool sort_parsed(Row *row, const TextLine *line, const char *from, Fault 
         return true;
     if (fault->kind != FAULT_MALFORMED)
         return false;
-    return complain_of_repeat(line, from, row->column[first_out_of_order(row)], fault);
+    return refuse_repeat(line, from, row->column[first_out_of_order(row)], fault);
 }
 
 bool row_parse(Row *row, const TextLine *line, const char *from, Fault *fault)
@@ -180,10 +180,10 @@ bool row_parse(Row *row, const TextLine *line, const char *from, Fault *fault)
     bool ascending = true;
     for (const char *at = skip_blanks(from, end); !ends_row(at, end); count++) {
         if (count == row->capacity && !grow(row, fault))
-            return complain_at(fault, line, at);
+            return fault_at(fault, line, at);
         const char *next = scan_pair(at, end, &row->column[count], &row->value[count]);
         if (!next)
-            return complain_of_pair(line, at, fault);
+            return refuse_pair(line, at, fault);
         ascending &= row->column[count] > previous;
         previous = row->column[count];
         at = next;

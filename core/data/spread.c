@@ -24,9 +24,9 @@ static void cover_column(Spread *spread, uint32_t column)
     if (column < spread->columns || spread->columns == SPREAD_COLUMNS)
         return;
     size_t columns = MIN(2 * (size_t)column + 1, SPREAD_COLUMNS);
-    spread->range = g_renew(Extremes, spread->range, columns);
+    spread->range = g_renew(NonzeroRange, spread->range, columns);
     while (spread->columns < columns)
-        spread->range[spread->columns++] = (Extremes){INFINITY, -INFINITY, 0};
+        spread->range[spread->columns++] = (NonzeroRange){INFINITY, -INFINITY, 0};
 }
 
 void spread_add(Spread *spread, const uint32_t *column, const double *value, size_t count)
@@ -43,7 +43,7 @@ void spread_add(Spread *spread, const uint32_t *column, const double *value, siz
         sum += v - mean;
         squares += (v - mean) * (v - mean);
         if (column[e] < SPREAD_COLUMNS) {
-            Extremes *range = &spread->range[column[e]];
+            NonzeroRange *range = &spread->range[column[e]];
             range->least = MIN(range->least, v);
             range->greatest = MAX(range->greatest, v);
             range->filled++;
@@ -52,7 +52,7 @@ void spread_add(Spread *spread, const uint32_t *column, const double *value, siz
     add_moments(spread, count, sum, squares);
 }
 
-static double width_with_zeros(const Extremes *range, uint64_t rows)
+static double width_with_zeros(const NonzeroRange *range, uint64_t rows)
 {
     if (range->filled < rows)
         return fmax(range->greatest, 0) - fmin(range->least, 0);
@@ -73,7 +73,7 @@ void spread_summarise(const Spread *spread, Summary *summary)
      * a rare word or a pixel at the edge, and its range says nothing of the matrix's unit. */
     uint64_t sparsest = summary->features <= FEW_FEATURES ? 20 : 2;
     for (size_t c = 0; c < spread->columns; c++) {
-        const Extremes *range = &spread->range[c];
+        const NonzeroRange *range = &spread->range[c];
         ColumnSpread column = {c, fmin(width_with_zeros(range, summary->rows), DBL_MAX)};
         if (column.range > summary->widest.range)
             summary->widest = column;

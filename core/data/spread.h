@@ -9,14 +9,14 @@ typedef struct {
     double least;
     double greatest;
     uint64_t filled;
-} Extremes;
+} NonzeroRange;
 
 /* Starts as {0}. */
 typedef struct {
     double count; /* of the non-zeros, as are the next two */
     double mean;
     double squares; /* summed, about the mean */
-    Extremes *range;
+    NonzeroRange *range;
     size_t columns;
 } Spread;
 

@@ -223,15 +223,16 @@ static void tally_rows(const Dataset *dataset, Statistics *statistics, ClassTall
  * Distances are counted in the deviation so far, which keeps their squares in range. */
 static double trimmed_deviation(const Dataset *dataset, Moments all)
 {
-    static const double WILD = 6;
+    static const double OUTLIER_DEVIATIONS = 6;
     double mean = all.mean, deviation = moments_deviation(&all);
-    bool wild = fmax(all.greatest - mean, mean - all.least) > WILD * deviation;
-    for (int round = 0; wild && dataset->labels == LABELS_NUMBER && round < 3; round++) {
+    bool has_outliers =
+        fmax(all.greatest - mean, mean - all.least) > OUTLIER_DEVIATIONS * deviation;
+    for (int round = 0; has_outliers && dataset->labels == LABELS_NUMBER && round < 3; round++) {
         double weight = 0, sum = 0, squares = 0;
         for (size_t row = 0; row < dataset->x.rows; row++) {
             dataset_pass_row(dataset, row);
             double distance = (dataset->y[row] - mean) / deviation;
-            double share = fabs(distance) <= WILD ? row_weight(dataset, row) : 0;
+            double share = fabs(distance) <= OUTLIER_DEVIATIONS ? row_weight(dataset, row) : 0;
             weight += share;
             sum += share * distance;
             squares += share * distance * distance;

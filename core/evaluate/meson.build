@@ -1,1 +1,1 @@
-evaluate_sources = files('metric.c', 'metrics.c', 'report.c')
+evaluate_sources = files('metric.c', 'report.c', 'scorecard.c')

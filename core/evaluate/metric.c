@@ -9,52 +9,52 @@
 
 typedef struct Constant {
     const char *words;
-    double (*find)(const Labels *labels, Verdict *verdicts, size_t count);
+    double (*find)(const Labels *labels, ScoredRow *rows, size_t count);
 } Constant;
 
-static double find_commonest(const Labels *labels, Verdict *verdicts, size_t count)
+static double find_commonest(const Labels *labels, ScoredRow *rows, size_t count)
 {
     g_autofree double *weight = g_new0(double, labels->count + 1);
     for (size_t i = 0; i < count; i++)
-        weight[(size_t)verdicts[i].truth] += verdicts[i].weight;
+        weight[(size_t)rows[i].truth] += rows[i].weight;
     size_t commonest = 0;
     for (size_t c = 1; c < labels->count; c++)
         commonest = weight[c] > weight[commonest] ? c : commonest;
     return (double)commonest;
 }
 
-static double find_positive(const Labels *labels, Verdict *verdicts G_GNUC_UNUSED,
+static double find_positive(const Labels *labels, ScoredRow *rows G_GNUC_UNUSED,
                             size_t count G_GNUC_UNUSED)
 {
     return (double)labels_positive(labels);
 }
 
-static double find_mean(const Labels *labels G_GNUC_UNUSED, Verdict *verdicts, size_t count)
+static double find_mean(const Labels *labels G_GNUC_UNUSED, ScoredRow *rows, size_t count)
 {
     double mean = 0, weight = 0;
     for (size_t i = 0; i < count; i++) {
-        weight += verdicts[i].weight;
-        mean += verdicts[i].weight / weight * (verdicts[i].truth - mean);
+        weight += rows[i].weight;
+        mean += rows[i].weight / weight * (rows[i].truth - mean);
     }
     return mean;
 }
 
 static int by_truth(const void *a, const void *b)
 {
-    double left = ((const Verdict *)a)->truth, right = ((const Verdict *)b)->truth;
+    double left = ((const ScoredRow *)a)->truth, right = ((const ScoredRow *)b)->truth;
     return (left > right) - (left < right);
 }
 
-static double find_median(const Labels *labels G_GNUC_UNUSED, Verdict *verdicts, size_t count)
+static double find_median(const Labels *labels G_GNUC_UNUSED, ScoredRow *rows, size_t count)
 {
-    qsort(verdicts, count, sizeof *verdicts, by_truth);
+    qsort(rows, count, sizeof *rows, by_truth);
     double excess = 0; /* of the weight from row i on over the weight before it */
     for (size_t i = 0; i < count; i++)
-        excess += verdicts[i].weight;
+        excess += rows[i].weight;
     size_t i = 0;
-    while (i + 1 < count && (excess -= 2 * verdicts[i].weight) > 0)
+    while (i + 1 < count && (excess -= 2 * rows[i].weight) > 0)
         i++;
-    return verdicts[i].truth;
+    return rows[i].truth;
 }
 
 static const Constant COMMONEST = {"the commonest class", find_commonest};
@@ -84,13 +84,13 @@ bool metric_is_about_positive(Metric metric, const Labels *labels)
     return best_constant(metric, labels) == &POSITIVE;
 }
 
-Baseline metric_baseline(Metric metric, const Labels *labels, Verdict *verdicts, size_t count)
+Baseline metric_baseline(Metric metric, const Labels *labels, ScoredRow *rows, size_t count)
 {
     const Constant *best = best_constant(metric, labels);
-    double constant = best->find(labels, verdicts, count);
+    double constant = best->find(labels, rows, count);
     for (size_t i = 0; i < count; i++)
-        verdicts[i] = (Verdict){verdicts[i].truth, constant, 0, verdicts[i].weight};
-    g_autoptr(Scorecard) card = verdicts_scorecard(labels, verdicts, count);
+        rows[i] = (ScoredRow){rows[i].truth, constant, 0, rows[i].weight};
+    g_autoptr(Scorecard) card = report_scorecard(labels, rows, count);
     double score = METRICS[metric].of(card);
     /* The mean's r2 is 0, but for rounding. */
     return (Baseline){metric == METRIC_R2 && isfinite(score) ? 0 : score, best->words};

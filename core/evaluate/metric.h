@@ -1,7 +1,7 @@
 /* The metrics by which a job may be scored. */
 #pragma once
 
-#include "core/evaluate/metrics.h"
+#include "core/evaluate/scorecard.h"
 
 typedef enum {
     METRIC_ACCURACY,
@@ -33,7 +33,7 @@ typedef struct {
     const char *constant; /* "the commonest class" */
 } Baseline;
 
-/* It overwrites the verdicts' predictions, and reorders them. */
-Baseline metric_baseline(Metric metric, const Labels *labels, Verdict *verdicts, size_t count);
+/* It overwrites the rows' predictions, and reorders them. */
+Baseline metric_baseline(Metric metric, const Labels *labels, ScoredRow *rows, size_t count);
 /* False too if nothing can be said, as when all rows are alike. */
 bool metric_is_no_better(Metric metric, double score, double baseline);

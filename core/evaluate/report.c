@@ -15,12 +15,12 @@ static int compare(double left, double right)
 
 static int by_decision(const void *a, const void *b)
 {
-    return compare(((const Verdict *)a)->decision, ((const Verdict *)b)->decision);
+    return compare(((const ScoredRow *)a)->decision, ((const ScoredRow *)b)->decision);
 }
 
-static double residual_of(const Verdict *verdict)
+static double residual_of(const ScoredRow *row)
 {
-    return verdict->truth - verdict->predicted;
+    return row->truth - row->predicted;
 }
 
 static int by_residual(const void *a, const void *b)
@@ -33,10 +33,9 @@ typedef struct {
     double positive;
 } Weights;
 
-static void weights_add(Weights *weights, const Verdict *verdict, size_t positive)
+static void weights_add(Weights *weights, const ScoredRow *row, size_t positive)
 {
-    *(verdict->truth == (double)positive ? &weights->positive : &weights->negative) +=
-        verdict->weight;
+    *(row->truth == (double)positive ? &weights->positive : &weights->negative) += row->weight;
 }
 
 static void add_roc_point(json_t *points, Weights passed, Weights all)
@@ -49,12 +48,12 @@ static void add_roc_point(json_t *points, Weights passed, Weights all)
 
 /* Lowers a threshold through the rows, likeliest to be positive first, and returns the area under
  * the curve: NaN without both classes. It also draws the curve, unless `points` is NULL. */
-static double trace_roc(const Labels *labels, Verdict *verdicts, size_t count, json_t *points)
+static double trace_roc(const Labels *labels, ScoredRow *rows, size_t count, json_t *points)
 {
     size_t positive = labels_positive(labels);
-    qsort(verdicts, count, sizeof *verdicts, by_decision);
+    qsort(rows, count, sizeof *rows, by_decision);
     /* A positive decision value speaks for class 0. */
-    const Verdict *likeliest = positive ? verdicts : verdicts + count - 1;
+    const ScoredRow *likeliest = positive ? rows : rows + count - 1;
     ptrdiff_t step = positive ? 1 : -1;
     Weights all = {0}, passed = {0}, before = {0};
     for (size_t i = 0; i < count; i++)
@@ -66,10 +65,10 @@ static double trace_roc(const Labels *labels, Verdict *verdicts, size_t count, j
     if (points)
         add_roc_point(points, passed, all);
     for (size_t i = 0; i < count; i++) {
-        const Verdict *verdict = &likeliest[step * (ptrdiff_t)i];
-        weights_add(&passed, verdict, positive);
+        const ScoredRow *row = &likeliest[step * (ptrdiff_t)i];
+        weights_add(&passed, row, positive);
         bool last = i + 1 == count;
-        if (!last && verdict[step].decision == verdict->decision)
+        if (!last && row[step].decision == row->decision)
             continue;
         area += (passed.negative - before.negative) * (passed.positive + before.positive) / 2;
         before = passed;
@@ -82,23 +81,23 @@ static double trace_roc(const Labels *labels, Verdict *verdicts, size_t count, j
     return area / all.negative / all.positive;
 }
 
-Scorecard *verdicts_scorecard(const Labels *labels, Verdict *verdicts, size_t count)
+Scorecard *report_scorecard(const Labels *labels, ScoredRow *rows, size_t count)
 {
     Scorecard *card = scorecard_new(labels);
-    for (const Verdict *verdict = verdicts; verdict < verdicts + count; verdict++)
-        scorecard_add(card, verdict->truth, verdict->predicted, verdict->weight);
+    for (const ScoredRow *row = rows; row < rows + count; row++)
+        scorecard_add(card, row->truth, row->predicted, row->weight);
     if (labels->count == 2)
-        scorecard_set_roc_auc(card, trace_roc(labels, verdicts, count, NULL));
+        scorecard_set_roc_auc(card, trace_roc(labels, rows, count, NULL));
     return card;
 }
 
 /* Rows of a label that the model lacks have no place in it. */
-static json_t *confusion_json(const Labels *labels, const Verdict *verdicts, size_t count)
+static json_t *confusion_json(const Labels *labels, const ScoredRow *rows, size_t count)
 {
     size_t classes = labels->count;
     g_autofree json_int_t *cell = g_new0(json_int_t, (classes + 1) * classes);
     for (size_t i = 0; i < count; i++)
-        cell[(size_t)verdicts[i].truth * classes + (size_t)verdicts[i].predicted]++;
+        cell[(size_t)rows[i].truth * classes + (size_t)rows[i].predicted]++;
 
     json_t *names = json_array(), *counts = json_array();
     for (size_t line = 0; line < classes; line++) {
@@ -113,7 +112,7 @@ static json_t *confusion_json(const Labels *labels, const Verdict *verdicts, siz
     return json_pack("{so so}", "labels", names, "counts", counts);
 }
 
-static json_t *calibration_json(const Labels *labels, const Verdict *verdicts, size_t count,
+static json_t *calibration_json(const Labels *labels, const ScoredRow *rows, size_t count,
                                 Sigmoid sigmoid)
 {
     struct {
@@ -122,13 +121,13 @@ static json_t *calibration_json(const Labels *labels, const Verdict *verdicts, s
         Weights weights;
     } bins[CALIBRATION_BINS] = {0};
     size_t positive = labels_positive(labels);
-    for (const Verdict *verdict = verdicts; verdict < verdicts + count; verdict++) {
-        double first = sigmoid_chance(sigmoid, verdict->decision),
+    for (const ScoredRow *row = rows; row < rows + count; row++) {
+        double first = sigmoid_chance(sigmoid, row->decision),
                chance = positive ? 1 - first : first;
         size_t bin = MIN((size_t)(chance * CALIBRATION_BINS), CALIBRATION_BINS - 1);
         bins[bin].rows++;
-        bins[bin].chance += verdict->weight * chance;
-        weights_add(&bins[bin].weights, verdict, positive);
+        bins[bin].chance += row->weight * chance;
+        weights_add(&bins[bin].weights, row, positive);
     }
 
     json_t *points = json_array();
@@ -144,7 +143,7 @@ static json_t *calibration_json(const Labels *labels, const Verdict *verdicts, s
 }
 
 /* Each is the least residual that so large a share of the weight does not exceed. */
-static json_t *quantiles_json(const Verdict *sorted, size_t count)
+static json_t *quantiles_json(const ScoredRow *sorted, size_t count)
 {
     static const double SHARES[] = {0, 0.05, 0.25, 0.5, 0.75, 0.95, 1};
     double total = 0, below = 0;
@@ -162,35 +161,33 @@ static json_t *quantiles_json(const Verdict *sorted, size_t count)
 }
 
 /* The points are spread evenly by residual, and include both extremes. */
-static json_t *residuals_json(Verdict *verdicts, size_t count)
+static json_t *residuals_json(ScoredRow *rows, size_t count)
 {
-    qsort(verdicts, count, sizeof *verdicts, by_residual);
+    qsort(rows, count, sizeof *rows, by_residual);
     json_t *points = json_array();
     size_t shown = MIN(count, MAX_RESIDUAL_POINTS);
     for (size_t i = 0; i < shown; i++) {
-        const Verdict *verdict = &verdicts[i ? i * (count - 1) / (shown - 1) : 0];
-        json_array_append_new(points, json_pack("{so so}", "actual", number_json(verdict->truth),
-                                                "predicted", number_json(verdict->predicted)));
+        const ScoredRow *row = &rows[i ? i * (count - 1) / (shown - 1) : 0];
+        json_array_append_new(points, json_pack("{so so}", "actual", number_json(row->truth),
+                                                "predicted", number_json(row->predicted)));
     }
-    return json_pack("{so so}", "quantiles", quantiles_json(verdicts, count), "points", points);
+    return json_pack("{so so}", "quantiles", quantiles_json(rows, count), "points", points);
 }
 
-json_t *verdicts_charts(const Labels *labels, Verdict *verdicts, size_t count,
-                        const Sigmoid *sigmoid)
+json_t *report_charts(const Labels *labels, ScoredRow *rows, size_t count, const Sigmoid *sigmoid)
 {
     if (!labels->count)
-        return json_pack("{so}", "residuals", residuals_json(verdicts, count));
+        return json_pack("{so}", "residuals", residuals_json(rows, count));
     json_t *charts = json_object();
     if (labels->count <= MAX_CONFUSED_CLASSES)
-        json_object_set_new(charts, "confusion", confusion_json(labels, verdicts, count));
+        json_object_set_new(charts, "confusion", confusion_json(labels, rows, count));
     if (labels->count > 2)
         return charts;
 
     json_auto_t *roc = json_array();
-    if (!isnan(trace_roc(labels, verdicts, count, roc)))
+    if (!isnan(trace_roc(labels, rows, count, roc)))
         json_object_set(charts, "roc", roc);
     if (sigmoid)
-        json_object_set_new(charts, "calibration",
-                            calibration_json(labels, verdicts, count, *sigmoid));
+        json_object_set_new(charts, "calibration", calibration_json(labels, rows, count, *sigmoid));
     return charts;
 }

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "accel/analytics.h"
-#include "core/base/arrays.h"
+#include "core/base/memory.h"
 
 void centres_clear(Centres *centres)
 {

@@ -5,7 +5,7 @@
 #include <jansson.h>
 
 #include "core/base/fault.h"
-#include "core/base/number_text.h"
+#include "core/base/number.h"
 
 /* Which of two classes F1 and the ROC curve are about. */
 typedef enum {

@@ -5,7 +5,7 @@
 #include <zlib.h>
 
 #include "accel/matrix.h"
-#include "core/base/arrays.h"
+#include "core/base/memory.h"
 #include "core/data/row.h"
 #include "core/model/packing.h"
 

@@ -3,7 +3,7 @@
 #include <float.h>
 #include <math.h>
 
-#include "core/base/arrays.h"
+#include "core/base/memory.h"
 
 typedef enum {
     CODING_TABLE,   /* a byte for each value, its place in a table; none if all are the same */

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/base/arrays.h"
+#include "core/base/memory.h"
 #include "core/model/centres.h"
 
 bool weights_init(Weights *weights, const Model *model, Fault *fault)

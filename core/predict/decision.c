@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/base/arrays.h"
+#include "core/base/memory.h"
 
 /* Enough to keep a device busy, and little enough that a cancel is soon heard. */
 #define BLOCK_ROWS 16384

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/base/arrays.h"
+#include "core/base/memory.h"
 #include "core/predict/predictor.h"
 
 void prediction_clear(Prediction *prediction)
@@ -10,7 +10,7 @@ void prediction_clear(Prediction *prediction)
     g_free(prediction->y);
     g_free(prediction->decision);
     g_free(prediction->probability);
-    g_free(prediction->verdicts);
+    g_free(prediction->scored);
     json_decref(prediction->metrics);
     json_decref(prediction->warnings);
     *prediction = (Prediction){0};
@@ -31,9 +31,9 @@ static bool allocate(Prediction *prediction, const Predictor *predictor, Fault *
         if (!prediction->probability)
             return false;
     }
-    if (predictor->options.verdicts) {
-        prediction->verdicts = TRY_ZEROS(Verdict, rows, fault);
-        if (!prediction->verdicts)
+    if (predictor->options.scored) {
+        prediction->scored = TRY_ZEROS(ScoredRow, rows, fault);
+        if (!prediction->scored)
             return false;
     }
     prediction->y = TRY_ARRAY(double, rows, fault);
@@ -54,7 +54,7 @@ static bool collect(Prediction *prediction, Predictor *predictor, Fault *fault)
         if (!predictor_compute(predictor, &batch, fault))
             return false;
         predictor_tally(predictor, &batch,
-                        prediction->verdicts ? prediction->verdicts + batch.first : NULL);
+                        prediction->scored ? prediction->scored + batch.first : NULL);
         copy_rows(prediction->decision, batch.block.values, &batch, batch.block.pairs);
         copy_rows(prediction->probability, batch.probability, &batch, batch.block.classes);
         for (size_t row = 0; row < batch.rows; row++)

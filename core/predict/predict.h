@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/data/dataset.h"
-#include "core/evaluate/metrics.h"
+#include "core/evaluate/scorecard.h"
 #include "core/model/model.h"
 
 /* Zeros ask for labels or targets alone, computed on the calling thread. */
@@ -11,7 +11,7 @@ typedef struct {
     bool decision_values;
     bool probabilities;        /* refused if the model has none */
     bool label_by_probability; /* with `probabilities`, LIBSVM's -b 1: the likeliest class wins */
-    bool verdicts;             /* for a report */
+    bool scored;               /* for a report */
     FitMonitor monitor;        /* asked before each batch, with no progress to tell */
 } PredictOptions;
 
@@ -20,7 +20,7 @@ typedef struct {
     double *y;           /* a target, or one of model->labels.value: for text, the class's index */
     double *decision;    /* [row * pairs + pair], if asked for */
     double *probability; /* [row * classes + class], if asked of a model with classes */
-    Verdict *verdicts;   /* for each row, if asked for; complete only with `metrics` */
+    ScoredRow *scored;   /* for each row, if asked for; complete only with `metrics` */
     json_t *metrics;     /* NULL unless the rows have labels to compare with */
     json_t *warnings;    /* [{code, message}] */
 } Prediction;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/base/arrays.h"
+#include "core/base/memory.h"
 #include "core/model/probability.h"
 #include "core/predict/match.h"
 
@@ -181,14 +181,14 @@ bool predictor_compute(const Predictor *predictor, Batch *batch, Fault *fault)
     return true;
 }
 
-void predictor_tally(Predictor *predictor, const Batch *batch, Verdict *verdicts)
+void predictor_tally(Predictor *predictor, const Batch *batch, ScoredRow *scored)
 {
     range_check_add(&predictor->ranges, &batch->x);
     for (size_t row = 0; predictor->scorer && row < batch->rows; row++) {
-        Verdict verdict = scorer_add(predictor->scorer, batch->first + row, batch->y[row]);
-        verdict.decision = batch->block.values[row * batch->block.pairs];
-        if (verdicts)
-            verdicts[row] = verdict;
+        ScoredRow result = scorer_add(predictor->scorer, batch->first + row, batch->y[row]);
+        result.decision = batch->block.values[row * batch->block.pairs];
+        if (scored)
+            scored[row] = result;
     }
 }
 

@@ -5,10 +5,10 @@
 #pragma once
 
 #include "core/model/centres.h"
+#include "core/predict/batch_plan.h"
 #include "core/predict/decision.h"
-#include "core/predict/predict_plan.h"
 #include "core/predict/ranges.h"
-#include "core/predict/score.h"
+#include "core/predict/scorer.h"
 
 /* Starts as {0}, serves one predictor, and keeps its memory from one batch to the next. */
 typedef struct {
@@ -60,9 +60,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Predictor, predictor_clear)
 /* Gives the batch the next rows, or returns false if there are no more. */
 bool predictor_next(Predictor *predictor, Batch *batch);
 MUST_CHECK bool predictor_compute(const Predictor *predictor, Batch *batch, Fault *fault);
-/* Counts the batch towards the metrics and warnings. `verdicts` is NULL, or has room for its rows.
+/* Counts the batch towards the metrics and warnings. `scored` is NULL, or has room for its rows.
  */
-void predictor_tally(Predictor *predictor, const Batch *batch, Verdict *verdicts);
+void predictor_tally(Predictor *predictor, const Batch *batch, ScoredRow *scored);
 void predictor_finish(Predictor *predictor);
 
 static inline bool predictor_gives_probabilities(const Predictor *predictor)

@@ -1,7 +1,7 @@
 #include "core/predict/ranges.h"
 
 #include "core/base/warning.h"
-#include "core/data/complaint.h"
+#include "core/data/diagnostic.h"
 
 #define COLUMNS_NAMED 5
 /* So many values, none of which reaches this share of the training mean, are no accident. */
@@ -11,26 +11,26 @@
 #define REMOTE_EXPONENT 10
 
 /* What one column's values have shown. */
-typedef struct Stray {
+typedef struct ColumnSeen {
     size_t nonzeros;
     double largest; /* in magnitude */
     size_t rows;    /* that are outside its range by more than the range is wide */
     double example;
     double factor; /* from the column's unit to the kernel's */
-} Stray;
+} ColumnSeen;
 
-static Stray *strays_new(const Model *model)
+static ColumnSeen *columns_new(const Model *model)
 {
     const Scaler *scaler = &model->scaler;
     g_autofree uint32_t *encoded = model->table ? encoder_columns(&model->encoder) : NULL;
-    Stray *strays = g_new0(Stray, model->range_count);
+    ColumnSeen *columns = g_new0(ColumnSeen, model->range_count);
     for (size_t r = 0; r < model->range_count; r++) {
         uint32_t column = encoded ? encoded[model->ranges[r].column - 1] : model->ranges[r].column;
         size_t scaled = columns_find(scaler->column, scaler->count, column);
         if (!encoded || model->encoder.known[column - 1])
-            strays[r].factor = scaled < scaler->count ? scaler->factor[scaled] : 1;
+            columns[r].factor = scaled < scaler->count ? scaler->factor[scaled] : 1;
     }
-    return strays;
+    return columns;
 }
 
 /* Returns a squared distance that the row keeps from every training row, at least. */
@@ -45,14 +45,14 @@ static double add_row(RangeCheck *check, const AccelMatrix *x, size_t row)
             e++;
         double value = e < end && x->column[e] == range->column ? x->value[e] : 0;
         double excess = MAX(range->least - value, value - range->greatest);
-        Stray *stray = &check->strays[r];
-        stray->nonzeros += fabs(value) > 0;
-        stray->largest = fabs(value) > stray->largest ? fabs(value) : stray->largest;
+        ColumnSeen *seen = &check->columns[r];
+        seen->nonzeros += fabs(value) > 0;
+        seen->largest = fabs(value) > seen->largest ? fabs(value) : seen->largest;
         if (isnan(value) || excess <= range->greatest - range->least)
             continue;
-        if (!stray->rows++)
-            stray->example = value;
-        squares += pow(excess * stray->factor, 2);
+        if (!seen->rows++)
+            seen->example = value;
+        squares += pow(excess * seen->factor, 2);
     }
     return squares;
 }
@@ -60,8 +60,8 @@ static double add_row(RangeCheck *check, const AccelMatrix *x, size_t row)
 void range_check_add(RangeCheck *check, const AccelMatrix *x)
 {
     const AccelKernel *kernel = &check->model->functions.kernel;
-    if (!check->strays)
-        check->strays = strays_new(check->model);
+    if (!check->columns)
+        check->columns = columns_new(check->model);
     check->rows += x->rows;
     for (size_t row = 0; row < x->rows; row++) {
         double squares = add_row(check, x, row);
@@ -70,40 +70,40 @@ void range_check_add(RangeCheck *check, const AccelMatrix *x)
     }
 }
 
-static bool is_shrunken(const ColumnRange *range, const Stray *stray)
+static bool is_shrunken(const ColumnRange *range, const ColumnSeen *seen)
 {
-    return stray->nonzeros >= SHRUNKEN_ROWS && stray->largest < SHRUNKEN_SHARE * fabs(range->mean);
+    return seen->nonzeros >= SHRUNKEN_ROWS && seen->largest < SHRUNKEN_SHARE * fabs(range->mean);
 }
 
-static void describe_stray(GString *text, const Model *model, const ColumnRange *range,
-                           const Stray *stray)
+static void describe_column(GString *text, const Model *model, const ColumnRange *range,
+                            const ColumnSeen *seen)
 {
     if (model->table)
         g_string_append(text, quote_string(model->table->features[range->column - 1].name).text);
     else
         g_string_append_printf(text, "feature %zu", (size_t)range->column);
-    if (stray->rows)
+    if (seen->rows)
         g_string_append_printf(text, " (%g to %g in training, but %g here; %zu %s)", range->least,
-                               range->greatest, stray->example, stray->rows,
-                               stray->rows == 1 ? "row" : "rows");
+                               range->greatest, seen->example, seen->rows,
+                               seen->rows == 1 ? "row" : "rows");
     else
         g_string_append_printf(text, " (%g on average in training, but at most %g here)",
-                               range->mean, stray->largest);
+                               range->mean, seen->largest);
 }
 
 void range_check_warn(const RangeCheck *check, json_t *warnings)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    size_t columns = 0;
-    for (size_t r = 0; check->strays && r < check->model->range_count; r++)
-        if ((check->strays[r].rows || is_shrunken(&check->model->ranges[r], &check->strays[r])) &&
-            columns++ < COLUMNS_NAMED)
-            describe_stray(g_string_append(text, columns > 1 ? ", " : ""), check->model,
-                           &check->model->ranges[r], &check->strays[r]);
-    if (!columns)
+    size_t count = 0;
+    for (size_t r = 0; check->columns && r < check->model->range_count; r++)
+        if ((check->columns[r].rows || is_shrunken(&check->model->ranges[r], &check->columns[r])) &&
+            count++ < COLUMNS_NAMED)
+            describe_column(g_string_append(text, count > 1 ? ", " : ""), check->model,
+                            &check->model->ranges[r], &check->columns[r]);
+    if (!count)
         return;
-    if (columns > COLUMNS_NAMED)
-        g_string_append_printf(text, " and %zu more", columns - COLUMNS_NAMED);
+    if (count > COLUMNS_NAMED)
+        g_string_append_printf(text, " and %zu more", count - COLUMNS_NAMED);
     if (check->remote_rows)
         g_string_append_printf(text,
                                ". %zu of %zu rows are so far from every support vector that they "
@@ -116,5 +116,5 @@ void range_check_warn(const RangeCheck *check, json_t *warnings)
 
 void range_check_clear(RangeCheck *check)
 {
-    g_clear_pointer(&check->strays, g_free);
+    g_clear_pointer(&check->columns, g_free);
 }

@@ -7,8 +7,8 @@
 typedef struct {
     const Model *model;
     size_t rows;
-    size_t remote_rows;   /* on which no support vector has a say */
-    struct Stray *strays; /* for each of the model's ranges */
+    size_t remote_rows;         /* on which no support vector has a say */
+    struct ColumnSeen *columns; /* for each of the model's ranges */
 } RangeCheck;
 
 /* The rows are numbered as the model's, and are neither encoded nor scaled yet. */

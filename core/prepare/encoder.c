@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/base/arrays.h"
+#include "core/base/memory.h"
 #include "core/data/moments.h"
 
 Encoder encoder_shape(const Table *table)

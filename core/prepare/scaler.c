@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/base/arrays.h"
+#include "core/base/memory.h"
 #include "core/data/moments.h"
 
 const char *const SCALE_NAMES[] = {"none", "standard", "minmax", "auto", NULL};
@@ -14,24 +14,24 @@ typedef struct {
     Moments *moments;
     double weight;
     uint32_t flags_from;
-} Survey;
+} ColumnMoments;
 
-static void survey_clear(Survey *survey)
+static void column_moments_clear(ColumnMoments *measured)
 {
-    g_free(survey->column);
-    g_free(survey->moments);
+    g_free(measured->column);
+    g_free(measured->moments);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Survey, survey_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ColumnMoments, column_moments_clear)
 
-static inline void visit_entries(const Survey *survey, const ScalerInput *input,
+static inline void visit_entries(const ColumnMoments *measured, const ScalerInput *input,
                                  void (*add)(Moments *moments, double value, double share))
 {
     const AccelMatrix *x = input->x;
     for (size_t i = 0; i < input->count; i++) {
         size_t row = input->rows[i];
-        double share = (input->weight ? input->weight[row] : 1) / survey->weight;
+        double share = (input->weight ? input->weight[row] : 1) / measured->weight;
         for (size_t e = x->start[row]; e < x->start[row + 1]; e++)
-            add(&survey->moments[columns_find(survey->column, survey->count, x->column[e])],
+            add(&measured->moments[columns_find(measured->column, measured->count, x->column[e])],
                 x->value[e], share);
     }
 }
@@ -44,26 +44,26 @@ double scaler_input_weight(const ScalerInput *input)
     return total;
 }
 
-static bool survey_columns(Survey *survey, const ScalerInput *input, Fault *fault)
+static bool measure_columns(ColumnMoments *measured, const ScalerInput *input, Fault *fault)
 {
-    survey->column = matrix_used_columns(input->x, &survey->count, fault);
-    survey->moments = survey->column ? TRY_ZEROS(Moments, survey->count, fault) : NULL;
-    if (!survey->moments)
+    measured->column = matrix_used_columns(input->x, &measured->count, fault);
+    measured->moments = measured->column ? TRY_ZEROS(Moments, measured->count, fault) : NULL;
+    if (!measured->moments)
         return false;
-    survey->weight = scaler_input_weight(input);
-    survey->flags_from = input->flags_from;
+    measured->weight = scaler_input_weight(input);
+    measured->flags_from = input->flags_from;
 
-    visit_entries(survey, input, moments_add);
-    for (size_t c = 0; c < survey->count; c++)
-        moments_add_zeros(&survey->moments[c], input->count);
-    visit_entries(survey, input, moments_add_spread);
+    visit_entries(measured, input, moments_add);
+    for (size_t c = 0; c < measured->count; c++)
+        moments_add_zeros(&measured->moments[c], input->count);
+    visit_entries(measured, input, moments_add_spread);
     return true;
 }
 
-static bool is_scaled(const Survey *survey, size_t c)
+static bool is_scaled(const ColumnMoments *measured, size_t c)
 {
-    return survey->moments[c].entries &&
-           !(survey->flags_from && survey->column[c] >= survey->flags_from);
+    return measured->moments[c].entries &&
+           !(measured->flags_from && measured->column[c] >= measured->flags_from);
 }
 
 static double shift_of(const Moments *moments, Scale method)
@@ -78,12 +78,12 @@ static double factor_of(const Moments *moments, Scale method)
     return isfinite(factor) ? factor : 1; /* a constant column is only shifted */
 }
 
-static bool choose_columns(Scaler *scaler, const Survey *survey, const ScalerInput *input,
+static bool choose_columns(Scaler *scaler, const ColumnMoments *measured, const ScalerInput *input,
                            Fault *fault)
 {
     size_t used = 0;
-    for (size_t c = 0; c < survey->count; c++)
-        used += is_scaled(survey, c);
+    for (size_t c = 0; c < measured->count; c++)
+        used += is_scaled(measured, c);
     bool shift_all = input->shift_matters && used <= SCALER_NARROW;
 
     uint32_t *column = TRY_ARRAY(uint32_t, used, fault);
@@ -92,15 +92,15 @@ static bool choose_columns(Scaler *scaler, const Survey *survey, const ScalerInp
     if (!column || !shift || !factor)
         return false;
 
-    for (size_t c = 0; c < survey->count; c++) {
-        const Moments *moments = &survey->moments[c];
-        if (!is_scaled(survey, c))
+    for (size_t c = 0; c < measured->count; c++) {
+        const Moments *moments = &measured->moments[c];
+        if (!is_scaled(measured, c))
             continue;
         if (!isfinite(moments_range(moments)))
             return fault_set(fault, ERR_OVERFLOW, "feature %u is too large to scale",
-                             survey->column[c]);
+                             measured->column[c]);
         bool shifted = shift_all || 2 * moments->entries >= input->count;
-        column[scaler->count] = survey->column[c];
+        column[scaler->count] = measured->column[c];
         shift[scaler->count] = shifted ? shift_of(moments, scaler->method) : 0;
         factor[scaler->count++] = factor_of(moments, scaler->method);
     }
@@ -110,9 +110,9 @@ static bool choose_columns(Scaler *scaler, const Survey *survey, const ScalerInp
 bool scaler_fit(Scaler *scaler, Scale method, const ScalerInput *input, Fault *fault)
 {
     *scaler = (Scaler){.method = method};
-    g_auto(Survey) survey = {0};
-    if (method == SCALE_NONE ||
-        (survey_columns(&survey, input, fault) && choose_columns(scaler, &survey, input, fault)))
+    g_auto(ColumnMoments) measured = {0};
+    if (method == SCALE_NONE || (measure_columns(&measured, input, fault) &&
+                                 choose_columns(scaler, &measured, input, fault)))
         return true;
     scaler_clear(scaler);
     return false;

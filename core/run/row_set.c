@@ -1,6 +1,6 @@
 #include "core/run/row_set.h"
 
-#include "core/base/arrays.h"
+#include "core/base/memory.h"
 #include "core/base/random.h"
 #include "core/model/model.h"
 

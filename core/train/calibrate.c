@@ -1,6 +1,6 @@
 #include "core/train/calibrate.h"
 
-#include "core/base/arrays.h"
+#include "core/base/memory.h"
 #include "core/base/warning.h"
 #include "core/model/probability.h"
 #include "core/train/folds.h"

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "accel/sizes.h"
-#include "core/base/arrays.h"
+#include "core/base/memory.h"
 #include "core/base/warning.h"
 #include "core/evaluate/report.h"
 #include "core/predict/predict.h"
@@ -13,7 +13,7 @@
 
 void evaluation_clear(Evaluation *evaluation)
 {
-    g_free(evaluation->verdicts);
+    g_free(evaluation->scored);
     g_free(evaluation->card);
     g_free(evaluation->fold_scores);
     *evaluation = (Evaluation){0};
@@ -25,34 +25,34 @@ typedef struct {
     RowVisitor visitor;
 } Recorder;
 
-static void record_verdict(void *context, const HeldRow *held)
+static void record_row(void *context, const HeldRow *held)
 {
     const Recorder *recorder = context;
     const Dataset *train = recorder->run->train;
     SvmType type = recorder->run->spec->type;
     double decision = held->block->values[held->in_block * held->block->pairs];
-    Verdict verdict = {train->y[held->row], decision, decision, row_weight(train, held->row)};
+    ScoredRow result = {train->y[held->row], decision, decision, row_weight(train, held->row)};
     if (!svm_is_regression(type)) {
-        verdict.truth = svm_is_classifier(type)
-                            ? held->class
-                            : labels_find_number(&ONE_CLASS_LABELS, verdict.truth);
-        verdict.predicted = decision_block_winner(held->block, held->in_block);
+        result.truth = svm_is_classifier(type)
+                           ? held->class
+                           : labels_find_number(&ONE_CLASS_LABELS, result.truth);
+        result.predicted = decision_block_winner(held->block, held->in_block);
     }
-    recorder->evaluation->verdicts[recorder->evaluation->count++] = verdict;
+    recorder->evaluation->scored[recorder->evaluation->count++] = result;
 }
 
 static bool recorder_init(Recorder *recorder, const JobRun *run, Evaluation *evaluation,
                           size_t rows, Fault *fault)
 {
     DecisionNeed need = svm_is_regression(run->spec->type) ? DECIDE_VALUES : DECIDE_SIGNS;
-    *recorder = (Recorder){run, evaluation, {need, record_verdict, recorder}};
-    evaluation->verdicts = TRY_ARRAY(Verdict, rows, fault);
-    return evaluation->verdicts;
+    *recorder = (Recorder){run, evaluation, {need, record_row, recorder}};
+    evaluation->scored = TRY_ARRAY(ScoredRow, rows, fault);
+    return evaluation->scored;
 }
 
-static double score_of(const JobRun *run, Verdict *verdicts, size_t count)
+static double score_of(const JobRun *run, ScoredRow *scored, size_t count)
 {
-    g_autoptr(Scorecard) card = verdicts_scorecard(&run->classes.labels, verdicts, count);
+    g_autoptr(Scorecard) card = report_scorecard(&run->classes.labels, scored, count);
     return METRICS[run->spec->metric].of(card);
 }
 
@@ -60,13 +60,13 @@ static bool conclude(Evaluation *evaluation, JobRun *run, const char *source, Fa
 {
     const Labels *labels = &run->classes.labels;
     Metric metric = run->spec->metric;
-    g_autofree Verdict *scratch = TRY_ARRAY(Verdict, evaluation->count, fault);
+    g_autofree ScoredRow *scratch = TRY_ARRAY(ScoredRow, evaluation->count, fault);
     if (!scratch)
         return false;
-    memcpy(scratch, evaluation->verdicts, evaluation->count * sizeof *scratch);
+    memcpy(scratch, evaluation->scored, evaluation->count * sizeof *scratch);
     Baseline baseline = metric_baseline(metric, labels, scratch, evaluation->count);
     evaluation->source = source;
-    evaluation->card = verdicts_scorecard(labels, evaluation->verdicts, evaluation->count);
+    evaluation->card = report_scorecard(labels, evaluation->scored, evaluation->count);
     evaluation->score = METRICS[metric].of(evaluation->card);
     evaluation->baseline = baseline.score;
     if (isfinite(evaluation->score) &&
@@ -90,7 +90,7 @@ bool evaluate_folds(Evaluation *evaluation, JobRun *run, Fault *fault)
         if (!fold_run(run, index, folds, &recorder.visitor, fault))
             return false;
         evaluation->fold_scores[index] =
-            score_of(run, evaluation->verdicts + first, evaluation->count - first);
+            score_of(run, evaluation->scored + first, evaluation->count - first);
     }
     return conclude(evaluation, run, "cross_validation", fault);
 }
@@ -127,7 +127,7 @@ bool evaluate_trial(JobRun *run, const FittedSvm *svm, const RowSet *held, doubl
     g_auto(Evaluation) evaluation = {0};
     if (!record_rows(&evaluation, run, svm, held, fault))
         return false;
-    *score = score_of(run, evaluation.verdicts, evaluation.count);
+    *score = score_of(run, evaluation.scored, evaluation.count);
     return true;
 }
 
@@ -139,7 +139,7 @@ bool evaluate_dataset(Evaluation *evaluation, JobRun *run, GBytes *model, const 
         return false;
     g_autoptr(Model) opened = model_open(model, fault);
     PredictOptions options = {
-        .accel = run->workspace->accel, .verdicts = true, .monitor = run_monitor(run)};
+        .accel = run->workspace->accel, .scored = true, .monitor = run_monitor(run)};
     g_auto(Prediction) prediction = {0};
     if (!opened || !model_predict(opened, test, &options, &prediction, fault))
         return fault_prefix(fault, "test_dataset");
@@ -149,9 +149,9 @@ bool evaluate_dataset(Evaluation *evaluation, JobRun *run, GBytes *model, const 
     json_array_foreach (prediction.warnings, i, warning)
         if (warning_is(warning, WARN_UNKNOWN_LABELS))
             json_array_append(run->warnings, warning);
-    evaluation->verdicts = g_steal_pointer(&prediction.verdicts);
+    evaluation->scored = g_steal_pointer(&prediction.scored);
     for (size_t row = 0; row < prediction.rows; row++)
-        if (evaluation->verdicts[row].weight > 0)
-            evaluation->verdicts[evaluation->count++] = evaluation->verdicts[row];
+        if (evaluation->scored[row].weight > 0)
+            evaluation->scored[evaluation->count++] = evaluation->scored[row];
     return conclude(evaluation, run, "test_dataset", fault);
 }

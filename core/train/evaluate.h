@@ -6,7 +6,7 @@
 /* Starts as {0}. */
 typedef struct {
     const char *source; /* as the report names it; NULL until it is complete */
-    Verdict *verdicts;
+    ScoredRow *scored;
     size_t count;
     Scorecard *card;
     double score; /* in the job's metric, as are the next two */

@@ -1,6 +1,6 @@
 #include "core/train/fitted_svm.h"
 
-#include "core/base/arrays.h"
+#include "core/base/memory.h"
 #include "core/train/solver.h"
 
 /* Returns what multiplies the weight of each class's rows, for g_free(). */

@@ -1,7 +1,7 @@
 /* Turns a fit's rows into a task for each pair of classes, and their fits into one SVM. */
 #include <string.h>
 
-#include "core/base/arrays.h"
+#include "core/base/memory.h"
 #include "core/gram/gram_device.h"
 #include "core/train/solver.h"
 
@@ -21,14 +21,14 @@ typedef struct {
     size_t pair_used;
 } PairTasks;
 
-static void plan_clear(PairTasks *plan)
+static void pair_tasks_clear(PairTasks *pairs)
 {
-    g_free(plan->y);
-    g_free(plan->tasks);
-    g_free(plan->pair_rows);
-    g_free(plan->pair_weight);
+    g_free(pairs->y);
+    g_free(pairs->tasks);
+    g_free(pairs->pair_rows);
+    g_free(pairs->pair_weight);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PairTasks, plan_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PairTasks, pair_tasks_clear)
 
 static size_t largest_class(const RowSet *set, size_t from, size_t to)
 {
@@ -39,97 +39,98 @@ static size_t largest_class(const RowSet *set, size_t from, size_t to)
 }
 
 /* Every pair finds its labels in one array, on either side of the place where 1 turns to -1. */
-static bool plan_signs(PairTasks *plan, size_t *turn, Fault *fault)
+static bool make_labels(PairTasks *pairs, size_t *boundary, Fault *fault)
 {
-    const RowSet *set = plan->set;
-    *turn = largest_class(set, 0, set->classes - 1);
-    size_t count = *turn + largest_class(set, 1, set->classes);
-    plan->y = TRY_ARRAY(double, count, fault);
-    for (size_t i = 0; plan->y && i < count; i++)
-        plan->y[i] = i < *turn ? 1 : -1;
-    return plan->y;
+    const RowSet *set = pairs->set;
+    *boundary = largest_class(set, 0, set->classes - 1);
+    size_t count = *boundary + largest_class(set, 1, set->classes);
+    pairs->y = TRY_ARRAY(double, count, fault);
+    for (size_t i = 0; pairs->y && i < count; i++)
+        pairs->y[i] = i < *boundary ? 1 : -1;
+    return pairs->y;
 }
 
-static FitTask whole_task(const PairTasks *plan, Pair pair)
+static FitTask whole_task(const PairTasks *pairs, Pair pair)
 {
-    const JobSpec *spec = plan->run->spec;
-    FitTask task = *plan->options;
+    const JobSpec *spec = pairs->run->spec;
+    FitTask task = *pairs->options;
     task.type = spec->type;
-    task.count = plan->set->count;
-    task.rows = plan->set->rows;
-    task.y = plan->y;
-    task.weight = plan->weight;
+    task.count = pairs->set->count;
+    task.rows = pairs->set->rows;
+    task.y = pairs->y;
+    task.weight = pairs->weight;
     task.c = spec->c;
     task.nu = spec->nu;
     task.epsilon = spec->epsilon;
     task.tolerance = spec->tolerance;
     task.seed = spec->seed;
-    task.warm = plan->warm ? &plan->warm->fits[pair.index] : NULL;
+    task.warm = pairs->warm ? &pairs->warm->fits[pair.index] : NULL;
     return task;
 }
 
-static void copy_class(PairTasks *plan, size_t class)
+static void copy_class(PairTasks *pairs, size_t class)
 {
-    size_t first = plan->set->class_start[class], count = row_set_class_size(plan->set, class);
-    memcpy(plan->pair_rows + plan->pair_used, plan->set->rows + first, count * sizeof(uint32_t));
-    if (plan->weight)
-        memcpy(plan->pair_weight + plan->pair_used, plan->weight + first, count * sizeof(double));
-    plan->pair_used += count;
+    size_t first = pairs->set->class_start[class], count = row_set_class_size(pairs->set, class);
+    memcpy(pairs->pair_rows + pairs->pair_used, pairs->set->rows + first, count * sizeof(uint32_t));
+    if (pairs->weight)
+        memcpy(pairs->pair_weight + pairs->pair_used, pairs->weight + first,
+               count * sizeof(double));
+    pairs->pair_used += count;
 }
 
-static FitTask pair_task(PairTasks *plan, Pair pair, size_t turn)
+static FitTask pair_task(PairTasks *pairs, Pair pair, size_t boundary)
 {
-    FitTask task = whole_task(plan, pair);
-    size_t firsts = row_set_class_size(plan->set, pair.first);
-    task.count = firsts + row_set_class_size(plan->set, pair.second);
-    task.y += turn - firsts;
+    FitTask task = whole_task(pairs, pair);
+    size_t firsts = row_set_class_size(pairs->set, pair.first);
+    task.count = firsts + row_set_class_size(pairs->set, pair.second);
+    task.y += boundary - firsts;
     /* The job's nu suits its own folds, but may be a little much for those that calibrate. */
     task.nu =
-        fmin(task.nu, largest_nu(plan->class_mass[pair.first], plan->class_mass[pair.second]));
-    if (plan->pair_rows) {
-        task.rows = plan->pair_rows + plan->pair_used;
-        task.weight = plan->weight ? plan->pair_weight + plan->pair_used : NULL;
-        copy_class(plan, pair.first);
-        copy_class(plan, pair.second);
+        fmin(task.nu, largest_nu(pairs->class_mass[pair.first], pairs->class_mass[pair.second]));
+    if (pairs->pair_rows) {
+        task.rows = pairs->pair_rows + pairs->pair_used;
+        task.weight = pairs->weight ? pairs->pair_weight + pairs->pair_used : NULL;
+        copy_class(pairs, pair.first);
+        copy_class(pairs, pair.second);
     }
     return task;
 }
 
-static bool pair_is_trained(const PairTasks *plan, Pair pair)
+static bool pair_is_trained(const PairTasks *pairs, Pair pair)
 {
-    return !svm_is_classifier(plan->run->spec->type) ||
-           (row_set_class_size(plan->set, pair.first) &&
-            row_set_class_size(plan->set, pair.second));
+    return !svm_is_classifier(pairs->run->spec->type) ||
+           (row_set_class_size(pairs->set, pair.first) &&
+            row_set_class_size(pairs->set, pair.second));
 }
 
-static bool plan_pairs(PairTasks *plan, Fault *fault)
+static bool make_pair_tasks(PairTasks *pairs, Fault *fault)
 {
-    size_t classes = plan->set->classes, turn;
-    if (!plan_signs(plan, &turn, fault))
+    size_t classes = pairs->set->classes, boundary;
+    if (!make_labels(pairs, &boundary, fault))
         return false;
     if (classes > 2) {
-        size_t total = (classes - 1) * plan->set->count;
-        plan->pair_rows = TRY_ARRAY(uint32_t, total, fault);
-        plan->pair_weight = TRY_ARRAY(double, plan->weight ? total : 0, fault);
-        if (!plan->pair_rows || !plan->pair_weight)
+        size_t total = (classes - 1) * pairs->set->count;
+        pairs->pair_rows = TRY_ARRAY(uint32_t, total, fault);
+        pairs->pair_weight = TRY_ARRAY(double, pairs->weight ? total : 0, fault);
+        if (!pairs->pair_rows || !pairs->pair_weight)
             return false;
     }
     for (Pair pair = FIRST_PAIR; pair.second < classes; pair = pair_next(pair, classes))
-        if (pair_is_trained(plan, pair))
-            plan->tasks[plan->count++] = pair_task(plan, pair, turn);
+        if (pair_is_trained(pairs, pair))
+            pairs->tasks[pairs->count++] = pair_task(pairs, pair, boundary);
     return true;
 }
 
 /* One class's f is a sum of kernel values whose coefficients add up to nu times the rows' weight.
  * Where that sum is small, so must the tolerance be. */
-static double one_class_tolerance(const PairTasks *plan)
+static double one_class_tolerance(const PairTasks *pairs)
 {
-    const RowSet *set = plan->set;
-    const JobSpec *spec = plan->run->spec;
+    const RowSet *set = pairs->set;
+    const JobSpec *spec = pairs->run->spec;
     double sum = 0;
     for (size_t i = 0; i < set->count; i++)
-        sum += (plan->weight ? plan->weight[i] : 1) *
-               fabs(gram_diagonal(plan->run->workspace->gram, set->rows[i]));
+        sum += (pairs->weight ? pairs->weight[i] : 1) *
+               fabs(gram_diagonal(pairs->run->workspace->gram, set->rows[i]));
     return isnormal(spec->nu * sum) ? spec->tolerance * fmin(1, spec->nu * sum) : spec->tolerance;
 }
 
@@ -138,61 +139,61 @@ static bool keeps_boundary_inside(const JobSpec *spec)
     return spec->type == SVM_ONE_CLASS && spec->conventions != CONVENTIONS_LIBSVM;
 }
 
-static bool plan_tasks(PairTasks *plan, Fault *fault)
+static bool make_tasks(PairTasks *pairs, Fault *fault)
 {
-    const RowSet *set = plan->set;
-    SvmType type = plan->run->spec->type;
-    plan->tasks = TRY_ARRAY(FitTask, class_pairs(set->classes), fault);
-    if (!plan->tasks)
+    const RowSet *set = pairs->set;
+    SvmType type = pairs->run->spec->type;
+    pairs->tasks = TRY_ARRAY(FitTask, class_pairs(set->classes), fault);
+    if (!pairs->tasks)
         return false;
     if (svm_is_classifier(type))
-        return plan_pairs(plan, fault);
+        return make_pair_tasks(pairs, fault);
 
     if (svm_is_regression(type)) {
-        plan->y = TRY_ARRAY(double, set->count, fault);
-        if (!plan->y)
+        pairs->y = TRY_ARRAY(double, set->count, fault);
+        if (!pairs->y)
             return false;
         for (size_t i = 0; i < set->count; i++)
-            plan->y[i] = plan->run->train->y[set->rows[i]];
+            pairs->y[i] = pairs->run->train->y[set->rows[i]];
     }
-    plan->tasks[plan->count++] = whole_task(plan, FIRST_PAIR);
-    if (keeps_boundary_inside(plan->run->spec))
-        plan->tasks->tolerance = one_class_tolerance(plan);
+    pairs->tasks[pairs->count++] = whole_task(pairs, FIRST_PAIR);
+    if (keeps_boundary_inside(pairs->run->spec))
+        pairs->tasks->tolerance = one_class_tolerance(pairs);
     return true;
 }
 
 /* A fold may lack a rare class. Its pairs then always vote for the other class. */
-static bool place_fits(FittedSvm *svm, const PairTasks *plan, Fit *fits, Fault *fault)
+static bool place_fits(FittedSvm *svm, const PairTasks *pairs, Fit *fits, Fault *fault)
 {
-    size_t classes = plan->set->classes;
+    size_t classes = pairs->set->classes;
     svm->fits = TRY_ZEROS(Fit, class_pairs(classes), fault);
     if (!svm->fits) {
-        for (size_t task = 0; task < plan->count; task++)
+        for (size_t task = 0; task < pairs->count; task++)
             fit_clear(&fits[task]);
         return false;
     }
     svm->pairs = class_pairs(classes);
     for (Pair pair = FIRST_PAIR; pair.second < classes; pair = pair_next(pair, classes))
         svm->fits[pair.index] =
-            pair_is_trained(plan, pair)
+            pair_is_trained(pairs, pair)
                 ? *fits++
-                : (Fit){.rho = row_set_class_size(plan->set, pair.first) ? -1 : 1};
+                : (Fit){.rho = row_set_class_size(pairs->set, pair.first) ? -1 : 1};
     return true;
 }
 
-static bool solve(FittedSvm *svm, JobRun *run, const PairTasks *plan, Fitter *fitter, Fault *fault)
+static bool solve(FittedSvm *svm, JobRun *run, const PairTasks *pairs, Fitter *fitter, Fault *fault)
 {
-    g_autofree Fit *fits = TRY_ZEROS(Fit, plan->count, fault);
+    g_autofree Fit *fits = TRY_ZEROS(Fit, pairs->count, fault);
     FitMonitor monitor = run_monitor(run);
-    if (!fits || (plan->count && !fit_all(fitter, run->workspace->gram, plan->tasks, plan->count,
-                                          &monitor, fits, fault)))
+    if (!fits || (pairs->count && !fit_all(fitter, run->workspace->gram, pairs->tasks, pairs->count,
+                                           &monitor, fits, fault)))
         return false;
 
     /* Rows on the boundary lie within the gap of it, on either side, and rounding may move them by
      * half the tolerance. With those inside, at most nu of the rows are outside. */
     if (keeps_boundary_inside(run->spec))
-        fits->rho -= fits->gap + plan->tasks->tolerance / 2;
-    return place_fits(svm, plan, fits, fault);
+        fits->rho -= fits->gap + pairs->tasks->tolerance / 2;
+    return place_fits(svm, pairs, fits, fault);
 }
 
 /* The coefficients of one class's rows in its fit against another, or NULL. */
@@ -262,9 +263,9 @@ static bool assemble(FittedSvm *svm, const RowSet *set, const AccelKernel *kerne
 bool fit_pairs(FittedSvm *svm, JobRun *run, const WeightedRows *rows, Fitter *fitter,
                const FitTask *options, const FittedSvm *warm, Fault *fault)
 {
-    g_auto(PairTasks) plan = {run,     rows->set,   rows->weight, rows->class_mass,
-                              options, .warm = warm};
+    g_auto(PairTasks) pairs = {run,     rows->set,   rows->weight, rows->class_mass,
+                               options, .warm = warm};
     svm->source = &run->workspace->vectors;
-    return plan_tasks(&plan, fault) && solve(svm, run, &plan, fitter, fault) &&
+    return make_tasks(&pairs, fault) && solve(svm, run, &pairs, fitter, fault) &&
            assemble(svm, rows->set, &run->spec->kernel, fault);
 }

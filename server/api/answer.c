@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "core/base/arrays.h"
+#include "core/base/memory.h"
 #include "core/data/files.h"
 #include "server/store/space.h"
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/data/complaint.h"
+#include "core/data/diagnostic.h"
 #include "core/data/formats/decompress.h"
 #include "core/data/table.h"
 

@@ -192,7 +192,7 @@ void decompressor_free(Decompressor *decompressor)
     g_free(decompressor);
 }
 
-static bool complain(const Codec *codec, Step step, Fault *fault)
+static bool refuse(const Codec *codec, Step step, Fault *fault)
 {
     if (step == STEP_NO_MEMORY)
         return fault_no_memory(fault);
@@ -223,7 +223,7 @@ bool decompressor_run(Decompressor *decompressor, Window *in, Window *out, Fault
         if (step == STEP_END)
             end_stream(decompressor);
         else if (step != STEP_MORE)
-            return complain(codec, step, fault);
+            return refuse(codec, step, fault);
         else if (!in->left)
             break;
     }

@@ -1,6 +1,6 @@
 #include "core/data/formats/lines.h"
 
-#include "core/data/complaint.h"
+#include "core/data/diagnostic.h"
 #include "core/data/token.h"
 
 #define LINE_MAX_BYTES (32 << 20)
@@ -37,7 +37,7 @@ static bool hold_back(Lines *lines, const char *begin, const char *end, Fault *f
         return spool_append(&lines->partial, begin, end - begin, fault);
     fault_set(fault, ERR_ROW_TOO_LONG, "the line is past the limit of %d MiB",
               LINE_MAX_BYTES >> 20);
-    complain_at(fault, &(TextLine){begin, end, lines->ended + 1}, begin);
+    fault_at(fault, &(TextLine){begin, end, lines->ended + 1}, begin);
     return advise_on_one_line(lines, fault);
 }
 

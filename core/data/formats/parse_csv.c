@@ -4,19 +4,19 @@
 #include <csv.h>
 #include <inttypes.h>
 
-#include "core/data/table/grid.h"
+#include "core/data/table/cell_grid.h"
 #include "core/data/table/options.h"
 #include "core/data/table/read.h"
 #include "core/data/token.h"
 
-#define TRIAL_RECORDS 200
+#define SAMPLE_RECORDS 200
 #define GROWTH_BYTES 4096
 
 typedef struct {
     Builder *builder;
     struct csv_parser csv;
     char delimiter; /* 0 until the first block */
-    GridWriter grid;
+    CellGridWriter grid;
     uint64_t line;        /* the current one, from 1 */
     uint64_t record_line; /* where the current record started */
     bool after_return;
@@ -27,40 +27,40 @@ typedef struct {
 
 /* How a delimiter cuts the first records. */
 typedef struct {
-    size_t counts[TRIAL_RECORDS];
+    size_t counts[SAMPLE_RECORDS];
     size_t records;
     size_t cells;
-} Trial;
+} CellsPerRecord;
 
-static void count_cell(void *text G_GNUC_UNUSED, size_t size G_GNUC_UNUSED, void *trial)
+static void count_cell(void *text G_GNUC_UNUSED, size_t size G_GNUC_UNUSED, void *split)
 {
-    ((Trial *)trial)->cells++;
+    ((CellsPerRecord *)split)->cells++;
 }
 
 static void count_record(int ending G_GNUC_UNUSED, void *self)
 {
-    Trial *trial = self;
-    if (trial->records < TRIAL_RECORDS)
-        trial->counts[trial->records++] = trial->cells;
-    trial->cells = 0;
+    CellsPerRecord *split = self;
+    if (split->records < SAMPLE_RECORDS)
+        split->counts[split->records++] = split->cells;
+    split->cells = 0;
 }
 
 /* How many records it cuts into one and the same number of cells. */
 static size_t agreement(char delimiter, const char *begin, const char *end)
 {
-    Trial trial = {0};
+    CellsPerRecord split = {0};
     struct csv_parser csv;
     csv_init(&csv, 0);
     csv_set_delim(&csv, delimiter);
-    csv_parse(&csv, begin, end - begin, count_cell, count_record, &trial);
-    csv_fini(&csv, count_cell, count_record, &trial);
+    csv_parse(&csv, begin, end - begin, count_cell, count_record, &split);
+    csv_fini(&csv, count_cell, count_record, &split);
     csv_free(&csv);
 
     size_t most = 0;
-    for (size_t a = 0; a < trial.records; a++) {
+    for (size_t a = 0; a < split.records; a++) {
         size_t alike = 0;
-        for (size_t b = a; trial.counts[a] > 1 && b < trial.records; b++)
-            alike += trial.counts[a] == trial.counts[b];
+        for (size_t b = a; split.counts[a] > 1 && b < split.records; b++)
+            alike += split.counts[a] == split.counts[b];
         most = MAX(most, alike);
     }
     return most;
@@ -117,7 +117,7 @@ static void on_cell(void *text, size_t size, void *self)
 {
     Parser *parser = self;
     const char *begin = size ? text : "", *end = begin + size;
-    if (!parser->failed && !grid_add_cell(&parser->grid, begin, end, parser->fault))
+    if (!parser->failed && !cell_grid_add_cell(&parser->grid, begin, end, parser->fault))
         locate(parser);
     for (const char *at = begin; (at = memchr(at, '\n', end - at)); at++)
         parser->line++;
@@ -129,14 +129,14 @@ static void on_record(int ending, void *self)
     bool completes_ending = parser->after_return && ending == '\n' && parser->grid.count == 0;
     parser->after_return = ending == '\r';
     if (!parser->grid.filled)
-        grid_drop_record(&parser->grid);
+        cell_grid_drop_record(&parser->grid);
     else if (!parser->failed)
-        parser->failed = !grid_end_record(&parser->grid, parser->record_line, parser->fault);
+        parser->failed = !cell_grid_end_record(&parser->grid, parser->record_line, parser->fault);
     parser->line += !completes_ending;
     parser->record_line = parser->line;
 }
 
-static bool complain(Parser *parser, const char *quoting_fault)
+static bool refuse(Parser *parser, const char *quoting_fault)
 {
     Fault *fault = parser->fault;
     if (csv_error(&parser->csv) == CSV_EPARSE)
@@ -194,7 +194,7 @@ static bool feed(void *self, const char *at, const char *end, Fault *fault)
         if (parser->failed || at == end)
             return !parser->failed;
     } while (resume(parser, &at));
-    return complain(parser, "a quoted cell goes on after its closing quote");
+    return refuse(parser, "a quoted cell goes on after its closing quote");
 }
 
 static bool finish(void *self, Fault *fault)
@@ -202,7 +202,7 @@ static bool finish(void *self, Fault *fault)
     Parser *parser = self;
     parser->fault = fault;
     if (csv_fini(&parser->csv, on_cell, on_record, parser) != 0)
-        return complain(parser, "a cell's quotes are never closed");
+        return refuse(parser, "a cell's quotes are never closed");
     return !parser->failed && table_finish(parser->builder, parser->delimiter, NULL, fault);
 }
 
@@ -233,7 +233,7 @@ static void close_parser(void *self)
 {
     Parser *parser = self;
     csv_free(&parser->csv);
-    grid_writer_clear(&parser->grid);
+    cell_grid_writer_clear(&parser->grid);
     g_free(parser);
 }
 

@@ -7,7 +7,7 @@
 #include <math.h>
 
 #include "core/base/number.h"
-#include "core/data/complaint.h"
+#include "core/data/diagnostic.h"
 #include "core/data/formats/lines.h"
 #include "core/data/token.h"
 
@@ -168,20 +168,20 @@ static bool parse_line(void *self, const TextLine *line, Fault *fault)
     if (starts_with(line->begin, line->end, "%%MatrixMarket")) {
         fault_set(fault, ERR_WRONG_FORMAT, "this is a Matrix Market file");
         fault_advise(fault, "Remove its comments and the line of sizes after them.");
-        return complain_at(fault, line, line->begin);
+        return fault_at(fault, line, line->begin);
     }
     Field fields[MOST_FIELDS + 1];
     size_t count = split(line, fields);
     if (count == 0 || *fields[0].begin == '%')
         return true;
     if (!parser->first_edge && is_heading(fields, count))
-        return check_heading(fields, count, fault) || complain_at(fault, line, fields[0].begin);
+        return check_heading(fields, count, fault) || fault_at(fault, line, fields[0].begin);
     if (!check_count(parser, line, count, fault))
-        return complain_at(fault, line, fields[0].begin);
+        return fault_at(fault, line, fields[0].begin);
     parser->row.count = 0;
     for (size_t f = 0; f < MIN(count, 2); f++)
         if (!add_vertex(parser, fields[f], fault))
-            return complain_at(fault, line, fields[f].begin);
+            return fault_at(fault, line, fields[f].begin);
     note_edge(parser, line);
     return (count == 2 || row_append(&parser->row, count, 0, fault)) &&
            builder_add_row(parser->builder, &parser->row, fault);

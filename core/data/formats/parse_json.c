@@ -8,7 +8,7 @@
 #include <yajl/yajl_parse.h>
 
 #include "core/base/number.h"
-#include "core/data/complaint.h"
+#include "core/data/diagnostic.h"
 #include "core/data/formats/records.h"
 #include "core/data/formats/surrogates.h"
 #include "core/data/table/options.h"
@@ -119,7 +119,7 @@ static bool add_scalar(Parser *parser, LabelKind kind, const char *begin, const 
     bool is_label = parser->member == MEMBER_Y;
     double value = 0;
     if (!(is_label && kind == LABELS_TEXT) && !number_parse(begin, end, &value))
-        return complain_of_number(parser->fault, begin, end);
+        return refuse_number(parser->fault, begin, end);
     if (is_label)
         return builder_add_label(parser->builder, (Label){kind, begin, end, value}, parser->fault);
     if (parser->member == MEMBER_WEIGHT)
@@ -313,7 +313,7 @@ static void count_lines(Parser *parser, const char *at, const char *end)
     parser->offset_in_line += end - at;
 }
 
-static bool complain_of_syntax(const Parser *parser)
+static bool refuse_syntax(const Parser *parser)
 {
     Fault *fault = parser->fault;
     unsigned char *reason = yajl_get_error(parser->yajl, false, NULL, 0);
@@ -336,7 +336,7 @@ static bool parse(Parser *parser, const char *begin, const char *end, Fault *fau
         const char *stop =
             begin + MIN(yajl_get_bytes_consumed(parser->yajl), (size_t)(end - begin));
         count_lines(parser, begin, stop);
-        complain_of_syntax(parser);
+        refuse_syntax(parser);
         const char *last = MAX(stop - 1, begin);
         if (starts_with(last, end, "NaN") || starts_with(last, end, "Inf"))
             fault_advise(fault, "NaN and Infinity are not JSON: fill in missing values.");
@@ -371,7 +371,7 @@ static bool finish(void *self, Fault *fault)
     parser->fault = fault;
     yajl_status status = yajl_complete_parse(parser->yajl);
     if (status == yajl_status_error)
-        return complain_of_syntax(parser);
+        return refuse_syntax(parser);
     return status == yajl_status_ok && (!parser->records || records_finish(parser->records, fault));
 }
 

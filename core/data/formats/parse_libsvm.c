@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "core/base/number.h"
-#include "core/data/complaint.h"
+#include "core/data/diagnostic.h"
 #include "core/data/formats/lines.h"
 #include "core/data/token.h"
 
@@ -22,8 +22,7 @@ static bool holds(const char *begin, const char *end, char wanted)
 }
 
 /* For a row without a colon that is more than a label. */
-static bool complain_of_layout(const TextLine *line, const char *begin, const char *end,
-                               Fault *fault)
+static bool refuse_layout(const TextLine *line, const char *begin, const char *end, Fault *fault)
 {
     const char *second = skip_blanks(token_end(begin, end), end);
     double number;
@@ -37,7 +36,7 @@ static bool complain_of_layout(const TextLine *line, const char *begin, const ch
         fault_set(fault, ERR_BAD_PAIR, "%s has no index:value pairs", quote(begin, end).text);
         fault_advise(fault, "If it is a title or a comment, start it with #.");
     }
-    return complain_at(fault, line, begin);
+    return fault_at(fault, line, begin);
 }
 
 static bool add_label(Parser *parser, const char *begin, const char *end, Fault *fault)
@@ -47,7 +46,7 @@ static bool add_label(Parser *parser, const char *begin, const char *end, Fault 
         return builder_add_label(parser->builder, (Label){LABELS_NUMBER, begin, end, number},
                                  fault);
     if (spells_non_finite(begin, end)) {
-        complain_of_number(fault, begin, end);
+        refuse_number(fault, begin, end);
         return fault_prefix(fault, "in the label");
     }
     if (holds(begin, end, ',') || holds(begin, end, ';')) {
@@ -97,10 +96,10 @@ static bool parse_line(void *self, const TextLine *line, Fault *fault)
     if (*first == '{' || *first == '[') {
         fault_set(fault, ERR_WRONG_FORMAT, "this looks like JSON, not like LIBSVM text");
         fault_advise(fault, "Send JSON in the format json, with nothing before it.");
-        return complain_at(fault, line, first);
+        return fault_at(fault, line, first);
     }
     if (lacks_pairs(first, end))
-        return complain_of_layout(line, first, end, fault);
+        return refuse_layout(line, first, end, fault);
 
     const char *first_end = token_end(first, end);
     bool labelled = !holds(first, first_end, ':');
@@ -109,7 +108,7 @@ static bool parse_line(void *self, const TextLine *line, Fault *fault)
     bool added = check_labelled(parser, line, labelled, fault) &&
                  (!labelled || add_label(parser, first, first_end, fault)) &&
                  builder_add_row(parser->builder, &parser->row, fault);
-    return added || complain_at(fault, line, first);
+    return added || fault_at(fault, line, first);
 }
 
 static bool feed(void *self, const char *begin, const char *end, Fault *fault)

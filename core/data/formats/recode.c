@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "core/data/complaint.h"
+#include "core/data/diagnostic.h"
 
 struct Recoder {
     GIConv iconv;

@@ -1,9 +1,9 @@
 #include "core/data/formats/records.h"
 
-#include "core/data/complaint.h"
+#include "core/data/diagnostic.h"
 #include "core/data/table.h"
+#include "core/data/table/cell_grid.h"
 #include "core/data/table/dictionary.h"
-#include "core/data/table/grid.h"
 #include "core/data/table/read.h"
 
 /* Rows that each bring keys of their own would otherwise grow with the square of the upload. */
@@ -18,7 +18,7 @@ typedef struct {
 
 struct Records {
     Builder *builder;
-    GridWriter grid;
+    CellGridWriter grid;
     json_t *keys;
     Dictionary *by_key;
     GString *key;
@@ -44,7 +44,7 @@ Records *records_new(Builder *builder)
 
 void records_free(Records *records)
 {
-    grid_writer_clear(&records->grid);
+    cell_grid_writer_clear(&records->grid);
     dictionary_free(records->by_key);
     json_decref(records->keys);
     g_string_free(records->key, true);
@@ -113,12 +113,12 @@ bool records_end_row(Records *records, uint64_t place, Fault *fault)
     for (size_t c = 0; c < records->slots->len; c++) {
         Slot *slot = &g_array_index(records->slots, Slot, c);
         const char *value = records->values->str + slot->start;
-        if (!grid_add_cell(&records->grid, value, value + slot->size, fault))
+        if (!cell_grid_add_cell(&records->grid, value, value + slot->size, fault))
             return false;
         *slot = (Slot){0};
     }
     g_string_truncate(records->values, 0);
-    return grid_end_record(&records->grid, place, fault);
+    return cell_grid_end_record(&records->grid, place, fault);
 }
 
 bool records_finish(Records *records, Fault *fault)

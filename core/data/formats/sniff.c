@@ -2,7 +2,7 @@
 
 #include "core/data/token.h"
 
-#define TELLING_LINES 50
+#define SAMPLE_LINES 50
 
 bool check_is_text(const char *begin, const char *end, Fault *fault)
 {
@@ -64,7 +64,7 @@ static bool has_delimiter(const char *at, const char *end)
 
 DatasetFormat sniff_format(const char *at, const char *end, DatasetFormat otherwise)
 {
-    for (int line = 0; line < TELLING_LINES; line++) {
+    for (int line = 0; line < SAMPLE_LINES; line++) {
         while (at < end && g_ascii_isspace(*at))
             at++;
         if (at == end)

@@ -17,15 +17,15 @@ typedef struct {
     uint32_t greatest_hash;
     uint64_t cells;
     Sweep *sweep; /* or NULL */
-} Sample;
+} ValueSample;
 
-static void start_sample(Sample *sample, uint64_t cells)
+static void start_sample(ValueSample *sample, uint64_t cells)
 {
     sample->values = g_hash_table_new(g_str_hash, g_str_equal);
     sample->greatest_hash = UINT32_MAX / (cells / SAMPLED_CELLS + 1);
 }
 
-static void sample_cell(Sample *sample, const char *cell)
+static void sample_cell(ValueSample *sample, const char *cell)
 {
     if (g_str_hash(cell) * GOLDEN_RATIO_32 > sample->greatest_hash)
         return;
@@ -34,17 +34,17 @@ static void sample_cell(Sample *sample, const char *cell)
         g_hash_table_add(sample->values, (void *)cell);
 }
 
-static bool is_distinct(const Sample *sample)
+static bool is_distinct(const ValueSample *sample)
 {
     return sample->cells && g_hash_table_size(sample->values) >= DISTINCT_SHARE * sample->cells;
 }
 
 static bool may_be_category(const Column *column)
 {
-    const Survey *survey = &column->survey;
+    const CellCounts *counts = &column->counts;
     if (column->type != TYPE_UNKNOWN)
         return column->type == TYPE_CATEGORY;
-    return survey->words || survey->codes || !survey->numbers || column_is_named_as_id(column);
+    return counts->words || counts->codes || !counts->numbers || column_is_named_as_id(column);
 }
 
 /* Returns how many texts the column's dictionaries grew by. */
@@ -65,8 +65,8 @@ static size_t collect_text(const Sheet *sheet, Column *column, const char *cell,
 
 typedef struct {
     Sheet *sheet;
-    Sample *samples;     /* for each column */
-    const char **padded; /* likewise, of the row at hand */
+    ValueSample *samples; /* for each column */
+    const char **padded;  /* likewise, of the row at hand */
     size_t texts;
     const Column *target; /* the label, if it is a number */
 } Cataloguer;
@@ -88,7 +88,7 @@ static bool collect_row(void *context, const SheetRow *row, Fault *fault)
             !memory_ask(sheet->memory,
                         added * (DICTIONARY_TEXT_MEMORY + TEXT_COPIES * strlen(cell)), fault))
             return false;
-        Sample *sample = &cataloguer->samples[c];
+        ValueSample *sample = &cataloguer->samples[c];
         if (!sample->values || cell_is_missing(cell, &sheet->options.missing))
             continue;
         sample_cell(sample, cell);
@@ -110,7 +110,7 @@ static const Column *numeric_label(const Sheet *sheet)
 
 bool sheet_catalogue(Sheet *sheet, Fault *fault)
 {
-    g_autofree Sample *samples = g_new0(Sample, sheet->width);
+    g_autofree ValueSample *samples = g_new0(ValueSample, sheet->width);
     const Column *target = numeric_label(sheet);
     bool needed = false;
     for (size_t c = 0; c < sheet->width; c++) {
@@ -120,9 +120,9 @@ bool sheet_catalogue(Sheet *sheet, Fault *fault)
             column->gaps = dictionary_new(false);
         }
         if (column->type == TYPE_UNKNOWN && column_may_number_rows(sheet, column))
-            start_sample(&samples[c], column->survey.numbers);
+            start_sample(&samples[c], column->counts.numbers);
         if (samples[c].values && target && column_may_be_swept(column))
-            samples[c].sweep = sweep_new(&column->survey);
+            samples[c].sweep = sweep_new(&column->counts);
         needed |= column->dictionary || samples[c].values;
     }
 

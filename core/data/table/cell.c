@@ -22,7 +22,7 @@ inline bool cell_is_one_of(const char *cell, const char *const *words)
     return false;
 }
 
-static bool is_usual(const char *cell, const char *const *usual, const Spellings *missing)
+static bool is_usual(const char *cell, const char *const *usual, const MissingWords *missing)
 {
     return !is_digit(*cell) && cell_is_one_of(cell, usual) &&
            !cell_is_one_of(cell, (const char *const *)missing->except);
@@ -32,20 +32,20 @@ const char *const USUAL_MISSING[] = {"NA",     "N/A",   "n.a.",  "NaN",    "NaT"
                                      "?",      "\\N",   "<NA>",  "#N/A",   "#DIV/0!", "#VALUE!",
                                      "#NULL!", "#NUM!", "#REF!", "#NAME?", NULL};
 
-bool cell_is_missing(const char *cell, const Spellings *missing)
+bool cell_is_missing(const char *cell, const MissingWords *missing)
 {
     return !*cell || cell_is_one_of(cell, (const char *const *)missing->also) ||
            is_usual(cell, USUAL_MISSING, missing);
 }
 
-bool cell_is_missing_number(const char *cell, const Spellings *missing)
+bool cell_is_missing_number(const char *cell, const MissingWords *missing)
 {
     static const char *const SPELLINGS[] = {"-",    "--",  "–",       "—", ".",
                                             "none", "nil", "missing", NULL};
     return is_usual(cell, SPELLINGS, missing);
 }
 
-bool cell_is_unsettled_na(const char *cell, const Spellings *missing)
+bool cell_is_unsettled_na(const char *cell, const MissingWords *missing)
 {
     return g_str_equal(cell, "NA") && !cell_is_one_of(cell, (const char *const *)missing->also) &&
            !cell_is_one_of(cell, (const char *const *)missing->except);

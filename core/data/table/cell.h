@@ -13,17 +13,17 @@ typedef enum {
 typedef struct {
     char **also;
     char **except;
-} Spellings;
+} MissingWords;
 
 extern const char *const USUAL_MISSING[]; /* in any case; ends in NULL */
 
 /* In any case. The words end in NULL. */
 bool cell_is_one_of(const char *cell, const char *const *words);
-bool cell_is_missing(const char *cell, const Spellings *missing);
+bool cell_is_missing(const char *cell, const MissingWords *missing);
 /* "-" and "none" are missing among numbers, but may be a category. */
-bool cell_is_missing_number(const char *cell, const Spellings *missing);
+bool cell_is_missing_number(const char *cell, const MissingWords *missing);
 /* "NA", if the user has not said whether that is missing. It is also North America and Namibia. */
-bool cell_is_unsettled_na(const char *cell, const Spellings *missing);
+bool cell_is_unsettled_na(const char *cell, const MissingWords *missing);
 
 /* Reads a number as people write it: "1.049,00", "$1,200", "(5)", "12%", "7 EUR". */
 bool cell_number(const char *cell, Decimal decimal, double *value);

@@ -201,10 +201,10 @@ bool dictionary_merged(const Dictionary *dictionary, const char **one, const cha
 {
     for (size_t e = 0; e < dictionary_count(dictionary); e++) {
         const Spelling *first = entry_at(dictionary, e)->spellings;
-        for (const Spelling *twin = first->next; twin; twin = twin->next) {
-            if (twin->uses) {
+        for (const Spelling *another = first->next; another; another = another->next) {
+            if (another->uses) {
                 *one = first->text;
-                *other = twin->text;
+                *other = another->text;
                 return true;
             }
         }

@@ -49,7 +49,7 @@ static bool has_word(char **words, const char *list)
 }
 
 /* As in "customerid", but not "humid" or "reynoldsnumber". */
-static bool numbers_a_thing(const char *joined)
+static bool is_thing_number(const char *joined)
 {
     for (size_t cut = 1; joined[cut - 1]; cut++) {
         g_autofree char *thing = g_strndup(joined, cut);
@@ -67,7 +67,7 @@ static bool suggests_id(const char *name, char **words)
     const char *last = words[count - 1];
     g_autofree char *last_two = g_strconcat(count > 1 ? words[count - 2] : "", last, NULL);
     return has_word(words, ID_WORDS) || (count > 1 && is_listed(NUMBER_WORDS, last)) ||
-           numbers_a_thing(last) || numbers_a_thing(last_two) || g_str_has_suffix(last, "nummer") ||
+           is_thing_number(last) || is_thing_number(last_two) || g_str_has_suffix(last, "nummer") ||
            g_str_has_suffix(name, "#");
 }
 
@@ -86,9 +86,9 @@ bool column_is_named_as_id(const Column *column)
 }
 
 /* Measurements that lay so close together would repeat. */
-static bool fills_range(const Survey *survey)
+static bool fills_range(const CellCounts *counts)
 {
-    double cells = (double)survey->numbers, range = survey->greatest - survey->least + 1;
+    double cells = (double)counts->numbers, range = counts->greatest - counts->least + 1;
     return cells >= ENOUGH_CELLS && cells >= FILLED_SHARE * range && range >= FILLED_SHARE * cells;
 }
 
@@ -101,12 +101,12 @@ bool column_may_be_swept(const Column *column)
 
 bool column_may_number_rows(const Sheet *sheet, const Column *column)
 {
-    const Survey *survey = &column->survey;
-    if (!survey->numbers || survey->words || survey->fractions || survey->least < 0 || column->unit)
+    const CellCounts *counts = &column->counts;
+    if (!counts->numbers || counts->words || counts->fractions || counts->least < 0 || column->unit)
         return false;
     g_auto(GStrv) words = words_of(column->name);
     if (suggests_id(column->name, words))
         return true;
-    bool years = survey->least >= FIRST_YEAR && survey->greatest <= LAST_YEAR;
-    return fills_range(survey) && sheet->width > 2 && !years && !has_word(words, QUANTITIES);
+    bool years = counts->least >= FIRST_YEAR && counts->greatest <= LAST_YEAR;
+    return fills_range(counts) && sheet->width > 2 && !years && !has_word(words, QUANTITIES);
 }

@@ -7,7 +7,7 @@
 
 /* Whether the name is such as "id", "customer_id" or "PassengerId", which no quantity has. */
 bool column_is_named_as_id(const Column *column);
-/* Whether a surveyed column's numbers are identifiers, provided that they are distinct. */
+/* Whether a counted column's numbers are identifiers, provided that they are distinct. */
 bool column_may_number_rows(const Sheet *sheet, const Column *column);
 /* Whether the name of such a column leaves it open that it measures something. */
 bool column_may_be_swept(const Column *column);

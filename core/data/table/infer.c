@@ -1,9 +1,9 @@
-/* Settles what each column is, from its survey. docs/tables.md states the rules. */
+/* Settles what each column is, from its counts. docs/tables.md states the rules. */
 #include "core/data/table/sheet.h"
 
 #include <string.h>
 
-#include "core/data/complaint.h"
+#include "core/data/diagnostic.h"
 #include "core/data/table/identifier.h"
 
 #define SENTENCE_BYTES 30
@@ -18,34 +18,35 @@ static size_t distinct_texts(const Column *column)
 /* Numbers among which any words are mistakes. */
 static bool holds_numbers(const Column *column)
 {
-    const Survey *survey = &column->survey;
-    if (survey->numbers <= survey->words || (survey->codes && !survey->fractions))
+    const CellCounts *counts = &column->counts;
+    if (counts->numbers <= counts->words || (counts->codes && !counts->fractions))
         return false;
-    bool few_words = survey->words <= STRAY_WORDS || 10 * survey->words <= survey->numbers;
-    bool few_kinds = !survey->kinds[STRAY_WORDS] && distinct_texts(column) > ENOUGH_CELLS;
-    return few_words || few_kinds;
+    bool few_words = counts->words <= STRAY_WORDS || 10 * counts->words <= counts->numbers;
+    bool few_distinct_words =
+        !counts->first_words[STRAY_WORDS] && distinct_texts(column) > ENOUGH_CELLS;
+    return few_words || few_distinct_words;
 }
 
 static ColumnType feature_type(const Column *column)
 {
-    const Survey *survey = &column->survey;
-    uint64_t filled = survey->numbers + survey->words;
-    bool named_id = column_is_named_as_id(column) && !survey->fractions;
+    const CellCounts *counts = &column->counts;
+    uint64_t filled = counts->numbers + counts->words;
+    bool named_id = column_is_named_as_id(column) && !counts->fractions;
     if (filled == 0)
         return TYPE_EMPTY;
     if (column->distinct)
         return TYPE_IDENTIFIER;
     if (!named_id && holds_numbers(column))
         return TYPE_NUMBER;
-    if (survey->dates == filled)
+    if (counts->dates == filled)
         return TYPE_DATE;
 
     size_t distinct = distinct_texts(column);
-    bool judged = named_id || filled >= ENOUGH_CELLS;
-    uint64_t cells = filled + survey->missing_if_numbers;
-    if (column->overflowed || (judged && 2 * distinct > cells))
-        return 2 * survey->phrases > filled ? TYPE_TEXT : TYPE_IDENTIFIER;
-    if (judged && survey->word_bytes > SENTENCE_BYTES * filled && 10 * distinct > filled)
+    bool has_enough = named_id || filled >= ENOUGH_CELLS;
+    uint64_t cells = filled + counts->missing_if_numbers;
+    if (column->overflowed || (has_enough && 2 * distinct > cells))
+        return 2 * counts->phrases > filled ? TYPE_TEXT : TYPE_IDENTIFIER;
+    if (has_enough && counts->word_bytes > SENTENCE_BYTES * filled && 10 * distinct > filled)
         return TYPE_TEXT;
     return TYPE_CATEGORY;
 }
@@ -58,7 +59,7 @@ static ColumnType label_type(const Column *column)
 /* Such as a remark that someone typed beside the table. */
 static bool is_margin(const Sheet *sheet, const Column *column)
 {
-    uint64_t filled = column->survey.numbers + column->survey.words;
+    uint64_t filled = column->counts.numbers + column->counts.words;
     return column->is_unnamed && column->role == ROLE_FEATURE &&
            NEARLY_EMPTY * filled <= sheet->rows;
 }
@@ -74,9 +75,9 @@ static void settle_role(Sheet *sheet, Column *column)
     if (column->type == TYPE_NUMBER || column->type == TYPE_CATEGORY) {
         g_ptr_array_add(sheet->features, column);
     } else {
-        uint64_t unlabelled = sheet->label ? sheet->label->survey.missing : 0;
+        uint64_t unlabelled = sheet->label ? sheet->label->counts.missing : 0;
         bool names_rows =
-            column->type == TYPE_IDENTIFIER && !sheet->id && column->survey.missing <= unlabelled;
+            column->type == TYPE_IDENTIFIER && !sheet->id && column->counts.missing <= unlabelled;
         column->role = names_rows ? ROLE_ID : ROLE_IGNORED;
         column->left_out = true;
         sheet->id = names_rows ? column : sheet->id;
@@ -88,11 +89,11 @@ static bool is_read_as_numbers(const Column *column)
     return column->type == TYPE_NUMBER && column->role != ROLE_IGNORED;
 }
 
-static Decimal shown_by(const Survey *survey)
+static Decimal shown_by(const CellCounts *counts)
 {
-    if (survey->only_point == survey->only_comma)
-        return survey->only_point ? DECIMAL_POINT : DECIMAL_UNKNOWN;
-    return survey->only_point > survey->only_comma ? DECIMAL_POINT : DECIMAL_COMMA;
+    if (counts->only_point == counts->only_comma)
+        return counts->only_point ? DECIMAL_POINT : DECIMAL_UNKNOWN;
+    return counts->only_point > counts->only_comma ? DECIMAL_POINT : DECIMAL_COMMA;
 }
 
 /* Unknown unless all the columns that show a mark agree. */
@@ -101,7 +102,7 @@ static Decimal shown_by_all(const Sheet *sheet)
     bool shown[DECIMAL_COMMA + 1] = {false};
     for (size_t c = 0; c < sheet->width; c++)
         if (sheet->columns[c].type == TYPE_NUMBER)
-            shown[shown_by(&sheet->columns[c].survey)] = true;
+            shown[shown_by(&sheet->columns[c].counts)] = true;
     if (shown[DECIMAL_POINT] == shown[DECIMAL_COMMA])
         return DECIMAL_UNKNOWN;
     return shown[DECIMAL_POINT] ? DECIMAL_POINT : DECIMAL_COMMA;
@@ -127,8 +128,8 @@ static Decimal likely_decimal(const Sheet *sheet, const char *cell)
 
 static bool settle_decimal(const Sheet *sheet, Column *column, Fault *fault)
 {
-    const Example *ambiguous = &column->survey.ambiguous;
-    column->decimal = sheet->options.decimal ? sheet->options.decimal : shown_by(&column->survey);
+    const Example *ambiguous = &column->counts.ambiguous;
+    column->decimal = sheet->options.decimal ? sheet->options.decimal : shown_by(&column->counts);
     if (column->decimal || !ambiguous->text)
         return true;
     column->decimal = likely_decimal(sheet, ambiguous->text);
@@ -142,11 +143,11 @@ static bool settle_decimal(const Sheet *sheet, Column *column, Fault *fault)
 
 static bool check_currency(const Sheet *sheet, const Column *column, Fault *fault)
 {
-    const Example *other = &column->survey.other_currency;
+    const Example *other = &column->counts.other_currency;
     if (!other->text || column->forced || sheet->schema)
         return true;
     fault_set(fault, ERR_MIXED_CURRENCIES, "%s is not in %s, unlike the amounts above it",
-              quote_string(other->text).text, column->survey.currency);
+              quote_string(other->text).text, column->counts.currency);
     fault_advise(fault,
                  "Convert the amounts. To take them as they are, name the column in numbers=.");
     return sheet_locate(sheet, other->line, column, fault);
@@ -155,13 +156,13 @@ static bool check_currency(const Sheet *sheet, const Column *column, Fault *faul
 /* Among a feature's categories, "missing" is one more. Among classes, it would lose the rows. */
 static bool check_label(const Sheet *sheet, const Column *label, Fault *fault)
 {
-    const Survey *survey = &label->survey;
-    if (!survey->na.text || survey->numbers || !survey->words || survey->initials < survey->words)
+    const CellCounts *counts = &label->counts;
+    if (!counts->na.text || counts->numbers || !counts->words || counts->initials < counts->words)
         return true;
     fault_set(fault, ERR_AMBIGUOUS_LABEL, "\"NA\" may be a missing label, or a class like %s",
-              quote_string(survey->first_word.text).text);
+              quote_string(counts->first_word.text).text);
     fault_advise(fault, "Say missing=NA or not_missing=NA.");
-    return sheet_locate(sheet, survey->na.line, label, fault);
+    return sheet_locate(sheet, counts->na.line, label, fault);
 }
 
 bool sheet_infer(Sheet *sheet, Fault *fault)

@@ -5,32 +5,32 @@
 #include <string.h>
 
 #include "core/base/warning.h"
-#include "core/data/complaint.h"
+#include "core/data/diagnostic.h"
 
 #define SAMPLE_RECORDS 200
 #define TITLE_RECORDS 20
 #define NUMBERED_COLUMNS 4 /* so many cells 0, 1, 2 ... are pandas's header */
 
 typedef struct {
-    Grid from; /* this record onwards */
+    CellGrid from; /* this record onwards */
     Record record;
     size_t span;
     size_t filled;
-} Sampled;
+} SampledRecord;
 
 typedef struct {
-    Sampled records[SAMPLE_RECORDS];
+    SampledRecord records[SAMPLE_RECORDS];
     size_t count;
     size_t cells; /* of a usual row */
     size_t span;  /* up to the last of them that is not nearly always empty */
-} Sample;
+} RecordSample;
 
 static const char *next_cell(const char *cell)
 {
     return cell + strlen(cell) + 1;
 }
 
-static size_t usual_count(const Sample *sample)
+static size_t usual_count(const RecordSample *sample)
 {
     size_t usual = 0, most_votes = 0;
     for (size_t a = 0; a < sample->count; a++) {
@@ -50,7 +50,7 @@ static int compare_descending(const void *a, const void *b)
     return (*(const size_t *)a < *(const size_t *)b) - (*(const size_t *)a > *(const size_t *)b);
 }
 
-static size_t usual_span(const Sample *sample)
+static size_t usual_span(const RecordSample *sample)
 {
     size_t spans[SAMPLE_RECORDS] = {0}, count = 0;
     for (size_t r = 0; r < sample->count; r++)
@@ -60,12 +60,12 @@ static size_t usual_span(const Sample *sample)
     return spans[count / NEARLY_EMPTY];
 }
 
-static void take_sample(Sample *sample, Grid grid)
+static void take_sample(RecordSample *sample, CellGrid grid)
 {
     for (; sample->count < SAMPLE_RECORDS; sample->count++) {
-        Sampled *next = &sample->records[sample->count];
+        SampledRecord *next = &sample->records[sample->count];
         next->from = grid;
-        if (!grid_next(&grid, &next->record))
+        if (!cell_grid_next(&grid, &next->record))
             break;
         next->span = record_split(&next->record, NULL, 0);
         const char *cell = next->record.cells;
@@ -77,14 +77,14 @@ static void take_sample(Sample *sample, Grid grid)
 }
 
 /* Whether it fills the table's width. A header may lack the first name. */
-static bool is_wide(const Sample *sample, const Sampled *sampled)
+static bool is_wide(const RecordSample *sample, const SampledRecord *candidate)
 {
-    bool lacks_first = !*sampled->record.cells && sampled->filled + 1 == sample->span;
-    return sampled->record.count >= sample->span &&
-           (2 * sampled->filled > sample->span || lacks_first);
+    bool lacks_first = !*candidate->record.cells && candidate->filled + 1 == sample->span;
+    return candidate->record.count >= sample->span &&
+           (2 * candidate->filled > sample->span || lacks_first);
 }
 
-static size_t first_wide_record(const Sample *sample)
+static size_t first_wide_record(const RecordSample *sample)
 {
     for (size_t r = 0; r < MIN(sample->count, TITLE_RECORDS); r++)
         if (is_wide(sample, &sample->records[r]))
@@ -99,7 +99,7 @@ typedef struct {
     size_t numbered; /* cells that are their own place, from 0 */
     size_t repeated; /* words that appear again below */
     size_t known;    /* names that the options or the schema use */
-} Evidence;
+} HeaderEvidence;
 
 static Dictionary *known_names(const Sheet *sheet)
 {
@@ -113,13 +113,13 @@ static Dictionary *known_names(const Sheet *sheet)
     return names;
 }
 
-static Evidence weigh(const Sheet *sheet, const Sample *sample, size_t top)
+static HeaderEvidence gather_evidence(const Sheet *sheet, const RecordSample *sample, size_t top)
 {
     size_t width = sample->records[top].span;
     g_autofree const char **names = g_new(const char *, width),
                           **cells = g_new(const char *, width);
     g_autofree int *lead = g_new0(int, width); /* numbers less words */
-    Evidence evidence = {0};
+    HeaderEvidence evidence = {0};
     record_split(&sample->records[top].record, names, width);
     for (size_t r = top + 1; r < sample->count; r++) {
         if (records_equal(&sample->records[r].record, &sample->records[top].record))
@@ -150,10 +150,12 @@ static Evidence weigh(const Sheet *sheet, const Sample *sample, size_t top)
 }
 
 /* Whether a record is more surely a header than one above it, which is then a title. */
-static bool outdoes(const Sheet *sheet, const Sample *sample, size_t lower, size_t upper)
+static bool is_better_header(const Sheet *sheet, const RecordSample *sample, size_t lower,
+                             size_t upper)
 {
-    const Sampled *below = &sample->records[lower], *above = &sample->records[upper];
-    Evidence theirs = weigh(sheet, sample, upper), own = weigh(sheet, sample, lower);
+    const SampledRecord *below = &sample->records[lower], *above = &sample->records[upper];
+    HeaderEvidence theirs = gather_evidence(sheet, sample, upper),
+                   own = gather_evidence(sheet, sample, lower);
     if (own.repeated || own.numbers > own.words_over_numbers)
         return false;
     if (own.known != theirs.known)
@@ -163,16 +165,16 @@ static bool outdoes(const Sheet *sheet, const Sample *sample, size_t lower, size
 }
 
 /* A title may be nearly as wide as the table, so the header is sought down to the next full row. */
-static size_t first_record(const Sheet *sheet, const Sample *sample)
+static size_t first_record(const Sheet *sheet, const RecordSample *sample)
 {
     if (sheet->options.has_skip_lines)
         return 0;
     size_t top = first_wide_record(sample);
     for (size_t r = top + 1; r + 1 < MIN(sample->count, TITLE_RECORDS); r++) {
-        const Sampled *next = &sample->records[r];
+        const SampledRecord *next = &sample->records[r];
         if (!is_wide(sample, next))
             continue;
-        if (sheet->options.header != TRUTH_FALSE && outdoes(sheet, sample, r, top))
+        if (sheet->options.header != SETTING_FALSE && is_better_header(sheet, sample, r, top))
             top = r;
         if (next->filled >= sample->span)
             break;
@@ -180,13 +182,13 @@ static size_t first_record(const Sheet *sheet, const Sample *sample)
     return top;
 }
 
-static bool decide_header(const Sheet *sheet, const Sample *sample, size_t top, bool *header,
+static bool decide_header(const Sheet *sheet, const RecordSample *sample, size_t top, bool *header,
                           Fault *fault)
 {
-    *header = sheet->options.header == TRUTH_TRUE;
-    if (sheet->options.header != TRUTH_UNKNOWN)
+    *header = sheet->options.header == SETTING_TRUE;
+    if (sheet->options.header != SETTING_AUTO)
         return true;
-    Evidence evidence = weigh(sheet, sample, top);
+    HeaderEvidence evidence = gather_evidence(sheet, sample, top);
     bool counts = evidence.numbered >= 2 && evidence.numbered == evidence.numbers;
     bool numbered =
         counts && (evidence.numbered >= NUMBERED_COLUMNS || !*sample->records[top].record.cells);
@@ -206,21 +208,23 @@ static bool decide_header(const Sheet *sheet, const Sample *sample, size_t top, 
 }
 
 /* Above rows without a header, only a lone word or a comment is a title. */
-static bool is_title(const Sampled *sampled)
+static bool is_title(const SampledRecord *candidate)
 {
-    const char *first = sampled->record.cells;
-    return *first == '#' || (sampled->filled == 1 && *first && !cell_is_number(first));
+    const char *first = candidate->record.cells;
+    return *first == '#' || (candidate->filled == 1 && *first && !cell_is_number(first));
 }
 
 /* R writes no name above its row names. */
-static bool check_header_length(const Sheet *sheet, const Sample *sample, size_t top, Fault *fault)
+static bool check_header_length(const Sheet *sheet, const RecordSample *sample, size_t top,
+                                Fault *fault)
 {
-    if (top != 1 || sheet->options.header == TRUTH_FALSE)
+    if (top != 1 || sheet->options.header == SETTING_FALSE)
         return true;
-    const Sampled *above = &sample->records[0];
+    const SampledRecord *above = &sample->records[0];
     if (above->filled < 2 || above->filled + 1 != sample->span ||
         above->record.count != above->filled || is_title(above) ||
-        cell_is_number(above->record.cells) || weigh(sheet, sample, top).words_over_numbers)
+        cell_is_number(above->record.cells) ||
+        gather_evidence(sheet, sample, top).words_over_numbers)
         return true;
     fault_set(fault, ERR_RAGGED_ROWS, "the header has %zu names, and the rows %zu cells",
               above->filled, sample->span);
@@ -228,7 +232,7 @@ static bool check_header_length(const Sheet *sheet, const Sample *sample, size_t
     return sheet_locate(sheet, above->record.line, NULL, fault);
 }
 
-static bool find_table(Sheet *sheet, const Sample *sample, Fault *fault)
+static bool find_table(Sheet *sheet, const RecordSample *sample, Fault *fault)
 {
     size_t top = first_record(sheet, sample);
     bool header;
@@ -237,7 +241,7 @@ static bool find_table(Sheet *sheet, const Sample *sample, Fault *fault)
         return false;
     while (!header && top > 0 && !is_title(&sample->records[top - 1]))
         top--;
-    const Sampled *first = &sample->records[top];
+    const SampledRecord *first = &sample->records[top];
     if (top > 0)
         warning_add(sheet->warnings, WARN_SKIPPED_LINES,
                     "the table starts on line %" PRIu64 ", and what is above it was left out",
@@ -247,12 +251,12 @@ static bool find_table(Sheet *sheet, const Sample *sample, Fault *fault)
     sheet->width = sheet->least_cells = MAX(sample->span, header ? first->span : 0);
     sheet->usual_cells = MAX(sample->cells, header ? first->record.count : 0);
     if (header)
-        grid_next(&sheet->body, &sheet->header);
+        cell_grid_next(&sheet->body, &sheet->header);
     return true;
 }
 
 /* A spreadsheet pads every row out to its furthest note, which may be anywhere. */
-static bool reach_notes(void *context, const SheetRow *row, Fault *fault G_GNUC_UNUSED)
+static bool widen_to_notes(void *context, const SheetRow *row, Fault *fault G_GNUC_UNUSED)
 {
     size_t *width = context;
     if (row->fits)
@@ -260,27 +264,27 @@ static bool reach_notes(void *context, const SheetRow *row, Fault *fault G_GNUC_
     return true;
 }
 
-static bool lay_out_text(Sheet *sheet, Grid grid, Fault *fault)
+static bool lay_out_text(Sheet *sheet, CellGrid grid, Fault *fault)
 {
-    g_autofree Sample *sample = g_new0(Sample, 1);
+    g_autofree RecordSample *sample = g_new0(RecordSample, 1);
     take_sample(sample, grid);
     if (!find_table(sheet, sample, fault))
         return false;
     size_t width = sheet->width;
-    if (sheet->usual_cells > width && !sheet_visit_rows(sheet, reach_notes, &width, fault))
+    if (sheet->usual_cells > width && !sheet_visit_rows(sheet, widen_to_notes, &width, fault))
         return false;
     sheet->width = width;
     return true;
 }
 
-static bool skip_lines(const Sheet *sheet, Grid *grid, Fault *fault)
+static bool skip_lines(const Sheet *sheet, CellGrid *grid, Fault *fault)
 {
     uint64_t lines = sheet->options.skip_lines;
     if (lines && sheet->names)
         return fault_set(fault, ERR_UNUSED_PARAMETER,
                          "skip_lines applies only to CSV, and the data is JSON");
     Record record;
-    for (Grid rest = *grid; lines && grid_next(&rest, &record) && record.line <= lines;)
+    for (CellGrid rest = *grid; lines && cell_grid_next(&rest, &record) && record.line <= lines;)
         *grid = rest;
     if (grid->at != grid->end)
         return true;
@@ -288,7 +292,7 @@ static bool skip_lines(const Sheet *sheet, Grid *grid, Fault *fault)
                      lines ? " below the lines to skip" : "");
 }
 
-bool sheet_lay_out(Sheet *sheet, Grid grid, Fault *fault)
+bool sheet_lay_out(Sheet *sheet, CellGrid grid, Fault *fault)
 {
     if (!skip_lines(sheet, &grid, fault))
         return false;

@@ -1,7 +1,7 @@
 #include "core/data/table/left_out.h"
 
 #include "core/base/warning.h"
-#include "core/data/complaint.h"
+#include "core/data/diagnostic.h"
 #include "core/data/table.h"
 #include "core/data/table/options.h"
 

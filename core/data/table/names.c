@@ -19,7 +19,7 @@ static void name_column(Sheet *sheet, size_t c, const char *given)
 }
 
 /* Such as "t" and "T". Names must then match exactly. */
-static bool has_twin_names(const Sheet *sheet, const char **names)
+static bool has_similar_names(const Sheet *sheet, const char **names)
 {
     g_autoptr(Dictionary) own = dictionary_new(false), trained = dictionary_new(false);
     for (size_t c = 0; c < sheet->width; c++)
@@ -39,7 +39,7 @@ void sheet_name_columns(Sheet *sheet)
     sheet->columns = g_new0(Column, sheet->width);
     for (size_t c = 0; c < sheet->width; c++)
         sheet->columns[c].is_unnamed = sheet->header.cells ? !*names[c] : c >= sheet->least_cells;
-    sheet->by_name = dictionary_new(has_twin_names(sheet, names));
+    sheet->by_name = dictionary_new(has_similar_names(sheet, names));
     for (size_t c = 0; c < sheet->width; c++)
         name_column(sheet, c,
                     sheet->names ? json_string_value(json_array_get(sheet->names, c)) : names[c]);

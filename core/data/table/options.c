@@ -2,12 +2,12 @@
 
 #include <string.h>
 
-#include "core/data/complaint.h"
+#include "core/data/diagnostic.h"
 
 /* The first of each list stands for 1. */
 static const char *const DELIMITER_NAMES[] = {"tab", "semicolon", "pipe", "comma", NULL};
 static const char *const DECIMAL_NAMES[] = {"point", "comma", NULL};
-static const char *const TRUTHS[] = {"true", "false", NULL};
+static const char *const BOOLEANS[] = {"true", "false", NULL};
 static const char *const BAD_ROWS[] = {"drop", "refuse", NULL};
 
 const char *delimiter_name(char delimiter)
@@ -97,10 +97,10 @@ bool table_options_parse(const json_t *json, TableOptions *options, Fault *fault
     };
 
     int keep_case, bad_rows, header, total, decimal, delimiter;
-    if (!choose(json, "keep_case", TRUTHS, NULL, &keep_case, fault) ||
+    if (!choose(json, "keep_case", BOOLEANS, NULL, &keep_case, fault) ||
         !choose(json, "bad_rows", BAD_ROWS, NULL, &bad_rows, fault) ||
-        !choose(json, "header", TRUTHS, NULL, &header, fault) ||
-        !choose(json, "total", TRUTHS, NULL, &total, fault) ||
+        !choose(json, "header", BOOLEANS, NULL, &header, fault) ||
+        !choose(json, "total", BOOLEANS, NULL, &total, fault) ||
         !parse_skip_lines(member_text(json, "skip_lines"), options, fault) ||
         !choose(json, "decimal", DECIMAL_NAMES, ".,", &decimal, fault) ||
         !choose(json, "delimiter", DELIMITER_NAMES, DELIMITERS, &delimiter, fault))

@@ -8,21 +8,21 @@
 #include "core/data/table/cell.h"
 
 typedef enum {
-    TRUTH_UNKNOWN,
-    TRUTH_TRUE,
-    TRUTH_FALSE,
-} Truth;
+    SETTING_AUTO,
+    SETTING_TRUE,
+    SETTING_FALSE,
+} Setting;
 
 #define DELIMITERS "\t;|," /* of two that fit equally, the earlier is the less likely by chance */
 
 typedef struct {
     /* Columns, or lists of them, as written; NULL if not given. */
     const char *label, *id, *weight, *ignore, *numbers, *categories;
-    Spellings missing;
+    MissingWords missing;
     bool keep_case;
     bool drop_bad_rows;
-    Truth header;
-    Truth total;
+    Setting header;
+    Setting total;
     bool has_skip_lines;
     uint64_t skip_lines;
     Decimal decimal;

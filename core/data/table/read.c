@@ -34,7 +34,7 @@ static bool check_shape(const Sheet *sheet, const Builder *builder, Fault *fault
     return true;
 }
 
-static bool read_cells(Builder *builder, Grid grid, char delimiter, const json_t *keys,
+static bool read_cells(Builder *builder, CellGrid grid, char delimiter, const json_t *keys,
                        Fault *fault)
 {
     const DatasetOptions *given = builder_options(builder);
@@ -52,9 +52,9 @@ static bool read_cells(Builder *builder, Grid grid, char delimiter, const json_t
     if (!table_options_parse(options, &sheet.options, fault) ||
         !sheet_lay_out(&sheet, grid, fault) ||
         !(sheet.schema ? sheet_match(&sheet, fault) : sheet_assign(&sheet, fault)) ||
-        !check_shape(&sheet, builder, fault) || !sheet_survey(&sheet, fault) ||
+        !check_shape(&sheet, builder, fault) || !sheet_count(&sheet, fault) ||
         (!sheet.schema && !sheet_catalogue(&sheet, fault)) || !sheet_infer(&sheet, fault) ||
-        !sheet_encode(&sheet, builder, fault))
+        !sheet_write_rows(&sheet, builder, fault))
         return false;
 
     json_auto_t *json = sheet_json(&sheet);
@@ -67,7 +67,8 @@ bool table_finish(Builder *builder, char delimiter, const json_t *keys, Fault *f
 {
     Spool *spool = builder_cells(builder);
     g_autoptr(GBytes) cells = spool_view(spool, fault);
-    return cells && read_cells(builder, grid_over(cells, spool->fd >= 0), delimiter, keys, fault);
+    return cells &&
+           read_cells(builder, cell_grid_over(cells, spool->fd >= 0), delimiter, keys, fault);
 }
 
 /* Records may come with "y" and "weight" beside them, which are not among the cells. */
@@ -88,11 +89,11 @@ static bool copy_lists(Builder *builder, const Dataset *source, Fault *fault)
     return true;
 }
 
-static bool copy_cells(Builder *builder, Grid grid, Fault *fault)
+static bool copy_cells(Builder *builder, CellGrid grid, Fault *fault)
 {
     Record record;
     size_t work = 0;
-    for (const char *start = grid.at; grid_next(&grid, &record); start = grid.at)
+    for (const char *start = grid.at; cell_grid_next(&grid, &record); start = grid.at)
         if (!spool_append(builder_cells(builder), start, grid.at - start, fault) ||
             !pace_after(&builder_options(builder)->pace, &work, grid.at - start, fault))
             return false;
@@ -112,7 +113,7 @@ static Dataset *read_again(const Dataset *source, const DatasetOptions *options,
     const json_t *json = source->table->json;
     bool mapped;
     GBytes *cells = dataset_cells(source, &mapped);
-    Grid grid = grid_over(cells, mapped);
+    CellGrid grid = cell_grid_over(cells, mapped);
     g_autoptr(Builder) builder = builder_new(options);
     if (json_is_true(json_object_get(json, "listed")) && !copy_lists(builder, source, fault))
         return NULL;
@@ -150,10 +151,10 @@ static bool check_lines_kept(const Dataset *source, const json_t *wanted, Fault 
         !table_options_parse(wanted, &now, fault))
         return false;
     bool mapped;
-    Grid grid = grid_over(dataset_cells(source, &mapped), false);
+    CellGrid grid = cell_grid_over(dataset_cells(source, &mapped), false);
     Record first;
     return now.skip_lines >= before.skip_lines ||
-           (grid_next(&grid, &first) && first.line <= before.skip_lines) ||
+           (cell_grid_next(&grid, &first) && first.line <= before.skip_lines) ||
            fault_set(fault, ERR_INVALID_PARAMETER,
                      "the skipped lines were not stored: a lower skip_lines needs an upload");
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "core/base/warning.h"
-#include "core/data/complaint.h"
+#include "core/data/diagnostic.h"
 #include "core/data/table/identifier.h"
 
 #define NAME_COMMAS 16

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "core/data/complaint.h"
+#include "core/data/diagnostic.h"
 
 #define PACE_BYTES (64 << 10)
 
@@ -30,13 +30,13 @@ bool pace_after(const Pace *pace, size_t *work, size_t bytes, Fault *fault)
     return pace_proceed(pace, fault);
 }
 
-bool sheet_visit_rows(const Sheet *sheet, RowVisitor *visit, void *context, Fault *fault)
+bool sheet_visit_rows(const Sheet *sheet, SheetVisitor *visit, void *context, Fault *fault)
 {
     g_autofree const char **cells = g_new(const char *, sheet->width);
     SheetRow row = {.cells = cells, .start = sheet->body.at, .rest = sheet->body};
     const GArray *summaries = sheet->summaries;
     size_t passed = 0, known = summaries->len; /* the visitor may add more */
-    for (size_t work = 0; grid_next(&row.rest, &row.record); row.start = row.rest.at) {
+    for (size_t work = 0; cell_grid_next(&row.rest, &row.record); row.start = row.rest.at) {
         if (!pace_after(sheet->pace, &work, row.record.size + sheet->width, fault))
             return false;
         if (sheet->header.cells && records_equal(&sheet->header, &row.record))
@@ -70,8 +70,8 @@ bool column_number(const Column *column, const char *cell, Decimal decimal, doub
 {
     if (!column->unit)
         return cell_number(cell, decimal, value);
-    Figure figure;
-    return cell_number(without_unit(cell, column->unit, &figure), decimal, value);
+    BareNumber bare;
+    return cell_number(without_unit(cell, column->unit, &bare), decimal, value);
 }
 
 Where sheet_where(const Sheet *sheet, uint64_t line)
@@ -95,7 +95,7 @@ bool sheet_locate(const Sheet *sheet, uint64_t line, const Column *column, Fault
 
 uint64_t column_missing(const Column *column)
 {
-    const Survey *survey = &column->survey;
+    const CellCounts *counts = &column->counts;
     bool as_numbers = column->type == TYPE_NUMBER || column->type == TYPE_EMPTY;
-    return survey->missing + (as_numbers ? survey->missing_if_numbers : 0);
+    return counts->missing + (as_numbers ? counts->missing_if_numbers : 0);
 }

@@ -3,8 +3,8 @@
 
 #include "core/data/builder.h"
 #include "core/data/table.h"
+#include "core/data/table/cell_grid.h"
 #include "core/data/table/dictionary.h"
-#include "core/data/table/grid.h"
 #include "core/data/table/options.h"
 #include "core/data/table/unit.h"
 
@@ -68,13 +68,13 @@ typedef struct {
     Tally tallies[TALLIES];
     const char *currency; /* of the first amount of money, or NULL */
     Example other_currency;
-    const char *kinds[STRAY_WORDS + 1];    /* the first words that differ */
-    const char *unit;                      /* that every word has, or NULL */
-    const char *measures[FEW_CLASSES + 1]; /* the first such words that differ */
+    const char *first_words[STRAY_WORDS + 1];   /* the first words that differ */
+    const char *unit;                           /* that every word has, or NULL */
+    const char *first_amounts[FEW_CLASSES + 1]; /* the first such words that differ */
     Example first_word;
     Example ambiguous; /* "1.234" or "1,234" */
     Example na;
-} Survey;
+} CellCounts;
 
 typedef struct {
     char *name;
@@ -86,7 +86,7 @@ typedef struct {
     bool left_out;    /* for its type, not by request */
     Decimal decimal;
     const char *unit; /* that its numbers are written with, or NULL */
-    Survey survey;
+    CellCounts counts;
 
     Dictionary *dictionary; /* its texts, or NULL */
     Dictionary *gaps;       /* how it spells a missing cell; NULL without the former */
@@ -107,7 +107,7 @@ typedef struct {
     const Allowance *memory;
     json_t *warnings;
 
-    Grid body;         /* the rows, without title or header */
+    CellGrid body;     /* the rows, without title or header */
     GArray *summaries; /* the lines of totals and the like, in order */
     Record header;     /* without cells, if there is none */
     size_t width;
@@ -118,7 +118,7 @@ typedef struct {
 
     Decimal decimal; /* if the numbers show it */
     uint64_t rows;
-    uint64_t misshapen; /* dropped, as are the next */
+    uint64_t ragged; /* dropped, as are the next */
     uint64_t unlabelled;
     uint64_t empty_line; /* the first between two rows, or 0 */
 
@@ -127,19 +127,19 @@ typedef struct {
 } Sheet;
 
 /* layout.c: finds the header and the rows, and has names.c name the columns. */
-MUST_CHECK bool sheet_lay_out(Sheet *sheet, Grid grid, Fault *fault);
+MUST_CHECK bool sheet_lay_out(Sheet *sheet, CellGrid grid, Fault *fault);
 void sheet_name_columns(Sheet *sheet);
 /* roles.c: gives columns the roles and types that the options, or else the schema, ask for. */
 MUST_CHECK bool sheet_assign(Sheet *sheet, Fault *fault);
 MUST_CHECK bool sheet_match(Sheet *sheet, Fault *fault);
-/* survey.c: counts what each column holds, finds totals and units, and refuses ragged rows. */
-MUST_CHECK bool sheet_survey(Sheet *sheet, Fault *fault);
+/* count.c: counts what each column holds, finds totals and units, and refuses ragged rows. */
+MUST_CHECK bool sheet_count(Sheet *sheet, Fault *fault);
 /* catalogue.c: collects the texts of the columns that may be categories, and sorts them. */
 MUST_CHECK bool sheet_catalogue(Sheet *sheet, Fault *fault);
 /* infer.c: settles the remaining types, the decimal marks and the features. */
 MUST_CHECK bool sheet_infer(Sheet *sheet, Fault *fault);
-/* encode.c */
-MUST_CHECK bool sheet_encode(Sheet *sheet, Builder *builder, Fault *fault);
+/* write_rows.c */
+MUST_CHECK bool sheet_write_rows(Sheet *sheet, Builder *builder, Fault *fault);
 /* summary.c: what table_from_json() reads, with the warnings. */
 json_t *sheet_json(Sheet *sheet);
 
@@ -157,13 +157,13 @@ typedef struct {
     bool fits;          /* it has the right length */
     size_t span;        /* its cells up to the last that is not empty */
     const char *start;  /* in the grid */
-    Grid rest;
+    CellGrid rest;
 } SheetRow;
 
-typedef bool RowVisitor(void *context, const SheetRow *row, Fault *fault);
+typedef bool SheetVisitor(void *context, const SheetRow *row, Fault *fault);
 
 /* Visits each row that is not a summary or the header again, until the visitor or pace fails. */
-MUST_CHECK bool sheet_visit_rows(const Sheet *sheet, RowVisitor *visit, void *context,
+MUST_CHECK bool sheet_visit_rows(const Sheet *sheet, SheetVisitor *visit, void *context,
                                  Fault *fault);
 /* NULL if there is none. */
 Column *sheet_column(const Sheet *sheet, const char *name);

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "core/base/warning.h"
-#include "core/data/complaint.h"
+#include "core/data/diagnostic.h"
 #include "core/data/table/left_out.h"
 
 static const char *const TYPE_NAMES[] = {
@@ -46,20 +46,20 @@ static bool is_constant(const Sheet *sheet G_GNUC_UNUSED, const Column *column,
                         GString *text G_GNUC_UNUSED)
 {
     return column->role == ROLE_FEATURE && column->least == column->greatest &&
-           (column->type == TYPE_NUMBER || !column->survey.missing);
+           (column->type == TYPE_NUMBER || !column->counts.missing);
 }
 
 static bool is_mixed(const Sheet *sheet, const Column *column, GString *text)
 {
-    const Survey *survey = &column->survey;
-    if (!has_categories(column) || column->forced || !survey->numbers)
+    const CellCounts *counts = &column->counts;
+    if (!has_categories(column) || column->forced || !counts->numbers)
         return false;
-    if (survey->words)
-        g_string_printf(text, " (%s on %s)", quote_string(survey->first_word.text).text,
-                        sheet_where(sheet, survey->first_word.line).text);
+    if (counts->words)
+        g_string_printf(text, " (%s on %s)", quote_string(counts->first_word.text).text,
+                        sheet_where(sheet, counts->first_word.line).text);
     else
-        g_string_assign(text, survey->codes ? " (leading zeros)" : " (by its name)");
-    return 2 * survey->numbers >= survey->words;
+        g_string_assign(text, counts->codes ? " (leading zeros)" : " (by its name)");
+    return 2 * counts->numbers >= counts->words;
 }
 
 static bool is_merged(const Sheet *sheet G_GNUC_UNUSED, const Column *column, GString *text)
@@ -109,13 +109,13 @@ static void warn_of_scales(Sheet *sheet)
 
 static void warn(Sheet *sheet, const json_t *columns)
 {
-    if (sheet->misshapen)
+    if (sheet->ragged)
         warning_add(sheet->warnings, WARN_DROPPED_ROWS,
-                    "rows of the wrong length were left out: %" PRIu64, sheet->misshapen);
+                    "rows of the wrong length were left out: %" PRIu64, sheet->ragged);
     if (sheet->unlabelled)
         warning_add(sheet->warnings, WARN_DROPPED_ROWS,
                     "rows without a label were left out: %" PRIu64 "%s", sheet->unlabelled,
-                    sheet->label->survey.na.text ? ". If \"NA\" is a class, say not_missing=NA"
+                    sheet->label->counts.na.text ? ". If \"NA\" is a class, say not_missing=NA"
                                                  : "");
     if (sheet->empty_line)
         warning_add(sheet->warnings, WARN_SKIPPED_LINES,
@@ -141,11 +141,11 @@ static void warn(Sheet *sheet, const json_t *columns)
 /* The type that would make a feature of it, if that could help: categories must repeat. */
 static ColumnType usable_as(const Column *column)
 {
-    const Survey *survey = &column->survey;
-    if (survey->numbers && !survey->words)
+    const CellCounts *counts = &column->counts;
+    if (counts->numbers && !counts->words)
         return TYPE_NUMBER;
-    bool repeats = survey->words && column->dictionary && !column->overflowed &&
-                   dictionary_count(column->dictionary) < survey->numbers + survey->words;
+    bool repeats = counts->words && column->dictionary && !column->overflowed &&
+                   dictionary_count(column->dictionary) < counts->numbers + counts->words;
     return repeats ? TYPE_CATEGORY : TYPE_UNKNOWN;
 }
 
@@ -154,7 +154,7 @@ static json_t *column_json(const Column *column)
     json_t *json =
         json_pack("{ss ss ss sI}", "name", column->name, "type", TYPE_NAMES[column->type], "role",
                   ROLE_NAMES[column->role], "missing", (json_int_t)column_missing(column));
-    bool nearly = column->type == TYPE_EMPTY && (column->survey.numbers || column->survey.words);
+    bool nearly = column->type == TYPE_EMPTY && (column->counts.numbers || column->counts.words);
     if (column->left_out)
         json_object_set_new(json, "left_out",
                             json_string(nearly ? "nearly empty" : TYPE_NAMES[column->type]));
@@ -214,7 +214,7 @@ json_t *sheet_json(Sheet *sheet)
         "header", sheet->names || sheet->header.cells,
         "delimiter", delimiter_name(sheet->delimiter),
         "decimal", decimal_name(sheet->decimal),
-        "dropped_rows", (json_int_t)sheet->misshapen + (json_int_t)sheet->unlabelled,
+        "dropped_rows", (json_int_t)sheet->ragged + (json_int_t)sheet->unlabelled,
         "warnings", sheet->warnings,
         "keys", sheet->names);
     // clang-format on

@@ -7,11 +7,11 @@
 #define SORTED_TURNS 0.02    /* the share of steps that go back, where a sorted group ends */
 #define SORTED_ROUGHNESS 0.4 /* that of sorted random numbers is 0.5, and that of a curve 0 */
 
-Sweep *sweep_new(const Survey *survey)
+Sweep *sweep_new(const CellCounts *counts)
 {
     Sweep *sweep = g_new(Sweep, 1);
-    sweep->least = survey->least;
-    sweep->stride = MAX(SWEEP_RUN, floor((survey->greatest - survey->least) / SWEEP_RUNS) + 1);
+    sweep->least = counts->least;
+    sweep->stride = MAX(SWEEP_RUN, floor((counts->greatest - counts->least) / SWEEP_RUNS) + 1);
     for (size_t s = 0; s < G_N_ELEMENTS(sweep->labels); s++)
         sweep->labels[s] = NAN;
     return sweep;
@@ -27,7 +27,7 @@ void sweep_add(Sweep *sweep, const char *cell, const Column *label, const char *
     if (run < 0 || run >= SWEEP_RUNS || place < 0 || place >= SWEEP_RUN)
         return;
     double *kept = &sweep->labels[(size_t)run * SWEEP_RUN + (size_t)place];
-    bool comma = label->survey.only_comma > label->survey.only_point;
+    bool comma = label->counts.only_comma > label->counts.only_point;
     if (column_number(label, label_cell, comma ? DECIMAL_COMMA : DECIMAL_POINT, &value))
         *kept = fmax(*kept, value); /* whichever of two rows with one value comes first */
 }

@@ -13,7 +13,7 @@ typedef struct {
 } Sweep;
 
 /* For a column of whole numbers that fill their range. g_free() frees it. */
-Sweep *sweep_new(const Survey *survey);
+Sweep *sweep_new(const CellCounts *counts);
 void sweep_add(Sweep *sweep, const char *cell, const Column *label, const char *label_cell);
 /* Whether the label follows the column, and not because the rows were sorted by it and numbered. */
 bool sweep_moves_label(const Sweep *sweep);

@@ -8,7 +8,7 @@
 #define FOOTNOTE_CELLS 2
 #define EXACT 1e-9
 #define ROUNDED 1e-3 /* the cells that were summed may have had more decimals than they show */
-#define TOWERING 3   /* times the largest value: no steady growth ends in such a jump */
+#define FAR_ABOVE 3  /* times the largest value: no steady growth ends in such a jump */
 #define LEAST_ADDENDS 3
 #define SURE_ADDENDS 10
 
@@ -50,10 +50,10 @@ static bool is_footnote(const Sheet *sheet, const Record *record)
 }
 
 /* Whether only footnotes and named statistics are left. */
-static bool ends_table(const Sheet *sheet, Grid rest, const Summaries *seen)
+static bool ends_table(const Sheet *sheet, CellGrid rest, const TotalsSeen *seen)
 {
     Record record;
-    for (size_t lines = 0; grid_next(&rest, &record); lines++) {
+    for (size_t lines = 0; cell_grid_next(&rest, &record); lines++) {
         const char *first = first_cell(&record);
         bool named = !seen->word_is_a_value &&
                      (cell_is_one_of(first, TOTALS) || cell_is_one_of(first, STATISTICS));
@@ -70,32 +70,32 @@ typedef struct {
     bool is_sure;  /* one sum is beyond chance */
     size_t others; /* numbers that are neither sum nor mean */
     size_t odd;    /* gaps where there were none, and words among numbers */
-} Evidence;
+} TotalEvidence;
 
 static bool is_near(double value, double due, double tolerance)
 {
     return fabs(value - due) <= tolerance * fabs(due);
 }
 
-static double largest_of(const Survey *survey)
+static double largest_of(const CellCounts *counts)
 {
-    return MAX(fabs(survey->least), fabs(survey->greatest));
+    return MAX(fabs(counts->least), fabs(counts->greatest));
 }
 
-static void weigh_number(Evidence *evidence, const Column *column, const char *cell)
+static void compare_with_sums(TotalEvidence *evidence, const Column *column, const char *cell)
 {
-    const Survey *survey = &column->survey;
-    double largest = largest_of(survey), value = 0;
+    const CellCounts *counts = &column->counts;
+    double largest = largest_of(counts), value = 0;
     bool is_sum = false, is_sure = false, may_be = false;
     for (Decimal decimal = DECIMAL_POINT; decimal <= DECIMAL_COMMA; decimal++) {
         if (!column_number(column, cell, decimal, &value))
             continue;
-        for (const Tally *tally = survey->tallies; tally < survey->tallies + TALLIES; tally++) {
+        for (const Tally *tally = counts->tallies; tally < counts->tallies + TALLIES; tally++) {
             double sum = tally->sums[decimal];
             bool exact = fabs(value) > largest && is_near(value, sum, EXACT);
-            bool towers = fabs(value) > TOWERING * largest && is_near(value, sum, ROUNDED);
-            is_sum |= (exact || towers) && tally->nonzeros >= LEAST_ADDENDS;
-            is_sure |= towers && tally->nonzeros >= SURE_ADDENDS;
+            bool far_above = fabs(value) > FAR_ABOVE * largest && is_near(value, sum, ROUNDED);
+            is_sum |= (exact || far_above) && tally->nonzeros >= LEAST_ADDENDS;
+            is_sure |= far_above && tally->nonzeros >= SURE_ADDENDS;
             may_be |= is_near(value, sum, ROUNDED) ||
                       (tally->count && is_near(value, sum / tally->count, 10 * ROUNDED));
         }
@@ -106,33 +106,33 @@ static void weigh_number(Evidence *evidence, const Column *column, const char *c
     evidence->others += !may_be;
 }
 
-static Evidence weigh(const Sheet *sheet, const SheetRow *row)
+static TotalEvidence gather_evidence(const Sheet *sheet, const SheetRow *row)
 {
-    Evidence evidence = {0};
+    TotalEvidence evidence = {0};
     for (size_t c = 0; c < sheet->width; c++) {
         const Column *column = &sheet->columns[c];
-        const Survey *survey = &column->survey;
+        const CellCounts *counts = &column->counts;
         const char *cell = row->cells[c];
-        Figure figure;
+        BareNumber bare;
         if (!*cell)
-            evidence.odd += !survey->missing;
-        else if (survey->numbers > survey->words &&
-                 cell_is_number(without_unit(cell, column->unit, &figure)))
-            weigh_number(&evidence, column, cell);
+            evidence.odd += !counts->missing;
+        else if (counts->numbers > counts->words &&
+                 cell_is_number(without_unit(cell, column->unit, &bare)))
+            compare_with_sums(&evidence, column, cell);
         else
-            evidence.odd += !survey->words && !cell_is_missing(cell, &sheet->options.missing);
+            evidence.odd += !counts->words && !cell_is_missing(cell, &sheet->options.missing);
     }
     return evidence;
 }
 
-static bool is_last_total(Evidence evidence)
+static bool is_last_total(TotalEvidence evidence)
 {
     size_t signs = evidence.sums + (evidence.odd > 0);
     return evidence.is_sure || (signs >= 2 && evidence.sums >= evidence.others);
 }
 
 /* Among many rows some meet a sum by chance, so this takes more than the last row needs. */
-static bool is_subtotal(Evidence evidence, bool says_total)
+static bool is_subtotal(TotalEvidence evidence, bool says_total)
 {
     if (!says_total)
         return evidence.is_sure && evidence.odd && !evidence.others;
@@ -143,12 +143,12 @@ static bool is_subtotal(Evidence evidence, bool says_total)
 static bool has_first_gap(const Sheet *sheet, const SheetRow *row)
 {
     for (size_t c = 0; c < sheet->width; c++)
-        if (!*row->cells[c] && !sheet->columns[c].survey.missing)
+        if (!*row->cells[c] && !sheet->columns[c].counts.missing)
             return true;
     return false;
 }
 
-static RowKind judge(const Sheet *sheet, const SheetRow *row, Summaries *seen)
+static RowKind classify_row(const Sheet *sheet, const SheetRow *row, TotalsSeen *seen)
 {
     const char *first = first_cell(&row->record);
     bool is_word = g_ascii_isalpha(*first);
@@ -158,7 +158,8 @@ static RowKind judge(const Sheet *sheet, const SheetRow *row, Summaries *seen)
     bool last =
         row->rest.end - row->rest.at <= FOOTNOTE_BYTES && ends_table(sheet, row->rest, seen);
     bool suspect = last || says_total || seen->follows_summary || has_first_gap(sheet, row);
-    Evidence evidence = suspect && sheet->rows ? weigh(sheet, row) : (Evidence){0};
+    TotalEvidence evidence =
+        suspect && sheet->rows ? gather_evidence(sheet, row) : (TotalEvidence){0};
 
     bool agrees = evidence.matches && !evidence.others;
     bool averages = agrees && statistic && fresh && sheet->rows >= SURE_ADDENDS;
@@ -174,32 +175,32 @@ static RowKind judge(const Sheet *sheet, const SheetRow *row, Summaries *seen)
     return ROW_DATA;
 }
 
-RowKind row_kind(Sheet *sheet, const SheetRow *row, Summaries *seen)
+RowKind row_kind(Sheet *sheet, const SheetRow *row, TotalsSeen *seen)
 {
-    if (sheet->options.total == TRUTH_TRUE && row->rest.at == row->rest.end)
+    if (sheet->options.total == SETTING_TRUE && row->rest.at == row->rest.end)
         return ROW_FOOT;
-    if (sheet->options.total == TRUTH_FALSE || sheet->names)
+    if (sheet->options.total == SETTING_FALSE || sheet->names)
         return ROW_DATA;
-    RowKind kind = judge(sheet, row, seen);
+    RowKind kind = classify_row(sheet, row, seen);
     for (size_t c = 0; kind == ROW_DATA && seen->follows_summary && c < sheet->width; c++)
-        sheet->columns[c].survey.tallies[TALLY_GROUP] = (Tally){0};
+        sheet->columns[c].counts.tallies[TALLY_GROUP] = (Tally){0};
     seen->follows_summary = kind != ROW_DATA;
     return kind;
 }
 
 bool row_may_head_totals(const Sheet *sheet, const SheetRow *row)
 {
-    if (sheet->options.total == TRUTH_FALSE || sheet->names)
+    if (sheet->options.total == SETTING_FALSE || sheet->names)
         return false;
     bool says_total = mentions_total(first_cell(&row->record));
     for (size_t c = 0; c < sheet->width; c++) {
         const Column *column = &sheet->columns[c];
-        const Tally *all = &column->survey.tallies[TALLY_ALL];
+        const Tally *all = &column->counts.tallies[TALLY_ALL];
         double value;
         for (Decimal decimal = DECIMAL_POINT; decimal <= DECIMAL_COMMA; decimal++)
             if (all->nonzeros > LEAST_ADDENDS &&
                 column_number(column, row->cells[c], decimal, &value) &&
-                fabs(value) >= largest_of(&column->survey) &&
+                fabs(value) >= largest_of(&column->counts) &&
                 (says_total || is_near(2 * value, all->sums[decimal], ROUNDED)))
                 return true;
     }
@@ -208,7 +209,7 @@ bool row_may_head_totals(const Sheet *sheet, const SheetRow *row)
 
 bool row_heads_totals(const Sheet *sheet, const SheetRow *row)
 {
-    Evidence evidence = weigh(sheet, row);
+    TotalEvidence evidence = gather_evidence(sheet, row);
     const char *first = first_cell(&row->record);
     return (evidence.is_sure && !evidence.others) ||
            is_subtotal(evidence, cell_is_one_of(first, TOTALS) || mentions_total(first));

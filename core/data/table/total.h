@@ -8,7 +8,7 @@ typedef struct {
     bool total_is_a_value; /* a row of data starts with "Total", so the word proves nothing */
     bool word_is_a_value;  /* likewise, with that or a word such as "Average" */
     bool follows_summary;
-} Summaries;
+} TotalsSeen;
 
 typedef enum {
     ROW_DATA,
@@ -16,9 +16,9 @@ typedef enum {
     ROW_FOOT, /* a summary that ends the table */
 } RowKind;
 
-/* For each row in turn, when the rows of data above it have been surveyed. */
-RowKind row_kind(Sheet *sheet, const SheetRow *row, Summaries *seen);
-/* Whether the first row, which was surveyed with the rest, is worth putting to the next test. */
+/* For each row in turn, when the rows of data above it have been counted. */
+RowKind row_kind(Sheet *sheet, const SheetRow *row, TotalsSeen *seen);
+/* Whether the first row, which was counted with the rest, is worth putting to the next test. */
 bool row_may_head_totals(const Sheet *sheet, const SheetRow *row);
-/* Whether the first row is the total of the rest, which were surveyed without it. */
+/* Whether the first row is the total of the rest, which were counted without it. */
 bool row_heads_totals(const Sheet *sheet, const SheetRow *row);

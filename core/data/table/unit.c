@@ -19,7 +19,7 @@ static bool is_unit(const char *text)
 }
 
 /* Returns the unit, or NULL. */
-static const char *split(const char *cell, Figure *figure)
+static const char *split(const char *cell, BareNumber *bare)
 {
     const char *end = strpbrk(cell, DIGITS);
     if (!end)
@@ -32,17 +32,17 @@ static const char *split(const char *cell, Figure *figure)
         if (!g_unichar_isspace(character))
             end = g_utf8_next_char(unit);
     }
-    if (!*unit || (size_t)(end - cell) >= sizeof figure->text)
+    if (!*unit || (size_t)(end - cell) >= sizeof bare->text)
         return NULL;
-    *(char *)mempcpy(figure->text, cell, end - cell) = '\0';
+    *(char *)mempcpy(bare->text, cell, end - cell) = '\0';
     return unit;
 }
 
 const char *cell_unit(const char *cell)
 {
-    Figure figure;
-    const char *unit = split(cell, &figure);
-    return unit && is_unit(unit) && cell_is_number(figure.text) ? unit : NULL;
+    BareNumber bare;
+    const char *unit = split(cell, &bare);
+    return unit && is_unit(unit) && cell_is_number(bare.text) ? unit : NULL;
 }
 
 static size_t singular_length(const char *unit)
@@ -59,8 +59,8 @@ bool units_equal(const char *a, const char *b)
     return (length > SYMBOL_BYTES ? g_ascii_strncasecmp(a, b, length) : strncmp(a, b, length)) == 0;
 }
 
-const char *without_unit(const char *cell, const char *unit, Figure *figure)
+const char *without_unit(const char *cell, const char *unit, BareNumber *bare)
 {
-    const char *own = unit ? split(cell, figure) : NULL;
-    return own && units_equal(own, unit) ? figure->text : cell;
+    const char *own = unit ? split(cell, bare) : NULL;
+    return own && units_equal(own, unit) ? bare->text : cell;
 }

@@ -1,7 +1,7 @@
 #include <math.h>
 
 #include "core/analytics/graph.h"
-#include "core/base/arrays.h"
+#include "core/base/memory.h"
 #include "core/base/warning.h"
 #include "core/job/refusal.h"
 #include "core/job/types/analysis.h"

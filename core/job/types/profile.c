@@ -1,7 +1,7 @@
 #include <math.h>
 
 #include "core/analytics/profile.h"
-#include "core/base/arrays.h"
+#include "core/base/memory.h"
 #include "core/base/warning.h"
 #include "core/data/csv_cell.h"
 #include "core/data/leaks.h"

@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/base/arrays.h"
+#include "core/base/memory.h"
 #include "core/base/number.h"
-#include "core/data/complaint.h"
+#include "core/data/diagnostic.h"
 #include "core/data/token.h"
 #include "core/model/formats/libsvm.h"
 

@@ -11,7 +11,7 @@
 #include <string.h>
 
 #include "accel/sizes.h"
-#include "core/base/arrays.h"
+#include "core/base/memory.h"
 #include "core/solver/qr/blas.h"
 #include "core/solver/qr/tsqr.h"
 

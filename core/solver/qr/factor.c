@@ -9,7 +9,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/base/arrays.h"
+#include "core/base/memory.h"
 #include "core/base/random.h"
 #include "core/gram/reference.h"
 #include "core/solver/qr/blas.h"

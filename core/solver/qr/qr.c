@@ -3,7 +3,7 @@
 #include <omp.h>
 
 #include "accel/host.h"
-#include "core/base/arrays.h"
+#include "core/base/memory.h"
 #include "core/base/random.h"
 #include "core/solver/qr/ascent.h"
 #include "core/solver/qr/blas.h"

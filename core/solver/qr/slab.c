@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/base/arrays.h"
+#include "core/base/memory.h"
 
 bool slab_init(Slab *slab, const Trainer *trainer, const AccelMatrix *vectors, const AccelMatrix *x,
                const uint32_t *rows, size_t count, Fault *fault)

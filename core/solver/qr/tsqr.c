@@ -6,7 +6,7 @@
 #include <omp.h>
 #include <string.h>
 
-#include "core/base/arrays.h"
+#include "core/base/memory.h"
 #include "core/solver/qr/blas.h"
 
 enum {

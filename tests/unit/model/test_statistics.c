@@ -1,4 +1,4 @@
-#include "core/evaluate/metrics.h"
+#include "core/evaluate/scorecard.h"
 #include "core/model/probability.h"
 #include "tests/unit/model/fixtures.h"
 

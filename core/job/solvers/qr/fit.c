@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "core/base/arrays.h"
+#include "core/base/memory.h"
 #include "core/base/warning.h"
 #include "core/job/parameters.h"
 #include "core/job/solvers/qr/landmarks.h"

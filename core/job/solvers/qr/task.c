@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "core/base/arrays.h"
+#include "core/base/memory.h"
 #include "core/solver/meter.h"
 
 #define SIGNATURE "svmpool-qr task 1 " SVMPOOL_VERSION

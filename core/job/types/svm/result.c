@@ -104,8 +104,8 @@ static json_t *report_json(Training *training, const JobRun *run, bool searched)
     json_t *report =
         json_pack("{ss sb so}", "source", evaluation->source, "tuned_on_these_rows",
                   searched && !training->test.source, "metrics", scorecard_json(evaluation->card));
-    json_object_update_new(report, verdicts_charts(&run->classes.labels, evaluation->verdicts,
-                                                   evaluation->count, sigmoid));
+    json_object_update_new(report, report_charts(&run->classes.labels, evaluation->scored,
+                                                 evaluation->count, sigmoid));
     return report;
 }
 

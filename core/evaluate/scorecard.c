@@ -1,4 +1,4 @@
-#include "core/evaluate/metrics.h"
+#include "core/evaluate/scorecard.h"
 
 #include <math.h>
 

@@ -17,24 +17,25 @@ typedef struct {
     uint32_t count;
     bool filled;
     bool has_padding;
-} GridWriter;
+} CellGridWriter;
 
 /* Moves the ends of UTF-8 text past any spaces. */
 void trim_padding(const char **begin, const char **end);
 
 /* Trims the cell, which must be UTF-8. */
-MUST_CHECK bool grid_add_cell(GridWriter *writer, const char *begin, const char *end, Fault *fault);
-MUST_CHECK bool grid_end_record(GridWriter *writer, uint64_t line, Fault *fault);
+MUST_CHECK bool cell_grid_add_cell(CellGridWriter *writer, const char *begin, const char *end,
+                                   Fault *fault);
+MUST_CHECK bool cell_grid_end_record(CellGridWriter *writer, uint64_t line, Fault *fault);
 /* Forgets the record in progress. */
-void grid_drop_record(GridWriter *writer);
-void grid_writer_clear(GridWriter *writer);
+void cell_grid_drop_record(CellGridWriter *writer);
+void cell_grid_writer_clear(CellGridWriter *writer);
 
 /* What is left to read. */
 typedef struct {
     const char *at;
     const char *end;
     const char *resident; /* in a mapped file, where the pages not yet let go start; else NULL */
-} Grid;
+} CellGrid;
 
 typedef struct {
     uint64_t line; /* for JSON, the record's place from 0 */
@@ -44,9 +45,9 @@ typedef struct {
     const char *padded; /* the second record's cells, or NULL */
 } Record;
 
-Grid grid_over(GBytes *bytes, bool mapped);
+CellGrid cell_grid_over(GBytes *bytes, bool mapped);
 /* False at the end. Earlier records stay readable. */
-bool grid_next(Grid *grid, Record *record);
+bool cell_grid_next(CellGrid *grid, Record *record);
 /* Fills `cells` with so many of the record's, adding empty ones if need be. Returns how many
  * there are up to the last that is not empty, even beyond `width`. */
 size_t record_split(const Record *record, const char **cells, size_t width);

@@ -1,4 +1,4 @@
-#include "core/predict/predict_plan.h"
+#include "core/predict/batch_plan.h"
 
 #include "accel/sizes.h"
 #include "core/predict/decision.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/data/dataset.h"
-#include "core/evaluate/metrics.h"
+#include "core/evaluate/scorecard.h"
 #include "core/model/model.h"
 
 typedef struct Scorer Scorer;
@@ -11,6 +11,6 @@ typedef struct Scorer Scorer;
 Scorer *scorer_new(const Model *model, const Dataset *rows, json_t *warnings);
 void scorer_free(Scorer *scorer);
 
-/* A class is given by its index. The verdict lacks its decision value. */
-Verdict scorer_add(Scorer *scorer, size_t row, double predicted);
+/* A class is given by its index. The result lacks its decision value. */
+ScoredRow scorer_add(Scorer *scorer, size_t row, double predicted);
 json_t *scorer_metrics(const Scorer *scorer, json_t *warnings);

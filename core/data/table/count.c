@@ -17,99 +17,99 @@ static void note_example(Example *example, const char *cell, uint64_t line)
 }
 
 /* One with a comma is the harder to settle, so it stands for the column. */
-static void note_ambiguous(Survey *survey, const char *cell, uint64_t line)
+static void note_ambiguous(CellCounts *counts, const char *cell, uint64_t line)
 {
-    const char *noted = survey->ambiguous.text;
+    const char *noted = counts->ambiguous.text;
     if (!noted || (strchr(cell, ',') && !strchr(noted, ',')))
-        survey->ambiguous = (Example){cell, line};
+        counts->ambiguous = (Example){cell, line};
 }
 
-static void note_currency(Survey *survey, const char *cell, const char *written, uint64_t line)
+static void note_currency(CellCounts *counts, const char *cell, const char *written, uint64_t line)
 {
     const char *currency = cell_currency(cell);
-    if (!survey->currency)
-        survey->currency = currency;
-    else if (currency && !g_str_equal(currency, survey->currency))
-        note_example(&survey->other_currency, written, line);
+    if (!counts->currency)
+        counts->currency = currency;
+    else if (currency && !g_str_equal(currency, counts->currency))
+        note_example(&counts->other_currency, written, line);
 }
 
 static bool count_number(Column *column, const char *written, uint64_t line)
 {
-    Survey *survey = &column->survey;
-    Figure figure;
-    const char *cell = column->unit ? without_unit(written, column->unit, &figure) : written;
+    CellCounts *counts = &column->counts;
+    BareNumber bare;
+    const char *cell = column->unit ? without_unit(written, column->unit, &bare) : written;
     double with_point = 0, with_comma = 0;
     bool point = cell_number(cell, DECIMAL_POINT, &with_point);
     bool marked = strpbrk(cell, ".,") != NULL;
     bool comma = marked ? cell_number(cell, DECIMAL_COMMA, &with_comma) : point;
     if (!point && !comma)
         return false;
-    survey->only_point += !comma;
-    survey->only_comma += !point;
+    counts->only_point += !comma;
+    counts->only_comma += !point;
     if (point && comma && marked)
-        note_ambiguous(survey, written, line);
+        note_ambiguous(counts, written, line);
 
     double value = point ? with_point : with_comma;
-    survey->least = survey->numbers ? MIN(survey->least, value) : value;
-    survey->greatest = survey->numbers ? MAX(survey->greatest, value) : value;
-    for (Tally *tally = survey->tallies; tally < survey->tallies + TALLIES; tally++) {
+    counts->least = counts->numbers ? MIN(counts->least, value) : value;
+    counts->greatest = counts->numbers ? MAX(counts->greatest, value) : value;
+    for (Tally *tally = counts->tallies; tally < counts->tallies + TALLIES; tally++) {
         tally->sums[DECIMAL_POINT] += value;
         tally->sums[DECIMAL_COMMA] += comma && marked ? with_comma : value;
         tally->count++;
         tally->nonzeros += value != 0;
     }
-    note_currency(survey, cell, written, line);
-    survey->fractions += value != trunc(value);
-    survey->codes += cell_is_code(cell);
-    survey->numbers++;
+    note_currency(counts, cell, written, line);
+    counts->fractions += value != trunc(value);
+    counts->codes += cell_is_code(cell);
+    counts->numbers++;
     return true;
 }
 
-static void note_kind(const char **kinds, size_t last, const char *word)
+static void note_distinct(const char **first_words, size_t last, const char *word)
 {
-    for (size_t k = 0; !kinds[last]; k++) {
-        if (!kinds[k])
-            kinds[k] = word;
-        if (g_ascii_strcasecmp(kinds[k], word) == 0)
+    for (size_t k = 0; !first_words[last]; k++) {
+        if (!first_words[k])
+            first_words[k] = word;
+        if (g_ascii_strcasecmp(first_words[k], word) == 0)
             return;
     }
 }
 
-static void note_unit(Survey *survey, const char *cell)
+static void note_unit(CellCounts *counts, const char *cell)
 {
-    const char *unit = cell_unit(cell), *noted = survey->unit;
+    const char *unit = cell_unit(cell), *noted = counts->unit;
     if (!unit || (noted && !units_equal(unit, noted)))
-        survey->unit = NULL;
+        counts->unit = NULL;
     else if (!noted || strcmp(unit, noted) > 0) /* so that the order of the rows does not matter */
-        survey->unit = unit;
-    note_kind(survey->measures, FEW_CLASSES, cell);
+        counts->unit = unit;
+    note_distinct(counts->first_amounts, FEW_CLASSES, cell);
 }
 
-static void count_word(Survey *survey, const char *cell, uint64_t line)
+static void count_word(CellCounts *counts, const char *cell, uint64_t line)
 {
-    note_example(&survey->first_word, cell, line);
-    note_kind(survey->kinds, STRAY_WORDS, cell);
-    if (survey->unit || !survey->words)
-        note_unit(survey, cell);
-    if (survey->dates == survey->words)
-        survey->dates += cell_is_date(cell);
-    survey->phrases += strchr(cell, ' ') != NULL;
-    survey->initials += g_ascii_isupper(cell[0]) && g_ascii_isupper(cell[1]) && !cell[2];
-    survey->word_bytes += strlen(cell);
-    survey->words++;
+    note_example(&counts->first_word, cell, line);
+    note_distinct(counts->first_words, STRAY_WORDS, cell);
+    if (counts->unit || !counts->words)
+        note_unit(counts, cell);
+    if (counts->dates == counts->words)
+        counts->dates += cell_is_date(cell);
+    counts->phrases += strchr(cell, ' ') != NULL;
+    counts->initials += g_ascii_isupper(cell[0]) && g_ascii_isupper(cell[1]) && !cell[2];
+    counts->word_bytes += strlen(cell);
+    counts->words++;
 }
 
 static void count_cell(const Sheet *sheet, Column *column, const char *cell, uint64_t line)
 {
-    Survey *survey = &column->survey;
+    CellCounts *counts = &column->counts;
     if (cell_is_missing(cell, &sheet->options.missing)) {
-        survey->missing++;
+        counts->missing++;
         if (cell_is_unsettled_na(cell, &sheet->options.missing))
-            note_example(&survey->na, cell, line);
+            note_example(&counts->na, cell, line);
     } else if (cell_is_missing_number(cell, &sheet->options.missing)) {
-        survey->missing_if_numbers++;
+        counts->missing_if_numbers++;
     } else if (!count_number(column, cell, line)) {
-        count_word(survey, cell, line);
+        count_word(counts, cell, line);
     }
 }
 
@@ -126,7 +126,7 @@ static bool refuse_length(const Sheet *sheet, const Record *record, Fault *fault
 static bool refuse_no_rows(const Sheet *sheet, Fault *fault)
 {
     fault_set(fault, ERR_NO_ROWS, "the table has no rows below its header");
-    if (sheet->misshapen)
+    if (sheet->ragged)
         return fault_set(fault, ERR_NO_ROWS, "every row has the wrong length");
     return fault_advise(fault, "If that line is data, say header=false. If it is the whole file, "
                                "curl -d has removed the line breaks: use --data-binary.");
@@ -144,32 +144,32 @@ static uint64_t line_after(const Record *record)
 typedef struct {
     Sheet *sheet;
     uint64_t next_line; /* where a row is due, or 0 */
-    Summaries seen;
+    TotalsSeen seen;
     RowKind kind; /* of the last row */
-} Surveyor;
+} RowCounter;
 
-static void note_empty_line(Surveyor *surveyor, const Record *record)
+static void note_empty_line(RowCounter *counter, const Record *record)
 {
-    if (surveyor->next_line && record->line > surveyor->next_line)
-        surveyor->sheet->empty_line = surveyor->next_line;
-    surveyor->next_line = line_after(record);
+    if (counter->next_line && record->line > counter->next_line)
+        counter->sheet->empty_line = counter->next_line;
+    counter->next_line = line_after(record);
 }
 
 static bool count_row(void *context, const SheetRow *row, Fault *fault)
 {
-    Surveyor *surveyor = context;
-    Sheet *sheet = surveyor->sheet;
-    if (surveyor->kind != ROW_FOOT)
-        surveyor->kind = row_kind(sheet, row, &surveyor->seen);
-    if (surveyor->kind != ROW_DATA) {
+    RowCounter *counter = context;
+    Sheet *sheet = counter->sheet;
+    if (counter->kind != ROW_FOOT)
+        counter->kind = row_kind(sheet, row, &counter->seen);
+    if (counter->kind != ROW_DATA) {
         g_array_append_val(sheet->summaries, row->record.line);
-        surveyor->next_line = line_after(&row->record);
+        counter->next_line = line_after(&row->record);
         return true;
     }
     if (sheet->schema && !sheet->empty_line)
-        note_empty_line(surveyor, &row->record);
+        note_empty_line(counter, &row->record);
     if (!row->fits) {
-        sheet->misshapen++;
+        sheet->ragged++;
         return sheet->options.drop_bad_rows || refuse_length(sheet, &row->record, fault);
     }
     sheet->rows++;
@@ -182,14 +182,14 @@ static bool count_row(void *context, const SheetRow *row, Fault *fault)
 static bool count_rows(Sheet *sheet, const Record *top, Fault *fault)
 {
     for (size_t c = 0; c < sheet->width; c++)
-        sheet->columns[c].survey = (Survey){0};
-    sheet->rows = sheet->misshapen = sheet->empty_line = 0;
+        sheet->columns[c].counts = (CellCounts){0};
+    sheet->rows = sheet->ragged = sheet->empty_line = 0;
     g_array_set_size(sheet->summaries, 0);
     if (top)
         g_array_append_val(sheet->summaries, top->line);
     const Record *above = top ? top : &sheet->header;
-    Surveyor surveyor = {sheet, .next_line = above->cells ? line_after(above) : 0};
-    return sheet_visit_rows(sheet, count_row, &surveyor, fault);
+    RowCounter counter = {sheet, .next_line = above->cells ? line_after(above) : 0};
+    return sheet_visit_rows(sheet, count_row, &counter, fault);
 }
 
 /* Returns whether any column has a unit. Beside a bare 500, "5k" would not be 5. */
@@ -197,11 +197,11 @@ static bool adopt_units(Sheet *sheet)
 {
     bool any = false;
     for (Column *column = sheet->columns; column < sheet->columns + sheet->width; column++) {
-        const Survey *survey = &column->survey;
-        bool classes = column->role == ROLE_LABEL && !survey->measures[FEW_CLASSES];
+        const CellCounts *counts = &column->counts;
+        bool classes = column->role == ROLE_LABEL && !counts->first_amounts[FEW_CLASSES];
         bool fits =
-            column->type == TYPE_UNKNOWN && !classes && !survey->tallies[TALLY_ALL].nonzeros;
-        column->unit = fits || column->type == TYPE_NUMBER ? survey->unit : NULL;
+            column->type == TYPE_UNKNOWN && !classes && !counts->tallies[TALLY_ALL].nonzeros;
+        column->unit = fits || column->type == TYPE_NUMBER ? counts->unit : NULL;
         any |= column->unit != NULL;
     }
     return any;
@@ -211,7 +211,7 @@ static bool count_without_top_total(Sheet *sheet, Fault *fault)
 {
     g_autofree const char **cells = g_new(const char *, sheet->width);
     SheetRow top = {.cells = cells, .rest = sheet->body};
-    if (!grid_next(&top.rest, &top.record))
+    if (!cell_grid_next(&top.rest, &top.record))
         return true;
     record_split(&top.record, cells, sheet->width);
     if (!row_may_head_totals(sheet, &top))
@@ -236,7 +236,7 @@ static void warn_of_summaries(const Sheet *sheet)
                     lines->str);
 }
 
-bool sheet_survey(Sheet *sheet, Fault *fault)
+bool sheet_count(Sheet *sheet, Fault *fault)
 {
     if (!count_rows(sheet, NULL, fault) ||
         (!sheet->schema && adopt_units(sheet) && !count_rows(sheet, NULL, fault)) ||

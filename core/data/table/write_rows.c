@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/data/complaint.h"
+#include "core/data/diagnostic.h"
 
 typedef struct {
     Sheet *sheet;
@@ -15,36 +15,36 @@ typedef struct {
     bool is_first;
     Row row;
     const char *stand_in; /* for a missing label when no row may be dropped, or NULL */
-} Encoder;
+} RowWriter;
 
-static void encoder_clear(Encoder *encoder)
+static void row_writer_clear(RowWriter *writer)
 {
-    row_clear(&encoder->row);
+    row_clear(&writer->row);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Encoder, encoder_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RowWriter, row_writer_clear)
 
-static const char *cell_in(const Encoder *encoder, const Column *column)
+static const char *cell_in(const RowWriter *writer, const Column *column)
 {
-    return encoder->cells[column - encoder->sheet->columns];
-}
-
-static bool lacks(const Encoder *encoder, const Column *column)
-{
-    return column_is_missing(encoder->sheet, column, cell_in(encoder, column));
+    return writer->cells[column - writer->sheet->columns];
 }
 
-static bool may_be_header(const Encoder *encoder)
+static bool lacks(const RowWriter *writer, const Column *column)
 {
-    for (size_t c = 0; c < encoder->sheet->width; c++)
-        if (cell_is_number(encoder->cells[c]))
+    return column_is_missing(writer->sheet, column, cell_in(writer, column));
+}
+
+static bool may_be_header(const RowWriter *writer)
+{
+    for (size_t c = 0; c < writer->sheet->width; c++)
+        if (cell_is_number(writer->cells[c]))
             return false;
-    return encoder->is_first && encoder->sheet->header.cells;
+    return writer->is_first && writer->sheet->header.cells;
 }
 
 /* Offers only the options that would be accepted for this column. */
-static void advise_on_word(const Encoder *encoder, const Column *column, Fault *fault)
+static void advise_on_word(const RowWriter *writer, const Column *column, Fault *fault)
 {
-    const Sheet *sheet = encoder->sheet;
+    const Sheet *sheet = writer->sheet;
     const char *others = "";
     if (!sheet->schema && !column->forced && column->role == ROLE_FEATURE)
         others = column->overflowed ? ", or the column in ignore="
@@ -52,18 +52,18 @@ static void advise_on_word(const Encoder *encoder, const Column *column, Fault *
     else if (!sheet->schema && !column->forced && !column->overflowed)
         others = ", or the column in categories=";
 
-    if (may_be_header(encoder) && column->survey.words == 1)
+    if (may_be_header(writer) && column->counts.words == 1)
         fault_advise(fault,
                      "If this line is the header, say skip_lines=%" PRIu64
                      ". If it gives the units, delete it.",
-                     encoder->line - 1);
+                     writer->line - 1);
     else if (column->role == ROLE_WEIGHT)
         fault_advise(fault, "Give every row a weight.");
     else
         fault_advise(fault, "Mend the cell, or name its text in missing=%s.", others);
 }
 
-static bool read_number(const Encoder *encoder, const Column *column, const char *cell,
+static bool read_number(const RowWriter *writer, const Column *column, const char *cell,
                         double *value, Fault *fault)
 {
     if (column_number(column, cell, column->decimal, value))
@@ -76,56 +76,56 @@ static bool read_number(const Encoder *encoder, const Column *column, const char
         fault_set(fault, ERR_BAD_NUMBER, "%s is not a number%s%s, unlike its column",
                   quote_string(cell).text, column->unit ? " of " : "",
                   column->unit ? quote_string(column->unit).text : "");
-        advise_on_word(encoder, column, fault);
+        advise_on_word(writer, column, fault);
     }
-    return sheet_locate(encoder->sheet, encoder->line, column, fault);
+    return sheet_locate(writer->sheet, writer->line, column, fault);
 }
 
-static bool read_category(const Encoder *encoder, Column *column, double *value, Fault *fault)
+static bool read_category(const RowWriter *writer, Column *column, double *value, Fault *fault)
 {
-    Sheet *sheet = encoder->sheet;
-    const char *cell = cell_in(encoder, column);
+    Sheet *sheet = writer->sheet;
+    const char *cell = cell_in(writer, column);
     size_t entry = dictionary_find(column->dictionary, cell);
     *value = entry == DICTIONARY_ABSENT ? 0 : (double)entry + 1;
     if (entry != DICTIONARY_ABSENT)
         return true;
     if (sheet->schema) {
         if (column->unseen++ == 0)
-            column->first_unseen = (Example){cell, encoder->line};
+            column->first_unseen = (Example){cell, writer->line};
         return true;
     }
     fault_set(fault, ERR_TOO_MANY_CATEGORIES,
               "%s is past the limit of %d categories of up to %d bytes", quote_string(cell).text,
               TABLE_MAX_CATEGORIES, LABEL_MAX_BYTES);
     fault_advise(fault, "Read the column as another type, or leave it out with ignore=.");
-    return sheet_locate(sheet, encoder->line, column, fault);
+    return sheet_locate(sheet, writer->line, column, fault);
 }
 
-static bool read_feature(const Encoder *encoder, Column *column, double *value, Fault *fault)
+static bool read_feature(const RowWriter *writer, Column *column, double *value, Fault *fault)
 {
     *value = NAN;
-    if (lacks(encoder, column))
+    if (lacks(writer, column))
         return true;
     if (!(column->type == TYPE_NUMBER
-              ? read_number(encoder, column, cell_in(encoder, column), value, fault)
-              : read_category(encoder, column, value, fault)))
+              ? read_number(writer, column, cell_in(writer, column), value, fault)
+              : read_category(writer, column, value, fault)))
         return false;
     column->least = MIN(column->least, *value);
     column->greatest = MAX(column->greatest, *value);
     return true;
 }
 
-static bool add_features(Encoder *encoder, Fault *fault)
+static bool add_features(RowWriter *writer, Fault *fault)
 {
-    const GPtrArray *features = encoder->sheet->features;
-    encoder->row.count = 0;
+    const GPtrArray *features = writer->sheet->features;
+    writer->row.count = 0;
     for (size_t f = 0; f < features->len; f++) {
         double value;
-        if (!read_feature(encoder, features->pdata[f], &value, fault) ||
-            !row_append(&encoder->row, f + 1, value, fault))
+        if (!read_feature(writer, features->pdata[f], &value, fault) ||
+            !row_append(&writer->row, f + 1, value, fault))
             return false;
     }
-    return builder_add_row(encoder->builder, &encoder->row, fault);
+    return builder_add_row(writer->builder, &writer->row, fault);
 }
 
 /* The class's commonest spelling, or the model's. */
@@ -135,55 +135,55 @@ static const char *class_name(const Column *column, const char *cell)
     return entry == DICTIONARY_ABSENT ? cell : dictionary_text(column->dictionary, entry);
 }
 
-static bool add_label(const Encoder *encoder, const char *cell, Fault *fault)
+static bool add_label(const RowWriter *writer, const char *cell, Fault *fault)
 {
-    Column *column = encoder->sheet->label;
+    Column *column = writer->sheet->label;
     Label label = {.kind = column->type == TYPE_NUMBER ? LABELS_NUMBER : LABELS_TEXT};
-    if (label.kind == LABELS_NUMBER && !read_number(encoder, column, cell, &label.value, fault))
+    if (label.kind == LABELS_NUMBER && !read_number(writer, column, cell, &label.value, fault))
         return false;
     label.begin = label.kind == LABELS_TEXT ? class_name(column, cell) : cell;
     label.end = label.begin + strlen(label.begin);
-    return builder_add_label(encoder->builder, label, fault) ||
-           sheet_locate(encoder->sheet, encoder->line, column, fault);
+    return builder_add_label(writer->builder, label, fault) ||
+           sheet_locate(writer->sheet, writer->line, column, fault);
 }
 
-static bool add_weight(const Encoder *encoder, bool counts, Fault *fault)
+static bool add_weight(const RowWriter *writer, bool counts, Fault *fault)
 {
-    const Column *column = encoder->sheet->weight;
+    const Column *column = writer->sheet->weight;
     double weight = 1;
-    if (column && !read_number(encoder, column, cell_in(encoder, column), &weight, fault))
+    if (column && !read_number(writer, column, cell_in(writer, column), &weight, fault))
         return false;
-    return builder_add_weight(encoder->builder, counts ? weight : 0, fault) ||
-           sheet_locate(encoder->sheet, encoder->line, column, fault);
+    return builder_add_weight(writer->builder, counts ? weight : 0, fault) ||
+           sheet_locate(writer->sheet, writer->line, column, fault);
 }
 
 static bool add_row(void *context, const SheetRow *row, Fault *fault)
 {
     if (!row->fits)
         return true;
-    Encoder *encoder = context;
-    encoder->cells = row->cells;
-    encoder->line = row->record.line;
-    encoder->is_first = row->start == encoder->sheet->body.at;
-    Sheet *sheet = encoder->sheet;
-    const char *label = sheet->label ? cell_in(encoder, sheet->label) : NULL;
-    bool unlabelled = label && lacks(encoder, sheet->label);
-    if (unlabelled && !encoder->stand_in) {
+    RowWriter *writer = context;
+    writer->cells = row->cells;
+    writer->line = row->record.line;
+    writer->is_first = row->start == writer->sheet->body.at;
+    Sheet *sheet = writer->sheet;
+    const char *label = sheet->label ? cell_in(writer, sheet->label) : NULL;
+    bool unlabelled = label && lacks(writer, sheet->label);
+    if (unlabelled && !writer->stand_in) {
         sheet->unlabelled++;
         return true;
     }
     if (unlabelled)
-        label = encoder->stand_in;
-    if (!add_features(encoder, fault) || (label && !add_label(encoder, label, fault)))
+        label = writer->stand_in;
+    if (!add_features(writer, fault) || (label && !add_label(writer, label, fault)))
         return false;
-    if ((sheet->weight || encoder->stand_in) && !add_weight(encoder, !unlabelled, fault))
+    if ((sheet->weight || writer->stand_in) && !add_weight(writer, !unlabelled, fault))
         return false;
-    return !sheet->id || builder_add_id(encoder->builder, cell_in(encoder, sheet->id), fault);
+    return !sheet->id || builder_add_id(writer->builder, cell_in(writer, sheet->id), fault);
 }
 
-static bool check_labels(Encoder *encoder, Fault *fault)
+static bool check_labels(RowWriter *writer, Fault *fault)
 {
-    Sheet *sheet = encoder->sheet;
+    Sheet *sheet = writer->sheet;
     const Column *label = sheet->label;
     if (!label)
         return true;
@@ -194,20 +194,20 @@ static bool check_labels(Encoder *encoder, Fault *fault)
     if (missing == sheet->rows)
         sheet->label = NULL;
     else if (missing && sheet->schema)
-        encoder->stand_in = label->type == TYPE_NUMBER || !dictionary_count(label->dictionary)
-                                ? "0"
-                                : dictionary_text(label->dictionary, 0);
+        writer->stand_in = label->type == TYPE_NUMBER || !dictionary_count(label->dictionary)
+                               ? "0"
+                               : dictionary_text(label->dictionary, 0);
     return true;
 }
 
-bool sheet_encode(Sheet *sheet, Builder *builder, Fault *fault)
+bool sheet_write_rows(Sheet *sheet, Builder *builder, Fault *fault)
 {
-    g_auto(Encoder) encoder = {.sheet = sheet, .builder = builder};
-    if (!check_labels(&encoder, fault))
+    g_auto(RowWriter) writer = {.sheet = sheet, .builder = builder};
+    if (!check_labels(&writer, fault))
         return false;
     for (size_t c = 0; c < sheet->width; c++) {
         sheet->columns[c].least = INFINITY;
         sheet->columns[c].greatest = -INFINITY;
     }
-    return sheet_visit_rows(sheet, add_row, &encoder, fault);
+    return sheet_visit_rows(sheet, add_row, &writer, fault);
 }

@@ -1,9 +1,9 @@
-#include "core/data/census.h"
+#include "core/data/class_counter.h"
 
 #include <math.h>
 #include <string.h>
 
-#include "core/data/complaint.h"
+#include "core/data/diagnostic.h"
 #include "core/data/token.h"
 
 typedef struct {
@@ -11,7 +11,7 @@ typedef struct {
     char name[]; /* empty for a number */
 } Class;
 
-struct Census {
+struct ClassCounter {
     size_t max_classes;
     LabelKind kind;
     Quoted first;       /* the label that settled the kind */
@@ -19,24 +19,24 @@ struct Census {
     GHashTable *find;   /* from a number or a name to its Class; NULL once there are too many */
 };
 
-Census *census_new(size_t max_classes)
+ClassCounter *class_counter_new(size_t max_classes)
 {
-    Census *census = g_new0(Census, 1);
-    census->max_classes = max_classes;
-    census->classes = g_ptr_array_new_with_free_func(g_free);
-    return census;
+    ClassCounter *counter = g_new0(ClassCounter, 1);
+    counter->max_classes = max_classes;
+    counter->classes = g_ptr_array_new_with_free_func(g_free);
+    return counter;
 }
 
-void census_free(Census *census)
+void class_counter_free(ClassCounter *counter)
 {
-    g_clear_pointer(&census->find, g_hash_table_unref);
-    g_ptr_array_unref(census->classes);
-    g_free(census);
+    g_clear_pointer(&counter->find, g_hash_table_unref);
+    g_ptr_array_unref(counter->classes);
+    g_free(counter);
 }
 
-LabelKind census_kind(const Census *census)
+LabelKind class_counter_kind(const ClassCounter *counter)
 {
-    return census->kind;
+    return counter->kind;
 }
 
 /* g_double_hash() gives every fraction between two integers the same hash. */
@@ -52,30 +52,30 @@ static Quoted quote_label(const Label *label)
     return quote(label->begin, label->end);
 }
 
-static bool settle_kind(Census *census, const Label *label, Fault *fault)
+static bool settle_kind(ClassCounter *counter, const Label *label, Fault *fault)
 {
     bool text = label->kind == LABELS_TEXT;
-    if (census->kind != LABELS_NONE) {
+    if (counter->kind != LABELS_NONE) {
         fault_set(fault, ERR_MIXED_LABELS, "the label %s is %s, but %s was %s",
-                  quote_label(label).text, text ? "text" : "a number", census->first.text,
+                  quote_label(label).text, text ? "text" : "a number", counter->first.text,
                   text ? "a number" : "text");
         return fault_advise(fault, "Make the labels all numbers or all text. A title in a LIBSVM "
                                    "file must start with #.");
     }
-    census->kind = label->kind;
-    census->first = quote_label(label);
-    census->find = text ? g_hash_table_new(g_str_hash, g_str_equal)
-                        : g_hash_table_new(hash_number, g_double_equal);
+    counter->kind = label->kind;
+    counter->first = quote_label(label);
+    counter->find = text ? g_hash_table_new(g_str_hash, g_str_equal)
+                         : g_hash_table_new(hash_number, g_double_equal);
     return true;
 }
 
-static Class *add_class(Census *census, double label, const char *name)
+static Class *add_class(ClassCounter *counter, double label, const char *name)
 {
     Class *added = g_malloc(sizeof *added + strlen(name) + 1);
     added->counted = (DatasetClass){.label = label};
     g_stpcpy(added->name, name);
-    g_ptr_array_add(census->classes, added);
-    g_hash_table_insert(census->find, *name ? (void *)added->name : &added->counted.label, added);
+    g_ptr_array_add(counter->classes, added);
+    g_hash_table_insert(counter->find, *name ? (void *)added->name : &added->counted.label, added);
     return added;
 }
 
@@ -98,19 +98,19 @@ static bool check_number(const Label *label, Fault *fault)
     return fault_advise(fault, "Write a class as text, or a regression target as a decimal.");
 }
 
-static void count_number(Census *census, Label *label)
+static void count_number(ClassCounter *counter, Label *label)
 {
     label->value += 0.0; /* -0 is the class 0 */
-    if (!census->find)
+    if (!counter->find)
         return;
-    Class *found = g_hash_table_lookup(census->find, &label->value);
-    if (!found && census->classes->len == census->max_classes) {
-        g_clear_pointer(&census->find, g_hash_table_unref);
-        g_ptr_array_set_size(census->classes, 0);
+    Class *found = g_hash_table_lookup(counter->find, &label->value);
+    if (!found && counter->classes->len == counter->max_classes) {
+        g_clear_pointer(&counter->find, g_hash_table_unref);
+        g_ptr_array_set_size(counter->classes, 0);
         return;
     }
     if (!found)
-        found = add_class(census, label->value, "");
+        found = add_class(counter, label->value, "");
     found->counted.rows++;
 }
 
@@ -129,43 +129,43 @@ static bool check_text(const Label *label, Fault *fault)
                              quote_label(label).text);
 }
 
-static bool count_text(Census *census, Label *label, Fault *fault)
+static bool count_text(ClassCounter *counter, Label *label, Fault *fault)
 {
     char name[LABEL_MAX_BYTES + 1];
     *(char *)mempcpy(name, label->begin, label->end - label->begin) = '\0';
 
-    Class *found = g_hash_table_lookup(census->find, name);
-    if (!found && census->classes->len == census->max_classes)
+    Class *found = g_hash_table_lookup(counter->find, name);
+    if (!found && counter->classes->len == counter->max_classes)
         return fault_set(fault, ERR_TOO_MANY_CLASSES,
                          "the label %s is past the limit of %zu classes", quote_label(label).text,
-                         census->max_classes);
+                         counter->max_classes);
     if (!found)
-        found = add_class(census, census->classes->len, name);
+        found = add_class(counter, counter->classes->len, name);
     found->counted.rows++;
     label->value = found->counted.label;
     return true;
 }
 
-bool census_add(Census *census, Label *label, Fault *fault)
+bool class_counter_add(ClassCounter *counter, Label *label, Fault *fault)
 {
     bool text = label->kind == LABELS_TEXT;
     if (!(text ? check_text(label, fault) : check_number(label, fault)))
         return false;
-    if (label->kind != census->kind && !settle_kind(census, label, fault))
+    if (label->kind != counter->kind && !settle_kind(counter, label, fault))
         return false;
     if (text)
-        return count_text(census, label, fault);
-    count_number(census, label);
+        return count_text(counter, label, fault);
+    count_number(counter, label);
     return true;
 }
 
-bool census_write(const Census *census, Spool sections[SECTION_COUNT], Fault *fault)
+bool class_counter_write(const ClassCounter *counter, Spool sections[SECTION_COUNT], Fault *fault)
 {
-    for (size_t c = 0; c < census->classes->len; c++) {
-        const Class *next = census->classes->pdata[c];
+    for (size_t c = 0; c < counter->classes->len; c++) {
+        const Class *next = counter->classes->pdata[c];
         if (!spool_append(&sections[SECTION_CLASS], &next->counted, sizeof next->counted, fault))
             return false;
-        if (census->kind == LABELS_TEXT &&
+        if (counter->kind == LABELS_TEXT &&
             !spool_append(&sections[SECTION_NAME], next->name, strlen(next->name) + 1, fault))
             return false;
     }

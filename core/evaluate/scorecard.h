@@ -9,7 +9,7 @@ typedef struct {
     double predicted;
     double decision; /* its first decision value, perhaps rounded */
     double weight;
-} Verdict;
+} ScoredRow;
 
 typedef struct Scorecard Scorecard;
 

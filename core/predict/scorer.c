@@ -1,4 +1,4 @@
-#include "core/predict/score.h"
+#include "core/predict/scorer.h"
 
 #include "core/base/warning.h"
 
@@ -59,21 +59,21 @@ void scorer_free(Scorer *scorer)
     g_free(scorer);
 }
 
-Verdict scorer_add(Scorer *scorer, size_t row, double predicted)
+ScoredRow scorer_add(Scorer *scorer, size_t row, double predicted)
 {
     const Dataset *rows = scorer->rows;
     const Translation *translation = &scorer->translation;
-    Verdict verdict = {.truth = rows->y[row],
-                       .predicted = predicted,
-                       .weight = rows->weight ? rows->weight[row] : 1};
+    ScoredRow result = {.truth = rows->y[row],
+                        .predicted = predicted,
+                        .weight = rows->weight ? rows->weight[row] : 1};
     if (translation->index) {
-        size_t place = label_index_find(translation->index, verdict.truth);
+        size_t place = label_index_find(translation->index, result.truth);
         size_t truth = translation->class ? translation->class[place] : place;
-        scorer->unknown += truth == scorer->labels->count && verdict.weight > 0;
-        verdict.truth = truth;
+        scorer->unknown += truth == scorer->labels->count && result.weight > 0;
+        result.truth = truth;
     }
-    scorecard_add(scorer->card, verdict.truth, predicted, verdict.weight);
-    return verdict;
+    scorecard_add(scorer->card, result.truth, predicted, result.weight);
+    return result;
 }
 
 json_t *scorer_metrics(const Scorer *scorer, json_t *warnings)

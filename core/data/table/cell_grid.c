@@ -1,10 +1,10 @@
-#include "core/data/table/grid.h"
+#include "core/data/table/cell_grid.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "core/data/census.h"
-#include "core/data/complaint.h"
+#include "core/data/class_counter.h"
+#include "core/data/diagnostic.h"
 #include "core/data/table.h"
 #include "core/data/token.h"
 
@@ -32,7 +32,7 @@ void trim_padding(const char **begin, const char **end)
         *end = g_utf8_prev_char(*end);
 }
 
-bool grid_add_cell(GridWriter *writer, const char *begin, const char *end, Fault *fault)
+bool cell_grid_add_cell(CellGridWriter *writer, const char *begin, const char *end, Fault *fault)
 {
     if (!g_utf8_validate_len(begin, end - begin, NULL)) {
         fault_set(fault, ERR_NOT_TEXT, "%s is not UTF-8 text", quote(begin, end).text);
@@ -65,7 +65,7 @@ bool grid_add_cell(GridWriter *writer, const char *begin, const char *end, Fault
     return true;
 }
 
-void grid_drop_record(GridWriter *writer)
+void cell_grid_drop_record(CellGridWriter *writer)
 {
     if (writer->cells) {
         g_string_truncate(writer->cells, 0);
@@ -82,17 +82,17 @@ static bool append_record(Spool *spool, Prefix prefix, const GString *cells, Fau
            (!prefix.size || spool_append(spool, cells->str, prefix.size, fault));
 }
 
-bool grid_end_record(GridWriter *writer, uint64_t line, Fault *fault)
+bool cell_grid_end_record(CellGridWriter *writer, uint64_t line, Fault *fault)
 {
     Prefix prefix = {line, writer->count, .has_padding = writer->has_padding};
     bool kept =
         append_record(writer->spool, prefix, writer->cells, fault) &&
         (!prefix.has_padding || append_record(writer->spool, prefix, writer->padded, fault));
-    grid_drop_record(writer);
+    cell_grid_drop_record(writer);
     return kept;
 }
 
-void grid_writer_clear(GridWriter *writer)
+void cell_grid_writer_clear(CellGridWriter *writer)
 {
     if (writer->cells) {
         g_string_free(g_steal_pointer(&writer->cells), true);
@@ -100,15 +100,15 @@ void grid_writer_clear(GridWriter *writer)
     }
 }
 
-Grid grid_over(GBytes *bytes, bool mapped)
+CellGrid cell_grid_over(GBytes *bytes, bool mapped)
 {
     size_t size;
     const char *begin = g_bytes_get_data(bytes, &size);
-    return size ? (Grid){begin, begin + size, mapped ? begin : NULL} : (Grid){0};
+    return size ? (CellGrid){begin, begin + size, mapped ? begin : NULL} : (CellGrid){0};
 }
 
 /* Keeps the process's resident memory from growing with the file. */
-static void let_go(Grid *grid)
+static void release_pages(CellGrid *grid)
 {
     const char *page = grid->resident - (uintptr_t)grid->resident % getpagesize();
     madvise((void *)page, grid->at - page, MADV_DONTNEED);
@@ -116,7 +116,7 @@ static void let_go(Grid *grid)
 }
 
 /* Steps past one record, and returns its cells. */
-static const char *take_record(Grid *grid, Prefix *prefix)
+static const char *take_record(CellGrid *grid, Prefix *prefix)
 {
     memcpy(prefix, grid->at, sizeof *prefix);
     const char *cells = grid->at + sizeof *prefix;
@@ -124,10 +124,10 @@ static const char *take_record(Grid *grid, Prefix *prefix)
     return cells;
 }
 
-bool grid_next(Grid *grid, Record *record)
+bool cell_grid_next(CellGrid *grid, Record *record)
 {
     if (grid->resident && (grid->at == grid->end || grid->at - grid->resident > RESIDENT_BYTES))
-        let_go(grid);
+        release_pages(grid);
     if (grid->at == grid->end)
         return false;
     Prefix prefix;

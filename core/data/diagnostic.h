@@ -12,10 +12,10 @@ Quoted quote(const char *begin, const char *end);
 Quoted quote_string(const char *text);
 
 /* Places the fault at a byte of a line, in its fields and in its message. Returns false. */
-bool complain_at(Fault *fault, const TextLine *line, const char *where);
+bool fault_at(Fault *fault, const TextLine *line, const char *where);
 
 /* Whether the text is meant as a number, but is NaN, infinite or too large for a double. */
 bool spells_non_finite(const char *begin, const char *end);
 
 /* Says why number_parse() refused the text. Returns false. */
-bool complain_of_number(Fault *fault, const char *begin, const char *end);
+bool refuse_number(Fault *fault, const char *begin, const char *end);

@@ -1,4 +1,4 @@
-#include "core/data/complaint.h"
+#include "core/data/diagnostic.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -32,7 +32,7 @@ Quoted quote_string(const char *text)
     return quote(text, text + strlen(text));
 }
 
-bool complain_at(Fault *fault, const TextLine *line, const char *where)
+bool fault_at(Fault *fault, const TextLine *line, const char *where)
 {
     fault->line = line->number;
     fault->column = where - line->begin + 1;
@@ -47,7 +47,7 @@ bool spells_non_finite(const char *begin, const char *end)
     return rest - text == end - begin && !isfinite(value);
 }
 
-bool complain_of_number(Fault *fault, const char *begin, const char *end)
+bool refuse_number(Fault *fault, const char *begin, const char *end)
 {
     Quoted text = quote(begin, end);
     if (spells_non_finite(begin, end)) {
