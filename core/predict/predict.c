@@ -10,7 +10,6 @@ void prediction_clear(Prediction *prediction)
     g_free(prediction->y);
     g_free(prediction->decision);
     g_free(prediction->probability);
-    g_free(prediction->scored);
     json_decref(prediction->metrics);
     json_decref(prediction->warnings);
     *prediction = (Prediction){0};
@@ -31,11 +30,6 @@ static bool allocate(Prediction *prediction, const Predictor *predictor, Fault *
         if (!prediction->probability)
             return false;
     }
-    if (predictor->options.scored) {
-        prediction->scored = TRY_ZEROS(ScoredRow, rows, fault);
-        if (!prediction->scored)
-            return false;
-    }
     prediction->y = TRY_ARRAY(double, rows, fault);
     return prediction->y;
 }
@@ -46,24 +40,16 @@ static void copy_rows(double *all, const double *some, const Batch *batch, size_
         memcpy(all + batch->first * width, some, batch->rows * width * sizeof *some);
 }
 
-static bool collect(Prediction *prediction, Predictor *predictor, Fault *fault)
+static bool collect(void *context, const Predictor *predictor, const Batch *batch,
+                    Fault *fault G_GNUC_UNUSED)
 {
+    const Prediction *prediction = context;
     const Labels *labels = &predictor->model->labels;
-    g_auto(Batch) batch = {0};
-    while (predictor_next(predictor, &batch)) {
-        if (!predictor_compute(predictor, &batch, fault))
-            return false;
-        predictor_tally(predictor, &batch,
-                        prediction->scored ? prediction->scored + batch.first : NULL);
-        copy_rows(prediction->decision, batch.block.values, &batch, batch.block.pairs);
-        copy_rows(prediction->probability, batch.probability, &batch, batch.block.classes);
-        for (size_t row = 0; row < batch.rows; row++)
-            prediction->y[batch.first + row] =
-                labels->count ? labels->value[(size_t)batch.y[row]] : batch.y[row];
-    }
-    predictor_finish(predictor);
-    prediction->metrics = json_incref(predictor->metrics);
-    prediction->warnings = json_incref(predictor->warnings);
+    copy_rows(prediction->decision, batch->block.values, batch, batch->block.pairs);
+    copy_rows(prediction->probability, batch->probability, batch, batch->block.classes);
+    for (size_t row = 0; row < batch->rows; row++)
+        prediction->y[batch->first + row] =
+            labels->count ? labels->value[(size_t)batch->y[row]] : batch->y[row];
     return true;
 }
 
@@ -72,9 +58,11 @@ bool model_predict(const Model *model, const Dataset *rows, const PredictOptions
 {
     *prediction = (Prediction){0};
     g_auto(Predictor) predictor = {0};
-    if (predictor_init(&predictor, model, rows, options, 0, 0, fault) &&
-        allocate(prediction, &predictor, fault) && collect(prediction, &predictor, fault))
-        return true;
-    prediction_clear(prediction);
-    return false;
+    if (!predictor_init(&predictor, model, rows, options, 0, 0, fault) ||
+        !allocate(prediction, &predictor, fault) ||
+        !predictor_run(&predictor, collect, prediction, fault))
+        return false;
+    prediction->metrics = json_incref(predictor.metrics);
+    prediction->warnings = json_incref(predictor.warnings);
+    return true;
 }

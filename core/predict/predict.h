@@ -11,7 +11,6 @@ typedef struct {
     bool decision_values;
     bool probabilities;        /* refused if the model has none */
     bool label_by_probability; /* with `probabilities`, LIBSVM's -b 1: the likeliest class wins */
-    bool scored;               /* for a report */
     FitMonitor monitor;        /* asked before each batch, with no progress to tell */
 } PredictOptions;
 
@@ -20,7 +19,6 @@ typedef struct {
     double *y;           /* a target, or one of model->labels.value: for text, the class's index */
     double *decision;    /* [row * pairs + pair], if asked for */
     double *probability; /* [row * classes + class], if asked of a model with classes */
-    ScoredRow *scored;   /* for each row, if asked for; complete only with `metrics` */
     json_t *metrics;     /* NULL unless the rows have labels to compare with */
     json_t *warnings;    /* [{code, message}] */
 } Prediction;
@@ -28,6 +26,6 @@ typedef struct {
 void prediction_clear(Prediction *prediction);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Prediction, prediction_clear)
 
-/* After a failure the prediction is all zeros. */
+/* The prediction needs clearing even after a failure. */
 MUST_CHECK bool model_predict(const Model *model, const Dataset *rows,
                               const PredictOptions *options, Prediction *prediction, Fault *fault);

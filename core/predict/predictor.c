@@ -181,14 +181,14 @@ bool predictor_compute(const Predictor *predictor, Batch *batch, Fault *fault)
     return true;
 }
 
-void predictor_tally(Predictor *predictor, const Batch *batch, ScoredRow *scored)
+void predictor_tally(Predictor *predictor, const Batch *batch)
 {
     range_check_add(&predictor->ranges, &batch->x);
     for (size_t row = 0; predictor->scorer && row < batch->rows; row++) {
         ScoredRow result = scorer_add(predictor->scorer, batch->first + row, batch->y[row]);
         result.decision = batch->block.values[row * batch->block.pairs];
-        if (scored)
-            scored[row] = result;
+        if (predictor->scored)
+            predictor->scored[batch->first + row] = result;
     }
 }
 
@@ -197,4 +197,18 @@ void predictor_finish(Predictor *predictor)
     range_check_warn(&predictor->ranges, predictor->warnings);
     if (predictor->scorer)
         predictor->metrics = scorer_metrics(predictor->scorer, predictor->warnings);
+}
+
+bool predictor_run(Predictor *predictor, BatchVisitor *visit, void *context, Fault *fault)
+{
+    g_auto(Batch) batch = {0};
+    while (predictor_next(predictor, &batch)) {
+        if (!predictor_compute(predictor, &batch, fault))
+            return false;
+        predictor_tally(predictor, &batch);
+        if (visit && !visit(context, predictor, &batch, fault))
+            return false;
+    }
+    predictor_finish(predictor);
+    return true;
 }

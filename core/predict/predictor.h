@@ -1,7 +1,8 @@
 /* Predicts a batch of rows at a time, so that memory does not grow with their number.
  *
- * One thread takes the batches with predictor_next(), and hands them back in the same order with
- * predictor_tally(). In between, any threads may compute any number of them at once. */
+ * predictor_run() does it all on one thread. To use more, one thread takes the batches with
+ * predictor_next(), and hands them back in the same order with predictor_tally(). In between, any
+ * threads may compute any number of them at once. */
 #pragma once
 
 #include "core/model/centres.h"
@@ -40,6 +41,8 @@ typedef struct {
     BatchPlan plan;
     json_t *warnings; /* complete after predictor_finish(), as is the next */
     json_t *metrics;  /* NULL unless the rows have labels to compare with */
+    ScoredRow
+        *scored; /* the caller may point it at room for every row, to keep them for a report */
 
     Dataset *matched;
     Scorer *scorer;
@@ -60,10 +63,15 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Predictor, predictor_clear)
 /* Gives the batch the next rows, or returns false if there are no more. */
 bool predictor_next(Predictor *predictor, Batch *batch);
 MUST_CHECK bool predictor_compute(const Predictor *predictor, Batch *batch, Fault *fault);
-/* Counts the batch towards the metrics and warnings. `scored` is NULL, or has room for its rows.
- */
-void predictor_tally(Predictor *predictor, const Batch *batch, ScoredRow *scored);
+/* Counts the batch towards the metrics and warnings. */
+void predictor_tally(Predictor *predictor, const Batch *batch);
 void predictor_finish(Predictor *predictor);
+
+/* Those four for all the rows. Each computed batch goes to `visit`, unless that is NULL. */
+typedef bool BatchVisitor(void *context, const Predictor *predictor, const Batch *batch,
+                          Fault *fault);
+MUST_CHECK bool predictor_run(Predictor *predictor, BatchVisitor *visit, void *context,
+                              Fault *fault);
 
 static inline bool predictor_gives_probabilities(const Predictor *predictor)
 {

@@ -6,7 +6,7 @@
 #include "core/base/memory.h"
 #include "core/base/warning.h"
 #include "core/evaluate/report.h"
-#include "core/predict/predict.h"
+#include "core/predict/predictor.h"
 #include "core/train/folds.h"
 
 #define MOST_TRAINING_ROWS_SCORED 1000
@@ -138,19 +138,21 @@ bool evaluate_dataset(Evaluation *evaluation, JobRun *run, GBytes *model, const 
     if (!run_enter(run, "testing", fault))
         return false;
     g_autoptr(Model) opened = model_open(model, fault);
-    PredictOptions options = {
-        .accel = run->workspace->accel, .scored = true, .monitor = run_monitor(run)};
-    g_auto(Prediction) prediction = {0};
-    if (!opened || !model_predict(opened, test, &options, &prediction, fault))
+    PredictOptions options = {.accel = run->workspace->accel, .monitor = run_monitor(run)};
+    g_auto(Predictor) predictor = {0};
+    if (!opened || !predictor_init(&predictor, opened, test, &options, 0, 0, fault))
+        return fault_prefix(fault, "test_dataset");
+    size_t rows = predictor.rows->x.rows;
+    predictor.scored = evaluation->scored = TRY_ZEROS(ScoredRow, rows, fault);
+    if (!predictor.scored || !predictor_run(&predictor, NULL, NULL, fault))
         return fault_prefix(fault, "test_dataset");
 
     size_t i;
     json_t *warning; /* those about the rows' shape were given at submission */
-    json_array_foreach (prediction.warnings, i, warning)
+    json_array_foreach (predictor.warnings, i, warning)
         if (warning_is(warning, WARN_UNKNOWN_LABELS))
             json_array_append(run->warnings, warning);
-    evaluation->scored = g_steal_pointer(&prediction.scored);
-    for (size_t row = 0; row < prediction.rows; row++)
+    for (size_t row = 0; row < rows; row++)
         if (evaluation->scored[row].weight > 0)
             evaluation->scored[evaluation->count++] = evaluation->scored[row];
     return conclude(evaluation, run, "test_dataset", fault);

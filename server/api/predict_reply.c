@@ -151,7 +151,7 @@ static bool collect_batch(const Pipeline *pipeline, Lane *lane, Fault *fault)
         *fault = lane->fault;
         return false;
     }
-    predictor_tally(pipeline->predictor, &lane->batch, NULL);
+    predictor_tally(pipeline->predictor, &lane->batch);
     for (size_t p = 0; p < ANSWER_PARTS; p++) {
         if (!answer_write(pipeline->answer, p, lane->parts[p]->str, lane->parts[p]->len, fault))
             return false;

@@ -55,7 +55,7 @@ static bool write_csv(Predictor *predictor, const Sink *sink, Fault *fault)
     while (predictor_next(predictor, &batch)) {
         if (!predictor_compute(predictor, &batch, fault))
             return false;
-        predictor_tally(predictor, &batch, NULL);
+        predictor_tally(predictor, &batch);
         predict_csv_rows(predictor, &batch, g_string_truncate(csv, 0));
         if (!sink_write(sink, csv->str, csv->len, fault))
             return false;
