@@ -14,7 +14,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#define ACCEL_VERSION 1
+#define ACCEL_VERSION 2
 
 #define MUST_CHECK __attribute__((warn_unused_result))
 
@@ -36,6 +36,7 @@ typedef enum {
     ACCEL_FLOAT64,
 } AccelPrecision;
 
+/* Models store these numbers. core/gram/kernel_functions.c has a row for each. */
 typedef enum {
     ACCEL_LINEAR,      /* x.z */
     ACCEL_POLY,        /* (gamma x.z + coef0)^degree */
@@ -62,6 +63,18 @@ typedef struct {
     const double *value;
 } AccelMatrix;
 
+/* What a device or a back end can do is a set of these bits. */
+enum {
+    ABILITY_HOST = 1,        /* it is the host's own processor, and works in the host's memory */
+    ABILITY_ANALYTICS = 2,   /* see accel/analytics.h */
+    ABILITY_FIXED_POINT = 4, /* see accel/gilbert.h */
+};
+#define ABILITY_KERNEL(type) (8U << (type))
+/* The kernel functions that follow from x.z and the rows' norms. */
+#define ABILITY_DOT_KERNELS                                                                        \
+    (ABILITY_KERNEL(ACCEL_LINEAR) | ABILITY_KERNEL(ACCEL_POLY) | ABILITY_KERNEL(ACCEL_RBF) |       \
+     ABILITY_KERNEL(ACCEL_SIGMOID))
+
 typedef struct {
     char id[24];   /* as --device names it: "cpu", "xrt:sim", "cuda:0" */
     char name[96]; /* as its maker names it */
@@ -71,7 +84,8 @@ typedef struct {
     bool float64;
     bool precomputed;
     bool simulated;
-    bool last_resort; /* the host's processor behind another interface: "auto" avoids it */
+    bool last_resort; /* another back end serves the same hardware better: "auto" avoids it */
+    unsigned abilities;
 } AccelInfo;
 
 /* Zeros ask for the defaults. */

@@ -9,9 +9,6 @@
 
 #include "accel/host.h"
 
-static const char *const BACKENDS[] = {"xrt", "cuda", "opencl", "cpu"};
-static const size_t BACKEND_COUNT = sizeof BACKENDS / sizeof *BACKENDS;
-
 static void plugin_folders(char folders[PATH_MAX])
 {
     const char *chosen = getenv("SVMPOOL_PLUGIN_PATH");
@@ -57,24 +54,15 @@ static const AccelPlugin *load_plugin(const char *backend, AccelError *error)
     return plugin;
 }
 
-static const char *backend_of(const char *id)
-{
-    size_t length = strcspn(id, ":");
-    for (size_t b = 0; b < BACKEND_COUNT; b++)
-        if (strlen(BACKENDS[b]) == length && memcmp(BACKENDS[b], id, length) == 0)
-            return BACKENDS[b];
-    return NULL;
-}
-
 Accel *accel_open(const char *id, const AccelOptions *options, AccelError *error)
 {
-    const char *backend = backend_of(id);
-    if (!backend) {
-        accel_fail(error, ACCEL_UNAVAILABLE,
-                   "\"%s\" is not a device: use cpu, xrt:N, xrt:sim, cuda:N or opencl:N", id);
+    Backend backend = backend_of(id);
+    if (backend == BACKEND_AUTO) {
+        accel_fail(error, ACCEL_UNAVAILABLE, "\"%s\" is not a device: use %s", id,
+                   device_forms(" or ").text);
         return NULL;
     }
-    const AccelPlugin *plugin = load_plugin(backend, error);
+    const AccelPlugin *plugin = load_plugin(BACKENDS[backend].name, error);
     if (!plugin)
         return NULL;
 
@@ -86,7 +74,6 @@ Accel *accel_open(const char *id, const AccelOptions *options, AccelError *error
     const char *colon = strchr(id, ':');
     accel->plugin = plugin;
     accel->host_threads = options && options->threads ? options->threads : host_threads();
-    snprintf(accel->backend, sizeof accel->backend, "%s", backend);
     accel->device = plugin->open(colon ? colon + 1 : "", options ? options : &(AccelOptions){0},
                                  &accel->info, error);
     if (!accel->device) {
@@ -103,14 +90,21 @@ void accel_close(Accel *accel)
     free(accel);
 }
 
+/* Adds a back end's devices to the `count` that have been found, and returns the new count. */
+static size_t probe_backend(Backend backend, AccelInfo *found, size_t count, size_t capacity)
+{
+    const AccelPlugin *plugin = load_plugin(BACKENDS[backend].name, &(AccelError){0});
+    size_t end = count + (plugin ? plugin->probe(found + count, capacity - count) : 0);
+    for (size_t own = count; own < end; own++)
+        for (size_t earlier = 0; earlier < count; earlier++)
+            found[own].last_resort |= strcmp(found[own].name, found[earlier].name) == 0;
+    return end;
+}
+
 size_t accel_probe(AccelInfo *found, size_t capacity)
 {
     size_t count = 0;
-    for (size_t b = 0; b < BACKEND_COUNT; b++) {
-        AccelError absent;
-        const AccelPlugin *plugin = load_plugin(BACKENDS[b], &absent);
-        if (plugin)
-            count += plugin->probe(found + count, capacity - count);
-    }
-    return count;
+    for (Backend backend = BACKEND_HOST + 1; backend < BACKEND_COUNT; backend++)
+        count = probe_backend(backend, found, count, capacity);
+    return probe_backend(BACKEND_HOST, found, count, capacity);
 }

@@ -2,14 +2,13 @@
  * ../lib/svmpool from the running program or in the folders of SVMPOOL_PLUGIN_PATH. */
 #pragma once
 
-#include "accel/accel.h"
+#include "accel/backends.h"
 
 /* An open device. */
 typedef struct {
     const AccelPlugin *plugin;
     AccelDevice *device;
     AccelInfo info;
-    char backend[16];
     unsigned host_threads; /* for the host's share of the work, such as the audit */
 } Accel;
 
@@ -17,5 +16,6 @@ typedef struct {
 MUST_CHECK Accel *accel_open(const char *id, const AccelOptions *options, AccelError *error);
 void accel_close(Accel *accel);
 
-/* Describes up to `capacity` devices of all back ends that load here, and returns how many. */
+/* Describes up to `capacity` devices of all back ends that load here, and returns how many. A
+ * GPU that two back ends reach is a last resort in the second. */
 size_t accel_probe(AccelInfo *found, size_t capacity);

@@ -186,13 +186,14 @@ int main(int argc, char **argv)
 {
     host_limit_spinning(argv);
     Process process = {0};
-    const char *device = NULL, *xclbin = NULL, *threads = NULL;
+    g_autofree char *devices = g_strconcat(device_forms(" or ").text, " (default: cpu)", NULL);
+    const char *device = BACKENDS[BACKEND_HOST].name, *xclbin = NULL, *threads = NULL;
     const GOptionEntry entries[] = {
         OPTION("shard", "FILE", &process.shard,
                "This process's rows, as LIBSVM text; {rank} stands for its number"),
         OPTION("model", "FILE", &process.model, "Where process 0 writes the LIBSVM model"),
         OPTION("job", "JSON", &process.job, "Parameters, as in a job for the service"),
-        OPTION("device", "DEVICE", &device, "cpu (default), xrt:N, xrt:sim, cuda:N or opencl:N"),
+        OPTION("device", "DEVICE", &device, devices),
         OPTION("xclbin", "FILE", &xclbin, "The kernels for an Alveo card"),
         OPTION("threads", "N", &threads, "Threads (default: this process's share of the cores)"),
         {"task", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, (void *)&process.task, NULL, NULL},
@@ -206,7 +207,7 @@ int main(int argc, char **argv)
 
     process.group = world_join();
     Fault fault;
-    if (run(&process, device ? device : "cpu", &options, &fault)) {
+    if (run(&process, device, &options, &fault)) {
         world_leave();
         return EXIT_SUCCESS;
     }

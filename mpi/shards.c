@@ -130,7 +130,7 @@ static bool settle(Shards *shards, Group *group, JobSpec *spec, Fault *fault)
     size_t columns = task->shard.x.columns, features = columns - shards->base;
     if (!features)
         return fault_set(fault, ERR_NO_FEATURES, "the shards have no features");
-    if (spec->gamma_rule != GAMMA_GIVEN && spec->kernel.type != ACCEL_LINEAR) {
+    if (spec->gamma_rule != GAMMA_GIVEN && kernel_takes(spec->kernel.type, TAKES_GAMMA)) {
         double variance =
             spec->gamma_rule == GAMMA_SCALE ? variance_of(shards, group, features) : 1;
         spec->kernel.gamma = variance == 0 ? 1 : 1 / (features * variance);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "accel/backends.h"
 #include "accel/cpu/analytics/analytics.h"
 #include "accel/cpu/cpu.h"
 #include "accel/host.h"
@@ -30,6 +31,7 @@ static AccelInfo describe(const AccelOptions *options)
         .threads = options->threads ? options->threads : host_threads(),
         .float64 = true,
         .precomputed = true,
+        .abilities = BACKENDS[BACKEND_HOST].abilities,
     };
     char processor[64];
     host_processor_name(processor, sizeof processor);

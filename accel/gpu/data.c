@@ -10,6 +10,10 @@ enum {
 static const uint64_t MAX_PANEL = 512 << 20;
 static const uint64_t MAX_SHIPMENT = 64 << 20;
 
+_Static_assert((int)FUNCTION_LINEAR == ACCEL_LINEAR && (int)FUNCTION_POLY == ACCEL_POLY &&
+                   (int)FUNCTION_RBF == ACCEL_RBF && (int)FUNCTION_SIGMOID == ACCEL_SIGMOID,
+               "the kernels number their functions as AccelKernelType does");
+
 bool data_launch(const AccelData *data, const Launch *launch, AccelError *error)
 {
     return driver_launch(data->device->driver, data->precision, launch, error);
@@ -95,9 +99,9 @@ static bool ship_matrix(AccelData *data, const AccelMatrix *x, AccelError *error
 AccelData *data_load(AccelDevice *device, const AccelMatrix *x, const AccelKernel *kernel,
                      AccelPrecision precision, AccelError *error)
 {
-    if (kernel->type == ACCEL_PRECOMPUTED) {
-        accel_fail(error, ACCEL_UNSUPPORTED, "the %s back end has no precomputed kernel: use cpu",
-                   DRIVER_NAME);
+    if (!(GPU_ABILITIES & ABILITY_KERNEL(kernel->type))) {
+        accel_fail(error, ACCEL_UNSUPPORTED, "the %s back end has no %s kernel: use cpu",
+                   DRIVER_NAME, kernel->type == ACCEL_PRECOMPUTED ? "precomputed" : "such");
         return NULL;
     }
     AccelData *data = host_new(1, sizeof *data, error);
@@ -135,14 +139,8 @@ void data_unload(AccelData *data)
 static bool launch_rows(const AccelData *data, Patch patch, Buffer vectors, Buffer targets,
                         Buffer out, AccelError *error)
 {
-    static const uint32_t FUNCTIONS[] = {
-        [ACCEL_LINEAR] = FUNCTION_LINEAR,
-        [ACCEL_POLY] = FUNCTION_POLY,
-        [ACCEL_RBF] = FUNCTION_RBF,
-        [ACCEL_SIGMOID] = FUNCTION_SIGMOID,
-    };
     const AccelKernel *k = &data->kernel;
-    RowsArgs args = {patch, data->pitch, k->gamma, k->coef0, FUNCTIONS[k->type], k->degree};
+    RowsArgs args = {patch, data->pitch, k->gamma, k->coef0, k->type, k->degree};
     Launch launch = {
         .kernel = data->dense ? KERNEL_DENSE_ROWS : KERNEL_SPARSE_ROWS,
         .groups_x = divide_up(patch.targets, TILE),

@@ -8,7 +8,7 @@ static const uint64_t MAX_SCRATCH = 128 << 20;
 
 static bool describe(unsigned unit, AccelInfo *info, AccelError *error)
 {
-    *info = (AccelInfo){.threads = 1, .float64 = true};
+    *info = (AccelInfo){.threads = 1, .float64 = true, .abilities = GPU_ABILITIES};
     snprintf(info->id, sizeof info->id, "%s:%u", DRIVER_NAME, unit);
     return driver_describe(unit, info, error);
 }

@@ -5,6 +5,8 @@
 #include "accel/gpu/kernels/abi.h"
 #include "accel/sizes.h"
 
+#define GPU_ABILITIES (ABILITY_DOT_KERNELS | ABILITY_ANALYTICS)
+
 /* All zeros: not allocated. */
 typedef struct {
     Memory memory;

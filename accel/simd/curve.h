@@ -17,11 +17,18 @@ typedef struct {
 static inline Curve curve_of(const AccelKernel *kernel, double step)
 {
     Curve curve = {kernel->type, kernel->degree, step * step, 0};
-    if (kernel->type == ACCEL_RBF) {
+    switch (kernel->type) {
+    case ACCEL_RBF:
         curve.scale *= 2 * kernel->gamma * M_LOG2E;
-    } else if (kernel->type != ACCEL_LINEAR) {
+        break;
+    case ACCEL_POLY:
+    case ACCEL_SIGMOID:
         curve.scale *= kernel->gamma;
         curve.shift = kernel->coef0;
+        break;
+    case ACCEL_LINEAR:
+    case ACCEL_PRECOMPUTED:
+        break;
     }
     return curve;
 }

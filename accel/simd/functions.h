@@ -67,7 +67,9 @@ SPECIALISED Vec vec_curve(AccelKernelType type, Curve curve, Vec measure)
         return vec_power(u + (real)curve.shift, curve.degree);
     case ACCEL_SIGMOID:
         return vec_tanh(u + (real)curve.shift);
-    default:
-        return u;
+    case ACCEL_LINEAR:
+    case ACCEL_PRECOMPUTED: /* which has no curve, and never comes here */
+        break;
     }
+    return u;
 }

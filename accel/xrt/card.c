@@ -153,7 +153,8 @@ bool card_open(Card *card, const char *unit, const AccelOptions *options, AccelI
                             .max_columns = ROWS_MAX_FEATURES,
                             .threads = 1,
                             .float64 = card->unit_count[KERNEL_ROWS64] > 0,
-                            .simulated = card->simulated};
+                            .simulated = card->simulated,
+                            .abilities = CARD_ABILITIES};
         snprintf(info->id, sizeof info->id, "xrt:%s", unit);
         snprintf(info->name, sizeof info->name, "%s",
                  card->simulated ? "Simulated Alveo card" : xclbin_platform(xclbin));

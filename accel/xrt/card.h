@@ -9,6 +9,8 @@
 #include "accel/sizes.h"
 #include "hls/design.h"
 
+#define CARD_ABILITIES (ABILITY_DOT_KERNELS | ABILITY_FIXED_POINT)
+
 typedef struct {
     char name[80];
     KernelKind kind;

@@ -11,8 +11,11 @@ static size_t probe(AccelInfo *found, size_t capacity)
 {
     size_t count = smaller(driver_card_count(), capacity);
     for (size_t n = 0; n < count; n++) {
-        found[n] = (AccelInfo){
-            .name = "Alveo card", .max_columns = ROWS_MAX_FEATURES, .threads = 1, .float64 = true};
+        found[n] = (AccelInfo){.name = "Alveo card",
+                               .max_columns = ROWS_MAX_FEATURES,
+                               .threads = 1,
+                               .float64 = true,
+                               .abilities = CARD_ABILITIES};
         snprintf(found[n].id, sizeof found[n].id, "xrt:%u", (unsigned)n);
     }
     return count;
@@ -61,8 +64,9 @@ static bool check_kernel(const AccelData *data, AccelError *error)
     const unsigned highest_degree = (1U << ROWS_DEGREE_BITS) - 1;
     if (data->unit_count == 0)
         return accel_fail(error, ACCEL_UNSUPPORTED, "the xclbin was built without float64");
-    if (data->kernel.type == ACCEL_PRECOMPUTED)
-        return accel_fail(error, ACCEL_UNSUPPORTED, "an Alveo card takes no precomputed kernel");
+    if (!(CARD_ABILITIES & ABILITY_KERNEL(data->kernel.type)))
+        return accel_fail(error, ACCEL_UNSUPPORTED, "an Alveo card takes no %s kernel",
+                          data->kernel.type == ACCEL_PRECOMPUTED ? "precomputed" : "such");
     if (data->kernel.type == ACCEL_POLY && data->kernel.degree > highest_degree)
         return accel_fail(error, ACCEL_UNSUPPORTED, "an Alveo card takes degrees up to %u, not %u",
                           highest_degree, data->kernel.degree);

@@ -4,10 +4,9 @@
 
 #include "accel/xrt/device.h"
 
-static const uint32_t FUNCTIONS[] = {[ACCEL_LINEAR] = FUNCTION_LINEAR,
-                                     [ACCEL_POLY] = FUNCTION_POLY,
-                                     [ACCEL_RBF] = FUNCTION_RBF,
-                                     [ACCEL_SIGMOID] = FUNCTION_SIGMOID};
+_Static_assert((int)FUNCTION_LINEAR == ACCEL_LINEAR && (int)FUNCTION_POLY == ACCEL_POLY &&
+                   (int)FUNCTION_RBF == ACCEL_RBF && (int)FUNCTION_SIGMOID == ACCEL_SIGMOID,
+               "the kernels number their functions as AccelKernelType does");
 
 /* Vectors, and where their results go: to f if there are coefficients, else to `out`. */
 typedef struct {
@@ -121,7 +120,7 @@ static bool start_chunk(const Batch *batch, size_t chunk, AccelError *error)
     };
     const uint32_t scalars[ROWS_SCALARS] = {
         [ROWS_GROUPS] = rows / GROUP_ROWS,   [ROWS_WORDS] = data->words,
-        [ROWS_COUNT] = batch->count,         [ROWS_FUNCTION] = FUNCTIONS[data->kernel.type],
+        [ROWS_COUNT] = batch->count,         [ROWS_FUNCTION] = data->kernel.type,
         [ROWS_DEGREE] = data->kernel.degree, [ROWS_FUSED] = batch->coef != NULL,
     };
     return unit_start(&data->device->card, &data->units[unit], buffers, scalars,

@@ -168,20 +168,20 @@ json_t *settings_job(const Settings *settings, const json_t *dataset)
     double highest_index = number_at(dataset, "base") + number_at(dataset, "features") - 1;
     const char *id = json_text(dataset, "id");
 
-    json_t *job = json_pack("{ss ss ss ss ss ss sf sb sb}",   //
-                            "dataset", id ? id : "local",     //
-                            "type", SVM_TYPE_NAMES[type],     //
-                            "conventions", "libsvm",          //
-                            "solver", "smo",                  //
-                            "kernel", KERNEL_NAMES[kernel],   //
-                            "scale", "none",                  //
-                            "tolerance", settings->tolerance, //
-                            "shrinking", settings->shrinking, //
+    json_t *job = json_pack("{ss ss ss ss ss ss sf sb sb}",          //
+                            "dataset", id ? id : "local",            //
+                            "type", SVM_TYPE_NAMES[type],            //
+                            "conventions", "libsvm",                 //
+                            "solver", "smo",                         //
+                            "kernel", KERNEL_FUNCTIONS[kernel].name, //
+                            "scale", "none",                         //
+                            "tolerance", settings->tolerance,        //
+                            "shrinking", settings->shrinking,        //
                             "probability", settings->probability && !settings->folds);
-    add_number(job, kernel_has_gamma(kernel), "gamma",
+    add_number(job, kernel_takes(kernel, TAKES_GAMMA), "gamma",
                settings->gamma != 0 ? settings->gamma : 1 / MAX(highest_index, 1));
     add_number(job, kernel == ACCEL_POLY, "degree", settings->degree);
-    add_number(job, kernel_has_coef0(kernel), "coef0", settings->coef0);
+    add_number(job, kernel_takes(kernel, TAKES_COEF0), "coef0", settings->coef0);
     add_number(job, type == SVM_C_SVC || svm_is_regression(type), "c", settings->c);
     add_number(job, type != SVM_C_SVC && type != SVM_EPSILON_SVR, "nu", settings->nu);
     add_number(job, type == SVM_EPSILON_SVR, "epsilon", settings->epsilon);

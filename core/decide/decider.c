@@ -9,7 +9,7 @@
 #include "core/decide/screen.h"
 #include "core/decide/transpose.h"
 #include "core/gram/exact.h"
-#include "core/gram/reference.h"
+#include "core/gram/kernel_functions.h"
 
 /* Kernel values below which the calling thread is quickest. */
 static const double FEW_VALUES = 2e5;

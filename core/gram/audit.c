@@ -2,7 +2,7 @@
 #include "core/base/memory.h"
 #include "core/gram/exact.h"
 #include "core/gram/gram_private.h"
-#include "core/gram/reference.h"
+#include "core/gram/kernel_functions.h"
 
 /* The vectors are summed in a fixed number of parts, whatever the number of threads. */
 enum {

@@ -5,8 +5,8 @@
 
 #include "accel/matrix.h"
 #include "core/base/memory.h"
+#include "core/gram/kernel_functions.h"
 #include "core/gram/offsets.h"
-#include "core/gram/reference.h"
 #include "core/gram/twins.h"
 
 /* Below this gamma |x|^2, offsets do no harm. */
@@ -84,7 +84,7 @@ static bool sizes_within(const Gram *gram, double reach)
     AccelKernelType type = gram->kernel.type;
     return type == ACCEL_PRECOMPUTED ||
            (is_within(gram->largest_norm, reach) &&
-            (type == ACCEL_LINEAR || is_within(gram->kernel.gamma, reach)));
+            (!kernel_takes(type, TAKES_GAMMA) || is_within(gram->kernel.gamma, reach)));
 }
 
 static bool float32_holds(const Gram *gram)
@@ -105,7 +105,7 @@ static bool prepare(Gram *gram, Fault *fault)
     if (!gram->norm)
         return fault_no_memory(fault);
     measure_norms(gram);
-    if (gram->kernel.type == ACCEL_RBF &&
+    if (KERNEL_FUNCTIONS[gram->kernel.type].shift_invariant &&
         gram->kernel.gamma * gram->largest_norm > HARMLESS_OFFSET) {
         if (!offsets_remove(x, &gram->shifted_values, fault))
             return false;

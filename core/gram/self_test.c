@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "core/gram/reference.h"
+#include "core/gram/kernel_functions.h"
 
 /* Odd sizes, so that every device meets its ragged edges. */
 enum {

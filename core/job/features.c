@@ -14,7 +14,7 @@ bool check_features(const Dataset *train, Fault *fault)
 /* A gamma, or a linear kernel's c, was chosen for the features as they are. */
 static Scale automatic_scale(const JobSpec *spec, const Dataset *train)
 {
-    Axis tuned = spec->kernel.type == ACCEL_LINEAR ? AXIS_C : AXIS_GAMMA;
+    Axis tuned = kernel_takes(spec->kernel.type, TAKES_GAMMA) ? AXIS_GAMMA : AXIS_C;
     bool as_given = spec->kernel.type == ACCEL_PRECOMPUTED ||
                     spec->conventions == CONVENTIONS_LIBSVM || job_gives(spec, AXIS_NAMES[tuned]) ||
                     spec->search.axis[tuned].count;

@@ -49,8 +49,9 @@ static GridAxis geometric(double first, double ratio, size_t count, double unit)
 static GridAxis automatic_axis(const JobSpec *spec, Axis axis, double largest_nu, Units units)
 {
     if (axis == AXIS_GAMMA)
-        return spec->kernel.type == ACCEL_RBF ? geometric(spec->kernel.gamma / 64, 3, 7, 1)
-                                              : geometric(spec->kernel.gamma / 9, 3, 3, 1);
+        return KERNEL_FUNCTIONS[spec->kernel.type].shift_invariant
+                   ? geometric(spec->kernel.gamma / 64, 3, 7, 1)
+                   : geometric(spec->kernel.gamma / 9, 3, 3, 1);
     if (axis == AXIS_NU)
         return geometric(largest_nu / 50, 1.7, 8, 1);
     if (axis == AXIS_EPSILON)

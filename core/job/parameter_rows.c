@@ -46,9 +46,9 @@ static char *kernels_of(const Parameter *parameter)
     if (!parameter->kernels)
         return NULL;
     GString *names = g_string_new(NULL);
-    for (AccelKernelType kernel = 0; KERNEL_NAMES[kernel]; kernel++)
-        if (parameter->kernels(kernel))
-            g_string_append_printf(names, " %s", KERNEL_NAMES[kernel]);
+    for (AccelKernelType kernel = 0; kernel < KERNEL_FUNCTION_COUNT; kernel++)
+        if (kernel_takes(kernel, parameter->kernels))
+            g_string_append_printf(names, " %s", KERNEL_FUNCTIONS[kernel].name);
     return g_strchug(g_string_free(names, false));
 }
 
@@ -76,7 +76,7 @@ char *parameter_applies_only_to(const Parameter *parameter, const JobSpec *spec)
         return name_them("type", parameter->types);
     if (!is_among(parameter->solvers, SOLVERS[spec->solver].name))
         return name_them("solver", parameter->solvers);
-    if (parameter->kernels && !parameter->kernels(spec->kernel.type)) {
+    if (parameter->kernels && !kernel_takes(spec->kernel.type, parameter->kernels)) {
         g_autofree char *kernels = kernels_of(parameter);
         return name_them("kernel", kernels);
     }

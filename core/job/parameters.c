@@ -27,8 +27,6 @@ const Solver SOLVERS[] = {
     {0},
 };
 
-const char *const BACKEND_NAMES[] = {"auto", "cpu", "xrt", "cuda", "opencl", NULL};
-
 #define CLASSIFIERS "c_svc nu_svc"
 #define SVMS CLASSIFIERS " one_class epsilon_svr nu_svr"
 #define LEARNERS SVMS " kmeans"
@@ -60,8 +58,8 @@ const Parameter PARAMETERS[] = {
     {"qr.centres", AT(model), &TEXT, NULL, "A kmeans model whose centres are the landmarks"},
     {"qr.processes", AT(qr.processes), &UNSIGNED, "1", "MPI processes", .least = 1, .most = 4096},
 
-    {"kernel", AT(kernel.type), &CHOICE, "rbf", "The kernel function", SVMS, ROWS_OF(KERNEL_NAMES),
-     .letter = 'k'},
+    {"kernel", AT(kernel.type), &CHOICE, "rbf", "The kernel function", SVMS,
+     ROWS_OF(KERNEL_FUNCTIONS), .letter = 'k'},
     {"c", AT(c), &POSITIVE, "1", "The cost of an error; a regression scales the default by its target",
      "c_svc epsilon_svr nu_svr", .most = INFINITY, .letter = 'c'},
     {"nu", AT(nu), &POSITIVE, "0.5", "The most rows that may be errors, as a share; 0.05 for one_class",
@@ -69,11 +67,11 @@ const Parameter PARAMETERS[] = {
     {"epsilon", AT(epsilon), &REAL, "0.1", "The error that costs nothing; the default scales by the target",
      "epsilon_svr", .least = 0},
     {"gamma", AT(kernel.gamma), &GAMMA, "scale", "How fast the kernel changes", SVMS,
-     .kernels = kernel_has_gamma, WORDS("scale", "auto"), .letter = 'g'},
+     .kernels = TAKES_GAMMA, WORDS("scale", "auto"), .letter = 'g'},
     {"degree", AT(kernel.degree), &UNSIGNED, "3", "The polynomial's degree", SVMS,
-     .kernels = kernel_has_degree, .least = 1, .most = 100},
+     .kernels = TAKES_DEGREE, .least = 1, .most = 100},
     {"coef0", AT(kernel.coef0), &REAL, "0", "The constant inside the kernel", SVMS,
-     .kernels = kernel_has_coef0, .least = -INFINITY},
+     .kernels = TAKES_COEF0, .least = -INFINITY},
     {"tolerance", AT(tolerance), &POSITIVE, "0.001", "When to stop; some types and solvers have their own",
      LEARNERS, .most = INFINITY, .alias = "tol"},
     {"shrinking", AT(smo.shrinking), &FLAG, "true", "Set settled rows aside", SVMS, "smo"},
@@ -112,7 +110,7 @@ const Parameter PARAMETERS[] = {
     {"decision_values", AT(decision_values), &FLAG, "false", "Add decision values", "predict",
      .option = ""},
 
-    {"backend", AT(backend), &CHOICE, "auto", "The kind of device", ROWS_OF(BACKEND_NAMES)},
+    {"backend", AT(backend), &CHOICE, "auto", "The kind of device", ROWS_OF(BACKENDS)},
     {"precision", AT(precision), &CHOICE, "auto", "Of kernel values", LEARNERS " profile graph",
      WORDS("auto", "float32", "float64")},
     {"time_limit_s", AT(time_limit_s), &POSITIVE, NULL, "Fail after running for so many seconds",

@@ -44,7 +44,7 @@ struct Parameter {
     /* The jobs that take it. Names have spaces between them, and NULL stands for all. */
     const char *types;
     const char *solvers;
-    bool (*kernels)(AccelKernelType kernel);
+    KernelParameter kernels; /* those that take this; 0 for all */
     bool needs_score;
 
     Choices choices;

@@ -14,17 +14,6 @@
 #define JOB_CALIBRATION_FOLDS 5
 
 typedef enum {
-    BACKEND_AUTO,
-    BACKEND_CPU,
-    BACKEND_XRT,
-    BACKEND_CUDA,
-    BACKEND_OPENCL,
-} Backend;
-
-/* By Backend, and ending in NULL. */
-extern const char *const BACKEND_NAMES[];
-
-typedef enum {
     GAMMA_SCALE, /* 1 / (features * variance) */
     GAMMA_AUTO,  /* 1 / features */
     GAMMA_GIVEN,

@@ -39,7 +39,7 @@ json_t *model_describe(const Model *model)
     const AccelKernel *kernel = &model->functions.kernel;
     json_t *json = json_pack("{ss ss sI si ss sb sI sb}",                                  //
                              "type", SVM_TYPE_NAMES[model->type],                          //
-                             "kernel", KERNEL_NAMES[kernel->type],                         //
+                             "kernel", KERNEL_FUNCTIONS[kernel->type].name,                //
                              "features", (json_int_t)model->features,                      //
                              "base", (int)model->base,                                     //
                              "scale", SCALE_NAMES[model->scaler.method],                   //
@@ -52,11 +52,11 @@ json_t *model_describe(const Model *model)
     }
     if (model->table)
         json_object_set_new(json, "table", table_json(model->table));
-    if (kernel_has_gamma(kernel->type))
+    if (kernel_takes(kernel->type, TAKES_GAMMA))
         json_object_set_new(json, "gamma", number_json(kernel->gamma));
-    if (kernel->type == ACCEL_POLY)
+    if (kernel_takes(kernel->type, TAKES_DEGREE))
         json_object_set_new(json, "degree", json_integer(kernel->degree));
-    if (kernel_has_coef0(kernel->type))
+    if (kernel_takes(kernel->type, TAKES_COEF0))
         json_object_set_new(json, "coef0", number_json(kernel->coef0));
     if (svm_is_classifier(model->type) && model->labels.count == 2)
         json_object_set_new(json, "positive",

@@ -18,7 +18,6 @@ G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
 const char *const SVM_TYPE_NAMES[] = {"c_svc",  "nu_svc", "one_class", "epsilon_svr",
                                       "nu_svr", "kmeans", NULL};
-const char *const KERNEL_NAMES[] = {"linear", "poly", "rbf", "sigmoid", "precomputed", NULL};
 
 enum {
     FLAG_DENSE = 1,
@@ -181,7 +180,7 @@ GBytes *model_encode(const Model *draft, const AccelMatrix *source, Fault *fault
 static bool header_is_sound(const Header *header)
 {
     size_t most_classes = svm_is_classifier(header->type) ? MODEL_MAX_CLASSES : 2;
-    return header->type <= SVM_KMEANS && header->kernel <= ACCEL_PRECOMPUTED &&
+    return header->type <= SVM_KMEANS && header->kernel < KERNEL_FUNCTION_COUNT &&
            header->scale < SCALE_AUTO && header->base <= 1 && header->flags <= ALL_FLAGS &&
            isfinite(header->gamma) && isfinite(header->coef0) &&
            header->features <= MAX_COLUMNS - header->base && header->classes >= 2 &&

@@ -5,6 +5,7 @@
 #include "core/data/moments.h"
 #include "core/data/spool.h"
 #include "core/decide/decider.h"
+#include "core/gram/kernel_functions.h"
 #include "core/model/labels.h"
 #include "core/prepare/encoder.h"
 #include "core/solver/fit.h"
@@ -42,9 +43,8 @@ typedef struct {
     ModelStorage *storage;
 } Model;
 
-/* By SvmType and by AccelKernelType, and ending in NULL. */
+/* By SvmType, and ending in NULL. */
 extern const char *const SVM_TYPE_NAMES[];
-extern const char *const KERNEL_NAMES[];
 
 static inline bool svm_is_classifier(SvmType type)
 {
@@ -70,21 +70,6 @@ static inline size_t model_columns(const Model *model)
 static inline bool model_is_imported(const Model *model)
 {
     return !model->source_row && model->type != SVM_KMEANS;
-}
-
-static inline bool kernel_has_gamma(AccelKernelType type)
-{
-    return type == ACCEL_POLY || type == ACCEL_RBF || type == ACCEL_SIGMOID;
-}
-
-static inline bool kernel_has_degree(AccelKernelType type)
-{
-    return type == ACCEL_POLY;
-}
-
-static inline bool kernel_has_coef0(AccelKernelType type)
-{
-    return type == ACCEL_POLY || type == ACCEL_SIGMOID;
 }
 
 /* The serial number that a row of a precomputed kernel has in column 0, or 0 if that names no

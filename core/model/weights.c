@@ -13,7 +13,7 @@ bool weights_init(Weights *weights, const Model *model, Fault *fault)
     if (functions->kernel.type != ACCEL_LINEAR)
         return fault_set(fault, ERR_NOT_LINEAR,
                          "only a linear model has weights, and this one's kernel is %s",
-                         KERNEL_NAMES[functions->kernel.type]);
+                         KERNEL_FUNCTIONS[functions->kernel.type].name);
     weights->model = model;
     weights->column = matrix_used_columns(&functions->vectors, &weights->count, fault);
     weights->weight = weights->column ? TRY_ARRAY(double, weights->count, fault) : NULL;

@@ -130,7 +130,8 @@ ScalerInput row_set_scaler_input(const RowSet *set, const JobSpec *spec, const D
     /* RBF sees only differences, and a linear machine's bias absorbs a shift. One-class, though,
      * measures from the origin. */
     AccelKernelType kernel = spec->kernel.type;
-    bool invariant = kernel == ACCEL_RBF || (kernel == ACCEL_LINEAR && spec->type != SVM_ONE_CLASS);
+    bool invariant = KERNEL_FUNCTIONS[kernel].shift_invariant ||
+                     (kernel == ACCEL_LINEAR && spec->type != SVM_ONE_CLASS);
     return (ScalerInput){.x = &train->x,
                          .rows = set->rows,
                          .count = set->count,

@@ -1,15 +1,13 @@
 #include "server/queue/backlog.h"
 
-#define LANES (BACKEND_OPENCL + 1)
-
 /* An owner's jobs that have a task to start wait in a lane for each back end. So a long queue for
  * a card that is busy or absent costs the other workers nothing. */
 typedef struct {
     char *owner;
-    GSequence *lanes[LANES];
     size_t jobs;
     size_t running;
     int64_t served;
+    GSequence *lanes[]; /* by Backend */
 } Share;
 
 typedef struct {
@@ -53,7 +51,7 @@ static void job_free(void *pointer)
 static void share_free(void *pointer)
 {
     Share *share = pointer;
-    for (int lane = 0; lane < LANES; lane++)
+    for (Backend lane = 0; lane < BACKEND_COUNT; lane++)
         g_sequence_free(share->lanes[lane]);
     g_free(share->owner);
     g_free(share);
@@ -97,9 +95,9 @@ static Share *find_or_add_share(Backlog *backlog, const char *owner)
     Share *share = g_hash_table_lookup(backlog->shares, owner);
     if (share)
         return share;
-    share = g_new0(Share, 1);
+    share = g_malloc0(sizeof *share + BACKEND_COUNT * sizeof(GSequence *));
     share->owner = g_strdup(owner);
-    for (int lane = 0; lane < LANES; lane++)
+    for (Backend lane = 0; lane < BACKEND_COUNT; lane++)
         share->lanes[lane] = g_sequence_new(NULL);
     g_hash_table_insert(backlog->shares, share->owner, share);
     return share;
@@ -223,7 +221,7 @@ Task *backlog_next(const Backlog *backlog, unsigned backends,
     GHashTableIter each;
     g_hash_table_iter_init(&each, backlog->shares);
     for (Share *share; g_hash_table_iter_next(&each, NULL, (void **)&share);)
-        for (int lane = 0; lane < LANES; lane++)
+        for (Backend lane = 0; lane < BACKEND_COUNT; lane++)
             if (lane == BACKEND_AUTO || backends & 1U << lane)
                 best = improve(share->lanes[lane], best, fits, context);
     return best ? g_queue_peek_head(&best->waiting) : NULL;
@@ -234,7 +232,7 @@ size_t backlog_position(const Backlog *backlog, const char *id)
     Job *job = id ? g_hash_table_lookup(backlog->jobs, id) : NULL;
     size_t position = 0;
     /* A search ends just after the job itself. */
-    for (int lane = 0; job && job->place && lane < LANES; lane++)
+    for (Backend lane = 0; job && job->place && lane < BACKEND_COUNT; lane++)
         position += (size_t)g_sequence_iter_get_position(
             g_sequence_search(job->share->lanes[lane], job, most_urgent_first, NULL));
     return position;

@@ -5,10 +5,7 @@
 
 unsigned backend_bit(const char *backend)
 {
-    for (unsigned b = 0; BACKEND_NAMES[b]; b++)
-        if (g_str_equal(BACKEND_NAMES[b], backend))
-            return 1U << b;
-    return 0;
+    return 1U << backend_of(backend) & ~(1U << BACKEND_AUTO);
 }
 
 static bool is_wanted(const Task *task, const Worker *worker)
@@ -60,8 +57,8 @@ static bool suits(const Fleet *fleet, const Task *task, const Worker *worker, Fa
 static bool can_await_cpu(const Fleet *fleet, const Task *task)
 {
     unsigned tried = task->refused_by | (task->dispute ? backend_bit(task->dispute->backend) : 0);
-    return fleet->cpu_expected && !(tried & 1U << BACKEND_CPU) &&
-           (task->needs.backend == BACKEND_AUTO || task->needs.backend == BACKEND_CPU);
+    return fleet->cpu_expected && !(tried & 1U << BACKEND_HOST) &&
+           backend_can(task->needs.backend, ABILITY_HOST);
 }
 
 static bool any_suits(const Fleet *fleet, const Task *task, bool stand_ins_too)
@@ -92,7 +89,7 @@ static bool has_dataset(const Task *task, const Worker *worker)
 static int merit(const Task *task, const Worker *worker)
 {
     bool just_failed_it = g_strcmp0(task->holder, worker->id) == 0;
-    bool is_cpu = backend_bit(worker->device.backend) == 1U << BACKEND_CPU;
+    bool is_cpu = backend_can(backend_of(worker->device.backend), ABILITY_HOST);
     bool right_size = is_cpu == (task->needs.work < SMALL_WORK);
     return 4 * !just_failed_it + 2 * right_size + has_dataset(task, worker);
 }
@@ -183,6 +180,6 @@ json_t *explain_wait(const Fleet *fleet, const Task *task)
         return note("no_worker", task->refused_by ? "only workers that refused it are connected"
                                                   : "no worker is connected");
     g_autofree char *message =
-        g_strdup_printf("no %s worker is connected", BACKEND_NAMES[task->needs.backend]);
+        g_strdup_printf("no %s worker is connected", BACKENDS[task->needs.backend].name);
     return note("no_worker", message);
 }

@@ -17,5 +17,5 @@ bool task_has_prospect(const Fleet *fleet, const Task *task);
 /* {code, message}, for a task that place_task() leaves waiting. */
 json_t *explain_wait(const Fleet *fleet, const Task *task);
 
-/* As in Task.refused_by. */
+/* The back end's bit in Task.refused_by, or 0 for an unknown name. */
 unsigned backend_bit(const char *backend);

@@ -68,11 +68,10 @@ char **supervisor_devices(const char *choice, Fault *fault)
         return find_devices(fault);
     g_auto(GStrv) devices = g_strsplit(g_str_equal(choice, "none") ? "" : choice, ",", -1);
     for (char **device = devices; *device; device++)
-        if (!g_regex_match_simple("^(cpu|xrt:sim|(xrt|cuda|opencl):\\d+)$", g_strstrip(*device), 0,
-                                  0)) {
+        if (!is_device_id(g_strstrip(*device))) {
             fault_set(fault, ERR_UNKNOWN_DEVICE, "\"%s\" is not a device", *device);
-            fault_advise(fault, "--workers takes auto, none, or a list of cpu, xrt:N, xrt:sim, "
-                                "cuda:N and opencl:N");
+            fault_advise(fault, "--workers takes auto, none, or a list of %s",
+                         device_forms(" and ").text);
             return NULL;
         }
     return g_steal_pointer(&devices);

@@ -44,9 +44,10 @@ DEVICE Real kernel_value(RowsArgs args, Real dot, Real norms)
         return power(gamma * dot + coef0, args.degree);
     case FUNCTION_SIGMOID:
         return tanh(gamma * dot + coef0);
-    default:
+    case FUNCTION_LINEAR:
         return dot;
     }
+    return NAN; /* which fails the fit */
 }
 
 DEVICE void store_value(RowsArgs args, GLOBAL const Entry *vectors, GLOBAL const Entry *targets,

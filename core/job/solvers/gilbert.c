@@ -20,9 +20,11 @@ static bool check_fixed_point(const JobSpec *spec, Fault *fault)
         return refuse_option(fault, "bits", "goes only with plain steps and the gap stop");
     if (spec->precision != PRECISION_AUTO)
         return refuse_option(fault, "bits", "means fixed point, so \"precision\" does not apply");
-    if (spec->backend == BACKEND_CUDA || spec->backend == BACKEND_OPENCL)
-        return refuse_option(fault, "bits", "needs the back end xrt or cpu");
-    return true;
+    /* The host has no fixed-point array, but emulates one. */
+    return backend_can(spec->backend, ABILITY_FIXED_POINT | ABILITY_HOST) ||
+           job_refuse(fault, ERR_INVALID_PARAMETER, "gilbert", "bits",
+                      "\"bits\" needs the back end %s or cpu",
+                      backends_with(ABILITY_FIXED_POINT).text);
 }
 
 static bool check(JobSpec *spec, Fault *fault)

@@ -8,8 +8,9 @@ bool analysis_check(JobSpec *spec, Fault *fault)
     if (spec->precision == PRECISION_FLOAT32)
         return job_refuse(fault, ERR_INVALID_PARAMETER, "precision", NULL,
                           "a %s job works only in float64", type);
-    return spec->backend != BACKEND_XRT || job_refuse(fault, ERR_INVALID_PARAMETER, "backend", NULL,
-                                                      "a %s job runs on cpu, cuda or opencl", type);
+    return backend_can(spec->backend, ABILITY_ANALYTICS) ||
+           job_refuse(fault, ERR_INVALID_PARAMETER, "backend", NULL, "a %s job runs on %s", type,
+                      backends_with(ABILITY_ANALYTICS).text);
 }
 
 JobNeeds analysis_needs(const JobSpec *spec, double memory_bytes, double work)

@@ -102,7 +102,7 @@ static bool measure(JobRun *run, JobOutcome *outcome, Fault *fault)
 
 static bool check(JobSpec *spec, Fault *fault)
 {
-    if (spec->backend != BACKEND_AUTO && spec->backend != BACKEND_CPU)
+    if (!backend_can(spec->backend, ABILITY_HOST))
         return job_refuse(fault, ERR_INVALID_PARAMETER, "backend", NULL,
                           "only the CPU runs a graph job");
     return analysis_check(spec, fault);
@@ -131,7 +131,7 @@ static JobNeeds needs(const JobSpec *spec, const Dataset *dataset)
 {
     double edges = dataset->x.rows;
     JobNeeds on_host = analysis_needs(spec, BYTES_PER_ITEM * 2 * edges, edges * edges);
-    on_host.backend = BACKEND_CPU;
+    on_host.backend = BACKEND_HOST;
     return on_host;
 }
 

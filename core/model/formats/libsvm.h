@@ -11,6 +11,3 @@ GBytes *libsvm_import(FILE *in, const Pace *pace, Fault *fault);
 GBytes *libsvm_import_text(const char *text, size_t size, Fault *fault);
 /* The most memory that an import of the stream may take. It reads the stream, and rewinds it. */
 size_t libsvm_import_memory(FILE *in);
-
-/* As its files spell them: by AccelKernelType, and ending in NULL. */
-extern const char *const LIBSVM_KERNEL_NAMES[];

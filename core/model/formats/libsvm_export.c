@@ -10,9 +10,6 @@
 /* svm-scale keeps a range for every index, and visits each in every row. */
 #define MAX_RANGES (1 << 24)
 
-const char *const LIBSVM_KERNEL_NAMES[] = {"linear",  "polynomial",  "rbf",
-                                           "sigmoid", "precomputed", NULL};
-
 static bool check_table_and_labels(const Model *model, Fault *fault)
 {
     if (!model_is_svm(model, "LIBSVM form", fault))
@@ -89,12 +86,12 @@ static void write_header(FILE *out, const Model *model)
     const AccelKernel *kernel = &functions->kernel;
     size_t pairs = class_pairs(functions->classes);
     fprintf(out, "svm_type %s\nkernel_type %s\n", SVM_TYPE_NAMES[model->type],
-            LIBSVM_KERNEL_NAMES[kernel->type]);
-    if (kernel->type == ACCEL_POLY)
+            KERNEL_FUNCTIONS[kernel->type].libsvm_name);
+    if (kernel_takes(kernel->type, TAKES_DEGREE))
         fprintf(out, "degree %u\n", kernel->degree);
-    if (kernel_has_gamma(kernel->type))
+    if (kernel_takes(kernel->type, TAKES_GAMMA))
         write_numbers(out, "gamma", &kernel->gamma, 1);
-    if (kernel_has_coef0(kernel->type))
+    if (kernel_takes(kernel->type, TAKES_COEF0))
         write_numbers(out, "coef0", &kernel->coef0, 1);
     fprintf(out, "nr_class %zu\ntotal_sv %zu\n", functions->classes, functions->vectors.rows);
     write_numbers(out, "rho", functions->rho, pairs);

@@ -232,10 +232,13 @@ static bool read_kernel(Importer *importer)
     AccelKernel *kernel = &importer->draft.functions.kernel;
     size_t type;
     double degree = 0;
-    if (!read_name(importer, KEY_KERNEL_TYPE, LIBSVM_KERNEL_NAMES, &type) ||
-        !read_parameter(importer, KEY_DEGREE, type == ACCEL_POLY, &degree) ||
-        !read_parameter(importer, KEY_GAMMA, kernel_has_gamma(type), &kernel->gamma) ||
-        !read_parameter(importer, KEY_COEF0, kernel_has_coef0(type), &kernel->coef0))
+    g_autofree const char **names = g_new0(const char *, KERNEL_FUNCTION_COUNT + 1);
+    for (unsigned k = 0; k < KERNEL_FUNCTION_COUNT; k++)
+        names[k] = KERNEL_FUNCTIONS[k].libsvm_name;
+    if (!read_name(importer, KEY_KERNEL_TYPE, names, &type) ||
+        !read_parameter(importer, KEY_DEGREE, kernel_takes(type, TAKES_DEGREE), &degree) ||
+        !read_parameter(importer, KEY_GAMMA, kernel_takes(type, TAKES_GAMMA), &kernel->gamma) ||
+        !read_parameter(importer, KEY_COEF0, kernel_takes(type, TAKES_COEF0), &kernel->coef0))
         return false;
     kernel->type = type;
     kernel->degree = degree;

@@ -4,7 +4,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "core/base/memory.h"
 #include "core/gram/gram_device.h"
@@ -127,7 +126,7 @@ bool fixed_point_fit(const Gram *gram, Hulls *hulls, Fit *fit, Fault *fault)
 {
     const Accel *accel = gram_accel(gram);
     const AccelGilbert *array =
-        strcmp(accel->backend, "cpu") == 0 ? &GILBERT_TWIN : accel->plugin->gilbert;
+        accel->info.abilities & ABILITY_HOST ? &GILBERT_TWIN : accel->plugin->gilbert;
     if (!array)
         return fault_set(fault, ERR_DEVICE_UNSUPPORTED, "%s has no fixed-point array",
                          accel->info.id);

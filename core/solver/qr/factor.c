@@ -11,7 +11,7 @@
 
 #include "core/base/memory.h"
 #include "core/base/random.h"
-#include "core/gram/reference.h"
+#include "core/gram/kernel_functions.h"
 #include "core/solver/qr/blas.h"
 #include "core/solver/qr/candidates.h"
 #include "core/solver/qr/slab.h"
@@ -150,7 +150,7 @@ static size_t slab_rows(const Trainer *trainer)
 {
     const Accel *accel = trainer->accel;
     const AccelMatrix *x = &trainer->shard->x;
-    bool on_host = g_str_equal(accel->backend, "cpu") || accel->info.simulated;
+    bool on_host = accel->info.abilities & ABILITY_HOST || accel->info.simulated;
     size_t most = on_host ? HOST_SLAB_BANDS : DEVICE_SLAB_BANDS;
     size_t band_entries = 1 + BAND_ROWS * matrix_entries(x) / MAX(x->rows, 1);
     return BAND_ROWS * CLAMP(most * BAND_ENTRIES / band_entries, 1, most);
@@ -258,11 +258,12 @@ static bool builder_init(Builder *builder, Fault *fault)
     if (!builder->diagonal || !builder->residual)
         return false;
     const AccelKernel *kernel = &trainer->settings->kernel;
+    const KernelFunction *function = &KERNEL_FUNCTIONS[kernel->type];
 #pragma omp parallel for num_threads(trainer->threads)
     for (size_t i = 0; i < shard->count; i++) {
         uint32_t row = shard->rows[i];
         builder->residual[i] = builder->diagonal[i] =
-            kernel->type == ACCEL_RBF ? 1
+            function->shift_invariant ? function->value(kernel, 0, 0)
                                       : reference_kernel(kernel, &shard->x, row, &shard->x, row);
     }
     return true;

@@ -144,7 +144,8 @@ static bool fit_pairs(Trainer *trainer, const Factor *factor, QrModel *model, Fa
 
 bool qr_check_memory(const Accel *accel, const QrSettings *settings, size_t rows, Fault *fault)
 {
-    double offered = g_str_equal(accel->backend, "cpu") ? accel->info.memory_bytes : host_memory();
+    double offered =
+        accel->info.abilities & ABILITY_HOST ? accel->info.memory_bytes : host_memory();
     size_t copies = settings->method == QR_DUAL_ASCENT ? 2 : 1;
     double needed = (double)rows * (settings->rank + 1) * copies * sizeof(double);
     if (rows > MAX_ROWS)

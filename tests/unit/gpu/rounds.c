@@ -10,7 +10,7 @@
 
 #include "accel/loader.h"
 #include "accel/smo.h"
-#include "core/gram/reference.h"
+#include "core/gram/kernel_functions.h"
 #include "tests/unit/solver/samples.h"
 
 #define CHECK(condition) check(condition, #condition, __LINE__)

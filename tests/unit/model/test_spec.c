@@ -134,6 +134,44 @@ TEST(needs_choose_devices)
     assert_fault(&why, "device_unsupported", "float64");
 }
 
+TEST(a_device_states_its_kernel_functions)
+{
+    Fault why;
+    g_autoptr(Dataset) train = accepted("1 1:1\n-1 1:-1\n");
+    g_autoptr(JobSpec) spec = resolved("'kernel': 'sigmoid'", train);
+    JobNeeds direct = job_needs(spec, train), needs;
+    json_auto_t *json = job_needs_json(&direct);
+    assert_true(job_needs_parse(json, &needs, &why));
+
+    AccelInfo gpu = {.id = "cuda:0", .memory_bytes = 1 << 20};
+    assert_true(job_suits(&needs, "cuda", &gpu, &why));
+    gpu.abilities = ABILITY_KERNEL(ACCEL_RBF);
+    assert_false(job_suits(&needs, "cuda", &gpu, &why));
+    assert_fault(&why, "device_unsupported", "no sigmoid kernel");
+
+    /* As the first release stored a job's needs, and described a device. */
+    json_object_del(json, "kernel");
+    json_object_set_new(json, "precomputed", json_true());
+    gpu.abilities = 0;
+    assert_true(job_needs_parse(json, &needs, &why));
+    assert_false(job_suits(&needs, "cuda", &gpu, &why));
+    assert_fault(&why, "device_unsupported", "no precomputed kernel");
+}
+
+TEST(the_table_of_back_ends_names_the_devices)
+{
+    assert_string_equal(device_forms(" or ").text, "cpu, xrt:N, xrt:sim, cuda:N or opencl:N");
+    assert_string_equal(backends_with(ABILITY_ANALYTICS).text, "cpu, cuda or opencl");
+    assert_string_equal(backends_with(ABILITY_FIXED_POINT).text, "xrt");
+    static const char *const GOOD[] = {"cpu", "xrt:sim", "xrt:0", "cuda:12", "opencl:1"};
+    static const char *const BAD[] = {"",      "auto",     "auto:0", "cpu:0", "cuda",
+                                      "cuda:", "cuda:sim", "xrt:1x", "cp"};
+    for (size_t i = 0; i < G_N_ELEMENTS(GOOD); i++)
+        assert_true(is_device_id(GOOD[i]));
+    for (size_t i = 0; i < G_N_ELEMENTS(BAD); i++)
+        assert_false(is_device_id(BAD[i]));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -144,6 +182,8 @@ int main(void)
         cmocka_unit_test(a_name_from_elsewhere_gets_advice),
         cmocka_unit_test(a_long_key_is_cut_between_characters),
         cmocka_unit_test(needs_choose_devices),
+        cmocka_unit_test(a_device_states_its_kernel_functions),
+        cmocka_unit_test(the_table_of_back_ends_names_the_devices),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

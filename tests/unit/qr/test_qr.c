@@ -1,7 +1,7 @@
 /* qr_train(), alone and in groups. */
 #include <unistd.h>
 
-#include "core/gram/reference.h"
+#include "core/gram/kernel_functions.h"
 #include "core/job/solvers/qr/task.h"
 #include "core/solver/qr/blas.h"
 #include "tests/unit/model/fixtures.h"

@@ -123,8 +123,9 @@ TEST(priority_goes_first_and_then_age)
 TEST(a_task_that_cannot_run_holds_up_no_other)
 {
     start(false);
-    add("card", (Task){.needs.backend = BACKEND_XRT});
-    add("huge", (Task){.needs = {.backend = BACKEND_CUDA, .memory_bytes = UINT64_C(1) << 40}});
+    add("card", (Task){.needs.backend = backend_of("xrt")});
+    add("huge",
+        (Task){.needs = {.backend = backend_of("cuda"), .memory_bytes = UINT64_C(1) << 40}});
     add("plain", (Task){.needs.work = SMALL});
     idle("cpu-1");
     idle("cuda-1");
@@ -220,7 +221,7 @@ TEST(success_elsewhere_orders_quarantine_until_it_is_obeyed)
     assert_false(is_condemned("cuda-1"));
     scheduler_complete(world.scheduler, task_of("a"));
 
-    add("b", (Task){.needs.backend = BACKEND_CUDA});
+    add("b", (Task){.needs.backend = backend_of("cuda")});
     idle("cuda-1");
     expect("");
     assert_true(is_condemned("cuda-1") && !is_condemned("cpu-1"));
@@ -282,7 +283,7 @@ TEST(auto_waits_for_a_cpu_worker_that_is_starting)
     start(true);
     idle("xrt-sim");
     add("auto", (Task){0});
-    add("named", (Task){.needs.backend = BACKEND_XRT});
+    add("named", (Task){.needs.backend = backend_of("xrt")});
     expect("named>xrt-sim");
     assert_waits("auto", "no_worker", 1);
 }
@@ -355,7 +356,7 @@ TEST(an_unsuited_device_passes_on_an_auto_job_only)
     expect("fail:auto");
 
     idle("cpu-1");
-    add("named", (Task){.needs.backend = BACKEND_XRT});
+    add("named", (Task){.needs.backend = backend_of("xrt")});
     expect("named>xrt-1");
     fails("named", FAULT_UNSUITED);
     expect("fail:named");

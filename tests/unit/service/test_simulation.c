@@ -106,7 +106,7 @@ static char *lease(void *context, const Task *task, const Worker *worker)
     Record *record = record_of(world, task);
     assert_null(task->lease);
     if (task->needs.backend != BACKEND_AUTO)
-        assert_string_equal(BACKEND_NAMES[task->needs.backend], worker->device.backend);
+        assert_string_equal(BACKENDS[task->needs.backend].name, worker->device.backend);
     if (!disk_works(world))
         return NULL;
 
@@ -171,12 +171,12 @@ static void restart_agent(World *world, int w)
 
 static void submit(World *world, int j)
 {
-    static const Backend BACKENDS[] = {BACKEND_AUTO, BACKEND_AUTO, BACKEND_CPU, BACKEND_XRT};
+    const Backend asked[] = {BACKEND_AUTO, BACKEND_AUTO, BACKEND_HOST, backend_of("xrt")};
     Record *record = &world->records[j];
     record->state = OPEN;
     g_snprintf(record->job, sizeof(Name), "job-%d", j);
     record->task = (Task){.seq = j, .owner = j % 3 ? "ada" : "bo", .priority = pick(world, 3)};
-    record->task.needs.backend = BACKENDS[pick(world, G_N_ELEMENTS(BACKENDS))];
+    record->task.needs.backend = asked[pick(world, G_N_ELEMENTS(asked))];
     record->task.needs.work = pick(world, 2) * 1e13;
     add_recorded(world, record);
 }

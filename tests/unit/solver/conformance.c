@@ -12,7 +12,7 @@
 #include "accel/loader.h"
 #include "accel/matrix.h"
 #include "core/base/random.h"
-#include "core/gram/reference.h"
+#include "core/gram/kernel_functions.h"
 #include "tests/unit/solver/samples.h"
 
 enum {
@@ -34,8 +34,6 @@ static const SampleShape SHAPES[] = {
     {"pixels", 97, 64, 0.3, VALUES_PIXELS, false},
     {"kernel matrix", 70, 71, 1, VALUES_KERNEL, false},
 };
-
-static const char *const KERNEL_NAMES[] = {"linear", "poly", "rbf", "sigmoid", "precomputed"};
 
 typedef struct {
     const AccelPlugin *plugin;
@@ -209,7 +207,7 @@ static bool rightly_unsupported(const Case *test, const AccelInfo *info)
 {
     return test->error.status == ACCEL_UNSUPPORTED &&
            ((test->precision == ACCEL_FLOAT64 && !info->float64) ||
-            (test->kernel.type == ACCEL_PRECOMPUTED && !info->precomputed) ||
+            !(info->abilities & ABILITY_KERNEL(test->kernel.type)) ||
             (info->max_columns && test->x->columns > info->max_columns));
 }
 
@@ -220,7 +218,7 @@ typedef struct {
 static void run_shape(const Accel *accel, const SampleShape *shape, Tally *tally)
 {
     AccelMatrix x = sample_matrix(shape, shape->rows);
-    for (AccelKernelType type = ACCEL_LINEAR; type <= ACCEL_PRECOMPUTED; type++) {
+    for (AccelKernelType type = ACCEL_LINEAR; type < KERNEL_FUNCTION_COUNT; type++) {
         if ((type == ACCEL_PRECOMPUTED) != (shape->values == VALUES_KERNEL))
             continue;
         for (AccelPrecision precision = ACCEL_FLOAT32; precision <= ACCEL_FLOAT64; precision++) {
@@ -232,7 +230,8 @@ static void run_shape(const Accel *accel, const SampleShape *shape, Tally *tally
             bool unsupported = rightly_unsupported(&test, &accel->info);
             ++*(unsupported ? &tally->unsupported : &tally->failed);
             printf("%s: %s, %s, float%d: %s\n", unsupported ? "unsupported" : "FAILED", shape->name,
-                   KERNEL_NAMES[type], precision == ACCEL_FLOAT32 ? 32 : 64, test.error.message);
+                   KERNEL_FUNCTIONS[type].name, precision == ACCEL_FLOAT32 ? 32 : 64,
+                   test.error.message);
         }
     }
     sample_free(&x);

@@ -4,7 +4,7 @@
 
 #include "accel/matrix.h"
 #include "core/base/random.h"
-#include "core/gram/reference.h"
+#include "core/gram/kernel_functions.h"
 
 static bool is_regression(SvmType type)
 {

@@ -5,7 +5,7 @@
 #include "accel/host.h"
 #include "core/base/random.h"
 #include "core/decide/decider.h"
-#include "core/gram/reference.h"
+#include "core/gram/kernel_functions.h"
 #include "core/gram/self_test.h"
 #include "tests/unit/solver/fixture.h"
 

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "core/base/random.h"
-#include "core/gram/reference.h"
+#include "core/gram/kernel_functions.h"
 #include "hls/design.h"
 #include "tests/unit/solver/samples.h"
 #include "tests/unit/xrt/rig.h"

@@ -10,7 +10,7 @@
 #include <math.h>
 
 #include "core/base/random.h"
-#include "core/gram/reference.h"
+#include "core/gram/kernel_functions.h"
 #include "core/gram/self_test.h"
 #include "core/solver/gilbert/gilbert.h"
 #include "core/solver/gilbert/twin.h"

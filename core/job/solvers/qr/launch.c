@@ -129,7 +129,7 @@ static GStrvBuilder *begin_command(const char *launcher, unsigned processes, Fau
 
 static bool start(Launch *launch, GStrvBuilder *builder, Fault *fault)
 {
-    g_strv_builder_add_many(builder, "--device", "cpu", "--task", launch->path, NULL);
+    g_strv_builder_add_many(builder, "--task", launch->path, NULL);
     g_auto(GStrv) command = g_strv_builder_end(builder);
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) < 0)

@@ -21,7 +21,7 @@ static bool check_options(const JobSpec *spec, Fault *fault)
     if (spec->type != SVM_C_SVC)
         return job_refuse(fault, ERR_INVALID_PARAMETER, "solver", NULL,
                           "the solver qr trains only the type c_svc");
-    if (kernel->type == ACCEL_SIGMOID || (kernel->type == ACCEL_POLY && kernel->coef0 < 0))
+    if (!KERNEL_FUNCTIONS[kernel->type].positive_definite || kernel->coef0 < 0)
         return job_refuse(fault, ERR_INVALID_PARAMETER, "kernel", NULL,
                           "the solver qr needs a positive semi-definite kernel, which sigmoid is "
                           "not, nor poly with a negative coef0");
@@ -29,14 +29,17 @@ static bool check_options(const JobSpec *spec, Fault *fault)
         return job_refuse(fault, ERR_INVALID_PARAMETER, "tolerance", NULL,
                           "the solver qr has a relative tolerance, from %g to below 1",
                           LEAST_TOLERANCE);
-    if (spec->qr.processes > 1 && spec->backend != BACKEND_CPU)
+    if (spec->qr.processes > 1 && !backend_can(spec->backend, ABILITY_HOST))
         return refuse_option(fault, "processes", "above 1 needs the back end cpu");
     if (spec->model && spec->qr.landmarks != LANDMARKS_KMEANS)
         return refuse_option(fault, "centres", "goes only with the landmarks kmeans");
     if (spec->qr.landmarks == LANDMARKS_KMEANS && kernel->type == ACCEL_PRECOMPUTED)
         return refuse_option(fault, "landmarks", "must be pivots for a precomputed kernel");
-    if (spec->qr.landmarks == LANDMARKS_KMEANS && !spec->model && spec->backend == BACKEND_XRT)
-        return refuse_option(fault, "landmarks", "kmeans needs \"centres\" on the back end xrt");
+    if (spec->qr.landmarks == LANDMARKS_KMEANS && !spec->model &&
+        !backend_can(spec->backend, ABILITY_ANALYTICS))
+        return job_refuse(fault, ERR_INVALID_PARAMETER, "qr", "landmarks",
+                          "\"landmarks\" kmeans needs \"centres\" on the back end %s",
+                          BACKENDS[spec->backend].name);
     return true;
 }
 
@@ -47,7 +50,7 @@ static bool check(JobSpec *spec, Fault *fault)
     if (!job_gives(spec, "tolerance"))
         spec->tolerance = DEFAULT_TOLERANCE;
     if (spec->qr.processes > 1 && spec->backend == BACKEND_AUTO)
-        spec->backend = BACKEND_CPU;
+        spec->backend = BACKEND_HOST;
     return check_options(spec, fault);
 }
 

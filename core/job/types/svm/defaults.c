@@ -73,7 +73,7 @@ void settle_positive(JobSpec *spec, const Classes *classes)
 bool settle_gamma(JobSpec *spec, const Statistics *statistics, Fault *fault)
 {
     if (spec->gamma_rule == GAMMA_GIVEN || spec->search.axis[AXIS_GAMMA].count ||
-        !kernel_has_gamma(spec->kernel.type))
+        !kernel_takes(spec->kernel.type, TAKES_GAMMA))
         return true;
     const double by_scale[] = {[SCALE_NONE] = statistics->plain_variance,
                                [SCALE_STANDARD] = statistics->standard_variance,

@@ -40,7 +40,7 @@ JobNeeds svm_needs(const JobSpec *spec, const Dataset *train)
     return (JobNeeds){
         .backend = spec->backend,
         .float64 = float64,
-        .precomputed = precomputed,
+        .kernel = spec->kernel.type,
         .columns = columns,
         .memory_bytes = packed + rows * BYTES_PER_ROW + on_host,
         .host_bytes = on_host,

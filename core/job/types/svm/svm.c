@@ -17,15 +17,15 @@ static bool check_combinations(const JobSpec *spec, Fault *fault)
     if (spec->holdout > 0 && spec->test_dataset)
         return job_refuse(fault, ERR_INVALID_PARAMETER, "holdout", NULL,
                           "give either holdout or test_dataset");
-    if (spec->kernel.type != ACCEL_PRECOMPUTED)
-        return true;
-    if (spec->scale != SCALE_AUTO && spec->scale != SCALE_NONE)
+    bool precomputed = spec->kernel.type == ACCEL_PRECOMPUTED;
+    if (precomputed && spec->scale != SCALE_AUTO && spec->scale != SCALE_NONE)
         return job_refuse(fault, ERR_INVALID_PARAMETER, "scale", NULL,
                           "a precomputed kernel cannot be scaled");
-    if (spec->backend != BACKEND_AUTO && spec->backend != BACKEND_CPU)
-        return job_refuse(fault, ERR_INVALID_PARAMETER, "backend", NULL,
-                          "only the CPU takes a precomputed kernel");
-    return true;
+    unsigned ability = ABILITY_KERNEL(spec->kernel.type);
+    return backend_can(spec->backend, ability) ||
+           job_refuse(fault, ERR_INVALID_PARAMETER, "backend", NULL, "only %s takes a %s kernel",
+                      precomputed ? "the CPU" : backends_with(ability).text,
+                      KERNEL_FUNCTIONS[spec->kernel.type].name);
 }
 
 bool svm_check(JobSpec *spec, Fault *fault)

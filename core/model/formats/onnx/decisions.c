@@ -76,7 +76,7 @@ static void fill_multiplied_vector(const OnnxMatrix *matrix, size_t v, double *v
 {
     const Model *model = matrix->source;
     const AccelKernel *kernel = &model->functions.kernel;
-    double times = kernel_has_gamma(kernel->type) ? kernel->gamma : 1;
+    double times = kernel_takes(kernel->type, TAKES_GAMMA) ? kernel->gamma : 1;
     add_vector(model, v, kernel->type == ACCEL_RBF ? 2 * times : times, values);
 }
 
@@ -88,7 +88,7 @@ static void fill_offsets(const OnnxMatrix *matrix, G_GNUC_UNUSED size_t row, dou
     for (size_t v = 0; v < matrix->columns; v++)
         if (kernel->type == ACCEL_RBF)
             values[v] = -kernel->gamma * row_norm(&functions->vectors, v);
-        else if (kernel_has_coef0(kernel->type))
+        else if (kernel_takes(kernel->type, TAKES_COEF0))
             values[v] = kernel->coef0;
 }
 
@@ -138,9 +138,11 @@ static const char *kernel_values(OnnxGraph *graph, const Model *model, const cha
                                   onnx_number(graph, kernel->gamma));
         return ONNX_OP(graph, "Exp", ONNX_OP(graph, "Sub", inner, own));
     }
-    default:
-        return inner;
+    case ACCEL_LINEAR:
+    case ACCEL_PRECOMPUTED: /* which the export has refused */
+        break;
     }
+    return inner;
 }
 
 /* Weighs the kernel values of `count` vectors from `first`: a column for each coefficient. */
