@@ -1,8 +1,8 @@
 /* The server's side of schema/worker-protocol.md. */
 #include "core/program/log.h"
+#include "server/queue/record.h"
 #include "server/queue/state.h"
 #include "server/store/credentials.h"
-#include "server/store/tasks.h"
 
 /* Progress is kept as an event each time a task's age has grown by a tenth. */
 #define PROGRESS_SPACING 10
@@ -47,7 +47,7 @@ static char *lease_task(void *context, const Task *task, const Worker *worker)
     Queue *queue = context;
     g_autofree char *lease = new_id("lease");
     Fault fault;
-    json_auto_t *order = store_lease_task(queue->store, task, lease, worker, &fault);
+    json_auto_t *order = record_lease(queue->store, task, lease, worker, &fault);
     if (!order) {
         not_recorded(task, &fault);
         return NULL;
@@ -60,7 +60,7 @@ static bool requeue_task(void *context, const Task *task, const Fault *why)
 {
     Queue *queue = context;
     Fault fault;
-    if (!store_requeue_task(queue->store, task, why, &fault))
+    if (!record_requeue(queue->store, task, why, &fault))
         return not_recorded(task, &fault);
     metrics_count(queue->metrics, COUNT_RETRIES, why->code);
     log_task(task, "a task is queued again", why);
@@ -71,7 +71,7 @@ static bool fail_task(void *context, const Task *task, const Fault *why)
 {
     Queue *queue = context;
     Fault fault;
-    if (!store_fail_task(queue->store, task, why, &fault))
+    if (!record_failure(queue->store, task, why, &fault))
         return not_recorded(task, &fault);
     announce_end(queue, task, "failed", why);
     return true;
@@ -91,7 +91,7 @@ static bool note_progress(Queue *queue, Task *task, json_t *progress, int64_t no
     if (now - task->progress_noted_at < (now - task->leased_at) / PROGRESS_SPACING)
         return true;
     task->progress_noted_at = now;
-    return store_note_progress(queue->store, task, fault);
+    return record_progress(queue->store, task, fault);
 }
 
 static bool on_status(Queue *queue, const Sender *sender, const WireMessage *message, Fault *fault)
@@ -169,7 +169,7 @@ static bool on_fetch(Queue *queue, GBytes *route, Task *task, const WireMessage 
         return false;
     uint64_t total = 0;
     g_autoptr(GBytes) chunk =
-        store_read_input(queue->store, task, role, (uint64_t)offset, &total, fault);
+        task_read_input(queue->store, task, role, (uint64_t)offset, &total, fault);
     if (!chunk) {
         scheduler_attempt_failed(queue->scheduler, task, fault, g_get_monotonic_time());
         return false;
@@ -186,7 +186,7 @@ static bool on_fetch(Queue *queue, GBytes *route, Task *task, const WireMessage 
 static bool on_result(Queue *queue, Task *task, const WireMessage *message, Fault *fault)
 {
     const Draft *payload = intake_draft(queue->intake, message->lease);
-    if (!store_task_result(queue->store, task, message->header, payload, fault))
+    if (!record_result(queue->store, task, message->header, payload, fault))
         return fault->kind == FAULT_LIMIT ? on_refusal(queue, task, message, fault)
                                           : not_stored(queue, task, fault);
     metrics_time(queue->metrics, PHASE_QUEUE,

@@ -1,7 +1,6 @@
 #include "server/queue/queue.h"
 
 #include "server/queue/state.h"
-#include "server/store/tasks.h"
 
 /* `task` has what all the job's tasks share. */
 static bool take_task(Queue *queue, Task task, json_t *row, Fault *fault)

@@ -1,6 +1,7 @@
 #include "server/store/jobs.h"
 
-#include "server/store/tasks.h"
+#include "core/wire/message.h"
+#include "server/store/draft.h"
 #include "server/store/upkeep.h"
 
 void add_event(Db *db, const char *job, const char *type, json_t *detail)
@@ -20,6 +21,34 @@ void abandon_job(Db *db, const char *job, const char *state, json_t *detail)
     db_run(db, "UPDATE jobs SET state = :state, error = :error, finished_at = :now WHERE id = :job",
            values);
     add_event(db, job, state, detail);
+}
+
+json_t *store_active_jobs(Store *store, Fault *fault)
+{
+    Db *db = db_begin(store->db, DB_READ);
+    json_t *ids = db_all(
+        db, "SELECT json_quote(id) FROM jobs WHERE state IN ('queued', 'running') ORDER BY seq",
+        NULL);
+    return end_with(db, ids, fault);
+}
+
+static json_t *read_tasks(Db *db, const char *job)
+{
+    return require_row(
+        db,
+        "SELECT json_object('job', job, 'owner', owner, 'priority', priority, 'needs', json(needs),"
+        " 'file', (SELECT file FROM datasets WHERE id = train),"
+        " 'tasks', (SELECT json_group_array("
+        "   json_array(seq, part, losses, refused_by, lease, worker, local))"
+        "   FROM (SELECT * FROM tasks WHERE job = :id ORDER BY seq)))"
+        " FROM tasks JOIN jobs ON jobs.id = job WHERE job = :id LIMIT 1",
+        ITEM_JOB, job);
+}
+
+json_t *store_job_tasks(Store *store, const char *job, Fault *fault)
+{
+    Db *db = db_begin(store->db, DB_READ);
+    return end_with(db, read_tasks(db, job), fault);
 }
 
 static void require_inputs(Db *db, const NewJob *job)

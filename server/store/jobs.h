@@ -16,6 +16,12 @@ typedef struct {
     const char *request_hash;    /* with a key */
 } NewJob;
 
+/* The ids of the jobs that have tasks, in order of submission. */
+json_t *store_active_jobs(Store *store, Fault *fault);
+/* {job, owner, file, priority, needs, tasks}. A search has thousands of tasks, so each is a bare
+ * array: [seq, part, losses, refused_by, lease, worker, local]. */
+json_t *store_job_tasks(Store *store, const char *job, Fault *fault);
+
 /* Stores the job and its tasks, and returns those as store_job_tasks() does. */
 json_t *store_add_job(Store *store, const char *id, const NewJob *job, Fault *fault);
 
@@ -36,7 +42,7 @@ MUST_CHECK bool store_cancel_job(Store *store, const char *id, Fault *fault);
 /* Refused until the job has ended. */
 MUST_CHECK bool store_delete_job(Store *store, const char *id, Fault *fault);
 
-/* Parts of a transaction, for tasks.c. Those with a `detail` take it. */
+/* Steps within a transaction, for the queue's record. Those with a `detail` take it. */
 
 json_t *read_parts(Db *db, const char *job);
 void add_event(Db *db, const char *job, const char *type, json_t *detail);

@@ -4,11 +4,11 @@
 #include <ftw.h>
 
 #include "core/data/formats/reader.h"
+#include "server/queue/record.h"
 #include "server/store/datasets.h"
 #include "server/store/intake.h"
 #include "server/store/jobs.h"
 #include "server/store/models.h"
-#include "server/store/tasks.h"
 #include "server/store/upkeep.h"
 #include "tests/unit/service/testing.h"
 
@@ -113,7 +113,7 @@ static inline json_t *lease_as(Task *task, char *lease)
 {
     Worker worker = worker_named("cpu-1");
     task->lease = NULL;
-    json_t *order = store_lease_task(store, task, lease, &worker, &fault);
+    json_t *order = record_lease(store, task, lease, &worker, &fault);
     task->lease = lease;
     return order;
 }
@@ -133,7 +133,7 @@ static inline bool send_result(const Task *task, size_t offset, size_t size, boo
                                     is_model ? json_object() : NULL, "result", "warnings");
     WireMessage result = {header, "result", task->lease, pattern() + offset, size - offset};
     bool stored = intake_take(intake, &result, &fault) &&
-                  store_task_result(store, task, header, intake_draft(intake, task->lease), &fault);
+                  record_result(store, task, header, intake_draft(intake, task->lease), &fault);
     intake_drop(intake, task->lease);
     return stored;
 }

@@ -110,11 +110,11 @@ TEST(a_model_with_a_piece_missing_is_not_committed)
 TEST(an_ended_lease_leaves_nothing_and_commits_nothing)
 {
     Fault why = fault_of(FAULT_DEVICE);
-    assert_true(send_start() && store_requeue_task(store, &task, &why, &fault));
+    assert_true(send_start() && record_requeue(store, &task, &why, &fault));
     json_decref(lease_as(&task, "second"));
     task.lease = "first";
     assert_false(send_rest());
-    assert_false(store_fail_task(store, &task, &why, &fault));
+    assert_false(record_failure(store, &task, &why, &fault));
     assert_still_running();
     task.lease = "second";
     assert_true(send_start() && send_rest());

@@ -100,14 +100,14 @@ static bool requeue(void)
 {
     const Task task = next_task();
     const Fault why = fault_of(FAULT_DEVICE);
-    return store_requeue_task(store, &task, &why, &fault);
+    return record_requeue(store, &task, &why, &fault);
 }
 
 static bool fail_task(void)
 {
     const Task task = next_task();
     const Fault why = fault_of(FAULT_UNSOLVED);
-    return store_fail_task(store, &task, &why, &fault);
+    return record_failure(store, &task, &why, &fault);
 }
 
 static bool send_score(void)

@@ -1,4 +1,4 @@
-#include "server/store/tasks.h"
+#include "server/queue/record.h"
 
 #include <assert.h>
 #include <fcntl.h>
@@ -8,34 +8,6 @@
 #include "server/store/space.h"
 
 static_assert(CONTENT_CHUNK_BYTES == WIRE_CHUNK_BYTES, "a worker fetches a model chunk by chunk");
-
-json_t *store_active_jobs(Store *store, Fault *fault)
-{
-    Db *db = db_begin(store->db, DB_READ);
-    json_t *ids = db_all(
-        db, "SELECT json_quote(id) FROM jobs WHERE state IN ('queued', 'running') ORDER BY seq",
-        NULL);
-    return end_with(db, ids, fault);
-}
-
-json_t *read_tasks(Db *db, const char *job)
-{
-    return require_row(
-        db,
-        "SELECT json_object('job', job, 'owner', owner, 'priority', priority, 'needs', json(needs),"
-        " 'file', (SELECT file FROM datasets WHERE id = train),"
-        " 'tasks', (SELECT json_group_array("
-        "   json_array(seq, part, losses, refused_by, lease, worker, local))"
-        "   FROM (SELECT * FROM tasks WHERE job = :id ORDER BY seq)))"
-        " FROM tasks JOIN jobs ON jobs.id = job WHERE job = :id LIMIT 1",
-        ITEM_JOB, job);
-}
-
-json_t *store_job_tasks(Store *store, const char *job, Fault *fault)
-{
-    Db *db = db_begin(store->db, DB_READ);
-    return end_with(db, read_tasks(db, job), fault);
-}
 
 static json_t *task_values(const Task *task)
 {
@@ -78,8 +50,8 @@ static json_t *read_order(Db *db, const Task *task, const json_t *values)
     return order;
 }
 
-json_t *store_lease_task(Store *store, const Task *task, const char *lease, const Worker *worker,
-                         Fault *fault)
+json_t *record_lease(Store *store, const Task *task, const char *lease, const Worker *worker,
+                     Fault *fault)
 {
     const Device *device = &worker->device;
     json_auto_t *values = task_values(task);
@@ -130,8 +102,8 @@ static GBytes *read_model_chunk(Store *store, const char *id, uint64_t offset, F
     return model ? content_chunk(model, offset, fault) : NULL;
 }
 
-GBytes *store_read_input(Store *store, const Task *task, const char *role, uint64_t offset,
-                         uint64_t *total, Fault *fault)
+GBytes *task_read_input(Store *store, const Task *task, const char *role, uint64_t offset,
+                        uint64_t *total, Fault *fault)
 {
     json_auto_t *values = json_pack("{s:I, s:s}", "seq", (json_int_t)task->seq, "role", role);
     Db *db = db_begin(store->db, DB_READ);
@@ -153,7 +125,7 @@ GBytes *store_read_input(Store *store, const Task *task, const char *role, uint6
                 : read_model_chunk(store, json_text(input, "model"), offset, fault);
 }
 
-bool store_note_progress(Store *store, const Task *task, Fault *fault)
+bool record_progress(Store *store, const Task *task, Fault *fault)
 {
     Db *db = db_begin(store->db, DB_WRITE);
     add_event(db, task->job, "progress", json_pack("{s:O}", "progress", task->progress));
@@ -166,7 +138,7 @@ static json_t *ending_detail(const Task *task, const Fault *why)
                        json_pack("{s:s*, s:o}", "worker", task->holder, "error", fault_json(why)));
 }
 
-bool store_requeue_task(Store *store, const Task *task, const Fault *why, Fault *fault)
+bool record_requeue(Store *store, const Task *task, const Fault *why, Fault *fault)
 {
     json_auto_t *values = task_values(task);
     Db *db = db_begin(store->db, DB_WRITE_DURABLY);
@@ -194,7 +166,7 @@ static void finish_part(Db *db, const json_t *values)
            values);
 }
 
-bool store_fail_task(Store *store, const Task *task, const Fault *why, Fault *fault)
+bool record_failure(Store *store, const Task *task, const Fault *why, Fault *fault)
 {
     json_auto_t *values = task_values(task);
     json_object_set_new(values, "result", json_pack("{s:o}", "error", fault_json(why)));
@@ -248,8 +220,8 @@ static void finish_job(Db *db, const Task *task, const Draft *payload, json_t *v
     add_event(db, task->job, "succeeded", json_pack("{s:s*}", "model", model));
 }
 
-bool store_task_result(Store *store, const Task *task, json_t *result, const Draft *payload,
-                       Fault *fault)
+bool record_result(Store *store, const Task *task, json_t *result, const Draft *payload,
+                   Fault *fault)
 {
     json_auto_t *values = task_values(task);
     json_object_update_missing(values, result);

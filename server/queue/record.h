@@ -1,0 +1,22 @@
+/* Records in the store what the scheduler decides. Each function is one transaction, and also
+ * updates the task's job. */
+#pragma once
+
+#include "server/queue/scheduler.h"
+#include "server/store/draft.h"
+
+/* A chunk of the task's "train", "test" or "model", which has `total` bytes. */
+GBytes *task_read_input(Store *store, const Task *task, const char *role, uint64_t offset,
+                        uint64_t *total, Fault *fault);
+
+/* Returns the message that gives the task to the worker. */
+json_t *record_lease(Store *store, const Task *task, const char *lease, const Worker *worker,
+                     Fault *fault);
+MUST_CHECK bool record_progress(Store *store, const Task *task, Fault *fault);
+MUST_CHECK bool record_requeue(Store *store, const Task *task, const Fault *why, Fault *fault);
+/* A part's failure is kept as its outcome. Any other ends the job. */
+MUST_CHECK bool record_failure(Store *store, const Task *task, const Fault *why, Fault *fault);
+
+/* Commits the sealed model or output, the timing and the job's success together. */
+MUST_CHECK bool record_result(Store *store, const Task *task, json_t *result, const Draft *payload,
+                              Fault *fault);
