@@ -86,8 +86,7 @@ static void obey_about_lease(Agent *agent, const WireMessage *order)
     if (g_str_equal(order->type, "release")) {
         drop_lease(agent);
     } else if (g_str_equal(order->type, "stored")) {
-        json_int_t stored = json_integer_value(json_object_get(order->header, "offset"));
-        report_credit(&agent->report, (uint64_t)stored);
+        report_credit(&agent->report, json_count(order->header, "offset"));
     } else if (g_str_equal(order->type, "data") && !fetch_accept(&agent->fetch, order, &why)) {
         fail_to_fetch(agent, &why);
     }

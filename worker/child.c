@@ -82,7 +82,7 @@ void child_limit_memory(Child *child, const json_t *device)
 {
     child->memory_at_start = own_memory(child->pid);
     child->memory_limit = (uint64_t)(HOST_SHARE * (double)host_memory());
-    uint64_t on_device = (uint64_t)json_integer_value(json_object_get(device, "memory_bytes"));
+    uint64_t on_device = json_count(device, "memory_bytes");
     if (g_strcmp0(json_text(device, "backend"), "cpu") == 0)
         child->memory_limit = MIN(child->memory_limit, on_device);
 }

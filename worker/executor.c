@@ -110,7 +110,7 @@ static json_t *result_json(const Executor *executor, const JobOutcome *outcome, 
 /* A copy: the task's output will overwrite the file. */
 static Model *take_model(const json_t *task, Fault *fault)
 {
-    size_t size = (size_t)json_integer_value(json_object_get(task, "model_bytes"));
+    size_t size = json_count(task, "model_bytes");
     g_autofree char *copy = g_try_malloc(size);
     if (!copy || !read_at(EXECUTOR_MODEL_FILE, copy, size, 0)) {
         fault_errno(fault, "cannot read the model");
@@ -131,7 +131,7 @@ static bool perform(Executor *executor, JobSpec *spec, json_t *order, JobOutcome
         .test = executor->test.dataset,
         .monitor = {proceed, executor},
         .output = payload_sink(&executor->payload),
-        .part = (size_t)json_integer_value(json_object_get(order, "part")),
+        .part = json_count(order, "part"),
         .part_results = json_object_get(order, "outcomes"),
     };
     return (model || !spec->model) && task_run(executor->workspace, &task, outcome, fault);

@@ -9,7 +9,7 @@ void report_start(Report *report, const char *lease, json_t *outcome, int file)
     *report = (Report){
         .outcome = outcome,
         .file = file,
-        .size = (uint64_t)json_integer_value(json_object_get(outcome, "payload_bytes")),
+        .size = json_count(outcome, "payload_bytes"),
         .patience = FIRST_PATIENCE,
         .restart_at = g_get_monotonic_time() + FIRST_PATIENCE,
     };

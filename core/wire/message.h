@@ -43,3 +43,9 @@ static inline const char *json_text(const json_t *object, const char *key)
 {
     return json_string_value(json_object_get(object, key));
 }
+
+/* A member that is a whole number and not negative, or 0 if it is absent. */
+static inline uint64_t json_count(const json_t *object, const char *key)
+{
+    return (uint64_t)json_integer_value(json_object_get(object, key));
+}

@@ -9,15 +9,6 @@
 
 const char *const ROLE_NAMES[] = {"read_only", "user", "admin", NULL};
 
-static const struct {
-    const char *prefix;
-    ItemKind kind;
-} OWNED[] = {
-    {"/v1/datasets/", ITEM_DATASET},
-    {"/v1/jobs/", ITEM_JOB},
-    {"/v1/models/", ITEM_MODEL},
-};
-
 Account account_of(const Api *api, const Request *request)
 {
     if (request->role == ROLE_ADMIN)
@@ -69,34 +60,22 @@ bool access_authenticate(Api *api, Request *request, Fault *fault)
     return true;
 }
 
-static Role role_needed(const Route *route)
-{
-    if (g_str_has_prefix(route->path, "/v1/tokens") ||
-        g_str_has_prefix(route->path, "/v1/worker-keys"))
-        return ROLE_ADMIN;
-    if (g_str_equal(route->method, "GET") || route->answer == predict_answer)
-        return ROLE_READ_ONLY;
-    return g_str_has_prefix(route->path, "/v1/workers") ? ROLE_ADMIN : ROLE_USER;
-}
-
 bool access_authorize(Api *api, Request *request, Fault *fault)
 {
     const Route *route = request->route;
-    Role needed = role_needed(route);
-    if (request->role < needed) {
+    if (request->role < route->role) {
         request->status = MHD_HTTP_FORBIDDEN;
-        return fault_set(fault, ERR_FORBIDDEN, "this needs the role %s, not %s", ROLE_NAMES[needed],
-                         ROLE_NAMES[request->role]);
+        return fault_set(fault, ERR_FORBIDDEN, "this needs the role %s, not %s",
+                         ROLE_NAMES[route->role], ROLE_NAMES[request->role]);
     }
+    ItemKind kind = route_item_kind(route);
+    if (!request->id || !item_has_owner(kind))
+        return true;
 
     /* Another owner's item is refused exactly as one that does not exist. */
-    for (size_t o = 0; o < G_N_ELEMENTS(OWNED); o++)
-        if (g_str_has_prefix(route->path, OWNED[o].prefix)) {
-            const Account account = account_of(api, request);
-            g_autofree char *reference = g_steal_pointer(&request->id);
-            request->id = store_find(api->store, OWNED[o].kind, &account, reference,
-                                     g_str_equal(route->method, "DELETE"), fault);
-            return request->id != NULL;
-        }
-    return true;
+    const Account account = account_of(api, request);
+    g_autofree char *reference = g_steal_pointer(&request->id);
+    request->id = store_find(api->store, kind, &account, reference,
+                             g_str_equal(route->method, "DELETE"), fault);
+    return request->id != NULL;
 }

@@ -41,24 +41,23 @@ void room_release(Api *api, Request *request);
  */
 uint64_t room_for_text(const Api *api, const Request *request, Fault *fault);
 
-Handler datasets_prepare, datasets_create, datasets_list, datasets_get, datasets_delete;
-Handler datasets_sample;
-Handler jobs_create, jobs_parameters, jobs_list, jobs_get, jobs_delete, jobs_cancel, jobs_events,
-    jobs_trials, jobs_output;
-Handler models_prepare_import, models_import, models_list, models_get, models_delete, models_export,
-    models_support, models_weights;
+Handler items_list, items_get, items_delete;
+Handler datasets_prepare, datasets_create, datasets_sample;
+Handler jobs_create, jobs_parameters, jobs_list, jobs_get, jobs_cancel, jobs_events, jobs_trials,
+    jobs_output;
+Handler models_prepare_import, models_import, models_delete, models_export, models_support,
+    models_weights;
 Handler predict_prepare, predict_answer;
 Handler workers_list, workers_get, workers_delete, workers_drain, workers_resume;
-Handler tokens_me, tokens_create, tokens_list, tokens_get, tokens_delete;
-Handler keys_create, keys_list, keys_get, keys_delete;
+Handler tokens_me, tokens_create, keys_create, keys_delete;
 Handler metrics_get;
 Handler site_page, site_asset, site_openapi, site_health, site_readiness;
 
 /* What several resources read from a request. */
 
+ItemKind route_item_kind(const Route *route);
 MUST_CHECK bool read_page(const Request *request, Page *page, Fault *fault);
-/* `filters` as for store_items(), and the caller's own items only, or an admin's choice of owner.
- */
+/* Adds the owner to store_items()'s filters: the caller, or whomever an admin asks for. */
 json_t *own_items(const Request *request, json_t *filters);
 MUST_CHECK bool check_name(const char *name, Fault *fault);
 /* Refuses a multipart form. */

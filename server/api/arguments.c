@@ -2,19 +2,8 @@
 
 #include "server/store/datasets.h"
 
-#define DEFAULT_PAGE_SIZE 100
-#define MAX_PAGE_SIZE 1000
 #define MAX_NAME_LENGTH 255
 #define QUICKLY_VERIFIED_BYTES (1 << 20)
-
-bool read_page(const Request *request, Page *page, Fault *fault)
-{
-    *page = (Page){.size = DEFAULT_PAGE_SIZE};
-    const char *token = query_text(request, "page_token");
-    if (token && *token && !query_count(request, "page_token", INT64_MAX, &page->after, fault))
-        return query_refuse(fault, "page_token", "a page's next_page_token");
-    return query_count(request, "page_size", MAX_PAGE_SIZE, &page->size, fault);
-}
 
 bool check_name(const char *name, Fault *fault)
 {
@@ -77,15 +66,4 @@ bool verify_dataset(const Request *request, const Dataset *dataset, Fault *fault
     uint64_t size = dataset->upload_bytes + dataset->x.rows * MATRIX_ENTRY_BYTES;
     return (size <= QUICKLY_VERIFIED_BYTES || work_take_turn(request->work, fault)) &&
            (dataset_verify(dataset, fault) || own_up_to_damage(fault));
-}
-
-json_t *own_items(const Request *request, json_t *filters)
-{
-    const char *wanted = query_text(request, "owner");
-    const char *owner = request->role == ROLE_ADMIN ? wanted : request->owner;
-    if (wanted && !g_str_equal(wanted, owner))
-        owner = ""; /* nobody's */
-    if (owner)
-        json_object_set_new(filters, "owner", json_string(owner));
-    return filters;
 }

@@ -10,14 +10,6 @@ static bool refuse_body(Fault *fault, const char *cause)
     return fault_set(fault, ERR_INVALID_REQUEST, "%s", cause);
 }
 
-static bool reply_list(Api *api, Request *request, ItemKind kind, Fault *fault)
-{
-    Page page;
-    return read_page(request, &page, fault) &&
-           reply_json(request, MHD_HTTP_OK,
-                      store_items(api->store, kind, json_object(), page, fault));
-}
-
 bool tokens_me(Api *api, Request *request, Fault *fault)
 {
     (void)api, (void)fault;
@@ -49,21 +41,6 @@ bool tokens_create(Api *api, Request *request, Fault *fault)
     return reply_item(request, MHD_HTTP_CREATED, token);
 }
 
-bool tokens_list(Api *api, Request *request, Fault *fault)
-{
-    return reply_list(api, request, ITEM_TOKEN, fault);
-}
-
-bool tokens_get(Api *api, Request *request, Fault *fault)
-{
-    return reply_json(request, MHD_HTTP_OK, store_item(api->store, ITEM_TOKEN, request->id, fault));
-}
-
-bool tokens_delete(Api *api, Request *request, Fault *fault)
-{
-    return store_delete_token(api->store, request->id, fault) && reply_nothing(request);
-}
-
 bool keys_create(Api *api, Request *request, Fault *fault)
 {
     json_auto_t *body = request->body.size ? body_json(&request->body, fault) : json_object();
@@ -77,21 +54,10 @@ bool keys_create(Api *api, Request *request, Fault *fault)
                       secrets_issue_worker_key(&api->secrets, api->store, name, fault));
 }
 
-bool keys_list(Api *api, Request *request, Fault *fault)
-{
-    return reply_list(api, request, ITEM_WORKER_KEY, fault);
-}
-
-bool keys_get(Api *api, Request *request, Fault *fault)
-{
-    return reply_json(request, MHD_HTTP_OK,
-                      store_item(api->store, ITEM_WORKER_KEY, request->id, fault));
-}
-
 bool keys_delete(Api *api, Request *request, Fault *fault)
 {
-    json_auto_t *key = store_delete_worker_key(api->store, request->id, fault);
-    if (!key)
+    json_auto_t *key = store_item(api->store, ITEM_WORKER_KEY, request->id, fault);
+    if (!key || !store_delete(api->store, ITEM_WORKER_KEY, request->id, fault))
         return false;
     queue_expel_key(api->queue, json_text(key, "public_key"));
     return reply_nothing(request);

@@ -150,11 +150,6 @@ bool jobs_get(Api *api, Request *request, Fault *fault)
                        await_job(api, request, request->id, wait_s, fault));
 }
 
-bool jobs_delete(Api *api, Request *request, Fault *fault)
-{
-    return store_delete_job(api->store, request->id, fault) && reply_nothing(request);
-}
-
 bool jobs_cancel(Api *api, Request *request, Fault *fault)
 {
     return queue_cancel(api->queue, request->id, fault) &&

@@ -1,26 +1,10 @@
 #include "server/api/api.h"
 
 #include "core/model/formats/export.h"
-#include "server/store/models.h"
-
-bool models_list(Api *api, Request *request, Fault *fault)
-{
-    Page page;
-    if (!read_page(request, &page, fault))
-        return false;
-    json_t *filters = own_items(request, json_pack("{s:s?}", "name", query_text(request, "name")));
-    return reply_json(request, MHD_HTTP_OK,
-                      store_items(api->store, ITEM_MODEL, filters, page, fault));
-}
-
-bool models_get(Api *api, Request *request, Fault *fault)
-{
-    return reply_json(request, MHD_HTTP_OK, store_item(api->store, ITEM_MODEL, request->id, fault));
-}
 
 bool models_delete(Api *api, Request *request, Fault *fault)
 {
-    if (!store_delete_model(api->store, request->id, fault))
+    if (!store_delete(api->store, ITEM_MODEL, request->id, fault))
         return false;
     model_cache_forget(api->models, request->id);
     return reply_nothing(request);

@@ -4,19 +4,12 @@
 
 #include "server/store/space.h"
 
-/* Rows to predict are not kept, so they count against no quota. */
-static bool has_quota(const Account *account, const Request *request)
-{
-    Handler *handler = request->route->answer;
-    return account->storage_quota && (handler == datasets_create || handler == models_import);
-}
-
 bool room_claim(Api *api, Request *request, uint64_t size, Fault *fault)
 {
     if (size > JSON_MAX_BYTES && store_upload_room(api->store) == 0)
         return refuse_for_disk("a body of this size", fault);
     const Account account = account_of(api, request);
-    return !has_quota(&account, request) ||
+    return !request->stores_body ||
            store_claim(api->store, &account, &request->claimed, size, fault);
 }
 
@@ -33,7 +26,8 @@ uint64_t room_for_text(const Api *api, const Request *request, Fault *fault)
 
     const Account account = account_of(api, request);
     uint64_t left = UINT64_MAX;
-    if (has_quota(&account, request) && !store_quota_left(api->store, &account, &left, fault))
+    if (request->stores_body && account.storage_quota &&
+        !store_quota_left(api->store, &account, &left, fault))
         return 0;
     if (left < room)
         refuse_for_quota(&account, left, fault);

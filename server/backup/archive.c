@@ -7,9 +7,9 @@
 #include "core/model/model.h"
 #include "server/backup/files.h"
 #include "server/store/connection.h"
+#include "server/store/contents.h"
 #include "server/store/datasets.h"
 #include "server/store/files.h"
-#include "server/store/models.h"
 
 #define UNCHECKED_DATABASE "svmpool.db.restoring"
 #define SUMS "SHA256SUMS"
@@ -23,7 +23,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3, sqlite3_close)
 static GPtrArray *texts(Store *store, const char *sql, Fault *fault)
 {
     Db *db = db_begin(store->db, DB_READ);
-    json_auto_t *rows = end_with(db, db_all(db, sql, NULL), fault);
+    json_auto_t *rows = db_end_with(db, db_all(db, sql, NULL), fault);
     if (!rows)
         return NULL;
     GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
@@ -45,7 +45,8 @@ static bool check_dataset(Store *store, const char *id, Fault *fault)
 
 static bool check_model(Store *store, const char *id, Fault *fault)
 {
-    g_autoptr(GBytes) bytes = store_model_bytes(store, id, fault);
+    g_autoptr(Content) content = store_open_model(store, id, fault);
+    g_autoptr(GBytes) bytes = content ? content_whole(content, fault) : NULL;
     g_autoptr(Model) model = bytes ? model_open(bytes, fault) : NULL;
     return model != NULL;
 }

@@ -15,11 +15,18 @@ typedef struct Api Api;
 typedef struct Request Request;
 typedef struct RequestWork RequestWork;
 
+typedef enum {
+    ROLE_READ_ONLY,
+    ROLE_USER,
+    ROLE_ADMIN,
+} Role;
+
 typedef bool Handler(Api *api, Request *request, Fault *fault);
 
 typedef struct {
     const char *method;
     const char *path;       /* "{id}" stands for one segment */
+    Role role;              /* the least that it needs */
     const char *parameters; /* the query's, between spaces; any other is refused */
     Handler *answer;        /* runs after the body has arrived */
     Handler *prepare;       /* optional: runs before, and may change `body` */
@@ -40,12 +47,6 @@ typedef struct {
     FILE *file;
 } Body;
 
-typedef enum {
-    ROLE_READ_ONLY,
-    ROLE_USER,
-    ROLE_ADMIN,
-} Role;
-
 struct Request {
     struct MHD_Connection *connection;
     const char *method;
@@ -58,8 +59,11 @@ struct Request {
     char trace[17]; /* in the log and in X-Request-Id */
     int64_t started_at;
     Body body;
-    uint64_t claimed;  /* for the Site: how much of its owner's quota the body holds */
-    RequestWork *work; /* the Site's too, from when the route is known */
+
+    /* These belong to the Site. */
+    bool stores_body;  /* so the body counts against its owner's quota */
+    uint64_t claimed;  /* how much of that quota it holds */
+    RequestWork *work; /* from when the route is known */
 
     struct MHD_Response *response;
     size_t reply_size; /* of a reply that is held whole in memory */

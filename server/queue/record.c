@@ -77,7 +77,7 @@ json_t *record_lease(Store *store, const Task *task, const char *lease, const Wo
     add_event(db, task->job, "started",
               task_detail(
                   task, json_pack("{s:s, s:s}", "worker", worker->id, "device", device->info.id)));
-    return end_with(db, read_order(db, task, values), fault);
+    return db_end_with(db, read_order(db, task, values), fault);
 }
 
 static GBytes *read_dataset_chunk(const Store *store, const char *name, uint64_t offset,
@@ -119,7 +119,7 @@ GBytes *task_read_input(Store *store, const Task *task, const char *role, uint64
         fault_set(db_refuse(db), ERR_BAD_MESSAGE, "there is no such input");
     if (!db_end(db, fault))
         return NULL;
-    *total = (uint64_t)json_integer_value(json_object_get(input, "bytes"));
+    *total = json_count(input, "bytes");
     const char *file = json_text(input, "file");
     return file ? read_dataset_chunk(store, file, offset, fault)
                 : read_model_chunk(store, json_text(input, "model"), offset, fault);

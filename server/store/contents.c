@@ -92,7 +92,7 @@ void content_free(Content *content)
 
 uint64_t content_size(const Content *content)
 {
-    return (uint64_t)json_integer_value(json_object_get(content->row, "size"));
+    return json_count(content->row, "size");
 }
 
 static bool read_from_file(const Content *content, uint64_t offset, void *out, size_t size,

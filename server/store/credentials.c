@@ -1,7 +1,5 @@
 #include "server/store/credentials.h"
 
-#include "server/store/upkeep.h"
-
 static json_t *add(Store *store, ItemKind kind, const char *prefix, const char *sql, json_t *values,
                    Fault *fault)
 {
@@ -9,7 +7,7 @@ static json_t *add(Store *store, ItemKind kind, const char *prefix, const char *
     json_object_set_new(values, "id", json_string(id));
     Db *db = db_begin(store->db, DB_WRITE_DURABLY);
     db_run(db, sql, values);
-    return end_with(db, require_item(db, kind, id), fault);
+    return db_end_with(db, require_item(db, kind, id), fault);
 }
 
 json_t *store_add_token(Store *store, json_t *values, Fault *fault)
@@ -25,17 +23,7 @@ json_t *store_token_by_hash(Store *store, const char *hash, Fault *fault)
     json_auto_t *values = json_pack("{s:s}", "hash", hash);
     Db *db = db_begin(store->db, DB_READ);
     json_t *token = db_get(db, "SELECT document FROM token_documents WHERE hash = :hash", values);
-    return end_with(db, token ? token : json_null(), fault);
-}
-
-static void delete_token(Db *db, json_t *values)
-{
-    require_deleted(db, "DELETE FROM tokens WHERE id = :id", ITEM_TOKEN, values);
-}
-
-bool store_delete_token(Store *store, const char *id, Fault *fault)
-{
-    return store_commit_deletion(store, delete_token, id, fault);
+    return db_end_with(db, token ? token : json_null(), fault);
 }
 
 json_t *store_add_worker_key(Store *store, const char *public_key, const char *name, Fault *fault)
@@ -54,16 +42,4 @@ bool store_has_worker_key(Store *store, const char *public_key, bool *known, Fau
     json_auto_t *row = db_get(db, "SELECT seq FROM worker_keys WHERE public_key = :key", values);
     *known = row != NULL;
     return db_end(db, fault);
-}
-
-static void delete_worker_key(Db *db, json_t *values)
-{
-    require_deleted(db, "DELETE FROM worker_keys WHERE id = :id", ITEM_WORKER_KEY, values);
-}
-
-json_t *store_delete_worker_key(Store *store, const char *id, Fault *fault)
-{
-    json_auto_t *key = store_item(store, ITEM_WORKER_KEY, id, fault);
-    return key && store_commit_deletion(store, delete_worker_key, id, fault) ? json_incref(key)
-                                                                             : NULL;
 }

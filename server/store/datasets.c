@@ -4,7 +4,7 @@
 
 #include "core/wire/message.h"
 #include "server/store/files.h"
-#include "server/store/upkeep.h"
+#include "server/store/space.h"
 
 static json_t *add_row(Store *store, const Account *account, json_t *values, const char *path,
                        Fault *fault)
@@ -23,7 +23,7 @@ static json_t *add_row(Store *store, const Account *account, json_t *values, con
            " SELECT :id, :owner, :name, :file, :file_bytes, :sha256, :description,"
            " :now, " NEXT_SEQ("datasets"),
            values);
-    return end_with(db, require_item(db, ITEM_DATASET, json_text(values, "id")), fault);
+    return db_end_with(db, require_item(db, ITEM_DATASET, json_text(values, "id")), fault);
 }
 
 json_t *store_add_dataset(Store *store, const Account *account, const Dataset *dataset,
@@ -54,15 +54,4 @@ Dataset *store_open_dataset(Store *store, const char *id, const Allowance *memor
     if (!dataset) /* if it has just been deleted, that is the fault */
         json_decref(store_item(store, ITEM_DATASET, id, fault));
     return dataset;
-}
-
-static void delete_dataset(Db *db, json_t *values)
-{
-    require_unused(db, ITEM_DATASET, values);
-    require_deleted(db, "DELETE FROM datasets WHERE id = :id", ITEM_DATASET, values);
-}
-
-bool store_delete_dataset(Store *store, const char *id, Fault *fault)
-{
-    return store_delete(store, delete_dataset, id, fault);
 }

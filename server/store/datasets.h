@@ -8,6 +8,3 @@ json_t *store_add_dataset(Store *store, const Account *account, const Dataset *d
                           const char *name, Fault *fault);
 /* `memory` is for dataset_open_within(), and may be NULL. */
 Dataset *store_open_dataset(Store *store, const char *id, const Allowance *memory, Fault *fault);
-
-/* Refused while a task needs it. */
-MUST_CHECK bool store_delete_dataset(Store *store, const char *id, Fault *fault);

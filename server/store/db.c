@@ -121,11 +121,6 @@ Database *db_open_read_only(const char *path, Fault *fault)
     return add_reader(database, path, fault) ? g_steal_pointer(&database) : NULL;
 }
 
-bool db_ok(const Db *db)
-{
-    return !db->failed;
-}
-
 Fault *db_refuse(Db *db)
 {
     static _Thread_local Fault ignored;
@@ -386,4 +381,12 @@ void db_tidy(Database *database)
 bool db_in_doubt(Database *database)
 {
     return database->in_doubt;
+}
+
+json_t *db_end_with(Db *db, json_t *result, Fault *fault)
+{
+    if (db_end(db, fault))
+        return result;
+    json_decref(result);
+    return NULL;
 }

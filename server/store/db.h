@@ -33,7 +33,8 @@ void db_close(Database *database);
 /* A thread has one transaction at a time. */
 Db *db_begin(Database *database, DbAccess access);
 MUST_CHECK bool db_end(Db *db, Fault *fault);
-bool db_ok(const Db *db);
+/* The same, and returns `result` unless the transaction failed. Takes the result. */
+json_t *db_end_with(Db *db, json_t *result, Fault *fault);
 /* Fails the transaction, and returns the fault for the caller to fill in. */
 Fault *db_refuse(Db *db);
 

@@ -47,7 +47,7 @@ static json_t *holder_of(Store *store, const char *lease, Fault *fault)
                             values);
     if (!holder)
         fault_set(db_refuse(db), ERR_STALE_LEASE, "the lease has ended");
-    return end_with(db, holder, fault);
+    return db_end_with(db, holder, fault);
 }
 
 static Delivery *find_or_add_delivery(Intake *intake, const char *lease, Fault *fault)
@@ -64,11 +64,6 @@ static Delivery *find_or_add_delivery(Intake *intake, const char *lease, Fault *
     return delivery;
 }
 
-static uint64_t count_in(const json_t *object, const char *key)
-{
-    return (uint64_t)json_integer_value(json_object_get(object, key));
-}
-
 static bool refuse_gap(Fault *fault)
 {
     return fault_set(fault, ERR_CHUNK_MISSING, "a chunk is missing");
@@ -76,14 +71,14 @@ static bool refuse_gap(Fault *fault)
 
 static bool take_payload(Delivery *delivery, const WireMessage *message, Fault *fault)
 {
-    uint64_t size = draft_size(delivery->draft), offset = count_in(message->header, "offset");
+    uint64_t size = draft_size(delivery->draft), offset = json_count(message->header, "offset");
     if (offset > size)
         return refuse_gap(fault);
     size_t known = size - offset;
     if (known >= message->payload_size)
         return true;
     const Account account = {.owner = json_text(delivery->holder, "owner"),
-                             .storage_quota = count_in(delivery->holder, "storage_quota")};
+                             .storage_quota = json_count(delivery->holder, "storage_quota")};
     return store_claim(delivery->store, &account, &delivery->claimed,
                        offset + message->payload_size, fault) &&
            draft_append(delivery->draft, (const char *)message->payload + known,
@@ -92,7 +87,7 @@ static bool take_payload(Delivery *delivery, const WireMessage *message, Fault *
 
 static bool complete(Delivery *delivery, const WireMessage *result, Fault *fault)
 {
-    return draft_size(delivery->draft) == count_in(result->header, "payload_bytes")
+    return draft_size(delivery->draft) == json_count(result->header, "payload_bytes")
                ? draft_seal(delivery->draft, fault)
                : refuse_gap(fault);
 }

@@ -1,6 +1,7 @@
 #include "server/store/store.h"
 
 #include "core/wire/message.h"
+#include "server/store/upkeep.h"
 
 #define BY_ID(table)                                                                               \
     "SELECT json_quote(id) FROM " table " WHERE id = :id AND (:all OR owner = :owner)"
@@ -8,7 +9,7 @@
     "SELECT json_quote(id) FROM " table                                                            \
     " WHERE name = :id AND owner = :owner ORDER BY seq DESC LIMIT 2"
 
-/* The view of a kind's documents is NOUN_documents. */
+/* A kind's table is named NOUNs, and the view of its documents NOUN_documents. */
 static const struct {
     const char *noun;
     ErrorCode missing;
@@ -47,37 +48,10 @@ json_t *require_item(Db *db, ItemKind kind, const char *id)
     return require_row(db, g_intern_string(sql), kind, id);
 }
 
-void require_deleted(Db *db, const char *sql, ItemKind kind, const json_t *values)
-{
-    if (db_run(db, sql, values) == 0)
-        refuse_missing(db, kind, json_text(values, "id"));
-}
-
-void require_unused(Db *db, ItemKind kind, const json_t *values)
-{
-    json_auto_t *job = db_get(
-        db, "SELECT json_quote(job) FROM tasks WHERE train = :id OR test = :id OR model = :id",
-        values);
-    if (!job)
-        return;
-    Fault *refusal = db_refuse(db);
-    fault_set(refusal, KINDS[kind].in_use, "job %s still needs this %s", json_string_value(job),
-              KINDS[kind].noun);
-    fault_advise(refusal, "wait for the job, or cancel it");
-}
-
-json_t *end_with(Db *db, json_t *result, Fault *fault)
-{
-    if (db_end(db, fault))
-        return result;
-    json_decref(result);
-    return NULL;
-}
-
 json_t *store_item(Store *store, ItemKind kind, const char *id, Fault *fault)
 {
     Db *db = db_begin(store->db, DB_READ);
-    return end_with(db, require_item(db, kind, id), fault);
+    return db_end_with(db, require_item(db, kind, id), fault);
 }
 
 json_t *store_items(Store *store, ItemKind kind, json_t *filters, Page page, Fault *fault)
@@ -96,7 +70,7 @@ json_t *store_items(Store *store, ItemKind kind, json_t *filters, Page page, Fau
     Db *db = db_begin(store->db, DB_READ);
     json_t *items = db_page(db, g_intern_string(sql->str), filters, page);
     json_decref(filters);
-    return end_with(db, items, fault);
+    return db_end_with(db, items, fault);
 }
 
 char *store_find(Store *store, ItemKind kind, const Account *account, const char *reference,
@@ -116,4 +90,51 @@ char *store_find(Store *store, ItemKind kind, const Account *account, const char
         fault_set(db_refuse(db), ERR_AMBIGUOUS_NAME, "several %ss are named \"%.100s\": give an id",
                   KINDS[kind].noun, reference);
     return db_end(db, fault) ? g_strdup(json_string_value(json_array_get(ids, 0))) : NULL;
+}
+
+static void require_unused(Db *db, ItemKind kind, const json_t *values)
+{
+    json_auto_t *job = db_get(
+        db, "SELECT json_quote(job) FROM tasks WHERE train = :id OR test = :id OR model = :id",
+        values);
+    if (!job)
+        return;
+    Fault *refusal = db_refuse(db);
+    fault_set(refusal, KINDS[kind].in_use, "job %s still needs this %s", json_string_value(job),
+              KINDS[kind].noun);
+    fault_advise(refusal, "wait for the job, or cancel it");
+}
+
+static void require_ended(Db *db, const json_t *values)
+{
+    json_auto_t *state = db_get(
+        db, "SELECT json_quote(state) FROM jobs WHERE id = :id AND state IN ('queued', 'running')",
+        values);
+    if (!state)
+        return;
+    Fault *refusal = db_refuse(db);
+    fault_set(refusal, ERR_JOB_ACTIVE, "the job is still %s", json_string_value(state));
+    fault_advise(refusal, "cancel it first");
+}
+
+static void delete_item(Db *db, json_t *values)
+{
+    ItemKind kind = (ItemKind)json_count(values, "kind");
+    if (kind == ITEM_JOB)
+        require_ended(db, values);
+    if (KINDS[kind].in_use)
+        require_unused(db, kind, values);
+    g_autofree char *sql = g_strdup_printf("DELETE FROM %ss WHERE id = :id", KINDS[kind].noun);
+    if (db_run(db, g_intern_string(sql), values) == 0)
+        refuse_missing(db, kind, json_text(values, "id"));
+}
+
+bool store_delete(Store *store, ItemKind kind, const char *id, Fault *fault)
+{
+    json_auto_t *values = json_pack("{s:s, s:i}", "id", id, "kind", kind);
+    if (!commit_from_reserve(store, DB_WRITE_DURABLY, delete_item, values, fault))
+        return false;
+    if (item_has_owner(kind))
+        purge_discarded(store);
+    return true;
 }

@@ -29,7 +29,7 @@ json_t *store_active_jobs(Store *store, Fault *fault)
     json_t *ids = db_all(
         db, "SELECT json_quote(id) FROM jobs WHERE state IN ('queued', 'running') ORDER BY seq",
         NULL);
-    return end_with(db, ids, fault);
+    return db_end_with(db, ids, fault);
 }
 
 static json_t *read_tasks(Db *db, const char *job)
@@ -48,7 +48,7 @@ static json_t *read_tasks(Db *db, const char *job)
 json_t *store_job_tasks(Store *store, const char *job, Fault *fault)
 {
     Db *db = db_begin(store->db, DB_READ);
-    return end_with(db, read_tasks(db, job), fault);
+    return db_end_with(db, read_tasks(db, job), fault);
 }
 
 static void require_inputs(Db *db, const NewJob *job)
@@ -109,7 +109,7 @@ json_t *store_add_job(Store *store, const char *id, const NewJob *job, Fault *fa
            " SELECT :id, n % (:parts + 1), :spec ->> 'dataset', :spec ->> 'test_dataset', :model,"
            " :priority, :needs, :storage_quota FROM counter",
            values);
-    return end_with(db, read_tasks(db, id), fault);
+    return db_end_with(db, read_tasks(db, id), fault);
 }
 
 json_t *read_parts(Db *db, const char *job)
@@ -146,7 +146,8 @@ json_t *store_job_parts(Store *store, const char *id, Fault *fault)
 {
     Db *db = db_begin(store->db, DB_READ);
     json_t *spec = require_row(db, "SELECT spec FROM jobs WHERE id = :id", ITEM_JOB, id);
-    return end_with(db, json_pack("{s:o?, s:o}", "spec", spec, "parts", read_parts(db, id)), fault);
+    return db_end_with(db, json_pack("{s:o?, s:o}", "spec", spec, "parts", read_parts(db, id)),
+                       fault);
 }
 
 json_t *store_job_census(Store *store, Fault *fault)
@@ -159,7 +160,7 @@ json_t *store_job_census(Store *store, Fault *fault)
                             " 'oldest_queued_s', (SELECT max(0, :now - created_at) / 1e6 FROM jobs"
                             "                     WHERE state = 'queued' ORDER BY seq LIMIT 1))",
                             NULL);
-    return end_with(db, census, fault);
+    return db_end_with(db, census, fault);
 }
 
 bool store_replayed_job(Store *store, const NewJob *job, char **id, Fault *fault)
@@ -193,47 +194,25 @@ json_t *store_events(Store *store, const char *id, Page page, Fault *fault)
                              "SELECT document, seq FROM event_documents"
                              " WHERE job = :job AND seq > ifnull(:after, 0) ORDER BY seq",
                              values, page);
-    return end_with(db, events, fault);
-}
-
-static json_t *require_state(Db *db, const char *id)
-{
-    return require_row(db, "SELECT json_quote(state) FROM jobs WHERE id = :id", ITEM_JOB, id);
-}
-
-static bool is_active(const json_t *state)
-{
-    const char *name = json_string_value(state);
-    return g_strcmp0(name, "queued") == 0 || g_strcmp0(name, "running") == 0;
+    return db_end_with(db, events, fault);
 }
 
 static void cancel_job(Db *db, json_t *values)
 {
     const char *id = json_text(values, "id");
-    json_auto_t *state = require_state(db, id);
-    if (is_active(state))
+    json_auto_t *row =
+        require_row(db, "SELECT json_quote(state) FROM jobs WHERE id = :id", ITEM_JOB, id);
+    const char *state = json_string_value(row);
+    if (!state || g_str_equal(state, "cancelled"))
+        return;
+    if (g_str_equal(state, "queued") || g_str_equal(state, "running"))
         abandon_job(db, id, "cancelled", json_object());
-    else if (state && g_strcmp0(json_string_value(state), "cancelled") != 0)
-        fault_set(db_refuse(db), ERR_JOB_ENDED, "the job has already %s", json_string_value(state));
+    else
+        fault_set(db_refuse(db), ERR_JOB_ENDED, "the job has already %s", state);
 }
 
 bool store_cancel_job(Store *store, const char *id, Fault *fault)
 {
-    return store_commit_deletion(store, cancel_job, id, fault);
-}
-
-static void delete_job(Db *db, json_t *values)
-{
-    json_auto_t *state = require_state(db, json_text(values, "id"));
-    if (is_active(state)) {
-        Fault *refusal = db_refuse(db);
-        fault_set(refusal, ERR_JOB_ACTIVE, "the job is still %s", json_string_value(state));
-        fault_advise(refusal, "cancel it first");
-    }
-    db_run(db, "DELETE FROM jobs WHERE id = :id", values);
-}
-
-bool store_delete_job(Store *store, const char *id, Fault *fault)
-{
-    return store_delete(store, delete_job, id, fault);
+    json_auto_t *values = json_pack("{s:s}", "id", id);
+    return commit_from_reserve(store, DB_WRITE_DURABLY, cancel_job, values, fault);
 }

@@ -39,8 +39,6 @@ json_t *store_job_census(Store *store, Fault *fault);
 json_t *store_events(Store *store, const char *id, Page page, Fault *fault);
 
 MUST_CHECK bool store_cancel_job(Store *store, const char *id, Fault *fault);
-/* Refused until the job has ended. */
-MUST_CHECK bool store_delete_job(Store *store, const char *id, Fault *fault);
 
 /* Steps within a transaction, for the queue's record. Those with a `detail` take it. */
 

@@ -1,7 +1,7 @@
 #include "server/store/models.h"
 
 #include "server/store/draft.h"
-#include "server/store/upkeep.h"
+#include "server/store/space.h"
 
 static bool check_room(Store *store, const Account *account, size_t size, Fault *fault)
 {
@@ -32,22 +32,5 @@ json_t *store_add_model(Store *store, const Account *account, GBytes *bytes, jso
            "INSERT INTO models (id, owner, name, content, bytes, created_at, description, seq)"
            " SELECT :id, :owner, :name, :content, :size, :now, :description, " NEXT_SEQ("models"),
            values);
-    return end_with(db, require_item(db, ITEM_MODEL, id), fault);
-}
-
-GBytes *store_model_bytes(Store *store, const char *id, Fault *fault)
-{
-    g_autoptr(Content) content = store_open_model(store, id, fault);
-    return content ? content_whole(content, fault) : NULL;
-}
-
-static void delete_model(Db *db, json_t *values)
-{
-    require_unused(db, ITEM_MODEL, values);
-    require_deleted(db, "DELETE FROM models WHERE id = :id", ITEM_MODEL, values);
-}
-
-bool store_delete_model(Store *store, const char *id, Fault *fault)
-{
-    return store_delete(store, delete_model, id, fault);
+    return db_end_with(db, require_item(db, ITEM_MODEL, id), fault);
 }

@@ -7,12 +7,19 @@
 
 /* What a client can list, fetch by id, and delete. */
 typedef enum {
+    ITEM_NONE,
     ITEM_DATASET,
     ITEM_JOB,
     ITEM_MODEL,
     ITEM_TOKEN,
     ITEM_WORKER_KEY,
 } ItemKind;
+
+/* Users' data has an owner, who alone may see it. Credentials are for admins. */
+static inline bool item_has_owner(ItemKind kind)
+{
+    return kind == ITEM_DATASET || kind == ITEM_JOB || kind == ITEM_MODEL;
+}
 
 /* Who is asking. */
 typedef struct {
@@ -47,6 +54,9 @@ json_t *store_item(Store *store, ItemKind kind, const char *id, Fault *fault);
  * filters. */
 json_t *store_items(Store *store, ItemKind kind, json_t *filters, Page page, Fault *fault);
 
+/* A job is refused until it has ended, and a dataset or model while a task needs it. */
+MUST_CHECK bool store_delete(Store *store, ItemKind kind, const char *id, Fault *fault);
+
 /* The id, for g_free(), of a dataset, job or model that the account may see. A dataset or model of
  * its own can be given by name: the newest of that name or, with `unique`, the only one. */
 char *store_find(Store *store, ItemKind kind, const Account *account, const char *reference,
@@ -69,9 +79,3 @@ void refuse_missing(Db *db, ItemKind kind, const char *id);
 json_t *require_row(Db *db, const char *sql, ItemKind kind, const char *id);
 /* The same for the item's document. */
 json_t *require_item(Db *db, ItemKind kind, const char *id);
-/* Runs a DELETE with :id. If there is no such row, it fails as refuse_missing() does. */
-void require_deleted(Db *db, const char *sql, ItemKind kind, const json_t *values);
-/* Fails the transaction if a task needs the dataset or model :id. */
-void require_unused(Db *db, ItemKind kind, const json_t *values);
-/* Ends the transaction, and returns `result` unless it failed. Takes the result. */
-json_t *end_with(Db *db, json_t *result, Fault *fault);

@@ -10,19 +10,17 @@
 #define VACUUM_PAGES 128
 #define VACUUMS_PER_CALL 32
 
-/* Each part of the reserve goes first to a checkpoint, after which the log's space is used again.
- */
-static bool commit_from_reserve(Store *store, DbAccess access, Work *work, json_t *values,
-                                Fault *fault)
+bool commit_from_reserve(Store *store, DbAccess access, Transaction *body, json_t *values,
+                         Fault *fault)
 {
     for (;;) {
         Db *db = db_begin(store->db, access);
-        work(db, values);
+        body(db, values);
         if (db_end(db, fault))
             return true;
         if (fault->kind != FAULT_NO_SPACE || !store_spend_reserve(store))
             return false;
-        db_checkpoint(store->db);
+        db_checkpoint(store->db); /* after which the log's space can be used again */
     }
 }
 
@@ -45,11 +43,10 @@ static json_t *last_discarded(Store *store, Fault *fault)
                          "SELECT json_object('seq', seq, 'folder', folder, 'name', name)"
                          " FROM discarded ORDER BY seq DESC LIMIT 1",
                          NULL);
-    return end_with(db, row, fault);
+    return db_end_with(db, row, fault);
 }
 
-/* What it fails to remove stays on the list for the next call. */
-static void purge(Store *store)
+void purge_discarded(Store *store)
 {
     for (Fault fault;; g_usleep(PAUSE)) {
         json_auto_t *row = last_discarded(store, &fault);
@@ -58,20 +55,6 @@ static void purge(Store *store)
             !commit_from_reserve(store, DB_WRITE, delete_some_chunks, row, &fault))
             return;
     }
-}
-
-bool store_commit_deletion(Store *store, Work *deletion, const char *id, Fault *fault)
-{
-    json_auto_t *values = json_pack("{s:s}", "id", id);
-    return commit_from_reserve(store, DB_WRITE_DURABLY, deletion, values, fault);
-}
-
-bool store_delete(Store *store, Work *deletion, const char *id, Fault *fault)
-{
-    if (!store_commit_deletion(store, deletion, id, fault))
-        return false;
-    purge(store);
-    return true;
 }
 
 /* :datasets, :models and :jobs are the times to keep each for. */
@@ -116,7 +99,7 @@ bool store_collect(Store *store, const Retention *retention, bool *more, Fault *
         (json_int_t)retention->models, "jobs", (json_int_t)retention->jobs, "rows", EXPIRY_ROWS);
     if (!commit_from_reserve(store, DB_WRITE_DURABLY, delete_expired, values, fault))
         return false;
-    purge(store);
+    purge_discarded(store);
     *more = json_object_get(values, "seq") != NULL;
     return *more || store_sweep_files(store, fault);
 }
@@ -135,7 +118,7 @@ static void vacuum(Db *db, json_t *values)
 
 void store_tidy(Store *store)
 {
-    purge(store);
+    purge_discarded(store);
     for (int v = 0; v < VACUUMS_PER_CALL && has_free_pages(store); v++, g_usleep(PAUSE))
         if (!commit_from_reserve(store, DB_WRITE, vacuum, NULL, &(Fault){0}))
             break;

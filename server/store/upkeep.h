@@ -21,9 +21,10 @@ void store_tidy(Store *store);
 /* For the store's own files. */
 
 /* The body of a transaction, which may be run several times. */
-typedef void Work(Db *db, json_t *values);
+typedef void Transaction(Db *db, json_t *values);
 
-/* Runs it with :id and commits it durably, from the reserve if need be. */
-MUST_CHECK bool store_commit_deletion(Store *store, Work *deletion, const char *id, Fault *fault);
-/* The same, and then removes the files and chunks that it has discarded. */
-MUST_CHECK bool store_delete(Store *store, Work *deletion, const char *id, Fault *fault);
+/* Runs and commits it. On a full disk it frees a part of the reserve and tries again. */
+MUST_CHECK bool commit_from_reserve(Store *store, DbAccess access, Transaction *body,
+                                    json_t *values, Fault *fault);
+/* Removes the files and chunks of deleted items. What it cannot remove waits for the next call. */
+void purge_discarded(Store *store);

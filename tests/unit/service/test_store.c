@@ -204,7 +204,7 @@ TEST(what_is_deleted_during_a_read_is_not_called_damaged)
 {
     assert_true(send_result(&task, 0, size, false));
     g_autoptr(Content) output = store_open_output(store, "job", &fault);
-    assert_true(store_delete_job(store, "job", &fault));
+    assert_true(store_delete(store, ITEM_JOB, "job", &fault));
     assert_stores(0);
     assert_null(content_whole(output, &fault));
     assert_string_equal(fault.code, "job_not_found");
@@ -224,7 +224,7 @@ TEST(deleting_gives_the_databases_pages_back)
 {
     json_auto_t *model = add_model(SMALL_CONTENT_BYTES);
     assert_true(database_bytes() > SMALL_CONTENT_BYTES);
-    assert_true(store_delete_model(store, json_text(model, "id"), &fault));
+    assert_true(store_delete(store, ITEM_MODEL, json_text(model, "id"), &fault));
     assert_true(database_bytes() < 2 << 20);
 }
 
@@ -243,7 +243,7 @@ TEST(a_backup_keeps_a_deleted_file_until_the_next_sweep)
     json_auto_t *model = add_model(size);
     int backup = open(store->dataset_dir, O_RDONLY);
     assert_int_equal(flock(backup, LOCK_SH), 0);
-    assert_true(store_delete_model(store, json_text(model, "id"), &fault));
+    assert_true(store_delete(store, ITEM_MODEL, json_text(model, "id"), &fault));
     assert_int_equal(count_files(store->content_dir), 1);
     close(backup);
     assert_true(store_sweep_files(store, &fault));

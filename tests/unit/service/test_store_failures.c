@@ -137,17 +137,17 @@ static bool cancel_search(void)
 
 static bool delete_prediction(void)
 {
-    return store_delete_job(store, "prediction", &fault);
+    return store_delete(store, ITEM_JOB, "prediction", &fault);
 }
 
 static bool delete_model(void)
 {
-    return store_delete_model(store, json_text(latest, "model"), &fault);
+    return store_delete(store, ITEM_MODEL, json_text(latest, "model"), &fault);
 }
 
 static bool delete_dataset(void)
 {
-    return store_delete_dataset(store, json_text(latest, "dataset"), &fault);
+    return store_delete(store, ITEM_DATASET, json_text(latest, "dataset"), &fault);
 }
 
 static bool expire_models(void)
