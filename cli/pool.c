@@ -1,12 +1,12 @@
 #include "cli/pool.h"
 
-#include <openssl/sha.h>
 #include <signal.h>
 
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/table_options.h"
 #include "core/model/formats/export.h"
+#include "core/program/sha256.h"
 
 #define POLL "?wait=0.25" /* also the longest that Ctrl-C goes unnoticed */
 #define RETRY_PAUSE_US (250 * 1000)
@@ -25,22 +25,6 @@ json_t *pool_store(Client *client, const char *collection, const char *file, con
     if (!stored && fault->line)
         fault_prefix(fault, "%s", file);
     return stored;
-}
-
-/* NULL for a pipe, which can be read only once, and for what the upload will report. */
-static char *hash_of(const char *file)
-{
-    if (g_str_equal(file, "-") || !g_file_test(file, G_FILE_TEST_IS_REGULAR))
-        return NULL;
-    g_autoptr(GMappedFile) mapped = g_mapped_file_new(file, false, NULL);
-    unsigned char digest[SHA256_DIGEST_LENGTH];
-    if (!mapped || !SHA256((unsigned char *)g_mapped_file_get_contents(mapped),
-                           g_mapped_file_get_length(mapped), digest))
-        return NULL;
-    GString *hexadecimal = g_string_new(NULL);
-    for (size_t b = 0; b < sizeof digest; b++)
-        g_string_append_printf(hexadecimal, "%02x", digest[b]);
-    return g_string_free(hexadecimal, false);
 }
 
 /* The server never guesses that a file is an edge list, so such a dataset must be asked for. */
@@ -65,7 +49,9 @@ static json_t *find_read_alike(const json_t *datasets, const json_t *wanted)
 
 json_t *pool_dataset(Client *client, const char *file, const json_t *table, Fault *fault)
 {
-    g_autofree char *hash = hash_of(file);
+    /* A pipe can be read only once. If a file cannot be read, the upload reports that. */
+    bool regular = !g_str_equal(file, "-") && g_file_test(file, G_FILE_TEST_IS_REGULAR);
+    g_autofree char *hash = regular ? sha256_of_file(file, &(Fault){0}) : NULL;
     if (hash) {
         g_autofree char *path = path_with("/v1/datasets?sha256=%s", hash);
         json_auto_t *page = client_call(client, (Request){.path = path}, fault);

@@ -3,31 +3,8 @@
 #include <string.h>
 
 #include "cli/arguments.h"
+#include "core/wire/table_options.h"
 #include "core/wire/values.h"
-
-static const struct {
-    const char *option;
-    const char *value; /* as --help shows it; NULL for a flag */
-    const char *help;
-    bool to_predict;
-} OPTIONS[] = {
-    {"label", "COLUMN", "The column to predict: a name, or a number from 1", false},
-    {"id", "COLUMN", "The column that names the rows", true},
-    {"weight", "COLUMN", "The column of row weights", false},
-    {"ignore", "COLUMN,...", "Leave these out", false},
-    {"numbers", "COLUMN,...", "Read these as numbers", false},
-    {"categories", "COLUMN,...", "Read these as categories", false},
-    {"missing", "TEXT,...", "More spellings of a missing value", true},
-    {"not-missing", "TEXT,...", "Usual spellings of one, such as NA, that are values here", false},
-    {"keep-case", NULL, "Keep apart texts that differ only in case", false},
-    {"bad-rows", "refuse|drop", "What to do with a row of the wrong length", false},
-    {"header", "true|false", "Whether the first row names the columns", true},
-    {"skip-lines", "N", "How many lines stand above the table", true},
-    {"total", "true|false", "Whether the last row is a total", true},
-    {"decimal", "point|comma", "The decimal mark", true},
-    {"delimiter", "NAME", "comma, semicolon, tab or pipe", true},
-    {"charset", "NAME", "If not UTF-8", true},
-};
 
 /* In quotes, two names cannot be taken for one that holds a comma. */
 static char *as_item(const char *text)
@@ -51,17 +28,25 @@ static gboolean choose(const char *given, const char *text, void *chosen,
     return true;
 }
 
+static void add_option(GOptionGroup *group, const char *name, const char *value, const char *help)
+{
+    g_autofree char *option = g_strdelimit(g_strdup(name), "_", '-');
+    const GOptionEntry entries[] = {
+        callback_option(g_intern_string(option), 0, value, help, choose), {0}};
+    g_option_group_add_entries(group, entries);
+}
+
 GOptionGroup *table_option_group(json_t *chosen, gboolean to_predict)
 {
-    GOptionEntry entries[G_N_ELEMENTS(OPTIONS) + 1] = {0}, *next = entries;
-    for (size_t o = 0; o < G_N_ELEMENTS(OPTIONS); o++)
-        if (!to_predict || OPTIONS[o].to_predict)
-            *next++ =
-                callback_option(OPTIONS[o].option, 0, OPTIONS[o].value, OPTIONS[o].help, choose);
     GOptionGroup *group = g_option_group_new(
         "table", "Options for CSV and JSON records:", "Show the options for CSV and JSON records",
         chosen, NULL);
-    g_option_group_add_entries(group, entries);
+#define ADD(...) add_option(group, __VA_ARGS__);
+    if (to_predict) {
+        TABLE_OPTION_LIST(OPTION_SKIPPED, ADD)
+    } else {
+        TABLE_OPTION_LIST(ADD, ADD)
+    }
     return group;
 }
 

@@ -7,7 +7,6 @@
 #include "accel/host.h"
 #include "core/program/program.h"
 #include "server/api/api.h"
-
 #include "server/options.h"
 #include "server/queue/supervisor.h"
 #include "server/work/limits.h"
@@ -28,17 +27,14 @@ typedef struct {
 static bool open_api(Api *api, const ServerOptions *options, char **devices, Fault *fault)
 {
     *api = (Api){
-        .max_dataset_bytes = options->max_dataset_bytes,
-        .max_model_bytes = options->max_import_bytes,
-        .max_classes = options->max_classes,
-        .storage_quota = options->storage_quota,
-        .job_quota = options->job_quota,
+        .rules = options->rules,
         .metrics = metrics_new(),
         .lookups = pool_new_threadless(LOOKUPS_AT_ONCE),
         .budget = budget_new(options->request_memory_bytes),
     };
-    if (options->exposed)
-        metrics_guard(api->metrics, g_getenv("SVMPOOL_METRICS_TOKEN"));
+    const char *metrics_token = g_getenv("SVMPOOL_METRICS_TOKEN");
+    if (metrics_token && *metrics_token)
+        api->metrics_token_hash = token_hash(metrics_token);
     AccelError error;
     api->cpu = accel_open("cpu", &(AccelOptions){.threads = 1}, &error);
     if (!api->cpu) {
@@ -125,6 +121,7 @@ static void server_stop(Server *server)
     g_clear_pointer(&api->budget, budget_free);
     g_clear_pointer(&api->store, store_close);
     g_clear_pointer(&api->metrics, metrics_free);
+    g_free(api->metrics_token_hash);
     accel_close(api->cpu);
 }
 

@@ -41,8 +41,8 @@ static void check_tls(const Texts *given, ServerOptions *options)
     bool proxied = g_strcmp0(given->tls_proxy, "yes") == 0;
     if (given->tls_proxy && !proxied && !g_str_equal(given->tls_proxy, "no"))
         program_misused("--tls-proxy must be yes or no, not \"%s\"", given->tls_proxy);
-    options->exposed = proxied || http_is_exposed(options->listen);
-    if (options->exposed && !proxied && !given->tls_cert)
+    options->rules.exposed = proxied || http_is_exposed(options->listen);
+    if (options->rules.exposed && !proxied && !given->tls_cert)
         program_misused("--listen %s would carry tokens over the network in clear. Give --tls-cert "
                         "and --tls-key, or --tls-proxy yes if clients come only through a proxy "
                         "that provides TLS",
@@ -52,7 +52,7 @@ static void check_tls(const Texts *given, ServerOptions *options)
 /* The rest of the memory is for the connections, the database and the local workers. */
 static void share_out_memory(const Texts *given, ServerOptions *options)
 {
-    uint64_t usual = process_memory() / 2;
+    uint64_t usual = host_memory() / 2;
     uint64_t bytes =
         program_size("--request-memory", given->request_memory, MAX(usual, MIN_REQUEST_MEMORY));
     if (bytes < MIN_REQUEST_MEMORY)
@@ -67,7 +67,7 @@ static void share_out_memory(const Texts *given, ServerOptions *options)
 static unsigned usual_connections(void)
 {
     uint64_t by_threads = process_task_limit() / 2,
-             by_memory = process_memory() / 4 / CONNECTION_BYTES;
+             by_memory = host_memory() / 4 / CONNECTION_BYTES;
     return CLAMP(MIN(by_threads, by_memory), 1, 1000);
 }
 
@@ -82,14 +82,14 @@ static void convert(const Texts *given, ServerOptions *options)
     };
     options->threads = program_count("--threads", given->threads, MAX_THREADS, host_threads());
     options->lease_timeout = program_duration("--lease-timeout", given->lease_timeout, 2, 10);
-    options->max_dataset_bytes =
+    options->rules.max_dataset_bytes =
         program_size("--max-dataset-size", given->max_dataset, DATASET_MAX_BYTES);
-    options->max_import_bytes = program_size("--max-import-size", given->max_import, 1 << 30);
+    options->rules.max_import_bytes = program_size("--max-import-size", given->max_import, 1 << 30);
     share_out_memory(given, options);
-    options->max_classes =
+    options->rules.max_classes =
         program_count("--max-classes", given->max_classes, MODEL_MAX_CLASSES, DATASET_MAX_CLASSES);
-    options->storage_quota = program_size("--storage-quota", given->storage_quota, 0);
-    options->job_quota = program_count("--job-quota", given->job_quota, INT_MAX, 0);
+    options->rules.storage_quota = program_size("--storage-quota", given->storage_quota, 0);
+    options->rules.job_quota = program_count("--job-quota", given->job_quota, INT_MAX, 0);
     options->retention = (Retention){
         .jobs = retention("--keep-jobs", given->keep_jobs),
         .datasets = retention("--keep-datasets", given->keep_datasets),

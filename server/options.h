@@ -1,12 +1,12 @@
 #pragma once
 
-#include "server/http/http.h"
+#include "server/api/api.h"
 #include "server/store/upkeep.h"
 
 typedef struct {
     const char *data_dir;
     const char *listen;
-    bool exposed; /* to other hosts, directly or through a proxy */
+    ApiRules rules;
     HttpOptions http;
     const char *worker_listen;
     const char *worker_key_file;
@@ -14,13 +14,8 @@ typedef struct {
     char **worker_options; /* passed on to each local worker */
     unsigned threads;
     int64_t lease_timeout; /* microseconds */
-    uint64_t max_dataset_bytes;
-    uint64_t max_import_bytes;
     uint64_t request_memory_bytes;
     uint64_t model_cache_bytes;
-    unsigned max_classes;
-    uint64_t storage_quota;
-    unsigned job_quota;
     Retention retention;
 } ServerOptions;
 

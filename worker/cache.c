@@ -4,11 +4,11 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
+#include "core/program/disk.h"
+
 #define MAX_LISTED 16
-#define MAX_FLOOR_BYTES (UINT64_C(1) << 30)
 
 typedef struct {
     char *name;
@@ -115,29 +115,19 @@ static bool evict(const WorkerOptions *options, const char *name)
     return true;
 }
 
-uint64_t disk_room(int file)
-{
-    struct statvfs disk;
-    if (fstatvfs(file, &disk) < 0)
-        return 0;
-    uint64_t available = (uint64_t)disk.f_bavail * disk.f_frsize;
-    uint64_t floor = MIN((uint64_t)disk.f_blocks * disk.f_frsize / 10, MAX_FLOOR_BYTES);
-    return available - MIN(floor, available);
-}
-
 bool cache_make_room(const WorkerOptions *options, int file, uint64_t bytes, Fault *fault)
 {
     g_autoptr(GArray) entries = read_entries(options);
     uint64_t kept = 0;
     for (unsigned e = 0; e < entries->len; e++)
         kept += g_array_index(entries, Entry, e).bytes;
-    if (bytes > disk_room(file) + kept) {
+    if (bytes > disk_room(file, 1) + kept) {
         g_autofree char *size = g_format_size(bytes);
         fault_set(fault, ERR_DISK_FULL, "the worker's disk has no room for a dataset of %s", size);
         return fault_advise(fault, "Give the worker's --cache-dir a larger disk.");
     }
     for (unsigned e = entries->len;
-         e-- > 0 && (kept + bytes > options->cache_bytes || bytes > disk_room(file));) {
+         e-- > 0 && (kept + bytes > options->cache_bytes || bytes > disk_room(file, 1));) {
         const Entry *entry = &g_array_index(entries, Entry, e);
         if (evict(options, entry->name))
             kept -= entry->bytes;

@@ -25,6 +25,3 @@ json_t *cache_list(const WorkerOptions *options);
 /* A held file without a name, or -1; and naming it once it is whole. */
 int cache_create(const WorkerOptions *options, Fault *fault);
 MUST_CHECK bool cache_add(const WorkerOptions *options, int file, const char *name, Fault *fault);
-
-/* What may be written to the file's disk. A tenth of it, or 1 GiB at most, is left to others. */
-uint64_t disk_room(int file);

@@ -1,14 +1,14 @@
 #include "worker/payload.h"
 
 #include "core/data/files.h"
+#include "core/program/disk.h"
 #include "core/wire/message.h"
-#include "worker/cache.h"
 #include "worker/executor.h"
 
 static bool append(Payload *payload, const void *bytes, size_t size, Fault *fault)
 {
     int file = payload->on_disk ? EXECUTOR_OUTPUT_FILE : EXECUTOR_MODEL_FILE;
-    if (payload->on_disk && size > disk_room(file)) {
+    if (payload->on_disk && size > disk_room(file, 1)) {
         g_autofree char *written = g_format_size(payload->size);
         fault_set(fault, ERR_DISK_FULL,
                   "the worker's disk has no room for more than %s of the output", written);

@@ -23,9 +23,3 @@ static inline bool wire_is_ipv6(const char *endpoint)
 {
     return strchr(endpoint, '[') != NULL;
 }
-
-/* Call it before binding. */
-static inline void wire_choose_family(void *socket, const char *endpoint)
-{
-    zmq_setsockopt(socket, ZMQ_IPV6, &(int){wire_is_ipv6(endpoint)}, sizeof(int));
-}

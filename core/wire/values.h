@@ -3,8 +3,6 @@
 
 #include "core/wire/message.h"
 
-/* A task failed its audit on a device that still passes its self-test. */
-
 /* A string, with U+FFFD in place of whatever is not UTF-8. */
 json_t *json_lenient_string(const char *text);
 

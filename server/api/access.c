@@ -13,7 +13,7 @@ Account account_of(const Api *api, const Request *request)
 {
     if (request->role == ROLE_ADMIN)
         return (Account){.owner = request->owner, .sees_all = true};
-    return (Account){request->owner, false, api->storage_quota, api->job_quota};
+    return (Account){request->owner, false, api->rules.storage_quota, api->rules.job_quota};
 }
 
 static bool refuse_token(Request *request, const char *cause, Fault *fault)
@@ -32,10 +32,17 @@ static const char *bearer_token(const Request *request)
                : NULL;
 }
 
+/* On a server that other hosts can reach, /metrics needs a user's token or a token of its own. */
+static bool may_read_metrics(const Api *api, const char *bearer)
+{
+    g_autofree char *hash = bearer ? token_hash(bearer) : NULL;
+    return !api->rules.exposed || (hash && g_strcmp0(hash, api->metrics_token_hash) == 0);
+}
+
 bool access_authenticate(Api *api, Request *request, Fault *fault)
 {
     const char *bearer = bearer_token(request);
-    if (g_str_equal(request->path, "/metrics") ? metrics_admit(api->metrics, bearer)
+    if (g_str_equal(request->path, "/metrics") ? may_read_metrics(api, bearer)
                                                : !g_str_has_prefix(request->path, "/v1"))
         return true;
     if (!bearer)

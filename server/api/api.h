@@ -8,22 +8,28 @@
 #include "server/queue/queue.h"
 #include "server/store/secrets.h"
 
+typedef struct {
+    bool exposed; /* to other hosts, directly or through a proxy */
+    uint64_t max_dataset_bytes;
+    uint64_t max_import_bytes;
+    size_t max_classes;
+    uint64_t storage_quota; /* for each owner but an admin; 0: none */
+    unsigned job_quota;
+} ApiRules;
+
 struct Api {
     Store *store;
     Queue *queue;
     ModelCache *models;
     Metrics *metrics;
     Secrets secrets;
+    char *metrics_token_hash; /* or NULL */
     Pool *pool;
     Pool *lookups; /* a document takes many times its size while it is built, so few are at once */
     Budget *budget;
     AnswerShelf *shelf;
     Accel *cpu; /* of one thread: each of the pool's uses it for a batch of its own */
-    uint64_t max_dataset_bytes;
-    uint64_t max_model_bytes; /* of an import */
-    size_t max_classes;
-    uint64_t storage_quota; /* for each owner but an admin; 0: none */
-    unsigned job_quota;
+    ApiRules rules;
 };
 
 Site api_site(Api *api);

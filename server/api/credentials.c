@@ -33,7 +33,7 @@ bool tokens_create(Api *api, Request *request, Fault *fault)
     if (!g_strv_contains(ROLE_NAMES, role))
         return refuse_body(fault, "role must be admin, user or read_only");
 
-    g_autofree char *secret = token_new(), *hash = token_hash(secret);
+    g_autofree char *secret = random_hex(TOKEN_BYTES), *hash = token_hash(secret);
     json_auto_t *values = json_pack("{s:s, s:s, s:s?, s:s}", "owner", owner, "role", role, "name",
                                     name, "hash", hash);
     json_t *token = store_add_token(api->store, values, fault);

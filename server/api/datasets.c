@@ -10,26 +10,20 @@ static void upload_free(void *rows)
     g_free(rows);
 }
 
-static bool upload_take(void *rows, const void *bytes, size_t size, Fault *fault)
+static bool upload_take(RowBody *rows, const void *bytes, size_t size, Fault *fault)
 {
-    if (json_object_get(((RowBody *)rows)->fields, "from"))
+    if (json_object_get(rows->fields, "from"))
         return query_refuse(fault, "from", "sent without a body");
     return row_body_read(rows, bytes, size, fault);
-}
-
-static bool upload_feed(void *rows, const void *bytes, size_t size, Fault *fault)
-{
-    return row_body_feed(rows, bytes, size, fault);
 }
 
 bool datasets_prepare(Api *api, Request *request, Fault *fault)
 {
     RowBody *rows = g_new0(RowBody, 1);
-    request->body.feed = upload_feed;
     request->body.free_sink = upload_free;
     request->body.sink = rows;
     return check_name(query_text(request, "name"), fault) &&
-           row_body_init(rows, api, request, upload_take, rows, fault);
+           row_body_init(rows, api, request, upload_take, fault);
 }
 
 static Dataset *read_again(const Api *api, const Request *request, RowBody *rows, Fault *fault)

@@ -21,17 +21,6 @@ static GBytes *output_next(void *output, uint64_t offset, Fault *fault)
     return content_chunk(((Output *)output)->content, offset, fault);
 }
 
-/* Damage that is found now is a proper error. Later it could only cut the download short. */
-static bool check_output(RequestWork *work, const Content *content, Fault *fault)
-{
-    for (uint64_t at = CONTENT_CHUNK_BYTES; at < content_size(content); at += CONTENT_CHUNK_BYTES) {
-        g_autoptr(GBytes) chunk = content_chunk(content, at, fault);
-        if (!chunk || !work_proceed(work, fault))
-            return false;
-    }
-    return true;
-}
-
 bool jobs_output(Api *api, Request *request, Fault *fault)
 {
     g_autoptr(Content) content = store_open_output(api->store, request->id, fault);
@@ -39,8 +28,11 @@ bool jobs_output(Api *api, Request *request, Fault *fault)
         return false;
     uint64_t size = content_size(content);
     g_auto(Claim) chunk = work_claim(request->work);
+    const Pace pace = work_pace(request->work);
+    /* Damage that is found now is a proper error. Later it could only cut the download short.
+     * reply_stream() reads the first chunk. */
     if (!work_reserve(request->work, &chunk, MIN(size, CONTENT_CHUNK_BYTES), fault) ||
-        !check_output(request->work, content, fault))
+        !content_verify(content, CONTENT_CHUNK_BYTES, &pace, fault))
         return false;
     Output *output = g_new(Output, 1);
     *output = (Output){g_steal_pointer(&content), chunk};

@@ -13,7 +13,7 @@ static bool check_model_format(const Request *request, Fault *fault)
 
 bool models_prepare_import(Api *api, Request *request, Fault *fault)
 {
-    request->body.limit = api->max_model_bytes;
+    request->body.limit = api->rules.max_import_bytes;
     request->body.limit_name = "--max-import-size";
     request->body.directory = api->store->dataset_dir;
     return check_model_format(request, fault) && check_name(query_text(request, "name"), fault) &&

@@ -16,10 +16,9 @@
 /* Rows arrive as a stream, but a short body is held back: it may only name a dataset, and if not
  * is read faster without a file. */
 typedef struct {
+    RowBody rows; /* first, so that one pointer serves for both */
     OpenModel *open;
     PredictOptions options;
-    RowBody rows;
-    GString *held;
 } Intake;
 
 static void intake_free(void *pointer)
@@ -30,36 +29,26 @@ static void intake_free(void *pointer)
     g_free(intake);
 }
 
-static bool intake_take(void *pointer, const void *bytes, size_t size, Fault *fault)
+static bool intake_take(RowBody *rows, const void *bytes, size_t size, Fault *fault)
 {
-    Intake *intake = pointer;
-    GString *held = intake->held;
-    if (!intake->rows.reader && held->len + size <= JSON_MAX_BYTES) {
+    GString *held = rows->request->body.memory;
+    if (!rows->reader && held->len + size <= JSON_MAX_BYTES) {
         g_string_append_len(held, bytes, (gssize)size);
         return true;
     }
-    return (intake->rows.reader || row_body_read(&intake->rows, held->str, held->len, fault)) &&
-           row_body_read(&intake->rows, bytes, size, fault);
-}
-
-static bool intake_feed(void *intake, const void *bytes, size_t size, Fault *fault)
-{
-    return row_body_feed(&((Intake *)intake)->rows, bytes, size, fault);
+    return (rows->reader || row_body_read(rows, held->str, held->len, fault)) &&
+           row_body_read(rows, bytes, size, fault);
 }
 
 bool predict_prepare(Api *api, Request *request, Fault *fault)
 {
     Intake *intake = g_new(Intake, 1);
-    *intake = (Intake){
-        .options = {.accel = api->cpu},
-        .held = request->body.memory,
-    };
-    request->body.feed = intake_feed;
+    *intake = (Intake){.options = {.accel = api->cpu}};
     request->body.free_sink = intake_free;
     request->body.sink = intake;
     if (!query_flag(request, "probabilities", &intake->options.probabilities, fault) ||
         !query_flag(request, "decision_values", &intake->options.decision_values, fault) ||
-        !row_body_init(&intake->rows, api, request, intake_take, intake, fault))
+        !row_body_init(&intake->rows, api, request, intake_take, fault))
         return false;
 
     intake->open = model_cache_get(api->models, request->work, request->id, fault);
@@ -105,7 +94,7 @@ static Dataset *read_stored(Intake *intake, const Dataset *stored, Fault *fault)
 
 static Dataset *read_held(Intake *intake, RequestWork *work, Fault *fault)
 {
-    const GString *held = intake->held;
+    const GString *held = intake->rows.request->body.memory;
     size_t unpacking = decompressor_memory(held->str, held->str + held->len);
     if ((unpacking || held->len > FEW_BYTES) && !work_hold(work, READER_MEMORY + unpacking, fault))
         return NULL;

@@ -1,8 +1,7 @@
 #include "server/api/api.h"
 
-#include "core/data/table.h"
-
 #include "core/program/log.h"
+#include "core/wire/table_options.h"
 #include "server/store/space.h"
 #include "server/work/limits.h"
 
@@ -16,7 +15,7 @@
 #define JSON_GROWTH 80
 
 static const Route ROUTES[] = {
-    {"POST", "/v1/datasets", ROLE_USER, "format name from " TABLE_OPTIONS, datasets_create,
+    {"POST", "/v1/datasets", ROLE_USER, "format name from" UPLOAD_TABLE_OPTIONS, datasets_create,
      datasets_prepare},
     {"GET", "/v1/datasets", ROLE_READ_ONLY, "sha256 name owner " PAGED, items_list, NULL},
     {"GET", "/v1/datasets/{id}", ROLE_READ_ONLY, "", items_get, NULL},
@@ -37,9 +36,7 @@ static const Route ROUTES[] = {
     {"GET", "/v1/models/{id}", ROLE_READ_ONLY, "", items_get, NULL},
     {"DELETE", "/v1/models/{id}", ROLE_USER, "", models_delete, NULL},
     {"POST", "/v1/models/{id}/predict", ROLE_READ_ONLY,
-     "format probabilities decision_values id missing header skip_lines total decimal "
-     "delimiter charset",
-     predict_answer, predict_prepare},
+     "format probabilities decision_values" PREDICT_TABLE_OPTIONS, predict_answer, predict_prepare},
     {"GET", "/v1/models/{id}/export", ROLE_READ_ONLY, "format", models_export, NULL},
     {"GET", "/v1/models/{id}/support", ROLE_READ_ONLY, "", models_support, NULL},
     {"GET", "/v1/models/{id}/weights", ROLE_READ_ONLY, "", models_weights, NULL},

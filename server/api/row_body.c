@@ -5,6 +5,7 @@
 #include "core/data/diagnostic.h"
 #include "core/data/formats/decompress.h"
 #include "core/data/table.h"
+#include "core/wire/table_options.h"
 
 #define FIELD_MAX_BYTES (64 << 10)
 
@@ -26,7 +27,7 @@ static bool has_word(const char *words, const char *word)
 
 static bool set_parameter(RowBody *body, const char *key, const char *value, Fault *fault)
 {
-    json_t *home = has_word(TABLE_OPTIONS, key) ? body->options.table : body->fields;
+    json_t *home = has_word(UPLOAD_TABLE_OPTIONS, key) ? body->options.table : body->fields;
     if (json_object_get(home, key))
         return query_refuse(fault, key, "given only once");
     json_object_set_new(home, key, json_string(value));
@@ -68,7 +69,7 @@ static bool end_field(RowBody *body, Fault *fault)
     g_autofree char *key = g_steal_pointer(&body->key);
     if (!key)
         return true;
-    if (!has_word(TABLE_OPTIONS " " OTHER_FIELDS, key) ||
+    if (!has_word(OTHER_FIELDS UPLOAD_TABLE_OPTIONS, key) ||
         !has_word(body->request->route->parameters, key)) {
         fault_set(fault, ERR_UNKNOWN_QUERY, "the form field %s is unknown here",
                   quote_string(key).text);
@@ -97,7 +98,7 @@ static bool take_file(RowBody *body, const char *bytes, size_t size, Fault *faul
     if (body->has_had_file)
         return form_refuse(fault, "has more than one file");
     body->file_bytes += size;
-    return body->take(body->taker, bytes, size, fault);
+    return body->take(body, bytes, size, fault);
 }
 
 static bool take_content(void *self, const char *bytes, size_t size, Fault *fault)
@@ -136,15 +137,24 @@ static bool allow_writing(void *self, uint64_t growth, Fault *fault)
     return room_claim(body->api, body->request, body->written, fault);
 }
 
-bool row_body_init(RowBody *body, Api *api, Request *request, RowTaker *take, void *taker,
-                   Fault *fault)
+static bool feed(void *self, const void *bytes, size_t size, Fault *fault)
 {
-    request->body.limit = api->max_dataset_bytes;
+    RowBody *body = self;
+    bool fed = body->form ? form_feed(body->form, bytes, size, fault)
+                          : body->take(body, bytes, size, fault);
+    work_rest(body->request->work); /* the next bytes may be long in coming */
+    return fed || row_body_explain(body, fault);
+}
+
+bool row_body_init(RowBody *body, Api *api, Request *request, RowTaker *take, Fault *fault)
+{
+    request->body.feed = feed;
+    request->body.limit = api->rules.max_dataset_bytes;
     request->body.limit_name = "--max-dataset-size";
     *body = (RowBody){
         .options = {.directory = api->store->dataset_dir,
-                    .max_bytes = api->max_dataset_bytes,
-                    .max_classes = api->max_classes,
+                    .max_bytes = api->rules.max_dataset_bytes,
+                    .max_classes = api->rules.max_classes,
                     .allowance = {allow_writing, body},
                     .memory = work_allowance(request->work),
                     .pace = work_pace(request->work),
@@ -153,7 +163,6 @@ bool row_body_init(RowBody *body, Api *api, Request *request, RowTaker *take, vo
         .api = api,
         .request = request,
         .take = take,
-        .taker = taker,
     };
     if (!fit_to_room(body, api, fault))
         return false;
@@ -169,14 +178,6 @@ bool row_body_init(RowBody *body, Api *api, Request *request, RowTaker *take, vo
     body->form = form_new(request_header(request, MHD_HTTP_HEADER_CONTENT_TYPE),
                           (FormListener){begin_part, take_content, body}, fault);
     return body->form;
-}
-
-bool row_body_feed(RowBody *body, const void *bytes, size_t size, Fault *fault)
-{
-    bool fed = body->form ? form_feed(body->form, bytes, size, fault)
-                          : body->take(body->taker, bytes, size, fault);
-    work_rest(body->request->work); /* the next bytes may be long in coming */
-    return fed || row_body_explain(body, fault);
 }
 
 bool row_body_finish(RowBody *body, Fault *fault)

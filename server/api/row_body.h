@@ -8,9 +8,10 @@
 /* For a reader's buffers, or for a short body's rows. */
 #define READER_MEMORY (32 << 20)
 
-typedef bool RowTaker(void *taker, const void *bytes, size_t size, Fault *fault);
+typedef struct RowBody RowBody;
+typedef bool RowTaker(RowBody *body, const void *bytes, size_t size, Fault *fault);
 
-typedef struct {
+struct RowBody {
     /* For reading into the store's directory. A form may add to `table` until its end. */
     DatasetOptions options;
     json_t *fields; /* the other parameters, from the query or the form */
@@ -18,7 +19,6 @@ typedef struct {
     Api *api;
     Request *request;
     RowTaker *take;
-    void *taker;
 
     Form *form;     /* or NULL */
     GString *value; /* of the field that is arriving */
@@ -31,13 +31,12 @@ typedef struct {
     size_t magic_size;
     uint64_t written; /* to the disk */
     Fault no_room;    /* what passing options.max_bytes means, if the quota or the disk set that */
-} RowBody;
+};
 
-/* Gives the file's bytes to `take` as they arrive, and sets the body's limit. The RowBody needs
- * clearing even after a failure. */
+/* Gives the file's bytes to `take` as they arrive, and sets the body's limit. The RowBody must
+ * be the request's sink, and needs clearing even after a failure. */
 MUST_CHECK bool row_body_init(RowBody *body, Api *api, Request *request, RowTaker *take,
-                              void *taker, Fault *fault);
-MUST_CHECK bool row_body_feed(RowBody *body, const void *bytes, size_t size, Fault *fault);
+                              Fault *fault);
 MUST_CHECK bool row_body_finish(RowBody *body, Fault *fault);
 
 /* These read into the store's directory, within the memory budget and the disk's room. */

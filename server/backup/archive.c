@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "core/model/model.h"
+#include "core/program/sha256.h"
 #include "server/backup/files.h"
 #include "server/store/connection.h"
 #include "server/store/contents.h"
@@ -54,12 +55,7 @@ static bool check_model(Store *store, const char *id, Fault *fault)
 static bool check_output(Store *store, const char *job, Fault *fault)
 {
     g_autoptr(Content) output = store_open_output(store, job, fault);
-    for (uint64_t at = 0; output && at < content_size(output); at += CONTENT_CHUNK_BYTES) {
-        g_autoptr(GBytes) chunk = content_chunk(output, at, fault);
-        if (!chunk)
-            return false;
-    }
-    return output != NULL;
+    return output && content_verify(output, 0, &(Pace){0}, fault);
 }
 
 /* Each row of `groups` has the ids of the items that share some bytes. */
@@ -108,7 +104,8 @@ static bool write_sums(const char *backup, const GPtrArray *names, Fault *fault)
 {
     g_autoptr(GString) sums = g_string_new(NULL);
     for (unsigned n = 0; n < names->len; n++) {
-        g_autofree char *hash = file_sha256(backup, names->pdata[n], fault);
+        g_autofree char *file = g_build_filename(backup, names->pdata[n], NULL);
+        g_autofree char *hash = sha256_of_file(file, fault);
         if (!hash)
             return false;
         g_string_append_printf(sums, "%s  %s\n", hash, (const char *)names->pdata[n]);
@@ -140,7 +137,7 @@ static bool copy_database(const char *data_dir, const char *backup, Fault *fault
 {
     g_autofree char *source = g_build_filename(data_dir, DATABASE_FILE, NULL);
     g_autofree char *target = g_build_filename(backup, DATABASE_FILE, NULL);
-    g_autoptr(sqlite3) live = connection_open_reader(source, fault);
+    g_autoptr(sqlite3) live = connection_open(source, false, fault);
     if (!live)
         return false;
     char *sql = sqlite3_mprintf("VACUUM INTO %Q", target);
@@ -217,7 +214,8 @@ static bool check_sums(const char *backup, const char *data_dir, Fault *fault)
             data_dir && g_str_equal(name, DATABASE_FILE) ? UNCHECKED_DATABASE : name;
         if (data_dir && !file_copy(backup, name, data_dir, checked, fault))
             return false;
-        g_autofree char *hash = file_sha256(data_dir ? data_dir : backup, checked, fault);
+        g_autofree char *file = g_build_filename(data_dir ? data_dir : backup, checked, NULL);
+        g_autofree char *hash = sha256_of_file(file, fault);
         if (!hash)
             return false;
         if (!g_str_has_prefix(*line, hash))

@@ -2,14 +2,10 @@
 
 #include <fcntl.h>
 #include <gio/gio.h>
-#include <openssl/sha.h>
-#include <sodium.h>
 #include <unistd.h>
 
 #include "core/data/files.h"
 #include "server/store/files.h"
-
-static const char *const SUBFOLDERS[] = {DATASET_FOLDER, CONTENT_FOLDER, NULL};
 
 bool folder_claim(const char *folder, Fault *fault)
 {
@@ -17,20 +13,12 @@ bool folder_claim(const char *folder, Fault *fault)
     for (const char *name; entries && (name = g_dir_read_name(entries));)
         if (!g_str_equal(name, "lost+found"))
             return fault_set(fault, ERR_NOT_EMPTY, "%s is not empty", folder);
-    for (const char *const *name = SUBFOLDERS; *name; name++) {
-        g_autofree char *path = g_build_filename(folder, *name, NULL);
-        if (g_mkdir_with_parents(path, 0700) < 0)
-            return fault_errno(fault, "cannot create %s", path);
-    }
-    return true;
+    return make_subfolders(folder, fault);
 }
 
 bool folder_sync(const char *folder, Fault *fault)
 {
-    for (const char *const *name = SUBFOLDERS; *name; name++)
-        if (!file_sync(folder, *name, fault))
-            return false;
-    return true;
+    return file_sync(folder, DATASET_FOLDER, fault) && file_sync(folder, CONTENT_FOLDER, fault);
 }
 
 bool file_sync(const char *folder, const char *name, Fault *fault)
@@ -62,20 +50,4 @@ bool file_is_readable(const char *folder, const char *name)
         continue;
     close(file);
     return size == 0;
-}
-
-char *file_sha256(const char *folder, const char *name, Fault *fault)
-{
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    g_autoptr(GError) error = NULL;
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, &error);
-    if (!file) {
-        fault_set(fault, ERR_SYSTEM_ERROR, "%s", error->message);
-        return NULL;
-    }
-    unsigned char hash[SHA256_DIGEST_LENGTH];
-    char hex[2 * sizeof hash + 1];
-    SHA256((const unsigned char *)g_mapped_file_get_contents(file), g_mapped_file_get_length(file),
-           hash);
-    return g_strdup(sodium_bin2hex(hex, sizeof hex, hash, sizeof hash));
 }

@@ -15,5 +15,3 @@ MUST_CHECK bool file_copy(const char *from, const char *name, const char *to, co
                           Fault *fault);
 /* To its end. */
 bool file_is_readable(const char *folder, const char *name);
-/* In hexadecimal, for g_free(). */
-char *file_sha256(const char *folder, const char *name, Fault *fault);

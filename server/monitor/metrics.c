@@ -1,7 +1,8 @@
 #include "server/monitor/metrics.h"
 
-#include "core/model/labels.h"
-#include "server/store/secrets.h"
+#include <jansson.h>
+
+#include "core/base/number.h"
 
 #define OTHER "other"
 
@@ -31,8 +32,6 @@ typedef struct {
 } Histogram;
 
 struct Metrics {
-    bool guarded;
-    char *token_hash; /* or NULL */
 
     GMutex lock;              /* guards what follows */
     json_t *counts[COUNTERS]; /* by label */
@@ -57,20 +56,7 @@ void metrics_free(Metrics *metrics)
     for (int c = 0; c < COUNTERS; c++)
         json_decref(metrics->counts[c]);
     g_mutex_clear(&metrics->lock);
-    g_free(metrics->token_hash);
     g_free(metrics);
-}
-
-void metrics_guard(Metrics *metrics, const char *token)
-{
-    metrics->guarded = true;
-    metrics->token_hash = token && *token ? token_hash(token) : NULL;
-}
-
-bool metrics_admit(const Metrics *metrics, const char *token)
-{
-    g_autofree char *hash = token && metrics->token_hash ? token_hash(token) : NULL;
-    return !metrics->guarded || (hash && g_str_equal(hash, metrics->token_hash));
 }
 
 void metrics_count(Metrics *metrics, Counter counter, const char *label)

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 
 typedef enum {
     COUNT_RESPONSES,
@@ -23,12 +22,6 @@ typedef struct Metrics Metrics;
 
 Metrics *metrics_new(void);
 void metrics_free(Metrics *metrics);
-
-/* Closes the metrics to anyone without a token. `token`, which may be NULL, is one that opens
- * nothing else. Call it before the first request. */
-void metrics_guard(Metrics *metrics, const char *token);
-/* Whether a bearer of this token, or of none, may read them without being a user. */
-bool metrics_admit(const Metrics *metrics, const char *token);
 
 /* `label` is the value of the counter's one label. One that is not foreseen counts as "other". */
 void metrics_count(Metrics *metrics, Counter counter, const char *label);

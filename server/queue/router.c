@@ -188,7 +188,7 @@ char *router_listen(Router *router, const char *endpoint, const char *secret_key
     /* These hold for later binds only, so the local socket stays as it is. */
     void *socket = router->socket;
     char bound[256];
-    wire_choose_family(socket, endpoint);
+    zmq_setsockopt(socket, ZMQ_IPV6, &(int){wire_is_ipv6(endpoint)}, sizeof(int));
     if (zmq_setsockopt(socket, ZMQ_CURVE_SERVER, &(int){1}, sizeof(int)) == 0 &&
         zmq_setsockopt(socket, ZMQ_CURVE_SECRETKEY, secret_key, WIRE_KEY_LENGTH + 1) == 0 &&
         zmq_setsockopt(socket, ZMQ_ZAP_DOMAIN, ZAP_DOMAIN, strlen(ZAP_DOMAIN)) == 0 &&

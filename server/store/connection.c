@@ -136,24 +136,15 @@ static bool set_up(sqlite3 *connection, bool writes, Fault *fault)
            execute(connection, embedded_text("/server/store/documents.sql"), fault);
 }
 
-static sqlite3 *open_connection(const char *path, int mode, Fault *fault)
+sqlite3 *connection_open(const char *path, bool writes, Fault *fault)
 {
+    int mode = writes ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
     sqlite3 *connection;
     if (sqlite3_open_v2(path, &connection, mode | SQLITE_OPEN_NOMUTEX, NULL) == SQLITE_OK
-            ? set_up(connection, mode != SQLITE_OPEN_READONLY, fault)
+            ? set_up(connection, writes, fault)
             : connection_fault(connection, fault))
         return connection;
     fault_prefix(fault, "cannot open %s", path);
     sqlite3_close(connection);
     return NULL;
-}
-
-sqlite3 *connection_open_writer(const char *path, Fault *fault)
-{
-    return open_connection(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, fault);
-}
-
-sqlite3 *connection_open_reader(const char *path, Fault *fault)
-{
-    return open_connection(path, SQLITE_OPEN_READONLY, fault);
 }

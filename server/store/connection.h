@@ -6,10 +6,9 @@
 
 #include "core/base/fault.h"
 
-/* Creates the database or migrates it. */
-sqlite3 *connection_open_writer(const char *path, Fault *fault);
-/* Changes nothing, so it also suits a backup, which may be of an older version. */
-sqlite3 *connection_open_reader(const char *path, Fault *fault);
+/* A writer creates the database or migrates it. A reader changes nothing, so it also suits a
+ * backup, which may be of an older version. */
+sqlite3 *connection_open(const char *path, bool writes, Fault *fault);
 
 /* The connection's last error. Returns false. */
 bool connection_fault(sqlite3 *connection, Fault *fault);

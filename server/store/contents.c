@@ -6,6 +6,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "core/base/memory.h"
 #include "core/data/files.h"
 #include "core/wire/message.h"
 
@@ -134,11 +135,9 @@ static bool read_chunk(const Content *content, uint64_t offset, uint8_t *out, si
 
 static GBytes *read_chunks(const Content *content, uint64_t offset, size_t size, Fault *fault)
 {
-    g_autofree uint8_t *bytes = g_try_malloc(MAX(size, 1));
-    if (!bytes) {
-        fault_no_memory(fault);
+    g_autofree uint8_t *bytes = TRY_ARRAY(uint8_t, size, fault);
+    if (!bytes)
         return NULL;
-    }
     for (size_t done = 0; done < size; done += CONTENT_CHUNK_BYTES)
         if (!read_chunk(content, offset + done, bytes + done, MIN(size - done, CONTENT_CHUNK_BYTES),
                         fault))
@@ -158,4 +157,14 @@ GBytes *content_chunk(const Content *content, uint64_t offset, Fault *fault)
 GBytes *content_whole(const Content *content, Fault *fault)
 {
     return read_chunks(content, 0, content_size(content), fault);
+}
+
+bool content_verify(const Content *content, uint64_t from, const Pace *pace, Fault *fault)
+{
+    for (uint64_t at = from; at < content_size(content); at += CONTENT_CHUNK_BYTES) {
+        g_autoptr(GBytes) chunk = content_chunk(content, at, fault);
+        if (!chunk || !pace_proceed(pace, fault))
+            return false;
+    }
+    return true;
 }

@@ -2,6 +2,7 @@
  * for long, and each chunk is checked before it is handed out. */
 #pragma once
 
+#include "core/base/pace.h"
 #include "server/store/store.h"
 
 #define CONTENT_CHUNK_BYTES (1024 * 1024)
@@ -17,3 +18,6 @@ uint64_t content_size(const Content *content);
 /* The chunk that starts at `offset`: a multiple of CONTENT_CHUNK_BYTES, below the size. */
 GBytes *content_chunk(const Content *content, uint64_t offset, Fault *fault);
 GBytes *content_whole(const Content *content, Fault *fault);
+/* Checks every chunk from this offset on. */
+MUST_CHECK bool content_verify(const Content *content, uint64_t from, const Pace *pace,
+                               Fault *fault);

@@ -83,7 +83,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Database, db_close)
 
 static bool add_reader(Database *database, const char *path, Fault *fault)
 {
-    Db *reader = db_new(database, connection_open_reader(path, fault));
+    Db *reader = db_new(database, connection_open(path, false, fault));
     if (!reader)
         return false;
     g_ptr_array_add(database->readers, reader);
@@ -105,7 +105,7 @@ static int note_commit(void *pointer, sqlite3 *connection, const char *name, int
 Database *db_open(const char *path, Fault *fault)
 {
     g_autoptr(Database) database = database_new();
-    database->writer = db_new(database, connection_open_writer(path, fault));
+    database->writer = db_new(database, connection_open(path, true, fault));
     if (!database->writer)
         return NULL;
     sqlite3_wal_hook(database->writer->connection, note_commit, database);

@@ -1,19 +1,8 @@
 #include "server/store/secrets.h"
 
-#include <sodium.h>
 #include <zmq.h>
 
 #include "server/store/credentials.h"
-
-#define TOKEN_BYTES 24
-
-char *token_new(void)
-{
-    unsigned char random[TOKEN_BYTES];
-    char hex[2 * TOKEN_BYTES + 1];
-    randombytes_buf(random, sizeof random);
-    return g_strdup(sodium_bin2hex(hex, sizeof hex, random, sizeof random));
-}
 
 char *token_hash(const char *token)
 {
@@ -49,7 +38,7 @@ static bool load_admin_token(Secrets *secrets, const Store *store, Fault *fault)
 {
     const char *given = g_getenv("SVMPOOL_TOKEN");
     bool from_file = !given || !*given;
-    g_autofree char *fresh = token_new();
+    g_autofree char *fresh = random_hex(TOKEN_BYTES);
     g_autofree char *token = from_file ? read_or_create(store, "admin.token", fresh, fault)
                                        : g_strstrip(g_strdup(given));
     if (!token)

@@ -4,6 +4,8 @@
 #include "core/wire/message.h"
 #include "server/store/store.h"
 
+#define TOKEN_BYTES 24
+
 typedef struct {
     char admin_token_hash[65];
     char public_key[WIRE_KEY_LENGTH + 1];
@@ -15,8 +17,6 @@ typedef struct {
 MUST_CHECK bool secrets_load(Secrets *secrets, Store *store, const char *worker_key_file,
                              Fault *fault);
 
-/* For g_free(). */
-char *token_new(void);
 /* SHA-256 in hexadecimal, for g_free(). Tokens are random and long, so a fast hash is enough. */
 char *token_hash(const char *token);
 

@@ -3,10 +3,10 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
-#define MAX_FLOOR_BYTES (UINT64_C(1) << 30)
+#include "core/program/disk.h"
+
 #define RESERVE_FILE "reserve"
 #define RESERVE_BYTES (8 << 20)
 #define RESERVE_STEP (256 << 10)
@@ -84,30 +84,19 @@ void store_release(Store *store, const char *owner, uint64_t *claimed)
     *claimed = 0;
 }
 
-/* What is free above that share of the floor. */
-static uint64_t free_above(const Store *store, double share)
-{
-    struct statvfs disk;
-    if (fstatvfs(store->lock, &disk) < 0)
-        return 0;
-    uint64_t available = (uint64_t)disk.f_bavail * disk.f_frsize;
-    uint64_t kept = share * MIN((uint64_t)disk.f_blocks * disk.f_frsize / 10, MAX_FLOOR_BYTES);
-    return available - MIN(kept, available);
-}
-
 uint64_t store_free_bytes(const Store *store)
 {
-    return free_above(store, 0);
+    return disk_room(store->lock, 0);
 }
 
 uint64_t store_upload_room(const Store *store)
 {
-    return free_above(store, 1);
+    return disk_room(store->lock, 1);
 }
 
 uint64_t store_result_room(const Store *store)
 {
-    return free_above(store, 0.5);
+    return disk_room(store->lock, 0.5);
 }
 
 bool refuse_for_disk(const char *what, Fault *fault)

@@ -20,8 +20,8 @@ void require_room(Db *db, const Account *account, uint64_t bytes);
 /* 0 if that cannot be told. */
 uint64_t store_free_bytes(const Store *store);
 
-/* The floor is a tenth of the disk, or 1 GiB if that is less. Uploads stop at it. Large results may
- * take half of it, and the rest is for the database. These give what is free above that. */
+/* How much more may be written. Uploads stop at the floor of disk_room(). Large results may take
+ * half of the floor, and the rest is for the database. */
 
 uint64_t store_upload_room(const Store *store);
 uint64_t store_result_room(const Store *store);

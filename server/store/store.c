@@ -31,6 +31,13 @@ static bool make_folder(const char *path, Fault *fault)
     return g_mkdir_with_parents(path, 0700) == 0 || fault_errno(fault, "cannot create %s", path);
 }
 
+bool make_subfolders(const char *directory, Fault *fault)
+{
+    g_autofree char *datasets = g_build_filename(directory, DATASET_FOLDER, NULL);
+    g_autofree char *contents = g_build_filename(directory, CONTENT_FOLDER, NULL);
+    return make_folder(datasets, fault) && make_folder(contents, fault);
+}
+
 static bool claim_directory(Store *store, Fault *fault)
 {
     if (!make_folder(store->directory, fault))
@@ -51,7 +58,7 @@ static bool claim_directory(Store *store, Fault *fault)
 static bool open_database(Store *store, Fault *fault)
 {
     g_autofree char *path = g_build_filename(store->directory, DATABASE_FILE, NULL);
-    if (make_folder(store->dataset_dir, fault) && make_folder(store->content_dir, fault))
+    if (make_subfolders(store->directory, fault))
         store->db = db_open(path, fault);
     return store->db != NULL;
 }
@@ -103,10 +110,15 @@ bool store_check(Store *store, Fault *fault)
     return db_end(db, fault);
 }
 
+char *random_hex(size_t bytes)
+{
+    g_autofree unsigned char *random = g_malloc(bytes);
+    randombytes_buf(random, bytes);
+    return sodium_bin2hex(g_malloc(2 * bytes + 1), 2 * bytes + 1, random, bytes);
+}
+
 char *new_id(const char *prefix)
 {
-    unsigned char random[ID_BYTES];
-    char hex[2 * ID_BYTES + 1];
-    randombytes_buf(random, sizeof random);
-    return g_strconcat(prefix, "_", sodium_bin2hex(hex, sizeof hex, random, sizeof random), NULL);
+    g_autofree char *digits = random_hex(ID_BYTES);
+    return g_strconcat(prefix, "_", digits, NULL);
 }

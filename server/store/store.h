@@ -44,6 +44,8 @@ typedef struct {
 
 /* Creates what is missing, and removes what a crash left. Only one process can have it open. */
 Store *store_open(const char *directory, Fault *fault);
+/* Creates the folders for datasets and for contents. */
+MUST_CHECK bool make_subfolders(const char *directory, Fault *fault);
 /* For reading a backup. */
 Store *store_open_read_only(const char *directory, Fault *fault);
 void store_close(Store *store);
@@ -65,6 +67,8 @@ char *store_find(Store *store, ItemKind kind, const Account *account, const char
 /* Whether the database answers. */
 MUST_CHECK bool store_check(Store *store, Fault *fault);
 
+/* So many secure random bytes in hexadecimal, for g_free(). */
+char *random_hex(size_t bytes);
 /* "PREFIX_" and 96 random bits, for g_free(). */
 char *new_id(const char *prefix);
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "core/model/labels.h"
+#include "core/base/number.h"
 
 static int append(const char *bytes, size_t size, void *text)
 {

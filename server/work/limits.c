@@ -20,18 +20,6 @@ static uint64_t limit_of(int resource)
     return getrlimit(resource, &limit) == 0 ? limit.rlim_cur : RLIM_INFINITY;
 }
 
-static uint64_t address_space(void)
-{
-    uint64_t all = limit_of(RLIMIT_AS), data = limit_of(RLIMIT_DATA);
-    return MIN(all, data);
-}
-
-uint64_t process_memory(void)
-{
-    uint64_t host = host_memory(), space = address_space();
-    return MIN(host, space);
-}
-
 uint64_t process_task_limit(void)
 {
     uint64_t container = host_task_limit(), user = limit_of(RLIMIT_NPROC);
@@ -40,7 +28,7 @@ uint64_t process_task_limit(void)
 
 static bool can_map(size_t size)
 {
-    if (address_space() == RLIM_INFINITY)
+    if (limit_of(RLIMIT_AS) == RLIM_INFINITY && limit_of(RLIMIT_DATA) == RLIM_INFINITY)
         return true;
     void *trial = mmap(NULL, size, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);

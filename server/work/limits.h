@@ -4,9 +4,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The least of the host's memory, the container's, and what `ulimit -v` and `-d` allow. */
-uint64_t process_memory(void);
-
 /* How many threads and processes the container and `ulimit -u` allow. */
 uint64_t process_task_limit(void);
 
