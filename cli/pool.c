@@ -99,12 +99,12 @@ bool job_succeeded(const json_t *job, Fault *fault)
 static void show_job(const json_t *job, bool *told_stuck)
 {
     const json_t *waiting = json_object_get(job, "waiting");
-    const char *code = json_text(waiting, "code"), *reason = json_text(waiting, "message");
-    if (!code) {
+    const char *reason = json_text(waiting, "message");
+    if (!reason) {
         progress_show_job(json_object_get(job, "progress"), number_at(job, "spec.tolerance"));
         return;
     }
-    if (!*told_stuck && !g_str_equal(code, "workers_busy")) {
+    if (!*told_stuck && !waiting_is(waiting, WAIT_WORKERS_BUSY)) {
         progress_clear();
         note("job %s is waiting: %s", json_text(job, "id"), reason);
         *told_stuck = true;

@@ -17,3 +17,13 @@ typedef enum {
 #undef ERROR
 #undef WARNING
 } WarningCode;
+
+typedef enum {
+#define ERROR(constant, code, kind)
+#define WARNING(constant, code)
+#define WAITING(constant, code) constant,
+#include "core/base/codes.def"
+#undef ERROR
+#undef WARNING
+#undef WAITING
+} WaitingCode;

@@ -9,6 +9,13 @@ static const char *const KIND_NAMES[] = {
     [FAULT_UNSUITED] = "unsuited",   [FAULT_DEVICE] = "device",       [FAULT_INTERNAL] = "internal",
 };
 
+static const char *const WAITING_CODES[] = {
+#define ERROR(constant, code, kind)
+#define WARNING(constant, code)
+#define WAITING(constant, code) [constant] = (code),
+#include "core/base/codes.def"
+};
+
 json_t *json_lenient_string(const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
@@ -23,6 +30,17 @@ json_t *fault_json(const Fault *fault)
                      fault->line ? json_integer((json_int_t)fault->line) : NULL, "column",
                      fault->column ? json_integer((json_int_t)fault->column) : NULL, "pointer",
                      *fault->pointer ? json_lenient_string(fault->pointer) : NULL);
+}
+
+json_t *waiting_json(WaitingCode code, const char *message)
+{
+    return json_pack("{s:s, s:o}", "code", WAITING_CODES[code], "message",
+                     json_lenient_string(message));
+}
+
+bool waiting_is(const json_t *waiting, WaitingCode code)
+{
+    return g_strcmp0(json_text(waiting, "code"), WAITING_CODES[code]) == 0;
 }
 
 json_t *wire_failure(const Fault *fault)

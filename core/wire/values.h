@@ -12,6 +12,10 @@ json_t *fault_json(const Fault *fault);
 json_t *wire_failure(const Fault *fault);
 MUST_CHECK bool wire_failure_parse(json_t *header, Fault *failure, Fault *fault);
 
+/* {code, message}: why a job waits. */
+json_t *waiting_json(WaitingCode code, const char *message);
+bool waiting_is(const json_t *waiting, WaitingCode code);
+
 typedef struct {
     char backend[16];
     AccelInfo info;

@@ -394,9 +394,9 @@ json_t *scheduler_why_waiting(const Scheduler *scheduler, const Task *task)
     bool could_start = place_task(&fleet, task);
     if (could_start && (!position || scheduler->stepped_at >= scheduler->dispatch_at))
         return NULL;
-    json_t *why = could_start ? json_pack("{s:s, s:s}", "code", "not_recorded", "message",
-                                          "the server cannot write to its database")
-                              : explain_wait(&fleet, task);
+    json_t *why = could_start
+                      ? waiting_json(WAIT_NOT_RECORDED, "the server cannot write to its database")
+                      : explain_wait(&fleet, task);
     if (position)
         json_object_set_new(why, "position", json_integer((json_int_t)position));
     return why;
