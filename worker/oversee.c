@@ -5,7 +5,6 @@
 #define MAX_FALSE_STARTS 3
 #define FIRST_REST (50 * G_TIME_SPAN_MILLISECOND)
 #define LONGEST_REST G_TIME_SPAN_MINUTE
-#define MEMORY_ADVICE "Use fewer rows, features or classes, or a worker with more memory."
 
 /* A broken worker fails quickly, and would otherwise go through the whole queue in moments. */
 static void rest_after_failure(Agent *agent)
@@ -14,37 +13,31 @@ static void rest_after_failure(Agent *agent)
     agent->rest_until = g_get_monotonic_time() + agent->rest;
 }
 
-static bool failed_with(const json_t *message, ErrorCode error)
+static void report_result(Agent *agent, json_t *result)
 {
-    return error_of_code(json_text(json_object_get(message, "error"), "code")) == error;
+    bool on_disk = json_is_true(json_object_get(result, "on_disk"));
+    agent->rest = 0;
+    report_start(&agent->report, agent->lease, json_incref(result),
+                 on_disk ? agent->output_file : agent->model_file);
 }
 
-static bool is_kind(const json_t *message, const char *kind)
+/* A job's own fault is no reason to keep the next job waiting. */
+static void report_failure(Agent *agent, Fault why)
 {
-    return g_strcmp0(json_text(message, "kind"), kind) == 0;
-}
-
-/* Takes the task's result or failure. A job's own fault is no reason to keep the next waiting. */
-static void conclude(Agent *agent, json_t *outcome)
-{
-    if (is_kind(outcome, "device") || is_kind(outcome, "internal") || is_kind(outcome, "cancelled"))
+    if (why.kind == FAULT_DEVICE || why.kind == FAULT_INTERNAL || why.kind == FAULT_CANCELLED)
         rest_after_failure(agent);
     else
         agent->rest = 0;
-    json_t *error = json_object_get(outcome, "error");
-    bool too_large = is_kind(outcome, "no_memory") || failed_with(outcome, ERR_DEVICE_TOO_SMALL);
-    if (too_large && !json_object_get(error, "advice"))
-        json_object_set_new(error, "advice", json_string(MEMORY_ADVICE));
-    bool on_disk = json_is_true(json_object_get(outcome, "on_disk"));
-    report_start(&agent->report, agent->lease, outcome,
-                 on_disk ? agent->output_file : agent->model_file);
+    if ((why.kind == FAULT_NO_MEMORY || why.error == ERR_DEVICE_TOO_SMALL) && !*why.advice)
+        fault_advise(&why, "Use fewer rows, features or classes, or a worker with more memory.");
+    report_start(&agent->report, agent->lease, wire_failure(&why), agent->model_file);
 }
 
 void fail_task(Agent *agent, const Fault *why)
 {
     child_cancel(&agent->executor);
     fetch_clear(&agent->fetch);
-    conclude(agent, wire_failure(why));
+    report_failure(agent, *why);
 }
 
 bool start_executor(Agent *agent, Fault *fault)
@@ -55,9 +48,9 @@ bool start_executor(Agent *agent, Fault *fault)
 }
 
 /* Both mean wrong answers to the self-test: see weigh_audit() in executor.c. */
-static bool deserves_quarantine(const json_t *message)
+static bool deserves_quarantine(const Fault *failure)
 {
-    return failed_with(message, ERR_SELF_TEST_FAILED) || failed_with(message, ERR_AUDIT_FAILED);
+    return failure->error == ERR_SELF_TEST_FAILED || failure->error == ERR_AUDIT_FAILED;
 }
 
 void quarantine(Agent *agent, const json_t *message)
@@ -71,16 +64,15 @@ void quarantine(Agent *agent, const json_t *message)
     agent->status_due = 0;
 }
 
-static bool greet(Agent *agent, json_t *message, Fault *fault)
+/* The executor has opened and tested the device. `failure` is zeros if that went well. */
+static bool on_started(Agent *agent, json_t *message, const Fault *failure, Fault *fault)
 {
-    if (!message_is(message, "ready") && !deserves_quarantine(message)) {
-        Fault failure;
-        if (wire_failure_parse(message, &failure, fault))
-            *fault = failure;
+    if (failure->kind && !deserves_quarantine(failure)) {
+        *fault = *failure;
         return fault_prefix(fault, "cannot use device %s", agent->options->device);
     }
     json_t *device = json_object_get(message, "device");
-    if (deserves_quarantine(message))
+    if (failure->kind)
         quarantine(agent, message);
     else if (!agent->device)
         g_message("%s is ready: %s", agent->options->device, json_text(device, "name"));
@@ -93,23 +85,26 @@ static bool greet(Agent *agent, json_t *message, Fault *fault)
 }
 
 /* A damaged copy is this worker's fault, not the job's: the retry fetches a new one. */
-static void discard_damaged_copies(const Agent *agent, json_t *failure)
+static void discard_damaged_copies(const Agent *agent, Fault *failure)
 {
     if (!agent->options->cache_bytes ||
-        !(failed_with(failure, ERR_DATASET_CORRUPT) || failed_with(failure, ERR_DATASET_VERSION) ||
-          failed_with(failure, ERR_DATASET_MISSING)))
+        !(failure->error == ERR_DATASET_CORRUPT || failure->error == ERR_DATASET_VERSION ||
+          failure->error == ERR_DATASET_MISSING))
         return;
     cache_remove(agent->options, json_text(agent->task, "train"));
     if (json_text(agent->task, "test"))
         cache_remove(agent->options, json_text(agent->task, "test"));
-    json_object_set_new(failure, "kind", json_string("internal"));
+    failure->kind = FAULT_INTERNAL;
 }
 
 /* `was` is the executor's state when it sent the message. */
-static bool heed(Agent *agent, ChildState was, json_t *message, Fault *fault)
+static bool on_message(Agent *agent, ChildState was, json_t *message, Fault *fault)
 {
+    Fault failure = {0};
+    if (message_is(message, "failure") && !wire_failure_parse(message, &failure, fault))
+        return false;
     if (was == CHILD_STARTING)
-        return greet(agent, message, fault);
+        return on_started(agent, message, &failure, fault);
     if (message_is(message, "progress")) {
         if (was == CHILD_RUNNING) {
             json_decref(agent->progress);
@@ -118,17 +113,18 @@ static bool heed(Agent *agent, ChildState was, json_t *message, Fault *fault)
         return true;
     }
 
-    if (was == CHILD_RUNNING) {
-        discard_damaged_copies(agent, message);
-        conclude(agent, json_incref(message));
-    } else {
+    if (was != CHILD_RUNNING) {
         agent->status_due = 0;
+    } else if (failure.kind) {
+        discard_damaged_copies(agent, &failure);
+        report_failure(agent, failure);
+    } else {
+        report_result(agent, message);
     }
-    if (deserves_quarantine(message)) {
+    if (deserves_quarantine(&failure)) {
         quarantine(agent, message);
-    } else if (is_kind(message, "device") || is_kind(message, "no_memory")) {
-        g_warning("replacing the executor: %s",
-                  json_text(json_object_get(message, "error"), "detail"));
+    } else if (failure.kind == FAULT_DEVICE || failure.kind == FAULT_NO_MEMORY) {
+        g_warning("replacing the executor: %s", failure.message);
         child_kill(&agent->executor);
         return start_executor(agent, fault);
     }
@@ -155,7 +151,7 @@ bool oversee_executor(Agent *agent, Fault *fault)
         json_auto_t *message = child_receive(&agent->executor);
         if (!message)
             return keep_alive(agent, fault);
-        if (!heed(agent, was, message, fault))
+        if (!on_message(agent, was, message, fault))
             return false;
     }
     return true;
