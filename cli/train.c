@@ -1,12 +1,11 @@
 /* The commands that run a job, and svmpool wait. */
-#include "cli/analysis_summary.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/job_options.h"
 #include "cli/pool.h"
 #include "cli/save.h"
+#include "cli/summary.h"
 #include "cli/table_options.h"
-#include "cli/training_summary.h"
 #include "core/base/warning.h"
 #include "core/model/formats/export.h"
 
@@ -19,8 +18,8 @@ static Status conclude(Client *client, const json_t *job, const char *output, co
         print_json(stdout, job);
     if (!job_succeeded(job, &fault))
         return note_fault(&fault);
-    if (!json && !print_analysis(job))
-        print_training(job);
+    if (!json)
+        print_summary(job);
     if (!output)
         return STATUS_OK;
     const char *model = json_text(job, "model");

@@ -221,3 +221,11 @@ def test_the_manual_has_every_command_and_option(svmpool):
     for command in commands:
         for word in [command, *re.findall(r"--[a-z0-9-]+", svmpool(command, "--help"))]:
             assert re.search(rf"{word}\b", manual), word
+
+
+def test_a_type_without_a_summary_of_its_own_shows_its_numbers(svmpool):
+    model = svmpool.json("train", "rows")["model"]
+    job = svmpool("train", "rows", "--type", "predict", "--set", f"model={model}", "--no-wait")
+    lines = dict(line.split(maxsplit=1) for line in svmpool("wait", job.strip()).splitlines())
+    assert lines.keys() == {"rows", "job", "time"}
+    assert (lines["rows"], lines["job"]) == ("60", job.strip())

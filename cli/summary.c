@@ -1,10 +1,9 @@
-#include "cli/training_summary.h"
+#include "cli/summary.h"
 
 #include <math.h>
 
-#include "cli/output.h"
-
-#define TITLE "%-17s"
+#define TITLE_WIDTH 17
+#define TITLE "%-" G_STRINGIFY(TITLE_WIDTH) "s"
 #define MOST_RECALLS 20
 
 /* A label, in full where it is a number. */
@@ -15,20 +14,10 @@ static char *label_at(const json_t *object, const char *path)
                                : value_text(label);
 }
 
-static void print_member(const char *title, const json_t *job, const char *path)
+static void print_member(int width, const char *title, const json_t *job, const char *path)
 {
     g_autofree char *text = value_text(json_at(job, path));
-    printf(TITLE "%s\n", title, text);
-}
-
-static void print_type(const json_t *job)
-{
-    const char *type = json_text(json_object_get(job, "spec"), "type");
-    g_autofree char *shown = printable(type ? type : "");
-    const char *purpose = g_str_has_suffix(shown, "svc")   ? "classification"
-                          : g_str_has_suffix(shown, "svr") ? "regression"
-                                                           : "outlier detection";
-    printf(TITLE "%s (%s)\n", "type", shown, purpose);
+    printf("%-*s%s\n", width, title, text);
 }
 
 static void print_recalls(const json_t *classes)
@@ -72,20 +61,70 @@ static void print_score(const char *title, const json_t *evaluation, const char 
         print_errors(metrics);
 }
 
-void print_training(const json_t *job)
+static void print_training(const json_t *job, const char *type)
 {
-    print_member("job", job, "id");
-    print_member("model", job, "model");
-    print_type(job);
-    print_member("support vectors", job, "result.support_vectors");
+    print_member(TITLE_WIDTH, "job", job, "id");
+    print_member(TITLE_WIDTH, "model", job, "model");
+    const char *purpose = g_str_has_suffix(type, "svc")   ? "classification"
+                          : g_str_has_suffix(type, "svr") ? "regression"
+                                                          : "outlier detection";
+    g_autofree char *shown = printable(type);
+    printf(TITLE "%s (%s)\n", "type", shown, purpose);
+    print_member(TITLE_WIDTH, "support vectors", job, "result.support_vectors");
     printf(TITLE "%.10g\n", "objective", number_at(job, "result.objective"));
     if (json_at(job, "result.search"))
-        print_member("best setting", job, "result.search.best");
+        print_member(TITLE_WIDTH, "best setting", job, "result.search.best");
     print_score("training rows", json_at(job, "result.training"),
                 " (this flatters: --folds 5 scores rows that the model has not seen)");
     print_score("cross-validation", json_at(job, "result.cv"), "");
     print_score("test", json_at(job, "result.test"), "");
+}
+
+static void print_numbers(json_t *result)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach (result, key, value) {
+        g_autofree char *title = printable(key);
+        if (json_is_number(value))
+            printf(TITLE " %.10g\n", title, json_number_value(value));
+        else if (json_is_null(value))
+            printf(TITLE " -\n", title);
+    }
+}
+
+static void print_sizes(const json_t *sizes)
+{
+    printf(TITLE, "sizes");
+    for (size_t c = 0; c < json_array_size(sizes); c++)
+        printf(" %" JSON_INTEGER_FORMAT, json_integer_value(json_array_get(sizes, c)));
+    putchar('\n');
+}
+
+/* A type without a summary of its own gets the numbers in its result. */
+static void print_analysis(const json_t *job, const char *type)
+{
+    json_t *result = json_at(job, "result");
+    if (g_strcmp0(type, "profile") == 0)
+        print_profile(result);
+    else
+        print_numbers(result);
+    if (json_at(result, "sizes"))
+        print_sizes(json_at(result, "sizes"));
+    if (json_text(job, "model"))
+        print_member(TITLE_WIDTH + 1, "model", job, "model");
+    print_member(TITLE_WIDTH + 1, "job", job, "id");
+}
+
+void print_summary(const json_t *job)
+{
+    const char *type = json_string_value(json_at(job, "spec.type"));
+    bool trained = type && json_at(job, "result.support_vectors");
+    if (trained)
+        print_training(job, type);
+    else
+        print_analysis(job, type);
     g_autofree char *device = value_text(json_at(job, "device.id"));
-    printf(TITLE "%.3f s on %s%s\n", "time", number_at(job, "timing.total_s"), device,
-           json_is_true(json_at(job, "device.simulated")) ? " (simulated)" : "");
+    printf("%-*s%.3f s on %s%s\n", TITLE_WIDTH + !trained, "time", number_at(job, "timing.total_s"),
+           device, json_is_true(json_at(job, "device.simulated")) ? " (simulated)" : "");
 }

@@ -1,4 +1,4 @@
-#include "cli/analysis_summary.h"
+#include "cli/summary.h"
 
 #define NAME_WIDTH 24
 #define PAIRS_SHOWN 5
@@ -22,7 +22,7 @@ static void print_cell(const json_t *value)
         printf(" %10s", "-");
 }
 
-static void print_profile(const json_t *result)
+void print_profile(const json_t *result)
 {
     static const char *const FIGURES[] = {"missing", "distinct", "min",        "mean",
                                           "max",     "spearman", "separation", NULL};
@@ -55,52 +55,4 @@ static void print_profile(const json_t *result)
         putchar('\n');
     }
     putchar('\n');
-}
-
-static void print_numbers(json_t *result)
-{
-    const char *key;
-    json_t *value;
-    json_object_foreach (result, key, value) {
-        g_autofree char *title = printable(key);
-        if (json_is_number(value))
-            printf("%-17s %.10g\n", title, json_number_value(value));
-        else if (json_is_null(value))
-            printf("%-17s -\n", title);
-    }
-}
-
-static void print_sizes(const json_t *sizes)
-{
-    printf("%-17s", "sizes");
-    for (size_t c = 0; c < json_array_size(sizes); c++)
-        printf(" %" JSON_INTEGER_FORMAT, json_integer_value(json_array_get(sizes, c)));
-    putchar('\n');
-}
-
-static void print_text(const char *title, const json_t *value)
-{
-    printf("%-17s ", title);
-    print_value(value);
-}
-
-bool print_analysis(const json_t *job)
-{
-    const char *type = json_string_value(json_at(job, "spec.type"));
-    json_t *result = json_at(job, "result");
-    if (g_strcmp0(type, "profile") == 0) {
-        print_profile(result);
-    } else if (g_strcmp0(type, "graph") == 0) {
-        print_numbers(result);
-    } else if (g_strcmp0(type, "kmeans") == 0) {
-        print_numbers(result);
-        print_sizes(json_at(result, "sizes"));
-        print_text("model", json_at(job, "model"));
-    } else {
-        return false;
-    }
-    print_text("job", json_at(job, "id"));
-    g_autofree char *device = value_text(json_at(job, "device.id"));
-    printf("%-17s %.3f s on %s\n", "time", number_at(job, "timing.total_s"), device);
-    return true;
 }
