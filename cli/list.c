@@ -23,23 +23,25 @@ typedef struct {
 } Collection;
 
 // clang-format off
-static const Collection JOBS = {"jobs", "delete", "Delete these jobs; their models stay", true, {
-    {"ID", "id"}, {"STATE", "state"}, {"TYPE", "spec.type"}, {"DEVICE", "device.id"},
-    {"SECONDS", "timing.total_s"}, {"MODEL", "model"}, {"CREATED", "created_at"},
-    {"NAME", "spec.name"},
-}};
-static const Collection MODELS = {"models", "delete", "Delete these models", false, {
-    {"ID", "id"}, {"TYPE", "type"}, {"KERNEL", "kernel"}, {"FEATURES", "features"},
-    {"VECTORS", "support_vectors"}, {"CREATED", "created_at"}, {"NAME", "name"},
-}};
-static const Collection DATASETS = {"datasets", "delete", "Delete these datasets", false, {
-    {"ID", "id"}, {"ROWS", "rows"}, {"FEATURES", "features"}, {"LABELS", "labels"},
-    {"BYTES", "bytes"}, {"CREATED", "created_at"}, {"NAME", "name"},
-}};
-static const Collection WORKERS = {"workers", "stop", "Tell these workers to stop", false, {
-    {"ID", "id"}, {"STATE", "state"}, {"HOST", "host"}, {"DEVICE", "device.id"},
-    {"SIMULATED", "device.simulated"}, {"JOB", "job"}, {"NAME", "device.name"},
-}};
+static const Collection COLLECTIONS[] = {
+    {"jobs", "delete", "Delete these jobs; their models stay", true, {
+        {"ID", "id"}, {"STATE", "state"}, {"TYPE", "spec.type"}, {"DEVICE", "device.id"},
+        {"SECONDS", "timing.total_s"}, {"MODEL", "model"}, {"CREATED", "created_at"},
+        {"NAME", "spec.name"},
+    }},
+    {"models", "delete", "Delete these models", false, {
+        {"ID", "id"}, {"TYPE", "type"}, {"KERNEL", "kernel"}, {"FEATURES", "features"},
+        {"VECTORS", "support_vectors"}, {"CREATED", "created_at"}, {"NAME", "name"},
+    }},
+    {"datasets", "delete", "Delete these datasets", false, {
+        {"ID", "id"}, {"ROWS", "rows"}, {"FEATURES", "features"}, {"LABELS", "labels"},
+        {"BYTES", "bytes"}, {"CREATED", "created_at"}, {"NAME", "name"},
+    }},
+    {"workers", "stop", "Tell these workers to stop", false, {
+        {"ID", "id"}, {"STATE", "state"}, {"HOST", "host"}, {"DEVICE", "device.id"},
+        {"SIMULATED", "device.simulated"}, {"JOB", "job"}, {"NAME", "device.name"},
+    }},
+};
 // clang-format on
 
 static void print_table(const Column *columns, const json_t *items)
@@ -117,8 +119,11 @@ static Status visit(Client *client, const Collection *collection, char **ids, bo
     return status;
 }
 
-static Status browse(const Collection *collection, int argc, char **argv)
+Status command_browse(int argc, char **argv)
 {
+    const Collection *collection = COLLECTIONS;
+    while (!g_str_equal(collection->name, argv[0]))
+        collection++;
     g_autofree char *state = NULL;
     int limit = DEFAULT_LIMIT;
     gboolean remove = false, json = false;
@@ -146,24 +151,4 @@ static Status browse(const Collection *collection, int argc, char **argv)
         return note_fault(&fault);
     return *ids ? visit(client, collection, ids, remove)
                 : list(client, collection, state, limit ? (size_t)limit : SIZE_MAX, json);
-}
-
-Status command_jobs(int argc, char **argv)
-{
-    return browse(&JOBS, argc, argv);
-}
-
-Status command_models(int argc, char **argv)
-{
-    return browse(&MODELS, argc, argv);
-}
-
-Status command_datasets(int argc, char **argv)
-{
-    return browse(&DATASETS, argc, argv);
-}
-
-Status command_workers(int argc, char **argv)
-{
-    return browse(&WORKERS, argc, argv);
 }

@@ -5,11 +5,6 @@
 
 #define OWNER_PATTERN "^[A-Za-z0-9][A-Za-z0-9._@-]{0,63}\\z"
 
-static bool refuse_body(Fault *fault, const char *cause)
-{
-    return fault_set(fault, ERR_INVALID_REQUEST, "%s", cause);
-}
-
 bool tokens_me(Api *api, Request *request, Fault *fault)
 {
     (void)api, (void)fault;
@@ -27,11 +22,12 @@ bool tokens_create(Api *api, Request *request, Fault *fault)
     json_error_t error;
     if (json_unpack_ex(body, &error, JSON_STRICT, "{s:s, s?s, s?s}", "owner", &owner, "role", &role,
                        "name", &name) < 0)
-        return refuse_body(fault, error.text);
+        return fault_set(fault, ERR_INVALID_REQUEST, "%s", error.text);
     if (!g_regex_match_simple(OWNER_PATTERN, owner, 0, 0))
-        return refuse_body(fault, "owner must be 1 to 64 letters, digits or . _ @ -");
+        return fault_set(fault, ERR_INVALID_REQUEST,
+                         "owner must be 1 to 64 letters, digits or . _ @ -");
     if (!g_strv_contains(ROLE_NAMES, role))
-        return refuse_body(fault, "role must be admin, user or read_only");
+        return fault_set(fault, ERR_INVALID_REQUEST, "role must be admin, user or read_only");
 
     g_autofree char *secret = random_hex(TOKEN_BYTES), *hash = token_hash(secret);
     json_auto_t *values = json_pack("{s:s, s:s, s:s?, s:s}", "owner", owner, "role", role, "name",
@@ -49,7 +45,7 @@ bool keys_create(Api *api, Request *request, Fault *fault)
     const char *name = NULL;
     json_error_t error;
     if (json_unpack_ex(body, &error, JSON_STRICT, "{s?s}", "name", &name) < 0)
-        return refuse_body(fault, error.text);
+        return fault_set(fault, ERR_INVALID_REQUEST, "%s", error.text);
     return reply_item(request, MHD_HTTP_CREATED,
                       secrets_issue_worker_key(&api->secrets, api->store, name, fault));
 }

@@ -4,20 +4,15 @@
 #include "core/model/formats/libsvm.h"
 #include "server/store/models.h"
 
-static bool check_model_format(const Request *request, Fault *fault)
-{
-    const char *format = query_text(request, "format");
-    return !format || g_ascii_strcasecmp(format, "libsvm") == 0 ||
-           query_refuse(fault, "format", "libsvm");
-}
-
 bool models_prepare_import(Api *api, Request *request, Fault *fault)
 {
     request->body.limit = api->rules.max_import_bytes;
     request->body.limit_name = "--max-import-size";
     request->body.directory = api->store->dataset_dir;
-    return check_model_format(request, fault) && check_name(query_text(request, "name"), fault) &&
-           check_raw_body(request, fault);
+    const char *format = query_text(request, "format");
+    if (format && g_ascii_strcasecmp(format, "libsvm") != 0)
+        return query_refuse(fault, "format", "libsvm");
+    return check_name(query_text(request, "name"), fault) && check_raw_body(request, fault);
 }
 
 static GBytes *import_body(Request *request, Fault *fault)

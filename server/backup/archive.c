@@ -21,16 +21,15 @@ static const char *const SECRETS[] = {"admin.token", "server.key", "worker.key"}
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3, sqlite3_close)
 
 /* The query's rows, which are JSON strings. */
-static GPtrArray *texts(Store *store, const char *sql, Fault *fault)
+static json_t *texts(Store *store, const char *sql, Fault *fault)
 {
     Db *db = db_begin(store->db, DB_READ);
-    json_auto_t *rows = db_end_with(db, db_all(db, sql, NULL), fault);
-    if (!rows)
-        return NULL;
-    GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
-    for (size_t r = 0; r < json_array_size(rows); r++)
-        g_ptr_array_add(texts, g_strdup(json_string_value(json_array_get(rows, r))));
-    return texts;
+    return db_end_with(db, db_all(db, sql, NULL), fault);
+}
+
+static const char *text_at(const json_t *texts, size_t index)
+{
+    return json_string_value(json_array_get(texts, index));
 }
 
 static bool damaged(Fault *fault, const char *what, const char *how)
@@ -71,11 +70,11 @@ static const struct {
 static bool check_items(Store *store, GPtrArray *damage, Fault *fault)
 {
     for (size_t c = 0; c < G_N_ELEMENTS(CHECKS); c++) {
-        g_autoptr(GPtrArray) groups = texts(store, CHECKS[c].groups, fault);
+        json_auto_t *groups = texts(store, CHECKS[c].groups, fault);
         if (!groups)
             return false;
-        for (unsigned g = 0; g < groups->len; g++) {
-            g_auto(GStrv) ids = g_strsplit(groups->pdata[g], ",", -1);
+        for (size_t g = 0; g < json_array_size(groups); g++) {
+            g_auto(GStrv) ids = g_strsplit(text_at(groups, g), ",", -1);
             Fault why;
             if (CHECKS[c].check(store, ids[0], &why))
                 continue;
@@ -89,26 +88,26 @@ static bool check_items(Store *store, GPtrArray *damage, Fault *fault)
 static bool check_contents(const char *folder, GPtrArray *damage, Fault *fault)
 {
     g_autoptr(Store) store = store_open_read_only(folder, fault);
-    g_autoptr(GPtrArray) verdict =
+    json_auto_t *verdict =
         store ? texts(store, "SELECT json_quote(integrity_check) FROM pragma_integrity_check(1)",
                       fault)
               : NULL;
     if (!verdict)
         return false;
-    if (!g_str_equal(verdict->pdata[0], "ok"))
-        return damaged(fault, "the database is damaged:", verdict->pdata[0]);
+    if (!g_str_equal(text_at(verdict, 0), "ok"))
+        return damaged(fault, "the database is damaged:", text_at(verdict, 0));
     return check_items(store, damage, fault);
 }
 
-static bool write_sums(const char *backup, const GPtrArray *names, Fault *fault)
+static bool write_sums(const char *backup, const json_t *names, Fault *fault)
 {
     g_autoptr(GString) sums = g_string_new(NULL);
-    for (unsigned n = 0; n < names->len; n++) {
-        g_autofree char *file = g_build_filename(backup, names->pdata[n], NULL);
+    for (size_t n = 0; n < json_array_size(names); n++) {
+        g_autofree char *file = g_build_filename(backup, text_at(names, n), NULL);
         g_autofree char *hash = sha256_of_file(file, fault);
         if (!hash)
             return false;
-        g_string_append_printf(sums, "%s  %s\n", hash, (const char *)names->pdata[n]);
+        g_string_append_printf(sums, "%s  %s\n", hash, text_at(names, n));
     }
     g_autofree char *path = g_build_filename(backup, SUMS, NULL);
     g_autoptr(GError) error = NULL;
@@ -118,17 +117,17 @@ static bool write_sums(const char *backup, const GPtrArray *names, Fault *fault)
 }
 
 /* A file that cannot be read is left out, and taken off the list. */
-static bool copy_files(const char *data_dir, const char *backup, GPtrArray *names, Fault *fault)
+static bool copy_files(const char *data_dir, const char *backup, json_t *names, Fault *fault)
 {
-    for (unsigned n = names->len; n-- > 0;) {
-        const char *name = names->pdata[n];
+    for (size_t n = json_array_size(names); n-- > 0;) {
+        const char *name = text_at(names, n);
         if (file_copy(data_dir, name, backup, name, fault))
             continue;
         if (file_is_readable(data_dir, name))
             return false;
         g_autofree char *partial = g_build_filename(backup, name, NULL);
         unlink(partial);
-        g_ptr_array_remove_index(names, n);
+        json_array_remove(names, n);
     }
     return true;
 }
@@ -146,7 +145,7 @@ static bool copy_database(const char *data_dir, const char *backup, Fault *fault
     return status == SQLITE_OK || connection_fault(live, fault);
 }
 
-static GPtrArray *named_files(const char *backup, Fault *fault)
+static json_t *named_files(const char *backup, Fault *fault)
 {
     g_autoptr(Store) store = store_open_read_only(backup, fault);
     return store ? texts(store,
@@ -158,10 +157,9 @@ static GPtrArray *named_files(const char *backup, Fault *fault)
 }
 
 /* Returns the names of the files that it wrote. */
-static GPtrArray *copy_live(const char *data_dir, const char *backup, Fault *fault)
+static json_t *copy_live(const char *data_dir, const char *backup, Fault *fault)
 {
-    g_autoptr(GPtrArray) names =
-        copy_database(data_dir, backup, fault) ? named_files(backup, fault) : NULL;
+    json_auto_t *names = copy_database(data_dir, backup, fault) ? named_files(backup, fault) : NULL;
     if (!names || !copy_files(data_dir, backup, names, fault))
         return NULL;
 
@@ -171,9 +169,9 @@ static GPtrArray *copy_live(const char *data_dir, const char *backup, Fault *fau
             continue;
         if (!file_copy(data_dir, SECRETS[s], backup, SECRETS[s], fault))
             return NULL;
-        g_ptr_array_add(names, g_strdup(SECRETS[s]));
+        json_array_append_new(names, json_string(SECRETS[s]));
     }
-    g_ptr_array_add(names, g_strdup(DATABASE_FILE));
+    json_array_append_new(names, json_string(DATABASE_FILE));
     return g_steal_pointer(&names);
 }
 
@@ -188,7 +186,7 @@ bool backup_create(const char *data_dir, const char *backup, GPtrArray *damage, 
     /* While this is held, the server removes no file. */
     bool ready = (flock(lock, LOCK_SH) == 0 || fault_errno(fault, "cannot lock %s", datasets)) &&
                  folder_claim(absolute, fault);
-    g_autoptr(GPtrArray) names = ready ? copy_live(data_dir, absolute, fault) : NULL;
+    json_auto_t *names = ready ? copy_live(data_dir, absolute, fault) : NULL;
     close(lock);
     return names && file_sync(absolute, DATABASE_FILE, fault) && folder_sync(absolute, fault) &&
            check_contents(absolute, damage, fault) && write_sums(absolute, names, fault);

@@ -114,11 +114,6 @@ static bool set_up_writer(sqlite3 *connection, size_t version, Fault *fault)
            execute(connection, WRITER_SETTINGS, fault) && migrate(connection, version, fault);
 }
 
-static bool set_up_reader(sqlite3 *connection, size_t version, Fault *fault)
-{
-    return version != 1 || execute(connection, CONTENTS_OF_VERSION_1, fault);
-}
-
 static bool set_up(sqlite3 *connection, bool writes, Fault *fault)
 {
     sqlite3_busy_timeout(connection, BUSY_TIMEOUT_MS);
@@ -132,7 +127,8 @@ static bool set_up(sqlite3 *connection, bool writes, Fault *fault)
     return add_function(connection, "iso_time", iso_time, fault) &&
            add_function(connection, "crc32", blob_crc32, fault) &&
            execute(connection, "PRAGMA temp_store = MEMORY", fault) &&
-           (writes ? set_up_writer : set_up_reader)(connection, version, fault) &&
+           (!writes || set_up_writer(connection, version, fault)) &&
+           (writes || version != 1 || execute(connection, CONTENTS_OF_VERSION_1, fault)) &&
            execute(connection, embedded_text("/server/store/documents.sql"), fault);
 }
 
