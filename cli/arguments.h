@@ -24,7 +24,7 @@ typedef struct {
     GOptionGroup *table_group; /* likewise */
 } Syntax;
 
-/* Without a `value` to show in --help, it is a flag. */
+/* `value` is the placeholder that --help shows, or NULL for a flag. */
 GOptionEntry callback_option(const char *name, char letter, const char *value, const char *help,
                              GOptionArgFunc callback);
 

@@ -9,9 +9,9 @@
 #include "cli/progress.h"
 
 #define CONNECT_TIMEOUT_S 10L
-#define USUAL_PATIENCE_S 60
-#define MAX_PATIENCE_S 86400
-#define HURRIED_PATIENCE (2 * G_TIME_SPAN_SECOND)
+#define DEFAULT_TIMEOUT_S 60
+#define MAX_TIMEOUT_S 86400
+#define STOPPING_TIMEOUT (2 * G_TIME_SPAN_SECOND)
 #define UPLOAD_BUFFER_BYTES (512L << 10)
 
 struct Client {
@@ -19,7 +19,7 @@ struct Client {
     char *url;
     char *token;
     bool loopback;
-    int64_t patience;
+    int64_t timeout;
 
     /* Of the request at hand. */
     bool wants_csv;
@@ -29,7 +29,7 @@ struct Client {
     char error[CURL_ERROR_SIZE];
 };
 
-static volatile sig_atomic_t hurried;
+static volatile sig_atomic_t stopping;
 
 static bool read_url(Client *client, Fault *fault)
 {
@@ -58,23 +58,22 @@ static bool read_token(Client *client, Fault *fault)
     return fault_advise(fault, "A server's first token is in admin.token, in its data directory.");
 }
 
-static bool read_patience(Client *client, Fault *fault)
+static bool read_timeout(Client *client, Fault *fault)
 {
     const char *given = g_getenv("SVMPOOL_TIMEOUT");
-    guint64 seconds = USUAL_PATIENCE_S;
-    if (given && *given &&
-        !g_ascii_string_to_unsigned(given, 10, 1, MAX_PATIENCE_S, &seconds, NULL))
+    guint64 seconds = DEFAULT_TIMEOUT_S;
+    if (given && *given && !g_ascii_string_to_unsigned(given, 10, 1, MAX_TIMEOUT_S, &seconds, NULL))
         return fault_set(fault, ERR_BAD_TIMEOUT,
                          "SVMPOOL_TIMEOUT is not a whole number of seconds from 1 to %d",
-                         MAX_PATIENCE_S);
-    client->patience = (int64_t)seconds * G_TIME_SPAN_SECOND;
+                         MAX_TIMEOUT_S);
+    client->timeout = (int64_t)seconds * G_TIME_SPAN_SECOND;
     return true;
 }
 
 Client *client_new(Fault *fault)
 {
     g_autoptr(Client) client = g_new0(Client, 1);
-    if (!read_url(client, fault) || !read_token(client, fault) || !read_patience(client, fault))
+    if (!read_url(client, fault) || !read_token(client, fault) || !read_timeout(client, fault))
         return NULL;
     client->curl = curl_easy_init();
     if (!client->curl) {
@@ -92,14 +91,14 @@ void client_free(Client *client)
     g_free(client);
 }
 
-int64_t client_patience(const Client *client)
+int64_t client_timeout(const Client *client)
 {
-    return hurried ? MIN(client->patience, HURRIED_PATIENCE) : client->patience;
+    return stopping ? MIN(client->timeout, STOPPING_TIMEOUT) : client->timeout;
 }
 
-void client_hurry(void)
+void client_shorten_timeout(void)
 {
-    hurried = true;
+    stopping = true;
 }
 
 char *path_with(const char *template, const char *text)
@@ -148,27 +147,27 @@ static bool check_status(const Client *client, const GString *answer, Fault *fau
                      client->url, status);
 }
 
-static size_t collect(char *bytes, size_t one, size_t count, void *answer)
+static size_t append_answer(char *bytes, size_t one, size_t count, void *answer)
 {
     g_string_append_len(answer, bytes, one * count);
     return count;
 }
 
 /* libcurl's own reader would take an error for the file's end, and send a part as the whole. */
-static size_t supply(char *bytes, size_t one, size_t count, void *file)
+static size_t read_upload(char *bytes, size_t one, size_t count, void *file)
 {
     size_t read = fread(bytes, one, count, file);
     return ferror(file) ? CURL_READFUNC_ABORT : read;
 }
 
-static void aim(const Client *client, CURL *curl, const char *path)
+static void set_common_options(const Client *client, CURL *curl, const char *path)
 {
     g_autofree char *url = g_strconcat(client->url, path, NULL);
     curl_easy_setopt(curl, CURLOPT_URL, url);
     curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "svmpool/" SVMPOOL_VERSION);
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, CONNECT_TIMEOUT_S);
-    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, collect);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, append_answer);
     curl_easy_setopt(curl, CURLOPT_XFERINFODATA, client);
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
     if (client->loopback) /* a proxy could not reach it, and would see the token */
@@ -187,14 +186,14 @@ static int is_overdue(void *client, curl_off_t to_receive G_GNUC_UNUSED,
                       curl_off_t received G_GNUC_UNUSED, curl_off_t size G_GNUC_UNUSED,
                       curl_off_t sent G_GNUC_UNUSED)
 {
-    return silence(client) >= client_patience(client);
+    return silence(client) >= client_timeout(client);
 }
 
 static bool is_alive(const Client *client)
 {
     g_autoptr(GString) answer = g_string_new(NULL);
     CURL *curl = curl_easy_init();
-    aim(client, curl, "/healthz");
+    set_common_options(client, curl, "/healthz");
     curl_easy_setopt(curl, CURLOPT_FAILONERROR, 1L);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, answer);
     curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, is_overdue);
@@ -212,8 +211,8 @@ static int watch(void *pointer, curl_off_t to_receive, curl_off_t received, curl
     if (client->sending)
         progress_show(size ? (double)sent / (double)size : 0, "sending %s: %.1f MB",
                       client->sending, (double)sent / 1e6);
-    bool doubtful = !hurried && silence(client) > client->patience / 4;
-    if (sent + received != client->moved || (doubtful && is_alive(client)))
+    bool should_probe = !stopping && silence(client) > client->timeout / 4;
+    if (sent + received != client->moved || (should_probe && is_alive(client)))
         client->heard_at = g_get_monotonic_time();
     client->moved = sent + received;
     return is_overdue(client, to_receive, received, size, sent);
@@ -226,7 +225,7 @@ static void prepare(Client *client, Request request, GString *answer)
     client->sending = NULL;
     client->moved = 0;
     curl_easy_reset(curl);
-    aim(client, curl, request.path);
+    set_common_options(client, curl, request.path);
     curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request.method);
     curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
     curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, client->token);
@@ -274,7 +273,7 @@ static bool send_stream(Client *client, FILE *file, const char *name, Fault *fau
     CURL *curl = client->curl;
     curl_easy_setopt(curl, CURLOPT_POST, 1L);
     curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)(sized ? about.st_size : -1));
-    curl_easy_setopt(curl, CURLOPT_READFUNCTION, supply);
+    curl_easy_setopt(curl, CURLOPT_READFUNCTION, read_upload);
     curl_easy_setopt(curl, CURLOPT_READDATA, file);
     curl_easy_setopt(curl, CURLOPT_UPLOAD_BUFFERSIZE, UPLOAD_BUFFER_BYTES);
     client->sending = name;

@@ -14,10 +14,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Client, client_free)
 
 /* How long the server may be silent before a request, or the wait for a job, is given up. It is
  * SVMPOOL_TIMEOUT, in microseconds. A server that is working on a request is not silent. */
-int64_t client_patience(const Client *client);
-/* Cuts that to two seconds, for a program that has been told to stop. A signal handler may call it.
- */
-void client_hurry(void);
+int64_t client_timeout(const Client *client);
+/* Cuts that to two seconds, once the program is told to stop. A signal handler may call it. */
+void client_shorten_timeout(void);
 
 typedef struct {
     const char *method; /* NULL: POST with a body, else GET */

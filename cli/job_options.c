@@ -46,8 +46,7 @@ static json_t *list_of(const char *text)
     return list;
 }
 
-/* Adds "NAME=VALUE" to an object. The name may hold "=". Any other text is a word, such as "auto".
- */
+/* Adds "NAME=VALUE" to an object; the name may hold "=". Other text is a word, such as "auto". */
 static json_t *with_member(json_t *so_far, const char *text, json_t *(*read_value)(const char *))
 {
     const char *equals = strrchr(text, '=');

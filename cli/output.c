@@ -51,7 +51,7 @@ void note(const char *format, ...)
 /* Makes a pattern pass over users' text, which is in quotes. */
 #define NOT_IN_QUOTES "|\"[^\"]*\"(*SKIP)(*FAIL)"
 
-/* The server speaks of curl, of queries and of JSON. These put that in the command's words. */
+/* The server's advice mentions curl, queries and JSON. These reword it as command-line options. */
 static const char *const REWORDINGS[][2] = {
     {"(?<=^|\\. )[^.\"]*\\bcurl\\b[^.]*(\\. ?|$)", ""},
     {": POST /v1/datasets\\?from=ID&label=COLUMN", " with --label COLUMN"},

@@ -126,7 +126,7 @@ static json_t *follow(Client *client, const char *job_id, Fault *fault)
             heard_at = g_get_monotonic_time();
             show_job(job, &told_stuck);
         } else if (fault->kind == FAULT_INTERNAL &&
-                   g_get_monotonic_time() - heard_at < client_patience(client)) {
+                   g_get_monotonic_time() - heard_at < client_timeout(client)) {
             progress_show(0, "waiting for the server to come back");
             g_usleep(RETRY_PAUSE_US);
         } else {
@@ -163,7 +163,7 @@ json_t *pool_wait(Client *client, const char *job_id, Fault *fault)
 static void remember_signal(int number)
 {
     stop_signal = number;
-    client_hurry();
+    client_shorten_timeout();
 }
 
 /* A second signal ends the process at once. One that the shell ignores stays ignored. */

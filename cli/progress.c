@@ -48,7 +48,7 @@ void progress_clear(void)
     shown_at = 0;
 }
 
-/* A machine's gap falls about geometrically, so its logarithm makes an even bar. */
+/* The solver's gap falls about geometrically, so its logarithm makes an even bar. */
 void progress_show_job(const json_t *progress, double tolerance)
 {
     const char *stage = json_text(progress, "stage");

@@ -10,8 +10,8 @@
 #include "core/model/formats/export.h"
 
 /* Reports a job that has ended, and saves what it made if there is an `output`. */
-static Status conclude(Client *client, const json_t *job, const char *output, const char *range,
-                       bool json)
+static Status report_job(Client *client, const json_t *job, const char *output, const char *range,
+                         bool json)
 {
     Fault fault;
     if (json)
@@ -42,7 +42,7 @@ static bool attach_file(Client *client, json_t *spec, const char *key, const cha
 }
 
 /* A LIBSVM model cannot hold a scaling. If it is to be used alone, the job must not choose one. */
-static bool forgo_scaling(Client *client, json_t *spec, Fault *fault)
+static bool disable_scaling(Client *client, json_t *spec, Fault *fault)
 {
     g_autofree char *path = path_with("/v1/datasets/%s", json_text(spec, "dataset"));
     json_auto_t *dataset = client_call(client, (Request){.path = path}, fault);
@@ -121,12 +121,12 @@ static Status run_job(int argc, char **argv, const char *type, const char *summa
     g_autoptr(Client) client = client_new(&fault);
     if (!client || !attach_file(client, spec, "dataset", *file, table, &fault) ||
         !attach_file(client, spec, "test_dataset", test, table, &fault) ||
-        (libsvm_alone && !forgo_scaling(client, spec, &fault)))
+        (libsvm_alone && !disable_scaling(client, spec, &fault)))
         return note_fault(&fault);
     if (no_wait || dry_run)
         return submit_only(client, spec, dry_run, json);
     json_auto_t *job = pool_run(client, spec, &fault);
-    return job ? conclude(client, job, output, range, json) : note_fault(&fault);
+    return job ? report_job(client, job, output, range, json) : note_fault(&fault);
 }
 
 Status command_train(int argc, char **argv)
@@ -167,5 +167,5 @@ Status command_wait(int argc, char **argv)
     Fault fault;
     g_autoptr(Client) client = client_new(&fault);
     json_auto_t *job = client ? pool_wait(client, *id, &fault) : NULL;
-    return job ? conclude(client, job, output, NULL, json) : note_fault(&fault);
+    return job ? report_job(client, job, output, NULL, json) : note_fault(&fault);
 }

@@ -29,7 +29,7 @@
     <file>server/web/views/boundary.js</file>
     <file>server/web/views/columns.js</file>
     <file>server/web/views/compare.js</file>
-    <file>server/web/views/course.js</file>
+    <file>server/web/views/history.js</file>
     <file>server/web/views/dataset.js</file>
     <file>server/web/views/datasets.js</file>
     <file>server/web/views/job.js</file>

@@ -12,7 +12,7 @@
 #include "server/work/limits.h"
 
 #define TIDY_INTERVAL_MS 500
-#define STOP_PATIENCE_S 3
+#define STOP_TIMEOUT_S 3
 #define LOOKUPS_AT_ONCE 4
 #define COLLECT_INTERVAL (10 * G_TIME_SPAN_MINUTE)
 
@@ -29,7 +29,7 @@ static bool open_api(Api *api, const ServerOptions *options, char **devices, Fau
     *api = (Api){
         .rules = options->rules,
         .metrics = metrics_new(),
-        .lookups = pool_new_threadless(LOOKUPS_AT_ONCE),
+        .lookups = thread_pool_new_threadless(LOOKUPS_AT_ONCE),
         .budget = budget_new(options->request_memory_bytes),
     };
     const char *metrics_token = g_getenv("SVMPOOL_METRICS_TOKEN");
@@ -41,13 +41,13 @@ static bool open_api(Api *api, const ServerOptions *options, char **devices, Fau
         fault_from_accel(fault, &error);
         return false;
     }
-    api->pool = pool_new(options->threads, fault);
+    api->pool = thread_pool_new(options->threads, fault);
     api->store = api->pool ? store_open(options->data_dir, fault) : NULL;
     if (!api->store || !secrets_load(&api->secrets, api->store, options->worker_key_file, fault))
         return false;
     store_keep_reserve(api->store);
     api->models = model_cache_new(api->store, api->budget, options->model_cache_bytes);
-    api->shelf = answer_shelf_new(api->store);
+    api->spool = answer_spool_new(api->store);
 
     const QueueOptions queue = {
         .rules.lease_timeout = options->lease_timeout,
@@ -101,7 +101,7 @@ static void leave_now(int signal)
 static void stop_requests(Server *server)
 {
     signal(SIGALRM, leave_now);
-    alarm(STOP_PATIENCE_S);
+    alarm(STOP_TIMEOUT_S);
     g_clear_pointer(&server->http, http_stop);
     alarm(0);
 }
@@ -115,9 +115,9 @@ static void server_stop(Server *server)
     stop_requests(server);
     g_clear_pointer(&api->queue, queue_free);
     g_clear_pointer(&api->models, model_cache_free);
-    g_clear_pointer(&api->shelf, answer_shelf_free);
-    g_clear_pointer(&api->pool, pool_free);
-    g_clear_pointer(&api->lookups, pool_free);
+    g_clear_pointer(&api->spool, answer_spool_free);
+    g_clear_pointer(&api->pool, thread_pool_free);
+    g_clear_pointer(&api->lookups, thread_pool_free);
     g_clear_pointer(&api->budget, budget_free);
     g_clear_pointer(&api->store, store_close);
     g_clear_pointer(&api->metrics, metrics_free);

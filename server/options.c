@@ -15,7 +15,7 @@ typedef struct {
     const char *xclbin, *threads, *memory, *hang_timeout, *lease_timeout;
     const char *max_dataset, *max_import, *max_classes, *request_memory, *model_cache;
     const char *storage_quota, *job_quota, *keep_jobs, *keep_datasets, *keep_models;
-} Texts;
+} OptionTexts;
 
 static char *read_pem(const char *option, const char *path)
 {
@@ -34,7 +34,7 @@ static int64_t retention(const char *option, const char *text)
     return program_duration(option, text, 1, 0);
 }
 
-static void check_tls(const Texts *given, ServerOptions *options)
+static void check_tls(const OptionTexts *given, ServerOptions *options)
 {
     if (!given->tls_cert != !given->tls_key)
         program_misused("--tls-cert and --tls-key go together");
@@ -50,7 +50,7 @@ static void check_tls(const Texts *given, ServerOptions *options)
 }
 
 /* The rest of the memory is for the connections, the database and the local workers. */
-static void share_out_memory(const Texts *given, ServerOptions *options)
+static void share_out_memory(const OptionTexts *given, ServerOptions *options)
 {
     uint64_t usual = host_memory() / 2;
     uint64_t bytes =
@@ -62,8 +62,8 @@ static void share_out_memory(const Texts *given, ServerOptions *options)
         program_size("--model-cache", given->model_cache, MAX(bytes / 4, 512 << 20));
 }
 
-/* Each takes a thread. At the limit an idle one makes way, which it cannot do for want of threads
- * or of memory, so neither must run out first. */
+/* Each connection takes a thread. Idle ones are evicted only at this limit, so it must be reached
+ * before threads or memory run out. */
 static unsigned usual_connections(void)
 {
     uint64_t by_threads = process_task_limit() / 2,
@@ -71,7 +71,7 @@ static unsigned usual_connections(void)
     return CLAMP(MIN(by_threads, by_memory), 1, 1000);
 }
 
-static void convert(const Texts *given, ServerOptions *options)
+static void convert(const OptionTexts *given, ServerOptions *options)
 {
     check_tls(given, options);
     options->http = (HttpOptions){
@@ -103,7 +103,7 @@ static void pass_on(GStrvBuilder *arguments, const char *option, const char *val
         g_strv_builder_add_many(arguments, option, value, NULL);
 }
 
-static char **worker_options(const Texts *given)
+static char **worker_options(const OptionTexts *given)
 {
     /* Only workers use these, but a mistake should stop the server. */
     program_size("--memory", given->memory, 0);
@@ -137,7 +137,7 @@ static void settle_defaults(ServerOptions *options)
 ServerOptions server_options_parse(int argc, char **argv)
 {
     ServerOptions options = {0};
-    Texts given = {0};
+    OptionTexts given = {0};
     const GOptionEntry entries[] = {
         OPTION("data-dir", "DIR", &options.data_dir,
                "Where everything is kept (default: ~/.local/share/svmpool)"),

@@ -24,8 +24,7 @@ static int64_t busy_time(const Agent *agent)
     return agent->busy_time + (agent->lease ? g_get_monotonic_time() - agent->leased_at : 0);
 }
 
-/* Returns true once the file is no larger. Freeing gigabytes at once would hold up the heartbeat.
- */
+/* Returns true once the file fits. Freeing gigabytes at once would hold up the heartbeat. */
 static bool shrink_towards(int file, off_t size)
 {
     struct stat about;
@@ -80,7 +79,7 @@ static void fail_to_fetch(Agent *agent, Fault *why)
     fail_task(agent, why);
 }
 
-static void obey_about_lease(Agent *agent, const WireMessage *order)
+static void handle_lease_order(Agent *agent, const WireMessage *order)
 {
     Fault why;
     if (g_str_equal(order->type, "release")) {
@@ -102,10 +101,10 @@ static bool resume(Agent *agent, Fault *fault)
     return start_executor(agent, fault);
 }
 
-static bool obey(Agent *agent, const WireMessage *order, Fault *fault)
+static bool handle_order(Agent *agent, const WireMessage *order, Fault *fault)
 {
     if (order->lease && g_strcmp0(order->lease, agent->lease) == 0) {
-        obey_about_lease(agent, order);
+        handle_lease_order(agent, order);
     } else if (g_str_equal(order->type, "task") && order->lease) {
         take_lease(agent, order);
     } else if (g_str_equal(order->type, "drain")) {
@@ -124,7 +123,7 @@ static bool obey(Agent *agent, const WireMessage *order, Fault *fault)
     return true;
 }
 
-static bool hear_server(Agent *agent, void *socket, Fault *fault)
+static bool receive_orders(Agent *agent, void *socket, Fault *fault)
 {
     for (;;) {
         g_auto(Arrival) arrival = {0};
@@ -132,7 +131,7 @@ static bool hear_server(Agent *agent, void *socket, Fault *fault)
             return fault_prefix(fault, "cannot work for %s", agent->options->server);
         if (!arrival.message.header)
             return true;
-        if (!obey(agent, &arrival.message, fault))
+        if (!handle_order(agent, &arrival.message, fault))
             return false;
     }
 }
@@ -166,8 +165,8 @@ static const char *state_name(const Agent *agent)
         return "quarantined";
     if (agent->drain_by)
         return agent->lease ? "draining" : "drained";
-    bool rested = g_get_monotonic_time() >= agent->rest_until;
-    return !agent->lease && agent->executor.state == CHILD_IDLE && rested ? "idle" : "busy";
+    bool ready = g_get_monotonic_time() >= agent->backoff_until;
+    return !agent->lease && agent->executor.state == CHILD_IDLE && ready ? "idle" : "busy";
 }
 
 static json_t *about_json(const Agent *agent, int64_t now)
@@ -195,12 +194,12 @@ static bool send_status(Agent *agent)
     if (!link_send(agent->link.control.socket, status, NULL))
         return false;
     agent->status_due =
-        now + (agent->lease || now < agent->rest_until ? BUSY_HEARTBEAT : IDLE_HEARTBEAT);
+        now + (agent->lease || now < agent->backoff_until ? BUSY_HEARTBEAT : IDLE_HEARTBEAT);
     return true;
 }
 
 /* Sends what is due, then sleeps until there is news or it is time to look at the clock. */
-static void speak_and_wait(Agent *agent)
+static void send_and_wait(Agent *agent)
 {
     bool status_held_up = !send_status(agent);
     bool report_held_up = !report_send(&agent->report, agent->link.bulk.socket);
@@ -214,9 +213,10 @@ static void speak_and_wait(Agent *agent)
         {.socket = agent->link.bulk.socket,
          .events = ZMQ_POLLIN | (report_held_up ? ZMQ_POLLOUT : 0)},
     };
-    bool busy = agent->lease || agent->rest || agent->executor.state != CHILD_IDLE ||
+    bool busy = agent->lease || agent->backoff || agent->executor.state != CHILD_IDLE ||
                 !link_is_up(&agent->link);
-    int64_t pause = MIN(busy ? BUSY_HEARTBEAT : IDLE_HEARTBEAT, child_slack(&agent->executor));
+    int64_t pause =
+        MIN(busy ? BUSY_HEARTBEAT : IDLE_HEARTBEAT, child_check_delay(&agent->executor));
     if (can_release_files(agent))
         pause = 0;
     zmq_poll(items, G_N_ELEMENTS(items), (long)divide_up(pause, G_TIME_SPAN_MILLISECOND));
@@ -228,10 +228,10 @@ static bool serve(Agent *agent, Fault *fault)
     while (!agent->leaving) {
         release_files(agent);
         advance_task(agent);
-        speak_and_wait(agent);
-        if (!hear_server(agent, agent->link.bulk.socket, fault) ||
-            !hear_server(agent, agent->link.control.socket, fault) ||
-            !link_check(&agent->link, fault) || !oversee_executor(agent, fault))
+        send_and_wait(agent);
+        if (!receive_orders(agent, agent->link.bulk.socket, fault) ||
+            !receive_orders(agent, agent->link.control.socket, fault) ||
+            !link_check(&agent->link, fault) || !supervise_executor(agent, fault))
             return false;
     }
     return true;

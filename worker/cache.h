@@ -7,8 +7,7 @@
 #include "core/wire/message.h"
 #include "worker/options.h"
 
-/* The folder under --cache-dir, which may be NULL, that holds nothing but the cache. For g_free().
- */
+/* The folder under --cache-dir, which may be NULL, that holds only the cache. For g_free(). */
 char *cache_folder(const char *cache_dir);
 
 /* Returns a descriptor that keeps the dataset there until it is closed, or -1 if it is not there.

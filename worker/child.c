@@ -22,9 +22,9 @@
 /* The kernel's own answer to a full host or container would look like any other SIGKILL, and may
  * hit the agent too. So a task is stopped short of that. */
 #define HOST_SHARE 0.9
-/* Its memory is weighed again before it could reach the limit at this rate. */
+/* Its memory is checked again before it could reach the limit at this rate. */
 #define BYTES_PER_MICROSECOND 10000
-#define LEAST_WEIGHING_PAUSE (2 * G_TIME_SPAN_MILLISECOND)
+#define MIN_MEMORY_CHECK_PAUSE (2 * G_TIME_SPAN_MILLISECOND)
 
 bool child_start(Child *child, const WorkerOptions *options, int model_file, int output_file,
                  Fault *fault)
@@ -59,10 +59,10 @@ bool child_start(Child *child, const WorkerOptions *options, int model_file, int
 }
 
 /* Returns its wait status. */
-static int reap(Child *child, int patience_ms)
+static int reap(Child *child, int timeout_ms)
 {
     channel_close(&child->channel);
-    int status = process_reap(child->pid, patience_ms);
+    int status = process_reap(child->pid, timeout_ms);
     child->pid = 0;
     return status;
 }
@@ -87,10 +87,10 @@ void child_limit_memory(Child *child, const json_t *device)
         child->memory_limit = MIN(child->memory_limit, on_device);
 }
 
-int64_t child_slack(const Child *child)
+int64_t child_check_delay(const Child *child)
 {
     return child->pid && child->state == CHILD_RUNNING
-               ? MAX(child->weigh_at - g_get_monotonic_time(), 0)
+               ? MAX(child->memory_check_at - g_get_monotonic_time(), 0)
                : INT64_MAX;
 }
 
@@ -141,15 +141,15 @@ static bool is_hung(Child *child, int64_t now)
            now - child->heard_at > BUSY_SILENCE_FACTOR * child->hang_timeout;
 }
 
-static bool is_overweight(Child *child, int64_t now)
+static bool exceeds_memory(Child *child, int64_t now)
 {
-    if (child->state != CHILD_RUNNING || now < child->weigh_at)
+    if (child->state != CHILD_RUNNING || now < child->memory_check_at)
         return false;
     uint64_t used = own_memory(child->pid), most = child->memory_at_start + child->memory_limit;
     if (used > most)
         return true;
-    child->weigh_at =
-        now + MAX((int64_t)(most - used) / BYTES_PER_MICROSECOND, LEAST_WEIGHING_PAUSE);
+    child->memory_check_at =
+        now + MAX((int64_t)(most - used) / BYTES_PER_MICROSECOND, MIN_MEMORY_CHECK_PAUSE);
     return false;
 }
 
@@ -170,7 +170,7 @@ bool child_check(Child *child, Fault *fault)
     int64_t now = g_get_monotonic_time();
     if (child->channel.closed)
         return explain_end(reap(child, 0), fault);
-    if (is_overweight(child, now)) {
+    if (exceeds_memory(child, now)) {
         child_kill(child);
         g_autofree char *limit = g_format_size_full(child->memory_limit, G_FORMAT_SIZE_IEC_UNITS);
         return fault_set(fault, ERR_OUT_OF_MEMORY,

@@ -1,4 +1,4 @@
-/* The agent's hold on its executor process. */
+/* Starts, watches and stops the agent's executor process. */
 #pragma once
 
 #include "worker/channel.h"
@@ -23,7 +23,7 @@ typedef struct {
     int64_t cancel_by;
     uint64_t memory_limit; /* for tasks, beyond what it had when it was ready */
     uint64_t memory_at_start;
-    int64_t weigh_at;
+    int64_t memory_check_at;
 } Child;
 
 MUST_CHECK bool child_start(Child *child, const WorkerOptions *options, int model_file,
@@ -35,7 +35,7 @@ void child_kill(Child *child);
 /* Call it when the child is ready, with the device that it has described. */
 void child_limit_memory(Child *child, const json_t *device);
 /* How long it may go without child_check(), in microseconds. */
-int64_t child_slack(const Child *child);
+int64_t child_check_delay(const Child *child);
 
 /* Takes the task. */
 void child_run(Child *child, json_t *task);

@@ -40,7 +40,7 @@ static void close_input(Executor *executor, Input *input)
     input_close(input);
 }
 
-/* What the workspace has made of a damaged file goes with it. */
+/* A damaged file is closed, and whatever the workspace derived from it is dropped. */
 static bool verify_input(Executor *executor, Input *input, Fault *fault)
 {
     if (input_verify(input, fault))
@@ -139,7 +139,7 @@ static bool perform(Executor *executor, JobSpec *spec, json_t *order, JobOutcome
 
 /* A failed audit alone proves nothing against the device: a job's numbers can defeat any. So the
  * device is asked for known answers, in the state that it is in. */
-static bool weigh_audit(Executor *executor, Fault *fault)
+static bool diagnose_failed_audit(Executor *executor, Fault *fault)
 {
     if (fault->error != ERR_AUDIT_FAILED)
         return false;
@@ -182,7 +182,7 @@ static bool run_task(Executor *executor, json_t *task, Fault *fault)
         !verify_input(executor, &executor->test, fault))
         return false;
     if (!done)
-        return weigh_audit(executor, fault);
+        return diagnose_failed_audit(executor, fault);
     if (outcome.model && !payload_set(&executor->payload, outcome.model, fault))
         return false;
     channel_send(&executor->agent, result_json(executor, &outcome, open_s));

@@ -5,7 +5,7 @@
 #include "core/data/files.h"
 #include "worker/cache.h"
 
-#define PATIENCE (3 * G_TIME_SPAN_SECOND)
+#define RETRY_TIMEOUT (3 * G_TIME_SPAN_SECOND)
 
 enum {
     TRAIN,
@@ -79,7 +79,7 @@ bool fetch_request(Fetch *fetch, void *socket, Fault *fault)
     int64_t now = g_get_monotonic_time();
     if (now >= fetch->retry_at) {
         fetch->requested = fetch->received;
-        fetch->retry_at = now + PATIENCE;
+        fetch->retry_at = now + RETRY_TIMEOUT;
     }
     while (fetch->requested < MIN(fetch->total, fetch->received + WIRE_WINDOW_BYTES)) {
         json_auto_t *request = json_pack(
@@ -110,7 +110,7 @@ bool fetch_accept(Fetch *fetch, const WireMessage *data, Fault *fault)
     if (!write_at(fetch->file, data->payload, data->payload_size, fetch->received))
         return fault_errno(fault, "the worker cannot keep the task's %s input", role);
     fetch->received += data->payload_size;
-    fetch->retry_at = g_get_monotonic_time() + PATIENCE;
+    fetch->retry_at = g_get_monotonic_time() + RETRY_TIMEOUT;
     if (fetch->received < fetch->total)
         return true;
 

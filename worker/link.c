@@ -9,7 +9,7 @@
 #include "core/wire/tcp.h"
 
 #define LINGER_MS 200
-#define REDIAL_PAUSE (200 * G_TIME_SPAN_MILLISECOND)
+#define RECONNECT_PAUSE (200 * G_TIME_SPAN_MILLISECOND)
 
 static const struct {
     const char *member;
@@ -34,77 +34,80 @@ static json_t *read_key_file(const char *path, Fault *fault)
     return key ? key : json_object();
 }
 
-static bool dial(const Link *link, Line *line, Fault *fault)
+static bool connect_to_server(const Link *link, Connection *connection, Fault *fault)
 {
-    line->state = LINE_DIALLING;
-    line->dialled_at = g_get_monotonic_time();
-    zmq_setsockopt(line->socket, ZMQ_IPV6, &(int){line->ipv6}, sizeof(int));
-    return zmq_connect(line->socket, link->options->server) == 0 ||
+    connection->state = CONNECTION_OPENING;
+    connection->attempted_at = g_get_monotonic_time();
+    zmq_setsockopt(connection->socket, ZMQ_IPV6, &(int){connection->ipv6}, sizeof(int));
+    return zmq_connect(connection->socket, link->options->server) == 0 ||
            fault_errno(fault, "cannot connect to %s", link->options->server);
 }
 
-static bool line_open(const Link *link, Line *line, const json_t *key, Fault *fault)
+static bool connection_open(const Link *link, Connection *connection, const json_t *key,
+                            Fault *fault)
 {
     const int watched = ZMQ_EVENT_HANDSHAKE_SUCCEEDED | ZMQ_EVENT_HANDSHAKE_FAILED_AUTH |
                         ZMQ_EVENT_CONNECT_RETRIED | ZMQ_EVENT_DISCONNECTED;
-    g_autofree char *events = g_strdup_printf("inproc://events-%p", (void *)line);
-    line->socket = zmq_socket(link->context, ZMQ_DEALER);
-    line->events = zmq_socket(link->context, ZMQ_PAIR);
-    if (!line->events || zmq_socket_monitor(line->socket, events, watched) < 0 ||
-        zmq_connect(line->events, events) < 0)
+    g_autofree char *events = g_strdup_printf("inproc://events-%p", (void *)connection);
+    connection->socket = zmq_socket(link->context, ZMQ_DEALER);
+    connection->events = zmq_socket(link->context, ZMQ_PAIR);
+    if (!connection->events || zmq_socket_monitor(connection->socket, events, watched) < 0 ||
+        zmq_connect(connection->events, events) < 0)
         return fault_errno(fault, "cannot make a socket");
 
-    wire_configure(line->socket, LINGER_MS);
+    wire_configure(connection->socket, LINGER_MS);
     /* Nothing is queued while the server is away: it would be stale by the time it arrived. */
-    zmq_setsockopt(line->socket, ZMQ_IMMEDIATE, &(int){1}, sizeof(int));
+    zmq_setsockopt(connection->socket, ZMQ_IMMEDIATE, &(int){1}, sizeof(int));
     for (size_t k = 0; key && k < G_N_ELEMENTS(KEYS); k++) {
         const char *text = json_text(key, KEYS[k].member);
         if (!wire_is_key(text) ||
-            zmq_setsockopt(line->socket, KEYS[k].option, text, WIRE_KEY_LENGTH + 1) < 0)
+            zmq_setsockopt(connection->socket, KEYS[k].option, text, WIRE_KEY_LENGTH + 1) < 0)
             return fault_set(fault, ERR_BAD_KEY, "%s is not a worker key: it has no %s",
                              link->options->key_file, KEYS[k].member);
     }
-    line->ipv6 = wire_is_ipv6(link->options->server);
-    return dial(link, line, fault);
+    connection->ipv6 = wire_is_ipv6(link->options->server);
+    return connect_to_server(link, connection, fault);
 }
 
 bool link_open(Link *link, const WorkerOptions *options, Fault *fault)
 {
     *link = (Link){.options = options, .context = zmq_ctx_new()};
     json_auto_t *key = options->key_file ? read_key_file(options->key_file, fault) : NULL;
-    return (key || !options->key_file) && line_open(link, &link->bulk, key, fault) &&
-           line_open(link, &link->control, key, fault);
+    return (key || !options->key_file) && connection_open(link, &link->bulk, key, fault) &&
+           connection_open(link, &link->control, key, fault);
 }
 
-static bool read_events(Line *line, Fault *fault)
+static bool read_events(Connection *connection, Fault *fault)
 {
     /* An event is a frame that starts with its number, and a frame with the endpoint. */
-    for (uint16_t event; zmq_recv(line->events, &event, sizeof event, ZMQ_DONTWAIT) >= 0;) {
-        zmq_recv(line->events, NULL, 0, 0);
+    for (uint16_t event; zmq_recv(connection->events, &event, sizeof event, ZMQ_DONTWAIT) >= 0;) {
+        zmq_recv(connection->events, NULL, 0, 0);
         if (event == ZMQ_EVENT_HANDSHAKE_FAILED_AUTH)
             return fault_set(fault, ERR_KEY_REFUSED,
                              "the server refused this key: it is unknown or revoked");
-        line->state = event == ZMQ_EVENT_HANDSHAKE_SUCCEEDED ? LINE_UP : LINE_DOWN;
-        line->answered |= line->state == LINE_UP;
+        connection->state =
+            event == ZMQ_EVENT_HANDSHAKE_SUCCEEDED ? CONNECTION_UP : CONNECTION_DOWN;
+        connection->answered |= connection->state == CONNECTION_UP;
     }
     return true;
 }
 
 /* ZeroMQ would retry by itself, but not after a peer that speaks another protocol, and with only
  * one family of a name's addresses. */
-static bool redial(const Link *link, Line *line, Fault *fault)
+static bool reconnect(const Link *link, Connection *connection, Fault *fault)
 {
-    if (line->state != LINE_DOWN || g_get_monotonic_time() < line->dialled_at + REDIAL_PAUSE)
+    if (connection->state != CONNECTION_DOWN ||
+        g_get_monotonic_time() < connection->attempted_at + RECONNECT_PAUSE)
         return true;
-    if (!line->answered && !wire_is_ipv6(link->options->server))
-        line->ipv6 = !line->ipv6;
-    zmq_disconnect(line->socket, link->options->server);
-    return dial(link, line, fault);
+    if (!connection->answered && !wire_is_ipv6(link->options->server))
+        connection->ipv6 = !connection->ipv6;
+    zmq_disconnect(connection->socket, link->options->server);
+    return connect_to_server(link, connection, fault);
 }
 
 bool link_is_up(const Link *link)
 {
-    return link->control.state == LINE_UP && link->bulk.state == LINE_UP;
+    return link->control.state == CONNECTION_UP && link->bulk.state == CONNECTION_UP;
 }
 
 static bool show_health(Link *link, Fault *fault)
@@ -125,13 +128,13 @@ static bool show_health(Link *link, Fault *fault)
 static void log_change(Link *link)
 {
     const char *server = link->options->server;
-    if (link->complained && link_is_up(link)) {
+    if (link->warned && link_is_up(link)) {
         g_message("connected to %s", server);
-        link->complained = false;
-    } else if (!link->complained && link->control.state == LINE_DOWN) {
+        link->warned = false;
+    } else if (!link->warned && link->control.state == CONNECTION_DOWN) {
         g_warning("no answer from %s, which may be down or not the key file's server; trying again",
                   server);
-        link->complained = true;
+        link->warned = true;
     }
 }
 
@@ -142,21 +145,21 @@ bool link_check(Link *link, Fault *fault)
     log_change(link);
     if (link_is_up(link))
         return show_health(link, fault);
-    return redial(link, &link->control, fault) && redial(link, &link->bulk, fault);
+    return reconnect(link, &link->control, fault) && reconnect(link, &link->bulk, fault);
 }
 
-static void line_close(Line *line)
+static void connection_close(Connection *connection)
 {
-    if (line->socket)
-        zmq_socket_monitor(line->socket, NULL, 0);
-    g_clear_pointer(&line->events, zmq_close);
-    g_clear_pointer(&line->socket, zmq_close);
+    if (connection->socket)
+        zmq_socket_monitor(connection->socket, NULL, 0);
+    g_clear_pointer(&connection->events, zmq_close);
+    g_clear_pointer(&connection->socket, zmq_close);
 }
 
 void link_close(Link *link)
 {
-    line_close(&link->control);
-    line_close(&link->bulk);
+    connection_close(&link->control);
+    connection_close(&link->bulk);
     g_clear_pointer(&link->context, zmq_ctx_term);
 }
 

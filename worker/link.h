@@ -7,26 +7,26 @@
 #include "worker/options.h"
 
 typedef enum {
-    LINE_DIALLING,
-    LINE_UP,
-    LINE_DOWN,
-} LineState;
+    CONNECTION_OPENING,
+    CONNECTION_UP,
+    CONNECTION_DOWN,
+} ConnectionState;
 
 typedef struct {
     void *socket;
     void *events;
-    LineState state;
+    ConnectionState state;
     bool ipv6;
     bool answered; /* at some time */
-    int64_t dialled_at;
-} Line;
+    int64_t attempted_at;
+} Connection;
 
 typedef struct {
     const WorkerOptions *options;
     void *context;
-    Line control;
-    Line bulk;       /* datasets and models, so that no heartbeat waits behind one */
-    bool complained; /* that the server cannot be reached */
+    Connection control;
+    Connection bulk; /* datasets and models, so that no heartbeat waits behind one */
+    bool warned;     /* that the server cannot be reached */
     int64_t health_due;
 } Link;
 

@@ -10,7 +10,7 @@
 #define MAX_DEVICES 64
 
 /* A GPU that both CUDA and OpenCL reach is listed once, for CUDA. */
-static bool is_second_view(const AccelInfo *device, const AccelInfo *all, size_t count)
+static bool is_duplicate(const AccelInfo *device, const AccelInfo *all, size_t count)
 {
     for (size_t d = 0; d < count; d++)
         if (g_str_has_prefix(device->id, "opencl") && g_str_has_prefix(all[d].id, "cuda") &&
@@ -26,7 +26,7 @@ static void list_devices(void)
     size_t count = accel_probe(found, MAX_DEVICES);
     for (const AccelInfo *device = found; device < found + count; device++) {
         bool automatic =
-            !device->simulated && !device->last_resort && !is_second_view(device, found, count);
+            !device->simulated && !device->last_resort && !is_duplicate(device, found, count);
         printf("%s\t%s\t%s\n", device->id, automatic ? "auto" : "on request", device->name);
     }
 }

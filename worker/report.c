@@ -1,7 +1,7 @@
 #include "worker/report.h"
 
-#define FIRST_PATIENCE (2 * G_TIME_SPAN_SECOND)
-#define MAX_PATIENCE (30 * G_TIME_SPAN_SECOND)
+#define FIRST_TIMEOUT (2 * G_TIME_SPAN_SECOND)
+#define MAX_TIMEOUT (30 * G_TIME_SPAN_SECOND)
 
 void report_start(Report *report, const char *lease, json_t *outcome, int file)
 {
@@ -10,8 +10,8 @@ void report_start(Report *report, const char *lease, json_t *outcome, int file)
         .outcome = outcome,
         .file = file,
         .size = json_count(outcome, "payload_bytes"),
-        .patience = FIRST_PATIENCE,
-        .restart_at = g_get_monotonic_time() + FIRST_PATIENCE,
+        .timeout = FIRST_TIMEOUT,
+        .restart_at = g_get_monotonic_time() + FIRST_TIMEOUT,
     };
 }
 
@@ -45,8 +45,8 @@ bool report_send(Report *report, void *socket)
     if (now > report->restart_at) {
         report->sent = report->stored = 0;
         report->complete = false;
-        report->patience = MIN(2 * report->patience, MAX_PATIENCE);
-        report->restart_at = now + report->patience;
+        report->timeout = MIN(2 * report->timeout, MAX_TIMEOUT);
+        report->restart_at = now + report->timeout;
     }
     while (!report->complete && report->sent < report->stored + WIRE_WINDOW_BYTES)
         if (!send_next(report, socket))
@@ -57,5 +57,5 @@ bool report_send(Report *report, void *socket)
 void report_credit(Report *report, uint64_t stored)
 {
     report->stored = MAX(report->stored, stored);
-    report->restart_at = g_get_monotonic_time() + report->patience;
+    report->restart_at = g_get_monotonic_time() + report->timeout;
 }

@@ -10,9 +10,9 @@ typedef struct {
     int file;
     uint64_t size; /* of the payload */
     uint64_t sent;
-    uint64_t stored; /* by the server's last word */
+    uint64_t stored; /* as the server last confirmed */
     bool complete;   /* all is sent */
-    int64_t patience;
+    int64_t timeout;
     int64_t restart_at;
 } Report;
 

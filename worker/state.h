@@ -1,4 +1,4 @@
-/* What agent.c (the loop and the server's orders) and oversee.c (the executor) share. */
+/* What agent.c (the loop and the server's orders) and supervise.c (the executor) share. */
 #pragma once
 
 #include "worker/child.h"
@@ -17,13 +17,13 @@ typedef struct {
     int64_t status_due;
     json_t *cached; /* NULL without a cache */
 
-    Child executor;        /* none while quarantined */
-    json_t *device;        /* once an executor has described it */
-    unsigned false_starts; /* executors in a row that died before they were ready */
-    json_t *quarantine;    /* the error that caused it, or NULL */
+    Child executor;         /* none while quarantined */
+    json_t *device;         /* once an executor has described it */
+    unsigned failed_starts; /* executors in a row that died before they were ready */
+    json_t *quarantine;     /* the error that caused it, or NULL */
 
-    int64_t rest; /* after the latest of some failures in a row */
-    int64_t rest_until;
+    int64_t backoff; /* the pause after a failure, which grows with each in a row */
+    int64_t backoff_until;
     int64_t drain_by; /* or 0 */
     bool leaving;
     int64_t started_at;
@@ -46,4 +46,4 @@ void quarantine(Agent *agent, const json_t *message);
 
 MUST_CHECK bool start_executor(Agent *agent, Fault *fault);
 /* Takes what the executor has said, and replaces it if need be. */
-MUST_CHECK bool oversee_executor(Agent *agent, Fault *fault);
+MUST_CHECK bool supervise_executor(Agent *agent, Fault *fault);

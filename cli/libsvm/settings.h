@@ -32,6 +32,6 @@ void settings_clear(Settings *settings);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Settings, settings_clear)
 
 /* LIBSVM ignores what does not apply, and a job refuses it, so the job has only what applies.
- * It gives all of that, since the service's defaults are not LIBSVM's. `dataset` is what the API
+ * Every such value is given, since the service's defaults differ. `dataset` is what the API
  * says of the training file. */
 json_t *settings_job(const Settings *settings, const json_t *dataset);

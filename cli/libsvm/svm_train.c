@@ -77,7 +77,7 @@ static bool train_here(const Settings *settings, Trained *trained, Fault *fault)
     return trained->model_text;
 }
 
-/* Nobody asked for it, and a grid search would leave hundreds. */
+/* Cross-validation on the pool also stores a model. A script's grid search would leave hundreds. */
 static void discard_model(Client *client, const char *id)
 {
     Fault ignored;
@@ -108,7 +108,7 @@ static bool train_on_pool(const Settings *settings, Trained *trained, Fault *fau
     return trained->model_text;
 }
 
-static void print_machine(SvmType type, bool weighted, const json_t *machine)
+static void print_binary_model(SvmType type, bool weighted, const json_t *binary)
 {
     static const char *const IMPLIED[] = {
         [SVM_C_SVC] = "nu",
@@ -116,12 +116,12 @@ static void print_machine(SvmType type, bool weighted, const json_t *machine)
         [SVM_EPSILON_SVR] = "nu",
         [SVM_NU_SVR] = "epsilon",
     };
-    printf("optimization finished, #iter = %.0f\n", number_at(machine, "iterations"));
+    printf("optimization finished, #iter = %.0f\n", number_at(binary, "iterations"));
     if (IMPLIED[type] && !weighted)
-        printf("%s = %f\n", IMPLIED[type], number_at(machine, "implied"));
-    printf("obj = %f, rho = %f\n", number_at(machine, "objective"), number_at(machine, "rho"));
-    printf("nSV = %.0f, nBSV = %.0f\n", number_at(machine, "support_vectors"),
-           number_at(machine, "bounded"));
+        printf("%s = %f\n", IMPLIED[type], number_at(binary, "implied"));
+    printf("obj = %f, rho = %f\n", number_at(binary, "objective"), number_at(binary, "rho"));
+    printf("nSV = %.0f, nBSV = %.0f\n", number_at(binary, "support_vectors"),
+           number_at(binary, "bounded"));
 }
 
 static void print_training(const Settings *settings, const json_t *result)
@@ -130,9 +130,9 @@ static void print_training(const Settings *settings, const json_t *result)
     /* Classes of unequal cost imply no nu. */
     bool weighted = type == SVM_C_SVC && json_object_size(settings->class_weight);
     size_t m;
-    json_t *machine;
-    json_array_foreach (json_object_get(result, "machines"), m, machine)
-        print_machine(type, weighted, machine);
+    json_t *binary;
+    json_array_foreach (json_object_get(result, "machines"), m, binary)
+        print_binary_model(type, weighted, binary);
     if (svm_is_classifier(type))
         printf("Total nSV = %.0f\n", number_at(result, "support_vectors"));
 }

@@ -37,10 +37,10 @@ GPid process_spawn(char **command, const int *ours, const int *theirs, size_t co
     return pid;
 }
 
-int process_reap(GPid pid, int patience_ms)
+int process_reap(GPid pid, int timeout_ms)
 {
     int status = 0;
-    for (int waited = 0; waited < patience_ms; waited++) {
+    for (int waited = 0; waited < timeout_ms; waited++) {
         if (waitpid(pid, &status, WNOHANG) != 0)
             return status;
         g_usleep(G_TIME_SPAN_MILLISECOND);

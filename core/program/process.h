@@ -9,13 +9,12 @@
 char **process_environment(void);
 
 /* Starts a child that is killed when the calling thread ends, however it ends, and that a
- * terminal's signals do not reach. It gets descriptor ours[i] as theirs[i]. Returns 0 on failure.
- */
+ * terminal's signals do not reach. It gets descriptor ours[i] as theirs[i]. 0 means failure. */
 MUST_CHECK GPid process_spawn(char **command, const int *ours, const int *theirs, size_t count,
                               Fault *fault);
 
-/* Waits for a child, killing it when patience runs out, and returns its wait status. */
-int process_reap(GPid pid, int patience_ms);
+/* Waits for a child, killing it after the timeout, and returns its wait status. */
+int process_reap(GPid pid, int timeout_ms);
 
 /* "exited with status 1" or "was ended by signal 9 (Killed)", for g_free(). */
 char *process_end_text(int wait_status);

@@ -9,7 +9,7 @@
 #define EXIT_USAGE 2
 #define MAX_DURATION_S 1e10
 
-static void settle(const GOptionEntry *entries)
+static void apply_environment(const GOptionEntry *entries)
 {
     for (const GOptionEntry *entry = entries; entry->long_name; entry++) {
         if (entry->arg == G_OPTION_ARG_NONE)
@@ -63,8 +63,8 @@ void program_start(int argc, char **argv, const char *summary, const GOptionEntr
         exit(EXIT_SUCCESS);
     }
 
-    settle(entries);
-    settle(common);
+    apply_environment(entries);
+    apply_environment(common);
     if (!format)
         format = isatty(STDERR_FILENO) ? "text" : "json";
     log_start(

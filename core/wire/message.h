@@ -24,7 +24,7 @@ typedef struct {
 /* All of a message but its payload, which follows directly. */
 GString *wire_encode(const json_t *header);
 
-/* Faults are "protocol_version" and "bad_message". */
+/* Fails with ERR_PROTOCOL_VERSION or ERR_BAD_MESSAGE. */
 MUST_CHECK bool wire_decode(const void *bytes, size_t size, WireMessage *message, Fault *fault);
 void wire_message_clear(WireMessage *message);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WireMessage, wire_message_clear)

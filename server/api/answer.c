@@ -10,10 +10,10 @@
 #define PIECE_BYTES (64 << 10)
 #define START_BYTES (1 << 20) /* an answer that is no longer needs no file */
 
-struct AnswerShelf {
+struct AnswerSpool {
     Store *store;
     GMutex lock;
-    GHashTable *filed_by; /* an owner's quark -> the bytes that their answers have on the disk */
+    GHashTable *spooled_by; /* an owner's quark -> the bytes that their answers have on the disk */
 };
 
 typedef struct {
@@ -28,47 +28,47 @@ typedef struct {
 } Part;
 
 struct Answer {
-    AnswerShelf *shelf;
+    AnswerSpool *spool;
     Request *request; /* until it is sent */
     Part parts[ANSWER_PARTS];
     Claim memory; /* for the pieces that are not in the file */
     int file;     /* or -1 */
-    uint64_t filed;
+    uint64_t spooled;
 
     size_t next_part; /* to be sent */
     size_t next_piece;
 };
 
-AnswerShelf *answer_shelf_new(Store *store)
+AnswerSpool *answer_spool_new(Store *store)
 {
-    AnswerShelf *shelf = g_new(AnswerShelf, 1);
-    *shelf = (AnswerShelf){.store = store, .filed_by = g_hash_table_new(NULL, NULL)};
-    g_mutex_init(&shelf->lock);
-    return shelf;
+    AnswerSpool *spool = g_new(AnswerSpool, 1);
+    *spool = (AnswerSpool){.store = store, .spooled_by = g_hash_table_new(NULL, NULL)};
+    g_mutex_init(&spool->lock);
+    return spool;
 }
 
-void answer_shelf_free(AnswerShelf *shelf)
+void answer_spool_free(AnswerSpool *spool)
 {
-    g_hash_table_destroy(shelf->filed_by);
-    g_mutex_clear(&shelf->lock);
-    g_free(shelf);
+    g_hash_table_destroy(spool->spooled_by);
+    g_mutex_clear(&spool->lock);
+    g_free(spool);
 }
 
 /* Adds to what the answer's owner has on the disk, and returns the total. */
-static uint64_t count_filed(const Answer *answer, int64_t bytes)
+static uint64_t count_spooled(const Answer *answer, int64_t bytes)
 {
-    AnswerShelf *shelf = answer->shelf;
+    AnswerSpool *spool = answer->spool;
     void *owner = GUINT_TO_POINTER(answer->memory.owner);
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&shelf->lock);
-    size_t total = GPOINTER_TO_SIZE(g_hash_table_lookup(shelf->filed_by, owner)) + bytes;
-    g_hash_table_insert(shelf->filed_by, owner, GSIZE_TO_POINTER(total));
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&spool->lock);
+    size_t total = GPOINTER_TO_SIZE(g_hash_table_lookup(spool->spooled_by, owner)) + bytes;
+    g_hash_table_insert(spool->spooled_by, owner, GSIZE_TO_POINTER(total));
     return total;
 }
 
-Answer *answer_new(AnswerShelf *shelf, Request *request)
+Answer *answer_new(AnswerSpool *spool, Request *request)
 {
     Answer *answer = g_new(Answer, 1);
-    *answer = (Answer){shelf, request, .memory = work_claim(request->work), .file = -1};
+    *answer = (Answer){spool, request, .memory = work_claim(request->work), .file = -1};
     for (size_t p = 0; p < ANSWER_PARTS; p++)
         answer->parts[p].text = g_string_new(NULL);
     return answer;
@@ -82,7 +82,7 @@ void answer_free(Answer *answer)
     }
     if (answer->file >= 0) {
         close(answer->file);
-        count_filed(answer, -(int64_t)answer->filed);
+        count_spooled(answer, -(int64_t)answer->spooled);
     }
     claim_clear(&answer->memory);
     g_free(answer);
@@ -101,25 +101,25 @@ static bool keep_in_memory(Answer *answer, Piece *piece, const char *bytes)
     return true;
 }
 
-/* An owner's answers leave as much room above the floor as they take, for everyone's uploads. */
+/* One owner's answers may take half of the room for uploads, which leaves some for others. */
 static bool keep_in_file(Answer *answer, Piece *piece, const char *bytes)
 {
-    Store *store = answer->shelf->store;
-    if (count_filed(answer, 0) + 2 * piece->size > store_upload_room(store))
+    Store *store = answer->spool->store;
+    if (count_spooled(answer, 0) + 2 * piece->size > store_upload_room(store))
         return false;
     if (answer->file < 0)
         answer->file = open(store->dataset_dir, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
-    if (answer->file < 0 || !write_at(answer->file, bytes, piece->size, answer->filed))
+    if (answer->file < 0 || !write_at(answer->file, bytes, piece->size, answer->spooled))
         return false;
-    piece->offset = answer->filed;
-    answer->filed += piece->size;
-    count_filed(answer, (int64_t)piece->size);
+    piece->offset = answer->spooled;
+    answer->spooled += piece->size;
+    count_spooled(answer, (int64_t)piece->size);
     return true;
 }
 
 static bool refuse_for_room(const Answer *answer, Fault *fault)
 {
-    if (count_filed(answer, 0) == answer->filed)
+    if (count_spooled(answer, 0) == answer->spooled)
         return refuse_for_disk("an answer of this size", fault);
     fault_set(fault, ERR_BUSY, "your other answers take up the server's disk");
     return fault_advise(fault, "try again, with fewer requests at a time");
@@ -128,7 +128,7 @@ static bool refuse_for_room(const Answer *answer, Fault *fault)
 static bool add_piece(Answer *answer, Part *part, const char *bytes, size_t size, Fault *fault)
 {
     Piece piece = {.size = size};
-    bool at_start = !answer->filed && answer->memory.bytes + size <= START_BYTES;
+    bool at_start = !answer->spooled && answer->memory.bytes + size <= START_BYTES;
     if (!(at_start && keep_in_memory(answer, &piece, bytes)) &&
         !keep_in_file(answer, &piece, bytes) && !keep_in_memory(answer, &piece, bytes))
         return refuse_for_room(answer, fault);
@@ -155,7 +155,7 @@ GString *answer_text(Answer *answer, size_t part)
     return answer->parts[part].text;
 }
 
-bool answer_settle(Answer *answer, Fault *fault)
+bool answer_flush(Answer *answer, Fault *fault)
 {
     for (size_t p = 0; p < ANSWER_PARTS; p++)
         if (!store_text(answer, &answer->parts[p], fault))
@@ -177,7 +177,7 @@ bool answer_write(Answer *answer, size_t part, const char *bytes, size_t size, F
 
 static bool write_first_part(void *answer, const void *bytes, size_t size, Fault *fault)
 {
-    return answer_write(answer, 0, bytes, size, fault) && answer_settle(answer, fault);
+    return answer_write(answer, 0, bytes, size, fault) && answer_flush(answer, fault);
 }
 
 Sink answer_sink(Answer *answer)
@@ -224,7 +224,7 @@ static bool send_short(Answer *answer, const char *media_type, size_t size)
 
 bool answer_send(Answer *answer, const char *media_type, Fault *fault)
 {
-    uint64_t size = answer->memory.bytes + answer->filed;
+    uint64_t size = answer->memory.bytes + answer->spooled;
     for (size_t p = 0; p < ANSWER_PARTS; p++)
         size += answer->parts[p].text->len;
     if (size < PIECE_BYTES)

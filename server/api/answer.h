@@ -11,30 +11,30 @@
 #define ANSWER_PARTS 3
 #define ANSWER_MAX_NUMBERS 10000000
 
-/* The disk that all answers share. */
-typedef struct AnswerShelf AnswerShelf;
+/* Counts what each owner's answers take of the disk. */
+typedef struct AnswerSpool AnswerSpool;
 
-AnswerShelf *answer_shelf_new(Store *store);
-void answer_shelf_free(AnswerShelf *shelf);
+AnswerSpool *answer_spool_new(Store *store);
+void answer_spool_free(AnswerSpool *spool);
 
 typedef struct Answer Answer;
 
-Answer *answer_new(AnswerShelf *shelf, Request *request);
+Answer *answer_new(AnswerSpool *spool, Request *request);
 void answer_free(Answer *answer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Answer, answer_free)
 
-/* Append a little to a part's text, and then call answer_settle(). That stores it once there is
+/* Append a little to a part's text, and then call answer_flush(). That stores it once there is
  * enough, and lets the request's work pause or stop. */
 GString *answer_text(Answer *answer, size_t part);
-MUST_CHECK bool answer_settle(Answer *answer, Fault *fault);
+MUST_CHECK bool answer_flush(Answer *answer, Fault *fault);
 /* Appends any number of bytes, and does not pause. */
 MUST_CHECK bool answer_write(Answer *answer, size_t part, const char *bytes, size_t size,
                              Fault *fault);
-/* For the first part. It pauses as answer_settle() does. */
+/* For the first part. It pauses as answer_flush() does. */
 Sink answer_sink(Answer *answer);
 
 /* Makes it the request's reply. Takes the answer. */
 MUST_CHECK bool answer_send(Answer *answer, const char *media_type, Fault *fault);
 
-/* Holds so many lists of numbers to ANSWER_MAX_NUMBERS. */
+/* Refuses `lists` of `length` numbers each if they are more than ANSWER_MAX_NUMBERS in all. */
 MUST_CHECK bool answer_fits(size_t lists, size_t length, const char *what, Fault *fault);

@@ -24,11 +24,11 @@ struct Api {
     Metrics *metrics;
     Secrets secrets;
     char *metrics_token_hash; /* or NULL */
-    Pool *pool;
-    Pool *lookups; /* a document takes many times its size while it is built, so few are at once */
+    ThreadPool *pool;
+    ThreadPool *lookups; /* limits GETs, since building a document takes much memory */
     Budget *budget;
-    AnswerShelf *shelf;
-    Accel *cpu; /* of one thread: each of the pool's uses it for a batch of its own */
+    AnswerSpool *spool;
+    Accel *cpu; /* single-threaded: each thread of the pool computes its own batch with it */
     ApiRules rules;
 };
 
@@ -40,12 +40,11 @@ Handler access_authenticate, access_authorize;
 extern const char *const ROLE_NAMES[];
 Account account_of(const Api *api, const Request *request);
 
-/* room.c. The first two are the Site's. */
-MUST_CHECK bool room_claim(Api *api, Request *request, uint64_t size, Fault *fault);
-void room_release(Api *api, Request *request);
-/* How large the body may be once it is unpacked. Always sets the fault, to why it may be no larger.
- */
-uint64_t room_for_text(const Api *api, const Request *request, Fault *fault);
+/* quota.c. The first two are the Site's. */
+MUST_CHECK bool quota_claim(Api *api, Request *request, uint64_t size, Fault *fault);
+void quota_release(Api *api, Request *request);
+/* How large the body may be once unpacked. It always sets the fault, to the limit's reason. */
+uint64_t quota_for_text(const Api *api, const Request *request, Fault *fault);
 
 Handler items_list, items_get, items_delete;
 Handler datasets_prepare, datasets_create, datasets_sample;

@@ -34,8 +34,8 @@ bool find_named(const Api *api, const Request *request, ItemKind kind, char **re
     return true;
 }
 
-/* To a reader a damaged file is bad input, but this one was in the server's keeping. */
-static bool own_up_to_damage(Fault *fault)
+/* The reader calls a damaged file bad input, but damage to a stored one is the server's fault. */
+static bool blame_server_for_damage(Fault *fault)
 {
     if (fault->error != ERR_DATASET_CORRUPT)
         return false;
@@ -48,7 +48,7 @@ Dataset *open_dataset(const Api *api, const Request *request, const char *id, Fa
     const Allowance memory = work_allowance(request->work);
     Dataset *dataset = store_open_dataset(api->store, id, &memory, fault);
     if (!dataset)
-        own_up_to_damage(fault);
+        blame_server_for_damage(fault);
     return dataset;
 }
 
@@ -62,8 +62,8 @@ Dataset *open_named_dataset(const Api *api, const Request *request, char **refer
 
 bool verify_dataset(const Request *request, const Dataset *dataset, Fault *fault)
 {
-    /* The header alone says so much, and it has been checked. */
+    /* The size is estimated from the header, which has already been checked. */
     uint64_t size = dataset->upload_bytes + dataset->x.rows * MATRIX_ENTRY_BYTES;
     return (size <= QUICKLY_VERIFIED_BYTES || work_take_turn(request->work, fault)) &&
-           (dataset_verify(dataset, fault) || own_up_to_damage(fault));
+           (dataset_verify(dataset, fault) || blame_server_for_damage(fault));
 }

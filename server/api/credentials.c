@@ -55,6 +55,6 @@ bool keys_delete(Api *api, Request *request, Fault *fault)
     json_auto_t *key = store_item(api->store, ITEM_WORKER_KEY, request->id, fault);
     if (!key || !store_delete(api->store, ITEM_WORKER_KEY, request->id, fault))
         return false;
-    queue_expel_key(api->queue, json_text(key, "public_key"));
+    queue_revoke_key(api->queue, json_text(key, "public_key"));
     return reply_nothing(request);
 }

@@ -53,7 +53,7 @@ bool datasets_create(Api *api, Request *request, Fault *fault)
                                      : row_body_dataset(rows, fault);
     if (!dataset)
         return row_body_explain(rows, fault);
-    work_rest(request->work);
+    work_end_turn(request->work);
     return reply_item(request, MHD_HTTP_CREATED,
                       store_add_dataset(api->store, &account, dataset, name, fault));
 }

@@ -14,11 +14,10 @@ static const char *const STATES[] = {"queued", "running", "succeeded", "failed",
 static GBytes *await_job(Api *api, const Request *request, const char *id, double wait_s,
                          Fault *fault)
 {
-    work_rest(request->work);
+    work_end_turn(request->work);
     int64_t now = g_get_monotonic_time();
     int64_t deadline = now + (int64_t)(wait_s * G_TIME_SPAN_SECOND);
-    /* The end wakes it at once. It looks up each second only to see if the client is still there.
-     */
+    /* The job's end wakes it at once. It also wakes each second to check on the client. */
     while (now < deadline && !request_abandoned(request) &&
            !queue_wait(api->queue, id, MIN(deadline, now + G_TIME_SPAN_SECOND)))
         now = g_get_monotonic_time();

@@ -1,4 +1,4 @@
-/* A monitor is no owner, so /metrics names no owner, job or dataset. */
+/* A monitoring system is not a user, so /metrics names no owner, job or dataset. */
 #include "server/api/api.h"
 
 #include "server/store/upkeep.h"
@@ -10,13 +10,13 @@ static double number(const json_t *object, const char *key)
     return json_number_value(json_object_get(object, key));
 }
 
-static void write_queue(GString *text, const json_t *census)
+static void write_queue(GString *text, const json_t *counts)
 {
     write_family(text, "jobs", "gauge", "Jobs that have not ended.");
-    write_sample(text, "jobs", number(census, "queued"), "state", "queued", NULL);
-    write_sample(text, "jobs", number(census, "running"), "state", "running", NULL);
+    write_sample(text, "jobs", number(counts, "queued"), "state", "queued", NULL);
+    write_sample(text, "jobs", number(counts, "running"), "state", "running", NULL);
     write_family(text, "queue_age_seconds", "gauge", "How old the oldest queued job is.");
-    write_sample(text, "queue_age_seconds", number(census, "oldest_queued_s"), NULL);
+    write_sample(text, "queue_age_seconds", number(counts, "oldest_queued_s"), NULL);
 }
 
 static void write_workers(GString *text, const json_t *workers)
@@ -40,13 +40,13 @@ static void write_workers(GString *text, const json_t *workers)
 
 bool metrics_get(Api *api, Request *request, Fault *fault)
 {
-    json_auto_t *census = store_job_census(api->store, fault);
-    if (!census)
+    json_auto_t *counts = store_job_counts(api->store, fault);
+    if (!counts)
         return false;
     json_auto_t *workers =
         queue_workers(api->queue, &(Account){.sees_all = true}, (Page){.size = INT64_MAX});
     GString *text = g_string_new(NULL);
-    write_queue(text, census);
+    write_queue(text, counts);
     write_workers(text, json_object_get(workers, "items"));
     write_family(text, "disk_free_bytes", "gauge", "Room left for the data directory.");
     write_sample(text, "disk_free_bytes", (double)store_free_bytes(api->store), NULL);

@@ -8,7 +8,7 @@ struct ModelCache {
 
     GMutex lock;       /* over what follows, and over the cache's own part of each OpenModel */
     GHashTable *by_id; /* one whose `model` is NULL is being opened */
-    GCond opened;      /* or that has failed */
+    GCond opened;      /* signalled when an opening ends, well or badly */
     GQueue idle;       /* those without users, the latest first */
     uint64_t idle_bytes;
     uint64_t kept_bytes; /* of those, and of the ones in use that will join them */
@@ -54,7 +54,7 @@ static bool close_one_if_over(ModelCache *cache, const uint64_t *total, uint64_t
     return oldest;
 }
 
-static bool relieve(void *self, uint64_t spared)
+static bool reclaim(void *self, uint64_t spared)
 {
     ModelCache *cache = self;
     return close_one_if_over(cache, &cache->idle_bytes, spared);
@@ -92,7 +92,7 @@ ModelCache *model_cache_new(Store *store, Budget *budget, uint64_t capacity_byte
     cache->by_id = g_hash_table_new(g_str_hash, g_str_equal);
     g_mutex_init(&cache->lock);
     g_cond_init(&cache->opened);
-    budget_set_relief(budget, relieve, cache);
+    budget_set_reclaimer(budget, reclaim, cache);
     return cache;
 }
 
@@ -122,8 +122,8 @@ static OpenModel *find_or_list(ModelCache *cache, RequestWork *work, const char 
             return add_user(open);
         if (!work_is_wanted(work, fault))
             return NULL;
-        work_rest(work);
-        g_cond_wait_until(&cache->opened, &cache->lock, work_next_look());
+        work_end_turn(work);
+        g_cond_wait_until(&cache->opened, &cache->lock, work_poll_deadline());
     }
     open = g_new(OpenModel, 1);
     *open = (OpenModel){.cache = cache,
@@ -141,7 +141,7 @@ typedef struct {
     RequestWork *work;
 } Opening;
 
-/* The models that it will displace go first. */
+/* Closes the models that this one will displace before it reserves memory. */
 static bool make_room(void *context, uint64_t memory, Fault *fault)
 {
     const Opening *opening = context;

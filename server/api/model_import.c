@@ -30,7 +30,7 @@ static bool allow_opening(void *work, uint64_t memory, Fault *fault)
     return work_hold(work, memory, fault);
 }
 
-/* So a model that is too large to be used is refused now. */
+/* Opening it now refuses a model that would be too large to use. */
 static json_t *open_and_describe(RequestWork *work, GBytes *bytes, Fault *fault)
 {
     g_autoptr(Model) model =
@@ -46,9 +46,9 @@ bool models_import(Api *api, Request *request, Fault *fault)
     g_autoptr(GBytes) bytes = import_body(request, fault);
     body_clear(&request->body); /* the model may need its room on the disk */
     json_auto_t *description = bytes ? open_and_describe(work, bytes, fault) : NULL;
-    work_rest(work);
+    work_end_turn(work);
     if (!description || !work_is_wanted(work, fault) ||
-        !room_claim(api, request, g_bytes_get_size(bytes), fault))
+        !quota_claim(api, request, g_bytes_get_size(bytes), fault))
         return false;
     const Account account = account_of(api, request);
     return reply_item(request, MHD_HTTP_CREATED,

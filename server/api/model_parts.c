@@ -29,7 +29,7 @@ static bool write_support(const Model *model, RequestWork *work, Answer *answer,
             uint32_t row = model->source_row[v];
             json_append_number(g_string_append(text, separator),
                                row == MODEL_NO_ROW ? NAN : (double)row);
-            if (!answer_settle(answer, fault))
+            if (!answer_flush(answer, fault))
                 return false;
         }
     }
@@ -38,8 +38,8 @@ static bool write_support(const Model *model, RequestWork *work, Answer *answer,
 }
 
 /* `names` are those of a table's columns, or NULL. */
-static bool write_machine(const Weights *weights, Pair pair, char **names, Answer *answer,
-                          Fault *fault)
+static bool write_pair(const Weights *weights, Pair pair, char **names, Answer *answer,
+                       Fault *fault)
 {
     const Labels *labels = &weights->model->labels;
     GString *text = g_string_append(answer_text(answer, 0), pair.index ? ",{" : "{");
@@ -60,11 +60,11 @@ static bool write_machine(const Weights *weights, Pair pair, char **names, Answe
                            names && column ? names[column - 1] : index.text);
         json_append_number(g_string_append_c(text, ':'), weights->weight[i]);
         separator = ",";
-        if (!answer_settle(answer, fault))
+        if (!answer_flush(answer, fault))
             return false;
     }
     g_string_append(text, "}}");
-    return answer_settle(answer, fault);
+    return answer_flush(answer, fault);
 }
 
 static bool write_weights(const Model *model, RequestWork *work, Answer *answer, Fault *fault)
@@ -83,7 +83,7 @@ static bool write_weights(const Model *model, RequestWork *work, Answer *answer,
     g_string_append(answer_text(answer, 0), "{\"machines\":[");
     for (Pair pair = FIRST_PAIR; pair.second < classes; pair = pair_next(pair, classes)) {
         weights_sum(&weights, pair);
-        if (!write_machine(&weights, pair, names, answer, fault))
+        if (!write_pair(&weights, pair, names, answer, fault))
             return false;
     }
     g_string_append(answer_text(answer, 0), "]}\n");
@@ -93,7 +93,7 @@ static bool write_weights(const Model *model, RequestWork *work, Answer *answer,
 static bool reply_part(Api *api, Request *request, PartWriter *write, Fault *fault)
 {
     g_autoptr(OpenModel) open = model_cache_get(api->models, request->work, request->id, fault);
-    g_autoptr(Answer) answer = answer_new(api->shelf, request);
+    g_autoptr(Answer) answer = answer_new(api->spool, request);
     return open && write(open->model, request->work, answer, fault) &&
            answer_send(g_steal_pointer(&answer), "application/json", fault);
 }

@@ -20,7 +20,7 @@ bool models_export(Api *api, Request *request, Fault *fault)
     g_autoptr(OpenModel) open = model_cache_get(api->models, request->work, request->id, fault);
     if (!open || !work_take_turn(request->work, fault) || !format->check(open->model, fault))
         return false;
-    g_autoptr(Answer) answer = answer_new(api->shelf, request);
+    g_autoptr(Answer) answer = answer_new(api->spool, request);
     const Sink sink = answer_sink(answer);
     if (!format->write(open->model, &sink, fault) ||
         !answer_send(g_steal_pointer(&answer), format->media_type, fault))

@@ -10,7 +10,7 @@
 #include "server/api/row_body.h"
 
 #define MAX_REFERENCE_BYTES 1024
-/* So much text, or a table that takes so much to match, is read outside the memory budget. */
+/* Up to this size, a body or a stored table is read without asking the memory budget. */
 #define FEW_BYTES (32 << 10)
 
 /* Rows arrive as a stream, but a short body is held back: it may only name a dataset, and if not
@@ -19,17 +19,17 @@ typedef struct {
     RowBody rows; /* first, so that one pointer serves for both */
     OpenModel *open;
     PredictOptions options;
-} Intake;
+} PredictBody;
 
-static void intake_free(void *pointer)
+static void predict_body_free(void *pointer)
 {
-    Intake *intake = pointer;
-    row_body_clear(&intake->rows);
-    g_clear_pointer(&intake->open, open_model_unref);
-    g_free(intake);
+    PredictBody *input = pointer;
+    row_body_clear(&input->rows);
+    g_clear_pointer(&input->open, open_model_unref);
+    g_free(input);
 }
 
-static bool intake_take(RowBody *rows, const void *bytes, size_t size, Fault *fault)
+static bool take_bytes(RowBody *rows, const void *bytes, size_t size, Fault *fault)
 {
     GString *held = rows->request->body.memory;
     if (!rows->reader && held->len + size <= JSON_MAX_BYTES) {
@@ -42,21 +42,21 @@ static bool intake_take(RowBody *rows, const void *bytes, size_t size, Fault *fa
 
 bool predict_prepare(Api *api, Request *request, Fault *fault)
 {
-    Intake *intake = g_new(Intake, 1);
-    *intake = (Intake){.options = {.accel = api->cpu}};
-    request->body.free_sink = intake_free;
-    request->body.sink = intake;
-    if (!query_flag(request, "probabilities", &intake->options.probabilities, fault) ||
-        !query_flag(request, "decision_values", &intake->options.decision_values, fault) ||
-        !row_body_init(&intake->rows, api, request, intake_take, fault))
+    PredictBody *input = g_new(PredictBody, 1);
+    *input = (PredictBody){.options = {.accel = api->cpu}};
+    request->body.free_sink = predict_body_free;
+    request->body.sink = input;
+    if (!query_flag(request, "probabilities", &input->options.probabilities, fault) ||
+        !query_flag(request, "decision_values", &input->options.decision_values, fault) ||
+        !row_body_init(&input->rows, api, request, take_bytes, fault))
         return false;
 
-    intake->open = model_cache_get(api->models, request->work, request->id, fault);
-    work_rest(request->work);
-    if (!intake->open)
+    input->open = model_cache_get(api->models, request->work, request->id, fault);
+    work_end_turn(request->work);
+    if (!input->open)
         return false;
-    intake->rows.options.zero_based = intake->open->model->base == 0;
-    intake->rows.options.schema = intake->open->model->table;
+    input->rows.options.zero_based = input->open->model->base == 0;
+    input->rows.options.schema = input->open->model->table;
     return true;
 }
 
@@ -84,57 +84,57 @@ static Dataset *open_reference(const Api *api, const Request *request, const jso
 }
 
 /* The predictor would match a table's columns too, but in memory. */
-static Dataset *read_stored(Intake *intake, const Dataset *stored, Fault *fault)
+static Dataset *read_stored(PredictBody *input, const Dataset *stored, Fault *fault)
 {
-    const Model *model = intake->open->model;
+    const Model *model = input->open->model;
     return predictor_match_memory(model, stored) > FEW_BYTES
-               ? row_body_reread(&intake->rows, stored, fault)
+               ? row_body_reread(&input->rows, stored, fault)
                : dataset_ref(stored);
 }
 
-static Dataset *read_held(Intake *intake, RequestWork *work, Fault *fault)
+static Dataset *read_held(PredictBody *input, RequestWork *work, Fault *fault)
 {
-    const GString *held = intake->rows.request->body.memory;
+    const GString *held = input->rows.request->body.memory;
     size_t unpacking = decompressor_memory(held->str, held->str + held->len);
     if ((unpacking || held->len > FEW_BYTES) && !work_hold(work, READER_MEMORY + unpacking, fault))
         return NULL;
-    DatasetOptions in_memory = intake->rows.options;
+    DatasetOptions in_memory = input->rows.options;
     in_memory.directory = NULL;
     in_memory.max_bytes = MIN(in_memory.max_bytes, JSON_MAX_BYTES);
     Dataset *rows = dataset_read(held->str, held->len, &in_memory, fault);
     if (rows || fault->kind != FAULT_LIMIT)
         return rows;
     /* A short body may unpack to any size. */
-    return row_body_read(&intake->rows, held->str, held->len, fault)
-               ? row_body_dataset(&intake->rows, fault)
+    return row_body_read(&input->rows, held->str, held->len, fault)
+               ? row_body_dataset(&input->rows, fault)
                : NULL;
 }
 
 static Dataset *take_rows(const Api *api, const Request *request, Fault *fault)
 {
     const Body *body = &request->body;
-    Intake *intake = body->sink;
-    if (intake->rows.reader)
-        return row_body_dataset(&intake->rows, fault);
+    PredictBody *input = body->sink;
+    if (input->rows.reader)
+        return row_body_dataset(&input->rows, fault);
     json_auto_t *reference = read_reference(body);
     if (!reference)
-        return read_held(intake, request->work, fault);
-    const char *option = table_options_first(intake->rows.options.table);
+        return read_held(input, request->work, fault);
+    const char *option = table_options_first(input->rows.options.table);
     if (option) {
         query_refuse(fault, option, "given when the dataset is uploaded");
         return NULL;
     }
     g_autoptr(Dataset) stored = open_reference(api, request, reference, fault);
-    return stored ? read_stored(intake, stored, fault) : NULL;
+    return stored ? read_stored(input, stored, fault) : NULL;
 }
 
 bool predict_answer(Api *api, Request *request, Fault *fault)
 {
-    Intake *intake = request->body.sink;
-    if (!row_body_finish(&intake->rows, fault))
+    PredictBody *input = request->body.sink;
+    if (!row_body_finish(&input->rows, fault))
         return false;
     g_autoptr(Dataset) rows = take_rows(api, request, fault);
     if (!rows)
-        return row_body_explain(&intake->rows, fault);
-    return reply_prediction(api, request, intake->open->model, rows, &intake->options, fault);
+        return row_body_explain(&input->rows, fault);
+    return reply_prediction(api, request, input->open->model, rows, &input->options, fault);
 }

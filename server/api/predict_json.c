@@ -98,7 +98,7 @@ static bool add_pairs(Answer *answer, const Labels *labels, Fault *fault)
         add_label(g_string_append(text, pair.index ? ",[" : "["), labels, pair.first);
         add_label(g_string_append_c(text, ','), labels, pair.second);
         g_string_append_c(text, ']');
-        if (!answer_settle(answer, fault))
+        if (!answer_flush(answer, fault))
             return false;
     }
     g_string_append_c(text, ']');

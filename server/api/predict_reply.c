@@ -75,100 +75,100 @@ typedef struct {
     GString *parts[ANSWER_PARTS];
     bool computed;
     Fault fault;
-} Lane;
+} Slot;
 
 typedef struct {
-    Pool *pool;
+    ThreadPool *pool;
     RequestWork *work;
     Predictor *predictor;
     Answer *answer;
-    bool slight; /* the request's own thread computes */
-    size_t lane_count;
-    Lane *lanes;
+    bool in_place; /* the request's own thread computes */
+    size_t slot_count;
+    Slot *slots;
 } Pipeline;
 
 static void compute(void *pointer)
 {
-    Lane *lane = pointer;
-    lane->computed = predictor_compute(lane->predictor, &lane->batch, &lane->fault);
-    if (lane->computed)
-        lane->format->rows(lane->predictor, &lane->batch, lane->parts);
+    Slot *slot = pointer;
+    slot->computed = predictor_compute(slot->predictor, &slot->batch, &slot->fault);
+    if (slot->computed)
+        slot->format->rows(slot->predictor, &slot->batch, slot->parts);
 }
 
 /* One more than the threads keeps them busy while a batch is collected, if there is the memory. */
-static bool open_lanes(Pipeline *pipeline, const Format *format, Fault *fault)
+static bool open_slots(Pipeline *pipeline, const Format *format, Fault *fault)
 {
     const Predictor *predictor = pipeline->predictor;
     const BatchPlan *plan = &predictor->plan;
-    pipeline->slight = plan->work <= SLIGHT_WORK && plan->memory <= SLIGHT_MEMORY;
-    if (!pipeline->slight && !work_hold(pipeline->work, plan->memory, fault))
+    pipeline->in_place = plan->work <= SLIGHT_WORK && plan->memory <= SLIGHT_MEMORY;
+    if (!pipeline->in_place && !work_hold(pipeline->work, plan->memory, fault))
         return false;
     size_t count =
-        MIN(divide_up(predictor->rows->x.rows, plan->rows), pool_threads(pipeline->pool) + 1);
+        MIN(divide_up(predictor->rows->x.rows, plan->rows), thread_pool_size(pipeline->pool) + 1);
     while (count > 1 && !work_try_hold(pipeline->work, count * plan->memory))
         count--;
 
-    pipeline->lane_count = count;
-    pipeline->lanes = g_new(Lane, count);
-    for (Lane *lane = pipeline->lanes; lane < pipeline->lanes + count; lane++) {
-        *lane = (Lane){predictor, format, .turn = {.run = compute, .context = lane}};
+    pipeline->slot_count = count;
+    pipeline->slots = g_new(Slot, count);
+    for (Slot *slot = pipeline->slots; slot < pipeline->slots + count; slot++) {
+        *slot = (Slot){predictor, format, .turn = {.run = compute, .context = slot}};
         for (size_t p = 0; p < ANSWER_PARTS; p++)
-            lane->parts[p] = g_string_new(NULL);
+            slot->parts[p] = g_string_new(NULL);
     }
     return true;
 }
 
 static void pipeline_clear(Pipeline *pipeline)
 {
-    for (size_t l = 0; l < pipeline->lane_count; l++)
-        pool_withdraw(pipeline->pool, &pipeline->lanes[l].turn);
-    for (size_t l = 0; l < pipeline->lane_count; l++) {
-        pool_end(pipeline->pool, &pipeline->lanes[l].turn);
-        batch_clear(&pipeline->lanes[l].batch);
+    for (size_t l = 0; l < pipeline->slot_count; l++)
+        thread_pool_withdraw(pipeline->pool, &pipeline->slots[l].turn);
+    for (size_t l = 0; l < pipeline->slot_count; l++) {
+        thread_pool_end(pipeline->pool, &pipeline->slots[l].turn);
+        batch_clear(&pipeline->slots[l].batch);
         for (size_t p = 0; p < ANSWER_PARTS; p++)
-            g_string_free(pipeline->lanes[l].parts[p], true);
+            g_string_free(pipeline->slots[l].parts[p], true);
     }
-    g_free(pipeline->lanes);
+    g_free(pipeline->slots);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pipeline, pipeline_clear)
 
-/* Leaves the lane's batch without rows if there are no more. */
-static void start_batch(const Pipeline *pipeline, Lane *lane)
+/* Leaves the slot's batch without rows if there are no more. */
+static void start_batch(const Pipeline *pipeline, Slot *slot)
 {
-    if (!predictor_next(pipeline->predictor, &lane->batch))
+    if (!predictor_next(pipeline->predictor, &slot->batch))
         return;
-    if (pipeline->slight)
-        compute(lane);
+    if (pipeline->in_place)
+        compute(slot);
     else
-        work_hand_over(pipeline->work, &lane->turn);
+        work_submit(pipeline->work, &slot->turn);
 }
 
-static bool collect_batch(const Pipeline *pipeline, Lane *lane, Fault *fault)
+static bool collect_batch(const Pipeline *pipeline, Slot *slot, Fault *fault)
 {
-    if (!pipeline->slight && !work_await(pipeline->work, &lane->turn, fault))
+    if (!pipeline->in_place && !work_await(pipeline->work, &slot->turn, fault))
         return false;
-    if (!lane->computed) {
-        *fault = lane->fault;
+    if (!slot->computed) {
+        *fault = slot->fault;
         return false;
     }
-    predictor_tally(pipeline->predictor, &lane->batch);
+    predictor_tally(pipeline->predictor, &slot->batch);
     for (size_t p = 0; p < ANSWER_PARTS; p++) {
-        if (!answer_write(pipeline->answer, p, lane->parts[p]->str, lane->parts[p]->len, fault))
+        if (!answer_write(pipeline->answer, p, slot->parts[p]->str, slot->parts[p]->len, fault))
             return false;
-        g_string_truncate(lane->parts[p], 0);
+        g_string_truncate(slot->parts[p], 0);
     }
     return true;
 }
 
 static bool write_rows(Pipeline *pipeline, Fault *fault)
 {
-    Lane *lanes = pipeline->lanes;
-    for (size_t l = 0; l < pipeline->lane_count; l++)
-        start_batch(pipeline, &lanes[l]);
-    for (size_t l = 0; lanes[l].batch.rows; l = l + 1 < pipeline->lane_count ? l + 1 : 0) {
-        if (!collect_batch(pipeline, &lanes[l], fault))
+    Slot *slots = pipeline->slots;
+    for (size_t l = 0; l < pipeline->slot_count; l++)
+        start_batch(pipeline, &slots[l]);
+    for (size_t l = 0; slots[l].batch.rows; l = l + 1 < pipeline->slot_count ? l + 1 : 0) {
+        if (!collect_batch(pipeline, &slots[l], fault))
             return false;
-        start_batch(pipeline, &lanes[l]);
+        start_batch(pipeline, &slots[l]);
     }
     predictor_finish(pipeline->predictor);
     return true;
@@ -191,13 +191,13 @@ bool reply_prediction(Api *api, Request *request, const Model *model, const Data
     g_auto(Predictor) predictor = {0};
     if (!check_size(model, rows, options, fault) ||
         !predictor_init(&predictor, model, rows, options, format->row_bytes(model, options),
-                        pool_threads(api->pool), fault))
+                        thread_pool_size(api->pool), fault))
         return false;
 
-    g_autoptr(Answer) answer = answer_new(api->shelf, request);
+    g_autoptr(Answer) answer = answer_new(api->spool, request);
     g_auto(Pipeline) pipeline = {
         .pool = api->pool, .work = request->work, .predictor = &predictor, .answer = answer};
-    if (!open_lanes(&pipeline, format, fault) || !format->begin(&predictor, answer, fault) ||
+    if (!open_slots(&pipeline, format, fault) || !format->begin(&predictor, answer, fault) ||
         !write_rows(&pipeline, fault) || (format->end && !format->end(&predictor, answer, fault)) ||
         !answer_send(g_steal_pointer(&answer), format->media_type, fault))
         return false;

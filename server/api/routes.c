@@ -88,27 +88,27 @@ static bool claim(Api *api, Request *request, uint64_t size, Fault *fault)
 {
     const Body *body = &request->body;
     uint64_t growth = body->feed || body->directory ? TEXT_GROWTH : JSON_GROWTH;
-    return room_claim(api, request, size, fault) &&
+    return quota_claim(api, request, size, fault) &&
            (size <= SMALL_BODY_BYTES ||
             work_hold(request->work, growth * MIN(size, JSON_MAX_BYTES), fault));
 }
 
-/* A reply is held for as long as the client takes over it. Those without an owner are the server's
- * own files. */
+/* A reply is held for as long as the client takes over it. One without an owner is a built-in
+ * file, which takes no memory. */
 static uint64_t reply_memory(const Request *request)
 {
     bool counts = request->owner && !request->failed && request->reply_size > SMALL_REPLY_BYTES;
     return counts ? request->reply_size : 0;
 }
 
-/* A change that has been made is always reported. */
+/* A GET is refused if there is no memory for its reply. A change, once made, is always reported. */
 static bool answer(Api *api, Request *request, Fault *fault)
 {
-    bool looks = request->owner && g_str_equal(request->route->method, "GET");
-    if ((looks && !work_take_turn_at(request->work, api->lookups, fault)) ||
+    bool reads_only = request->owner && g_str_equal(request->route->method, "GET");
+    if ((reads_only && !work_take_turn_at(request->work, api->lookups, fault)) ||
         !request->route->answer(api, request, fault))
         return false;
-    if (work_try_hold(request->work, reply_memory(request)) || !looks)
+    if (work_try_hold(request->work, reply_memory(request)) || !reads_only)
         return true;
     request->status = 0;
     return refuse_as_busy(fault);
@@ -116,7 +116,7 @@ static bool answer(Api *api, Request *request, Fault *fault)
 
 static void release(Api *api, Request *request)
 {
-    room_release(api, request);
+    quota_release(api, request);
     if (request->work)
         work_finish(request->work, reply_memory(request));
 }

@@ -121,7 +121,7 @@ bool row_body_explain(const RowBody *body, Fault *fault)
 
 static bool fit_to_room(RowBody *body, const Api *api, Fault *fault)
 {
-    uint64_t room = room_for_text(api, body->request, fault);
+    uint64_t room = quota_for_text(api, body->request, fault);
     if (room < body->options.max_bytes) {
         body->options.max_bytes = room;
         body->no_room = *fault;
@@ -134,7 +134,7 @@ static bool allow_writing(void *self, uint64_t growth, Fault *fault)
 {
     RowBody *body = self;
     body->written += growth;
-    return room_claim(body->api, body->request, body->written, fault);
+    return quota_claim(body->api, body->request, body->written, fault);
 }
 
 static bool feed(void *self, const void *bytes, size_t size, Fault *fault)
@@ -142,7 +142,7 @@ static bool feed(void *self, const void *bytes, size_t size, Fault *fault)
     RowBody *body = self;
     bool fed = body->form ? form_feed(body->form, bytes, size, fault)
                           : body->take(body, bytes, size, fault);
-    work_rest(body->request->work); /* the next bytes may be long in coming */
+    work_end_turn(body->request->work); /* the next bytes may be long in coming */
     return fed || row_body_explain(body, fault);
 }
 

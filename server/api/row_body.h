@@ -43,7 +43,7 @@ MUST_CHECK bool row_body_finish(RowBody *body, Fault *fault);
 
 /* For `take`, to pass the file's bytes on. */
 MUST_CHECK bool row_body_read(RowBody *body, const void *bytes, size_t size, Fault *fault);
-/* What has been read so. */
+/* Ends that reading, and returns its rows. */
 Dataset *row_body_dataset(RowBody *body, Fault *fault);
 /* A stored table's cells, read again with the options. */
 Dataset *row_body_reread(RowBody *body, const Dataset *source, Fault *fault);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "server/http/crowd.h"
+#include "server/http/connections.h"
 
 #define IDLE_TIMEOUT_S 60U
 /* It is cleared for each request, and half of it receives the body. */
@@ -14,7 +14,7 @@
 
 struct Http {
     Site site;
-    Crowd *crowd;
+    ConnectionTable *table;
     struct MHD_Daemon *daemon;
 };
 
@@ -126,7 +126,7 @@ static enum MHD_Result respond(const Site *site, Request *request)
     return MHD_queue_response(request->connection, request->status, request->response);
 }
 
-static Guest *guest_of(struct MHD_Connection *connection)
+static Connection *table_entry(struct MHD_Connection *connection)
 {
     return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
 }
@@ -137,14 +137,14 @@ static enum MHD_Result on_arrival(void *site, const struct sockaddr *address, so
     return ((const Site *)site)->has_room() ? MHD_YES : MHD_NO;
 }
 
-static void on_connection(void *crowd, struct MHD_Connection *connection, void **guest,
+static void on_connection(void *table, struct MHD_Connection *connection, void **entry,
                           enum MHD_ConnectionNotificationCode event)
 {
     if (event == MHD_CONNECTION_NOTIFY_CLOSED)
-        crowd_leave(crowd, *guest);
+        connections_remove(table, *entry);
     else
-        *guest = crowd_enter(
-            crowd,
+        *entry = connections_add(
+            table,
             MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
 }
 
@@ -169,7 +169,7 @@ static void request_free(void *context, struct MHD_Connection *connection, void 
 {
     (void)ending;
     const Site *site = context;
-    guest_note(guest_of(connection), NULL);
+    connection_touch(table_entry(connection), NULL);
     Request *request = g_steal_pointer(state);
     if (!request)
         return;
@@ -215,11 +215,11 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
         request->path = path;
         request->started_at = g_get_monotonic_time();
         request->failed = !admit(site, request, &request->fault);
-        guest_note(guest_of(connection), request->owner);
+        connection_touch(table_entry(connection), request->owner);
         if (!request->failed || !should_refuse_at_once(request))
             return MHD_YES;
     } else if (*size > 0) {
-        guest_note(guest_of(connection), request->owner);
+        connection_touch(table_entry(connection), request->owner);
         bool go_on = receive(site, request, bytes, *size);
         *size = 0;
         return go_on ? MHD_YES : MHD_NO;
@@ -231,14 +231,14 @@ Http *http_start(int socket, const Site *site, const HttpOptions *options, Fault
 {
     Http *http = g_new(Http, 1);
     http->site = *site;
-    http->crowd = crowd_new(options->max_connections);
+    http->table = connections_new(options->max_connections);
     bool tls = options->tls_certificate != NULL;
     struct MHD_OptionItem settings[] = {
         {MHD_OPTION_LISTEN_SOCKET, socket, NULL},
         {MHD_OPTION_URI_LOG_CALLBACK, (intptr_t)request_new, NULL},
         {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)request_free, &http->site},
-        {MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)on_connection, http->crowd},
-        /* Those that the crowd has shown out take a moment to leave. */
+        {MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)on_connection, http->table},
+        /* Evicted connections take a moment to close. */
         {MHD_OPTION_CONNECTION_LIMIT, 2 * options->max_connections + 64, NULL},
         {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_TIMEOUT_S, NULL},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY, NULL},
@@ -265,6 +265,6 @@ Http *http_start(int socket, const Site *site, const HttpOptions *options, Fault
 void http_stop(Http *http)
 {
     g_clear_pointer(&http->daemon, MHD_stop_daemon);
-    crowd_free(http->crowd);
+    connections_free(http->table);
     g_free(http);
 }

@@ -60,41 +60,40 @@ typedef struct {
     GStrv unseen;
     Fault *fault;
     bool ok;
-} Inspection;
+} QueryCheck;
 
-static bool inspect(Inspection *inspection, const char *name, size_t name_size, const char *value,
-                    size_t size)
+static bool check_parameter(QueryCheck *check, const char *name, size_t name_size,
+                            const char *value, size_t size)
 {
     if (value && !g_utf8_validate_len(value, size, NULL))
-        return query_refuse(inspection->fault, name, "UTF-8 text");
-    for (char **unseen = inspection->unseen; *unseen; unseen++)
+        return query_refuse(check->fault, name, "UTF-8 text");
+    for (char **unseen = check->unseen; *unseen; unseen++)
         if (strlen(name) == name_size && g_str_equal(*unseen, name)) {
             **unseen = '\0';
             return true;
         }
-    fault_set(inspection->fault, ERR_UNKNOWN_QUERY,
+    fault_set(check->fault, ERR_UNKNOWN_QUERY,
               "the query parameter \"%.60s\" is unknown here, or repeated", name);
-    return fault_advise(inspection->fault, "this request takes: %s",
-                        *inspection->allowed ? inspection->allowed : "none");
+    return fault_advise(check->fault, "this request takes: %s",
+                        *check->allowed ? check->allowed : "none");
 }
 
-static enum MHD_Result inspect_each(void *context, enum MHD_ValueKind kind, const char *name,
-                                    size_t name_size, const char *value, size_t value_size)
+static enum MHD_Result check_each(void *context, enum MHD_ValueKind kind, const char *name,
+                                  size_t name_size, const char *value, size_t value_size)
 {
     (void)kind;
-    Inspection *inspection = context;
+    QueryCheck *check = context;
     bool stray_ampersand = name_size == 0 && !value;
-    inspection->ok = stray_ampersand || inspect(inspection, name, name_size, value, value_size);
-    return inspection->ok ? MHD_YES : MHD_NO;
+    check->ok = stray_ampersand || check_parameter(check, name, name_size, value, value_size);
+    return check->ok ? MHD_YES : MHD_NO;
 }
 
 bool query_check(const Request *request, Fault *fault)
 {
     g_auto(GStrv) unseen = g_strsplit(request->route->parameters, " ", -1);
-    Inspection inspection = {request->route->parameters, unseen, fault, true};
-    MHD_get_connection_values_n(request->connection, MHD_GET_ARGUMENT_KIND, inspect_each,
-                                &inspection);
-    return inspection.ok;
+    QueryCheck check = {request->route->parameters, unseen, fault, true};
+    MHD_get_connection_values_n(request->connection, MHD_GET_ARGUMENT_KIND, check_each, &check);
+    return check.ok;
 }
 
 bool request_abandoned(const Request *request)

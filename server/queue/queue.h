@@ -38,14 +38,14 @@ json_t *queue_jobs(Queue *queue, json_t *filters, Page page, Fault *fault);
 /* Why such a job would wait, or JSON null. */
 json_t *queue_forecast(Queue *queue, const JobNeeds *needs);
 
-/* roster.c. A worker's document names its job only to an account that may see the job. */
+/* workers.c. A worker's document names its job only to an account that may see the job. */
 
 json_t *queue_worker(Queue *queue, const Account *account, const char *id, Fault *fault);
 json_t *queue_workers(Queue *queue, const Account *account, Page page);
 /* Takes the order: a message of type "stop", "drain" or "resume". */
 MUST_CHECK bool queue_order_worker(Queue *queue, const char *id, json_t *order, Fault *fault);
 /* Call it after deleting the key from the store. Its workers' tasks go back to the queue. */
-void queue_expel_key(Queue *queue, const char *public_key);
+void queue_revoke_key(Queue *queue, const char *public_key);
 bool queue_knows_worker(Queue *queue, const char *id);
-/* For one who has seen the worker's process end. FAULT_CANCELLED costs its task no retry. */
+/* Call it when the worker's process has ended. FAULT_CANCELLED costs its task no retry. */
 void queue_worker_left(Queue *queue, const char *id, const Fault *why);

@@ -18,7 +18,7 @@
 typedef struct {
     GBytes *route;
     GString *bytes;
-} Letter;
+} Outgoing;
 
 struct Router {
     RouterHandler handler;
@@ -26,33 +26,34 @@ struct Router {
     void *context;
     void *socket;
     void *zap;           /* where ZeroMQ asks whether to admit a key */
-    GAsyncQueue *outbox; /* of Letter */
-    int bell;            /* rung for each letter, and to stop */
+    GAsyncQueue *outbox; /* of Outgoing */
+    int wakeup;          /* an eventfd, written for each message and to stop */
     GThread *thread;
     atomic_bool stopping;
 };
 
-static void letter_free(void *pointer)
+static void outgoing_free(void *pointer)
 {
-    Letter *letter = pointer;
-    g_bytes_unref(letter->route);
-    g_string_free(letter->bytes, true);
-    g_free(letter);
+    Outgoing *outgoing = pointer;
+    g_bytes_unref(outgoing->route);
+    g_string_free(outgoing->bytes, true);
+    g_free(outgoing);
 }
 
 void router_send(Router *router, GBytes *route, GString *bytes)
 {
-    Letter letter = {g_bytes_ref(route), bytes};
-    g_async_queue_push(router->outbox, g_memdup2(&letter, sizeof letter));
-    eventfd_write(router->bell, 1);
+    Outgoing outgoing = {g_bytes_ref(route), bytes};
+    g_async_queue_push(router->outbox, g_memdup2(&outgoing, sizeof outgoing));
+    eventfd_write(router->wakeup, 1);
 }
 
-static void send_letters(Router *router)
+static void send_outgoing(Router *router)
 {
-    for (Letter *letter; (letter = g_async_queue_try_pop(router->outbox)); letter_free(letter)) {
-        zmq_send(router->socket, g_bytes_get_data(letter->route, NULL),
-                 g_bytes_get_size(letter->route), ZMQ_SNDMORE | ZMQ_DONTWAIT);
-        zmq_send(router->socket, letter->bytes->str, letter->bytes->len, ZMQ_DONTWAIT);
+    for (Outgoing *outgoing; (outgoing = g_async_queue_try_pop(router->outbox));
+         outgoing_free(outgoing)) {
+        zmq_send(router->socket, g_bytes_get_data(outgoing->route, NULL),
+                 g_bytes_get_size(outgoing->route), ZMQ_SNDMORE | ZMQ_DONTWAIT);
+        zmq_send(router->socket, outgoing->bytes->str, outgoing->bytes->len, ZMQ_DONTWAIT);
     }
 }
 
@@ -137,7 +138,7 @@ static void *run(void *pointer)
         zmq_pollitem_t items[] = {
             {.socket = router->socket, .events = ZMQ_POLLIN},
             {.socket = router->zap, .events = ZMQ_POLLIN},
-            {.fd = router->bell, .events = ZMQ_POLLIN},
+            {.fd = router->wakeup, .events = ZMQ_POLLIN},
         };
         zmq_poll(items, G_N_ELEMENTS(items), TICK / G_TIME_SPAN_MILLISECOND);
         if (items[0].revents)
@@ -148,8 +149,8 @@ static void *run(void *pointer)
             router->handler.tick(router->handler.context);
             next_tick = g_get_monotonic_time() + TICK;
         }
-        eventfd_read(router->bell, &(eventfd_t){0});
-        send_letters(router);
+        eventfd_read(router->wakeup, &(eventfd_t){0});
+        send_outgoing(router);
     }
     return NULL;
 }
@@ -168,14 +169,14 @@ Router *router_new(const char *directory, int directory_fd, const RouterHandler 
     Router *router = g_new0(Router, 1);
     router->handler = *handler;
     router->endpoint = endpoint_in(directory, directory_fd);
-    router->outbox = g_async_queue_new_full(letter_free);
-    router->bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    router->outbox = g_async_queue_new_full(outgoing_free);
+    router->wakeup = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     router->context = zmq_ctx_new();
     router->socket = zmq_socket(router->context, ZMQ_ROUTER);
     router->zap = zmq_socket(router->context, ZMQ_REP);
     wire_configure(router->socket, 0);
     wire_configure(router->zap, 0);
-    if (router->bell >= 0 && zmq_bind(router->zap, "inproc://zeromq.zap.01") == 0 &&
+    if (router->wakeup >= 0 && zmq_bind(router->zap, "inproc://zeromq.zap.01") == 0 &&
         zmq_bind(router->socket, router->endpoint) == 0)
         return router;
     fault_errno(fault, "cannot listen for workers on %s", router->endpoint);
@@ -209,12 +210,12 @@ void router_start(Router *router)
 void router_free(Router *router)
 {
     router->stopping = true;
-    eventfd_write(router->bell, 1);
+    eventfd_write(router->wakeup, 1);
     g_clear_pointer(&router->thread, g_thread_join);
     zmq_close(router->socket);
     zmq_close(router->zap);
     zmq_ctx_term(router->context);
-    close(router->bell);
+    close(router->wakeup);
     g_async_queue_unref(router->outbox);
     g_free(router->endpoint);
     g_free(router);

@@ -15,7 +15,7 @@ struct Scheduler {
     int64_t arrivals;
     int64_t stepped_at;
     int64_t complete_at; /* when no absent worker is expected any more; 0 once that has come */
-    bool unsettled;      /* something may have become possible since the last dispatch */
+    bool needs_dispatch; /* something may have become possible since the last dispatch */
     int64_t dispatch_at; /* not before: the port has failed */
 };
 
@@ -101,7 +101,7 @@ static bool is_free(const Scheduler *scheduler, const Worker *worker)
     return worker->idle && !worker->resting && !scheduler_leased(scheduler, worker->lease);
 }
 
-static Fleet survey(const Scheduler *scheduler)
+static Fleet current_fleet(const Scheduler *scheduler)
 {
     Fleet fleet = {scheduler_workers(scheduler), g_ptr_array_new(), scheduler->rules.cpu_expected,
                    .complete = !scheduler->complete_at};
@@ -132,7 +132,7 @@ static void end_lease(Scheduler *scheduler, Task *task)
         g_hash_table_remove(scheduler->leases, task->lease);
     g_clear_pointer(&task->lease, g_free);
     g_clear_pointer(&task->progress, json_decref);
-    scheduler->unsettled = true;
+    scheduler->needs_dispatch = true;
 }
 
 void scheduler_add(Scheduler *scheduler, const Task *recorded, int64_t now)
@@ -141,7 +141,7 @@ void scheduler_add(Scheduler *scheduler, const Task *recorded, int64_t now)
     task->queued_at = now;
     if (task->lease)
         begin_lease(scheduler, task, now);
-    scheduler->unsettled = true;
+    scheduler->needs_dispatch = true;
 }
 
 void scheduler_remove_job(Scheduler *scheduler, const char *job)
@@ -204,7 +204,7 @@ static bool deserves_retry(const Scheduler *scheduler, Task *task, const Fault *
         task->dispute = dispute_new(worker);
     else
         return false;
-    g_auto(Fleet) fleet = survey(scheduler);
+    g_auto(Fleet) fleet = current_fleet(scheduler);
     return task_has_prospect(&fleet, task);
 }
 
@@ -258,7 +258,7 @@ void scheduler_hear(Scheduler *scheduler, const Worker *status, int64_t now)
     if (status->quarantined)
         g_clear_pointer(&worker->order, json_decref);
     bool resting = status->resting || worker->order;
-    scheduler->unsettled |= (status->idle && !worker->idle) || resting != worker->resting;
+    scheduler->needs_dispatch |= (status->idle && !worker->idle) || resting != worker->resting;
     worker->device = status->device;
     worker->local = status->local;
     worker->idle = status->idle;
@@ -299,12 +299,12 @@ void scheduler_worker_left(Scheduler *scheduler, const char *id, const Fault *wh
     worker->gone = true;
     worker->heard_at = now;
     scheduler->complete_at = now + RESTART_ALLOWANCE;
-    scheduler->unsettled = true;
+    scheduler->needs_dispatch = true;
     end_leases(scheduler, id, INT64_MAX, why, now);
 }
 
 /* Time in which the server itself stood still is not held against anyone. */
-static void forgive(Scheduler *scheduler, int64_t pause)
+static void extend_deadlines(Scheduler *scheduler, int64_t pause)
 {
     GHashTableIter each;
     g_hash_table_iter_init(&each, scheduler->leases);
@@ -323,11 +323,11 @@ static void expire(Scheduler *scheduler, int64_t now)
         if (now - worker->heard_at >= scheduler->rules.lease_timeout) {
             g_hash_table_iter_remove(&each);
             scheduler->complete_at = now + RESTART_ALLOWANCE;
-            scheduler->unsettled = true;
+            scheduler->needs_dispatch = true;
         }
     if (scheduler->complete_at && now >= scheduler->complete_at) {
         scheduler->complete_at = 0;
-        scheduler->unsettled = true;
+        scheduler->needs_dispatch = true;
     }
 
     Fault why;
@@ -364,7 +364,7 @@ static Task *next_task(const Scheduler *scheduler, Fleet *fleet)
 
 static void dispatch(Scheduler *scheduler, int64_t now)
 {
-    g_auto(Fleet) fleet = survey(scheduler);
+    g_auto(Fleet) fleet = current_fleet(scheduler);
     for (Task *task; (task = next_task(scheduler, &fleet));) {
         Worker *worker = place_task(&fleet, task);
         if (!grant(scheduler, task, worker, now)) {
@@ -373,7 +373,7 @@ static void dispatch(Scheduler *scheduler, int64_t now)
         }
         g_ptr_array_remove(fleet.idle, worker);
     }
-    scheduler->unsettled = false;
+    scheduler->needs_dispatch = false;
 }
 
 void scheduler_step(Scheduler *scheduler, int64_t now)
@@ -381,15 +381,15 @@ void scheduler_step(Scheduler *scheduler, int64_t now)
     int64_t pause = now - scheduler->stepped_at;
     scheduler->stepped_at = now;
     if (pause > scheduler->rules.lease_timeout / 2)
-        forgive(scheduler, pause);
+        extend_deadlines(scheduler, pause);
     expire(scheduler, now);
-    if (scheduler->unsettled && now >= scheduler->dispatch_at)
+    if (scheduler->needs_dispatch && now >= scheduler->dispatch_at)
         dispatch(scheduler, now);
 }
 
 json_t *scheduler_why_waiting(const Scheduler *scheduler, const Task *task)
 {
-    g_auto(Fleet) fleet = survey(scheduler);
+    g_auto(Fleet) fleet = current_fleet(scheduler);
     size_t position = backlog_position(scheduler->backlog, task->job);
     bool could_start = place_task(&fleet, task);
     if (could_start && (!position || scheduler->stepped_at >= scheduler->dispatch_at))

@@ -47,7 +47,7 @@ typedef struct {
     char *id;
     Device device;
     bool local;
-    bool idle;    /* by its own last word */
+    bool idle;    /* according to its last heartbeat */
     bool resting; /* draining or quarantined: it takes no task */
     bool quarantined;
     char *key;      /* the public one that it connects with, or NULL on this host */

@@ -1,4 +1,4 @@
-/* What queue.c and roster.c (the API's side) and protocol.c (the workers' side) share. */
+/* What queue.c and workers.c (the API's side) and protocol.c (the workers' side) share. */
 #pragma once
 
 #include "server/queue/queue.h"

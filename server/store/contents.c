@@ -36,7 +36,7 @@ struct Content {
     int file; /* -1 if it lies in the database */
 };
 
-/* For bytes that are missing or wrong: they may just have been deleted. */
+/* Bytes are missing or wrong. If the item has just been deleted, that is reported instead. */
 static bool refuse_damaged(const Content *content, const char *symptom, Fault *fault)
 {
     Db *db = db_begin(content->store->db, DB_READ);

@@ -8,7 +8,7 @@
 #include "server/store/files.h"
 #include "server/store/space.h"
 
-/* The disk is kept this close behind. Other syncs on it then have little to wait for. */
+/* At most this much stays unwritten in the page cache, so other syncs have little to wait for. */
 #define UNWRITTEN_BYTES (8 << 20)
 
 struct Draft {

@@ -150,17 +150,17 @@ json_t *store_job_parts(Store *store, const char *id, Fault *fault)
                        fault);
 }
 
-json_t *store_job_census(Store *store, Fault *fault)
+json_t *store_job_counts(Store *store, Fault *fault)
 {
     Db *db = db_begin(store->db, DB_READ);
-    json_t *census = db_get(db,
+    json_t *counts = db_get(db,
                             "SELECT json_object("
                             " 'queued', (SELECT count(*) FROM jobs WHERE state = 'queued'),"
                             " 'running', (SELECT count(*) FROM jobs WHERE state = 'running'),"
                             " 'oldest_queued_s', (SELECT max(0, :now - created_at) / 1e6 FROM jobs"
                             "                     WHERE state = 'queued' ORDER BY seq LIMIT 1))",
                             NULL);
-    return db_end_with(db, census, fault);
+    return db_end_with(db, counts, fault);
 }
 
 bool store_replayed_job(Store *store, const NewJob *job, char **id, Fault *fault)

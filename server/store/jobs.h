@@ -35,7 +35,7 @@ GBytes *store_job_text(Store *store, const char *id, json_t *live, Fault *fault)
 /* {spec, parts}. Each part is its result, {error}, or null if it has not ended. */
 json_t *store_job_parts(Store *store, const char *id, Fault *fault);
 /* {queued, running, oldest_queued_s} */
-json_t *store_job_census(Store *store, Fault *fault);
+json_t *store_job_counts(Store *store, Fault *fault);
 json_t *store_events(Store *store, const char *id, Page page, Fault *fault);
 
 MUST_CHECK bool store_cancel_job(Store *store, const char *id, Fault *fault);

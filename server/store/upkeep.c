@@ -76,8 +76,7 @@ static const struct {
      "DELETE FROM jobs WHERE seq = :seq"},
 };
 
-/* Row by row, since one job may have thousands of parts and events. It sets :seq if it finds any.
- */
+/* Row by row, since one job may have thousands of parts and events. Sets :seq if it finds any. */
 static void delete_expired(Db *db, json_t *values)
 {
     int64_t deadline = g_get_monotonic_time() + EXPIRY_TIME;

@@ -4,8 +4,8 @@
 
 struct Budget {
     uint64_t bytes;
-    Relief *relief;
-    void *relief_context;
+    Reclaimer *reclaim;
+    void *reclaim_context;
 
     GMutex lock; /* over what follows */
     GCond released;
@@ -32,10 +32,10 @@ void budget_free(Budget *budget)
     g_free(budget);
 }
 
-void budget_set_relief(Budget *budget, Relief *relief, void *context)
+void budget_set_reclaimer(Budget *budget, Reclaimer *reclaim, void *context)
 {
-    budget->relief = relief;
-    budget->relief_context = context;
+    budget->reclaim = reclaim;
+    budget->reclaim_context = context;
 }
 
 static uint64_t share_of(uint64_t bytes)
@@ -43,7 +43,7 @@ static uint64_t share_of(uint64_t bytes)
     return bytes - bytes / 4;
 }
 
-/* So that one owner's load does not close the small models that others use all the time. */
+/* This much is never reclaimed, so one owner's load does not close the small models of others. */
 static uint64_t spared_bytes(const Budget *budget)
 {
     return budget->bytes / 16;
@@ -85,9 +85,9 @@ bool claim_resize(Claim *claim, uint64_t bytes, int64_t deadline)
 {
     Budget *budget = claim->budget;
     while (bytes != claim->bytes && !try_resize(claim, bytes)) {
-        bool relieved =
-            budget->relief && budget->relief(budget->relief_context, spared_bytes(budget));
-        if (!relieved && !await_release(budget, deadline))
+        bool reclaimed =
+            budget->reclaim && budget->reclaim(budget->reclaim_context, spared_bytes(budget));
+        if (!reclaimed && !await_release(budget, deadline))
             return false;
     }
     return true;

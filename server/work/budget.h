@@ -19,17 +19,17 @@ typedef struct {
 
 /* Frees some memory that is only kept in case it is wanted, or returns false if no more than
  * `spared` bytes are. */
-typedef bool Relief(void *context, uint64_t spared);
+typedef bool Reclaimer(void *context, uint64_t spared);
 
 Budget *budget_new(uint64_t bytes);
 /* Every claim must have been cleared. */
 void budget_free(Budget *budget);
 /* Call it before the first claim. */
-void budget_set_relief(Budget *budget, Relief *relief, void *context);
+void budget_set_reclaimer(Budget *budget, Reclaimer *reclaim, void *context);
 /* What one owner can be sure to get if nobody else is using any. */
 uint64_t budget_largest_claim(const Budget *budget);
 
-/* Makes the claim so large, if it can be by the monotonic deadline, which may be 0. */
+/* Resizes the claim, waiting for memory until the monotonic deadline. 0 does not wait. */
 MUST_CHECK bool claim_resize(Claim *claim, uint64_t bytes, int64_t deadline);
 /* To so many bytes, if it has more. */
 void claim_shrink(Claim *claim, uint64_t bytes);

@@ -65,7 +65,7 @@ static void shrink_stacks(void)
 
 /* glibc has up to eight arenas for each core. Each takes 64 MiB of address space, and would keep
  * as much of what was freed in it. */
-static void tame_allocator(void)
+static void limit_allocator(void)
 {
     mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK_BYTES);
     mallopt(M_TRIM_THRESHOLD, 2 * LARGE_BLOCK_BYTES);
@@ -78,7 +78,7 @@ void process_fit_limits(void)
 {
     allow_many_files();
     shrink_stacks();
-    tame_allocator();
+    limit_allocator();
 }
 
 void process_return_memory(void)

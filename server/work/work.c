@@ -1,23 +1,23 @@
 #include "server/work/work.h"
 
-#define FREE_SPELL (2 * G_TIME_SPAN_MILLISECOND)
-#define TURN_SPELL (20 * G_TIME_SPAN_MILLISECOND)
-#define LOOK_INTERVAL (100 * G_TIME_SPAN_MILLISECOND)
-#define MEMORY_PATIENCE (20 * G_TIME_SPAN_SECOND)
+#define FREE_SLICE (2 * G_TIME_SPAN_MILLISECOND)
+#define TIME_SLICE (20 * G_TIME_SPAN_MILLISECOND)
+#define POLL_INTERVAL (100 * G_TIME_SPAN_MILLISECOND)
+#define MEMORY_TIMEOUT (20 * G_TIME_SPAN_SECOND)
 #define ALLOWANCE_STEP (1 << 20)
 
 struct RequestWork {
-    Pool *pool;
+    ThreadPool *pool;
     const Request *request;
     Turn turn;
-    Pool *turn_at;         /* or NULL if it has none */
-    int64_t spell_ends_at; /* 0 while it rests */
+    ThreadPool *turn_at;   /* or NULL if it has none */
+    int64_t slice_ends_at; /* 0 while it is not working */
     Claim held;
     Claim added; /* for what has been allowed, in whole steps */
     uint64_t allowed;
 };
 
-RequestWork *work_new(Pool *pool, Budget *budget, const Request *request)
+RequestWork *work_new(ThreadPool *pool, Budget *budget, const Request *request)
 {
     GQuark owner = g_quark_from_string(request->owner);
     RequestWork *work = g_new(RequestWork, 1);
@@ -38,48 +38,48 @@ bool work_is_wanted(const RequestWork *work, Fault *fault)
            fault_set(fault, ERR_CANCELLED, "the client has closed the connection");
 }
 
-int64_t work_next_look(void)
+int64_t work_poll_deadline(void)
 {
-    return g_get_monotonic_time() + LOOK_INTERVAL;
+    return g_get_monotonic_time() + POLL_INTERVAL;
 }
 
-void work_rest(RequestWork *work)
+void work_end_turn(RequestWork *work)
 {
     if (work->turn_at)
-        pool_end(g_steal_pointer(&work->turn_at), &work->turn);
-    work->spell_ends_at = 0;
+        thread_pool_end(g_steal_pointer(&work->turn_at), &work->turn);
+    work->slice_ends_at = 0;
 }
 
-void work_hand_over(RequestWork *work, Turn *turn)
+void work_submit(RequestWork *work, Turn *turn)
 {
     turn->owner = work->turn.owner;
-    pool_ask(work->pool, turn);
+    thread_pool_submit(work->pool, turn);
 }
 
-static bool await_at(const RequestWork *work, Pool *pool, Turn *turn, Fault *fault)
+static bool await_at(const RequestWork *work, ThreadPool *pool, Turn *turn, Fault *fault)
 {
     while (work_is_wanted(work, fault))
-        if (pool_await(pool, turn, work_next_look()))
+        if (thread_pool_await(pool, turn, work_poll_deadline()))
             return true;
     return false;
 }
 
 bool work_await(RequestWork *work, Turn *turn, Fault *fault)
 {
-    work_rest(work);
+    work_end_turn(work);
     return await_at(work, work->pool, turn, fault);
 }
 
-bool work_take_turn_at(RequestWork *work, Pool *pool, Fault *fault)
+bool work_take_turn_at(RequestWork *work, ThreadPool *pool, Fault *fault)
 {
-    work_rest(work);
-    pool_ask(pool, &work->turn);
+    work_end_turn(work);
+    thread_pool_submit(pool, &work->turn);
     if (!await_at(work, pool, &work->turn, fault)) {
-        pool_end(pool, &work->turn);
+        thread_pool_end(pool, &work->turn);
         return false;
     }
     work->turn_at = pool;
-    work->spell_ends_at = g_get_monotonic_time() + TURN_SPELL;
+    work->slice_ends_at = g_get_monotonic_time() + TIME_SLICE;
     return true;
 }
 
@@ -91,9 +91,9 @@ bool work_take_turn(RequestWork *work, Fault *fault)
 bool work_proceed(RequestWork *work, Fault *fault)
 {
     int64_t now = g_get_monotonic_time();
-    if (!work->spell_ends_at)
-        work->spell_ends_at = now + FREE_SPELL;
-    return now < work->spell_ends_at || work_take_turn(work, fault);
+    if (!work->slice_ends_at)
+        work->slice_ends_at = now + FREE_SLICE;
+    return now < work->slice_ends_at || work_take_turn(work, fault);
 }
 
 static bool proceed(void *work, Fault *fault)
@@ -136,10 +136,10 @@ bool work_reserve(RequestWork *work, Claim *claim, uint64_t bytes, Fault *fault)
     if (claim_resize(claim, bytes, 0))
         return true;
 
-    Pool *turn_at = work->turn_at;
-    work_rest(work);
-    int64_t deadline = g_get_monotonic_time() + MEMORY_PATIENCE;
-    while (!claim_resize(claim, bytes, work_next_look())) {
+    ThreadPool *turn_at = work->turn_at;
+    work_end_turn(work);
+    int64_t deadline = g_get_monotonic_time() + MEMORY_TIMEOUT;
+    while (!claim_resize(claim, bytes, work_poll_deadline())) {
         if (!work_is_wanted(work, fault))
             return false;
         if (g_get_monotonic_time() > deadline)
@@ -175,7 +175,7 @@ Allowance work_allowance(RequestWork *work)
 
 void work_finish(RequestWork *work, uint64_t bytes)
 {
-    work_rest(work);
+    work_end_turn(work);
     claim_clear(&work->added);
     claim_shrink(&work->held, bytes);
 }

@@ -6,24 +6,25 @@
 #include "core/data/spool.h"
 #include "server/http/request.h"
 #include "server/work/budget.h"
-#include "server/work/pool.h"
+#include "server/work/thread_pool.h"
 
-RequestWork *work_new(Pool *pool, Budget *budget, const Request *request);
+RequestWork *work_new(ThreadPool *pool, Budget *budget, const Request *request);
 void work_free(RequestWork *work);
 
-/* Long work calls it often. It lets a moment's work pass freely, and after that waits for one short
- * turn after another. */
+/* Long work calls it often. The first moment of work needs no turn. After that it waits for
+ * one time slice after another. */
 MUST_CHECK bool work_proceed(RequestWork *work, Fault *fault);
 Pace work_pace(RequestWork *work);
 /* Waits for a turn before a long step that cannot pause. */
 MUST_CHECK bool work_take_turn(RequestWork *work, Fault *fault);
 /* The same at another pool. */
-MUST_CHECK bool work_take_turn_at(RequestWork *work, Pool *pool, Fault *fault);
+MUST_CHECK bool work_take_turn_at(RequestWork *work, ThreadPool *pool, Fault *fault);
 /* Gives up the turn, if it has one. Call it before waiting for anything else. */
-void work_rest(RequestWork *work);
+void work_end_turn(RequestWork *work);
 
-/* Has a thread of the pool call the turn's `run`. Call pool_end() before freeing the turn. */
-void work_hand_over(RequestWork *work, Turn *turn);
+/* Has a thread of the pool call the turn's `run`. Call thread_pool_end() before freeing the turn.
+ */
+void work_submit(RequestWork *work, Turn *turn);
 MUST_CHECK bool work_await(RequestWork *work, Turn *turn, Fault *fault);
 
 /* An empty claim in the name of the request's owner. It may outlive the request. */
@@ -36,7 +37,7 @@ MUST_CHECK bool work_hold(RequestWork *work, uint64_t bytes, Fault *fault);
 MUST_CHECK bool work_try_hold(RequestWork *work, uint64_t bytes);
 /* For memory that the request takes bit by bit, on top of that. */
 Allowance work_allowance(RequestWork *work);
-/* Rests, and holds no more than so much from now on. */
+/* Gives up the turn, and shrinks what it holds to so many bytes. */
 void work_finish(RequestWork *work, uint64_t bytes);
 /* Returns false. */
 bool refuse_as_busy(Fault *fault);
@@ -44,4 +45,4 @@ bool refuse_as_busy(Fault *fault);
 /* Fails as "cancelled" if nobody is left to answer. */
 MUST_CHECK bool work_is_wanted(const RequestWork *work, Fault *fault);
 /* A monotonic deadline for one stretch of waiting, after which to ask that again. */
-int64_t work_next_look(void);
+int64_t work_poll_deadline(void);

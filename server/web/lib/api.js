@@ -90,7 +90,7 @@ const asJson = (value) => new Blob([JSON.stringify(value)], { type: "application
 const untyped = (file) => file.slice(0, file.size, "application/octet-stream");
 
 /**
- * Like post(), which cannot tell how much has been sent.
+ * Like post(), but reports how much has been sent.
  * @param {string} path
  * @param {File} file
  * @param {Query} query

@@ -22,7 +22,7 @@ export function h(selector, ...rest) {
 }
 
 /**
- * A child without a key is known by its place, which absent siblings do not shift.
+ * A child without a key is identified by its position, counting absent siblings too.
  * @param {Child} child
  * @param {string} place
  * @returns {[string, Shape | string][]}

@@ -52,7 +52,7 @@ const JOB_PARAMETER = /"(class_weight|metric|positive|probability|scale|type)": 
 const CURL_SENTENCE = /(?<=^|\. )[^."]*\bcurl\b[^.]*(\. ?|$)/g;
 
 /**
- * The server speaks of query parameters, of JSON and of curl.
+ * Rewords advice about query parameters, JSON and curl in terms of the dashboard's fields.
  * @param {string} text
  */
 export function inOwnWords(text) {

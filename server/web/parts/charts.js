@@ -138,7 +138,7 @@ export function histogram(description, { edges, counts }) {
 }
 
 /**
- * Amounts side by side, as text and as lengths.
+ * A list of amounts, each with a horizontal bar.
  * @param {{name: Child, value: number, text: string}[]} items
  * @param {number} [full] The amount that fills a bar.
  */

@@ -13,7 +13,7 @@ import { failure, progressBar } from "./layout.js";
 let draft = "";
 
 /**
- * Reads a table again as a new dataset, and opens that. An unused draft makes way for it.
+ * Reads a table again as a new dataset, and opens that. An unused draft is deleted.
  * @param {Dataset} dataset
  * @param {Query} options
  */

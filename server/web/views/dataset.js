@@ -19,7 +19,7 @@ const MOST_CLASSES = 10;
  * @typedef {object} Data
  * @property {Dataset} dataset
  * @property {Dataset[]} others
- * @property {import("./train.js").Preview} untouched The job that the defaults would make.
+ * @property {import("./train.js").Preview} defaults The job that the defaults would make.
  * @property {Record<string, Parameter>} parameters
  * @property {Page<Job>} jobs
  * @property {Job} [profile] The latest.
@@ -37,8 +37,8 @@ function top(dataset) {
 }
 
 /** @param {Data} data */
-const hasClasses = ({ dataset, untouched }) =>
-  dataset.labels === "text" || dataset.classes?.length === 2 || untouched.spec?.type === "c_svc";
+const hasClasses = ({ dataset, defaults }) =>
+  dataset.labels === "text" || dataset.classes?.length === 2 || defaults.spec?.type === "c_svc";
 
 /** @param {Dataset} dataset */
 function classesCard({ classes, rows: all, table }) {
@@ -85,7 +85,7 @@ export function datasetView({ id }) {
   const listOthers = once(() => get("datasets"));
   const listParameters = once(async () => Object.fromEntries(
     (await get("parameters")).items.map((/** @type {Parameter} */ item) => [item.name, item])));
-  /** @type {(() => Promise<Data["untouched"]>) | undefined} */
+  /** @type {(() => Promise<Data["defaults"]>) | undefined} */
   let askDefaults;
 
   /** @param {Data} data */
@@ -111,14 +111,14 @@ export function datasetView({ id }) {
       const dataset = await get(`datasets/${id}`);
       askDefaults = askDefaults ?? once(async () =>
         (canWrite() && dataset.labels !== "none" ? dryRun({ dataset: dataset.id }) : {}));
-      const [others, parameters, untouched, jobs, profiles] = await Promise.all([
+      const [others, parameters, defaults, jobs, profiles] = await Promise.all([
         listOthers(),
         listParameters(),
         askDefaults(),
         get("jobs", { dataset: dataset.id, page_size: RECENT_JOBS }),
         get("jobs", { dataset: dataset.id, type: "profile", page_size: 1 }),
       ]);
-      return { dataset, others: others.items, parameters, untouched, jobs,
+      return { dataset, others: others.items, parameters, defaults, jobs,
         profile: profiles.items[0] };
     },
     isBusy: ({ jobs }) => jobs.items.some(isActive),

@@ -8,13 +8,13 @@ import {
   badge, columns, deviceName, failure, heading, link, stat, stats, warnings, when,
 } from "../parts/layout.js";
 import { clustersResult, graphResult } from "./analysis.js";
-import { eventsCard, gapCard, phasesCard } from "./course.js";
+import { eventsCard, gapCard, phasesCard } from "./history.js";
 import { profileResult } from "./profile.js";
 import { scoreStats, trainingReport } from "./report.js";
 import { searchResult } from "./search.js";
 import { curlCard, settingsCard } from "./settings.js";
 
-/** Only a large search has more: the server thins a job's progress as it ages. */
+/** Only a large search has more, since the server records progress ever more rarely. */
 const MOST_EVENTS = 1000;
 
 /**

@@ -8,7 +8,7 @@ import {
   card, columns, deviceName, facts, heading, hint, link, stats, when,
 } from "../parts/layout.js";
 import { boundaryCard, loadBoundary } from "./boundary.js";
-import { fileScorer, rowTrier } from "./predict.js";
+import { fileScorer, rowPredictor } from "./predict.js";
 import { caveats, reportCards, scoreStats, trainingReport } from "./report.js";
 
 const SAMPLE_ROWS = 500;
@@ -90,7 +90,7 @@ function scores(model, job) {
  * @returns {View<Data>}
  */
 export function modelView({ id }) {
-  const [tryRow, scoreFile] = [rowTrier(), fileScorer()];
+  const [tryRow, scoreFile] = [rowPredictor(), fileScorer()];
   const loadAll = once(async () => {
     const model = await get(`models/${id}`);
     const dataset = model.dataset && await find(`datasets/${model.dataset}`);

@@ -27,7 +27,7 @@ const takesJobs = ({ state }) => state === "idle" || state === "busy";
  * @param {Watched | undefined} last
  * @returns {Watched}
  */
-function watched(worker, last) {
+function withUtilisation(worker, last) {
   if (!last) return { ...worker, shares: [] };
   const share = (worker.busy_s - last.busy_s) / (worker.connected_s - last.connected_s || 1);
   return { ...worker, shares: [share, ...last.shares].slice(0, STRIP_POLLS) };
@@ -106,13 +106,13 @@ export function poolView() {
         get("jobs", { state: "running", page_size: MOST }),
       ]);
       known = connected.items
-        .map((worker) => watched(worker, known.find(({ id }) => id === worker.id)))
+        .map((worker) => withUtilisation(worker, known.find(({ id }) => id === worker.id)))
         .sort((a, b) => sortKey(a).localeCompare(sortKey(b), "en", { numeric: true }));
       return { workers: known, jobs: new Map(running.items.map((job) => [job.id, job])) };
     },
     isBusy: () => true,
     draw: ({ workers, jobs }) => [
-      heading("Pool"),
+      heading("ThreadPool"),
       workers.length ? totals(workers) : howToAdd(),
       [...new Set(workers.map(({ host }) => host))].map((host) => h("section.stack", { key: host },
         h("h2", `Host ${host}`),

@@ -14,7 +14,7 @@ import { metricNames } from "./report.js";
 
 /** A matrix with more features is typed in as LIBSVM text. */
 const MOST_FIELDS = 40;
-const MOST_CHANCES = 5;
+const MOST_PROBABILITIES = 5;
 
 /**
  * @param {Model} model
@@ -44,7 +44,7 @@ const extras = ({ type, probability }) =>
  * @param {Model} model
  * @param {Label} prediction
  */
-function spoken({ type }, prediction) {
+function predictionText({ type }, prediction) {
   if (type === "one_class") return prediction === 1 ? "Inside" : "An outlier";
   if (type === "kmeans") return `Cluster ${prediction}`;
   return type.endsWith("svr") ? number(Number(prediction), 6) : prediction;
@@ -54,7 +54,7 @@ function spoken({ type }, prediction) {
  * @param {Model} model
  * @param {Prediction} answer
  */
-function verdict(model, { predictions: [prediction], probabilities, warnings: notes }) {
+function predictionResult(model, { predictions: [prediction], probabilities, warnings: notes }) {
   const subject = (/sv[cr]$/.test(model.type) && model.table?.label) || "Prediction";
   const chances = Object.entries(probabilities?.[0] ?? {})
     .sort(([, a], [, b]) => b - a)
@@ -62,8 +62,8 @@ function verdict(model, { predictions: [prediction], probabilities, warnings: no
   return [
     warnings(notes),
     h("div.notice.info.stack",
-      h("p", `${subject}: `, h("strong", spoken(model, prediction))),
-      chances.length > 0 && bars(chances.slice(0, MOST_CHANCES), 1)),
+      h("p", `${subject}: `, h("strong", predictionText(model, prediction))),
+      chances.length > 0 && bars(chances.slice(0, MOST_PROBABILITIES), 1)),
   ];
 }
 
@@ -83,7 +83,7 @@ function featureFields({ table }, values, features) {
   }));
 }
 
-export function rowTrier() {
+export function rowPredictor() {
   /** @type {Values} */
   let values;
   /** @type {{answer: Prediction, typed: string} | undefined} */
@@ -112,7 +112,7 @@ export function rowTrier() {
         ? featureFields(model, values, features)
         : field("A row of LIBSVM text", textArea(values, "line"))),
       h("div.stack", { role: "status" },
-        tried?.typed === JSON.stringify(values) && verdict(model, tried.answer)));
+        tried?.typed === JSON.stringify(values) && predictionResult(model, tried.answer)));
   };
 }
 

@@ -27,7 +27,7 @@ const settingsText = (trial) =>
   searchedIn(trial).map((key) => `${key} = ${number(trial.settings[key])}`).join(", ");
 
 /**
- * Best first, and then those without a score. Of equals, the server's choice leads.
+ * Best first, and then those without a score. The server's choice wins a tie.
  * @param {Job} job
  * @param {Trial[]} trials
  */
@@ -52,7 +52,7 @@ function grid(metric, ranking) {
     ranking.some((trial) => trial.settings[key] !== ranking[0].settings[key]));
   const [xs, ys] = [across, down].map((key) =>
     [...new Set(ranking.map((trial) => trial.settings[key]))].sort((a, b) => a - b));
-  // Where trials share a cell, the best comes last and stays.
+  // Where trials share a cell, the best is written last, so it is shown.
   const byCell = new Map([...ranking].reverse()
     .map((trial) => [`${trial.settings[across]} ${trial.settings[down]}`, trial]));
   // Heat goes by rank, or a few hopeless settings would leave the good ones all one colour.

@@ -26,7 +26,7 @@ export const dryRun = (spec) => post("jobs", spec, { dry_run: true })
   .catch((refusal) => (refusal instanceof Problem ? { refusal } : Promise.reject(refusal)));
 
 /** @param {Preview} preview */
-const isTossUp = ({ refusal }) => refusal?.code === "ambiguous_type";
+const isTypeAmbiguous = ({ refusal }) => refusal?.code === "ambiguous_type";
 
 /** @param {Dataset} dataset */
 const typesFor = ({ classes, labels }) => [
@@ -41,12 +41,12 @@ const typesFor = ({ classes, labels }) => [
  * @property {Dataset} dataset
  * @property {Dataset[]} others
  * @property {Record<string, Parameter>} parameters
- * @property {Preview} untouched Of the job that names only its dataset.
+ * @property {Preview} defaults Of the job that names only its dataset.
  * @property {Preview} preview Of the job as it stands.
  */
 
-/** @type {(state: State) => string} Empty until a toss-up is answered. */
-const typeOf = ({ values, untouched }) => values.type || (untouched.spec?.type ?? "");
+/** @type {(state: State) => string} Empty until the user settles an ambiguous type. */
+const typeOf = ({ values, defaults }) => values.type || (defaults.spec?.type ?? "");
 
 /**
  * Whether the form offers a parameter, given the others.
@@ -57,7 +57,7 @@ function applies(state, key) {
   const { types, kernels } = parameters[key];
   const type = typeOf(state);
   const scorable = type !== "one_class" && dataset.labels !== "none";
-  // Until a toss-up is answered, only what suits both answers is offered.
+  // While the type is ambiguous, only what suits both candidates is offered.
   const candidates = type ? [type] : ["c_svc", "epsilon_svr"];
   if (types && !candidates.every((each) => types.includes(each))) return false;
   if (kernels && !kernels.includes(values.kernel || parameters.kernel.default)) return false;
@@ -78,15 +78,15 @@ function specOf(state) {
 }
 
 /** @param {State} state */
-function typeField({ values, dataset, untouched }) {
-  const automatic = untouched.spec?.type;
+function typeField({ values, dataset, defaults }) {
+  const automatic = defaults.spec?.type;
   /** @type {Choice} */
   const first = ["", automatic ? `${named(automatic)} (auto)` : "Choose a type"];
-  const required = isTossUp(untouched) || dataset.labels === "none";
+  const required = isTypeAmbiguous(defaults) || dataset.labels === "none";
   const changed = () => delete values.metric;
   return field("Type",
     select(values, "type", [first, ...namedChoices(typesFor(dataset))], { required, changed }),
-    isTossUp(untouched) &&
+    isTypeAmbiguous(defaults) &&
       "These labels could name classes, for a classifier, or be a quantity, for a regression.");
 }
 
@@ -137,11 +137,11 @@ function fields(state) {
   ];
 }
 
-/** @param {State} state Below the button, which so never moves from under the pointer. */
-function outlook({ dataset, preview }) {
+/** @param {State} state These go below the button, so that they never move it. */
+function previewNotes({ dataset, preview }) {
   const known = new Set(dataset.warnings.map((note) => note.message));
   return [
-    preview.refusal && !isTossUp(preview) && failure(preview.refusal),
+    preview.refusal && !isTypeAmbiguous(preview) && failure(preview.refusal),
     warnings(preview.warnings?.filter((note) => !known.has(note.message))),
   ];
 }
@@ -163,10 +163,10 @@ export function trainingForm() {
 
   /** @type {(known: Omit<State, "values" | "preview">) => Shape} */
   return (known) => {
-    const state = { ...known, values, preview: latest ?? known.untouched };
+    const state = { ...known, values, preview: latest ?? known.defaults };
     return card(known.dataset.labels === "none" ? "Train without a label" : "Train a model",
       form("Train", () => submitAndOpen(specOf(state)),
         h("div.stack", { onchange: () => previewAgain(state) }, fields(state))),
-      outlook(state));
+      previewNotes(state));
   };
 }

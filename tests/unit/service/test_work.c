@@ -1,6 +1,6 @@
 /* The pool's turns and the memory budget. */
 #include "server/work/budget.h"
-#include "server/work/pool.h"
+#include "server/work/thread_pool.h"
 #include "tests/unit/service/testing.h"
 
 enum {
@@ -10,26 +10,26 @@ enum {
     DI,
 };
 
-static bool has_begun(Pool *pool, Turn *turn)
+static bool has_begun(ThreadPool *pool, Turn *turn)
 {
-    return pool_await(pool, turn, 0);
+    return thread_pool_await(pool, turn, 0);
 }
 
-static void ask_all(Pool *pool, Turn *turns, size_t count)
+static void ask_all(ThreadPool *pool, Turn *turns, size_t count)
 {
     for (size_t t = 0; t < count; t++)
-        pool_ask(pool, &turns[t]);
+        thread_pool_submit(pool, &turns[t]);
 }
 
-static void end_all(Pool *pool, Turn *turns, size_t count)
+static void end_all(ThreadPool *pool, Turn *turns, size_t count)
 {
     for (size_t t = 0; t < count; t++)
-        pool_end(pool, &turns[t]);
+        thread_pool_end(pool, &turns[t]);
 }
 
 TEST(the_owner_with_the_fewest_turns_goes_next)
 {
-    Pool *pool = pool_new_threadless(4);
+    ThreadPool *pool = thread_pool_new_threadless(4);
     Turn ada[6], bo[2];
     for (size_t t = 0; t < G_N_ELEMENTS(ada); t++)
         ada[t] = (Turn){.owner = ADA};
@@ -42,26 +42,26 @@ TEST(the_owner_with_the_fewest_turns_goes_next)
     end_all(pool, ada, 2);
     assert_true(has_begun(pool, &bo[1]));
     assert_false(has_begun(pool, &ada[4]));
-    pool_withdraw(pool, &ada[4]);
-    pool_end(pool, &ada[2]);
+    thread_pool_withdraw(pool, &ada[4]);
+    thread_pool_end(pool, &ada[2]);
     assert_true(has_begun(pool, &ada[5]));
     end_all(pool, ada, 6);
     end_all(pool, bo, 2);
-    pool_free(pool);
+    thread_pool_free(pool);
 }
 
 TEST(owners_beyond_the_spare_places_go_in_order)
 {
-    Pool *pool = pool_new_threadless(1);
+    ThreadPool *pool = thread_pool_new_threadless(1);
     Turn turns[] = {{.owner = ADA}, {.owner = BO}, {.owner = CY}, {.owner = DI}, {.owner = ADA}};
     ask_all(pool, turns, 5);
     assert_true(has_begun(pool, &turns[2]));
     assert_false(has_begun(pool, &turns[3]));
-    pool_end(pool, &turns[0]);
+    thread_pool_end(pool, &turns[0]);
     assert_true(has_begun(pool, &turns[3]));
     assert_false(has_begun(pool, &turns[4]));
     end_all(pool, turns, 5);
-    pool_free(pool);
+    thread_pool_free(pool);
 }
 
 static void count_call(void *calls)
@@ -72,19 +72,19 @@ static void count_call(void *calls)
 TEST(a_turn_runs_once_unless_it_is_withdrawn)
 {
     Fault fault;
-    Pool *pool = pool_new(1, &fault);
+    ThreadPool *pool = thread_pool_new(1, &fault);
     int calls[3] = {0};
     Turn own = {.owner = ADA}, turns[3];
     for (size_t t = 0; t < 3; t++)
         turns[t] = (Turn){.owner = ADA, .run = count_call, .context = &calls[t]};
-    pool_ask(pool, &own);
+    thread_pool_submit(pool, &own);
     ask_all(pool, turns, 3);
-    pool_end(pool, &turns[1]);
-    pool_end(pool, &own);
-    assert_true(pool_await(pool, &turns[2], G_MAXINT64));
+    thread_pool_end(pool, &turns[1]);
+    thread_pool_end(pool, &own);
+    assert_true(thread_pool_await(pool, &turns[2], G_MAXINT64));
     end_all(pool, turns, 3);
     assert_memory_equal(calls, ((int[]){1, 0, 1}), sizeof calls);
-    pool_free(pool);
+    thread_pool_free(pool);
 }
 
 TEST(every_owner_leaves_memory_for_the_next)
@@ -118,7 +118,7 @@ TEST(idle_memory_gives_way_as_far_as_it_must)
 {
     Budget *budget = budget_new(1600);
     Claim idle = {budget, ADA, 0}, wanted = {budget, BO, 0};
-    budget_set_relief(budget, give_up_a_hundred, &idle);
+    budget_set_reclaimer(budget, give_up_a_hundred, &idle);
     assert_true(claim_resize(&idle, 1200, 0));
     assert_true(claim_resize(&wanted, 600, 0));
     assert_int_equal(idle.bytes, 800);

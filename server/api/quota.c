@@ -4,7 +4,7 @@
 
 #include "server/store/space.h"
 
-bool room_claim(Api *api, Request *request, uint64_t size, Fault *fault)
+bool quota_claim(Api *api, Request *request, uint64_t size, Fault *fault)
 {
     if (size > JSON_MAX_BYTES && store_upload_room(api->store) == 0)
         return refuse_for_disk("a body of this size", fault);
@@ -13,12 +13,12 @@ bool room_claim(Api *api, Request *request, uint64_t size, Fault *fault)
            store_claim(api->store, &account, &request->claimed, size, fault);
 }
 
-void room_release(Api *api, Request *request)
+void quota_release(Api *api, Request *request)
 {
     store_release(api->store, request->owner, &request->claimed);
 }
 
-uint64_t room_for_text(const Api *api, const Request *request, Fault *fault)
+uint64_t quota_for_text(const Api *api, const Request *request, Fault *fault)
 {
     uint64_t room = store_upload_room(api->store);
     room = MAX(room, JSON_MAX_BYTES);

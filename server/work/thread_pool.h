@@ -9,7 +9,7 @@
 
 #include "core/base/fault.h"
 
-typedef struct Pool Pool;
+typedef struct ThreadPool ThreadPool;
 
 typedef enum {
     TURN_OVER, /* or not yet asked for */
@@ -18,7 +18,8 @@ typedef enum {
 } TurnState;
 
 /* With `run`, a thread of the pool calls that. Work that cannot be cut into such calls leaves it
- * NULL: the thread that asked then works in the place of one of the pool's, until pool_end(). */
+ * NULL: the thread that asked then works in the place of one of the pool's, until
+ * thread_pool_end(). */
 typedef struct {
     GQuark owner;
     void (*run)(void *context);
@@ -28,17 +29,17 @@ typedef struct {
     GCond *changed;
 } Turn;
 
-Pool *pool_new(unsigned threads, Fault *fault);
+ThreadPool *thread_pool_new(unsigned threads, Fault *fault);
 /* For turns without `run` only, so it has places and no threads. */
-Pool *pool_new_threadless(unsigned places);
+ThreadPool *thread_pool_new_threadless(unsigned places);
 /* Every turn must be over. */
-void pool_free(Pool *pool);
-unsigned pool_threads(const Pool *pool);
+void thread_pool_free(ThreadPool *pool);
+unsigned thread_pool_size(const ThreadPool *pool);
 
-void pool_ask(Pool *pool, Turn *turn);
+void thread_pool_submit(ThreadPool *pool, Turn *turn);
 /* Whether, by the monotonic deadline, `run` has returned, or a turn without it has begun. */
-MUST_CHECK bool pool_await(Pool *pool, Turn *turn, int64_t deadline);
+MUST_CHECK bool thread_pool_await(ThreadPool *pool, Turn *turn, int64_t deadline);
 /* Does nothing unless the turn is still waiting. */
-void pool_withdraw(Pool *pool, Turn *turn);
+void thread_pool_withdraw(ThreadPool *pool, Turn *turn);
 /* Withdraws the turn or gives it back. If `run` is being called, it waits for that. */
-void pool_end(Pool *pool, Turn *turn);
+void thread_pool_end(ThreadPool *pool, Turn *turn);

@@ -56,7 +56,7 @@ bool queue_order_worker(Queue *queue, const char *id, json_t *order, Fault *faul
     return worker != NULL;
 }
 
-void queue_expel_key(Queue *queue, const char *public_key)
+void queue_revoke_key(Queue *queue, const char *public_key)
 {
     Fault why;
     fault_set(&why, ERR_KEY_REVOKED, "the worker's key was revoked");

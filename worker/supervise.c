@@ -2,21 +2,21 @@
 #include "worker/cache.h"
 #include "worker/state.h"
 
-#define MAX_FALSE_STARTS 3
-#define FIRST_REST (50 * G_TIME_SPAN_MILLISECOND)
-#define LONGEST_REST G_TIME_SPAN_MINUTE
+#define MAX_FAILED_STARTS 3
+#define FIRST_BACKOFF (50 * G_TIME_SPAN_MILLISECOND)
+#define MAX_BACKOFF G_TIME_SPAN_MINUTE
 
 /* A broken worker fails quickly, and would otherwise go through the whole queue in moments. */
-static void rest_after_failure(Agent *agent)
+static void back_off(Agent *agent)
 {
-    agent->rest = CLAMP(3 * agent->rest, FIRST_REST, LONGEST_REST);
-    agent->rest_until = g_get_monotonic_time() + agent->rest;
+    agent->backoff = CLAMP(3 * agent->backoff, FIRST_BACKOFF, MAX_BACKOFF);
+    agent->backoff_until = g_get_monotonic_time() + agent->backoff;
 }
 
 static void report_result(Agent *agent, json_t *result)
 {
     bool on_disk = json_is_true(json_object_get(result, "on_disk"));
-    agent->rest = 0;
+    agent->backoff = 0;
     report_start(&agent->report, agent->lease, json_incref(result),
                  on_disk ? agent->output_file : agent->model_file);
 }
@@ -25,9 +25,9 @@ static void report_result(Agent *agent, json_t *result)
 static void report_failure(Agent *agent, Fault why)
 {
     if (why.kind == FAULT_DEVICE || why.kind == FAULT_INTERNAL || why.kind == FAULT_CANCELLED)
-        rest_after_failure(agent);
+        back_off(agent);
     else
-        agent->rest = 0;
+        agent->backoff = 0;
     if ((why.kind == FAULT_NO_MEMORY || why.error == ERR_DEVICE_TOO_SMALL) && !*why.advice)
         fault_advise(&why, "Use fewer rows, features or classes, or a worker with more memory.");
     report_start(&agent->report, agent->lease, wire_failure(&why), agent->model_file);
@@ -47,7 +47,7 @@ bool start_executor(Agent *agent, Fault *fault)
                        fault);
 }
 
-/* Both mean wrong answers to the self-test: see weigh_audit() in executor.c. */
+/* Both mean wrong answers to the self-test: see diagnose_failed_audit() in executor.c. */
 static bool deserves_quarantine(const Fault *failure)
 {
     return failure->error == ERR_SELF_TEST_FAILED || failure->error == ERR_AUDIT_FAILED;
@@ -79,7 +79,7 @@ static bool on_started(Agent *agent, json_t *message, const Fault *failure, Faul
     child_limit_memory(&agent->executor, device);
     json_decref(agent->device);
     agent->device = json_incref(device);
-    agent->false_starts = 0;
+    agent->failed_starts = 0;
     agent->status_due = 0;
     return true;
 }
@@ -136,7 +136,7 @@ static bool keep_alive(Agent *agent, Fault *fault)
     ChildState was = agent->executor.state;
     if (child_check(&agent->executor, fault))
         return true;
-    if (was == CHILD_STARTING && ++agent->false_starts == MAX_FALSE_STARTS)
+    if (was == CHILD_STARTING && ++agent->failed_starts == MAX_FAILED_STARTS)
         return fault_prefix(fault, "cannot use device %s", agent->options->device);
     g_warning("%s; replacing it", fault->message);
     if (was == CHILD_RUNNING)
@@ -144,7 +144,7 @@ static bool keep_alive(Agent *agent, Fault *fault)
     return start_executor(agent, fault);
 }
 
-bool oversee_executor(Agent *agent, Fault *fault)
+bool supervise_executor(Agent *agent, Fault *fault)
 {
     while (!agent->quarantine) {
         ChildState was = agent->executor.state;

@@ -1,4 +1,4 @@
-#include "server/work/pool.h"
+#include "server/work/thread_pool.h"
 
 #define SPARE_THREADS 2
 
@@ -7,7 +7,7 @@ typedef struct {
     GQueue waiting; /* of turns */
 } Owner;
 
-struct Pool {
+struct ThreadPool {
     unsigned threads; /* without the spare ones */
     GThreadPool *runners;
 
@@ -17,7 +17,7 @@ struct Pool {
     unsigned running;
 };
 
-static Owner *owner_of(Pool *pool, const Turn *turn)
+static Owner *owner_of(ThreadPool *pool, const Turn *turn)
 {
     Owner *owner = g_hash_table_lookup(pool->owners, GUINT_TO_POINTER(turn->owner));
     if (!owner) {
@@ -35,7 +35,7 @@ static void set_state(Turn *turn, TurnState state)
 }
 
 /* NULL if nobody may begin a turn now. */
-static Owner *next_owner(const Pool *pool)
+static Owner *next_owner(const ThreadPool *pool)
 {
     Owner *next = NULL;
     for (const GList *each = pool->in_line.head; each; each = each->next)
@@ -45,7 +45,7 @@ static Owner *next_owner(const Pool *pool)
     return pool->running < pool->threads + spare ? next : NULL;
 }
 
-static void begin_turns(Pool *pool)
+static void begin_turns(ThreadPool *pool)
 {
     for (Owner *owner; (owner = next_owner(pool));) {
         Turn *turn = g_queue_pop_head(&owner->waiting);
@@ -60,7 +60,7 @@ static void begin_turns(Pool *pool)
     }
 }
 
-static void finish(Pool *pool, Turn *turn)
+static void finish(ThreadPool *pool, Turn *turn)
 {
     owner_of(pool, turn)->running--;
     pool->running--;
@@ -70,25 +70,25 @@ static void finish(Pool *pool, Turn *turn)
 
 static void run_turn(void *pointer, void *self)
 {
-    Pool *pool = self;
+    ThreadPool *pool = self;
     Turn *turn = pointer;
     turn->run(turn->context);
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&pool->lock);
     finish(pool, turn);
 }
 
-Pool *pool_new_threadless(unsigned places)
+ThreadPool *thread_pool_new_threadless(unsigned places)
 {
-    Pool *pool = g_new0(Pool, 1);
+    ThreadPool *pool = g_new0(ThreadPool, 1);
     pool->threads = places;
     pool->owners = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_mutex_init(&pool->lock);
     return pool;
 }
 
-Pool *pool_new(unsigned threads, Fault *fault)
+ThreadPool *thread_pool_new(unsigned threads, Fault *fault)
 {
-    Pool *pool = pool_new_threadless(threads);
+    ThreadPool *pool = thread_pool_new_threadless(threads);
     g_autoptr(GError) error = NULL;
     pool->runners = g_thread_pool_new(run_turn, pool, (int)threads + SPARE_THREADS, true, &error);
     if (!error)
@@ -96,11 +96,11 @@ Pool *pool_new(unsigned threads, Fault *fault)
     fault_set(fault, ERR_SYSTEM_ERROR, "cannot start %u threads: %s", threads + SPARE_THREADS,
               error->message);
     fault_advise(fault, "lower --threads, or raise the limit on threads");
-    pool_free(pool);
+    thread_pool_free(pool);
     return NULL;
 }
 
-void pool_free(Pool *pool)
+void thread_pool_free(ThreadPool *pool)
 {
     if (pool->runners)
         g_thread_pool_free(pool->runners, false, true);
@@ -109,12 +109,12 @@ void pool_free(Pool *pool)
     g_free(pool);
 }
 
-unsigned pool_threads(const Pool *pool)
+unsigned thread_pool_size(const ThreadPool *pool)
 {
     return pool->threads;
 }
 
-void pool_ask(Pool *pool, Turn *turn)
+void thread_pool_submit(ThreadPool *pool, Turn *turn)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&pool->lock);
     Owner *owner = owner_of(pool, turn);
@@ -125,7 +125,7 @@ void pool_ask(Pool *pool, Turn *turn)
     begin_turns(pool);
 }
 
-static bool wait_for(Pool *pool, Turn *turn, TurnState state, int64_t deadline)
+static bool wait_for(ThreadPool *pool, Turn *turn, TurnState state, int64_t deadline)
 {
     GCond changed;
     g_cond_init(&changed);
@@ -137,13 +137,13 @@ static bool wait_for(Pool *pool, Turn *turn, TurnState state, int64_t deadline)
     return turn->state == state;
 }
 
-bool pool_await(Pool *pool, Turn *turn, int64_t deadline)
+bool thread_pool_await(ThreadPool *pool, Turn *turn, int64_t deadline)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&pool->lock);
     return wait_for(pool, turn, turn->run ? TURN_OVER : TURN_RUNNING, deadline);
 }
 
-void pool_withdraw(Pool *pool, Turn *turn)
+void thread_pool_withdraw(ThreadPool *pool, Turn *turn)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&pool->lock);
     if (turn->state != TURN_WAITING)
@@ -155,9 +155,9 @@ void pool_withdraw(Pool *pool, Turn *turn)
     turn->state = TURN_OVER;
 }
 
-void pool_end(Pool *pool, Turn *turn)
+void thread_pool_end(ThreadPool *pool, Turn *turn)
 {
-    pool_withdraw(pool, turn);
+    thread_pool_withdraw(pool, turn);
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&pool->lock);
     if (turn->state == TURN_RUNNING && turn->run)
         wait_for(pool, turn, TURN_OVER, G_MAXINT64);

@@ -36,7 +36,7 @@ export function gapCard(job, events) {
   if (!tolerance || points.length < 2) return null;
 
   const heights = [tolerance, ...points.map(({ y }) => y)];
-  const machines = result ? result.machines?.length : job.progress?.total;
+  const binaryModels = result ? result.machines?.length : job.progress?.total;
   // Newton's method may end twenty decades below its tolerance.
   const bottom = Math.max(Math.min(...heights) / 2, tolerance / 100);
   const end = points[points.length - 1].x;
@@ -51,7 +51,7 @@ export function gapCard(job, events) {
     }),
     hint(`Training stops when the gap is under ${number(tolerance)}. `,
       result && `It reached ${number(result.gap, 2)} in ${count(result.iterations)} iterations. `,
-      machines > 1 && "Each fold and class pair starts anew."));
+      binaryModels > 1 && "Each fold and class pair starts anew."));
 }
 
 /** @param {Job} job */
