@@ -5,7 +5,7 @@
 #include "cli/libsvm/flags.h"
 #include "cli/libsvm/local.h"
 #include "core/model/formats/libsvm.h"
-#include "core/predict/predict.h"
+#include "core/predict/predictor.h"
 
 static const char USAGE[] = "Usage: svm-predict [options] test_file model_file output_file\n"
                             "  -b 0|1  write probabilities, and predict the likeliest class (0)\n"
@@ -52,29 +52,46 @@ static Model *load_model(const char *path, Fault *fault)
     return bytes ? model_open(bytes, fault) : NULL;
 }
 
-static bool write_predictions(const char *path, const Model *model, const Prediction *prediction,
-                              Fault *fault)
+static void write_header(FILE *out, const Model *model)
 {
-    FILE *out = output_open(path, fault);
-    if (!out)
-        return false;
-    const Labels *labels = &model->labels;
-    size_t classes = prediction->probability ? labels->count : 0;
-    if (classes && model->type == SVM_ONE_CLASS) {
+    if (model->type == SVM_ONE_CLASS) {
         fputs("label normal outlier\n", out);
-    } else if (classes) {
-        fputs("labels", out);
-        for (size_t c = 0; c < classes; c++)
-            fprintf(out, " %.17g", labels->value[c]);
+        return;
+    }
+    fputs("labels", out);
+    for (size_t c = 0; c < model->labels.count; c++)
+        fprintf(out, " %.17g", model->labels.value[c]);
+    fputc('\n', out);
+}
+
+static bool write_batch(void *out, const Predictor *predictor, const Batch *batch,
+                        Fault *fault G_GNUC_UNUSED)
+{
+    const Labels *labels = &predictor->model->labels;
+    if (batch->first == 0 && batch->probability)
+        write_header(out, predictor->model);
+    for (size_t row = 0; row < batch->rows; row++) {
+        fprintf(out, "%.17g", labels->count ? labels->value[(size_t)batch->y[row]] : batch->y[row]);
+        for (size_t c = 0; batch->probability && c < labels->count; c++)
+            fprintf(out, " %g", batch->probability[row * labels->count + c]);
         fputc('\n', out);
     }
-    for (size_t row = 0; row < prediction->rows; row++) {
-        fprintf(out, "%.17g", prediction->y[row]);
-        for (size_t c = 0; c < classes; c++)
-            fprintf(out, " %g", prediction->probability[row * classes + c]);
-        fputc('\n', out);
-    }
-    return output_close(out, path, fault);
+    return true;
+}
+
+/* The text is gathered first, so that a failed prediction leaves the output file alone. */
+static bool write_predictions(const char *path, Predictor *predictor, Fault *fault)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+    if (!out)
+        return fault_no_memory(fault);
+    bool done = predictor_run(predictor, write_batch, out, fault) &&
+                (!ferror(out) || fault_no_memory(fault));
+    done = (fclose(out) == 0 || fault_no_memory(fault)) && done;
+    g_autoptr(GBytes) bytes = g_bytes_new_take(text, size);
+    return done && output_write(path, bytes, fault);
 }
 
 static void print_report(const Model *model, bool probability, const json_t *metrics)
@@ -112,13 +129,13 @@ static bool predict(const Arguments *arguments, Fault *fault)
                               .probabilities = arguments->probability,
                               .label_by_probability =
                                   arguments->probability && svm_is_classifier(model->type)};
-    g_auto(Prediction) prediction = {0};
-    if (!model_predict(model, rows, &options, &prediction, fault) ||
-        !write_predictions(arguments->output_file, model, &prediction, fault))
+    g_auto(Predictor) predictor = {0};
+    if (!predictor_init(&predictor, model, rows, &options, 0, 0, fault) ||
+        !write_predictions(arguments->output_file, &predictor, fault))
         return false;
-    note_warnings(prediction.warnings);
+    note_warnings(predictor.warnings);
     if (!arguments->quiet)
-        print_report(model, arguments->probability, prediction.metrics);
+        print_report(model, arguments->probability, predictor.metrics);
     return true;
 }
 
