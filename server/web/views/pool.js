@@ -112,7 +112,7 @@ export function poolView() {
     },
     isBusy: () => true,
     draw: ({ workers, jobs }) => [
-      heading("ThreadPool"),
+      heading("Pool"),
       workers.length ? totals(workers) : howToAdd(),
       [...new Set(workers.map(({ host }) => host))].map((host) => h("section.stack", { key: host },
         h("h2", `Host ${host}`),
