@@ -3,29 +3,23 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/compare.h"
 #include "core/base/memory.h"
 
 bool matrix_reserve(Matrix *matrix, size_t rows, size_t entries, Fault *fault)
 {
     if (rows >= matrix->row_capacity) {
         size_t capacity = MAX(rows + 1, 2 * matrix->row_capacity);
-        uint64_t *start = g_try_renew(uint64_t, matrix->start, capacity);
-        if (!start)
-            return fault_no_memory(fault);
-        start[0] = 0;
-        matrix->start = start;
+        if (!TRY_RESIZE(matrix->start, capacity, fault))
+            return false;
+        matrix->start[0] = 0;
         matrix->row_capacity = capacity;
     }
     if (entries >= matrix->entry_capacity) {
         size_t capacity = MAX(entries + 1, 2 * matrix->entry_capacity);
-        uint32_t *column = g_try_renew(uint32_t, matrix->column, capacity);
-        if (!column)
-            return fault_no_memory(fault);
-        matrix->column = column;
-        double *value = g_try_renew(double, matrix->value, capacity);
-        if (!value)
-            return fault_no_memory(fault);
-        matrix->value = value;
+        if (!TRY_RESIZE(matrix->column, capacity, fault) ||
+            !TRY_RESIZE(matrix->value, capacity, fault))
+            return false;
         matrix->entry_capacity = capacity;
     }
     return true;
@@ -83,12 +77,6 @@ void matrix_clear(Matrix *matrix)
     *matrix = (Matrix){0};
 }
 
-static int compare_columns(const void *a, const void *b)
-{
-    uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
-    return (left > right) - (left < right);
-}
-
 static uint32_t *used_columns_by_sorting(const AccelMatrix *x, size_t *count, Fault *fault)
 {
     size_t entries = matrix_entries(x);
@@ -97,7 +85,7 @@ static uint32_t *used_columns_by_sorting(const AccelMatrix *x, size_t *count, Fa
         return NULL;
     for (size_t e = 0; e < entries; e++)
         used[e] = x->column[x->start[0] + e];
-    qsort(used, entries, sizeof *used, compare_columns);
+    qsort(used, entries, sizeof *used, compare_uint32s);
     for (size_t e = 0; e < entries; e++)
         if (!*count || used[e] != used[*count - 1])
             used[(*count)++] = used[e];

@@ -22,6 +22,17 @@ static inline void *try_array(size_t count, size_t size, bool zeroed, Fault *fau
     return memory;
 }
 
+/* Keeps the array's items. After a failure the array is as it was. */
+#define TRY_RESIZE(array, count, fault) try_resize(&(array), count, sizeof *(array), fault)
+
+MUST_CHECK static inline bool try_resize(void *array, size_t count, size_t size, Fault *fault)
+{
+    void *resized = reallocarray(*(void **)array, count, size);
+    if (resized)
+        *(void **)array = resized;
+    return resized || fault_no_memory(fault);
+}
+
 static inline void free_at(void *pointer)
 {
     free(*(void **)pointer);

@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 
+#define EXACT_DIGITS 15 /* a double keeps any number of so many digits */
+
 #ifdef __cplusplus
 extern "C" {
 #endif

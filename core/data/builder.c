@@ -11,7 +11,7 @@ struct Builder {
     const DatasetOptions *options;
     Spool sections[SECTION_COUNT];
     Spread spread;
-    ClassCounter *classes;
+    ClassCounter classes;
 
     uint64_t rows;
     uint64_t labels;
@@ -30,8 +30,8 @@ Builder *builder_new(const DatasetOptions *options)
 {
     Builder *builder = g_new0(Builder, 1);
     builder->options = options;
-    builder->classes =
-        class_counter_new(options->max_classes ? options->max_classes : DATASET_MAX_CLASSES);
+    builder->classes.max_classes =
+        options->max_classes ? options->max_classes : DATASET_MAX_CLASSES;
     builder->shortest_row = SIZE_MAX;
     sections_init(builder->sections, options->directory);
     for (Section s = 0; s < SECTION_COUNT; s++)
@@ -44,7 +44,7 @@ void builder_free(Builder *builder)
     for (Section s = 0; s < SECTION_COUNT; s++)
         spool_clear(&builder->sections[s]);
     spread_clear(&builder->spread);
-    class_counter_free(builder->classes);
+    class_counter_clear(&builder->classes);
     g_free(builder);
 }
 
@@ -99,7 +99,7 @@ bool builder_add_row(Builder *builder, const Row *row, Fault *fault)
 bool builder_add_label(Builder *builder, Label label, Fault *fault)
 {
     builder->labels++;
-    return class_counter_add(builder->classes, &label, fault) &&
+    return class_counter_add(&builder->classes, &label, fault) &&
            spool_append(&builder->sections[SECTION_LABEL], &label.value, sizeof label.value, fault);
 }
 
@@ -157,7 +157,7 @@ static bool check_whole(const Builder *builder, Fault *fault)
     if (builder->rows == 0)
         return fault_set(fault, ERR_NO_ROWS, "the dataset has no rows");
     if (builder->rows == 1 && !builder->columns && !builder->table &&
-        class_counter_kind(builder->classes) == LABELS_TEXT) {
+        builder->classes.kind == LABELS_TEXT) {
         fault_set(fault, ERR_NO_ROWS, "the data is a single word");
         return fault_advise(fault, "With curl, put @ before a file's name.");
     }
@@ -175,12 +175,12 @@ static bool check_whole(const Builder *builder, Fault *fault)
 Dataset *builder_finish(Builder *builder, const Summary *upload, Fault *fault)
 {
     if (!check_whole(builder, fault) || !add_start(builder, fault) ||
-        !class_counter_write(builder->classes, builder->sections, fault))
+        !class_counter_write(&builder->classes, builder->sections, fault))
         return NULL;
 
     Summary summary = *upload;
     summary.rows = builder->rows;
-    summary.labels = class_counter_kind(builder->classes);
+    summary.labels = builder->classes.kind;
     summary.positional = builder->positional;
     summary.base = builder->positional ? builder_first_position(builder) : !builder->names_column_0;
     summary.features = builder->columns ? builder->columns - summary.base : 0;

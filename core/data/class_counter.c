@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/data/diagnostic.h"
 #include "core/data/token.h"
 
 typedef struct {
@@ -11,32 +10,10 @@ typedef struct {
     char name[]; /* empty for a number */
 } Class;
 
-struct ClassCounter {
-    size_t max_classes;
-    LabelKind kind;
-    Quoted first;       /* the label that settled the kind */
-    GPtrArray *classes; /* in order of first appearance */
-    GHashTable *find;   /* from a number or a name to its Class; NULL once there are too many */
-};
-
-ClassCounter *class_counter_new(size_t max_classes)
-{
-    ClassCounter *counter = g_new0(ClassCounter, 1);
-    counter->max_classes = max_classes;
-    counter->classes = g_ptr_array_new_with_free_func(g_free);
-    return counter;
-}
-
-void class_counter_free(ClassCounter *counter)
+void class_counter_clear(ClassCounter *counter)
 {
     g_clear_pointer(&counter->find, g_hash_table_unref);
-    g_ptr_array_unref(counter->classes);
-    g_free(counter);
-}
-
-LabelKind class_counter_kind(const ClassCounter *counter)
-{
-    return counter->kind;
+    g_clear_pointer(&counter->classes, g_ptr_array_unref);
 }
 
 /* g_double_hash() gives every fraction between two integers the same hash. */
@@ -64,6 +41,7 @@ static bool settle_kind(ClassCounter *counter, const Label *label, Fault *fault)
     }
     counter->kind = label->kind;
     counter->first = quote_label(label);
+    counter->classes = g_ptr_array_new_with_free_func(g_free);
     counter->find = text ? g_hash_table_new(g_str_hash, g_str_equal)
                          : g_hash_table_new(hash_number, g_double_equal);
     return true;
@@ -105,8 +83,7 @@ static void count_number(ClassCounter *counter, Label *label)
         return;
     Class *found = g_hash_table_lookup(counter->find, &label->value);
     if (!found && counter->classes->len == counter->max_classes) {
-        g_clear_pointer(&counter->find, g_hash_table_unref);
-        g_ptr_array_set_size(counter->classes, 0);
+        class_counter_clear(counter); /* so many numbers are a regression's targets */
         return;
     }
     if (!found)
@@ -161,7 +138,7 @@ bool class_counter_add(ClassCounter *counter, Label *label, Fault *fault)
 
 bool class_counter_write(const ClassCounter *counter, Spool sections[SECTION_COUNT], Fault *fault)
 {
-    for (size_t c = 0; c < counter->classes->len; c++) {
+    for (size_t c = 0; counter->classes && c < counter->classes->len; c++) {
         const Class *next = counter->classes->pdata[c];
         if (!spool_append(&sections[SECTION_CLASS], &next->counted, sizeof next->counted, fault))
             return false;

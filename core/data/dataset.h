@@ -4,6 +4,7 @@
 
 #include <glib.h>
 #include <jansson.h>
+#include <sys/mman.h>
 
 #include "core/base/fault.h"
 #include "core/data/spool.h"
@@ -67,12 +68,24 @@ typedef struct {
     uint64_t upload_bytes;
     char sha256[65]; /* of the upload, in hexadecimal; "" for a dataset read into memory */
 
+    GBytes *mapping; /* of its file; NULL for a dataset in memory */
     DatasetStorage *storage;
 } Dataset;
 
 static inline double row_weight(const Dataset *dataset, size_t row)
 {
     return dataset->weight ? dataset->weight[row] : 1;
+}
+
+/* Call it for each row of a pass over all rows. Now and then it releases the file's pages, so that
+ * they do not pile up in the process. */
+static inline void dataset_pass_row(const Dataset *dataset, size_t row)
+{
+    const size_t resident = 1 << 18; /* rows and entries */
+    const uint64_t *start = dataset->x.start + row;
+    GBytes *file = dataset->mapping;
+    if (file && (row + start[0]) / resident != (row + 1 + start[1]) / resident)
+        madvise((void *)g_bytes_get_data(file, NULL), g_bytes_get_size(file), MADV_DONTNEED);
 }
 
 /* Whether some columns of a matrix would have next to no say in a kernel unless it is scaled. */

@@ -32,11 +32,16 @@ Quoted quote_string(const char *text)
     return quote(text, text + strlen(text));
 }
 
+bool fault_at_line(Fault *fault, uint64_t line, uint64_t column)
+{
+    fault->line = line;
+    fault->column = column;
+    return fault_prefix(fault, "line %" PRIu64, line);
+}
+
 bool fault_at(Fault *fault, const TextLine *line, const char *where)
 {
-    fault->line = line->number;
-    fault->column = where - line->begin + 1;
-    return fault_prefix(fault, "line %" PRIu64, line->number);
+    return fault_at_line(fault, line->number, where - line->begin + 1);
 }
 
 bool spells_non_finite(const char *begin, const char *end)

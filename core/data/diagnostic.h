@@ -11,7 +11,8 @@ typedef struct {
 Quoted quote(const char *begin, const char *end);
 Quoted quote_string(const char *text);
 
-/* Places the fault at a byte of a line, in its fields and in its message. Returns false. */
+/* These put a place in the fault's fields and in its message. They return false. */
+bool fault_at_line(Fault *fault, uint64_t line, uint64_t column);
 bool fault_at(Fault *fault, const TextLine *line, const char *where);
 
 /* Whether the text is meant as a number, but is NaN, infinite or too large for a double. */

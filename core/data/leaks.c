@@ -2,8 +2,8 @@
 
 #include <math.h>
 
+#include "core/base/compare.h"
 #include "core/base/warning.h"
-#include "core/data/storage.h"
 #include "core/data/table.h"
 
 #define MOST_ROWS 4000
@@ -19,9 +19,8 @@ typedef struct {
 static int by_value(const void *a, const void *b)
 {
     const Cell *left = a, *right = b;
-    if (left->value != right->value)
-        return left->value > right->value ? 1 : -1;
-    return (left->tiebreak > right->tiebreak) - (left->tiebreak < right->tiebreak);
+    return left->value != right->value ? COMPARE(left->value, right->value)
+                                       : COMPARE(left->tiebreak, right->tiebreak);
 }
 
 /* Rows spread evenly over the dataset. */

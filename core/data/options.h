@@ -28,7 +28,7 @@ typedef struct {
 
 MUST_CHECK static inline bool memory_ask(const Allowance *memory, uint64_t growth, Fault *fault)
 {
-    return !growth || !memory->grant || memory->grant(memory->context, growth, fault);
+    return !growth || allowance_ask(memory, growth, fault);
 }
 
 /* The key of some option that only a table can use, or NULL. */

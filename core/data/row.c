@@ -1,16 +1,15 @@
 #include "core/data/row.h"
 
-#include <stdlib.h>
 #include <string.h>
 
+#include "core/base/compare.h"
+#include "core/base/memory.h"
 #include "core/base/number.h"
 #include "core/data/diagnostic.h"
 #include "core/data/token.h"
 
-#define EXACT_DIGITS 15 /* any integer of so many digits is a double */
-
 typedef struct {
-    uint32_t column;
+    uint32_t column; /* first, to be sorted by */
     double value;
 } Entry;
 
@@ -20,14 +19,8 @@ static bool grow(Row *row, Fault *fault)
         return fault_set(fault, ERR_ROW_TOO_LONG, "a row is past the limit of %d entries",
                          ROW_MAX_ENTRIES);
     size_t capacity = MAX(64, 2 * row->capacity);
-    uint32_t *column = g_try_renew(uint32_t, row->column, capacity);
-    if (!column)
-        return fault_no_memory(fault);
-    row->column = column;
-    double *value = g_try_renew(double, row->value, capacity);
-    if (!value)
-        return fault_no_memory(fault);
-    row->value = value;
+    if (!TRY_RESIZE(row->column, capacity, fault) || !TRY_RESIZE(row->value, capacity, fault))
+        return false;
     row->capacity = capacity;
     return true;
 }
@@ -57,23 +50,17 @@ static size_t first_out_of_order(const Row *row)
     return row->count;
 }
 
-static int by_column(const void *a, const void *b)
-{
-    uint32_t left = ((const Entry *)a)->column, right = ((const Entry *)b)->column;
-    return (left > right) - (left < right);
-}
-
 bool row_sort(Row *row, Fault *fault)
 {
     if (first_out_of_order(row) == row->count)
         return true;
 
-    g_autofree Entry *entries = g_try_new(Entry, row->count);
+    g_autofree Entry *entries = TRY_ARRAY(Entry, row->count, fault);
     if (!entries)
-        return fault_no_memory(fault);
+        return false;
     for (size_t e = 0; e < row->count; e++)
         entries[e] = (Entry){row->column[e], row->value[e]};
-    qsort(entries, row->count, sizeof *entries, by_column);
+    qsort(entries, row->count, sizeof *entries, compare_uint32s);
     for (size_t e = 0; e < row->count; e++) {
         row->column[e] = entries[e].column;
         row->value[e] = entries[e].value;

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "core/base/memory.h"
 #include "core/data/files.h"
 
 #define FIRST_CAPACITY 512
@@ -33,12 +34,6 @@ void spool_clear(Spool *spool)
     spool_init(spool, NULL);
 }
 
-static bool may_write(const Spool *spool, uint64_t growth, Fault *fault)
-{
-    const Allowance *allowance = spool->allowance;
-    return !allowance || !allowance->grant || allowance->grant(allowance->context, growth, fault);
-}
-
 static bool extend_file(Spool *spool, const char *bytes, size_t size, Fault *fault)
 {
     if (spool->fd < 0)
@@ -49,7 +44,7 @@ static bool extend_file(Spool *spool, const char *bytes, size_t size, Fault *fau
     uint64_t offset = spool->origin + spool->flushed;
     if (!write_at(spool->fd, bytes, size, offset))
         return fault_errno(fault, "cannot write the dataset");
-    if (spool->lasting)
+    if (spool->will_sync)
         sync_file_range(spool->fd, offset, size, SYNC_FILE_RANGE_WRITE);
     spool->crc = lzma_crc64((const uint8_t *)bytes, size, spool->crc);
     spool->flushed += size;
@@ -71,10 +66,10 @@ static bool finish_write(Spool *spool, Fault *fault)
     return !spool->write.failed;
 }
 
-/* Hands the tail over, and carries on in the buffer of the write before. */
+/* Gives the tail to a writing thread, and takes the previous write's buffer as the new tail. */
 static bool start_write(Spool *spool, Fault *fault)
 {
-    if (!finish_write(spool, fault) || !may_write(spool, spool->used, fault))
+    if (!finish_write(spool, fault) || !allowance_ask(spool->allowance, spool->used, fault))
         return false;
     SpoolWrite done = spool->write;
     spool->write =
@@ -90,7 +85,7 @@ static bool start_write(Spool *spool, Fault *fault)
 
 bool spool_flush(Spool *spool, Fault *fault)
 {
-    if (!finish_write(spool, fault) || !may_write(spool, spool->used, fault) ||
+    if (!finish_write(spool, fault) || !allowance_ask(spool->allowance, spool->used, fault) ||
         !extend_file(spool, spool->tail, spool->used, fault))
         return false;
     spool->used = 0;
@@ -103,12 +98,8 @@ void *spool_reserve(Spool *spool, size_t size, Fault *fault)
         return NULL;
     if (!spool->tail || size > spool->capacity - spool->used) {
         size_t capacity = MAX(spool->used + size, MAX(FIRST_CAPACITY, 2 * spool->used));
-        char *tail = g_try_realloc(spool->tail, capacity);
-        if (!tail) {
-            fault_no_memory(fault);
+        if (!TRY_RESIZE(spool->tail, capacity, fault))
             return NULL;
-        }
-        spool->tail = tail;
         spool->capacity = capacity;
     }
     return spool->tail + spool->used;
@@ -142,11 +133,11 @@ GBytes *spool_steal(Spool *spool)
 
 bool spool_copy(Spool *spool, int fd, uint64_t offset, uint64_t *size, uint64_t *crc, Fault *fault)
 {
-    if (!finish_write(spool, fault) || !may_write(spool, spool->used, fault))
+    if (!finish_write(spool, fault) || !allowance_ask(spool->allowance, spool->used, fault))
         return false;
     off_t from = spool->origin, to = offset;
     for (uint64_t left = spool->flushed; left;) {
-        if (!may_write(spool, 0, fault))
+        if (!allowance_ask(spool->allowance, 0, fault))
             return false;
         ssize_t copied = copy_file_range(spool->fd, &from, fd, &to, MIN(left, COPY_BYTES), 0);
         if (copied < 0 && errno == EINTR)

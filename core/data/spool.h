@@ -6,11 +6,18 @@
 
 #include "core/base/fault.h"
 
-/* Asked before each write to a file, with how much the arrays grow by. A copy adds nothing. */
+/* A budget of disk space or of memory, which is asked before either grows by so many bytes. */
 typedef struct {
     bool (*grant)(void *context, uint64_t growth, Fault *fault); /* or NULL */
     void *context;
 } Allowance;
+
+/* NULL grants everything. */
+MUST_CHECK static inline bool allowance_ask(const Allowance *allowance, uint64_t growth,
+                                            Fault *fault)
+{
+    return !allowance || !allowance->grant || allowance->grant(allowance->context, growth, fault);
+}
 
 /* Bytes on their way to the file, on a thread of their own while the next ones are parsed. */
 typedef struct {
@@ -24,7 +31,7 @@ typedef struct {
 
 typedef struct {
     const char *directory;      /* or NULL to stay in memory */
-    const Allowance *allowance; /* or NULL */
+    const Allowance *allowance; /* asked before each write to a file; or NULL */
     char *tail;
     size_t used;
     size_t capacity;
@@ -34,7 +41,7 @@ typedef struct {
     uint64_t origin;  /* where in the file the array starts */
     uint64_t flushed; /* bytes of the array in the file */
     uint64_t crc;     /* of those bytes */
-    bool lasting;     /* the file will be synced, so start writing it to the disk early */
+    bool will_sync;   /* so start writing it to the disk early */
 } Spool;
 
 void spool_init(Spool *spool, const char *directory);

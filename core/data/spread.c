@@ -9,16 +9,6 @@ void spread_clear(Spread *spread)
     *spread = (Spread){0};
 }
 
-/* Takes in `count` values whose distances from the mean so far have this sum, and this sum of
- * squares. Unlike raw sums, these stay accurate when the mean dwarfs the deviations. */
-static void add_moments(Spread *spread, double count, double sum, double squares)
-{
-    spread->count += count;
-    double step = sum / spread->count;
-    spread->mean += step;
-    spread->squares += squares - sum * step;
-}
-
 static void cover_column(Spread *spread, uint32_t column)
 {
     if (column < spread->columns || spread->columns == SPREAD_COLUMNS)
@@ -37,6 +27,7 @@ void spread_add(Spread *spread, const uint32_t *column, const double *value, siz
         spread->mean = value[0];
     cover_column(spread, column[count - 1]);
 
+    /* Unlike raw sums, sums about the mean so far stay accurate when it dwarfs the deviations. */
     double mean = spread->mean, sum = 0, squares = 0;
     for (size_t e = 0; e < count; e++) {
         double v = value[e];
@@ -49,7 +40,10 @@ void spread_add(Spread *spread, const uint32_t *column, const double *value, siz
             range->filled++;
         }
     }
-    add_moments(spread, count, sum, squares);
+    spread->count += (double)count;
+    double step = sum / spread->count;
+    spread->mean += step;
+    spread->squares += squares - sum * step;
 }
 
 static double width_with_zeros(const NonzeroRange *range, uint64_t rows)

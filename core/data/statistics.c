@@ -1,6 +1,6 @@
 #include "core/data/statistics.h"
 
-#include "core/data/storage.h"
+#include "core/base/compare.h"
 #include "core/data/table.h"
 
 /* A matrix with more columns than this in use is measured on a sample of them. */
@@ -189,8 +189,7 @@ static void append_ranges(const Columns *columns, Statistics *statistics, GByteA
 
 static int by_label(const void *a, const void *b)
 {
-    double left = (*(ClassTally *const *)a)->label, right = (*(ClassTally *const *)b)->label;
-    return (left > right) - (left < right);
+    return COMPARE((*(ClassTally *const *)a)->label, (*(ClassTally *const *)b)->label);
 }
 
 static void tally_rows(const Dataset *dataset, Statistics *statistics, ClassTally *tallies)

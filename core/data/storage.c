@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <lzma.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "accel/sizes.h"
@@ -16,8 +15,7 @@
 #define FILE_MAGIC "SVMPDATA"
 #define FILE_VERSION 2
 #define SECTION_ALIGNMENT 64
-#define PARSED_JSON_GROWTH 8     /* bytes of memory for each byte of a table's description */
-#define RESIDENT_ITEMS (1 << 18) /* rows and entries that dataset_pass_row() leaves mapped */
+#define PARSED_JSON_GROWTH 8 /* bytes of memory for each byte of a table's description */
 
 typedef struct {
     uint64_t offset;
@@ -44,7 +42,6 @@ struct DatasetStorage {
     GMutex lock; /* guards the making of `statistics` */
     GBytes *statistics;
     Extent extent[SECTION_COUNT]; /* a copy: the mapped header may be damaged later */
-    GBytes *file;                 /* the mapping, or NULL for a dataset in memory */
     int unnamed_fd;               /* for dataset_publish(), or -1 */
 };
 
@@ -75,7 +72,7 @@ static void release(void *dataset)
         g_bytes_unref(storage->section[s]);
     g_bytes_unref(storage->statistics);
     g_mutex_clear(&storage->lock);
-    g_bytes_unref(storage->file);
+    g_bytes_unref(((Dataset *)dataset)->mapping);
     if (storage->unnamed_fd >= 0)
         close(storage->unnamed_fd);
     g_free(storage->names);
@@ -101,17 +98,8 @@ size_t dataset_bytes(const Dataset *dataset)
     return bytes;
 }
 
-void dataset_pass_row(const Dataset *dataset, size_t row)
+GBytes *dataset_cells(const Dataset *dataset)
 {
-    const uint64_t *start = dataset->x.start + row;
-    GBytes *file = dataset->storage->file;
-    if (file && (row + start[0]) / RESIDENT_ITEMS != (row + 1 + start[1]) / RESIDENT_ITEMS)
-        madvise((void *)g_bytes_get_data(file, NULL), g_bytes_get_size(file), MADV_DONTNEED);
-}
-
-GBytes *dataset_cells(const Dataset *dataset, bool *mapped)
-{
-    *mapped = dataset->storage->file != NULL;
     return dataset->storage->section[SECTION_CELL];
 }
 
@@ -176,6 +164,7 @@ static bool expose(Dataset *dataset, const Summary *summary, Fault *fault)
         .classes = elements(storage, SECTION_CLASS),
         .ids = elements(storage, SECTION_ID),
         .upload_bytes = summary->upload_bytes,
+        .mapping = dataset->mapping,
         .storage = storage,
     };
     memcpy(dataset->sha256, summary->sha256, sizeof summary->sha256);
@@ -227,14 +216,15 @@ static bool check_sections(const DatasetStorage *storage, Section first, Fault *
 
 bool dataset_verify(const Dataset *dataset, Fault *fault)
 {
-    return !dataset->storage->file || check_sections(dataset->storage, SECTION_VALUE, fault);
+    return !dataset->mapping || check_sections(dataset->storage, SECTION_VALUE, fault);
 }
 
-static bool map_statistics(DatasetStorage *storage, const Extent *extent, Fault *fault)
+static bool map_statistics(const Dataset *dataset, const Extent *extent, Fault *fault)
 {
+    DatasetStorage *storage = dataset->storage;
     if (!extent->size)
         return true;
-    storage->statistics = g_bytes_new_from_bytes(storage->file, extent->offset, extent->size);
+    storage->statistics = g_bytes_new_from_bytes(dataset->mapping, extent->offset, extent->size);
     return lzma_crc64(g_bytes_get_data(storage->statistics, NULL), extent->size, 0) ==
                extent->crc ||
            corrupt(fault, "its statistics fail their checksum");
@@ -254,22 +244,21 @@ static Dataset *dataset_map(int fd, const Allowance *memory, Fault *fault)
 {
     g_autoptr(Dataset) dataset = dataset_new();
     DatasetStorage *storage = dataset->storage;
-    storage->file = map_file(fd, fault);
-    if (!storage->file)
+    dataset->mapping = map_file(fd, fault);
+    if (!dataset->mapping)
         return NULL;
 
     size_t size;
-    const Header *header = g_bytes_get_data(storage->file, &size);
+    const Header *header = g_bytes_get_data(dataset->mapping, &size);
     if (!check_header(header, size, fault))
         return NULL;
     memcpy(storage->extent, header->extent, sizeof storage->extent);
     for (Section s = 0; s < SECTION_COUNT; s++)
-        storage->section[s] =
-            g_bytes_new_from_bytes(storage->file, header->extent[s].offset, header->extent[s].size);
+        storage->section[s] = g_bytes_new_from_bytes(dataset->mapping, header->extent[s].offset,
+                                                     header->extent[s].size);
     uint64_t parsed = header->extent[SECTION_TABLE].size * PARSED_JSON_GROWTH;
-    if ((memory && !memory->grant(memory->context, parsed, fault)) ||
-        !check_sections(storage, SECTION_CLASS, fault) ||
-        !map_statistics(storage, &header->statistics, fault) ||
+    if (!allowance_ask(memory, parsed, fault) || !check_sections(storage, SECTION_CLASS, fault) ||
+        !map_statistics(dataset, &header->statistics, fault) ||
         !expose(dataset, &header->summary, fault))
         return NULL;
     return g_steal_pointer(&dataset);
@@ -300,7 +289,7 @@ void sections_init(Spool sections[SECTION_COUNT], const char *directory)
     for (Section s = 0; s < SECTION_COUNT; s++)
         spool_init(&sections[s], directory);
     sections[SECTION_VALUE].origin = aligned(sizeof(Header));
-    sections[SECTION_VALUE].lasting = true;
+    sections[SECTION_VALUE].will_sync = true;
 }
 
 /* Completes the file of the first section with the other sections and the header. */
@@ -354,11 +343,12 @@ Dataset *dataset_from_sections(const Summary *summary, Spool sections[SECTION_CO
     return dataset;
 }
 
-static bool append_statistics(const DatasetStorage *storage)
+static bool append_statistics(const Dataset *dataset)
 {
+    const DatasetStorage *storage = dataset->storage;
     size_t size;
     const uint8_t *bytes = g_bytes_get_data(storage->statistics, &size);
-    Extent extent = {aligned(g_bytes_get_size(storage->file)), size, lzma_crc64(bytes, size, 0)};
+    Extent extent = {aligned(g_bytes_get_size(dataset->mapping)), size, lzma_crc64(bytes, size, 0)};
     return write_at(storage->unnamed_fd, bytes, size, extent.offset) &&
            write_at(storage->unnamed_fd, &extent, sizeof extent, offsetof(Header, statistics));
 }
@@ -370,7 +360,7 @@ bool dataset_publish(const Dataset *dataset, const char *path, Fault *fault)
     g_autofree char *directory = g_path_get_dirname(path);
     if (!dataset_statistics(dataset, fault))
         return false;
-    return (append_statistics(dataset->storage) && fsync(fd) == 0 && give_name(fd, path) &&
+    return (append_statistics(dataset) && fsync(fd) == 0 && give_name(fd, path) &&
             sync_path(directory)) ||
            fault_errno(fault, "cannot store the dataset");
 }

@@ -38,10 +38,7 @@ typedef struct {
 void sections_init(Spool sections[SECTION_COUNT], const char *directory);
 
 Dataset *dataset_ref(const Dataset *dataset);
-/* A reader of every row in turn calls it for each, so that a large file's pages do not pile up in
- * the process. */
-void dataset_pass_row(const Dataset *dataset, size_t row);
-GBytes *dataset_cells(const Dataset *dataset, bool *mapped);
+GBytes *dataset_cells(const Dataset *dataset);
 
 /* Takes what the sections hold. They still need clearing. `schema` is what a table was read for. */
 Dataset *dataset_from_sections(const Summary *summary, Spool sections[SECTION_COUNT],

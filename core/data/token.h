@@ -1,8 +1,15 @@
-/* Steps through a line of LIBSVM text. */
+/* Steps through text that need not end in a NUL. */
 #pragma once
 
 #include <stdbool.h>
 #include <string.h>
+
+#define DIGITS "0123456789"
+
+typedef struct {
+    const char *begin;
+    const char *end;
+} Span;
 
 static inline bool is_digit(char c)
 {

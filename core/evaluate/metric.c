@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "core/base/compare.h"
 #include "core/evaluate/report.h"
 
 /* A regression whose c is far too small still tilts a little, and gains up to this share. */
@@ -39,15 +40,9 @@ static double find_mean(const Labels *labels G_GNUC_UNUSED, ScoredRow *rows, siz
     return mean;
 }
 
-static int by_truth(const void *a, const void *b)
-{
-    double left = ((const ScoredRow *)a)->truth, right = ((const ScoredRow *)b)->truth;
-    return (left > right) - (left < right);
-}
-
 static double find_median(const Labels *labels G_GNUC_UNUSED, ScoredRow *rows, size_t count)
 {
-    qsort(rows, count, sizeof *rows, by_truth);
+    qsort(rows, count, sizeof *rows, compare_doubles);
     double excess = 0; /* of the weight from row i on over the weight before it */
     for (size_t i = 0; i < count; i++)
         excess += rows[i].weight;

@@ -3,19 +3,16 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "core/base/compare.h"
+
 #define MAX_CONFUSED_CLASSES 64
 #define MAX_RESIDUAL_POINTS 300
 #define ROC_STEP 0.01 /* between the points that are kept, in both rates together */
 #define CALIBRATION_BINS 10
 
-static int compare(double left, double right)
-{
-    return (left > right) - (left < right);
-}
-
 static int by_decision(const void *a, const void *b)
 {
-    return compare(((const ScoredRow *)a)->decision, ((const ScoredRow *)b)->decision);
+    return COMPARE(((const ScoredRow *)a)->decision, ((const ScoredRow *)b)->decision);
 }
 
 static double residual_of(const ScoredRow *row)
@@ -25,7 +22,7 @@ static double residual_of(const ScoredRow *row)
 
 static int by_residual(const void *a, const void *b)
 {
-    return compare(residual_of(a), residual_of(b));
+    return COMPARE(residual_of(a), residual_of(b));
 }
 
 typedef struct {

@@ -5,7 +5,7 @@
 
 /* What a model made of one labelled row. Classes are given by index. */
 typedef struct {
-    double truth;
+    double truth; /* first, to be sorted by */
     double predicted;
     double decision; /* its first decision value, perhaps rounded */
     double weight;

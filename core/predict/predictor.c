@@ -89,8 +89,8 @@ static bool allocate(const Predictor *predictor, Batch *batch, Fault *fault)
     if (!decision_block_init(&batch->block, classes, rows, 0, fault))
         return false;
     if (predictor_gives_probabilities(predictor)) {
-        size_t chances = rows * classes;
-        batch->probability = TRY_ARRAY(double, chances, fault);
+        size_t count = rows * classes;
+        batch->probability = TRY_ARRAY(double, count, fault);
         batch->coupling = TRY_ARRAY(double, (classes + 1) * classes, fault);
         if (!batch->probability || !batch->coupling)
             return false;

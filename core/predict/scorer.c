@@ -2,28 +2,26 @@
 
 #include "core/base/warning.h"
 
-/* Finds the model's class for a label of the rows, though one may be text and the other a number:
- * a model of the labels "1", "2" and "other" may be given a file that has only 1 and 2. */
-typedef struct {
-    LabelIndex *index;
-    size_t *class; /* by place in the index; NULL if that is the class */
-} Translation;
-
 struct Scorer {
     const Labels *labels;
     const Dataset *rows;
-    Translation translation; /* zeros for a regression */
+    LabelIndex *index; /* finds a row's label; NULL for a regression */
+    size_t *class;     /* the model's class for each place in the index; NULL if they are equal */
     Scorecard *card;
     size_t unknown; /* rows with a label that the model lacks */
 };
 
-static Translation translation_of(const Labels *labels, const Dataset *rows)
+/* One side's labels may be text and the other's numbers: a model of the labels "1", "2" and "other"
+ * may be given a file that has only 1 and 2. */
+static void match_labels(Scorer *scorer, const Labels *labels, const Dataset *rows)
 {
-    if (!labels->name && rows->labels == LABELS_NUMBER)
-        return (Translation){label_index_new(labels->value, labels->count), NULL};
+    if (!labels->name && rows->labels == LABELS_NUMBER) {
+        scorer->index = label_index_new(labels->value, labels->count);
+        return;
+    }
 
     g_autofree double *value = g_new(double, rows->class_count);
-    size_t *class = g_new(size_t, rows->class_count + 1);
+    size_t *class = scorer->class = g_new(size_t, rows->class_count + 1);
     for (size_t c = 0; c < rows->class_count; c++) {
         value[c] = rows->classes[c].label;
         class[c] = rows->labels == LABELS_TEXT
@@ -31,7 +29,7 @@ static Translation translation_of(const Labels *labels, const Dataset *rows)
                        : labels_find_number(labels, value[c]);
     }
     class[rows->class_count] = labels->count;
-    return (Translation){label_index_new(value, rows->class_count), class};
+    scorer->index = label_index_new(value, rows->class_count);
 }
 
 Scorer *scorer_new(const Model *model, const Dataset *rows, json_t *warnings)
@@ -47,14 +45,14 @@ Scorer *scorer_new(const Model *model, const Dataset *rows, json_t *warnings)
     Scorer *scorer = g_new(Scorer, 1);
     *scorer = (Scorer){.labels = labels, .rows = rows, .card = scorecard_new(labels)};
     if (labels->count)
-        scorer->translation = translation_of(labels, rows);
+        match_labels(scorer, labels, rows);
     return scorer;
 }
 
 void scorer_free(Scorer *scorer)
 {
-    g_free(scorer->translation.index);
-    g_free(scorer->translation.class);
+    g_free(scorer->index);
+    g_free(scorer->class);
     g_free(scorer->card);
     g_free(scorer);
 }
@@ -62,13 +60,11 @@ void scorer_free(Scorer *scorer)
 ScoredRow scorer_add(Scorer *scorer, size_t row, double predicted)
 {
     const Dataset *rows = scorer->rows;
-    const Translation *translation = &scorer->translation;
-    ScoredRow result = {.truth = rows->y[row],
-                        .predicted = predicted,
-                        .weight = rows->weight ? rows->weight[row] : 1};
-    if (translation->index) {
-        size_t place = label_index_find(translation->index, result.truth);
-        size_t truth = translation->class ? translation->class[place] : place;
+    ScoredRow result = {
+        .truth = rows->y[row], .predicted = predicted, .weight = row_weight(rows, row)};
+    if (scorer->index) {
+        size_t place = label_index_find(scorer->index, result.truth);
+        size_t truth = scorer->class ? scorer->class[place] : place;
         scorer->unknown += truth == scorer->labels->count && result.weight > 0;
         result.truth = truth;
     }

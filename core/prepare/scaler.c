@@ -13,7 +13,6 @@ typedef struct {
     uint32_t *column;
     Moments *moments;
     double weight;
-    uint32_t flags_from;
 } ColumnMoments;
 
 static void column_moments_clear(ColumnMoments *measured)
@@ -51,7 +50,6 @@ static bool measure_columns(ColumnMoments *measured, const ScalerInput *input, F
     if (!measured->moments)
         return false;
     measured->weight = scaler_input_weight(input);
-    measured->flags_from = input->flags_from;
 
     visit_entries(measured, input, moments_add);
     for (size_t c = 0; c < measured->count; c++)
@@ -60,10 +58,10 @@ static bool measure_columns(ColumnMoments *measured, const ScalerInput *input, F
     return true;
 }
 
-static bool is_scaled(const ColumnMoments *measured, size_t c)
+static bool is_scaled(const ColumnMoments *measured, const ScalerInput *input, size_t c)
 {
     return measured->moments[c].entries &&
-           !(measured->flags_from && measured->column[c] >= measured->flags_from);
+           !(input->flags_from && measured->column[c] >= input->flags_from);
 }
 
 static double shift_of(const Moments *moments, Scale method)
@@ -83,7 +81,7 @@ static bool choose_columns(Scaler *scaler, const ColumnMoments *measured, const 
 {
     size_t used = 0;
     for (size_t c = 0; c < measured->count; c++)
-        used += is_scaled(measured, c);
+        used += is_scaled(measured, input, c);
     bool shift_all = input->shift_matters && used <= SCALER_NARROW;
 
     uint32_t *column = TRY_ARRAY(uint32_t, used, fault);
@@ -94,7 +92,7 @@ static bool choose_columns(Scaler *scaler, const ColumnMoments *measured, const 
 
     for (size_t c = 0; c < measured->count; c++) {
         const Moments *moments = &measured->moments[c];
-        if (!is_scaled(measured, c))
+        if (!is_scaled(measured, input, c))
             continue;
         if (!isfinite(moments_range(moments)))
             return fault_set(fault, ERR_OVERFLOW, "feature %u is too large to scale",

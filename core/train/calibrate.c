@@ -1,5 +1,6 @@
 #include "core/train/calibrate.h"
 
+#include "core/base/compare.h"
 #include "core/base/memory.h"
 #include "core/base/warning.h"
 #include "core/model/probability.h"
@@ -18,17 +19,16 @@ static void record_scores(void *context, const HeldRow *held)
     const HeldScores *scores = context;
     const RowSet *set = &scores->run->rows;
     const Dataset *train = scores->run->train;
-    const double *values = held->block->values + held->in_block * held->block->pairs;
     size_t position = set->class_start[held->class] + scores->filled[held->class]++;
     scores->weight[position] = row_weight(train, held->row);
     if (svm_is_regression(scores->run->spec->type)) {
-        scores->value[position] = train->y[held->row] - *values;
+        scores->value[position] = train->y[held->row] - held->values[0];
         return;
     }
     for (size_t other = 0; other < set->classes; other++)
         if (other != held->class)
             scores->value[pair_slot(held->class, other) * set->count + position] =
-                values[pair_index(held->class, other, set->classes)];
+                held->values[pair_index(held->class, other, set->classes)];
 }
 
 static Scores class_scores(const HeldScores *scores, size_t own, size_t other)
@@ -92,39 +92,26 @@ bool calibrate(JobRun *run, Calibration *calibration, Fault *fault)
 }
 
 typedef struct {
-    const Dataset *train;
-    size_t count;
-    struct WeightedValue {
-        double value;
-        double weight;
-    } * rows;
-} TrainingScores;
+    double value; /* first, to be sorted by */
+    double weight;
+} WeightedValue;
 
 static void record_training_score(void *context, const HeldRow *held)
 {
-    TrainingScores *scores = context;
-    scores->rows[scores->count++] = (struct WeightedValue){held->block->values[held->in_block],
-                                                           row_weight(scores->train, held->row)};
-}
-
-static int by_value(const void *a, const void *b)
-{
-    double left = ((const struct WeightedValue *)a)->value;
-    double right = ((const struct WeightedValue *)b)->value;
-    return (left > right) - (left < right);
+    WeightedValue **next = context;
+    *(*next)++ = (WeightedValue){held->values[0], row_weight(held->run->train, held->row)};
 }
 
 bool calibrate_one_class(JobRun *run, const FittedSvm *svm, Calibration *calibration, Fault *fault)
 {
     const size_t count = run->rows.count, least = MODEL_DENSITY_MARKS / 2;
-    g_autofree struct WeightedValue *rows = TRY_ARRAY(struct WeightedValue, count, fault);
+    g_autofree WeightedValue *rows = TRY_ARRAY(WeightedValue, count, fault);
     g_autofree double *value = TRY_ARRAY(double, count, fault);
     g_autofree double *weight = TRY_ARRAY(double, count, fault);
-    RowVisitor visitor = {DECIDE_VALUES, record_training_score,
-                          &(TrainingScores){run->train, 0, rows}};
+    RowVisitor visitor = {DECIDE_VALUES, record_training_score, &(WeightedValue *){rows}};
     if (!rows || !value || !weight || !decide_rows(run, svm, &run->rows, &visitor, fault))
         return false;
-    qsort(rows, count, sizeof *rows, by_value);
+    qsort(rows, count, sizeof *rows, compare_doubles);
     size_t outside = 0;
     for (size_t i = 0; i < count; i++) {
         value[i] = rows[i].value;

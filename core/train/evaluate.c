@@ -19,18 +19,12 @@ void evaluation_clear(Evaluation *evaluation)
     *evaluation = (Evaluation){0};
 }
 
-typedef struct {
-    const JobRun *run;
-    Evaluation *evaluation;
-    RowVisitor visitor;
-} Recorder;
-
 static void record_row(void *context, const HeldRow *held)
 {
-    const Recorder *recorder = context;
-    const Dataset *train = recorder->run->train;
-    SvmType type = recorder->run->spec->type;
-    double decision = held->block->values[held->in_block * held->block->pairs];
+    Evaluation *evaluation = context;
+    const Dataset *train = held->run->train;
+    SvmType type = held->run->spec->type;
+    double decision = held->values[0];
     ScoredRow result = {train->y[held->row], decision, decision, row_weight(train, held->row)};
     if (!svm_is_regression(type)) {
         result.truth = svm_is_classifier(type)
@@ -38,16 +32,13 @@ static void record_row(void *context, const HeldRow *held)
                            : labels_find_number(&ONE_CLASS_LABELS, result.truth);
         result.predicted = decision_block_winner(held->block, held->in_block);
     }
-    recorder->evaluation->scored[recorder->evaluation->count++] = result;
+    evaluation->scored[evaluation->count++] = result;
 }
 
-static bool recorder_init(Recorder *recorder, const JobRun *run, Evaluation *evaluation,
-                          size_t rows, Fault *fault)
+static RowVisitor recorder(Evaluation *evaluation, const JobRun *run)
 {
     DecisionNeed need = svm_is_regression(run->spec->type) ? DECIDE_VALUES : DECIDE_SIGNS;
-    *recorder = (Recorder){run, evaluation, {need, record_row, recorder}};
-    evaluation->scored = TRY_ARRAY(ScoredRow, rows, fault);
-    return evaluation->scored;
+    return (RowVisitor){need, record_row, evaluation};
 }
 
 static double score_of(const JobRun *run, ScoredRow *scored, size_t count)
@@ -79,15 +70,15 @@ static bool conclude(Evaluation *evaluation, JobRun *run, const char *source, Fa
 
 bool evaluate_folds(Evaluation *evaluation, JobRun *run, Fault *fault)
 {
-    Recorder recorder;
-    if (!recorder_init(&recorder, run, evaluation, run->rows.count, fault) ||
-        !run_enter(run, "validating", fault))
+    RowVisitor visitor = recorder(evaluation, run);
+    evaluation->scored = TRY_ARRAY(ScoredRow, run->rows.count, fault);
+    if (!evaluation->scored || !run_enter(run, "validating", fault))
         return false;
     size_t folds = run->spec->folds;
     evaluation->fold_scores = g_new(double, folds);
     for (size_t index = 0; index < folds; index++) {
         size_t first = evaluation->count;
-        if (!fold_run(run, index, folds, &recorder.visitor, fault))
+        if (!fold_run(run, index, folds, &visitor, fault))
             return false;
         evaluation->fold_scores[index] =
             score_of(run, evaluation->scored + first, evaluation->count - first);
@@ -98,9 +89,9 @@ bool evaluate_folds(Evaluation *evaluation, JobRun *run, Fault *fault)
 static bool record_rows(Evaluation *evaluation, JobRun *run, const FittedSvm *svm,
                         const RowSet *held, Fault *fault)
 {
-    Recorder recorder;
-    return recorder_init(&recorder, run, evaluation, held->count, fault) &&
-           decide_rows(run, svm, held, &recorder.visitor, fault);
+    RowVisitor visitor = recorder(evaluation, run);
+    evaluation->scored = TRY_ARRAY(ScoredRow, held->count, fault);
+    return evaluation->scored && decide_rows(run, svm, held, &visitor, fault);
 }
 
 bool evaluate_holdout(Evaluation *evaluation, JobRun *run, const FittedSvm *svm, Fault *fault)

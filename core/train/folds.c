@@ -23,7 +23,9 @@ static bool decide_blocks(JobRun *run, const Decider *decider, const RowSet *hel
         for (size_t i = 0; i < count; i++) {
             while (first + i == held->class_start[c + 1])
                 c++;
-            visitor->visit(visitor->context, &(HeldRow){held->rows[first + i], c, &block, i});
+            HeldRow row = {run, held->rows[first + i],         c, &block,
+                           i,   block.values + i * block.pairs};
+            visitor->visit(visitor->context, &row);
         }
     }
     return true;

@@ -5,10 +5,12 @@
 #include "core/train/fitted_svm.h"
 
 typedef struct {
-    size_t row;
+    const JobRun *run;
+    size_t row; /* in the training set */
     size_t class;
     const DecisionBlock *block;
     size_t in_block;
+    const double *values; /* its decision values, by pair */
 } HeldRow;
 
 typedef struct {

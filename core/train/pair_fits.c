@@ -163,37 +163,33 @@ static bool make_tasks(PairTasks *pairs, Fault *fault)
 }
 
 /* A fold may lack a rare class. Its pairs then always vote for the other class. */
-static bool place_fits(FittedSvm *svm, const PairTasks *pairs, Fit *fits, Fault *fault)
+static void place_fits(FittedSvm *svm, const PairTasks *pairs, const Fit *fits)
 {
     size_t classes = pairs->set->classes;
-    svm->fits = TRY_ZEROS(Fit, class_pairs(classes), fault);
-    if (!svm->fits) {
-        for (size_t task = 0; task < pairs->count; task++)
-            fit_clear(&fits[task]);
-        return false;
-    }
     svm->pairs = class_pairs(classes);
     for (Pair pair = FIRST_PAIR; pair.second < classes; pair = pair_next(pair, classes))
         svm->fits[pair.index] =
             pair_is_trained(pairs, pair)
                 ? *fits++
                 : (Fit){.rho = row_set_class_size(pairs->set, pair.first) ? -1 : 1};
-    return true;
 }
 
 static bool solve(FittedSvm *svm, JobRun *run, const PairTasks *pairs, Fitter *fitter, Fault *fault)
 {
     g_autofree Fit *fits = TRY_ZEROS(Fit, pairs->count, fault);
+    svm->fits = TRY_ZEROS(Fit, class_pairs(pairs->set->classes), fault);
     FitMonitor monitor = run_monitor(run);
-    if (!fits || (pairs->count && !fit_all(fitter, run->workspace->gram, pairs->tasks, pairs->count,
-                                           &monitor, fits, fault)))
+    if (!fits || !svm->fits ||
+        (pairs->count &&
+         !fit_all(fitter, run->workspace->gram, pairs->tasks, pairs->count, &monitor, fits, fault)))
         return false;
 
     /* Rows on the boundary lie within the gap of it, on either side, and rounding may move them by
      * half the tolerance. With those inside, at most nu of the rows are outside. */
     if (keeps_boundary_inside(run->spec))
         fits->rho -= fits->gap + pairs->tasks->tolerance / 2;
-    return place_fits(svm, pairs, fits, fault);
+    place_fits(svm, pairs, fits);
+    return true;
 }
 
 /* The coefficients of one class's rows in its fit against another, or NULL. */

@@ -5,22 +5,27 @@
 
 #define LINE_MAX_BYTES (32 << 20)
 
-void lines_init(Lines *lines, LineParser *parse, void *context)
+void *lines_open(size_t size, Builder *builder, LineParser *parse)
 {
-    *lines = (Lines){.parse = parse, .context = context};
+    Lines *lines = g_malloc0(size);
+    *lines = (Lines){.builder = builder, .parse = parse};
     spool_init(&lines->partial, NULL);
+    return lines;
 }
 
-void lines_clear(Lines *lines)
+void lines_close(void *parser)
 {
+    Lines *lines = parser;
+    row_clear(&lines->row);
     spool_clear(&lines->partial);
+    g_free(lines);
 }
 
-static bool parse_line(const Lines *lines, const char *begin, const char *end, Fault *fault)
+static bool parse_line(Lines *lines, const char *begin, const char *end, Fault *fault)
 {
-    /* Files that were joined have a mark wherever one of them began. */
+    /* Files that were joined have a byte order mark wherever one of them began. */
     TextLine line = {skip_byte_order_mark(begin, end), end, lines->ended + 1};
-    return lines->parse(lines->context, &line, fault);
+    return lines->parse(lines, &line, fault);
 }
 
 static bool advise_on_one_line(const Lines *lines, Fault *fault)
@@ -62,8 +67,9 @@ static const char *find(const char *begin, const char *end, char wanted)
     return found ? found : end;
 }
 
-bool lines_feed(Lines *lines, const char *at, const char *end, Fault *fault)
+bool lines_feed(void *parser, const char *at, const char *end, Fault *fault)
 {
+    Lines *lines = parser;
     const char *newline = find(at, end, '\n');
     while (at < end) {
         if (newline < at)
@@ -83,7 +89,7 @@ bool lines_feed(Lines *lines, const char *at, const char *end, Fault *fault)
     return true;
 }
 
-bool lines_finish(Lines *lines, Fault *fault)
+bool lines_finish(void *parser, Fault *fault)
 {
-    return parse_held_line(lines, fault) || advise_on_one_line(lines, fault);
+    return parse_held_line(parser, fault) || advise_on_one_line(parser, fault);
 }

@@ -2,8 +2,8 @@
 #include "core/data/formats/parser.h"
 
 #include <csv.h>
-#include <inttypes.h>
 
+#include "core/data/diagnostic.h"
 #include "core/data/table/cell_grid.h"
 #include "core/data/table/options.h"
 #include "core/data/table/read.h"
@@ -108,9 +108,7 @@ static bool start(Parser *parser, const char **at, const char *end, Fault *fault
 static bool locate(Parser *parser)
 {
     parser->failed = true;
-    parser->fault->line = parser->record_line;
-    parser->fault->column = parser->grid.count + 1;
-    return fault_prefix(parser->fault, "line %" PRIu64, parser->record_line);
+    return fault_at_line(parser->fault, parser->record_line, parser->grid.count + 1);
 }
 
 static void on_cell(void *text, size_t size, void *self)
@@ -220,8 +218,8 @@ static int is_never_space(unsigned char c G_GNUC_UNUSED)
 static void *open_parser(Builder *builder)
 {
     Parser *parser = g_new(Parser, 1);
-    *parser =
-        (Parser){builder, .grid = {.spool = builder_cells(builder)}, .line = 1, .record_line = 1};
+    *parser = (Parser){builder, .grid = cell_grid_writer(builder_cells(builder)), .line = 1,
+                       .record_line = 1};
     csv_init(&parser->csv, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);
     csv_set_space_func(&parser->csv, is_never_space);
     csv_set_realloc_func(&parser->csv, grow_cell);
@@ -239,8 +237,7 @@ static void close_parser(void *self)
 
 static size_t row_memory(const void *self)
 {
-    const GString *cells = ((const Parser *)self)->grid.cells;
-    return cells ? RECORD_COPIES * cells->len : 0;
+    return RECORD_COPIES * ((const Parser *)self)->grid.cells->len;
 }
 
 const ParserType CSV_PARSER = {open_parser, feed, finish, close_parser, row_memory};

@@ -9,26 +9,20 @@
 #include "core/base/number.h"
 #include "core/data/diagnostic.h"
 #include "core/data/formats/lines.h"
+#include "core/data/table/cell.h"
 #include "core/data/token.h"
 
 #define MOST_FIELDS 4
 #define ID_LIMIT 0x1p53 /* from which two ids may read as one */
 
 typedef struct {
-    Builder *builder;
     Lines lines;
-    Row row;
     uint64_t first_edge; /* its line, or 0 */
     size_t fields;       /* that it had */
     double first_ids[2];
     uint64_t later_edges;
     double greatest_later_id;
 } Parser;
-
-typedef struct {
-    const char *begin;
-    const char *end;
-} Field;
 
 /* One kind to a line, so that a comma inside a number does not cut it in two. 0 means blanks. */
 static char separator_of(const char *at, const char *end)
@@ -46,26 +40,24 @@ static const char *trim_end(const char *begin, const char *end)
     return end;
 }
 
-static Field unquoted(Field field)
+static Span unquoted(Span field)
 {
     bool quoted = field.end - field.begin >= 2 && *field.begin == '"' && field.end[-1] == '"';
-    return (Field){field.begin + quoted, field.end - quoted};
+    return (Span){field.begin + quoted, field.end - quoted};
 }
 
-/* A spreadsheet's error is a bad cell, and no comment. */
+/* A spreadsheet's error, such as #N/A, is a bad cell and not a comment. */
 static bool starts_remark(const char *at, const char *end)
 {
-    static const char *const ERRORS[] = {"#N/A",  "#DIV/0!", "#NAME?", "#NULL!",
-                                         "#NUM!", "#REF!",   "#VALUE!"};
-    for (size_t e = 0; *at == '#' && e < G_N_ELEMENTS(ERRORS); e++)
-        if (starts_with(at, end, ERRORS[e]))
+    for (const char *const *word = USUAL_MISSING; *at == '#' && *word; word++)
+        if (starts_with(at, end, *word))
             return false;
     return *at == '#' || *at == '{';
 }
 
 /* Returns how many fields there are, up to one too many. Empty ones at the end do not count, nor do
  * a comment and the attributes that NetworkX writes in braces. */
-static size_t split(const TextLine *line, Field fields[MOST_FIELDS + 1])
+static size_t split(const TextLine *line, Span fields[MOST_FIELDS + 1])
 {
     const char *at = skip_blanks(line->begin, line->end), *end = at;
     while (end < line->end && !starts_remark(end, line->end))
@@ -75,7 +67,7 @@ static size_t split(const TextLine *line, Field fields[MOST_FIELDS + 1])
     size_t filled = 0;
     for (size_t f = 0; f <= MOST_FIELDS && at < end; f++) {
         const char *stop = separator ? memchr(at, separator, end - at) : token_end(at, end);
-        fields[f] = unquoted((Field){at, trim_end(at, stop ? stop : end)});
+        fields[f] = unquoted((Span){at, trim_end(at, stop ? stop : end)});
         filled = fields[f].begin < fields[f].end ? f + 1 : filled;
         at = stop && stop < end ? skip_blanks(stop + 1, end) : end;
     }
@@ -83,7 +75,7 @@ static size_t split(const TextLine *line, Field fields[MOST_FIELDS + 1])
 }
 
 /* A title or a row of column names. An edge with one id mistyped still has the other. */
-static bool is_heading(const Field *fields, size_t count)
+static bool is_heading(const Span *fields, size_t count)
 {
     double number;
     for (size_t f = 0; f < MIN(count, 2); f++)
@@ -93,7 +85,7 @@ static bool is_heading(const Field *fields, size_t count)
 }
 
 /* Spreadsheets and pandas like to put a row number before the vertices. */
-static bool check_heading(const Field *fields, size_t count, Fault *fault)
+static bool check_heading(const Span *fields, size_t count, Fault *fault)
 {
     static const char *const SECOND_VERTEX[] = {"target", "to", "dst", "destination", NULL};
     if (count < 3)
@@ -127,11 +119,11 @@ static bool check_count(Parser *parser, const TextLine *line, size_t count, Faul
                      parser->first_edge, parser->fields);
 }
 
-static bool add_vertex(Parser *parser, Field field, Fault *fault)
+static bool add_vertex(Parser *parser, Span field, Fault *fault)
 {
     double id;
     if (number_parse(field.begin, field.end, &id) && id == trunc(id) && fabs(id) < ID_LIMIT)
-        return row_append(&parser->row, parser->row.count + 1, id, fault);
+        return row_append(&parser->lines.row, parser->lines.row.count + 1, id, fault);
     fault_set(fault, ERR_BAD_VERTEX, "the vertex id %s is not a whole number below 2^53",
               quote(field.begin, field.end).text);
     return advise_on_edges(fault);
@@ -139,7 +131,7 @@ static bool add_vertex(Parser *parser, Field field, Fault *fault)
 
 static void note_edge(Parser *parser, const TextLine *line)
 {
-    const double *ids = parser->row.value;
+    const double *ids = parser->lines.row.value;
     if (line->number == parser->first_edge) {
         memcpy(parser->first_ids, ids, sizeof parser->first_ids);
     } else {
@@ -170,7 +162,7 @@ static bool parse_line(void *self, const TextLine *line, Fault *fault)
         fault_advise(fault, "Remove its comments and the line of sizes after them.");
         return fault_at(fault, line, line->begin);
     }
-    Field fields[MOST_FIELDS + 1];
+    Span fields[MOST_FIELDS + 1];
     size_t count = split(line, fields);
     if (count == 0 || *fields[0].begin == '%')
         return true;
@@ -178,18 +170,13 @@ static bool parse_line(void *self, const TextLine *line, Fault *fault)
         return check_heading(fields, count, fault) || fault_at(fault, line, fields[0].begin);
     if (!check_count(parser, line, count, fault))
         return fault_at(fault, line, fields[0].begin);
-    parser->row.count = 0;
+    parser->lines.row.count = 0;
     for (size_t f = 0; f < MIN(count, 2); f++)
         if (!add_vertex(parser, fields[f], fault))
             return fault_at(fault, line, fields[f].begin);
     note_edge(parser, line);
-    return (count == 2 || row_append(&parser->row, count, 0, fault)) &&
-           builder_add_row(parser->builder, &parser->row, fault);
-}
-
-static bool feed(void *self, const char *begin, const char *end, Fault *fault)
-{
-    return lines_feed(&((Parser *)self)->lines, begin, end, fault);
+    return (count == 2 || row_append(&parser->lines.row, count, 0, fault)) &&
+           builder_add_row(parser->lines.builder, &parser->lines.row, fault);
 }
 
 static bool finish(void *self, Fault *fault)
@@ -205,18 +192,7 @@ static bool finish(void *self, Fault *fault)
 
 static void *open_parser(Builder *builder)
 {
-    Parser *parser = g_new0(Parser, 1);
-    parser->builder = builder;
-    lines_init(&parser->lines, parse_line, parser);
-    return parser;
-}
-
-static void close_parser(void *self)
-{
-    Parser *parser = self;
-    row_clear(&parser->row);
-    lines_clear(&parser->lines);
-    g_free(parser);
+    return lines_open(sizeof(Parser), builder, parse_line);
 }
 
 static size_t row_memory(const void *self)
@@ -224,4 +200,4 @@ static size_t row_memory(const void *self)
     return 2 * ((const Parser *)self)->lines.partial.used;
 }
 
-const ParserType EDGES_PARSER = {open_parser, feed, finish, close_parser, row_memory};
+const ParserType EDGES_PARSER = {open_parser, lines_feed, finish, lines_close, row_memory};

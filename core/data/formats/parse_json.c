@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <yajl/yajl_parse.h>
 
+#include "core/base/json_pointer.h"
 #include "core/base/number.h"
 #include "core/data/diagnostic.h"
 #include "core/data/formats/records.h"
@@ -15,7 +16,7 @@
 #include "core/data/token.h"
 
 #define TOKEN_MAX_BYTES (1 << 20) /* yajl would buffer one of any length */
-#define POINTER_KEY_BYTES 80
+#define POINTER_KEY_BYTES 80      /* a longer key is left out of a fault's pointer */
 
 typedef enum {
     AT_TOP,
@@ -57,15 +58,6 @@ typedef struct {
     uint64_t offset_in_line;
 } Parser;
 
-static void append_key(GString *pointer, const char *key)
-{
-    g_autoptr(GString) escaped = g_string_new(key);
-    g_string_replace(escaped, "~", "~0", 0);
-    g_string_replace(escaped, "/", "~1", 0);
-    if (escaped->len < POINTER_KEY_BYTES)
-        g_string_append_printf(pointer, "/%s", escaped->str);
-}
-
 /* Points the fault at the value being read. Returns false. */
 static bool locate(const Parser *parser)
 {
@@ -76,10 +68,14 @@ static bool locate(const Parser *parser)
         g_string_append_printf(pointer, "/%" PRIu64, parser->item);
     if (parser->place == IN_DENSE_ROW)
         g_string_append_printf(pointer, "/%zu", parser->row.count);
-    if (parser->place == IN_SPARSE_ROW && parser->records)
-        append_key(pointer, records_last_key(parser->records));
-    else if (parser->place == IN_SPARSE_ROW)
+    if (parser->place == IN_SPARSE_ROW && parser->records) {
+        size_t row_end = pointer->len;
+        json_pointer_append(pointer, records_last_key(parser->records));
+        if (pointer->len - row_end > POINTER_KEY_BYTES)
+            g_string_truncate(pointer, row_end);
+    } else if (parser->place == IN_SPARSE_ROW) {
         g_string_append_printf(pointer, "/%" PRIu32, parser->column);
+    }
     g_strlcpy(parser->fault->pointer, pointer->str, sizeof parser->fault->pointer);
     return pointer->len && fault_prefix(parser->fault, "at %s", pointer->str);
 }
@@ -317,12 +313,9 @@ static bool refuse_syntax(const Parser *parser)
 {
     Fault *fault = parser->fault;
     unsigned char *reason = yajl_get_error(parser->yajl, false, NULL, 0);
-    fault_set(fault, ERR_BAD_JSON, "line %" PRIu64 ": the JSON is broken (%s)", parser->line + 1,
-              g_strchomp((char *)reason));
+    fault_set(fault, ERR_BAD_JSON, "the JSON is broken (%s)", g_strchomp((char *)reason));
     yajl_free_error(parser->yajl, reason);
-    fault->line = parser->line + 1;
-    fault->column = MAX(parser->offset_in_line, 1);
-    return false;
+    return fault_at_line(fault, parser->line + 1, MAX(parser->offset_in_line, 1));
 }
 
 static bool parse(Parser *parser, const char *begin, const char *end, Fault *fault)
@@ -357,11 +350,8 @@ static bool feed(void *self, const char *begin, const char *end, Fault *fault)
         return false;
     if (!lone)
         return true;
-    fault_set(fault, ERR_BAD_JSON,
-              "line %" PRIu64 ": a \\u escape is half of a surrogate pair, which is not text",
-              parser->line + 1);
-    fault->line = parser->line + 1;
-    fault->column = MAX(parser->offset_in_line, 1);
+    fault_set(fault, ERR_BAD_JSON, "a \\u escape is half of a surrogate pair, which is not text");
+    fault_at_line(fault, parser->line + 1, MAX(parser->offset_in_line, 1));
     return fault_advise(fault, "The text was probably cut in the middle of a character.");
 }
 

@@ -9,8 +9,6 @@
 #include "core/data/token.h"
 
 typedef struct {
-    Builder *builder;
-    Row row;
     Lines lines;
     uint64_t first_row; /* its line, or 0 */
     bool labelled;      /* as the first row was */
@@ -43,7 +41,7 @@ static bool add_label(Parser *parser, const char *begin, const char *end, Fault 
 {
     double number;
     if (number_parse(begin, end, &number))
-        return builder_add_label(parser->builder, (Label){LABELS_NUMBER, begin, end, number},
+        return builder_add_label(parser->lines.builder, (Label){LABELS_NUMBER, begin, end, number},
                                  fault);
     if (spells_non_finite(begin, end)) {
         refuse_number(fault, begin, end);
@@ -54,7 +52,7 @@ static bool add_label(Parser *parser, const char *begin, const char *end, Fault 
                   quote(begin, end).text);
         return fault_advise(fault, "Give each row one label, and write decimals with a point.");
     }
-    return builder_add_label(parser->builder, (Label){LABELS_TEXT, begin, end, 0}, fault);
+    return builder_add_label(parser->lines.builder, (Label){LABELS_TEXT, begin, end, 0}, fault);
 }
 
 static bool check_labelled(Parser *parser, const TextLine *line, bool labelled, Fault *fault)
@@ -103,38 +101,17 @@ static bool parse_line(void *self, const TextLine *line, Fault *fault)
 
     const char *first_end = token_end(first, end);
     bool labelled = !holds(first, first_end, ':');
-    if (!row_parse(&parser->row, line, skip_query(labelled ? first_end : first, end), fault))
+    if (!row_parse(&parser->lines.row, line, skip_query(labelled ? first_end : first, end), fault))
         return false;
     bool added = check_labelled(parser, line, labelled, fault) &&
                  (!labelled || add_label(parser, first, first_end, fault)) &&
-                 builder_add_row(parser->builder, &parser->row, fault);
+                 builder_add_row(parser->lines.builder, &parser->lines.row, fault);
     return added || fault_at(fault, line, first);
-}
-
-static bool feed(void *self, const char *begin, const char *end, Fault *fault)
-{
-    return lines_feed(&((Parser *)self)->lines, begin, end, fault);
-}
-
-static bool finish(void *self, Fault *fault)
-{
-    return lines_finish(&((Parser *)self)->lines, fault);
 }
 
 static void *open_parser(Builder *builder)
 {
-    Parser *parser = g_new0(Parser, 1);
-    parser->builder = builder;
-    lines_init(&parser->lines, parse_line, parser);
-    return parser;
-}
-
-static void close_parser(void *self)
-{
-    Parser *parser = self;
-    row_clear(&parser->row);
-    lines_clear(&parser->lines);
-    g_free(parser);
+    return lines_open(sizeof(Parser), builder, parse_line);
 }
 
 static size_t row_memory(const void *self)
@@ -143,4 +120,4 @@ static size_t row_memory(const void *self)
     return 2 * text + ROW_ENTRY_MEMORY * MIN(text / strlen("1234:5 "), ROW_MAX_ENTRIES);
 }
 
-const ParserType LIBSVM_PARSER = {open_parser, feed, finish, close_parser, row_memory};
+const ParserType LIBSVM_PARSER = {open_parser, lines_feed, lines_finish, lines_close, row_memory};

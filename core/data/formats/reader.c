@@ -210,13 +210,13 @@ static bool finish_text(DatasetReader *reader, Fault *fault)
 
 static bool finish_hash(EVP_MD_CTX *hash, char hexadecimal[64], Fault *fault)
 {
-    static const char DIGITS[] = "0123456789abcdef";
+    static const char HEX[] = "0123456789abcdef";
     unsigned char digest[32];
     if (!EVP_DigestFinal(hash, digest, NULL))
         return hash_failed(fault);
     for (size_t b = 0; b < sizeof digest; b++) {
-        hexadecimal[2 * b] = DIGITS[digest[b] >> 4];
-        hexadecimal[2 * b + 1] = DIGITS[digest[b] & 15];
+        hexadecimal[2 * b] = HEX[digest[b] >> 4];
+        hexadecimal[2 * b + 1] = HEX[digest[b] & 15];
     }
     return true;
 }

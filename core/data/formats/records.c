@@ -33,7 +33,7 @@ Records *records_new(Builder *builder)
 {
     Records *records = g_new(Records, 1);
     *records = (Records){.builder = builder,
-                         .grid = {.spool = builder_cells(builder)},
+                         .grid = cell_grid_writer(builder_cells(builder)),
                          .keys = json_array(),
                          .by_key = dictionary_new(false),
                          .key = g_string_new(NULL),

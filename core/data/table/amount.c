@@ -10,12 +10,6 @@
 #define GROUP_DIGITS 3
 #define ONLY(word) ((const char *const[]){word, NULL})
 
-/* What is left of a cell, as its ends are taken off. */
-typedef struct {
-    const char *begin;
-    const char *end;
-} Text;
-
 typedef struct {
     const char *code;
     const char *signs[3];
@@ -38,7 +32,7 @@ static const char *const SPACES[] = {" ", "\u00a0", "\u202f", NULL};
 static const char *const MINUSES[] = {"-", "−", "–", NULL};
 static const char *const NO_CENTS[] = {",-", ".-", ",–", ".–", ",--", ".--", NULL};
 
-static bool take_prefix(Text *text, const char *const *choices)
+static bool take_prefix(Span *text, const char *const *choices)
 {
     for (; *choices && text->begin < text->end; choices++) {
         if (*text->begin == **choices && starts_with(text->begin, text->end, *choices)) {
@@ -49,7 +43,7 @@ static bool take_prefix(Text *text, const char *const *choices)
     return false;
 }
 
-static bool take_suffix(Text *text, const char *const *choices)
+static bool take_suffix(Span *text, const char *const *choices)
 {
     for (; *choices; choices++) {
         size_t size = strlen(*choices);
@@ -62,23 +56,23 @@ static bool take_suffix(Text *text, const char *const *choices)
     return false;
 }
 
-static void take_spaces(Text *text)
+static void take_spaces(Span *text)
 {
     while (take_prefix(text, SPACES) || take_suffix(text, SPACES))
         continue;
 }
 
 /* Letters must stand apart from the digits after them, or the category "EUR6" would be money. */
-static bool take_leading(Text *text, const char *const *choices)
+static bool take_leading(Span *text, const char *const *choices)
 {
-    Text rest = *text;
+    Span rest = *text;
     if (!take_prefix(&rest, choices) || (g_ascii_isalpha(rest.begin[-1]) && is_digit(*rest.begin)))
         return false;
     *text = rest;
     return true;
 }
 
-static const char *take_currency(Text *text)
+static const char *take_currency(Span *text)
 {
     if (text->begin == text->end)
         return NULL;
@@ -93,9 +87,9 @@ static const char *take_currency(Text *text)
 }
 
 /* A minus or brackets, which may stand inside the currency or outside it. */
-static bool take_negation(Text *text)
+static bool take_negation(Span *text)
 {
-    Text inner = *text;
+    Span inner = *text;
     if (take_prefix(&inner, ONLY("(")) && take_suffix(&inner, ONLY(")"))) {
         *text = inner;
         return true;
@@ -110,7 +104,7 @@ typedef struct {
     bool per_cent;
 } Affixes;
 
-static Affixes take_affixes(Text *text)
+static Affixes take_affixes(Span *text)
 {
     bool minus = *text->begin == '-';
     if (is_digit(text->begin[minus]) && is_digit(text->end[-1])) { /* as most numbers are */
@@ -128,7 +122,7 @@ static Affixes take_affixes(Text *text)
     return affixes;
 }
 
-static size_t copy_digits(Text *text, char **out)
+static size_t copy_digits(Span *text, char **out)
 {
     size_t count = 0;
     for (; text->begin < text->end && is_digit(*text->begin); count++)
@@ -137,7 +131,7 @@ static size_t copy_digits(Text *text, char **out)
 }
 
 /* Writes the unsigned number with a decimal point and no groups. Returns its end, or NULL. */
-static char *normalise(Text text, Decimal decimal, char *out)
+static char *normalise(Span text, Decimal decimal, char *out)
 {
     const char *mark = decimal == DECIMAL_COMMA ? "," : ".";
     const char *const separators[] = {decimal == DECIMAL_COMMA ? "." : ",", "'", "’", NULL};
@@ -158,7 +152,7 @@ static char *normalise(Text text, Decimal decimal, char *out)
 }
 
 /* Most words are told by their ends: letters lead a number only as a currency, such as "R$ 5". */
-static bool may_be_number(Text text)
+static bool may_be_number(Span text)
 {
     if (text.begin == text.end || !g_ascii_isalpha(*text.begin))
         return text.begin < text.end;
@@ -167,13 +161,13 @@ static bool may_be_number(Text text)
 
 bool cell_number(const char *cell, Decimal decimal, double *value)
 {
-    Text text = {cell, cell + strlen(cell)};
+    Span text = {cell, cell + strlen(cell)};
     if (!may_be_number(text))
         return false;
     const char *point = decimal == DECIMAL_COMMA ? strchr(cell, '.') : NULL;
     if (!point && number_parse(cell, text.end, value))
         return true;
-    if (point && is_digit(point[1]) && strspn(point + 1, "0123456789") != GROUP_DIGITS)
+    if (point && is_digit(point[1]) && strspn(point + 1, DIGITS) != GROUP_DIGITS)
         return false;
     if (text.end - text.begin > NUMBER_MAX_BYTES)
         return false;
@@ -199,6 +193,6 @@ bool cell_is_number(const char *cell)
 
 const char *cell_currency(const char *cell)
 {
-    Text text = {cell, cell + strlen(cell)};
+    Span text = {cell, cell + strlen(cell)};
     return take_affixes(&text).currency;
 }

@@ -5,7 +5,6 @@
 #include "core/data/token.h"
 
 #define CASE_BIT 0x20
-#define DIGITS "0123456789"
 
 /* A quick test, which most texts that differ fail. */
 static bool start_alike(const char *a, const char *b)

@@ -32,6 +32,11 @@ void trim_padding(const char **begin, const char **end)
         *end = g_utf8_prev_char(*end);
 }
 
+CellGridWriter cell_grid_writer(Spool *spool)
+{
+    return (CellGridWriter){spool, .cells = g_string_new(NULL), .padded = g_string_new(NULL)};
+}
+
 bool cell_grid_add_cell(CellGridWriter *writer, const char *begin, const char *end, Fault *fault)
 {
     if (!g_utf8_validate_len(begin, end - begin, NULL)) {
@@ -43,10 +48,6 @@ bool cell_grid_add_cell(CellGridWriter *writer, const char *begin, const char *e
     ptrdiff_t written_size = end - begin;
     trim_padding(&begin, &end);
 
-    if (!writer->cells) {
-        writer->cells = g_string_new(NULL);
-        writer->padded = g_string_new(NULL);
-    }
     if (++writer->count > TABLE_MAX_COLUMNS)
         return fault_set(fault, ERR_TOO_MANY_COLUMNS, "the row is past the limit of %d columns",
                          TABLE_MAX_COLUMNS);
@@ -67,17 +68,15 @@ bool cell_grid_add_cell(CellGridWriter *writer, const char *begin, const char *e
 
 void cell_grid_drop_record(CellGridWriter *writer)
 {
-    if (writer->cells) {
-        g_string_truncate(writer->cells, 0);
-        g_string_truncate(writer->padded, 0);
-    }
+    g_string_truncate(writer->cells, 0);
+    g_string_truncate(writer->padded, 0);
     writer->count = 0;
     writer->filled = writer->has_padding = false;
 }
 
 static bool append_record(Spool *spool, Prefix prefix, const GString *cells, Fault *fault)
 {
-    prefix.size = prefix.count ? cells->len : 0;
+    prefix.size = cells->len;
     return spool_append(spool, &prefix, sizeof prefix, fault) &&
            (!prefix.size || spool_append(spool, cells->str, prefix.size, fault));
 }
@@ -94,10 +93,8 @@ bool cell_grid_end_record(CellGridWriter *writer, uint64_t line, Fault *fault)
 
 void cell_grid_writer_clear(CellGridWriter *writer)
 {
-    if (writer->cells) {
-        g_string_free(g_steal_pointer(&writer->cells), true);
-        g_string_free(g_steal_pointer(&writer->padded), true);
-    }
+    g_string_free(writer->cells, true);
+    g_string_free(writer->padded, true);
 }
 
 CellGrid cell_grid_over(GBytes *bytes, bool mapped)

@@ -9,7 +9,6 @@
 #define RECORD_MAX_BYTES (16 << 20)
 #define RECORD_COPIES 5 /* that are in memory while it is written, with room to grow */
 
-/* Starts as {.spool}. */
 typedef struct {
     Spool *spool;
     GString *cells;  /* of the record in progress */
@@ -22,6 +21,7 @@ typedef struct {
 /* Moves the ends of UTF-8 text past any spaces. */
 void trim_padding(const char **begin, const char **end);
 
+CellGridWriter cell_grid_writer(Spool *spool);
 /* Trims the cell, which must be UTF-8. */
 MUST_CHECK bool cell_grid_add_cell(CellGridWriter *writer, const char *begin, const char *end,
                                    Fault *fault);

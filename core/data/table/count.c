@@ -125,9 +125,9 @@ static bool refuse_length(const Sheet *sheet, const Record *record, Fault *fault
 
 static bool refuse_no_rows(const Sheet *sheet, Fault *fault)
 {
-    fault_set(fault, ERR_NO_ROWS, "the table has no rows below its header");
     if (sheet->ragged)
         return fault_set(fault, ERR_NO_ROWS, "every row has the wrong length");
+    fault_set(fault, ERR_NO_ROWS, "the table has no rows below its header");
     return fault_advise(fault, "If that line is data, say header=false. If it is the whole file, "
                                "curl -d has removed the line breaks: use --data-binary.");
 }

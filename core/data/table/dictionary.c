@@ -4,9 +4,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "core/base/compare.h"
 #include "core/base/number.h"
-
-#define EXACT_DIGITS 15
 
 typedef struct Entry Entry;
 typedef struct Spelling Spelling;
@@ -168,9 +167,7 @@ static int compare_entries(const void *one, const void *other)
 {
     const char *a = (*(Entry *const *)one)->key, *b = (*(Entry *const *)other)->key;
     double first = value_of(a), second = value_of(b);
-    if (first != second)
-        return first < second ? -1 : 1;
-    return strcmp(a, b);
+    return first != second ? COMPARE(first, second) : strcmp(a, b);
 }
 
 void dictionary_sort(Dictionary *dictionary)

@@ -51,11 +51,6 @@ static ColumnType feature_type(const Column *column)
     return TYPE_CATEGORY;
 }
 
-static ColumnType label_type(const Column *column)
-{
-    return holds_numbers(column) ? TYPE_NUMBER : TYPE_CATEGORY;
-}
-
 /* Such as a remark that someone typed beside the table. */
 static bool is_margin(const Sheet *sheet, const Column *column)
 {
@@ -68,8 +63,10 @@ static void settle_role(Sheet *sheet, Column *column)
 {
     if (column->type == TYPE_UNKNOWN && is_margin(sheet, column))
         column->type = TYPE_EMPTY;
+    if (column->type == TYPE_UNKNOWN && column->role == ROLE_LABEL)
+        column->type = holds_numbers(column) ? TYPE_NUMBER : TYPE_CATEGORY;
     if (column->type == TYPE_UNKNOWN)
-        column->type = column->role == ROLE_LABEL ? label_type(column) : feature_type(column);
+        column->type = feature_type(column);
     if (column->role != ROLE_FEATURE)
         return;
     if (column->type == TYPE_NUMBER || column->type == TYPE_CATEGORY) {

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "core/base/compare.h"
 #include "core/base/warning.h"
 #include "core/data/diagnostic.h"
 
@@ -47,7 +48,7 @@ static size_t usual_count(const RecordSample *sample)
 
 static int compare_descending(const void *a, const void *b)
 {
-    return (*(const size_t *)a < *(const size_t *)b) - (*(const size_t *)a > *(const size_t *)b);
+    return COMPARE(*(const size_t *)b, *(const size_t *)a);
 }
 
 static size_t usual_span(const RecordSample *sample)

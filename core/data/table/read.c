@@ -111,9 +111,7 @@ static char delimiter_of(const Table *table)
 static Dataset *read_again(const Dataset *source, const DatasetOptions *options, Fault *fault)
 {
     const json_t *json = source->table->json;
-    bool mapped;
-    GBytes *cells = dataset_cells(source, &mapped);
-    CellGrid grid = cell_grid_over(cells, mapped);
+    CellGrid grid = cell_grid_over(dataset_cells(source), source->mapping != NULL);
     g_autoptr(Builder) builder = builder_new(options);
     if (json_is_true(json_object_get(json, "listed")) && !copy_lists(builder, source, fault))
         return NULL;
@@ -127,18 +125,9 @@ static Dataset *read_again(const Dataset *source, const DatasetOptions *options,
     return builder_finish(builder, &upload, fault);
 }
 
-static bool check_is_table(const Dataset *dataset, Fault *fault)
-{
-    return dataset->table ||
-           fault_set(fault, ERR_NOT_A_TABLE,
-                     "the rows have no named columns: they are neither CSV nor JSON records");
-}
-
 Dataset *dataset_conform(const Dataset *rows, const Table *schema, Fault *fault)
 {
-    if (!check_is_table(rows, fault))
-        return NULL;
-    if (rows->table->schema == schema)
+    if (rows->table && rows->table->schema == schema)
         return dataset_ref(rows);
     return dataset_reread(rows, &(DatasetOptions){.schema = schema}, fault);
 }
@@ -150,8 +139,7 @@ static bool check_lines_kept(const Dataset *source, const json_t *wanted, Fault 
     if (!table_options_parse(json_object_get(source->table->json, "options"), &before, fault) ||
         !table_options_parse(wanted, &now, fault))
         return false;
-    bool mapped;
-    CellGrid grid = cell_grid_over(dataset_cells(source, &mapped), false);
+    CellGrid grid = cell_grid_over(dataset_cells(source), false);
     Record first;
     return now.skip_lines >= before.skip_lines ||
            (cell_grid_next(&grid, &first) && first.line <= before.skip_lines) ||
@@ -161,8 +149,11 @@ static bool check_lines_kept(const Dataset *source, const json_t *wanted, Fault 
 
 Dataset *dataset_reread(const Dataset *source, const DatasetOptions *options, Fault *fault)
 {
-    if (!check_is_table(source, fault))
+    if (!source->table) {
+        fault_set(fault, ERR_NOT_A_TABLE,
+                  "the rows have no named columns: they are neither CSV nor JSON records");
         return NULL;
+    }
     if (json_object_get(options->table, "delimiter") ||
         json_object_get(options->table, "charset")) {
         fault_set(fault, ERR_INVALID_PARAMETER,

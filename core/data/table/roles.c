@@ -44,9 +44,11 @@ static bool refuse_twice(const Column *column, const char *what, Fault *fault)
                      quote_string(column->name).text, what);
 }
 
-static bool assign_one(Sheet *sheet, const char *name, ColumnRole role, ColumnType type,
-                       Fault *fault)
+/* An empty option takes back what an earlier reading said. */
+static bool assign(Sheet *sheet, const char *name, ColumnRole role, ColumnType type, Fault *fault)
 {
+    if (!name || !*name)
+        return true;
     Column *column = find_column(sheet, name, fault);
     if (!column)
         return false;
@@ -58,12 +60,6 @@ static bool assign_one(Sheet *sheet, const char *name, ColumnRole role, ColumnTy
     column->type = type ? type : column->type;
     column->forced |= type != TYPE_UNKNOWN;
     return true;
-}
-
-/* An empty option takes back what an earlier reading said. */
-static bool assign(Sheet *sheet, const char *name, ColumnRole role, ColumnType type, Fault *fault)
-{
-    return !name || !*name || assign_one(sheet, name, role, type, fault);
 }
 
 /* Steps past the list's next name. One that holds commas needs no quotes, unless it has very many

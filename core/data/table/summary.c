@@ -86,25 +86,29 @@ static bool has_new_gaps(const Sheet *sheet G_GNUC_UNUSED, const Column *column,
     return column->role == ROLE_FEATURE && column->had_no_gaps && column_missing(column);
 }
 
+static double range_of(const Column *column)
+{
+    return column->greatest - column->least;
+}
+
 static void warn_of_scales(Sheet *sheet)
 {
     const Column *widest = NULL, *narrowest = NULL;
     for (size_t f = 0; f < sheet->features->len; f++) {
         const Column *column = sheet->features->pdata[f];
-        double range = column->greatest - column->least;
+        double range = range_of(column);
         if (column->type != TYPE_NUMBER || range <= 0)
             continue;
-        if (!widest || range > widest->greatest - widest->least)
+        if (!widest || range > range_of(widest))
             widest = column;
-        if (!narrowest || range < narrowest->greatest - narrowest->least)
+        if (!narrowest || range < range_of(narrowest))
             narrowest = column;
     }
-    if (widest && widest->greatest - widest->least >
-                      UNEQUAL_RANGES * (narrowest->greatest - narrowest->least))
+    if (widest && range_of(widest) > UNEQUAL_RANGES * range_of(narrowest))
         warning_add(sheet->warnings, WARN_UNEQUAL_SCALES,
                     "%s ranges over %.3g and %s over %.3g: do not train with scale \"none\"",
-                    quote_string(widest->name).text, widest->greatest - widest->least,
-                    quote_string(narrowest->name).text, narrowest->greatest - narrowest->least);
+                    quote_string(widest->name).text, range_of(widest),
+                    quote_string(narrowest->name).text, range_of(narrowest));
 }
 
 static void warn(Sheet *sheet, const json_t *columns)

@@ -4,16 +4,15 @@
 #include <string.h>
 
 #include "core/data/table/cell.h"
+#include "core/data/token.h"
 
-#define DIGITS "0123456789"
 #define SYMBOL_BYTES 2 /* a longer unit is a word */
 
 static bool is_unit(const char *text)
 {
     static const char *const ORDINALS[] = {"st", "nd", "rd", "th", "e", "er", "º", "ª", NULL};
-    for (const char *const *ordinal = ORDINALS; *ordinal; ordinal++)
-        if (g_ascii_strcasecmp(text, *ordinal) == 0)
-            return false;
+    if (cell_is_one_of(text, ORDINALS))
+        return false;
     const char *digit = strpbrk(text, DIGITS);
     return !digit || g_str_equal(digit - 1, "m2") || g_str_equal(digit - 1, "m3");
 }

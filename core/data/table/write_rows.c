@@ -17,12 +17,6 @@ typedef struct {
     const char *stand_in; /* for a missing label when no row may be dropped, or NULL */
 } RowWriter;
 
-static void row_writer_clear(RowWriter *writer)
-{
-    row_clear(&writer->row);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RowWriter, row_writer_clear)
-
 static const char *cell_in(const RowWriter *writer, const Column *column)
 {
     return writer->cells[column - writer->sheet->columns];
@@ -202,12 +196,14 @@ static bool check_labels(RowWriter *writer, Fault *fault)
 
 bool sheet_write_rows(Sheet *sheet, Builder *builder, Fault *fault)
 {
-    g_auto(RowWriter) writer = {.sheet = sheet, .builder = builder};
+    RowWriter writer = {.sheet = sheet, .builder = builder};
     if (!check_labels(&writer, fault))
         return false;
     for (size_t c = 0; c < sheet->width; c++) {
         sheet->columns[c].least = INFINITY;
         sheet->columns[c].greatest = -INFINITY;
     }
-    return sheet_visit_rows(sheet, add_row, &writer, fault);
+    bool written = sheet_visit_rows(sheet, add_row, &writer, fault);
+    row_clear(&writer.row);
+    return written;
 }
