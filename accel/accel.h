@@ -82,7 +82,6 @@ typedef struct {
     size_t max_columns; /* 0: no limit */
     unsigned threads;   /* above 1: so many threads may each drive problems of their own */
     bool float64;
-    bool precomputed;
     bool simulated;
     bool last_resort; /* another back end serves the same hardware better: "auto" avoids it */
     unsigned abilities;

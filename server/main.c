@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "accel/host.h"
+#include "core/program/device.h"
 #include "core/program/program.h"
 #include "server/api/api.h"
 #include "server/options.h"
@@ -35,12 +36,9 @@ static bool open_api(Api *api, const ServerOptions *options, char **devices, Fau
     const char *metrics_token = g_getenv("SVMPOOL_METRICS_TOKEN");
     if (metrics_token && *metrics_token)
         api->metrics_token_hash = token_hash(metrics_token);
-    AccelError error;
-    api->cpu = accel_open("cpu", &(AccelOptions){.threads = 1}, &error);
-    if (!api->cpu) {
-        fault_from_accel(fault, &error);
+    api->cpu = device_open(NULL, &(AccelOptions){.threads = 1}, fault);
+    if (!api->cpu)
         return false;
-    }
     api->pool = thread_pool_new(options->threads, fault);
     api->store = api->pool ? store_open(options->data_dir, fault) : NULL;
     if (!api->store || !secrets_load(&api->secrets, api->store, options->worker_key_file, fault))
@@ -51,7 +49,8 @@ static bool open_api(Api *api, const ServerOptions *options, char **devices, Fau
 
     const QueueOptions queue = {
         .rules.lease_timeout = options->lease_timeout,
-        .rules.cpu_expected = g_strv_contains((const char *const *)devices, "cpu"),
+        .rules.cpu_expected =
+            g_strv_contains((const char *const *)devices, BACKENDS[BACKEND_HOST].name),
         .tcp_endpoint = options->worker_listen,
         .secret_key = api->secrets.secret_key,
     };

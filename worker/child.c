@@ -6,6 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "accel/backends.h"
 #include "accel/host.h"
 #include "core/program/process.h"
 #include "worker/executor.h"
@@ -83,7 +84,7 @@ void child_limit_memory(Child *child, const json_t *device)
     child->memory_at_start = own_memory(child->pid);
     child->memory_limit = (uint64_t)(HOST_SHARE * (double)host_memory());
     uint64_t on_device = json_count(device, "memory_bytes");
-    if (g_strcmp0(json_text(device, "backend"), "cpu") == 0)
+    if (g_strcmp0(json_text(device, "backend"), BACKENDS[BACKEND_HOST].name) == 0)
         child->memory_limit = MIN(child->memory_limit, on_device);
 }
 

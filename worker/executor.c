@@ -11,6 +11,7 @@
 #include "accel/host.h"
 #include "core/data/files.h"
 #include "core/gram/self_test.h"
+#include "core/program/device.h"
 #include "core/run/job_run.h"
 #include "core/wire/values.h"
 #include "worker/channel.h"
@@ -220,11 +221,7 @@ static Accel *open_device(const WorkerOptions *options, Fault *fault)
     settings.threads = usable_threads(wanted);
     if (settings.threads < wanted)
         g_warning("the host's limits leave room for %u of %u threads", settings.threads, wanted);
-    AccelError error;
-    Accel *accel = accel_open(options->device, &settings, &error);
-    if (!accel)
-        fault_from_accel(fault, &error);
-    return accel;
+    return device_open(options->device, &settings, fault);
 }
 
 bool executor_run(const WorkerOptions *options)

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "accel/backends.h"
 #include "accel/host.h"
 #include "accel/loader.h"
 #include "core/program/program.h"
@@ -9,24 +10,13 @@
 
 #define MAX_DEVICES 64
 
-/* A GPU that both CUDA and OpenCL reach is listed once, for CUDA. */
-static bool is_duplicate(const AccelInfo *device, const AccelInfo *all, size_t count)
-{
-    for (size_t d = 0; d < count; d++)
-        if (g_str_has_prefix(device->id, "opencl") && g_str_has_prefix(all[d].id, "cuda") &&
-            g_str_equal(device->name, all[d].name))
-            return true;
-    return false;
-}
-
 /* The server reads this list, so that no driver is ever loaded into it. */
 static void list_devices(void)
 {
     AccelInfo found[MAX_DEVICES];
     size_t count = accel_probe(found, MAX_DEVICES);
     for (const AccelInfo *device = found; device < found + count; device++) {
-        bool automatic =
-            !device->simulated && !device->last_resort && !is_duplicate(device, found, count);
+        bool automatic = !device->simulated && !device->last_resort;
         printf("%s\t%s\t%s\n", device->id, automatic ? "auto" : "on request", device->name);
     }
 }
@@ -58,13 +48,14 @@ int main(int argc, char **argv)
     WorkerOptions options = {.command = command};
     const char *memory = NULL, *threads = NULL, *hang_timeout = NULL, *cache_dir = NULL,
                *cache_size = NULL;
+    g_autofree char *devices =
+        g_strdup_printf("%s (default: %s)", device_forms(" or ").text, BACKENDS[BACKEND_HOST].name);
     gboolean list = false, executor = false;
     const GOptionEntry entries[] = {
         OPTION("server", "ENDPOINT", &options.server,
                "tcp://ADDRESS:PORT, or on the server's host ipc://DIR/worker.sock"),
         OPTION("key-file", "FILE", &options.key_file, "A worker key, which TCP needs"),
-        OPTION("device", "DEVICE", &options.device,
-               "cpu (default), xrt:N, xrt:sim, cuda:N or opencl:N"),
+        OPTION("device", "DEVICE", &options.device, devices),
         OPTION("cache-dir", "DIR", &cache_dir,
                "Where to keep datasets and large outputs (default: ~/.cache/svmpool)"),
         OPTION("cache-size", "SIZE", &cache_size, "How much to keep there (default: 20G)"),
@@ -89,7 +80,7 @@ int main(int argc, char **argv)
     }
 
     check_server(&options);
-    options.device = options.device ? options.device : "cpu";
+    options.device = options.device ? options.device : BACKENDS[BACKEND_HOST].name;
     options.accel.memory_bytes = program_size("--memory", memory, 0);
     options.accel.threads = program_count("--threads", threads, MAX_THREADS, 0);
     options.hang_timeout = program_duration("--hang-timeout", hang_timeout, MIN_HANG_TIMEOUT_S, 30);

@@ -30,7 +30,6 @@ static AccelInfo describe(const AccelOptions *options)
         .memory_bytes = options->memory_bytes ? options->memory_bytes : host_memory(),
         .threads = options->threads ? options->threads : host_threads(),
         .float64 = true,
-        .precomputed = true,
         .abilities = BACKENDS[BACKEND_HOST].abilities,
     };
     char processor[64];

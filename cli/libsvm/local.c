@@ -2,15 +2,6 @@
 
 #include "core/data/formats/reader.h"
 
-Accel *local_device(Fault *fault)
-{
-    AccelError error;
-    Accel *accel = accel_open("cpu", NULL, &error);
-    if (!accel)
-        fault_from_accel(fault, &error);
-    return accel;
-}
-
 Dataset *local_dataset(const char *path, Fault *fault)
 {
     Dataset *dataset = dataset_read_path(path, &(DatasetOptions){0}, fault);

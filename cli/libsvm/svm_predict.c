@@ -118,7 +118,7 @@ static bool predict(const Arguments *arguments, Fault *fault)
 {
     g_autoptr(Model) model = load_model(arguments->model_file, fault);
     g_autoptr(Dataset) rows = model ? local_dataset(arguments->test_file, fault) : NULL;
-    g_autoptr(Accel) accel = rows ? local_device(fault) : NULL;
+    g_autoptr(Accel) accel = rows ? device_open(NULL, NULL, fault) : NULL;
     if (!accel)
         return false;
     if (arguments->probability && !model_has_probabilities(model))

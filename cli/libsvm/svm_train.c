@@ -46,7 +46,7 @@ static bool run_here(JobSpec *spec, const Dataset *rows, bool quiet, JobOutcome 
     note_warnings(warnings);
     advise_on_scaling(warnings);
 
-    g_autoptr(Accel) accel = local_device(fault);
+    g_autoptr(Accel) accel = device_open(NULL, NULL, fault);
     if (!accel)
         return false;
     g_autoptr(Workspace) workspace = workspace_new(accel);

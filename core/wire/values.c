@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "accel/backends.h"
+
 static const char *const KIND_NAMES[] = {
     [FAULT_MALFORMED] = "malformed", [FAULT_INVALID] = "invalid",     [FAULT_LIMIT] = "limit",
     [FAULT_NOT_FOUND] = "not_found", [FAULT_CONFLICT] = "conflict",   [FAULT_NO_SPACE] = "no_space",
@@ -72,25 +74,25 @@ bool wire_failure_parse(json_t *header, Fault *failure, Fault *fault)
 json_t *device_json(const AccelInfo *info)
 {
     g_autofree char *backend = g_strndup(info->id, strcspn(info->id, ":"));
-    return json_pack(
-        "{s:o, s:o, s:o, s:I, s:I, s:I, s:b, s:b, s:b, s:b}", "id", json_lenient_string(info->id),
-        "backend", json_lenient_string(backend), "name", json_lenient_string(info->name),
-        "memory_bytes", (json_int_t)MIN(info->memory_bytes, INT64_MAX), "max_columns",
-        (json_int_t)MIN(info->max_columns, INT64_MAX), "threads", (json_int_t)info->threads,
-        "float64", info->float64, "precomputed", info->precomputed, "simulated", info->simulated,
-        "last_resort", info->last_resort);
+    return json_pack("{s:o, s:o, s:o, s:I, s:I, s:I, s:b, s:b, s:b, s:b}", "id",
+                     json_lenient_string(info->id), "backend", json_lenient_string(backend), "name",
+                     json_lenient_string(info->name), "memory_bytes",
+                     (json_int_t)MIN(info->memory_bytes, INT64_MAX), "max_columns",
+                     (json_int_t)MIN(info->max_columns, INT64_MAX), "threads",
+                     (json_int_t)info->threads, "float64", info->float64, "precomputed",
+                     backend_can(backend_of(info->id), ABILITY_KERNEL(ACCEL_PRECOMPUTED)),
+                     "simulated", info->simulated, "last_resort", info->last_resort);
 }
 
 bool device_parse(json_t *json, Device *device, Fault *fault)
 {
     const char *id, *backend, *name;
     json_int_t memory_bytes, max_columns, threads;
-    int float64, precomputed, simulated, last_resort;
-    if (!wire_unpack(json, fault, "{s:s, s:s, s:s, s:I, s:I, s:I, s:b, s:b, s:b, s:b}", "id", &id,
+    int float64, simulated, last_resort;
+    if (!wire_unpack(json, fault, "{s:s, s:s, s:s, s:I, s:I, s:I, s:b, s:b, s:b}", "id", &id,
                      "backend", &backend, "name", &name, "memory_bytes", &memory_bytes,
                      "max_columns", &max_columns, "threads", &threads, "float64", &float64,
-                     "precomputed", &precomputed, "simulated", &simulated, "last_resort",
-                     &last_resort))
+                     "simulated", &simulated, "last_resort", &last_resort))
         return false;
 
     *device = (Device){.info = {
@@ -98,7 +100,6 @@ bool device_parse(json_t *json, Device *device, Fault *fault)
                            .max_columns = (size_t)max_columns,
                            .threads = (unsigned)threads,
                            .float64 = float64,
-                           .precomputed = precomputed,
                            .simulated = simulated,
                            .last_resort = last_resort,
                        }};
