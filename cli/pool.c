@@ -39,14 +39,6 @@ static bool is_read_alike(const json_t *dataset, const json_t *wanted)
     return json_object_size(options) ? json_equal(options, used) : json_object_size(used) == 0;
 }
 
-static json_t *find_read_alike(const json_t *datasets, const json_t *wanted)
-{
-    for (size_t d = 0; d < json_array_size(datasets); d++)
-        if (is_read_alike(json_array_get(datasets, d), wanted))
-            return json_array_get(datasets, d);
-    return NULL;
-}
-
 json_t *pool_dataset(Client *client, const char *file, const json_t *table, Fault *fault)
 {
     /* A pipe can be read only once. If a file cannot be read, the upload reports that. */
@@ -55,9 +47,13 @@ json_t *pool_dataset(Client *client, const char *file, const json_t *table, Faul
     if (hash) {
         g_autofree char *path = path_with("/v1/datasets?sha256=%s", hash);
         json_auto_t *page = client_call(client, (Request){.path = path}, fault);
-        json_t *known = find_read_alike(json_object_get(page, "items"), table);
-        if (!page || known)
-            return json_incref(known);
+        if (!page)
+            return NULL;
+        size_t d;
+        json_t *known;
+        json_array_foreach (json_object_get(page, "items"), d, known)
+            if (is_read_alike(known, table))
+                return json_incref(known);
     }
     return pool_store(client, "/v1/datasets", file, NULL, table, fault);
 }

@@ -108,7 +108,7 @@ static bool handle_order(Agent *agent, const WireMessage *order, Fault *fault)
     } else if (g_str_equal(order->type, "task") && order->lease) {
         take_lease(agent, order);
     } else if (g_str_equal(order->type, "drain")) {
-        double deadline_s = json_number_value(json_object_get(order->header, "deadline_s"));
+        double deadline_s = json_number(order->header, "deadline_s");
         agent->drain_by = g_get_monotonic_time() + (int64_t)(deadline_s * G_TIME_SPAN_SECOND);
         agent->status_due = 0;
     } else if (g_str_equal(order->type, "quarantine")) {

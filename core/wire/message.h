@@ -49,3 +49,9 @@ static inline uint64_t json_count(const json_t *object, const char *key)
 {
     return (uint64_t)json_integer_value(json_object_get(object, key));
 }
+
+/* A member that is a number, or 0 if it is absent. */
+static inline double json_number(const json_t *object, const char *key)
+{
+    return json_number_value(json_object_get(object, key));
+}

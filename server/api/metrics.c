@@ -5,18 +5,13 @@
 
 static const char *const WORKER_STATES[] = {"idle", "busy", "draining", "drained", "quarantined"};
 
-static double number(const json_t *object, const char *key)
-{
-    return json_number_value(json_object_get(object, key));
-}
-
 static void write_queue(GString *text, const json_t *counts)
 {
     write_family(text, "jobs", "gauge", "Jobs that have not ended.");
-    write_sample(text, "jobs", number(counts, "queued"), "state", "queued", NULL);
-    write_sample(text, "jobs", number(counts, "running"), "state", "running", NULL);
+    write_sample(text, "jobs", json_number(counts, "queued"), "state", "queued", NULL);
+    write_sample(text, "jobs", json_number(counts, "running"), "state", "running", NULL);
     write_family(text, "queue_age_seconds", "gauge", "How old the oldest queued job is.");
-    write_sample(text, "queue_age_seconds", number(counts, "oldest_queued_s"), NULL);
+    write_sample(text, "queue_age_seconds", json_number(counts, "oldest_queued_s"), NULL);
 }
 
 static void write_workers(GString *text, const json_t *workers)
@@ -33,7 +28,7 @@ static void write_workers(GString *text, const json_t *workers)
     write_family(text, "device_busy_seconds_total", "counter",
                  "Time that a device has spent on tasks.");
     json_array_foreach (workers, w, worker)
-        write_sample(text, "device_busy_seconds_total", number(worker, "busy_s"), "worker",
+        write_sample(text, "device_busy_seconds_total", json_number(worker, "busy_s"), "worker",
                      json_text(worker, "id"), "host", json_text(worker, "host"), "device",
                      json_text(json_object_get(worker, "device"), "id"), NULL);
 }

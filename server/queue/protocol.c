@@ -191,10 +191,8 @@ static bool on_result(Queue *queue, Task *task, const WireMessage *message, Faul
                                           : not_stored(queue, task, fault);
     metrics_time(queue->metrics, PHASE_QUEUE,
                  (double)(task->leased_at - task->queued_at) / G_TIME_SPAN_SECOND);
-    metrics_time(queue->metrics, PHASE_LOAD,
-                 json_number_value(json_object_get(message->header, "load_s")));
-    metrics_time(queue->metrics, PHASE_TRAIN,
-                 json_number_value(json_object_get(message->header, "train_s")));
+    metrics_time(queue->metrics, PHASE_LOAD, json_number(message->header, "load_s"));
+    metrics_time(queue->metrics, PHASE_TRAIN, json_number(message->header, "train_s"));
     announce_end(queue, task, "succeeded", NULL);
     scheduler_complete(queue->scheduler, task);
     return true;

@@ -20,10 +20,8 @@ json_t *store_add_token(Store *store, json_t *values, Fault *fault)
 
 json_t *store_token_by_hash(Store *store, const char *hash, Fault *fault)
 {
-    json_auto_t *values = json_pack("{s:s}", "hash", hash);
-    Db *db = db_begin(store->db, DB_READ);
-    json_t *token = db_get(db, "SELECT document FROM token_documents WHERE hash = :hash", values);
-    return db_end_with(db, token ? token : json_null(), fault);
+    return db_read(store->db, "SELECT document FROM token_documents WHERE hash = :hash",
+                   json_pack("{s:s}", "hash", hash), fault);
 }
 
 json_t *store_add_worker_key(Store *store, const char *public_key, const char *name, Fault *fault)
@@ -37,9 +35,8 @@ json_t *store_add_worker_key(Store *store, const char *public_key, const char *n
 
 bool store_has_worker_key(Store *store, const char *public_key, bool *known, Fault *fault)
 {
-    json_auto_t *values = json_pack("{s:s}", "key", public_key);
-    Db *db = db_begin(store->db, DB_READ);
-    json_auto_t *row = db_get(db, "SELECT seq FROM worker_keys WHERE public_key = :key", values);
-    *known = row != NULL;
-    return db_end(db, fault);
+    json_auto_t *row = db_read(store->db, "SELECT seq FROM worker_keys WHERE public_key = :key",
+                               json_pack("{s:s}", "key", public_key), fault);
+    *known = json_is_integer(row);
+    return row != NULL;
 }

@@ -60,17 +60,6 @@ static void db_free(void *pointer)
     g_free(db);
 }
 
-static Database *database_new(void)
-{
-    Database *database = g_new0(Database, 1);
-    database->readers = g_ptr_array_new_with_free_func(db_free);
-    database->idle_readers = g_async_queue_new();
-    g_mutex_init(&database->lock);
-    database->syncs = true;
-    database->checkpoint_at = LOG_PAGES;
-    return database;
-}
-
 void db_close(Database *database)
 {
     g_async_queue_unref(database->idle_readers);
@@ -102,23 +91,24 @@ static int note_commit(void *pointer, sqlite3 *connection, const char *name, int
     return SQLITE_OK;
 }
 
-Database *db_open(const char *path, Fault *fault)
+Database *db_open(const char *path, bool writable, Fault *fault)
 {
-    g_autoptr(Database) database = database_new();
-    database->writer = db_new(database, connection_open(path, true, fault));
-    if (!database->writer)
-        return NULL;
-    sqlite3_wal_hook(database->writer->connection, note_commit, database);
-    for (int r = 0; r < READERS; r++)
+    g_autoptr(Database) database = g_new0(Database, 1);
+    database->readers = g_ptr_array_new_with_free_func(db_free);
+    database->idle_readers = g_async_queue_new();
+    g_mutex_init(&database->lock);
+    database->syncs = true;
+    database->checkpoint_at = LOG_PAGES;
+    if (writable) {
+        database->writer = db_new(database, connection_open(path, true, fault));
+        if (!database->writer)
+            return NULL;
+        sqlite3_wal_hook(database->writer->connection, note_commit, database);
+    }
+    for (int r = 0; r < (writable ? READERS : 1); r++)
         if (!add_reader(database, path, fault))
             return NULL;
     return g_steal_pointer(&database);
-}
-
-Database *db_open_read_only(const char *path, Fault *fault)
-{
-    g_autoptr(Database) database = database_new();
-    return add_reader(database, path, fault) ? g_steal_pointer(&database) : NULL;
 }
 
 Fault *db_refuse(Db *db)
@@ -389,4 +379,13 @@ json_t *db_end_with(Db *db, json_t *result, Fault *fault)
         return result;
     json_decref(result);
     return NULL;
+}
+
+json_t *db_read(Database *database, const char *sql, json_t *values, Fault *fault)
+{
+    Db *db = db_begin(database, DB_READ);
+    json_t *row = db_get(db, sql, values);
+    json_t *result = db_end_with(db, row ? row : json_null(), fault);
+    json_decref(values);
+    return result;
 }

@@ -24,10 +24,8 @@ typedef enum {
     DB_WRITE_DURABLY, /* on disk when db_end() returns, with every write before it */
 } DbAccess;
 
-/* Creates the database or migrates it. */
-Database *db_open(const char *path, Fault *fault);
-/* Leaves it as it is, and allows only DB_READ. */
-Database *db_open_read_only(const char *path, Fault *fault);
+/* A writable one is created or migrated. Any other is left as it is, and allows only DB_READ. */
+Database *db_open(const char *path, bool writable, Fault *fault);
 void db_close(Database *database);
 
 /* A thread has one transaction at a time. */
@@ -64,6 +62,9 @@ json_t *page_json(json_t *items, int64_t next_after);
 json_t *db_page(Db *db, const char *sql, json_t *values, Page page);
 
 /* Those below are called outside a transaction. */
+
+/* db_get() in a transaction of its own. Takes the values, and gives JSON null without a row. */
+json_t *db_read(Database *database, const char *sql, json_t *values, Fault *fault);
 
 /* Moves the log into the database. The writer does that, between its transactions: before 3.51.3,
  * SQLite can lose a commit that races another connection's checkpoint. */

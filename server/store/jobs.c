@@ -152,15 +152,13 @@ json_t *store_job_parts(Store *store, const char *id, Fault *fault)
 
 json_t *store_job_counts(Store *store, Fault *fault)
 {
-    Db *db = db_begin(store->db, DB_READ);
-    json_t *counts = db_get(db,
-                            "SELECT json_object("
-                            " 'queued', (SELECT count(*) FROM jobs WHERE state = 'queued'),"
-                            " 'running', (SELECT count(*) FROM jobs WHERE state = 'running'),"
-                            " 'oldest_queued_s', (SELECT max(0, :now - created_at) / 1e6 FROM jobs"
-                            "                     WHERE state = 'queued' ORDER BY seq LIMIT 1))",
-                            NULL);
-    return db_end_with(db, counts, fault);
+    return db_read(store->db,
+                   "SELECT json_object("
+                   " 'queued', (SELECT count(*) FROM jobs WHERE state = 'queued'),"
+                   " 'running', (SELECT count(*) FROM jobs WHERE state = 'running'),"
+                   " 'oldest_queued_s', (SELECT max(0, :now - created_at) / 1e6 FROM jobs"
+                   "                     WHERE state = 'queued' ORDER BY seq LIMIT 1))",
+                   NULL, fault);
 }
 
 bool store_replayed_job(Store *store, const NewJob *job, char **id, Fault *fault)

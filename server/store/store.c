@@ -59,7 +59,7 @@ static bool open_database(Store *store, Fault *fault)
 {
     g_autofree char *path = g_build_filename(store->directory, DATABASE_FILE, NULL);
     if (make_subfolders(store->directory, fault))
-        store->db = db_open(path, fault);
+        store->db = db_open(path, true, fault);
     return store->db != NULL;
 }
 
@@ -84,7 +84,7 @@ Store *store_open_read_only(const char *directory, Fault *fault)
 {
     g_autoptr(Store) store = store_new(directory);
     g_autofree char *path = g_build_filename(store->directory, DATABASE_FILE, NULL);
-    store->db = db_open_read_only(path, fault);
+    store->db = db_open(path, false, fault);
     return store->db ? g_steal_pointer(&store) : NULL;
 }
 
@@ -105,9 +105,8 @@ void store_close(Store *store)
 
 bool store_check(Store *store, Fault *fault)
 {
-    Db *db = db_begin(store->db, DB_READ);
-    db_get_number(db, "SELECT max(seq) FROM jobs", NULL);
-    return db_end(db, fault);
+    json_auto_t *answer = db_read(store->db, "SELECT max(seq) FROM jobs", NULL, fault);
+    return answer != NULL;
 }
 
 char *random_hex(size_t bytes)

@@ -36,21 +36,14 @@ static void delete_some_chunks(Db *db, json_t *discarded)
            discarded);
 }
 
-static json_t *last_discarded(Store *store, Fault *fault)
-{
-    Db *db = db_begin(store->db, DB_READ);
-    json_t *row = db_get(db,
-                         "SELECT json_object('seq', seq, 'folder', folder, 'name', name)"
-                         " FROM discarded ORDER BY seq DESC LIMIT 1",
-                         NULL);
-    return db_end_with(db, row, fault);
-}
-
 void purge_discarded(Store *store)
 {
     for (Fault fault;; g_usleep(PAUSE)) {
-        json_auto_t *row = last_discarded(store, &fault);
-        if (!row ||
+        json_auto_t *row = db_read(store->db,
+                                   "SELECT json_object('seq', seq, 'folder', folder, 'name', name)"
+                                   " FROM discarded ORDER BY seq DESC LIMIT 1",
+                                   NULL, &fault);
+        if (!json_is_object(row) ||
             !store_remove_unused(store, json_text(row, "folder"), json_text(row, "name"), &fault) ||
             !commit_from_reserve(store, DB_WRITE, delete_some_chunks, row, &fault))
             return;
@@ -105,9 +98,8 @@ bool store_collect(Store *store, const Retention *retention, bool *more, Fault *
 
 static bool has_free_pages(Store *store)
 {
-    Db *db = db_begin(store->db, DB_READ);
-    int64_t pages = db_get_number(db, "PRAGMA freelist_count", NULL);
-    return db_end(db, &(Fault){0}) && pages >= VACUUM_PAGES;
+    json_auto_t *pages = db_read(store->db, "PRAGMA freelist_count", NULL, &(Fault){0});
+    return json_integer_value(pages) >= VACUUM_PAGES;
 }
 
 static void vacuum(Db *db, json_t *values)

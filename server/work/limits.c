@@ -3,12 +3,11 @@
 #include <glib.h>
 #include <malloc.h>
 #include <pthread.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 
 #include "accel/host.h"
+#include "core/program/address_space.h"
 
-#define SPARE_ADDRESS_SPACE (64 << 20)
 #define STACK_BYTES (256 << 10)
 #define ADDRESS_SPACE_FOR_AN_ARENA (UINT64_C(2) << 30)
 #define LARGE_BLOCK_BYTES (1 << 20)
@@ -26,23 +25,20 @@ uint64_t process_task_limit(void)
     return MIN(container, user);
 }
 
-static bool can_map(size_t size)
+static bool can_allocate(size_t size)
 {
-    if (limit_of(RLIMIT_AS) == RLIM_INFINITY && limit_of(RLIMIT_DATA) == RLIM_INFINITY)
-        return true;
-    void *trial = mmap(NULL, size, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    return trial != MAP_FAILED && munmap(trial, size) == 0;
+    bool limited = limit_of(RLIMIT_AS) != RLIM_INFINITY || limit_of(RLIMIT_DATA) != RLIM_INFINITY;
+    return !limited || can_map(size, PROT_READ | PROT_WRITE);
 }
 
 bool address_space_has_room(uint64_t bytes)
 {
-    return can_map(bytes + SPARE_ADDRESS_SPACE);
+    return can_allocate(bytes + SPARE_ADDRESS_SPACE);
 }
 
 bool address_space_has_room_for_connection(void)
 {
-    return can_map(SPARE_ADDRESS_SPACE / 2);
+    return can_allocate(SPARE_ADDRESS_SPACE / 2);
 }
 
 /* An upload holds a socket and several files open. */
