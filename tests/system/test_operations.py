@@ -58,7 +58,7 @@ def test_a_live_backup_restores_to_a_working_server(prefix, start_pool, tmp_path
         restored.train(dataset)
 
     spoilt = next((tmp_path / "a/datasets").iterdir())
-    spoilt.write_bytes(spoilt.read_bytes()[:-1] + b"?")
+    spoilt.write_bytes(spoilt.read_bytes()[:-1] + bytes([spoilt.read_bytes()[-1] ^ 1]))
     (tmp_path / "b/SHA256SUMS").unlink()
     for copy, cause in [("a", "has changed"), ("b", "not a finished backup")]:
         assert cause in backup(prefix, "verify", tmp_path / copy, status=1)
