@@ -2,7 +2,7 @@
  * is in float64, and the same call gives the same bits at any thread count. */
 #pragma once
 
-#include "accel/accel.h"
+#include "accel/matrix.h"
 
 /* Lists of numbers, end to end. List l is value[start[l]] up to value[start[l + 1]]: fewer than
  * 2^32 finite values, or none. start[0] need not be 0. */
@@ -56,14 +56,6 @@ static inline AccelMoments moments_merge(AccelMoments a, AccelMoments b)
     return (AccelMoments){count, a.min < b.min ? a.min : b.min, a.max > b.max ? a.max : b.max,
                           a.mean + step * share,
                           a.squares + b.squares + step * step * a.count * share};
-}
-
-static inline double centre_norm(const double *centre, size_t columns)
-{
-    double sum = 0;
-    for (size_t c = 0; c < columns; c++)
-        sum += centre[c] * centre[c];
-    return sum;
 }
 
 /* The squared distance from a sparse row to a dense centre whose squared length is `norm`. It

@@ -3,11 +3,11 @@
 #include <dlfcn.h>
 #include <libgen.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "accel/host.h"
+#include "accel/host_memory.h"
 
 static void plugin_folders(char folders[PATH_MAX])
 {
@@ -66,11 +66,9 @@ Accel *accel_open(const char *id, const AccelOptions *options, AccelError *error
     if (!plugin)
         return NULL;
 
-    Accel *accel = calloc(1, sizeof *accel);
-    if (!accel) {
-        accel_fail(error, ACCEL_TOO_LARGE, "out of memory");
+    Accel *accel = host_new(1, sizeof *accel, error);
+    if (!accel)
         return NULL;
-    }
     const char *colon = strchr(id, ':');
     accel->plugin = plugin;
     accel->host_threads = options && options->threads ? options->threads : host_threads();

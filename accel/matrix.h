@@ -1,4 +1,4 @@
-/* Reading single rows of an AccelMatrix. */
+/* Reading single rows: those of an AccelMatrix, and dense ones. */
 #pragma once
 
 #include "accel/accel.h"
@@ -32,4 +32,18 @@ static inline double row_value(const AccelMatrix *x, size_t row, uint64_t column
 {
     uint64_t e = row_seek(x, row, column);
     return e < x->start[row + 1] && x->column[e] == column ? x->value[e] : 0;
+}
+
+/* It is summed in order, so that different processors agree to the bit. */
+static inline double dense_dot(const double *x, const double *y, size_t count)
+{
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += x[i] * y[i];
+    return sum;
+}
+
+static inline double dense_norm(const double *x, size_t count)
+{
+    return dense_dot(x, x, count);
 }

@@ -95,6 +95,9 @@ ApplyEngine linear_apply;
 
 RowsEngine precomputed_rows;
 
+/* In analytics/, which stands on this folder. */
+extern const AccelAnalytics CPU_ANALYTICS;
+
 /* How many threads pay their way on work of so many cycles. */
 static inline unsigned threads_for(const AccelData *data, double cycles)
 {

@@ -44,7 +44,7 @@ typedef struct {
 typedef struct {
     size_t word_bytes;
     size_t integers_per_word; /* with 4, a tile's bytes are signed: each is its feature less 128 */
-    double far_load_cost; /* of a line from the second cache, against multiplying it by a word */
+    double far_load_cost;     /* as NEAR_LOAD_COST in plan.c, for a line in the second cache */
 
     /* Writes a line of measures for each vector in the first `count` sheaves. */
     void (*measure)(const TileShape *shape, const void *tile, const void *sheaves, size_t count,

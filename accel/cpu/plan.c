@@ -4,6 +4,7 @@
 
 #include "accel/cpu/pack.h"
 #include "accel/cpu/survey.h"
+#include "accel/matrix.h"
 
 enum {
     MOST_INTEGER_FEATURES = 32768, /* their products' sum must fit in 31 bits */
@@ -14,17 +15,26 @@ enum {
     COMMON_SHARE = 12,
     MOST_COMMON = 1 << 18, /* a tile of so many is 64 MB, however few rows it has */
     FIRST_CACHE_BYTES = 32 << 10,
+    ROWS_PER_GROUP_TRIED = 16, /* of the sampled rows */
 };
 
 /* The rounding of x.z - |x|^2/2 - |z|^2/2 grows with gamma |x|^2. By the size of a word: */
 static const double MOST_CANCELLATION[] = {[sizeof(float)] = 48, [sizeof(double)] = 1e4};
+
+/* The cost model. It counts in steps: a step multiplies one line of a tile by one word. */
+static const double NEAR_LOAD_COST = 1.6;  /* in steps, with the line's load from the first cache */
+static const double CURVE_STEPS = 10;      /* to turn a line of measures into kernel values */
+static const double BYTES_PER_CYCLE = 128; /* two multiply-adds, of 64 bytes each */
+/* In cycles for one kernel value: rare features cost a fixed part, and more with longer rows. */
+static const double POSTINGS_CYCLES = 4, POSTINGS_ENTRIES_PER_CYCLE = 32;
+static const double PRECOMPUTED_CYCLES = 10;
 
 static Budget *budget_of(const AccelData *data)
 {
     return &data->device->budget;
 }
 
-/* Whether rows of so many words would take little room beside their entries. */
+/* Whether rows of so many words would be at least four fifths full. */
 static bool is_dense(const AccelData *data, size_t words)
 {
     return mean_entries(&data->x) > 0.8 * (double)words;
@@ -61,15 +71,13 @@ static bool find_centre(AccelData *data, double *reach, AccelError *error)
         return false;
     const AccelMatrix *x = &data->x;
     const uint32_t *feature = data->feature.bytes;
-    double *centre = data->centre.bytes, centre_norm = 0;
+    double *centre = data->centre.bytes;
     size_t stride = sample_stride(x), sampled = divide_up(x->rows, stride);
     for (size_t r = 0; r < x->rows; r += stride)
         for (uint64_t e = x->start[r]; e < x->start[r + 1]; e++)
             centre[feature[x->column[e]]] += x->value[e] / (double)sampled;
-    for (size_t c = 0; c < data->common; c++)
-        centre_norm += centre[c] * centre[c];
 
-    double farthest = 0;
+    double centre_norm = dense_norm(centre, data->common), farthest = 0;
 #pragma omp parallel for num_threads(threads_for(data, (double)x->rows *mean_entries(x)))          \
     reduction(max                                                                                  \
               : farthest)
@@ -133,26 +141,29 @@ static bool choose_sheaves(AccelData *data, AccelError *error)
     Buffer seen = {0};
     if (!buffer_reserve(&seen, budget_of(data), data->words, 1, error))
         return false;
-    double alone = 0, together = 0, sampled = 0;
-    for (size_t r = 0; r + GROUP <= data->x.rows; r += 16 * sample_stride(&data->x), sampled++) {
-        alone += (double)words_touched(data, r, 1, seen.bytes);
-        together += (double)words_touched(data, r, GROUP, seen.bytes);
+    double words_alone = 0, steps_grouped = 0, sampled = 0;
+    for (size_t r = 0; r + GROUP <= data->x.rows;
+         r += ROWS_PER_GROUP_TRIED * sample_stride(&data->x), sampled++) {
+        words_alone += (double)words_touched(data, r, 1, seen.bytes);
+        steps_grouped += (double)words_touched(data, r, GROUP, seen.bytes);
     }
     buffer_release(&seen);
 
     TileShape *shape = &data->shape;
-    alone *= data->words * LINE_BYTES > FIRST_CACHE_BYTES ? data->kernels->far_load_cost : 1.6;
+    bool outgrows_cache = data->words * LINE_BYTES > FIRST_CACHE_BYTES;
+    double steps_alone =
+        words_alone * (outgrows_cache ? data->kernels->far_load_cost : NEAR_LOAD_COST);
     bool every_word = shape->measure == MEASURE_DIFFERENCE || data->centre.bytes;
-    bool grouped = shape->measure != MEASURE_FLAGS && (every_word || together <= alone);
+    bool grouped = shape->measure != MEASURE_FLAGS && (every_word || steps_grouped <= steps_alone);
     shape->sheaf_vectors = grouped ? GROUP : 1;
     shape->sheaf_bytes =
         (FLAGS_AT_ONCE + data->words) * (1 + shape->sheaf_vectors) * data->kernels->word_bytes;
 
-    /* Two multiply-adds a cycle, of 64 bytes each. */
-    double words = every_word ? (double)data->words : fmin(alone, together) / fmax(sampled, 1);
-    data->value_cost = (10 + words) * (double)data->kernels->word_bytes / 128;
+    double steps =
+        every_word ? (double)data->words : fmin(steps_alone, steps_grouped) / fmax(sampled, 1);
+    data->value_cost = (CURVE_STEPS + steps) * (double)data->kernels->word_bytes / BYTES_PER_CYCLE;
     if (data->rare)
-        data->value_cost += 4 + mean_entries(&data->x) / 32;
+        data->value_cost += POSTINGS_CYCLES + mean_entries(&data->x) / POSTINGS_ENTRIES_PER_CYCLE;
     return true;
 }
 
@@ -185,7 +196,7 @@ bool plan_data(AccelData *data, const AccelKernel *kernel, AccelError *error)
     if (kernel->type == ACCEL_PRECOMPUTED) {
         data->rows = precomputed_rows;
         data->apply = cached_apply;
-        data->value_cost = 10;
+        data->value_cost = PRECOMPUTED_CYCLES;
         return true;
     }
     if (!plan_tiles(data, kernel, error))

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "accel/backends.h"
-#include "accel/cpu/analytics/analytics.h"
 #include "accel/cpu/cpu.h"
 #include "accel/host.h"
+#include "accel/host_memory.h"
 
 static const CpuKernels *const KERNELS[ISA_COUNT][2] = {
     [ISA_PORTABLE] = {&cpu_kernels_portable_f32, &cpu_kernels_portable_f64},
@@ -14,14 +14,6 @@ static const CpuKernels *const KERNELS[ISA_COUNT][2] = {
     [ISA_AVX512] = {&cpu_kernels_avx512_f32, &cpu_kernels_avx512_f64},
 #endif
 };
-
-static void *new_object(size_t size, AccelError *error)
-{
-    void *object = calloc(1, size);
-    if (!object)
-        accel_fail(error, ACCEL_TOO_LARGE, "out of memory");
-    return object;
-}
 
 static AccelInfo describe(const AccelOptions *options)
 {
@@ -52,7 +44,7 @@ static AccelDevice *cpu_open(const char *unit, const AccelOptions *options, Acce
         accel_fail(error, ACCEL_UNAVAILABLE, "there is no cpu:%s: the device's name is cpu", unit);
         return NULL;
     }
-    AccelDevice *device = new_object(sizeof *device, error);
+    AccelDevice *device = host_new(1, sizeof *device, error);
     if (device) {
         *info = describe(options);
         device->threads = info->threads;
@@ -78,7 +70,7 @@ static void cpu_unload(AccelData *data)
 static AccelData *cpu_load(AccelDevice *device, const AccelMatrix *x, const AccelKernel *kernel,
                            AccelPrecision precision, AccelError *error)
 {
-    AccelData *data = new_object(sizeof *data, error);
+    AccelData *data = host_new(1, sizeof *data, error);
     if (!data)
         return NULL;
     *data = (AccelData){.device = device, .x = *x, .kernels = KERNELS[device->isa][precision]};
@@ -113,7 +105,7 @@ static void cpu_release(AccelProblem *problem)
 static AccelProblem *cpu_problem(AccelData *data, const uint32_t *rows, size_t count,
                                  AccelError *error)
 {
-    AccelProblem *problem = new_object(sizeof *problem, error);
+    AccelProblem *problem = host_new(1, sizeof *problem, error);
     if (!problem)
         return NULL;
     *problem = (AccelProblem){.data = data, .count = count};

@@ -1,8 +1,8 @@
-#include "accel/gpu/analytics.h"
+#include "accel/analytics.h"
 
 #include "accel/gpu/device.h"
-#include "accel/gpu/host_memory.h"
 #include "accel/gpu/kernels/analytics_abi.h"
+#include "accel/host_memory.h"
 
 enum {
     RUN_VALUES = 256,
@@ -208,7 +208,7 @@ static bool send_centres(AccelPoints *points, const double *centres, size_t coun
     }
     double *norms = host_new(count, sizeof *norms, error);
     for (size_t c = 0; norms && c < count; c++)
-        norms[c] = centre_norm(centres + c * columns, columns);
+        norms[c] = dense_norm(centres + c * columns, columns);
     bool sent = norms && buffer_write(device, points->centres, 0, centres, centre_bytes, error) &&
                 buffer_write(device, points->centres, centre_bytes, norms, norm_bytes, error);
     free(norms);

@@ -1,7 +1,7 @@
 /* The driver API, over kernels that nvcc compiled ahead of time. */
 #include "accel/gpu/driver.h"
-#include "accel/gpu/host_memory.h"
 #include "accel/gpu/kernels/abi.h"
+#include "accel/host_memory.h"
 
 #include <cuda.h>
 

@@ -1,5 +1,5 @@
 #include "accel/gpu/data.h"
-#include "accel/gpu/host_memory.h"
+#include "accel/host_memory.h"
 
 enum {
     /* A sparse multiply-add waits for a scattered read, which is taken to cost as much as this

@@ -1,7 +1,7 @@
 /* OpenCL 1.2, over kernels that the device's own compiler builds from source. */
 #include "accel/gpu/driver.h"
-#include "accel/gpu/host_memory.h"
 #include "accel/gpu/kernels/abi.h"
+#include "accel/host_memory.h"
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>

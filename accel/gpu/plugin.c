@@ -1,6 +1,7 @@
 /* The table that both GPU plug-ins export. */
-#include "accel/gpu/analytics.h"
 #include "accel/gpu/smo.h"
+
+extern const AccelAnalytics GPU_ANALYTICS;
 
 const char *const KERNEL_NAMES[KERNEL_COUNT] = {
     [KERNEL_UNPACK] = "unpack",

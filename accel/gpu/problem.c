@@ -1,5 +1,5 @@
 #include "accel/gpu/problem.h"
-#include "accel/gpu/host_memory.h"
+#include "accel/host_memory.h"
 
 #include <string.h>
 

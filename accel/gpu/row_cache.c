@@ -1,5 +1,5 @@
 #include "accel/gpu/row_cache.h"
-#include "accel/gpu/host_memory.h"
+#include "accel/host_memory.h"
 
 #include <sys/queue.h>
 

@@ -1,7 +1,7 @@
 #include "accel/gpu/smo.h"
-#include "accel/gpu/host_memory.h"
 #include "accel/gpu/row_cache.h"
 #include "accel/gpu/working_set.h"
+#include "accel/host_memory.h"
 
 #include <math.h>
 #include <string.h>

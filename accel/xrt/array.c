@@ -12,15 +12,6 @@ enum {
     STEP_OVERHEAD_CYCLES = 1000
 };
 
-static bool reserve(AccelDevice *device, const size_t sizes[ARRAY_BUFFERS], AccelError *error)
-{
-    for (size_t b = 0; b < ARRAY_BUFFERS; b++)
-        if (!buffer_reserve(&device->card, &device->array[b], device->card.units[KERNEL_GILBERT],
-                            sizes[b], error))
-            return false;
-    return true;
-}
-
 static bool launch(AccelDevice *device, const AccelHulls *hulls, size_t limit, AccelError *error)
 {
     Unit *unit = device->card.units[KERNEL_GILBERT];
@@ -55,11 +46,8 @@ static bool advance(AccelDevice *device, const AccelHulls *hulls, AccelStep *ste
         [ARRAY_STATE] = (hulls->rows + 1) * sizeof *hulls->state,
         [ARRAY_STEPS] = sizeof(uint32_t) + limit * sizeof *steps,
     };
-    if (!reserve(device, sizes, error)) {
-        device_empty(device);
-        if (!reserve(device, sizes, error))
-            return false;
-    }
+    if (!device_reserve(device, KERNEL_GILBERT, device->array, sizes, error))
+        return false;
     for (size_t b = 0; b < sizeof inputs / sizeof *inputs; b++) {
         memcpy(device->array[b].host, inputs[b], sizes[b]);
         if (!buffer_send(card, &device->array[b], sizes[b], error))

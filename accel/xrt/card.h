@@ -56,9 +56,3 @@ MUST_CHECK bool unit_start(Card *card, Unit *unit, const Buffer *const *buffers,
                            const uint32_t *scalars, uint64_t cycles, AccelError *error);
 /* Returns at once if the unit was not started. */
 MUST_CHECK bool unit_wait(Card *card, Unit *unit, AccelError *error);
-
-static inline bool out_of_host_memory(AccelError *error)
-{
-    accel_fail(error, ACCEL_TOO_LARGE, "the card's host is out of memory");
-    return false;
-}

@@ -1,7 +1,6 @@
 /* The Alveo plug-in's table, and the entries that need no kernel. */
 #include "accel/xrt/device.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "accel/xrt/driver.h"
@@ -38,6 +37,24 @@ void device_empty(AccelDevice *device)
         buffer_free(card, &device->qr[b]);
 }
 
+static bool reserve_all(Card *card, KernelKind kind, Buffer *buffers, const size_t *sizes,
+                        AccelError *error)
+{
+    for (size_t b = 0; b < KERNELS[kind].buffers; b++)
+        if (!buffer_reserve(card, &buffers[b], card->units[kind], sizes[b], error))
+            return false;
+    return true;
+}
+
+bool device_reserve(AccelDevice *device, KernelKind kind, Buffer *buffers, const size_t *sizes,
+                    AccelError *error)
+{
+    if (reserve_all(&device->card, kind, buffers, sizes, error))
+        return true;
+    device_empty(device);
+    return reserve_all(&device->card, kind, buffers, sizes, error);
+}
+
 static void close_device(AccelDevice *device)
 {
     device_empty(device);
@@ -48,11 +65,9 @@ static void close_device(AccelDevice *device)
 static AccelDevice *open_device(const char *unit, const AccelOptions *options, AccelInfo *info,
                                 AccelError *error)
 {
-    AccelDevice *device = calloc(1, sizeof *device);
-    if (!device) {
-        out_of_host_memory(error);
+    AccelDevice *device = host_new(1, sizeof *device, error);
+    if (!device)
         return NULL;
-    }
     if (card_open(&device->card, unit, options, info, error))
         return device;
     close_device(device);
@@ -77,9 +92,9 @@ static bool check_kernel(const AccelData *data, AccelError *error)
 static bool assign_slots(AccelData *data, AccelError *error)
 {
     const AccelMatrix *x = &data->x;
-    data->slot = calloc(x->columns + 1, sizeof *data->slot);
+    data->slot = host_new(x->columns, sizeof *data->slot, error);
     if (!data->slot)
-        return out_of_host_memory(error);
+        return false;
     for (uint64_t e = x->start[0]; e < x->start[x->rows]; e++)
         data->slot[x->column[e]] = 1;
     size_t features = 0;
@@ -118,11 +133,9 @@ static void unload(AccelData *data)
 static AccelData *load(AccelDevice *device, const AccelMatrix *x, const AccelKernel *kernel,
                        AccelPrecision precision, AccelError *error)
 {
-    AccelData *data = malloc(sizeof *data);
-    if (!data) {
-        out_of_host_memory(error);
+    AccelData *data = host_new(1, sizeof *data, error);
+    if (!data)
         return NULL;
-    }
     KernelKind kind = precision == ACCEL_FLOAT32 ? KERNEL_ROWS32 : KERNEL_ROWS64;
     *data = (AccelData){.device = device,
                         .x = *x,
@@ -148,22 +161,21 @@ static void release(AccelProblem *problem)
 static AccelProblem *new_problem(AccelData *data, const uint32_t *rows, size_t count,
                                  AccelError *error)
 {
-    AccelProblem *problem = malloc(sizeof *problem);
-    if (problem) {
-        *problem = (AccelProblem){.data = data,
-                                  .rows = calloc(count + 1, sizeof *problem->rows),
-                                  .f = calloc(count + 1, sizeof *problem->f),
-                                  .active = calloc(count + 1, sizeof *problem->active),
-                                  .active_rows = calloc(count + 1, sizeof *problem->active_rows)};
-        if (problem->rows && problem->f && problem->active && problem->active_rows) {
-            for (size_t p = 0; p < count; p++)
-                problem->rows[p] = rows[p];
-            return problem;
-        }
+    AccelProblem *problem = host_new(1, sizeof *problem, error);
+    if (!problem)
+        return NULL;
+    *problem = (AccelProblem){.data = data,
+                              .rows = host_new(count, sizeof *problem->rows, error),
+                              .f = host_new(count, sizeof *problem->f, error),
+                              .active = host_new(count, sizeof *problem->active, error),
+                              .active_rows = host_new(count, sizeof *problem->active_rows, error)};
+    if (!problem->rows || !problem->f || !problem->active || !problem->active_rows) {
         release(problem);
+        return NULL;
     }
-    out_of_host_memory(error);
-    return NULL;
+    for (size_t p = 0; p < count; p++)
+        problem->rows[p] = rows[p];
+    return problem;
 }
 
 static bool activate(AccelProblem *problem, const uint32_t *positions, size_t count,

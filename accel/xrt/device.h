@@ -3,6 +3,7 @@
 #pragma once
 
 #include "accel/gilbert.h"
+#include "accel/host_memory.h"
 #include "accel/xrt/card.h"
 
 enum {
@@ -58,6 +59,9 @@ struct AccelProblem {
 
 /* Frees all of the card's memory. Whatever is needed again is sent again. */
 void device_empty(AccelDevice *device);
+/* Gives a kernel's first unit its buffers, and empties the card if there is no room otherwise. */
+MUST_CHECK bool device_reserve(AccelDevice *device, KernelKind kind, Buffer *buffers,
+                               const size_t *sizes, AccelError *error);
 
 /* panel.c */
 

@@ -9,15 +9,6 @@ enum {
     PASS_OVERHEAD_CYCLES = 1000
 };
 
-static bool reserve(AccelDevice *device, const size_t sizes[QR_BUFFERS], AccelError *error)
-{
-    Card *card = &device->card;
-    for (size_t b = 0; b < QR_BUFFERS; b++)
-        if (!buffer_reserve(card, &device->qr[b], card->units[KERNEL_HOUSEHOLDER], sizes[b], error))
-            return false;
-    return true;
-}
-
 static bool launch(AccelDevice *device, size_t words, size_t columns, AccelError *error)
 {
     Unit *unit = device->card.units[KERNEL_HOUSEHOLDER];
@@ -42,11 +33,8 @@ bool householder(AccelDevice *device, double *block, size_t rows, size_t columns
     size_t words = divide_up(rows, QR_LANES), padded = words * QR_LANES;
     const size_t sizes[] = {
         [QR_BLOCK] = columns * words * WORD_BYTES, [QR_TAUS] = columns * sizeof *tau};
-    if (!reserve(device, sizes, error)) {
-        device_empty(device);
-        if (!reserve(device, sizes, error))
-            return false;
-    }
+    if (!device_reserve(device, KERNEL_HOUSEHOLDER, device->qr, sizes, error))
+        return false;
     double *packed = device->qr[QR_BLOCK].host;
     for (size_t j = 0; j < columns; j++) {
         memcpy(packed + j * padded, block + j * stride, rows * sizeof *block);

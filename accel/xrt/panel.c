@@ -84,7 +84,7 @@ static bool fill(Panel *panel, const AccelProblem *problem, AccelError *error)
     free(panel->rows);
     panel->rows = malloc(panel->count * sizeof *panel->rows);
     if (!panel->rows || !add_chunk_slots(panel))
-        return out_of_host_memory(error);
+        return accel_fail(error, ACCEL_TOO_LARGE, "the host is out of memory");
     memcpy(panel->rows, problem->active_rows, panel->count * sizeof *panel->rows);
     for (size_t chunk = 0; chunk < panel->chunk_count; chunk++)
         if (!send_chunk(data, panel, chunk, error))

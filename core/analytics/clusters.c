@@ -49,7 +49,7 @@ static void add_row(Clusters *clusters, size_t cluster, size_t row, int sign)
 {
     const AccelMatrix *x = clusters->x;
     Sum *sums = sums_of(clusters, cluster);
-    double weight = sign * clusters_weight(clusters, row);
+    double weight = sign * weight_or_one(clusters->weight, row);
     for (uint64_t e = x->start[row]; e < x->start[row + 1]; e++)
         sum_add(&sums[x->column[e]], weight * x->value[e]);
     sum_add(&sums[x->columns], weight);
@@ -80,7 +80,7 @@ size_t clusters_move(Clusters *clusters, const uint32_t *wanted)
 {
     size_t moved = 0;
     for (size_t row = 0; row < clusters->x->rows; row++)
-        if (wanted[row] != clusters->of_row[row] && clusters_weight(clusters, row) > 0)
+        if (wanted[row] != clusters->of_row[row] && weight_or_one(clusters->weight, row) > 0)
             clusters->moving[moved++] = row;
     apply_moves(clusters, wanted, moved);
     for (size_t m = 0; m < moved; m++)

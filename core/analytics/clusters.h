@@ -24,11 +24,6 @@ typedef struct {
     uint32_t *moving; /* working space */
 } Clusters;
 
-static inline double clusters_weight(const Clusters *clusters, size_t row)
-{
-    return clusters->weight ? clusters->weight[row] : 1;
-}
-
 /* Allocates the arrays, once the first four members are set. Clear it even after a failure. */
 MUST_CHECK bool clusters_init(Clusters *clusters, Fault *fault);
 void clusters_clear(Clusters *clusters);

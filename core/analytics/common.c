@@ -15,7 +15,7 @@ const AccelAnalytics *analytics_of(const Accel *accel, Fault *fault)
 
 bool analysis_proceed(const FitMonitor *monitor, FitProgress progress, Fault *fault)
 {
-    return !monitor || !monitor->proceed || monitor->proceed(monitor->context, &progress) ||
+    return monitor_proceed(monitor, &progress) ||
            fault_set(fault, ERR_CANCELLED, "the job was cancelled");
 }
 

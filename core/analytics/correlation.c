@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "core/analytics/pairwise.h"
+#include "core/base/compare.h"
 
 enum {
     PANEL_VALUES = 1 << 20
@@ -114,18 +115,12 @@ bool correlate_with_label(const Correlator *correlator, Fault *fault)
     return correlate_gaps_with_label(correlator, fault);
 }
 
-static int by_place(const void *a, const void *b)
-{
-    return (*(const uint32_t *)a > *(const uint32_t *)b) -
-           (*(const uint32_t *)a < *(const uint32_t *)b);
-}
-
 static int fullest_first(const void *a, const void *b, void *context)
 {
     const ColumnProfile *columns = context;
     uint32_t left = columns[*(const uint32_t *)a].nonzeros;
     uint32_t right = columns[*(const uint32_t *)b].nonzeros;
-    return left == right ? by_place(a, b) : (left < right) - (left > right);
+    return left == right ? compare_uint32s(a, b) : COMPARE(right, left);
 }
 
 static bool choose_columns(Profile *profile, Fault *fault)
@@ -142,7 +137,7 @@ static bool choose_columns(Profile *profile, Fault *fault)
     }
     profile->compared = profile->comparable < most ? profile->comparable : most;
     qsort_r(chosen, profile->comparable, sizeof *chosen, fullest_first, profile->columns);
-    qsort(chosen, profile->compared, sizeof *chosen, by_place);
+    qsort(chosen, profile->compared, sizeof *chosen, compare_uint32s);
     return true;
 }
 

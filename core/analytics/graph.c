@@ -2,16 +2,11 @@
 #include "core/analytics/graph.h"
 
 #include "accel/matrix.h"
-
-static int compare_ids(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
+#include "core/base/compare.h"
 
 static int compare_arcs(const void *a, const void *b)
 {
-    return (*(const uint64_t *)a > *(const uint64_t *)b) -
-           (*(const uint64_t *)a < *(const uint64_t *)b);
+    return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
 static bool find_vertices(Graph *graph, const AccelMatrix *edges, Fault *fault)
@@ -22,7 +17,7 @@ static bool find_vertices(Graph *graph, const AccelMatrix *edges, Fault *fault)
         return fault_no_memory(fault);
     for (size_t end = 0; end < ends; end++)
         id[end] = row_value(edges, end / 2, 1 + end % 2);
-    qsort(id, ends, sizeof *id, compare_ids);
+    qsort(id, ends, sizeof *id, compare_doubles);
     for (size_t end = 0; end < ends; end++)
         if (graph->vertices == 0 || id[end] != id[graph->vertices - 1])
             id[graph->vertices++] = id[end];
@@ -33,7 +28,7 @@ static bool find_vertices(Graph *graph, const AccelMatrix *edges, Fault *fault)
 
 static uint64_t vertex_called(const Graph *graph, double id)
 {
-    return (const double *)bsearch(&id, graph->id, graph->vertices, sizeof id, compare_ids) -
+    return (const double *)bsearch(&id, graph->id, graph->vertices, sizeof id, compare_doubles) -
            graph->id;
 }
 

@@ -114,7 +114,7 @@ static size_t row_at(const Lloyd *lloyd, double mark)
 {
     size_t chosen = 0;
     for (size_t row = 0; row < lloyd->compact.x.rows && mark >= 0; row++) {
-        double chance = clusters_weight(&lloyd->clusters, row) * lloyd->chance[row];
+        double chance = weight_or_one(lloyd->clusters.weight, row) * lloyd->chance[row];
         if (chance > 0) {
             chosen = row;
             mark -= chance;
@@ -194,7 +194,7 @@ static bool audit(const Lloyd *lloyd, Fault *fault)
     if (!norms)
         return fault_no_memory(fault);
     for (size_t c = 0; c < count; c++)
-        norms[c] = centre_norm(lloyd->centres + c * x->columns, x->columns);
+        norms[c] = dense_norm(lloyd->centres + c * x->columns, x->columns);
     for (size_t row = 0; row < x->rows; row += x->rows / AUDITED_ROWS + 1) {
         uint32_t which, claimed = lloyd->nearest[row];
         double least = nearest_centre(x, row, lloyd->centres, norms, count, &which);

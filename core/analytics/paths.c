@@ -248,12 +248,11 @@ bool graph_measure(const Graph *graph, unsigned threads, const FitMonitor *monit
     AUTO_FREE Search *searches = NEW_ARRAY(Search, threads);
     if (!measures->vertex || !measures->pairs_at || !searches)
         return fault_no_memory(fault);
-    bool ready = search_init(&searches[0], graph);
-    for (unsigned t = 1; ready && t < threads; t++)
+    bool ready = true;
+    for (unsigned t = 0; ready && t < threads; t++)
         ready = search_init(&searches[t], graph);
-    if (!ready)
-        fault_no_memory(fault);
-    bool done = ready && search_all(graph, searches, threads, monitor, measures->vertex, fault);
+    bool done = ready ? search_all(graph, searches, threads, monitor, measures->vertex, fault)
+                      : fault_no_memory(fault);
     if (done) {
         join_searches(graph, searches, threads, measures);
         sum_up(graph, measures);

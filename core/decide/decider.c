@@ -55,11 +55,6 @@ static void sum_weights(Decider *decider)
     }
 }
 
-static size_t pair_count(const DecisionFunctions *functions)
-{
-    return functions->classes * (functions->classes - 1) / 2;
-}
-
 /* Weights stand in for a linear kernel's vectors, unless they would be many times their size. */
 static size_t most_weights(const DecisionFunctions *functions, size_t entries)
 {
@@ -70,7 +65,7 @@ static size_t most_weights(const DecisionFunctions *functions, size_t entries)
 static bool has_weights(const DecisionFunctions *functions, size_t entries, size_t columns)
 {
     return functions->kernel.type == ACCEL_LINEAR &&
-           columns * pair_count(functions) <= most_weights(functions, entries);
+           columns * class_pairs(functions->classes) <= most_weights(functions, entries);
 }
 
 static bool prepare(Decider *decider, Fault *fault)
@@ -98,14 +93,12 @@ static bool prepare(Decider *decider, Fault *fault)
 
 Decider *decider_new(const DecisionFunctions *functions, Fault *fault)
 {
-    Decider *decider = calloc(1, sizeof *decider);
-    if (!decider) {
-        fault_no_memory(fault);
+    Decider *decider = TRY_ZEROS(Decider, 1, fault);
+    if (!decider)
         return NULL;
-    }
     decider->functions = *functions;
     decider->vectors = functions->vectors;
-    decider->pairs = pair_count(functions);
+    decider->pairs = class_pairs(functions->classes);
     pthread_mutex_init(&decider->transposing, NULL);
     if (prepare(decider, fault))
         return decider;
@@ -279,7 +272,7 @@ size_t decider_memory(const DecisionFunctions *functions, size_t entries)
     size_t map =
         x->columns > entries ? entries * 9 * sizeof(uint32_t) + x->rows * sizeof(uint64_t) : 0;
     if (has_weights(functions, entries, columns))
-        return map + columns * pair_count(functions) * sizeof(double);
+        return map + columns * class_pairs(functions->classes) * sizeof(double);
     size_t norms_and_transpose =
         (x->rows + columns) * sizeof(double) + entries * MATRIX_ENTRY_BYTES;
     return map + larger(norms_and_transpose, most_weights(functions, entries) * sizeof(double));
@@ -290,7 +283,7 @@ DecisionCost decider_cost(const DecisionFunctions *functions, DecisionNeed need,
 {
     const AccelMatrix *x = &functions->vectors;
     size_t entries = x->start[x->rows] - x->start[0], columns = smaller(x->columns, entries);
-    double pairs = (double)pair_count(functions);
+    double pairs = (double)class_pairs(functions->classes);
     if (has_weights(functions, entries, columns))
         return (DecisionCost){.row_work = (double)(width + 1) * pairs, .row_step = 1};
 

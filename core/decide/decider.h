@@ -18,6 +18,11 @@ typedef struct {
     const double *rho;           /* one for each pair */
 } DecisionFunctions;
 
+static inline size_t class_pairs(size_t classes)
+{
+    return classes * (classes - 1) / 2;
+}
+
 typedef enum {
     DECIDE_VALUES, /* in float64 */
     DECIDE_SIGNS,  /* faster: a value may be rounded, but has the sign of the float64 one */

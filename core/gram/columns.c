@@ -1,5 +1,6 @@
 #include "core/gram/columns.h"
 
+#include "core/base/compare.h"
 #include "core/base/memory.h"
 #include "core/base/random.h"
 
@@ -14,12 +15,6 @@ static uint32_t *find_slot(const ColumnMap *map, uint32_t column)
     while (map->table[at][NUMBER] && map->table[at][COLUMN] != column)
         at = (at + 1) & map->mask;
     return map->table[at];
-}
-
-static int compare_columns(const void *a, const void *b)
-{
-    uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
-    return (left > right) - (left < right);
 }
 
 bool columns_renumber(ColumnMap *map, AccelMatrix *x, Fault *fault)
@@ -42,7 +37,7 @@ bool columns_renumber(ColumnMap *map, AccelMatrix *x, Fault *fault)
             slot[NUMBER] = 1;
         }
     }
-    qsort(distinct, count, sizeof *distinct, compare_columns);
+    qsort(distinct, count, sizeof *distinct, compare_uint32s);
     for (size_t c = 0; c < count; c++)
         find_slot(map, distinct[c])[NUMBER] = c + 1;
 

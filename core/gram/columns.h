@@ -12,8 +12,6 @@ typedef struct {
     size_t mask;
 } ColumnMap;
 
-#define NO_COLUMN SIZE_MAX
-
 static inline bool columns_scattered(const AccelMatrix *x)
 {
     return x->columns > x->start[x->rows] - x->start[0];
@@ -21,6 +19,6 @@ static inline bool columns_scattered(const AccelMatrix *x)
 
 /* Points x at renumbered columns, which the map owns. */
 MUST_CHECK bool columns_renumber(ColumnMap *map, AccelMatrix *x, Fault *fault);
-/* A column's new number, or NO_COLUMN if the matrix had no entry in it. */
+/* A column's new number, or SIZE_MAX if the matrix had no entry in it. */
 size_t columns_lookup(const ColumnMap *map, uint32_t column);
 void columns_clear(ColumnMap *map);

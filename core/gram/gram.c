@@ -6,8 +6,6 @@
 #include "accel/matrix.h"
 #include "core/base/memory.h"
 #include "core/gram/kernel_functions.h"
-#include "core/gram/offsets.h"
-#include "core/gram/twins.h"
 
 /* Below this gamma |x|^2, offsets do no harm. */
 static const double HARMLESS_OFFSET = 16;
@@ -132,11 +130,9 @@ static bool prepare(Gram *gram, Fault *fault)
 Gram *gram_new(Accel *accel, const AccelMatrix *x, const AccelKernel *kernel, Precision precision,
                Fault *fault)
 {
-    Gram *gram = calloc(1, sizeof *gram);
-    if (!gram) {
-        fault_no_memory(fault);
+    Gram *gram = TRY_ZEROS(Gram, 1, fault);
+    if (!gram)
         return NULL;
-    }
     *gram = (Gram){accel, *x, *kernel, precision, .loading = PTHREAD_MUTEX_INITIALIZER};
     if (prepare(gram, fault))
         return gram;
@@ -166,11 +162,6 @@ Accel *gram_accel(const Gram *gram)
 const AccelMatrix *gram_matrix(const Gram *gram)
 {
     return &gram->x;
-}
-
-const AccelKernel *gram_kernel(const Gram *gram)
-{
-    return &gram->kernel;
 }
 
 double gram_diagonal(const Gram *gram, uint32_t row)

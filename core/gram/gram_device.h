@@ -7,7 +7,7 @@ Accel *gram_accel(const Gram *gram);
 /* The rows as the device has them. Row numbers and kernel values are those of the caller's matrix,
  * but columns may be renumbered and, for RBF, shifted. */
 const AccelMatrix *gram_matrix(const Gram *gram);
-const AccelKernel *gram_kernel(const Gram *gram);
+
 /* K(row, row), in float64. */
 double gram_diagonal(const Gram *gram, uint32_t row);
 /* The squared length of a row, with which its rounding errors grow. */

@@ -1,4 +1,4 @@
-/* Shared by gram.c and audit.c. */
+/* Shared by the files that make and audit a Gram. */
 #pragma once
 
 #include <pthread.h>
@@ -27,3 +27,10 @@ struct Gram {
 
 /* Whether the numbers are so moderate that gram_rounding() holds for float32. */
 bool gram_suits_float32(const Gram *gram);
+
+/* Moves columns that lie far from 0 towards it, for a kernel that a shift does not change. If any
+ * moves, x->value points into `*owned`, which is for free(). */
+MUST_CHECK bool offsets_remove(AccelMatrix *x, double **owned, Fault *fault);
+
+/* For each row, the first that is identical to it, for free(). Duplicates can train as one row. */
+MUST_CHECK uint32_t *twins_find(const AccelMatrix *x, unsigned threads, Fault *fault);

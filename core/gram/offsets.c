@@ -1,4 +1,4 @@
-#include "core/gram/offsets.h"
+#include "core/gram/gram_private.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "core/gram/twins.h"
+#include "core/gram/gram_private.h"
 
 #include <string.h>
 
@@ -32,13 +32,11 @@ uint32_t *twins_find(const AccelMatrix *x, unsigned threads, Fault *fault)
     size_t slots = 2;
     while (slots < 2 * x->rows)
         slots *= 2;
-    AUTO_FREE uint32_t *hash = NEW_ARRAY(uint32_t, x->rows);
-    AUTO_FREE uint32_t *table = NEW_ARRAY(uint32_t, slots); /* a row plus 1 */
-    uint32_t *twin = hash && table ? NEW_ARRAY(uint32_t, x->rows) : NULL;
-    if (!twin) {
-        fault_no_memory(fault);
+    AUTO_FREE uint32_t *hash = TRY_ZEROS(uint32_t, x->rows, fault);
+    AUTO_FREE uint32_t *table = TRY_ZEROS(uint32_t, slots, fault); /* a row plus 1 */
+    uint32_t *twin = hash && table ? TRY_ZEROS(uint32_t, x->rows, fault) : NULL;
+    if (!twin)
         return NULL;
-    }
 
 #pragma omp parallel for num_threads(threads)
     for (size_t r = 0; r < x->rows; r++)

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/base/compare.h"
 #include "core/base/warning.h"
 #include "core/job/parameters.h"
 #include "core/job/refusal.h"
@@ -62,15 +63,9 @@ static GridAxis automatic_axis(const JobSpec *spec, Axis axis, double largest_nu
     return geometric(0.1, sqrt(10), svm_is_regression(spec->type) ? 6 : 9, units.c);
 }
 
-static int compare_numbers(const void *a, const void *b)
-{
-    double left = *(const double *)a, right = *(const double *)b;
-    return (left > right) - (left < right);
-}
-
 static void sort_axis(GridAxis *axis)
 {
-    qsort(axis->values, axis->count, sizeof *axis->values, compare_numbers);
+    qsort(axis->values, axis->count, sizeof *axis->values, compare_doubles);
     size_t kept = 1;
     for (size_t i = 1; i < axis->count; i++)
         if (axis->values[i] != axis->values[kept - 1])

@@ -1,12 +1,6 @@
 #include "core/job/refusal.h"
 
-static void append_pointer_step(GString *pointer, const char *step)
-{
-    g_autoptr(GString) escaped = g_string_new(step);
-    g_string_replace(escaped, "~", "~0", 0);
-    g_string_replace(escaped, "/", "~1", 0);
-    g_string_append_printf(pointer, "/%s", escaped->str);
-}
+#include "core/base/json_pointer.h"
 
 /* Text that was cut to fit its buffer may end inside a character. */
 static void drop_broken_end(char *text)
@@ -27,9 +21,9 @@ bool job_refuse(Fault *fault, ErrorCode error, const char *parameter, const char
     drop_broken_end(fault->message);
 
     g_autoptr(GString) pointer = g_string_new("");
-    append_pointer_step(pointer, parameter);
+    json_pointer_append(pointer, parameter);
     if (member)
-        append_pointer_step(pointer, member);
+        json_pointer_append(pointer, member);
     g_strlcpy(fault->pointer, pointer->str, sizeof fault->pointer);
     drop_broken_end(fault->pointer);
     return false;

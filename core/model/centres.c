@@ -25,7 +25,7 @@ static bool unpack(Centres *centres, const AccelMatrix *vectors, Fault *fault)
         double *centre = centres->values + v * columns;
         for (uint64_t e = vectors->start[v]; e < vectors->start[v + 1]; e++)
             centre[columns_find(centres->column, columns, vectors->column[e])] = vectors->value[e];
-        centres->norms[v] = centre_norm(centre, columns);
+        centres->norms[v] = dense_norm(centre, columns);
     }
     return true;
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/compare.h"
 #include "core/base/number.h"
 
 const Labels ONE_CLASS_LABELS = {.count = 2, .value = (const double[]){1, -1}};
@@ -77,19 +78,13 @@ struct LabelIndex {
     IndexEntry entry[]; /* by ascending value */
 };
 
-static int compare_entries(const void *a, const void *b)
-{
-    double left = ((const IndexEntry *)a)->value, right = ((const IndexEntry *)b)->value;
-    return (left > right) - (left < right);
-}
-
 LabelIndex *label_index_new(const double *values, size_t count)
 {
     LabelIndex *index = g_malloc(sizeof *index + count * sizeof(IndexEntry));
     index->count = count;
     for (size_t i = 0; i < count; i++)
         index->entry[i] = (IndexEntry){values[i], i};
-    qsort(index->entry, count, sizeof(IndexEntry), compare_entries);
+    qsort(index->entry, count, sizeof(IndexEntry), compare_doubles);
     return index;
 }
 

@@ -46,16 +46,6 @@ typedef struct {
 /* By SvmType, and ending in NULL. */
 extern const char *const SVM_TYPE_NAMES[];
 
-static inline bool svm_is_classifier(SvmType type)
-{
-    return type == SVM_C_SVC || type == SVM_NU_SVC;
-}
-
-static inline bool svm_is_regression(SvmType type)
-{
-    return type == SVM_EPSILON_SVR || type == SVM_NU_SVR;
-}
-
 static inline bool model_has_probabilities(const Model *model)
 {
     return model->prob_a || model->density_marks;
@@ -75,11 +65,6 @@ static inline bool model_is_imported(const Model *model)
 /* The serial number that a row of a precomputed kernel has in column 0, or 0 if that names no
  * column of x. */
 uint32_t row_serial(const AccelMatrix *x, size_t row);
-
-static inline size_t class_pairs(size_t classes)
-{
-    return classes * (classes - 1) / 2;
-}
 
 /* Two classes and their machine. Starts as FIRST_PAIR; the last is followed by one whose `second`
  * is no class. */

@@ -2,17 +2,9 @@
 
 #include <math.h>
 
-static double weight_at(const Scores *scores, size_t i)
-{
-    return scores->weight ? scores->weight[i] : 1;
-}
-
 static double total_weight(const Scores *scores)
 {
-    double total = 0;
-    for (size_t i = 0; i < scores->count; i++)
-        total += weight_at(scores, i);
-    return total;
+    return sum_of_weights(scores->weight, scores->count);
 }
 
 /* 1 / (1 + exp(z)), without overflow. */
@@ -37,7 +29,7 @@ typedef struct {
 static void add_loss(Loss *loss, Sigmoid sigmoid, const Scores *scores, double target)
 {
     for (size_t i = 0; i < scores->count; i++) {
-        double f = scores->value[i], weight = weight_at(scores, i);
+        double f = scores->value[i], weight = weight_or_one(scores->weight, i);
         double z = sigmoid.a * f + sigmoid.b, chance = chance_at(z);
         double slope = weight * (target - chance), curve = weight * chance * (1 - chance);
         loss->value += weight * ((target - (z < 0)) * z + log1p(exp(-fabs(z))));
@@ -102,8 +94,8 @@ static double mean_size_up_to(const Scores *residuals, double limit)
     double sum = 0, total = 0;
     for (size_t i = 0; i < residuals->count; i++) {
         if (fabs(residuals->value[i]) <= limit) {
-            sum += weight_at(residuals, i) * fabs(residuals->value[i]);
-            total += weight_at(residuals, i);
+            sum += weight_or_one(residuals->weight, i) * fabs(residuals->value[i]);
+            total += weight_or_one(residuals->weight, i);
         }
     }
     return sum / total;
@@ -191,7 +183,7 @@ Sigmoid sigmoid_flat(const Scores *first, const Scores *second)
 static size_t rows_within(const Scores *scores, double weight)
 {
     size_t rows = 0;
-    while (rows < scores->count && (weight -= weight_at(scores, rows)) >= 0)
+    while (rows < scores->count && (weight -= weight_or_one(scores->weight, rows)) >= 0)
         rows++;
     return rows;
 }

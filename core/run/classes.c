@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/base/compare.h"
 #include "core/job/refusal.h"
 
 typedef struct {
@@ -83,14 +84,13 @@ static int by_label(const void *a, const void *b)
     const Candidate *left = a, *right = b;
     if (left->name)
         return strcmp(left->name, right->name);
-    return (left->tally.label > right->tally.label) - (left->tally.label < right->tally.label);
+    return COMPARE(left->tally.label, right->tally.label);
 }
 
 static int by_first_row(const void *a, const void *b)
 {
-    uint64_t left = ((const Candidate *)a)->tally.first_row;
-    uint64_t right = ((const Candidate *)b)->tally.first_row;
-    return (left > right) - (left < right);
+    const Candidate *left = a, *right = b;
+    return COMPARE(left->tally.first_row, right->tally.first_row);
 }
 
 static void swap_pair(Candidate pair[2])

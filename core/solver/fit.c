@@ -33,6 +33,24 @@ void fit_clear(Fit *fit)
     *fit = (Fit){0};
 }
 
+double sum_of_weights(const double *weights, size_t count)
+{
+    double total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += weight_or_one(weights, i);
+    return total;
+}
+
+bool monitor_proceed(const FitMonitor *monitor, const FitProgress *progress)
+{
+    return !monitor || !monitor->proceed || monitor->proceed(monitor->context, progress);
+}
+
+double fit_unit_bound(const FitTask *task)
+{
+    return task->type == SVM_NU_SVC || task->type == SVM_ONE_CLASS ? 1 : task->c;
+}
+
 AccelPrecision fit_precision(const Gram *gram, const FitTask *task)
 {
     /* Gilbert's tolerance is relative to a distance that is not known yet, and may be tiny. */
@@ -41,8 +59,7 @@ AccelPrecision fit_precision(const Gram *gram, const FitTask *task)
     double squares = 0;
     for (size_t i = 0; i < task->count; i++)
         squares += task->weight ? task->weight[i] * task->weight[i] : 1;
-    double limit = task->type == SVM_NU_SVC || task->type == SVM_ONE_CLASS ? 1 : task->c;
-    return gram_precision(gram, limit * sqrt(squares), task->tolerance);
+    return gram_precision(gram, fit_unit_bound(task) * sqrt(squares), task->tolerance);
 }
 
 static bool relay(void *context, const FitProgress *progress)
@@ -54,9 +71,7 @@ static bool relay(void *context, const FitProgress *progress)
     batch->progress.gap = progress->gap;
     batch->progress.iterations += progress->iterations - member->reported;
     member->reported = progress->iterations;
-    const FitMonitor *monitor = batch->monitor;
-    bool proceed = !batch->stopped && (!monitor || !monitor->proceed ||
-                                       monitor->proceed(monitor->context, &batch->progress));
+    bool proceed = !batch->stopped && monitor_proceed(batch->monitor, &batch->progress);
     pthread_mutex_unlock(&batch->lock);
     return proceed;
 }

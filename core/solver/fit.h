@@ -13,6 +13,24 @@ typedef enum {
     SVM_KMEANS, /* only of a model: see core/model/centres.h */
 } SvmType;
 
+static inline bool svm_is_classifier(SvmType type)
+{
+    return type == SVM_C_SVC || type == SVM_NU_SVC;
+}
+
+static inline bool svm_is_regression(SvmType type)
+{
+    return type == SVM_EPSILON_SVR || type == SVM_NU_SVR;
+}
+
+/* A list of weights may be NULL, which stands for ones. */
+static inline double weight_or_one(const double *weights, size_t i)
+{
+    return weights ? weights[i] : 1;
+}
+
+double sum_of_weights(const double *weights, size_t count);
+
 typedef struct Fit Fit;
 typedef struct GilbertOptions GilbertOptions;
 
@@ -73,6 +91,11 @@ typedef struct {
     void *context;
 } FitMonitor;
 
+/* Reports to a monitor, which may be NULL, and returns whether the work should go on. */
+bool monitor_proceed(const FitMonitor *monitor, const FitProgress *progress);
+
+/* The limit on the alpha of a row of weight 1. */
+double fit_unit_bound(const FitTask *task);
 /* The precision in which a task should begin. */
 AccelPrecision fit_precision(const Gram *gram, const FitTask *task);
 

@@ -12,21 +12,18 @@ static const double LEAST_VECTORS = 16;
 
 Meter meter_for(const Gram *gram, const FitMonitor *monitor)
 {
-    static const FitMonitor UNWATCHED = {0};
+
     const Accel *accel = gram_accel(gram);
     const AccelMatrix *x = gram_matrix(gram);
     double entries = (double)(x->start[x->rows] - x->start[0]) / (double)x->rows;
     double work = accel->info.simulated ? SIMULATED_PIECE_WORK : PIECE_WORK;
-    return (Meter){accel->plugin, monitor ? monitor : &UNWATCHED,
-                   .piece = work / (entries + CURVE_WORK)};
+    return (Meter){accel->plugin, monitor, .piece = work / (entries + CURVE_WORK)};
 }
 
 bool meter_tick(const Meter *meter, Fault *fault)
 {
-    const FitMonitor *monitor = meter->monitor;
-    if (!monitor->proceed || monitor->proceed(monitor->context, &meter->progress))
-        return true;
-    return fault_set(fault, ERR_CANCELLED, "training was cancelled");
+    return monitor_proceed(meter->monitor, &meter->progress) ||
+           fault_set(fault, ERR_CANCELLED, "training was cancelled");
 }
 
 bool meter_apply(Meter *meter, AccelProblem *problem, size_t active, const uint32_t *vectors,

@@ -3,15 +3,14 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
-#include "accel/sizes.h"
 #include "hls/sim/card.h"
 
 static size_t whole_pages(size_t size)
 {
-    size_t page = getpagesize();
-    return divide_up(size, page) * page;
+    return roundup(size, (size_t)getpagesize());
 }
 
 static char *map_guarded(size_t size)

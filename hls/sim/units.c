@@ -2,9 +2,9 @@
  * that a real card could finish, and so the hardest case for a host that forgets to wait. */
 #include <errno.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
-#include "accel/sizes.h"
 #include "hls/meter.h"
 #include "hls/sim/card.h"
 
@@ -12,7 +12,7 @@ _Thread_local Meter meter;
 
 void meter_drain(unsigned depth)
 {
-    uint64_t slowest = divide_up(meter.bytes, WORD_BYTES);
+    uint64_t slowest = howmany(meter.bytes, WORD_BYTES);
     for (unsigned stage = 0; stage < METER_STAGES; stage++)
         if (slowest < meter.busy[stage])
             slowest = meter.busy[stage];

@@ -3,8 +3,6 @@
 
 #include "accel/analytics.h"
 
-extern const AccelAnalytics CPU_ANALYTICS;
-
 bool cpu_sort(AccelDevice *device, const AccelLists *lists, double *sorted, uint32_t *order,
               AccelError *error);
 

@@ -1,10 +1,10 @@
 /* Nearest centres. Dense points are copied into tiles; sparse ones are read where they lie. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "accel/cpu/analytics/analytics.h"
 #include "accel/cpu/analytics/kernels.h"
 #include "accel/cpu/cpu.h"
+#include "accel/host_memory.h"
 #include "accel/matrix.h"
 
 enum {
@@ -40,11 +40,9 @@ static void fill_tiles(const AccelPoints *points)
 
 AccelPoints *cpu_load_points(AccelDevice *device, const AccelMatrix *x, AccelError *error)
 {
-    AccelPoints *points = malloc(sizeof *points);
-    if (!points) {
-        accel_fail(error, ACCEL_TOO_LARGE, "out of memory");
+    AccelPoints *points = host_new(1, sizeof *points, error);
+    if (!points)
         return NULL;
-    }
     *points = (AccelPoints){.device = device, .x = *x};
     if (mean_entries(x) * MOST_CELLS_PER_ENTRY < (double)x->columns)
         return points;
@@ -95,7 +93,7 @@ bool cpu_nearest(AccelPoints *points, const double *centres, size_t count, uint3
     const AccelMatrix *x = &points->x;
     double *norms = points->norms.bytes;
     for (size_t c = 0; c < count; c++)
-        norms[c] = centre_norm(centres + c * x->columns, x->columns);
+        norms[c] = dense_norm(centres + c * x->columns, x->columns);
     if (points->tiles.bytes) {
         nearest_in_tiles(points, &(CentreList){centres, norms, count, x->columns}, centre,
                          distance);

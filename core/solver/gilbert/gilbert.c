@@ -48,7 +48,7 @@ static double ridge_rounding(const Hulls *hulls)
 }
 
 /* Checks g at the rows on which the gap rests, and at random ones. */
-static bool audit(const Gram *gram, const Hulls *hulls, Fit *fit, Fault *fault)
+static bool audit(const Gram *gram, Hulls *hulls, Fit *fit, Fault *fault)
 {
     uint32_t rows[AUDIT_ROWS];
     double f[AUDIT_ROWS];
@@ -62,20 +62,17 @@ static bool audit(const Gram *gram, const Hulls *hulls, Fit *fit, Fault *fault)
         f[k] = hulls_y(hulls, p) * hulls_margin(hulls, p);
     }
 
-    Support support;
-    if (!hulls_support(hulls, &support, fault))
-        return false;
     AuditClaim claim = {.rows = rows,
                         .f = f,
                         .count = count,
-                        .vectors = support.rows,
-                        .coef = support.coef,
-                        .vector_count = support.count,
+                        .vectors = hulls->support_rows,
+                        .coef = hulls->support_coef,
+                        .vector_count = hulls_list_support(hulls),
                         .precision = fit->precision,
                         .tolerance = audit_tolerance(hulls),
                         .drift = ridge_rounding(hulls)};
     AuditVerdict verdict = gram_audit(gram, &claim, &fit->audit_error, fault);
-    support_clear(&support);
+
     fit->audit_rows = count;
     fit->audit_error *= 2 / hulls->ww; /* as an error in a decision value */
     return verdict == AUDIT_PASSED;

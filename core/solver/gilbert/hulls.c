@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 
+#include "core/base/memory.h"
 #include "core/gram/gram_device.h"
 
 /* Below these fractions of the largest K(x, x), ww is taken for 0. A ridge always keeps it above 0,
@@ -13,34 +13,23 @@
 /* A step squares numbers of the size of K(x, x). */
 #define LARGEST_SELF 1e150
 
-static double weight_of(const FitTask *task, size_t index)
-{
-    return task->weight ? task->weight[index] : 1;
-}
-
-static double total_weight(const FitTask *task)
-{
-    double total = 0;
-    for (size_t i = 0; i < task->count; i++)
-        total += weight_of(task, i);
-    return total;
-}
-
 static Hull gather_side(Hulls *hulls, const Gram *gram, size_t begin, double y)
 {
     const FitTask *task = hulls->task;
     bool capped = task->type == SVM_NU_SVC;
-    double unit_cap = capped ? 2 / (task->nu * total_weight(task)) : INFINITY, unspent = 1;
+    double unit_cap =
+               capped ? 2 / (task->nu * sum_of_weights(task->weight, task->count)) : INFINITY,
+           unspent = 1;
     size_t p = begin;
     for (size_t i = 0; i < task->count; i++) {
         if (task->y[i] != y)
             continue;
         hulls->index[p] = i;
         hulls->rows[p] = task->rows[i];
-        hulls->ridge[p] = capped ? 0 : 1 / (2 * task->c * weight_of(task, i));
+        hulls->ridge[p] = capped ? 0 : 1 / (2 * task->c * weight_or_one(task->weight, i));
         hulls->self[p] = gram_diagonal(gram, task->rows[i]) + hulls->ridge[p];
         hulls->largest_self = fmax(hulls->largest_self, hulls->self[p] - hulls->ridge[p]);
-        hulls->cap[p] = unit_cap * weight_of(task, i);
+        hulls->cap[p] = unit_cap * weight_or_one(task->weight, i);
         hulls->a[p] = fmin(unspent, hulls->cap[p]);
         unspent -= hulls->a[p++];
     }
@@ -60,16 +49,18 @@ bool hulls_init(Hulls *hulls, const Gram *gram, const FitTask *task, const FitMo
     *hulls = (Hulls){.task = task,
                      .count = count,
                      .meter = meter_for(gram, monitor),
-                     .index = calloc(count, sizeof *hulls->index),
-                     .rows = calloc(count, sizeof *hulls->rows),
-                     .ridge = calloc(count, sizeof *hulls->ridge),
-                     .self = calloc(count, sizeof *hulls->self),
-                     .cap = calloc(count, sizeof *hulls->cap),
-                     .a = calloc(count, sizeof *hulls->a),
-                     .g = calloc(count, sizeof *hulls->g)};
-    if (!hulls->index || !hulls->rows || !hulls->ridge || !hulls->self || !hulls->cap ||
-        !hulls->a || !hulls->g)
+                     .index = NEW_ARRAY(uint32_t, 3 * count),
+                     .ridge = NEW_ARRAY(double, 6 * count)};
+    if (!hulls->index || !hulls->ridge)
         return fault_no_memory(fault);
+    hulls->rows = hulls->index + count;
+    hulls->support_rows = hulls->rows + count;
+    hulls->self = hulls->ridge + count;
+    hulls->cap = hulls->self + count;
+    hulls->a = hulls->cap + count;
+    hulls->g = hulls->a + count;
+    hulls->support_coef = hulls->g + count;
+
     hulls->sides[0] = gather_side(hulls, gram, 0, 1);
     hulls->sides[1] = gather_side(hulls, gram, hulls->sides[0].end, -1);
     for (size_t p = 0; p < count; p++)
@@ -81,35 +72,18 @@ bool hulls_init(Hulls *hulls, const Gram *gram, const FitTask *task, const FitMo
 void hulls_clear(Hulls *hulls)
 {
     free(hulls->index);
-    free(hulls->rows);
     free(hulls->ridge);
-    free(hulls->self);
-    free(hulls->cap);
-    free(hulls->a);
-    free(hulls->g);
 }
 
-bool hulls_support(const Hulls *hulls, Support *support, Fault *fault)
+size_t hulls_list_support(Hulls *hulls)
 {
-    *support = (Support){.rows = malloc(hulls->count * sizeof *support->rows),
-                         .coef = malloc(hulls->count * sizeof *support->coef)};
-    if (!support->rows || !support->coef) {
-        support_clear(support);
-        return fault_no_memory(fault);
-    }
+    size_t count = 0;
     for (size_t p = 0; p < hulls->count; p++)
         if (hulls->a[p] > 0) {
-            support->rows[support->count] = hulls->rows[p];
-            support->coef[support->count++] = hulls_y(hulls, p) * hulls->a[p];
+            hulls->support_rows[count] = hulls->rows[p];
+            hulls->support_coef[count++] = hulls_y(hulls, p) * hulls->a[p];
         }
-    return true;
-}
-
-void support_clear(Support *support)
-{
-    free(support->rows);
-    free(support->coef);
-    *support = (Support){0};
+    return count;
 }
 
 /* Returns a bound on how far the side's mean could fall, were its weight put on the lowest g.
@@ -210,7 +184,8 @@ static double fit_capped(const Hulls *hulls, Fit *fit)
     double scale = 2 / (positive + negative);
     fit->rho = scale * (positive - negative) / 2;
     fit->objective = scale * scale * hulls->ww / 2;
-    fit->implied = scale * 2 / (hulls->task->nu * total_weight(hulls->task));
+    fit->implied =
+        scale * 2 / (hulls->task->nu * sum_of_weights(hulls->task->weight, hulls->task->count));
     return scale;
 }
 

@@ -38,6 +38,10 @@ typedef struct {
     double ww;
     double gap; /* the true distance is at least (1 - gap) |w| */
 
+    /* From hulls_list_support(): the rows whose a is not 0, and their y a. */
+    uint32_t *support_rows;
+    double *support_coef;
+
     uint64_t iterations;
     Meter meter;
 } Hulls;
@@ -53,15 +57,8 @@ MUST_CHECK bool hulls_may_go_on(Hulls *hulls, Fault *fault);
 /* After a survey: the classifier that w stands for. */
 MUST_CHECK bool hulls_fit(const Hulls *hulls, Fit *fit, Fault *fault);
 
-/* The rows whose a is not 0, and their y a. */
-typedef struct {
-    size_t count;
-    uint32_t *rows;
-    double *coef;
-} Support;
-
-MUST_CHECK bool hulls_support(const Hulls *hulls, Support *support, Fault *fault);
-void support_clear(Support *support);
+/* Fills in support_rows and support_coef, and returns their length. */
+size_t hulls_list_support(Hulls *hulls);
 
 static inline double hulls_y(const Hulls *hulls, size_t position)
 {

@@ -34,12 +34,9 @@ static bool open_problem(KernelRows *rows, Gram *gram, Fault *fault)
 static bool sum_first_point(KernelRows *rows, Fault *fault)
 {
     Hulls *hulls = rows->hulls;
-    Support support;
-    bool summed = hulls_support(hulls, &support, fault) &&
-                  meter_apply(&hulls->meter, rows->problem, hulls->count, support.rows,
-                              support.coef, support.count, fault);
-    support_clear(&support);
-    if (!summed)
+    size_t vectors = hulls_list_support(hulls);
+    if (!meter_apply(&hulls->meter, rows->problem, hulls->count, hulls->support_rows,
+                     hulls->support_coef, vectors, fault))
         return false;
     AccelError error;
     if (!rows->plugin->read(rows->problem, hulls->g, &error))

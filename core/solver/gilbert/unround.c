@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "accel/matrix.h"
 #include "core/base/memory.h"
 
 /* What is left after so many lies along directions in which the rows hardly vary. */
@@ -16,14 +17,6 @@ typedef struct {
     const AccelMatrix *x;
     const FitTask *task;
 } Rows;
-
-static double squared_length(const double *vector, size_t count)
-{
-    double sum = 0;
-    for (size_t k = 0; k < count; k++)
-        sum += vector[k] * vector[k];
-    return sum;
-}
 
 static double row_dot(Rows rows, size_t index, const double *w)
 {
@@ -63,14 +56,14 @@ static bool correct(Rows rows, double *coef, double *missing, Fault *fault)
     for (int correction = 0; correction < MOST_CORRECTIONS; correction++) {
         for (size_t i = 0; i < count; i++)
             gradient[i] = coef[i] != 0 ? row_dot(rows, i, missing) : 0;
-        double size = squared_length(gradient, count);
+        double size = dense_norm(gradient, count);
         first = correction == 0 ? size : first;
         if (size <= SETTLED * first)
             break;
         for (size_t i = 0; i < count; i++)
             direction[i] = gradient[i] + size / previous * direction[i];
         combine(rows, direction, 0, change);
-        double length = size / squared_length(change, columns);
+        double length = size / dense_norm(change, columns);
         for (size_t i = 0; i < count; i++)
             coef[i] += length * direction[i];
         for (size_t column = 0; column < columns; column++)
@@ -96,14 +89,14 @@ bool unround_fit(const Hulls *hulls, const AccelMatrix *x, Fit *fit, Fault *faul
     if (!w)
         return fault_no_memory(fault);
     combine(rows, fit->coef, 0, w);
-    fit->bound = dual_objective(hulls, squared_length(w, x->columns), 2 / hulls->ww);
+    fit->bound = dual_objective(hulls, dense_norm(w, x->columns), 2 / hulls->ww);
 
     combine(rows, fit->coef, fit->quantum, w);
     if (!correct(rows, fit->coef, w, fault))
         return false;
 
     combine(rows, fit->coef, 0, w);
-    fit->objective = squared_length(w, x->columns) / 2;
+    fit->objective = dense_norm(w, x->columns) / 2;
     for (size_t p = 0; p < hulls->count; p++) {
         double slack = 1 - hulls_y(hulls, p) * (row_dot(rows, hulls->index[p], w) - fit->rho);
         fit->objective += slack > 0 ? slack * slack / (2 * hulls->ridge[p]) : 0;

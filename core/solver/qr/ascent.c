@@ -60,7 +60,7 @@ static void copy_pair(const Ascent *ascent)
     double *e = ascent->e;
     for (const Band *band = primal->bands; band < end; band++)
         for (size_t i = 0; i < band->count; i++)
-            *e++ = sqrt(shard_weight(primal->trainer->shard, band->first + i));
+            *e++ = sqrt(weight_or_one(primal->trainer->shard->weight, band->first + i));
 #pragma omp parallel for num_threads(primal->trainer->threads)
     for (size_t j = 0; j < primal->m; j++) {
         const double *from = dense_at(&primal->a, 0, j);
@@ -92,7 +92,7 @@ static bool factor_checked(Ascent *ascent, Fault *fault)
     dense_times(&ascent->q, 1, r_ones, after);
     for (size_t i = 0; i < rows; i++)
         after[i] -= before[i];
-    double error = sqrt(dot(after, after, rows) / dot(ascent->r, ascent->r, m * m));
+    double error = sqrt(dense_norm(after, rows) / dense_norm(ascent->r, m * m));
     return error <= MOST_ERROR ||
            fault_set(fault, ERR_AUDIT_FAILED, "Q R from %s is off by %.3g of its size",
                      trainer->accel->info.id, error);
@@ -158,7 +158,7 @@ bool ascent_solve(Ascent *ascent, Fault *fault)
     Dense r = dense_square(ascent->r, m);
     g_autofree double *head = g_new(double, 3 * m);
     double *w = head + m, *rw = w + m;
-    for (const double *from = NULL; !primal_solved(primal); from = rw) {
+    for (const double *from = NULL; primal->gap > primal->trainer->settings->tolerance; from = rw) {
         if (!primal_count(primal, MOST_ITERATIONS, fault))
             return false;
         sweep(ascent, from, head);

@@ -25,11 +25,6 @@ enum {
 
 #define ELSEWHERE SIZE_MAX
 
-void candidates_clear(Candidates *candidates)
-{
-    matrix_clear(&candidates->x);
-}
-
 static void ranking_offer(Ranking *ranking, double key, size_t holder)
 {
     size_t place = ranking->wanted - 1;
@@ -46,7 +41,7 @@ static void ranking_offer(Ranking *ranking, double key, size_t holder)
 static void race(Ranking *own, const QrShard *shard, const double *residual, uint64_t seed)
 {
     for (size_t i = 0; i < shard->count; i++) {
-        double chance = shard_weight(shard, i) * residual[i];
+        double chance = weight_or_one(shard->weight, i) * residual[i];
         double unit = random_unit(&(Random){random_mix(seed + shard->id[i])});
         /* The variate is at least `unit`, which rules most rows out without a logarithm. */
         if (chance > unit * own->key[own->wanted - 1])

@@ -13,9 +13,6 @@ typedef struct {
     double residual[MAX_CANDIDATES]; /* when it was drawn; 0 for one that was given */
 } Candidates;
 
-void candidates_clear(Candidates *candidates);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Candidates, candidates_clear)
-
 /* Draws up to `wanted` rows from all processes, with chances in proportion to weight times
  * residual. The draw depends on the rows' ids, and not on which process has which. */
 MUST_CHECK bool candidates_draw(Candidates *candidates, const Trainer *trainer,

@@ -54,11 +54,3 @@ void dense_transposed_times(const Dense *a, const double *x, double *y)
     blas.gemv(CblasColMajor, CblasTrans, a->rows, a->columns, 1, a->values, a->stride, x, 1, 1, y,
               1);
 }
-
-double dot(const double *x, const double *y, size_t count)
-{
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += x[i] * y[i];
-    return sum;
-}

@@ -3,6 +3,7 @@
 
 #include <glib.h>
 
+#include "accel/matrix.h"
 #include "core/base/fault.h"
 
 typedef struct {
@@ -38,6 +39,3 @@ void dense_copy(const Dense *to, const Dense *from);
 void dense_times(const Dense *a, double scale, const double *x, double *y);
 /* y = A'x */
 void dense_transposed_times(const Dense *a, const double *x, double *y);
-
-/* Summed in order, so that unlike processors agree to the bit. */
-double dot(const double *x, const double *y, size_t count);

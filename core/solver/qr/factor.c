@@ -40,7 +40,7 @@ static void builder_clear(Builder *builder)
 {
     g_free(builder->diagonal);
     g_free(builder->residual);
-    candidates_clear(&builder->candidates);
+    matrix_clear(&builder->candidates.x);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Builder, builder_clear)
 
@@ -274,8 +274,8 @@ static double trace_left(const Builder *builder)
     const QrShard *shard = builder->trainer->shard;
     double sums[2] = {0};
     for (size_t i = 0; i < shard->count; i++) {
-        sums[0] += shard_weight(shard, i) * builder->residual[i];
-        sums[1] += shard_weight(shard, i) * builder->diagonal[i];
+        sums[0] += weight_or_one(shard->weight, i) * builder->residual[i];
+        sums[1] += weight_or_one(shard->weight, i) * builder->diagonal[i];
     }
     group_sum(builder->trainer->group, sums, 2);
     return sums[1] > 0 ? sums[0] / sums[1] : 0;

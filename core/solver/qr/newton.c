@@ -1,6 +1,6 @@
 /* After Keerthi and DeCoste, "A Modified Finite Newton Method for Fast Solution of Large Scale
  * Linear SVMs" (2005), with the Hessian in full and a backtracking line search. */
-#include "core/solver/qr/newton.h"
+#include "core/solver/qr/primal.h"
 
 #include <math.h>
 
@@ -36,7 +36,7 @@ static bool find_direction(Primal *primal, double *direction, Fault *fault)
 
 static bool search_line(Primal *primal, const double *direction, Fault *fault)
 {
-    double slope = dot(primal->gradient, direction, primal->m);
+    double slope = dense_dot(primal->gradient, direction, primal->m);
     primal_multiply(primal, direction);
     for (int halvings = 0; halvings < MOST_HALVINGS; halvings++) {
         double step = ldexp(1, -halvings);

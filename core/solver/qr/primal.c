@@ -110,7 +110,7 @@ double primal_try(const Primal *primal, const double *v, double step)
 #pragma omp simd reduction(+ : own)
         for (size_t i = band->first; i < band->first + band->count; i++) {
             double slack = primal->slack[i] - step * primal->change[i];
-            own += shard_weight(trainer->shard, i) * slack * (slack + fabs(slack)) / 2;
+            own += weight_or_one(trainer->shard->weight, i) * slack * (slack + fabs(slack)) / 2;
         }
         loss += own;
     }
@@ -143,7 +143,7 @@ static void measure_band(const Primal *primal, const Band *band, const Scratch *
     if (!count)
         return;
     for (size_t k = 0; k < count; k++) {
-        root[k] = sqrt(shard_weight(primal->trainer->shard, band->first + index[k]));
+        root[k] = sqrt(weight_or_one(primal->trainer->shard->weight, band->first + index[k]));
         slack[k] = root[k] * primal->slack[band->first + index[k]];
     }
     for (size_t j = 0; j < m; j++) {
@@ -156,7 +156,7 @@ static void measure_band(const Primal *primal, const Band *band, const Scratch *
         }
     }
 
-    *scratch->loss += dot(slack, slack, count);
+    *scratch->loss += dense_norm(slack, count);
     blas.gemv(CblasColMajor, CblasTrans, count, m, band->sign, scratch->rows, count, slack, 1, 1,
               scratch->gradient, 1);
     if (with_hessian)
@@ -208,14 +208,14 @@ bool primal_measure(Primal *primal, bool with_hessian, Fault *fault)
 
     double c = primal->c;
     const double *sum = primal->sums;
-    primal->objective = dot(primal->w, primal->w, m) / 2 + c * *sum++;
+    primal->objective = dense_norm(primal->w, m) / 2 + c * *sum++;
     for (size_t j = 0; j < m; j++)
         primal->gradient[j] = primal->w[j] - 2 * c * *sum++;
     for (size_t j = 0; with_hessian && j < m; j++)
         for (size_t i = 0; i <= j; i++)
             primal->hessian[j * m + i] = (i == j) + 2 * c * *sum++;
     /* P is at least as convex as |w|^2 / 2, so it can fall by no more than this. */
-    primal->gap = dot(primal->gradient, primal->gradient, m) / 2 / primal->objective;
+    primal->gap = dense_norm(primal->gradient, m) / 2 / primal->objective;
     return isfinite(primal->gap + primal->objective) || primal_lost(fault);
 }
 

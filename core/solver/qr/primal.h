@@ -48,12 +48,11 @@ void primal_move(Primal *primal, const double *v, double step);
 
 /* The objective, gradient and gap at w, and the Hessian if it is wanted. */
 MUST_CHECK bool primal_measure(Primal *primal, bool with_hessian, Fault *fault);
-static inline bool primal_solved(const Primal *primal)
-{
-    return primal->gap <= primal->trainer->settings->tolerance;
-}
 
 /* Counts an iteration and reports it. Fails after the `most`, or if the job is cancelled. */
 MUST_CHECK bool primal_count(Primal *primal, uint64_t most, Fault *fault);
 /* Says that rounding has defeated the method, and returns false. */
 bool primal_lost(Fault *fault);
+
+/* Minimises P by Newton's method. An iteration sends one triangle of the Hessian. */
+MUST_CHECK bool newton_solve(Primal *primal, Fault *fault);

@@ -7,7 +7,6 @@
 #include "core/base/random.h"
 #include "core/solver/qr/ascent.h"
 #include "core/solver/qr/blas.h"
-#include "core/solver/qr/newton.h"
 #include "core/solver/qr/slab.h"
 
 #define MAX_ROWS 2000000000 /* BLAS counts in 32 bits */
@@ -174,7 +173,7 @@ static void total_report(QrReport *report, const Trainer *trainer)
 bool qr_train(Accel *accel, Group *group, const QrShard *shard, const QrSettings *settings,
               const FitMonitor *monitor, QrModel *model, Fault *fault)
 {
-    static const FitMonitor UNWATCHED = {0};
+
     bool floats = settings->precision == PRECISION_FLOAT32 ||
                   (settings->precision == PRECISION_AUTO && !accel->info.float64);
     Trainer trainer = {.accel = accel,
@@ -183,7 +182,7 @@ bool qr_train(Accel *accel, Group *group, const QrShard *shard, const QrSettings
                        .settings = settings,
                        .precision = floats ? ACCEL_FLOAT32 : ACCEL_FLOAT64,
                        .threads = MIN(accel->host_threads, BLAS_MAX_THREADS),
-                       .meter = {accel->plugin, .monitor = monitor ? monitor : &UNWATCHED}};
+                       .meter = {accel->plugin, .monitor = monitor}};
     *model = (QrModel){0};
     group->seconds = group->bytes_sent = 0;
     double began_s = computing_s(group);

@@ -13,8 +13,3 @@ typedef struct {
     unsigned threads;
     Meter meter;
 } Trainer;
-
-static inline double shard_weight(const QrShard *shard, size_t position)
-{
-    return shard->weight ? shard->weight[position] : 1;
-}

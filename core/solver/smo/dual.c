@@ -11,33 +11,9 @@
 /* The share of a bound by which summing twins' weights can miss it. */
 static const double CRUMB = 1e-12;
 
-static double weight_of(const FitTask *task, size_t i)
-{
-    return task->weight ? task->weight[i] : 1;
-}
-
 static double y_of(const FitTask *task, size_t i)
 {
     return task->type == SVM_ONE_CLASS ? 1 : task->y[i];
-}
-
-static bool is_regression(const FitTask *task)
-{
-    return task->type == SVM_EPSILON_SVR || task->type == SVM_NU_SVR;
-}
-
-/* The limit on the alpha of a row of weight 1. */
-static double unit_bound(const FitTask *task)
-{
-    return task->type == SVM_NU_SVC || task->type == SVM_ONE_CLASS ? 1 : task->c;
-}
-
-static double total_weight(const FitTask *task)
-{
-    double total = 0;
-    for (size_t i = 0; i < task->count; i++)
-        total += weight_of(task, i);
-    return total;
 }
 
 /* Gives out the positions, and sums the weights at each. */
@@ -65,7 +41,7 @@ static bool merge_twins(Dual *dual, const Gram *gram, const FitTask *task, doubl
             table[at] = ++count;
         }
         dual->position[i] = table[at] - 1;
-        weight[table[at] - 1] += weight_of(task, i);
+        weight[table[at] - 1] += weight_or_one(task->weight, i);
     }
     dual->variables.rows = count;
     return true;
@@ -89,7 +65,7 @@ static double starting_sum(const FitTask *task)
 {
     if (task->type == SVM_C_SVC || task->type == SVM_EPSILON_SVR)
         return 0;
-    double sum = task->nu * unit_bound(task) * total_weight(task);
+    double sum = task->nu * fit_unit_bound(task) * sum_of_weights(task->weight, task->count);
     return task->type == SVM_ONE_CLASS ? sum : sum / 2;
 }
 
@@ -100,8 +76,8 @@ static void set_variables(AccelDual *dual, const FitTask *task, const double *y,
     for (size_t half = 0; half < dual->halves; half++) {
         for (size_t p = 0; p < dual->rows; p++) {
             size_t v = half * dual->rows + p;
-            bool negative = is_regression(task) ? half == 1 : y[p] < 0;
-            double bound = unit_bound(task) * weight[p];
+            bool negative = svm_is_regression(task->type) ? half == 1 : y[p] < 0;
+            double bound = fit_unit_bound(task) * weight[p];
             double alpha = left[negative] < bound ? left[negative] : bound;
             left[negative] -= alpha;
             dual->target[v] = target_of(task, y[p], negative ? -1 : 1);
@@ -119,7 +95,7 @@ static void start_warm(Dual *dual, const FitTask *task)
     AccelDual *variables = &dual->variables;
     for (size_t i = 0; i < task->count; i++) {
         double coef = task->warm->coef[i];
-        size_t half = is_regression(task) && coef < 0;
+        size_t half = svm_is_regression(task->type) && coef < 0;
         variables->beta[half * variables->rows + dual->position[i]] += coef;
     }
 
@@ -142,7 +118,7 @@ static void start_warm(Dual *dual, const FitTask *task)
 bool dual_init(Dual *dual, const Gram *gram, const FitTask *task, Fault *fault)
 {
     *dual = (Dual){
-        .variables.halves = is_regression(task) ? 2 : 1,
+        .variables.halves = svm_is_regression(task->type) ? 2 : 1,
         .variables.two_sums = task->type == SVM_NU_SVC || task->type == SVM_NU_SVR,
         .rows = NEW_ARRAY(uint32_t, task->count),
         .position = NEW_ARRAY(uint32_t, task->count),
@@ -223,7 +199,8 @@ static void spread_coef(const Dual *dual, const FitTask *task, double *left, Fit
     for (size_t p = 0; p < dual->variables.rows; p++)
         left[p] = dual_coef(&dual->variables, p);
     for (size_t i = 0; i < task->count; i++) {
-        double *rest = &left[dual->position[i]], bound = unit_bound(task) * weight_of(task, i);
+        double *rest = &left[dual->position[i]],
+               bound = fit_unit_bound(task) * weight_or_one(task->weight, i);
         bool full = fabs(*rest) >= bound * (1 - CRUMB);
         fit->coef[i] = full ? copysign(bound, *rest) : *rest + 0.0;
         fit->bounded += full;
@@ -254,6 +231,6 @@ bool dual_to_fit(const Dual *dual, const FitTask *task, const double *f, Fit *fi
     else if (task->type == SVM_NU_SVR)
         fit->implied = (negative - positive) / 2;
     else
-        fit->implied = alphas / (unit_bound(task) * total_weight(task));
+        fit->implied = alphas / (fit_unit_bound(task) * sum_of_weights(task->weight, task->count));
     return true;
 }

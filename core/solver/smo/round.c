@@ -41,11 +41,9 @@ static AccelProblem *open_variables(const ActiveRows *active, AccelData *data, F
 {
     const Dual *dual = active->dual;
     size_t rows = dual->variables.rows, count = dual->variables.halves * rows;
-    AUTO_FREE uint32_t *row_of = NEW_ARRAY(uint32_t, count);
-    if (!row_of) {
-        fault_no_memory(fault);
+    AUTO_FREE uint32_t *row_of = TRY_ARRAY(uint32_t, count, fault);
+    if (!row_of)
         return NULL;
-    }
     for (size_t first = 0; first < count; first += rows)
         memcpy(row_of + first, dual->rows, rows * sizeof *row_of);
     AccelError error;
@@ -58,11 +56,9 @@ static AccelProblem *open_variables(const ActiveRows *active, AccelData *data, F
 HostRounds *host_rounds_new(ActiveRows *active, AccelData *data, AccelPrecision precision,
                             Fault *fault)
 {
-    HostRounds *rounds = calloc(1, sizeof *rounds);
-    if (!rounds) {
-        fault_no_memory(fault);
+    HostRounds *rounds = TRY_ZEROS(HostRounds, 1, fault);
+    if (!rounds)
         return NULL;
-    }
     rounds->active = active;
     rounds->solve = SOLVERS[isa_chosen()][precision];
     rounds->value_size = precision == ACCEL_FLOAT32 ? sizeof(float) : sizeof(double);

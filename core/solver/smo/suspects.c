@@ -66,12 +66,10 @@ static size_t choose_audited(const Solution *solution, uint64_t seed,
 AuditVerdict solution_audit(const Solution *solution, uint64_t seed, Fit *fit, Fault *fault)
 {
     const Dual *dual = solution->dual;
-    AUTO_FREE uint32_t *vectors = NEW_ARRAY(uint32_t, dual->variables.rows);
-    AUTO_FREE double *coef = NEW_ARRAY(double, dual->variables.rows);
-    if (!vectors || !coef) {
-        fault_no_memory(fault);
+    AUTO_FREE uint32_t *vectors = TRY_ARRAY(uint32_t, dual->variables.rows, fault);
+    AUTO_FREE double *coef = TRY_ARRAY(double, dual->variables.rows, fault);
+    if (!vectors || !coef)
         return AUDIT_FAILED;
-    }
     uint32_t rows[MOST_AUDITED];
     double f[MOST_AUDITED];
     AuditClaim claim = {.rows = rows,

@@ -30,7 +30,7 @@ static void check_shape(size_t rows, size_t m)
 
     for (size_t j = 0; j < m; j++) {
         for (size_t k = 0; k < m; k++) {
-            assert_near(dot(dense_at(&q, 0, j), dense_at(&q, 0, k), rows), j == k, 1e-12);
+            assert_near(dense_dot(dense_at(&q, 0, j), dense_at(&q, 0, k), rows), j == k, 1e-12);
             assert_true(k <= j || r[j * m + k] == 0);
         }
         for (size_t i = 0; i < rows; i++) {

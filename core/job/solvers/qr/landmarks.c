@@ -35,7 +35,7 @@ static bool find_centres(Matrix *centres, JobRun *run, const QrShard *shard, Fau
     for (size_t k = 0; k < count; k++) {
         size_t position = k * shard->count / count;
         rows[k] = shard->rows[position];
-        weight[k] = shard->weight ? shard->weight[position] : 1;
+        weight[k] = weight_or_one(shard->weight, position);
     }
     g_auto(Matrix) sample = {0};
     if (!matrix_gather(&sample, &shard->x, rows, count, fault))

@@ -33,7 +33,7 @@ static bool get(FILE *file, void *items, size_t count, size_t size)
     return !count || fread(items, size, count, file) == count;
 }
 
-/* `rows` is NULL for all of x's. */
+/* Writes where each row ends, then all columns, then all values. `rows` is NULL for all of x's. */
 static bool put_rows(FILE *file, const AccelMatrix *x, const uint32_t *rows, size_t count,
                      const Meter *meter, Fault *fault)
 {
@@ -41,8 +41,11 @@ static bool put_rows(FILE *file, const AccelMatrix *x, const uint32_t *rows, siz
     g_autofree uint64_t *end = TRY_ARRAY(uint64_t, count, fault);
     if (!end)
         return false;
-    for (size_t i = 0; i < count; i++)
-        end[i] = shape.entries += x->start[(rows ? rows[i] : i) + 1] - x->start[rows ? rows[i] : i];
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t *start = x->start + (rows ? rows[i] : i);
+        shape.entries += start[1] - start[0];
+        end[i] = shape.entries;
+    }
     put(file, &shape, 1, sizeof shape);
     put(file, end, count, sizeof *end);
     for (int values = 0; values < 2; values++) {
@@ -114,7 +117,7 @@ static bool put_section(FILE *file, const QrShard *whole, unsigned process, unsi
         for (; i < whole->class_start[c + 1]; i += processes, count++) {
             own.rows[count] = whole->rows[i];
             own.id[count] = whole->id[i];
-            own.weight[count] = whole->weight ? whole->weight[i] : 1;
+            own.weight[count] = weight_or_one(whole->weight, i);
         }
         own.class_start[c + 1] = count;
     }
@@ -200,62 +203,56 @@ FitProgress qr_progress_parse(json_t *message)
                          .finished = json_integer_value(json_object_get(message, "finished"))};
 }
 
-static json_t *fit_json(const Fit *fit, size_t rank)
+/* A result's structures travel as they lie in memory too, in base64. */
+static json_t *bytes_json(const void *bytes, size_t size)
 {
-    json_t *coef = json_array();
-    for (size_t j = 0; fit->coef && j < rank; j++)
-        json_array_append_new(coef, json_real(fit->coef[j]));
-    return json_pack("[o ffff II i]", coef, fit->rho, fit->objective, fit->gap, fit->audit_error,
-                     (json_int_t)fit->iterations, (json_int_t)fit->audit_rows, (int)fit->precision);
+    g_autofree char *text = g_base64_encode(bytes, size);
+    return json_string(text);
 }
 
-static bool fit_parse(Fit *fit, json_t *json, size_t rank)
+/* For g_free(). NULL unless the text holds exactly so many bytes. */
+static void *bytes_parse(json_t *text, size_t size)
 {
-    json_t *coef;
-    json_int_t iterations, audit_rows;
-    int precision;
-    if (json_unpack(json, "[o ffff II i]", &coef, &fit->rho, &fit->objective, &fit->gap,
-                    &fit->audit_error, &iterations, &audit_rows, &precision) != 0)
-        return false;
-    fit->iterations = iterations;
-    fit->audit_rows = audit_rows;
-    fit->precision = precision;
-    if (json_array_size(coef) != rank)
-        return json_array_size(coef) == 0;
-    fit->coef = g_new(double, rank);
-    for (size_t j = 0; j < rank; j++)
-        fit->coef[j] = json_number_value(json_array_get(coef, j));
-    return true;
+    size_t found = 0;
+    g_autofree void *bytes =
+        json_string_length(text) ? g_base64_decode(json_string_value(text), &found) : NULL;
+    return found == size ? g_steal_pointer(&bytes) : NULL;
 }
 
 json_t *qr_model_json(const QrModel *model)
 {
-    json_t *origin = json_array(), *fits = json_array();
-    for (size_t j = 0; j < model->rank; j++)
-        json_array_append_new(origin, json_integer(model->origin[j]));
-    for (size_t pair = 0; pair < model->pairs; pair++)
-        json_array_append_new(fits, fit_json(&model->fits[pair], model->rank));
-    const QrReport *report = &model->report;
-    return json_pack("{ss so so s[ffffffff]}", "type", "result", "origin", origin, "fits", fits,
-                     "report", report->trace_left, report->factor_s, report->qr_s, report->solve_s,
-                     report->communication_s, report->bytes_sent, report->solve_bytes,
-                     report->kernel_evaluations);
+    json_t *fits = json_array();
+    for (size_t pair = 0; pair < model->pairs; pair++) {
+        Fit fit = model->fits[pair];
+        const double *coef = g_steal_pointer(&fit.coef);
+        json_array_append_new(
+            fits, json_pack("{so so*}", "fit", bytes_json(&fit, sizeof fit), "coef",
+                            coef ? bytes_json(coef, model->rank * sizeof *coef) : NULL));
+    }
+    return json_pack("{ss sI so so so}", "type", "result", "rank", (json_int_t)model->rank,
+                     "origin", bytes_json(model->origin, model->rank * sizeof *model->origin),
+                     "report", bytes_json(&model->report, sizeof model->report), "fits", fits);
+}
+
+static bool fit_parse(Fit *fit, json_t *json, size_t rank)
+{
+    g_autofree Fit *sent = bytes_parse(json_object_get(json, "fit"), sizeof *sent);
+    json_t *coef = json_object_get(json, "coef");
+    *fit = sent ? *sent : (Fit){0};
+    fit->coef = bytes_parse(coef, rank * sizeof *fit->coef);
+    return sent && (fit->coef || !coef);
 }
 
 bool qr_model_parse(QrModel *model, json_t *message, Fault *fault)
 {
-    json_t *origin = NULL, *fits = NULL;
-    QrReport *report = &model->report;
-    bool sound = json_unpack(message, "{so so s[ffffffff]}", "origin", &origin, "fits", &fits,
-                             "report", &report->trace_left, &report->factor_s, &report->qr_s,
-                             &report->solve_s, &report->communication_s, &report->bytes_sent,
-                             &report->solve_bytes, &report->kernel_evaluations) == 0;
-    model->rank = json_array_size(origin);
-    model->origin = g_new(uint32_t, model->rank);
-    for (size_t j = 0; j < model->rank; j++)
-        model->origin[j] = json_integer_value(json_array_get(origin, j));
+    json_t *fits = json_object_get(message, "fits");
+    g_autofree QrReport *report = bytes_parse(json_object_get(message, "report"), sizeof *report);
+    model->report = report ? *report : (QrReport){0};
+    model->rank = json_integer_value(json_object_get(message, "rank"));
+    model->origin = bytes_parse(json_object_get(message, "origin"), model->rank * sizeof(uint32_t));
     model->pairs = json_array_size(fits);
     model->fits = g_new0(Fit, model->pairs);
+    bool sound = report && model->origin && fits;
     for (size_t pair = 0; sound && pair < model->pairs; pair++)
         sound = fit_parse(&model->fits[pair], json_array_get(fits, pair), model->rank);
     return sound || fault_set(fault, ERR_BAD_RESULT, "the processes' result cannot be read");

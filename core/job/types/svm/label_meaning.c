@@ -1,5 +1,7 @@
 #include "core/job/types/svm/label_meaning.h"
 
+#include "core/base/compare.h"
+
 #include <math.h>
 
 #define HANDFUL 5
@@ -21,12 +23,6 @@ typedef struct {
     bool thins_out;   /* some value is too rare for a class */
 } Histogram;
 
-static int by_label(const void *a, const void *b)
-{
-    double left = ((const DatasetClass *)a)->label, right = ((const DatasetClass *)b)->label;
-    return (left > right) - (left < right);
-}
-
 static bool is_peaked(const DatasetClass *sorted, size_t count, double rows)
 {
     /* Rows that are spread evenly have a deviation of 0.29 of their range. */
@@ -46,7 +42,7 @@ static Histogram histogram_of(const Dataset *dataset)
 {
     size_t count = dataset->class_count, filled = 0;
     g_autofree DatasetClass *sorted = g_memdup2(dataset->classes, count * sizeof *sorted);
-    qsort(sorted, count, sizeof *sorted, by_label);
+    qsort(sorted, count, sizeof *sorted, compare_doubles);
     double rows = (double)dataset->x.rows, least = sorted[0].label;
     Histogram histogram = {count, rows / (double)count, .whole = true};
     double step = INFINITY;

@@ -1,3 +1,4 @@
+/* Allocation on the host, for the loader and the plug-ins. */
 #pragma once
 
 #include "accel/accel.h"
