@@ -94,10 +94,12 @@ void host_processor_name(char *name, size_t size)
 }
 
 /* Touching fresh memory a small page at a time can cost more than the arithmetic done on it. */
-void *host_allocate(size_t size)
+void *host_allocate(size_t count, size_t item_size)
 {
+    size_t size;
     void *bytes;
-    if (posix_memalign(&bytes, size < HUGE_PAGE ? CACHE_LINE : HUGE_PAGE, size) != 0)
+    if (__builtin_mul_overflow(count, item_size, &size) ||
+        posix_memalign(&bytes, size < HUGE_PAGE ? CACHE_LINE : HUGE_PAGE, size) != 0)
         return NULL;
     if (size >= HUGE_PAGE)
         madvise(bytes, size, MADV_HUGEPAGE);

@@ -11,7 +11,8 @@ void host_processor_name(char *name, size_t size);
 
 /* For free(). It is not zeroed, is aligned for any vector, and lies in huge pages if it is large.
  */
-void *host_allocate(size_t size);
+void *host_allocate(size_t count, size_t item_size);
+#define BIG_ARRAY(type, count) ((type *)host_allocate((count) + 1, sizeof(type)))
 
 /* Call it first in a program that computes. It may start the program again.
  *

@@ -3,6 +3,11 @@
 
 #include "accel/accel.h"
 
+static inline double mean_entries(const AccelMatrix *x)
+{
+    return x->rows ? (double)(x->start[x->rows] - x->start[0]) / (double)x->rows : 0;
+}
+
 static inline double row_norm(const AccelMatrix *x, size_t row)
 {
     double sum = 0;

@@ -14,7 +14,7 @@ enum {
  * thousand classes, those would add up to several times the memory in use. */
 static void *allocate(size_t size)
 {
-    return size < SMALL_BYTES ? malloc(size + ALIGNMENT - 1) : host_allocate(size);
+    return size < SMALL_BYTES ? malloc(size + ALIGNMENT - 1) : host_allocate(size, 1);
 }
 
 bool buffer_reserve(Buffer *buffer, Budget *budget, size_t count, size_t item_size,

@@ -3,6 +3,7 @@
 
 #include "accel/cpu/buffer.h"
 #include "accel/cpu/kernels.h"
+#include "accel/matrix.h"
 #include "accel/simd/isa.h"
 #include "accel/sizes.h"
 
@@ -112,11 +113,6 @@ static inline size_t line_words(const AccelData *data)
 static inline size_t active_lines(const AccelProblem *problem)
 {
     return divide_up(problem->active, line_words(problem->data));
-}
-
-static inline double mean_entries(const AccelMatrix *x)
-{
-    return x->rows ? (double)(x->start[x->rows] - x->start[0]) / (double)x->rows : 0;
 }
 
 static inline size_t features_per_word(const AccelData *data)

@@ -4,7 +4,6 @@
 
 #include "accel/cpu/pack.h"
 #include "accel/cpu/survey.h"
-#include "accel/matrix.h"
 
 enum {
     MOST_INTEGER_FEATURES = 32768, /* their products' sum must fit in 31 bits */

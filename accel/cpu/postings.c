@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "accel/cpu/cpu.h"
-#include "accel/matrix.h"
 #include "accel/simd/specialised.h"
 
 /* One share of the columns. Counting adds up each feature's entries in `first`. Filling then goes

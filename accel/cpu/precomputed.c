@@ -1,6 +1,5 @@
 /* Kernel values that the matrix already holds. */
 #include "accel/cpu/cpu.h"
-#include "accel/matrix.h"
 
 enum {
     BLOCK_ROWS = 256

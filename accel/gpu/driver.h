@@ -17,20 +17,9 @@ typedef struct {
 } MemoryLimits;
 
 typedef enum {
-    KERNEL_UNPACK,
-    KERNEL_DENSE_ROWS,
-    KERNEL_PAINT_PANEL,
-    KERNEL_SPARSE_ROWS,
-    KERNEL_ACCUMULATE,
-    KERNEL_GATHER,
-    KERNEL_NOMINATE,
-    KERNEL_SHORTLIST,
-    KERNEL_SOLVE,
-    KERNEL_RUN_MOMENTS,
-    KERNEL_SORT_STEP,
-    KERNEL_SORT_BLOCKS,
-    KERNEL_PANEL_PRODUCTS,
-    KERNEL_NEAREST_CENTRES,
+#define KERNEL(id, name) id,
+#include "accel/gpu/kernels/names.def"
+#undef KERNEL
     KERNEL_COUNT,
 } KernelId;
 

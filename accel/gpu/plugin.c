@@ -4,20 +4,8 @@
 extern const AccelAnalytics GPU_ANALYTICS;
 
 const char *const KERNEL_NAMES[KERNEL_COUNT] = {
-    [KERNEL_UNPACK] = "unpack",
-    [KERNEL_DENSE_ROWS] = "dense_rows",
-    [KERNEL_PAINT_PANEL] = "paint_panel",
-    [KERNEL_SPARSE_ROWS] = "sparse_rows",
-    [KERNEL_ACCUMULATE] = "accumulate",
-    [KERNEL_GATHER] = "gather",
-    [KERNEL_NOMINATE] = "nominate",
-    [KERNEL_SHORTLIST] = "shortlist",
-    [KERNEL_SOLVE] = "solve",
-    [KERNEL_RUN_MOMENTS] = "run_moments",
-    [KERNEL_SORT_STEP] = "sort_step",
-    [KERNEL_SORT_BLOCKS] = "sort_blocks",
-    [KERNEL_PANEL_PRODUCTS] = "panel_products",
-    [KERNEL_NEAREST_CENTRES] = "nearest_centres",
+#define KERNEL(id, name) [id] = name,
+#include "accel/gpu/kernels/names.def"
 };
 
 static void release(AccelProblem *problem)

@@ -1,7 +1,5 @@
 #include "core/analytics/common.h"
 
-#include "accel/host.h"
-
 enum {
     FEW_COLUMNS = 1 << 14
 };
@@ -17,12 +15,6 @@ bool analysis_proceed(const FitMonitor *monitor, FitProgress progress, Fault *fa
 {
     return monitor_proceed(monitor, &progress) ||
            fault_set(fault, ERR_CANCELLED, "the job was cancelled");
-}
-
-void *big_array(size_t count, size_t size)
-{
-    size_t bytes;
-    return __builtin_mul_overflow(count + 1, size, &bytes) ? NULL : host_allocate(bytes);
 }
 
 bool compact_init(Compact *compact, const AccelMatrix *original, Fault *fault)

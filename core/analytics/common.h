@@ -2,6 +2,7 @@
 #pragma once
 
 #include "accel/analytics.h"
+#include "accel/host.h"
 #include "accel/loader.h"
 #include "core/base/memory.h"
 #include "core/gram/columns.h"
@@ -12,10 +13,6 @@ const AccelAnalytics *analytics_of(const Accel *accel, Fault *fault);
 
 /* Tells the monitor, which may be NULL, and fails with FAULT_CANCELLED if it says to stop. */
 MUST_CHECK bool analysis_proceed(const FitMonitor *monitor, FitProgress progress, Fault *fault);
-
-/* For free(). It is not zeroed, and lies in huge pages if it is large. */
-#define BIG_ARRAY(type, count) ((type *)big_array(count, sizeof(type)))
-void *big_array(size_t count, size_t size);
 
 /* A matrix whose columns can each be given some memory. */
 typedef struct {

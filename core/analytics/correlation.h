@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/analytics/profile.h"
-#include "core/analytics/transpose.h"
+#include "core/gram/transpose.h"
 
 typedef struct {
     const Accel *accel;

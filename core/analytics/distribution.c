@@ -1,5 +1,7 @@
 #include "core/analytics/distribution.h"
 
+#include "core/solver/top.h"
+
 #include <math.h>
 
 enum {
@@ -87,30 +89,18 @@ static void fill_histogram(const SortedColumn *sorted, ColumnProfile *profile)
     }
 }
 
-/* Keeps the bins in descending order of rows. */
-static void offer_category(ColumnProfile *profile, double category, size_t rows)
-{
-    size_t bin = profile->bins;
-    profile->bins += bin < PROFILE_BINS;
-    for (; bin > 0 && profile->bin_rows[bin - 1] < rows; bin--) {
-        if (bin < PROFILE_BINS) {
-            profile->bin_rows[bin] = profile->bin_rows[bin - 1];
-            profile->bin_category[bin] = profile->bin_category[bin - 1];
-        }
-    }
-    if (bin < PROFILE_BINS) {
-        profile->bin_rows[bin] = rows;
-        profile->bin_category[bin] = (uint32_t)category;
-    }
-}
-
 static void list_categories(const SortedColumn *sorted, ColumnProfile *profile)
 {
+    Top commonest = TOP(PROFILE_BINS);
     if (sorted->zeros)
-        offer_category(profile, 0, sorted->zeros);
+        top_offer(&commonest, (double)sorted->zeros, 0);
     for (size_t first = 0, end; first < sorted->entries; first = end) {
         end = end_of_ties(sorted, first);
-        offer_category(profile, sorted->value[first], end - first);
+        top_offer(&commonest, (double)(end - first), (size_t)sorted->value[first]);
+    }
+    for (; profile->bins < commonest.count; profile->bins++) {
+        profile->bin_rows[profile->bins] = (uint32_t)commonest.at[profile->bins].score;
+        profile->bin_category[profile->bins] = commonest.at[profile->bins].item;
     }
 }
 

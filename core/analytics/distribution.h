@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/analytics/profile.h"
-#include "core/analytics/transpose.h"
+#include "core/gram/transpose.h"
 
 /* One column's entries in ascending order. Its zeros belong after the negative ones. */
 typedef struct {

@@ -1,2 +1,2 @@
 analytics_sources = files('clusters.c', 'common.c', 'correlation.c', 'distribution.c', 'graph.c',
-  'kmeans.c', 'pairwise.c', 'paths.c', 'profile.c', 'transpose.c')
+  'kmeans.c', 'pairwise.c', 'paths.c', 'profile.c')

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/analytics/profile.h"
-#include "core/analytics/transpose.h"
+#include "core/gram/transpose.h"
 
 typedef struct {
     uint32_t column[2];

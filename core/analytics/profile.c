@@ -39,11 +39,13 @@ static bool prepare(Profiler *profiler, Fault *fault)
     if (!compact_init(&profiler->compact, &input->x, fault) ||
         !transposed_init(&profiler->transposed, &profiler->compact.x, input->label, threads, fault))
         return false;
+    Transposed *transposed = &profiler->transposed;
+    transposed->rank = BIG_ARRAY(double, transposed->start[transposed->columns]);
     profile->count = profiler->compact.x.columns;
     profile->columns = NEW_ARRAY(ColumnProfile, profile->count + 1);
     profiler->class_sizes = NEW_ARRAY(uint32_t, input->classes);
     profiler->tallies = NEW_ARRAY(uint32_t, (input->classes + TALLY_PADDING) * threads);
-    if (!profile->columns || !profiler->class_sizes || !profiler->tallies)
+    if (!transposed->rank || !profile->columns || !profiler->class_sizes || !profiler->tallies)
         return fault_no_memory(fault);
 
     for (size_t c = 0; c <= profile->count; c++) {

@@ -4,12 +4,11 @@
 #include <string.h>
 
 #include "accel/matrix.h"
-#include "accel/sizes.h"
 #include "core/base/memory.h"
 #include "core/decide/screen.h"
-#include "core/decide/transpose.h"
 #include "core/gram/exact.h"
 #include "core/gram/kernel_functions.h"
+#include "core/gram/transpose.h"
 
 /* Kernel values below which the calling thread is quickest. */
 static const double FEW_VALUES = 2e5;
@@ -26,7 +25,8 @@ struct Decider {
     size_t pairs;
     ColumnMap columns;
     double *norm;
-    Transpose *_Atomic transpose; /* made when a single row first comes */
+    Transposed by_column; /* the vectors; it is made when a single row first comes */
+    _Atomic bool transposed;
     pthread_mutex_t transposing;
     double *weights; /* [column * pairs + pair], for a linear kernel unless that would be larger */
 };
@@ -34,8 +34,7 @@ struct Decider {
 /* The pair in which class `own`'s coefficient number `output` counts. */
 static size_t pair_of(size_t classes, size_t own, size_t output)
 {
-    size_t i = output < own ? output : own, j = output < own ? own : output + 1;
-    return i * (2 * classes - i - 1) / 2 + j - i - 1;
+    return pair_index(own, output + (output >= own), classes);
 }
 
 static void sum_weights(Decider *decider)
@@ -112,7 +111,7 @@ void decider_free(Decider *decider)
         return;
     columns_clear(&decider->columns);
     free(decider->norm);
-    free(decider->transpose);
+    transposed_clear(&decider->by_column);
     pthread_mutex_destroy(&decider->transposing);
     free(decider->weights);
     free(decider);
@@ -149,24 +148,35 @@ typedef struct {
     double (*sums)[EXACT_ROWS]; /* by coefficient */
 } Scratch;
 
-static const Transpose *transpose_of(Decider *decider)
+static bool transpose_once(Decider *decider)
 {
-    if (!decider->transpose) {
+    if (!decider->transposed) {
         pthread_mutex_lock(&decider->transposing);
-        if (!decider->transpose)
-            decider->transpose = transpose_new(&decider->vectors);
+        if (decider->transposed ||
+            transposed_init(&decider->by_column, &decider->vectors, NULL, 1, &(Fault){0}))
+            decider->transposed = true;
+        else
+            transposed_clear(&decider->by_column);
         pthread_mutex_unlock(&decider->transposing);
     }
-    return decider->transpose;
+    return decider->transposed;
 }
 
-/* NULL if there is no memory: the sums are then only slower. */
+/* The dot product of z's only row with each vector, which touches only the entries that they share.
+ * NULL if there is no memory: the sums are then only slower. */
 static double *only_rows_products(const Decider *decider, const AccelMatrix *z)
 {
-    const Transpose *transpose = transpose_of((Decider *)decider);
-    double *products = transpose ? NEW_ARRAY(double, decider->vectors.rows) : NULL;
-    if (products)
-        transpose_add_products(transpose, &decider->columns, z, 0, products);
+    const Transposed *x = &decider->by_column;
+    double *products = transpose_once((Decider *)decider) ? NEW_ARRAY(double, x->rows) : NULL;
+    for (uint64_t e = z->start[0]; products && e < z->start[1]; e++) {
+        size_t column = columns_lookup(&decider->columns, z->column[e]);
+        if (column >= x->columns)
+            continue;
+        double value = z->value[e];
+#pragma GCC unroll 4
+        for (uint64_t at = x->start[column]; at < x->start[column + 1]; at++)
+            products[x->row[at]] += value * x->value[at];
+    }
     return products;
 }
 
@@ -274,7 +284,7 @@ size_t decider_memory(const DecisionFunctions *functions, size_t entries)
     if (has_weights(functions, entries, columns))
         return map + columns * class_pairs(functions->classes) * sizeof(double);
     size_t norms_and_transpose =
-        (x->rows + columns) * sizeof(double) + entries * MATRIX_ENTRY_BYTES;
+        (x->rows + 2 * columns) * sizeof(double) + entries * MATRIX_ENTRY_BYTES;
     return map + larger(norms_and_transpose, most_weights(functions, entries) * sizeof(double));
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "accel/loader.h"
+#include "accel/sizes.h"
 #include "core/base/fault.h"
 
 #define MATRIX_ENTRY_BYTES (sizeof(uint32_t) + sizeof(double))
@@ -21,6 +22,13 @@ typedef struct {
 static inline size_t class_pairs(size_t classes)
 {
     return classes * (classes - 1) / 2;
+}
+
+/* The number of the pair of two different classes, in either order. */
+static inline size_t pair_index(size_t one, size_t other, size_t classes)
+{
+    size_t first = smaller(one, other), second = larger(one, other);
+    return class_pairs(classes) - class_pairs(classes - first) + second - first - 1;
 }
 
 typedef enum {

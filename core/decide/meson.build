@@ -1,1 +1,1 @@
-decide_sources = files('decider.c', 'screen.c', 'transpose.c')
+decide_sources = files('decider.c', 'screen.c')

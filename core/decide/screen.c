@@ -61,7 +61,7 @@ static void joined_clear(Joined *joined)
 static bool sum_on_device(Gram *gram, const Joined *joined, const DecisionFunctions *functions,
                           double *values)
 {
-    const AccelPlugin *plugin = gram_accel(gram)->plugin;
+    const AccelPlugin *plugin = gram->accel->plugin;
     size_t vectors = functions->vectors.rows, rows = joined->x.rows - vectors;
     AccelError error;
     AccelData *data = gram_data(gram, ACCEL_FLOAT32, &(Fault){0});

@@ -154,29 +154,9 @@ void gram_free(Gram *gram)
     free(gram);
 }
 
-Accel *gram_accel(const Gram *gram)
-{
-    return gram->accel;
-}
-
-const AccelMatrix *gram_matrix(const Gram *gram)
-{
-    return &gram->x;
-}
-
 double gram_diagonal(const Gram *gram, uint32_t row)
 {
     return reference_kernel(&gram->kernel, &gram->x, row, &gram->x, row);
-}
-
-double gram_norm(const Gram *gram, uint32_t row)
-{
-    return gram->norm[row];
-}
-
-uint32_t gram_twin(const Gram *gram, uint32_t row)
-{
-    return gram->twin[row];
 }
 
 double gram_rounding(const Gram *gram, AccelPrecision precision)

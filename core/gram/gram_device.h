@@ -1,19 +1,35 @@
 /* What a Fitter needs of a Gram: its rows on the device, and the host's check of the answer. */
 #pragma once
 
+#include <pthread.h>
+
+#include "core/gram/columns.h"
 #include "core/gram/gram.h"
 
-Accel *gram_accel(const Gram *gram);
-/* The rows as the device has them. Row numbers and kernel values are those of the caller's matrix,
- * but columns may be renumbered and, for RBF, shifted. */
-const AccelMatrix *gram_matrix(const Gram *gram);
+/* Solvers only read it. */
+struct Gram {
+    Accel *accel;
+    /* The rows as the device has them. Row numbers and kernel values are those of the caller's
+     * matrix, but columns may be renumbered and, for RBF, shifted. */
+    AccelMatrix x;
+    AccelKernel kernel;
+    Precision precision;
+
+    ColumnMap columns;
+    double *shifted_values;
+    double *norm;   /* by row: its squared length, with which its rounding errors grow */
+    uint32_t *twin; /* by row: the first row that is identical to it */
+
+    double largest_norm;
+    double largest_value; /* a bound on |K| */
+    double sensitivity;   /* how many times a rounding error can grow on its way into K */
+
+    pthread_mutex_t loading; /* guards `loaded` */
+    AccelData *loaded[2];    /* by AccelPrecision */
+};
 
 /* K(row, row), in float64. */
 double gram_diagonal(const Gram *gram, uint32_t row);
-/* The squared length of a row, with which its rounding errors grow. */
-double gram_norm(const Gram *gram, uint32_t row);
-/* The first row that is identical to this one. */
-uint32_t gram_twin(const Gram *gram, uint32_t row);
 
 /* How many of the host's threads pay their way on work of so many cycles. */
 unsigned gram_threads(const Gram *gram, double cycles);

@@ -8,7 +8,7 @@
 #include "core/job/grid.h"
 #include "core/model/model.h"
 #include "core/solver/gilbert/gilbert.h"
-#include "core/solver/qr/options.h"
+#include "core/solver/qr/qr.h"
 
 #define JOB_MAX_FITS 10000 /* models trained by one job, however many class pairs each has */
 #define JOB_CALIBRATION_FOLDS 5

@@ -83,13 +83,6 @@ static inline Pair pair_next(Pair pair, size_t classes)
     return (Pair){pair.first + 1, pair.first + 2, pair.index + 1};
 }
 
-/* Of two different classes, in either order. */
-static inline size_t pair_index(size_t one, size_t other, size_t classes)
-{
-    size_t first = MIN(one, other), second = MAX(one, other);
-    return class_pairs(classes) - class_pairs(classes - first) + second - first - 1;
-}
-
 /* Which of a vector's coefficients it has in the machine that sets its class against `other`. */
 static inline size_t pair_slot(size_t own, size_t other)
 {

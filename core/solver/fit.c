@@ -109,7 +109,7 @@ bool fit_all(Fitter *fitter, Gram *gram, const FitTask *tasks, size_t count,
     for (size_t t = 0; t < count; t++)
         fits[t] = (Fit){0};
 
-    unsigned threads = gram_accel(gram)->info.threads;
+    unsigned threads = gram->accel->info.threads;
     if (better_side_by_side(tasks, count, threads)) {
         /* Inside the loop, loading would have only one thread. */
         if (!gram_data(gram, fit_precision(gram, &tasks[0]), fault))

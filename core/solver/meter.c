@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "accel/matrix.h"
 #include "accel/sizes.h"
 #include "core/gram/gram_device.h"
 
@@ -13,11 +14,10 @@ static const double LEAST_VECTORS = 16;
 Meter meter_for(const Gram *gram, const FitMonitor *monitor)
 {
 
-    const Accel *accel = gram_accel(gram);
-    const AccelMatrix *x = gram_matrix(gram);
-    double entries = (double)(x->start[x->rows] - x->start[0]) / (double)x->rows;
+    const Accel *accel = gram->accel;
+
     double work = accel->info.simulated ? SIMULATED_PIECE_WORK : PIECE_WORK;
-    return (Meter){accel->plugin, monitor, .piece = work / (entries + CURVE_WORK)};
+    return (Meter){accel->plugin, monitor, .piece = work / (mean_entries(&gram->x) + CURVE_WORK)};
 }
 
 bool meter_tick(const Meter *meter, Fault *fault)

@@ -5,7 +5,6 @@
 #include "accel/cpu/analytics/kernels.h"
 #include "accel/cpu/cpu.h"
 #include "accel/host_memory.h"
-#include "accel/matrix.h"
 
 enum {
     MOST_CELLS_PER_ENTRY = 8 /* in tiles */

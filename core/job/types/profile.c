@@ -1,12 +1,14 @@
 #include <math.h>
 
 #include "core/analytics/profile.h"
+#include "core/base/compare.h"
 #include "core/base/memory.h"
 #include "core/base/warning.h"
 #include "core/data/csv_cell.h"
 #include "core/data/leaks.h"
 #include "core/data/table.h"
 #include "core/job/types/analysis.h"
+#include "core/solver/top.h"
 
 #define MOST_LISTED 200
 #define MOST_IN_MATRIX 64
@@ -144,32 +146,9 @@ static json_t *column_json(const Report *report, const ColumnProfile *column)
     return json;
 }
 
-/* Some of many things, by descending strength. */
-typedef struct {
-    double strength;
-    size_t index;
-} Pick;
-
-typedef struct {
-    size_t count;
-    size_t most;
-    Pick at[MOST_LISTED + 1];
-} Picks;
-
-/* Of equals, the first offered stays. */
-static void offer(Picks *picks, double strength, size_t index)
-{
-    size_t place = picks->count;
-    for (; place > 0 && picks->at[place - 1].strength < strength; place--)
-        picks->at[place] = picks->at[place - 1];
-    picks->at[place] = (Pick){strength, index};
-    picks->count += picks->count < picks->most;
-}
-
 static int by_index(const void *a, const void *b)
 {
-    size_t left = ((const Pick *)a)->index, right = ((const Pick *)b)->index;
-    return (left > right) - (left < right);
+    return COMPARE(((const Scored *)a)->item, ((const Scored *)b)->item);
 }
 
 /* fmax() passes over a NAN. */
@@ -191,16 +170,16 @@ static double tie_to_label(const ColumnProfile *column)
 static json_t *columns_json(const Report *report)
 {
     const Profile *profile = report->profile;
-    Picks picks = {.most = MOST_LISTED};
+    Top picks = TOP(MOST_LISTED);
     for (size_t c = 0; c < profile->count; c++) {
         const ColumnProfile *column = &profile->columns[c];
         if (is_feature(report, column))
-            offer(&picks, profile->label ? tie_to_label(column) : column->nonzeros, c);
+            top_offer(&picks, profile->label ? tie_to_label(column) : column->nonzeros, c);
     }
     qsort(picks.at, picks.count, sizeof *picks.at, by_index);
     json_t *columns = json_array();
     for (size_t p = 0; p < picks.count; p++)
-        json_array_append_new(columns, column_json(report, &profile->columns[picks.at[p].index]));
+        json_array_append_new(columns, column_json(report, &profile->columns[picks.at[p].item]));
     return columns;
 }
 
@@ -214,15 +193,15 @@ static json_t *strongest_json(const Report *report)
     size_t width = report->profile->compared;
     const double *pearson = report->profile->correlation[PEARSON];
     const double *spearman = report->profile->correlation[SPEARMAN];
-    Picks picks = {.most = STRONGEST_PAIRS};
+    Top picks = TOP(STRONGEST_PAIRS);
     for (size_t i = 0; i < width; i++)
         for (size_t cell = i * width + i + 1; cell < (i + 1) * width; cell++)
             if (!isnan(spearman[cell]))
-                offer(&picks, strength_of(pearson[cell], spearman[cell]), cell);
+                top_offer(&picks, strength_of(pearson[cell], spearman[cell]), cell);
 
     json_t *pairs = json_array();
     for (size_t p = 0; p < picks.count; p++) {
-        size_t cell = picks.at[p].index;
+        size_t cell = picks.at[p].item;
         json_array_append_new(pairs, json_pack("{s[oo] so so}", "columns",            //
                                                compared_name(report, cell / width),   //
                                                compared_name(report, cell % width),   //
@@ -283,13 +262,13 @@ static bool gives_label_away(const Report *report, const ColumnProfile *column)
 static void add_warnings(const Report *report, json_t *warnings)
 {
     const Profile *profile = report->profile;
-    Picks leaks = {.most = MOST_LEAKS};
+    Top leaks = TOP(MOST_LEAKS);
     for (size_t c = 0; c < profile->count; c++)
         if (gives_label_away(report, &profile->columns[c]))
-            offer(&leaks, tie_to_label(&profile->columns[c]), c);
+            top_offer(&leaks, tie_to_label(&profile->columns[c]), c);
     for (size_t p = 0; p < leaks.count; p++) {
         NumberText buffer;
-        warn_of_leak(warnings, column_name(report, &profile->columns[leaks.at[p].index], &buffer));
+        warn_of_leak(warnings, column_name(report, &profile->columns[leaks.at[p].item], &buffer));
     }
     if (profile->compared < profile->comparable)
         warning_add(warnings, WARN_SOME_PAIRS,

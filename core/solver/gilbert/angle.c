@@ -1,7 +1,8 @@
 #include "core/solver/gilbert/angle.h"
 
+#include "core/base/memory.h"
+
 #include <math.h>
-#include <stdlib.h>
 
 enum {
     WINDOW_STEPS = 100
@@ -9,17 +10,15 @@ enum {
 
 bool angle_rule_init(AngleRule *rule, size_t count, Fault *fault)
 {
-    *rule = (AngleRule){.a = calloc(count, sizeof *rule->a),
-                        .g = calloc(count, sizeof *rule->g),
-                        .previous_a = calloc(count, sizeof *rule->previous_a)};
-    return (rule->a && rule->g && rule->previous_a) || fault_no_memory(fault);
+    double *sums = TRY_ZEROS(double, 3 * count, fault);
+    if (sums)
+        *rule = (AngleRule){.a = sums, .g = sums + count, .previous_a = sums + 2 * count};
+    return sums;
 }
 
 void angle_rule_clear(AngleRule *rule)
 {
     free(rule->a);
-    free(rule->g);
-    free(rule->previous_a);
 }
 
 bool angle_rule_met(AngleRule *rule, Hulls *hulls)

@@ -10,7 +10,7 @@ typedef struct {
     unsigned steps;
 } AngleRule;
 
-/* To be cleared even if it fails. */
+/* The rule starts as {0}. */
 MUST_CHECK bool angle_rule_init(AngleRule *rule, size_t count, Fault *fault);
 void angle_rule_clear(AngleRule *rule);
 

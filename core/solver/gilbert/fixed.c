@@ -124,7 +124,7 @@ static bool finish(Run *run, const AccelMatrix *x, Fit *fit, Fault *fault)
 
 bool fixed_point_fit(const Gram *gram, Hulls *hulls, Fit *fit, Fault *fault)
 {
-    const Accel *accel = gram_accel(gram);
+    const Accel *accel = gram->accel;
     const AccelGilbert *array =
         accel->info.abilities & ABILITY_HOST ? &GILBERT_TWIN : accel->plugin->gilbert;
     if (!array)
@@ -133,8 +133,8 @@ bool fixed_point_fit(const Gram *gram, Hulls *hulls, Fit *fit, Fault *fault)
     Run run = {.accel = accel, .hulls = hulls, .exact = NEW_ARRAY(double, hulls->count + 1)};
     if (!run.exact)
         return fault_no_memory(fault);
-    bool fitted = quantised_init(&run.problem, gram_matrix(gram), hulls, fault) &&
-                  descend(&run, array, fault) && finish(&run, gram_matrix(gram), fit, fault);
+    bool fitted = quantised_init(&run.problem, &gram->x, hulls, fault) &&
+                  descend(&run, array, fault) && finish(&run, &gram->x, fit, fault);
     quantised_clear(&run.problem);
     free(run.exact);
     return fitted;

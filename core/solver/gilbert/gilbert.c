@@ -26,25 +26,21 @@ static bool descend(Hulls *hulls, KernelRows *rows, AngleRule *angle, Fault *fau
     }
 }
 
+/* The most that the steps so far can have added, by rounding, to numbers of the size of these. */
+static double step_rounding(const Hulls *hulls, const double *values)
+{
+    double largest = 0;
+    for (size_t p = 0; p < hulls->count; p++)
+        largest = fmax(largest, fabs(values[p]));
+    return 16 * DBL_EPSILON * largest * (hulls->iterations + 1);
+}
+
 /* What the stopping rule can bear, and what the steps' own rounding may have added to g. The
  * device must not be blamed for that. */
 static double audit_tolerance(const Hulls *hulls)
 {
-    double largest = 0;
-    for (size_t p = 0; p < hulls->count; p++)
-        largest = fmax(largest, fabs(hulls->g[p]));
-    double tolerance = hulls->task->tolerance * fabs(hulls->ww) +
-                       16 * DBL_EPSILON * largest * (hulls->iterations + 1);
+    double tolerance = hulls->task->tolerance * fabs(hulls->ww) + step_rounding(hulls, hulls->g);
     return isfinite(tolerance) ? tolerance : 0;
-}
-
-/* g includes each row's ridge, which a tiny c or weight makes huge beside its kernel values. */
-static double ridge_rounding(const Hulls *hulls)
-{
-    double largest = 0;
-    for (size_t p = 0; p < hulls->count; p++)
-        largest = fmax(largest, hulls->ridge[p]);
-    return 16 * DBL_EPSILON * largest * (hulls->iterations + 1);
 }
 
 /* Checks g at the rows on which the gap rests, and at random ones. */
@@ -62,6 +58,7 @@ static bool audit(const Gram *gram, Hulls *hulls, Fit *fit, Fault *fault)
         f[k] = hulls_y(hulls, p) * hulls_margin(hulls, p);
     }
 
+    /* g includes each row's ridge, which a tiny c or weight makes huge beside its kernel values. */
     AuditClaim claim = {.rows = rows,
                         .f = f,
                         .count = count,
@@ -70,7 +67,7 @@ static bool audit(const Gram *gram, Hulls *hulls, Fit *fit, Fault *fault)
                         .vector_count = hulls_list_support(hulls),
                         .precision = fit->precision,
                         .tolerance = audit_tolerance(hulls),
-                        .drift = ridge_rounding(hulls)};
+                        .drift = step_rounding(hulls, hulls->ridge)};
     AuditVerdict verdict = gram_audit(gram, &claim, &fit->audit_error, fault);
 
     fit->audit_rows = count;
@@ -80,7 +77,7 @@ static bool audit(const Gram *gram, Hulls *hulls, Fit *fit, Fault *fault)
 
 static bool train(Gram *gram, Hulls *hulls, KernelRows *rows, Fit *fit, Fault *fault)
 {
-    AngleRule angle;
+    AngleRule angle = {0};
     bool stopped = angle_rule_init(&angle, hulls->count, fault) &&
 
                    descend(hulls, rows, &angle, fault);

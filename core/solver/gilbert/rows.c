@@ -6,6 +6,7 @@
 
 #include "core/base/memory.h"
 #include "core/gram/gram_device.h"
+#include "core/solver/top.h"
 
 #define CACHE_BYTES (256.0 * 1024 * 1024)
 
@@ -49,11 +50,11 @@ static bool sum_first_point(KernelRows *rows, Fault *fault)
 bool kernel_rows_init(KernelRows *rows, Gram *gram, Hulls *hulls, Fault *fault)
 {
     size_t count = hulls->count;
-    double share = (double)gram_accel(gram)->info.memory_bytes / 4 / omp_get_num_threads();
+    double share = (double)gram->accel->info.memory_bytes / 4 / omp_get_num_threads();
     size_t slots =
         fmin(count, fmax(FETCH_ROWS, fmin(CACHE_BYTES, share) / (count * sizeof(double))));
     *rows = (KernelRows){.hulls = hulls,
-                         .plugin = gram_accel(gram)->plugin,
+                         .plugin = gram->accel->plugin,
                          .precision = fit_precision(gram, hulls->task),
                          .slots = slots,
                          .values = malloc(slots * count * sizeof *rows->values),
@@ -82,25 +83,19 @@ void kernel_rows_clear(KernelRows *rows)
 static size_t guess_rows(const KernelRows *rows, uint32_t *wanted, size_t limit)
 {
     const Hulls *hulls = rows->hulls;
-    double urgency[FETCH_ROWS] = {INFINITY};
-    size_t count = 1;
+    Top worst = TOP(FETCH_ROWS);
+    worst.most = limit - 1;
     for (const Hull *side = hulls->sides; side < hulls->sides + 2; side++)
         for (size_t p = side->begin; p < side->end; p++) {
             double rise = hulls->a[p] < hulls->cap[p] ? side->high - hulls->g[p] : 0;
             double fall = hulls->a[p] > 0 ? hulls->g[p] - side->low : 0;
             double violation = rise > fall ? rise : fall;
-            if (!(violation > (count < limit ? 0 : urgency[limit - 1])) || rows->slot_of[p] ||
-                p == wanted[0])
-                continue;
-            size_t at = count < limit ? count++ : limit - 1;
-            for (; urgency[at - 1] < violation; at--) {
-                urgency[at] = urgency[at - 1];
-                wanted[at] = wanted[at - 1];
-            }
-            urgency[at] = violation;
-            wanted[at] = p;
+            if (violation > 0 && !rows->slot_of[p] && p != wanted[0])
+                top_offer(&worst, violation, p);
         }
-    return count;
+    for (size_t k = 0; k < worst.count; k++)
+        wanted[1 + k] = worst.at[k].item;
+    return 1 + worst.count;
 }
 
 static size_t evict_oldest(KernelRows *rows)

@@ -7,13 +7,7 @@
 
 #include "core/base/memory.h"
 #include "core/base/random.h"
-
-/* The largest keys so far, in descending order. */
-typedef struct {
-    size_t wanted;
-    double key[MAX_CANDIDATES]; /* 0 in a free place */
-    size_t holder[MAX_CANDIDATES];
-} Ranking;
+#include "core/solver/top.h"
 
 /* What the owner of a candidate tells the others first. */
 enum {
@@ -25,43 +19,34 @@ enum {
 
 #define ELSEWHERE SIZE_MAX
 
-static void ranking_offer(Ranking *ranking, double key, size_t holder)
-{
-    size_t place = ranking->wanted - 1;
-    if (!(key > ranking->key[place]))
-        return;
-    for (; place > 0 && key > ranking->key[place - 1]; place--) {
-        ranking->key[place] = ranking->key[place - 1];
-        ranking->holder[place] = ranking->holder[place - 1];
-    }
-    ranking->key[place] = key;
-    ranking->holder[place] = holder;
-}
-
-static void race(Ranking *own, const QrShard *shard, const double *residual, uint64_t seed)
+static void race(Top *own, const QrShard *shard, const double *residual, uint64_t seed)
 {
     for (size_t i = 0; i < shard->count; i++) {
         double chance = weight_or_one(shard->weight, i) * residual[i];
         double unit = random_unit(&(Random){random_mix(seed + shard->id[i])});
         /* The variate is at least `unit`, which rules most rows out without a logarithm. */
-        if (chance > unit * own->key[own->wanted - 1])
-            ranking_offer(own, chance / -log1p(-unit), i);
+        if (chance > unit * own->at[own->most - 1].score)
+            top_offer(own, chance / -log1p(-unit), i);
     }
 }
 
 /* Fills in the position of each winner that this process has, and returns how many there are. */
-static size_t merge_rankings(Group *group, const Ranking *own, size_t *position)
+static size_t merge_rankings(Group *group, const Top *own, size_t *position)
 {
-    size_t wanted = own->wanted, count = 0;
-    g_autofree double *keys = group_share(group, own->key, wanted);
-    Ranking all = {.wanted = wanted};
-    for (size_t k = 0; k < group->size * wanted; k++)
-        ranking_offer(&all, keys[k], k);
-    for (; count < wanted && all.key[count] > 0; count++) {
-        size_t k = all.holder[count];
-        position[count] = k / wanted == group->self ? own->holder[k % wanted] : ELSEWHERE;
+    double own_keys[MAX_CANDIDATES]; /* 0 in a free place */
+    for (size_t k = 0; k < MAX_CANDIDATES; k++)
+        own_keys[k] = own->at[k].score;
+    g_autofree double *keys = group_share(group, own_keys, MAX_CANDIDATES);
+    Top all = TOP(MAX_CANDIDATES);
+    for (size_t k = 0; k < (size_t)group->size * MAX_CANDIDATES; k++)
+        if (keys[k] > 0)
+            top_offer(&all, keys[k], k);
+    for (size_t c = 0; c < all.count; c++) {
+        size_t k = all.at[c].item;
+        position[c] =
+            k / MAX_CANDIDATES == group->self ? own->at[k % MAX_CANDIDATES].item : ELSEWHERE;
     }
-    return count;
+    return all.count;
 }
 
 /* Owners fill in their own parts of a message of zeros, so its sum is the whole. */
@@ -96,10 +81,10 @@ static bool share_rows(Candidates *candidates, const Trainer *trainer, const siz
 }
 
 bool candidates_draw(Candidates *candidates, const Trainer *trainer, const double *residual,
-                     size_t wanted, uint64_t seed, Fault *fault)
+                     uint64_t seed, Fault *fault)
 {
     const QrShard *shard = trainer->shard;
-    Ranking own = {.wanted = MIN(wanted, MAX_CANDIDATES)};
+    Top own = TOP(MAX_CANDIDATES);
     race(&own, shard, residual, seed);
     size_t position[MAX_CANDIDATES];
     size_t count = merge_rankings(trainer->group, &own, position);

@@ -233,7 +233,7 @@ static bool use_drawn(Builder *builder, Fault *fault)
     for (size_t before = SIZE_MAX; factor->rank != before && factor->rank < most;) {
         before = factor->rank;
         if (!candidates_draw(&builder->candidates, builder->trainer, builder->residual,
-                             MAX_CANDIDATES, random_bits(&builder->random), fault) ||
+                             random_bits(&builder->random), fault) ||
             !add_block(builder, fault))
             return false;
     }

@@ -5,6 +5,7 @@
 #include "accel/host.h"
 #include "core/base/memory.h"
 #include "core/base/random.h"
+#include "core/decide/decider.h"
 #include "core/solver/qr/ascent.h"
 #include "core/solver/qr/blas.h"
 #include "core/solver/qr/slab.h"
@@ -18,14 +19,8 @@ static const double AUDIT_TOLERANCE = 2e-3;
 typedef struct {
     size_t count;
     size_t position[AUDIT_ROWS];
-    Slab slab;
+    Slab *slab;
 } Witnesses;
-
-static void witnesses_clear(Witnesses *witnesses)
-{
-    slab_clear(&witnesses->slab);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Witnesses, witnesses_clear)
 
 static bool witnesses_init(Witnesses *witnesses, const Trainer *trainer, const Factor *factor,
                            Fault *fault)
@@ -39,12 +34,12 @@ static bool witnesses_init(Witnesses *witnesses, const Trainer *trainer, const F
         rows[k] = shard->rows[witnesses->position[k]];
     }
     AccelMatrix landmarks = matrix_view(&factor->landmarks);
-    return slab_init(&witnesses->slab, trainer, &landmarks, &shard->x, rows, count, fault);
+    return slab_init(witnesses->slab, trainer, &landmarks, &shard->x, rows, count, fault);
 }
 
 static bool audit(const Witnesses *witnesses, const Primal *primal, Fit *fit, Fault *fault)
 {
-    const Slab *slab = &witnesses->slab;
+    const Slab *slab = witnesses->slab;
     double f[AUDIT_ROWS] = {0};
     for (size_t k = 0; k < witnesses->count; k++)
         for (size_t j = 0; j < slab->vectors; j++)
@@ -120,8 +115,9 @@ static bool fit_pairs(Trainer *trainer, const Factor *factor, QrModel *model, Fa
     size_t classes = trainer->shard->classes;
     g_autofree double *rows = count_classes(trainer);
     g_auto(Primal) primal = {0};
-    g_auto(Witnesses) witnesses = {0};
-    model->fits = TRY_ZEROS(Fit, classes * (classes - 1) / 2, fault);
+    g_auto(Slab) slab = {0};
+    Witnesses witnesses = {.slab = &slab};
+    model->fits = TRY_ZEROS(Fit, class_pairs(classes), fault);
     if (!model->fits || !primal_init(&primal, trainer, factor, fault) ||
         !witnesses_init(&witnesses, trainer, factor, fault))
         return false;

@@ -18,6 +18,19 @@ typedef enum {
     QR_DUAL_ASCENT,
 } QrMethod;
 
+typedef enum {
+    LANDMARKS_PIVOTS,
+    LANDMARKS_KMEANS,
+} Landmarks;
+
+/* A job's "qr" object. docs/qr.md describes its members. */
+typedef struct {
+    unsigned rank;
+    QrMethod method;
+    Landmarks landmarks;
+    unsigned processes;
+} QrOptions;
+
 /* The same in every process. */
 typedef struct {
     QrMethod method;

@@ -28,7 +28,7 @@ static bool merge_twins(Dual *dual, const Gram *gram, const FitTask *task, doubl
         return false;
 
     for (size_t i = 0; i < task->count; i++) {
-        uint32_t row = gram_twin(gram, task->rows[i]);
+        uint32_t row = gram->twin[task->rows[i]];
         double target = y_of(task, i);
         uint64_t bits;
         memcpy(&bits, &target, sizeof bits);

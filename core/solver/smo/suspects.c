@@ -20,7 +20,7 @@ typedef enum {
 static double suspicion_of(const Solution *solution, size_t position, Suspicion kind)
 {
     if (kind == LONGEST)
-        return gram_norm(solution->gram, solution->dual->rows[position]);
+        return solution->gram->norm[solution->dual->rows[position]];
     const AccelDual *dual = &solution->dual->variables;
     double worst = -INFINITY, sign = kind == WORST_RISING ? -1 : 1;
     for (size_t v = position; v < dual->halves * dual->rows; v += dual->rows)

@@ -93,8 +93,8 @@ static const char *sweep(OnnxGraph *graph, const Coupling *coupling, const char 
     const char *gap = ONNX_OP(graph, "Sub", dot(graph, p, qp), dot(graph, unit, qp));
     const char *step =
         ONNX_OP(graph, "Mul", ONNX_OP(graph, "Div", gap, dot(graph, unit, row)), unsettled);
-    onnx_loop_hand_on(graph, move(graph, p, step, unit));
-    onnx_loop_hand_on(graph, move(graph, qp, step, row));
+    onnx_loop_output(graph, move(graph, p, step, unit), ONNX_DOUBLE);
+    onnx_loop_output(graph, move(graph, qp, step, row), ONNX_DOUBLE);
     return onnx_loop_end(graph, NULL)[0];
 }
 
@@ -122,7 +122,7 @@ static const char *couple(OnnxGraph *graph, const char *chances, size_t classes)
     const char *settled = ONNX_OP(graph, "Less", onnx_reduce(graph, "ReduceMax", gaps, true),
                                   onnx_number(graph, COUPLING_TOLERANCE / classes));
     const char *unsettled = onnx_cast(graph, ONNX_OP(graph, "Not", settled), ONNX_DOUBLE);
-    onnx_loop_hand_on(graph, sweep(graph, &coupling, p, qp, unsettled));
+    onnx_loop_output(graph, sweep(graph, &coupling, p, qp, unsettled), ONNX_DOUBLE);
     const char *any = onnx_op_with(graph, "ReduceMax", "keepdims", false, NAMES(unsettled));
     return onnx_loop_end(graph, onnx_cast(graph, any, ONNX_BOOL))[0];
 }

@@ -137,7 +137,7 @@ static void output_labels(OnnxGraph *graph, const Output *output, const char *cl
 static void end_blocks(OnnxGraph *graph, const char *rows, const Outputs *outputs)
 {
     for (size_t o = 0; o < outputs->count; o++)
-        onnx_loop_collect(graph, outputs->items[o].value, outputs->items[o].type);
+        onnx_loop_output(graph, outputs->items[o].value, outputs->items[o].type);
     char *const *stacked = onnx_loop_end(graph, NULL);
 
     const char *batch = onnx_range(graph, rows);

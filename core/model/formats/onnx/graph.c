@@ -367,12 +367,7 @@ const char *onnx_loop_carry(OnnxGraph *graph, const char *first)
     return declare(graph, graph->scope->inputs, NULL, ONNX_DOUBLE, NULL);
 }
 
-void onnx_loop_hand_on(OnnxGraph *graph, const char *value)
-{
-    declare_output(graph, NULL, value, ONNX_DOUBLE, NULL);
-}
-
-void onnx_loop_collect(OnnxGraph *graph, const char *value, OnnxType type)
+void onnx_loop_output(OnnxGraph *graph, const char *value, OnnxType type)
 {
     declare_output(graph, NULL, value, type, NULL);
 }

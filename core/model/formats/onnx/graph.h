@@ -74,10 +74,9 @@ const char *onnx_range(OnnxGraph *graph, const char *count);
 const char *onnx_loop_begin(OnnxGraph *graph, const char *passes);
 /* A tensor of doubles that each pass hands to the next. Returns it as the pass receives it. */
 const char *onnx_loop_carry(OnnxGraph *graph, const char *first);
-/* What this pass hands on: one call for each that is carried, in their order. */
-void onnx_loop_hand_on(OnnxGraph *graph, const char *value);
-/* After those, a value to keep from every pass. They are stacked along a new first dimension. */
-void onnx_loop_collect(OnnxGraph *graph, const char *value, OnnxType type);
+/* What a pass puts out: first the next value of each carried tensor, in their order, and then any
+ * values to collect from every pass. Those are stacked along a new first dimension. */
+void onnx_loop_output(OnnxGraph *graph, const char *value, OnnxType type);
 /* `again`, unless NULL, is a bool that ends the loop early when it is false. Returns the carried
  * values and then the collected ones. */
 char *const *onnx_loop_end(OnnxGraph *graph, const char *again);

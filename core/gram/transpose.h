@@ -1,7 +1,7 @@
 /* A matrix by columns, with its label as one more. Memory follows the cells that are not zero. */
 #pragma once
 
-#include "core/analytics/common.h"
+#include "core/base/memory.h"
 
 typedef struct {
     size_t rows;
@@ -10,7 +10,7 @@ typedef struct {
     uint64_t *start;
     uint32_t *row;
     double *value;
-    double *rank; /* less the column's mean rank; filled in once the column is sorted */
+    double *rank; /* NULL, or from a profile: each entry's rank, less its column's mean rank */
     /* Its missing cells, likewise. */
     uint64_t *gap_start;
     uint32_t *gap_row;

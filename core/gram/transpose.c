@@ -1,7 +1,8 @@
-#include "core/analytics/transpose.h"
+#include "core/gram/transpose.h"
 
 #include <math.h>
 
+#include "accel/host.h"
 #include "accel/simd/specialised.h"
 
 /* For one column in one share of the rows: first how many there are, then where the next goes. */
@@ -77,9 +78,9 @@ bool transposed_init(Transposed *transposed, const AccelMatrix *x, const double 
     Cursor total = place_cursors(transposed, cursors, shares);
     transposed->row = BIG_ARRAY(uint32_t, total.entry);
     transposed->value = BIG_ARRAY(double, total.entry);
-    transposed->rank = BIG_ARRAY(double, total.entry);
+
     transposed->gap_row = BIG_ARRAY(uint32_t, total.gap);
-    if (!transposed->row || !transposed->value || !transposed->rank || !transposed->gap_row)
+    if (!transposed->row || !transposed->value || !transposed->gap_row)
         return fault_no_memory(fault);
 #pragma omp parallel for num_threads(shares)
     for (size_t share = 0; share < shares; share++)
@@ -95,4 +96,5 @@ void transposed_clear(Transposed *transposed)
     free(transposed->rank);
     free(transposed->gap_start);
     free(transposed->gap_row);
+    *transposed = (Transposed){0};
 }
