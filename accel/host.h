@@ -1,4 +1,4 @@
-/* What this process may use of the machine, within its container's limits. */
+/* What this process may use of its host, within its container's limits. */
 #pragma once
 
 #include "accel/accel.h"

@@ -23,7 +23,7 @@ typedef struct {
 /* The positive row of least c, and the negative row of greatest. */
 typedef struct {
     Candidate p, q;
-} Extremes;
+} ExtremeRows;
 
 typedef struct {
     uint32_t p, q, lambda;
@@ -112,7 +112,7 @@ static int64_t aim(Step step, Shape shape)
 }
 
 /* One element's work at the end of a row: it moves c towards `dot`, and keeps its extremes. */
-static void settle(uint32_t row, int64_t dot, Step step, Shape shape, int64_t *c, Extremes *own)
+static void settle(uint32_t row, int64_t dot, Step step, Shape shape, int64_t *c, ExtremeRows *own)
 {
 #pragma HLS INLINE
     if (row >= shape.rows)
@@ -129,9 +129,9 @@ static void settle(uint32_t row, int64_t dot, Step step, Shape shape, int64_t *c
 
 /* Each element compares its neighbour's extremes with its own, and passes on the better. Ties go
  * to the lower row, so the answer does not depend on the length of the chain. */
-static Extremes pass_along(const Extremes own[ELEMENTS])
+static ExtremeRows pass_along(const ExtremeRows own[ELEMENTS])
 {
-    Extremes best = own[0];
+    ExtremeRows best = own[0];
     for (uint32_t e = 1; e < ELEMENTS; e++) {
 #pragma HLS PIPELINE II = 1
         Candidate p = own[e].p, q = own[e].q;
@@ -146,10 +146,10 @@ static Extremes pass_along(const Extremes own[ELEMENTS])
 }
 
 /* All elements take a step together, each through one cell of its own rows a cycle. */
-static Extremes sweep(Step step, Shape shape)
+static ExtremeRows sweep(Step step, Shape shape)
 {
-    const Extremes none = {{INT64_MAX, 0}, {INT64_MIN, 0}};
-    Extremes own[ELEMENTS];
+    const ExtremeRows none = {{INT64_MAX, 0}, {INT64_MIN, 0}};
+    ExtremeRows own[ELEMENTS];
     int64_t dot[ELEMENTS];
 #pragma HLS ARRAY_PARTITION variable = own complete
 #pragma HLS ARRAY_PARTITION variable = dot complete
@@ -200,7 +200,7 @@ void svm_gilbert_v1(const int16_t *points, const int64_t *diagonal, int64_t *sta
     Step step = {0, 0, 0, 0, 0};
     uint32_t taken = 0;
     for (;; taken++) {
-        Extremes best = sweep(step, shape);
+        ExtremeRows best = sweep(step, shape);
         int64_t wg = best.p.c - best.q.c, top = ww - wg;
         if (taken == limit || top <= scale(tolerance, ww))
             break;

@@ -26,7 +26,7 @@ enum {
 typedef struct {
     uint32_t groups, words, function, degree, fused;
     real gamma, coef0;
-} Launch;
+} RowsSettings;
 
 /* What a pass knows of its vectors, apart from their features. */
 typedef struct {
@@ -80,15 +80,15 @@ static void multiply_word(const real word[LANES], real held[LANES][HELD], real d
 }
 
 /* One word a cycle. A row's turn comes every GROUP_ROWS cycles, by when its last add is done. */
-static void multiply(const real *rows, real held[MAX_WORDS][LANES][HELD], Launch launch,
+static void multiply(const real *rows, real held[MAX_WORDS][LANES][HELD], RowsSettings settings,
                      Dots dots[CHUNK_ROWS])
 {
     Dots partial[GROUP_ROWS];
 #pragma HLS AGGREGATE variable = partial
 #pragma HLS DEPENDENCE variable = partial inter RAW distance = GROUP_ROWS true
     uint32_t at = 0, done = 0;
-    for (uint32_t g = 0; g < launch.groups; g++)
-        for (uint32_t w = 0; w < launch.words; w++)
+    for (uint32_t g = 0; g < settings.groups; g++)
+        for (uint32_t w = 0; w < settings.words; w++)
             for (uint32_t r = 0; r < GROUP_ROWS; r++) {
 #pragma HLS LOOP_FLATTEN
 #pragma HLS PIPELINE II = 1
@@ -104,7 +104,7 @@ static void multiply(const real *rows, real held[MAX_WORDS][LANES][HELD], Launch
                 for (uint32_t v = 0; v < HELD; v++)
                     sum.dot[v] += dot[v];
                 partial[r] = sum;
-                if (w == launch.words - 1)
+                if (w == settings.words - 1)
                     dots[done++] = sum;
                 METER_BYTES(WORD_BYTES);
                 METER_TRIP(MULTIPLY, 1);
@@ -124,15 +124,15 @@ static real power(real base, uint32_t degree)
 }
 
 /* tanh is built from exp, so that the two functions share one exponential unit. */
-static real kernel_function(Launch launch, real dot, real norms)
+static real kernel_function(RowsSettings settings, real dot, real norms)
 {
 #pragma HLS INLINE
-    if (launch.function == FUNCTION_LINEAR)
+    if (settings.function == FUNCTION_LINEAR)
         return dot;
-    int rbf = launch.function == FUNCTION_RBF;
-    real t = launch.gamma * (rbf ? norms - (dot + dot) : dot) + launch.coef0;
-    if (launch.function == FUNCTION_POLY)
-        return power(t, launch.degree);
+    int rbf = settings.function == FUNCTION_RBF;
+    real t = settings.gamma * (rbf ? norms - (dot + dot) : dot) + settings.coef0;
+    if (settings.function == FUNCTION_POLY)
+        return power(t, settings.degree);
 
     real size = t < 0 ? -t : t;
     real distance = t < 0 ? 0 : t;
@@ -142,16 +142,16 @@ static real kernel_function(Launch launch, real dot, real norms)
     return (t < 0 ? e - 1 : 1 - e) / (1 + e);
 }
 
-static void evaluate(const Dots dots[CHUNK_ROWS], Launch launch, Pass pass,
+static void evaluate(const Dots dots[CHUNK_ROWS], RowsSettings settings, Pass pass,
                      Values results[CHUNK_ROWS])
 {
-    for (uint32_t row = 0; row < launch.groups * GROUP_ROWS; row++) {
+    for (uint32_t row = 0; row < settings.groups * GROUP_ROWS; row++) {
 #pragma HLS PIPELINE II = ROW_INTERVAL
         Dots in = dots[row];
         Values out;
         for (uint32_t v = 0; v < HELD; v++)
             out.k[v] =
-                v < pass.live ? kernel_function(launch, in.dot[v], in.norm + pass.norm[v]) : 0;
+                v < pass.live ? kernel_function(settings, in.dot[v], in.norm + pass.norm[v]) : 0;
         results[row] = out;
         METER_TRIP(EVALUATE, ROW_INTERVAL);
     }
@@ -183,16 +183,16 @@ static void add_values(const Values results[CHUNK_ROWS], uint32_t rows, Pass pas
     }
 }
 
-static void deliver(const Values results[CHUNK_ROWS], Launch launch, Pass pass, real *values,
-                    double totals[CHUNK_ROWS])
+static void deliver(const Values results[CHUNK_ROWS], RowsSettings settings, Pass pass,
+                    real *values, double totals[CHUNK_ROWS])
 {
-    if (launch.fused)
-        add_values(results, launch.groups * GROUP_ROWS, pass, totals);
+    if (settings.fused)
+        add_values(results, settings.groups * GROUP_ROWS, pass, totals);
     else
-        write_values(results, launch.groups * GROUP_ROWS, values);
+        write_values(results, settings.groups * GROUP_ROWS, values);
 }
 
-static void stream_rows(const real *rows, real held[MAX_WORDS][LANES][HELD], Launch launch,
+static void stream_rows(const real *rows, real held[MAX_WORDS][LANES][HELD], RowsSettings settings,
                         Pass pass, real *values, double totals[CHUNK_ROWS])
 {
 #pragma HLS DATAFLOW
@@ -202,9 +202,9 @@ static void stream_rows(const real *rows, real held[MAX_WORDS][LANES][HELD], Lau
 #pragma HLS AGGREGATE variable = results
 #pragma HLS STREAM variable = dots depth = 32
 #pragma HLS STREAM variable = results depth = 32
-    multiply(rows, held, launch, dots);
-    evaluate(dots, launch, pass, results);
-    deliver(results, launch, pass, values, totals);
+    multiply(rows, held, settings, dots);
+    evaluate(dots, settings, pass, results);
+    deliver(results, settings, pass, values, totals);
 }
 
 static void clear_totals(double totals[CHUNK_ROWS], uint32_t rows)
@@ -248,7 +248,7 @@ void ROWS_KERNEL(const real *rows, const real *vectors, real *values, const doub
 
     real gamma = (real)weights[WEIGHT_GAMMA];
     real coef0 = function == FUNCTION_RBF ? 0 : (real)weights[WEIGHT_COEF0];
-    Launch launch = {groups, words, function, degree, fused, gamma, coef0};
+    RowsSettings settings = {groups, words, function, degree, fused, gamma, coef0};
     uint32_t row_count = groups * GROUP_ROWS;
 
     if (fused)
@@ -258,7 +258,7 @@ void ROWS_KERNEL(const real *rows, const real *vectors, real *values, const doub
         pass.live = count - first < HELD ? count - first : (uint32_t)HELD;
         hold(vectors + first * words * LANES, weights + WEIGHT_FIRST_COEF + first, words, held,
              &pass);
-        stream_rows(rows, held, launch, pass, values + (fused ? 0 : first * row_count), totals);
+        stream_rows(rows, held, settings, pass, values + (fused ? 0 : first * row_count), totals);
         METER_DRAIN(DEPTH_DATAFLOW);
     }
     if (fused)

@@ -11,7 +11,7 @@ enum {
     CACHE_BYTES = 160 << 20,
 };
 
-/* Cycles for a kernel value, below which memory is no quicker. */
+/* A kernel value that takes fewer cycles than this is as quick to compute as to read back. */
 static const double LEAST_COST = 4;
 
 typedef struct {

@@ -49,7 +49,7 @@ typedef struct {
 typedef struct {
     Buffer values;
     Buffer slots;   /* CacheSlot */
-    Buffer slot_of; /* uint32_t, by row of the matrix; believed only if the slot agrees */
+    Buffer slot_of; /* uint32_t, by row of the matrix; valid only if that slot holds the row */
     size_t capacity, filled, hand;
     uint64_t batches;
     bool in_use; /* these active rows have seen an apply already */
@@ -69,7 +69,7 @@ struct AccelProblem {
     /* Each engine fills its own on first use. */
     Buffer tiles;
     bool tiles_current;
-    Buffer sheaves;
+    Buffer panels;
     Postings postings;
     RowCache cache;
     Buffer weights;
@@ -99,7 +99,7 @@ RowsEngine precomputed_rows;
 /* In analytics/, which stands on this folder. */
 extern const AccelAnalytics CPU_ANALYTICS;
 
-/* How many threads pay their way on work of so many cycles. */
+/* How many threads are worth starting for work of so many cycles. */
 static inline unsigned threads_for(const AccelData *data, double cycles)
 {
     return cycles < 30000 ? 1 : data->device->threads;

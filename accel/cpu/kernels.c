@@ -38,9 +38,9 @@ SPECIALISED Vec complete(Measure measure, const Sum *sum, real vector_term, Vec 
     return measure == MEASURE_PRODUCT ? sum->reals + vector_term + row_terms : sum->reals / -2;
 }
 
-/* One sheaf against `width` Vecs of each line, with every sum in a register. */
+/* One panel against `width` Vecs of each line, with every sum in a register. */
 SPECIALISED void measure_strip(Measure measure, size_t vectors, size_t width, const Vec *strip,
-                               const Word *sheaf, Vec *measures)
+                               const Word *panel, Vec *measures)
 {
     Sum sums[SUM_REGISTERS];
     UNROLLED
@@ -49,8 +49,8 @@ SPECIALISED void measure_strip(Measure measure, size_t vectors, size_t width, co
         sums[s].integers = (Bits){0};
     }
 
-    const Word *record = sheaf;
-    for (real_bits left = sheaf[0].bits; left > 0; left--) {
+    const Word *record = panel;
+    for (real_bits left = panel[0].bits; left > 0; left--) {
         record += 1 + vectors;
         const Vec *line = (const Vec *)((const char *)strip + record[0].bits);
         UNROLLED
@@ -61,26 +61,26 @@ SPECIALISED void measure_strip(Measure measure, size_t vectors, size_t width, co
     UNROLLED
     for (size_t s = 0; s < vectors * width; s++)
         measures[s / width * LINE_VECS + s % width] =
-            complete(measure, &sums[s], sheaf[1 + s / width].value, strip[s % width]);
+            complete(measure, &sums[s], panel[1 + s / width].value, strip[s % width]);
 }
 
-SPECIALISED void measure_sheaves(Measure measure, size_t vectors, const TileShape *shape,
-                                 const Vec *tile, const char *sheaves, size_t count, Vec *measures)
+SPECIALISED void measure_panels(Measure measure, size_t vectors, const TileShape *shape,
+                                const Vec *tile, const char *panels, size_t count, Vec *measures)
 {
     size_t width = SUM_REGISTERS / vectors < LINE_VECS ? SUM_REGISTERS / vectors : LINE_VECS;
-    size_t stride = shape->sheaf_bytes;
+    size_t stride = shape->panel_bytes;
     for (size_t s = 0; s < count; s++)
         for (size_t first = 0; first < LINE_VECS; first += width)
             measure_strip(measure, vectors, width, tile + first,
-                          (const Word *)(sheaves + s * stride),
+                          (const Word *)(panels + s * stride),
                           measures + s * vectors * LINE_VECS + first);
 }
 
-static void measure_flags(const Vec *tile, const Word *sheaf, Vec *measures)
+static void measure_flags(const Vec *tile, const Word *panel, Vec *measures)
 {
     Bytes counts[FLAG_VECS] = {0};
-    const Word *offset = sheaf + 2;
-    for (const Word *end = offset + sheaf[0].bits; offset < end; offset += FLAGS_AT_ONCE) {
+    const Word *offset = panel + 2;
+    for (const Word *end = offset + panel[0].bits; offset < end; offset += FLAGS_AT_ONCE) {
         UNROLLED
         for (size_t s = 0; s < FLAGS_AT_ONCE * FLAG_VECS; s++) {
             const Bytes *line = (const Bytes *)((const char *)tile + offset[s / FLAG_VECS].bits);
@@ -92,28 +92,28 @@ static void measure_flags(const Vec *tile, const Word *sheaf, Vec *measures)
     UNROLLED
     for (size_t k = 0; k < LINE_VECS; k++) {
         Bits count = (Bits)counts[k % FLAG_VECS] >> (k / FLAG_VECS * 8) & 0xff;
-        measures[k] = __builtin_convertvector(count, Vec) + sheaf[1].value + tile[k];
+        measures[k] = __builtin_convertvector(count, Vec) + panel[1].value + tile[k];
     }
 }
 
-static void measure_tile(const TileShape *shape, const void *tile, const void *sheaves,
-                         size_t count, void *measures)
+static void measure_tile(const TileShape *shape, const void *tile, const void *panels, size_t count,
+                         void *measures)
 {
-    bool integer = shape->measure == MEASURE_INTEGER, alone = shape->sheaf_vectors == 1;
+    bool integer = shape->measure == MEASURE_INTEGER, alone = shape->panel_vectors == 1;
     if (shape->measure == MEASURE_FLAGS)
-        for (size_t s = 0, stride = shape->sheaf_bytes; s < count; s++)
-            measure_flags(tile, (const Word *)((const char *)sheaves + s * stride),
+        for (size_t s = 0, stride = shape->panel_bytes; s < count; s++)
+            measure_flags(tile, (const Word *)((const char *)panels + s * stride),
                           (Vec *)measures + s * LINE_VECS);
     else if (shape->measure == MEASURE_DIFFERENCE)
-        measure_sheaves(MEASURE_DIFFERENCE, GROUP, shape, tile, sheaves, count, measures);
+        measure_panels(MEASURE_DIFFERENCE, GROUP, shape, tile, panels, count, measures);
     else if (integer && alone)
-        measure_sheaves(MEASURE_INTEGER, 1, shape, tile, sheaves, count, measures);
+        measure_panels(MEASURE_INTEGER, 1, shape, tile, panels, count, measures);
     else if (integer)
-        measure_sheaves(MEASURE_INTEGER, GROUP, shape, tile, sheaves, count, measures);
+        measure_panels(MEASURE_INTEGER, GROUP, shape, tile, panels, count, measures);
     else if (alone)
-        measure_sheaves(MEASURE_PRODUCT, 1, shape, tile, sheaves, count, measures);
+        measure_panels(MEASURE_PRODUCT, 1, shape, tile, panels, count, measures);
     else
-        measure_sheaves(MEASURE_PRODUCT, GROUP, shape, tile, sheaves, count, measures);
+        measure_panels(MEASURE_PRODUCT, GROUP, shape, tile, panels, count, measures);
 }
 
 static void store(const Curve *shared, const void *measures, size_t lines, char *const *out,

@@ -25,17 +25,17 @@ typedef enum {
 
 /* A tile is a line of its rows' terms (curve_term), a line for each word, and a spare line.
  *
- * A sheaf is one vector, or GROUP of them, as records. A record is an integer as wide as a word,
- * and then a word from each vector. The first holds how many follow, and the vectors' terms. Each
- * other holds the byte offset of a line in a tile, and the vectors' words for that line. Records
- * of zeros may be left out, unless differences are measured.
+ * A panel is the other operand: one vector, or GROUP of them, as records. A record is an integer as
+ * wide as a word, and then a word from each vector. The first holds how many follow, and the
+ * vectors' terms. Each other holds the byte offset of a line in a tile, and the vectors' words for
+ * that line. Records of zeros may be left out, unless differences are measured.
  *
- * A sheaf of flags is one vector: a first record as above, and then only the offsets. Their number
+ * A panel of flags is one vector: a first record as above, and then only the offsets. Their number
  * is made a multiple of FLAGS_AT_ONCE with that of the spare line, which holds zeros. */
 typedef struct {
     Measure measure;
-    size_t sheaf_vectors;
-    size_t sheaf_bytes; /* from one sheaf to the next */
+    size_t panel_vectors;
+    size_t panel_bytes; /* from one panel to the next */
     Curve curve;
 } TileShape;
 
@@ -46,8 +46,8 @@ typedef struct {
     size_t integers_per_word; /* with 4, a tile's bytes are signed: each is its feature less 128 */
     double far_load_cost;     /* as NEAR_LOAD_COST in plan.c, for a line in the second cache */
 
-    /* Writes a line of measures for each vector in the first `count` sheaves. */
-    void (*measure)(const TileShape *shape, const void *tile, const void *sheaves, size_t count,
+    /* Writes a line of measures for each vector in the first `count` panels. */
+    void (*measure)(const TileShape *shape, const void *tile, const void *panels, size_t count,
                     void *measures);
     /* Writes the kernel values of line v at out[v] + offset, which need not be aligned. If
      * `seeded`, what lay there is first added to the measures. */

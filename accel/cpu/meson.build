@@ -11,7 +11,7 @@ subdir('analytics')
 
 plugins += shared_module('svmpool-cpu',
   'buffer.c', 'cache.c', 'linear.c', 'pack.c', 'plan.c', 'plugin.c', 'postings.c',
-  'precomputed.c', 'survey.c', 'tiles.c',
+  'precomputed.c', 'scan.c', 'tiles.c',
   cpu_analytics,
   name_prefix: '',
   link_with: cpu_kernels,

@@ -8,10 +8,10 @@ enum {
     SIGNED_BYTE_BIAS = 128
 };
 
-/* What a row adds to its measures, in a tile and in a sheaf. They lead each encoded row. */
+/* What a row adds to its measures, in a tile and in a panel. They lead each encoded row. */
 enum {
     TILE_TERM,
-    SHEAF_TERM,
+    PANEL_TERM,
     TERM_COUNT
 };
 
@@ -164,28 +164,28 @@ void pack_tile(const AccelData *data, const uint32_t *rows, size_t count, void *
             lines[byte] -= SIGNED_BYTE_BIAS;
 }
 
-static void pack_flag_sheaf(const AccelData *data, uint32_t vector, void *sheaf)
+static void pack_flag_panel(const AccelData *data, uint32_t vector, void *panel)
 {
     const AccelMatrix x = data->x;
     const uint32_t *feature = data->feature.bytes;
-    uint32_t *count = sheaf, *offsets = count + 2, set = 0;
+    uint32_t *count = panel, *offsets = count + 2, set = 0;
     for (uint64_t e = x.start[vector], end = x.start[vector + 1]; e < end; e++) {
         offsets[set] = LINE_BYTES + feature[x.column[e]] * FLAG_LINE_BYTES;
         set += x.value[e] != 0;
     }
-    store_word(sheaf, 1, sizeof(float), curve_term(&data->shape.curve, set));
+    store_word(panel, 1, sizeof(float), curve_term(&data->shape.curve, set));
     while (set % FLAGS_AT_ONCE)
         offsets[set++] = LINE_BYTES + data->words * FLAG_LINE_BYTES;
     *count = set;
 }
 
 /* Gives each record its line, and closes up those that are not needed. */
-SPECIALISED void index_records(size_t size, size_t vectors, const AccelData *data, uint8_t *sheaf)
+SPECIALISED void index_records(size_t size, size_t vectors, const AccelData *data, uint8_t *panel)
 {
     size_t record_bytes = (1 + vectors) * size, kept = 0;
     bool keep_zeros = data->shape.measure == MEASURE_DIFFERENCE;
     for (size_t w = 1, words = data->words; w <= words; w++) {
-        uint8_t *from = sheaf + w * record_bytes, *to = sheaf + (1 + kept) * record_bytes;
+        uint8_t *from = panel + w * record_bytes, *to = panel + (1 + kept) * record_bytes;
         uint64_t offset = w * LINE_BYTES, any = keep_zeros;
         for (size_t v = 1; v <= vectors; v++) {
             uint64_t word = 0;
@@ -196,27 +196,27 @@ SPECIALISED void index_records(size_t size, size_t vectors, const AccelData *dat
         memcpy(to, &offset, size);
         kept += any != 0;
     }
-    memcpy(sheaf, &kept, size);
+    memcpy(panel, &kept, size);
 }
 
-void pack_sheaf(const AccelData *data, const uint32_t *vectors, size_t count, void *sheaf)
+void pack_panel(const AccelData *data, const uint32_t *vectors, size_t count, void *panel)
 {
     if (data->shape.measure == MEASURE_FLAGS) {
-        pack_flag_sheaf(data, *vectors, sheaf);
+        pack_flag_panel(data, *vectors, panel);
         return;
     }
-    size_t size = data->kernels->word_bytes, width = data->shape.sheaf_vectors;
+    size_t size = data->kernels->word_bytes, width = data->shape.panel_vectors;
     size_t record_bytes = (1 + width) * size;
-    uint8_t *records = (uint8_t *)memset(sheaf, 0, data->shape.sheaf_bytes) + record_bytes;
+    uint8_t *records = (uint8_t *)memset(panel, 0, data->shape.panel_bytes) + record_bytes;
     for (size_t v = 0; v < count; v++) {
         Words words = {records + (1 + v) * size, record_bytes};
-        store_word(sheaf, 1 + v, size, put_row(data, vectors[v], words, SHEAF_TERM));
+        store_word(panel, 1 + v, size, put_row(data, vectors[v], words, PANEL_TERM));
     }
 
     if (size == sizeof(double))
-        index_records(sizeof(double), width, data, sheaf);
+        index_records(sizeof(double), width, data, panel);
     else if (width == 1)
-        index_records(sizeof(float), 1, data, sheaf);
+        index_records(sizeof(float), 1, data, panel);
     else
-        index_records(sizeof(float), GROUP, data, sheaf);
+        index_records(sizeof(float), GROUP, data, panel);
 }

@@ -1,4 +1,4 @@
-/* Turns sparse rows into the tiles and sheaves of kernels.h. */
+/* Turns sparse rows into the tiles and panels of kernels.h. */
 #pragma once
 
 #include "accel/cpu/cpu.h"
@@ -14,4 +14,4 @@ MUST_CHECK bool pack_encode_all(AccelData *data, AccelError *error);
 
 /* With too few rows, the rest are rows of zeros. */
 void pack_tile(const AccelData *data, const uint32_t *rows, size_t count, void *tile);
-void pack_sheaf(const AccelData *data, const uint32_t *vectors, size_t count, void *sheaf);
+void pack_panel(const AccelData *data, const uint32_t *vectors, size_t count, void *panel);

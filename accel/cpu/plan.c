@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "accel/cpu/pack.h"
-#include "accel/cpu/survey.h"
+#include "accel/cpu/scan.h"
 
 enum {
     MOST_INTEGER_FEATURES = 32768, /* their products' sum must fit in 31 bits */
@@ -17,7 +17,8 @@ enum {
     ROWS_PER_GROUP_TRIED = 16, /* of the sampled rows */
 };
 
-/* The rounding of x.z - |x|^2/2 - |z|^2/2 grows with gamma |x|^2. By the size of a word: */
+/* The rounding of x.z - |x|^2/2 - |z|^2/2 grows with gamma |x|^2. These are its limits, by the
+ * size of a word. */
 static const double MOST_CANCELLATION[] = {[sizeof(float)] = 48, [sizeof(double)] = 1e4};
 
 /* The cost model. It counts in steps: a step multiplies one line of a tile by one word. */
@@ -49,7 +50,7 @@ static size_t count_sample(const AccelMatrix *x, uint32_t *marks)
     return sampled;
 }
 
-/* Until now data->feature has held the survey's marks. They become the features' numbers. */
+/* Until now data->feature has held the scan's marks. They become the features' numbers. */
 static void number_features(AccelData *data, bool all_common)
 {
     uint32_t *marks = data->feature.bytes;
@@ -90,12 +91,12 @@ static bool find_centre(AccelData *data, double *reach, AccelError *error)
     return true;
 }
 
-static bool choose_real_measure(AccelData *data, const AccelKernel *kernel, const Survey *survey,
+static bool choose_real_measure(AccelData *data, const AccelKernel *kernel, const MatrixScan *scan,
                                 AccelError *error)
 {
     if (kernel->type != ACCEL_RBF || data->rare)
         return true;
-    double reach = survey->largest_norm;
+    double reach = scan->largest_norm;
     if (is_dense(data, data->common) && !find_centre(data, &reach, error))
         return false;
     if (kernel->gamma * reach > MOST_CANCELLATION[data->kernels->word_bytes])
@@ -104,15 +105,15 @@ static bool choose_real_measure(AccelData *data, const AccelKernel *kernel, cons
 }
 
 /* Leaves per_step at 0 unless the values are small integers, and those are of use. */
-static void choose_integer_measure(AccelData *data, const Survey *survey)
+static void choose_integer_measure(AccelData *data, const MatrixScan *scan)
 {
     if (data->kernels->word_bytes != sizeof(float))
         return;
-    if (survey->smallest == survey->largest && survey->longest_row <= LARGEST_INTEGER) {
-        data->per_step = 1 / survey->largest;
+    if (scan->smallest == scan->largest && scan->longest_row <= LARGEST_INTEGER) {
+        data->per_step = 1 / scan->largest;
         data->shape.measure = MEASURE_FLAGS;
     } else if (data->kernels->integers_per_word) {
-        data->per_step = survey_lattice(data, survey);
+        data->per_step = find_lattice(data, scan);
         data->shape.measure = data->per_step ? MEASURE_INTEGER : MEASURE_PRODUCT;
     }
 }
@@ -135,7 +136,7 @@ static size_t words_touched(const AccelData *data, size_t first, size_t rows, ui
 
 /* A group multiplies wherever any of its vectors has a word, but loads each line only once. Loads
  * are the dearer part when a tile outgrows the first cache. */
-static bool choose_sheaves(AccelData *data, AccelError *error)
+static bool choose_panels(AccelData *data, AccelError *error)
 {
     Buffer seen = {0};
     if (!buffer_reserve(&seen, budget_of(data), data->words, 1, error))
@@ -154,9 +155,9 @@ static bool choose_sheaves(AccelData *data, AccelError *error)
         words_alone * (outgrows_cache ? data->kernels->far_load_cost : NEAR_LOAD_COST);
     bool every_word = shape->measure == MEASURE_DIFFERENCE || data->centre.bytes;
     bool grouped = shape->measure != MEASURE_FLAGS && (every_word || steps_grouped <= steps_alone);
-    shape->sheaf_vectors = grouped ? GROUP : 1;
-    shape->sheaf_bytes =
-        (FLAGS_AT_ONCE + data->words) * (1 + shape->sheaf_vectors) * data->kernels->word_bytes;
+    shape->panel_vectors = grouped ? GROUP : 1;
+    shape->panel_bytes =
+        (FLAGS_AT_ONCE + data->words) * (1 + shape->panel_vectors) * data->kernels->word_bytes;
 
     double steps =
         every_word ? (double)data->words : fmin(steps_alone, steps_grouped) / fmax(sampled, 1);
@@ -171,23 +172,23 @@ static bool plan_tiles(AccelData *data, const AccelKernel *kernel, AccelError *e
     const AccelMatrix *x = &data->x;
     if (!buffer_zeros(&data->feature, budget_of(data), x->columns, sizeof(uint32_t), error))
         return false;
-    Survey survey = survey_data(data);
+    MatrixScan scan = scan_matrix(data);
     const uint32_t *used = data->feature.bytes;
     size_t features = 0;
     for (size_t c = 0; c < x->columns; c++)
         features += used[c];
 
     double spread = (double)features / fmax(1, mean_entries(x));
-    if (features <= MOST_INTEGER_FEATURES && spread <= SPARSEST_INTEGERS && survey.largest > 0)
-        choose_integer_measure(data, &survey);
+    if (features <= MOST_INTEGER_FEATURES && spread <= SPARSEST_INTEGERS && scan.largest > 0)
+        choose_integer_measure(data, &scan);
     number_features(data, data->per_step || spread <= SPARSEST_REALS);
-    if (!data->per_step && !choose_real_measure(data, kernel, &survey, error))
+    if (!data->per_step && !choose_real_measure(data, kernel, &scan, error))
         return false;
     data->shape.curve = curve_of(kernel, data->per_step ? 1 / data->per_step : 1);
     data->words = divide_up(data->common, features_per_word(data));
     bool worth_encoding =
         is_dense(data, data->words) && !data->rare && data->shape.measure != MEASURE_FLAGS;
-    return choose_sheaves(data, error) && (!worth_encoding || pack_encode_all(data, error));
+    return choose_panels(data, error) && (!worth_encoding || pack_encode_all(data, error));
 }
 
 bool plan_data(AccelData *data, const AccelKernel *kernel, AccelError *error)

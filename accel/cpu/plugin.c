@@ -89,7 +89,7 @@ static void cpu_release(AccelProblem *problem)
         &problem->active_rows,
         &problem->active_f,
         &problem->tiles,
-        &problem->sheaves,
+        &problem->panels,
         &problem->postings.first,
         &problem->postings.entries,
         &problem->cache.values,

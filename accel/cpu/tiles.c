@@ -1,4 +1,4 @@
-/* The blocking loops over tiles. A batch of sheaves stays in the second cache and a tile in the
+/* The blocking loops over tiles. A batch of panels stays in the second cache and a tile in the
  * first, and no kernel row is ever stored. One thread does all of a tile's sums, in a fixed order,
  * so the answer does not depend on the number of threads. */
 #include <stdalign.h>
@@ -56,12 +56,12 @@ static void sweep_tile(const Sweep *sweep, size_t t, size_t first_vector, size_t
                   smaller(line_words(data), problem->active - first_row), tile);
 
     alignas(64) char measures[CHUNK * LINE_BYTES];
-    const char *sheaves = problem->sheaves.bytes;
+    const char *panels = problem->panels.bytes;
     for (size_t v = 0; v < count; v += CHUNK) {
         size_t lines = smaller(CHUNK, count - v);
-        size_t sheaf_count = divide_up(lines, shape->sheaf_vectors);
-        data->kernels->measure(shape, tile, sheaves, sheaf_count, measures);
-        sheaves += sheaf_count * shape->sheaf_bytes;
+        size_t panel_count = divide_up(lines, shape->panel_vectors);
+        data->kernels->measure(shape, tile, panels, panel_count, measures);
+        panels += panel_count * shape->panel_bytes;
         if (sweep->coef)
             data->kernels->add_measures(&shape->curve, measures, sweep->coef + first_vector + v,
                                         lines, (double *)problem->active_f.bytes + first_row);
@@ -74,14 +74,14 @@ static void sweep_batch(const Sweep *sweep, size_t first, size_t count)
 {
     AccelProblem *problem = sweep->problem;
     const AccelData *data = problem->data;
-    size_t width = data->shape.sheaf_vectors, tiles = active_lines(problem);
+    size_t width = data->shape.panel_vectors, tiles = active_lines(problem);
     double cycles = (double)count * (double)problem->active * data->value_cost;
 #pragma omp parallel num_threads(threads_for(data, cycles))
     {
 #pragma omp for schedule(static)
         for (size_t v = 0; v < count; v += width)
-            pack_sheaf(data, sweep->vectors + first + v, smaller(width, count - v),
-                       (char *)problem->sheaves.bytes + v / width * data->shape.sheaf_bytes);
+            pack_panel(data, sweep->vectors + first + v, smaller(width, count - v),
+                       (char *)problem->panels.bytes + v / width * data->shape.panel_bytes);
 #pragma omp for schedule(guided) nowait
         for (size_t t = 0; t < tiles; t++)
             sweep_tile(sweep, t, first, count, !problem->tiles_current);
@@ -94,13 +94,13 @@ static bool run_sweep(const Sweep *sweep, AccelError *error)
     AccelProblem *problem = sweep->problem;
     const AccelData *data = problem->data;
     const TileShape *shape = &data->shape;
-    size_t batch = BATCH_BYTES / shape->sheaf_bytes * shape->sheaf_vectors / CHUNK * CHUNK;
+    size_t batch = BATCH_BYTES / shape->panel_bytes * shape->panel_vectors / CHUNK * CHUNK;
     batch = clamp(batch, LEAST_BATCH, MOST_BATCH);
 
     Budget *budget = &data->device->budget;
-    size_t sheaves = divide_up(smaller(batch, sweep->count), shape->sheaf_vectors);
+    size_t panels = divide_up(smaller(batch, sweep->count), shape->panel_vectors);
     if (!buffer_reserve(&problem->tiles, budget, active_lines(problem), tile_bytes(data), error) ||
-        !buffer_reserve(&problem->sheaves, budget, sheaves, shape->sheaf_bytes, error))
+        !buffer_reserve(&problem->panels, budget, panels, shape->panel_bytes, error))
         return false;
     for (size_t first = 0; first < sweep->count; first += batch)
         sweep_batch(sweep, first, smaller(batch, sweep->count - first));

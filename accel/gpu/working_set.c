@@ -22,7 +22,7 @@ static void admit_violators(WorkingSet *set, const Shortlists *lists, size_t quo
     }
 }
 
-/* A set lists its newcomers first, so walking the last one in order favours the young. */
+/* A set lists its newcomers first, so going through the last set in order keeps the newest. */
 void working_set_renew(WorkingSet *set, const Shortlists *lists, bool *marks)
 {
     WorkingSet last = *set;

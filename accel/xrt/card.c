@@ -95,7 +95,7 @@ static bool claim_unit(Card *card, Unit *unit, const struct axlf *xclbin, AccelE
                                "the xclbin must wire all ports of %s to one bank", unit->name);
 }
 
-/* Rows are dealt evenly to the units, so the unit with the least memory sets the limit. */
+/* Rows are shared evenly among the units, so the unit with the least memory sets the limit. */
 static uint64_t row_capacity(const Card *card, const struct axlf *xclbin)
 {
     const Unit *units = card->units[KERNEL_ROWS32];

@@ -25,7 +25,7 @@ void device_empty(AccelDevice *device)
     Card *card = &device->card;
     for (size_t p = 0; p < PANELS; p++)
         panel_free(card, &device->panels[p]);
-    for (Workspace *space = device->workspaces; space < device->workspaces + BANKS; space++) {
+    for (UnitBuffers *space = device->unit_buffers; space < device->unit_buffers + BANKS; space++) {
         buffer_free(card, &space->vectors);
         buffer_free(card, &space->weights);
         buffer_free(card, &space->results[0]);

@@ -11,7 +11,7 @@ enum {
     PANELS = 2,          /* SMO goes back and forth between a working set and its active rows */
 };
 
-/* A list of rows on the card, cut into chunks that are dealt to the units in turn. */
+/* A list of rows on the card, cut into chunks that go to the units in turn. */
 typedef struct {
     const AccelData *data; /* NULL if the panel holds nothing */
     uint32_t *rows;
@@ -25,12 +25,12 @@ typedef struct {
 /* What one row unit works with. It fills one set of results while the host reads the other. */
 typedef struct {
     Buffer vectors, weights, results[2];
-} Workspace;
+} UnitBuffers;
 
 struct AccelDevice {
     Card card;
     Panel panels[PANELS]; /* the most recently used first */
-    Workspace workspaces[BANKS];
+    UnitBuffers unit_buffers[BANKS];
     Buffer array[ARRAY_BUFFERS];
     Buffer qr[QR_BUFFERS];
 };

@@ -53,7 +53,7 @@ static size_t units_in_use(const Batch *batch)
 static Buffer *results_of(const Batch *batch, size_t chunk)
 {
     const AccelData *data = batch->problem->data;
-    return &data->device->workspaces[chunk % data->unit_count]
+    return &data->device->unit_buffers[chunk % data->unit_count]
                 .results[chunk / data->unit_count % 2];
 }
 
@@ -65,7 +65,7 @@ static bool reserve(Batch *batch, AccelError *error)
     if (!batch->panel)
         return false;
     for (size_t u = 0; u < units_in_use(batch); u++) {
-        Workspace *space = &data->device->workspaces[u];
+        UnitBuffers *space = &data->device->unit_buffers[u];
         if (!buffer_reserve(card, &space->vectors, &data->units[u], vector_bytes(batch), error) ||
             !buffer_reserve(card, &space->weights, &data->units[u], weight_bytes(batch), error))
             return false;
@@ -78,7 +78,7 @@ static bool reserve(Batch *batch, AccelError *error)
     return true;
 }
 
-static void pack_vectors(const Batch *batch, const Workspace *space)
+static void pack_vectors(const Batch *batch, const UnitBuffers *space)
 {
     const AccelData *data = batch->problem->data;
     char *packed = memset(space->vectors.host, 0, vector_bytes(batch));
@@ -94,9 +94,9 @@ static void pack_vectors(const Batch *batch, const Workspace *space)
 static bool send_vectors(const Batch *batch, AccelError *error)
 {
     AccelDevice *device = batch->problem->data->device;
-    const Workspace *first = device->workspaces;
+    const UnitBuffers *first = device->unit_buffers;
     pack_vectors(batch, first);
-    for (const Workspace *space = first; space < first + units_in_use(batch); space++) {
+    for (const UnitBuffers *space = first; space < first + units_in_use(batch); space++) {
         if (space != first) {
             memcpy(space->vectors.host, first->vectors.host, vector_bytes(batch));
             memcpy(space->weights.host, first->weights.host, weight_bytes(batch));
@@ -112,7 +112,7 @@ static bool start_chunk(const Batch *batch, size_t chunk, AccelError *error)
 {
     const AccelData *data = batch->problem->data;
     size_t unit = chunk % data->unit_count, rows = padded_rows(batch, chunk);
-    const Workspace *space = &data->device->workspaces[unit];
+    const UnitBuffers *space = &data->device->unit_buffers[unit];
     const Buffer *buffers[ROWS_BUFFERS] = {
         [ROWS_ROWS] = &batch->panel->chunks[chunk], [ROWS_VECTORS] = &space->vectors,
         [ROWS_VALUES] = results_of(batch, chunk),   [ROWS_WEIGHTS] = &space->weights,

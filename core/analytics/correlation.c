@@ -20,15 +20,16 @@ typedef struct {
     double zero;
     double mean;
     double scale; /* NAN if the spread is too great or too small for a double */
-} Standard;
+} StandardColumn;
 
-static Standard standard_of(const Correlator *correlator, size_t column, Coefficient coefficient)
+static StandardColumn standard_of(const Correlator *correlator, size_t column,
+                                  Coefficient coefficient)
 {
     const Transposed *transposed = correlator->transposed;
     const ColumnProfile *profile = &correlator->profile->columns[column];
     bool ranks = coefficient == SPEARMAN;
     double squares = ranks ? profile->rank_squares : profile->moments.squares;
-    return (Standard){
+    return (StandardColumn){
         .row = transposed->row + transposed->start[column],
         .entry = (ranks ? transposed->rank : transposed->value) + transposed->start[column],
         .entries = column_entries(transposed, column),
@@ -39,7 +40,7 @@ static Standard standard_of(const Correlator *correlator, size_t column, Coeffic
 }
 
 /* Writes the rows from `first` up to `end`, and leaves the column with the entries after them. */
-static void take_rows(Standard *column, size_t first, size_t end, double *out)
+static void take_rows(StandardColumn *column, size_t first, size_t end, double *out)
 {
     double mean = column->mean, scale = column->scale, zero = (column->zero - mean) * scale;
     for (size_t row = first; row < end; row++)
@@ -63,7 +64,7 @@ static bool is_comparable(const ColumnProfile *column)
 }
 
 /* The label sums to 0, so its sum over the column's zeros is the opposite of that over the rest. */
-static double product_with_label(Standard column, const double *label, bool has_zeros)
+static double product_with_label(StandardColumn column, const double *label, bool has_zeros)
 {
     double sum = 0, covered = 0;
     for (size_t e = 0; e < column.entries; e++) {
@@ -73,7 +74,7 @@ static double product_with_label(Standard column, const double *label, bool has_
     return (sum - (has_zeros ? (column.zero - column.mean) * covered : 0)) * column.scale;
 }
 
-static bool correlate_gaps_with_label(const Correlator *correlator, Fault *fault)
+static bool correlate_missing_with_label(const Correlator *correlator, Fault *fault)
 {
     Profile *profile = correlator->profile;
     AUTO_FREE ColumnPair *pairs = NEW_ARRAY(ColumnPair, profile->count);
@@ -104,7 +105,7 @@ bool correlate_with_label(const Correlator *correlator, Fault *fault)
     if (!label)
         return fault_no_memory(fault);
     for (Coefficient k = 0; k < COEFFICIENTS; k++) {
-        Standard whole = standard_of(correlator, profile->count, k);
+        StandardColumn whole = standard_of(correlator, profile->count, k);
         take_rows(&whole, 0, transposed->rows, label);
 #pragma omp parallel for schedule(guided) num_threads(correlator->accel->host_threads)
         for (size_t c = 0; c < profile->count; c++)
@@ -112,7 +113,7 @@ bool correlate_with_label(const Correlator *correlator, Fault *fault)
                 profile->columns[c].with_label[k] = clamped(product_with_label(
                     standard_of(correlator, c, k), label, column_zeros(transposed, c) > 0));
     }
-    return correlate_gaps_with_label(correlator, fault);
+    return correlate_missing_with_label(correlator, fault);
 }
 
 static int fullest_first(const void *a, const void *b, void *context)
@@ -133,7 +134,7 @@ static bool choose_columns(Profile *profile, Fault *fault)
         if (!is_comparable(&profile->columns[c]))
             continue;
         chosen[profile->comparable++] = c;
-        most = profile->columns[c].missing ? PROFILE_MOST_WITH_GAPS : most;
+        most = profile->columns[c].missing ? PROFILE_MOST_WITH_MISSING : most;
     }
     profile->compared = profile->comparable < most ? profile->comparable : most;
     qsort_r(chosen, profile->comparable, sizeof *chosen, fullest_first, profile->columns);
@@ -148,7 +149,7 @@ static bool sum_products(const Correlator *correlator, Coefficient coefficient, 
     const Profile *profile = correlator->profile;
     size_t rows = correlator->transposed->rows, width = profile->compared;
     size_t most = (PANEL_VALUES / width / 16 * 2 + 1) * 8; /* an odd number of cache lines */
-    AUTO_FREE Standard *columns = NEW_ARRAY(Standard, width);
+    AUTO_FREE StandardColumn *columns = NEW_ARRAY(StandardColumn, width);
     AUTO_FREE double *panel = BIG_ARRAY(double, (size_t)width *most);
     if (!columns || !panel)
         return fault_no_memory(fault);
@@ -173,13 +174,13 @@ static bool sum_products(const Correlator *correlator, Coefficient coefficient, 
     return true;
 }
 
-static bool has_gaps(const Profile *profile, size_t i, size_t j)
+static bool has_missing(const Profile *profile, size_t i, size_t j)
 {
     return profile->columns[profile->compared_columns[i]].missing ||
            profile->columns[profile->compared_columns[j]].missing;
 }
 
-static bool correlate_gaps(const Correlator *correlator, Fault *fault)
+static bool correlate_missing(const Correlator *correlator, Fault *fault)
 {
     Profile *profile = correlator->profile;
     size_t width = profile->compared, count = 0;
@@ -188,7 +189,7 @@ static bool correlate_gaps(const Correlator *correlator, Fault *fault)
         return fault_no_memory(fault);
     for (size_t i = 0; i < width; i++)
         for (size_t j = i + 1; j < width; j++)
-            if (has_gaps(profile, i, j))
+            if (has_missing(profile, i, j))
                 pairs[count++] = (ColumnPair){
                     .column = {profile->compared_columns[i], profile->compared_columns[j]}};
     if (!correlate_pairwise(correlator->transposed, profile->columns, pairs, count,
@@ -197,7 +198,7 @@ static bool correlate_gaps(const Correlator *correlator, Fault *fault)
     const ColumnPair *pair = pairs;
     for (size_t i = 0; i < width; i++) {
         for (size_t j = i + 1; j < width; j++) {
-            if (!has_gaps(profile, i, j))
+            if (!has_missing(profile, i, j))
                 continue;
             profile->correlation[PEARSON][i * width + j] = pair->coefficient[PEARSON];
             profile->correlation[SPEARMAN][i * width + j] = pair++->coefficient[SPEARMAN];
@@ -228,7 +229,7 @@ bool correlate_pairs(const Correlator *correlator, Fault *fault)
         if (width > 1 && !sum_products(correlator, k, fault))
             return false;
     }
-    if (!correlate_gaps(correlator, fault))
+    if (!correlate_missing(correlator, fault))
         return false;
     for (Coefficient k = 0; k < COEFFICIENTS; k++)
         mirror(profile->correlation[k], width);

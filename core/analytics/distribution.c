@@ -134,7 +134,7 @@ static void rank_entries(const SortedColumn *sorted, double *rank, ColumnProfile
 void describe_column(Transposed *transposed, const SortedColumn *sorted, AccelMoments entries,
                      ColumnProfile *profile)
 {
-    profile->missing = column_gaps(transposed, sorted->column);
+    profile->missing = column_missing(transposed, sorted->column);
     profile->nonzeros = sorted->entries;
     profile->moments = moments_merge(entries, (AccelMoments){.count = (double)sorted->zeros});
     rank_entries(sorted, transposed->rank + transposed->start[sorted->column], profile);
@@ -203,8 +203,9 @@ double class_separation(const Transposed *transposed, const SortedColumn *sorted
                         const RowClasses *classes, uint32_t *tally)
 {
     const uint32_t *entry_row = transposed->row + transposed->start[sorted->column];
-    const uint32_t *gap_row = transposed->gap_row + transposed->gap_start[sorted->column];
-    size_t gaps = column_gaps(transposed, sorted->column);
+    const uint32_t *missing_row =
+        transposed->missing_row + transposed->missing_start[sorted->column];
+    size_t missing = column_missing(transposed, sorted->column);
     double rows = (double)transposed->rows;
 
     tally_all(classes, tally);
@@ -212,12 +213,12 @@ double class_separation(const Transposed *transposed, const SortedColumn *sorted
     double agreement =
         agreement_of_entries(sorted, entry_row, classes->of_row, is_category, chance, tally);
 
-    add_to_tally(classes, gap_row, gaps, 1, tally);
+    add_to_tally(classes, missing_row, missing, 1, tally);
     agreement += agreement_of_tally(classes, tally, chance);
 
     tally_all(classes, tally); /* the zeros are the rows that are left */
     add_to_tally(classes, entry_row, sorted->entries, -1, tally);
-    add_to_tally(classes, gap_row, gaps, -1, tally);
+    add_to_tally(classes, missing_row, missing, -1, tally);
     agreement += agreement_of_tally(classes, tally, chance);
     return chance < 1 ? fmax(0, (agreement / rows - chance) / (1 - chance)) : NAN;
 }

@@ -9,7 +9,7 @@ typedef struct {
     double *id;      /* ascending: vertex v is called id[v] */
     uint64_t *start; /* its neighbours are neighbour[start[v]] up to neighbour[start[v + 1]] */
     uint32_t *neighbour;
-    uint64_t self_loops; /* that were dropped, as were the next */
+    uint64_t self_loops; /* these two count the edges that were dropped */
     uint64_t repeated_edges;
 } Graph;
 
@@ -54,7 +54,7 @@ typedef struct {
 } GraphMeasures;
 
 /* Takes time in proportion to vertices times edges, and gives the same bits at any thread count.
- * The monitor hears of the vertices finished. Clear the measures even after a failure. */
+ * The monitor is told how many vertices are finished. Clear the measures even after a failure. */
 MUST_CHECK bool graph_measure(const Graph *graph, unsigned threads, const FitMonitor *monitor,
                               GraphMeasures *measures, Fault *fault);
 void graph_measures_clear(GraphMeasures *measures);

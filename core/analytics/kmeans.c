@@ -24,7 +24,7 @@ typedef struct {
     double *best_centres;
     uint32_t *nearest; /* by row, as are the next two */
     double *distance;
-    double *chance; /* of being the next first centre */
+    double *chance; /* of being drawn as the next starting centre */
 } Lloyd;
 
 void clustering_clear(Clustering *clustering)
@@ -81,7 +81,7 @@ static bool find_nearest(Lloyd *lloyd, const double *centres, size_t count, Faul
             fault_from_accel(fault, &error));
 }
 
-/* Of a value for each row. */
+/* Sums a value for each row, by weight. */
 static bool weighted_total(const Lloyd *lloyd, const double *values, double *total, Fault *fault)
 {
     const double *weight = lloyd->clusters.weight;

@@ -29,8 +29,8 @@ typedef struct {
 void clustering_clear(Clustering *clustering);
 
 /* `weight` may be NULL for ones, and a row of weight 0 plays no part. The monitor, which may be
- * NULL, hears of the restarts finished. Fewer distinct rows than clusters are "too_few_points".
- * After a failure nothing needs clearing. */
+ * NULL, is told how many restarts are finished. Fewer distinct rows than clusters are
+ * "too_few_points". After a failure nothing needs clearing. */
 MUST_CHECK bool kmeans_fit(const Accel *accel, const AccelMatrix *x, const double *weight,
                            const KmeansOptions *options, const FitMonitor *monitor,
                            Clustering *clustering, Fault *fault);

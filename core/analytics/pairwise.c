@@ -20,8 +20,9 @@ static void expand(const Transposed *transposed, size_t column, const double *en
         by_row[row] = zero;
     for (uint64_t e = transposed->start[column]; e < transposed->start[column + 1]; e++)
         by_row[transposed->row[e]] = entries[e];
-    for (uint64_t g = transposed->gap_start[column]; g < transposed->gap_start[column + 1]; g++)
-        by_row[transposed->gap_row[g]] = NAN;
+    for (uint64_t g = transposed->missing_start[column]; g < transposed->missing_start[column + 1];
+         g++)
+        by_row[transposed->missing_row[g]] = NAN;
 }
 
 /* Moves the rows that both sides have to the front, and returns how many. */

@@ -12,7 +12,7 @@
 typedef unsigned __int128 Fixed;
 
 typedef struct {
-    uint64_t end_of_onward; /* of this vertex's part of Search.onward */
+    uint64_t end_of_onward; /* of this vertex's part of BreadthFirst.onward */
     uint32_t vertex;
 } Visit;
 
@@ -28,12 +28,12 @@ typedef struct {
     Fixed *dependency;
     uint64_t *pairs_at; /* by distance */
     bool overflowed;
-} Search;
+} BreadthFirst;
 
-static bool search_init(Search *search, const Graph *graph)
+static bool search_init(BreadthFirst *search, const Graph *graph)
 {
     size_t vertices = graph->vertices;
-    *search = (Search){
+    *search = (BreadthFirst){
         .distance = NEW_ARRAY(uint32_t, vertices),
         .paths = NEW_ARRAY(double, vertices),
         .share = NEW_ARRAY(double, vertices),
@@ -48,7 +48,7 @@ static bool search_init(Search *search, const Graph *graph)
            search->dependency && search->pairs_at;
 }
 
-static void search_clear(Search *search)
+static void search_clear(BreadthFirst *search)
 {
     free(search->distance);
     free(search->paths);
@@ -61,7 +61,7 @@ static void search_clear(Search *search)
 
 /* Returns how many vertices it reached. Most edges lead nowhere new, and are sifted out without a
  * branch. */
-static size_t spread(Search *search, const Graph *graph, uint32_t source)
+static size_t spread(BreadthFirst *search, const Graph *graph, uint32_t source)
 {
     uint32_t *distance = search->distance, *onward = search->onward;
     size_t reached = 1, end = 0;
@@ -90,7 +90,7 @@ static size_t spread(Search *search, const Graph *graph, uint32_t source)
     return reached;
 }
 
-static void gather_dependencies(Search *search, size_t reached)
+static void gather_dependencies(BreadthFirst *search, size_t reached)
 {
     for (size_t i = reached - 1; i > 0; i--) {
         uint32_t v = search->visits[i].vertex;
@@ -110,7 +110,7 @@ static void gather_dependencies(Search *search, size_t reached)
     }
 }
 
-static uint64_t count_triangles(const Search *search, const Graph *graph, uint32_t source)
+static uint64_t count_triangles(const BreadthFirst *search, const Graph *graph, uint32_t source)
 {
     uint64_t ends = 0;
     for (uint64_t e = graph->start[source]; e < graph->start[source + 1]; e++) {
@@ -126,7 +126,7 @@ static double pairs_among(size_t count)
     return (double)count * ((double)count - 1) / 2;
 }
 
-static VertexMeasures search_from(Search *search, const Graph *graph, uint32_t source)
+static VertexMeasures search_from(BreadthFirst *search, const Graph *graph, uint32_t source)
 {
     size_t reached = spread(search, graph, source), degree = graph_degree(graph, source);
     gather_dependencies(search, reached);
@@ -152,7 +152,7 @@ static VertexMeasures search_from(Search *search, const Graph *graph, uint32_t s
     return measures;
 }
 
-static bool search_all(const Graph *graph, Search *searches, unsigned threads,
+static bool search_all(const Graph *graph, BreadthFirst *searches, unsigned threads,
                        const FitMonitor *monitor, VertexMeasures *vertex, Fault *fault)
 {
     size_t batch = threads * (1 + STEPS_BETWEEN_REPORTS / (graph_edges(graph) + 1));
@@ -173,7 +173,7 @@ static bool search_all(const Graph *graph, Search *searches, unsigned threads,
 }
 
 /* Every pair was counted from both of its ends. */
-static void join_searches(const Graph *graph, const Search *searches, unsigned threads,
+static void join_searches(const Graph *graph, const BreadthFirst *searches, unsigned threads,
                           GraphMeasures *measures)
 {
     for (size_t v = 0; v < graph->vertices; v++) {
@@ -245,7 +245,7 @@ bool graph_measure(const Graph *graph, unsigned threads, const FitMonitor *monit
 {
     *measures = (GraphMeasures){.vertex = NEW_ARRAY(VertexMeasures, graph->vertices),
                                 .pairs_at = NEW_ARRAY(uint64_t, graph->vertices)};
-    AUTO_FREE Search *searches = NEW_ARRAY(Search, threads);
+    AUTO_FREE BreadthFirst *searches = NEW_ARRAY(BreadthFirst, threads);
     if (!measures->vertex || !measures->pairs_at || !searches)
         return fault_no_memory(fault);
     bool ready = true;

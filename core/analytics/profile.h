@@ -6,9 +6,9 @@
 
 enum {
     PROFILE_QUANTILES = 7,
-    PROFILE_BINS = 20,            /* and the most categories that are listed */
-    PROFILE_MOST_COMPARED = 1024, /* columns whose pairs are correlated */
-    PROFILE_MOST_WITH_GAPS = 256, /* the same if cells are missing, which is slower */
+    PROFILE_BINS = 20,               /* and the most categories that are listed */
+    PROFILE_MOST_COMPARED = 1024,    /* columns whose pairs are correlated */
+    PROFILE_MOST_WITH_MISSING = 256, /* the same if cells are missing, which is slower */
 };
 
 extern const char *const PROFILE_QUANTILE_NAMES[PROFILE_QUANTILES];
@@ -62,7 +62,7 @@ typedef struct {
     double *correlation[COEFFICIENTS]; /* [i * compared + j] */
 } Profile;
 
-/* The monitor hears of the columns finished. Clear the profile even after a failure. */
+/* The monitor is told how many columns are finished. Clear the profile even after a failure. */
 MUST_CHECK bool profile_make(const Accel *accel, const ProfileInput *input,
                              const FitMonitor *monitor, Profile *profile, Fault *fault);
 void profile_clear(Profile *profile);

@@ -10,9 +10,9 @@
 #include "core/gram/kernel_functions.h"
 #include "core/gram/transpose.h"
 
-/* Kernel values below which the calling thread is quickest. */
+/* With fewer kernel values than this, the calling thread alone is quickest. */
 static const double FEW_VALUES = 2e5;
-/* A device first has to take in the vectors, which so many rows repay. */
+/* A device must first load the vectors, which is worth it only for at least so many rows. */
 enum {
     DEVICE_ROWS = 512
 };

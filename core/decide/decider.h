@@ -1,4 +1,4 @@
-/* Evaluates a trained machine's decision functions on new rows. */
+/* Evaluates a trained model's decision functions on new rows. */
 #pragma once
 
 #include "accel/loader.h"
@@ -9,7 +9,7 @@
 
 /* One-against-one functions in LIBSVM's layout. Pairs run (0,1), (0,2) ... (1,2) ...; pair (i,j)
  * weighs class i's vectors by their coefficient j - 1 and class j's by their coefficient i.
- * A regression or one-class machine has two classes, and may leave the second empty. */
+ * A regression or one-class model has two classes, and may leave the second empty. */
 typedef struct {
     AccelKernel kernel;
     AccelMatrix vectors; /* grouped by class; precomputed: only the serial number, in column 0 */

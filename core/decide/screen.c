@@ -6,7 +6,7 @@
 #include "core/base/memory.h"
 #include "core/gram/gram_device.h"
 
-/* The doubt is so many times the error expected if every kernel value were as wrong as can be.
+/* `doubt` is so many times the error expected if every kernel value were as wrong as can be.
  * The errors that are then seen must stay below that expectation. */
 static const double SAFETY = 16;
 

@@ -7,7 +7,7 @@ typedef struct {
     uint32_t *doubtful; /* rows near the boundary, and a sample of the others */
     double *claimed;    /* their values from the device */
     size_t count;
-    double doubt; /* how near is near */
+    double doubt; /* a value within this of 0 is near the boundary */
 } Screening;
 
 /* Fills in a value for each row of z. Fails, without a reason, if the device cannot help. */

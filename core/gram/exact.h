@@ -16,7 +16,8 @@ typedef struct {
     const uint32_t *rows; /* the vectors' rows in x, or NULL if vector v is row v */
     const double *coef;
     size_t outputs;
-    const double *products; /* NULL; or, without `rows`, each vector's with a lone row */
+    const double
+        *products; /* if the panel has one row, its dot product with each vector; or NULL */
 } Expansion;
 
 /* Up to EXACT_ROWS rows, a lane each, with a line for every column that any of them uses. It

@@ -16,7 +16,7 @@ static const double FLOAT32_LEEWAY = 30;
 static const double MOST_FLOAT32_ERROR = 1e-3;
 /* Squares of numbers beyond this, either way, would leave float32's range. */
 static const double FLOAT32_REACH = 1e15;
-/* And sums of numbers beyond this would. */
+/* Sums of numbers beyond this would leave float32's range. */
 static const double FLOAT32_RANGE = 1e32;
 
 unsigned gram_threads(const Gram *gram, double cycles)
@@ -123,8 +123,8 @@ static bool prepare(Gram *gram, Fault *fault)
                   sqrt(gram->largest_norm));
         return fault_advise(fault, "Use precision \"auto\" or \"float64\", or scale the features.");
     }
-    gram->twin = twins_find(x, gram_threads(gram, entry_count(gram)), fault);
-    return gram->twin != NULL;
+    gram->first_copy = find_first_copies(x, gram_threads(gram, entry_count(gram)), fault);
+    return gram->first_copy != NULL;
 }
 
 Gram *gram_new(Accel *accel, const AccelMatrix *x, const AccelKernel *kernel, Precision precision,
@@ -150,7 +150,7 @@ void gram_free(Gram *gram)
     columns_clear(&gram->columns);
     free(gram->shifted_values);
     free(gram->norm);
-    free(gram->twin);
+    free(gram->first_copy);
     free(gram);
 }
 

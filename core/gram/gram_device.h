@@ -17,8 +17,8 @@ struct Gram {
 
     ColumnMap columns;
     double *shifted_values;
-    double *norm;   /* by row: its squared length, with which its rounding errors grow */
-    uint32_t *twin; /* by row: the first row that is identical to it */
+    double *norm;         /* by row: its squared length, with which its rounding errors grow */
+    uint32_t *first_copy; /* by row: the first row that is identical to it */
 
     double largest_norm;
     double largest_value; /* a bound on |K| */
@@ -31,7 +31,7 @@ struct Gram {
 /* K(row, row), in float64. */
 double gram_diagonal(const Gram *gram, uint32_t row);
 
-/* How many of the host's threads pay their way on work of so many cycles. */
+/* How many of the host's threads are worth starting for work of so many cycles. */
 unsigned gram_threads(const Gram *gram, double cycles);
 
 /* About the worst error in one kernel value. */

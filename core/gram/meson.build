@@ -1,5 +1,5 @@
-gram_sources = files('audit.c', 'columns.c', 'exact.c', 'gram.c', 'kernel_functions.c',
-  'offsets.c', 'self_test.c', 'transpose.c', 'twins.c')
+gram_sources = files('audit.c', 'columns.c', 'duplicates.c', 'exact.c', 'gram.c',
+  'kernel_functions.c', 'offsets.c', 'self_test.c', 'transpose.c')
 
 exact_variants = []
 foreach variant, flags : simd_variants

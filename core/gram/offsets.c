@@ -8,11 +8,11 @@ typedef struct {
     size_t count;
     double low, high;
     double shift;
-} ColumnRange;
+} ColumnExtent;
 
 /* Only a column without zeros keeps its sparsity when shifted. Shifting by one of its own values,
  * within a factor of two of all the others, is exact. */
-static double shift_for(const ColumnRange *range, size_t rows)
+static double shift_for(const ColumnExtent *range, size_t rows)
 {
     double nearest = fabs(range->low) < fabs(range->high) ? range->low : range->high;
     return range->count == rows && range->high - range->low <= fabs(nearest) ? nearest : 0;
@@ -20,12 +20,12 @@ static double shift_for(const ColumnRange *range, size_t rows)
 
 bool offsets_remove(AccelMatrix *x, double **owned, Fault *fault)
 {
-    AUTO_FREE ColumnRange *ranges = NEW_ARRAY(ColumnRange, x->columns);
+    AUTO_FREE ColumnExtent *ranges = NEW_ARRAY(ColumnExtent, x->columns);
     if (!ranges)
         return fault_no_memory(fault);
     uint64_t first = x->start[0], end = x->start[x->rows];
     for (uint64_t e = first; e < end; e++) {
-        ColumnRange *range = &ranges[x->column[e]];
+        ColumnExtent *range = &ranges[x->column[e]];
         double value = x->value[e];
         range->low = range->count && range->low < value ? range->low : value;
         range->high = range->count && range->high > value ? range->high : value;

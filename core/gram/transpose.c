@@ -8,7 +8,7 @@
 /* For one column in one share of the rows: first how many there are, then where the next goes. */
 typedef struct {
     uint64_t entry;
-    uint64_t gap;
+    uint64_t missing;
 } Cursor;
 
 SPECIALISED void take_cell(Transposed *transposed, Cursor *cursor, size_t row, double value,
@@ -16,8 +16,8 @@ SPECIALISED void take_cell(Transposed *transposed, Cursor *cursor, size_t row, d
 {
     if (isnan(value)) {
         if (store)
-            transposed->gap_row[cursor->gap] = row;
-        cursor->gap++;
+            transposed->missing_row[cursor->missing] = row;
+        cursor->missing++;
     } else if (value != 0) {
         if (store) {
             transposed->row[cursor->entry] = row;
@@ -53,10 +53,10 @@ static Cursor place_cursors(Transposed *transposed, Cursor *cursors, size_t shar
         for (size_t share = 0; share < shares; share++) {
             Cursor *cursor = &cursors[share * cursor_stride(transposed) + c], count = *cursor;
             *cursor = next;
-            next = (Cursor){next.entry + count.entry, next.gap + count.gap};
+            next = (Cursor){next.entry + count.entry, next.missing + count.missing};
         }
         transposed->start[c + 1] = next.entry;
-        transposed->gap_start[c + 1] = next.gap;
+        transposed->missing_start[c + 1] = next.missing;
     }
     return next;
 }
@@ -66,10 +66,10 @@ bool transposed_init(Transposed *transposed, const AccelMatrix *x, const double 
 {
     size_t columns = x->columns + (label != NULL);
     *transposed = (Transposed){x->rows, columns, .start = NEW_ARRAY(uint64_t, columns + 1),
-                               .gap_start = NEW_ARRAY(uint64_t, columns + 1)};
+                               .missing_start = NEW_ARRAY(uint64_t, columns + 1)};
     size_t shares = x->start[x->rows] - x->start[0] > columns * threads ? threads : 1;
     AUTO_FREE Cursor *cursors = NEW_ARRAY(Cursor, shares * cursor_stride(transposed));
-    if (!transposed->start || !transposed->gap_start || !cursors)
+    if (!transposed->start || !transposed->missing_start || !cursors)
         return fault_no_memory(fault);
 #pragma omp parallel for num_threads(shares)
     for (size_t share = 0; share < shares; share++)
@@ -79,8 +79,8 @@ bool transposed_init(Transposed *transposed, const AccelMatrix *x, const double 
     transposed->row = BIG_ARRAY(uint32_t, total.entry);
     transposed->value = BIG_ARRAY(double, total.entry);
 
-    transposed->gap_row = BIG_ARRAY(uint32_t, total.gap);
-    if (!transposed->row || !transposed->value || !transposed->gap_row)
+    transposed->missing_row = BIG_ARRAY(uint32_t, total.missing);
+    if (!transposed->row || !transposed->value || !transposed->missing_row)
         return fault_no_memory(fault);
 #pragma omp parallel for num_threads(shares)
     for (size_t share = 0; share < shares; share++)
@@ -94,7 +94,7 @@ void transposed_clear(Transposed *transposed)
     free(transposed->row);
     free(transposed->value);
     free(transposed->rank);
-    free(transposed->gap_start);
-    free(transposed->gap_row);
+    free(transposed->missing_start);
+    free(transposed->missing_row);
     *transposed = (Transposed){0};
 }

@@ -12,8 +12,8 @@ typedef struct {
     double *value;
     double *rank; /* NULL, or from a profile: each entry's rank, less its column's mean rank */
     /* Its missing cells, likewise. */
-    uint64_t *gap_start;
-    uint32_t *gap_row;
+    uint64_t *missing_start;
+    uint32_t *missing_row;
 } Transposed;
 
 /* A NAN in x is a missing cell. `label` may be NULL. Clear it even after a failure. */
@@ -26,12 +26,13 @@ static inline size_t column_entries(const Transposed *transposed, size_t column)
     return transposed->start[column + 1] - transposed->start[column];
 }
 
-static inline size_t column_gaps(const Transposed *transposed, size_t column)
+static inline size_t column_missing(const Transposed *transposed, size_t column)
 {
-    return transposed->gap_start[column + 1] - transposed->gap_start[column];
+    return transposed->missing_start[column + 1] - transposed->missing_start[column];
 }
 
 static inline size_t column_zeros(const Transposed *transposed, size_t column)
 {
-    return transposed->rows - column_entries(transposed, column) - column_gaps(transposed, column);
+    return transposed->rows - column_entries(transposed, column) -
+           column_missing(transposed, column);
 }

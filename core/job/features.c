@@ -11,7 +11,8 @@ bool check_features(const Dataset *train, Fault *fault)
                                                    "the dataset has no feature values but zeros");
 }
 
-/* A gamma, or a linear kernel's c, was chosen for the features as they are. */
+/* A job that gives gamma, or a linear kernel's c, has chosen it for the features as they are, so
+ * those are not scaled. */
 static Scale automatic_scale(const JobSpec *spec, const Dataset *train)
 {
     Axis tuned = kernel_takes(spec->kernel.type, TAKES_GAMMA) ? AXIS_GAMMA : AXIS_C;

@@ -5,5 +5,6 @@
 
 /* Refuses a dataset that has nothing to learn from. */
 MUST_CHECK bool check_features(const Dataset *train, Fault *fault);
-/* Turns the scale "auto" into another, and appends the dataset's warnings that are still true. */
+/* Replaces the scale "auto" with the one that suits the dataset, and appends the dataset's warnings
+ * that are still true. */
 void settle_scale(JobSpec *spec, const Dataset *train, json_t *warnings);

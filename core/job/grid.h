@@ -37,8 +37,8 @@ typedef struct {
 
 /* Chooses the axes of an automatic search, and refuses one that the job has no use for. */
 MUST_CHECK bool grid_check(JobSpec *spec, Fault *fault);
-/* Gives each "auto" axis its values, by the job's gamma and these two. Sorts every axis, and drops
- * its repeats. */
+/* Gives each "auto" axis its values, from the job's gamma, the largest feasible nu and the units.
+ * Sorts every axis, and drops its repeats. */
 void grid_settle(JobSpec *spec, double largest_nu, Units units);
 
 /* 1 for an axis that has no values. */

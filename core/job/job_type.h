@@ -9,7 +9,7 @@ typedef struct JobRun JobRun;
 typedef struct {
     /* Optional. Refuses parameters that do not go together, and sets the type's own defaults. */
     bool (*check)(JobSpec *spec, Fault *fault);
-    /* These two stand behind job_spec_resolve() and job_needs(), and read no rows. */
+    /* These two implement job_spec_resolve() and job_needs(), and read no rows. */
     bool (*resolve)(JobSpec *spec, const Dataset *train, const Dataset *test, json_t *warnings,
                     Fault *fault);
     JobNeeds (*needs)(const JobSpec *spec, const Dataset *train);
@@ -19,7 +19,7 @@ typedef struct {
     /* The one stage of a job that trains no SVM. Such a job starts with an empty device, and
      * computes in float64. NULL for training, which enters its own stages. */
     const char *stage;
-    bool takes_edges; /* an edge list is no table of features for the others */
+    bool takes_edges; /* other types refuse a dataset that is an edge list */
 } JobFunctions;
 
 typedef struct {

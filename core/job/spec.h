@@ -39,11 +39,11 @@ typedef struct {
 /* A parameter that does not apply to the job keeps its default. */
 struct JobSpec {
     uint64_t given;            /* a bit for each row of PARAMETERS: see job_gives() */
-    char *dataset;             /* an id, which means nothing here */
+    char *dataset;             /* an id, which only the server looks up */
     char *test_dataset;        /* or NULL */
     char *name;                /* or NULL */
     char *model;               /* an id for the type predict, or of qr's centres; else NULL */
-    const Model *opened_model; /* that model, which whoever resolves or runs the job lends to it */
+    const Model *opened_model; /* that model, lent by the caller that resolves or runs the job */
 
     unsigned job_type; /* a row of JOB_TYPES */
     SvmType type;      /* of the job's model; until "auto" is resolved, what the parameters imply */

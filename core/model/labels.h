@@ -14,7 +14,8 @@ typedef enum {
     POSITIVE_SECOND,
 } Positive;
 
-/* In the order of the model's machines: a decision value above 0 speaks for the earlier class. */
+/* In the order of the model's decision functions: a decision value above 0 speaks for the earlier
+ * class. */
 typedef struct {
     size_t count;
     const double *value;     /* distinct; what stands for the class in an array of labels */
@@ -24,7 +25,7 @@ typedef struct {
 } Labels;
 
 /* The class that users see at this place in a list of classes or of their probabilities. Lists are
- * sorted, though a machine has its positive class first. */
+ * sorted, though a two-class model has its positive class first. */
 static inline size_t labels_listed(const Labels *labels, size_t place)
 {
     return labels->reversed ? 1 - place : place;

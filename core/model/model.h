@@ -66,8 +66,8 @@ static inline bool model_is_imported(const Model *model)
  * column of x. */
 uint32_t row_serial(const AccelMatrix *x, size_t row);
 
-/* Two classes and their machine. Starts as FIRST_PAIR; the last is followed by one whose `second`
- * is no class. */
+/* Two classes, and the index of their decision function. Starts as FIRST_PAIR; the last is followed
+ * by one whose `second` is no class. */
 typedef struct {
     size_t first;
     size_t second;
@@ -83,7 +83,8 @@ static inline Pair pair_next(Pair pair, size_t classes)
     return (Pair){pair.first + 1, pair.first + 2, pair.index + 1};
 }
 
-/* Which of a vector's coefficients it has in the machine that sets its class against `other`. */
+/* Which of a vector's coefficients counts in the decision function that sets its class against
+ * `other`. */
 static inline size_t pair_slot(size_t own, size_t other)
 {
     return other - (other > own);

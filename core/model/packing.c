@@ -126,12 +126,12 @@ typedef struct {
     size_t size;
     double value[TABLE_LIMIT];
     uint16_t slot[1 << TABLE_SLOT_BITS]; /* a hash table of places, counted from 1 */
-} Table;
+} ValueTable;
 
 /* Each of these stores value number i, or says that its coding cannot hold that value. */
-typedef bool Coder(Table *table, void *out, size_t i, double value);
+typedef bool Coder(ValueTable *table, void *out, size_t i, double value);
 
-static bool code_in_table(Table *table, void *out, size_t i, double value)
+static bool code_in_table(ValueTable *table, void *out, size_t i, double value)
 {
     size_t slot = bits_of(value) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - TABLE_SLOT_BITS);
     while (table->slot[slot] && table->value[table->slot[slot] - 1] != value)
@@ -147,7 +147,7 @@ static bool code_in_table(Table *table, void *out, size_t i, double value)
 }
 
 /* Holds any number that was written with six significant digits, from 1e-17 up to 2^26. */
-static bool code_decimal(G_GNUC_UNUSED Table *table, void *out, size_t i, double value)
+static bool code_decimal(G_GNUC_UNUSED ValueTable *table, void *out, size_t i, double value)
 {
     int spare_bits = DIGIT_BITS + 1022 - (int)(bits_of(value) >> 52 & 0x7ff);
     if (spare_bits < 0)
@@ -158,7 +158,7 @@ static bool code_decimal(G_GNUC_UNUSED Table *table, void *out, size_t i, double
     return digits / POWERS_OF_TEN[places] == value;
 }
 
-static bool code_float32(G_GNUC_UNUSED Table *table, void *out, size_t i, double value)
+static bool code_float32(G_GNUC_UNUSED ValueTable *table, void *out, size_t i, double value)
 {
     if (fabs(value) > FLT_MAX)
         return false;
@@ -166,13 +166,13 @@ static bool code_float32(G_GNUC_UNUSED Table *table, void *out, size_t i, double
     return (float)value == value;
 }
 
-static bool code_float64(G_GNUC_UNUSED Table *table, void *out, size_t i, double value)
+static bool code_float64(G_GNUC_UNUSED ValueTable *table, void *out, size_t i, double value)
 {
     ((double *)out)[i] = value;
     return true;
 }
 
-G_ALWAYS_INLINE static inline bool code_all(Coder *coder, Table *table, void *out,
+G_ALWAYS_INLINE static inline bool code_all(Coder *coder, ValueTable *table, void *out,
                                             const RowSelection *selection)
 {
     const double *value = selection->x->value;
@@ -187,7 +187,7 @@ G_ALWAYS_INLINE static inline bool code_all(Coder *coder, Table *table, void *ou
 }
 
 /* Tries the narrowest first. One that does not suit the data fails within a few values. */
-static Coding write_values(uint8_t *out, const RowSelection *selection, Table *table)
+static Coding write_values(uint8_t *out, const RowSelection *selection, ValueTable *table)
 {
     if (code_all(code_in_table, table, out, selection))
         return CODING_TABLE;
@@ -237,7 +237,7 @@ size_t packed_rows_bound(const RowSelection *selection)
 uint8_t *pack_rows(uint8_t *out, const RowSelection *selection)
 {
     RowsHeader header = {.entries = entries_of(selection)};
-    Table table = {0};
+    ValueTable table = {0};
     uint8_t *next = out + sizeof header;
     header.index_bytes = write_index(next, selection);
     next = section_end(next, header.index_bytes);

@@ -9,7 +9,7 @@
 #define COUPLING_SWEEPS 100
 #define DENSITY_DOUBT 0.001 /* keeps one class's probability from 0 and 1 */
 
-/* What a model that was trained without these rows said of them. */
+/* The decision values or residuals of rows that were held out of training. */
 typedef struct {
     size_t count;
     const double *value;

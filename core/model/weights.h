@@ -1,4 +1,5 @@
-/* A linear model's machines as weights, one at a time, in the units of unscaled rows. */
+/* A linear model's decision functions as weights, a pair at a time, in the units of unscaled rows.
+ */
 #pragma once
 
 #include "core/model/model.h"
@@ -17,5 +18,5 @@ MUST_CHECK bool weights_init(Weights *weights, const Model *model, Fault *fault)
 void weights_clear(Weights *weights);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Weights, weights_clear)
 
-/* Replaces `weight` and `bias` with those of the pair's machine. */
+/* Replaces `weight` and `bias` with those of the pair's decision function. */
 void weights_sum(Weights *weights, Pair pair);

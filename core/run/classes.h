@@ -6,8 +6,8 @@
 #include "core/job/spec.h"
 #include "core/model/labels.h"
 
-/* In the order of the model's machines: sorted, except that the positive one of two is first. A job
- * that does not classify has two, with every row in the first. */
+/* In the order of the model's decision functions: sorted, except that the positive one of two is
+ * first. A job that does not classify has two, with every row in the first. */
 typedef struct {
     size_t count;
     size_t total_rows;

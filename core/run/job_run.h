@@ -18,7 +18,7 @@ struct JobRun {
     JobProgress done; /* counts only the fits that have ended */
     Trace trace;      /* of the latest fit */
     double began_s;
-    double clock_s; /* from when the time limit counts */
+    double clock_s; /* when the time limit began to count */
     double load_s;
     bool out_of_time;
     uint64_t kernel_evaluations;
@@ -42,7 +42,7 @@ void run_restart_clock(JobRun *run);
 
 /* Passes a solver's progress on to the job's monitor, and stops it at the time limit. */
 FitMonitor run_monitor(JobRun *run);
-/* The same, between fits. */
+/* Reports a new stage between fits. Fails if the job is cancelled or out of time. */
 MUST_CHECK bool run_enter(JobRun *run, const char *stage, Fault *fault);
 /* Turns a stop at the time limit, which the solver took for a cancel, into a fault of its own. */
 void run_explain(const JobRun *run, Fault *fault);

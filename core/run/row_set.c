@@ -127,7 +127,7 @@ bool row_set_hold_out(RowSet *set, RowSet *holdout, const Classes *classes, cons
 
 ScalerInput row_set_scaler_input(const RowSet *set, const JobSpec *spec, const Dataset *train)
 {
-    /* RBF sees only differences, and a linear machine's bias absorbs a shift. One-class, though,
+    /* RBF sees only differences, and a linear model's bias absorbs a shift. One-class, though,
      * measures from the origin. */
     AccelKernelType kernel = spec->kernel.type;
     bool invariant = KERNEL_FUNCTIONS[kernel].shift_invariant ||

@@ -1,4 +1,4 @@
-/* The rows that a fit learns from, and their folds. A row or a class of weight 0 is in no set,
+/* The rows that a fit learns from, and their folds. A row or a class of weight 0 is in no RowSet,
  * as if the dataset did not have it. */
 #pragma once
 
@@ -10,7 +10,7 @@ typedef struct {
     uint32_t *rows; /* grouped by class, and ascending in each */
     size_t classes; /* of which any may be empty */
     uint64_t *class_start;
-    const size_t *fold_order; /* that of the Classes, which outlive the set */
+    const size_t *fold_order; /* borrowed from the Classes, which must outlive the RowSet */
 } RowSet;
 
 MUST_CHECK bool row_set_all(RowSet *set, const Classes *classes, const JobSpec *spec,
@@ -39,7 +39,7 @@ static inline size_t assigned_to_fold(size_t assigned, size_t folds, size_t fold
 {
     return assigned / folds + (fold < assigned % folds);
 }
-/* Parts the rows that `fold` assigns to the fold `index` from the rest. */
+/* Puts the rows whose `fold` is `index` into `held`, and the others into `rest`. */
 MUST_CHECK bool row_set_split(const RowSet *set, const uint32_t *fold, size_t index, RowSet *held,
                               RowSet *rest, Fault *fault);
 

@@ -64,7 +64,8 @@ static bool prepare_kernel_matrix(Workspace *workspace, const Dataset *train, Fa
     return true;
 }
 
-/* The matrices' memory stays, to serve again: fresh pages cost more than filling them does. */
+/* Marks the loaded rows as out of date. The matrices keep their memory, because getting fresh pages
+ * costs more than filling them. */
 static void outdate(Workspace *workspace)
 {
     g_clear_pointer(&workspace->gram, gram_free);

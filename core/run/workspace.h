@@ -25,7 +25,8 @@ typedef struct {
 
 /* `accel` must outlive the workspace. */
 Workspace *workspace_new(Accel *accel);
-/* Lets go of the last training set. Call it, or free the workspace, before freeing that Dataset. */
+/* Drops what it holds of the last training set. Call it, or free the workspace, before freeing that
+ * Dataset. */
 void workspace_forget(Workspace *workspace);
 void workspace_free(Workspace *workspace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_free)

@@ -19,13 +19,13 @@ typedef struct {
     FitProgress progress;
     atomic_bool stopped;
     Fault fault; /* the first */
-} Batch;
+} FitBatch;
 
-/* One task's line to the batch's monitor. */
+/* Passes one task's progress on to the batch's monitor. */
 typedef struct {
-    Batch *batch;
+    FitBatch *batch;
     uint64_t reported; /* iterations */
-} Member;
+} TaskRelay;
 
 void fit_clear(Fit *fit)
 {
@@ -64,26 +64,26 @@ AccelPrecision fit_precision(const Gram *gram, const FitTask *task)
 
 static bool relay(void *context, const FitProgress *progress)
 {
-    Member *member = context;
-    Batch *batch = member->batch;
+    TaskRelay *own = context;
+    FitBatch *batch = own->batch;
     if (pthread_mutex_trylock(&batch->lock) != 0)
         return !batch->stopped;
     batch->progress.gap = progress->gap;
-    batch->progress.iterations += progress->iterations - member->reported;
-    member->reported = progress->iterations;
+    batch->progress.iterations += progress->iterations - own->reported;
+    own->reported = progress->iterations;
     bool proceed = !batch->stopped && monitor_proceed(batch->monitor, &batch->progress);
     pthread_mutex_unlock(&batch->lock);
     return proceed;
 }
 
-static void run_member(Batch *batch, Fitter *fitter, Gram *gram, const FitTask *task, Fit *fit)
+static void run_task(FitBatch *batch, Fitter *fitter, Gram *gram, const FitTask *task, Fit *fit)
 {
-    Member member = {batch, 0};
+    TaskRelay own = {batch, 0};
     Fault fault;
-    bool fitted = fitter(gram, task, &(FitMonitor){relay, &member}, fit, &fault);
+    bool fitted = fitter(gram, task, &(FitMonitor){relay, &own}, fit, &fault);
     pthread_mutex_lock(&batch->lock);
     if (fitted) {
-        batch->progress.iterations += fit->iterations - member.reported;
+        batch->progress.iterations += fit->iterations - own.reported;
         batch->progress.finished++;
     } else if (!atomic_exchange(&batch->stopped, true)) {
         batch->fault = fault;
@@ -105,7 +105,7 @@ static bool better_side_by_side(const FitTask *tasks, size_t count, unsigned thr
 bool fit_all(Fitter *fitter, Gram *gram, const FitTask *tasks, size_t count,
              const FitMonitor *monitor, Fit *fits, Fault *fault)
 {
-    Batch batch = {monitor, .lock = PTHREAD_MUTEX_INITIALIZER};
+    FitBatch batch = {monitor, .lock = PTHREAD_MUTEX_INITIALIZER};
     for (size_t t = 0; t < count; t++)
         fits[t] = (Fit){0};
 
@@ -117,10 +117,10 @@ bool fit_all(Fitter *fitter, Gram *gram, const FitTask *tasks, size_t count,
 #pragma omp parallel for num_threads(threads) schedule(dynamic)
         for (size_t t = 0; t < count; t++)
             if (!batch.stopped)
-                run_member(&batch, fitter, gram, &tasks[t], &fits[t]);
+                run_task(&batch, fitter, gram, &tasks[t], &fits[t]);
     } else {
         for (size_t t = 0; t < count && !batch.stopped; t++)
-            run_member(&batch, fitter, gram, &tasks[t], &fits[t]);
+            run_task(&batch, fitter, gram, &tasks[t], &fits[t]);
     }
     if (!batch.stopped)
         return true;

@@ -1,4 +1,4 @@
-/* One machine to train (a class pair, a regression, a fold), and what comes of it. */
+/* One decision function to train (a class pair, a regression, a fold), and what comes of it. */
 #pragma once
 
 #include "core/gram/gram.h"

@@ -1,7 +1,7 @@
 solver_sources = files('fit.c', 'meter.c', 'smo/active.c', 'smo/dual.c', 'smo/newton_steps.c',
   'smo/round.c', 'smo/smo.c', 'smo/suspects.c', 'smo/working_set.c', 'gilbert/angle.c',
   'gilbert/fixed.c', 'gilbert/gilbert.c', 'gilbert/hulls.c', 'gilbert/quantised.c',
-  'gilbert/rows.c', 'gilbert/steps.c', 'gilbert/twin.c', 'gilbert/unround.c')
+  'gilbert/rows.c', 'gilbert/steps.c', 'gilbert/emulator.c', 'gilbert/unround.c')
 qr_sources = files('qr/ascent.c', 'qr/blas.c', 'qr/candidates.c', 'qr/dense.c', 'qr/factor.c',
   'qr/group.c', 'qr/newton.c', 'qr/primal.c', 'qr/qr.c', 'qr/slab.c', 'qr/tsqr.c')
 

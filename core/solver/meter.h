@@ -1,5 +1,5 @@
 /* One fit's use of its device. It counts kernel values, and cuts long work into pieces so that
- * the monitor is heard many times a second. */
+ * the monitor is called many times a second. */
 #pragma once
 
 #include "core/solver/fit.h"

@@ -81,7 +81,7 @@ static int most_urgent_first(const void *left, const void *right, G_GNUC_UNUSED 
 }
 
 /* Call it after any change to the job. */
-static void line_up(Job *job)
+static void update_place(Job *job)
 {
     g_clear_pointer(&job->place, g_sequence_remove);
     const Task *next = g_queue_peek_head(&job->waiting);
@@ -137,7 +137,7 @@ Task *backlog_add(Backlog *backlog, const Task *recorded)
         job->share->running++;
     else
         g_queue_push_tail(&job->waiting, task);
-    line_up(job);
+    update_place(job);
     return task;
 }
 
@@ -149,7 +149,7 @@ void backlog_start(Backlog *backlog, Task *task)
     job->share->served = ++backlog->turns;
     if (job->waiting.length > 0)
         job->turn = backlog->turns;
-    line_up(job);
+    update_place(job);
 }
 
 void backlog_return(Backlog *backlog, Task *task)
@@ -157,7 +157,7 @@ void backlog_return(Backlog *backlog, Task *task)
     Job *job = g_hash_table_lookup(backlog->jobs, task->job);
     g_queue_push_head(&job->waiting, task);
     job->share->running--;
-    line_up(job);
+    update_place(job);
 }
 
 void backlog_remove(Backlog *backlog, Task *task)
@@ -167,7 +167,7 @@ void backlog_remove(Backlog *backlog, Task *task)
     last->index = task->index;
     g_ptr_array_remove_index_fast(job->tasks, task->index);
     job->share->running--;
-    line_up(job);
+    update_place(job);
     if (job->tasks->len == 0)
         backlog_remove_job(backlog, job->id);
 }

@@ -22,7 +22,8 @@ void backlog_remove_job(Backlog *backlog, const char *id);
 
 const GPtrArray *backlog_job_tasks(const Backlog *backlog, const char *id);
 
-/* The first waiting task that fits, among those that name a back end in this set of bits or none.
+/* The first waiting task that fits, among those that ask for no back end, or for one whose
+ * backend_bit() is in `backends`.
  */
 Task *backlog_next(const Backlog *backlog, unsigned backends,
                    bool (*fits)(void *context, const Task *task), void *context);

@@ -14,6 +14,7 @@ static bool is_wanted(const Task *task, const Worker *worker)
     return backend_bit(worker->device.backend) & wanted & ~task->refused_by;
 }
 
+/* A simulated card, or a device that another back end serves better. */
 static bool is_stand_in(const Worker *worker)
 {
     return worker->device.info.simulated || worker->device.info.last_resort;
@@ -86,7 +87,7 @@ static bool has_dataset(const Task *task, const Worker *worker)
     return !worker->cached;
 }
 
-static int merit(const Task *task, const Worker *worker)
+static int preference(const Task *task, const Worker *worker)
 {
     bool just_failed_it = g_strcmp0(task->holder, worker->id) == 0;
     bool is_cpu = backend_can(backend_of(worker->device.backend), ABILITY_HOST);
@@ -95,7 +96,7 @@ static int merit(const Task *task, const Worker *worker)
 }
 
 /* A broken worker is always idle, and would use up the retries while a sound one is busy. */
-static bool had_its_chance(const Fleet *fleet, const Task *task, const Worker *worker)
+static bool should_yield_to_another(const Fleet *fleet, const Task *task, const Worker *worker)
 {
     if (!task->losses || g_strcmp0(task->holder, worker->id) != 0)
         return false;
@@ -115,7 +116,7 @@ static bool is_peer(const Task *task, const Worker *worker)
 
 /* The fairest second opinion comes from a device of the same kind, which rounds alike. If every
  * other worker has left, the suspect tries again, and the task fails or passes there. */
-static bool may_judge(const Fleet *fleet, const Task *task, const Worker *worker)
+static bool may_check_again(const Fleet *fleet, const Task *task, const Worker *worker)
 {
     if (!task->dispute || is_peer(task, worker))
         return true;
@@ -137,8 +138,8 @@ Worker *place_task(const Fleet *fleet, const Task *task)
         Worker *worker = fleet->idle->pdata[w];
         if (suits(fleet, task, worker, &(Fault){0}) &&
             (!is_stand_in(worker) || accepts_stand_in(fleet, task)) &&
-            !had_its_chance(fleet, task, worker) && may_judge(fleet, task, worker) &&
-            (!best || merit(task, worker) > merit(task, best)))
+            !should_yield_to_another(fleet, task, worker) && may_check_again(fleet, task, worker) &&
+            (!best || preference(task, worker) > preference(task, best)))
             best = worker;
     }
     return best;

@@ -1,7 +1,7 @@
-/* A stable distribution sort. Values are dealt into buckets of equal range, and each bucket is
- * sorted in the same way, down to a few values that are sorted by insertion.
+/* A stable distribution sort. Values are distributed into buckets of equal range, and each bucket
+ * is sorted in the same way, down to a few values that are sorted by insertion.
  *
- * Most data spreads well over a range of values, and the first deal uses that. Later deals divide
+ * Most data spreads well over a range of values, and the first pass uses that. Later passes divide
  * the range of the values' bits, which bounds the depth whatever the data. */
 #include <math.h>
 #include <omp.h>
@@ -31,11 +31,11 @@ typedef struct {
     double value[SHORT];
     uint32_t place[SHORT];
     uint32_t next[SHORT + 1];
-} Workspace;
+} SortBuffers;
 
 typedef struct {
     AccelDevice *device;
-    Workspace *workspaces; /* one for each thread */
+    SortBuffers *buffers; /* one for each thread */
     AccelError *error;
 } Sorter;
 
@@ -44,7 +44,7 @@ typedef struct {
     double least;
     double per_value; /* 0: go by the bits */
     unsigned shift;
-} Dealer;
+} Bucketing;
 
 static uint64_t ordinal(double value)
 {
@@ -53,19 +53,19 @@ static uint64_t ordinal(double value)
     return bits ^ (sign | -(bits >> 63));
 }
 
-static Dealer dealer_for(double least, double most, size_t buckets, bool by_value)
+static Bucketing bucketing_for(double least, double most, size_t buckets, bool by_value)
 {
     double per_value = by_value ? (double)(buckets - 1) / (most - least) : 0;
-    Dealer dealer = {least, isfinite(per_value) ? per_value : 0, 0};
-    while ((ordinal(most) - ordinal(least)) >> dealer.shift >= buckets)
-        dealer.shift++;
-    return dealer;
+    Bucketing bucketing = {least, isfinite(per_value) ? per_value : 0, 0};
+    while ((ordinal(most) - ordinal(least)) >> bucketing.shift >= buckets)
+        bucketing.shift++;
+    return bucketing;
 }
 
-static inline size_t bucket_of(Dealer dealer, double value)
+static inline size_t bucket_of(Bucketing bucketing, double value)
 {
-    return dealer.per_value > 0 ? (uint32_t)((value - dealer.least) * dealer.per_value)
-                                : (ordinal(value) - ordinal(dealer.least)) >> dealer.shift;
+    return bucketing.per_value > 0 ? (uint32_t)((value - bucketing.least) * bucketing.per_value)
+                                   : (ordinal(value) - ordinal(bucketing.least)) >> bucketing.shift;
 }
 
 static uint32_t place_at(Source source, size_t v)
@@ -100,17 +100,18 @@ static void insert_all(Source source, Target target)
     }
 }
 
-static void count_buckets(Dealer dealer, Source source, size_t first, size_t end, uint32_t *count)
+static void count_buckets(Bucketing bucketing, Source source, size_t first, size_t end,
+                          uint32_t *count)
 {
     for (size_t v = first; v < end; v++)
-        count[bucket_of(dealer, source.value[v])]++;
+        count[bucket_of(bucketing, source.value[v])]++;
 }
 
-static void deal(Dealer dealer, Source source, size_t first, size_t end, uint32_t *next,
-                 Target target)
+static void distribute(Bucketing bucketing, Source source, size_t first, size_t end, uint32_t *next,
+                       Target target)
 {
     for (size_t v = first; v < end; v++) {
-        size_t to = next[bucket_of(dealer, source.value[v])]++;
+        size_t to = next[bucket_of(bucketing, source.value[v])]++;
         target.value[to] = source.value[v];
         target.place[to] = place_at(source, v);
     }
@@ -132,9 +133,9 @@ static void find_range(Source source, unsigned threads, double *least, double *m
     *most = high;
 }
 
-/* Deals into as many buckets as there are values. One pass of insertion then finishes them all,
- * once the crowded ones are sorted. The source may lie in the workspace. */
-static void sort_short(Source source, Target target, Workspace *work, // NOLINT(misc-no-recursion)
+/* Distributes into as many buckets as there are values. One pass of insertion then finishes them
+ * all, once the crowded ones are sorted. The source may lie in `work`. */
+static void sort_short(Source source, Target target, SortBuffers *work, // NOLINT(misc-no-recursion)
                        bool by_value)
 {
     size_t count = source.count;
@@ -145,18 +146,18 @@ static void sort_short(Source source, Target target, Workspace *work, // NOLINT(
         insert_all(source, target);
         return;
     }
-    Dealer dealer = dealer_for(least, most, count, by_value);
+    Bucketing bucketing = bucketing_for(least, most, count, by_value);
     uint32_t *next = memset(work->next, 0, (count + 1) * sizeof *next), fullest = 0;
-    count_buckets(dealer, source, 0, count, next + 1);
+    count_buckets(bucketing, source, 0, count, next + 1);
     for (size_t b = 1; b <= count; b++) {
         fullest = next[b] > fullest ? next[b] : fullest;
         next[b] += next[b - 1];
     }
-    deal(dealer, source, 0, count, next, target);
+    distribute(bucketing, source, 0, count, next, target);
 
     for (size_t first = 0, end = 0; fullest > FEW && first < count; first = end) {
-        size_t bucket = bucket_of(dealer, target.value[first]);
-        while (end < count && bucket_of(dealer, target.value[end]) == bucket)
+        size_t bucket = bucket_of(bucketing, target.value[first]);
+        while (end < count && bucket_of(bucketing, target.value[end]) == bucket)
             end++;
         Target crowd = target_at(target, first);
         if (end - first > FEW)
@@ -166,9 +167,9 @@ static void sort_short(Source source, Target target, Workspace *work, // NOLINT(
     insert_all((Source){target.value, target.place, count}, target);
 }
 
-/* Each thread deals one share of the values. Bucket b starts at start[b]. */
-static bool deal_long(const Sorter *sorter, Dealer dealer, Source source, Target target,
-                      uint32_t start[LONG_BUCKETS + 1])
+/* Each thread distributes one share of the values. Bucket b starts at start[b]. */
+static bool distribute_long(const Sorter *sorter, Bucketing bucketing, Source source, Target target,
+                            uint32_t start[LONG_BUCKETS + 1])
 {
     size_t shares = sorter->device->threads, count = source.count;
     Buffer counts = {0};
@@ -178,7 +179,7 @@ static bool deal_long(const Sorter *sorter, Dealer dealer, Source source, Target
     uint32_t(*next)[LONG_BUCKETS] = counts.bytes;
 #pragma omp parallel for num_threads(shares)
     for (size_t s = 0; s < shares; s++)
-        count_buckets(dealer, source, count * s / shares, count * (s + 1) / shares, next[s]);
+        count_buckets(bucketing, source, count * s / shares, count * (s + 1) / shares, next[s]);
     start[0] = 0;
     for (size_t b = 0; b < LONG_BUCKETS; b++) {
         start[b + 1] = start[b];
@@ -189,7 +190,8 @@ static bool deal_long(const Sorter *sorter, Dealer dealer, Source source, Target
     }
 #pragma omp parallel for num_threads(shares)
     for (size_t s = 0; s < shares; s++)
-        deal(dealer, source, count * s / shares, count * (s + 1) / shares, next[s], target);
+        distribute(bucketing, source, count * s / shares, count * (s + 1) / shares, next[s],
+                   target);
     buffer_release(&counts);
     return true;
 }
@@ -204,12 +206,13 @@ static bool sort_long(const Sorter *sorter, Source source, // NOLINT(misc-no-rec
         return true;
     }
     uint32_t start[LONG_BUCKETS + 1];
-    if (!deal_long(sorter, dealer_for(least, most, LONG_BUCKETS, by_value), source, target, start))
+    if (!distribute_long(sorter, bucketing_for(least, most, LONG_BUCKETS, by_value), source, target,
+                         start))
         return false;
 
 #pragma omp parallel for schedule(dynamic, 8) num_threads(sorter->device->threads)
     for (size_t b = 0; b < LONG_BUCKETS; b++) {
-        Workspace *work = &sorter->workspaces[omp_get_thread_num()];
+        SortBuffers *work = &sorter->buffers[omp_get_thread_num()];
         Target bucket = target_at(target, start[b]);
         size_t count = start[b + 1] - start[b];
         if (count <= SHORT)
@@ -242,10 +245,10 @@ static Source list_at(const AccelLists *lists, size_t l)
 bool cpu_sort(AccelDevice *device, const AccelLists *lists, double *sorted, uint32_t *order,
               AccelError *error)
 {
-    Buffer workspaces = {0};
-    if (!buffer_reserve(&workspaces, &device->budget, device->threads, sizeof(Workspace), error))
+    Buffer buffers = {0};
+    if (!buffer_reserve(&buffers, &device->budget, device->threads, sizeof(SortBuffers), error))
         return false;
-    Sorter sorter = {device, workspaces.bytes, error};
+    Sorter sorter = {device, buffers.bytes, error};
     Target all;
     all.value = sorted;
     all.place = order;
@@ -254,12 +257,12 @@ bool cpu_sort(AccelDevice *device, const AccelLists *lists, double *sorted, uint
     for (size_t l = 0; l < lists->count; l++)
         if (list_at(lists, l).count <= SHORT)
             sort_short(list_at(lists, l), target_at(all, lists->start[l] - lists->start[0]),
-                       &sorter.workspaces[omp_get_thread_num()], true);
+                       &sorter.buffers[omp_get_thread_num()], true);
     bool done = true;
     for (size_t l = 0; done && l < lists->count; l++)
         if (list_at(lists, l).count > SHORT)
             done = sort_long(&sorter, list_at(lists, l),
                              target_at(all, lists->start[l] - lists->start[0]), true);
-    buffer_release(&workspaces);
+    buffer_release(&buffers);
     return done;
 }

@@ -101,7 +101,7 @@ typedef struct {
     uint32_t max_iterations;
 } SolveArgs;
 
-/* Where a round left a member, from the strongest claim on the next set to none. */
+/* Where a round left a member of the set. The earlier kinds are kept first for the next set. */
 enum {
     STANDING_FREE,
     STANDING_ZERO,

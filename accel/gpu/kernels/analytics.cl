@@ -115,7 +115,7 @@ KERNEL panel_products(ProductsArgs args, GLOBAL const double *restrict panel,
         sums[((uint64_t)group_y() * args.width + top + down) * args.width + side + across] = sum;
 }
 
-/* The twin of centre_distance() in accel/analytics.h. */
+/* The same as centre_distance() in accel/analytics.h. */
 DEVICE double distance_to_centre(GLOBAL const uint32_t *column, GLOBAL const double *value,
                                  uint64_t entries, GLOBAL const double *centre, uint64_t columns,
                                  double norm)

@@ -1,4 +1,4 @@
-/* Shortlists of the worst violators, without a sort: the active variables are dealt into buckets,
+/* Shortlists of the worst violators, without a sort: the active variables are divided into buckets,
  * each bucket nominates its worst, and each nominee counts those that beat it.
  *
  * The head of a list is exact, and so is the gap. Below it, a variable is missed when it shares a

@@ -1,4 +1,4 @@
-/* The kernels' dialect in CUDA C++; opencl.cl is its twin. */
+/* The kernels' dialect in CUDA C++; opencl.cl defines the same names. */
 #include "abi.h"
 #include "analytics_abi.h"
 

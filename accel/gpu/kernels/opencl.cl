@@ -1,4 +1,5 @@
-/* The kernels' dialect in OpenCL C; cuda.cu is its twin. The build appends the other files. */
+/* The kernels' dialect in OpenCL C; cuda.cu defines the same names.
+ * The build appends the other files. */
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 
 typedef uint uint32_t;

@@ -4,7 +4,7 @@
 
 /* The share of the rows that become support vectors, which cannot be known beforehand. */
 #define USUAL_SUPPORT 0.5
-/* Of job_needs()'s multiply-adds, on one core. */
+/* How many of job_needs()'s multiply-adds one core does in an hour. */
 #define WORK_PER_HOUR 3.6e13
 
 /* Training costs about rows * support vectors kernel values, whatever the number of classes. */

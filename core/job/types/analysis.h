@@ -4,7 +4,7 @@
 
 #include "core/run/job_run.h"
 
-/* Of a row to cluster, a value of a centre or to rank, or an end of an edge. */
+/* The memory for one item: a row to cluster, a centre's value, a value to rank or an edge's end. */
 #define BYTES_PER_ITEM 32
 
 /* Refuses a device or a precision that has no analytics. */

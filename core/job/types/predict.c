@@ -19,8 +19,8 @@ static bool resolve(JobSpec *spec, const Dataset *rows, const Dataset *test G_GN
     if (spec->probabilities && !model_has_probabilities(spec->opened_model))
         return job_refuse(fault, ERR_NO_PROBABILITIES, "probabilities", NULL,
                           "the model was trained without \"probability\"");
-    json_auto_t *unheard = json_array();
-    return model_check_rows(spec->opened_model, rows, unheard, fault) ||
+    json_auto_t *discarded = json_array();
+    return model_check_rows(spec->opened_model, rows, discarded, fault) ||
            job_blame(fault, "dataset");
 }
 

@@ -50,7 +50,7 @@ static const char *type_name(const ColumnProfile *column)
     return column->is_category ? "category" : "number";
 }
 
-/* Those from FIRST_OF_NUMBERS on do not apply to a category. */
+/* Places in a column's figures. Those from FIRST_OF_NUMBERS on do not apply to a category. */
 enum {
     FIRST_OF_NUMBERS = 4,
     FIRST_QUANTILE = 11,

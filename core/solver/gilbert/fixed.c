@@ -7,11 +7,11 @@
 
 #include "core/base/memory.h"
 #include "core/gram/gram_device.h"
+#include "core/solver/gilbert/emulator.h"
 #include "core/solver/gilbert/quantised.h"
-#include "core/solver/gilbert/twin.h"
 #include "core/solver/gilbert/unround.h"
 
-/* A launch is as long as it can be while the twin, too, stays quick to cancel. */
+/* A launch is as long as it can be while the emulator, too, stays quick to cancel. */
 enum {
     LAUNCH_STEPS = 4096,
     LAUNCH_CELLS = 1 << 27
@@ -24,16 +24,16 @@ typedef struct {
     double *exact;
     double drift; /* between the array's state and `exact` */
     AccelStep steps[LAUNCH_STEPS];
-} Run;
+} ArrayRun;
 
-static bool fail_array(const Run *run, const char *what, Fault *fault)
+static bool fail_array(const ArrayRun *run, const char *what, Fault *fault)
 {
     return fault_set(fault, ERR_AUDIT_FAILED, "Gilbert's array on %s %s", run->accel->info.id,
                      what);
 }
 
 /* Last step first, so that each costs two additions instead of a pass over a. */
-static bool replay(Run *run, size_t taken, Fault *fault)
+static bool replay(ArrayRun *run, size_t taken, Fault *fault)
 {
     Hulls *hulls = run->hulls;
     double kept = 1;
@@ -57,7 +57,7 @@ static bool replay(Run *run, size_t taken, Fault *fault)
 }
 
 /* A step adds half a unit of rounding to c, and to ww that of c twice over as well as its own. */
-static bool audit(Run *run, Fault *fault)
+static bool audit(ArrayRun *run, Fault *fault)
 {
     Hulls *hulls = run->hulls;
     quantised_exact_state(&run->problem, hulls, run->exact);
@@ -71,15 +71,15 @@ static bool audit(Run *run, Fault *fault)
     double unit = run->problem.unit;
     for (size_t p = 0; p < hulls->count; p++)
         hulls->g[p] = hulls_y(hulls, p) * run->exact[p] * unit * unit;
-    hulls_survey(hulls);
+    hulls_measure(hulls);
     return true;
 }
 
-static bool check_stop(Run *run, Fault *fault)
+static bool check_stop(ArrayRun *run, Fault *fault)
 {
     size_t more = 0;
     AccelError never;
-    if (!GILBERT_TWIN.advance(NULL, &run->problem.array, run->steps, 1, &more, &never) || more)
+    if (!GILBERT_EMULATOR.advance(NULL, &run->problem.array, run->steps, 1, &more, &never) || more)
         return fail_array(run, "stopped too soon", fault);
     if (run->hulls->gap < 1)
         return true;
@@ -88,7 +88,7 @@ static bool check_stop(Run *run, Fault *fault)
     return fault_advise(fault, "Lower c, or leave out \"bits\".");
 }
 
-static bool descend(Run *run, const AccelGilbert *array, Fault *fault)
+static bool descend(ArrayRun *run, const AccelGilbert *array, Fault *fault)
 {
     const AccelHulls *view = &run->problem.array;
     size_t limit = fmin(LAUNCH_STEPS, LAUNCH_CELLS / (double)(view->rows * view->cells));
@@ -106,7 +106,7 @@ static bool descend(Run *run, const AccelGilbert *array, Fault *fault)
     }
 }
 
-static bool finish(Run *run, const AccelMatrix *x, Fit *fit, Fault *fault)
+static bool finish(ArrayRun *run, const AccelMatrix *x, Fit *fit, Fault *fault)
 {
     Hulls *hulls = run->hulls;
     if (!hulls_fit(hulls, fit, fault))
@@ -126,11 +126,11 @@ bool fixed_point_fit(const Gram *gram, Hulls *hulls, Fit *fit, Fault *fault)
 {
     const Accel *accel = gram->accel;
     const AccelGilbert *array =
-        accel->info.abilities & ABILITY_HOST ? &GILBERT_TWIN : accel->plugin->gilbert;
+        accel->info.abilities & ABILITY_HOST ? &GILBERT_EMULATOR : accel->plugin->gilbert;
     if (!array)
         return fault_set(fault, ERR_DEVICE_UNSUPPORTED, "%s has no fixed-point array",
                          accel->info.id);
-    Run run = {.accel = accel, .hulls = hulls, .exact = NEW_ARRAY(double, hulls->count + 1)};
+    ArrayRun run = {.accel = accel, .hulls = hulls, .exact = NEW_ARRAY(double, hulls->count + 1)};
     if (!run.exact)
         return fault_no_memory(fault);
     bool fitted = quantised_init(&run.problem, &gram->x, hulls, fault) &&

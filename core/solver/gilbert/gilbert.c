@@ -15,7 +15,7 @@ static bool descend(Hulls *hulls, KernelRows *rows, AngleRule *angle, Fault *fau
     const FitTask *task = hulls->task;
     bool plain = task->gilbert->steps == STEPS_PLAIN, settled = false;
     for (;;) {
-        hulls_survey(hulls);
+        hulls_measure(hulls);
         if (settled || (hulls->ww > 0 && hulls->gap <= task->tolerance))
             return true;
         if (!hulls_may_go_on(hulls, fault) ||

@@ -19,7 +19,8 @@ enum {
     GILBERT_MOST_BITS = 12
 };
 
-/* nu_svc takes only the zeros. Bits need the linear kernel, plain steps and the gap. */
+/* nu_svc takes only pairwise steps and the gap. `bits` needs the linear kernel, plain steps and the
+ * gap. */
 struct GilbertOptions {
     GilbertSteps steps;
     GilbertStop stop;
@@ -30,5 +31,5 @@ struct GilbertOptions {
  * nu_svc. The gap and the tolerance are relative to the squared distance between the hulls. */
 MUST_CHECK Fitter gilbert_fit;
 
-/* Refuses a machine that is too large for the fixed-point array. */
+/* Refuses a pair of classes that is too large for the fixed-point array. */
 MUST_CHECK bool gilbert_check_array(size_t rows, size_t features, Fault *fault);

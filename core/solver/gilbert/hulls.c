@@ -88,7 +88,7 @@ size_t hulls_list_support(Hulls *hulls)
 
 /* Returns a bound on how far the side's mean could fall, were its weight put on the lowest g.
  * Without caps the bound is exact. */
-static double survey_side(const Hulls *hulls, Hull *side)
+static double measure_side(const Hulls *hulls, Hull *side)
 {
     const double *a = hulls->a, *g = hulls->g, *cap = hulls->cap;
     double low = INFINITY, high = -INFINITY, mean = 0, excess = 0;
@@ -113,9 +113,9 @@ static double survey_side(const Hulls *hulls, Hull *side)
     return excess;
 }
 
-void hulls_survey(Hulls *hulls)
+void hulls_measure(Hulls *hulls)
 {
-    double excess = survey_side(hulls, &hulls->sides[0]) + survey_side(hulls, &hulls->sides[1]);
+    double excess = measure_side(hulls, &hulls->sides[0]) + measure_side(hulls, &hulls->sides[1]);
     hulls->ww = hulls->sides[0].mean + hulls->sides[1].mean;
     hulls->gap = excess / hulls->ww;
 }

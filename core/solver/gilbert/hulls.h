@@ -12,7 +12,7 @@ typedef struct {
     size_t begin, end; /* its positions */
     double y;
 
-    /* From hulls_survey(). */
+    /* From hulls_measure(). */
     size_t lowest; /* the position of least g among those whose a can rise; `end` if none can */
     double low;    /* that g */
     double high;   /* the greatest g among those whose a can fall */
@@ -34,7 +34,7 @@ typedef struct {
     double *a;
     double *g; /* y w.phi(x), ridge included */
 
-    /* From hulls_survey(). */
+    /* From hulls_measure(). */
     double ww;
     double gap; /* the true distance is at least (1 - gap) |w| */
 
@@ -51,10 +51,11 @@ MUST_CHECK bool hulls_init(Hulls *hulls, const Gram *gram, const FitTask *task,
                            const FitMonitor *monitor, Fault *fault);
 void hulls_clear(Hulls *hulls);
 
-void hulls_survey(Hulls *hulls);
-/* After a survey: fails if the hulls meet, the steps are spent or the monitor says to stop. */
+void hulls_measure(Hulls *hulls);
+/* After hulls_measure(): fails if the hulls meet, the steps are spent or the monitor says to stop.
+ */
 MUST_CHECK bool hulls_may_go_on(Hulls *hulls, Fault *fault);
-/* After a survey: the classifier that w stands for. */
+/* After hulls_measure(): the classifier that w stands for. */
 MUST_CHECK bool hulls_fit(const Hulls *hulls, Fit *fit, Fault *fault);
 
 /* Fills in support_rows and support_coef, and returns their length. */

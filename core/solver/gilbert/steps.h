@@ -1,4 +1,4 @@
-/* The two ways to shorten w. Each needs a fresh survey that found a gap. */
+/* The two ways to shorten w. Each must follow a hulls_measure() that found a gap. */
 #pragma once
 
 #include "core/solver/gilbert/rows.h"

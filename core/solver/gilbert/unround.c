@@ -6,7 +6,8 @@
 #include "accel/matrix.h"
 #include "core/base/memory.h"
 
-/* What is left after so many lies along directions in which the rows hardly vary. */
+/* The error that is left after so many corrections lies along directions in which the rows hardly
+ * vary. */
 enum {
     MOST_CORRECTIONS = 200
 };

@@ -3,7 +3,7 @@
  *
  * A row's residual is the part of K(row, row) that the landmarks so far do not explain. A round
  * draws candidates by their residuals, and keeps each with the chance that its residual has
- * survived those kept before it. So near twins seldom both become landmarks. */
+ * survived those kept before it. So near duplicates seldom both become landmarks. */
 #include "core/solver/qr/factor.h"
 
 #include <math.h>
@@ -24,7 +24,7 @@ enum {
     SLABS_PER_THREAD = 4,    /* between reports of progress */
 };
 
-/* A residual below this share of K(row, row) may be all rounding. By AccelPrecision: */
+/* A residual below this share of K(row, row) may be all rounding. The index is the precision. */
 static const double NOISE[] = {1e-4, 1e-10};
 
 typedef struct {

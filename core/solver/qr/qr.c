@@ -20,33 +20,33 @@ typedef struct {
     size_t count;
     size_t position[AUDIT_ROWS];
     Slab *slab;
-} Witnesses;
+} AuditRows;
 
-static bool witnesses_init(Witnesses *witnesses, const Trainer *trainer, const Factor *factor,
-                           Fault *fault)
+static bool choose_audit_rows(AuditRows *audited, const Trainer *trainer, const Factor *factor,
+                              Fault *fault)
 {
     const QrShard *shard = trainer->shard;
-    size_t count = witnesses->count = MIN(shard->count, AUDIT_ROWS);
+    size_t count = audited->count = MIN(shard->count, AUDIT_ROWS);
     Random random = {trainer->settings->seed};
     uint32_t rows[AUDIT_ROWS];
     for (size_t k = 0; k < count; k++) {
-        witnesses->position[k] = (k * shard->count + random_below(&random, shard->count)) / count;
-        rows[k] = shard->rows[witnesses->position[k]];
+        audited->position[k] = (k * shard->count + random_below(&random, shard->count)) / count;
+        rows[k] = shard->rows[audited->position[k]];
     }
     AccelMatrix landmarks = matrix_view(&factor->landmarks);
-    return slab_init(witnesses->slab, trainer, &landmarks, &shard->x, rows, count, fault);
+    return slab_init(audited->slab, trainer, &landmarks, &shard->x, rows, count, fault);
 }
 
-static bool audit(const Witnesses *witnesses, const Primal *primal, Fit *fit, Fault *fault)
+static bool audit(const AuditRows *audited, const Primal *primal, Fit *fit, Fault *fault)
 {
-    const Slab *slab = witnesses->slab;
+    const Slab *slab = audited->slab;
     double f[AUDIT_ROWS] = {0};
-    for (size_t k = 0; k < witnesses->count; k++)
+    for (size_t k = 0; k < audited->count; k++)
         for (size_t j = 0; j < slab->vectors; j++)
-            f[k] += *dense_at(&primal->a, witnesses->position[k], j) * primal->w[j];
+            f[k] += *dense_at(&primal->a, audited->position[k], j) * primal->w[j];
     AuditClaim claim = {.rows = slab->numbers + slab->vectors,
                         .f = f,
-                        .count = witnesses->count,
+                        .count = audited->count,
                         .vectors = slab->numbers,
                         .coef = fit->coef,
                         .vector_count = slab->vectors,
@@ -54,7 +54,7 @@ static bool audit(const Witnesses *witnesses, const Primal *primal, Fit *fit, Fa
                         .tolerance = AUDIT_TOLERANCE};
     if (gram_audit(slab->gram, &claim, &fit->audit_error, fault) != AUDIT_PASSED)
         return false;
-    double rows = witnesses->count;
+    double rows = audited->count;
     group_sum(primal->trainer->group, &rows, 1);
     fit->audit_rows = (size_t)rows;
     fit->audit_error = group_max(primal->trainer->group, fit->audit_error);
@@ -116,10 +116,10 @@ static bool fit_pairs(Trainer *trainer, const Factor *factor, QrModel *model, Fa
     g_autofree double *rows = count_classes(trainer);
     g_auto(Primal) primal = {0};
     g_auto(Slab) slab = {0};
-    Witnesses witnesses = {.slab = &slab};
+    AuditRows audited = {.slab = &slab};
     model->fits = TRY_ZEROS(Fit, class_pairs(classes), fault);
     if (!model->fits || !primal_init(&primal, trainer, factor, fault) ||
-        !witnesses_init(&witnesses, trainer, factor, fault))
+        !choose_audit_rows(&audited, trainer, factor, fault))
         return false;
 
     for (size_t first = 0; first < classes; first++) {
@@ -129,7 +129,7 @@ static bool fit_pairs(Trainer *trainer, const Factor *factor, QrModel *model, Fa
             primal_select(&primal, first, second);
             if (rows[first] && rows[second] &&
                 !(minimise(&primal, &model->report, fault) &&
-                  make_fit(fit, &primal, factor, fault) && audit(&witnesses, &primal, fit, fault)))
+                  make_fit(fit, &primal, factor, fault) && audit(&audited, &primal, fit, fault)))
                 return false;
             trainer->meter.progress.finished++;
         }

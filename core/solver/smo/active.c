@@ -81,16 +81,16 @@ bool active_read(ActiveRows *active, Fault *fault)
 
 typedef struct {
     double lowest_rising, highest_falling;
-} Extremes;
+} GradientRange;
 
-static void find_extremes(const ActiveRows *active, Extremes extremes[MOST_GROUPS])
+static void find_extremes(const ActiveRows *active, GradientRange extremes[MOST_GROUPS])
 {
     const AccelDual *dual = &active->dual->variables;
-    extremes[0] = extremes[1] = (Extremes){INFINITY, -INFINITY};
+    extremes[0] = extremes[1] = (GradientRange){INFINITY, -INFINITY};
     for (size_t half = 0; half < dual->halves; half++) {
         for (size_t a = 0; a < active->count; a++) {
             size_t v = half * dual->rows + active->order[a];
-            Extremes *group = &extremes[dual_group(dual, v)];
+            GradientRange *group = &extremes[dual_group(dual, v)];
             double g = active->f[a] - dual->target[v];
             if (g < group->lowest_rising && dual->beta[v] < dual->upper[v])
                 group->lowest_rising = g;
@@ -101,12 +101,12 @@ static void find_extremes(const ActiveRows *active, Extremes extremes[MOST_GROUP
 }
 
 /* Whether none of a row's variables could be part of a violating pair. */
-static bool at_rest(const ActiveRows *active, const Extremes *extremes, size_t a)
+static bool at_rest(const ActiveRows *active, const GradientRange *extremes, size_t a)
 {
     const AccelDual *dual = &active->dual->variables;
     bool resting = true;
     for (size_t v = active->order[a]; v < dual->halves * dual->rows; v += dual->rows) {
-        const Extremes *group = &extremes[dual_group(dual, v)];
+        const GradientRange *group = &extremes[dual_group(dual, v)];
         double g = active->f[a] - dual->target[v];
         resting &= ((dual->beta[v] <= dual->lower[v]) & (g > group->highest_falling)) |
                    ((dual->beta[v] >= dual->upper[v]) & (g < group->lowest_rising));
@@ -118,7 +118,7 @@ bool active_shrink(ActiveRows *active, Fault *fault)
 {
     if (active->batch_count == MOST_BATCHES)
         return true;
-    Extremes extremes[MOST_GROUPS];
+    GradientRange extremes[MOST_GROUPS];
     find_extremes(active, extremes);
 
     /* Those that stay fill it from the front, and the others from the back. */

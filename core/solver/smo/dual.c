@@ -8,8 +8,8 @@
 #include "core/base/random.h"
 #include "core/gram/gram_device.h"
 
-/* The share of a bound by which summing twins' weights can miss it. */
-static const double CRUMB = 1e-12;
+/* The summed weights of duplicate rows can miss a bound, through rounding, by this share of it. */
+static const double WEIGHT_ROUNDING = 1e-12;
 
 static double y_of(const FitTask *task, size_t i)
 {
@@ -17,8 +17,8 @@ static double y_of(const FitTask *task, size_t i)
 }
 
 /* Gives out the positions, and sums the weights at each. */
-static bool merge_twins(Dual *dual, const Gram *gram, const FitTask *task, double *y,
-                        double *weight)
+static bool merge_duplicates(Dual *dual, const Gram *gram, const FitTask *task, double *y,
+                             double *weight)
 {
     size_t slots = 2, count = 0;
     while (slots < 2 * task->count)
@@ -28,7 +28,7 @@ static bool merge_twins(Dual *dual, const Gram *gram, const FitTask *task, doubl
         return false;
 
     for (size_t i = 0; i < task->count; i++) {
-        uint32_t row = gram->twin[task->rows[i]];
+        uint32_t row = gram->first_copy[task->rows[i]];
         double target = y_of(task, i);
         uint64_t bits;
         memcpy(&bits, &target, sizeof bits);
@@ -111,7 +111,7 @@ static void start_warm(Dual *dual, const FitTask *task)
     double scale = gain < curvature / fullest ? fmax(1, gain / curvature) : 1 / fullest;
     for (size_t v = 0; v < count; v++) {
         double bound = variables->upper[v] + variables->lower[v], beta = scale * variables->beta[v];
-        variables->beta[v] = beta / bound > 1 - CRUMB ? bound : beta;
+        variables->beta[v] = beta / bound > 1 - WEIGHT_ROUNDING ? bound : beta;
     }
 }
 
@@ -126,7 +126,7 @@ bool dual_init(Dual *dual, const Gram *gram, const FitTask *task, Fault *fault)
     AUTO_FREE double *y = NEW_ARRAY(double, task->count);
     AUTO_FREE double *weight = NEW_ARRAY(double, task->count);
     if (!dual->rows || !dual->position || !y || !weight ||
-        !merge_twins(dual, gram, task, y, weight))
+        !merge_duplicates(dual, gram, task, y, weight))
         return fault_no_memory(fault);
 
     AccelDual *variables = &dual->variables;
@@ -193,7 +193,7 @@ static double objective_of(const AccelDual *dual, const double *f)
     return sum;
 }
 
-/* Shares each position's coefficient among its twins, filling one after another. */
+/* Shares each position's coefficient among its duplicates, filling one after another. */
 static void spread_coef(const Dual *dual, const FitTask *task, double *left, Fit *fit)
 {
     for (size_t p = 0; p < dual->variables.rows; p++)
@@ -201,10 +201,10 @@ static void spread_coef(const Dual *dual, const FitTask *task, double *left, Fit
     for (size_t i = 0; i < task->count; i++) {
         double *rest = &left[dual->position[i]],
                bound = fit_unit_bound(task) * weight_or_one(task->weight, i);
-        bool full = fabs(*rest) >= bound * (1 - CRUMB);
+        bool full = fabs(*rest) >= bound * (1 - WEIGHT_ROUNDING);
         fit->coef[i] = full ? copysign(bound, *rest) : *rest + 0.0;
         fit->bounded += full;
-        *rest = fabs(*rest) > bound * (1 + CRUMB) ? *rest - fit->coef[i] : 0;
+        *rest = fabs(*rest) > bound * (1 + WEIGHT_ROUNDING) ? *rest - fit->coef[i] : 0;
     }
 }
 

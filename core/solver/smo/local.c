@@ -35,7 +35,7 @@ typedef struct {
 typedef struct {
     size_t rising, falling;
     real gain;
-} Pair;
+} StepPair;
 
 static inline Vec with_place(Vec key, Bits place)
 {
@@ -87,7 +87,7 @@ static void begin(State *state)
 
 /* The variable of a group with the lowest gradient that can rise, as a key. With `moving`, first
  * follows the pair's step. */
-SPECIALISED real best_riser(State *state, size_t group, bool moving, Pair pair, real step)
+SPECIALISED real best_riser(State *state, size_t group, bool moving, StepPair pair, real step)
 {
     const Vec *up = (const Vec *)kernel_row(state, pair.rising);
     const Vec *down = (const Vec *)kernel_row(state, pair.falling);
@@ -103,7 +103,7 @@ SPECIALISED real best_riser(State *state, size_t group, bool moving, Pair pair, 
 }
 
 /* The partner whose step would lower the objective most. Widens `gap` to this group's. */
-static inline Pair best_partner(const State *state, size_t group, size_t i, real *gap)
+static inline StepPair best_partner(const State *state, size_t group, size_t i, real *gap)
 {
     const Vec *row = (const Vec *)kernel_row(state, i);
     real g = state->g.at[i], diagonal = state->diagonal.at[i];
@@ -118,11 +118,11 @@ static inline Pair best_partner(const State *state, size_t group, size_t i, real
     }
     real slope = vec_largest(steepest), gain = vec_largest(best);
     *gap = slope > *gap ? slope : *gap;
-    return (Pair){i, place_in(gain), slope > 0 ? gain : 0};
+    return (StepPair){i, place_in(gain), slope > 0 ? gain : 0};
 }
 
 /* Returns how far the pair moved. */
-static inline double take_step(State *state, Pair pair)
+static inline double take_step(State *state, StepPair pair)
 {
     LocalProblem *problem = state->problem;
     size_t i = pair.rising, j = pair.falling;
@@ -149,17 +149,17 @@ uint64_t VARIANT(LocalProblem *problem)
     State state = {problem, .vecs = divide_up(problem->count, LANES)};
     begin(&state);
     const double per_gap = 1 / problem->gap;
-    Pair last = {0};
+    StepPair last = {0};
     real riser = best_riser(&state, 0, false, last, 0);
     for (uint64_t steps = 0; steps < problem->most_steps; steps++) {
-        Pair best = {0};
+        StepPair best = {0};
         real gap = 0;
         for (size_t group = 0; group < problem->groups; group++) {
             if (group > 0)
                 riser = best_riser(&state, group, false, last, 0);
             if (!(riser > BARRED / 2) || place_in(riser) >= problem->count)
                 continue;
-            Pair pair = best_partner(&state, group, place_in(riser), &gap);
+            StepPair pair = best_partner(&state, group, place_in(riser), &gap);
             if (pair.gain > best.gain && pair.falling < problem->count)
                 best = pair;
         }

@@ -10,7 +10,7 @@
 
 /* The other rows move the gradients as soon as a round ends, so a round aims only this low. */
 static const double GAP_SHARE = 0.25;
-/* With no other rows, as low as the local solver's precision allows. */
+/* A set that holds every active variable aims as low as the local solver's precision allows. */
 static const double WHOLE_GAP_SHARE = 0.005;
 enum {
     STEPS_FOR_EACH_VARIABLE = 20

@@ -12,8 +12,8 @@
 #include "core/base/random.h"
 #include "core/gram/kernel_functions.h"
 #include "core/gram/self_test.h"
+#include "core/solver/gilbert/emulator.h"
 #include "core/solver/gilbert/gilbert.h"
-#include "core/solver/gilbert/twin.h"
 #include "tests/unit/solver/samples.h"
 
 enum {
@@ -176,8 +176,8 @@ static void a_fit_can_be_cancelled(G_GNUC_UNUSED void **state)
 }
 
 /* Returns how many steps both took. Few bits make ties, and many test the widths. */
-static size_t compare_with_twin(size_t rows, size_t cells, unsigned bits, size_t limit,
-                                Random *random)
+static size_t compare_with_emulator(size_t rows, size_t cells, unsigned bits, size_t limit,
+                                    Random *random)
 {
     size_t width = cells * CELL_FEATURES, highest = (1 << (bits - 1)) - 1;
     g_autofree int16_t *points = g_new(int16_t, rows * width);
@@ -201,32 +201,33 @@ static size_t compare_with_twin(size_t rows, size_t cells, unsigned bits, size_t
 
     AccelHulls hulls = {rows,     1 + random_below(random, rows - 1), cells, points,
                         diagonal, random_below(random, 2) * 5000,     states};
-    size_t taken, twin_taken;
+    size_t taken, emulator_taken;
     AccelError error;
     assert_true(card->plugin->gilbert->advance(card->device, &hulls, steps, limit, &taken, &error));
     hulls.state += rows + 1;
-    assert_true(GILBERT_TWIN.advance(NULL, &hulls, steps + limit, limit, &twin_taken, &error));
-    assert_int_equal(taken, twin_taken);
+    assert_true(
+        GILBERT_EMULATOR.advance(NULL, &hulls, steps + limit, limit, &emulator_taken, &error));
+    assert_int_equal(taken, emulator_taken);
     assert_memory_equal(steps, steps + limit, taken * sizeof *steps);
     assert_memory_equal(states, hulls.state, (rows + 1) * sizeof *states);
     return taken;
 }
 
-static void the_array_and_its_twin_agree_bit_for_bit(G_GNUC_UNUSED void **state)
+static void the_array_and_its_emulator_agree_bit_for_bit(G_GNUC_UNUSED void **state)
 {
     Random random = {11};
     size_t stopped = 0, went_on = 0;
     for (int trial = 0; trial < 40; trial++) {
         size_t rows = 2 + random_below(&random, trial % 2 ? 200 : 6);
         size_t cells = 1 + random_below(&random, 3), bits = 2 + random_below(&random, 11);
-        ++*(compare_with_twin(rows, cells, bits, 300, &random) < 300 ? &stopped : &went_on);
+        ++*(compare_with_emulator(rows, cells, bits, 300, &random) < 300 ? &stopped : &went_on);
     }
     assert_true(stopped > 5 && went_on > 5);
 
     const size_t cells[] = {1, ARRAY_MAX_FEATURES / CELL_FEATURES};
     for (size_t c = 0; c < G_N_ELEMENTS(cells); c++)
         assert_int_equal(
-            compare_with_twin(accel_gilbert_capacity(cells[c]), cells[c], 12, 5, &random), 5);
+            compare_with_emulator(accel_gilbert_capacity(cells[c]), cells[c], 12, 5, &random), 5);
 }
 
 static void wrong_data_is_blamed_on_the_device(G_GNUC_UNUSED void **state)
@@ -287,7 +288,7 @@ int main(void)
         cmocka_unit_test(every_variant_brackets_the_optimum),
         cmocka_unit_test(overlapping_hulls_fail_with_advice),
         cmocka_unit_test(a_fit_can_be_cancelled),
-        cmocka_unit_test(the_array_and_its_twin_agree_bit_for_bit),
+        cmocka_unit_test(the_array_and_its_emulator_agree_bit_for_bit),
         cmocka_unit_test(wrong_data_is_blamed_on_the_device),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);

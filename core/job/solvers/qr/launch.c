@@ -32,9 +32,9 @@ typedef struct {
     GString *line;
     Meter meter;
     json_t *answer; /* the result, or the first failure */
-} Launch;
+} MpiRun;
 
-static void drop_file(Launch *launch)
+static void drop_file(MpiRun *launch)
 {
     if (launch->named)
         unlink(launch->path);
@@ -43,7 +43,7 @@ static void drop_file(Launch *launch)
 }
 
 /* Returns the launcher's wait status. A process dies with the launcher that started it. */
-static int end_launcher(Launch *launch, bool ask)
+static int end_launcher(MpiRun *launch, bool ask)
 {
     if (ask)
         kill(launch->launcher, SIGTERM);
@@ -52,7 +52,7 @@ static int end_launcher(Launch *launch, bool ask)
     return status;
 }
 
-static void launch_clear(Launch *launch)
+static void launch_clear(MpiRun *launch)
 {
     if (launch->launcher)
         end_launcher(launch, true);
@@ -63,7 +63,7 @@ static void launch_clear(Launch *launch)
     g_string_free(launch->line, true);
     json_decref(launch->answer);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Launch, launch_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(MpiRun, launch_clear)
 
 static const char *setting(const char *name)
 {
@@ -71,7 +71,7 @@ static const char *setting(const char *name)
     return value && *value ? value : NULL;
 }
 
-static bool create_file(Launch *launch, Fault *fault)
+static bool create_file(MpiRun *launch, Fault *fault)
 {
     const char *folder = setting("SVMPOOL_MPI_DIR");
     int descriptor;
@@ -127,7 +127,7 @@ static GStrvBuilder *begin_command(const char *launcher, unsigned processes, Fau
     return command;
 }
 
-static bool start(Launch *launch, GStrvBuilder *builder, Fault *fault)
+static bool start(MpiRun *launch, GStrvBuilder *builder, Fault *fault)
 {
     g_strv_builder_add_many(builder, "--task", launch->path, NULL);
     g_auto(GStrv) command = g_strv_builder_end(builder);
@@ -146,7 +146,7 @@ static bool has_type(json_t *message, const char *type)
 }
 
 /* Any message means that every process has read its rows. A launcher may add lines of its own. */
-static void take_line(Launch *launch)
+static void take_line(MpiRun *launch)
 {
     json_auto_t *message = json_loadb(launch->line->str, launch->line->len, 0, NULL);
     g_string_truncate(launch->line, 0);
@@ -159,7 +159,7 @@ static void take_line(Launch *launch)
 }
 
 /* Reads until there is an answer, or the launcher's output ends. */
-static bool listen_to(Launch *launch, Fault *fault)
+static bool listen_to(MpiRun *launch, Fault *fault)
 {
     while (!launch->answer) {
         if (!meter_tick(&launch->meter, fault))
@@ -180,7 +180,7 @@ static bool listen_to(Launch *launch, Fault *fault)
     return true;
 }
 
-static bool conclude(Launch *launch, QrModel *model, Fault *fault)
+static bool conclude(MpiRun *launch, QrModel *model, Fault *fault)
 {
     g_autofree char *end = process_end_text(end_launcher(launch, false));
     if (has_type(launch->answer, "result"))
@@ -210,7 +210,7 @@ bool qr_launch(const Accel *accel, unsigned processes, const QrShard *whole,
         g_autofree char *threads = g_strdup_printf("%u", MAX(accel->host_threads / processes, 1));
         g_strv_builder_add_many(command, "--threads", threads, NULL);
     }
-    g_auto(Launch) launch = {.output = -1, .line = g_string_new(""), .meter.monitor = monitor};
+    g_auto(MpiRun) launch = {.output = -1, .line = g_string_new(""), .meter.monitor = monitor};
     return create_file(&launch, fault) &&
            qr_task_write(launch.file, processes, whole, settings, monitor, fault) &&
            start(&launch, command, fault) && listen_to(&launch, fault) &&

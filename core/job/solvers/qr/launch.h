@@ -1,5 +1,5 @@
 /* Runs qr_train() in several svmpool-qr processes. The command is the operator's, from the
- * environment; of the job it holds only the number of processes. */
+ * environment; the job contributes only the number of processes. */
 #pragma once
 
 #include "core/solver/qr/qr.h"

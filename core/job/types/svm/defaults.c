@@ -3,7 +3,7 @@
 #include "core/job/types/svm/svm.h"
 #include "core/train/solver.h"
 
-/* Of the target's deviation. A tighter tolerance asks for more than a long sum can hold. */
+/* As a share of the target's deviation. A long sum is not accurate enough for a tighter one. */
 #define LEAST_RELATIVE_TOLERANCE 1e-6
 #define LEAST_MEAN_WEIGHT 0.1
 
@@ -14,7 +14,7 @@ static bool asks_for_classes(const JobSpec *spec)
 }
 
 /* The parameters were checked for the type that they implied, which may be another. */
-static bool become(JobSpec *spec, SvmType type, Fault *fault)
+static bool take_type(JobSpec *spec, SvmType type, Fault *fault)
 {
     while (!g_str_equal(JOB_TYPES[spec->job_type].name, SVM_TYPE_NAMES[type]))
         spec->job_type++;
@@ -22,7 +22,7 @@ static bool become(JobSpec *spec, SvmType type, Fault *fault)
     return job_check_unused(spec, fault) && svm_check(spec, fault);
 }
 
-static bool refuse_toss_up(const Dataset *train, Fault *fault)
+static bool refuse_ambiguous(const Dataset *train, Fault *fault)
 {
     job_refuse(fault, ERR_AMBIGUOUS_TYPE, "type", NULL,
                "the label has %zu different numbers, which may name classes (the type c_svc) "
@@ -49,14 +49,14 @@ bool settle_type(JobSpec *spec, const Dataset *train, Fault *fault)
         return refuse_free_text(train, fault);
     if (spec->conventions == CONVENTIONS_LIBSVM || train->labels == LABELS_TEXT ||
         train->class_count == 2)
-        return become(spec, SVM_C_SVC, fault);
+        return take_type(spec, SVM_C_SVC, fault);
     LabelMeaning meaning = label_meaning(train);
     if (spec->type == SVM_EPSILON_SVR || meaning == LABEL_IS_QUANTITY)
-        return become(spec, SVM_EPSILON_SVR, fault) ||
+        return take_type(spec, SVM_EPSILON_SVR, fault) ||
                fault_prefix(fault, "the label is a quantity, so the type is epsilon_svr");
     if (meaning == LABEL_IS_UNCLEAR && !asks_for_classes(spec))
-        return refuse_toss_up(train, fault);
-    return become(spec, SVM_C_SVC, fault);
+        return refuse_ambiguous(train, fault);
+    return take_type(spec, SVM_C_SVC, fault);
 }
 
 void settle_positive(JobSpec *spec, const Classes *classes)

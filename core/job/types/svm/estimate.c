@@ -6,7 +6,7 @@
 #define KERNEL_OVERHEAD 16
 /* A row's norm, number, gradient, coefficient and bounds. */
 #define BYTES_PER_ROW 64
-/* Its number and coefficient in each pair that it takes part in, and in the model. */
+/* A row's number and coefficient in each pair that it takes part in, and in the model. */
 #define BYTES_PER_PAIRING 20
 /* A pair's task, its fit as it is gathered and as it is kept, and its place in the model. */
 #define BYTES_PER_PAIR (sizeof(FitTask) + 2 * sizeof(Fit) + 48)

@@ -17,7 +17,7 @@ typedef struct {
     bool contiguous;  /* they leave few gaps in their range, in steps of the least gap */
     bool numbered;    /* and are 0 or 1 and the whole numbers after it */
     bool filled;      /* nine in ten have FILLED_ROWS */
-    bool even;        /* all have the same rows, more nearly than chance would deal them */
+    bool even;        /* all have the same rows, more nearly than chance would make them */
     bool peaked;      /* rows thin out smoothly away from the commonest value, as measurements do */
     bool peaks_early; /* the commonest is in the first tenth of the values */
     bool thins_out;   /* some value is too rare for a class */

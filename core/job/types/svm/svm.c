@@ -79,7 +79,7 @@ static bool run_search(JobRun *run, JobOutcome *outcome, Fault *fault)
     if (!search_choose(&search, &winner, remarks, fault))
         return false;
     JobSpec best = grid_job_at(task->spec, winner.point);
-    best.time_limit_s = 0; /* which is for trials */
+    best.time_limit_s = 0; /* the limit applies to each trial, and not to the final fit */
     run->spec = &best;
     bool trained = train_and_describe(run, &winner, outcome, fault);
     run->spec = task->spec;
@@ -89,8 +89,8 @@ static bool run_search(JobRun *run, JobOutcome *outcome, Fault *fault)
 
 static bool svm_run(JobRun *run, JobOutcome *outcome, Fault *fault)
 {
-    json_auto_t *unheard = json_array(); /* the last task of a search gives its warnings */
-    if (!svm_check_large_datasets(run->task, run->task->part ? unheard : run->warnings, fault) ||
+    json_auto_t *discarded = json_array(); /* the last task of a search gives its warnings */
+    if (!svm_check_large_datasets(run->task, run->task->part ? discarded : run->warnings, fault) ||
         !run_select_rows(run, fault))
         return false;
     return run->spec->search.wanted ? run_search(run, outcome, fault)

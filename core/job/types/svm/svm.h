@@ -8,7 +8,7 @@
 /* In svm.c. */
 MUST_CHECK bool svm_check(JobSpec *spec, Fault *fault);
 
-/* In defaults.c: those that depend on the dataset. They read its statistics, and no rows. */
+/* In defaults.c: the defaults that depend on the dataset. They read its statistics, and no rows. */
 MUST_CHECK bool settle_type(JobSpec *spec, const Dataset *train, Fault *fault);
 void settle_positive(JobSpec *spec, const Classes *classes);
 /* Once the scale is settled. */

@@ -1,4 +1,4 @@
-#include "accel/cpu/survey.h"
+#include "accel/cpu/scan.h"
 
 #include <math.h>
 
@@ -11,7 +11,7 @@ static unsigned threads_for_pass(const AccelData *data)
     return threads_for(data, mean_entries(&data->x) * (double)data->x.rows);
 }
 
-Survey survey_data(const AccelData *data)
+MatrixScan scan_matrix(const AccelData *data)
 {
     const AccelMatrix x = data->x;
     uint32_t *used = data->feature.bytes;
@@ -37,7 +37,7 @@ Survey survey_data(const AccelData *data)
         if (x.start[r + 1] - x.start[r] > longest_row)
             longest_row = x.start[r + 1] - x.start[r];
     }
-    return (Survey){smallest, largest, largest_norm, longest_row};
+    return (MatrixScan){smallest, largest, largest_norm, longest_row};
 }
 
 static bool row_on_lattice(const AccelMatrix *x, size_t row, double per_step)
@@ -61,13 +61,13 @@ static bool on_lattice(const AccelData *data, double per_step)
     return all;
 }
 
-double survey_lattice(const AccelData *data, const Survey *survey)
+double find_lattice(const AccelData *data, const MatrixScan *scan)
 {
-    if (survey->smallest < 0 || survey->largest <= 0)
+    if (scan->smallest < 0 || scan->largest <= 0)
         return 0;
-    double tops[] = {round(survey->largest / survey->smallest), survey->largest, LARGEST_INTEGER};
+    double tops[] = {round(scan->largest / scan->smallest), scan->largest, LARGEST_INTEGER};
     for (size_t t = 0; t < sizeof tops / sizeof *tops; t++) {
-        double per_step = tops[t] / survey->largest;
+        double per_step = tops[t] / scan->largest;
         if (tops[t] <= LARGEST_INTEGER && on_lattice(data, per_step))
             return per_step;
     }

@@ -1,6 +1,6 @@
 /* accel/gilbert.h to the letter, in wide integers. It shares no code with hls/gilbert.c, so that
  * each checks the other. */
-#include "core/solver/gilbert/twin.h"
+#include "core/solver/gilbert/emulator.h"
 
 #define ONE (INT64_C(1) << LAMBDA_BITS)
 
@@ -58,4 +58,4 @@ static bool advance(AccelDevice *device, const AccelHulls *hulls, AccelStep *ste
     return true;
 }
 
-const AccelGilbert GILBERT_TWIN = {advance};
+const AccelGilbert GILBERT_EMULATOR = {advance};

@@ -27,15 +27,15 @@ static bool rows_equal(const AccelMatrix *x, size_t a, size_t b)
     return true;
 }
 
-uint32_t *twins_find(const AccelMatrix *x, unsigned threads, Fault *fault)
+uint32_t *find_first_copies(const AccelMatrix *x, unsigned threads, Fault *fault)
 {
     size_t slots = 2;
     while (slots < 2 * x->rows)
         slots *= 2;
     AUTO_FREE uint32_t *hash = TRY_ZEROS(uint32_t, x->rows, fault);
     AUTO_FREE uint32_t *table = TRY_ZEROS(uint32_t, slots, fault); /* a row plus 1 */
-    uint32_t *twin = hash && table ? TRY_ZEROS(uint32_t, x->rows, fault) : NULL;
-    if (!twin)
+    uint32_t *first_copy = hash && table ? TRY_ZEROS(uint32_t, x->rows, fault) : NULL;
+    if (!first_copy)
         return NULL;
 
 #pragma omp parallel for num_threads(threads)
@@ -48,7 +48,7 @@ uint32_t *twins_find(const AccelMatrix *x, unsigned threads, Fault *fault)
             at = (at + 1) & (slots - 1);
         if (!table[at])
             table[at] = r + 1;
-        twin[r] = table[at] - 1;
+        first_copy[r] = table[at] - 1;
     }
-    return twin;
+    return first_copy;
 }
