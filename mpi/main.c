@@ -187,7 +187,7 @@ int main(int argc, char **argv)
     host_limit_spinning(argv);
     Process process = {0};
     g_autofree char *devices = g_strconcat(device_forms(" or ").text, " (default: cpu)", NULL);
-    const char *device = BACKENDS[BACKEND_HOST].name, *xclbin = NULL, *threads = NULL;
+    const char *device = NULL, *xclbin = NULL, *threads = NULL;
     const GOptionEntry entries[] = {
         OPTION("shard", "FILE", &process.shard,
                "This process's rows, as LIBSVM text; {rank} stands for its number"),
@@ -207,7 +207,7 @@ int main(int argc, char **argv)
 
     process.group = world_join();
     Fault fault;
-    if (run(&process, device, &options, &fault)) {
+    if (run(&process, device ? device : BACKENDS[BACKEND_HOST].name, &options, &fault)) {
         world_leave();
         return EXIT_SUCCESS;
     }

@@ -150,15 +150,16 @@ typedef struct {
 
 static bool transpose_once(Decider *decider)
 {
-    if (!decider->transposed) {
-        pthread_mutex_lock(&decider->transposing);
-        if (decider->transposed ||
-            transposed_init(&decider->by_column, &decider->vectors, NULL, 1, &(Fault){0}))
-            decider->transposed = true;
-        else
-            transposed_clear(&decider->by_column);
-        pthread_mutex_unlock(&decider->transposing);
-    }
+    Transposed *x = &decider->by_column;
+    if (decider->transposed)
+        return true;
+    pthread_mutex_lock(&decider->transposing);
+    if (!decider->transposed && !transposed_init(x, &decider->vectors, NULL, 1, &(Fault){0}))
+        transposed_clear(x);
+    free(x->missing_start); /* a vector has no missing cells */
+    x->missing_start = NULL;
+    decider->transposed = x->start != NULL;
+    pthread_mutex_unlock(&decider->transposing);
     return decider->transposed;
 }
 
@@ -284,7 +285,7 @@ size_t decider_memory(const DecisionFunctions *functions, size_t entries)
     if (has_weights(functions, entries, columns))
         return map + columns * class_pairs(functions->classes) * sizeof(double);
     size_t norms_and_transpose =
-        (x->rows + 2 * columns) * sizeof(double) + entries * MATRIX_ENTRY_BYTES;
+        (x->rows + columns) * sizeof(double) + entries * MATRIX_ENTRY_BYTES;
     return map + larger(norms_and_transpose, most_weights(functions, entries) * sizeof(double));
 }
 

@@ -16,8 +16,7 @@ typedef struct {
     const uint32_t *rows; /* the vectors' rows in x, or NULL if vector v is row v */
     const double *coef;
     size_t outputs;
-    const double
-        *products; /* if the panel has one row, its dot product with each vector; or NULL */
+    const double *products; /* NULL, or each vector's dot product with the panel's only row */
 } Expansion;
 
 /* Up to EXACT_ROWS rows, a lane each, with a line for every column that any of them uses. It

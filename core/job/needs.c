@@ -39,20 +39,23 @@ bool job_suits(const JobNeeds *needs, const char *backend, const AccelInfo *devi
     return true;
 }
 
+/* Every back end has the dot-product kernels, so only a later kernel function needs its name. */
 json_t *job_needs_json(const JobNeeds *needs)
 {
-    return json_pack("{ss sb ss sb sI sI sI sf}",                     //
-                     "backend", BACKENDS[needs->backend].name,        //
-                     "float64", needs->float64,                       //
-                     "kernel", KERNEL_FUNCTIONS[needs->kernel].name,  //
-                     "analytics", needs->analytics,                   //
-                     "columns", (json_int_t)needs->columns,           //
-                     "memory_bytes", (json_int_t)needs->memory_bytes, //
-                     "host_bytes", (json_int_t)needs->host_bytes,     //
+    const char *kernel =
+        needs->kernel > ACCEL_PRECOMPUTED ? KERNEL_FUNCTIONS[needs->kernel].name : NULL;
+    return json_pack("{ss sb sb ss* sb sI sI sI sf}",                   //
+                     "backend", BACKENDS[needs->backend].name,          //
+                     "float64", needs->float64,                         //
+                     "precomputed", needs->kernel == ACCEL_PRECOMPUTED, //
+                     "kernel", kernel,                                  //
+                     "analytics", needs->analytics,                     //
+                     "columns", (json_int_t)needs->columns,             //
+                     "memory_bytes", (json_int_t)needs->memory_bytes,   //
+                     "host_bytes", (json_int_t)needs->host_bytes,       //
                      "work", needs->work);
 }
 
-/* The first release stored no "kernel", but only whether it was "precomputed". */
 bool job_needs_parse(json_t *json, JobNeeds *needs, Fault *fault)
 {
     const char *name,

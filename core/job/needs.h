@@ -23,6 +23,6 @@ JobNeeds job_needs(const JobSpec *spec, const Dataset *train);
 MUST_CHECK bool job_suits(const JobNeeds *needs, const char *backend, const AccelInfo *device,
                           Fault *why);
 
-/* {backend, float64, kernel, analytics, columns, memory_bytes, host_bytes, work}, and back. */
+/* {backend, float64, precomputed, analytics, columns, memory_bytes, host_bytes, work}, and back. */
 json_t *job_needs_json(const JobNeeds *needs);
 MUST_CHECK bool job_needs_parse(json_t *json, JobNeeds *needs, Fault *fault);

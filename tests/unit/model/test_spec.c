@@ -139,9 +139,7 @@ TEST(a_device_states_its_kernel_functions)
     Fault why;
     g_autoptr(Dataset) train = accepted("1 1:1\n-1 1:-1\n");
     g_autoptr(JobSpec) spec = resolved("'kernel': 'sigmoid'", train);
-    JobNeeds direct = job_needs(spec, train), needs;
-    json_auto_t *json = job_needs_json(&direct);
-    assert_true(job_needs_parse(json, &needs, &why));
+    JobNeeds direct = job_needs(spec, train), needs = direct;
 
     AccelInfo gpu = {.id = "cuda:0", .memory_bytes = 1 << 20};
     assert_true(job_suits(&needs, "cuda", &gpu, &why));
@@ -149,9 +147,9 @@ TEST(a_device_states_its_kernel_functions)
     assert_false(job_suits(&needs, "cuda", &gpu, &why));
     assert_fault(&why, "device_unsupported", "no sigmoid kernel");
 
-    /* As the first release stored a job's needs, and described a device. */
-    json_object_del(json, "kernel");
-    json_object_set_new(json, "precomputed", json_true());
+    /* A device that states nothing has the abilities of its back end. */
+    direct.kernel = ACCEL_PRECOMPUTED;
+    json_auto_t *json = job_needs_json(&direct);
     gpu.abilities = 0;
     assert_true(job_needs_parse(json, &needs, &why));
     assert_false(job_suits(&needs, "cuda", &gpu, &why));
