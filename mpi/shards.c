@@ -5,7 +5,6 @@
 #include "core/data/formats/reader.h"
 #include "core/job/solvers/qr/fit.h"
 #include "core/job/solvers/qr/landmarks.h"
-#include "core/job/solvers/qr/settings.h"
 
 void shards_clear(Shards *shards)
 {

@@ -1,5 +1,7 @@
 #include "server/queue/backlog.h"
 
+#include "core/base/compare.h"
+
 /* An owner's jobs that have a task to start wait in a lane for each back end. So a long queue for
  * a card that is busy or absent costs the other workers nothing. */
 typedef struct {
@@ -75,9 +77,8 @@ void backlog_free(Backlog *backlog)
 static int most_urgent_first(const void *left, const void *right, G_GNUC_UNUSED void *unused)
 {
     const Job *a = left, *b = right;
-    if (a->priority != b->priority)
-        return a->priority > b->priority ? -1 : 1;
-    return (a->turn > b->turn) - (a->turn < b->turn);
+    return a->priority != b->priority ? COMPARE(b->priority, a->priority)
+                                      : COMPARE(a->turn, b->turn);
 }
 
 /* Call it after any change to the job. */

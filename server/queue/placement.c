@@ -62,11 +62,13 @@ static bool can_await_cpu(const Fleet *fleet, const Task *task)
            backend_can(task->needs.backend, ABILITY_HOST);
 }
 
-static bool any_suits(const Fleet *fleet, const Task *task, bool stand_ins_too)
+/* `except` is a worker that does not count, or NULL. */
+static bool any_suits(const Fleet *fleet, const Task *task, bool stand_ins_too,
+                      const Worker *except)
 {
     for (unsigned w = 0; w < fleet->connected->len; w++) {
         const Worker *worker = fleet->connected->pdata[w];
-        if (!worker->resting && !is_suspect(task, worker) &&
+        if (worker != except && !worker->resting && !is_suspect(task, worker) &&
             (stand_ins_too || !is_stand_in(worker)) && suits(fleet, task, worker, &(Fault){0}))
             return true;
     }
@@ -76,7 +78,7 @@ static bool any_suits(const Fleet *fleet, const Task *task, bool stand_ins_too)
 /* Waiting for a real device beats running on a stand-in at once. */
 static bool accepts_stand_in(const Fleet *fleet, const Task *task)
 {
-    return !can_await_cpu(fleet, task) && !any_suits(fleet, task, false);
+    return !can_await_cpu(fleet, task) && !any_suits(fleet, task, false, NULL);
 }
 
 static bool has_dataset(const Task *task, const Worker *worker)
@@ -96,17 +98,10 @@ static int preference(const Task *task, const Worker *worker)
 }
 
 /* A broken worker is always idle, and would use up the retries while a sound one is busy. */
-static bool should_yield_to_another(const Fleet *fleet, const Task *task, const Worker *worker)
+static bool leaves_it_to_another(const Fleet *fleet, const Task *task, const Worker *worker)
 {
-    if (!task->losses || g_strcmp0(task->holder, worker->id) != 0)
-        return false;
-    for (unsigned w = 0; w < fleet->connected->len; w++) {
-        const Worker *other = fleet->connected->pdata[w];
-        if (other != worker && !other->resting && !is_suspect(task, other) && !is_stand_in(other) &&
-            suits(fleet, task, other, &(Fault){0}))
-            return true;
-    }
-    return false;
+    bool just_lost_it = task->losses && g_strcmp0(task->holder, worker->id) == 0;
+    return just_lost_it && any_suits(fleet, task, false, worker);
 }
 
 static bool is_peer(const Task *task, const Worker *worker)
@@ -138,7 +133,7 @@ Worker *place_task(const Fleet *fleet, const Task *task)
         Worker *worker = fleet->idle->pdata[w];
         if (suits(fleet, task, worker, &(Fault){0}) &&
             (!is_stand_in(worker) || accepts_stand_in(fleet, task)) &&
-            !should_yield_to_another(fleet, task, worker) && may_check_again(fleet, task, worker) &&
+            !leaves_it_to_another(fleet, task, worker) && may_check_again(fleet, task, worker) &&
             (!best || preference(task, worker) > preference(task, best)))
             best = worker;
     }
@@ -147,7 +142,7 @@ Worker *place_task(const Fleet *fleet, const Task *task)
 
 bool task_has_prospect(const Fleet *fleet, const Task *task)
 {
-    return can_await_cpu(fleet, task) || any_suits(fleet, task, true);
+    return can_await_cpu(fleet, task) || any_suits(fleet, task, true, NULL);
 }
 
 static json_t *note(const char *code, const char *message)
@@ -157,7 +152,7 @@ static json_t *note(const char *code, const char *message)
 
 json_t *explain_wait(const Fleet *fleet, const Task *task)
 {
-    if (any_suits(fleet, task, accepts_stand_in(fleet, task)))
+    if (any_suits(fleet, task, accepts_stand_in(fleet, task), NULL))
         return note("workers_busy", "every worker that can run it is busy");
 
     for (unsigned w = 0; w < fleet->connected->len; w++) {

@@ -251,6 +251,13 @@ int main(int argc, char **argv)
         return error.status == ACCEL_UNAVAILABLE ? 77 : 1;
     }
     Tally tally = {0};
+    unsigned stated = accel->info.abilities;
+    if (stated != BACKENDS[backend_of(argv[1])].abilities ||
+        !(stated & ABILITY_ANALYTICS) != !accel->plugin->analytics ||
+        !(stated & ABILITY_FIXED_POINT) != !accel->plugin->gilbert) {
+        puts("FAILED: the device, its plug-in's entries and its row of BACKENDS disagree");
+        tally.failed++;
+    }
     for (size_t s = 0; s < sizeof SHAPES / sizeof *SHAPES; s++)
         run_shape(accel, &SHAPES[s], &tally);
     printf("%s (%s): %zu passed, %zu unsupported, %zu failed\n", accel->info.id, accel->info.name,

@@ -3,6 +3,9 @@
 
 #include "core/train/solver.h"
 
+/* Settles the default rank, and refuses a model that would be too large. */
+MUST_CHECK bool qr_settle(JobSpec *spec, size_t rows, size_t features, size_t classes,
+                          Fault *fault);
 QrSettings qr_settings(const JobSpec *spec);
 
 MUST_CHECK bool qr_fit(FittedSvm *svm, JobRun *run, const WeightedRows *rows, const FittedSvm *warm,

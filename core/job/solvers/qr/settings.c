@@ -1,5 +1,4 @@
 /* The solver qr: its checks, its cost and its table of functions. */
-#include "core/job/solvers/qr/settings.h"
 
 #include "core/job/refusal.h"
 #include "core/job/solvers/qr/fit.h"

@@ -134,11 +134,9 @@ static bool check_holdout(Resolver *resolver, Fault *fault)
 static bool check_fits(const Resolver *resolver, Fault *fault)
 {
     const JobSpec *spec = resolver->spec;
-    if (job_spec_fits(spec, resolver->training_rows) <= JOB_MAX_FITS)
-        return true;
-    job_refuse(fault, ERR_TOO_MANY_FITS, spec->search.wanted ? "search" : "folds", NULL,
-               "the job needs more fits than the limit of %d", JOB_MAX_FITS);
-    return false;
+    return job_spec_fits(spec, resolver->training_rows) <= JOB_MAX_FITS ||
+           job_refuse(fault, ERR_TOO_MANY_FITS, spec->search.wanted ? "search" : "folds", NULL,
+                      "the job needs more fits than the limit of %d", JOB_MAX_FITS);
 }
 
 static bool check_folds(Resolver *resolver, Fault *fault)
