@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 #include "core/base/warning.h"
 #include "core/data/diagnostic.h"

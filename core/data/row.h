@@ -36,4 +36,3 @@ MUST_CHECK bool row_append(Row *row, uint32_t column, double value, Fault *fault
 MUST_CHECK bool row_sort(Row *row, Fault *fault);
 
 void row_clear(Row *row);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Row, row_clear)

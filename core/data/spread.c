@@ -6,7 +6,6 @@
 void spread_clear(Spread *spread)
 {
     g_free(spread->range);
-    *spread = (Spread){0};
 }
 
 static void cover_column(Spread *spread, uint32_t column)

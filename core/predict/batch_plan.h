@@ -1,7 +1,17 @@
-/* How many rows to predict at a time, and what that will take. */
+/* What a prediction asks for, how many rows to predict at a time, and what that will take. */
 #pragma once
 
-#include "core/predict/predict.h"
+#include "core/data/dataset.h"
+#include "core/model/model.h"
+
+/* Zeros ask for labels or targets alone, computed on the calling thread. */
+typedef struct {
+    Accel *accel; /* for large batches */
+    bool decision_values;
+    bool probabilities;        /* refused if the model has none */
+    bool label_by_probability; /* with `probabilities`, LIBSVM's -b 1: the likeliest class wins */
+    FitMonitor monitor;        /* asked before each batch, with no progress to tell */
+} PredictOptions;
 
 /* A batch's answers take about so much text at most, and so do its ids. */
 #define BATCH_TEXT_BYTES (2 << 20)

@@ -29,7 +29,6 @@ void decision_block_clear(DecisionBlock *block)
 {
     g_free(block->values);
     g_free(block->votes);
-    *block = (DecisionBlock){0};
 }
 
 bool decision_block_run(DecisionBlock *block, const Decider *decider, Accel *accel,

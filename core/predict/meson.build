@@ -1,2 +1,2 @@
-predict_sources = files('batch_plan.c', 'decision.c', 'match.c', 'predict.c', 'predict_csv.c',
+predict_sources = files('batch_plan.c', 'decision.c', 'match.c','predict_csv.c',
   'predictor.c', 'ranges.c', 'scorer.c')

@@ -16,4 +16,3 @@ void range_check_add(RangeCheck *check, const AccelMatrix *x);
 /* Appends "out_of_range", if there is cause. */
 void range_check_warn(const RangeCheck *check, json_t *warnings);
 void range_check_clear(RangeCheck *check);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RangeCheck, range_check_clear)

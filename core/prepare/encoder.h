@@ -27,7 +27,6 @@ MUST_CHECK bool encoder_fit(Encoder *encoder, const Table *table, const ScalerIn
                             Fault *fault);
 /* Only for an encoder that encoder_fit() made. */
 void encoder_clear(Encoder *encoder);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Encoder, encoder_clear)
 
 bool encoder_equal(const Encoder *a, const Encoder *b);
 /* Replaces the rows of `encoded`. */

@@ -1,7 +1,6 @@
 #include "core/prepare/scaler.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "core/base/memory.h"
 #include "core/data/moments.h"
@@ -14,13 +13,6 @@ typedef struct {
     Moments *moments;
     double weight;
 } ColumnMoments;
-
-static void column_moments_clear(ColumnMoments *measured)
-{
-    g_free(measured->column);
-    g_free(measured->moments);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ColumnMoments, column_moments_clear)
 
 static inline void visit_entries(const ColumnMoments *measured, const ScalerInput *input,
                                  void (*add)(Moments *moments, double value, double share))
@@ -108,12 +100,14 @@ static bool choose_columns(Scaler *scaler, const ColumnMoments *measured, const 
 bool scaler_fit(Scaler *scaler, Scale method, const ScalerInput *input, Fault *fault)
 {
     *scaler = (Scaler){.method = method};
-    g_auto(ColumnMoments) measured = {0};
-    if (method == SCALE_NONE || (measure_columns(&measured, input, fault) &&
-                                 choose_columns(scaler, &measured, input, fault)))
-        return true;
-    scaler_clear(scaler);
-    return false;
+    ColumnMoments measured = {0};
+    bool fitted = method == SCALE_NONE || (measure_columns(&measured, input, fault) &&
+                                           choose_columns(scaler, &measured, input, fault));
+    g_free(measured.column);
+    g_free(measured.moments);
+    if (!fitted)
+        scaler_clear(scaler);
+    return fitted;
 }
 
 void scaler_clear(Scaler *scaler)

@@ -135,5 +135,4 @@ void calibration_clear(Calibration *calibration)
     g_free(calibration->a);
     g_free(calibration->b);
     g_free(calibration->density_marks);
-    *calibration = (Calibration){0};
 }

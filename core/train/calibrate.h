@@ -15,4 +15,3 @@ MUST_CHECK bool calibrate(JobRun *run, Calibration *calibration, Fault *fault);
 MUST_CHECK bool calibrate_one_class(JobRun *run, const FittedSvm *svm, Calibration *calibration,
                                     Fault *fault);
 void calibration_clear(Calibration *calibration);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Calibration, calibration_clear)

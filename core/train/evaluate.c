@@ -16,7 +16,6 @@ void evaluation_clear(Evaluation *evaluation)
     g_free(evaluation->scored);
     g_free(evaluation->card);
     g_free(evaluation->fold_scores);
-    *evaluation = (Evaluation){0};
 }
 
 static void record_row(void *context, const HeldRow *held)

@@ -8,7 +8,7 @@
 typedef struct {
     const JobRun *run;
     const RowSet *set;
-    const double *weight;
+    const double *weight; /* these two are as in WeightedRows */
     const double *class_mass;
     const FitTask *options;
     const FittedSvm *warm;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/predict/predict.h"
+#include "core/predict/batch_plan.h"
 #include "server/api/api.h"
 
 /* Predicts on the pool's threads, and replies in the format that the request accepts. */

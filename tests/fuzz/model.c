@@ -6,7 +6,7 @@
 #include "core/data/formats/reader.h"
 #include "core/model/formats/export.h"
 #include "core/model/formats/libsvm.h"
-#include "core/predict/predict.h"
+#include "core/predict/predictor.h"
 
 static Model *import(const void *text, size_t size, Fault *fault)
 {
@@ -31,9 +31,10 @@ static void check_prediction(const Model *model)
     Fault fault;
     g_autoptr(Dataset) rows = dataset_read(ROWS, strlen(ROWS), &(DatasetOptions){0}, &fault);
     PredictOptions options = {.decision_values = true, .probabilities = model->prob_a != NULL};
-    g_auto(Prediction) prediction = {0};
-    if (model_predict(model, rows, &options, &prediction, &fault))
-        g_assert_true(prediction.rows == rows->x.rows);
+    g_auto(Predictor) predictor = {0};
+    if (predictor_init(&predictor, model, rows, &options, 0, 0, &fault) &&
+        predictor_run(&predictor, NULL, NULL, &fault))
+        g_assert_true(predictor.next_row == rows->x.rows);
     else
         check_refusal(&fault);
 }

@@ -12,7 +12,6 @@
 #include "core/data/diagnostic.h"
 #include "core/data/formats/records.h"
 #include "core/data/formats/surrogates.h"
-#include "core/data/table/options.h"
 #include "core/data/token.h"
 
 #define TOKEN_MAX_BYTES (1 << 20) /* yajl would buffer one of any length */

@@ -1,12 +1,12 @@
 #include "core/data/table/cell_grid.h"
 
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "core/data/class_counter.h"
 #include "core/data/diagnostic.h"
 #include "core/data/table.h"
-#include "core/data/token.h"
 
 #define RESIDENT_BYTES (8 << 20)
 

@@ -1,9 +1,8 @@
-#include "core/data/table/left_out.h"
+/* Says which columns were left out for their type, and how to use them all the same. */
+#include "core/data/table/sheet.h"
 
 #include "core/base/warning.h"
 #include "core/data/diagnostic.h"
-#include "core/data/table.h"
-#include "core/data/table/options.h"
 
 #define NAMES_REFUSED 3 /* a fault has less room than a warning */
 

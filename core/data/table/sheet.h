@@ -10,6 +10,7 @@
 
 #define TABLE_MAX_ENTRIES (1 << 19) /* in the dictionaries of all columns together */
 #define TABLE_MAX_LABELS (1 << 16)  /* no model has more classes */
+#define NAMES_SHOWN 8               /* in one warning */
 #define NEARLY_EMPTY 5              /* such a column has a cell in at most one row of so many */
 #define STRAY_WORDS 2               /* so few, among numbers, are mistakes */
 #define FEW_CLASSES 10 /* a label with so few values, such as "2 stars", keeps its unit */
@@ -142,6 +143,8 @@ MUST_CHECK bool sheet_infer(Sheet *sheet, Fault *fault);
 MUST_CHECK bool sheet_write_rows(Sheet *sheet, Builder *builder, Fault *fault);
 /* summary.c: what table_from_json() reads, with the warnings. */
 json_t *sheet_json(Sheet *sheet);
+/* left_out.c: `columns` are those of that description. */
+void warn_of_left_out(json_t *warnings, const json_t *columns);
 
 /* sheet.c */
 

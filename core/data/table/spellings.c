@@ -10,14 +10,6 @@ typedef struct {
     GTree *found; /* from a text to its category */
 } Speller;
 
-static void speller_clear(Speller *speller)
-{
-    table_options_clear(&speller->options);
-    dictionary_free(speller->categories);
-    g_tree_unref(speller->found);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Speller, speller_clear)
-
 /* Takes the text, and keeps it if a cell so written would mean anything. */
 static void try_text(Speller *speller, char *text)
 {
@@ -65,8 +57,8 @@ static gboolean list_spelling(void *text, void *category, void *list)
 GArray *table_spellings(const Table *table, size_t feature)
 {
     const TableFeature *column = &table->features[feature];
-    g_auto(Speller) speller = {.missing = column->category_count,
-                               .found = g_tree_new_full(compare_texts, NULL, g_free, NULL)};
+    Speller speller = {.missing = column->category_count,
+                       .found = g_tree_new_full(compare_texts, NULL, g_free, NULL)};
     bool has_options =
         table_options_parse(json_object_get(table->json, "options"), &speller.options, &(Fault){0});
     speller.categories = dictionary_new(speller.options.keep_case);
@@ -87,5 +79,8 @@ GArray *table_spellings(const Table *table, size_t feature)
     GArray *list = g_array_new(false, false, sizeof(TableSpelling));
     g_array_set_clear_func(list, spelling_clear);
     g_tree_foreach(speller.found, list_spelling, list);
+    table_options_clear(&speller.options);
+    dictionary_free(speller.categories);
+    g_tree_unref(speller.found);
     return list;
 }

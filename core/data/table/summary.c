@@ -5,7 +5,6 @@
 
 #include "core/base/warning.h"
 #include "core/data/diagnostic.h"
-#include "core/data/table/left_out.h"
 
 static const char *const TYPE_NAMES[] = {
     [TYPE_UNKNOWN] = "text", /* a column that a model does not use */

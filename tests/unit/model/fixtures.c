@@ -112,3 +112,40 @@ Model *opened(GBytes *bytes)
     g_bytes_unref(bytes);
     return model;
 }
+
+static bool collect(void *context, const Predictor *predictor, const Batch *batch,
+                    Fault *fault G_GNUC_UNUSED)
+{
+    const Prediction *prediction = context;
+    const Labels *labels = &predictor->model->labels;
+    size_t pairs = batch->block.pairs;
+    if (prediction->decision)
+        memcpy(prediction->decision + batch->first * pairs, batch->block.values,
+               batch->rows * pairs * sizeof(double));
+    for (size_t row = 0; row < batch->rows; row++)
+        prediction->y[batch->first + row] =
+            labels->count ? labels->value[(size_t)batch->y[row]] : batch->y[row];
+    return true;
+}
+
+bool model_predict(const Model *model, const Dataset *rows, const PredictOptions *options,
+                   Prediction *prediction, Fault *fault)
+{
+    g_auto(Predictor) predictor = {0};
+    if (!predictor_init(&predictor, model, rows, options, 0, 0, fault))
+        return false;
+    size_t decisions =
+        options->decision_values ? rows->x.rows * class_pairs(model->functions.classes) : 0;
+    *prediction =
+        (Prediction){.y = g_new(double, rows->x.rows), .decision = g_new(double, decisions)};
+    bool done = predictor_run(&predictor, collect, prediction, fault);
+    prediction->metrics = json_incref(predictor.metrics);
+    return done;
+}
+
+void prediction_clear(Prediction *prediction)
+{
+    g_free(prediction->y);
+    g_free(prediction->decision);
+    json_decref(prediction->metrics);
+}

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "core/predict/predictor.h"
 #include "core/run/job_run.h"
 #include "tests/unit/data/checks.h"
 
@@ -32,3 +33,15 @@ Dataset *clouds(size_t rows, size_t classes);
 
 /* Fails the test if the bytes, which it takes over, are refused. */
 Model *opened(GBytes *bytes);
+
+/* All of a Predictor's batches together. */
+typedef struct {
+    double *y;        /* targets, or the labels' values */
+    double *decision; /* [row * pairs + pair] */
+    json_t *metrics;
+} Prediction;
+
+bool model_predict(const Model *model, const Dataset *rows, const PredictOptions *options,
+                   Prediction *prediction, Fault *fault);
+void prediction_clear(Prediction *prediction);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Prediction, prediction_clear)

@@ -3,7 +3,6 @@
 #include "core/base/number.h"
 #include "core/base/random.h"
 #include "core/model/packing.h"
-#include "core/predict/predict.h"
 #include "tests/unit/model/fixtures.h"
 
 static double one(G_GNUC_UNUSED Random *random)

@@ -1,4 +1,3 @@
-#include "core/predict/predict.h"
 #include "tests/unit/model/fixtures.h"
 
 /* The CPU, with its loads counted. */

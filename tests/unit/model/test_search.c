@@ -1,5 +1,4 @@
 #include "core/model/formats/export.h"
-#include "core/predict/predict.h"
 #include "core/search/documents.h"
 #include "tests/unit/model/fixtures.h"
 
