@@ -24,7 +24,7 @@ typedef enum {
 typedef struct {
     FaultKind kind;
     ErrorCode error;
-    char code[32];     /* the same as programs see it: "duplicate_index" */
+    char code[32];     /* `error` as text: "duplicate_index" */
     char message[384]; /* for people: names the cause */
     char advice[256];  /* what to try instead, or "" */
     char pointer[128]; /* where, in a JSON document, or "" */

@@ -113,7 +113,7 @@ size_t columns_find(const uint32_t *columns, size_t count, uint32_t column)
 {
     if (!count || column < columns[0] || column > columns[count - 1])
         return count;
-    /* Columns rise by one at least, which leaves little to search where few are missing. */
+    /* Each column is at least one above the last, which narrows the search if few are missing. */
     size_t low = count - 1 - MIN(count - 1, columns[count - 1] - column);
     size_t high = MIN(count - 1, column - columns[0]);
     while (low < high) {

@@ -4,9 +4,9 @@
 #include "core/base/fault.h"
 
 /* The work calls `proceed` on its own thread, at least every few milliseconds, and may be kept
- * waiting there. If that fails, the work stops and passes the fault on. Zeros never interrupt. */
+ * waiting there. If that fails, the work stops and passes the fault on. */
 typedef struct {
-    bool (*proceed)(void *context, Fault *fault);
+    bool (*proceed)(void *context, Fault *fault); /* or NULL */
     void *context;
 } Pace;
 

@@ -1,5 +1,5 @@
 /* Collects what a parser finds. Rows, labels and weights are three lists, which may arrive in any
- * order and must end up equally long. Faults say nothing of where: the parser adds that. */
+ * order and must end up equally long. The parser adds the place to a fault. */
 #pragma once
 
 #include "core/data/class_counter.h"
@@ -22,7 +22,8 @@ uint32_t builder_first_position(Builder *builder);
 MUST_CHECK bool builder_add_label(Builder *builder, Label label, Fault *fault);
 MUST_CHECK bool builder_add_weight(Builder *builder, double weight, Fault *fault);
 
-/* For tables. Their cells come first, and their rows, which may hold NaN, between the next two. */
+/* For tables. A parser writes their cells here first. Their rows, which may hold NaN, are then
+ * added between builder_begin_table() and builder_end_table(). */
 Spool *builder_cells(Builder *builder);
 void builder_begin_table(Builder *builder);
 MUST_CHECK bool builder_end_table(Builder *builder, const json_t *description, Fault *fault);

@@ -34,7 +34,7 @@ typedef struct {
     double range;
 } ColumnSpread;
 
-/* A column with a hundredth of another's range has a ten-thousandth of its say in a distance. */
+/* A column with a hundredth of another's range adds 10,000 times less to a squared distance. */
 #define UNEQUAL_RANGES 100
 /* So many features or fewer are more likely measurements than words, pixels or an embedding. */
 #define FEW_FEATURES 256
@@ -55,7 +55,7 @@ typedef struct {
     bool dense;      /* every row listed all of its features, so `features` is an exact width */
     size_t features; /* up to the highest column named, even if only with a zero */
     double variance; /* of all rows * features cells, zeros included; weights play no part */
-    ColumnSpread widest, narrowest; /* the latter among well-filled columns; or zeros */
+    ColumnSpread widest, narrowest; /* zeros if none varies; see spread.c */
 
     LabelKind labels;
     size_t class_count;             /* 0 without labels, or with more than max_classes of them */
@@ -88,15 +88,14 @@ static inline void dataset_pass_row(const Dataset *dataset, size_t row)
         madvise((void *)g_bytes_get_data(file, NULL), g_bytes_get_size(file), MADV_DONTNEED);
 }
 
-/* Whether some columns of a matrix would have next to no say in a kernel unless it is scaled. */
+/* Whether some columns of a matrix would hardly affect a kernel unless it is scaled. */
 bool dataset_has_unequal_scales(const Dataset *dataset);
 
 void dataset_free(Dataset *dataset);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dataset, dataset_free)
 
-/* Gives a dataset that was read into a directory its statistics, and its name there, durably,
- * replacing any file of that name. Until then it has none, and vanishes with the Dataset or the
- * process. */
+/* Adds the statistics to a dataset that was read into a directory, and links its file durably at
+ * `path`, replacing any other. Until then the file has no name, and vanishes with the Dataset. */
 MUST_CHECK bool dataset_publish(const Dataset *dataset, const char *path, Fault *fault);
 
 /* What its rows, labels and cells take up. */

@@ -1,4 +1,4 @@
-/* What a dataset says of itself. */
+/* A dataset's description and warnings, as the API shows them. */
 #include "core/data/dataset.h"
 
 #include <inttypes.h>
@@ -58,8 +58,8 @@ static bool has_unequal_ranges(const Dataset *dataset)
     return dataset->narrowest.range > 0 && dataset->widest.range / dataset->narrowest.range > ratio;
 }
 
-/* Columns with one mean cannot deviate by over half of the widest range. Any more comes from the
- * gaps between their means, and shrinks the default gamma until all rows look alike. */
+/* If all columns have the same mean, the deviation of the cells is at most half the widest range.
+ * Any more comes from unequal means, which shrink the default gamma until all rows look alike. */
 static bool has_unequal_levels(const Dataset *dataset)
 {
     return dataset->x.rows >= ENOUGH_ROWS && dataset->widest.range > 0 &&

@@ -1,4 +1,4 @@
-/* System calls on files, seen through to their end. */
+/* System calls on files, repeated until all the work is done. */
 #pragma once
 
 #include <glib.h>

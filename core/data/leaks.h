@@ -14,7 +14,7 @@ typedef struct {
     uint32_t column[MOST_LEAKS];
 } Leaks;
 
-/* It judges by a sample of the rows. A matrix has none, and nor has a table of one feature. */
+/* It reads a sample of the rows. It finds no leak in a matrix, or in a table of one feature. */
 Leaks leaks_find(const Dataset *dataset);
 
 /* Appends "label_leak". */

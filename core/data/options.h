@@ -20,9 +20,8 @@ typedef struct {
     Pace pace;
     Allowance memory; /* asked, roughly, as the longest row grows and as a table's texts add up */
 
-    /* Both outlive the reader. Only delimiter and charset must be in place before the first bytes.
-     */
-    json_t *table;       /* strings by the names in TABLE_OPTIONS */
+    /* These two must outlive the reader. */
+    json_t *table; /* see TABLE_OPTIONS; only delimiter and charset are needed before any bytes */
     const Table *schema; /* read a table as dataset_conform() would */
 } DatasetOptions;
 

@@ -62,8 +62,8 @@ void spread_summarise(const Spread *spread, Summary *summary)
         summary->variance = fmax(0, fmin((spread->squares + gap) / cells, DBL_MAX));
     }
 
-    /* A flag beside a few measurements is a feature like them. Among many columns, a sparse one is
-     * a rare word or a pixel at the edge, and its range says nothing of the matrix's unit. */
+    /* Sparse columns cannot be the narrowest: among many columns, such a one is a rare word or a
+     * pixel at the edge. Among a few, a rare flag is a real feature, so the bar is lower. */
     uint64_t sparsest = summary->features <= FEW_FEATURES ? 20 : 2;
     for (size_t c = 0; c < spread->columns; c++) {
         const NonzeroRange *range = &spread->range[c];

@@ -1,4 +1,5 @@
-/* How widely a matrix's values range, gathered row by row in bounded memory. */
+/* A matrix's variance and its columns' ranges, for the file's header. Unlike the Statistics, they
+ * are gathered while the rows arrive, and ignore weights. */
 #pragma once
 
 #include "core/data/storage.h"

@@ -218,8 +218,8 @@ static void tally_rows(const Dataset *dataset, Statistics *statistics, ClassTall
     }
 }
 
-/* Drops the labels that lie far from the mean, a few times over, since the wildest hide the rest.
- * Distances are counted in the deviation so far, which keeps their squares in range. */
+/* Drops the labels that lie far from the mean, a few times over, since the farthest hide the rest.
+ * Distances are in units of the deviation so far, so that their squares cannot overflow. */
 static double trimmed_deviation(const Dataset *dataset, Moments all)
 {
     static const double OUTLIER_DEVIATIONS = 6;
@@ -238,7 +238,7 @@ static double trimmed_deviation(const Dataset *dataset, Moments all)
         }
         double variance = squares / weight - pow(sum / weight, 2);
         if (!(variance > 1e-9 * squares / weight))
-            break; /* all that is left is one value, so the others are what there is to learn */
+            break; /* only one value is left, so the outliers are the signal */
         mean += sum / weight * deviation;
         deviation *= sqrt(variance);
     }

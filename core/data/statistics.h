@@ -14,12 +14,12 @@ typedef struct {
     double weight;
 } ClassTally;
 
-/* The dataset's class_count ClassTally follow it in memory, and then its ranges. */
+/* In memory it is followed by a ClassTally for each class, and then by the ranges. */
 typedef struct {
     uint64_t rows;
     double weight;
     double label_deviation;
-    double trimmed_deviation; /* the same without wild values, such as a mistyped price */
+    double trimmed_deviation; /* the same without outliers, such as a mistyped price */
 
     /* The features that a kernel sees, where each of a table's categories is one, and the variance
      * of all their cells: as they are, standardised, and mapped to the range 0 to 1. */

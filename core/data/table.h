@@ -30,8 +30,7 @@ Table *table_from_json(json_t *json, Fault *fault);
 void table_free(Table *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
 
-/* Refuses a table that has no features, naming the columns that were left out and how to use them.
- */
+/* Refuses a table without features. It names the columns left out, and says how to use them. */
 MUST_CHECK bool table_check_features(const Table *table, Fault *fault);
 
 typedef struct {

@@ -18,7 +18,7 @@ typedef struct {
     double (*of)(const Scorecard *card);
     const struct Constant *best; /* the constant prediction that scores best */
     bool for_regression;
-    bool is_error; /* 0 is perfect, where 1 is for the others */
+    bool is_error; /* 0 is a perfect score; for the other metrics, 1 is */
 } MetricInfo;
 
 /* By Metric. The last has no name. */

@@ -1,4 +1,4 @@
-/* What a report shows, from a model's rows on rows of some weight. Both reorder them. */
+/* What a report shows, from scored rows whose weights are positive. Both functions reorder them. */
 #pragma once
 
 #include "core/evaluate/scorecard.h"

@@ -3,7 +3,7 @@
 
 #include "core/model/labels.h"
 
-/* What a model made of one labelled row. Classes are given by index. */
+/* A labelled row and the model's answer. Classes are given by index. */
 typedef struct {
     double truth; /* first, to be sorted by */
     double predicted;
@@ -20,7 +20,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scorecard, g_free)
 /* Targets, or classes by index. A true class of labels->count is one that the model lacks. */
 void scorecard_add(Scorecard *card, double truth, double predicted, double weight);
 
-/* Only rows that are all at hand have a ROC curve. */
+/* The area needs all the rows at once, so report_scorecard() computes it. */
 void scorecard_set_roc_auc(Scorecard *card, double area);
 
 /* A figure that is undefined is not finite. */

@@ -5,7 +5,7 @@
 
 #include "core/base/memory.h"
 
-/* Enough to keep a device busy, and little enough that a cancel is soon heard. */
+/* Enough to keep a device busy, and little enough that a cancel takes effect soon. */
 #define BLOCK_ROWS 16384
 #define BLOCK_VALUES (1 << 19)
 

@@ -34,7 +34,7 @@ bool model_match_rows(const Model *model, const Dataset **rows, Dataset **matche
     return *matched;
 }
 
-/* Without names, rows suit a table's model only if it has nothing but numbers, and they all. */
+/* Rows without names suit a table's model only if its features are numbers and all are given. */
 static bool check_table_rows(const Model *model, const Dataset *rows, json_t *warnings,
                              Fault *fault)
 {

@@ -39,7 +39,7 @@ typedef struct {
     const Dataset *rows; /* matched to the model */
     PredictOptions options;
     BatchPlan plan;
-    json_t *warnings; /* complete after predictor_finish(), as is the next */
+    json_t *warnings; /* these two are complete after predictor_finish() */
     json_t *metrics;  /* NULL unless the rows have labels to compare with */
     ScoredRow
         *scored; /* the caller may point it at room for every row, to keep them for a report */

@@ -4,7 +4,7 @@
 #include "core/data/diagnostic.h"
 
 #define COLUMNS_NAMED 5
-/* So many values, none of which reaches this share of the training mean, are no accident. */
+/* If so many values all lie below this share of the training mean, the unit has likely changed. */
 #define SHRUNKEN_ROWS 20
 #define SHRUNKEN_SHARE 0.1
 /* An RBF kernel value of exp(-10) is too small to move a decision. */
@@ -33,7 +33,7 @@ static ColumnSeen *columns_new(const Model *model)
     return columns;
 }
 
-/* Returns a squared distance that the row keeps from every training row, at least. */
+/* Returns a lower bound on the row's squared distance from any training row. */
 static double add_row(RangeCheck *check, const AccelMatrix *x, size_t row)
 {
     const Model *model = check->model;

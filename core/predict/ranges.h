@@ -7,7 +7,7 @@
 typedef struct {
     const Model *model;
     size_t rows;
-    size_t remote_rows;         /* on which no support vector has a say */
+    size_t remote_rows;         /* too far from every support vector to be affected by it */
     struct ColumnSeen *columns; /* for each of the model's ranges */
 } RangeCheck;
 

@@ -1,13 +1,13 @@
 /* Turns a table's rows into vectors. The numbers come first, from column 1, with the mean in place
  * of a missing one. Then each category of each other feature has a column that is 1 or 0, and so
- * has "missing". A column in which the rows to learn from had nothing stays 0 for every row,
- * except a number's in a model that seeks novelty. */
+ * has "missing". A column that is empty in the training rows stays 0 for every row, except that a
+ * one-class model keeps such a number, since it would be a novelty. */
 #pragma once
 
 #include "core/data/table.h"
 #include "core/prepare/scaler.h"
 
-/* Zeros, for a plain matrix. */
+/* It is all zeros for a plain matrix. */
 typedef struct {
     const Table *table;
     size_t numbers;

@@ -59,7 +59,7 @@ static bool score_point(JobRun *run, const Fold *fold, FittedSvm *last, double *
     return evaluate_trial(run, last, &fold->held, score, fault);
 }
 
-/* `job` is the run's, and moves from point to point. */
+/* `job` is the run's spec, and is set to each point in turn. */
 static bool try_points(Search *search, JobRun *run, size_t part, JobSpec *job, Fault *fault)
 {
     const JobSpec *spec = search->spec;
@@ -80,7 +80,7 @@ static bool try_points(Search *search, JobRun *run, size_t part, JobSpec *job, F
         if (!score_point(run, &fold, &last, &trial->score, fault)) {
             run_explain(run, fault);
             if (fault->kind != FAULT_UNSOLVED && fault->kind != FAULT_INVALID)
-                return false; /* it is not the setting's own, but the device's or a cancel */
+                return false; /* a device's fault or a cancel, not this setting's fault */
             trial->error = search_keep_error(search, fault->code, fault->message);
         }
         trial->ended = true;

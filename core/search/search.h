@@ -30,14 +30,14 @@ Search search_new(const JobSpec *spec);
 void search_clear(Search *search);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
 
-/* For a resolved job. 0 if it is no search. */
+/* For a resolved job. 0 if it is not a search. */
 size_t search_parts(const JobSpec *spec);
 /* How many points a part tries, and its trial of one of them. Parts count from 0. */
 size_t search_part_size(const JobSpec *spec);
 FoldTrial *search_part_trial(const Search *search, size_t part, size_t index);
 TrialError search_keep_error(const Search *search, const char *code, const char *detail);
 
-/* The run has its rows. A trial that fails or runs out of time is recorded, and is no fault. */
+/* The run's rows must be selected. A trial that fails or runs out of time is only recorded. */
 MUST_CHECK bool search_run_part(Search *search, JobRun *run, size_t part, Fault *fault);
 
 /* One point over all of its folds. */

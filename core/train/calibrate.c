@@ -6,7 +6,7 @@
 #include "core/model/probability.h"
 #include "core/train/folds.h"
 
-/* Each class has the same range of positions as in the run's rows, filled as the folds come. */
+/* Held-out scores, grouped by class as the run's rows are. Each fold adds its own. */
 typedef struct {
     const JobRun *run;
     size_t *filled; /* by class */

@@ -9,7 +9,7 @@ typedef struct {
     ScoredRow *scored;
     size_t count;
     Scorecard *card;
-    double score; /* in the job's metric, as are the next two */
+    double score; /* these three are in the job's metric */
     double baseline;
     double *fold_scores; /* NULL unless it is a cross-validation */
 } Evaluation;

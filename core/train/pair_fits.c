@@ -1,4 +1,4 @@
-/* Turns a fit's rows into a task for each pair of classes, and their fits into one SVM. */
+/* Makes a task for each pair of classes, solves the tasks, and joins their fits into one SVM. */
 #include <string.h>
 
 #include "core/base/memory.h"
@@ -12,7 +12,7 @@ typedef struct {
     const double *class_mass;
     const FitTask *options;
     const FittedSvm *warm;
-    double *y; /* targets by position; or for classes, a run of 1 and a run of -1 */
+    double *y; /* targets by position; or for classes, many 1s and then many -1s */
 
     FitTask *tasks;
     size_t count;
@@ -84,7 +84,7 @@ static FitTask pair_task(PairTasks *pairs, Pair pair, size_t boundary)
     size_t firsts = row_set_class_size(pairs->set, pair.first);
     task.count = firsts + row_set_class_size(pairs->set, pair.second);
     task.y += boundary - firsts;
-    /* The job's nu suits its own folds, but may be a little much for those that calibrate. */
+    /* The job's nu suits its own folds, but may be infeasible on a calibration fold. */
     task.nu =
         fmin(task.nu, largest_nu(pairs->class_mass[pair.first], pairs->class_mass[pair.second]));
     if (pairs->pair_rows) {
@@ -121,8 +121,8 @@ static bool make_pair_tasks(PairTasks *pairs, Fault *fault)
     return true;
 }
 
-/* One class's f is a sum of kernel values whose coefficients add up to nu times the rows' weight.
- * Where that sum is small, so must the tolerance be. */
+/* A one-class SVM's f is a sum of kernel values whose coefficients add up to nu times the rows'
+ * weight. Where that sum is small, so must the tolerance be. */
 static double one_class_tolerance(const PairTasks *pairs)
 {
     const RowSet *set = pairs->set;

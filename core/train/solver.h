@@ -10,7 +10,7 @@ typedef struct {
     double *class_mass; /* the sum of each class's weights */
 } WeightedRows;
 
-/* Of one fit. A kernel value takes `kernel_cost` multiply-adds. */
+/* The cost of one fit. cost() is told how many multiply-adds a kernel value takes. */
 typedef struct {
     double work;       /* multiply-adds */
     double host_bytes; /* beyond what every solver needs */
@@ -27,7 +27,7 @@ typedef struct SolverFunctions {
     /* Fills in the SVM for every pair of classes. */
     bool (*fit)(FittedSvm *svm, JobRun *run, const WeightedRows *rows, const FittedSvm *warm,
                 Fault *fault);
-    /* Optional. Adds what is the solver's own to a job's result and warnings. */
+    /* Optional. Adds the solver's own details to a job's result and warnings. */
     void (*report)(const JobSpec *spec, const FittedSvm *svm, json_t *result, json_t *warnings);
 
     bool only_classifies;
@@ -39,6 +39,6 @@ static inline const SolverFunctions *job_solver(const JobSpec *spec)
 }
 
 /* For a solver that fits one pair of classes at a time. Each pair's task starts as a copy of
- * `options`, which holds only the solver's own. */
+ * `options`, which holds only the solver's own settings. */
 MUST_CHECK bool fit_pairs(FittedSvm *svm, JobRun *run, const WeightedRows *rows, Fitter *fitter,
                           const FitTask *options, const FittedSvm *warm, Fault *fault);

@@ -1,4 +1,4 @@
-/* Trains a job's model, with all that the job asks for around it. */
+/* Trains a job's model, with the validation, calibration and test that the job asks for. */
 #pragma once
 
 #include "core/train/calibrate.h"
@@ -17,7 +17,7 @@ typedef struct {
     Evaluation on_training_rows;
 } Training;
 
-/* The run has its rows, and its job is no search. */
+/* The run's rows must be selected, and its job must not be a search. */
 MUST_CHECK bool train_svm(Training *training, JobRun *run, Fault *fault);
 void training_clear(Training *training);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Training, training_clear)

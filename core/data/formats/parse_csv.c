@@ -80,7 +80,7 @@ static char likeliest_delimiter(const char *begin, const char *end)
     return likeliest;
 }
 
-/* Lines to skip need not be CSV, and have no say in the delimiter. */
+/* Lines to skip need not be CSV, and do not affect the choice of delimiter. */
 static const char *skip_lines(Parser *parser, uint64_t count, const char *at, const char *end)
 {
     for (; at < end && parser->line <= count; at++) {

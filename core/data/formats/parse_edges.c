@@ -18,13 +18,13 @@
 typedef struct {
     Lines lines;
     uint64_t first_edge; /* its line, or 0 */
-    size_t fields;       /* that it had */
+    size_t fields;       /* on that line */
     double first_ids[2];
     uint64_t later_edges;
     double greatest_later_id;
 } Parser;
 
-/* One kind to a line, so that a comma inside a number does not cut it in two. 0 means blanks. */
+/* A line has one kind of separator, so that a decimal comma does not cut a number. 0 is blanks. */
 static char separator_of(const char *at, const char *end)
 {
     for (const char *kind = ";|\t,"; *kind; kind++)

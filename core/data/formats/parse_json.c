@@ -1,7 +1,5 @@
 /* JSON: {"x": [ROW, ...], "y": [...], "weight": [...]}, or the list of rows alone. A row is a list
- * of values, an object from index to value, or a record. No deeper nesting is accepted, so none is
- * tracked.
- */
+ * of values, an object from index to value, or a record. Deeper nesting is refused. */
 #include "core/data/formats/parser.h"
 
 #include <inttypes.h>
@@ -52,8 +50,8 @@ typedef struct {
     Records *records; /* once the objects turn out to have names */
 
     SurrogateScan surrogates;
-    size_t silent_bytes; /* fed since a value or key last ended */
-    uint64_t line;       /* of the next byte to be fed, from 0, as is the next */
+    size_t token_bytes; /* fed since a value or key last ended */
+    uint64_t line;      /* these two locate the next byte to be fed, from 0 */
     uint64_t offset_in_line;
 } Parser;
 
@@ -125,7 +123,7 @@ static bool add_scalar(Parser *parser, LabelKind kind, const char *begin, const 
 /* A number in quotes is as good as a number, except as a label. */
 static bool on_scalar(Parser *parser, LabelKind kind, const char *text, size_t length)
 {
-    parser->silent_bytes = 0;
+    parser->token_bytes = 0;
     if (!in_row(parser) && (parser->place != IN_LIST || parser->member == MEMBER_X))
         return unexpected(parser, kind == LABELS_TEXT ? "a string" : "a number");
     if (!add_scalar(parser, kind, text, text + length))
@@ -191,7 +189,7 @@ static bool choose_member(Parser *parser, const char *key, size_t length)
                                        "Lines, `jq -s .` makes that list.");
 }
 
-/* The very first key tells records from sparse rows, unless a table is due. */
+/* The objects are records if the first key is not a number, or if the options are for a table. */
 static bool starts_records(const Parser *parser, const char *key, size_t length)
 {
     const DatasetOptions *options = builder_options(parser->builder);
@@ -205,7 +203,7 @@ static int on_key(void *self, const unsigned char *text, size_t length)
 {
     Parser *parser = self;
     const char *key = (const char *)text;
-    parser->silent_bytes = 0;
+    parser->token_bytes = 0;
     if (parser->place == IN_DOCUMENT)
         return choose_member(parser, key, length);
     if (starts_records(parser, key, length))
@@ -293,7 +291,7 @@ static int on_object(void *self)
 static int on_end(void *self)
 {
     Parser *parser = self;
-    parser->silent_bytes = 0;
+    parser->token_bytes = 0;
     if (in_row(parser))
         return end_row(parser);
     return parser->place == IN_DOCUMENT || end_list(parser);
@@ -320,7 +318,7 @@ static bool refuse_syntax(const Parser *parser)
 static bool parse(Parser *parser, const char *begin, const char *end, Fault *fault)
 {
     parser->fault = fault;
-    parser->silent_bytes += end - begin;
+    parser->token_bytes += end - begin;
     yajl_status status = yajl_parse(parser->yajl, (const unsigned char *)begin, end - begin);
     if (status == yajl_status_client_canceled)
         return false;
@@ -335,7 +333,7 @@ static bool parse(Parser *parser, const char *begin, const char *end, Fault *fau
         return false;
     }
     count_lines(parser, begin, end);
-    return parser->silent_bytes <= TOKEN_MAX_BYTES ||
+    return parser->token_bytes <= TOKEN_MAX_BYTES ||
            fault_set(fault, ERR_VALUE_TOO_LONG, "a JSON value is past the limit of %d MiB",
                      TOKEN_MAX_BYTES >> 20);
 }

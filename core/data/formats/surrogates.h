@@ -10,5 +10,5 @@ typedef struct {
     bool low_is_due;
 } SurrogateScan;
 
-/* The byte that shows such a half, which is at the latest its string's closing quote; or NULL. */
+/* Returns the byte that reveals a lone half (at the latest its string's closing quote), or NULL. */
 const char *find_lone_surrogate(SurrogateScan *scan, const char *at, const char *end);

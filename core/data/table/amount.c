@@ -15,7 +15,7 @@ typedef struct {
     const char *signs[3];
 } Currency;
 
-/* A sign comes before any that it ends in. One that several currencies share is listed once. */
+/* "US$" must come before "$", in which it ends. A sign of several currencies is listed once. */
 static const Currency CURRENCIES[] = {
     {"AUD", {"A$"}},      {"BRL", {"R$"}},       {"CAD", {"C$"}},  {"HKD", {"HK$"}},
     {"NZD", {"NZ$"}},     {"USD", {"US$", "$"}}, {"EUR", {"€"}},   {"GBP", {"£"}},
@@ -151,7 +151,7 @@ static char *normalise(Span text, Decimal decimal, char *out)
     return mempcpy(out, text.begin, text.end - text.begin);
 }
 
-/* Most words are told by their ends: letters lead a number only as a currency, such as "R$ 5". */
+/* Rules out most words quickly. Only a currency puts letters before a number, as in "R$ 5". */
 static bool may_be_number(Span text)
 {
     if (text.begin == text.end || !g_ascii_isalpha(*text.begin))

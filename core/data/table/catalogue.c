@@ -11,7 +11,7 @@
 #define TEXT_COPIES 4       /* its key, and the description as JSON, as text and as JSON again */
 #define GOLDEN_RATIO_32 0x9e3779b9U
 
-/* Cells that are chosen by their hash, so that a value is chosen every time or never. */
+/* A sample of cells, chosen by their hash, so that it holds all repeats of a value or none. */
 typedef struct {
     GHashTable *values; /* NULL if the column is not sampled */
     uint32_t greatest_hash;

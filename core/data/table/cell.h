@@ -22,7 +22,7 @@ bool cell_is_one_of(const char *cell, const char *const *words);
 bool cell_is_missing(const char *cell, const MissingWords *missing);
 /* "-" and "none" are missing among numbers, but may be a category. */
 bool cell_is_missing_number(const char *cell, const MissingWords *missing);
-/* "NA", if the user has not said whether that is missing. It is also North America and Namibia. */
+/* Whether the cell is "NA" and no option says if that is missing. It may be North America. */
 bool cell_is_unsettled_na(const char *cell, const MissingWords *missing);
 
 /* Reads a number as people write it: "1.049,00", "$1,200", "(5)", "12%", "7 EUR". */

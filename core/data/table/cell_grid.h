@@ -34,7 +34,7 @@ void cell_grid_writer_clear(CellGridWriter *writer);
 typedef struct {
     const char *at;
     const char *end;
-    const char *resident; /* in a mapped file, where the pages not yet let go start; else NULL */
+    const char *resident; /* in a mapped file, the start of the pages not yet released; else NULL */
 } CellGrid;
 
 typedef struct {

@@ -16,7 +16,7 @@ static void note_example(Example *example, const char *cell, uint64_t line)
         *example = (Example){cell, line};
 }
 
-/* One with a comma is the harder to settle, so it stands for the column. */
+/* A number with a comma is harder to settle than one with a point, so it is the one to keep. */
 static void note_ambiguous(CellCounts *counts, const char *cell, uint64_t line)
 {
     const char *noted = counts->ambiguous.text;

@@ -104,8 +104,8 @@ static bool comes_before(const char *a, const char *b)
     return strlen(a) != strlen(b) ? strlen(a) < strlen(b) : strcmp(a, b) < 0;
 }
 
-/* A full list loses its last. So a spelling that stays was there from its first use, and its count
- * is exact. */
+/* A full list drops its longest spelling. One that is kept has therefore been there since its
+ * first use, and its count is exact. */
 static void add_spelling(Dictionary *dictionary, Entry *entry, const char *text, uint64_t uses)
 {
     Spelling **link = &entry->spellings, *added = g_new(Spelling, 1);
@@ -156,7 +156,7 @@ void dictionary_add_padded(Dictionary *dictionary, size_t entry, const char *pad
         add_spelling(dictionary, entry_at(dictionary, entry), padded, 0);
 }
 
-/* Infinite for a word, which so comes after every number. */
+/* Infinite for a word, so that words sort after numbers. */
 static double value_of(const char *key)
 {
     double value;

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 
 #define DICTIONARY_ABSENT SIZE_MAX
-#define DICTIONARY_SPELLINGS 32    /* an entry matches any number, and remembers its shortest */
+#define DICTIONARY_SPELLINGS 32    /* of an entry, only so many of the shortest are kept */
 #define DICTIONARY_TEXT_MEMORY 200 /* about, for each spelling */
 
 typedef struct Dictionary Dictionary;

@@ -85,7 +85,7 @@ bool column_is_named_as_id(const Column *column)
     return strchr("_-. ", suffix[-1]) || (g_ascii_islower(suffix[-1]) && *suffix == 'I');
 }
 
-/* Measurements that lay so close together would repeat. */
+/* Whether there are about as many cells as whole numbers in their range, as with row numbers. */
 static bool fills_range(const CellCounts *counts)
 {
     double cells = (double)counts->numbers, range = counts->greatest - counts->least + 1;

@@ -9,5 +9,5 @@
 bool column_is_named_as_id(const Column *column);
 /* Whether a counted column's numbers are identifiers, provided that they are distinct. */
 bool column_may_number_rows(const Sheet *sheet, const Column *column);
-/* Whether the name of such a column leaves it open that it measures something. */
+/* Whether such a column's name allows it to be a variable that an experiment swept. */
 bool column_may_be_swept(const Column *column);

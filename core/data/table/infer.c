@@ -15,7 +15,7 @@ static size_t distinct_texts(const Column *column)
     return column->dictionary ? dictionary_count(column->dictionary) : 0;
 }
 
-/* Numbers among which any words are mistakes. */
+/* Whether the column is numeric, so that any words in it are mistakes. */
 static bool holds_numbers(const Column *column)
 {
     const CellCounts *counts = &column->counts;
@@ -51,7 +51,7 @@ static ColumnType feature_type(const Column *column)
     return TYPE_CATEGORY;
 }
 
-/* Such as a remark that someone typed beside the table. */
+/* An unnamed and nearly empty column, such as one with a remark typed beside the table. */
 static bool is_margin(const Sheet *sheet, const Column *column)
 {
     uint64_t filled = column->counts.numbers + column->counts.words;
@@ -150,7 +150,7 @@ static bool check_currency(const Sheet *sheet, const Column *column, Fault *faul
     return sheet_locate(sheet, other->line, column, fault);
 }
 
-/* Among a feature's categories, "missing" is one more. Among classes, it would lose the rows. */
+/* Reading a class "NA" as missing would drop its rows. In a feature, it would do no harm. */
 static bool check_label(const Sheet *sheet, const Column *label, Fault *fault)
 {
     const CellCounts *counts = &label->counts;

@@ -119,7 +119,7 @@ static HeaderEvidence gather_evidence(const Sheet *sheet, const RecordSample *sa
     size_t width = sample->records[top].span;
     g_autofree const char **names = g_new(const char *, width),
                           **cells = g_new(const char *, width);
-    g_autofree int *lead = g_new0(int, width); /* numbers less words */
+    g_autofree int *lead = g_new0(int, width); /* how many more numbers than words */
     HeaderEvidence evidence = {0};
     record_split(&sample->records[top].record, names, width);
     for (size_t r = top + 1; r < sample->count; r++) {

@@ -18,7 +18,7 @@ static void name_column(Sheet *sheet, size_t c, const char *given)
     dictionary_add(sheet->by_name, name, SIZE_MAX);
 }
 
-/* Such as "t" and "T". Names must then match exactly. */
+/* Whether two names differ only as "t" and "T" do. Names must then match exactly. */
 static bool has_similar_names(const Sheet *sheet, const char **names)
 {
     g_autoptr(Dictionary) own = dictionary_new(false), trained = dictionary_new(false);

@@ -4,7 +4,7 @@
 
 #include "core/data/diagnostic.h"
 
-/* The first of each list stands for 1. */
+/* choose() numbers the names of each list from 1. */
 static const char *const DELIMITER_NAMES[] = {"tab", "semicolon", "pipe", "comma", NULL};
 static const char *const DECIMAL_NAMES[] = {"point", "comma", NULL};
 static const char *const BOOLEANS[] = {"true", "false", NULL};

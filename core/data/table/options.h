@@ -13,7 +13,7 @@ typedef enum {
     SETTING_FALSE,
 } Setting;
 
-#define DELIMITERS "\t;|," /* of two that fit equally, the earlier is the less likely by chance */
+#define DELIMITERS "\t;|," /* rarest first, since the earlier wins if two fit equally */
 
 typedef struct {
     /* Columns, or lists of them, as written; NULL if not given. */

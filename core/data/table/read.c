@@ -4,7 +4,7 @@
 
 #include "core/data/table/sheet.h"
 
-/* What the training table was told of its values holds for a model's rows too. */
+/* A model's rows inherit the training table's options for missing values and for case. */
 static json_t *inherited_options(const json_t *given, const Table *schema)
 {
     static const char *const KEPT[] = {"missing", "not_missing", "keep_case"};

@@ -12,7 +12,7 @@
 #define TABLE_MAX_LABELS (1 << 16)  /* no model has more classes */
 #define NAMES_SHOWN 8               /* in one warning */
 #define NEARLY_EMPTY 5              /* such a column has a cell in at most one row of so many */
-#define STRAY_WORDS 2               /* so few, among numbers, are mistakes */
+#define STRAY_WORDS 2               /* up to so many words among numbers are mistakes */
 #define FEW_CLASSES 10 /* a label with so few values, such as "2 stars", keeps its unit */
 
 typedef enum {
@@ -39,7 +39,7 @@ typedef struct {
     uint64_t line;
 } Example;
 
-/* Of the numbers in all rows so far, or in those since the last subtotal. */
+/* A Tally sums the numbers of all rows so far, or of those since the last subtotal. */
 enum {
     TALLY_ALL,
     TALLY_GROUP,
@@ -90,7 +90,7 @@ typedef struct {
     CellCounts counts;
 
     Dictionary *dictionary; /* its texts, or NULL */
-    Dictionary *gaps;       /* how it spells a missing cell; NULL without the former */
+    Dictionary *gaps;       /* how it spells a missing cell; NULL without `dictionary` */
     bool overflowed;        /* too many texts for a category, or too long a one */
     bool distinct;          /* its whole numbers hardly ever repeat, and may be identifiers */
 
@@ -112,14 +112,14 @@ typedef struct {
     GArray *summaries; /* the lines of totals and the like, in order */
     Record header;     /* without cells, if there is none */
     size_t width;
-    size_t least_cells; /* a row that has other than the usual number fills no more than these */
+    size_t least_cells; /* a row of unusual length must have so many, and fill no more */
     size_t usual_cells;
     Column *columns;
     Dictionary *by_name;
 
     Decimal decimal; /* if the numbers show it */
     uint64_t rows;
-    uint64_t ragged; /* dropped, as are the next */
+    uint64_t ragged; /* these two count dropped rows */
     uint64_t unlabelled;
     uint64_t empty_line; /* the first between two rows, or 0 */
 
@@ -139,7 +139,7 @@ MUST_CHECK bool sheet_count(Sheet *sheet, Fault *fault);
 MUST_CHECK bool sheet_catalogue(Sheet *sheet, Fault *fault);
 /* infer.c: settles the remaining types, the decimal marks and the features. */
 MUST_CHECK bool sheet_infer(Sheet *sheet, Fault *fault);
-/* write_rows.c */
+/* write_rows.c: gives the builder the rows, labels, weights and ids. */
 MUST_CHECK bool sheet_write_rows(Sheet *sheet, Builder *builder, Fault *fault);
 /* summary.c: what table_from_json() reads, with the warnings. */
 json_t *sheet_json(Sheet *sheet);

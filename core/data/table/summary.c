@@ -1,4 +1,4 @@
-/* What a table says of itself, and its warnings. */
+/* A table's stored description, and its warnings. */
 #include "core/data/table/sheet.h"
 
 #include <inttypes.h>
@@ -23,10 +23,10 @@ static bool has_categories(const Column *column)
            (column->role == ROLE_FEATURE || column->role == ROLE_LABEL);
 }
 
-/* Appends to the string what it has to say of the column, or returns false. */
+/* Returns whether a warning applies to the column, and writes any detail to `text`. */
 typedef bool Remark(const Sheet *sheet, const Column *column, GString *text);
 
-/* One warning for all the columns that draw the remark. The format has one %s. */
+/* One warning for all the columns to which it applies. The format has one %s. */
 static void warn_of(Sheet *sheet, WarningCode code, Remark *remark, const char *format)
 {
     g_autoptr(GString) list = g_string_new(NULL), text = g_string_new(NULL);

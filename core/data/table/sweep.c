@@ -29,10 +29,10 @@ void sweep_add(Sweep *sweep, const char *cell, const Column *label, const char *
     double *kept = &sweep->labels[(size_t)run * SWEEP_RUN + (size_t)place];
     bool comma = label->counts.only_comma > label->counts.only_point;
     if (column_number(label, label_cell, comma ? DECIMAL_COMMA : DECIMAL_POINT, &value))
-        *kept = fmax(*kept, value); /* whichever of two rows with one value comes first */
+        *kept = fmax(*kept, value); /* so that the order of the rows does not matter */
 }
 
-/* Of each number with the next. */
+/* The correlation of each number with the next. */
 static double autocorrelation(const double *y, size_t count)
 {
     double mean = 0, squares = 0, squared_steps = 0;

@@ -1,4 +1,5 @@
-/* Tells a variable that an experiment swept from row numbers, by how the label goes with it. */
+/* A column of 1, 2, 3 ... may be row numbers, or a variable that an experiment swept through. It is
+ * the latter if the label follows it. */
 #pragma once
 
 #include "core/data/table/sheet.h"

@@ -18,7 +18,7 @@ typedef enum {
 
 /* For each row in turn, when the rows of data above it have been counted. */
 RowKind row_kind(Sheet *sheet, const SheetRow *row, TotalsSeen *seen);
-/* Whether the first row, which was counted with the rest, is worth putting to the next test. */
+/* A quick test of whether the first row, which was counted with the rest, may be their total. */
 bool row_may_head_totals(const Sheet *sheet, const SheetRow *row);
 /* Whether the first row is the total of the rest, which were counted without it. */
 bool row_heads_totals(const Sheet *sheet, const SheetRow *row);

@@ -129,7 +129,8 @@ TEST(a_failed_write_is_reported)
 }
 
 /* Returns the fault's code, or "" if the bytes are taken for the original. */
-static const char *judge(const char *bytes, size_t size, const Dataset *original, Fault *fault)
+static const char *error_on_opening(const char *bytes, size_t size, const Dataset *original,
+                                    Fault *fault)
 {
     assert_true(g_file_set_contents_full(path, bytes, size, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
     g_autoptr(Dataset) dataset = dataset_open(path, fault);
@@ -151,12 +152,12 @@ TEST(damage_anywhere_is_noticed)
     unlink(path);
 
     Fault fault;
-    assert_string_equal(judge(bytes, size, original, &fault), "");
-    assert_string_equal(judge(bytes, size + 1, original, &fault), "dataset_corrupt");
+    assert_string_equal(error_on_opening(bytes, size, original, &fault), "");
+    assert_string_equal(error_on_opening(bytes, size + 1, original, &fault), "dataset_corrupt");
     for (size_t b = 0; b < size; b++) {
-        assert_string_equal(judge(bytes, b, original, &fault), "dataset_corrupt");
+        assert_string_equal(error_on_opening(bytes, b, original, &fault), "dataset_corrupt");
         bytes[b] ^= 2;
-        const char *code = judge(bytes, size, original, &fault);
+        const char *code = error_on_opening(bytes, size, original, &fault);
         if (*code) /* padding may change */
             assert_string_equal(code, "dataset_corrupt");
         bytes[b] ^= 2;

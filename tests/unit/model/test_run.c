@@ -50,7 +50,7 @@ static JobOutcome run(const char *members, const Dataset *train)
     return run_on(workspace, members, train);
 }
 
-TEST(a_runner_loads_again_only_when_the_gram_differs)
+TEST(a_workspace_loads_again_only_when_the_gram_differs)
 {
     static const struct {
         const char *members;
@@ -209,7 +209,7 @@ TEST(prediction_in_many_blocks_equals_prediction_by_rows)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_runner_loads_again_only_when_the_gram_differs),
+        cmocka_unit_test(a_workspace_loads_again_only_when_the_gram_differs),
         cmocka_unit_test(a_job_reports_its_stages_and_can_be_cancelled_in_any),
         cmocka_unit_test(leaving_one_out_equals_training_without_each_row),
         cmocka_unit_test(a_fold_may_lack_a_class),

@@ -56,7 +56,7 @@ static Dataset *table_with_gaps(void)
                        (DatasetOptions){.format = DATASET_CSV, .table = options});
 }
 
-TEST(parts_may_run_in_any_order_and_on_any_runner)
+TEST(parts_may_run_in_any_order_and_on_any_worker)
 {
     Fault fault;
     g_autoptr(Dataset) train = table_with_gaps();
@@ -115,7 +115,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(trials_combine_their_folds_as_they_end),
-        cmocka_unit_test(parts_may_run_in_any_order_and_on_any_runner),
+        cmocka_unit_test(parts_may_run_in_any_order_and_on_any_worker),
         cmocka_unit_test(every_type_has_an_automatic_grid),
     };
     return cmocka_run_group_tests(tests, open_device, close_device);
