@@ -8,6 +8,7 @@
 #include "core/job/refusal.h"
 #include "core/job/solvers/qr/fit.h"
 #include "core/model/formats/export.h"
+#include "core/program/device.h"
 #include "core/program/program.h"
 #include "core/wire/values.h"
 #include "mpi/shards.h"
@@ -173,13 +174,8 @@ static bool run(Process *process, const char *device, AccelOptions *options, Fau
     unsigned share = sysconf(_SC_NPROCESSORS_ONLN) / world_neighbours();
     if (!options->threads)
         options->threads = CLAMP(share, 1, host_threads());
-    AccelError error;
-    process->accel = accel_open(device, options, &error);
-    if (!process->accel)
-        return fault_from_accel(fault, &error);
-    bool done = process->task ? run_task(process, fault) : run_shards(process, fault);
-    accel_close(process->accel);
-    return done;
+    g_autoptr(Accel) accel = process->accel = device_open(device, options, fault);
+    return accel && (process->task ? run_task(process, fault) : run_shards(process, fault));
 }
 
 int main(int argc, char **argv)
@@ -207,7 +203,7 @@ int main(int argc, char **argv)
 
     process.group = world_join();
     Fault fault;
-    if (run(&process, device ? device : BACKENDS[BACKEND_HOST].name, &options, &fault)) {
+    if (run(&process, device, &options, &fault)) {
         world_leave();
         return EXIT_SUCCESS;
     }

@@ -81,13 +81,6 @@ static bool send_vectors(AccelDevice *device, const uint32_t *rows, size_t count
     return buffer_write(device, device->vectors, 0, entries, count * sizeof *entries, error);
 }
 
-static bool fill_scratch(AccelProblem *problem, Patch patch, AccelError *error)
-{
-    AccelDevice *device = problem->data->device;
-    return data_compute(problem->data, patch, device->vectors, problem->targets, device->scratch,
-                        error);
-}
-
 /* Copies the patch in the scratch buffer to host lines that are `pitch` bytes apart. */
 static bool fetch_scratch(const AccelData *data, Patch patch, char *out, size_t pitch,
                           AccelError *error)
@@ -106,26 +99,6 @@ static bool fetch_scratch(const AccelData *data, Patch patch, char *out, size_t 
     return fetched;
 }
 
-bool problem_rows(AccelProblem *problem, const uint32_t *vectors, size_t count, void *out,
-                  size_t stride, AccelError *error)
-{
-    size_t size = problem->data->real_size;
-    for (size_t v = 0; v < count; v += SET) {
-        size_t batch = smaller(count - v, SET);
-        if (!send_vectors(problem->data->device, vectors + v, batch, error))
-            return false;
-        for (size_t a = 0; a < problem->active_count;) {
-            Patch patch = scratch_patch(problem, batch, a, size);
-            char *corner = (char *)out + (v * stride + a) * size;
-            if (!fill_scratch(problem, patch, error) ||
-                !fetch_scratch(problem->data, patch, corner, stride * size, error))
-                return false;
-            a += patch.targets;
-        }
-    }
-    return true;
-}
-
 bool problem_accumulate(AccelProblem *problem, Patch patch, Buffer values, AccelError *error)
 {
     AccelDevice *device = problem->data->device;
@@ -137,22 +110,43 @@ bool problem_accumulate(AccelProblem *problem, Patch patch, Buffer values, Accel
         error);
 }
 
-bool problem_apply(AccelProblem *problem, const uint32_t *vectors, const double *coef, size_t count,
-                   AccelError *error)
+/* Computes the vectors' kernel values a patch at a time. With `coef` it adds them to f, and without
+ * it copies them to `out`. */
+static bool sweep(AccelProblem *problem, const uint32_t *vectors, const double *coef, size_t count,
+                  char *out, size_t stride, AccelError *error)
 {
-    AccelDevice *device = problem->data->device;
+    AccelData *data = problem->data;
+    AccelDevice *device = data->device;
+    size_t size = data->real_size;
     for (size_t v = 0; v < count; v += SET) {
         size_t batch = smaller(count - v, SET);
         if (!send_vectors(device, vectors + v, batch, error) ||
-            !buffer_write(device, device->coef, 0, coef + v, batch * sizeof *coef, error))
+            (coef && !buffer_write(device, device->coef, 0, coef + v, batch * sizeof *coef, error)))
             return false;
         for (size_t a = 0; a < problem->active_count;) {
-            Patch patch = scratch_patch(problem, batch, a, problem->data->real_size);
-            if (!fill_scratch(problem, patch, error) ||
-                !problem_accumulate(problem, patch, device->scratch, error))
+            Patch patch = scratch_patch(problem, batch, a, size);
+            if (!data_compute(data, patch, device->vectors, problem->targets, device->scratch,
+                              error))
+                return false;
+            bool used = coef ? problem_accumulate(problem, patch, device->scratch, error)
+                             : fetch_scratch(data, patch, out + (v * stride + a) * size,
+                                             stride * size, error);
+            if (!used)
                 return false;
             a += patch.targets;
         }
     }
     return true;
+}
+
+bool problem_rows(AccelProblem *problem, const uint32_t *vectors, size_t count, void *out,
+                  size_t stride, AccelError *error)
+{
+    return sweep(problem, vectors, NULL, count, out, stride, error);
+}
+
+bool problem_apply(AccelProblem *problem, const uint32_t *vectors, const double *coef, size_t count,
+                   AccelError *error)
+{
+    return sweep(problem, vectors, coef, count, NULL, 0, error);
 }

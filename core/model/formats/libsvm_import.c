@@ -71,10 +71,8 @@ static bool refuse(Importer *importer, const TextLine *line, const char *format,
     va_start(arguments, format);
     g_autofree char *cause = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    size_t number = MAX(line->number, 1);
-    fault_set(importer->fault, ERR_MALFORMED_MODEL, "line %zu: %s", number, cause);
-    importer->fault->line = number;
-    return false;
+    fault_set(importer->fault, ERR_MALFORMED_MODEL, "%s", cause);
+    return fault_at_line(importer->fault, MAX(line->number, 1), 0);
 }
 
 typedef struct {
@@ -344,10 +342,8 @@ static bool reserve_coefficients(Importer *importer, size_t count)
 {
     if (count <= importer->coef_capacity)
         return true;
-    double *coef = g_try_renew(double, importer->coef, 2 * count);
-    if (!coef)
-        return fault_no_memory(importer->fault);
-    importer->coef = coef;
+    if (!TRY_RESIZE(importer->coef, 2 * count, importer->fault))
+        return false;
     importer->coef_capacity = 2 * count;
     return true;
 }

@@ -6,6 +6,7 @@
 
 #include "core/base/memory.h"
 #include "core/solver/meter.h"
+#include "core/wire/message.h"
 
 #define SIGNATURE "svmpool-qr task 1 " SVMPOOL_VERSION
 #define ROWS_PER_TICK 16384
@@ -198,9 +199,9 @@ json_t *qr_progress_json(const FitProgress *progress)
 
 FitProgress qr_progress_parse(json_t *message)
 {
-    return (FitProgress){.gap = json_number_value(json_object_get(message, "gap")),
-                         .iterations = json_integer_value(json_object_get(message, "iterations")),
-                         .finished = json_integer_value(json_object_get(message, "finished"))};
+    return (FitProgress){.gap = json_number(message, "gap"),
+                         .iterations = json_count(message, "iterations"),
+                         .finished = json_count(message, "finished")};
 }
 
 /* A result's structures travel as they lie in memory too, in base64. */
@@ -248,7 +249,7 @@ bool qr_model_parse(QrModel *model, json_t *message, Fault *fault)
     json_t *fits = json_object_get(message, "fits");
     g_autofree QrReport *report = bytes_parse(json_object_get(message, "report"), sizeof *report);
     model->report = report ? *report : (QrReport){0};
-    model->rank = json_integer_value(json_object_get(message, "rank"));
+    model->rank = json_count(message, "rank");
     model->origin = bytes_parse(json_object_get(message, "origin"), model->rank * sizeof(uint32_t));
     model->pairs = json_array_size(fits);
     model->fits = g_new0(Fit, model->pairs);
