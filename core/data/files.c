@@ -2,23 +2,15 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Under a limit on address space, a mapping must leave this much: GLib aborts if it finds none. */
-#define HEADROOM_BYTES (64 << 20)
-
-static bool has_address_space(size_t size)
-{
-    void *trial = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    return trial != MAP_FAILED && munmap(trial, size) == 0;
-}
+#include "core/program/address_space.h"
 
 GBytes *map_file(int fd, Fault *fault)
 {
     struct stat file;
-    if (fstat(fd, &file) == 0 && !has_address_space((size_t)file.st_size + HEADROOM_BYTES)) {
+    if (fstat(fd, &file) == 0 && !can_map((size_t)file.st_size + SPARE_ADDRESS_SPACE, PROT_NONE)) {
         fault_no_memory(fault);
         return NULL;
     }

@@ -20,8 +20,9 @@ typedef struct {
     Pace pace;
     Allowance memory; /* asked, roughly, as the longest row grows and as a table's texts add up */
 
-    /* These two must outlive the reader. */
-    json_t *table; /* see TABLE_OPTIONS; only delimiter and charset are needed before any bytes */
+    /* These two must outlive the reader. Only delimiter and charset are needed before the first
+     * bytes arrive. */
+    json_t *table;       /* strings by the names in core/wire/table_options.h */
     const Table *schema; /* read a table as dataset_conform() would */
 } DatasetOptions;
 

@@ -51,8 +51,3 @@ Dataset *dataset_conform(const Dataset *rows, const Table *schema, Fault *fault)
 
 /* Reads a table's cells again, with `options->table` laid over the options it was read with. */
 Dataset *dataset_reread(const Dataset *source, const DatasetOptions *options, Fault *fault);
-
-/* The keys of DatasetOptions.table, between spaces. */
-#define TABLE_OPTIONS                                                                              \
-    "label id weight ignore numbers categories missing not_missing keep_case bad_rows header "     \
-    "skip_lines total decimal delimiter charset"
