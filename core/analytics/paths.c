@@ -248,8 +248,8 @@ bool graph_measure(const Graph *graph, unsigned threads, const FitMonitor *monit
     AUTO_FREE BreadthFirst *searches = NEW_ARRAY(BreadthFirst, threads);
     if (!measures->vertex || !measures->pairs_at || !searches)
         return fault_no_memory(fault);
-    bool ready = true;
-    for (unsigned t = 0; ready && t < threads; t++)
+    bool ready = search_init(&searches[0], graph);
+    for (unsigned t = 1; ready && t < threads; t++)
         ready = search_init(&searches[t], graph);
     bool done = ready ? search_all(graph, searches, threads, monitor, measures->vertex, fault)
                       : fault_no_memory(fault);
