@@ -18,7 +18,8 @@ bool models_export(Api *api, Request *request, Fault *fault)
         return query_refuse(fault, "format", "%s", names);
     }
     g_autoptr(OpenModel) open = model_cache_get(api->models, request->work, request->id, fault);
-    if (!open || !work_take_turn(request->work, fault) || !format->check(open->model, fault))
+    if (!open || !work_take_turn(request->work, fault) || !format->check(open->model, fault) ||
+        (format->memory && !work_hold(request->work, format->memory(open->model), fault)))
         return false;
     g_autoptr(Answer) answer = answer_new(api->spool, request);
     const Sink sink = answer_sink(answer);

@@ -232,3 +232,29 @@ def test_answers_leave_room_on_the_disk_and_are_given_when_it_is_full(small_disk
     exported = pool.export(model)
     fill(disk)
     assert len(exported) > 2 * MB and pool.export(model) == exported
+
+
+def wide_table(columns, rows, cell):
+    header = ",".join(f"col{c}" for c in range(columns)) + ",y\n"
+    return header + "".join(",".join(cell(r, c) for c in range(columns)) + f",{r % 2}\n"
+                            for r in range(rows))
+
+
+def restart_within(pool, megabytes):
+    pool.stop()
+    pool.command[pool.command.index("--workers") + 1] = "none"
+    pool.command[:0] = ["prlimit", f"--as={megabytes * MB}"]
+    pool.start()
+
+
+@pytest.mark.parametrize("shape", [(10_000, 12, lambda r, c: f"{(r * c + r) % 97 / 8}"),
+                                   (100, 2000, lambda r, c: f"product {(r // 2 + c) % 1000}")],
+                         ids=["columns", "categories"])
+def test_onnx_exports_wait_for_their_memory(start_pool, shape):
+    pool = start_pool("--threads", "24")
+    model = pool.train(pool.upload(wide_table(*shape), label="y"), kernel="linear")["model"]
+    restart_within(pool, 512)
+    path = f"/v1/models/{model}/export?format=onnx"
+    with ThreadPoolExecutor(24) as threads:
+        statuses = set(threads.map(lambda _: fetch(pool, path).status, range(24)))
+    assert 200 in statuses and statuses <= {200, 503}

@@ -10,8 +10,10 @@ typedef struct {
     const char *extension; /* with its dot */
     /* Refuses a model that the format cannot hold, as FAULT_INVALID. */
     bool (*check)(const Model *model, Fault *fault);
-    /* For a model that has passed the check. Its memory does not follow the size of the file. */
+    /* For a model that has passed the check. */
     bool (*write)(const Model *model, const Sink *sink, Fault *fault);
+    /* The bytes that `write` needs beside the model. NULL if it needs only a small buffer. */
+    uint64_t (*memory)(const Model *model);
 } ExportFormat;
 
 extern const ExportFormat LIBSVM_FORMAT, SCALED_LIBSVM_FORMAT, SVM_SCALE_FORMAT, ONNX_FORMAT;

@@ -159,8 +159,9 @@ static bool write_ranges(const Model *model, const Sink *sink, Fault *fault)
     return print_to_sink(print_ranges, model, sink, fault);
 }
 
-const ExportFormat LIBSVM_FORMAT = {"libsvm", "text/plain", ".model", check_unscaled, write_model};
-const ExportFormat SCALED_LIBSVM_FORMAT = {"libsvm-scaled", "text/plain", ".model", check_scaled,
-                                           write_model};
-const ExportFormat SVM_SCALE_FORMAT = {"svm-scale", "text/plain", ".range", check_scaled,
-                                       write_ranges};
+const ExportFormat LIBSVM_FORMAT = {"libsvm",       "text/plain", ".model",
+                                    check_unscaled, write_model,  NULL};
+const ExportFormat SCALED_LIBSVM_FORMAT = {"libsvm-scaled", "text/plain", ".model",
+                                           check_scaled,    write_model,  NULL};
+const ExportFormat SVM_SCALE_FORMAT = {"svm-scale",  "text/plain", ".range",
+                                       check_scaled, write_ranges, NULL};

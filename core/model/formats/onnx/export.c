@@ -170,5 +170,13 @@ static bool write_onnx(const Model *model, const Sink *sink, Fault *fault)
     return onnx_graph_write(graph, sink, fault);
 }
 
-const ExportFormat ONNX_FORMAT = {"onnx", "application/octet-stream", ".onnx", check_exportable,
-                                  write_onnx};
+/* Matrices are written a row at a time. The rest of the graph is built in memory. */
+static uint64_t graph_memory(const Model *model)
+{
+    size_t classes = model->functions.classes;
+    size_t row = MAX(onnx_width(model), model->functions.vectors.rows);
+    return (2 * row + 4 * classes * classes) * sizeof(double) + onnx_features_memory(model);
+}
+
+const ExportFormat ONNX_FORMAT = {
+    "onnx", "application/octet-stream", ".onnx", check_exportable, write_onnx, graph_memory};

@@ -7,6 +7,13 @@
 
 #define UNKNOWN (-1) /* in place of a category's number */
 
+/* Memory in the graph, with the allocator's overhead. */
+#define NODE_BYTES 768 /* an operator, a constant or an input */
+#define KEY_BYTES 96   /* a text in a vocabulary, beside its letters */
+#define NUMBER_NODES 6
+#define MISSING_NUMBER_NODES 3
+#define CATEGORY_NODES 24
+
 const char **onnx_declare_inputs(OnnxGraph *graph, const Model *model)
 {
     const Table *table = model->table;
@@ -50,9 +57,10 @@ static void vocabulary_clear(Vocabulary *vocabulary)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Vocabulary, vocabulary_clear)
 
 /* No operator trims a text, so the usual padding is listed. */
+static const char *const PADDINGS[] = {"%s", " %s", "%s ", " %s "};
+
 static void add_with_padding(Vocabulary *vocabulary, const char *text, int64_t category)
 {
-    static const char *const PADDINGS[] = {"%s", " %s", "%s ", " %s "};
     for (size_t p = 0; p < G_N_ELEMENTS(PADDINGS); p++) {
         g_autofree char *padded = g_strdup_printf(PADDINGS[p], text);
         if (g_hash_table_contains(vocabulary->listed, padded))
@@ -174,4 +182,36 @@ OnnxFeatures onnx_features(OnnxGraph *graph, const Model *model, const char *con
         onnx_matrix(graph, (OnnxMatrix){1, onnx_width(model), fill_factors, model});
     features.x = ONNX_OP(graph, "Mul", ONNX_OP(graph, "Sub", features.x, shifts), factors);
     return features;
+}
+
+static uint64_t vocabulary_memory(const Table *table, size_t feature)
+{
+    g_autoptr(GArray) spellings = table_spellings(table, feature);
+    uint64_t bytes = 0;
+    for (size_t s = 0; s < spellings->len; s++) {
+        const char *text = g_array_index(spellings, TableSpelling, s).text;
+        size_t lower_cases = g_str_is_ascii(text) ? 1 : 2;
+        bytes += lower_cases * G_N_ELEMENTS(PADDINGS) * (KEY_BYTES + strlen(text));
+    }
+    return bytes;
+}
+
+uint64_t onnx_features_memory(const Model *model)
+{
+    const Table *table = model->table;
+    if (!table)
+        return 0;
+    g_auto(TableOptions) options = {0};
+    bool parsed =
+        table_options_parse(json_object_get(table->json, "options"), &options, &(Fault){0});
+    size_t markers = parsed && options.missing.also ? g_strv_length(options.missing.also) : 0;
+    uint64_t bytes = 0, nodes = 0, largest = 0;
+    for (size_t f = 0; f < table->count; f++) {
+        bool is_number = !table->features[f].category_count;
+        uint64_t vocabulary = is_number ? 0 : vocabulary_memory(table, f);
+        nodes += is_number ? NUMBER_NODES + markers * MISSING_NUMBER_NODES : CATEGORY_NODES;
+        bytes += 2 * strlen(table->features[f].name) + vocabulary;
+        largest = MAX(largest, vocabulary);
+    }
+    return nodes * NODE_BYTES + bytes + largest; /* one vocabulary at a time exists twice */
 }

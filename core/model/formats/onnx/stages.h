@@ -42,3 +42,6 @@ OnnxSizes onnx_decision_sizes(const Model *model);
 const char *onnx_winner(OnnxGraph *graph, const Model *model, const char *decisions);
 /* A column for each class as they are listed, or NULL if the model has no probabilities. */
 const char *onnx_probabilities(OnnxGraph *graph, const Model *model, const char *decisions);
+
+/* The most memory that onnx_declare_inputs() and onnx_features() add to a graph. */
+uint64_t onnx_features_memory(const Model *model);
