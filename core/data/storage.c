@@ -10,12 +10,11 @@
 #include "accel/sizes.h"
 #include "core/data/files.h"
 #include "core/data/statistics.h"
-#include "core/data/table.h"
+#include "core/data/table/schema.h"
 
 #define FILE_MAGIC "SVMPDATA"
 #define FILE_VERSION 2
 #define SECTION_ALIGNMENT 64
-#define PARSED_JSON_GROWTH 8 /* bytes of memory for each byte of a table's description */
 
 typedef struct {
     uint64_t offset;
@@ -131,8 +130,7 @@ static bool expose_table(Dataset *dataset, Fault *fault)
     const char *text = g_bytes_get_data(storage->section[SECTION_TABLE], &size);
     if (size == 0)
         return true;
-    json_auto_t *json = json_loadb(text, size, 0, NULL);
-    dataset->table = storage->table = table_from_json(json, fault);
+    dataset->table = storage->table = table_parse(text, size, fault);
     return dataset->table;
 }
 
@@ -256,7 +254,8 @@ static Dataset *dataset_map(int fd, const Allowance *memory, Fault *fault)
     for (Section s = 0; s < SECTION_COUNT; s++)
         storage->section[s] = g_bytes_new_from_bytes(dataset->mapping, header->extent[s].offset,
                                                      header->extent[s].size);
-    uint64_t parsed = header->extent[SECTION_TABLE].size * PARSED_JSON_GROWTH;
+    uint64_t parsed = table_parse_memory(g_bytes_get_data(storage->section[SECTION_TABLE], NULL),
+                                         header->extent[SECTION_TABLE].size);
     if (!allowance_ask(memory, parsed, fault) || !check_sections(storage, SECTION_CLASS, fault) ||
         !map_statistics(dataset, &header->statistics, fault) ||
         !expose(dataset, &header->summary, fault))

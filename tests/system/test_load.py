@@ -258,3 +258,18 @@ def test_onnx_exports_wait_for_their_memory(start_pool, shape):
     with ThreadPoolExecutor(24) as threads:
         statuses = set(threads.map(lambda _: fetch(pool, path).status, range(24)))
     assert 200 in statuses and statuses <= {200, 503}
+
+
+def test_many_jobs_on_a_wide_table_wait_for_their_memory(start_pool):
+    pool = start_pool(workers="none")
+    dataset = pool.upload(wide_table(10_000, 12, lambda r, c: f"{(r * c + r) % 97 / 8}"), label="y")
+    restart_within(pool, 400)
+    body = json.dumps({"dataset": dataset["id"]})
+    with ExitStack() as stack:
+        unfinished = {"Content-Length": str(len(body))}
+        sent = [stack.enter_context(send(pool, "/v1/jobs?dry_run=true", body[:-1], unfinished))
+                for _ in range(80)]
+        for connection in sent:
+            connection.send(b"}")
+        statuses = {connection.getresponse().status for connection in sent}
+    assert 200 in statuses and statuses <= {200, 503}

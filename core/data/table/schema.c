@@ -1,5 +1,8 @@
-#include "core/data/table.h"
+#include "core/data/table/schema.h"
 
+#include <errno.h>
+
+#include "core/base/memory.h"
 #include "core/data/table/options.h"
 
 void table_free(Table *table)
@@ -22,12 +25,12 @@ static bool is_column(const json_t *column)
     return member_text(column, "name") && member_text(column, "role");
 }
 
-static TableFeature feature_of(const json_t *column)
+static TableFeature feature_of(const json_t *column, Fault *fault)
 {
     const json_t *listed = json_object_get(column, "categories");
     size_t count = json_array_size(listed);
-    const char **categories = g_new(const char *, count);
-    for (size_t c = 0; c < count; c++)
+    const char **categories = count ? TRY_ARRAY(const char *, count, fault) : NULL;
+    for (size_t c = 0; categories && c < count; c++)
         categories[c] = json_string_value(json_array_get(listed, c));
     return (TableFeature){member_text(column, "name"), count, categories};
 }
@@ -35,7 +38,9 @@ static TableFeature feature_of(const json_t *column)
 Table *table_from_json(json_t *json, Fault *fault)
 {
     const json_t *columns = json_object_get(json, "columns");
-    TableFeature *features = g_new(TableFeature, json_array_size(columns));
+    TableFeature *features = TRY_ARRAY(TableFeature, json_array_size(columns), fault);
+    if (!features)
+        return NULL;
     g_autoptr(Table) table = g_new(Table, 1);
     *table = (Table){.features = features,
                      .label = member_text(json, "label"),
@@ -45,10 +50,34 @@ Table *table_from_json(json_t *json, Fault *fault)
     for (size_t c = 0; sound && c < json_array_size(columns); c++) {
         const json_t *column = json_array_get(columns, c);
         sound = is_column(column);
-        if (sound && g_str_equal(member_text(column, "role"), "feature"))
-            features[table->count++] = feature_of(column);
+        if (!sound || !g_str_equal(member_text(column, "role"), "feature"))
+            continue;
+        TableFeature feature = feature_of(column, fault);
+        if (feature.category_count && !feature.categories)
+            return NULL;
+        features[table->count++] = feature;
     }
     if (!sound)
         fault_set(fault, ERR_BAD_TABLE, "a table's description is damaged");
     return sound ? g_steal_pointer(&table) : NULL;
+}
+
+/* Jansson's cost lies in the number of values far more than in their length. */
+uint64_t table_parse_memory(const char *text, size_t size)
+{
+    static const uint16_t BYTES[UCHAR_MAX + 1] = {['{'] = 288, ['['] = 144, ['"'] = 52, [':'] = 32};
+    uint64_t bytes = size;
+    for (size_t i = 0; i < size; i++)
+        bytes += BYTES[(unsigned char)text[i]];
+    return bytes;
+}
+
+Table *table_parse(const char *text, size_t size, Fault *fault)
+{
+    errno = 0; /* Jansson reports some failed allocations as errors of syntax */
+    json_auto_t *json = json_loadb(text, size, 0, NULL);
+    if (json || errno != ENOMEM)
+        return table_from_json(json, fault);
+    fault_no_memory(fault);
+    return NULL;
 }
