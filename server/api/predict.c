@@ -29,17 +29,6 @@ static void predict_body_free(void *pointer)
     g_free(input);
 }
 
-static bool take_bytes(RowBody *rows, const void *bytes, size_t size, Fault *fault)
-{
-    GString *held = rows->request->body.memory;
-    if (!rows->reader && held->len + size <= JSON_MAX_BYTES) {
-        g_string_append_len(held, bytes, (gssize)size);
-        return true;
-    }
-    return (rows->reader || row_body_read(rows, held->str, held->len, fault)) &&
-           row_body_read(rows, bytes, size, fault);
-}
-
 bool predict_prepare(Api *api, Request *request, Fault *fault)
 {
     PredictBody *input = g_new(PredictBody, 1);
@@ -48,7 +37,7 @@ bool predict_prepare(Api *api, Request *request, Fault *fault)
     request->body.sink = input;
     if (!query_flag(request, "probabilities", &input->options.probabilities, fault) ||
         !query_flag(request, "decision_values", &input->options.decision_values, fault) ||
-        !row_body_init(&input->rows, api, request, take_bytes, fault))
+        !row_body_init(&input->rows, api, request, row_body_read, fault))
         return false;
 
     input->open = model_cache_get(api->models, request->work, request->id, fault);
@@ -92,11 +81,11 @@ static Dataset *read_stored(PredictBody *input, const Dataset *stored, Fault *fa
                : dataset_ref(stored);
 }
 
-static Dataset *read_held(PredictBody *input, RequestWork *work, Fault *fault)
+static Dataset *read_held(PredictBody *input, Fault *fault)
 {
     const GString *held = input->rows.request->body.memory;
     size_t unpacking = decompressor_memory(held->str, held->str + held->len);
-    if ((unpacking || held->len > FEW_BYTES) && !work_hold(work, READER_MEMORY + unpacking, fault))
+    if ((unpacking || held->len > FEW_BYTES) && !row_body_reserve(&input->rows, fault))
         return NULL;
     DatasetOptions in_memory = input->rows.options;
     in_memory.directory = NULL;
@@ -105,9 +94,7 @@ static Dataset *read_held(PredictBody *input, RequestWork *work, Fault *fault)
     if (rows || fault->kind != FAULT_LIMIT)
         return rows;
     /* A short body may unpack to any size. */
-    return row_body_read(&input->rows, held->str, held->len, fault)
-               ? row_body_dataset(&input->rows, fault)
-               : NULL;
+    return row_body_dataset(&input->rows, fault);
 }
 
 static Dataset *take_rows(const Api *api, const Request *request, Fault *fault)
@@ -118,7 +105,7 @@ static Dataset *take_rows(const Api *api, const Request *request, Fault *fault)
         return row_body_dataset(&input->rows, fault);
     json_auto_t *reference = read_reference(body);
     if (!reference)
-        return read_held(input, request->work, fault);
+        return read_held(input, fault);
     const char *option = table_options_first(input->rows.options.table);
     if (option) {
         query_refuse(fault, option, "given when the dataset is uploaded");

@@ -9,6 +9,11 @@
 
 #define FIELD_MAX_BYTES (64 << 10)
 
+/* A reader's buffers grow with its text, to so many bytes for each of that, and then stop. */
+#define LEAST_READER_MEMORY (1 << 20)
+#define ROW_GROWTH 32
+#define READER_MEMORY (32 << 20)
+
 /* Of the parameters that a form may give, those that decide how its file is cut up. */
 #define EARLY_FIELDS "format delimiter charset"
 #define OTHER_FIELDS "format name"
@@ -187,23 +192,37 @@ bool row_body_finish(RowBody *body, Fault *fault)
             (body->file_bytes || form_refuse(fault, "has no file, or an empty one")));
 }
 
+bool row_body_reserve(RowBody *body, Fault *fault)
+{
+    const GString *start = body->request->body.memory;
+    size_t unpacking = decompressor_memory(start->str, start->str + start->len);
+    size_t rows = unpacking ? READER_MEMORY
+                            : MIN(LEAST_READER_MEMORY + ROW_GROWTH * start->len, READER_MEMORY);
+    return work_hold(body->request->work, rows + unpacking, fault);
+}
+
+static bool start_reader(RowBody *body, Fault *fault)
+{
+    const GString *start = body->request->body.memory;
+    if (!row_body_reserve(body, fault))
+        return false;
+    body->reader = dataset_reader_new(&body->options, fault);
+    return body->reader && dataset_reader_feed(body->reader, start->str, start->len, fault);
+}
+
 bool row_body_read(RowBody *body, const void *bytes, size_t size, Fault *fault)
 {
-    size_t more = MIN(size, sizeof body->magic - body->magic_size);
-    memcpy(body->magic + body->magic_size, bytes, more);
-    body->magic_size += more;
-    size_t unpacking = decompressor_memory(body->magic, body->magic + body->magic_size);
-    if (!work_hold(body->request->work, READER_MEMORY + unpacking, fault))
-        return false;
-    if (!body->reader)
-        body->reader = dataset_reader_new(&body->options, fault);
-    return body->reader && dataset_reader_feed(body->reader, bytes, size, fault);
+    if (body->reader)
+        return dataset_reader_feed(body->reader, bytes, size, fault);
+    GString *start = g_string_append_len(body->request->body.memory, bytes, (gssize)size);
+    return start->len <= JSON_MAX_BYTES || start_reader(body, fault);
 }
 
 Dataset *row_body_dataset(RowBody *body, Fault *fault)
 {
-    Dataset *dataset =
-        row_body_read(body, "", 0, fault) ? dataset_reader_finish(body->reader, fault) : NULL;
+    Dataset *dataset = body->reader || start_reader(body, fault)
+                           ? dataset_reader_finish(body->reader, fault)
+                           : NULL;
     g_clear_pointer(&body->reader, dataset_reader_free);
     return dataset;
 }

@@ -5,9 +5,6 @@
 #include "server/api/api.h"
 #include "server/http/form.h"
 
-/* For a reader's buffers, or for a short body's rows. */
-#define READER_MEMORY (32 << 20)
-
 typedef struct RowBody RowBody;
 typedef bool RowTaker(RowBody *body, const void *bytes, size_t size, Fault *fault);
 
@@ -26,11 +23,9 @@ struct RowBody {
     uint64_t file_bytes;
     bool has_had_file;
 
-    DatasetReader *reader; /* made for the first bytes, as a form's fields may come before them */
-    char magic[8];         /* those bytes */
-    size_t magic_size;
-    uint64_t written; /* to the disk */
-    Fault no_room;    /* what passing options.max_bytes means, if the quota or the disk set that */
+    DatasetReader *reader; /* NULL while the file is held back */
+    uint64_t written;      /* to the disk */
+    Fault no_room; /* what passing options.max_bytes means, if the quota or the disk set that */
 };
 
 /* Gives the file's bytes to `take` as they arrive, and sets the body's limit. The RowBody must
@@ -41,9 +36,12 @@ MUST_CHECK bool row_body_finish(RowBody *body, Fault *fault);
 
 /* These read into the store's directory, within the memory budget and the disk's room. */
 
-/* For `take`, to pass the file's bytes on. */
+/* For `take`, to pass the file's bytes on. The first JSON_MAX_BYTES are held back in the request's
+ * body, so that a short upload, or one that pauses early, claims little memory. */
 MUST_CHECK bool row_body_read(RowBody *body, const void *bytes, size_t size, Fault *fault);
-/* Ends that reading, and returns its rows. */
+/* Claims the memory for reading what is held back. */
+MUST_CHECK bool row_body_reserve(RowBody *body, Fault *fault);
+/* Ends the reading, and returns its rows. */
 Dataset *row_body_dataset(RowBody *body, Fault *fault);
 /* A stored table's cells, read again with the options. */
 Dataset *row_body_reread(RowBody *body, const Dataset *source, Fault *fault);

@@ -273,3 +273,20 @@ def test_many_jobs_on_a_wide_table_wait_for_their_memory(start_pool):
             connection.send(b"}")
         statuses = {connection.getresponse().status for connection in sent}
     assert 200 in statuses and statuses <= {200, 503}
+
+
+@pytest.mark.parametrize("start", [b"1 1:1\n", gzip.compress(b"1 1:1\n")[:12]], ids=["text", "gzip"])
+def test_paused_uploads_leave_memory_for_other_owners(start_pool, start):
+    pool = start_pool("--request-memory", "64M", workers="none")
+    ada, bo = sign_in(pool, "ada"), sign_in(pool, "bo")
+    model = bo.post("/v1/models", classifier(2), 201)
+    unfinished = {"Content-Length": str(10 * MB)}
+    with ExitStack() as stack:
+        for _ in range(4):
+            stack.enter_context(send(ada, "/v1/datasets", start, unfinished))
+        assert bo.upload(blobs(rows=100_000))["rows"] == 100_000
+
+        stack.enter_context(send(ada, "/v1/datasets", b"1 1:1\n" * 500_000, unfinished))
+        until(lambda: not is_computing(pool))
+        assert bo.upload("1 1:1\n")["rows"] == 1
+        assert len(bo.predict(model, "1:1\n" * 10_000)["predictions"]) == 10_000
