@@ -75,8 +75,11 @@ static bool server_start(Server *server, const ServerOptions *options, Fault *fa
     if (!devices || !open_api(&server->api, options, devices, fault))
         return false;
 
+    HttpOptions http = options->http;
+    if (!http.max_connections)
+        http.max_connections = process_connection_limit(options->threads, g_strv_length(devices));
     int socket = http_listen(options->listen, fault);
-    server->http = socket < 0 ? NULL : http_start(socket, &site, &options->http, fault);
+    server->http = socket < 0 ? NULL : http_start(socket, &site, &http, fault);
     if (!server->http)
         return false;
     server->supervisor = start_workers(&server->api, options, devices);

@@ -4,10 +4,8 @@
 #include "core/data/formats/reader.h"
 #include "core/model/model.h"
 #include "core/program/program.h"
-#include "server/work/limits.h"
 
 #define MIN_REQUEST_MEMORY (64 << 20) /* an upload must fit in one owner's share */
-#define CONNECTION_BYTES (256 << 10)  /* its buffers and stack, roughly */
 
 /* The options that need converting, as they were given. */
 typedef struct {
@@ -62,21 +60,11 @@ static void share_out_memory(const OptionTexts *given, ServerOptions *options)
         program_size("--model-cache", given->model_cache, MAX(bytes / 4, 512 << 20));
 }
 
-/* Each connection takes a thread. Idle ones are evicted only at this limit, so it must be reached
- * before threads or memory run out. */
-static unsigned usual_connections(void)
-{
-    uint64_t by_threads = process_task_limit() / 2,
-             by_memory = host_memory() / 4 / CONNECTION_BYTES;
-    return CLAMP(MIN(by_threads, by_memory), 1, 1000);
-}
-
 static void convert(const OptionTexts *given, ServerOptions *options)
 {
     check_tls(given, options);
     options->http = (HttpOptions){
-        .max_connections =
-            program_count("--max-connections", given->max_connections, 100000, usual_connections()),
+        .max_connections = program_count("--max-connections", given->max_connections, 100000, 0),
         .tls_certificate = read_pem("--tls-cert", given->tls_cert),
         .tls_key = read_pem("--tls-key", given->tls_key),
     };

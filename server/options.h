@@ -7,7 +7,7 @@ typedef struct {
     const char *data_dir;
     const char *listen;
     ApiRules rules;
-    HttpOptions http;
+    HttpOptions http; /* max_connections is 0 unless it was given */
     const char *worker_listen;
     const char *worker_key_file;
     const char *workers;

@@ -8,6 +8,10 @@
 #include "accel/host.h"
 #include "core/program/address_space.h"
 
+#define MAX_CONNECTIONS 1000
+#define CONNECTION_BYTES (256 << 10) /* its buffers and stack, roughly */
+#define SERVER_THREADS 8             /* beside --threads and the connections */
+#define AGENT_THREADS 3
 #define STACK_BYTES (256 << 10)
 #define ADDRESS_SPACE_FOR_AN_ARENA (UINT64_C(2) << 30)
 #define LARGE_BLOCK_BYTES (1 << 20)
@@ -19,10 +23,23 @@ static uint64_t limit_of(int resource)
     return getrlimit(resource, &limit) == 0 ? limit.rlim_cur : RLIM_INFINITY;
 }
 
-uint64_t process_task_limit(void)
+static uint64_t without(uint64_t total, uint64_t taken)
+{
+    return total - MIN(taken, total);
+}
+
+unsigned process_connection_limit(unsigned threads, unsigned workers)
 {
     uint64_t container = host_task_limit(), user = limit_of(RLIMIT_NPROC);
-    return MIN(container, user);
+    uint64_t left = without(MIN(container, user), threads + SERVER_THREADS);
+    for (unsigned w = 0; w < workers; w++) {
+        left = without(left, AGENT_THREADS);
+        left -= MIN(threads, left / 2); /* an executor takes no more than half */
+    }
+    /* Half of the rest is for evicted connections that are still closing, and for uploads' writes.
+     */
+    uint64_t by_threads = left / 2, by_memory = host_memory() / 4 / CONNECTION_BYTES;
+    return CLAMP(MIN(by_threads, by_memory), 1, MAX_CONNECTIONS);
 }
 
 static bool can_allocate(size_t size)

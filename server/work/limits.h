@@ -4,8 +4,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* How many threads and processes the container and `ulimit -u` allow. */
-uint64_t process_task_limit(void);
+/* The default of --max-connections, when the server and each local worker have so many threads.
+ * Each connection takes a thread. Idle ones are evicted only at this limit, so it must be reached
+ * before the memory or the threads that the container and `ulimit -u` allow run out. */
+unsigned process_connection_limit(unsigned threads, unsigned workers);
 
 /* Under `ulimit -v` or `-d`, whether so much more would still leave some for small allocations,
  * which cannot fail safely. Mapped files count against the first, though they are in no budget. */

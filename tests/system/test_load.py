@@ -8,15 +8,17 @@ import json
 import os
 import random
 import re
+import shutil
 import socket
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
-from conftest import PATIENCE_S, blobs, until
+from conftest import PATIENCE_S, Pool, blobs, until
 from test_access import sign_in
 from test_operations import namespaces  # noqa: F401
 from test_storage import MB, files, fill, flip_a_bit, small_disk  # noqa: F401
@@ -290,3 +292,24 @@ def test_paused_uploads_leave_memory_for_other_owners(start_pool, start):
         until(lambda: not is_computing(pool))
         assert bo.upload("1 1:1\n")["rows"] == 1
         assert len(bo.predict(model, "1:1\n" * 10_000)["predictions"]) == 10_000
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="a limit on threads needs a user of its own")
+def test_idle_connections_make_way_before_threads_run_out(prefix):
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+        os.chmod(folder, 0o777)
+        pool = stack.enter_context(closing(Pool(prefix / "bin", Path(folder), "--threads", "16")))
+        pool.stop()
+        shutil.rmtree(pool.data_dir)
+        pool.command[:0] = ["prlimit", "--nproc=64", "setpriv", "--reuid=54322", "--regid=54322",
+                            "--clear-groups"]
+        pool.start()
+        pool.train(pool.upload(blobs(rows=2000, classes=5)))
+        address = urlsplit(pool.url)
+        for _ in range(80):
+            stack.enter_context(socket.create_connection((address.hostname, address.port)))
+
+        def is_healthy():
+            with suppress(ConnectionError):
+                return fetch(pool, "/healthz").status == 200
+        until(is_healthy)
