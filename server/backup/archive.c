@@ -12,7 +12,6 @@
 #include "server/store/datasets.h"
 #include "server/store/files.h"
 
-#define UNCHECKED_DATABASE "svmpool.db.restoring"
 #define SUMS "SHA256SUMS"
 #define SUM_PATTERN "^[0-9a-f]{64}  ((" DATASET_FOLDER "|" CONTENT_FOLDER ")/)?\\w[\\w.-]*$"
 
@@ -192,6 +191,18 @@ bool backup_create(const char *data_dir, const char *backup, GPtrArray *damage, 
            check_contents(absolute, damage, fault) && write_sums(absolute, names, fault);
 }
 
+static bool begin_restore(const char *data_dir, Fault *fault)
+{
+    if (!folder_claim(data_dir, fault))
+        return false;
+    g_autofree char *path = g_build_filename(data_dir, RESTORING_FILE, NULL);
+    int file = creat(path, 0600);
+    if (file < 0)
+        return fault_errno(fault, "cannot create %s", path);
+    close(file);
+    return file_sync(data_dir, ".", fault);
+}
+
 /* Checks each listed file: where it is or, with `data_dir`, after copying it there. */
 static bool check_sums(const char *backup, const char *data_dir, Fault *fault)
 {
@@ -200,7 +211,7 @@ static bool check_sums(const char *backup, const char *data_dir, Fault *fault)
         return damaged(fault, backup, "is not a finished backup: it has no " SUMS);
     if (!g_str_has_suffix(g_strchomp(sums), "  " DATABASE_FILE))
         return damaged(fault, SUMS, "is cut off");
-    if (data_dir && !folder_claim(data_dir, fault))
+    if (data_dir && !begin_restore(data_dir, fault))
         return false;
 
     g_auto(GStrv) lines = g_strsplit(sums, "\n", -1);
@@ -208,8 +219,7 @@ static bool check_sums(const char *backup, const char *data_dir, Fault *fault)
         if (!g_regex_match_simple(SUM_PATTERN, *line, 0, 0))
             return damaged(fault, SUMS, "has a line that is not a hash and a name");
         const char *name = strchr(*line, ' ') + 2;
-        const char *checked =
-            data_dir && g_str_equal(name, DATABASE_FILE) ? UNCHECKED_DATABASE : name;
+        const char *checked = data_dir && g_str_equal(name, DATABASE_FILE) ? RESTORING_FILE : name;
         if (data_dir && !file_copy(backup, name, data_dir, checked, fault))
             return false;
         g_autofree char *file = g_build_filename(data_dir ? data_dir : backup, checked, NULL);
@@ -233,7 +243,7 @@ bool backup_restore(const char *backup, const char *data_dir, GPtrArray *damage,
     if (!backup_verify(backup, damage, fault) || !check_sums(backup, data_dir, fault) ||
         !folder_sync(data_dir, fault))
         return false;
-    g_autofree char *unchecked = g_build_filename(data_dir, UNCHECKED_DATABASE, NULL);
+    g_autofree char *unchecked = g_build_filename(data_dir, RESTORING_FILE, NULL);
     g_autofree char *database = g_build_filename(data_dir, DATABASE_FILE, NULL);
     return (rename(unchecked, database) == 0 || fault_errno(fault, "cannot name %s", database)) &&
            file_sync(data_dir, ".", fault);

@@ -33,7 +33,8 @@ bool file_copy(const char *from, const char *name, const char *to, const char *n
     g_autoptr(GFile) source = g_file_new_build_filename(from, name, NULL);
     g_autoptr(GFile) target = g_file_new_build_filename(to, new_name, NULL);
     g_autoptr(GError) error = NULL;
-    if (!g_file_copy(source, target, G_FILE_COPY_TARGET_DEFAULT_PERMS, NULL, NULL, NULL, &error))
+    if (!g_file_copy(source, target, G_FILE_COPY_TARGET_DEFAULT_PERMS | G_FILE_COPY_OVERWRITE, NULL,
+                     NULL, NULL, &error))
         return fault_set(fault, ERR_SYSTEM_ERROR, "%s", error->message);
     return file_sync(to, new_name, fault);
 }

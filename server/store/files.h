@@ -4,6 +4,8 @@
 #include "server/store/store.h"
 
 #define DATABASE_FILE "svmpool.db"
+/* A restore creates this first, and makes it the database last. */
+#define RESTORING_FILE "svmpool.db.restoring"
 #define DATASET_FOLDER "datasets"
 #define CONTENT_FOLDER "contents"
 #define CONTENT_PREFIX "content"

@@ -55,6 +55,15 @@ static bool claim_directory(Store *store, Fault *fault)
     return true;
 }
 
+/* Without its database, the files that a restore has copied would be swept away as unused. */
+static bool check_not_restoring(const Store *store, Fault *fault)
+{
+    if (faccessat(store->lock, RESTORING_FILE, F_OK, 0) < 0)
+        return true;
+    fault_set(fault, ERR_BACKUP_DAMAGED, "a restore into %s has not finished", store->directory);
+    return fault_advise(fault, "if it was interrupted, empty the folder and restore again");
+}
+
 static bool open_database(Store *store, Fault *fault)
 {
     g_autofree char *path = g_build_filename(store->directory, DATABASE_FILE, NULL);
@@ -66,7 +75,7 @@ static bool open_database(Store *store, Fault *fault)
 Store *store_open(const char *directory, Fault *fault)
 {
     g_autoptr(Store) store = store_new(directory);
-    if (!claim_directory(store, fault))
+    if (!claim_directory(store, fault) || !check_not_restoring(store, fault))
         return NULL;
     while (!open_database(store, fault)) {
         if (fault->kind != FAULT_NO_SPACE)

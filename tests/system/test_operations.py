@@ -201,3 +201,21 @@ def test_an_idle_server_moves_its_log_into_the_database_file(start_pool):
     pool = start_pool(workers="none")
     dataset = pool.upload(blobs())
     until(lambda: dataset["id"].encode() in (pool.data_dir / "svmpool.db").read_bytes())
+
+
+def test_a_server_refuses_an_unfinished_restore(prefix, start_pool, tmp_path):
+    pool = start_pool(workers="none")
+    pool.upload(blobs(rows=10))
+    pool.upload(blobs(rows=50_000))
+    backup(prefix, "create", pool.data_dir, tmp_path / "copy")
+    half = tmp_path / "half"
+    stopped = subprocess.run(["prlimit", "--core=0", "--fsize=100000", prefix / "bin/svmpool-backup",
+                              "restore", tmp_path / "copy", half], capture_output=True)
+    restored = set(half.rglob("*"))
+    assert stopped.returncode and list((half / "datasets").iterdir())
+
+    server = subprocess.run([prefix / "bin/svmpool-server", "--data-dir", half, "--workers", "none",
+                             "--listen", "127.0.0.1:0"], capture_output=True, text=True,
+                            timeout=PATIENCE_S)
+    assert server.returncode == 1 and "has not finished" in server.stderr
+    assert set(half.rglob("*")) == restored
