@@ -171,6 +171,9 @@ static bool on_fetch(Queue *queue, GBytes *route, Task *task, const WireMessage 
     g_autoptr(GBytes) chunk =
         task_read_input(queue->store, task, role, (uint64_t)offset, &total, fault);
     if (!chunk) {
+        /* Another attempt would read the same damaged bytes. */
+        if (fault->error == ERR_STORED_MODEL_CORRUPT || fault->error == ERR_STORED_DATASET_CORRUPT)
+            fault->kind = FAULT_MALFORMED;
         scheduler_attempt_failed(queue->scheduler, task, fault, g_get_monotonic_time());
         return false;
     }

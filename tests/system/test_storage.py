@@ -196,3 +196,13 @@ def test_a_server_starts_and_deletes_on_a_full_disk(small_disk):
     assert pool.get("/v1/datasets")["items"] == datasets[:1]
     (disk / "filler").unlink()
     pool.train(datasets[0])
+
+
+def test_a_damaged_model_fails_a_job_at_its_first_attempt(start_pool):
+    pool = start_pool()
+    model = pool.post("/v1/models", large_model(8), 201)
+    pool.predict(model, "1:1\n")  # the server keeps it open, so the job is accepted
+    [file] = files(pool.data_dir)
+    flip_a_bit(file, 100)
+    job = pool.wait(pool.submit(pool.upload("1:1\n"), type="predict", model=model["id"]), "failed")
+    assert (job["error"]["code"], job["attempts"]) == ("model_corrupt", 1)
