@@ -277,7 +277,8 @@ def test_many_jobs_on_a_wide_table_wait_for_their_memory(start_pool):
     assert 200 in statuses and statuses <= {200, 503}
 
 
-@pytest.mark.parametrize("start", [b"1 1:1\n", gzip.compress(b"1 1:1\n")[:12]], ids=["text", "gzip"])
+@pytest.mark.parametrize("start", [b"1 1:1\n", gzip.compress(b"1 1:1\n")[:12]],
+                         ids=["text", "gzip"])
 def test_paused_uploads_leave_memory_for_other_owners(start_pool, start):
     pool = start_pool("--request-memory", "64M", workers="none")
     ada, bo = sign_in(pool, "ada"), sign_in(pool, "bo")

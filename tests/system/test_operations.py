@@ -209,8 +209,8 @@ def test_a_server_refuses_an_unfinished_restore(prefix, start_pool, tmp_path):
     pool.upload(blobs(rows=50_000))
     backup(prefix, "create", pool.data_dir, tmp_path / "copy")
     half = tmp_path / "half"
-    stopped = subprocess.run(["prlimit", "--core=0", "--fsize=100000", prefix / "bin/svmpool-backup",
-                              "restore", tmp_path / "copy", half], capture_output=True)
+    stopped = subprocess.run(["prlimit", "--core=0", "--fsize=100000",
+                              prefix / "bin/svmpool-backup", "restore", tmp_path / "copy", half])
     restored = set(half.rglob("*"))
     assert stopped.returncode and list((half / "datasets").iterdir())
 
