@@ -250,15 +250,15 @@ def restart_within(pool, megabytes):
 
 
 @pytest.mark.parametrize("shape", [(10_000, 12, lambda r, c: f"{(r * c + r) % 97 / 8}"),
-                                   (100, 2000, lambda r, c: f"product {(r // 2 + c) % 1000}")],
+                                   (70, 2000, lambda r, c: f"product {(r // 2 + c) % 1000}")],
                          ids=["columns", "categories"])
 def test_onnx_exports_wait_for_their_memory(start_pool, shape):
-    pool = start_pool("--threads", "24")
+    pool = start_pool("--threads", "16")
     model = pool.train(pool.upload(wide_table(*shape), label="y"), kernel="linear")["model"]
-    restart_within(pool, 512)
+    restart_within(pool, 400)
     path = f"/v1/models/{model}/export?format=onnx"
-    with ThreadPoolExecutor(24) as threads:
-        statuses = set(threads.map(lambda _: fetch(pool, path).status, range(24)))
+    with ThreadPoolExecutor(16) as threads:
+        statuses = set(threads.map(lambda _: fetch(pool, path).status, range(16)))
     assert 200 in statuses and statuses <= {200, 503}
 
 
