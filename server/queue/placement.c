@@ -68,7 +68,7 @@ static bool any_suits(const Fleet *fleet, const Task *task, bool stand_ins_too,
 {
     for (unsigned w = 0; w < fleet->connected->len; w++) {
         const Worker *worker = fleet->connected->pdata[w];
-        if (worker != except && !worker->resting && !is_suspect(task, worker) &&
+        if (!worker->resting && worker != except && !is_suspect(task, worker) &&
             (stand_ins_too || !is_stand_in(worker)) && suits(fleet, task, worker, &(Fault){0}))
             return true;
     }
