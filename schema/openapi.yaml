@@ -950,6 +950,7 @@ components:
               missing: {type: integer}
               left_out: {type: string, description: "Why inference left it out: its type, or `nearly empty`."}
               usable_as: {enum: [number, category], description: The type that would make a feature of it.}
+              unit: {type: string, description: "What follows each of its numbers, such as kg."}
               category_count: {type: integer}
               categories: {type: array, items: {type: string}, description: The first 20.}
 
