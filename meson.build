@@ -13,8 +13,8 @@ plugin_dir = 'lib' / 'svmpool'
 
 add_project_arguments(
   '-D_GNU_SOURCE', '-DSVMPOOL_VERSION="@0@"'.format(meson.project_version()),
-  '-Werror=vla', '-Wmissing-prototypes', '-Wshadow', '-Wformat=2', '-Wno-format-nonliteral',
-  '-fopenmp-simd',
+  '-Werror=vla', '-Werror=switch', '-Wmissing-prototypes', '-Wshadow', '-Wformat=2',
+  '-Wno-format-nonliteral', '-fopenmp-simd',
   language: 'c',
 )
 

@@ -145,37 +145,33 @@ bool task_has_prospect(const Fleet *fleet, const Task *task)
     return can_await_cpu(fleet, task) || any_suits(fleet, task, true, NULL);
 }
 
-static json_t *note(const char *code, const char *message)
-{
-    return json_pack("{s:s, s:o}", "code", code, "message", json_lenient_string(message));
-}
-
 json_t *explain_wait(const Fleet *fleet, const Task *task)
 {
     if (any_suits(fleet, task, accepts_stand_in(fleet, task), NULL))
-        return note("workers_busy", "every worker that can run it is busy");
+        return waiting_json(WAIT_WORKERS_BUSY, "every worker that can run it is busy");
 
     for (unsigned w = 0; w < fleet->connected->len; w++) {
         const Worker *worker = fleet->connected->pdata[w];
         if (worker->resting && suits(fleet, task, worker, &(Fault){0}))
-            return note("workers_resting",
-                        "every worker that can run it is drained or quarantined");
+            return waiting_json(WAIT_WORKERS_RESTING,
+                                "every worker that can run it is drained or quarantined");
     }
     for (unsigned w = 0; w < fleet->connected->len; w++) {
         const Worker *worker = fleet->connected->pdata[w];
         Fault why;
         if (is_wanted(task, worker) && !suits(fleet, task, worker, &why)) {
             fault_prefix(&why, "no connected worker can run it");
-            return note("no_suitable_worker", why.message);
+            return waiting_json(WAIT_NO_SUITABLE_WORKER, why.message);
         }
     }
 
     if (can_await_cpu(fleet, task))
-        return note("no_worker", "the server's cpu worker has not started yet");
+        return waiting_json(WAIT_NO_WORKER, "the server's cpu worker has not started yet");
     if (task->needs.backend == BACKEND_AUTO)
-        return note("no_worker", task->refused_by ? "only workers that refused it are connected"
-                                                  : "no worker is connected");
+        return waiting_json(WAIT_NO_WORKER, task->refused_by
+                                                ? "only workers that refused it are connected"
+                                                : "no worker is connected");
     g_autofree char *message =
         g_strdup_printf("no %s worker is connected", BACKENDS[task->needs.backend].name);
-    return note("no_worker", message);
+    return waiting_json(WAIT_NO_WORKER, message);
 }

@@ -7,7 +7,7 @@ import pytest
 from conftest import ROOT
 
 ROWS = re.findall(r'(?m)^(\w+)\((\w+), "(\w+)"', (ROOT / "core/base/codes.def").read_text())
-HEADINGS = {"ERROR": "Errors", "WARNING": "Warnings"}
+HEADINGS = {"ERROR": "Errors", "WARNING": "Warnings", "WAITING": "Why a job waits"}
 
 
 def codes_under(heading):
