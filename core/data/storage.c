@@ -10,7 +10,7 @@
 #include "accel/sizes.h"
 #include "core/data/files.h"
 #include "core/data/statistics.h"
-#include "core/data/table/schema.h"
+#include "core/data/table.h"
 
 #define FILE_MAGIC "SVMPDATA"
 #define FILE_VERSION 2

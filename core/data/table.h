@@ -27,6 +27,10 @@ struct Table {
 
 /* For a model, which keeps its training table's `json`. Takes a reference to it, and checks it. */
 Table *table_from_json(json_t *json, Fault *fault);
+/* The same from its stored text. It tells a lack of memory from a damaged description. */
+Table *table_parse(const char *text, size_t size, Fault *fault);
+/* The most memory that table_parse() takes for this text. */
+uint64_t table_parse_memory(const char *text, size_t size);
 void table_free(Table *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
 

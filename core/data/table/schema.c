@@ -1,4 +1,4 @@
-#include "core/data/table/schema.h"
+#include "core/data/table.h"
 
 #include <errno.h>
 
