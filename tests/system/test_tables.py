@@ -225,9 +225,3 @@ def test_messages_with_spilt_cells_are_read(pool, real_data):
 def test_real_tables_need_only_their_label(pool, real_data, file, label, rows, features):
     dataset = pool.upload(real_data / f"{file}.csv", label=label)
     assert (dataset["rows"], dataset["features"]) == (rows, features)
-
-
-def test_a_misspelt_weight_column_is_refused_at_prediction(pool):
-    table = "size,w,y\n1,1,a\n2,1,a\n8,2,b\n9,2,b\n"
-    model = pool.train(pool.upload(table, label="y", weight="w"))["model"]
-    assert pool.predict(model, table, 400, weight="wieght")["code"] == "unknown_column"

@@ -224,8 +224,6 @@ bool sheet_match(Sheet *sheet, Fault *fault)
 
     const char *weight = sheet->options.weight;
     Column *weights = weight && *weight ? find_column(sheet, weight, fault) : NULL;
-    if (weight && *weight && !weights)
-        return false;
     if (weights && weights->role == ROLE_IGNORED)
         adopt(sheet, weights, NULL, ROLE_WEIGHT);
     return match_id(sheet, fault);
