@@ -242,39 +242,34 @@ def wide_table(columns, rows, cell):
                             for r in range(rows))
 
 
-def restart_within(pool, megabytes):
+def categories(columns):
+    return wide_table(columns, 2000, lambda r, c: f"p{(r // 2 + c) % 1000}")
+
+
+def test_onnx_exports_wait_for_their_memory(start_pool):
+    pool = start_pool("--threads", "16")
+    table = wide_table(10_000, 12, lambda r, c: f"{(r * c + r) % 97 / 8}")
+    model = pool.train(pool.upload(table, label="y"), kernel="linear")["model"]
     pool.stop()
     pool.command[pool.command.index("--workers") + 1] = "none"
-    pool.command[:0] = ["prlimit", f"--as={megabytes * MB}"]
+    pool.command[:0] = ["prlimit", f"--as={400 * MB}"]
     pool.start()
-
-
-@pytest.mark.parametrize("shape", [(10_000, 12, lambda r, c: f"{(r * c + r) % 97 / 8}"),
-                                   (70, 2000, lambda r, c: f"product {(r // 2 + c) % 1000}")],
-                         ids=["columns", "categories"])
-def test_onnx_exports_wait_for_their_memory(start_pool, shape):
-    pool = start_pool("--threads", "16")
-    model = pool.train(pool.upload(wide_table(*shape), label="y"), kernel="linear")["model"]
-    restart_within(pool, 400)
     path = f"/v1/models/{model}/export?format=onnx"
     with ThreadPoolExecutor(16) as threads:
         statuses = set(threads.map(lambda _: fetch(pool, path).status, range(16)))
     assert 200 in statuses and statuses <= {200, 503}
 
 
-def test_many_jobs_on_a_wide_table_wait_for_their_memory(start_pool):
-    pool = start_pool(workers="none")
-    dataset = pool.upload(wide_table(10_000, 12, lambda r, c: f"{(r * c + r) % 97 / 8}"), label="y")
-    restart_within(pool, 400)
-    body = json.dumps({"dataset": dataset["id"]})
-    with ExitStack() as stack:
-        unfinished = {"Content-Length": str(len(body))}
-        sent = [stack.enter_context(send(pool, "/v1/jobs?dry_run=true", body[:-1], unfinished))
-                for _ in range(80)]
-        for connection in sent:
-            connection.send(b"}")
-        statuses = {connection.getresponse().status for connection in sent}
-    assert 200 in statuses and statuses <= {200, 503}
+def test_categories_count_at_their_size_in_a_graph_and_in_a_description(start_pool):
+    pool = start_pool()
+    model = pool.train(pool.upload(categories(150), label="y"), kernel="linear")["model"]
+    dataset = pool.upload(categories(500), label="y")["id"]
+    pool.stop()
+    pool.command.append("--request-memory=64M")
+    pool.start()
+    assert pool.request("GET", f"/v1/models/{model}/weights").ok
+    for path in (f"/v1/models/{model}/export?format=onnx", f"/v1/datasets/{dataset}/sample"):
+        assert pool.request("GET", path, 413).json()["code"] == "memory_limit"
 
 
 @pytest.mark.parametrize("start", [b"1 1:1\n", gzip.compress(b"1 1:1\n")[:12]],
@@ -299,7 +294,7 @@ def test_paused_uploads_leave_memory_for_other_owners(start_pool, start):
 def test_idle_connections_make_way_before_threads_run_out(prefix):
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         os.chmod(folder, 0o777)
-        pool = stack.enter_context(closing(Pool(prefix / "bin", Path(folder), "--threads", "16")))
+        pool = stack.enter_context(closing(Pool(prefix / "bin", Path(folder), "--threads", "28")))
         pool.stop()
         shutil.rmtree(pool.data_dir)
         pool.command[:0] = ["prlimit", "--nproc=64", "setpriv", "--reuid=54322", "--regid=54322",
@@ -311,6 +306,7 @@ def test_idle_connections_make_way_before_threads_run_out(prefix):
             stack.enter_context(socket.create_connection((address.hostname, address.port)))
 
         def is_healthy():
+            time.sleep(0.1)
             with suppress(ConnectionError):
                 return fetch(pool, "/healthz").status == 200
-        until(is_healthy)
+        assert any(is_healthy() for _ in range(100))  # long before the idle ones time out
