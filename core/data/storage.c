@@ -272,10 +272,10 @@ Dataset *dataset_open_within(const char *path, const Allowance *memory, Fault *f
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0) {
-        bool missing = errno == ENOENT;
-        fault_errno(fault, "cannot open %s", path);
-        if (missing)
-            fault_set(fault, ERR_DATASET_MISSING, "%s", fault->message);
+        if (errno == ENOENT)
+            fault_set(fault, ERR_DATASET_MISSING, "the dataset's file is gone");
+        else
+            fault_errno(fault, "cannot open %s", path);
         return NULL;
     }
     Dataset *dataset = dataset_map(fd, memory, fault);

@@ -14,7 +14,6 @@ G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 #define MAGIC "SVMPOOLM"
 #define VERSION 2 /* version 1 lacks only the flags after FLAG_PROBABILITY */
 #define MAX_COLUMNS ((uint64_t)ROW_MAX_INDEX + 1)
-#define PARSED_JSON_GROWTH 12 /* bytes of memory for each byte of a table's text */
 
 const char *const SVM_TYPE_NAMES[] = {"c_svc",  "nu_svc", "one_class", "epsilon_svr",
                                       "nu_svr", "kmeans", NULL};
@@ -210,14 +209,23 @@ static const Header *read_header(SectionReader *reader, Fault *fault)
     return NULL;
 }
 
-static bool read_table(Model *model, const Header *header, SectionReader *reader)
+static bool read_table(Model *model, const Header *header, SectionReader *reader, Fault *fault)
 {
     if (!header->table_bytes)
         return true;
     const char *text = section_take(reader, header->table_bytes, 1);
-    json_auto_t *json = text ? json_loadb(text, header->table_bytes, 0, NULL) : NULL;
-    model->table = model->storage->table = json ? table_from_json(json, &(Fault){0}) : NULL;
-    if (!model->table || model->table->count != model->features || model->base != 1 ||
+    if (!text)
+        return fault_corrupt_model(fault, "length");
+    model->storage->memory += table_parse_memory(text, header->table_bytes);
+    model->table = model->storage->table = table_parse(text, header->table_bytes, fault);
+    return model->table || (fault->error == ERR_BAD_TABLE && fault_corrupt_model(fault, "tables"));
+}
+
+static bool read_encoder(Model *model, const Header *header, SectionReader *reader)
+{
+    if (!model->table)
+        return true;
+    if (model->table->count != model->features || model->base != 1 ||
         header->kernel == ACCEL_PRECOMPUTED)
         return false;
     Encoder *encoder = &model->encoder;
@@ -348,7 +356,7 @@ static size_t memory_once_open(const Model *model, const Header *header, Section
     size_t entries = packed_entries_after(reader, coefficients);
     DecisionFunctions shape = model->functions;
     shape.vectors = (AccelMatrix){.rows = header->vectors, .columns = model_columns(model)};
-    return g_bytes_get_size(model->storage->bytes) + header->table_bytes * PARSED_JSON_GROWTH +
+    return g_bytes_get_size(model->storage->bytes) +
            (coefficients + header->vectors) * sizeof(double) + entries * MATRIX_ENTRY_BYTES +
            (model->type == SVM_KMEANS ? 0 : decider_memory(&shape, entries));
 }
@@ -368,13 +376,15 @@ static bool read_model(Model *model, const Allowance *memory, Fault *fault)
     model->features = header->features;
     model->dense = header->flags & FLAG_DENSE;
 
-    if (!read_table(model, header, &reader) || !read_classes(model, header, &reader) ||
+    if (!read_table(model, header, &reader, fault))
+        return false;
+    if (!read_encoder(model, header, &reader) || !read_classes(model, header, &reader) ||
         !read_labels(model, header, &reader) || !read_probability(model, header, &reader) ||
         !read_ranges(model, header, &reader) || !read_scaler(model, header, &reader) ||
         !read_source_rows(model, header, &reader))
         return fault_corrupt_model(fault, "tables");
-    model->storage->memory = memory_once_open(model, header, reader);
-    if (memory && !memory->grant(memory->context, model->storage->memory, fault))
+    model->storage->memory += memory_once_open(model, header, reader);
+    if (!allowance_ask(memory, model->storage->memory, fault))
         return false;
     return read_vectors(model, header, &reader, fault) &&
            (!reader.left || fault_corrupt_model(fault, "length"));
