@@ -4,7 +4,7 @@
 extern const AccelAnalytics GPU_ANALYTICS;
 
 const char *const KERNEL_NAMES[KERNEL_COUNT] = {
-#define KERNEL(id, name) [id] = name,
+#define KERNEL(id, name) [id] = (name),
 #include "accel/gpu/kernels/names.def"
 };
 

@@ -110,8 +110,8 @@ bool problem_accumulate(AccelProblem *problem, Patch patch, Buffer values, Accel
         error);
 }
 
-/* Computes the vectors' kernel values a patch at a time. With `coef` it adds them to f, and without
- * it copies them to `out`. */
+/* Computes the vectors' kernel values a patch at a time. It copies them to `out`, or without one
+ * adds them to f, each times its `coef`. */
 static bool sweep(AccelProblem *problem, const uint32_t *vectors, const double *coef, size_t count,
                   char *out, size_t stride, AccelError *error)
 {
@@ -128,9 +128,9 @@ static bool sweep(AccelProblem *problem, const uint32_t *vectors, const double *
             if (!data_compute(data, patch, device->vectors, problem->targets, device->scratch,
                               error))
                 return false;
-            bool used = coef ? problem_accumulate(problem, patch, device->scratch, error)
-                             : fetch_scratch(data, patch, out + (v * stride + a) * size,
-                                             stride * size, error);
+            bool used = out ? fetch_scratch(data, patch, out + (v * stride + a) * size,
+                                            stride * size, error)
+                            : problem_accumulate(problem, patch, device->scratch, error);
             if (!used)
                 return false;
             a += patch.targets;

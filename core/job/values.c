@@ -178,10 +178,12 @@ static bool read_weights(JobSpec *spec, const Parameter *parameter, json_t *valu
 static json_t *write_weights(const JobSpec *spec, const Parameter *parameter)
 {
     const ClassWeights *weights = &FIELD(ClassWeights);
-    json_t *object = weights->label && !weights->balanced ? json_object() : NULL;
+    if (weights->balanced || !weights->label)
+        return weights->balanced ? json_string("balanced") : NULL;
+    json_t *object = json_object();
     for (size_t c = 0; c < weights->count; c++)
         json_object_set_new(object, weights->label[c], number_json(weights->weight[c]));
-    return weights->balanced ? json_string("balanced") : object;
+    return object;
 }
 
 /* Each value must be one that the parameter itself could have. */
