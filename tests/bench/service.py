@@ -4,7 +4,7 @@ usage: SVMPOOL_PREFIX=build/prefix python3 tests/bench/service.py [--upload-mb N
 
 FILE is LIBSVM text to train and predict on; a9a is the usual one. One client makes one request at
 a time over a kept connection, so rates include its own time; the rates under load are wrk's.
---load measures only what one owner's heavy requests do to the server and to another owner.
+--load measures instead what one owner's heavy requests do to the server and to another owner.
 """
 
 import argparse
@@ -277,9 +277,9 @@ def main() -> None:
     parser.add_argument("--upload-mb", type=int, default=1000)
     parser.add_argument("--load", action="store_true")
     arguments = parser.parse_args()
-    report_large_predictions()
-    report_large_import()
     if arguments.load:
+        report_large_predictions()
+        report_large_import()
         return
     rows = arguments.file.read_bytes() if arguments.file else generated_rows(10000, 40)
 
