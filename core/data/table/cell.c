@@ -23,7 +23,8 @@ inline bool cell_is_one_of(const char *cell, const char *const *words)
 
 static bool is_usual(const char *cell, const char *const *usual, const MissingWords *missing)
 {
-    return !is_digit(*cell) && cell_is_one_of(cell, usual) &&
+    bool starts_as_number = is_digit(cell[*cell == '-']);
+    return !starts_as_number && cell_is_one_of(cell, usual) &&
            !cell_is_one_of(cell, (const char *const *)missing->except);
 }
 

@@ -26,6 +26,8 @@ static bool is_padding(const char *at)
 
 void trim_padding(const char **begin, const char **end)
 {
+    if (*begin < *end && g_ascii_isgraph(**begin) && g_ascii_isgraph((*end)[-1]))
+        return; /* most cells, which then need no decoding */
     while (*begin < *end && is_padding(*begin))
         *begin = g_utf8_next_char(*begin);
     while (*begin < *end && is_padding(g_utf8_prev_char(*end)))
