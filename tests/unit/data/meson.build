@@ -1,9 +1,11 @@
 data_checks = declare_dependency(
-  link_with: static_library('data_checks', 'checks.c', dependencies: [core, cmocka]),
+  link_with: static_library('data_checks', 'checks.c', 'table_checks.c',
+    dependencies: [core, cmocka],
+  ),
   dependencies: [core, cmocka],
 )
 
-foreach name : ['libsvm', 'json', 'stream', 'file', 'table']
+foreach name : ['libsvm', 'json', 'stream', 'file', 'table', 'inference']
   test('data ' + name,
     executable('test_data_' + name, 'test_@0@.c'.format(name), dependencies: data_checks),
     timeout: 120,
