@@ -6,8 +6,8 @@
 #include <jansson.h>
 #include <sys/mman.h>
 
+#include "core/base/allowance.h"
 #include "core/base/fault.h"
-#include "core/data/spool.h"
 
 typedef enum {
     DATASET_AUTO, /* only as a reading option: the first line decides */

@@ -4,20 +4,7 @@
 
 #include <glib.h>
 
-#include "core/base/fault.h"
-
-/* A budget of disk space or of memory, which is asked before either grows by so many bytes. */
-typedef struct {
-    bool (*grant)(void *context, uint64_t growth, Fault *fault); /* or NULL */
-    void *context;
-} Allowance;
-
-/* NULL grants everything. */
-MUST_CHECK static inline bool allowance_ask(const Allowance *allowance, uint64_t growth,
-                                            Fault *fault)
-{
-    return !allowance || !allowance->grant || allowance->grant(allowance->context, growth, fault);
-}
+#include "core/base/allowance.h"
 
 /* Bytes on their way to the file, on a thread of their own while the next ones are parsed. */
 typedef struct {

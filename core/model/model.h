@@ -2,8 +2,8 @@
  * changes, so any number of threads may use it. */
 #pragma once
 
+#include "core/base/allowance.h"
 #include "core/data/moments.h"
-#include "core/data/spool.h"
 #include "core/decide/decider.h"
 #include "core/gram/kernel_functions.h"
 #include "core/model/labels.h"

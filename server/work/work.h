@@ -2,8 +2,8 @@
  * Whatever waits here fails once the client has left, or the server has begun to stop. */
 #pragma once
 
+#include "core/base/allowance.h"
 #include "core/base/pace.h"
-#include "core/data/spool.h"
 #include "server/http/request.h"
 #include "server/work/budget.h"
 #include "server/work/thread_pool.h"
