@@ -14,7 +14,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#define ACCEL_VERSION 2
+#define ACCEL_VERSION 3
 
 #define MUST_CHECK __attribute__((warn_unused_result))
 
@@ -52,15 +52,22 @@ typedef struct {
     double coef0;
 } AccelKernel;
 
-/* Compressed sparse rows: the one form in which data travels, however dense it is. A plug-in
- * repacks it to suit its device. Row r's entries are start[r] up to start[r + 1], by ascending
- * column, and finite. start[0] need not be 0, so a range of rows is a matrix too. */
+/* Rows of finite values, which accel/matrix.h reads. A plug-in repacks them to suit its device.
+ *
+ * Sparse rows are compressed: row r's entries are start[r] up to start[r + 1], by ascending column.
+ * start[0] need not be 0, so a range of rows is a matrix too.
+ *
+ * Dense rows have neither `start` nor `column`. They lie one after another, and each holds the
+ * columns from `first_column` up to `columns`. So an array of n by d in C's order is LIBSVM's
+ * features 1 to d as {.rows = n, .columns = 1 + d, .first_column = 1, .value = array}. */
 typedef struct {
     size_t rows;    /* below 2^32 */
     size_t columns; /* above every column number */
     const uint64_t *start;
     const uint32_t *column;
     const double *value;
+    const float *value32; /* if not NULL, the values, in place of `value` */
+    size_t first_column;  /* of dense rows; the columns before it are zeros */
 } AccelMatrix;
 
 /* What a device or a back end can do is a set of these bits. */

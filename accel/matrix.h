@@ -1,26 +1,99 @@
-/* Reading single rows: those of an AccelMatrix, and dense ones. */
+/* Reading the rows of an AccelMatrix, however it is stored. A row gives the same bits here whether
+ * it is dense or sparse, and whether its values are kept as floats or as doubles. */
 #pragma once
 
+#include <string.h>
+
 #include "accel/accel.h"
+#include "accel/sizes.h"
 
-static inline double mean_entries(const AccelMatrix *x)
+static inline bool matrix_is_dense(const AccelMatrix *x)
 {
-    return x->rows ? (double)(x->start[x->rows] - x->start[0]) / (double)x->rows : 0;
+    return !x->start;
 }
 
-static inline double row_norm(const AccelMatrix *x, size_t row)
+/* How many values a dense row holds. */
+static inline size_t dense_width(const AccelMatrix *x)
 {
-    double sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (uint64_t e = x->start[row]; e < x->start[row + 1]; e++)
-        sum += x->value[e] * x->value[e];
-    return sum;
+    return x->columns - x->first_column;
 }
 
-/* The row's first entry at or after a column, or else the row's end. */
+/* How many values are stored before this row, a dense row's zeros included. `row` may be x->rows. */
+static inline uint64_t row_start(const AccelMatrix *x, size_t row)
+{
+    return matrix_is_dense(x) ? row * dense_width(x) : x->start[row];
+}
+
+/* These two count what is stored, zeros included: the room or the time that reading takes. */
+
+static inline size_t row_length(const AccelMatrix *x, size_t row)
+{
+    return row_start(x, row + 1) - row_start(x, row);
+}
+
+static inline size_t matrix_length(const AccelMatrix *x)
+{
+    return row_start(x, x->rows) - row_start(x, 0);
+}
+
+static inline AccelMatrix matrix_slice(const AccelMatrix *x, size_t first, size_t count)
+{
+    AccelMatrix slice = *x;
+    slice.rows = count;
+    if (!matrix_is_dense(x))
+        slice.start += first;
+    else if (x->value32)
+        slice.value32 += row_start(x, first);
+    else if (x->value)
+        slice.value += row_start(x, first);
+    return slice;
+}
+
+/* A walk over the values of a row that are not zero, by ascending column:
+ *
+ *     for (RowEntry entry = row_entries(x, row); next_entry(&entry);)
+ *         w[entry.column] += entry.value;
+ */
+typedef struct {
+    uint32_t column;
+    double value;
+
+    AccelMatrix x;
+    uint64_t next, end; /* among x's values */
+    uint64_t origin;    /* where a dense row's column 0 would stand among them */
+} RowEntry;
+
+static inline RowEntry row_entries(const AccelMatrix *x, size_t row)
+{
+    uint64_t first = row_start(x, row);
+    return (RowEntry){
+        .x = *x, .next = first, .end = row_start(x, row + 1), .origin = first - x->first_column};
+}
+
+static inline double stored_value(const AccelMatrix *x, uint64_t at)
+{
+    return x->value32 ? x->value32[at] : x->value[at];
+}
+
+static inline bool next_entry(RowEntry *entry)
+{
+    while (entry->next < entry->end) {
+        uint64_t at = entry->next++;
+        entry->value = stored_value(&entry->x, at);
+        if (__builtin_expect(entry->value != 0, true)) {
+            entry->column = matrix_is_dense(&entry->x) ? at - entry->origin : entry->x.column[at];
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Where the row's first value at or after a column is stored, or else the row's end. */
 static inline uint64_t row_seek(const AccelMatrix *x, size_t row, uint64_t column)
 {
-    uint64_t low = x->start[row], high = x->start[row + 1];
+    uint64_t low = row_start(x, row), high = row_start(x, row + 1);
+    if (matrix_is_dense(x))
+        return low + clamp(column, x->first_column, x->columns) - x->first_column;
     if (column < high - low && x->column[low + column] == column)
         return low + column;
     while (low < high) {
@@ -33,10 +106,120 @@ static inline uint64_t row_seek(const AccelMatrix *x, size_t row, uint64_t colum
     return low;
 }
 
+/* The walk over `count` columns only, from column `first`. */
+static inline RowEntry row_entries_in(const AccelMatrix *x, size_t row, uint64_t first, uint64_t count)
+{
+    RowEntry entry = row_entries(x, row);
+    if (first > 0)
+        entry.next = row_seek(x, row, first);
+    if (first + count < x->columns)
+        entry.end = row_seek(x, row, first + count);
+    return entry;
+}
+
 static inline double row_value(const AccelMatrix *x, size_t row, uint64_t column)
 {
-    uint64_t e = row_seek(x, row, column);
-    return e < x->start[row + 1] && x->column[e] == column ? x->value[e] : 0;
+    RowEntry entry = row_entries(x, row);
+    entry.next = row_seek(x, row, column);
+    entry.end = smaller(entry.end, entry.next + 1);
+    return next_entry(&entry) && entry.column == column ? entry.value : 0;
+}
+
+/* How many values are not zero. It reads them all. */
+static inline size_t matrix_nonzeros(const AccelMatrix *x)
+{
+    size_t count = 0;
+    for (uint64_t at = row_start(x, 0), end = row_start(x, x->rows); at < end; at++)
+        count += stored_value(x, at) != 0;
+    return count;
+}
+
+/* These two write `count` columns from column `first`, zeros included. Any columns may be asked
+ * for, so `first` = 1 skips LIBSVM's column 0 and a larger `count` pads with zeros. */
+
+static inline void row_to_doubles(const AccelMatrix *x, size_t row, uint64_t first, size_t count,
+                                  double *out)
+{
+    RowEntry entry = row_entries_in(x, row, first, count);
+    if (entry.end - entry.next < count)
+        memset(out, 0, count * sizeof *out);
+    if (matrix_is_dense(x))
+        for (uint64_t at = entry.next; at < entry.end; at++)
+            out[at - entry.origin - first] = stored_value(&entry.x, at);
+    else
+        for (uint64_t at = entry.next; at < entry.end; at++)
+            out[x->column[at] - first] = stored_value(&entry.x, at);
+}
+
+static inline void row_to_floats(const AccelMatrix *x, size_t row, uint64_t first, size_t count,
+                                 float *out)
+{
+    RowEntry entry = row_entries_in(x, row, first, count);
+    if (entry.end - entry.next < count)
+        memset(out, 0, count * sizeof *out);
+    if (matrix_is_dense(x))
+        for (uint64_t at = entry.next; at < entry.end; at++)
+            out[at - entry.origin - first] = (float)stored_value(&entry.x, at);
+    else
+        for (uint64_t at = entry.next; at < entry.end; at++)
+            out[x->column[at] - first] = (float)stored_value(&entry.x, at);
+}
+
+/* w[column] += coef times the row's value there. */
+static inline void row_add(const AccelMatrix *x, size_t row, double coef, double *w)
+{
+    RowEntry entry = row_entries(x, row);
+    if (matrix_is_dense(x))
+        for (uint64_t at = entry.next; at < entry.end; at++)
+            w[at - entry.origin] += coef * stored_value(&entry.x, at);
+    else
+        for (uint64_t at = entry.next; at < entry.end; at++)
+            w[x->column[at]] += coef * stored_value(&entry.x, at);
+}
+
+/* The row times w, which is by column, or times itself if w is NULL. A column always adds to the
+ * same one of a few partial sums, so zeros change no rounding and a dense row fills the vector
+ * unit. */
+static inline __attribute__((always_inline)) double row_product(const AccelMatrix *x, size_t row,
+                                                                const double *w)
+{
+    enum {
+        SUMS = 8
+    };
+    RowEntry entry = row_entries(x, row);
+    double sums[SUMS] = {0};
+    if (matrix_is_dense(x)) {
+        double part[SUMS] = {0};
+        for (; entry.next + SUMS <= entry.end; entry.next += SUMS)
+            for (size_t s = 0; s < SUMS; s++) {
+                double value = stored_value(&entry.x, entry.next + s);
+                part[s] += value * (w ? w[entry.next - entry.origin + s] : value);
+            }
+        for (size_t s = 0; s < SUMS; s++)
+            sums[(x->first_column + s) % SUMS] = part[s];
+    }
+    while (next_entry(&entry))
+        sums[entry.column % SUMS] += entry.value * (w ? w[entry.column] : entry.value);
+    return ((sums[0] + sums[1]) + (sums[2] + sums[3])) + ((sums[4] + sums[5]) + (sums[6] + sums[7]));
+}
+
+/* `w` is by column, and finite. */
+__attribute__((nonnull)) static inline double row_dot(const AccelMatrix *x, size_t row,
+                                                      const double *w)
+{
+    return row_product(x, row, w);
+}
+
+/* Squared. */
+static inline double row_norm(const AccelMatrix *x, size_t row)
+{
+    return row_product(x, row, NULL);
+}
+
+/* Of what is stored, as row_length() counts it. */
+static inline double mean_entries(const AccelMatrix *x)
+{
+    return x->rows ? (double)matrix_length(x) / (double)x->rows : 0;
 }
 
 /* It is summed in order, so that different processors agree to the bit. */

@@ -214,7 +214,7 @@ static bool keep_centres(const Lloyd *lloyd, AccelMatrix *centres, size_t width,
     uint64_t *start = NEW_ARRAY(uint64_t, count + 1);
     uint32_t *column = NEW_ARRAY(uint32_t, entries);
     double *value = NEW_ARRAY(double, entries);
-    *centres = (AccelMatrix){count, width, start, column, value};
+    *centres = (AccelMatrix){count, width, start, column, .value = value};
     if (!start || !column || !value)
         return fault_no_memory(fault);
     for (size_t cluster = 0, e = 0; cluster < count; start[++cluster] = e) {

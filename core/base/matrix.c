@@ -65,8 +65,7 @@ bool matrix_gather(Matrix *matrix, const AccelMatrix *x, const uint32_t *rows, s
 
 AccelMatrix matrix_view(const Matrix *matrix)
 {
-    return (AccelMatrix){matrix->rows, matrix->columns, matrix->start, matrix->column,
-                         matrix->value};
+    return (AccelMatrix){matrix->rows, matrix->columns, matrix->start, matrix->column, .value = matrix->value};
 }
 
 void matrix_clear(Matrix *matrix)

@@ -3,6 +3,7 @@
 
 #include <glib.h>
 
+#include "accel/matrix.h"
 #include "core/base/fault.h"
 
 /* Starts as {0}. It keeps its memory from one use to the next. */
@@ -51,11 +52,6 @@ static inline size_t matrix_entries(const AccelMatrix *x)
 }
 
 size_t matrix_entries_in(const AccelMatrix *x, const uint32_t *rows, size_t count);
-
-static inline AccelMatrix matrix_slice(const AccelMatrix *x, size_t first, size_t count)
-{
-    return (AccelMatrix){count, x->columns, x->start + first, x->column, x->value};
-}
 
 /* The columns in which x has an entry, ascending, for g_free(). */
 uint32_t *matrix_used_columns(const AccelMatrix *x, size_t *count, Fault *fault);

@@ -42,7 +42,7 @@ static bool join(Joined *joined, const AccelMatrix *vectors, const AccelMatrix *
                        NEW_ARRAY(double, entries), .numbers = NEW_ARRAY(uint32_t, rows)};
     if (!joined->start || !joined->column || !joined->value || !joined->numbers)
         return false;
-    joined->x = (AccelMatrix){0, 0, joined->start, joined->column, joined->value};
+    joined->x = (AccelMatrix){0, 0, joined->start, joined->column, .value = joined->value};
     append_rows(joined, vectors);
     append_rows(joined, z);
     for (size_t r = 0; r < rows; r++)

@@ -46,7 +46,7 @@ bool columns_renumber(ColumnMap *map, AccelMatrix *x, Fault *fault)
     for (size_t r = 0; r <= x->rows; r++)
         map->start[r] = x->start[r] - first;
     const double *value = entries ? x->value + first : x->value;
-    *x = (AccelMatrix){x->rows, count ? count : 1, map->start, map->renumbered, value};
+    *x = (AccelMatrix){x->rows, count ? count : 1, map->start, map->renumbered, .value = value};
     return true;
 }
 

@@ -42,7 +42,7 @@ static void pose(Question *question)
         question->start[r + 1] = end;
         question->rows[r] = r;
     }
-    question->x = (AccelMatrix){ROWS, COLUMNS, question->start, question->column, question->value};
+    question->x = (AccelMatrix){ROWS, COLUMNS, question->start, question->column, .value = question->value};
 }
 
 static bool ask(const Accel *accel, const Question *question, AccelPrecision precision,

@@ -19,15 +19,6 @@ typedef struct {
     const FitTask *task;
 } Rows;
 
-static double row_dot(Rows rows, size_t index, const double *w)
-{
-    const uint64_t *start = rows.x->start + rows.task->rows[index];
-    double sum = 0;
-    for (uint64_t e = start[0]; e < start[1]; e++)
-        sum += rows.x->value[e] * w[rows.x->column[e]];
-    return sum;
-}
-
 /* w = the sum of coef x; or, given a quantum, of coef times what rounding adds to x. */
 static void combine(Rows rows, const double *coef, double quantum, double *w)
 {
@@ -56,7 +47,7 @@ static bool correct(Rows rows, double *coef, double *missing, Fault *fault)
     double first = 0, previous = INFINITY;
     for (int correction = 0; correction < MOST_CORRECTIONS; correction++) {
         for (size_t i = 0; i < count; i++)
-            gradient[i] = coef[i] != 0 ? row_dot(rows, i, missing) : 0;
+            gradient[i] = coef[i] != 0 ? row_dot(rows.x, rows.task->rows[i], missing) : 0;
         double size = dense_norm(gradient, count);
         first = correction == 0 ? size : first;
         if (size <= SETTLED * first)
@@ -99,7 +90,7 @@ bool unround_fit(const Hulls *hulls, const AccelMatrix *x, Fit *fit, Fault *faul
     combine(rows, fit->coef, 0, w);
     fit->objective = dense_norm(w, x->columns) / 2;
     for (size_t p = 0; p < hulls->count; p++) {
-        double slack = 1 - hulls_y(hulls, p) * (row_dot(rows, hulls->index[p], w) - fit->rho);
+        double slack = 1 - hulls_y(hulls, p) * (row_dot(x, hulls->rows[p], w) - fit->rho);
         fit->objective += slack > 0 ? slack * slack / (2 * hulls->ridge[p]) : 0;
     }
     return isfinite(fit->objective) ||

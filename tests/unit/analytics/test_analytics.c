@@ -41,7 +41,7 @@ static void fill(Rows *rows, Random *random, size_t levels, double missing)
             entries += rows->value[entries] != 0;
         }
     }
-    rows->x = (AccelMatrix){count, COLUMNS, rows->start, rows->column, rows->value};
+    rows->x = (AccelMatrix){count, COLUMNS, rows->start, rows->column, .value = rows->value};
 }
 
 static void assert_same(double found, double wanted)
@@ -172,7 +172,7 @@ static void test_an_empty_cluster_takes_the_farthest_spare_row(void **state)
 {
     (void)state;
     const AccelMatrix x = {4, 1, (uint64_t[]){0, 1, 2, 3, 4}, (uint32_t[4]){0},
-                           (double[]){1, 1e30, 2, 7}};
+                           .value = (double[]){1, 1e30, 2, 7}};
     Clusters clusters = {&x, .count = 3, .threads = 1};
     Fault fault;
     assert_true(clusters_init(&clusters, &fault));

@@ -57,7 +57,7 @@ AccelMatrix sample_matrix(const SampleShape *shape, uint64_t seed)
         }
         start[r + 1] = end;
     }
-    return (AccelMatrix){shape->rows, shape->columns, start, column, value};
+    return (AccelMatrix){shape->rows, shape->columns, start, column, .value = value};
 }
 
 void sample_free(AccelMatrix *x)
