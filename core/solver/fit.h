@@ -31,12 +31,17 @@ static inline double weight_or_one(const double *weights, size_t i)
 
 double sum_of_weights(const double *weights, size_t count);
 
-typedef struct Fit Fit;
 typedef struct GilbertOptions GilbertOptions;
 
 typedef struct {
     bool shrinking;
 } SmoOptions;
+
+/* Where to begin, such as at a fit of other rows or another c. The solver makes it feasible. */
+typedef struct {
+    const double *coef; /* finite, one for each of the task's rows; or NULL to begin at zero */
+    double curvature;   /* about that fit's, by which the guess is scaled to suit c; or 0 */
+} FitGuess;
 
 typedef struct {
     SvmType type;
@@ -50,20 +55,19 @@ typedef struct {
     double tolerance;
     SmoOptions smo;
     uint64_t seed;
-    /* Where to begin: a fit of the same task at a c no larger, or NULL. Only for c_svc and
-     * epsilon_svr. */
-    const Fit *warm;
+    FitGuess guess;                /* only for c_svc and epsilon_svr */
     const GilbertOptions *gilbert; /* NULL for SMO */
 } FitTask;
 
 /* The decision function is the sum of coef[i] K(rows[i], x), less rho. Both are scaled as LIBSVM
  * scales them, and `objective` is its obj. */
-struct Fit {
+typedef struct {
     double *coef; /* one for each of the task's rows */
     double rho;
     double objective;
-    double implied; /* what LIBSVM prints: nu for c_svc and epsilon_svr, C for nu_svc, epsilon for
-                       nu_svr */
+    double curvature; /* coef' K coef, from SMO */
+    double implied;   /* what LIBSVM prints: nu for c_svc and epsilon_svr, C for nu_svc, epsilon for
+                         nu_svr */
     double gap;
     size_t bounded; /* rows whose coefficient is at its limit */
     uint64_t iterations;
@@ -74,7 +78,7 @@ struct Fit {
     double audit_error; /* the largest difference between the device's f and the host's */
     double bound;       /* Gilbert's c_svc: no model has a lower objective */
     double quantum;     /* Gilbert's array rounded the features to multiples of this */
-};
+} Fit;
 
 void fit_clear(Fit *fit);
 

@@ -64,7 +64,10 @@ static FitTask whole_task(const PairTasks *pairs, Pair pair)
     task.epsilon = spec->epsilon;
     task.tolerance = spec->tolerance;
     task.seed = spec->seed;
-    task.warm = pairs->warm ? &pairs->warm->fits[pair.index] : NULL;
+    if (pairs->warm) {
+        const Fit *earlier = &pairs->warm->fits[pair.index];
+        task.guess = (FitGuess){earlier->coef, earlier->curvature};
+    }
     return task;
 }
 

@@ -7,9 +7,7 @@
 #include "core/base/memory.h"
 #include "core/base/random.h"
 #include "core/gram/gram_device.h"
-
-/* The summed weights of duplicate rows can miss a bound, through rounding, by this share of it. */
-static const double WEIGHT_ROUNDING = 1e-12;
+#include "core/solver/smo/guess.h"
 
 static double y_of(const FitTask *task, size_t i)
 {
@@ -88,33 +86,6 @@ static void set_variables(AccelDual *dual, const FitTask *task, const double *y,
     }
 }
 
-/* Begins from an earlier solution, scaled as far as helps and the wider bounds allow. Its
- * objective, beta' K beta / 2 - target' beta, tells the curvature along that line. */
-static void start_warm(Dual *dual, const FitTask *task)
-{
-    AccelDual *variables = &dual->variables;
-    for (size_t i = 0; i < task->count; i++) {
-        double coef = task->warm->coef[i];
-        size_t half = svm_is_regression(task->type) && coef < 0;
-        variables->beta[half * variables->rows + dual->position[i]] += coef;
-    }
-
-    size_t count = variables->halves * variables->rows;
-    double gain = 0, fullest = 0;
-    for (size_t v = 0; v < count; v++) {
-        gain += variables->target[v] * variables->beta[v];
-        fullest = fmax(fullest, variables->beta[v] / (variables->upper[v] + variables->lower[v]));
-    }
-    if (fullest == 0)
-        return;
-    double curvature = 2 * (task->warm->objective + gain);
-    double scale = gain < curvature / fullest ? fmax(1, gain / curvature) : 1 / fullest;
-    for (size_t v = 0; v < count; v++) {
-        double bound = variables->upper[v] + variables->lower[v], beta = scale * variables->beta[v];
-        variables->beta[v] = beta / bound > 1 - WEIGHT_ROUNDING ? bound : beta;
-    }
-}
-
 bool dual_init(Dual *dual, const Gram *gram, const FitTask *task, Fault *fault)
 {
     *dual = (Dual){
@@ -138,8 +109,8 @@ bool dual_init(Dual *dual, const Gram *gram, const FitTask *task, Fault *fault)
     variables->upper = variables->lower + count;
     variables->beta = variables->upper + count;
     set_variables(variables, task, y, weight);
-    if (task->warm)
-        start_warm(dual, task);
+    if (task->guess.coef)
+        dual_start_from_guess(dual, task);
     return true;
 }
 
@@ -184,6 +155,14 @@ double dual_margin(const Dual *dual, const FitTask *task, const double *f)
     return (group_level(&dual->variables, 0, f) - group_level(&dual->variables, 1, f)) / 2;
 }
 
+static double curvature_of(const AccelDual *dual, const double *f)
+{
+    double sum = 0;
+    for (size_t p = 0; p < dual->rows; p++)
+        sum += dual_coef(dual, p) * f[p];
+    return sum;
+}
+
 static double objective_of(const AccelDual *dual, const double *f)
 {
     double sum = 0;
@@ -226,6 +205,7 @@ bool dual_to_fit(const Dual *dual, const FitTask *task, const double *f, Fit *fi
     }
     fit->rho = (positive + negative) / 2 / margin;
     fit->objective = objective_of(variables, f) / (margin * margin);
+    fit->curvature = curvature_of(variables, f) / (margin * margin);
     if (task->type == SVM_NU_SVC)
         fit->implied = 1 / margin;
     else if (task->type == SVM_NU_SVR)

@@ -6,6 +6,9 @@
 #include "accel/smo.h"
 #include "core/solver/fit.h"
 
+/* The summed weights of duplicate rows can miss a bound, through rounding, by this share of it. */
+#define WEIGHT_ROUNDING 1e-12
+
 /* Identical rows with the same label or target share a position. */
 typedef struct {
     AccelDual variables;
@@ -21,7 +24,7 @@ void dual_clear(Dual *dual);
 
 /* What nu-SVC divides its solution by. For the other types, 1. */
 double dual_margin(const Dual *dual, const FitTask *task, const double *f);
-/* Fills in coef, rho, objective, implied and bounded. */
+/* Fills in coef, rho, objective, curvature, implied and bounded. */
 MUST_CHECK bool dual_to_fit(const Dual *dual, const FitTask *task, const double *f, Fit *fit,
                             Fault *fault);
 

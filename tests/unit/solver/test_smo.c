@@ -2,6 +2,8 @@
 #include <string.h>
 
 #include "accel/host.h"
+#include "core/base/memory.h"
+#include "core/base/random.h"
 #include "tests/unit/solver/fixture.h"
 
 static const SampleShape SMALL = {"small", 90, 5, 1, VALUES_REAL, false};
@@ -99,6 +101,25 @@ static void too_little_memory_is_refused(void **state)
     trial_free(&trial);
 }
 
+static void any_guess_leads_to_the_optimum(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 0; seed < 8; seed++) {
+        Trial trial = trial_new(seed & 2 ? &NARROW : &TWINS, seed & 1 ? SVM_C_SVC : SVM_EPSILON_SVR,
+                                ACCEL_RBF, seed);
+        trial_weigh(&trial, seed);
+        AUTO_FREE double *guess = sample_alloc(trial.task.count, sizeof *guess);
+        Random random = {seed};
+        for (size_t i = 0; i < trial.task.count; i++)
+            guess[i] = (double)random_below(&random, 12) - 4.5;
+        trial.task.guess = (FitGuess){guess, seed & 4 ? 10 : 0};
+        Fit fit = trial_fit(&trial);
+        assert_optimal(&trial, &fit);
+        fit_clear(&fit);
+        trial_free(&trial);
+    }
+}
+
 static void a_warm_start_reaches_the_same_optimum_sooner(void **state)
 {
     (void)state;
@@ -108,7 +129,7 @@ static void a_warm_start_reaches_the_same_optimum_sooner(void **state)
         Fit earlier = trial_fit(&trial);
         trial.task.c *= 1.5;
         Fit cold = trial_fit(&trial);
-        trial.task.warm = &earlier;
+        trial.task.guess = (FitGuess){earlier.coef, earlier.curvature};
         Fit warm = trial_fit(&trial);
         assert_optimal(&trial, &warm);
         assert_near(warm.objective / cold.objective, 1, 1e-5);
@@ -292,6 +313,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_precomputed_kernel_is_solved),
         cmocka_unit_test(threads_and_memory_do_not_change_a_bit),
         cmocka_unit_test(too_little_memory_is_refused),
+        cmocka_unit_test(any_guess_leads_to_the_optimum),
         cmocka_unit_test(a_warm_start_reaches_the_same_optimum_sooner),
         cmocka_unit_test(distant_rows_are_solved_exactly),
         cmocka_unit_test(a_few_long_rows_are_solved_exactly),

@@ -1,0 +1,7 @@
+/* Warm starts: from any guess at the coefficients to a feasible point of the dual. */
+#pragma once
+
+#include "core/solver/smo/dual.h"
+
+/* The dual's variables must be at zero. */
+void dual_start_from_guess(Dual *dual, const FitTask *task);
