@@ -1,13 +1,17 @@
-"""Times one fit of Intel's oneDAL. It runs under the Python that has scikit-learn-intelex.
+"""Times Intel's oneDAL. It runs under the Python that has scikit-learn-intelex.
 
-usage: fit_onedal.py FOLDER PARAMETERS   the folder holds the arrays x, y and test; the rest is JSON
+usage: fit_onedal.py FOLDER PARAMETERS FITS SECONDS
+
+The folder holds the arrays x, y and test, and the parameters are JSON. The best of so many fits
+counts. SIGALRM ends the process if the first takes more than SECONDS, unless that is 0.
 """
 
 import json
 import re
+import signal
 import sys
-import time
 from pathlib import Path
+from timeit import repeat
 from typing import Any
 
 import numpy as np
@@ -29,19 +33,16 @@ def main() -> None:
     model = (SVR if "epsilon" in parameters else SVC)(**parameters)
     interpreter_bytes = memory_bytes("VmRSS")
     x, y = load_matrix(folder / "x"), load_matrix(folder / "y")
-    started = time.perf_counter()
-    model.fit(x, y)
-    train_s = time.perf_counter() - started
+    signal.setitimer(signal.ITIMER_REAL, float(sys.argv[4]))
+    train_s = repeat(lambda: model.fit(x, y), number=1, repeat=1)
+    signal.setitimer(signal.ITIMER_REAL, 0)
     peak_bytes = memory_bytes("VmHWM") - interpreter_bytes
+    train_s += repeat(lambda: model.fit(x, y), number=1, repeat=int(sys.argv[3]) - 1)
 
-    test = load_matrix(folder / "test")
-    predict_s = []
-    for _ in range(3):
-        started = time.perf_counter()
-        predictions = model.predict(test)
-        predict_s.append(time.perf_counter() - started)
-    json.dump({"train_s": train_s, "predict_s": min(predict_s), "peak_bytes": peak_bytes,
-               "predictions": predictions.tolist()}, sys.stdout)
+    test, answers = load_matrix(folder / "test"), []
+    predict_s = repeat(lambda: answers.append(model.predict(test)), number=1, repeat=3)
+    json.dump({"train_s": min(train_s), "predict_s": min(predict_s), "peak_bytes": peak_bytes,
+               "predictions": answers[0].tolist()}, sys.stdout)
 
 
 if __name__ == "__main__":

@@ -3,16 +3,23 @@
 No model scores below the optimum, so a score near it proves the model, bias included.
 """
 
+from __future__ import annotations
+
+import os
+from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
 from typing import Any
 
 import numpy as np
-from sklearn.metrics.pairwise import linear_kernel, rbf_kernel
+import scipy.sparse
+from sklearn.utils.extmath import row_norms, safe_sparse_dot
+from threadpoolctl import threadpool_limits
 
-from workloads import Rows, Workload, parse_rows
+from files import Rows, parse_rows
+from workloads import Workload
 
 DENSE_COLUMNS = 1000
-BLOCK_ROWS = 256
+BLOCK_ROWS = 128
 
 
 def with_width(x: Any, columns: int) -> Any:
@@ -22,11 +29,30 @@ def with_width(x: Any, columns: int) -> Any:
     return x.toarray() if columns <= DENSE_COLUMNS else x
 
 
+def distinct_rows(x: Any) -> tuple[Any, Any]:
+    """The first copy of each row of a CSR matrix, and for every row the place of its copy."""
+    places: dict[tuple[bytes, bytes], int] = {}
+    place = [places.setdefault((x.indices[a:b].tobytes(), x.data[a:b].tobytes()), len(places))
+             for a, b in zip(x.indptr, x.indptr[1:])]
+    return x[np.unique(place, return_index=True)[1]], np.array(place)
+
+
 def kernel_times(gamma: float | None, x: Any, vectors: Any, coef: Any) -> Any:
     if gamma is None:
-        return linear_kernel(x, (vectors.T @ coef).T)
-    return np.vstack([rbf_kernel(x[first:first + BLOCK_ROWS], vectors, gamma) @ coef
-                      for first in range(0, x.shape[0], BLOCK_ROWS)])
+        return x @ (vectors.T @ coef)
+    scaled = 2 * gamma * vectors.T
+    scaled = scaled.tocsr() if scipy.sparse.issparse(scaled) else scaled
+    row_terms, vector_terms = (gamma * row_norms(rows, squared=True) for rows in (x, vectors))
+
+    def block(first: int) -> Any:
+        rows = slice(first, first + BLOCK_ROWS)
+        exponent = safe_sparse_dot(x[rows], scaled, dense_output=True)
+        exponent -= row_terms[rows, None]
+        exponent -= vector_terms
+        return np.exp(exponent, out=exponent) @ coef
+
+    with threadpool_limits(1), ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        return np.vstack(list(pool.map(block, range(0, x.shape[0], BLOCK_ROWS))))
 
 
 def coef_by_pair(stored: Any, class_sizes: list[int]) -> Any:
@@ -45,9 +71,14 @@ def primal(workload: Workload, model: str, rows: Rows) -> float:
     if "label" in header:
         coef = coef_by_pair(coef, [int(size) for size in header["nr_sv"]])
 
-    x, vectors = (with_width(matrix, rows.x.shape[1]) for matrix in (rows.x, vectors))
-    norm = np.sum(coef * kernel_times(workload.gamma, vectors, vectors, coef))
-    f = kernel_times(workload.gamma, x, vectors, coef) - np.array(header["rho"], float)
+    # The vectors are among the rows, and many rows repeat, so most sums serve twice or more.
+    count, columns = rows.x.shape
+    vectors.resize(len(coef), columns)
+    distinct, place = distinct_rows(scipy.sparse.vstack([rows.x, vectors], "csr"))
+    sums = kernel_times(workload.gamma, with_width(distinct, columns),
+                        with_width(vectors, columns), coef)
+    norm = np.sum(coef * sums[place[count:]])
+    f = sums[place[:count]] - np.array(header["rho"], float)
     if "label" in header:
         sign = np.column_stack([1.0 * (rows.y == float(first)) - (rows.y == float(second))
                                 for first, second in combinations(header["label"], 2)])

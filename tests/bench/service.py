@@ -77,8 +77,9 @@ class Server:
 
 @contextmanager
 def serve(*options: str, data_dir: str | None = None,
-          address_space: int | None = None) -> Iterator[Server]:
-    program = Path(os.environ.get("SVMPOOL_PREFIX", "build/prefix")) / "bin/svmpool-server"
+          address_space: int | None = None, prefix: Path | None = None) -> Iterator[Server]:
+    prefix = prefix or Path(os.environ.get("SVMPOOL_PREFIX", "build/prefix"))
+    program = prefix / "bin/svmpool-server"
     limit = ["prlimit", f"--as={address_space}"] if address_space else []
     with tempfile.TemporaryDirectory() as folder, subprocess.Popen(
         [*limit, str(program), "--data-dir", data_dir or folder, "--listen", "127.0.0.1:0",

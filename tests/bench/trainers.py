@@ -1,23 +1,30 @@
 """Times svmpool and its peers on one workload, each in fresh processes."""
 
+from __future__ import annotations
+
 import json
 import os
+import signal
 import subprocess
 import tempfile
 import time
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import scipy.sparse
 
+from files import Rows
 from primal import with_width
-from service import generated_rows, serve
-from workloads import Rows, Workload
+from service import Server, generated_rows, serve
+from workloads import Workload
 
 REPEATS = 3
-ONEDAL_CACHES_MB = (200, 2000)
+ENOUGH_S = 5  # a fit is not repeated once it has had so long
 
 
 @dataclass(frozen=True)
@@ -27,8 +34,8 @@ class Run:
     peak_bytes: int
     score: float | None = None
     predict_s: float | None = None
-    model: str = ""  # in LIBSVM's format
-    result: dict[str, Any] = field(default_factory=dict)
+    kernel_values: int | None = None
+    cache_mb: int | None = None
 
 
 def score_of(workload: Workload, predictions: list[float], test: Rows) -> float:
@@ -36,24 +43,49 @@ def score_of(workload: Workload, predictions: list[float], test: Rows) -> float:
     return float(np.mean(error == 0 if workload.epsilon is None else error**2))
 
 
-def run_svmpool(workload: Workload, train: Rows, test: Rows, threads: int) -> Run:
-    with serve("--workers", "cpu", "--threads", str(threads)) as server:
-        dataset, other = server.upload(train.text), server.upload(generated_rows(40, 2))
-        question = json.dumps({"dataset": server.upload(test.text)}).encode()
-        train_s, predict_s = [], []
-        for _ in range(REPEATS):
-            server.train(other)  # so that the worker has nothing of the dataset left
-            started = time.perf_counter()
-            job = server.train(dataset, **workload.parameters())
-            train_s.append(time.perf_counter() - started)
-        for _ in range(REPEATS):
-            started = time.perf_counter()
-            answer = server.call(f"/v1/models/{job['model']}/predict", question)
-            predict_s.append(time.perf_counter() - started)
-        model = server.fetch(f"/v1/models/{job['model']}/export?format=libsvm").decode()
-    return Run("svmpool", min(train_s), job["peak_memory_bytes"],
-               score_of(workload, answer["predictions"], test), min(predict_s), model,
-               job["result"])
+def time_in_turns(actions: list[Callable[[], Any]],
+                  between: Callable[[], object] = lambda: None) -> list[tuple[float, Any]]:
+    """Each action's best seconds, and its answer. Turns share out the machine's slow spells."""
+    times: list[list[float]] = [[] for _ in actions]
+    answers = {}
+    for _ in range(REPEATS):
+        for place, action in enumerate(actions):
+            if sum(times[place]) < ENOUGH_S:
+                between()
+                started = time.perf_counter()
+                answers[place] = action()
+                times[place].append(time.perf_counter() - started)
+    return [(min(times[place]), answer) for place, answer in answers.items()]
+
+
+def empty_workers(servers: list[Server]) -> None:
+    """Trains on other rows, so that no worker has anything of the dataset left."""
+    for server in servers:
+        server.train(server.upload(generated_rows(40, 2)))
+
+
+def run_svmpool(workload: Workload, train: Rows, test: Rows, threads: int,
+                baseline: Path | None = None) -> tuple[list[Run], str]:
+    """This build's run and the baseline's, and this build's model in LIBSVM's format."""
+    with ExitStack() as stack:
+        start = partial(serve, "--workers", "cpu", "--threads", str(threads))
+        builds = {"svmpool": stack.enter_context(start())}
+        if baseline:
+            builds["baseline"] = stack.enter_context(start(prefix=baseline))
+        servers = list(builds.values())
+        fits = time_in_turns([partial(server.train, server.upload(train.text),
+                                      **workload.parameters()) for server in servers],
+                             between=partial(empty_workers, servers))
+        paths = [f"/v1/models/{job['model']}" for _, job in fits]
+        predictions = time_in_turns([
+            partial(server.call, f"{path}/predict",
+                    json.dumps({"dataset": server.upload(test.text)}).encode())
+            for server, path in zip(servers, paths)])
+        model = servers[0].fetch(f"{paths[0]}/export?format=libsvm").decode()
+    return [Run(name, train_s, job["peak_memory_bytes"],
+                score_of(workload, answer["predictions"], test), predict_s,
+                job["result"]["kernel_evaluations"])
+            for name, (train_s, job), (predict_s, answer) in zip(builds, fits, predictions)], model
 
 
 def save_matrix(stem: Path, matrix: Any) -> None:
@@ -63,28 +95,37 @@ def save_matrix(stem: Path, matrix: Any) -> None:
         np.save(stem, matrix)
 
 
-def run_onedal(workload: Workload, train: Rows, test: Rows, python: Path, threads: int) -> Run:
+def run_onedal(workload: Workload, train: Rows, test: Rows, python: Path, threads: int,
+               caches_mb: list[int]) -> Run:
     """In float32, and dense where the rows are narrow: its sparse path is wrong on empty rows."""
     x, test_x = (with_width(rows.x, train.x.shape[1]).astype(np.float32) for rows in (train, test))
     parameters = {"C" if name == "c" else name: value
                   for name, value in workload.parameters().items() if name != "type"}
     processors = sorted(os.sched_getaffinity(0))[:threads]
-    runs = []
+    runs: list[Any] = []
     with tempfile.TemporaryDirectory() as name:
         save_matrix(Path(name) / "x", x)
         save_matrix(Path(name) / "test", test_x)
         np.save(Path(name) / "y", train.y)
-        for cache_mb in ONEDAL_CACHES_MB * (REPEATS if workload.small else 1):
-            runs.append(json.loads(subprocess.check_output(
+        for cache_mb in caches_mb:
+            # A long fit is stopped once it is slower than one with another cache.
+            most_s = min((run["train_s"] for run in runs if not workload.small), default=0)
+            fit = subprocess.run(
                 [python, Path(__file__).with_name("fit_onedal.py"), name,
-                 json.dumps({**parameters, "cache_size": cache_mb})],
-                preexec_fn=lambda: os.sched_setaffinity(0, processors))))
+                 json.dumps({**parameters, "cache_size": cache_mb}),
+                 str(REPEATS if workload.small else 1), str(most_s)],
+                stdout=subprocess.PIPE, preexec_fn=lambda: os.sched_setaffinity(0, processors))
+            if fit.returncode != -signal.SIGALRM:
+                fit.check_returncode()
+                runs.append({**json.loads(fit.stdout), "cache_mb": cache_mb})
     best = min(runs, key=lambda run: float(run["train_s"]))
     return Run("oneDAL", best["train_s"], best["peak_bytes"],
-               score_of(workload, best["predictions"], test), min(run["predict_s"] for run in runs))
+               score_of(workload, best["predictions"], test), min(run["predict_s"] for run in runs),
+               cache_mb=best["cache_mb"])
 
 
-def run_libsvm(workload: Workload, train: Rows) -> Run:
+def run_libsvm(workload: Workload, train: Rows) -> tuple[Run, str]:
+    """The run, and its model."""
     flags = {"-s": 0 if workload.epsilon is None else 3, "-t": 0 if workload.gamma is None else 2,
              "-c": workload.c, "-g": workload.gamma, "-p": workload.epsilon, "-m": 2000}
     words = [str(word) for flag in flags.items() if flag[1] is not None for word in flag]
@@ -97,4 +138,4 @@ def run_libsvm(workload: Workload, train: Rows) -> Run:
             subprocess.run(["time", "-f", "%M", "-o", memory, "svm-train", "-q", *words, rows,
                             model], check=True)
             times.append(time.perf_counter() - started)
-        return Run("LIBSVM", min(times), 1024 * int(memory.read_text()), model=model.read_text())
+        return Run("LIBSVM", min(times), 1024 * int(memory.read_text())), model.read_text()
