@@ -34,7 +34,15 @@ typedef struct {
 typedef enum {
     ACCEL_FLOAT32,
     ACCEL_FLOAT64,
+    /* Floats, from rows that the device has rounded to 16 bits. The values are those of one fixed,
+     * symmetric kernel near the true one, and the solver corrects the difference. `load` refuses
+     * it as ACCEL_UNSUPPORTED wherever it would not be quicker. */
+    ACCEL_INT16,
 } AccelPrecision;
+
+enum {
+    ACCEL_PRECISIONS = ACCEL_INT16 + 1
+};
 
 /* Models store these numbers. core/gram/kernel_functions.c has a row for each. */
 typedef enum {
@@ -89,6 +97,7 @@ typedef struct {
     size_t max_columns; /* 0: no limit */
     unsigned threads;   /* above 1: so many threads may each drive problems of their own */
     bool float64;
+    bool int16;
     bool simulated;
     bool last_resort; /* another back end serves the same hardware better: "auto" avoids it */
     unsigned abilities;
@@ -140,8 +149,8 @@ typedef struct {
 
     /* In both entries below, `vectors` are any row numbers in the matrix, and may repeat. */
 
-    /* out[v * stride + a] = K(vectors[v], active row a), as float or double by the data's
-     * precision. Nothing else in `out` is written. */
+    /* out[v * stride + a] = K(vectors[v], active row a), as double in ACCEL_FLOAT64 and
+     * otherwise as float. Nothing else in `out` is written. */
     bool (*rows)(AccelProblem *problem, const uint32_t *vectors, size_t count, void *out,
                  size_t stride, AccelError *error);
     /* f of each active row += the sum over v of coef[v] K(vectors[v], that row). The same calls
@@ -150,6 +159,15 @@ typedef struct {
                   AccelError *error);
 
     /* Optional, from here on. */
+
+    /* For a device that keeps kernel values. Both are hints, and change no result. */
+
+    /* `borrower` will ask for values that `lender` needs too, again and again. It is used by the
+     * same thread, and released first. */
+    void (*borrow)(AccelProblem *borrower, AccelProblem *lender);
+    /* Many problems will need the values within each group of rows, such as a class. Group g is
+     * rows[start[g]] up to rows[start[g + 1]]. No problem is open. */
+    void (*share)(AccelData *data, const uint32_t *rows, const uint64_t *start, size_t groups);
 
     /* Whole rounds of SMO on the device: see accel/smo.h. */
     const AccelSmo *smo;
