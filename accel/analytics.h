@@ -58,23 +58,24 @@ static inline AccelMoments moments_merge(AccelMoments a, AccelMoments b)
                           a.squares + b.squares + step * step * a.count * share};
 }
 
-/* The squared distance from a sparse row to a dense centre whose squared length is `norm`. It
+/* The squared distance from a row to a dense centre whose squared length is `norm`. It
  * visits only the row's entries, unless they cancel nearly all of the norm. */
 static inline double centre_distance(const AccelMatrix *x, size_t row, const double *centre,
                                      double norm)
 {
-    uint64_t first = x->start[row], end = x->start[row + 1];
     double near = 0, covered = 0;
-    for (uint64_t e = first; e < end; e++) {
-        double c = centre[x->column[e]], difference = x->value[e] - c;
+    for (RowEntry entry = row_entries(x, row); next_entry(&entry);) {
+        double c = centre[entry.column], difference = entry.value - c;
         near += difference * difference;
         covered += c * c;
     }
     if (near + (norm - covered) > 1e-4 * norm)
         return near + (norm - covered);
-    for (size_t c = 0, e = first; c < x->columns; c++) {
-        if (e < end && x->column[e] == c)
-            e++;
+    RowEntry entry = row_entries(x, row);
+    bool more = next_entry(&entry);
+    for (size_t c = 0; c < x->columns; c++) {
+        if (more && entry.column == c)
+            more = next_entry(&entry);
         else
             near += centre[c] * centre[c];
     }

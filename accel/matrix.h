@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "accel/accel.h"
+#include "accel/simd/specialised.h"
 #include "accel/sizes.h"
 
 static inline bool matrix_is_dense(const AccelMatrix *x)
@@ -63,7 +64,7 @@ typedef struct {
     uint64_t origin;    /* where a dense row's column 0 would stand among them */
 } RowEntry;
 
-static inline RowEntry row_entries(const AccelMatrix *x, size_t row)
+SPECIALISED RowEntry row_entries(const AccelMatrix *x, size_t row)
 {
     uint64_t first = row_start(x, row);
     return (RowEntry){
@@ -75,7 +76,7 @@ static inline double stored_value(const AccelMatrix *x, uint64_t at)
     return x->value32 ? x->value32[at] : x->value[at];
 }
 
-static inline bool next_entry(RowEntry *entry)
+SPECIALISED bool next_entry(RowEntry *entry)
 {
     while (entry->next < entry->end) {
         uint64_t at = entry->next++;
@@ -117,6 +118,12 @@ static inline RowEntry row_entries_in(const AccelMatrix *x, size_t row, uint64_t
     return entry;
 }
 
+/* Where the walk's value is stored. */
+static inline uint64_t entry_place(const RowEntry *entry)
+{
+    return entry->next - 1;
+}
+
 static inline double row_value(const AccelMatrix *x, size_t row, uint64_t column)
 {
     RowEntry entry = row_entries(x, row);
@@ -132,6 +139,12 @@ static inline size_t matrix_nonzeros(const AccelMatrix *x)
     for (uint64_t at = row_start(x, 0), end = row_start(x, x->rows); at < end; at++)
         count += stored_value(x, at) != 0;
     return count;
+}
+
+static inline size_t row_nonzeros(const AccelMatrix *x, size_t row)
+{
+    AccelMatrix alone = matrix_slice(x, row, 1);
+    return matrix_nonzeros(&alone);
 }
 
 /* These two write `count` columns from column `first`, zeros included. Any columns may be asked
@@ -180,7 +193,7 @@ static inline void row_add(const AccelMatrix *x, size_t row, double coef, double
 /* The row times w, which is by column, or times itself if w is NULL. A column always adds to the
  * same one of a few partial sums, so zeros change no rounding and a dense row fills the vector
  * unit. */
-static inline __attribute__((always_inline)) double row_product(const AccelMatrix *x, size_t row,
+SPECIALISED double row_product(const AccelMatrix *x, size_t row,
                                                                 const double *w)
 {
     enum {

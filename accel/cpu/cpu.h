@@ -25,6 +25,7 @@ struct AccelData {
     const CpuKernels *kernels;
     RowsEngine *rows;
     ApplyEngine *apply;
+    double row_nonzeros; /* on average */
     double value_cost; /* about how many cycles one kernel value takes */
 
     /* The columns in use are the features. The common ones come first, and lie in tiles; the rare

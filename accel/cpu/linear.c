@@ -11,21 +11,15 @@ bool linear_apply(AccelProblem *problem, const uint32_t *vectors, const double *
 
     double *w = problem->weights.bytes, *f = problem->active_f.bytes;
     for (size_t v = 0; v < count; v++)
-        for (uint64_t e = x.start[vectors[v]]; e < x.start[vectors[v] + 1]; e++)
-            w[x.column[e]] += coef[v] * x.value[e];
+        row_add(&x, vectors[v], coef[v], w);
 
     const uint32_t *rows = problem->active_rows.bytes;
 #pragma omp parallel for num_threads(threads_for(data, (double)problem->active *mean_entries(&x)))
-    for (size_t a = 0; a < problem->active; a++) {
-        double sum = 0;
-#pragma omp simd reduction(+ : sum)
-        for (uint64_t e = x.start[rows[a]]; e < x.start[rows[a] + 1]; e++)
-            sum += w[x.column[e]] * x.value[e];
-        f[a] += sum;
-    }
+    for (size_t a = 0; a < problem->active; a++)
+        f[a] += row_dot(&x, rows[a], w);
 
     for (size_t v = 0; v < count; v++)
-        for (uint64_t e = x.start[vectors[v]]; e < x.start[vectors[v] + 1]; e++)
-            w[x.column[e]] = 0;
+        for (RowEntry entry = row_entries(&x, vectors[v]); next_entry(&entry);)
+            w[entry.column] = 0;
     return true;
 }

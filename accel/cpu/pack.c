@@ -36,8 +36,8 @@ SPECIALISED Terms encode_integers(size_t per_word, const AccelData *data, uint32
     const uint32_t *feature = data->feature.bytes;
     const double per_step = data->per_step;
     uint32_t norm = 0, sum = 0, width = sizeof(uint32_t) / per_word;
-    for (uint64_t e = x.start[row], end = x.start[row + 1]; e < end; e++) {
-        uint32_t place = feature[x.column[e]], steps = nearest_step(x.value[e] * per_step);
+    for (RowEntry entry = row_entries(&x, row); next_entry(&entry);) {
+        uint32_t place = feature[entry.column], steps = nearest_step(entry.value * per_step);
         words.first[place / per_word * words.stride + place % per_word * width] = steps;
         norm += steps * steps;
         sum += steps;
@@ -53,9 +53,9 @@ SPECIALISED Terms encode_reals(size_t size, const AccelData *data, uint32_t row,
     const uint32_t *feature = data->feature.bytes;
     const size_t spare = data->words; /* where rare features go, which is quicker than a test */
     double norm = 0;
-    for (uint64_t e = x.start[row], end = x.start[row + 1]; e < end; e++) {
-        double value = size == sizeof(float) ? (float)x.value[e] : x.value[e];
-        store_word(words.first + smaller(feature[x.column[e]], spare) * words.stride, 0, size,
+    for (RowEntry entry = row_entries(&x, row); next_entry(&entry);) {
+        double value = size == sizeof(float) ? (float)entry.value : entry.value;
+        store_word(words.first + smaller(feature[entry.column], spare) * words.stride, 0, size,
                    value);
         norm += value * value;
     }
@@ -69,10 +69,15 @@ static Terms encode_centred(const AccelData *data, uint32_t row, Words words)
     const uint32_t *feature = data->feature.bytes;
     const double *centre = data->centre.bytes;
     size_t size = data->kernels->word_bytes;
-    uint64_t e = x.start[row];
+    RowEntry entry = row_entries(&x, row);
+    bool more = next_entry(&entry);
     double norm = 0;
     for (size_t w = 0; w < data->words; w++) {
-        double value = e < x.start[row + 1] && feature[x.column[e]] == w ? x.value[e++] : 0;
+        double value = 0;
+        if (more && feature[entry.column] == w) {
+            value = entry.value;
+            more = next_entry(&entry);
+        }
         store_word(words.first + w * words.stride, 0, size, value - centre[w]);
         value = load_word(words.first + w * words.stride, 0, size);
         norm += value * value;
@@ -143,8 +148,8 @@ static double put_flags(const AccelData *data, uint32_t row, size_t r, uint8_t *
     const uint32_t *feature = data->feature.bytes;
     uint8_t *flags = lines + r % LANES * sizeof(uint32_t) + r / LANES;
     uint32_t set = 0;
-    for (uint64_t e = x.start[row], end = x.start[row + 1]; e < end; e++)
-        set += flags[feature[x.column[e]] * FLAG_LINE_BYTES] = x.value[e] != 0;
+    for (RowEntry entry = row_entries(&x, row); next_entry(&entry);)
+        set += flags[feature[entry.column] * FLAG_LINE_BYTES] = 1;
     return curve_term(&data->shape.curve, set);
 }
 
@@ -169,10 +174,8 @@ static void pack_flag_panel(const AccelData *data, uint32_t vector, void *panel)
     const AccelMatrix x = data->x;
     const uint32_t *feature = data->feature.bytes;
     uint32_t *count = panel, *offsets = count + 2, set = 0;
-    for (uint64_t e = x.start[vector], end = x.start[vector + 1]; e < end; e++) {
-        offsets[set] = LINE_BYTES + feature[x.column[e]] * FLAG_LINE_BYTES;
-        set += x.value[e] != 0;
-    }
+    for (RowEntry entry = row_entries(&x, vector); next_entry(&entry);)
+        offsets[set++] = LINE_BYTES + feature[entry.column] * FLAG_LINE_BYTES;
     store_word(panel, 1, sizeof(float), curve_term(&data->shape.curve, set));
     while (set % FLAGS_AT_ONCE)
         offsets[set++] = LINE_BYTES + data->words * FLAG_LINE_BYTES;

@@ -1,4 +1,4 @@
-/* Turns sparse rows into the tiles and panels of kernels.h. */
+/* Turns rows into the tiles and panels of kernels.h. */
 #pragma once
 
 #include "accel/cpu/cpu.h"

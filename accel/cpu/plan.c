@@ -37,7 +37,7 @@ static Budget *budget_of(const AccelData *data)
 /* Whether rows of so many words would be at least four fifths full. */
 static bool is_dense(const AccelData *data, size_t words)
 {
-    return mean_entries(&data->x) > 0.8 * (double)words;
+    return data->row_nonzeros > 0.8 * (double)words;
 }
 
 /* Adds to each column's mark the number of sampled rows that have it. Returns the sample's size. */
@@ -45,8 +45,8 @@ static size_t count_sample(const AccelMatrix *x, uint32_t *marks)
 {
     size_t sampled = 0;
     for (size_t r = 0; r < x->rows; r += sample_stride(x), sampled++)
-        for (uint64_t e = x->start[r]; e < x->start[r + 1]; e++)
-            marks[x->column[e]]++;
+        for (RowEntry entry = row_entries(x, r); next_entry(&entry);)
+            marks[entry.column]++;
     return sampled;
 }
 
@@ -74,17 +74,17 @@ static bool find_centre(AccelData *data, double *reach, AccelError *error)
     double *centre = data->centre.bytes;
     size_t stride = sample_stride(x), sampled = divide_up(x->rows, stride);
     for (size_t r = 0; r < x->rows; r += stride)
-        for (uint64_t e = x->start[r]; e < x->start[r + 1]; e++)
-            centre[feature[x->column[e]]] += x->value[e] / (double)sampled;
+        for (RowEntry entry = row_entries(x, r); next_entry(&entry);)
+            centre[feature[entry.column]] += entry.value / (double)sampled;
 
     double centre_norm = dense_norm(centre, data->common), farthest = 0;
-#pragma omp parallel for num_threads(threads_for(data, (double)x->rows *mean_entries(x)))          \
+#pragma omp parallel for num_threads(threads_for(data, (double)matrix_length(x)))          \
     reduction(max                                                                                  \
               : farthest)
     for (size_t r = 0; r < x->rows; r++) {
         double distance = centre_norm;
-        for (uint64_t e = x->start[r]; e < x->start[r + 1]; e++)
-            distance += x->value[e] * (x->value[e] - 2 * centre[feature[x->column[e]]]);
+        for (RowEntry entry = row_entries(x, r); next_entry(&entry);)
+            distance += entry.value * (entry.value - 2 * centre[feature[entry.column]]);
         farthest = distance > farthest ? distance : farthest;
     }
     *reach = farthest;
@@ -124,11 +124,13 @@ static size_t words_touched(const AccelData *data, size_t first, size_t rows, ui
     const uint32_t *feature = data->feature.bytes;
     size_t touched = 0;
     memset(seen, 0, data->words);
-    for (uint64_t e = data->x.start[first]; e < data->x.start[first + rows]; e++) {
-        size_t word = feature[data->x.column[e]] / features_per_word(data);
-        if (word < data->words) {
-            touched += !seen[word];
-            seen[word] = 1;
+    for (size_t r = first; r < first + rows; r++) {
+        for (RowEntry entry = row_entries(&data->x, r); next_entry(&entry);) {
+            size_t word = feature[entry.column] / features_per_word(data);
+            if (word < data->words) {
+                touched += !seen[word];
+                seen[word] = 1;
+            }
         }
     }
     return touched;
@@ -163,7 +165,7 @@ static bool choose_panels(AccelData *data, AccelError *error)
         every_word ? (double)data->words : fmin(steps_alone, steps_grouped) / fmax(sampled, 1);
     data->value_cost = (CURVE_STEPS + steps) * (double)data->kernels->word_bytes / BYTES_PER_CYCLE;
     if (data->rare)
-        data->value_cost += POSTINGS_CYCLES + mean_entries(&data->x) / POSTINGS_ENTRIES_PER_CYCLE;
+        data->value_cost += POSTINGS_CYCLES + data->row_nonzeros / POSTINGS_ENTRIES_PER_CYCLE;
     return true;
 }
 
@@ -173,12 +175,13 @@ static bool plan_tiles(AccelData *data, const AccelKernel *kernel, AccelError *e
     if (!buffer_zeros(&data->feature, budget_of(data), x->columns, sizeof(uint32_t), error))
         return false;
     MatrixScan scan = scan_matrix(data);
+    data->row_nonzeros = (double)scan.nonzeros / fmax(1, (double)x->rows);
     const uint32_t *used = data->feature.bytes;
     size_t features = 0;
     for (size_t c = 0; c < x->columns; c++)
         features += used[c];
 
-    double spread = (double)features / fmax(1, mean_entries(x));
+    double spread = (double)features / fmax(1, data->row_nonzeros);
     if (features <= MOST_INTEGER_FEATURES && spread <= SPARSEST_INTEGERS && scan.largest > 0)
         choose_integer_measure(data, &scan);
     number_features(data, data->per_step || spread <= SPARSEST_REALS);

@@ -15,16 +15,16 @@ SPECIALISED void visit_share(AccelProblem *problem, size_t share, size_t shares,
     const size_t common = data->common, word_bytes = data->kernels->word_bytes;
     uint64_t *first = problem->postings.first.bytes;
     char *postings = problem->postings.entries.bytes;
+    size_t from = x.columns * share / shares, to = x.columns * (share + 1) / shares;
     for (uint32_t a = problem->active; a-- > 0;) {
-        uint64_t end = row_seek(&x, rows[a], x.columns * (share + 1) / shares);
-        for (uint64_t e = row_seek(&x, rows[a], x.columns * share / shares); e < end; e++) {
-            size_t place = feature[x.column[e]];
+        for (RowEntry entry = row_entries_in(&x, rows[a], from, to - from); next_entry(&entry);) {
+            size_t place = feature[entry.column];
             if (!fill) {
                 first[place]++;
             } else if (place >= common) {
                 char *posting = postings + --first[place] * 2 * word_bytes;
                 memcpy(posting, &a, sizeof a);
-                store_word(posting, 1, word_bytes, x.value[e]);
+                store_word(posting, 1, word_bytes, entry.value);
             }
         }
     }
@@ -65,15 +65,15 @@ SPECIALISED void add_postings(const AccelProblem *problem, uint32_t vector, void
     const uint64_t *first = problem->postings.first.bytes;
     const char *postings = problem->postings.entries.bytes;
     size_t size = 2 * word_bytes;
-    for (uint64_t e = x.start[vector]; e < x.start[vector + 1]; e++)
-        __builtin_prefetch(postings + first[feature[x.column[e]]] * size);
+    for (RowEntry entry = row_entries(&x, vector); next_entry(&entry);)
+        __builtin_prefetch(postings + first[feature[entry.column]] * size);
     memset(measures, 0, problem->active * word_bytes);
 
-    for (uint64_t e = x.start[vector]; e < x.start[vector + 1]; e++) {
-        const uint64_t *range = first + feature[x.column[e]];
+    for (RowEntry entry = row_entries(&x, vector); next_entry(&entry);) {
+        const uint64_t *range = first + feature[entry.column];
         const char *at = postings + range[0] * size;
         const char *end = postings + range[1] * size;
-        for (double value = x.value[e]; at < end; at += size) {
+        for (double value = entry.value; at < end; at += size) {
             uint32_t a = *(const uint32_t *)at;
             if (word_bytes == sizeof(float))
                 ((float *)measures)[a] += (float)value * ((const float *)at)[1];

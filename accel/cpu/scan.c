@@ -8,7 +8,7 @@ static const double LATTICE_SLACK = 5.1e-6;
 
 static unsigned threads_for_pass(const AccelData *data)
 {
-    return threads_for(data, mean_entries(&data->x) * (double)data->x.rows);
+    return threads_for(data, (double)matrix_length(&data->x));
 }
 
 MatrixScan scan_matrix(const AccelData *data)
@@ -16,36 +16,35 @@ MatrixScan scan_matrix(const AccelData *data)
     const AccelMatrix x = data->x;
     uint32_t *used = data->feature.bytes;
     double smallest = INFINITY, largest = -INFINITY, largest_norm = 0;
-    size_t longest_row = 0;
+    size_t nonzeros = 0, longest_row = 0;
 #pragma omp parallel for num_threads(threads_for_pass(data)) reduction(min                         \
                                                                        : smallest)                 \
     reduction(max                                                                                  \
-              : largest, largest_norm, longest_row)
+              : largest, largest_norm, longest_row) reduction(+ : nonzeros)
     for (size_t r = 0; r < x.rows; r++) {
         double norm = 0;
-#pragma omp simd reduction(min : smallest) reduction(max : largest) reduction(+ : norm)
-        for (uint64_t e = x.start[r]; e < x.start[r + 1]; e++) {
-            double value = x.value[e], nonzero = value != 0 ? value : INFINITY;
-            smallest = nonzero < smallest ? nonzero : smallest;
-            largest = value > largest ? value : largest;
-            norm += value * value;
+        size_t count = 0;
+        for (RowEntry entry = row_entries(&x, r); next_entry(&entry); count++) {
+            smallest = entry.value < smallest ? entry.value : smallest;
+            largest = entry.value > largest ? entry.value : largest;
+            norm += entry.value * entry.value;
+            if (!__atomic_load_n(&used[entry.column], __ATOMIC_RELAXED))
+                __atomic_store_n(&used[entry.column], 1, __ATOMIC_RELAXED);
         }
-        for (uint64_t e = x.start[r], end = x.start[r + 1]; e < end; e++)
-            if (!__atomic_load_n(&used[x.column[e]], __ATOMIC_RELAXED))
-                __atomic_store_n(&used[x.column[e]], 1, __ATOMIC_RELAXED);
         largest_norm = fmax(largest_norm, norm);
-        if (x.start[r + 1] - x.start[r] > longest_row)
-            longest_row = x.start[r + 1] - x.start[r];
+        longest_row = larger(longest_row, count);
+        nonzeros += count;
     }
-    return (MatrixScan){smallest, largest, largest_norm, longest_row};
+    return (MatrixScan){smallest, largest, largest_norm, nonzeros, longest_row};
 }
 
 static bool row_on_lattice(const AccelMatrix *x, size_t row, double per_step)
 {
     double excess = 0;
+    uint64_t first = row_start(x, row), end = row_start(x, row + 1);
 #pragma omp simd reduction(max : excess)
-    for (uint64_t e = x->start[row]; e < x->start[row + 1]; e++) {
-        double steps = x->value[e] * per_step;
+    for (uint64_t at = first; at < end; at++) {
+        double steps = stored_value(x, at) * per_step;
         double off = fabs(steps - nearest_step(steps)) - LATTICE_SLACK * steps;
         excess = off > excess ? off : excess;
     }

@@ -10,7 +10,7 @@ enum {
 typedef struct {
     double smallest, largest; /* of the values but zero */
     double largest_norm;
-    size_t longest_row;
+    size_t nonzeros, longest_row;
 } MatrixScan;
 
 /* Reads every entry, and marks its column with a 1 in data->feature. */

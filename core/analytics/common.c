@@ -29,8 +29,9 @@ bool compact_init(Compact *compact, const AccelMatrix *original, Fault *fault)
         return fault_no_memory(fault);
     for (size_t c = 0; c < x->columns; c++)
         compact->source[c] = c;
-    for (uint64_t e = 0; renumber && e < x->start[x->rows] - x->start[0]; e++)
-        compact->source[x->column[x->start[0] + e]] = original->column[original->start[0] + e];
+    for (size_t r = 0; renumber && r < x->rows; r++)
+        for (RowEntry entry = row_entries(original, r); next_entry(&entry);)
+            compact->source[columns_lookup(&compact->map, entry.column)] = entry.column;
     return true;
 }
 

@@ -37,18 +37,14 @@ size_t matrix_entries_in(const AccelMatrix *x, const uint32_t *rows, size_t coun
 {
     size_t entries = 0;
     for (size_t i = 0; i < count; i++)
-        entries += x->start[rows[i] + 1] - x->start[rows[i]];
+        entries += row_length(x, rows[i]);
     return entries;
 }
 
 void matrix_append_entries(Matrix *matrix, const AccelMatrix *x, size_t row)
 {
-    size_t first = x->start[row], length = x->start[row + 1] - first;
-    if (!length)
-        return;
-    memcpy(matrix->column + matrix->entries, x->column + first, length * sizeof *x->column);
-    memcpy(matrix->value + matrix->entries, x->value + first, length * sizeof *x->value);
-    matrix->entries += length;
+    for (RowEntry entry = row_entries(x, row); next_entry(&entry);)
+        matrix_append(matrix, entry.column, entry.value);
 }
 
 bool matrix_gather(Matrix *matrix, const AccelMatrix *x, const uint32_t *rows, size_t count,

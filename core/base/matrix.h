@@ -48,7 +48,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Matrix, matrix_clear)
 
 static inline size_t matrix_entries(const AccelMatrix *x)
 {
-    return x->start[x->rows] - x->start[0];
+    return matrix_length(x);
 }
 
 size_t matrix_entries_in(const AccelMatrix *x, const uint32_t *rows, size_t count);

@@ -47,8 +47,8 @@ static void sum_weights(Decider *decider)
             for (size_t o = 0; o < outputs; o++) {
                 double *w = decider->weights + pair_of(functions->classes, own, o);
                 double coef = functions->coef[v * outputs + o];
-                for (uint64_t e = x->start[v]; coef != 0 && e < x->start[v + 1]; e++)
-                    w[x->column[e] * decider->pairs] += coef * x->value[e];
+                for (RowEntry entry = row_entries(x, v); coef != 0 && next_entry(&entry);)
+                    w[entry.column * decider->pairs] += coef * entry.value;
             }
         }
     }
@@ -75,7 +75,7 @@ static bool prepare(Decider *decider, Fault *fault)
     if (columns_scattered(x) && !columns_renumber(&decider->columns, x, fault))
         return false;
 
-    if (has_weights(&decider->functions, x->start[x->rows] - x->start[0], x->columns)) {
+    if (has_weights(&decider->functions, matrix_nonzeros(x), x->columns)) {
         decider->weights = NEW_ARRAY(double, x->columns * decider->pairs);
         if (!decider->weights)
             return fault_no_memory(fault);
@@ -119,12 +119,12 @@ void decider_free(Decider *decider)
 
 static void add_linear(const Decider *decider, const AccelMatrix *z, size_t row, double *values)
 {
-    for (uint64_t e = z->start[row]; e < z->start[row + 1]; e++) {
-        size_t column = columns_lookup(&decider->columns, z->column[e]);
+    for (RowEntry entry = row_entries(z, row); next_entry(&entry);) {
+        size_t column = columns_lookup(&decider->columns, entry.column);
         if (column >= decider->vectors.columns)
             continue;
         for (size_t pair = 0; pair < decider->pairs; pair++)
-            values[pair] += z->value[e] * decider->weights[column * decider->pairs + pair];
+            values[pair] += entry.value * decider->weights[column * decider->pairs + pair];
     }
 }
 
@@ -169,11 +169,11 @@ static double *only_rows_products(const Decider *decider, const AccelMatrix *z)
 {
     const Transposed *x = &decider->by_column;
     double *products = transpose_once((Decider *)decider) ? NEW_ARRAY(double, x->rows) : NULL;
-    for (uint64_t e = z->start[0]; products && e < z->start[1]; e++) {
-        size_t column = columns_lookup(&decider->columns, z->column[e]);
+    for (RowEntry entry = row_entries(z, 0); products && next_entry(&entry);) {
+        size_t column = columns_lookup(&decider->columns, entry.column);
         if (column >= x->columns)
             continue;
-        double value = z->value[e];
+        double value = entry.value;
 #pragma GCC unroll 4
         for (uint64_t at = x->start[column]; at < x->start[column + 1]; at++)
             products[x->row[at]] += value * x->value[at];
@@ -281,7 +281,7 @@ size_t decider_memory(const DecisionFunctions *functions, size_t entries)
         return 0;
     size_t columns = smaller(x->columns, entries);
     size_t map =
-        x->columns > entries ? entries * 9 * sizeof(uint32_t) + x->rows * sizeof(uint64_t) : 0;
+        x->columns > entries ? entries * 11 * sizeof(uint32_t) + x->rows * sizeof(uint64_t) : 0;
     if (has_weights(functions, entries, columns))
         return map + columns * class_pairs(functions->classes) * sizeof(double);
     size_t norms_and_transpose =
@@ -293,7 +293,7 @@ DecisionCost decider_cost(const DecisionFunctions *functions, DecisionNeed need,
                           size_t width)
 {
     const AccelMatrix *x = &functions->vectors;
-    size_t entries = x->start[x->rows] - x->start[0], columns = smaller(x->columns, entries);
+    size_t entries = matrix_length(x), columns = smaller(x->columns, entries);
     double pairs = (double)class_pairs(functions->classes);
     if (has_weights(functions, entries, columns))
         return (DecisionCost){.row_work = (double)(width + 1) * pairs, .row_step = 1};

@@ -1,7 +1,6 @@
 #include "core/decide/screen.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "core/base/memory.h"
 #include "core/gram/gram_device.h"
@@ -21,23 +20,21 @@ typedef struct {
 
 static void append_rows(Joined *joined, const AccelMatrix *x)
 {
-    uint64_t first = x->start[0], entries = x->start[x->rows] - first;
-    uint64_t end = joined->start[joined->x.rows];
-    if (entries > 0) {
-        memcpy(joined->column + end, x->column + first, entries * sizeof *x->column);
-        memcpy(joined->value + end, x->value + first, entries * sizeof *x->value);
+    uint64_t at = joined->start[joined->x.rows];
+    for (size_t r = 0; r < x->rows; r++) {
+        for (RowEntry entry = row_entries(x, r); next_entry(&entry); at++) {
+            joined->column[at] = entry.column;
+            joined->value[at] = entry.value;
+        }
+        joined->start[++joined->x.rows] = at;
     }
-    for (size_t r = 1; r <= x->rows; r++)
-        joined->start[joined->x.rows + r] = end + x->start[r] - first;
-    joined->x.rows += x->rows;
     joined->x.columns = x->columns > joined->x.columns ? x->columns : joined->x.columns;
 }
 
 static bool join(Joined *joined, const AccelMatrix *vectors, const AccelMatrix *z)
 {
     size_t rows = vectors->rows + z->rows;
-    uint64_t entries =
-        vectors->start[vectors->rows] - vectors->start[0] + z->start[z->rows] - z->start[0];
+    uint64_t entries = matrix_length(vectors) + matrix_length(z);
     *joined = (Joined){NEW_ARRAY(uint64_t, rows), NEW_ARRAY(uint32_t, entries),
                        NEW_ARRAY(double, entries), .numbers = NEW_ARRAY(uint32_t, rows)};
     if (!joined->start || !joined->column || !joined->value || !joined->numbers)

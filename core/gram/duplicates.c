@@ -8,23 +8,21 @@
 static uint32_t row_hash(const AccelMatrix *x, size_t row)
 {
     uint64_t hash = 0;
-    for (uint64_t e = x->start[row]; e < x->start[row + 1]; e++) {
+    for (RowEntry entry = row_entries(x, row); next_entry(&entry);) {
         uint64_t bits;
-        memcpy(&bits, &x->value[e], sizeof bits);
-        hash += random_mix(bits + x->column[e] * 0x9e3779b97f4a7c15);
+        memcpy(&bits, &entry.value, sizeof bits);
+        hash += random_mix(bits + entry.column * 0x9e3779b97f4a7c15);
     }
     return hash;
 }
 
 static bool rows_equal(const AccelMatrix *x, size_t a, size_t b)
 {
-    uint64_t p = x->start[a], q = x->start[b], length = x->start[a + 1] - p;
-    if (length != x->start[b + 1] - q)
-        return false;
-    for (uint64_t e = 0; e < length; e++)
-        if (x->column[p + e] != x->column[q + e] || x->value[p + e] != x->value[q + e])
+    RowEntry p = row_entries(x, a), q = row_entries(x, b);
+    while (next_entry(&p))
+        if (!next_entry(&q) || p.column != q.column || p.value != q.value)
             return false;
-    return true;
+    return !next_entry(&q);
 }
 
 uint32_t *find_first_copies(const AccelMatrix *x, unsigned threads, Fault *fault)

@@ -45,9 +45,9 @@ static size_t add_line(ExactPanel *panel)
 
 static void add_row(ExactPanel *panel, const AccelMatrix *z, uint32_t row, size_t lane)
 {
-    for (uint64_t e = z->start[row]; e < z->start[row + 1]; e++) {
-        size_t column = columns_lookup(panel->map, z->column[e]);
-        double value = z->value[e];
+    for (RowEntry entry = row_entries(z, row); next_entry(&entry);) {
+        size_t column = columns_lookup(panel->map, entry.column);
+        double value = entry.value;
         panel->norm[lane] += value * value;
         if (column >= panel->columns) {
             panel->unmatched[lane] += value * value;
@@ -70,7 +70,7 @@ bool exact_fill(ExactPanel *panel, const AccelMatrix *z, const uint32_t *rows, s
 
     size_t entries = 0;
     for (size_t r = 0; r < count; r++)
-        entries += z->start[rows[r] + 1] - z->start[rows[r]];
+        entries += row_length(z, rows[r]);
     if (!reserve_lines(panel, 1 + (entries < panel->columns ? entries : panel->columns)))
         return false;
 

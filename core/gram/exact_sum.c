@@ -40,11 +40,11 @@ SPECIALISED void measure_products(const ExactPanel *panel, const AccelMatrix *x,
     UNROLLED
     for (size_t k = 0; k < LINE_VECS; k++)
         measures[k] = vec_all(0);
-    for (uint64_t e = x->start[row]; e < x->start[row + 1]; e++) {
-        const Vec *line = (const Vec *)panel->lines[panel->line_of[x->column[e]]];
+    for (RowEntry entry = row_entries(x, row); next_entry(&entry);) {
+        const Vec *line = (const Vec *)panel->lines[panel->line_of[entry.column]];
         UNROLLED
         for (size_t k = 0; k < LINE_VECS; k++)
-            measures[k] += x->value[e] * line[k];
+            measures[k] += entry.value * line[k];
     }
     if (panel->curve.type != ACCEL_RBF)
         return;
@@ -57,10 +57,10 @@ SPECIALISED void measure_differences(const ExactPanel *panel, const AccelMatrix 
                                      Vec measures[LINE_VECS])
 {
     double unmatched = 0;
-    for (uint64_t e = x->start[row]; e < x->start[row + 1]; e++) {
-        size_t line = panel->line_of[x->column[e]];
-        panel->spread[line] = x->value[e];
-        unmatched += line ? 0 : x->value[e] * x->value[e];
+    for (RowEntry entry = row_entries(x, row); next_entry(&entry);) {
+        size_t line = panel->line_of[entry.column];
+        panel->spread[line] = entry.value;
+        unmatched += line ? 0 : entry.value * entry.value;
     }
     UNROLLED
     for (size_t k = 0; k < LINE_VECS; k++)

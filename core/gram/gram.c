@@ -26,7 +26,7 @@ unsigned gram_threads(const Gram *gram, double cycles)
 
 static double entry_count(const Gram *gram)
 {
-    return (double)(gram->x.start[gram->x.rows] - gram->x.start[0]);
+    return (double)matrix_length(&gram->x);
 }
 
 static void measure_norms(Gram *gram)
@@ -43,9 +43,9 @@ static void measure_norms(Gram *gram)
 static double largest_precomputed(const AccelMatrix *x)
 {
     double largest = 0;
-    for (uint64_t e = x->start[0]; e < x->start[x->rows]; e++)
-        if (x->column[e] > 0 && fabs(x->value[e]) > largest)
-            largest = fabs(x->value[e]);
+    for (size_t r = 0; r < x->rows; r++)
+        for (RowEntry entry = row_entries_in(x, r, 1, x->columns); next_entry(&entry);)
+            largest = fabs(entry.value) > largest ? fabs(entry.value) : largest;
     return largest;
 }
 
@@ -111,6 +111,7 @@ static bool prepare(Gram *gram, Fault *fault)
             measure_norms(gram);
     }
 
+    gram->nonzeros = matrix_nonzeros(x);
     bound_kernel(gram);
     if (!isfinite(gram->largest_value * gram->sensitivity + 4 * gram->largest_norm)) {
         fault_set(fault, ERR_OVERFLOW_IN_FIT, "the kernel's values are too large to compute");

@@ -20,6 +20,7 @@ struct Gram {
     double *norm;         /* by row: its squared length, with which its rounding errors grow */
     uint32_t *first_copy; /* by row: the first row that is identical to it */
 
+    size_t nonzeros;
     double largest_norm;
     double largest_value; /* a bound on |K| */
     double sensitivity;   /* how many times a rounding error can grow on its way into K */

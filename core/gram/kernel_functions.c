@@ -47,12 +47,14 @@ double reference_kernel(const AccelKernel *kernel, const AccelMatrix *x, size_t 
         return row_value(x, i, (uint64_t)row_value(z, j, 0));
 
     double dot = 0, distance = 0;
-    uint64_t p = x->start[i], q = z->start[j];
-    while (p < x->start[i + 1] || q < z->start[j + 1]) {
-        uint64_t in_x = p < x->start[i + 1] ? x->column[p] : UINT64_MAX;
-        uint64_t in_z = q < z->start[j + 1] ? z->column[q] : UINT64_MAX;
-        double a = in_x <= in_z ? x->value[p++] : 0;
-        double b = in_z <= in_x ? z->value[q++] : 0;
+    RowEntry p = row_entries(x, i), q = row_entries(z, j);
+    bool more_x = next_entry(&p), more_z = next_entry(&q);
+    while (more_x || more_z) {
+        bool in_x = more_x && (!more_z || p.column <= q.column);
+        bool in_z = more_z && (!more_x || q.column <= p.column);
+        double a = in_x ? p.value : 0, b = in_z ? q.value : 0;
+        more_x = in_x ? next_entry(&p) : more_x;
+        more_z = in_z ? next_entry(&q) : more_z;
         dot += a * b;
         distance += (a - b) * (a - b);
     }

@@ -23,13 +23,13 @@ bool offsets_remove(AccelMatrix *x, double **owned, Fault *fault)
     AUTO_FREE ColumnExtent *ranges = NEW_ARRAY(ColumnExtent, x->columns);
     if (!ranges)
         return fault_no_memory(fault);
-    uint64_t first = x->start[0], end = x->start[x->rows];
-    for (uint64_t e = first; e < end; e++) {
-        ColumnExtent *range = &ranges[x->column[e]];
-        double value = x->value[e];
-        range->low = range->count && range->low < value ? range->low : value;
-        range->high = range->count && range->high > value ? range->high : value;
-        range->count++;
+    for (size_t r = 0; r < x->rows; r++) {
+        for (RowEntry entry = row_entries(x, r); next_entry(&entry);) {
+            ColumnExtent *range = &ranges[entry.column];
+            range->low = range->count && range->low < entry.value ? range->low : entry.value;
+            range->high = range->count && range->high > entry.value ? range->high : entry.value;
+            range->count++;
+        }
     }
 
     bool needed = false;
@@ -40,11 +40,13 @@ bool offsets_remove(AccelMatrix *x, double **owned, Fault *fault)
     if (!needed)
         return true;
 
-    double *shifted = *owned = NEW_ARRAY(double, end);
+    double *shifted = *owned = NEW_ARRAY(double, row_start(x, x->rows));
     if (!shifted)
         return fault_no_memory(fault);
-    for (uint64_t e = first; e < end; e++)
-        shifted[e] = x->value[e] - ranges[x->column[e]].shift;
+    for (size_t r = 0; r < x->rows; r++)
+        for (RowEntry entry = row_entries(x, r); next_entry(&entry);)
+            shifted[entry_place(&entry)] = entry.value - ranges[entry.column].shift;
     x->value = shifted;
+    x->value32 = NULL;
     return true;
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "accel/host.h"
+#include "accel/matrix.h"
 #include "accel/simd/specialised.h"
 
 /* For one column in one share of the rows: first how many there are, then where the next goes. */
@@ -39,8 +40,8 @@ SPECIALISED void take_share(Transposed *transposed, const AccelMatrix *x, const 
     Cursor *own = cursors + share * cursor_stride(transposed);
     for (size_t row = x->rows * share / shares, end = x->rows * (share + 1) / shares; row < end;
          row++) {
-        for (uint64_t e = x->start[row], last = x->start[row + 1]; e < last; e++)
-            take_cell(transposed, &own[x->column[e]], row, x->value[e], store);
+        for (RowEntry entry = row_entries(x, row); next_entry(&entry);)
+            take_cell(transposed, &own[entry.column], row, entry.value, store);
         if (label)
             take_cell(transposed, &own[x->columns], row, label[row], store);
     }
@@ -67,7 +68,7 @@ bool transposed_init(Transposed *transposed, const AccelMatrix *x, const double 
     size_t columns = x->columns + (label != NULL);
     *transposed = (Transposed){x->rows, columns, .start = NEW_ARRAY(uint64_t, columns + 1),
                                .missing_start = NEW_ARRAY(uint64_t, columns + 1)};
-    size_t shares = x->start[x->rows] - x->start[0] > columns * threads ? threads : 1;
+    size_t shares = matrix_length(x) > columns * threads ? threads : 1;
     AUTO_FREE Cursor *cursors = NEW_ARRAY(Cursor, shares * cursor_stride(transposed));
     if (!transposed->start || !transposed->missing_start || !cursors)
         return fault_no_memory(fault);

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "accel/matrix.h"
 #include "accel/sizes.h"
 #include "core/gram/gram_device.h"
 
@@ -17,7 +16,8 @@ Meter meter_for(const Gram *gram, const FitMonitor *monitor)
     const Accel *accel = gram->accel;
 
     double work = accel->info.simulated ? SIMULATED_PIECE_WORK : PIECE_WORK;
-    return (Meter){accel->plugin, monitor, .piece = work / (mean_entries(&gram->x) + CURVE_WORK)};
+    double row_work = (double)gram->nonzeros / fmax(1, (double)gram->x.rows) + CURVE_WORK;
+    return (Meter){accel->plugin, monitor, .piece = work / row_work};
 }
 
 bool meter_tick(const Meter *meter, Fault *fault)

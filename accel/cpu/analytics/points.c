@@ -30,8 +30,8 @@ static void fill_tiles(const AccelPoints *points)
     for (size_t first = 0; first < x->rows; first += TILE_POINTS) {
         double *tile = memset(tile_at(points, first), 0, TILE_POINTS * x->columns * sizeof *tile);
         for (size_t row = first; row < smaller(first + TILE_POINTS, x->rows); row++) {
-            for (uint64_t e = x->start[row]; e < x->start[row + 1]; e++)
-                tile[(size_t)x->column[e] * TILE_POINTS + row - first] = x->value[e];
+            for (RowEntry entry = row_entries(x, row); next_entry(&entry);)
+                tile[(size_t)entry.column * TILE_POINTS + row - first] = entry.value;
             ((double *)points->point_norms.bytes)[row] = row_norm(x, row);
         }
     }
@@ -43,7 +43,7 @@ AccelPoints *cpu_load_points(AccelDevice *device, const AccelMatrix *x, AccelErr
     if (!points)
         return NULL;
     *points = (AccelPoints){.device = device, .x = *x};
-    if (mean_entries(x) * MOST_CELLS_PER_ENTRY < (double)x->columns)
+    if (matrix_nonzeros(x) * MOST_CELLS_PER_ENTRY < x->rows * x->columns)
         return points;
     if (!buffer_reserve(&points->tiles, &device->budget, divide_up(x->rows, TILE_POINTS) + 1,
                         TILE_POINTS * x->columns * sizeof(double), error) ||

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "accel/sizes.h"
+#include "accel/matrix.h"
 #include "core/base/memory.h"
 
 /* 16 K(x, x), with its fractional bits, has to fit in 63 bits. */
@@ -36,10 +36,10 @@ static size_t find_features(const AccelMatrix *x, const Hulls *hulls, uint32_t *
 {
     size_t count = 0;
     for (size_t p = 0; p < hulls->count; p++)
-        for (uint64_t e = x->start[hulls->rows[p]]; e < x->start[hulls->rows[p] + 1]; e++) {
-            if (!feature[x->column[e]])
-                feature[x->column[e]] = ++count;
-            *largest = fmax(*largest, fabs(x->value[e]));
+        for (RowEntry entry = row_entries(x, hulls->rows[p]); next_entry(&entry);) {
+            if (!feature[entry.column])
+                feature[entry.column] = ++count;
+            *largest = fmax(*largest, fabs(entry.value));
         }
     return count;
 }
@@ -67,9 +67,9 @@ static bool round_points(Quantised *problem, const AccelMatrix *x, const Hulls *
     problem->quantum = isnormal(largest / highest) ? largest / highest : 1;
     problem->unit = problem->quantum / lift;
     for (size_t p = 0; p < hulls->count; p++)
-        for (uint64_t e = x->start[hulls->rows[p]]; e < x->start[hulls->rows[p] + 1]; e++)
-            problem->points[p * width + feature[x->column[e]] - 1] =
-                lift * lround(x->value[e] / problem->quantum);
+        for (RowEntry entry = row_entries(x, hulls->rows[p]); next_entry(&entry);)
+            problem->points[p * width + feature[entry.column] - 1] =
+                lift * lround(entry.value / problem->quantum);
     return true;
 }
 

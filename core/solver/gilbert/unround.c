@@ -24,10 +24,10 @@ static void combine(Rows rows, const double *coef, double quantum, double *w)
 {
     memset(w, 0, rows.x->columns * sizeof *w);
     for (size_t i = 0; i < rows.task->count; i++) {
-        const uint64_t *start = rows.x->start + rows.task->rows[i];
-        for (uint64_t e = start[0]; coef[i] != 0 && e < start[1]; e++) {
-            double value = rows.x->value[e];
-            w[rows.x->column[e]] +=
+        RowEntry entry = row_entries(rows.x, rows.task->rows[i]);
+        while (coef[i] != 0 && next_entry(&entry)) {
+            double value = entry.value;
+            w[entry.column] +=
                 coef[i] * (quantum > 0 ? round(value / quantum) * quantum - value : value);
         }
     }

@@ -65,10 +65,10 @@ static bool share_rows(Candidates *candidates, const Trainer *trainer, const siz
     for (size_t c = 0, at = 0; c < count; at += (size_t)fields[c++][FIELD_ENTRIES]) {
         if (position[c] == ELSEWHERE)
             continue;
-        uint64_t first = x->start[trainer->shard->rows[position[c]]];
-        for (size_t e = 0; e < (size_t)fields[c][FIELD_ENTRIES]; e++) {
-            column[at + e] = x->column[first + e];
-            value[at + e] = x->value[first + e];
+        size_t e = at;
+        for (RowEntry entry = row_entries(x, trainer->shard->rows[position[c]]); next_entry(&entry);) {
+            column[e] = entry.column;
+            value[e++] = entry.value;
         }
     }
     group_sum(trainer->group, message, 2 * entries);
@@ -95,7 +95,7 @@ bool candidates_draw(Candidates *candidates, const Trainer *trainer, const doubl
             continue;
         fields[c][FIELD_ID] = shard->id[position[c]];
         fields[c][FIELD_RESIDUAL] = residual[position[c]];
-        fields[c][FIELD_ENTRIES] = matrix_entries_in(&shard->x, shard->rows + position[c], 1);
+        fields[c][FIELD_ENTRIES] = row_nonzeros(&shard->x, shard->rows[position[c]]);
     }
     group_sum(trainer->group, (double *)fields, count * FIELDS);
     for (size_t c = 0; c < count; c++) {

@@ -130,7 +130,7 @@ static bool add_landmarks(Builder *builder, Fault *fault)
     double kept[MAX_CANDIDATES] = {0};
     if ((group_leads(group) && !choose(builder, seed, kept, fault)) ||
         !matrix_reserve(&factor->landmarks, factor->rank + x.rows,
-                        factor->landmarks.entries + matrix_entries(&x), fault))
+                        factor->landmarks.entries + matrix_length(&x), fault))
         return false;
     group_broadcast(group, kept, x.rows);
 
@@ -152,7 +152,7 @@ static size_t slab_rows(const Trainer *trainer)
     const AccelMatrix *x = &trainer->shard->x;
     bool on_host = accel->info.abilities & ABILITY_HOST || accel->info.simulated;
     size_t most = on_host ? HOST_SLAB_BANDS : DEVICE_SLAB_BANDS;
-    size_t band_entries = 1 + BAND_ROWS * matrix_entries(x) / MAX(x->rows, 1);
+    size_t band_entries = 1 + BAND_ROWS * matrix_nonzeros(x) / MAX(x->rows, 1);
     return BAND_ROWS * CLAMP(most * BAND_ENTRIES / band_entries, 1, most);
 }
 

@@ -16,7 +16,7 @@ bool slab_init(Slab *slab, const Trainer *trainer, const AccelMatrix *vectors, c
     if (!rows)
         rows = slab->numbers;
 
-    size_t entries = matrix_entries(vectors) + matrix_entries_in(x, rows, count);
+    size_t entries = matrix_length(vectors) + matrix_entries_in(x, rows, count);
     if (!matrix_restart(&slab->x, x->columns, total, entries, fault))
         return false;
     for (size_t row = 0; row < total; row++) {

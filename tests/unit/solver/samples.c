@@ -60,11 +60,31 @@ AccelMatrix sample_matrix(const SampleShape *shape, uint64_t seed)
     return (AccelMatrix){shape->rows, shape->columns, start, column, .value = value};
 }
 
+AccelMatrix sample_dense(const AccelMatrix *x, bool floats)
+{
+    AccelMatrix dense = {x->rows, x->columns, .first_column = x->columns};
+    for (size_t r = 0; r < x->rows; r++)
+        for (RowEntry entry = row_entries(x, r); next_entry(&entry);)
+            dense.first_column = smaller(dense.first_column, entry.column);
+    size_t width = dense_width(&dense);
+    void *values = sample_alloc(x->rows * width, sizeof(double));
+    for (size_t r = 0; r < x->rows; r++) {
+        if (floats)
+            row_to_floats(x, r, dense.first_column, width, (float *)values + r * width);
+        else
+            row_to_doubles(x, r, dense.first_column, width, (double *)values + r * width);
+    }
+    dense.value = floats ? NULL : values;
+    dense.value32 = floats ? values : NULL;
+    return dense;
+}
+
 void sample_free(AccelMatrix *x)
 {
     free((void *)x->start);
     free((void *)x->column);
     free((void *)x->value);
+    free((void *)x->value32);
 }
 
 static double mean_norm(const AccelMatrix *x)
@@ -86,8 +106,8 @@ double *sample_labels(const AccelMatrix *x, uint64_t seed)
     double *y = sample_alloc(x->rows, sizeof *y), size = sqrt(mean_norm(x));
     for (size_t r = 0; r < x->rows; r++) {
         double along = 0;
-        for (uint64_t e = x->start[r]; e < x->start[r + 1]; e++)
-            along += x->column[e] % 2 ? x->value[e] : -x->value[e];
+        for (RowEntry entry = row_entries(x, r); next_entry(&entry);)
+            along += entry.column % 2 ? entry.value : -entry.value;
         y[r] = sin(2 * along / size) + random_unit(&random) > 0.5 ? 1 : -1;
     }
     return y;

@@ -22,6 +22,8 @@ typedef struct {
 
 /* Some rows of a sparse sample are empty. start[0] is not 0. */
 AccelMatrix sample_matrix(const SampleShape *shape, uint64_t seed);
+/* The same rows, dense from the first column in use. `floats` rounds the values. */
+AccelMatrix sample_dense(const AccelMatrix *x, bool floats);
 void sample_free(AccelMatrix *x);
 
 /* A kernel of this type whose values on x are neither all alike nor huge. */
