@@ -51,7 +51,7 @@ static Labelled read_libsvm(const char *path)
     uint64_t *start = sample_alloc(lines + 1, sizeof *start), end = 0;
     uint32_t *column = sample_alloc(entries, sizeof *column);
     double *value = sample_alloc(entries, sizeof *value);
-    Labelled data = {{0, 1, start, column, value}, sample_alloc(lines, sizeof(double))};
+    Labelled data = {{0, 1, start, column, .value = value}, sample_alloc(lines, sizeof(double))};
     for (char *rest = text, *at; (at = strtok_r(rest, "\r\n", &rest));) {
         data.y[data.x.rows] = strtod(at, &at);
         for (char *colon; (colon = strchr(at, ':')); end++) {
