@@ -6,6 +6,8 @@ project('svmpool', 'c',
 
 cc = meson.get_compiler('c')
 solver_only = get_option('solver_only')
+worker_only = get_option('worker_only')
+whole_project = not solver_only and not worker_only
 root = include_directories('.')
 
 # The loader finds plug-ins relative to the running program, so an installation can be moved.
@@ -18,22 +20,34 @@ add_project_arguments(
   language: 'c',
 )
 
+# Before version 11, it warns even of an initialiser that names some of its members.
+if cc.get_id() == 'gcc' and cc.version().version_compare('< 11')
+  add_project_arguments('-Wno-missing-field-initializers', language: 'c')
+endif
+
 libm = cc.find_library('m')
 openmp = dependency('openmp')
-cmocka = dependency('cmocka', required: false, disabler: true)
+cmocka = dependency('cmocka', version: '>= 1.1.5', required: false, disabler: true)
 
 if not solver_only
   add_languages('cpp', native: false)
-  glib = dependency('glib-2.0', include_type: 'system')
-  jansson = dependency('jansson')
+  jansson = dependency('jansson', version: '>= 2.13')
+  zmq = dependency('libzmq', version: '>= 4.3.4')
+  glib = dependency('glib-2.0', version: '>= 2.66', include_type: 'system')
+  if glib.version().version_compare('< 2.70')
+    glib = declare_dependency(dependencies: glib,
+      compile_args: '-include' + meson.project_source_root() / 'core/base/old_glib.h')
+  endif
 endif
 
 subdir('accel')
 subdir('core')
 if not solver_only
-  subdir('server')
   subdir('worker')
-  subdir('cli')
   subdir('mpi')
+endif
+if whole_project
+  subdir('server')
+  subdir('cli')
 endif
 subdir('tests')

@@ -26,6 +26,7 @@ struct Client {
     const char *sending; /* the name of its file, or NULL */
     curl_off_t moved;    /* bytes, in either direction */
     int64_t heard_at;
+    GString *headers; /* of its answer */
     char error[CURL_ERROR_SIZE];
 };
 
@@ -39,8 +40,9 @@ static bool read_url(Client *client, Fault *fault)
     for (char *end = strchr(g_strchomp(client->url), '\0'); end[-1] == '/';)
         *--end = '\0';
 
-    g_autofree char *host = NULL;
-    if (!g_uri_split_network(client->url, G_URI_FLAGS_NONE, NULL, &host, NULL, NULL))
+    g_autofree char *scheme = NULL, *host = NULL;
+    if (!g_uri_split_network(client->url, G_URI_FLAGS_NONE, &scheme, &host, NULL, NULL) ||
+        !(g_str_equal(scheme, "http") || g_str_equal(scheme, "https")))
         return fault_set(fault, ERR_BAD_SERVER_URL,
                          "SVMPOOL_URL is not an address such as " DEFAULT_URL);
     client->loopback = g_str_equal(host, "localhost") || g_str_equal(host, "::1") ||
@@ -75,6 +77,7 @@ Client *client_new(Fault *fault)
     g_autoptr(Client) client = g_new0(Client, 1);
     if (!read_url(client, fault) || !read_token(client, fault) || !read_timeout(client, fault))
         return NULL;
+    client->headers = g_string_new(NULL);
     client->curl = curl_easy_init();
     if (!client->curl) {
         fault_no_memory(fault);
@@ -88,6 +91,8 @@ void client_free(Client *client)
     curl_easy_cleanup(client->curl);
     g_free(client->url);
     g_free(client->token);
+    if (client->headers)
+        g_string_free(client->headers, true);
     g_free(client);
 }
 
@@ -164,7 +169,6 @@ static void set_common_options(const Client *client, CURL *curl, const char *pat
 {
     g_autofree char *url = g_strconcat(client->url, path, NULL);
     curl_easy_setopt(curl, CURLOPT_URL, url);
-    curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "svmpool/" SVMPOOL_VERSION);
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, CONNECT_TIMEOUT_S);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, append_answer);
@@ -232,6 +236,8 @@ static void prepare(Client *client, Request request, GString *answer)
     curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, client->error);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, answer);
+    curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, append_answer);
+    curl_easy_setopt(curl, CURLOPT_HEADERDATA, g_string_truncate(client->headers, 0));
     curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, watch);
 }
 
@@ -327,8 +333,7 @@ json_t *client_call(Client *client, Request request, Fault *fault)
 
 json_t *client_header_json(Client *client, const char *name)
 {
-    struct curl_header *header;
-    if (curl_easy_header(client->curl, name, 0, CURLH_HEADER, -1, &header) != CURLHE_OK)
-        return NULL;
-    return json_loads(header->value, 0, NULL);
+    g_autofree char *start = g_strdup_printf("\n%s:", name);
+    const char *line = strcasestr(client->headers->str, start);
+    return line ? json_loads(line + strlen(start), JSON_DISABLE_EOF_CHECK, NULL) : NULL;
 }

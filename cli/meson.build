@@ -3,7 +3,7 @@ executable('svmpool',
   'predict.c', 'profile_summary.c', 'progress.c', 'save.c', 'summary.c', 'table_options.c', 'train.c',
   'libsvm/flags.c', 'libsvm/local.c', 'libsvm/settings.c', 'libsvm/svm_predict.c',
   'libsvm/svm_train.c',
-  dependencies: [core, dependency('libcurl')],
+  dependencies: [core, dependency('libcurl', version: '>= 7.74')],
   install: true,
 )
 

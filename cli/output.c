@@ -27,8 +27,10 @@ char *value_text(const json_t *value)
 
 json_t *json_at(const json_t *object, const char *path)
 {
-    for (const char *dot; (dot = strchr(path, '.')); path = dot + 1)
-        object = json_object_getn(object, path, dot - path);
+    for (const char *dot; (dot = strchr(path, '.')); path = dot + 1) {
+        g_autofree char *key = g_strndup(path, dot - path);
+        object = json_object_get(object, key);
+    }
     return json_object_get(object, path);
 }
 

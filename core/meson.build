@@ -19,10 +19,14 @@ foreach folder : ['program', 'wire', 'data', 'prepare', 'model', 'evaluate', 'pr
 endforeach
 
 core_needs = [
-  solver, glib, jansson, libm, dependency('libcrypto'), dependency('yajl'), dependency('zlib'),
-  dependency('liblzma'), cc.find_library('bz2'), cc.find_library('csv'), dependency('libprotobuf-c'),
-  # Only OpenBLAS's header is needed here: qr loads the library when a job needs it.
-  dependency('openblas').partial_dependency(compile_args: true, includes: true),
+  solver, glib, jansson, libm, format_needs, cc.find_library('bz2'), cc.find_library('csv'),
+  dependency('libcrypto', version: '>= 1.1.1'),
+  dependency('liblzma', version: '>= 5.2'),
+  dependency('yajl', version: '>= 2.1'),
+  dependency('zlib', version: '>= 1.2.11'),
+  # Only their headers are needed. qr loads OpenBLAS when a job needs it.
+  dependency('fmt', version: '>= 7.1').partial_dependency(compile_args: true, includes: true),
+  dependency('openblas', version: '>= 0.3.13').partial_dependency(compile_args: true, includes: true),
 ]
 core = declare_dependency(
   link_with: static_library('core', base_sources, program_sources, wire_sources, data_sources,

@@ -1,4 +1,4 @@
-mpi = dependency('ompi-c', required: get_option('mpi'), include_type: 'system')
+mpi = dependency('ompi-c', version: '>= 4.1', required: get_option('mpi'), include_type: 'system')
 if mpi.found()
   executable('svmpool-qr', 'main.c', 'shards.c', 'world.c',
     dependencies: [core, mpi],

@@ -6,7 +6,7 @@
     <file>schema/openapi.yaml</file>
     <file>server/store/documents.sql</file>
 
-    <file alias="server/web/chart.js">chart.js/chart.min.js</file>
+    <file alias="server/web/chart.js">chart.js</file>
     <file>server/web/index.html</file>
     <file>server/web/icon.svg</file>
     <file>server/web/style.css</file>
@@ -19,6 +19,7 @@
     <file>server/web/lib/reading.js</file>
     <file>server/web/lib/session.js</file>
     <file>server/web/parts/charts.js</file>
+    <file>server/web/parts/chart_version.js</file>
     <file>server/web/parts/controls.js</file>
     <file>server/web/parts/heatmap.js</file>
     <file>server/web/parts/jobs.js</file>

@@ -1,9 +1,15 @@
-embedded = import('gnome').compile_resources('embedded-files', 'embedded.xml',
-  source_dir: ['..', get_option('javascript_dir')], c_name: 'embedded')
+# Chart.js 2 spells its file's name with a capital.
+fs = import('fs')
+chart_folder = get_option('javascript_dir') / 'chart.js'
+chart_name = fs.exists(chart_folder / 'Chart.min.js') ? 'Chart.min.js' : 'chart.min.js'
+embedded = import('gnome').compile_resources('embedded-files', 'embedded.xml', source_dir: '..',
+  dependencies: fs.copyfile(chart_folder / chart_name, 'chart.js'), c_name: 'embedded')
 
-service_needs = [core,
+service_needs = [core, zmq,
   dependency('gio-2.0', include_type: 'system'),
-  dependency('libmicrohttpd'), dependency('libsodium'), dependency('libzmq'), dependency('sqlite3'),
+  dependency('libmicrohttpd', version: '>= 0.9.72'),
+  dependency('libsodium', version: '>= 1.0.18'),
+  dependency('sqlite3', version: '>= 3.34'),
 ]
 subdir('store')
 service = declare_dependency(

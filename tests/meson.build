@@ -10,7 +10,7 @@ subdir('bench')
 subdir('unit/xrt')
 subdir('unit/gpu')
 subdir('unit/analytics')
-if not solver_only
+if whole_project
   subdir('unit/data')
   subdir('unit/model')
   subdir('unit/qr')

@@ -10,7 +10,7 @@ CREATE TABLE datasets (
     sha256      TEXT NOT NULL,
     description TEXT NOT NULL,  -- JSON
     created_at  INTEGER NOT NULL
-) STRICT;
+);
 CREATE INDEX datasets_by_owner ON datasets (owner);
 CREATE INDEX datasets_by_name ON datasets (name, owner);
 CREATE INDEX datasets_by_hash ON datasets (sha256);
@@ -44,7 +44,7 @@ CREATE TABLE jobs (
     progress          TEXT,
     error             TEXT,
     result            TEXT
-) STRICT;
+);
 -- One for each filter of the list. Each carries the other filters' columns, so that whichever one a
 -- query takes, it reads no row that it will not return.
 CREATE INDEX jobs_by_owner ON jobs (owner, seq, type, state, dataset);
@@ -59,7 +59,7 @@ CREATE TABLE parts (
     part    INTEGER NOT NULL,
     outcome TEXT NOT NULL,  -- JSON
     UNIQUE (job, part)
-) STRICT;
+);
 
 -- The queue. A task is deleted when it ends; until then it holds its job and datasets in place.
 CREATE TABLE tasks (
@@ -77,7 +77,7 @@ CREATE TABLE tasks (
     lease      TEXT,                        -- null while it waits
     worker     TEXT,
     local      INTEGER                      -- the worker ends with the server
-) STRICT;
+);
 CREATE INDEX tasks_by_job ON tasks (job);
 
 CREATE TABLE events (
@@ -86,7 +86,7 @@ CREATE TABLE events (
     type   TEXT NOT NULL,
     at     INTEGER NOT NULL,
     detail TEXT NOT NULL  -- JSON
-) STRICT;
+);
 CREATE INDEX events_by_job ON events (job);
 
 -- A model outlives its job and its dataset.
@@ -103,7 +103,7 @@ CREATE TABLE models (
     timing      TEXT,  -- JSON, as are all below
     device      TEXT,
     description TEXT NOT NULL
-) STRICT;
+);
 CREATE INDEX models_by_owner ON models (owner);
 CREATE INDEX models_by_name ON models (name, owner) WHERE name IS NOT NULL;
 
@@ -114,7 +114,7 @@ CREATE TABLE chunks (
     start   INTEGER NOT NULL,
     bytes   BLOB NOT NULL,
     UNIQUE (content, start)
-) STRICT;
+);
 
 -- Only hashes of tokens, and only public halves of keys. Revoking one deletes its row.
 CREATE TABLE tokens (
@@ -125,7 +125,7 @@ CREATE TABLE tokens (
     role       TEXT NOT NULL CHECK (role IN ('read_only', 'user', 'admin')),
     hash       TEXT NOT NULL UNIQUE,
     created_at INTEGER NOT NULL
-) STRICT;
+);
 
 CREATE TABLE worker_keys (
     seq        INTEGER PRIMARY KEY,
@@ -133,25 +133,25 @@ CREATE TABLE worker_keys (
     name       TEXT,
     public_key TEXT NOT NULL UNIQUE,
     created_at INTEGER NOT NULL
-) STRICT;
+);
 
 -- What each owner stores. The triggers keep it, and remove chunks with whatever they belong to.
 CREATE TABLE usage (
     owner TEXT PRIMARY KEY,
     bytes INTEGER NOT NULL
-) STRICT, WITHOUT ROWID;
+) WITHOUT ROWID;
 
 CREATE TRIGGER dataset_added AFTER INSERT ON datasets BEGIN
     INSERT INTO usage VALUES (new.owner, new.file_bytes)
-    ON CONFLICT DO UPDATE SET bytes = bytes + excluded.bytes;
+    ON CONFLICT (owner) DO UPDATE SET bytes = bytes + excluded.bytes;
 END;
 CREATE TRIGGER model_added AFTER INSERT ON models BEGIN
     INSERT INTO usage VALUES (new.owner, new.bytes)
-    ON CONFLICT DO UPDATE SET bytes = bytes + excluded.bytes;
+    ON CONFLICT (owner) DO UPDATE SET bytes = bytes + excluded.bytes;
 END;
 CREATE TRIGGER output_added AFTER UPDATE OF output ON jobs BEGIN
     INSERT INTO usage VALUES (new.owner, new.output_bytes)
-    ON CONFLICT DO UPDATE SET bytes = bytes + excluded.bytes;
+    ON CONFLICT (owner) DO UPDATE SET bytes = bytes + excluded.bytes;
 END;
 
 CREATE TRIGGER dataset_deleted AFTER DELETE ON datasets BEGIN

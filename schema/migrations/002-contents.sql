@@ -8,14 +8,14 @@ CREATE TABLE contents (
     name      TEXT PRIMARY KEY,
     in_file   INTEGER NOT NULL,  -- of that name, in contents/
     checksums TEXT NOT NULL      -- JSON: the CRC-32 of each MiB
-) STRICT;
+);
 
 -- What a deletion has left to remove: a file, or chunks. That takes time, so it is done afterwards.
 CREATE TABLE discarded (
     seq    INTEGER PRIMARY KEY,
     folder TEXT NOT NULL,
     name   TEXT NOT NULL
-) STRICT;
+);
 
 INSERT INTO contents
 SELECT content, 0, json_group_array(checksum)
@@ -55,6 +55,6 @@ CREATE INDEX tasks_by_test ON tasks (test) WHERE test IS NOT NULL;
 CREATE INDEX tasks_by_model ON tasks (model) WHERE model IS NOT NULL;
 CREATE INDEX tasks_by_lease ON tasks (lease) WHERE lease IS NOT NULL;
 CREATE INDEX jobs_by_end ON jobs (finished_at) WHERE finished_at IS NOT NULL;
-CREATE INDEX jobs_by_test ON jobs (spec ->> 'test_dataset', created_at)
-    WHERE spec ->> 'test_dataset' IS NOT NULL;
+CREATE INDEX jobs_by_test ON jobs (json_extract(spec, '$.test_dataset'), created_at)
+    WHERE json_extract(spec, '$.test_dataset') IS NOT NULL;
 CREATE INDEX models_by_age ON models (created_at);

@@ -9,17 +9,21 @@
 #define STREAM_BUFFER_BYTES (64 << 10)
 #define RETRY_AFTER_S "5"
 
+/* libmicrohttpd has renamed these, and warns of the old names. */
+#define HTTP_TOO_LARGE 413
+#define HTTP_UNPROCESSABLE 422
+
 static const unsigned STATUS_OF[] = {
     [FAULT_MALFORMED] = MHD_HTTP_BAD_REQUEST,
-    [FAULT_INVALID] = MHD_HTTP_UNPROCESSABLE_CONTENT,
-    [FAULT_LIMIT] = MHD_HTTP_CONTENT_TOO_LARGE,
+    [FAULT_INVALID] = HTTP_UNPROCESSABLE,
+    [FAULT_LIMIT] = HTTP_TOO_LARGE,
     [FAULT_NOT_FOUND] = MHD_HTTP_NOT_FOUND,
     [FAULT_CONFLICT] = MHD_HTTP_CONFLICT,
     [FAULT_NO_SPACE] = MHD_HTTP_INSUFFICIENT_STORAGE,
     [FAULT_NO_MEMORY] = MHD_HTTP_SERVICE_UNAVAILABLE,
     [FAULT_CANCELLED] = MHD_HTTP_REQUEST_TIMEOUT,
-    [FAULT_UNSOLVED] = MHD_HTTP_UNPROCESSABLE_CONTENT,
-    [FAULT_UNSUITED] = MHD_HTTP_UNPROCESSABLE_CONTENT,
+    [FAULT_UNSOLVED] = HTTP_UNPROCESSABLE,
+    [FAULT_UNSUITED] = HTTP_UNPROCESSABLE,
     [FAULT_DEVICE] = MHD_HTTP_INTERNAL_SERVER_ERROR,
     [FAULT_INTERNAL] = MHD_HTTP_INTERNAL_SERVER_ERROR,
 };
@@ -50,11 +54,10 @@ static void set_response(Request *request, unsigned status, const char *media_ty
 
 static void reply(Request *request, unsigned status, const char *media_type, GBytes *content)
 {
-    void *bytes = (void *)g_bytes_get_data(content, &request->reply_size);
+    void *bytes = g_bytes_unref_to_data(content, &request->reply_size);
     set_response(
         request, status, media_type,
-        MHD_create_response_from_buffer_with_free_callback_cls(
-            request->reply_size, bytes, (MHD_ContentReaderFreeCallback)g_bytes_unref, content));
+        MHD_create_response_from_buffer_with_free_callback(request->reply_size, bytes, g_free));
 }
 
 typedef struct {

@@ -32,6 +32,16 @@ static void require_lease(Db *db, const json_t *values)
 
 /* A part is one fold at one gamma. It goes out as a search of that gamma alone, so that its cost
  * does not grow with their number. */
+static void narrow_to_part(json_t *order, unsigned part)
+{
+    json_t *spec = json_object_get(order, "spec"), *search = json_object_get(spec, "search");
+    size_t folds = MAX(json_count(spec, "folds"), 1);
+    json_t *gamma = json_array_get(json_object_get(search, "gamma"), (part - 1) / folds);
+    if (gamma)
+        json_object_set_new(search, "gamma", json_pack("[O]", gamma));
+    json_object_set_new(order, "part", json_integer((json_int_t)((part - 1) % folds + 1)));
+}
+
 static json_t *read_order(Db *db, const Task *task, const json_t *values)
 {
     json_t *order =
@@ -39,11 +49,11 @@ static json_t *read_order(Db *db, const Task *task, const json_t *values)
                "SELECT json_object('type', 'task', 'lease', lease, 'model', tasks.model,"
                " 'train', (SELECT file FROM datasets WHERE id = train),"
                " 'test', (SELECT file FROM datasets WHERE id = test),"
-               " 'part', iif(part, (part - 1) % (spec ->> 'folds') + 1, 0),"
-               " 'spec', json(iif(part, json_replace(spec, '$.search.gamma', json_array("
-               "   spec -> format('$.search.gamma[%d]', (part - 1) / (spec ->> 'folds')))), spec)))"
+               " 'part', 0, 'spec', json(spec))"
                " FROM tasks JOIN jobs ON jobs.id = job WHERE tasks.seq = :seq",
                values);
+    if (task->part)
+        narrow_to_part(order, task->part);
     json_auto_t *outcomes = task->part ? NULL : read_parts(db, task->job);
     if (json_array_size(outcomes) > 0)
         json_object_set(order, "outcomes", outcomes);
@@ -162,7 +172,7 @@ static void finish_part(Db *db, const json_t *values)
     db_run(db, "DELETE FROM tasks WHERE seq = :seq", values);
     db_run(db,
            "UPDATE jobs SET progress = json_object('stage', 'searching', 'total', part_count,"
-           " 'finished', ifnull(progress ->> 'finished', 0) + 1) WHERE id = :job",
+           " 'finished', ifnull(json_extract(progress, '$.finished'), 0) + 1) WHERE id = :job",
            values);
 }
 
@@ -206,13 +216,13 @@ static void finish_job(Db *db, const Task *task, const Draft *payload, json_t *v
            " WHERE id = :job",
            values);
     if (model)
-        db_run(
-            db,
-            "INSERT INTO models (id, owner, name, job, dataset, content, bytes, created_at,"
-            " timing, device, description, seq)"
-            " SELECT :model, owner, spec ->> 'name', id, dataset, :content, :bytes, :now,"
-            " timing, device, :description, " NEXT_SEQ("models") " FROM timed_jobs WHERE id = :job",
-            values);
+        db_run(db,
+               "INSERT INTO models (id, owner, name, job, dataset, content, bytes, created_at,"
+               " timing, device, description, seq)"
+               " SELECT :model, owner, json_extract(spec, '$.name'), id, dataset, :content, :bytes,"
+               " :now, timing, device, :description, " NEXT_SEQ(
+                   "models") " FROM timed_jobs WHERE id = :job",
+               values);
     if (has_output)
         db_run(db, "UPDATE jobs SET output = :content, output_bytes = :bytes WHERE id = :job",
                values);

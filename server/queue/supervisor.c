@@ -77,11 +77,17 @@ char **supervisor_devices(const char *choice, Fault *fault)
     return g_steal_pointer(&devices);
 }
 
-static void start(void *pointer);
+static void start(Slot *slot);
+
+static gboolean start_now(void *slot)
+{
+    start(slot);
+    return G_SOURCE_REMOVE;
+}
 
 static void start_later(Slot *slot)
 {
-    slot->source = g_timeout_add_once(slot->delay_ms, start, slot);
+    slot->source = g_timeout_add(slot->delay_ms, start_now, slot);
     slot->delay_ms = MIN(4 * slot->delay_ms, MAX_DELAY_MS);
 }
 
@@ -109,9 +115,8 @@ static void on_exit_of_worker(GPid pid, int status, void *pointer)
     start_later(slot);
 }
 
-static void start(void *pointer)
+static void start(Slot *slot)
 {
-    Slot *slot = pointer;
     g_free(slot->id);
     slot->id = new_id("worker");
     slot->connected = false;

@@ -4,6 +4,7 @@
 #include <time.h>
 #include <zlib.h>
 
+#include "server/store/old_schema.h"
 #include "server/support/embedded.h"
 
 /* The database's user_version counts how many have been applied. */
@@ -40,10 +41,23 @@ bool connection_fault(sqlite3 *connection, Fault *fault)
     return fault_set(fault, ERR_DATABASE_ERROR, "database: %s", sqlite3_errmsg(connection));
 }
 
-static bool execute(sqlite3 *connection, const char *sql, Fault *fault)
+bool connection_execute(sqlite3 *connection, const char *sql, Fault *fault)
 {
     return sqlite3_exec(connection, sql, NULL, NULL, NULL) == SQLITE_OK ||
            connection_fault(connection, fault);
+}
+
+bool connection_number(sqlite3 *connection, const char *sql, int64_t *number, Fault *fault)
+{
+    sqlite3_stmt *query = NULL;
+    bool read = sqlite3_prepare_v2(connection, sql, -1, &query, NULL) == SQLITE_OK &&
+                sqlite3_step(query) == SQLITE_ROW;
+    if (read)
+        *number = sqlite3_column_int64(query, 0);
+    else
+        connection_fault(connection, fault);
+    sqlite3_finalize(query);
+    return read;
 }
 
 /* iso_time(microseconds), or NULL for NULL. */
@@ -79,27 +93,13 @@ static bool add_function(sqlite3 *connection, const char *name,
            connection_fault(connection, fault);
 }
 
-static bool read_version(sqlite3 *connection, size_t *version, Fault *fault)
-{
-    sqlite3_stmt *query = NULL;
-    bool read =
-        sqlite3_prepare_v2(connection, "PRAGMA user_version", -1, &query, NULL) == SQLITE_OK &&
-        sqlite3_step(query) == SQLITE_ROW;
-    if (read)
-        *version = (size_t)sqlite3_column_int64(query, 0);
-    else
-        connection_fault(connection, fault);
-    sqlite3_finalize(query);
-    return read;
-}
-
 static bool migrate(sqlite3 *connection, size_t version, Fault *fault)
 {
     for (; version < G_N_ELEMENTS(MIGRATIONS); version++) {
         g_autofree char *sql =
             g_strdup_printf("BEGIN IMMEDIATE; %s; PRAGMA user_version = %zu; COMMIT",
                             embedded_text(MIGRATIONS[version]), version + 1);
-        if (!execute(connection, sql, fault))
+        if (!connection_execute(connection, sql, fault))
             return false;
     }
     return true;
@@ -110,36 +110,50 @@ static bool set_up_writer(sqlite3 *connection, size_t version, Fault *fault)
     /* The log's files outlast the server, since a disk that fills meanwhile has no room for new
      * ones. */
     sqlite3_file_control(connection, "main", SQLITE_FCNTL_PERSIST_WAL, &(int){true});
-    return (version > 0 || execute(connection, LAYOUT, fault)) &&
-           execute(connection, WRITER_SETTINGS, fault) && migrate(connection, version, fault);
+    return (version > 0 || connection_execute(connection, LAYOUT, fault)) &&
+           connection_execute(connection, WRITER_SETTINGS, fault) &&
+           migrate(connection, version, fault);
 }
 
-static bool set_up(sqlite3 *connection, bool writes, Fault *fault)
+/* It may replace a reader's connection. */
+static bool accept_schema(sqlite3 **connection, bool writes, size_t *version, Fault *fault)
 {
-    sqlite3_busy_timeout(connection, BUSY_TIMEOUT_MS);
-    size_t version = 0;
-    if (!read_version(connection, &version, fault))
+    int64_t stored = 0;
+    if (!connection_number(*connection, "PRAGMA user_version", &stored, fault))
         return false;
-    if (version > G_N_ELEMENTS(MIGRATIONS))
+    *version = (size_t)stored;
+    if (*version > G_N_ELEMENTS(MIGRATIONS))
         return fault_set(fault, ERR_DATABASE_VERSION,
                          "a newer svmpool wrote it: its version is %zu, and this one knows %zu",
-                         version, G_N_ELEMENTS(MIGRATIONS));
+                         *version, G_N_ELEMENTS(MIGRATIONS));
+    return writes ? old_schema_reword(*connection, fault)
+                  : old_schema_make_readable(connection, fault);
+}
+
+static bool set_up(sqlite3 *connection, bool writes, size_t version, Fault *fault)
+{
     return add_function(connection, "iso_time", iso_time, fault) &&
            add_function(connection, "crc32", blob_crc32, fault) &&
-           execute(connection, "PRAGMA temp_store = MEMORY", fault) &&
+           connection_execute(connection, "PRAGMA temp_store = MEMORY", fault) &&
            (!writes || set_up_writer(connection, version, fault)) &&
-           (writes || version != 1 || execute(connection, CONTENTS_OF_VERSION_1, fault)) &&
-           execute(connection, embedded_text("/server/store/documents.sql"), fault);
+           (writes || version != 1 ||
+            connection_execute(connection, CONTENTS_OF_VERSION_1, fault)) &&
+           connection_execute(connection, embedded_text("/server/store/documents.sql"), fault);
 }
 
 sqlite3 *connection_open(const char *path, bool writes, Fault *fault)
 {
     int mode = writes ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
     sqlite3 *connection;
-    if (sqlite3_open_v2(path, &connection, mode | SQLITE_OPEN_NOMUTEX, NULL) == SQLITE_OK
-            ? set_up(connection, writes, fault)
-            : connection_fault(connection, fault))
-        return connection;
+    size_t version = 0;
+    if (sqlite3_open_v2(path, &connection, mode | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK) {
+        connection_fault(connection, fault);
+    } else {
+        sqlite3_busy_timeout(connection, BUSY_TIMEOUT_MS);
+        if (accept_schema(&connection, writes, &version, fault) &&
+            set_up(connection, writes, version, fault))
+            return connection;
+    }
     fault_prefix(fault, "cannot open %s", path);
     sqlite3_close(connection);
     return NULL;

@@ -12,3 +12,8 @@ sqlite3 *connection_open(const char *path, bool writes, Fault *fault);
 
 /* The connection's last error. Returns false. */
 bool connection_fault(sqlite3 *connection, Fault *fault);
+
+MUST_CHECK bool connection_execute(sqlite3 *connection, const char *sql, Fault *fault);
+/* For a query that gives one row. */
+MUST_CHECK bool connection_number(sqlite3 *connection, const char *sql, int64_t *number,
+                                  Fault *fault);

@@ -98,16 +98,17 @@ json_t *store_add_job(Store *store, const char *id, const NewJob *job, Fault *fa
     db_run(db,
            "INSERT INTO jobs (id, owner, dataset, type, spec, warnings, part_count,"
            " idempotency_key, request_hash, created_at, seq)"
-           " SELECT :id, :owner, :spec ->> 'dataset', :spec ->> 'type', :spec, :warnings, :parts,"
-           " :key, :request_hash, :now, " NEXT_SEQ("jobs"),
+           " SELECT :id, :owner, json_extract(:spec, '$.dataset'), json_extract(:spec, '$.type'),"
+           " :spec, :warnings, :parts, :key, :request_hash, :now, " NEXT_SEQ("jobs"),
            values);
     add_event(db, id, "queued", json_object());
     db_run(db,
            "WITH RECURSIVE counter (n) AS"
            " (VALUES (1) UNION ALL SELECT n + 1 FROM counter WHERE n <= :parts)"
            " INSERT INTO tasks (job, part, train, test, model, priority, needs, storage_quota)"
-           " SELECT :id, n % (:parts + 1), :spec ->> 'dataset', :spec ->> 'test_dataset', :model,"
-           " :priority, :needs, :storage_quota FROM counter",
+           " SELECT :id, n % (:parts + 1), json_extract(:spec, '$.dataset'),"
+           " json_extract(:spec, '$.test_dataset'), :model, :priority, :needs, :storage_quota"
+           " FROM counter",
            values);
     return db_end_with(db, read_tasks(db, id), fault);
 }

@@ -59,7 +59,8 @@ static const struct {
      " AND NOT EXISTS (SELECT 1 FROM tasks WHERE train = datasets.id OR test = datasets.id)"
      " AND ifnull((SELECT created_at FROM jobs WHERE dataset = datasets.id"
      "             ORDER BY seq DESC LIMIT 1), 0) < :now - :datasets"
-     " AND NOT EXISTS (SELECT 1 FROM jobs WHERE spec ->> 'test_dataset' = +datasets.id"
+     " AND NOT EXISTS (SELECT 1 FROM jobs"
+     "                 WHERE json_extract(spec, '$.test_dataset') = +datasets.id"
      "                 AND jobs.created_at >= :now - :datasets) LIMIT :rows",
      "DELETE FROM datasets WHERE seq = :seq"},
     {"SELECT seq FROM models WHERE :models AND created_at < :now - :models"

@@ -3,7 +3,7 @@
 declare const Chart: {
   new (canvas: HTMLCanvasElement, config: object): unknown;
   instances: Record<string, { canvas: HTMLCanvasElement; destroy(): void }>;
-  defaults: { color: string; borderColor: string; font: { family: string } };
+  defaults: Record<string, any>;
 };
 
 // The page

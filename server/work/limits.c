@@ -94,8 +94,12 @@ void process_fit_limits(void)
     limit_allocator();
 }
 
+#if !__GLIBC_PREREQ(2, 33)
+#define mallinfo2 mallinfo /* whose counts wrap at 4 GiB */
+#endif
+
 void process_return_memory(void)
 {
-    if (mallinfo2().fordblks > MUCH_FREED_BYTES)
+    if ((size_t)mallinfo2().fordblks > MUCH_FREED_BYTES)
         malloc_trim(0);
 }

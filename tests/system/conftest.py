@@ -18,6 +18,7 @@ import yaml
 
 ROOT = Path(__file__).resolve().parents[2]
 OPENAPI = yaml.load((ROOT / "schema/openapi.yaml").read_text(), yaml.CSafeLoader)
+VALIDATOR = jsonschema.validators.validator_for({})  # of the latest draft that it knows
 TROUBLE = "Sanitizer|runtime error:|CRITICAL"
 PATIENCE_S = 120  # for what takes milliseconds on an idle machine
 
@@ -62,7 +63,7 @@ def check_against_openapi(method, path, response):
     media_type = response.headers["Content-Type"].partition(";")[0]
     schema = described["content"][media_type]["schema"]
     body = response.json() if media_type.endswith("json") else response.text
-    jsonschema.Draft202012Validator(schema, resolver=resolver).validate(body)
+    VALIDATOR(schema, resolver=resolver).validate(body)
 
 
 class Pool:

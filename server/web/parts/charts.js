@@ -2,6 +2,7 @@
 
 import { h } from "../lib/dom.js";
 import { number } from "../lib/format.js";
+import { newChart } from "./chart_version.js";
 
 const COLOURS = 8;
 
@@ -31,11 +32,9 @@ function draw(canvas, config) {
   for (const old of Object.values(Chart.instances)) {
     if (old.canvas === canvas || !old.canvas.isConnected) old.destroy();
   }
-  Chart.defaults.color = themed("muted");
-  Chart.defaults.borderColor = themed("line");
-  Chart.defaults.font.family = getComputedStyle(canvas).fontFamily;
   Object.assign(config.options, { animation: false, maintainAspectRatio: false });
-  new Chart(canvas, config);
+  const font = getComputedStyle(canvas).fontFamily;
+  newChart(canvas, config, { ink: themed("muted"), line: themed("line"), font });
 }
 
 /** @type {(description: string, config: object, size?: string) => Shape} */

@@ -175,6 +175,37 @@ TEST(numbers_are_short_and_exact)
     }
 }
 
+static void assert_read_as_by_strtod(const char *text)
+{
+    char *end;
+    double expected = g_ascii_strtod(text, &end), value = 0;
+    const char *found = number_scan(text, text + strlen(text), &value);
+    assert_ptr_equal(found, end > text && isfinite(expected) ? end : NULL);
+    if (found)
+        assert_memory_equal(&value, &expected, sizeof value);
+}
+
+TEST(numbers_are_read_to_the_nearest_double)
+{
+    g_auto(GStrv) edges = g_strsplit(
+        "|-|+|.|-.|e5|.e5|+-1|-0|+1|5.|.5|1e|1e+|1E-2x|1.2.3|inf|nan|1e999|1e-999|"
+        "0e999999999999999999999|"
+        "5e-324|9007199254740993|18446744073709551616|0.000000000000000000001234567890123456789",
+        "|", -1);
+    for (char **text = edges; *text; text++)
+        assert_read_as_by_strtod(*text);
+
+    /* Close to halfway between two doubles is where rounding twice goes wrong. */
+    Random random = {3};
+    for (int i = 0; i < 20000; i++) {
+        double below = (1 + random_unit(&random)) * pow(10, i % 61 - 30);
+        char text[64];
+        snprintf(text, sizeof text, "%.*Lg", 1 + i % 22,
+                 ((long double)below + nextafter(below, INFINITY)) / 2);
+        assert_read_as_by_strtod(text);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -183,6 +214,7 @@ int main(void)
         cmocka_unit_test(any_damage_is_noticed),
         cmocka_unit_test(a_model_that_opens_is_safe_to_use),
         cmocka_unit_test(numbers_are_short_and_exact),
+        cmocka_unit_test(numbers_are_read_to_the_nearest_double),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
