@@ -28,7 +28,7 @@ typedef enum {
 
 typedef struct {
     AccelStatus status;
-    char message[256];
+    char message[384];
 } AccelError;
 
 typedef enum {
@@ -116,6 +116,7 @@ typedef struct AccelProblem AccelProblem;
 typedef struct AccelSmo AccelSmo;
 typedef struct AccelAnalytics AccelAnalytics;
 typedef struct AccelGilbert AccelGilbert;
+typedef struct AccelQr AccelQr;
 
 typedef struct {
     unsigned version;
@@ -177,10 +178,8 @@ typedef struct {
     uint64_t (*modelled_cycles)(AccelDevice *device);
     /* Statistics, sorting, correlation and k-means: see accel/analytics.h. */
     const AccelAnalytics *analytics;
-    /* Householder QR of a block in place, as LAPACK's dgeqrf leaves it. Column j begins at
-     * block[j * stride], and there are no fewer rows than columns. */
-    bool (*householder)(AccelDevice *device, double *block, size_t rows, size_t columns,
-                        size_t stride, double *tau, AccelError *error);
+    /* The steps of the solver qr: see accel/qr.h. */
+    const AccelQr *qr;
 } AccelPlugin;
 
 /* Fills in the error and returns false. */

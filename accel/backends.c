@@ -2,11 +2,14 @@
 
 #include <string.h>
 
+#include "accel/address.h"
+
 /* Of two back ends that reach the same hardware, the better comes first. */
 const BackendRow BACKENDS[] = {
     [BACKEND_AUTO] = {"auto", .abilities = ~0U},
     [BACKEND_HOST] = {"cpu", .abilities = ~(unsigned)ABILITY_FIXED_POINT},
-    {"xrt", ABILITY_DOT_KERNELS | ABILITY_FIXED_POINT, .has_simulator = true},
+    {"xrt", ABILITY_DOT_KERNELS | ABILITY_FIXED_POINT, .simulators = {"sim"}, .has_addresses = true,
+     .can_lend = true},
     {"cuda", .abilities = ABILITY_DOT_KERNELS | ABILITY_ANALYTICS},
     {"opencl", .abilities = ABILITY_DOT_KERNELS | ABILITY_ANALYTICS},
     {0},
@@ -22,6 +25,10 @@ Backend backend_of(const char *id)
     return BACKEND_AUTO;
 }
 
+enum {
+    MAX_SIMULATORS = sizeof BACKENDS->simulators / sizeof *BACKENDS->simulators
+};
+
 bool is_device_id(const char *id)
 {
     Backend backend = backend_of(id);
@@ -29,9 +36,27 @@ bool is_device_id(const char *id)
     if (backend == BACKEND_HOST || !colon)
         return backend == BACKEND_HOST && !colon;
     const char *unit = colon + 1;
-    bool numbered = *unit && !unit[strspn(unit, "0123456789")];
+    const BackendRow *row = &BACKENDS[backend];
+    for (size_t s = 0; s < MAX_SIMULATORS && row->simulators[s]; s++)
+        if (strcmp(unit, row->simulators[s]) == 0)
+            return true;
     return backend != BACKEND_AUTO &&
-           (numbered || (BACKENDS[backend].has_simulator && strcmp(unit, "sim") == 0));
+           (is_device_number(unit) || (row->has_addresses && is_pci_address(unit)));
+}
+
+static void append(BackendList *list, const char *before, const char *name, const char *unit)
+{
+    size_t used = strlen(list->text);
+    snprintf(list->text + used, sizeof list->text - used, "%s%s%s%s", used ? before : "", name,
+             unit ? ":" : "", unit ? unit : "");
+}
+
+static void append_other_forms(BackendList *list, const BackendRow *row)
+{
+    if (row->has_addresses)
+        append(list, ", ", row->name, "BDF");
+    for (size_t s = 0; s < MAX_SIMULATORS && row->simulators[s]; s++)
+        append(list, ", ", row->name, row->simulators[s]);
 }
 
 static BackendList list_backends(unsigned ability, bool as_devices, const char *conjunction)
@@ -41,14 +66,12 @@ static BackendList list_backends(unsigned ability, bool as_devices, const char *
         last--;
     BackendList list = {""};
     for (Backend b = BACKEND_HOST; b <= last; b++) {
-        size_t used = strlen(list.text);
-        const char *before = !used ? "" : b == last ? conjunction : ", ";
-        const char *form = !as_devices || b == BACKEND_HOST ? "%s%s"
-                           : BACKENDS[b].has_simulator      ? "%s%s:N, %s:sim"
-                                                            : "%s%s:N";
-        if (backend_can(b, ability))
-            snprintf(list.text + used, sizeof list.text - used, form, before, BACKENDS[b].name,
-                     BACKENDS[b].name);
+        if (!backend_can(b, ability))
+            continue;
+        bool has_units = as_devices && b != BACKEND_HOST;
+        append(&list, b == last ? conjunction : ", ", BACKENDS[b].name, has_units ? "N" : NULL);
+        if (has_units)
+            append_other_forms(&list, &BACKENDS[b]);
     }
     return list;
 }

@@ -14,7 +14,9 @@ enum {
 typedef struct {
     const char *name;
     unsigned abilities;
-    bool has_simulator; /* the device NAME:sim */
+    const char *simulators[2]; /* "sim" for the device NAME:sim */
+    bool has_addresses;        /* NAME:BDF names a device by its place on the PCIe bus */
+    bool can_lend;             /* its devices to MPI processes: see accel/qr.h */
 } BackendRow;
 
 /* A row without a name follows the last. */

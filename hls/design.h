@@ -1,15 +1,20 @@
 /* What the kernels and their host agree on: sizes, memory layouts and arguments. docs/fpga.md
  * describes the design. Like the kernels, this is both C and C++.
  *
+ * For bursts, each pipelined loop over a port is flat, counts in 64 bits, and reads or writes one
+ * array in every trip. It has a label, by which check_synthesis.py finds it in Vitis's report.
+ *
  * A kernel's name ends in the version of this contract. Change one and change the other, so that
  * a host refuses an xclbin that was built for another. */
 #pragma once
 
-#include <stdint.h>
+#include "word.h"
 
 enum {
     WORD_BYTES = 64, /* what a bank delivers in a cycle */
+    DOUBLE_LANES = 8,
     BANKS = 4,
+    MAX_UNITS = 8, /* of one kernel: a card with HBM has room for more than BANKS */
 };
 
 /* The row kernels.
@@ -23,6 +28,7 @@ enum {
  * PASS_BYTES to `values` for every row: its K with each of the pass's vectors. */
 enum {
     ROWS_MAX_FEATURES = 8000,
+    ROWS_MAX_VECTORS = 256,
     ROWS_DEGREE_BITS = 5,
     GROUP_ROWS = 16, /* above the 12 cycles that a floating add may take */
     CHUNK_ROWS = 16384,
@@ -97,7 +103,6 @@ enum {
 /* Householder QR, in float64. `block` holds the columns one after another, each padded with zeros
  * to so many words. It and `taus` end as LAPACK's dgeqrf would leave them. */
 enum {
-    QR_LANES = 8,
     QR_MAX_ROWS = 32768,
 };
 
@@ -112,10 +117,35 @@ enum {
     QR_SCALARS
 };
 
-/* Every kernel takes its buffers, then its scalars, which are all 32-bit integers. */
+/* One iteration of dual ascent, in float64. accel/qr.h states its arithmetic.
+ *
+ * A row is its e, then its part of Q, then zeros up to a whole number of words. `q` holds groups of
+ * GROUP_ROWS rows, as the row kernels' `rows` does. `direction` is a plain row: the step's size,
+ * then R w. `multipliers` has each row's beta, and is updated. `sums` receives one group, whose
+ * rows add up to the sum of (e + beta) times each row. */
+enum {
+    ASCENT_MAX_COLUMNS = 4097
+};
+
+enum {
+    ASCENT_Q,
+    ASCENT_MULTIPLIERS,
+    ASCENT_DIRECTION,
+    ASCENT_SUMS,
+    ASCENT_BUFFERS
+};
+enum {
+    ASCENT_GROUPS,
+    ASCENT_WORDS,
+    ASCENT_SCALARS
+};
+
+/* Every kernel takes its buffers, then its scalars, which are all 32-bit integers. It reaches the
+ * buffers through one port, m_axi_gmem0. */
 typedef struct {
     const char *name;
     unsigned units;
+    unsigned port_bits;
     unsigned buffers;
     unsigned scalars;
 } KernelSignature;
@@ -125,31 +155,35 @@ typedef enum {
     KERNEL_ROWS64,
     KERNEL_GILBERT,
     KERNEL_HOUSEHOLDER,
+    KERNEL_ASCENT,
     KERNEL_KINDS
 } KernelKind;
 
 /* The plug-in, the simulated card and build-xclbin all read this table. */
 static const KernelSignature KERNELS[KERNEL_KINDS] = {
-    {"svm_rows32_v1", BANKS, ROWS_BUFFERS, ROWS_SCALARS},
-    {"svm_rows64_v1", BANKS, ROWS_BUFFERS, ROWS_SCALARS},
-    {"svm_gilbert_v1", 1, ARRAY_BUFFERS, ARRAY_SCALARS},
-    {"svm_householder_v1", 1, QR_BUFFERS, QR_SCALARS},
+    {"svm_rows32_v1", BANKS, 512, ROWS_BUFFERS, ROWS_SCALARS},
+    {"svm_rows64_v1", BANKS, 512, ROWS_BUFFERS, ROWS_SCALARS},
+    {"svm_gilbert_v1", 1, 64, ARRAY_BUFFERS, ARRAY_SCALARS},
+    {"svm_householder_v1", 1, 512, QR_BUFFERS, QR_SCALARS},
+    {"svm_ascent_v1", BANKS, 512, ASCENT_BUFFERS, ASCENT_SCALARS},
 };
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-void svm_rows32_v1(const float *rows, const float *vectors, float *values, const double *weights,
-                   double *sums, uint32_t groups, uint32_t words, uint32_t count, uint32_t function,
-                   uint32_t degree, uint32_t fused);
-void svm_rows64_v1(const double *rows, const double *vectors, double *values, const double *weights,
-                   double *sums, uint32_t groups, uint32_t words, uint32_t count, uint32_t function,
-                   uint32_t degree, uint32_t fused);
-void svm_gilbert_v1(const int16_t *points, const int64_t *diagonal, int64_t *state, uint32_t *steps,
+void svm_rows32_v1(const FloatWord *rows, const FloatWord *vectors, FloatWord *values,
+                   const DoubleWord *weights, DoubleWord *sums, uint32_t groups, uint32_t words,
+                   uint32_t count, uint32_t function, uint32_t degree, uint32_t fused);
+void svm_rows64_v1(const DoubleWord *rows, const DoubleWord *vectors, DoubleWord *values,
+                   const DoubleWord *weights, DoubleWord *sums, uint32_t groups, uint32_t words,
+                   uint32_t count, uint32_t function, uint32_t degree, uint32_t fused);
+void svm_gilbert_v1(const Cell *points, const int64_t *diagonal, int64_t *state, uint32_t *steps,
                     uint32_t rows, uint32_t positives, uint32_t cells, uint32_t tolerance,
                     uint32_t limit);
-void svm_householder_v1(double *block, double *taus, uint32_t words, uint32_t columns);
+void svm_householder_v1(DoubleWord *block, double *taus, uint32_t words, uint32_t columns);
+void svm_ascent_v1(const DoubleWord *q, DoubleWord *multipliers, const DoubleWord *direction,
+                   DoubleWord *sums, uint32_t groups, uint32_t words);
 
 #ifdef __cplusplus
 }

@@ -49,6 +49,7 @@ static uint32_t divide(int64_t top, int64_t bottom)
     if (top >= bottom)
         return ONE;
     uint32_t quotient = 0;
+divide_bits:
     for (uint32_t bit = 0; bit < LAMBDA_BITS; bit++) {
 #pragma HLS PIPELINE II = 2
         top *= 2;
@@ -61,30 +62,47 @@ static uint32_t divide(int64_t top, int64_t bottom)
     return quotient;
 }
 
-static void load(const int16_t *points, const int64_t *diagonal, const int64_t *state, Shape shape)
+static void load_points(const Cell *points, Shape shape)
 {
-    for (uint32_t row = 0; row < shape.rows; row++)
-        for (uint32_t cell = 0; cell < shape.cells; cell++) {
+    uint64_t length = (uint64_t)shape.rows * shape.cells;
+    uint32_t row = 0, cell = 0;
+load_points:
+    for (uint64_t at = 0; at < length; at++) {
 #pragma HLS PIPELINE II = 1
-            for (uint32_t f = 0; f < CELL_FEATURES; f++)
-                features[row / ELEMENTS * shape.cells + cell][row % ELEMENTS][f] =
-                    points[(row * shape.cells + cell) * CELL_FEATURES + f];
-            METER_BYTES(CELL_FEATURES * sizeof *points);
-            METER_TRIP(STAGE, 1);
-        }
-    for (uint32_t row = 0; row < shape.rows; row++) {
-#pragma HLS PIPELINE II = 2
+        Cell in = points[at];
+        for (uint32_t f = 0; f < CELL_FEATURES; f++)
+            features[row / ELEMENTS * shape.cells + cell][row % ELEMENTS][f] = in[f];
+        row += cell == shape.cells - 1;
+        cell = cell == shape.cells - 1 ? 0 : cell + 1;
+        METER_BYTES(sizeof in);
+        METER_TRIP(STAGE, 1);
+    }
+    METER_DRAIN(DEPTH_MEMORY);
+}
+
+static void load_state(const int64_t *diagonal, const int64_t *state, uint64_t rows)
+{
+load_diagonal:
+    for (uint64_t row = 0; row < rows; row++) {
+#pragma HLS PIPELINE II = 1
         diagonals[row] = diagonal[row];
+        METER_BYTES(sizeof *diagonal);
+        METER_TRIP(STAGE, 1);
+    }
+load_cache:
+    for (uint64_t row = 0; row < rows; row++) {
+#pragma HLS PIPELINE II = 1
         cache[row / ELEMENTS][row % ELEMENTS] = state[row];
-        METER_BYTES(sizeof *diagonal + sizeof *state);
-        METER_TRIP(STAGE, 2);
+        METER_BYTES(sizeof *state);
+        METER_TRIP(STAGE, 1);
     }
     METER_DRAIN(2 * DEPTH_MEMORY);
 }
 
-static void store(int64_t *state, Shape shape)
+static void store_state(int64_t *state, uint64_t rows)
 {
-    for (uint32_t row = 0; row < shape.rows; row++) {
+store_cache:
+    for (uint64_t row = 0; row < rows; row++) {
 #pragma HLS PIPELINE II = 1
         state[row] = cache[row / ELEMENTS][row % ELEMENTS];
         METER_BYTES(sizeof *state);
@@ -97,6 +115,7 @@ static void store(int64_t *state, Shape shape)
 static int64_t aim(Step step, Shape shape)
 {
     int64_t length = 0;
+aim_cells:
     for (uint32_t cell = 0; cell < shape.cells; cell++) {
 #pragma HLS PIPELINE II = 2
         for (uint32_t f = 0; f < CELL_FEATURES; f++) {
@@ -132,6 +151,7 @@ static void settle(uint32_t row, int64_t dot, Step step, Shape shape, int64_t *c
 static ExtremeRows pass_along(const ExtremeRows own[ELEMENTS])
 {
     ExtremeRows best = own[0];
+pass_along:
     for (uint32_t e = 1; e < ELEMENTS; e++) {
 #pragma HLS PIPELINE II = 1
         Candidate p = own[e].p, q = own[e].q;
@@ -159,33 +179,37 @@ static ExtremeRows sweep(Step step, Shape shape)
         dot[e] = 0;
     }
 
-    for (uint32_t slot = 0; slot * ELEMENTS < shape.rows; slot++)
-        for (uint32_t cell = 0; cell < shape.cells; cell++) {
+    uint64_t length = (uint64_t)((shape.rows + ELEMENTS - 1) / ELEMENTS) * shape.cells;
+    uint32_t slot = 0, cell = 0;
+sweep_rows:
+    for (uint64_t at = 0; at < length; at++) {
 #pragma HLS PIPELINE II = 1
 #pragma HLS DEPENDENCE variable = cache inter false
-            for (uint32_t e = 0; e < ELEMENTS; e++) {
-                int32_t sum = 0;
-                for (uint32_t f = 0; f < CELL_FEATURES; f++)
-                    sum += features[slot * shape.cells + cell][e][f] * direction[cell][f];
-                dot[e] = sum + (cell == 0 ? 0 : dot[e]);
-            }
-            if (cell == shape.cells - 1)
-                for (uint32_t e = 0; e < ELEMENTS; e++)
-                    settle(slot * ELEMENTS + e, dot[e], step, shape, &cache[slot][e], &own[e]);
-            METER_TRIP(STAGE, 1);
+        for (uint32_t e = 0; e < ELEMENTS; e++) {
+            int32_t sum = 0;
+            for (uint32_t f = 0; f < CELL_FEATURES; f++)
+                sum += features[at][e][f] * direction[cell][f];
+            dot[e] = sum + (cell == 0 ? 0 : dot[e]);
         }
+        if (cell == shape.cells - 1)
+            for (uint32_t e = 0; e < ELEMENTS; e++)
+                settle(slot * ELEMENTS + e, dot[e], step, shape, &cache[slot][e], &own[e]);
+        slot += cell == shape.cells - 1;
+        cell = cell == shape.cells - 1 ? 0 : cell + 1;
+        METER_TRIP(STAGE, 1);
+    }
     METER_DRAIN(DEPTH_ON_CHIP);
     return pass_along(own);
 }
 
-void svm_gilbert_v1(const int16_t *points, const int64_t *diagonal, int64_t *state, uint32_t *steps,
+void svm_gilbert_v1(const Cell *points, const int64_t *diagonal, int64_t *state, uint32_t *steps,
                     uint32_t rows, uint32_t positives, uint32_t cells, uint32_t tolerance,
                     uint32_t limit)
 {
-#pragma HLS INTERFACE m_axi port = points bundle = gmem0
-#pragma HLS INTERFACE m_axi port = diagonal bundle = gmem1
-#pragma HLS INTERFACE m_axi port = state bundle = gmem1
-#pragma HLS INTERFACE m_axi port = steps bundle = gmem1
+#pragma HLS INTERFACE m_axi port = points bundle = gmem0 max_widen_bitwidth = 64
+#pragma HLS INTERFACE m_axi port = diagonal bundle = gmem0 max_widen_bitwidth = 64
+#pragma HLS INTERFACE m_axi port = state bundle = gmem0 max_widen_bitwidth = 64
+#pragma HLS INTERFACE m_axi port = steps bundle = gmem0 max_widen_bitwidth = 64
 #pragma HLS ARRAY_PARTITION variable = features complete dim = 2
 #pragma HLS ARRAY_RESHAPE variable = features complete dim = 3
 #pragma HLS BIND_STORAGE variable = features type = ram_s2p impl = uram
@@ -193,7 +217,8 @@ void svm_gilbert_v1(const int16_t *points, const int64_t *diagonal, int64_t *sta
 #pragma HLS BIND_STORAGE variable = diagonals type = ram_s2p impl = uram
 #pragma HLS ARRAY_RESHAPE variable = direction complete dim = 2
     Shape shape = {rows, positives, cells};
-    load(points, diagonal, state, shape);
+    load_points(points, shape);
+    load_state(diagonal, state, rows);
     int64_t ww = state[rows];
 
     /* A first step of length zero finds the extremes, and moves nothing. */
@@ -221,7 +246,7 @@ void svm_gilbert_v1(const int16_t *points, const int64_t *diagonal, int64_t *sta
         METER_BYTES(STEP_FIELDS * sizeof *steps);
         METER_DRAIN(DEPTH_MEMORY);
     }
-    store(state, shape);
+    store_state(state, rows);
     state[rows] = ww;
     steps[0] = taken;
 }

@@ -21,11 +21,16 @@ typedef struct {
 extern _Thread_local Meter meter;
 void meter_drain(unsigned depth);
 
+/* For arrays that a thread's stack may be too small for. */
+#define LARGE_ARRAY static _Thread_local
+
 #define METER_BYTES(count) (meter.bytes += (count))
 #define METER_TRIP(stage, interval) (meter.busy[stage] += (interval))
 #define METER_DRAIN(depth) meter_drain(depth)
 
 #else
+
+#define LARGE_ARRAY
 
 #define METER_BYTES(count)
 #define METER_TRIP(stage, interval)

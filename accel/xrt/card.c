@@ -4,29 +4,32 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "accel/xrt/driver.h"
+#include "accel/address.h"
+#include "accel/xrt/messages.h"
+#include "accel/xrt/scan.h"
 #include "accel/xrt/xclbin.h"
 #include "hls/sim/board.h"
 
-#define DEFAULT_PATIENCE_S 10.0
-
 static bool open_handle(Card *card, const char *unit, AccelError *error)
 {
-    card->simulated = strcmp(unit, "sim") == 0;
-    size_t digits = strspn(unit, "0123456789");
-    if (!card->simulated && (digits == 0 || digits > 4 || unit[digits]))
+    if (card->driver->kind == DRIVER_SIMULATION)
+        card->handle = xrtDeviceOpen(0);
+    else if (is_pci_address(unit))
+        card->handle = xrtDeviceOpenByBDF(unit);
+    else if (is_device_number(unit) && strlen(unit) <= 4)
+        card->handle = xrtDeviceOpen(strtoul(unit, NULL, 10));
+    else
         return accel_fail(error, ACCEL_UNAVAILABLE,
-                          "\"xrt:%s\" is not a card: use xrt:0, xrt:1 ... or xrt:sim", unit);
-    if (!driver_load(card->simulated, error))
-        return false;
-    card->handle = xrtDeviceOpen(strtoul(unit, NULL, 10));
+                          "\"xrt:%s\" is not a card: use a number, as in xrt:0, an address, as in "
+                          "xrt:0000:3b:00.1, or xrt:sim",
+                          unit);
     if (card->handle)
         return true;
-    char versions[64];
-    driver_versions(versions, sizeof versions);
-    return accel_fail(error, ACCEL_UNAVAILABLE,
-                      "cannot open Alveo card %s: this host has %zu (%s); xrt:sim needs no card",
-                      unit, driver_card_count(), versions);
+    CardAddress cards[MAX_CARDS];
+    return fail_with_messages(error, ACCEL_UNAVAILABLE,
+                              "cannot open Alveo card %s: this process can reach %zu (%s), and "
+                              "xrt:sim needs none",
+                              unit, scan_cards("", cards, MAX_CARDS), messages_versions().text);
 }
 
 /* Notes a unit if it runs one of our kernels, and refuses another version of one. */
@@ -42,7 +45,7 @@ static bool note_unit(Card *card, const char *name, const char *path, AccelError
                               "%s has kernel %.*s, but this version of svmpool needs %s: build "
                               "the xclbin again",
                               path, length, name, wanted);
-        if (card->unit_count[kind] == BANKS)
+        if (card->unit_count[kind] == MAX_UNITS)
             continue;
         Unit *unit = &card->units[kind][card->unit_count[kind]++];
         unit->kind = kind;
@@ -64,18 +67,26 @@ static bool find_units(Card *card, const struct axlf *xclbin, const char *path, 
 
 static bool program(Card *card, const struct axlf *xclbin, const char *path, AccelError *error)
 {
-    const char *platform = xclbin_platform(xclbin);
-    if (card->simulated != (strcmp(platform, SIM_PLATFORM) == 0))
-        return accel_fail(error, ACCEL_UNAVAILABLE, "%s was built for %s, not for a %s card", path,
-                          platform, card->simulated ? "simulated" : "real");
-    if (xrtDeviceLoadXclbin(card->handle, xclbin) == 0)
-        return true;
-    char versions[64];
-    driver_versions(versions, sizeof versions);
-    return accel_fail(error, ACCEL_UNAVAILABLE,
-                      "the card refused %s: it needs the platform %s, an idle card, and matching "
-                      "versions (%s)",
-                      path, platform, versions);
+    static const char *const TARGETS[] = {
+        [DRIVER_CARD] = "a real card",
+        [DRIVER_EMULATION] = "hardware emulation (XCL_EMULATION_MODE=hw_emu)",
+        [DRIVER_SIMULATION] = "the simulated card",
+    };
+    DriverKind target = strcmp(xclbin_platform(xclbin), SIM_PLATFORM) == 0 ? DRIVER_SIMULATION
+                        : xclbin_is_for_emulation(xclbin)                  ? DRIVER_EMULATION
+                                                                           : DRIVER_CARD;
+    if (target != card->driver->kind)
+        return accel_fail(error, ACCEL_UNAVAILABLE, "%s was built for %s, not for %s", path,
+                          TARGETS[target], TARGETS[card->driver->kind]);
+    return xrtDeviceLoadXclbin(card->handle, xclbin) == 0 ||
+           fail_with_messages(error, ACCEL_UNAVAILABLE, "the card refused %s (%s)", path,
+                              messages_versions().text);
+}
+
+/* From XRT 2.15, a memory group has its unit's hardware context above the bank's 16 bits. */
+static int bank_of(int group)
+{
+    return group & 0xffff;
 }
 
 /* Exclusive claims are what keep other processes, and other xclbins, off the card. */
@@ -84,15 +95,16 @@ static bool claim_unit(Card *card, Unit *unit, const struct axlf *xclbin, AccelE
     unit->kernel = xrtPLKernelOpenExclusive(card->handle, xclbin->m_header.uuid, unit->name);
     unit->run = unit->kernel ? xrtRunOpen(unit->kernel) : NULL;
     if (!unit->run)
-        return accel_fail(error, ACCEL_UNAVAILABLE,
-                          "cannot claim compute unit %s: another process may own the card",
-                          unit->name);
-    unit->bank = xrtKernelArgGroupId(unit->kernel, 0);
+        return fail_with_messages(error, ACCEL_UNAVAILABLE, "cannot claim compute unit %s",
+                                  unit->name);
+    unit->group = xrtKernelArgGroupId(unit->kernel, 0);
+    unit->bank = bank_of(unit->group);
     bool wired = xclbin_bank_bytes(xclbin, unit->bank) > 0;
     for (unsigned b = 1; b < KERNELS[unit->kind].buffers; b++)
-        wired = wired && xrtKernelArgGroupId(unit->kernel, b) == unit->bank;
-    return wired || accel_fail(error, ACCEL_UNAVAILABLE,
-                               "the xclbin must wire all ports of %s to one bank", unit->name);
+        wired = wired && bank_of(xrtKernelArgGroupId(unit->kernel, b)) == unit->bank;
+    return wired ||
+           fail_with_messages(error, ACCEL_UNAVAILABLE,
+                              "the xclbin must wire all buffers of %s to one bank", unit->name);
 }
 
 /* Rows are shared evenly among the units, so the unit with the least memory sets the limit. */
@@ -126,7 +138,7 @@ static bool read_patience(Card *card, AccelError *error)
 {
     const char *text = getenv("SVMPOOL_XRT_TIMEOUT_S");
     char *end = "";
-    card->patience_s = text && *text ? strtod(text, &end) : DEFAULT_PATIENCE_S;
+    card->patience_s = text && *text ? strtod(text, &end) : card->driver->patience_s;
     return (!*end && card->patience_s > 0) ||
            accel_fail(error, ACCEL_UNAVAILABLE,
                       "SVMPOOL_XRT_TIMEOUT_S must be a positive number of seconds, not \"%s\"",
@@ -136,13 +148,14 @@ static bool read_patience(Card *card, AccelError *error)
 bool card_open(Card *card, const char *unit, const AccelOptions *options, AccelInfo *info,
                AccelError *error)
 {
-    if (!read_patience(card, error) || !open_handle(card, unit, error))
+    const Driver *driver = card->driver = driver_load(unit, error);
+    if (!driver || !read_patience(card, error) || !open_handle(card, unit, error))
         return false;
-    if (!options->xclbin && !card->simulated)
+    if (!options->xclbin && driver->kind != DRIVER_SIMULATION)
         return accel_fail(error, ACCEL_UNAVAILABLE,
                           "xrt:%s needs --xclbin FILE, which ./dev xclbin builds", unit);
     char installed[PATH_MAX];
-    driver_simulator_path("xclbin", installed);
+    driver_simulator_path("simulated-card.xclbin", installed);
     const char *path = options->xclbin ? options->xclbin : installed;
     struct axlf *xclbin = xclbin_read(path, error);
     bool started = xclbin && start_design(card, xclbin, path, error);
@@ -153,17 +166,18 @@ bool card_open(Card *card, const char *unit, const AccelOptions *options, AccelI
                             .max_columns = ROWS_MAX_FEATURES,
                             .threads = 1,
                             .float64 = card->unit_count[KERNEL_ROWS64] > 0,
-                            .simulated = card->simulated,
+                            .simulated = driver->kind != DRIVER_CARD,
                             .abilities = CARD_ABILITIES};
         snprintf(info->id, sizeof info->id, "xrt:%s", unit);
         snprintf(info->name, sizeof info->name, "%s",
-                 card->simulated ? "Simulated Alveo card" : xclbin_platform(xclbin));
+                 driver->name ? driver->name : xclbin_platform(xclbin));
     }
     free(xclbin);
     return started;
 }
 
-/* XRT cannot abort a hung kernel. Resetting the card is for its operator to decide. */
+/* XRT's C interface cannot abort a hung kernel. Resetting the card is for its operator to decide.
+ */
 void card_close(Card *card)
 {
     if (!card->handle)
@@ -177,4 +191,5 @@ void card_close(Card *card)
                 xrtKernelClose(unit->kernel);
         }
     xrtDeviceClose(card->handle);
+    *card = (Card){0};
 }

@@ -7,13 +7,19 @@
 
 #include "accel/accel.h"
 #include "accel/sizes.h"
+#include "accel/xrt/driver.h"
 #include "hls/design.h"
 
 #define CARD_ABILITIES (ABILITY_DOT_KERNELS | ABILITY_FIXED_POINT)
 
+enum {
+    MAX_CARDS = 64 /* on a host */
+};
+
 typedef struct {
     char name[80];
     KernelKind kind;
+    int group; /* XRT's name for the bank, as this unit reaches it */
     int bank;
     xrtKernelHandle kernel;
     xrtRunHandle run;
@@ -29,16 +35,16 @@ typedef struct {
 } Buffer;
 
 typedef struct {
+    const Driver *driver;
     xrtDeviceHandle handle;
-    bool simulated;
-    Unit units[KERNEL_KINDS][BANKS];
+    Unit units[KERNEL_KINDS][MAX_UNITS];
     size_t unit_count[KERNEL_KINDS];
     uint64_t capacity, allocated; /* in bytes */
     double patience_s;            /* for any launch, beyond what its size needs */
     AccelError broken;            /* once a launch fails, so does everything after it */
 } Card;
 
-/* `unit` is a card's number, or "sim". The card is to be closed even if this fails. */
+/* `unit` is a card's number or address, or "sim". The card is to be closed even if this fails. */
 MUST_CHECK bool card_open(Card *card, const char *unit, const AccelOptions *options,
                           AccelInfo *info, AccelError *error);
 void card_close(Card *card);

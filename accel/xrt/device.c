@@ -3,19 +3,22 @@
 
 #include <string.h>
 
-#include "accel/xrt/driver.h"
+#include "accel/matrix.h"
+#include "accel/xrt/scan.h"
 
-/* A card's memory is known only from the xclbin. The simulated card has to be asked for by name. */
+/* Cards go by address, since XRT's versions number them differently. A card's memory is known only
+ * from the xclbin. The simulated card has to be asked for by name. */
 static size_t probe(AccelInfo *found, size_t capacity)
 {
-    size_t count = smaller(driver_card_count(), capacity);
+    CardAddress cards[MAX_CARDS];
+    size_t count = scan_cards("", cards, smaller(capacity, MAX_CARDS));
     for (size_t n = 0; n < count; n++) {
         found[n] = (AccelInfo){.name = "Alveo card",
                                .max_columns = ROWS_MAX_FEATURES,
                                .threads = 1,
                                .float64 = true,
                                .abilities = CARD_ABILITIES};
-        snprintf(found[n].id, sizeof found[n].id, "xrt:%u", (unsigned)n);
+        snprintf(found[n].id, sizeof found[n].id, "xrt:%.19s", cards[n].text);
     }
     return count;
 }
@@ -25,7 +28,8 @@ void device_empty(AccelDevice *device)
     Card *card = &device->card;
     for (size_t p = 0; p < PANELS; p++)
         panel_free(card, &device->panels[p]);
-    for (UnitBuffers *space = device->unit_buffers; space < device->unit_buffers + BANKS; space++) {
+    for (UnitBuffers *space = device->unit_buffers; space < device->unit_buffers + MAX_UNITS;
+         space++) {
         buffer_free(card, &space->vectors);
         buffer_free(card, &space->weights);
         buffer_free(card, &space->results[0]);
@@ -59,6 +63,8 @@ static void close_device(AccelDevice *device)
 {
     device_empty(device);
     card_close(&device->card);
+    free(device->unit);
+    free((char *)device->options.xclbin);
     free(device);
 }
 
@@ -68,7 +74,12 @@ static AccelDevice *open_device(const char *unit, const AccelOptions *options, A
     AccelDevice *device = host_new(1, sizeof *device, error);
     if (!device)
         return NULL;
-    if (card_open(&device->card, unit, options, info, error))
+    device->unit = strdup(unit);
+    device->options = *options;
+    device->options.xclbin = options->xclbin ? strdup(options->xclbin) : NULL;
+    if (!device->unit || !device->options.xclbin != !options->xclbin)
+        accel_fail(error, ACCEL_TOO_LARGE, "the host is out of memory");
+    else if (card_open(&device->card, unit, options, info, error))
         return device;
     close_device(device);
     return NULL;
@@ -95,8 +106,9 @@ static bool assign_slots(AccelData *data, AccelError *error)
     data->slot = host_new(x->columns, sizeof *data->slot, error);
     if (!data->slot)
         return false;
-    for (uint64_t e = x->start[0]; e < x->start[x->rows]; e++)
-        data->slot[x->column[e]] = 1;
+    for (size_t row = 0; row < x->rows; row++)
+        for (RowEntry entry = row_entries(x, row); next_entry(&entry);)
+            data->slot[entry.column] = 1;
     size_t features = 0;
     for (size_t column = 0; column < x->columns; column++)
         if (data->slot[column])
@@ -113,8 +125,8 @@ static bool check_size(const AccelData *data, AccelError *error)
 {
     size_t rows = data->x.rows, row_bytes = data->words * WORD_BYTES;
     size_t results = 2 * panel_chunk_rows(rows, data->unit_count) * data->value_bytes;
-    uint64_t needed =
-        rows * row_bytes + data->unit_count * smaller(rows, BATCH_VECTORS) * (row_bytes + results);
+    uint64_t needed = rows * row_bytes +
+                      data->unit_count * smaller(rows, ROWS_MAX_VECTORS) * (row_bytes + results);
     return needed <= data->device->card.capacity ||
            accel_fail(error, ACCEL_TOO_LARGE,
                       "the dataset needs %.1f MB as dense rows, and the card has %.1f MB",
@@ -133,6 +145,10 @@ static void unload(AccelData *data)
 static AccelData *load(AccelDevice *device, const AccelMatrix *x, const AccelKernel *kernel,
                        AccelPrecision precision, AccelError *error)
 {
+    if (precision == ACCEL_INT16) {
+        accel_fail(error, ACCEL_UNSUPPORTED, "the xclbin has no kernel for 16-bit rows");
+        return NULL;
+    }
     AccelData *data = host_new(1, sizeof *data, error);
     if (!data)
         return NULL;
@@ -200,8 +216,29 @@ static bool read_sums(AccelProblem *problem, double *f, AccelError *error)
 
 static uint64_t modelled_cycles(AccelDevice *device)
 {
-    return driver_simulated_cycles(device->card.handle);
+    xrtDeviceHandle handle = device->card.handle;
+    return device->earlier_cycles + (handle ? driver_simulated_cycles(handle) : 0);
 }
+
+static const AccelOptions *lend(AccelDevice *device)
+{
+    device->earlier_cycles = modelled_cycles(device);
+    device_empty(device);
+    card_close(&device->card);
+    return &device->options;
+}
+
+static bool take_back(AccelDevice *device, uint64_t borrowed_cycles, AccelError *error)
+{
+    Card *card = &device->card;
+    device->earlier_cycles += borrowed_cycles;
+    if (card_open(card, device->unit, &device->options, &(AccelInfo){0}, error))
+        return true;
+    card->broken = *error;
+    return false;
+}
+
+static const AccelQr QR = {householder, ascent_load, ascent_sweep, ascent_unload, lend, take_back};
 
 __attribute__((visibility("default"))) const AccelPlugin accel_plugin = {
     .version = ACCEL_VERSION,
@@ -218,5 +255,5 @@ __attribute__((visibility("default"))) const AccelPlugin accel_plugin = {
     .apply = pass_apply,
     .gilbert = &ARRAY,
     .modelled_cycles = modelled_cycles,
-    .householder = householder,
+    .qr = &QR,
 };

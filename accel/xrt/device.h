@@ -4,11 +4,11 @@
 
 #include "accel/gilbert.h"
 #include "accel/host_memory.h"
+#include "accel/qr.h"
 #include "accel/xrt/card.h"
 
 enum {
-    BATCH_VECTORS = 256, /* to a launch */
-    PANELS = 2,          /* SMO goes back and forth between a working set and its active rows */
+    PANELS = 2, /* SMO goes back and forth between a working set and its active rows */
 };
 
 /* A list of rows on the card, cut into chunks that go to the units in turn. */
@@ -29,8 +29,11 @@ typedef struct {
 
 struct AccelDevice {
     Card card;
-    Panel panels[PANELS]; /* the most recently used first */
-    UnitBuffers unit_buffers[BANKS];
+    char *unit; /* these two open the card again after a loan */
+    AccelOptions options;
+    uint64_t earlier_cycles; /* modelled, before the card was last opened */
+    Panel panels[PANELS];    /* the most recently used first */
+    UnitBuffers unit_buffers[MAX_UNITS];
     Buffer array[ARRAY_BUFFERS];
     Buffer qr[QR_BUFFERS];
 };
@@ -57,7 +60,7 @@ struct AccelProblem {
 
 /* device.c */
 
-/* Frees all of the card's memory. Whatever is needed again is sent again. */
+/* Frees the card's memory, but for an AccelAscent's. Whatever is needed again is sent again. */
 void device_empty(AccelDevice *device);
 /* Gives a kernel's first unit its buffers, and empties the card if there is no room otherwise. */
 MUST_CHECK bool device_reserve(AccelDevice *device, KernelKind kind, Buffer *buffers,
@@ -89,3 +92,12 @@ extern const AccelGilbert ARRAY;
 
 MUST_CHECK bool householder(AccelDevice *device, double *block, size_t rows, size_t columns,
                             size_t stride, double *tau, AccelError *error);
+
+/* ascent.c */
+
+MUST_CHECK AccelAscent *ascent_load(AccelDevice *device, const double *q, size_t rows,
+                                    size_t columns, size_t stride, const double *e,
+                                    AccelError *error);
+MUST_CHECK bool ascent_sweep(AccelAscent *ascent, double step, const double *rw, double *head,
+                             AccelError *error);
+void ascent_unload(AccelAscent *ascent);

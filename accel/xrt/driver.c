@@ -1,69 +1,74 @@
 #include "accel/xrt/driver.h"
 
 #include <dlfcn.h>
-#include <experimental/xrt_ini.h>
-#include <glob.h>
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
-#include <version.h>
+
+#include "accel/xrt/messages.h"
+
+static const Driver CARDS = {DRIVER_CARD, "libxrt_core.so.2", 25e6, .patience_s = 10};
+static const Driver EMULATION = {DRIVER_EMULATION, "libxrt_hwemu.so.2", 10, .patience_s = 600};
+static const Driver SIMULATORS[] = {
+    {DRIVER_SIMULATION, "simulated-card.so", 25e6, 10, "sim", "Simulated Alveo card"},
+};
 
 static pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
+static const Driver *loaded;
 static void *library;
-static bool library_is_simulated;
 
-size_t driver_card_count(void)
+static const Driver *choose(const char *unit, AccelError *error)
 {
-    glob_t bound;
-    size_t count = glob("/sys/bus/pci/drivers/xocl/*:*", 0, NULL, &bound) ? 0 : bound.gl_pathc;
-    globfree(&bound);
-    return count;
+    for (size_t s = 0; s < sizeof SIMULATORS / sizeof *SIMULATORS; s++)
+        if (strcmp(unit, SIMULATORS[s].unit) == 0)
+            return &SIMULATORS[s];
+    const char *mode = getenv("XCL_EMULATION_MODE");
+    if (!mode)
+        return &CARDS;
+    if (strcmp(mode, "hw_emu") == 0)
+        return &EMULATION;
+    accel_fail(error, ACCEL_UNAVAILABLE,
+               "XCL_EMULATION_MODE must be hw_emu or unset, not \"%s\"; xrt:sim runs the kernels' "
+               "source without it",
+               mode);
+    return NULL;
 }
 
-void driver_versions(char *text, size_t size)
-{
-    char module[24] = "not loaded";
-    FILE *file = fopen("/sys/module/xocl/version", "re");
-    if (file) {
-        if (fscanf(file, "%23[^,\n]", module) != 1)
-            strcpy(module, "unknown");
-        fclose(file);
-    }
-    snprintf(text, size, "XRT %s, driver %s", xrt_build_version, module);
-}
-
-void driver_simulator_path(const char *extension, char path[PATH_MAX])
+void driver_simulator_path(const char *file, char path[PATH_MAX])
 {
     Dl_info plugin;
     dladdr(&library, &plugin);
     int folder = strrchr(plugin.dli_fname, '/') - plugin.dli_fname;
-    snprintf(path, PATH_MAX, "%.*s/sim/simulated-card.%s", folder, plugin.dli_fname, extension);
+    snprintf(path, PATH_MAX, "%.*s/sim/%s", folder, plugin.dli_fname, file);
 }
 
 /* XRT aborts if it has no driver library, and again if it is given a second. */
-static bool load_library(bool simulated, AccelError *error)
+static bool load_library(const Driver *driver, AccelError *error)
 {
     if (library)
-        return library_is_simulated == simulated ||
+        return loaded == driver ||
                accel_fail(error, ACCEL_UNAVAILABLE,
-                          "one process cannot open both real and simulated cards");
-    char path[PATH_MAX] = "libxrt_core.so.2";
-    if (simulated)
-        driver_simulator_path("so", path);
-    xrtIniStringSet("Runtime.runtime_log", "null");
-    library = dlopen(path, RTLD_LAZY | RTLD_GLOBAL);
-    library_is_simulated = simulated;
+                          "this process has opened a card through %s, and cannot use %s too",
+                          loaded->library, driver->library);
+    bool simulated = driver->kind == DRIVER_SIMULATION;
+    char path[PATH_MAX];
+    driver_simulator_path(driver->library, path);
+    messages_capture();
+    library = dlopen(simulated ? path : driver->library, RTLD_LAZY | RTLD_GLOBAL);
+    loaded = driver;
     return library || accel_fail(error, ACCEL_UNAVAILABLE, "%s: %s",
                                  simulated ? "no simulated card, which needs Debian's XRT 2.13"
                                            : "cannot load XRT's driver library",
                                  dlerror());
 }
 
-bool driver_load(bool simulated, AccelError *error)
+const Driver *driver_load(const char *unit, AccelError *error)
 {
+    const Driver *driver = choose(unit, error);
     pthread_mutex_lock(&loading);
-    bool loaded = load_library(simulated, error);
+    bool ready = driver && load_library(driver, error);
     pthread_mutex_unlock(&loading);
-    return loaded;
+    return ready ? driver : NULL;
 }
 
 uint64_t driver_simulated_cycles(xrtDeviceHandle card)

@@ -1,4 +1,5 @@
-/* The driver library below XRT: the vendor's, or the simulated card. A process gets one. */
+/* The driver library below XRT: the vendor's for cards or for hardware emulation, or a simulated
+ * card. A process gets one. */
 #pragma once
 
 #include <limits.h>
@@ -6,13 +7,24 @@
 
 #include "accel/accel.h"
 
-/* How many cards the kernel's driver has bound. It loads nothing. */
-size_t driver_card_count(void);
-/* "XRT 2.13.0, driver 2.13.466": the two have to agree. */
-void driver_versions(char *text, size_t size);
+typedef enum {
+    DRIVER_CARD,
+    DRIVER_EMULATION, /* Vitis simulates the synthesised kernels */
+    DRIVER_SIMULATION,
+} DriverKind;
 
-MUST_CHECK bool driver_load(bool simulated, AccelError *error);
+typedef struct {
+    DriverKind kind;
+    const char *library; /* a simulated card's lies in sim/, beside the plug-in */
+    double slowest_hz;   /* a launch that runs slower still has hung */
+    double patience_s;   /* for any launch, beyond what its size needs */
+    const char *unit;    /* these two only for a simulated card: its name after "xrt:" */
+    const char *name;
+} Driver;
 
-/* Where the simulated card's file with this extension is installed. */
-void driver_simulator_path(const char *extension, char path[PATH_MAX]);
+/* Loads the library that serves this unit, under the present XCL_EMULATION_MODE. */
+MUST_CHECK const Driver *driver_load(const char *unit, AccelError *error);
+
+/* Where one of the simulated card's files is installed. */
+void driver_simulator_path(const char *file, char path[PATH_MAX]);
 uint64_t driver_simulated_cycles(xrtDeviceHandle card);

@@ -30,7 +30,7 @@ bool householder(AccelDevice *device, double *block, size_t rows, size_t columns
         return accel_fail(error, ACCEL_TOO_LARGE, "a block has %zu rows, and the card takes %d",
                           rows, QR_MAX_ROWS);
 
-    size_t words = divide_up(rows, QR_LANES), padded = words * QR_LANES;
+    size_t words = divide_up(rows, DOUBLE_LANES), padded = words * DOUBLE_LANES;
     const size_t sizes[] = {
         [QR_BLOCK] = columns * words * WORD_BYTES, [QR_TAUS] = columns * sizeof *tau};
     if (!device_reserve(device, KERNEL_HOUSEHOLDER, device->qr, sizes, error))

@@ -2,14 +2,12 @@
 #include <omp.h>
 
 #include "accel/xrt/card.h"
+#include "accel/xrt/messages.h"
 
 enum {
     PAGE_BYTES = 4096,
     WAIT_SLICE_MS = 100
 };
-
-/* A tenth of the design's clock: a launch that is slower still has hung. */
-#define SLOWEST_CYCLES_PER_S 30e6
 
 static bool is_working(const Card *card, AccelError *error)
 {
@@ -27,12 +25,13 @@ bool buffer_reserve(Card *card, Buffer *buffer, const Unit *unit, size_t size, A
     buffer_free(card, buffer);
     size = divide_up(size, PAGE_BYTES) * PAGE_BYTES;
     xrtBufferHandle handle = size <= card->capacity - card->allocated
-                                 ? xrtBOAlloc(card->handle, size, XRT_BO_FLAGS_NONE, unit->bank)
+                                 ? xrtBOAlloc(card->handle, size, XRT_BO_FLAGS_NONE, unit->group)
                                  : NULL;
     if (!handle)
-        return accel_fail(error, ACCEL_TOO_LARGE,
-                          "the card has no room for %.1f MB more, with %.1f MB of %.1f in use",
-                          size / 1e6, card->allocated / 1e6, card->capacity / 1e6);
+        return fail_with_messages(
+            error, ACCEL_TOO_LARGE,
+            "the card has no room for %.1f MB more, with %.1f MB of %.1f in use", size / 1e6,
+            card->allocated / 1e6, card->capacity / 1e6);
     *buffer = (Buffer){handle, xrtBOMap(handle), size, unit->bank};
     card->allocated += size;
     return true;
@@ -50,8 +49,9 @@ static bool transfer(Card *card, const Buffer *buffer, enum xclBOSyncDirection d
                      size_t size, AccelError *error)
 {
     if (!card->broken.status && xrtBOSync(buffer->handle, direction, size, 0) != 0)
-        accel_fail(&card->broken, ACCEL_FAILED, "a transfer of %zu bytes %s the card failed", size,
-                   direction == XCL_BO_SYNC_BO_TO_DEVICE ? "to" : "from");
+        fail_with_messages(&card->broken, ACCEL_FAILED,
+                           "a transfer of %zu bytes %s the card failed", size,
+                           direction == XCL_BO_SYNC_BO_TO_DEVICE ? "to" : "from");
     return is_working(card, error);
 }
 
@@ -78,7 +78,8 @@ bool unit_start(Card *card, Unit *unit, const Buffer *const *buffers, const uint
     for (unsigned s = 0; s < kernel->scalars; s++)
         failed |= xrtRunSetArg(unit->run, kernel->buffers + s, scalars[s]);
     if (failed || xrtRunStart(unit->run) != 0)
-        accel_fail(&card->broken, ACCEL_FAILED, "compute unit %s would not start", unit->name);
+        fail_with_messages(&card->broken, ACCEL_FAILED, "compute unit %s would not start",
+                           unit->name);
     unit->cycles = cycles + 1;
     return is_working(card, error);
 }
@@ -87,7 +88,7 @@ bool unit_wait(Card *card, Unit *unit, AccelError *error)
 {
     if (unit->cycles == 0 || card->broken.status)
         return is_working(card, error);
-    double allowed_s = card->patience_s + unit->cycles / SLOWEST_CYCLES_PER_S;
+    double allowed_s = card->patience_s + unit->cycles / card->driver->slowest_hz;
     double deadline = omp_get_wtime() + allowed_s;
     unit->cycles = 0;
 
@@ -98,10 +99,10 @@ bool unit_wait(Card *card, Unit *unit, AccelError *error)
         state = xrtRunWaitFor(unit->run, WAIT_SLICE_MS);
     }
     if (state == ERT_CMD_STATE_TIMEOUT)
-        accel_fail(&card->broken, ACCEL_HUNG, "compute unit %s hung: no answer in %.1f s",
-                   unit->name, allowed_s);
+        fail_with_messages(&card->broken, ACCEL_HUNG, "compute unit %s hung: no answer in %.1f s",
+                           unit->name, allowed_s);
     else if (state != ERT_CMD_STATE_COMPLETED)
-        accel_fail(&card->broken, ACCEL_FAILED, "compute unit %s failed (command state %d)",
-                   unit->name, state);
+        fail_with_messages(&card->broken, ACCEL_FAILED, "compute unit %s failed (command state %d)",
+                           unit->name, state);
     return is_working(card, error);
 }

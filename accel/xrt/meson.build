@@ -1,11 +1,12 @@
-# Debian's xrt.pc has a wrong prefix, and a vendor's XRT lives under $XILINX_XRT.
+# Debian's xrt.pc has a wrong prefix, and a vendor's XRT lives under $XILINX_XRT. Distributions keep
+# the headers of older versions one folder deeper than those of newer ones. Meson would remember a
+# failed header check, and miss an XRT that is installed later.
 vendor_xrt = run_command('sh', '-c', 'printf %s "$XILINX_XRT"', check: true).stdout()
 xrt_include = vendor_xrt == '' ? '/usr/include/xrt' : vendor_xrt / 'include'
-xrt_library_dirs = vendor_xrt == '' ? [] : [vendor_xrt / 'lib']
+xrt_library_dirs = vendor_xrt == '' ? [] : [vendor_xrt / 'lib', vendor_xrt / 'lib64']
 xrt_headers = declare_dependency(compile_args: ['-isystem', xrt_include])
-
-# Meson would remember a failed header check, and miss an XRT that is installed later.
-has_xrt_headers = import('fs').is_file(xrt_include / 'xrt/xrt_kernel.h')
+has_xrt_headers = (import('fs').is_file(xrt_include / 'xrt/xrt_kernel.h') or
+                   import('fs').is_file(xrt_include / 'xrt_kernel.h'))
 xrt_library = cc.find_library('xrt_coreutil',
   dirs: xrt_library_dirs,
   required: get_option('xrt').require(has_xrt_headers, error_message: 'no headers in ' + xrt_include),
@@ -18,8 +19,8 @@ endif
 xrt = declare_dependency(dependencies: [xrt_headers, xrt_library])
 
 plugins += shared_module('svmpool-xrt',
-  'array.c', 'card.c', 'device.c', 'driver.c', 'householder.c', 'launch.c', 'panel.c', 'pass.c',
-  'xclbin.c',
+  'array.c', 'ascent.c', 'card.c', 'device.c', 'driver.c', 'householder.c', 'launch.c',
+  'messages.c', 'panel.c', 'pass.c', 'scan.c', 'xclbin.c',
   name_prefix: '',
   include_directories: root,
   implicit_include_directories: false,

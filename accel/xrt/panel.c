@@ -26,8 +26,8 @@ void pack_row(const AccelData *data, uint32_t row, char *packed, size_t word_str
     const AccelMatrix *x = &data->x;
     if (data->kernel.type == ACCEL_RBF)
         put(data, packed, word_stride, 0, row_norm(x, row));
-    for (uint64_t e = x->start[row]; e < x->start[row + 1]; e++)
-        put(data, packed, word_stride, data->slot[x->column[e]], x->value[e]);
+    for (RowEntry entry = row_entries(x, row); next_entry(&entry);)
+        put(data, packed, word_stride, data->slot[entry.column], entry.value);
 }
 
 size_t panel_chunk_rows(size_t count, size_t unit_count)

@@ -186,9 +186,9 @@ static bool run_batches(const Batch *all, AccelError *error)
     const AccelData *data = all->problem->data;
     if (all->problem->active_count == 0)
         return true;
-    for (size_t first = 0; first < all->count; first += BATCH_VECTORS) {
+    for (size_t first = 0; first < all->count; first += ROWS_MAX_VECTORS) {
         Batch batch = *all;
-        batch.count = smaller(all->count - first, BATCH_VECTORS);
+        batch.count = smaller(all->count - first, ROWS_MAX_VECTORS);
         batch.vectors += first;
         if (batch.coef)
             batch.coef += first;

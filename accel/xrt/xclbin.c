@@ -163,3 +163,8 @@ const char *xclbin_platform(const struct axlf *xclbin)
 {
     return (const char *)xclbin->m_header.m_platformVBNV;
 }
+
+bool xclbin_is_for_emulation(const struct axlf *xclbin)
+{
+    return xclbin->m_header.m_mode == XCLBIN_HW_EMU || xclbin->m_header.m_mode == XCLBIN_HW_EMU_PR;
+}

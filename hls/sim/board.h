@@ -5,14 +5,23 @@
 #include "hls/design.h"
 
 #define SIM_PLATFORM "svmpool_simulated_card"
+#define SIM_UUID "svmpool-simcard"
 #define SIM_BANK_BYTES (UINT64_C(1) << 30)
 
 enum {
-    SIM_UNITS = 2 * BANKS + 2
+    SIM_MAX_UNITS = 32 /* that one mask of a command can name */
 };
 
 /* Modelled cycles since the card was opened. `card` is an xclDeviceHandle. */
 uint64_t simulated_card_cycles(void *card);
+
+static inline unsigned sim_unit_count(void)
+{
+    unsigned count = 0;
+    for (KernelKind kind = 0; kind < KERNEL_KINDS; kind++)
+        count += KERNELS[kind].units;
+    return count;
+}
 
 static inline KernelKind sim_unit_kind(unsigned unit)
 {

@@ -41,11 +41,12 @@ typedef enum {
 
 typedef struct {
     void *runtime; /* XRT's own object for the card */
+    int shared;    /* the file that stands for a card of SVMPOOL_SIM_HOST, or -1 */
     bool programmed;
     Injection injection;
     uint64_t clock; /* the host's: it catches up with a unit's when it reads that unit's results */
     uint64_t bank_used[BANKS];
-    SimUnit units[SIM_UNITS];
+    SimUnit units[SIM_MAX_UNITS];
     SimBuffer buffers[MAX_BUFFERS];
 } SimCard;
 

@@ -36,11 +36,11 @@ static void write_metadata(FILE *out)
     for (const KernelSignature *kernel = KERNELS; kernel < KERNELS + KERNEL_KINDS; kernel++) {
         fprintf(out,
                 "<kernel name='%s' language='c' hwControlProtocol='ap_ctrl_hs'>\n"
-                "<port name='M_AXI_GMEM0' mode='master' range='0xFFFFFFFF' dataWidth='512' "
+                "<port name='M_AXI_GMEM0' mode='master' range='0xFFFFFFFF' dataWidth='%u' "
                 "portType='addressable' base='0x0'/>\n"
                 "<port name='S_AXI_CONTROL' mode='slave' range='0x1000' dataWidth='32' "
                 "portType='addressable' base='0x0'/>\n",
-                kernel->name);
+                kernel->name, kernel->port_bits);
         for (unsigned argument = 0; argument < kernel->buffers + kernel->scalars; argument++)
             write_argument(out, kernel, argument);
         for (unsigned copy = 0; copy < kernel->units; copy++, unit++)
@@ -69,9 +69,9 @@ static void write_banks(FILE *out)
 
 static void write_units(FILE *out)
 {
-    fwrite(&(struct ip_layout){.m_count = SIM_UNITS}, offsetof(struct ip_layout, m_ip_data), 1,
-           out);
-    for (unsigned u = 0; u < SIM_UNITS; u++) {
+    fwrite(&(struct ip_layout){.m_count = sim_unit_count()}, offsetof(struct ip_layout, m_ip_data),
+           1, out);
+    for (unsigned u = 0; u < sim_unit_count(); u++) {
         struct ip_data unit = {.m_type = IP_KERNEL,
                                .properties = IP_INT_ENABLE_MASK | u << IP_INTERRUPT_ID_SHIFT,
                                .m_base_address = unit_address(u)};
@@ -84,10 +84,10 @@ static void write_units(FILE *out)
 static void write_wiring(FILE *out)
 {
     struct connectivity wiring = {0};
-    for (unsigned u = 0; u < SIM_UNITS; u++)
+    for (unsigned u = 0; u < sim_unit_count(); u++)
         wiring.m_count += KERNELS[sim_unit_kind(u)].buffers;
     fwrite(&wiring, offsetof(struct connectivity, m_connection), 1, out);
-    for (unsigned u = 0; u < SIM_UNITS; u++)
+    for (unsigned u = 0; u < sim_unit_count(); u++)
         for (unsigned b = 0; b < KERNELS[sim_unit_kind(u)].buffers; b++)
             fwrite(&(struct connection){b, u, sim_unit_bank(u)}, sizeof(struct connection), 1, out);
 }
@@ -122,7 +122,7 @@ int main(int argc, char **argv)
         .m_header = {.m_length = ftell(out),
                      .m_versionMajor = 2,
                      .m_platformVBNV = SIM_PLATFORM,
-                     .uuid = "svmpool-simcard",
+                     .uuid = SIM_UUID,
                      .m_numSections = SECTIONS},
     };
     rewind(out);

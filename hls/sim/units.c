@@ -7,6 +7,7 @@
 
 #include "hls/meter.h"
 #include "hls/sim/card.h"
+#include "hls/sim/kernels.h"
 
 _Thread_local Meter meter;
 
@@ -19,32 +20,11 @@ void meter_drain(unsigned depth)
     meter = (Meter){.cycles = meter.cycles + slowest + depth};
 }
 
-static void call_kernel(KernelKind kind, void *const *b, const uint32_t *s)
-{
-    if (kind == KERNEL_ROWS32) {
-        svm_rows32_v1(b[0], b[1], b[2], b[3], b[4], s[0], s[1], s[2], s[3], s[4], s[5]);
-    } else if (kind == KERNEL_ROWS64) {
-        svm_rows64_v1(b[0], b[1], b[2], b[3], b[4], s[0], s[1], s[2], s[3], s[4], s[5]);
-    } else if (kind == KERNEL_HOUSEHOLDER) {
-#pragma omp critical /* its on-chip memories are static */
-        svm_householder_v1(b[0], b[1], s[0], s[1]);
-    } else {
-#pragma omp critical /* its on-chip memories are static */
-        svm_gilbert_v1(b[0], b[1], b[2], b[3], s[0], s[1], s[2], s[3], s[4]);
-    }
-}
-
 /* Flips a bit in each result, as a bad memory line would: numbers stay finite and plausible. */
-static void spoil(KernelKind kind, const SimUnit *unit)
+static void spoil(const SimUnit *unit, SimResults results)
 {
-    bool rows = kind != KERNEL_GILBERT;
-    bool floats = kind == KERNEL_ROWS32 && !unit->scalars[ROWS_FUSED];
-    unsigned output = unit->scalars[ROWS_FUSED] ? ROWS_SUMS : ROWS_VALUES;
-    if (kind == KERNEL_HOUSEHOLDER)
-        output = QR_BLOCK;
-    const SimBuffer *buffer = unit->buffers[rows ? output : ARRAY_STATE];
-    size_t width = floats ? sizeof(float) : sizeof(double);
-    for (size_t at = rows ? width - 2 : 3; at < buffer->size; at += width)
+    const SimBuffer *buffer = unit->buffers[results.buffer];
+    for (size_t at = results.middle_byte; at < buffer->size; at += results.value_bytes)
         buffer->device[at] ^= 0x08;
 }
 
@@ -54,10 +34,10 @@ static void run_launch(KernelKind kind, SimUnit *unit, Injection injection)
     for (unsigned b = 0; b < KERNELS[kind].buffers; b++)
         memory[b] = unit->buffers[b]->device;
     meter = (Meter){0};
-    call_kernel(kind, memory, unit->scalars);
+    SimResults results = SIM_KERNELS[kind](memory, unit->scalars);
     unit->clock += meter.cycles;
     if (injection == INJECT_WRONG)
-        spoil(kind, unit);
+        spoil(unit, results);
 }
 
 static void finish_launch(KernelKind kind, SimUnit *unit, enum ert_cmd_state state)
@@ -97,7 +77,7 @@ int xclExecBuf(xclDeviceHandle handle, xclBufferHandle cmdBO)
     if (command->opcode != ERT_START_CU || __builtin_popcount(command->cu_mask) != 1)
         return -EINVAL;
     unsigned index = __builtin_ctz(command->cu_mask);
-    if (index >= SIM_UNITS)
+    if (index >= sim_unit_count())
         return -EINVAL;
     SimUnit *unit = &card->units[index];
     if (!unit->claimed || unit->command || !decode_arguments(card, index, command))
@@ -116,8 +96,8 @@ int xclExecWait(xclDeviceHandle handle, int timeoutMilliSec)
 {
     SimCard *card = handle;
     Injection injection = sim_injection(card);
-    unsigned started[SIM_UNITS], count = 0;
-    for (unsigned index = 0; index < SIM_UNITS; index++)
+    unsigned started[SIM_MAX_UNITS], count = 0;
+    for (unsigned index = 0; index < sim_unit_count(); index++)
         if (card->units[index].command)
             started[count++] = index;
     if (count == 0 || injection == INJECT_HANG) {

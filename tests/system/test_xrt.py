@@ -1,12 +1,11 @@
-"""Jobs on the simulated Alveo card, its faults, and the script that builds a real xclbin."""
+"""Jobs on the simulated Alveo card, its faults, and the ways to open a card."""
 
 import lzma
-import os
 import re
-import subprocess
 
 import pytest
-from conftest import ROOT, Pool, blobs, until
+from cards import stand_in_host
+from conftest import Pool, blobs, until
 
 REAL = [("heart_scale", {}), ("svmguide1", {"c": 8, "gamma": 0.002}),
         ("pendigits", {"c": 8, "gamma": 0.0001}), ("a9a", {})]
@@ -121,38 +120,37 @@ def test_a_missing_card_is_named_and_nothing_runs_in_its_place(simulator, start_
     assert job["state"] == "queued" and job["waiting"]["code"].startswith("no_")
 
 
-def build_xclbin(folder, *arguments, tools=None):
-    """Runs the script with stand-ins for the tools of Vitis that are named."""
-    for name, script in (tools or {}).items():
-        (folder / name).write_text(f"#!/bin/sh\n{script}\n")
-        (folder / name).chmod(0o755)
-    env = {**os.environ, "PATH": f"{folder}:/usr/bin:/bin", "SVMPOOL_XCLBIN_DIR": str(folder)}
-    return subprocess.run([ROOT / "dev", "xclbin", *arguments], env=env, text=True,
-                          capture_output=True)
+def test_a_card_is_named_by_address_and_xrt_says_why_it_is_missing(simulator, start_pool):
+    pool = start_pool(workers="xrt:0000:fe:1f.7")
+    until(lambda: "XRT says: No such device '0000:fe:1f.7'" in pool.log.read_text())
+    assert re.search(r"XRT 2\.13\.\d+, driver", pool.log.read_text())
 
 
-@pytest.mark.parametrize("card", ["u200", "U250", "u280", "xilinx_u55c_gen3x16_xdma_2_1"])
-def test_the_build_wires_every_port_of_every_kernel(tmp_path, card):
-    result = build_xclbin(tmp_path, card, tools={"v++": 'echo "$@"', "platforminfo": "true"})
-    assert result.returncode == 0, result.stderr
-    assert card.lower() in result.stdout and "--link" in result.stdout
-    config = next(tmp_path.glob("*/link.cfg")).read_text()
-    kernels = dict(re.findall(r"nk=(\w+):(\d)", config))
-    assert sorted(kernels.values()) == ["1", "1", "4", "4"]
-    for name, source in re.findall(r"--kernel (\w+) .* (\S+)$", result.stdout, re.M):
-        assert name in (ROOT / source).read_text()
-        banks = [set(re.findall(rf"sp={name}_{unit + 1}\.m_axi_gmem[01]:(\S+)", config))
-                 for unit in range(int(kernels.pop(name)))]
-        assert all(len(bank) == 1 for bank in banks) and len(set.union(*banks)) == len(banks)
-    assert not kernels
-
-
-@pytest.mark.parametrize("arguments, tools, message", [
-    (["u200"], {}, "v++ is not on the PATH"),
-    (["u200"], {"v++": "true", "platforminfo": "false"}, "cannot find the platform xilinx_u200"),
-    (["u50"], {}, "not a platform"),
-    (["u200", "rows16"], {}, "not a kernel"),
+@pytest.mark.parametrize("mode, built_for_emulation, complaint", [
+    ("hw_emu", True, None),
+    ("hw_emu", False, "built for a real card, not for hardware emulation"),
+    (None, True, "built for hardware emulation (XCL_EMULATION_MODE=hw_emu), not for a real card"),
+    ("sw_emu", True, "XCL_EMULATION_MODE must be hw_emu or unset"),
 ])
-def test_the_build_says_what_is_missing(tmp_path, arguments, tools, message):
-    result = build_xclbin(tmp_path, *arguments, tools=tools)
-    assert result.returncode == 1 and message in result.stderr
+def test_hardware_emulation_goes_through_its_own_library(simulator, prefix, start_pool, tmp_path,
+                                                         mode, built_for_emulation, complaint):
+    library = "libxrt_hwemu.so.2" if mode else "libxrt_core.so.2"
+    xclbin, env = stand_in_host(prefix, tmp_path, 1, library, built_for_emulation)
+    env.update({"XCL_EMULATION_MODE": mode} if mode else {})
+    pool = start_pool("--xclbin", xclbin, workers="xrt:0", env=env)
+    if complaint:
+        until(lambda: complaint in pool.log.read_text())
+    else:
+        device = pool.train(pool.upload(blobs()), backend="xrt")["device"]
+        assert device["id"] == "xrt:0" and device["simulated"]
+
+
+def test_the_default_xclbin_trains_and_names_what_it_lacks(simulator, prefix, start_pool, tmp_path):
+    whole = (prefix / "lib/svmpool/sim/simulated-card.xclbin").read_bytes()
+    (tmp_path / "rows32.xclbin").write_bytes(re.sub(rb"svm_(?!rows32)", b"not_", whole))
+    pool = start_pool("--xclbin", tmp_path / "rows32.xclbin", workers="cpu,xrt:sim")
+    pool.workers(2)
+    dataset = pool.upload(blobs(spread=2))
+    assert_card_matches_cpu(pool, dataset)
+    job = pool.train(dataset, "failed", backend="xrt", **ARRAY)
+    assert "built without Gilbert's array" in job["error"]["detail"]

@@ -11,15 +11,16 @@ forwarders = custom_target('xrt-forwarders',
 )
 
 sim_kernels = static_library('sim-kernels', hls / 'rows32.c', hls / 'rows64.c', hls / 'gilbert.c',
-  hls / 'householder.c',
-  c_args: ['-DSIMULATED_CARD', '-Wno-unknown-pragmas'],
+  hls / 'householder.c', hls / 'ascent.c',
+  c_args: ['-DSIMULATED_CARD', '-Wno-unknown-pragmas', '-Wno-unused-label'],
   gnu_symbol_visibility: 'hidden',
   override_options: ['optimization=3'],
 )
 
 # The forwarders also name functions that nothing here calls, so binding has to be lazy.
 sim_driver = shared_module('simulated-card',
-  hls / 'sim/card.c', hls / 'sim/memory.c', hls / 'sim/units.c', hls / 'sim/runtime.cpp', forwarders,
+  hls / 'sim/card.c', hls / 'sim/kernels.c', hls / 'sim/memory.c', hls / 'sim/units.c',
+  hls / 'sim/runtime.cpp', forwarders,
   name_prefix: '',
   c_args: '-DSIMULATED_CARD',
   include_directories: root,
@@ -28,6 +29,12 @@ sim_driver = shared_module('simulated-card',
   link_args: ['-Wl,-Bsymbolic', '-Wl,-z,lazy'],
   install: true,
   install_dir: plugin_dir / 'sim',
+)
+
+sim_slots = shared_module('numbered-slots', hls / 'sim/slots.c',
+  name_prefix: '',
+  include_directories: root,
+  dependencies: [xrt_headers, dependency('dl')],
 )
 
 sim_pack = executable('pack', hls / 'sim/pack.c', include_directories: root,

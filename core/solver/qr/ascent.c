@@ -18,16 +18,20 @@
 enum {
     MOST_ITERATIONS = 1000000,
     CHECK_INTERVAL = 32, /* iterations between looks at the gap */
+    AUDITED_SWEEPS = 3,  /* the first of a device, which the host repeats */
     SWEEP_ROWS = 1024,   /* of Q, which stay in the cache from one product to the next */
 };
 
 /* eta times c. The ascent diverges from 1 on. */
 static const double STEP = 0.9;
-/* How far Q R may miss B, beside the size of B. Householder's method is good to about 1e-15. */
+/* How far Q R may miss B, or a device's sweep the host's, beside its size. Both are good to about
+ * 1e-15. */
 static const double MOST_ERROR = 1e-9;
 
 void ascent_clear(Ascent *ascent)
 {
+    if (ascent->on_device)
+        ascent->primal->trainer->accel->plugin->qr->unload(ascent->on_device);
     dense_clear(&ascent->q);
     g_free(ascent->e);
     g_free(ascent->beta);
@@ -98,6 +102,18 @@ static bool factor_checked(Ascent *ascent, Fault *fault)
                      trainer->accel->info.id, error);
 }
 
+static bool send_to_device(Ascent *ascent, Fault *fault)
+{
+    const Accel *accel = ascent->primal->trainer->accel;
+    const Dense *q = &ascent->q;
+    if (!accel->plugin->qr)
+        return true;
+    AccelError error;
+    ascent->on_device = accel->plugin->qr->load(accel->device, q->values, q->rows, q->columns,
+                                                q->stride, ascent->e, &error);
+    return ascent->on_device || left_to_host(&error) || fault_from_accel(fault, &error);
+}
+
 bool ascent_init(Ascent *ascent, Primal *primal, Fault *fault)
 {
     *ascent = (Ascent){.primal = primal};
@@ -105,7 +121,7 @@ bool ascent_init(Ascent *ascent, Primal *primal, Fault *fault)
     if (!primal_measure(primal, false, fault) || !allocate(ascent, fault))
         return false;
     copy_pair(ascent);
-    if (!factor_checked(ascent, fault))
+    if (!factor_checked(ascent, fault) || !send_to_device(ascent, fault))
         return false;
     size_t m = primal->m;
     for (size_t j = 0; j < m; j++)
@@ -114,8 +130,7 @@ bool ascent_init(Ascent *ascent, Primal *primal, Fault *fault)
     return cholesky(ascent->f, m) || primal_lost(fault);
 }
 
-/* Takes a step, if there is an R w to take it from, and leaves Q'(e + beta) in `head`. */
-static void sweep(const Ascent *ascent, const double *rw, double *head)
+static void sweep_on_host(const Ascent *ascent, double step, const double *rw, double *head)
 {
     const Trainer *trainer = ascent->primal->trainer;
     size_t m = ascent->q.columns, rows = ascent->q.rows, pieces = divide_up(rows, SWEEP_ROWS);
@@ -125,11 +140,9 @@ static void sweep(const Ascent *ascent, const double *rw, double *head)
         Dense q = dense_rows(&ascent->q, first, MIN(SWEEP_ROWS, rows - first));
         const double *e = ascent->e + first;
         double *beta = ascent->beta + first, values[SWEEP_ROWS];
-        if (rw) {
-            dense_times(&q, 1, rw, values);
-            for (size_t i = 0; i < q.rows; i++)
-                beta[i] = MAX(0, beta[i] - 2 * STEP * (e[i] + beta[i] - values[i]));
-        }
+        dense_times(&q, 1, rw, values);
+        for (size_t i = 0; i < q.rows; i++)
+            beta[i] = MAX(0, beta[i] - step * (e[i] + beta[i] - values[i]));
         for (size_t i = 0; i < q.rows; i++)
             values[i] = e[i] + beta[i];
         dense_transposed_times(&q, values, ascent->shares + piece * m);
@@ -138,7 +151,38 @@ static void sweep(const Ascent *ascent, const double *rw, double *head)
     for (size_t piece = 0; piece < pieces; piece++)
         for (size_t j = 0; j < m; j++)
             head[j] += ascent->shares[piece * m + j];
-    group_sum(trainer->group, head, m);
+}
+
+/* The host's own gap keeps a wrong sweep from giving a wrong model, but not from running for long.
+ */
+static bool audit_sweep(const Ascent *ascent, double step, const double *rw, const double *head,
+                        Fault *fault)
+{
+    size_t m = ascent->q.columns, rows = ascent->q.rows;
+    g_autofree double *miss = g_new(double, m);
+    sweep_on_host(ascent, step, rw, miss);
+    for (size_t j = 0; j < m; j++)
+        miss[j] -= head[j];
+    double error = sqrt(dense_norm(miss, m));
+    double size = sqrt(dense_norm(ascent->e, rows) + dense_norm(ascent->beta, rows));
+    return error <= MOST_ERROR * size ||
+           fault_set(fault, ERR_AUDIT_FAILED,
+                     "a step of dual ascent on %s is off by %.3g of its size",
+                     ascent->primal->trainer->accel->info.id, error / size);
+}
+
+/* Takes a step from R w, and leaves this process's share of Q'(e + beta) in `head`. */
+static bool sweep(const Ascent *ascent, double step, const double *rw, double *head, Fault *fault)
+{
+    if (!ascent->on_device) {
+        sweep_on_host(ascent, step, rw, head);
+        return true;
+    }
+    const Primal *primal = ascent->primal;
+    AccelError error;
+    if (!primal->trainer->accel->plugin->qr->sweep(ascent->on_device, step, rw, head, &error))
+        return fault_from_accel(fault, &error);
+    return primal->iterations > AUDITED_SWEEPS || audit_sweep(ascent, step, rw, head, fault);
 }
 
 /* The gap is measured on the factor itself, so it owes nothing to Q and R. */
@@ -156,12 +200,13 @@ bool ascent_solve(Ascent *ascent, Fault *fault)
     Primal *primal = ascent->primal;
     size_t m = primal->m;
     Dense r = dense_square(ascent->r, m);
-    g_autofree double *head = g_new(double, 3 * m);
+    g_autofree double *head = g_new0(double, 3 * m);
     double *w = head + m, *rw = w + m;
-    for (const double *from = NULL; primal->gap > primal->trainer->settings->tolerance; from = rw) {
-        if (!primal_count(primal, MOST_ITERATIONS, fault))
+    while (primal->gap > primal->trainer->settings->tolerance) {
+        double step = primal->iterations ? 2 * STEP : 0; /* at first there is no R w */
+        if (!primal_count(primal, MOST_ITERATIONS, fault) || !sweep(ascent, step, rw, head, fault))
             return false;
-        sweep(ascent, from, head);
+        group_sum(primal->trainer->group, head, m);
         cholesky_solve(ascent->f, m, head);
         dense_transposed_times(&r, head, w);
         dense_times(&r, 1, w, rw);

@@ -11,6 +11,7 @@ typedef struct {
     double *r;      /* m by m */
     double *f;      /* the Cholesky factor of R R' + I / 2c */
     double *shares; /* each band's part of Q'(e + beta) */
+    AccelAscent *on_device; /* a copy of q and e, with multipliers of its own; or NULL */
 } Ascent;
 
 /* Factors the B of the pair that the Primal has just started on. */

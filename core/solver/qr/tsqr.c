@@ -42,30 +42,32 @@ static Dense triangle_of(const Level *level, size_t b)
     return dense_rows(&level->stack, b * level->rows->columns, level->rows->columns);
 }
 
-static bool reflect_on_device(const Level *level, size_t first, size_t end, Fault *fault)
+/* Moves `next` past the blocks that the device has factored. */
+static bool reflect_on_device(const Level *level, size_t *next, size_t end, Fault *fault)
 {
     const Accel *accel = level->trainer->accel;
-    for (size_t b = first; b < end; b++) {
-        Dense block = block_of(level, b);
+    for (; accel->plugin->qr && *next < end; ++*next) {
+        Dense block = block_of(level, *next);
         AccelError error;
-        if (!accel->plugin->householder(accel->device, block.values, block.rows, block.columns,
-                                        block.stride, level->tau + b * block.columns, &error))
-            return fault_from_accel(fault, &error);
+        if (!accel->plugin->qr->householder(accel->device, block.values, block.rows, block.columns,
+                                            block.stride, level->tau + *next * block.columns,
+                                            &error))
+            return left_to_host(&error) || fault_from_accel(fault, &error);
     }
     return true;
 }
 
 static bool factor_blocks(const Level *level, size_t first, size_t end, Fault *fault)
 {
-    bool on_device = level->trainer->accel->plugin->householder;
-    if (on_device && !reflect_on_device(level, first, end, fault))
+    size_t first_on_host = first;
+    if (!reflect_on_device(level, &first_on_host, end, fault))
         return false;
 #pragma omp parallel for num_threads(level->trainer->threads)
     for (size_t b = first; b < end; b++) {
         Dense block = block_of(level, b), triangle = triangle_of(level, b);
         double *tau = level->tau + b * block.columns;
         double *work = level->scratch + omp_get_thread_num() * level->scratch_length;
-        if (!on_device)
+        if (b >= first_on_host)
             reflect(block.values, block.rows, block.columns, block.stride, tau, work);
         for (size_t j = 0; j < block.columns; j++)
             memcpy(dense_at(&triangle, 0, j), dense_at(&block, 0, j), (j + 1) * sizeof(double));

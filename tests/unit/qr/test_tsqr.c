@@ -1,4 +1,4 @@
-/* Householder QR on the device that the command line names. */
+/* Householder QR, and the sweeps of dual ascent, on the device that the command line names. */
 #include "core/base/random.h"
 #include "core/solver/qr/blas.h"
 #include "core/solver/qr/tsqr.h"
@@ -61,18 +61,64 @@ static void the_card_leaves_a_block_as_lapack_does(void **state)
     g_auto(Dense) theirs = random_matrix(ROWS, COLUMNS);
     double tau[2][COLUMNS], work[REFLECT_WORK * COLUMNS];
     AccelError error;
-    if (!accel->plugin->householder) {
+    if (!accel->plugin->qr) {
         skip();
         return;
     }
-    assert_true(accel->plugin->householder(accel->device, ours.values, ROWS, COLUMNS, ours.stride,
-                                           tau[0], &error));
+    assert_true(accel->plugin->qr->householder(accel->device, ours.values, ROWS, COLUMNS,
+                                               ours.stride, tau[0], &error));
     reflect(theirs.values, ROWS, COLUMNS, theirs.stride, tau[1], work);
     for (size_t j = 0; j < COLUMNS; j++) {
         assert_near(tau[0][j], tau[1][j], 1e-14);
         for (size_t i = 0; i < ours.stride; i++)
             assert_near(*dense_at(&ours, i, j), *dense_at(&theirs, i, j), 1e-14);
     }
+}
+
+static void check_sweeps(size_t rows, size_t m)
+{
+    g_auto(Dense) q = random_matrix(rows, m);
+    g_autofree double *e = g_new(double, rows), *beta = g_new0(double, rows);
+    g_autofree double *rw = g_new(double, m), *head = g_new(double, m);
+    Random random = {m};
+    for (size_t i = 0; i < rows; i++)
+        e[i] = random_unit(&random) / 10;
+    AccelError error;
+    const AccelQr *qr = accel->plugin->qr;
+    AccelAscent *ascent = qr->load(accel->device, q.values, rows, m, q.stride, e, &error);
+    assert_non_null(ascent);
+
+    for (int sweep = 0; sweep < 3; sweep++) {
+        double step = 0.9 * sweep;
+        for (size_t j = 0; j < m; j++)
+            rw[j] = 2 * random_unit(&random) - 1;
+        assert_true(qr->sweep(ascent, step, rw, head, &error));
+        for (size_t i = 0; i < rows; i++) {
+            double dot = 0;
+            for (size_t j = 0; j < m; j++)
+                dot += *dense_at(&q, i, j) * rw[j];
+            beta[i] = MAX(0, beta[i] - step * (e[i] + beta[i] - dot));
+            for (size_t j = 0; j < m; j++)
+                head[j] -= *dense_at(&q, i, j) * (e[i] + beta[i]);
+        }
+        for (size_t j = 0; j < m; j++)
+            assert_near(head[j], 0, 1e-13 * (rows + m));
+    }
+    qr->unload(ascent);
+}
+
+static void the_card_sweeps_as_the_contract_says(void **state)
+{
+    (void)state;
+    if (!accel->plugin->qr) {
+        skip();
+        return;
+    }
+    /* The last two have several bands on each unit, of the narrowest rows and of the widest. */
+    const size_t shapes[][2] = {{1, 1},    {17, 7},     {65, 8},
+                                {999, 33}, {140001, 3}, {270, QR_MAX_RANK + 1}};
+    for (size_t s = 0; s < G_N_ELEMENTS(shapes); s++)
+        check_sweeps(shapes[s][0], shapes[s][1]);
 }
 
 int main(int argc, char **argv)
@@ -85,6 +131,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(q_is_orthonormal_and_times_r_gives_the_matrix),
         cmocka_unit_test(the_card_leaves_a_block_as_lapack_does),
+        cmocka_unit_test(the_card_sweeps_as_the_contract_says),
     };
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
     accel_close(accel);

@@ -9,6 +9,11 @@ card_env = test_env + {'ASAN_OPTIONS': 'intercept_tls_get_addr=0'}
 test('conformance-xrt-sim', conformance, args: 'xrt:sim', env: card_env, depends: simulated_card,
      timeout: 300)
 
+test('conformance-xrt-numbered-slots', conformance, args: 'xrt:sim', timeout: 300,
+     env: test_env + {'LD_PRELOAD': sim_slots.full_path(),
+                      'ASAN_OPTIONS': card_env['ASAN_OPTIONS'] + ':verify_asan_link_order=0'},
+     depends: [simulated_card, sim_slots])
+
 if solver_only
   subdir_done()
 endif
@@ -22,3 +27,5 @@ test('card', executable('test_card', 'test_card.c', dependencies: [rig, glib, cm
      args: sim_xclbin, env: card_env, depends: simulated_card, timeout: 300)
 test('gilbert', executable('test_gilbert', 'test_gilbert.c', dependencies: [samples, glib, cmocka]),
      env: card_env, depends: simulated_card, timeout: 300)
+test('scan', executable('test_scan', 'test_scan.c', '../../../accel/xrt/scan.c',
+                        include_directories: root, dependencies: [glib, cmocka]))

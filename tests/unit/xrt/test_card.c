@@ -199,7 +199,7 @@ static void a_bad_xclbin_is_named(G_GNUC_UNUSED void **state)
     assert_null(open_edited("rows64_v1", "rows64_v9", &error));
     assert_says(error, ACCEL_UNAVAILABLE, "svm_rows64_v9, but this version of svmpool needs");
     assert_null(open_edited("svmpool_simulated_card", "xilinx_u200_gen3x16_xd", &error));
-    assert_says(error, ACCEL_UNAVAILABLE, "built for xilinx_u200");
+    assert_says(error, ACCEL_UNAVAILABLE, "built for a real card, not for the simulated card");
 }
 
 static void a_damaged_xclbin_never_crashes(G_GNUC_UNUSED void **state)
@@ -228,16 +228,16 @@ static void an_xclbin_may_leave_out_float64(G_GNUC_UNUSED void **state)
     accel_close(accel);
 }
 
-static void a_card_that_is_taken_or_misnamed_is_refused(G_GNUC_UNUSED void **state)
+static void a_card_that_is_taken_or_of_another_kind_is_refused(G_GNUC_UNUSED void **state)
 {
     AccelError error;
     inject("busy");
     assert_null(accel_open("xrt:sim", NULL, &error));
-    assert_says(error, ACCEL_UNAVAILABLE, "another process may own the card");
-    assert_null(accel_open("xrt:first", NULL, &error));
-    assert_says(error, ACCEL_UNAVAILABLE, "is not a card");
+    assert_says(error, ACCEL_UNAVAILABLE,
+                "cannot claim compute unit svm_rows32_v1:{unit0}. XRT says");
+    assert_says(error, ACCEL_UNAVAILABLE, "Device or resource busy");
     assert_null(accel_open("xrt:0", NULL, &error));
-    assert_says(error, ACCEL_UNAVAILABLE, "both real and simulated");
+    assert_says(error, ACCEL_UNAVAILABLE, "cannot use libxrt_core.so.2 too");
 }
 
 static void check_failure_sticks(const char *fault, AccelStatus status, const char *text)
@@ -283,7 +283,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_bad_xclbin_is_named),
         cmocka_unit_test(a_damaged_xclbin_never_crashes),
         cmocka_unit_test(an_xclbin_may_leave_out_float64),
-        cmocka_unit_test(a_card_that_is_taken_or_misnamed_is_refused),
+        cmocka_unit_test(a_card_that_is_taken_or_of_another_kind_is_refused),
         cmocka_unit_test(an_error_or_a_hang_ends_the_cards_use),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,50 @@
+#include "hls/sim/kernels.h"
+
+static SimResults reals_in(unsigned buffer, size_t value_bytes)
+{
+    return (SimResults){buffer, value_bytes, value_bytes - 2};
+}
+
+static SimResults row_results(const uint32_t *scalars, size_t value_bytes)
+{
+    return scalars[ROWS_FUSED] ? reals_in(ROWS_SUMS, sizeof(double))
+                               : reals_in(ROWS_VALUES, value_bytes);
+}
+
+static SimResults run_rows32(void *const *b, const uint32_t *s)
+{
+    svm_rows32_v1(b[0], b[1], b[2], b[3], b[4], s[0], s[1], s[2], s[3], s[4], s[5]);
+    return row_results(s, sizeof(float));
+}
+
+static SimResults run_rows64(void *const *b, const uint32_t *s)
+{
+    svm_rows64_v1(b[0], b[1], b[2], b[3], b[4], s[0], s[1], s[2], s[3], s[4], s[5]);
+    return row_results(s, sizeof(double));
+}
+
+static SimResults run_gilbert(void *const *b, const uint32_t *s)
+{
+#pragma omp critical /* its on-chip memories are static */
+    svm_gilbert_v1(b[0], b[1], b[2], b[3], s[0], s[1], s[2], s[3], s[4]);
+    return (SimResults){ARRAY_STATE, sizeof(int64_t), 3};
+}
+
+static SimResults run_householder(void *const *b, const uint32_t *s)
+{
+#pragma omp critical /* its on-chip memories are static */
+    svm_householder_v1(b[0], b[1], s[0], s[1]);
+    return reals_in(QR_BLOCK, sizeof(double));
+}
+
+static SimResults run_ascent(void *const *b, const uint32_t *s)
+{
+    svm_ascent_v1(b[0], b[1], b[2], b[3], s[0], s[1]);
+    return reals_in(ASCENT_SUMS, sizeof(double));
+}
+
+SimKernel *const SIM_KERNELS[KERNEL_KINDS] = {
+    [KERNEL_ROWS32] = run_rows32,   [KERNEL_ROWS64] = run_rows64,
+    [KERNEL_GILBERT] = run_gilbert, [KERNEL_HOUSEHOLDER] = run_householder,
+    [KERNEL_ASCENT] = run_ascent,
+};
