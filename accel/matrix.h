@@ -19,7 +19,20 @@ static inline size_t dense_width(const AccelMatrix *x)
     return x->columns - x->first_column;
 }
 
-/* How many values are stored before this row, a dense row's zeros included. `row` may be x->rows. */
+static inline size_t value_bytes(const AccelMatrix *x)
+{
+    return x->value32 ? sizeof(float) : sizeof(double);
+}
+
+/* A dense row's floats or doubles. */
+static inline const void *dense_row(const AccelMatrix *x, size_t row)
+{
+    const void *values = x->value32 ? (const void *)x->value32 : x->value;
+    return (const char *)values + row * dense_width(x) * value_bytes(x);
+}
+
+/* How many values are stored before this row, a dense row's zeros included. `row` may be x->rows.
+ */
 static inline uint64_t row_start(const AccelMatrix *x, size_t row)
 {
     return matrix_is_dense(x) ? row * dense_width(x) : x->start[row];
@@ -108,7 +121,8 @@ static inline uint64_t row_seek(const AccelMatrix *x, size_t row, uint64_t colum
 }
 
 /* The walk over `count` columns only, from column `first`. */
-static inline RowEntry row_entries_in(const AccelMatrix *x, size_t row, uint64_t first, uint64_t count)
+static inline RowEntry row_entries_in(const AccelMatrix *x, size_t row, uint64_t first,
+                                      uint64_t count)
 {
     RowEntry entry = row_entries(x, row);
     if (first > 0)
@@ -178,6 +192,18 @@ static inline void row_to_floats(const AccelMatrix *x, size_t row, uint64_t firs
             out[x->column[at] - first] = (float)stored_value(&entry.x, at);
 }
 
+/* Writes the values that are not zero and their columns, and returns how many there are. */
+static inline size_t row_to_sparse(const AccelMatrix *x, size_t row, uint32_t *column,
+                                   double *value)
+{
+    size_t count = 0;
+    for (RowEntry entry = row_entries(x, row); next_entry(&entry); count++) {
+        column[count] = entry.column;
+        value[count] = entry.value;
+    }
+    return count;
+}
+
 /* w[column] += coef times the row's value there. */
 static inline void row_add(const AccelMatrix *x, size_t row, double coef, double *w)
 {
@@ -193,8 +219,7 @@ static inline void row_add(const AccelMatrix *x, size_t row, double coef, double
 /* The row times w, which is by column, or times itself if w is NULL. A column always adds to the
  * same one of a few partial sums, so zeros change no rounding and a dense row fills the vector
  * unit. */
-SPECIALISED double row_product(const AccelMatrix *x, size_t row,
-                                                                const double *w)
+SPECIALISED double row_product(const AccelMatrix *x, size_t row, const double *w)
 {
     enum {
         SUMS = 8
@@ -213,7 +238,8 @@ SPECIALISED double row_product(const AccelMatrix *x, size_t row,
     }
     while (next_entry(&entry))
         sums[entry.column % SUMS] += entry.value * (w ? w[entry.column] : entry.value);
-    return ((sums[0] + sums[1]) + (sums[2] + sums[3])) + ((sums[4] + sums[5]) + (sums[6] + sums[7]));
+    return ((sums[0] + sums[1]) + (sums[2] + sums[3])) +
+           ((sums[4] + sums[5]) + (sums[6] + sums[7]));
 }
 
 /* `w` is by column, and finite. */

@@ -76,6 +76,23 @@ static bool find_classes(Classes *classes, const Shards *shards, Group *group, c
     return true;
 }
 
+/* Every shard has as many columns as the widest. Dense rows have to be copied for that. */
+static bool widen_rows(QrTask *task, const AccelMatrix *x, size_t columns, Fault *fault)
+{
+    task->shard.x = *x;
+    task->shard.x.columns = columns;
+    if (!matrix_is_dense(x) || columns == x->columns)
+        return true;
+    if (!matrix_restart(&task->x, columns, x->rows, matrix_length(x), fault))
+        return false;
+    for (size_t row = 0; row < x->rows; row++) {
+        matrix_append_entries(&task->x, x, row);
+        matrix_end_row(&task->x);
+    }
+    task->shard.x = matrix_view(&task->x);
+    return true;
+}
+
 static bool take_rows(Shards *shards, const Classes *classes, Group *group, Fault *fault)
 {
     const Dataset *own = shards->dataset;
@@ -97,10 +114,8 @@ static bool take_rows(Shards *shards, const Classes *classes, Group *group, Faul
         task->class_start[c + 1] = count;
     }
     task->shard.count = count;
-    task->shard.x = own->x;
-    task->shard.x.columns = (size_t)group_max(group, own->x.columns);
     shards->base = group_max(group, own->base == 0) ? 0 : 1;
-    return true;
+    return widen_rows(task, &own->x, (size_t)group_max(group, own->x.columns), fault);
 }
 
 /* Of every cell in every shard, zeros included. */
@@ -109,15 +124,13 @@ static double variance_of(const Shards *shards, Group *group, size_t features)
     const QrShard *shard = &shards->task.shard;
     double cells = (double)shards->rows * features, mean = 0, squares = 0;
     for (size_t i = 0; i < shard->count; i++)
-        for (uint64_t e = shard->x.start[shard->rows[i]]; e < shard->x.start[shard->rows[i] + 1];
-             e++)
-            mean += shard->x.value[e] / cells;
+        for (RowEntry entry = row_entries(&shard->x, shard->rows[i]); next_entry(&entry);)
+            mean += entry.value / cells;
     group_sum(group, &mean, 1);
     for (size_t i = 0; i < shard->count; i++) {
-        const uint64_t *start = shard->x.start + shard->rows[i];
-        squares += (features - (start[1] - start[0])) * mean * mean;
-        for (uint64_t e = start[0]; e < start[1]; e++)
-            squares += (shard->x.value[e] - mean) * (shard->x.value[e] - mean);
+        squares += (features - row_nonzeros(&shard->x, shard->rows[i])) * mean * mean;
+        for (RowEntry entry = row_entries(&shard->x, shard->rows[i]); next_entry(&entry);)
+            squares += (entry.value - mean) * (entry.value - mean);
     }
     group_sum(group, &squares, 1);
     return squares / cells;

@@ -2,7 +2,7 @@
 
 #include "accel/gpu/device.h"
 #include "accel/gpu/kernels/analytics_abi.h"
-#include "accel/host_memory.h"
+#include "accel/gpu/shipment.h"
 
 enum {
     RUN_VALUES = 256,
@@ -175,19 +175,29 @@ static void unload_points(AccelPoints *points)
     free(points);
 }
 
+static bool send_points(AccelPoints *points, const AccelMatrix *x, AccelError *error)
+{
+    AccelDevice *device = points->device;
+    uint64_t *start = shipment_starts(x, error);
+    Shipment rows = {0};
+    bool sent =
+        start && shipment_init(&rows, x, start, 0, x->rows, error) &&
+        buffer_new_copy(device, &points->start, start, (x->rows + 1) * sizeof *start, error) &&
+        buffer_new_copy(device, &points->column, rows.column, rows.entries * sizeof(uint32_t),
+                        error) &&
+        buffer_new_copy(device, &points->value, rows.value, rows.entries * sizeof(double), error);
+    shipment_clear(&rows);
+    free(start);
+    return sent;
+}
+
 static AccelPoints *load_points(AccelDevice *device, const AccelMatrix *x, AccelError *error)
 {
     AccelPoints *points = host_new(1, sizeof *points, error);
     if (!points)
         return NULL;
-    uint64_t first = x->start[0], entries = x->start[x->rows] - first;
-    *points = (AccelPoints){device, .args = {x->rows, x->columns, .first_entry = first}};
-    if (buffer_new_copy(device, &points->start, x->start, (x->rows + 1) * sizeof *x->start,
-                        error) &&
-        buffer_new_copy(device, &points->column, entries ? x->column + first : NULL,
-                        entries * sizeof *x->column, error) &&
-        buffer_new_copy(device, &points->value, entries ? x->value + first : NULL,
-                        entries * sizeof *x->value, error) &&
+    *points = (AccelPoints){device, .args = {.rows = x->rows, .columns = x->columns}};
+    if (send_points(points, x, error) &&
         buffer_new(device, &points->nearest, x->rows * sizeof(uint32_t), error) &&
         buffer_new(device, &points->distances, x->rows * sizeof(double), error))
         return points;

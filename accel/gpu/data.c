@@ -1,5 +1,5 @@
 #include "accel/gpu/data.h"
-#include "accel/host_memory.h"
+#include "accel/gpu/shipment.h"
 
 enum {
     /* A sparse multiply-add waits for a scattered read, which is taken to cost as much as this
@@ -19,38 +19,18 @@ bool data_launch(const AccelData *data, const Launch *launch, AccelError *error)
     return driver_launch(data->device->driver, data->precision, launch, error);
 }
 
-static uint64_t entries_of(const AccelMatrix *x, size_t first_row, size_t end_row)
-{
-    return first_row < end_row ? x->start[end_row] - x->start[first_row] : 0;
-}
-
-/* The device counts entries from 0, wherever the host's matrix starts. */
-static bool send_starts(AccelData *data, const AccelMatrix *x, AccelError *error)
-{
-    uint64_t *start = host_new(x->rows + 1, sizeof *start, error);
-    if (!start)
-        return false;
-    for (size_t r = 0; r <= x->rows; r++)
-        start[r] = entries_of(x, 0, r);
-    bool sent =
-        buffer_new_copy(data->device, &data->start, start, (x->rows + 1) * sizeof *start, error);
-    free(start);
-    return sent;
-}
-
 static bool allocate_dense(AccelData *data, const AccelMatrix *x, AccelError *error)
 {
     return buffer_new(data->device, &data->value, x->rows * data->pitch * data->real_size, error) &&
            buffer_zero(data->device, data->value, error);
 }
 
-static bool allocate_sparse(AccelData *data, const AccelMatrix *x, AccelError *error)
+static bool allocate_sparse(AccelData *data, const AccelMatrix *x, uint64_t entries,
+                            AccelError *error)
 {
     AccelDevice *device = data->device;
-    uint64_t entries = entries_of(x, 0, x->rows);
     if (!buffer_new(device, &data->value, entries * data->real_size, error) ||
-        !buffer_new_copy(device, &data->column, entries ? x->column + x->start[0] : NULL,
-                         entries * sizeof *x->column, error))
+        !buffer_new(device, &data->column, entries * sizeof(uint32_t), error))
         return false;
 
     uint64_t vector_bytes = larger(x->columns, 1) * data->real_size;
@@ -60,18 +40,21 @@ static bool allocate_sparse(AccelData *data, const AccelMatrix *x, AccelError *e
     return buffer_new(device, &data->panel, data->pitch * vector_bytes, error);
 }
 
-/* Rows travel as the host has them, and the device rounds and spreads them. */
-static bool ship_rows(AccelData *data, const AccelMatrix *x, size_t first, size_t end,
-                      AccelError *error)
+/* The device rounds the rows and spreads them. */
+static bool ship_rows(AccelData *data, const AccelMatrix *x, const uint64_t *start, size_t first,
+                      size_t end, AccelError *error)
 {
     AccelDevice *device = data->device;
-    uint64_t origin = x->start[first], entries = entries_of(x, first, end);
     UnpackArgs args = {data->dense ? data->pitch : 0, first, end - first};
+    uint64_t column_bytes = (start[end] - start[first]) * sizeof(uint32_t);
+    Shipment rows;
     Buffer column = {0}, value = {0};
     bool shipped =
-        buffer_new_copy(device, &column, x->column + origin,
-                        data->dense ? entries * sizeof *x->column : 0, error) &&
-        buffer_new_copy(device, &value, x->value + origin, entries * sizeof *x->value, error) &&
+        shipment_init(&rows, x, start, first, end, error) &&
+        buffer_new_copy(device, &column, rows.column, data->dense ? column_bytes : 0, error) &&
+        (data->dense || buffer_write(device, data->column, start[first] * sizeof(uint32_t),
+                                     rows.column, column_bytes, error)) &&
+        buffer_new_copy(device, &value, rows.value, rows.entries * sizeof(double), error) &&
         data_launch(data,
                     &(Launch){KERNEL_UNPACK, divide_up(args.rows, GROUP), 1, &args, sizeof args,
                               .buffers = {data->start.memory, column.memory, value.memory,
@@ -79,21 +62,39 @@ static bool ship_rows(AccelData *data, const AccelMatrix *x, size_t first, size_
                     error);
     buffer_free(device, &column);
     buffer_free(device, &value);
+    shipment_clear(&rows);
     return shipped;
 }
 
-static bool ship_matrix(AccelData *data, const AccelMatrix *x, AccelError *error)
+static bool ship_matrix(AccelData *data, const AccelMatrix *x, const uint64_t *start,
+                        AccelError *error)
 {
     uint64_t most =
-        device_share(data->device, MAX_SHIPMENT, 2) / (sizeof *x->column + sizeof *x->value);
+        device_share(data->device, MAX_SHIPMENT, 2) / (sizeof(uint32_t) + sizeof(double));
     for (size_t first = 0, end; first < x->rows; first = end) {
         end = first + 1;
-        while (end < x->rows && entries_of(x, first, end + 1) <= most)
+        while (end < x->rows && start[end + 1] - start[first] <= most)
             end++;
-        if (!ship_rows(data, x, first, end, error))
+        if (!ship_rows(data, x, start, first, end, error))
             return false;
     }
     return true;
+}
+
+static bool send_matrix(AccelData *data, const AccelMatrix *x, AccelError *error)
+{
+    uint64_t *start = shipment_starts(x, error);
+    if (!start)
+        return false;
+    uint64_t entries = start[x->rows];
+    data->dense = data->pitch <= SPARSE_COST * entries / larger(x->rows, 1);
+    bool sent =
+        buffer_new_copy(data->device, &data->start, start, (x->rows + 1) * sizeof *start, error) &&
+        buffer_new(data->device, &data->norm, x->rows * data->real_size, error) &&
+        (data->dense ? allocate_dense(data, x, error) : allocate_sparse(data, x, entries, error)) &&
+        ship_matrix(data, x, start, error);
+    free(start);
+    return sent;
 }
 
 AccelData *data_load(AccelDevice *device, const AccelMatrix *x, const AccelKernel *kernel,
@@ -113,13 +114,9 @@ AccelData *data_load(AccelDevice *device, const AccelMatrix *x, const AccelKerne
         .precision = precision,
         .real_size = precision == ACCEL_FLOAT64 ? sizeof(double) : sizeof(float),
         .kernel = *kernel,
-        .dense = pitch <= SPARSE_COST * entries_of(x, 0, x->rows) / larger(x->rows, 1),
         .pitch = pitch,
     };
-    if (!send_starts(data, x, error) ||
-        !buffer_new(device, &data->norm, x->rows * data->real_size, error) ||
-        !(data->dense ? allocate_dense : allocate_sparse)(data, x, error) ||
-        !ship_matrix(data, x, error)) {
+    if (!send_matrix(data, x, error)) {
         data_unload(data);
         return NULL;
     }

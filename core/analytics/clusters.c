@@ -50,8 +50,8 @@ static void add_row(Clusters *clusters, size_t cluster, size_t row, int sign)
     const AccelMatrix *x = clusters->x;
     Sum *sums = sums_of(clusters, cluster);
     double weight = sign * weight_or_one(clusters->weight, row);
-    for (uint64_t e = x->start[row]; e < x->start[row + 1]; e++)
-        sum_add(&sums[x->column[e]], weight * x->value[e]);
+    for (RowEntry entry = row_entries(x, row); next_entry(&entry);)
+        sum_add(&sums[entry.column], weight * entry.value);
     sum_add(&sums[x->columns], weight);
     clusters->sizes[cluster] += sign;
 }
@@ -60,7 +60,7 @@ static void add_row(Clusters *clusters, size_t cluster, size_t row, int sign)
 static void apply_moves(Clusters *clusters, const uint32_t *wanted, size_t moved)
 {
     const AccelMatrix *x = clusters->x;
-    double entries = (double)moved * (double)(x->start[x->rows] - x->start[0]) / (double)x->rows;
+    double entries = (double)moved * mean_entries(x);
     size_t shares = entries > ENTRIES_WORTH_THREADS ? clusters->threads : 1;
 #pragma omp parallel for num_threads(shares)
     for (size_t share = 0; share < shares; share++) {

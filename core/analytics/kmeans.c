@@ -147,8 +147,8 @@ static bool choose_first_centres(Lloyd *lloyd, Random *random, Fault *fault)
             return refuse_too_few(c, count, fault);
         size_t row = row_at(lloyd, total * random_unit(random));
         double *centre = memset(lloyd->centres + c * x->columns, 0, x->columns * sizeof *centre);
-        for (uint64_t e = x->start[row]; e < x->start[row + 1]; e++)
-            centre[x->column[e]] = x->value[e];
+        for (RowEntry entry = row_entries(x, row); next_entry(&entry);)
+            centre[entry.column] = entry.value;
         if (c + 1 == count)
             return true;
         if (!find_nearest(lloyd, centre, 1, fault))

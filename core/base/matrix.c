@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "accel/host.h"
 #include "core/base/compare.h"
 #include "core/base/memory.h"
 
@@ -30,7 +31,33 @@ bool matrix_restart(Matrix *matrix, size_t columns, size_t rows, size_t entries,
     matrix->rows = 0;
     matrix->columns = columns;
     matrix->entries = 0;
+    matrix->dense = (AccelMatrix){0};
     return matrix_reserve(matrix, rows, entries, fault);
+}
+
+static void *restart_cells(Matrix *matrix, AccelMatrix shape, bool floats, Fault *fault)
+{
+    size_t count = matrix_length(&shape) + 1, size = floats ? sizeof(float) : sizeof(double);
+    if (count > matrix->cell_bytes / size) {
+        free(matrix->cells);
+        matrix->cells = host_allocate(count, size);
+        matrix->cell_bytes = matrix->cells ? count * size : 0;
+    }
+    shape.value = floats ? NULL : matrix->cells;
+    shape.value32 = floats ? matrix->cells : NULL;
+    matrix->dense = shape;
+    matrix->rows = matrix->cells ? shape.rows : 0;
+    matrix->columns = shape.columns;
+    if (!matrix->cells)
+        fault_no_memory(fault);
+    return matrix->cells;
+}
+
+double *matrix_restart_dense(Matrix *matrix, size_t first_column, size_t columns, size_t rows,
+                             Fault *fault)
+{
+    AccelMatrix shape = {rows, columns, .first_column = first_column};
+    return restart_cells(matrix, shape, false, fault);
 }
 
 size_t matrix_entries_in(const AccelMatrix *x, const uint32_t *rows, size_t count)
@@ -43,13 +70,26 @@ size_t matrix_entries_in(const AccelMatrix *x, const uint32_t *rows, size_t coun
 
 void matrix_append_entries(Matrix *matrix, const AccelMatrix *x, size_t row)
 {
-    for (RowEntry entry = row_entries(x, row); next_entry(&entry);)
-        matrix_append(matrix, entry.column, entry.value);
+    size_t end = matrix->entries;
+    matrix->entries += row_to_sparse(x, row, matrix->column + end, matrix->value + end);
+}
+
+static bool gather_dense(Matrix *matrix, const AccelMatrix *x, const uint32_t *rows, size_t count,
+                         Fault *fault)
+{
+    AccelMatrix shape = {count, x->columns, .first_column = x->first_column};
+    char *cells = restart_cells(matrix, shape, x->value32, fault);
+    size_t row_bytes = dense_width(x) * value_bytes(x);
+    for (size_t i = 0; cells && i < count; i++)
+        memcpy(cells + i * row_bytes, dense_row(x, rows[i]), row_bytes);
+    return cells;
 }
 
 bool matrix_gather(Matrix *matrix, const AccelMatrix *x, const uint32_t *rows, size_t count,
                    Fault *fault)
 {
+    if (matrix_is_dense(x) && matrix_length(x))
+        return gather_dense(matrix, x, rows, count, fault);
     if (!matrix_restart(matrix, x->columns, count, matrix_entries_in(x, rows, count), fault))
         return false;
     for (size_t i = 0; i < count; i++) {
@@ -61,7 +101,10 @@ bool matrix_gather(Matrix *matrix, const AccelMatrix *x, const uint32_t *rows, s
 
 AccelMatrix matrix_view(const Matrix *matrix)
 {
-    return (AccelMatrix){matrix->rows, matrix->columns, matrix->start, matrix->column, .value = matrix->value};
+    if (matrix->dense.value || matrix->dense.value32)
+        return matrix->dense;
+    return (AccelMatrix){matrix->rows, matrix->columns, matrix->start, matrix->column,
+                         .value = matrix->value};
 }
 
 void matrix_clear(Matrix *matrix)
@@ -69,17 +112,19 @@ void matrix_clear(Matrix *matrix)
     g_free(matrix->start);
     g_free(matrix->column);
     g_free(matrix->value);
+    free(matrix->cells);
     *matrix = (Matrix){0};
 }
 
 static uint32_t *used_columns_by_sorting(const AccelMatrix *x, size_t *count, Fault *fault)
 {
-    size_t entries = matrix_entries(x);
-    uint32_t *used = TRY_ARRAY(uint32_t, entries, fault);
+    size_t entries = 0;
+    uint32_t *used = TRY_ARRAY(uint32_t, matrix_length(x), fault);
     if (!used)
         return NULL;
-    for (size_t e = 0; e < entries; e++)
-        used[e] = x->column[x->start[0] + e];
+    for (size_t row = 0; row < x->rows; row++)
+        for (RowEntry entry = row_entries(x, row); next_entry(&entry);)
+            used[entries++] = entry.column;
     qsort(used, entries, sizeof *used, compare_uint32s);
     for (size_t e = 0; e < entries; e++)
         if (!*count || used[e] != used[*count - 1])
@@ -90,14 +135,18 @@ static uint32_t *used_columns_by_sorting(const AccelMatrix *x, size_t *count, Fa
 uint32_t *matrix_used_columns(const AccelMatrix *x, size_t *count, Fault *fault)
 {
     *count = 0;
-    if (x->columns > matrix_entries(x))
+    if (x->columns > matrix_length(x))
         return used_columns_by_sorting(x, count, fault);
 
     uint32_t *used = TRY_ZEROS(uint32_t, x->columns, fault);
     if (!used)
         return NULL;
-    for (size_t e = x->start[0]; e < x->start[x->rows]; e++)
-        used[x->column[e]] = true;
+    for (size_t row = 0, unseen = x->columns - x->first_column; row < x->rows && unseen; row++) {
+        for (RowEntry entry = row_entries(x, row); next_entry(&entry);) {
+            unseen -= !used[entry.column];
+            used[entry.column] = true;
+        }
+    }
     for (size_t column = 0; column < x->columns; column++)
         if (used[column])
             used[(*count)++] = column;

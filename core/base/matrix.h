@@ -1,4 +1,4 @@
-/* Sparse rows that are built here rather than read from a dataset. */
+/* Rows that are built here rather than read from a dataset. */
 #pragma once
 
 #include <glib.h>
@@ -16,18 +16,25 @@ typedef struct {
     double *value;
     size_t row_capacity;
     size_t entry_capacity;
+
+    AccelMatrix dense; /* if it has values, these are the rows, and the arrays above are idle */
+    void *cells;
+    size_t cell_bytes;
 } Matrix;
 
-/* Makes room for so many rows and entries in all, keeping what it holds. */
+/* Makes room for so many sparse rows and entries in all, keeping what it holds. */
 MUST_CHECK bool matrix_reserve(Matrix *matrix, size_t rows, size_t entries, Fault *fault);
 /* The same, after dropping what it holds. */
 MUST_CHECK bool matrix_restart(Matrix *matrix, size_t columns, size_t rows, size_t entries,
                                Fault *fault);
-/* Replaces its rows with these rows of x. */
+/* Replaces its rows with dense ones, and returns their values for the caller to fill in. */
+double *matrix_restart_dense(Matrix *matrix, size_t first_column, size_t columns, size_t rows,
+                             Fault *fault);
+/* Replaces its rows with these rows of x, which stay dense if they are. */
 MUST_CHECK bool matrix_gather(Matrix *matrix, const AccelMatrix *x, const uint32_t *rows,
                               size_t count, Fault *fault);
 
-/* These three build a row, in room that has been reserved. */
+/* These three build a sparse row, in room that has been reserved. */
 
 static inline void matrix_append(Matrix *matrix, uint32_t column, double value)
 {
@@ -53,7 +60,7 @@ static inline size_t matrix_entries(const AccelMatrix *x)
 
 size_t matrix_entries_in(const AccelMatrix *x, const uint32_t *rows, size_t count);
 
-/* The columns in which x has an entry, ascending, for g_free(). */
+/* The columns in which x has a value other than zero, ascending, for g_free(). */
 uint32_t *matrix_used_columns(const AccelMatrix *x, size_t *count, Fault *fault);
 /* Where `column` stands among ascending `columns`, or `count` if it is not there. */
 size_t columns_find(const uint32_t *columns, size_t count, uint32_t column);

@@ -6,6 +6,7 @@
 #include <jansson.h>
 #include <sys/mman.h>
 
+#include "accel/matrix.h"
 #include "core/base/allowance.h"
 #include "core/base/fault.h"
 
@@ -46,6 +47,7 @@ typedef struct {
     /* Never without rows. Column numbers are LIBSVM indices as written, and zeros are left out.
      * x.columns is base + features, which may be 2^31 however few entries there are. */
     AccelMatrix x;
+    size_t nonzeros;
     const double *y;      /* NULL without labels; for text labels, an index into label_names */
     const double *weight; /* NULL for ones; none is negative, and at least one is positive */
 
@@ -82,9 +84,9 @@ static inline double row_weight(const Dataset *dataset, size_t row)
 static inline void dataset_pass_row(const Dataset *dataset, size_t row)
 {
     const size_t resident = 1 << 18; /* rows and entries */
-    const uint64_t *start = dataset->x.start + row;
+    uint64_t first = row_start(&dataset->x, row), end = row_start(&dataset->x, row + 1);
     GBytes *file = dataset->mapping;
-    if (file && (row + start[0]) / resident != (row + 1 + start[1]) / resident)
+    if (file && (row + first) / resident != (row + 1 + end) / resident)
         madvise((void *)g_bytes_get_data(file, NULL), g_bytes_get_size(file), MADV_DONTNEED);
 }
 

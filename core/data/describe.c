@@ -133,7 +133,7 @@ json_t *dataset_warnings(const Dataset *dataset)
     if (dataset->labels == LABELS_TEXT)
         warn_of_lookalikes(dataset, warnings);
     warn_of_rare_class(dataset, warnings);
-    if (dataset->x.start[dataset->x.rows] == 0 && !(table && table->count == 0))
+    if (dataset->nonzeros == 0 && !(table && table->count == 0))
         warning_add(warnings, WARN_NO_FEATURES, "no feature of any row is other than zero");
     return warnings;
 }
@@ -184,7 +184,7 @@ json_t *dataset_describe(const Dataset *dataset)
         "format", dataset_format_name(dataset->format),
         "rows", (json_int_t)dataset->x.rows,
         "features", (json_int_t)dataset->features,
-        "nonzeros", (json_int_t)dataset->x.start[dataset->x.rows],
+        "nonzeros", (json_int_t)dataset->nonzeros,
         "base", dataset->base,
         "positional", dataset->positional,
         "weighted", dataset->weight != NULL,

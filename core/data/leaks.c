@@ -41,8 +41,8 @@ static RowSample take_sample(const Dataset *dataset)
         dataset_pass_row(dataset, row);
         if (row != taken * x->rows / rows)
             continue;
-        for (uint64_t e = x->start[row]; e < x->start[row + 1]; e++)
-            sample.value[(x->column[e] - 1) * rows + taken] = x->value[e];
+        for (RowEntry entry = row_entries(x, row); next_entry(&entry);)
+            sample.value[(entry.column - 1) * rows + taken] = entry.value;
         sample.label[taken++] = dataset->y[row];
     }
     return sample;

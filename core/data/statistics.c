@@ -86,10 +86,10 @@ static inline void visit_rows(Columns *columns, Pass *pass)
         double share = row_weight(dataset, row) / columns->statistics->weight;
         if (dataset->y)
             pass(&columns->label, dataset->y[row], share);
-        for (uint64_t e = x->start[row]; e < x->start[row + 1]; e++)
-            visit_cell(columns, pass, x->column[e], x->value[e], share);
-        for (uint64_t e = x->start[row]; dataset->weight && e < x->start[row + 1]; e++)
-            pass(&columns->cells, x->value[e], share / (double)dataset->features);
+        for (RowEntry entry = row_entries(x, row); next_entry(&entry);)
+            visit_cell(columns, pass, entry.column, entry.value, share);
+        for (RowEntry entry = row_entries(x, row); dataset->weight && next_entry(&entry);)
+            pass(&columns->cells, entry.value, share / (double)dataset->features);
     }
 }
 

@@ -147,6 +147,7 @@ static bool expose(Dataset *dataset, const Summary *summary, Fault *fault)
               .start = elements(storage, SECTION_START),
               .column = values ? elements(storage, SECTION_COLUMN) : NO_COLUMNS,
               .value = values ? values : NO_VALUES},
+        .nonzeros = g_bytes_get_size(storage->section[SECTION_VALUE]) / sizeof *values,
         .y = elements(storage, SECTION_LABEL),
         .weight = elements(storage, SECTION_WEIGHT),
         .format = summary->format,

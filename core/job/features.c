@@ -7,8 +7,8 @@ bool check_features(const Dataset *train, Fault *fault)
 {
     if (train->table && !table_check_features(train->table, fault))
         return job_blame(fault, "dataset");
-    return matrix_entries(&train->x) || job_refuse(fault, ERR_NO_FEATURES, "dataset", NULL,
-                                                   "the dataset has no feature values but zeros");
+    return train->nonzeros || job_refuse(fault, ERR_NO_FEATURES, "dataset", NULL,
+                                         "the dataset has no feature values but zeros");
 }
 
 /* A job that gives gamma, or a linear kernel's c, has chosen it for the features as they are, so

@@ -23,8 +23,8 @@ static bool unpack(Centres *centres, const AccelMatrix *vectors, Fault *fault)
     centres->norms = g_new(double, vectors->rows);
     for (size_t v = 0; v < vectors->rows; v++) {
         double *centre = centres->values + v * columns;
-        for (uint64_t e = vectors->start[v]; e < vectors->start[v + 1]; e++)
-            centre[columns_find(centres->column, columns, vectors->column[e])] = vectors->value[e];
+        for (RowEntry entry = row_entries(vectors, v); next_entry(&entry);)
+            centre[columns_find(centres->column, columns, entry.column)] = entry.value;
         centres->norms[v] = dense_norm(centre, columns);
     }
     return true;
@@ -33,13 +33,13 @@ static bool unpack(Centres *centres, const AccelMatrix *vectors, Fault *fault)
 /* A column that no centre uses adds the same to every distance, and is left out. */
 static bool narrow(Centres *centres, const AccelMatrix *rows, Fault *fault)
 {
-    if (!matrix_restart(&centres->rows, centres->columns, rows->rows, matrix_entries(rows), fault))
+    if (!matrix_restart(&centres->rows, centres->columns, rows->rows, matrix_length(rows), fault))
         return false;
     for (size_t row = 0; row < rows->rows; row++) {
-        for (uint64_t e = rows->start[row]; e < rows->start[row + 1]; e++) {
-            size_t place = columns_find(centres->column, centres->columns, rows->column[e]);
+        for (RowEntry entry = row_entries(rows, row); next_entry(&entry);) {
+            size_t place = columns_find(centres->column, centres->columns, entry.column);
             if (place < centres->columns)
-                matrix_append(&centres->rows, place, rows->value[e]);
+                matrix_append(&centres->rows, place, entry.value);
         }
         matrix_end_row(&centres->rows);
     }

@@ -45,21 +45,16 @@ const double *take_finite(SectionReader *reader, size_t count)
     return numbers;
 }
 
-typedef struct {
-    size_t first;
-    size_t end;
-} Span;
-
-static Span span_of(const RowSelection *selection, size_t i)
+static size_t row_of(const RowSelection *selection, size_t i)
 {
-    size_t row = selection->rows ? selection->rows[i] : i;
-    return (Span){selection->x->start[row], selection->x->start[row + 1]};
+    return selection->rows ? selection->rows[i] : i;
 }
 
-static size_t entries_of(const RowSelection *selection)
+/* Zeros that are stored count too. */
+static size_t length_of(const RowSelection *selection)
 {
     if (!selection->rows)
-        return matrix_entries(selection->x);
+        return matrix_length(selection->x);
     return matrix_entries_in(selection->x, selection->rows, selection->count);
 }
 
@@ -91,17 +86,19 @@ static bool take_varint(const uint8_t **next, const uint8_t *end, uint64_t *numb
 }
 
 /* For each row: its length, then how many columns are skipped before each entry. */
-static size_t write_index(uint8_t *out, const RowSelection *selection)
+static void write_index(uint8_t *out, const RowSelection *selection, RowsHeader *header)
 {
-    const uint32_t *column = selection->x->column;
     uint8_t *next = out;
     for (size_t i = 0; i < selection->count; i++) {
-        Span span = span_of(selection, i);
-        next = put_varint(next, span.end - span.first);
-        for (size_t e = span.first, lowest = 0; e < span.end; lowest = (size_t)column[e++] + 1)
-            next = put_varint(next, column[e] - lowest);
+        size_t row = row_of(selection, i), length = row_nonzeros(selection->x, row), lowest = 0;
+        next = put_varint(next, length);
+        for (RowEntry entry = row_entries(selection->x, row); next_entry(&entry);) {
+            next = put_varint(next, entry.column - lowest);
+            lowest = (size_t)entry.column + 1;
+        }
+        header->entries += length;
     }
-    return next - out;
+    header->index_bytes = next - out;
 }
 
 static bool read_index(const uint8_t *next, const RowsHeader *header, size_t rows, Matrix *matrix)
@@ -175,14 +172,11 @@ static bool code_float64(G_GNUC_UNUSED ValueTable *table, void *out, size_t i, d
 G_ALWAYS_INLINE static inline bool code_all(Coder *coder, ValueTable *table, void *out,
                                             const RowSelection *selection)
 {
-    const double *value = selection->x->value;
     size_t written = 0;
-    for (size_t i = 0; i < selection->count; i++) {
-        Span span = span_of(selection, i);
-        for (size_t e = span.first; e < span.end; e++)
-            if (!coder(table, out, written++, value[e]))
+    for (size_t i = 0; i < selection->count; i++)
+        for (RowEntry entry = row_entries(selection->x, row_of(selection, i)); next_entry(&entry);)
+            if (!coder(table, out, written++, entry.value))
                 return false;
-    }
     return true;
 }
 
@@ -229,17 +223,17 @@ static double decode(const RowsHeader *header, const void *codes, const double *
 
 size_t packed_rows_bound(const RowSelection *selection)
 {
-    size_t entries = entries_of(selection);
+    size_t entries = length_of(selection);
     return sizeof(RowsHeader) + section_padded((selection->count + entries) * VARINT_BYTES) +
            (entries + TABLE_LIMIT) * sizeof(double);
 }
 
 uint8_t *pack_rows(uint8_t *out, const RowSelection *selection)
 {
-    RowsHeader header = {.entries = entries_of(selection)};
+    RowsHeader header = {0};
     ValueTable table = {0};
     uint8_t *next = out + sizeof header;
-    header.index_bytes = write_index(next, selection);
+    write_index(next, selection, &header);
     next = section_end(next, header.index_bytes);
     header.coding = write_values(next, selection, &table);
     header.table_size = table.size;

@@ -32,9 +32,9 @@ static void add_vectors(const Weights *weights, size_t own, size_t other)
     const AccelMatrix *x = &functions->vectors;
     for (size_t v = functions->class_start[own]; v < functions->class_start[own + 1]; v++) {
         double coef = functions->coef[v * (functions->classes - 1) + pair_slot(own, other)];
-        for (size_t e = x->start[v]; coef != 0 && e < x->start[v + 1]; e++)
-            weights->weight[columns_find(weights->column, weights->count, x->column[e])] +=
-                coef * x->value[e];
+        for (RowEntry entry = row_entries(x, v); coef != 0 && next_entry(&entry);)
+            weights->weight[columns_find(weights->column, weights->count, entry.column)] +=
+                coef * entry.value;
     }
 }
 

@@ -18,7 +18,7 @@ static DecisionCost cost_of(const Model *model, const PredictOptions *options, s
     if (model->type != SVM_KMEANS)
         return decider_cost(&model->functions, predict_need(model, options), rows, width);
     const AccelMatrix *centres = &model->functions.vectors;
-    size_t dense = centres->rows * MIN(centres->columns, matrix_entries(centres));
+    size_t dense = centres->rows * MIN(centres->columns, matrix_length(centres));
     return (DecisionCost){.row_work = (double)(centres->rows * (width + 1)),
                           .row_step = 1,
                           .memory = dense * sizeof(double) + rows * width * MATRIX_ENTRY_BYTES};
@@ -50,7 +50,7 @@ BatchPlan batch_plan(const Model *model, const Dataset *rows, const PredictOptio
 {
     const AccelMatrix *x = &rows->x;
     size_t classes = model->functions.classes;
-    size_t width = divide_up(matrix_entries(x), x->rows) + scaler_shifted(&model->scaler);
+    size_t width = divide_up(matrix_length(x), x->rows) + scaler_shifted(&model->scaler);
     size_t count = decision_block_rows(classes, x->rows, width);
     if (row_text)
         count = clamp(BATCH_TEXT_BYTES / row_text, 1, count);

@@ -67,7 +67,7 @@ bool predictor_next(Predictor *predictor, Batch *batch)
 {
     const AccelMatrix *x = &predictor->rows->x;
     size_t first = predictor->next_row, end = MIN(first + predictor->plan.rows, x->rows);
-    while (end > first + 1 && x->start[end] - x->start[first] > 2 * DECISION_BLOCK_ENTRIES)
+    while (end > first + 1 && row_start(x, end) - row_start(x, first) > 2 * DECISION_BLOCK_ENTRIES)
         end = first + (end - first) / 2;
 
     const char *ids = predictor->next_id;
@@ -99,15 +99,22 @@ static bool allocate(const Predictor *predictor, Batch *batch, Fault *fault)
     return batch->y;
 }
 
-static bool renumber(Matrix *matrix, const AccelMatrix *x, unsigned from, unsigned to, Fault *fault)
+/* Sparse rows are copied into `matrix`. */
+static bool renumber(Matrix *matrix, AccelMatrix *x, unsigned from, unsigned to, Fault *fault)
 {
-    if (!matrix_restart(matrix, x->columns - from + to, x->rows, matrix_entries(x), fault))
+    if (matrix_is_dense(x)) {
+        x->first_column = x->first_column - from + to;
+        x->columns = x->columns - from + to;
+        return true;
+    }
+    if (!matrix_restart(matrix, x->columns - from + to, x->rows, matrix_length(x), fault))
         return false;
     for (size_t row = 0; row < x->rows; row++) {
-        for (size_t e = x->start[row]; e < x->start[row + 1]; e++)
-            matrix_append(matrix, x->column[e] - from + to, x->value[e]);
+        for (RowEntry entry = row_entries(x, row); next_entry(&entry);)
+            matrix_append(matrix, entry.column - from + to, entry.value);
         matrix_end_row(matrix);
     }
+    *x = matrix_view(matrix);
     return true;
 }
 
@@ -116,11 +123,9 @@ static bool conform(const Predictor *predictor, Batch *batch, AccelMatrix *x, Fa
 {
     const Model *model = predictor->model;
     const Dataset *rows = predictor->rows;
-    if (rows->positional && rows->base != model->base) {
-        if (!renumber(&batch->renumbered, x, rows->base, model->base, fault))
-            return false;
-        *x = matrix_view(&batch->renumbered);
-    }
+    if (rows->positional && rows->base != model->base &&
+        !renumber(&batch->renumbered, x, rows->base, model->base, fault))
+        return false;
     batch->x = *x;
     if (model->table) {
         if (!encoder_apply(&model->encoder, x, &batch->encoded, fault))

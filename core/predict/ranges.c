@@ -37,13 +37,14 @@ static ColumnSeen *columns_new(const Model *model)
 static double add_row(RangeCheck *check, const AccelMatrix *x, size_t row)
 {
     const Model *model = check->model;
-    uint64_t e = x->start[row], end = x->start[row + 1];
+    RowEntry entry = row_entries(x, row);
+    bool more = next_entry(&entry);
     double squares = 0;
     for (size_t r = 0; r < model->range_count; r++) {
         const ColumnRange *range = &model->ranges[r];
-        while (e < end && x->column[e] < range->column)
-            e++;
-        double value = e < end && x->column[e] == range->column ? x->value[e] : 0;
+        while (more && entry.column < range->column)
+            more = next_entry(&entry);
+        double value = more && entry.column == range->column ? entry.value : 0;
         double excess = MAX(range->least - value, value - range->greatest);
         ColumnSeen *seen = &check->columns[r];
         seen->nonzeros += fabs(value) > 0;

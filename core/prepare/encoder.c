@@ -65,12 +65,12 @@ bool encoder_fit(Encoder *encoder, const Table *table, const ScalerInput *input,
     for (size_t i = 0; i < input->count; i++) {
         size_t row = input->rows[i];
         double share = (input->weight ? input->weight[row] : 1) / total;
-        for (size_t e = x->start[row]; e < x->start[row + 1]; e++) {
-            size_t f = x->column[e] - 1;
+        for (RowEntry entry = row_entries(x, row); next_entry(&entry);) {
+            size_t f = entry.column - 1;
             if (table->features[f].category_count)
-                known[first[f] + offset_of(&table->features[f], x->value[e]) - 1] = true;
+                known[first[f] + offset_of(&table->features[f], entry.value) - 1] = true;
             else
-                moments_add(&numbers[first[f] - 1], x->value[e], share);
+                moments_add(&numbers[first[f] - 1], entry.value, share);
         }
     }
     double *fill = g_new(double, encoder->numbers + 1);
@@ -105,15 +105,15 @@ bool encoder_equal(const Encoder *a, const Encoder *b)
 static void encode_cells(const Encoder *encoder, const uint32_t *first, const AccelMatrix *x,
                          size_t row, bool numbers, Matrix *encoded)
 {
-    for (size_t e = x->start[row]; e < x->start[row + 1]; e++) {
-        size_t f = x->column[e] - 1;
+    for (RowEntry entry = row_entries(x, row); next_entry(&entry);) {
+        size_t f = entry.column - 1;
         const TableFeature *feature = &encoder->table->features[f];
         if (numbers != !feature->category_count)
             continue;
-        size_t column = first[f] + offset_of(feature, x->value[e]);
+        size_t column = first[f] + offset_of(feature, entry.value);
         double value = 1;
         if (numbers)
-            value = isnan(x->value[e]) ? encoder->fill[column - 1] : x->value[e];
+            value = isnan(entry.value) ? encoder->fill[column - 1] : entry.value;
         if (encoder->known[column - 1] && value != 0)
             matrix_append(encoded, column, value);
     }
@@ -121,7 +121,7 @@ static void encode_cells(const Encoder *encoder, const uint32_t *first, const Ac
 
 bool encoder_apply(const Encoder *encoder, const AccelMatrix *x, Matrix *encoded, Fault *fault)
 {
-    if (!matrix_restart(encoded, encoder->width + 1, x->rows, matrix_entries(x), fault))
+    if (!matrix_restart(encoded, encoder->width + 1, x->rows, matrix_length(x), fault))
         return false;
     g_autofree uint32_t *first = encoder_columns(encoder);
     for (size_t row = 0; row < x->rows; row++) {

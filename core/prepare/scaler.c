@@ -21,9 +21,9 @@ static inline void visit_entries(const ColumnMoments *measured, const ScalerInpu
     for (size_t i = 0; i < input->count; i++) {
         size_t row = input->rows[i];
         double share = (input->weight ? input->weight[row] : 1) / measured->weight;
-        for (size_t e = x->start[row]; e < x->start[row + 1]; e++)
-            add(&measured->moments[columns_find(measured->column, measured->count, x->column[e])],
-                x->value[e], share);
+        for (RowEntry entry = row_entries(x, row); next_entry(&entry);)
+            add(&measured->moments[columns_find(measured->column, measured->count, entry.column)],
+                entry.value, share);
     }
 }
 
@@ -154,10 +154,15 @@ static bool append_scaled(Matrix *scaled, const Scaler *scaler, uint32_t column,
 static bool scale_row(Matrix *scaled, const Scaler *scaler, const uint32_t *shifted,
                       const AccelMatrix *x, size_t row, Fault *fault)
 {
-    size_t e = x->start[row], end = x->start[row + 1];
-    while (e < end || *shifted != UINT32_MAX) {
-        uint32_t column = e < end ? MIN(x->column[e], *shifted) : *shifted;
-        double value = e < end && x->column[e] == column ? x->value[e++] : 0;
+    RowEntry entry = row_entries(x, row);
+    bool more = next_entry(&entry);
+    while (more || *shifted != UINT32_MAX) {
+        uint32_t column = more ? MIN(entry.column, *shifted) : *shifted;
+        double value = 0;
+        if (more && entry.column == column) {
+            value = entry.value;
+            more = next_entry(&entry);
+        }
         shifted += *shifted == column;
         if (!append_scaled(scaled, scaler, column, value, fault))
             return false;
@@ -179,7 +184,7 @@ bool scaler_apply(const Scaler *scaler, const AccelMatrix *x, Matrix *scaled, Fa
     if (count)
         columns = MAX(columns, (size_t)shifted[count - 1] + 1);
 
-    if (!matrix_restart(scaled, columns, x->rows, matrix_entries(x) + x->rows * count, fault))
+    if (!matrix_restart(scaled, columns, x->rows, matrix_length(x) + x->rows * count, fault))
         return false;
     for (size_t row = 0; row < x->rows; row++)
         if (!scale_row(scaled, scaler, shifted, x, row, fault))

@@ -36,7 +36,7 @@ static bool kernel_equal(const AccelKernel *a, const AccelKernel *b)
 
 static bool number_rows(Matrix *numbered, const AccelMatrix *x, Fault *fault)
 {
-    if (!matrix_restart(numbered, x->columns, x->rows, matrix_entries(x) + x->rows, fault))
+    if (!matrix_restart(numbered, x->columns, x->rows, matrix_length(x) + x->rows, fault))
         return false;
     for (size_t row = 0; row < x->rows; row++) {
         matrix_append(numbered, 0, row + 1);

@@ -8,7 +8,7 @@ static bool decide_blocks(JobRun *run, const Decider *decider, const RowSet *hel
     const Workspace *workspace = run->workspace;
     g_auto(DecisionBlock) block = {0};
     g_auto(Matrix) gathered = {0};
-    size_t width = matrix_entries(&workspace->x) / workspace->x.rows;
+    size_t width = matrix_length(&workspace->x) / workspace->x.rows;
     if (!decision_block_init(&block, held->classes, held->count, width, fault))
         return false;
 

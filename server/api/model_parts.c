@@ -70,7 +70,7 @@ static bool write_pair(const Weights *weights, Pair pair, char **names, Answer *
 static bool write_weights(const Model *model, RequestWork *work, Answer *answer, Fault *fault)
 {
     size_t classes = model->functions.classes;
-    size_t memory = matrix_entries(&model->functions.vectors) * MATRIX_ENTRY_BYTES +
+    size_t memory = matrix_length(&model->functions.vectors) * MATRIX_ENTRY_BYTES +
                     model->encoder.width * NAME_MEMORY;
     bool linear = model->functions.kernel.type == ACCEL_LINEAR;
     g_auto(Weights) weights = {0};

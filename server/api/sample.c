@@ -35,9 +35,9 @@ static json_t *table_values(const Dataset *dataset, size_t row)
 static json_t *matrix_values(const AccelMatrix *x, size_t row)
 {
     json_t *values = json_object();
-    for (uint64_t e = x->start[row]; e < x->start[row + 1]; e++) {
-        g_autofree char *index = g_strdup_printf("%u", x->column[e]);
-        json_object_set_new(values, index, json_real(x->value[e]));
+    for (RowEntry entry = row_entries(x, row); next_entry(&entry);) {
+        g_autofree char *index = g_strdup_printf("%u", entry.column);
+        json_object_set_new(values, index, json_real(entry.value));
     }
     return values;
 }
@@ -70,7 +70,7 @@ static json_t *sample_json(const Dataset *dataset, size_t wanted)
          stretch++) {
         size_t first = stretch * x->rows / count, end = (stretch + 1) * x->rows / count;
         size_t row = first + random_below(&random, end - first);
-        values += dataset->table ? dataset->table->count : x->start[row + 1] - x->start[row];
+        values += dataset->table ? dataset->table->count : row_nonzeros(x, row);
         if (values > MAX_VALUES)
             break;
         json_t *item = row_json(dataset, row);

@@ -3,6 +3,8 @@
 #include <glib.h>
 #include <math.h>
 
+#include "accel/matrix.h"
+
 void check_refusal(const Fault *fault)
 {
     g_assert_true(fault->kind == FAULT_MALFORMED || fault->kind == FAULT_INVALID ||
@@ -14,10 +16,12 @@ void check_refusal(const Fault *fault)
 void check_matrix(const AccelMatrix *x)
 {
     for (size_t r = 0; r < x->rows; r++) {
-        g_assert_true(x->start[r] <= x->start[r + 1]);
-        for (uint64_t e = x->start[r]; e < x->start[r + 1]; e++) {
-            g_assert_true(e == x->start[r] || x->column[e] > x->column[e - 1]);
-            g_assert_true(x->column[e] < x->columns && isfinite(x->value[e]));
+        g_assert_true(row_start(x, r) <= row_start(x, r + 1));
+        size_t lowest = 0;
+        for (RowEntry entry = row_entries(x, r); next_entry(&entry);
+             lowest = entry.column + (size_t)1) {
+            g_assert_true(entry.column >= lowest && entry.column < x->columns);
+            g_assert_true(isfinite(entry.value));
         }
     }
 }

@@ -25,11 +25,13 @@ static void check_cells(const Dataset *dataset, const Table *schema)
 {
     const AccelMatrix *x = &dataset->x;
     g_assert_true(dataset->features == schema->count && x->columns == schema->count + 1);
-    for (size_t e = 0; e < x->start[x->rows]; e++) {
-        size_t categories = schema->features[x->column[e] - 1].category_count;
-        double value = x->value[e];
-        g_assert_true(isnan(value) ||
-                      (categories ? value >= 1 && value <= categories : isfinite(value)));
+    for (size_t row = 0; row < x->rows; row++) {
+        for (RowEntry entry = row_entries(x, row); next_entry(&entry);) {
+            size_t categories = schema->features[entry.column - 1].category_count;
+            double value = entry.value;
+            g_assert_true(isnan(value) ||
+                          (categories ? value >= 1 && value <= categories : isfinite(value)));
+        }
     }
 }
 

@@ -146,7 +146,7 @@ KERNEL nearest_centres(NearestArgs args, GLOBAL const uint64_t *restrict start,
     uint64_t row = grid_index();
     if (row >= args.rows)
         return;
-    uint64_t first = start[row] - args.first_entry, entries = start[row + 1] - start[row];
+    uint64_t first = start[row], entries = start[row + 1] - start[row];
     GLOBAL const double *norms = centres + args.centres * args.columns;
     double least = INFINITY;
     uint32_t which = 0;

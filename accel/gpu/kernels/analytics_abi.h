@@ -52,5 +52,4 @@ typedef struct {
     uint64_t rows;
     uint64_t columns;
     uint64_t centres;
-    uint64_t first_entry; /* the buffers of entries start here */
 } NearestArgs;

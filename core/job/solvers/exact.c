@@ -11,7 +11,7 @@
 SolverCost exact_cost(const JobSpec *spec G_GNUC_UNUSED, const Dataset *train,
                       size_t classes G_GNUC_UNUSED, double kernel_cost)
 {
-    double rows = train->x.rows, entries = matrix_entries(&train->x);
+    double rows = train->x.rows, entries = train->nonzeros;
     return (SolverCost){rows * rows * USUAL_SUPPORT * kernel_cost,
                         entries * sizeof(double) * USUAL_SUPPORT};
 }

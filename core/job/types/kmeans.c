@@ -17,10 +17,10 @@ static json_t *centres_json(const AccelMatrix *centres, const Encoder *encoder)
     json_t *list = json_array();
     for (size_t c = 0; c < centres->rows; c++) {
         json_t *centre = json_object();
-        for (uint64_t e = centres->start[c]; e < centres->start[c + 1]; e++) {
-            NumberText index = number_text(centres->column[e]);
-            json_object_set_new(centre, names ? names[centres->column[e] - 1] : index.text,
-                                number_json(centres->value[e]));
+        for (RowEntry entry = row_entries(centres, c); next_entry(&entry);) {
+            NumberText index = number_text(entry.column);
+            json_object_set_new(centre, names ? names[entry.column - 1] : index.text,
+                                number_json(entry.value));
         }
         json_array_append_new(list, centre);
     }
@@ -34,7 +34,7 @@ static json_t *result_json(const JobRun *run, const Clustering *clustering)
         json_array_append_new(sizes, json_integer((json_int_t)clustering->sizes[c]));
     for (int64_t r = 0; r < run->spec->restarts; r++)
         json_array_append_new(costs, number_json(clustering->costs[r]));
-    json_t *centres = matrix_entries(&clustering->centres) <= MOST_CENTRE_VALUES
+    json_t *centres = matrix_length(&clustering->centres) <= MOST_CENTRE_VALUES
                           ? centres_json(&clustering->centres, &run->workspace->encoder)
                           : NULL;
     return json_pack("{so sI sb sI so so so*}",                        //
@@ -112,7 +112,7 @@ static bool resolve(JobSpec *spec, const Dataset *dataset, const Dataset *test G
 
 static JobNeeds needs(const JobSpec *spec, const Dataset *dataset)
 {
-    double entries = matrix_entries(&dataset->x);
+    double entries = dataset->nonzeros;
     double items = dataset->x.rows + fmin(dataset->x.columns, entries) * spec->clusters;
     return analysis_needs(spec, MATRIX_ENTRY_BYTES * entries + BYTES_PER_ITEM * items,
                           entries * spec->clusters * spec->restarts * USUAL_ITERATIONS);

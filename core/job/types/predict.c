@@ -41,7 +41,7 @@ static JobNeeds needs(const JobSpec *spec, const Dataset *rows)
         .backend = spec->backend,
         .memory_bytes = memory,
         .host_bytes = memory,
-        .work = (double)(matrix_entries(&rows->x) + rows->x.rows) * USUAL_VECTORS,
+        .work = (double)(rows->nonzeros + rows->x.rows) * USUAL_VECTORS,
         .least_output_bytes = rows->x.rows * predict_csv_row_bytes(model, &options).least,
     };
 }

@@ -349,7 +349,7 @@ static bool resolve(JobSpec *spec G_GNUC_UNUSED, const Dataset *dataset,
 
 static JobNeeds needs(const JobSpec *spec, const Dataset *dataset)
 {
-    double entries = matrix_entries(&dataset->x);
+    double entries = dataset->nonzeros;
     return analysis_needs(spec, BYTES_PER_ITEM * (entries + dataset->x.rows), entries * SORT_STEPS);
 }
 

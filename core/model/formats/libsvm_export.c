@@ -120,8 +120,8 @@ static void write_vectors(FILE *out, const DecisionFunctions *functions)
     for (size_t v = 0; v < x->rows && !ferror(out); v++) {
         for (size_t slot = 0; slot + 1 < functions->classes; slot++)
             fprintf(out, "%s ", number_text(*coef++).text);
-        for (size_t e = x->start[v]; e < x->start[v + 1]; e++)
-            fprintf(out, "%u:%s ", x->column[e], number_text(x->value[e]).text);
+        for (RowEntry entry = row_entries(x, v); next_entry(&entry);)
+            fprintf(out, "%u:%s ", entry.column, number_text(entry.value).text);
         fputc('\n', out);
     }
 }

@@ -46,12 +46,19 @@ static void assert_same_array(const double *a, const double *b, size_t count)
 
 void assert_same_rows(const Dataset *a, const Dataset *b)
 {
-    size_t rows = a->x.rows, entries = a->x.start[rows];
+    size_t rows = a->x.rows;
     assert_int_equal(rows, b->x.rows);
     assert_int_equal(a->x.columns, b->x.columns);
-    assert_memory_equal(a->x.start, b->x.start, (rows + 1) * sizeof *a->x.start);
-    assert_memory_equal(a->x.column, b->x.column, entries * sizeof *a->x.column);
-    assert_same_array(a->x.value, b->x.value, entries);
+    assert_int_equal(a->nonzeros, b->nonzeros);
+    assert_int_equal(a->nonzeros, matrix_nonzeros(&a->x));
+    for (size_t row = 0; row < rows; row++) {
+        RowEntry p = row_entries(&a->x, row), q = row_entries(&b->x, row);
+        while (next_entry(&p)) {
+            assert_true(next_entry(&q) && p.column == q.column);
+            assert_memory_equal(&p.value, &q.value, sizeof p.value);
+        }
+        assert_false(next_entry(&q));
+    }
     assert_same_array(a->y, b->y, rows);
     assert_same_array(a->weight, b->weight, rows);
 

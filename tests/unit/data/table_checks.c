@@ -38,11 +38,9 @@ void assert_cells(const Dataset *dataset, const char *expected)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     const AccelMatrix *x = &dataset->x;
-    for (size_t r = 0, e = 0; r < x->rows; r++) {
-        for (size_t c = 1; c < x->columns; c++) {
-            bool stored = e < x->start[r + 1] && x->column[e] == c;
-            g_string_append_printf(text, c > 1 ? " %g" : "%g", stored ? x->value[e++] : 0);
-        }
+    for (size_t r = 0; r < x->rows; r++) {
+        for (size_t c = 1; c < x->columns; c++)
+            g_string_append_printf(text, c > 1 ? " %g" : "%g", row_value(x, r, c));
         g_string_append_c(text, '|');
     }
     assert_string_equal(text->str, expected);

@@ -42,20 +42,25 @@ static bool put_rows(FILE *file, const AccelMatrix *x, const uint32_t *rows, siz
     g_autofree uint64_t *end = TRY_ARRAY(uint64_t, count, fault);
     if (!end)
         return false;
+    size_t longest = 0;
     for (size_t i = 0; i < count; i++) {
-        const uint64_t *start = x->start + (rows ? rows[i] : i);
-        shape.entries += start[1] - start[0];
-        end[i] = shape.entries;
+        size_t length = row_nonzeros(x, rows ? rows[i] : i);
+        longest = MAX(longest, length);
+        end[i] = shape.entries += length;
     }
+    g_autofree uint32_t *column = TRY_ARRAY(uint32_t, longest, fault);
+    g_autofree double *value = TRY_ARRAY(double, longest, fault);
+    if (!column || !value)
+        return false;
     put(file, &shape, 1, sizeof shape);
     put(file, end, count, sizeof *end);
     for (int values = 0; values < 2; values++) {
         for (size_t i = 0; i < count; i++) {
-            const uint64_t *start = x->start + (rows ? rows[i] : i);
+            size_t length = row_to_sparse(x, rows ? rows[i] : i, column, value);
             if (values)
-                put(file, x->value + start[0], start[1] - start[0], sizeof *x->value);
+                put(file, value, length, sizeof *value);
             else
-                put(file, x->column + start[0], start[1] - start[0], sizeof *x->column);
+                put(file, column, length, sizeof *column);
             if (i % ROWS_PER_TICK == 0 && !meter_tick(meter, fault))
                 return false;
         }

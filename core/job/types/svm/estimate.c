@@ -14,7 +14,7 @@
 /* What training takes on the host, beside the solver's own and the rows on the device. */
 static double host_bytes(const JobSpec *spec, const Dataset *train, size_t classes)
 {
-    double rows = train->x.rows, entries = matrix_entries(&train->x);
+    double rows = train->x.rows, entries = train->nonzeros;
     size_t rewritings = (train->table != NULL) + (spec->scale != SCALE_NONE);
     double pairing = BYTES_PER_PAIRING + (spec->probability ? sizeof(double) : 0);
     return rewritings * entries * MATRIX_ENTRY_BYTES +
@@ -26,12 +26,12 @@ JobNeeds svm_needs(const JobSpec *spec, const Dataset *train)
     const AccelMatrix *x = &train->x;
     bool float64 = spec->precision == PRECISION_FLOAT64;
     bool precomputed = spec->kernel.type == ACCEL_PRECOMPUTED;
-    double rows = x->rows, entries = matrix_entries(x), value_bytes = float64 ? 8 : 4;
+    double rows = x->rows, entries = train->nonzeros, real_bytes = float64 ? 8 : 4;
     uint64_t columns =
-        MIN(train->table ? encoder_shape(train->table).width : train->features, matrix_entries(x));
+        MIN(train->table ? encoder_shape(train->table).width : train->features, train->nonzeros);
 
-    double dense_bytes = rows * columns * value_bytes;
-    double sparse_bytes = entries * (value_bytes + sizeof *x->column);
+    double dense_bytes = rows * columns * real_bytes;
+    double sparse_bytes = entries * (real_bytes + sizeof *x->column);
     size_t classes = svm_is_classifier(spec->type) ? train->class_count : 2;
     double kernel_cost = precomputed ? 1 : entries / rows + KERNEL_OVERHEAD;
     SolverCost cost = job_solver(spec)->cost(spec, train, classes, kernel_cost);

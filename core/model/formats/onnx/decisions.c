@@ -41,9 +41,9 @@ OnnxSizes onnx_decision_sizes(const Model *model)
 static void add_vector(const Model *model, size_t v, double times, double *values)
 {
     const AccelMatrix *x = &model->functions.vectors;
-    for (size_t e = x->start[v]; times != 0 && e < x->start[v + 1]; e++)
-        if (x->column[e] >= model->base)
-            values[x->column[e] - model->base] += times * x->value[e];
+    for (RowEntry entry = row_entries(x, v); times != 0 && next_entry(&entry);)
+        if (entry.column >= model->base)
+            values[entry.column - model->base] += times * entry.value;
 }
 
 static void add_class(const Model *model, size_t own, size_t other, double *values)
