@@ -5,6 +5,26 @@
 #include "accel/simd/isa.h"
 #include "core/base/memory.h"
 
+/* Few rows make too few tasks for many threads, so the vectors are summed in parts as well. */
+enum {
+    ENOUGH_TASKS = 128,
+    LEAST_PART = 128,
+};
+
+double exact_powers[EXACT_POWER_COUNT];
+
+__attribute__((constructor)) static void tabulate_powers(void)
+{
+    for (uint64_t j = 0; j < EXACT_POWER_COUNT; j++) {
+        union {
+            double value;
+            uint64_t bits;
+        } power = {exp2((double)j / EXACT_POWER_COUNT) * pow(M_LN2, 4) / 24};
+        power.bits -= j << EXACT_POWER_SHIFT;
+        exact_powers[j] = power.value;
+    }
+}
+
 ExactPanel exact_panel(const AccelKernel *kernel, const ColumnMap *map, size_t columns)
 {
     return (ExactPanel){.curve = curve_of(kernel, 1), .map = map, .columns = columns};
@@ -20,6 +40,7 @@ static void free_lines(ExactPanel *panel)
 void exact_panel_clear(ExactPanel *panel)
 {
     free(panel->line_of);
+    free(panel->unpacked);
     free_lines(panel);
 }
 
@@ -30,7 +51,7 @@ static bool reserve_lines(ExactPanel *panel, size_t lines)
     if (lines > panel->line_capacity) {
         free_lines(panel);
         panel->column_of = NEW_ARRAY(uint32_t, lines);
-        panel->lines = aligned_alloc(64, lines * sizeof *panel->lines);
+        panel->lines = aligned_alloc(64, 2 * lines * sizeof *panel->lines);
         panel->spread = NEW_ARRAY(double, lines);
         panel->line_capacity = panel->column_of && panel->lines && panel->spread ? lines : 0;
     }
@@ -43,23 +64,37 @@ static size_t add_line(ExactPanel *panel)
     return panel->line_count++;
 }
 
+static size_t line_for(ExactPanel *panel, size_t column)
+{
+    if (!panel->line_of[column]) {
+        panel->line_of[column] = add_line(panel);
+        panel->column_of[panel->line_of[column]] = column;
+    }
+    return panel->line_of[column];
+}
+
 static void add_row(ExactPanel *panel, const AccelMatrix *z, uint32_t row, size_t lane)
 {
+    double unmatched = 0;
     for (RowEntry entry = row_entries(z, row); next_entry(&entry);) {
         size_t column = columns_lookup(panel->map, entry.column);
-        double value = entry.value;
-        panel->norm[lane] += value * value;
-        if (column >= panel->columns) {
-            panel->unmatched[lane] += value * value;
-            continue;
-        }
-        if (!panel->line_of[column]) {
-            panel->line_of[column] = add_line(panel);
-            panel->column_of[panel->line_of[column]] = column;
-        }
-        panel->lines[panel->line_of[column]][lane] = value;
+        if (column < panel->columns)
+            panel->lines[line_for(panel, column)][lane] = entry.value;
+        else
+            unmatched += entry.value * entry.value;
     }
+    panel->unmatched[lane] = unmatched;
+    panel->norm[lane] = row_norm(z, row);
     panel->largest_norm = fmax(panel->largest_norm, panel->norm[lane]);
+}
+
+static void scale_lines(ExactPanel *panel)
+{
+    double scale = panel->curve.scale;
+    panel->scaled_lines = panel->lines + panel->line_count;
+    for (size_t line = 0; line < panel->line_count; line++)
+        for (size_t r = 0; r < EXACT_ROWS; r++)
+            panel->scaled_lines[line][r] = scale * panel->lines[line][r];
 }
 
 bool exact_fill(ExactPanel *panel, const AccelMatrix *z, const uint32_t *rows, size_t count)
@@ -71,7 +106,12 @@ bool exact_fill(ExactPanel *panel, const AccelMatrix *z, const uint32_t *rows, s
     size_t entries = 0;
     for (size_t r = 0; r < count; r++)
         entries += row_length(z, rows[r]);
-    if (!reserve_lines(panel, 1 + (entries < panel->columns ? entries : panel->columns)))
+    panel->dense = count > 1 && exact_is_dense(entries, count, panel->columns);
+    if (!reserve_lines(panel, 1 + smaller(entries, panel->columns)))
+        return false;
+    if (panel->dense && !panel->unpacked)
+        panel->unpacked = NEW_ARRAY(double, EXACT_BLOCK * panel->columns);
+    if (panel->dense && !panel->unpacked)
         return false;
 
     memset(panel->norm, 0, sizeof panel->norm);
@@ -79,8 +119,12 @@ bool exact_fill(ExactPanel *panel, const AccelMatrix *z, const uint32_t *rows, s
     panel->largest_norm = 0;
     panel->count = count;
     add_line(panel);
+    for (size_t column = 0; panel->dense && column < panel->columns; column++)
+        line_for(panel, column);
     for (size_t r = 0; r < count; r++)
         add_row(panel, z, rows[r], r);
+    if (panel->curve.type == ACCEL_RBF)
+        scale_lines(panel);
     return true;
 }
 
@@ -95,4 +139,39 @@ void exact_sum(const ExactPanel *panel, const Expansion *expansion, size_t first
 #endif
     };
     BY_ISA[isa_chosen()](panel, expansion, first, end, sums);
+}
+
+bool exact_sums(const AccelKernel *kernel, const Expansion *expansion, size_t vectors,
+                const uint32_t *rows, size_t count, unsigned threads, double *sums)
+{
+    size_t panels = divide_up(count, EXACT_ROWS);
+    size_t parts = clamp(vectors / LEAST_PART, 1, divide_up(ENOUGH_TASKS, larger(panels, 1)));
+    AUTO_FREE double(*partial)[EXACT_ROWS] = calloc(panels * parts + 1, sizeof *partial);
+    bool ok = partial != NULL;
+    if (!ok)
+        return false;
+#pragma omp parallel num_threads(threads) reduction(&& : ok)
+    {
+        const ColumnMap same_columns = {0};
+        ExactPanel panel = exact_panel(kernel, &same_columns, expansion->x->columns);
+        size_t filled = SIZE_MAX;
+#pragma omp for schedule(guided)
+        for (size_t task = 0; task < panels * parts; task++) {
+            size_t first = task / parts * EXACT_ROWS, part = task % parts;
+            if (filled != first)
+                ok = ok && exact_fill(&panel, expansion->x, rows + first,
+                                      smaller(count - first, EXACT_ROWS));
+            filled = first;
+            if (ok)
+                exact_sum(&panel, expansion, vectors * part / parts, vectors * (part + 1) / parts,
+                          &partial[task]);
+        }
+        exact_panel_clear(&panel);
+    }
+    for (size_t i = 0; i < count; i++) {
+        sums[i] = 0;
+        for (size_t part = 0; part < parts; part++)
+            sums[i] += partial[i / EXACT_ROWS * parts + part][i % EXACT_ROWS];
+    }
+    return ok;
 }

@@ -6,7 +6,8 @@
 #include "core/gram/columns.h"
 
 enum {
-    EXACT_ROWS = 32
+    EXACT_ROWS = 32,
+    EXACT_BLOCK = 32, /* vectors that meet the rows together */
 };
 
 /* Vectors, and `outputs` coefficients for each. */
@@ -33,9 +34,18 @@ typedef struct {
     uint32_t *line_of;   /* by column; line 0 is zeros */
     uint32_t *column_of; /* by line */
     double (*lines)[EXACT_ROWS];
+    double (*scaled_lines)[EXACT_ROWS]; /* for RBF: times the curve's scale */
     double *spread; /* by line: one vector's values, while differences are taken */
     size_t line_count, line_capacity;
+    bool dense;       /* every column has a line, in order */
+    double *unpacked; /* if dense: room for EXACT_BLOCK vectors, zeros included */
 } ExactPanel;
+
+/* Whether rows that store so many values are multiplied faster with their zeros than without. */
+static inline bool exact_is_dense(size_t values, size_t rows, size_t columns)
+{
+    return 2 * values > rows * columns;
+}
 
 /* `columns` is the vectors' width. Not for a precomputed kernel. */
 ExactPanel exact_panel(const AccelKernel *kernel, const ColumnMap *map, size_t columns);
@@ -50,4 +60,21 @@ typedef void ExactSum(const ExactPanel *panel, const Expansion *expansion, size_
                       double (*sums)[EXACT_ROWS]);
 
 ExactSum exact_sum;
+
+/* sums[i] = the sum over the expansion's first `vectors` of coef[v] K(vector v, row rows[i]), for
+ * any number of rows of the expansion's own matrix. The expansion has one output. The bits do not
+ * depend on `threads`. Fails only for lack of memory. */
+MUST_CHECK bool exact_sums(const AccelKernel *kernel, const Expansion *expansion, size_t vectors,
+                           const uint32_t *rows, size_t count, unsigned threads, double *sums);
+
+/* The rest is for exact_sum()'s variants. */
+
 ExactSum exact_sum_portable_f64, exact_sum_avx2_f64, exact_sum_avx512_f64;
+
+enum {
+    EXACT_POWER_COUNT = 256,
+    EXACT_POWER_SHIFT = 52 - 8, /* moves n to where a double keeps n / 256 as its exponent */
+};
+
+/* Entry j is 2^(j / 256) times ln(2)^4 / 24, with j << EXACT_POWER_SHIFT taken from its bits. */
+extern double exact_powers[EXACT_POWER_COUNT];

@@ -2,11 +2,31 @@
 #include "core/gram/exact.h"
 
 #include "accel/simd/functions.h"
+#include "core/gram/exact_exp2.h"
+
+/* For a function whose loops need every register. */
+#define APART __attribute__((noinline))
 
 enum {
     LINE_VECS = EXACT_ROWS / LANES,
-    VECTORS_AT_ONCE = 256,
+    GROUP = 4, /* vectors; with a strip of rows, they make enough sums to keep the FMA units busy */
+    STRIP_VECS = SIMD_BYTES == 64 ? 4 : 2,
+    VECTORS_AT_ONCE = 256, /* with a single row */
 };
+
+/* A vector's measure, and later its kernel value, with each of the panel's rows. */
+typedef Vec Line[LINE_VECS];
+
+/* Some consecutive vectors on their way through the panel. */
+typedef struct {
+    Line values[EXACT_BLOCK];
+    Line rounded[EXACT_BLOCK]; /* the measures plus TABLE_ROUNDER */
+    size_t count;
+    size_t rows[EXACT_BLOCK];  /* the last vector fills a short block */
+    double terms[EXACT_BLOCK]; /* what the norms add to the measures */
+    Line row_terms;
+    const Line *lines;
+} Block;
 
 /* Past this exponent, the rounding of the norms would show in the thirteenth digit. */
 static const double MOST_CANCELLATION = 512;
@@ -34,23 +54,93 @@ SPECIALISED double largest_of(const Vec values[LINE_VECS])
     return vec_largest(largest);
 }
 
-SPECIALISED void measure_products(const ExactPanel *panel, const AccelMatrix *x, size_t row,
-                                  double norm, Vec measures[LINE_VECS])
+SPECIALISED void set_measure(Block *block, size_t v, size_t k, Vec measure)
 {
-    UNROLLED
-    for (size_t k = 0; k < LINE_VECS; k++)
-        measures[k] = vec_all(0);
-    for (RowEntry entry = row_entries(x, row); next_entry(&entry);) {
-        const Vec *line = (const Vec *)panel->lines[panel->line_of[entry.column]];
+    block->values[v][k] = measure;
+    block->rounded[v][k] = measure + TABLE_ROUNDER;
+}
+
+APART static void measure_sparse(Block *block, const ExactPanel *panel, AccelMatrix x)
+{
+    const Line *lines = block->lines;
+    const uint32_t *line_of = panel->line_of;
+    for (size_t v = 0; v < block->count; v++) {
+        Line sums;
         UNROLLED
         for (size_t k = 0; k < LINE_VECS; k++)
-            measures[k] += entry.value * line[k];
+            sums[k] = block->row_terms[k] + block->terms[v];
+        uint64_t start = row_start(&x, block->rows[v]), end = row_start(&x, block->rows[v] + 1);
+        for (uint64_t at = start; at < end; at++) {
+            size_t column = matrix_is_dense(&x) ? x.first_column + at - start : x.column[at];
+            const Vec *line = lines[line_of[column]];
+            UNROLLED
+            for (size_t k = 0; k < LINE_VECS; k++)
+                sums[k] += stored_value(&x, at) * line[k];
+        }
+        UNROLLED
+        for (size_t k = 0; k < LINE_VECS; k++)
+            set_measure(block, v, k, sums[k]);
     }
-    if (panel->curve.type != ACCEL_RBF)
-        return;
+}
+
+/* The first column for which the row stores a value. */
+static size_t first_stored(const AccelMatrix *x, size_t row)
+{
+    if (matrix_is_dense(x))
+        return x->first_column;
+    return row_length(x, row) ? x->column[row_start(x, row)] : x->columns;
+}
+
+static const double *unpack(const AccelMatrix *x, size_t row, size_t column, double *room)
+{
+    row_to_doubles(x, row, column, x->columns - column, room);
+    return room;
+}
+
+/* Points at each vector's values from one column on, which it returns. They are read in place if
+ * they are stored as doubles without gaps, and else are unpacked into `room`. */
+static size_t find_values(const Block *block, AccelMatrix x, double *room,
+                          const double *values[EXACT_BLOCK])
+{
+    size_t column = x.columns;
+    for (size_t v = 0; v < EXACT_BLOCK; v++)
+        column = smaller(column, first_stored(&x, block->rows[v]));
+    size_t width = x.columns - column;
+    for (size_t v = 0; v < EXACT_BLOCK; v++)
+        values[v] = !x.value32 && row_length(&x, block->rows[v]) == width
+                        ? x.value + row_start(&x, block->rows[v])
+                        : unpack(&x, block->rows[v], column, room + v * width);
+    return column;
+}
+
+/* A group of vectors by a strip of the rows, with every sum in a register. */
+SPECIALISED void measure_strip(Block *block, size_t first, size_t strip,
+                               const double *const values[], const Line *lines, size_t width)
+{
+    Vec sums[GROUP * STRIP_VECS];
     UNROLLED
-    for (size_t k = 0; k < LINE_VECS; k++)
-        measures[k] -= (((const Vec *)panel->norm)[k] + norm) / 2;
+    for (size_t s = 0; s < GROUP * STRIP_VECS; s++)
+        sums[s] = block->row_terms[strip + s % STRIP_VECS] + block->terms[first + s / STRIP_VECS];
+    for (size_t c = 0; c < width; c++) {
+        UNROLLED
+        for (size_t s = 0; s < GROUP * STRIP_VECS; s++)
+            sums[s] += values[first + s / STRIP_VECS][c] * lines[c][strip + s % STRIP_VECS];
+    }
+    UNROLLED
+    for (size_t s = 0; s < GROUP * STRIP_VECS; s++)
+        set_measure(block, first + s / STRIP_VECS, strip + s % STRIP_VECS, sums[s]);
+}
+
+APART static void measure_dense(Block *block, const ExactPanel *panel, const AccelMatrix *x)
+{
+    const double *values[EXACT_BLOCK];
+    size_t column = find_values(block, *x, panel->unpacked, values), width = x->columns - column;
+    size_t used = divide_up(panel->count, LANES);
+    const Line *lines = block->lines + 1 + column;
+    for (size_t first = 0; first < block->count; first += GROUP)
+        UNROLLED
+    for (size_t strip = 0; strip < LINE_VECS; strip += STRIP_VECS)
+        measure_strip(block, first, strip, values, lines, strip < used ? width : 0);
 }
 
 SPECIALISED void measure_differences(const ExactPanel *panel, const AccelMatrix *x, size_t row,
@@ -79,25 +169,109 @@ SPECIALISED void measure_differences(const ExactPanel *panel, const AccelMatrix 
         measures[k] /= -2;
 }
 
-static void add_vector(const ExactPanel *panel, const Expansion *expansion, size_t v,
-                       double (*sums)[EXACT_ROWS])
+/* With a single output, the kernel values need not be kept. */
+APART static void weigh_exponents(const Block *block, const double *coef, double *sums)
 {
-    size_t row = expansion->rows ? expansion->rows[v] : v;
-    Vec values[LINE_VECS];
-    double norm = expansion->norm[row];
-    measure_products(panel, expansion->x, row, norm, values);
-    if (would_cancel(panel, norm) && cancels_visibly(panel, norm, largest_of(values)))
-        measure_differences(panel, expansion->x, row, values);
+    for (size_t strip = 0; strip < LINE_VECS; strip += STRIP_VECS) {
+        Vec total[STRIP_VECS];
+        UNROLLED
+        for (size_t k = 0; k < STRIP_VECS; k++)
+            total[k] = ((UnalignedVec *)sums)[strip + k];
+        for (size_t v = 0; v < block->count; v++) {
+            UNROLLED
+            for (size_t k = 0; k < STRIP_VECS; k++)
+                total[k] += exp2_by_table(coef[v], block->values[v][strip + k],
+                                          &block->rounded[v][strip + k]);
+        }
+        UNROLLED
+        for (size_t k = 0; k < STRIP_VECS; k++)
+            ((UnalignedVec *)sums)[strip + k] = total[k];
+    }
+}
 
-    UNROLLED
-    for (size_t k = 0; k < LINE_VECS; k++)
-        values[k] = vec_curve(panel->curve.type, panel->curve, values[k]);
-    for (size_t o = 0; o < expansion->outputs; o++) {
-        double coef = expansion->coef[v * expansion->outputs + o];
+static void exponents_to_values(Block *block)
+{
+    for (size_t v = 0; v < block->count; v++)
+        for (size_t k = 0; k < LINE_VECS; k++)
+            block->values[v][k] = exp2_by_table(1, block->values[v][k], &block->rounded[v][k]);
+}
+
+static void measures_to_values(Block *block, const ExactPanel *panel, const Expansion *expansion)
+{
+    for (size_t v = 0; v < block->count; v++) {
+        Vec *values = block->values[v];
+        double norm = expansion->norm[block->rows[v]];
+        if (would_cancel(panel, norm) && cancels_visibly(panel, norm, largest_of(values)))
+            measure_differences(panel, expansion->x, block->rows[v], values);
         UNROLLED
         for (size_t k = 0; k < LINE_VECS; k++)
-            ((UnalignedVec *)sums[o])[k] += coef * values[k];
+            values[k] = vec_curve(panel->curve.type, panel->curve, values[k]);
     }
+}
+
+/* `coef` has a vector's in every `stride`. */
+static void weigh(const Block *block, const double *coef, size_t stride, double *sums)
+{
+    Line total;
+    UNROLLED
+    for (size_t k = 0; k < LINE_VECS; k++)
+        total[k] = ((UnalignedVec *)sums)[k];
+    for (size_t v = 0; v < block->count; v++) {
+        UNROLLED
+        for (size_t k = 0; k < LINE_VECS; k++)
+            total[k] += coef[v * stride] * block->values[v][k];
+    }
+    UNROLLED
+    for (size_t k = 0; k < LINE_VECS; k++)
+        ((UnalignedVec *)sums)[k] = total[k];
+}
+
+/* Returns whether the measures will be an RBF's exponents, as they are unless a norm is large. No
+ * digits then cancel, and no kernel value comes near underflow. */
+static bool begin_block(Block *block, const ExactPanel *panel, const Expansion *expansion,
+                        size_t first, size_t count)
+{
+    double longest = 0;
+    block->count = count;
+    for (size_t v = 0; v < EXACT_BLOCK; v++) {
+        size_t vector = first + smaller(v, count - 1);
+        block->rows[v] = expansion->rows ? expansion->rows[vector] : vector;
+        double norm = block->terms[v] = expansion->norm[block->rows[v]];
+        longest = norm > longest ? norm : longest;
+    }
+    bool exponents = panel->curve.type == ACCEL_RBF && !would_cancel(panel, longest);
+    double scale = exponents ? panel->curve.scale : 1;
+    block->lines = (const Line *)(exponents ? panel->scaled_lines : panel->lines);
+    for (size_t v = 0; v < EXACT_BLOCK; v++)
+        block->terms[v] = scale * curve_term(&panel->curve, block->terms[v]);
+    for (size_t r = 0; r < EXACT_ROWS; r++)
+        ((double *)block->row_terms)[r] = scale * curve_term(&panel->curve, panel->norm[r]);
+    return exponents;
+}
+
+static void add_block(const ExactPanel *panel, const Expansion *expansion, size_t first,
+                      size_t count, double (*sums)[EXACT_ROWS])
+{
+    const AccelMatrix x = *expansion->x;
+    Block block;
+    bool exponents = begin_block(&block, panel, expansion, first, count);
+    if (panel->dense && exact_is_dense(matrix_length(&x), x.rows, x.columns))
+        measure_dense(&block, panel, &x);
+    else
+        measure_sparse(&block, panel, x);
+
+    size_t outputs = expansion->outputs;
+    const double *coef = expansion->coef + first * outputs;
+    if (exponents && outputs == 1) {
+        weigh_exponents(&block, coef, sums[0]);
+        return;
+    }
+    if (exponents)
+        exponents_to_values(&block);
+    else
+        measures_to_values(&block, panel, expansion);
+    for (size_t o = 0; o < outputs; o++)
+        weigh(&block, coef + o, outputs, sums[o]);
 }
 
 static void measure_only_row(const ExactPanel *panel, const Expansion *expansion, size_t first,
@@ -146,6 +320,6 @@ void VARIANT(const ExactPanel *panel, const Expansion *expansion, size_t first, 
             add_to_only_row(panel, expansion, v,
                             end - v < VECTORS_AT_ONCE ? end - v : VECTORS_AT_ONCE, sums);
     else
-        for (size_t v = first; v < end; v++)
-            add_vector(panel, expansion, v, sums);
+        for (size_t v = first; v < end; v += EXACT_BLOCK)
+            add_block(panel, expansion, v, smaller(end - v, EXACT_BLOCK), sums);
 }
