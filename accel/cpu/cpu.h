@@ -7,17 +7,58 @@
 #include "accel/simd/isa.h"
 #include "accel/sizes.h"
 
+/* From so many cycles, a kernel value is dear: it costs more than picking it out of a stored row.
+ */
+#define DEAR_COST 4.0
+
 struct AccelDevice {
     unsigned threads;
     Isa isa;
     Budget budget;
 };
 
-/* Writes vector v's kernel values at out[v]. */
-typedef bool RowsEngine(AccelProblem *problem, const uint32_t *vectors, size_t count,
-                        char *const *out, AccelError *error);
+/* For each rare feature, the listed rows that have it. */
+typedef struct {
+    Buffer first;   /* uint64_t, by feature: where its postings begin, and the last one's end */
+    Buffer entries; /* two words each: a row's place in the list, and its value */
+    bool current;
+} Postings;
+
+/* Rows of the matrix, against which vectors are measured. */
+typedef struct {
+    AccelData *data;
+    size_t count;
+    Buffer rows; /* uint32_t */
+    Buffer sums; /* double, in whole lines: what a call of apply has added so far */
+
+    /* Each engine fills its own on first use. */
+    Buffer tiles;
+    size_t packed; /* how many tiles hold their rows */
+    Buffer panels;
+    Postings postings;
+} RowList;
+
+/* Makes the list these rows, with sums of zero. Row r is rows[picks[r]], and either array may be
+ * NULL to count from 0. */
+MUST_CHECK bool row_list_fill(RowList *list, const uint32_t *rows, const uint32_t *picks,
+                              size_t count, AccelError *error);
+void row_list_clear(RowList *list);
+
+/* Writes vector v's kernel values at out[v], as CpuKernels stores them. */
+typedef bool RowsEngine(RowList *list, const uint32_t *vectors, size_t count, char *const *out,
+                        AccelError *error);
 typedef bool ApplyEngine(AccelProblem *problem, const uint32_t *vectors, const double *coef,
                          size_t count, AccelError *error);
+/* Fills a tile or a panel of kernels.h. With too few rows, the rest are rows of zeros. */
+typedef void Packer(const AccelData *data, const uint32_t *rows, size_t count, void *packed);
+
+typedef struct RowCache RowCache;
+
+/* The kernel values within each of some groups of rows: see square.h. */
+typedef struct {
+    Buffer member; /* GroupMember, by row of the matrix */
+    Buffer values;
+} SharedValues;
 
 struct AccelData {
     AccelDevice *device;
@@ -25,36 +66,26 @@ struct AccelData {
     const CpuKernels *kernels;
     RowsEngine *rows;
     ApplyEngine *apply;
-    double row_nonzeros; /* on average */
     double value_cost; /* about how many cycles one kernel value takes */
 
-    /* The columns in use are the features. The common ones come first, and lie in tiles; the rare
-     * ones lie in postings. */
+    TileShape shape;
+    Packer *pack_tile, *pack_panel;
+    double per_step; /* for integers: turns a value into one */
+
+    /* In the dense layout, the features are all columns from the first that is used. */
+    size_t first_column;
+    Buffer centre; /* double, by column: it is subtracted */
+
+    /* Otherwise the columns in use are the features. The common ones come first, and lie in tiles;
+     * the rare ones lie in postings. */
     Buffer feature; /* uint32_t, by column */
     size_t common, rare;
-    TileShape shape;
-    size_t words;    /* in a row of a tile */
-    double per_step; /* for integers: turns a value into one */
-    Buffer centre;   /* if not empty, a double for each feature: it is subtracted */
-    Buffer encoded;  /* if not empty, every row as words */
+    double row_nonzeros; /* on average */
+    Buffer encoded;      /* if not empty, every row as words */
+
+    SharedValues shared;
+    RowCache *_Atomic spare_cache; /* which one problem leaves for the next */
 };
-
-/* For each rare feature, the active rows that have it. */
-typedef struct {
-    Buffer first;   /* uint64_t, by feature: where its postings begin, and the last one's end */
-    Buffer entries; /* two words each: an active row's number, and its value */
-    bool current;
-} Postings;
-
-/* Kernel rows of the active rows, kept for later calls of apply. */
-typedef struct {
-    Buffer values;
-    Buffer slots;   /* CacheSlot */
-    Buffer slot_of; /* uint32_t, by row of the matrix; valid only if that slot holds the row */
-    size_t capacity, filled, hand;
-    uint64_t batches;
-    bool in_use; /* these active rows have seen an apply already */
-} RowCache;
 
 struct AccelProblem {
     AccelData *data;
@@ -62,35 +93,37 @@ struct AccelProblem {
     Buffer rows; /* uint32_t, by position */
     Buffer f;    /* double, by position; out of date for the active rows */
 
-    size_t active;
-    Buffer positions;   /* uint32_t */
-    Buffer active_rows; /* uint32_t */
-    Buffer active_f;    /* double, in whole lines */
+    RowList active;
+    Buffer positions; /* uint32_t */
+    Buffer active_f;  /* double */
 
-    /* Each engine fills its own on first use. */
-    Buffer tiles;
-    bool tiles_current;
-    Buffer panels;
-    Postings postings;
-    RowCache cache;
-    Buffer weights;
+    RowCache *cache;
+    AccelProblem *lender; /* whose cache this problem may read */
+    RowList strangers;    /* the active rows that are not vectors in that cache */
+    bool in_rounds;       /* these active rows have a borrower, so their vectors will come again */
+    bool followed;        /* the cache has seen these active rows */
+    Buffer weights;       /* of the linear kernel */
 };
 
 /* Chooses the engines and layout from the data's properties. */
-MUST_CHECK bool plan_data(AccelData *data, const AccelKernel *kernel, AccelError *error);
+MUST_CHECK bool plan_data(AccelData *data, const AccelKernel *kernel, AccelPrecision precision,
+                          AccelError *error);
 
-/* Tiles alone. Apply is fused: it stores no kernel value. */
+/* Tiles alone. */
 RowsEngine tiles_rows;
-ApplyEngine tiles_apply;
+/* The same for only the list's first rows, up to `end`. */
+MUST_CHECK bool tiles_rows_before(RowList *list, size_t end, const uint32_t *vectors, size_t count,
+                                  char *const *out, AccelError *error);
+/* Adds to the list's sums, and stores no kernel value. */
+MUST_CHECK bool tiles_apply(RowList *list, const uint32_t *vectors, const double *coef,
+                            size_t count, AccelError *error);
 
 /* Postings and then tiles, for text and its like. */
 RowsEngine postings_rows;
 
-/* Goes through the data's RowsEngine, and keeps the rows if that pays. */
-ApplyEngine cached_apply;
-
-/* Call it before these become the active positions. It keeps what it can of the cached rows. */
-void cache_follow(AccelProblem *problem, const uint32_t *positions, size_t count);
+/* For the problem's active rows. It reads what the problem's lender has kept. */
+MUST_CHECK bool borrowed_rows(AccelProblem *problem, const uint32_t *vectors, size_t count,
+                              char *const *out, AccelError *error);
 
 /* Sums the vectors first, and so computes no kernel value. */
 ApplyEngine linear_apply;
@@ -106,14 +139,20 @@ static inline unsigned threads_for(const AccelData *data, double cycles)
     return cycles < 30000 ? 1 : data->device->threads;
 }
 
+/* The same for a pass that moves a number or two for each row. */
+static inline unsigned threads_for_rows(const AccelData *data, size_t rows)
+{
+    return threads_for(data, 6 * (double)rows);
+}
+
 static inline size_t line_words(const AccelData *data)
 {
     return LINE_BYTES / data->kernels->word_bytes;
 }
 
-static inline size_t active_lines(const AccelProblem *problem)
+static inline size_t list_lines(const RowList *list)
 {
-    return divide_up(problem->active, line_words(problem->data));
+    return divide_up(list->count, line_words(list->data));
 }
 
 static inline size_t features_per_word(const AccelData *data)

@@ -1,53 +1,19 @@
-#include "accel/cpu/kernels.h"
+#include <string.h>
 
-#include "accel/simd/functions.h"
+#include "accel/cpu/strips.h"
 
 enum {
-    LINE_VECS = LINE_BYTES / SIMD_BYTES,
-    FLAG_VECS = FLAG_LINE_BYTES / SIMD_BYTES,
-    SUM_REGISTERS = SIMD_BYTES == 64 ? 16 : 8, /* half of the register file */
+    FLAG_VECS = FLAG_LINE_BYTES / SIMD_BYTES
 };
 
 typedef uint8_t Bytes __attribute__((vector_size(SIMD_BYTES), may_alias));
-
-typedef union __attribute__((may_alias)) {
-    real value;
-    real_bits bits;
-} Word;
-
-/* A measure uses only one of these, and the compiler drops the other. */
-typedef struct {
-    Vec reals;
-    Bits integers;
-} Sum;
-
-SPECIALISED void combine(Measure measure, Sum *sum, Word from_vector, Vec from_rows)
-{
-    if (measure == MEASURE_INTEGER)
-        sum->integers = words_dot(sum->integers, from_vector.bits + (Bits){0}, (Bits)from_rows);
-    else if (measure == MEASURE_PRODUCT)
-        sum->reals += from_vector.value * from_rows;
-    else
-        sum->reals += (from_rows - from_vector.value) * (from_rows - from_vector.value);
-}
-
-SPECIALISED Vec complete(Measure measure, const Sum *sum, real vector_term, Vec row_terms)
-{
-    if (measure == MEASURE_INTEGER)
-        return __builtin_convertvector(sum->integers, Vec) + vector_term + row_terms;
-    return measure == MEASURE_PRODUCT ? sum->reals + vector_term + row_terms : sum->reals / -2;
-}
 
 /* One panel against `width` Vecs of each line, with every sum in a register. */
 SPECIALISED void measure_strip(Measure measure, size_t vectors, size_t width, const Vec *strip,
                                const Word *panel, Vec *measures)
 {
     Sum sums[SUM_REGISTERS];
-    UNROLLED
-    for (size_t s = 0; s < vectors * width; s++) {
-        sums[s].reals = (Vec){0};
-        sums[s].integers = (Bits){0};
-    }
+    clear_sums(sums, vectors * width);
 
     const Word *record = panel;
     for (real_bits left = panel[0].bits; left > 0; left--) {
@@ -55,7 +21,7 @@ SPECIALISED void measure_strip(Measure measure, size_t vectors, size_t width, co
         const Vec *line = (const Vec *)((const char *)strip + record[0].bits);
         UNROLLED
         for (size_t s = 0; s < vectors * width; s++)
-            combine(measure, &sums[s], record[1 + s / width], line[s % width]);
+            combine(measure, words_dot, &sums[s], record[1 + s / width], line[s % width]);
     }
 
     UNROLLED
@@ -100,7 +66,11 @@ static void measure_tile(const TileShape *shape, const void *tile, const void *p
                          void *measures)
 {
     bool integer = shape->measure == MEASURE_INTEGER, alone = shape->panel_vectors == 1;
-    if (shape->measure == MEASURE_FLAGS)
+    if (shape->dense && shape->measure == MEASURE_PRODUCT)
+        measure_dense(MEASURE_PRODUCT, NULL, shape, tile, panels, count, measures);
+    else if (shape->dense)
+        measure_dense(MEASURE_DIFFERENCE, NULL, shape, tile, panels, count, measures);
+    else if (shape->measure == MEASURE_FLAGS)
         for (size_t s = 0, stride = shape->panel_bytes; s < count; s++)
             measure_flags(tile, (const Word *)((const char *)panels + s * stride),
                           (Vec *)measures + s * LINE_VECS);
@@ -116,32 +86,29 @@ static void measure_tile(const TileShape *shape, const void *tile, const void *p
         measure_panels(MEASURE_PRODUCT, GROUP, shape, tile, panels, count, measures);
 }
 
-static void store(const Curve *shared, const void *measures, size_t lines, char *const *out,
-                  size_t offset, bool seeded)
+SPECIALISED void store_values(AccelKernelType type, Curve curve, const Vec *line, size_t lines,
+                              char *const *out, size_t offset, bool seeded)
 {
-    enum {
-        AHEAD = 8
-    }; /* the lines lie too far apart for the processor to foresee */
-    const Curve curve = *shared;
-    const Vec *line = measures;
     for (size_t v = 0; v < lines; v++, line += LINE_VECS) {
-        for (size_t byte = 0; v + AHEAD < lines && byte < LINE_BYTES; byte += 64)
-            __builtin_prefetch(out[v + AHEAD] + offset + byte, 1);
+        prefetch_line(out, v, lines, offset, LINE_BYTES);
         UnalignedVec *values = (UnalignedVec *)(out[v] + offset);
         UNROLLED
         for (size_t k = 0; k < LINE_VECS; k++) {
             Vec measure = line[k];
             if (seeded)
                 measure += values[k];
-            values[k] = vec_curve(curve.type, curve, measure);
+            values[k] = vec_curve(type, curve, measure);
         }
     }
 }
 
-static inline void add_to_f(const Vec *sums, size_t vecs, double *f)
+static void store(const Curve *curve, const void *measures, size_t lines, char *const *out,
+                  size_t offset, bool seeded)
 {
-    for (size_t r = 0; r < vecs * LANES; r++)
-        f[r] += ((const Word *)sums)[r].value;
+    if (curve->type == ACCEL_RBF && !seeded)
+        store_values(ACCEL_RBF, *curve, measures, lines, out, offset, false);
+    else
+        store_values(curve->type, *curve, measures, lines, out, offset, seeded);
 }
 
 SPECIALISED void weigh_measures(AccelKernelType type, Curve curve, const Vec *measures,
@@ -153,7 +120,7 @@ SPECIALISED void weigh_measures(AccelKernelType type, Curve curve, const Vec *me
         for (size_t k = 0; k < LINE_VECS; k++)
             sums[k] += (real)coef[v] * vec_curve(type, curve, measures[v * LINE_VECS + k]);
     }
-    add_to_f(sums, LINE_VECS, f);
+    add_to_f(sums, LINE_VECS, 1, f);
 }
 
 static void add_measures(const Curve *curve, const void *measures, const double *coef, size_t lines,
@@ -168,7 +135,8 @@ static void add_measures(const Curve *curve, const void *measures, const double 
 static void add_stored(char *const *rows, size_t offset, const double *coef, size_t count,
                        size_t lines, double *f)
 {
-    Vec sums[SPAN_LINES * LINE_VECS] = {0};
+    Vec sums[SPAN_LINES * LINE_VECS];
+    memset(sums, 0, lines * LINE_BYTES);
     for (size_t v = 0; v < count; v++) {
         const Vec *values = (const Vec *)(rows[v] + offset);
         const Vec *next = (const Vec *)(rows[v + 1 < count ? v + 1 : v] + offset);
@@ -177,15 +145,33 @@ static void add_stored(char *const *rows, size_t offset, const double *coef, siz
             sums[k] += (real)coef[v] * values[k];
         }
     }
-    add_to_f(sums, lines * LINE_VECS, f);
+    add_to_f(sums, lines * LINE_VECS, 1, f);
+}
+
+/* The norm is that of the rounded values, so that a row's distance from itself is nil. */
+static double encode(const double *values, const double *centre, size_t count, double per_step,
+                     void *words)
+{
+    (void)per_step;
+    double norm = 0;
+#pragma omp simd reduction(+ : norm)
+    for (size_t i = 0; i < count; i++) {
+        real word = ((real *)words)[i] = (real)(values[i] - centre[i]);
+        norm += (double)word * word;
+    }
+    return norm;
 }
 
 const CpuKernels VARIANT = {
     .word_bytes = sizeof(real),
+    .value_bytes = sizeof(real),
+    .strip_bytes = STRIP_VECS * sizeof(Vec),
     .integers_per_word = BY_PRECISION(INTEGERS_PER_WORD, 0),
     .far_load_cost = SIMD_BYTES == 64 ? 3 : 1.7,
     .measure = measure_tile,
     .store = store,
     .add_measures = add_measures,
     .add_stored = add_stored,
+    .encode = encode,
+    .distance = distance,
 };

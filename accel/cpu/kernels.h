@@ -31,9 +31,16 @@ typedef enum {
  * that line. Records of zeros may be left out, unless differences are measured.
  *
  * A panel of flags is one vector: a first record as above, and then only the offsets. Their number
- * is made a multiple of FLAGS_AT_ONCE with that of the spare line, which holds zeros. */
+ * is made a multiple of FLAGS_AT_ONCE with that of the spare line, which holds zeros.
+ *
+ * The dense layout needs no offsets, and is read in order. Its tile is cut lengthwise into strips,
+ * each of them whole before the next, and has no spare line. Its panel is GROUP vectors one after
+ * another, each a term and then its words. */
 typedef struct {
     Measure measure;
+    bool dense;
+    size_t words; /* in a row */
+    size_t tile_bytes;
     size_t panel_vectors;
     size_t panel_bytes; /* from one panel to the next */
     Curve curve;
@@ -43,6 +50,8 @@ typedef struct {
  */
 typedef struct {
     size_t word_bytes;
+    size_t value_bytes;       /* of a stored kernel value */
+    size_t strip_bytes;       /* the width of a dense tile's strip */
     size_t integers_per_word; /* with 4, a tile's bytes are signed: each is its feature less 128 */
     double far_load_cost;     /* as NEAR_LOAD_COST in plan.c, for a line in the second cache */
 
@@ -59,11 +68,21 @@ typedef struct {
     /* The same sum, to the bit, of stored kernel values: up to SPAN_LINES at rows[v] + offset. */
     void (*add_stored)(char *const *rows, size_t offset, const double *coef, size_t count,
                        size_t lines, double *f);
+    /* Turns stored values into words, in place. NULL if they are words already. */
+    void (*widen)(void *values, size_t count);
+
+    /* For the dense layout. Neither needs alignment. */
+
+    /* Writes values less the centre as words, and returns those words' squared norm. */
+    double (*encode)(const double *values, const double *centre, size_t count, double per_step,
+                     void *words);
+    /* The squared distance from the centre. Raises `largest` to the largest in one feature. */
+    double (*distance)(const double *values, const double *centre, size_t count, double *largest);
 } CpuKernels;
 
 extern const CpuKernels cpu_kernels_portable_f32, cpu_kernels_portable_f64;
-extern const CpuKernels cpu_kernels_avx2_f32, cpu_kernels_avx2_f64;
-extern const CpuKernels cpu_kernels_avx512_f32, cpu_kernels_avx512_f64;
+extern const CpuKernels cpu_kernels_avx2_f32, cpu_kernels_avx2_f64, cpu_kernels_avx2_int16;
+extern const CpuKernels cpu_kernels_avx512_f32, cpu_kernels_avx512_f64, cpu_kernels_avx512_int16;
 
 static inline void store_word(void *words, size_t index, size_t word_bytes, double value)
 {

@@ -13,9 +13,10 @@ bool linear_apply(AccelProblem *problem, const uint32_t *vectors, const double *
     for (size_t v = 0; v < count; v++)
         row_add(&x, vectors[v], coef[v], w);
 
-    const uint32_t *rows = problem->active_rows.bytes;
-#pragma omp parallel for num_threads(threads_for(data, (double)problem->active *mean_entries(&x)))
-    for (size_t a = 0; a < problem->active; a++)
+    const uint32_t *rows = problem->active.rows.bytes;
+#pragma omp parallel for num_threads(                                                              \
+    threads_for(data, (double)problem->active.count *mean_entries(&x)))
+    for (size_t a = 0; a < problem->active.count; a++)
         f[a] += row_dot(&x, rows[a], w);
 
     for (size_t v = 0; v < count; v++)

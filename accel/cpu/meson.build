@@ -6,12 +6,21 @@ foreach variant, flags : simd_variants
     gnu_symbol_visibility: 'hidden',
   )
 endforeach
+foreach isa : isas.keys()
+  if isa != 'portable'
+    cpu_kernels += static_library('cpu_kernels_@0@_int16'.format(isa), 'kernels_int16.c',
+      c_args: simd_variants[isa + '_f32'] + ['-DVARIANT=cpu_kernels_@0@_int16'.format(isa)],
+      dependencies: [accel, openmp],
+      gnu_symbol_visibility: 'hidden',
+    )
+  endif
+endforeach
 
 subdir('analytics')
 
 plugins += shared_module('svmpool-cpu',
-  'buffer.c', 'cache.c', 'linear.c', 'pack.c', 'plan.c', 'plugin.c', 'postings.c',
-  'precomputed.c', 'scan.c', 'tiles.c',
+  'borrow.c', 'buffer.c', 'dense.c', 'linear.c', 'pack.c', 'plan.c', 'plugin.c', 'postings.c',
+  'precomputed.c', 'reuse.c', 'row_cache.c', 'row_list.c', 'scan.c', 'square.c', 'tiles.c',
   cpu_analytics,
   name_prefix: '',
   link_with: cpu_kernels,

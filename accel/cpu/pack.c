@@ -51,7 +51,8 @@ SPECIALISED Terms encode_reals(size_t size, const AccelData *data, uint32_t row,
 {
     const AccelMatrix x = data->x;
     const uint32_t *feature = data->feature.bytes;
-    const size_t spare = data->words; /* where rare features go, which is quicker than a test */
+    const size_t spare =
+        data->shape.words; /* where rare features go, which is quicker than a test */
     double norm = 0;
     for (RowEntry entry = row_entries(&x, row); next_entry(&entry);) {
         double value = size == sizeof(float) ? (float)entry.value : entry.value;
@@ -63,33 +64,8 @@ SPECIALISED Terms encode_reals(size_t size, const AccelData *data, uint32_t row,
     return (Terms){{term, term}};
 }
 
-static Terms encode_centred(const AccelData *data, uint32_t row, Words words)
-{
-    const AccelMatrix x = data->x;
-    const uint32_t *feature = data->feature.bytes;
-    const double *centre = data->centre.bytes;
-    size_t size = data->kernels->word_bytes;
-    RowEntry entry = row_entries(&x, row);
-    bool more = next_entry(&entry);
-    double norm = 0;
-    for (size_t w = 0; w < data->words; w++) {
-        double value = 0;
-        if (more && feature[entry.column] == w) {
-            value = entry.value;
-            more = next_entry(&entry);
-        }
-        store_word(words.first + w * words.stride, 0, size, value - centre[w]);
-        value = load_word(words.first + w * words.stride, 0, size);
-        norm += value * value;
-    }
-    double term = curve_term(&data->shape.curve, norm);
-    return (Terms){{term, term}};
-}
-
 static Terms encode(const AccelData *data, uint32_t row, Words words)
 {
-    if (data->centre.bytes)
-        return encode_centred(data, row, words);
     if (data->shape.measure == MEASURE_INTEGER)
         return has_signed_bytes(data) ? encode_integers(4, data, row, words)
                                       : encode_integers(2, data, row, words);
@@ -100,7 +76,7 @@ static Terms encode(const AccelData *data, uint32_t row, Words words)
 
 static size_t encoded_bytes(const AccelData *data)
 {
-    return (TERM_COUNT + data->words) * data->kernels->word_bytes;
+    return (TERM_COUNT + data->shape.words) * data->kernels->word_bytes;
 }
 
 bool pack_encode_all(AccelData *data, AccelError *error)
@@ -132,9 +108,9 @@ static double put_row(const AccelData *data, uint32_t row, Words words, size_t t
     const uint8_t *encoded = (const uint8_t *)data->encoded.bytes + row * encoded_bytes(data);
     size_t size = data->kernels->word_bytes;
     if (size == sizeof(float))
-        copy_words(sizeof(float), encoded + TERM_COUNT * size, data->words, words);
+        copy_words(sizeof(float), encoded + TERM_COUNT * size, data->shape.words, words);
     else
-        copy_words(sizeof(double), encoded + TERM_COUNT * size, data->words, words);
+        copy_words(sizeof(double), encoded + TERM_COUNT * size, data->shape.words, words);
     return load_word(encoded, term, size);
 }
 
@@ -156,7 +132,7 @@ static double put_flags(const AccelData *data, uint32_t row, size_t r, uint8_t *
 void pack_tile(const AccelData *data, const uint32_t *rows, size_t count, void *tile)
 {
     size_t size = data->kernels->word_bytes;
-    uint8_t *lines = (uint8_t *)memset(tile, 0, tile_bytes(data)) + LINE_BYTES;
+    uint8_t *lines = (uint8_t *)memset(tile, 0, data->shape.tile_bytes) + LINE_BYTES;
     for (size_t r = 0; r < count; r++) {
         double term =
             data->shape.measure == MEASURE_FLAGS
@@ -165,7 +141,7 @@ void pack_tile(const AccelData *data, const uint32_t *rows, size_t count, void *
         store_word(tile, r, size, term);
     }
     if (has_signed_bytes(data))
-        for (size_t byte = 0, end = data->words * LINE_BYTES; byte < end; byte++)
+        for (size_t byte = 0, end = data->shape.words * LINE_BYTES; byte < end; byte++)
             lines[byte] -= SIGNED_BYTE_BIAS;
 }
 
@@ -178,7 +154,7 @@ static void pack_flag_panel(const AccelData *data, uint32_t vector, void *panel)
         offsets[set++] = LINE_BYTES + feature[entry.column] * FLAG_LINE_BYTES;
     store_word(panel, 1, sizeof(float), curve_term(&data->shape.curve, set));
     while (set % FLAGS_AT_ONCE)
-        offsets[set++] = LINE_BYTES + data->words * FLAG_LINE_BYTES;
+        offsets[set++] = LINE_BYTES + data->shape.words * FLAG_LINE_BYTES;
     *count = set;
 }
 
@@ -187,7 +163,7 @@ SPECIALISED void index_records(size_t size, size_t vectors, const AccelData *dat
 {
     size_t record_bytes = (1 + vectors) * size, kept = 0;
     bool keep_zeros = data->shape.measure == MEASURE_DIFFERENCE;
-    for (size_t w = 1, words = data->words; w <= words; w++) {
+    for (size_t w = 1, words = data->shape.words; w <= words; w++) {
         uint8_t *from = panel + w * record_bytes, *to = panel + (1 + kept) * record_bytes;
         uint64_t offset = w * LINE_BYTES, any = keep_zeros;
         for (size_t v = 1; v <= vectors; v++) {

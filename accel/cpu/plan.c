@@ -2,7 +2,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "accel/cpu/dense.h"
 #include "accel/cpu/pack.h"
+#include "accel/cpu/reuse.h"
 #include "accel/cpu/scan.h"
 
 enum {
@@ -17,9 +19,13 @@ enum {
     ROWS_PER_GROUP_TRIED = 16, /* of the sampled rows */
 };
 
-/* The rounding of x.z - |x|^2/2 - |z|^2/2 grows with gamma |x|^2. These are its limits, by the
- * size of a word. */
-static const double MOST_CANCELLATION[] = {[sizeof(float)] = 48, [sizeof(double)] = 1e4};
+enum {
+    /* With no more, products are too small a part of a fit to repay 16 bits' corrections. */
+    LEAST_INT16_COLUMNS = 48,
+};
+
+/* The dense layout multiplies zeros too, but so much faster that this share of non-zeros pays. */
+static const double LEAST_DENSITY = 0.75;
 
 /* The cost model. It counts in steps: a step multiplies one line of a tile by one word. */
 static const double NEAR_LOAD_COST = 1.6;  /* in steps, with the line's load from the first cache */
@@ -32,6 +38,11 @@ static const double PRECOMPUTED_CYCLES = 10;
 static Budget *budget_of(const AccelData *data)
 {
     return &data->device->budget;
+}
+
+static double cost_of_steps(const AccelData *data, double steps)
+{
+    return (CURVE_STEPS + steps) * (double)data->kernels->word_bytes / BYTES_PER_CYCLE;
 }
 
 /* Whether rows of so many words would be at least four fifths full. */
@@ -63,47 +74,6 @@ static void number_features(AccelData *data, bool all_common)
                 marks[c] >= least && common < MOST_COMMON ? common++ : data->common + data->rare++;
 }
 
-/* Moving the origin into the data makes norms, and so their rounding, small. It fills in zeros, so
- * it is only for data that has few. `reach` becomes the largest squared distance from it. */
-static bool find_centre(AccelData *data, double *reach, AccelError *error)
-{
-    if (!buffer_zeros(&data->centre, budget_of(data), data->common, sizeof(double), error))
-        return false;
-    const AccelMatrix *x = &data->x;
-    const uint32_t *feature = data->feature.bytes;
-    double *centre = data->centre.bytes;
-    size_t stride = sample_stride(x), sampled = divide_up(x->rows, stride);
-    for (size_t r = 0; r < x->rows; r += stride)
-        for (RowEntry entry = row_entries(x, r); next_entry(&entry);)
-            centre[feature[entry.column]] += entry.value / (double)sampled;
-
-    double centre_norm = dense_norm(centre, data->common), farthest = 0;
-#pragma omp parallel for num_threads(threads_for(data, (double)matrix_length(x)))          \
-    reduction(max                                                                                  \
-              : farthest)
-    for (size_t r = 0; r < x->rows; r++) {
-        double distance = centre_norm;
-        for (RowEntry entry = row_entries(x, r); next_entry(&entry);)
-            distance += entry.value * (entry.value - 2 * centre[feature[entry.column]]);
-        farthest = distance > farthest ? distance : farthest;
-    }
-    *reach = farthest;
-    return true;
-}
-
-static bool choose_real_measure(AccelData *data, const AccelKernel *kernel, const MatrixScan *scan,
-                                AccelError *error)
-{
-    if (kernel->type != ACCEL_RBF || data->rare)
-        return true;
-    double reach = scan->largest_norm;
-    if (is_dense(data, data->common) && !find_centre(data, &reach, error))
-        return false;
-    if (kernel->gamma * reach > MOST_CANCELLATION[data->kernels->word_bytes])
-        data->shape.measure = MEASURE_DIFFERENCE;
-    return true;
-}
-
 /* Leaves per_step at 0 unless the values are small integers, and those are of use. */
 static void choose_integer_measure(AccelData *data, const MatrixScan *scan)
 {
@@ -113,7 +83,7 @@ static void choose_integer_measure(AccelData *data, const MatrixScan *scan)
         data->per_step = 1 / scan->largest;
         data->shape.measure = MEASURE_FLAGS;
     } else if (data->kernels->integers_per_word) {
-        data->per_step = find_lattice(data, scan);
+        data->per_step = find_lattice(data, scan, 1);
         data->shape.measure = data->per_step ? MEASURE_INTEGER : MEASURE_PRODUCT;
     }
 }
@@ -123,11 +93,11 @@ static size_t words_touched(const AccelData *data, size_t first, size_t rows, ui
 {
     const uint32_t *feature = data->feature.bytes;
     size_t touched = 0;
-    memset(seen, 0, data->words);
+    memset(seen, 0, data->shape.words);
     for (size_t r = first; r < first + rows; r++) {
         for (RowEntry entry = row_entries(&data->x, r); next_entry(&entry);) {
             size_t word = feature[entry.column] / features_per_word(data);
-            if (word < data->words) {
+            if (word < data->shape.words) {
                 touched += !seen[word];
                 seen[word] = 1;
             }
@@ -141,7 +111,7 @@ static size_t words_touched(const AccelData *data, size_t first, size_t rows, ui
 static bool choose_panels(AccelData *data, AccelError *error)
 {
     Buffer seen = {0};
-    if (!buffer_reserve(&seen, budget_of(data), data->words, 1, error))
+    if (!buffer_reserve(&seen, budget_of(data), data->shape.words, 1, error))
         return false;
     double words_alone = 0, steps_grouped = 0, sampled = 0;
     for (size_t r = 0; r + GROUP <= data->x.rows;
@@ -152,18 +122,18 @@ static bool choose_panels(AccelData *data, AccelError *error)
     buffer_release(&seen);
 
     TileShape *shape = &data->shape;
-    bool outgrows_cache = data->words * LINE_BYTES > FIRST_CACHE_BYTES;
+    bool outgrows_cache = data->shape.words * LINE_BYTES > FIRST_CACHE_BYTES;
     double steps_alone =
         words_alone * (outgrows_cache ? data->kernels->far_load_cost : NEAR_LOAD_COST);
-    bool every_word = shape->measure == MEASURE_DIFFERENCE || data->centre.bytes;
+    bool every_word = shape->measure == MEASURE_DIFFERENCE;
     bool grouped = shape->measure != MEASURE_FLAGS && (every_word || steps_grouped <= steps_alone);
     shape->panel_vectors = grouped ? GROUP : 1;
-    shape->panel_bytes =
-        (FLAGS_AT_ONCE + data->words) * (1 + shape->panel_vectors) * data->kernels->word_bytes;
+    shape->panel_bytes = (FLAGS_AT_ONCE + data->shape.words) * (1 + shape->panel_vectors) *
+                         data->kernels->word_bytes;
 
-    double steps =
-        every_word ? (double)data->words : fmin(steps_alone, steps_grouped) / fmax(sampled, 1);
-    data->value_cost = (CURVE_STEPS + steps) * (double)data->kernels->word_bytes / BYTES_PER_CYCLE;
+    double steps = every_word ? (double)data->shape.words
+                              : fmin(steps_alone, steps_grouped) / fmax(sampled, 1);
+    data->value_cost = cost_of_steps(data, steps);
     if (data->rare)
         data->value_cost += POSTINGS_CYCLES + data->row_nonzeros / POSTINGS_ENTRIES_PER_CYCLE;
     return true;
@@ -174,7 +144,7 @@ static bool plan_tiles(AccelData *data, const AccelKernel *kernel, AccelError *e
     const AccelMatrix *x = &data->x;
     if (!buffer_zeros(&data->feature, budget_of(data), x->columns, sizeof(uint32_t), error))
         return false;
-    MatrixScan scan = scan_matrix(data);
+    MatrixScan scan = scan_rows(data, 1, data->feature.bytes);
     data->row_nonzeros = (double)scan.nonzeros / fmax(1, (double)x->rows);
     const uint32_t *used = data->feature.bytes;
     size_t features = 0;
@@ -185,26 +155,52 @@ static bool plan_tiles(AccelData *data, const AccelKernel *kernel, AccelError *e
     if (features <= MOST_INTEGER_FEATURES && spread <= SPARSEST_INTEGERS && scan.largest > 0)
         choose_integer_measure(data, &scan);
     number_features(data, data->per_step || spread <= SPARSEST_REALS);
-    if (!data->per_step && !choose_real_measure(data, kernel, &scan, error))
-        return false;
+    if (!data->per_step && kernel->type == ACCEL_RBF && !data->rare)
+        data->shape.measure = choose_rbf_measure(data, kernel->gamma, scan.largest_norm);
     data->shape.curve = curve_of(kernel, data->per_step ? 1 / data->per_step : 1);
-    data->words = divide_up(data->common, features_per_word(data));
+    data->shape.words = divide_up(data->common, features_per_word(data));
+    size_t line = data->shape.measure == MEASURE_FLAGS ? FLAG_LINE_BYTES : LINE_BYTES;
+    data->shape.tile_bytes = LINE_BYTES + (data->shape.words + 1) * line;
+    data->pack_tile = pack_tile;
+    data->pack_panel = pack_panel;
     bool worth_encoding =
-        is_dense(data, data->words) && !data->rare && data->shape.measure != MEASURE_FLAGS;
+        is_dense(data, data->shape.words) && !data->rare && data->shape.measure != MEASURE_FLAGS;
     return choose_panels(data, error) && (!worth_encoding || pack_encode_all(data, error));
 }
 
-bool plan_data(AccelData *data, const AccelKernel *kernel, AccelError *error)
+/* By a sample of the rows. Small whole numbers have an exact layout of their own. */
+static bool suits_dense_layout(const AccelData *data, const AccelKernel *kernel)
 {
+    const AccelMatrix *x = &data->x;
+    if (kernel->type != ACCEL_RBF || x->columns < 2 || x->columns > MOST_COMMON)
+        return false;
+    size_t stride = 4 * sample_stride(x);
+    MatrixScan sample = scan_rows(data, stride, NULL);
+    double places = (double)divide_up(x->rows, stride) * (double)(x->columns - 1);
+    bool integers = data->kernels->word_bytes == sizeof(float) && data->kernels->integers_per_word;
+    return x->rows > 0 && (double)sample.nonzeros >= LEAST_DENSITY * places &&
+           !(integers && find_lattice(data, &sample, stride));
+}
+
+bool plan_data(AccelData *data, const AccelKernel *kernel, AccelPrecision precision,
+               AccelError *error)
+{
+    bool dense = suits_dense_layout(data, kernel);
+    if (precision == ACCEL_INT16 && (!dense || data->x.columns <= LEAST_INT16_COLUMNS))
+        return accel_fail(error, ACCEL_UNSUPPORTED, "16 bits are only for RBF on wide, real rows");
+
+    data->rows = tiles_rows;
+    data->apply = kernel->type == ACCEL_LINEAR ? linear_apply : reusing_apply;
     if (kernel->type == ACCEL_PRECOMPUTED) {
         data->rows = precomputed_rows;
-        data->apply = cached_apply;
         data->value_cost = PRECOMPUTED_CYCLES;
         return true;
     }
-    if (!plan_tiles(data, kernel, error))
+    if (!(dense ? dense_plan(data, kernel, precision, error) : plan_tiles(data, kernel, error)))
         return false;
-    data->rows = data->rare ? postings_rows : tiles_rows;
-    data->apply = kernel->type == ACCEL_LINEAR ? linear_apply : cached_apply;
+    if (dense)
+        data->value_cost = cost_of_steps(data, (double)data->shape.words);
+    if (data->rare)
+        data->rows = postings_rows;
     return true;
 }

@@ -3,15 +3,17 @@
 #include <string.h>
 
 #include "accel/backends.h"
-#include "accel/cpu/cpu.h"
+#include "accel/cpu/reuse.h"
+#include "accel/cpu/row_cache.h"
+#include "accel/cpu/square.h"
 #include "accel/host.h"
 #include "accel/host_memory.h"
 
-static const CpuKernels *const KERNELS[ISA_COUNT][2] = {
+static const CpuKernels *const KERNELS[ISA_COUNT][ACCEL_PRECISIONS] = {
     [ISA_PORTABLE] = {&cpu_kernels_portable_f32, &cpu_kernels_portable_f64},
 #ifdef __x86_64__
-    [ISA_AVX2] = {&cpu_kernels_avx2_f32, &cpu_kernels_avx2_f64},
-    [ISA_AVX512] = {&cpu_kernels_avx512_f32, &cpu_kernels_avx512_f64},
+    [ISA_AVX2] = {&cpu_kernels_avx2_f32, &cpu_kernels_avx2_f64, &cpu_kernels_avx2_int16},
+    [ISA_AVX512] = {&cpu_kernels_avx512_f32, &cpu_kernels_avx512_f64, &cpu_kernels_avx512_int16},
 #endif
 };
 
@@ -22,6 +24,7 @@ static AccelInfo describe(const AccelOptions *options)
         .memory_bytes = options->memory_bytes ? options->memory_bytes : host_memory(),
         .threads = options->threads ? options->threads : host_threads(),
         .float64 = true,
+        .int16 = KERNELS[isa_chosen()][ACCEL_INT16],
         .abilities = BACKENDS[BACKEND_HOST].abilities,
     };
     char processor[64];
@@ -61,6 +64,8 @@ static void cpu_close(AccelDevice *device)
 
 static void cpu_unload(AccelData *data)
 {
+    row_cache_free(data->spare_cache);
+    square_unshare(data);
     buffer_release(&data->feature);
     buffer_release(&data->centre);
     buffer_release(&data->encoded);
@@ -70,11 +75,15 @@ static void cpu_unload(AccelData *data)
 static AccelData *cpu_load(AccelDevice *device, const AccelMatrix *x, const AccelKernel *kernel,
                            AccelPrecision precision, AccelError *error)
 {
+    if (!KERNELS[device->isa][precision]) {
+        accel_fail(error, ACCEL_UNSUPPORTED, "this processor gains nothing from 16 bits");
+        return NULL;
+    }
     AccelData *data = host_new(1, sizeof *data, error);
     if (!data)
         return NULL;
     *data = (AccelData){.device = device, .x = *x, .kernels = KERNELS[device->isa][precision]};
-    if (plan_data(data, kernel, error))
+    if (plan_data(data, kernel, precision, error))
         return data;
     cpu_unload(data);
     return NULL;
@@ -82,21 +91,11 @@ static AccelData *cpu_load(AccelDevice *device, const AccelMatrix *x, const Acce
 
 static void cpu_release(AccelProblem *problem)
 {
-    Buffer *buffers[] = {
-        &problem->rows,
-        &problem->f,
-        &problem->positions,
-        &problem->active_rows,
-        &problem->active_f,
-        &problem->tiles,
-        &problem->panels,
-        &problem->postings.first,
-        &problem->postings.entries,
-        &problem->cache.values,
-        &problem->cache.slots,
-        &problem->cache.slot_of,
-        &problem->weights,
-    };
+    reuse_end(problem);
+    row_list_clear(&problem->active);
+    row_list_clear(&problem->strangers);
+    Buffer *buffers[] = {&problem->rows, &problem->f, &problem->positions, &problem->active_f,
+                         &problem->weights};
     for (size_t b = 0; b < sizeof buffers / sizeof *buffers; b++)
         buffer_release(buffers[b]);
     free(problem);
@@ -108,7 +107,8 @@ static AccelProblem *cpu_problem(AccelData *data, const uint32_t *rows, size_t c
     AccelProblem *problem = host_new(1, sizeof *problem, error);
     if (!problem)
         return NULL;
-    *problem = (AccelProblem){.data = data, .count = count};
+    *problem =
+        (AccelProblem){.data = data, .count = count, .active.data = data, .strangers.data = data};
     Budget *budget = &data->device->budget;
     if (!buffer_reserve(&problem->rows, budget, count, sizeof *rows, error) ||
         !buffer_zeros(&problem->f, budget, count, sizeof(double), error)) {
@@ -125,56 +125,55 @@ static void deactivate(AccelProblem *problem)
     const uint32_t *positions = problem->positions.bytes;
     const double *active_f = problem->active_f.bytes;
     double *f = problem->f.bytes;
-    for (size_t a = 0; a < problem->active; a++)
+    for (size_t a = 0; a < problem->active.count; a++)
         f[positions[a]] = active_f[a];
-    problem->active = 0;
-    problem->tiles_current = problem->postings.current = false;
+    problem->active.count = 0;
+    problem->in_rounds = problem->followed = false;
 }
 
 static bool cpu_activate(AccelProblem *problem, const uint32_t *positions, size_t count,
                          AccelError *error)
 {
-    cache_follow(problem, positions, count);
     deactivate(problem);
     Budget *budget = &problem->data->device->budget;
-    size_t padded = divide_up(count, line_words(problem->data)) * line_words(problem->data);
     if (!buffer_reserve(&problem->positions, budget, count, sizeof(uint32_t), error) ||
-        !buffer_reserve(&problem->active_rows, budget, count, sizeof(uint32_t), error) ||
-        !buffer_zeros(&problem->active_f, budget, padded, sizeof(double), error))
+        !buffer_reserve(&problem->active_f, budget, count, sizeof(double), error) ||
+        !row_list_fill(&problem->active, problem->rows.bytes, positions, count, error))
         return false;
-
-    const uint32_t *rows = problem->rows.bytes;
     const double *f = problem->f.bytes;
     for (size_t a = 0; a < count; a++) {
         ((uint32_t *)problem->positions.bytes)[a] = positions[a];
-        ((uint32_t *)problem->active_rows.bytes)[a] = rows[positions[a]];
         ((double *)problem->active_f.bytes)[a] = f[positions[a]];
     }
-    problem->active = count;
     return true;
 }
 
 static bool cpu_read(AccelProblem *problem, double *f, AccelError *error)
 {
     (void)error;
-    if (problem->active > 0)
-        memcpy(f, problem->active_f.bytes, problem->active * sizeof *f);
+    const double *active_f = problem->active_f.bytes;
+#pragma omp parallel for num_threads(threads_for_rows(problem->data, problem->active.count))
+    for (size_t a = 0; a < problem->active.count; a++)
+        f[a] = active_f[a];
     return true;
 }
 
 static bool cpu_rows(AccelProblem *problem, const uint32_t *vectors, size_t count, void *out,
                      size_t stride, AccelError *error)
 {
-    enum {
-        AT_ONCE = 1024
-    };
-    for (size_t first = 0; first < count; first += AT_ONCE) {
-        size_t some = smaller(AT_ONCE, count - first);
-        char *rows[AT_ONCE];
+    const CpuKernels *kernels = problem->data->kernels;
+    for (size_t first = 0; first < count; first += MOST_FETCHED) {
+        size_t some = smaller(MOST_FETCHED, count - first), length = problem->active.count;
+        char *rows[MOST_FETCHED];
         for (size_t v = 0; v < some; v++)
-            rows[v] = (char *)out + (first + v) * stride * problem->data->kernels->word_bytes;
-        if (!problem->data->rows(problem, vectors + first, some, rows, error))
+            rows[v] = (char *)out + (first + v) * stride * kernels->word_bytes;
+        if (!borrowed_rows(problem, vectors + first, some, rows, error))
             return false;
+        if (kernels->widen) {
+#pragma omp parallel for num_threads(threads_for(problem->data, (double)(some * length)))
+            for (size_t v = 0; v < some; v++)
+                kernels->widen(rows[v], length);
+        }
     }
     return true;
 }
@@ -183,6 +182,12 @@ static bool cpu_apply(AccelProblem *problem, const uint32_t *vectors, const doub
                       size_t count, AccelError *error)
 {
     return problem->data->apply(problem, vectors, coef, count, error);
+}
+
+static void cpu_borrow(AccelProblem *borrower, AccelProblem *lender)
+{
+    borrower->lender = lender;
+    lender->in_rounds = true;
 }
 
 __attribute__((visibility("default"))) const AccelPlugin accel_plugin = {
@@ -198,5 +203,7 @@ __attribute__((visibility("default"))) const AccelPlugin accel_plugin = {
     .read = cpu_read,
     .rows = cpu_rows,
     .apply = cpu_apply,
+    .borrow = cpu_borrow,
+    .share = square_share,
     .analytics = &CPU_ANALYTICS,
 };

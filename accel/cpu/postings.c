@@ -7,16 +7,16 @@
 
 /* One share of the columns. Counting adds up each feature's entries in `first`. Filling then goes
  * from each feature's end, which leaves `first` at its beginning. */
-SPECIALISED void visit_share(AccelProblem *problem, size_t share, size_t shares, bool fill)
+SPECIALISED void visit_share(RowList *list, size_t share, size_t shares, bool fill)
 {
-    const AccelData *data = problem->data;
+    const AccelData *data = list->data;
     const AccelMatrix x = data->x;
-    const uint32_t *feature = data->feature.bytes, *rows = problem->active_rows.bytes;
+    const uint32_t *feature = data->feature.bytes, *rows = list->rows.bytes;
     const size_t common = data->common, word_bytes = data->kernels->word_bytes;
-    uint64_t *first = problem->postings.first.bytes;
-    char *postings = problem->postings.entries.bytes;
+    uint64_t *first = list->postings.first.bytes;
+    char *postings = list->postings.entries.bytes;
     size_t from = x.columns * share / shares, to = x.columns * (share + 1) / shares;
-    for (uint32_t a = problem->active; a-- > 0;) {
+    for (uint32_t a = list->count; a-- > 0;) {
         for (RowEntry entry = row_entries_in(&x, rows[a], from, to - from); next_entry(&entry);) {
             size_t place = feature[entry.column];
             if (!fill) {
@@ -31,18 +31,18 @@ SPECIALISED void visit_share(AccelProblem *problem, size_t share, size_t shares,
 }
 
 /* A counting sort. Common features get no postings. */
-static bool index_rows(AccelProblem *problem, AccelError *error)
+static bool index_rows(RowList *list, AccelError *error)
 {
-    const AccelData *data = problem->data;
+    const AccelData *data = list->data;
     Budget *budget = &data->device->budget;
-    Postings *postings = &problem->postings;
+    Postings *postings = &list->postings;
     size_t features = data->common + data->rare;
-    size_t shares = threads_for(data, (double)problem->active * mean_entries(&data->x));
+    size_t shares = threads_for(data, (double)list->count * mean_entries(&data->x));
     if (!buffer_zeros(&postings->first, budget, features + 1, sizeof(uint64_t), error))
         return false;
 #pragma omp parallel for num_threads(shares)
     for (size_t share = 0; share < shares; share++)
-        visit_share(problem, share, shares, false);
+        visit_share(list, share, shares, false);
 
     uint64_t *first = postings->first.bytes, total = 0;
     memset(first, 0, data->common * sizeof *first);
@@ -52,22 +52,22 @@ static bool index_rows(AccelProblem *problem, AccelError *error)
         return false;
 #pragma omp parallel for num_threads(shares)
     for (size_t share = 0; share < shares; share++)
-        visit_share(problem, share, shares, true);
+        visit_share(list, share, shares, true);
     postings->current = true;
     return true;
 }
 
-SPECIALISED void add_postings(const AccelProblem *problem, uint32_t vector, void *measures,
+SPECIALISED void add_postings(const RowList *list, uint32_t vector, void *measures,
                               size_t word_bytes)
 {
-    const AccelMatrix x = problem->data->x;
-    const uint32_t *feature = problem->data->feature.bytes;
-    const uint64_t *first = problem->postings.first.bytes;
-    const char *postings = problem->postings.entries.bytes;
+    const AccelMatrix x = list->data->x;
+    const uint32_t *feature = list->data->feature.bytes;
+    const uint64_t *first = list->postings.first.bytes;
+    const char *postings = list->postings.entries.bytes;
     size_t size = 2 * word_bytes;
     for (RowEntry entry = row_entries(&x, vector); next_entry(&entry);)
         __builtin_prefetch(postings + first[feature[entry.column]] * size);
-    memset(measures, 0, problem->active * word_bytes);
+    memset(measures, 0, list->count * word_bytes);
 
     for (RowEntry entry = row_entries(&x, vector); next_entry(&entry);) {
         const uint64_t *range = first + feature[entry.column];
@@ -83,19 +83,19 @@ SPECIALISED void add_postings(const AccelProblem *problem, uint32_t vector, void
     }
 }
 
-bool postings_rows(AccelProblem *problem, const uint32_t *vectors, size_t count, char *const *out,
+bool postings_rows(RowList *list, const uint32_t *vectors, size_t count, char *const *out,
                    AccelError *error)
 {
-    const AccelData *data = problem->data;
-    if (!problem->postings.current && !index_rows(problem, error))
+    const AccelData *data = list->data;
+    if (!list->postings.current && !index_rows(list, error))
         return false;
-    double cycles = (double)count * (double)problem->active * data->value_cost;
+    double cycles = (double)count * (double)list->count * data->value_cost;
 #pragma omp parallel for num_threads(threads_for(data, cycles)) schedule(guided)
     for (size_t v = 0; v < count; v++) {
         if (data->kernels->word_bytes == sizeof(float))
-            add_postings(problem, vectors[v], out[v], sizeof(float));
+            add_postings(list, vectors[v], out[v], sizeof(float));
         else
-            add_postings(problem, vectors[v], out[v], sizeof(double));
+            add_postings(list, vectors[v], out[v], sizeof(double));
     }
-    return tiles_rows(problem, vectors, count, out, error);
+    return tiles_rows(list, vectors, count, out, error);
 }

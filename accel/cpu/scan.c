@@ -6,29 +6,36 @@
  * values about as far as float32 sums would. */
 static const double LATTICE_SLACK = 5.1e-6;
 
+/* The rounding of x.z - |x|^2/2 - |z|^2/2 grows with gamma |x|^2. These are its limits, by the
+ * size of a word. */
+static const double MOST_CANCELLATION[] = {[sizeof(float)] = 48, [sizeof(double)] = 1e4};
+
+/* A few rows may lie so many times past the limit, if most lie as far within it. Only their values
+ * against each other suffer, and the audit looks at the longest rows. */
+static const double OUTLIER_LEEWAY = 8;
+
 static unsigned threads_for_pass(const AccelData *data)
 {
     return threads_for(data, (double)matrix_length(&data->x));
 }
 
-MatrixScan scan_matrix(const AccelData *data)
+MatrixScan scan_rows(const AccelData *data, size_t stride, uint32_t *used)
 {
     const AccelMatrix x = data->x;
-    uint32_t *used = data->feature.bytes;
     double smallest = INFINITY, largest = -INFINITY, largest_norm = 0;
     size_t nonzeros = 0, longest_row = 0;
 #pragma omp parallel for num_threads(threads_for_pass(data)) reduction(min                         \
                                                                        : smallest)                 \
     reduction(max                                                                                  \
               : largest, largest_norm, longest_row) reduction(+ : nonzeros)
-    for (size_t r = 0; r < x.rows; r++) {
+    for (size_t r = 0; r < x.rows; r += stride) {
         double norm = 0;
         size_t count = 0;
         for (RowEntry entry = row_entries(&x, r); next_entry(&entry); count++) {
             smallest = entry.value < smallest ? entry.value : smallest;
             largest = entry.value > largest ? entry.value : largest;
             norm += entry.value * entry.value;
-            if (!__atomic_load_n(&used[entry.column], __ATOMIC_RELAXED))
+            if (used && !__atomic_load_n(&used[entry.column], __ATOMIC_RELAXED))
                 __atomic_store_n(&used[entry.column], 1, __ATOMIC_RELAXED);
         }
         largest_norm = fmax(largest_norm, norm);
@@ -51,24 +58,42 @@ static bool row_on_lattice(const AccelMatrix *x, size_t row, double per_step)
     return excess == 0;
 }
 
-static bool on_lattice(const AccelData *data, double per_step)
+static bool on_lattice(const AccelData *data, double per_step, size_t stride)
 {
     bool all = true;
 #pragma omp parallel for num_threads(threads_for_pass(data)) reduction(&& : all)
-    for (size_t r = 0; r < data->x.rows; r++)
+    for (size_t r = 0; r < data->x.rows; r += stride)
         all = all && row_on_lattice(&data->x, r, per_step);
     return all;
 }
 
-double find_lattice(const AccelData *data, const MatrixScan *scan)
+double find_lattice(const AccelData *data, const MatrixScan *scan, size_t stride)
 {
     if (scan->smallest < 0 || scan->largest <= 0)
         return 0;
     double tops[] = {round(scan->largest / scan->smallest), scan->largest, LARGEST_INTEGER};
     for (size_t t = 0; t < sizeof tops / sizeof *tops; t++) {
         double per_step = tops[t] / scan->largest;
-        if (tops[t] <= LARGEST_INTEGER && on_lattice(data, per_step))
+        if (tops[t] <= LARGEST_INTEGER && on_lattice(data, per_step, stride))
             return per_step;
     }
     return 0;
+}
+
+/* The mean squared distance of a sample of rows from `centre`, or with NULL from the origin. */
+static double typical_square(const AccelMatrix *x, const double *centre)
+{
+    size_t stride = sample_stride(x);
+    double sum = 0;
+    for (size_t r = 0; r < x->rows; r += stride)
+        sum += row_norm(x, r) - (centre ? 2 * row_dot(x, r, centre) : 0);
+    return sum / (double)divide_up(x->rows, stride) + (centre ? dense_norm(centre, x->columns) : 0);
+}
+
+Measure choose_rbf_measure(const AccelData *data, double gamma, double largest_square)
+{
+    double limit = MOST_CANCELLATION[data->kernels->word_bytes] / gamma;
+    bool only_outliers = largest_square > limit && largest_square <= OUTLIER_LEEWAY * limit &&
+                         OUTLIER_LEEWAY * typical_square(&data->x, data->centre.bytes) <= limit;
+    return largest_square <= limit || only_outliers ? MEASURE_PRODUCT : MEASURE_DIFFERENCE;
 }

@@ -13,11 +13,15 @@ typedef struct {
     size_t nonzeros, longest_row;
 } MatrixScan;
 
-/* Reads every entry, and marks its column with a 1 in data->feature. */
-MatrixScan scan_matrix(const AccelData *data);
+/* Reads every so many rows. Unless `used` is NULL, it marks their columns there with a 1. */
+MatrixScan scan_rows(const AccelData *data, size_t stride, uint32_t *used);
 
-/* The factor that makes every value a whole number up to LARGEST_INTEGER, or 0 if there is none. */
-double find_lattice(const AccelData *data, const MatrixScan *scan);
+/* The factor that makes those rows' values whole numbers up to LARGEST_INTEGER, or 0 if there is
+ * none. */
+double find_lattice(const AccelData *data, const MatrixScan *scan, size_t stride);
+
+/* For real rows, given their largest squared distance from the data's centre, if it has one. */
+Measure choose_rbf_measure(const AccelData *data, double gamma, double largest_square);
 
 /* Every so many rows make a sample that is large enough for a choice of layout. */
 static inline size_t sample_stride(const AccelMatrix *x)

@@ -4,7 +4,7 @@
 #include <stdalign.h>
 #include <string.h>
 
-#include "accel/cpu/pack.h"
+#include "accel/cpu/cpu.h"
 
 enum {
     BATCH_BYTES = 1 << 20,
@@ -12,9 +12,11 @@ enum {
     MOST_BATCH = 64 * CHUNK,
 };
 
-/* Some vectors against all active rows. With `coef` it updates f; without, it fills `out`. */
+/* Some vectors against the list's rows up to `end`. With `coef` it adds to their sums; without, it
+ * fills `out`. */
 typedef struct {
-    AccelProblem *problem;
+    RowList *list;
+    size_t end;
     const uint32_t *vectors;
     size_t count;
     const double *coef;
@@ -24,13 +26,13 @@ typedef struct {
 static void store_chunk(const Sweep *sweep, size_t first_vector, size_t count, size_t first_row,
                         const char *measures)
 {
-    const AccelData *data = sweep->problem->data;
+    const AccelData *data = sweep->list->data;
     const Curve *curve = &data->shape.curve;
     char *const *out = sweep->out + first_vector;
-    size_t offset = first_row * data->kernels->word_bytes;
-    size_t left = sweep->problem->active * data->kernels->word_bytes - offset;
+    size_t offset = first_row * data->kernels->value_bytes;
+    size_t left = sweep->end * data->kernels->value_bytes - offset;
     bool seeded = data->rare > 0;
-    if (left >= LINE_BYTES) {
+    if (first_row + line_words(data) <= sweep->end) {
         data->kernels->store(curve, measures, count, out, offset, seeded);
         return;
     }
@@ -44,19 +46,19 @@ static void store_chunk(const Sweep *sweep, size_t first_vector, size_t count, s
     }
 }
 
-static void sweep_tile(const Sweep *sweep, size_t t, size_t first_vector, size_t count, bool pack)
+static void sweep_tile(const Sweep *sweep, size_t t, size_t first_vector, size_t count)
 {
-    const AccelProblem *problem = sweep->problem;
-    const AccelData *data = problem->data;
+    const RowList *list = sweep->list;
+    const AccelData *data = list->data;
     const TileShape *shape = &data->shape;
-    char *tile = (char *)problem->tiles.bytes + t * tile_bytes(data);
+    char *tile = (char *)list->tiles.bytes + t * shape->tile_bytes;
     size_t first_row = t * line_words(data);
-    if (pack)
-        pack_tile(data, (uint32_t *)problem->active_rows.bytes + first_row,
-                  smaller(line_words(data), problem->active - first_row), tile);
+    if (t >= list->packed)
+        data->pack_tile(data, (uint32_t *)list->rows.bytes + first_row,
+                        smaller(line_words(data), list->count - first_row), tile);
 
     alignas(64) char measures[CHUNK * LINE_BYTES];
-    const char *panels = problem->panels.bytes;
+    const char *panels = list->panels.bytes;
     for (size_t v = 0; v < count; v += CHUNK) {
         size_t lines = smaller(CHUNK, count - v);
         size_t panel_count = divide_up(lines, shape->panel_vectors);
@@ -64,7 +66,7 @@ static void sweep_tile(const Sweep *sweep, size_t t, size_t first_vector, size_t
         panels += panel_count * shape->panel_bytes;
         if (sweep->coef)
             data->kernels->add_measures(&shape->curve, measures, sweep->coef + first_vector + v,
-                                        lines, (double *)problem->active_f.bytes + first_row);
+                                        lines, (double *)list->sums.bytes + first_row);
         else
             store_chunk(sweep, first_vector + v, lines, first_row, measures);
     }
@@ -72,49 +74,55 @@ static void sweep_tile(const Sweep *sweep, size_t t, size_t first_vector, size_t
 
 static void sweep_batch(const Sweep *sweep, size_t first, size_t count)
 {
-    AccelProblem *problem = sweep->problem;
-    const AccelData *data = problem->data;
-    size_t width = data->shape.panel_vectors, tiles = active_lines(problem);
-    double cycles = (double)count * (double)problem->active * data->value_cost;
+    RowList *list = sweep->list;
+    const AccelData *data = list->data;
+    size_t width = data->shape.panel_vectors, tiles = divide_up(sweep->end, line_words(data));
+    double cycles = (double)count * (double)sweep->end * data->value_cost;
 #pragma omp parallel num_threads(threads_for(data, cycles))
     {
 #pragma omp for schedule(static)
         for (size_t v = 0; v < count; v += width)
-            pack_panel(data, sweep->vectors + first + v, smaller(width, count - v),
-                       (char *)problem->panels.bytes + v / width * data->shape.panel_bytes);
+            data->pack_panel(data, sweep->vectors + first + v, smaller(width, count - v),
+                             (char *)list->panels.bytes + v / width * data->shape.panel_bytes);
 #pragma omp for schedule(guided) nowait
         for (size_t t = 0; t < tiles; t++)
-            sweep_tile(sweep, t, first, count, !problem->tiles_current);
+            sweep_tile(sweep, t, first, count);
     }
-    problem->tiles_current = true;
+    list->packed = larger(list->packed, tiles);
 }
 
 static bool run_sweep(const Sweep *sweep, AccelError *error)
 {
-    AccelProblem *problem = sweep->problem;
-    const AccelData *data = problem->data;
+    RowList *list = sweep->list;
+    const AccelData *data = list->data;
     const TileShape *shape = &data->shape;
     size_t batch = BATCH_BYTES / shape->panel_bytes * shape->panel_vectors / CHUNK * CHUNK;
     batch = clamp(batch, LEAST_BATCH, MOST_BATCH);
 
     Budget *budget = &data->device->budget;
     size_t panels = divide_up(smaller(batch, sweep->count), shape->panel_vectors);
-    if (!buffer_reserve(&problem->tiles, budget, active_lines(problem), tile_bytes(data), error) ||
-        !buffer_reserve(&problem->panels, budget, panels, shape->panel_bytes, error))
+    if (!buffer_reserve(&list->tiles, budget, list_lines(list), shape->tile_bytes, error) ||
+        !buffer_reserve(&list->panels, budget, panels, shape->panel_bytes, error))
         return false;
     for (size_t first = 0; first < sweep->count; first += batch)
         sweep_batch(sweep, first, smaller(batch, sweep->count - first));
     return true;
 }
 
-bool tiles_rows(AccelProblem *problem, const uint32_t *vectors, size_t count, char *const *out,
+bool tiles_rows(RowList *list, const uint32_t *vectors, size_t count, char *const *out,
                 AccelError *error)
 {
-    return run_sweep(&(Sweep){problem, vectors, count, .out = out}, error);
+    return run_sweep(&(Sweep){list, list->count, vectors, count, .out = out}, error);
 }
 
-bool tiles_apply(AccelProblem *problem, const uint32_t *vectors, const double *coef, size_t count,
+bool tiles_rows_before(RowList *list, size_t end, const uint32_t *vectors, size_t count,
+                       char *const *out, AccelError *error)
+{
+    return end == 0 || run_sweep(&(Sweep){list, end, vectors, count, .out = out}, error);
+}
+
+bool tiles_apply(RowList *list, const uint32_t *vectors, const double *coef, size_t count,
                  AccelError *error)
 {
-    return run_sweep(&(Sweep){problem, vectors, count, .coef = coef}, error);
+    return run_sweep(&(Sweep){list, list->count, vectors, count, .coef = coef}, error);
 }

@@ -41,3 +41,22 @@ static inline Bits words_dot(Bits sum, Bits from_vector, Bits from_rows)
 {
     return sum + (Bits)_mm256_madd_epi16((__m256i)from_vector, (__m256i)from_rows);
 }
+
+#if REAL_BITS == 32
+static inline Bits pairs_dot(Bits sum, Bits from_vector, Bits from_rows)
+{
+    return words_dot(sum, from_vector, from_rows);
+}
+
+static inline Vec load_shorts(const uint16_t *shorts)
+{
+    return _mm256_cvtepi32_ps(_mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)shorts)));
+}
+
+static inline void store_shorts(uint16_t *shorts, Vec whole)
+{
+    __m256i integers = _mm256_cvtps_epi32(whole);
+    _mm_storeu_si128((__m128i *)shorts, _mm_packus_epi32(_mm256_castsi256_si128(integers),
+                                                         _mm256_extracti128_si256(integers, 1)));
+}
+#endif

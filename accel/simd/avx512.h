@@ -43,3 +43,21 @@ static inline Bits words_dot(Bits sum, Bits from_vector, Bits from_rows)
     __asm__("vpdpbusd %2, %1, %0" : "+v"(sum) : "v"(from_vector), "v"(from_rows));
     return sum;
 }
+
+#if REAL_BITS == 32
+static inline Bits pairs_dot(Bits sum, Bits from_vector, Bits from_rows)
+{
+    __asm__("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(from_vector), "v"(from_rows));
+    return sum;
+}
+
+static inline Vec load_shorts(const uint16_t *shorts)
+{
+    return _mm512_cvtepi32_ps(_mm512_cvtepu16_epi32(_mm256_loadu_si256((const __m256i *)shorts)));
+}
+
+static inline void store_shorts(uint16_t *shorts, Vec whole)
+{
+    _mm256_storeu_si256((__m256i *)shorts, _mm512_cvtepi32_epi16(_mm512_cvtps_epi32(whole)));
+}
+#endif

@@ -11,7 +11,13 @@
  *     vec_round           to the nearest integer; the argument is small
  *     vec_times_exp2      x * 2^n for a whole n, where the result is a normal number
  *     INTEGERS_PER_WORD   how many features of 0 to 255 a 32-bit lane holds; 0 if that is no gain
- *     words_dot           adds the products of two lanes' integers to a 32-bit sum */
+ *     words_dot           adds the products of two lanes' integers to a 32-bit sum
+ *
+ * Where INTEGERS_PER_WORD is not 0, float32 also has these:
+ *
+ *     pairs_dot           as words_dot, for two signed 16-bit integers in a lane
+ *     load_shorts         a lane from each unsigned 16-bit integer
+ *     store_shorts        the reverse, for lanes that hold such numbers */
 #pragma once
 
 #include <stddef.h>

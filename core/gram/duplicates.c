@@ -5,15 +5,30 @@
 #include "core/base/memory.h"
 #include "core/base/random.h"
 
-static uint32_t row_hash(const AccelMatrix *x, size_t row)
+/* A random multiplier for each half of a column's values. */
+typedef struct {
+    uint32_t low, high;
+} ColumnKey;
+
+/* Zero hashes to nothing, so a dense row needs no test. */
+static inline uint64_t entry_hash(double value, ColumnKey key)
 {
-    uint64_t hash = 0;
-    for (RowEntry entry = row_entries(x, row); next_entry(&entry);) {
-        uint64_t bits;
-        memcpy(&bits, &entry.value, sizeof bits);
-        hash += random_mix(bits + entry.column * 0x9e3779b97f4a7c15);
-    }
-    return hash;
+    uint64_t bits;
+    value += 0.0; /* which turns -0 into 0 */
+    memcpy(&bits, &value, sizeof bits);
+    return (bits & UINT32_MAX) * key.low + (bits >> 32) * key.high;
+}
+
+static uint32_t row_hash(const AccelMatrix *x, size_t row, const ColumnKey *keys)
+{
+    uint64_t hash = 0, first = row_start(x, row);
+    if (matrix_is_dense(x))
+        for (size_t i = 0; i < dense_width(x); i++)
+            hash += entry_hash(stored_value(x, first + i), keys[x->first_column + i]);
+    else
+        for (RowEntry entry = row_entries(x, row); next_entry(&entry);)
+            hash += entry_hash(entry.value, keys[entry.column]);
+    return random_mix(hash);
 }
 
 static bool rows_equal(const AccelMatrix *x, size_t a, size_t b)
@@ -32,13 +47,18 @@ uint32_t *find_first_copies(const AccelMatrix *x, unsigned threads, Fault *fault
         slots *= 2;
     AUTO_FREE uint32_t *hash = TRY_ZEROS(uint32_t, x->rows, fault);
     AUTO_FREE uint32_t *table = TRY_ZEROS(uint32_t, slots, fault); /* a row plus 1 */
-    uint32_t *first_copy = hash && table ? TRY_ZEROS(uint32_t, x->rows, fault) : NULL;
+    AUTO_FREE ColumnKey *keys = TRY_ARRAY(ColumnKey, x->columns, fault);
+    uint32_t *first_copy = hash && table && keys ? TRY_ZEROS(uint32_t, x->rows, fault) : NULL;
     if (!first_copy)
         return NULL;
 
+    for (size_t c = 0; c < x->columns; c++) {
+        uint64_t bits = random_mix(c + 1);
+        keys[c] = (ColumnKey){bits, bits >> 32};
+    }
 #pragma omp parallel for num_threads(threads)
     for (size_t r = 0; r < x->rows; r++)
-        hash[r] = row_hash(x, r);
+        hash[r] = row_hash(x, r, keys);
 
     for (size_t r = 0; r < x->rows; r++) {
         size_t at = hash[r] & (slots - 1);

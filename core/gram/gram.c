@@ -32,11 +32,17 @@ static double entry_count(const Gram *gram)
 static void measure_norms(Gram *gram)
 {
     double largest = 0;
-#pragma omp parallel for num_threads(gram_threads(gram, entry_count(gram))) reduction(max : largest)
+    size_t nonzeros = 0;
+    // clang-format off
+#pragma omp parallel for num_threads(gram_threads(gram, entry_count(gram))) \
+    reduction(max : largest) reduction(+ : nonzeros)
+    // clang-format on
     for (size_t r = 0; r < gram->x.rows; r++) {
         gram->norm[r] = row_norm(&gram->x, r);
         largest = gram->norm[r] > largest ? gram->norm[r] : largest;
+        nonzeros += row_nonzeros(&gram->x, r);
     }
+    gram->nonzeros = nonzeros;
     gram->largest_norm = largest;
 }
 
@@ -111,7 +117,6 @@ static bool prepare(Gram *gram, Fault *fault)
             measure_norms(gram);
     }
 
-    gram->nonzeros = matrix_nonzeros(x);
     bound_kernel(gram);
     if (!isfinite(gram->largest_value * gram->sensitivity + 4 * gram->largest_norm)) {
         fault_set(fault, ERR_OVERFLOW_IN_FIT, "the kernel's values are too large to compute");
@@ -145,9 +150,13 @@ void gram_free(Gram *gram)
 {
     if (!gram)
         return;
-    for (AccelPrecision p = ACCEL_FLOAT32; p <= ACCEL_FLOAT64; p++)
+    for (AccelPrecision p = 0; p < (AccelPrecision)ACCEL_PRECISIONS; p++)
         if (gram->loaded[p])
             gram->accel->plugin->unload(gram->loaded[p]);
+    if (gram->on_host)
+        gram->host->plugin->unload(gram->on_host);
+    if (gram->host)
+        accel_close(gram->host);
     columns_clear(&gram->columns);
     free(gram->shifted_values);
     free(gram->norm);
@@ -191,7 +200,7 @@ AccelPrecision gram_precision(const Gram *gram, double coef_norm, double toleran
 
 bool gram_may_refine(const Gram *gram, AccelPrecision precision)
 {
-    return precision == ACCEL_FLOAT32 && gram->precision == PRECISION_AUTO;
+    return precision != ACCEL_FLOAT64 && gram->precision == PRECISION_AUTO;
 }
 
 AccelData *gram_data(Gram *gram, AccelPrecision precision, Fault *fault)
@@ -203,6 +212,43 @@ AccelData *gram_data(Gram *gram, AccelPrecision precision, Fault *fault)
     if (!data)
         data = gram->loaded[precision] =
             accel->plugin->load(accel->device, &gram->x, &gram->kernel, precision, &error);
+    pthread_mutex_unlock(&gram->loading);
+    if (!data)
+        fault_from_accel(fault, &error);
+    return data;
+}
+
+bool gram_offers_int16(Gram *gram)
+{
+    const Accel *accel = gram->accel;
+    if (!accel->info.int16 || gram->precision != PRECISION_AUTO)
+        return false;
+    pthread_mutex_lock(&gram->loading);
+    if (!gram->loaded[ACCEL_INT16] && !gram->int16_refused)
+        gram->loaded[ACCEL_INT16] = accel->plugin->load(accel->device, &gram->x, &gram->kernel,
+                                                        ACCEL_INT16, &(AccelError){0});
+    bool offered = gram->loaded[ACCEL_INT16];
+    gram->int16_refused = !offered;
+    pthread_mutex_unlock(&gram->loading);
+    return offered;
+}
+
+AccelData *gram_data_on_host(Gram *gram, const Accel **host, Fault *fault)
+{
+    *host = gram->accel;
+    if (gram->accel->info.abilities & ABILITY_HOST)
+        return gram_data(gram, ACCEL_FLOAT32, fault);
+
+    AccelError error;
+    pthread_mutex_lock(&gram->loading);
+    if (!gram->host)
+        gram->host = accel_open(BACKENDS[BACKEND_HOST].name,
+                                &(AccelOptions){.threads = gram->accel->host_threads}, &error);
+    if (gram->host && !gram->on_host)
+        gram->on_host = gram->host->plugin->load(gram->host->device, &gram->x, &gram->kernel,
+                                                 ACCEL_FLOAT32, &error);
+    AccelData *data = gram->on_host;
+    *host = gram->host;
     pthread_mutex_unlock(&gram->loading);
     if (!data)
         fault_from_accel(fault, &error);

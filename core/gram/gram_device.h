@@ -25,8 +25,12 @@ struct Gram {
     double largest_value; /* a bound on |K| */
     double sensitivity;   /* how many times a rounding error can grow on its way into K */
 
-    pthread_mutex_t loading; /* guards `loaded` */
-    AccelData *loaded[2];    /* by AccelPrecision */
+    pthread_mutex_t loading; /* guards all below */
+    AccelData *loaded[ACCEL_PRECISIONS];
+    bool int16_refused;
+    Accel
+        *host; /* if the device is not the host's processor, and its sums have needed correcting */
+    AccelData *on_host;
 };
 
 /* K(row, row), in float64. */
@@ -44,6 +48,10 @@ double gram_term_rounding(const Gram *gram);
 AccelPrecision gram_precision(const Gram *gram, double coef_norm, double tolerance);
 /* Loads the rows on first use. The Gram owns the answer. */
 MUST_CHECK AccelData *gram_data(Gram *gram, AccelPrecision precision, Fault *fault);
+/* Whether the device takes these rows in ACCEL_INT16. It loads them to find out. */
+bool gram_offers_int16(Gram *gram);
+/* As gram_data() in float32, but on the host's processor, which `host` becomes. */
+MUST_CHECK AccelData *gram_data_on_host(Gram *gram, const Accel **host, Fault *fault);
 
 /* A device's claim that, for each i, f[i] = the sum over v of coef[v] K(vectors[v], rows[i]). */
 typedef struct {
@@ -54,20 +62,25 @@ typedef struct {
     const double *coef;
     size_t vector_count;
     AccelPrecision precision;
-    double tolerance; /* of the fit's stopping rule, in the units of f */
-    double drift;     /* the most that the solver's own rounding can have added to f */
+    double tolerance;    /* of the fit's stopping rule, in the units of f */
+    double drift;        /* the most that the solver's own rounding can have added to f */
+    const double *doubt; /* NULL, or for each row an error that the solver has allowed for */
 } AuditClaim;
 
 #define AUDIT_ROWS 32 /* a fit checks at least so many: its worst violators, and random ones */
 
 typedef enum {
     AUDIT_PASSED,
-    AUDIT_REFINE, /* float32 was too coarse: go on in float64 */
+    AUDIT_REFINE, /* the precision was too coarse: go on in a finer one */
     AUDIT_FAILED, /* the fault says why */
 } AuditVerdict;
 
-/* Recomputes the sums on the host in float64. `error` becomes the largest difference. */
+/* Recomputes the sums on the host in float64. `error` becomes the largest difference, less its
+ * row's doubt. */
+MUST_CHECK bool gram_largest_error(const Gram *gram, const AuditClaim *claim, double *error,
+                                   Fault *fault);
+/* The same, with a judgement. */
 MUST_CHECK AuditVerdict gram_audit(const Gram *gram, const AuditClaim *claim, double *error,
                                    Fault *fault);
-/* Whether a fit that has gone wrong in this precision may go on in float64. */
+/* Whether a fit that has gone wrong in this precision may go on in a finer one. */
 bool gram_may_refine(const Gram *gram, AccelPrecision precision);

@@ -27,6 +27,15 @@ typedef struct {
     } first_row;
 } Answer;
 
+static const struct {
+    const char *name;
+    double allowed;
+} PRECISIONS[] = {
+    [ACCEL_FLOAT32] = {"float32", 1e-4},
+    [ACCEL_FLOAT64] = {"float64", 1e-12},
+    [ACCEL_INT16] = {"16-bit", 2e-3},
+};
+
 static const AccelKernel KERNEL = {ACCEL_RBF, .gamma = 0.1};
 static const double COEF[VECTORS] = {1, -2, 0.5, 3, -1, 0.25, -0.75, 2, -3, 1.5, -0.5};
 
@@ -42,7 +51,8 @@ static void pose(Question *question)
         question->start[r + 1] = end;
         question->rows[r] = r;
     }
-    question->x = (AccelMatrix){ROWS, COLUMNS, question->start, question->column, .value = question->value};
+    question->x =
+        (AccelMatrix){ROWS, COLUMNS, question->start, question->column, .value = question->value};
 }
 
 static bool ask(const Accel *accel, const Question *question, AccelPrecision precision,
@@ -66,15 +76,14 @@ static bool ask(const Accel *accel, const Question *question, AccelPrecision pre
 static bool is_right(const Question *question, AccelPrecision precision, const Answer *answer)
 {
     const AccelMatrix *x = &question->x;
-    double allowed = precision == ACCEL_FLOAT32 ? 1e-4 : 1e-12;
     for (size_t r = 0; r < ROWS; r++) {
         double f = 0;
         for (size_t v = 0; v < VECTORS; v++)
             f += COEF[v] * reference_kernel(&KERNEL, x, v, x, r);
         double value =
-            precision == ACCEL_FLOAT32 ? answer->first_row.narrow[r] : answer->first_row.wide[r];
+            precision == ACCEL_FLOAT64 ? answer->first_row.wide[r] : answer->first_row.narrow[r];
         if (!(fabs(f - answer->f[r]) + fabs(value - reference_kernel(&KERNEL, x, 0, x, r)) <
-              allowed))
+              PRECISIONS[precision].allowed))
             return false;
     }
     return true;
@@ -84,16 +93,23 @@ bool device_self_test(Accel *accel, Fault *fault)
 {
     Question question;
     pose(&question);
-    AccelPrecision finest = accel->info.float64 ? ACCEL_FLOAT64 : ACCEL_FLOAT32;
-    for (AccelPrecision precision = ACCEL_FLOAT32; precision <= finest; precision++) {
+    const bool offered[] = {[ACCEL_FLOAT32] = true,
+                            [ACCEL_FLOAT64] = accel->info.float64,
+                            [ACCEL_INT16] = accel->info.int16};
+    for (unsigned precision = 0; precision < ACCEL_PRECISIONS; precision++) {
         Answer answer;
         AccelError error;
-        if (!ask(accel, &question, precision, &answer, &error))
+        if (!offered[precision])
+            continue;
+        if (!ask(accel, &question, precision, &answer, &error)) {
+            if (precision == ACCEL_INT16 && error.status == ACCEL_UNSUPPORTED)
+                continue;
             return fault_from_accel(fault, &error) || fault_prefix(fault, "self-test");
+        }
         if (!is_right(&question, precision, &answer))
             return fault_set(fault, ERR_SELF_TEST_FAILED,
-                             "%s gave wrong answers in its float%d self-test", accel->info.id,
-                             precision == ACCEL_FLOAT32 ? 32 : 64);
+                             "%s gave wrong answers in its %s self-test", accel->info.id,
+                             PRECISIONS[precision].name);
     }
     return true;
 }

@@ -7,9 +7,11 @@
 
 #include "core/gram/gram_device.h"
 
-/* A fit of fewer rows spends too much of its time in serial steps to use many threads well. */
 enum {
-    SMALL_FIT_ROWS = 8192
+    /* A fit of fewer rows spends too much of its time in serial steps to use many threads well. */
+    SMALL_FIT_ROWS = 8192,
+    /* On the host, correcting the sums of so few rows would cost what 16 bits save. */
+    MOST_ROWS_IN_FLOATS = 3000,
 };
 
 /* The tasks of one fit_all(). */
@@ -51,7 +53,7 @@ double fit_unit_bound(const FitTask *task)
     return task->type == SVM_NU_SVC || task->type == SVM_ONE_CLASS ? 1 : task->c;
 }
 
-AccelPrecision fit_precision(const Gram *gram, const FitTask *task)
+AccelPrecision fit_precision(Gram *gram, const FitTask *task)
 {
     /* Gilbert's tolerance is relative to a distance that is not known yet, and may be tiny. */
     if (task->gilbert)
@@ -59,7 +61,13 @@ AccelPrecision fit_precision(const Gram *gram, const FitTask *task)
     double squares = 0;
     for (size_t i = 0; i < task->count; i++)
         squares += task->weight ? task->weight[i] * task->weight[i] : 1;
-    return gram_precision(gram, fit_unit_bound(task) * sqrt(squares), task->tolerance);
+    AccelPrecision precision =
+        gram_precision(gram, fit_unit_bound(task) * sqrt(squares), task->tolerance);
+    bool small = (gram->accel->info.abilities & ABILITY_HOST) && task->count <= MOST_ROWS_IN_FLOATS;
+    /* A fit that may be cut short would end uncorrected. */
+    return precision == ACCEL_FLOAT32 && !small && !task->smo.max_steps && gram_offers_int16(gram)
+               ? ACCEL_INT16
+               : precision;
 }
 
 static bool relay(void *context, const FitProgress *progress)
@@ -129,4 +137,14 @@ bool fit_all(Fitter *fitter, Gram *gram, const FitTask *tasks, size_t count,
         fit_clear(&fits[t]);
     *fault = batch.fault;
     return false;
+}
+
+void fit_share(Gram *gram, const FitTask *typical, const uint32_t *rows, const uint64_t *start,
+               size_t groups)
+{
+    const AccelPlugin *plugin = gram->accel->plugin;
+    AccelData *data =
+        plugin->share ? gram_data(gram, fit_precision(gram, typical), &(Fault){0}) : NULL;
+    if (data)
+        plugin->share(data, rows, start, groups);
 }

@@ -35,6 +35,7 @@ typedef struct GilbertOptions GilbertOptions;
 
 typedef struct {
     bool shrinking;
+    uint64_t max_steps; /* after which the fit is returned as it stands; 0: no limit */
 } SmoOptions;
 
 /* Where to begin, such as at a fit of other rows or another c. The solver makes it feasible. */
@@ -101,9 +102,10 @@ bool monitor_proceed(const FitMonitor *monitor, const FitProgress *progress);
 /* The limit on the alpha of a row of weight 1. */
 double fit_unit_bound(const FitTask *task);
 /* The precision in which a task should begin. */
-AccelPrecision fit_precision(const Gram *gram, const FitTask *task);
+AccelPrecision fit_precision(Gram *gram, const FitTask *task);
 
-/* Success means a finite fit that met its stopping rule and passed the float64 audit. */
+/* Success means a finite fit that met its stopping rule, or the limit on steps that the task asked
+ * for, and passed the float64 audit. */
 typedef bool Fitter(Gram *gram, const FitTask *task, const FitMonitor *monitor, Fit *fit,
                     Fault *fault);
 
@@ -113,3 +115,8 @@ MUST_CHECK Fitter smo_fit;
 /* Runs the tasks, side by side where that is faster. After a failure no fit needs clearing. */
 MUST_CHECK bool fit_all(Fitter *fitter, Gram *gram, const FitTask *tasks, size_t count,
                         const FitMonitor *monitor, Fit *fits, Fault *fault);
+/* Says that many tasks like this one will need the kernel values within each group of rows, as
+ * pairs of classes do. Group g is rows[start[g]] up to rows[start[g + 1]]. No fit may be running.
+ */
+void fit_share(Gram *gram, const FitTask *typical, const uint32_t *rows, const uint64_t *start,
+               size_t groups);

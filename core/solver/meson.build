@@ -1,5 +1,6 @@
-solver_sources = files('fit.c', 'meter.c', 'smo/active.c', 'smo/dual.c', 'smo/guess.c',
-  'smo/newton_steps.c', 'smo/round.c', 'smo/smo.c', 'smo/suspects.c', 'smo/working_set.c', 'gilbert/angle.c',
+solver_sources = files('fit.c', 'meter.c', 'smo/active.c', 'smo/correction.c', 'smo/dual.c',
+  'smo/grades.c', 'smo/guess.c', 'smo/host_sums.c', 'smo/momentum.c', 'smo/newton_steps.c',
+  'smo/round.c', 'smo/smo.c', 'smo/suspects.c', 'smo/working_set.c', 'gilbert/angle.c',
   'gilbert/fixed.c', 'gilbert/gilbert.c', 'gilbert/hulls.c', 'gilbert/quantised.c',
   'gilbert/rows.c', 'gilbert/steps.c', 'gilbert/emulator.c', 'gilbert/unround.c')
 qr_sources = files('qr/ascent.c', 'qr/blas.c', 'qr/candidates.c', 'qr/dense.c', 'qr/factor.c',

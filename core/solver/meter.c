@@ -5,19 +5,36 @@
 #include "accel/sizes.h"
 #include "core/gram/gram_device.h"
 
-/* Multiply-adds in about a fifth of a second on one core, and on a simulated device. */
-static const double PIECE_WORK = 3e9, SIMULATED_PIECE_WORK = 2e7;
+/* Multiply-adds in about a fifth of a second: on one core, in a card's 16-bit tiles, and on a
+ * simulated device. */
+static const double PIECE_WORK = 8e9, CARD_PIECE_WORK = 2e11, SIMULATED_PIECE_WORK = 2e7;
 static const double CURVE_WORK = 16;
-static const double LEAST_VECTORS = 16;
+/* Devices take vectors by such groups, and a part of one costs as much as a whole. */
+enum {
+    VECTOR_GROUP = 32
+};
+
+static double piece_work(const AccelInfo *device, AccelPrecision precision)
+{
+    if (device->simulated)
+        return SIMULATED_PIECE_WORK;
+    bool card = precision == ACCEL_INT16 && !(device->abilities & ABILITY_HOST);
+    return card ? CARD_PIECE_WORK : PIECE_WORK;
+}
+
+void meter_use(Meter *meter, const Gram *gram, const Accel *accel, AccelPrecision precision)
+{
+    double row_work = (double)gram->nonzeros / fmax(1, (double)gram->x.rows) + CURVE_WORK;
+    meter->plugin = accel->plugin;
+    meter->host_threads = accel->host_threads;
+    meter->piece = piece_work(&accel->info, precision) / row_work;
+}
 
 Meter meter_for(const Gram *gram, const FitMonitor *monitor)
 {
-
-    const Accel *accel = gram->accel;
-
-    double work = accel->info.simulated ? SIMULATED_PIECE_WORK : PIECE_WORK;
-    double row_work = (double)gram->nonzeros / fmax(1, (double)gram->x.rows) + CURVE_WORK;
-    return (Meter){accel->plugin, monitor, .piece = work / row_work};
+    Meter meter = {.monitor = monitor};
+    meter_use(&meter, gram, gram->accel, ACCEL_FLOAT32);
+    return meter;
 }
 
 bool meter_tick(const Meter *meter, Fault *fault)
@@ -29,9 +46,10 @@ bool meter_tick(const Meter *meter, Fault *fault)
 bool meter_apply(Meter *meter, AccelProblem *problem, size_t active, const uint32_t *vectors,
                  const double *coef, size_t count, Fault *fault)
 {
-    size_t most = (size_t)fmax(LEAST_VECTORS, meter->piece / (double)(active + 1));
-    for (size_t pieces = divide_up(count, most); pieces > 0; pieces--) {
-        size_t share = count / pieces;
+    size_t most =
+        (size_t)fmax(1, meter->piece / (double)(active + 1) / VECTOR_GROUP) * VECTOR_GROUP;
+    while (count > 0) {
+        size_t share = smaller(most, count);
         AccelError error;
         if (!meter->plugin->apply(problem, vectors, coef, share, &error))
             return fault_from_accel(fault, &error);

@@ -7,12 +7,15 @@
 typedef struct {
     const AccelPlugin *plugin;
     const FitMonitor *monitor;
+    unsigned host_threads;
     FitProgress progress;
     uint64_t kernel_evaluations;
     double piece; /* kernel values in one call */
 } Meter;
 
 Meter meter_for(const Gram *gram, const FitMonitor *monitor);
+/* Sizes the pieces for this device and precision from now on. */
+void meter_use(Meter *meter, const Gram *gram, const Accel *accel, AccelPrecision precision);
 
 /* Reports the progress. Fails if the fit is cancelled. */
 MUST_CHECK bool meter_tick(const Meter *meter, Fault *fault);

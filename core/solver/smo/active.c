@@ -1,9 +1,15 @@
 #include "core/solver/smo/active.h"
 
+#include <string.h>
+
 #include "core/base/memory.h"
 
 /* The device repacks the rows that stay, so fewer than this share are not worth setting aside. */
 static const double LEAST_SHARE = 0.2;
+
+enum {
+    LEAST_THREADED_ROWS = 4096
+};
 
 static bool activate(ActiveRows *active, size_t begin, size_t end, Fault *fault)
 {
@@ -42,16 +48,21 @@ static bool catch_up(ActiveRows *active, size_t rows, const uint32_t *positions,
 bool active_init(ActiveRows *active, const Dual *dual, AccelData *data, Meter *meter, Fault *fault)
 {
     size_t rows = dual->variables.rows;
-    *active =
-        (ActiveRows){dual, meter, .order = NEW_ARRAY(uint32_t, rows), .f = NEW_ARRAY(double, rows)};
-    if (!active->order || !active->f)
+    *active = (ActiveRows){dual, meter, .order = NEW_ARRAY(uint32_t, rows),
+                           .f = NEW_ARRAY(double, rows), .offset = NEW_ARRAY(double, rows)};
+    if (!active->order || !active->f || !active->offset)
         return fault_no_memory(fault);
 
     AccelError error;
     active->problem = meter->plugin->problem(data, dual->rows, rows, &error);
     if (!active->problem)
         return fault_from_accel(fault, &error);
-    return activate_all(active, fault) && catch_up(active, rows, active->order, NULL, rows, fault);
+    return activate_all(active, fault);
+}
+
+bool active_begin(ActiveRows *active, Fault *fault)
+{
+    return catch_up(active, active->count, active->order, NULL, active->count, fault);
 }
 
 static void drop_batch(ActiveRows *active)
@@ -69,39 +80,49 @@ void active_clear(ActiveRows *active)
         active->meter->plugin->release(active->problem);
     free(active->order);
     free(active->f);
+    free(active->offset);
     *active = (ActiveRows){0};
+}
+
+unsigned active_threads(const ActiveRows *active)
+{
+    return active->count < LEAST_THREADED_ROWS ? 1 : active->meter->host_threads;
 }
 
 bool active_read(ActiveRows *active, Fault *fault)
 {
     AccelError error;
-    return active->meter->plugin->read(active->problem, active->f, &error) ||
-           fault_from_accel(fault, &error);
+    if (!active->meter->plugin->read(active->problem, active->f, &error))
+        return fault_from_accel(fault, &error);
+#pragma omp parallel for num_threads(active_threads(active))
+    for (size_t a = 0; a < active->count; a++)
+        active->f[a] += active->offset[active->order[a]];
+    return true;
 }
 
-typedef struct {
-    double lowest_rising, highest_falling;
-} GradientRange;
-
-static void find_extremes(const ActiveRows *active, GradientRange extremes[MOST_GROUPS])
+void active_extremes(const ActiveRows *active, GradientRange extremes[MOST_GROUPS])
 {
     const AccelDual *dual = &active->dual->variables;
-    extremes[0] = extremes[1] = (GradientRange){INFINITY, -INFINITY};
-    for (size_t half = 0; half < dual->halves; half++) {
-        for (size_t a = 0; a < active->count; a++) {
-            size_t v = half * dual->rows + active->order[a];
-            GradientRange *group = &extremes[dual_group(dual, v)];
+    double lowest[] = {INFINITY, INFINITY}, highest[] = {-INFINITY, -INFINITY};
+    // clang-format off
+#pragma omp parallel for num_threads(active_threads(active)) \
+    reduction(min : lowest) reduction(max : highest)
+    // clang-format on
+    for (size_t a = 0; a < active->count; a++) {
+        for (size_t v = active->order[a]; v < dual->halves * dual->rows; v += dual->rows) {
+            size_t group = dual_group(dual, v);
             double g = active->f[a] - dual->target[v];
-            if (g < group->lowest_rising && dual->beta[v] < dual->upper[v])
-                group->lowest_rising = g;
-            if (g > group->highest_falling && dual->beta[v] > dual->lower[v])
-                group->highest_falling = g;
+            if (g < lowest[group] && dual->beta[v] < dual->upper[v])
+                lowest[group] = g;
+            if (g > highest[group] && dual->beta[v] > dual->lower[v])
+                highest[group] = g;
         }
     }
+    for (size_t group = 0; group < MOST_GROUPS; group++)
+        extremes[group] = (GradientRange){lowest[group], highest[group]};
 }
 
-/* Whether none of a row's variables could be part of a violating pair. */
-static bool at_rest(const ActiveRows *active, const GradientRange *extremes, size_t a)
+bool active_at_rest(const ActiveRows *active, const GradientRange *extremes, size_t a)
 {
     const AccelDual *dual = &active->dual->variables;
     bool resting = true;
@@ -119,33 +140,31 @@ bool active_shrink(ActiveRows *active, Fault *fault)
     if (active->batch_count == MOST_BATCHES)
         return true;
     GradientRange extremes[MOST_GROUPS];
-    find_extremes(active, extremes);
-
-    /* Those that stay fill it from the front, and the others from the back. */
-    AUTO_FREE uint32_t *sorted = NEW_ARRAY(uint32_t, active->count);
-    if (!sorted)
-        return fault_no_memory(fault);
-    size_t staying = 0, leaving = 0;
-    for (size_t a = 0; a < active->count; a++) {
-        bool resting = at_rest(active, extremes, a);
-        sorted[resting ? active->count - 1 - leaving : staying] = active->order[a];
-        leaving += resting;
-        staying += !resting;
-    }
+    active_extremes(active, extremes);
+    size_t leaving = 0;
+#pragma omp parallel for num_threads(active_threads(active)) reduction(+ : leaving)
+    for (size_t a = 0; a < active->count; a++)
+        leaving += active_at_rest(active, extremes, a);
+    size_t staying = active->count - leaving;
     if ((double)leaving < LEAST_SHARE * (double)active->count || staying == 0)
         return true;
 
     SetAside *batch = &active->batches[active->batch_count++];
     *batch = (SetAside){staying, active->count, NEW_ARRAY(uint32_t, staying),
                         NEW_ARRAY(double, staying)};
-    if (!batch->position || !batch->coef)
+    AUTO_FREE uint32_t *resting = NEW_ARRAY(uint32_t, leaving);
+    if (!batch->position || !batch->coef || !resting)
         return fault_no_memory(fault);
-    for (size_t a = 0; a < staying; a++) {
-        active->order[a] = batch->position[a] = sorted[a];
-        batch->coef[a] = dual_coef(&active->dual->variables, sorted[a]);
+    for (size_t a = 0, stayed = 0; a < active->count; a++) {
+        if (active_at_rest(active, extremes, a)) {
+            resting[a - stayed] = active->order[a];
+        } else {
+            batch->position[stayed] = active->order[a];
+            batch->coef[stayed++] = dual_coef(&active->dual->variables, active->order[a]);
+        }
     }
-    for (size_t a = 0; a < leaving; a++)
-        active->order[staying + a] = sorted[active->count - 1 - a];
+    memcpy(active->order, batch->position, staying * sizeof *active->order);
+    memcpy(active->order + staying, resting, leaving * sizeof *active->order);
     active->count = staying;
     return activate(active, 0, staying, fault);
 }

@@ -23,16 +23,41 @@ typedef struct {
     uint32_t *order; /* positions: the active ones, then the batches, latest first */
     size_t count;    /* of the active ones */
     double *f;       /* of the active rows, as last read */
+    double *offset;  /* by position: what the host adds to the device's f */
     SetAside batches[MOST_BATCHES];
     size_t batch_count;
 } ActiveRows;
 
-/* Opens the dual's problem with every row active and f = K beta. Clear it even after a failure. */
+/* Opens the dual's problem with every row active. Clear it even after a failure. */
 MUST_CHECK bool active_init(ActiveRows *active, const Dual *dual, AccelData *data, Meter *meter,
                             Fault *fault);
+/* Makes f equal K beta. */
+MUST_CHECK bool active_begin(ActiveRows *active, Fault *fault);
 void active_clear(ActiveRows *active);
 
+/* How many threads are worth starting for a pass over the active rows. */
+unsigned active_threads(const ActiveRows *active);
+
 MUST_CHECK bool active_read(ActiveRows *active, Fault *fault);
+
+/* Two variables violate the optimality conditions if one can rise, the other can fall, and the
+ * first has the lower gradient. */
+typedef struct {
+    double lowest_rising, highest_falling;
+} GradientRange;
+
+/* The gradient that the free variables approach, or 0 if nothing tells. */
+static inline double range_middle(const GradientRange *range)
+{
+    double middle = (range->lowest_rising + range->highest_falling) / 2;
+    return isfinite(middle) ? middle : 0;
+}
+
+/* Each group's range, by f as last read. */
+void active_extremes(const ActiveRows *active, GradientRange extremes[MOST_GROUPS]);
+/* Whether none of an active row's variables would violate against any gradient in those ranges. */
+bool active_at_rest(const ActiveRows *active, const GradientRange *extremes, size_t a);
+
 /* Sets rows aside, judging by f as last read, if there are enough to be worth it. */
 MUST_CHECK bool active_shrink(ActiveRows *active, Fault *fault);
 /* Makes every row active, in the order of their positions. */

@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 enum {
-    LOCAL_MOST = 512, /* variables: a power of two, whose block fits a second-level cache */
+    LOCAL_MOST = 2048, /* variables: a power of two */
     LOCAL_PADDING = 16,
 };
 

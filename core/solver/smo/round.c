@@ -5,15 +5,28 @@
 #include "accel/simd/isa.h"
 #include "accel/sizes.h"
 #include "core/base/memory.h"
+#include "core/solver/smo/momentum.h"
 #include "core/solver/smo/newton_steps.h"
-#include "core/solver/smo/working_set.h"
 
 /* The other rows move the gradients as soon as a round ends, so a round aims only this low. */
-static const double GAP_SHARE = 0.25;
+static const double GAP_SHARE = 0.35;
 /* A set that holds every active variable aims as low as the local solver's precision allows. */
 static const double WHOLE_GAP_SHARE = 0.005;
+/* If it holds the whole problem in float64, a few more steps end at the optimum itself, and so the
+ * order of the rows leaves no mark on the model. */
+static const double EXACT_GAP_SHARE = 1e-12;
+/* Aiming below the tolerance spares the last rounds from creeping up to it. */
+static const double TOLERANCE_SHARE = 0.25;
+
 enum {
-    STEPS_FOR_EACH_VARIABLE = 20
+    STEPS_FOR_EACH_VARIABLE = 20,
+    SET_MULTIPLE = 64,
+    LEAST_SET = 256,
+    USUAL_MOST_SET = 512, /* its block fits a second-level cache */
+    /* A problem that has taken so many rounds is hard, and worth a large set that holds it whole.
+     */
+    HARD_ROUNDS = 32,
+    HARD_MOST_SET = 1536,
 };
 
 static LocalSolver *const SOLVERS[ISA_COUNT][2] = {
@@ -27,11 +40,13 @@ static LocalSolver *const SOLVERS[ISA_COUNT][2] = {
 struct HostRounds {
     ActiveRows *active;
     AccelProblem *variables; /* a position for each variable; the set's are the active ones */
+    size_t count;            /* of rounds so far */
     LocalSolver *solve;
     size_t value_size;
     void *block;
     size_t block_capacity;
     WorkingSet set;
+    Momentum momentum;
     LocalProblem local;
     uint32_t rows[LOCAL_MOST];
     double change[LOCAL_MOST];
@@ -47,9 +62,12 @@ static AccelProblem *open_variables(const ActiveRows *active, AccelData *data, F
     for (size_t first = 0; first < count; first += rows)
         memcpy(row_of + first, dual->rows, rows * sizeof *row_of);
     AccelError error;
-    AccelProblem *problem = active->meter->plugin->problem(data, row_of, count, &error);
+    const AccelPlugin *plugin = active->meter->plugin;
+    AccelProblem *problem = plugin->problem(data, row_of, count, &error);
     if (!problem)
         fault_from_accel(fault, &error);
+    else if (plugin->borrow)
+        plugin->borrow(problem, active->problem);
     return problem;
 }
 
@@ -60,10 +78,12 @@ HostRounds *host_rounds_new(ActiveRows *active, AccelData *data, AccelPrecision 
     if (!rounds)
         return NULL;
     rounds->active = active;
-    rounds->solve = SOLVERS[isa_chosen()][precision];
-    rounds->value_size = precision == ACCEL_FLOAT32 ? sizeof(float) : sizeof(double);
+    bool doubles = precision == ACCEL_FLOAT64;
+    rounds->solve = SOLVERS[isa_chosen()][doubles];
+    rounds->value_size = doubles ? sizeof(double) : sizeof(float);
     rounds->variables = open_variables(active, data, fault);
-    if (!rounds->variables || !working_set_init(&rounds->set, active, fault)) {
+    if (!rounds->variables || !working_set_init(&rounds->set, active, fault) ||
+        !momentum_init(&rounds->momentum, active, fault)) {
         host_rounds_free(rounds);
         return NULL;
     }
@@ -78,6 +98,7 @@ void host_rounds_free(HostRounds *rounds)
     if (rounds->variables)
         rounds->active->meter->plugin->release(rounds->variables);
     working_set_clear(&rounds->set);
+    momentum_clear(&rounds->momentum);
     free(rounds->block);
     free(rounds);
 }
@@ -85,6 +106,12 @@ void host_rounds_free(HostRounds *rounds)
 void host_rounds_follow(HostRounds *rounds)
 {
     working_set_follow(&rounds->set);
+}
+
+void host_rounds_restart(HostRounds *rounds)
+{
+    momentum_forget(&rounds->momentum);
+    host_rounds_follow(rounds);
 }
 
 static size_t active_variables(const HostRounds *rounds)
@@ -95,14 +122,10 @@ static size_t active_variables(const HostRounds *rounds)
 /* A larger set needs fewer rounds, but its block and its steps cost more. */
 static size_t set_size(const HostRounds *rounds)
 {
-    enum {
-        LEAST = 256,
-        MULTIPLE = 64
-    };
-    if (active_variables(rounds) <= LOCAL_MOST)
+    if (active_variables(rounds) <= (rounds->count < HARD_ROUNDS ? USUAL_MOST_SET : HARD_MOST_SET))
         return LOCAL_MOST;
-    size_t size = (size_t)(8 * sqrt((double)rounds->active->count)) / MULTIPLE * MULTIPLE;
-    return clamp(size, LEAST, LOCAL_MOST);
+    size_t size = (size_t)(8 * sqrt((double)rounds->active->count)) / SET_MULTIPLE * SET_MULTIPLE;
+    return clamp(size, LEAST_SET, USUAL_MOST_SET);
 }
 
 static void gather_set(HostRounds *rounds)
@@ -149,18 +172,28 @@ static bool fetch_block(HostRounds *rounds, Fault *fault)
            fault_from_accel(fault, &error);
 }
 
-static uint64_t solve_set(HostRounds *rounds, double gap, double tolerance)
+static double local_goal(const HostRounds *rounds, double gap, double tolerance)
+{
+    const AccelDual *all = &rounds->active->dual->variables;
+    size_t count = rounds->local.count;
+    if (rounds->value_size == sizeof(double) && count == all->halves * all->rows)
+        return EXACT_GAP_SHARE * gap;
+    double share = count == active_variables(rounds) ? WHOLE_GAP_SHARE : GAP_SHARE;
+    return fmax(share * gap, TOLERANCE_SHARE * tolerance);
+}
+
+static uint64_t solve_set(HostRounds *rounds, double gap, double tolerance, uint64_t most_steps)
 {
     LocalProblem *local = &rounds->local;
-    bool whole = local->count == active_variables(rounds);
+    uint64_t enough_steps = STEPS_FOR_EACH_VARIABLE * local->count;
     local->gap = gap;
-    local->goal = fmax((whole ? WHOLE_GAP_SHARE : GAP_SHARE) * gap, tolerance / 2);
-    local->most_steps = STEPS_FOR_EACH_VARIABLE * local->count;
+    local->goal = local_goal(rounds, gap, tolerance);
+    local->most_steps = smaller(enough_steps, most_steps);
 
     double start[LOCAL_MOST];
     memcpy(start, local->beta, local->count * sizeof *start);
     uint64_t steps = rounds->solve(local);
-    if (steps == local->most_steps && rounds->value_size == sizeof(double))
+    if (steps == enough_steps && rounds->value_size == sizeof(double))
         newton_steps(local, start);
     return steps;
 }
@@ -173,6 +206,7 @@ static size_t adopt_changes(HostRounds *rounds)
     for (size_t m = 0; m < rounds->local.count; m++) {
         size_t v = rounds->set.variable[m];
         double change = rounds->local.beta[m] - all->beta[v];
+        rounds->set.moved[m] = fabs(change);
         if (change == 0)
             continue;
         all->beta[v] = rounds->local.beta[m];
@@ -183,21 +217,23 @@ static size_t adopt_changes(HostRounds *rounds)
     return changed;
 }
 
-bool host_round(HostRounds *rounds, double tolerance, AccelRound *round, Fault *fault)
+bool host_round(HostRounds *rounds, double tolerance, uint64_t most_steps, AccelRound *round,
+                Fault *fault)
 {
     ActiveRows *active = rounds->active;
-    if (!active_read(active, fault))
+    if (!active_read(active, fault) || !momentum_follow(&rounds->momentum, &rounds->set, fault))
         return false;
     *round = (AccelRound){.gap = working_set_gap(&rounds->set)};
-    if (!(round->gap >= tolerance))
+    if (!(round->gap >= tolerance) || most_steps == 0)
         return true;
 
+    rounds->count++;
     working_set_choose(&rounds->set, set_size(rounds));
     gather_set(rounds);
     if (!fetch_block(rounds, fault))
         return false;
 
-    uint64_t steps = solve_set(rounds, round->gap, tolerance);
+    uint64_t steps = solve_set(rounds, round->gap, tolerance, most_steps);
     size_t changed = adopt_changes(rounds);
     round->iterations = changed ? steps : 0;
     return meter_apply(active->meter, active->problem, active->count, rounds->rows, rounds->change,

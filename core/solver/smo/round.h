@@ -10,7 +10,10 @@ MUST_CHECK HostRounds *host_rounds_new(ActiveRows *active, AccelData *data,
                                        AccelPrecision precision, Fault *fault);
 void host_rounds_free(HostRounds *rounds);
 
-/* Call it whenever the active rows have changed. */
+/* Call the first when rows have been set aside, and the second when rows have come back or their
+ * offsets have been corrected. */
 void host_rounds_follow(HostRounds *rounds);
-/* As AccelSmo's `round`. Kernel values are counted by the meter instead. */
-MUST_CHECK bool host_round(HostRounds *rounds, double tolerance, AccelRound *round, Fault *fault);
+void host_rounds_restart(HostRounds *rounds);
+/* As AccelSmo's `round`, in at most `most_steps`. Kernel values are counted by the meter. */
+MUST_CHECK bool host_round(HostRounds *rounds, double tolerance, uint64_t most_steps,
+                           AccelRound *round, Fault *fault);

@@ -1,4 +1,5 @@
 /* Runs rounds, on the host or the device, until the gap is closed and the audit agrees. */
+#include "core/solver/smo/correction.h"
 #include "core/solver/smo/round.h"
 #include "core/solver/smo/suspects.h"
 
@@ -9,6 +10,9 @@ enum {
     STEPS_FOR_EACH_ROW = 5000,
 };
 
+/* The first correction comes at a gap of so many tolerances: beta has nearly arrived, but few
+ * rounds have been spent on digits that the correction will change. */
+static const double FIRST_CORRECTION_GAP = 8;
 /* nu-SVC's margin, as a share of one term of f, below which the solution is noise. */
 static const double LEAST_MARGIN = 1e-10;
 
@@ -23,46 +27,75 @@ typedef struct {
     /* In the present precision: */
     uint64_t step_limit;
     ActiveRows active;
-    HostRounds *host; /* NULL if the device runs the rounds */
+    HostRounds *host;      /* NULL if the device runs the rounds */
+    Correction correction; /* only in ACCEL_INT16 */
 } Smo;
 
 /* What an attempt in one precision came to. If it is the last, the fault says what went wrong. */
 typedef enum {
     SOLVED,
-    IMPRECISE, /* float64 might do better */
+    IMPRECISE, /* a finer precision might do better */
     FAILED,
 } Outcome;
+
+static uint64_t steps_left(const Smo *smo)
+{
+    uint64_t most = smo->task->smo.max_steps;
+    return most ? most - smo->meter.progress.iterations : UINT64_MAX;
+}
+
+static bool is_approximate(const Smo *smo)
+{
+    return smo->fit->precision == ACCEL_INT16;
+}
 
 static bool begin(Smo *smo, Fault *fault)
 {
     smo->step_limit = smo->meter.progress.iterations + LEAST_STEP_LIMIT +
                       STEPS_FOR_EACH_ROW * smo->dual.variables.rows;
+    meter_use(&smo->meter, smo->gram, smo->gram->accel, smo->fit->precision);
     AccelData *data = gram_data(smo->gram, smo->fit->precision, fault);
     if (!data || !active_init(&smo->active, &smo->dual, data, &smo->meter, fault))
         return false;
+    if (is_approximate(smo) &&
+        !correction_init(&smo->correction, smo->gram, &smo->active, smo->task->seed, fault))
+        return false;
+
+    /* A device's own rounds know no offsets, and cannot stop at a given step. */
     const AccelSmo *device = smo->meter.plugin->smo;
+    if (!device || is_approximate(smo) || smo->task->smo.max_steps) {
+        smo->host = host_rounds_new(&smo->active, data, smo->fit->precision, fault);
+        return smo->host && active_begin(&smo->active, fault);
+    }
     AccelError error;
-    if (device)
-        return device->begin(smo->active.problem, &smo->dual.variables, &error) ||
-               fault_from_accel(fault, &error);
-    smo->host = host_rounds_new(&smo->active, data, smo->fit->precision, fault);
-    return smo->host != NULL;
+    return active_begin(&smo->active, fault) &&
+           (device->begin(smo->active.problem, &smo->dual.variables, &error) ||
+            fault_from_accel(fault, &error));
 }
 
 static void end(Smo *smo)
 {
     host_rounds_free(smo->host);
     smo->host = NULL;
+    correction_clear(&smo->correction);
     active_clear(&smo->active);
+}
+
+/* The gap at which the rounds stop. */
+static double goal(const Smo *smo)
+{
+    if (!is_approximate(smo))
+        return smo->tolerance;
+    return smo->tolerance * (smo->correction.looks ? CORRECTED_GAP_SHARE : FIRST_CORRECTION_GAP);
 }
 
 static bool run_round(Smo *smo, AccelRound *round, Fault *fault)
 {
     AccelError error;
     if (smo->host) {
-        if (!host_round(smo->host, smo->tolerance, round, fault))
+        if (!host_round(smo->host, goal(smo), steps_left(smo), round, fault))
             return false;
-    } else if (!smo->meter.plugin->smo->round(smo->active.problem, smo->tolerance, round, &error)) {
+    } else if (!smo->meter.plugin->smo->round(smo->active.problem, goal(smo), round, &error)) {
         return fault_from_accel(fault, &error);
     }
     smo->fit->rounds++;
@@ -82,13 +115,22 @@ static bool fetch_state(Smo *smo, Fault *fault)
     return active_read(&smo->active, fault);
 }
 
-static bool change_active(Smo *smo, bool (*change)(ActiveRows *, Fault *), Fault *fault)
+static bool shrink(Smo *smo, Fault *fault)
 {
     size_t before = smo->active.count;
-    if (!fetch_state(smo, fault) || !change(&smo->active, fault))
+    if (!fetch_state(smo, fault) || !active_shrink(&smo->active, fault))
         return false;
     if (smo->host && smo->active.count != before)
         host_rounds_follow(smo->host);
+    return true;
+}
+
+static bool restore(Smo *smo, Fault *fault)
+{
+    if (!fetch_state(smo, fault) || !active_restore(&smo->active, fault))
+        return false;
+    if (smo->host)
+        host_rounds_restart(smo->host);
     return true;
 }
 
@@ -103,34 +145,70 @@ static Outcome give_up(const Smo *smo, const char *reason, Fault *fault)
     return IMPRECISE;
 }
 
-/* Leaves every row active, with beta and f on the host. */
-static Outcome close_gap(Smo *smo, Fault *fault)
+/* SOLVED means that the rounds may go on. */
+static Outcome from_correction(const Smo *smo, CorrectionOutcome outcome, Fault *fault)
 {
-    size_t rows = smo->dual.variables.rows,
-           period = smo->host ? HOST_SHRINK_ROUNDS : DEVICE_SHRINK_ROUNDS;
-    for (size_t since_shrink = 0;;) {
+    if (outcome == CORRECTION_FUTILE)
+        return give_up(smo, "in 16 bits stopped", fault);
+    return outcome == CORRECTION_FAILED ? FAILED : SOLVED;
+}
+
+/* Runs rounds until the active rows' gap is under the goal. */
+static Outcome reach_goal(Smo *smo, bool shrink_soon, Fault *fault)
+{
+    size_t period = smo->host ? HOST_SHRINK_ROUNDS : DEVICE_SHRINK_ROUNDS;
+    for (size_t since_shrink = shrink_soon ? period : 0;;) {
         AccelRound round;
+        bool out_of_steps = steps_left(smo) == 0;
         if (!run_round(smo, &round, fault))
             return FAILED;
-        bool closed = round.gap < smo->tolerance;
-        if (closed && smo->active.count == rows) {
+        if (round.gap < goal(smo) || (out_of_steps && isfinite(round.gap))) {
             smo->fit->gap = fmax(round.gap, 0);
             return fetch_state(smo, fault) ? SOLVED : FAILED;
         }
-        if (!closed && (round.iterations == 0 || !isfinite(round.gap)))
+        if (round.iterations == 0 || !isfinite(round.gap))
             return give_up(smo, "could make no progress", fault);
         if (smo->meter.progress.iterations > smo->step_limit)
             return give_up(smo, "stopped", fault);
-
-        if (closed) {
-            if (!change_active(smo, active_restore, fault))
-                return FAILED;
-            since_shrink = period;
-        } else if (smo->task->smo.shrinking && ++since_shrink >= period) {
-            if (!change_active(smo, active_shrink, fault))
+        if (is_approximate(smo) && correction_watch_due(&smo->correction, smo->fit->rounds)) {
+            Outcome outcome = from_correction(
+                smo, correction_watch(&smo->correction, smo->tolerance, fault), fault);
+            if (outcome != SOLVED)
+                return outcome;
+        }
+        if (smo->task->smo.shrinking && ++since_shrink >= period) {
+            if (!shrink(smo, fault))
                 return FAILED;
             since_shrink = 0;
         }
+    }
+}
+
+/* Closes the active rows' true gap. */
+static Outcome close_active_gap(Smo *smo, bool shrink_soon, Fault *fault)
+{
+    for (;;) {
+        Outcome outcome = reach_goal(smo, shrink_soon, fault);
+        if (outcome != SOLVED || !is_approximate(smo))
+            return outcome;
+        CorrectionOutcome look = correction_look(&smo->correction, smo->tolerance, fault);
+        outcome = from_correction(smo, look, fault);
+        if (outcome != SOLVED || (look == CORRECTION_NEEDLESS && smo->fit->gap < goal(smo)))
+            return outcome;
+        if (look == CORRECTION_MADE)
+            host_rounds_restart(smo->host);
+    }
+}
+
+/* Leaves every row active, with beta and f on the host. */
+static Outcome close_gap(Smo *smo, Fault *fault)
+{
+    for (bool restored = false;; restored = true) {
+        Outcome outcome = close_active_gap(smo, restored, fault);
+        if (outcome != SOLVED || smo->active.count == smo->dual.variables.rows)
+            return outcome;
+        if (!restore(smo, fault))
+            return FAILED;
     }
 }
 
@@ -162,7 +240,7 @@ static Outcome find_margin(Smo *smo, Fault *fault)
         }
         /* A margin within the gap is not yet known to be there. */
         smo->tolerance = margin > gap ? smo->task->tolerance * fmin(margin, 1) : gap / 10;
-        if (gap < smo->tolerance)
+        if (gap < smo->tolerance || steps_left(smo) == 0)
             return SOLVED;
         if (gram_may_refine(smo->gram, smo->fit->precision) &&
             gram_precision(smo->gram, sqrt(smo->task->count), smo->tolerance) == ACCEL_FLOAT64)
@@ -175,8 +253,18 @@ static Outcome find_margin(Smo *smo, Fault *fault)
 
 static Outcome audit(Smo *smo, Fault *fault)
 {
-    const Solution solution = {smo->gram, &smo->dual, smo->active.f, smo->tolerance};
-    AuditVerdict verdict = solution_audit(&solution, smo->task->seed, smo->fit, fault);
+    AUTO_SUSPECTS suspects = {0};
+    if (!suspects_choose(&suspects, smo->gram, &smo->active, smo->task->seed, fault))
+        return FAILED;
+    AuditClaim *claim = &suspects.claim;
+    double doubt[MOST_SUSPECTS];
+    for (size_t i = 0; is_approximate(smo) && i < claim->count; i++)
+        doubt[i] = correction_doubt(&smo->correction, suspects.position[i]);
+    claim->doubt = is_approximate(smo) ? doubt : NULL;
+    claim->precision = smo->fit->precision;
+    claim->tolerance = smo->tolerance;
+    smo->fit->audit_rows = claim->count;
+    AuditVerdict verdict = gram_audit(smo->gram, claim, &smo->fit->audit_error, fault);
     return verdict == AUDIT_PASSED ? SOLVED : verdict == AUDIT_REFINE ? IMPRECISE : FAILED;
 }
 
@@ -198,8 +286,8 @@ bool smo_fit(Gram *gram, const FitTask *task, const FitMonitor *monitor, Fit *fi
     Smo smo = {gram, task, fit, meter_for(gram, monitor), .tolerance = task->tolerance};
     *fit = (Fit){.precision = fit_precision(gram, task)};
     Outcome outcome = dual_init(&smo.dual, gram, task, fault) ? attempt(&smo, fault) : FAILED;
-    if (outcome == IMPRECISE && gram_may_refine(gram, fit->precision)) {
-        fit->precision = ACCEL_FLOAT64;
+    while (outcome == IMPRECISE && gram_may_refine(gram, fit->precision)) {
+        fit->precision = is_approximate(&smo) ? ACCEL_FLOAT32 : ACCEL_FLOAT64;
         outcome = attempt(&smo, fault);
     }
     dual_clear(&smo.dual);

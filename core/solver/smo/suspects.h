@@ -1,16 +1,26 @@
-/* Which rows of an SMO solution the audit looks at. */
+/* Chooses the rows of an SMO solution whose f the host checks. */
 #pragma once
 
 #include "core/gram/gram_device.h"
-#include "core/solver/smo/dual.h"
+#include "core/solver/smo/active.h"
 
+enum {
+    MOST_SUSPECTS = 8 * AUDIT_ROWS
+};
+
+/* Starts as {0}. */
 typedef struct {
-    const Gram *gram;
-    const Dual *dual;
-    const double *f; /* the device's, by position */
-    double tolerance;
-} Solution;
+    AuditClaim claim; /* but for its precision and tolerance */
+    uint32_t position[MOST_SUSPECTS];
+    uint32_t rows[MOST_SUSPECTS];
+    double f[MOST_SUSPECTS];
+    uint32_t *vectors;
+    double *coef;
+} Suspects;
 
-/* Reads the fit's precision, and fills in its audit_rows and audit_error. */
-MUST_CHECK AuditVerdict solution_audit(const Solution *solution, uint64_t seed, Fit *fit,
-                                       Fault *fault);
+/* Chooses among the active rows, by f as last read. */
+MUST_CHECK bool suspects_choose(Suspects *suspects, const Gram *gram, const ActiveRows *active,
+                                uint64_t seed, Fault *fault);
+void suspects_clear(Suspects *suspects);
+
+#define AUTO_SUSPECTS __attribute__((cleanup(suspects_clear))) Suspects

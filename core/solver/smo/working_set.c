@@ -2,17 +2,17 @@
 
 #include <string.h>
 
+#include "accel/sizes.h"
 #include "core/base/memory.h"
+#include "core/solver/smo/grades.h"
 
 enum {
     RISE,
     FALL
 };
 
-/* Violations are graded from 0, for none, up to the gap. Finer grades choose no better. */
-enum {
-    TOP_GRADE = 255
-};
+/* A variable that has stayed once must move so many times as far as a fresh one to stay again. */
+static const double STALE_HANDICAP = 2;
 
 static const AccelDual *dual_of(const WorkingSet *set)
 {
@@ -22,17 +22,15 @@ static const AccelDual *dual_of(const WorkingSet *set)
 bool working_set_init(WorkingSet *set, const ActiveRows *active, Fault *fault)
 {
     const AccelDual *dual = &active->dual->variables;
-    *set = (WorkingSet){
-        .active = active,
-        .place = NEW_ARRAY(uint32_t, dual->rows),
-        .grade = NEW_ARRAY(uint8_t, dual->rows),
-        .member = NEW_ARRAY(bool, dual->halves * dual->rows),
-    };
-    bool ok = set->place && set->grade && set->member;
+    set->active = active;
+    set->place = NEW_ARRAY(uint32_t, dual->rows);
+    set->member = NEW_ARRAY(bool, dual->halves * dual->rows);
+    bool ok = set->place && set->member;
     for (size_t group = 0; group < dual_groups(dual); group++) {
-        set->sides[group][RISE] = (Side){NEW_ARRAY(double, dual->rows), .sign = -1};
-        set->sides[group][FALL] = (Side){NEW_ARRAY(double, dual->rows), .sign = 1};
-        ok = ok && set->sides[group][RISE].bar && set->sides[group][FALL].bar;
+        Side *sides = set->sides[group];
+        sides[RISE].bar = NEW_ARRAY(double, dual->rows);
+        sides[FALL].bar = NEW_ARRAY(double, dual->rows);
+        ok = ok && sides[RISE].bar && sides[FALL].bar;
     }
     return ok || fault_no_memory(fault);
 }
@@ -44,7 +42,6 @@ void working_set_clear(WorkingSet *set)
         free(set->sides[group][FALL].bar);
     }
     free(set->place);
-    free(set->grade);
     free(set->member);
 }
 
@@ -76,26 +73,94 @@ void working_set_note(WorkingSet *set, size_t position)
 
 void working_set_follow(WorkingSet *set)
 {
+    set->heat_rows = divide_up(set->active->count, MOST_HEATS);
+    set->stretches = divide_up(set->active->count, set->heat_rows * STRETCH_HEATS);
+    for (set->number_mask = 0; set->number_mask + 1 < set->heat_rows;)
+        set->number_mask = 2 * set->number_mask + 1;
+#pragma omp parallel for num_threads(active_threads(set->active))
     for (size_t a = 0; a < set->active->count; a++) {
         set->place[set->active->order[a]] = a;
         working_set_note(set, set->active->order[a]);
     }
 }
 
+static inline uint64_t bits_of(double key)
+{
+    uint64_t bits;
+    memcpy(&bits, &key, sizeof bits);
+    return bits;
+}
+
+/* An infinite key may become NaN, which wins no comparison either. */
+static inline double with_number(double key, uint64_t mask, uint64_t number)
+{
+    uint64_t bits = (bits_of(key) & ~mask) | number;
+    memcpy(&key, &bits, sizeof key);
+    return key;
+}
+
+static size_t winner_place(const WorkingSet *set, const Side *side, size_t heat)
+{
+    size_t number = bits_of(side->key[heat]) & set->number_mask;
+    return (heat / STRETCH_HEATS * set->heat_rows + number) * STRETCH_HEATS + heat % STRETCH_HEATS;
+}
+
+static size_t heat_of(const WorkingSet *set, uint32_t place)
+{
+    return place / (uint32_t)(set->heat_rows * STRETCH_HEATS) * STRETCH_HEATS +
+           place % STRETCH_HEATS;
+}
+
+static double largest_key(const Side *side, size_t stretch)
+{
+    double top = -INFINITY;
+#pragma omp simd reduction(max : top)
+    for (size_t h = stretch * STRETCH_HEATS; h < (stretch + 1) * STRETCH_HEATS; h++)
+        top = side->key[h] > top ? side->key[h] : top;
+    return top;
+}
+
+/* Decides a stretch's heats for both sides. Returns zero, or NaN if an f is not finite. */
+static double run_heats(const WorkingSet *set, Side *sides, size_t stretch)
+{
+    double rising[STRETCH_HEATS], falling[STRETCH_HEATS], poison[STRETCH_HEATS] = {0}, sum = 0;
+    for (size_t h = 0; h < STRETCH_HEATS; h++)
+        rising[h] = falling[h] = -INFINITY;
+    size_t first = stretch * set->heat_rows * STRETCH_HEATS, rows = set->active->count;
+    for (uint64_t number = 0; number < set->heat_rows && first < rows;
+         number++, first += STRETCH_HEATS) {
+        const double *f = set->active->f + first;
+        const double *rise_bar = sides[RISE].bar + first, *fall_bar = sides[FALL].bar + first;
+        for (size_t h = 0, end = smaller(STRETCH_HEATS, rows - first); h < end; h++) {
+            double rise = with_number(-f[h] - rise_bar[h], set->number_mask, number);
+            double fall = with_number(f[h] - fall_bar[h], set->number_mask, number);
+            rising[h] = rise > rising[h] ? rise : rising[h];
+            falling[h] = fall > falling[h] ? fall : falling[h];
+            poison[h] += 0 * f[h];
+        }
+    }
+    memcpy(sides[RISE].key + stretch * STRETCH_HEATS, rising, sizeof rising);
+    memcpy(sides[FALL].key + stretch * STRETCH_HEATS, falling, sizeof falling);
+#pragma omp simd reduction(+ : sum)
+    for (size_t h = 0; h < STRETCH_HEATS; h++)
+        sum += poison[h];
+    return sum;
+}
+
 double working_set_gap(WorkingSet *set)
 {
-    const double *f = set->active->f;
     double gap = 0, poison = 0;
     for (size_t group = 0; group < dual_groups(dual_of(set)); group++) {
         Side *sides = set->sides[group];
-        const double *rise_bar = sides[RISE].bar, *fall_bar = sides[FALL].bar;
         double rise_top = -INFINITY, fall_top = -INFINITY;
-#pragma omp simd reduction(max : rise_top, fall_top) reduction(+ : poison)
-        for (size_t a = 0; a < set->active->count; a++) {
-            double rise = -f[a] - rise_bar[a], fall = f[a] - fall_bar[a];
-            rise_top = rise > rise_top ? rise : rise_top;
-            fall_top = fall > fall_top ? fall : fall_top;
-            poison += 0 * f[a];
+        // clang-format off
+#pragma omp parallel for num_threads(active_threads(set->active)) \
+    reduction(max : rise_top, fall_top) reduction(+ : poison)
+        // clang-format on
+        for (size_t stretch = 0; stretch < set->stretches; stretch++) {
+            poison += run_heats(set, sides, stretch);
+            rise_top = fmax(rise_top, largest_key(&sides[RISE], stretch));
+            fall_top = fmax(fall_top, largest_key(&sides[FALL], stretch));
         }
         sides[RISE].top = rise_top;
         sides[FALL].top = fall_top;
@@ -111,100 +176,62 @@ static void admit(WorkingSet *set, size_t variable)
     set->member[variable] = true;
 }
 
-static bool is_free(const AccelDual *dual, size_t v)
-{
-    return dual->beta[v] > dual->lower[v] && dual->beta[v] < dual->upper[v];
-}
-
 static bool is_active(const WorkingSet *set, size_t variable)
 {
     size_t position = dual_position(dual_of(set), variable), place = set->place[position];
     return place < set->active->count && set->active->order[place] == position;
 }
 
-/* Keeps up to `most` members: free ones before those at a bound, and the newest first. */
+/* Keeps up to `most` members: the free ones that moved most, and then the newest at a bound. */
 static void retire(WorkingSet *set, size_t most)
 {
-    uint32_t last[LOCAL_MOST];
+    uint32_t last[LOCAL_MOST], kept[LOCAL_MOST];
+    uint8_t grade[LOCAL_MOST];
     size_t count = set->count;
+    double farthest = 0;
+    for (size_t m = 0; m < count; m++)
+        farthest = set->moved[m] > farthest ? set->moved[m] : farthest;
     for (size_t m = 0; m < count; m++) {
-        last[m] = set->variable[(m + set->fresh) % count];
-        set->member[last[m]] = false;
+        size_t v = last[m] = set->variable[m];
+        bool fresh = m >= set->fresh;
+        double share =
+            set->moved[m] > 0 ? set->moved[m] / farthest / (fresh ? 1 : STALE_HANDICAP) : 0;
+        grade[m] = dual_is_free(dual_of(set), v) ? 3 + (int)((TOP_GRADE - 3) * sqrt(share))
+                                                 : is_active(set, v) * (1 + fresh);
+        set->member[v] = false;
     }
     set->count = 0;
-    for (size_t m = 0; m < count && set->count < most; m++)
-        if (is_free(dual_of(set), last[m]))
-            admit(set, last[m]);
-    for (size_t m = 0; m < count && set->count < most; m++)
-        if (is_active(set, last[m]))
-            admit(set, last[m]);
+    for (size_t k = 0, keeping = pick_by_grade(grade, count, most, kept); k < keeping; k++)
+        admit(set, last[kept[k]]);
     set->fresh = set->count;
 }
 
-/* Members get no grade, as they need no choosing. */
-static void grade_side(WorkingSet *set, size_t group, size_t direction)
-{
-    const Side *side = &set->sides[group][direction];
-    double opposite_top = set->sides[group][!direction].top;
-    const double *f = set->active->f, *bar = side->bar;
-    double sign = side->sign, scale = (TOP_GRADE - 0.5) / (side->top + opposite_top);
-    uint8_t *grade = set->grade;
-#pragma omp simd
-    for (size_t a = 0; a < set->active->count; a++) {
-        float share = (float)((sign * f[a] - bar[a] + opposite_top) * scale + 1);
-        grade[a] = (int32_t)(share > 0 ? share : 0);
-    }
-    for (size_t m = 0; m < set->count; m++) {
-        size_t position = dual_position(dual_of(set), set->variable[m]);
-        if (best_variable(dual_of(set), position, group, direction) == set->variable[m])
-            grade[set->place[position]] = 0;
-    }
-}
-
-static size_t count_from(const uint8_t *grade, size_t rows, uint8_t least)
-{
-    enum {
-        RUN = 240
-    }; /* a byte can count so many, and it is a whole number of vectors */
-    size_t count = 0;
-    for (size_t first = 0; first < rows; first += RUN) {
-        uint8_t in_run = 0;
-        for (size_t a = first; a < (first + RUN < rows ? first + RUN : rows); a++)
-            in_run += grade[a] >= least;
-        count += in_run;
-    }
-    return count;
-}
-
-/* The highest grade that more than `wanted` rows reach, or 0. */
-static uint8_t find_cut(const uint8_t *grade, size_t rows, size_t wanted)
-{
-    uint8_t cut = 0;
-    for (uint8_t bit = (TOP_GRADE + 1) / 2; bit > 0; bit /= 2)
-        if (count_from(grade, rows, cut + bit) > wanted)
-            cut += bit;
-    return cut;
-}
-
-/* Admits every row above the cut, and fills the places that are left with rows at it, evenly
- * spaced: each such row earns places / ties of a place. */
+/* Violations are graded from 0, for none, up to the gap. Members need no choosing. */
 static void admit_best(WorkingSet *set, size_t group, size_t direction, size_t wanted)
 {
-    const uint8_t *grade = set->grade;
-    size_t rows = set->active->count;
-    uint8_t cut = find_cut(grade, rows, wanted), least = cut ? cut : 1;
-    size_t above = cut < TOP_GRADE ? count_from(grade, rows, cut + 1) : 0;
-    size_t places = wanted - above, ties = count_from(grade, rows, cut) - above, earned = 0;
-    for (size_t a = 0; a < rows; a++) {
-        if (grade[a] < least)
-            continue;
-        if (grade[a] == cut) {
-            earned += places;
-            if (earned < ties)
-                continue;
-            earned -= ties;
-        }
-        admit(set, best_variable(dual_of(set), set->active->order[a], group, direction));
+    const AccelDual *dual = dual_of(set);
+    const Side *side = &set->sides[group][direction];
+    double opposite_top = set->sides[group][!direction].top;
+    double scale = (TOP_GRADE - 0.5) / (side->top + opposite_top);
+    uint8_t grade[MOST_HEATS];
+    size_t heats = set->stretches * STRETCH_HEATS;
+#pragma omp simd
+    for (size_t h = 0; h < heats; h++) {
+        float share = (float)((side->key[h] + opposite_top) * scale + 1);
+        grade[h] = (int32_t)(share > 0 ? share : 0);
+    }
+    for (size_t m = 0; m < set->count; m++) {
+        size_t v = set->variable[m], position = dual_position(dual, v);
+        size_t heat = heat_of(set, set->place[position]);
+        if (winner_place(set, side, heat) == set->place[position] &&
+            best_variable(dual, position, group, direction) == v)
+            grade[heat] = 0;
+    }
+
+    uint32_t best[LOCAL_MOST];
+    for (size_t k = 0, found = pick_by_grade(grade, heats, wanted, best); k < found; k++) {
+        size_t position = set->active->order[winner_place(set, side, best[k])];
+        admit(set, best_variable(dual, position, group, direction));
     }
 }
 
@@ -227,11 +254,8 @@ void working_set_choose(WorkingSet *set, size_t size)
     size_t sides_left = 2 * dual_groups(dual);
     for (size_t group = 0; group < dual_groups(dual); group++) {
         const Side *sides = set->sides[group];
-        for (size_t direction = RISE; direction <= FALL; direction++, sides_left--) {
-            if (!(sides[RISE].top + sides[FALL].top > 0))
-                continue;
-            grade_side(set, group, direction);
-            admit_best(set, group, direction, (size - set->count) / sides_left);
-        }
+        for (size_t direction = RISE; direction <= FALL; direction++, sides_left--)
+            if (sides[RISE].top + sides[FALL].top > 0)
+                admit_best(set, group, direction, (size - set->count) / sides_left);
     }
 }

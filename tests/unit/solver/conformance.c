@@ -27,12 +27,22 @@ static const SampleShape SHAPES[] = {
     {"narrow", 1100, 3, 1, VALUES_REAL, false},
     {"dense", 131, 37, 1, VALUES_REAL, false},
     {"wide", 45, 1030, 1, VALUES_REAL, false},
+    {"embedded", 150, 257, 1, VALUES_REAL, false},
     {"sparse", 203, 90, 0.1, VALUES_REAL, false},
     {"words", 150, 5000, 0.008, VALUES_REAL, true},
     {"binary", 270, 123, 0.11, VALUES_BINARY, false},
     {"bytes", 140, 201, 0.6, VALUES_BYTES, false},
     {"pixels", 97, 64, 0.3, VALUES_PIXELS, false},
     {"kernel matrix", 70, 71, 1, VALUES_KERNEL, false},
+};
+
+static const struct {
+    const char *name;
+    double error; /* allowed in a kernel value of 1 */
+} PRECISIONS[] = {
+    [ACCEL_FLOAT32] = {"float32", 1e-5},
+    [ACCEL_FLOAT64] = {"float64", 1e-13},
+    [ACCEL_INT16] = {"int16", 2e-4},
 };
 
 typedef struct {
@@ -132,7 +142,7 @@ static bool check_apply(Case *test, Mirror *mirror, size_t count)
 
 static bool check_rows(Case *test, const Mirror *mirror, size_t count)
 {
-    size_t size = test->precision == ACCEL_FLOAT32 ? sizeof(float) : sizeof(double);
+    size_t size = test->precision == ACCEL_FLOAT64 ? sizeof(double) : sizeof(float);
     size_t stride = mirror->active_count + GUARD_VALUES;
     uint32_t vectors[MOST_ROWS];
     choose_vectors(test, vectors, count);
@@ -180,7 +190,7 @@ static double allowed_error(const Case *test)
     double largest = 1;
     for (size_t r = 0; r < test->x->rows; r++)
         largest = fmax(largest, fabs(reference_kernel(&test->kernel, test->x, r, test->x, r)));
-    return largest * (test->precision == ACCEL_FLOAT32 ? 1e-5 : 1e-13);
+    return largest * PRECISIONS[test->precision].error;
 }
 
 static bool run_case(Case *test, const Accel *accel)
@@ -202,11 +212,12 @@ static bool run_case(Case *test, const Accel *accel)
     return ok;
 }
 
-/* A device may refuse only what its description rules out. */
+/* A device may refuse only what its description rules out, and 16 bits wherever it likes. */
 static bool rightly_unsupported(const Case *test, const AccelInfo *info)
 {
     return test->error.status == ACCEL_UNSUPPORTED &&
-           ((test->precision == ACCEL_FLOAT64 && !info->float64) ||
+           (test->precision == ACCEL_INT16 ||
+            (test->precision == ACCEL_FLOAT64 && !info->float64) ||
             !(info->abilities & ABILITY_KERNEL(test->kernel.type)) ||
             (info->max_columns && test->x->columns > info->max_columns));
 }
@@ -218,10 +229,11 @@ typedef struct {
 static void run_shape(const Accel *accel, const SampleShape *shape, Tally *tally)
 {
     AccelMatrix x = sample_matrix(shape, shape->rows);
+    AccelPrecision last = accel->info.int16 ? ACCEL_INT16 : ACCEL_FLOAT64;
     for (AccelKernelType type = ACCEL_LINEAR; type < KERNEL_FUNCTION_COUNT; type++) {
         if ((type == ACCEL_PRECOMPUTED) != (shape->values == VALUES_KERNEL))
             continue;
-        for (AccelPrecision precision = ACCEL_FLOAT32; precision <= ACCEL_FLOAT64; precision++) {
+        for (AccelPrecision precision = ACCEL_FLOAT32; precision <= last; precision++) {
             Case test = {accel->plugin, &x, sample_kernel(type, &x), precision, .random = {type}};
             if (run_case(&test, accel)) {
                 tally->passed++;
@@ -229,9 +241,8 @@ static void run_shape(const Accel *accel, const SampleShape *shape, Tally *tally
             }
             bool unsupported = rightly_unsupported(&test, &accel->info);
             ++*(unsupported ? &tally->unsupported : &tally->failed);
-            printf("%s: %s, %s, float%d: %s\n", unsupported ? "unsupported" : "FAILED", shape->name,
-                   KERNEL_FUNCTIONS[type].name, precision == ACCEL_FLOAT32 ? 32 : 64,
-                   test.error.message);
+            printf("%s: %s, %s, %s: %s\n", unsupported ? "unsupported" : "FAILED", shape->name,
+                   KERNEL_FUNCTIONS[type].name, PRECISIONS[precision].name, test.error.message);
         }
     }
     sample_free(&x);

@@ -1,0 +1,160 @@
+#include "accel/cpu/dense.h"
+
+#include <stdalign.h>
+
+#include "accel/cpu/scan.h"
+
+enum {
+    PIECE = 256 /* features that are converted at once; a whole number of words */
+};
+
+/* Of the rows' distances from the centre. */
+typedef struct {
+    double largest_square;
+    double largest_feature;
+} Extent;
+
+static size_t feature_count(const AccelData *data)
+{
+    return data->x.columns - data->first_column;
+}
+
+/* Some columns of a row: where they lie in the matrix, or else in `copy`. */
+static const double *read_piece(const AccelMatrix *x, size_t row, size_t first, size_t count,
+                                double copy[PIECE])
+{
+    if (matrix_is_dense(x) && x->value && first >= x->first_column)
+        return x->value + row_seek(x, row, first);
+    row_to_doubles(x, row, first, count, copy);
+    return copy;
+}
+
+SPECIALISED void spread_words(size_t size, char *to, size_t stride, const char *words, size_t count)
+{
+#pragma GCC unroll 4
+    for (size_t w = 0; w < count; w++)
+        memcpy(to + w * stride, words + w * size, size);
+}
+
+/* Writes the row's words `stride` bytes apart, after a word for its term. */
+static void put_row(const AccelData *data, uint32_t row, char *words, size_t stride)
+{
+    const CpuKernels *kernels = data->kernels;
+    const double *centre = data->centre.bytes;
+    size_t size = kernels->word_bytes, per_word = features_per_word(data);
+    double norm = 0;
+    for (size_t first = 0; first < feature_count(data); first += PIECE) {
+        size_t count = smaller(PIECE, feature_count(data) - first);
+        size_t column = data->first_column + first;
+        char *to = words + (1 + first / per_word) * stride;
+        alignas(64) double copy[PIECE], piece[PIECE];
+        norm += kernels->encode(read_piece(&data->x, row, column, count, copy), centre + column,
+                                count, data->per_step, stride == size ? to : (char *)piece);
+        if (stride == size)
+            continue;
+        if (size == sizeof(float))
+            spread_words(sizeof(float), to, stride, (char *)piece, divide_up(count, per_word));
+        else
+            spread_words(sizeof(double), to, stride, (char *)piece, count);
+    }
+    store_word(words, 0, size, curve_term(&data->shape.curve, norm));
+}
+
+static void pack_dense_tile(const AccelData *data, const uint32_t *rows, size_t count, void *tile)
+{
+    size_t size = data->kernels->word_bytes, strip = data->kernels->strip_bytes;
+    if (count < line_words(data))
+        memset(tile, 0, data->shape.tile_bytes);
+    for (size_t r = 0; r < count; r++) {
+        size_t byte = r * size;
+        put_row(data, rows[r],
+                (char *)tile + byte / strip * strip * (1 + data->shape.words) + byte % strip,
+                strip);
+    }
+}
+
+static void pack_dense_panel(const AccelData *data, const uint32_t *vectors, size_t count,
+                             void *panel)
+{
+    size_t row_bytes = data->shape.panel_bytes / GROUP;
+    for (size_t v = 0; v < count; v++)
+        put_row(data, vectors[v], (char *)panel + v * row_bytes, data->kernels->word_bytes);
+    memset((char *)panel + count * row_bytes, 0, (GROUP - count) * row_bytes);
+}
+
+/* LIBSVM's features begin at 1. */
+static bool uses_column_0(const AccelMatrix *x)
+{
+    for (size_t r = 0; r < x->rows; r++)
+        if (row_value(x, r, 0) != 0)
+            return true;
+    return false;
+}
+
+static bool find_centre(AccelData *data, AccelError *error)
+{
+    const AccelMatrix *x = &data->x;
+    if (!buffer_zeros(&data->centre, &data->device->budget, x->columns, sizeof(double), error))
+        return false;
+    size_t stride = 4 * sample_stride(x), sampled = divide_up(x->rows, stride);
+    for (size_t r = 0; r < x->rows; r += stride)
+        row_add(x, r, 1 / (double)sampled, data->centre.bytes);
+    return true;
+}
+
+static Extent measure_extent(const AccelData *data)
+{
+    const AccelMatrix *x = &data->x;
+    double largest_square = 0, largest_feature = 0;
+    // clang-format off
+#pragma omp parallel for num_threads(threads_for(data, (double)matrix_length(x))) \
+    reduction(max : largest_square, largest_feature)
+    // clang-format on
+    for (size_t r = 0; r < x->rows; r++) {
+        double square = 0;
+        for (size_t first = data->first_column; first < x->columns; first += PIECE) {
+            alignas(64) double copy[PIECE];
+            size_t count = smaller(PIECE, x->columns - first);
+            square += data->kernels->distance(read_piece(x, r, first, count, copy),
+                                              (double *)data->centre.bytes + first, count,
+                                              &largest_feature);
+        }
+        largest_square = fmax(largest_square, square);
+    }
+    return (Extent){largest_square, largest_feature};
+}
+
+/* The finest step at which each feature fits 16 bits, and each squared norm 31 bits. So then does
+ * every inner product. Rounding lengthens a row by at most half the root of its width. */
+static double steps_in_unit(const AccelData *data, const Extent *extent)
+{
+    double longest = floor(sqrt(INT32_MAX)) - sqrt((double)feature_count(data));
+    return fmin(longest / sqrt(extent->largest_square), (INT16_MAX - 1) / extent->largest_feature);
+}
+
+bool dense_plan(AccelData *data, const AccelKernel *kernel, AccelPrecision precision,
+                AccelError *error)
+{
+    if (!find_centre(data, error))
+        return false;
+    data->first_column = uses_column_0(&data->x) ? 0 : 1;
+    Extent extent = measure_extent(data);
+    TileShape *shape = &data->shape;
+    shape->measure = choose_rbf_measure(data, kernel->gamma, extent.largest_square);
+    if (precision == ACCEL_INT16) {
+        data->per_step = steps_in_unit(data, &extent);
+        if (shape->measure != MEASURE_PRODUCT || !isnormal(data->per_step))
+            return accel_fail(error, ACCEL_UNSUPPORTED,
+                              "the rows are too widely spread for 16 bits");
+        shape->measure = MEASURE_INTEGER;
+    }
+    shape->dense = true;
+    shape->words = divide_up(feature_count(data), features_per_word(data));
+    shape->panel_vectors = GROUP;
+    shape->tile_bytes = (1 + shape->words) * LINE_BYTES;
+    shape->panel_bytes = (1 + shape->words) * GROUP * data->kernels->word_bytes;
+    shape->curve = curve_of(kernel, data->per_step ? 1 / data->per_step : 1);
+    data->pack_tile = pack_dense_tile;
+    data->pack_panel = pack_dense_panel;
+    return true;
+}

@@ -1,0 +1,28 @@
+/* Moves stored kernel values, whatever their size. */
+#pragma once
+
+#include <stdint.h>
+#include <string.h>
+
+#include "accel/simd/specialised.h"
+
+/* Calls a SPECIALISED function with the size as a constant. */
+#define BY_SIZE(size, function, ...)                                                               \
+    ((size) == sizeof(uint16_t) ? function(sizeof(uint16_t), __VA_ARGS__)                          \
+     : (size) == sizeof(float)  ? function(sizeof(float), __VA_ARGS__)                             \
+                                : function(sizeof(double), __VA_ARGS__))
+
+SPECIALISED void gather_sized(size_t size, char *out, const char *values, const uint32_t *from,
+                              size_t count)
+{
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++)
+        memmove(out + i * size, values + from[i] * size, size);
+}
+
+/* out[i] = values[from[i]]. The two may be the same array if no from[i] is under i. */
+static inline void gather_values(size_t size, char *out, const char *values, const uint32_t *from,
+                                 size_t count)
+{
+    BY_SIZE(size, gather_sized, out, values, from, count);
+}

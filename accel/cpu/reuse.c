@@ -1,0 +1,176 @@
+#include "accel/cpu/reuse.h"
+
+#include <math.h>
+#include <omp.h>
+
+#include "accel/cpu/row_cache.h"
+#include "accel/cpu/square.h"
+
+enum {
+    CACHE_BYTES = 512 << 20,
+    SCRATCH_BYTES = 32 << 20, /* for an engine that must store its values to sum them */
+    FEW_ROWS = 1024,   /* so few lie in the first cache, and cheap values are quicker afresh */
+    SPARSEST_HEIR = 8, /* a problem reads a spare cache if it has one row in so many */
+};
+
+/* In cycles, for a kernel value of four bytes: a cheaper one is as quick to compute as to read
+ * back. More threads than these share the memory's bandwidth, and so need dearer values. */
+static const double CHEAP_COST = 1.1, THREADS_AT_FULL_SPEED = 4;
+/* The rows may be so many times the cache, if they are dear enough. */
+static const double MOST_EXCESS = 2.5;
+/* The share of a dear problem's rows that are expected to become vectors. */
+static const double EXPECTED_VECTORS = 0.4;
+/* A problem with this share of the matrix's rows keeps values for all, as other folds need them. */
+static const double NEARLY_ALL = 0.75;
+
+static size_t allowance(const AccelData *data)
+{
+    return smaller(CACHE_BYTES, data->device->budget.limit / 4) / omp_get_num_threads();
+}
+
+static size_t square_bytes(const AccelData *data, size_t rows)
+{
+    return rows * stored_row_bytes(data, rows);
+}
+
+/* Whether rows of this length stay whole while the active rows shrink. */
+static bool keeps_whole(const AccelData *data, size_t rows)
+{
+    return data->value_cost >= DEAR_COST &&
+           EXPECTED_VECTORS * (double)square_bytes(data, rows) <= (double)allowance(data);
+}
+
+/* Few rows are hit unless a fair share of them fit, and the dearer a row is, the smaller the share
+ * that pays. */
+static bool worth_keeping(const AccelData *data, size_t rows)
+{
+    double cost = data->value_cost * sizeof(float) / (double)data->kernels->value_bytes;
+    double least = CHEAP_COST * fmax(1, data->device->threads / THREADS_AT_FULL_SPEED);
+    bool pays = data->value_cost >= DEAR_COST || (cost >= least && rows > FEW_ROWS);
+    return pays &&
+           (double)allowance(data) * fmin(cost, MOST_EXCESS) >= (double)square_bytes(data, rows);
+}
+
+/* Gives the cache a span for the active rows, and as much room as is worth having. */
+static bool restart(AccelProblem *problem, AccelError *error)
+{
+    AccelData *data = problem->data;
+    const RowList *active = &problem->active;
+    if (!problem->cache && !(problem->cache = row_cache_new(data, error)))
+        return false;
+    RowCache *cache = problem->cache;
+    bool keeping = problem->in_rounds && worth_keeping(data, active->count);
+    bool whole_matrix = keeping && keeps_whole(data, data->x.rows) &&
+                        (double)active->count >= NEARLY_ALL * (double)data->x.rows;
+    size_t rows = whole_matrix ? data->x.rows : active->count, row = stored_row_bytes(data, rows);
+    size_t least = clamp(SCRATCH_BYTES / row / CHUNK, 1, MOST_FETCHED / CHUNK) * CHUNK * row;
+    size_t wanted = smaller(allowance(data), larger(rows, CHUNK) * row);
+    if (!buffer_reserve(&cache->places, &data->device->budget, problem->count, sizeof(uint32_t),
+                        error) ||
+        !row_cache_restart(cache, whole_matrix ? NULL : active->rows.bytes, rows, error))
+        return false;
+    if (!(keeping && wanted >= CHUNK * row && row_cache_reserve(cache, wanted, error)) &&
+        (data->rows == tiles_rows || !row_cache_reserve(cache, least, error)))
+        return false;
+    if (keeping && square_pays(data, rows) && cache->capacity >= rows &&
+        !row_cache_fill_square(cache, error))
+        return false;
+    return row_cache_covers(cache, active, cache->places.bytes);
+}
+
+static bool inherit(AccelProblem *problem)
+{
+    AccelData *data = problem->data;
+    if (!problem->cache && problem->count * SPARSEST_HEIR >= data->x.rows)
+        problem->cache = atomic_exchange(&data->spare_cache, NULL);
+    return problem->cache && buffer_reserve(&problem->cache->places, &data->device->budget,
+                                            problem->count, sizeof(uint32_t), &(AccelError){0});
+}
+
+bool reuse_follow(AccelProblem *problem, AccelError *error)
+{
+    AccelData *data = problem->data;
+    const RowList *active = &problem->active;
+    bool worth = problem->in_rounds && worth_keeping(data, active->count);
+    if (!problem->followed)
+        problem->followed = inherit(problem) && problem->cache->capacity >= CHUNK &&
+                            row_cache_covers(problem->cache, active, problem->cache->places.bytes);
+    RowCache *cache = problem->cache;
+    if (problem->followed && cache->span.count > active->count &&
+        (cache->overflowed || !keeps_whole(data, cache->span.count)))
+        problem->followed = worth && row_cache_narrow(cache, active, error);
+
+    size_t wanted = smaller(allowance(data), square_bytes(data, active->count));
+    bool cramped = problem->followed && worth && cache->values.size < wanted;
+    if (cramped || (!problem->followed && (worth || data->rows != tiles_rows)))
+        problem->followed = restart(problem, error);
+    return problem->followed;
+}
+
+static void add_rows(RowList *span, char *const *rows, const double *coef, size_t count)
+{
+    const AccelData *data = span->data;
+    size_t lines = list_lines(span), line = line_words(data);
+    size_t step = clamp(divide_up(lines, 4 * data->device->threads), 1, SPAN_LINES);
+#pragma omp parallel for num_threads(threads_for(data, (double)(count * span->count)))             \
+    schedule(dynamic)
+    for (size_t first = 0; first < lines; first += step)
+        for (size_t v = 0; v < count; v += CHUNK)
+            data->kernels->add_stored(rows + v, first * line * data->kernels->value_bytes, coef + v,
+                                      smaller(CHUNK, count - v), smaller(step, lines - first),
+                                      (double *)span->sums.bytes + first * line);
+}
+
+static bool apply_from_cache(AccelProblem *problem, const uint32_t *vectors, const double *coef,
+                             size_t count, AccelError *error)
+{
+    RowCache *cache = problem->cache;
+    double *sums = memset(cache->span.sums.bytes, 0, cache->span.count * sizeof *sums);
+    size_t batch = smaller(cache->capacity, MOST_FETCHED) / CHUNK * CHUNK;
+    for (size_t first = 0; first < count; first += batch) {
+        size_t some = smaller(batch, count - first);
+        char *rows[MOST_FETCHED];
+        if (!row_cache_fetch(cache, vectors + first, some, rows, error))
+            return false;
+        add_rows(&cache->span, rows, coef + first, some);
+    }
+    const uint32_t *places = cache->places.bytes;
+    double *f = problem->active_f.bytes;
+#pragma omp parallel for num_threads(threads_for_rows(problem->data, problem->active.count))
+    for (size_t a = 0; a < problem->active.count; a++)
+        f[a] += sums[places[a]];
+    return true;
+}
+
+static bool apply_afresh(AccelProblem *problem, const uint32_t *vectors, const double *coef,
+                         size_t count, AccelError *error)
+{
+    bool applied = tiles_apply(&problem->active, vectors, coef, count, error);
+    double *f = problem->active_f.bytes, *sums = problem->active.sums.bytes;
+#pragma omp parallel for num_threads(threads_for_rows(problem->data, problem->active.count))
+    for (size_t a = 0; a < problem->active.count; a++) {
+        f[a] += sums[a];
+        sums[a] = 0;
+    }
+    return applied;
+}
+
+bool reusing_apply(AccelProblem *problem, const uint32_t *vectors, const double *coef, size_t count,
+                   AccelError *error)
+{
+    if (count == 0 || problem->active.count == 0)
+        return true;
+    if (reuse_follow(problem, error))
+        return apply_from_cache(problem, vectors, coef, count, error);
+    return problem->data->rows == tiles_rows && apply_afresh(problem, vectors, coef, count, error);
+}
+
+void reuse_end(AccelProblem *problem)
+{
+    AccelData *data = problem->data;
+    RowCache *cache = problem->cache;
+    if (cache && cache->span.count == data->x.rows && !cache->overflowed &&
+        keeps_whole(data, data->x.rows))
+        cache = atomic_exchange(&data->spare_cache, cache);
+    row_cache_free(cache);
+}

@@ -1,0 +1,14 @@
+/* Decides which kernel rows to keep, and serves calls from them. A sum has the same bits whether
+ * its values were kept or not, so the memory at hand never changes a model. */
+#pragma once
+
+#include "accel/cpu/cpu.h"
+
+ApplyEngine reusing_apply;
+
+/* Returns whether the problem's cache now serves its active rows. If the data's engine cannot do
+ * without one, the error says why not. */
+bool reuse_follow(AccelProblem *problem, AccelError *error);
+
+/* Frees the problem's cache, or leaves it with the data for a later fold or value of c. */
+void reuse_end(AccelProblem *problem);

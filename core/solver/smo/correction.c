@@ -1,0 +1,150 @@
+#include "core/solver/smo/correction.h"
+
+#include "core/base/memory.h"
+#include "core/solver/smo/host_sums.h"
+#include "core/solver/smo/suspects.h"
+
+enum {
+    MOST_LOOKS = 32,
+    FIRST_WATCH = 64, /* rounds; the later ones come at twice as many each time */
+};
+
+/* A doubt is so many times the largest error in a small sample, or among many corrected rows. */
+static const double SAMPLE_SAFETY = 4, CORRECTED_SAFETY = 2;
+/* In tolerances. A larger doubt marks an ill-conditioned problem, on which the rounding slows the
+ * rounds and one correction is not enough. A card's floats are so much slower that it bears more.
+ */
+static const double MOST_HOST_DOUBT = 24, MOST_CARD_DOUBT = 500;
+/* Correcting the support vectors so often would cost more than the cheap values save. */
+static const double MOST_CORRECTIONS = 4;
+
+bool correction_init(Correction *correction, Gram *gram, ActiveRows *active, uint64_t seed,
+                     Fault *fault)
+{
+    size_t rows = active->dual->variables.rows;
+    *correction = (Correction){gram, active, seed, .coef = NEW_ARRAY(double, rows),
+                               .exact_at = NEW_ARRAY(double, rows)};
+    return (correction->coef && correction->exact_at) || fault_no_memory(fault);
+}
+
+void correction_clear(Correction *correction)
+{
+    free(correction->coef);
+    free(correction->exact_at);
+    *correction = (Correction){0};
+}
+
+double correction_doubt(const Correction *correction, size_t position)
+{
+    return correction->rate * (correction->distance - correction->exact_at[position]);
+}
+
+/* Returns how many support vectors there are. */
+static size_t measure_distance(Correction *correction)
+{
+    const AccelDual *dual = &correction->active->dual->variables;
+    double squares = 0;
+    size_t vectors = 0;
+    for (size_t p = 0; p < dual->rows; p++) {
+        double coef = dual_coef(dual, p), move = coef - correction->coef[p];
+        squares += move * move;
+        vectors += coef != 0;
+        correction->coef[p] = coef;
+    }
+    correction->distance += sqrt(squares);
+    return vectors;
+}
+
+/* The seed differs from the audit's, which therefore checks these doubts on other rows. */
+static CorrectionOutcome sample_doubt(const Correction *correction, double tolerance, double *doubt,
+                                      Fault *fault)
+{
+    AUTO_SUSPECTS sample = {0};
+    if (!suspects_choose(&sample, correction->gram, correction->active, ~correction->seed, fault) ||
+        !gram_largest_error(correction->gram, &sample.claim, doubt, fault))
+        return CORRECTION_FAILED;
+    *doubt *= SAMPLE_SAFETY;
+    bool host = correction->gram->accel->info.abilities & ABILITY_HOST;
+    return *doubt <= (host ? MOST_HOST_DOUBT : MOST_CARD_DOUBT) * tolerance ? CORRECTION_NEEDLESS
+                                                                            : CORRECTION_FUTILE;
+}
+
+bool correction_watch_due(const Correction *correction, uint64_t rounds)
+{
+    return correction->looks == 0 && rounds >= FIRST_WATCH && (rounds & (rounds - 1)) == 0;
+}
+
+CorrectionOutcome correction_watch(Correction *correction, double tolerance, Fault *fault)
+{
+    return active_read(correction->active, fault)
+               ? sample_doubt(correction, tolerance, &(double){0}, fault)
+               : CORRECTION_FAILED;
+}
+
+/* Lists the places of the active rows that may be in a violating pair, now or once the gap has
+ * closed, and whose doubt would not fit in the room that the rounds leave. */
+static size_t find_doubtful(const Correction *correction, double tolerance, uint32_t *places)
+{
+    const ActiveRows *active = correction->active;
+    GradientRange extremes[MOST_GROUPS], widened[MOST_GROUPS];
+    active_extremes(active, extremes);
+    size_t count = 0;
+    for (size_t a = 0; a < active->count; a++) {
+        double doubt = correction_doubt(correction, active->order[a]);
+        if (2 * doubt <= (1 - CORRECTED_GAP_SHARE) * tolerance)
+            continue;
+        for (size_t g = 0; g < MOST_GROUPS; g++)
+            widened[g] = (GradientRange){extremes[g].lowest_rising - 2 * doubt,
+                                         extremes[g].highest_falling + 2 * doubt};
+        if (!active_at_rest(active, widened, a))
+            places[count++] = a;
+    }
+    return count;
+}
+
+static bool correct(Correction *correction, const uint32_t *places, size_t count, Fault *fault)
+{
+    ActiveRows *active = correction->active;
+    const Dual *dual = active->dual;
+    AUTO_FREE bool *wanted = TRY_ZEROS(bool, dual->variables.rows, fault);
+    AUTO_FREE double *exact = TRY_ZEROS(double, dual->variables.rows, fault);
+    if (!wanted || !exact)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        wanted[active->order[places[i]]] = true;
+    if (!host_sums(correction->gram, active->meter, dual, wanted, exact, fault))
+        return false;
+
+    for (size_t i = 0; i < count; i++) {
+        size_t position = active->order[places[i]];
+        double error = exact[position] - active->f[places[i]];
+        if (correction->exact_at[position] == 0)
+            correction->rate =
+                fmax(correction->rate, CORRECTED_SAFETY * fabs(error) / correction->distance);
+        active->offset[position] += error;
+        correction->exact_at[position] = correction->distance;
+    }
+    correction->corrected += count;
+    return true;
+}
+
+CorrectionOutcome correction_look(Correction *correction, double tolerance, Fault *fault)
+{
+    size_t vectors = measure_distance(correction);
+    AUTO_FREE uint32_t *places = TRY_ARRAY(uint32_t, correction->active->count, fault);
+    if (!places)
+        return CORRECTION_FAILED;
+    if (correction->looks++ == 0 && correction->distance > 0) {
+        CorrectionOutcome outcome = sample_doubt(correction, tolerance, &correction->rate, fault);
+        if (outcome != CORRECTION_NEEDLESS)
+            return outcome;
+        correction->rate /= correction->distance;
+    }
+    size_t count = find_doubtful(correction, tolerance, places);
+    if (count == 0)
+        return CORRECTION_NEEDLESS;
+    if (correction->looks > MOST_LOOKS ||
+        (double)correction->corrected > MOST_CORRECTIONS * (double)vectors)
+        return CORRECTION_FUTILE;
+    return correct(correction, places, count, fault) ? CORRECTION_MADE : CORRECTION_FAILED;
+}

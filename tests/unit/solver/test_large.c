@@ -1,0 +1,206 @@
+/* What only larger fits reach: 16-bit rows and their correction, kept rows, and momentum. */
+#include <string.h>
+
+#include "accel/host.h"
+#include "accel/matrix.h"
+#include "core/base/memory.h"
+#include "core/base/random.h"
+#include "core/gram/exact.h"
+#include "core/solver/smo/grades.h"
+#include "tests/unit/solver/fixture.h"
+
+static const SampleShape WIDE = {"wide", 3050, 51, 1, VALUES_REAL, false};
+static const SampleShape EMBEDDED = {"embedded", 420, 130, 1, VALUES_REAL, false};
+static const SampleShape MIDDLING = {"middling", 600, 20, 1, VALUES_REAL, false};
+
+/* Over every row, in float64. Only for c_svc with no weights. */
+static double true_gap(const Trial *trial, const Fit *fit)
+{
+    size_t count = trial->task.count;
+    AUTO_FREE double *norm = sample_alloc(count, sizeof *norm);
+    AUTO_FREE double *f = sample_alloc(count, sizeof *f);
+    for (size_t r = 0; r < count; r++)
+        norm[r] = row_norm(&trial->x, r);
+    assert_true(exact_sums(&trial->kernel,
+                           &(Expansion){&trial->x, norm, NULL, fit->coef, .outputs = 1}, count,
+                           trial->rows, count, 2, f));
+    double lowest = INFINITY, highest = -INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        double limit = trial->y[i] * trial->task.c, g = f[i] - trial->y[i];
+        lowest = fit->coef[i] < fmax(limit, 0) ? fmin(lowest, g) : lowest;
+        highest = fit->coef[i] > fmin(limit, 0) ? fmax(highest, g) : highest;
+    }
+    return highest - lowest;
+}
+
+static void assert_same(const Fit *fit, const Fit *expected, size_t count)
+{
+    assert_memory_equal(fit->coef, expected->coef, count * sizeof *fit->coef);
+    assert_true(fit->rho == expected->rho);
+}
+
+static void wide_rows_close_the_true_gap_with_any_threads_and_memory(void **state)
+{
+    (void)state;
+    Trial trial = trial_new(&WIDE, SVM_C_SVC, ACCEL_RBF, 1);
+    trial.options.threads = 1;
+    Accel *accel = open_cpu(&trial.options);
+    Fit first = trial_fit(&trial);
+    assert_int_equal(first.precision, accel->info.int16 ? ACCEL_INT16 : ACCEL_FLOAT32);
+    assert_true(true_gap(&trial, &first) < 1.05 * trial.task.tolerance);
+    accel_close(accel);
+
+    trial.options = (AccelOptions){.threads = 3, .memory_bytes = 36 << 20}; /* rows get dropped */
+    Fit again = trial_fit(&trial);
+    assert_same(&again, &first, trial.task.count);
+    fit_clear(&again);
+    fit_clear(&first);
+    trial_free(&trial);
+}
+
+/* A device whose 16 bits are the CPU's floats on rows that the test has rounded. */
+static const AccelPlugin *real_plugin;
+static AccelMatrix coarse_rows;
+
+static AccelData *load_coarsely(AccelDevice *device, const AccelMatrix *x,
+                                const AccelKernel *kernel, AccelPrecision precision,
+                                AccelError *error)
+{
+    bool coarse = precision == ACCEL_INT16;
+    return real_plugin->load(device, coarse ? &coarse_rows : x, kernel,
+                             coarse ? ACCEL_FLOAT32 : precision, error);
+}
+
+static Fit fit_coarsely(const Trial *trial, double step)
+{
+    Accel *cpu = open_cpu(NULL), card = *cpu;
+    AccelPlugin plugin = *(real_plugin = cpu->plugin);
+    plugin.load = load_coarsely;
+    card.plugin = &plugin;
+    card.info.int16 = true;
+    card.info.abilities &= ~ABILITY_HOST;
+
+    coarse_rows = sample_dense(&trial->x, false);
+    for (size_t at = 0; at < matrix_length(&coarse_rows); at++)
+        ((double *)coarse_rows.value)[at] = step * round(coarse_rows.value[at] / step);
+    Fit fit;
+    Fault fault;
+    if (!trial_run(trial, &card, NULL, &fit, &fault))
+        fail_msg("%s", fault.message);
+    sample_free(&coarse_rows);
+    accel_close(cpu);
+    return fit;
+}
+
+static void a_coarse_device_is_corrected_in_every_type(void **state)
+{
+    (void)state;
+    for (SvmType type = SVM_C_SVC; type <= SVM_NU_SVR; type++) {
+        Trial trial = trial_new(&MIDDLING, type, ACCEL_RBF, type);
+        Fit fit = fit_coarsely(&trial, 0.002);
+        assert_int_equal(fit.precision, ACCEL_INT16);
+        assert_optimal(&trial, &fit);
+        if (type == SVM_C_SVC)
+            assert_true(true_gap(&trial, &fit) < trial.task.tolerance);
+        fit_clear(&fit);
+        trial_free(&trial);
+    }
+}
+
+static void a_device_that_is_too_coarse_gives_way_to_floats(void **state)
+{
+    (void)state;
+    Trial trial = trial_new(&MIDDLING, SVM_C_SVC, ACCEL_RBF, 1);
+    Fit fit = fit_coarsely(&trial, 1);
+    assert_int_equal(fit.precision, ACCEL_FLOAT32);
+    assert_optimal(&trial, &fit);
+    fit_clear(&fit);
+    trial_free(&trial);
+}
+
+static void values_shared_between_fits_change_no_bit(void **state)
+{
+    (void)state;
+    Trial trial = trial_new(&EMBEDDED, SVM_C_SVC, ACCEL_RBF, 2);
+    Fit whole = trial_fit(&trial);
+    trial.task.count = 290;
+    Fit part = trial_fit(&trial);
+
+    Accel *accel = open_cpu(NULL);
+    Fault fault;
+    Gram *gram = gram_new(accel, &trial.x, &trial.kernel, PRECISION_AUTO, &fault);
+    assert_non_null(gram);
+    fit_share(gram, &trial.task, trial.rows, (uint64_t[]){0, 70, 70, 290, 400}, 4);
+    /* The first reads the shared groups, and the last inherits the rows that the second kept. */
+    for (size_t turn = 0; turn < 3; turn++) {
+        trial.task.count = turn == 1 ? EMBEDDED.rows : 290;
+        Fit fit;
+        assert_true(smo_fit(gram, &trial.task, NULL, &fit, &fault));
+        assert_same(&fit, turn == 1 ? &whole : &part, trial.task.count);
+        fit_clear(&fit);
+    }
+    gram_free(gram);
+    accel_close(accel);
+    fit_clear(&whole);
+    fit_clear(&part);
+    trial_free(&trial);
+}
+
+static void leaps_keep_the_bounds_and_the_sums(void **state)
+{
+    (void)state;
+    for (SvmType type = SVM_EPSILON_SVR; type <= SVM_NU_SVR; type++) {
+        Trial trial =
+            trial_new(&(SampleShape){"", 1100, 8, 1, VALUES_REAL, false}, type, ACCEL_RBF, 5);
+        trial.kernel.gamma = 0.5;
+        trial.task.c = 30;
+        trial.task.nu = 0.2;
+        Fit fit = trial_fit(&trial);
+        size_t free = 0;
+        for (size_t i = 0; i < trial.task.count; i++)
+            free += fit.coef[i] != 0 && fabs(fit.coef[i]) < trial.task.c;
+        assert_true(free > 512); /* more than a working set, or there would be no leap */
+        assert_optimal(&trial, &fit);
+        fit_clear(&fit);
+        trial_free(&trial);
+    }
+}
+
+static void the_highest_grades_are_picked(void **state)
+{
+    (void)state;
+    Random random = {1};
+    for (size_t trial = 0; trial < 300; trial++) {
+        uint8_t grade[600];
+        uint32_t picked[100];
+        size_t count = random_below(&random, 600), wanted = random_below(&random, 100), graded = 0;
+        for (size_t i = 0; i < count; i++)
+            graded +=
+                (grade[i] = random_below(&random, 2 + trial % 255) * (trial % 7 ? 1 : 255)) > 0;
+        size_t found = pick_by_grade(grade, count, wanted, picked);
+        assert_int_equal(found, smaller(wanted, graded));
+        uint8_t lowest = TOP_GRADE;
+        for (size_t k = 0; k < found; k++) {
+            assert_true(grade[picked[k]] > 0);
+            lowest = smaller(lowest, grade[picked[k]]);
+            grade[picked[k]] = 0;
+        }
+        for (size_t i = 0; i < count; i++)
+            assert_true(grade[i] <= lowest);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    (void)argc;
+    host_limit_spinning(argv);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(wide_rows_close_the_true_gap_with_any_threads_and_memory),
+        cmocka_unit_test(a_coarse_device_is_corrected_in_every_type),
+        cmocka_unit_test(a_device_that_is_too_coarse_gives_way_to_floats),
+        cmocka_unit_test(values_shared_between_fits_change_no_bit),
+        cmocka_unit_test(leaps_keep_the_bounds_and_the_sums),
+        cmocka_unit_test(the_highest_grades_are_picked),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
