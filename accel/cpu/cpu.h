@@ -71,6 +71,7 @@ struct AccelData {
     TileShape shape;
     Packer *pack_tile, *pack_panel;
     double per_step; /* for integers: turns a value into one */
+    Buffer encoded;  /* if not empty, every row as words */
 
     /* In the dense layout, the features are all columns from the first that is used. */
     size_t first_column;
@@ -81,7 +82,6 @@ struct AccelData {
     Buffer feature; /* uint32_t, by column */
     size_t common, rare;
     double row_nonzeros; /* on average */
-    Buffer encoded;      /* if not empty, every row as words */
 
     SharedValues shared;
     RowCache *_Atomic spare_cache; /* which one problem leaves for the next */

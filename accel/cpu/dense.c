@@ -2,10 +2,14 @@
 
 #include <stdalign.h>
 
+#include "accel/cpu/gather.h"
 #include "accel/cpu/scan.h"
 
 enum {
-    PIECE = 256 /* features that are converted at once; a whole number of words */
+    PIECE = 256, /* features that are converted at once; a whole number of words */
+    /* Rows of up to so many bytes are encoded ahead: they cost little room, and encoding one is
+     * mostly overhead. */
+    SHORT_ROW_BYTES = 256,
 };
 
 /* Of the rows' distances from the centre. */
@@ -29,15 +33,24 @@ static const double *read_piece(const AccelMatrix *x, size_t row, size_t first, 
     return copy;
 }
 
-SPECIALISED void spread_words(size_t size, char *to, size_t stride, const char *words, size_t count)
+SPECIALISED void spread_sized(size_t size, char *to, size_t stride, const char *words, size_t count)
 {
 #pragma GCC unroll 4
     for (size_t w = 0; w < count; w++)
         memcpy(to + w * stride, words + w * size, size);
 }
 
+static void spread_words(const AccelData *data, char *to, size_t stride, const char *words,
+                         size_t count)
+{
+    if (stride == data->kernels->word_bytes)
+        memcpy(to, words, count * stride);
+    else
+        BY_SIZE(data->kernels->word_bytes, spread_sized, to, stride, words, count);
+}
+
 /* Writes the row's words `stride` bytes apart, after a word for its term. */
-static void put_row(const AccelData *data, uint32_t row, char *words, size_t stride)
+static void encode_row(const AccelData *data, uint32_t row, char *words, size_t stride)
 {
     const CpuKernels *kernels = data->kernels;
     const double *centre = data->centre.bytes;
@@ -50,14 +63,37 @@ static void put_row(const AccelData *data, uint32_t row, char *words, size_t str
         alignas(64) double copy[PIECE], piece[PIECE];
         norm += kernels->encode(read_piece(&data->x, row, column, count, copy), centre + column,
                                 count, data->per_step, stride == size ? to : (char *)piece);
-        if (stride == size)
-            continue;
-        if (size == sizeof(float))
-            spread_words(sizeof(float), to, stride, (char *)piece, divide_up(count, per_word));
-        else
-            spread_words(sizeof(double), to, stride, (char *)piece, count);
+        if (stride != size)
+            spread_words(data, to, stride, (char *)piece, divide_up(count, per_word));
     }
     store_word(words, 0, size, curve_term(&data->shape.curve, norm));
+}
+
+static size_t row_bytes(const AccelData *data)
+{
+    return (1 + data->shape.words) * data->kernels->word_bytes;
+}
+
+static void put_row(const AccelData *data, uint32_t row, char *words, size_t stride)
+{
+    if (!data->encoded.bytes) {
+        encode_row(data, row, words, stride);
+        return;
+    }
+    spread_words(data, words, stride, (char *)data->encoded.bytes + row * row_bytes(data),
+                 1 + data->shape.words);
+}
+
+static bool encode_all(AccelData *data, AccelError *error)
+{
+    if (!buffer_reserve(&data->encoded, &data->device->budget, data->x.rows, row_bytes(data),
+                        error))
+        return false;
+#pragma omp parallel for num_threads(threads_for(data, 100.0 * (double)data->x.rows))
+    for (size_t r = 0; r < data->x.rows; r++)
+        encode_row(data, r, (char *)data->encoded.bytes + r * row_bytes(data),
+                   data->kernels->word_bytes);
+    return true;
 }
 
 static void pack_dense_tile(const AccelData *data, const uint32_t *rows, size_t count, void *tile)
@@ -76,10 +112,10 @@ static void pack_dense_tile(const AccelData *data, const uint32_t *rows, size_t 
 static void pack_dense_panel(const AccelData *data, const uint32_t *vectors, size_t count,
                              void *panel)
 {
-    size_t row_bytes = data->shape.panel_bytes / GROUP;
+    size_t size = row_bytes(data);
     for (size_t v = 0; v < count; v++)
-        put_row(data, vectors[v], (char *)panel + v * row_bytes, data->kernels->word_bytes);
-    memset((char *)panel + count * row_bytes, 0, (GROUP - count) * row_bytes);
+        put_row(data, vectors[v], (char *)panel + v * size, data->kernels->word_bytes);
+    memset((char *)panel + count * size, 0, (GROUP - count) * size);
 }
 
 /* LIBSVM's features begin at 1. */
@@ -152,9 +188,9 @@ bool dense_plan(AccelData *data, const AccelKernel *kernel, AccelPrecision preci
     shape->words = divide_up(feature_count(data), features_per_word(data));
     shape->panel_vectors = GROUP;
     shape->tile_bytes = (1 + shape->words) * LINE_BYTES;
-    shape->panel_bytes = (1 + shape->words) * GROUP * data->kernels->word_bytes;
+    shape->panel_bytes = GROUP * row_bytes(data);
     shape->curve = curve_of(kernel, data->per_step ? 1 / data->per_step : 1);
     data->pack_tile = pack_dense_tile;
     data->pack_panel = pack_dense_panel;
-    return true;
+    return row_bytes(data) > SHORT_ROW_BYTES || encode_all(data, error);
 }

@@ -16,7 +16,8 @@ static void measure_tile(const TileShape *shape, const void *tile, const void *p
 /* In units. */
 static inline Vec value_of(Curve curve, Vec measure)
 {
-    return vec_round(vec_min(vec_curve(ACCEL_RBF, curve, measure), vec_all(1)) * UINT16_MAX);
+    Vec value = vec_min(vec_curve(ACCEL_RBF, curve, measure), vec_all(1));
+    return (value * UINT16_MAX + ROUNDER) - ROUNDER;
 }
 
 static void store(const Curve *shared, const void *measures, size_t lines, char *const *out,

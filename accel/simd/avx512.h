@@ -27,14 +27,9 @@ static inline Vec vec_reciprocal(Vec x)
     return BY_PRECISION(_mm512_rcp14_ps, _mm512_rcp14_pd)(x);
 }
 
-static inline Vec vec_round(Vec x)
+static inline Vec vec_times_exp2(Vec x, Vec rounded)
 {
-    return BY_PRECISION(_mm512_roundscale_ps, _mm512_roundscale_pd)(x, _MM_FROUND_NO_EXC);
-}
-
-static inline Vec vec_times_exp2(Vec x, Vec n)
-{
-    return BY_PRECISION(_mm512_scalef_ps, _mm512_scalef_pd)(x, n);
+    return BY_PRECISION(_mm512_scalef_ps, _mm512_scalef_pd)(x, rounded - ROUNDER);
 }
 
 /* Unsigned bytes by signed bytes. With the intrinsic, GCC copies every sum twice a pass. */

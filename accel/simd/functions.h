@@ -4,9 +4,10 @@
 #include "accel/simd/curve.h"
 #include "accel/simd/simd.h"
 
-/* 2^u, for u up to about 0. No result is subnormal, as those are slow: in float32 tiny ones stop
- * at a floor, which is quickest, and in float64 they become 0. */
-static inline Vec vec_exp2(Vec u)
+/* 2^(scale x), for a product up to about 0 and a positive scale. No result is subnormal, as those
+ * are slow: in float32 tiny ones stop at a floor, which is quickest, and in float64 they become 0.
+ */
+static inline Vec vec_exp2(Vec x, real scale)
 {
 #if REAL_BITS == 32
     /* A minimax fit on [-1/2, 1/2], with a relative error under 1e-7. */
@@ -26,20 +27,21 @@ static inline Vec vec_exp2(Vec u)
                                  0.69314718055995,
                                  1};
 #endif
-    const Vec floor = vec_all(BY_PRECISION(-64, -1021));
-    u = vec_max(u, floor);
-    Vec whole = vec_round(u), fraction = u - whole, power = vec_all(TERMS[0]);
+    const Vec floor = vec_all(BY_PRECISION(-64, -1021) / scale);
+    x = vec_max(x, floor);
+    Vec rounded = x * scale + ROUNDER, fraction = x * scale - (rounded - ROUNDER);
+    Vec power = vec_all(TERMS[0]);
     UNROLLED
     for (size_t k = 1; k < sizeof TERMS / sizeof *TERMS; k++)
         power = power * fraction + TERMS[k];
-    power = vec_times_exp2(power, whole);
-    return BY_PRECISION(power, (Vec)((Bits)power & (u > floor)));
+    power = vec_times_exp2(power, rounded);
+    return BY_PRECISION(power, (Vec)((Bits)power & (x > floor)));
 }
 
 static inline Vec vec_tanh(Vec u)
 {
     Bits sign = (Bits)u & (Bits)vec_all(-0.0F);
-    Vec decay = vec_exp2((Vec)((Bits)u ^ sign) * (real)(-2 * M_LOG2E));
+    Vec decay = vec_exp2(-(Vec)((Bits)u ^ sign), (real)(2 * M_LOG2E));
     return (Vec)((Bits)((1 - decay) / (1 + decay)) | sign);
 }
 
@@ -60,7 +62,7 @@ SPECIALISED Vec vec_curve(AccelKernelType type, Curve curve, Vec measure)
     Vec u = measure * (real)curve.scale;
     switch (type) {
     case ACCEL_RBF:
-        return vec_exp2(u);
+        return vec_exp2(measure, (real)curve.scale);
     case ACCEL_POLY:
         return vec_power(u + (real)curve.shift, curve.degree);
     case ACCEL_SIGMOID:

@@ -8,8 +8,7 @@
  *     vec_max, vec_min    lane by lane; neither argument is a NaN
  *     vec_largest         the largest lane
  *     vec_reciprocal      to eleven bits or better
- *     vec_round           to the nearest integer; the argument is small
- *     vec_times_exp2      x * 2^n for a whole n, where the result is a normal number
+ *     vec_times_exp2      x * 2^n, given n + ROUNDER, where the result is a normal number
  *     INTEGERS_PER_WORD   how many features of 0 to 255 a 32-bit lane holds; 0 if that is no gain
  *     words_dot           adds the products of two lanes' integers to a 32-bit sum
  *
@@ -34,6 +33,9 @@ typedef double real;
 typedef int64_t real_bits;
 #define BY_PRECISION(for_float, for_double) for_double
 #endif
+
+/* Adding this leaves a small number's nearest integer in the low bits of the sum. */
+#define ROUNDER BY_PRECISION(0x1.8p23F, 0x1.8p52)
 
 typedef real Vec __attribute__((vector_size(SIMD_BYTES), may_alias));
 typedef real_bits Bits __attribute__((vector_size(SIMD_BYTES), may_alias));

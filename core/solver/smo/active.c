@@ -4,9 +4,6 @@
 
 #include "core/base/memory.h"
 
-/* The device repacks the rows that stay, so fewer than this share are not worth setting aside. */
-static const double LEAST_SHARE = 0.2;
-
 enum {
     LEAST_THREADED_ROWS = 4096
 };
@@ -146,7 +143,7 @@ bool active_shrink(ActiveRows *active, Fault *fault)
     for (size_t a = 0; a < active->count; a++)
         leaving += active_at_rest(active, extremes, a);
     size_t staying = active->count - leaving;
-    if ((double)leaving < LEAST_SHARE * (double)active->count || staying == 0)
+    if ((double)leaving < LEAST_RESTING_SHARE * (double)active->count || staying == 0)
         return true;
 
     SetAside *batch = &active->batches[active->batch_count++];

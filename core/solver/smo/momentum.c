@@ -5,6 +5,7 @@
 
 enum {
     LEAST_SWEEP_SETS = 2,
+    IDLE_SWEEP_SETS = 8, /* while one set holds all free variables, and there is no leap to make */
     MOST_SETBACKS = 4,
     ABSORBERS = 128, /* variables that share what the bounds take from a group's sum */
 };
@@ -192,7 +193,7 @@ bool momentum_follow(Momentum *momentum, WorkingSet *set, Fault *fault)
         return true;
     Line line = measure_line(momentum);
     momentum->admitted = 0;
-    momentum->due = line.free;
+    momentum->due = line.free > set->count ? line.free : IDLE_SWEEP_SETS * set->count;
     double length = leap_length(momentum, &line, set->count);
     if (length > 0)
         return try_leap(momentum, set, length, fault);

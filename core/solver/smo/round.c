@@ -114,6 +114,11 @@ void host_rounds_restart(HostRounds *rounds)
     host_rounds_follow(rounds);
 }
 
+bool host_rounds_may_shrink(const HostRounds *rounds)
+{
+    return working_set_resting_share(&rounds->set) >= LEAST_RESTING_SHARE;
+}
+
 static size_t active_variables(const HostRounds *rounds)
 {
     return rounds->active->count * rounds->active->dual->variables.halves;

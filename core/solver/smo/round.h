@@ -14,6 +14,8 @@ void host_rounds_free(HostRounds *rounds);
  * offsets have been corrected. */
 void host_rounds_follow(HostRounds *rounds);
 void host_rounds_restart(HostRounds *rounds);
+/* Whether the last round saw enough rows at rest to try setting them aside. */
+bool host_rounds_may_shrink(const HostRounds *rounds);
 /* As AccelSmo's `round`, in at most `most_steps`. Kernel values are counted by the meter. */
 MUST_CHECK bool host_round(HostRounds *rounds, double tolerance, uint64_t most_steps,
                            AccelRound *round, Fault *fault);

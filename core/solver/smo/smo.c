@@ -176,7 +176,8 @@ static Outcome reach_goal(Smo *smo, bool shrink_soon, Fault *fault)
             if (outcome != SOLVED)
                 return outcome;
         }
-        if (smo->task->smo.shrinking && ++since_shrink >= period) {
+        if (smo->task->smo.shrinking && ++since_shrink >= period &&
+            (!smo->host || host_rounds_may_shrink(smo->host))) {
             if (!shrink(smo, fault))
                 return FAILED;
             since_shrink = 0;

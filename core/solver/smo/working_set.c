@@ -11,6 +11,10 @@ enum {
     FALL
 };
 
+enum {
+    RESTING_SAMPLE = 256 /* rows */
+};
+
 /* A variable that has stayed once must move so many times as far as a fresh one to stay again. */
 static const double STALE_HANDICAP = 2;
 
@@ -258,4 +262,19 @@ void working_set_choose(WorkingSet *set, size_t size)
             if (sides[RISE].top + sides[FALL].top > 0)
                 admit_best(set, group, direction, (size - set->count) / sides_left);
     }
+}
+
+double working_set_resting_share(const WorkingSet *set)
+{
+    size_t stride = (set->active->count / RESTING_SAMPLE) | 1, sampled = 0, resting = 0;
+    for (size_t a = 0; a < set->active->count; a += stride, sampled++) {
+        bool rests = true;
+        for (size_t group = 0; group < dual_groups(dual_of(set)); group++) {
+            const Side *sides = set->sides[group];
+            rests &= (-set->active->f[a] - sides[RISE].bar[a] + sides[FALL].top < 0) &
+                     (set->active->f[a] - sides[FALL].bar[a] + sides[RISE].top < 0);
+        }
+        resting += rests;
+    }
+    return (double)resting / (double)sampled;
 }

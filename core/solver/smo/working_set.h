@@ -51,3 +51,5 @@ void working_set_note(WorkingSet *set, size_t position);
 double working_set_gap(WorkingSet *set);
 /* Chooses up to `size` variables, by that measurement. */
 void working_set_choose(WorkingSet *set, size_t size);
+/* By the same, about what share of the active rows are in no violating pair. */
+double working_set_resting_share(const WorkingSet *set);
