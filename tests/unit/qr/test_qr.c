@@ -1,6 +1,7 @@
 /* qr_train(), alone and in groups. */
 #include <unistd.h>
 
+#include "accel/qr.h"
 #include "core/gram/kernel_functions.h"
 #include "core/job/solvers/qr/task.h"
 #include "core/solver/qr/blas.h"
@@ -252,6 +253,34 @@ static bool wrong_householder(AccelDevice *device, double *block, size_t rows, s
     return true;
 }
 
+static bool no_householder(G_GNUC_UNUSED AccelDevice *device, G_GNUC_UNUSED double *block,
+                           G_GNUC_UNUSED size_t rows, G_GNUC_UNUSED size_t columns,
+                           G_GNUC_UNUSED size_t stride, G_GNUC_UNUSED double *tau,
+                           AccelError *error)
+{
+    return accel_fail(error, ACCEL_UNSUPPORTED, "left to the host");
+}
+
+/* The device keeps only the number of columns. */
+static AccelAscent *load_nothing(G_GNUC_UNUSED AccelDevice *device, G_GNUC_UNUSED const double *q,
+                                 G_GNUC_UNUSED size_t rows, size_t columns,
+                                 G_GNUC_UNUSED size_t stride, G_GNUC_UNUSED const double *e,
+                                 G_GNUC_UNUSED AccelError *error)
+{
+    return GSIZE_TO_POINTER(columns);
+}
+
+static bool wrong_sweep(AccelAscent *ascent, G_GNUC_UNUSED double step, const double *rw,
+                        double *head, G_GNUC_UNUSED AccelError *error)
+{
+    memcpy(head, rw, GPOINTER_TO_SIZE(ascent) * sizeof *head);
+    return true;
+}
+
+static void unload_nothing(G_GNUC_UNUSED AccelAscent *ascent)
+{
+}
+
 static void a_device_that_computes_wrongly_is_caught(void **state)
 {
     (void)state;
@@ -259,9 +288,10 @@ static void a_device_that_computes_wrongly_is_caught(void **state)
     g_auto(QrTask) task = make_task(200, false);
     task.settings.method = QR_DUAL_ASCENT;
     honest = accel->plugin;
-    AccelPlugin liars[] = {*honest, *honest};
+    AccelPlugin liars[] = {*honest, *honest, *honest};
     liars[0].rows = wrong_rows;
-    liars[1].householder = wrong_householder;
+    liars[1].qr = &(AccelQr){.householder = wrong_householder};
+    liars[2].qr = &(AccelQr){no_householder, load_nothing, wrong_sweep, .unload = unload_nothing};
     for (size_t l = 0; l < G_N_ELEMENTS(liars); l++) {
         accel->plugin = &liars[l];
         Fault fault;
