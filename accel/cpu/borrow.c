@@ -50,13 +50,13 @@ static bool complete_square(AccelProblem *problem, const Lookup *lookup, size_t 
     return true;
 }
 
-static bool pick_values(AccelProblem *problem, const uint32_t *places, const uint32_t *vectors,
-                        size_t count, char *const *out, AccelError *error)
+static bool pick_values(AccelProblem *problem, const RowCache *cache, const uint32_t *places,
+                        const uint32_t *vectors, size_t count, char *const *out, AccelError *error)
 {
     const AccelData *data = problem->data;
     RowList *active = &problem->active;
     Lookup lookup;
-    look_up(&lookup, problem->lender->cache, vectors, count, out);
+    look_up(&lookup, cache, vectors, count, out);
 #pragma omp parallel for num_threads(threads_for(data, (double)(count * active->count)))           \
     schedule(dynamic, 16)
     for (size_t v = 0; v < count; v++)
@@ -82,12 +82,13 @@ bool borrowed_rows(AccelProblem *problem, const uint32_t *vectors, size_t count,
     AccelProblem *lender = problem->lender;
     if (lender)
         lender->in_rounds = true;
+    RowCache *cache = lender && data->value_cost >= DEAR_COST ? reuse_follow(lender, error) : NULL;
     Buffer places = {0};
     bool kept =
-        lender && data->value_cost >= DEAR_COST && reuse_follow(lender, error) &&
+        cache &&
         buffer_reserve(&places, &data->device->budget, active->count, sizeof(uint32_t), error) &&
-        row_cache_covers(lender->cache, active, places.bytes);
-    bool done = kept ? pick_values(problem, places.bytes, vectors, count, out, error)
+        row_cache_covers(cache, active, places.bytes);
+    bool done = kept ? pick_values(problem, cache, places.bytes, vectors, count, out, error)
                      : data->rows(active, vectors, count, out, error);
     buffer_release(&places);
     return done;

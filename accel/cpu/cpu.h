@@ -98,6 +98,7 @@ struct AccelProblem {
     Buffer active_f;  /* double */
 
     RowCache *cache;
+    RowCache *excerpt;    /* NULL, or the active rows' small part of it */
     AccelProblem *lender; /* whose cache this problem may read */
     RowList strangers;    /* the active rows that are not vectors in that cache */
     bool in_rounds;       /* these active rows have a borrower, so their vectors will come again */

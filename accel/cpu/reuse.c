@@ -87,7 +87,7 @@ static bool inherit(AccelProblem *problem)
                                             problem->count, sizeof(uint32_t), &(AccelError){0});
 }
 
-bool reuse_follow(AccelProblem *problem, AccelError *error)
+static bool follow(AccelProblem *problem, AccelError *error)
 {
     AccelData *data = problem->data;
     const RowList *active = &problem->active;
@@ -107,6 +107,27 @@ bool reuse_follow(AccelProblem *problem, AccelError *error)
     return problem->followed;
 }
 
+RowCache *reuse_follow(AccelProblem *problem, AccelError *error)
+{
+    if (problem->followed && problem->excerpt && !problem->cache->overflowed)
+        return problem->excerpt;
+    row_cache_free(problem->excerpt);
+    problem->excerpt = NULL;
+    if (!follow(problem, error))
+        return NULL;
+
+    /* Whole rows are mostly skipped once few rows are active, and reading them is a waste. */
+    RowCache *cache = problem->cache;
+    if (problem->in_rounds && cache->span.count > FEW_ROWS + 2 * problem->active.count) {
+        problem->excerpt = row_cache_new(problem->data, error);
+        if (problem->excerpt && row_cache_excerpt(problem->excerpt, cache, &problem->active, error))
+            return problem->excerpt;
+    }
+    row_cache_free(problem->excerpt);
+    problem->excerpt = NULL;
+    return cache;
+}
+
 static void add_rows(RowList *span, char *const *rows, const double *coef, size_t count)
 {
     const AccelData *data = span->data;
@@ -121,12 +142,12 @@ static void add_rows(RowList *span, char *const *rows, const double *coef, size_
                                       (double *)span->sums.bytes + first * line);
 }
 
-static bool apply_from_cache(AccelProblem *problem, const uint32_t *vectors, const double *coef,
-                             size_t count, AccelError *error)
+static bool apply_from_cache(AccelProblem *problem, RowCache *cache, const uint32_t *vectors,
+                             const double *coef, size_t count, AccelError *error)
 {
-    RowCache *cache = problem->cache;
     double *sums = memset(cache->span.sums.bytes, 0, cache->span.count * sizeof *sums);
-    size_t batch = smaller(cache->capacity, MOST_FETCHED) / CHUNK * CHUNK;
+    size_t batch =
+        smaller(smaller(cache->capacity, problem->cache->capacity), MOST_FETCHED) / CHUNK * CHUNK;
     for (size_t first = 0; first < count; first += batch) {
         size_t some = smaller(batch, count - first);
         char *rows[MOST_FETCHED];
@@ -160,8 +181,9 @@ bool reusing_apply(AccelProblem *problem, const uint32_t *vectors, const double 
 {
     if (count == 0 || problem->active.count == 0)
         return true;
-    if (reuse_follow(problem, error))
-        return apply_from_cache(problem, vectors, coef, count, error);
+    RowCache *cache = reuse_follow(problem, error);
+    if (cache)
+        return apply_from_cache(problem, cache, vectors, coef, count, error);
     return problem->data->rows == tiles_rows && apply_afresh(problem, vectors, coef, count, error);
 }
 
@@ -173,4 +195,5 @@ void reuse_end(AccelProblem *problem)
         keeps_whole(data, data->x.rows))
         cache = atomic_exchange(&data->spare_cache, cache);
     row_cache_free(cache);
+    row_cache_free(problem->excerpt);
 }

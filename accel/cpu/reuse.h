@@ -6,9 +6,9 @@
 
 ApplyEngine reusing_apply;
 
-/* Returns whether the problem's cache now serves its active rows. If the data's engine cannot do
- * without one, the error says why not. */
-bool reuse_follow(AccelProblem *problem, AccelError *error);
+/* The cache that now serves the problem's active rows, or NULL. If the data's engine cannot do
+ * without one, the error says why there is none. */
+RowCache *reuse_follow(AccelProblem *problem, AccelError *error);
 
 /* Frees the problem's cache, or leaves it with the data for a later fold or value of c. */
 void reuse_end(AccelProblem *problem);

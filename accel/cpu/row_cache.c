@@ -152,6 +152,22 @@ static void clear_padding(const RowCache *cache, char *row)
     memset(row + used, 0, row_bytes(cache) - used);
 }
 
+static bool fill_rows(RowCache *cache, const uint32_t *vectors, size_t count, char *const *rows,
+                      AccelError *error)
+{
+    const AccelData *data = cache->span.data;
+    if (!cache->source)
+        return data->rows(&cache->span, vectors, count, rows, error);
+    char *wide[MOST_FETCHED];
+    if (!row_cache_fetch(cache->source, vectors, count, wide, error))
+        return false;
+#pragma omp parallel for num_threads(threads_for(data, (double)(count * cache->span.count)))
+    for (size_t v = 0; v < count; v++)
+        gather_values(data->kernels->value_bytes, rows[v], wide[v], cache->source->places.bytes,
+                      cache->span.count);
+    return true;
+}
+
 bool row_cache_fetch(RowCache *cache, const uint32_t *vectors, size_t count, char **rows,
                      AccelError *error)
 {
@@ -167,13 +183,34 @@ bool row_cache_fetch(RowCache *cache, const uint32_t *vectors, size_t count, cha
             missing_rows[misses++] = rows[v];
         }
     }
-    if (misses > 0 && !cache->span.data->rows(&cache->span, missing, misses, missing_rows, error)) {
+    if (misses > 0 && !fill_rows(cache, missing, misses, missing_rows, error)) {
         cache->filled = 0;
         return false;
     }
     for (size_t m = 0; m < misses; m++)
         clear_padding(cache, missing_rows[m]);
     return true;
+}
+
+bool row_cache_excerpt(RowCache *cache, RowCache *source, const RowList *list, AccelError *error)
+{
+    const uint32_t *rows = list->rows.bytes;
+    cache->source = source;
+    if (!buffer_reserve(&cache->places, budget_of(cache), list->count, sizeof *rows, error) ||
+        !row_cache_restart(cache, rows, list->count, error) ||
+        !row_cache_reserve(cache, larger(list->count, CHUNK) * row_bytes(cache), error))
+        return false;
+    for (size_t r = 0; r < list->count;) {
+        uint32_t stored[MOST_FETCHED];
+        char *ignored[MOST_FETCHED];
+        size_t count = 0;
+        for (; r < list->count && count < MOST_FETCHED; r++)
+            if (find_slot(source, rows[r]))
+                stored[count++] = rows[r];
+        if (!row_cache_fetch(cache, stored, count, ignored, error))
+            return false;
+    }
+    return row_cache_covers(cache, list, cache->places.bytes);
 }
 
 bool row_cache_fill_square(RowCache *cache, AccelError *error)

@@ -12,6 +12,8 @@ struct RowCache {
     Buffer place_of; /* uint32_t, by row of the matrix; valid only if the span has the row there */
     Buffer places;   /* uint32_t: in the span, of the rows last looked for */
 
+    RowCache *source; /* NULL, or a wider cache, from whose rows the missing ones are picked */
+
     Buffer values;
     Buffer slots;   /* CacheSlot */
     Buffer slot_of; /* uint32_t, by row of the matrix; valid only if that slot holds the row */
@@ -38,10 +40,15 @@ bool row_cache_covers(const RowCache *cache, const RowList *list, uint32_t *plac
  * cache->places holds their present places, and then their new ones. */
 MUST_CHECK bool row_cache_narrow(RowCache *cache, const RowList *list, AccelError *error);
 
+/* Makes this cache an excerpt of `source`: the list's rows against each other. source->places holds
+ * their places there, and must not change while the excerpt is in use. */
+MUST_CHECK bool row_cache_excerpt(RowCache *cache, RowCache *source, const RowList *list,
+                                  AccelError *error);
+
 /* The vector's stored row, or NULL. */
 const char *row_cache_find(const RowCache *cache, uint32_t vector);
 /* Points each of `rows` at its vector's values, and computes those that are missing. They stay
- * until the next fetch. `count` is at most the capacity and MOST_FETCHED. */
+ * until the next fetch. `count` is at most the capacity, its source's and MOST_FETCHED. */
 MUST_CHECK bool row_cache_fetch(RowCache *cache, const uint32_t *vectors, size_t count, char **rows,
                                 AccelError *error);
 /* Stores the row of every vector in the span, in an empty cache that has room for them. */

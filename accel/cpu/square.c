@@ -45,11 +45,18 @@ static void copy_shared(const RowList *list, size_t first, size_t end, char *out
 {
     size_t size = list->data->kernels->value_bytes;
     uint32_t places[MOST_ROWS];
-    for (size_t r = first; r < end; r++)
+    bool in_order = true;
+    for (size_t r = first; r < end; r++) {
         places[r - first] = member_at(list, r)->place;
-    for (size_t r = first; r < end; r++)
-        gather_values(size, out + r * stride + first * size, member_at(list, r)->values, places,
-                      end - first);
+        in_order &= places[r - first] == r - first;
+    }
+    for (size_t r = first; r < end; r++) {
+        char *to = out + r * stride + first * size;
+        if (in_order)
+            memcpy(to, member_at(list, r)->values, (end - first) * size);
+        else
+            gather_values(size, to, member_at(list, r)->values, places, end - first);
+    }
 }
 
 SPECIALISED void mirror_sized(size_t size, char *out, size_t stride, size_t first, size_t end,

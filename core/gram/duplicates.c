@@ -19,15 +19,22 @@ static inline uint64_t entry_hash(double value, ColumnKey key)
     return (bits & UINT32_MAX) * key.low + (bits >> 32) * key.high;
 }
 
+static inline ColumnKey key_of(size_t column)
+{
+    uint64_t bits = random_mix(column + 1);
+    return (ColumnKey){bits, bits >> 32};
+}
+
+/* `keys` serves dense rows. */
 static uint32_t row_hash(const AccelMatrix *x, size_t row, const ColumnKey *keys)
 {
     uint64_t hash = 0, first = row_start(x, row);
     if (matrix_is_dense(x))
         for (size_t i = 0; i < dense_width(x); i++)
-            hash += entry_hash(stored_value(x, first + i), keys[x->first_column + i]);
+            hash += entry_hash(stored_value(x, first + i), keys[i]);
     else
         for (RowEntry entry = row_entries(x, row); next_entry(&entry);)
-            hash += entry_hash(entry.value, keys[entry.column]);
+            hash += entry_hash(entry.value, key_of(entry.column));
     return random_mix(hash);
 }
 
@@ -47,15 +54,14 @@ uint32_t *find_first_copies(const AccelMatrix *x, unsigned threads, Fault *fault
         slots *= 2;
     AUTO_FREE uint32_t *hash = TRY_ZEROS(uint32_t, x->rows, fault);
     AUTO_FREE uint32_t *table = TRY_ZEROS(uint32_t, slots, fault); /* a row plus 1 */
-    AUTO_FREE ColumnKey *keys = TRY_ARRAY(ColumnKey, x->columns, fault);
+    size_t width = matrix_is_dense(x) ? dense_width(x) : 0;
+    AUTO_FREE ColumnKey *keys = TRY_ARRAY(ColumnKey, width, fault);
     uint32_t *first_copy = hash && table && keys ? TRY_ZEROS(uint32_t, x->rows, fault) : NULL;
     if (!first_copy)
         return NULL;
 
-    for (size_t c = 0; c < x->columns; c++) {
-        uint64_t bits = random_mix(c + 1);
-        keys[c] = (ColumnKey){bits, bits >> 32};
-    }
+    for (size_t i = 0; i < width; i++)
+        keys[i] = key_of(i);
 #pragma omp parallel for num_threads(threads)
     for (size_t r = 0; r < x->rows; r++)
         hash[r] = row_hash(x, r, keys);

@@ -8,7 +8,8 @@
 #include "core/solver/smo/momentum.h"
 #include "core/solver/smo/newton_steps.h"
 
-/* The other rows move the gradients as soon as a round ends, so a round aims only this low. */
+/* The other rows move the gradients as soon as a round ends, so a round aims only this low. The
+ * fewer they are, the lower it aims. */
 static const double GAP_SHARE = 0.35;
 /* A set that holds every active variable aims as low as the local solver's precision allows. */
 static const double WHOLE_GAP_SHARE = 0.005;
@@ -183,7 +184,8 @@ static double local_goal(const HostRounds *rounds, double gap, double tolerance)
     size_t count = rounds->local.count;
     if (rounds->value_size == sizeof(double) && count == all->halves * all->rows)
         return EXACT_GAP_SHARE * gap;
-    double share = count == active_variables(rounds) ? WHOLE_GAP_SHARE : GAP_SHARE;
+    double outside = 1 - (double)count / (double)active_variables(rounds);
+    double share = fmax(WHOLE_GAP_SHARE, GAP_SHARE * outside * outside);
     return fmax(share * gap, TOLERANCE_SHARE * tolerance);
 }
 

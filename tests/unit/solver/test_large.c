@@ -146,6 +146,21 @@ static void values_shared_between_fits_change_no_bit(void **state)
     trial_free(&trial);
 }
 
+static void rows_kept_while_most_are_set_aside_change_no_bit(void **state)
+{
+    (void)state;
+    Trial trial = trial_new(&(SampleShape){"", 3300, 240, 1, VALUES_REAL, false}, SVM_ONE_CLASS,
+                            ACCEL_RBF, 4);
+    trial.task.nu = 0.04;
+    Fit roomy = trial_fit(&trial);
+    trial.options.memory_bytes = 7 << 20; /* too little to keep any */
+    Fit cramped = trial_fit(&trial);
+    assert_same(&roomy, &cramped, trial.task.count);
+    fit_clear(&roomy);
+    fit_clear(&cramped);
+    trial_free(&trial);
+}
+
 static void leaps_keep_the_bounds_and_the_sums(void **state)
 {
     (void)state;
@@ -199,6 +214,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_coarse_device_is_corrected_in_every_type),
         cmocka_unit_test(a_device_that_is_too_coarse_gives_way_to_floats),
         cmocka_unit_test(values_shared_between_fits_change_no_bit),
+        cmocka_unit_test(rows_kept_while_most_are_set_aside_change_no_bit),
         cmocka_unit_test(leaps_keep_the_bounds_and_the_sums),
         cmocka_unit_test(the_highest_grades_are_picked),
     };
