@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <math.h>
 #include <omp.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -87,10 +88,19 @@ unsigned host_task_limit(void)
     return (unsigned)fmin(limit, UINT_MAX);
 }
 
+static char processor_name[64] = "CPU";
+
+static void read_processor_name(void)
+{
+    find_line("/proc/cpuinfo", "model name\t: ", processor_name, sizeof processor_name);
+}
+
+/* Reading it takes longer than a small fit. */
 void host_processor_name(char *name, size_t size)
 {
-    if (!find_line("/proc/cpuinfo", "model name\t: ", name, size))
-        snprintf(name, size, "CPU");
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_processor_name);
+    snprintf(name, size, "%s", processor_name);
 }
 
 /* Touching fresh memory a small page at a time can cost more than the arithmetic done on it. */
@@ -110,8 +120,9 @@ void host_limit_spinning(char **argv)
 {
     if (getenv("GOMP_SPINCOUNT") || getenv("OMP_WAIT_POLICY"))
         return;
-    char program[PATH_MAX] = "";
+    char program[PATH_MAX] = "", spins[16];
+    snprintf(spins, sizeof spins, "%d", HOST_SPINS);
     if (readlink("/proc/self/exe", program, sizeof program - 1) > 0 &&
-        setenv("GOMP_SPINCOUNT", "5000", false) == 0)
+        setenv("GOMP_SPINCOUNT", spins, false) == 0)
         execv(program, argv);
 }

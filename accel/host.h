@@ -14,6 +14,9 @@ void host_processor_name(char *name, size_t size);
 void *host_allocate(size_t count, size_t item_size);
 #define BIG_ARRAY(type, count) ((type *)host_allocate((count) + 1, sizeof(type)))
 
+/* How often an idle thread looks for work before it sleeps. */
+#define HOST_SPINS 5000
+
 /* Call it first in a program that computes. It may start the program again.
  *
  * By default an idle OpenMP thread spins for some milliseconds. If other programs want the cores,

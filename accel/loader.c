@@ -63,17 +63,19 @@ Accel *accel_open(const char *id, const AccelOptions *options, AccelError *error
         return NULL;
     }
     const AccelPlugin *plugin = load_plugin(BACKENDS[backend].name, error);
-    if (!plugin)
-        return NULL;
+    const char *colon = strchr(id, ':');
+    return plugin ? accel_open_plugin(plugin, colon ? colon + 1 : "", options, error) : NULL;
+}
 
+Accel *accel_open_plugin(const AccelPlugin *plugin, const char *unit, const AccelOptions *options,
+                         AccelError *error)
+{
     Accel *accel = host_new(1, sizeof *accel, error);
     if (!accel)
         return NULL;
-    const char *colon = strchr(id, ':');
     accel->plugin = plugin;
     accel->host_threads = options && options->threads ? options->threads : host_threads();
-    accel->device = plugin->open(colon ? colon + 1 : "", options ? options : &(AccelOptions){0},
-                                 &accel->info, error);
+    accel->device = plugin->open(unit, options ? options : &(AccelOptions){0}, &accel->info, error);
     if (!accel->device) {
         free(accel);
         return NULL;

@@ -14,6 +14,9 @@ typedef struct {
 
 /* Opens "cpu", "xrt:0", "cuda:1" and so on. `options` may be NULL. */
 MUST_CHECK Accel *accel_open(const char *id, const AccelOptions *options, AccelError *error);
+/* The same for a plug-in that is at hand. `unit` is what would follow the colon, or "". */
+MUST_CHECK Accel *accel_open_plugin(const AccelPlugin *plugin, const char *unit,
+                                    const AccelOptions *options, AccelError *error);
 void accel_close(Accel *accel);
 
 /* Describes up to `capacity` devices of all back ends that load here, and returns how many. A

@@ -9,5 +9,7 @@ accel = declare_dependency(
 plugins = []
 subdir('simd')
 subdir('cpu')
-subdir('xrt')
-subdir('gpu')
+if not library_only
+  subdir('xrt')
+  subdir('gpu')
+endif

@@ -18,19 +18,32 @@ foreach folder : ['program', 'wire', 'data', 'prepare', 'model', 'evaluate', 'pr
   subdir(folder)
 endforeach
 
-core_needs = [
-  solver, glib, jansson, libm, format_needs, cc.find_library('bz2'), cc.find_library('csv'),
-  dependency('libcrypto', version: '>= 1.1.1'),
+# What libsvmpool stands on.
+training_needs = [
+  solver, glib, jansson, libm,
   dependency('liblzma', version: '>= 5.2'),
-  dependency('yajl', version: '>= 2.1'),
   dependency('zlib', version: '>= 1.2.11'),
-  # Only their headers are needed. qr loads OpenBLAS when a job needs it.
   dependency('fmt', version: '>= 7.1').partial_dependency(compile_args: true, includes: true),
+]
+training_core = declare_dependency(
+  link_with: static_library('training', base_sources, data_sources, prepare_sources, model_sources,
+    libsvm_sources, evaluate_sources, predict_sources, job_sources, run_sources, train_sources,
+    search_sources, dependencies: training_needs),
+  dependencies: training_needs,
+)
+if library_only
+  subdir_done()
+endif
+
+core_needs = [
+  training_core, format_needs, cc.find_library('bz2'), cc.find_library('csv'),
+  dependency('libcrypto', version: '>= 1.1.1'),
+  dependency('yajl', version: '>= 2.1'),
+  # Only its header is needed. qr loads OpenBLAS when a job needs it.
   dependency('openblas', version: '>= 0.3.13').partial_dependency(compile_args: true, includes: true),
 ]
 core = declare_dependency(
-  link_with: static_library('core', base_sources, program_sources, wire_sources, data_sources,
-    prepare_sources, model_sources, format_sources, evaluate_sources, predict_sources, qr_sources,
-    job_sources, run_sources, train_sources, search_sources, dependencies: core_needs),
+  link_with: static_library('core', program_sources, wire_sources, upload_sources, format_sources,
+    qr_sources, service_job_sources, dependencies: core_needs),
   dependencies: core_needs,
 )

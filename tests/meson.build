@@ -17,3 +17,6 @@ if whole_project
   subdir('unit/service')
   subdir('fuzz')
 endif
+if has_library
+  subdir('unit/library')
+endif

@@ -27,7 +27,6 @@ const char SVM_TRAIN_USAGE[] =
     "  -q          print only cross-validation scores, warnings and errors\n"
     "Trains in this process, or on the pool if SVMPOOL_URL is set.\n";
 
-/* Weights for one label multiply, as in LIBSVM. */
 static bool add_class_weight(json_t *weights, const Flags *flags, Fault *fault)
 {
     const char *label = flags->name + strlen("-w");
@@ -39,45 +38,43 @@ static bool add_class_weight(json_t *weights, const Flags *flags, Fault *fault)
     g_autofree char *key = number_parse(label, label + strlen(label), &number)
                                ? g_strdup(number_text(number).text)
                                : g_utf8_make_valid(label, -1);
-    const json_t *earlier = json_object_get(weights, key);
-    json_object_set_new(weights, key,
-                        number_json(weight * (earlier ? json_number_value(earlier) : 1)));
+    libsvm_weigh_class(weights, key, weight);
     return true;
 }
 
 static bool apply_flag(Settings *settings, const Flags *flags, Fault *fault)
 {
+    struct svm_parameter *param = &settings->param;
     if (flags->name[1] == 'w')
         return add_class_weight(settings->class_weight, flags, fault);
     switch (strlen(flags->name) == 2 ? flags->name[1] : '?') {
     case 's':
-        return flag_integer(flags, SVM_C_SVC, SVM_NU_SVR, &settings->type, fault);
+        return flag_integer(flags, SVM_C_SVC, SVM_NU_SVR, &param->svm_type, fault);
     case 't':
-        return flag_integer(flags, ACCEL_LINEAR, ACCEL_PRECOMPUTED, &settings->kernel, fault);
+        return flag_integer(flags, ACCEL_LINEAR, ACCEL_PRECOMPUTED, &param->kernel_type, fault);
     case 'd':
-        return flag_integer(flags, 0, INT_MAX, &settings->degree, fault);
+        return flag_integer(flags, 0, INT_MAX, &param->degree, fault);
     case 'h':
-        return flag_integer(flags, 0, 1, &settings->shrinking, fault);
+        return flag_integer(flags, 0, 1, &param->shrinking, fault);
     case 'b':
-        return flag_integer(flags, 0, 1, &settings->probability, fault);
+        return flag_integer(flags, 0, 1, &param->probability, fault);
     case 'v':
         return flag_integer(flags, 2, INT_MAX, &settings->folds, fault);
     case 'g':
-        return flag_number(flags, &settings->gamma, fault);
+        return flag_number(flags, &param->gamma, fault);
     case 'r':
-        return flag_number(flags, &settings->coef0, fault);
+        return flag_number(flags, &param->coef0, fault);
     case 'c':
-        return flag_number(flags, &settings->c, fault);
+        return flag_number(flags, &param->C, fault);
     case 'n':
-        return flag_number(flags, &settings->nu, fault);
+        return flag_number(flags, &param->nu, fault);
     case 'p':
-        return flag_number(flags, &settings->epsilon, fault);
+        return flag_number(flags, &param->p, fault);
     case 'e':
-        return flag_number(flags, &settings->tolerance, fault);
+        return flag_number(flags, &param->eps, fault);
     case 'm':
-        return flag_number(flags, &settings->cache_mb, fault) &&
-               (settings->cache_mb > 0 ||
-                fault_set(fault, ERR_USAGE, "-m takes a positive number"));
+        return flag_number(flags, &param->cache_size, fault) &&
+               (param->cache_size > 0 || fault_set(fault, ERR_USAGE, "-m takes a positive number"));
     default:
         return flag_unknown(flags, fault);
     }
@@ -86,14 +83,8 @@ static bool apply_flag(Settings *settings, const Flags *flags, Fault *fault)
 bool settings_parse(Settings *settings, char **argv, Fault *fault)
 {
     *settings = (Settings){
-        .type = SVM_C_SVC,
-        .kernel = ACCEL_RBF,
-        .degree = 3,
-        .c = 1,
-        .nu = 0.5,
-        .epsilon = 0.1,
-        .tolerance = 0.001,
-        .shrinking = 1,
+        .param = {SVM_C_SVC, ACCEL_RBF, .degree = 3, .C = 1, .nu = 0.5, .p = 0.1, .eps = 0.001,
+                  .shrinking = 1},
         .class_weight = json_object(),
     };
     Flags flags = {.next = argv + 1};
@@ -136,7 +127,7 @@ static void add_class_weights(json_t *job, const Settings *settings, const json_
     const char *label;
     json_t *weight;
     json_object_foreach (settings->class_weight, label, weight) {
-        if (settings->type != SVM_C_SVC)
+        if (settings->param.svm_type != SVM_C_SVC)
             note("warning: -w%s is ignored, as in LIBSVM: only C-SVC weighs classes", label);
         else if (!has_class(dataset, label))
             note("warning: -w%s is ignored: no row has that label", label);
@@ -147,44 +138,26 @@ static void add_class_weights(json_t *job, const Settings *settings, const json_
         json_object_set(job, "class_weight", weights);
 }
 
-static void add_number(json_t *job, bool applies, const char *key, double value)
-{
-    if (applies)
-        json_object_set_new(job, key, number_json(value));
-}
-
 static void add_folds(json_t *job, const Settings *settings, const json_t *dataset)
 {
     double rows = number_at(dataset, "rows");
     if (settings->folds > rows)
         note("warning: there are only %.0f rows, so each is a fold of its own", rows);
-    add_number(job, settings->folds, "folds", MIN(settings->folds, rows));
+    if (settings->folds)
+        json_object_set_new(job, "folds", number_json(MIN(settings->folds, rows)));
 }
 
 json_t *settings_job(const Settings *settings, const json_t *dataset)
 {
-    SvmType type = settings->type;
-    AccelKernelType kernel = settings->kernel;
+    struct svm_parameter param = settings->param;
     double highest_index = number_at(dataset, "base") + number_at(dataset, "features") - 1;
-    const char *id = json_text(dataset, "id");
+    if (param.gamma == 0)
+        param.gamma = 1 / MAX(highest_index, 1);
+    param.probability &= !settings->folds;
 
-    json_t *job = json_pack("{ss ss ss ss ss ss sf sb sb}",          //
-                            "dataset", id ? id : "local",            //
-                            "type", SVM_TYPE_NAMES[type],            //
-                            "conventions", "libsvm",                 //
-                            "solver", "smo",                         //
-                            "kernel", KERNEL_FUNCTIONS[kernel].name, //
-                            "scale", "none",                         //
-                            "tolerance", settings->tolerance,        //
-                            "shrinking", settings->shrinking,        //
-                            "probability", settings->probability && !settings->folds);
-    add_number(job, kernel_takes(kernel, TAKES_GAMMA), "gamma",
-               settings->gamma != 0 ? settings->gamma : 1 / MAX(highest_index, 1));
-    add_number(job, kernel == ACCEL_POLY, "degree", settings->degree);
-    add_number(job, kernel_takes(kernel, TAKES_COEF0), "coef0", settings->coef0);
-    add_number(job, type == SVM_C_SVC || svm_is_regression(type), "c", settings->c);
-    add_number(job, type != SVM_C_SVC && type != SVM_EPSILON_SVR, "nu", settings->nu);
-    add_number(job, type == SVM_EPSILON_SVR, "epsilon", settings->epsilon);
+    json_t *job = libsvm_job(&param);
+    const char *id = json_text(dataset, "id");
+    json_object_set_new(job, "dataset", json_string(id ? id : "local"));
     add_class_weights(job, settings, dataset);
     add_folds(job, settings, dataset);
     return job;

@@ -2,22 +2,12 @@
 #pragma once
 
 #include "core/job/spec.h"
+#include "library/libsvm/job.h"
 
 typedef struct {
-    int type;   /* an SvmType */
-    int kernel; /* an AccelKernelType */
-    int degree;
-    double gamma; /* 0: one over the highest index */
-    double coef0;
-    double c;
-    double nu;
-    double epsilon;
-    double tolerance;
-    double cache_mb; /* checked, and without effect */
-    int shrinking;
-    int probability;
-    int folds;            /* 0: train a model */
-    json_t *class_weight; /* from label to weight */
+    struct svm_parameter param; /* a gamma of 0 is one over the highest index */
+    int folds;                  /* 0: train a model */
+    json_t *class_weight;       /* from label to weight */
     bool quiet;
 
     const char *training_file;
@@ -31,7 +21,5 @@ MUST_CHECK bool settings_parse(Settings *settings, char **argv, Fault *fault);
 void settings_clear(Settings *settings);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Settings, settings_clear)
 
-/* LIBSVM ignores what does not apply, and a job refuses it, so the job has only what applies.
- * Every such value is given, since the service's defaults differ. `dataset` is what the API
- * says of the training file. */
+/* `dataset` is what the API says of the training file. */
 json_t *settings_job(const Settings *settings, const json_t *dataset);

@@ -108,33 +108,9 @@ static bool train_on_pool(const Settings *settings, Trained *trained, Fault *fau
     return trained->model_text;
 }
 
-static void print_binary_model(SvmType type, bool weighted, const json_t *binary)
+static void print_text(const char *text)
 {
-    static const char *const IMPLIED[] = {
-        [SVM_C_SVC] = "nu",
-        [SVM_NU_SVC] = "C",
-        [SVM_EPSILON_SVR] = "nu",
-        [SVM_NU_SVR] = "epsilon",
-    };
-    printf("optimization finished, #iter = %.0f\n", number_at(binary, "iterations"));
-    if (IMPLIED[type] && !weighted)
-        printf("%s = %f\n", IMPLIED[type], number_at(binary, "implied"));
-    printf("obj = %f, rho = %f\n", number_at(binary, "objective"), number_at(binary, "rho"));
-    printf("nSV = %.0f, nBSV = %.0f\n", number_at(binary, "support_vectors"),
-           number_at(binary, "bounded"));
-}
-
-static void print_training(const Settings *settings, const json_t *result)
-{
-    SvmType type = settings->type;
-    /* Classes of unequal cost imply no nu. */
-    bool weighted = type == SVM_C_SVC && json_object_size(settings->class_weight);
-    size_t m;
-    json_t *binary;
-    json_array_foreach (json_object_get(result, "machines"), m, binary)
-        print_binary_model(type, weighted, binary);
-    if (svm_is_classifier(type))
-        printf("Total nSV = %.0f\n", number_at(result, "support_vectors"));
+    fputs(text, stdout);
 }
 
 static void print_validation(SvmType type, const json_t *metrics)
@@ -155,11 +131,12 @@ static bool train(const Settings *settings, Fault *fault)
     if (!(url && *url ? train_on_pool : train_here)(settings, &trained, fault))
         return false;
     if (settings->folds) {
-        print_validation(settings->type, json_at(trained.result, "cv.metrics"));
+        print_validation(settings->param.svm_type, json_at(trained.result, "cv.metrics"));
         return true;
     }
     if (!settings->quiet)
-        print_training(settings, trained.result);
+        libsvm_print_result(trained.result, settings->param.svm_type,
+                            json_object_size(settings->class_weight), print_text);
     return output_write(settings->model_file, trained.model_text, fault);
 }
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #define FMT_HEADER_ONLY
+#define FMT_ASSERT(condition, message) ((void)0) /* it would print and abort */
 #include <fmt/compile.h>
 
 NumberText number_text(double value)

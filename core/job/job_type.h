@@ -34,11 +34,22 @@ typedef struct {
     const struct SolverFunctions *functions;
 } Solver;
 
-/* The choices of "type" and "solver", in core/job/parameters.c. The last has no name. */
+/* The choices of "type" and "solver", in core/job/choices.c. The last has no name. */
 extern const JobType JOB_TYPES[];
 extern const Solver SOLVERS[];
 
 #define JOB_TYPE_AUTO 0
+
+/* The first rows of JOB_TYPES. */
+// clang-format off
+#define SVM_JOB_TYPES                            \
+    {"auto", &SVM_JOB, SVM_C_SVC},               \
+    {"c_svc", &SVM_JOB, SVM_C_SVC},              \
+    {"nu_svc", &SVM_JOB, SVM_NU_SVC},            \
+    {"one_class", &SVM_JOB, SVM_ONE_CLASS},      \
+    {"epsilon_svr", &SVM_JOB, SVM_EPSILON_SVR},  \
+    {"nu_svr", &SVM_JOB, SVM_NU_SVR}
+// clang-format on
 
 static inline const JobFunctions *job_functions(const JobSpec *spec)
 {

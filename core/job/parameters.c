@@ -2,31 +2,6 @@
 
 #include "core/job/job_type.h"
 
-extern const JobFunctions SVM_JOB, KMEANS_JOB, PROFILE_JOB, GRAPH_JOB, PREDICT_JOB;
-
-const JobType JOB_TYPES[] = {
-    [JOB_TYPE_AUTO] = {"auto", &SVM_JOB, SVM_C_SVC},
-    {"c_svc", &SVM_JOB, SVM_C_SVC},
-    {"nu_svc", &SVM_JOB, SVM_NU_SVC},
-    {"one_class", &SVM_JOB, SVM_ONE_CLASS},
-    {"epsilon_svr", &SVM_JOB, SVM_EPSILON_SVR},
-    {"nu_svr", &SVM_JOB, SVM_NU_SVR},
-    {"kmeans", &KMEANS_JOB, SVM_KMEANS},
-    {"profile", .functions = &PROFILE_JOB},
-    {"graph", .functions = &GRAPH_JOB},
-    {"predict", .functions = &PREDICT_JOB},
-    {0},
-};
-
-extern const struct SolverFunctions SMO_SOLVER, GILBERT_SOLVER, QR_SOLVER;
-
-const Solver SOLVERS[] = {
-    {"smo", &SMO_SOLVER},
-    {"gilbert", &GILBERT_SOLVER},
-    {"qr", &QR_SOLVER},
-    {0},
-};
-
 #define CLASSIFIERS "c_svc nu_svc"
 #define SVMS CLASSIFIERS " one_class epsilon_svr nu_svr"
 #define LEARNERS SVMS " kmeans"

@@ -11,7 +11,6 @@
 
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
-#define MAGIC "SVMPOOLM"
 #define VERSION 2 /* version 1 lacks only the flags after FLAG_PROBABILITY */
 #define MAX_COLUMNS ((uint64_t)ROW_MAX_INDEX + 1)
 
@@ -81,7 +80,7 @@ static Header header_of(const Model *draft)
 {
     const DecisionFunctions *functions = &draft->functions;
     Header header = {
-        .magic = MAGIC,
+        .magic = MODEL_MAGIC,
         .version = VERSION,
         .type = draft->type,
         .kernel = functions->kernel.type,
@@ -194,7 +193,7 @@ static const Header *read_header(SectionReader *reader, Fault *fault)
 {
     SectionReader whole = *reader;
     const Header *header = whole.left % 8 ? NULL : section_take(reader, 1, sizeof *header);
-    if (!header || memcmp(header->magic, MAGIC, sizeof header->magic) != 0)
+    if (!header || memcmp(header->magic, MODEL_MAGIC, sizeof header->magic) != 0)
         fault_corrupt_model(fault, "size or signature");
     else if (header->version < 1 || header->version > VERSION)
         fault_set(fault, ERR_MODEL_VERSION,
@@ -421,6 +420,11 @@ void model_free(Model *model)
     g_bytes_unref(storage->bytes);
     g_free(storage);
     g_free(model);
+}
+
+GBytes *model_bytes(const Model *model)
+{
+    return model->storage->bytes;
 }
 
 size_t model_memory(const Model *model)

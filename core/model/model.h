@@ -10,6 +10,7 @@
 #include "core/prepare/encoder.h"
 #include "core/solver/fit.h"
 
+#define MODEL_MAGIC "SVMPOOLM" /* its first bytes */
 #define MODEL_MAX_CLASSES 65536
 #define MODEL_DENSITY_MARKS 10
 #define MODEL_NO_ROW UINT32_MAX /* the source_row of a vector that training made up */
@@ -98,6 +99,9 @@ json_t *pair_json(const Labels *labels, Pair pair);
 Model *model_open(GBytes *bytes, Fault *fault);
 void model_free(Model *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Model, model_free)
+
+/* What it was opened from. */
+GBytes *model_bytes(const Model *model);
 
 /* The most that an open model comes to hold: its bytes, its unpacked vectors and its decider. */
 size_t model_memory(const Model *model);

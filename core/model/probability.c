@@ -227,3 +227,12 @@ void class_probabilities(const Model *model, const double *decision, double *scr
                      probability);
     }
 }
+
+size_t likeliest_class(const double *probability, size_t classes)
+{
+    size_t best = 0;
+    for (size_t c = 1; c < classes; c++)
+        if (probability[c] > probability[best])
+            best = c;
+    return best;
+}

@@ -46,3 +46,6 @@ void couple_pairs(size_t classes, const double *decision, const double *a, const
  * order of its labels. */
 void class_probabilities(const Model *model, const double *decision, double *scratch,
                          double *probability);
+
+/* In a tie it is the earliest. */
+size_t likeliest_class(const double *probability, size_t classes);

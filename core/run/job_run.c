@@ -75,14 +75,19 @@ bool run_load(JobRun *run, const RowSet *set, Fault *fault)
     return loaded;
 }
 
-static void run_clear(JobRun *run)
+JobRun run_begin(Workspace *workspace, const JobTask *task)
+{
+    return (JobRun){workspace,         task, task->spec, task->train, .warnings = json_array(),
+                    .began_s = now_s()};
+}
+
+void run_clear(JobRun *run)
 {
     classes_clear(&run->classes);
     row_set_clear(&run->rows);
     row_set_clear(&run->holdout);
     json_decref(run->warnings);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(JobRun, run_clear)
 
 static bool run_without_svm(JobRun *run, const JobFunctions *job, JobOutcome *outcome, Fault *fault)
 {
@@ -96,8 +101,7 @@ static bool run_without_svm(JobRun *run, const JobFunctions *job, JobOutcome *ou
 bool task_run(Workspace *workspace, const JobTask *task, JobOutcome *outcome, Fault *fault)
 {
     const JobFunctions *job = job_functions(task->spec);
-    g_auto(JobRun) run = {
-        workspace, task, task->spec, task->train, .warnings = json_array(), .began_s = now_s()};
+    g_auto(JobRun) run = run_begin(workspace, task);
     *outcome = (JobOutcome){0};
     if (!(job->stage ? run_without_svm(&run, job, outcome, fault)
                      : job->run(&run, outcome, fault))) {

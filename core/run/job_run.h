@@ -31,6 +31,10 @@ MUST_CHECK bool task_run(Workspace *workspace, const JobTask *task, JobOutcome *
 
 /* The rest is for the types of job. */
 
+JobRun run_begin(Workspace *workspace, const JobTask *task);
+void run_clear(JobRun *run);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(JobRun, run_clear)
+
 /* Fills in `classes`, `rows` and `holdout`. */
 MUST_CHECK bool run_select_rows(JobRun *run, Fault *fault);
 /* workspace_load(), timed. */

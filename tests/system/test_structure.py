@@ -7,7 +7,7 @@ from pathlib import Path
 
 from conftest import ROOT
 
-LAYERS = [{"hls"}, {"accel"}, {"core"}, {"server", "worker", "cli", "mpi"}]
+LAYERS = [{"hls"}, {"accel"}, {"core"}, {"library"}, {"server", "worker", "cli", "mpi"}]
 
 
 def included_folders():

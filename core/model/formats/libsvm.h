@@ -11,3 +11,8 @@ GBytes *libsvm_import(FILE *in, const Pace *pace, Fault *fault);
 GBytes *libsvm_import_text(const char *text, size_t size, Fault *fault);
 /* The most memory that an import of the stream may take. It reads the stream, and rewinds it. */
 size_t libsvm_import_memory(FILE *in);
+
+/* Reads as libsvm_import() does, and lends the model to `visit` without encoding it. It also takes
+ * the classifier of one class that LIBSVM writes for rows with one label. */
+typedef bool DraftVisitor(void *context, const Model *draft, Fault *fault);
+MUST_CHECK bool libsvm_read(FILE *in, DraftVisitor *visit, void *context, Fault *fault);

@@ -34,6 +34,7 @@ static const char *const KEY_NAMES[] = {"svm_type", "kernel_type", "degree",   "
 typedef struct {
     FILE *in;
     const Pace *pace;
+    bool allows_one_class;
     char *buffer; /* getline()'s */
     size_t buffer_size;
     TextLine line; /* within the buffer */
@@ -305,8 +306,9 @@ static bool read_header(Importer *importer)
     if (!split_header(importer) || !read_name(importer, KEY_SVM_TYPE, SVM_TYPE_NAMES, &type))
         return false;
     draft->type = type;
+    bool lone = importer->allows_one_class && svm_is_classifier(type);
     if (!read_kernel(importer) ||
-        !read_integers(importer, KEY_NR_CLASS, 1, 2,
+        !read_integers(importer, KEY_NR_CLASS, 1, lone ? 1 : 2,
                        svm_is_classifier(type) ? MODEL_MAX_CLASSES : 2) ||
         !read_integers(importer, KEY_TOTAL_SV, 1, 0, INT32_MAX))
         return false;
@@ -392,15 +394,22 @@ static bool read_vectors(Importer *importer)
     return true;
 }
 
+static bool read_draft(Importer *importer)
+{
+    bool whole = read_header(importer) && read_vectors(importer);
+    return ferror(importer->in) ? fault_errno(importer->fault, "cannot read the model") : whole;
+}
+
 GBytes *libsvm_import(FILE *in, const Pace *pace, Fault *fault)
 {
     g_auto(Importer) importer = {.in = in, .pace = pace, .fault = fault};
-    bool whole = read_header(&importer) && read_vectors(&importer);
-    if (ferror(in)) {
-        fault_errno(fault, "cannot read the model");
-        return NULL;
-    }
-    return whole ? model_encode(&importer.draft, NULL, fault) : NULL;
+    return read_draft(&importer) ? model_encode(&importer.draft, NULL, fault) : NULL;
+}
+
+bool libsvm_read(FILE *in, DraftVisitor *visit, void *context, Fault *fault)
+{
+    g_auto(Importer) importer = {in, &(Pace){0}, .allows_one_class = true, .fault = fault};
+    return read_draft(&importer) && visit(context, &importer.draft, fault);
 }
 
 GBytes *libsvm_import_text(const char *text, size_t size, Fault *fault)

@@ -1,7 +1,7 @@
-# svmpool-qr writes LIBSVM's format.
-format_sources = [files('libsvm_export.c', 'printer.c', 'to_bytes.c')]
+libsvm_sources = files('libsvm_export.c', 'libsvm_import.c', 'printer.c', 'to_bytes.c')
+format_sources = []
 format_needs = []
-if worker_only
+if not whole_project
   subdir_done()
 endif
 
@@ -20,7 +20,7 @@ onnx_messages = custom_target(
 format_needs += protobuf_c
 format_sources += [
   files(
-    'export.c', 'libsvm_import.c', 'onnx/classes.c', 'onnx/decisions.c', 'onnx/export.c',
+    'export.c', 'onnx/classes.c', 'onnx/decisions.c', 'onnx/export.c',
     'onnx/features.c', 'onnx/file.c', 'onnx/graph.c', 'onnx/matrix.c',
   ),
   onnx_messages,

@@ -1,0 +1,21 @@
+#include "core/job/job_type.h"
+
+extern const JobFunctions SVM_JOB, KMEANS_JOB, PROFILE_JOB, GRAPH_JOB, PREDICT_JOB;
+
+const JobType JOB_TYPES[] = {
+    SVM_JOB_TYPES,
+    {"kmeans", &KMEANS_JOB, SVM_KMEANS},
+    {"profile", .functions = &PROFILE_JOB},
+    {"graph", .functions = &GRAPH_JOB},
+    {"predict", .functions = &PREDICT_JOB},
+    {0},
+};
+
+extern const struct SolverFunctions SMO_SOLVER, GILBERT_SOLVER, QR_SOLVER;
+
+const Solver SOLVERS[] = {
+    {"smo", &SMO_SOLVER},
+    {"gilbert", &GILBERT_SOLVER},
+    {"qr", &QR_SOLVER},
+    {0},
+};

@@ -1,0 +1,93 @@
+#include "library/model.h"
+
+#include "core/base/memory.h"
+#include "core/model/centres.h"
+#include "library/call.h"
+#include "library/rows.h"
+
+G_STATIC_ASSERT((int)SVMPOOL_NU_SVR == SVM_NU_SVR && (int)SVMPOOL_PRECOMPUTED == ACCEL_PRECOMPUTED);
+
+static bool show_serials(SvmpoolModel *model, Fault *fault)
+{
+    const AccelMatrix *x = &model->opened->functions.vectors;
+    model->parts.support = model->support = TRY_ARRAY(uint32_t, x->rows, fault);
+    for (size_t v = 0; model->support && v < x->rows; v++)
+        model->support[v] = row_serial(x, v) - 1;
+    return model->support;
+}
+
+static bool show_vectors(SvmpoolModel *model, Fault *fault)
+{
+    const AccelMatrix *x = &model->opened->functions.vectors;
+    SvmpoolMatrix *shown = &model->parts.vectors;
+    shown->values = x->value32 ? (const void *)x->value32 : x->value;
+    shown->value_type = x->value32 ? SVMPOOL_FLOAT32 : SVMPOOL_FLOAT64;
+    if (matrix_is_dense(x))
+        return true;
+
+    size_t entries = matrix_length(x);
+    int64_t *column = model->columns = TRY_ARRAY(int64_t, entries, fault);
+    for (size_t at = 0; column && at < entries; at++)
+        column[at] = x->column[at] - model->opened->base;
+    shown->row_start = x->start;
+    shown->column = column;
+    shown->index_type = SVMPOOL_INT64;
+    return column;
+}
+
+static bool show_parts(SvmpoolModel *model, Fault *fault)
+{
+    const Model *opened = model->opened;
+    const DecisionFunctions *functions = &opened->functions;
+    model->parts = (SvmpoolParts){
+        .type = (SvmpoolType)opened->type,
+        .kernel = (SvmpoolKernel)functions->kernel.type,
+        .degree = functions->kernel.degree,
+        .gamma = functions->kernel.gamma,
+        .coef0 = functions->kernel.coef0,
+        .classes = functions->classes,
+        .labels = opened->labels.count ? opened->labels.value : NULL,
+        .class_start = functions->class_start,
+        .vectors = {functions->vectors.rows, model_columns(opened) - opened->base},
+        .support = opened->source_row,
+        .coefficients = functions->coef,
+        .rho = functions->rho,
+        .prob_a = opened->prob_a,
+        .prob_b = opened->prob_b,
+        .density_marks = opened->density_marks,
+    };
+    return (functions->kernel.type == ACCEL_PRECOMPUTED ? show_serials : show_vectors)(model,
+                                                                                       fault);
+}
+
+SvmpoolModel *public_model_open(GBytes *bytes, Fault *fault)
+{
+    g_autoptr(SvmpoolModel) model = TRY_ZEROS(SvmpoolModel, 1, fault);
+    if (!model)
+        return NULL;
+    model->opened = model_open(bytes, fault);
+    bool opened = model->opened && model_is_svm(model->opened, "use in this library", fault) &&
+                  show_parts(model, fault);
+    return opened ? g_steal_pointer(&model) : NULL;
+}
+
+void svmpool_model_free(SvmpoolModel *model)
+{
+    if (!model)
+        return;
+    model_free(model->opened);
+    free(model->report);
+    free(model->columns);
+    free(model->support);
+    free(model);
+}
+
+const char *svmpool_model_report(const SvmpoolModel *model)
+{
+    return model ? model->report : NULL;
+}
+
+const SvmpoolParts *svmpool_model_parts(const SvmpoolModel *model)
+{
+    return model ? &model->parts : NULL;
+}
