@@ -32,10 +32,17 @@ static size_t classes_to_count(const JobSpec *spec)
     return svm_is_classifier(spec->type) ? MAX_CLASSES : 2;
 }
 
+static bool defaults_follow_columns(const JobSpec *spec)
+{
+    return spec->scale != SCALE_NONE ||
+           (kernel_takes(spec->kernel.type, TAKES_GAMMA) && spec->gamma_rule == GAMMA_SCALE);
+}
+
 bool local_job_prepare(LocalJob *job, const Dataset *arrays, Call *call)
 {
     JobSpec *spec = job->spec;
-    job->rows = dataset_borrow(arrays, classes_to_count(spec), &call->fault);
+    job->rows =
+        dataset_borrow(arrays, classes_to_count(spec), defaults_follow_columns(spec), &call->fault);
     job->warnings = json_array();
     if (!job->rows || !job_spec_resolve(spec, job->rows, NULL, job->warnings, &call->fault))
         return false;
@@ -45,7 +52,8 @@ bool local_job_prepare(LocalJob *job, const Dataset *arrays, Call *call)
     if (!call_open_device(call, values * (mean_entries(x) + STEP_WORK)))
         return false;
     job->workspace = workspace_new(call->accel);
-    job->task = (JobTask){spec, job->rows, .monitor = {call_proceed, call}};
+    job->task =
+        (JobTask){spec, job->rows, .monitor = {call_proceed, call}, .skips_training_score = true};
     return true;
 }
 

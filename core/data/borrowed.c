@@ -6,18 +6,45 @@
 #include "core/base/memory.h"
 #include "core/data/class_counter.h"
 #include "core/data/spread.h"
+#include "core/data/statistics.h"
 
-bool matrix_check_finite(const AccelMatrix *x, Fault *fault)
+/* One pass that fills the vector unit. Zero times a value that is not finite is NaN. */
+static bool all_finite(const AccelMatrix *x, size_t *nonzeros)
 {
-    for (size_t row = 0; row < x->rows; row++) {
-        if (isfinite(row_norm(x, row)))
-            continue;
+    const size_t piece = 1 << 12; /* a float counts so many exactly */
+    bool finite = true;
+    for (uint64_t at = row_start(x, 0), last = row_start(x, x->rows); at < last; at += piece) {
+        uint64_t end = MIN(at + piece, last);
+        float count32 = 0;
+        double count = 0;
+        if (x->value32) {
+#pragma omp simd reduction(+ : count32)
+            for (uint64_t i = at; i < end; i++)
+                count32 += (x->value32[i] != 0 ? 1.0F : 0.0F) + 0 * x->value32[i];
+        } else {
+#pragma omp simd reduction(+ : count)
+            for (uint64_t i = at; i < end; i++)
+                count += (x->value[i] != 0 ? 1.0 : 0.0) + 0 * x->value[i];
+        }
+        finite &= !isnan(count + count32);
+        *nonzeros += finite ? (size_t)(count + count32) : 0;
+    }
+    return finite;
+}
+
+static bool refuse_not_finite(const AccelMatrix *x, Fault *fault)
+{
+    for (size_t row = 0; row < x->rows; row++)
         for (RowEntry entry = row_entries(x, row); next_entry(&entry);)
             if (!isfinite(entry.value))
                 return fault_set(fault, ERR_NOT_FINITE, "row %zu has the value %g", row + 1,
                                  entry.value);
-    }
-    return true;
+    return false;
+}
+
+bool matrix_check_finite(const AccelMatrix *x, Fault *fault)
+{
+    return all_finite(x, &(size_t){0}) || refuse_not_finite(x, fault);
 }
 
 static bool check_weights(const double *weight, size_t rows, Fault *fault)
@@ -68,7 +95,8 @@ static bool measure_spread(const AccelMatrix *x, Summary *summary, Fault *fault)
     return true;
 }
 
-Dataset *dataset_borrow(const Dataset *arrays, size_t max_classes, Fault *fault)
+Dataset *dataset_borrow(const Dataset *arrays, size_t max_classes, bool measures_columns,
+                        Fault *fault)
 {
     const AccelMatrix *x = &arrays->x;
     Summary summary = {
@@ -80,22 +108,26 @@ Dataset *dataset_borrow(const Dataset *arrays, size_t max_classes, Fault *fault)
         .positional = arrays->positional,
         .dense = arrays->dense,
     };
+    size_t nonzeros = 0;
     ClassCounter counter = {.max_classes = max_classes};
     Spool sections[SECTION_COUNT];
     sections_init(sections, NULL);
     bool sound = (x->rows || fault_set(fault, ERR_NO_ROWS, "there are no rows")) &&
-                 matrix_check_finite(x, fault) && check_weights(arrays->weight, x->rows, fault) &&
+                 (all_finite(x, &nonzeros) || refuse_not_finite(x, fault)) &&
+                 check_weights(arrays->weight, x->rows, fault) &&
                  count_classes(&counter, arrays->y, x->rows, fault) &&
                  class_counter_write(&counter, sections, fault) &&
-                 measure_spread(x, &summary, fault);
+                 (!measures_columns || measure_spread(x, &summary, fault));
     Dataset *dataset = sound ? dataset_from_sections(&summary, sections, NULL, fault) : NULL;
     class_counter_clear(&counter);
     spool_clear(&sections[SECTION_CLASS]);
-    if (dataset) {
-        dataset->x = *x;
-        dataset->nonzeros = matrix_nonzeros(x);
-        dataset->y = arrays->y;
-        dataset->weight = arrays->weight;
-    }
+    if (!dataset)
+        return NULL;
+    dataset->x = measures_columns ? *x : (AccelMatrix){.rows = x->rows};
+    dataset->y = arrays->y;
+    dataset->weight = arrays->weight;
+    dataset_statistics(dataset, fault); /* which cannot fail without a file */
+    dataset->x = *x;
+    dataset->nonzeros = nonzeros;
     return dataset;
 }

@@ -24,7 +24,8 @@ typedef struct {
     const Dataset *train;
     const Dataset *test; /* or NULL */
     JobMonitor monitor;
-    Sink output; /* for the CSV of a job that makes no model */
+    bool skips_training_score; /* which a job with no other score otherwise gets */
+    Sink output;               /* for the CSV of a job that makes no model */
 
     /* A search may be run whole, or as parts and a last task: see core/search/search.h. */
     size_t part;          /* from 1; or 0 */
