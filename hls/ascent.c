@@ -64,7 +64,7 @@ step_rows:
 static void accumulate(const DoubleWord waiting[BAND_WORDS], const double factors[BAND_WORDS],
                        uint64_t length, uint32_t words, DoubleWord totals[MAX_GROUP_WORDS])
 {
-    double held[GROUP_ROWS];
+    double held[GROUP_ROWS] = {0};
     uint32_t place = 0, row = 0;
 accumulate_rows:
     for (uint64_t at = 0; at < length; at++) {

@@ -27,6 +27,7 @@ static const char *const TAKEN[] = {
 
 typedef struct {
     Group group;
+    Neighbours neighbours;
     Accel *accel;
     const char *task;
     const char *shard;
@@ -146,7 +147,7 @@ static bool run_shards(Process *process, Fault *fault)
     g_autoptr(GString) path = g_string_new(process->shard);
     g_autofree char *number = g_strdup_printf("%u", group->self);
     bool numbered = g_string_replace(path, "{rank}", number, 0);
-    if (world_neighbours() > 1 && !numbered)
+    if (process->neighbours.count > 1 && !numbered)
         return fault_set(fault, ERR_SHARD_REPEATED,
                          "several processes on one host would all read %s: put {rank} in its name",
                          path->str);
@@ -169,12 +170,34 @@ static bool run_shards(Process *process, Fault *fault)
     return true;
 }
 
-static bool run(Process *process, const char *device, AccelOptions *options, Fault *fault)
+/* A host's processes take the devices of a list in order, or all take its only one. */
+static Accel *open_own_device(const Process *process, const char *list, const AccelOptions *options,
+                              Fault *fault)
 {
-    unsigned share = sysconf(_SC_NPROCESSORS_ONLN) / world_neighbours();
+    g_auto(GStrv) devices = g_strsplit(list, ",", -1);
+    unsigned count = g_strv_length(devices);
+    if (count != 1 && count < process->neighbours.count) {
+        fault_set(fault, ERR_TOO_MANY_PROCESSES, "%s has %u processes, and only the devices \"%s\"",
+                  g_get_host_name(), process->neighbours.count, list);
+        return NULL;
+    }
+    const char *id = g_strstrip(devices[count == 1 ? 0 : process->neighbours.self]);
+    AccelError error;
+    Accel *accel = accel_open(id, options, &error);
+    /* Not a device's fault, which would be held against the card of the worker that launched us. */
+    if (!accel)
+        fault_set(fault, ERR_MPI_UNAVAILABLE, "%s on %s: %s", id, g_get_host_name(), error.message);
+    if (!accel && BACKENDS[backend_of(id)].can_lend)
+        fault_advise(fault, "Each process needs a card that no other process or worker has.");
+    return accel;
+}
+
+static bool run(Process *process, const char *devices, AccelOptions *options, Fault *fault)
+{
+    unsigned share = sysconf(_SC_NPROCESSORS_ONLN) / process->neighbours.count;
     if (!options->threads)
         options->threads = CLAMP(share, 1, host_threads());
-    g_autoptr(Accel) accel = process->accel = device_open(device, options, fault);
+    g_autoptr(Accel) accel = process->accel = open_own_device(process, devices, options, fault);
     return accel && (process->task ? run_task(process, fault) : run_shards(process, fault));
 }
 
@@ -182,8 +205,10 @@ int main(int argc, char **argv)
 {
     host_limit_spinning(argv);
     Process process = {0};
-    g_autofree char *devices = g_strconcat(device_forms(" or ").text, " (default: cpu)", NULL);
-    const char *device = NULL, *xclbin = NULL, *threads = NULL;
+    g_autofree char *devices =
+        g_strdup_printf("%s, or a list with one for each process on a host (default: %s)",
+                        device_forms(", ").text, BACKENDS[BACKEND_HOST].name);
+    const char *device = NULL, *xclbin = NULL, *threads = NULL, *memory = NULL;
     const GOptionEntry entries[] = {
         OPTION("shard", "FILE", &process.shard,
                "This process's rows, as LIBSVM text; {rank} stands for its number"),
@@ -192,6 +217,7 @@ int main(int argc, char **argv)
         OPTION("device", "DEVICE", &device, devices),
         OPTION("xclbin", "FILE", &xclbin, "The kernels for an Alveo card"),
         OPTION("threads", "N", &threads, "Threads (default: this process's share of the cores)"),
+        OPTION("memory", "SIZE", &memory, "The most that a process may allocate on its device"),
         {"task", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, (void *)&process.task, NULL, NULL},
         {0},
     };
@@ -199,11 +225,13 @@ int main(int argc, char **argv)
     if (!process.task && !(process.shard && process.model))
         program_misused("give --shard FILE and --model FILE");
     AccelOptions options = {.xclbin = xclbin,
+                            .memory_bytes = program_size("--memory", memory, 0),
                             .threads = program_count("--threads", threads, MAX_THREADS, 0)};
 
     process.group = world_join();
+    process.neighbours = world_neighbours();
     Fault fault;
-    if (run(&process, device, &options, &fault)) {
+    if (run(&process, device ? device : BACKENDS[BACKEND_HOST].name, &options, &fault)) {
         world_leave();
         return EXIT_SUCCESS;
     }

@@ -37,14 +37,15 @@ Group world_join(void)
     return (Group){.self = self, .size = size, .transport = &TRANSPORT};
 }
 
-unsigned world_neighbours(void)
+Neighbours world_neighbours(void)
 {
     MPI_Comm host;
-    int size;
+    int self, size;
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
+    MPI_Comm_rank(host, &self);
     MPI_Comm_size(host, &size);
     MPI_Comm_free(&host);
-    return size;
+    return (Neighbours){self, size};
 }
 
 void world_leave(void)

@@ -5,8 +5,14 @@
 
 /* All the processes that the launcher started. */
 Group world_join(void);
-/* How many of them are on this host. */
-unsigned world_neighbours(void);
+
+/* Those of them that are on this host, numbered from 0. */
+typedef struct {
+    unsigned self;
+    unsigned count;
+} Neighbours;
+
+Neighbours world_neighbours(void);
 void world_leave(void);
 /* Ends them all. */
 _Noreturn void world_abort(void);

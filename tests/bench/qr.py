@@ -1,6 +1,6 @@
 """Measures the solver qr through the service, against its targets.
 
-usage: SVMPOOL_DATA=FOLDER ./dev bench qr [--rows N]
+usage: SVMPOOL_DATA=FOLDER ./dev bench qr [--rows N | --card]
 
 The skin figures need skin_nonskin.tr.xz and skin_nonskin.t.xz in SVMPOOL_DATA.
 """
@@ -28,6 +28,10 @@ TURNS = 3
 # A virtual machine soon hands freed pages back to its host, and they are slow to touch again. After
 # a pause, neither side starts with pages that the other has just freed.
 SETTLE_S = 10
+ASCENT_ROWS = 50000
+CARD_HZ = 250e6
+# Assumed for each iteration: a wave of launches, and a small transfer each way for four units.
+CARD_OVERHEAD_S = 80e-6 + 8 * 13e-6
 
 
 def verdict(what: str, figure: str, target: str, met: bool) -> None:
@@ -134,10 +138,31 @@ def report_generated(rows: int) -> None:
             "no growth", large < 1.01 * small)
 
 
+def report_ascent() -> None:
+    """Two jobs that differ only in tolerance give the card's cycles for an iteration."""
+    spec = {"c": 0.1, "qr": {"rank": 128, "method": "dual_ascent"}}
+    with serve("--workers", "cpu,xrt:sim") as server:
+        dataset = server.upload(generated(ASCENT_ROWS))
+        cpu, short, long = (
+            timed(server, dataset, backend=backend, tolerance=tolerance, **spec)[1]["result"]
+            for backend, tolerance in [("cpu", 1e-14), ("xrt", 0.5), ("xrt", 1e-14)])
+    cycles = ((long["simulated"]["modelled_cycles"] - short["simulated"]["modelled_cycles"])
+              / (long["iterations"] - short["iterations"]))
+    print(f"an iteration of dual ascent, {ASCENT_ROWS} rows at rank 128: "
+          f"{cpu['qr']['timing']['solve_s'] / cpu['iterations'] * 1e3:.2f} ms on the CPU; "
+          f"{cycles:.0f} modelled cycles, a projected "
+          f"{(cycles / CARD_HZ + CARD_OVERHEAD_S) * 1e3:.2f} ms, on a card that has not been built")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--rows", type=int, default=2000000, help="how many to generate")
+    parser.add_argument("--card", action="store_true",
+                        help="instead, project dual ascent on a card from the simulated one")
     arguments = parser.parse_args()
+    if arguments.card:
+        report_ascent()
+        return
     if os.environ.get("SVMPOOL_DATA"):
         report_skin(Path(os.environ["SVMPOOL_DATA"]))
     else:

@@ -1,4 +1,4 @@
-"""The solver qr: against LIBLINEAR and NumPy, in several processes, on a card, and on shards."""
+"""The solver qr: against LIBLINEAR and NumPy, in several processes, and on shards."""
 
 import json
 import lzma
@@ -151,10 +151,10 @@ def test_too_low_a_rank_earns_a_warning(pool, rows):
 def test_a_job_of_hours_is_pointed_here(start_pool):
     idle = start_pool(workers="none")
     huge = idle.upload(b"1 1:1\n2 1:2\n" * 1200000)
-    job = {"dataset": huge["id"]}
+    job = {"dataset": huge["id"], "c": 100}
     assert "long_job" in warnings(idle.post("/v1/jobs", job, dry_run="true"))
-    assert "long_job" in warnings(idle.submit(huge))
-    assert "long_job" not in warnings(idle.submit(huge, solver="qr"))
+    assert "long_job" in warnings(idle.submit(huge, c=100))
+    assert "long_job" not in warnings(idle.submit(huge, c=100, solver="qr"))
 
 
 @pytest.mark.parametrize("spec, pointer", [
@@ -319,17 +319,6 @@ def test_bad_shards_name_the_cause(program, tmp_path, second, job, data, words):
     run = run_on_shards(program, tmp_path, [["1 1:1\n"], [second]], job, data)
     assert run.returncode and words in run.stderr
     assert not (tmp_path / "out.model").exists()
-
-
-def test_dual_ascent_on_the_simulated_card(simulator, start_pool):
-    both = start_pool(workers="cpu,xrt:sim")
-    dataset = both.upload(ROWS)
-    cpu, newton, ascent = (
-        train(both, dataset, backend=backend, qr={"rank": 24, "method": method})
-        for backend, method in [("cpu", "newton"), ("xrt", "newton"), ("xrt", "dual_ascent")])
-    assert [objective(newton), objective(ascent)] == approx([objective(cpu)] * 2, rel=1e-7)
-    cycles = [job["result"]["simulated"]["modelled_cycles"] for job in (newton, ascent)]
-    assert cycles[1] - cycles[0] > 24 * 24 * 600 / 8  # Householder's passes, a word a cycle
 
 
 def test_the_cluster_examples_give_valid_options(program, tmp_path):

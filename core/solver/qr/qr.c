@@ -163,13 +163,15 @@ static void total_report(QrReport *report, const Trainer *trainer)
     report->bytes_sent = totals[0];
     report->solve_bytes = totals[1];
     report->kernel_evaluations = totals[2];
+    const Accel *accel = trainer->accel;
+    report->modelled_cycles = group_max(
+        group, accel->plugin->modelled_cycles ? accel->plugin->modelled_cycles(accel->device) : 0);
     report->communication_s = group->seconds;
 }
 
 bool qr_train(Accel *accel, Group *group, const QrShard *shard, const QrSettings *settings,
               const FitMonitor *monitor, QrModel *model, Fault *fault)
 {
-
     bool floats = settings->precision == PRECISION_FLOAT32 ||
                   (settings->precision == PRECISION_AUTO && !accel->info.float64);
     Trainer trainer = {.accel = accel,

@@ -64,6 +64,7 @@ typedef struct {
     double bytes_sent;  /* by all processes */
     double solve_bytes; /* those of them that were sent in iterations */
     double kernel_evaluations;
+    double modelled_cycles; /* of the busiest simulated device, since it was opened */
 } QrReport;
 
 /* The same in every process, but for the times. */

@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "accel/qr.h"
 #include "core/job/solvers/qr/task.h"
 #include "core/program/process.h"
 #include "core/solver/meter.h"
@@ -196,6 +197,42 @@ static bool conclude(MpiRun *launch, QrModel *model, Fault *fault)
     return false;
 }
 
+/* Only the operator may offer cards other than the worker's. Each process can simulate its own. */
+static bool add_cards(GStrvBuilder *command, const Accel *accel, bool is_local, Fault *fault)
+{
+    const char *cards = setting("SVMPOOL_MPI_DEVICES");
+    if (!cards && is_local && !accel->info.simulated) {
+        fault_set(fault, ERR_TOO_MANY_PROCESSES,
+                  "each process needs a card, and this worker has only %s", accel->info.id);
+        return fault_advise(fault, "List the cards in the worker's SVMPOOL_MPI_DEVICES.");
+    }
+    g_strv_builder_add_many(command, "--device", cards ? cards : accel->info.id, NULL);
+    return true;
+}
+
+static void add_options(GStrvBuilder *command, const AccelOptions *options)
+{
+    if (options->xclbin) {
+        g_autofree char *path = g_canonicalize_filename(options->xclbin, NULL);
+        g_strv_builder_add_many(command, "--xclbin", path, NULL);
+    }
+    if (options->memory_bytes) {
+        g_autofree char *bytes = g_strdup_printf("%" G_GUINT64_FORMAT, options->memory_bytes);
+        g_strv_builder_add_many(command, "--memory", bytes, NULL);
+    }
+}
+
+static bool run_processes(GStrvBuilder *command, unsigned processes, const QrShard *whole,
+                          const QrSettings *settings, const FitMonitor *monitor, QrModel *model,
+                          Fault *fault)
+{
+    g_auto(MpiRun) launch = {.output = -1, .line = g_string_new(""), .meter.monitor = monitor};
+    return create_file(&launch, fault) &&
+           qr_task_write(launch.file, processes, whole, settings, monitor, fault) &&
+           start(&launch, command, fault) && listen_to(&launch, fault) &&
+           conclude(&launch, model, fault);
+}
+
 bool qr_launch(const Accel *accel, unsigned processes, const QrShard *whole,
                const QrSettings *settings, const FitMonitor *monitor, QrModel *model, Fault *fault)
 {
@@ -210,9 +247,16 @@ bool qr_launch(const Accel *accel, unsigned processes, const QrShard *whole,
         g_autofree char *threads = g_strdup_printf("%u", MAX(accel->host_threads / processes, 1));
         g_strv_builder_add_many(command, "--threads", threads, NULL);
     }
-    g_auto(MpiRun) launch = {.output = -1, .line = g_string_new(""), .meter.monitor = monitor};
-    return create_file(&launch, fault) &&
-           qr_task_write(launch.file, processes, whole, settings, monitor, fault) &&
-           start(&launch, command, fault) && listen_to(&launch, fault) &&
-           conclude(&launch, model, fault);
+    const AccelQr *card = accel->plugin->qr;
+    if (!card)
+        return run_processes(command, processes, whole, settings, monitor, model, fault);
+
+    if (!add_cards(command, accel, !launcher, fault))
+        return false;
+    add_options(command, card->lend(accel->device));
+    bool trained = run_processes(command, processes, whole, settings, monitor, model, fault);
+    AccelError error;
+    return (card->take_back(accel->device, trained ? model->report.modelled_cycles : 0, &error) ||
+            fault_from_accel(fault, &error)) &&
+           trained;
 }

@@ -1,5 +1,6 @@
 /* Runs qr_train() in several svmpool-qr processes. The command is the operator's, from the
- * environment; the job contributes only the number of processes. */
+ * environment; the job contributes only the number of processes. A worker's card is lent to them.
+ */
 #pragma once
 
 #include "core/solver/qr/qr.h"

@@ -28,8 +28,9 @@ static bool check_options(const JobSpec *spec, Fault *fault)
         return job_refuse(fault, ERR_INVALID_PARAMETER, "tolerance", NULL,
                           "the solver qr has a relative tolerance, from %g to below 1",
                           LEAST_TOLERANCE);
-    if (spec->qr.processes > 1 && !backend_can(spec->backend, ABILITY_HOST))
-        return refuse_option(fault, "processes", "above 1 needs the back end cpu");
+    if (spec->qr.processes > 1 && !backend_can(spec->backend, ABILITY_HOST) &&
+        !BACKENDS[spec->backend].can_lend)
+        return refuse_option(fault, "processes", "above 1 needs the back end cpu or xrt");
     if (spec->model && spec->qr.landmarks != LANDMARKS_KMEANS)
         return refuse_option(fault, "centres", "goes only with the landmarks kmeans");
     if (spec->qr.landmarks == LANDMARKS_KMEANS && kernel->type == ACCEL_PRECOMPUTED)
