@@ -77,8 +77,8 @@ const Parameter PARAMETERS[] = {
      WORDS("kmeans++", "forgy")},
     {"restarts", AT(restarts), &INTEGER, "10", "Keep the best of so many starts", "kmeans",
      .least = 1, .most = JOB_MAX_FITS, .alias = "n_init"},
-    {"max_iterations", AT(max_iterations), &INTEGER, NULL, "Stop each start after so many", "kmeans",
-     .least = 1, .most = 1e9},
+    {"max_iterations", AT(max_iterations), &INTEGER, NULL, "Stop each fit or start after so many",
+     LEARNERS, "smo", .least = 1, .most = 0x1p53 - 1},
 
     {"model", AT(model), &TEXT, NULL, "The id or name of the model", "predict", .option = ""},
     {"probabilities", AT(probabilities), &FLAG, "false", "Add probabilities", "predict", .option = ""},

@@ -175,3 +175,21 @@ def test_the_result_accounts_for_the_work(pool):
     steps = [iterations for iterations, _ in result["trace"]]
     assert len(steps) > 1 and steps == sorted(set(steps))
     assert result["trace"][-1] == [result["iterations"], result["gap"]]
+
+
+@pytest.mark.parametrize("kind", ["c_svc", "nu_svc", "one_class", "epsilon_svr", "nu_svr"])
+def test_max_iterations_stops_each_fit_and_says_so(pool, kind):
+    dataset = pool.upload(blobs(rows=300, classes=3, spread=2))
+    job = pool.train(dataset, type=kind, max_iterations=7)
+    assert {machine["iterations"] for machine in job["result"]["machines"]} == {7}
+    assert job["result"]["gap"] > job["spec"]["tolerance"]
+    assert "not_converged" in [warning["code"] for warning in job["warnings"]]
+
+    ample = pool.train(dataset, type=kind, max_iterations=10**6)
+    assert ample["result"]["objective"] == pool.train(dataset, type=kind)["result"]["objective"]
+    assert "not_converged" not in [warning["code"] for warning in ample["warnings"]]
+
+
+def test_a_small_fit_in_float64_ends_at_the_optimum(pool):
+    job = pool.train(pool.upload(blobs(spread=2)), precision="float64")
+    assert job["result"]["gap"] < 1e-10

@@ -1,12 +1,29 @@
+#include "core/base/warning.h"
 #include "core/job/solvers/exact.h"
+
+static bool reached_limit(const FittedSvm *svm, uint64_t max_steps)
+{
+    for (size_t pair = 0; max_steps && pair < svm->pairs; pair++)
+        if (svm->fits[pair].iterations == max_steps)
+            return true;
+    return false;
+}
 
 static bool fit(FittedSvm *svm, JobRun *run, const WeightedRows *rows, const FittedSvm *warm,
                 Fault *fault)
 {
     const JobSpec *spec = run->spec;
-    bool starts_warm = spec->type == SVM_C_SVC || spec->type == SVM_EPSILON_SVR;
-    return fit_pairs(svm, run, rows, smo_fit, &(FitTask){.smo = spec->smo},
-                     starts_warm ? warm : NULL, fault);
+    /* A fit that stops early keeps traces of its start, which may have seen the held-out rows. */
+    bool starts_warm =
+        (spec->type == SVM_C_SVC || spec->type == SVM_EPSILON_SVR) && !spec->max_iterations;
+    FitTask options = {.smo = spec->smo};
+    options.smo.max_steps = spec->max_iterations;
+    if (!fit_pairs(svm, run, rows, smo_fit, &options, starts_warm ? warm : NULL, fault))
+        return false;
+    if (rows->set == &run->rows && reached_limit(svm, options.smo.max_steps))
+        warning_add(run->warnings, WARN_NOT_CONVERGED,
+                    "training stopped at max_iterations; the result's gap says how far from exact");
+    return true;
 }
 
 const SolverFunctions SMO_SOLVER = {.resolve = exact_resolve, .cost = exact_cost, .fit = fit};
