@@ -375,10 +375,10 @@ paths:
       operationId: exportModel
       summary: Download a model
       parameters:
-        - {name: format, in: query, schema: {enum: [libsvm, libsvm-scaled, svm-scale, onnx], default: libsvm}}
+        - {name: format, in: query, schema: {enum: [libsvm, libsvm-scaled, svm-scale, svmpool, onnx], default: libsvm}}
       responses:
         "200":
-          description: A model for LIBSVM's svm-predict, a range file for its svm-scale, or an ONNX graph.
+          description: A model for LIBSVM's svm-predict, a range file for its svm-scale, svmpool's own file, or an ONNX graph.
           content:
             application/octet-stream:
               schema: {type: string}

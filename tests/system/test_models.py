@@ -100,6 +100,13 @@ def test_a_model_that_libsvm_cannot_hold_predicts_but_is_not_exported(
     assert problem["code"] == "not_exportable" and reason in problem["detail"]
 
 
+def test_the_native_export_is_the_stored_model(pool, inputs):
+    model = pool.train(pool.upload(inputs / "text_label.svm"), scale="standard")["model"]
+    stored = pool.request("GET", f"/v1/models/{model}/export?format=svmpool", 200).content
+    assert stored.startswith(b"SVMPOOLM")
+    assert len(stored) == pool.get(f"/v1/models/{model}")["bytes"]
+
+
 def test_a_truncated_model_is_refused(pool, inputs):
     problem = pool.post("/v1/models", inputs / "truncated.model", 400)
     assert "cut short" in problem["detail"] and problem["line"] == 11

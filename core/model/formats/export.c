@@ -2,7 +2,7 @@
 
 /* The first is the default. */
 static const ExportFormat *const FORMATS[] = {&LIBSVM_FORMAT, &SCALED_LIBSVM_FORMAT,
-                                              &SVM_SCALE_FORMAT, &ONNX_FORMAT};
+                                              &SVM_SCALE_FORMAT, &NATIVE_FORMAT, &ONNX_FORMAT};
 
 const ExportFormat *export_format_named(const char *name)
 {

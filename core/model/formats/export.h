@@ -16,7 +16,8 @@ typedef struct {
     uint64_t (*memory)(const Model *model);
 } ExportFormat;
 
-extern const ExportFormat LIBSVM_FORMAT, SCALED_LIBSVM_FORMAT, SVM_SCALE_FORMAT, ONNX_FORMAT;
+extern const ExportFormat LIBSVM_FORMAT, SCALED_LIBSVM_FORMAT, SVM_SCALE_FORMAT, NATIVE_FORMAT,
+    ONNX_FORMAT;
 
 /* In any case. A NULL name gives LIBSVM's format, and an unknown one gives NULL. */
 const ExportFormat *export_format_named(const char *name);

@@ -20,7 +20,7 @@ onnx_messages = custom_target(
 format_needs += protobuf_c
 format_sources += [
   files(
-    'export.c', 'onnx/classes.c', 'onnx/decisions.c', 'onnx/export.c',
+    'export.c', 'native_export.c', 'onnx/classes.c', 'onnx/decisions.c', 'onnx/export.c',
     'onnx/features.c', 'onnx/file.c', 'onnx/graph.c', 'onnx/matrix.c',
   ),
   onnx_messages,
