@@ -8,7 +8,8 @@ project('svmpool', 'c',
 cc = meson.get_compiler('c')
 solver_only = get_option('solver_only')
 worker_only = get_option('worker_only')
-library_only = get_option('library_only')
+for_wheel = get_option('wheel')
+library_only = get_option('library_only') or for_wheel
 whole_project = not (solver_only or worker_only or library_only)
 root = include_directories('.')
 
@@ -47,6 +48,7 @@ subdir('core')
 has_library = library_only or (whole_project and not get_option('fuzz'))
 if has_library
   subdir('library')
+  subdir('python')
 endif
 if library_only
   subdir_done()

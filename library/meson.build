@@ -20,8 +20,11 @@ svmpool_library = shared_library('svmpool',
   link_depends: 'exports.map',
   dependencies: training_core,
   soversion: 0,
-  install: true,
+  install: not for_wheel,
 )
+if for_wheel
+  subdir_done()
+endif
 install_headers('svmpool.h')
 import('pkgconfig').generate(name: 'svmpool', libraries: ['-L${libdir}', '-lsvmpool'],
   description: 'Trains support vector machines, and predicts with them')

@@ -26,6 +26,6 @@ plugins += shared_module('svmpool-cpu',
   link_with: cpu_kernels,
   dependencies: [accel, openmp],
   gnu_symbol_visibility: 'hidden',
-  install: true,
+  install: not library_only,
   install_dir: plugin_dir,
 )

@@ -1,0 +1,12 @@
+"""scikit-learn's support vector machines on svmpool's solver, and a client of its service."""
+
+from ._abi import library as _library
+from .classifiers import SVC, NuSVC
+from .client import Client
+from .errors import Error, InputError, JobError, ServiceWarning, UnreachableError
+from .one_class import OneClassSVM
+from .regressors import SVR, NuSVR
+
+__all__ = ["SVC", "NuSVC", "SVR", "NuSVR", "OneClassSVM", "Client", "Error", "InputError",
+           "JobError", "UnreachableError", "ServiceWarning"]
+__version__: str = _library.svmpool_version().decode()
