@@ -22,13 +22,11 @@ static inline Vec vec_min(Vec a, Vec b)
 
 static inline real vec_largest(Vec x)
 {
-    UNROLLED
-    for (int distance = LANES / 2; distance > 0; distance /= 2) {
-        Vec across = x;
-        for (int lane = 0; lane < LANES; lane++)
-            across[lane] = x[lane ^ distance];
-        x = vec_max(x, across);
-    }
+    /* Against the other half, the other quarter, and then the other eighth. */
+    x = vec_max(x, (Vec)_mm256_permute2f128_ps((__m256)x, (__m256)x, 1));
+    x = vec_max(x, (Vec)_mm256_permute_ps((__m256)x, _MM_SHUFFLE(1, 0, 3, 2)));
+    if (LANES == 8)
+        x = vec_max(x, (Vec)_mm256_permute_ps((__m256)x, _MM_SHUFFLE(2, 3, 0, 1)));
     return x[0];
 }
 

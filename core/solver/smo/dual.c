@@ -122,19 +122,30 @@ void dual_clear(Dual *dual)
     *dual = (Dual){0};
 }
 
+/* How far rounding in the sum of the variables may leave one of them from its bound. */
+static double sum_rounding(const AccelDual *dual)
+{
+    double sum = 0;
+    for (size_t v = 0; v < dual->halves * dual->rows; v++)
+        sum += fabs(dual->beta[v]);
+    return WEIGHT_ROUNDING * sum;
+}
+
 /* The gradient that a group's free variables share. Without any, the middle of what the others
  * allow. */
 static double group_level(const AccelDual *dual, size_t group, const double *f)
 {
-    double free_sum = 0, at_least = -INFINITY, at_most = INFINITY;
+    double free_sum = 0, at_least = -INFINITY, at_most = INFINITY, rounding = sum_rounding(dual);
     size_t free_count = 0;
     for (size_t v = 0; v < dual->halves * dual->rows; v++) {
         if (dual_group(dual, v) != group)
             continue;
         double g = f[dual_position(dual, v)] - dual->target[v];
-        if (dual->beta[v] >= dual->upper[v]) {
+        double room_above = dual->upper[v] - dual->beta[v];
+        double room_below = dual->beta[v] - dual->lower[v];
+        if (room_above <= fmin(rounding, room_below)) {
             at_least = g > at_least ? g : at_least;
-        } else if (dual->beta[v] <= dual->lower[v]) {
+        } else if (room_below <= rounding) {
             at_most = g < at_most ? g : at_most;
         } else {
             free_sum += g;
