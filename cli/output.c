@@ -25,6 +25,16 @@ char *value_text(const json_t *value)
     return printable(text);
 }
 
+char *duration_text(double seconds)
+{
+    if (seconds < 1)
+        return g_strdup_printf("%.0f ms", ceil(1000 * seconds));
+    if (seconds < 100)
+        return g_strdup_printf("%.0f s", seconds);
+    return seconds < 6000 ? g_strdup_printf("%.0f min", seconds / 60)
+                          : g_strdup_printf("%.1f h", seconds / 3600);
+}
+
 json_t *json_at(const json_t *object, const char *path)
 {
     for (const char *dot; (dot = strchr(path, '.')); path = dot + 1) {

@@ -23,6 +23,9 @@ json_t *json_at(const json_t *object, const char *path);
 /* NaN unless that member is a number. */
 double number_at(const json_t *object, const char *path);
 
+/* Roughly, as "40 ms", "7 s", "12 min" or "3.5 h". For g_free(). */
+char *duration_text(double seconds);
+
 /* One line on standard error, after the program's name. */
 G_GNUC_PRINTF(1, 2) void note(const char *format, ...);
 /* Each of [{code, message}]. */

@@ -97,7 +97,10 @@ static void show_job(const json_t *job, bool *told_stuck)
     const json_t *waiting = json_object_get(job, "waiting");
     const char *reason = json_text(waiting, "message");
     if (!reason) {
-        progress_show_job(json_object_get(job, "progress"), number_at(job, "spec.tolerance"));
+        json_auto_t *progress =
+            json_pack("{s:O*}", "remaining_s", json_object_get(job, "remaining_s"));
+        json_object_update(progress, json_object_get(job, "progress"));
+        progress_show_job(progress, number_at(job, "spec.tolerance"));
         return;
     }
     if (!*told_stuck && !waiting_is(waiting, WAIT_WORKERS_BUSY)) {

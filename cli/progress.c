@@ -53,13 +53,16 @@ void progress_show_job(const json_t *progress, double tolerance)
 {
     const char *stage = json_text(progress, "stage");
     double gap = number_at(progress, "gap"), total = number_at(progress, "total");
-    double finished = number_at(progress, "finished");
+    double finished = number_at(progress, "finished"),
+           remaining_s = number_at(progress, "remaining_s");
+    g_autofree char *time = remaining_s >= 1 ? duration_text(remaining_s) : NULL;
+    g_autofree char *left = time ? g_strdup_printf(", about %s left", time) : g_strdup("");
     if (total > 1)
-        progress_show(finished / total, "%s: %.0f of %.0f", stage, finished, total);
+        progress_show(finished / total, "%s: %.0f of %.0f%s", stage, finished, total, left);
     else if (gap > 0)
         progress_show(log(FIRST_GAP / gap) / log(FIRST_GAP / tolerance),
-                      "%s: gap %.3g, %.0f iterations", stage, gap,
-                      number_at(progress, "iterations"));
+                      "%s: gap %.3g, %.0f iterations%s", stage, gap,
+                      number_at(progress, "iterations"), left);
     else
-        progress_show(0, "%s", stage ? stage : "starting");
+        progress_show(0, "%s%s", stage ? stage : "starting", left);
 }

@@ -12,5 +12,6 @@ G_GNUC_PRINTF(2, 3) void progress_show(double done, const char *format, ...);
 /* Call it before printing anything else. */
 void progress_clear(void);
 
-/* Shows {stage, gap, iterations, finished, total} for a job that stops at this tolerance. */
+/* Shows {stage, gap, iterations, finished, total} and any remaining_s, for a job that stops at this
+ * tolerance. */
 void progress_show_job(const json_t *progress, double tolerance);

@@ -57,6 +57,20 @@ static bool disable_scaling(Client *client, json_t *spec, Fault *fault)
     return true;
 }
 
+static void note_estimates(const json_t *dry_run)
+{
+    const char *backend;
+    json_t *seconds, *simulated = json_object_get(dry_run, "simulated");
+    json_object_foreach (json_object_get(dry_run, "estimates"), backend, seconds) {
+        bool is_simulated = false;
+        for (size_t s = 0; s < json_array_size(simulated); s++)
+            is_simulated |=
+                g_strcmp0(json_string_value(json_array_get(simulated, s)), backend) == 0;
+        g_autofree char *time = duration_text(json_number_value(seconds));
+        note("likely time: %s on %s%s", time, backend, is_simulated ? " (simulated)" : "");
+    }
+}
+
 static Status submit_only(Client *client, const json_t *spec, bool dry_run, bool json)
 {
     Fault fault;
@@ -65,6 +79,7 @@ static Status submit_only(Client *client, const json_t *spec, bool dry_run, bool
     if (!answer)
         return note_fault(&fault);
     note_warnings(json_object_get(answer, "warnings"));
+    note_estimates(answer);
     if (json || dry_run)
         print_json(stdout, json ? answer : json_object_get(answer, "spec"));
     else
@@ -89,7 +104,7 @@ static Status run_job(int argc, char **argv, const char *type, const char *summa
         TEXT_OPTION("dataset", 0, &dataset, "ID", "Use a stored dataset, not a file"),
         OUTPUT_OPTION(&output),
         FLAG_OPTION("no-wait", &no_wait, "Print the job's id, and leave it running"),
-        FLAG_OPTION("dry-run", &dry_run, "Check the job and print its parameters"),
+        FLAG_OPTION("dry-run", &dry_run, "Check the job, and print its parameters and likely time"),
         JSON_OPTION(&json),
         type ? (GOptionEntry){0}
              : (GOptionEntry)TEXT_OPTION("test", 0, &test, "FILE", "Score the model on these rows"),

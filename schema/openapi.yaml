@@ -1053,6 +1053,7 @@ components:
         spec: {$ref: "#/components/schemas/JobSpec", description: With every default resolved.}
         waiting: {oneOf: [{type: "null"}, {$ref: "#/components/schemas/Waiting"}]}
         progress: {oneOf: [{type: "null"}, {$ref: "#/components/schemas/Progress"}]}
+        remaining_s: {type: [number, "null"], description: The likely time left while it runs.}
         attempts: {type: integer, description: How often a worker was given it.}
         model: {type: [string, "null"], description: The id of the model that it made.}
         result:
@@ -1081,11 +1082,19 @@ components:
 
     DryRun:
       type: object
-      required: [spec, warnings, needs, waiting]
+      required: [spec, warnings, needs, waiting, estimates, simulated]
       properties:
         spec: {$ref: "#/components/schemas/JobSpec"}
         warnings: {$ref: "#/components/schemas/Warnings"}
         needs: {type: object, description: What it demands of a device.}
+        estimates:
+          description: The seconds that it would take, once started, on each back end that could run it.
+          type: object
+          additionalProperties: {type: number}
+        simulated:
+          description: The back ends whose estimate is the time that a simulator would take.
+          type: array
+          items: {type: string}
         waiting: {oneOf: [{type: "null"}, {$ref: "#/components/schemas/Waiting"}]}
 
     Waiting:
@@ -1461,6 +1470,10 @@ components:
         executor_pid: {type: integer, description: Of the process that owns the device.}
         local: {type: boolean, description: The server started it.}
         job: {type: [string, "null"]}
+        rates:
+          description: What estimates follow from. docs/placement.md has the members.
+          type: object
+          additionalProperties: {type: number}
         device:
           type: object
           required: [id, backend, name, memory_bytes, threads, float64, simulated]
@@ -1475,3 +1488,7 @@ components:
             precomputed: {type: boolean}
             simulated: {type: boolean}
             last_resort: {type: boolean}
+            abilities:
+              description: Its kernel functions, and any of host, analytics and fixed_point.
+              type: array
+              items: {type: string}

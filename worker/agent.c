@@ -187,10 +187,11 @@ static bool send_status(Agent *agent)
         return true;
     if (!agent->cached && agent->options->cache_bytes)
         agent->cached = cache_list(agent->options);
-    json_auto_t *status = json_pack(
-        "{s:s, s:s, s:s, s:s*, s:O*, s:O*, s:O, s:o}", "type", "status", "worker", agent->id,
-        "state", state_name(agent), "lease", agent->lease, "progress", agent->progress, "cached",
-        agent->cached, "device", agent->device, "about", about_json(agent, now));
+    json_auto_t *status =
+        json_pack("{s:s, s:s, s:s, s:s*, s:O*, s:O*, s:O, s:O*, s:o}", "type", "status", "worker",
+                  agent->id, "state", state_name(agent), "lease", agent->lease, "progress",
+                  agent->progress, "cached", agent->cached, "device", agent->device, "rates",
+                  agent->rates, "about", about_json(agent, now));
     if (!link_send(agent->link.control.socket, status, NULL))
         return false;
     agent->status_due =
@@ -262,6 +263,7 @@ static void leave(Agent *agent)
     drop_lease(agent);
     link_close(&agent->link);
     json_decref(agent->device);
+    json_decref(agent->rates);
     json_decref(agent->quarantine);
     json_decref(agent->cached);
     g_free(agent->id);

@@ -16,6 +16,7 @@
 #include "core/wire/values.h"
 #include "worker/channel.h"
 #include "worker/input.h"
+#include "worker/measure.h"
 #include "worker/payload.h"
 #include "worker/resources.h"
 
@@ -26,6 +27,7 @@ typedef struct {
     const WorkerOptions *options;
     Channel agent;
     Accel *accel;
+    DeviceRates rates;
     Workspace *workspace;
     Input train, test;
     Payload payload;
@@ -99,13 +101,14 @@ static bool proceed(void *context, const JobProgress *progress)
 static json_t *result_json(const Executor *executor, const JobOutcome *outcome, double open_s)
 {
     json_t *progress = executor->progress.stage ? job_progress_json(&executor->progress) : NULL;
-    return json_pack("{s:s, s:I, s:b, s:O*, s:O, s:O*, s:o?, s:s, s:f, s:f, s:o}", "type", "result",
-                     "payload_bytes", (json_int_t)executor->payload.size, "on_disk",
+    return json_pack("{s:s, s:I, s:b, s:O*, s:O, s:O*, s:o?, s:s, s:f, s:f, s:o, s:o}", "type",
+                     "result", "payload_bytes", (json_int_t)executor->payload.size, "on_disk",
                      executor->payload.on_disk, "description", outcome->description, "result",
                      outcome->result, "warnings", outcome->warnings, "progress", progress,
                      "precision", outcome->precision == ACCEL_FLOAT64 ? "float64" : "float32",
                      "load_s", open_s + outcome->load_s, "train_s", outcome->train_s,
-                     "peak_memory_bytes", peak_memory_json());
+                     "peak_memory_bytes", peak_memory_json(), "rates",
+                     rates_json(&executor->rates));
 }
 
 /* A copy: the task's output will overwrite the file. */
@@ -161,6 +164,20 @@ static bool diagnose_failed_audit(Executor *executor, Fault *fault)
     return false;
 }
 
+/* By the work that it did, not by what was expected: a hard job says nothing against a device. */
+static void learn_from(Executor *executor, const JobSpec *spec, const JobOutcome *outcome)
+{
+    double counted = json_number(outcome->result, "kernel_evaluations");
+    if (counted == 0)
+        return;
+    JobNeeds needs = job_needs(spec, executor->train.dataset);
+    needs.float64 = outcome->precision == ACCEL_FLOAT64;
+    if (needs.work.kernel_values > 0)
+        rates_correct(&executor->rates,
+                      job_seconds(&needs, counted / needs.work.kernel_values, &executor->rates),
+                      outcome->load_s + outcome->train_s);
+}
+
 static bool run_task(Executor *executor, json_t *task, Fault *fault)
 {
     int64_t started = g_get_monotonic_time();
@@ -186,6 +203,7 @@ static bool run_task(Executor *executor, json_t *task, Fault *fault)
         return diagnose_failed_audit(executor, fault);
     if (outcome.model && !payload_set(&executor->payload, outcome.model, fault))
         return false;
+    learn_from(executor, spec, &outcome);
     channel_send(&executor->agent, result_json(executor, &outcome, open_s));
     return true;
 }
@@ -234,12 +252,14 @@ bool executor_run(const WorkerOptions *options)
 
     Fault fault;
     Accel *accel = open_device(options, &fault);
-    bool usable = accel && device_self_test(accel, &fault);
+    bool usable =
+        accel && device_self_test(accel, &fault) && measure_rates(accel, &executor.rates, &fault);
     if (usable) {
         executor.accel = accel;
         executor.workspace = workspace_new(accel);
         channel_send(&executor.agent,
-                     json_pack("{s:s, s:o}", "type", "ready", "device", device_json(&accel->info)));
+                     json_pack("{s:s, s:o, s:o}", "type", "ready", "device",
+                               device_json(&accel->info), "rates", rates_json(&executor.rates)));
         serve(&executor);
         workspace_free(executor.workspace);
         input_close(&executor.train);

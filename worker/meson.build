@@ -1,6 +1,6 @@
 executable('svmpool-worker',
   'agent.c', 'cache.c', 'channel.c', 'child.c', 'executor.c', 'fetch.c', 'input.c', 'link.c',
-  'main.c', 'supervise.c', 'payload.c', 'report.c', 'resources.c',
+  'main.c', 'measure.c', 'supervise.c', 'payload.c', 'report.c', 'resources.c',
   dependencies: [core, zmq],
   install: true,
 )

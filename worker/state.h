@@ -19,6 +19,7 @@ typedef struct {
 
     Child executor;         /* none while quarantined */
     json_t *device;         /* once an executor has described it */
+    json_t *rates;          /* as the executor last gave them, or NULL */
     unsigned failed_starts; /* executors in a row that died before they were ready */
     json_t *quarantine;     /* the error that caused it, or NULL */
 

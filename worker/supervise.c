@@ -103,6 +103,11 @@ static bool on_message(Agent *agent, ChildState was, json_t *message, Fault *fau
     Fault failure = {0};
     if (message_is(message, "failure") && !wire_failure_parse(message, &failure, fault))
         return false;
+    json_t *rates = json_object_get(message, "rates");
+    if (rates) {
+        json_decref(agent->rates);
+        agent->rates = json_incref(rates);
+    }
     if (was == CHILD_STARTING)
         return on_started(agent, message, &failure, fault);
     if (message_is(message, "progress")) {

@@ -1,6 +1,9 @@
 #include "core/job/needs.h"
 
+#include "core/base/warning.h"
 #include "core/job/job_type.h"
+
+#define HOUR_S 3600
 
 JobNeeds job_needs(const JobSpec *spec, const Dataset *train)
 {
@@ -9,10 +12,8 @@ JobNeeds job_needs(const JobSpec *spec, const Dataset *train)
 
 bool job_suits(const JobNeeds *needs, const char *backend, const AccelInfo *device, Fault *why)
 {
-    Backend own = backend_of(backend);
-    /* An older worker does not state its device's abilities. */
-    unsigned abilities = device->abilities ? device->abilities : BACKENDS[own].abilities;
-    if (needs->backend != BACKEND_AUTO && needs->backend != own)
+    unsigned abilities = device->abilities;
+    if (needs->backend != BACKEND_AUTO && needs->backend != backend_of(backend))
         return fault_set(why, ERR_WRONG_BACKEND,
                          "the job asks for the %s back end, and %s is not of it",
                          BACKENDS[needs->backend].name, device->id);
@@ -23,6 +24,9 @@ bool job_suits(const JobNeeds *needs, const char *backend, const AccelInfo *devi
                          KERNEL_FUNCTIONS[needs->kernel].name);
     if (needs->analytics && !(abilities & ABILITY_ANALYTICS))
         return fault_set(why, ERR_DEVICE_UNSUPPORTED, "%s runs no profile or k-means", device->id);
+    /* The host emulates the fixed-point array. */
+    if (needs->fixed_point && !(abilities & (ABILITY_FIXED_POINT | ABILITY_HOST)))
+        return fault_set(why, ERR_DEVICE_UNSUPPORTED, "%s has no fixed-point array", device->id);
     if (device->max_columns && needs->columns > device->max_columns)
         return fault_set(why, ERR_DEVICE_UNSUPPORTED,
                          "the dataset has %zu columns, and %s takes %zu at most",
@@ -39,21 +43,38 @@ bool job_suits(const JobNeeds *needs, const char *backend, const AccelInfo *devi
     return true;
 }
 
+double job_seconds(const JobNeeds *needs, double factor, const DeviceRates *rates)
+{
+    const JobWork work = job_work_times(needs->work, factor);
+    return rates_seconds(rates, &work, needs->kernel == ACCEL_LINEAR, needs->float64);
+}
+
+void job_warn_if_long(const JobNeeds *needs, double seconds, json_t *warnings)
+{
+    if (seconds >= HOUR_S)
+        warning_add(warnings, WARN_LONG_JOB, "the job may take about %.1f hours%s%s",
+                    seconds / HOUR_S, needs->shortcut ? "; " : "",
+                    needs->shortcut ? needs->shortcut : "");
+}
+
 /* Every back end has the dot-product kernels, so only a later kernel function needs its name. */
 json_t *job_needs_json(const JobNeeds *needs)
 {
     const char *kernel =
         needs->kernel > ACCEL_PRECOMPUTED ? KERNEL_FUNCTIONS[needs->kernel].name : NULL;
-    return json_pack("{ss sb sb ss* sb sI sI sI sf}",                   //
+    return json_pack("{ss sb sb ss* sb sb sI sI sI sf so sI}",          //
                      "backend", BACKENDS[needs->backend].name,          //
                      "float64", needs->float64,                         //
                      "precomputed", needs->kernel == ACCEL_PRECOMPUTED, //
                      "kernel", kernel,                                  //
                      "analytics", needs->analytics,                     //
+                     "fixed_point", needs->fixed_point,                 //
                      "columns", (json_int_t)needs->columns,             //
                      "memory_bytes", (json_int_t)needs->memory_bytes,   //
                      "host_bytes", (json_int_t)needs->host_bytes,       //
-                     "work", needs->work);
+                     "work", job_work_multiply_adds(&needs->work),      //
+                     "steps", job_work_json(&needs->work),              //
+                     "parts", (json_int_t)needs->parts);
 }
 
 bool job_needs_parse(json_t *json, JobNeeds *needs, Fault *fault)
@@ -68,8 +89,19 @@ bool job_needs_parse(json_t *json, JobNeeds *needs, Fault *fault)
                        &float64, "kernel", &kernel, "analytics", &analytics, "columns", &columns,
                        "memory_bytes", &memory_bytes, "host_bytes", &on_host, "work", &work) != 0)
         return fault_set(fault, ERR_MALFORMED_NEEDS, "a job's needs: %s", error.text);
-    *needs = (JobNeeds){backend_of(name), float64,      0,       analytics,
-                        columns,          memory_bytes, on_host, .work = work};
+    /* Earlier versions stored only the sum of the work. */
+    const json_t *steps = json_object_get(json, "steps");
+    *needs = (JobNeeds){
+        .backend = backend_of(name),
+        .float64 = float64,
+        .analytics = analytics,
+        .fixed_point = json_is_true(json_object_get(json, "fixed_point")),
+        .columns = columns,
+        .memory_bytes = memory_bytes,
+        .host_bytes = on_host,
+        .work = steps ? job_work_parse(steps) : (JobWork){.products = work},
+        .parts = json_integer_value(json_object_get(json, "parts")),
+    };
     if (!g_str_equal(BACKENDS[needs->backend].name, name))
         return fault_set(fault, ERR_MALFORMED_NEEDS, "a job's needs: no back end \"%s\"", name);
     while (!g_str_equal(KERNEL_FUNCTIONS[needs->kernel].name, kernel))

@@ -1,6 +1,7 @@
 /* What a job demands of a device: enough to place it without its dataset at hand. */
 #pragma once
 
+#include "core/cost/rates.h"
 #include "core/job/spec.h"
 
 typedef struct {
@@ -8,11 +9,16 @@ typedef struct {
     bool float64;
     AccelKernelType kernel; /* linear, which every device has, if the job needs none */
     bool analytics;
-    uint64_t columns;            /* that a device must hold, once unused ones are dropped */
-    uint64_t memory_bytes;       /* to within a factor of two, without caches that shrink to fit */
-    uint64_t host_bytes;         /* the part of that which is on the host, even with a card */
-    double work;                 /* multiply-adds, to within a factor of ten or so */
-    uint64_t least_output_bytes; /* 0 if unknown; it is only for the submission */
+    bool fixed_point;
+    uint64_t columns;      /* that a device must hold, once unused ones are dropped */
+    uint64_t memory_bytes; /* to within a factor of two, without caches that shrink to fit */
+    uint64_t host_bytes;   /* the part of that which is on the host, even with a card */
+    JobWork work;
+    uint64_t parts; /* of a search: the tasks that share the work with its last one */
+
+    /* Only for the submission. */
+    uint64_t least_output_bytes; /* 0 if unknown */
+    const char *shortcut;        /* advice for a job that would take long, or NULL */
 } JobNeeds;
 
 /* For a resolved job. It reads no rows. */
@@ -23,6 +29,11 @@ JobNeeds job_needs(const JobSpec *spec, const Dataset *train);
 MUST_CHECK bool job_suits(const JobNeeds *needs, const char *backend, const AccelInfo *device,
                           Fault *why);
 
-/* {backend, float64, precomputed, analytics, columns, memory_bytes, host_bytes, work}, and back. */
+/* How long the job would take if it had so many times its work. */
+double job_seconds(const JobNeeds *needs, double factor, const DeviceRates *rates);
+/* Appends "long_job" if the job would take an hour or more. */
+void job_warn_if_long(const JobNeeds *needs, double seconds, json_t *warnings);
+
+/* As a dry run shows it and the queue stores it, and back. */
 json_t *job_needs_json(const JobNeeds *needs);
 MUST_CHECK bool job_needs_parse(json_t *json, JobNeeds *needs, Fault *fault);

@@ -10,20 +10,20 @@ typedef struct {
     double *class_mass; /* the sum of each class's weights */
 } WeightedRows;
 
-/* The cost of one fit. cost() is told how many multiply-adds a kernel value takes. */
+/* The cost of one fit. */
 typedef struct {
-    double work;       /* multiply-adds */
-    double host_bytes; /* beyond what every solver needs */
+    JobWork work;         /* but for the rows' shape and their loading */
+    double host_bytes;    /* beyond what every solver needs */
+    const char *shortcut; /* see JobNeeds */
 } SolverCost;
 
 typedef struct SolverFunctions {
     /* Optional. Refuses parameters that do not go together, and sets the solver's own defaults. */
     bool (*check)(JobSpec *spec, Fault *fault);
-    /* The same against the dataset, without reading its rows. */
+    /* Optional. The same against the dataset, without reading its rows. */
     bool (*resolve)(JobSpec *spec, const Dataset *train, const Classes *classes, json_t *warnings,
                     Fault *fault);
-    SolverCost (*cost)(const JobSpec *spec, const Dataset *train, size_t classes,
-                       double kernel_cost);
+    SolverCost (*cost)(const JobSpec *spec, const Dataset *train, size_t classes);
     /* Fills in the SVM for every pair of classes. */
     bool (*fit)(FittedSvm *svm, JobRun *run, const WeightedRows *rows, const FittedSvm *warm,
                 Fault *fault);

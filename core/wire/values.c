@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "accel/backends.h"
+#include "core/gram/kernel_functions.h"
 
 static const char *const KIND_NAMES[] = {
     [FAULT_MALFORMED] = "malformed", [FAULT_INVALID] = "invalid",     [FAULT_LIMIT] = "limit",
@@ -71,17 +72,62 @@ bool wire_failure_parse(json_t *header, Fault *failure, Fault *fault)
     return true;
 }
 
+static const struct {
+    const char *name;
+    unsigned bit;
+} ABILITIES[] = {
+    {"host", ABILITY_HOST},
+    {"analytics", ABILITY_ANALYTICS},
+    {"fixed_point", ABILITY_FIXED_POINT},
+};
+
+/* Those above, then the kernel functions. NULL after the last. */
+static const char *ability_at(size_t index, unsigned *bit)
+{
+    if (index < G_N_ELEMENTS(ABILITIES)) {
+        *bit = ABILITIES[index].bit;
+        return ABILITIES[index].name;
+    }
+    size_t kernel = index - G_N_ELEMENTS(ABILITIES);
+    *bit = ABILITY_KERNEL(kernel);
+    return kernel < KERNEL_FUNCTION_COUNT ? KERNEL_FUNCTIONS[kernel].name : NULL;
+}
+
+static json_t *abilities_json(unsigned abilities)
+{
+    json_t *names = json_array();
+    unsigned bit;
+    const char *name;
+    for (size_t a = 0; (name = ability_at(a, &bit)); a++)
+        if (abilities & bit)
+            json_array_append_new(names, json_string(name));
+    return names;
+}
+
+/* An older worker names none, and has those of its back end. */
+static unsigned abilities_parse(const json_t *names, const char *backend)
+{
+    unsigned abilities = names ? 0 : BACKENDS[backend_of(backend)].abilities, bit;
+    const char *name;
+    for (size_t a = 0; (name = ability_at(a, &bit)); a++)
+        for (size_t n = 0; n < json_array_size(names); n++)
+            if (g_strcmp0(json_string_value(json_array_get(names, n)), name) == 0)
+                abilities |= bit;
+    return abilities;
+}
+
 json_t *device_json(const AccelInfo *info)
 {
     g_autofree char *backend = g_strndup(info->id, strcspn(info->id, ":"));
-    return json_pack("{s:o, s:o, s:o, s:I, s:I, s:I, s:b, s:b, s:b, s:b}", "id",
+    return json_pack("{s:o, s:o, s:o, s:I, s:I, s:I, s:b, s:b, s:b, s:b, s:o}", "id",
                      json_lenient_string(info->id), "backend", json_lenient_string(backend), "name",
                      json_lenient_string(info->name), "memory_bytes",
                      (json_int_t)MIN(info->memory_bytes, INT64_MAX), "max_columns",
                      (json_int_t)MIN(info->max_columns, INT64_MAX), "threads",
                      (json_int_t)info->threads, "float64", info->float64, "precomputed",
-                     backend_can(backend_of(info->id), ABILITY_KERNEL(ACCEL_PRECOMPUTED)),
-                     "simulated", info->simulated, "last_resort", info->last_resort);
+                     (info->abilities & ABILITY_KERNEL(ACCEL_PRECOMPUTED)) != 0, "simulated",
+                     info->simulated, "last_resort", info->last_resort, "abilities",
+                     abilities_json(info->abilities));
 }
 
 bool device_parse(json_t *json, Device *device, Fault *fault)
@@ -95,14 +141,16 @@ bool device_parse(json_t *json, Device *device, Fault *fault)
                      "simulated", &simulated, "last_resort", &last_resort))
         return false;
 
-    *device = (Device){.info = {
-                           .memory_bytes = (uint64_t)memory_bytes,
-                           .max_columns = (size_t)max_columns,
-                           .threads = (unsigned)threads,
-                           .float64 = float64,
-                           .simulated = simulated,
-                           .last_resort = last_resort,
-                       }};
+    *device =
+        (Device){.info = {
+                     .memory_bytes = (uint64_t)memory_bytes,
+                     .max_columns = (size_t)max_columns,
+                     .threads = (unsigned)threads,
+                     .float64 = float64,
+                     .simulated = simulated,
+                     .last_resort = last_resort,
+                     .abilities = abilities_parse(json_object_get(json, "abilities"), backend),
+                 }};
     g_strlcpy(device->backend, backend, sizeof device->backend);
     g_strlcpy(device->info.id, id, sizeof device->info.id);
     g_strlcpy(device->info.name, name, sizeof device->info.name);

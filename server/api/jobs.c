@@ -33,8 +33,9 @@ static OpenModel *open_named_model(const Api *api, const Request *request, JobSp
                : NULL;
 }
 
+/* `forecast` is for queue_forecast(). */
 static bool resolve(const Api *api, const Request *request, JobSpec *spec, NewJob *job,
-                    Fault *fault)
+                    json_t *forecast, Fault *fault)
 {
     g_autoptr(Dataset) train = open_named_dataset(api, request, &spec->dataset, "/dataset", fault);
     if (!train)
@@ -53,18 +54,22 @@ static bool resolve(const Api *api, const Request *request, JobSpec *spec, NewJo
         return false;
     job->needs = job_needs(spec, train);
     job->parts = search_parts(spec);
+    double seconds = queue_forecast(api->queue, job->account->owner, &job->needs, forecast);
+    job_warn_if_long(&job->needs, seconds, job->warnings);
     return true;
 }
 
 static bool answer_dry_run(Api *api, Request *request, JobSpec *spec, Fault *fault)
 {
-    json_auto_t *warnings = json_array();
-    NewJob job = {.spec = spec, .warnings = warnings};
-    return resolve(api, request, spec, &job, fault) &&
-           reply_json(request, MHD_HTTP_OK,
-                      json_pack("{s:o, s:O, s:o, s:o}", "spec", job_spec_json(spec), "warnings",
-                                warnings, "needs", job_needs_json(&job.needs), "waiting",
-                                queue_forecast(api->queue, &job.needs)));
+    const Account account = account_of(api, request);
+    json_auto_t *warnings = json_array(), *forecast = json_object();
+    NewJob job = {.account = &account, .spec = spec, .warnings = warnings};
+    if (!resolve(api, request, spec, &job, forecast, fault))
+        return false;
+    json_t *answer = json_pack("{s:o, s:O, s:o}", "spec", job_spec_json(spec), "warnings", warnings,
+                               "needs", job_needs_json(&job.needs));
+    json_object_update(answer, forecast);
+    return reply_json(request, MHD_HTTP_OK, answer);
 }
 
 /* Spacing and the order of members play no part. */
@@ -95,7 +100,7 @@ static char *submit(Api *api, Request *request, const json_t *body, JobSpec *spe
     /* A replay comes first: it holds even if the dataset has since been deleted. */
     char *id = NULL;
     if (!store_replayed_job(api->store, &job, &id, fault) || id ||
-        !resolve(api, request, spec, &job, fault))
+        !resolve(api, request, spec, &job, NULL, fault))
         return id;
     id = queue_submit(api->queue, &job, fault);
     if (!id && fault->error == ERR_JOB_QUOTA)

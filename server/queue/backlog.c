@@ -2,6 +2,8 @@
 
 #include "core/base/compare.h"
 
+#define LOOK_AHEAD 64 /* jobs, in a lane whose workers are all busy */
+
 /* An owner's jobs that have a task to start wait in a lane for each back end. So a long queue for
  * a card that is busy or absent costs the other workers nothing. */
 typedef struct {
@@ -201,28 +203,47 @@ static bool goes_before(const Job *job, const Job *other)
     return a->served != b->served ? a->served < b->served : job->turn < other->turn;
 }
 
+static bool offer(Job *job, TaskFits *fits, void *context)
+{
+    const Task *next = g_queue_peek_head(&job->waiting);
+    return fits(context, next, job->waiting.length - (next->part > 0));
+}
+
+static void show_front(GSequence *lane, TaskFits *fits, void *context)
+{
+    GSequenceIter *each = g_sequence_get_begin_iter(lane);
+    for (int shown = 0; shown < LOOK_AHEAD && !g_sequence_iter_is_end(each); shown++) {
+        offer(g_sequence_get(each), fits, context);
+        each = g_sequence_iter_next(each);
+    }
+}
+
 /* The lane's first job that fits and goes before `best`, or else `best`, which may be NULL. */
-static Job *improve(GSequence *lane, Job *best, bool (*fits)(void *, const Task *), void *context)
+static Job *improve(GSequence *lane, Job *best, TaskFits *fits, void *context)
 {
     for (GSequenceIter *each = g_sequence_get_begin_iter(lane); !g_sequence_iter_is_end(each);
          each = g_sequence_iter_next(each)) {
         Job *job = g_sequence_get(each);
         if (best && !goes_before(job, best))
             break;
-        if (fits(context, g_queue_peek_head(&job->waiting)))
+        if (offer(job, fits, context))
             return job;
     }
     return best;
 }
 
-Task *backlog_next(const Backlog *backlog, unsigned backends,
-                   bool (*fits)(void *context, const Task *task), void *context)
+Task *backlog_next(const Backlog *backlog, unsigned backends, TaskFits *fits, void *context)
 {
     Job *best = NULL;
     GHashTableIter each;
     g_hash_table_iter_init(&each, backlog->shares);
     for (Share *share; g_hash_table_iter_next(&each, NULL, (void **)&share);)
-        for (Backend lane = 0; lane < BACKEND_COUNT; lane++)
+        for (Backend lane = BACKEND_HOST; lane < BACKEND_COUNT; lane++)
+            if (!(backends & 1U << lane))
+                show_front(share->lanes[lane], fits, context);
+    g_hash_table_iter_init(&each, backlog->shares);
+    for (Share *share; g_hash_table_iter_next(&each, NULL, (void **)&share);)
+        for (Backend lane = BACKEND_COUNT; lane-- > 0;) /* those with a choice come last */
             if (lane == BACKEND_AUTO || backends & 1U << lane)
                 best = improve(share->lanes[lane], best, fits, context);
     return best ? g_queue_peek_head(&best->waiting) : NULL;

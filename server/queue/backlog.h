@@ -22,11 +22,13 @@ void backlog_remove_job(Backlog *backlog, const char *id);
 
 const GPtrArray *backlog_job_tasks(const Backlog *backlog, const char *id);
 
+/* Is asked about a job's next task. So many of the job's tasks could start, that one included. */
+typedef bool TaskFits(void *context, const Task *task, size_t alike);
+
 /* The first waiting task that fits, among those that ask for no back end, or for one whose
- * backend_bit() is in `backends`.
- */
-Task *backlog_next(const Backlog *backlog, unsigned backends,
-                   bool (*fits)(void *context, const Task *task), void *context);
+ * backend_bit() is in `backends`. It is the last for which `fits` returns true. Before them, `fits`
+ * is shown the first few that wait for each other back end. */
+Task *backlog_next(const Backlog *backlog, unsigned backends, TaskFits *fits, void *context);
 
 /* The job's place among its owner's waiting jobs, from 1; or 0. */
 size_t backlog_position(const Backlog *backlog, const char *id);

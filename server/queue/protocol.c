@@ -109,6 +109,9 @@ static bool on_status(Queue *queue, const Sender *sender, const WireMessage *mes
                      &state, "device", &device, "about", &status.about) ||
         !device_parse(device, &status.device, fault))
         return false;
+    /* An older worker measures nothing. */
+    if (!rates_parse(json_object_get(message->header, "rates"), &status.rates))
+        status.rates = usual_rates(status.device.info.threads);
 
     const Worker *known = scheduler_worker(queue->scheduler, status.id);
     if (known && g_strcmp0(known->key, sender->key) != 0)
@@ -194,9 +197,14 @@ static bool on_result(Queue *queue, Task *task, const WireMessage *message, Faul
                                           : not_stored(queue, task, fault);
     metrics_time(queue->metrics, PHASE_QUEUE,
                  (double)(task->leased_at - task->queued_at) / G_TIME_SPAN_SECOND);
-    metrics_time(queue->metrics, PHASE_LOAD, json_number(message->header, "load_s"));
-    metrics_time(queue->metrics, PHASE_TRAIN, json_number(message->header, "train_s"));
+    double load_s = json_number(message->header, "load_s");
+    double train_s = json_number(message->header, "train_s");
+    metrics_time(queue->metrics, PHASE_LOAD, load_s);
+    metrics_time(queue->metrics, PHASE_TRAIN, train_s);
     announce_end(queue, task, "succeeded", NULL);
+    DeviceRates rates;
+    if (rates_parse(json_object_get(message->header, "rates"), &rates))
+        scheduler_learn(queue->scheduler, task, load_s + train_s, &rates);
     scheduler_complete(queue->scheduler, task);
     return true;
 }

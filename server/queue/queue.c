@@ -1,5 +1,8 @@
 #include "server/queue/queue.h"
 
+#include <math.h>
+
+#include "server/queue/forecast.h"
 #include "server/queue/state.h"
 
 /* `task` has what all the job's tasks share. */
@@ -156,19 +159,19 @@ bool queue_wait(Queue *queue, const char *job, int64_t deadline)
     return true;
 }
 
-/* {progress} or {waiting}, or NULL if the store knows all. */
+/* {remaining_s, progress} or {waiting}, or NULL if the store knows all. */
 static json_t *live_members(Queue *queue, const char *job)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&queue->lock);
     const GPtrArray *tasks = scheduler_job_tasks(queue->scheduler, job);
-    const Task *task = tasks ? tasks->pdata[0] : NULL;
-    if (task && task->progress)
-        return json_pack("{s:o}", "progress", json_deep_copy(task->progress));
-    for (unsigned t = 0; task && t < tasks->len; t++)
-        if (((const Task *)tasks->pdata[t])->lease)
-            return NULL;
-    return task ? json_pack("{s:o?}", "waiting", scheduler_why_waiting(queue->scheduler, task))
-                : NULL;
+    if (!tasks)
+        return NULL;
+    const Task *task = tasks->pdata[0];
+    double left_s = scheduler_time_left(queue->scheduler, job, g_get_monotonic_time());
+    return isnan(left_s)
+               ? json_pack("{s:o?}", "waiting", scheduler_why_waiting(queue->scheduler, task))
+               : json_pack("{s:o, s:o*}", "remaining_s", seconds_json(left_s), "progress",
+                           json_deep_copy(task->progress));
 }
 
 /* Documents may be large, so they are read without the lock. */
@@ -191,9 +194,13 @@ json_t *queue_jobs(Queue *queue, json_t *filters, Page page, Fault *fault)
     return jobs;
 }
 
-json_t *queue_forecast(Queue *queue, const JobNeeds *needs)
+double queue_forecast(Queue *queue, const char *owner, const JobNeeds *needs, json_t *details)
 {
+    const Task task = {.owner = (char *)owner, .needs = *needs};
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&queue->lock);
-    json_t *why = scheduler_why_waiting(queue->scheduler, &(Task){.needs = *needs});
-    return why ? why : json_null();
+    if (details) {
+        json_t *why = scheduler_why_waiting(queue->scheduler, &task);
+        json_object_set_new(details, "waiting", why ? why : json_null());
+    }
+    return scheduler_estimate(queue->scheduler, &task, details);
 }

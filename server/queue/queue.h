@@ -32,11 +32,12 @@ MUST_CHECK bool queue_cancel(Queue *queue, const char *job, Fault *fault);
  * by the monotonic clock. */
 bool queue_wait(Queue *queue, const char *job, int64_t deadline);
 
-/* The store's documents, with live progress and the reason for waiting. */
+/* The store's documents, with live progress, the time left and the reason for waiting. */
 GBytes *queue_job(Queue *queue, const char *id, Fault *fault);
 json_t *queue_jobs(Queue *queue, json_t *filters, Page page, Fault *fault);
-/* Why such a job would wait, or JSON null. */
-json_t *queue_forecast(Queue *queue, const JobNeeds *needs);
+/* The seconds that such a job would take once it had started. `details` may be NULL, and gets the
+ * members `waiting`, `estimates` and `simulated` of a dry run. */
+double queue_forecast(Queue *queue, const char *owner, const JobNeeds *needs, json_t *details);
 
 /* workers.c. A worker's document names its job only to an account that may see the job. */
 

@@ -1,10 +1,13 @@
 #include "server/queue/scheduler.h"
 
+#include <math.h>
+
 #include "server/queue/backlog.h"
 #include "server/queue/placement.h"
 
 #define RETRY_RECORDING G_TIME_SPAN_SECOND
-#define RESTART_ALLOWANCE (5 * G_TIME_SPAN_MINUTE) /* for a worker that has gone to come back */
+#define REVIEW_PERIOD (100 * G_TIME_SPAN_MILLISECOND) /* of a task's wait for a faster worker */
+#define RESTART_ALLOWANCE (5 * G_TIME_SPAN_MINUTE)    /* for a worker that has gone to come back */
 
 struct Scheduler {
     SchedulerRules rules;
@@ -14,9 +17,12 @@ struct Scheduler {
     GHashTable *workers; /* id -> Worker; owns them */
     int64_t arrivals;
     int64_t stepped_at;
-    int64_t complete_at; /* when no absent worker is expected any more; 0 once that has come */
-    bool needs_dispatch; /* something may have become possible since the last dispatch */
-    int64_t dispatch_at; /* not before: the port has failed */
+    int64_t complete_at;  /* when no absent worker is expected any more; 0 once that has come */
+    bool needs_dispatch;  /* something may have become possible since the last dispatch */
+    int64_t dispatch_at;  /* not before: the port has failed */
+    int64_t review_at;    /* INT64_MAX unless a task passes over an idle worker */
+    int64_t departure_at; /* of a worker; at first, the start */
+    Experience experience;
 };
 
 static void worker_free(void *pointer)
@@ -49,6 +55,8 @@ Scheduler *scheduler_new(const SchedulerRules *rules, const SchedulerPort *port,
         .leases = g_hash_table_new(g_str_hash, g_str_equal),
         .workers = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, worker_free),
         .stepped_at = now,
+        .review_at = INT64_MAX,
+        .departure_at = now,
         .complete_at = now + rules->lease_timeout,
     };
     return scheduler;
@@ -101,13 +109,33 @@ static bool is_free(const Scheduler *scheduler, const Worker *worker)
     return worker->idle && !worker->resting && !scheduler_leased(scheduler, worker->lease);
 }
 
+static double time_until_free(const Scheduler *scheduler, const Worker *worker)
+{
+    const Task *task = scheduler_leased(scheduler, worker->lease);
+    int64_t now = scheduler->stepped_at;
+    return task ? forecast_time_left(&scheduler->experience, task, &worker->rates, now)
+                : forecast_overrun(worker->ready_at, now);
+}
+
 static Fleet current_fleet(const Scheduler *scheduler)
 {
-    Fleet fleet = {scheduler_workers(scheduler), g_ptr_array_new(), scheduler->rules.cpu_expected,
-                   .complete = !scheduler->complete_at};
-    for (unsigned w = 0; w < fleet.connected->len; w++)
-        if (is_free(scheduler, fleet.connected->pdata[w]))
-            g_ptr_array_add(fleet.idle, fleet.connected->pdata[w]);
+    GPtrArray *connected = scheduler_workers(scheduler);
+    Fleet fleet = {
+        .connected = connected,
+        .idle = g_ptr_array_new(),
+        .wait_s = g_new(double, connected->len),
+        .experience = &scheduler->experience,
+        .cpu_expected = scheduler->rules.cpu_expected,
+        .cpu_wait_s = forecast_overrun(scheduler->departure_at, scheduler->stepped_at),
+        .complete = !scheduler->complete_at,
+    };
+    for (unsigned w = 0; w < connected->len; w++) {
+        Worker *worker = connected->pdata[w];
+        bool free = is_free(scheduler, worker);
+        if (free)
+            g_ptr_array_add(fleet.idle, worker);
+        fleet.wait_s[w] = free || worker->resting ? INFINITY : time_until_free(scheduler, worker);
+    }
     return fleet;
 }
 
@@ -115,6 +143,7 @@ static void fleet_clear(Fleet *fleet)
 {
     g_ptr_array_unref(fleet->connected);
     g_ptr_array_unref(fleet->idle);
+    g_free(fleet->wait_s);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fleet, fleet_clear)
 
@@ -176,6 +205,17 @@ void scheduler_complete(Scheduler *scheduler, Task *task)
         worker->idle = true;
     end_lease(scheduler, task);
     backlog_remove(scheduler->backlog, task);
+}
+
+void scheduler_learn(Scheduler *scheduler, const Task *task, double seconds,
+                     const DeviceRates *rates)
+{
+    Worker *worker = g_hash_table_lookup(scheduler->workers, task->holder);
+    if (!worker)
+        return;
+    worker->rates = *rates;
+    if (!worker->device.info.simulated)
+        forecast_learn(&scheduler->experience, task, rates, seconds);
 }
 
 static Dispute *dispute_new(const Worker *worker)
@@ -244,7 +284,8 @@ static Worker *find_or_add_worker(Scheduler *scheduler, const char *id, int64_t 
     Worker *worker = g_hash_table_lookup(scheduler->workers, id);
     if (!worker) {
         worker = g_new(Worker, 1);
-        *worker = (Worker){.id = g_strdup(id), .seq = ++scheduler->arrivals, .heard_at = now};
+        *worker = (Worker){
+            .id = g_strdup(id), .seq = ++scheduler->arrivals, .heard_at = now, .ready_at = now};
         g_hash_table_insert(scheduler->workers, worker->id, worker);
     }
     return worker;
@@ -260,6 +301,7 @@ void scheduler_hear(Scheduler *scheduler, const Worker *status, int64_t now)
     bool resting = status->resting || worker->order;
     scheduler->needs_dispatch |= (status->idle && !worker->idle) || resting != worker->resting;
     worker->device = status->device;
+    worker->rates = status->rates;
     worker->local = status->local;
     worker->idle = status->idle;
     worker->resting = resting;
@@ -268,6 +310,8 @@ void scheduler_hear(Scheduler *scheduler, const Worker *status, int64_t now)
     json_decref(worker->cached);
     worker->cached = json_incref(status->cached);
     worker->heard_at = now;
+    if (status->idle || status->lease)
+        worker->ready_at = now;
     json_decref(worker->about);
     worker->about = json_incref(status->about);
     g_bytes_unref(worker->route);
@@ -293,13 +337,19 @@ static void end_leases(Scheduler *scheduler, const char *holder, int64_t by, con
     }
 }
 
+static void note_departure(Scheduler *scheduler, int64_t now)
+{
+    scheduler->departure_at = now;
+    scheduler->complete_at = now + RESTART_ALLOWANCE;
+    scheduler->needs_dispatch = true;
+}
+
 void scheduler_worker_left(Scheduler *scheduler, const char *id, const Fault *why, int64_t now)
 {
     Worker *worker = find_or_add_worker(scheduler, id, now);
     worker->gone = true;
     worker->heard_at = now;
-    scheduler->complete_at = now + RESTART_ALLOWANCE;
-    scheduler->needs_dispatch = true;
+    note_departure(scheduler, now);
     end_leases(scheduler, id, INT64_MAX, why, now);
 }
 
@@ -322,8 +372,7 @@ static void expire(Scheduler *scheduler, int64_t now)
     for (Worker *worker; g_hash_table_iter_next(&each, NULL, (void **)&worker);)
         if (now - worker->heard_at >= scheduler->rules.lease_timeout) {
             g_hash_table_iter_remove(&each);
-            scheduler->complete_at = now + RESTART_ALLOWANCE;
-            scheduler->needs_dispatch = true;
+            note_departure(scheduler, now);
         }
     if (scheduler->complete_at && now >= scheduler->complete_at) {
         scheduler->complete_at = 0;
@@ -349,31 +398,45 @@ static bool grant(Scheduler *scheduler, Task *task, Worker *worker, int64_t now)
     return true;
 }
 
-static bool can_start(void *fleet, const Task *task)
+typedef struct {
+    Fleet *fleet;
+    Worker *worker; /* for the last task that could start */
+} Choice;
+
+static bool can_start(void *context, const Task *task, size_t alike)
 {
-    return place_task(fleet, task) != NULL;
+    Choice *choice = context;
+    Worker *worker = place_task(choice->fleet, task, alike);
+    if (worker)
+        choice->worker = worker;
+    return worker != NULL;
 }
 
-static Task *next_task(const Scheduler *scheduler, Fleet *fleet)
+static Task *next_task(const Scheduler *scheduler, Choice *choice)
 {
+    const GPtrArray *idle = choice->fleet->idle;
     unsigned backends = 0;
-    for (unsigned w = 0; w < fleet->idle->len; w++)
-        backends |= backend_bit(((const Worker *)fleet->idle->pdata[w])->device.backend);
-    return backends ? backlog_next(scheduler->backlog, backends, can_start, fleet) : NULL;
+    for (unsigned w = 0; w < idle->len; w++)
+        backends |= backend_bit(((const Worker *)idle->pdata[w])->device.backend);
+    return backends ? backlog_next(scheduler->backlog, backends, can_start, choice) : NULL;
 }
 
 static void dispatch(Scheduler *scheduler, int64_t now)
 {
-    g_auto(Fleet) fleet = current_fleet(scheduler);
-    for (Task *task; (task = next_task(scheduler, &fleet));) {
-        Worker *worker = place_task(&fleet, task);
-        if (!grant(scheduler, task, worker, now)) {
+    for (;;) {
+        g_auto(Fleet) fleet = current_fleet(scheduler);
+        Choice choice = {.fleet = &fleet};
+        Task *task = next_task(scheduler, &choice);
+        if (!task) {
+            scheduler->needs_dispatch = false;
+            scheduler->review_at = fleet.passed_over ? now + REVIEW_PERIOD : INT64_MAX;
+            return;
+        }
+        if (!grant(scheduler, task, choice.worker, now)) {
             scheduler->dispatch_at = now + RETRY_RECORDING;
             return;
         }
-        g_ptr_array_remove(fleet.idle, worker);
     }
-    scheduler->needs_dispatch = false;
 }
 
 void scheduler_step(Scheduler *scheduler, int64_t now)
@@ -383,7 +446,7 @@ void scheduler_step(Scheduler *scheduler, int64_t now)
     if (pause > scheduler->rules.lease_timeout / 2)
         extend_deadlines(scheduler, pause);
     expire(scheduler, now);
-    if (scheduler->needs_dispatch && now >= scheduler->dispatch_at)
+    if ((scheduler->needs_dispatch || now >= scheduler->review_at) && now >= scheduler->dispatch_at)
         dispatch(scheduler, now);
 }
 
@@ -391,7 +454,7 @@ json_t *scheduler_why_waiting(const Scheduler *scheduler, const Task *task)
 {
     g_auto(Fleet) fleet = current_fleet(scheduler);
     size_t position = backlog_position(scheduler->backlog, task->job);
-    bool could_start = place_task(&fleet, task);
+    bool could_start = place_task(&fleet, task, 1);
     if (could_start && (!position || scheduler->stepped_at >= scheduler->dispatch_at))
         return NULL;
     json_t *why = could_start
@@ -400,4 +463,39 @@ json_t *scheduler_why_waiting(const Scheduler *scheduler, const Task *task)
     if (position)
         json_object_set_new(why, "position", json_integer((json_int_t)position));
     return why;
+}
+
+double scheduler_estimate(const Scheduler *scheduler, const Task *task, json_t *details)
+{
+    g_auto(Fleet) fleet = current_fleet(scheduler);
+    return estimate_job(&fleet, task, details);
+}
+
+/* The workers that run its parts now are taken to share the rest. */
+double scheduler_time_left(const Scheduler *scheduler, const char *job, int64_t now)
+{
+    const GPtrArray *tasks = scheduler_job_tasks(scheduler, job);
+    const Experience *experience = &scheduler->experience;
+    const DeviceRates usual = usual_rates(1), *rates = &usual;
+    const Task *last = NULL;
+    double running = 0, waiting = 0, left_s = 0, longest_s = 0, parts_a_second = 0;
+    for (unsigned t = 0; tasks && t < tasks->len; t++) {
+        const Task *task = tasks->pdata[t];
+        if (!task->lease) {
+            waiting += task->part > 0;
+            last = task->part ? last : task;
+            continue;
+        }
+        const Worker *worker = scheduler_worker(scheduler, task->holder);
+        rates = worker ? &worker->rates : &usual;
+        double seconds = forecast_time_left(experience, task, rates, now);
+        running++;
+        left_s += seconds;
+        longest_s = fmax(longest_s, seconds);
+        parts_a_second += 1 / forecast_task(experience, task, rates);
+    }
+    if (running == 0)
+        return NAN;
+    return fmax(longest_s, left_s / running + waiting / parts_a_second) +
+           (last ? forecast_task(experience, last, rates) : 0);
 }

@@ -46,6 +46,7 @@ typedef struct {
 typedef struct {
     char *id;
     Device device;
+    DeviceRates rates;
     bool local;
     bool idle;    /* according to its last heartbeat */
     bool resting; /* draining or quarantined: it takes no task */
@@ -58,8 +59,9 @@ typedef struct {
 
     int64_t seq; /* in order of arrival */
     int64_t heard_at;
-    json_t *order; /* to enter quarantine, until it has: the answer to each of its heartbeats */
-    bool gone;     /* kept a while, so that a late message cannot bring it back */
+    int64_t ready_at; /* when it last said that it was idle or had a lease */
+    json_t *order;    /* to enter quarantine, until it has: the answer to each of its heartbeats */
+    bool gone;        /* kept a while, so that a late message cannot bring it back */
 } Worker;
 
 /* Each function returns false or NULL if it could not record the change. */
@@ -94,6 +96,9 @@ void scheduler_step(Scheduler *scheduler, int64_t now);
 void scheduler_add(Scheduler *scheduler, const Task *recorded, int64_t now);
 /* The task's result has been recorded. */
 void scheduler_complete(Scheduler *scheduler, Task *task);
+/* Call it before that, with the time that the task took and its worker's corrected rates. */
+void scheduler_learn(Scheduler *scheduler, const Task *task, double seconds,
+                     const DeviceRates *rates);
 /* The job's end has been recorded. */
 void scheduler_remove_job(Scheduler *scheduler, const char *job);
 /* The attempt is over. The fault's kind decides between failing, retrying and rerouting. */
@@ -116,3 +121,8 @@ const Worker *scheduler_worker(const Scheduler *scheduler, const char *id);
 GPtrArray *scheduler_workers(const Scheduler *scheduler);
 /* {code, message, position}: why the task, which need not have been added, cannot start now. */
 json_t *scheduler_why_waiting(const Scheduler *scheduler, const Task *task);
+/* How long a job that has not been added would take once it had started. Returns the seconds on the
+ * back end that it would go to. `details` may be NULL, and gets `estimates` and `simulated`. */
+double scheduler_estimate(const Scheduler *scheduler, const Task *task, json_t *details);
+/* The seconds that a job is likely to go on for, or NAN if none of its tasks is running. */
+double scheduler_time_left(const Scheduler *scheduler, const char *job, int64_t now);

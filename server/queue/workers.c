@@ -5,9 +5,10 @@ static json_t *worker_json(const Queue *queue, const Account *account, const Wor
 {
     const Task *task = scheduler_leased(queue->scheduler, worker->lease);
     bool visible = task && (account->sees_all || g_str_equal(task->owner, account->owner));
-    json_t *json = json_pack("{s:s, s:s?, s:b, s:s?, s:o}", "id", worker->id, "job",
-                             visible ? task->job : NULL, "local", worker->local, "public_key",
-                             worker->key, "device", device_json(&worker->device.info));
+    json_t *json =
+        json_pack("{s:s, s:s?, s:b, s:s?, s:o, s:o}", "id", worker->id, "job",
+                  visible ? task->job : NULL, "local", worker->local, "public_key", worker->key,
+                  "device", device_json(&worker->device.info), "rates", rates_json(&worker->rates));
     if (!worker->resting)
         json_object_set_new(json, "state", json_string(worker->idle && !task ? "idle" : "busy"));
     json_auto_t *about = json_deep_copy(worker->about);

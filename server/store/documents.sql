@@ -24,6 +24,7 @@ SELECT seq, id, owner, state, dataset, type, json_object(
     'spec', json(spec),
     'waiting', NULL,
     'progress', json(progress),
+    'remaining_s', NULL,
     'attempts', attempts,
     'model', model,
     'output_bytes', output_bytes,

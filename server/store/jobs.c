@@ -132,8 +132,10 @@ GBytes *store_job_text(Store *store, const char *id, json_t *live, Fault *fault)
     Db *db = db_begin(store->db, DB_READ);
     g_autoptr(GBytes) text =
         db_get_bytes(db,
-                     "SELECT CASE WHEN :progress NOT NULL AND state = 'running'"
-                     " THEN json_replace(document, '$.progress', json(:progress))"
+                     "SELECT CASE WHEN :remaining_s NOT NULL AND state = 'running'"
+                     " THEN json_replace(document, '$.remaining_s', :remaining_s,"
+                     "                   '$.progress', json(ifnull(:progress, "
+                     "json_extract(document, '$.progress'))))"
                      " WHEN :waiting NOT NULL AND state IN ('queued', 'running')"
                      " THEN json_replace(document, '$.waiting', json(:waiting))"
                      " ELSE document END || char(10) FROM job_documents WHERE id = :id",

@@ -81,6 +81,7 @@ interface Job {
   spec: { dataset: string; type: string; name?: string; [parameter: string]: any };
   waiting: (Note & { position?: number }) | null;
   progress: Progress | null;
+  remaining_s: number | null;
   attempts: number;
   model: string | null;
   result: any;

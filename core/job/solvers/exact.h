@@ -3,8 +3,4 @@
 
 #include "core/train/solver.h"
 
-SolverCost exact_cost(const JobSpec *spec, const Dataset *train, size_t classes,
-                      double kernel_cost);
-/* Warns of a classifier that would take hours. It never fails. */
-bool exact_resolve(JobSpec *spec, const Dataset *train, const Classes *classes, json_t *warnings,
-                   Fault *fault);
+SolverCost exact_cost(const JobSpec *spec, const Dataset *train, size_t classes);

@@ -48,8 +48,8 @@ static bool check(JobSpec *spec, Fault *fault)
     return true;
 }
 
-static bool resolve(JobSpec *spec, const Dataset *train, const Classes *classes, json_t *warnings,
-                    Fault *fault)
+static bool resolve(JobSpec *spec, const Dataset *train, const Classes *classes,
+                    json_t *warnings G_GNUC_UNUSED, Fault *fault)
 {
     uint64_t largest = 0, second = 0;
     for (size_t c = 0; c < classes->count; c++) {
@@ -57,7 +57,7 @@ static bool resolve(JobSpec *spec, const Dataset *train, const Classes *classes,
         largest = MAX(largest, classes->rows[c]);
     }
     if (!spec->gilbert.bits || gilbert_check_array(largest + second, train->features, fault))
-        return exact_resolve(spec, train, classes, warnings, fault);
+        return true;
     g_strlcpy(fault->pointer, "/gilbert/bits", sizeof fault->pointer);
     return false;
 }

@@ -26,4 +26,4 @@ static bool fit(FittedSvm *svm, JobRun *run, const WeightedRows *rows, const Fit
     return true;
 }
 
-const SolverFunctions SMO_SOLVER = {.resolve = exact_resolve, .cost = exact_cost, .fit = fit};
+const SolverFunctions SMO_SOLVER = {.cost = exact_cost, .fit = fit};

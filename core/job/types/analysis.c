@@ -13,7 +13,7 @@ bool analysis_check(JobSpec *spec, Fault *fault)
                       backends_with(ABILITY_ANALYTICS).text);
 }
 
-JobNeeds analysis_needs(const JobSpec *spec, double memory_bytes, double work)
+JobNeeds analysis_needs(const JobSpec *spec, double memory_bytes, JobWork work)
 {
     return (JobNeeds){spec->backend, .float64 = true, .analytics = true,
                       .memory_bytes = memory_bytes, .work = work};

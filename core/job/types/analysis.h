@@ -9,7 +9,7 @@
 
 /* Refuses a device or a precision that has no analytics. */
 MUST_CHECK bool analysis_check(JobSpec *spec, Fault *fault);
-JobNeeds analysis_needs(const JobSpec *spec, double memory_bytes, double work);
+JobNeeds analysis_needs(const JobSpec *spec, double memory_bytes, JobWork work);
 /* Sends the job's output, and frees it. */
 MUST_CHECK bool analysis_output(const JobRun *run, GString *csv, Fault *fault);
 

@@ -6,8 +6,6 @@
 #include "core/job/refusal.h"
 #include "core/job/types/analysis.h"
 
-#define SLOW_GRAPH_EDGES 1000000
-
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Graph, graph_clear)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GraphMeasures, graph_measures_clear)
 
@@ -120,17 +118,16 @@ static bool resolve(JobSpec *spec G_GNUC_UNUSED, const Dataset *dataset,
     if (dataset->features > 2)
         warning_add(warnings, WARN_UNWEIGHTED,
                     "the edges have weights or times, which play no part in these measures");
-    if (dataset->x.rows > SLOW_GRAPH_EDGES)
-        warning_add(warnings, WARN_LONG_JOB,
-                    "the time grows as vertices times edges, so %zu edges may take hours",
-                    dataset->x.rows);
     return true;
 }
 
 static JobNeeds needs(const JobSpec *spec, const Dataset *dataset)
 {
     double edges = dataset->x.rows;
-    JobNeeds on_host = analysis_needs(spec, BYTES_PER_ITEM * 2 * edges, edges * edges);
+    double vertices = fmin(edges, dataset->widest.range + 1);
+    /* A search from each vertex follows each edge both ways. */
+    JobNeeds on_host = analysis_needs(spec, BYTES_PER_ITEM * 2 * edges,
+                                      (JobWork){.parallel_steps = 2 * vertices * edges});
     on_host.backend = BACKEND_HOST;
     return on_host;
 }

@@ -6,6 +6,7 @@
 
 #define DEFAULT_TOLERANCE 1e-6
 #define USUAL_ITERATIONS 30
+#define DISTANCE_OVERHEAD 16     /* multiply-adds that comparing a distance is worth */
 #define MOST_CENTRE_VALUES 10000 /* in a result */
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Clustering, clustering_clear)
@@ -114,8 +115,12 @@ static JobNeeds needs(const JobSpec *spec, const Dataset *dataset)
 {
     double entries = dataset->nonzeros;
     double items = dataset->x.rows + fmin(dataset->x.columns, entries) * spec->clusters;
+    double iterations = (double)spec->restarts * USUAL_ITERATIONS;
+    double for_a_centre = entries + DISTANCE_OVERHEAD * (double)dataset->x.rows;
     return analysis_needs(spec, MATRIX_ENTRY_BYTES * entries + BYTES_PER_ITEM * items,
-                          entries * spec->clusters * spec->restarts * USUAL_ITERATIONS);
+                          (JobWork){.products = iterations * spec->clusters * for_a_centre,
+                                    .calls = iterations,
+                                    .loaded = entries});
 }
 
 const JobFunctions KMEANS_JOB = {check, resolve, needs, cluster, .stage = "analysing"};

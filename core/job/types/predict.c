@@ -4,8 +4,6 @@
 #include "core/predict/predict_csv.h"
 #include "core/run/job_run.h"
 
-#define USUAL_VECTORS 1000
-
 static bool check(JobSpec *spec, Fault *fault)
 {
     return spec->model || job_refuse(fault, ERR_MISSING_PARAMETER, "model", NULL,
@@ -35,13 +33,13 @@ static JobNeeds needs(const JobSpec *spec, const Dataset *rows)
     const Model *model = spec->opened_model;
     const PredictOptions options = options_of(spec);
     size_t row_text = predict_csv_row_bytes(model, &options).most;
-    uint64_t memory = model_memory(model) + batch_plan(model, rows, &options, row_text, 0).memory +
-                      predictor_match_memory(model, rows);
+    const BatchPlan plan = batch_plan(model, rows, &options, row_text, 0);
+    uint64_t memory = model_memory(model) + plan.memory + predictor_match_memory(model, rows);
     return (JobNeeds){
         .backend = spec->backend,
         .memory_bytes = memory,
         .host_bytes = memory,
-        .work = (double)(rows->nonzeros + rows->x.rows) * USUAL_VECTORS,
+        .work = {.products = plan.work, .loaded = rows->nonzeros},
         .least_output_bytes = rows->x.rows * predict_csv_row_bytes(model, &options).least,
     };
 }

@@ -13,7 +13,7 @@
 #define MOST_LISTED 200
 #define MOST_IN_MATRIX 64
 #define STRONGEST_PAIRS 50
-#define SORT_STEPS 50 /* multiply-adds that sorting one value is worth */
+#define SORT_STEPS 1000 /* multiply-adds that sorting one value is worth */
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Profile, profile_clear)
 
@@ -350,7 +350,8 @@ static bool resolve(JobSpec *spec G_GNUC_UNUSED, const Dataset *dataset,
 static JobNeeds needs(const JobSpec *spec, const Dataset *dataset)
 {
     double entries = dataset->nonzeros;
-    return analysis_needs(spec, BYTES_PER_ITEM * (entries + dataset->x.rows), entries * SORT_STEPS);
+    return analysis_needs(spec, BYTES_PER_ITEM * (entries + dataset->x.rows),
+                          (JobWork){.products = entries * SORT_STEPS, .loaded = entries});
 }
 
 const JobFunctions PROFILE_JOB = {analysis_check, resolve, needs, describe_columns,

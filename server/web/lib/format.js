@@ -64,6 +64,12 @@ export function duration(seconds) {
   return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
+/** @param {number} seconds An estimate, which deserves few digits. */
+export function roughDuration(seconds) {
+  if (seconds < 100) return `${Math.ceil(seconds)} s`;
+  return seconds < 6000 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+}
+
 /** @param {Figure} size */
 export function bytes(size) {
   if (typeof size !== "number") return NOTHING;

@@ -34,7 +34,7 @@ export function jobButton(job, about = "") {
 }
 
 /** @param {Job} job */
-export function activity({ waiting, progress }) {
+export function activity({ waiting, progress, remaining_s: left }) {
   if (waiting) {
     const place = waiting.position && `Number ${count(waiting.position)} in the queue`;
     return [place, h("small", format.sentence(waiting.message))];
@@ -44,6 +44,7 @@ export function activity({ waiting, progress }) {
     named(stage),
     total > 1 && `${count(finished)} of ${count(total)}`,
     typeof gap === "number" && `gap ${number(gap, 2)}`,
+    left !== null && `about ${format.roughDuration(left)} left`,
   ];
   const share = total > 1 ? finished / total : null;
   return [words.filter(Boolean).join(" · "), progressBar("Progress", share)];

@@ -117,9 +117,14 @@ TEST(needs_choose_devices)
     JobNeeds direct = job_needs(spec, train), needs;
     json_auto_t *json = job_needs_json(&direct);
     assert_true(job_needs_parse(json, &needs, &why));
-    assert_true(needs.work > 0 && needs.work == direct.work);
+    assert_true(needs.work.kernel_values > 0);
+    assert_memory_equal(&needs.work, &direct.work, sizeof needs.work);
 
-    AccelInfo card = {.id = "xrt:0", .memory_bytes = 1000, .max_columns = 3, .float64 = true};
+    AccelInfo card = {.id = "xrt:0",
+                      .memory_bytes = 1000,
+                      .max_columns = 3,
+                      .float64 = true,
+                      .abilities = ABILITY_DOT_KERNELS};
     assert_true(job_suits(&needs, "xrt", &card, &why));
     assert_false(job_suits(&needs, "cpu", &card, &why));
     assert_fault(&why, "wrong_backend", "xrt");
@@ -141,16 +146,15 @@ TEST(a_device_states_its_kernel_functions)
     g_autoptr(JobSpec) spec = resolved("'kernel': 'sigmoid'", train);
     JobNeeds direct = job_needs(spec, train), needs = direct;
 
-    AccelInfo gpu = {.id = "cuda:0", .memory_bytes = 1 << 20};
+    AccelInfo gpu = {.id = "cuda:0", .memory_bytes = 1 << 20, .abilities = ABILITY_DOT_KERNELS};
     assert_true(job_suits(&needs, "cuda", &gpu, &why));
     gpu.abilities = ABILITY_KERNEL(ACCEL_RBF);
     assert_false(job_suits(&needs, "cuda", &gpu, &why));
     assert_fault(&why, "device_unsupported", "no sigmoid kernel");
 
-    /* A device that states nothing has the abilities of its back end. */
     direct.kernel = ACCEL_PRECOMPUTED;
     json_auto_t *json = job_needs_json(&direct);
-    gpu.abilities = 0;
+    gpu.abilities = ABILITY_DOT_KERNELS;
     assert_true(job_needs_parse(json, &needs, &why));
     assert_false(job_suits(&needs, "cuda", &gpu, &why));
     assert_fault(&why, "device_unsupported", "no precomputed kernel");

@@ -1,4 +1,4 @@
-foreach name : ['scheduler', 'simulation', 'store', 'wire', 'work']
+foreach name : ['scheduler', 'placement', 'simulation', 'store', 'wire', 'work']
   test('service ' + name,
     executable('test_service_' + name, 'test_@0@.c'.format(name), dependencies: [service, cmocka]),
     timeout: 120,

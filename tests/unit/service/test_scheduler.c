@@ -1,110 +1,5 @@
 /* The scheduler's rules, one at a time. */
-#include "tests/unit/service/testing.h"
-
-#define SMALL 1e6
-#define LARGE 1e13
-
-/* A lease's token is its job's id and a number. */
-static struct {
-    Scheduler *scheduler;
-    int64_t now;
-    int64_t seq;
-    GString *log; /* what the port was asked, since it was last checked */
-    bool disk_full;
-} world;
-
-static char *lease(G_GNUC_UNUSED void *context, const Task *task, const Worker *worker)
-{
-    if (world.disk_full)
-        return NULL;
-    g_string_append_printf(world.log, "%s>%s ", task->job, worker->id);
-    return g_strdup_printf("%s%d", task->job, (int)++world.seq);
-}
-
-static bool record(const char *what, const Task *task)
-{
-    if (!world.disk_full)
-        g_string_append_printf(world.log, "%s:%s ", what, task->job);
-    return !world.disk_full;
-}
-
-static bool requeue(G_GNUC_UNUSED void *context, const Task *task, G_GNUC_UNUSED const Fault *why)
-{
-    return record("requeue", task);
-}
-
-static bool give_up(G_GNUC_UNUSED void *context, const Task *task, G_GNUC_UNUSED const Fault *why)
-{
-    return record("fail", task);
-}
-
-static void start(bool cpu_expected)
-{
-    world.scheduler = scheduler_new(&(SchedulerRules){TIMEOUT, cpu_expected},
-                                    &(SchedulerPort){NULL, lease, requeue, give_up}, world.now);
-    world.log = g_string_new(NULL);
-    world.disk_full = false;
-}
-
-static int stop(G_GNUC_UNUSED void **state)
-{
-    scheduler_free(world.scheduler);
-    g_string_free(world.log, true);
-    return 0;
-}
-
-#define expect(effects)                                                                            \
-    do {                                                                                           \
-        scheduler_step(world.scheduler, world.now);                                                \
-        assert_string_equal(g_strchomp(world.log->str), effects);                                  \
-        g_string_truncate(world.log, 0);                                                           \
-    } while (0)
-
-static Task *task_of(const char *job)
-{
-    return scheduler_job_tasks(world.scheduler, job)->pdata[0];
-}
-
-static void add(const char *job, Task task)
-{
-    task.job = (char *)job;
-    task.owner = task.owner ? task.owner : "owner";
-    task.seq = ++world.seq;
-    scheduler_add(world.scheduler, &task, world.now);
-}
-
-static void idle(const char *id)
-{
-    Worker status = worker_named(id);
-    scheduler_hear(world.scheduler, &status, world.now);
-}
-
-static void busy(const char *id, const char *token)
-{
-    Worker status = worker_named(id);
-    status.idle = false;
-    status.lease = (char *)token;
-    scheduler_hear(world.scheduler, &status, world.now);
-}
-
-static void fails(const char *job, FaultKind kind)
-{
-    Fault why = fault_of(kind);
-    scheduler_attempt_failed(world.scheduler, task_of(job), &why, world.now);
-}
-
-static void pass_time(int64_t span)
-{
-    for (int64_t end = world.now + span; world.now < end;)
-        scheduler_step(world.scheduler, world.now += SECOND);
-}
-
-static void assert_waits(const char *job, const char *code, int position)
-{
-    json_auto_t *why = scheduler_why_waiting(world.scheduler, task_of(job));
-    assert_string_equal(json_text(why, "code"), code);
-    assert_int_equal(json_integer_value(json_object_get(why, "position")), position);
-}
+#include "tests/unit/service/scheduler_world.h"
 
 TEST(priority_goes_first_and_then_age)
 {
@@ -126,7 +21,7 @@ TEST(a_task_that_cannot_run_holds_up_no_other)
     add("card", (Task){.needs.backend = backend_of("xrt")});
     add("huge",
         (Task){.needs = {.backend = backend_of("cuda"), .memory_bytes = UINT64_C(1) << 40}});
-    add("plain", (Task){.needs.work = SMALL});
+    add("plain", (Task){0});
     idle("cpu-1");
     idle("cuda-1");
     expect("plain>cpu-1");
@@ -250,28 +145,12 @@ TEST(a_dispute_whose_judge_leaves_goes_back_and_condemns_nobody)
     assert_false(is_condemned("cpu-1"));
 }
 
-TEST(auto_places_by_size)
-{
-    for (int order = 0; order < 2; order++) {
-        start(false);
-        idle(order ? "cpu-1" : "cuda-1");
-        idle(order ? "cuda-1" : "cpu-1");
-        add("small", (Task){.needs.work = SMALL});
-        expect("small>cpu-1");
-        scheduler_complete(world.scheduler, task_of("small"));
-        add("large", (Task){.needs.work = LARGE});
-        expect("large>cuda-1");
-        if (!order)
-            stop(NULL);
-    }
-}
-
 TEST(auto_takes_a_simulated_device_only_when_there_is_no_other)
 {
     start(false);
     idle("xrt-sim");
     busy("cpu-1", NULL);
-    add("auto", (Task){.needs.work = LARGE});
+    add("auto", (Task){0});
     expect("");
     Fault why = fault_of(FAULT_CANCELLED);
     scheduler_worker_left(world.scheduler, "cpu-1", &why, world.now);
@@ -345,10 +224,10 @@ TEST(a_task_that_is_handed_back_loses_no_retry)
 TEST(an_unsuited_device_passes_on_an_auto_job_only)
 {
     start(false);
-    idle("cpu-1");
     idle("xrt-1");
-    add("auto", (Task){.needs.work = LARGE});
+    add("auto", (Task){0});
     expect("auto>xrt-1");
+    idle("cpu-1");
     fails("auto", FAULT_UNSUITED);
     idle("xrt-1");
     expect("requeue:auto auto>cpu-1");
@@ -511,8 +390,6 @@ TEST(a_result_that_cannot_be_stored_ends_its_attempt_unless_the_disk_is_full)
     expect("");
 }
 
-#define RULE(name) cmocka_unit_test_teardown(name, stop)
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -523,7 +400,6 @@ int main(void)
         RULE(a_dispute_that_a_like_device_repeats_fails_the_job_alone),
         RULE(success_elsewhere_orders_quarantine_until_it_is_obeyed),
         RULE(a_dispute_whose_judge_leaves_goes_back_and_condemns_nobody),
-        RULE(auto_places_by_size),
         RULE(auto_takes_a_simulated_device_only_when_there_is_no_other),
         RULE(auto_waits_for_a_cpu_worker_that_is_starting),
         RULE(owners_take_turns_whatever_their_priorities),

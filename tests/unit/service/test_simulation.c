@@ -177,7 +177,7 @@ static void submit(World *world, int j)
     g_snprintf(record->job, sizeof(Name), "job-%d", j);
     record->task = (Task){.seq = j, .owner = j % 3 ? "ada" : "bo", .priority = pick(world, 3)};
     record->task.needs.backend = asked[pick(world, G_N_ELEMENTS(asked))];
-    record->task.needs.work = pick(world, 2) * 1e13;
+    record->task.needs.work.products = pick(world, 2) * 1e12;
     add_recorded(world, record);
 }
 
@@ -188,6 +188,8 @@ static void server_receives(World *world, Message *message)
     if (message->subject == STATUS) {
         Worker status = worker_named(sender->id);
         status.idle = !*sender->lease;
+        if (g_str_equal(status.device.backend, "xrt"))
+            status.rates.column_s *= 5; /* so that some tasks wait for a faster worker */
         status.lease = sender->lease;
         scheduler_hear(world->scheduler, &status, world->now);
     } else if (!task) {

@@ -56,13 +56,24 @@ TEST(a_failure_keeps_its_kind_even_if_its_text_is_broken)
 TEST(a_device_comes_back_whole)
 {
     static const AccelInfo SENT = {
-        "xrt:sim", "a card", UINT64_C(1) << 36, 8000, 2, .float64 = true, .last_resort = true,
+        "xrt:sim",
+        "a card",
+        UINT64_C(1) << 36,
+        8000,
+        2,
+        .float64 = true,
+        .last_resort = true,
+        .abilities = ABILITY_ANALYTICS | ABILITY_KERNEL(ACCEL_RBF),
     };
     json_auto_t *json = device_json(&SENT);
     Device received;
     assert_true(device_parse(json, &received, &(Fault){0}));
     assert_string_equal(received.backend, "xrt");
     assert_memory_equal(&received.info, &SENT, sizeof SENT);
+
+    json_object_del(json, "abilities"); /* as from a worker of 0.1.0 */
+    assert_true(device_parse(json, &received, &(Fault){0}));
+    assert_int_equal(received.info.abilities, BACKENDS[backend_of("xrt")].abilities);
 }
 
 TEST(sizes_are_read_as_people_write_them)

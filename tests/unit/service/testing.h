@@ -24,6 +24,8 @@ static inline Worker worker_named(const char *id)
         .device.info = {.memory_bytes = 1 << 30, .float64 = true, .simulated = strstr(id, "sim")},
     };
     g_strlcpy(worker.device.backend, id, strcspn(id, "-") + 1);
+    worker.device.info.abilities = BACKENDS[backend_of(worker.device.backend)].abilities;
+    worker.rates = usual_rates(1);
     return worker;
 }
 

@@ -8,6 +8,7 @@
 #define LEAST_TOLERANCE 1e-14
 #define MAX_COEFFICIENTS 5e7
 #define NEWTON_ITERATIONS 10
+#define BLAS_PRODUCTS_PER_STEP 32
 
 static bool refuse_option(Fault *fault, const char *option, const char *reason)
 {
@@ -77,13 +78,13 @@ static bool resolve(JobSpec *spec, const Dataset *train, const Classes *classes,
            qr_settle(spec, train->x.rows, train->features, classes->count, fault);
 }
 
-static SolverCost cost(const JobSpec *spec, const Dataset *train, size_t classes,
-                       double kernel_cost)
+static SolverCost cost(const JobSpec *spec, const Dataset *train, size_t classes)
 {
     double rows = train->x.rows, rank = spec->qr.rank;
     double factors = spec->qr.method == QR_DUAL_ASCENT ? 2 : 1;
+    double products = rows * rank * rank / 2 * (1 + NEWTON_ITERATIONS * (classes - 1));
     return (SolverCost){
-        .work = rows * rank * (kernel_cost + rank / 2 * (1 + NEWTON_ITERATIONS * (classes - 1))),
+        .work = {.kernel_values = rows * rank, .parallel_steps = products / BLAS_PRODUCTS_PER_STEP},
         .host_bytes = rows * rank * factors * sizeof(double) / spec->qr.processes,
     };
 }

@@ -1,9 +1,11 @@
 /* How much memory and work a training job takes. */
 #include "core/job/types/svm/svm.h"
+#include "core/search/search.h"
 #include "core/train/solver.h"
 
-/* What a kernel value costs beyond its inner product, in multiply-adds. */
-#define KERNEL_OVERHEAD 16
+/* The host's steps to check, scale and store a value of a row, and to order and audit a row. */
+#define VALUE_STEPS 4
+#define ROW_STEPS 100
 /* A row's norm, number, gradient, coefficient and bounds. */
 #define BYTES_PER_ROW 64
 /* A row's number and coefficient in each pair that it takes part in, and in the model. */
@@ -21,11 +23,28 @@ static double host_bytes(const JobSpec *spec, const Dataset *train, size_t class
            (double)class_pairs(classes) * BYTES_PER_PAIR + rows * (classes - 1) * pairing;
 }
 
+static JobWork whole_work(const JobSpec *spec, const Dataset *train, JobWork one_fit,
+                          size_t columns)
+{
+    /* The work of a fit goes with the square of its rows. */
+    double rows = train->x.rows, entries = train->nonzeros, kept = 1 - spec->holdout;
+    double in_fold = 1 - 1.0 / (spec->folds ? spec->folds : JOB_CALIBRATION_FOLDS);
+    double fits = 1 + (job_spec_fits(spec, train->x.rows) - 1.0) * in_fold * in_fold;
+    one_fit.serial_steps += ROW_STEPS * rows;
+    JobWork work = job_work_times(one_fit, fits * kept * kept);
+
+    bool precomputed = spec->kernel.type == ACCEL_PRECOMPUTED;
+    work.columns = precomputed ? 1 : columns;
+    work.nonzeros = precomputed ? 1 : entries / rows;
+    work.loaded = entries;
+    work.serial_steps += VALUE_STEPS * entries;
+    return work;
+}
+
 JobNeeds svm_needs(const JobSpec *spec, const Dataset *train)
 {
     const AccelMatrix *x = &train->x;
     bool float64 = spec->precision == PRECISION_FLOAT64;
-    bool precomputed = spec->kernel.type == ACCEL_PRECOMPUTED;
     double rows = x->rows, entries = train->nonzeros, real_bytes = float64 ? 8 : 4;
     uint64_t columns =
         MIN(train->table ? encoder_shape(train->table).width : train->features, train->nonzeros);
@@ -33,17 +52,19 @@ JobNeeds svm_needs(const JobSpec *spec, const Dataset *train)
     double dense_bytes = rows * columns * real_bytes;
     double sparse_bytes = entries * (real_bytes + sizeof *x->column);
     size_t classes = svm_is_classifier(spec->type) ? train->class_count : 2;
-    double kernel_cost = precomputed ? 1 : entries / rows + KERNEL_OVERHEAD;
-    SolverCost cost = job_solver(spec)->cost(spec, train, classes, kernel_cost);
+    SolverCost cost = job_solver(spec)->cost(spec, train, classes);
     double packed = MIN(dense_bytes, sparse_bytes);
     double on_host = packed + host_bytes(spec, train, classes) + cost.host_bytes;
     return (JobNeeds){
         .backend = spec->backend,
         .float64 = float64,
         .kernel = spec->kernel.type,
+        .fixed_point = spec->gilbert.bits > 0,
         .columns = columns,
         .memory_bytes = packed + rows * BYTES_PER_ROW + on_host,
         .host_bytes = on_host,
-        .work = job_spec_fits(spec, x->rows) * cost.work,
+        .work = whole_work(spec, train, cost.work, columns),
+        .parts = search_parts(spec),
+        .shortcut = cost.shortcut,
     };
 }

@@ -275,8 +275,9 @@ static bool find_classes_and_defaults(Resolver *resolver, Fault *fault)
 
 static bool ask_solver(Resolver *resolver, Fault *fault)
 {
-    return job_solver(resolver->spec)
-        ->resolve(resolver->spec, resolver->train, &resolver->classes, resolver->warnings, fault);
+    const SolverFunctions *solver = job_solver(resolver->spec);
+    return !solver->resolve || solver->resolve(resolver->spec, resolver->train, &resolver->classes,
+                                               resolver->warnings, fault);
 }
 
 static bool settle_gamma_and_grid(Resolver *resolver, Fault *fault)

@@ -1,0 +1,1 @@
+cost_sources = files('rates.c', 'work.c')

@@ -1,0 +1,166 @@
+#include "worker/measure.h"
+
+#include <glib.h>
+#include <math.h>
+#include <time.h>
+
+#include "accel/host.h"
+#include "core/base/random.h"
+
+enum {
+    VECTORS = 128, /* in a call, as in a round of SMO */
+    SIMULATED_VECTORS = 8,
+    REPEATS = 4, /* the fastest counts: the others were cold, or were interrupted */
+    GROWTH = 4,
+    HOST_STEPS = 20000,
+};
+
+/* A call that lasts so long keeps all of a device busy, and is more than its latency. */
+#define LONG_CALL_S 4e-4
+/* One that lasts so long need not be repeated. */
+#define SLOW_CALL_S 0.02
+
+typedef struct {
+    size_t columns;
+    size_t nonzeros; /* which divides the columns */
+    AccelKernelType kernel;
+    size_t most_rows;
+} Shape;
+
+static const Shape NARROW = {8, 8, ACCEL_RBF, 32768};
+static const Shape WIDE = {128, 128, ACCEL_RBF, 32768};
+static const Shape SPARSE = {256, 16, ACCEL_RBF, 32768};
+static const Shape LINEAR = {16, 16, ACCEL_LINEAR, 8192};
+
+typedef struct {
+    double value_s; /* with its inner product */
+    double call_s;
+    double load_s;
+} Timing;
+
+static double now_s(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+/* Each repeat has other vectors, so that no cache can answer it. */
+static bool time_calls(const AccelPlugin *plugin, AccelProblem *problem, const uint32_t *rows,
+                       size_t active, size_t vectors, double *fastest_s, AccelError *error)
+{
+    g_autofree double *coef = g_new(double, vectors), *f = g_new(double, active);
+    for (size_t v = 0; v < vectors; v++)
+        coef[v] = 1;
+    if (!plugin->activate(problem, rows, active, error))
+        return false;
+    *fastest_s = INFINITY;
+    for (size_t repeat = 0; repeat < REPEATS && (!repeat || *fastest_s < SLOW_CALL_S); repeat++) {
+        double began_s = now_s();
+        if (!plugin->apply(problem, rows + repeat * vectors, coef, vectors, error) ||
+            !plugin->read(problem, f, error))
+            return false;
+        *fastest_s = fmin(*fastest_s, now_s() - began_s);
+    }
+    return true;
+}
+
+static bool time_matrix(const Accel *accel, const AccelMatrix *x, const AccelKernel *kernel,
+                        size_t vectors, Timing *timing, AccelError *error)
+{
+    const AccelPlugin *plugin = accel->plugin;
+    g_autofree uint32_t *rows = g_new(uint32_t, x->rows);
+    for (size_t r = 0; r < x->rows; r++)
+        rows[r] = r;
+    double began_s = now_s(), whole_s = 0;
+    AccelData *data = plugin->load(accel->device, x, kernel, ACCEL_FLOAT32, error);
+    if (!data)
+        return false;
+    timing->load_s = (now_s() - began_s) / (double)x->start[x->rows];
+
+    AccelProblem *problem = plugin->problem(data, rows, x->rows, error);
+    bool timed = problem && time_calls(plugin, problem, rows, 1, 1, &timing->call_s, error) &&
+                 time_calls(plugin, problem, rows, x->rows, vectors, &whole_s, error);
+    timing->value_s = fmax(whole_s - timing->call_s, whole_s / 10) / (double)(x->rows * vectors);
+    if (problem)
+        plugin->release(problem);
+    plugin->unload(data);
+    return timed;
+}
+
+static bool time_rows(const Accel *accel, Shape shape, size_t rows, size_t vectors, Timing *timing,
+                      AccelError *error)
+{
+    size_t entries = rows * shape.nonzeros, spacing = shape.columns / shape.nonzeros;
+    g_autofree uint64_t *start = g_new(uint64_t, rows + 1);
+    g_autofree uint32_t *column = g_new(uint32_t, entries);
+    g_autofree double *value = g_new(double, entries);
+    Random random = {1};
+    for (size_t r = 0; r <= rows; r++)
+        start[r] = r * shape.nonzeros;
+    for (size_t e = 0; e < entries; e++) {
+        column[e] = e % shape.nonzeros * spacing + random_below(&random, spacing);
+        value[e] = 1 - random_unit(&random);
+    }
+    const AccelMatrix x = {rows, shape.columns, start, column, .value = value};
+    const AccelKernel kernel = {shape.kernel, .gamma = 1.0 / (double)shape.nonzeros};
+    return time_matrix(accel, &x, &kernel, vectors, timing, error);
+}
+
+/* The faster the device, the more rows it takes to show that. */
+static bool time_shape(const Accel *accel, Shape shape, Timing *timing, AccelError *error)
+{
+    size_t vectors = accel->info.simulated ? SIMULATED_VECTORS : VECTORS;
+    for (size_t rows = REPEATS * vectors;; rows *= GROWTH) {
+        if (!time_rows(accel, shape, rows, vectors, timing, error))
+            return false;
+        double computing_s = timing->value_s * (double)(rows * vectors);
+        if (computing_s >= LONG_CALL_S || rows * GROWTH > shape.most_rows)
+            return true;
+    }
+}
+
+static double time_host_step(void)
+{
+    double fastest_s = INFINITY;
+    for (int repeat = 0; repeat < REPEATS; repeat++) {
+        volatile double seed = 0.5; /* so that the compiler cannot work the loop out */
+        double began_s = now_s(), factor = seed, x = seed;
+        for (int step = 0; step < HOST_STEPS; step++)
+            x = x * factor + 1;
+        seed = x;
+        fastest_s = fmin(fastest_s, now_s() - began_s);
+    }
+    return fastest_s / HOST_STEPS;
+}
+
+bool measure_rates(const Accel *accel, DeviceRates *rates, Fault *fault)
+{
+    unsigned threads = accel->info.abilities & ABILITY_HOST ? accel->info.threads : host_threads();
+    Timing narrow, wide, sparse, linear;
+    AccelError error;
+    if (!time_shape(accel, NARROW, &narrow, &error) || !time_shape(accel, WIDE, &wide, &error) ||
+        !time_shape(accel, SPARSE, &sparse, &error) ||
+        !time_shape(accel, LINEAR, &linear, &error)) {
+        *rates = usual_rates(accel->info.threads);
+        return error.status == ACCEL_TOO_LARGE || error.status == ACCEL_UNSUPPORTED ||
+               fault_from_accel(fault, &error) || fault_prefix(fault, "self-test");
+    }
+
+    /* Noise must not make a difference of two times negative. */
+    double column_s = fmax(wide.value_s - narrow.value_s, wide.value_s / 10) /
+                      (double)(WIDE.columns - NARROW.columns);
+    double value_s = fmax(narrow.value_s - (double)NARROW.columns * column_s, narrow.value_s / 10);
+    double step_s = time_host_step();
+    *rates = (DeviceRates){
+        .value_s = value_s,
+        .column_s = column_s,
+        .nonzero_s = fmax((sparse.value_s - value_s) / (double)SPARSE.nonzeros, column_s),
+        .linear_share = fmin(linear.value_s / (value_s + (double)LINEAR.columns * column_s), 1),
+        .call_s = narrow.call_s,
+        .load_s = wide.load_s,
+        .serial_step_s = step_s,
+        .parallel_step_s = step_s / MAX(threads, 1),
+    };
+    return true;
+}
