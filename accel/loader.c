@@ -3,11 +3,9 @@
 #include <dlfcn.h>
 #include <libgen.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#include "accel/host.h"
-#include "accel/host_memory.h"
 
 static void plugin_folders(char folders[PATH_MAX])
 {
@@ -65,29 +63,6 @@ Accel *accel_open(const char *id, const AccelOptions *options, AccelError *error
     const AccelPlugin *plugin = load_plugin(BACKENDS[backend].name, error);
     const char *colon = strchr(id, ':');
     return plugin ? accel_open_plugin(plugin, colon ? colon + 1 : "", options, error) : NULL;
-}
-
-Accel *accel_open_plugin(const AccelPlugin *plugin, const char *unit, const AccelOptions *options,
-                         AccelError *error)
-{
-    Accel *accel = host_new(1, sizeof *accel, error);
-    if (!accel)
-        return NULL;
-    accel->plugin = plugin;
-    accel->host_threads = options && options->threads ? options->threads : host_threads();
-    accel->device = plugin->open(unit, options ? options : &(AccelOptions){0}, &accel->info, error);
-    if (!accel->device) {
-        free(accel);
-        return NULL;
-    }
-    return accel;
-}
-
-void accel_close(Accel *accel)
-{
-    if (accel)
-        accel->plugin->close(accel->device);
-    free(accel);
 }
 
 /* Adds a back end's devices to the `count` that have been found, and returns the new count. */

@@ -1,5 +1,5 @@
 accel = declare_dependency(
-  link_with: static_library('accel', 'backends.c', 'host.c', 'loader.c', 'simd/isa.c',
+  link_with: static_library('accel', 'backends.c', 'device.c', 'host.c', 'loader.c', 'simd/isa.c',
                             include_directories: root, dependencies: openmp),
   include_directories: root,
   dependencies: [dependency('dl'), libm],

@@ -1,6 +1,7 @@
 #include "library/call.h"
 
 #include "accel/host.h"
+#include "core/program/device.h"
 #include "library/headroom.h"
 #include "library/team.h"
 
@@ -8,8 +9,6 @@
 static const double THREAD_WORK = 2e7;
 /* More than a call of so little work can use. */
 static const uint64_t SMALL_CALL_BYTES = 1 << 30;
-
-extern const AccelPlugin accel_plugin; /* the CPU's, which is linked in */
 
 Call call_begin(const SvmpoolOptions *options)
 {
@@ -34,9 +33,8 @@ bool call_open_device(Call *call, double work)
         unsigned most = call->options.threads ? call->options.threads : host_threads();
         options = (AccelOptions){.threads = (unsigned)fmin(most, work / THREAD_WORK)};
     }
-    AccelError error;
-    call->accel = accel_open_plugin(&accel_plugin, "", &options, &error);
-    return call->accel || fault_from_accel(&call->fault, &error);
+    call->accel = device_open(NULL, &options, &call->fault);
+    return call->accel;
 }
 
 bool call_proceed(void *call, const JobProgress *progress)

@@ -1,5 +1,6 @@
-/* In place of core/job/choices.c. The library trains SVMs with SMO, and so links nothing that
- * starts a process, loads a BLAS or writes a job's output. */
+/* In place of core/job/choices.c and accel/loader.c. The library trains SVMs with SMO on the CPU,
+ * and so links nothing that starts a process or loads a file of code. */
+#include "accel/loader.h"
 #include "core/job/job_type.h"
 
 extern const JobFunctions SVM_JOB;
@@ -9,3 +10,10 @@ const JobType JOB_TYPES[] = {SVM_JOB_TYPES, {0}};
 extern const struct SolverFunctions SMO_SOLVER;
 
 const Solver SOLVERS[] = {{"smo", &SMO_SOLVER}, {0}};
+
+extern const AccelPlugin accel_plugin; /* the CPU's */
+
+Accel *accel_open(const char *id G_GNUC_UNUSED, const AccelOptions *options, AccelError *error)
+{
+    return accel_open_plugin(&accel_plugin, "", options, error);
+}
