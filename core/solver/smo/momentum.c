@@ -55,14 +55,13 @@ void momentum_forget(Momentum *momentum)
 
 /* Rows that were set aside during the sweep are left out. Gradients are therefore taken from the
  * middle of their range, where those rows' moves would count for nothing. */
-static Line measure_line(const Momentum *momentum)
+static Line measure_stretch(const Momentum *momentum, const GradientRange *extremes, size_t first,
+                            size_t end)
 {
     const ActiveRows *active = momentum->active;
     const AccelDual *dual = &active->dual->variables;
-    GradientRange extremes[MOST_GROUPS];
-    active_extremes(active, extremes);
     Line line = {0};
-    for (size_t a = 0; a < active->count; a++) {
+    for (size_t a = first; a < end; a++) {
         size_t position = active->order[a];
         for (size_t v = position; v < dual->halves * dual->rows; v += dual->rows) {
             double move = dual->beta[v] - momentum->beta[v];
@@ -74,6 +73,23 @@ static Line measure_line(const Momentum *momentum)
             line.curvature += move * (active->f[a] - momentum->f[position]);
         }
     }
+    return line;
+}
+
+/* In a fixed number of stretches, so that the threads do not change the sums. */
+static Line measure_line(const Momentum *momentum)
+{
+    GradientRange extremes[MOST_GROUPS];
+    active_extremes(momentum->active, extremes);
+    size_t rows = momentum->active->count;
+    Line parts[MOST_STRETCHES], line = {0};
+#pragma omp parallel for num_threads(active_threads(momentum->active))
+    for (size_t s = 0; s < MOST_STRETCHES; s++)
+        parts[s] = measure_stretch(momentum, extremes, rows * s / MOST_STRETCHES,
+                                   rows * (s + 1) / MOST_STRETCHES);
+    for (size_t s = 0; s < MOST_STRETCHES; s++)
+        line = (Line){line.slope + parts[s].slope, line.curvature + parts[s].curvature,
+                      line.free + parts[s].free};
     return line;
 }
 
@@ -141,6 +157,7 @@ static void remember(Momentum *momentum)
     const ActiveRows *active = momentum->active;
     const AccelDual *dual = &active->dual->variables;
     momentum->rows = active->count;
+#pragma omp parallel for num_threads(active_threads(active))
     for (size_t a = 0; a < active->count; a++) {
         momentum->f[active->order[a]] = active->f[a];
         for (size_t v = active->order[a]; v < dual->halves * dual->rows; v += dual->rows)
@@ -152,9 +169,11 @@ static bool land(Momentum *momentum, const Leap *leap, double length, Fault *fau
 {
     ActiveRows *active = momentum->active;
     const AccelDual *dual = &active->dual->variables;
+#pragma omp parallel for num_threads(active_threads(active))
     for (size_t a = 0; a < active->count; a++)
         active->offset[active->order[a]] += length * (active->f[a] - momentum->f[active->order[a]]);
     remember(momentum);
+#pragma omp parallel for num_threads(active_threads(active))
     for (size_t a = 0; a < active->count; a++)
         for (size_t v = active->order[a]; v < dual->halves * dual->rows; v += dual->rows)
             dual->beta[v] = leap->beta[v];
