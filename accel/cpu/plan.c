@@ -144,7 +144,7 @@ static bool plan_tiles(AccelData *data, const AccelKernel *kernel, AccelError *e
     const AccelMatrix *x = &data->x;
     if (!buffer_zeros(&data->feature, budget_of(data), x->columns, sizeof(uint32_t), error))
         return false;
-    MatrixScan scan = scan_rows(data, 1, data->feature.bytes);
+    MatrixScan scan = scan_rows(data, 1);
     data->row_nonzeros = (double)scan.nonzeros / fmax(1, (double)x->rows);
     const uint32_t *used = data->feature.bytes;
     size_t features = 0;
@@ -175,7 +175,7 @@ static bool suits_dense_layout(const AccelData *data, const AccelKernel *kernel)
     if (kernel->type != ACCEL_RBF || x->columns < 2 || x->columns > MOST_COMMON)
         return false;
     size_t stride = 4 * sample_stride(x);
-    MatrixScan sample = scan_rows(data, stride, NULL);
+    MatrixScan sample = scan_rows(data, stride);
     double places = (double)divide_up(x->rows, stride) * (double)(x->columns - 1);
     bool integers = data->kernels->word_bytes == sizeof(float) && data->kernels->integers_per_word;
     return x->rows > 0 && (double)sample.nonzeros >= LEAST_DENSITY * places &&

@@ -152,44 +152,65 @@ static void clear_padding(const RowCache *cache, char *row)
     memset(row + used, 0, row_bytes(cache) - used);
 }
 
-static bool fill_rows(RowCache *cache, const uint32_t *vectors, size_t count, char *const *rows,
-                      AccelError *error)
+/* Vectors whose slots hold no values yet. */
+typedef struct {
+    size_t count;
+    uint32_t vector[MOST_FETCHED];
+    char *row[MOST_FETCHED];
+} Misses;
+
+static void assign_slots(RowCache *cache, const uint32_t *vectors, size_t count, char **rows,
+                         Misses *misses)
+{
+    mark_needed(cache, vectors, count);
+    misses->count = 0;
+    for (size_t v = 0; v < count; v++) {
+        CacheSlot *found = find_slot(cache, vectors[v]);
+        rows[v] = slot_values(cache, found ? found : take_slot(cache, vectors[v]));
+        if (!found) {
+            misses->vector[misses->count] = vectors[v];
+            misses->row[misses->count++] = rows[v];
+        }
+    }
+}
+
+static bool compute_rows(RowCache *cache, const Misses *misses, AccelError *error)
+{
+    if (misses->count > 0 &&
+        !cache->span.data->rows(&cache->span, misses->vector, misses->count, misses->row, error)) {
+        cache->filled = 0;
+        return false;
+    }
+    for (size_t m = 0; m < misses->count; m++)
+        clear_padding(cache, misses->row[m]);
+    return true;
+}
+
+static bool pick_rows(RowCache *cache, const Misses *misses, AccelError *error)
 {
     const AccelData *data = cache->span.data;
-    if (!cache->source)
-        return data->rows(&cache->span, vectors, count, rows, error);
     char *wide[MOST_FETCHED];
-    if (!row_cache_fetch(cache->source, vectors, count, wide, error))
+    Misses missing_there;
+    assign_slots(cache->source, misses->vector, misses->count, wide, &missing_there);
+    if (!compute_rows(cache->source, &missing_there, error)) {
+        cache->filled = 0;
         return false;
-#pragma omp parallel for num_threads(threads_for(data, (double)(count * cache->span.count)))
-    for (size_t v = 0; v < count; v++)
-        gather_values(data->kernels->value_bytes, rows[v], wide[v], cache->source->places.bytes,
-                      cache->span.count);
+    }
+#pragma omp parallel for num_threads(threads_for(data, (double)(misses->count * cache->span.count)))
+    for (size_t m = 0; m < misses->count; m++) {
+        gather_values(data->kernels->value_bytes, misses->row[m], wide[m],
+                      cache->source->places.bytes, cache->span.count);
+        clear_padding(cache, misses->row[m]);
+    }
     return true;
 }
 
 bool row_cache_fetch(RowCache *cache, const uint32_t *vectors, size_t count, char **rows,
                      AccelError *error)
 {
-    mark_needed(cache, vectors, count);
-    uint32_t missing[MOST_FETCHED];
-    char *missing_rows[MOST_FETCHED];
-    size_t misses = 0;
-    for (size_t v = 0; v < count; v++) {
-        CacheSlot *found = find_slot(cache, vectors[v]);
-        rows[v] = slot_values(cache, found ? found : take_slot(cache, vectors[v]));
-        if (!found) {
-            missing[misses] = vectors[v];
-            missing_rows[misses++] = rows[v];
-        }
-    }
-    if (misses > 0 && !fill_rows(cache, missing, misses, missing_rows, error)) {
-        cache->filled = 0;
-        return false;
-    }
-    for (size_t m = 0; m < misses; m++)
-        clear_padding(cache, missing_rows[m]);
-    return true;
+    Misses misses;
+    assign_slots(cache, vectors, count, rows, &misses);
+    return cache->source ? pick_rows(cache, &misses, error) : compute_rows(cache, &misses, error);
 }
 
 bool row_cache_excerpt(RowCache *cache, RowCache *source, const RowList *list, AccelError *error)

@@ -19,8 +19,9 @@ static unsigned threads_for_pass(const AccelData *data)
     return threads_for(data, (double)matrix_length(&data->x));
 }
 
-MatrixScan scan_rows(const AccelData *data, size_t stride, uint32_t *used)
+MatrixScan scan_rows(const AccelData *data, size_t stride)
 {
+    uint32_t *used = data->feature.bytes;
     const AccelMatrix x = data->x;
     double smallest = INFINITY, largest = -INFINITY, largest_norm = 0;
     size_t nonzeros = 0, longest_row = 0;

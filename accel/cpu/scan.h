@@ -13,8 +13,8 @@ typedef struct {
     size_t nonzeros, longest_row;
 } MatrixScan;
 
-/* Reads every so many rows. Unless `used` is NULL, it marks their columns there with a 1. */
-MatrixScan scan_rows(const AccelData *data, size_t stride, uint32_t *used);
+/* Reads every so many rows. If data->feature has room, it marks their columns there with a 1. */
+MatrixScan scan_rows(const AccelData *data, size_t stride);
 
 /* The factor that makes those rows' values whole numbers up to LARGEST_INTEGER, or 0 if there is
  * none. */

@@ -62,15 +62,12 @@ static inline void set_bars(State *state, size_t i)
     state->fall_bar[group].at[i] = problem->beta[i] > problem->lower[i] ? 0 : BARRED;
 }
 
-static void begin(State *state, LocalProblem *problem)
+static void begin(State *state)
 {
-    state->problem = problem;
-    state->vecs = divide_up(problem->count, LANES);
-    for (size_t k = 0; k < state->vecs; k++) {
-        state->g.vec[k] = state->diagonal.vec[k] = vec_all(0);
+    const LocalProblem *problem = state->problem;
+    for (size_t k = 0; k < state->vecs; k++)
         for (size_t group = 0; group < problem->groups; group++)
             state->rise_bar[group].vec[k] = state->fall_bar[group].vec[k] = vec_all(BARRED);
-    }
 
     double centre[] = {INFINITY, INFINITY};
     for (size_t i = 0; i < problem->count; i++)
@@ -149,8 +146,8 @@ static inline double take_step(State *state, StepPair pair)
 
 uint64_t VARIANT(LocalProblem *problem)
 {
-    State state;
-    begin(&state, problem);
+    State state = {problem, .vecs = divide_up(problem->count, LANES)};
+    begin(&state);
     const double per_gap = 1 / problem->gap;
     StepPair last = {0};
     real riser = best_riser(&state, 0, false, last, 0);

@@ -153,6 +153,13 @@ static Outcome from_correction(const Smo *smo, CorrectionOutcome outcome, Fault 
     return outcome == CORRECTION_FAILED ? FAILED : SOLVED;
 }
 
+static Outcome watch(Smo *smo, Fault *fault)
+{
+    if (!is_approximate(smo) || !correction_watch_due(&smo->correction, smo->fit->rounds))
+        return SOLVED;
+    return from_correction(smo, correction_watch(&smo->correction, smo->tolerance, fault), fault);
+}
+
 /* Runs rounds until the active rows' gap is under the goal. */
 static Outcome reach_goal(Smo *smo, bool shrink_soon, Fault *fault)
 {
@@ -170,12 +177,9 @@ static Outcome reach_goal(Smo *smo, bool shrink_soon, Fault *fault)
             return give_up(smo, "could make no progress", fault);
         if (smo->meter.progress.iterations > smo->step_limit)
             return give_up(smo, "stopped", fault);
-        if (is_approximate(smo) && correction_watch_due(&smo->correction, smo->fit->rounds)) {
-            Outcome outcome = from_correction(
-                smo, correction_watch(&smo->correction, smo->tolerance, fault), fault);
-            if (outcome != SOLVED)
-                return outcome;
-        }
+        Outcome outcome = watch(smo, fault);
+        if (outcome != SOLVED)
+            return outcome;
         if (smo->task->smo.shrinking && ++since_shrink >= period &&
             (!smo->host || host_rounds_may_shrink(smo->host))) {
             if (!shrink(smo, fault))
