@@ -36,7 +36,7 @@ if not solver_only
   add_languages('cpp', native: false)
   jansson = dependency('jansson', version: '>= 2.13')
   glib = dependency('glib-2.0', version: '>= 2.66', include_type: 'system')
-  if glib.version().version_compare('< 2.70')
+  if glib.version().version_compare('< 2.74')
     glib = declare_dependency(dependencies: glib,
       compile_args: '-include' + meson.project_source_root() / 'core/base/old_glib.h')
   endif

@@ -1,4 +1,4 @@
-/* What the code uses of GLib 2.68 and 2.70. With an older GLib, meson includes this everywhere. */
+/* What the code uses of GLib 2.68 to 2.74. With an older GLib, meson includes this everywhere. */
 #pragma once
 
 #include <glib.h>
@@ -50,6 +50,15 @@ static inline char **g_strv_builder_end(GStrvBuilder *builder)
 
 #endif
 
+#if !GLIB_CHECK_VERSION(2, 70, 0)
+
+static inline int g_steal_fd(int *file)
+{
+    int stolen = *file;
+    *file = -1;
+    return stolen;
+}
+
 #define g_spawn_check_wait_status g_spawn_check_exit_status
 
 static inline void g_strv_builder_addv(GStrvBuilder *builder, const char **texts)
@@ -60,3 +69,7 @@ static inline void g_strv_builder_addv(GStrvBuilder *builder, const char **texts
 
 #define g_strv_builder_add_many(builder, ...)                                                      \
     g_strv_builder_addv(builder, (const char *[]){__VA_ARGS__})
+
+#endif
+
+#define G_ALWAYS_INLINE __attribute__((always_inline))

@@ -1,16 +1,39 @@
 #include "core/program/process.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Runs between fork and exec. */
-static void bind_to_parent(void *parent)
+typedef struct {
+    pid_t parent;
+    int *ours;
+    const int *theirs;
+    size_t count;
+} ChildSetup;
+
+/* They first move out of the way, since one may have the number that another is to get. */
+static bool pass_descriptors(const ChildSetup *setup)
 {
+    int highest = 0;
+    for (size_t d = 0; d < setup->count; d++)
+        highest = MAX(highest, setup->theirs[d]);
+    for (size_t d = 0; d < setup->count; d++)
+        setup->ours[d] = fcntl(setup->ours[d], F_DUPFD_CLOEXEC, highest + 1);
+    for (size_t d = 0; d < setup->count; d++)
+        if (dup2(setup->ours[d], setup->theirs[d]) < 0)
+            return false;
+    return true;
+}
+
+/* Runs between fork and exec. */
+static void set_up_child(void *pointer)
+{
+    const ChildSetup *setup = pointer;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != GPOINTER_TO_INT(parent))
+    if (getppid() != setup->parent || !pass_descriptors(setup))
         _exit(EXIT_FAILURE);
     setsid();
     sigset_t none;
@@ -29,10 +52,9 @@ GPid process_spawn(char **command, const int *ours, const int *theirs, size_t co
     GPid pid = 0;
     g_autoptr(GError) error = NULL;
     g_auto(GStrv) environment = process_environment();
-    if (!g_spawn_async_with_pipes_and_fds(
-            NULL, (const char *const *)command, (const char *const *)environment,
-            G_SPAWN_DO_NOT_REAP_CHILD, bind_to_parent, GINT_TO_POINTER(getpid()), -1, -1, -1, ours,
-            theirs, count, &pid, NULL, NULL, NULL, &error))
+    g_autofree int *movable = g_memdup2(ours, count * sizeof *ours);
+    if (!g_spawn_async(NULL, command, environment, G_SPAWN_DO_NOT_REAP_CHILD, set_up_child,
+                       &(ChildSetup){getpid(), movable, theirs, count}, &pid, &error))
         fault_set(fault, ERR_SYSTEM_ERROR, "%s", error->message);
     return pid;
 }

@@ -7,6 +7,7 @@
  * points or, with the argument "all", at each of some 50,000, which takes many minutes. */
 #include <sqlite3.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "server/store/credentials.h"
 #include "server/store/files.h"

@@ -35,7 +35,7 @@ static void *own(OnnxGraph *graph, void *memory)
 
 static GPtrArray *new_list(OnnxGraph *graph)
 {
-    GPtrArray *list = g_ptr_array_new_null_terminated(0, NULL, true);
+    GPtrArray *list = g_ptr_array_new();
     g_ptr_array_add(graph->lists, list);
     return list;
 }
@@ -394,6 +394,7 @@ char *const *onnx_loop_end(OnnxGraph *graph, const char *again)
     g_ptr_array_insert(body->outputs, 0, g_ptr_array_steal_index(body->outputs, results));
 
     graph->scope = body->outer;
+    g_ptr_array_add(body->arguments, NULL);
     OnnxNode *node = onnx_node(graph, "Loop", (const char *const *)body->arguments->pdata, results);
     Onnx__GraphProto message = message_of(body, "loop");
     add_attribute(graph, node, "body", ONNX__ATTRIBUTE_PROTO__ATTRIBUTE_TYPE__GRAPH)->g =
