@@ -25,12 +25,25 @@ typedef struct {
     size_t nonzeros; /* which divides the columns */
     AccelKernelType kernel;
     size_t most_rows;
+    bool all_ones;
 } Shape;
 
-static const Shape NARROW = {8, 8, ACCEL_RBF, 32768};
-static const Shape WIDE = {128, 128, ACCEL_RBF, 32768};
-static const Shape SPARSE = {256, 16, ACCEL_RBF, 32768};
-static const Shape LINEAR = {16, 16, ACCEL_LINEAR, 8192};
+enum {
+    NARROW,
+    WIDE,
+    SPARSE,
+    ONE_HOT,
+    LINEAR,
+    SHAPE_COUNT
+};
+
+static const Shape SHAPES[SHAPE_COUNT] = {
+    [NARROW] = {8, 8, ACCEL_RBF, .most_rows = 32768},
+    [WIDE] = {128, 128, ACCEL_RBF, .most_rows = 32768},
+    [SPARSE] = {256, 16, ACCEL_RBF, .most_rows = 32768},
+    [ONE_HOT] = {256, 16, ACCEL_RBF, .most_rows = 32768, .all_ones = true},
+    [LINEAR] = {16, 16, ACCEL_LINEAR, .most_rows = 8192},
+};
 
 typedef struct {
     double value_s; /* with its inner product */
@@ -100,7 +113,7 @@ static bool time_rows(const Accel *accel, Shape shape, size_t rows, size_t vecto
         start[r] = r * shape.nonzeros;
     for (size_t e = 0; e < entries; e++) {
         column[e] = e % shape.nonzeros * spacing + random_below(&random, spacing);
-        value[e] = 1 - random_unit(&random);
+        value[e] = shape.all_ones ? 1 : 1 - random_unit(&random);
     }
     const AccelMatrix x = {rows, shape.columns, start, column, .value = value};
     const AccelKernel kernel = {shape.kernel, .gamma = 1.0 / (double)shape.nonzeros};
@@ -134,33 +147,39 @@ static double time_host_step(void)
     return fastest_s / HOST_STEPS;
 }
 
-bool measure_rates(const Accel *accel, DeviceRates *rates, Fault *fault)
+static DeviceRates rates_of(const Accel *accel, const Timing *timings)
 {
-    unsigned threads = accel->info.abilities & ABILITY_HOST ? accel->info.threads : host_threads();
-    Timing narrow, wide, sparse, linear;
-    AccelError error;
-    if (!time_shape(accel, NARROW, &narrow, &error) || !time_shape(accel, WIDE, &wide, &error) ||
-        !time_shape(accel, SPARSE, &sparse, &error) ||
-        !time_shape(accel, LINEAR, &linear, &error)) {
-        *rates = usual_rates(accel->info.threads);
-        return error.status == ACCEL_TOO_LARGE || error.status == ACCEL_UNSUPPORTED ||
-               fault_from_accel(fault, &error) || fault_prefix(fault, "self-test");
-    }
-
+    double narrow_s = timings[NARROW].value_s, wide_s = timings[WIDE].value_s;
     /* Noise must not make a difference of two times negative. */
-    double column_s = fmax(wide.value_s - narrow.value_s, wide.value_s / 10) /
-                      (double)(WIDE.columns - NARROW.columns);
-    double value_s = fmax(narrow.value_s - (double)NARROW.columns * column_s, narrow.value_s / 10);
+    double column_s = fmax(wide_s - narrow_s, wide_s / 10) /
+                      (double)(SHAPES[WIDE].columns - SHAPES[NARROW].columns);
+    double value_s = fmax(narrow_s - (double)SHAPES[NARROW].columns * column_s, narrow_s / 10);
+    /* Sparse rows are as often one-hot as not. */
+    double sparse_s = (timings[SPARSE].value_s + timings[ONE_HOT].value_s) / 2;
+    double not_linear_s = value_s + (double)SHAPES[LINEAR].columns * column_s;
     double step_s = time_host_step();
-    *rates = (DeviceRates){
+    unsigned threads = accel->info.abilities & ABILITY_HOST ? accel->info.threads : host_threads();
+    return (DeviceRates){
         .value_s = value_s,
         .column_s = column_s,
-        .nonzero_s = fmax((sparse.value_s - value_s) / (double)SPARSE.nonzeros, column_s),
-        .linear_share = fmin(linear.value_s / (value_s + (double)LINEAR.columns * column_s), 1),
-        .call_s = narrow.call_s,
-        .load_s = wide.load_s,
+        .nonzero_s = fmax((sparse_s - value_s) / (double)SHAPES[SPARSE].nonzeros, column_s),
+        .linear_share = fmin(timings[LINEAR].value_s / not_linear_s, 1),
+        .kept_share = accel->plugin->borrow || accel->plugin->smo ? USUAL_KEPT_SHARE : 0,
+        .call_s = timings[NARROW].call_s,
+        .load_s = timings[WIDE].load_s,
         .serial_step_s = step_s,
         .parallel_step_s = step_s / MAX(threads, 1),
     };
-    return true;
+}
+
+bool measure_rates(const Accel *accel, DeviceRates *rates, Fault *fault)
+{
+    Timing timings[SHAPE_COUNT];
+    AccelError error;
+    bool timed = true;
+    for (size_t s = 0; timed && s < SHAPE_COUNT; s++)
+        timed = time_shape(accel, SHAPES[s], &timings[s], &error);
+    *rates = timed ? rates_of(accel, timings) : usual_rates(accel->info.threads);
+    return timed || error.status == ACCEL_TOO_LARGE || error.status == ACCEL_UNSUPPORTED ||
+           fault_from_accel(fault, &error) || fault_prefix(fault, "self-test");
 }

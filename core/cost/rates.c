@@ -6,6 +6,8 @@
 
 /* Vectors and buses hold half as many values. */
 #define FLOAT64_COST 2
+/* Reading a kept value from memory, against turning an inner product into one. */
+#define READING_COST 2
 /* A task of this length counts half as much as a long one. Short ones are mostly overhead. */
 #define TELLING_S 0.25
 /* A long task moves the rates half of the way, and by at most a factor of two. */
@@ -13,25 +15,22 @@
 #define LARGEST_ERROR 4.0
 
 static const Member MEMBERS[] = {
-    MEMBER(DeviceRates, value_s),
-    MEMBER(DeviceRates, column_s),
-    MEMBER(DeviceRates, nonzero_s),
-    MEMBER(DeviceRates, linear_share),
-    MEMBER(DeviceRates, call_s),
-    MEMBER(DeviceRates, load_s),
-    MEMBER(DeviceRates, serial_step_s),
-    MEMBER(DeviceRates, parallel_step_s),
-    {0},
+    MEMBER(DeviceRates, value_s),         MEMBER(DeviceRates, column_s),
+    MEMBER(DeviceRates, nonzero_s),       MEMBER(DeviceRates, linear_share),
+    MEMBER(DeviceRates, kept_share),      MEMBER(DeviceRates, call_s),
+    MEMBER(DeviceRates, load_s),          MEMBER(DeviceRates, serial_step_s),
+    MEMBER(DeviceRates, parallel_step_s), {0},
 };
 
 DeviceRates usual_rates(unsigned threads)
 {
     double share = 1.0 / MAX(threads, 1);
     return (DeviceRates){
-        .value_s = 5e-10 * share,
+        .value_s = 3e-10 * share,
         .column_s = 3e-11 * share,
-        .nonzero_s = 6e-11 * share,
-        .linear_share = 0.05,
+        .nonzero_s = 8e-11 * share,
+        .linear_share = 0.3,
+        .kept_share = USUAL_KEPT_SHARE,
         .call_s = 1e-6,
         .load_s = 5e-9 * share,
         .serial_step_s = 2e-9,
@@ -39,12 +38,19 @@ DeviceRates usual_rates(unsigned threads)
     };
 }
 
+static double kernel_value_s(const DeviceRates *rates, const JobWork *work, bool linear)
+{
+    /* A device holds rows in whichever form is faster, and keeps values only if that pays. */
+    double product_s = fmin(work->columns * rates->column_s, work->nonzeros * rates->nonzero_s);
+    double saved_s =
+        fmin(rates->kept_share, 1) * fmax(product_s - READING_COST * rates->value_s, 0);
+    double fresh_s = rates->value_s + product_s;
+    return linear ? fresh_s * rates->linear_share : fresh_s - saved_s;
+}
+
 double rates_seconds(const DeviceRates *rates, const JobWork *work, bool linear, bool float64)
 {
-    /* A device keeps rows in whichever form is faster. */
-    double product_s = fmin(work->columns * rates->column_s, work->nonzeros * rates->nonzero_s);
-    double value_s = (rates->value_s + product_s) * (linear ? rates->linear_share : 1) *
-                     (float64 ? FLOAT64_COST : 1);
+    double value_s = kernel_value_s(rates, work, linear) * (float64 ? FLOAT64_COST : 1);
     return work->kernel_values * value_s + work->products * rates->column_s * FLOAT64_COST +
            work->calls * rates->call_s + work->loaded * rates->load_s +
            work->serial_steps * rates->serial_step_s +

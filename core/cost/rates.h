@@ -9,11 +9,15 @@ typedef struct {
     double column_s;      /* a column of a dense inner product */
     double nonzero_s;     /* a non-zero of a sparse one */
     double linear_share;  /* of those times, that the linear kernel takes: sums can come first */
+    double kept_share;    /* of the kernel values, that it reads back in place of computing them */
     double call_s;        /* a call that has next to nothing to compute */
     double load_s;        /* a value that is put on the device */
     double serial_step_s; /* see JobWork */
     double parallel_step_s;
 } DeviceRates;
+
+/* For a device that keeps kernel values: training asks for each two or three times. */
+#define USUAL_KEPT_SHARE 0.6
 
 /* Of an ordinary processor: they stand in where nothing was measured. */
 DeviceRates usual_rates(unsigned threads);

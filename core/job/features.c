@@ -35,3 +35,10 @@ void settle_scale(JobSpec *spec, const Dataset *train, json_t *warnings)
         if (scales_matter || !warning_is(warning, WARN_UNEQUAL_SCALES))
             json_array_append(warnings, warning);
 }
+
+double variance_under(Scale scale, const Statistics *statistics)
+{
+    if (scale == SCALE_STANDARD)
+        return statistics->standard_variance;
+    return scale == SCALE_MINMAX ? statistics->minmax_variance : statistics->plain_variance;
+}

@@ -13,7 +13,7 @@ def test_a_worker_states_its_rates_and_abilities_and_corrects_the_rates(start_po
     pool = start_pool()
     [worker] = pool.workers()
     assert {"host", "analytics", "rbf", "precomputed"} <= set(worker["device"]["abilities"])
-    assert len(worker["rates"]) == 8 and all(0 < rate <= 1 for rate in worker["rates"].values())
+    assert len(worker["rates"]) == 9 and all(0 < rate <= 1 for rate in worker["rates"].values())
     pool.train(pool.upload(blobs(500, spread=2)))
     assert pool.workers()[0]["rates"]["value_s"] != worker["rates"]["value_s"]
 

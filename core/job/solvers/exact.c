@@ -5,10 +5,16 @@
 
 #include <math.h>
 
-#include "core/data/statistics.h"
+#include "core/job/features.h"
 
-/* The share of the rows that become support vectors, where nothing says otherwise. */
-#define USUAL_SUPPORT 0.5
+/* The shares of the rows that become support vectors: where classes of equal size overlap as usual,
+ * and where few rows can be told from the others. */
+#define USUAL_SUPPORT (1.0 / 3)
+#define MOST_SUPPORT (2.0 / 3)
+/* Real rows cluster, so the nearest is at about half the distance that an even spread suggests. */
+#define NEAREST_SHARE 0.5
+/* One finds the support vectors, and one settles their coefficients. */
+#define LEAST_SWEEPS 2
 /* Beyond this, few coefficients reach their bound, and a larger c changes little. */
 #define HARD_MARGIN_C 1000
 
@@ -25,13 +31,19 @@ typedef struct {
     double pairs, rows, squares;
 } PairSizes;
 
+static double squared_class_sizes(const Dataset *train)
+{
+    double sum = 0;
+    for (size_t c = 0; c < train->class_count; c++)
+        sum += pow(train->classes[c].rows, 2);
+    return sum;
+}
+
 static PairSizes pair_sizes(const Dataset *train, size_t classes)
 {
-    double rows = train->x.rows, own_squares = 0;
-    for (size_t c = 0; classes > 2 && c < classes; c++)
-        own_squares += pow(train->classes[c].rows, 2);
+    double rows = train->x.rows;
     return (PairSizes){class_pairs(classes), (classes - 1.0) * rows,
-                       rows * rows + (classes - 2.0) * own_squares};
+                       rows * rows + (classes - 2.0) * squared_class_sizes(train)};
 }
 
 /* The bound on a coefficient, in the units in which a margin is 1. */
@@ -43,31 +55,55 @@ static double effective_c(const JobSpec *spec, const Statistics *statistics)
     return c;
 }
 
-/* The problem's condition grows with c, and a descent's sweeps with the root of that. */
+/* The problem's condition grows with c, and a descent's sweeps with the root of that. A regression
+ * has two variables for each row. */
 static double sweeps(const JobSpec *spec, const Statistics *statistics)
 {
-    double c = statistics ? CLAMP(effective_c(spec, statistics), 1, HARD_MARGIN_C) : 1;
-    return sqrt(c);
+    double c = CLAMP(effective_c(spec, statistics), 1, HARD_MARGIN_C);
+    return LEAST_SWEEPS * sqrt(c) * (svm_is_regression(spec->type) ? 2 : 1);
 }
 
-static double support_share(const JobSpec *spec)
+/* How often two rows differ in class, against classes of equal size. A rare class has a short
+ * boundary. */
+static double class_mixture(const Dataset *train, size_t classes)
 {
-    if (svm_is_regression(spec->type))
-        return 2 * USUAL_SUPPORT;
-    return spec->type == SVM_C_SVC ? USUAL_SUPPORT : spec->nu;
+    return (1 - squared_class_sizes(train) / pow(train->x.rows, 2)) * classes / (classes - 1.0);
+}
+
+/* From 0 to 1. Under a narrow kernel, a row has no neighbour that could stand in for it. */
+static double isolation(const JobSpec *spec, const Statistics *statistics)
+{
+    if (spec->kernel.type != ACCEL_RBF)
+        return 0;
+    double width = fmax(statistics->width, 1);
+    double usual = sqrt(2 * width * variance_under(spec->scale, statistics));
+    double nearest = NEAREST_SHARE * usual * pow(statistics->rows, -1 / width);
+    return pow(1 - exp(-spec->kernel.gamma * nearest * nearest), 2);
+}
+
+/* A regression's tube holds few of the rows, and nu is a lower bound on the share. */
+static double support_share(const JobSpec *spec, const Dataset *train, size_t classes,
+                            const Statistics *statistics)
+{
+    if (spec->type == SVM_C_SVC)
+        return fmax(USUAL_SUPPORT * class_mixture(train, classes),
+                    MOST_SUPPORT * isolation(spec, statistics));
+    return spec->type == SVM_EPSILON_SVR ? MOST_SUPPORT : spec->nu;
 }
 
 SolverCost exact_cost(const JobSpec *spec, const Dataset *train, size_t classes)
 {
     const PairSizes sizes = pair_sizes(train, classes);
-    double passes = support_share(spec) * sweeps(spec, dataset_statistics(train, &(Fault){0}));
+    const Statistics *statistics = dataset_statistics(train, &(Fault){0});
+    double passes =
+        statistics ? support_share(spec, train, classes, statistics) * sweeps(spec, statistics) : 1;
     double values = passes * sizes.squares, vectors = passes * sizes.rows;
     double rounds = vectors / ROUND_VECTORS + LEAST_ROUNDS * sizes.pairs;
     return (SolverCost){
         .work = {.kernel_values = values,
                  .calls = ROUND_CALLS * rounds,
                  .serial_steps = VECTOR_STEPS * vectors + SCAN_STEPS * values / ROUND_VECTORS},
-        .host_bytes = (double)train->nonzeros * sizeof(double) * USUAL_SUPPORT,
+        .host_bytes = (double)train->nonzeros * sizeof(double) / 2,
         .shortcut = spec->type == SVM_C_SVC
                         ? "\"solver\": \"qr\" trains an approximate model in time that grows only "
                           "in step with the rows"

@@ -1,3 +1,4 @@
+#include "core/job/features.h"
 #include "core/job/refusal.h"
 #include "core/job/types/svm/label_meaning.h"
 #include "core/job/types/svm/svm.h"
@@ -75,10 +76,7 @@ bool settle_gamma(JobSpec *spec, const Statistics *statistics, Fault *fault)
     if (spec->gamma_rule == GAMMA_GIVEN || spec->search.axis[AXIS_GAMMA].count ||
         !kernel_takes(spec->kernel.type, TAKES_GAMMA))
         return true;
-    const double by_scale[] = {[SCALE_NONE] = statistics->plain_variance,
-                               [SCALE_STANDARD] = statistics->standard_variance,
-                               [SCALE_MINMAX] = statistics->minmax_variance};
-    double variance = spec->gamma_rule == GAMMA_AUTO ? 1 : by_scale[spec->scale];
+    double variance = spec->gamma_rule == GAMMA_AUTO ? 1 : variance_under(spec->scale, statistics);
     double gamma = variance == 0 ? 1 : 1 / ((double)statistics->width * variance);
     if (!isnormal(gamma)) {
         job_refuse(fault, ERR_INVALID_PARAMETER, "gamma", NULL,

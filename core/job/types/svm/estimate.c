@@ -5,7 +5,7 @@
 
 /* The host's steps to check, scale and store a value of a row, and to order and audit a row. */
 #define VALUE_STEPS 4
-#define ROW_STEPS 100
+#define ROW_STEPS 400
 /* A row's norm, number, gradient, coefficient and bounds. */
 #define BYTES_PER_ROW 64
 /* A row's number and coefficient in each pair that it takes part in, and in the model. */
