@@ -147,7 +147,8 @@ static Status run_job(int argc, char **argv, const char *type, const char *summa
 Status command_train(int argc, char **argv)
 {
     const char *summary =
-        "Trains on CSV (name its --label), JSON or LIBSVM text, plain or compressed; - is standard "
+        "Trains on CSV (name its --label), JSON, LIBSVM text or .npz, plain or compressed; - is "
+        "standard "
         "input.\nThe file is sent unless the server has it. Ctrl-C cancels the job.";
     return run_job(argc, argv, NULL, summary);
 }

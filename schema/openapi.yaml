@@ -718,8 +718,8 @@ components:
     format:
       name: format
       in: query
-      description: Without it, Content-Type decides; under any other type, the first line does.
-      schema: {enum: [libsvm, csv, tsv, json, edges]}
+      description: Without it, Content-Type decides; under any other type, the first bytes do.
+      schema: {enum: [libsvm, csv, tsv, json, npy, npz, edges]}
     table_label:
       name: label
       in: query
@@ -829,6 +829,8 @@ components:
         text/csv:
           schema: {type: string}
           example: "age,plan,churned\n31,basic,no\n58,plus,yes\n"
+        application/octet-stream:
+          schema: {type: string, description: "NumPy's .npy or .npz, or any of the other formats."}
         multipart/form-data:
           schema:
             description: One file. The other fields stand for query parameters.
@@ -905,7 +907,7 @@ components:
         owner: {type: string}
         name: {type: [string, "null"]}
         created_at: {$ref: "#/components/schemas/Time"}
-        format: {enum: [libsvm, csv, json, edges]}
+        format: {enum: [libsvm, csv, json, npy, npz, edges]}
         rows: {type: integer, minimum: 1}
         features: {type: integer}
         nonzeros: {type: integer}

@@ -1,5 +1,6 @@
 #include "core/base/matrix.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,8 +32,16 @@ bool matrix_restart(Matrix *matrix, size_t columns, size_t rows, size_t entries,
     matrix->rows = 0;
     matrix->columns = columns;
     matrix->entries = 0;
-    matrix->dense = (AccelMatrix){0};
+    matrix->idle = false;
     return matrix_reserve(matrix, rows, entries, fault);
+}
+
+void matrix_borrow(Matrix *matrix, const AccelMatrix *x)
+{
+    matrix->idle = true;
+    matrix->view = *x;
+    matrix->rows = x->rows;
+    matrix->columns = x->columns;
 }
 
 static void *restart_cells(Matrix *matrix, AccelMatrix shape, bool floats, Fault *fault)
@@ -45,9 +54,8 @@ static void *restart_cells(Matrix *matrix, AccelMatrix shape, bool floats, Fault
     }
     shape.value = floats ? NULL : matrix->cells;
     shape.value32 = floats ? matrix->cells : NULL;
-    matrix->dense = shape;
-    matrix->rows = matrix->cells ? shape.rows : 0;
-    matrix->columns = shape.columns;
+    shape.rows = matrix->cells ? shape.rows : 0;
+    matrix_borrow(matrix, &shape);
     if (!matrix->cells)
         fault_no_memory(fault);
     return matrix->cells;
@@ -58,6 +66,31 @@ double *matrix_restart_dense(Matrix *matrix, size_t first_column, size_t columns
 {
     AccelMatrix shape = {rows, columns, .first_column = first_column};
     return restart_cells(matrix, shape, false, fault);
+}
+
+/* A product with 0 is NaN only for a value that is not finite. Summing those needs no branch. */
+bool matrix_is_finite(const AccelMatrix *x)
+{
+    uint64_t first = row_start(x, 0), end = row_start(x, x->rows);
+    float sum = 0;
+    if (x->value32) {
+#pragma omp simd reduction(+ : sum) simdlen(16)
+        for (uint64_t at = first; at < end; at++)
+            sum += x->value32[at] * 0;
+    } else {
+#pragma omp simd reduction(+ : sum) simdlen(16)
+        for (uint64_t at = first; at < end; at++)
+            sum += (float)(x->value[at] * 0);
+    }
+    return sum == 0;
+}
+
+bool matrix_fits_floats(const AccelMatrix *x)
+{
+    for (uint64_t at = row_start(x, 0), end = row_start(x, x->rows); !x->value32 && at < end; at++)
+        if ((float)x->value[at] != x->value[at] && !isnan(x->value[at]))
+            return false;
+    return true;
 }
 
 size_t matrix_entries_in(const AccelMatrix *x, const uint32_t *rows, size_t count)
@@ -101,8 +134,8 @@ bool matrix_gather(Matrix *matrix, const AccelMatrix *x, const uint32_t *rows, s
 
 AccelMatrix matrix_view(const Matrix *matrix)
 {
-    if (matrix->dense.value || matrix->dense.value32)
-        return matrix->dense;
+    if (matrix->idle)
+        return matrix->view;
     return (AccelMatrix){matrix->rows, matrix->columns, matrix->start, matrix->column,
                          .value = matrix->value};
 }

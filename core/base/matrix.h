@@ -17,7 +17,8 @@ typedef struct {
     size_t row_capacity;
     size_t entry_capacity;
 
-    AccelMatrix dense; /* if it has values, these are the rows, and the arrays above are idle */
+    bool idle;        /* the arrays above are not in use: `view` has the rows */
+    AccelMatrix view; /* over `cells`, or borrowed */
     void *cells;
     size_t cell_bytes;
 } Matrix;
@@ -30,6 +31,8 @@ MUST_CHECK bool matrix_restart(Matrix *matrix, size_t columns, size_t rows, size
 /* Replaces its rows with dense ones, and returns their values for the caller to fill in. */
 double *matrix_restart_dense(Matrix *matrix, size_t first_column, size_t columns, size_t rows,
                              Fault *fault);
+/* Replaces its rows with all of x's, without a copy: x's arrays must outlive that. */
+void matrix_borrow(Matrix *matrix, const AccelMatrix *x);
 /* Replaces its rows with these rows of x, which stay dense if they are. */
 MUST_CHECK bool matrix_gather(Matrix *matrix, const AccelMatrix *x, const uint32_t *rows,
                               size_t count, Fault *fault);
@@ -57,6 +60,16 @@ static inline size_t matrix_entries(const AccelMatrix *x)
 {
     return matrix_length(x);
 }
+
+/* Whether such rows are better dense: they then take no more room than sparse ones. */
+static inline bool is_mostly_filled(size_t nonzeros, size_t rows, size_t width)
+{
+    return nonzeros && 3 * (double)nonzeros >= 2 * (double)rows * (double)width;
+}
+
+bool matrix_is_finite(const AccelMatrix *x);
+/* Whether floats hold all of its values. They hold NaN. */
+bool matrix_fits_floats(const AccelMatrix *x);
 
 size_t matrix_entries_in(const AccelMatrix *x, const uint32_t *rows, size_t count);
 

@@ -14,3 +14,14 @@ MUST_CHECK static inline bool pace_proceed(const Pace *pace, Fault *fault)
 {
     return !pace->proceed || pace->proceed(pace->context, fault);
 }
+
+/* Adds to the bytes of work done, and asks the pace whenever they are enough. */
+MUST_CHECK static inline bool pace_after(const Pace *pace, size_t *work, size_t bytes, Fault *fault)
+{
+    const size_t enough = 64 << 10;
+    *work += bytes;
+    if (*work < enough)
+        return true;
+    *work = 0;
+    return pace_proceed(pace, fault);
+}

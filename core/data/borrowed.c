@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "accel/matrix.h"
-#include "core/base/memory.h"
 #include "core/data/class_counter.h"
 #include "core/data/spread.h"
 #include "core/data/statistics.h"
@@ -72,27 +71,12 @@ static bool count_classes(ClassCounter *counter, const double *y, size_t rows, F
     return true;
 }
 
-static bool measure_spread(const AccelMatrix *x, Summary *summary, Fault *fault)
+static void measure_spread(const AccelMatrix *x, Summary *summary)
 {
-    size_t longest = 0;
-    for (size_t row = 0; row < x->rows; row++)
-        longest = MAX(longest, row_length(x, row));
-    g_autofree uint32_t *column = TRY_ARRAY(uint32_t, longest, fault);
-    g_autofree double *value = TRY_ARRAY(double, longest, fault);
-    if (!column || !value)
-        return false;
     Spread spread = {0};
-    for (size_t row = 0; row < x->rows; row++) {
-        size_t count = 0;
-        for (RowEntry entry = row_entries(x, row); next_entry(&entry); count++) {
-            column[count] = entry.column;
-            value[count] = entry.value;
-        }
-        spread_add(&spread, column, value, count);
-    }
+    spread_add(&spread, x);
     spread_summarise(&spread, summary);
     spread_clear(&spread);
-    return true;
 }
 
 Dataset *dataset_borrow(const Dataset *arrays, size_t max_classes, bool measures_columns,
@@ -116,8 +100,9 @@ Dataset *dataset_borrow(const Dataset *arrays, size_t max_classes, bool measures
                  (all_finite(x, &nonzeros) || refuse_not_finite(x, fault)) &&
                  check_weights(arrays->weight, x->rows, fault) &&
                  count_classes(&counter, arrays->y, x->rows, fault) &&
-                 class_counter_write(&counter, sections, fault) &&
-                 (!measures_columns || measure_spread(x, &summary, fault));
+                 class_counter_write(&counter, sections, fault);
+    if (sound && measures_columns)
+        measure_spread(x, &summary);
     Dataset *dataset = sound ? dataset_from_sections(&summary, sections, NULL, fault) : NULL;
     class_counter_clear(&counter);
     spool_clear(&sections[SECTION_CLASS]);

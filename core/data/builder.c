@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "core/data/row_spools.h"
 #include "core/data/spread.h"
 
 #define MAX_ROWS UINT32_MAX
@@ -10,18 +11,18 @@
 struct Builder {
     const DatasetOptions *options;
     Spool sections[SECTION_COUNT];
+    RowSpools rows;
     Spread spread;
     ClassCounter classes;
 
-    uint64_t rows;
     uint64_t labels;
     uint64_t weights;
-    uint64_t nonzeros;
 
     uint64_t columns;    /* above every column named */
     size_t shortest_row; /* zeros included */
     bool names_column_0;
     bool positional;
+    bool width_stated;
     bool table;
     bool any_weight_positive;
 };
@@ -33,6 +34,7 @@ Builder *builder_new(const DatasetOptions *options)
     builder->classes.max_classes =
         options->max_classes ? options->max_classes : DATASET_MAX_CLASSES;
     builder->shortest_row = SIZE_MAX;
+    builder->rows.sections = builder->sections;
     sections_init(builder->sections, options->directory);
     for (Section s = 0; s < SECTION_COUNT; s++)
         builder->sections[s].allowance = &options->allowance;
@@ -54,46 +56,39 @@ uint32_t builder_first_position(Builder *builder)
     return builder->options->zero_based ? 0 : 1;
 }
 
-static bool add_start(Builder *builder, Fault *fault)
+void builder_state_width(Builder *builder, size_t width)
 {
-    return spool_append(&builder->sections[SECTION_START], &builder->nonzeros,
-                        sizeof builder->nonzeros, fault);
+    builder->width_stated = true;
+    builder->columns = builder_first_position(builder) + width;
 }
 
-static bool add_nonzeros(Builder *builder, const Row *row, Fault *fault)
+static bool add_rows(Builder *builder, const AccelMatrix *x, Fault *fault)
 {
-    Spool *columns = &builder->sections[SECTION_COLUMN];
-    Spool *values = &builder->sections[SECTION_VALUE];
-    uint32_t *column = spool_reserve(columns, row->count * sizeof *column, fault);
-    double *value = column ? spool_reserve(values, row->count * sizeof *value, fault) : NULL;
-    if (!value)
-        return false;
-
-    size_t kept = 0;
-    for (size_t e = 0; e < row->count; e++) {
-        column[kept] = row->column[e];
-        value[kept] = row->value[e];
-        kept += row->value[e] != 0;
-    }
-    columns->used += kept * sizeof *column;
-    values->used += kept * sizeof *value;
-    builder->nonzeros += kept;
+    if (builder->rows.rows + x->rows > MAX_ROWS)
+        return fault_set(fault, ERR_TOO_MANY_ROWS,
+                         "the dataset is past the limit of %" PRIu32 " rows", MAX_ROWS);
     if (!builder->table)
-        spread_add(&builder->spread, column, value, kept);
-    return true;
+        spread_add(&builder->spread, x);
+    return row_spools_add(&builder->rows, x, fault);
 }
 
 bool builder_add_row(Builder *builder, const Row *row, Fault *fault)
 {
-    if (++builder->rows > MAX_ROWS)
-        return fault_set(fault, ERR_TOO_MANY_ROWS,
-                         "the dataset is past the limit of %" PRIu32 " rows", MAX_ROWS);
     builder->shortest_row = MIN(builder->shortest_row, row->count);
     if (row->count) {
         builder->names_column_0 |= row->column[0] == 0;
         builder->columns = MAX(builder->columns, row->column[row->count - 1] + UINT64_C(1));
     }
-    return add_start(builder, fault) && add_nonzeros(builder, row, fault);
+    const uint64_t start[] = {0, row->count};
+    return add_rows(builder,
+                    &(AccelMatrix){1, builder->columns, start, row->column, .value = row->value},
+                    fault);
+}
+
+bool builder_add_dense(Builder *builder, const AccelMatrix *x, Fault *fault)
+{
+    builder_state_width(builder, dense_width(x));
+    return add_rows(builder, x, fault);
 }
 
 bool builder_add_label(Builder *builder, Label label, Fault *fault)
@@ -146,17 +141,17 @@ bool builder_add_id(Builder *builder, const char *id, Fault *fault)
 
 static bool check_length(const Builder *builder, uint64_t count, const char *what, Fault *fault)
 {
-    return count == 0 || count == builder->rows ||
+    return count == 0 || count == builder->rows.rows ||
            fault_set(fault, ERR_LENGTH_MISMATCH,
                      "the number of %s is %" PRIu64 ", but the number of rows is %" PRIu64, what,
-                     count, builder->rows);
+                     count, builder->rows.rows);
 }
 
 static bool check_whole(const Builder *builder, Fault *fault)
 {
-    if (builder->rows == 0)
+    if (builder->rows.rows == 0)
         return fault_set(fault, ERR_NO_ROWS, "the dataset has no rows");
-    if (builder->rows == 1 && !builder->columns && !builder->table &&
+    if (builder->rows.rows == 1 && !builder->columns && !builder->table &&
         builder->classes.kind == LABELS_TEXT) {
         fault_set(fault, ERR_NO_ROWS, "the data is a single word");
         return fault_advise(fault, "With curl, put @ before a file's name.");
@@ -174,17 +169,19 @@ static bool check_whole(const Builder *builder, Fault *fault)
 
 Dataset *builder_finish(Builder *builder, const Summary *upload, Fault *fault)
 {
-    if (!check_whole(builder, fault) || !add_start(builder, fault) ||
+    if (!check_whole(builder, fault) ||
         !class_counter_write(&builder->classes, builder->sections, fault))
         return NULL;
 
     Summary summary = *upload;
-    summary.rows = builder->rows;
+    summary.rows = builder->rows.rows;
     summary.labels = builder->classes.kind;
     summary.positional = builder->positional;
     summary.base = builder->positional ? builder_first_position(builder) : !builder->names_column_0;
     summary.features = builder->columns ? builder->columns - summary.base : 0;
-    summary.dense = builder->shortest_row == summary.features;
+    summary.dense = builder->width_stated || builder->shortest_row == summary.features;
     spread_summarise(&builder->spread, &summary);
+    if (!row_spools_finish(&builder->rows, &summary, builder->options, fault))
+        return NULL;
     return dataset_from_sections(&summary, builder->sections, builder->options->schema, fault);
 }

@@ -14,10 +14,15 @@ void builder_free(Builder *builder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Builder, builder_free)
 const DatasetOptions *builder_options(const Builder *builder);
 
-/* A sorted row. Its zeros count towards the width, and are then dropped. */
+/* A sorted row. Its zeros count towards the width. */
 MUST_CHECK bool builder_add_row(Builder *builder, const Row *row, Fault *fault);
 /* The column of a positional row's first value. Asking marks the dataset as positional. */
 uint32_t builder_first_position(Builder *builder);
+/* For positional rows that leave their zeros out. */
+void builder_state_width(Builder *builder, size_t width);
+/* Positional rows, in place of builder_add_row(). All have one width, and floats or else doubles.
+ */
+MUST_CHECK bool builder_add_dense(Builder *builder, const AccelMatrix *x, Fault *fault);
 
 MUST_CHECK bool builder_add_label(Builder *builder, Label label, Fault *fault);
 MUST_CHECK bool builder_add_weight(Builder *builder, double weight, Fault *fault);

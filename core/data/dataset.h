@@ -16,6 +16,8 @@ typedef enum {
     DATASET_JSON,
     DATASET_EDGES, /* a row for each edge, whose vertices are features 1 and 2 */
     DATASET_CSV,
+    DATASET_NPY,
+    DATASET_NPZ,
 } DatasetFormat;
 
 typedef enum {
@@ -44,8 +46,9 @@ typedef struct DatasetStorage DatasetStorage;
 typedef struct Table Table;
 
 typedef struct {
-    /* Never without rows. Column numbers are LIBSVM indices as written, and zeros are left out.
-     * x.columns is base + features, which may be 2^31 however few entries there are. */
+    /* Never without rows. Column numbers are LIBSVM indices as written. x.columns is base +
+     * features, which may be 2^31 however few entries there are. Rows that are mostly filled are
+     * dense, and sparse ones hold no zeros. */
     AccelMatrix x;
     size_t nonzeros;
     const double *y;      /* NULL without labels; for text labels, an index into label_names */
@@ -54,7 +57,7 @@ typedef struct {
     DatasetFormat format;
     unsigned base;   /* the first feature's column: 0 if a row names column 0, else 1 */
     bool positional; /* the rows gave positions, not indices: `base` came from the options */
-    bool dense;      /* every row listed all of its features, so `features` is an exact width */
+    bool dense;      /* `features` is an exact width: the upload stated it, or every row had all */
     size_t features; /* up to the highest column named, even if only with a zero */
     double variance; /* of all rows * features cells, zeros included; weights play no part */
     ColumnSpread widest, narrowest; /* zeros if none varies; see spread.c */

@@ -15,7 +15,8 @@
 
 static const char *const FORMAT_NAMES[] = {
     [DATASET_AUTO] = "auto",   [DATASET_LIBSVM] = "libsvm", [DATASET_JSON] = "json",
-    [DATASET_EDGES] = "edges", [DATASET_CSV] = "csv",
+    [DATASET_EDGES] = "edges", [DATASET_CSV] = "csv",       [DATASET_NPY] = "npy",
+    [DATASET_NPZ] = "npz",
 };
 
 static const char *const LABEL_KIND_NAMES[] = {
@@ -39,7 +40,7 @@ bool dataset_format_parse(const char *name, DatasetFormat *format, Fault *fault)
         }
     }
     return fault_set(fault, ERR_UNSUPPORTED_FORMAT,
-                     "the format %s is not read: use csv, json, libsvm or edges",
+                     "the format %s is not read: use csv, json, libsvm, npy, npz or edges",
                      quote_string(name).text);
 }
 

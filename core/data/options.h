@@ -14,7 +14,7 @@ typedef struct {
     const char *directory;
     Allowance allowance; /* asked before each write there, if it has a `grant` */
     DatasetFormat format;
-    bool zero_based;    /* number positional JSON rows from column 0, not 1 */
+    bool zero_based;    /* number positional rows from column 0, not 1 */
     uint64_t max_bytes; /* both before and after decompression */
     size_t max_classes; /* more text labels are refused; more numbers are regression targets */
     Pace pace;
@@ -29,6 +29,17 @@ typedef struct {
 MUST_CHECK static inline bool memory_ask(const Allowance *memory, uint64_t growth, Fault *fault)
 {
     return !growth || allowance_ask(memory, growth, fault);
+}
+
+/* Refuses more bytes than the options allow. `when` ends the message. */
+MUST_CHECK static inline bool dataset_check_size(const DatasetOptions *options, uint64_t bytes,
+                                                 const char *when, Fault *fault)
+{
+    if (bytes <= options->max_bytes)
+        return true;
+    g_autofree char *limit = g_format_size_full(options->max_bytes, G_FORMAT_SIZE_IEC_UNITS);
+    return fault_set(fault, ERR_DATASET_TOO_LARGE, "the dataset is past the size limit of %s%s",
+                     limit, when);
 }
 
 /* The key of some option that only a table can use, or NULL. */

@@ -11,6 +11,7 @@
 
 #define FIRST_CAPACITY 512
 #define FLUSH_BYTES (1 << 20)
+#define READ_BYTES (128 << 10)
 #define COPY_BYTES (4 << 20)
 
 void spool_init(Spool *spool, const char *directory)
@@ -122,6 +123,55 @@ GBytes *spool_view(Spool *spool, Fault *fault)
     if (spool->fd < 0)
         return g_bytes_new_static(spool->tail, spool->used);
     return spool_flush(spool, fault) ? map_file(spool->fd, fault) : NULL;
+}
+
+void spool_move(Spool *spool, Spool *other)
+{
+    join_write(spool);
+    *other = *spool;
+    *spool = (Spool){other->directory, other->allowance, .fd = -1, .origin = other->origin,
+                     .will_sync = other->will_sync};
+}
+
+bool spool_read(Spool *spool, uint64_t offset, void *bytes, size_t size, Fault *fault)
+{
+    if (!finish_write(spool, fault))
+        return false;
+    size_t in_file = offset < spool->flushed ? MIN(size, spool->flushed - offset) : 0;
+    if (in_file < size)
+        memcpy((char *)bytes + in_file, spool->tail + (offset + in_file - spool->flushed),
+               size - in_file);
+    return read_at(spool->fd, bytes, in_file, spool->origin + offset) ||
+           fault_errno(fault, "cannot read the dataset");
+}
+
+static bool refill(SpoolReader *reader, size_t size, Fault *fault)
+{
+    Spool *spool = reader->spool;
+    if (!finish_write(spool, fault))
+        return false;
+    reader->next = 0;
+    reader->end = MAX(size, MIN(READ_BYTES, spool->flushed + spool->used - reader->position));
+    if (reader->end >= reader->capacity) {
+        if (!TRY_RESIZE(reader->buffer, reader->end + 1, fault))
+            return false;
+        reader->capacity = reader->end + 1;
+    }
+    return spool_read(spool, reader->position, reader->buffer, reader->end, fault);
+}
+
+const void *spool_reader_next(SpoolReader *reader, size_t size, Fault *fault)
+{
+    if ((!reader->buffer || size > reader->end - reader->next) && !refill(reader, size, fault))
+        return NULL;
+    reader->position += size;
+    reader->next += size;
+    return reader->buffer + reader->next - size;
+}
+
+void spool_reader_clear(SpoolReader *reader)
+{
+    g_clear_pointer(&reader->buffer, g_free);
 }
 
 GBytes *spool_steal(Spool *spool)

@@ -38,6 +38,27 @@ void spool_clear(Spool *spool);
 void *spool_reserve(Spool *spool, size_t size, Fault *fault);
 MUST_CHECK bool spool_append(Spool *spool, const void *bytes, size_t size, Fault *fault);
 
+/* Moves the array to `other`, which holds none yet, and leaves the spool ready for another. */
+void spool_move(Spool *spool, Spool *other);
+
+/* Copies out some bytes of the array. */
+MUST_CHECK bool spool_read(Spool *spool, uint64_t offset, void *bytes, size_t size, Fault *fault);
+
+/* Reads an array in order, through a buffer. Starts as {.spool}. */
+typedef struct {
+    Spool *spool;
+    uint64_t position; /* of the next byte to be returned */
+    char *buffer;
+    size_t capacity;
+    size_t next, end; /* that byte's place in the buffer, and the end of what it holds */
+} SpoolReader;
+
+/* So many more bytes, which the array must have. They are valid until the next call, and aligned as
+ * their position is. */
+const void *spool_reader_next(SpoolReader *reader, size_t size, Fault *fault);
+void spool_reader_clear(SpoolReader *reader);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SpoolReader, spool_reader_clear)
+
 /* Empties a spool that has no directory. */
 GBytes *spool_steal(Spool *spool);
 

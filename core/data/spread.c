@@ -8,34 +8,35 @@ void spread_clear(Spread *spread)
     g_free(spread->range);
 }
 
-static void cover_column(Spread *spread, uint32_t column)
+static void cover_columns(Spread *spread, size_t wanted)
 {
-    if (column < spread->columns || spread->columns == SPREAD_COLUMNS)
+    if (wanted <= spread->columns || spread->columns == SPREAD_COLUMNS)
         return;
-    size_t columns = MIN(2 * (size_t)column + 1, SPREAD_COLUMNS);
+    size_t columns = MIN(2 * wanted, SPREAD_COLUMNS);
     spread->range = g_renew(NonzeroRange, spread->range, columns);
     while (spread->columns < columns)
         spread->range[spread->columns++] = (NonzeroRange){INFINITY, -INFINITY, 0};
 }
 
-void spread_add(Spread *spread, const uint32_t *column, const double *value, size_t count)
+SPECIALISED void add_row(Spread *spread, const AccelMatrix *x, size_t row)
 {
-    if (count == 0)
+    RowEntry entry = row_entries(x, row), first = entry;
+    if (!next_entry(&first))
         return;
     if (spread->count == 0)
-        spread->mean = value[0];
-    cover_column(spread, column[count - 1]);
+        spread->mean = first.value;
 
     /* Unlike raw sums, sums about the mean so far stay accurate when it dwarfs the deviations. */
     double mean = spread->mean, sum = 0, squares = 0;
-    for (size_t e = 0; e < count; e++) {
-        double v = value[e];
-        sum += v - mean;
-        squares += (v - mean) * (v - mean);
-        if (column[e] < SPREAD_COLUMNS) {
-            NonzeroRange *range = &spread->range[column[e]];
-            range->least = MIN(range->least, v);
-            range->greatest = MAX(range->greatest, v);
+    NonzeroRange *ranges = spread->range;
+    size_t count = 0;
+    for (; next_entry(&entry); count++) {
+        sum += entry.value - mean;
+        squares += (entry.value - mean) * (entry.value - mean);
+        if (entry.column < SPREAD_COLUMNS) {
+            NonzeroRange *range = &ranges[entry.column];
+            range->least = MIN(range->least, entry.value);
+            range->greatest = MAX(range->greatest, entry.value);
             range->filled++;
         }
     }
@@ -43,6 +44,13 @@ void spread_add(Spread *spread, const uint32_t *column, const double *value, siz
     double step = sum / spread->count;
     spread->mean += step;
     spread->squares += squares - sum * step;
+}
+
+void spread_add(Spread *spread, const AccelMatrix *x)
+{
+    cover_columns(spread, x->columns);
+    for (size_t row = 0; row < x->rows; row++)
+        add_row(spread, x, row);
 }
 
 static double width_with_zeros(const NonzeroRange *range, uint64_t rows)

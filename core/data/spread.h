@@ -21,8 +21,7 @@ typedef struct {
     size_t columns;
 } Spread;
 
-/* Adds one row's non-zeros, which are in ascending order of column. */
-void spread_add(Spread *spread, const uint32_t *column, const double *value, size_t count);
+void spread_add(Spread *spread, const AccelMatrix *x);
 /* Reads `rows` and `features`, and sets `variance`, `widest` and `narrowest`. */
 void spread_summarise(const Spread *spread, Summary *summary);
 void spread_clear(Spread *spread);

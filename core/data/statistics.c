@@ -1,11 +1,13 @@
 #include "core/data/statistics.h"
 
 #include "core/base/compare.h"
+#include "core/data/dense_moments.h"
 #include "core/data/table.h"
 
 /* A matrix with more columns than this in use is measured on a sample of them. */
 #define MOST_COLUMNS (1 << 16)
 #define HASH_BITS 17
+#define DENSE_ROWS 64 /* are visited together */
 
 /* The moments of each column. A table's categories are flags, in slots after its columns. A wide
  * matrix's slots are a hash table. */
@@ -75,18 +77,30 @@ static inline void visit_cell(Columns *columns, Pass *pass, uint32_t column, dou
         pass(slot, value, share);
 }
 
-static inline void visit_rows(Columns *columns, Pass *pass)
+static void visit_dense(Columns *columns, DensePass *pass, size_t first)
+{
+    const Dataset *dataset = columns->dataset;
+    size_t count = MIN(DENSE_ROWS, dataset->x.rows - first);
+    pass(columns->slots, &(WeightedRows){matrix_slice(&dataset->x, first, count), NULL, count,
+                                         dataset->weight ? dataset->weight + first : NULL,
+                                         columns->statistics->weight});
+}
+
+static inline void visit_rows(Columns *columns, Pass *pass, DensePass *dense_pass)
 {
     const Dataset *dataset = columns->dataset;
     const AccelMatrix *x = &dataset->x;
+    bool dense = matrix_is_dense(x) && !dataset->table && !columns->key;
     for (size_t row = 0; row < x->rows && columns->keys <= MOST_COLUMNS; row++) {
         dataset_pass_row(dataset, row);
+        if (dense && row % DENSE_ROWS == 0)
+            visit_dense(columns, dense_pass, row);
         if (row_weight(dataset, row) == 0)
             continue;
         double share = row_weight(dataset, row) / columns->statistics->weight;
         if (dataset->y)
             pass(&columns->label, dataset->y[row], share);
-        for (RowEntry entry = row_entries(x, row); next_entry(&entry);)
+        for (RowEntry entry = row_entries(x, row); !dense && next_entry(&entry);)
             visit_cell(columns, pass, entry.column, entry.value, share);
         for (RowEntry entry = row_entries(x, row); dataset->weight && next_entry(&entry);)
             pass(&columns->cells, entry.value, share / (double)dataset->features);
@@ -96,8 +110,8 @@ static inline void visit_rows(Columns *columns, Pass *pass)
 static Columns measure_columns(const Dataset *dataset, Statistics *statistics)
 {
     Columns columns = columns_new(dataset, statistics, 1);
-    for (visit_rows(&columns, moments_add); columns.keys > MOST_COLUMNS;
-         visit_rows(&columns, moments_add)) {
+    for (visit_rows(&columns, moments_add, dense_moments_add); columns.keys > MOST_COLUMNS;
+         visit_rows(&columns, moments_add, dense_moments_add)) {
         columns_clear(&columns);
         columns = columns_new(dataset, statistics, 4 * columns.stride);
     }
@@ -106,7 +120,7 @@ static Columns measure_columns(const Dataset *dataset, Statistics *statistics)
             moments_add_zeros(&columns.slots[s], statistics->rows);
     moments_add_zeros(&columns.cells, statistics->rows * dataset->features);
     moments_add_zeros(&columns.label, statistics->rows);
-    visit_rows(&columns, moments_add_spread);
+    visit_rows(&columns, moments_add_spread, dense_moments_add_spread);
     return columns;
 }
 

@@ -13,7 +13,7 @@
 #include "core/data/table.h"
 
 #define FILE_MAGIC "SVMPDATA"
-#define FILE_VERSION 2
+#define FILE_VERSION 3
 #define SECTION_ALIGNMENT 64
 
 typedef struct {
@@ -102,7 +102,8 @@ GBytes *dataset_cells(const Dataset *dataset)
     return dataset->storage->section[SECTION_CELL];
 }
 
-/* Whatever the options can change shows in the table's description or in the labels' names. */
+/* Whatever the options can change shows in the table's description or in the labels' names. A file
+ * of dense rows must not replace an older one of the same rows, which a worker may be fetching. */
 char *dataset_key(const Dataset *dataset)
 {
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
@@ -111,6 +112,8 @@ char *dataset_key(const Dataset *dataset)
         const guchar *bytes = g_bytes_get_data(dataset->storage->section[s], &size);
         g_checksum_update(checksum, bytes, size);
     }
+    if (matrix_is_dense(&dataset->x))
+        g_checksum_update(checksum, (const guchar *)"dense", -1);
     return g_strdup_printf("%s-%s-%.32s", dataset->sha256, dataset_format_name(dataset->format),
                            g_checksum_get_string(checksum));
 }
@@ -134,20 +137,42 @@ static bool expose_table(Dataset *dataset, Fault *fault)
     return dataset->table;
 }
 
-/* Points the dataset's fields into its sections. */
-static bool expose(Dataset *dataset, const Summary *summary, Fault *fault)
+/* Dense rows have only the last of the starts, which is the number of non-zeros. */
+static bool has_dense_rows(const DatasetStorage *storage)
+{
+    return g_bytes_get_size(storage->section[SECTION_START]) == sizeof(uint64_t);
+}
+
+static void expose_rows(Dataset *dataset, const Summary *summary)
 {
     static const double NO_VALUES[1];
     static const uint32_t NO_COLUMNS[1];
+    const DatasetStorage *storage = dataset->storage;
+    const void *values = elements(storage, SECTION_VALUE);
+    const uint64_t *start = elements(storage, SECTION_START);
+    size_t bytes = g_bytes_get_size(storage->section[SECTION_VALUE]);
+    AccelMatrix *x = &dataset->x;
+    *x = (AccelMatrix){.rows = summary->rows, .columns = summary->base + summary->features};
+    if (has_dense_rows(storage)) {
+        x->first_column = summary->base;
+        if (bytes == matrix_length(x) * sizeof(float))
+            x->value32 = values;
+        else
+            x->value = values;
+        dataset->nonzeros = *start;
+    } else {
+        x->start = start;
+        x->column = values ? elements(storage, SECTION_COLUMN) : NO_COLUMNS;
+        x->value = values ? values : NO_VALUES;
+        dataset->nonzeros = bytes / sizeof(double);
+    }
+}
+
+/* Points the dataset's fields into its sections. */
+static bool expose(Dataset *dataset, const Summary *summary, Fault *fault)
+{
     DatasetStorage *storage = dataset->storage;
-    const double *values = elements(storage, SECTION_VALUE);
     *dataset = (Dataset){
-        .x = {.rows = summary->rows,
-              .columns = summary->base + summary->features,
-              .start = elements(storage, SECTION_START),
-              .column = values ? elements(storage, SECTION_COLUMN) : NO_COLUMNS,
-              .value = values ? values : NO_VALUES},
-        .nonzeros = g_bytes_get_size(storage->section[SECTION_VALUE]) / sizeof *values,
         .y = elements(storage, SECTION_LABEL),
         .weight = elements(storage, SECTION_WEIGHT),
         .format = summary->format,
@@ -166,6 +191,7 @@ static bool expose(Dataset *dataset, const Summary *summary, Fault *fault)
         .mapping = dataset->mapping,
         .storage = storage,
     };
+    expose_rows(dataset, summary);
     memcpy(dataset->sha256, summary->sha256, sizeof summary->sha256);
 
     const char *name = elements(storage, SECTION_NAME);
@@ -204,12 +230,18 @@ static bool check_header(const Header *header, size_t file_size, Fault *fault)
     return end == file_size || corrupt(fault, "it has the wrong size");
 }
 
+static bool check_section(const DatasetStorage *storage, Section section, Fault *fault)
+{
+    const Extent *extent = &storage->extent[section];
+    return lzma_crc64(elements(storage, section), extent->size, 0) == extent->crc ||
+           corrupt(fault, "its contents fail their checksum");
+}
+
 static bool check_sections(const DatasetStorage *storage, Section first, Fault *fault)
 {
-    const Extent *extent = storage->extent;
     for (Section s = first; s < SECTION_COUNT; s++)
-        if (lzma_crc64(elements(storage, s), extent[s].size, 0) != extent[s].crc)
-            return corrupt(fault, "its contents fail their checksum");
+        if (!check_section(storage, s, fault))
+            return false;
     return true;
 }
 
@@ -258,6 +290,7 @@ static Dataset *dataset_map(int fd, const Allowance *memory, Fault *fault)
     uint64_t parsed = table_parse_memory(g_bytes_get_data(storage->section[SECTION_TABLE], NULL),
                                          header->extent[SECTION_TABLE].size);
     if (!allowance_ask(memory, parsed, fault) || !check_sections(storage, SECTION_CLASS, fault) ||
+        (has_dense_rows(storage) && !check_section(storage, SECTION_START, fault)) ||
         !map_statistics(dataset, &header->statistics, fault) ||
         !expose(dataset, &header->summary, fault))
         return NULL;

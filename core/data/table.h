@@ -1,8 +1,8 @@
 /* Datasets with named columns: CSV, TSV and JSON records. docs/tables.md says how they are read.
  *
  * A table's x has a column for each feature, from 1, and is not yet fit for a kernel. A number is
- * itself, a category is its place in `categories` from 1, and a missing cell is NaN. Zeros are left
- * out as usual. The dataset's `variance`, `widest` and `narrowest` are zeros. */
+ * itself, a category is its place in `categories` from 1, and a missing cell is NaN.
+ * The dataset's `variance`, `widest` and `narrowest` are zeros. */
 #pragma once
 
 #include "core/data/options.h"

@@ -101,9 +101,9 @@ bool encoder_equal(const Encoder *a, const Encoder *b)
     return !a->table || memcmp(a->known, b->known, a->width) == 0;
 }
 
-/* Appends a row's numbers, or else its categories. */
+/* Writes a row's numbers, or else its categories, into a dense row if there is one. */
 static void encode_cells(const Encoder *encoder, const uint32_t *first, const AccelMatrix *x,
-                         size_t row, bool numbers, Matrix *encoded)
+                         size_t row, bool numbers, Matrix *encoded, double *dense)
 {
     for (RowEntry entry = row_entries(x, row); next_entry(&entry);) {
         size_t f = entry.column - 1;
@@ -114,19 +114,51 @@ static void encode_cells(const Encoder *encoder, const uint32_t *first, const Ac
         double value = 1;
         if (numbers)
             value = isnan(entry.value) ? encoder->fill[column - 1] : entry.value;
-        if (encoder->known[column - 1] && value != 0)
+        if (!encoder->known[column - 1] || value == 0)
+            continue;
+        if (dense)
+            dense[column - 1] = value;
+        else
             matrix_append(encoded, column, value);
     }
 }
 
+static bool changes_nothing(const Encoder *encoder, const AccelMatrix *x)
+{
+    if (encoder->numbers < encoder->width || memchr(encoder->known, false, encoder->width))
+        return false;
+    for (uint64_t at = row_start(x, 0), end = row_start(x, x->rows); at < end; at++)
+        if (isnan(stored_value(x, at)))
+            return false;
+    return true;
+}
+
+static bool encode_dense(const Encoder *encoder, const uint32_t *first, const AccelMatrix *x,
+                         Matrix *encoded, Fault *fault)
+{
+    double *dense = matrix_restart_dense(encoded, 1, encoder->width + 1, x->rows, fault);
+    for (size_t row = 0; dense && row < x->rows; row++, dense += encoder->width) {
+        memset(dense, 0, encoder->width * sizeof *dense);
+        encode_cells(encoder, first, x, row, true, NULL, dense);
+        encode_cells(encoder, first, x, row, false, NULL, dense);
+    }
+    return dense;
+}
+
 bool encoder_apply(const Encoder *encoder, const AccelMatrix *x, Matrix *encoded, Fault *fault)
 {
+    if (changes_nothing(encoder, x)) {
+        matrix_borrow(encoded, x);
+        return true;
+    }
+    g_autofree uint32_t *first = encoder_columns(encoder);
+    if (is_mostly_filled(matrix_length(x), x->rows, encoder->width))
+        return encode_dense(encoder, first, x, encoded, fault);
     if (!matrix_restart(encoded, encoder->width + 1, x->rows, matrix_length(x), fault))
         return false;
-    g_autofree uint32_t *first = encoder_columns(encoder);
     for (size_t row = 0; row < x->rows; row++) {
-        encode_cells(encoder, first, x, row, true, encoded);
-        encode_cells(encoder, first, x, row, false, encoded);
+        encode_cells(encoder, first, x, row, true, encoded, NULL);
+        encode_cells(encoder, first, x, row, false, encoded, NULL);
         matrix_end_row(encoded);
     }
     return true;

@@ -29,7 +29,7 @@ MUST_CHECK bool encoder_fit(Encoder *encoder, const Table *table, const ScalerIn
 void encoder_clear(Encoder *encoder);
 
 bool encoder_equal(const Encoder *a, const Encoder *b);
-/* Replaces the rows of `encoded`. */
+/* Replaces the rows of `encoded`, which borrows x's if there is nothing to change. */
 MUST_CHECK bool encoder_apply(const Encoder *encoder, const AccelMatrix *x, Matrix *encoded,
                               Fault *fault);
 

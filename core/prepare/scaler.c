@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "core/base/memory.h"
-#include "core/data/moments.h"
+#include "core/data/dense_moments.h"
 
 const char *const SCALE_NAMES[] = {"none", "standard", "minmax", "auto", NULL};
 
@@ -35,8 +35,28 @@ double scaler_input_weight(const ScalerInput *input)
     return total;
 }
 
+static bool measure_dense(ColumnMoments *measured, const ScalerInput *input, Fault *fault)
+{
+    const AccelMatrix *x = input->x;
+    measured->count = x->columns;
+    measured->column = TRY_ARRAY(uint32_t, x->columns, fault);
+    measured->moments = TRY_ZEROS(Moments, x->columns, fault);
+    if (!measured->column || !measured->moments)
+        return false;
+    WeightedRows rows = {*x, input->rows, input->count, input->weight, scaler_input_weight(input)};
+    dense_moments_add(measured->moments, &rows);
+    for (size_t c = 0; c < x->columns; c++) {
+        measured->column[c] = c;
+        moments_add_zeros(&measured->moments[c], input->count);
+    }
+    dense_moments_add_spread(measured->moments, &rows);
+    return true;
+}
+
 static bool measure_columns(ColumnMoments *measured, const ScalerInput *input, Fault *fault)
 {
+    if (matrix_is_dense(input->x))
+        return measure_dense(measured, input, fault);
     measured->column = matrix_used_columns(input->x, &measured->count, fault);
     measured->moments = measured->column ? TRY_ZEROS(Moments, measured->count, fault) : NULL;
     if (!measured->moments)
@@ -137,14 +157,19 @@ size_t scaler_shifted(const Scaler *scaler)
     return shifted;
 }
 
+static bool refuse_overflow(double value, size_t column, Fault *fault)
+{
+    return fault_set(fault, ERR_OVERFLOW, "the value %g of feature %zu is too large to scale",
+                     value, column);
+}
+
 static bool append_scaled(Matrix *scaled, const Scaler *scaler, uint32_t column, double value,
                           Fault *fault)
 {
     size_t c = columns_find(scaler->column, scaler->count, column);
     double result = c < scaler->count ? (value - scaler->shift[c]) * scaler->factor[c] : value;
     if (!isfinite(result))
-        return fault_set(fault, ERR_OVERFLOW, "the value %g of feature %u is too large to scale",
-                         value, column);
+        return refuse_overflow(value, column, fault);
     if (result != 0)
         matrix_append(scaled, column, result);
     return true;
@@ -171,8 +196,57 @@ static bool scale_row(Matrix *scaled, const Scaler *scaler, const uint32_t *shif
     return true;
 }
 
+/* `shift` and `factor` have a number for each of a row's values. */
+static bool scale_dense_row(const double *shift, const double *factor, const AccelMatrix *x,
+                            size_t row, double *out, Fault *fault)
+{
+    size_t width = dense_width(x);
+    double overflows = 0; /* NaN after any */
+    row_to_doubles(x, row, x->first_column, width, out);
+#pragma omp simd reduction(+ : overflows)
+    for (size_t c = 0; c < width; c++) {
+        out[c] = (out[c] - shift[c]) * factor[c];
+        overflows += out[c] * 0;
+    }
+    for (size_t c = 0; isnan(overflows) && c < width; c++)
+        if (!isfinite(out[c]))
+            return refuse_overflow(row_value(x, row, x->first_column + c), x->first_column + c,
+                                   fault);
+    return true;
+}
+
+static bool scale_dense(const Scaler *scaler, const AccelMatrix *x, Matrix *scaled, Fault *fault)
+{
+    size_t width = dense_width(x);
+    g_autofree double *shift = TRY_ZEROS(double, width, fault);
+    g_autofree double *factor = TRY_ARRAY(double, width, fault);
+    double *cells = matrix_restart_dense(scaled, x->first_column, x->columns, x->rows, fault);
+    if (!shift || !factor || !cells)
+        return false;
+    for (size_t c = 0; c < width; c++) {
+        size_t listed = columns_find(scaler->column, scaler->count, x->first_column + c);
+        shift[c] = listed < scaler->count ? scaler->shift[listed] : 0;
+        factor[c] = listed < scaler->count ? scaler->factor[listed] : 1;
+    }
+    for (size_t row = 0; row < x->rows; row++)
+        if (!scale_dense_row(shift, factor, x, row, cells + row * width, fault))
+            return false;
+    return true;
+}
+
+/* Shifting a column that dense rows lack would make them wider. */
+static bool stays_dense(const Scaler *scaler, const AccelMatrix *x)
+{
+    bool stays = matrix_is_dense(x);
+    for (size_t c = 0; stays && c < scaler->count; c++)
+        stays = scaler->shift[c] == 0 || scaler->column[c] - x->first_column < dense_width(x);
+    return stays;
+}
+
 bool scaler_apply(const Scaler *scaler, const AccelMatrix *x, Matrix *scaled, Fault *fault)
 {
+    if (stays_dense(scaler, x))
+        return scale_dense(scaler, x, scaled, fault);
     size_t count = 0, columns = x->columns;
     g_autofree uint32_t *shifted = TRY_ZEROS(uint32_t, scaler_shifted(scaler) + 1, fault);
     if (!shifted)

@@ -47,6 +47,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scaler, scaler_clear)
 bool scaler_equal(const Scaler *a, const Scaler *b);
 /* How many entries scaling may add to a row. */
 size_t scaler_shifted(const Scaler *scaler);
-/* Replaces the rows of `scaled`. */
+/* Replaces the rows of `scaled`. Dense rows stay dense. */
 MUST_CHECK bool scaler_apply(const Scaler *scaler, const AccelMatrix *x, Matrix *scaled,
                              Fault *fault);

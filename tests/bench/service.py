@@ -10,6 +10,7 @@ a time over a kept connection, so rates include its own time; the rates under lo
 import argparse
 import gzip
 import http.client
+import io
 import json
 import os
 import random
@@ -25,6 +26,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 TOKEN = "token-for-benchmarks"
 
@@ -204,6 +207,25 @@ def report_upload(server: Server, megabytes: int) -> None:
           f"and the server's peak memory is {server.peak_memory_mb():.0f} MB")
 
 
+def report_array_upload() -> None:
+    """The median of three uploads, each to a new server."""
+    file = io.BytesIO()
+    np.save(file, np.random.default_rng(0).standard_normal((100_000, 768), np.float32))
+    body, runs = file.getvalue(), []
+    for _ in range(3):
+        with tempfile.TemporaryDirectory() as data_dir, \
+                serve("--workers", "none", data_dir=data_dir) as server:
+            started = time.perf_counter()
+            server.upload(body)
+            seconds = time.perf_counter() - started
+            [stored] = Path(data_dir, "datasets").iterdir()
+            runs.append((seconds, stored.stat().st_size, server.peak_memory_mb()))
+    seconds, size, memory = sorted(runs)[1]
+    print(f"Upload of a 100,000 x 768 float32 .npy: {len(body) / seconds / 1e6:.0f} MB/s, stored "
+          f"in {size / len(body):.4f} times its size, and the server's peak memory is "
+          f"{memory:.0f} MB")
+
+
 @contextmanager
 def watched_by_another_owner(server: Server, load: str) -> Iterator[None]:
     """Times a one-row prediction and /readyz, in turn, for as long as the block lasts."""
@@ -295,6 +317,7 @@ def main() -> None:
     report_history()
     with serve("--workers", "none") as server:
         report_upload(server, arguments.upload_mb)
+    report_array_upload()
 
 
 if __name__ == "__main__":

@@ -32,6 +32,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     g_assert_true(dataset->x.rows > 0 && dataset->variance >= 0);
     if (!dataset->table)
         check_matrix(&dataset->x);
+    g_assert_true(dataset->nonzeros == matrix_nonzeros(&dataset->x));
     check_labels(dataset);
 
     json_auto_t *description = dataset_describe(dataset);

@@ -2,6 +2,8 @@ harnesses = {
   'libsvm': {'source': 'dataset.c', 'flags': '-DFORMAT=DATASET_LIBSVM'},
   'json': {'source': 'dataset.c', 'flags': '-DFORMAT=DATASET_JSON'},
   'edges': {'source': 'dataset.c', 'flags': '-DFORMAT=DATASET_EDGES'},
+  'npy': {'source': 'dataset.c', 'flags': '-DFORMAT=DATASET_NPY'},
+  'npz': {'source': 'dataset.c', 'flags': '-DFORMAT=DATASET_NPZ'},
   'table': {'source': 'table.c'},
   'wire': {'source': 'wire.c'},
   'model': {'source': 'model.c'},

@@ -54,8 +54,11 @@ static void check_spellings(const Table *table)
 
 static void check_same(const AccelMatrix *a, const AccelMatrix *b)
 {
-    g_assert_true(a->rows == b->rows && a->start[a->rows] == b->start[b->rows]);
-    g_assert_true(memcmp(a->value, b->value, a->start[a->rows] * sizeof *a->value) == 0);
+    g_assert_true(a->rows == b->rows && matrix_nonzeros(a) == matrix_nonzeros(b));
+    for (size_t row = 0; row < a->rows; row++)
+        for (RowEntry p = row_entries(a, row), q = row_entries(b, row); next_entry(&p);)
+            g_assert_true(next_entry(&q) && p.column == q.column &&
+                          (p.value == q.value || (isnan(p.value) && isnan(q.value))));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)

@@ -1,4 +1,4 @@
-/* One upload format. A parser is fed the decompressed text, and tells a Builder what it finds. */
+/* One upload format. A parser is fed the decompressed bytes, and tells a Builder what it finds. */
 #pragma once
 
 #include "core/data/builder.h"
@@ -16,3 +16,5 @@ extern const ParserType LIBSVM_PARSER;
 extern const ParserType JSON_PARSER;
 extern const ParserType EDGES_PARSER;
 extern const ParserType CSV_PARSER;
+extern const ParserType NPY_PARSER;
+extern const ParserType NPZ_PARSER;

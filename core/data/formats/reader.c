@@ -36,10 +36,9 @@ struct DatasetReader {
 };
 
 static const ParserType *const PARSERS[] = {
-    [DATASET_LIBSVM] = &LIBSVM_PARSER,
-    [DATASET_JSON] = &JSON_PARSER,
-    [DATASET_EDGES] = &EDGES_PARSER,
-    [DATASET_CSV] = &CSV_PARSER,
+    [DATASET_LIBSVM] = &LIBSVM_PARSER, [DATASET_JSON] = &JSON_PARSER,
+    [DATASET_EDGES] = &EDGES_PARSER,   [DATASET_CSV] = &CSV_PARSER,
+    [DATASET_NPY] = &NPY_PARSER,       [DATASET_NPZ] = &NPZ_PARSER,
 };
 
 static bool hash_failed(Fault *fault)
@@ -92,19 +91,13 @@ void dataset_reader_free(DatasetReader *reader)
     g_free(reader);
 }
 
-static bool check_size(const DatasetReader *reader, uint64_t bytes, const char *when, Fault *fault)
-{
-    if (bytes <= reader->options.max_bytes)
-        return true;
-    g_autofree char *limit = g_format_size_full(reader->options.max_bytes, G_FORMAT_SIZE_IEC_UNITS);
-    return fault_set(fault, ERR_DATASET_TOO_LARGE, "the dataset is past the size limit of %s%s",
-                     limit, when);
-}
-
 static bool open_parser(DatasetReader *reader, const char *begin, const char *end, Fault *fault)
 {
     DatasetOptions *options = &reader->options;
-    if (!check_is_text(begin, end, fault))
+    if (options->format == DATASET_AUTO)
+        options->format = sniff_binary(begin, end);
+    if (options->format != DATASET_NPY && options->format != DATASET_NPZ &&
+        !check_is_text(begin, end, fault))
         return false;
     bool table_due = options->schema || table_options_first(options->table);
     const char *skip_lines = member_text(options->table, "skip_lines");
@@ -140,7 +133,7 @@ static bool parse_block(DatasetReader *reader, Block *block, Fault *fault)
     size_t size = block->used;
     block->used = 0;
     reader->text_bytes += size;
-    if (!check_size(reader, reader->text_bytes, " after decompression", fault) ||
+    if (!dataset_check_size(&reader->options, reader->text_bytes, " after decompression", fault) ||
         !pace_proceed(&reader->options.pace, fault))
         return false;
     if (!reader->recoder)
@@ -182,7 +175,7 @@ static bool read_block(DatasetReader *reader, Fault *fault)
 bool dataset_reader_feed(DatasetReader *reader, const void *bytes, size_t size, Fault *fault)
 {
     reader->upload_bytes += size;
-    if (!check_size(reader, reader->upload_bytes, "", fault))
+    if (!dataset_check_size(&reader->options, reader->upload_bytes, "", fault))
         return false;
     Block *upload = &reader->upload;
     for (size_t done = 0; done < size;) {

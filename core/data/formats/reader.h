@@ -1,5 +1,5 @@
-/* Turns an upload into a Dataset as its bytes arrive: LIBSVM text, JSON or CSV, plain or compressed
- * with gzip, xz or bzip2. docs/datasets.md describes the formats.
+/* Turns an upload into a Dataset as its bytes arrive: LIBSVM text, JSON, CSV or NumPy's arrays,
+ * plain or compressed with gzip, xz or bzip2. docs/datasets.md describes the formats.
  *
  * Faults are FAULT_MALFORMED, with a line and column or a JSON pointer, or FAULT_LIMIT, or the
  * disk's. After one, the reader can only be freed. */

@@ -1,20 +1,33 @@
 #include "core/data/formats/sniff.h"
 
+#include "core/data/numpy/npy.h"
+#include "core/data/numpy/zip.h"
 #include "core/data/token.h"
 
 #define SAMPLE_LINES 50
 
+DatasetFormat sniff_binary(const char *begin, const char *end)
+{
+    if (starts_with(begin, end, NPY_MAGIC))
+        return DATASET_NPY;
+    return zip_starts_with_member(begin, end, ".npy") ? DATASET_NPZ : DATASET_AUTO;
+}
+
 bool check_is_text(const char *begin, const char *end, Fault *fault)
 {
+    DatasetFormat binary = sniff_binary(begin, end);
+    if (binary) {
+        fault_set(fault, ERR_NOT_TEXT, "the data is NumPy's, and was sent as text");
+        return fault_advise(fault, "Send it with format=%s.", dataset_format_name(binary));
+    }
     static const struct {
         const char *magic;
         const char *what;
     } OTHERS[] = {
         {"\377\376", "UTF-16 text"},
         {"\376\377", "UTF-16 text"},
-        {"PK\003\004", "a ZIP archive or a spreadsheet"},
+        {ZIP_MAGIC, "a ZIP archive or a spreadsheet"},
         {"\050\265\057\375", "compressed with zstd"},
-        {"\223NUMPY", "a NumPy array"},
         {"PAR1\025", "a Parquet file"},
     };
     const char *what = memchr(begin, '\0', end - begin)
@@ -27,7 +40,8 @@ bool check_is_text(const char *begin, const char *end, Fault *fault)
         return true;
     fault_set(fault, ERR_NOT_TEXT, "the data is %s", what);
     return fault_advise(
-        fault, "Send one file of CSV, JSON or LIBSVM text, plain or compressed with "
+        fault, "Send one file of CSV, JSON or LIBSVM text, or NumPy's .npy or .npz, plain or "
+               "compressed with "
                "gzip, xz or bzip2. If it is not UTF-8, name its charset, as in charset=utf-16.");
 }
 

@@ -8,3 +8,6 @@ MUST_CHECK bool check_is_text(const char *begin, const char *end, Fault *fault);
 
 /* `otherwise` is for text with neither index:value pairs nor delimiters. */
 DatasetFormat sniff_format(const char *at, const char *end, DatasetFormat otherwise);
+
+/* DATASET_AUTO unless these are the first bytes of a format that is not text. */
+DatasetFormat sniff_binary(const char *begin, const char *end);

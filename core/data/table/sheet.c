@@ -4,8 +4,6 @@
 
 #include "core/data/diagnostic.h"
 
-#define PACE_BYTES (64 << 10)
-
 void sheet_clear(Sheet *sheet)
 {
     for (size_t c = 0; sheet->columns && c < sheet->width; c++) {
@@ -19,15 +17,6 @@ void sheet_clear(Sheet *sheet)
     g_clear_pointer(&sheet->summaries, g_array_unref);
     json_decref(sheet->warnings);
     table_options_clear(&sheet->options);
-}
-
-bool pace_after(const Pace *pace, size_t *work, size_t bytes, Fault *fault)
-{
-    *work += bytes;
-    if (*work < PACE_BYTES)
-        return true;
-    *work = 0;
-    return pace_proceed(pace, fault);
 }
 
 bool sheet_visit_rows(const Sheet *sheet, SheetVisitor *visit, void *context, Fault *fault)

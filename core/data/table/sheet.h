@@ -151,9 +151,6 @@ void warn_of_left_out(json_t *warnings, const json_t *columns);
 void sheet_clear(Sheet *sheet);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sheet, sheet_clear)
 
-/* Adds to the bytes of work done, and asks the pace whenever they are enough. */
-MUST_CHECK bool pace_after(const Pace *pace, size_t *work, size_t bytes, Fault *fault);
-
 typedef struct {
     Record record;
     const char **cells; /* as many as the sheet has columns */

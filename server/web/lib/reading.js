@@ -10,7 +10,9 @@ const DETECT = ["", "Detect"];
  * @type {Record<string, {label: string, uses: string, choices?: Choice[], example?: string}>}
  */
 export const READING_OPTIONS = {
-  format: { label: "Format", uses: "upload score", choices: [DETECT, "csv", "libsvm", "json"] },
+  format: {
+    label: "Format", uses: "upload score", choices: [DETECT, "csv", "libsvm", "json", "npy", "npz"],
+  },
   delimiter: {
     label: "Delimiter",
     uses: "upload score",

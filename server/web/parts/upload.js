@@ -83,7 +83,8 @@ export function uploader() {
   }
 
   return () => h("div.stack",
-    dropZone("Drop a file here, or choose one", "CSV, LIBSVM or JSON, plain or compressed", send),
+    dropZone("Drop a file here, or choose one", "CSV, LIBSVM, JSON or NumPy, plain or compressed",
+      send),
     readingOptions(options, "upload"),
     attempt && status(attempt));
 }

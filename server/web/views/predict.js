@@ -149,7 +149,7 @@ export function fileScorer() {
       const query = filledIn(options);
       scored = { file, query, answer: await post(`models/${model.id}/predict`, file, query) };
     };
-    const note = model.table ? "Columns are matched by name" : "LIBSVM text or JSON";
+    const note = model.table ? "Columns are matched by name" : "LIBSVM text, JSON or NumPy";
     return card("Score a file",
       dropZone("Drop a file to score, or choose one", `${note}. Labels are optional.`, take),
       model.table && readingOptions(options, "score"),

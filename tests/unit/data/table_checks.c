@@ -8,7 +8,8 @@ json_t *options_of(const char *query)
     g_auto(GStrv) pairs = g_strsplit(query, "&", -1);
     for (char **pair = pairs; *pair; pair++) {
         const char *equals = strchr(*pair, '=');
-        json_object_setn_new(options, *pair, equals - *pair, json_string(equals + 1));
+        g_autofree char *name = g_strndup(*pair, equals - *pair);
+        json_object_set_new(options, name, json_string(equals + 1));
     }
     return options;
 }

@@ -33,7 +33,7 @@ TEST(positions_start_where_the_options_say)
         g_autoptr(Dataset) dataset =
             accepted_as(text, strlen(text), (DatasetOptions){.zero_based = !base});
         assert_int_equal(dataset->base, base);
-        assert_int_equal(dataset->x.column[0], base);
+        assert_true(row_value(&dataset->x, 0, base) == 7);
         assert_int_equal(dataset->features, 3);
         assert_null(dataset->y);
     }
