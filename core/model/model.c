@@ -11,7 +11,7 @@
 
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
-#define VERSION 2 /* version 1 lacks only the flags after FLAG_PROBABILITY */
+#define VERSION 3 /* 2 lacks only dense vectors, and 1 also the flags after FLAG_PROBABILITY */
 #define MAX_COLUMNS ((uint64_t)ROW_MAX_INDEX + 1)
 
 const char *const SVM_TYPE_NAMES[] = {"c_svc",  "nu_svc", "one_class", "epsilon_svr",
@@ -352,12 +352,12 @@ static bool read_vectors(Model *model, const Header *header, SectionReader *read
 static size_t memory_once_open(const Model *model, const Header *header, SectionReader reader)
 {
     size_t coefficients = header->vectors * (header->classes - 1);
-    size_t entries = packed_entries_after(reader, coefficients);
+    UnpackedSize vectors = unpacked_size_after(reader, coefficients);
     DecisionFunctions shape = model->functions;
     shape.vectors = (AccelMatrix){.rows = header->vectors, .columns = model_columns(model)};
     return g_bytes_get_size(model->storage->bytes) +
-           (coefficients + header->vectors) * sizeof(double) + entries * MATRIX_ENTRY_BYTES +
-           (model->type == SVM_KMEANS ? 0 : decider_memory(&shape, entries));
+           (coefficients + header->vectors) * sizeof(double) + vectors.bytes +
+           (model->type == SVM_KMEANS ? 0 : decider_memory(&shape, vectors.entries));
 }
 
 static bool read_model(Model *model, const Allowance *memory, Fault *fault)

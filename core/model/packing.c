@@ -1,6 +1,5 @@
 #include "core/model/packing.h"
 
-#include <float.h>
 #include <math.h>
 
 #include "core/base/memory.h"
@@ -13,9 +12,11 @@ typedef enum {
 } Coding;
 
 typedef struct {
-    uint64_t entries;
+    uint64_t entries; /* of dense rows, the zeros too */
     uint64_t index_bytes;
-    uint32_t coding;
+    uint16_t coding;
+    uint8_t dense; /* such rows have no index */
+    uint8_t first_column;
     uint32_t table_size;
 } RowsHeader;
 
@@ -24,6 +25,7 @@ typedef struct {
 #define TABLE_SLOT_BITS 12
 #define DIGIT_BITS 26
 #define PLACE_CODES 32
+#define RUN 512 /* values of a dense row that are coded together */
 
 /* Those that a double holds exactly, so that dividing by one rounds as reading the text did. */
 static const double POWERS_OF_TEN[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
@@ -86,7 +88,7 @@ static bool take_varint(const uint8_t **next, const uint8_t *end, uint64_t *numb
 }
 
 /* For each row: its length, then how many columns are skipped before each entry. */
-static void write_index(uint8_t *out, const RowSelection *selection, RowsHeader *header)
+static size_t write_index(uint8_t *out, const RowSelection *selection)
 {
     uint8_t *next = out;
     for (size_t i = 0; i < selection->count; i++) {
@@ -96,9 +98,8 @@ static void write_index(uint8_t *out, const RowSelection *selection, RowsHeader 
             next = put_varint(next, entry.column - lowest);
             lowest = (size_t)entry.column + 1;
         }
-        header->entries += length;
     }
-    header->index_bytes = next - out;
+    return next - out;
 }
 
 static bool read_index(const uint8_t *next, const RowsHeader *header, size_t rows, Matrix *matrix)
@@ -157,8 +158,6 @@ static bool code_decimal(G_GNUC_UNUSED ValueTable *table, void *out, size_t i, d
 
 static bool code_float32(G_GNUC_UNUSED ValueTable *table, void *out, size_t i, double value)
 {
-    if (fabs(value) > FLT_MAX)
-        return false;
     ((float *)out)[i] = (float)value;
     return (float)value == value;
 }
@@ -169,35 +168,59 @@ static bool code_float64(G_GNUC_UNUSED ValueTable *table, void *out, size_t i, d
     return true;
 }
 
-G_ALWAYS_INLINE static inline bool code_all(Coder *coder, ValueTable *table, void *out,
-                                            const RowSelection *selection)
+SPECIALISED bool code_dense_row(Coder *coder, ValueTable *table, void *out, size_t written,
+                                const AccelMatrix *x, size_t row, size_t first)
 {
-    size_t written = 0;
-    for (size_t i = 0; i < selection->count; i++)
-        for (RowEntry entry = row_entries(selection->x, row_of(selection, i)); next_entry(&entry);)
+    unsigned coded = true;
+    for (size_t column = first; coded && column < x->columns; column += RUN) {
+        double value[RUN];
+        size_t count = MIN(RUN, x->columns - column);
+        row_to_doubles(x, row, column, count, value);
+        for (size_t c = 0; c < count; c++)
+            coded &= coder(table, out, written++, value[c] + 0.0); /* -0 becomes 0 */
+    }
+    return coded;
+}
+
+SPECIALISED bool code_all(Coder *coder, ValueTable *table, void *out, const RowSelection *selection,
+                          const RowsHeader *header)
+{
+    const AccelMatrix *x = selection->x;
+    size_t first = header->first_column, written = 0;
+    for (size_t i = 0; header->dense && i < selection->count; i++, written += x->columns - first)
+        if (!code_dense_row(coder, table, out, written, x, row_of(selection, i), first))
+            return false;
+    for (size_t i = 0; !header->dense && i < selection->count; i++)
+        for (RowEntry entry = row_entries(x, row_of(selection, i)); next_entry(&entry);)
             if (!coder(table, out, written++, entry.value))
                 return false;
     return true;
 }
 
 /* Tries the narrowest first. One that does not suit the data fails within a few values. */
-static Coding write_values(uint8_t *out, const RowSelection *selection, ValueTable *table)
+static Coding write_values(uint8_t *out, const RowSelection *selection, const RowsHeader *header,
+                           ValueTable *table)
 {
-    if (code_all(code_in_table, table, out, selection))
+    if (code_all(code_in_table, table, out, selection, header))
         return CODING_TABLE;
     table->size = 0;
-    if (code_all(code_decimal, table, out, selection))
-        return CODING_DECIMAL;
-    if (code_all(code_float32, table, out, selection))
+    if (code_all(code_float32, table, out, selection, header))
         return CODING_FLOAT32;
-    code_all(code_float64, table, out, selection);
+    if (code_all(code_decimal, table, out, selection, header))
+        return CODING_DECIMAL;
+    code_all(code_float64, table, out, selection, header);
     return CODING_FLOAT64;
+}
+
+static bool has_table_codes(const RowsHeader *header)
+{
+    return header->table_size > 1 || header->dense;
 }
 
 static size_t code_bytes(const RowsHeader *header)
 {
     if (header->coding == CODING_TABLE)
-        return header->table_size > 1 ? header->entries : 0;
+        return has_table_codes(header) ? header->entries : 0;
     return header->entries * (header->coding == CODING_FLOAT64 ? 8 : 4);
 }
 
@@ -206,7 +229,7 @@ static double decode(const RowsHeader *header, const void *codes, const double *
 {
     switch (header->coding) {
     case CODING_TABLE: {
-        size_t place = header->table_size > 1 ? ((const uint8_t *)codes)[i] : 0;
+        size_t place = has_table_codes(header) ? ((const uint8_t *)codes)[i] : 0;
         return place < header->table_size ? table[place] : NAN;
     }
     case CODING_DECIMAL: {
@@ -228,41 +251,105 @@ size_t packed_rows_bound(const RowSelection *selection)
            (entries + TABLE_LIMIT) * sizeof(double);
 }
 
+/* The rows' values decide whether they are packed dense, not the way in which they are held. */
+static RowsHeader plan_rows(const RowSelection *selection)
+{
+    size_t nonzeros = 0, first = 1;
+    for (size_t i = 0; i < selection->count; i++) {
+        nonzeros += row_nonzeros(selection->x, row_of(selection, i));
+        first &= row_value(selection->x, row_of(selection, i), 0) == 0;
+    }
+    size_t width = selection->x->columns - first;
+    if (!is_mostly_filled(nonzeros, selection->count, width))
+        return (RowsHeader){.entries = nonzeros};
+    return (RowsHeader){.entries = selection->count * width, .dense = true, .first_column = first};
+}
+
 uint8_t *pack_rows(uint8_t *out, const RowSelection *selection)
 {
-    RowsHeader header = {0};
+    RowsHeader header = plan_rows(selection);
     ValueTable table = {0};
     uint8_t *next = out + sizeof header;
-    write_index(next, selection, &header);
+    header.index_bytes = header.dense ? 0 : write_index(next, selection);
     next = section_end(next, header.index_bytes);
-    header.coding = write_values(next, selection, &table);
+    header.coding = write_values(next, selection, &header, &table);
     header.table_size = table.size;
     next = section_end(next, code_bytes(&header));
     memcpy(out, &header, sizeof header);
     return section_put(next, table.value, table.size, sizeof(double));
 }
 
-bool unpack_rows(SectionReader *reader, size_t rows, size_t columns, Matrix *matrix, Fault *fault)
-{
-    const RowsHeader *header = section_take(reader, 1, sizeof *header);
-    const uint8_t *index = header ? section_take(reader, header->index_bytes, 1) : NULL;
-    /* Every row and entry takes a byte of the index, so a small file cannot claim much memory. */
-    if (!index || rows > header->index_bytes || header->entries > header->index_bytes ||
-        header->coding > CODING_FLOAT64)
-        return fault_corrupt_model(fault, "vectors");
-    const void *codes = section_take(reader, code_bytes(header), 1);
-    const double *table = take_finite(reader, header->table_size);
-    if (!matrix_restart(matrix, columns, rows, header->entries, fault))
-        return false;
-    if (!codes || !table || !read_index(index, header, rows, matrix))
-        return fault_corrupt_model(fault, "vectors");
+/* The sections of packed rows. */
+typedef struct {
+    const RowsHeader *header;
+    const uint8_t *index;
+    const void *codes;
+    const double *table;
+} PackedRows;
 
-    for (size_t e = 0; e < header->entries; e++) {
-        matrix->value[e] = decode(header, codes, table, e);
-        if (!isfinite(matrix->value[e]))
+/* Every entry takes a byte of the index or of the codes, so a small file cannot claim much memory.
+ */
+static bool take_rows(SectionReader *reader, PackedRows *packed)
+{
+    const RowsHeader *header = packed->header = section_take(reader, 1, sizeof *header);
+    if (!header || header->entries > reader->left || header->coding > CODING_FLOAT64)
+        return false;
+    packed->index = section_take(reader, header->index_bytes, 1);
+    packed->codes = section_take(reader, code_bytes(header), 1);
+    packed->table = take_finite(reader, header->table_size);
+    return packed->index && packed->codes && packed->table &&
+           (header->dense || header->entries <= header->index_bytes);
+}
+
+static bool is_read_in_place(const RowsHeader *header)
+{
+    return header->dense && (header->coding == CODING_FLOAT32 || header->coding == CODING_FLOAT64);
+}
+
+static bool decode_all(const PackedRows *packed, double *value, Fault *fault)
+{
+    for (size_t e = 0; e < packed->header->entries; e++) {
+        value[e] = decode(packed->header, packed->codes, packed->table, e);
+        if (!isfinite(value[e]))
             return fault_corrupt_model(fault, "values");
     }
     return true;
+}
+
+static bool unpack_dense(const PackedRows *packed, size_t rows, size_t columns, Matrix *matrix,
+                         Fault *fault)
+{
+    const RowsHeader *header = packed->header;
+    size_t first = header->first_column, width = rows ? header->entries / rows : 0;
+    if (!width || rows * width != header->entries || first + width > columns)
+        return fault_corrupt_model(fault, "vectors");
+    if (!is_read_in_place(header)) {
+        double *value = matrix_restart_dense(matrix, first, first + width, rows, fault);
+        return value && decode_all(packed, value, fault);
+    }
+    AccelMatrix x = {rows, first + width, .first_column = first};
+    if (header->coding == CODING_FLOAT32)
+        x.value32 = packed->codes;
+    else
+        x.value = packed->codes;
+    matrix_borrow(matrix, &x);
+    return matrix_is_finite(&x) || fault_corrupt_model(fault, "values");
+}
+
+bool unpack_rows(SectionReader *reader, size_t rows, size_t columns, Matrix *matrix, Fault *fault)
+{
+    PackedRows packed;
+    if (!take_rows(reader, &packed))
+        return fault_corrupt_model(fault, "vectors");
+    const RowsHeader *header = packed.header;
+    if (header->dense)
+        return unpack_dense(&packed, rows, columns, matrix, fault);
+    if (rows > header->index_bytes)
+        return fault_corrupt_model(fault, "vectors");
+    return matrix_restart(matrix, columns, rows, header->entries, fault) &&
+           (read_index(packed.index, header, rows, matrix) ||
+            fault_corrupt_model(fault, "vectors")) &&
+           decode_all(&packed, matrix->value, fault);
 }
 
 static size_t bitmap_words(size_t bits)
@@ -298,13 +385,17 @@ static const uint64_t *take_bitmap(SectionReader *reader, size_t count, size_t *
     return bitmap;
 }
 
-size_t packed_entries_after(SectionReader reader, size_t numbers)
+UnpackedSize unpacked_size_after(SectionReader reader, size_t numbers)
 {
     size_t kept;
-    if (!take_bitmap(&reader, numbers, &kept) || !section_take(&reader, kept, sizeof(double)))
-        return 0;
-    const RowsHeader *header = section_take(&reader, 1, sizeof *header);
-    return header && header->entries <= reader.left ? header->entries : 0;
+    PackedRows packed;
+    if (!take_bitmap(&reader, numbers, &kept) || !section_take(&reader, kept, sizeof(double)) ||
+        !take_rows(&reader, &packed))
+        return (UnpackedSize){0};
+    const RowsHeader *header = packed.header;
+    size_t entry_bytes = sizeof(double) + (header->dense ? 0 : sizeof(uint32_t));
+    return (UnpackedSize){header->entries,
+                          is_read_in_place(header) ? 0 : header->entries * entry_bytes};
 }
 
 double *unpack_numbers(SectionReader *reader, size_t count, Fault *fault)

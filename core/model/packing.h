@@ -17,6 +17,7 @@ typedef struct {
 
 size_t packed_rows_bound(const RowSelection *selection);
 uint8_t *pack_rows(uint8_t *out, const RowSelection *selection);
+/* Dense rows may borrow the reader's bytes. */
 MUST_CHECK bool unpack_rows(SectionReader *reader, size_t rows, size_t columns, Matrix *matrix,
                             Fault *fault);
 
@@ -25,9 +26,14 @@ size_t packed_numbers_bound(size_t count);
 uint8_t *pack_numbers(uint8_t *out, const double *numbers, size_t count);
 double *unpack_numbers(SectionReader *reader, size_t count, Fault *fault);
 
-/* How many entries the rows have that follow so many packed numbers. It unpacks nothing, and gives
- * 0 where the readers would refuse. */
-size_t packed_entries_after(SectionReader reader, size_t numbers);
+typedef struct {
+    size_t entries;
+    size_t bytes; /* that unpacking allocates for them */
+} UnpackedSize;
+
+/* Of the rows that follow so many packed numbers. It unpacks nothing, and gives zeros where the
+ * readers would refuse. */
+UnpackedSize unpacked_size_after(SectionReader reader, size_t numbers);
 
 /* A section of finite numbers, or NULL. */
 const double *take_finite(SectionReader *reader, size_t count);

@@ -69,6 +69,49 @@ TEST(vectors_are_stored_narrowly_and_exactly)
     assert_packs(any_size, 10000000, 12);
 }
 
+/* Returns whether the rows are read where they lie. */
+static bool packs_dense(double (*draw)(Random *), size_t first, double bytes_per_value)
+{
+    const size_t rows = 9, width = 700;
+    Fault fault;
+    Random random = {first};
+    g_auto(Matrix) dense = {0}, sparse = {0}, again = {0};
+    double *values = matrix_restart_dense(&dense, first, first + width, rows, &fault);
+    for (size_t at = 0; at < rows * width; at++)
+        values[at] = at % 9 == 8 ? -0.0 : draw(&random);
+    AccelMatrix x = matrix_view(&dense);
+    assert_true(matrix_restart(&sparse, x.columns, rows, rows * width, &fault));
+    for (size_t row = 0; row < rows; row++) {
+        matrix_append_entries(&sparse, &x, row);
+        matrix_end_row(&sparse);
+    }
+
+    AccelMatrix same = matrix_view(&sparse);
+    RowSelection all = {&x, NULL, rows}, twin = {&same, NULL, rows};
+    g_autofree uint8_t *bytes = g_malloc(packed_rows_bound(&all));
+    g_autofree uint8_t *twin_bytes = g_malloc(packed_rows_bound(&twin));
+    SectionReader reader = {bytes, pack_rows(bytes, &all) - bytes};
+    assert_true(reader.left <= (bytes_per_value + 0.4) * rows * width);
+    assert_int_equal(pack_rows(twin_bytes, &twin) - twin_bytes, reader.left);
+    assert_memory_equal(bytes, twin_bytes, reader.left);
+
+    assert_true(unpack_rows(&reader, rows, x.columns, &again, &fault));
+    AccelMatrix unpacked = matrix_view(&again);
+    assert_true(reader.left == 0 && matrix_is_dense(&unpacked) && unpacked.columns == x.columns);
+    for (size_t at = 0; at < rows * width; at++)
+        assert_true(row_value(&unpacked, at / width, first + at % width) == values[at]);
+    return !again.cells;
+}
+
+TEST(filled_vectors_are_stored_dense_however_they_are_held)
+{
+    assert_false(packs_dense(one, 1, 1));
+    assert_false(packs_dense(pixel, 0, 1));
+    assert_false(packs_dense(six_digits, 1, 4));
+    assert_true(packs_dense(single, 0, 4));
+    assert_true(packs_dense(any_size, 1, 8));
+}
+
 /* One that has every section. */
 static GBytes *full_model(void)
 {
@@ -117,6 +160,21 @@ static Model *try_open(const void *data, size_t size, Fault *fault)
 {
     g_autoptr(GBytes) bytes = g_bytes_new(data, size);
     return model_open(bytes, fault);
+}
+
+TEST(a_model_of_version_2_opens)
+{
+    g_autofree char *bytes = NULL;
+    size_t size;
+    assert_true(g_file_get_contents(INPUTS "/version2.model", &bytes, &size, NULL));
+    g_autoptr(Model) model = opened(g_bytes_new(bytes, size));
+    g_autoptr(Dataset) rows = accepted("a 1:0.5 2:3\nb 1:-1 2:0.25\na 2:2\n");
+    const AccelMatrix *vectors = &model->functions.vectors;
+    assert_int_equal(vectors->rows, 3);
+    for (size_t v = 0; v < vectors->rows; v++)
+        for (size_t column = 0; column < vectors->columns; column++)
+            assert_true(row_value(vectors, v, column) ==
+                        row_value(&rows->x, model->source_row[v], column));
 }
 
 TEST(any_damage_is_noticed)
@@ -210,6 +268,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(vectors_are_stored_narrowly_and_exactly),
+        cmocka_unit_test(filled_vectors_are_stored_dense_however_they_are_held),
+        cmocka_unit_test(a_model_of_version_2_opens),
         cmocka_unit_test(a_model_comes_back_from_its_bytes),
         cmocka_unit_test(any_damage_is_noticed),
         cmocka_unit_test(a_model_that_opens_is_safe_to_use),
