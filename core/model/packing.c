@@ -9,7 +9,14 @@ typedef enum {
     CODING_DECIMAL, /* 32 bits: digits * 32 + places, for digits / 10^places */
     CODING_FLOAT32,
     CODING_FLOAT64,
+    CODING_LONG_DECIMAL, /* CODING_DECIMAL in 40 bits */
+    CODING_COUNT,
 } Coding;
+
+static const size_t CODE_BYTES[CODING_COUNT] = {
+    [CODING_TABLE] = 1,   [CODING_DECIMAL] = 4,      [CODING_FLOAT32] = 4,
+    [CODING_FLOAT64] = 8, [CODING_LONG_DECIMAL] = 5,
+};
 
 typedef struct {
     uint64_t entries; /* of dense rows, the zeros too */
@@ -23,8 +30,7 @@ typedef struct {
 #define VARINT_BYTES 5
 #define TABLE_LIMIT 256
 #define TABLE_SLOT_BITS 12
-#define DIGIT_BITS 26
-#define PLACE_CODES 32
+#define PLACE_BITS 5
 #define RUN 512 /* values of a dense row that are coded together */
 
 /* Those that a double holds exactly, so that dividing by one rounds as reading the text did. */
@@ -144,16 +150,30 @@ static bool code_in_table(ValueTable *table, void *out, size_t i, double value)
     return true;
 }
 
-/* Holds any number that was written with six significant digits, from 1e-17 up to 2^26. */
-static bool code_decimal(G_GNUC_UNUSED ValueTable *table, void *out, size_t i, double value)
+SPECIALISED bool put_decimal(size_t size, void *out, size_t i, double value)
 {
-    int spare_bits = DIGIT_BITS + 1022 - (int)(bits_of(value) >> 52 & 0x7ff);
+    int digit_bits = 8 * (int)size - PLACE_BITS - 1;
+    int spare_bits = digit_bits + 1022 - (int)(bits_of(value) >> 52 & 0x7ff);
     if (spare_bits < 0)
         return false;
-    int places = MIN(spare_bits * 3010 / 10000, MAX_PLACES); /* just under log10(2) a bit */
-    int32_t digits = (int32_t)(value * POWERS_OF_TEN[places] + copysign(0.5, value));
-    ((uint32_t *)out)[i] = (uint32_t)digits * PLACE_CODES + places;
-    return digits / POWERS_OF_TEN[places] == value;
+    int places = MIN(spare_bits * 1233 >> 12, MAX_PLACES); /* just under log10(2) a bit */
+    int64_t digits = (int64_t)(value * POWERS_OF_TEN[places] + copysign(0.5, value));
+    int64_t code = digits * (1 << PLACE_BITS) + places;
+    memcpy((char *)out + i * size, &code, size);
+    return (double)digits / POWERS_OF_TEN[places] == value;
+}
+
+/* Holds any number that was written with six significant digits, from 1e-17 up to 2^26. */
+SPECIALISED bool code_decimal(G_GNUC_UNUSED ValueTable *table, void *out, size_t i, double value)
+{
+    return put_decimal(CODE_BYTES[CODING_DECIMAL], out, i, value);
+}
+
+/* The same with nine digits, as a float32 is written, from 1e-14 up to 2^34. */
+SPECIALISED bool code_long_decimal(G_GNUC_UNUSED ValueTable *table, void *out, size_t i,
+                                   double value)
+{
+    return put_decimal(CODE_BYTES[CODING_LONG_DECIMAL], out, i, value);
 }
 
 static bool code_float32(G_GNUC_UNUSED ValueTable *table, void *out, size_t i, double value)
@@ -208,6 +228,8 @@ static Coding write_values(uint8_t *out, const RowSelection *selection, const Ro
         return CODING_FLOAT32;
     if (code_all(code_decimal, table, out, selection, header))
         return CODING_DECIMAL;
+    if (code_all(code_long_decimal, table, out, selection, header))
+        return CODING_LONG_DECIMAL;
     code_all(code_float64, table, out, selection, header);
     return CODING_FLOAT64;
 }
@@ -221,7 +243,16 @@ static size_t code_bytes(const RowsHeader *header)
 {
     if (header->coding == CODING_TABLE)
         return has_table_codes(header) ? header->entries : 0;
-    return header->entries * (header->coding == CODING_FLOAT64 ? 8 : 4);
+    return header->entries * CODE_BYTES[header->coding];
+}
+
+SPECIALISED double take_decimal(size_t size, const void *codes, size_t i)
+{
+    int64_t code = 0;
+    memcpy((char *)&code + sizeof code - size, (const char *)codes + i * size, size);
+    code >>= 64 - 8 * size; /* which extends the sign */
+    int places = code & ((1 << PLACE_BITS) - 1);
+    return places <= MAX_PLACES ? (double)(code >> PLACE_BITS) / POWERS_OF_TEN[places] : NAN;
 }
 
 /* Not finite if the code is bad. */
@@ -232,11 +263,10 @@ static double decode(const RowsHeader *header, const void *codes, const double *
         size_t place = has_table_codes(header) ? ((const uint8_t *)codes)[i] : 0;
         return place < header->table_size ? table[place] : NAN;
     }
-    case CODING_DECIMAL: {
-        int32_t code = ((const int32_t *)codes)[i], places = code & (PLACE_CODES - 1);
-        int32_t digits = (code - places) / PLACE_CODES;
-        return places <= MAX_PLACES ? digits / POWERS_OF_TEN[places] : NAN;
-    }
+    case CODING_DECIMAL:
+        return take_decimal(CODE_BYTES[CODING_DECIMAL], codes, i);
+    case CODING_LONG_DECIMAL:
+        return take_decimal(CODE_BYTES[CODING_LONG_DECIMAL], codes, i);
     case CODING_FLOAT32:
         return ((const float *)codes)[i];
     default:
@@ -292,7 +322,7 @@ typedef struct {
 static bool take_rows(SectionReader *reader, PackedRows *packed)
 {
     const RowsHeader *header = packed->header = section_take(reader, 1, sizeof *header);
-    if (!header || header->entries > reader->left || header->coding > CODING_FLOAT64)
+    if (!header || header->entries > reader->left || header->coding >= CODING_COUNT)
         return false;
     packed->index = section_take(reader, header->index_bytes, 1);
     packed->codes = section_take(reader, code_bytes(header), 1);

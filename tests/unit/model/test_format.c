@@ -25,6 +25,14 @@ static double six_digits(Random *random)
     return value;
 }
 
+static double nine_digits(Random *random)
+{
+    char text[32];
+    snprintf(text, sizeof text, "%.8e",
+             ldexp(random_unit(random) - 2, 33 - (int)random_below(random, 79)));
+    return g_ascii_strtod(text, NULL) * (random_below(random, 2) ? 1 : -1);
+}
+
 static double single(Random *random)
 {
     return (float)random_unit(random);
@@ -65,6 +73,7 @@ TEST(vectors_are_stored_narrowly_and_exactly)
     assert_packs(one, 9, 1);
     assert_packs(pixel, 5, 2);
     assert_packs(six_digits, 1000, 6);
+    assert_packs(nine_digits, 1, 6);
     assert_packs(single, 1, 5);
     assert_packs(any_size, 10000000, 12);
 }
@@ -108,6 +117,7 @@ TEST(filled_vectors_are_stored_dense_however_they_are_held)
     assert_false(packs_dense(one, 1, 1));
     assert_false(packs_dense(pixel, 0, 1));
     assert_false(packs_dense(six_digits, 1, 4));
+    assert_false(packs_dense(nine_digits, 1, 5));
     assert_true(packs_dense(single, 0, 4));
     assert_true(packs_dense(any_size, 1, 8));
 }
