@@ -333,7 +333,7 @@ def test_a_linear_models_parts_agree(pool, dataset):
 
 
 def test_a_large_model_crosses_to_libsvm_and_back(pool, tmp_path):
-    rows = blobs(rows=600, features=2000, classes=3, spread=40)
+    rows = blobs(rows=700, features=2000, classes=3, spread=40)
     test = "".join(rows.splitlines(True)[:30])
     model = pool.train(pool.upload(rows))["model"]
     assert pool.get(f"/v1/models/{model}")["bytes"] > 5 * 2**20  # more than a window of chunks

@@ -106,12 +106,12 @@ def test_a_small_disk(hemmed_in, tmp_path):
     mount = 'mkdir "$0" && mount -t tmpfs -o size=6m none "$0" && exec "$@"'
     pool = hemmed_in([*PRIVATE_NAMESPACES[:-1], "sh", "-c", mount, tmp_path / "cache"])
     for seed in range(3):  # 2.5 MB each, so the cache must give way
-        dataset = pool.upload(blobs(rows=100, features=100, seed=seed) * 20)
+        dataset = pool.upload(blobs(rows=100, features=100, seed=seed) * 30)
         assert pool.train(dataset)["attempts"] == 1
 
     job = pool.wait(long_output(pool, 50_000), "failed")
     assert job["attempts"] == 1 and "worker's disk" in job["error"]["detail"]
-    job = pool.train(pool.upload(blobs(rows=100, features=100) * 60), "failed")
+    job = pool.train(pool.upload(blobs(rows=100, features=100) * 90), "failed")
     assert job["error"]["code"] == "disk_full" and "worker's disk" in job["error"]["detail"]
 
 
