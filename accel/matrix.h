@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "accel/accel.h"
-#include "accel/simd/specialised.h"
 #include "accel/sizes.h"
+#include "accel/specialised.h"
 
 static inline bool matrix_is_dense(const AccelMatrix *x)
 {
@@ -146,12 +146,24 @@ static inline double row_value(const AccelMatrix *x, size_t row, uint64_t column
     return next_entry(&entry) && entry.column == column ? entry.value : 0;
 }
 
+/* The bits of a double but its sign. Tests on these fill even the plainest vector unit. */
+static inline uint64_t magnitude_bits(double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits & INT64_MAX;
+}
+
 /* How many values are not zero. It reads them all. */
 static inline size_t matrix_nonzeros(const AccelMatrix *x)
 {
-    size_t count = 0;
-    for (uint64_t at = row_start(x, 0), end = row_start(x, x->rows); at < end; at++)
-        count += stored_value(x, at) != 0;
+    uint64_t first = row_start(x, 0), end = row_start(x, x->rows), count = 0;
+    if (x->value32)
+        for (uint64_t at = first; at < end; at++)
+            count += (uint32_t)(x->value32[at] != 0);
+    else
+        for (uint64_t at = first; at < end; at++)
+            count += (magnitude_bits(x->value[at]) + INT64_MAX) >> 63;
     return count;
 }
 

@@ -4,7 +4,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "accel/simd/specialised.h"
+#include "accel/specialised.h"
 
 /* Calls a SPECIALISED function with the size as a constant. */
 #define BY_SIZE(size, function, ...)                                                               \

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "accel/simd/specialised.h"
+#include "accel/specialised.h"
 
 enum {
     SIGNED_BYTE_BIAS = 128

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "accel/cpu/cpu.h"
-#include "accel/simd/specialised.h"
+#include "accel/specialised.h"
 
 /* One share of the columns. Counting adds up each feature's entries in `first`. Filling then goes
  * from each feature's end, which leaves `first` at its beginning. */

@@ -22,7 +22,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "accel/simd/specialised.h"
+#include "accel/specialised.h"
 
 #if REAL_BITS == 32
 typedef float real;

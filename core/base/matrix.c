@@ -1,5 +1,6 @@
 #include "core/base/matrix.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -68,21 +69,18 @@ double *matrix_restart_dense(Matrix *matrix, size_t first_column, size_t columns
     return restart_cells(matrix, shape, false, fault);
 }
 
-/* A product with 0 is NaN only for a value that is not finite. Summing those needs no branch. */
+/* An exponent of all ones carries into the sign's place. */
 bool matrix_is_finite(const AccelMatrix *x)
 {
-    uint64_t first = row_start(x, 0), end = row_start(x, x->rows);
-    float sum = 0;
-    if (x->value32) {
-#pragma omp simd reduction(+ : sum) simdlen(16)
+    uint64_t first = row_start(x, 0), end = row_start(x, x->rows), carries = 0;
+    unsigned finite = true;
+    if (x->value32)
         for (uint64_t at = first; at < end; at++)
-            sum += x->value32[at] * 0;
-    } else {
-#pragma omp simd reduction(+ : sum) simdlen(16)
+            finite &= fabsf(x->value32[at]) <= FLT_MAX;
+    else
         for (uint64_t at = first; at < end; at++)
-            sum += (float)(x->value[at] * 0);
-    }
-    return sum == 0;
+            carries |= magnitude_bits(x->value[at]) + magnitude_bits(DBL_MIN);
+    return finite && carries <= INT64_MAX;
 }
 
 bool matrix_fits_floats(const AccelMatrix *x)

@@ -2,33 +2,22 @@
 
 #include <math.h>
 
-#include "accel/matrix.h"
+#include "core/base/matrix.h"
 #include "core/data/class_counter.h"
 #include "core/data/spread.h"
 #include "core/data/statistics.h"
 
-/* One pass that fills the vector unit. Zero times a value that is not finite is NaN. */
+/* A few rows at a time, so that the second look finds them in the cache. */
 static bool all_finite(const AccelMatrix *x, size_t *nonzeros)
 {
-    const size_t piece = 1 << 12; /* a float counts so many exactly */
-    bool finite = true;
-    for (uint64_t at = row_start(x, 0), last = row_start(x, x->rows); at < last; at += piece) {
-        uint64_t end = MIN(at + piece, last);
-        float count32 = 0;
-        double count = 0;
-        if (x->value32) {
-#pragma omp simd reduction(+ : count32)
-            for (uint64_t i = at; i < end; i++)
-                count32 += (x->value32[i] != 0 ? 1.0F : 0.0F) + 0 * x->value32[i];
-        } else {
-#pragma omp simd reduction(+ : count)
-            for (uint64_t i = at; i < end; i++)
-                count += (x->value[i] != 0 ? 1.0 : 0.0) + 0 * x->value[i];
-        }
-        finite &= !isnan(count + count32);
-        *nonzeros += finite ? (size_t)(count + count32) : 0;
+    const size_t step = 32;
+    for (size_t row = 0; row < x->rows; row += step) {
+        AccelMatrix some = matrix_slice(x, row, MIN(step, x->rows - row));
+        if (!matrix_is_finite(&some))
+            return false;
+        *nonzeros += matrix_nonzeros(&some);
     }
-    return finite;
+    return true;
 }
 
 static bool refuse_not_finite(const AccelMatrix *x, Fault *fault)
@@ -43,7 +32,7 @@ static bool refuse_not_finite(const AccelMatrix *x, Fault *fault)
 
 bool matrix_check_finite(const AccelMatrix *x, Fault *fault)
 {
-    return all_finite(x, &(size_t){0}) || refuse_not_finite(x, fault);
+    return matrix_is_finite(x) || refuse_not_finite(x, fault);
 }
 
 static bool check_weights(const double *weight, size_t rows, Fault *fault)

@@ -1,42 +1,67 @@
 #include "core/data/dense_moments.h"
 
 #include "accel/matrix.h"
+#include "accel/specialised.h"
+#include "core/base/wide.h"
 
-/* So many rows of so many columns are visited together, and stay in the cache. */
 enum {
-    BAND = 64,
-    STRIP = 128,
+    BAND = 256,  /* rows whose strips are visited in turn, while they stay in the cache */
+    STRIP = 256, /* columns */
+    TILE = 8,    /* rows that are added to a column while its moments stay in registers */
+    CACHE_LINE = 64,
 };
 
 /* The moments of some columns, field by field. */
 typedef struct {
-    size_t width;
-    double entries[STRIP], entry_share[STRIP], least[STRIP], greatest[STRIP];
+    _Alignas(CACHE_LINE) double entries[STRIP];
+    double entry_share[STRIP], least[STRIP], greatest[STRIP];
     double mean[STRIP], range[STRIP], spread[STRIP];
+    size_t first, width;
 } Strip;
 
-typedef void RowPass(Strip *restrict strip, const double *restrict value, double share);
+/* A short tile is filled up with copies of a row, which count for nothing. */
+typedef struct {
+    _Alignas(CACHE_LINE) double value[TILE][STRIP];
+    double share[TILE], count[TILE];
+} Tile;
+
+typedef void TilePass(Strip *restrict strip, const Tile *restrict tile);
+
+/* Unlike a conditional, it leaves the compiler no branch to keep. */
+SPECIALISED double unless_zero(double value, double amount)
+{
+    union {
+        double real;
+        uint64_t bits;
+    } kept = {amount};
+    kept.bits &= -((magnitude_bits(value) + INT64_MAX) >> 63);
+    return kept.real;
+}
 
 /* A zero may stretch the range here, since moments_add_zeros() would do that anyway. */
-static void add_values(Strip *restrict strip, const double *restrict value, double share)
+SPECIALISED void add_values(Strip *restrict strip, const Tile *restrict tile)
 {
-    double filled[STRIP];
-    for (size_t c = 0; c < strip->width; c++)
-        filled[c] = value[c] != 0 ? 1 : 0;
     for (size_t c = 0; c < strip->width; c++) {
-        strip->entries[c] += filled[c];
-        strip->entry_share[c] += filled[c] * share;
-        strip->least[c] = MIN(strip->least[c], value[c]);
-        strip->greatest[c] = MAX(strip->greatest[c], value[c]);
-        strip->mean[c] += share * value[c];
+        UNROLLED
+        for (size_t r = 0; r < TILE; r++) {
+            double value = tile->value[r][c];
+            strip->entries[c] += unless_zero(value, tile->count[r]);
+            strip->entry_share[c] += unless_zero(value, tile->share[r]);
+            strip->least[c] = MIN(strip->least[c], value);
+            strip->greatest[c] = MAX(strip->greatest[c], value);
+            strip->mean[c] += tile->share[r] * value;
+        }
     }
 }
 
-static void add_spreads(Strip *restrict strip, const double *restrict value, double share)
+SPECIALISED void add_spreads(Strip *restrict strip, const Tile *restrict tile)
 {
     for (size_t c = 0; c < strip->width; c++) {
-        double distance = (value[c] - strip->mean[c]) / strip->range[c];
-        strip->spread[c] += (value[c] != 0 ? share : 0) * distance * distance;
+        UNROLLED
+        for (size_t r = 0; r < TILE; r++) {
+            double value = tile->value[r][c], distance = (value - strip->mean[c]) / strip->range[c];
+            strip->spread[c] += unless_zero(value, tile->share[r]) * distance * distance;
+        }
     }
 }
 
@@ -44,7 +69,7 @@ static void add_spreads(Strip *restrict strip, const double *restrict value, dou
 static void load_strip(Strip *strip, const Moments *moments)
 {
     for (size_t c = 0; c < strip->width; c++) {
-        const Moments *own = &moments[c];
+        const Moments *own = &moments[strip->first + c];
         strip->entries[c] = (double)own->entries;
         strip->entry_share[c] = own->entry_share;
         strip->least[c] = own->entries ? own->least : INFINITY;
@@ -59,40 +84,82 @@ static void store_strip(const Strip *strip, Moments *moments)
 {
     for (size_t c = 0; c < strip->width; c++)
         if (strip->entries[c] > 0)
-            moments[c] = (Moments){.entries = (size_t)strip->entries[c],
-                                   .entry_share = strip->entry_share[c],
-                                   .least = strip->least[c],
-                                   .greatest = strip->greatest[c],
-                                   .mean = strip->mean[c],
-                                   .spread = strip->spread[c]};
+            moments[strip->first + c] = (Moments){.entries = (size_t)strip->entries[c],
+                                                  .entry_share = strip->entry_share[c],
+                                                  .least = strip->least[c],
+                                                  .greatest = strip->greatest[c],
+                                                  .mean = strip->mean[c],
+                                                  .spread = strip->spread[c]};
 }
 
-static void visit(Moments *moments, const WeightedRows *rows, RowPass *pass)
+static size_t row_at(const WeightedRows *rows, size_t i)
+{
+    return rows->rows ? rows->rows[i] : i;
+}
+
+/* A strip's rows lie too far apart for the processor to foresee them. */
+SPECIALISED void prefetch(const AccelMatrix *x, size_t row, const Strip *strip)
+{
+    const char *first = dense_row(x, row);
+    first += (strip->first - x->first_column) * value_bytes(x);
+    for (size_t at = 0; at < strip->width * value_bytes(x); at += CACHE_LINE)
+        __builtin_prefetch(first + at);
+}
+
+/* Takes rows from `*next` on, but not `end`. Returns false if none of those has a weight. */
+SPECIALISED bool fill_tile(Tile *tile, const Strip *strip, const WeightedRows *rows, size_t *next,
+                           size_t end)
+{
+    size_t taken = 0;
+    for (; taken < TILE && *next < end; ++*next) {
+        size_t row = row_at(rows, *next);
+        double weight = rows->weight ? rows->weight[row] : 1;
+        prefetch(&rows->x, row_at(rows, MIN(*next + TILE, rows->count - 1)), strip);
+        row_to_doubles(&rows->x, row, strip->first, strip->width, tile->value[taken]);
+        tile->share[taken] = weight / rows->total_weight;
+        tile->count[taken] = 1;
+        taken += weight > 0;
+    }
+    for (size_t r = taken; taken && r < TILE; r++) {
+        memcpy(tile->value[r], tile->value[0], strip->width * sizeof(double));
+        tile->share[r] = tile->count[r] = 0;
+    }
+    return taken;
+}
+
+SPECIALISED void visit(Moments *moments, const WeightedRows *rows, TilePass *pass)
 {
     const AccelMatrix *x = &rows->x;
+    Strip strip;
+    Tile tile;
     for (size_t first = 0; first < rows->count; first += BAND) {
-        for (size_t column = x->first_column; column < x->columns; column += STRIP) {
-            Strip strip;
-            strip.width = MIN(STRIP, x->columns - column);
-            load_strip(&strip, moments + column);
-            for (size_t i = first; i < MIN(first + BAND, rows->count); i++) {
-                size_t row = rows->rows ? rows->rows[i] : i;
-                double weight = rows->weight ? rows->weight[row] : 1, value[STRIP];
-                row_to_doubles(x, row, column, strip.width, value);
-                if (weight > 0)
-                    pass(&strip, value, weight / rows->total_weight);
-            }
-            store_strip(&strip, moments + column);
+        for (strip.first = x->first_column; strip.first < x->columns; strip.first += STRIP) {
+            strip.width = MIN(STRIP, x->columns - strip.first);
+            load_strip(&strip, moments);
+            size_t next = first, end = MIN(first + BAND, rows->count);
+            while (fill_tile(&tile, &strip, rows, &next, end))
+                pass(&strip, &tile);
+            store_strip(&strip, moments);
         }
     }
 }
 
-void dense_moments_add(Moments *moments, const WeightedRows *rows)
+ALSO_WIDE static void visit_values(Moments *moments, const WeightedRows *rows)
 {
     visit(moments, rows, add_values);
 }
 
-void dense_moments_add_spread(Moments *moments, const WeightedRows *rows)
+ALSO_WIDE static void visit_spreads(Moments *moments, const WeightedRows *rows)
 {
     visit(moments, rows, add_spreads);
+}
+
+void dense_moments_add(Moments *moments, const WeightedRows *rows)
+{
+    visit_values(moments, rows);
+}
+
+void dense_moments_add_spread(Moments *moments, const WeightedRows *rows)
+{
+    visit_spreads(moments, rows);
 }

@@ -3,44 +3,112 @@
 #include <float.h>
 #include <math.h>
 
+#include "core/base/wide.h"
+
+enum {
+    LANES = 8,
+    RUN = 256, /* columns of a dense row that are visited together */
+};
+
+/* Of a row's non-zeros, about the mean so far: unlike raw sums, these stay accurate when the mean
+ * dwarfs the deviations. A column always adds to the same lane, so dense and sparse rows agree. */
+typedef struct {
+    double count[LANES], sum[LANES], squares[LANES];
+} RowSums;
+
 void spread_clear(Spread *spread)
 {
-    g_free(spread->range);
+    g_free(spread->least);
+    g_free(spread->greatest);
+    g_free(spread->filled);
 }
 
 static void cover_columns(Spread *spread, size_t wanted)
 {
     if (wanted <= spread->columns || spread->columns == SPREAD_COLUMNS)
         return;
-    size_t columns = MIN(2 * wanted, SPREAD_COLUMNS);
-    spread->range = g_renew(NonzeroRange, spread->range, columns);
-    while (spread->columns < columns)
-        spread->range[spread->columns++] = (NonzeroRange){INFINITY, -INFINITY, 0};
+    size_t columns = MIN(divide_up(2 * wanted, LANES) * LANES, SPREAD_COLUMNS);
+    spread->least = g_renew(double, spread->least, columns);
+    spread->greatest = g_renew(double, spread->greatest, columns);
+    spread->filled = g_renew(double, spread->filled, columns);
+    for (; spread->columns < columns; spread->columns++) {
+        spread->least[spread->columns] = INFINITY;
+        spread->greatest[spread->columns] = -INFINITY;
+        spread->filled[spread->columns] = 0;
+    }
 }
 
-SPECIALISED void add_row(Spread *spread, const AccelMatrix *x, size_t row)
+static RowSums add_entries(const Spread *spread, RowEntry entry)
 {
-    RowEntry entry = row_entries(x, row), first = entry;
+    RowSums sums = {0};
+    size_t count = 0;
+    for (double mean = spread->mean; next_entry(&entry);) {
+        size_t c = entry.column;
+        count++;
+        sums.sum[c % LANES] += entry.value - mean;
+        sums.squares[c % LANES] += (entry.value - mean) * (entry.value - mean);
+        if (c < SPREAD_COLUMNS) {
+            spread->least[c] = MIN(spread->least[c], entry.value);
+            spread->greatest[c] = MAX(spread->greatest[c], entry.value);
+            spread->filled[c]++;
+        }
+    }
+    sums.count[0] = (double)count;
+    return sums;
+}
+
+SPECIALISED void add_run(const Spread *spread, size_t first, size_t count, const double *value,
+                         RowSums *sums)
+{
+    double *least = spread->least + first, *greatest = spread->greatest + first;
+    double *filled = spread->filled + first, mean = spread->mean, is_filled[RUN];
+    for (size_t c = 0; c < count; c++)
+        is_filled[c] = value[c] != 0 ? 1 : 0;
+#pragma omp simd
+    for (size_t c = 0; c < count; c++) {
+        least[c] = MIN(least[c], value[c]);
+        greatest[c] = MAX(greatest[c], value[c]);
+        filled[c] += is_filled[c];
+    }
+    for (size_t c = 0; c < count; c += LANES) {
+#pragma omp simd
+        for (size_t lane = 0; lane < LANES; lane++) {
+            double deviation = (value[c + lane] - mean) * is_filled[c + lane];
+            sums->count[lane] += is_filled[c + lane];
+            sums->sum[lane] += deviation;
+            sums->squares[lane] += deviation * deviation;
+        }
+    }
+}
+
+ALSO_WIDE static RowSums add_dense(const Spread *spread, const AccelMatrix *x, size_t row)
+{
+    RowSums sums = {0};
+    for (size_t first = 0; first < x->columns; first += RUN) {
+        double value[RUN];
+        size_t count = MIN(RUN, divide_up(x->columns - first, LANES) * LANES);
+        row_to_doubles(x, row, first, count, value);
+        add_run(spread, first, count, value, &sums);
+    }
+    return sums;
+}
+
+static void add_row(Spread *spread, const AccelMatrix *x, size_t row)
+{
+    RowEntry first = row_entries(x, row);
     if (!next_entry(&first))
         return;
     if (spread->count == 0)
         spread->mean = first.value;
-
-    /* Unlike raw sums, sums about the mean so far stay accurate when it dwarfs the deviations. */
-    double mean = spread->mean, sum = 0, squares = 0;
-    NonzeroRange *ranges = spread->range;
-    size_t count = 0;
-    for (; next_entry(&entry); count++) {
-        sum += entry.value - mean;
-        squares += (entry.value - mean) * (entry.value - mean);
-        if (entry.column < SPREAD_COLUMNS) {
-            NonzeroRange *range = &ranges[entry.column];
-            range->least = MIN(range->least, entry.value);
-            range->greatest = MAX(range->greatest, entry.value);
-            range->filled++;
-        }
+    RowSums sums = matrix_is_dense(x) && x->columns <= SPREAD_COLUMNS
+                       ? add_dense(spread, x, row)
+                       : add_entries(spread, row_entries(x, row));
+    double sum = 0, squares = 0;
+    for (size_t lane = 0; lane < LANES; lane++) {
+        spread->count += sums.count[lane];
+        sum += sums.sum[lane];
+        squares += sums.squares[lane];
     }
-    spread->count += (double)count;
     double step = sum / spread->count;
     spread->mean += step;
     spread->squares += squares - sum * step;
@@ -53,11 +121,11 @@ void spread_add(Spread *spread, const AccelMatrix *x)
         add_row(spread, x, row);
 }
 
-static double width_with_zeros(const NonzeroRange *range, uint64_t rows)
+static double width_with_zeros(const Spread *spread, size_t c, uint64_t rows)
 {
-    if (range->filled < rows)
-        return fmax(range->greatest, 0) - fmin(range->least, 0);
-    return range->greatest - range->least;
+    if (spread->filled[c] < (double)rows)
+        return fmax(spread->greatest[c], 0) - fmin(spread->least[c], 0);
+    return spread->greatest[c] - spread->least[c];
 }
 
 /* fmin() turns an overflow, be it infinite or NaN, into the largest double. */
@@ -74,12 +142,11 @@ void spread_summarise(const Spread *spread, Summary *summary)
      * pixel at the edge. Among a few, a rare flag is a real feature, so the bar is lower. */
     uint64_t sparsest = summary->features <= FEW_FEATURES ? 20 : 2;
     for (size_t c = 0; c < spread->columns; c++) {
-        const NonzeroRange *range = &spread->range[c];
-        ColumnSpread column = {c, fmin(width_with_zeros(range, summary->rows), DBL_MAX)};
+        ColumnSpread column = {c, fmin(width_with_zeros(spread, c, summary->rows), DBL_MAX)};
         if (column.range > summary->widest.range)
             summary->widest = column;
         bool narrower = summary->narrowest.range == 0 || column.range < summary->narrowest.range;
-        if (narrower && column.range > 0 && range->filled > summary->rows / sparsest)
+        if (narrower && column.range > 0 && (uint64_t)spread->filled[c] > summary->rows / sparsest)
             summary->narrowest = column;
     }
 }

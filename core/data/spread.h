@@ -6,18 +6,14 @@
 
 #define SPREAD_COLUMNS (1 << 16) /* ranges are kept for the columns below this */
 
-typedef struct {
-    double least;
-    double greatest;
-    uint64_t filled;
-} NonzeroRange;
-
 /* Starts as {0}. */
 typedef struct {
     double count; /* of the non-zeros, as are the next two */
     double mean;
     double squares; /* summed, about the mean */
-    NonzeroRange *range;
+
+    /* By column. The range may leave out zeros, which show in the count of the others. */
+    double *least, *greatest, *filled;
     size_t columns;
 } Spread;
 

@@ -7,7 +7,7 @@
 /* A matrix with more columns than this in use is measured on a sample of them. */
 #define MOST_COLUMNS (1 << 16)
 #define HASH_BITS 17
-#define DENSE_ROWS 64 /* are visited together */
+#define DENSE_CELLS (1 << 18) /* about so many are visited together */
 
 /* The moments of each column. A table's categories are flags, in slots after its columns. A wide
  * matrix's slots are a hash table. */
@@ -77,13 +77,15 @@ static inline void visit_cell(Columns *columns, Pass *pass, uint32_t column, dou
         pass(slot, value, share);
 }
 
-static void visit_dense(Columns *columns, DensePass *pass, size_t first)
+/* Visits some rows from `first` on, and returns how many. */
+static size_t visit_dense(Columns *columns, DensePass *pass, size_t first)
 {
     const Dataset *dataset = columns->dataset;
-    size_t count = MIN(DENSE_ROWS, dataset->x.rows - first);
+    size_t count = MIN(8 + DENSE_CELLS / (dataset->x.columns + 1), dataset->x.rows - first);
     pass(columns->slots, &(WeightedRows){matrix_slice(&dataset->x, first, count), NULL, count,
                                          dataset->weight ? dataset->weight + first : NULL,
                                          columns->statistics->weight});
+    return count;
 }
 
 static inline void visit_rows(Columns *columns, Pass *pass, DensePass *dense_pass)
@@ -91,10 +93,10 @@ static inline void visit_rows(Columns *columns, Pass *pass, DensePass *dense_pas
     const Dataset *dataset = columns->dataset;
     const AccelMatrix *x = &dataset->x;
     bool dense = matrix_is_dense(x) && !dataset->table && !columns->key;
-    for (size_t row = 0; row < x->rows && columns->keys <= MOST_COLUMNS; row++) {
+    for (size_t row = 0, visited = 0; row < x->rows && columns->keys <= MOST_COLUMNS; row++) {
         dataset_pass_row(dataset, row);
-        if (dense && row % DENSE_ROWS == 0)
-            visit_dense(columns, dense_pass, row);
+        if (dense && row == visited)
+            visited += visit_dense(columns, dense_pass, row);
         if (row_weight(dataset, row) == 0)
             continue;
         double share = row_weight(dataset, row) / columns->statistics->weight;

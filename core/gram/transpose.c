@@ -4,7 +4,7 @@
 
 #include "accel/host.h"
 #include "accel/matrix.h"
-#include "accel/simd/specialised.h"
+#include "accel/specialised.h"
 
 /* For one column in one share of the rows: first how many there are, then where the next goes. */
 typedef struct {

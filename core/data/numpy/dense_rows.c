@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "accel/simd/specialised.h"
 #include "core/base/matrix.h"
 #include "core/base/memory.h"
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "accel/simd/specialised.h"
+#include "accel/specialised.h"
 #include "core/data/diagnostic.h"
 #include "core/data/token.h"
 
