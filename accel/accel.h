@@ -176,6 +176,8 @@ typedef struct {
     const AccelGilbert *gilbert;
     /* A simulated device's modelled clock cycles since it was opened. */
     uint64_t (*modelled_cycles)(AccelDevice *device);
+    /* Those of them that were counted by simulating the hardware itself, cycle by cycle. */
+    uint64_t (*counted_cycles)(AccelDevice *device);
     /* Statistics, sorting, correlation and k-means: see accel/analytics.h. */
     const AccelAnalytics *analytics;
     /* The steps of the solver qr: see accel/qr.h. */

@@ -8,8 +8,8 @@
 const BackendRow BACKENDS[] = {
     [BACKEND_AUTO] = {"auto", .abilities = ~0U},
     [BACKEND_HOST] = {"cpu", .abilities = ~(unsigned)ABILITY_FIXED_POINT},
-    {"xrt", ABILITY_DOT_KERNELS | ABILITY_FIXED_POINT, .simulators = {"sim"}, .has_addresses = true,
-     .can_lend = true},
+    {"xrt", ABILITY_DOT_KERNELS | ABILITY_FIXED_POINT, .simulators = {"sim", "rtl"},
+     .has_addresses = true, .can_lend = true},
     {"cuda", .abilities = ABILITY_DOT_KERNELS | ABILITY_ANALYTICS},
     {"opencl", .abilities = ABILITY_DOT_KERNELS | ABILITY_ANALYTICS},
     {0},

@@ -64,6 +64,23 @@ enum {
     FUNCTION_SIGMOID
 };
 
+/* The 16-bit row kernel, which is SystemVerilog. rtl/contract.h states its layouts and arithmetic.
+ */
+enum {
+    ROWS16_MATRIX,
+    ROWS16_HELD,
+    ROWS16_STREAMED,
+    ROWS16_RESULTS,
+    ROWS16_BUFFERS
+};
+enum {
+    ROWS16_WORDS,
+    ROWS16_HELD_COUNT,
+    ROWS16_STREAMED_COUNT,
+    ROWS16_MODE,
+    ROWS16_SCALARS
+};
+
 /* Gilbert's array. accel/gilbert.h states its arithmetic.
  *
  * `points` holds the rows, positives first, each padded to whole cells of CELL_FEATURES. `state`
@@ -141,7 +158,7 @@ enum {
 };
 
 /* Every kernel takes its buffers, then its scalars, which are all 32-bit integers. It reaches the
- * buffers through one port, m_axi_gmem0. */
+ * buffers through the port m_axi_gmem0, and rows16 through m_axi_gmem1 too. */
 typedef struct {
     const char *name;
     unsigned units;
@@ -156,6 +173,7 @@ typedef enum {
     KERNEL_GILBERT,
     KERNEL_HOUSEHOLDER,
     KERNEL_ASCENT,
+    KERNEL_ROWS16,
     KERNEL_KINDS
 } KernelKind;
 
@@ -166,6 +184,7 @@ static const KernelSignature KERNELS[KERNEL_KINDS] = {
     {"svm_gilbert_v1", 1, 64, ARRAY_BUFFERS, ARRAY_SCALARS},
     {"svm_householder_v1", 1, 512, QR_BUFFERS, QR_SCALARS},
     {"svm_ascent_v1", BANKS, 512, ASCENT_BUFFERS, ASCENT_SCALARS},
+    {"svm_rows16_v1", BANKS, 512, ROWS16_BUFFERS, ROWS16_SCALARS},
 };
 
 #ifdef __cplusplus

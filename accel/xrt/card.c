@@ -166,6 +166,7 @@ bool card_open(Card *card, const char *unit, const AccelOptions *options, AccelI
                             .max_columns = ROWS_MAX_FEATURES,
                             .threads = 1,
                             .float64 = card->unit_count[KERNEL_ROWS64] > 0,
+                            .int16 = card->unit_count[KERNEL_ROWS16] > 0,
                             .simulated = driver->kind != DRIVER_CARD,
                             .abilities = CARD_ABILITIES};
         snprintf(info->id, sizeof info->id, "xrt:%s", unit);

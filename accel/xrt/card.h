@@ -13,8 +13,14 @@
 #define CARD_ABILITIES (ABILITY_DOT_KERNELS | ABILITY_FIXED_POINT)
 
 enum {
-    MAX_CARDS = 64 /* on a host */
+    MAX_CARDS = 64, /* on a host */
+    PAGE_BYTES = 4096,
 };
+
+static inline size_t whole_pages(size_t bytes)
+{
+    return divide_up(bytes, PAGE_BYTES) * PAGE_BYTES;
+}
 
 typedef struct {
     char name[80];
@@ -52,6 +58,10 @@ void card_close(Card *card);
 /* Makes the buffer at least so large, in the unit's bank. Its contents may be lost. */
 MUST_CHECK bool buffer_reserve(Card *card, Buffer *buffer, const Unit *unit, size_t size,
                                AccelError *error);
+/* Makes an empty buffer the card's copy of `host`, which is whole pages and outlives it. Given
+ * NULL, XRT allocates those too. */
+MUST_CHECK bool buffer_mirror(Card *card, Buffer *buffer, const Unit *unit, void *host, size_t size,
+                              AccelError *error);
 void buffer_free(Card *card, Buffer *buffer);
 /* Both copy the first `size` bytes. */
 MUST_CHECK bool buffer_send(Card *card, const Buffer *buffer, size_t size, AccelError *error);

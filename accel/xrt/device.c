@@ -17,6 +17,7 @@ static size_t probe(AccelInfo *found, size_t capacity)
                                .max_columns = ROWS_MAX_FEATURES,
                                .threads = 1,
                                .float64 = true,
+                               .int16 = true,
                                .abilities = CARD_ABILITIES};
         snprintf(found[n].id, sizeof found[n].id, "xrt:%.19s", cards[n].text);
     }
@@ -35,6 +36,7 @@ void device_empty(AccelDevice *device)
         buffer_free(card, &space->results[0]);
         buffer_free(card, &space->results[1]);
     }
+    tiles_empty(device);
     for (size_t b = 0; b < ARRAY_BUFFERS; b++)
         buffer_free(card, &device->array[b]);
     for (size_t b = 0; b < QR_BUFFERS; b++)
@@ -89,7 +91,8 @@ static bool check_kernel(const AccelData *data, AccelError *error)
 {
     const unsigned highest_degree = (1U << ROWS_DEGREE_BITS) - 1;
     if (data->unit_count == 0)
-        return accel_fail(error, ACCEL_UNSUPPORTED, "the xclbin was built without float64");
+        return accel_fail(error, ACCEL_UNSUPPORTED, "the xclbin was built without %s",
+                          data->precision == ACCEL_INT16 ? "the 16-bit kernel" : "float64");
     if (!(CARD_ABILITIES & ABILITY_KERNEL(data->kernel.type)))
         return accel_fail(error, ACCEL_UNSUPPORTED, "an Alveo card takes no %s kernel",
                           data->kernel.type == ACCEL_PRECOMPUTED ? "precomputed" : "such");
@@ -106,14 +109,17 @@ static bool assign_slots(AccelData *data, AccelError *error)
     data->slot = host_new(x->columns, sizeof *data->slot, error);
     if (!data->slot)
         return false;
-    for (size_t row = 0; row < x->rows; row++)
-        for (RowEntry entry = row_entries(x, row); next_entry(&entry);)
+    size_t unseen = matrix_is_dense(x) ? dense_width(x) : x->columns;
+    for (size_t row = 0; row < x->rows && unseen > 0; row++)
+        for (RowEntry entry = row_entries(x, row); next_entry(&entry);) {
+            unseen -= !data->slot[entry.column];
             data->slot[entry.column] = 1;
+        }
     size_t features = 0;
     for (size_t column = 0; column < x->columns; column++)
         if (data->slot[column])
             data->slot[column] = ++features;
-    data->words = divide_up((1 + features) * data->value_bytes, WORD_BYTES);
+    data->features = features;
     return features <= ROWS_MAX_FEATURES ||
            accel_fail(error, ACCEL_UNSUPPORTED,
                       "the dataset uses %zu features, and an Alveo card takes %d at most", features,
@@ -121,8 +127,10 @@ static bool assign_slots(AccelData *data, AccelError *error)
 }
 
 /* All rows at once, and on each unit a batch of vectors with two sets of its results. */
-static bool check_size(const AccelData *data, AccelError *error)
+static bool size_floats(AccelData *data, AccelError *error)
 {
+    data->value_bytes = data->precision == ACCEL_FLOAT32 ? sizeof(float) : sizeof(double);
+    data->words = divide_up((1 + data->features) * data->value_bytes, WORD_BYTES);
     size_t rows = data->x.rows, row_bytes = data->words * WORD_BYTES;
     size_t results = 2 * panel_chunk_rows(rows, data->unit_count) * data->value_bytes;
     uint64_t needed = rows * row_bytes +
@@ -133,11 +141,23 @@ static bool check_size(const AccelData *data, AccelError *error)
                       needed / 1e6, data->device->card.capacity / 1e6);
 }
 
+static const struct {
+    KernelKind kind;
+    bool (*load)(AccelData *data, AccelError *error);
+    __typeof__(pass_rows) *rows;
+    __typeof__(pass_apply) *apply;
+} ROW_KERNELS[ACCEL_PRECISIONS] = {
+    [ACCEL_FLOAT32] = {KERNEL_ROWS32, size_floats, pass_rows, pass_apply},
+    [ACCEL_FLOAT64] = {KERNEL_ROWS64, size_floats, pass_rows, pass_apply},
+    [ACCEL_INT16] = {KERNEL_ROWS16, tiles_load, tiles_rows, tiles_apply},
+};
+
 static void unload(AccelData *data)
 {
     for (Panel *panel = data->device->panels; panel < data->device->panels + PANELS; panel++)
         if (panel->data == data)
             panel_free(&data->device->card, panel);
+    tiles_unload(data);
     free(data->slot);
     free(data);
 }
@@ -145,21 +165,18 @@ static void unload(AccelData *data)
 static AccelData *load(AccelDevice *device, const AccelMatrix *x, const AccelKernel *kernel,
                        AccelPrecision precision, AccelError *error)
 {
-    if (precision == ACCEL_INT16) {
-        accel_fail(error, ACCEL_UNSUPPORTED, "the xclbin has no kernel for 16-bit rows");
-        return NULL;
-    }
     AccelData *data = host_new(1, sizeof *data, error);
     if (!data)
         return NULL;
-    KernelKind kind = precision == ACCEL_FLOAT32 ? KERNEL_ROWS32 : KERNEL_ROWS64;
+    KernelKind kind = ROW_KERNELS[precision].kind;
     *data = (AccelData){.device = device,
                         .x = *x,
                         .kernel = *kernel,
+                        .precision = precision,
                         .units = device->card.units[kind],
-                        .unit_count = device->card.unit_count[kind],
-                        .value_bytes = kind == KERNEL_ROWS32 ? sizeof(float) : sizeof(double)};
-    if (check_kernel(data, error) && assign_slots(data, error) && check_size(data, error))
+                        .unit_count = device->card.unit_count[kind]};
+    if (check_kernel(data, error) && assign_slots(data, error) &&
+        ROW_KERNELS[precision].load(data, error))
         return data;
     unload(data);
     return NULL;
@@ -199,6 +216,7 @@ static bool activate(AccelProblem *problem, const uint32_t *positions, size_t co
 {
     (void)error;
     problem->active_count = count;
+    problem->list_number = ++problem->data->device->activations;
     for (size_t a = 0; a < count; a++) {
         problem->active[a] = positions[a];
         problem->active_rows[a] = problem->rows[positions[a]];
@@ -212,6 +230,24 @@ static bool read_sums(AccelProblem *problem, double *f, AccelError *error)
     for (size_t a = 0; a < problem->active_count; a++)
         f[a] = problem->f[problem->active[a]];
     return true;
+}
+
+static bool kernel_rows(AccelProblem *problem, const uint32_t *vectors, size_t count, void *out,
+                        size_t stride, AccelError *error)
+{
+    return ROW_KERNELS[problem->data->precision].rows(problem, vectors, count, out, stride, error);
+}
+
+static bool apply(AccelProblem *problem, const uint32_t *vectors, const double *coef, size_t count,
+                  AccelError *error)
+{
+    return ROW_KERNELS[problem->data->precision].apply(problem, vectors, coef, count, error);
+}
+
+static uint64_t counted_cycles(AccelDevice *device)
+{
+    const Driver *driver = device->card.driver;
+    return driver && driver->runs_rtl ? device->tiles.counted_cycles : 0;
 }
 
 static uint64_t modelled_cycles(AccelDevice *device)
@@ -251,9 +287,10 @@ __attribute__((visibility("default"))) const AccelPlugin accel_plugin = {
     .release = release,
     .activate = activate,
     .read = read_sums,
-    .rows = pass_rows,
-    .apply = pass_apply,
+    .rows = kernel_rows,
+    .apply = apply,
     .gilbert = &ARRAY,
     .modelled_cycles = modelled_cycles,
+    .counted_cycles = counted_cycles,
     .qr = &QR,
 };

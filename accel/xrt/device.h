@@ -1,11 +1,12 @@
-/* The Alveo plug-in's objects. The card holds only active rows, packed for streaming; a problem's
- * sums stay on the host. */
+/* The Alveo plug-in's objects. For the float kernels the card holds only active rows, packed for
+ * streaming, and for the 16-bit kernel all rows. A problem's sums stay on the host. */
 #pragma once
 
 #include "accel/gilbert.h"
 #include "accel/host_memory.h"
 #include "accel/qr.h"
 #include "accel/xrt/card.h"
+#include "accel/xrt/rounding.h"
 
 enum {
     PANELS = 2, /* SMO goes back and forth between a working set and its active rows */
@@ -27,6 +28,20 @@ typedef struct {
     Buffer vectors, weights, results[2];
 } UnitBuffers;
 
+/* What one unit of the 16-bit kernel works with. Values and sums each have a list of active rows,
+ * so that a working set does not displace the list that `apply` needs again. */
+typedef struct {
+    Buffer matrix, vectors, active[2], results;
+} TileBuffers;
+
+typedef struct {
+    size_t vectors;        /* that a tile holds; 0 until the card has been asked */
+    const AccelData *data; /* whose matrix the banks hold, or NULL */
+    uint64_t summed_list;  /* the list_number of the active rows that they hold for sums, or 0 */
+    uint64_t counted_cycles;
+    TileBuffers buffers[MAX_UNITS];
+} Tiles;
+
 struct AccelDevice {
     Card card;
     char *unit; /* these two open the card again after a loan */
@@ -34,6 +49,8 @@ struct AccelDevice {
     uint64_t earlier_cycles; /* modelled, before the card was last opened */
     Panel panels[PANELS];    /* the most recently used first */
     UnitBuffers unit_buffers[MAX_UNITS];
+    Tiles tiles;
+    uint64_t activations;
     Buffer array[ARRAY_BUFFERS];
     Buffer qr[QR_BUFFERS];
 };
@@ -42,11 +59,15 @@ struct AccelData {
     AccelDevice *device;
     AccelMatrix x;
     AccelKernel kernel;
+    AccelPrecision precision;
     Unit *units;
     size_t unit_count;
-    size_t value_bytes;
-    size_t words;   /* in a packed row */
-    uint32_t *slot; /* for each column that is used, its place in a packed row */
+    size_t features; /* the columns that are used */
+    uint32_t *slot;  /* for each of them, its place in a packed row */
+
+    size_t value_bytes;  /* these two for the float kernels */
+    size_t words;        /* in a packed row */
+    RoundedRows rounded; /* for the 16-bit kernel */
 };
 
 struct AccelProblem {
@@ -56,6 +77,7 @@ struct AccelProblem {
     size_t active_count;
     uint32_t *active;      /* positions */
     uint32_t *active_rows; /* the rows at those positions */
+    uint64_t list_number;  /* no other list of active rows on the device has had it */
 };
 
 /* device.c */
@@ -83,6 +105,17 @@ MUST_CHECK bool pass_rows(AccelProblem *problem, const uint32_t *vectors, size_t
                           size_t stride, AccelError *error);
 MUST_CHECK bool pass_apply(AccelProblem *problem, const uint32_t *vectors, const double *coef,
                            size_t count, AccelError *error);
+
+/* tiles.c: the same with the 16-bit kernel */
+
+/* To be unloaded even if it fails. */
+MUST_CHECK bool tiles_load(AccelData *data, AccelError *error);
+void tiles_unload(AccelData *data);
+void tiles_empty(AccelDevice *device);
+MUST_CHECK bool tiles_rows(AccelProblem *problem, const uint32_t *vectors, size_t count, void *out,
+                           size_t stride, AccelError *error);
+MUST_CHECK bool tiles_apply(AccelProblem *problem, const uint32_t *vectors, const double *coef,
+                            size_t count, AccelError *error);
 
 /* array.c */
 

@@ -10,7 +10,9 @@
 static const Driver CARDS = {DRIVER_CARD, "libxrt_core.so.2", 25e6, .patience_s = 10};
 static const Driver EMULATION = {DRIVER_EMULATION, "libxrt_hwemu.so.2", 10, .patience_s = 600};
 static const Driver SIMULATORS[] = {
-    {DRIVER_SIMULATION, "simulated-card.so", 25e6, 10, "sim", "Simulated Alveo card"},
+    {DRIVER_SIMULATION, "simulated-card.so", 25e6, 10, "sim", .name = "Simulated Alveo card"},
+    {DRIVER_SIMULATION, "simulated-rtl.so", 1e3, 10, "rtl",
+     "Simulated Alveo card, with the RTL kernel", .runs_rtl = true},
 };
 
 static pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
@@ -56,10 +58,12 @@ static bool load_library(const Driver *driver, AccelError *error)
     messages_capture();
     library = dlopen(simulated ? path : driver->library, RTLD_LAZY | RTLD_GLOBAL);
     loaded = driver;
-    return library || accel_fail(error, ACCEL_UNAVAILABLE, "%s: %s",
-                                 simulated ? "no simulated card, which needs Debian's XRT 2.13"
-                                           : "cannot load XRT's driver library",
-                                 dlerror());
+    return library ||
+           accel_fail(error, ACCEL_UNAVAILABLE, "%s: %s",
+                      driver->runs_rtl ? "no simulated RTL kernel, which ./dev rtl-check builds"
+                      : simulated      ? "no simulated card, which needs Debian's XRT 2.13"
+                                       : "cannot load XRT's driver library",
+                      dlerror());
 }
 
 const Driver *driver_load(const char *unit, AccelError *error)

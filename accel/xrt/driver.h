@@ -18,8 +18,9 @@ typedef struct {
     const char *library; /* a simulated card's lies in sim/, beside the plug-in */
     double slowest_hz;   /* a launch that runs slower still has hung */
     double patience_s;   /* for any launch, beyond what its size needs */
-    const char *unit;    /* these two only for a simulated card: its name after "xrt:" */
+    const char *unit;    /* these three only for a simulated card: its name after "xrt:" */
     const char *name;
+    bool runs_rtl; /* and not its twin */
 } Driver;
 
 /* Loads the library that serves this unit, under the present XCL_EMULATION_MODE. */

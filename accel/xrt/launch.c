@@ -5,7 +5,6 @@
 #include "accel/xrt/messages.h"
 
 enum {
-    PAGE_BYTES = 4096,
     WAIT_SLICE_MS = 100
 };
 
@@ -16,17 +15,15 @@ static bool is_working(const Card *card, AccelError *error)
     return !card->broken.status;
 }
 
-bool buffer_reserve(Card *card, Buffer *buffer, const Unit *unit, size_t size, AccelError *error)
+bool buffer_mirror(Card *card, Buffer *buffer, const Unit *unit, void *host, size_t size,
+                   AccelError *error)
 {
     if (!is_working(card, error))
         return false;
-    if (buffer->handle && buffer->size >= size && buffer->bank == unit->bank)
-        return true;
-    buffer_free(card, buffer);
-    size = divide_up(size, PAGE_BYTES) * PAGE_BYTES;
-    xrtBufferHandle handle = size <= card->capacity - card->allocated
-                                 ? xrtBOAlloc(card->handle, size, XRT_BO_FLAGS_NONE, unit->group)
-                                 : NULL;
+    xrtBufferHandle handle = NULL;
+    if (size <= card->capacity - card->allocated)
+        handle = host ? xrtBOAllocUserPtr(card->handle, host, size, XRT_BO_FLAGS_NONE, unit->group)
+                      : xrtBOAlloc(card->handle, size, XRT_BO_FLAGS_NONE, unit->group);
     if (!handle)
         return fail_with_messages(
             error, ACCEL_TOO_LARGE,
@@ -35,6 +32,16 @@ bool buffer_reserve(Card *card, Buffer *buffer, const Unit *unit, size_t size, A
     *buffer = (Buffer){handle, xrtBOMap(handle), size, unit->bank};
     card->allocated += size;
     return true;
+}
+
+bool buffer_reserve(Card *card, Buffer *buffer, const Unit *unit, size_t size, AccelError *error)
+{
+    if (!is_working(card, error))
+        return false;
+    if (buffer->handle && buffer->size >= size && buffer->bank == unit->bank)
+        return true;
+    buffer_free(card, buffer);
+    return buffer_mirror(card, buffer, unit, NULL, whole_pages(size), error);
 }
 
 void buffer_free(Card *card, Buffer *buffer)

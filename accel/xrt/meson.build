@@ -18,13 +18,15 @@ if not xrt_library.found()
 endif
 xrt = declare_dependency(dependencies: [xrt_headers, xrt_library])
 
-plugins += shared_module('svmpool-xrt',
-  'array.c', 'ascent.c', 'card.c', 'device.c', 'driver.c', 'householder.c', 'launch.c',
-  'messages.c', 'panel.c', 'pass.c', 'scan.c', 'xclbin.c',
+# All that does not call on a card itself. The projection of ./dev bench fpga uses it too.
+xrt_host_code = files('array.c', 'ascent.c', 'device.c', 'driver.c', 'householder.c', 'messages.c',
+                      'panel.c', 'pass.c', 'rounding.c', 'scan.c', 'tiles.c')
+
+plugins += shared_module('svmpool-xrt', xrt_host_code, 'card.c', 'launch.c', 'xclbin.c',
   name_prefix: '',
   include_directories: root,
   implicit_include_directories: false,
-  dependencies: [xrt, openmp, dependency('dl'), dependency('threads')],
+  dependencies: [accel, xrt, openmp, dependency('threads')],
   gnu_symbol_visibility: 'hidden',
   install: true,
   install_dir: plugin_dir,

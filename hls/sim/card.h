@@ -27,6 +27,7 @@ typedef struct {
     bool claimed;
     struct ert_start_kernel_cmd *command; /* the launch in progress, or NULL */
     SimBuffer *buffers[MAX_ARGUMENTS];
+    void *memory[MAX_ARGUMENTS]; /* the card's copies of them */
     uint32_t scalars[MAX_ARGUMENTS];
     uint64_t clock;
 } SimUnit;
@@ -49,6 +50,12 @@ typedef struct {
     SimUnit units[SIM_MAX_UNITS];
     SimBuffer buffers[MAX_BUFFERS];
 } SimCard;
+
+/* The control registers that a command would write, from offset 0. */
+static inline const uint32_t *sim_registers(const struct ert_start_kernel_cmd *command)
+{
+    return &command->cu_mask + 1 + command->extra_cu_masks;
+}
 
 /* The buffer that starts at this address in the bank, or NULL. */
 SimBuffer *sim_buffer_at(SimCard *card, unsigned bank, uint64_t address);

@@ -24,20 +24,20 @@ void meter_drain(unsigned depth)
 static void spoil(const SimUnit *unit, SimResults results)
 {
     const SimBuffer *buffer = unit->buffers[results.buffer];
-    for (size_t at = results.middle_byte; at < buffer->size; at += results.value_bytes)
+    for (size_t at = results.middle_byte; at < buffer->size - results.spare_bytes;
+         at += results.value_bytes)
         buffer->device[at] ^= 0x08;
 }
 
-static void run_launch(KernelKind kind, SimUnit *unit, Injection injection)
+static enum ert_cmd_state run_launch(KernelKind kind, SimUnit *unit, Injection injection)
 {
-    void *memory[MAX_ARGUMENTS] = {0};
-    for (unsigned b = 0; b < KERNELS[kind].buffers; b++)
-        memory[b] = unit->buffers[b]->device;
     meter = (Meter){0};
-    SimResults results = SIM_KERNELS[kind](memory, unit->scalars);
+    SimResults results = SIM_KERNELS[kind](unit);
     unit->clock += meter.cycles;
     if (injection == INJECT_WRONG)
         spoil(unit, results);
+    return results.failed || injection == INJECT_ERROR ? ERT_CMD_STATE_ERROR
+                                                       : ERT_CMD_STATE_COMPLETED;
 }
 
 static void finish_launch(KernelKind kind, SimUnit *unit, enum ert_cmd_state state)
@@ -54,7 +54,7 @@ static bool decode_arguments(SimCard *card, unsigned index,
                              const struct ert_start_kernel_cmd *command)
 {
     const KernelSignature *kernel = &KERNELS[sim_unit_kind(index)];
-    const char *registers = (const char *)(&command->cu_mask + 1 + command->extra_cu_masks);
+    const char *registers = (const char *)sim_registers(command);
     SimUnit *unit = &card->units[index];
     for (unsigned b = 0; b < kernel->buffers; b++) {
         uint64_t address;
@@ -62,6 +62,7 @@ static bool decode_arguments(SimCard *card, unsigned index,
         unit->buffers[b] = sim_buffer_at(card, sim_unit_bank(index), address);
         if (!unit->buffers[b])
             return false;
+        unit->memory[b] = unit->buffers[b]->device;
     }
     for (unsigned s = 0; s < kernel->scalars; s++)
         memcpy(&unit->scalars[s], registers + sim_argument_offset(kernel, kernel->buffers + s),
@@ -105,11 +106,11 @@ int xclExecWait(xclDeviceHandle handle, int timeoutMilliSec)
         return 0;
     }
 
+    enum ert_cmd_state states[SIM_MAX_UNITS];
 #pragma omp parallel for schedule(dynamic) if (count > 1)
     for (unsigned s = 0; s < count; s++)
-        run_launch(sim_unit_kind(started[s]), &card->units[started[s]], injection);
+        states[s] = run_launch(sim_unit_kind(started[s]), &card->units[started[s]], injection);
     for (unsigned s = 0; s < count; s++)
-        finish_launch(sim_unit_kind(started[s]), &card->units[started[s]],
-                      injection == INJECT_ERROR ? ERT_CMD_STATE_ERROR : ERT_CMD_STATE_COMPLETED);
+        finish_launch(sim_unit_kind(started[s]), &card->units[started[s]], states[s]);
     return 1;
 }

@@ -71,7 +71,7 @@ def svm_predict(folder, model, text, *flags):
 class ModelFile:
     """coef[vector, pair] is the vector's coefficient in that pair's machine, or 0."""
 
-    def __init__(self, text):
+    def __init__(self, text, features=FEATURES):
         head, body = text.split("SV\n")
         self.head = {line.split()[0]: line.split()[1:] for line in head.splitlines()}
         self.spec = {key: float(self.head[key][0]) for key in self.head.keys() & FLAGS.keys()}
@@ -81,7 +81,7 @@ class ModelFile:
 
         classes = int(self.head["nr_class"][0])
         lines = [line.split() for line in body.splitlines()]
-        self.vectors = np.zeros((len(lines), FEATURES))
+        self.vectors = np.zeros((len(lines), features))
         for vector, line in zip(self.vectors, lines):
             for index, value in (entry.split(":") for entry in line[classes - 1:]):
                 vector[int(index) - 1] = float(value)

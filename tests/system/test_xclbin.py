@@ -9,6 +9,7 @@ import pytest
 from conftest import ROOT
 
 VITIS = {"v++": f'exec {sys.executable} {ROOT}/tests/system/vitis_stand_in.py "$@"',
+         "vivado": f'exec tclsh {ROOT}/tests/system/vivado_stand_in.tcl "$@"',
          "platforminfo": "true", "emconfigutil": 'echo emconfigutil "$@"'}
 
 
@@ -24,24 +25,48 @@ def build(folder, *arguments, tools=VITIS, **env):
 def memories(folder):
     """For each kernel that is linked, the memory of each unit."""
     config = next(folder.glob("*/link.cfg")).read_text()
-    return {kernel: [re.search(rf"sp={name}_{unit + 1}\.m_axi_gmem0:(\S+)\nslr={name}_{unit + 1}:",
-                               config)[1] for unit in range(int(units))]
+    return {kernel: [re.search(rf"sp={name}_{unit + 1}\.m_axi_gmem0:(\S+)", config)[1]
+                     for unit in range(int(units))]
             for name, kernel, units in re.findall(r"nk=(svm_(\w+)_v\d+):(\d+)", config)}
 
 
-@pytest.mark.parametrize("card, units", [("u200", 4), ("U250", 4), ("u280", 8),
-                                         ("xilinx_u55c_gen3x16_xdma_2_1", 8)])
-def test_the_default_build_gives_each_float_unit_memory_of_its_own(tmp_path, card, units):
-    result = build(tmp_path, card)
+@pytest.mark.parametrize("card, units", [("u200", 4), ("U250", 4), ("u280", 6),
+                                         ("xilinx_u55c_gen3x16_xdma_2_1", 6)])
+def test_rows32_alone_gives_each_unit_memory_of_its_own(tmp_path, card, units):
+    result = build(tmp_path, card, "rows32")
     assert result.returncode == 0, result.stderr
     assert card.lower() in result.stdout and "--link --target hw " in result.stdout
     assert len(list(tmp_path.glob("svmpool-*.xclbin"))) == 1
     wired = memories(tmp_path)
     assert list(wired) == ["rows32"] and len(set(wired["rows32"])) == units
+    assert next(tmp_path.glob("*/link.cfg")).read_text().count("slr=") == units
+
+
+@pytest.mark.parametrize("card, units, vectors", [("u200", 4, 32), ("u250", 4, 48), ("u280", 4, 32),
+                                                  ("u55c", 5, 32)])
+def test_the_default_build_has_a_tile_for_each_memory(tmp_path, card, units, vectors):
+    result = build(tmp_path, card)
+    assert result.returncode == 0, result.stderr
+    wired = memories(tmp_path)
+    assert {kernel: len(set(banks)) for kernel, banks in wired.items()} == {
+        "rows16": units, "rows32": 1}
+    config = (tmp_path / card / "link.cfg").read_text()
+    assert re.findall(r"m_axi_gmem1:(\S+)", config) == wired["rows16"]
+    top = (tmp_path / card / "rows16/source/svm_rows16_v1.sv").read_text()
+    assert re.findall(r"VECTORS += (\d+),", top) == [str(vectors)]
+
+
+def test_the_package_lays_out_the_registers_as_the_kernel_does(tmp_path):
+    said = build(tmp_path, "u200").stdout
+    offsets = re.findall(r"set_property address_offset (\d+) (\w+)", said)
+    assert {name: int(offset) for offset, name in offsets} == {
+        "CTRL": 0, "GIER": 4, "IP_IER": 8, "IP_ISR": 0xc, "matrix": 0x10, "held": 0x1c,
+        "streamed": 0x28, "results": 0x34, "words": 0x40, "held_count": 0x48,
+        "streamed_count": 0x50, "mode": 0x58}
 
 
 def test_every_kernel_is_valid_cpp_and_synthesis_stops_after_the_check(tmp_path):
-    result = build(tmp_path, "u200", "all", "--to", "synthesis", VITIS_COMPILES="yes")
+    result = build(tmp_path, "u200", "hls", "--to", "synthesis", VITIS_COMPILES="yes")
     assert result.returncode == 0, result.stderr
     assert "--link" not in result.stdout and not list(tmp_path.glob("*.xclbin"))
     assert {kernel: len(set(banks)) for kernel, banks in memories(tmp_path).items()} == {
@@ -82,7 +107,7 @@ def test_the_check_can_be_overruled(tmp_path):
     (["u200"], {**VITIS, "platforminfo": "false"}, "cannot find the platform xilinx_u200"),
     (["u200"], {**VITIS, "v++": "echo no licence >&2; exit 1"}, "no licence"),
     (["u50"], {}, "not a platform"),
-    (["u200", "rows16"], {}, "not a kernel"),
+    (["u200", "rows8"], {}, "not a kernel"),
     (["u200", "--to", "routing"], {}, "--to takes"),
     (["u200", "--mhz", "fast"], {}, "--mhz takes"),
 ])

@@ -163,7 +163,7 @@ TEST(a_device_states_its_kernel_functions)
 TEST(the_table_of_back_ends_names_the_devices)
 {
     assert_string_equal(device_forms(" or ").text,
-                        "cpu, xrt:N, xrt:BDF, xrt:sim, cuda:N or opencl:N");
+                        "cpu, xrt:N, xrt:BDF, xrt:sim, xrt:rtl, cuda:N or opencl:N");
     assert_string_equal(backends_with(ABILITY_ANALYTICS).text, "cpu, cuda or opencl");
     assert_string_equal(backends_with(ABILITY_FIXED_POINT).text, "xrt");
     static const char *const GOOD[] = {"cpu",         "xrt:sim", "xrt:0",   "xrt:0000:3b:00.1",

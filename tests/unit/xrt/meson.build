@@ -25,6 +25,14 @@ executable('cycles', 'cycles.c', dependencies: rig)
 
 test('card', executable('test_card', 'test_card.c', dependencies: [rig, glib, cmocka]),
      args: sim_xclbin, env: card_env, depends: simulated_card, timeout: 300)
+test_tiles = executable('test_tiles', 'test_tiles.c', dependencies: [rig, rows16_twin, glib, cmocka])
+test('tiles', test_tiles, args: 'xrt:sim', env: card_env, depends: simulated_card, timeout: 300)
+if get_option('rtl')
+  test('tiles-rtl', test_tiles, args: ['xrt:rtl', 'small_*'], env: card_env, timeout: 300,
+       depends: [simulated_card, rtl_driver, rows16_model])
+  executable('test_rtl', 'test_rtl.c', include_directories: root,
+             dependencies: [rows16_twin, cmocka, dependency('dl')])
+endif
 test('gilbert', executable('test_gilbert', 'test_gilbert.c', dependencies: [samples, glib, cmocka]),
      env: card_env, depends: simulated_card, timeout: 300)
 test('scan', executable('test_scan', 'test_scan.c', '../../../accel/xrt/scan.c',

@@ -14,6 +14,7 @@
 #include "core/base/random.h"
 #include "core/gram/kernel_functions.h"
 #include "hls/design.h"
+#include "tests/bench/paper_card/float_cycles.h"
 #include "tests/unit/solver/samples.h"
 #include "tests/unit/xrt/rig.h"
 
@@ -183,6 +184,25 @@ static void a_pass_serves_many_rows(G_GNUC_UNUSED void **state)
     accel_close(accel);
 }
 
+static void the_projection_counts_as_the_meter_does(G_GNUC_UNUSED void **state)
+{
+    Accel *accel = open_card(0);
+    for (size_t columns = 3; columns < 200; columns += 140)
+        for (AccelPrecision precision = ACCEL_FLOAT32; precision <= ACCEL_FLOAT64; precision++) {
+            AccelMatrix x = dense(BANKS * 2 * GROUP_ROWS, columns);
+            size_t size = precision == ACCEL_FLOAT32 ? sizeof(float) : sizeof(double);
+            uint32_t launch[ROWS_SCALARS] = {2, divide_up((1 + columns) * size, WORD_BYTES), 19};
+            uint64_t expected = float_cycles(size, launch);
+            launch[ROWS_FUSED] = true;
+            expected += float_cycles(size, launch);
+            uint64_t before = accel->plugin->modelled_cycles(accel->device);
+            largest_error(accel, &x, (AccelKernel){.type = ACCEL_LINEAR}, precision, 19);
+            assert_int_equal(accel->plugin->modelled_cycles(accel->device) - before, expected);
+            sample_free(&x);
+        }
+    accel_close(accel);
+}
+
 static void a_bad_xclbin_is_named(G_GNUC_UNUSED void **state)
 {
     AccelError error;
@@ -280,6 +300,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(too_wide_or_too_large_is_refused),
         cmocka_unit_test(problems_that_fit_only_alone_take_turns),
         cmocka_unit_test(a_pass_serves_many_rows),
+        cmocka_unit_test(the_projection_counts_as_the_meter_does),
         cmocka_unit_test(a_bad_xclbin_is_named),
         cmocka_unit_test(a_damaged_xclbin_never_crashes),
         cmocka_unit_test(an_xclbin_may_leave_out_float64),
