@@ -1,16 +1,20 @@
-"""Prints the simulated card's modelled cycles, and times Gilbert's algorithm against SMO.
+"""Projects whole fits on a card, prints modelled cycles, and times Gilbert's algorithm against SMO.
 
-usage: ./dev build && SVMPOOL_DATA=FOLDER python3 tests/bench/fpga.py
+usage: SVMPOOL_DATA=FOLDER ./dev bench fpga [WORKLOAD...]
 
+Given workloads, it only projects those.
 Nothing here is a measurement of an FPGA. Times are the CPU's, the best of three.
 """
 
 import lzma
 import os
 import subprocess
+import sys
 from pathlib import Path
 from typing import Any
 
+import projection
+from files import Folder
 from service import Server, serve
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
@@ -92,6 +96,9 @@ def report_card_jobs(server: Server, datasets: dict[str, str]) -> None:
 
 def main() -> None:
     prefix = Path(os.environ.setdefault("SVMPOOL_PREFIX", str(BUILD / "prefix")))
+    if sys.argv[1:]:
+        projection.report(Folder(Path(os.environ.get("SVMPOOL_DATA", "."))), sys.argv[1:])
+        return
     subprocess.run([BUILD / "release/tests/unit/xrt/cycles"], check=True,
                    env={**os.environ, "SVMPOOL_PLUGIN_PATH": str(prefix / "lib/svmpool")})
     if not os.environ.get("SVMPOOL_DATA"):
@@ -103,6 +110,7 @@ def main() -> None:
         report_card_jobs(server, datasets)
         compare_solvers(server, datasets)
         compare_variants(server, datasets["heart_scale"])
+    projection.report(Folder(folder), projection.WORKLOADS)
 
 
 if __name__ == "__main__":

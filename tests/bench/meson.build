@@ -1,1 +1,4 @@
 executable('solve', 'solve.c', dependencies: samples)
+if has_simulated_card
+  subdir('paper_card')
+endif

@@ -1,0 +1,174 @@
+/* A plug-in that projects a card's time from the solver's real calls. Each call goes to the Alveo
+ * plug-in's own code, over a card that only keeps time. The values then come from the CPU plug-in,
+ * whose time is set aside. At 16 bits that is given the card's rounded rows, so that the solver has
+ * the card's error to correct. */
+#include <math.h>
+#include <omp.h>
+
+#include "accel/loader.h"
+#include "accel/xrt/device.h"
+#include "tests/bench/paper_card/ledger.h"
+
+extern const AccelPlugin card_plugin; /* accel/xrt/device.c's, under another name */
+
+static Accel *cpu;
+
+typedef struct {
+    AccelData *card, *cpu;
+    float *rounded;
+} Data;
+
+typedef struct {
+    AccelProblem *card, *cpu;
+} Problem;
+
+static void set_aside(const double *began)
+{
+    ledger->stand_in += omp_get_wtime() - *began;
+}
+
+/* The rest of the block is the stand-in's time. */
+#define STANDING_IN __attribute__((cleanup(set_aside))) const double began = omp_get_wtime()
+
+static AccelDevice *open_device(const char *unit, const AccelOptions *options, AccelInfo *info,
+                                AccelError *error)
+{
+    cpu = accel_open("cpu", options, error);
+    return cpu ? card_plugin.open(unit, options, info, error) : NULL;
+}
+
+static void close_device(AccelDevice *device)
+{
+    card_plugin.close(device);
+    accel_close(cpu);
+}
+
+static AccelData *load_rounded(Data *data, AccelError *error)
+{
+    const RoundedRows *rounded = &data->card->rounded;
+    size_t rows = data->card->x.rows, width = rounded->words * ROWS16_LANES;
+    data->rounded = host_new(rows * width, sizeof *data->rounded, error);
+    if (!data->rounded)
+        return NULL;
+    bool rbf = data->card->kernel.type == ACCEL_RBF;
+    double unit = rbf ? ldexp(1, -ROWS16_PRODUCT_BITS / 2) : sqrt(rounded->value_unit);
+    for (size_t r = 0; r < rows; r++) {
+        double step = unit * ldexp(rounded->entries[r].step, -rounded->entries[r].shift);
+        for (size_t at = r * width; at < (r + 1) * width; at++)
+            data->rounded[at] = (float)(rounded->matrix[at] * step);
+    }
+    const AccelKernel kernel = {data->card->kernel.type, .gamma = M_LN2 / 2};
+    return cpu->plugin->load(cpu->device, &(AccelMatrix){rows, width, .value32 = data->rounded},
+                             &kernel, ACCEL_FLOAT32, error);
+}
+
+static void unload(AccelData *handle)
+{
+    Data *data = (Data *)handle;
+    if (data->card)
+        card_plugin.unload(data->card);
+    STANDING_IN;
+    if (data->cpu)
+        cpu->plugin->unload(data->cpu);
+    free(data->rounded);
+    free(data);
+}
+
+static AccelData *load(AccelDevice *device, const AccelMatrix *x, const AccelKernel *kernel,
+                       AccelPrecision precision, AccelError *error)
+{
+    Data *data = host_new(1, sizeof *data, error);
+    if (!data)
+        return NULL;
+    data->card = card_plugin.load(device, x, kernel, precision, error);
+    if (data->card) {
+        STANDING_IN;
+        data->cpu = precision == ACCEL_INT16
+                        ? load_rounded(data, error)
+                        : cpu->plugin->load(cpu->device, x, kernel, precision, error);
+    }
+    if (data->cpu)
+        return (AccelData *)data;
+    unload((AccelData *)data);
+    return NULL;
+}
+
+static void release(AccelProblem *handle)
+{
+    Problem *problem = (Problem *)handle;
+    if (problem->card)
+        card_plugin.release(problem->card);
+    STANDING_IN;
+    if (problem->cpu)
+        cpu->plugin->release(problem->cpu);
+    free(problem);
+}
+
+static AccelProblem *new_problem(AccelData *handle, const uint32_t *rows, size_t count,
+                                 AccelError *error)
+{
+    const Data *data = (Data *)handle;
+    Problem *problem = host_new(1, sizeof *problem, error);
+    if (!problem)
+        return NULL;
+    problem->card = card_plugin.problem(data->card, rows, count, error);
+    if (problem->card) {
+        STANDING_IN;
+        problem->cpu = cpu->plugin->problem(data->cpu, rows, count, error);
+    }
+    if (problem->cpu)
+        return (AccelProblem *)problem;
+    release((AccelProblem *)problem);
+    return NULL;
+}
+
+/* An entry that takes a problem, on the card and then on the CPU. */
+#define ON_BOTH(entry, handle, ...)                                                                \
+    if (!card_plugin.entry(((Problem *)(handle))->card, __VA_ARGS__))                              \
+        return false;                                                                              \
+    STANDING_IN;                                                                                   \
+    return cpu->plugin->entry(((Problem *)(handle))->cpu, __VA_ARGS__)
+
+static bool activate(AccelProblem *problem, const uint32_t *positions, size_t count,
+                     AccelError *error)
+{
+    ON_BOTH(activate, problem, positions, count, error);
+}
+
+static bool read_sums(AccelProblem *problem, double *f, AccelError *error)
+{
+    ON_BOTH(read, problem, f, error);
+}
+
+static bool kernel_rows(AccelProblem *problem, const uint32_t *vectors, size_t count, void *out,
+                        size_t stride, AccelError *error)
+{
+    ON_BOTH(rows, problem, vectors, count, out, stride, error);
+}
+
+static bool apply(AccelProblem *problem, const uint32_t *vectors, const double *coef, size_t count,
+                  AccelError *error)
+{
+    ON_BOTH(apply, problem, vectors, coef, count, error);
+}
+
+static size_t probe(AccelInfo *found, size_t capacity)
+{
+    (void)found, (void)capacity;
+    return 0;
+}
+
+__attribute__((visibility("default"))) const AccelPlugin accel_plugin = {
+    .version = ACCEL_VERSION,
+    .probe = probe,
+    .open = open_device,
+    .close = close_device,
+    .load = load,
+    .unload = unload,
+    .problem = new_problem,
+    .release = release,
+    .activate = activate,
+    .read = read_sums,
+    .rows = kernel_rows,
+    .apply = apply,
+};
