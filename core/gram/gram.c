@@ -129,8 +129,7 @@ static bool prepare(Gram *gram, Fault *fault)
                   sqrt(gram->largest_norm));
         return fault_advise(fault, "Use precision \"auto\" or \"float64\", or scale the features.");
     }
-    gram->first_copy = find_first_copies(x, gram_threads(gram, entry_count(gram)), fault);
-    return gram->first_copy != NULL;
+    return true;
 }
 
 Gram *gram_new(Accel *accel, const AccelMatrix *x, const AccelKernel *kernel, Precision precision,
@@ -216,6 +215,17 @@ AccelData *gram_data(Gram *gram, AccelPrecision precision, Fault *fault)
     if (!data)
         fault_from_accel(fault, &error);
     return data;
+}
+
+const uint32_t *gram_first_copies(Gram *gram, Fault *fault)
+{
+    pthread_mutex_lock(&gram->loading);
+    if (!gram->first_copy)
+        gram->first_copy =
+            find_first_copies(&gram->x, gram_threads(gram, entry_count(gram)), fault);
+    const uint32_t *first_copy = gram->first_copy;
+    pthread_mutex_unlock(&gram->loading);
+    return first_copy;
 }
 
 bool gram_offers_int16(Gram *gram)

@@ -17,8 +17,7 @@ struct Gram {
 
     ColumnMap columns;
     double *shifted_values;
-    double *norm;         /* by row: its squared length, with which its rounding errors grow */
-    uint32_t *first_copy; /* by row: the first row that is identical to it */
+    double *norm; /* by row: its squared length, with which its rounding errors grow */
 
     size_t nonzeros;
     double largest_norm;
@@ -27,6 +26,7 @@ struct Gram {
 
     pthread_mutex_t loading; /* guards all below */
     AccelData *loaded[ACCEL_PRECISIONS];
+    uint32_t *first_copy;
     bool int16_refused;
     Accel
         *host; /* if the device is not the host's processor, and its sums have needed correcting */
@@ -48,6 +48,8 @@ double gram_term_rounding(const Gram *gram);
 AccelPrecision gram_precision(const Gram *gram, double coef_norm, double tolerance);
 /* Loads the rows on first use. The Gram owns the answer. */
 MUST_CHECK AccelData *gram_data(Gram *gram, AccelPrecision precision, Fault *fault);
+/* For each row, the first that is identical to it. They are found on first use. */
+MUST_CHECK const uint32_t *gram_first_copies(Gram *gram, Fault *fault);
 /* Whether the device takes these rows in ACCEL_INT16. It loads them to find out. */
 bool gram_offers_int16(Gram *gram);
 /* As gram_data() in float32, but on the host's processor, which `host` becomes. */

@@ -119,8 +119,9 @@ bool fit_all(Fitter *fitter, Gram *gram, const FitTask *tasks, size_t count,
 
     unsigned threads = gram->accel->info.threads;
     if (better_side_by_side(tasks, count, threads)) {
-        /* Inside the loop, loading would have only one thread. */
-        if (!gram_data(gram, fit_precision(gram, &tasks[0]), fault))
+        /* Inside the loop, loading these would have only one thread. */
+        if (!gram_data(gram, fit_precision(gram, &tasks[0]), fault) ||
+            !gram_first_copies(gram, fault))
             return false;
 #pragma omp parallel for num_threads(threads) schedule(dynamic)
         for (size_t t = 0; t < count; t++)

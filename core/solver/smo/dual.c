@@ -15,7 +15,7 @@ static double y_of(const FitTask *task, size_t i)
 }
 
 /* Gives out the positions, and sums the weights at each. */
-static bool merge_duplicates(Dual *dual, const Gram *gram, const FitTask *task, double *y,
+static bool merge_duplicates(Dual *dual, const uint32_t *first_copy, const FitTask *task, double *y,
                              double *weight)
 {
     size_t slots = 2, count = 0;
@@ -26,7 +26,7 @@ static bool merge_duplicates(Dual *dual, const Gram *gram, const FitTask *task, 
         return false;
 
     for (size_t i = 0; i < task->count; i++) {
-        uint32_t row = gram->first_copy[task->rows[i]];
+        uint32_t row = first_copy[task->rows[i]];
         double target = y_of(task, i);
         uint64_t bits;
         memcpy(&bits, &target, sizeof bits);
@@ -86,7 +86,7 @@ static void set_variables(AccelDual *dual, const FitTask *task, const double *y,
     }
 }
 
-bool dual_init(Dual *dual, const Gram *gram, const FitTask *task, Fault *fault)
+bool dual_init(Dual *dual, Gram *gram, const FitTask *task, Fault *fault)
 {
     *dual = (Dual){
         .variables.halves = svm_is_regression(task->type) ? 2 : 1,
@@ -94,10 +94,13 @@ bool dual_init(Dual *dual, const Gram *gram, const FitTask *task, Fault *fault)
         .rows = NEW_ARRAY(uint32_t, task->count),
         .position = NEW_ARRAY(uint32_t, task->count),
     };
+    const uint32_t *first_copy = gram_first_copies(gram, fault);
+    if (!first_copy)
+        return false;
     AUTO_FREE double *y = NEW_ARRAY(double, task->count);
     AUTO_FREE double *weight = NEW_ARRAY(double, task->count);
     if (!dual->rows || !dual->position || !y || !weight ||
-        !merge_duplicates(dual, gram, task, y, weight))
+        !merge_duplicates(dual, first_copy, task, y, weight))
         return fault_no_memory(fault);
 
     AccelDual *variables = &dual->variables;

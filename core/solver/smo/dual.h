@@ -17,7 +17,7 @@ typedef struct {
 } Dual;
 
 /* Begins at a feasible point. Clear the dual even after a failure. */
-MUST_CHECK bool dual_init(Dual *dual, const Gram *gram, const FitTask *task, Fault *fault);
+MUST_CHECK bool dual_init(Dual *dual, Gram *gram, const FitTask *task, Fault *fault);
 void dual_clear(Dual *dual);
 
 /* Both take f = K beta, by position. */
