@@ -1,4 +1,5 @@
-/* What a program may ask of a model, and its files. */
+/* What a program may ask of a model, and its files. LIBSVM's svm_train() never returns NULL, so
+ * programs do not check, and these take that for an empty model. */
 #include "core/model/formats/libsvm.h"
 #include "library/call.h"
 #include "library/files.h"
@@ -8,33 +9,35 @@ int libsvm_version = LIBSVM_VERSION;
 
 int svm_get_svm_type(const struct svm_model *model)
 {
-    return model->param.svm_type;
+    return model ? model->param.svm_type : -1;
 }
 
 int svm_get_nr_class(const struct svm_model *model)
 {
-    return model->nr_class;
+    return model ? model->nr_class : 0;
 }
 
 int svm_get_nr_sv(const struct svm_model *model)
 {
-    return model->l;
+    return model ? model->l : 0;
 }
 
 void svm_get_labels(const struct svm_model *model, int *label)
 {
-    if (model->label)
+    if (model && model->label)
         memcpy(label, model->label, model->nr_class * sizeof *label);
 }
 
 void svm_get_sv_indices(const struct svm_model *model, int *sv_indices)
 {
-    if (model->sv_indices)
+    if (model && model->sv_indices)
         memcpy(sv_indices, model->sv_indices, model->l * sizeof *sv_indices);
 }
 
 int svm_check_probability_model(const struct svm_model *model)
 {
+    if (!model)
+        return false;
 #if HAS_DENSITY_MARKS
     if (model->param.svm_type == SVM_ONE_CLASS)
         return model->prob_density_marks != NULL;
@@ -45,7 +48,7 @@ int svm_check_probability_model(const struct svm_model *model)
 
 double svm_get_svr_probability(const struct svm_model *model)
 {
-    if (svm_is_regression(model->param.svm_type) && model->probA)
+    if (model && svm_is_regression(model->param.svm_type) && model->probA)
         return *model->probA;
     complain(&(Fault){.message = "the model is not a regression with probabilities"});
     return 0;

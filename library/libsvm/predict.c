@@ -73,7 +73,7 @@ double svm_predict(const struct svm_model *model, const struct svm_node *x)
 double svm_predict_probability(const struct svm_model *model, const struct svm_node *x,
                                double *prob_estimates)
 {
-    if (!model || !svm_check_probability_model(model) || svm_is_regression(model->param.svm_type))
+    if (!svm_check_probability_model(model) || svm_is_regression(model->param.svm_type))
         return svm_predict(model, x);
     g_auto(Decision) decision = {0};
     size_t classes = MAX(model->nr_class, 2);

@@ -3,9 +3,15 @@
 #include <float.h>
 
 #include "core/base/memory.h"
+#include "core/base/warning.h"
 #include "core/train/folds.h"
 #include "library/libsvm/convert.h"
 #include "library/libsvm/job.h"
+
+/* LIBSVM returns its model so far after 1e7 steps, or 100 for each row. A job would fail, but only
+ * later than this. */
+#define LEAST_STEP_CAP 10000000
+#define STEPS_FOR_EACH_ROW 1000
 
 static void print_to_stdout(const char *text)
 {
@@ -94,6 +100,7 @@ static bool prepare(LocalJob *job, const Problem *problem, const struct svm_para
         return false;
     job->spec->kernel.degree = kernel_takes(param->kernel_type, TAKES_DEGREE) ? param->degree : 0;
     job->spec->kernel.gamma = kernel_takes(param->kernel_type, TAKES_GAMMA) ? param->gamma : 0;
+    job->spec->max_iterations = LEAST_STEP_CAP + STEPS_FOR_EACH_ROW * (int64_t)problem->x.rows;
 
     Dataset arrays = {matrix_view(&problem->x), .y = problem->y, .base = 1};
     for (size_t row = 0; row < arrays.x.rows; row++)
@@ -128,6 +135,9 @@ static struct svm_model *trained_model(const Problem *problem, const struct svm_
         !task_run(job.workspace, &job.task, &outcome, &call->fault))
         return NULL;
     workspace_forget(job.workspace); /* the model may need the room */
+    for (size_t w = 0; w < json_array_size(outcome.warnings); w++)
+        if (warning_is(json_array_get(outcome.warnings, w), WARN_NOT_CONVERGED))
+            fputs("\nWARNING: reaching max number of iterations\n", stderr);
     libsvm_print_result(outcome.result, param->svm_type, param->nr_weight > 0, print);
     g_autoptr(Model) model = model_open(outcome.model, &call->fault);
     return model ? model_to_libsvm(model, &call->fault) : NULL;

@@ -1,11 +1,13 @@
 """Debian's programs and Python module, with svmpool's libsvm.so.3 in place of LIBSVM's."""
 
+import ctypes
 import json
 import re
 import subprocess
 import sys
 
 import pytest
+import svm
 
 from conftest import PATIENCE_S, blobs
 from oracle import kernel_matrix, make_rows
@@ -117,3 +119,26 @@ def test_the_python_module_switches(switched, original, folder):
     assert (ours[1], theirs[1]) == ("True", "False")
     assert json.loads(ours[0])[0] == [1, 2, 3]
     assert_alike(ours[0], theirs[0], abs=1e-4)
+
+
+@pytest.mark.parametrize("name", ["libsvm.so.4", "3.30/libsvm.so.3"])
+def test_the_later_interface_has_one_class_probabilities(prefix, inputs, name):
+    """Debian's LIBSVM is too old for them. The model and the chances are from version 3.37."""
+    fields = svm.svm_model._fields_.copy()
+    fields.insert([field[0] for field in fields].index("probB") + 1,
+                  ("prob_density_marks", ctypes.POINTER(ctypes.c_double)))
+    calls = ctypes.CDLL(str(prefix / "lib/svmpool/libsvm-lib" / name))
+    calls.svm_load_model.restype = ctypes.POINTER(
+        type("Model", (ctypes.Structure,), {"_fields_": fields}))
+    path = inputs / "defaults/one_class_3.37.model"
+    model = calls.svm_load_model(bytes(path))
+    marks = re.search("prob_density_marks(.*)", path.read_text())[1].split()
+    assert model.contents.prob_density_marks[:10] == list(map(float, marks))
+    assert model.contents.free_sv and not model.contents.sv_indices
+
+    chances = (ctypes.c_double * 2)()
+    for size, inside in (0.56, 0.9), (0.62, 0.6), (0.68, 0.1):
+        row, _ = svm.gen_svm_nodearray([(-1) ** f * size for f in range(1, 14)])
+        calls.svm_predict_probability(model, row, chances)
+        assert chances[:] == pytest.approx([inside, 1 - inside])
+    calls.svm_free_and_destroy_model(ctypes.byref(model))

@@ -125,7 +125,8 @@ static void bad_problems_give_no_model(void **state)
     assert_null(svm_train(&(struct svm_problem){0}, &RBF));
     assert_null(svm_train(&PROBLEM, &(struct svm_parameter){.kernel_type = 9}));
     assert_null(svm_check_parameter(NULL, &RBF));
-    assert_true(isnan(svm_predict(NULL, rows[0])));
+    assert_true(isnan(svm_predict_probability(NULL, rows[0], NULL)));
+    assert_int_equal(svm_get_nr_class(NULL) + svm_get_nr_sv(NULL), 0);
     assert_int_equal(svm_save_model("/dev/null", NULL), -1);
     assert_null(svm_load_model("/dev/null"));
 }
