@@ -27,7 +27,7 @@ def symbols(library, which):
 
 @pytest.fixture(scope="module")
 def library(prefix):
-    return next(prefix.glob("lib/**/libsvmpool.so"))
+    return next(prefix.glob("lib/**/pkgconfig/svmpool.pc")).parents[1] / "libsvmpool.so"
 
 
 def test_the_manuals_example_runs(library, tmp_path):
