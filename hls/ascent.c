@@ -88,7 +88,7 @@ static void stream_band(const DoubleWord *q, uint64_t length, uint32_t words,
 {
 #pragma HLS DATAFLOW
     LARGE_ARRAY DoubleWord waiting[BAND_WORDS];
-    double factors[BAND_WORDS];
+    LARGE_ARRAY double factors[BAND_WORDS];
 #pragma HLS STREAM variable = waiting depth = WAITING_WORDS
 #pragma HLS BIND_STORAGE variable = waiting type = fifo impl = uram
 #pragma HLS STREAM variable = factors depth = 32
