@@ -102,9 +102,14 @@ bool job_spec_resolve(JobSpec *spec, const Dataset *train, const Dataset *test, 
     return fault_advise(fault, "Use \"type\": \"graph\". Its output is a table of features.");
 }
 
+size_t job_calibration_folds(const JobSpec *spec, size_t rows)
+{
+    return spec->probability && spec->type != SVM_ONE_CLASS ? MIN(rows, JOB_CALIBRATION_FOLDS) : 0;
+}
+
 size_t job_spec_fits(const JobSpec *spec, size_t rows)
 {
     size_t validations = 1 + (spec->search.wanted ? grid_size(&spec->search) : 0);
-    bool calibrates = spec->probability && spec->type != SVM_ONE_CLASS;
-    return 1 + validations * spec->folds + (calibrates ? MIN(rows, JOB_CALIBRATION_FOLDS) : 0);
+    size_t folds = spec->folds, calibrations = job_calibration_folds(spec, rows);
+    return 1 + validations * folds + (calibrations == folds ? 0 : calibrations);
 }

@@ -101,5 +101,8 @@ MUST_CHECK bool job_check_unused(const JobSpec *spec, Fault *fault);
 MUST_CHECK bool job_spec_resolve(JobSpec *spec, const Dataset *train, const Dataset *test,
                                  json_t *warnings, Fault *fault);
 
+/* How many folds score the rows for its probabilities; or 0. A cross-validation with as many has
+ * the same folds, and trains them for both. */
+size_t job_calibration_folds(const JobSpec *spec, size_t rows);
 /* How many models the job trains: its own, and one for each fold of it and of each trial. */
 size_t job_spec_fits(const JobSpec *spec, size_t rows);

@@ -4,22 +4,30 @@
 #include "core/base/memory.h"
 #include "core/base/warning.h"
 #include "core/model/probability.h"
-#include "core/train/folds.h"
 
-/* Held-out scores, grouped by class as the run's rows are. Each fold adds its own. */
-typedef struct {
-    const JobRun *run;
-    size_t *filled; /* by class */
-    double *value;  /* [slot * rows + position]: decision values, or a regression's residuals */
-    double *weight;
-} HeldScores;
+bool held_scores_init(HeldScores *scores, const JobRun *run, Fault *fault)
+{
+    const RowSet *set = &run->rows;
+    *scores = (HeldScores){run, 0, g_new0(size_t, set->classes),
+                           TRY_ARRAY(double, (set->classes - 1) * set->count, fault),
+                           TRY_ARRAY(double, set->count, fault)};
+    return scores->value && scores->weight;
+}
+
+void held_scores_clear(HeldScores *scores)
+{
+    g_free(scores->filled);
+    g_free(scores->value);
+    g_free(scores->weight);
+}
 
 static void record_scores(void *context, const HeldRow *held)
 {
-    const HeldScores *scores = context;
+    HeldScores *scores = context;
     const RowSet *set = &scores->run->rows;
     const Dataset *train = scores->run->train;
     size_t position = set->class_start[held->class] + scores->filled[held->class]++;
+    scores->count++;
     scores->weight[position] = row_weight(train, held->row);
     if (svm_is_regression(scores->run->spec->type)) {
         scores->value[position] = train->y[held->row] - held->values[0];
@@ -29,6 +37,11 @@ static void record_scores(void *context, const HeldRow *held)
         if (other != held->class)
             scores->value[pair_slot(held->class, other) * set->count + position] =
                 held->values[pair_index(held->class, other, set->classes)];
+}
+
+RowVisitor held_scores_recorder(HeldScores *scores)
+{
+    return (RowVisitor){DECIDE_VALUES, record_scores, .context = scores};
 }
 
 static Scores class_scores(const HeldScores *scores, size_t own, size_t other)
@@ -67,26 +80,27 @@ static bool fit_sigmoids(JobRun *run, const HeldScores *scores, Calibration *cal
     return true;
 }
 
-bool calibrate(JobRun *run, Calibration *calibration, Fault *fault)
+static bool score_folds(JobRun *run, const FittedSvm *svm, HeldScores *scores, Fault *fault)
 {
-    const RowSet *set = &run->rows;
-    g_autofree double *value = TRY_ARRAY(double, (set->classes - 1) * set->count, fault);
-    g_autofree double *weight = TRY_ARRAY(double, set->count, fault);
-    g_autofree size_t *filled = g_new0(size_t, set->classes);
-    calibration->a = TRY_ARRAY(double, class_pairs(set->classes), fault);
-    if (!value || !weight || !calibration->a || !run_enter(run, "calibrating", fault))
+    RowVisitor recorder = held_scores_recorder(scores);
+    size_t folds = job_calibration_folds(run->spec, run->rows.count);
+    for (size_t index = 0; index < folds; index++)
+        if (!fold_run(run, svm, index, folds, &recorder, fault))
+            return false;
+    return true;
+}
+
+bool calibrate(JobRun *run, const FittedSvm *svm, HeldScores *scores, Calibration *calibration,
+               Fault *fault)
+{
+    calibration->a = TRY_ARRAY(double, class_pairs(run->rows.classes), fault);
+    if (!calibration->a || !run_enter(run, "calibrating", fault) ||
+        (!scores->count && !score_folds(run, svm, scores, fault)))
         return false;
 
-    HeldScores scores = {run, filled, value, weight};
-    size_t folds = MIN(set->count, JOB_CALIBRATION_FOLDS);
-    for (size_t index = 0; index < folds; index++)
-        if (!fold_run(run, index, folds, &(RowVisitor){DECIDE_VALUES, record_scores, &scores},
-                      fault))
-            return false;
-
     if (svm_is_classifier(run->spec->type))
-        return fit_sigmoids(run, &scores, calibration, fault);
-    Scores residuals = class_scores(&scores, 0, 1);
+        return fit_sigmoids(run, scores, calibration, fault);
+    Scores residuals = class_scores(scores, 0, 1);
     *calibration->a = laplace_fit(&residuals);
     return true;
 }
@@ -108,7 +122,8 @@ bool calibrate_one_class(JobRun *run, const FittedSvm *svm, Calibration *calibra
     g_autofree WeightedValue *rows = TRY_ARRAY(WeightedValue, count, fault);
     g_autofree double *value = TRY_ARRAY(double, count, fault);
     g_autofree double *weight = TRY_ARRAY(double, count, fault);
-    RowVisitor visitor = {DECIDE_VALUES, record_training_score, &(WeightedValue *){rows}};
+    RowVisitor visitor = {DECIDE_VALUES, record_training_score,
+                          .context = &(WeightedValue *){rows}};
     if (!rows || !value || !weight || !decide_rows(run, svm, &run->rows, &visitor, fault))
         return false;
     qsort(rows, count, sizeof *rows, compare_doubles);

@@ -7,7 +7,6 @@
 #include "core/base/warning.h"
 #include "core/evaluate/report.h"
 #include "core/predict/predictor.h"
-#include "core/train/folds.h"
 
 #define MOST_TRAINING_ROWS_SCORED 1000
 
@@ -37,7 +36,7 @@ static void record_row(void *context, const HeldRow *held)
 static RowVisitor recorder(Evaluation *evaluation, const JobRun *run)
 {
     DecisionNeed need = svm_is_regression(run->spec->type) ? DECIDE_VALUES : DECIDE_SIGNS;
-    return (RowVisitor){need, record_row, evaluation};
+    return (RowVisitor){need, record_row, .context = evaluation};
 }
 
 static double score_of(const JobRun *run, ScoredRow *scored, size_t count)
@@ -67,9 +66,13 @@ static bool conclude(Evaluation *evaluation, JobRun *run, const char *source, Fa
     return true;
 }
 
-bool evaluate_folds(Evaluation *evaluation, JobRun *run, Fault *fault)
+bool evaluate_folds(Evaluation *evaluation, JobRun *run, const FittedSvm *svm,
+                    const RowVisitor *also, Fault *fault)
 {
     RowVisitor visitor = recorder(evaluation, run);
+    visitor.next = also;
+    if (also && also->need == DECIDE_VALUES)
+        visitor.need = DECIDE_VALUES;
     evaluation->scored = TRY_ARRAY(ScoredRow, run->rows.count, fault);
     if (!evaluation->scored || !run_enter(run, "validating", fault))
         return false;
@@ -77,7 +80,7 @@ bool evaluate_folds(Evaluation *evaluation, JobRun *run, Fault *fault)
     evaluation->fold_scores = g_new(double, folds);
     for (size_t index = 0; index < folds; index++) {
         size_t first = evaluation->count;
-        if (!fold_run(run, index, folds, &visitor, fault))
+        if (!fold_run(run, svm, index, folds, &visitor, fault))
             return false;
         evaluation->fold_scores[index] =
             score_of(run, evaluation->scored + first, evaluation->count - first);

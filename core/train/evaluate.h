@@ -1,7 +1,7 @@
 /* Scores a job's model. */
 #pragma once
 
-#include "core/train/fitted_svm.h"
+#include "core/train/folds.h"
 
 /* Starts as {0}. */
 typedef struct {
@@ -17,8 +17,10 @@ typedef struct {
 void evaluation_clear(Evaluation *evaluation);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Evaluation, evaluation_clear)
 
-/* Each warns if the model does no better than a constant. */
-MUST_CHECK bool evaluate_folds(Evaluation *evaluation, JobRun *run, Fault *fault);
+/* Each warns if the model does no better than a constant. `also`, unless it is NULL, visits the
+ * folds' rows too. */
+MUST_CHECK bool evaluate_folds(Evaluation *evaluation, JobRun *run, const FittedSvm *svm,
+                               const RowVisitor *also, Fault *fault);
 MUST_CHECK bool evaluate_holdout(Evaluation *evaluation, JobRun *run, const FittedSvm *svm,
                                  Fault *fault);
 MUST_CHECK bool evaluate_dataset(Evaluation *evaluation, JobRun *run, GBytes *model,

@@ -20,8 +20,8 @@ typedef struct {
     void *details; /* whatever the solver keeps for its report, for g_free() */
 } FittedSvm;
 
-/* Fits these rows with the job's solver, for which the workspace must be loaded. `warm` is NULL,
- * or was fitted to the same rows by a job that differs only in a c no larger. */
+/* Fits these rows with the job's solver, for which the workspace must be loaded. It may begin at
+ * `warm`, unless that is NULL: a fit by the same job, of other rows or at a smaller c. */
 MUST_CHECK bool fitted_svm_train(FittedSvm *svm, JobRun *run, const RowSet *set,
                                  const FittedSvm *warm, Fault *fault);
 /* Over all pairs: sums, and the largest gap and audit error. */

@@ -25,7 +25,8 @@ static bool decide_blocks(JobRun *run, const Decider *decider, const RowSet *hel
                 c++;
             HeldRow row = {run, held->rows[first + i],         c, &block,
                            i,   block.values + i * block.pairs};
-            visitor->visit(visitor->context, &row);
+            for (const RowVisitor *each = visitor; each; each = each->next)
+                each->visit(each->context, &row);
         }
     }
     return true;
@@ -59,12 +60,13 @@ void fold_clear(Fold *fold)
     row_set_clear(&fold->rest);
 }
 
-bool fold_run(JobRun *run, size_t index, size_t count, const RowVisitor *visitor, Fault *fault)
+bool fold_run(JobRun *run, const FittedSvm *whole, size_t index, size_t count,
+              const RowVisitor *visitor, Fault *fault)
 {
     g_auto(Fold) fold = {0};
     g_auto(FittedSvm) svm = {0};
     return (fold_open(&fold, run, index, count, fault) &&
-            fitted_svm_train(&svm, run, &fold.rest, NULL, fault) &&
+            fitted_svm_train(&svm, run, &fold.rest, whole, fault) &&
             decide_rows(run, &svm, &fold.held, visitor, fault)) ||
            fault_prefix(fault, "%s, fold %zu of %zu", run->done.stage, index + 1, count);
 }

@@ -13,10 +13,11 @@ typedef struct {
     const double *values; /* its decision values, by pair */
 } HeldRow;
 
-typedef struct {
-    DecisionNeed need;
+typedef struct RowVisitor {
+    DecisionNeed need; /* the first visitor's must do for the others too */
     void (*visit)(void *context, const HeldRow *row);
     void *context;
+    const struct RowVisitor *next; /* or NULL */
 } RowVisitor;
 
 /* The workspace must still be loaded as it was for the SVM. */
@@ -33,6 +34,8 @@ MUST_CHECK bool fold_open(Fold *fold, JobRun *run, size_t index, size_t count, F
 void fold_clear(Fold *fold);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fold, fold_clear)
 
-/* Opens a fold, trains on the rest, and visits its rows. */
-MUST_CHECK bool fold_run(JobRun *run, size_t index, size_t count, const RowVisitor *visitor,
-                         Fault *fault);
+/* Opens a fold, trains on the rest, and visits its rows. Unless `whole` is NULL, training begins at
+ * that fit of all the run's rows, less the fold's own. It ends by the same stopping rule as from
+ * zero. */
+MUST_CHECK bool fold_run(JobRun *run, const FittedSvm *whole, size_t index, size_t count,
+                         const RowVisitor *visitor, Fault *fault);

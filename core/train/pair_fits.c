@@ -19,6 +19,8 @@ typedef struct {
     uint32_t *pair_rows; /* with more than two classes, the tasks' arrays end to end */
     double *pair_weight;
     size_t pair_used;
+    double *guesses; /* with `warm`, the tasks' first coefficients end to end */
+    size_t guesses_used;
 } PairTasks;
 
 static void pair_tasks_clear(PairTasks *pairs)
@@ -27,6 +29,7 @@ static void pair_tasks_clear(PairTasks *pairs)
     g_free(pairs->tasks);
     g_free(pairs->pair_rows);
     g_free(pairs->pair_weight);
+    g_free(pairs->guesses);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PairTasks, pair_tasks_clear)
 
@@ -50,7 +53,32 @@ static bool make_labels(PairTasks *pairs, size_t *boundary, Fault *fault)
     return pairs->y;
 }
 
-static FitTask whole_task(const PairTasks *pairs, Pair pair)
+/* Gives each row of one class the coefficient that it has in the warm SVM, against another class.
+ * Both list a class's rows in rising order. */
+static void guess_class(PairTasks *pairs, size_t own, size_t other)
+{
+    const RowSet *set = pairs->set;
+    const FittedSvm *warm = pairs->warm;
+    const double *coef = warm->coef + pair_slot(own, other);
+    size_t v = warm->class_start[own], end = warm->class_start[own + 1];
+    for (size_t i = set->class_start[own]; i < set->class_start[own + 1]; i++) {
+        while (v < end && warm->source_row[v] < set->rows[i])
+            v++;
+        bool found = v < end && warm->source_row[v] == set->rows[i];
+        pairs->guesses[pairs->guesses_used++] = found ? coef[v * (set->classes - 1)] : 0;
+    }
+}
+
+static FitGuess guess_pair(PairTasks *pairs, Pair pair)
+{
+    FitGuess guess = {pairs->guesses + pairs->guesses_used,
+                      pairs->warm->fits[pair.index].curvature};
+    guess_class(pairs, pair.first, pair.second);
+    guess_class(pairs, pair.second, pair.first);
+    return guess;
+}
+
+static FitTask whole_task(PairTasks *pairs, Pair pair)
 {
     const JobSpec *spec = pairs->run->spec;
     FitTask task = *pairs->options;
@@ -64,10 +92,8 @@ static FitTask whole_task(const PairTasks *pairs, Pair pair)
     task.epsilon = spec->epsilon;
     task.tolerance = spec->tolerance;
     task.seed = spec->seed;
-    if (pairs->warm) {
-        const Fit *earlier = &pairs->warm->fits[pair.index];
-        task.guess = (FitGuess){earlier->coef, earlier->curvature};
-    }
+    if (pairs->warm)
+        task.guess = guess_pair(pairs, pair);
     return task;
 }
 
@@ -147,7 +173,8 @@ static bool make_tasks(PairTasks *pairs, Fault *fault)
     const RowSet *set = pairs->set;
     SvmType type = pairs->run->spec->type;
     pairs->tasks = TRY_ARRAY(FitTask, class_pairs(set->classes), fault);
-    if (!pairs->tasks)
+    pairs->guesses = TRY_ARRAY(double, pairs->warm ? (set->classes - 1) * set->count : 0, fault);
+    if (!pairs->tasks || !pairs->guesses)
         return false;
     if (svm_is_classifier(type))
         return make_pair_tasks(pairs, fault);

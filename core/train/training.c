@@ -43,20 +43,43 @@ static bool score_model(Training *training, JobRun *run, Fault *fault)
            evaluate_training_rows(&training->on_training_rows, run, &training->svm, fault);
 }
 
-/* The job's own model comes after the folds, so that the workspace keeps its Gram. */
+static bool fit_whole(Training *training, JobRun *run, Fault *fault)
+{
+    if (!run_enter(run, "loading", fault) || !run_load(run, &run->rows, fault) ||
+        !run_enter(run, "training", fault) ||
+        !fitted_svm_train(&training->svm, run, &run->rows, NULL, fault))
+        return false;
+    training->trace = run->trace;
+    return true;
+}
+
+/* Each fold fits its own preprocessing, so that of the whole is put back at the end. */
+static bool fit_folds(Training *training, JobRun *run, Fault *fault)
+{
+    size_t folds = run->spec->folds;
+    size_t calibrations = job_calibration_folds(run->spec, run->rows.count);
+    if (!folds && !calibrations)
+        return true;
+    g_auto(HeldScores) scores = {0};
+    if (calibrations && !held_scores_init(&scores, run, fault))
+        return false;
+    RowVisitor recorder = held_scores_recorder(&scores);
+    if (folds && !evaluate_folds(&training->validation, run, &training->svm,
+                                 calibrations == folds ? &recorder : NULL, fault))
+        return false;
+    if (calibrations && !calibrate(run, &training->svm, &scores, &training->calibration, fault))
+        return false;
+    return workspace_prepare(run->workspace, run->spec, run->train, &run->rows, fault);
+}
+
+/* The job's own model comes first. So the folds can begin at it, and it does not depend on them. */
 bool train_svm(Training *training, JobRun *run, Fault *fault)
 {
     const JobSpec *spec = run->spec;
-    bool one_class = spec->type == SVM_ONE_CLASS;
     run->done.total = job_spec_fits(spec, run->rows.count) * class_pairs(run->classes.count);
-    if (!run_enter(run, "loading", fault) ||
-        (spec->folds && !evaluate_folds(&training->validation, run, fault)) ||
-        (spec->probability && !one_class && !calibrate(run, &training->calibration, fault)))
+    if (!fit_whole(training, run, fault) || !fit_folds(training, run, fault))
         return false;
-    if (!run_load(run, &run->rows, fault) || !run_enter(run, "training", fault) ||
-        !fitted_svm_train(&training->svm, run, &run->rows, NULL, fault))
-        return false;
-    if (spec->probability && one_class &&
+    if (spec->probability && spec->type == SVM_ONE_CLASS &&
         !calibrate_one_class(run, &training->svm, &training->calibration, fault))
         return false;
     return make_model(training, run, fault) && score_model(training, run, fault);

@@ -7,6 +7,7 @@
 /* Starts as {0}. */
 typedef struct {
     FittedSvm svm;
+    Trace trace; /* of its fit */
     Calibration calibration;
     Model draft;   /* it borrows from those two, and from the run */
     GBytes *model; /* the draft, packed */

@@ -184,8 +184,8 @@ static bool cross_validate(const Problem *problem, struct svm_parameter param, i
 
     DecisionNeed need = svm_is_regression(param.svm_type) ? DECIDE_VALUES : DECIDE_SIGNS;
     for (size_t fold = 0; fold < count; fold++)
-        if (!fold_run(&run, fold, count, &(RowVisitor){need, record_prediction, target},
-                      &call->fault))
+        if (!fold_run(&run, NULL, fold, count,
+                      &(RowVisitor){need, record_prediction, .context = target}, &call->fault))
             return false;
     return true;
 }

@@ -11,7 +11,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
-from sklearn.svm import SVR
+from sklearn.svm import SVC, SVR
 
 from conftest import blobs
 from oracle import as_json, make_rows
@@ -162,6 +162,16 @@ def test_nothing_leaks_from_held_out_rows_into_preprocessing(pool):
     honest, leaky = (metrics.mean_squared_error(y, cross_val_predict(*how, y, cv=LeaveOneOut()))
                      for how in [(make_pipeline(columns, svr), x), (svr, columns.fit_transform(x))])
     assert job["result"]["cv"]["score"] == pytest.approx(honest, 1e-4) != leaky
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_nothing_leaks_from_the_model_into_the_folds_that_begin_at_it(pool, classes):
+    """The labels are noise, which the job's own model learns by heart."""
+    x, y = np.random.default_rng(6).normal(size=(60, 8)), np.arange(60) % classes
+    job = pool.train(pool.upload(as_json(x, y)), c=1000, gamma=0.2, folds=len(y))
+    honest = cross_val_predict(SVC(C=1000, gamma=0.2), x, y, cv=LeaveOneOut()) == y
+    assert job["result"]["cv"]["score"] == pytest.approx(honest.mean()) and honest.mean() < 0.7
+    assert pool.predict(job["model"], {"x": x.tolist()})["predictions"] == y.tolist()
 
 
 def test_a_tables_model_knows_its_columns(pool):

@@ -62,7 +62,8 @@ TEST(a_workspace_loads_again_only_when_the_gram_differs)
         {"'gamma': 2", true},
         {"'gamma': 2, 'precision': 'float64'", true},
         {"'gamma': 2, 'scale': 'standard', 'folds': 2", true},
-        {"'gamma': 2, 'scale': 'standard'", false},
+        {"'gamma': 2, 'scale': 'standard'", true},
+        {"'gamma': 2, 'scale': 'standard', 'c': 2", false},
         {"'gamma': 2, 'scale': 'standard', 'class_weight': {'3': 0}", true},
         {"'gamma': 2", true},
     };
@@ -107,7 +108,7 @@ TEST(a_job_reports_its_stages_and_can_be_cancelled_in_any)
         if (job_run(workspace, spec, train, train, &(JobMonitor){watch, &watcher}, &outcome,
                     &fault)) {
             assert_true(watcher.calls <= allowed);
-            assert_string_equal(stages->str, "loading validating calibrating training testing ");
+            assert_string_equal(stages->str, "loading training validating calibrating testing ");
             assert_int_equal(watcher.last.finished, (2 + 5 + 1) * 3);
             assert_int_equal(watcher.last.total, watcher.last.finished);
             return;
@@ -115,6 +116,18 @@ TEST(a_job_reports_its_stages_and_can_be_cancelled_in_any)
         assert_int_equal(fault.kind, FAULT_CANCELLED);
         assert_null(outcome.model);
     }
+}
+
+TEST(five_folds_serve_both_the_score_and_the_probabilities)
+{
+    g_autoptr(Dataset) train = clouds(90, 3);
+    g_auto(JobOutcome) scored = run("'folds': 5", train);
+    g_auto(JobOutcome) calibrated = run("'probability': true", train);
+    g_auto(JobOutcome) both = run("'folds': 5, 'probability': true", train);
+    assert_true(g_bytes_equal(both.model, calibrated.model));
+    assert_near(number_at(both.result, "cv.score"), number_at(scored.result, "cv.score"), 0);
+    assert_near(number_at(both.result, "kernel_evaluations"),
+                number_at(scored.result, "kernel_evaluations"), 0);
 }
 
 /* The outlier would change every fold's scaling if it leaked into it. */
@@ -211,6 +224,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_workspace_loads_again_only_when_the_gram_differs),
         cmocka_unit_test(a_job_reports_its_stages_and_can_be_cancelled_in_any),
+        cmocka_unit_test(five_folds_serve_both_the_score_and_the_probabilities),
         cmocka_unit_test(leaving_one_out_equals_training_without_each_row),
         cmocka_unit_test(a_fold_may_lack_a_class),
         cmocka_unit_test(a_model_may_have_no_vectors),

@@ -47,23 +47,24 @@ static double baseline_of(const JobRun *run)
     return commonest / total;
 }
 
-static json_t *fit_json(const JobRun *run, const FittedSvm *svm)
+static json_t *fit_json(const JobRun *run, const Training *training)
 {
+    const FittedSvm *svm = &training->svm;
     Fit all = fitted_svm_totals(svm);
     bool classifier = svm_is_classifier(run->spec->type);
     bool listed = svm->functions.classes <= MAX_LISTED_CLASSES;
-    return json_pack("{so sI sI sI so sI sI s{sI so} so so* so*}",                    //
-                     "objective", number_json(all.objective),                         //
-                     "support_vectors", (json_int_t)svm->functions.vectors.rows,      //
-                     "iterations", (json_int_t)all.iterations,                        //
-                     "rounds", (json_int_t)all.rounds,                                //
-                     "gap", number_json(all.gap),                                     //
-                     "rows", (json_int_t)run->rows.count,                             //
-                     "kernel_evaluations", (json_int_t)run->kernel_evaluations,       //
-                     "audit", "rows", (json_int_t)all.audit_rows,                     //
-                     "error", number_json(all.audit_error),                           //
-                     "trace", trace_json(&run->trace, run->done.iterations, all.gap), //
-                     "baseline", classifier ? number_json(baseline_of(run)) : NULL,   //
+    return json_pack("{so sI sI sI so sI sI s{sI so} so so* so*}",                   //
+                     "objective", number_json(all.objective),                        //
+                     "support_vectors", (json_int_t)svm->functions.vectors.rows,     //
+                     "iterations", (json_int_t)all.iterations,                       //
+                     "rounds", (json_int_t)all.rounds,                               //
+                     "gap", number_json(all.gap),                                    //
+                     "rows", (json_int_t)run->rows.count,                            //
+                     "kernel_evaluations", (json_int_t)run->kernel_evaluations,      //
+                     "audit", "rows", (json_int_t)all.audit_rows,                    //
+                     "error", number_json(all.audit_error),                          //
+                     "trace", trace_json(&training->trace, all.iterations, all.gap), //
+                     "baseline", classifier ? number_json(baseline_of(run)) : NULL,  //
                      "machines", listed ? pairs_json(svm) : NULL);
 }
 
@@ -123,7 +124,7 @@ static json_t *winner_json(const Winner *winner, const JobRun *run)
 
 void svm_describe(Training *training, JobRun *run, const Winner *winner, JobOutcome *outcome)
 {
-    json_t *result = outcome->result = fit_json(run, &training->svm);
+    json_t *result = outcome->result = fit_json(run, training);
     if (job_solver(run->spec)->report)
         job_solver(run->spec)->report(run->spec, &training->svm, result, run->warnings);
     json_object_update_new(result, json_pack("{so* so* so* so* so*}",                           //
