@@ -209,6 +209,9 @@ static bool solve(FittedSvm *svm, JobRun *run, const PairTasks *pairs, Fitter *f
     g_autofree Fit *fits = TRY_ZEROS(Fit, pairs->count, fault);
     svm->fits = TRY_ZEROS(Fit, class_pairs(pairs->set->classes), fault);
     FitMonitor monitor = run_monitor(run);
+    if (pairs->count > 1 && !pairs->options->gilbert)
+        fit_share(run->workspace->gram, pairs->tasks, pairs->set->rows, pairs->set->class_start,
+                  pairs->set->classes);
     if (!fits || !svm->fits ||
         (pairs->count &&
          !fit_all(fitter, run->workspace->gram, pairs->tasks, pairs->count, &monitor, fits, fault)))
