@@ -61,6 +61,16 @@ static void print_score(const char *title, const json_t *evaluation, const char 
         print_errors(metrics);
 }
 
+static void print_search(const json_t *job)
+{
+    print_member(TITLE_WIDTH, "best setting", job, "result.search.best");
+    printf(TITLE "%.0f", "trials", number_at(job, "result.search.trials"));
+    double skipped = number_at(job, "result.search.skipped");
+    if (skipped > 0)
+        printf(", of which %.0f were skipped as unlikely to win", skipped);
+    putchar('\n');
+}
+
 static void print_training(const json_t *job, const char *type)
 {
     print_member(TITLE_WIDTH, "job", job, "id");
@@ -73,7 +83,7 @@ static void print_training(const json_t *job, const char *type)
     print_member(TITLE_WIDTH, "support vectors", job, "result.support_vectors");
     printf(TITLE "%.10g\n", "objective", number_at(job, "result.objective"));
     if (json_at(job, "result.search"))
-        print_member(TITLE_WIDTH, "best setting", job, "result.search.best");
+        print_search(job);
     print_score("training rows", json_at(job, "result.training"),
                 " (this flatters: --folds 5 scores rows that the model has not seen)");
     print_score("cross-validation", json_at(job, "result.cv"), "");

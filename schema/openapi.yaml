@@ -1030,6 +1030,9 @@ components:
             - type: object
               propertyNames: {enum: [c, gamma, nu, epsilon]}
               additionalProperties: {oneOf: [{const: auto}, {type: array, items: {type: number}}]}
+        screening_tolerance:
+          type: number
+          description: Makes a search adaptive. The search "auto" chooses one.
         metric: {$ref: "#/components/schemas/Metric", default: accuracy}
         clusters: {type: integer, minimum: 1, default: 8}
         init: {enum: [kmeans++, forgy], default: kmeans++}
@@ -1150,6 +1153,7 @@ components:
             score: {type: number}
             trials: {type: integer}
             failed: {type: integer}
+            skipped: {type: integer}
 
     Metric:
       description: Lower is better for mse and mae, and higher for the rest.
@@ -1162,14 +1166,21 @@ components:
       additionalProperties: {type: number}
 
     Trial:
-      description: One setting of a search. Every setting is listed from the start.
+      description: >-
+        One setting of a search. The whole grid is listed from the start, and an adaptive search
+        adds the settings that it tries between and past the grid's.
       type: object
-      required: [settings, state, score, scores, seconds, error]
+      required: [settings, state, score, estimate, scores, seconds, error]
       additionalProperties: false
       properties:
         settings: {$ref: "#/components/schemas/Settings"}
-        state: {enum: [pending, succeeded, failed], description: Pending until every fold ends.}
+        state:
+          enum: [pending, succeeded, failed, skipped]
+          description: An adaptive search skips a trial, wholly or partly, that is unlikely to win.
         score: {type: [number, "null"], description: Null unless it succeeded.}
+        estimate:
+          type: [number, "null"]
+          description: Of the score of an adaptive search's trial that has run only in part.
         scores: {type: array, items: {$ref: "#/components/schemas/Figure"}, description: By fold.}
         seconds: {type: number, description: Summed over its folds so far.}
         error: {oneOf: [{type: "null"}, {$ref: "#/components/schemas/Error"}]}

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "core/base/compare.h"
-#include "core/base/warning.h"
 #include "core/job/parameters.h"
 #include "core/job/refusal.h"
 
@@ -27,13 +26,16 @@ bool grid_check(JobSpec *spec, Fault *fault)
                               "\"%s\" would have no effect: it is also searched", name);
         any |= axis->searched;
     }
+    if (job_searches_adaptively(spec) && !spec->search.wanted)
+        return job_refuse(
+            fault, ERR_UNUSED_PARAMETER, "screening_tolerance", NULL,
+            "\"screening_tolerance\" would have no effect: it applies only to a search");
     return any || !spec->search.wanted ||
            job_refuse(fault, ERR_UNUSED_PARAMETER, "search", NULL,
                       "nothing is left to search: every parameter is given");
 }
 
-/* Three digits are easier to read, and to type into the next job. */
-static double rounded(double value)
+double grid_round(double value)
 {
     char text[G_ASCII_DTOSTR_BUF_SIZE];
     return g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.3g", value), NULL);
@@ -43,7 +45,7 @@ static GridAxis geometric(double first, double ratio, size_t count, double unit)
 {
     GridAxis axis = {true, count, g_new(double, count)};
     for (size_t i = 0; i < count; i++)
-        axis.values[i] = rounded(first * pow(ratio, (double)i)) * unit;
+        axis.values[i] = grid_round(first * pow(ratio, (double)i)) * unit;
     return axis;
 }
 
@@ -97,40 +99,54 @@ size_t grid_size(const Grid *grid)
     return MIN(size, JOB_MAX_FITS + 1);
 }
 
-double grid_value(const Grid *grid, size_t point, Axis axis)
+TrialSetting grid_setting(const Grid *grid, size_t point)
 {
-    for (Axis faster = axis + 1; faster < AXIS_COUNT; faster++)
-        point /= grid_length(grid, faster);
-    return grid->axis[axis].values[point % grid_length(grid, axis)];
+    TrialSetting setting = {0};
+    for (Axis axis = AXIS_COUNT; axis-- > 0; point /= grid_length(grid, axis))
+        if (grid->axis[axis].searched)
+            setting.value[axis] = grid->axis[axis].values[point % grid_length(grid, axis)];
+    return setting;
 }
 
-JobSpec grid_job_at(const JobSpec *spec, size_t point)
+bool grid_encloses(const Grid *grid, const TrialSetting *setting)
+{
+    for (Axis a = 0; a < AXIS_COUNT; a++) {
+        const GridAxis *axis = &grid->axis[a];
+        double value = setting->value[a];
+        if (axis->searched && (value < axis->values[0] || value > axis->values[axis->count - 1]))
+            return false;
+    }
+    return true;
+}
+
+JobSpec grid_job_at(const JobSpec *spec, const TrialSetting *setting)
 {
     JobSpec job = *spec;
     job.search = (Grid){0};
+    job.screening_tolerance = 0;
     for (Axis axis = 0; axis < AXIS_COUNT; axis++)
         if (spec->search.axis[axis].searched)
             *(double *)((char *)&job + parameter_find(AXIS_NAMES[axis])->offset) =
-                grid_value(&spec->search, point, axis);
+                setting->value[axis];
     return job;
 }
 
-size_t grid_edges(const Grid *grid, size_t point, json_t *warnings)
+/* AXIS_COUNT if they are equal. */
+static Axis first_difference(const TrialSetting *left, const TrialSetting *right)
 {
-    size_t edges = 0;
-    for (Axis a = 0; a < AXIS_COUNT; a++) {
-        const GridAxis *axis = &grid->axis[a];
-        if (axis->count < 2)
-            continue;
-        double value = grid_value(grid, point, a);
-        bool low = value == axis->values[0] && value > 0;
-        bool high = value == axis->values[axis->count - 1] && !(a == AXIS_NU && value == 1);
-        edges += low || high;
-        if (warnings && (low || high))
-            warning_add(warnings, WARN_BEST_ON_EDGE,
-                        "the best %s, %g, is the %s that was tried: a %s one may be better",
-                        AXIS_NAMES[a], value, low ? "smallest" : "largest",
-                        low ? "smaller" : "larger");
-    }
-    return edges;
+    Axis axis = 0;
+    while (axis < AXIS_COUNT && left->value[axis] == right->value[axis])
+        axis++;
+    return axis;
+}
+
+int setting_compare(const TrialSetting *left, const TrialSetting *right)
+{
+    Axis axis = first_difference(left, right);
+    return axis == AXIS_COUNT ? 0 : COMPARE(left->value[axis], right->value[axis]);
+}
+
+bool settings_agree_but_for_c(const TrialSetting *left, const TrialSetting *right)
+{
+    return first_difference(left, right) >= AXIS_C;
 }

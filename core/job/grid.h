@@ -2,8 +2,6 @@
  * every parameter rising. */
 #pragma once
 
-#include <jansson.h>
-
 #include "core/base/fault.h"
 
 typedef struct JobSpec JobSpec;
@@ -30,6 +28,15 @@ typedef struct {
     GridAxis axis[AXIS_COUNT];
 } Grid;
 
+/* A value for each axis: 0 for one that is not searched. It need not be a point of the grid. */
+typedef struct {
+    double value[AXIS_COUNT];
+} TrialSetting;
+
+/* In the order of the points. */
+int setting_compare(const TrialSetting *left, const TrialSetting *right);
+bool settings_agree_but_for_c(const TrialSetting *left, const TrialSetting *right);
+
 typedef struct {
     double c;
     double epsilon;
@@ -45,11 +52,11 @@ void grid_settle(JobSpec *spec, double largest_nu, Units units);
 size_t grid_length(const Grid *grid, Axis axis);
 /* It stops counting once it is past JOB_MAX_FITS. */
 size_t grid_size(const Grid *grid);
-/* For an axis that is searched. */
-double grid_value(const Grid *grid, size_t point, Axis axis);
-/* The plain job at one point. It borrows from `spec`, and is not to be freed. */
-JobSpec grid_job_at(const JobSpec *spec, size_t point);
+TrialSetting grid_setting(const Grid *grid, size_t point);
+/* Whether the setting lies between the ends of every list. */
+bool grid_encloses(const Grid *grid, const TrialSetting *setting);
+/* The plain job at one setting. It borrows from `spec`, and is not to be freed. */
+JobSpec grid_job_at(const JobSpec *spec, const TrialSetting *setting);
 
-/* Counts the axes on which the point is at an end, though the parameter could go further. Warns of
- * each, unless `warnings` is NULL. */
-size_t grid_edges(const Grid *grid, size_t point, json_t *warnings);
+/* To three digits, which are easier to read, and to type into the next job. */
+double grid_round(double value);

@@ -20,6 +20,9 @@ typedef struct {
      * computes in float64. NULL for training, which enters its own stages. */
     const char *stage;
     bool takes_edges; /* other types refuse a dataset that is an edge list */
+
+    /* Optional. Implements job_plan(). */
+    json_t *(*plan)(const JobSpec *spec, json_t *parts);
 } JobFunctions;
 
 typedef struct {
@@ -54,6 +57,14 @@ extern const Solver SOLVERS[];
 static inline const JobFunctions *job_functions(const JobSpec *spec)
 {
     return JOB_TYPES[spec->job_type].functions;
+}
+
+/* For a resolved job whose `parts` so far have all ended, or are NULL: an array with a plan for
+ * each part of its next round. The job's last task follows a round that is empty. It reads no rows.
+ */
+static inline json_t *job_plan(const JobSpec *spec, json_t *parts)
+{
+    return job_functions(spec)->plan ? job_functions(spec)->plan(spec, parts) : json_array();
 }
 
 /* For "auto", the type that its parameters imply. */

@@ -65,6 +65,8 @@ const Parameter PARAMETERS[] = {
      .most = 0x1p32, .alias = "cv", .letter = 'v'},
     {"search", AT(search), &GRID, NULL, "Values of c, gamma, nu or epsilon to try, or auto", SVMS,
      .letter = 's'},
+    {"screening_tolerance", AT(screening_tolerance), &POSITIVE, NULL,
+     "Search adaptively, as auto does, with trials at this tolerance", SVMS, .most = INFINITY},
     {"holdout", AT(holdout), &POSITIVE, NULL, "Keep this share of the rows aside, to score on", SVMS,
      .most = 0.9},
     {"test_dataset", AT(test_dataset), &TEXT, NULL, "A dataset to score on", SVMS, .option = ""},

@@ -67,6 +67,7 @@ struct JobSpec {
     int64_t folds;  /* 0: no cross-validation */
     double holdout; /* the share of rows that is kept for testing */
     Grid search;
+    double screening_tolerance; /* of an adaptive search's trials; 0 if the grid is run whole */
     Metric metric;
 
     bool probabilities;
@@ -100,6 +101,11 @@ MUST_CHECK bool job_check_unused(const JobSpec *spec, Fault *fault);
  * `test` is NULL without a test_dataset. Appends {code, message} objects to `warnings`. */
 MUST_CHECK bool job_spec_resolve(JobSpec *spec, const Dataset *train, const Dataset *test,
                                  json_t *warnings, Fault *fault);
+
+static inline bool job_searches_adaptively(const JobSpec *spec)
+{
+    return spec->screening_tolerance > 0;
+}
 
 /* How many folds score the rows for its probabilities; or 0. A cross-validation with as many has
  * the same folds, and trains them for both. */

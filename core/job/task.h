@@ -27,7 +27,7 @@ typedef struct {
     bool skips_training_score; /* which a job with no other score otherwise gets */
     Sink output;               /* for the CSV of a job that makes no model */
 
-    /* A search may be run whole, or as parts and a last task: see core/search/search.h. */
+    /* A search may be run whole, or as parts and a last task: see core/search/part.h. */
     size_t part;          /* from 1; or 0 */
     json_t *part_results; /* only for the last task */
 } JobTask;

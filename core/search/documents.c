@@ -1,81 +1,164 @@
 #include "core/search/documents.h"
 
+#include "core/search/search.h"
+#include "core/search/verdict.h"
+
+static const char *const STATE_NAMES[] = {
+    [TRIAL_PENDING] = "pending",
+    [TRIAL_SUCCEEDED] = "succeeded",
+    [TRIAL_FAILED] = "failed",
+    [TRIAL_SKIPPED] = "skipped",
+};
+
 /* NULL if there is no error. */
 static json_t *error_json(TrialError error)
 {
     return json_pack("{ss ss}", "code", error.code, "detail", error.detail);
 }
 
-json_t *search_part_json(const Search *search, size_t part)
+static double number_or_nan(const json_t *json)
 {
-    json_t *trials = json_array();
-    for (size_t index = 0; index < search_part_size(search->spec); index++) {
-        const FoldTrial *trial = search_part_trial(search, part, index);
-        json_array_append_new(trials, json_pack("{sf so so*}", "seconds", trial->seconds, "score",
-                                                number_json(trial->score), "error",
-                                                error_json(trial->error)));
-    }
-    return json_pack("{so so}", "weight", number_json(search_part_trial(search, part, 0)->weight),
-                     "trials", trials);
+    return json_is_number(json) ? json_number_value(json) : NAN;
 }
 
-static FoldTrial trial_from_json(const Search *search, json_t *part, size_t index)
+json_t *part_outcome_json(const Part *part, const Search *search)
 {
-    json_t *own = json_array_get(json_object_get(part, "trials"), index);
-    json_t *score = json_object_get(own, "score");
-    FoldTrial trial = {json_is_object(part), json_number_value(json_object_get(part, "weight")),
+    json_t *trials = json_array();
+    FoldTrial trial = {0};
+    for (size_t index = 0; index < part->settings->len; index++) {
+        trial = search_find(search, part_setting(part, index))->folds[part->fold];
+        json_array_append_new(trials, json_pack("{sf so so*}", "seconds", trial.seconds, "score",
+                                                number_json(trial.score), "error",
+                                                error_json(trial.error)));
+    }
+    return json_pack("{so so so}", "weight", number_json(trial.weight), "rows",
+                     number_json(trial.rows), "trials", trials);
+}
+
+static bool has_ended(const json_t *outcome)
+{
+    return outcome && !json_is_null(outcome);
+}
+
+static FoldTrial trial_from_json(const Search *search, json_t *outcome, size_t index)
+{
+    json_t *own = json_array_get(json_object_get(outcome, "trials"), index);
+    FoldTrial trial = {has_ended(outcome), json_number_value(json_object_get(outcome, "weight")),
+                       json_number_value(json_object_get(outcome, "rows")),
                        json_number_value(json_object_get(own, "seconds")),
-                       .score = json_is_number(score) ? json_number_value(score) : NAN};
+                       .score = number_or_nan(json_object_get(own, "score"))};
     const char *code, *detail;
-    if (json_unpack(own ? own : part, "{s{ss ss}}", "error", "code", &code, "detail", &detail) == 0)
+    if (!json_unpack(own ? own : outcome, "{s{ss ss}}", "error", "code", &code, "detail", &detail))
         trial.error = search_keep_error(search, code, detail);
     return trial;
+}
+
+/* Only c has more than one value. */
+static json_t *plan_json(const Part *part, const Grid *grid)
+{
+    json_t *lists = json_object();
+    for (Axis axis = 0; axis < AXIS_COUNT; axis++) {
+        if (!grid->axis[axis].searched)
+            continue;
+        json_t *list = json_array();
+        for (size_t index = 0; index < (axis == AXIS_C ? part->settings->len : 1); index++)
+            json_array_append_new(list, number_json(part_setting(part, index)->value[axis]));
+        json_object_set_new(lists, AXIS_NAMES[axis], list);
+    }
+    return json_pack("{sI so}", "fold", (json_int_t)part->fold + 1, "search", lists);
+}
+
+static Part *part_from_plan(const JobSpec *spec, json_t *plan)
+{
+    json_t *lists = json_object_get(plan, "search");
+    json_int_t fold = json_integer_value(json_object_get(plan, "fold"));
+    Part *part = part_new(CLAMP(fold, 1, spec->folds) - 1);
+    size_t count = MAX(json_array_size(json_object_get(lists, AXIS_NAMES[AXIS_C])), 1);
+    for (size_t index = 0; index < count; index++) {
+        TrialSetting setting;
+        for (Axis axis = 0; axis < AXIS_COUNT; axis++)
+            setting.value[axis] = json_number_value(json_array_get(
+                json_object_get(lists, AXIS_NAMES[axis]), axis == AXIS_C ? index : 0));
+        g_array_append_val(part->settings, setting);
+    }
+    return part;
 }
 
 Search search_from_parts(const JobSpec *spec, json_t *parts)
 {
     Search search = search_new(spec);
-    for (size_t part = 0; part < search_parts(spec); part++)
-        for (size_t index = 0; index < search_part_size(spec); index++)
-            *search_part_trial(&search, part, index) =
-                trial_from_json(&search, json_array_get(parts, part), index);
+    size_t p;
+    json_t *item;
+    json_array_foreach (parts, p, item) {
+        bool planned = job_searches_adaptively(spec);
+        g_autoptr(Part) part =
+            planned ? part_from_plan(spec, json_object_get(item, "plan")) : grid_part(spec, p);
+        json_t *outcome = planned ? json_object_get(item, "outcome") : item;
+        for (size_t index = 0; index < part->settings->len; index++)
+            search_find_or_add(&search, part_setting(part, index))->folds[part->fold] =
+                trial_from_json(&search, outcome, index);
+        search.running |= !has_ended(outcome);
+    }
+    search_rank(&search);
     return search;
 }
 
-json_t *search_settings_json(const Grid *grid, size_t point)
+json_t *search_plans_json(const JobSpec *spec, json_t *parts)
+{
+    json_t *plans = json_array();
+    if (!spec->search.wanted)
+        return plans;
+    g_auto(Search) search = search_from_parts(spec, parts);
+    g_autoptr(GPtrArray) round = search_next_round(&search);
+    for (unsigned p = 0; p < round->len; p++)
+        json_array_append_new(plans, job_searches_adaptively(spec)
+                                         ? plan_json(round->pdata[p], &spec->search)
+                                         : json_null());
+    return plans;
+}
+
+json_t *search_settings_json(const Grid *grid, const TrialSetting *setting)
 {
     json_t *settings = json_object();
     for (Axis axis = 0; axis < AXIS_COUNT; axis++)
         if (grid->axis[axis].searched)
-            json_object_set_new(settings, AXIS_NAMES[axis],
-                                number_json(grid_value(grid, point, axis)));
+            json_object_set_new(settings, AXIS_NAMES[axis], number_json(setting->value[axis]));
     return settings;
 }
 
-static const char *state_of(Trial trial)
+static Search search_so_far(const JobSpec *spec, json_t *parts, json_t *fold_scores)
 {
-    return trial.pending ? "pending" : trial.error.code ? "failed" : "succeeded";
+    Search search = search_from_parts(spec, parts);
+    g_autofree double *scores = g_new(double, spec->folds);
+    for (int64_t fold = 0; fold < spec->folds; fold++)
+        scores[fold] = number_or_nan(json_array_get(fold_scores, fold));
+    if (json_is_array(fold_scores) && search.leader)
+        search_confirm(&search, scores);
+    return search;
 }
 
-json_t *search_trials_json(const JobSpec *spec, json_t *parts)
+static json_t *trial_json(const Search *search, const Trial *trial)
 {
-    g_auto(Search) search = search_from_parts(spec, parts);
+    Verdict verdict = trial_verdict(search, trial);
+    json_t *scores = json_array();
+    for (int64_t fold = 0; fold < search->spec->folds; fold++)
+        json_array_append_new(scores, number_json(trial->folds[fold].score));
+    return json_pack("{so ss so so so so so?}",                                                //
+                     "settings", search_settings_json(&search->spec->search, &trial->setting), //
+                     "state", STATE_NAMES[verdict.state],                                      //
+                     "score", number_json(verdict.score),                                      //
+                     "estimate", number_json(verdict.estimate),                                //
+                     "scores", scores,                                                         //
+                     "seconds", number_json(verdict.seconds),                                  //
+                     "error", error_json(verdict.error));
+}
+
+json_t *search_trials_json(const JobSpec *spec, json_t *parts, json_t *fold_scores)
+{
+    g_auto(Search) search = search_so_far(spec, parts, fold_scores);
     json_t *trials = json_array();
-    for (size_t point = 0; point < grid_size(&spec->search); point++) {
-        Trial trial = search_trial(&search, point);
-        json_t *scores = json_array();
-        for (int64_t fold = 0; fold < spec->folds; fold++)
-            json_array_append_new(scores,
-                                  number_json(search.trials[point * spec->folds + fold].score));
-        json_array_append_new(trials,
-                              json_pack("{so ss so so so so?}",                                 //
-                                        "settings", search_settings_json(&spec->search, point), //
-                                        "state", state_of(trial),                               //
-                                        "score", number_json(trial.score),                      //
-                                        "scores", scores,                                       //
-                                        "seconds", number_json(trial.seconds),                  //
-                                        "error", error_json(trial.error)));
-    }
+    for (unsigned t = 0; t < search.trials->len; t++)
+        json_array_append_new(trials, trial_json(&search, search.trials->pdata[t]));
     return trials;
 }
 
@@ -84,26 +167,29 @@ static void append_number(GString *csv, double number)
     g_string_append_printf(csv, "%s,", isfinite(number) ? number_text(number).text : "");
 }
 
-static void append_trial(GString *csv, const Search *search, size_t point)
+static void append_trial(GString *csv, const Search *search, const Trial *trial)
 {
     const JobSpec *spec = search->spec;
-    Trial trial = search_trial(search, point);
+    Verdict verdict = trial_verdict(search, trial);
     for (Axis axis = 0; axis < AXIS_COUNT; axis++)
         if (spec->search.axis[axis].searched)
-            append_number(csv, grid_value(&spec->search, point, axis));
-    append_number(csv, trial.score);
+            append_number(csv, trial->setting.value[axis]);
+    append_number(csv, verdict.score);
     for (int64_t fold = 0; fold < spec->folds; fold++)
-        append_number(csv, search->trials[point * spec->folds + fold].score);
-    append_number(csv, trial.seconds);
-    g_string_append_printf(csv, "%s,", state_of(trial));
+        append_number(csv, trial->folds[fold].score);
+    append_number(csv, verdict.seconds);
+    g_string_append_printf(csv, "%s,", STATE_NAMES[verdict.state]);
 
     /* A worker wrote the code. Letters alone need no quoting, and cannot be a formula. */
-    for (const char *code = trial.error.code; code && *code; code++)
+    for (const char *code = verdict.error.code; code && *code; code++)
         g_string_append_c(csv, g_ascii_isalnum(*code) ? *code : '_');
+    if (job_searches_adaptively(spec))
+        g_string_append_printf(
+            csv, ",%s", isfinite(verdict.estimate) ? number_text(verdict.estimate).text : "");
     g_string_append(csv, "\r\n");
 }
 
-GBytes *search_trials_csv(const JobSpec *spec, json_t *parts)
+GBytes *search_trials_csv(const JobSpec *spec, json_t *parts, json_t *fold_scores)
 {
     GString *csv = g_string_new("");
     for (Axis axis = 0; axis < AXIS_COUNT; axis++)
@@ -112,10 +198,11 @@ GBytes *search_trials_csv(const JobSpec *spec, json_t *parts)
     g_string_append_printf(csv, "%s,", METRICS[spec->metric].name);
     for (size_t fold = 0; fold < (size_t)spec->folds; fold++)
         g_string_append_printf(csv, "fold_%zu,", fold + 1);
-    g_string_append(csv, "seconds,state,error\r\n");
+    g_string_append_printf(csv, "seconds,state,error%s\r\n",
+                           job_searches_adaptively(spec) ? ",estimate" : "");
 
-    g_auto(Search) search = search_from_parts(spec, parts);
-    for (size_t point = 0; point < grid_size(&spec->search); point++)
-        append_trial(csv, &search, point);
+    g_auto(Search) search = search_so_far(spec, parts, fold_scores);
+    for (unsigned t = 0; t < search.trials->len; t++)
+        append_trial(csv, &search, search.trials->pdata[t]);
     return g_string_free_to_bytes(csv);
 }

@@ -1,18 +1,26 @@
 /* A search as it travels between workers and the server, and as users see it.
  *
- * `parts` is an array with an item for each part: what search_part_json() made of it; or {"error":
- * {code, detail}} if its task failed; or null if it has not ended. */
+ * `parts` is an array with an item for each part so far. A part's outcome is what
+ * part_outcome_json() made of it, or {"error": {code, detail}} if its task failed. For a whole grid
+ * the item is the outcome, or null until the part ends. For an adaptive search it is {plan}, and
+ * then {plan, outcome}. */
 #pragma once
 
-#include "core/search/search.h"
+#include "core/search/part.h"
 
-/* {weight, trials: [{seconds, and a score or an error}]} */
-json_t *search_part_json(const Search *search, size_t part);
+/* {weight, rows, trials: [{seconds, and a score or an error}]} */
+json_t *part_outcome_json(const Part *part, const Search *search);
+/* It is ranked. */
 Search search_from_parts(const JobSpec *spec, json_t *parts);
 
-/* An object from each searched parameter to its value. */
-json_t *search_settings_json(const Grid *grid, size_t point);
+/* An array with the plan of each part of the next round: {fold, search}, where the fold counts from
+ * 1 and the grid stands in for the job's. A whole grid's parts need none, and have null. */
+json_t *search_plans_json(const JobSpec *spec, json_t *parts);
 
-/* An array with each point's trial so far, and the same as CSV. They read no dataset. */
-json_t *search_trials_json(const JobSpec *spec, json_t *parts);
-GBytes *search_trials_csv(const JobSpec *spec, json_t *parts);
+/* An object from each searched parameter to its value. */
+json_t *search_settings_json(const Grid *grid, const TrialSetting *setting);
+
+/* An array with each trial so far, and the same as CSV. They read no dataset. `fold_scores` is the
+ * `cv.scores` of the job's result, once it has one. */
+json_t *search_trials_json(const JobSpec *spec, json_t *parts, json_t *fold_scores);
+GBytes *search_trials_csv(const JobSpec *spec, json_t *parts, json_t *fold_scores);

@@ -1,1 +1,2 @@
-search_sources = files('documents.c', 'search.c', 'trials.c')
+search_sources = files('adaptive.c', 'documents.c', 'ladder.c', 'part.c', 'search.c', 'trials.c',
+  'verdict.c')

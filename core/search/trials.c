@@ -1,59 +1,159 @@
-/* Combines each point's folds into a trial, and chooses the best. */
-#include "core/base/warning.h"
-#include "core/search/search.h"
+#include "core/search/trials.h"
 
-Trial search_trial(const Search *search, size_t point)
+#include <stdlib.h>
+
+#include "core/base/warning.h"
+
+static void append_trial(Search *search, const TrialSetting *setting)
 {
-    const FoldTrial *folds = search->trials + point * search->spec->folds;
-    Trial trial = {0};
+    size_t folds = search->spec->folds;
+    Trial *trial = g_malloc0(sizeof *trial + folds * sizeof(FoldTrial));
+    trial->setting = *setting;
+    for (size_t fold = 0; fold < folds; fold++)
+        trial->folds[fold].score = NAN;
+    g_ptr_array_add(search->trials, trial);
+    for (Axis axis = 0; axis < AXIS_COUNT; axis++) {
+        search->least.value[axis] = fmin(search->least.value[axis], setting->value[axis]);
+        search->most.value[axis] = fmax(search->most.value[axis], setting->value[axis]);
+    }
+}
+
+Search search_new(const JobSpec *spec)
+{
+    Search search = {spec, g_ptr_array_new_with_free_func(g_free), g_string_chunk_new(1024),
+                     .least = grid_setting(&spec->search, 0)};
+    for (size_t point = 0; point < grid_size(&spec->search); point++) {
+        TrialSetting setting = grid_setting(&spec->search, point);
+        append_trial(&search, &setting);
+    }
+    return search;
+}
+
+void search_clear(Search *search)
+{
+    g_ptr_array_unref(search->trials);
+    g_string_chunk_free(search->text);
+}
+
+static int compare_with_trial(const void *setting, const void *trial)
+{
+    return setting_compare(setting, &(*(Trial *const *)trial)->setting);
+}
+
+static int compare_trials(const void *left, const void *right)
+{
+    return compare_with_trial(&(*(Trial *const *)left)->setting, right);
+}
+
+Trial *search_find(const Search *search, const TrialSetting *setting)
+{
+    Trial **found = bsearch(setting, search->trials->pdata, search->trials->len, sizeof(void *),
+                            compare_with_trial);
+    return found ? *found : NULL;
+}
+
+Trial *search_find_or_add(Search *search, const TrialSetting *setting)
+{
+    if (!search_find(search, setting)) {
+        append_trial(search, setting);
+        g_ptr_array_sort(search->trials, compare_trials);
+    }
+    return search_find(search, setting);
+}
+
+TrialError search_keep_error(const Search *search, const char *code, const char *detail)
+{
+    return (TrialError){g_string_chunk_insert_const(search->text, code),
+                        g_string_chunk_insert_const(search->text, detail)};
+}
+
+TrialTotals trial_totals(const Search *search, const Trial *trial)
+{
+    size_t folds = search->spec->folds;
+    TrialTotals totals = {0};
     double sum = 0, weights = 0;
-    for (const FoldTrial *fold = folds; fold < folds + search->spec->folds; fold++) {
+    for (const FoldTrial *fold = trial->folds; fold < trial->folds + folds; fold++) {
         if (isfinite(fold->score)) {
             sum += fold->weight * fold->score;
             weights += fold->weight;
         }
-        trial.seconds += fold->seconds;
-        trial.pending |= !fold->ended;
-        trial.error = trial.error.code ? trial.error : fold->error;
+        totals.ended += fold->ended;
+        totals.seconds += fold->seconds;
+        totals.error = totals.error.code ? totals.error : fold->error;
     }
-    if (!trial.error.code && !trial.pending && !isfinite(sum / weights))
-        trial.error = (TrialError){error_code(ERR_UNDEFINED_METRIC),
-                                   "the metric is undefined on every fold: use fewer folds"};
-    trial.score = trial.pending || trial.error.code ? NAN : sum / weights;
-    return trial;
+    totals.score = isfinite(sum / weights) ? sum / weights : NAN;
+    if (!totals.error.code && totals.ended == folds && isnan(totals.score))
+        totals.error = (TrialError){error_code(ERR_UNDEFINED_METRIC),
+                                    "the metric is undefined on every fold: use fewer folds"};
+    return totals;
 }
 
-/* In a tie a point inside the grid wins, and then the earlier, whose model is the smoother. */
-static bool beats(const JobSpec *spec, size_t point, double score, const Winner *best)
+static double deficit_of(const Search *search, double score, double other)
 {
-    double lead = METRICS[spec->metric].is_error ? best->score - score : score - best->score;
-    if (fabs(lead) > 1e-12 * fabs(best->score))
-        return lead > 0;
-    return grid_edges(&spec->search, point, NULL) < grid_edges(&spec->search, best->point, NULL);
+    return METRICS[search->spec->metric].is_error ? score - other : other - score;
 }
 
-bool search_choose(const Search *search, Winner *winner, json_t *warnings, Fault *fault)
+/* In a tie a setting inside the others wins, and then the earlier, whose model is the smoother. */
+static bool overtakes(const Search *search, const Trial *trial)
 {
-    const Grid *grid = &search->spec->search;
-    const char *first_failure = "it did not run";
-    *winner = (Winner){.score = NAN};
-    for (size_t point = 0; point < grid_size(grid); point++) {
-        Trial trial = search_trial(search, point);
-        if (isnan(trial.score)) {
-            if (!winner->failed++ && trial.error.code)
-                first_failure = trial.error.detail;
-        } else if (isnan(winner->score) || beats(search->spec, point, trial.score, winner)) {
-            *winner = (Winner){point, trial.score, winner->failed};
-        }
+    TrialTotals own = trial_totals(search, trial);
+    if (own.error.code || isnan(own.score))
+        return false;
+    if (!search->leader)
+        return true;
+    TrialTotals best = trial_totals(search, search->leader);
+    if (own.ended != best.ended)
+        return own.ended > best.ended;
+    double deficit = deficit_of(search, own.score, best.score);
+    if (fabs(deficit) > 1e-12 * fabs(best.score))
+        return deficit < 0;
+    return search_edges(search, &trial->setting, NULL) <
+           search_edges(search, &search->leader->setting, NULL);
+}
+
+static Standing standing_of(const Search *search, const Trial *trial)
+{
+    double rows = 0, weights = 0, sum = 0, leader_sum = 0;
+    for (int64_t fold = 0; search->leader && fold < search->spec->folds; fold++) {
+        const FoldTrial *own = &trial->folds[fold], *leader = &search->leader->folds[fold];
+        if (!isfinite(own->score) || !isfinite(leader->score))
+            continue;
+        rows += own->rows;
+        weights += own->weight;
+        sum += own->weight * own->score;
+        leader_sum += own->weight * leader->score;
     }
-    if (isnan(winner->score)) {
-        fault_set(fault, ERR_NO_TRIAL_SUCCEEDED, "every trial failed; the first: %s",
-                  first_failure);
-        return fault_advise(fault, "The job's list of trials gives each one's error.");
+    return (Standing){rows, leader_sum / weights, deficit_of(search, sum, leader_sum) / weights};
+}
+
+void search_rank(Search *search)
+{
+    search->leader = NULL;
+    for (unsigned t = 0; t < search->trials->len; t++)
+        if (overtakes(search, search->trials->pdata[t]))
+            search->leader = search->trials->pdata[t];
+    for (unsigned t = 0; t < search->trials->len; t++) {
+        Trial *trial = search->trials->pdata[t];
+        trial->standing = standing_of(search, trial);
     }
-    grid_edges(grid, winner->point, warnings);
-    if (winner->failed)
-        warning_add(warnings, WARN_FAILED_TRIALS, "%zu of %zu trials failed; the first: %s",
-                    winner->failed, grid_size(grid), first_failure);
-    return true;
+}
+
+size_t search_edges(const Search *search, const TrialSetting *setting, json_t *warnings)
+{
+    size_t edges = 0;
+    for (Axis axis = 0; axis < AXIS_COUNT; axis++) {
+        double value = setting->value[axis];
+        double least = search->least.value[axis], most = search->most.value[axis];
+        bool low = value == least && value > 0;
+        bool high = value == most && !(axis == AXIS_NU && value == 1);
+        if (least == most || !(low || high))
+            continue;
+        edges++;
+        if (warnings)
+            warning_add(warnings, WARN_BEST_ON_EDGE,
+                        "the best %s, %g, is the %s that was tried: a %s one may be better",
+                        AXIS_NAMES[axis], value, low ? "smallest" : "largest",
+                        low ? "smaller" : "larger");
+    }
+    return edges;
 }

@@ -29,6 +29,8 @@ typedef struct SolverFunctions {
                 Fault *fault);
     /* Optional. Adds the solver's own details to a job's result and warnings. */
     void (*report)(const JobSpec *spec, const FittedSvm *svm, json_t *result, json_t *warnings);
+    /* Optional. The largest tolerance at which a search still ranks its trials about right. */
+    double (*loose_tolerance)(const JobSpec *spec);
 
     bool only_classifies;
 } SolverFunctions;

@@ -39,7 +39,8 @@ static bool score_model(Training *training, JobRun *run, Fault *fault)
         return evaluate_holdout(&training->test, run, &training->svm, fault);
     if (run->task->test)
         return evaluate_dataset(&training->test, run, training->model, run->task->test, fault);
-    return spec->folds || spec->type == SVM_ONE_CLASS || spec->conventions == CONVENTIONS_LIBSVM ||
+    return run->task->skips_training_score || spec->folds || spec->type == SVM_ONE_CLASS ||
+           spec->conventions == CONVENTIONS_LIBSVM ||
            evaluate_training_rows(&training->on_training_rows, run, &training->svm, fault);
 }
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/job/job_type.h"
 #include "core/job/parameters.h"
 #include "core/search/documents.h"
 
@@ -53,7 +54,6 @@ static bool resolve(const Api *api, const Request *request, JobSpec *spec, NewJo
     if (!job_spec_resolve(spec, train, test, job->warnings, fault))
         return false;
     job->needs = job_needs(spec, train);
-    job->parts = search_parts(spec);
     double seconds = queue_forecast(api->queue, job->account->owner, &job->needs, forecast);
     job_warn_if_long(&job->needs, seconds, job->warnings);
     return true;
@@ -102,6 +102,8 @@ static char *submit(Api *api, Request *request, const json_t *body, JobSpec *spe
     if (!store_replayed_job(api->store, &job, &id, fault) || id ||
         !resolve(api, request, spec, &job, NULL, fault))
         return id;
+    json_auto_t *plans = job_plan(spec, NULL);
+    job.plans = plans;
     id = queue_submit(api->queue, &job, fault);
     if (!id && fault->error == ERR_JOB_QUOTA)
         request->status = MHD_HTTP_TOO_MANY_REQUESTS;
@@ -185,9 +187,11 @@ bool jobs_trials(Api *api, Request *request, Fault *fault)
     g_autoptr(JobSpec) spec = job ? job_spec_parse(json_object_get(job, "spec"), fault) : NULL;
     if (!spec)
         return false;
-    json_t *parts = json_object_get(job, "parts");
+    json_t *parts = json_object_get(job, "parts"), *scores = json_object_get(job, "fold_scores");
     if (json_array_size(parts) == 0)
         return fault_set(fault, ERR_TRIALS_NOT_FOUND, "this job is not a search");
-    return csv ? reply_bytes(request, "text/csv; charset=utf-8", search_trials_csv(spec, parts))
-               : reply_json(request, MHD_HTTP_OK, page_json(search_trials_json(spec, parts), 0));
+    return csv ? reply_bytes(request, "text/csv; charset=utf-8",
+                             search_trials_csv(spec, parts, scores))
+               : reply_json(request, MHD_HTTP_OK,
+                            page_json(search_trials_json(spec, parts, scores), 0));
 }

@@ -136,8 +136,11 @@ Task *backlog_add(Backlog *backlog, const Task *recorded)
     task->holder = g_strdup(recorded->holder);
     task->index = job->tasks->len;
     g_ptr_array_add(job->tasks, task);
+    const Task *last = g_queue_peek_tail(&job->waiting);
     if (task->lease)
         job->share->running++;
+    else if (last && !last->part)
+        g_queue_insert_before(&job->waiting, job->waiting.tail, task);
     else
         g_queue_push_tail(&job->waiting, task);
     update_place(job);

@@ -71,8 +71,10 @@ static bool fail_task(void *context, const Task *task, const Fault *why)
 {
     Queue *queue = context;
     Fault fault;
-    if (!record_failure(queue->store, task, why, &fault))
+    json_auto_t *added = NULL;
+    if (!record_failure(queue->store, task, why, &added, &fault))
         return not_recorded(task, &fault);
+    queue_take_round(queue, added);
     announce_end(queue, task, "failed", why);
     return true;
 }
@@ -192,7 +194,8 @@ static bool on_fetch(Queue *queue, GBytes *route, Task *task, const WireMessage 
 static bool on_result(Queue *queue, Task *task, const WireMessage *message, Fault *fault)
 {
     const Draft *payload = intake_draft(queue->intake, message->lease);
-    if (!record_result(queue->store, task, message->header, payload, fault))
+    json_auto_t *added = NULL;
+    if (!record_result(queue->store, task, message->header, payload, &added, fault))
         return fault->kind == FAULT_LIMIT ? on_refusal(queue, task, message, fault)
                                           : not_stored(queue, task, fault);
     metrics_time(queue->metrics, PHASE_QUEUE,
@@ -205,6 +208,7 @@ static bool on_result(Queue *queue, Task *task, const WireMessage *message, Faul
     DeviceRates rates;
     if (rates_parse(json_object_get(message->header, "rates"), &rates))
         scheduler_learn(queue->scheduler, task, load_s + train_s, &rates);
+    queue_take_round(queue, added);
     scheduler_complete(queue->scheduler, task);
     return true;
 }

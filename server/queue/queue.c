@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "core/program/log.h"
 #include "server/queue/forecast.h"
 #include "server/queue/state.h"
 
@@ -44,6 +45,13 @@ static bool take_job(Queue *queue, json_t *given, Fault *fault)
     for (size_t r = 0; taken && r < json_array_size(rows); r++)
         taken = take_task(queue, task, json_array_get(rows, r), fault);
     return taken || fault_prefix(fault, "cannot read the queue");
+}
+
+void queue_take_round(Queue *queue, json_t *tasks)
+{
+    Fault fault;
+    if (tasks && !take_job(queue, json_incref(tasks), &fault))
+        fault_log(&fault);
 }
 
 static bool take_stored_jobs(Queue *queue, Fault *fault)

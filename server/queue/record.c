@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "server/store/jobs.h"
+#include "server/store/parts.h"
 #include "server/store/space.h"
 
 static_assert(CONTENT_CHUNK_BYTES == WIRE_CHUNK_BYTES, "a worker fetches a model chunk by chunk");
@@ -30,11 +31,16 @@ static void require_lease(Db *db, const json_t *values)
         fault_set(db_refuse(db), ERR_STALE_LEASE, "the lease has ended");
 }
 
-/* A part is one fold at one gamma. It goes out as a search of that gamma alone, so that its cost
- * does not grow with their number. */
-static void narrow_to_part(json_t *order, unsigned part)
+/* A part is one fold at one gamma. It goes out as a search of its own settings alone, so that its
+ * cost does not grow with the number of the others. */
+static void narrow_to_part(json_t *order, unsigned part, json_t *plan)
 {
     json_t *spec = json_object_get(order, "spec"), *search = json_object_get(spec, "search");
+    if (plan) {
+        json_object_set(spec, "search", json_object_get(plan, "search"));
+        json_object_set(order, "part", json_object_get(plan, "fold"));
+        return;
+    }
     size_t folds = MAX(json_count(spec, "folds"), 1);
     json_t *gamma = json_array_get(json_object_get(search, "gamma"), (part - 1) / folds);
     if (gamma)
@@ -52,8 +58,9 @@ static json_t *read_order(Db *db, const Task *task, const json_t *values)
                " 'part', 0, 'spec', json(spec))"
                " FROM tasks JOIN jobs ON jobs.id = job WHERE tasks.seq = :seq",
                values);
+    json_auto_t *plan = task->part ? read_plan(db, task->job, task->part) : NULL;
     if (task->part)
-        narrow_to_part(order, task->part);
+        narrow_to_part(order, task->part, plan);
     json_auto_t *outcomes = task->part ? NULL : read_parts(db, task->job);
     if (json_array_size(outcomes) > 0)
         json_object_set(order, "outcomes", outcomes);
@@ -165,25 +172,22 @@ bool record_requeue(Store *store, const Task *task, const Fault *why, Fault *fau
     return db_end(db, fault);
 }
 
-/* The outcome is :result. */
-static void finish_part(Db *db, const json_t *values)
+/* The outcome is :result. Returns the next round's tasks, or NULL. */
+static json_t *end_part(Db *db, const Task *task, const json_t *values)
 {
-    db_run(db, "INSERT INTO parts VALUES (:job, :part, :result)", values);
     db_run(db, "DELETE FROM tasks WHERE seq = :seq", values);
-    db_run(db,
-           "UPDATE jobs SET progress = json_object('stage', 'searching', 'total', part_count,"
-           " 'finished', ifnull(json_extract(progress, '$.finished'), 0) + 1) WHERE id = :job",
-           values);
+    unsigned first = finish_part(db, task->job, task->part, json_object_get(values, "result"));
+    return first ? read_tasks(db, task->job, first) : NULL;
 }
 
-bool record_failure(Store *store, const Task *task, const Fault *why, Fault *fault)
+bool record_failure(Store *store, const Task *task, const Fault *why, json_t **added, Fault *fault)
 {
     json_auto_t *values = task_values(task);
     json_object_set_new(values, "result", json_pack("{s:o}", "error", fault_json(why)));
     Db *db = db_begin(store->db, DB_WRITE_DURABLY);
     require_lease(db, values);
     if (task->part)
-        finish_part(db, values);
+        *added = end_part(db, task, values);
     else
         abandon_job(db, task->job, "failed", ending_detail(task, why));
     return db_end(db, fault);
@@ -231,7 +235,7 @@ static void finish_job(Db *db, const Task *task, const Draft *payload, json_t *v
 }
 
 bool record_result(Store *store, const Task *task, json_t *result, const Draft *payload,
-                   Fault *fault)
+                   json_t **added, Fault *fault)
 {
     json_auto_t *values = task_values(task);
     json_object_update_missing(values, result);
@@ -244,7 +248,7 @@ bool record_result(Store *store, const Task *task, json_t *result, const Draft *
            " train_s = ifnull(train_s, 0) + :train_s WHERE id = :job",
            values);
     if (task->part)
-        finish_part(db, values);
+        *added = end_part(db, task, values);
     else
         finish_job(db, task, payload, values);
     return db_end(db, fault);

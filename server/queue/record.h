@@ -14,9 +14,14 @@ json_t *record_lease(Store *store, const Task *task, const char *lease, const Wo
                      Fault *fault);
 MUST_CHECK bool record_progress(Store *store, const Task *task, Fault *fault);
 MUST_CHECK bool record_requeue(Store *store, const Task *task, const Fault *why, Fault *fault);
+
+/* If the task ends a round of parts, these two set `added` to the next round's tasks, as
+ * store_job_tasks() gives them. Those exist only if the function succeeds. */
+
 /* A part's failure is kept as its outcome. Any other ends the job. */
-MUST_CHECK bool record_failure(Store *store, const Task *task, const Fault *why, Fault *fault);
+MUST_CHECK bool record_failure(Store *store, const Task *task, const Fault *why, json_t **added,
+                               Fault *fault);
 
 /* Commits the sealed model or output, the timing and the job's success together. */
 MUST_CHECK bool record_result(Store *store, const Task *task, json_t *result, const Draft *payload,
-                              Fault *fault);
+                              json_t **added, Fault *fault);

@@ -91,8 +91,9 @@ void scheduler_step(Scheduler *scheduler, int64_t now);
 
 /* Events. */
 
-/* Copies a recorded task. They come in order of submission, a job's parts first. If it has a lease,
- * the holder has one timeout to show itself. */
+/* Copies a recorded task. Jobs come in order of submission, each with its first parts before its
+ * task 0, and may gain parts until that starts. If it has a lease, the holder has one timeout to
+ * show itself. */
 void scheduler_add(Scheduler *scheduler, const Task *recorded, int64_t now);
 /* The task's result has been recorded. */
 void scheduler_complete(Scheduler *scheduler, Task *task);

@@ -26,5 +26,7 @@ RouterHandler protocol_handler(Queue *queue);
 /* With the lock held. */
 
 void queue_step(Queue *queue);
+/* Schedules the tasks that a job has gained, unless they are NULL. */
+void queue_take_round(Queue *queue, json_t *tasks);
 /* Sends {type, lease}; `lease` may be NULL. */
 void queue_tell(Queue *queue, GBytes *route, const char *type, const char *lease);

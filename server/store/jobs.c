@@ -2,6 +2,7 @@
 
 #include "core/wire/message.h"
 #include "server/store/draft.h"
+#include "server/store/parts.h"
 #include "server/store/upkeep.h"
 
 void add_event(Db *db, const char *job, const char *type, json_t *detail)
@@ -32,23 +33,27 @@ json_t *store_active_jobs(Store *store, Fault *fault)
     return db_end_with(db, ids, fault);
 }
 
-static json_t *read_tasks(Db *db, const char *job)
+json_t *read_tasks(Db *db, const char *job, unsigned first_part)
 {
-    return require_row(
+    json_auto_t *values = json_pack("{s:s, s:i}", "id", job, "first", first_part);
+    json_t *tasks = db_get(
         db,
         "SELECT json_object('job', job, 'owner', owner, 'priority', priority, 'needs', json(needs),"
         " 'file', (SELECT file FROM datasets WHERE id = train),"
         " 'tasks', (SELECT json_group_array("
         "   json_array(seq, part, losses, refused_by, lease, worker, local))"
-        "   FROM (SELECT * FROM tasks WHERE job = :id ORDER BY seq)))"
+        "   FROM (SELECT * FROM tasks WHERE job = :id AND part >= :first ORDER BY seq)))"
         " FROM tasks JOIN jobs ON jobs.id = job WHERE job = :id LIMIT 1",
-        ITEM_JOB, job);
+        values);
+    if (!tasks)
+        refuse_missing(db, ITEM_JOB, job);
+    return tasks;
 }
 
 json_t *store_job_tasks(Store *store, const char *job, Fault *fault)
 {
     Db *db = db_begin(store->db, DB_READ);
-    return db_end_with(db, read_tasks(db, job), fault);
+    return db_end_with(db, read_tasks(db, job, 0), fault);
 }
 
 static void require_inputs(Db *db, const NewJob *job)
@@ -88,7 +93,7 @@ json_t *store_add_job(Store *store, const char *id, const NewJob *job, Fault *fa
         "{s:s, s:s, s:o, s:O, s:s?, s:s?, s:s?, s:I, s:I, s:o, s:I}", "id", id, "owner",
         job->account->owner, "spec", job_spec_json(spec), "warnings", job->warnings, "key",
         job->idempotency_key, "request_hash", job->request_hash, "model", spec->model, "parts",
-        (json_int_t)job->parts, "priority", (json_int_t)spec->priority, "needs",
+        (json_int_t)json_array_size(job->plans), "priority", (json_int_t)spec->priority, "needs",
         job_needs_json(&job->needs), "storage_quota", (json_int_t)job->account->storage_quota);
 
     Db *db = db_begin(store->db, DB_WRITE_DURABLY);
@@ -110,19 +115,8 @@ json_t *store_add_job(Store *store, const char *id, const NewJob *job, Fault *fa
            " json_extract(:spec, '$.test_dataset'), :model, :priority, :needs, :storage_quota"
            " FROM counter",
            values);
-    return db_end_with(db, read_tasks(db, id), fault);
-}
-
-json_t *read_parts(Db *db, const char *job)
-{
-    json_auto_t *values = json_pack("{s:s}", "job", job);
-    return db_all(
-        db,
-        "WITH RECURSIVE counter (n) AS"
-        " (SELECT part_count FROM jobs WHERE id = :job AND part_count > 0"
-        "  UNION ALL SELECT n - 1 FROM counter WHERE n > 1)"
-        " SELECT outcome FROM counter LEFT JOIN parts ON job = :job AND part = n ORDER BY n",
-        values);
+    keep_plans(db, id, 0, job->plans);
+    return db_end_with(db, read_tasks(db, id, 0), fault);
 }
 
 GBytes *store_job_text(Store *store, const char *id, json_t *live, Fault *fault)
@@ -148,9 +142,13 @@ GBytes *store_job_text(Store *store, const char *id, json_t *live, Fault *fault)
 json_t *store_job_parts(Store *store, const char *id, Fault *fault)
 {
     Db *db = db_begin(store->db, DB_READ);
-    json_t *spec = require_row(db, "SELECT spec FROM jobs WHERE id = :id", ITEM_JOB, id);
-    return db_end_with(db, json_pack("{s:o?, s:o}", "spec", spec, "parts", read_parts(db, id)),
-                       fault);
+    json_t *job = require_row(db,
+                              "SELECT json_object('spec', json(spec),"
+                              " 'fold_scores', json_extract(result, '$.cv.scores'))"
+                              " FROM jobs WHERE id = :id",
+                              ITEM_JOB, id);
+    json_object_set_new(job, "parts", read_parts(db, id));
+    return db_end_with(db, job, fault);
 }
 
 json_t *store_job_counts(Store *store, Fault *fault)

@@ -9,7 +9,7 @@ typedef struct {
     const Account *account;
     const JobSpec *spec;
 
-    size_t parts; /* tasks that come before its last one */
+    json_t *plans; /* from job_plan(): one for each task of its first round */
     json_t *warnings;
     JobNeeds needs;
     const char *idempotency_key; /* or NULL */
@@ -32,7 +32,7 @@ MUST_CHECK bool store_replayed_job(Store *store, const NewJob *job, char **id, F
 /* Its document as text, since it is polled far too often to parse and print. `live` may have a
  * progress or a waiting, to show if the job has not moved on meanwhile. */
 GBytes *store_job_text(Store *store, const char *id, json_t *live, Fault *fault);
-/* {spec, parts}. Each part is its result, {error}, or null if it has not ended. */
+/* {spec, parts, fold_scores}, for search_trials_json(). */
 json_t *store_job_parts(Store *store, const char *id, Fault *fault);
 /* {queued, running, oldest_queued_s} */
 json_t *store_job_counts(Store *store, Fault *fault);
@@ -42,7 +42,8 @@ MUST_CHECK bool store_cancel_job(Store *store, const char *id, Fault *fault);
 
 /* Steps within a transaction, for the queue's record. Those with a `detail` take it. */
 
-json_t *read_parts(Db *db, const char *job);
+/* As store_job_tasks() gives them, from this part on. From 0, that is all. */
+json_t *read_tasks(Db *db, const char *job, unsigned first_part);
 void add_event(Db *db, const char *job, const char *type, json_t *detail);
 /* Ends the job without a model. `detail` may have an error, and is also the event's. */
 void abandon_job(Db *db, const char *job, const char *state, json_t *detail);

@@ -108,6 +108,7 @@ interface Trial {
   settings: Record<string, number>;
   state: string;
   score: number | null;
+  estimate: number | null;
   scores: Figure[];
   seconds: number;
   error: Failure | null;

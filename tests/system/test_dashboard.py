@@ -55,6 +55,7 @@ def showcase(prefix, tmp_path_factory):
     spend = pool.upload(customers(), name="spend", label="spend")
     graph = pool.upload("1 2\n2 3\n3 1\n3 4\n", name="kite", format="edges")
     search = pool.train(plane, search={"c": [1, 10], "gamma": [0.1, 1]}, probability=True)
+    adaptive = pool.train(plane, search="auto")
     linear = pool.train(plane, kernel="linear", folds=5)
     regression = pool.train(spend, type="epsilon_svr", folds=3)
     clusters = pool.train(plane, type="kmeans", clusters=2)
@@ -63,6 +64,7 @@ def showcase(prefix, tmp_path_factory):
     yield pool, {
         "jobs": ["Accuracy", "2 clusters", "Failed"],
         f"jobs/{search['id']}": ["4 of 4 trials have ended", "Time per phase", "Resolved settings"],
+        f"jobs/{adaptive['id']}": ["were skipped as unlikely to win", "≈", "Skipped"],
         f"jobs/{linear['id']}": ["Training stops when the gap is under 0.001. It reached"],
         f"jobs/{failed['id']}": [failed["error"]["advice"][1:]],
         f"jobs/{clusters['id']}": ["Cluster 1", "Centres"],

@@ -54,8 +54,69 @@ def test_auto_searches_what_is_not_given_and_lists_it_as_csv(pool):
     assert list(job["spec"]["search"]) == ["c"]
     assert (job["spec"]["folds"], job["spec"]["gamma"]) == (5, 0.5)
     text = pool.request("GET", f"/v1/jobs/{job['id']}/trials?format=csv", 200).text
-    assert [(float(row["c"]), float(row["accuracy"])) for row in csv.DictReader(io.StringIO(text))
-            ] == [(trial["settings"]["c"], trial["score"]) for trial in trials(pool, job)]
+    rows = csv.DictReader(io.StringIO(text))
+    assert [[float(row[key]) if row[key] else None for key in ["c", "accuracy", "estimate"]] +
+            [row["state"]] for row in rows] == [
+        [trial["settings"]["c"], trial["score"], trial["estimate"], trial["state"]]
+        for trial in trials(pool, job)]
+
+
+def waves(rows, seed=0):
+    """A regression that wants a large c, and has little noise."""
+    random = np.random.default_rng(seed)
+    x = random.uniform(-2, 2, (rows, 3))
+    return as_json(x, np.sin(2 * x[:, 0]) * x[:, 1] + x[:, 2] + random.normal(0, 0.2, rows))
+
+
+@pytest.mark.parametrize("rows, loosely", [(200, False), (2000, True)])
+def test_auto_skips_trials_and_does_as_well_as_the_whole_grid(pool, rows, loosely):
+    dataset, spec = pool.upload(waves(rows)), {"gamma": 1} if loosely else {}
+    job = pool.train(dataset, search="auto", **spec)
+    whole = pool.train(dataset, search=job["spec"]["search"], **spec)
+    found, listed = job["result"]["search"], trials(pool, job)
+    assert (job["spec"]["screening_tolerance"] > job["spec"]["tolerance"]) == loosely
+    assert {trial["state"] for trial in trials(pool, whole)} == {"succeeded"}
+    assert found["score"] <= whole["result"]["search"]["score"] * 1.002
+
+    skipped = [trial for trial in listed if trial["state"] == "skipped"]
+    scored = [trial for trial in listed if trial["state"] == "succeeded"]
+    assert (found["trials"], found["skipped"]) == (len(skipped) + len(scored), len(skipped))
+    assert len(listed) > whole["result"]["search"]["trials"] and len(skipped) > len(scored)
+    assert min(scored, key=lambda trial: trial["score"])["settings"] == found["best"]
+    for trial in skipped:
+        assert trial["score"] is None and (trial["estimate"] is None) == (not any(trial["scores"]))
+        assert trial["estimate"] is None or trial["estimate"] >= found["score"]
+    for trial in scored:
+        plain = pool.train(dataset, folds=5, **trial["settings"], **spec)["result"]["cv"]
+        assert trial["scores"] == pytest.approx(plain["scores"], rel=5e-3)
+
+
+def test_an_adaptive_search_goes_past_the_edge(pool):
+    job = pool.train(pool.upload(waves(200)), search={"c": [0.01, 0.1, 1]}, gamma=0.3,
+                     screening_tolerance=0.01)
+    assert job["result"]["search"]["best"]["c"] > 1 and not codes(job)
+
+
+def test_auto_does_not_depend_on_the_workers_or_on_a_restart(pool, start_pool):
+    def outcome(server, job):
+        listed = [{**trial, "seconds": 0} for trial in trials(server, job)]
+        return listed, job["result"]["search"], server.export(job["model"])
+    alone = pool.train(pool.upload(waves(200)), search="auto")
+
+    crowd = start_pool("--threads", "1", workers="cpu,cpu,cpu")
+    crowd.workers(3)
+    job = crowd.submit(crowd.upload(waves(200)), search="auto")
+    while len(crowd.events(job)) < 6:  # the second round has begun
+        assert crowd.get(f"/v1/jobs/{job['id']}")["state"] != "failed"
+    crowd.kill()
+    crowd.start()
+    assert outcome(crowd, crowd.wait(job)) == outcome(pool, alone)
+
+
+def test_the_rounds_go_on_after_failed_trials(pool):
+    job = pool.train(pool.upload(blobs()), "failed", search="auto", time_limit_s=1e-9)
+    assert job["error"]["code"] == "no_trial_succeeded"
+    assert [trial["state"] for trial in trials(pool, job)] == ["failed"] * 63
 
 
 def test_the_edge_of_the_grid_warns(pool):
@@ -90,6 +151,7 @@ def test_a_failed_trial_is_recorded_and_the_rest_go_on(pool):
     ({"search": {"nu": [0.1, 0.9]}, "type": "nu_svc", "class_weight": {"1": 3}}, "infeasible_nu",
      "/search/nu"),
     ({"folds": 2, "metric": "roc_auc"}, "invalid_parameter", "/metric"),
+    ({"screening_tolerance": 0.1}, "unused_parameter", "/screening_tolerance"),
     ({"holdout": 0.001}, "too_few_rows", "/holdout"),
 ])
 def test_a_bad_search_is_refused(pool, spec, code, pointer):

@@ -26,8 +26,15 @@ const searchedIn = ({ settings }) => PARAMETERS.filter((key) => key in settings)
 const settingsText = (trial) =>
   searchedIn(trial).map((key) => `${key} = ${number(trial.settings[key])}`).join(", ");
 
+/** @param {Trial} trial */
+const scoreOrEstimate = (trial) => trial.score ?? trial.estimate;
+
+/** @type {(metric: string, trial: Trial) => string} */
+const scoreText = (metric, trial) =>
+  (trial.estimate === null ? "" : "≈") + score(metric, scoreOrEstimate(trial));
+
 /**
- * Best first, and then those without a score. The server's choice wins a tie.
+ * Best first, and then those without a score or an estimate. The server's choice wins a tie.
  * @param {Job} job
  * @param {Trial[]} trials
  */
@@ -35,8 +42,9 @@ function ranked({ spec, result }, trials) {
   const best = result?.search.best;
   const sign = lowerIsBetter(spec.metric) ? 1 : -1;
   /** @param {Trial} trial */
-  const cost = ({ score: value, settings }) => {
-    if (best && PARAMETERS.every((key) => settings[key] === best[key])) return -LAST;
+  const cost = (trial) => {
+    if (best && PARAMETERS.every((key) => trial.settings[key] === best[key])) return -LAST;
+    const value = scoreOrEstimate(trial);
     return value === null ? LAST : sign * value;
   };
   return [...trials].sort((a, b) => cost(a) - cost(b));
@@ -56,17 +64,21 @@ function grid(metric, ranking) {
   const byCell = new Map([...ranking].reverse()
     .map((trial) => [`${trial.settings[across]} ${trial.settings[down]}`, trial]));
   // Heat goes by rank, or a few hopeless settings would leave the good ones all one colour.
-  const scores = ranking.map((trial) => trial.score).filter((value) => value !== null);
+  const scores = ranking.map(scoreOrEstimate).filter((value) => value !== null);
 
   /** @param {Trial | undefined} trial */
   function cell(trial) {
-    if (trial?.error) return { text: "failed", class: "failed", title: trial.error.detail };
-    if (trial?.state !== "succeeded") return { text: "·", class: "pending", title: "Not run" };
+    if (!trial) return { text: "", class: "absent" };
+    if (trial.error) return { text: "failed", class: "failed", title: trial.error.detail };
+    const value = scoreOrEstimate(trial);
+    const title = `${settingsText(trial)}: ${trial.state}`;
+    const mark = trial.state === "skipped" ? "–" : "·";
+    if (value === null) return { text: mark, class: "unscored", title };
     return {
-      text: score(metric, trial.score),
-      heat: (1 - scores.indexOf(trial.score) / scores.length) ** 2,
-      class: trial === ranking[0] ? "best" : "",
-      title: settingsText(trial),
+      text: scoreText(metric, trial),
+      heat: (1 - scores.indexOf(value) / scores.length) ** 2,
+      class: trial === ranking[0] ? "best" : trial.state,
+      title,
     };
   }
   return [
@@ -107,7 +119,9 @@ function trialsCard(job, ranking, order) {
   /** @param {Trial} trial */
   const key = (trial) => {
     /** @type {Values} */
-    const figures = { ...trial, ...trial.settings, rank: ranks.get(trial) };
+    const figures = {
+      ...trial, ...trial.settings, score: scoreOrEstimate(trial), rank: ranks.get(trial),
+    };
     return figures[order.by] === null ? LAST : order.sign * figures[order.by];
   };
   const rows = [...ranking].sort((a, b) => key(a) - key(b)).slice(0, MOST_LISTED);
@@ -115,10 +129,11 @@ function trialsCard(job, ranking, order) {
     download(`${jobTitle(job)} trials.csv`, `jobs/${job.id}/trials`, { format: "csv" });
   return card("Trials",
     h("div.limited", table("Trials", rows, [
-      sortable(order, "rank", "Rank", (trial) => trial.score !== null && ranks.get(trial)),
+      sortable(order, "rank", "Rank",
+        (trial) => scoreOrEstimate(trial) !== null && ranks.get(trial)),
       ...searchedIn(ranking[0]).map((name) =>
         sortable(order, name, named(name), (trial) => number(trial.settings[name]))),
-      sortable(order, "score", named(metric), (trial) => score(metric, trial.score)),
+      sortable(order, "score", named(metric), (trial) => scoreText(metric, trial)),
       sortable(order, "seconds", "Time", ({ seconds }) => h("time", duration(seconds || null))),
       { title: "State", cell: ({ state, error }) => [badge(state), h("small", error?.detail)] },
     ])),
@@ -134,11 +149,15 @@ export function searchResult() {
     const { metric, folds, positive } = job.spec;
     const ranking = ranked(job, trials);
     const ended = trials.filter((trial) => trial.state !== "pending").length;
+    const skipped = trials.filter((trial) => trial.state === "skipped").length;
     return [
       card(`${namedMetric(metric, positive)} of each setting, over ${folds} folds`,
         grid(metric, ranking),
         hint(`${count(ended)} of ${count(trials.length)} trials have ended. `,
-          ranking[0].score !== null && `The best, outlined, has ${settingsText(ranking[0])}.`)),
+          scoreOrEstimate(ranking[0]) !== null &&
+            `The best, outlined, has ${settingsText(ranking[0])}.`),
+        skipped > 0 && hint(`${count(skipped)} were skipped as unlikely to win: – was never `,
+          "tried, and ≈ marks an estimate from the folds that ran.")),
       trialsCard(job, ranking, order),
     ];
   };

@@ -122,7 +122,7 @@ function fields(state) {
       menu("positive", (dataset.classes ?? []).map(({ label }) => String(label)), "Positive class"),
       amount("clusters"), amount("c"), amount("nu"), amount("epsilon"), amount("gamma"),
       amount("folds")),
-    option("search", "Find the best settings", "Cross-validates a grid of them, on all workers."),
+    option("search", "Find the best settings", "Cross-validates the likely ones, on all workers."),
     option("probability", "Give probabilities", "How sure each prediction is."),
     option("class_weight", "Balance the classes", "A rare class counts as much as a common one."),
     folded("More settings", h("div.fields",

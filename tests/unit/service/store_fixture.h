@@ -97,7 +97,10 @@ static inline json_t *add_job(const char *id, json_t *request, size_t parts)
     g_autoptr(JobSpec) spec = job_spec_parse(request, &fault);
     json_decref(request);
     assert_non_null(spec);
-    NewJob job = {.account = &ada, .spec = spec, .parts = parts, .warnings = warnings};
+    json_auto_t *plans = json_array();
+    while (json_array_size(plans) < parts)
+        json_array_append_new(plans, json_null());
+    NewJob job = {.account = &ada, .spec = spec, .plans = plans, .warnings = warnings};
     return store_add_job(store, id, &job, &fault);
 }
 
@@ -132,8 +135,10 @@ static inline bool send_result(const Task *task, size_t offset, size_t size, boo
                                     "payload_bytes", (json_int_t)size, "description",
                                     is_model ? json_object() : NULL, "result", "warnings");
     WireMessage result = {header, "result", task->lease, pattern() + offset, size - offset};
-    bool stored = intake_take(intake, &result, &fault) &&
-                  record_result(store, task, header, intake_draft(intake, task->lease), &fault);
+    json_auto_t *added = NULL;
+    bool stored =
+        intake_take(intake, &result, &fault) &&
+        record_result(store, task, header, intake_draft(intake, task->lease), &added, &fault);
     intake_drop(intake, task->lease);
     return stored;
 }

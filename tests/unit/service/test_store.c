@@ -114,7 +114,7 @@ TEST(an_ended_lease_leaves_nothing_and_commits_nothing)
     json_decref(lease_as(&task, "second"));
     task.lease = "first";
     assert_false(send_rest());
-    assert_false(record_failure(store, &task, &why, &fault));
+    assert_false(record_failure(store, &task, &why, &(json_t *){NULL}, &fault));
     assert_still_running();
     task.lease = "second";
     assert_true(send_start() && send_rest());

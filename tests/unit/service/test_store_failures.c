@@ -108,7 +108,7 @@ static bool fail_task(void)
 {
     const Task task = next_task();
     const Fault why = fault_of(FAULT_UNSOLVED);
-    return record_failure(store, &task, &why, &fault);
+    return record_failure(store, &task, &why, &(json_t *){NULL}, &fault);
 }
 
 static bool send_score(void)

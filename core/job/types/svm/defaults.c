@@ -7,6 +7,8 @@
 /* As a share of the target's deviation. A long sum is not accurate enough for a tighter one. */
 #define LEAST_RELATIVE_TOLERANCE 1e-6
 #define LEAST_MEAN_WEIGHT 0.1
+/* With fewer, fits are quick anyway, and a row or two may decide a search. */
+#define LEAST_ROWS_SCREENED_LOOSELY 2000
 
 static bool asks_for_classes(const JobSpec *spec)
 {
@@ -117,4 +119,13 @@ void settle_target_parameters(JobSpec *spec, const Statistics *statistics)
     spec->tolerance = job_gives(spec, "epsilon") || spec->search.axis[AXIS_EPSILON].count
                           ? CLAMP(spec->tolerance, LEAST_RELATIVE_TOLERANCE * unit, relative)
                           : relative;
+}
+
+void settle_screening(JobSpec *spec, size_t rows)
+{
+    if (!spec->search.automatic || job_gives(spec, "screening_tolerance"))
+        return;
+    const SolverFunctions *solver = job_solver(spec);
+    bool loose = solver->loose_tolerance && rows >= LEAST_ROWS_SCREENED_LOOSELY;
+    spec->screening_tolerance = fmax(spec->tolerance, loose ? solver->loose_tolerance(spec) : 0);
 }

@@ -1,11 +1,13 @@
 /* How much memory and work a training job takes. */
 #include "core/job/types/svm/svm.h"
-#include "core/search/search.h"
+#include "core/search/part.h"
 #include "core/train/solver.h"
 
 /* The host's steps to check, scale and store a value of a row, and to order and audit a row. */
 #define VALUE_STEPS 4
 #define ROW_STEPS 400
+/* The share of the grid's fits that an adaptive search leaves out, on a large dataset. */
+#define USUALLY_SKIPPED 0.8
 /* A row's norm, number, gradient, coefficient and bounds. */
 #define BYTES_PER_ROW 64
 /* A row's number and coefficient in each pair that it takes part in, and in the model. */
@@ -19,6 +21,9 @@ static double host_bytes(const JobSpec *spec, const Dataset *train, size_t class
     double rows = train->x.rows, entries = train->nonzeros;
     size_t rewritings = (train->table != NULL) + (spec->scale != SCALE_NONE);
     double pairing = BYTES_PER_PAIRING + (spec->probability ? sizeof(double) : 0);
+    /* A fold's fit is held beside the one that it begins at, and has its first coefficients. */
+    bool has_folds = spec->folds || spec->probability;
+    pairing += has_folds ? BYTES_PER_PAIRING : 0;
     return rewritings * entries * MATRIX_ENTRY_BYTES +
            (double)class_pairs(classes) * BYTES_PER_PAIR + rows * (classes - 1) * pairing;
 }
@@ -29,7 +34,10 @@ static JobWork whole_work(const JobSpec *spec, const Dataset *train, JobWork one
     /* The work of a fit goes with the square of its rows. */
     double rows = train->x.rows, entries = train->nonzeros, kept = 1 - spec->holdout;
     double in_fold = 1 - 1.0 / (spec->folds ? spec->folds : JOB_CALIBRATION_FOLDS);
-    double fits = 1 + (job_spec_fits(spec, train->x.rows) - 1.0) * in_fold * in_fold;
+    double skipped = job_searches_adaptively(spec)
+                         ? USUALLY_SKIPPED * grid_size(&spec->search) * spec->folds
+                         : 0;
+    double fits = 1 + (job_spec_fits(spec, train->x.rows) - skipped - 1) * in_fold * in_fold;
     one_fit.serial_steps += ROW_STEPS * rows;
     JobWork work = job_work_times(one_fit, fits * kept * kept);
 

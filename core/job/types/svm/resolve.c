@@ -286,6 +286,7 @@ static bool settle_gamma_and_grid(Resolver *resolver, Fault *fault)
     if (!settle_gamma(spec, resolver->statistics, fault))
         return false;
     grid_settle(spec, resolver->largest_nu, job_units(spec, resolver->statistics));
+    settle_screening(spec, resolver->training_rows);
     return check_fits(resolver, fault);
 }
 

@@ -110,19 +110,20 @@ static json_t *report_json(Training *training, const JobRun *run, bool searched)
     return report;
 }
 
-static json_t *winner_json(const Winner *winner, const JobRun *run)
+static json_t *search_json(const Search *search, const JobRun *run)
 {
-    const Grid *grid = &run->task->spec->search;
-    return json_pack("{ss so so sI sI so*}",                            //
-                     "metric", METRICS[run->spec->metric].name,         //
-                     "best", search_settings_json(grid, winner->point), //
-                     "score", number_json(winner->score),               //
-                     "trials", (json_int_t)grid_size(grid),             //
-                     "failed", (json_int_t)winner->failed,              //
+    const Trial *winner = search->leader;
+    return json_pack("{ss so so sI sI sI so*}",                                             //
+                     "metric", METRICS[run->spec->metric].name,                             //
+                     "best", search_settings_json(&search->spec->search, &winner->setting), //
+                     "score", number_json(trial_verdict(search, winner).score),             //
+                     "trials", (json_int_t)search->trials->len,                             //
+                     "failed", (json_int_t)search_count(search, TRIAL_FAILED),              //
+                     "skipped", (json_int_t)search_count(search, TRIAL_SKIPPED),            //
                      "positive", positive_json(run));
 }
 
-void svm_describe(Training *training, JobRun *run, const Winner *winner, JobOutcome *outcome)
+void svm_describe(Training *training, JobRun *run, const Search *search, JobOutcome *outcome)
 {
     json_t *result = outcome->result = fit_json(run, training);
     if (job_solver(run->spec)->report)
@@ -132,8 +133,8 @@ void svm_describe(Training *training, JobRun *run, const Winner *winner, JobOutc
                                              "test", evaluation_json(&training->test, run),     //
                                              "training",
                                              evaluation_json(&training->on_training_rows, run), //
-                                             "report", report_json(training, run, winner),      //
-                                             "search", winner ? winner_json(winner, run) : NULL));
+                                             "report", report_json(training, run, search),      //
+                                             "search", search ? search_json(search, run) : NULL));
     outcome->model = g_bytes_ref(training->model);
     outcome->description = model_describe(&training->draft);
     json_object_set(outcome->description, "report", json_object_get(result, "report"));

@@ -2,6 +2,7 @@
 
 #include "core/job/refusal.h"
 #include "core/search/documents.h"
+#include "core/search/search.h"
 #include "core/train/solver.h"
 
 #define OUTLIER_SHARE 0.05 /* one_class's nu */
@@ -45,14 +46,16 @@ static uint64_t modelled_cycles(const Accel *accel)
     return accel->info.simulated ? accel->plugin->modelled_cycles(accel->device) : 0;
 }
 
-static bool train_and_describe(JobRun *run, const Winner *winner, JobOutcome *outcome, Fault *fault)
+static bool train_and_describe(JobRun *run, Search *search, JobOutcome *outcome, Fault *fault)
 {
     const Accel *accel = run->workspace->accel;
     uint64_t before = modelled_cycles(accel);
     g_auto(Training) training = {0};
     if (!train_svm(&training, run, fault))
         return false;
-    svm_describe(&training, run, winner, outcome);
+    if (search)
+        search_confirm(search, training.validation.fold_scores);
+    svm_describe(&training, run, search, outcome);
     if (accel->info.simulated)
         json_object_set_new(outcome->result, "simulated",
                             json_pack("{sI sf}", "modelled_cycles",
@@ -61,27 +64,31 @@ static bool train_and_describe(JobRun *run, const Winner *winner, JobOutcome *ou
     return true;
 }
 
+static bool run_part(Search *search, JobRun *run, size_t index, JobOutcome *outcome, Fault *fault)
+{
+    if (index >= search_parts(search->spec))
+        return fault_set(fault, ERR_NO_SUCH_PART, "the job has no part %zu", index);
+    g_autoptr(Part) part = grid_part(search->spec, index);
+    if (part_run(part, search, run, fault))
+        outcome->result = part_outcome_json(part, search);
+    return outcome->result;
+}
+
 static bool run_search(JobRun *run, JobOutcome *outcome, Fault *fault)
 {
     const JobTask *task = run->task;
     g_auto(Search) search = search_from_parts(task->spec, task->part_results);
-    if (task->part) {
-        if (search_run_part(&search, run, task->part - 1, fault))
-            outcome->result = search_part_json(&search, task->part - 1);
-        return outcome->result;
-    }
-    for (size_t part = 0; !task->part_results && part < search_parts(task->spec); part++)
-        if (!search_run_part(&search, run, part, fault))
-            return false;
+    if (task->part)
+        return run_part(&search, run, task->part - 1, outcome, fault);
 
-    Winner winner;
     json_auto_t *remarks = json_array();
-    if (!search_choose(&search, &winner, remarks, fault))
+    if ((!task->part_results && !search_run(&search, run, fault)) ||
+        !search_choose(&search, remarks, fault))
         return false;
-    JobSpec best = grid_job_at(task->spec, winner.point);
+    JobSpec best = grid_job_at(task->spec, &search.leader->setting);
     best.time_limit_s = 0; /* the limit applies to each trial, and not to the final fit */
     run->spec = &best;
-    bool trained = train_and_describe(run, &winner, outcome, fault);
+    bool trained = train_and_describe(run, &search, outcome, fault);
     run->spec = task->spec;
     json_array_extend(run->warnings, remarks);
     return trained;
@@ -97,4 +104,5 @@ static bool svm_run(JobRun *run, JobOutcome *outcome, Fault *fault)
                                     : train_and_describe(run, NULL, outcome, fault);
 }
 
-const JobFunctions SVM_JOB = {svm_check, svm_resolve, svm_needs, .run = svm_run};
+const JobFunctions SVM_JOB = {svm_check, svm_resolve, svm_needs, svm_run,
+                              .plan = search_plans_json};

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/data/statistics.h"
-#include "core/search/search.h"
+#include "core/search/verdict.h"
 #include "core/train/training.h"
 
 /* In svm.c. */
@@ -16,6 +16,8 @@ MUST_CHECK bool settle_gamma(JobSpec *spec, const Statistics *statistics, Fault 
 /* What the defaults of c and epsilon are multiples of. */
 Units job_units(const JobSpec *spec, const Statistics *statistics);
 void settle_target_parameters(JobSpec *spec, const Statistics *statistics);
+/* Once the grid is settled. `rows` are those that the job learns from. */
+void settle_screening(JobSpec *spec, size_t rows);
 
 /* In resolve.c. Checks that read rows are made at submission only for small datasets, and the
  * second function makes them for the others. */
@@ -26,5 +28,5 @@ MUST_CHECK bool svm_check_large_datasets(const JobTask *task, json_t *warnings, 
 /* In estimate.c. */
 JobNeeds svm_needs(const JobSpec *spec, const Dataset *train);
 
-/* In result.c. `winner` is NULL unless the job is a search. */
-void svm_describe(Training *training, JobRun *run, const Winner *winner, JobOutcome *outcome);
+/* In result.c. `search` is NULL unless the job is a search. */
+void svm_describe(Training *training, JobRun *run, const Search *search, JobOutcome *outcome);
