@@ -5,6 +5,7 @@ from __future__ import annotations
 import http.client
 import io
 import json
+import re
 import socket
 import ssl
 import time
@@ -82,7 +83,7 @@ class Server:
         self.url, self.token, self.timeout = url, token, timeout
         self.address = urlsplit(url)
         self.has_answered = False
-        if self.address.scheme not in ("http", "https") or not self.address.hostname:
+        if not re.fullmatch(r"https?://(\[[^]]+]|[^/:@\s]+)(:\d+)?(/\S*)?", url):
             raise InputError({"code": "unreachable", "detail": f"{url!r} is not a server's address",
                               "advice": "Write it as http://HOST:PORT or https://HOST:PORT."})
 

@@ -6,7 +6,7 @@ import ctypes
 import json
 import threading
 import weakref
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from functools import cached_property
 from typing import Any, Callable, TypeVar
 
@@ -26,6 +26,7 @@ C_LAYOUT: Any = ("C_CONTIGUOUS", "ALIGNED")
 BRIEF_WORK = 10**8
 BRIEF_ROWS = 256
 BRIEF_S = 0.1
+WAKE_S = 0.1  # a signal that reaches another thread does not wake the main one
 
 
 def exception_for(error: _abi.Error) -> Exception:
@@ -64,6 +65,8 @@ def interruptible(work: Callable[[_abi.Options], Result]) -> Result:
     thread = threading.Thread(target=run, name="svmpool")
     try:
         thread.start()
+        while not wait([outcome], WAKE_S).done:
+            pass
         return outcome.result()
     except BaseException:
         cancel.value = 1

@@ -8,7 +8,7 @@ import os
 import uuid
 import warnings
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, Iterator, Union
+from typing import TYPE_CHECKING, Any, Iterator, Sequence, Union
 from urllib.parse import quote
 
 from . import _uploads
@@ -70,6 +70,7 @@ class Client:
         self._server = Server(url or os.environ.get("SVMPOOL_URL") or DEFAULT_URL,
                               (token or os.environ.get("SVMPOOL_TOKEN") or "").strip(), timeout)
         self._quiet = quiet
+        self._dataset_notes: Sequence[Document] = ()
 
     def __repr__(self) -> str:
         return f"Client({self._server.url!r})"
@@ -124,6 +125,9 @@ class Client:
 
         By default, there is a progress bar in a terminal or a notebook.
         """
+        return self._noted(self._wait(job, progress))
+
+    def _wait(self, job: Item, progress: bool | None) -> Document:
         request, warned = Request("GET", path_of("jobs", job), {"wait": POLL_S}), False
         with ProgressBar(someone_watches() if progress is None else progress) as bar:
             while (now := self._json(request))["state"] in ("queued", "running"):
@@ -132,22 +136,25 @@ class Client:
                 elif waiting := now["waiting"]:
                     bar.say(waiting["message"])
                     if waiting["code"] in LACKS_WORKER and not bar.visible and not warned:
-                        warnings.warn(f"the job waits: {waiting['message']}", ServiceWarning, 2)
+                        warnings.warn(f"the job waits: {waiting['message']}", ServiceWarning)
                         warned = True
             bar.say(now["state"])
         if now["state"] != "succeeded":
             error = now["error"] or {"code": "cancelled", "detail": "the job was cancelled"}
             raise JobError({**error, "job": now["id"]})
-        return self._noted(now)
+        return now
 
     def cancel(self, job: Item) -> Document:
         return self._json(Request("POST", path_of("jobs", job) + "/cancel"))
 
     def train(self, dataset: Item, *, progress: bool | None = None, **parameters: Any) -> Document:
         """Submits a job and waits for it. Ctrl-C cancels it."""
+        return self._noted(self._run(dataset, parameters, progress))
+
+    def _run(self, dataset: Item, parameters: Document, progress: bool | None) -> Document:
         job = self.submit(dataset, **parameters)
         try:
-            return self.wait(job, progress=progress)
+            return self._wait(job, progress)
         except (KeyboardInterrupt, SystemExit):
             with suppress(Error):
                 self._server.send(Request("POST", path_of("jobs", job) + "/cancel"))
@@ -156,7 +163,7 @@ class Client:
     def search(self, dataset: Item, grid: str | Document = "auto", *, progress: bool | None = None,
                **parameters: Any) -> Document:
         """Trains at the best settings of a grid, such as {"c": [1, 10], "gamma": "auto"}."""
-        return self.train(dataset, search=grid, progress=progress, **parameters)
+        return self._noted(self._run(dataset, {"search": grid, **parameters}, progress))
 
     def trials(self, job: Item) -> pandas.DataFrame:
         """A row for each setting of a search, with its score in all and in each fold."""
@@ -224,6 +231,11 @@ class Client:
         return dict(json.loads(self._server.fetch(request)))
 
     def _noted(self, answer: Document) -> Document:
-        for note in () if self._quiet else answer.get("warnings", ()):
-            warnings.warn("{message} [{code}]".format_map(note), ServiceWarning, 3)
+        """A job repeats its dataset's warnings, which are not issued again."""
+        notes = [] if self._quiet else answer.get("warnings", [])
+        for note in notes:
+            if note not in self._dataset_notes or "spec" not in answer:
+                warnings.warn("{message} [{code}]".format_map(note), ServiceWarning, 3)
+        if "sha256" in answer:
+            self._dataset_notes = notes
         return answer
