@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "core/data/files.h"
 #include "server/store/files.h"
