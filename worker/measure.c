@@ -26,6 +26,7 @@ typedef struct {
     AccelKernelType kernel;
     size_t most_rows;
     bool all_ones;
+    AccelPrecision precision;
 } Shape;
 
 enum {
@@ -34,6 +35,8 @@ enum {
     SPARSE,
     ONE_HOT,
     LINEAR,
+    WIDE_INT16,
+    WIDEST_INT16,
     SHAPE_COUNT
 };
 
@@ -43,6 +46,8 @@ static const Shape SHAPES[SHAPE_COUNT] = {
     [SPARSE] = {256, 16, ACCEL_RBF, .most_rows = 32768},
     [ONE_HOT] = {256, 16, ACCEL_RBF, .most_rows = 32768, .all_ones = true},
     [LINEAR] = {16, 16, ACCEL_LINEAR, .most_rows = 8192},
+    [WIDE_INT16] = {128, 128, ACCEL_RBF, .most_rows = 32768, .precision = ACCEL_INT16},
+    [WIDEST_INT16] = {512, 512, ACCEL_RBF, .most_rows = 8192, .precision = ACCEL_INT16},
 };
 
 typedef struct {
@@ -78,15 +83,16 @@ static bool time_calls(const AccelPlugin *plugin, AccelProblem *problem, const u
     return true;
 }
 
-static bool time_matrix(const Accel *accel, const AccelMatrix *x, const AccelKernel *kernel,
-                        size_t vectors, Timing *timing, AccelError *error)
+static bool time_matrix(const Accel *accel, const AccelMatrix *x, Shape shape, size_t vectors,
+                        Timing *timing, AccelError *error)
 {
     const AccelPlugin *plugin = accel->plugin;
     g_autofree uint32_t *rows = g_new(uint32_t, x->rows);
     for (size_t r = 0; r < x->rows; r++)
         rows[r] = r;
+    const AccelKernel kernel = {shape.kernel, .gamma = 1.0 / (double)shape.nonzeros};
     double began_s = now_s(), whole_s = 0;
-    AccelData *data = plugin->load(accel->device, x, kernel, ACCEL_FLOAT32, error);
+    AccelData *data = plugin->load(accel->device, x, &kernel, shape.precision, error);
     if (!data)
         return false;
     timing->load_s = (now_s() - began_s) / (double)x->start[x->rows];
@@ -116,8 +122,7 @@ static bool time_rows(const Accel *accel, Shape shape, size_t rows, size_t vecto
         value[e] = shape.all_ones ? 1 : 1 - random_unit(&random);
     }
     const AccelMatrix x = {rows, shape.columns, start, column, .value = value};
-    const AccelKernel kernel = {shape.kernel, .gamma = 1.0 / (double)shape.nonzeros};
-    return time_matrix(accel, &x, &kernel, vectors, timing, error);
+    return time_matrix(accel, &x, shape, vectors, timing, error);
 }
 
 /* The faster the device, the more rows it takes to show that. */
@@ -147,13 +152,25 @@ static double time_host_step(void)
     return fastest_s / HOST_STEPS;
 }
 
+typedef struct {
+    double value_s, column_s;
+} Line;
+
+/* Through the times of two dense shapes. Noise must not make either part negative. */
+static Line line_through(const Timing *timings, size_t narrow, size_t wide)
+{
+    double narrow_s = timings[narrow].value_s, wide_s = timings[wide].value_s;
+    double column_s = fmax(wide_s - narrow_s, wide_s / 10) /
+                      (double)(SHAPES[wide].columns - SHAPES[narrow].columns);
+    return (Line){fmax(narrow_s - (double)SHAPES[narrow].columns * column_s, narrow_s / 10),
+                  column_s};
+}
+
 static DeviceRates rates_of(const Accel *accel, const Timing *timings)
 {
-    double narrow_s = timings[NARROW].value_s, wide_s = timings[WIDE].value_s;
-    /* Noise must not make a difference of two times negative. */
-    double column_s = fmax(wide_s - narrow_s, wide_s / 10) /
-                      (double)(SHAPES[WIDE].columns - SHAPES[NARROW].columns);
-    double value_s = fmax(narrow_s - (double)SHAPES[NARROW].columns * column_s, narrow_s / 10);
+    const Line dense = line_through(timings, NARROW, WIDE);
+    const Line int16 = line_through(timings, WIDE_INT16, WIDEST_INT16);
+    double value_s = dense.value_s, column_s = dense.column_s;
     /* Sparse rows are as often one-hot as not. */
     double sparse_s = (timings[SPARSE].value_s + timings[ONE_HOT].value_s) / 2;
     double not_linear_s = value_s + (double)SHAPES[LINEAR].columns * column_s;
@@ -165,6 +182,8 @@ static DeviceRates rates_of(const Accel *accel, const Timing *timings)
         .nonzero_s = fmax((sparse_s - value_s) / (double)SHAPES[SPARSE].nonzeros, column_s),
         .linear_share = fmin(timings[LINEAR].value_s / not_linear_s, 1),
         .kept_share = accel->plugin->borrow || accel->plugin->smo ? USUAL_KEPT_SHARE : 0,
+        .int16_value_s = int16.value_s,
+        .int16_column_s = int16.column_s,
         .call_s = timings[NARROW].call_s,
         .load_s = timings[WIDE].load_s,
         .serial_step_s = step_s,
@@ -174,11 +193,14 @@ static DeviceRates rates_of(const Accel *accel, const Timing *timings)
 
 bool measure_rates(const Accel *accel, DeviceRates *rates, Fault *fault)
 {
-    Timing timings[SHAPE_COUNT];
+    /* On the host, the exact sums that correct 16-bit ones take most of what those save. */
+    bool has_int16 = accel->info.int16 && !(accel->info.abilities & ABILITY_HOST);
+    Timing timings[SHAPE_COUNT] = {0};
     AccelError error;
     bool timed = true;
     for (size_t s = 0; timed && s < SHAPE_COUNT; s++)
-        timed = time_shape(accel, SHAPES[s], &timings[s], &error);
+        if (has_int16 || SHAPES[s].precision != ACCEL_INT16)
+            timed = time_shape(accel, SHAPES[s], &timings[s], &error);
     *rates = timed ? rates_of(accel, timings) : usual_rates(accel->info.threads);
     return timed || error.status == ACCEL_TOO_LARGE || error.status == ACCEL_UNSUPPORTED ||
            fault_from_accel(fault, &error) || fault_prefix(fault, "self-test");

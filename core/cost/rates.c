@@ -17,7 +17,8 @@
 static const Member MEMBERS[] = {
     MEMBER(DeviceRates, value_s),         MEMBER(DeviceRates, column_s),
     MEMBER(DeviceRates, nonzero_s),       MEMBER(DeviceRates, linear_share),
-    MEMBER(DeviceRates, kept_share),      MEMBER(DeviceRates, call_s),
+    MEMBER(DeviceRates, kept_share),      MEMBER(DeviceRates, int16_value_s),
+    MEMBER(DeviceRates, int16_column_s),  MEMBER(DeviceRates, call_s),
     MEMBER(DeviceRates, load_s),          MEMBER(DeviceRates, serial_step_s),
     MEMBER(DeviceRates, parallel_step_s), {0},
 };
@@ -51,6 +52,9 @@ static double kernel_value_s(const DeviceRates *rates, const JobWork *work, bool
 double rates_seconds(const DeviceRates *rates, const JobWork *work, bool linear, bool float64)
 {
     double value_s = kernel_value_s(rates, work, linear) * (float64 ? FLOAT64_COST : 1);
+    double int16_s = rates->int16_value_s + work->columns * rates->int16_column_s;
+    if (int16_s > 0 && int16_s < value_s)
+        value_s -= fmin(work->int16_share, 1) * (value_s - int16_s);
     return work->kernel_values * value_s + work->products * rates->column_s * FLOAT64_COST +
            work->calls * rates->call_s + work->loaded * rates->load_s +
            work->serial_steps * rates->serial_step_s +
@@ -66,6 +70,8 @@ void rates_correct(DeviceRates *rates, double expected_s, double actual_s)
     rates->value_s *= factor;
     rates->column_s *= factor;
     rates->nonzero_s *= factor;
+    rates->int16_value_s *= factor;
+    rates->int16_column_s *= factor;
     rates->call_s *= factor;
     rates->load_s *= factor;
     rates->serial_step_s *= factor;

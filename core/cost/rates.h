@@ -10,6 +10,8 @@ typedef struct {
     double nonzero_s;     /* a non-zero of a sparse one */
     double linear_share;  /* of those times, that the linear kernel takes: sums can come first */
     double kept_share;    /* of the kernel values, that it reads back in place of computing them */
+    double int16_value_s; /* as the first two, on a card's 16-bit unit; 0 without one */
+    double int16_column_s;
     double call_s;        /* a call that has next to nothing to compute */
     double load_s;        /* a value that is put on the device */
     double serial_step_s; /* see JobWork */

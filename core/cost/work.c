@@ -6,9 +6,11 @@
 #define KERNEL_OVERHEAD 16
 
 static const Member MEMBERS[] = {
-    MEMBER(JobWork, kernel_values), MEMBER(JobWork, columns),        MEMBER(JobWork, nonzeros),
-    MEMBER(JobWork, products),      MEMBER(JobWork, calls),          MEMBER(JobWork, loaded),
-    MEMBER(JobWork, serial_steps),  MEMBER(JobWork, parallel_steps), {0},
+    MEMBER(JobWork, kernel_values),  MEMBER(JobWork, columns),
+    MEMBER(JobWork, nonzeros),       MEMBER(JobWork, int16_share),
+    MEMBER(JobWork, products),       MEMBER(JobWork, calls),
+    MEMBER(JobWork, loaded),         MEMBER(JobWork, serial_steps),
+    MEMBER(JobWork, parallel_steps), {0},
 };
 
 JobWork job_work_times(JobWork work, double factor)

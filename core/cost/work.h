@@ -7,11 +7,12 @@
 typedef struct {
     /* On the device. */
     double kernel_values;
-    double columns;  /* of the rows that those compare */
-    double nonzeros; /* of an average row */
-    double products; /* multiply-adds in float64, outside any kernel function */
-    double calls;    /* each of which the host waits for */
-    double loaded;   /* values that it is given */
+    double columns;     /* of the rows that those compare */
+    double nonzeros;    /* of an average row */
+    double int16_share; /* of those values, that a device may compute from rows of 16 bits */
+    double products;    /* multiply-adds in float64, outside any kernel function */
+    double calls;       /* each of which the host waits for */
+    double loaded;      /* values that it is given */
 
     /* On the host, whatever the device. A step takes as long as a multiply-add that needs the
      * result of the one before. */

@@ -17,6 +17,8 @@
 #define LEAST_SWEEPS 2
 /* Beyond this, few coefficients reach their bound, and a larger c changes little. */
 #define HARD_MARGIN_C 1000
+/* Narrower rows often need more than 16 bits before a fit ends. */
+#define LEAST_INT16_WIDTH 100
 
 /* Of SMO. A round changes about so many coefficients, with these calls to the device. */
 #define ROUND_VECTORS 100
@@ -91,6 +93,13 @@ static double support_share(const JobSpec *spec, const Dataset *train, size_t cl
     return spec->type == SVM_EPSILON_SVR ? MOST_SUPPORT : spec->nu;
 }
 
+static bool stays_on_int16(const JobSpec *spec, const Statistics *statistics)
+{
+    return spec->precision == PRECISION_AUTO && !spec->max_iterations &&
+           (spec->kernel.type == ACCEL_RBF || spec->kernel.type == ACCEL_LINEAR) &&
+           statistics->width >= LEAST_INT16_WIDTH;
+}
+
 SolverCost exact_cost(const JobSpec *spec, const Dataset *train, size_t classes)
 {
     const PairSizes sizes = pair_sizes(train, classes);
@@ -101,6 +110,7 @@ SolverCost exact_cost(const JobSpec *spec, const Dataset *train, size_t classes)
     double rounds = vectors / ROUND_VECTORS + LEAST_ROUNDS * sizes.pairs;
     return (SolverCost){
         .work = {.kernel_values = values,
+                 .int16_share = statistics && stays_on_int16(spec, statistics),
                  .calls = ROUND_CALLS * rounds,
                  .serial_steps = VECTOR_STEPS * vectors + SCAN_STEPS * values / ROUND_VECTORS},
         .host_bytes = (double)train->nonzeros * sizeof(double) / 2,

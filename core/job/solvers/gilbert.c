@@ -62,6 +62,14 @@ static bool resolve(JobSpec *spec, const Dataset *train, const Classes *classes,
     return false;
 }
 
+/* It needs about as many kernel values as SMO, but in floats. */
+static SolverCost cost(const JobSpec *spec, const Dataset *train, size_t classes)
+{
+    SolverCost as_smo = exact_cost(spec, train, classes);
+    as_smo.work.int16_share = 0;
+    return as_smo;
+}
+
 static bool fit(FittedSvm *svm, JobRun *run, const WeightedRows *rows,
                 const FittedSvm *warm G_GNUC_UNUSED, Fault *fault)
 {
@@ -88,5 +96,4 @@ static void report(const JobSpec *spec, const FittedSvm *svm, json_t *result, js
                                        : "lower the tolerance, and stop on the gap");
 }
 
-const SolverFunctions GILBERT_SOLVER = {check, resolve, exact_cost,
-                                        fit,   report,  .only_classifies = true};
+const SolverFunctions GILBERT_SOLVER = {check, resolve, cost, fit, report, .only_classifies = true};

@@ -81,6 +81,22 @@ TEST(sparse_rows_stay_off_a_card_that_multiplies_their_zeros)
     expect("dense>xrt-1");
 }
 
+TEST(a_card_that_is_fast_only_in_16_bits_gets_only_the_jobs_that_allow_them)
+{
+    start(false);
+    idle_at("cpu-1", 1);
+    Worker card = worker_named("xrt-1");
+    card.rates = (DeviceRates){.value_s = 5e-9, .int16_value_s = 2e-10};
+    scheduler_hear(world.scheduler, &card, world.now);
+    Task task = lasting(10);
+    add("floats", task);
+    expect("floats>cpu-1");
+    finish("floats");
+    task.needs.work.int16_share = 1;
+    add("rounded", task);
+    expect("rounded>xrt-1");
+}
+
 TEST(a_job_waits_for_the_cpu_rather_than_take_a_slow_card)
 {
     start(false);
@@ -289,6 +305,7 @@ int main(void)
         RULE(a_large_job_goes_to_a_card_only_if_that_is_faster),
         RULE(a_small_job_stays_on_the_cpu_for_the_latency_of_a_fast_card),
         RULE(sparse_rows_stay_off_a_card_that_multiplies_their_zeros),
+        RULE(a_card_that_is_fast_only_in_16_bits_gets_only_the_jobs_that_allow_them),
         RULE(a_job_waits_for_the_cpu_rather_than_take_a_slow_card),
         RULE(a_slow_card_takes_what_would_wait_longer_than_it_needs),
         RULE(a_slow_card_helps_with_a_long_queue_from_behind),
