@@ -1,7 +1,8 @@
 // For tsc alone. The API's types are the parts of schema/openapi.yaml that the dashboard reads.
 
 declare const Chart: {
-  new (canvas: HTMLCanvasElement, config: object): unknown;
+  new (canvas: HTMLCanvasElement, config: object): { canvas: unknown; resize(): void };
+  platform: { disableCSSInjection: boolean };
   instances: Record<string, { canvas: HTMLCanvasElement; destroy(): void }>;
   defaults: Record<string, any>;
 };

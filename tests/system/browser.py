@@ -121,7 +121,7 @@ class Browser:
         self.fill(label, "")
         field = self.driver.switch_to.active_element
         for key in keys:
-            webdriver.ActionChains(self.driver, duration=0).send_keys(key).perform()
+            self.driver.switch_to.active_element.send_keys(key)
         return field.get_property("value")
 
     def choose_file(self, path):
@@ -142,7 +142,8 @@ class Browser:
         return until(lambda: path.exists() and path.read_text())
 
     def clipboard(self):
-        self.driver.set_permissions("clipboard-read", "granted")
+        self.driver.execute_cdp_cmd("Browser.setPermission", {
+            "permission": {"name": "clipboard-read"}, "setting": "granted"})
         return self.run("return navigator.clipboard.readText()")
 
     def requests(self, path):

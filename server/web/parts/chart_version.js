@@ -44,7 +44,11 @@ export function newChart(canvas, config, theme) {
   const { ink, line, font } = theme;
   if (Chart.defaults.global) {
     Object.assign(Chart.defaults.global, { defaultFontColor: ink, defaultFontFamily: font });
-    return new Chart(canvas, configOfVersion2(config, theme));
+    // It watches its size through a style sheet that the page's security policy forbids.
+    Chart.platform.disableCSSInjection = true;
+    const chart = new Chart(canvas, configOfVersion2(config, theme));
+    new ResizeObserver(() => chart.canvas && chart.resize()).observe(canvas.parentElement ?? canvas);
+    return chart;
   }
   Object.assign(Chart.defaults, { color: ink, borderColor: line });
   Chart.defaults.font.family = font;
