@@ -189,8 +189,12 @@ static double objective_of(const AccelDual *dual, const double *f)
 /* Shares each position's coefficient among its duplicates, filling one after another. */
 static void spread_coef(const Dual *dual, const FitTask *task, double *left, Fit *fit)
 {
-    for (size_t p = 0; p < dual->variables.rows; p++)
-        left[p] = dual_coef(&dual->variables, p);
+    const AccelDual *variables = &dual->variables;
+    double rounding = sum_rounding(variables);
+    for (size_t p = 0; p < variables->rows; p++) {
+        double coef = dual_coef(variables, p), bound = variables->upper[p] - variables->lower[p];
+        left[p] = fabs(coef) <= fmin(rounding, bound / 2) ? 0 : coef; /* as group_level() took it */
+    }
     for (size_t i = 0; i < task->count; i++) {
         double *rest = &left[dual->position[i]],
                bound = fit_unit_bound(task) * weight_or_one(task->weight, i);
