@@ -45,6 +45,7 @@ def against_peers(outcome: Outcome) -> dict[str, str]:
         **{f"{trainer} s": training_seconds(outcome.runs.get(trainer))
            for trainer in ("svmpool", "oneDAL", "LIBSVM")},
         "ratio": show(outcome.training_ratio(outcome.peer), ".1f"),
+        "fresh estimate s": show(outcome.ours.estimate_s, ".3g"),
         "MB, ours : peer": pair(megabytes, outcome, outcome.peer),
         "kernel values": f"{values / 1e6:.0f}M",
         "G/s": f"{rate / 1e9:.2f}",
@@ -91,10 +92,17 @@ def means(outcomes: list[Outcome]) -> str:
     return "\n".join(f"{what}: {said}" for what, some in ratios.items() if (said := summary(some)))
 
 
+def estimates(outcomes: list[Outcome]) -> str:
+    errors = [each.ours.train_s / guess for each in outcomes if (guess := each.ours.estimate_s)]
+    close = sum(1 / 3 <= error <= 3 for error in errors)
+    said = f"Fresh workers' estimates: {close} of {len(errors)} within a factor of three"
+    return said if errors else ""
+
+
 def results(outcomes: list[Outcome]) -> str:
     parts = (markdown([against_peers(each) for each in outcomes]),
              markdown([against_baseline(each) for each in outcomes if "baseline" in each.runs]),
-             means(outcomes))
+             means(outcomes), estimates(outcomes))
     return "\n\n".join(filter(None, parts))
 
 

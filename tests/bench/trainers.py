@@ -36,6 +36,7 @@ class Run:
     predict_s: float | None = None
     kernel_values: int | None = None
     cache_mb: int | None = None
+    estimate_s: float | None = None  # of a worker that had run no job
 
 
 def score_of(workload: Workload, predictions: list[float], test: Rows) -> float:
@@ -64,17 +65,27 @@ def empty_workers(servers: list[Server]) -> None:
         server.train(server.upload(generated_rows(40, 2)))
 
 
+def fresh_estimate(server: Server, dataset: str, workload: Workload) -> float:
+    """Ask before the worker's first job: after that, the server knows the answer."""
+    job = json.dumps({"dataset": dataset, **workload.parameters()}).encode()
+    return float(server.call("/v1/jobs?dry_run=true", job)["estimates"]["cpu"])
+
+
 def run_svmpool(workload: Workload, train: Rows, test: Rows, threads: int,
                 baseline: Path | None = None) -> tuple[list[Run], str]:
     """This build's run and the baseline's, and this build's model in LIBSVM's format."""
     with ExitStack() as stack:
         start = partial(serve, "--workers", "cpu", "--threads", str(threads))
         builds = {"svmpool": stack.enter_context(start())}
+        while not builds["svmpool"].call("/v1/workers")["items"]:
+            time.sleep(0.01)  # so that nothing disturbs the worker while it measures its rates
         if baseline:
             builds["baseline"] = stack.enter_context(start(prefix=baseline))
         servers = list(builds.values())
-        fits = time_in_turns([partial(server.train, server.upload(train.text),
-                                      **workload.parameters()) for server in servers],
+        datasets = [server.upload(train.text) for server in servers]
+        estimates = {"svmpool": fresh_estimate(servers[0], datasets[0], workload)}
+        fits = time_in_turns([partial(server.train, dataset, **workload.parameters())
+                              for server, dataset in zip(servers, datasets)],
                              between=partial(empty_workers, servers))
         paths = [f"/v1/models/{job['model']}" for _, job in fits]
         predictions = time_in_turns([
@@ -84,7 +95,7 @@ def run_svmpool(workload: Workload, train: Rows, test: Rows, threads: int,
         model = servers[0].fetch(f"{paths[0]}/export?format=libsvm").decode()
     return [Run(name, train_s, job["peak_memory_bytes"],
                 score_of(workload, answer["predictions"], test), predict_s,
-                job["result"]["kernel_evaluations"])
+                job["result"]["kernel_evaluations"], estimate_s=estimates.get(name))
             for name, (train_s, job), (predict_s, answer) in zip(builds, fits, predictions)], model
 
 
