@@ -91,6 +91,8 @@ static void add_row(ExactPanel *panel, const AccelMatrix *z, uint32_t row, size_
 static void scale_lines(ExactPanel *panel)
 {
     double scale = panel->curve.scale;
+    for (size_t r = 0; r < EXACT_ROWS; r++)
+        panel->factor[r] = r < panel->count ? exp2(-scale / 2 * panel->norm[r]) : 0;
     panel->scaled_lines = panel->lines + panel->line_count;
     for (size_t line = 0; line < panel->line_count; line++)
         for (size_t r = 0; r < EXACT_ROWS; r++)
@@ -105,9 +107,10 @@ bool exact_fill(ExactPanel *panel, const AccelMatrix *z, const uint32_t *rows, s
 
     size_t entries = 0;
     for (size_t r = 0; r < count; r++)
-        entries += row_length(z, rows[r]);
-    panel->dense = count > 1 && exact_is_dense(entries, count, panel->columns);
-    if (!reserve_lines(panel, 1 + smaller(entries, panel->columns)))
+        entries += row_nonzeros(z, rows[r]);
+    panel->dense = exact_is_dense(entries, count, panel->columns);
+    if (!reserve_lines(panel,
+                       1 + (panel->dense ? panel->columns : smaller(entries, panel->columns))))
         return false;
     if (panel->dense && !panel->unpacked)
         panel->unpacked = NEW_ARRAY(double, EXACT_BLOCK * panel->columns);

@@ -24,6 +24,7 @@ typedef struct {
  * serves one thread. */
 typedef struct {
     _Alignas(64) double norm[EXACT_ROWS];
+    double factor[EXACT_ROWS];    /* for RBF: exp(-gamma norm) */
     double unmatched[EXACT_ROWS]; /* the part of the norm in columns that no vector has */
     double largest_norm;
     size_t count;

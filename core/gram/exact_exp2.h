@@ -5,12 +5,18 @@
 #include "accel/simd/simd.h"
 #include "core/gram/exact.h"
 
-/* Adding this leaves the nearest whole number of 256ths in the low bits of the sum. */
-static const double TABLE_ROUNDER = 0x1.8p52 / EXACT_POWER_COUNT;
+/* Leaves u's nearest whole number of 256ths in the low bits of `rounded`, and returns the
+ * remainder. u lies within 1000 of 0. */
+SPECIALISED Vec exp2_split(Vec u, Vec *rounded)
+{
+    const double rounder = 0x1.8p52 / EXACT_POWER_COUNT;
+    Vec sum = *rounded = u + rounder;
+    return u - (sum - rounder);
+}
 
-/* factor * 2^u, to within a few roundings, for a u above -1000. `rounded` holds u + TABLE_ROUNDER.
- * It is in memory, from where its low bytes are the quickest to read. */
-SPECIALISED Vec exp2_by_table(double factor, Vec u, const Vec *rounded)
+/* factor * 2^u to within a few roundings, from u's two parts. `rounded` should be in memory, from
+ * where its low bytes are the quickest to read. */
+SPECIALISED Vec exp2_by_table(double factor, Vec r, const Vec *rounded)
 {
     typedef uint64_t Unsigned __attribute__((vector_size(SIMD_BYTES)));
     Vec power = {0};
@@ -21,7 +27,6 @@ SPECIALISED Vec exp2_by_table(double factor, Vec u, const Vec *rounded)
 
     /* Taylor's series for 2^r, divided by its last coefficient, which the table has instead. */
     const double e = M_LOG2E;
-    Vec r = u - (*rounded - TABLE_ROUNDER);
     Vec series = (((r + 4 * e) * r + 12 * e * e) * r + 24 * e * e * e) * r + 24 * e * e * e * e;
     return factor * power * series;
 }

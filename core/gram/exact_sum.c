@@ -11,20 +11,23 @@ enum {
     LINE_VECS = EXACT_ROWS / LANES,
     GROUP = 4, /* vectors; with a strip of rows, they make enough sums to keep the FMA units busy */
     STRIP_VECS = SIMD_BYTES == 64 ? 4 : 2,
+    WEIGHED_VECS = 4,
     VECTORS_AT_ONCE = 256, /* with a single row */
 };
 
-/* A vector's measure, and later its kernel value, with each of the panel's rows. */
+/* A number for each of the panel's rows. */
 typedef Vec Line[LINE_VECS];
 
 /* Some consecutive vectors on their way through the panel. */
 typedef struct {
-    Line values[EXACT_BLOCK];
-    Line rounded[EXACT_BLOCK]; /* the measures plus TABLE_ROUNDER */
+    /* Unless a norm is large, an RBF's measures are scaled into exponents, and split for the table.
+     * No digits then cancel, and no kernel value comes near underflow. */
+    bool exponents;
+    Line values[EXACT_BLOCK];  /* measures, or the exponents' remainders; later kernel values */
+    Line rounded[EXACT_BLOCK]; /* the exponents' other parts */
     size_t count;
     size_t rows[EXACT_BLOCK];  /* the last vector fills a short block */
-    double terms[EXACT_BLOCK]; /* what the norms add to the measures */
-    Line row_terms;
+    double terms[EXACT_BLOCK]; /* what their norms add to the measures; the rows' come later */
     const Line *lines;
 } Block;
 
@@ -54,13 +57,24 @@ SPECIALISED double largest_of(const Vec values[LINE_VECS])
     return vec_largest(largest);
 }
 
-SPECIALISED void set_measure(Block *block, size_t v, size_t k, Vec measure)
+/* Stores the measures of consecutive vectors with a strip of `width` Vecs. */
+SPECIALISED void set_measures(Block *block, size_t first, size_t strip, size_t width,
+                              const Vec *measures, size_t count)
 {
-    block->values[v][k] = measure;
-    block->rounded[v][k] = measure + TABLE_ROUNDER;
+    if (block->exponents) {
+        UNROLLED
+        for (size_t s = 0; s < count; s++) {
+            size_t v = first + s / width, k = strip + s % width;
+            block->values[v][k] = exp2_split(measures[s], &block->rounded[v][k]);
+        }
+        return;
+    }
+    UNROLLED
+    for (size_t s = 0; s < count; s++)
+        block->values[first + s / width][strip + s % width] = measures[s];
 }
 
-APART static void measure_sparse(Block *block, const ExactPanel *panel, AccelMatrix x)
+SPECIALISED void measure_entries(Block *block, const ExactPanel *panel, AccelMatrix x)
 {
     const Line *lines = block->lines;
     const uint32_t *line_of = panel->line_of;
@@ -68,7 +82,7 @@ APART static void measure_sparse(Block *block, const ExactPanel *panel, AccelMat
         Line sums;
         UNROLLED
         for (size_t k = 0; k < LINE_VECS; k++)
-            sums[k] = block->row_terms[k] + block->terms[v];
+            sums[k] = vec_all(block->terms[v]);
         uint64_t start = row_start(&x, block->rows[v]), end = row_start(&x, block->rows[v] + 1);
         for (uint64_t at = start; at < end; at++) {
             size_t column = matrix_is_dense(&x) ? x.first_column + at - start : x.column[at];
@@ -77,10 +91,18 @@ APART static void measure_sparse(Block *block, const ExactPanel *panel, AccelMat
             for (size_t k = 0; k < LINE_VECS; k++)
                 sums[k] += stored_value(&x, at) * line[k];
         }
-        UNROLLED
-        for (size_t k = 0; k < LINE_VECS; k++)
-            set_measure(block, v, k, sums[k]);
+        set_measures(block, v, 0, LINE_VECS, sums, LINE_VECS);
     }
+}
+
+/* The usual form of sparse rows gets a loop of its own. */
+APART static void measure_sparse(Block *block, const ExactPanel *panel, const AccelMatrix *x)
+{
+    if (!matrix_is_dense(x) && !x->value32)
+        measure_entries(block, panel,
+                        (AccelMatrix){.start = x->start, .column = x->column, .value = x->value});
+    else
+        measure_entries(block, panel, *x);
 }
 
 /* The first column for which the row stores a value. */
@@ -120,15 +142,13 @@ SPECIALISED void measure_strip(Block *block, size_t first, size_t strip,
     Vec sums[GROUP * STRIP_VECS];
     UNROLLED
     for (size_t s = 0; s < GROUP * STRIP_VECS; s++)
-        sums[s] = block->row_terms[strip + s % STRIP_VECS] + block->terms[first + s / STRIP_VECS];
+        sums[s] = vec_all(block->terms[first + s / STRIP_VECS]);
     for (size_t c = 0; c < width; c++) {
         UNROLLED
         for (size_t s = 0; s < GROUP * STRIP_VECS; s++)
             sums[s] += values[first + s / STRIP_VECS][c] * lines[c][strip + s % STRIP_VECS];
     }
-    UNROLLED
-    for (size_t s = 0; s < GROUP * STRIP_VECS; s++)
-        set_measure(block, first + s / STRIP_VECS, strip + s % STRIP_VECS, sums[s]);
+    set_measures(block, first, strip, STRIP_VECS, sums, GROUP * STRIP_VECS);
 }
 
 APART static void measure_dense(Block *block, const ExactPanel *panel, const AccelMatrix *x)
@@ -170,30 +190,29 @@ SPECIALISED void measure_differences(const ExactPanel *panel, const AccelMatrix 
 }
 
 /* With a single output, the kernel values need not be kept. */
-APART static void weigh_exponents(const Block *block, const double *coef, double *sums)
+APART static void weigh_exponents(const Block *block, const ExactPanel *panel, const double *coef,
+                                  double *sums)
 {
-    for (size_t strip = 0; strip < LINE_VECS; strip += STRIP_VECS) {
-        Vec total[STRIP_VECS];
-        UNROLLED
-        for (size_t k = 0; k < STRIP_VECS; k++)
-            total[k] = ((UnalignedVec *)sums)[strip + k];
+    for (size_t strip = 0; strip < LINE_VECS; strip += WEIGHED_VECS) {
+        Vec total[WEIGHED_VECS] = {0};
         for (size_t v = 0; v < block->count; v++) {
             UNROLLED
-            for (size_t k = 0; k < STRIP_VECS; k++)
+            for (size_t k = 0; k < WEIGHED_VECS; k++)
                 total[k] += exp2_by_table(coef[v], block->values[v][strip + k],
                                           &block->rounded[v][strip + k]);
         }
         UNROLLED
-        for (size_t k = 0; k < STRIP_VECS; k++)
-            ((UnalignedVec *)sums)[strip + k] = total[k];
+        for (size_t k = 0; k < WEIGHED_VECS; k++)
+            ((UnalignedVec *)sums)[strip + k] += total[k] * ((const Vec *)panel->factor)[strip + k];
     }
 }
 
-static void exponents_to_values(Block *block)
+static void exponents_to_values(Block *block, const ExactPanel *panel)
 {
     for (size_t v = 0; v < block->count; v++)
         for (size_t k = 0; k < LINE_VECS; k++)
-            block->values[v][k] = exp2_by_table(1, block->values[v][k], &block->rounded[v][k]);
+            block->values[v][k] = ((const Vec *)panel->factor)[k] *
+                                  exp2_by_table(1, block->values[v][k], &block->rounded[v][k]);
 }
 
 static void measures_to_values(Block *block, const ExactPanel *panel, const Expansion *expansion)
@@ -201,6 +220,8 @@ static void measures_to_values(Block *block, const ExactPanel *panel, const Expa
     for (size_t v = 0; v < block->count; v++) {
         Vec *values = block->values[v];
         double norm = expansion->norm[block->rows[v]];
+        for (size_t k = 0; panel->curve.type == ACCEL_RBF && k < LINE_VECS; k++)
+            values[k] -= ((const Vec *)panel->norm)[k] / 2;
         if (would_cancel(panel, norm) && cancels_visibly(panel, norm, largest_of(values)))
             measure_differences(panel, expansion->x, block->rows[v], values);
         UNROLLED
@@ -226,9 +247,7 @@ static void weigh(const Block *block, const double *coef, size_t stride, double 
         ((UnalignedVec *)sums)[k] = total[k];
 }
 
-/* Returns whether the measures will be an RBF's exponents, as they are unless a norm is large. No
- * digits then cancel, and no kernel value comes near underflow. */
-static bool begin_block(Block *block, const ExactPanel *panel, const Expansion *expansion,
+static void begin_block(Block *block, const ExactPanel *panel, const Expansion *expansion,
                         size_t first, size_t count)
 {
     double longest = 0;
@@ -239,35 +258,32 @@ static bool begin_block(Block *block, const ExactPanel *panel, const Expansion *
         double norm = block->terms[v] = expansion->norm[block->rows[v]];
         longest = norm > longest ? norm : longest;
     }
-    bool exponents = panel->curve.type == ACCEL_RBF && !would_cancel(panel, longest);
-    double scale = exponents ? panel->curve.scale : 1;
-    block->lines = (const Line *)(exponents ? panel->scaled_lines : panel->lines);
+    block->exponents = panel->curve.type == ACCEL_RBF && !would_cancel(panel, longest);
+    double scale = block->exponents ? panel->curve.scale : 1;
+    block->lines = (const Line *)(block->exponents ? panel->scaled_lines : panel->lines);
     for (size_t v = 0; v < EXACT_BLOCK; v++)
         block->terms[v] = scale * curve_term(&panel->curve, block->terms[v]);
-    for (size_t r = 0; r < EXACT_ROWS; r++)
-        ((double *)block->row_terms)[r] = scale * curve_term(&panel->curve, panel->norm[r]);
-    return exponents;
 }
 
 static void add_block(const ExactPanel *panel, const Expansion *expansion, size_t first,
                       size_t count, double (*sums)[EXACT_ROWS])
 {
-    const AccelMatrix x = *expansion->x;
+    const AccelMatrix *x = expansion->x;
     Block block;
-    bool exponents = begin_block(&block, panel, expansion, first, count);
-    if (panel->dense && exact_is_dense(matrix_length(&x), x.rows, x.columns))
-        measure_dense(&block, panel, &x);
+    begin_block(&block, panel, expansion, first, count);
+    if (panel->dense && exact_is_dense(matrix_length(x), x->rows, x->columns))
+        measure_dense(&block, panel, x);
     else
         measure_sparse(&block, panel, x);
 
     size_t outputs = expansion->outputs;
     const double *coef = expansion->coef + first * outputs;
-    if (exponents && outputs == 1) {
-        weigh_exponents(&block, coef, sums[0]);
+    if (block.exponents && outputs == 1) {
+        weigh_exponents(&block, panel, coef, sums[0]);
         return;
     }
-    if (exponents)
-        exponents_to_values(&block);
+    if (block.exponents)
+        exponents_to_values(&block, panel);
     else
         measures_to_values(&block, panel, expansion);
     for (size_t o = 0; o < outputs; o++)
