@@ -6,6 +6,7 @@ endforeach
 test_env = {'SVMPOOL_PLUGIN_PATH': ':'.join(plugin_path)}
 
 subdir('unit/solver')
+subdir('unit/decide')
 subdir('bench')
 subdir('unit/xrt')
 subdir('unit/gpu')

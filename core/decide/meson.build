@@ -1,1 +1,9 @@
-decide_sources = files('decider.c', 'screen.c')
+decide_sources = files('decider.c', 'evaluator.c', 'frame.c', 'screen.c', 'sieve.c', 'stage.c')
+
+rounded_variants = []
+foreach variant, flags : simd_variants
+  if variant.endswith('f32') and not variant.startswith('portable')
+    rounded_variants += static_library('rounded_' + variant, 'rounded_kernels.c',
+      c_args: flags + ['-DVARIANT=rounded_' + variant], dependencies: accel)
+  endif
+endforeach

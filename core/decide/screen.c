@@ -1,13 +1,18 @@
 #include "core/decide/screen.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "core/base/memory.h"
+#include "core/gram/exact.h"
 #include "core/gram/gram_device.h"
 
 /* `doubt` is so many times the error expected if every kernel value were as wrong as can be.
  * The errors that are then seen must stay below that expectation. */
 static const double SAFETY = 16;
+enum {
+    LEAST_SAMPLE = 20
+};
 
 /* A device sees one matrix: here the vectors, and then the rows. */
 typedef struct {
@@ -18,25 +23,35 @@ typedef struct {
     AccelMatrix x;
 } Joined;
 
+static uint64_t append_row(Joined *joined, uint64_t at, const AccelMatrix *x, size_t row)
+{
+    uint64_t first = row_start(x, row), length = row_length(x, row);
+    if (length && !matrix_is_dense(x) && !x->value32) {
+        memcpy(joined->column + at, x->column + first, length * sizeof *x->column);
+        memcpy(joined->value + at, x->value + first, length * sizeof *x->value);
+        return at + length;
+    }
+    for (RowEntry entry = row_entries(x, row); next_entry(&entry); at++) {
+        joined->column[at] = entry.column;
+        joined->value[at] = entry.value;
+    }
+    return at;
+}
+
 static void append_rows(Joined *joined, const AccelMatrix *x)
 {
-    uint64_t at = joined->start[joined->x.rows];
-    for (size_t r = 0; r < x->rows; r++) {
-        for (RowEntry entry = row_entries(x, r); next_entry(&entry); at++) {
-            joined->column[at] = entry.column;
-            joined->value[at] = entry.value;
-        }
-        joined->start[++joined->x.rows] = at;
-    }
-    joined->x.columns = x->columns > joined->x.columns ? x->columns : joined->x.columns;
+    for (size_t r = 0; r < x->rows; r++, joined->x.rows++)
+        joined->start[joined->x.rows + 1] = append_row(joined, joined->start[joined->x.rows], x, r);
+    joined->x.columns = larger(joined->x.columns, x->columns);
 }
 
 static bool join(Joined *joined, const AccelMatrix *vectors, const AccelMatrix *z)
 {
     size_t rows = vectors->rows + z->rows;
     uint64_t entries = matrix_length(vectors) + matrix_length(z);
-    *joined = (Joined){NEW_ARRAY(uint64_t, rows), NEW_ARRAY(uint32_t, entries),
-                       NEW_ARRAY(double, entries), .numbers = NEW_ARRAY(uint32_t, rows)};
+    *joined =
+        (Joined){NEW_ARRAY(uint64_t, rows), TRY_ARRAY(uint32_t, entries, &(Fault){0}),
+                 TRY_ARRAY(double, entries, &(Fault){0}), .numbers = NEW_ARRAY(uint32_t, rows)};
     if (!joined->start || !joined->column || !joined->value || !joined->numbers)
         return false;
     joined->x = (AccelMatrix){0, 0, joined->start, joined->column, .value = joined->value};
@@ -73,16 +88,26 @@ static bool sum_on_device(Gram *gram, const Joined *joined, const DecisionFuncti
     return summed;
 }
 
+static bool is_doubtful(const Screening *screening, double value)
+{
+    return !isfinite(value) || fabs(value) <= screening->doubt;
+}
+
 static bool list_doubtful(Screening *screening, size_t rows, double rho, double *values)
 {
     screening->doubtful = NEW_ARRAY(uint32_t, rows);
     screening->claimed = NEW_ARRAY(double, rows);
     if (!screening->doubtful || !screening->claimed)
         return false;
+    size_t doubtful = 0;
     for (size_t r = 0; r < rows; r++) {
         values[r] -= rho;
-        bool sampled = r % (rows / AUDIT_ROWS + 1) == 0;
-        if (sampled || !isfinite(values[r]) || fabs(values[r]) <= screening->doubt) {
+        doubtful += is_doubtful(screening, values[r]);
+    }
+    /* The host takes rows a panel at a time, so the sample fills the last one. */
+    size_t sample = divide_up(doubtful + LEAST_SAMPLE, EXACT_ROWS) * EXACT_ROWS - doubtful;
+    for (size_t r = 0, stride = rows / sample + 1; r < rows; r++) {
+        if (r % stride == 0 || is_doubtful(screening, values[r])) {
             screening->doubtful[screening->count] = r;
             screening->claimed[screening->count++] = values[r];
         }

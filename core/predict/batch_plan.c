@@ -5,7 +5,7 @@
 
 /* Multiply-adds for a thread's turn: some tens of milliseconds. A device gets far longer turns,
  * which repay taking in the vectors. */
-static const double TURN_WORK = 5e8;
+static const double TURN_WORK = 1e9;
 static const double DEVICE_TURN_WORK = 1e11;
 
 /* What these are worth in multiply-adds. */
@@ -24,12 +24,15 @@ static DecisionCost cost_of(const Model *model, const PredictOptions *options, s
                           .memory = dense * sizeof(double) + rows * width * MATRIX_ENTRY_BYTES};
 }
 
-/* Every thread gets a share of the rows, unless that would be slight, and no more than a turn. */
-static size_t rows_for_a_turn(const DecisionCost *cost, size_t rows, unsigned threads)
+/* Every thread gets as many equal batches, unless they would be slight. None is longer than a turn,
+ * or than `most`. */
+static size_t rows_for_a_turn(const DecisionCost *cost, size_t rows, size_t most, unsigned threads)
 {
     double turn = (cost->uses_device ? DEVICE_TURN_WORK : TURN_WORK) / cost->row_work;
-    double share = MAX((double)rows / threads, SLIGHT_WORK / cost->row_work);
-    return divide_up((size_t)MIN(turn, share) + 1, cost->row_step) * cost->row_step;
+    size_t longest = (size_t)MIN(turn + 1, (double)most);
+    size_t batches = divide_up(rows, longest * threads) * threads;
+    size_t share = MAX(divide_up(rows, batches), (size_t)(SLIGHT_WORK / cost->row_work));
+    return MIN(divide_up(share, cost->row_step) * cost->row_step, most);
 }
 
 static size_t batch_memory(const Model *model, const Dataset *all, const PredictOptions *options,
@@ -60,7 +63,7 @@ BatchPlan batch_plan(const Model *model, const Dataset *rows, const PredictOptio
     if (options->probabilities)
         cost.row_work += COUPLING_WORK * (double)class_pairs(classes);
     if (threads)
-        count = MIN(count, rows_for_a_turn(&cost, x->rows, threads));
+        count = rows_for_a_turn(&cost, x->rows, count, threads);
 
     /* Text grows by doubling. */
     size_t text = 2 * (count * row_text + (rows->ids && row_text ? BATCH_TEXT_BYTES : 0));

@@ -33,7 +33,7 @@ BatchPlan batch_plan(const Model *model, const Dataset *rows, const PredictOptio
 static inline DecisionNeed predict_need(const Model *model, const PredictOptions *options)
 {
     bool labels_only = model->labels.count && !options->decision_values && !options->probabilities;
-    return labels_only ? DECIDE_SIGNS : DECIDE_VALUES;
+    return labels_only ? DECIDE_WINNER : DECIDE_VALUES;
 }
 
 /* The decision values and probabilities that each row gets. */

@@ -21,8 +21,8 @@ bool decision_block_init(DecisionBlock *block, size_t classes, size_t rows, size
     size_t pairs = class_pairs(classes), capacity = decision_block_rows(classes, rows, width);
     size_t values = capacity * pairs;
     *block = (DecisionBlock){classes, pairs, capacity, TRY_ARRAY(double, values, fault),
-                             g_new(uint32_t, classes)};
-    return block->values;
+                             TRY_ARRAY(uint32_t, classes, fault)};
+    return block->values && block->votes;
 }
 
 void decision_block_clear(DecisionBlock *block)

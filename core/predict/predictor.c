@@ -11,6 +11,7 @@ void batch_clear(Batch *batch)
     g_free(batch->y);
     decision_block_clear(&batch->block);
     g_free(batch->probability);
+    range_check_clear(&batch->ranges);
     matrix_clear(&batch->renumbered);
     matrix_clear(&batch->encoded);
     matrix_clear(&batch->scaled);
@@ -118,7 +119,7 @@ static bool renumber(Matrix *matrix, AccelMatrix *x, unsigned from, unsigned to,
     return true;
 }
 
-/* Gives the rows the numbering and the scale of the model's vectors. */
+/* Gives the rows the numbering and the scale of the model's vectors, and checks their ranges. */
 static bool conform(const Predictor *predictor, Batch *batch, AccelMatrix *x, Fault *fault)
 {
     const Model *model = predictor->model;
@@ -126,7 +127,7 @@ static bool conform(const Predictor *predictor, Batch *batch, AccelMatrix *x, Fa
     if (rows->positional && rows->base != model->base &&
         !renumber(&batch->renumbered, x, rows->base, model->base, fault))
         return false;
-    batch->x = *x;
+    range_check_rows(&batch->ranges, model, x);
     if (model->table) {
         if (!encoder_apply(&model->encoder, x, &batch->encoded, fault))
             return false;
@@ -140,15 +141,6 @@ static bool conform(const Predictor *predictor, Batch *batch, AccelMatrix *x, Fa
     return true;
 }
 
-static size_t likeliest(const double *probability, size_t classes)
-{
-    size_t best = 0;
-    for (size_t c = 1; c < classes; c++)
-        if (probability[c] > probability[best])
-            best = c;
-    return best;
-}
-
 static void conclude_row(const Predictor *predictor, const Batch *batch, size_t row)
 {
     const Model *model = predictor->model;
@@ -160,7 +152,7 @@ static void conclude_row(const Predictor *predictor, const Batch *batch, size_t 
     double *probability = batch->probability + row * block->classes;
     class_probabilities(model, values, batch->coupling, probability);
     if (predictor->options.label_by_probability)
-        batch->y[row] = likeliest(probability, block->classes);
+        batch->y[row] = likeliest_class(probability, block->classes);
 }
 
 bool predictor_compute(const Predictor *predictor, Batch *batch, Fault *fault)
@@ -177,9 +169,12 @@ bool predictor_compute(const Predictor *predictor, Batch *batch, Fault *fault)
     if (model->type == SVM_KMEANS)
         return centres_assign(&batch->centres, model, &x, batch->y, fault);
 
+    /* A report ranks the rows of two classes by their values, so those may not be rough. */
+    DecisionNeed need = predict_need(model, options);
+    if (need == DECIDE_WINNER && predictor->scored && batch->block.classes == 2)
+        need = DECIDE_SIGNS;
     const Decider *decider = model_decider(model, fault);
-    if (!decider || !decision_block_run(&batch->block, decider, options->accel, &x,
-                                        predict_need(model, options), fault))
+    if (!decider || !decision_block_run(&batch->block, decider, options->accel, &x, need, fault))
         return false;
     for (size_t row = 0; row < batch->rows; row++)
         conclude_row(predictor, batch, row);
@@ -188,7 +183,7 @@ bool predictor_compute(const Predictor *predictor, Batch *batch, Fault *fault)
 
 void predictor_tally(Predictor *predictor, const Batch *batch)
 {
-    range_check_add(&predictor->ranges, &batch->x);
+    range_check_merge(&predictor->ranges, &batch->ranges);
     for (size_t row = 0; predictor->scorer && row < batch->rows; row++) {
         ScoredRow result = scorer_add(predictor->scorer, batch->first + row, batch->y[row]);
         result.decision = batch->block.values[row * batch->block.pairs];

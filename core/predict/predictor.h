@@ -17,10 +17,10 @@ typedef struct {
     size_t rows;
     const char *ids; /* as in a Dataset, from the batch's first row on */
 
-    AccelMatrix x;       /* numbered as the model's vectors are, but not encoded or scaled */
     double *y;           /* a target, a cluster, or a class by its index */
     DecisionBlock block; /* its values are exact if they were asked for */
     double *probability; /* [row * classes + class], if asked of a model with classes */
+    RangeCheck ranges;
 
     /* Working space. */
     Matrix renumbered;
@@ -41,8 +41,8 @@ typedef struct {
     BatchPlan plan;
     json_t *warnings; /* these two are complete after predictor_finish() */
     json_t *metrics;  /* NULL unless the rows have labels to compare with */
-    ScoredRow
-        *scored; /* the caller may point it at room for every row, to keep them for a report */
+    /* The caller may point this at room for every row, to keep them for a report. */
+    ScoredRow *scored;
 
     Dataset *matched;
     Scorer *scorer;

@@ -4,6 +4,7 @@
 #include "core/data/diagnostic.h"
 
 #define COLUMNS_NAMED 5
+#define ROWS_AT_ONCE 4
 /* If so many values all lie below this share of the training mean, the unit has likely changed. */
 #define SHRUNKEN_ROWS 20
 #define SHRUNKEN_SHARE 0.1
@@ -33,6 +34,16 @@ static ColumnSeen *columns_new(const Model *model)
     return columns;
 }
 
+static double excess_of(const ColumnRange *range, double value)
+{
+    return MAX(range->least - value, value - range->greatest);
+}
+
+static bool is_far_out(const ColumnRange *range, double value)
+{
+    return excess_of(range, value) > range->greatest - range->least;
+}
+
 /* Returns a lower bound on the row's squared distance from any training row. */
 static double add_row(RangeCheck *check, const AccelMatrix *x, size_t row)
 {
@@ -45,29 +56,120 @@ static double add_row(RangeCheck *check, const AccelMatrix *x, size_t row)
         while (more && entry.column < range->column)
             more = next_entry(&entry);
         double value = more && entry.column == range->column ? entry.value : 0;
-        double excess = MAX(range->least - value, value - range->greatest);
         ColumnSeen *seen = &check->columns[r];
         seen->nonzeros += fabs(value) > 0;
         seen->largest = fabs(value) > seen->largest ? fabs(value) : seen->largest;
-        if (isnan(value) || excess <= range->greatest - range->least)
+        if (!is_far_out(range, value))
             continue;
         if (!seen->rows++)
             seen->example = value;
-        squares += pow(excess * seen->factor, 2);
+        squares += pow(excess_of(range, value) * seen->factor, 2);
     }
     return squares;
 }
 
-void range_check_add(RangeCheck *check, const AccelMatrix *x)
+/* By column. A missing cell counts in none. */
+typedef struct {
+    double *least, *greatest, *nonzeros;
+} Extents;
+
+static void widen_extents(Extents extents, const double *const rows[ROWS_AT_ONCE], size_t width)
 {
-    const AccelKernel *kernel = &check->model->functions.kernel;
-    if (!check->columns)
-        check->columns = columns_new(check->model);
-    check->rows += x->rows;
+#pragma omp simd
+    for (size_t c = 0; c < width; c++) {
+        double least = extents.least[c], greatest = extents.greatest[c],
+               nonzeros = extents.nonzeros[c];
+        UNROLLED
+        for (size_t r = 0; r < ROWS_AT_ONCE; r++) {
+            double value = rows[r][c];
+            least = least > value ? value : least;
+            greatest = greatest < value ? value : greatest;
+            nonzeros += fabs(value) > 0 ? 1.0 : 0.0;
+        }
+        extents.least[c] = least;
+        extents.greatest[c] = greatest;
+        extents.nonzeros[c] = nonzeros;
+    }
+}
+
+/* In place if they are stored so, and else in `room`. A row past the last is all missing cells. */
+static const double *row_values(const AccelMatrix *x, size_t row, size_t first, double *room)
+{
+    size_t width = x->columns - first;
+    if (row < x->rows && matrix_is_dense(x) && !x->value32)
+        return x->value + row_start(x, row);
+    if (row < x->rows)
+        row_to_doubles(x, row, first, width, room);
+    for (size_t c = 0; row >= x->rows && c < width; c++)
+        room[c] = NAN;
+    return room;
+}
+
+/* Usually no value is far out, and each column's extent shows that many times faster than the rows
+ * would. Otherwise it adds nothing, and returns false. */
+static bool add_extents(RangeCheck *check, const AccelMatrix *x)
+{
+    const Model *model = check->model;
+    size_t first = matrix_is_dense(x) ? x->first_column : 0, width = x->columns - first;
+    g_autofree double *room = g_try_new0(double, (3 + ROWS_AT_ONCE) * width);
+    if (!room)
+        return false;
+    Extents extents = {room, room + width, room + 2 * width};
+    for (size_t c = 0; c < width; c++) {
+        extents.least[c] = INFINITY;
+        extents.greatest[c] = -INFINITY;
+    }
+    for (size_t row = 0; row < x->rows; row += ROWS_AT_ONCE) {
+        const double *rows[ROWS_AT_ONCE];
+        for (size_t r = 0; r < ROWS_AT_ONCE; r++)
+            rows[r] = row_values(x, row + r, first, room + (3 + r) * width);
+        widen_extents(extents, rows, width);
+    }
+
+    for (size_t r = 0; r < model->range_count; r++) {
+        const ColumnRange *range = &model->ranges[r];
+        size_t c = range->column - first;
+        if (c >= width || is_far_out(range, extents.least[c]) ||
+            is_far_out(range, extents.greatest[c]))
+            return false;
+    }
+    for (size_t r = 0; r < model->range_count; r++) {
+        size_t c = model->ranges[r].column - first;
+        ColumnSeen *seen = &check->columns[r];
+        seen->nonzeros = (size_t)extents.nonzeros[c];
+        seen->largest = MAX(-extents.least[c], extents.greatest[c]);
+    }
+    return true;
+}
+
+void range_check_rows(RangeCheck *check, const Model *model, const AccelMatrix *x)
+{
+    const AccelKernel *kernel = &model->functions.kernel;
+    range_check_clear(check);
+    *check = (RangeCheck){model, x->rows, .columns = columns_new(model)};
+    bool ranges_cover_rows = 2 * model->range_count >= x->columns;
+    if (x->rows >= ROWS_AT_ONCE && ranges_cover_rows && add_extents(check, x))
+        return;
     for (size_t row = 0; row < x->rows; row++) {
         double squares = add_row(check, x, row);
         check->remote_rows +=
             kernel->type == ACCEL_RBF && kernel->gamma * squares > REMOTE_EXPONENT;
+    }
+}
+
+void range_check_merge(RangeCheck *check, const RangeCheck *later)
+{
+    if (!check->columns)
+        check->columns = g_new0(ColumnSeen, check->model->range_count);
+    check->rows += later->rows;
+    check->remote_rows += later->remote_rows;
+    for (size_t r = 0; r < check->model->range_count; r++) {
+        ColumnSeen *seen = &check->columns[r];
+        const ColumnSeen *more = &later->columns[r];
+        seen->example = seen->rows ? seen->example : more->example;
+        seen->rows += more->rows;
+        seen->nonzeros += more->nonzeros;
+        seen->largest = MAX(seen->largest, more->largest);
     }
 }
 

@@ -11,8 +11,11 @@ typedef struct {
     struct ColumnSeen *columns; /* for each of the model's ranges */
 } RangeCheck;
 
-/* The rows are numbered as the model's, and are neither encoded nor scaled yet. */
-void range_check_add(RangeCheck *check, const AccelMatrix *x);
+/* Replaces the check with one of these rows. They are numbered as the model's, and are neither
+ * encoded nor scaled yet. */
+void range_check_rows(RangeCheck *check, const Model *model, const AccelMatrix *x);
+/* Adds a check of the rows that follow. */
+void range_check_merge(RangeCheck *check, const RangeCheck *later);
 /* Appends "out_of_range", if there is cause. */
 void range_check_warn(const RangeCheck *check, json_t *warnings);
 void range_check_clear(RangeCheck *check);
