@@ -143,9 +143,6 @@ class Model:
     def __reduce__(self) -> tuple[Any, ...]:
         return Model.from_bytes, (self.to_bytes(),)
 
-    def __deepcopy__(self, memo: Any) -> Model:
-        return self  # it never changes
-
     @cached_property
     def labels(self) -> Array:
         return copy_of(self._parts.labels, float, self._parts.classes)

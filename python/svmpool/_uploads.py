@@ -23,9 +23,11 @@ if TYPE_CHECKING:
 PANDAS_READERS = {".parquet": "read_parquet", ".feather": "read_feather", ".xlsx": "read_excel",
                   ".xls": "read_excel", ".ods": "read_excel"}
 
-# A DataFrame leaves nothing of its layout to guess, and marks its own missing cells.
+# A DataFrame leaves nothing of its layout to guess.
 FRAME_LAYOUT = {"format": "csv", "header": True, "delimiter": "comma", "decimal": "point",
                 "skip_lines": 0, "total": False}
+# It marks its own missing cells, so these words are values.
+NOT_MISSING = ["NA", "N/A", "None", "null"]
 
 
 @dataclass
@@ -71,7 +73,8 @@ def csv_of(frame: pandas.DataFrame) -> IO[bytes]:
 
 def table_to_train(frame: pandas.DataFrame, y: Any, weights: Any) -> Upload:
     categories = [name for name, dtype in frame.dtypes.items() if dtype.name == "category"]
-    options: Document = {**FRAME_LAYOUT, "not_missing": "NA", "categories": categories or None}
+    options: Document = {**FRAME_LAYOUT, "not_missing": NOT_MISSING,
+                         "categories": categories or None}
     for role, values in ("label", y), ("weight", weights):
         if values is not None:
             name = str(getattr(values, "name", None) or role)
@@ -110,6 +113,8 @@ def matrix(x: Rows, y: Any, weights: Any) -> Upload:
 
 
 def file_or_matrix(data: Rows, y: Any = None, weights: Any = None) -> Upload:
+    if isinstance(data, (io.IOBase, bytes, dict)):
+        raise TypeError(f"expected an array, a DataFrame or a path, not {type(data).__name__}")
     if not is_path(data):
         return matrix(data, y, weights)
     if y is not None or weights is not None:

@@ -28,11 +28,14 @@ LACKS_WORKER = {"no_worker", "no_suitable_worker"}
 
 
 def id_of(item: Item) -> str:
+    if not isinstance(item, (str, dict)):
+        raise TypeError(f"expected an id, a name or an earlier answer, not {type(item).__name__}. "
+                        "Rows become a dataset through upload().")
     return item if isinstance(item, str) else str(item["id"])
 
 
 def path_of(kind: str, item: Item) -> str:
-    if kind == "models" and not isinstance(item, str) and "spec" in item:
+    if kind == "models" and isinstance(item, dict) and "spec" in item:
         if not item["model"]:
             raise ValueError(f"the job {item['id']} has no model: its state was {item['state']}")
         item = item["model"]
@@ -82,6 +85,9 @@ class Client:
         The options are `name`, and those of a table, such as `label="price"`. With `reuse`, a
         matrix that the server already has is not sent again.
         """
+        for option, values in ("label", y), ("weight", sample_weight):
+            if values is not None and option in options:
+                raise TypeError(f"give either the column `{option}` or its values, and not both")
         frame = _uploads.as_frame(data)
         upload = (_uploads.file_or_matrix(data, y, sample_weight) if frame is None else
                   _uploads.table_to_train(frame, y, sample_weight))

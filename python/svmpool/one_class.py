@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import OutlierMixin
 
-from ._estimator import Kernel, WithoutClasses
+from ._estimator import FEW_ROWS, Kernel, WithoutClasses
 from ._model import Model
 from ._types import Array, Document, Rows
 
@@ -40,6 +40,13 @@ class OneClassSVM(OutlierMixin, WithoutClasses):  # type: ignore[misc]
 
     def _targets(self, y: None, weights: Array | None) -> tuple[None, Document]:
         return None, {}
+
+    def _train(self, x: Rows, y: Array | None, weights: Array | None,
+               job: Document) -> tuple[Model, Document]:
+        """In scikit-learn, the solver's error puts each row of the boundary on one side. An exact
+        fit would leave that to the last bit, so there those rows are inside, as a job's are."""
+        conventions = "svmpool" if x.shape[0] <= FEW_ROWS else "libsvm"
+        return super()._train(x, y, weights, {**job, "conventions": conventions})
 
     def _describe(self, iterations: Array) -> None:
         super()._describe(iterations)

@@ -57,6 +57,22 @@ def test_labels_and_weights_may_come_beside_a_dataframe(client):
     assert (predictions == (frame[0] > 0)).mean() > 0.9
 
 
+def test_words_for_nothing_are_labels_in_a_dataframe(client):
+    labels = ["None", "null", "N/A", "NA", None] * 18
+    dataset = client.upload(customers(), labels)
+    assert {each["label"]: each["rows"] for each in dataset["classes"]} == dict.fromkeys(
+        labels[:4], 18)
+
+
+def test_mistaken_arguments_are_named(client):
+    with pytest.raises(TypeError, match="not both"):
+        client.upload(customers(), range(90), label="churned")
+    with pytest.raises(TypeError, match="upload"):
+        client.train(customers())
+    with pytest.raises(TypeError, match="a path, not bytes"):
+        client.upload(b"1 1:2")
+
+
 @pytest.mark.parametrize("layout", [np.array, np.ndarray.tolist, scipy.sparse.csc_matrix])
 def test_arrays_train_and_predict(client, layout):
     x = np.random.default_rng(0).normal(size=(60, 3))

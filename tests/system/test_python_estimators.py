@@ -143,6 +143,14 @@ def test_a_class_without_weight_is_absent():
         assert np.array_equal(fitted.support_vectors_, x[fitted.support_])
 
 
+def test_one_class_flags_about_nu_of_its_rows_and_in_an_exact_fit_at_most_nu():
+    x = np.random.default_rng(0).normal(size=(600, 12))
+    assert (svmpool.OneClassSVM(nu=0.1).fit_predict(x) < 0).mean() == pytest.approx(0.1, abs=0.03)
+    exact = svmpool.OneClassSVM(nu=0.3).fit(x[:200])
+    at_bound = exact.support_[exact.dual_coef_[0] == 1]
+    assert set() < set(np.flatnonzero(exact.predict(x[:200]) < 0)) <= set(at_bound)
+
+
 def test_seventy_classes():
     x, y = np.arange(140.0).reshape(-1, 1), np.arange(140) // 2
     fitted = svmpool.SVC(kernel="linear").fit(x, y)
