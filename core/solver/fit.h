@@ -63,7 +63,9 @@ typedef struct {
 /* The decision function is the sum of coef[i] K(rows[i], x), less rho. Both are scaled as LIBSVM
  * scales them, and `objective` is its obj. */
 typedef struct {
-    double *coef; /* one for each of the task's rows */
+    double *coef;     /* one for each of the task's rows */
+    double *sums;     /* SMO's: the function's sum at each of those rows; it lies behind coef */
+    double sum_doubt; /* what 16-bit products may add to a sum's error, beyond the tolerance */
     double rho;
     double objective;
     double curvature; /* coef' K coef, from SMO */

@@ -7,6 +7,7 @@
 #include "core/base/warning.h"
 #include "core/evaluate/report.h"
 #include "core/predict/predictor.h"
+#include "core/train/fitted_rows.h"
 
 #define MOST_TRAINING_ROWS_SCORED 1000
 
@@ -109,8 +110,14 @@ bool evaluate_training_rows(Evaluation *evaluation, JobRun *run, const FittedSvm
     g_autofree uint32_t *part =
         assign_folds(all, divide_up(all->count, MOST_TRAINING_ROWS_SCORED), run->spec->seed, fault);
     g_auto(Fold) fold = {0};
-    return part && row_set_split(all, part, 0, &fold.held, &fold.rest, fault) &&
-           record_rows(evaluation, run, svm, &fold.held, fault) &&
+    if (!part || !row_set_split(all, part, 0, &fold.held, &fold.rest, fault))
+        return false;
+    evaluation->scored = TRY_ARRAY(ScoredRow, fold.held.count, fault);
+    if (!evaluation->scored)
+        return false;
+    evaluation->count = score_fitted_rows(run, svm, &fold.held, evaluation->scored);
+    RowVisitor visitor = recorder(evaluation, run);
+    return (!fold.held.count || decide_rows(run, svm, &fold.held, &visitor, fault)) &&
            conclude(evaluation, run, "the training rows", fault);
 }
 

@@ -209,9 +209,10 @@ bool dual_to_fit(const Dual *dual, const FitTask *task, const double *f, Fit *fi
 {
     const AccelDual *variables = &dual->variables;
     AUTO_FREE double *left = NEW_ARRAY(double, variables->rows);
-    fit->coef = left ? NEW_ARRAY(double, task->count) : NULL;
+    fit->coef = left ? NEW_ARRAY(double, 2 * task->count) : NULL;
     if (!fit->coef)
         return fault_no_memory(fault);
+    fit->sums = fit->coef + task->count;
     spread_coef(dual, task, left, fit);
 
     double positive = group_level(variables, 0, f);
@@ -219,8 +220,10 @@ bool dual_to_fit(const Dual *dual, const FitTask *task, const double *f, Fit *fi
     double margin = dual_margin(dual, task, f), alphas = 0;
     for (size_t i = 0; i < task->count; i++) {
         fit->coef[i] /= margin;
+        fit->sums[i] = f[dual->position[i]] / margin;
         alphas += fabs(fit->coef[i]);
     }
+    fit->sum_doubt /= margin;
     fit->rho = (positive + negative) / 2 / margin;
     fit->objective = objective_of(variables, f) / (margin * margin);
     fit->curvature = curvature_of(variables, f) / (margin * margin);

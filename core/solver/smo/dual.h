@@ -24,7 +24,7 @@ void dual_clear(Dual *dual);
 
 /* What nu-SVC divides its solution by. For the other types, 1. */
 double dual_margin(const Dual *dual, const FitTask *task, const double *f);
-/* Fills in coef, rho, objective, curvature, implied and bounded. */
+/* Fills in coef, sums, rho, objective, curvature, implied and bounded. */
 MUST_CHECK bool dual_to_fit(const Dual *dual, const FitTask *task, const double *f, Fit *fit,
                             Fault *fault);
 

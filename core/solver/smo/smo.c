@@ -280,6 +280,7 @@ static Outcome attempt(Smo *smo, Fault *fault)
         outcome = find_margin(smo, fault);
     if (outcome == SOLVED)
         outcome = audit(smo, fault);
+    smo->fit->sum_doubt = smo->correction.rate * smo->correction.distance;
     if (outcome == SOLVED && !dual_to_fit(&smo->dual, smo->task, smo->active.f, smo->fit, fault))
         outcome = FAILED;
     end(smo);

@@ -10,8 +10,8 @@
 #define USUALLY_SKIPPED 0.8
 /* A row's norm, number, gradient, coefficient and bounds. */
 #define BYTES_PER_ROW 64
-/* A row's number and coefficient in each pair that it takes part in, and in the model. */
-#define BYTES_PER_PAIRING 20
+/* A row's number, coefficient and sum in each pair that it takes part in, and in the model. */
+#define BYTES_PER_PAIRING 28
 /* A pair's task, its fit as it is gathered and as it is kept, and its place in the model. */
 #define BYTES_PER_PAIR (sizeof(FitTask) + 2 * sizeof(Fit) + 48)
 
