@@ -46,7 +46,7 @@ static void close_input(Executor *executor, Input *input)
 /* A damaged file is closed, and whatever the workspace derived from it is dropped. */
 static bool verify_input(Executor *executor, Input *input, Fault *fault)
 {
-    if (input_verify(input, fault))
+    if (input_verify(input, executor->accel->host_threads, fault))
         return true;
     close_input(executor, input);
     return false;

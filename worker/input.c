@@ -45,7 +45,8 @@ bool input_is_deleted(const Input *input)
     return input->path && access(input->path, F_OK) < 0;
 }
 
-bool input_verify(const Input *input, Fault *fault)
+bool input_verify(const Input *input, unsigned threads, Fault *fault)
 {
-    return !input->dataset || dataset_verify(input->dataset, fault) || advise_upload(fault);
+    return !input->dataset || dataset_verify_on_threads(input->dataset, threads, fault) ||
+           advise_upload(fault);
 }

@@ -21,4 +21,4 @@ void input_close(Input *input);
 bool input_is(const Input *input, const char *name);
 bool input_is_deleted(const Input *input);
 /* Reads all of it against its checksums. A closed one passes. */
-MUST_CHECK bool input_verify(const Input *input, Fault *fault);
+MUST_CHECK bool input_verify(const Input *input, unsigned threads, Fault *fault);

@@ -115,6 +115,7 @@ Dataset *dataset_open(const char *path, Fault *fault);
 Dataset *dataset_open_within(const char *path, const Allowance *memory, Fault *fault);
 /* Reads a whole file against its checksums: "dataset_corrupt". Do so before trusting its rows. */
 MUST_CHECK bool dataset_verify(const Dataset *dataset, Fault *fault);
+MUST_CHECK bool dataset_verify_on_threads(const Dataset *dataset, unsigned threads, Fault *fault);
 
 const char *dataset_format_name(DatasetFormat format);
 /* The fault for an unknown name says what is read. */

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "accel/sizes.h"
+#include "core/data/checksum.h"
 #include "core/data/files.h"
 #include "core/data/statistics.h"
 #include "core/data/table.h"
@@ -230,24 +231,31 @@ static bool check_header(const Header *header, size_t file_size, Fault *fault)
     return end == file_size || corrupt(fault, "it has the wrong size");
 }
 
-static bool check_section(const DatasetStorage *storage, Section section, Fault *fault)
+static bool check_section(const DatasetStorage *storage, Section section, unsigned threads,
+                          Fault *fault)
 {
     const Extent *extent = &storage->extent[section];
-    return lzma_crc64(elements(storage, section), extent->size, 0) == extent->crc ||
+    return crc64_on_threads(elements(storage, section), extent->size, threads) == extent->crc ||
            corrupt(fault, "its contents fail their checksum");
 }
 
-static bool check_sections(const DatasetStorage *storage, Section first, Fault *fault)
+static bool check_sections(const DatasetStorage *storage, Section first, unsigned threads,
+                           Fault *fault)
 {
     for (Section s = first; s < SECTION_COUNT; s++)
-        if (!check_section(storage, s, fault))
+        if (!check_section(storage, s, threads, fault))
             return false;
     return true;
 }
 
 bool dataset_verify(const Dataset *dataset, Fault *fault)
 {
-    return !dataset->mapping || check_sections(dataset->storage, SECTION_VALUE, fault);
+    return dataset_verify_on_threads(dataset, 1, fault);
+}
+
+bool dataset_verify_on_threads(const Dataset *dataset, unsigned threads, Fault *fault)
+{
+    return !dataset->mapping || check_sections(dataset->storage, SECTION_VALUE, threads, fault);
 }
 
 static bool map_statistics(const Dataset *dataset, const Extent *extent, Fault *fault)
@@ -289,8 +297,9 @@ static Dataset *dataset_map(int fd, const Allowance *memory, Fault *fault)
                                                      header->extent[s].size);
     uint64_t parsed = table_parse_memory(g_bytes_get_data(storage->section[SECTION_TABLE], NULL),
                                          header->extent[SECTION_TABLE].size);
-    if (!allowance_ask(memory, parsed, fault) || !check_sections(storage, SECTION_CLASS, fault) ||
-        (has_dense_rows(storage) && !check_section(storage, SECTION_START, fault)) ||
+    if (!allowance_ask(memory, parsed, fault) ||
+        !check_sections(storage, SECTION_CLASS, 1, fault) ||
+        (has_dense_rows(storage) && !check_section(storage, SECTION_START, 1, fault)) ||
         !map_statistics(dataset, &header->statistics, fault) ||
         !expose(dataset, &header->summary, fault))
         return NULL;

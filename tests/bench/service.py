@@ -221,9 +221,14 @@ def report_array_upload() -> None:
             [stored] = Path(data_dir, "datasets").iterdir()
             runs.append((seconds, stored.stat().st_size, server.peak_memory_mb()))
     seconds, size, memory = sorted(runs)[1]
+    with tempfile.TemporaryFile(buffering=0) as copy:
+        started = time.perf_counter()
+        copy.write(body)
+        os.fsync(copy.fileno())
+        disk_rate = len(body) / (time.perf_counter() - started) / 1e6
     print(f"Upload of a 100,000 x 768 float32 .npy: {len(body) / seconds / 1e6:.0f} MB/s, stored "
           f"in {size / len(body):.4f} times its size, and the server's peak memory is "
-          f"{memory:.0f} MB")
+          f"{memory:.0f} MB. A plain write and sync of the same bytes: {disk_rate:.0f} MB/s")
 
 
 @contextmanager

@@ -3,9 +3,8 @@
  * first of them. */
 #include "core/data/formats/reader.h"
 
-#include <openssl/evp.h>
-
 #include "core/data/formats/decompress.h"
+#include "core/data/formats/hasher.h"
 #include "core/data/formats/parser.h"
 #include "core/data/formats/recode.h"
 #include "core/data/formats/sniff.h"
@@ -21,7 +20,7 @@ typedef struct {
 
 struct DatasetReader {
     DatasetOptions options; /* with its own copy of `directory`, and defaults filled in */
-    EVP_MD_CTX *hash;       /* NULL when reading into memory */
+    Hasher *hasher;         /* NULL when reading into memory */
 
     Block upload;
     uint64_t upload_bytes;
@@ -40,11 +39,6 @@ static const ParserType *const PARSERS[] = {
     [DATASET_EDGES] = &EDGES_PARSER,   [DATASET_CSV] = &CSV_PARSER,
     [DATASET_NPY] = &NPY_PARSER,       [DATASET_NPZ] = &NPZ_PARSER,
 };
-
-static bool hash_failed(Fault *fault)
-{
-    return fault_set(fault, ERR_SYSTEM_ERROR, "OpenSSL cannot compute SHA-256");
-}
 
 DatasetReader *dataset_reader_new(const DatasetOptions *options, Fault *fault)
 {
@@ -65,13 +59,7 @@ DatasetReader *dataset_reader_new(const DatasetOptions *options, Fault *fault)
         if (!reader->recoder)
             return NULL;
     }
-    if (options->directory) {
-        reader->hash = EVP_MD_CTX_new();
-        if (!reader->hash || !EVP_DigestInit(reader->hash, EVP_sha256())) {
-            hash_failed(fault);
-            return NULL;
-        }
-    }
+    reader->hasher = options->directory ? hasher_new() : NULL;
     return g_steal_pointer(&reader);
 }
 
@@ -84,7 +72,7 @@ void dataset_reader_free(DatasetReader *reader)
     builder_free(reader->builder);
     decompressor_free(reader->decompressor);
     g_clear_pointer(&reader->recoder, recoder_free);
-    EVP_MD_CTX_free(reader->hash);
+    g_clear_pointer(&reader->hasher, hasher_free);
     g_free(reader->upload.bytes);
     g_free(reader->text.bytes);
     g_free((char *)reader->options.directory);
@@ -164,8 +152,8 @@ static bool decompress_block(DatasetReader *reader, Fault *fault)
 static bool read_block(DatasetReader *reader, Fault *fault)
 {
     Block *upload = &reader->upload;
-    if (reader->hash && !EVP_DigestUpdate(reader->hash, upload->bytes, upload->used))
-        return hash_failed(fault);
+    if (reader->hasher)
+        hasher_add(reader->hasher, upload->bytes, upload->used);
     if (!reader->parser && !reader->decompressor)
         reader->decompressor = decompressor_new(upload->bytes, upload->bytes + upload->used);
     return reader->decompressor ? decompress_block(reader, fault)
@@ -201,25 +189,12 @@ static bool finish_text(DatasetReader *reader, Fault *fault)
     return !reader->parser || PARSERS[reader->options.format]->finish(reader->parser, fault);
 }
 
-static bool finish_hash(EVP_MD_CTX *hash, char hexadecimal[64], Fault *fault)
-{
-    static const char HEX[] = "0123456789abcdef";
-    unsigned char digest[32];
-    if (!EVP_DigestFinal(hash, digest, NULL))
-        return hash_failed(fault);
-    for (size_t b = 0; b < sizeof digest; b++) {
-        hexadecimal[2 * b] = HEX[digest[b] >> 4];
-        hexadecimal[2 * b + 1] = HEX[digest[b] & 15];
-    }
-    return true;
-}
-
 Dataset *dataset_reader_finish(DatasetReader *reader, Fault *fault)
 {
     if (!finish_text(reader, fault))
         return NULL;
     Summary upload = {.format = reader->options.format, .upload_bytes = reader->upload_bytes};
-    if (reader->hash && !finish_hash(reader->hash, upload.sha256, fault))
+    if (reader->hasher && !hasher_finish(reader->hasher, upload.sha256, fault))
         return NULL;
     return builder_finish(reader->builder, &upload, fault);
 }

@@ -56,7 +56,8 @@ TEST(a_published_file_equals_the_dataset_in_memory)
         Fault fault;
         g_autoptr(Dataset) stored = dataset_open(path, &fault);
         assert_non_null(stored);
-        assert_true(dataset_verify(stored, &fault));
+        for (unsigned threads = 1; threads <= 3; threads++)
+            assert_true(dataset_verify_on_threads(stored, threads, &fault));
         g_autoptr(Dataset) held = accepted(texts[t]);
         assert_same_rows(held, stored);
 

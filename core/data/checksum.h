@@ -1,0 +1,7 @@
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* What lzma_crc64() gives, from up to so many threads. */
+uint64_t crc64_on_threads(const void *bytes, size_t size, unsigned threads);
