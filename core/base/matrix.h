@@ -56,11 +56,6 @@ AccelMatrix matrix_view(const Matrix *matrix);
 void matrix_clear(Matrix *matrix);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Matrix, matrix_clear)
 
-static inline size_t matrix_entries(const AccelMatrix *x)
-{
-    return matrix_length(x);
-}
-
 /* Whether such rows are better dense: they then take no more room than sparse ones. */
 static inline bool is_mostly_filled(size_t nonzeros, size_t rows, size_t width)
 {
