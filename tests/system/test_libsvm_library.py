@@ -52,7 +52,8 @@ def test_the_programs_do_switch(switched, original, prefix):
     "-g 0.5 odd", "one",
 ])
 def test_training_prints_and_writes_what_libsvm_does(switched, original, folder, flags):
-    ours, theirs = switched.train(f"-e 1e-7 {flags} ours"), original.train(f"-e 1e-7 {flags} theirs")
+    ours = switched.train(f"-e 1e-7 {flags} ours")
+    theirs = original.train(f"-e 1e-7 {flags} theirs")
     assert_alike(without_progress(ours.stdout), without_progress(theirs.stdout), rel=1e-4, abs=1e-3)
     assert ours.stderr == theirs.stderr
     assert_alike(header(folder / "ours"), header(folder / "theirs"), abs=1e-3)
@@ -113,8 +114,9 @@ print("libsvm-lib" in open("/proc/self/maps").read())
 
 
 def test_the_python_module_switches(switched, original, folder):
-    ours, theirs = (subprocess.check_output([sys.executable, "-c", SCRIPT], env=tools.env, text=True,
-                                            cwd=folder, timeout=PATIENCE_S).splitlines()
+    command = [sys.executable, "-c", SCRIPT]
+    ours, theirs = (subprocess.check_output(command, env=tools.env, cwd=folder,
+                                            text=True, timeout=PATIENCE_S).splitlines()
                     for tools in (switched, original))
     assert (ours[1], theirs[1]) == ("True", "False")
     assert json.loads(ours[0])[0] == [1, 2, 3]
