@@ -1,5 +1,5 @@
 /* Finds the winning class for most rows of an RBF model in integer arithmetic, which is four to
- * eight times as fast as float64. A row is settled only if no error within a bound could change its
+ * seven times as fast as float64. A row is settled only if no error within a bound could change its
  * vote. The others pass from bytes to 16-bit integers, and at last are left to the caller. */
 #pragma once
 

@@ -183,7 +183,7 @@ static void errors_stay_within_a_bound_that_is_not_idle(void **state)
             machine_init(&machine, DRAWS[d], WIDTHS[w], 2 + (d + w) % 4);
             for (RoundedType type = 0; type < ROUNDED_TYPES; type++) {
                 double worst = assert_bounded(&machine, type);
-                assert_true(worst > 0.01);
+                assert_true(worst > 0.01 && worst < 0.5);
             }
             machine_clear(&machine);
         }
