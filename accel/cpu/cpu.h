@@ -101,9 +101,11 @@ struct AccelProblem {
     RowCache *excerpt;    /* NULL, or the active rows' small part of it */
     AccelProblem *lender; /* whose cache this problem may read */
     RowList strangers;    /* the active rows that are not vectors in that cache */
-    bool in_rounds;       /* these active rows have a borrower, so their vectors will come again */
-    bool followed;        /* the cache has seen these active rows */
-    Buffer weights;       /* of the linear kernel */
+    /* A borrower has asked for values since these rows became active. So they are not just catching
+     * up, and their vectors will come again. */
+    bool in_rounds;
+    bool followed;  /* the cache holds the places of these active rows */
+    Buffer weights; /* of the linear kernel */
 };
 
 /* Chooses the engines and layout from the data's properties. */

@@ -9,6 +9,8 @@
 enum {
     CACHE_BYTES = 512 << 20,
     SCRATCH_BYTES = 32 << 20, /* for an engine that must store its values to sum them */
+    NEEDED_LISTS = 5,
+    PANEL_BYTES = 3 << 20,
     FEW_ROWS = 1024,   /* so few lie in the first cache, and cheap values are quicker afresh */
     SPARSEST_HEIR = 8, /* a problem reads a spare cache if it has one row in so many */
 };
@@ -23,9 +25,22 @@ static const double EXPECTED_VECTORS = 0.4;
 /* A problem with this share of the matrix's rows keeps values for all, as other folds need them. */
 static const double NEARLY_ALL = 0.75;
 
+/* What one problem's cache may take. The caches leave room for all that a fit cannot do without:
+ * the rows' tiles and postings in a few lists and precisions, and each thread's panels. */
 static size_t allowance(const AccelData *data)
 {
-    return smaller(CACHE_BYTES, data->device->budget.limit / 4) / omp_get_num_threads();
+    size_t limit = data->device->budget.limit;
+    size_t list = divide_up(data->x.rows, line_words(data)) * data->shape.tile_bytes +
+                  (data->rare ? matrix_length(&data->x) * 2 * data->kernels->word_bytes : 0);
+    size_t needed =
+        smaller(limit, NEEDED_LISTS * list + (size_t)PANEL_BYTES * data->device->threads);
+    return smaller(smaller(CACHE_BYTES, limit / 4), (limit - needed) / 2) / omp_get_num_threads();
+}
+
+/* Only tiles can sum kernel values without storing them. */
+static bool must_store(const AccelData *data)
+{
+    return data->rows != tiles_rows;
 }
 
 static size_t square_bytes(const AccelData *data, size_t rows)
@@ -63,14 +78,15 @@ static bool restart(AccelProblem *problem, AccelError *error)
     bool whole_matrix = keeping && keeps_whole(data, data->x.rows) &&
                         (double)active->count >= NEARLY_ALL * (double)data->x.rows;
     size_t rows = whole_matrix ? data->x.rows : active->count, row = stored_row_bytes(data, rows);
-    size_t least = clamp(SCRATCH_BYTES / row / CHUNK, 1, MOST_FETCHED / CHUNK) * CHUNK * row;
-    size_t wanted = smaller(allowance(data), larger(rows, CHUNK) * row);
+    size_t wanted =
+        keeping ? larger(rows, CHUNK) * row : smaller(SCRATCH_BYTES, MOST_FETCHED * row);
+    wanted = smaller(wanted, allowance(data));
     if (!buffer_reserve(&cache->places, &data->device->budget, problem->count, sizeof(uint32_t),
                         error) ||
         !row_cache_restart(cache, whole_matrix ? NULL : active->rows.bytes, rows, error))
         return false;
-    if (!(keeping && wanted >= CHUNK * row && row_cache_reserve(cache, wanted, error)) &&
-        (data->rows == tiles_rows || !row_cache_reserve(cache, least, error)))
+    bool roomy = wanted >= CHUNK * row && row_cache_reserve(cache, wanted, error);
+    if (!roomy && !(must_store(data) && row_cache_reserve(cache, CHUNK * row, error)))
         return false;
     if (keeping && square_pays(data, rows) && cache->capacity >= rows &&
         !row_cache_fill_square(cache, error))
@@ -78,33 +94,46 @@ static bool restart(AccelProblem *problem, AccelError *error)
     return row_cache_covers(cache, active, cache->places.bytes);
 }
 
-static bool inherit(AccelProblem *problem)
+/* Whether the problem's cache, or else the data's spare one, spans the active rows. */
+static bool find_cover(AccelProblem *problem)
 {
     AccelData *data = problem->data;
     if (!problem->cache && problem->count * SPARSEST_HEIR >= data->x.rows)
         problem->cache = atomic_exchange(&data->spare_cache, NULL);
-    return problem->cache && buffer_reserve(&problem->cache->places, &data->device->budget,
-                                            problem->count, sizeof(uint32_t), &(AccelError){0});
+    RowCache *cache = problem->cache;
+    return cache && cache->capacity >= CHUNK &&
+           buffer_reserve(&cache->places, &data->device->budget, problem->count, sizeof(uint32_t),
+                          &(AccelError){0}) &&
+           row_cache_covers(cache, &problem->active, cache->places.bytes);
 }
 
+static bool is_too_wide(const AccelProblem *problem)
+{
+    const RowCache *cache = problem->cache;
+    return cache->span.count > problem->active.count &&
+           (cache->overflowed || !keeps_whole(problem->data, cache->span.count));
+}
+
+static bool is_too_small(const AccelProblem *problem)
+{
+    const AccelData *data = problem->data;
+    return problem->cache->values.size <
+           smaller(allowance(data), square_bytes(data, problem->active.count));
+}
+
+/* Returns whether problem->cache can serve the active rows, after adapting it to them. */
 static bool follow(AccelProblem *problem, AccelError *error)
 {
-    AccelData *data = problem->data;
-    const RowList *active = &problem->active;
-    bool worth = problem->in_rounds && worth_keeping(data, active->count);
-    if (!problem->followed)
-        problem->followed = inherit(problem) && problem->cache->capacity >= CHUNK &&
-                            row_cache_covers(problem->cache, active, problem->cache->places.bytes);
-    RowCache *cache = problem->cache;
-    if (problem->followed && cache->span.count > active->count &&
-        (cache->overflowed || !keeps_whole(data, cache->span.count)))
-        problem->followed = worth && row_cache_narrow(cache, active, error);
-
-    size_t wanted = smaller(allowance(data), square_bytes(data, active->count));
-    bool cramped = problem->followed && worth && cache->values.size < wanted;
-    if (cramped || (!problem->followed && (worth || data->rows != tiles_rows)))
-        problem->followed = restart(problem, error);
-    return problem->followed;
+    bool worth = problem->in_rounds && worth_keeping(problem->data, problem->active.count);
+    bool usable = problem->followed || find_cover(problem);
+    if (usable && is_too_wide(problem))
+        usable = worth && row_cache_narrow(problem->cache, &problem->active, error);
+    if (usable && worth && is_too_small(problem))
+        usable = false;
+    if (!usable && (worth || must_store(problem->data)))
+        usable = restart(problem, error);
+    problem->followed = usable;
+    return usable;
 }
 
 RowCache *reuse_follow(AccelProblem *problem, AccelError *error)
@@ -184,7 +213,7 @@ bool reusing_apply(AccelProblem *problem, const uint32_t *vectors, const double 
     RowCache *cache = reuse_follow(problem, error);
     if (cache)
         return apply_from_cache(problem, cache, vectors, coef, count, error);
-    return problem->data->rows == tiles_rows && apply_afresh(problem, vectors, coef, count, error);
+    return !must_store(problem->data) && apply_afresh(problem, vectors, coef, count, error);
 }
 
 void reuse_end(AccelProblem *problem)

@@ -234,11 +234,14 @@ bool gram_offers_int16(Gram *gram)
     if (!accel->info.int16 || gram->precision != PRECISION_AUTO)
         return false;
     pthread_mutex_lock(&gram->loading);
-    if (!gram->loaded[ACCEL_INT16] && !gram->int16_refused)
-        gram->loaded[ACCEL_INT16] = accel->plugin->load(accel->device, &gram->x, &gram->kernel,
-                                                        ACCEL_INT16, &(AccelError){0});
-    bool offered = gram->loaded[ACCEL_INT16];
-    gram->int16_refused = !offered;
+    if (!gram->loaded[ACCEL_INT16] && !gram->int16_refused) {
+        AccelError error;
+        gram->loaded[ACCEL_INT16] =
+            accel->plugin->load(accel->device, &gram->x, &gram->kernel, ACCEL_INT16, &error);
+        /* A lack of memory must fail the fit, since another precision would change the model. */
+        gram->int16_refused = !gram->loaded[ACCEL_INT16] && error.status == ACCEL_UNSUPPORTED;
+    }
+    bool offered = !gram->int16_refused;
     pthread_mutex_unlock(&gram->loading);
     return offered;
 }

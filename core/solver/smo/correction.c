@@ -71,7 +71,7 @@ static CorrectionOutcome sample_doubt(const Correction *correction, double toler
 
 bool correction_watch_due(const Correction *correction, uint64_t rounds)
 {
-    return correction->looks == 0 && rounds >= FIRST_WATCH && (rounds & (rounds - 1)) == 0;
+    return !correction->sampled && rounds >= FIRST_WATCH && (rounds & (rounds - 1)) == 0;
 }
 
 CorrectionOutcome correction_watch(Correction *correction, double tolerance, Fault *fault)
@@ -134,11 +134,14 @@ CorrectionOutcome correction_look(Correction *correction, double tolerance, Faul
     AUTO_FREE uint32_t *places = TRY_ARRAY(uint32_t, correction->active->count, fault);
     if (!places)
         return CORRECTION_FAILED;
-    if (correction->looks++ == 0 && correction->distance > 0) {
-        CorrectionOutcome outcome = sample_doubt(correction, tolerance, &correction->rate, fault);
+    correction->looks++;
+    if (!correction->sampled && correction->distance > 0) {
+        double doubt;
+        CorrectionOutcome outcome = sample_doubt(correction, tolerance, &doubt, fault);
         if (outcome != CORRECTION_NEEDLESS)
             return outcome;
-        correction->rate /= correction->distance;
+        correction->rate = doubt / correction->distance;
+        correction->sampled = true;
     }
     size_t count = find_doubtful(correction, tolerance, places);
     if (count == 0)

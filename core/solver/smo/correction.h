@@ -21,6 +21,7 @@ typedef struct {
     double distance;  /* that the coefficients have moved in all, from look to look */
     double *exact_at; /* by position: that distance when its f was last exact */
     double rate;      /* doubt for each unit of distance */
+    bool sampled;     /* the rate is known */
     size_t looks;
     size_t corrected; /* rows, in all */
 } Correction;
@@ -31,13 +32,13 @@ MUST_CHECK bool correction_init(Correction *correction, Gram *gram, ActiveRows *
 void correction_clear(Correction *correction);
 
 typedef enum {
-    CORRECTION_NEEDLESS, /* no active row's doubt matters */
+    CORRECTION_NEEDLESS, /* nothing needs doing now */
     CORRECTION_MADE,
     CORRECTION_FUTILE, /* the device is too coarse for this problem */
     CORRECTION_FAILED, /* the fault says why */
 } CorrectionOutcome;
 
-/* A long fit is watched before its first look, so that it leaves a futile precision early. */
+/* A long fit is watched before the rate is known, so that it leaves a futile precision early. */
 bool correction_watch_due(const Correction *correction, uint64_t rounds);
 MUST_CHECK CorrectionOutcome correction_watch(Correction *correction, double tolerance,
                                               Fault *fault);

@@ -15,6 +15,14 @@ enum {
     RESTING_SAMPLE = 256 /* rows */
 };
 
+/* A member's claim to stay. Free ones go on up, by how far they moved. */
+enum {
+    SET_ASIDE_GRADE,
+    STALE_GRADE,
+    FRESH_GRADE,
+    FREE_GRADE,
+};
+
 /* A variable that has stayed once must move so many times as far as a fresh one to stay again. */
 static const double STALE_HANDICAP = 2;
 
@@ -200,8 +208,10 @@ static void retire(WorkingSet *set, size_t most)
         bool fresh = m >= set->fresh;
         double share =
             set->moved[m] > 0 ? set->moved[m] / farthest / (fresh ? 1 : STALE_HANDICAP) : 0;
-        grade[m] = dual_is_free(dual_of(set), v) ? 3 + (int)((TOP_GRADE - 3) * sqrt(share))
-                                                 : is_active(set, v) * (1 + fresh);
+        if (dual_is_free(dual_of(set), v))
+            grade[m] = FREE_GRADE + (int)((TOP_GRADE - FREE_GRADE) * sqrt(share));
+        else
+            grade[m] = !is_active(set, v) ? SET_ASIDE_GRADE : fresh ? FRESH_GRADE : STALE_GRADE;
         set->member[v] = false;
     }
     set->count = 0;

@@ -118,6 +118,39 @@ static void a_device_that_is_too_coarse_gives_way_to_floats(void **state)
     trial_free(&trial);
 }
 
+static void a_gap_that_starts_near_the_tolerance_is_corrected_too(void **state)
+{
+    (void)state;
+    Trial trial = trial_new(&MIDDLING, SVM_C_SVC, ACCEL_RBF, 1);
+    trial.task.c = 200;
+    trial.task.tolerance = 0.26;
+    Fit fit = fit_coarsely(&trial, 0.02);
+    assert_int_equal(fit.precision, ACCEL_INT16);
+    assert_true(true_gap(&trial, &fit) < fit.gap + trial.task.tolerance / 4);
+    fit_clear(&fit);
+    trial_free(&trial);
+}
+
+static void kept_rows_never_take_the_memory_that_a_fit_needs(void **state)
+{
+    (void)state;
+    Trial trial =
+        trial_new(&(SampleShape){"", 1200, 1100, 1, VALUES_REAL, false}, SVM_C_SVC, ACCEL_RBF, 1);
+    trial.task.smo.max_steps = 1;
+    bool fitted_in_less = false;
+    for (size_t bytes = 8 << 20; bytes < 13 << 20; bytes += 1 << 20) {
+        Accel *accel = open_cpu(&(AccelOptions){.memory_bytes = bytes, .threads = 1});
+        Fit fit;
+        bool fitted = trial_run(&trial, accel, NULL, &fit, &(Fault){0});
+        assert_true(fitted || !fitted_in_less);
+        fitted_in_less = fitted;
+        fit_clear(&fit);
+        accel_close(accel);
+    }
+    assert_true(fitted_in_less);
+    trial_free(&trial);
+}
+
 static void values_shared_between_fits_change_no_bit(void **state)
 {
     (void)state;
@@ -213,6 +246,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(wide_rows_close_the_true_gap_with_any_threads_and_memory),
         cmocka_unit_test(a_coarse_device_is_corrected_in_every_type),
         cmocka_unit_test(a_device_that_is_too_coarse_gives_way_to_floats),
+        cmocka_unit_test(a_gap_that_starts_near_the_tolerance_is_corrected_too),
+        cmocka_unit_test(kept_rows_never_take_the_memory_that_a_fit_needs),
         cmocka_unit_test(values_shared_between_fits_change_no_bit),
         cmocka_unit_test(rows_kept_while_most_are_set_aside_change_no_bit),
         cmocka_unit_test(leaps_keep_the_bounds_and_the_sums),
