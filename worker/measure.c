@@ -95,10 +95,13 @@ static bool time_matrix(const Accel *accel, const AccelMatrix *x, Shape shape, s
     AccelData *data = plugin->load(accel->device, x, &kernel, shape.precision, error);
     if (!data)
         return false;
-    timing->load_s = (now_s() - began_s) / (double)x->start[x->rows];
 
+    /* A card may take its rows only when it first needs them. */
     AccelProblem *problem = plugin->problem(data, rows, x->rows, error);
-    bool timed = problem && time_calls(plugin, problem, rows, 1, 1, &timing->call_s, error) &&
+    bool loaded = problem && plugin->activate(problem, rows, x->rows, error) &&
+                  plugin->apply(problem, rows, &(double){1}, 1, error);
+    timing->load_s = (now_s() - began_s) / (double)x->start[x->rows];
+    bool timed = loaded && time_calls(plugin, problem, rows, 1, 1, &timing->call_s, error) &&
                  time_calls(plugin, problem, rows, x->rows, vectors, &whole_s, error);
     timing->value_s = fmax(whole_s - timing->call_s, whole_s / 10) / (double)(x->rows * vectors);
     if (problem)

@@ -14,7 +14,7 @@ typedef struct {
     uint64_t memory_bytes; /* to within a factor of two, without caches that shrink to fit */
     uint64_t host_bytes;   /* the part of that which is on the host, even with a card */
     JobWork work;
-    uint64_t parts; /* of a search: the tasks that share the work with its last one */
+    uint64_t parts; /* of a search, or about so many: they share the work with its last task */
 
     /* Only for the submission. */
     uint64_t least_output_bytes; /* 0 if unknown */

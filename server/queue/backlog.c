@@ -21,6 +21,7 @@ typedef struct {
     int64_t priority;
     int64_t turn;
     GPtrArray *tasks;
+    unsigned last_part;
     GQueue waiting; /* parts first */
     GSequenceIter *place;
 } Job;
@@ -136,6 +137,7 @@ Task *backlog_add(Backlog *backlog, const Task *recorded)
     task->holder = g_strdup(recorded->holder);
     task->index = job->tasks->len;
     g_ptr_array_add(job->tasks, task);
+    job->last_part = MAX(job->last_part, task->part);
     const Task *last = g_queue_peek_tail(&job->waiting);
     if (task->lease)
         job->share->running++;
@@ -194,6 +196,12 @@ const GPtrArray *backlog_job_tasks(const Backlog *backlog, const char *id)
 {
     const Job *job = g_hash_table_lookup(backlog->jobs, id);
     return job ? job->tasks : NULL;
+}
+
+unsigned backlog_last_part(const Backlog *backlog, const char *id)
+{
+    const Job *job = g_hash_table_lookup(backlog->jobs, id);
+    return job ? job->last_part : 0;
 }
 
 static bool goes_before(const Job *job, const Job *other)

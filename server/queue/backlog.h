@@ -21,6 +21,8 @@ void backlog_remove(Backlog *backlog, Task *task);
 void backlog_remove_job(Backlog *backlog, const char *id);
 
 const GPtrArray *backlog_job_tasks(const Backlog *backlog, const char *id);
+/* The highest that has been added, even if it has ended. */
+unsigned backlog_last_part(const Backlog *backlog, const char *id);
 
 /* Is asked about a job's next task. So many of the job's tasks could start, that one included. */
 typedef bool TaskFits(void *context, const Task *task, size_t alike);

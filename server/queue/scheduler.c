@@ -496,6 +496,9 @@ double scheduler_time_left(const Scheduler *scheduler, const char *job, int64_t 
     }
     if (running == 0)
         return NAN;
+    /* A search that runs in rounds has not yet added all of its parts. */
+    if (last)
+        waiting += fmax((double)last->needs.parts - backlog_last_part(scheduler->backlog, job), 0);
     return fmax(longest_s, left_s / running + waiting / parts_a_second) +
            (last ? forecast_task(experience, last, rates) : 0);
 }

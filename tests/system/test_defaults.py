@@ -295,7 +295,9 @@ def test_the_order_of_rows_does_not_matter(pool, seed, classes):
     plain, expected = fit_and_predict(pool, rows, rows)
     for key in [lambda row: row[-1], lambda row: -row[1]]:
         job, answer = fit_and_predict(pool, sorted(rows, key=key), rows)
-        assert job["spec"] == pytest.approx({**plain["spec"], "dataset": job["spec"]["dataset"]})
+        spec = {name: pytest.approx(value) if isinstance(value, float) else value
+                for name, value in plain["spec"].items()}
+        assert job["spec"] == {**spec, "dataset": job["spec"]["dataset"]}
         assert answer.get("pairs") == expected.get("pairs")
         assert np.array(answer["decision_values"]) == pytest.approx(
             np.array(expected["decision_values"]), abs=0.01)

@@ -270,6 +270,21 @@ TEST(the_time_left_follows_the_estimate_and_then_the_pace)
     assert_about(time_left("a", 300 * SECOND), 1200);
 }
 
+TEST(the_time_left_of_a_search_counts_the_rounds_to_come)
+{
+    start(false);
+    idle_at("cpu-1", 1);
+    idle_at("cpu-2", 1);
+    Task task = lasting(1100);
+    task.needs.parts = 10;
+    for (unsigned t = 1; t <= 4; t++) {
+        task.part = t % 4;
+        add("s", task);
+    }
+    expect("s>cpu-2 s>cpu-1");
+    assert_about(time_left("s", 10 * SECOND), 590);
+}
+
 TEST(a_job_that_took_longer_is_expected_to_again_by_its_owner_alone)
 {
     start(false);
@@ -318,6 +333,7 @@ int main(void)
         RULE(a_device_is_given_only_what_it_says_that_it_can_do),
         RULE(each_back_end_that_could_run_a_job_has_an_estimate),
         RULE(the_time_left_follows_the_estimate_and_then_the_pace),
+        RULE(the_time_left_of_a_search_counts_the_rounds_to_come),
         RULE(a_job_that_took_longer_is_expected_to_again_by_its_owner_alone),
         cmocka_unit_test(long_tasks_correct_rates_and_short_ones_hardly_do),
     };
