@@ -94,7 +94,7 @@ def test_hard_jobs_harm_no_worker(start_pool):
                 for worker in pool.workers(len(WORKERS.split(",")))}
 
     healthy, outcomes, seed = executors(), Counter(), 0
-    while outcomes.total() < JOBS:
+    while sum(outcomes.values()) < JOBS:
         seed += 1
         if job := run_hard_job(pool, seed):
             assert job["state"] in ("succeeded", "failed"), (seed, job)

@@ -35,7 +35,8 @@ def assert_predicts_as_libsvm(pool, folder, model, text, rows):
     if "probB" in text:
         (_, *labels), *lines = svm_predict(folder, text, rows, "-b", "1")
         ours = pool.predict(model, rows, probabilities="true")["probabilities"]
-        for chances, line in zip(ours, lines, strict=True):
+        assert len(ours) == len(lines)
+        for chances, line in zip(ours, lines):
             assert chances == pytest.approx(dict(zip(labels, map(float, line[1:]))), rel=1e-5)
 
 
