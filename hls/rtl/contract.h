@@ -1,9 +1,10 @@
 /* What the 16-bit row kernel and its host agree on. hls/design.h has the kernel's arguments, and
  * its name, whose version is that of this file.
  *
- * `matrix` holds rows of 16-bit integers, each padded with zeros to `words` words. A launch pairs
- * every row of the list `held` with every row of the list `streamed`. In each pass the tile holds
- * the next few of the first list, its "vectors", while the second streams by.
+ * `matrix` holds rows of 16-bit integers, each padded with zeros to `words` words: from 1 to
+ * ROWS16_MAX_WORDS. A launch pairs every row of the list `held` with every row of the list
+ * `streamed`. In each pass the tile holds the next few of the first list, its "vectors", while the
+ * second streams by.
  *
  * A row of integers q stands for the real row u = q step 2^-(14 + shift). For two rows,
  *

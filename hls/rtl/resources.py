@@ -97,16 +97,16 @@ class Netlist:
         return length, end[0], Counter(kind.rstrip("123456789") for kind in cells)
 
 
-def placed_units(kernel: str) -> list[str]:
-    """The region of each of the kernel's units on a U200, or "" if Vivado is to choose."""
+def placed_units(setting: str) -> list[str]:
+    """Each unit's region in a line of cards.tsv for the U200, or "" if Vivado is to choose."""
     lines = (Path(__file__).parents[1] / "cards.tsv").read_text().splitlines()
-    places = next(line for line in lines if line.startswith(f"u200\t{kernel}\t")).split()[2:]
+    places = next(line for line in lines if line.startswith(f"u200\t{setting}\t")).split()[2:]
     return [place.partition("@")[2] for place in places]
 
 
 def loads(unit: list[float]) -> Iterator[tuple[str, list[float]]]:
     """The share of each resource that the default xclbin takes of each region, and of the card."""
-    tiles, floats = placed_units("rows16"), placed_units("rows32")
+    tiles, floats = placed_units("rows16"), placed_units("single")
     rooms = [(name, tiles.count(name), floats.count(name), room) for name, room in REGIONS.items()]
     rooms.append(("U200", len(tiles), len(floats), tuple(map(sum, zip(*REGIONS.values())))))
     for name, tile_count, float_count, room in rooms:

@@ -94,4 +94,4 @@ def test_the_rtl_trains_the_twins_model_in_the_twins_cycles(twin, prefix, start_
     assert_is_libsvms(pool, job, tmp_path, x, y, spec)
     assert true_gap(pool, job, x, y, spec) < TOLERANCE
     assert pool.export(job["model"]) == twin.export(twins["model"])
-    assert cycles(job) == cycles(twins)
+    assert job["result"]["simulated"]["counted_cycles"] == cycles(job) == cycles(twins)

@@ -44,7 +44,7 @@ static Accel *open_card(uint64_t memory_bytes)
 
 static void write_file(const char *path, const char *bytes, size_t size)
 {
-    assert_true(g_file_set_contents_full(path, bytes, size, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+    assert_true(g_file_set_contents(path, bytes, size, NULL));
 }
 
 static Accel *open_xclbin(const char *bytes, size_t size, AccelError *error)
@@ -203,6 +203,18 @@ static void the_projection_counts_as_the_meter_does(G_GNUC_UNUSED void **state)
     accel_close(accel);
 }
 
+static void an_xclbin_may_lack_the_16_bit_kernel(G_GNUC_UNUSED void **state)
+{
+    AccelError error;
+    Accel *accel = open_edited("svm_rows16", "vector_add", &error);
+    assert_non_null(accel);
+    assert_false(accel->info.int16);
+    error = load_error(accel, 2, 2, (AccelKernel){0}, ACCEL_INT16);
+    assert_says(error, ACCEL_UNSUPPORTED, "without the 16-bit kernel");
+    check_shape(accel, 30, 10);
+    accel_close(accel);
+}
+
 static void a_bad_xclbin_is_named(G_GNUC_UNUSED void **state)
 {
     AccelError error;
@@ -301,6 +313,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(problems_that_fit_only_alone_take_turns),
         cmocka_unit_test(a_pass_serves_many_rows),
         cmocka_unit_test(the_projection_counts_as_the_meter_does),
+        cmocka_unit_test(an_xclbin_may_lack_the_16_bit_kernel),
         cmocka_unit_test(a_bad_xclbin_is_named),
         cmocka_unit_test(a_damaged_xclbin_never_crashes),
         cmocka_unit_test(an_xclbin_may_leave_out_float64),

@@ -41,15 +41,31 @@ bool svm_check(JobSpec *spec, Fault *fault)
            (!solver->check || solver->check(spec, fault));
 }
 
-static uint64_t modelled_cycles(const Accel *accel)
+typedef struct {
+    json_int_t modelled, counted;
+} Cycles;
+
+static Cycles cycles_so_far(const Accel *accel)
 {
-    return accel->info.simulated ? accel->plugin->modelled_cycles(accel->device) : 0;
+    const AccelPlugin *plugin = accel->plugin;
+    if (!accel->info.simulated)
+        return (Cycles){0};
+    return (Cycles){(json_int_t)plugin->modelled_cycles(accel->device),
+                    plugin->counted_cycles ? (json_int_t)plugin->counted_cycles(accel->device) : 0};
+}
+
+static json_t *describe_simulation(const JobRun *run, Cycles before)
+{
+    Cycles now = cycles_so_far(run->workspace->accel);
+    json_t *counted = now.counted ? json_integer(now.counted - before.counted) : NULL;
+    return json_pack("{sI so* sf}", "modelled_cycles", now.modelled - before.modelled,
+                     "counted_cycles", counted, "wall_s", run_elapsed_s(run));
 }
 
 static bool train_and_describe(JobRun *run, Search *search, JobOutcome *outcome, Fault *fault)
 {
     const Accel *accel = run->workspace->accel;
-    uint64_t before = modelled_cycles(accel);
+    Cycles before = cycles_so_far(accel);
     g_auto(Training) training = {0};
     if (!train_svm(&training, run, fault))
         return false;
@@ -57,10 +73,7 @@ static bool train_and_describe(JobRun *run, Search *search, JobOutcome *outcome,
         search_confirm(search, training.validation.fold_scores);
     svm_describe(&training, run, search, outcome);
     if (accel->info.simulated)
-        json_object_set_new(outcome->result, "simulated",
-                            json_pack("{sI sf}", "modelled_cycles",
-                                      (json_int_t)(modelled_cycles(accel) - before), "wall_s",
-                                      run_elapsed_s(run)));
+        json_object_set_new(outcome->result, "simulated", describe_simulation(run, before));
     return true;
 }
 
