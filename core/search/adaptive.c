@@ -51,7 +51,7 @@ static bool is_chosen(const Chooser *chooser, const TrialSetting *setting)
 static void choose_next_stage(Chooser *chooser, const TrialSetting *setting, size_t ended)
 {
     size_t stage = 0;
-    while (end_of_stage(chooser->search, stage) <= ended)
+    while (stage + 1 < G_N_ELEMENTS(STAGES) && end_of_stage(chooser->search, stage) <= ended)
         stage++;
     FoldRange range = {*setting, ended, end_of_stage(chooser->search, stage)};
     g_array_append_val(chooser->chosen, range);
