@@ -14,32 +14,39 @@ static void add_whole_grid(GPtrArray *parts, const Search *search)
         g_ptr_array_add(parts, grid_part(search->spec, index));
 }
 
-/* A large gamma tends to take longest, so it goes first, and the round's workers end together. */
-static void add_fold(GPtrArray *parts, const GArray *ranges, size_t fold)
+/* The ranges differ only in c. */
+static void add_fold(GPtrArray *parts, const FoldRange *first, const FoldRange *end, size_t fold)
 {
-    Part *part = NULL;
-    for (size_t r = ranges->len; r-- > 0;) {
-        const FoldRange *range = &g_array_index(ranges, FoldRange, r);
-        if (fold < range->first || fold >= range->end)
+    g_autoptr(Part) part = part_new(fold);
+    for (const FoldRange *range = first; range < end; range++)
+        if (range->first <= fold && fold < range->end)
+            g_array_append_val(part->settings, range->setting);
+    if (part->settings->len)
+        g_ptr_array_add(parts, g_steal_pointer(&part));
+}
+
+/* A large gamma tends to take longest, so it goes first, and the round's workers end together. Its
+ * folds follow each other, since they may share a Gram. */
+static void add_chosen(GPtrArray *parts, const Search *search)
+{
+    g_autoptr(GArray) chosen = adaptive_choose(search);
+    const FoldRange *ranges = (const FoldRange *)chosen->data;
+    for (size_t end = chosen->len, first = end; first-- > 0;) {
+        if (first && settings_agree_but_for_c(&ranges[first - 1].setting, &ranges[first].setting))
             continue;
-        if (!part || !settings_agree_but_for_c(&range->setting, part_setting(part, 0))) {
-            part = part_new(fold);
-            g_ptr_array_add(parts, part);
-        }
-        g_array_prepend_val(part->settings, range->setting);
+        for (int64_t fold = 0; fold < search->spec->folds; fold++)
+            add_fold(parts, ranges + first, ranges + end, fold);
+        end = first;
     }
 }
 
 GPtrArray *search_next_round(const Search *search)
 {
     GPtrArray *parts = g_ptr_array_new_with_free_func(free_part);
-    if (!job_searches_adaptively(search->spec)) {
+    if (job_searches_adaptively(search->spec))
+        add_chosen(parts, search);
+    else
         add_whole_grid(parts, search);
-        return parts;
-    }
-    g_autoptr(GArray) ranges = adaptive_choose(search);
-    for (int64_t fold = 0; fold < search->spec->folds; fold++)
-        add_fold(parts, ranges, fold);
     return parts;
 }
 
