@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "core/data/files.h"
+#include "core/job/job_type.h"
 #include "server/store/files.h"
 #include "tests/unit/service/store_fixture.h"
 
@@ -308,6 +309,42 @@ TEST(a_part_is_sent_with_its_own_gamma_only)
     assert_int_equal(json_integer_value(json_object_get(order, "part")), 2);
 }
 
+TEST(the_end_of_a_round_brings_the_next_even_if_its_parts_failed)
+{
+    json_auto_t *request = plain_request(), *warnings = json_array();
+    json_object_update_new(request, json_pack("{s:i, s:f, s:{s:[i, i, i], s:[i, i]}}", "folds", 2,
+                                              "screening_tolerance", 0.1, "search", "c", 1, 2, 3,
+                                              "gamma", 1, 2));
+    g_autoptr(JobSpec) spec = job_spec_parse(request, &fault);
+    json_auto_t *plans = job_plan(spec, NULL);
+    NewJob job = {.account = &ada, .spec = spec, .plans = plans, .warnings = warnings};
+    json_auto_t *round = store_add_job(store, "search", &job, &fault);
+    Fault why;
+    fault_set(&why, ERR_WORKER_LOST, "gone");
+
+    size_t rounds = 0, tried = 0;
+    for (; round; rounds++) {
+        json_t *added = NULL, *row;
+        size_t r;
+        json_array_foreach (json_object_get(round, "tasks"), r, row) {
+            Task part = {.seq = json_integer_value(json_array_get(row, 0)),
+                         .part = json_integer_value(json_array_get(row, 1)),
+                         .job = "search"};
+            if (!part.part)
+                continue;
+            assert_null(added);
+            json_auto_t *order = lease_as(&part, "lease");
+            json_t *lists = json_object_get(json_object_get(order, "spec"), "search");
+            tried += json_array_size(json_object_get(lists, "c"));
+            assert_true(record_failure(store, &part, &why, &added, &fault));
+        }
+        json_decref(round);
+        round = added;
+    }
+    assert_int_equal(rounds, 2);
+    assert_int_equal(tried, grid_size(&spec->search));
+}
+
 #define WITH_A_JOB(name, result_size)                                                              \
     {                                                                                              \
 #name " " #result_size, name, start_a_job, remove_store, (void *)(size_t)(result_size)     \
@@ -334,6 +371,7 @@ int main(void)
         WITH_A_JOB(a_reader_does_not_wait_for_a_writer, SMALL),
         WITH_A_JOB(the_log_stays_short_under_unbroken_reading_and_writing, SMALL),
         WITH_A_JOB(a_part_is_sent_with_its_own_gamma_only, SMALL),
+        WITH_A_JOB(the_end_of_a_round_brings_the_next_even_if_its_parts_failed, SMALL),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
