@@ -34,9 +34,14 @@ static void record_row(void *context, const HeldRow *held)
     evaluation->scored[evaluation->count++] = result;
 }
 
+/* Of a classifier's figures, only the ROC curve of two classes depends on the decision values. */
 static RowVisitor recorder(Evaluation *evaluation, const JobRun *run)
 {
-    DecisionNeed need = svm_is_regression(run->spec->type) ? DECIDE_VALUES : DECIDE_SIGNS;
+    bool has_curve = run->classes.count == 2 &&
+                     (!evaluation->only_for_score || run->spec->metric == METRIC_ROC_AUC);
+    DecisionNeed need = svm_is_regression(run->spec->type) ? DECIDE_VALUES
+                        : has_curve                        ? DECIDE_SIGNS
+                                                           : DECIDE_WINNER;
     return (RowVisitor){need, record_row, .context = evaluation};
 }
 
@@ -124,7 +129,7 @@ bool evaluate_training_rows(Evaluation *evaluation, JobRun *run, const FittedSvm
 bool evaluate_trial(JobRun *run, const FittedSvm *svm, const RowSet *held, double *score,
                     Fault *fault)
 {
-    g_auto(Evaluation) evaluation = {0};
+    g_auto(Evaluation) evaluation = {.only_for_score = true};
     if (!record_rows(&evaluation, run, svm, held, fault))
         return false;
     *score = score_of(run, evaluation.scored, evaluation.count);

@@ -5,7 +5,8 @@
 
 /* Starts as {0}. */
 typedef struct {
-    const char *source; /* as the report names it; NULL until it is complete */
+    const char *source;  /* as the report names it; NULL until it is complete */
+    bool only_for_score; /* no other figure will be read */
     ScoredRow *scored;
     size_t count;
     Scorecard *card;
