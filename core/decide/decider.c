@@ -12,6 +12,12 @@
 enum {
     DEVICE_ROWS = 512
 };
+/* With so many rows, and vectors so sparse, the zeros that it skips make it quicker than the sieve.
+ */
+enum {
+    SPARSE_DEVICE_ROWS = 4096,
+    SPARSE_COLUMNS_A_VALUE = 4,
+};
 
 struct Decider {
     DecisionFunctions functions;
@@ -95,7 +101,12 @@ static bool device_pays(const DecisionFunctions *functions, size_t entries, Deci
 static bool sieve_pays(const DecisionFunctions *functions, size_t entries, DecisionNeed need,
                        size_t rows)
 {
-    return need == DECIDE_WINNER && rows >= SIEVE_ROWS && sieve_suits(functions, entries);
+    const AccelMatrix *x = &functions->vectors;
+    bool outrun = rows >= SPARSE_DEVICE_ROWS &&
+                  x->rows * x->columns > SPARSE_COLUMNS_A_VALUE * entries &&
+                  device_pays(functions, entries, need, rows);
+    return need == DECIDE_WINNER && rows >= SIEVE_ROWS && sieve_suits(functions, entries) &&
+           !outrun;
 }
 
 bool decider_run(const Decider *decider, Accel *accel, const AccelMatrix *rows, DecisionNeed need,

@@ -74,7 +74,7 @@ SPECIALISED void set_measures(Block *block, size_t first, size_t strip, size_t w
         block->values[first + s / width][strip + s % width] = measures[s];
 }
 
-SPECIALISED void measure_entries(Block *block, const ExactPanel *panel, AccelMatrix x)
+SPECIALISED void measure_entries(Block *block, const ExactPanel *panel, AccelMatrix x, size_t used)
 {
     const Line *lines = block->lines;
     const uint32_t *line_of = panel->line_of;
@@ -88,21 +88,23 @@ SPECIALISED void measure_entries(Block *block, const ExactPanel *panel, AccelMat
             size_t column = matrix_is_dense(&x) ? x.first_column + at - start : x.column[at];
             const Vec *line = lines[line_of[column]];
             UNROLLED
-            for (size_t k = 0; k < LINE_VECS; k++)
+            for (size_t k = 0; k < used; k++)
                 sums[k] += stored_value(&x, at) * line[k];
         }
         set_measures(block, v, 0, LINE_VECS, sums, LINE_VECS);
     }
 }
 
-/* The usual form of sparse rows gets a loop of its own. */
+/* The usual form of sparse rows gets loops of its own, for a full panel and for a few rows. */
 APART static void measure_sparse(Block *block, const ExactPanel *panel, const AccelMatrix *x)
 {
-    if (!matrix_is_dense(x) && !x->value32)
-        measure_entries(block, panel,
-                        (AccelMatrix){.start = x->start, .column = x->column, .value = x->value});
+    const AccelMatrix usual = {.start = x->start, .column = x->column, .value = x->value};
+    if (matrix_is_dense(x) || x->value32)
+        measure_entries(block, panel, *x, LINE_VECS);
+    else if (panel->count > LINE_VECS / 4 * LANES)
+        measure_entries(block, panel, usual, LINE_VECS);
     else
-        measure_entries(block, panel, *x);
+        measure_entries(block, panel, usual, LINE_VECS / 4);
 }
 
 /* The first column for which the row stores a value. */
