@@ -1,7 +1,6 @@
 /* Models as bytes and as files. */
 #include "library/files.h"
 
-#include "core/base/memory.h"
 #include "core/model/formats/export.h"
 #include "core/model/formats/libsvm.h"
 #include "library/call.h"
@@ -16,10 +15,12 @@ typedef struct {
 static bool append(void *context, const void *bytes, size_t size, Fault *fault)
 {
     Buffer *buffer = context;
-    if (size > buffer->capacity - buffer->size) {
-        buffer->capacity = 2 * buffer->size + size;
-        if (!TRY_RESIZE(buffer->bytes, buffer->capacity, fault))
-            return false;
+    if (!buffer->bytes || size > buffer->capacity - buffer->size) {
+        buffer->capacity = 2 * buffer->size + size + 1;
+        char *grown = realloc(buffer->bytes, buffer->capacity);
+        if (!grown)
+            return fault_no_memory(fault);
+        buffer->bytes = grown;
     }
     memcpy(buffer->bytes + buffer->size, bytes, size);
     buffer->size += size;
@@ -108,8 +109,7 @@ SvmpoolModel *svmpool_model_from_bytes(const void *bytes, size_t size, SvmpoolEr
 {
     Fault fault;
     Buffer buffer = {0};
-    bool copied =
-        check_given(bytes, "bytes", &fault) && (!size || append(&buffer, bytes, size, &fault));
+    bool copied = check_given(bytes, "bytes", &fault) && append(&buffer, bytes, size, &fault);
     SvmpoolModel *model = copied ? from_buffer(&buffer, &fault) : NULL;
     free(buffer.bytes);
     if (!model)

@@ -16,23 +16,30 @@ static bool show_serials(SvmpoolModel *model, Fault *fault)
     return model->support;
 }
 
+/* Dense vectors that leave out some of the model's columns are shown as sparse ones. */
 static bool show_vectors(SvmpoolModel *model, Fault *fault)
 {
     const AccelMatrix *x = &model->opened->functions.vectors;
     SvmpoolMatrix *shown = &model->parts.vectors;
     shown->values = x->value32 ? (const void *)x->value32 : x->value;
     shown->value_type = x->value32 ? SVMPOOL_FLOAT32 : SVMPOOL_FLOAT64;
-    if (matrix_is_dense(x))
+    bool dense = matrix_is_dense(x);
+    if (dense && dense_width(x) == shown->columns)
         return true;
 
-    size_t entries = matrix_length(x);
-    int64_t *column = model->columns = TRY_ARRAY(int64_t, entries, fault);
-    for (size_t at = 0; column && at < entries; at++)
-        column[at] = x->column[at] - model->opened->base;
-    shown->row_start = x->start;
+    int64_t *start = model->indices = TRY_ARRAY(int64_t, x->rows + 1 + matrix_length(x), fault);
+    if (!start)
+        return false;
+    int64_t *column = start + x->rows + 1, base = model->opened->base;
+    for (size_t v = 0; v <= x->rows; v++)
+        start[v] = (int64_t)row_start(x, v);
+    for (size_t at = 0, end = matrix_length(x); at < end; at++)
+        column[at] =
+            (int64_t)(dense ? x->first_column + at % dense_width(x) : x->column[at]) - base;
+    shown->row_start = start;
     shown->column = column;
     shown->index_type = SVMPOOL_INT64;
-    return column;
+    return true;
 }
 
 static bool show_parts(SvmpoolModel *model, Fault *fault)
@@ -48,7 +55,7 @@ static bool show_parts(SvmpoolModel *model, Fault *fault)
         .classes = functions->classes,
         .labels = opened->labels.count ? opened->labels.value : NULL,
         .class_start = functions->class_start,
-        .vectors = {functions->vectors.rows, model_columns(opened) - opened->base},
+        .vectors = {functions->vectors.rows, .columns = model_columns(opened) - opened->base},
         .support = opened->source_row,
         .coefficients = functions->coef,
         .rho = functions->rho,
@@ -77,7 +84,7 @@ void svmpool_model_free(SvmpoolModel *model)
         return;
     model_free(model->opened);
     free(model->report);
-    free(model->columns);
+    free(model->indices);
     free(model->support);
     free(model);
 }

@@ -10,7 +10,7 @@ struct SvmpoolModel {
 
     SvmpoolParts parts;
     /* These two hold what the parts number otherwise than the opened model. */
-    int64_t *columns;
+    int64_t *indices;
     uint32_t *support;
 };
 

@@ -15,10 +15,12 @@ bool local_job_parse(LocalJob *job, json_t *parameters, Fault *fault)
     static const char *const OF_THE_SERVICE[] = {"dataset", "test_dataset", "name", "backend",
                                                  "priority"};
     for (size_t p = 0; p < G_N_ELEMENTS(OF_THE_SERVICE); p++)
-        if (json_object_get(parameters, OF_THE_SERVICE[p]))
-            return job_refuse(fault, ERR_UNUSED_PARAMETER, OF_THE_SERVICE[p], NULL,
-                              "\"%s\" would have no effect: it applies only to the service",
-                              OF_THE_SERVICE[p]);
+        if (json_object_get(parameters, OF_THE_SERVICE[p])) {
+            job_refuse(fault, ERR_UNUSED_PARAMETER, OF_THE_SERVICE[p], NULL,
+                       "\"%s\" would have no effect: it applies only to the service",
+                       OF_THE_SERVICE[p]);
+            return false;
+        }
     json_object_set_new(parameters, "dataset", json_string("arrays"));
     job->spec = job_spec_parse(parameters, fault);
     return job->spec;

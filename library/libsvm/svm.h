@@ -56,10 +56,10 @@ struct svm_model {
 
 extern int libsvm_version;
 
-struct svm_model *svm_train(const struct svm_problem *problem, const struct svm_parameter *param);
-void svm_cross_validation(const struct svm_problem *problem, const struct svm_parameter *param,
+struct svm_model *svm_train(const struct svm_problem *given, const struct svm_parameter *param);
+void svm_cross_validation(const struct svm_problem *given, const struct svm_parameter *param,
                           int nr_fold, double *target);
-void svm_set_print_string_function(void (*print)(const char *));
+void svm_set_print_string_function(void (*function)(const char *));
 
 const char *svm_check_parameter(const struct svm_problem *problem,
                                 const struct svm_parameter *param);

@@ -175,6 +175,19 @@ static void models_survive_as_bytes_files_and_parts(void **state)
     }
 }
 
+static void the_parts_count_columns_from_the_models_first(void **state)
+{
+    (void)state;
+    const char *text = "svm_type nu_svr\nkernel_type linear\nnr_class 2\ntotal_sv 2\nrho 0\nSV\n"
+                       "1 0:0 1:1 2:2 3:3\n2 1:4 2:5 3:6\n";
+    SvmpoolModel *model = svmpool_model_from_bytes(text, strlen(text), NULL);
+    Answers expected = predict(model, &DENSE);
+    assert_float_equal(expected.predictions[0], 9 * x[0][1] + 12 * x[0][2] + 15 * x[0][3], 1e-4);
+    assert_predicts(svmpool_model_from_parts(svmpool_model_parts(model), NULL), &DENSE, &expected,
+                    1e-12);
+    svmpool_model_free(model);
+}
+
 static void a_precomputed_kernel_is_a_square_matrix(void **state)
 {
     (void)state;
@@ -353,6 +366,7 @@ int main(void)
         cmocka_unit_test(every_form_of_rows_gives_the_same_model),
         cmocka_unit_test(a_range_of_sparse_rows_is_a_matrix),
         cmocka_unit_test(models_survive_as_bytes_files_and_parts),
+        cmocka_unit_test(the_parts_count_columns_from_the_models_first),
         cmocka_unit_test(a_precomputed_kernel_is_a_square_matrix),
         cmocka_unit_test(a_row_of_weight_0_is_left_out),
         cmocka_unit_test(a_call_can_be_cancelled_whenever_it_reports),
