@@ -83,7 +83,8 @@ def test_the_api_guide_runs(start_pool, tmp_path):
     pool = start_pool()
     commands = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.DOTALL)
     assert commands
-    subprocess.run(["bash", "-euxo", "pipefail", "-c", "".join(commands)], cwd=tmp_path,
+    script = 'curl() { command curl --fail "$@"; }\n' + "".join(commands)
+    subprocess.run(["bash", "-euxo", "pipefail", "-c", script], cwd=tmp_path,
                    env={**pool.client_env, "no_proxy": "*"}, check=True, timeout=PATIENCE_S)
 
 

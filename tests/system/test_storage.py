@@ -125,7 +125,7 @@ def test_a_page_token_counts_nobodys_items(start_pool):
         client.submit(client.upload(blobs()))
     for collection in ("datasets", "jobs"):
         page = ada.get(f"/v1/{collection}", page_size=1)
-        created = datetime.fromisoformat(page["items"][0]["created_at"])
+        created = datetime.fromisoformat(page["items"][0]["created_at"].replace("Z", "+00:00"))
         assert int(page["next_page_token"]) == round(created.timestamp() * 1e6)
 
 

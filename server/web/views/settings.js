@@ -27,7 +27,7 @@ const shellQuoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 const command = ({ spec }) => [
   `curl ${shellQuoted(new URL("v1/jobs", location.href).href)}`,
   '-H "Authorization: Bearer $SVMPOOL_TOKEN"',
-  `--json ${shellQuoted(JSON.stringify(spec))}`,
+  `-d ${shellQuoted(JSON.stringify(spec))}`,
 ].join(" \\\n  ");
 
 export function curlCard() {
