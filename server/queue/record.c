@@ -45,7 +45,7 @@ static void narrow_to_part(json_t *order, unsigned part, json_t *plan)
     json_t *gamma = json_array_get(json_object_get(search, "gamma"), (part - 1) / folds);
     if (gamma)
         json_object_set_new(search, "gamma", json_pack("[O]", gamma));
-    json_object_set_new(order, "part", json_integer((json_int_t)((part - 1) % folds + 1)));
+    json_object_set_new(order, "part", json_integer((json_int_t)((part - 1) % folds) + 1));
 }
 
 static json_t *read_order(Db *db, const Task *task, const json_t *values)
