@@ -10,4 +10,4 @@ upload_sources = files('csv_cell.c', 'formats/decompress.c', 'formats/hasher.c',
   'formats/parse_csv.c', 'formats/parse_edges.c', 'formats/parse_json.c', 'formats/parse_libsvm.c',
   'formats/parse_numpy.c', 'formats/reader.c', 'formats/recode.c', 'formats/records.c',
   'formats/sniff.c', 'formats/surrogates.c', 'numpy/csr_rows.c', 'numpy/dense_rows.c',
-  'numpy/npy.c', 'numpy/zip.c')
+  'numpy/held_array.c', 'numpy/npy.c', 'numpy/zip.c')

@@ -53,8 +53,8 @@ typedef struct {
     size_t next, end; /* that byte's place in the buffer, and the end of what it holds */
 } SpoolReader;
 
-/* So many more bytes, which the array must have. They are valid until the next call, and aligned as
- * their position is. */
+/* So many more bytes, which the array must have. They are valid until the next call. If every call
+ * asks for whole items of one size, those are aligned. */
 const void *spool_reader_next(SpoolReader *reader, size_t size, Fault *fault);
 void spool_reader_clear(SpoolReader *reader);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SpoolReader, spool_reader_clear)

@@ -63,7 +63,7 @@ SPECIALISED void add_run(const Spread *spread, size_t first, size_t count, const
     double *least = spread->least + first, *greatest = spread->greatest + first;
     double *filled = spread->filled + first, mean = spread->mean, is_filled[RUN];
     for (size_t c = 0; c < count; c++)
-        is_filled[c] = value[c] != 0 ? 1 : 0;
+        is_filled[c] = value[c] != 0 ? 1 : 0; // NOLINT(clang-analyzer-core.*): all are written
 #pragma omp simd
     for (size_t c = 0; c < count; c++) {
         least[c] = MIN(least[c], value[c]);

@@ -197,6 +197,7 @@ SPECIALISED bool code_dense_row(Coder *coder, ValueTable *table, void *out, size
         size_t count = MIN(RUN, x->columns - column);
         row_to_doubles(x, row, column, count, value);
         for (size_t c = 0; c < count; c++)
+            // NOLINTNEXTLINE(clang-analyzer-core.*): all are written
             coded &= coder(table, out, written++, value[c] + 0.0); /* -0 becomes 0 */
     }
     return coded;

@@ -75,7 +75,8 @@ def test_every_kind_of_archive_gives_the_same_dataset(pool):
     jumbled = csr(X[:, ::-1], **lists)
     jumbled["indices"] = X.shape[1] - 1 - jumbled["indices"]
     for body in [npz(x=X, **lists), npz(np.savez_compressed, **lists, X=np.asfortranarray(X)),
-                 npz(x=X.astype(float), y=Y[:, None], weight=weight), gzip.compress(npz(x=X, **lists)),
+                 npz(x=X.astype(float), y=Y[:, None], weight=weight),
+                 gzip.compress(npz(x=X, **lists)),
                  npz(np.savez_compressed, **csr(X, **lists)), npz(**jumbled),
                  piped(zipfile.ZIP_STORED, True, x=X, **lists),
                  piped(zipfile.ZIP_DEFLATED, False, x=X, **lists)]:

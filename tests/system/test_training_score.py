@@ -13,7 +13,8 @@ def test_it_is_what_predicting_those_rows_gives(pool, classes, spec):
     rows = blobs(rows=203, classes=classes, spread=2.5)
     rows += "".join(rows.splitlines(True)[:31])  # duplicates share a sum
     job = pool.train(pool.upload(rows), **{"type": "c_svc", **spec})
-    ours, predicted = job["result"]["training"]["metrics"], pool.predict(job["model"], rows)["metrics"]
+    ours = job["result"]["training"]["metrics"]
+    predicted = pool.predict(job["model"], rows)["metrics"]
     name = "r2" if "r2" in ours else "accuracy"
     assert 0.3 < predicted[name] < 0.95
     assert ours[name] == pytest.approx(predicted[name], abs=1e-5)

@@ -117,6 +117,7 @@ static bool end_array(void *self, Fault *fault)
                   array_lacks(parser));
     else
         fault_set(fault, ERR_BAD_ARRAY, "the array is cut off in its header");
+    fault_advise(fault, "With curl, send the file with --data-binary, not -d.");
     return blame_array(parser, fault);
 }
 

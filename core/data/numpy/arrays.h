@@ -29,8 +29,9 @@ typedef struct {
     Builder *builder;
     NpyArray array;
     uint64_t rows_done;
-    char *items; /* whole rows, once it is full */
-    size_t used, capacity;
+    size_t most_rows; /* in a batch */
+    char *items;      /* of the batch that is being filled */
+    size_t used;
     double *numbers; /* room for as many, where the items are not floats or doubles already */
     float *floats;
 } DenseRows;

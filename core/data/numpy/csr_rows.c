@@ -1,9 +1,6 @@
 #include "core/data/numpy/arrays.h"
 
-#include <inttypes.h>
 #include <math.h>
-
-#include "core/base/memory.h"
 
 enum {
     RUN = 1024 /* entries that are converted together */
@@ -14,27 +11,9 @@ typedef struct {
     HeldArray *arrays;
     SpoolReader readers[ARRAY_COUNT];
     double shape[2];
+    double index[RUN], value[RUN];
     Row row;
 } Csr;
-
-bool held_numbers(const HeldArray *held, SpoolReader *reader, size_t count, double *numbers,
-                  Fault *fault)
-{
-    if (npy_is_text(&held->array))
-        return fault_set(fault, ERR_WRONG_TYPE, "%s holds text, not numbers", held->name);
-    uint64_t first = reader->position / held->array.item_bytes;
-    const void *items = spool_reader_next(reader, count * held->array.item_bytes, fault);
-    if (!items)
-        return false;
-    npy_numbers(&held->array, items, count, numbers);
-    for (size_t i = 0; i < count; i++) {
-        if (!isfinite(numbers[i])) {
-            npy_refuse_number(&held->array, numbers[i], fault);
-            return fault_prefix(fault, "%s[%" PRIu64 "]", held->name, first + i);
-        }
-    }
-    return true;
-}
 
 static bool next_numbers(Csr *csr, ArrayRole role, size_t count, double *numbers, Fault *fault)
 {
@@ -94,7 +73,7 @@ static bool read_row(Csr *csr, size_t length, Fault *fault)
     uint32_t first = builder_first_position(csr->builder);
     csr->row.count = 0;
     while (csr->row.count < length) {
-        double index[RUN], value[RUN];
+        double *index = csr->index, *value = csr->value;
         size_t count = MIN(RUN, length - csr->row.count);
         if (!next_numbers(csr, ARRAY_INDICES, count, index, fault) ||
             !next_numbers(csr, ARRAY_DATA, count, value, fault))
@@ -119,7 +98,7 @@ static bool read_row(Csr *csr, size_t length, Fault *fault)
 static bool read_rows(Csr *csr, Fault *fault)
 {
     const DatasetOptions *options = builder_options(csr->builder);
-    double start, end;
+    double start = 0, end = 0;
     if (!next_numbers(csr, ARRAY_INDPTR, 1, &start, fault))
         return false;
     if (start != 0)

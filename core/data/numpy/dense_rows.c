@@ -36,9 +36,9 @@ bool dense_rows_init(DenseRows *rows, Builder *builder, const NpyArray *array, F
 {
     if (!check_shape(array, fault))
         return false;
-    size_t count = divide_up(BATCH_VALUES, array->shape[1]) * array->shape[1];
-    *rows = (DenseRows){builder, *array, .capacity = count * array->item_bytes};
-    rows->items = TRY_ARRAY(char, rows->capacity, fault);
+    *rows = (DenseRows){builder, *array, .most_rows = divide_up(BATCH_VALUES, array->shape[1])};
+    size_t count = rows->most_rows * array->shape[1], bytes = count * array->item_bytes;
+    rows->items = TRY_ARRAY(char, bytes, fault);
     if (array->kind == NPY_REAL && array->item_bytes >= sizeof(float) && !array->big_endian)
         return rows->items;
     rows->numbers = TRY_ARRAY(double, count, fault);
@@ -55,7 +55,7 @@ size_t dense_rows_memory(const DenseRows *rows)
 {
     if (!rows->items)
         return 0;
-    size_t count = rows->capacity / rows->array.item_bytes;
+    size_t count = rows->most_rows * rows->array.shape[1];
     size_t band = rows->array.fortran_order ? band_rows(&rows->array) * row_bytes(&rows->array) : 0;
     return count * ROW_ENTRY_MEMORY + 2 * band;
 }
@@ -67,12 +67,19 @@ void dense_rows_clear(DenseRows *rows)
     g_free(rows->floats);
 }
 
+/* The rows that make up the next batch. */
+static size_t batch_rows(const DenseRows *rows)
+{
+    return MIN(rows->most_rows, rows->array.shape[0] - rows->rows_done);
+}
+
 /* The rows that are waiting, as floats if their type allows. */
 static AccelMatrix convert_batch(const DenseRows *rows)
 {
     const NpyArray *array = &rows->array;
-    size_t first = builder_first_position(rows->builder), count = rows->used / array->item_bytes;
-    AccelMatrix x = {count / array->shape[1], first + array->shape[1], .first_column = first};
+    size_t first = builder_first_position(rows->builder),
+           count = batch_rows(rows) * array->shape[1];
+    AccelMatrix x = {batch_rows(rows), first + array->shape[1], .first_column = first};
     if (rows->numbers)
         npy_numbers(array, rows->items, count, rows->numbers);
     if (!npy_fits_floats(array)) {
@@ -110,8 +117,8 @@ static bool add_batch(DenseRows *rows, Fault *fault)
 bool dense_rows_feed(DenseRows *rows, const char *items, size_t size, Fault *fault)
 {
     while (size) {
-        size_t to_come = (rows->array.shape[0] - rows->rows_done) * row_bytes(&rows->array);
-        size_t batch = MIN(rows->capacity, to_come), taken = MIN(size, batch - rows->used);
+        size_t batch = batch_rows(rows) * row_bytes(&rows->array),
+               taken = MIN(size, batch - rows->used);
         memcpy(rows->items + rows->used, items, taken);
         rows->used += taken;
         items += taken;

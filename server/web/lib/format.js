@@ -94,4 +94,5 @@ export function ago(time) {
 export const titleOf = ({ id, name }) => name || id.replace(/(_\w{8})\w+/, "$1");
 
 /** @param {string} fileName */
-export const stem = (fileName) => fileName.replace(/(\.(csv|tsv|txt|json|svm|gz|xz|bz2))+$/i, "");
+export const stem = (fileName) =>
+  fileName.replace(/(\.(csv|tsv|txt|json|svm|npy|npz|gz|xz|bz2))+$/i, "");

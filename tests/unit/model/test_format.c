@@ -129,7 +129,7 @@ static GBytes *full_model(void)
         .type = SVM_NU_SVC,
         .functions = {.kernel = {ACCEL_POLY, 2, 0.5, 1},
                       .vectors = {3, 4, (uint64_t[]){0, 2, 2, 3}, (uint32_t[]){1, 3, 2},
-                                  (double[]){1, 2, 3}},
+                                  .value = (double[]){1, 2, 3}},
                       .classes = 3,
                       .class_start = (uint64_t[]){0, 1, 2, 3},
                       .coef = (double[]){1, 0, -1, 2, 0, -2},
