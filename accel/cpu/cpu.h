@@ -164,6 +164,13 @@ static inline size_t features_per_word(const AccelData *data)
     return integers > 0 && data->shape.measure == MEASURE_INTEGER ? integers : 1;
 }
 
+/* The column of the value stored at `at`, in the row that starts at `first`. With stored_value() it
+ * walks a row without a test for zeros, for loops in which they do no harm. */
+static inline size_t stored_column(const AccelMatrix *x, uint64_t at, uint64_t first)
+{
+    return matrix_is_dense(x) ? x->first_column + at - first : x->column[at];
+}
+
 /* For a value that is not negative. Unlike lround(), it is two instructions. */
 static inline int32_t nearest_step(double steps)
 {

@@ -8,8 +8,7 @@ static double dot_in_order(const AccelMatrix *x, size_t row, const double *w)
     double sum = 0;
     uint64_t first = row_start(x, row), end = row_start(x, row + 1);
     for (uint64_t at = first; at < end; at++)
-        sum += stored_value(x, at) *
-               w[matrix_is_dense(x) ? x->first_column + at - first : x->column[at]];
+        sum += stored_value(x, at) * w[stored_column(x, at, first)];
     return sum;
 }
 

@@ -65,15 +65,16 @@ SPECIALISED void add_postings(const RowList *list, uint32_t vector, void *measur
     const uint64_t *first = list->postings.first.bytes;
     const char *postings = list->postings.entries.bytes;
     size_t size = 2 * word_bytes;
-    for (RowEntry entry = row_entries(&x, vector); next_entry(&entry);)
-        __builtin_prefetch(postings + first[feature[entry.column]] * size);
+    uint64_t start = row_start(&x, vector), stop = row_start(&x, vector + 1);
+    for (uint64_t e = start; e < stop; e++)
+        __builtin_prefetch(postings + first[feature[stored_column(&x, e, start)]] * size);
     memset(measures, 0, list->count * word_bytes);
 
-    for (RowEntry entry = row_entries(&x, vector); next_entry(&entry);) {
-        const uint64_t *range = first + feature[entry.column];
+    for (uint64_t e = start; e < stop; e++) {
+        const uint64_t *range = first + feature[stored_column(&x, e, start)];
         const char *at = postings + range[0] * size;
         const char *end = postings + range[1] * size;
-        for (double value = entry.value; at < end; at += size) {
+        for (double value = stored_value(&x, e); at < end; at += size) {
             uint32_t a = *(const uint32_t *)at;
             if (word_bytes == sizeof(float))
                 ((float *)measures)[a] += (float)value * ((const float *)at)[1];

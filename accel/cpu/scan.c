@@ -30,18 +30,25 @@ MatrixScan scan_rows(const AccelData *data, size_t stride)
     reduction(max                                                                                  \
               : largest, largest_norm, longest_row) reduction(+ : nonzeros)
     for (size_t r = 0; r < x.rows; r += stride) {
-        double norm = 0;
-        size_t count = 0;
-        for (RowEntry entry = row_entries(&x, r); next_entry(&entry); count++) {
-            smallest = entry.value < smallest ? entry.value : smallest;
-            largest = entry.value > largest ? entry.value : largest;
-            norm += entry.value * entry.value;
-            if (used && !__atomic_load_n(&used[entry.column], __ATOMIC_RELAXED))
-                __atomic_store_n(&used[entry.column], 1, __ATOMIC_RELAXED);
+        uint64_t first = row_start(&x, r), end = row_start(&x, r + 1);
+        double norm = 0, count = 0;
+#pragma omp simd reduction(min : smallest) reduction(max : largest) reduction(+ : norm, count)
+        for (uint64_t at = first; at < end; at++) {
+            double value = stored_value(&x, at);
+            double low = value != 0 ? value : INFINITY, high = value != 0 ? value : -INFINITY;
+            smallest = low < smallest ? low : smallest;
+            largest = high > largest ? high : largest;
+            norm += value * value;
+            count += value != 0 ? 1.0 : 0.0;
+        }
+        for (uint64_t at = first; used && at < end; at++) {
+            uint32_t *mark = &used[stored_column(&x, at, first)];
+            if (!__atomic_load_n(mark, __ATOMIC_RELAXED) && stored_value(&x, at) != 0)
+                __atomic_store_n(mark, 1, __ATOMIC_RELAXED);
         }
         largest_norm = fmax(largest_norm, norm);
-        longest_row = larger(longest_row, count);
-        nonzeros += count;
+        longest_row = larger(longest_row, (size_t)count);
+        nonzeros += (size_t)count;
     }
     return (MatrixScan){smallest, largest, largest_norm, nonzeros, longest_row};
 }
