@@ -34,7 +34,8 @@ module control #(
     input  logic        rready,
     output logic [31:0] rdata
 );
-    localparam logic [11:0] STATE = 12'h00, GLOBAL_ENABLE = 12'h04, ENABLE = 12'h08, STATUS = 12'h0c;
+    localparam logic [11:0] STATE = 12'h00, GLOBAL_ENABLE = 12'h04;
+    localparam logic [11:0] ENABLE = 12'h08, STATUS = 12'h0c;
     localparam int WORDS = 2 * BUFFERS + SCALARS;
 
     // The address of the arguments' nth 32 bits.

@@ -12,7 +12,9 @@ always @(posedge clk) begin
 end
 
 offer #(.WIDTH(72)) aw (.clk, .reset, .valid(awvalid), .ready(awready), .payload({awaddr, awlen}));
-offer #(.WIDTH(WIDTH + 1)) w (.clk, .reset, .valid(wvalid), .ready(wready), .payload({wdata, wlast}));
+offer #(.WIDTH(WIDTH + 1)) w (
+    .clk, .reset, .valid(wvalid), .ready(wready), .payload({wdata, wlast})
+);
 
 always @(posedge clk)
     if (!reset) begin

@@ -25,7 +25,8 @@ executable('cycles', 'cycles.c', dependencies: rig)
 
 test('card', executable('test_card', 'test_card.c', dependencies: [rig, glib, cmocka]),
      args: sim_xclbin, env: card_env, depends: simulated_card, timeout: 300)
-test_tiles = executable('test_tiles', 'test_tiles.c', dependencies: [rig, rows16_twin, glib, cmocka])
+test_tiles = executable('test_tiles', 'test_tiles.c',
+                        dependencies: [rig, rows16_twin, glib, cmocka])
 test('tiles', test_tiles, args: 'xrt:sim', env: card_env, depends: simulated_card, timeout: 300)
 if get_option('rtl')
   test('tiles-rtl', test_tiles, args: ['xrt:rtl', 'small_*'], env: card_env, timeout: 300,
