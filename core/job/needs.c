@@ -57,16 +57,13 @@ void job_warn_if_long(const JobNeeds *needs, double seconds, json_t *warnings)
                     needs->shortcut ? needs->shortcut : "");
 }
 
-/* Every back end has the dot-product kernels, so only a later kernel function needs its name. */
 json_t *job_needs_json(const JobNeeds *needs)
 {
-    const char *kernel =
-        needs->kernel > ACCEL_PRECOMPUTED ? KERNEL_FUNCTIONS[needs->kernel].name : NULL;
-    return json_pack("{ss sb sb ss* sb sb sI sI sI sf so sI}",          //
+    return json_pack("{ss sb sb ss sb sb sI sI sI sf so sI}",           //
                      "backend", BACKENDS[needs->backend].name,          //
                      "float64", needs->float64,                         //
                      "precomputed", needs->kernel == ACCEL_PRECOMPUTED, //
-                     "kernel", kernel,                                  //
+                     "kernel", KERNEL_FUNCTIONS[needs->kernel].name,    //
                      "analytics", needs->analytics,                     //
                      "fixed_point", needs->fixed_point,                 //
                      "columns", (json_int_t)needs->columns,             //

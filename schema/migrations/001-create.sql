@@ -53,7 +53,8 @@ CREATE INDEX jobs_by_state ON jobs (state, seq, owner, type, dataset);
 CREATE INDEX jobs_by_dataset ON jobs (dataset, seq, owner, type, state);
 CREATE UNIQUE INDEX jobs_by_key ON jobs (owner, idempotency_key) WHERE idempotency_key IS NOT NULL;
 
--- What became of each part of a search, once it has ended.
+-- What became of each part of a search, once it has ended. An adaptive search also keeps the part's
+-- plan here, from when that is made.
 CREATE TABLE parts (
     job     TEXT NOT NULL REFERENCES jobs (id) ON DELETE CASCADE,
     part    INTEGER NOT NULL,

@@ -120,7 +120,7 @@ def test_a_token_is_stored_hashed_logged_never_and_revoked_at_once(pool):
 def test_quotas_hold_for_each_user(start_pool):
     pool = start_pool("--job-quota", "2", workers="none", env={"SVMPOOL_STORAGE_QUOTA": "200K"})
     ada, bo = sign_in(pool, "ada"), sign_in(pool, "bo")
-    rows = blobs(rows=1000, features=10)
+    rows = blobs(rows=1500, features=10)
     first = ada.upload(rows)
     assert ada.upload(rows + "1 1:1\n", 413)["code"] == "storage_quota"
     assert len(list((pool.data_dir / "datasets").iterdir())) == 1
@@ -146,7 +146,8 @@ def test_uploads_in_progress_stop_at_the_quota(start_pool):
     rows = blobs(rows=1000, features=10)
     address = urlsplit(pool.url)
     with socket.create_connection((address.hostname, address.port)) as unfinished:
-        unfinished.sendall(f"POST /v1/datasets HTTP/1.1\r\nAuthorization: Bearer {ada.token}\r\n"
+        unfinished.sendall("POST /v1/datasets HTTP/1.1\r\nHost: pool\r\n"
+                           f"Authorization: Bearer {ada.token}\r\n"
                            "Content-Length: 150000\r\nExpect: 100-continue\r\n\r\n".encode())
         assert unfinished.recv(100).startswith(b"HTTP/1.1 100")
         assert ada.upload(rows, 413)["code"] == "storage_quota"
@@ -156,7 +157,8 @@ def test_uploads_in_progress_stop_at_the_quota(start_pool):
 
 @pytest.mark.parametrize("start", [
     "", "GET /v1/jobs HTTP/1.1\r\nX-Slow: ",
-    "POST /v1/datasets HTTP/1.1\r\nAuthorization: Bearer {}\r\nContent-Length: 999\r\n\r\n1 1:",
+    "POST /v1/datasets HTTP/1.1\r\nHost: pool\r\nAuthorization: Bearer {}\r\n"
+    "Content-Length: 999\r\n\r\n1 1:",
 ])
 def test_stalled_clients_cannot_take_every_connection(start_pool, start):
     pool = start_pool("--max-connections", "16", workers="none")

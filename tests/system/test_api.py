@@ -34,7 +34,8 @@ def connect(pool, head):
     """Sends the start of a request, with the token, and returns the socket."""
     address = urlsplit(pool.url)
     connection = socket.create_connection((address.hostname, address.port))
-    connection.sendall(f"{head}\r\nAuthorization: Bearer {pool.token}\r\n\r\n".encode())
+    headers = f"Host: pool\r\nAuthorization: Bearer {pool.token}"
+    connection.sendall(f"{head}\r\n{headers}\r\n\r\n".encode())
     return connection
 
 

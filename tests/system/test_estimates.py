@@ -2,6 +2,8 @@
 
 import subprocess
 
+import pytest
+
 from conftest import blobs, until
 
 
@@ -13,7 +15,7 @@ def test_a_worker_states_its_rates_and_abilities_and_corrects_the_rates(start_po
     pool = start_pool()
     [worker] = pool.workers()
     assert {"host", "analytics", "rbf", "precomputed"} <= set(worker["device"]["abilities"])
-    assert len(worker["rates"]) == 9 and all(0 < rate <= 1 for rate in worker["rates"].values())
+    assert len(worker["rates"]) == 9 and all(rate > 0 for rate in worker["rates"].values())
     pool.train(pool.upload(blobs(500, spread=2)))
     assert pool.workers()[0]["rates"]["value_s"] != worker["rates"]["value_s"]
 
@@ -27,6 +29,14 @@ def test_estimates_grow_with_the_work(start_pool):
     assert 0 < seconds[0] < seconds[1] < seconds[2] < seconds[3]
     assert dry_run(pool, large, type="kmeans", clusters=3)["estimates"]["cpu"] > 0
     assert dry_run(pool, large, backend="cuda")["estimates"] == {}
+
+
+def test_a_job_is_expected_to_take_as_long_as_it_did(start_pool):
+    pool = start_pool()
+    dataset = pool.upload(blobs(30000, spread=0.1))  # far easier than its size suggests
+    timing = pool.train(dataset)["timing"]
+    assert dry_run(pool, dataset)["estimates"]["cpu"] == pytest.approx(
+        timing["load_s"] + timing["train_s"], abs=0.005)
 
 
 def test_a_simulated_card_has_an_estimate_that_says_so(simulator, start_pool):

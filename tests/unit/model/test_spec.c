@@ -117,7 +117,7 @@ TEST(needs_choose_devices)
     JobNeeds direct = job_needs(spec, train), needs;
     json_auto_t *json = job_needs_json(&direct);
     assert_true(job_needs_parse(json, &needs, &why));
-    assert_true(needs.work.kernel_values > 0);
+    assert_true(needs.kernel == ACCEL_RBF && needs.work.kernel_values > 0);
     assert_memory_equal(&needs.work, &direct.work, sizeof needs.work);
 
     AccelInfo card = {.id = "xrt:0",
