@@ -84,7 +84,7 @@ static void put_row(const AccelData *data, uint32_t row, char *words, size_t str
                  1 + data->shape.words);
 }
 
-static bool encode_all(AccelData *data, AccelError *error)
+bool dense_encode_all(AccelData *data, AccelError *error)
 {
     if (!buffer_reserve(&data->encoded, &data->device->budget, data->x.rows, row_bytes(data),
                         error))
@@ -192,5 +192,5 @@ bool dense_plan(AccelData *data, const AccelKernel *kernel, AccelPrecision preci
     shape->curve = curve_of(kernel, data->per_step ? 1 / data->per_step : 1);
     data->pack_tile = pack_dense_tile;
     data->pack_panel = pack_dense_panel;
-    return row_bytes(data) > SHORT_ROW_BYTES || encode_all(data, error);
+    return row_bytes(data) > SHORT_ROW_BYTES || dense_encode_all(data, error);
 }

@@ -7,3 +7,5 @@
 /* Sets the data's centre, shape and packers. */
 MUST_CHECK bool dense_plan(AccelData *data, const AccelKernel *kernel, AccelPrecision precision,
                            AccelError *error);
+/* Encodes every row ahead, for rows that will be packed many times. It changes no value. */
+bool dense_encode_all(AccelData *data, AccelError *error);

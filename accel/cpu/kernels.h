@@ -12,7 +12,7 @@ enum {
     FLAGS_AT_ONCE = 4,
     GROUP = 4,  /* vectors that share each load of a line, where their words mostly coincide */
     CHUNK = 32, /* vectors whose sum is rounded to the precision before it joins f */
-    SPAN_LINES = 16,
+    SPAN_LINES = 32,
 };
 
 /* How the words of two rows combine into their measure (see curve.h). */

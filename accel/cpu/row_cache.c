@@ -244,25 +244,31 @@ bool row_cache_fill_square(RowCache *cache, AccelError *error)
     return true;
 }
 
-/* Closes up each row that was last marked, and then closes up those rows. */
+/* Keeps the rows that were last marked, shortened and closed up. They move in waves: a wave's rows
+ * land below all that have not been read, so the threads can move them side by side. */
 static void shorten_rows(RowCache *cache, const uint32_t *places, size_t count)
 {
     const AccelData *data = cache->span.data;
     CacheSlot *slots = cache->slots.bytes;
+    char *values = cache->values.bytes;
     size_t size = data->kernels->value_bytes, new_bytes = stored_row_bytes(data, count), kept = 0;
-#pragma omp parallel for num_threads(threads_for(data, (double)(cache->filled * count)))
-    for (size_t s = 0; s < cache->filled; s++) {
-        char *row = slot_values(cache, &slots[s]);
-        if (slots[s].fetch == cache->fetches)
-            gather_values(size, row, row, places, count);
-    }
-    for (size_t s = 0; s < cache->filled; s++) {
-        if (slots[s].fetch != cache->fetches)
-            continue;
-        memmove((char *)cache->values.bytes + kept * new_bytes, slot_values(cache, &slots[s]),
-                new_bytes);
-        ((uint32_t *)cache->slot_of.bytes)[slots[s].vector] = kept;
-        slots[kept++] = slots[s];
+    for (size_t s = 0; s < cache->filled;) {
+        const char *from[MOST_FETCHED];
+        size_t first = kept, unread = s * row_bytes(cache);
+        for (; s < cache->filled && kept - first < MOST_FETCHED; s++) {
+            if (slots[s].fetch != cache->fetches)
+                continue;
+            if (kept > first && (kept + 1) * new_bytes > unread)
+                break;
+            from[kept - first] = slot_values(cache, &slots[s]);
+            ((uint32_t *)cache->slot_of.bytes)[slots[s].vector] = kept;
+            slots[kept++] = slots[s];
+        }
+#pragma omp parallel for num_threads(threads_for(data, (double)((kept - first) * count)))
+        for (size_t k = first; k < kept; k++) {
+            gather_values(size, values + k * new_bytes, from[k - first], places, count);
+            memset(values + k * new_bytes + count * size, 0, new_bytes - count * size);
+        }
     }
     cache->filled = kept;
 }

@@ -1,5 +1,6 @@
 #include "accel/cpu/square.h"
 
+#include "accel/cpu/dense.h"
 #include "accel/cpu/gather.h"
 
 enum {
@@ -135,16 +136,19 @@ void square_share(AccelData *data, const uint32_t *rows, const uint64_t *start, 
 {
     square_unshare(data);
     Budget *budget = &data->device->budget;
-    size_t bytes = 0;
+    size_t bytes = 0, allowed = smaller(MOST_SHARED_BYTES, budget->limit / 16);
     for (size_t g = 0; g < groups; g++)
         bytes += shared_bytes(data, start[g + 1] - start[g]);
     Buffer member = {0};
     AccelError ignored;
-    if (bytes > 0 && bytes <= smaller(MOST_SHARED_BYTES, budget->limit / 8) &&
+    if (bytes > 0 && bytes <= allowed &&
         buffer_reserve(&data->shared.values, budget, bytes, 1, &ignored) &&
         buffer_zeros(&member, budget, data->x.rows, sizeof(GroupMember), &ignored) &&
         fill_groups(data, rows, start, groups, member.bytes)) {
         data->shared.member = member;
+        size_t encoded = data->x.rows * data->shape.panel_bytes / GROUP;
+        if (!data->encoded.bytes && encoded <= allowed)
+            dense_encode_all(data, &ignored);
         return;
     }
     buffer_release(&member);

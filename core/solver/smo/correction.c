@@ -12,17 +12,21 @@ enum {
 /* A doubt is so many times the largest error in a small sample, or among many corrected rows. */
 static const double SAMPLE_SAFETY = 4, CORRECTED_SAFETY = 2;
 /* In tolerances. A larger doubt marks an ill-conditioned problem, on which the rounding slows the
- * rounds and one correction is not enough. A card's floats are so much slower that it bears more.
+ * rounds and one correction is not enough. The host's 16 bits save so little that they bear least.
  */
-static const double MOST_HOST_DOUBT = 24, MOST_CARD_DOUBT = 500;
+static const double MOST_HOST_DOUBT = 24, MOST_DOUBT = 500;
 /* Correcting the support vectors so often would cost more than the cheap values save. */
 static const double MOST_CORRECTIONS = 4;
 
-bool correction_init(Correction *correction, Gram *gram, ActiveRows *active, uint64_t seed,
-                     Fault *fault)
+bool correction_init(Correction *correction, Gram *gram, ActiveRows *active,
+                     AccelPrecision precision, uint64_t seed, Fault *fault)
 {
     size_t rows = active->dual->variables.rows;
-    *correction = (Correction){gram, active, seed, .coef = NEW_ARRAY(double, rows),
+    *correction = (Correction){gram,
+                               active,
+                               precision,
+                               seed,
+                               .coef = NEW_ARRAY(double, rows),
                                .exact_at = NEW_ARRAY(double, rows)};
     return (correction->coef && correction->exact_at) || fault_no_memory(fault);
 }
@@ -64,9 +68,10 @@ static CorrectionOutcome sample_doubt(const Correction *correction, double toler
         !gram_largest_error(correction->gram, &sample.claim, doubt, fault))
         return CORRECTION_FAILED;
     *doubt *= SAMPLE_SAFETY;
-    bool host = correction->gram->accel->info.abilities & ABILITY_HOST;
-    return *doubt <= (host ? MOST_HOST_DOUBT : MOST_CARD_DOUBT) * tolerance ? CORRECTION_NEEDLESS
-                                                                            : CORRECTION_FUTILE;
+    bool host = correction->precision == ACCEL_INT16 &&
+                (correction->gram->accel->info.abilities & ABILITY_HOST);
+    return *doubt <= (host ? MOST_HOST_DOUBT : MOST_DOUBT) * tolerance ? CORRECTION_NEEDLESS
+                                                                       : CORRECTION_FUTILE;
 }
 
 bool correction_watch_due(const Correction *correction, uint64_t rounds)
@@ -112,7 +117,8 @@ static bool correct(Correction *correction, const uint32_t *places, size_t count
         return false;
     for (size_t i = 0; i < count; i++)
         wanted[active->order[places[i]]] = true;
-    if (!host_sums(correction->gram, active->meter, dual, wanted, exact, fault))
+    HostSums *sums = correction->precision == ACCEL_INT16 ? sums_in_float32 : sums_in_float64;
+    if (!sums(correction->gram, active->meter, dual, wanted, exact, fault))
         return false;
 
     for (size_t i = 0; i < count; i++) {

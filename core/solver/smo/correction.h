@@ -15,6 +15,7 @@
 typedef struct {
     Gram *gram;
     ActiveRows *active;
+    AccelPrecision precision; /* the device's; the host's sums are in the next finer one */
     uint64_t seed;
 
     double *coef;     /* by position, at the last look */
@@ -28,7 +29,7 @@ typedef struct {
 
 /* Clear it even after a failure. */
 MUST_CHECK bool correction_init(Correction *correction, Gram *gram, ActiveRows *active,
-                                uint64_t seed, Fault *fault);
+                                AccelPrecision precision, uint64_t seed, Fault *fault);
 void correction_clear(Correction *correction);
 
 typedef enum {

@@ -1,9 +1,10 @@
-/* Most of the wanted rows are support vectors too. Among those, one kernel value serves both of
- * its rows, which halves the work. */
+/* Most of the wanted rows are support vectors too. In float32, one kernel value serves two
+ * such rows, which halves the work. */
 #include "core/solver/smo/host_sums.h"
 
 #include "accel/sizes.h"
 #include "core/base/memory.h"
+#include "core/gram/exact.h"
 #include "core/gram/gram_device.h"
 
 enum {
@@ -123,8 +124,8 @@ static bool sum_mutually(Sums *sums, Fault *fault)
     return true;
 }
 
-bool host_sums(Gram *gram, Meter *meter, const Dual *dual, const bool *wanted, double *f,
-               Fault *fault)
+bool sums_in_float32(Gram *gram, Meter *meter, const Dual *dual, const bool *wanted, double *f,
+                     Fault *fault)
 {
     size_t rows = dual->variables.rows;
     AUTO_FREE uint32_t *numbers = TRY_ARRAY(uint32_t, 2 * rows, fault);
@@ -152,4 +153,34 @@ bool host_sums(Gram *gram, Meter *meter, const Dual *dual, const bool *wanted, d
     for (size_t i = 0; i < sums.start[ONLY_VECTOR]; i++)
         f[sums.position[i]] = sums.f[i];
     return summed;
+}
+
+bool sums_in_float64(Gram *gram, Meter *meter, const Dual *dual, const bool *wanted, double *f,
+                     Fault *fault)
+{
+    size_t rows = dual->variables.rows;
+    AUTO_FREE uint32_t *numbers = TRY_ARRAY(uint32_t, 2 * rows, fault);
+    AUTO_FREE double *reals = TRY_ZEROS(double, 2 * rows, fault);
+    if (!numbers || !reals)
+        return false;
+    Sums sums = {.position = numbers, .row = numbers + rows, .coef = reals, .f = reals + rows};
+    list_by_role(&sums, dual, wanted);
+
+    size_t first = sums.start[BOTH], vectors = sums.start[ROLES] - first,
+           end = sums.start[ONLY_VECTOR];
+    const Expansion expansion = {&gram->x, gram->norm, sums.row + first, sums.coef + first,
+                                 .outputs = 1};
+    size_t piece = (size_t)fmax(EXACT_ROWS, meter->piece / (double)(2 * vectors + 1));
+    for (size_t i = 0; i < end; i += piece) {
+        size_t count = smaller(piece, end - i);
+        if (!exact_sums(&gram->kernel, &expansion, vectors, sums.row + i, count,
+                        meter->host_threads, sums.f + i))
+            return fault_no_memory(fault);
+        meter->kernel_evaluations += count * vectors;
+        if (!meter_tick(meter, fault))
+            return false;
+    }
+    for (size_t i = 0; i < end; i++)
+        f[sums.position[i]] = sums.f[i];
+    return true;
 }

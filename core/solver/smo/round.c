@@ -16,6 +16,9 @@ static const double WHOLE_GAP_SHARE = 0.005;
 /* If it holds the whole problem in float64, a few more steps end at the optimum itself, and so the
  * order of the rows leaves no mark on the model. */
 static const double EXACT_GAP_SHARE = 1e-12;
+/* Under so many steps for each member, hardly any variable moves twice. They then hinder each other
+ * so little that a larger set, or a deeper solution of it, saves no kernel rows. */
+static const double EASY_STEPS = 0.38, EASY_GAP_SHARE = 0.5;
 /* Aiming below the tolerance spares the last rounds from creeping up to it. */
 static const double TOLERANCE_SHARE = 0.25;
 
@@ -23,6 +26,7 @@ enum {
     STEPS_FOR_EACH_VARIABLE = 20,
     SET_MULTIPLE = 64,
     LEAST_SET = 256,
+    EASY_MOST_SET = 384,
     USUAL_MOST_SET = 512, /* its block fits a second-level cache */
     /* A problem that has taken so many rounds is hard, and worth a large set that holds it whole.
      */
@@ -42,6 +46,7 @@ struct HostRounds {
     ActiveRows *active;
     AccelProblem *variables; /* a position for each variable; the set's are the active ones */
     size_t count;            /* of rounds so far */
+    double recent_steps;     /* for each member of a set, on average over the last few rounds */
     LocalSolver *solve;
     size_t value_size;
     void *block;
@@ -125,13 +130,18 @@ static size_t active_variables(const HostRounds *rounds)
     return rounds->active->count * rounds->active->dual->variables.halves;
 }
 
+static bool is_easy(const HostRounds *rounds)
+{
+    return rounds->recent_steps < EASY_STEPS;
+}
+
 /* A larger set needs fewer rounds, but its block and its steps cost more. */
 static size_t set_size(const HostRounds *rounds)
 {
     if (active_variables(rounds) <= (rounds->count < HARD_ROUNDS ? USUAL_MOST_SET : HARD_MOST_SET))
         return LOCAL_MOST;
     size_t size = (size_t)(8 * sqrt((double)rounds->active->count)) / SET_MULTIPLE * SET_MULTIPLE;
-    return clamp(size, LEAST_SET, USUAL_MOST_SET);
+    return clamp(size, LEAST_SET, is_easy(rounds) ? EASY_MOST_SET : USUAL_MOST_SET);
 }
 
 static void gather_set(HostRounds *rounds)
@@ -185,7 +195,8 @@ static double local_goal(const HostRounds *rounds, double gap, double tolerance)
     if (rounds->value_size == sizeof(double) && count == all->halves * all->rows)
         return EXACT_GAP_SHARE * gap;
     double outside = 1 - (double)count / (double)active_variables(rounds);
-    double share = fmax(WHOLE_GAP_SHARE, GAP_SHARE * outside * outside);
+    double share =
+        fmax(WHOLE_GAP_SHARE, (is_easy(rounds) ? EASY_GAP_SHARE : GAP_SHARE) * outside * outside);
     return fmax(share * gap, TOLERANCE_SHARE * tolerance);
 }
 
@@ -241,6 +252,8 @@ bool host_round(HostRounds *rounds, double tolerance, uint64_t most_steps, Accel
         return false;
 
     uint64_t steps = solve_set(rounds, round->gap, tolerance, most_steps);
+    rounds->recent_steps +=
+        ((double)steps / (double)(rounds->set.count + 1) - rounds->recent_steps) / 8;
     size_t changed = adopt_changes(rounds);
     round->iterations = changed ? steps : 0;
     return meter_apply(active->meter, active->problem, active->count, rounds->rows, rounds->change,

@@ -6,6 +6,7 @@
 enum {
     HOST_SHRINK_ROUNDS = 4,
     DEVICE_SHRINK_ROUNDS = 16, /* each look brings beta and f across the bus */
+    LEAST_CORRECTED_ROWS = 2000,
     LEAST_STEP_LIMIT = 10000000,
     STEPS_FOR_EACH_ROW = 5000,
 };
@@ -28,12 +29,13 @@ typedef struct {
     uint64_t step_limit;
     ActiveRows active;
     HostRounds *host;      /* NULL if the device runs the rounds */
-    Correction correction; /* only in ACCEL_INT16 */
+    Correction correction; /* in ACCEL_INT16, or once the audit has found float32 too coarse */
 } Smo;
 
 /* What an attempt in one precision came to. If it is the last, the fault says what went wrong. */
 typedef enum {
     SOLVED,
+    INEXACT,   /* solved, but the audit found the sums too coarse */
     IMPRECISE, /* a finer precision might do better */
     FAILED,
 } Outcome;
@@ -46,7 +48,13 @@ static uint64_t steps_left(const Smo *smo)
 
 static bool is_approximate(const Smo *smo)
 {
-    return smo->fit->precision == ACCEL_INT16;
+    return smo->correction.active != NULL;
+}
+
+static bool begin_correcting(Smo *smo, Fault *fault)
+{
+    return correction_init(&smo->correction, smo->gram, &smo->active, smo->fit->precision,
+                           smo->task->seed, fault);
 }
 
 static bool begin(Smo *smo, Fault *fault)
@@ -57,8 +65,7 @@ static bool begin(Smo *smo, Fault *fault)
     AccelData *data = gram_data(smo->gram, smo->fit->precision, fault);
     if (!data || !active_init(&smo->active, &smo->dual, data, &smo->meter, fault))
         return false;
-    if (is_approximate(smo) &&
-        !correction_init(&smo->correction, smo->gram, &smo->active, smo->task->seed, fault))
+    if (smo->fit->precision == ACCEL_INT16 && !begin_correcting(smo, fault))
         return false;
 
     /* A device's own rounds know no offsets, and cannot stop at a given step. */
@@ -149,7 +156,7 @@ static Outcome give_up(const Smo *smo, const char *reason, Fault *fault)
 static Outcome from_correction(const Smo *smo, CorrectionOutcome outcome, Fault *fault)
 {
     if (outcome == CORRECTION_FUTILE)
-        return give_up(smo, "in 16 bits stopped", fault);
+        return give_up(smo, "in a coarse precision stopped", fault);
     return outcome == CORRECTION_FAILED ? FAILED : SOLVED;
 }
 
@@ -270,16 +277,30 @@ static Outcome audit(Smo *smo, Fault *fault)
     claim->tolerance = smo->tolerance;
     smo->fit->audit_rows = claim->count;
     AuditVerdict verdict = gram_audit(smo->gram, claim, &smo->fit->audit_error, fault);
-    return verdict == AUDIT_PASSED ? SOLVED : verdict == AUDIT_REFINE ? IMPRECISE : FAILED;
+    return verdict == AUDIT_PASSED ? SOLVED : verdict == AUDIT_REFINE ? INEXACT : FAILED;
+}
+
+static Outcome solve(Smo *smo, Fault *fault)
+{
+    Outcome outcome = close_gap(smo, fault);
+    if (outcome == SOLVED && smo->task->type == SVM_NU_SVC)
+        outcome = find_margin(smo, fault);
+    return outcome == SOLVED ? audit(smo, fault) : outcome;
+}
+
+/* Correcting the few rows that matter is quicker than all rows in float64. */
+static bool may_correct(const Smo *smo)
+{
+    return smo->host && !is_approximate(smo) && !smo->task->smo.max_steps &&
+           smo->gram->kernel.type != ACCEL_PRECOMPUTED &&
+           smo->dual.variables.rows >= LEAST_CORRECTED_ROWS;
 }
 
 static Outcome attempt(Smo *smo, Fault *fault)
 {
-    Outcome outcome = begin(smo, fault) ? close_gap(smo, fault) : FAILED;
-    if (outcome == SOLVED && smo->task->type == SVM_NU_SVC)
-        outcome = find_margin(smo, fault);
-    if (outcome == SOLVED)
-        outcome = audit(smo, fault);
+    Outcome outcome = begin(smo, fault) ? solve(smo, fault) : FAILED;
+    if (outcome == INEXACT && may_correct(smo))
+        outcome = begin_correcting(smo, fault) ? solve(smo, fault) : FAILED;
     smo->fit->sum_doubt = smo->correction.rate * smo->correction.distance;
     if (outcome == SOLVED && !dual_to_fit(&smo->dual, smo->task, smo->active.f, smo->fit, fault))
         outcome = FAILED;
@@ -292,8 +313,8 @@ bool smo_fit(Gram *gram, const FitTask *task, const FitMonitor *monitor, Fit *fi
     Smo smo = {gram, task, fit, meter_for(gram, monitor), .tolerance = task->tolerance};
     *fit = (Fit){.precision = fit_precision(gram, task)};
     Outcome outcome = dual_init(&smo.dual, gram, task, fault) ? attempt(&smo, fault) : FAILED;
-    while (outcome == IMPRECISE && gram_may_refine(gram, fit->precision)) {
-        fit->precision = is_approximate(&smo) ? ACCEL_FLOAT32 : ACCEL_FLOAT64;
+    while ((outcome == INEXACT || outcome == IMPRECISE) && gram_may_refine(gram, fit->precision)) {
+        fit->precision = fit->precision == ACCEL_INT16 ? ACCEL_FLOAT32 : ACCEL_FLOAT64;
         outcome = attempt(&smo, fault);
     }
     dual_clear(&smo.dual);

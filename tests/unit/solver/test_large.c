@@ -131,6 +131,21 @@ static void a_gap_that_starts_near_the_tolerance_is_corrected_too(void **state)
     trial_free(&trial);
 }
 
+static void float32_that_fails_the_audit_is_corrected(void **state)
+{
+    (void)state;
+    Trial trial =
+        trial_new(&(SampleShape){"", 2050, 4, 1, VALUES_REAL, false}, SVM_C_SVC, ACCEL_RBF, 1);
+    trial.task.c = 300;
+    trial.task.tolerance = 2e-4;
+    Fit fit = trial_fit(&trial);
+    assert_int_equal(fit.precision, ACCEL_FLOAT32);
+    assert_true(fit.sum_doubt > trial.task.tolerance);
+    assert_true(true_gap(&trial, &fit) < trial.task.tolerance);
+    fit_clear(&fit);
+    trial_free(&trial);
+}
+
 static void kept_rows_never_take_the_memory_that_a_fit_needs(void **state)
 {
     (void)state;
@@ -247,6 +262,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_coarse_device_is_corrected_in_every_type),
         cmocka_unit_test(a_device_that_is_too_coarse_gives_way_to_floats),
         cmocka_unit_test(a_gap_that_starts_near_the_tolerance_is_corrected_too),
+        cmocka_unit_test(float32_that_fails_the_audit_is_corrected),
         cmocka_unit_test(kept_rows_never_take_the_memory_that_a_fit_needs),
         cmocka_unit_test(values_shared_between_fits_change_no_bit),
         cmocka_unit_test(rows_kept_while_most_are_set_aside_change_no_bit),
