@@ -15,7 +15,7 @@ from selenium.webdriver.support.select import Select
 
 import conftest
 
-FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--disable-dev-shm-usage",
+FLAGS = ["--headless=new", "--disable-gpu", "--disable-quic", "--disable-dev-shm-usage",
          "--no-first-run", "--no-proxy-server", "--disable-background-networking",
          "--disable-component-update", "--disable-sync", "--window-size=1280,900",
          "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]

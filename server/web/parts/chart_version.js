@@ -26,7 +26,7 @@ function configOfVersion2(config, theme) {
     scales: { xAxes: [axisOfVersion2(scales.x, theme)], yAxes: [axisOfVersion2(scales.y, theme)] },
     elements: { line: { fill: false, tension: 0 } },
     legend,
-    tooltips: interaction,
+    tooltips: { ...interaction },
     hover: { ...interaction, animationDuration: 0 },
     animation: { duration: 0 },
     maintainAspectRatio,
