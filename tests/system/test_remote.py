@@ -66,7 +66,7 @@ def test_datasets_are_fetched_verified_and_bounded(remote, start_worker, tmp_pat
     assert remote.train(small, test_dataset=test["id"])["result"]["test"]["score"] == 1
     assert len(list(cache.iterdir())) == 2
 
-    large = remote.upload(blobs(rows=100, features=100) * 50)
+    large = remote.upload(blobs(rows=100, features=100) * 75)
     job = remote.train(large)
     [kept] = cache.iterdir()
     assert kept.stat().st_size > 5 * 2**20
