@@ -88,9 +88,9 @@ static bool check_contents(const char *folder, GPtrArray *damage, Fault *fault)
 {
     g_autoptr(Store) store = store_open_read_only(folder, fault);
     json_auto_t *verdict =
-        store ? texts(store, "SELECT json_quote(integrity_check) FROM pragma_integrity_check(1)",
-                      fault)
-              : NULL;
+        store
+            ? texts(store, "SELECT json_quote(integrity_check) FROM pragma_integrity_check", fault)
+            : NULL;
     if (!verdict)
         return false;
     if (!g_str_equal(text_at(verdict, 0), "ok"))

@@ -99,6 +99,8 @@ def test_failures_reach_the_program_as_return_values(switched, folder):
 
 
 SCRIPT = """
+import sys
+sys.modules["scipy"] = None  # this module can do without SciPy, but not with a recent one
 import json, svmutil
 y, x = svmutil.svm_read_problem("three")
 model = svmutil.svm_train(y, x, "-q -e 1e-7 -c 2")
@@ -140,7 +142,7 @@ def test_the_later_interface_has_one_class_probabilities(prefix, inputs, name):
 
     chances = (ctypes.c_double * 2)()
     for size, inside in (0.56, 0.9), (0.62, 0.6), (0.68, 0.1):
-        row, _ = svm.gen_svm_nodearray([(-1) ** f * size for f in range(1, 14)])
+        row = (svm.svm_node * 14)(*((f, (-1) ** f * size) for f in range(1, 14)), (-1, 0))
         calls.svm_predict_probability(model, row, chances)
         assert chances[:] == pytest.approx([inside, 1 - inside])
     calls.svm_free_and_destroy_model(ctypes.byref(model))
