@@ -88,7 +88,7 @@ static AccelMatrix convert_batch(const DenseRows *rows)
     }
     for (size_t i = 0; rows->numbers && i < count; i++)
         rows->floats[i] = (float)rows->numbers[i];
-    x.value32 = rows->numbers ? rows->floats : (const float *)rows->items;
+    x.value32 = rows->floats ? rows->floats : (const float *)rows->items;
     return x;
 }
 
