@@ -19,13 +19,17 @@ static const char REWORD[] =
     " 'spec ->> ''test_dataset''', 'json_extract(spec, ''$.test_dataset'')');"
     "PRAGMA schema_version = %" G_GINT64_FORMAT "; COMMIT";
 
-/* While the schema is writable, SQLite passes over the parts that it cannot parse. */
+/* While the schema is writable, SQLite passes over the parts that it cannot parse, but also over
+ * those that it fails to read. So that is only for a schema that it takes to be corrupt. */
 static bool has_new_words(sqlite3 *connection, bool *found, Fault *fault)
 {
     int64_t count = 0;
-    sqlite3_db_config(connection, SQLITE_DBCONFIG_WRITABLE_SCHEMA, true, NULL);
     bool read = connection_number(connection, FIND_NEW_WORDS, &count, fault);
-    sqlite3_db_config(connection, SQLITE_DBCONFIG_WRITABLE_SCHEMA, false, NULL);
+    if (!read && sqlite3_errcode(connection) == SQLITE_CORRUPT) {
+        sqlite3_db_config(connection, SQLITE_DBCONFIG_WRITABLE_SCHEMA, true, NULL);
+        read = connection_number(connection, FIND_NEW_WORDS, &count, fault) && count > 0;
+        sqlite3_db_config(connection, SQLITE_DBCONFIG_WRITABLE_SCHEMA, false, NULL);
+    }
     *found = count > 0;
     return read;
 }

@@ -414,7 +414,8 @@ bool libsvm_read(FILE *in, DraftVisitor *visit, void *context, Fault *fault)
 
 GBytes *libsvm_import_text(const char *text, size_t size, Fault *fault)
 {
-    FILE *in = fmemopen((void *)(size ? text : ""), size, "r");
+    /* Under GCC 10's sanitizers, fmemopen() refuses a size of 0. */
+    FILE *in = size ? fmemopen((void *)text, size, "r") : fopen("/dev/null", "re");
     if (!in) {
         fault_no_memory(fault);
         return NULL;
