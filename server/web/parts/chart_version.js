@@ -47,7 +47,8 @@ export function newChart(canvas, config, theme) {
     // It watches its size through a style sheet that the page's security policy forbids.
     Chart.platform.disableCSSInjection = true;
     const chart = new Chart(canvas, configOfVersion2(config, theme));
-    new ResizeObserver(() => chart.canvas && chart.resize()).observe(canvas.parentElement ?? canvas);
+    const frame = canvas.parentElement ?? canvas;
+    new ResizeObserver(() => chart.canvas && chart.resize()).observe(frame);
     return chart;
   }
   Object.assign(Chart.defaults, { color: ink, borderColor: line });
