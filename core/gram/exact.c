@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "accel/simd/isa.h"
+#include "core/base/aligned.h"
 #include "core/base/memory.h"
 
 /* Few rows make too few tasks for many threads, so the vectors are summed in parts as well. */
@@ -33,7 +34,7 @@ ExactPanel exact_panel(const AccelKernel *kernel, const ColumnMap *map, size_t c
 static void free_lines(ExactPanel *panel)
 {
     free(panel->column_of);
-    free(panel->lines);
+    aligned_free(panel->lines);
     free(panel->spread);
 }
 
@@ -51,7 +52,7 @@ static bool reserve_lines(ExactPanel *panel, size_t lines)
     if (lines > panel->line_capacity) {
         free_lines(panel);
         panel->column_of = NEW_ARRAY(uint32_t, lines);
-        panel->lines = aligned_alloc(64, 2 * lines * sizeof *panel->lines);
+        panel->lines = aligned_new(2 * lines * sizeof *panel->lines);
         panel->spread = NEW_ARRAY(double, lines);
         panel->line_capacity = panel->column_of && panel->lines && panel->spread ? lines : 0;
     }

@@ -4,6 +4,7 @@
 
 #include "accel/simd/isa.h"
 #include "accel/sizes.h"
+#include "core/base/aligned.h"
 #include "core/base/memory.h"
 #include "core/solver/smo/momentum.h"
 #include "core/solver/smo/newton_steps.h"
@@ -105,7 +106,7 @@ void host_rounds_free(HostRounds *rounds)
         rounds->active->meter->plugin->release(rounds->variables);
     working_set_clear(&rounds->set);
     momentum_clear(&rounds->momentum);
-    free(rounds->block);
+    aligned_free(rounds->block);
     free(rounds);
 }
 
@@ -171,8 +172,8 @@ static bool fetch_block(HostRounds *rounds, Fault *fault)
     local->stride = (divide_up(count, LOCAL_PADDING) | 1) * LOCAL_PADDING;
     size_t size = count * local->stride * rounds->value_size;
     if (size > rounds->block_capacity) {
-        free(rounds->block);
-        rounds->block = aligned_alloc(64, size);
+        aligned_free(rounds->block);
+        rounds->block = aligned_new(size);
         rounds->block_capacity = rounds->block ? size : 0;
         if (!rounds->block)
             return fault_no_memory(fault);
