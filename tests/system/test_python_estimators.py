@@ -96,7 +96,7 @@ def test_the_fitted_attributes_are_scikit_learns(kind, layout, kernel, classes):
     {"class_weight": {0: 5}}, {"class_weight": "balanced"}, {"gamma": "auto"}, {"gamma": 0},
     {"kernel": "poly", "degree": 0}, {"kernel": "poly", "degree": 2, "coef0": 1},
     {"decision_function_shape": "ovo"}, {"C": np.int64(3), "shrinking": np.False_},
-    {"kernel": lambda a, b: (a @ b.T + 1) ** 2 / 50}], ids=str)
+    {"kernel": lambda a, b: (a @ b.T + 1) ** 2 / 50}])
 def test_a_parameter_means_what_it_does_in_scikit_learn(parameters):
     pytest.importorskip("sklearn", minversion="1.2")
     x, y = sample()
@@ -300,7 +300,7 @@ def test_a_pool_gives_the_same_estimator(pool, url, kind, layout):
 
 @pytest.mark.parametrize("estimator", [
     svmpool.SVC(probability=True, random_state=1, class_weight="balanced"),
-    svmpool.NuSVC(class_weight={"a": 3}), svmpool.SVC(kernel=lambda a, b: a @ b.T)], ids=repr)
+    svmpool.NuSVC(class_weight={"a": 3}), svmpool.SVC(kernel=lambda a, b: a @ b.T)])
 def test_a_pool_takes_every_kind_of_parameter(url, estimator):
     x, y = sample()
     x, y = x.astype(np.float32), np.array(["c", "a", "b"])[y]
