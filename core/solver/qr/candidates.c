@@ -66,7 +66,8 @@ static bool share_rows(Candidates *candidates, const Trainer *trainer, const siz
         if (position[c] == ELSEWHERE)
             continue;
         size_t e = at;
-        for (RowEntry entry = row_entries(x, trainer->shard->rows[position[c]]); next_entry(&entry);) {
+        for (RowEntry entry = row_entries(x, trainer->shard->rows[position[c]]);
+             next_entry(&entry);) {
             column[e] = entry.column;
             value[e++] = entry.value;
         }

@@ -33,6 +33,8 @@ enum {
      */
     HARD_ROUNDS = 32,
     HARD_MOST_SET = 1536,
+    LONG_ROUNDS =
+        128, /* in a shorter fit, the rounds that shallow ones add cost more than they save */
 };
 
 static LocalSolver *const SOLVERS[ISA_COUNT][2] = {
@@ -195,9 +197,10 @@ static double local_goal(const HostRounds *rounds, double gap, double tolerance)
     size_t count = rounds->local.count;
     if (rounds->value_size == sizeof(double) && count == all->halves * all->rows)
         return EXACT_GAP_SHARE * gap;
+    bool shallow = is_easy(rounds) && rounds->count >= LONG_ROUNDS;
     double outside = 1 - (double)count / (double)active_variables(rounds);
     double share =
-        fmax(WHOLE_GAP_SHARE, (is_easy(rounds) ? EASY_GAP_SHARE : GAP_SHARE) * outside * outside);
+        fmax(WHOLE_GAP_SHARE, (shallow ? EASY_GAP_SHARE : GAP_SHARE) * outside * outside);
     return fmax(share * gap, TOLERANCE_SHARE * tolerance);
 }
 
