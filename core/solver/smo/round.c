@@ -29,12 +29,10 @@ enum {
     LEAST_SET = 256,
     EASY_MOST_SET = 384,
     USUAL_MOST_SET = 512, /* its block fits a second-level cache */
-    /* A problem that has taken so many rounds is hard, and worth a large set that holds it whole.
-     */
-    HARD_ROUNDS = 32,
+    /* After so many rounds, a hard fit is worth a large set that holds it whole, and an easy one is
+     * worth the added rounds that shallow solutions take. */
+    LONG_ROUNDS = 128,
     HARD_MOST_SET = 1536,
-    LONG_ROUNDS =
-        128, /* in a shorter fit, the rounds that shallow ones add cost more than they save */
 };
 
 static LocalSolver *const SOLVERS[ISA_COUNT][2] = {
@@ -141,7 +139,7 @@ static bool is_easy(const HostRounds *rounds)
 /* A larger set needs fewer rounds, but its block and its steps cost more. */
 static size_t set_size(const HostRounds *rounds)
 {
-    if (active_variables(rounds) <= (rounds->count < HARD_ROUNDS ? USUAL_MOST_SET : HARD_MOST_SET))
+    if (active_variables(rounds) <= (rounds->count < LONG_ROUNDS ? USUAL_MOST_SET : HARD_MOST_SET))
         return LOCAL_MOST;
     size_t size = (size_t)(8 * sqrt((double)rounds->active->count)) / SET_MULTIPLE * SET_MULTIPLE;
     return clamp(size, LEAST_SET, is_easy(rounds) ? EASY_MOST_SET : USUAL_MOST_SET);
@@ -199,8 +197,7 @@ static double local_goal(const HostRounds *rounds, double gap, double tolerance)
         return EXACT_GAP_SHARE * gap;
     bool shallow = is_easy(rounds) && rounds->count >= LONG_ROUNDS;
     double outside = 1 - (double)count / (double)active_variables(rounds);
-    double share =
-        fmax(WHOLE_GAP_SHARE, (shallow ? EASY_GAP_SHARE : GAP_SHARE) * outside * outside);
+    double share = fmax(WHOLE_GAP_SHARE, (shallow ? EASY_GAP_SHARE : GAP_SHARE) * outside);
     return fmax(share * gap, TOLERANCE_SHARE * tolerance);
 }
 
