@@ -204,6 +204,11 @@ bool measure_rates(const Accel *accel, DeviceRates *rates, Fault *fault)
     for (size_t s = 0; timed && s < SHAPE_COUNT; s++)
         if (has_int16 || SHAPES[s].precision != ACCEL_INT16)
             timed = time_shape(accel, SHAPES[s], &timings[s], &error);
+    /* A new process's threads may share one core at first, which spoils the first shape's times. */
+    Timing again;
+    timed = timed && time_shape(accel, SHAPES[NARROW], &again, &error);
+    if (timed && again.value_s < timings[NARROW].value_s)
+        timings[NARROW] = again;
     *rates = timed ? rates_of(accel, timings) : usual_rates(accel->info.threads);
     return timed || error.status == ACCEL_TOO_LARGE || error.status == ACCEL_UNSUPPORTED ||
            fault_from_accel(fault, &error) || fault_prefix(fault, "self-test");
