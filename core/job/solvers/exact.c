@@ -13,8 +13,9 @@
 #define MOST_SUPPORT (2.0 / 3)
 /* Real rows cluster, so the nearest is at about half the distance that an even spread suggests. */
 #define NEAREST_SHARE 0.5
-/* One finds the support vectors, and one settles their coefficients. */
-#define LEAST_SWEEPS 2
+/* One finds the support vectors. Another settles their coefficients, on the half of the rows that
+ * shrinking leaves. */
+#define LEAST_SWEEPS 1.5
 /* Beyond this, few coefficients reach their bound, and a larger c changes little. */
 #define HARD_MARGIN_C 1000
 /* Narrower rows often need more than 16 bits before a fit ends. */
