@@ -19,6 +19,17 @@ static unsigned threads_for_pass(const AccelData *data)
     return threads_for(data, (double)matrix_length(&data->x));
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): the atomic store writes to it
+static inline void mark_columns(const AccelMatrix *x, size_t row, uint32_t *used)
+{
+    for (uint64_t first = row_start(x, row), end = row_start(x, row + 1), at = first; at < end;
+         at++) {
+        uint32_t *mark = &used[stored_column(x, at, first)];
+        if (!__atomic_load_n(mark, __ATOMIC_RELAXED) && stored_value(x, at) != 0)
+            __atomic_store_n(mark, 1, __ATOMIC_RELAXED);
+    }
+}
+
 MatrixScan scan_rows(const AccelData *data, size_t stride)
 {
     uint32_t *used = data->feature.bytes;
@@ -41,11 +52,8 @@ MatrixScan scan_rows(const AccelData *data, size_t stride)
             norm += value * value;
             count += value != 0 ? 1.0 : 0.0;
         }
-        for (uint64_t at = first; used && at < end; at++) {
-            uint32_t *mark = &used[stored_column(&x, at, first)];
-            if (!__atomic_load_n(mark, __ATOMIC_RELAXED) && stored_value(&x, at) != 0)
-                __atomic_store_n(mark, 1, __ATOMIC_RELAXED);
-        }
+        if (used)
+            mark_columns(&x, r, used);
         largest_norm = fmax(largest_norm, norm);
         longest_row = larger(longest_row, (size_t)count);
         nonzeros += (size_t)count;
