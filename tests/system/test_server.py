@@ -84,6 +84,7 @@ def test_the_api_guide_runs(start_pool, tmp_path):
     commands = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.DOTALL)
     assert commands
     script = 'curl() { command curl --fail "$@"; }\n' + "".join(commands)
+    script = script.replace("|| true", "--no-fail")  # so that an error's body is checked too
     subprocess.run(["bash", "-euxo", "pipefail", "-c", script], cwd=tmp_path,
                    env={**pool.client_env, "no_proxy": "*"}, check=True, timeout=PATIENCE_S)
 
