@@ -117,6 +117,11 @@ class Client:
 
     def submit(self, dataset: Item, **parameters: Any) -> Document:
         """Queues a job of any type, and returns it at once."""
+        return self._json(self._submission(dataset, parameters))
+
+    @staticmethod
+    def _submission(dataset: Item, parameters: Document) -> Request:
+        """However often this request is sent, it makes one job."""
         for name in {"test_dataset", "model"} & parameters.keys():
             if isinstance(item := parameters[name], dict):
                 parameters[name] = item.get("model") or item["id"]
@@ -124,7 +129,7 @@ class Client:
             parameters["class_weight"] = {str(label): weights[label] for label in weights}
         request = json_request("/v1/jobs", {"dataset": id_of(dataset), **parameters})
         request.headers["Idempotency-Key"] = uuid.uuid4().hex
-        return self._json(request)
+        return request
 
     def wait(self, job: Item, *, progress: bool | None = None) -> Document:
         """Returns the job once it has succeeded, or raises `JobError`.
@@ -158,11 +163,13 @@ class Client:
         return self._noted(self._run(dataset, parameters, progress))
 
     def _run(self, dataset: Item, parameters: Document, progress: bool | None) -> Document:
-        job = self.submit(dataset, **parameters)
+        submission = self._submission(dataset, parameters)
         try:
-            return self._wait(job, progress)
+            return self._wait(self._json(submission), progress)
         except (KeyboardInterrupt, SystemExit):
             with suppress(Error):
+                # The job may have begun before its id arrived, so ask for it again.
+                job = self._json(submission)
                 self._server.send(Request("POST", path_of("jobs", job) + "/cancel"))
             raise
 
