@@ -11,6 +11,9 @@ enum {
     VECTORS = 128, /* in a call, as in a round of SMO */
     SIMULATED_VECTORS = 8,
     REPEATS = 4, /* the fastest counts: the others were cold, or were interrupted */
+    /* Over all shapes, since threads that share a core for a while spoil all of a shape's repeats.
+     */
+    PASSES = 3,
     GROWTH = 4,
     HOST_STEPS = 20000,
 };
@@ -201,14 +204,15 @@ bool measure_rates(const Accel *accel, DeviceRates *rates, Fault *fault)
     Timing timings[SHAPE_COUNT] = {0};
     AccelError error;
     bool timed = true;
-    for (size_t s = 0; timed && s < SHAPE_COUNT; s++)
-        if (has_int16 || SHAPES[s].precision != ACCEL_INT16)
-            timed = time_shape(accel, SHAPES[s], &timings[s], &error);
-    /* A new process's threads may share one core at first, which spoils the first shape's times. */
-    Timing again;
-    timed = timed && time_shape(accel, SHAPES[NARROW], &again, &error);
-    if (timed && again.value_s < timings[NARROW].value_s)
-        timings[NARROW] = again;
+    for (int pass = 0; pass < (accel->info.simulated ? 1 : PASSES); pass++) {
+        for (size_t s = 0; timed && s < SHAPE_COUNT; s++) {
+            Timing timing = {0};
+            if (has_int16 || SHAPES[s].precision != ACCEL_INT16)
+                timed = time_shape(accel, SHAPES[s], &timing, &error);
+            if (pass == 0 || timing.value_s < timings[s].value_s)
+                timings[s] = timing;
+        }
+    }
     *rates = timed ? rates_of(accel, timings) : usual_rates(accel->info.threads);
     return timed || error.status == ACCEL_TOO_LARGE || error.status == ACCEL_UNSUPPORTED ||
            fault_from_accel(fault, &error) || fault_prefix(fault, "self-test");
