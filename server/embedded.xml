@@ -37,6 +37,7 @@
     <file>server/web/views/jobs.js</file>
     <file>server/web/views/model.js</file>
     <file>server/web/views/models.js</file>
+    <file>server/web/views/panels.js</file>
     <file>server/web/views/pool.js</file>
     <file>server/web/views/predict.js</file>
     <file>server/web/views/profile.js</file>

@@ -27,6 +27,10 @@ interface View<Data> {
   isBusy?(data: Data): boolean;
 }
 
+/** What a model's page knows. The dataset and the job are null once they have been deleted. */
+type ModelPage = { model: Model; dataset: Dataset | null; job: Job | null; sample: SampleRow[] };
+type Panel = (page: ModelPage) => View<any>;
+
 interface Column<Row> {
   title: Child;
   cell(row: Row, index: number): Child;

@@ -227,3 +227,20 @@ def start_worker(prefix, tmp_path):
     for worker in started:
         worker.terminate()
         assert not re.search(TROUBLE, worker.communicate()[1])
+
+
+@pytest.fixture(scope="session")
+def chromium(tmp_path_factory):
+    from browser import Browser  # which imports this file
+    started = Browser(tmp_path_factory.mktemp("downloads"))
+    yield started
+    started.driver.quit()
+
+
+@pytest.fixture
+def browser(chromium, start_pool):
+    """Needs `start_pool` so that the page is closed before its server stops."""
+    yield chromium
+    errors = chromium.console_errors()
+    chromium.reset()
+    assert not errors

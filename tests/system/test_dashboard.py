@@ -9,7 +9,7 @@ import subprocess
 import pytest
 from selenium.webdriver.common.keys import Keys
 
-from browser import Browser, until
+from browser import until
 from conftest import Pool, blobs
 
 HOSTILE = "<img src=x onerror=alert(1)>"
@@ -28,22 +28,6 @@ def submit_endless(pool, **spec):
     """Thousands of folds of overlapping classes: it would run for many minutes."""
     dataset = pool.upload(blobs(rows=3000, spread=3))
     return pool.submit(dataset, c=1000, folds=3000, name="endless", **spec)
-
-
-@pytest.fixture(scope="module")
-def chromium(tmp_path_factory):
-    started = Browser(tmp_path_factory.mktemp("downloads"))
-    yield started
-    started.driver.quit()
-
-
-@pytest.fixture
-def browser(chromium, start_pool):
-    """Needs `start_pool` so that the page is closed before its server stops."""
-    yield chromium
-    errors = chromium.console_errors()
-    chromium.reset()
-    assert not errors
 
 
 @pytest.fixture(scope="module")

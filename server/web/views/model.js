@@ -8,6 +8,7 @@ import {
   card, columns, deviceName, facts, heading, hint, link, stats, when,
 } from "../parts/layout.js";
 import { boundaryCard, loadBoundary } from "./boundary.js";
+import { PANELS } from "./panels.js";
 import { fileScorer, rowPredictor } from "./predict.js";
 import { caveats, reportCards, scoreStats, trainingReport } from "./report.js";
 
@@ -16,12 +17,8 @@ const SAMPLE_ROWS = 500;
 const MOST_BYTES_TO_SAMPLE = 2 ** 26;
 
 /**
- * @typedef {object} Data
- * @property {Model} model
- * @property {Dataset | null} dataset
- * @property {Job | null} job
- * @property {SampleRow[]} sample
- * @property {import("./boundary.js").Boundary | null} boundary
+ * @typedef {ModelPage & {boundary: import("./boundary.js").Boundary | null}} Known
+ * @typedef {Known & {loaded: Map<Panel, unknown>}} Data
  */
 
 /** @param {Model} model */
@@ -100,15 +97,36 @@ export function modelView({ id }) {
       : [];
     return { model, dataset, job, sample, boundary: await loadBoundary(model, sample) };
   });
+  /** @type {Map<Panel, View<unknown>>} */
+  const views = new Map();
+
+  /** @type {(panels: Panel[], data: Data) => Child} */
+  const drawn = (panels, { loaded }) =>
+    panels.map((panel) => views.get(panel)?.draw(loaded.get(panel)));
+
   return {
-    // A model never changes, but asking shows when it has been deleted or the server has gone.
-    load: () => get(`models/${id}`).then(loadAll),
-    draw: ({ model, dataset, job, sample, boundary }) => [
-      top(model, dataset),
-      scores(model, job),
-      columns(boundary && boundaryCard(boundary), model.report && reportCards(model.report)),
-      columns(tryRow(model, sample[0]), scoreFile(model)),
-      card("About the model", facts(modelFacts(model)), hint("Id: ", h("code", model.id))),
-    ],
+    async load() {
+      // A model never changes, but asking shows when it has been deleted or the server has gone.
+      const known = await get(`models/${id}`).then(loadAll);
+      const loaded = await Promise.all(Object.values(PANELS).flat().map(async (panel) => {
+        const view = views.get(panel) ?? panel(known);
+        views.set(panel, view);
+        return /** @type {const} */ ([panel, await view.load()]);
+      }));
+      return { ...known, loaded: new Map(loaded) };
+    },
+    draw(data) {
+      const { model, dataset, job, sample, boundary } = data;
+      return [
+        top(model, dataset),
+        scores(model, job),
+        drawn(PANELS.standing, data),
+        columns(boundary && boundaryCard(boundary), model.report && reportCards(model.report)),
+        drawn(PANELS.quality, data),
+        columns(drawn(PANELS.reasons, data)),
+        columns(tryRow(model, sample[0]), scoreFile(model), drawn(PANELS.use, data)),
+        card("About the model", facts(modelFacts(model)), hint("Id: ", h("code", model.id))),
+      ];
+    },
   };
 }

@@ -1,0 +1,20 @@
+// The panels of a model's page, in the order of the questions that its owner asks.
+
+/**
+ * Each makes a view of its own for one model. A panel that does not apply draws nothing.
+ * @type {Record<"standing" | "quality" | "reasons" | "use", Panel[]>}
+ */
+export const PANELS = {
+  // Is it live?
+  standing: [
+  ],
+  // Which rows does it get wrong, and what happens at another threshold?
+  quality: [
+  ],
+  // Which columns and words matter?
+  reasons: [
+  ],
+  // How is it used, or trained again?
+  use: [
+  ],
+};
