@@ -71,8 +71,8 @@ static const char *const REWORDINGS[][2] = {
     {" keep_case=true", " --keep-case"},
     {"\"(class_weight|metric|positive|scale|solver|type)\": \"(\\w+)\"", "--\\1=\\2"},
     {"\\b(precision|scale) \"(\\w+)\"", "--\\1=\\2"},
-    {" (bad_rows|categories|charset|decimal|delimiter|format|header|ignore|label|missing|"
-     "not_missing|numbers|skip_lines|total)=",
+    {" (bad_rows|categories|charset|date_order|dates|decimal|delimiter|format|group|header|"
+     "ignore|label|missing|not_missing|numbers|skip_lines|time|total)=",
      " --\\1="},
     {"( --[a-z]+)_", "\\1-"},
     {"( --[a-z-]+)=(?!\\w)", "\\1"},

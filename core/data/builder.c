@@ -17,6 +17,7 @@ struct Builder {
 
     uint64_t labels;
     uint64_t weights;
+    uint64_t groups;
 
     uint64_t columns;    /* above every column named */
     size_t shortest_row; /* zeros included */
@@ -107,6 +108,12 @@ bool builder_add_weight(Builder *builder, double weight, Fault *fault)
     return spool_append(&builder->sections[SECTION_WEIGHT], &weight, sizeof weight, fault);
 }
 
+bool builder_add_group(Builder *builder, uint64_t group, Fault *fault)
+{
+    builder->groups++;
+    return spool_append(&builder->sections[SECTION_GROUP], &group, sizeof group, fault);
+}
+
 const DatasetOptions *builder_options(const Builder *builder)
 {
     return builder->options;
@@ -139,6 +146,12 @@ bool builder_add_id(Builder *builder, const char *id, Fault *fault)
     return spool_append(&builder->sections[SECTION_ID], id, strlen(id) + 1, fault);
 }
 
+bool builder_add_time(Builder *builder, double time, Fault *fault)
+{
+    time += 0.0; /* so that -0 is 0 */
+    return spool_append(&builder->sections[SECTION_TIME], &time, sizeof time, fault);
+}
+
 static bool check_length(const Builder *builder, uint64_t count, const char *what, Fault *fault)
 {
     return count == 0 || count == builder->rows.rows ||
@@ -164,7 +177,8 @@ static bool check_whole(const Builder *builder, Fault *fault)
     if (builder->weights && !builder->any_weight_positive)
         return fault_set(fault, ERR_NO_ROWS, "every weight is 0, which leaves no rows");
     return check_length(builder, builder->labels, "labels", fault) &&
-           check_length(builder, builder->weights, "weights", fault);
+           check_length(builder, builder->weights, "weights", fault) &&
+           check_length(builder, builder->groups, "groups", fault);
 }
 
 Dataset *builder_finish(Builder *builder, const Summary *upload, Fault *fault)

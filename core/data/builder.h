@@ -1,4 +1,4 @@
-/* Collects what a parser finds. Rows, labels and weights are three lists, which may arrive in any
+/* Collects what a parser finds. Rows, labels, weights and groups are lists, which may arrive in any
  * order and must end up equally long. The parser adds the place to a fault. */
 #pragma once
 
@@ -26,6 +26,8 @@ MUST_CHECK bool builder_add_dense(Builder *builder, const AccelMatrix *x, Fault 
 
 MUST_CHECK bool builder_add_label(Builder *builder, Label label, Fault *fault);
 MUST_CHECK bool builder_add_weight(Builder *builder, double weight, Fault *fault);
+/* The hash of the row's group. */
+MUST_CHECK bool builder_add_group(Builder *builder, uint64_t group, Fault *fault);
 
 /* For tables. A parser writes their cells here first. Their rows, which may hold NaN, are then
  * added between builder_begin_table() and builder_end_table(). */
@@ -33,6 +35,7 @@ Spool *builder_cells(Builder *builder);
 void builder_begin_table(Builder *builder);
 MUST_CHECK bool builder_end_table(Builder *builder, const json_t *description, Fault *fault);
 MUST_CHECK bool builder_add_id(Builder *builder, const char *id, Fault *fault);
+MUST_CHECK bool builder_add_time(Builder *builder, double time, Fault *fault);
 /* Whether any labels or weights have been added. */
 bool builder_has_lists(const Builder *builder);
 

@@ -70,6 +70,13 @@ typedef struct {
     const Table *table; /* NULL for a plain matrix; core/data/table.h says what x then holds */
     const char *ids;    /* NULL, or each row's id in turn, ending in a NUL */
 
+    const uint64_t *group; /* NULL, or a hash of each row's group, the same in every dataset */
+    const double *time;    /* NULL, or each row's number or date (core/data/date.h) */
+    const char *group_name, *time_name; /* of their columns */
+    bool group_is_inferred;             /* nobody named it: see find_group.c */
+    bool time_is_inferred; /* nobody named it: it is a column of dates, whose gaps are -INFINITY */
+    bool time_is_date;
+
     uint64_t upload_bytes;
     char sha256[65]; /* of the upload, in hexadecimal; "" for a dataset read into memory */
 

@@ -163,6 +163,7 @@ static json_t *table_json(const Table *table)
     json_object_del(shown, "keys");
     json_object_del(shown, "spellings");
     json_object_del(shown, "listed");
+    json_object_del(shown, "time_is_date");
     return shown;
 }
 
@@ -181,7 +182,7 @@ static json_t *classes_json(const Dataset *dataset)
 json_t *dataset_describe(const Dataset *dataset)
 {
     // clang-format off
-    return json_pack("{ss sI sI sI si sb sb sf sI ss ss so so* so}",
+    return json_pack("{ss sI sI sI si sb sb sb sf sI ss ss so so* so}",
         "format", dataset_format_name(dataset->format),
         "rows", (json_int_t)dataset->x.rows,
         "features", (json_int_t)dataset->features,
@@ -189,6 +190,7 @@ json_t *dataset_describe(const Dataset *dataset)
         "base", dataset->base,
         "positional", dataset->positional,
         "weighted", dataset->weight != NULL,
+        "grouped", dataset->group != NULL,
         "variance", dataset->variance,
         "bytes", (json_int_t)dataset->upload_bytes,
         "sha256", dataset->sha256,

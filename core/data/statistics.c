@@ -2,6 +2,7 @@
 
 #include "core/base/compare.h"
 #include "core/data/dense_moments.h"
+#include "core/data/hash.h"
 #include "core/data/table.h"
 
 /* A matrix with more columns than this in use is measured on a sample of them. */
@@ -261,9 +262,33 @@ static double trimmed_deviation(const Dataset *dataset, Moments all)
     return deviation;
 }
 
+static guint hash_of_bits(const void *value)
+{
+    return hash_bytes(value, sizeof(uint64_t));
+}
+
+static gboolean have_equal_bits(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(uint64_t)) == 0;
+}
+
+/* Of the groups or the times. Equal times have equal bits, since none is NaN or -0. */
+static uint64_t count_distinct(const Dataset *dataset, const void *values)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(hash_of_bits, have_equal_bits);
+    for (size_t row = 0; values && row < dataset->x.rows; row++) {
+        dataset_pass_row(dataset, row);
+        if (row_weight(dataset, row) > 0 && g_hash_table_size(seen) < MOST_DISTINCT)
+            g_hash_table_add(seen, (uint64_t *)values + row);
+    }
+    return g_hash_table_size(seen);
+}
+
 GBytes *statistics_gather(const Dataset *dataset)
 {
-    Statistics statistics = {.leaks = leaks_find(dataset)};
+    Statistics statistics = {.leaks = leaks_find(dataset),
+                             .groups = count_distinct(dataset, dataset->group),
+                             .times = count_distinct(dataset, dataset->time)};
     GByteArray *bytes = g_byte_array_new();
     g_byte_array_set_size(bytes, sizeof statistics + dataset->class_count * sizeof(ClassTally));
     tally_rows(dataset, &statistics, (ClassTally *)(bytes->data + sizeof statistics));
@@ -276,4 +301,15 @@ GBytes *statistics_gather(const Dataset *dataset)
     columns_clear(&columns);
     *(Statistics *)bytes->data = statistics;
     return g_byte_array_free_to_bytes(bytes);
+}
+
+GBytes *statistics_upgrade(GBytes *old)
+{
+    const size_t old_size = offsetof(Statistics, groups);
+    size_t size;
+    const char *bytes = g_bytes_get_data(old, &size);
+    char *upgraded = g_malloc0(size - old_size + sizeof(Statistics));
+    memcpy(upgraded, bytes, old_size);
+    memcpy(upgraded + sizeof(Statistics), bytes + old_size, size - old_size);
+    return g_bytes_new_take(upgraded, size - old_size + sizeof(Statistics));
 }

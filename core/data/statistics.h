@@ -7,6 +7,8 @@
 #include "core/data/leaks.h"
 #include "core/data/moments.h"
 
+#define MOST_DISTINCT (1 << 16)
+
 typedef struct {
     double label; /* as it stands in y */
     uint64_t rows;
@@ -30,6 +32,9 @@ typedef struct {
 
     Leaks leaks;
     uint64_t range_count;
+
+    /* The rest are zeros for a file of a version before 4. */
+    uint64_t groups, times; /* how many differ, up to MOST_DISTINCT */
 } Statistics;
 
 /* Owned by the dataset. One that is in memory, or in a file of version 1, reads its rows for the
@@ -51,3 +56,5 @@ static inline const ColumnRange *statistics_ranges(const Statistics *statistics,
 
 /* The bytes of a Statistics and what follows it. Memory does not grow with the rows. */
 GBytes *statistics_gather(const Dataset *dataset);
+/* The same from those of a file of version 2 or 3. */
+GBytes *statistics_upgrade(GBytes *old);

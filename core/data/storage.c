@@ -12,9 +12,10 @@
 #include "core/data/files.h"
 #include "core/data/statistics.h"
 #include "core/data/table.h"
+#include "core/data/table/options.h"
 
 #define FILE_MAGIC "SVMPDATA"
-#define FILE_VERSION 3
+#define FILE_VERSION 4
 #define SECTION_ALIGNMENT 64
 
 typedef struct {
@@ -29,11 +30,22 @@ typedef struct {
     Summary summary;
     Extent extent[SECTION_COUNT];
     uint64_t crc;      /* of all that precedes it */
-    Extent statistics; /* zeros in version 1, and until the file is published */
+    Extent statistics; /* zeros until the file is published */
 } Header;
 
+/* Before version 4, a file had no groups or times. */
+#define OLD_SECTION_COUNT 10
+typedef struct {
+    char magic[8];
+    uint64_t version;
+    Summary summary;
+    Extent extent[OLD_SECTION_COUNT];
+    uint64_t crc;
+    Extent statistics; /* zeros in version 1 */
+} OldHeader;
+
 static_assert(G_BYTE_ORDER == G_LITTLE_ENDIAN, "dataset files are little-endian");
-static_assert(sizeof(Header) == 424, "a change to the header needs a new FILE_VERSION");
+static_assert(sizeof(Header) == 472, "a change to the header needs a new FILE_VERSION");
 
 struct DatasetStorage {
     GBytes *section[SECTION_COUNT];
@@ -104,7 +116,7 @@ GBytes *dataset_cells(const Dataset *dataset)
 }
 
 /* Whatever the options can change shows in the table's description or in the labels' names. A file
- * of dense rows must not replace an older one of the same rows, which a worker may be fetching. */
+ * must not replace one of an older version, which a worker may be fetching. */
 char *dataset_key(const Dataset *dataset)
 {
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
@@ -113,8 +125,7 @@ char *dataset_key(const Dataset *dataset)
         const guchar *bytes = g_bytes_get_data(dataset->storage->section[s], &size);
         g_checksum_update(checksum, bytes, size);
     }
-    if (matrix_is_dense(&dataset->x))
-        g_checksum_update(checksum, (const guchar *)"dense", -1);
+    g_checksum_update(checksum, (const guchar *)G_STRINGIFY(FILE_VERSION), -1);
     return g_strdup_printf("%s-%s-%.32s", dataset->sha256, dataset_format_name(dataset->format),
                            g_checksum_get_string(checksum));
 }
@@ -125,6 +136,22 @@ static const void *elements(const DatasetStorage *storage, Section section)
     size_t size;
     const void *data = g_bytes_get_data(storage->section[section], &size);
     return size ? data : NULL;
+}
+
+/* A table's description names their columns. */
+static void expose_group_and_time(Dataset *dataset)
+{
+    dataset->group = elements(dataset->storage, SECTION_GROUP);
+    dataset->time = elements(dataset->storage, SECTION_TIME);
+    dataset->group_name = dataset->group ? "group" : NULL;
+    if (!dataset->table)
+        return;
+    const json_t *json = dataset->table->json, *options = json_object_get(json, "options");
+    dataset->group_name = member_text(json, "group");
+    dataset->time_name = member_text(json, "time");
+    dataset->group_is_inferred = dataset->group && !member_text(options, "group");
+    dataset->time_is_inferred = dataset->time && !member_text(options, "time");
+    dataset->time_is_date = json_is_true(json_object_get(json, "time_is_date"));
 }
 
 static bool expose_table(Dataset *dataset, Fault *fault)
@@ -201,7 +228,10 @@ static bool expose(Dataset *dataset, const Summary *summary, Fault *fault)
         for (size_t c = 0; c < dataset->class_count; c++, name += strlen(name) + 1)
             storage->names[c] = name;
     }
-    return expose_table(dataset, fault);
+    if (!expose_table(dataset, fault))
+        return false;
+    expose_group_and_time(dataset);
+    return true;
 }
 
 static uint64_t header_crc(const Header *header)
@@ -209,10 +239,43 @@ static uint64_t header_crc(const Header *header)
     return lzma_crc64((const uint8_t *)header, offsetof(Header, crc), 0);
 }
 
-static bool check_header(const Header *header, size_t file_size, Fault *fault)
+/* The sections that it lacks are empty. */
+static Header upgrade_header(const OldHeader *old)
 {
-    if (file_size < sizeof *header || memcmp(header->magic, FILE_MAGIC, sizeof header->magic) != 0)
+    Header header = {.version = old->version, .summary = old->summary};
+    const Extent *next = old->extent;
+    for (Section s = 0; s < SECTION_COUNT; s++)
+        if (s != SECTION_GROUP && s != SECTION_TIME)
+            header.extent[s] = *next++;
+    header.statistics = old->statistics;
+    return header;
+}
+
+static bool check_extents(const Extent *extents, size_t count, const Extent *statistics,
+                          uint64_t end, size_t file_size, Fault *fault)
+{
+    for (size_t s = 0; s < count + (statistics->size > 0); s++) {
+        const Extent *extent = s < count ? &extents[s] : statistics;
+        if (extent->offset != aligned(end) || extent->size > file_size)
+            return corrupt(fault, "it has the wrong size");
+        end = extent->offset + extent->size;
+    }
+    return end == file_size || corrupt(fault, "it has the wrong size");
+}
+
+static bool read_header(GBytes *file, Header *header, Fault *fault)
+{
+    size_t size;
+    const OldHeader *old = g_bytes_get_data(file, &size);
+    if (size < sizeof *old || memcmp(old->magic, FILE_MAGIC, sizeof old->magic) != 0)
         return corrupt(fault, "it has no header");
+    if (old->version < 4 &&
+        old->crc == lzma_crc64((const uint8_t *)old, offsetof(OldHeader, crc), 0)) {
+        *header = upgrade_header(old);
+        return check_extents(old->extent, OLD_SECTION_COUNT, &old->statistics, sizeof *old, size,
+                             fault);
+    }
+    memcpy(header, old, MIN(size, sizeof *header));
     if (header->crc != header_crc(header))
         return corrupt(fault, "its header fails its checksum");
     if (header->version > FILE_VERSION)
@@ -220,15 +283,8 @@ static bool check_header(const Header *header, size_t file_size, Fault *fault)
                          "the dataset file has version %" G_GUINT64_FORMAT
                          ", and this program reads up to version %d",
                          header->version, FILE_VERSION);
-
-    uint64_t end = sizeof *header;
-    for (size_t s = 0; s < SECTION_COUNT + (header->statistics.size > 0); s++) {
-        const Extent *extent = s < SECTION_COUNT ? &header->extent[s] : &header->statistics;
-        if (extent->offset != aligned(end) || extent->size > file_size)
-            return corrupt(fault, "it has the wrong size");
-        end = extent->offset + extent->size;
-    }
-    return end == file_size || corrupt(fault, "it has the wrong size");
+    return check_extents(header->extent, SECTION_COUNT, &header->statistics, sizeof *header, size,
+                         fault);
 }
 
 static bool check_section(const DatasetStorage *storage, Section section, unsigned threads,
@@ -258,15 +314,18 @@ bool dataset_verify_on_threads(const Dataset *dataset, unsigned threads, Fault *
     return !dataset->mapping || check_sections(dataset->storage, SECTION_VALUE, threads, fault);
 }
 
-static bool map_statistics(const Dataset *dataset, const Extent *extent, Fault *fault)
+static bool map_statistics(const Dataset *dataset, const Header *header, Fault *fault)
 {
-    DatasetStorage *storage = dataset->storage;
+    const Extent *extent = &header->statistics;
     if (!extent->size)
         return true;
-    storage->statistics = g_bytes_new_from_bytes(dataset->mapping, extent->offset, extent->size);
-    return lzma_crc64(g_bytes_get_data(storage->statistics, NULL), extent->size, 0) ==
-               extent->crc ||
-           corrupt(fault, "its statistics fail their checksum");
+    g_autoptr(GBytes) stored =
+        g_bytes_new_from_bytes(dataset->mapping, extent->offset, extent->size);
+    if (lzma_crc64(g_bytes_get_data(stored, NULL), extent->size, 0) != extent->crc)
+        return corrupt(fault, "its statistics fail their checksum");
+    dataset->storage->statistics =
+        header->version < 4 ? statistics_upgrade(stored) : g_steal_pointer(&stored);
+    return true;
 }
 
 const Statistics *dataset_statistics(const Dataset *dataset, Fault *fault)
@@ -287,9 +346,8 @@ static Dataset *dataset_map(int fd, const Allowance *memory, Fault *fault)
     if (!dataset->mapping)
         return NULL;
 
-    size_t size;
-    const Header *header = g_bytes_get_data(dataset->mapping, &size);
-    if (!check_header(header, size, fault))
+    Header *header = &(Header){0};
+    if (!read_header(dataset->mapping, header, fault))
         return NULL;
     memcpy(storage->extent, header->extent, sizeof storage->extent);
     for (Section s = 0; s < SECTION_COUNT; s++)
@@ -300,8 +358,7 @@ static Dataset *dataset_map(int fd, const Allowance *memory, Fault *fault)
     if (!allowance_ask(memory, parsed, fault) ||
         !check_sections(storage, SECTION_CLASS, 1, fault) ||
         (has_dense_rows(storage) && !check_section(storage, SECTION_START, 1, fault)) ||
-        !map_statistics(dataset, &header->statistics, fault) ||
-        !expose(dataset, &header->summary, fault))
+        !map_statistics(dataset, header, fault) || !expose(dataset, &header->summary, fault))
         return NULL;
     return g_steal_pointer(&dataset);
 }

@@ -1,4 +1,4 @@
-/* How a dataset is held: a summary and ten arrays, in memory or in one file. docs/datasets.md
+/* How a dataset is held: a summary and twelve arrays, in memory or in one file. docs/datasets.md
  * gives the file's layout. */
 #pragma once
 
@@ -14,6 +14,8 @@ typedef enum {
     SECTION_WEIGHT,
     SECTION_ID,
     SECTION_CELL, /* a table's grid */
+    SECTION_GROUP,
+    SECTION_TIME,
     SECTION_CLASS,
     SECTION_NAME,  /* each text label, ending in a NUL */
     SECTION_TABLE, /* JSON */

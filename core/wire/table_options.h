@@ -7,9 +7,12 @@
     UPLOAD("label", "COLUMN", "The column to predict: a name, or a number from 1")                 \
     ANY("id", "COLUMN", "The column that names the rows")                                          \
     UPLOAD("weight", "COLUMN", "The column of row weights")                                        \
+    UPLOAD("group", "COLUMN", "Rows that share a value here are never split apart")                \
+    UPLOAD("time", "COLUMN", "The column of dates or numbers that orders the rows")                \
     UPLOAD("ignore", "COLUMN,...", "Leave these out")                                              \
     UPLOAD("numbers", "COLUMN,...", "Read these as numbers")                                       \
     UPLOAD("categories", "COLUMN,...", "Read these as categories")                                 \
+    UPLOAD("dates", "COLUMN,...", "Read these as dates, such as serial numbers")                   \
     ANY("missing", "TEXT,...", "More spellings of a missing value")                                \
     UPLOAD("not_missing", "TEXT,...", "Usual spellings of one, such as NA, that are values here")  \
     UPLOAD("keep_case", NULL, "Keep apart texts that differ only in case")                         \
@@ -18,6 +21,7 @@
     ANY("skip_lines", "N", "How many lines stand above the table")                                 \
     ANY("total", "true|false", "Whether the last row is a total")                                  \
     ANY("decimal", "point|comma", "The decimal mark")                                              \
+    ANY("date_order", "dmy|mdy|ymd", "The order of day, month and year")                           \
     ANY("delimiter", "NAME", "comma, semicolon, tab or pipe")                                      \
     ANY("charset", "NAME", "If not UTF-8")
 

@@ -4,13 +4,14 @@
 
 #include <inttypes.h>
 
+#include "core/data/hash.h"
 #include "core/data/numpy/arrays.h"
 #include "core/data/numpy/zip.h"
 
 #define BUFFER_MEMORY (16 << 20) /* the most that the spools of the held arrays take */
 
 static const char *const ARRAY_NAMES[ARRAY_COUNT] = {
-    "x", "y", "weight", "format", "shape", "indptr", "indices", "data", "_is_array",
+    "x", "y", "weight", "group", "format", "shape", "indptr", "indices", "data", "_is_array",
 };
 
 typedef struct {
@@ -46,7 +47,7 @@ static bool begin_array(void *self, const char *member, Fault *fault)
         npy_header_clear(&parser->header);
         return true;
     }
-    fault_set(fault, ERR_UNKNOWN_KEY, "the array %s is none of x, y and weight",
+    fault_set(fault, ERR_UNKNOWN_KEY, "the array %s is none of x, y, weight and group",
               quote_string(name).text);
     return advise_names(fault);
 }
@@ -171,6 +172,20 @@ static bool add_text(Builder *builder, const HeldArray *held, SpoolReader *reade
            fault_prefix(fault, "%s[%" PRIu64 "]", held->name, row);
 }
 
+static bool add_group(Builder *builder, const HeldArray *held, SpoolReader *reader, Fault *fault)
+{
+    double number;
+    if (!npy_is_text(&held->array))
+        return held_numbers(held, reader, 1, &number, fault) &&
+               builder_add_group(builder, hash_number(number), fault);
+    const void *item = spool_reader_next(reader, held->array.item_bytes, fault);
+    if (!item)
+        return false;
+    g_autoptr(GString) text = g_string_new(NULL);
+    npy_text(&held->array, item, text);
+    return builder_add_group(builder, hash_bytes(text->str, text->len), fault);
+}
+
 static bool add_list(Builder *builder, HeldArray *held, ItemAdder *add, Fault *fault)
 {
     const NpyArray *array = &held->array;
@@ -196,7 +211,8 @@ static bool finish(void *self, Fault *fault)
     return (parser->zip ? zip_reader_finish(parser->zip, fault) : end_array(parser, fault)) &&
            add_rows(parser, fault) &&
            add_list(parser->builder, y, npy_is_text(&y->array) ? add_text : add_number, fault) &&
-           add_list(parser->builder, &parser->arrays[ARRAY_WEIGHT], add_weight, fault);
+           add_list(parser->builder, &parser->arrays[ARRAY_WEIGHT], add_weight, fault) &&
+           add_list(parser->builder, &parser->arrays[ARRAY_GROUP], add_group, fault);
 }
 
 static Parser *parser_new(Builder *builder)

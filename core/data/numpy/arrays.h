@@ -8,6 +8,7 @@ typedef enum {
     ARRAY_X,
     ARRAY_Y,
     ARRAY_WEIGHT,
+    ARRAY_GROUP,
     ARRAY_FORMAT, /* the rest are what scipy.sparse.save_npz() writes */
     ARRAY_SHAPE,
     ARRAY_INDPTR,

@@ -55,14 +55,3 @@ bool cell_is_code(const char *cell)
 {
     return cell[0] == '0' && cell[1] && !cell[strspn(cell, DIGITS)];
 }
-
-bool cell_is_date(const char *cell)
-{
-    static GRegex *date;
-    if (g_once_init_enter(&date))
-        g_once_init_leave(&date, g_regex_new("^(\\d{1,4}([-/.])(\\d\\d?|\\pL{3})\\2\\d{1,4}"
-                                             "|\\d\\d? \\pL{3,9}\\.? \\d{4}"
-                                             "|\\pL{3,9}\\.? \\d\\d?, \\d{4})($|[ T,])",
-                                             0, 0, NULL));
-    return g_regex_match(date, cell, 0, NULL);
-}

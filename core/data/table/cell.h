@@ -33,4 +33,3 @@ bool cell_is_number(const char *cell);
 const char *cell_currency(const char *cell);
 /* Digits that start with a 0, as a postcode's may. */
 bool cell_is_code(const char *cell);
-bool cell_is_date(const char *cell);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "core/base/warning.h"
+#include "core/data/table/dates.h"
 #include "core/data/table/total.h"
 
 #define LINES_SHOWN 12
@@ -61,6 +62,8 @@ static bool count_number(Column *column, const char *written, uint64_t line)
     note_currency(counts, cell, written, line);
     counts->fractions += value != trunc(value);
     counts->codes += cell_is_code(cell);
+    if (counts->dates.count >= counts->numbers && !marked) /* all so far are like 20240105 */
+        count_date(&counts->dates, written, line);
     counts->numbers++;
     return true;
 }
@@ -91,8 +94,7 @@ static void count_word(CellCounts *counts, const char *cell, uint64_t line)
     note_distinct(counts->first_words, STRAY_WORDS, cell);
     if (counts->unit || !counts->words)
         note_unit(counts, cell);
-    if (counts->dates == counts->words)
-        counts->dates += cell_is_date(cell);
+    count_date(&counts->dates, cell, line);
     counts->phrases += strchr(cell, ' ') != NULL;
     counts->initials += g_ascii_isupper(cell[0]) && g_ascii_isupper(cell[1]) && !cell[2];
     counts->word_bytes += strlen(cell);

@@ -77,16 +77,19 @@ static char *tidy(char *text)
     return text;
 }
 
-static char *fold(const Dictionary *dictionary, const char *text)
+char *text_fold(const char *text)
 {
     size_t length = strlen(text);
     double number;
-    if (dictionary->exact)
-        return g_strdup(text);
     if (length <= EXACT_DIGITS && number_parse(text, text + length, &number))
         return g_strdup_printf("%.15g", number + 0.0);
     char *folded = g_str_is_ascii(text) ? g_ascii_strdown(text, length) : fold_unicode(text);
     return tidy(folded);
+}
+
+static char *fold(const Dictionary *dictionary, const char *text)
+{
+    return dictionary->exact ? g_strdup(text) : text_fold(text);
 }
 
 size_t dictionary_find(const Dictionary *dictionary, const char *text)

@@ -12,6 +12,9 @@
 
 typedef struct Dictionary Dictionary;
 
+/* What all spellings of one entry have in common, unless the dictionary is exact. For g_free(). */
+char *text_fold(const char *text);
+
 Dictionary *dictionary_new(bool exact);
 void dictionary_free(Dictionary *dictionary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dictionary, dictionary_free)

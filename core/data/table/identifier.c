@@ -17,6 +17,10 @@ static const char THINGS[] =
     "emp employee entry invoice item line loan member order part passenger patient person phone "
     "policy product receipt record ref reference registration respondent row sample serial "
     "session student subject ticket tracking transaction user ";
+static const char INDIVIDUALS[] =
+    " account animal author client customer device donor driver employee family household "
+    "individual machine member participant patient person player respondent session speaker "
+    "student subject user writer ";
 static const char QUANTITIES[] =
     " age amount area balance cost count depth distance dose duration fee height humid humidity "
     "income length paid price quantity revenue salary sales score size speed temp temperature "
@@ -83,6 +87,13 @@ bool column_is_named_as_id(const Column *column)
         return false;
     const char *suffix = column->name + length - 2;
     return strchr("_-. ", suffix[-1]) || (g_ascii_islower(suffix[-1]) && *suffix == 'I');
+}
+
+bool column_may_name_groups(const Column *column)
+{
+    g_auto(GStrv) words = words_of(column->name);
+    return column_is_named_as_id(column) || suggests_id(column->name, words) ||
+           (words[0] && !words[1] && is_listed(INDIVIDUALS, words[0]));
 }
 
 /* Whether there are about as many cells as whole numbers in their range, as with row numbers. */

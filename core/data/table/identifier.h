@@ -7,6 +7,8 @@
 
 /* Whether the name is such as "id", "customer_id" or "PassengerId", which no quantity has. */
 bool column_is_named_as_id(const Column *column);
+/* Whether the name is that of an identifier, or is such as "patient" or "speaker". */
+bool column_may_name_groups(const Column *column);
 /* Whether a counted column's numbers are identifiers, provided that they are distinct. */
 bool column_may_number_rows(const Sheet *sheet, const Column *column);
 /* Whether such a column's name allows it to be a variable that an experiment swept. */

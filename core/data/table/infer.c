@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/data/diagnostic.h"
+#include "core/data/table/dates.h"
 #include "core/data/table/identifier.h"
 
 #define SENTENCE_BYTES 30
@@ -34,12 +35,12 @@ static ColumnType feature_type(const Column *column)
     bool named_id = column_is_named_as_id(column) && !counts->fractions;
     if (filled == 0)
         return TYPE_EMPTY;
+    if (column_holds_dates(column))
+        return TYPE_DATE;
     if (column->distinct)
         return TYPE_IDENTIFIER;
     if (!named_id && holds_numbers(column))
         return TYPE_NUMBER;
-    if (counts->dates == filled)
-        return TYPE_DATE;
 
     size_t distinct = distinct_texts(column);
     bool has_enough = named_id || filled >= ENOUGH_CELLS;
@@ -59,7 +60,7 @@ static bool is_margin(const Sheet *sheet, const Column *column)
            NEARLY_EMPTY * filled <= sheet->rows;
 }
 
-static void settle_role(Sheet *sheet, Column *column)
+static void settle_type(const Sheet *sheet, Column *column)
 {
     if (column->type == TYPE_UNKNOWN && is_margin(sheet, column))
         column->type = TYPE_EMPTY;
@@ -67,23 +68,38 @@ static void settle_role(Sheet *sheet, Column *column)
         column->type = holds_numbers(column) ? TYPE_NUMBER : TYPE_CATEGORY;
     if (column->type == TYPE_UNKNOWN)
         column->type = feature_type(column);
+}
+
+static void settle_role(Sheet *sheet, Column *column)
+{
     if (column->role != ROLE_FEATURE)
         return;
-    if (column->type == TYPE_NUMBER || column->type == TYPE_CATEGORY) {
+    bool groups = column == sheet->group && !column->forced;
+    if (!groups && (column->type == TYPE_NUMBER || column->type == TYPE_CATEGORY)) {
         g_ptr_array_add(sheet->features, column);
     } else {
         uint64_t unlabelled = sheet->label ? sheet->label->counts.missing : 0;
         bool names_rows =
             column->type == TYPE_IDENTIFIER && !sheet->id && column->counts.missing <= unlabelled;
-        column->role = names_rows ? ROLE_ID : ROLE_IGNORED;
-        column->left_out = true;
+        column->role = names_rows ? ROLE_ID : groups ? ROLE_GROUP : ROLE_IGNORED;
+        column->left_out = !groups || !is_named(sheet->options.group);
         sheet->id = names_rows ? column : sheet->id;
     }
 }
 
-static bool is_read_as_numbers(const Column *column)
+static bool is_read_as_numbers(const Sheet *sheet, const Column *column)
 {
-    return column->type == TYPE_NUMBER && column->role != ROLE_IGNORED;
+    if (column == sheet->time)
+        return !column_holds_dates(column);
+    return column->type == TYPE_NUMBER && column->role != ROLE_IGNORED &&
+           column->role != ROLE_GROUP;
+}
+
+static bool is_read_as_dates(const Sheet *sheet, const Column *column)
+{
+    if (column == sheet->time)
+        return column_holds_dates(column);
+    return column->type == TYPE_DATE && column->role == ROLE_FEATURE;
 }
 
 static Decimal shown_by(const CellCounts *counts)
@@ -162,6 +178,44 @@ static bool check_label(const Sheet *sheet, const Column *label, Fault *fault)
     return sheet_locate(sheet, counts->na.line, label, fault);
 }
 
+/* The first of the features that are dates with the fewest gaps. Mere times of day order nothing.
+ */
+static Column *likely_time(const Sheet *sheet)
+{
+    Column *time = NULL;
+    for (size_t f = 0; f < sheet->features->len; f++) {
+        Column *column = sheet->features->pdata[f];
+        bool has_days =
+            column->type == TYPE_DATE && (column->forced || column->counts.dates.has_days);
+        if (has_days && (!time || column_missing(column) < column_missing(time)))
+            time = column;
+    }
+    return time;
+}
+
+static bool check_time(const Column *time, Fault *fault)
+{
+    if (column_holds_dates(time) || time->counts.numbers > time->counts.words)
+        return true;
+    fault_set(fault, ERR_INVALID_PARAMETER, "the column %s holds neither dates nor numbers",
+              quote_string(time->name).text);
+    return fault_advise(fault, "Name another in time=, or write its cells as in 2024-01-31.");
+}
+
+static bool settle_roles(Sheet *sheet, Fault *fault)
+{
+    Column *label = sheet->label;
+    if (label && (!check_label(sheet, label, fault) ||
+                  (label->type == TYPE_NUMBER && !settle_decimal(sheet, label, fault)) ||
+                  (!sheet->options.group && !sheet_find_group(sheet, fault))))
+        return false;
+    for (size_t c = 0; c < sheet->width; c++)
+        settle_role(sheet, &sheet->columns[c]);
+    if (!sheet->options.time)
+        sheet->time = likely_time(sheet);
+    return !sheet->time || check_time(sheet->time, fault);
+}
+
 bool sheet_infer(Sheet *sheet, Fault *fault)
 {
     Column *const end = sheet->columns + sheet->width;
@@ -171,14 +225,16 @@ bool sheet_infer(Sheet *sheet, Fault *fault)
         sheet->id = column->role == ROLE_ID ? column : sheet->id;
     }
     for (Column *column = sheet->columns; !sheet->schema && column < end; column++)
-        settle_role(sheet, column);
-    if (!sheet->schema && sheet->label && !check_label(sheet, sheet->label, fault))
-        return false;
-
+        settle_type(sheet, column);
     sheet->decimal = sheet->options.decimal ? sheet->options.decimal : shown_by_all(sheet);
-    for (Column *column = sheet->columns; column < end; column++)
-        if (is_read_as_numbers(column) &&
+    if (!sheet->schema && !settle_roles(sheet, fault))
+        return false;
+    for (Column *column = sheet->columns; column < end; column++) {
+        if (is_read_as_numbers(sheet, column) &&
             !(settle_decimal(sheet, column, fault) && check_currency(sheet, column, fault)))
             return false;
+        if (is_read_as_dates(sheet, column) && !settle_date_order(sheet, column, fault))
+            return false;
+    }
     return true;
 }

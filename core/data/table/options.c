@@ -7,6 +7,7 @@
 /* choose() numbers the names of each list from 1. */
 static const char *const DELIMITER_NAMES[] = {"tab", "semicolon", "pipe", "comma", NULL};
 static const char *const DECIMAL_NAMES[] = {"point", "comma", NULL};
+static const char *const ORDER_NAMES[] = {"dmy", "mdy", "ymd", NULL};
 static const char *const BOOLEANS[] = {"true", "false", NULL};
 static const char *const BAD_ROWS[] = {"drop", "refuse", NULL};
 
@@ -19,6 +20,11 @@ const char *delimiter_name(char delimiter)
 const char *decimal_name(Decimal decimal)
 {
     return decimal ? DECIMAL_NAMES[decimal - 1] : NULL;
+}
+
+const char *date_order_name(DateOrder order)
+{
+    return order ? ORDER_NAMES[order - 1] : NULL;
 }
 
 /* Gives the value's place among the names from 1, or 0 if it is absent. `marks`, unless NULL, has
@@ -89,20 +95,24 @@ bool table_options_parse(const json_t *json, TableOptions *options, Fault *fault
         .label = member_text(json, "label"),
         .id = member_text(json, "id"),
         .weight = member_text(json, "weight"),
+        .group = member_text(json, "group"),
+        .time = member_text(json, "time"),
         .ignore = member_text(json, "ignore"),
         .numbers = member_text(json, "numbers"),
         .categories = member_text(json, "categories"),
+        .dates = member_text(json, "dates"),
         .missing = {split_list(member_text(json, "missing")),
                     split_list(member_text(json, "not_missing"))},
     };
 
-    int keep_case, bad_rows, header, total, decimal, delimiter;
+    int keep_case, bad_rows, header, total, decimal, date_order, delimiter;
     if (!choose(json, "keep_case", BOOLEANS, NULL, &keep_case, fault) ||
         !choose(json, "bad_rows", BAD_ROWS, NULL, &bad_rows, fault) ||
         !choose(json, "header", BOOLEANS, NULL, &header, fault) ||
         !choose(json, "total", BOOLEANS, NULL, &total, fault) ||
         !parse_skip_lines(member_text(json, "skip_lines"), options, fault) ||
         !choose(json, "decimal", DECIMAL_NAMES, ".,", &decimal, fault) ||
+        !choose(json, "date_order", ORDER_NAMES, NULL, &date_order, fault) ||
         !choose(json, "delimiter", DELIMITER_NAMES, DELIMITERS, &delimiter, fault))
         return false;
     options->keep_case = keep_case == 1;
@@ -110,6 +120,7 @@ bool table_options_parse(const json_t *json, TableOptions *options, Fault *fault
     options->header = header;
     options->total = total;
     options->decimal = decimal;
+    options->date_order = date_order;
     options->delimiter = delimiter ? DELIMITERS[delimiter - 1] : '\0';
     return true;
 }

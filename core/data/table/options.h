@@ -5,6 +5,7 @@
 #include <jansson.h>
 
 #include "core/base/fault.h"
+#include "core/data/date.h"
 #include "core/data/table/cell.h"
 
 typedef enum {
@@ -17,7 +18,7 @@ typedef enum {
 
 typedef struct {
     /* Columns, or lists of them, as written; NULL if not given. */
-    const char *label, *id, *weight, *ignore, *numbers, *categories;
+    const char *label, *id, *weight, *group, *time, *ignore, *numbers, *categories, *dates;
     MissingWords missing;
     bool keep_case;
     bool drop_bad_rows;
@@ -26,6 +27,7 @@ typedef struct {
     bool has_skip_lines;
     uint64_t skip_lines;
     Decimal decimal;
+    DateOrder date_order;
     char delimiter; /* or 0 */
 } TableOptions;
 
@@ -38,9 +40,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TableOptions, table_options_clear)
  * may hold commas, and doubles its own quotes. */
 char *list_take_item(const char **list);
 
-/* NULL for 0 and DECIMAL_UNKNOWN. */
+/* NULL for 0, DECIMAL_UNKNOWN and ORDER_UNKNOWN. */
 const char *delimiter_name(char delimiter);
 const char *decimal_name(Decimal decimal);
+const char *date_order_name(DateOrder order);
 
 /* A member's text, or NULL. */
 static inline const char *member_text(const json_t *object, const char *key)

@@ -47,7 +47,7 @@ static bool refuse_twice(const Column *column, const char *what, Fault *fault)
 /* An empty option takes back what an earlier reading said. */
 static bool assign(Sheet *sheet, const char *name, ColumnRole role, ColumnType type, Fault *fault)
 {
-    if (!name || !*name)
+    if (!is_named(name))
         return true;
     Column *column = find_column(sheet, name, fault);
     if (!column)
@@ -96,6 +96,15 @@ static bool assign_list(Sheet *sheet, const char *list, ColumnRole role, ColumnT
     return true;
 }
 
+/* A group or a time may be a feature or an id as well, but not the label. */
+static bool find_beside(const Sheet *sheet, const char *name, Column **column, Fault *fault)
+{
+    if (!is_named(name))
+        return true;
+    *column = find_column(sheet, name, fault);
+    return *column && ((*column)->role != ROLE_LABEL || refuse_twice(*column, "roles", fault));
+}
+
 bool sheet_assign(Sheet *sheet, Fault *fault)
 {
     const TableOptions *options = &sheet->options;
@@ -104,7 +113,10 @@ bool sheet_assign(Sheet *sheet, Fault *fault)
            assign(sheet, options->weight, ROLE_WEIGHT, TYPE_NUMBER, fault) &&
            assign_list(sheet, options->ignore, ROLE_IGNORED, TYPE_UNKNOWN, fault) &&
            assign_list(sheet, options->numbers, ROLE_FEATURE, TYPE_NUMBER, fault) &&
-           assign_list(sheet, options->categories, ROLE_FEATURE, TYPE_CATEGORY, fault);
+           assign_list(sheet, options->categories, ROLE_FEATURE, TYPE_CATEGORY, fault) &&
+           assign_list(sheet, options->dates, ROLE_FEATURE, TYPE_DATE, fault) &&
+           find_beside(sheet, options->group, &sheet->group, fault) &&
+           find_beside(sheet, options->time, &sheet->time, fault);
 }
 
 static bool has_role(const json_t *described, const char *role)
@@ -201,7 +213,7 @@ static bool match_column(Sheet *sheet, const json_t *described, Fault *fault)
 static bool match_id(Sheet *sheet, Fault *fault)
 {
     const char *given = sheet->options.id, *trained = sheet->schema->id;
-    if (given && *given)
+    if (is_named(given))
         return (sheet->id = find_column(sheet, given, fault));
     sheet->id = trained ? sheet_column(sheet, trained) : NULL;
     for (size_t c = 0; !sheet->id && c < sheet->width; c++)
@@ -223,7 +235,7 @@ bool sheet_match(Sheet *sheet, Fault *fault)
             return false;
 
     const char *weight = sheet->options.weight;
-    Column *weights = weight && *weight ? find_column(sheet, weight, fault) : NULL;
+    Column *weights = is_named(weight) ? find_column(sheet, weight, fault) : NULL;
     if (weights && weights->role == ROLE_IGNORED)
         adopt(sheet, weights, NULL, ROLE_WEIGHT);
     return match_id(sheet, fault);

@@ -52,7 +52,8 @@ Column *sheet_column(const Sheet *sheet, const char *name)
 bool column_is_missing(const Sheet *sheet, const Column *column, const char *cell)
 {
     return cell_is_missing(cell, &sheet->options.missing) ||
-           (column->type == TYPE_NUMBER && cell_is_missing_number(cell, &sheet->options.missing));
+           ((column->type == TYPE_NUMBER || column->type == TYPE_DATE) &&
+            cell_is_missing_number(cell, &sheet->options.missing));
 }
 
 bool column_number(const Column *column, const char *cell, Decimal decimal, double *value)
@@ -85,6 +86,7 @@ bool sheet_locate(const Sheet *sheet, uint64_t line, const Column *column, Fault
 uint64_t column_missing(const Column *column)
 {
     const CellCounts *counts = &column->counts;
-    bool as_numbers = column->type == TYPE_NUMBER || column->type == TYPE_EMPTY;
+    bool as_numbers =
+        column->type == TYPE_NUMBER || column->type == TYPE_DATE || column->type == TYPE_EMPTY;
     return counts->missing + (as_numbers ? counts->missing_if_numbers : 0);
 }

@@ -30,6 +30,7 @@ typedef enum {
     ROLE_LABEL,
     ROLE_ID,
     ROLE_WEIGHT,
+    ROLE_GROUP,
     ROLE_IGNORED,
 } ColumnRole;
 
@@ -51,6 +52,14 @@ typedef struct {
     uint64_t nonzeros;
 } Tally;
 
+typedef struct {
+    uint64_t count;
+    uint64_t misfits[ORDER_COUNT]; /* dates, but not in this order */
+    bool may_start_with_year;
+    bool has_days;     /* and not only times of day */
+    Example ambiguous; /* "01/02/2024" */
+} DateCounts;
+
 /* Counts of a column's cells. */
 typedef struct {
     uint64_t missing;
@@ -60,8 +69,8 @@ typedef struct {
     uint64_t only_comma;
     uint64_t codes;
     uint64_t fractions;
-    uint64_t words; /* whatever else is there */
-    uint64_t dates;
+    uint64_t words;   /* whatever else is there */
+    DateCounts dates; /* among the numbers and the words */
     uint64_t phrases;
     uint64_t initials; /* two capitals, as in "EU" */
     uint64_t word_bytes;
@@ -86,6 +95,7 @@ typedef struct {
     bool forced;      /* the options gave the type */
     bool left_out;    /* for its type, not by request */
     Decimal decimal;
+    DateOrder order;
     const char *unit; /* that its numbers are written with, or NULL */
     CellCounts counts;
 
@@ -125,6 +135,7 @@ typedef struct {
 
     GPtrArray *features; /* Columns, in the order of x */
     Column *label, *id, *weight;
+    Column *group, *time; /* these two may have any role */
 } Sheet;
 
 /* layout.c: finds the header and the rows, and has names.c name the columns. */
@@ -139,7 +150,9 @@ MUST_CHECK bool sheet_count(Sheet *sheet, Fault *fault);
 MUST_CHECK bool sheet_catalogue(Sheet *sheet, Fault *fault);
 /* infer.c: settles the remaining types, the decimal marks and the features. */
 MUST_CHECK bool sheet_infer(Sheet *sheet, Fault *fault);
-/* write_rows.c: gives the builder the rows, labels, weights and ids. */
+/* find_group.c: for sheet_infer(), once the label can be read. */
+MUST_CHECK bool sheet_find_group(Sheet *sheet, Fault *fault);
+/* write_rows.c: gives the builder the rows, and all that goes with each. */
 MUST_CHECK bool sheet_write_rows(Sheet *sheet, Builder *builder, Fault *fault);
 /* summary.c: what table_from_json() reads, with the warnings. */
 json_t *sheet_json(Sheet *sheet);
@@ -178,5 +191,10 @@ typedef struct {
 
 /* "line 7", or "record 6" for JSON. */
 Where sheet_where(const Sheet *sheet, uint64_t line);
+/* Whether an option names a column. */
+static inline bool is_named(const char *option)
+{
+    return option && *option;
+}
 /* Places the fault at a row and, unless NULL, a column. Returns false. */
 bool sheet_locate(const Sheet *sheet, uint64_t line, const Column *column, Fault *fault);

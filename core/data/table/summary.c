@@ -5,6 +5,7 @@
 
 #include "core/base/warning.h"
 #include "core/data/diagnostic.h"
+#include "core/data/table/dates.h"
 
 static const char *const TYPE_NAMES[] = {
     [TYPE_UNKNOWN] = "text", /* a column that a model does not use */
@@ -13,8 +14,8 @@ static const char *const TYPE_NAMES[] = {
 };
 
 static const char *const ROLE_NAMES[] = {
-    [ROLE_FEATURE] = "feature", [ROLE_LABEL] = "label",     [ROLE_ID] = "id",
-    [ROLE_WEIGHT] = "weight",   [ROLE_IGNORED] = "ignored",
+    [ROLE_FEATURE] = "feature", [ROLE_LABEL] = "label", [ROLE_ID] = "id",
+    [ROLE_WEIGHT] = "weight",   [ROLE_GROUP] = "group", [ROLE_IGNORED] = "ignored",
 };
 
 static bool has_categories(const Column *column)
@@ -145,6 +146,8 @@ static void warn(Sheet *sheet, const json_t *columns)
 static ColumnType usable_as(const Column *column)
 {
     const CellCounts *counts = &column->counts;
+    if (column->role == ROLE_GROUP && column->type == TYPE_CATEGORY)
+        return TYPE_CATEGORY;
     if (counts->numbers && !counts->words)
         return TYPE_NUMBER;
     bool repeats = counts->words && column->dictionary && !column->overflowed &&
@@ -152,19 +155,27 @@ static ColumnType usable_as(const Column *column)
     return repeats ? TYPE_CATEGORY : TYPE_UNKNOWN;
 }
 
+static const char *why_left_out(const Column *column)
+{
+    if (column->role == ROLE_GROUP)
+        return "group";
+    bool nearly = column->type == TYPE_EMPTY && (column->counts.numbers || column->counts.words);
+    return nearly ? "nearly empty" : TYPE_NAMES[column->type];
+}
+
 static json_t *column_json(const Column *column)
 {
     json_t *json =
         json_pack("{ss ss ss sI}", "name", column->name, "type", TYPE_NAMES[column->type], "role",
                   ROLE_NAMES[column->role], "missing", (json_int_t)column_missing(column));
-    bool nearly = column->type == TYPE_EMPTY && (column->counts.numbers || column->counts.words);
     if (column->left_out)
-        json_object_set_new(json, "left_out",
-                            json_string(nearly ? "nearly empty" : TYPE_NAMES[column->type]));
+        json_object_set_new(json, "left_out", json_string(why_left_out(column)));
     if (column->left_out && usable_as(column))
         json_object_set_new(json, "usable_as", json_string(TYPE_NAMES[usable_as(column)]));
     if (column->unit && column->type == TYPE_NUMBER)
         json_object_set_new(json, "unit", json_string(column->unit));
+    if (column->order)
+        json_object_set_new(json, "date_order", json_string(date_order_name(column->order)));
     if (has_categories(column)) {
         json_t *categories = json_array();
         for (size_t e = 0; e < dictionary_count(column->dictionary); e++)
@@ -202,16 +213,25 @@ static json_t *spellings_json(const Sheet *sheet)
     return json_object_size(all) ? json_incref(all) : NULL;
 }
 
+static const char *name_of(const Column *column)
+{
+    return column ? column->name : NULL;
+}
+
 json_t *sheet_json(Sheet *sheet)
 {
     json_t *columns = json_array();
     for (size_t c = 0; !sheet->schema && c < sheet->width; c++)
         json_array_append_new(columns, column_json(&sheet->columns[c]));
     warn(sheet, columns);
+    bool time_is_date = sheet->time && column_holds_dates(sheet->time);
     // clang-format off
-    return json_pack("{ss? ss? so so* sb ss* ss* sI sO sO*}",
-        "label", sheet->label ? sheet->label->name : NULL,
-        "id", sheet->id ? sheet->id->name : NULL,
+    return json_pack("{ss? ss? ss* ss* so* so so* sb ss* ss* sI sO sO*}",
+        "label", name_of(sheet->label),
+        "id", name_of(sheet->id),
+        "group", name_of(sheet->group),
+        "time", name_of(sheet->time),
+        "time_is_date", time_is_date ? json_true() : NULL,
         "columns", columns,
         "spellings", spellings_json(sheet),
         "header", sheet->names || sheet->header.cells,

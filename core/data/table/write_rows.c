@@ -1,4 +1,4 @@
-/* The last pass, which turns cells into rows, labels, weights and ids. */
+/* The last pass, which turns cells into rows, labels, weights, ids, groups and times. */
 #include "core/data/table/sheet.h"
 
 #include <inttypes.h>
@@ -6,6 +6,8 @@
 #include <string.h>
 
 #include "core/data/diagnostic.h"
+#include "core/data/hash.h"
+#include "core/data/table/dates.h"
 
 typedef struct {
     Sheet *sheet;
@@ -73,6 +75,12 @@ static bool read_number(const RowWriter *writer, const Column *column, const cha
         advise_on_word(writer, column, fault);
     }
     return sheet_locate(writer->sheet, writer->line, column, fault);
+}
+
+static bool read_date(const RowWriter *writer, const Column *column, double *value, Fault *fault)
+{
+    return column_date(writer->sheet, column, cell_in(writer, column), value, fault) ||
+           sheet_locate(writer->sheet, writer->line, column, fault);
 }
 
 static bool read_category(const RowWriter *writer, Column *column, double *value, Fault *fault)
@@ -151,6 +159,34 @@ static bool add_weight(const RowWriter *writer, bool counts, Fault *fault)
            sheet_locate(writer->sheet, writer->line, column, fault);
 }
 
+/* A row that names no group has one of its own. */
+static bool add_group(const RowWriter *writer, const Record *record, Fault *fault)
+{
+    const Sheet *sheet = writer->sheet;
+    const char *cell = cell_in(writer, sheet->group);
+    if (lacks(writer, sheet->group))
+        return builder_add_group(writer->builder, hash_bytes(record->cells, record->size), fault);
+    g_autofree char *folded = sheet->options.keep_case ? NULL : text_fold(cell);
+    return builder_add_group(writer->builder, hash_text(folded ? folded : cell), fault);
+}
+
+static bool add_time(const RowWriter *writer, Fault *fault)
+{
+    const Column *column = writer->sheet->time;
+    double time = -INFINITY;
+    if (lacks(writer, column) && is_named(writer->sheet->options.time)) {
+        fault_set(fault, ERR_BAD_DATE, "the row has no time");
+        fault_advise(fault, "Give every row a time, or leave such rows out.");
+        return sheet_locate(writer->sheet, writer->line, column, fault);
+    }
+    if (!lacks(writer, column) &&
+        !(column_holds_dates(column)
+              ? read_date(writer, column, &time, fault)
+              : read_number(writer, column, cell_in(writer, column), &time, fault)))
+        return false;
+    return builder_add_time(writer->builder, time, fault);
+}
+
 static bool add_row(void *context, const SheetRow *row, Fault *fault)
 {
     if (!row->fits)
@@ -171,6 +207,9 @@ static bool add_row(void *context, const SheetRow *row, Fault *fault)
     if (!add_features(writer, fault) || (label && !add_label(writer, label, fault)))
         return false;
     if ((sheet->weight || writer->stand_in) && !add_weight(writer, !unlabelled, fault))
+        return false;
+    if ((sheet->group && !add_group(writer, &row->record, fault)) ||
+        (sheet->time && !add_time(writer, fault)))
         return false;
     return !sheet->id || builder_add_id(writer->builder, cell_in(writer, sheet->id), fault);
 }
