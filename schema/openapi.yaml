@@ -54,6 +54,11 @@ paths:
       parameters:
         - $ref: "#/components/parameters/name"
         - $ref: "#/components/parameters/owner"
+        - $ref: "#/components/parameters/q"
+        - name: originals
+          in: query
+          description: Leave out each dataset that was read `from` another that is still stored.
+          schema: {type: boolean, default: false}
         - name: sha256
           in: query
           description: Only datasets whose upload, as it was sent, had this hash.
@@ -133,6 +138,10 @@ paths:
           description: Check and resolve the job, and store nothing.
           schema: {type: boolean, default: false}
         - $ref: "#/components/parameters/wait"
+        - name: owner
+          in: query
+          description: For an admin. The owner that the job and its model are to have.
+          schema: {type: string}
         - name: Idempotency-Key
           in: header
           description: >
@@ -162,9 +171,10 @@ paths:
       operationId: listJobs
       summary: List jobs, newest first
       parameters:
-        - {name: dataset, in: query, description: An id., schema: {type: string}}
+        - {name: dataset, in: query, description: An id or a name., schema: {type: string}}
         - {name: type, in: query, schema: {type: string}}
         - $ref: "#/components/parameters/owner"
+        - $ref: "#/components/parameters/q"
         - name: state
           in: query
           schema: {$ref: "#/components/schemas/JobState"}
@@ -296,6 +306,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/name"
         - $ref: "#/components/parameters/owner"
+        - $ref: "#/components/parameters/q"
         - $ref: "#/components/parameters/page_size"
         - $ref: "#/components/parameters/page_token"
       responses:
@@ -340,6 +351,7 @@ paths:
         - $ref: "#/components/parameters/format"
         - $ref: "#/components/parameters/table_id"
         - $ref: "#/components/parameters/table_missing"
+        - $ref: "#/components/parameters/table_bad_rows"
         - $ref: "#/components/parameters/table_header"
         - $ref: "#/components/parameters/table_skip_lines"
         - $ref: "#/components/parameters/table_total"
@@ -384,6 +396,32 @@ paths:
               schema: {type: string}
             text/plain:
               schema: {type: string}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/models/{id}/exports:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    get:
+      operationId: listExports
+      summary: Say which formats can hold a model
+      responses:
+        "200":
+          description: Every format, with the refusal that an export in it would get.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items]
+                properties:
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      required: [format, extension, refusal]
+                      properties:
+                        format: {type: string}
+                        extension: {type: string}
+                        refusal: {oneOf: [{type: "null"}, {$ref: "#/components/schemas/Error"}]}
         default: {$ref: "#/components/responses/Problem"}
 
   /v1/models/{id}/support:
@@ -809,6 +847,11 @@ components:
       in: query
       description: Answer when the job ends, or after so many seconds.
       schema: {type: number, minimum: 0, maximum: 86400, default: 0}
+    q:
+      name: q
+      in: query
+      description: Only items whose name contains this text, in any case.
+      schema: {type: string}
     page_size:
       name: page_size
       in: query
@@ -816,7 +859,7 @@ components:
     page_token:
       name: page_token
       in: query
-      description: The previous page's next_page_token.
+      description: Another page's next_page_token or previous_page_token.
       schema: {type: string}
 
   requestBodies:
@@ -892,12 +935,20 @@ components:
     Label: {type: [number, string]}
     Time: {type: string, format: date-time}
 
+    Deleted:
+      description: The ids in this document of datasets, jobs and models that are no longer stored.
+      type: array
+      items: {type: string}
+
     Page:
       type: object
       required: [items, next_page_token]
       properties:
         items: {type: array}
         next_page_token: {type: [string, "null"], description: Null on the last page.}
+        previous_page_token:
+          description: In lists of stored items. Null on the first page, whose own token is empty.
+          type: [string, "null"]
 
     Dataset:
       type: object
@@ -917,6 +968,7 @@ components:
         variance: {type: [number, "null"]}
         bytes: {type: integer, description: Of the upload.}
         sha256: {type: string, description: Of the upload.}
+        from: {type: string, description: The dataset whose table was read again to make this one.}
         labels: {enum: [none, number, text]}
         table: {$ref: "#/components/schemas/Table"}
         classes:
@@ -1054,6 +1106,8 @@ components:
         id: {type: string}
         owner: {type: string}
         state: {$ref: "#/components/schemas/JobState"}
+        dataset_name: {type: [string, "null"]}
+        deleted: {$ref: "#/components/schemas/Deleted"}
         output_bytes: {type: [integer, "null"], description: "Of its output file, if it made one."}
         spec: {$ref: "#/components/schemas/JobSpec", description: With every default resolved.}
         waiting: {oneOf: [{type: "null"}, {$ref: "#/components/schemas/Waiting"}]}
@@ -1110,6 +1164,13 @@ components:
         code: {enum: [workers_busy, workers_resting, no_worker, no_suitable_worker, not_recorded]}
         message: {type: string}
         position: {type: integer, minimum: 1, description: Among its owner's queued jobs.}
+        idle:
+          description: Why each of up to 16 idle workers does not take it.
+          type: array
+          items:
+            type: object
+            required: [worker, device, reason]
+            properties: {worker: {type: string}, device: {type: string}, reason: {type: string}}
 
     Progress:
       type: object
@@ -1391,6 +1452,7 @@ components:
         dataset: {type: [string, "null"]}
         timing: {oneOf: [{type: "null"}, {$ref: "#/components/schemas/Timing"}]}
         device: {oneOf: [{type: "null"}, {$ref: "#/components/schemas/JobDevice"}]}
+        deleted: {$ref: "#/components/schemas/Deleted"}
         type: {type: string}
         kernel: {type: string}
         gamma: {type: number}

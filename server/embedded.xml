@@ -3,6 +3,7 @@
   <gresource prefix="/">
     <file>schema/migrations/001-create.sql</file>
     <file>schema/migrations/002-contents.sql</file>
+    <file>schema/migrations/003-drains.sql</file>
     <file>schema/openapi.yaml</file>
     <file>server/store/documents.sql</file>
 

@@ -22,6 +22,7 @@ service = declare_dependency(
     'api/sample.c', 'api/site.c', 'api/workers.c',
     'http/body.c', 'http/connections.c', 'http/form.c', 'http/http.c', 'http/listen.c', 'http/media.c',
     'http/query.c', 'http/reply.c',
+    'queue/drains.c',
     'queue/backlog.c', 'queue/forecast.c', 'queue/placement.c', 'queue/protocol.c', 'queue/queue.c',
     'queue/record.c', 'queue/workers.c', 'queue/router.c', 'queue/scheduler.c', 'queue/supervisor.c',
     'work/budget.c', 'work/limits.c', 'work/thread_pool.c', 'work/work.c',

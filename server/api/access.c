@@ -6,14 +6,34 @@
 
 #define SCHEME "Bearer "
 #define FIRST_OWNER "admin"
+#define OWNER_PATTERN "^[A-Za-z0-9][A-Za-z0-9._@-]{0,63}\\z"
 
 const char *const ROLE_NAMES[] = {"read_only", "user", "admin", NULL};
 
 Account account_of(const Api *api, const Request *request)
 {
+    const char *named = query_text(request, "owner");
     if (request->role == ROLE_ADMIN)
-        return (Account){.owner = request->owner, .sees_all = true};
+        return (Account){.owner = named ? named : request->owner, .sees_all = true};
     return (Account){request->owner, false, api->rules.storage_quota, api->rules.job_quota};
+}
+
+bool check_owner(const char *owner, Fault *fault)
+{
+    return g_regex_match_simple(OWNER_PATTERN, owner, 0, 0) ||
+           fault_set(fault, ERR_INVALID_REQUEST,
+                     "owner must be 1 to 64 letters, digits or . _ @ -");
+}
+
+bool check_acting_owner(Request *request, Fault *fault)
+{
+    const char *named = query_text(request, "owner");
+    if (!named || g_str_equal(named, request->owner))
+        return true;
+    if (request->role == ROLE_ADMIN)
+        return check_owner(named, fault);
+    request->status = MHD_HTTP_FORBIDDEN;
+    return fault_set(fault, ERR_FORBIDDEN, "only an admin may act for another owner");
 }
 
 static bool refuse_token(Request *request, const char *cause, Fault *fault)

@@ -38,7 +38,11 @@ Site api_site(Api *api);
  * for the caller before any handler runs, so no handler can forget to. */
 Handler access_authenticate, access_authorize;
 extern const char *const ROLE_NAMES[];
+/* An admin acts for whichever owner the query names. */
 Account account_of(const Api *api, const Request *request);
+MUST_CHECK bool check_owner(const char *owner, Fault *fault);
+/* For a request that makes something, which only an admin may do for another owner. */
+MUST_CHECK bool check_acting_owner(Request *request, Fault *fault);
 
 /* quota.c. The first two are the Site's. */
 MUST_CHECK bool quota_claim(Api *api, Request *request, uint64_t size, Fault *fault);
@@ -50,8 +54,8 @@ Handler items_list, items_get, items_delete;
 Handler datasets_prepare, datasets_create, datasets_sample;
 Handler jobs_create, jobs_parameters, jobs_list, jobs_get, jobs_cancel, jobs_events, jobs_trials,
     jobs_output;
-Handler models_prepare_import, models_import, models_delete, models_export, models_support,
-    models_weights;
+Handler models_prepare_import, models_import, models_delete, models_export, models_exports,
+    models_support, models_weights;
 Handler predict_prepare, predict_answer;
 Handler workers_list, workers_get, workers_delete, workers_drain, workers_resume;
 Handler tokens_me, tokens_create, keys_create, keys_delete;
@@ -62,8 +66,9 @@ Handler site_page, site_asset, site_openapi, site_health, site_readiness;
 
 ItemKind route_item_kind(const Route *route);
 MUST_CHECK bool read_page(const Request *request, Page *page, Fault *fault);
-/* Adds the owner to store_items()'s filters: the caller, or whomever an admin asks for. */
-json_t *own_items(const Request *request, json_t *filters);
+/* Adds to store_items()'s filters the text to search for, and the owner: the caller, or whomever an
+ * admin asks for. */
+json_t *list_filters(const Request *request, json_t *filters);
 MUST_CHECK bool check_name(const char *name, Fault *fault);
 /* Refuses a multipart form. */
 MUST_CHECK bool check_raw_body(Request *request, Fault *fault);

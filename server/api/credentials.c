@@ -3,8 +3,6 @@
 
 #include "server/store/credentials.h"
 
-#define OWNER_PATTERN "^[A-Za-z0-9][A-Za-z0-9._@-]{0,63}\\z"
-
 bool tokens_me(Api *api, Request *request, Fault *fault)
 {
     (void)api, (void)fault;
@@ -23,9 +21,8 @@ bool tokens_create(Api *api, Request *request, Fault *fault)
     if (json_unpack_ex(body, &error, JSON_STRICT, "{s:s, s?s, s?s}", "owner", &owner, "role", &role,
                        "name", &name) < 0)
         return fault_set(fault, ERR_INVALID_REQUEST, "%s", error.text);
-    if (!g_regex_match_simple(OWNER_PATTERN, owner, 0, 0))
-        return fault_set(fault, ERR_INVALID_REQUEST,
-                         "owner must be 1 to 64 letters, digits or . _ @ -");
+    if (!check_owner(owner, fault))
+        return false;
     if (!g_strv_contains(ROLE_NAMES, role))
         return fault_set(fault, ERR_INVALID_REQUEST, "role must be admin, user or read_only");
 

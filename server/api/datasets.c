@@ -26,14 +26,15 @@ bool datasets_prepare(Api *api, Request *request, Fault *fault)
            row_body_init(rows, api, request, upload_take, fault);
 }
 
-static Dataset *read_again(const Api *api, const Request *request, RowBody *rows, Fault *fault)
+/* Replaces `from`, which may be a name, with the id. */
+static Dataset *read_again(const Api *api, const Request *request, RowBody *rows, char **from,
+                           Fault *fault)
 {
-    g_autofree char *id = g_strdup(json_text(rows->fields, "from"));
     if (json_object_get(rows->fields, "format")) {
         query_refuse(fault, "from", "sent without a format");
         return NULL;
     }
-    g_autoptr(Dataset) source = open_named_dataset(api, request, &id, "", fault);
+    g_autoptr(Dataset) source = open_named_dataset(api, request, from, "", fault);
     if (!source || !verify_dataset(request, source, fault))
         return NULL;
     return row_body_reread(rows, source, fault);
@@ -48,12 +49,12 @@ bool datasets_create(Api *api, Request *request, Fault *fault)
     const char *name = json_text(rows->fields, "name");
     if (!check_name(name, fault))
         return false;
-    g_autoptr(Dataset) dataset = json_object_get(rows->fields, "from")
-                                     ? read_again(api, request, rows, fault)
-                                     : row_body_dataset(rows, fault);
+    g_autofree char *from = g_strdup(json_text(rows->fields, "from"));
+    g_autoptr(Dataset) dataset =
+        from ? read_again(api, request, rows, &from, fault) : row_body_dataset(rows, fault);
     if (!dataset)
         return row_body_explain(rows, fault);
     work_end_turn(request->work);
     return reply_item(request, MHD_HTTP_CREATED,
-                      store_add_dataset(api->store, &account, dataset, name, fault));
+                      store_add_dataset(api->store, &account, dataset, name, from, fault));
 }

@@ -18,7 +18,7 @@ ItemKind route_item_kind(const Route *route)
     return ITEM_NONE;
 }
 
-json_t *own_items(const Request *request, json_t *filters)
+json_t *list_filters(const Request *request, json_t *filters)
 {
     const char *wanted = query_text(request, "owner");
     const char *owner = request->role == ROLE_ADMIN ? wanted : request->owner;
@@ -26,8 +26,12 @@ json_t *own_items(const Request *request, json_t *filters)
         owner = ""; /* nobody's */
     if (owner)
         json_object_set_new(filters, "owner", json_string(owner));
+    const char *text = query_text(request, "q");
+    if (text && *text)
+        json_object_set_new(filters, "q", json_string(text));
     return filters;
 }
+
 bool read_page(const Request *request, Page *page, Fault *fault)
 {
     *page = (Page){.size = DEFAULT_PAGE_SIZE};
@@ -44,11 +48,13 @@ bool items_list(Api *api, Request *request, Fault *fault)
     if (sha256 && !g_regex_match_simple("^[[:xdigit:]]{64}$", sha256, 0, 0))
         return query_refuse(fault, "sha256", "64 hexadecimal digits");
     Page page;
-    if (!read_page(request, &page, fault))
+    bool originals = false;
+    if (!read_page(request, &page, fault) || !query_flag(request, "originals", &originals, fault))
         return false;
     g_autofree char *hash = sha256 ? g_ascii_strdown(sha256, -1) : NULL;
-    json_t *filters = own_items(
-        request, json_pack("{s:s?, s:s?}", "sha256", hash, "name", query_text(request, "name")));
+    json_t *filters = list_filters(request, json_pack("{s:s?, s:s?, s:o?}", "sha256", hash, "name",
+                                                      query_text(request, "name"), "original",
+                                                      originals ? json_true() : NULL));
     return reply_json(
         request, MHD_HTTP_OK,
         store_items(api->store, route_item_kind(request->route), filters, page, fault));

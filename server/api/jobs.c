@@ -115,7 +115,8 @@ bool jobs_create(Api *api, Request *request, Fault *fault)
     bool dry_run = false;
     double wait_s = 0;
     if (!query_flag(request, "dry_run", &dry_run, fault) ||
-        !query_number(request, "wait", MAX_WAIT_S, &wait_s, fault))
+        !query_number(request, "wait", MAX_WAIT_S, &wait_s, fault) ||
+        !check_acting_owner(request, fault))
         return false;
     json_auto_t *body = body_json(&request->body, fault);
     g_autoptr(JobSpec) spec = body ? job_spec_parse(body, fault) : NULL;
@@ -142,9 +143,15 @@ bool jobs_list(Api *api, Request *request, Fault *fault)
     Page page;
     if (!read_page(request, &page, fault))
         return false;
-    json_t *filters = own_items(request, json_pack("{s:s?, s:s?, s:s?}", "state", state, "dataset",
-                                                   query_text(request, "dataset"), "type",
-                                                   query_text(request, "type")));
+    /* A deleted dataset's jobs are still found by its id. */
+    const Account account = account_of(api, request);
+    const char *dataset = query_text(request, "dataset");
+    g_autofree char *found =
+        dataset ? store_find(api->store, ITEM_DATASET, &account, dataset, false, &(Fault){0})
+                : NULL;
+    json_t *filters = list_filters(request, json_pack("{s:s?, s:s?, s:s?}", "state", state,
+                                                      "dataset", found ? found : dataset, "type",
+                                                      query_text(request, "type")));
     return reply_json(request, MHD_HTTP_OK, queue_jobs(api->queue, filters, page, fault));
 }
 

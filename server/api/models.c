@@ -31,3 +31,19 @@ bool models_export(Api *api, Request *request, Fault *fault)
     reply_header(request, MHD_HTTP_HEADER_CONTENT_DISPOSITION, disposition);
     return true;
 }
+
+bool models_exports(Api *api, Request *request, Fault *fault)
+{
+    g_autoptr(OpenModel) open = model_cache_get(api->models, request->work, request->id, fault);
+    if (!open || !work_take_turn(request->work, fault))
+        return false;
+    json_t *items = json_array();
+    const ExportFormat *format;
+    for (size_t f = 0; (format = export_format_at(f)); f++) {
+        Fault why;
+        json_t *refusal = format->check(open->model, &why) ? NULL : fault_json(&why);
+        json_array_append_new(items, json_pack("{s:s, s:s, s:o?}", "format", format->name,
+                                               "extension", format->extension, "refusal", refusal));
+    }
+    return reply_json(request, MHD_HTTP_OK, json_pack("{s:o}", "items", items));
+}

@@ -17,13 +17,14 @@
 static const Route ROUTES[] = {
     {"POST", "/v1/datasets", ROLE_USER, "format name from" UPLOAD_TABLE_OPTIONS, datasets_create,
      datasets_prepare},
-    {"GET", "/v1/datasets", ROLE_READ_ONLY, "sha256 name owner " PAGED, items_list, NULL},
+    {"GET", "/v1/datasets", ROLE_READ_ONLY, "sha256 name owner q originals " PAGED, items_list,
+     NULL},
     {"GET", "/v1/datasets/{id}", ROLE_READ_ONLY, "", items_get, NULL},
     {"DELETE", "/v1/datasets/{id}", ROLE_USER, "", items_delete, NULL},
     {"GET", "/v1/datasets/{id}/sample", ROLE_READ_ONLY, "rows", datasets_sample, NULL},
 
-    {"POST", "/v1/jobs", ROLE_USER, "dry_run wait", jobs_create, NULL},
-    {"GET", "/v1/jobs", ROLE_READ_ONLY, "state dataset type owner " PAGED, jobs_list, NULL},
+    {"POST", "/v1/jobs", ROLE_USER, "dry_run wait owner", jobs_create, NULL},
+    {"GET", "/v1/jobs", ROLE_READ_ONLY, "state dataset type owner q " PAGED, jobs_list, NULL},
     {"GET", "/v1/jobs/{id}", ROLE_READ_ONLY, "wait", jobs_get, NULL},
     {"DELETE", "/v1/jobs/{id}", ROLE_USER, "", items_delete, NULL},
     {"POST", "/v1/jobs/{id}/cancel", ROLE_USER, "", jobs_cancel, NULL},
@@ -32,12 +33,13 @@ static const Route ROUTES[] = {
     {"GET", "/v1/jobs/{id}/output", ROLE_READ_ONLY, "", jobs_output, NULL},
 
     {"POST", "/v1/models", ROLE_USER, "format name", models_import, models_prepare_import},
-    {"GET", "/v1/models", ROLE_READ_ONLY, "name owner " PAGED, items_list, NULL},
+    {"GET", "/v1/models", ROLE_READ_ONLY, "name owner q " PAGED, items_list, NULL},
     {"GET", "/v1/models/{id}", ROLE_READ_ONLY, "", items_get, NULL},
     {"DELETE", "/v1/models/{id}", ROLE_USER, "", models_delete, NULL},
     {"POST", "/v1/models/{id}/predict", ROLE_READ_ONLY,
      "format probabilities decision_values" PREDICT_TABLE_OPTIONS, predict_answer, predict_prepare},
     {"GET", "/v1/models/{id}/export", ROLE_READ_ONLY, "format", models_export, NULL},
+    {"GET", "/v1/models/{id}/exports", ROLE_READ_ONLY, "", models_exports, NULL},
     {"GET", "/v1/models/{id}/support", ROLE_READ_ONLY, "", models_support, NULL},
     {"GET", "/v1/models/{id}/weights", ROLE_READ_ONLY, "", models_weights, NULL},
 

@@ -12,6 +12,8 @@
 /* Fetching a dataset: a round trip, and 12 bytes a value at a gigabit a second. */
 #define FETCH_S 0.01
 #define FETCH_VALUE_S 1e-7
+/* Idle workers, in the document of each waiting job. */
+#define MOST_EXPLAINED 16
 
 unsigned backend_bit(const char *backend)
 {
@@ -294,7 +296,7 @@ bool task_has_prospect(const Fleet *fleet, const Task *task)
     return can_await_cpu(fleet, task) || any_suits(fleet, task, true, NULL);
 }
 
-json_t *explain_wait(const Fleet *fleet, const Task *task)
+static json_t *explain_fleet(const Fleet *fleet, const Task *task)
 {
     if (fleet->passed_over)
         return waiting_json(WAIT_WORKERS_BUSY,
@@ -326,4 +328,37 @@ json_t *explain_wait(const Fleet *fleet, const Task *task)
     g_autofree char *message =
         g_strdup_printf("no %s worker is connected", BACKENDS[task->needs.backend].name);
     return waiting_json(WAIT_NO_WORKER, message);
+}
+
+/* Follows may_take(), for a worker that does not get the task. */
+static json_t *explain_idle(const Fleet *fleet, const Task *task, const Worker *worker)
+{
+    Fault why;
+    if (task->refused_by & backend_bit(worker->device.backend))
+        return json_string("its back end has tried the job and cannot run it");
+    if (!is_wanted(task, worker))
+        return json_sprintf("the job asks for the back end %s", BACKENDS[task->needs.backend].name);
+    if (!suits(fleet, task, worker, &why))
+        return json_lenient_string(why.message);
+    if (is_stand_in(worker) && !accepts_stand_in(fleet, task))
+        return json_sprintf("it is %s, and the job waits for a better device",
+                            worker->device.info.simulated ? "simulated" : "a last resort");
+    if (leaves_it_to_another(fleet, task, worker))
+        return json_string("it lost the job's last attempt, so another worker tries next");
+    if (!may_check_again(fleet, task, worker))
+        return json_string("another device is to check a disputed result");
+    return json_string("another worker is likely to finish the job sooner");
+}
+
+json_t *explain_wait(const Fleet *fleet, const Task *task)
+{
+    json_t *waiting = explain_fleet(fleet, task), *idle = json_array();
+    for (unsigned w = 0; w < MIN(fleet->idle->len, MOST_EXPLAINED); w++) {
+        const Worker *worker = fleet->idle->pdata[w];
+        json_array_append_new(idle, json_pack("{s:s, s:s, s:o}", "worker", worker->id, "device",
+                                              worker->device.info.id, "reason",
+                                              explain_idle(fleet, task, worker)));
+    }
+    json_object_set_new(waiting, "idle", idle);
+    return waiting;
 }

@@ -22,7 +22,7 @@ Worker *place_task(Fleet *fleet, const Task *task, size_t alike);
 double estimate_job(const Fleet *fleet, const Task *task, json_t *details);
 /* Whether a worker that is connected or expected could take it, now or later. */
 bool task_has_prospect(const Fleet *fleet, const Task *task);
-/* {code, message}, for a task that place_task() leaves waiting. */
+/* {code, message, idle}, for a task that place_task() leaves waiting. */
 json_t *explain_wait(const Fleet *fleet, const Task *task);
 
 /* The back end's bit in Task.refused_by, or 0 for an unknown name. */

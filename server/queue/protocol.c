@@ -124,6 +124,7 @@ static bool on_status(Queue *queue, const Sender *sender, const WireMessage *mes
         scheduler_worker_left(queue->scheduler, status.id, &why, now);
         return true;
     }
+    state = drain_restore(queue, status.id, sender->route, state);
     status.idle = g_str_equal(state, "idle");
     status.resting = !status.idle && !g_str_equal(state, "busy");
     status.quarantined = g_str_equal(state, "quarantined");

@@ -85,6 +85,7 @@ Queue *queue_new(Store *store, Metrics *metrics, const QueueOptions *options, Fa
     queue->store = store;
     queue->metrics = metrics;
     queue->intake = intake_new(store);
+    queue->own_workers = own_workers_new();
     queue->scheduler = scheduler_new(&options->rules, &port, g_get_monotonic_time());
     if (!open_to_workers(queue, options, fault) || !take_stored_jobs(queue, fault)) {
         queue_free(queue);
@@ -99,6 +100,7 @@ void queue_free(Queue *queue)
     g_clear_pointer(&queue->router, router_free);
     intake_free(queue->intake);
     scheduler_free(queue->scheduler);
+    g_hash_table_destroy(queue->own_workers);
     g_cond_clear(&queue->job_ended);
     g_mutex_clear(&queue->lock);
     g_free(queue->tcp_endpoint);

@@ -47,6 +47,8 @@ json_t *queue_workers(Queue *queue, const Account *account, Page page);
 MUST_CHECK bool queue_order_worker(Queue *queue, const char *id, json_t *order, Fault *fault);
 /* Call it after deleting the key from the store. Its workers' tasks go back to the queue. */
 void queue_revoke_key(Queue *queue, const char *public_key);
+/* Call it before starting one of the server's own workers. A drain of its slot still holds. */
+void queue_expect_worker(Queue *queue, const char *id, const char *slot);
 bool queue_knows_worker(Queue *queue, const char *id);
 /* Call it when the worker's process has ended. FAULT_CANCELLED costs its task no retry. */
 void queue_worker_left(Queue *queue, const char *id, const Fault *why);

@@ -17,11 +17,13 @@ struct Queue {
     GMutex lock;
     Scheduler *scheduler;
     GCond job_ended;
+    GHashTable *own_workers; /* by id, for drains.c */
     bool closed;
 };
 
 SchedulerPort protocol_port(Queue *queue);
 RouterHandler protocol_handler(Queue *queue);
+GHashTable *own_workers_new(void);
 
 /* With the lock held. */
 
@@ -30,3 +32,7 @@ void queue_step(Queue *queue);
 void queue_take_round(Queue *queue, json_t *tasks);
 /* Sends {type, lease}; `lease` may be NULL. */
 void queue_tell(Queue *queue, GBytes *route, const char *type, const char *lease);
+/* Remembers an order of the type "drain" or "resume", if the worker is one of the server's own. */
+MUST_CHECK bool drain_record(Queue *queue, const char *id, const char *order, Fault *fault);
+/* Drains a worker that has started in a drained slot. Returns the state that it counts as in. */
+const char *drain_restore(Queue *queue, const char *id, GBytes *route, const char *state);

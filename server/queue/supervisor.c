@@ -15,6 +15,7 @@
 typedef struct {
     Supervisor *supervisor;
     char *device;
+    char *name;     /* the device, and which of its workers this is: "cpu 2" */
     char *id;       /* new for each process */
     GPid pid;       /* 0 between processes */
     bool connected; /* at some time */
@@ -120,6 +121,7 @@ static void start(Slot *slot)
     g_free(slot->id);
     slot->id = new_id("worker");
     slot->connected = false;
+    queue_expect_worker(slot->supervisor->queue, slot->id, slot->name);
 
     g_autofree char *program = worker_program();
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -134,6 +136,7 @@ static void start(Slot *slot)
         slot->source = g_child_watch_add(slot->pid, on_exit_of_worker, slot);
     } else {
         fault_log(&fault);
+        queue_worker_left(slot->supervisor->queue, slot->id, &fault);
         start_later(slot);
     }
 }
@@ -153,6 +156,14 @@ static gboolean kill_the_silent(void *pointer)
     return G_SOURCE_CONTINUE;
 }
 
+static char *slot_name(char **devices, size_t slot)
+{
+    unsigned alike = 0;
+    for (size_t s = 0; s <= slot; s++)
+        alike += g_str_equal(devices[s], devices[slot]);
+    return g_strdup_printf("%s %u", devices[slot], alike);
+}
+
 Supervisor *supervisor_new(Queue *queue, char **devices, char **options)
 {
     Supervisor *supervisor = g_new(Supervisor, 1);
@@ -168,6 +179,7 @@ Supervisor *supervisor_new(Queue *queue, char **devices, char **options)
         supervisor->slots[s] = (Slot){
             .supervisor = supervisor,
             .device = g_strdup(devices[s]),
+            .name = slot_name(devices, s),
             .delay_ms = FIRST_DELAY_MS,
         };
         start(&supervisor->slots[s]);
@@ -190,6 +202,7 @@ void supervisor_free(Supervisor *supervisor)
             report_end(slot, ERR_WORKER_STOPPED, "stopped with the server");
         }
         g_free(slot->device);
+        g_free(slot->name);
         g_free(slot->id);
     }
     g_free(supervisor->slots);

@@ -51,10 +51,11 @@ bool queue_order_worker(Queue *queue, const char *id, json_t *order, Fault *faul
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&queue->lock);
     const Worker *worker = require_worker(queue, id, fault);
-    if (worker)
+    bool ordered = worker && drain_record(queue, id, json_text(order, "type"), fault);
+    if (ordered)
         router_send(queue->router, worker->route, wire_encode(order));
     json_decref(order);
-    return worker != NULL;
+    return ordered;
 }
 
 void queue_revoke_key(Queue *queue, const char *public_key)
@@ -82,6 +83,7 @@ bool queue_knows_worker(Queue *queue, const char *id)
 void queue_worker_left(Queue *queue, const char *id, const Fault *why)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&queue->lock);
+    g_hash_table_remove(queue->own_workers, id);
     scheduler_worker_left(queue->scheduler, id, why, g_get_monotonic_time());
     queue_step(queue);
 }

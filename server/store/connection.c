@@ -11,6 +11,7 @@
 static const char *const MIGRATIONS[] = {
     "/schema/migrations/001-create.sql",
     "/schema/migrations/002-contents.sql",
+    "/schema/migrations/003-drains.sql",
 };
 
 /* Only for a new database: they write, and a start must need no space. Pages of 8 KiB suit both a
@@ -76,6 +77,16 @@ static void iso_time(sqlite3_context *context, int count, sqlite3_value **argume
         g_free);
 }
 
+/* folded(text): the same for every case of it. NULL for NULL. */
+static void folded(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    (void)count;
+    const char *text = (const char *)sqlite3_value_text(arguments[0]);
+    g_autofree char *normal = text ? g_utf8_normalize(text, -1, G_NORMALIZE_ALL_COMPOSE) : NULL;
+    if (normal)
+        sqlite3_result_text(context, g_utf8_casefold(normal, -1), -1, g_free);
+}
+
 /* crc32(blob) */
 static void blob_crc32(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
@@ -133,6 +144,7 @@ static bool accept_schema(sqlite3 **connection, bool writes, size_t *version, Fa
 static bool set_up(sqlite3 *connection, bool writes, size_t version, Fault *fault)
 {
     return add_function(connection, "iso_time", iso_time, fault) &&
+           add_function(connection, "folded", folded, fault) &&
            add_function(connection, "crc32", blob_crc32, fault) &&
            connection_execute(connection, "PRAGMA temp_store = MEMORY", fault) &&
            (!writes || set_up_writer(connection, version, fault)) &&

@@ -27,13 +27,16 @@ static json_t *add_row(Store *store, const Account *account, json_t *values, con
 }
 
 json_t *store_add_dataset(Store *store, const Account *account, const Dataset *dataset,
-                          const char *name, Fault *fault)
+                          const char *name, const char *from, Fault *fault)
 {
     g_autofree char *id = new_id("ds"), *file = dataset_key(dataset);
     g_autofree char *path = g_build_filename(store->dataset_dir, file, NULL);
-    json_auto_t *values = json_pack("{s:s, s:s, s:s?, s:s, s:s, s:o}", "id", id, "owner",
-                                    account->owner, "name", name, "file", file, "sha256",
-                                    dataset->sha256, "description", dataset_describe(dataset));
+    json_t *description = dataset_describe(dataset);
+    if (from)
+        json_object_set_new(description, "from", json_string(from));
+    json_auto_t *values =
+        json_pack("{s:s, s:s, s:s?, s:s, s:s, s:o}", "id", id, "owner", account->owner, "name",
+                  name, "file", file, "sha256", dataset->sha256, "description", description);
 
     store_pin_file(store, file);
     json_t *document =

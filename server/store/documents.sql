@@ -1,7 +1,9 @@
 -- Each row as the API shows it. These views are not stored, so changing one needs no migration.
 
 CREATE TEMP VIEW dataset_documents AS
-SELECT seq, id, owner, name, sha256, json_set(description,
+SELECT seq, id, owner, name, sha256, NOT EXISTS (
+    SELECT 1 FROM datasets AS source WHERE source.id = json_extract(datasets.description, '$.from')
+) AS original, json_set(description,
     '$.id', id,
     '$.owner', owner,
     '$.name', name,
@@ -17,11 +19,20 @@ SELECT *, json_object(
 FROM jobs;
 
 CREATE TEMP VIEW job_documents AS
-SELECT seq, id, owner, state, dataset, type, json_object(
+SELECT seq, id, owner, state, dataset, type, json_extract(spec, '$.name') AS name, json_object(
     'id', id,
     'owner', owner,
     'state', state,
     'spec', json(spec),
+    'dataset_name', (SELECT name FROM datasets WHERE id = dataset),
+    'deleted', json((
+        SELECT json_group_array(value)
+        FROM json_each(json_insert(
+            json_extract(spec, '$.dataset', '$.test_dataset', '$.model', '$.qr.centres',
+                         '$.warm_start'),
+            '$[#]', model))
+        WHERE value NOT NULL AND value NOT IN (SELECT id FROM datasets)
+            AND value NOT IN (SELECT id FROM models))),
     'waiting', NULL,
     'progress', json(progress),
     'remaining_s', NULL,
@@ -51,6 +62,10 @@ SELECT seq, id, owner, name, json_set(description,
     '$.name', name,
     '$.job', job,
     '$.dataset', dataset,
+    '$.deleted', json((
+        SELECT json_group_array(value) FROM json_each(json_array(job, dataset))
+        WHERE value NOT NULL AND value NOT IN (SELECT id FROM jobs)
+            AND value NOT IN (SELECT id FROM datasets))),
     '$.bytes', bytes,
     '$.timing', json(timing),
     '$.device', json(device),

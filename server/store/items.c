@@ -54,21 +54,44 @@ json_t *store_item(Store *store, ItemKind kind, const char *id, Fault *fault)
     return db_end_with(db, require_item(db, kind, id), fault);
 }
 
-json_t *store_items(Store *store, ItemKind kind, json_t *filters, Page page, Fault *fault)
+/* A statement for each set of filters lets each use its index. Only names enter the text. */
+static char *matching_rows(ItemKind kind, json_t *filters)
 {
-    /* A statement for each set of filters lets each use its index. Only names enter the text. */
-    g_autoptr(GString) sql = g_string_new(NULL);
-    g_string_printf(sql, "SELECT document, seq FROM %s_documents WHERE seq < ifnull(:after, 9e18)",
-                    KINDS[kind].noun);
+    GString *sql = g_string_new(NULL);
+    g_string_printf(sql, "%s_documents WHERE true", KINDS[kind].noun);
     const char *column;
     json_t *value;
-    json_object_foreach (filters, column, value)
-        if (!json_is_null(value))
+    json_object_foreach (filters, column, value) {
+        if (json_is_null(value))
+            continue;
+        if (g_str_equal(column, "q"))
+            g_string_append(sql, " AND instr(folded(name), folded(:q))");
+        else
             g_string_append_printf(sql, " AND %s = :%s", column, column);
-    g_string_append(sql, " ORDER BY seq DESC");
+    }
+    return g_string_free(sql, false);
+}
 
+/* The token of the page that ends at :after. The empty token gives the first page. */
+static json_t *previous_token(Db *db, const char *rows, json_t *values, Page page)
+{
+    if (!page.after)
+        return json_null();
+    g_autofree char *sql = g_strdup_printf(
+        "SELECT seq FROM %s AND seq >= :after ORDER BY seq LIMIT 1 OFFSET :size", rows);
+    json_object_set_new(values, "size", json_integer(page.size));
+    int64_t after = db_get_number(db, g_intern_string(sql), values);
+    return after ? json_sprintf("%" G_GINT64_FORMAT, after) : json_string("");
+}
+
+json_t *store_items(Store *store, ItemKind kind, json_t *filters, Page page, Fault *fault)
+{
+    g_autofree char *rows = matching_rows(kind, filters);
+    g_autofree char *sql = g_strdup_printf(
+        "SELECT document, seq FROM %s AND seq < ifnull(:after, 9e18) ORDER BY seq DESC", rows);
     Db *db = db_begin(store->db, DB_READ);
-    json_t *items = db_page(db, g_intern_string(sql->str), filters, page);
+    json_t *items = db_page(db, g_intern_string(sql), filters, page);
+    json_object_set_new(items, "previous_page_token", previous_token(db, rows, filters, page));
     json_decref(filters);
     return db_end_with(db, items, fault);
 }

@@ -52,8 +52,8 @@ void store_close(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
 
 json_t *store_item(Store *store, ItemKind kind, const char *id, Fault *fault);
-/* Newest first. Each member of `filters` that is not null names a column and its value. Takes the
- * filters. */
+/* Newest first. Each member of `filters` that is not null names a column and its value, but `q` is
+ * a text that the name must contain, in any case. Takes the filters. */
 json_t *store_items(Store *store, ItemKind kind, json_t *filters, Page page, Fault *fault);
 
 /* A job is refused until it has ended, and a dataset or model while a task needs it. */

@@ -4,6 +4,11 @@
 static const ExportFormat *const FORMATS[] = {&LIBSVM_FORMAT, &SCALED_LIBSVM_FORMAT,
                                               &SVM_SCALE_FORMAT, &NATIVE_FORMAT, &ONNX_FORMAT};
 
+const ExportFormat *export_format_at(size_t index)
+{
+    return index < G_N_ELEMENTS(FORMATS) ? FORMATS[index] : NULL;
+}
+
 const ExportFormat *export_format_named(const char *name)
 {
     for (size_t f = 0; f < G_N_ELEMENTS(FORMATS); f++)

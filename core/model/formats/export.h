@@ -19,6 +19,8 @@ typedef struct {
 extern const ExportFormat LIBSVM_FORMAT, SCALED_LIBSVM_FORMAT, SVM_SCALE_FORMAT, NATIVE_FORMAT,
     ONNX_FORMAT;
 
+/* NULL past the last. */
+const ExportFormat *export_format_at(size_t index);
 /* In any case. A NULL name gives LIBSVM's format, and an unknown one gives NULL. */
 const ExportFormat *export_format_named(const char *name);
 /* The first format whose extension the path has, or else LIBSVM's. The path may be NULL. */
