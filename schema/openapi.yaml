@@ -25,9 +25,12 @@ paths:
         - $ref: "#/components/parameters/table_label"
         - $ref: "#/components/parameters/table_id"
         - $ref: "#/components/parameters/table_weight"
+        - $ref: "#/components/parameters/table_group"
+        - $ref: "#/components/parameters/table_time"
         - $ref: "#/components/parameters/table_ignore"
         - $ref: "#/components/parameters/table_numbers"
         - $ref: "#/components/parameters/table_categories"
+        - $ref: "#/components/parameters/table_dates"
         - $ref: "#/components/parameters/table_missing"
         - $ref: "#/components/parameters/table_not_missing"
         - $ref: "#/components/parameters/table_keep_case"
@@ -36,6 +39,7 @@ paths:
         - $ref: "#/components/parameters/table_skip_lines"
         - $ref: "#/components/parameters/table_total"
         - $ref: "#/components/parameters/table_decimal"
+        - $ref: "#/components/parameters/table_date_order"
         - $ref: "#/components/parameters/table_delimiter"
         - $ref: "#/components/parameters/table_charset"
       requestBody: {$ref: "#/components/requestBodies/Rows"}
@@ -356,6 +360,7 @@ paths:
         - $ref: "#/components/parameters/table_skip_lines"
         - $ref: "#/components/parameters/table_total"
         - $ref: "#/components/parameters/table_decimal"
+        - $ref: "#/components/parameters/table_date_order"
         - $ref: "#/components/parameters/table_delimiter"
         - $ref: "#/components/parameters/table_charset"
         - name: probabilities
@@ -773,6 +778,16 @@ components:
       in: query
       description: "The column of row weights."
       schema: {type: string}
+    table_group:
+      name: group
+      in: query
+      description: "Rows that share a value in this column are never split apart. If it is empty, none is inferred."
+      schema: {type: string}
+    table_time:
+      name: time
+      in: query
+      description: "The column of dates or numbers that orders the rows."
+      schema: {type: string}
     table_ignore:
       name: ignore
       in: query
@@ -787,6 +802,11 @@ components:
       name: categories
       in: query
       description: "Columns to read as categories, between commas."
+      schema: {type: string}
+    table_dates:
+      name: dates
+      in: query
+      description: "Columns to read as dates, such as a spreadsheet's serial numbers, between commas."
       schema: {type: string}
     table_missing:
       name: missing
@@ -828,6 +848,11 @@ components:
       in: query
       description: "The decimal mark."
       schema: {enum: [point, comma]}
+    table_date_order:
+      name: date_order
+      in: query
+      description: "The order of day, month and year, where a column does not show it."
+      schema: {enum: [dmy, mdy, ymd]}
     table_delimiter:
       name: delimiter
       in: query
@@ -965,6 +990,7 @@ components:
         base: {enum: [0, 1], description: The first feature's index.}
         positional: {type: boolean, description: "The rows gave positions, not indices."}
         weighted: {type: boolean}
+        grouped: {type: boolean}
         variance: {type: [number, "null"]}
         bytes: {type: integer, description: Of the upload.}
         sha256: {type: string, description: Of the upload.}
@@ -987,6 +1013,8 @@ components:
       required: [label, columns, options, header, dropped_rows]
       properties:
         label: {type: [string, "null"]}
+        group: {type: string, description: It was inferred unless `options` names it.}
+        time: {type: string, description: Likewise.}
         options: {type: object, description: Those that were given.}
         header: {type: boolean}
         delimiter: {enum: [comma, semicolon, tab, pipe]}
@@ -1000,11 +1028,12 @@ components:
             properties:
               name: {type: string}
               type: {enum: [number, category, identifier, text, date, empty]}
-              role: {enum: [feature, label, id, weight, ignored]}
+              role: {enum: [feature, label, id, weight, group, ignored]}
               missing: {type: integer}
-              left_out: {type: string, description: "Why inference left it out: its type, or `nearly empty`."}
+              left_out: {type: string, description: "Why inference left it out: its type, `group` or `nearly empty`."}
               usable_as: {enum: [number, category], description: The type that would make a feature of it.}
               unit: {type: string, description: "What follows each of its numbers, such as kg."}
+              date_order: {enum: [dmy, mdy, ymd], description: If its dates need one.}
               category_count: {type: integer}
               categories: {type: array, items: {type: string}, description: The first 20.}
 
