@@ -6,7 +6,7 @@ endforeach
 solver_needs = [accel, openmp, dependency('threads')]
 solver = declare_dependency(
   link_with: static_library('solver', fault_sources, gram_sources, decide_sources, solver_sources,
-    analytics_sources, link_with: exact_variants + rounded_variants + local_variants,
+    analytics_sources, link_with: exact_variants + rounded_variants + solver_variants,
     dependencies: solver_needs),
   dependencies: solver_needs,
 )

@@ -1,4 +1,4 @@
-/* In place of core/job/choices.c and accel/loader.c. The library trains SVMs with SMO on the CPU,
+/* In place of core/job/choices.c and accel/loader.c. The library trains only SVMs, on the CPU,
  * and so links nothing that starts a process or loads a file of code. */
 #include "accel/loader.h"
 #include "core/job/job_type.h"
@@ -7,9 +7,10 @@ extern const JobFunctions SVM_JOB;
 
 const JobType JOB_TYPES[] = {SVM_JOB_TYPES, {0}};
 
-extern const struct SolverFunctions SMO_SOLVER;
+extern const struct SolverFunctions SMO_SOLVER, LINEAR_SOLVER;
 
-const Solver SOLVERS[] = {{"smo", &SMO_SOLVER}, {0}};
+const Solver SOLVERS[] = {
+    {"smo", .functions = &SMO_SOLVER}, {"linear", &LINEAR_SOLVER, .fits_weights = true}, {0}};
 
 extern const AccelPlugin accel_plugin; /* the CPU's */
 

@@ -14,7 +14,7 @@ typedef struct {
 static void copy_answers(const Answers *answers, const Model *model, const Batch *batch)
 {
     const Labels *labels = &model->labels;
-    size_t pairs = class_pairs(model->functions.classes);
+    size_t pairs = function_count(&model->functions);
     for (size_t row = 0; answers->predictions && row < batch->rows; row++)
         answers->predictions[batch->first + row] =
             labels->count ? labels->value[(size_t)batch->y[row]] : batch->y[row];

@@ -30,6 +30,13 @@ struct Evaluator {
     double *weights; /* [column * pairs + pair], for a linear kernel unless that would be larger */
 };
 
+static void copy_weights(Evaluator *evaluator)
+{
+    for (size_t v = 0; v < evaluator->vectors.rows; v++)
+        for (RowEntry entry = row_entries(&evaluator->vectors, v); next_entry(&entry);)
+            evaluator->weights[entry.column * evaluator->pairs + v] = entry.value;
+}
+
 static void sum_weights(Evaluator *evaluator)
 {
     const DecisionFunctions *functions = &evaluator->functions;
@@ -56,8 +63,9 @@ static size_t most_weights(const DecisionFunctions *functions, size_t entries)
 
 static bool has_weights(const DecisionFunctions *functions, size_t entries, size_t columns)
 {
-    return functions->kernel.type == ACCEL_LINEAR &&
-           columns * class_pairs(functions->classes) <= most_weights(functions, entries);
+    return functions->weights ||
+           (functions->kernel.type == ACCEL_LINEAR &&
+            columns * function_count(functions) <= most_weights(functions, entries));
 }
 
 /* A single row is quickest through the vectors' transpose, unless they are both wide and dense. */
@@ -80,7 +88,7 @@ static bool prepare(Evaluator *evaluator, Fault *fault)
         evaluator->weights = NEW_ARRAY(double, x->columns * evaluator->pairs);
         if (!evaluator->weights)
             return fault_no_memory(fault);
-        sum_weights(evaluator);
+        (evaluator->functions.weights ? copy_weights : sum_weights)(evaluator);
         return true;
     }
     evaluator->norm = NEW_ARRAY(double, x->rows);
@@ -98,7 +106,7 @@ Evaluator *evaluator_new(const DecisionFunctions *functions, Fault *fault)
         return NULL;
     evaluator->functions = *functions;
     evaluator->vectors = functions->vectors;
-    evaluator->pairs = class_pairs(functions->classes);
+    evaluator->pairs = function_count(functions);
     pthread_mutex_init(&evaluator->transposing, NULL);
     if (prepare(evaluator, fault))
         return evaluator;
@@ -266,7 +274,7 @@ size_t evaluator_memory(const DecisionFunctions *functions, size_t entries)
     size_t map =
         x->columns > entries ? entries * 11 * sizeof(uint32_t) + x->rows * sizeof(uint64_t) : 0;
     if (has_weights(functions, entries, columns))
-        return map + columns * class_pairs(functions->classes) * sizeof(double);
+        return map + columns * function_count(functions) * sizeof(double);
     size_t norms_and_transpose = (x->rows + columns) * sizeof(double) +
                                  has_transpose(x, entries) * entries * MATRIX_ENTRY_BYTES;
     return map + larger(norms_and_transpose, most_weights(functions, entries) * sizeof(double));
@@ -276,7 +284,7 @@ DecisionCost evaluator_cost(const DecisionFunctions *functions, size_t rows, siz
 {
     const AccelMatrix *x = &functions->vectors;
     size_t entries = matrix_length(x), columns = smaller(x->columns, entries);
-    double pairs = (double)class_pairs(functions->classes);
+    double pairs = (double)function_count(functions);
     if (has_weights(functions, entries, columns))
         return (DecisionCost){.row_work = (double)(width + 1) * pairs, .row_step = 1};
 

@@ -13,12 +13,30 @@ typedef struct {
     size_t classes;
     const uint64_t *class_start; /* classes + 1 */
     const double *coef;          /* classes - 1 for each vector, vector by vector */
-    const double *rho;           /* one for each pair */
+    const double *rho;           /* one for each function */
+    /* The vectors are the functions' weights, one each, with the one coefficient 1. If there are
+     * more than two classes, each has a function that sets it against all the rest. */
+    bool weights;
 } DecisionFunctions;
 
 static inline size_t class_pairs(size_t classes)
 {
     return classes * (classes - 1) / 2;
+}
+
+static inline bool stand_against_rest(const DecisionFunctions *functions)
+{
+    return functions->weights && functions->classes > 2;
+}
+
+static inline size_t function_count(const DecisionFunctions *functions)
+{
+    return stand_against_rest(functions) ? functions->classes : class_pairs(functions->classes);
+}
+
+static inline size_t coefficient_count(const DecisionFunctions *functions)
+{
+    return functions->vectors.rows * (functions->weights ? 1 : functions->classes - 1);
 }
 
 /* The number of the pair of two different classes, in either order. */

@@ -11,11 +11,12 @@ const JobType JOB_TYPES[] = {
     {0},
 };
 
-extern const struct SolverFunctions SMO_SOLVER, GILBERT_SOLVER, QR_SOLVER;
+extern const struct SolverFunctions SMO_SOLVER, GILBERT_SOLVER, QR_SOLVER, LINEAR_SOLVER;
 
 const Solver SOLVERS[] = {
-    {"smo", &SMO_SOLVER},
-    {"gilbert", &GILBERT_SOLVER},
-    {"qr", &QR_SOLVER},
+    {"smo", .functions = &SMO_SOLVER},
+    {"gilbert", .functions = &GILBERT_SOLVER},
+    {"qr", .functions = &QR_SOLVER},
+    {"linear", &LINEAR_SOLVER, .fits_weights = true},
     {0},
 };

@@ -35,6 +35,7 @@ typedef struct {
 typedef struct {
     const char *name;
     const struct SolverFunctions *functions;
+    bool fits_weights; /* on the host, with no kernel values, to a relative tolerance */
 } Solver;
 
 /* The choices of "type" and "solver", in core/job/choices.c. The last has no name. */
@@ -57,6 +58,18 @@ extern const Solver SOLVERS[];
 static inline const JobFunctions *job_functions(const JobSpec *spec)
 {
     return JOB_TYPES[spec->job_type].functions;
+}
+
+static inline bool job_fits_weights(const JobSpec *spec)
+{
+    return SOLVERS[spec->solver].fits_weights;
+}
+
+/* The decision functions of the job's model. */
+static inline size_t job_function_count(const JobSpec *spec, size_t classes)
+{
+    return function_count(
+        &(DecisionFunctions){.classes = classes, .weights = job_fits_weights(spec)});
 }
 
 /* For a resolved job whose `parts` so far have all ended, or are NULL: an array with a plan for

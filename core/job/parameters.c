@@ -33,6 +33,12 @@ const Parameter PARAMETERS[] = {
     {"qr.centres", AT(model), &TEXT, NULL, "A kmeans model whose centres are the landmarks"},
     {"qr.processes", AT(qr.processes), &UNSIGNED, "1", "MPI processes", .least = 1, .most = 4096},
 
+    {"linear", 0, &OPTIONS, NULL, "Options of that solver", SVMS, "linear", .option = ""},
+    {"linear.loss", AT(linear.loss), &CHOICE, "squared_hinge", "What a row's error costs",
+     WORDS("squared_hinge", "hinge")},
+    {"linear.bias", AT(linear.bias), &REAL, "1", "The constant feature that gives the bias; 0 for none",
+     .least = 0},
+
     {"kernel", AT(kernel.type), &CHOICE, "rbf", "The kernel function", SVMS,
      ROWS_OF(KERNEL_FUNCTIONS), .letter = 'k'},
     {"c", AT(c), &POSITIVE, "1", "The cost of an error; a regression scales the default by its target",
@@ -80,7 +86,7 @@ const Parameter PARAMETERS[] = {
     {"restarts", AT(restarts), &INTEGER, "10", "Keep the best of so many starts", "kmeans",
      .least = 1, .most = JOB_MAX_FITS, .alias = "n_init"},
     {"max_iterations", AT(max_iterations), &INTEGER, NULL, "Stop each fit or start after so many",
-     LEARNERS, "smo", .least = 1, .most = 0x1p53 - 1},
+     LEARNERS, "smo linear", .least = 1, .most = 0x1p53 - 1},
 
     {"model", AT(model), &TEXT, NULL, "The id or name of the model", "predict", .option = ""},
     {"probabilities", AT(probabilities), &FLAG, "false", "Add probabilities", "predict", .option = ""},

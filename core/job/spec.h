@@ -8,6 +8,7 @@
 #include "core/job/grid.h"
 #include "core/model/model.h"
 #include "core/solver/gilbert/gilbert.h"
+#include "core/solver/linear/options.h"
 #include "core/solver/qr/qr.h"
 
 #define JOB_MAX_FITS 10000 /* models trained by one job, however many class pairs each has */
@@ -52,6 +53,7 @@ struct JobSpec {
     SmoOptions smo;
     GilbertOptions gilbert;
     QrOptions qr;
+    LinearOptions linear;
     AccelKernel kernel;
     GammaRule gamma_rule;
     double c;

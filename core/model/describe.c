@@ -3,18 +3,24 @@
 
 json_t *pair_json(const Labels *labels, Pair pair)
 {
-    return json_pack("[oo]", label_json(labels, pair.first), label_json(labels, pair.second));
+    json_t *second = pair.second == PAIR_REST ? json_null() : label_json(labels, pair.second);
+    return json_pack("[oo]", label_json(labels, pair.first), second);
+}
+
+static json_int_t support_vectors(const DecisionFunctions *functions, size_t from, size_t to)
+{
+    const uint64_t *start = functions->class_start;
+    return functions->weights ? 0 : (json_int_t)(start[to] - start[from]);
 }
 
 static json_t *classes_json(const Model *model)
 {
-    const uint64_t *start = model->functions.class_start;
     json_t *classes = json_array();
     for (size_t place = 0; place < model->labels.count; place++) {
         size_t c = labels_listed(&model->labels, place);
-        json_array_append_new(classes,
-                              json_pack("{so sI}", "label", label_json(&model->labels, c),
-                                        "support_vectors", (json_int_t)(start[c + 1] - start[c])));
+        json_array_append_new(classes, json_pack("{so sI}", "label", label_json(&model->labels, c),
+                                                 "support_vectors",
+                                                 support_vectors(&model->functions, c, c + 1)));
     }
     return classes;
 }
@@ -36,20 +42,24 @@ static json_t *table_json(const Table *table)
 
 json_t *model_describe(const Model *model)
 {
-    const AccelKernel *kernel = &model->functions.kernel;
-    json_t *json = json_pack("{ss ss sI si ss sb sI sb}",                                  //
-                             "type", SVM_TYPE_NAMES[model->type],                          //
-                             "kernel", KERNEL_FUNCTIONS[kernel->type].name,                //
-                             "features", (json_int_t)model->features,                      //
-                             "base", (int)model->base,                                     //
-                             "scale", SCALE_NAMES[model->scaler.method],                   //
-                             "probability", model_has_probabilities(model),                //
-                             "support_vectors", (json_int_t)model->functions.vectors.rows, //
-                             "imported", model_is_imported(model));
+    const DecisionFunctions *functions = &model->functions;
+    const AccelKernel *kernel = &functions->kernel;
+    json_t *json =
+        json_pack("{ss ss sI si ss sb sI sb}",                                          //
+                  "type", SVM_TYPE_NAMES[model->type],                                  //
+                  "kernel", KERNEL_FUNCTIONS[kernel->type].name,                        //
+                  "features", (json_int_t)model->features,                              //
+                  "base", (int)model->base,                                             //
+                  "scale", SCALE_NAMES[model->scaler.method],                           //
+                  "probability", model_has_probabilities(model),                        //
+                  "support_vectors", support_vectors(functions, 0, functions->classes), //
+                  "imported", model_is_imported(model));
     if (model->type == SVM_KMEANS) {
         json_object_set(json, "clusters", json_object_get(json, "support_vectors"));
         json_object_del(json, "kernel");
     }
+    if (functions->weights)
+        json_object_set_new(json, "loss", json_string(model->hinge ? "hinge" : "squared_hinge"));
     if (model->table)
         json_object_set_new(json, "table", table_json(model->table));
     if (kernel_takes(kernel->type, TAKES_GAMMA))

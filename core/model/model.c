@@ -11,7 +11,7 @@
 
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
-#define VERSION 3 /* 2 lacks only dense vectors, and 1 also the flags after FLAG_PROBABILITY */
+#define VERSION 4 /* the earlier ones lack only some flags, and 1 and 2 also dense vectors */
 #define MAX_COLUMNS ((uint64_t)ROW_MAX_INDEX + 1)
 
 const char *const SVM_TYPE_NAMES[] = {"c_svc",  "nu_svc", "one_class", "epsilon_svr",
@@ -26,7 +26,9 @@ enum {
     FLAG_POSITIVE_FIRST = 32,
     FLAG_POSITIVE_SECOND = 64,
     FLAG_REVERSED = 128,
-    ALL_FLAGS = 255,
+    FLAG_WEIGHTS = 256,
+    FLAG_HINGE = 512,
+    ALL_FLAGS = 1023,
 };
 
 typedef struct {
@@ -73,7 +75,8 @@ static uint32_t flags_of(const Model *draft)
            (draft->range_count ? FLAG_RANGES : 0) |
            (draft->labels.positive == POSITIVE_FIRST ? FLAG_POSITIVE_FIRST : 0) |
            (draft->labels.positive == POSITIVE_SECOND ? FLAG_POSITIVE_SECOND : 0) |
-           (draft->labels.reversed ? FLAG_REVERSED : 0);
+           (draft->labels.reversed ? FLAG_REVERSED : 0) |
+           (draft->functions.weights ? FLAG_WEIGHTS : 0) | (draft->hinge ? FLAG_HINGE : 0);
 }
 
 static Header header_of(const Model *draft)
@@ -116,7 +119,7 @@ static uint8_t *put_labels(uint8_t *out, const Labels *labels, size_t name_bytes
 static uint8_t *put_arrays(uint8_t *out, const Model *draft, const Header *header)
 {
     const Scaler *scaler = &draft->scaler;
-    size_t pairs = class_pairs(header->classes);
+    size_t pairs = function_count(&draft->functions);
     out = section_put(out, draft->functions.class_start, header->classes + 1, sizeof(uint64_t));
     out = section_put(out, draft->functions.rho, pairs, sizeof(double));
     out = put_labels(out, &draft->labels, header->name_bytes);
@@ -143,7 +146,7 @@ static uint8_t *put_table(uint8_t *out, const Encoder *encoder, const char *json
 
 static size_t arrays_bound(const Model *draft, const Header *header)
 {
-    size_t words = 2 * header->classes + 1 + 3 * class_pairs(header->classes) +
+    size_t words = 2 * header->classes + 1 + 3 * function_count(&draft->functions) +
                    3 * header->scaled_columns + header->vectors + MODEL_DENSITY_MARKS + 1;
     return words * sizeof(double) + draft->range_count * sizeof(ColumnRange) +
            section_padded(header->name_bytes);
@@ -158,7 +161,7 @@ GBytes *model_encode(const Model *draft, const AccelMatrix *source, Fault *fault
         section_padded(header.table_bytes) + 2 * draft->encoder.width * sizeof(double);
     RowSelection vectors = {source ? source : &draft->functions.vectors,
                             source ? draft->source_row : NULL, header.vectors};
-    size_t coefficients = header.vectors * (header.classes - 1);
+    size_t coefficients = coefficient_count(&draft->functions);
     size_t bound = sizeof header + table_bound + arrays_bound(draft, &header) +
                    packed_numbers_bound(coefficients) + packed_rows_bound(&vectors);
     uint8_t *bytes = TRY_ARRAY(uint8_t, bound, fault);
@@ -243,7 +246,7 @@ static bool read_classes(Model *model, const Header *header, SectionReader *read
         if (start[c] > start[c + 1])
             return false;
     model->functions.class_start = start;
-    model->functions.rho = take_finite(reader, class_pairs(header->classes));
+    model->functions.rho = take_finite(reader, function_count(&model->functions));
     return model->functions.rho;
 }
 
@@ -282,10 +285,10 @@ static bool read_probability(Model *model, const Header *header, SectionReader *
     }
     if (!(header->flags & FLAG_PROBABILITY))
         return true;
-    model->prob_a = take_finite(reader, class_pairs(header->classes));
+    model->prob_a = take_finite(reader, function_count(&model->functions));
     if (!svm_is_classifier(model->type))
         return model->prob_a;
-    model->prob_b = take_finite(reader, class_pairs(header->classes));
+    model->prob_b = take_finite(reader, function_count(&model->functions));
     return model->prob_a && model->prob_b;
 }
 
@@ -336,7 +339,7 @@ uint32_t row_serial(const AccelMatrix *x, size_t row)
 static bool read_vectors(Model *model, const Header *header, SectionReader *reader, Fault *fault)
 {
     ModelStorage *storage = model->storage;
-    storage->coef = unpack_numbers(reader, header->vectors * (header->classes - 1), fault);
+    storage->coef = unpack_numbers(reader, coefficient_count(&model->functions), fault);
     if (!storage->coef ||
         !unpack_rows(reader, header->vectors, model_columns(model), &storage->vectors, fault))
         return false;
@@ -348,13 +351,24 @@ static bool read_vectors(Model *model, const Header *header, SectionReader *read
     return true;
 }
 
+static bool weights_are_sound(const Model *model)
+{
+    const DecisionFunctions *functions = &model->functions;
+    bool sound = functions->kernel.type == ACCEL_LINEAR &&
+                 (model->type == SVM_C_SVC || model->type == SVM_EPSILON_SVR) &&
+                 functions->vectors.rows == function_count(functions);
+    for (size_t v = 0; sound && v < functions->vectors.rows; v++)
+        sound = functions->coef[v] == 1 && functions->class_start[v + 1] == v + 1;
+    return sound;
+}
+
 /* `reader` stands before the vectors, which are not yet unpacked. */
 static size_t memory_once_open(const Model *model, const Header *header, SectionReader reader)
 {
-    size_t coefficients = header->vectors * (header->classes - 1);
+    size_t coefficients = coefficient_count(&model->functions);
     UnpackedSize vectors = unpacked_size_after(reader, coefficients);
     DecisionFunctions shape = model->functions;
-    shape.vectors = (AccelMatrix){.rows = header->vectors, .columns = model_columns(model)};
+    shape.vectors.columns = model_columns(model);
     return g_bytes_get_size(model->storage->bytes) +
            (coefficients + header->vectors) * sizeof(double) + vectors.bytes +
            (model->type == SVM_KMEANS ? 0 : decider_memory(&shape, vectors.entries));
@@ -371,6 +385,9 @@ static bool read_model(Model *model, const Allowance *memory, Fault *fault)
     model->functions.kernel =
         (AccelKernel){header->kernel, header->degree, header->gamma, header->coef0};
     model->functions.classes = header->classes;
+    model->functions.vectors.rows = header->vectors;
+    model->functions.weights = header->flags & FLAG_WEIGHTS;
+    model->hinge = header->flags & FLAG_HINGE;
     model->base = header->base;
     model->features = header->features;
     model->dense = header->flags & FLAG_DENSE;
@@ -386,6 +403,8 @@ static bool read_model(Model *model, const Allowance *memory, Fault *fault)
     if (!allowance_ask(memory, model->storage->memory, fault))
         return false;
     return read_vectors(model, header, &reader, fault) &&
+           (!model->functions.weights || weights_are_sound(model) ||
+            fault_corrupt_model(fault, "weights")) &&
            (!reader.left || fault_corrupt_model(fault, "length"));
 }
 

@@ -28,9 +28,10 @@ typedef struct {
     unsigned base;   /* the first feature's column: read positional rows with zero_based = !base */
     size_t features; /* of the training set; if imported, up to the vectors' highest column */
     bool dense;      /* `features` is an exact width */
+    bool hinge;      /* its functions are weights, whose loss was not squared */
     const uint32_t *source_row; /* each vector's row in the training set, from 0; NULL: imported */
 
-    /* Both NULL without probabilities. A classifier has one of each for every pair, whose first
+    /* Both NULL without probabilities. A classifier has one of each for every function, whose first
      * class has the chance 1 / (1 + exp(a f + b)). A regression has one a: the Laplace scale. */
     const double *prob_a;
     const double *prob_b;
@@ -84,6 +85,23 @@ static inline Pair pair_next(Pair pair, size_t classes)
     return (Pair){pair.first + 1, pair.first + 2, pair.index + 1};
 }
 
+#define PAIR_REST SIZE_MAX /* the `second` of a class that stands against all the others */
+
+static inline Pair function_first(const DecisionFunctions *functions)
+{
+    return stand_against_rest(functions) ? (Pair){0, PAIR_REST, 0} : FIRST_PAIR;
+}
+
+static inline Pair function_next(const DecisionFunctions *functions, Pair pair)
+{
+    return stand_against_rest(functions) ? (Pair){pair.first + 1, PAIR_REST, pair.index + 1}
+                                         : pair_next(pair, functions->classes);
+}
+
+#define FOR_EACH_FUNCTION(pair, functions)                                                         \
+    for (Pair pair = function_first(functions); (pair).index < function_count(functions);          \
+         (pair) = function_next(functions, pair))
+
 /* Which of a vector's coefficients counts in the decision function that sets its class against
  * `other`. */
 static inline size_t pair_slot(size_t own, size_t other)
@@ -91,7 +109,16 @@ static inline size_t pair_slot(size_t own, size_t other)
     return other - (other > own);
 }
 
-/* [label, label] */
+/* That coefficient, of vector v. */
+static inline double vector_coef(const DecisionFunctions *functions, size_t v, size_t own,
+                                 size_t other)
+{
+    return functions->weights
+               ? 1
+               : functions->coef[v * (functions->classes - 1) + pair_slot(own, other)];
+}
+
+/* [label, label], or [label, null] against the rest. */
 json_t *pair_json(const Labels *labels, Pair pair);
 
 /* Checks every byte, and keeps a reference to them: "model_corrupt" or "model_version". It takes

@@ -216,12 +216,24 @@ static double chance_of_inside(const double *marks, double decision)
     return CLAMP((double)reached / MODEL_DENSITY_MARKS, DENSITY_DOUBT, 1 - DENSITY_DOUBT);
 }
 
+/* Each class's chance against the rest, as a share of their sum. */
+static void share_chances(const Model *model, const double *decision, double *probability)
+{
+    double sum = 0;
+    for (size_t c = 0; c < model->labels.count; c++)
+        sum += probability[c] = pair_chance(decision[c], model->prob_a[c], model->prob_b[c]);
+    for (size_t c = 0; c < model->labels.count; c++)
+        probability[c] /= sum;
+}
+
 void class_probabilities(const Model *model, const double *decision, double *scratch,
                          double *probability)
 {
     if (model->density_marks) {
         probability[0] = chance_of_inside(model->density_marks, *decision);
         probability[1] = 1 - probability[0];
+    } else if (stand_against_rest(&model->functions)) {
+        share_chances(model, decision, probability);
     } else {
         couple_pairs(model->labels.count, decision, model->prob_a, model->prob_b, scratch,
                      probability);

@@ -42,6 +42,12 @@ double laplace_fit(const Scores *residuals);
 void couple_pairs(size_t classes, const double *decision, const double *a, const double *b,
                   double *scratch, double *probability);
 
+/* The numbers of `scratch` that a model needs. */
+static inline size_t coupling_size(const DecisionFunctions *functions)
+{
+    return stand_against_rest(functions) ? 0 : functions->classes * (functions->classes + 1);
+}
+
 /* The same for any model that has classes and probabilities, one_class included. They are in the
  * order of its labels. */
 void class_probabilities(const Model *model, const double *decision, double *scratch,

@@ -31,7 +31,7 @@ static void add_vectors(const Weights *weights, size_t own, size_t other)
     const DecisionFunctions *functions = &weights->model->functions;
     const AccelMatrix *x = &functions->vectors;
     for (size_t v = functions->class_start[own]; v < functions->class_start[own + 1]; v++) {
-        double coef = functions->coef[v * (functions->classes - 1) + pair_slot(own, other)];
+        double coef = vector_coef(functions, v, own, other);
         for (RowEntry entry = row_entries(x, v); coef != 0 && next_entry(&entry);)
             weights->weight[columns_find(weights->column, weights->count, entry.column)] +=
                 coef * entry.value;
@@ -42,7 +42,8 @@ void weights_sum(Weights *weights, Pair pair)
 {
     memset(weights->weight, 0, weights->count * sizeof *weights->weight);
     add_vectors(weights, pair.first, pair.second);
-    add_vectors(weights, pair.second, pair.first);
+    if (pair.second != PAIR_REST)
+        add_vectors(weights, pair.second, pair.first);
 
     const Scaler *scaler = &weights->model->scaler;
     weights->bias = -weights->model->functions.rho[pair.index];

@@ -1,6 +1,7 @@
 #include "core/predict/batch_plan.h"
 
 #include "accel/sizes.h"
+#include "core/model/probability.h"
 #include "core/predict/decision.h"
 
 /* Multiply-adds for a thread's turn: some tens of milliseconds. A device gets far longer turns,
@@ -38,10 +39,10 @@ static size_t rows_for_a_turn(const DecisionCost *cost, size_t rows, size_t most
 static size_t batch_memory(const Model *model, const Dataset *all, const PredictOptions *options,
                            size_t rows, size_t width)
 {
-    size_t classes = model->functions.classes;
-    size_t numbers = rows * (1 + class_pairs(classes));
+    const DecisionFunctions *functions = &model->functions;
+    size_t numbers = rows * (1 + function_count(functions));
     if (options->probabilities)
-        numbers += (rows + classes + 1) * classes;
+        numbers += rows * functions->classes + coupling_size(functions);
     size_t copies = all->positional + (model->table != NULL) + (model->scaler.count > 0);
     return numbers * sizeof(double) +
            copies * rows * (sizeof(uint64_t) + width * MATRIX_ENTRY_BYTES) +
@@ -52,16 +53,15 @@ BatchPlan batch_plan(const Model *model, const Dataset *rows, const PredictOptio
                      size_t row_text, unsigned threads)
 {
     const AccelMatrix *x = &rows->x;
-    size_t classes = model->functions.classes;
     size_t width = divide_up(matrix_length(x), x->rows) + scaler_shifted(&model->scaler);
-    size_t count = decision_block_rows(classes, x->rows, width);
+    size_t count = decision_block_rows(&model->functions, x->rows, width);
     if (row_text)
         count = clamp(BATCH_TEXT_BYTES / row_text, 1, count);
 
     DecisionCost cost = cost_of(model, options, count, width);
     cost.row_work += (double)width + TEXT_BYTE_WORK * (double)row_text;
     if (options->probabilities)
-        cost.row_work += COUPLING_WORK * (double)class_pairs(classes);
+        cost.row_work += COUPLING_WORK * (double)function_count(&model->functions);
     if (threads)
         count = rows_for_a_turn(&cost, x->rows, count, threads);
 

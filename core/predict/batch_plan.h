@@ -39,6 +39,6 @@ static inline DecisionNeed predict_need(const Model *model, const PredictOptions
 /* The decision values and probabilities that each row gets. */
 static inline size_t predict_numbers(const Model *model, const PredictOptions *options)
 {
-    return (options->decision_values ? class_pairs(model->functions.classes) : 0) +
+    return (options->decision_values ? function_count(&model->functions) : 0) +
            (options->probabilities ? model->labels.count : 0);
 }

@@ -4,23 +4,29 @@
 #include <string.h>
 
 #include "core/base/memory.h"
+#include "core/model/probability.h"
 
 /* Enough to keep a device busy, and little enough that a cancel takes effect soon. */
 #define BLOCK_ROWS 16384
 #define BLOCK_VALUES (1 << 19)
 
-size_t decision_block_rows(size_t classes, size_t rows, size_t width)
+size_t decision_block_rows(const DecisionFunctions *functions, size_t rows, size_t width)
 {
-    size_t fitting = MIN(BLOCK_VALUES / class_pairs(classes), DECISION_BLOCK_ENTRIES / (width + 1));
+    size_t fitting =
+        MIN(BLOCK_VALUES / MAX(function_count(functions), 1), DECISION_BLOCK_ENTRIES / (width + 1));
     return MIN(rows, CLAMP(fitting, 1, BLOCK_ROWS));
 }
 
-bool decision_block_init(DecisionBlock *block, size_t classes, size_t rows, size_t width,
-                         Fault *fault)
+bool decision_block_init(DecisionBlock *block, const DecisionFunctions *functions, size_t rows,
+                         size_t width, Fault *fault)
 {
-    size_t pairs = class_pairs(classes), capacity = decision_block_rows(classes, rows, width);
-    size_t values = capacity * pairs;
-    *block = (DecisionBlock){classes, pairs, capacity, TRY_ARRAY(double, values, fault),
+    size_t classes = functions->classes, pairs = function_count(functions);
+    size_t capacity = decision_block_rows(functions, rows, width), values = capacity * pairs;
+    *block = (DecisionBlock){classes,
+                             pairs,
+                             stand_against_rest(functions),
+                             capacity,
+                             TRY_ARRAY(double, values, fault),
                              TRY_ARRAY(uint32_t, classes, fault)};
     return block->values && block->votes;
 }
@@ -46,6 +52,8 @@ bool decision_block_run(DecisionBlock *block, const Decider *decider, Accel *acc
 size_t decision_block_winner(const DecisionBlock *block, size_t row)
 {
     const double *value = block->values + row * block->pairs;
+    if (block->against_rest)
+        return likeliest_class(value, block->classes);
     uint32_t *votes = memset(block->votes, 0, block->classes * sizeof *votes);
     size_t winner = 0;
     for (size_t first = 0; first < block->classes; first++) {

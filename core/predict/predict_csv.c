@@ -40,19 +40,19 @@ static void add_number(GString *csv, double number)
 }
 
 /* With many classes, their titles are far longer than a batch. */
-static bool add_pair_titles(GString *csv, const Labels *labels, const Sink *sink, Fault *fault)
+static bool add_pair_titles(GString *csv, const Model *model, const Sink *sink, Fault *fault)
 {
+    const Labels *labels = &model->labels;
     NumberText first, second;
-    for (Pair pair = FIRST_PAIR; pair.second < labels->count;
-         pair = pair_next(pair, labels->count)) {
+    FOR_EACH_FUNCTION (pair, &model->functions) {
         if (csv->len > BATCH_TEXT_BYTES / 2) {
             if (!sink_write(sink, csv->str, csv->len, fault))
                 return false;
             g_string_truncate(csv, 0);
         }
-        g_autofree char *title =
-            g_strdup_printf("f(%s vs %s)", label_text(labels, pair.first, &first),
-                            label_text(labels, pair.second, &second));
+        g_autofree char *title = g_strdup_printf(
+            "f(%s vs %s)", label_text(labels, pair.first, &first),
+            pair.second == PAIR_REST ? "the rest" : label_text(labels, pair.second, &second));
         add_cell(csv, title);
     }
     return true;
@@ -73,7 +73,8 @@ bool predict_csv_header(const Predictor *predictor, const Sink *sink, Fault *fau
     }
     if (predictor->options.decision_values && !labels->count)
         add_cell(csv, "f");
-    if (predictor->options.decision_values && !add_pair_titles(csv, labels, sink, fault))
+    else if (predictor->options.decision_values &&
+             !add_pair_titles(csv, predictor->model, sink, fault))
         return false;
     end_row(csv);
     return sink_write(sink, csv->str, csv->len, fault);

@@ -86,13 +86,14 @@ bool predictor_next(Predictor *predictor, Batch *batch)
 
 static bool allocate(const Predictor *predictor, Batch *batch, Fault *fault)
 {
-    size_t classes = predictor->model->functions.classes, rows = predictor->plan.rows;
-    if (!decision_block_init(&batch->block, classes, rows, 0, fault))
+    const DecisionFunctions *functions = &predictor->model->functions;
+    size_t classes = functions->classes, rows = predictor->plan.rows;
+    if (!decision_block_init(&batch->block, functions, rows, 0, fault))
         return false;
     if (predictor_gives_probabilities(predictor)) {
         size_t count = rows * classes;
         batch->probability = TRY_ARRAY(double, count, fault);
-        batch->coupling = TRY_ARRAY(double, (classes + 1) * classes, fault);
+        batch->coupling = TRY_ARRAY(double, coupling_size(functions), fault);
         if (!batch->probability || !batch->coupling)
             return false;
     }

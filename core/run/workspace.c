@@ -1,5 +1,6 @@
 #include "core/run/workspace.h"
 
+#include "core/job/job_type.h"
 #include "core/model/model.h"
 #include "core/run/kernel_matrix.h"
 
@@ -135,6 +136,8 @@ bool workspace_load(Workspace *workspace, const JobSpec *spec, const Dataset *tr
 {
     if (!workspace_prepare(workspace, spec, train, set, fault))
         return false;
+    if (job_fits_weights(spec))
+        return true;
     if (!workspace->gram)
         workspace->gram = gram_new(workspace->accel, &workspace->x, &workspace->kernel,
                                    workspace->precision, fault);
@@ -150,7 +153,8 @@ Model model_shape(const JobSpec *spec, const Dataset *train)
                    .table = train->table,
                    .base = base,
                    .features = train->x.columns - base,
-                   .dense = train->dense || train->table};
+                   .dense = train->dense || train->table,
+                   .hinge = spec->linear.loss == LOSS_HINGE};
 }
 
 Model workspace_draft(const Workspace *workspace, const JobSpec *spec)

@@ -125,7 +125,7 @@ bool part_run(const Part *part, Search *search, JobRun *run, Fault *fault)
     JobSpec job = trial_job(search->spec, part_setting(part, 0));
     run->spec = &job;
     run->done.stage = "searching";
-    run->done.total = part->settings->len * class_pairs(run->classes.count);
+    run->done.total = part->settings->len * job_function_count(&job, run->classes.count);
     bool done = try_settings(part, search, run, &job, fault);
     run->spec = search->spec;
     return done;

@@ -5,11 +5,17 @@
 #include "core/base/warning.h"
 #include "core/model/probability.h"
 
+static bool against_rest(const JobRun *run)
+{
+    return job_fits_weights(run->spec) && run->rows.classes > 2;
+}
+
 bool held_scores_init(HeldScores *scores, const JobRun *run, Fault *fault)
 {
     const RowSet *set = &run->rows;
+    size_t slots = set->classes - !against_rest(run);
     *scores = (HeldScores){run, 0, g_new0(size_t, set->classes),
-                           TRY_ARRAY(double, (set->classes - 1) * set->count, fault),
+                           TRY_ARRAY(double, slots * set->count, fault),
                            TRY_ARRAY(double, set->count, fault)};
     return scores->value && scores->weight;
 }
@@ -34,7 +40,9 @@ static void record_scores(void *context, const HeldRow *held)
         return;
     }
     for (size_t other = 0; other < set->classes; other++)
-        if (other != held->class)
+        if (held->block->against_rest)
+            scores->value[other * set->count + position] = held->values[other];
+        else if (other != held->class)
             scores->value[pair_slot(held->class, other) * set->count + position] =
                 held->values[pair_index(held->class, other, set->classes)];
 }
@@ -53,22 +61,44 @@ static Scores class_scores(const HeldScores *scores, size_t own, size_t other)
                     scores->weight + first};
 }
 
-static bool fit_sigmoids(JobRun *run, const HeldScores *scores, Calibration *calibration,
-                         Fault *fault)
+/* Fills in the scores of a function's two sides. The rest lie on both sides of a class, so `room`
+ * takes a copy of all values and weights, turned until the class comes first. */
+static void split_scores(const HeldScores *scores, Pair pair, double *room, Scores sides[2])
 {
-    size_t classes = run->rows.classes, reversed = 0;
-    calibration->b = TRY_ARRAY(double, class_pairs(classes), fault);
-    if (!calibration->b)
+    if (pair.second != PAIR_REST) {
+        sides[0] = class_scores(scores, pair.first, pair.second);
+        sides[1] = class_scores(scores, pair.second, pair.first);
+        return;
+    }
+    const RowSet *set = &scores->run->rows;
+    size_t count = set->count, own = row_set_class_size(set, pair.first);
+    for (size_t i = 0; i < count; i++) {
+        size_t position = (set->class_start[pair.first] + i) % count;
+        room[i] = scores->value[pair.first * count + position];
+        room[count + i] = scores->weight[position];
+    }
+    sides[0] = (Scores){own, room, room + count};
+    sides[1] = (Scores){count - own, room + own, room + count + own};
+}
+
+static bool fit_sigmoids(JobRun *run, const DecisionFunctions *functions, const HeldScores *scores,
+                         Calibration *calibration, Fault *fault)
+{
+    size_t reversed = 0;
+    calibration->b = TRY_ARRAY(double, function_count(functions), fault);
+    g_autofree double *room = TRY_ARRAY(double, against_rest(run) ? 2 * scores->count : 0, fault);
+    if (!calibration->b || !room)
         return false;
-    for (Pair pair = FIRST_PAIR; pair.second < classes; pair = pair_next(pair, classes)) {
-        if (pair.second == pair.first + 1 && !run_enter(run, "calibrating", fault))
+    FOR_EACH_FUNCTION (pair, functions) {
+        bool next_class = pair.second == pair.first + 1 || pair.second == PAIR_REST;
+        if (next_class && !run_enter(run, "calibrating", fault))
             return false;
-        Scores first = class_scores(scores, pair.first, pair.second);
-        Scores second = class_scores(scores, pair.second, pair.first);
-        Sigmoid sigmoid = sigmoid_fit(&first, &second);
+        Scores sides[2];
+        split_scores(scores, pair, room, sides);
+        Sigmoid sigmoid = sigmoid_fit(&sides[0], &sides[1]);
         reversed += sigmoid.a >= 0;
         if (sigmoid.a > 0 && run->spec->conventions != CONVENTIONS_LIBSVM)
-            sigmoid = sigmoid_flat(&first, &second);
+            sigmoid = sigmoid_flat(&sides[0], &sides[1]);
         calibration->a[pair.index] = sigmoid.a;
         calibration->b[pair.index] = sigmoid.b;
     }
@@ -76,7 +106,7 @@ static bool fit_sigmoids(JobRun *run, const HeldScores *scores, Calibration *cal
         warning_add(run->warnings, WARN_POOR_CALIBRATION,
                     "for %zu of %zu class pairs, held-out rows did not score on their own side, so "
                     "their probabilities tell nothing about a row",
-                    reversed, class_pairs(classes));
+                    reversed, function_count(functions));
     return true;
 }
 
@@ -93,13 +123,13 @@ static bool score_folds(JobRun *run, const FittedSvm *svm, HeldScores *scores, F
 bool calibrate(JobRun *run, const FittedSvm *svm, HeldScores *scores, Calibration *calibration,
                Fault *fault)
 {
-    calibration->a = TRY_ARRAY(double, class_pairs(run->rows.classes), fault);
+    calibration->a = TRY_ARRAY(double, function_count(&svm->functions), fault);
     if (!calibration->a || !run_enter(run, "calibrating", fault) ||
         (!scores->count && !score_folds(run, svm, scores, fault)))
         return false;
 
     if (svm_is_classifier(run->spec->type))
-        return fit_sigmoids(run, scores, calibration, fault);
+        return fit_sigmoids(run, &svm->functions, scores, calibration, fault);
     Scores residuals = class_scores(scores, 0, 1);
     *calibration->a = laplace_fit(&residuals);
     return true;

@@ -11,6 +11,8 @@ static bool settle_class(const JobRun *run, const FittedSvm *svm, size_t own, si
                          ScoredRow *row)
 {
     size_t classes = run->rows.classes;
+    if (svm->functions.weights)
+        return false;
     row->truth = row->predicted = (double)own;
     for (size_t other = 0; other < classes; other++) {
         if (other == own)

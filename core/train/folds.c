@@ -2,14 +2,15 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Decider, decider_free)
 
-static bool decide_blocks(JobRun *run, const Decider *decider, const RowSet *held,
+static bool decide_blocks(JobRun *run, const DecisionFunctions *functions, const RowSet *held,
                           const RowVisitor *visitor, Fault *fault)
 {
     const Workspace *workspace = run->workspace;
     g_auto(DecisionBlock) block = {0};
     g_auto(Matrix) gathered = {0};
     size_t width = matrix_length(&workspace->x) / workspace->x.rows;
-    if (!decision_block_init(&block, held->classes, held->count, width, fault))
+    g_autoptr(Decider) decider = decider_new(functions, fault);
+    if (!decider || !decision_block_init(&block, functions, held->count, width, fault))
         return false;
 
     for (size_t first = 0, c = 0; first < held->count; first += block.capacity) {
@@ -42,8 +43,7 @@ bool decide_rows(JobRun *run, const FittedSvm *svm, const RowSet *held, const Ro
             return false;
         functions.vectors = matrix_view(&vectors);
     }
-    g_autoptr(Decider) decider = decider_new(&functions, fault);
-    return decider && decide_blocks(run, decider, held, visitor, fault);
+    return decide_blocks(run, &functions, held, visitor, fault);
 }
 
 bool fold_open(Fold *fold, JobRun *run, size_t index, size_t count, Fault *fault)

@@ -284,8 +284,8 @@ static bool assemble(FittedSvm *svm, const RowSet *set, const AccelKernel *kerne
         gather_class(svm, set, c);
     for (size_t pair = 0; pair < svm->pairs; pair++)
         svm->rho[pair] = svm->fits[pair].rho;
-    svm->functions =
-        (DecisionFunctions){*kernel, {.rows = start[classes]}, classes, start, svm->coef, svm->rho};
+    svm->functions = (DecisionFunctions){*kernel,   {.rows = start[classes]}, classes, start,
+                                         svm->coef, .rho = svm->rho};
     return true;
 }
 

@@ -77,7 +77,8 @@ static bool fit_folds(Training *training, JobRun *run, Fault *fault)
 bool train_svm(Training *training, JobRun *run, Fault *fault)
 {
     const JobSpec *spec = run->spec;
-    run->done.total = job_spec_fits(spec, run->rows.count) * class_pairs(run->classes.count);
+    run->done.total =
+        job_spec_fits(spec, run->rows.count) * job_function_count(spec, run->classes.count);
     if (!fit_whole(training, run, fault) || !fit_folds(training, run, fault))
         return false;
     if (spec->probability && spec->type == SVM_ONE_CLASS &&

@@ -24,12 +24,11 @@ static bool decide(Decision *decision, const struct svm_model *model, const stru
     Fault fault;
     const CoreModel *core = core_model_of(model, &decision->made, &fault);
     DecisionBlock *block = &decision->block;
-    if (!core || !decision_block_init(block, MAX(core->draft.functions.classes, 2), 1, 0, &fault)) {
+    if (!core || !decision_block_init(block, &core->draft.functions, 1, 0, &fault)) {
         complain(&fault);
         return false;
     }
     decision->model = &core->draft;
-    block->pairs = class_pairs(block->classes = core->draft.functions.classes);
 
     g_auto(Matrix) row = {0};
     bool read = matrix_from_nodes(&row, (struct svm_node **)&x, 1, &fault);

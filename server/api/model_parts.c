@@ -16,6 +16,9 @@ static bool write_support(const Model *model, RequestWork *work, Answer *answer,
     (void)work;
     if (!model_is_svm(model, "support vectors", fault))
         return false;
+    if (model->functions.weights)
+        return fault_set(fault, ERR_NO_SUPPORT_ROWS,
+                         "a model of the linear solver keeps its weights, and no support vectors");
     if (!model->source_row)
         return fault_set(fault, ERR_NO_SUPPORT_ROWS,
                          "an imported model does not know which rows its support vectors were");
@@ -69,19 +72,18 @@ static bool write_pair(const Weights *weights, Pair pair, char **names, Answer *
 
 static bool write_weights(const Model *model, RequestWork *work, Answer *answer, Fault *fault)
 {
-    size_t classes = model->functions.classes;
     size_t memory = matrix_length(&model->functions.vectors) * MATRIX_ENTRY_BYTES +
                     model->encoder.width * NAME_MEMORY;
     bool linear = model->functions.kernel.type == ACCEL_LINEAR;
     g_auto(Weights) weights = {0};
     if ((linear && !work_hold(work, memory, fault)) || !work_take_turn(work, fault) ||
         !weights_init(&weights, model, fault) ||
-        !answer_fits(class_pairs(classes), weights.count + 1, "weights", fault))
+        !answer_fits(function_count(&model->functions), weights.count + 1, "weights", fault))
         return false;
 
     g_auto(GStrv) names = model->table ? encoder_names(&model->encoder) : NULL;
     g_string_append(answer_text(answer, 0), "{\"machines\":[");
-    for (Pair pair = FIRST_PAIR; pair.second < classes; pair = pair_next(pair, classes)) {
+    FOR_EACH_FUNCTION (pair, &model->functions) {
         weights_sum(&weights, pair);
         if (!write_pair(&weights, pair, names, answer, fault))
             return false;

@@ -90,13 +90,16 @@ void predict_json_rows(const Predictor *predictor, const Batch *batch,
     }
 }
 
-static bool add_pairs(Answer *answer, const Labels *labels, Fault *fault)
+static bool add_pairs(Answer *answer, const Model *model, Fault *fault)
 {
+    const Labels *labels = &model->labels;
     GString *text = g_string_append(answer_text(answer, DECISION_VALUES), ",\"pairs\":[");
-    for (Pair pair = FIRST_PAIR; pair.second < labels->count;
-         pair = pair_next(pair, labels->count)) {
+    FOR_EACH_FUNCTION (pair, &model->functions) {
         add_label(g_string_append(text, pair.index ? ",[" : "["), labels, pair.first);
-        add_label(g_string_append_c(text, ','), labels, pair.second);
+        if (pair.second == PAIR_REST)
+            g_string_append(text, ",null");
+        else
+            add_label(g_string_append_c(text, ','), labels, pair.second);
         g_string_append_c(text, ']');
         if (!answer_flush(answer, fault))
             return false;
@@ -115,7 +118,7 @@ bool predict_json_end(const Predictor *predictor, Answer *answer, Fault *fault)
 
     if (predictor->options.decision_values) {
         g_string_append_c(answer_text(answer, DECISION_VALUES), ']');
-        if (model->labels.count && !add_pairs(answer, &model->labels, fault))
+        if (model->labels.count && !add_pairs(answer, model, fault))
             return false;
     }
 

@@ -111,7 +111,7 @@ static void report_accuracy(const Settings *settings, const Labelled *train, con
     make_binary(&test, positive);
     uint64_t class_start[] = {0, train->x.rows, train->x.rows};
     DecisionFunctions functions = {settings->kernel, train->x,  2,
-                                   class_start,      fit->coef, &fit->rho};
+                                   class_start,      fit->coef, .rho = &fit->rho};
     AUTO_FREE double *values = sample_alloc(test.x.rows, sizeof *values);
     Fault fault;
     Decider *decider = decider_new(&functions, &fault);

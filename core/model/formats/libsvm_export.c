@@ -14,6 +14,12 @@ static bool check_table_and_labels(const Model *model, Fault *fault)
 {
     if (!model_is_svm(model, "LIBSVM form", fault))
         return false;
+    if (stand_against_rest(&model->functions)) {
+        fault_set(fault, ERR_NOT_EXPORTABLE,
+                  "a LIBSVM model sets classes against each other, and this one sets each against "
+                  "the rest");
+        return fault_advise(fault, "Export it with format=liblinear or format=onnx.");
+    }
     if (model->table) {
         fault_set(fault, ERR_NOT_EXPORTABLE,
                   "a LIBSVM model cannot hold how this one turns a table's columns into features");

@@ -96,7 +96,7 @@ static void machine_init(Machine *machine, Draw *draw, size_t width, size_t clas
                                              classes,
                                              machine->class_start,
                                              machine->coef,
-                                             machine->rho};
+                                             .rho = machine->rho};
     machine->rows = draw_matrix(draw, 0, ROWS, width + 1, &random);
 }
 

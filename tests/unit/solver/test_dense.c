@@ -76,8 +76,8 @@ static double *fit_and_decide(const Trial *trial)
     Fit fit = trial_fit(trial);
     double *numbers =
         memcpy(sample_alloc(2 * rows, sizeof(double)), fit.coef, rows * sizeof(double));
-    DecisionFunctions functions = {trial->kernel, trial->x, 2, (uint64_t[]){0, rows, rows},
-                                   fit.coef,      &fit.rho};
+    DecisionFunctions functions = {trial->kernel, trial->x,       2, (uint64_t[]){0, rows, rows},
+                                   fit.coef,      .rho = &fit.rho};
     Fault fault;
     Decider *decider = decider_new(&functions, &fault);
     assert_true(decider &&

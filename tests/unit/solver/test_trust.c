@@ -56,8 +56,9 @@ static void machine_init(Machine *machine, const SampleShape *shape, AccelKernel
     machine->pairs = classes * (classes - 1) / 2;
     for (size_t pair = 0; pair < machine->pairs; pair++)
         machine->rho[pair] = random_unit(&random);
-    machine->functions = (DecisionFunctions){sample_kernel(type, &vectors), vectors, classes,
-                                             machine->class_start,          coef,    machine->rho};
+    machine->functions =
+        (DecisionFunctions){sample_kernel(type, &vectors), vectors, classes,
+                            machine->class_start,          coef,    .rho = machine->rho};
 
     SampleShape wider = *shape;
     wider.rows = rows;

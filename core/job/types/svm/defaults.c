@@ -95,6 +95,9 @@ Units job_units(const JobSpec *spec, const Statistics *statistics)
     Units units = {1, 1};
     if (svm_is_regression(spec->type) && isnormal(statistics->trimmed_deviation))
         units = (Units){statistics->label_deviation, statistics->trimmed_deviation};
+    /* A squared loss grows with the target as the weights' own square does. */
+    if (job_fits_weights(spec) && spec->linear.loss == LOSS_SQUARED_HINGE)
+        units.c = 1;
     /* Weights that are shares of a whole would otherwise count as a fraction of one row. */
     double mean_weight = statistics->weight / (double)statistics->rows;
     if (mean_weight < LEAST_MEAN_WEIGHT && spec->conventions != CONVENTIONS_LIBSVM)
@@ -112,7 +115,7 @@ void settle_target_parameters(JobSpec *spec, const Statistics *statistics)
         spec->c *= units.c;
     if (!job_gives(spec, "epsilon"))
         spec->epsilon *= unit;
-    if (job_gives(spec, "tolerance") || unit == 1)
+    if (job_gives(spec, "tolerance") || unit == 1 || job_fits_weights(spec))
         return;
     /* A job that gives its own epsilon may want a far closer fit than the deviation suggests. */
     double relative = spec->tolerance * unit;

@@ -24,8 +24,11 @@ static double host_bytes(const JobSpec *spec, const Dataset *train, size_t class
     /* A fold's fit is held beside the one that it begins at, and has its first coefficients. */
     bool has_folds = spec->folds || spec->probability;
     pairing += has_folds ? BYTES_PER_PAIRING : 0;
+    if (job_fits_weights(spec))
+        pairing = spec->probability ? 2 * sizeof(double) : 0;
     return rewritings * entries * MATRIX_ENTRY_BYTES +
-           (double)class_pairs(classes) * BYTES_PER_PAIR + rows * (classes - 1) * pairing;
+           (double)job_function_count(spec, classes) * BYTES_PER_PAIR +
+           rows * (classes - 1) * pairing;
 }
 
 static JobWork whole_work(const JobSpec *spec, const Dataset *train, JobWork one_fit,
@@ -61,7 +64,7 @@ JobNeeds svm_needs(const JobSpec *spec, const Dataset *train)
     double sparse_bytes = entries * (real_bytes + sizeof *x->column);
     size_t classes = svm_is_classifier(spec->type) ? train->class_count : 2;
     SolverCost cost = job_solver(spec)->cost(spec, train, classes);
-    double packed = MIN(dense_bytes, sparse_bytes);
+    double packed = job_fits_weights(spec) ? 0 : MIN(dense_bytes, sparse_bytes);
     double on_host = packed + host_bytes(spec, train, classes) + cost.host_bytes;
     return (JobNeeds){
         .backend = spec->backend,

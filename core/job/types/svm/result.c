@@ -8,6 +8,8 @@
 
 static size_t count_vectors(const DecisionFunctions *functions, size_t own, size_t other)
 {
+    if (functions->weights)
+        return 0;
     const double *coef = functions->coef + pair_slot(own, other);
     size_t count = 0;
     for (size_t v = functions->class_start[own]; v < functions->class_start[own + 1]; v++)
@@ -18,9 +20,8 @@ static size_t count_vectors(const DecisionFunctions *functions, size_t own, size
 static json_t *pairs_json(const FittedSvm *svm)
 {
     const DecisionFunctions *functions = &svm->functions;
-    size_t classes = functions->classes;
     json_t *list = json_array();
-    for (Pair pair = FIRST_PAIR; pair.second < classes; pair = pair_next(pair, classes)) {
+    FOR_EACH_FUNCTION (pair, functions) {
         const Fit *fit = &svm->fits[pair.index];
         size_t vectors = count_vectors(functions, pair.first, pair.second) +
                          count_vectors(functions, pair.second, pair.first);
@@ -53,18 +54,19 @@ static json_t *fit_json(const JobRun *run, const Training *training)
     Fit all = fitted_svm_totals(svm);
     bool classifier = svm_is_classifier(run->spec->type);
     bool listed = svm->functions.classes <= MAX_LISTED_CLASSES;
-    return json_pack("{so sI sI sI so sI sI s{sI so} so so* so*}",                   //
-                     "objective", number_json(all.objective),                        //
-                     "support_vectors", (json_int_t)svm->functions.vectors.rows,     //
-                     "iterations", (json_int_t)all.iterations,                       //
-                     "rounds", (json_int_t)all.rounds,                               //
-                     "gap", number_json(all.gap),                                    //
-                     "rows", (json_int_t)run->rows.count,                            //
-                     "kernel_evaluations", (json_int_t)run->kernel_evaluations,      //
-                     "audit", "rows", (json_int_t)all.audit_rows,                    //
-                     "error", number_json(all.audit_error),                          //
-                     "trace", trace_json(&training->trace, all.iterations, all.gap), //
-                     "baseline", classifier ? number_json(baseline_of(run)) : NULL,  //
+    return json_pack("{so sI sI sI so sI sI s{sI so} so so* so*}", //
+                     "objective", number_json(all.objective),      //
+                     "support_vectors",
+                     (json_int_t)(svm->functions.weights ? 0 : svm->functions.vectors.rows), //
+                     "iterations", (json_int_t)all.iterations,                               //
+                     "rounds", (json_int_t)all.rounds,                                       //
+                     "gap", number_json(all.gap),                                            //
+                     "rows", (json_int_t)run->rows.count,                                    //
+                     "kernel_evaluations", (json_int_t)run->kernel_evaluations,              //
+                     "audit", "rows", (json_int_t)all.audit_rows,                            //
+                     "error", number_json(all.audit_error),                                  //
+                     "trace", trace_json(&training->trace, all.iterations, all.gap),         //
+                     "baseline", classifier ? number_json(baseline_of(run)) : NULL,          //
                      "machines", listed ? pairs_json(svm) : NULL);
 }
 

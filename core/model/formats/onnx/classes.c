@@ -27,6 +27,8 @@ static const char *shares_by_class(OnnxGraph *graph, const char *share, size_t c
 
 const char *onnx_winner(OnnxGraph *graph, const Model *model, const char *decisions)
 {
+    if (stand_against_rest(&model->functions))
+        return onnx_op_with(graph, "ArgMax", "axis", 1, NAMES(decisions));
     const char *won =
         onnx_cast(graph, ONNX_OP(graph, "Greater", decisions, onnx_number(graph, 0)), ONNX_DOUBLE);
     const char *votes =
@@ -42,7 +44,7 @@ static const char *short_of_certainty(OnnxGraph *graph, const char *chances, dou
 
 static const char *pair_chances(OnnxGraph *graph, const Model *model, const char *decisions)
 {
-    size_t pairs = class_pairs(model->labels.count);
+    size_t pairs = function_count(&model->functions);
     const char *z =
         ONNX_OP(graph, "Mul", decisions, onnx_list(graph, ONNX_DOUBLE, model->prob_a, pairs));
     z = ONNX_OP(graph, "Add", z, onnx_list(graph, ONNX_DOUBLE, model->prob_b, pairs));
@@ -147,6 +149,8 @@ const char *onnx_probabilities(OnnxGraph *graph, const Model *model, const char 
     const char *chances = model->density_marks
                               ? chance_of_inside(graph, model->density_marks, decisions)
                               : pair_chances(graph, model, decisions);
+    if (stand_against_rest(&model->functions))
+        return ONNX_OP(graph, "Div", chances, onnx_reduce(graph, "ReduceSum", chances, true));
     if (labels->count > 2)
         return couple(graph, chances, labels->count);
     const int64_t listed[] = {labels_listed(labels, 0), labels_listed(labels, 1)};

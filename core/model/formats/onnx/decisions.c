@@ -15,7 +15,7 @@ static bool uses_weights(const Model *model)
 {
     const DecisionFunctions *functions = &model->functions;
     size_t vectors = functions->vectors.rows, width = onnx_width(model);
-    return !vectors ||
+    return !vectors || functions->weights ||
            (functions->kernel.type == ACCEL_LINEAR &&
             class_pairs(functions->classes) * width <= vectors * (width + functions->classes));
 }
@@ -33,7 +33,7 @@ OnnxSizes onnx_decision_sizes(const Model *model)
     const DecisionFunctions *functions = &model->functions;
     size_t vectors = functions->vectors.rows, width = onnx_width(model);
     if (uses_weights(model))
-        return (OnnxSizes){class_pairs(functions->classes) * width, width};
+        return (OnnxSizes){function_count(functions) * width, width};
     return (OnnxSizes){vectors * (width + functions->classes),
                        needs_differences(functions) ? vectors * width : MAX(vectors, width)};
 }
@@ -50,8 +50,7 @@ static void add_class(const Model *model, size_t own, size_t other, double *valu
 {
     const DecisionFunctions *functions = &model->functions;
     for (size_t v = functions->class_start[own]; v < functions->class_start[own + 1]; v++)
-        add_vector(model, v, functions->coef[v * (functions->classes - 1) + pair_slot(own, other)],
-                   values);
+        add_vector(model, v, vector_coef(functions, v, own, other), values);
 }
 
 static void fill_weights(const OnnxMatrix *matrix, size_t pair, double *values)
@@ -193,10 +192,11 @@ static const char *pair_sums(OnnxGraph *graph, const DecisionFunctions *function
 const char *onnx_decisions(OnnxGraph *graph, const Model *model, const char *x)
 {
     const DecisionFunctions *functions = &model->functions;
-    size_t pairs = class_pairs(functions->classes);
-    const char *sums =
-        uses_weights(model)
-            ? dot_products(graph, x, (OnnxMatrix){pairs, onnx_width(model), fill_weights, model})
-            : pair_sums(graph, functions, kernel_values(graph, model, x));
+    size_t pairs = function_count(functions);
+    OnnxMatrix weights = {pairs, onnx_width(model), functions->weights ? fill_vector : fill_weights,
+                          model};
+    const char *sums = uses_weights(model)
+                           ? dot_products(graph, x, weights)
+                           : pair_sums(graph, functions, kernel_values(graph, model, x));
     return ONNX_OP(graph, "Sub", sums, onnx_list(graph, ONNX_DOUBLE, functions->rho, pairs));
 }

@@ -10,9 +10,14 @@
 #define MAX_OUTPUTS 4
 
 /* Voting and coupling hold a few squares of the classes. */
+static size_t square_of(const DecisionFunctions *functions)
+{
+    return functions->classes * (stand_against_rest(functions) ? 1 : functions->classes);
+}
+
 static OnnxSizes sizes_of(const Model *model)
 {
-    size_t square = model->functions.classes * model->functions.classes;
+    size_t square = square_of(&model->functions);
     OnnxSizes sizes = onnx_decision_sizes(model);
     return (OnnxSizes){sizes.constants + 4 * square, MAX(sizes.per_row, square)};
 }
@@ -87,7 +92,8 @@ static Outputs predict(OnnxGraph *graph, const Model *model, const char *const *
     size_t classes = model->labels.count;
     Outputs outputs = {0};
     if (classes) {
-        Output values = float_output(graph, "decision_values", decisions, class_pairs(classes));
+        Output values =
+            float_output(graph, "decision_values", decisions, function_count(&model->functions));
         Output chances = float_output(graph, "probabilities",
                                       onnx_probabilities(graph, model, decisions), classes);
         /* Programs may take outputs by their place, so this order is fixed. */
@@ -173,9 +179,9 @@ static bool write_onnx(const Model *model, const Sink *sink, Fault *fault)
 /* Matrices are written a row at a time. The rest of the graph is built in memory. */
 static uint64_t graph_memory(const Model *model)
 {
-    size_t classes = model->functions.classes;
     size_t row = MAX(onnx_width(model), model->functions.vectors.rows);
-    return (2 * row + 4 * classes * classes) * sizeof(double) + onnx_features_memory(model);
+    return (2 * row + 4 * square_of(&model->functions)) * sizeof(double) +
+           onnx_features_memory(model);
 }
 
 const ExportFormat ONNX_FORMAT = {
