@@ -12,7 +12,6 @@
 #include "core/data/files.h"
 #include "core/data/statistics.h"
 #include "core/data/table.h"
-#include "core/data/table/options.h"
 
 #define FILE_MAGIC "SVMPDATA"
 #define FILE_VERSION 4
@@ -147,10 +146,10 @@ static void expose_group_and_time(Dataset *dataset)
     if (!dataset->table)
         return;
     const json_t *json = dataset->table->json, *options = json_object_get(json, "options");
-    dataset->group_name = member_text(json, "group");
-    dataset->time_name = member_text(json, "time");
-    dataset->group_is_inferred = dataset->group && !member_text(options, "group");
-    dataset->time_is_inferred = dataset->time && !member_text(options, "time");
+    dataset->group_name = json_string_value(json_object_get(json, "group"));
+    dataset->time_name = json_string_value(json_object_get(json, "time"));
+    dataset->group_is_inferred = dataset->group && !json_object_get(options, "group");
+    dataset->time_is_inferred = dataset->time && !json_object_get(options, "time");
     dataset->time_is_date = json_is_true(json_object_get(json, "time_is_date"));
 }
 
