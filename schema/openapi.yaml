@@ -476,6 +476,80 @@ paths:
                           additionalProperties: {type: number}
         default: {$ref: "#/components/responses/Problem"}
 
+  /v1/aliases:
+    get:
+      operationId: listAliases
+      summary: List aliases, newest first
+      parameters:
+        - $ref: "#/components/parameters/q"
+        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/owner"
+        - $ref: "#/components/parameters/page_size"
+        - $ref: "#/components/parameters/page_token"
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Page"
+                properties:
+                  items: {items: {$ref: "#/components/schemas/Alias"}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/aliases/{id}:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    get:
+      operationId: getAlias
+      summary: Describe an alias, with its history
+      responses:
+        "200": {$ref: "#/components/responses/Alias"}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      operationId: setAlias
+      summary: Point an alias at a model, and create it if need be
+      parameters:
+        - {name: owner, in: query, description: "For an admin: whose alias it is.", schema: {type: string}}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [model]
+              additionalProperties: false
+              properties:
+                model: {type: string, description: "An id, a name or another alias."}
+                from: {type: string, description: Refuse unless the alias points to this id.}
+      responses:
+        "200": {$ref: "#/components/responses/Alias"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteAlias
+      summary: Delete an alias and its history; its models stay
+      responses:
+        "204": {description: Deleted.}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/aliases/{id}/rollback:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    post:
+      operationId: rollBackAlias
+      summary: Return an alias to its previous model
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                from: {type: string, description: Refuse unless the alias points to this id.}
+      responses:
+        "200": {$ref: "#/components/responses/Alias"}
+        default: {$ref: "#/components/responses/Problem"}
+
   /v1/workers:
     get:
       operationId: listWorkers
@@ -746,7 +820,9 @@ components:
     id:
       name: id
       in: path
-      description: A dataset or model of the caller's own can also be given by name; the newest counts.
+      description: >
+        A dataset, model or alias of the caller's own can also be given by name; the newest counts.
+        An alias stands for its model, and wins over a model's name.
       required: true
       schema: {type: string}
     name:
@@ -915,6 +991,11 @@ components:
       content:
         application/json:
           schema: {$ref: "#/components/schemas/Job"}
+    Alias:
+      description: The alias.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Alias"}
     Healthy:
       description: It is.
       content:
@@ -1477,6 +1558,7 @@ components:
         name: {type: [string, "null"]}
         created_at: {$ref: "#/components/schemas/Time"}
         bytes: {type: integer}
+        aliases: {type: array, items: {type: string}, description: Those that point to it.}
         job: {type: [string, "null"], description: "Null if imported, as are the next three."}
         dataset: {type: [string, "null"]}
         timing: {oneOf: [{type: "null"}, {$ref: "#/components/schemas/Timing"}]}
@@ -1504,6 +1586,32 @@ components:
             properties:
               label: {$ref: "#/components/schemas/Label"}
               support_vectors: {type: integer}
+
+    Alias:
+      type: object
+      required: [id, owner, name, model, previous, history, created_at, moved_at]
+      additionalProperties: false
+      properties:
+        id: {type: string}
+        owner: {type: string}
+        name: {type: string}
+        model: {type: string}
+        previous: {type: [string, "null"], description: Where a rollback would take it.}
+        history:
+          description: Its last 100 moves, newest first.
+          type: array
+          items:
+            type: object
+            required: [model, cause, job, at, deleted]
+            additionalProperties: false
+            properties:
+              model: {type: string}
+              cause: {enum: [set, promotion, rollback]}
+              job: {type: [string, "null"], description: Of a promotion.}
+              at: {$ref: "#/components/schemas/Time"}
+              deleted: {type: boolean, description: Whether the model is gone.}
+        created_at: {$ref: "#/components/schemas/Time"}
+        moved_at: {$ref: "#/components/schemas/Time"}
 
     Prediction:
       type: object

@@ -4,6 +4,7 @@
     <file>schema/migrations/001-create.sql</file>
     <file>schema/migrations/002-contents.sql</file>
     <file>schema/migrations/003-drains.sql</file>
+    <file>schema/migrations/004-aliases.sql</file>
     <file>schema/openapi.yaml</file>
     <file>server/store/documents.sql</file>
 

@@ -96,13 +96,13 @@ bool access_authorize(Api *api, Request *request, Fault *fault)
                          ROLE_NAMES[route->role], ROLE_NAMES[request->role]);
     }
     ItemKind kind = route_item_kind(route);
-    if (!request->id || !item_has_owner(kind))
+    if (!request->id || !item_has_owner(kind) || g_str_equal(route->method, "PUT"))
         return true;
 
     /* Another owner's item is refused exactly as one that does not exist. */
     const Account account = account_of(api, request);
-    g_autofree char *reference = g_steal_pointer(&request->id);
-    request->id = store_find(api->store, kind, &account, reference,
+    request->reference = g_steal_pointer(&request->id);
+    request->id = store_find(api->store, kind, &account, request->reference,
                              g_str_equal(route->method, "DELETE"), fault);
     return request->id != NULL;
 }

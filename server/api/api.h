@@ -34,8 +34,9 @@ struct Api {
 
 Site api_site(Api *api);
 
-/* access.c. Every path under /v1 needs a token. A dataset, job or model in the path is looked up
- * for the caller before any handler runs, so no handler can forget to. */
+/* access.c. Every path under /v1 needs a token. A dataset, job, model or alias in the path is
+ * looked up for the caller before any handler runs, so no handler can forget to. Only a PUT, which
+ * may create it, is left to do so. */
 Handler access_authenticate, access_authorize;
 extern const char *const ROLE_NAMES[];
 /* An admin acts for whichever owner the query names. */
@@ -56,6 +57,7 @@ Handler jobs_create, jobs_parameters, jobs_list, jobs_get, jobs_cancel, jobs_eve
     jobs_output;
 Handler models_prepare_import, models_import, models_delete, models_export, models_exports,
     models_support, models_weights;
+Handler aliases_set, aliases_roll_back;
 Handler predict_prepare, predict_answer;
 Handler workers_list, workers_get, workers_delete, workers_drain, workers_resume;
 Handler tokens_me, tokens_create, keys_create, keys_delete;
@@ -70,6 +72,7 @@ MUST_CHECK bool read_page(const Request *request, Page *page, Fault *fault);
  * admin asks for. */
 json_t *list_filters(const Request *request, json_t *filters);
 MUST_CHECK bool check_name(const char *name, Fault *fault);
+MUST_CHECK bool check_alias_name(const char *name, Fault *fault);
 /* Refuses a multipart form. */
 MUST_CHECK bool check_raw_body(Request *request, Fault *fault);
 /* Replaces an id or name that the body gives at `pointer` with the id, if the caller may see it. */
@@ -79,5 +82,10 @@ MUST_CHECK bool find_named(const Api *api, const Request *request, ItemKind kind
 Dataset *open_named_dataset(const Api *api, const Request *request, char **reference,
                             const char *pointer, Fault *fault);
 Dataset *open_dataset(const Api *api, const Request *request, const char *id, Fault *fault);
+/* Likewise for a model. If its alias moves on and it is deleted meanwhile, they follow the alias.
+ */
+OpenModel *open_named_model(const Api *api, const Request *request, char **reference,
+                            const char *pointer, Fault *fault);
+OpenModel *open_requested_model(const Api *api, Request *request, Fault *fault);
 /* dataset_verify(), as the request's work. */
 MUST_CHECK bool verify_dataset(const Request *request, const Dataset *dataset, Fault *fault);

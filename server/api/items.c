@@ -5,9 +5,9 @@
 #define MAX_PAGE_SIZE 1000
 
 static const char *const COLLECTIONS[] = {
-    [ITEM_DATASET] = "/v1/datasets",       [ITEM_JOB] = "/v1/jobs",
-    [ITEM_MODEL] = "/v1/models",           [ITEM_TOKEN] = "/v1/tokens",
-    [ITEM_WORKER_KEY] = "/v1/worker-keys",
+    [ITEM_DATASET] = "/v1/datasets", [ITEM_JOB] = "/v1/jobs",
+    [ITEM_MODEL] = "/v1/models",     [ITEM_ALIAS] = "/v1/aliases",
+    [ITEM_TOKEN] = "/v1/tokens",     [ITEM_WORKER_KEY] = "/v1/worker-keys",
 };
 
 ItemKind route_item_kind(const Route *route)

@@ -25,13 +25,11 @@ static GBytes *await_job(Api *api, const Request *request, const char *id, doubl
     return queue_job(api->queue, id, fault);
 }
 
-static OpenModel *open_named_model(const Api *api, const Request *request, JobSpec *spec,
-                                   Fault *fault)
+static OpenModel *open_job_model(const Api *api, const Request *request, JobSpec *spec,
+                                 Fault *fault)
 {
     const char *pointer = job_gives(spec, "model") ? "/model" : "/qr/centres";
-    return find_named(api, request, ITEM_MODEL, &spec->model, pointer, fault)
-               ? model_cache_get(api->models, request->work, spec->model, fault)
-               : NULL;
+    return open_named_model(api, request, &spec->model, pointer, fault);
 }
 
 /* `forecast` is for queue_forecast(). */
@@ -47,7 +45,7 @@ static bool resolve(const Api *api, const Request *request, JobSpec *spec, NewJo
         if (!test)
             return false;
     }
-    g_autoptr(OpenModel) open = spec->model ? open_named_model(api, request, spec, fault) : NULL;
+    g_autoptr(OpenModel) open = spec->model ? open_job_model(api, request, spec, fault) : NULL;
     if (spec->model && !open)
         return false;
     spec->opened_model = open ? open->model : NULL;

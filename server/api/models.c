@@ -17,7 +17,7 @@ bool models_export(Api *api, Request *request, Fault *fault)
         g_autofree char *names = export_format_names();
         return query_refuse(fault, "format", "%s", names);
     }
-    g_autoptr(OpenModel) open = model_cache_get(api->models, request->work, request->id, fault);
+    g_autoptr(OpenModel) open = open_requested_model(api, request, fault);
     if (!open || !work_take_turn(request->work, fault) || !format->check(open->model, fault) ||
         (format->memory && !work_hold(request->work, format->memory(open->model), fault)))
         return false;
@@ -34,7 +34,7 @@ bool models_export(Api *api, Request *request, Fault *fault)
 
 bool models_exports(Api *api, Request *request, Fault *fault)
 {
-    g_autoptr(OpenModel) open = model_cache_get(api->models, request->work, request->id, fault);
+    g_autoptr(OpenModel) open = open_requested_model(api, request, fault);
     if (!open || !work_take_turn(request->work, fault))
         return false;
     json_t *items = json_array();

@@ -40,7 +40,7 @@ bool predict_prepare(Api *api, Request *request, Fault *fault)
         !row_body_init(&input->rows, api, request, row_body_read, fault))
         return false;
 
-    input->open = model_cache_get(api->models, request->work, request->id, fault);
+    input->open = open_requested_model(api, request, fault);
     work_end_turn(request->work);
     if (!input->open)
         return false;

@@ -43,6 +43,12 @@ static const Route ROUTES[] = {
     {"GET", "/v1/models/{id}/support", ROLE_READ_ONLY, "", models_support, NULL},
     {"GET", "/v1/models/{id}/weights", ROLE_READ_ONLY, "", models_weights, NULL},
 
+    {"GET", "/v1/aliases", ROLE_READ_ONLY, "name owner q " PAGED, items_list, NULL},
+    {"GET", "/v1/aliases/{id}", ROLE_READ_ONLY, "", items_get, NULL},
+    {"PUT", "/v1/aliases/{id}", ROLE_USER, "owner", aliases_set, NULL},
+    {"DELETE", "/v1/aliases/{id}", ROLE_USER, "", items_delete, NULL},
+    {"POST", "/v1/aliases/{id}/rollback", ROLE_USER, "", aliases_roll_back, NULL},
+
     {"GET", "/v1/workers", ROLE_READ_ONLY, PAGED, workers_list, NULL},
     {"GET", "/v1/workers/{id}", ROLE_READ_ONLY, "", workers_get, NULL},
     {"DELETE", "/v1/workers/{id}", ROLE_ADMIN, "", workers_delete, NULL},
@@ -126,6 +132,7 @@ static void release(Api *api, Request *request)
 static void forget(Request *request)
 {
     g_clear_pointer(&request->work, work_free);
+    g_clear_pointer(&request->reference, g_free);
 }
 
 /* The log has changes and refusals. It gives the route rather than the address, and a fault's

@@ -61,6 +61,7 @@ struct Request {
     Body body;
 
     /* These belong to the Site. */
+    char *reference;   /* what the path had in place of `id` */
     bool stores_body;  /* so the body counts against its owner's quota */
     uint64_t claimed;  /* how much of that quota it holds */
     RequestWork *work; /* from when the route is known */

@@ -67,10 +67,33 @@ SELECT seq, id, owner, name, json_set(description,
         WHERE value NOT NULL AND value NOT IN (SELECT id FROM jobs)
             AND value NOT IN (SELECT id FROM datasets))),
     '$.bytes', bytes,
+    '$.aliases', (SELECT json_group_array(name) FROM aliases WHERE model = models.id),
     '$.timing', json(timing),
     '$.device', json(device),
     '$.created_at', iso_time(created_at)) AS document
 FROM models;
+
+-- `previous` is where a rollback would take the alias.
+CREATE TEMP VIEW aliases_with_previous AS
+SELECT *, (SELECT move.model FROM alias_moves AS move JOIN models ON models.id = move.model
+           WHERE alias = aliases.id AND NOT undone AND move.model != aliases.model
+           ORDER BY move.seq DESC LIMIT 1) AS previous
+FROM aliases;
+
+CREATE TEMP VIEW alias_documents AS
+SELECT seq, id, owner, name, json_object(
+    'id', id,
+    'owner', owner,
+    'name', name,
+    'model', model,
+    'previous', previous,
+    'history', (SELECT json_group_array(json_object(
+                    'model', model, 'cause', cause, 'job', job, 'at', iso_time(at),
+                    'deleted', json(iif(model IN (SELECT id FROM models), 'false', 'true'))))
+                FROM (SELECT * FROM alias_moves WHERE alias = present.id ORDER BY seq DESC)),
+    'created_at', iso_time(created_at),
+    'moved_at', (SELECT iso_time(max(at)) FROM alias_moves WHERE alias = present.id)) AS document
+FROM aliases_with_previous AS present;
 
 CREATE TEMP VIEW token_documents AS
 SELECT seq, id, hash, json_object(

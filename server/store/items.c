@@ -9,21 +9,28 @@
     "SELECT json_quote(id) FROM " table                                                            \
     " WHERE name = :id AND owner = :owner ORDER BY seq DESC LIMIT 2"
 
-/* A kind's table is named NOUNs, and the view of its documents NOUN_documents. */
+#define BY_ALIAS "SELECT json_quote(model) FROM aliases WHERE name = :id AND owner = :owner"
+#define MOST_LOOKUPS 3
+
+/* The view of a kind's documents is named NOUN_documents. */
 static const struct {
     const char *noun;
+    const char *table;
     ErrorCode missing;
-    const char *by_id;
-    const char *by_name;
     ErrorCode in_use;
+    const char *lookups[MOST_LOOKUPS + 1]; /* the first that finds something counts */
 } KINDS[] = {
-    [ITEM_DATASET] = {"dataset", ERR_DATASET_NOT_FOUND, BY_ID("datasets"), BY_NAME("datasets"),
-                      ERR_DATASET_IN_USE},
-    [ITEM_JOB] = {"job", ERR_JOB_NOT_FOUND, .by_id = BY_ID("jobs")},
-    [ITEM_MODEL] = {"model", ERR_MODEL_NOT_FOUND, BY_ID("models"), BY_NAME("models"),
-                    ERR_MODEL_IN_USE},
-    [ITEM_TOKEN] = {"token", .missing = ERR_TOKEN_NOT_FOUND},
-    [ITEM_WORKER_KEY] = {"worker_key", .missing = ERR_WORKER_KEY_NOT_FOUND},
+    // clang-format off
+    [ITEM_DATASET] = {"dataset", "datasets", ERR_DATASET_NOT_FOUND, ERR_DATASET_IN_USE,
+                      {BY_ID("datasets"), BY_NAME("datasets")}},
+    [ITEM_JOB] = {"job", "jobs", ERR_JOB_NOT_FOUND, .lookups = {BY_ID("jobs")}},
+    [ITEM_MODEL] = {"model", "models", ERR_MODEL_NOT_FOUND, ERR_MODEL_IN_USE,
+                    {BY_ID("models"), BY_ALIAS, BY_NAME("models")}},
+    [ITEM_ALIAS] = {"alias", "aliases", ERR_ALIAS_NOT_FOUND,
+                    .lookups = {BY_ID("aliases"), BY_NAME("aliases")}},
+    [ITEM_TOKEN] = {"token", "tokens", .missing = ERR_TOKEN_NOT_FOUND},
+    [ITEM_WORKER_KEY] = {"worker_key", "worker_keys", .missing = ERR_WORKER_KEY_NOT_FOUND},
+    // clang-format on
 };
 
 void refuse_missing(Db *db, ItemKind kind, const char *id)
@@ -102,30 +109,44 @@ char *store_find(Store *store, ItemKind kind, const Account *account, const char
     json_auto_t *values = json_pack("{s:s, s:s, s:b}", "id", reference, "owner", account->owner,
                                     "all", account->sees_all);
     Db *db = db_begin(store->db, DB_READ);
-    json_auto_t *ids = db_all(db, KINDS[kind].by_id, values);
-    if (json_array_size(ids) == 0 && KINDS[kind].by_name) {
+    json_auto_t *ids = NULL;
+    for (const char *const *sql = KINDS[kind].lookups; *sql && !json_array_size(ids); sql++) {
         json_decref(ids);
-        ids = db_all(db, KINDS[kind].by_name, values);
+        ids = db_all(db, *sql, values);
     }
     if (json_array_size(ids) == 0)
         refuse_missing(db, kind, reference);
     if (json_array_size(ids) > 1 && unique)
-        fault_set(db_refuse(db), ERR_AMBIGUOUS_NAME, "several %ss are named \"%.100s\": give an id",
-                  KINDS[kind].noun, reference);
+        fault_set(db_refuse(db), ERR_AMBIGUOUS_NAME, "several %s are named \"%.100s\": give an id",
+                  KINDS[kind].table, reference);
     return db_end(db, fault) ? g_strdup(json_string_value(json_array_get(ids, 0))) : NULL;
 }
 
 static void require_unused(Db *db, ItemKind kind, const json_t *values)
 {
-    json_auto_t *job = db_get(
-        db, "SELECT json_quote(job) FROM tasks WHERE train = :id OR test = :id OR model = :id",
-        values);
+    json_auto_t *job =
+        db_get(db,
+               "SELECT json_quote(job) FROM tasks WHERE train = :id OR test = :id OR model = :id"
+               " OR live_model = :id",
+               values);
     if (!job)
         return;
     Fault *refusal = db_refuse(db);
     fault_set(refusal, KINDS[kind].in_use, "job %s still needs this %s", json_string_value(job),
               KINDS[kind].noun);
     fault_advise(refusal, "wait for the job, or cancel it");
+}
+
+static void require_no_alias(Db *db, const json_t *values)
+{
+    json_auto_t *name =
+        db_get(db, "SELECT json_quote(name) FROM aliases WHERE model = :id", values);
+    if (!name)
+        return;
+    Fault *refusal = db_refuse(db);
+    fault_set(refusal, ERR_MODEL_IN_USE, "the alias \"%s\" points to this model",
+              json_string_value(name));
+    fault_advise(refusal, "move the alias, or delete it");
 }
 
 static void require_ended(Db *db, const json_t *values)
@@ -145,9 +166,11 @@ static void delete_item(Db *db, json_t *values)
     ItemKind kind = (ItemKind)json_count(values, "kind");
     if (kind == ITEM_JOB)
         require_ended(db, values);
+    if (kind == ITEM_MODEL)
+        require_no_alias(db, values);
     if (KINDS[kind].in_use)
         require_unused(db, kind, values);
-    g_autofree char *sql = g_strdup_printf("DELETE FROM %ss WHERE id = :id", KINDS[kind].noun);
+    g_autofree char *sql = g_strdup_printf("DELETE FROM %s WHERE id = :id", KINDS[kind].table);
     if (db_run(db, g_intern_string(sql), values) == 0)
         refuse_missing(db, kind, json_text(values, "id"));
 }

@@ -130,3 +130,10 @@ char *new_id(const char *prefix)
     g_autofree char *digits = random_hex(ID_BYTES);
     return g_strconcat(prefix, "_", digits, NULL);
 }
+
+bool looks_like_id(const char *text)
+{
+    const char *digits = strchr(text, '_');
+    const size_t count = 2 * (size_t)ID_BYTES;
+    return digits && strlen(++digits) == count && strspn(digits, "0123456789abcdef") == count;
+}

@@ -11,6 +11,7 @@ typedef enum {
     ITEM_DATASET,
     ITEM_JOB,
     ITEM_MODEL,
+    ITEM_ALIAS,
     ITEM_TOKEN,
     ITEM_WORKER_KEY,
 } ItemKind;
@@ -18,7 +19,7 @@ typedef enum {
 /* Users' data has an owner, who alone may see it. Credentials are for admins. */
 static inline bool item_has_owner(ItemKind kind)
 {
-    return kind == ITEM_DATASET || kind == ITEM_JOB || kind == ITEM_MODEL;
+    return kind == ITEM_DATASET || kind == ITEM_JOB || kind == ITEM_MODEL || kind == ITEM_ALIAS;
 }
 
 /* Who is asking. */
@@ -56,11 +57,13 @@ json_t *store_item(Store *store, ItemKind kind, const char *id, Fault *fault);
  * a text that the name must contain, in any case. Takes the filters. */
 json_t *store_items(Store *store, ItemKind kind, json_t *filters, Page page, Fault *fault);
 
-/* A job is refused until it has ended, and a dataset or model while a task needs it. */
+/* A job is refused until it has ended, a dataset or model while a task needs it, and a model while
+ * an alias points to it. */
 MUST_CHECK bool store_delete(Store *store, ItemKind kind, const char *id, Fault *fault);
 
-/* The id, for g_free(), of a dataset, job or model that the account may see. A dataset or model of
- * its own can be given by name: the newest of that name or, with `unique`, the only one. */
+/* The id, for g_free(), of an item that has an owner, if the account may see it. Its own, other
+ * than jobs, can be given by name: the newest of that name or, with `unique`, the only one. An
+ * alias stands for its model, and wins over a model's name. */
 char *store_find(Store *store, ItemKind kind, const Account *account, const char *reference,
                  bool unique, Fault *fault);
 
@@ -71,6 +74,7 @@ MUST_CHECK bool store_check(Store *store, Fault *fault);
 char *random_hex(size_t bytes);
 /* "PREFIX_" and 96 random bits, for g_free(). */
 char *new_id(const char *prefix);
+bool looks_like_id(const char *text);
 
 /* For the store's own files. */
 

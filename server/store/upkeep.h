@@ -10,8 +10,8 @@ typedef struct {
     int64_t models;   /* from their making */
 } Retention;
 
-/* Deletes some of what is past its time and that no task needs. Sets `more` if it should be called
- * again soon. */
+/* Deletes some of what is past its time and that no task needs, but no model that an alias points
+ * to or would roll back to. Sets `more` if it should be called again soon. */
 MUST_CHECK bool store_collect(Store *store, const Retention *retention, bool *more, Fault *fault);
 
 /* Call it regularly. It finishes deletions that were cut short, gives the database's free pages
