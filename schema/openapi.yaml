@@ -468,7 +468,7 @@ paths:
                       type: object
                       required: [bias, weights]
                       properties:
-                        labels: {type: array, items: {$ref: "#/components/schemas/Label"}}
+                        labels: {type: array, description: "Two labels, or one and null for the rest."}
                         bias: {type: number}
                         weights:
                           description: By feature index.
@@ -1148,7 +1148,14 @@ components:
         model: {type: string, description: "With the next two, for the type predict."}
         probabilities: {type: boolean, default: false}
         decision_values: {type: boolean, default: false}
-        solver: {enum: [smo, gilbert, qr], default: smo}
+        solver: {enum: [smo, linear, gilbert, qr], default: smo}
+        linear:
+          description: See docs/linear.md.
+          type: object
+          additionalProperties: false
+          properties:
+            loss: {enum: [squared_hinge, hinge], default: squared_hinge}
+            bias: {type: number, minimum: 0, default: 1}
         qr:
           description: See docs/qr.md.
           type: object
@@ -1303,7 +1310,7 @@ components:
         iterations: {type: integer}
         gap: {type: number}
         cv: {type: object, required: [score]}
-        loss: {enum: [squared_hinge]}
+        loss: {enum: [squared_hinge, hinge]}
         qr:
           type: object
           required: [rank, method, processes, trace_left, timing, bytes_sent, bytes_per_iteration]
@@ -1577,6 +1584,7 @@ components:
         positive: {$ref: "#/components/schemas/Label", description: With two classes.}
         laplace_scale: {type: number}
         imported: {type: boolean}
+        loss: {enum: [squared_hinge, hinge], description: Only if the model is its weights.}
         support_vectors: {type: integer}
         classes:
           type: array
@@ -1626,7 +1634,7 @@ components:
             mse: {type: number}
         warnings: {$ref: "#/components/schemas/Warnings"}
         decision_values: {type: array, description: For each row.}
-        pairs: {type: array, description: The two labels of each decision value.}
+        pairs: {type: array, description: "The two labels of each decision value, with null for the rest."}
         probabilities: {type: array, description: "For each row, keyed by label."}
         laplace_scale: {type: number}
 

@@ -30,6 +30,8 @@ def ada(pool):
     dataset = client.upload(blobs(seed=7), name="secret")
     job = client.train(dataset, name="secret")
     client.items = {"datasets": dataset["id"], "jobs": job["id"], "models": job["model"]}
+    alias = client.request("PUT", "/v1/aliases/hers", 200, json={"model": job["model"]}).json()
+    client.items["aliases"] = alias["id"]
     client.sha256 = dataset["sha256"]
     return client
 
@@ -59,6 +61,8 @@ def test_every_operation_heeds_role_and_owner(ada, bo, adas_reader, method, temp
     answer = bo.request(method, path)
     if for_admins:
         assert answer.status_code == 403
+    elif method == "PUT":  # which takes only a name of the caller's own
+        assert answer.status_code == 422
     elif "{id}" in template:
         absent = bo.request(method, template.replace("{id}", "any"), 404)
         assert answer.text.replace(ada.items.get(collection, "any"), "any") == absent.text
