@@ -1,4 +1,4 @@
-/* svmpool jobs, models, datasets and workers. */
+/* svmpool jobs, models, aliases, datasets and workers. */
 #include <string.h>
 
 #include "cli/arguments.h"
@@ -32,6 +32,10 @@ static const Collection COLLECTIONS[] = {
     {"models", "delete", "Delete these models", false, {
         {"ID", "id"}, {"TYPE", "type"}, {"KERNEL", "kernel"}, {"FEATURES", "features"},
         {"VECTORS", "support_vectors"}, {"CREATED", "created_at"}, {"NAME", "name"},
+    }},
+    {"aliases", "delete", "Delete these aliases; their models stay", false, {
+        {"MODEL", "model"}, {"PREVIOUS", "previous"}, {"MOVED", "moved_at"}, {"OWNER", "owner"},
+        {"NAME", "name"},
     }},
     {"datasets", "delete", "Delete these datasets", false, {
         {"ID", "id"}, {"ROWS", "rows"}, {"FEATURES", "features"}, {"LABELS", "labels"},

@@ -27,6 +27,10 @@ bool save_model(Client *client, const char *model_id, const char *format, const 
 {
     if (!range)
         return save_file(client, model_id, format, output, fault);
-    return save_file(client, model_id, SVM_SCALE_FORMAT.name, range, fault) &&
-           save_file(client, model_id, SCALED_LIBSVM_FORMAT.name, output, fault);
+    /* An alias could move between the two files. */
+    g_autofree char *path = path_with("/v1/models/%s", model_id);
+    json_auto_t *model = client_call(client, (Request){.path = path}, fault);
+    const char *id = json_text(model, "id");
+    return model && save_file(client, id, SVM_SCALE_FORMAT.name, range, fault) &&
+           save_file(client, id, SCALED_LIBSVM_FORMAT.name, output, fault);
 }

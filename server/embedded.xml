@@ -28,6 +28,7 @@
     <file>server/web/parts/layout.js</file>
     <file>server/web/parts/table.js</file>
     <file>server/web/parts/upload.js</file>
+    <file>server/web/views/aliases.js</file>
     <file>server/web/views/analysis.js</file>
     <file>server/web/views/boundary.js</file>
     <file>server/web/views/columns.js</file>

@@ -46,6 +46,9 @@ struct JobSpec {
     char *model;               /* an id for the type predict, or of qr's centres; else NULL */
     const Model *opened_model; /* that model, lent by the caller that resolves or runs the job */
 
+    char *promote_alias;     /* or NULL */
+    const Model *live_model; /* lent likewise: that alias's model at submission, or NULL */
+
     unsigned job_type; /* a row of JOB_TYPES */
     SvmType type;      /* of the job's model; until "auto" is resolved, what the parameters imply */
     Conventions conventions;

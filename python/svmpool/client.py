@@ -34,12 +34,17 @@ def id_of(item: Item) -> str:
     return item if isinstance(item, str) else str(item["id"])
 
 
+def model_of(item: Item) -> str:
+    """A job or an alias stands for its model."""
+    if not isinstance(item, dict) or "model" not in item:
+        return id_of(item)
+    if not item["model"]:
+        raise ValueError(f"the job {item['id']} has no model: its state was {item['state']}")
+    return str(item["model"])
+
+
 def path_of(kind: str, item: Item) -> str:
-    if kind == "models" and isinstance(item, dict) and "spec" in item:
-        if not item["model"]:
-            raise ValueError(f"the job {item['id']} has no model: its state was {item['state']}")
-        item = item["model"]
-    return f"/v1/{kind}/{quote(id_of(item), safe='')}"
+    return f"/v1/{kind}/{quote(model_of(item) if kind == 'models' else id_of(item), safe='')}"
 
 
 def predictions_of(answer: Document, index: pandas.Index | None) -> pandas.DataFrame:
@@ -55,7 +60,7 @@ def predictions_of(answer: Document, index: pandas.Index | None) -> pandas.DataF
         titles = ["f({} vs {})".format(*pair) for pair in answer.get("pairs", [])]
         parts.append(pandas.DataFrame(answer["decision_values"], index, titles or ["f"]))
     table = pandas.concat(parts, axis=1)
-    table.attrs = {key: answer[key] for key in ("metrics", "warnings", "laplace_scale")
+    table.attrs = {key: answer[key] for key in ("model", "metrics", "warnings", "laplace_scale")
                    if key in answer}
     return table
 
@@ -219,8 +224,27 @@ class Client:
         return self._server.fetch(
             Request("GET", path_of("models", model) + "/export", {"format": format}, lengthy=True))
 
+    def set_alias(self, name: str, model: Item) -> Document:
+        """Points an alias at a model, or at a job's, and returns the alias."""
+        request = json_request(path_of("aliases", name), {"model": model_of(model)})
+        request.method = "PUT"
+        return self._json(request)
+
+    def rollback(self, alias: Item) -> Document:
+        """Returns an alias to its previous model. Doing so again goes further back."""
+        before = self.get("aliases", alias)
+        try:
+            return self._json(json_request(path_of("aliases", alias) + "/rollback",
+                                           {"from": before["model"]}))
+        except Error as error:
+            # An attempt whose answer was lost has moved it already.
+            if error.code == "alias_moved" and (
+                    now := self.get("aliases", alias))["model"] == before["previous"]:
+                return now
+            raise
+
     def get(self, kind: str, item: Item) -> Document:
-        """Describes one of the "datasets", "jobs", "models" or "workers"."""
+        """Describes one of the "datasets", "jobs", "models", "aliases" or "workers"."""
         return self._json(Request("GET", path_of(kind, item)))
 
     def list(self, kind: str, **filters: Any) -> Iterator[Document]:

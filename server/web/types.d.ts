@@ -137,7 +137,35 @@ interface ModelReport {
   residuals?: { points: { actual: number; predicted: number }[] };
 }
 
+interface AliasMove {
+  model: string;
+  cause: "set" | "promotion" | "rollback";
+  at: string;
+  deleted: boolean;
+}
+
+interface Alias {
+  id: string;
+  name: string;
+  model: string;
+  previous: string | null;
+  history: AliasMove[];
+  moved_at: string;
+}
+
+interface Promotion {
+  alias: string;
+  promoted: boolean;
+  message: string;
+  metric: string;
+  rows: number;
+  score: Figure;
+  baseline: Figure;
+  previous: { model: string; score: Figure } | null;
+}
+
 interface Model extends Stored {
+  owner: string;
   job: string | null;
   dataset: string | null;
   timing: Job["timing"] | null;

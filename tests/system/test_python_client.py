@@ -171,7 +171,7 @@ def lossy_url(pool):
             self.end_headers()
             self.wfile.write(answer.content)
 
-        do_GET = do_POST = do_DELETE = relay
+        do_GET = do_PUT = do_POST = do_DELETE = relay
 
     with http.server.HTTPServer(("127.0.0.1", 0), Handler) as proxy:
         threading.Thread(target=proxy.serve_forever, args=[0.01]).start()
@@ -189,6 +189,16 @@ def test_a_call_whose_answer_is_lost_takes_effect_once(pool, client, lossy_url):
     assert [item["id"] for item in client.list("jobs", dataset=dataset["id"])] == [job["id"]]
     lossy.delete("models", job)
     pool.get(f"/v1/models/{job['model']}", 404)
+
+
+def test_an_alias_moves_once_though_the_answer_is_lost(pool, client, lossy_url):
+    lossy = svmpool.Client(lossy_url, pool.token)
+    jobs = [client.train(client.upload([[3], [4]], [0, label])) for label in (1, 2, 3)]
+    for job in jobs:
+        lossy.set_alias("lossy", job)
+    alias = lossy.rollback("lossy")
+    assert alias["model"] == jobs[1]["model"] and len(alias["history"]) == 4
+    assert list(client.predict(alias, [[4]]).prediction) == [2]
 
 
 def test_the_manuals_examples_run(pool, monkeypatch, tmp_path):

@@ -129,3 +129,7 @@ export async function download(name, path, query = {}, rows = undefined) {
   link.click();
   URL.revokeObjectURL(link.href);
 }
+
+/** @type {(path: string, content: object, query?: Query) => Promise<any>} */
+export const put = (path, content, query = {}) =>
+  send(path, query, { method: "PUT", body: asJson(content) }).then(parse);

@@ -1,5 +1,7 @@
 // The panels of a model's page, in the order of the questions that its owner asks.
 
+import { aliasPanel } from "./aliases.js";
+
 /**
  * Each makes a view of its own for one model. A panel that does not apply draws nothing.
  * @type {Record<"standing" | "quality" | "reasons" | "use", Panel[]>}
@@ -7,6 +9,7 @@
 export const PANELS = {
   // Is it live?
   standing: [
+    aliasPanel,
   ],
   // Which rows does it get wrong, and what happens at another threshold?
   quality: [
