@@ -72,7 +72,7 @@ static const char *const REWORDINGS[][2] = {
     {"\"(class_weight|metric|positive|scale|solver|type)\": \"(\\w+)\"", "--\\1=\\2"},
     {"\\b(precision|scale) \"(\\w+)\"", "--\\1=\\2"},
     {" (bad_rows|categories|charset|date_order|dates|decimal|delimiter|format|group|header|"
-     "ignore|label|missing|not_missing|numbers|skip_lines|time|total)=",
+     "ignore|label|missing|not_missing|numbers|skip_lines|text|time|total)=",
      " --\\1="},
     {"( --[a-z]+)_", "\\1-"},
     {"( --[a-z-]+)=(?!\\w)", "\\1"},

@@ -31,6 +31,7 @@ paths:
         - $ref: "#/components/parameters/table_numbers"
         - $ref: "#/components/parameters/table_categories"
         - $ref: "#/components/parameters/table_dates"
+        - $ref: "#/components/parameters/table_text"
         - $ref: "#/components/parameters/table_missing"
         - $ref: "#/components/parameters/table_not_missing"
         - $ref: "#/components/parameters/table_keep_case"
@@ -884,6 +885,11 @@ components:
       in: query
       description: "Columns to read as dates, such as a spreadsheet's serial numbers, between commas."
       schema: {type: string}
+    table_text:
+      name: text
+      in: query
+      description: "Columns whose words to learn from, between commas."
+      schema: {type: string}
     table_missing:
       name: missing
       in: query
@@ -1112,10 +1118,11 @@ components:
               role: {enum: [feature, label, id, weight, group, ignored]}
               missing: {type: integer}
               left_out: {type: string, description: "Why inference left it out: its type, `group` or `nearly empty`."}
-              usable_as: {enum: [number, category], description: The type that would make a feature of it.}
+              usable_as: {enum: [number, category, text], description: The type that would make a feature of it.}
               unit: {type: string, description: "What follows each of its numbers, such as kg."}
               date_order: {enum: [dmy, mdy, ymd], description: If its dates need one.}
               category_count: {type: integer}
+              pooled: {type: integer, description: "With over 1,000 values, how many were too rare to be categories."}
               categories: {type: array, items: {type: string}, description: The first 20.}
 
     Parameter:
@@ -1448,7 +1455,7 @@ components:
       additionalProperties: false
       properties:
         name: {type: string, description: "A table's heading, or else the feature's index."}
-        type: {enum: [number, category]}
+        type: {enum: [number, category, text], description: A text has the figures of its length.}
         count: {type: integer, description: Cells that are not missing.}
         missing: {type: integer}
         distinct: {type: integer}

@@ -68,7 +68,9 @@ typedef struct {
     const char *const *label_names; /* class_count UTF-8 strings, if the labels are text */
 
     const Table *table; /* NULL for a plain matrix; core/data/table.h says what x then holds */
-    const char *ids;    /* NULL, or each row's id in turn, ending in a NUL */
+    const char *cells;  /* a table's, in which its texts lie */
+    size_t cell_bytes;
+    const char *ids; /* NULL, or each row's id in turn, ending in a NUL */
 
     const uint64_t *group; /* NULL, or a hash of each row's group, the same in every dataset */
     const double *time;    /* NULL, or each row's number or date (core/data/date.h) */
@@ -89,15 +91,21 @@ static inline double row_weight(const Dataset *dataset, size_t row)
     return dataset->weight ? dataset->weight[row] : 1;
 }
 
-/* Call it for each row of a pass over all rows. Now and then it releases the file's pages, so that
- * they do not pile up in the process. */
+/* Keeps the pages of its file from piling up in the process. */
+static inline void dataset_release_pages(const Dataset *dataset)
+{
+    GBytes *file = dataset->mapping;
+    if (file)
+        madvise((void *)g_bytes_get_data(file, NULL), g_bytes_get_size(file), MADV_DONTNEED);
+}
+
+/* Call it for each row of a pass over all rows. Now and then it releases the pages. */
 static inline void dataset_pass_row(const Dataset *dataset, size_t row)
 {
     const size_t resident = 1 << 18; /* rows and entries */
     uint64_t first = row_start(&dataset->x, row), end = row_start(&dataset->x, row + 1);
-    GBytes *file = dataset->mapping;
-    if (file && (row + first) / resident != (row + 1 + end) / resident)
-        madvise((void *)g_bytes_get_data(file, NULL), g_bytes_get_size(file), MADV_DONTNEED);
+    if ((row + first) / resident != (row + 1 + end) / resident)
+        dataset_release_pages(dataset);
 }
 
 /* Whether some columns of a matrix would hardly affect a kernel unless it is scaled. */

@@ -106,7 +106,10 @@ Leaks leaks_find(const Dataset *dataset)
     double chance = rank_column(&sample, label_rank);
 
     for (size_t f = 0; f < dataset->features && leaks.count < MOST_LEAKS; f++) {
-        bool is_category = dataset->table->features[f].category_count;
+        const TableFeature *feature = &dataset->table->features[f];
+        if (feature->kind == FEATURE_TEXT)
+            continue;
+        bool is_category = feature->category_count;
         sort_column(&sample, sample.value + f * sample.rows);
         rank_column(&sample, rank);
         bool ordered = !is_category && dataset->labels == LABELS_NUMBER;

@@ -67,6 +67,11 @@ static Moments *hashed_slot(Columns *columns, uint32_t column)
     return &columns->slots[at];
 }
 
+static bool is_text(const Dataset *dataset, size_t column)
+{
+    return dataset->table && dataset->table->features[column - 1].kind == FEATURE_TEXT;
+}
+
 static inline void visit_cell(Columns *columns, Pass *pass, uint32_t column, double value,
                               double share)
 {
@@ -74,7 +79,7 @@ static inline void visit_cell(Columns *columns, Pass *pass, uint32_t column, dou
     Moments *slot = columns->key ? hashed_slot(columns, column) : &columns->slots[column];
     if (first_flag)
         pass(&columns->slots[first_flag + (isnan(value) ? 0 : (size_t)value)], 1, share);
-    else if (slot)
+    else if (slot && !is_text(columns->dataset, column))
         pass(slot, value, share);
 }
 
@@ -196,7 +201,8 @@ static void append_ranges(const Columns *columns, Statistics *statistics, GByteA
     const Dataset *dataset = columns->dataset;
     for (size_t c = dataset->base; !columns->key && c < dataset->x.columns; c++) {
         const Moments *moments = &columns->slots[c];
-        if (dataset->table ? columns->first_flag[c] : 2 * moments->entries < statistics->rows)
+        if (dataset->table ? columns->first_flag[c] || is_text(dataset, c)
+                           : 2 * moments->entries < statistics->rows)
             continue;
         ColumnRange range = {c, moments->least, moments->greatest, moments->mean};
         g_byte_array_append(bytes, (const uint8_t *)&range, sizeof range);
@@ -284,8 +290,25 @@ static uint64_t count_distinct(const Dataset *dataset, const void *values)
     return g_hash_table_size(seen);
 }
 
-GBytes *statistics_gather(const Dataset *dataset)
+/* Two texts have few terms in common, so a text adds about its squared length to the variances. */
+static void append_texts(const TextStatistics *texts, size_t count, Statistics *statistics,
+                         GByteArray *bytes)
 {
+    for (size_t t = 0; t < count; t++) {
+        double variance = pow(texts[t].length, 2) / (double)statistics->width;
+        statistics->plain_variance += variance;
+        statistics->standard_variance += variance;
+        statistics->minmax_variance += variance;
+        g_byte_array_append(bytes, (const uint8_t *)&texts[t], sizeof *texts);
+    }
+}
+
+GBytes *statistics_gather(const Dataset *dataset, Fault *fault)
+{
+    size_t text_count = table_texts(dataset->table);
+    g_autofree TextStatistics *texts = g_new0(TextStatistics, text_count + 1);
+    if (text_count && !text_statistics_gather(dataset, texts, fault))
+        return NULL;
     Statistics statistics = {.leaks = leaks_find(dataset),
                              .groups = count_distinct(dataset, dataset->group),
                              .times = count_distinct(dataset, dataset->time)};
@@ -298,6 +321,7 @@ GBytes *statistics_gather(const Dataset *dataset)
     statistics.trimmed_deviation = trimmed_deviation(dataset, columns.label);
     summarise_cells(&columns, &statistics);
     append_ranges(&columns, &statistics, bytes);
+    append_texts(texts, text_count, &statistics, bytes);
     columns_clear(&columns);
     *(Statistics *)bytes->data = statistics;
     return g_byte_array_free_to_bytes(bytes);

@@ -6,6 +6,7 @@
 #include "core/data/dataset.h"
 #include "core/data/leaks.h"
 #include "core/data/moments.h"
+#include "core/data/text_statistics.h"
 
 #define MOST_DISTINCT (1 << 16)
 
@@ -16,7 +17,8 @@ typedef struct {
     double weight;
 } ClassTally;
 
-/* In memory it is followed by a ClassTally for each class, and then by the ranges. */
+/* In memory it is followed by a ClassTally for each class, by the ranges, and by a TextStatistics
+ * for each text feature. */
 typedef struct {
     uint64_t rows;
     double weight;
@@ -54,7 +56,14 @@ static inline const ColumnRange *statistics_ranges(const Statistics *statistics,
     return (const ColumnRange *)(statistics_classes(statistics) + dataset->class_count);
 }
 
+static inline const TextStatistics *statistics_texts(const Statistics *statistics,
+                                                     const Dataset *dataset)
+{
+    return (const TextStatistics *)(statistics_ranges(statistics, dataset) +
+                                    statistics->range_count);
+}
+
 /* The bytes of a Statistics and what follows it. Memory does not grow with the rows. */
-GBytes *statistics_gather(const Dataset *dataset);
+GBytes *statistics_gather(const Dataset *dataset, Fault *fault);
 /* The same from those of a file of version 2 or 3. */
 GBytes *statistics_upgrade(GBytes *old);

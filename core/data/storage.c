@@ -48,6 +48,7 @@ static_assert(sizeof(Header) == 472, "a change to the header needs a new FILE_VE
 
 struct DatasetStorage {
     GBytes *section[SECTION_COUNT];
+    GBytes *shared_cells; /* another dataset's, or NULL */
     const char **names;
     Table *table;
     GMutex lock; /* guards the making of `statistics` */
@@ -81,6 +82,7 @@ static void release(void *dataset)
     table_free(storage->table);
     for (Section s = 0; s < SECTION_COUNT; s++)
         g_bytes_unref(storage->section[s]);
+    g_bytes_unref(storage->shared_cells);
     g_bytes_unref(storage->statistics);
     g_mutex_clear(&storage->lock);
     g_bytes_unref(((Dataset *)dataset)->mapping);
@@ -112,6 +114,13 @@ size_t dataset_bytes(const Dataset *dataset)
 GBytes *dataset_cells(const Dataset *dataset)
 {
     return dataset->storage->section[SECTION_CELL];
+}
+
+void dataset_share_cells(Dataset *dataset, const Dataset *source)
+{
+    dataset->storage->shared_cells = g_bytes_ref(dataset_cells(source));
+    dataset->cells = source->cells;
+    dataset->cell_bytes = source->cell_bytes;
 }
 
 /* Whatever the options can change shows in the table's description or in the labels' names. A file
@@ -213,6 +222,8 @@ static bool expose(Dataset *dataset, const Summary *summary, Fault *fault)
         .labels = summary->labels,
         .class_count = g_bytes_get_size(storage->section[SECTION_CLASS]) / sizeof(DatasetClass),
         .classes = elements(storage, SECTION_CLASS),
+        .cells = elements(storage, SECTION_CELL),
+        .cell_bytes = g_bytes_get_size(storage->section[SECTION_CELL]),
         .ids = elements(storage, SECTION_ID),
         .upload_bytes = summary->upload_bytes,
         .mapping = dataset->mapping,
@@ -333,7 +344,7 @@ const Statistics *dataset_statistics(const Dataset *dataset, Fault *fault)
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&storage->lock);
     bool just_written = storage->unnamed_fd >= 0;
     if (!storage->statistics && (just_written || dataset_verify(dataset, fault)))
-        storage->statistics = statistics_gather(dataset);
+        storage->statistics = statistics_gather(dataset, fault);
     return storage->statistics ? g_bytes_get_data(storage->statistics, NULL) : NULL;
 }
 

@@ -41,6 +41,8 @@ void sections_init(Spool sections[SECTION_COUNT], const char *directory);
 
 Dataset *dataset_ref(const Dataset *dataset);
 GBytes *dataset_cells(const Dataset *dataset);
+/* For a dataset that was read from another's cells, and has no copy of them. */
+void dataset_share_cells(Dataset *dataset, const Dataset *source);
 
 /* Takes what the sections hold. They still need clearing. `schema` is what a table was read for. */
 Dataset *dataset_from_sections(const Summary *summary, Spool sections[SECTION_COUNT],

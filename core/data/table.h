@@ -1,29 +1,71 @@
 /* Datasets with named columns: CSV, TSV and JSON records. docs/tables.md says how they are read.
  *
  * A table's x has a column for each feature, from 1, and is not yet fit for a kernel. A number is
- * itself, a category is its place in `categories` from 1, and a missing cell is NaN.
+ * itself, a category is its place in `categories` from 1 or 0 if it is rare, a text is its place
+ * in the dataset's `cells` from 1, and a missing cell is NaN.
  * The dataset's `variance`, `widest` and `narrowest` are zeros. */
 #pragma once
+
+#include <math.h>
 
 #include "core/data/options.h"
 
 #define TABLE_MAX_COLUMNS 16384
-#define TABLE_MAX_CATEGORIES 1000 /* in one column */
+#define TABLE_MAX_CATEGORIES                                                                       \
+    1000 /* a column with more is pooled: it lists only those that repeat */
+#define TABLE_LEAST_REPEATS 2
+
+/* In the order of their columns in an encoded row. */
+typedef enum {
+    FEATURE_NUMBER,
+    FEATURE_CATEGORY,
+    FEATURE_TEXT, /* last, since its width is learnt */
+    FEATURE_KINDS,
+} FeatureKind;
+
+extern const char *const FEATURE_KIND_NAMES[FEATURE_KINDS];
 
 typedef struct {
     const char *name;
-    size_t category_count; /* 0: a number */
+    FeatureKind kind;
+    size_t ordinal; /* among the features of its kind, from 0 */
+    size_t category_count;
     const char *const *categories;
+    bool pooled;
 } TableFeature;
 
 struct Table {
-    size_t count;                 /* the dataset's `features` */
-    const TableFeature *features; /* features[f] is column f + 1 of x */
-    const char *label;            /* the name of that column, or NULL */
-    const char *id;               /* likewise */
+    size_t count;                  /* the dataset's `features` */
+    const TableFeature *features;  /* features[f] is column f + 1 of x */
+    size_t of_kind[FEATURE_KINDS]; /* how many of them */
+    const char *label;             /* the name of that column, or NULL */
+    const char *id;                /* likewise */
     const Table *schema; /* what it was conformed to, or NULL; if so, it lists no features itself */
     json_t *json;        /* all that is known of the table, for table_from_json() */
 };
+
+/* How many text features it has. `table` may be NULL. */
+static inline size_t table_texts(const Table *table)
+{
+    return table ? table->of_kind[FEATURE_TEXT] : 0;
+}
+
+/* The name of a category by its value in x. */
+static inline const char *category_name(const TableFeature *feature, size_t value)
+{
+    return value ? feature->categories[value - 1] : "(rare)";
+}
+
+/* The text that a value in x stands for; "" if it is missing. */
+static inline const char *text_of_cell(const char *cells, double value)
+{
+    return isnan(value) ? "" : cells + (size_t)value - 1;
+}
+
+static inline const char *dataset_text(const Dataset *dataset, size_t row, size_t feature)
+{
+    return text_of_cell(dataset->cells, row_value(&dataset->x, row, feature + 1));
+}
 
 /* For a model, which keeps its training table's `json`. Takes a reference to it, and checks it. */
 Table *table_from_json(json_t *json, Fault *fault);

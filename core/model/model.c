@@ -8,6 +8,7 @@
 #include "core/base/memory.h"
 #include "core/data/row.h"
 #include "core/model/packing.h"
+#include "core/model/stored_encoder.h"
 
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
@@ -137,13 +138,6 @@ static uint8_t *put_arrays(uint8_t *out, const Model *draft, const Header *heade
                        sizeof(uint32_t));
 }
 
-static uint8_t *put_table(uint8_t *out, const Encoder *encoder, const char *json, size_t size)
-{
-    out = section_put(out, json, size, 1);
-    out = section_put(out, encoder->fill, encoder->numbers, sizeof(double));
-    return section_put(out, encoder->known, encoder->width, 1);
-}
-
 static size_t arrays_bound(const Model *draft, const Header *header)
 {
     size_t words = 2 * header->classes + 1 + 3 * function_count(&draft->functions) +
@@ -157,8 +151,7 @@ GBytes *model_encode(const Model *draft, const AccelMatrix *source, Fault *fault
     Header header = header_of(draft);
     g_autofree char *table = draft->table ? json_dumps(draft->table->json, JSON_COMPACT) : NULL;
     header.table_bytes = table ? strlen(table) : 0;
-    size_t table_bound =
-        section_padded(header.table_bytes) + 2 * draft->encoder.width * sizeof(double);
+    size_t table_bound = section_padded(header.table_bytes) + stored_encoder_bound(&draft->encoder);
     RowSelection vectors = {source ? source : &draft->functions.vectors,
                             source ? draft->source_row : NULL, header.vectors};
     size_t coefficients = coefficient_count(&draft->functions);
@@ -169,7 +162,7 @@ GBytes *model_encode(const Model *draft, const AccelMatrix *source, Fault *fault
         return NULL;
 
     uint8_t *end = section_put(bytes, &header, 1, sizeof header);
-    end = put_table(end, &draft->encoder, table, header.table_bytes);
+    end = stored_encoder_put(section_put(end, table, header.table_bytes, 1), &draft->encoder);
     end = put_arrays(end, draft, &header);
     end = pack_numbers(end, draft->functions.coef, coefficients);
     end = pack_rows(end, &vectors);
@@ -230,11 +223,7 @@ static bool read_encoder(Model *model, const Header *header, SectionReader *read
     if (model->table->count != model->features || model->base != 1 ||
         header->kernel == ACCEL_PRECOMPUTED)
         return false;
-    Encoder *encoder = &model->encoder;
-    *encoder = encoder_shape(model->table);
-    encoder->fill = take_finite(reader, encoder->numbers);
-    encoder->known = section_take(reader, encoder->width, 1);
-    return encoder->fill && encoder->known;
+    return stored_encoder_take(&model->encoder, model->table, reader);
 }
 
 static bool read_classes(Model *model, const Header *header, SectionReader *reader)
@@ -369,7 +358,7 @@ static size_t memory_once_open(const Model *model, const Header *header, Section
     UnpackedSize vectors = unpacked_size_after(reader, coefficients);
     DecisionFunctions shape = model->functions;
     shape.vectors.columns = model_columns(model);
-    return g_bytes_get_size(model->storage->bytes) +
+    return g_bytes_get_size(model->storage->bytes) + stored_encoder_memory(&model->encoder) +
            (coefficients + header->vectors) * sizeof(double) + vectors.bytes +
            (model->type == SVM_KMEANS ? 0 : decider_memory(&shape, vectors.entries));
 }
@@ -400,7 +389,8 @@ static bool read_model(Model *model, const Allowance *memory, Fault *fault)
         !read_source_rows(model, header, &reader))
         return fault_corrupt_model(fault, "tables");
     model->storage->memory += memory_once_open(model, header, reader);
-    if (!allowance_ask(memory, model->storage->memory, fault))
+    if (!allowance_ask(memory, model->storage->memory, fault) ||
+        !stored_encoder_index(&model->encoder, fault))
         return false;
     return read_vectors(model, header, &reader, fault) &&
            (!model->functions.weights || weights_are_sound(model) ||
@@ -433,6 +423,7 @@ void model_free(Model *model)
     g_clear_pointer(&storage->decider, decider_free);
     g_mutex_clear(&storage->lock);
     g_free(storage->names);
+    encoder_clear_vocabularies(&model->encoder);
     g_clear_pointer(&storage->table, table_free);
     g_free(storage->coef);
     matrix_clear(&storage->vectors);

@@ -1,6 +1,7 @@
 #include "core/predict/batch_plan.h"
 
 #include "accel/sizes.h"
+#include "core/data/table/cell_grid.h"
 #include "core/model/probability.h"
 #include "core/predict/decision.h"
 
@@ -8,6 +9,9 @@
  * which repay taking in the vectors. */
 static const double TURN_WORK = 1e9;
 static const double DEVICE_TURN_WORK = 1e11;
+
+/* Of a batch, whose terms take far more memory. */
+static const size_t INPUT_TEXT_BYTES = 1 << 18;
 
 /* What these are worth in multiply-adds. */
 static const double TEXT_BYTE_WORK = 30;
@@ -53,13 +57,18 @@ BatchPlan batch_plan(const Model *model, const Dataset *rows, const PredictOptio
                      size_t row_text, unsigned threads)
 {
     const AccelMatrix *x = &rows->x;
-    size_t width = divide_up(matrix_length(x), x->rows) + scaler_shifted(&model->scaler);
+    /* A byte of text seldom makes more than one entry. */
+    size_t all_input = table_texts(model->table) ? rows->cell_bytes : 0;
+    size_t input = divide_up(all_input, x->rows);
+    size_t width = divide_up(matrix_length(x), x->rows) + scaler_shifted(&model->scaler) + input;
     size_t count = decision_block_rows(&model->functions, x->rows, width);
+    if (input)
+        count = clamp(INPUT_TEXT_BYTES / input, 1, count);
     if (row_text)
         count = clamp(BATCH_TEXT_BYTES / row_text, 1, count);
 
     DecisionCost cost = cost_of(model, options, count, width);
-    cost.row_work += (double)width + TEXT_BYTE_WORK * (double)row_text;
+    cost.row_work += (double)width + TEXT_BYTE_WORK * (double)(row_text + input);
     if (options->probabilities)
         cost.row_work += COUPLING_WORK * (double)function_count(&model->functions);
     if (threads)
@@ -67,7 +76,10 @@ BatchPlan batch_plan(const Model *model, const Dataset *rows, const PredictOptio
 
     /* Text grows by doubling. */
     size_t text = 2 * (count * row_text + (rows->ids && row_text ? BATCH_TEXT_BYTES : 0));
+    if (input)
+        text += text_scratch_memory(MIN(all_input, CELL_MAX_BYTES));
     return (BatchPlan){.rows = count,
+                       .input_text = count * input,
                        .memory = batch_memory(model, rows, options, count, width) + text,
                        .work = cost.row_work * (double)x->rows};
 }

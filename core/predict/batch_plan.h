@@ -19,9 +19,10 @@ typedef struct {
 #define SLIGHT_WORK 1e7
 
 typedef struct {
-    size_t rows;   /* in a batch, at most */
-    size_t memory; /* that a batch needs, its text included */
-    double work;   /* multiply-adds for all the rows, roughly */
+    size_t rows;       /* in a batch, at most */
+    size_t memory;     /* that a batch needs, its text included */
+    double work;       /* multiply-adds for all the rows, roughly */
+    size_t input_text; /* bytes of text features after which a batch ends */
 } BatchPlan;
 
 /* `row_text` is the most bytes that the caller will write for a row, its id apart. With `threads`,

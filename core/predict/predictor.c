@@ -71,6 +71,15 @@ bool predictor_next(Predictor *predictor, Batch *batch)
     while (end > first + 1 && row_start(x, end) - row_start(x, first) > 2 * DECISION_BLOCK_ENTRIES)
         end = first + (end - first) / 2;
 
+    const Table *table = predictor->model->table;
+    for (size_t row = first, bytes = 0; table_texts(table) && row < end; row++) {
+        for (size_t f = 0; f < table->count; f++)
+            if (table->features[f].kind == FEATURE_TEXT)
+                bytes += strlen(dataset_text(predictor->rows, row, f));
+        if (bytes > predictor->plan.input_text)
+            end = row + 1;
+    }
+
     const char *ids = predictor->next_id;
     for (size_t row = first; ids && row < end; row++) {
         predictor->next_id += strlen(predictor->next_id) + 1;
@@ -130,7 +139,7 @@ static bool conform(const Predictor *predictor, Batch *batch, AccelMatrix *x, Fa
         return false;
     range_check_rows(&batch->ranges, model, x);
     if (model->table) {
-        if (!encoder_apply(&model->encoder, x, &batch->encoded, fault))
+        if (!encoder_apply(&model->encoder, x, rows->cells, &batch->encoded, fault))
             return false;
         *x = matrix_view(&batch->encoded);
     }

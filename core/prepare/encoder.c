@@ -4,27 +4,134 @@
 #include <string.h>
 
 #include "core/base/memory.h"
-#include "core/data/moments.h"
+#include "core/data/statistics.h"
+
+/* A row while it is being encoded. */
+typedef struct {
+    const Encoder *encoder;
+    Matrix *encoded;
+    double *dense; /* the row's values, or NULL if it is sparse */
+    size_t row;
+    const char *cells;
+    const Corpus *corpora; /* or NULL, and then the texts are read from `cells` */
+    TextScratch scratch;
+} RowEncoder;
+
+static void put(RowEncoder *row, size_t column, double value)
+{
+    if (!row->encoder->known[column - 1] || value == 0)
+        return;
+    if (row->dense)
+        row->dense[column - 1] = value;
+    else
+        matrix_append(row->encoded, column, value);
+}
+
+static size_t number_width(const Encoder *encoder G_GNUC_UNUSED,
+                           const TableFeature *feature G_GNUC_UNUSED)
+{
+    return 1;
+}
+
+static void name_number(const Encoder *encoder G_GNUC_UNUSED, const TableFeature *feature,
+                        char **names)
+{
+    *names = g_strdup(feature->name);
+}
+
+static bool encode_number(RowEncoder *row, const TableFeature *feature, size_t first, double cell,
+                          Fault *fault G_GNUC_UNUSED)
+{
+    put(row, first, isnan(cell) ? row->encoder->fill[feature->ordinal] : cell);
+    return true;
+}
+
+static size_t category_width(const Encoder *encoder G_GNUC_UNUSED, const TableFeature *feature)
+{
+    return feature->category_count + 1;
+}
+
+static void name_categories(const Encoder *encoder G_GNUC_UNUSED, const TableFeature *feature,
+                            char **names)
+{
+    for (size_t c = 0; c < feature->category_count; c++)
+        *names++ = g_strconcat(feature->name, "=", feature->categories[c], NULL);
+    *names = g_strconcat(feature->name, " missing", NULL);
+}
+
+static size_t category_column(const TableFeature *feature, size_t first, double cell)
+{
+    return first + (isnan(cell) ? feature->category_count : (size_t)cell - 1);
+}
+
+static bool encode_category(RowEncoder *row, const TableFeature *feature, size_t first, double cell,
+                            Fault *fault G_GNUC_UNUSED)
+{
+    put(row, category_column(feature, first, cell), 1);
+    return true;
+}
+
+static size_t text_width(const Encoder *encoder, const TableFeature *feature)
+{
+    return encoder->vocabularies ? encoder->vocabularies[feature->ordinal].count : 0;
+}
+
+static void name_terms(const Encoder *encoder, const TableFeature *feature, char **names)
+{
+    size_t count = text_width(encoder, feature);
+    const char *term = count ? encoder->vocabularies[feature->ordinal].terms : NULL;
+    for (size_t t = 0; t < count; t++, term += strlen(term) + 1)
+        names[t] = g_strconcat(feature->name, ": ", term, NULL);
+}
+
+static bool encode_text(RowEncoder *row, const TableFeature *feature, size_t first, double cell,
+                        Fault *fault)
+{
+    const Vocabulary *vocabulary = &row->encoder->vocabularies[feature->ordinal];
+    if (row->corpora)
+        return vocabulary_append_row(vocabulary, &row->corpora[feature->ordinal], row->row,
+                                     &row->scratch, first, row->encoded, fault);
+    return vocabulary_append_text(vocabulary, text_of_cell(row->cells, cell), &row->scratch, first,
+                                  row->encoded, fault);
+}
+
+static const struct {
+    size_t (*width)(const Encoder *encoder, const TableFeature *feature);
+    void (*name)(const Encoder *encoder, const TableFeature *feature, char **names);
+    /* For a cell other than 0. `first` is the feature's first column. */
+    bool (*encode)(RowEncoder *row, const TableFeature *feature, size_t first, double cell,
+                   Fault *fault);
+} KINDS[FEATURE_KINDS] = {
+    [FEATURE_NUMBER] = {number_width, name_number, encode_number},
+    [FEATURE_CATEGORY] = {category_width, name_categories, encode_category},
+    [FEATURE_TEXT] = {text_width, name_terms, encode_text},
+};
+
+size_t encoder_feature_width(const Encoder *encoder, const TableFeature *feature)
+{
+    return KINDS[feature->kind].width(encoder, feature);
+}
 
 Encoder encoder_shape(const Table *table)
 {
-    Encoder encoder = {.table = table};
-    for (size_t f = 0; table && f < table->count; f++) {
-        encoder.numbers += !table->features[f].category_count;
-        encoder.width += table->features[f].category_count + 1;
-    }
+    Encoder encoder = {.table = table, .numbers = table ? table->of_kind[FEATURE_NUMBER] : 0};
+    for (size_t f = 0; table && f < table->count; f++)
+        encoder.fixed_width += encoder_feature_width(&encoder, &table->features[f]);
+    encoder.width = encoder.fixed_width;
     return encoder;
 }
 
 uint32_t *encoder_columns(const Encoder *encoder)
 {
     const Table *table = encoder->table;
-    uint32_t *first = g_new(uint32_t, table->count);
-    size_t next_number = 1, next_flag = 1 + encoder->numbers;
-    for (size_t f = 0; f < table->count; f++) {
-        size_t *next = table->features[f].category_count ? &next_flag : &next_number;
-        first[f] = *next;
-        *next += table->features[f].category_count + 1;
+    uint32_t *first = g_new0(uint32_t, table->count), next = 1;
+    for (FeatureKind kind = 0; kind < FEATURE_KINDS; kind++) {
+        for (size_t f = 0; f < table->count; f++) {
+            if (table->features[f].kind == kind) {
+                first[f] = next;
+                next += encoder_feature_width(encoder, &table->features[f]);
+            }
+        }
     }
     return first;
 }
@@ -35,42 +142,33 @@ char **encoder_names(const Encoder *encoder)
     char **names = g_new0(char *, encoder->width + 1);
     for (size_t f = 0; f < encoder->table->count; f++) {
         const TableFeature *feature = &encoder->table->features[f];
-        char **name = names + first[f] - 1;
-        for (size_t c = 0; c < feature->category_count; c++)
-            *name++ = g_strconcat(feature->name, "=", feature->categories[c], NULL);
-        *name = g_strconcat(feature->name, feature->category_count ? " missing" : "", NULL);
+        KINDS[feature->kind].name(encoder, feature, names + first[f] - 1);
     }
     return names;
 }
 
-/* Which of a feature's columns a cell other than 0 belongs in. */
-static size_t offset_of(const TableFeature *feature, double cell)
+static bool fit_fixed_columns(Encoder *encoder, const ScalerInput *input, Fault *fault)
 {
-    return isnan(cell) || !feature->category_count ? feature->category_count : (size_t)cell - 1;
-}
-
-bool encoder_fit(Encoder *encoder, const Table *table, const ScalerInput *input, Fault *fault)
-{
-    *encoder = encoder_shape(table);
-    if (!table)
-        return true;
-    uint8_t *known = TRY_ZEROS(uint8_t, encoder->width, fault);
-    if (!known)
+    uint8_t *known = TRY_ZEROS(uint8_t, encoder->fixed_width, fault);
+    g_autofree uint32_t *times = TRY_ZEROS(uint32_t, encoder->fixed_width, fault);
+    encoder->known = known;
+    if (!known || !times)
         return false;
     g_autofree uint32_t *first = encoder_columns(encoder);
     g_autofree Moments *numbers = g_new0(Moments, encoder->numbers + 1);
     double total = scaler_input_weight(input);
 
-    const AccelMatrix *x = input->x;
     for (size_t i = 0; i < input->count; i++) {
         size_t row = input->rows[i];
         double share = (input->weight ? input->weight[row] : 1) / total;
-        for (RowEntry entry = row_entries(x, row); next_entry(&entry);) {
-            size_t f = entry.column - 1;
-            if (table->features[f].category_count)
-                known[first[f] + offset_of(&table->features[f], entry.value) - 1] = true;
-            else
-                moments_add(&numbers[first[f] - 1], entry.value, share);
+        for (RowEntry entry = row_entries(input->x, row); next_entry(&entry);) {
+            const TableFeature *feature = &encoder->table->features[entry.column - 1];
+            if (feature->kind == FEATURE_NUMBER) {
+                moments_add(&numbers[feature->ordinal], entry.value, share);
+            } else if (feature->kind == FEATURE_CATEGORY) {
+                size_t c = category_column(feature, first[entry.column - 1], entry.value) - 1;
+                known[c] = ++times[c] >= (feature->pooled ? TABLE_LEAST_REPEATS : 1);
+            }
         }
     }
     double *fill = g_new(double, encoder->numbers + 1);
@@ -80,14 +178,47 @@ bool encoder_fit(Encoder *encoder, const Table *table, const ScalerInput *input,
         fill[n] = numbers[n].mean;
     }
     encoder->fill = fill;
-    encoder->known = known;
     return true;
+}
+
+static bool fit_texts(Encoder *encoder, const TrainingTexts *texts, const ScalerInput *input,
+                      Fault *fault)
+{
+    size_t count = table_texts(encoder->table);
+    CorpusRows rows = {input->rows, input->count, input->weight};
+    encoder->vocabularies = g_new0(Vocabulary, count);
+    for (size_t t = 0; t < count; t++) {
+        if (!vocabulary_learn(&encoder->vocabularies[t], &texts->corpora[t], rows,
+                              VOCABULARY_MAX_TERMS / count, texts->statistics[t].length, fault))
+            return false;
+        encoder->width += encoder->vocabularies[t].count;
+    }
+    return true;
+}
+
+bool encoder_fit(Encoder *encoder, const Table *table, const TrainingTexts *texts,
+                 const ScalerInput *input, Fault *fault)
+{
+    *encoder = encoder_shape(table);
+    if (!table ||
+        (fit_fixed_columns(encoder, input, fault) && fit_texts(encoder, texts, input, fault)))
+        return true;
+    encoder_clear(encoder);
+    return false;
+}
+
+void encoder_clear_vocabularies(Encoder *encoder)
+{
+    for (size_t t = 0; encoder->vocabularies && t < table_texts(encoder->table); t++)
+        vocabulary_clear(&encoder->vocabularies[t]);
+    g_clear_pointer(&encoder->vocabularies, g_free);
 }
 
 void encoder_clear(Encoder *encoder)
 {
     g_free((void *)encoder->fill);
     g_free((void *)encoder->known);
+    encoder_clear_vocabularies(encoder);
     *encoder = (Encoder){0};
 }
 
@@ -98,34 +229,15 @@ bool encoder_equal(const Encoder *a, const Encoder *b)
     for (size_t n = 0; n < a->numbers; n++)
         if (a->fill[n] != b->fill[n])
             return false;
-    return !a->table || memcmp(a->known, b->known, a->width) == 0;
-}
-
-/* Writes a row's numbers, or else its categories, into a dense row if there is one. */
-static void encode_cells(const Encoder *encoder, const uint32_t *first, const AccelMatrix *x,
-                         size_t row, bool numbers, Matrix *encoded, double *dense)
-{
-    for (RowEntry entry = row_entries(x, row); next_entry(&entry);) {
-        size_t f = entry.column - 1;
-        const TableFeature *feature = &encoder->table->features[f];
-        if (numbers != !feature->category_count)
-            continue;
-        size_t column = first[f] + offset_of(feature, entry.value);
-        double value = 1;
-        if (numbers)
-            value = isnan(entry.value) ? encoder->fill[column - 1] : entry.value;
-        if (!encoder->known[column - 1] || value == 0)
-            continue;
-        if (dense)
-            dense[column - 1] = value;
-        else
-            matrix_append(encoded, column, value);
-    }
+    for (size_t t = 0; t < table_texts(a->table); t++)
+        if (!vocabulary_equal(&a->vocabularies[t], &b->vocabularies[t]))
+            return false;
+    return !a->table || memcmp(a->known, b->known, a->fixed_width) == 0;
 }
 
 static bool changes_nothing(const Encoder *encoder, const AccelMatrix *x)
 {
-    if (encoder->numbers < encoder->width || memchr(encoder->known, false, encoder->width))
+    if (encoder->numbers < encoder->table->count || memchr(encoder->known, false, encoder->numbers))
         return false;
     for (uint64_t at = row_start(x, 0), end = row_start(x, x->rows); at < end; at++)
         if (isnan(stored_value(x, at)))
@@ -133,35 +245,78 @@ static bool changes_nothing(const Encoder *encoder, const AccelMatrix *x)
     return true;
 }
 
-static bool encode_dense(const Encoder *encoder, const uint32_t *first, const AccelMatrix *x,
-                         Matrix *encoded, Fault *fault)
+/* A kind at a time, so that the columns ascend. */
+static bool encode_row(RowEncoder *row, const uint32_t *first, const AccelMatrix *x, Fault *fault)
 {
-    double *dense = matrix_restart_dense(encoded, 1, encoder->width + 1, x->rows, fault);
-    for (size_t row = 0; dense && row < x->rows; row++, dense += encoder->width) {
-        memset(dense, 0, encoder->width * sizeof *dense);
-        encode_cells(encoder, first, x, row, true, NULL, dense);
-        encode_cells(encoder, first, x, row, false, NULL, dense);
+    const Table *table = row->encoder->table;
+    for (FeatureKind kind = 0; kind < FEATURE_KINDS; kind++) {
+        for (RowEntry entry = row_entries(x, row->row);
+             table->of_kind[kind] && next_entry(&entry);) {
+            size_t f = entry.column - 1;
+            if (table->features[f].kind == kind &&
+                !KINDS[kind].encode(row, &table->features[f], first[f], entry.value, fault))
+                return false;
+        }
     }
-    return dense;
+    return true;
 }
 
-bool encoder_apply(const Encoder *encoder, const AccelMatrix *x, Matrix *encoded, Fault *fault)
+static bool encode_dense(RowEncoder *row, const uint32_t *first, const AccelMatrix *x, Fault *fault)
 {
-    if (changes_nothing(encoder, x)) {
-        matrix_borrow(encoded, x);
-        return true;
+    size_t width = row->encoder->width;
+    row->dense = matrix_restart_dense(row->encoded, 1, width + 1, x->rows, fault);
+    for (; row->dense && row->row < x->rows; row->row++, row->dense += width) {
+        memset(row->dense, 0, width * sizeof *row->dense);
+        if (!encode_row(row, first, x, fault))
+            return false;
     }
-    g_autofree uint32_t *first = encoder_columns(encoder);
-    if (is_mostly_filled(matrix_length(x), x->rows, encoder->width))
-        return encode_dense(encoder, first, x, encoded, fault);
-    if (!matrix_restart(encoded, encoder->width + 1, x->rows, matrix_length(x), fault))
+    return row->dense;
+}
+
+static bool encode_sparse(RowEncoder *row, const uint32_t *first, const AccelMatrix *x,
+                          Fault *fault)
+{
+    const Encoder *encoder = row->encoder;
+    Matrix *encoded = row->encoded;
+    size_t entries = matrix_length(x);
+    for (size_t t = 0; row->corpora && t < table_texts(encoder->table); t++)
+        entries += row->corpora[t].start[x->rows];
+    if (!matrix_restart(encoded, encoder->width + 1, x->rows, entries, fault))
         return false;
-    for (size_t row = 0; row < x->rows; row++) {
-        encode_cells(encoder, first, x, row, true, encoded, NULL);
-        encode_cells(encoder, first, x, row, false, encoded, NULL);
+    for (; row->row < x->rows; row->row++) {
+        if (!matrix_reserve(encoded, 0, encoded->entries + row_length(x, row->row), fault) ||
+            !encode_row(row, first, x, fault))
+            return false;
         matrix_end_row(encoded);
     }
     return true;
+}
+
+static bool encode(RowEncoder row, const AccelMatrix *x, Fault *fault)
+{
+    const Encoder *encoder = row.encoder;
+    if (changes_nothing(encoder, x)) {
+        matrix_borrow(row.encoded, x);
+        return true;
+    }
+    g_autofree uint32_t *first = encoder_columns(encoder);
+    bool dense =
+        !table_texts(encoder->table) && is_mostly_filled(matrix_length(x), x->rows, encoder->width);
+    bool encoded = (dense ? encode_dense : encode_sparse)(&row, first, x, fault);
+    text_scratch_clear(&row.scratch);
+    return encoded;
+}
+
+bool encoder_apply(const Encoder *encoder, const AccelMatrix *x, const char *cells, Matrix *encoded,
+                   Fault *fault)
+{
+    return encode((RowEncoder){encoder, encoded, .cells = cells}, x, fault);
+}
+
+bool encoder_apply_to_training(const Encoder *encoder, const AccelMatrix *x,
+                               const TrainingTexts *texts, Matrix *encoded, Fault *fault)
+{
+    return encode((RowEncoder){encoder, encoded, .corpora = texts->corpora}, x, fault);
 }
 
 ScalerInput encoder_output(const Encoder *encoder, ScalerInput input, const AccelMatrix *encoded)
@@ -169,4 +324,21 @@ ScalerInput encoder_output(const Encoder *encoder, ScalerInput input, const Acce
     input.x = encoded;
     input.flags_from = encoder->numbers + 1;
     return input;
+}
+
+EncodedSize encoded_size(const Dataset *dataset)
+{
+    const Table *table = dataset->table;
+    EncodedSize size = {table ? encoder_shape(table).width : dataset->features,
+                        .entries = dataset->nonzeros};
+    const Statistics *statistics =
+        table_texts(table) ? dataset_statistics(dataset, &(Fault){0}) : NULL;
+    double terms = 0;
+    for (size_t t = 0; statistics && t < table_texts(table); t++)
+        terms += statistics_texts(statistics, dataset)[t].terms;
+    size.entries += terms;
+    size.columns = MIN(size.columns + MIN(terms, VOCABULARY_MAX_TERMS), size.entries);
+    size.text_bytes =
+        statistics ? corpus_memory((double)(dataset->x.rows * table_texts(table)), terms) : 0;
+    return size;
 }

@@ -1,1 +1,1 @@
-prepare_sources = files('encoder.c', 'scaler.c')
+prepare_sources = files('encoder.c', 'scaler.c', 'training_texts.c')

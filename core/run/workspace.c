@@ -14,6 +14,7 @@ Workspace *workspace_new(Accel *accel)
 void workspace_forget(Workspace *workspace)
 {
     g_clear_pointer(&workspace->gram, gram_free);
+    training_texts_clear(&workspace->texts);
     encoder_clear(&workspace->encoder);
     scaler_clear(&workspace->scaler);
     matrix_clear(&workspace->encoded);
@@ -77,14 +78,16 @@ static bool refit_encoder(Workspace *workspace, const Dataset *train, const Scal
                           Fault *fault)
 {
     Encoder encoder;
-    if (!encoder_fit(&encoder, train->table, input, fault))
+    if (!training_texts_read(&workspace->texts, train, fault) ||
+        !encoder_fit(&encoder, train->table, &workspace->texts, input, fault))
         return false;
     if (workspace->dataset && !encoder_equal(&workspace->encoder, &encoder))
         outdate(workspace);
     encoder_clear(&workspace->encoder);
     workspace->encoder = encoder;
     return workspace->dataset || !train->table ||
-           encoder_apply(&encoder, &train->x, &workspace->encoded, fault);
+           encoder_apply_to_training(&encoder, &train->x, &workspace->texts, &workspace->encoded,
+                                     fault);
 }
 
 static bool refit_scaler(Workspace *workspace, Scale method, const ScalerInput *input, Fault *fault)

@@ -12,6 +12,7 @@ typedef struct {
     const Statistics *statistics; /* of that dataset */
     AccelKernel kernel;
     Precision precision;
+    TrainingTexts texts;
     Encoder encoder;
     Scaler scaler;
 

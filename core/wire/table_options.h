@@ -13,6 +13,7 @@
     UPLOAD("numbers", "COLUMN,...", "Read these as numbers")                                       \
     UPLOAD("categories", "COLUMN,...", "Read these as categories")                                 \
     UPLOAD("dates", "COLUMN,...", "Read these as dates, such as serial numbers")                   \
+    UPLOAD("text", "COLUMN,...", "Learn from the words of these")                                  \
     ANY("missing", "TEXT,...", "More spellings of a missing value")                                \
     UPLOAD("not_missing", "TEXT,...", "Usual spellings of one, such as NA, that are values here")  \
     UPLOAD("keep_case", NULL, "Keep apart texts that differ only in case")                         \

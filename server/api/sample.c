@@ -11,13 +11,15 @@
 #define DEFAULT_ROWS 20
 #define MAX_ROWS 1000
 #define MAX_VALUES 100000        /* in one answer */
-#define MAX_TEXT_BYTES (4 << 20) /* of names and categories, in all rows but the last */
+#define MAX_TEXT_BYTES (4 << 20) /* of names and texts, in all rows but the last */
 
-static json_t *cell_json(const TableFeature *feature, double value)
+static json_t *cell_json(const Dataset *dataset, const TableFeature *feature, double value)
 {
     if (isnan(value))
         return json_null();
-    return feature->category_count ? json_string(feature->categories[(size_t)value - 1])
+    if (feature->kind == FEATURE_TEXT)
+        return json_string(text_of_cell(dataset->cells, value));
+    return feature->category_count ? json_string(category_name(feature, (size_t)value))
                                    : json_real(value);
 }
 
@@ -27,7 +29,7 @@ static json_t *table_values(const Dataset *dataset, size_t row)
     for (size_t f = 0; f < dataset->table->count; f++) {
         const TableFeature *feature = &dataset->table->features[f];
         json_object_set_new(values, feature->name,
-                            cell_json(feature, row_value(&dataset->x, row, f + 1)));
+                            cell_json(dataset, feature, row_value(&dataset->x, row, f + 1)));
     }
     return values;
 }

@@ -7,6 +7,7 @@
 
 #include "core/data/formats/reader.h"
 #include "core/data/table.h"
+#include "core/text/tokenizer.h"
 
 static json_t *pick_options(uint8_t bits)
 {
@@ -21,14 +22,26 @@ static json_t *pick_options(uint8_t bits)
     return options;
 }
 
+static void check_text(const char *text)
+{
+    g_auto(Tokenizer) tokenizer = {0};
+    g_assert_true(tokenize(&tokenizer, text, strlen(text), &(Fault){0}));
+    for (const Term *term = tokenizer.terms; term < tokenizer.terms + tokenizer.count; term++)
+        g_assert_true(term->size && term->size <= TERM_MAX_BYTES &&
+                      g_utf8_validate_len(tokenizer.folded + term->start, term->size, NULL));
+}
+
 static void check_cells(const Dataset *dataset, const Table *schema)
 {
     const AccelMatrix *x = &dataset->x;
     g_assert_true(dataset->features == schema->count && x->columns == schema->count + 1);
     for (size_t row = 0; row < x->rows; row++) {
         for (RowEntry entry = row_entries(x, row); next_entry(&entry);) {
-            size_t categories = schema->features[entry.column - 1].category_count;
+            const TableFeature *feature = &schema->features[entry.column - 1];
+            size_t categories = feature->category_count;
             double value = entry.value;
+            if (feature->kind == FEATURE_TEXT)
+                check_text(text_of_cell(dataset->cells, value));
             g_assert_true(isnan(value) ||
                           (categories ? value >= 1 && value <= categories : isfinite(value)));
         }

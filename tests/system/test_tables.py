@@ -204,7 +204,8 @@ def test_a_table_without_features_names_what_was_left_out(pool):
         f"2024-01-0{row % 3 + 1},said {row} things,{row % 2}\n" for row in range(30))
     refusal = pool.submit(pool.upload(text, label="y"), 422)
     assert '"day" (date), "note" (text)' in refusal["detail"]
-    assert refusal["advice"] == 'To train on "day", name it in categories=.'
+    assert refusal["advice"] == ('To train on "day", name it in categories=. '
+                                 'To train on "note", name it in text=.')
     assert pool.train(pool.upload(text, label="y", categories="day"))["model"]
 
 
@@ -216,11 +217,11 @@ def test_a_title_and_a_total_can_be_named_for_rows_to_predict(pool, model):
 def test_messages_with_spilt_cells_are_read(pool, real_data):
     dataset = pool.upload(real_data / "sms-spam.csv.xz", label="v1", charset="windows-1252")
     assert dataset["rows"] == 5572
-    assert '"v2" (text), "3" (nearly empty)' in messages(dataset, "columns_left_out")
+    assert 'left out: "3" (nearly empty)' in messages(dataset, "columns_left_out")
 
 
 @pytest.mark.parametrize("file, label, rows, features", [
-    ("titanic", "Survived", 891, 7), ("penguins_raw", "Species", 344, 13),
+    ("titanic", "Survived", 891, 7), ("penguins_raw", "Species", 344, 14),
     ("bank-additional", "y", 4119, 20), ("winequality-white", "quality", 4898, 11)])
 def test_real_tables_need_only_their_label(pool, real_data, file, label, rows, features):
     dataset = pool.upload(real_data / f"{file}.csv", label=label)

@@ -44,7 +44,13 @@ static bool may_be_category(const Column *column)
     const CellCounts *counts = &column->counts;
     if (column->type != TYPE_UNKNOWN)
         return column->type == TYPE_CATEGORY;
-    return counts->words || counts->codes || !counts->numbers || column_is_named_as_id(column);
+    return counts->words || counts->codes || !counts->numbers || column_is_named_as_id(column) ||
+           column_is_named_as_postcode(column);
+}
+
+size_t catalogued_memory(const char *text)
+{
+    return DICTIONARY_TEXT_MEMORY + TEXT_COPIES * strlen(text);
 }
 
 /* Returns how many texts the column's dictionaries grew by. */
@@ -84,9 +90,7 @@ static bool collect_row(void *context, const SheetRow *row, Fault *fault)
                            ? collect_text(sheet, column, cell, cataloguer->padded[c])
                            : 0;
         cataloguer->texts += added;
-        if (added &&
-            !memory_ask(sheet->memory,
-                        added * (DICTIONARY_TEXT_MEMORY + TEXT_COPIES * strlen(cell)), fault))
+        if (added && !memory_ask(sheet->memory, added * catalogued_memory(cell), fault))
             return false;
         ValueSample *sample = &cataloguer->samples[c];
         if (!sample->values || cell_is_missing(cell, &sheet->options.missing))

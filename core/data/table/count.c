@@ -7,6 +7,7 @@
 
 #include "core/base/warning.h"
 #include "core/data/table/dates.h"
+#include "core/data/table/prose.h"
 #include "core/data/table/total.h"
 
 #define LINES_SHOWN 12
@@ -95,7 +96,7 @@ static void count_word(CellCounts *counts, const char *cell, uint64_t line)
     if (counts->unit || !counts->words)
         note_unit(counts, cell);
     count_date(&counts->dates, cell, line);
-    counts->phrases += strchr(cell, ' ') != NULL;
+    count_prose(counts, cell);
     counts->initials += g_ascii_isupper(cell[0]) && g_ascii_isupper(cell[1]) && !cell[2];
     counts->word_bytes += strlen(cell);
     counts->words++;

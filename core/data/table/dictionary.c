@@ -159,6 +159,31 @@ void dictionary_add_padded(Dictionary *dictionary, size_t entry, const char *pad
         add_spelling(dictionary, entry_at(dictionary, entry), padded, 0);
 }
 
+static uint64_t uses_of(const Entry *entry)
+{
+    uint64_t uses = 0;
+    for (const Spelling *spelling = entry->spellings; spelling; spelling = spelling->next)
+        uses += spelling->uses;
+    return uses;
+}
+
+size_t dictionary_drop_rare(Dictionary *dictionary, uint64_t least_uses)
+{
+    size_t before = dictionary_count(dictionary);
+    for (size_t e = before; e--;) {
+        const Entry *entry = entry_at(dictionary, e);
+        if (uses_of(entry) >= least_uses)
+            continue;
+        for (const Spelling *spelling = entry->spellings, *next; spelling; spelling = next) {
+            next = spelling->next;
+            g_hash_table_remove(dictionary->spellings, spelling->text);
+        }
+        g_hash_table_remove(dictionary->keys, entry->key);
+        g_ptr_array_remove_index_fast(dictionary->entries, e);
+    }
+    return before - dictionary_count(dictionary);
+}
+
 /* Infinite for a word, so that words sort after numbers. */
 static double value_of(const char *key)
 {

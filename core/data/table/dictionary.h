@@ -5,6 +5,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 #define DICTIONARY_ABSENT SIZE_MAX
 #define DICTIONARY_SPELLINGS 32    /* of an entry, only so many of the shortest are kept */
@@ -27,6 +28,8 @@ size_t dictionary_find(const Dictionary *dictionary, const char *text);
 size_t dictionary_add(Dictionary *dictionary, const char *text, size_t most);
 /* Remembers one of an entry's spellings with spaces round it, which is never the entry's text. */
 void dictionary_add_padded(Dictionary *dictionary, size_t entry, const char *padded);
+/* Drops the entries that were added fewer times, and returns how many. Sort it afterwards. */
+size_t dictionary_drop_rare(Dictionary *dictionary, uint64_t least_uses);
 /* Numbers the entries anew: numbers first, by value, and then texts, whatever their case. */
 void dictionary_sort(Dictionary *dictionary);
 

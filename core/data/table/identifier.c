@@ -26,6 +26,11 @@ static const char QUANTITIES[] =
     "income length paid price quantity revenue salary sales score size speed temp temperature "
     "total value volume weight width year years ";
 
+static const char NAME_WORDS[] =
+    " applicant author client contact customer employee first firstname full fullname last "
+    "lastname member name names owner passenger patient person player student surname user ";
+static const char POSTCODE_WORDS[] = " pincode plz postal postalcode postcode zip zipcode ";
+
 static bool is_listed(const char *list, const char *word)
 {
     g_autofree char *spaced = g_strconcat(" ", word, " ", NULL);
@@ -94,6 +99,22 @@ bool column_may_name_groups(const Column *column)
     g_auto(GStrv) words = words_of(column->name);
     return column_is_named_as_id(column) || suggests_id(column->name, words) ||
            (words[0] && !words[1] && is_listed(INDIVIDUALS, words[0]));
+}
+
+bool column_is_named_as_names(const Column *column)
+{
+    g_auto(GStrv) words = words_of(column->name);
+    char **word = words;
+    while (*word && is_listed(NAME_WORDS, *word))
+        word++;
+    return (word > words && !*word) || column_is_named_as_id(column);
+}
+
+bool column_is_named_as_postcode(const Column *column)
+{
+    g_auto(GStrv) words = words_of(column->name);
+    return !column->counts.fractions && has_word(words, POSTCODE_WORDS) &&
+           !has_word(words, QUANTITIES);
 }
 
 /* Whether there are about as many cells as whole numbers in their range, as with row numbers. */

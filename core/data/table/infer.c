@@ -6,11 +6,16 @@
 #include "core/data/diagnostic.h"
 #include "core/data/table/dates.h"
 #include "core/data/table/identifier.h"
+#include "core/data/table/prose.h"
 
 #define SENTENCE_BYTES 30
+#define SENTENCE_WORDS 3
+#define FEW_SENTENCES 4
 
 static size_t distinct_texts(const Column *column)
 {
+    if (column->estimated_texts)
+        return column->estimated_texts;
     if (column->overflowed)
         return TABLE_MAX_CATEGORIES + 1;
     return column->dictionary ? dictionary_count(column->dictionary) : 0;
@@ -28,6 +33,33 @@ static bool holds_numbers(const Column *column)
     return few_words || few_distinct_words;
 }
 
+bool column_is_quantity(const Column *column)
+{
+    bool named_id = column_is_named_as_id(column) && !column->counts.fractions;
+    return !named_id && !column_is_named_as_postcode(column) && holds_numbers(column);
+}
+
+static bool seldom_repeats(const Column *column)
+{
+    const CellCounts *counts = &column->counts;
+    return !column->pooled && 2 * distinct_texts(column) >
+                                  counts->numbers + counts->words + counts->missing_if_numbers;
+}
+
+/* For a column whose texts are few enough to be categories. */
+static bool holds_sentences(const Column *column)
+{
+    const CellCounts *counts = &column->counts;
+    uint64_t filled = counts->numbers + counts->words;
+    size_t distinct = distinct_texts(column);
+    if (!column_has_phrases(column))
+        return false;
+    if (filled < ENOUGH_CELLS)
+        return filled >= FEW_SENTENCES && distinct == filled &&
+               column_has_words(column, SENTENCE_WORDS);
+    return counts->word_bytes > SENTENCE_BYTES * filled && 10 * distinct > filled;
+}
+
 static ColumnType feature_type(const Column *column)
 {
     const CellCounts *counts = &column->counts;
@@ -39,17 +71,15 @@ static ColumnType feature_type(const Column *column)
         return TYPE_DATE;
     if (column->distinct)
         return TYPE_IDENTIFIER;
+    if (column_is_named_as_postcode(column) && !column->overflowed && !seldom_repeats(column))
+        return TYPE_CATEGORY;
     if (!named_id && holds_numbers(column))
         return TYPE_NUMBER;
 
-    size_t distinct = distinct_texts(column);
     bool has_enough = named_id || filled >= ENOUGH_CELLS;
-    uint64_t cells = filled + counts->missing_if_numbers;
-    if (column->overflowed || (has_enough && 2 * distinct > cells))
-        return 2 * counts->phrases > filled ? TYPE_TEXT : TYPE_IDENTIFIER;
-    if (has_enough && counts->word_bytes > SENTENCE_BYTES * filled && 10 * distinct > filled)
-        return TYPE_TEXT;
-    return TYPE_CATEGORY;
+    if (column->overflowed || (has_enough && seldom_repeats(column)))
+        return column_has_phrases(column) ? TYPE_TEXT : TYPE_IDENTIFIER;
+    return holds_sentences(column) ? TYPE_TEXT : TYPE_CATEGORY;
 }
 
 /* An unnamed and nearly empty column, such as one with a remark typed beside the table. */
@@ -58,6 +88,13 @@ static bool is_margin(const Sheet *sheet, const Column *column)
     uint64_t filled = column->counts.numbers + column->counts.words;
     return column->is_unnamed && column->role == ROLE_FEATURE &&
            NEARLY_EMPTY * filled <= sheet->rows;
+}
+
+static bool is_usable(const Column *column)
+{
+    if (column->type == TYPE_TEXT)
+        return column->forced || !seldom_repeats(column) || !column_only_names_rows(column);
+    return column->type == TYPE_NUMBER || column->type == TYPE_CATEGORY;
 }
 
 static void settle_type(const Sheet *sheet, Column *column)
@@ -75,7 +112,7 @@ static void settle_role(Sheet *sheet, Column *column)
     if (column->role != ROLE_FEATURE)
         return;
     bool groups = column == sheet->group && !column->forced;
-    if (!groups && (column->type == TYPE_NUMBER || column->type == TYPE_CATEGORY)) {
+    if (!groups && is_usable(column)) {
         g_ptr_array_add(sheet->features, column);
     } else {
         uint64_t unlabelled = sheet->label ? sheet->label->counts.missing : 0;
@@ -84,6 +121,19 @@ static void settle_role(Sheet *sheet, Column *column)
         column->role = names_rows ? ROLE_ID : groups ? ROLE_GROUP : ROLE_IGNORED;
         column->left_out = !groups || !is_named(sheet->options.group);
         sheet->id = names_rows ? column : sheet->id;
+    }
+}
+
+/* Names are what the user means to learn from, if there is nothing else. */
+static void use_names(Sheet *sheet)
+{
+    for (Column *column = sheet->columns; column < sheet->columns + sheet->width; column++) {
+        if (column->left_out && column->type == TYPE_TEXT && column != sheet->group &&
+            column->counts.wording_varies) {
+            column->role = ROLE_FEATURE;
+            column->left_out = false;
+            g_ptr_array_add(sheet->features, column);
+        }
     }
 }
 
@@ -211,6 +261,8 @@ static bool settle_roles(Sheet *sheet, Fault *fault)
         return false;
     for (size_t c = 0; c < sheet->width; c++)
         settle_role(sheet, &sheet->columns[c]);
+    if (!sheet->features->len)
+        use_names(sheet);
     if (!sheet->options.time)
         sheet->time = likely_time(sheet);
     return !sheet->time || check_time(sheet->time, fault);

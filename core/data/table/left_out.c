@@ -39,7 +39,8 @@ static char *list_columns(const json_t *columns, ColumnTest *test, size_t most)
 /* A sentence for the first column that each option would make a feature, or "". */
 static char *advise(const json_t *columns)
 {
-    static const char *const OPTIONS[][2] = {{"number", "numbers"}, {"category", "categories"}};
+    static const char *const OPTIONS[][2] = {
+        {"number", "numbers"}, {"category", "categories"}, {"text", "text"}};
     GString *advice = g_string_new(NULL);
     for (size_t o = 0; o < G_N_ELEMENTS(OPTIONS); o++) {
         for (size_t c = 0; c < json_array_size(columns); c++) {
@@ -74,5 +75,5 @@ bool table_check_features(const Table *table, Fault *fault)
     fault_set(fault, ERR_NO_FEATURES, "the table has no column to learn from%s%s",
               *list ? ", since these are left out: " : "", list);
     return fault_advise(fault, "%s",
-                        *advice ? advice : "Add a column of numbers or of categories.");
+                        *advice ? advice : "Add a column of numbers, categories or text.");
 }

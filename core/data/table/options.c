@@ -101,6 +101,7 @@ bool table_options_parse(const json_t *json, TableOptions *options, Fault *fault
         .numbers = member_text(json, "numbers"),
         .categories = member_text(json, "categories"),
         .dates = member_text(json, "dates"),
+        .text = member_text(json, "text"),
         .missing = {split_list(member_text(json, "missing")),
                     split_list(member_text(json, "not_missing"))},
     };

@@ -18,7 +18,7 @@ typedef enum {
 
 typedef struct {
     /* Columns, or lists of them, as written; NULL if not given. */
-    const char *label, *id, *weight, *group, *time, *ignore, *numbers, *categories, *dates;
+    const char *label, *id, *weight, *group, *time, *ignore, *numbers, *categories, *dates, *text;
     MissingWords missing;
     bool keep_case;
     bool drop_bad_rows;

@@ -41,6 +41,7 @@ static bool read_cells(Builder *builder, CellGrid grid, char delimiter, const js
     json_auto_t *options = inherited_options(given->table, given->schema);
     g_auto(Sheet) sheet = {.schema = given->schema,
                            .names = keys,
+                           .cells = grid.at,
                            .delimiter = delimiter,
                            .pace = &given->pace,
                            .memory = &given->memory,
@@ -53,8 +54,8 @@ static bool read_cells(Builder *builder, CellGrid grid, char delimiter, const js
         !sheet_lay_out(&sheet, grid, fault) ||
         !(sheet.schema ? sheet_match(&sheet, fault) : sheet_assign(&sheet, fault)) ||
         !check_shape(&sheet, builder, fault) || !sheet_count(&sheet, fault) ||
-        (!sheet.schema && !sheet_catalogue(&sheet, fault)) || !sheet_infer(&sheet, fault) ||
-        !sheet_write_rows(&sheet, builder, fault))
+        (!sheet.schema && !(sheet_catalogue(&sheet, fault) && sheet_pool(&sheet, fault))) ||
+        !sheet_infer(&sheet, fault) || !sheet_write_rows(&sheet, builder, fault))
         return false;
 
     json_auto_t *json = sheet_json(&sheet);
@@ -122,7 +123,10 @@ static Dataset *read_again(const Dataset *source, const DatasetOptions *options,
 
     Summary upload = {.format = source->format, .upload_bytes = source->upload_bytes};
     memcpy(upload.sha256, source->sha256, sizeof upload.sha256);
-    return builder_finish(builder, &upload, fault);
+    Dataset *dataset = builder_finish(builder, &upload, fault);
+    if (dataset && options->schema)
+        dataset_share_cells(dataset, source);
+    return dataset;
 }
 
 Dataset *dataset_conform(const Dataset *rows, const Table *schema, Fault *fault)

@@ -52,7 +52,8 @@ static bool assign(Sheet *sheet, const char *name, ColumnRole role, ColumnType t
     Column *column = find_column(sheet, name, fault);
     if (!column)
         return false;
-    if (role && column->role && column->role != role)
+    if ((role && column->role && column->role != role) ||
+        (type == TYPE_TEXT && column->role == ROLE_LABEL))
         return refuse_twice(column, "roles", fault);
     if (type && column->type && column->type != type)
         return refuse_twice(column, "types", fault);
@@ -114,6 +115,7 @@ bool sheet_assign(Sheet *sheet, Fault *fault)
            assign_list(sheet, options->ignore, ROLE_IGNORED, TYPE_UNKNOWN, fault) &&
            assign_list(sheet, options->numbers, ROLE_FEATURE, TYPE_NUMBER, fault) &&
            assign_list(sheet, options->categories, ROLE_FEATURE, TYPE_CATEGORY, fault) &&
+           assign_list(sheet, options->text, ROLE_FEATURE, TYPE_TEXT, fault) &&
            assign_list(sheet, options->dates, ROLE_FEATURE, TYPE_DATE, fault) &&
            find_beside(sheet, options->group, &sheet->group, fault) &&
            find_beside(sheet, options->time, &sheet->time, fault);
@@ -168,6 +170,9 @@ static void adopt(Sheet *sheet, Column *column, const json_t *described, ColumnR
     column->role = role;
     column->unit = member_text(described, "unit");
     column->type = categories ? TYPE_CATEGORY : TYPE_NUMBER;
+    if (g_strcmp0(member_text(described, "type"), FEATURE_KIND_NAMES[FEATURE_TEXT]) == 0)
+        column->type = TYPE_TEXT;
+    column->pooled = json_object_get(described, "pooled");
     if (!categories)
         return;
     column->dictionary = dictionary_new(sheet->options.keep_case);

@@ -32,9 +32,12 @@ static GPtrArray *hash_names(const Table *table)
     return names;
 }
 
-static uint64_t hash_cell(const Table *table, const GPtrArray *names, const RowEntry *entry)
+static uint64_t hash_cell(const Table *table, const GPtrArray *names, const char *cells,
+                          const RowEntry *entry)
 {
     const uint64_t *hashes = names->pdata[entry->column - 1];
+    if (table->features[entry->column - 1].kind == FEATURE_TEXT)
+        return hashes[0] + 2 * hash_text(text_of_cell(cells, entry->value));
     bool is_category = table->features[entry->column - 1].category_count && !isnan(entry->value);
     return hashes[0] + 2 * (is_category ? hashes[(size_t)entry->value] : hash_number(entry->value));
 }
@@ -48,7 +51,7 @@ uint64_t *dataset_row_keys(const Dataset *dataset, Fault *fault)
     uint64_t *keys = TRY_ZEROS(uint64_t, dataset->x.rows, fault);
     for (size_t row = 0; keys && row < dataset->x.rows; row++)
         for (RowEntry entry = row_entries(&dataset->x, row); next_entry(&entry);)
-            keys[row] += random_mix(table ? hash_cell(table, names, &entry)
+            keys[row] += random_mix(table ? hash_cell(table, names, dataset->cells, &entry)
                                           : entry.column + hash_number(entry.value));
     return keys;
 }

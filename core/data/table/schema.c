@@ -5,6 +5,9 @@
 #include "core/base/memory.h"
 #include "core/data/table/options.h"
 
+const char *const FEATURE_KIND_NAMES[FEATURE_KINDS] = {
+    [FEATURE_NUMBER] = "number", [FEATURE_CATEGORY] = "category", [FEATURE_TEXT] = "text"};
+
 void table_free(Table *table)
 {
     if (!table)
@@ -25,6 +28,14 @@ static bool is_column(const json_t *column)
     return member_text(column, "name") && member_text(column, "role");
 }
 
+static FeatureKind kind_of(const json_t *column)
+{
+    for (FeatureKind kind = 0; kind < FEATURE_KINDS; kind++)
+        if (g_strcmp0(member_text(column, "type"), FEATURE_KIND_NAMES[kind]) == 0)
+            return kind;
+    return FEATURE_NUMBER;
+}
+
 static TableFeature feature_of(const json_t *column, Fault *fault)
 {
     const json_t *listed = json_object_get(column, "categories");
@@ -32,7 +43,17 @@ static TableFeature feature_of(const json_t *column, Fault *fault)
     const char **categories = count ? TRY_ARRAY(const char *, count, fault) : NULL;
     for (size_t c = 0; categories && c < count; c++)
         categories[c] = json_string_value(json_array_get(listed, c));
-    return (TableFeature){member_text(column, "name"), count, categories};
+    FeatureKind named = kind_of(column);
+    return (TableFeature){
+        .name = member_text(column, "name"),
+        /* A column that categories= names may be empty. It is then a number that is never known. */
+        .kind = count                       ? FEATURE_CATEGORY
+                : named == FEATURE_CATEGORY ? FEATURE_NUMBER
+                                            : named,
+        .category_count = count,
+        .categories = categories,
+        .pooled = json_object_get(column, "pooled"),
+    };
 }
 
 Table *table_from_json(json_t *json, Fault *fault)
@@ -55,6 +76,7 @@ Table *table_from_json(json_t *json, Fault *fault)
         TableFeature feature = feature_of(column, fault);
         if (feature.category_count && !feature.categories)
             return NULL;
+        feature.ordinal = table->of_kind[feature.kind]++;
         features[table->count++] = feature;
     }
     if (!sound)

@@ -9,6 +9,7 @@
 #include "core/data/table/unit.h"
 
 #define TABLE_MAX_ENTRIES (1 << 19) /* in the dictionaries of all columns together */
+#define TABLE_MAX_POOLED (1 << 18)  /* different texts, in the pooled columns together */
 #define TABLE_MAX_LABELS (1 << 16)  /* no model has more classes */
 #define NAMES_SHOWN 8               /* in one warning */
 #define NEARLY_EMPTY 5              /* such a column has a cell in at most one row of so many */
@@ -72,6 +73,10 @@ typedef struct {
     uint64_t words;   /* whatever else is there */
     DateCounts dates; /* among the numbers and the words */
     uint64_t phrases;
+    uint64_t plain_words; /* in all cells, without the numbers among them */
+    uint64_t titles;      /* cells of a few words that each start with a capital */
+    uint32_t wording;     /* a hash of the last cell's plain words */
+    bool wording_varies;
     uint64_t initials; /* two capitals, as in "EU" */
     uint64_t word_bytes;
     double least, greatest; /* of the numbers */
@@ -103,6 +108,9 @@ typedef struct {
     Dictionary *gaps;       /* how it spells a missing cell; NULL without `dictionary` */
     bool overflowed;        /* too many texts for a category, or too long a one */
     bool distinct;          /* its whole numbers hardly ever repeat, and may be identifiers */
+    bool pooled;            /* it has many categories, of which `dictionary` lacks the rare ones */
+    uint64_t rare_texts;
+    uint64_t estimated_texts; /* different ones, in a feature that overflowed at first; else 0 */
 
     double least, greatest; /* of a number */
     uint64_t unseen;        /* cells of a category that the schema lacks */
@@ -118,6 +126,7 @@ typedef struct {
     const Allowance *memory;
     json_t *warnings;
 
+    const char *cells; /* where the whole grid starts */
     CellGrid body;     /* the rows, without title or header */
     GArray *summaries; /* the lines of totals and the like, in order */
     Record header;     /* without cells, if there is none */
@@ -148,8 +157,14 @@ MUST_CHECK bool sheet_match(Sheet *sheet, Fault *fault);
 MUST_CHECK bool sheet_count(Sheet *sheet, Fault *fault);
 /* catalogue.c: collects the texts of the columns that may be categories, and sorts them. */
 MUST_CHECK bool sheet_catalogue(Sheet *sheet, Fault *fault);
+/* What one more text costs, in a dictionary and in the table's description. */
+size_t catalogued_memory(const char *text);
+/* pool.c: collects the texts that repeat, in the columns that had too many. */
+MUST_CHECK bool sheet_pool(Sheet *sheet, Fault *fault);
 /* infer.c: settles the remaining types, the decimal marks and the features. */
 MUST_CHECK bool sheet_infer(Sheet *sheet, Fault *fault);
+/* Whether it will be read as numbers whatever else is learnt of it. */
+bool column_is_quantity(const Column *column);
 /* find_group.c: for sheet_infer(), once the label can be read. */
 MUST_CHECK bool sheet_find_group(Sheet *sheet, Fault *fault);
 /* write_rows.c: gives the builder the rows, and all that goes with each. */

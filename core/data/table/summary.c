@@ -150,6 +150,8 @@ static ColumnType usable_as(const Column *column)
         return TYPE_CATEGORY;
     if (counts->numbers && !counts->words)
         return TYPE_NUMBER;
+    if (column->type == TYPE_TEXT)
+        return TYPE_TEXT;
     bool repeats = counts->words && column->dictionary && !column->overflowed &&
                    dictionary_count(column->dictionary) < counts->numbers + counts->words;
     return repeats ? TYPE_CATEGORY : TYPE_UNKNOWN;
@@ -176,6 +178,8 @@ static json_t *column_json(const Column *column)
         json_object_set_new(json, "unit", json_string(column->unit));
     if (column->order)
         json_object_set_new(json, "date_order", json_string(date_order_name(column->order)));
+    if (has_categories(column) && column->pooled)
+        json_object_set_new(json, "pooled", json_integer((json_int_t)column->rare_texts));
     if (has_categories(column)) {
         json_t *categories = json_array();
         for (size_t e = 0; e < dictionary_count(column->dictionary); e++)

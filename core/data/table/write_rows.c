@@ -89,7 +89,7 @@ static bool read_category(const RowWriter *writer, Column *column, double *value
     const char *cell = cell_in(writer, column);
     size_t entry = dictionary_find(column->dictionary, cell);
     *value = entry == DICTIONARY_ABSENT ? 0 : (double)entry + 1;
-    if (entry != DICTIONARY_ABSENT)
+    if (entry != DICTIONARY_ABSENT || column->pooled)
         return true;
     if (sheet->schema) {
         if (column->unseen++ == 0)
@@ -97,8 +97,8 @@ static bool read_category(const RowWriter *writer, Column *column, double *value
         return true;
     }
     fault_set(fault, ERR_TOO_MANY_CATEGORIES,
-              "%s is past the limit of %d categories of up to %d bytes", quote_string(cell).text,
-              TABLE_MAX_CATEGORIES, LABEL_MAX_BYTES);
+              "%s is past the limit of %d categories, or %d if some repeat, of up to %d bytes",
+              quote_string(cell).text, TABLE_MAX_CATEGORIES, TABLE_MAX_POOLED, LABEL_MAX_BYTES);
     fault_advise(fault, "Read the column as another type, or leave it out with ignore=.");
     return sheet_locate(sheet, writer->line, column, fault);
 }
@@ -108,6 +108,10 @@ static bool read_feature(const RowWriter *writer, Column *column, double *value,
     *value = NAN;
     if (lacks(writer, column))
         return true;
+    if (column->type == TYPE_TEXT) {
+        *value = (double)(cell_in(writer, column) - writer->sheet->cells + 1);
+        return true;
+    }
     if (!(column->type == TYPE_NUMBER
               ? read_number(writer, column, cell_in(writer, column), value, fault)
               : read_category(writer, column, value, fault)))

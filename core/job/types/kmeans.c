@@ -113,11 +113,12 @@ static bool resolve(JobSpec *spec, const Dataset *dataset, const Dataset *test G
 
 static JobNeeds needs(const JobSpec *spec, const Dataset *dataset)
 {
-    double entries = dataset->nonzeros;
-    double items = dataset->x.rows + fmin(dataset->x.columns, entries) * spec->clusters;
+    EncodedSize size = encoded_size(dataset);
+    double entries = size.entries, items = dataset->x.rows + size.columns * spec->clusters;
     double iterations = (double)spec->restarts * USUAL_ITERATIONS;
     double for_a_centre = entries + DISTANCE_OVERHEAD * (double)dataset->x.rows;
-    return analysis_needs(spec, MATRIX_ENTRY_BYTES * entries + BYTES_PER_ITEM * items,
+    return analysis_needs(spec,
+                          size.text_bytes + MATRIX_ENTRY_BYTES * entries + BYTES_PER_ITEM * items,
                           (JobWork){.products = iterations * spec->clusters * for_a_centre,
                                     .calls = iterations,
                                     .loaded = entries});

@@ -45,8 +45,11 @@ static json_t *name_json(const Report *report, const ColumnProfile *column)
     return json_string(column_name(report, column, &buffer));
 }
 
-static const char *type_name(const ColumnProfile *column)
+static const char *type_name(const Report *report, const ColumnProfile *column)
 {
+    const Table *table = report->dataset->table;
+    if (table && column != report->profile->label)
+        return FEATURE_KIND_NAMES[table->features[column->column - 1].kind];
     return column->is_category ? "category" : "number";
 }
 
@@ -96,7 +99,7 @@ static GString *columns_csv(const Report *report)
             continue;
         NumberText buffer;
         csv_append_text(csv, column_name(report, column, &buffer));
-        g_string_append_printf(csv, ",%s", type_name(column));
+        g_string_append_printf(csv, ",%s", type_name(report, column));
         figures_to_row(figures_of(column).at, FIGURES, csv);
     }
     return csv;
@@ -122,7 +125,7 @@ static json_t *categories_json(const Report *report, const ColumnProfile *column
         size_t code = column->bin_category[bin];
         const char *name = !dataset->table || column == report->profile->label
                                ? dataset->label_names[code]
-                               : dataset->table->features[column->column - 1].categories[code - 1];
+                               : category_name(&dataset->table->features[column->column - 1], code);
         json_array_append_new(categories, json_pack("{ss sI}", "value", name, "count",
                                                     (json_int_t)column->bin_rows[bin]));
     }
@@ -133,7 +136,7 @@ static json_t *column_json(const Report *report, const ColumnProfile *column)
 {
     Figures figures = figures_of(column);
     json_t *json =
-        json_pack("{so ss}", "name", name_json(report, column), "type", type_name(column));
+        json_pack("{so ss}", "name", name_json(report, column), "type", type_name(report, column));
     figures_to_json(figures.at, column->is_category ? FIRST_OF_NUMBERS : FIRST_QUANTILE, json);
     if (column->is_category) {
         json_object_set_new(json, "categories", categories_json(report, column));
@@ -296,6 +299,27 @@ static bool *category_flags(const Table *table)
     return is_category;
 }
 
+/* A text is profiled by its length in characters. */
+static bool measure_texts(const Dataset *dataset, Matrix *measured, Fault *fault)
+{
+    const AccelMatrix *x = &dataset->x;
+    matrix_borrow(measured, x);
+    if (!table_texts(dataset->table))
+        return true;
+    if (!matrix_restart(measured, x->columns, x->rows, matrix_length(x), fault))
+        return false;
+    for (size_t row = 0; row < x->rows; row++) {
+        for (RowEntry entry = row_entries(x, row); next_entry(&entry);) {
+            double value = entry.value;
+            if (dataset->table->features[entry.column - 1].kind == FEATURE_TEXT && !isnan(value))
+                value = (double)g_utf8_strlen(text_of_cell(dataset->cells, value), -1);
+            matrix_append(measured, entry.column, value);
+        }
+        matrix_end_row(measured);
+    }
+    return true;
+}
+
 /* Of two text labels the positive one counts as 1, whichever came first in the file. */
 static bool orient_to_positive(Profile *profile, JobRun *run, Fault *fault)
 {
@@ -313,11 +337,12 @@ static bool describe_columns(JobRun *run, JobOutcome *outcome, Fault *fault)
 {
     const Dataset *dataset = run->train;
     g_autofree uint32_t *class = dataset->class_count ? classes_of_rows(dataset, fault) : NULL;
-    if (dataset->class_count && !class)
+    g_auto(Matrix) measured = {0};
+    if ((dataset->class_count && !class) || !measure_texts(dataset, &measured, fault))
         return false;
     g_autofree bool *is_category = dataset->table ? category_flags(dataset->table) : NULL;
     ProfileInput input = {
-        .x = dataset->x,
+        .x = matrix_view(&measured),
         .is_category = is_category,
         .label = dataset->y,
         .label_is_category = dataset->labels == LABELS_TEXT,

@@ -78,7 +78,8 @@ static void assert_stored_as(const double *values, size_t rows, Form array_form,
     for (size_t at = 0; at < rows * WIDTH; at++)
         assert_true(row_value(&array->x, at / WIDTH, at % WIDTH + 1) == values[at]);
 
-    g_autoptr(GBytes) of_array = statistics_gather(array), of_text = statistics_gather(text);
+    g_autoptr(GBytes) of_array = statistics_gather(array, &(Fault){0}),
+                      of_text = statistics_gather(text, &(Fault){0});
     assert_true(g_bytes_equal(of_array, of_text));
 }
 
@@ -157,8 +158,8 @@ static bool encodes_to(const char *text, const AccelMatrix *expected)
     g_auto(Matrix) encoded = {0};
     Encoder encoder;
     ScalerInput input = {&table->x, (uint32_t[]){0, 1, 2, 3}, .count = 4};
-    assert_true(encoder_fit(&encoder, table->table, &input, &fault) &&
-                encoder_apply(&encoder, &table->x, &encoded, &fault));
+    assert_true(encoder_fit(&encoder, table->table, NULL, &input, &fault) &&
+                encoder_apply(&encoder, &table->x, NULL, &encoded, &fault));
     encoder_clear(&encoder);
     AccelMatrix x = matrix_view(&encoded);
     assert_true(matrix_is_dense(&x));
@@ -182,7 +183,7 @@ TEST(a_file_of_version_2_opens)
     g_autoptr(Dataset) today = accepted("a 1:0.5 2:3\nb 1:-1 2:0.25\na 2:2\n");
     assert_int_equal(form_of(&stored->x), SPARSE);
     assert_same_rows(stored, today);
-    g_autoptr(GBytes) gathered = statistics_gather(today);
+    g_autoptr(GBytes) gathered = statistics_gather(today, &(Fault){0});
     assert_memory_equal(dataset_statistics(stored, &fault), g_bytes_get_data(gathered, NULL),
                         g_bytes_get_size(gathered));
 }

@@ -44,9 +44,8 @@ static bool check(JobSpec *spec, Fault *fault)
 static SolverCost cost(const JobSpec *spec, const Dataset *train, size_t classes)
 {
     double functions = job_function_count(spec, classes);
-    double rows = train->x.rows, entries = train->nonzeros;
-    double columns =
-        MIN(train->table ? encoder_shape(train->table).width : train->features, entries);
+    EncodedSize size = encoded_size(train);
+    double rows = train->x.rows, entries = size.entries, columns = size.columns;
     double kept = spec->search.wanted ? 2 * functions * rows * sizeof(double) : 0;
     return (SolverCost){
         .work = {.parallel_steps = functions * entries * USUAL_PASSES / PRODUCTS_PER_STEP},

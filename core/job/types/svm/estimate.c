@@ -18,7 +18,8 @@
 /* What training takes on the host, beside the solver's own and the rows on the device. */
 static double host_bytes(const JobSpec *spec, const Dataset *train, size_t classes)
 {
-    double rows = train->x.rows, entries = train->nonzeros;
+    EncodedSize size = encoded_size(train);
+    double rows = train->x.rows, entries = size.entries;
     size_t rewritings = (train->table != NULL) + (spec->scale != SCALE_NONE);
     double pairing = BYTES_PER_PAIRING + (spec->probability ? sizeof(double) : 0);
     /* A fold's fit is held beside the one that it begins at, and has its first coefficients. */
@@ -26,7 +27,7 @@ static double host_bytes(const JobSpec *spec, const Dataset *train, size_t class
     pairing += has_folds ? BYTES_PER_PAIRING : 0;
     if (job_fits_weights(spec))
         pairing = spec->probability ? 2 * sizeof(double) : 0;
-    return rewritings * entries * MATRIX_ENTRY_BYTES +
+    return size.text_bytes + rewritings * entries * MATRIX_ENTRY_BYTES +
            (double)job_function_count(spec, classes) * BYTES_PER_PAIR +
            rows * (classes - 1) * pairing;
 }
@@ -35,7 +36,7 @@ static JobWork whole_work(const JobSpec *spec, const Dataset *train, JobWork one
                           size_t columns)
 {
     /* The work of a fit goes with the square of its rows. */
-    double rows = train->x.rows, entries = train->nonzeros, kept = 1 - spec->holdout;
+    double rows = train->x.rows, entries = encoded_size(train).entries, kept = 1 - spec->holdout;
     double in_fold = 1 - 1.0 / (spec->folds ? spec->folds : JOB_CALIBRATION_FOLDS);
     double skipped = job_searches_adaptively(spec)
                          ? USUALLY_SKIPPED * grid_size(&spec->search) * spec->folds
@@ -56,9 +57,9 @@ JobNeeds svm_needs(const JobSpec *spec, const Dataset *train)
 {
     const AccelMatrix *x = &train->x;
     bool float64 = spec->precision == PRECISION_FLOAT64;
-    double rows = x->rows, entries = train->nonzeros, real_bytes = float64 ? 8 : 4;
-    uint64_t columns =
-        MIN(train->table ? encoder_shape(train->table).width : train->features, train->nonzeros);
+    EncodedSize size = encoded_size(train);
+    double rows = x->rows, entries = size.entries, real_bytes = float64 ? 8 : 4;
+    uint64_t columns = size.columns;
 
     double dense_bytes = rows * columns * real_bytes;
     double sparse_bytes = entries * (real_bytes + sizeof *x->column);

@@ -3,6 +3,7 @@
 #include "core/model/formats/export.h"
 
 #include "core/model/formats/onnx/stages.h"
+#include "core/model/formats/without_text.h"
 
 #define MAX_CONSTANTS (1 << 27) /* an ONNX file holds under 2 GiB */
 #define MAX_WIDTH (1 << 23)
@@ -27,6 +28,8 @@ static bool check_exportable(const Model *model, Fault *fault)
     if (model->type == SVM_KMEANS || model->functions.kernel.type == ACCEL_PRECOMPUTED)
         return fault_set(fault, ERR_NOT_EXPORTABLE,
                          "ONNX holds only an SVM whose kernel is linear, poly, rbf or sigmoid");
+    if (!check_without_text(model, "ONNX", fault))
+        return false;
     if (!onnx_width(model))
         return fault_set(fault, ERR_NOT_EXPORTABLE, "the model has no features");
     if (onnx_width(model) > MAX_WIDTH)

@@ -46,20 +46,20 @@ typedef struct {
     GHashTable *listed;
     GPtrArray *texts;
     GArray *categories;
-} Vocabulary;
+} Spellings;
 
-static void vocabulary_clear(Vocabulary *vocabulary)
+static void spellings_clear(Spellings *vocabulary)
 {
     g_hash_table_unref(vocabulary->listed);
     g_ptr_array_unref(vocabulary->texts);
     g_array_unref(vocabulary->categories);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Vocabulary, vocabulary_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Spellings, spellings_clear)
 
 /* No operator trims a text, so the usual padding is listed. */
 static const char *const PADDINGS[] = {"%s", " %s", "%s ", " %s "};
 
-static void add_with_padding(Vocabulary *vocabulary, const char *text, int64_t category)
+static void add_with_padding(Spellings *vocabulary, const char *text, int64_t category)
 {
     for (size_t p = 0; p < G_N_ELEMENTS(PADDINGS); p++) {
         g_autofree char *padded = g_strdup_printf(PADDINGS[p], text);
@@ -71,11 +71,11 @@ static void add_with_padding(Vocabulary *vocabulary, const char *text, int64_t c
     }
 }
 
-static Vocabulary vocabulary_of(const Table *table, size_t feature, bool keep_case)
+static Spellings vocabulary_of(const Table *table, size_t feature, bool keep_case)
 {
-    Vocabulary vocabulary = {g_hash_table_new(g_str_hash, g_str_equal),
-                             g_ptr_array_new_with_free_func(g_free),
-                             g_array_new(false, false, sizeof(int64_t))};
+    Spellings vocabulary = {g_hash_table_new(g_str_hash, g_str_equal),
+                            g_ptr_array_new_with_free_func(g_free),
+                            g_array_new(false, false, sizeof(int64_t))};
     g_autoptr(GArray) spellings = table_spellings(table, feature);
     for (size_t s = 0; s < spellings->len; s++) {
         const TableSpelling *spelling = &g_array_index(spellings, TableSpelling, s);
@@ -105,7 +105,7 @@ static const char *lower_case(OnnxGraph *graph, const char *column)
 static const char *find_category(OnnxGraph *graph, const char *input, const Table *table,
                                  size_t feature, bool keep_case)
 {
-    g_auto(Vocabulary) vocabulary = vocabulary_of(table, feature, keep_case);
+    g_auto(Spellings) vocabulary = vocabulary_of(table, feature, keep_case);
     size_t count = vocabulary.texts->len;
     OnnxNode *node = onnx_node(graph, "ai.onnx.ml.LabelEncoder",
                                NAMES(keep_case ? input : lower_case(graph, input)), 1);

@@ -1,0 +1,133 @@
+#include "core/data/text_statistics.h"
+
+#include <string.h>
+
+#include "core/base/random.h"
+#include "core/text/relevance.h"
+
+#define SAMPLED_ROWS 2048
+#define SAMPLED_BYTES 512 /* at the start of each text */
+#define SAMPLED_CLASSES 32
+#define RESIDENT_BYTES (8 << 20)
+
+/* A text of this relevance weighs as much as all numbers and categories together. One that seems to
+ * say nothing keeps a share, since more rows may show what the sample did not. */
+#define FULL_RELEVANCE 0.2
+#define LEAST_SHARE 0.02
+#define DOMINANT_RELEVANCE 0.1
+
+typedef struct {
+    const Dataset *dataset;
+    size_t feature;
+    size_t count;
+    size_t rows[SAMPLED_ROWS];
+} TextSample;
+
+/* One row from anywhere in each stretch, unless its weight is 0. */
+static void choose_rows(TextSample *sample)
+{
+    size_t rows = sample->dataset->x.rows, stretches = MIN(rows, SAMPLED_ROWS);
+    Random random = {0};
+    for (size_t s = 0; s < stretches; s++) {
+        size_t first = s * rows / stretches, end = (s + 1) * rows / stretches;
+        size_t row = first + random_below(&random, end - first);
+        if (row_weight(sample->dataset, row) > 0)
+            sample->rows[sample->count++] = row;
+    }
+}
+
+static const char *sampled_text(const void *context, size_t place, size_t *size)
+{
+    const TextSample *sample = context;
+    if (place % 64 == 0)
+        dataset_release_pages(sample->dataset);
+    const char *text = dataset_text(sample->dataset, sample->rows[place], sample->feature), *end;
+    g_utf8_validate_len(text, strnlen(text, SAMPLED_BYTES), &end);
+    *size = end - text;
+    return text;
+}
+
+static size_t bytes_of_all(const Dataset *dataset, size_t feature)
+{
+    size_t bytes = 0;
+    for (size_t row = 0, resident = 0; row < dataset->x.rows; row++) {
+        const char *text = dataset_text(dataset, row, feature);
+        bytes += strlen(text);
+        if (*text && (size_t)(text - dataset->cells) > resident + RESIDENT_BYTES) {
+            dataset_release_pages(dataset);
+            resident = text - dataset->cells;
+        }
+    }
+    return bytes;
+}
+
+static bool count_terms(const TextSample *sample, TextStatistics *text, Fault *fault)
+{
+    g_auto(Tokenizer) tokenizer = {0};
+    size_t terms = 1, bytes = 1;
+    for (size_t place = 0, size; place < sample->count; place++) {
+        const char *start = sampled_text(sample, place, &size);
+        if (!tokenize(&tokenizer, start, size, fault))
+            return false;
+        terms += tokenizer.count;
+        bytes += size;
+    }
+    size_t all_bytes = bytes_of_all(sample->dataset, sample->feature);
+    text->terms = (double)all_bytes * (double)terms / (double)bytes;
+    return true;
+}
+
+/* A number may be a quantity or name a class, so the better of the two readings counts. */
+static bool measure_relevance(const TextSample *sample, TextStatistics *text, Fault *fault)
+{
+    const Dataset *dataset = sample->dataset;
+    g_auto(Corpus) corpus = {0};
+    if (!corpus_read(&corpus, sample->count, sampled_text, sample, CORPUS_MAX_TERMS, fault))
+        return false;
+    size_t rows = sample->count, classes = MIN(dataset->class_count, SAMPLED_CLASSES);
+    g_autofree double *quantity = g_new(double, rows), *in_class = g_new(double, classes *rows);
+    for (size_t place = 0; place < rows; place++) {
+        quantity[place] = dataset->y[sample->rows[place]];
+        for (size_t c = 0; c < classes; c++)
+            in_class[c * rows + place] = quantity[place] == dataset->classes[c].label;
+    }
+    text->relevance = classes ? corpus_relevance(&corpus, in_class, classes) : 0;
+    if (dataset->labels == LABELS_NUMBER)
+        text->relevance = fmax(text->relevance, corpus_relevance(&corpus, quantity, 1));
+    return true;
+}
+
+static size_t other_features(const Table *table)
+{
+    return table->count - table_texts(table);
+}
+
+/* A standardised number has the variance 1, and a category about as much. */
+bool text_statistics_gather(const Dataset *dataset, TextStatistics *texts, Fault *fault)
+{
+    const Table *table = dataset->table;
+    size_t others = other_features(table);
+    g_autofree TextSample *sample = g_new0(TextSample, 1);
+    sample->dataset = dataset;
+    choose_rows(sample);
+    for (; sample->feature < table->count; sample->feature++) {
+        if (table->features[sample->feature].kind != FEATURE_TEXT)
+            continue;
+        TextStatistics *text = &texts[table->features[sample->feature].ordinal];
+        text->relevance = 1;
+        if (!count_terms(sample, text, fault) ||
+            (others && dataset->y && sample->count && !measure_relevance(sample, text, fault)))
+            return false;
+        double share = CLAMP(text->relevance / FULL_RELEVANCE, LEAST_SHARE, 1);
+        text->length = sqrt(share * (double)MAX(others, 1));
+    }
+    return true;
+}
+
+bool texts_dominate(const Dataset *dataset, const TextStatistics *texts)
+{
+    double terms = 0;
+    for (size_t t = 0; t < table_texts(dataset->table); t++)
+        terms += texts[t].relevance >= DOMINANT_RELEVANCE ? texts[t].terms : 0;
+    return terms > (double)dataset->x.rows * (double)other_features(dataset->table);
+}

@@ -1,0 +1,8 @@
+/* A quick guess at how much texts say about their rows' labels, before any model is trained. */
+#pragma once
+
+#include "core/text/corpus.h"
+
+/* The share of the targets' variance that the texts explain, from 0 to 1, less what chance might.
+ * `targets` has `count` lists, each with a number for every row. */
+double corpus_relevance(const Corpus *corpus, const double *targets, size_t count);
