@@ -56,12 +56,13 @@ static bool show_parts(SvmpoolModel *model, Fault *fault)
         .labels = opened->labels.count ? opened->labels.value : NULL,
         .class_start = functions->class_start,
         .vectors = {functions->vectors.rows, .columns = model_columns(opened) - opened->base},
-        .support = opened->source_row,
+        .support = functions->weights ? NULL : opened->source_row,
         .coefficients = functions->coef,
         .rho = functions->rho,
         .prob_a = opened->prob_a,
         .prob_b = opened->prob_b,
         .density_marks = opened->density_marks,
+        .weights = functions->weights,
     };
     return (functions->kernel.type == ACCEL_PRECOMPUTED ? show_serials : show_vectors)(model,
                                                                                        fault);

@@ -145,6 +145,10 @@ typedef struct {
     const double *prob_a;
     const double *prob_b;
     const double *density_marks;
+
+    /* A model of the solver linear. Each function has one vector, its weights, with the one
+     * coefficient 1. More than two classes have a function each, against all the rest. */
+    bool weights;
 } SvmpoolParts;
 
 /* They belong to the model. */

@@ -1,8 +1,10 @@
 package_files = files(
   'svmpool/__init__.py', 'svmpool/_abi.py', 'svmpool/_estimator.py', 'svmpool/_http.py',
+  'svmpool/_kernel_estimator.py', 'svmpool/_targets.py',
   'svmpool/_model.py', 'svmpool/_parameters.py', 'svmpool/_progress.py', 'svmpool/_sklearn.py',
   'svmpool/_types.py', 'svmpool/_uploads.py', 'svmpool/classifiers.py', 'svmpool/client.py',
-  'svmpool/errors.py', 'svmpool/one_class.py', 'svmpool/py.typed', 'svmpool/regressors.py',
+  'svmpool/errors.py', 'svmpool/linear.py', 'svmpool/one_class.py',
+  'svmpool/py.typed', 'svmpool/regressors.py',
 )
 
 if for_wheel

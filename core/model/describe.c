@@ -59,7 +59,7 @@ json_t *model_describe(const Model *model)
         json_object_del(json, "kernel");
     }
     if (functions->weights)
-        json_object_set_new(json, "loss", json_string(model->hinge ? "hinge" : "squared_hinge"));
+        json_object_set_new(json, "weights", json_true());
     if (model->table)
         json_object_set_new(json, "table", table_json(model->table));
     if (kernel_takes(kernel->type, TAKES_GAMMA))

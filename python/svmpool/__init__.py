@@ -4,9 +4,10 @@ from ._abi import library as _library
 from .classifiers import SVC, NuSVC
 from .client import Client
 from .errors import Error, InputError, JobError, ServiceWarning, UnreachableError
+from .linear import LinearSVC, LinearSVR
 from .one_class import OneClassSVM
 from .regressors import SVR, NuSVR
 
-__all__ = ["SVC", "NuSVC", "SVR", "NuSVR", "OneClassSVM", "Client", "Error", "InputError",
-           "JobError", "UnreachableError", "ServiceWarning"]
+__all__ = ["SVC", "NuSVC", "SVR", "NuSVR", "OneClassSVM", "LinearSVC", "LinearSVR", "Client",
+           "Error", "InputError", "JobError", "UnreachableError", "ServiceWarning"]
 __version__: str = _library.svmpool_version().decode()

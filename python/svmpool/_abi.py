@@ -40,7 +40,7 @@ class Parts(ctypes.Structure):
                 ("coef0", c_double), ("classes", c_size_t), ("labels", c_void_p),
                 ("class_start", c_void_p), ("vectors", Matrix), ("support", c_void_p),
                 ("coefficients", c_void_p), ("rho", c_void_p), ("prob_a", c_void_p),
-                ("prob_b", c_void_p), ("density_marks", c_void_p)]
+                ("prob_b", c_void_p), ("density_marks", c_void_p), ("weights", c_bool)]
 
 
 library = ctypes.CDLL(str(Path(__file__).with_name("libsvmpool.so")))

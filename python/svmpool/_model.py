@@ -126,7 +126,8 @@ class Model:
         self._parts = parts = library.svmpool_model_parts(handle).contents
         self._vectors: Rows = None
         self.gamma: float = parts.gamma
-        self.functions: int = parts.classes * (parts.classes - 1) // 2
+        self.functions: int = (parts.vectors.rows if parts.weights
+                               else parts.classes * (parts.classes - 1) // 2)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Model:

@@ -54,6 +54,11 @@ RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "random_state": ("an int in the range [0, 4294967295], a RandomState or None",
                      lambda v: v is None or isinstance(v, np.random.RandomState)
                      or (whole(v) and 0 <= v < 2**32)),
+    "penalty": ("'l2': svmpool has no other penalty", lambda v: among(v, "l2")),
+    "multi_class": ("'ovr': svmpool sets each class against the rest", lambda v: among(v, "ovr")),
+    "dual": ("a bool or 'auto'", lambda v: flag(v) or among(v, "auto")),
+    "fit_intercept": ("a bool", flag),
+    "intercept_scaling": ("a float in the range (0, inf)", lambda v: real(v) and 0 < v < inf),
     "pool": ("a server's URL or None", lambda v: v is None or isinstance(v, str)),
 }
 
@@ -87,9 +92,11 @@ def kernel_of(estimator: Any) -> Document:
     return job
 
 
-def shared_by_all(estimator: Any) -> Document:
-    job = {**kernel_of(estimator), "tolerance": float(estimator.tol),
-           "shrinking": bool(estimator.shrinking)}
-    if estimator.max_iter >= 0:
-        job["max_iterations"] = min(max(int(estimator.max_iter), 1), 2**53 - 1)
-    return job
+def step_limit(estimator: Any) -> Document:
+    limit = int(estimator.max_iter)
+    return {"max_iterations": min(max(limit, 1), 2**53 - 1)} if limit >= 0 else {}
+
+
+def shared_by_kernels(estimator: Any) -> Document:
+    return {**kernel_of(estimator), **step_limit(estimator), "tolerance": float(estimator.tol),
+            "shrinking": bool(estimator.shrinking)}

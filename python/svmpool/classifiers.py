@@ -3,24 +3,21 @@
 from __future__ import annotations
 
 import warnings
-from typing import Any, Union
+from typing import Any
 
 import numpy as np
 import scipy.sparse
 from sklearn.base import ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
-from sklearn.utils import check_random_state, column_or_1d, compute_class_weight
-from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils import check_random_state
 
-from ._estimator import Estimator, Kernel
+from ._kernel_estimator import Kernel, KernelEstimator
 from ._model import Model
 from ._parameters import cost
-from ._sklearn import (DEFAULT_PROBABILITY, PROBABILITY_IS_DEPRECATED, available_if,
-                       is_list_of_classes)
+from ._sklearn import DEFAULT_PROBABILITY, PROBABILITY_IS_DEPRECATED, available_if
+from ._targets import ClassWeight, number_classes
 from ._types import Array, Document, Rows
 from .errors import JobError
-
-ClassWeight = Union[dict[Any, float], str, None]
 
 # How far nu is raised towards the largest feasible, in one attempt after another.
 SHARES_OF_ROOM = (0, 0.25, 0.5, 0.9)
@@ -46,7 +43,7 @@ def warn_of_deprecation(what: str) -> None:
                       "CalibratedClassifierCV(estimator, ensemble=False).", FutureWarning, 3)
 
 
-class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
+class Classifier(ClassifierMixin, KernelEstimator):  # type: ignore[misc]
     probability: bool | str
     class_weight: ClassWeight
     decision_function_shape: str
@@ -57,31 +54,12 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         return self.probability != DEFAULT_PROBABILITY and bool(self.probability)
 
     def _targets(self, y: Any, weights: Array | None) -> tuple[Array, Document]:
-        if not is_list_of_classes(y):
-            y = column_or_1d(y, warn=True)
-            check_classification_targets(y)
-        self.classes_, codes = np.unique(y, return_inverse=True)
-        if len(self.classes_) < 2:
-            raise ValueError("The number of classes has to be greater than one; got 1 class")
-
-        job: Document = {}
-        self.class_weight_ = np.ones(len(self.classes_))
-        if self.class_weight is not None:
-            self.class_weight_ = compute_class_weight(self.class_weight, classes=self.classes_, y=y)
-            if not np.isfinite(self.class_weight_).all():
-                raise ValueError("Input class_weight contains NaN or infinity.")
-            job["class_weight"] = dict(enumerate(self.class_weight_.tolist()))
-        present = np.flatnonzero(np.bincount(codes, weights) * self.class_weight_)
-        if len(present) < 2:
-            self._refuse_weights("all samples with positive weights belong to the same class")
-        if len(present) == 2:
-            job["positive"] = int(present[0])  # which keeps the classes in their order
-
+        self.classes_, self.class_weight_, codes, job = number_classes(self, y, weights)
         if self.probability != DEFAULT_PROBABILITY:
             warn_of_deprecation("The `probability` parameter")
         if self._wants_probabilities():
             job.update(probability=True, seed=check_random_state(self.random_state).randint(2**31))
-        return codes.astype(float), job
+        return codes, job
 
     def _describe(self, iterations: Array) -> None:
         super()._describe(iterations)

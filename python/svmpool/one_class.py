@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import OutlierMixin
 
-from ._estimator import FEW_ROWS, Kernel, WithoutClasses
+from ._kernel_estimator import FEW_ROWS, Kernel, WithoutClasses
 from ._model import Model
 from ._types import Array, Document, Rows
 

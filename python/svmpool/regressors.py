@@ -5,19 +5,17 @@ from __future__ import annotations
 from typing import Any
 
 from sklearn.base import RegressorMixin
-from sklearn.utils import assert_all_finite, column_or_1d
 
-from ._estimator import Kernel, WithoutClasses
+from ._kernel_estimator import Kernel, WithoutClasses
 from ._model import Model
 from ._parameters import cost
+from ._targets import finite_targets
 from ._types import Array, Document, Rows
 
 
 class Regressor(RegressorMixin, WithoutClasses):  # type: ignore[misc]
     def _targets(self, y: Any, weights: Array | None) -> tuple[Array, Document]:
-        targets = column_or_1d(y, warn=True).astype(float, copy=False)
-        assert_all_finite(targets)
-        return targets, {}
+        return finite_targets(y), {}
 
     def predict(self, X: Rows) -> Array:
         """The target of each row."""

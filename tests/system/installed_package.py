@@ -15,3 +15,4 @@ sys.path.insert(0, str(FOLDER))
 import svmpool  # noqa: E402
 
 ESTIMATORS = [svmpool.SVC, svmpool.NuSVC, svmpool.SVR, svmpool.NuSVR, svmpool.OneClassSVM]
+LINEAR_ESTIMATORS = [svmpool.LinearSVC, svmpool.LinearSVR]

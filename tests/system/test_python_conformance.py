@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from installed_package import ESTIMATORS, svmpool
+from installed_package import ESTIMATORS, LINEAR_ESTIMATORS, svmpool
 
 HERE = Path(__file__).parent
 # Their classes are so unequal that the default nu has no solution, which scikit-learn refuses too.
@@ -29,7 +29,7 @@ def run_pytest(python, *arguments, **options):
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("estimator", [
-    *(kind() for kind in ESTIMATORS), svmpool.NuSVC(nu=0.3),
+    *(kind() for kind in ESTIMATORS + LINEAR_ESTIMATORS), svmpool.NuSVC(nu=0.3),
     svmpool.SVC(kernel="precomputed"), svmpool.SVR(kernel="precomputed")], ids=repr)
 def test_check_estimator(estimator):
     from sklearn.utils.estimator_checks import check_estimator
@@ -56,5 +56,6 @@ def test_under_the_newest_scikit_learn():
     python = os.environ.get("SVMPOOL_SKLEARN_PYTHON")
     if not python:
         pytest.skip("SVMPOOL_SKLEARN_PYTHON does not name a Python with the newest scikit-learn")
-    files = [HERE / f"test_python_{name}.py" for name in ("conformance", "estimators", "client")]
+    files = [HERE / f"test_python_{name}.py" for name in ("conformance", "estimators", "linear",
+                                                         "client")]
     assert "skipped" not in run_pytest(python, *files, "-k", "not newest")

@@ -1,8 +1,9 @@
 #include "core/model/formats/export.h"
 
 /* The first is the default. */
-static const ExportFormat *const FORMATS[] = {&LIBSVM_FORMAT, &SCALED_LIBSVM_FORMAT,
-                                              &SVM_SCALE_FORMAT, &NATIVE_FORMAT, &ONNX_FORMAT};
+static const ExportFormat *const FORMATS[] = {&LIBSVM_FORMAT,    &SCALED_LIBSVM_FORMAT,
+                                              &SVM_SCALE_FORMAT, &LIBLINEAR_FORMAT,
+                                              &NATIVE_FORMAT,    &ONNX_FORMAT};
 
 const ExportFormat *export_format_at(size_t index)
 {

@@ -16,8 +16,8 @@ typedef struct {
     uint64_t (*memory)(const Model *model);
 } ExportFormat;
 
-extern const ExportFormat LIBSVM_FORMAT, SCALED_LIBSVM_FORMAT, SVM_SCALE_FORMAT, NATIVE_FORMAT,
-    ONNX_FORMAT;
+extern const ExportFormat LIBSVM_FORMAT, SCALED_LIBSVM_FORMAT, SVM_SCALE_FORMAT, LIBLINEAR_FORMAT,
+    NATIVE_FORMAT, ONNX_FORMAT;
 
 /* NULL past the last. */
 const ExportFormat *export_format_at(size_t index);

@@ -16,3 +16,6 @@ size_t libsvm_import_memory(FILE *in);
  * the classifier of one class that LIBSVM writes for rows with one label. */
 typedef bool DraftVisitor(void *context, const Model *draft, Fault *fault);
 MUST_CHECK bool libsvm_read(FILE *in, DraftVisitor *visit, void *context, Fault *fault);
+
+/* Refuses what neither LIBSVM's files nor LIBLINEAR's can hold. `tool` is one of those names. */
+MUST_CHECK bool libsvm_check_plain(const Model *model, const char *tool, Fault *fault);

@@ -10,19 +10,14 @@
 /* svm-scale keeps a range for every index, and visits each in every row. */
 #define MAX_RANGES (1 << 24)
 
-static bool check_table_and_labels(const Model *model, Fault *fault)
+bool libsvm_check_plain(const Model *model, const char *tool, Fault *fault)
 {
-    if (!model_is_svm(model, "LIBSVM form", fault))
+    if (!model_is_svm(model, "form in these files", fault))
         return false;
-    if (stand_against_rest(&model->functions)) {
-        fault_set(fault, ERR_NOT_EXPORTABLE,
-                  "a LIBSVM model sets classes against each other, and this one sets each against "
-                  "the rest");
-        return fault_advise(fault, "Export it with format=liblinear or format=onnx.");
-    }
     if (model->table) {
         fault_set(fault, ERR_NOT_EXPORTABLE,
-                  "a LIBSVM model cannot hold how this one turns a table's columns into features");
+                  "a %s model cannot hold how this one turns a table's columns into features",
+                  tool);
         return fault_advise(fault, "Export it with format=onnx, which holds that too.");
     }
     const Labels *labels = &model->labels;
@@ -33,17 +28,28 @@ static bool check_table_and_labels(const Model *model, Fault *fault)
             continue;
         NumberText buffer;
         fault_set(fault, ERR_NOT_EXPORTABLE,
-                  "a LIBSVM model's labels are 32-bit integers, and this one has the label \"%s\"",
-                  label_text(labels, c, &buffer));
+                  "a %s model's labels are 32-bit integers, and this one has the label \"%s\"",
+                  tool, label_text(labels, c, &buffer));
         return fault_advise(fault, "Export it with format=onnx, or number the classes with small "
                                    "integers and train again.");
     }
     return true;
 }
 
+static bool check_functions(const Model *model, Fault *fault)
+{
+    if (stand_against_rest(&model->functions)) {
+        fault_set(fault, ERR_NOT_EXPORTABLE,
+                  "a LIBSVM model sets classes against each other, and this one sets each against "
+                  "the rest");
+        return fault_advise(fault, "Export it with format=liblinear or format=onnx.");
+    }
+    return libsvm_check_plain(model, "LIBSVM", fault);
+}
+
 static bool check_unscaled(const Model *model, Fault *fault)
 {
-    if (!check_table_and_labels(model, fault))
+    if (!check_functions(model, fault))
         return false;
     if (!model->scaler.count)
         return true;
@@ -59,7 +65,7 @@ static bool check_unscaled(const Model *model, Fault *fault)
 static bool check_scaled(const Model *model, Fault *fault)
 {
     const Scaler *scaler = &model->scaler;
-    if (!check_table_and_labels(model, fault))
+    if (!check_functions(model, fault))
         return false;
     if (!scaler->count) {
         fault_set(fault, ERR_NOT_EXPORTABLE,

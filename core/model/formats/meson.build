@@ -1,4 +1,5 @@
-libsvm_sources = files('libsvm_export.c', 'libsvm_import.c', 'printer.c', 'to_bytes.c')
+libsvm_sources = files('libsvm_export.c', 'libsvm_import.c', 'liblinear_export.c',
+  'liblinear_import.c', 'model_text.c', 'printer.c', 'to_bytes.c')
 format_sources = []
 format_needs = []
 if not whole_project
