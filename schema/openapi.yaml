@@ -1506,6 +1506,10 @@ components:
           description: In the units that were clustered. Left out past 10,000 values.
           type: array
           items: {type: object, additionalProperties: {type: number}}
+        unscaled_centres:
+          description: The same, in the columns' own units.
+          type: array
+          items: {type: object, additionalProperties: {type: number}}
 
     GraphResult:
       description: Of the type graph.

@@ -20,35 +20,45 @@
     <file>server/web/lib/live.js</file>
     <file>server/web/lib/reading.js</file>
     <file>server/web/lib/session.js</file>
+    <file>server/web/lib/wording.js</file>
     <file>server/web/parts/charts.js</file>
     <file>server/web/parts/chart_version.js</file>
     <file>server/web/parts/controls.js</file>
+    <file>server/web/parts/files.js</file>
     <file>server/web/parts/heatmap.js</file>
     <file>server/web/parts/jobs.js</file>
     <file>server/web/parts/layout.js</file>
+    <file>server/web/parts/list.js</file>
+    <file>server/web/parts/scores.js</file>
+    <file>server/web/parts/snippet.js</file>
     <file>server/web/parts/table.js</file>
     <file>server/web/parts/upload.js</file>
     <file>server/web/views/aliases.js</file>
     <file>server/web/views/analysis.js</file>
     <file>server/web/views/boundary.js</file>
+    <file>server/web/views/calls.js</file>
     <file>server/web/views/columns.js</file>
     <file>server/web/views/compare.js</file>
     <file>server/web/views/history.js</file>
     <file>server/web/views/dataset.js</file>
     <file>server/web/views/datasets.js</file>
+    <file>server/web/views/exports.js</file>
     <file>server/web/views/job.js</file>
     <file>server/web/views/jobs.js</file>
     <file>server/web/views/model.js</file>
     <file>server/web/views/models.js</file>
     <file>server/web/views/panels.js</file>
+    <file>server/web/views/parameters.js</file>
     <file>server/web/views/pool.js</file>
     <file>server/web/views/predict.js</file>
     <file>server/web/views/profile.js</file>
     <file>server/web/views/report.js</file>
+    <file>server/web/views/scoring.js</file>
     <file>server/web/views/search.js</file>
     <file>server/web/views/settings.js</file>
     <file>server/web/views/signin.js</file>
     <file>server/web/views/start.js</file>
     <file>server/web/views/train.js</file>
+    <file>server/web/views/variants.js</file>
   </gresource>
 </gresources>

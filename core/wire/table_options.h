@@ -17,7 +17,7 @@
     ANY("missing", "TEXT,...", "More spellings of a missing value")                                \
     UPLOAD("not_missing", "TEXT,...", "Usual spellings of one, such as NA, that are values here")  \
     UPLOAD("keep_case", NULL, "Keep apart texts that differ only in case")                         \
-    UPLOAD("bad_rows", "refuse|drop", "What to do with a row of the wrong length")                 \
+    ANY("bad_rows", "refuse|drop", "What to do with a row of the wrong length")                    \
     ANY("header", "true|false", "Whether the first row names the columns")                         \
     ANY("skip_lines", "N", "How many lines stand above the table")                                 \
     ANY("total", "true|false", "Whether the last row is a total")                                  \

@@ -1,12 +1,15 @@
 // The page around every view, and which view an address shows.
 
 import { address, currentPlace } from "./lib/address.js";
-import { get } from "./lib/api.js";
+import { get, isPassing } from "./lib/api.js";
 import { h, render } from "./lib/dom.js";
 import { named } from "./lib/format.js";
 import { dismissRefusal, show, startPainting } from "./lib/live.js";
 import * as session from "./lib/session.js";
+import { guardDoubleClicks } from "./parts/controls.js";
+import { catchStrayDrops } from "./parts/files.js";
 import { failure, heading, hint } from "./parts/layout.js";
+import { uploadTray } from "./parts/upload.js";
 import { compareView } from "./views/compare.js";
 import { datasetView } from "./views/dataset.js";
 import { datasetsView } from "./views/datasets.js";
@@ -39,14 +42,16 @@ const unknownView = () => ({
   draw: () => heading("There is no such page"),
 });
 
-/** The path that is on show. A view keeps its focus and scrolling when only its query changes. */
-let shownPath = "";
+/** Whose view is on show, and which. A list keeps its content and focus when its query changes. */
+let shown = { path: "", token: session.token(), page: "" };
 
 /** @param {Place} place */
 function viewAt(place) {
   const view = (VIEWS.get(place.section + (place.id && "/ID")) ?? unknownView)(place);
+  const token = session.token();
   const load = async () => {
-    if (!session.whoAmI()) session.identify(await get("me"));
+    const identity = session.whoAmI() ?? await get("me");
+    if (token === session.token()) session.identify(identity);
     return view.load();
   };
   return { ...view, load };
@@ -59,12 +64,14 @@ function focusHeading() {
 async function route() {
   session.takeTokenFromAddress();
   const place = currentPlace();
-  const path = session.token() ? `${place.section}/${place.id}` : "sign in";
-  const [moved, first] = [path !== shownPath, !shownPath];
-  shownPath = path;
-  if (moved) scrollTo(0, 0);
-  await show(session.token() ? viewAt(place) : signInView(route), !moved);
-  if (moved && !first) focusHeading();
+  const [before, token] = [shown, session.token()];
+  const path = token ? `${place.section}/${place.id}` : "sign in";
+  shown = { path, token, page: place.query.page ?? "" };
+  const moved = path !== before.path || token !== before.token || Boolean(place.id);
+  const turned = moved || shown.page !== before.page;
+  if (turned) scrollTo(0, 0);
+  await show(token ? viewAt(place) : signInView(route), !moved);
+  if (turned && before.path) focusHeading();
 }
 
 function signOut() {
@@ -73,7 +80,7 @@ function signOut() {
 }
 
 /** @param {Showing} showing */
-const isStale = ({ problem }) => problem !== null && (!problem.status || problem.status >= 500);
+const isStale = ({ problem }) => problem !== null && isPassing(problem);
 
 /** @param {Showing} showing */
 function banner(showing) {
@@ -111,14 +118,14 @@ function content(showing) {
 function paint(showing) {
   if (showing.problem?.status === 401) {
     session.setToken(null);
-    shownPath = "sign in";
+    shown = { path: "sign in", token: null, page: "" };
     show(signInView(route, true));
     return;
   }
   render(/** @type {Element} */ (document.getElementById("app")), [
     banner(showing),
     h("div.status", { role: "status" }, isStale(showing) && staleNotice(showing)),
-    h("main", { key: shownPath }, content(showing)),
+    h("main", { key: shown.path }, content(showing), uploadTray()),
     showing.refusal && h("div.toast",
       failure(showing.refusal), h("button", { onclick: dismissRefusal }, "Dismiss")),
   ]);
@@ -127,6 +134,8 @@ function paint(showing) {
 }
 
 startPainting(paint);
+guardDoubleClicks();
+catchStrayDrops();
 addEventListener("hashchange", route);
 route();
 session.shareWithOtherTabs(route);

@@ -20,6 +20,9 @@ type Point = { x: number; y: number };
 type Axis = { title: string; log?: boolean; min?: number; max?: number };
 type Series = { label: string; points: Point[]; kind?: "line" | "dots" | "guide" };
 
+/** Some of a list, for a menu. */
+type Found<Item> = { items: Item[]; isPartial: boolean };
+
 interface View<Data> {
   load(): Promise<Data>;
   draw(data: Data): Child;
@@ -43,13 +46,13 @@ interface Column<Row> {
 type Figure = number | null | undefined;
 type Label = string | number;
 type Note = { code: string; message: string };
-type Parameter = { name: string; kind: string; default: any } &
-  Partial<Record<"choices" | "types" | "kernels", string[]>>;
-type Failure = { code: string; detail: string; advice?: string };
-type Page<Item> = { items: Item[]; next_page_token: string | null };
+type Parameter = { name: string; kind: string; default: any; help: string } &
+  Partial<Record<"choices" | "types" | "solvers" | "kernels", string[]>>;
+type Failure = { code: string; detail: string; advice?: string; pointer?: string };
+type Page<Item> = { items: Item[]; next_page_token: string | null; previous_page_token?: string | null };
 type Session = { owner: string; role: string };
 type Device = { id: string; name: string; simulated: boolean; precision?: string };
-type Stored = { id: string; name: string | null; created_at: string; bytes: number };
+type Stored = { id: string; owner: string; name: string | null; created_at: string; bytes: number };
 type SampleRow = { row: number; label: Label | null; values: Record<string, Label | null> };
 
 interface TableColumn {
@@ -58,18 +61,23 @@ interface TableColumn {
   role?: string;
   missing?: number;
   left_out?: string;
+  usable_as?: string;
+  unit?: string;
   category_count?: number;
   categories?: string[];
 }
 
 interface Table {
   label: string | null;
+  group?: string;
   columns: TableColumn[];
   options: Record<string, string>;
 }
 
 interface Dataset extends Stored {
   format: string;
+  sha256: string;
+  from?: string;
   rows: number;
   features: number;
   labels: "none" | "number" | "text";
@@ -80,11 +88,16 @@ interface Dataset extends Stored {
 
 type Progress = { stage: string; gap?: Figure; iterations?: number; finished?: number; total?: number };
 
+type Waiting = Note & { position?: number; idle?: { worker: string; device: string; reason: string }[] };
+
 interface Job {
   id: string;
+  owner: string;
+  dataset_name: string | null;
+  deleted: string[];
   state: string;
   spec: { dataset: string; type: string; name?: string; [parameter: string]: any };
-  waiting: (Note & { position?: number }) | null;
+  waiting: Waiting | null;
   progress: Progress | null;
   remaining_s: number | null;
   attempts: number;
@@ -127,7 +140,19 @@ interface Metrics {
   [metric: string]: any;
 }
 
-interface ModelReport {
+/** A report, or a score in a job's result. An older release stored only the metrics of a report. */
+interface Scored {
+  metrics?: Metrics;
+  metric?: string;
+  positive?: Label;
+  score?: Figure;
+  baseline?: Figure;
+  interval?: number[];
+  optimism?: Figure;
+}
+
+interface ModelReport extends Scored {
+  split?: { by: string; group?: string; time?: string };
   source: "test_dataset" | "holdout" | "cross_validation" | "training";
   tuned_on_these_rows?: boolean;
   metrics: Metrics;
@@ -165,7 +190,10 @@ interface Promotion {
 }
 
 interface Model extends Stored {
-  owner: string;
+  deleted: string[];
+  aliases?: string[];
+  weights?: boolean;
+  positive?: Label;
   job: string | null;
   dataset: string | null;
   timing: Job["timing"] | null;
@@ -187,6 +215,7 @@ interface Model extends Stored {
 
 interface Prediction {
   predictions: Label[];
+  threshold?: number;
   metrics?: Metrics;
   probabilities?: Record<string, number>[];
   warnings?: Note[];
@@ -196,6 +225,7 @@ interface PoolWorker {
   id: string;
   state: string;
   host: string;
+  pid: number;
   local: boolean;
   job: string | null;
   busy_s: number;
@@ -236,6 +266,7 @@ interface Clustering {
   sizes: number[];
   costs: number[];
   centres?: Record<string, number>[];
+  unscaled_centres?: Record<string, number>[];
 }
 
 interface GraphMeasures {

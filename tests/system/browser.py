@@ -1,6 +1,8 @@
-"""Headless Chromium, driven by what a person sees: text, labels and keys."""
+"""Headless Chromium and Firefox, driven by what a person sees: text, labels and keys."""
 
 import os
+import random
+import re
 import shutil
 import time
 from contextlib import contextmanager
@@ -8,9 +10,10 @@ from pathlib import Path
 
 from selenium import webdriver
 from selenium.common.exceptions import StaleElementReferenceException
-from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.chrome.service import Service as ChromeService
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
+from selenium.webdriver.firefox.service import Service as FirefoxService
 from selenium.webdriver.support.select import Select
 
 import conftest
@@ -34,17 +37,53 @@ def program(name):
     return path
 
 
+def customers(rows=90):
+    """Those who are over 50 leave, whatever their plan."""
+    pick = random.Random(0)
+    ages = [pick.randint(60, 80) if row % 3 == 0 else pick.randint(20, 40) for row in range(rows)]
+    return "age,spend,plan,churned\n" + "".join(
+        f"{age},{pick.uniform(5, 90):.2f},{pick.choice(['basic', 'plus'])},"
+        f"{'yes' if age > 50 else 'no'}\n" for age in ages)
+
+
+def submit_endless(pool, **spec):
+    """Thousands of folds of overlapping classes: it would run for many minutes."""
+    dataset = pool.upload(conftest.blobs(rows=3000, spread=3))
+    return pool.submit(dataset, **{"c": 1000, "folds": 3000, "name": "endless", **spec})
+
+
+def newest(pool, kind):
+    return pool.get(f"/v1/{kind}", page_size=1)["items"][0]
+
+
+def start_chromium(downloads):
+    options = webdriver.ChromeOptions()
+    options.binary_location = program("chromium")
+    # Chromium will not start its sandbox as root.
+    for flag in FLAGS + ["--no-sandbox"] * (os.geteuid() == 0):
+        options.add_argument(flag)
+    options.add_experimental_option("prefs", {"download.default_directory": str(downloads)})
+    options.set_capability("goog:loggingPrefs", {"browser": "WARNING"})
+    return webdriver.Chrome(service=ChromeService(program("chromedriver")), options=options)
+
+
+def start_firefox(downloads):
+    options = webdriver.FirefoxOptions()
+    options.binary_location = program("firefox-esr")
+    options.add_argument("-headless")
+    for name, value in {"browser.download.folderList": 2, "browser.download.dir": str(downloads),
+                        "network.dns.disabled": True, "network.proxy.type": 0}.items():
+        options.set_preference(name, value)
+    service = FirefoxService(program("geckodriver"), log_path=os.devnull)
+    return webdriver.Firefox(service=service, options=options)
+
+
 class Browser:
-    def __init__(self, downloads):
+    """Firefox has no console, clipboard, emulation or dropping here."""
+
+    def __init__(self, downloads, start=start_chromium):
         self.downloads = downloads
-        options = webdriver.ChromeOptions()
-        options.binary_location = program("chromium")
-        # Chromium will not start its sandbox as root.
-        for flag in FLAGS + ["--no-sandbox"] * (os.geteuid() == 0):
-            options.add_argument(flag)
-        options.add_experimental_option("prefs", {"download.default_directory": str(downloads)})
-        options.set_capability("goog:loggingPrefs", {"browser": "WARNING"})
-        self.driver = webdriver.Chrome(service=Service(program("chromedriver")), options=options)
+        self.driver = start(downloads)
         self.driver.set_script_timeout(120)
 
     def reset(self):
@@ -52,6 +91,8 @@ class Browser:
         self.driver.get("about:blank")
         self.emulate("light", 1280)
         self.console_errors()
+        for path in self.downloads.iterdir():
+            path.unlink()
 
     def run(self, script, *arguments):
         return self.driver.execute_script(script, *arguments)
@@ -66,9 +107,16 @@ class Browser:
         """Since the last call."""
         return [entry["message"] for entry in self.driver.get_log("browser")]
 
-    def sign_in(self, pool):
-        self.driver.get(f"{pool.url}/#token={pool.token}")
+    def refusals(self):
+        """The HTTP statuses in the console since the last call, and any other error whole."""
+        return [next(iter(re.findall(r"status of (\d+)", error)), error)
+                for error in self.console_errors()]
+
+    def sign_in(self, pool, view=None, token=None):
+        self.driver.get(f"{pool.url}/#token={token or pool.token}")
         until(lambda: self.all("h1"))
+        if view:
+            self.visit(view)
 
     def visit(self, view):
         self.run("""location.hash = arguments[0];
@@ -108,13 +156,33 @@ class Browser:
     def press(self, text):
         self.use(f"(//a | //button | //summary)[. = '{text}']", lambda element: element.click())
 
+    def double_click(self, text, between):
+        """Its second half comes once `between` is on the page, at the same place. Returns the text
+        that is then under the pointer."""
+        self.use(f"//button[. = '{text}']", lambda element: self.run(
+            "arguments[0].scrollIntoView({block: 'center'}); window.aim = arguments[0]", element))
+        box = self.run("return aim.getBoundingClientRect().toJSON()")
+        place = {"x": box["right"] - 8, "y": box["top"] + box["height"] / 2, "button": "left"}
+        for count in 1, 2:
+            for kind in "mousePressed", "mouseReleased":
+                self.driver.execute_cdp_cmd("Input.dispatchMouseEvent",
+                                            {"type": kind, "clickCount": count, **place})
+            if count == 1:
+                self.see(between)
+        return self.run("return document.elementFromPoint(arguments[0], arguments[1]).innerText",
+                        place["x"], place["y"])
+
+    def buttons(self):
+        return [element.text for element in self.all("main button, main a.button")]
+
     def fill(self, label, value):
         def enter(field):
             if field.tag_name == "select":
                 Select(field).select_by_value(value)
             else:
                 field.send_keys(Keys.CONTROL, "a", Keys.NULL, value)
-        self.use(f"//label[span = '{label}']/*[2] | //select[@aria-label = '{label}']", enter)
+        self.use(f"//label[span = '{label}']/*[2] | "
+                 f"(//select | //input)[@aria-label = '{label}']", enter)
 
     def type(self, label, keys):
         """Types over the field's text one key at a time, and returns what it then holds."""
@@ -126,6 +194,25 @@ class Browser:
 
     def choose_file(self, path):
         self.use("//input[@type = 'file']", lambda field: field.send_keys(str(path)))
+
+    def drop(self, selector, *paths):
+        """Drags files in from the desktop."""
+        box = self.run("return arguments[0].getBoundingClientRect().toJSON()",
+                       until(lambda: self.all(selector))[0])
+        data = {"items": [], "files": [str(path) for path in paths], "dragOperationsMask": 1}
+        for kind in "dragEnter", "dragOver", "drop":
+            self.driver.execute_cdp_cmd("Input.dispatchDragEvent", {
+                "type": kind, "x": box["left"] + 9, "y": box["top"] + 9, "data": data})
+
+    @contextmanager
+    def network(self, latency=0, upload=-1, offline=False):
+        """In milliseconds, and bytes a second."""
+        self.driver.set_network_conditions(offline=offline, latency=latency,
+                                           download_throughput=-1, upload_throughput=upload)
+        try:
+            yield
+        finally:
+            self.driver.delete_network_conditions()
 
     def tab_to(self, text):
         """Reaches it by the Tab key, checks that its focus shows, and presses Enter."""

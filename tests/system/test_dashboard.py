@@ -1,33 +1,17 @@
-"""The dashboard, used as a person would use it: in Chromium, against a real server and worker."""
+"""The dashboard, used as a person would use it: in a browser, against a real server and worker."""
 
 import csv
 import json
-import random
+import shutil
 import sqlite3
 import subprocess
 
 import pytest
-from selenium.webdriver.common.keys import Keys
 
-from browser import until
+from browser import Browser, customers, newest, start_firefox, submit_endless, until
 from conftest import Pool, blobs
 
 HOSTILE = "<img src=x onerror=alert(1)>"
-
-
-def customers(rows=90):
-    """Those who are over 50 leave, whatever their plan."""
-    pick = random.Random(0)
-    ages = [pick.randint(60, 80) if row % 3 == 0 else pick.randint(20, 40) for row in range(rows)]
-    return "age,spend,plan,churned\n" + "".join(
-        f"{age},{pick.uniform(5, 90):.2f},{pick.choice(['basic', 'plus'])},"
-        f"{'yes' if age > 50 else 'no'}\n" for age in ages)
-
-
-def submit_endless(pool, **spec):
-    """Thousands of folds of overlapping classes: it would run for many minutes."""
-    dataset = pool.upload(blobs(rows=3000, spread=3))
-    return pool.submit(dataset, c=1000, folds=3000, name="endless", **spec)
 
 
 @pytest.fixture(scope="module")
@@ -50,36 +34,47 @@ def showcase(prefix, tmp_path_factory):
         f"jobs/{search['id']}": ["4 of 4 trials have ended", "Time per phase", "Resolved settings"],
         f"jobs/{adaptive['id']}": ["were skipped as unlikely to win", "≈", "Skipped"],
         f"jobs/{linear['id']}": ["Training stops when the gap is under 0.001. It reached"],
-        f"jobs/{failed['id']}": [failed["error"]["advice"][1:]],
+        f"jobs/{failed['id']}": ["Raise “Time limit, in seconds”"],
         f"jobs/{clusters['id']}": ["Cluster 1", "Centres"],
         f"jobs/{pool.train(graph, type='graph')['id']}": ["Diameter\n2", "Triangles\n1"],
         "datasets": ["customers", "churned"],
         f"datasets/{table['id']}": ["Train a model", "Distributions", "Correlations"],
         "models": ["Baseline 50.0%"],
         f"models/{search['model']}": ["Decision boundary", "ROC curve", "Calibration"],
-        f"models/{regression['model']}": ["Residuals", "always the mean"],
+        f"models/{regression['model']}": ["Residuals", "one value for every row"],
         f"models/{clusters['model']}": ["Decision boundary"],
-        f"compare?a={search['model']}&b={linear['model']}": ["rbf linear", "ROC curve"],
+        f"compare?a={search['model']}&b={linear['model']}": ["RBF Linear", "ROC curve"],
         "pool": ["Ready for a job"],
     }
     pool.close()
 
 
-def test_from_a_csv_to_downloaded_predictions(browser, start_pool, tmp_path):
+@pytest.fixture
+def firefox(tmp_path_factory, start_pool):
+    if not shutil.which("geckodriver"):
+        pytest.skip("geckodriver is not on PATH: conda-forge has it")
+    started = Browser(tmp_path_factory.mktemp("downloads"), start_firefox)
+    yield started
+    started.driver.quit()
+
+
+@pytest.mark.parametrize("fixture", ["browser", "firefox"])
+def test_from_a_csv_to_downloaded_predictions(request, fixture, start_pool, tmp_path):
+    browser = request.getfixturevalue(fixture)
     (tmp_path / "customers.csv").write_text(customers())
     (tmp_path / "new.csv").write_text("plan,spend,age\nplus,20,72\nbasic,35,25\nbasic,80,66\n")
     browser.sign_in(start_pool())
     browser.see("Train your first model")
     browser.choose_file(tmp_path / "customers.csv")
     browser.fill("Label column", "churned")
-    browser.press("Use as the label")
     browser.see("Classes of churned")
+    assert browser.type("C", ".75") == ".75"
     browser.press("Train")
     browser.press("Open the model")
     browser.see("Accuracy\n100.0%", "Baseline\n66.7%")
 
-    for age, expected in (("70", "yes"), ("30", "no")):
-        browser.fill("age", age)
+    for age, expected in (("70", "yes"), ("2.5e1", "no")):
+        assert browser.type("age", age) == age
         browser.press("Predict")
         browser.see(f"churned: {expected}")
 
@@ -89,17 +84,13 @@ def test_from_a_csv_to_downloaded_predictions(browser, start_pool, tmp_path):
     assert [row["prediction"] for row in rows] == ["yes", "no", "yes"]
 
 
-def newest_spec(pool):
-    return pool.get("/v1/jobs")["items"][0]["spec"]
-
-
 @pytest.mark.parametrize("file, label, shown", [
-    ("prices.csv", "price", "Regression (auto)"), ("fraud_legit.csv", "y", "Default: fraud")])
+    ("prices.csv", "price", "Default: Regression"), ("fraud_legit.csv", "y", "Default: fraud")])
 def test_train_gives_the_job_that_curl_and_the_command_give(browser, pool, prefix, inputs, file,
                                                             label, shown):
     command = [prefix / "bin/svmpool", "train", inputs / "defaults" / file, "--label", label]
     subprocess.run(command, env=pool.client_env, capture_output=True, check=True)
-    spec = newest_spec(pool)
+    spec = newest(pool, "jobs")["spec"]
     assert pool.train(spec["dataset"])["spec"] == spec
     jobs = len(pool.get("/v1/jobs", dataset=spec["dataset"])["items"])
 
@@ -111,7 +102,7 @@ def test_train_gives_the_job_that_curl_and_the_command_give(browser, pool, prefi
     browser.press("Train")
     browser.see("its training rows")
     assert len(pool.get("/v1/jobs", dataset=spec["dataset"])["items"]) == jobs + 1
-    assert newest_spec(pool) == spec
+    assert newest(pool, "jobs")["spec"] == spec
 
 
 def test_a_toss_up_is_put_to_the_user(browser, pool):
@@ -127,7 +118,7 @@ def test_a_toss_up_is_put_to_the_user(browser, pool):
     until(lambda: browser.all("input[name=epsilon]:not([placeholder=''])"))
     browser.press("Train")
     browser.see("Resolved settings")
-    assert newest_spec(pool) == pool.train(ages, type="epsilon_svr")["spec"]
+    assert newest(pool, "jobs")["spec"] == pool.train(ages, type="epsilon_svr")["spec"]
 
 
 def test_the_positive_class_is_chosen_and_named(browser, pool):
@@ -148,26 +139,6 @@ def test_a_model_that_scales_leaves_with_its_range_file(browser, pool):
     assert browser.downloaded("scaled.model").startswith("svm_type c_svc")
     browser.press("Download its svm-scale range")
     assert browser.downloaded("scaled.range").startswith("x\n")
-
-
-def test_a_number_is_sent_as_it_was_typed_key_by_key(browser, pool):
-    rows = "x,other,y\n" + "".join(f"{x / 8},{x % 3},{x / 8}\n" for x in range(-20, 20))
-    model = pool.train(pool.upload(rows, label="y"), type="epsilon_svr", kernel="linear")["model"]
-    browser.sign_in(pool)
-    browser.visit(f"models/{model}")
-    browser.fill("other", "1")
-    for keys, shown in (("-0.9", "-0.9"), (".75", ".75"), ("1e-3", "1e-3"),
-                        (f"1.5{Keys.BACKSPACE}25", "1.25"),
-                        (f"1.5{Keys.HOME}{Keys.DELETE}-2", "-2.5")):
-        assert browser.type("x", keys) == shown
-        browser.press("Predict")
-        [expected] = pool.predict(model, f"x,other\n{shown},1\n")["predictions"]
-        browser.see(f"y: {expected:.6g}")
-
-    sent = len(browser.requests("/predict"))
-    assert browser.type("x", "1,5") == "1,5"
-    browser.press("Predict")
-    assert browser.all("input:invalid:focus") and len(browser.requests("/predict")) == sent
 
 
 def test_the_example_leads_to_a_model(browser, start_pool):
@@ -217,43 +188,6 @@ def test_users_text_stays_text(browser, pool):
     answer = subprocess.run(command, shell=True, check=True, capture_output=True,
                             env={**pool.client_env, "no_proxy": "*"})
     assert json.loads(answer.stdout)["spec"] == job["spec"]
-
-
-def test_a_refused_file_says_why_and_can_be_read_another_way(browser, pool, tmp_path):
-    (tmp_path / "ragged.csv").write_text(customers() + "1,2,basic,no,surplus\n")
-    browser.sign_in(pool)
-    browser.visit("datasets")
-    browser.choose_file(tmp_path / "ragged.csv")
-    browser.see("Line 92", "with “Bad rows: Drop them” (under “Reading options”).")
-    assert ["400" in error for error in browser.console_errors()] == [True]
-    browser.press("Reading options")
-    browser.fill("Bad rows", "drop")
-    browser.press("Try again with these options")
-    browser.see("90 rows", "4 features")
-
-    browser.fill("Role of churned", "label")
-    browser.fill("Role of spend", "ignored")
-    browser.press("Apply")
-    browser.see("Classes of churned", "2 features")
-    browser.fill("Role of spend", "feature")
-    browser.press("Apply")
-    browser.see("3 features")
-
-
-def test_advice_can_be_followed_and_any_column_left_out(browser, pool):
-    rows = '"net, gross",1,n,y\n' + "".join(f"{n % 7},{n % 5},{n},{n % 2}\n" for n in range(30))
-    browser.sign_in(pool)
-    browser.visit(f"datasets/{pool.upload(rows, label='y')['id']}")
-    browser.see("2 features")
-    browser.fill("Role of net, gross", "ignored")
-    browser.press("Apply")
-    browser.see("1 feature", 'To train on "n", name it in “Numbers” (under “Reading options”).')
-    browser.press("Reading options")
-    browser.fill("Numbers", "n")
-    browser.press("Read it again")
-    browser.see("2 features")
-    columns = pool.get("/v1/datasets")["items"][0]["table"]["columns"]
-    assert [column["name"] for column in columns if column["role"] == "feature"] == ["1", "n"]
 
 
 def test_signing_in_and_out(browser, pool):
@@ -346,7 +280,7 @@ def test_the_jobs_view_costs_the_same_with_100000_jobs(browser, start_pool):
     browser.see("job_99950")
     assert len(browser.all("tbody tr")) == 50
     browser.press("Failed")
-    browser.see("No job matches")
+    browser.see("No match")
     assert all("page_size=50" in request["name"] for request in browser.requests("/v1/jobs"))
 
 
@@ -379,18 +313,3 @@ def test_a_narrowed_page_fits_before_its_charts_are_redrawn(browser, showcase):
     browser.run("Object.values(Chart.instances).forEach((chart) => chart.unbindEvents())")
     browser.emulate("light", 360)
     assert not browser.accessibility_faults()
-
-
-def test_a_sample_spans_the_dataset_and_keeps_its_values(pool):
-    table = pool.upload("size,colour,y\n0,red,a\n2.5,,b\n,blue,a\n1,red,b\n", label="y")
-    assert pool.get(f"/v1/datasets/{table['id']}/sample")["items"][:3] == [
-        {"row": 0, "label": "a", "values": {"size": 0, "colour": "red"}},
-        {"row": 1, "label": "b", "values": {"size": 2.5, "colour": None}},
-        {"row": 2, "label": "a", "values": {"size": None, "colour": "blue"}},
-    ]
-    matrix = pool.upload("".join(f"{row % 2} 7:{row + 1}\n" for row in range(1000)))
-    rows = pool.get(f"/v1/datasets/{matrix['id']}/sample", rows=10)["items"]
-    assert [item["row"] // 100 for item in rows] == list(range(10))
-    assert all(item["values"] == {"7": item["row"] + 1} for item in rows)
-    assert {item["label"] for item in rows} == {0, 1}
-    pool.get(f"/v1/datasets/{matrix['id']}/sample", 400, rows=1001)

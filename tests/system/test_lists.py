@@ -79,8 +79,24 @@ def test_a_drain_outlasts_the_server_and_a_waiting_job_names_the_idle(start_pool
     pool.request("POST", f"/v1/workers/{reach('idle', 'idle')['idle']}/drain", 204)
     restart()
     workers = reach("drained", "idle")
-    assert pool.submit(pool.upload(blobs()), backend="cuda")["waiting"]["idle"] == [
-        {"worker": workers["idle"], "device": "cpu", "reason": "the job asks for the back end cuda"}]
+    [idle] = pool.submit(pool.upload(blobs()), backend="cuda")["waiting"]["idle"]
+    assert idle == {
+        "worker": workers["idle"], "device": "cpu", "reason": "the job asks for the back end cuda"}
     pool.request("POST", f"/v1/workers/{workers['drained']}/resume", 204)
     restart()
     reach("idle", "idle")
+
+
+def test_a_sample_spans_the_dataset_and_keeps_its_values(pool):
+    table = pool.upload("size,colour,y\n0,red,a\n2.5,,b\n,blue,a\n1,red,b\n", label="y")
+    assert pool.get(f"/v1/datasets/{table['id']}/sample")["items"][:3] == [
+        {"row": 0, "label": "a", "values": {"size": 0, "colour": "red"}},
+        {"row": 1, "label": "b", "values": {"size": 2.5, "colour": None}},
+        {"row": 2, "label": "a", "values": {"size": None, "colour": "blue"}},
+    ]
+    matrix = pool.upload("".join(f"{row % 2} 7:{row + 1}\n" for row in range(1000)))
+    rows = pool.get(f"/v1/datasets/{matrix['id']}/sample", rows=10)["items"]
+    assert [item["row"] // 100 for item in rows] == list(range(10))
+    assert all(item["values"] == {"7": item["row"] + 1} for item in rows)
+    assert {item["label"] for item in rows} == {0, 1}
+    pool.get(f"/v1/datasets/{matrix['id']}/sample", 400, rows=1001)

@@ -23,22 +23,26 @@ bool check_is_text(const char *begin, const char *end, Fault *fault)
     static const struct {
         const char *magic;
         const char *what;
+        const char *advice;
     } OTHERS[] = {
-        {"\377\376", "UTF-16 text"},
-        {"\376\377", "UTF-16 text"},
-        {ZIP_MAGIC, "a ZIP archive or a spreadsheet"},
-        {"\050\265\057\375", "compressed with zstd"},
-        {"PAR1\025", "a Parquet file"},
+        {"\377\376", "UTF-16 text", "Name its encoding, as in charset=utf-16."},
+        {"\376\377", "UTF-16 text", "Name its encoding, as in charset=utf-16."},
+        {ZIP_MAGIC, "a ZIP archive or a spreadsheet",
+         "Save the sheet as CSV, or unpack the archive."},
+        {"\320\317\021\340", "an old Office file, such as a spreadsheet", "Save the sheet as CSV."},
+        {"\050\265\057\375", "compressed with zstd",
+         "Unpack it, or compress it with gzip, xz or bzip2."},
+        {"PAR1\025", "a Parquet file", "Save it as CSV."},
     };
-    const char *what = memchr(begin, '\0', end - begin)
-                           ? "binary, or an archive of files: it holds a NUL byte"
-                           : NULL;
     for (size_t o = 0; o < G_N_ELEMENTS(OTHERS); o++)
-        if (starts_with(begin, end, OTHERS[o].magic))
-            what = OTHERS[o].what;
-    if (!what)
+        if (starts_with(begin, end, OTHERS[o].magic)) {
+            fault_set(fault, ERR_NOT_TEXT, "the data is %s", OTHERS[o].what);
+            return fault_advise(fault, "%s", OTHERS[o].advice);
+        }
+    if (!memchr(begin, '\0', end - begin))
         return true;
-    fault_set(fault, ERR_NOT_TEXT, "the data is %s", what);
+    fault_set(fault, ERR_NOT_TEXT,
+              "the data is binary, or an archive of files: it holds a NUL byte");
     return fault_advise(
         fault, "Send one file of CSV, JSON or LIBSVM text, or NumPy's .npy or .npz, plain or "
                "compressed with "

@@ -120,9 +120,10 @@ static bool refuse_length(const Sheet *sheet, const Record *record, Fault *fault
 {
     fault_set(fault, ERR_RAGGED_ROWS, "the table has %zu columns, and this row has %zu",
               sheet->usual_cells, record->count);
-    fault_advise(fault, "Mend the row, quoting any cell that holds a %s%s.",
-                 delimiter_name(sheet->delimiter),
-                 sheet->schema ? "" : ", or leave such rows out with bad_rows=drop");
+    fault_advise(fault,
+                 "Mend the row, quoting any cell that holds a %s, or leave such rows out "
+                 "with bad_rows=drop.",
+                 delimiter_name(sheet->delimiter));
     return sheet_locate(sheet, record->line, NULL, fault);
 }
 

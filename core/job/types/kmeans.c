@@ -28,6 +28,29 @@ static json_t *centres_json(const AccelMatrix *centres, const Encoder *encoder)
     return list;
 }
 
+/* As they were scaled for clustering, and in their columns' own units. */
+static bool add_centres(json_t *result, const AccelMatrix *centres, const Workspace *workspace,
+                        Fault *fault)
+{
+    if (matrix_length(centres) > MOST_CENTRE_VALUES)
+        return true;
+    Scaler inverse = workspace->scaler;
+    g_autofree double *shift = g_new(double, inverse.count), *factor = g_new(double, inverse.count);
+    for (size_t c = 0; c < inverse.count; c++) {
+        shift[c] = -inverse.shift[c] * inverse.factor[c];
+        factor[c] = 1 / inverse.factor[c];
+    }
+    inverse.shift = shift;
+    inverse.factor = factor;
+    g_auto(Matrix) unscaled = {0};
+    if (!scaler_apply(&inverse, centres, &unscaled, fault))
+        return false;
+    const AccelMatrix rows = matrix_view(&unscaled);
+    json_object_set_new(result, "centres", centres_json(centres, &workspace->encoder));
+    json_object_set_new(result, "unscaled_centres", centres_json(&rows, &workspace->encoder));
+    return true;
+}
+
 static json_t *result_json(const JobRun *run, const Clustering *clustering)
 {
     json_t *sizes = json_array(), *costs = json_array();
@@ -35,17 +58,13 @@ static json_t *result_json(const JobRun *run, const Clustering *clustering)
         json_array_append_new(sizes, json_integer((json_int_t)clustering->sizes[c]));
     for (int64_t r = 0; r < run->spec->restarts; r++)
         json_array_append_new(costs, number_json(clustering->costs[r]));
-    json_t *centres = matrix_length(&clustering->centres) <= MOST_CENTRE_VALUES
-                          ? centres_json(&clustering->centres, &run->workspace->encoder)
-                          : NULL;
-    return json_pack("{so sI sb sI so so so*}",                        //
+    return json_pack("{so sI sb sI so so}",                            //
                      "objective", number_json(clustering->cost),       //
                      "iterations", (json_int_t)clustering->iterations, //
                      "converged", clustering->converged,               //
                      "rows", (json_int_t)run->rows.count,              //
                      "sizes", sizes,                                   //
-                     "costs", costs,                                   //
-                     "centres", centres);
+                     "costs", costs);
 }
 
 static bool make_model(Model draft, const Clustering *clustering, JobOutcome *outcome, Fault *fault)
@@ -89,7 +108,8 @@ static bool cluster(JobRun *run, JobOutcome *outcome, Fault *fault)
         warning_add(run->warnings, WARN_NOT_CONVERGED,
                     "the cost was still falling at max_iterations");
     outcome->result = result_json(run, &clustering);
-    return make_model(workspace_draft(workspace, spec), &clustering, outcome, fault);
+    return add_centres(outcome->result, &clustering.centres, workspace, fault) &&
+           make_model(workspace_draft(workspace, spec), &clustering, outcome, fault);
 }
 
 static bool check(JobSpec *spec, Fault *fault)

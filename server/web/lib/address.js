@@ -31,3 +31,7 @@ export function currentPlace() {
   const [section, id = ""] = path.split("/");
   return { section: section || "jobs", id, query: Object.fromEntries(new URLSearchParams(query)) };
 }
+
+/** @type {(place: Place, changes: Query) => string} The view's first page, with another filter. */
+export const filtered = ({ section, id, query }, changes) =>
+  address(section, id, { ...query, page: null, ...changes });

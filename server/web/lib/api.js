@@ -17,6 +17,7 @@ export class Problem extends Error {
     this.detail = this.message;
     this.advice = failure.advice;
     this.code = failure.code ?? "";
+    this.pointer = failure.pointer;
   }
 }
 
@@ -32,10 +33,23 @@ function refusal(status, body) {
   }
 }
 
-/** @type {() => never} */
-const unanswered = () => {
-  throw new Problem(0);
-};
+export const FILE_CHANGED = "file_changed";
+
+/**
+ * A browser will not read a file that has changed since it was chosen, and reports that as it does
+ * a lost server.
+ * @param {unknown} [body]
+ * @returns {Promise<never>}
+ */
+async function unanswered(body) {
+  const isReadable = !(body instanceof Blob) ||
+    await body.slice(0, 1).arrayBuffer().then(() => true, () => false);
+  throw isReadable ? new Problem(0) : new Problem(400, {
+    code: FILE_CHANGED,
+    detail: "The file has changed since you chose it",
+    advice: "Choose it again",
+  });
+}
 
 /** @type {(path: string, query: Query) => string} */
 const url = (path, query) => `v1/${path}${queryText(query)}`;
@@ -49,11 +63,14 @@ const url = (path, query) => `v1/${path}${queryText(query)}`;
 async function send(path, query, options) {
   const headers = { Authorization: `Bearer ${token()}`, ...options.headers };
   const response = await fetch(url(path, query), { ...options, headers, cache: "no-store" })
-    .catch(unanswered);
-  const body = await response.blob().catch(unanswered);
+    .catch(() => unanswered(options.body));
+  const body = await response.blob().catch(() => unanswered());
   if (!response.ok) throw refusal(response.status, await body.text());
   return body;
 }
+
+/** @param {Problem} problem Whether asking again may well succeed. */
+export const isPassing = ({ status }) => !status || status >= 500;
 
 /** @type {(body: Blob) => Promise<any>} */
 const parse = async (body) => JSON.parse(await body.text() || "null");
@@ -76,9 +93,11 @@ export const remove = (path) => send(path, {}, { method: "DELETE" });
  * @param {Query} [query]
  */
 export function post(path, content = null, query = {}) {
-  const body = content && (content instanceof Blob ? untyped(content) : asJson(content));
-  return send(path, query, { method: "POST", body }).then(parse);
+  return send(path, query, { method: "POST", body: content && bodyOf(content) }).then(parse);
 }
+
+/** @param {Blob | object} content */
+const bodyOf = (content) => (content instanceof Blob ? untyped(content) : asJson(content));
 
 /** @param {object} value */
 const asJson = (value) => new Blob([JSON.stringify(value)], { type: "application/json" });
@@ -103,7 +122,7 @@ export function upload(path, file, query, { progress, signal }) {
     request.open("POST", url(path, query));
     request.setRequestHeader("Authorization", `Bearer ${token()}`);
     request.upload.onprogress = (event) => progress(event.loaded / (event.total || 1));
-    request.onerror = () => reject(new Problem(0));
+    request.onerror = () => unanswered(file).catch(reject);
     request.onabort = () => resolve(null);
     request.onload = () => {
       if (request.status === 201) resolve(JSON.parse(request.responseText));
@@ -119,10 +138,10 @@ export function upload(path, file, query, { progress, signal }) {
  * @param {string} name
  * @param {string} path
  * @param {Query} [query]
- * @param {Blob} [rows] To be posted, and answered in CSV.
+ * @param {Blob | object} [rows] To be posted, and answered in CSV.
  */
 export async function download(name, path, query = {}, rows = undefined) {
-  const options = rows && { method: "POST", body: untyped(rows), headers: { Accept: "text/csv" } };
+  const options = rows && { method: "POST", body: bodyOf(rows), headers: { Accept: "text/csv" } };
   const link = document.createElement("a");
   link.href = URL.createObjectURL(await send(path, query, options ?? {}));
   link.download = name;

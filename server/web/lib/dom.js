@@ -1,6 +1,13 @@
 // Views describe the page with h(), and render() changes only what differs, so that focus, typing
 // and selections outlast a poll. Strings become text nodes: nothing here ever parses markup.
 
+/**
+ * What a user can change is compared with the element, so that a field shows what is stored.
+ * @type {(element: Element, name: string) => boolean}
+ */
+const isHeld = (element, name) =>
+  (name === "value" || name === "checked") && element.matches("input, select, textarea");
+
 /** @type {WeakMap<Node, Map<string, {node: Node, props: Props}>>} */
 const rendered = new WeakMap();
 
@@ -43,10 +50,11 @@ function setProperty(element, name, value) {
   if (name === "key" || name === "after") return;
   if (name === "style") {
     for (const key in value) element.style.setProperty(key, value[key]);
-  } else if (name.startsWith("on") || name === "value" || name === "checked") {
+  } else if (name.startsWith("on")) {
+    Reflect.set(element, name, value);
+  } else if (isHeld(element, name)) {
     // Writing back what a field already holds would move its caret.
-    const isTyped = element.matches("input, textarea") && Reflect.get(element, name) === value;
-    if (!isTyped) Reflect.set(element, name, value ?? "");
+    if (Reflect.get(element, name) !== (value ?? "")) Reflect.set(element, name, value ?? "");
   } else if (value === null || value === undefined || value === false) {
     element.removeAttribute(name);
   } else {
@@ -62,7 +70,8 @@ function setProperty(element, name, value) {
 function update(element, before, { props, children }) {
   render(element, children); // first, since a select's value needs its options
   for (const name in { ...before, ...props }) {
-    if (before[name] !== props[name]) setProperty(element, name, props[name]);
+    const differs = before[name] !== props[name] || isHeld(element, name);
+    if (differs) setProperty(element, name, props[name]);
   }
   if (props.after) queueMicrotask(() => props.after(element));
 }

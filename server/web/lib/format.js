@@ -3,13 +3,20 @@
 const NOTHING = "–";
 const LOCALE = "en";
 const WHOLE = new Intl.NumberFormat(LOCALE, { maximumFractionDigits: 0 });
+const COMPACT = new Intl.NumberFormat(LOCALE, { notation: "compact", maximumSignificantDigits: 4 });
 const RELATIVE = new Intl.RelativeTimeFormat(LOCALE, { style: "short" });
+const OF_ONE_CLASS = /^(f1|roc_auc|(average_)?precision|recall)$/;
 
 /** @type {Record<string, string>} */
 const NAMES = {
   c_svc: "Classifier", nu_svc: "Classifier (nu)", one_class: "Outlier detector",
   epsilon_svr: "Regression", nu_svr: "Regression (nu)", kmeans: "K-means", predict: "Prediction",
-  mse: "MSE", mae: "MAE", r2: "R²", f1: "F1", roc_auc: "ROC AUC", c: "C",
+  mse: "MSE", mae: "MAE", r2: "R²", f1: "F1", roc_auc: "ROC AUC", c: "C", rmse: "RMSE",
+  mape: "Relative error", rbf: "RBF", poly: "Polynomial", minmax: "Min-max", smo: "SMO", qr: "QR",
+  cpu: "CPU", cuda: "CUDA", opencl: "OpenCL", xrt: "XRT", libsvm: "LIBSVM", svmpool: "svmpool",
+  backend: "Back end", positive: "Positive class", class_weight: "Class weights",
+  probability: "Probabilities", time_limit_s: "Time limit, in seconds",
+  "promote.alias": "Promote to the alias",
 };
 
 /** @param {string} text */
@@ -18,13 +25,16 @@ export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 /** @param {string} text One of the server's messages. */
 export const sentence = (text) => capital(text) + (/[.?!]$/.test(text) ? "" : ".");
 
-/** @param {string} key A type, metric, state or parameter of the API. */
-export const named = (key) => NAMES[key] ?? capital(key.replaceAll("_", " "));
+/** @type {(key: string) => string} For a type, metric, state or parameter of the API. */
+export function named(key) {
+  if (Object.keys(NAMES).includes(key)) return NAMES[key];
+  const [first, ...rest] = key.split(/[._]/);
+  return [rest.length ? named(first) : capital(first), ...rest].join(" ");
+}
 
 /** @type {(metric: string, positive?: Label) => string} With the class that it describes. */
 export const namedMetric = (metric, positive) =>
-  named(metric) +
-  (positive !== undefined && /^(f1|roc_auc)$/.test(metric) ? ` for ${positive}` : "");
+  named(metric) + (positive !== undefined && OF_ONE_CLASS.test(metric) ? ` for ${positive}` : "");
 
 /** @param {Figure} value */
 export const count = (value) => (typeof value === "number" ? WHOLE.format(value) : NOTHING);
@@ -33,13 +43,24 @@ export const count = (value) => (typeof value === "number" ? WHOLE.format(value)
 export const counted = (value, noun, plural = `${noun}s`) =>
   `${count(value)} ${value === 1 ? noun : plural}`;
 
-/** @param {Figure} value */
+/** @param {Figure} value Its whole part keeps every digit, and a year gets no comma. */
 export function number(value, digits = 4) {
   if (typeof value !== "number") return NOTHING;
   const size = Math.abs(value);
-  const rounded = Number(value.toPrecision(digits));
-  if (size && (size < 1e-4 || size >= 1e12)) return rounded.toExponential();
-  return size >= 1000 ? count(value) : String(rounded);
+  if (size && (size < 1e-4 || size >= 1e15)) {
+    return Number(value.toPrecision(digits)).toExponential();
+  }
+  const rounded = Number(value.toPrecision(Math.max(digits, String(Math.trunc(size)).length)));
+  return size < 1e4
+    ? String(rounded)
+    : rounded.toLocaleString(LOCALE, { maximumFractionDigits: 10 });
+}
+
+/** @param {Figure[]} values Enough significant digits to show how they differ. */
+export function digitsFor(values) {
+  const [low, high] = [Math.min, Math.max].map((pick) => pick(...values.map(Number)));
+  const shared = Math.floor(Math.log10(Math.max(high, -low) / (high - low)));
+  return Number.isFinite(shared) ? Math.min(Math.max(shared + 2, 4), 15) : 6;
 }
 
 /** @param {Figure} share */
@@ -47,11 +68,13 @@ export const percent = (share, decimals = 1) =>
   typeof share === "number" ? `${(100 * share).toFixed(decimals)}%` : NOTHING;
 
 /** @type {(metric: string, value: Figure) => string} */
-export const score = (metric, value) =>
-  metric.endsWith("accuracy") ? percent(value) : number(value);
+export function score(metric, value) {
+  if (/accuracy$|^(mape|precision|recall)$/.test(metric)) return percent(value);
+  return metric === "mse" && Number(value) >= 1e7 ? COMPACT.format(Number(value)) : number(value);
+}
 
 /** @param {string} metric */
-export const lowerIsBetter = (metric) => metric === "mse" || metric === "mae";
+export const lowerIsBetter = (metric) => ["mse", "rmse", "mae", "mape"].includes(metric);
 
 /** @param {Figure} seconds */
 export function duration(seconds) {

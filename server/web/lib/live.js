@@ -1,6 +1,6 @@
 // Keeps the open view up to date: one poll at a time, and none while the tab is hidden.
 
-import { Problem } from "./api.js";
+import { isPassing, Problem } from "./api.js";
 
 const BUSY_MS = 1000;
 const QUIET_MS = 5000;
@@ -37,6 +37,7 @@ async function poll(target) {
   if (target !== showing) return;
   try {
     target.data = await target.view.load();
+    if (target.failures && target.refusal && isPassing(target.refusal)) target.refusal = null;
     Object.assign(target, { loadedAt: new Date(), problem: null, failures: 0 });
   } catch (problem) {
     if (!(problem instanceof Problem)) return reportError(problem);

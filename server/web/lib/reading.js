@@ -1,12 +1,11 @@
-// The options for reading a file, and the server's advice about them in the dashboard's words.
-
-import { named } from "./format.js";
+// The options for reading a file.
 
 /** @type {Choice} */
 const DETECT = ["", "Detect"];
 
 /**
- * `uses` says which requests take it: an upload, reading a stored table again, or scoring a file.
+ * `uses` says where it is offered: for an upload, to read a stored table again, to score a file,
+ * or in a field of its own.
  * @type {Record<string, {label: string, uses: string, choices?: Choice[], example?: string}>}
  */
 export const READING_OPTIONS = {
@@ -20,6 +19,12 @@ export const READING_OPTIONS = {
   },
   decimal: {
     label: "Decimal mark", uses: "upload again score", choices: [DETECT, "point", "comma"],
+  },
+  date_order: {
+    label: "Order of dates",
+    uses: "upload again score",
+    choices: [DETECT, ["dmy", "Day, month, year"], ["mdy", "Month, day, year"],
+      ["ymd", "Year, month, day"]],
   },
   header: {
     label: "Header",
@@ -37,37 +42,38 @@ export const READING_OPTIONS = {
     label: "Missing values", uses: "upload again score", example: "More spellings: ?,-999",
   },
   not_missing: { label: "Not missing", uses: "upload again", example: "Real values: NA" },
-  numbers: { label: "Numbers", uses: "upload again", example: "Columns: year,floor" },
-  categories: { label: "Categories", uses: "upload again", example: "Columns: zip,grade" },
-  ignore: { label: "Ignore", uses: "upload again", example: "Columns: notes" },
+  numbers: { label: "Numbers", uses: "upload", example: "Columns: year,floor" },
+  categories: { label: "Categories", uses: "upload", example: "Columns: zip,grade" },
+  dates: { label: "Dates", uses: "upload", example: "Columns: born" },
+  text: { label: "Text", uses: "upload", example: "Columns: message" },
+  ignore: { label: "Ignore", uses: "upload", example: "Columns: notes" },
   keep_case: {
     label: "Case", uses: "upload again", choices: [["", "Does not matter"], ["true", "Matters"]],
   },
   bad_rows: {
-    label: "Bad rows", uses: "upload again", choices: [["", "Refuse them"], ["drop", "Drop them"]],
+    label: "Bad rows",
+    uses: "upload again score",
+    choices: [["", "Refuse them"], ["drop", "Drop them"]],
   },
+  time: { label: "Order rows by", uses: "own" },
+  id: { label: "Id column", uses: "score", example: "As in training" },
 };
 
-/** Users' text, which is in quotes, or else a parameter and its value. */
-const PARAMETER = /"[^"]*"|\b(?<![?&])([a-z_]+)=([\w-]*)/g;
-const JOB_PARAMETER = /"(class_weight|metric|positive|probability|scale|type)": "?(\w+)"?/g;
-const CURL_SENTENCE = /(?<=^|\. )[^."]*\bcurl\b[^.]*(\. ?|$)/g;
+/** @param {string} use */
+export const optionsFor = (use) =>
+  Object.keys(READING_OPTIONS).filter((name) => READING_OPTIONS[name].uses.includes(use));
 
-/**
- * Rewords advice about query parameters, JSON and curl in terms of the dashboard's fields.
- * @param {string} text
- */
-export function inOwnWords(text) {
-  const own = text.replace(CURL_SENTENCE, "").trim().replace(PARAMETER, (whole, name, value) => {
-    if (!Object.keys(READING_OPTIONS).includes(name)) return whole;
-    const { label, choices = [] } = READING_OPTIONS[name];
-    const choice = choices.find((pair) => typeof pair !== "string" && pair[0] === value);
-    return value ? `“${label}: ${choice?.[1] ?? value}”` : `“${label}”`;
-  });
-  const names = own.split("“").length > text.split("“").length;
-  return (names ? `${own.replace(/\.$/, "")} (under “Reading options”)` : own)
-    .replace(JOB_PARAMETER, (_, name, value) => `“${named(name)}: ${named(value)}”`);
+/** @type {(name: string, value: string) => string} As its field shows it: "Bad rows: Drop them". */
+export function optionText(name, value) {
+  const { label, choices = [] } = READING_OPTIONS[name];
+  const choice = choices.find((pair) => typeof pair !== "string" && pair[0] === value);
+  return value ? `${label}: ${choice?.[1] ?? value}` : label;
 }
+
+/** The option that names the columns of each type. */
+export const TYPE_OPTIONS = new Map([
+  ["number", "numbers"], ["category", "categories"], ["date", "dates"], ["text", "text"],
+]);
 
 /** @param {TableColumn[]} columns In quotes, a name may hold anything. */
 export const columnList = (columns) =>

@@ -10,6 +10,9 @@ export const isAdmin = () => identity?.role === "admin";
 export const canWrite = () => identity?.role !== "read_only";
 export const whoAmI = () => identity;
 
+/** @param {{owner: string}} item Only an admin is shown other owners' items. */
+export const isMine = ({ owner }) => owner === identity?.owner;
+
 /** @param {Session} answer */
 export function identify(answer) {
   identity = answer;

@@ -1,10 +1,12 @@
 // Charts, drawn by Chart.js in the colours of style.css.
 
 import { h } from "../lib/dom.js";
-import { number } from "../lib/format.js";
+import { digitsFor, number } from "../lib/format.js";
 import { newChart } from "./chart_version.js";
 
 const COLOURS = 8;
+/** Series that share a colour differ in these, by their names in Chart.js and style.css. */
+const MARKERS = ["circle", "triangle", "rect"];
 
 /** @type {WeakMap<HTMLCanvasElement, string>} What each canvas shows. */
 const drawn = new WeakMap();
@@ -14,6 +16,9 @@ const themed = (name) => getComputedStyle(document.body).getPropertyValue(`--${n
 
 /** @param {number} index */
 export const colour = (index) => themed(`series-${index % COLOURS}`);
+
+/** @param {number} index How many earlier series have its colour. */
+export const repeats = (index) => Math.floor(index / COLOURS) % MARKERS.length;
 
 /**
  * A dashed line to compare with.
@@ -32,7 +37,8 @@ function draw(canvas, config) {
   for (const old of Object.values(Chart.instances)) {
     if (old.canvas === canvas || !old.canvas.isConnected) old.destroy();
   }
-  Object.assign(config.options, { animation: false, maintainAspectRatio: false });
+  Object.assign(config.options,
+    { animation: false, maintainAspectRatio: false, plugins: { legend: { display: false } } });
   const font = getComputedStyle(canvas).fontFamily;
   newChart(canvas, config, { ink: themed("muted"), line: themed("line"), font });
 }
@@ -53,7 +59,9 @@ function decade(value) {
 
 /** @param {number} most */
 const linearTicks = (most) => ({
-  callback: (/** @type {number} */ value) => number(value, 6),
+  /** @type {(value: number, index: number, ticks: (number | {value: number})[]) => string} */
+  callback: (value, _, ticks) =>
+    number(value, digitsFor(ticks.map((tick) => Object(tick).value ?? tick)) + 1),
   maxTicksLimit: most,
   maxRotation: 0,
   includeBounds: false,
@@ -82,9 +90,17 @@ function styled({ label, points, kind = "line" }, index) {
     guide: { showLine: true, borderWidth: 1.5, pointRadius: 0, borderDash: [5, 4] },
     dots: { borderWidth: 0, pointRadius: points.length < 300 ? 3 : 2 },
   }[kind];
-  const pointStyle = kind === "guide" ? "line" : "circle";
+  const pointStyle = MARKERS[repeats(index)];
   return { label, data: points, borderColor: ink, backgroundColor: ink, pointStyle, ...look };
 }
+
+/** @param {Series[]} series */
+const legend = (series) =>
+  h("ul.legend", { "aria-label": "Legend" }, series.map(({ label, kind }, index) =>
+    h("li", {
+      class: kind === "guide" ? kind : MARKERS[repeats(index)],
+      style: { "--ink": colour(index) },
+    }, label)));
 
 /**
  * @param {string} description
@@ -95,21 +111,16 @@ export function plot(description, { x, y, series, backdrop }) {
   const beforeDraw = ({ ctx, chartArea: { left, top, width, height } }) => {
     if (backdrop) ctx.drawImage(backdrop(), left, top, width, height);
   };
-  const legend = {
-    display: series.length > 1 && series.length <= COLOURS + 1,
-    position: "bottom",
-    labels: { usePointStyle: true, boxHeight: 7 },
-  };
-  return chart(description, {
+  const drawing = chart(description, {
     type: "scatter",
     data: { datasets: series.map(styled) },
     options: {
       scales: { x: scale(x), y: scale(y) },
       interaction: { mode: "nearest", intersect: false },
-      plugins: { legend },
     },
     plugins: [{ id: "backdrop", beforeDraw }],
   }, backdrop && "tall");
+  return h("div.plot", drawing, series.length > 1 && legend(series));
 }
 
 /**
@@ -131,7 +142,6 @@ export function histogram(description, { edges, counts }) {
         },
         y: { ticks: { ...linearTicks(4), precision: 0 } },
       },
-      plugins: { legend: { display: false } },
     },
   }, "small");
 }

@@ -1,6 +1,6 @@
 // Buttons and fields. A form's values live in an object that its view keeps.
 
-import { go } from "../lib/address.js";
+import { filtered, go } from "../lib/address.js";
 import { remove } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { named } from "../lib/format.js";
@@ -20,35 +20,55 @@ export function button(text, work, { kind, about } = {}) {
     class: kind,
     "aria-label": about && name,
     "aria-busy": String(isWorking(name)),
-    onclick: () => act(name, work),
+    onclick: (/** @type {MouseEvent} */ { detail: clicks }) => clicks > 1 || act(name, work),
   }, text);
+}
+
+/** A double click's first half may put another control under the pointer. That gets no click. */
+export function guardDoubleClicks() {
+  /** @type {Element | null} */
+  let first = null;
+  addEventListener("click", (event) => {
+    const control = /** @type {Element} */ (event.target).closest("a, button");
+    if (event.detail < 2) {
+      first = control;
+    } else if (control && control !== first) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
+  }, { capture: true });
 }
 
 /**
  * @param {string} section
  * @param {string} id
  * @param {string} question
+ * @param {string | false} [obstacle] Why it cannot be deleted now.
  */
-export const deleteButton = (section, id, question) =>
-  canWrite() && button("Delete", async () => {
+export function deleteButton(section, id, question, obstacle) {
+  const work = async () => {
     if (!confirm(question)) return;
     await remove(`${section}/${id}`);
     go(section);
-  }, { kind: "danger" });
+  };
+  return canWrite() &&
+    (obstacle ? h("small", obstacle) : button("Delete", work, { kind: "danger" }));
+}
 
 /**
  * @param {string} verb On its button.
- * @param {() => unknown} work
+ * @param {(() => unknown) | Shape} work Or the reason that it would fail, in the button's place.
  * @param {...Child} content
  */
 export function form(verb, work, ...content) {
   /** @param {Event} event */
   const onsubmit = (event) => {
     event.preventDefault();
-    act(verb, work);
+    if (typeof work === "function") act(verb, work);
   };
+  const submit = h("button.primary", { "aria-busy": String(isWorking(verb)) }, verb);
   return h("form", { onsubmit }, content,
-    h("div.actions", h("button.primary", { "aria-busy": String(isWorking(verb)) }, verb)));
+    typeof work === "function" ? h("div.actions", submit) : work);
 }
 
 /**
@@ -60,7 +80,9 @@ export function form(verb, work, ...content) {
 function bound(values, name, { changed, ...props } = {}) {
   /** @param {{target: HTMLInputElement}} event */
   const store = ({ target }) => {
-    values[name] = target.type === "checkbox" ? target.checked : target.value;
+    const value = target.type === "checkbox" ? target.checked : target.value;
+    if (value === (values[name] ?? "")) return;
+    values[name] = value;
     changed?.();
     redraw();
   };
@@ -80,18 +102,23 @@ export const textArea = (values, name) =>
   h("textarea", bound(values, name, { rows: 4, spellcheck: "false" }));
 
 /** A decimal number that a double can hold. */
-const NUMBER = String.raw` *([+\-]?(\d+\.?\d*|\.\d+)([eE](-\d+|\+?[0-2]?\d?\d))?)? *`;
+const NUMBER = String.raw`[+\-]?(\d+\.?\d*|\.\d+)([eE](-\d+|\+?[0-2]?\d?\d))?`;
 
 /** @param {{target: HTMLElement}} event A browser cannot point at a field that is folded away. */
 const unfold = ({ target }) => target.closest("details")?.setAttribute("open", "");
 
 /**
  * A text field, since one of the type "number" drops keys: it reads 1,5 as 15.
- * @type {(values: Values, name: string, props?: Props) => Shape}
+ * @param {Values} values
+ * @param {string} name
+ * @param {Props} props Its `words` may stand in place of a number.
  */
-export const numberInput = (values, name, props) =>
+export const numberInput = (values, name, { words = [], ...props } = {}) =>
   input(values, name, {
-    pattern: NUMBER, title: "A number, such as -1234.5 or 1e-3", oninvalid: unfold, ...props,
+    pattern: ` *(${[NUMBER, ...words].join("|")})? *`,
+    title: ["A number, such as -1234.5 or 1e-3", ...words].join(", or "),
+    oninvalid: unfold,
+    ...props,
   });
 
 /** @type {(values: Values, name: string, label: string, note?: string) => Shape} */
@@ -103,15 +130,19 @@ export const checkbox = (values, name, label, note) =>
 /** @type {(keys: string[]) => Choice[]} */
 export const namedChoices = (keys) => keys.map((key) => [key, named(key)]);
 
+/** @type {(choice: Choice) => [value: string, text: string]} */
+export const pairOf = (choice) => (typeof choice === "string" ? [choice, choice] : choice);
+
 /**
- * @param {Choice[]} choices
+ * @param {Choice[]} choices The first is shown if the value is none of them.
  * @param {Props} props
  */
-const menu = (choices, props) =>
-  h("select", props, choices.map((choice) => {
-    const [value, text] = typeof choice === "string" ? [choice, choice] : choice;
-    return h("option", { value, key: value }, text);
-  }));
+function menu(choices, props) {
+  const pairs = choices.map(pairOf);
+  const chosen = pairs.find(([value]) => value === props.value) ?? pairs[0];
+  return h("select", { ...props, value: chosen?.[0] },
+    pairs.map(([value, text]) => h("option", { value, key: value }, text)));
+}
 
 /** @type {(values: Values, name: string, choices: Choice[], props?: Props) => Shape} */
 export const select = (values, name, choices, props) => menu(choices, bound(values, name, props));
@@ -120,43 +151,13 @@ export const select = (values, name, choices, props) => menu(choices, bound(valu
  * A menu whose choice is part of the view's address.
  * @type {(place: Place, name: string, label: string, choices: Choice[]) => Shape}
  */
-export const addressMenu = ({ section, id, query }, name, label, choices) =>
-  menu(choices, {
+export const addressMenu = (place, name, label, choices) =>
+  select({ ...place.query }, name, choices, {
     "aria-label": label,
-    name,
-    value: query[name] ?? "",
+    oninput: null,
     onchange: (/** @type {{target: HTMLSelectElement}} */ { target }) =>
-      go(section, id, { ...query, page: null, [name]: target.value }),
+      location.assign(filtered(place, { [name]: target.value })),
   });
 
-/** @type {(title: string, ...content: Child[]) => Shape} */
+/** @type {(title: Child, ...content: Child[]) => Shape} */
 export const folded = (title, ...content) => h("details", h("summary", title), content);
-
-/**
- * Takes a file that is dropped on it, or chosen by mouse or keyboard.
- * @param {string} label
- * @param {string} note
- * @param {(file: File) => unknown} take
- */
-export function dropZone(label, note, take) {
-  /** @param {FileList | null | undefined} files */
-  const chosen = (files) => {
-    const file = files?.[0];
-    if (file) act(label, () => take(file));
-  };
-  /** @param {DragEvent} event */
-  const drag = (event) => {
-    event.preventDefault();
-    const zone = /** @type {HTMLElement} */ (event.currentTarget);
-    zone.toggleAttribute("data-over", event.type === "dragover");
-    if (event.type === "drop") chosen(event.dataTransfer?.files);
-  };
-  /** @param {{target: HTMLInputElement}} event */
-  const onchange = ({ target }) => {
-    chosen(target.files);
-    target.value = ""; // or the same file, once mended, could not be chosen again
-  };
-  const busy = String(isWorking(label));
-  return h("label.drop", { ondragover: drag, ondragleave: drag, ondrop: drag, "aria-busy": busy },
-    h("input.unseen", { type: "file", onchange }), h("strong", label), h("small", note));
-}

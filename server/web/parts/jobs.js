@@ -4,12 +4,15 @@ import { go } from "../lib/address.js";
 import { post } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import * as format from "../lib/format.js";
-import { canWrite } from "../lib/session.js";
+import { canWrite, isMine } from "../lib/session.js";
+import { inOwnWords } from "../lib/wording.js";
 import { button } from "./controls.js";
 import { badge, deviceName, link, progressBar, when } from "./layout.js";
+import { ownerColumn } from "./list.js";
+import { mainScore } from "./scores.js";
 import { table } from "./table.js";
 
-const { count, counted, duration, named, namedMetric, number, score } = format;
+const { count, counted, duration, named, number } = format;
 
 /** @param {Job} job */
 export const isActive = (job) => job.state === "queued" || job.state === "running";
@@ -20,25 +23,38 @@ export const jobTitle = ({ id, spec }) => format.titleOf({ id, name: spec.name }
 /** @param {Job} job Seconds since it was submitted, or from then to its end. */
 export const elapsed = (job) => job.timing.total_s ?? format.secondsBetween(job.created_at);
 
-/** @param {object} spec */
-export async function submitAndOpen(spec) {
-  go("jobs", (await post("jobs", spec)).id);
+/** @type {(spec: object, query?: Query) => Promise<void>} */
+export async function submitAndOpen(spec, query = {}) {
+  go("jobs", (await post("jobs", spec, query)).id);
 }
 
 /** @param {Job} job */
 export function jobButton(job, about = "") {
   if (!canWrite()) return null;
-  return isActive(job)
-    ? button("Cancel", () => post(`jobs/${job.id}/cancel`), { kind: "danger", about })
-    : button("Run again", () => submitAndOpen(job.spec), { about });
+  if (isActive(job)) {
+    return button("Cancel", () => post(`jobs/${job.id}/cancel`), { kind: "danger", about });
+  }
+  const lost = job.deleted.find((id) => id !== job.model);
+  if (lost) {
+    const what = { [job.spec.dataset]: "dataset", [job.spec.test_dataset]: "test dataset" }[lost];
+    return h("small", `Cannot run again: its ${what ?? "input model"} was deleted.`);
+  }
+  const owner = isMine(job) ? null : job.owner;
+  return button("Run again", () => submitAndOpen(job.spec, { owner }), { about });
+}
+
+/** @param {Waiting} waiting Devices of one name and reason are given once. */
+function waitingText({ position, message, idle = [] }) {
+  const reasons = idle.map(({ device, reason }) => `Idle device ${device}: ${inOwnWords(reason)}`);
+  return [
+    position && `Number ${count(position)} in the queue`,
+    [inOwnWords(message), ...new Set(reasons)].map((text) => h("small", text)),
+  ];
 }
 
 /** @param {Job} job */
 export function activity({ waiting, progress, remaining_s: left }) {
-  if (waiting) {
-    const place = waiting.position && `Number ${count(waiting.position)} in the queue`;
-    return [place, h("small", format.sentence(waiting.message))];
-  }
+  if (waiting) return waitingText(waiting);
   const { stage = "starting", gap, finished = 0, total = 0 } = progress ?? {};
   const words = [
     named(stage),
@@ -54,19 +70,21 @@ export function activity({ waiting, progress, remaining_s: left }) {
 function headline({ spec, result }) {
   const scored = result.test ?? result.cv;
   if (scored) {
-    return `${namedMetric(scored.metric, scored.positive)} ${score(scored.metric, scored.score)}`;
+    const { name, value } = mainScore(scored);
+    return `${name} ${value}`;
   }
   if (spec.type === "kmeans") return counted(result.sizes.length, "cluster");
   if (spec.type === "profile") return counted(result.features, "column");
   if (spec.type === "graph") return counted(result.vertices, "vertex", "vertices");
-  if (spec.type === "predict") return counted(result.rows, "row");
-  return counted(result.support_vectors, "support vector");
+  return result.support_vectors
+    ? counted(result.support_vectors, "support vector")
+    : counted(result.rows, "row");
 }
 
 /** @param {Job} job */
 function outcome(job) {
   if (isActive(job)) return activity(job);
-  if (job.error) return h("small", format.sentence(job.error.detail));
+  if (job.error) return h("small", inOwnWords(job.error.detail));
   const warned = job.warnings.length > 0 && h("small", counted(job.warnings.length, "warning"));
   return job.result && [headline(job), warned];
 }
@@ -76,12 +94,12 @@ const kind = ({ spec }) => named(spec.type) + (spec.search ? " search" : "");
 
 /**
  * @param {Job[]} jobs
- * @param {Map<string, string>} [datasets] Their names, if the jobs differ in dataset.
+ * @param {boolean} [areOfOneDataset]
  */
-export function jobsTable(jobs, datasets) {
+export function jobsTable(jobs, areOfOneDataset = false) {
   /** @param {Job} job */
   function name(job) {
-    const dataset = datasets?.get(job.spec.dataset);
+    const dataset = !areOfOneDataset && job.dataset_name;
     const where = dataset && dataset !== job.spec.name && ` on ${dataset}`;
     return [link("jobs", job.id, jobTitle(job)), h("small", kind(job), where)];
   }
@@ -89,13 +107,14 @@ export function jobsTable(jobs, datasets) {
     { title: "Job", cell: name, class: "name" },
     { title: "State", cell: (job) => badge(job.state) },
     { title: "Progress or result", cell: outcome, class: "wide" },
+    ownerColumn(),
     { title: "Device", cell: (job) => deviceName(job.device), class: "optional" },
     { title: "Time", cell: (job) => duration(elapsed(job)), class: "number optional" },
     { title: "Submitted", cell: (job) => when(job.created_at), class: "number optional" },
     {
       title: h("span.unseen", "Action"),
       cell: (job) => jobButton(job, jobTitle(job)),
-      class: "number",
+      class: "action",
     },
   ]));
 }

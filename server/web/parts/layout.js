@@ -2,8 +2,9 @@
 
 import { address } from "../lib/address.js";
 import { h } from "../lib/dom.js";
-import { ago, named, sentence } from "../lib/format.js";
-import { inOwnWords } from "../lib/reading.js";
+import { ago, named } from "../lib/format.js";
+import { isAdmin } from "../lib/session.js";
+import { inOwnWords } from "../lib/wording.js";
 
 /** @type {(title: string, details?: Child, actions?: Child) => Shape} */
 export const heading = (title, details, actions) =>
@@ -13,6 +14,9 @@ export const heading = (title, details, actions) =>
 
 /** @type {(title: string, ...content: Child[]) => Shape} */
 export const card = (title, ...content) => h("section.card", h("h2", title), content);
+
+/** @type {(title: string, ...content: Child[]) => Shape} Not shown if it has no content. */
+export const chapter = (title, ...content) => h("section.chapter", h("h2", title), content);
 
 /** @type {(...cards: Child[]) => Shape} Side by side, where there is room. */
 export const columns = (...cards) => h("div.columns", cards);
@@ -43,6 +47,9 @@ export const deviceName = (device) =>
 /** @type {(section: string, id: string, text?: Child) => Shape} */
 export const link = (section, id, text = id) => h("a", { href: address(section, id) }, text);
 
+/** @param {{owner: string}} item */
+export const ownerOf = ({ owner }) => isAdmin() && h("span", `Owner: ${owner}`);
+
 /** @param {string} time */
 export const when = (time) =>
   h("time", { datetime: time, title: new Date(time).toLocaleString() }, ago(time));
@@ -55,13 +62,15 @@ export const progressBar = (label, share) =>
 export const warnings = (notes = []) =>
   notes.length > 0 &&
   h("ul.notice.warning", { "aria-label": "Warnings" },
-    notes.map((note) => h("li", sentence(inOwnWords(note.message)))));
+    notes.map((note) => h("li", inOwnWords(note.message))));
 
-/** @param {Failure} error */
-export function failure(error) {
-  const advice = inOwnWords(error.advice ?? "");
-  return h("div.notice.error", { role: "alert" },
-    h("strong", sentence(error.detail)), advice && h("p", sentence(advice)));
+/**
+ * @param {Failure} error
+ * @param {boolean} [isOfFile] Whose columns are not yet on the page.
+ */
+export function failure({ detail, advice = "", pointer }, isOfFile = false) {
+  const [cause, cure] = [detail, advice].map((text) => inOwnWords(text, { pointer, isOfFile }));
+  return h("div.notice.error", { role: "alert" }, h("strong", cause), cure && h("p", cure));
 }
 
 /** @type {(title: string, ...text: Child[]) => Shape} */

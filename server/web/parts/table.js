@@ -1,7 +1,4 @@
-import { address } from "../lib/address.js";
 import { h } from "../lib/dom.js";
-
-export const PAGE_SIZE = 50;
 
 /**
  * Scrolls sideways, by keyboard too, if it is wider than the page.
@@ -25,25 +22,11 @@ export function table(label, rows, wanted) {
   const shown = /** @type {Column<T>[]} */ (wanted.filter(Boolean));
   const head = shown.map((column) =>
     h("th", { scope: "col", class: column.class, "aria-sort": column.sorted }, column.title));
+  /** @type {(column: Column<T>, row: T, index: number) => Shape} A cell takes no max-width. */
+  const cell = ({ class: kind, cell: content }, row, index) =>
+    h("td", { class: kind }, h("span", content(row, index)));
   const body = rows.map((row, index) =>
-    h("tr", { key: Object(row).id },
-      shown.map((column) => h("td", { class: column.class }, column.cell(row, index)))));
+    h("tr", { key: Object(row).id }, shown.map((column) => cell(column, row, index))));
   return scroller(label,
     h("table", { "aria-label": label }, h("thead", h("tr", head)), h("tbody", body)));
-}
-
-/** @param {Place} place */
-export const pageQuery = ({ query }) => ({ page_size: PAGE_SIZE, page_token: query.page });
-
-/**
- * @param {Place} place
- * @param {Page<unknown>} page
- */
-export function pager({ section, query }, { next_page_token: next }) {
-  /** @type {(text: string, page: string | null) => Shape} */
-  const turn = (text, page) =>
-    h("a.button", { href: address(section, null, { ...query, page }) }, text);
-  return Boolean(query.page || next) &&
-    h("nav.actions", { "aria-label": "Pages" },
-      query.page && turn("Newest", null), next && turn("Older", next));
 }

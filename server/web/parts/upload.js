@@ -1,90 +1,124 @@
-// Uploading a dataset, and choosing how a stored table is read.
+// Uploading datasets. An upload goes on, and stays in sight, whichever view is open.
 
 import { address, filledIn, go } from "../lib/address.js";
-import { get, post, remove, upload } from "../lib/api.js";
+import { Problem, upload } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { bytes, percent, stem } from "../lib/format.js";
-import { redraw } from "../lib/live.js";
-import { READING_OPTIONS } from "../lib/reading.js";
-import { button, dropZone, field, folded, input, select } from "./controls.js";
-import { failure, progressBar } from "./layout.js";
-
-/** The id of the table that this tab uploaded last, if its label is still to be chosen. */
-let draft = "";
+import { redraw, refresh } from "../lib/live.js";
+import { token } from "../lib/session.js";
+import { button } from "./controls.js";
+import { canReadAgain, dropZone, fileRefusal, readingOptions } from "./files.js";
+import { link, progressBar } from "./layout.js";
 
 /**
- * Reads a table again as a new dataset, and opens that. An unused draft is deleted.
- * @param {Dataset} dataset
- * @param {Query} options
+ * @typedef {object} Upload
+ * @property {File} file
+ * @property {Values} options Its own, so that they never reach another file.
+ * @property {string | null} token Of the user who began it.
+ * @property {number} share
+ * @property {AbortController} stop
+ * @property {Problem} [refusal]
+ * @property {string} [tried] The options that it was last sent with.
+ * @property {Dataset} [made]
  */
-export async function readAgain({ id, name }, options) {
-  const made = await post("datasets", null, { from: id, name, ...options });
-  if (id !== draft) return go("datasets", made.id);
-  location.replace(address("datasets", made.id));
-  draft = made.table.label ? "" : made.id;
-  const jobs = await get("jobs", { dataset: id, page_size: 1 });
-  if (!jobs.items.length) await remove(`datasets/${id}`);
+
+/** @type {Upload[]} Each stays until its dataset is opened, or it is dismissed. */
+let uploads = [];
+/** @type {Set<string>} The datasets that this tab has uploaded and not yet opened. */
+const unopened = new Set();
+
+const mine = () => uploads.filter((each) => each.token === token());
+
+/** @param {(each: Upload) => boolean} test */
+function forget(test) {
+  uploads.filter(test).forEach(({ stop }) => stop.abort());
+  uploads = uploads.filter((each) => !test(each));
 }
 
 /**
- * @param {Values} options
- * @param {"upload" | "again" | "score"} use
- * @param {...Child} below
+ * Call it on opening a dataset's page. Returns whether that is the first time since its upload.
+ * @param {string} id
  */
-export function readingOptions(options, use, ...below) {
-  /** @type {Record<string, Choice[]>} A graph can be uploaded, but not scored. */
-  const more = use === "upload" ? { format: ["edges"] } : {};
-  const fields = Object.entries(READING_OPTIONS)
-    .filter(([, { uses }]) => uses.includes(use))
-    .map(([name, { label, choices, example }]) => field(label, choices
-      ? select(options, name, [...choices, ...more[name] ?? []])
-      : input(options, name, { placeholder: example })));
-  return folded("Reading options", h("div.stack", h("div.fields", fields), below));
+export function openUpload(id) {
+  forget(({ made }) => made?.id === id);
+  return unopened.delete(id);
 }
+
+/** @param {Upload} current */
+async function send(current) {
+  const { file, options, stop: { signal } } = current;
+  const startedAt = location.hash;
+  const progress = (/** @type {number} */ share) => {
+    current.share = share;
+    redraw();
+  };
+  Object.assign(current, { refusal: undefined, tried: JSON.stringify(filledIn(options)) });
+  progress(0);
+  try {
+    const query = { name: stem(file.name), ...filledIn(options) };
+    current.made = await upload("datasets", file, query, { progress, signal });
+  } catch (problem) {
+    if (!(problem instanceof Problem)) throw problem;
+    current.refusal = problem;
+  }
+  redraw();
+  if (!current.made) return;
+  unopened.add(current.made.id);
+  const isAlone = mine().length === 1 && mine()[0] === current;
+  if (isAlone && location.hash === startedAt) go("datasets", current.made.id);
+  else refresh();
+}
+
+/** @param {Upload} current */
+function statusLine(current) {
+  const { file, share, refusal, made } = current;
+  const sending = share < 1 ? `${percent(share, 0)} of ${bytes(file.size)}` : "reading";
+  const state = made ? link("datasets", made.id, "open the dataset") : refusal && "not stored";
+  return [
+    h("div.heading", h("p", h("strong", file.name), ": ", state ?? sending),
+      button(state ? "Dismiss" : "Stop", () => forget((each) => each === current),
+        { about: file.name })),
+    !state && progressBar(`Upload of ${file.name}`, share < 1 ? share : null),
+  ];
+}
+
+/** @param {Upload} current */
+function remedy(current) {
+  const { refusal, options, tried } = current;
+  const again = () => void send(current);
+  return refusal && [
+    fileRefusal(refusal, options, "upload", again),
+    canReadAgain(refusal) && readingOptions(options, "upload"),
+    canReadAgain(refusal) && tried !== JSON.stringify(filledIn(options)) &&
+      h("div.actions", button("Try again with these options", again, { kind: "primary" })),
+  ];
+}
+
+/** For the views that have no uploader. */
+export const uploadTray = () => mine().length > 0 &&
+  h("div.card.tray", mine().map((each) => [
+    statusLine(each), each.refusal && h("a", { href: address("datasets") }, "See why"),
+  ]));
 
 export function uploader() {
-  /** @type {Values} */
-  const options = {};
-  /** @type {{file: File, share: number, stop: AbortController, refusal?: Failure} | null} */
-  let attempt = null;
+  /** @type {Values} For the next files. */
+  let options = {};
 
-  /** @param {File} file */
-  async function send(file) {
-    const current = { file, share: 0, stop: new AbortController() };
-    const startedAt = location.hash;
-    const progress = (/** @type {number} */ share) => {
-      current.share = share;
-      redraw();
-    };
-    attempt = current;
-    try {
-      const query = { name: stem(file.name), ...filledIn(options) };
-      const made = await upload("datasets", file, query, { progress, signal: current.stop.signal });
-      attempt = null;
-      draft = made?.table && !made.table.label ? made.id : "";
-      if (made && location.hash === startedAt) go("datasets", made.id);
-    } catch (problem) {
-      if (location.hash !== startedAt) throw problem;
-      attempt = { ...current, refusal: /** @type {Failure} */ (problem) };
-    }
+  /** @param {File[]} files */
+  function take(files) {
+    forget(({ made, refusal, file }) =>
+      Boolean(made || (refusal && files.some(({ name }) => name === file.name))));
+    const added = files.map((file) =>
+      ({ file, options: { ...options }, token: token(), share: 0, stop: new AbortController() }));
+    options = {};
+    uploads.push(...added);
+    added.forEach(send);
   }
 
-  /** @param {NonNullable<typeof attempt>} current */
-  function status({ file, share, stop, refusal }) {
-    if (refusal) {
-      const again = button("Try again with these options", () => send(file));
-      return [failure(refusal), h("div.actions", again)];
-    }
-    const text = share < 1 ? `${percent(share, 0)} of ${bytes(file.size)}` : "reading";
-    return [
-      h("div.heading", h("p", `${file.name}: ${text}`), button("Stop", () => stop.abort())),
-      progressBar("Upload", share < 1 ? share : null),
-    ];
-  }
-
-  return () => h("div.stack",
-    dropZone("Drop a file here, or choose one", "CSV, LIBSVM, JSON or NumPy, plain or compressed",
-      send),
-    readingOptions(options, "upload"),
-    attempt && status(attempt));
+  return () => h("div.stack.uploader",
+    dropZone("Drop files here, or choose them", "CSV, LIBSVM, JSON or NumPy, plain or compressed",
+      take),
+    mine().map((each) => h("div.stack", statusLine(each), remedy(each))),
+    (!mine().some(({ refusal }) => refusal) || Object.keys(filledIn(options)).length > 0) &&
+      readingOptions(options, "upload"));
 }

@@ -1,6 +1,6 @@
 // The results of k-means and graph jobs.
 
-import { count, counted, named, number, percent } from "../lib/format.js";
+import { count, counted, digitsFor, named, number, percent } from "../lib/format.js";
 import { bars, plot } from "../parts/charts.js";
 import { heatMap } from "../parts/heatmap.js";
 import { card, columns, facts, hint, stat, stats } from "../parts/layout.js";
@@ -13,11 +13,17 @@ const GRAPH_MEASURES = [
   "mean_betweenness", "mean_closeness", "triangles", "self_loops", "repeated_edges",
 ];
 
-/** @param {Record<string, number>[]} centres A coordinate that is absent is 0. */
-function centresCard(centres) {
-  const all = [...new Set(centres.flatMap(Object.keys))];
+/** @type {(value: number, all: number[]) => string} Undoing the scaling blurs a zero. */
+const coordinate = (value, all) =>
+  number(Math.abs(value) < 1e-12 * Math.max(...all.map(Math.abs)) ? 0 : value, digitsFor(all));
+
+/** @param {Clustering} result A coordinate that is absent is 0. */
+function centresCard({ centres: scaled = [], unscaled_centres: unscaled }) {
+  const [centres, shown] = [scaled, unscaled ?? scaled].map((list) => list.slice(0, MOST_CLUSTERS));
+  const all = [...new Set(shown.flatMap(Object.keys))];
   const names = all.slice(0, MOST_COORDINATES);
-  const values = names.map((name) => centres.map((centre) => centre[name] ?? 0));
+  const [values, figures] = [centres, shown].map((list) =>
+    names.map((name) => list.map((centre) => centre[name] ?? 0)));
   const offsets = values.map((line) => {
     const middle = (Math.min(...line) + Math.max(...line)) / 2;
     return line.map((value) => value - middle);
@@ -28,15 +34,19 @@ function centresCard(centres) {
       corner: "Cluster →",
       rows: names,
       columns: centres.map((_, cluster) => cluster),
-      cell: (row, column) =>
-        ({ text: number(values[row][column], 3), heat: offsets[row][column] / widest }),
+      cell: (row, column) => ({
+        text: coordinate(figures[row][column], figures[row]),
+        heat: offsets[row][column] / widest,
+      }),
     }),
-    hint("In the units that were clustered. Blue is high for its row, and orange low. ",
+    hint(unscaled ? "In each column's own unit, and a category as its share. " : "As scaled. ",
+      "Blue is high for its row, and orange low. ",
       all.length > names.length && `These are ${names.length} of ${count(all.length)}.`));
 }
 
 /** @param {Clustering} result */
-export function clustersResult({ objective, iterations, converged, rows, sizes, costs, centres }) {
+export function clustersResult(result) {
+  const { objective, iterations, converged, rows, sizes, costs, centres } = result;
   const shown = sizes.slice(0, MOST_CLUSTERS).map((value, cluster) =>
     ({ name: `Cluster ${cluster}`, value, text: `${count(value)} (${percent(value / rows)})` }));
   return [
@@ -48,7 +58,7 @@ export function clustersResult({ objective, iterations, converged, rows, sizes, 
     columns(
       card("Rows in each cluster",
         bars(shown), shown.length < sizes.length && hint(`These are the first ${shown.length}.`)),
-      centres && centresCard(centres.slice(0, MOST_CLUSTERS))),
+      centres && centresCard(result)),
   ];
 }
 

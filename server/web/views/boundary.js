@@ -1,7 +1,8 @@
 // What a model of two numbers predicts everywhere, behind a sample of its training rows.
 
 import { post } from "../lib/api.js";
-import { colour, plot } from "../parts/charts.js";
+import { once } from "../lib/live.js";
+import { colour, plot, repeats } from "../parts/charts.js";
 import { card, hint } from "../parts/layout.js";
 import { featuresOf, rowsBody } from "./predict.js";
 
@@ -33,7 +34,7 @@ const gridOver = ([x, y]) => Array.from({ length: WIDTH * HEIGHT }, (_, cell) =>
  * @param {SampleRow[]} sample
  * @returns {Promise<Boundary | null>}
  */
-export async function loadBoundary(model, sample) {
+async function loadBoundary(model, sample) {
   const features = featuresOf(model) ?? [];
   const isPlane = features.length === 2 && features.every(({ type }) => type === "number");
   const rows = sample.filter(({ values }) => !Object.values(values).includes(null));
@@ -50,8 +51,10 @@ export async function loadBoundary(model, sample) {
   // A classifier's rows take the colour of their true class, so that its mistakes show.
   const labels = rows.map((row, index) =>
     String(model.type.endsWith("svc") ? row.label : predictions[cells.length + index]));
+  const classes = [...new Set([...labels, ...predictions.map(String)])]
+    .sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
   /** @type {Series[]} */
-  const series = [...new Set([...labels, ...predictions.map(String)])].sort().map((label) => ({
+  const series = classes.map((label) => ({
     label,
     kind: "dots",
     points: points.filter((_, index) => labels[index] === label).map(([x, y]) => ({ x, y })),
@@ -63,19 +66,25 @@ export async function loadBoundary(model, sample) {
 function shading({ grid, series }) {
   const canvas = Object.assign(document.createElement("canvas"), { width: WIDTH, height: HEIGHT });
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  const colours = new Map(series.map(({ label }, index) => [label, colour(index)]));
-  pen.globalAlpha = SHADE;
+  const shades = new Map(series.map(({ label }, index) =>
+    [label, { fillStyle: colour(index), globalAlpha: SHADE * (1 + repeats(index)) }]));
   grid.forEach((label, cell) => {
-    pen.fillStyle = colours.get(String(label)) ?? "";
+    Object.assign(pen, shades.get(String(label)));
     pen.fillRect(cell % WIDTH, Math.floor(cell / WIDTH), 1, 1);
   });
   return canvas;
 }
 
 /** @param {Boundary} boundary */
-export function boundaryCard(boundary) {
+function boundaryCard(boundary) {
   const { axes: [x, y], series } = boundary;
   return card("Decision boundary",
     plot("The decision boundary", { x, y, series, backdrop: () => shading(boundary) }),
     hint("The shading is what the model predicts. The dots are a sample of the training rows."));
 }
+
+/** @type {Panel} */
+export const boundaryPanel = ({ model, sample }) => ({
+  load: once(() => loadBoundary(model, sample)),
+  draw: (boundary) => boundary && boundaryCard(boundary),
+});

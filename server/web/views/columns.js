@@ -1,54 +1,41 @@
-// A table's columns: which one is the label, and how the rest are read.
+// A table's columns: which one is the label, and how the rest are read. Each edit takes effect.
 
+import { filledIn } from "../lib/address.js";
 import { h } from "../lib/dom.js";
 import { count, named } from "../lib/format.js";
-import { columnList, listHolds, READING_OPTIONS } from "../lib/reading.js";
-import { canWrite } from "../lib/session.js";
-import { button, field, form, namedChoices, select } from "../parts/controls.js";
-import { card, hint } from "../parts/layout.js";
+import { columnList, listHolds, optionsFor, TYPE_OPTIONS } from "../lib/reading.js";
+import { field, input, namedChoices, select } from "../parts/controls.js";
+import { fileRefusal, readingOptions } from "../parts/files.js";
+import { hint } from "../parts/layout.js";
 import { table } from "../parts/table.js";
-import { readAgain, readingOptions } from "../parts/upload.js";
 
-const MOST_LISTED = 300;
+const MOST_LISTED = 100;
 const MOST_CATEGORIES = 4;
-const SINGLE_ROLES = ["label", "id", "weight"];
-const USABLE_TYPES = ["number", "category"];
+const SINGLE_ROLES = ["label", "id", "weight", "group"];
 
 /** @param {TableColumn} column */
-const isUsable = ({ type }) => USABLE_TYPES.includes(type);
-
-export function labelChooser() {
-  /** @type {Values} */
-  const values = {};
-  /** @type {(dataset: Dataset, layout: Table) => Shape} */
-  return (dataset, { columns }) => {
-    /** @type {Choice[]} */
-    const names = columns.map((column) => [column.name, `${column.name} (${column.type})`]);
-    return card("What should a model predict?",
-      form("Use as the label", () => readAgain(dataset, { label: values.label }),
-        h("div.fields", field("Label column",
-          select(values, "label", [["", "Choose a column"], ...names], { required: true })))));
-  };
-}
+const isUsable = ({ type }) => TYPE_OPTIONS.has(type);
 
 /**
- * The upload parameters that give a table's columns these types and roles.
+ * The options that give a table's columns these types and roles.
  * @param {Table} layout
  * @param {TableColumn[]} edited
  */
-function readingParameters({ columns, options }, edited) {
+function columnOptions({ columns, options }, edited) {
   /** @param {string} role A column that was left out for its type will be so again, unasked. */
   const holders = (role) => edited.filter((column, index) =>
     column.role === role && !(columns[index].left_out && columns[index].role === role));
   /** @type {(type: string, given?: string) => TableColumn[]} Other columns are still inferred. */
-  const forced = (type, given = "") => edited.filter((column, index) =>
-    column.type === type && (columns[index].type !== type || listHolds(given, column)));
-  return {
-    ...Object.fromEntries(SINGLE_ROLES.map((role) => [role, holders(role)[0]?.name ?? ""])),
-    ignore: columnList(holders("ignored")),
-    numbers: columnList(forced("number", options.numbers)),
-    categories: columnList(forced("category", options.categories)),
-  };
+  const forced = (type, given = "") => edited.filter((column, index) => {
+    const { type: was, left_out: leftOut } = columns[index];
+    return column.type === type &&
+      (was !== type || listHolds(given, column) || (leftOut && column.role === "feature"));
+  });
+  return filledIn(Object.fromEntries([
+    ...SINGLE_ROLES.map((role) => [role, holders(role)[0]?.name ?? ""]),
+    ...[...TYPE_OPTIONS].map(([type, name]) => [name, columnList(forced(type, options[name]))]),
+    ["ignore", columnList(holders("ignored"))],
+  ]));
 }
 
 /** @param {TableColumn} column */
@@ -58,53 +45,130 @@ function someCategories({ categories = [], category_count: total = 0 }) {
   return h("small", shown.join(", "), rest > 0 && ` and ${count(rest)} more`);
 }
 
-/** @type {(column: TableColumn, key: string, all: string[], changed?: () => void) => Shape} */
-const menu = (column, key, all, changed) =>
-  select(column, key, namedChoices([...new Set(all)]),
-    { "aria-label": `${named(key)} of ${column.name}`, disabled: !canWrite(), changed });
+/** @typedef {(column: TableColumn, key: "type" | "role") => Child} Cell */
 
-export function columnsEditor() {
-  /** @type {TableColumn[]} */
-  let edited;
-  /** @type {Values} */
-  let options;
+/** A table of columns, and a field to find one if they are many. */
+export function columnsTable() {
+  const typed = { q: "" };
+  const label = "Find columns by name";
+  /** @type {(columns: TableColumn[], cell?: Cell) => Child} */
+  return (columns, cell = (column, key) => named(column[key] ?? "")) => {
+    const found = columns.filter(({ name }) => name.toLowerCase().includes(typed.q.toLowerCase()));
+    return [
+      columns.length > MOST_LISTED &&
+        input(typed, "q", { type: "search", "aria-label": label, placeholder: label }),
+      h("div.limited", table("Columns", found.slice(0, MOST_LISTED), [
+        { title: "Name", cell: (column) => column.name, class: "name" },
+        { title: "Type", cell: (column) => cell(column, "type") },
+        { title: "Role", cell: (column) => cell(column, "role") },
+        { title: "Missing", cell: (column) => count(column.missing), class: "number optional" },
+        { title: "Categories", cell: someCategories, class: "wide optional" },
+      ])),
+      found.length > MOST_LISTED && hint(`The first ${MOST_LISTED} of ${count(found.length)}.`),
+    ];
+  };
+}
+
+/** @param {ReturnType<typeof import("./variants.js").variantChooser>} variants */
+export function columnsEditor(variants) {
+  const list = columnsTable();
+  /** @type {{id: string, layout: Table, edited: TableColumn[], options: Values, order: Values}} */
+  let state;
+
+  /** @param {Dataset} dataset The edits give way to it once they have all been read. */
+  function follow({ id, table: stored }) {
+    const { isReading, refusal } = variants.status();
+    if (state && (state.id === id || isReading || refusal)) return;
+    const layout = /** @type {Table} */ (stored);
+    state = {
+      id,
+      layout,
+      edited: layout.columns.map((column) => ({ ...column })),
+      options: Object.fromEntries(optionsFor("again").map((key) => [key, layout.options[key]])
+        .filter(([, value]) => value)),
+      order: { time: layout.options.time ?? "" },
+    };
+  }
+
+  function apply() {
+    const { layout, edited, options, order } = state;
+    // An empty group stops the server from inferring one.
+    const isUngrouped = (layout.group || "group" in layout.options) &&
+      !edited.some(({ role }) => role === "group");
+    variants.choose({
+      columns: edited.map((column) => ({ ...column })),
+      options: {
+        ...isUngrouped ? { group: "" } : {},
+        ...filledIn({ ...options, ...order }),
+        ...columnOptions(layout, edited),
+      },
+    });
+  }
 
   /** @param {TableColumn} column */
-  const roleMenu = (column) => menu(column, "role", ["feature", ...SINGLE_ROLES, "ignored"], () => {
-    const rival = edited.find((other) => other !== column && other.role === column.role);
+  function roleChanged(column) {
+    const rival = state.edited.find((other) => other !== column && other.role === column.role);
     if (rival && SINGLE_ROLES.includes(column.role ?? "")) {
       rival.role = isUsable(rival) ? "feature" : "ignored";
     }
-    if (column.role === "feature" && !isUsable(column)) column.type = "category";
-  });
+    if (column.role === "feature" && !isUsable(column)) {
+      column.type = column.usable_as ?? "category";
+    }
+    apply();
+  }
 
-  /** @type {(dataset: Dataset, layout: Table) => Shape} */
-  return (dataset, layout) => {
-    const { columns } = layout;
-    edited = edited ?? columns.map((column) => ({ ...column }));
-    options = options ?? Object.fromEntries(Object.entries(layout.options)
-      .filter(([name]) => READING_OPTIONS[name]?.uses.includes("again")));
-    /** @type {(column: TableColumn, index: number) => Shape} */
-    const typeMenu = (column, index) =>
-      menu(column, "type", [columns[index].type, ...USABLE_TYPES], () => {
-        if (!isUsable(columns[index])) {
-          column.role = isUsable(column) ? "feature" : columns[index].role;
-        }
-      });
-    const apply = () => readAgain(dataset, readingParameters(layout, edited));
-    return card("Columns",
-      h("div.limited.long", table("Columns", edited.slice(0, MOST_LISTED), [
-        { title: "Name", cell: (column) => column.name, class: "name" },
-        { title: "Type", cell: typeMenu },
-        { title: "Role", cell: roleMenu },
-        { title: "Missing", cell: (column) => count(column.missing), class: "number" },
-        { title: "Categories", cell: someCategories, class: "wide optional" },
-      ])),
-      columns.length > MOST_LISTED && hint(`The first ${MOST_LISTED} of ${count(columns.length)}.`),
-      JSON.stringify(edited) !== JSON.stringify(columns) && h("div.actions",
-        button("Apply", apply, { kind: "primary" }),
-        hint("The table is read again, as a new dataset.")),
-      canWrite() && readingOptions(options, "again",
-        h("div.actions", button("Read it again", () => readAgain(dataset, options)))));
+  /** @type {Cell} */
+  function menu(column, key) {
+    const stored = state.layout.columns[state.edited.indexOf(column)];
+    const typeChanged = () => {
+      if (stored.left_out) column.role = column.type === stored.type ? stored.role : "feature";
+      apply();
+    };
+    const [all, changed] = key === "type"
+      ? [[stored.type, ...TYPE_OPTIONS.keys()], typeChanged]
+      : [["feature", ...SINGLE_ROLES, "ignored"], () => roleChanged(column)];
+    return select(column, key, namedChoices([...new Set(all)]),
+      { "aria-label": `${named(key)} of ${column.name}`, changed });
+  }
+
+  /** @param {boolean} required */
+  function labelField(required) {
+    const label = state.edited.find(({ role }) => role === "label");
+    const chosen = { label: label?.name ?? "" };
+    const changed = () => {
+      if (label) label.role = "feature";
+      const column = state.edited.find(({ name }) => name === chosen.label);
+      if (column) roleChanged(Object.assign(column, { role: "label" }));
+      else apply();
+    };
+    const names = state.edited.map(({ name }) => name);
+    return field("Label column",
+      select(chosen, "label", [["", "None"], ...names], { required, changed }),
+      !label && "What should a model predict?");
+  }
+
+  function orderField() {
+    const names = state.edited.filter(({ type }) => type === "date" || type === "number");
+    return h("div.fields", field("Order rows by",
+      select(state.order, "time", [["", "Nothing"], ...names.map(({ name }) => name)],
+        { changed: apply }),
+      "To be scored on later rows than it learnt from."));
+  }
+
+  /** @type {(dataset: Dataset, needsLabel: boolean) => Record<string, any>} */
+  return (dataset, needsLabel) => {
+    follow(dataset);
+    const { isReading, refusal } = variants.status();
+    return {
+      label: labelField(needsLabel),
+      columns: h("div.stack",
+        h("div.heading", h("h3", "Columns"),
+          h("span.hint", { role: "status" }, isReading && "Reading the table again…")),
+        list(state.edited, menu),
+        orderField(),
+        readingOptions(state.options, "again", apply)),
+      obstacle: refusal && !isReading &&
+        h("div.stack", fileRefusal(refusal, state.options, "again", apply)),
+    };
   };
 }

@@ -3,7 +3,8 @@ import { h } from "../lib/dom.js";
 import { bytes, count, counted, titleOf } from "../lib/format.js";
 import { canWrite } from "../lib/session.js";
 import { empty, heading, link, when } from "../parts/layout.js";
-import { pageQuery, pager, table } from "../parts/table.js";
+import { listQuery, ownerColumn, paged, searchField } from "../parts/list.js";
+import { table } from "../parts/table.js";
 import { uploader } from "../parts/upload.js";
 
 /** @param {Dataset} dataset */
@@ -25,6 +26,7 @@ function name(dataset) {
 const list = (datasets) => table("Datasets", datasets, [
   { title: "Dataset", cell: name, class: "name" },
   { title: "Label", cell: label, class: "name" },
+  ownerColumn(),
   { title: "Rows", cell: (dataset) => count(dataset.rows), class: "number" },
   { title: "Features", cell: (dataset) => count(dataset.features), class: "number optional" },
   { title: "Size", cell: (dataset) => bytes(dataset.bytes), class: "number optional" },
@@ -38,12 +40,13 @@ const list = (datasets) => table("Datasets", datasets, [
 export function datasetsView(place) {
   const upload = uploader();
   return {
-    load: () => get("datasets", pageQuery(place)),
+    // A table's variants are listed on its own page, and a search finds them.
+    load: () => get("datasets", { originals: !place.query.q, ...listQuery(place) }),
     draw: (page) => [
       heading("Datasets", canWrite() && "Upload one, or open one to train on it."),
       canWrite() && h("div.card", upload()),
-      page.items.length ? h("div.card.flush", list(page.items)) : empty("There are no datasets"),
-      pager(place, page),
+      h("div.actions", searchField(place)),
+      paged(place, page, list, empty("There are no datasets")),
     ],
   };
 }

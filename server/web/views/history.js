@@ -2,6 +2,7 @@
 
 import { h } from "../lib/dom.js";
 import { bytes, count, duration, named, number, secondsBetween } from "../lib/format.js";
+import { inOwnWords } from "../lib/wording.js";
 import { bars, guide, plot } from "../parts/charts.js";
 import { elapsed } from "../parts/jobs.js";
 import { card, facts, hint } from "../parts/layout.js";
@@ -82,7 +83,7 @@ export function phasesCard(job) {
 const eventName = ({ type, progress }) => named((type === "progress" && progress?.stage) || type);
 
 /** @param {JobEvent} event */
-const eventDetail = ({ error, device }) => error?.detail ?? device;
+const eventDetail = ({ error, device }) => (error ? inOwnWords(error.detail) : device);
 
 /**
  * @param {Job} job
@@ -105,5 +106,5 @@ export function eventsCard(job, { items, next_page_token: more }) {
       { title: "Event", cell: eventName },
       { title: "Detail", cell: (event) => h("small", eventDetail(event)), class: "name" },
     ])),
-    more && hint("The API has later events than these."));
+    more && hint("There are later events than these."));
 }

@@ -1,25 +1,23 @@
 import { address } from "../lib/address.js";
-import { download, find, get } from "../lib/api.js";
+import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { bytes, count, duration, named, number, titleOf } from "../lib/format.js";
+import { bytes, count, duration, named, titleOf } from "../lib/format.js";
 import { once } from "../lib/live.js";
-import { button, deleteButton } from "../parts/controls.js";
+import { deleteButton } from "../parts/controls.js";
 import {
-  card, columns, deviceName, facts, heading, hint, link, stats, when,
+  card, chapter, columns, deviceName, facts, heading, hint, link, ownerOf, stats, when,
 } from "../parts/layout.js";
-import { boundaryCard, loadBoundary } from "./boundary.js";
 import { PANELS } from "./panels.js";
-import { fileScorer, rowPredictor } from "./predict.js";
 import { caveats, reportCards, scoreStats, trainingReport } from "./report.js";
+import { settingText } from "./settings.js";
 
 const SAMPLE_ROWS = 500;
 /** The server checks a whole file before it gives any row of it. */
 const MOST_BYTES_TO_SAMPLE = 2 ** 26;
-
-/**
- * @typedef {ModelPage & {boundary: import("./boundary.js").Boundary | null}} Known
- * @typedef {Known & {loaded: Map<Panel, unknown>}} Data
- */
+const SETTINGS = [
+  "type", "solver", "kernel", "c", "nu", "epsilon", "gamma", "degree", "coef0", "class_weight",
+  "scale", "target", "threshold",
+];
 
 /** @param {Model} model */
 const isSupervised = ({ type }) => /sv[cr]$/.test(type);
@@ -30,103 +28,117 @@ export const purpose = (model) =>
 
 /**
  * @param {Model} model
+ * @returns {Promise<Omit<ModelPage, "sample">>}
+ */
+export async function withSources(model) {
+  /** @type {(section: string, id: string | null) => Promise<any> | null} */
+  const stored = (section, id) =>
+    (id && !model.deleted.includes(id) ? get(`${section}/${id}`) : null);
+  const [dataset, job] =
+    await Promise.all([stored("datasets", model.dataset), stored("jobs", model.job)]);
+  return { model, dataset, job };
+}
+
+/**
+ * @param {Pick<ModelPage, "model" | "job">} page
  * @returns {[string, Child][]}
  */
-export function modelFacts(model) {
+export function modelFacts({ model, job }) {
+  const isClustering = model.type === "kmeans";
+  /** @type {Values} */
+  const settings = { ...job?.spec, ...job?.result.search?.best, ...model };
+  if (isClustering) Object.assign(settings, { kernel: null, gamma: null });
+  /** @type {[string, Child][]} */
+  const trained = SETTINGS.map((name) =>
+    [named(name), (settings[name] ?? null) !== null && settingText(name, settings[name])]);
   return [
-    ["Type", named(model.type)],
-    ["Kernel", model.type !== "kmeans" && model.kernel],
-    ["Gamma", model.gamma && number(model.gamma)],
-    ["Degree", model.degree],
-    ["Scaling", model.scale],
+    ...trained,
+    ["Row weights", model.table?.columns.find(({ role }) => role === "weight")?.name],
     ["Features", count(model.features)],
-    ["Support vectors", model.type !== "kmeans" && count(model.support_vectors)],
-    ["Clusters", model.type === "kmeans" && count(model.support_vectors)],
+    [isClustering ? "Clusters" : "Support vectors",
+      model.weights ? "Weights only" : count(model.support_vectors)],
     ["Size", bytes(model.bytes)],
     ["Trained in", model.timing && duration(model.timing.train_s)],
     ["Device", deviceName(model.device)],
   ];
 }
 
-/** @type {(model: Model, dataset: Dataset | null) => Shape} */
-function top(model, dataset) {
-  /** @type {(text: string, format: string, ending: string) => Child} */
-  const save = (text, format, ending) => button(text, () =>
-    download(`${titleOf(model)}.${ending}`, `models/${model.id}/export`, { format }));
+/** @param {ModelPage} page */
+function top({ model, dataset, job }) {
+  const source = dataset ? link("datasets", dataset.id, titleOf(dataset)) : "a deleted dataset";
+  const aliases = model.aliases ?? [];
   return heading(titleOf(model), [
-    h("span", purpose(model), dataset && [" on ", link("datasets", dataset.id, titleOf(dataset))]),
-    model.job ? link("jobs", model.job, "Its job") : h("span", "Imported"),
+    h("span", purpose(model), model.dataset && [" on ", source]),
+    job ? link("jobs", job.id, "Its job") : h("span", model.job ? "Job deleted" : "Imported"),
+    ownerOf(model),
     when(model.created_at),
   ], [
-    model.type !== "kmeans" && [
-      save("Download ONNX", "onnx", "onnx"),
-      !model.table && (model.scale === "none" ? save("Download LIBSVM", "libsvm", "model") : [
-        save("Download LIBSVM, scaled", "libsvm-scaled", "model"),
-        save("Download its svm-scale range", "svm-scale", "range"),
-      ]),
-    ],
     h("a.button", { href: address("compare", null, { a: model.id }) }, "Compare"),
-    deleteButton("models", model.id, "Delete this model? It cannot be brought back."),
+    deleteButton("models", model.id, "Delete this model? It cannot be brought back.",
+      aliases.length > 0 && "It cannot be deleted while it is live."),
   ]);
 }
 
-/** @param {Model} model */
-const unscored = (model) => isSupervised(model) && h("p.notice.info",
-  "This model has not been tested on unseen rows. Score a labelled file, or train with folds.");
-
-/** @type {(model: Model, job: Job | null) => Child} */
-function scores(model, job) {
+/** @param {ModelPage} page */
+function scores({ model, dataset, job }) {
   const report = model.report ?? trainingReport(job);
   return [
-    report && [stats(scoreStats(report)), caveats(report, job)], !model.report && unscored(model),
+    report && [stats(scoreStats(report, job, dataset ?? model)), caveats(report, job)],
+    !model.report && isSupervised(model) && h("p.notice.info",
+      "This model has not been tested on unseen rows. Score labelled rows below, or train it ",
+      "with “Folds”."),
   ];
 }
 
+/** @param {ModelPage} page */
+const aboutCard = (page) => card("About the model",
+  facts(modelFacts(page)),
+  page.model.job && !page.job && hint("Its other settings were deleted with its job."),
+  hint("Id: ", h("code", page.model.id)));
+
+/** @type {(dataset: Dataset | null) => Promise<SampleRow[]>} */
+const sampleOf = async (dataset) => (dataset && dataset.bytes <= MOST_BYTES_TO_SAMPLE
+  ? (await get(`datasets/${dataset.id}/sample`, { rows: SAMPLE_ROWS })).items
+  : []);
+
+/** @type {(model: Model) => () => Promise<{page: ModelPage, views: Map<Panel, View<unknown>>}>} */
+const opening = (model) => once(async () => {
+  const sources = await withSources(model);
+  const page = { ...sources, sample: await sampleOf(sources.dataset) };
+  return { page, views: new Map(Object.values(PANELS).flat().map((each) => [each, each(page)])) };
+});
+
 /**
  * @param {Place} place
- * @returns {View<Data>}
+ * @returns {View<ModelPage & {drawn: (panels: Panel[]) => Child}>}
  */
 export function modelView({ id }) {
-  const [tryRow, scoreFile] = [rowPredictor(), fileScorer()];
-  const loadAll = once(async () => {
-    const model = await get(`models/${id}`);
-    const dataset = model.dataset && await find(`datasets/${model.dataset}`);
-    const job = model.job && await find(`jobs/${model.job}`);
-    const sample = dataset && dataset.bytes <= MOST_BYTES_TO_SAMPLE
-      ? (await get(`datasets/${dataset.id}/sample`, { rows: SAMPLE_ROWS })).items
-      : [];
-    return { model, dataset, job, sample, boundary: await loadBoundary(model, sample) };
-  });
-  /** @type {Map<Panel, View<unknown>>} */
-  const views = new Map();
-
-  /** @type {(panels: Panel[], data: Data) => Child} */
-  const drawn = (panels, { loaded }) =>
-    panels.map((panel) => views.get(panel)?.draw(loaded.get(panel)));
-
+  /** @type {{state: string, open: ReturnType<typeof opening>} | undefined} */
+  let known;
   return {
     async load() {
-      // A model never changes, but asking shows when it has been deleted or the server has gone.
-      const known = await get(`models/${id}`).then(loadAll);
-      const loaded = await Promise.all(Object.values(PANELS).flat().map(async (panel) => {
-        const view = views.get(panel) ?? panel(known);
-        views.set(panel, view);
-        return /** @type {const} */ ([panel, await view.load()]);
-      }));
-      return { ...known, loaded: new Map(loaded) };
+      /** @type {Model} */
+      const model = await get(`models/${id}`);
+      // A name may come to mean another model, and a job or dataset may be deleted.
+      const state = [model.id, ...model.deleted].join();
+      if (known?.state !== state) known = { state, open: opening(model) };
+      const { page, views } = await known.open();
+      const loaded = new Map(await Promise.all([...views].map(async ([panel, view]) =>
+        /** @type {const} */ ([panel, await view.load()]))));
+      /** @param {Panel[]} panels */
+      const drawn = (panels) => panels.map((panel) => views.get(panel)?.draw(loaded.get(panel)));
+      return { ...page, model, drawn };
     },
-    draw(data) {
-      const { model, dataset, job, sample, boundary } = data;
-      return [
-        top(model, dataset),
-        scores(model, job),
-        drawn(PANELS.standing, data),
-        columns(boundary && boundaryCard(boundary), model.report && reportCards(model.report)),
-        drawn(PANELS.quality, data),
-        columns(drawn(PANELS.reasons, data)),
-        columns(tryRow(model, sample[0]), scoreFile(model), drawn(PANELS.use, data)),
-        card("About the model", facts(modelFacts(model)), hint("Id: ", h("code", model.id))),
-      ];
-    },
+    draw: ({ drawn, ...page }) => [
+      top(page),
+      drawn(PANELS.standing),
+      chapter("How good is it?",
+        scores(page),
+        page.model.report && columns(reportCards(page.model.report)),
+        drawn(PANELS.quality)),
+      chapter("What does it go by?", columns(drawn(PANELS.reasons))),
+      chapter("How do I use it?", columns(drawn(PANELS.use))),
+      aboutCard(page),
+    ],
   };
 }

@@ -1,6 +1,11 @@
 // The panels of a model's page, in the order of the questions that its owner asks.
 
 import { aliasPanel } from "./aliases.js";
+import { boundaryPanel } from "./boundary.js";
+import { callsPanel } from "./calls.js";
+import { exportsPanel } from "./exports.js";
+import { rowPanel } from "./predict.js";
+import { scoringPanel } from "./scoring.js";
 
 /**
  * Each makes a view of its own for one model. A panel that does not apply draws nothing.
@@ -16,8 +21,13 @@ export const PANELS = {
   ],
   // Which columns and words matter?
   reasons: [
+    boundaryPanel,
   ],
   // How is it used, or trained again?
   use: [
+    rowPanel,
+    scoringPanel,
+    callsPanel,
+    exportsPanel,
   ],
 };

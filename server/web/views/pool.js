@@ -4,6 +4,7 @@ import { get, post } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { bytes, count, counted, duration, percent } from "../lib/format.js";
 import { isAdmin } from "../lib/session.js";
+import { inOwnWords } from "../lib/wording.js";
 import { button } from "../parts/controls.js";
 import { activity, jobTitle } from "../parts/jobs.js";
 import {
@@ -11,6 +12,7 @@ import {
 } from "../parts/layout.js";
 
 const MOST = 1000;
+const MOST_WAITING = 3;
 /** style.css gives the strip as many columns. */
 const STRIP_POLLS = 60;
 
@@ -35,38 +37,48 @@ function withUtilisation(worker, last) {
 
 /** @param {PoolWorker} worker */
 function drainButton(worker) {
-  const { id, host, device } = worker;
+  const { pid, host, device } = worker;
   const verb = takesJobs(worker) ? "Drain" : "Resume";
-  const about = `${device.id} on ${host} (${id})`;
-  return isAdmin() && button(verb, () => post(`workers/${id}/${verb.toLowerCase()}`), { about });
+  const about = `${device.id} on ${host}, process ${pid}`;
+  const order = () => post(`workers/${worker.id}/${verb.toLowerCase()}`);
+  return isAdmin() && button(verb, order, { about });
 }
+
+/** @type {(worker: PoolWorker, queued: Job[]) => Shape[]} */
+const declined = ({ id }, queued) => queued.flatMap((job) => (job.waiting?.idle ?? [])
+  .filter(({ worker }) => worker === id)
+  .map(({ reason }) => h("p", "Will not take ", link("jobs", job.id, jobTitle(job)),
+    h("small", inOwnWords(reason)))));
 
 /**
  * @param {PoolWorker} worker
- * @param {Job | undefined} job Absent also if it is another owner's.
+ * @param {Job[]} jobs The running ones and some that wait, of those that the user may see.
  */
-function occupation(worker, job) {
+function occupation(worker, jobs) {
+  const [job, refusals] = [jobs.find(({ id }) => id === worker.job), declined(worker, jobs)];
   if (job) return [h("p", link("jobs", job.id, jobTitle(job))), h("div.hint", activity(job))];
   if (worker.state === "busy" || worker.state === "draining") return hint("Running a job.");
+  if (refusals.length) return refusals;
   return hint(takesJobs(worker) ? "Ready for a job." : "Takes no jobs.");
 }
 
 /**
  * @param {Watched} worker
- * @param {Job | undefined} job
+ * @param {Job[]} jobs
  */
-function workerCard(worker, job) {
+function workerCard(worker, jobs) {
   const { device } = worker;
   const abilities = [
     bytes(device.memory_bytes),
     device.backend === "cpu" && counted(device.threads, "thread"),
     device.float64 ? "float64" : "float32 only",
+    `process ${worker.pid}`,
   ];
   return h("section.card", { key: worker.id },
     h("div.heading", h("h3.actions", deviceName(device), badge(worker.state)), drainButton(worker)),
     h("p", device.name, h("small", abilities.filter(Boolean).join(" · "))),
     worker.error && failure(worker.error),
-    h("div.occupation", occupation(worker, job)),
+    h("div.occupation", occupation(worker, jobs)),
     h("div.strip", { role: "img", "aria-label": "Recent utilisation" },
       worker.shares.map((share) => h("span", { style: { "--share": share } }))),
     hint(`Busy for ${percent(worker.busy_s / (worker.connected_s || 1), 0)} of the `,
@@ -92,23 +104,24 @@ const howToAdd = () => card("No worker is connected",
   h("pre", "svmpool-worker --server tcp://ADDRESS:PORT --key-file worker.key --device cpu"));
 
 /** @param {PoolWorker} worker */
-const sortKey = ({ host, device, id }) => `${host} ${device.id} ${id}`;
+const sortKey = ({ host, device, pid }) => `${host} ${device.id} ${pid}`;
 
-/** @returns {View<{workers: Watched[], jobs: Map<string | null, Job>}>} */
+/** @returns {View<{workers: Watched[], jobs: Job[]}>} */
 export function poolView() {
   /** @type {Watched[]} */
   let known = [];
   return {
     async load() {
-      /** @type {[Page<PoolWorker>, Page<Job>]} */
-      const [connected, running] = await Promise.all([
+      /** @type {[Page<PoolWorker>, Page<Job>, Page<Job>]} */
+      const [connected, running, queued] = await Promise.all([
         get("workers", { page_size: MOST }),
         get("jobs", { state: "running", page_size: MOST }),
+        get("jobs", { state: "queued", page_size: MOST_WAITING }),
       ]);
       known = connected.items
         .map((worker) => withUtilisation(worker, known.find(({ id }) => id === worker.id)))
         .sort((a, b) => sortKey(a).localeCompare(sortKey(b), "en", { numeric: true }));
-      return { workers: known, jobs: new Map(running.items.map((job) => [job.id, job])) };
+      return { workers: known, jobs: [...running.items, ...queued.items] };
     },
     isBusy: () => true,
     draw: ({ workers, jobs }) => [
@@ -117,7 +130,7 @@ export function poolView() {
       [...new Set(workers.map(({ host }) => host))].map((host) => h("section.stack", { key: host },
         h("h2", `Host ${host}`),
         h("div.workers", workers.filter((worker) => worker.host === host)
-          .map((worker) => workerCard(worker, jobs.get(worker.job)))))),
+          .map((worker) => workerCard(worker, jobs))))),
     ],
   };
 }

@@ -1,7 +1,7 @@
 // The result of a profile job: each column's distribution, and how the columns go together.
 
 import { h } from "../lib/dom.js";
-import { count, number } from "../lib/format.js";
+import { count, digitsFor, number } from "../lib/format.js";
 import { bars, histogram } from "../parts/charts.js";
 import { button, namedChoices, select } from "../parts/controls.js";
 import { heatMap } from "../parts/heatmap.js";
@@ -13,8 +13,9 @@ const MOST_RANKED = 10;
 
 /** @param {ColumnProfile} column */
 function tile({ name, missing, distinct, min, max, mean, histogram: bins, categories }) {
+  const [low, high, middle] = [min, max, mean].map((at) => number(at, digitsFor([min, max])));
   const summary = [
-    bins ? `${number(min)} to ${number(max)}, mean ${number(mean)}` : `${count(distinct)} distinct`,
+    bins ? `${low} to ${high}, mean ${middle}` : `${count(distinct)} distinct`,
     missing > 0 && `${count(missing)} missing`,
   ];
   return h("div.stack",
@@ -78,7 +79,10 @@ export function profileResult() {
         strongest("Strongest pairs",
           pairs.map((pair) => [pair.columns.join(" and "), pair.pearson]),
           "Pearson's correlation.")),
-      matrix && matrix.columns.length > 1 && correlations(matrix),
+      matrix
+        ? matrix.columns.length > 1 && correlations(matrix)
+        : pairs.length > 0 && card("Correlations",
+          hint("There are too many columns for a map of every pair. The strongest are above.")),
     ];
   };
 }

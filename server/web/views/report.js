@@ -1,13 +1,13 @@
 // How good a model is, on rows that it was not trained on.
 
 import { h } from "../lib/dom.js";
-import { count, counted, namedMetric, number, percent, score } from "../lib/format.js";
+import { count, counted, namedMetric, number, percent } from "../lib/format.js";
 import { guide, plot } from "../parts/charts.js";
 import { heatMap } from "../parts/heatmap.js";
 import { card, hint, stat, warnings } from "../parts/layout.js";
+import { figuresOf, mainScore, scoreText, targetUnit } from "../parts/scores.js";
 import { table } from "../parts/table.js";
 
-const METRICS = ["accuracy", "balanced_accuracy", "f1", "roc_auc", "mse", "mae", "r2"];
 const SOURCES = {
   test_dataset: "the test dataset",
   holdout: "a holdout",
@@ -19,9 +19,6 @@ const SHARE = { min: 0, max: 1 };
 /** @param {string} label */
 const diagonal = (label) => guide(label, { x: 0, y: 0 }, { x: 1, y: 1 });
 
-/** @param {Metrics} metrics Those that it has, the main one first. */
-export const metricNames = (metrics) => METRICS.filter((key) => key in metrics);
-
 /** @param {(ModelReport | undefined)[]} reports */
 export const positiveClasses = (reports) =>
   [...new Set(reports.flatMap((report) => report?.metrics.positive ?? []))];
@@ -30,15 +27,24 @@ export const positiveClasses = (reports) =>
 export const sourceOf = ({ source, metrics }) =>
   `${SOURCES[source]}, ${counted(metrics.rows, "row")}`;
 
-/** @param {ModelReport} report The main score, the baseline, and then the rest. */
-export function scoreStats(report) {
+/**
+ * The score in the job's metric, the baseline, and then the rest.
+ * @param {ModelReport} report
+ * @param {Job | null} job
+ * @param {{table?: Table} | null} source The dataset or the model, for the target's unit.
+ */
+export function scoreStats(report, job, source) {
   const { metrics } = report;
-  const [main, ...others] = metricNames(metrics);
-  const constant = main === "mse" ? "always the mean" : "always the commonest class";
+  const unit = targetUnit(source);
+  const main = mainScore(report, { unit, metric: job?.spec.metric });
+  const target = "mse" in metrics && source?.table ? ` of ${source.table.label}` : "";
+  const constant = "mse" in metrics ? "one value for every row" : "one class for every row";
   return [
-    stat(namedMetric(main, metrics.positive), score(main, metrics[main]), sourceOf(report)),
-    stat("Baseline", score(main, metrics.baseline), constant),
-    ...others.map((key) => stat(namedMetric(key, metrics.positive), score(key, metrics[key]))),
+    stat(main.name + target, main.value,
+      [sourceOf(report), main.interval && h("small", `likely ${main.interval}`)]),
+    main.baseline && stat("Baseline", main.baseline, constant),
+    ...figuresOf(metrics).filter(([key]) => key !== main.metric).map(([key, value]) =>
+      stat(namedMetric(key, metrics.positive), scoreText(key, value, unit))),
   ];
 }
 
@@ -48,12 +54,13 @@ export function scoreStats(report) {
  * @returns {ModelReport | undefined}
  */
 export const trainingReport = (job) =>
-  job?.result?.training && { source: "training", metrics: job.result.training.metrics };
+  job?.result?.training && { ...job.result.training, source: "training" };
 
 /** @type {(report: ModelReport, job: Job | null) => Child} */
-export const caveats = ({ tuned_on_these_rows: tuned }, job) => [
+export const caveats = ({ tuned_on_these_rows: tuned, optimism }, job) => [
   warnings(job?.warnings.filter(({ code }) => code === "no_better_than_baseline")),
-  tuned && hint("The settings were chosen on these rows, so the figures are a little hopeful."),
+  tuned && hint("The settings were chosen on these rows, so the figures are a little hopeful. ",
+    typeof optimism === "number" && "The first allows for that."),
 ];
 
 /** @param {ModelReport} report */

@@ -8,7 +8,7 @@ import {
 import { redraw } from "../lib/live.js";
 import { button } from "../parts/controls.js";
 import { heatMap } from "../parts/heatmap.js";
-import { jobTitle } from "../parts/jobs.js";
+import { isActive, jobTitle } from "../parts/jobs.js";
 import { badge, card, hint } from "../parts/layout.js";
 import { table } from "../parts/table.js";
 
@@ -145,15 +145,18 @@ function trialsCard(job, ranking, order) {
 export function searchResult() {
   const order = { by: "rank", sign: 1 };
   /** @type {(job: Job, trials: Trial[]) => Child} */
-  return (job, trials) => {
+  return (job, listed) => {
     const { metric, folds, positive } = job.spec;
+    const trials = listed.map((trial) =>
+      (trial.state === "pending" && !isActive(job) ? { ...trial, state: "not_run" } : trial));
     const ranking = ranked(job, trials);
-    const ended = trials.filter((trial) => trial.state !== "pending").length;
+    const ended = listed.filter((trial) => trial.state !== "pending").length;
     const skipped = trials.filter((trial) => trial.state === "skipped").length;
     return [
       card(`${namedMetric(metric, positive)} of each setting, over ${folds} folds`,
         grid(metric, ranking),
         hint(`${count(ended)} of ${count(trials.length)} trials have ended. `,
+          !isActive(job) && ended < trials.length && "The rest were not run. ",
           scoreOrEstimate(ranking[0]) !== null &&
             `The best, outlined, has ${settingsText(ranking[0])}.`),
         skipped > 0 && hint(`${count(skipped)} were skipped as unlikely to win: – was never `,

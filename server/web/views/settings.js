@@ -1,45 +1,49 @@
 // What a job was asked to do.
 
 import { h } from "../lib/dom.js";
-import { number } from "../lib/format.js";
-import { button } from "../parts/controls.js";
-import { card, facts, hint } from "../parts/layout.js";
+import { named, number } from "../lib/format.js";
+import { card, facts, hint, link } from "../parts/layout.js";
+import { curlCommand, snippet } from "../parts/snippet.js";
 
 const SHOWN_ELSEWHERE = ["name", "dataset", "search"];
+/** The section of what each parameter refers to. */
+const REFERENCES = new Map([
+  ["test_dataset", "datasets"], ["model", "models"], ["warm_start", "models"],
+  ["qr.centres", "models"],
+]);
+/** Their values are the user's own words. */
+const VERBATIM = ["positive", "promote.alias"];
 
-/** @param {unknown} value */
-function settingText(value) {
-  if (typeof value === "number" && Math.abs(value) < 1000) return number(value, 6);
-  return typeof value === "object" ? JSON.stringify(value) : String(value);
+/** @type {(name: string, value: any) => string} */
+export function settingText(name, value) {
+  if (typeof value === "boolean") return value ? "Yes" : "No";
+  if (VERBATIM.includes(name)) return String(value);
+  if (typeof value === "number") return number(value, 6);
+  if (typeof value === "string") return named(value);
+  return Object.entries(value).map(([key, each]) => `${key}: ${number(each, 6)}`).join(", ");
+}
+
+/** @type {(spec: Values) => any[][]} With a solver's options by their full names. */
+const flattened = (spec) => Object.entries(spec).flatMap(([name, value]) =>
+  value?.constructor === Object && name !== "class_weight"
+    ? Object.entries(value).map(([member, each]) => [`${name}.${member}`, each])
+    : [[name, value]]);
+
+/** @param {Job} job */
+export function settingsCard({ id, spec, deleted }) {
+  /** @type {(name: string, value: any) => Child} */
+  const shown = (name, value) => {
+    const section = REFERENCES.get(name);
+    if (!section) return settingText(name, value);
+    return deleted.includes(value) ? "Deleted" : link(section, value, "Open it");
+  };
+  const settings = flattened(spec)
+    .filter(([name, value]) => value !== null && !SHOWN_ELSEWHERE.includes(name.split(".")[0]));
+  return card("Resolved settings",
+    facts(settings.map(([name, value]) => [named(name), shown(name, value)])),
+    hint("Id: ", h("code", id)));
 }
 
 /** @param {Job} job */
-export function settingsCard({ id, spec }) {
-  const shown = Object.entries(spec).filter(([key]) => !SHOWN_ELSEWHERE.includes(key));
-  return card("Resolved settings",
-    facts(shown.map(([key, value]) => [key, settingText(value)])), hint("Id: ", h("code", id)));
-}
-
-/** @param {string} text */
-const shellQuoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
-
-/** @param {Job} job The command names the token, and does not hold it. */
-const command = ({ spec }) => [
-  `curl ${shellQuoted(new URL("v1/jobs", location.href).href)}`,
-  '-H "Authorization: Bearer $SVMPOOL_TOKEN"',
-  `-d ${shellQuoted(JSON.stringify(spec))}`,
-].join(" \\\n  ");
-
-export function curlCard() {
-  let copied = false;
-  // Browsers offer their newer clipboard interface only over HTTPS and on localhost.
-  const copy = () => {
-    getSelection()?.selectAllChildren(/** @type {Node} */ (document.getElementById("curl")));
-    copied = document.execCommand("copy");
-  };
-  /** @param {Job} job */
-  return (job) => card("From a terminal",
-    h("pre", { id: "curl" }, command(job)),
-    h("div.actions",
-      button("Copy as curl", copy), h("span.hint", { role: "status" }, copied && "Copied.")));
-}
+export const curlCard = ({ spec }) =>
+  card("From a terminal", snippet("curl", curlCommand("jobs", JSON.stringify(spec))));

@@ -6,7 +6,7 @@ import { h } from "../lib/dom.js";
 import { canWrite } from "../lib/session.js";
 import { button } from "../parts/controls.js";
 import { submitAndOpen } from "../parts/jobs.js";
-import { card, heading, hint } from "../parts/layout.js";
+import { card, empty, heading, hint } from "../parts/layout.js";
 import { uploader } from "../parts/upload.js";
 
 const EXAMPLE_ROWS = 600;
@@ -38,16 +38,17 @@ async function trainExample() {
 export function firstScreen() {
   const upload = uploader();
   /** @param {PoolWorker[]} workers */
-  return (workers) => [
+  return (workers) => !canWrite() ? [
+    heading("Jobs"),
+    empty("There are no jobs", "Your token can look and predict, but cannot make anything."),
+  ] : [
     heading("Train your first model", "There are no jobs yet."),
     workers.length === 0 && h("p.notice.warning", "No worker is connected, so jobs will wait. ",
       h("a", { href: address("pool") }, "See how to add one.")),
     h("ol.steps", STEPS.map(([title, text]) => h("li.card", h("h2", title), hint(text)))),
-    canWrite() && [
-      card("Start with your data", upload()),
-      card("Or with an example",
-        hint(`Generates ${EXAMPLE_ROWS} points in two classes, and searches for the best model.`),
-        h("div.actions", button("Train the example", trainExample, { kind: "primary" }))),
-    ],
+    card("Start with your data", upload()),
+    card("Or with an example",
+      hint(`Generates ${EXAMPLE_ROWS} points in two classes, and searches for the best model.`),
+      h("div.actions", button("Train the example", trainExample, { kind: "primary" }))),
   ];
 }

@@ -1,172 +1,143 @@
-// The training form. It sends only what was chosen and applies. The server's table of parameters
-// says what applies, and a dry run shows the defaults.
+// The training form. It sends only what was chosen, and a dry run shows the defaults.
 
-import { post, Problem } from "../lib/api.js";
+import { get, isPassing, post, Problem } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { named, number, titleOf } from "../lib/format.js";
-import { redraw } from "../lib/live.js";
-import {
-  checkbox, field, folded, form, input, namedChoices, numberInput, select,
-} from "../parts/controls.js";
+import { roughDuration } from "../lib/format.js";
+import { once, refresh } from "../lib/live.js";
+import { TICKS } from "../lib/wording.js";
+import { field, folded, form } from "../parts/controls.js";
 import { submitAndOpen } from "../parts/jobs.js";
-import { card, failure, warnings } from "../parts/layout.js";
+import { card, failure, hint, warnings } from "../parts/layout.js";
+import { finder, itemChoices } from "../parts/list.js";
+import { columnsEditor } from "./columns.js";
+import { control, offered, parameterField, specOf } from "./parameters.js";
 
-const SEARCHED = ["c", "nu", "epsilon", "gamma"];
-/** @type {Values} What a tick means, where that is not `true`. */
-const TICKED = { search: "auto", class_weight: "balanced" };
-
-/** @typedef {{spec?: Values, warnings?: Note[], refusal?: Failure}} Preview */
+/** These and the ticks are in sight. Every other parameter is under "More settings". */
+const MAIN = ["name", "positive", "clusters", "c", "nu", "epsilon", "gamma", "folds"];
+const AMBIGUOUS =
+  "These labels could name classes, for a classifier, or be a quantity, for a regression.";
 
 /**
- * What the server would make of a job.
- * @param {object} spec
- * @returns {Promise<Preview>}
+ * @typedef {import("./parameters.js").Form} Form
+ * @typedef {object} Preview What the server would make of a job.
+ * @property {string} [asked]
+ * @property {Values} [spec]
+ * @property {Note[]} [warnings]
+ * @property {Record<string, number>} [estimates]
+ * @property {string[]} [simulated]
+ * @property {Failure} [refusal]
  */
-export const dryRun = (spec) => post("jobs", spec, { dry_run: true })
-  .catch((refusal) => (refusal instanceof Problem ? { refusal } : Promise.reject(refusal)));
+
+/** @type {(spec: object, last: Preview) => Promise<Preview>} */
+async function dryRun(spec, last) {
+  const asked = JSON.stringify(spec);
+  if (asked === last.asked) return last;
+  try {
+    return { ...await post("jobs", spec, { dry_run: true }), asked };
+  } catch (refusal) {
+    if (!(refusal instanceof Problem) || isPassing(refusal)) throw refusal;
+    return { refusal, asked };
+  }
+}
 
 /** @param {Preview} preview */
 const isTypeAmbiguous = ({ refusal }) => refusal?.code === "ambiguous_type";
 
-/** @param {Dataset} dataset */
-const typesFor = ({ classes, labels }) => [
-  ...classes?.length ? ["c_svc", "nu_svc"] : [],
-  ...labels === "number" ? ["epsilon_svr", "nu_svr"] : [],
-  "kmeans", "one_class",
-];
-
-/**
- * @typedef {object} State
- * @property {Values} values What the user chose.
- * @property {Dataset} dataset
- * @property {Dataset[]} others
- * @property {Record<string, Parameter>} parameters
- * @property {Preview} defaults Of the job that names only its dataset.
- * @property {Preview} preview Of the job as it stands.
- */
-
-/** @type {(state: State) => string} Empty until the user settles an ambiguous type. */
-const typeOf = ({ values, defaults }) => values.type || (defaults.spec?.type ?? "");
-
-/**
- * Whether the form offers a parameter, given the others.
- * @type {(state: State, key: string) => boolean}
- */
-function applies(state, key) {
-  const { values, dataset, parameters } = state;
-  const { types, kernels } = parameters[key];
-  const type = typeOf(state);
-  const scorable = type !== "one_class" && dataset.labels !== "none";
-  // While the type is ambiguous, only what suits both candidates is offered.
-  const candidates = type ? [type] : ["c_svc", "epsilon_svr"];
-  if (types && !candidates.every((each) => types.includes(each))) return false;
-  if (kernels && !kernels.includes(values.kernel || parameters.kernel.default)) return false;
-  if (SEARCHED.includes(key)) return !(scorable && values.search);
-  if (key === "positive") return dataset.classes?.length === 2;
-  if (key === "probability") return type.endsWith("svc");
-  return scorable || !["search", "folds", "metric", "test_dataset"].includes(key);
-}
-
-/** @param {State} state */
-function specOf(state) {
-  /** @type {(key: string) => boolean} */
-  const isNumber = (key) => ["number", "integer"].includes(state.parameters[key].kind);
-  const chosen = Object.entries(state.values)
-    .filter(([key, value]) => applies(state, key) && value && String(value).trim())
-    .map(([key, value]) => [key, isNumber(key) ? Number(value) : TICKED[key] ?? value]);
-  return { dataset: state.dataset.id, ...Object.fromEntries(chosen) };
-}
-
-/** @param {State} state */
-function typeField({ values, dataset, defaults }) {
-  const automatic = defaults.spec?.type;
-  /** @type {Choice} */
-  const first = ["", automatic ? `${named(automatic)} (auto)` : "Choose a type"];
-  const required = isTypeAmbiguous(defaults) || dataset.labels === "none";
-  const changed = () => delete values.metric;
-  return field("Type",
-    select(values, "type", [first, ...namedChoices(typesFor(dataset))], { required, changed }),
-    isTypeAmbiguous(defaults) &&
-      "These labels could name classes, for a classifier, or be a quantity, for a regression.");
-}
-
-/** @param {State} state */
-function fields(state) {
-  const { values, dataset, others, parameters, preview: { spec: resolved = {} } } = state;
-  /** @type {(key: string) => string[]} */
-  const choices = (key) => (parameters[key].choices ?? []).filter((choice) => choice !== "auto");
-  /** @type {(key: string, label?: string) => Child} */
-  const amount = (key, label = named(key)) => {
-    const placeholder = key in resolved && !values[key] ? number(resolved[key]) : "";
-    return applies(state, key) && field(label, numberInput(values, key, { placeholder }));
-  };
-  /** @type {(key: string, all: Choice[], label?: string, say?: typeof named) => Child} */
-  const menu = (key, all, label = named(key), say = String) => {
-    const usual = key in resolved && !values[key] ? `Default: ${say(resolved[key])}` : "Default";
-    return applies(state, key) && field(label, select(values, key, [["", usual], ...all]));
-  };
-  /** @type {(key: string, label: string, note: string) => Child} */
-  const option = (key, label, note) =>
-    applies(state, key) && checkbox(values, key, label, note);
-
-  const metrics = typeOf(state).endsWith("svc")
-    ? ["accuracy", "balanced_accuracy", "f1", "roc_auc"]
-    : ["mse", "mae", "r2"];
-  /** @type {Choice[]} */
-  const tests = others.filter((other) => other.id !== dataset.id && other.labels !== "none")
-    .map((other) => [other.id, titleOf(other)]);
-  return [
-    h("div.fields",
-      typeField(state),
-      field("Name", input(values, "name")),
-      menu("positive", (dataset.classes ?? []).map(({ label }) => String(label)), "Positive class"),
-      amount("clusters"), amount("c"), amount("nu"), amount("epsilon"), amount("gamma"),
-      amount("folds")),
-    option("search", "Find the best settings", "Cross-validates the likely ones, on all workers."),
-    option("probability", "Give probabilities", "How sure each prediction is."),
-    option("class_weight", "Balance the classes", "A rare class counts as much as a common one."),
-    folded("More settings", h("div.fields",
-      menu("kernel", choices("kernel").filter((kernel) => kernel !== "precomputed")),
-      amount("degree"),
-      menu("scale", choices("scale")),
-      menu("metric", namedChoices(metrics), "Metric", named),
-      applies(state, "test_dataset") &&
-        field("Test dataset", select(values, "test_dataset", [["", "None"], ...tests])),
-      menu("backend", choices("backend")),
-      amount("time_limit_s", "Time limit, in seconds"))),
-  ];
-}
-
-/** @param {State} state These go below the button, so that they never move it. */
-function previewNotes({ dataset, preview }) {
+/** @type {(preview: Preview, dataset: Dataset) => Child} Below the button, never to move it. */
+function notes({ warnings: all, estimates = {}, simulated = [] }, dataset) {
   const known = new Set(dataset.warnings.map((note) => note.message));
+  const times = Object.entries(estimates).filter(([backend]) => !simulated.includes(backend));
+  const seconds = Math.min(...times.map(([, time]) => time));
   return [
-    preview.refusal && !isTypeAmbiguous(preview) && failure(preview.refusal),
-    warnings(preview.warnings?.filter((note) => !known.has(note.message))),
+    times.length > 0 && hint(`It is likely to take about ${roughDuration(seconds)}.`),
+    warnings(all?.filter((note) => !known.has(note.message))),
   ];
 }
 
-export function trainingForm() {
+/** @param {ReturnType<typeof import("./variants.js").variantChooser>} variants */
+export function trainingForm(variants) {
+  const [editColumns, testFinder] = [columnsEditor(variants), finder("datasets")];
+  const listParameters = once(async () => (await get("parameters")).items);
   /** @type {Values} */
   const values = {};
-  /** @type {Preview | undefined} */
-  let latest;
+  /** @type {Values} As they were when a field was last left. Half a number gets no dry run. */
+  let entered = {};
+  /** @type {Parameter[]} */
+  let parameters;
+  /** @type {Found<Dataset>} */
+  let others;
+  /** @type {Dataset[]} The test dataset stays in its menu, whatever is searched for. */
+  let chosenTest = [];
+  /** @type {Preview} Of the job that names only its dataset. */
+  let defaults = {};
+  /** @type {Preview} */
+  let preview = {};
+  /** @type {Values} */
+  let resolved = {};
 
-  /** @param {State} state */
-  async function previewAgain(state) {
-    if (!typeOf(state)) return;
-    const spec = specOf(state);
-    const preview = await dryRun(spec);
-    if (JSON.stringify(spec) === JSON.stringify(specOf(state))) latest = preview;
-    redraw();
+  /** @type {(dataset: Dataset, chosen?: Values) => Form} */
+  function formFor(dataset, chosen = values) {
+    const tests = itemChoices([...chosenTest, ...others.items]
+      .filter((other) => other.id !== dataset.id && other.labels !== "none"));
+    const untyped = { values: chosen, dataset, parameters, type: "", resolved, tests };
+    return { ...untyped, type: specOf(untyped).type ?? defaults.spec?.type ?? "" };
   }
 
-  /** @type {(known: Omit<State, "values" | "preview">) => Shape} */
-  return (known) => {
-    const state = { ...known, values, preview: latest ?? known.defaults };
-    return card(known.dataset.labels === "none" ? "Train without a label" : "Train a model",
-      form("Train", () => submitAndOpen(specOf(state)),
-        h("div.stack", { onchange: () => previewAgain(state) }, fields(state))),
-      previewNotes(state));
+  function onchange() {
+    entered = { ...values };
+    chosenTest = [...chosenTest, ...others.items].filter(({ id }) => id === values.test_dataset);
+    refresh();
+  }
+
+  /** @param {Form} state */
+  function fields(state) {
+    const all = offered(state);
+    /** @param {string[]} names */
+    const rows = (names) => names.flatMap((name) => all.filter((each) => each.name === name));
+    const [[type], [test]] = [rows(["type"]), rows(["test_dataset"])];
+    const [main, ticks] = [rows(MAIN), rows(Object.keys(TICKS))];
+    const more = all.filter((each) => ![type, test, ...main, ...ticks].includes(each));
+    return {
+      main: [
+        field("Type", control(state, type, { required: !defaults.spec }),
+          isTypeAmbiguous(defaults) && AMBIGUOUS),
+        main.map((each) => parameterField(state, each)),
+      ],
+      ticks: ticks.map((each) => parameterField(state, each)),
+      more: folded("More settings", h("div.fields",
+        test && testFinder.draw(others, parameterField(state, test, true)),
+        more.map((each) => parameterField(state, each, true)))),
+    };
+  }
+
+  return {
+    /** @param {Dataset} dataset */
+    async load(dataset) {
+      [parameters, others] = await Promise.all([listParameters(), testFinder.load()]);
+      defaults = dataset.labels === "none" ? {} : await dryRun({ dataset: dataset.id }, defaults);
+      const state = formFor(dataset, entered);
+      const spec = specOf(state);
+      const isPlain = !state.type || JSON.stringify(spec) === defaults.asked;
+      preview = isPlain ? defaults : await dryRun(spec, preview);
+      resolved = preview.spec ?? defaults.spec ?? {};
+    },
+    /** @param {Dataset} dataset */
+    hasClasses: ({ labels, classes }) =>
+      labels === "text" || classes?.length === 2 || defaults.spec?.type === "c_svc",
+    /** @param {Dataset} dataset */
+    draw(dataset) {
+      const state = formFor(dataset);
+      const { main, ticks, more } = fields(state);
+      const editor = dataset.table && editColumns(dataset, !state.type);
+      const isCurrent = preview.asked === JSON.stringify(specOf(state));
+      const refusal = isCurrent && !isTypeAmbiguous(preview) && preview.refusal;
+      const obstacle = editor?.obstacle || (refusal && failure(refusal));
+      const train = async () => submitAndOpen(specOf(formFor(await variants.chosen())));
+      return card("Train a model",
+        form("Train", obstacle || train,
+          h("div.stack", { onchange },
+            h("div.fields", editor?.label, main), ticks, editor?.columns, more)),
+        notes(preview, dataset));
+    },
   };
 }
