@@ -42,7 +42,10 @@ Status command_upload(int argc, char **argv)
 
 Status command_import(int argc, char **argv)
 {
-    return store("/v1/models", "Stores a LIBSVM model file, and prints its id.", NULL, argc, argv);
+    return store(
+        "/v1/models",
+        "Stores a model from a file of svmpool's, LIBSVM's or LIBLINEAR's, and prints its id.",
+        NULL, argc, argv);
 }
 
 Status command_export(int argc, char **argv)

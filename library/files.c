@@ -2,7 +2,7 @@
 #include "library/files.h"
 
 #include "core/model/formats/export.h"
-#include "core/model/formats/libsvm.h"
+#include "core/model/formats/import.h"
 #include "library/call.h"
 #include "library/model.h"
 
@@ -91,27 +91,17 @@ bool svmpool_model_save(const SvmpoolModel *model, SvmpoolFormat format, const c
     return saved;
 }
 
-/* Takes the buffer's bytes. */
-static SvmpoolModel *from_buffer(Buffer *buffer, Fault *fault)
+static SvmpoolModel *from_bytes(const void *file, size_t size, Fault *fault)
 {
-    if (!check_headroom(fault))
-        return NULL;
-    size_t size = buffer->size;
-    const char *start = buffer->bytes;
-    g_autoptr(GBytes) given = g_bytes_new_take(g_steal_pointer(&buffer->bytes), size);
-    if (size >= strlen(MODEL_MAGIC) && memcmp(start, MODEL_MAGIC, strlen(MODEL_MAGIC)) == 0)
-        return public_model_open(given, fault);
-    g_autoptr(GBytes) imported = libsvm_import_text(start, size, fault);
-    return imported ? public_model_open(imported, fault) : NULL;
+    g_autoptr(GBytes) bytes = check_headroom(fault) ? import_bytes(file, size, fault) : NULL;
+    return bytes ? public_model_open(bytes, fault) : NULL;
 }
 
 SvmpoolModel *svmpool_model_from_bytes(const void *bytes, size_t size, SvmpoolError *error)
 {
     Fault fault;
-    Buffer buffer = {0};
-    bool copied = check_given(bytes, "bytes", &fault) && append(&buffer, bytes, size, &fault);
-    SvmpoolModel *model = copied ? from_buffer(&buffer, &fault) : NULL;
-    free(buffer.bytes);
+    SvmpoolModel *model =
+        check_given(bytes, "bytes", &fault) ? from_bytes(bytes, size, &fault) : NULL;
     if (!model)
         error_from_fault(error, &fault);
     return model;
@@ -136,7 +126,7 @@ SvmpoolModel *svmpool_model_load(const char *path, SvmpoolError *error)
     Fault fault;
     Buffer buffer = {0};
     bool read = check_given(path, "the path", &fault) && read_file(path, &buffer, &fault);
-    SvmpoolModel *model = read ? from_buffer(&buffer, &fault) : NULL;
+    SvmpoolModel *model = read ? from_bytes(buffer.bytes, buffer.size, &fault) : NULL;
     free(buffer.bytes);
     if (!model)
         error_from_fault(error, &fault);

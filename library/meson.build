@@ -2,7 +2,7 @@ assert(cc.get_id() == 'gcc', 'libsvmpool needs GCC')
 
 # The core and the CPU back end are linked in, and the linker drops all that the calls cannot reach.
 library_common = static_library('library', 'call.c', 'choices.c', 'files.c', 'from_parts.c',
-  'headroom.c', 'model.c', 'predict.c', 'rows.c', 'team.c', 'train.c',
+  'headroom.c', 'model.c', 'predict.c', 'rows.c', 'table.c', 'team.c', 'train.c',
   objects: plugins[0].extract_all_objects(recursive: true),
   link_with: cpu_kernels,
   dependencies: training_core,

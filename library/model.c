@@ -1,11 +1,10 @@
 #include "library/model.h"
 
 #include "core/base/memory.h"
-#include "core/model/centres.h"
 #include "library/call.h"
 #include "library/rows.h"
 
-G_STATIC_ASSERT((int)SVMPOOL_NU_SVR == SVM_NU_SVR && (int)SVMPOOL_PRECOMPUTED == ACCEL_PRECOMPUTED);
+G_STATIC_ASSERT((int)SVMPOOL_KMEANS == SVM_KMEANS && (int)SVMPOOL_PRECOMPUTED == ACCEL_PRECOMPUTED);
 
 static bool show_serials(SvmpoolModel *model, Fault *fault)
 {
@@ -63,6 +62,7 @@ static bool show_parts(SvmpoolModel *model, Fault *fault)
         .prob_b = opened->prob_b,
         .density_marks = opened->density_marks,
         .weights = functions->weights,
+        .label_names = opened->labels.name,
     };
     return (functions->kernel.type == ACCEL_PRECOMPUTED ? show_serials : show_vectors)(model,
                                                                                        fault);
@@ -74,9 +74,7 @@ SvmpoolModel *public_model_open(GBytes *bytes, Fault *fault)
     if (!model)
         return NULL;
     model->opened = model_open(bytes, fault);
-    bool opened = model->opened && model_is_svm(model->opened, "use in this library", fault) &&
-                  show_parts(model, fault);
-    return opened ? g_steal_pointer(&model) : NULL;
+    return model->opened && show_parts(model, fault) ? g_steal_pointer(&model) : NULL;
 }
 
 void svmpool_model_free(SvmpoolModel *model)
@@ -93,6 +91,19 @@ void svmpool_model_free(SvmpoolModel *model)
 const char *svmpool_model_report(const SvmpoolModel *model)
 {
     return model ? model->report : NULL;
+}
+
+char *svmpool_model_describe(const SvmpoolModel *model, SvmpoolError *error)
+{
+    Fault fault;
+    bool possible = check_headroom(&fault) && check_given(model, "the model", &fault);
+    json_auto_t *description = possible ? model_describe(model->opened) : NULL;
+    char *text = json_dumps(description, JSON_COMPACT);
+    if (possible && !text)
+        fault_no_memory(&fault);
+    if (!text)
+        error_from_fault(error, &fault);
+    return text;
 }
 
 const SvmpoolParts *svmpool_model_parts(const SvmpoolModel *model)

@@ -91,12 +91,29 @@ void svmpool_model_free(SvmpoolModel *model);
  * belongs to the model, and is NULL unless the model came from svmpool_train(). */
 const char *svmpool_model_report(const SvmpoolModel *model);
 
-/* Fills in those of the three arrays that are not NULL. For each row, `predictions` takes a label
- * or a target, `decision_values` a value for each of the model's functions, and `probabilities`
- * one for each of its labels. */
+/* The JSON text that the service shows for a model, with its type, classes and a table's columns.
+ * It is for free(). */
+char *svmpool_model_describe(const SvmpoolModel *model, SvmpoolError *error);
+
+/* Fills in those of the three arrays that are not NULL. For each row, `predictions` takes a label,
+ * a target or a cluster, `decision_values` a value for each of the model's functions, and
+ * `probabilities` one for each of its labels. */
 bool svmpool_predict(const SvmpoolModel *model, const SvmpoolMatrix *x, double *predictions,
                      double *decision_values, double *probabilities, const SvmpoolOptions *options,
                      SvmpoolError *error);
+
+/* Cells as a CSV file would hold them, without quotes: "41.5", "$1,200", "2024-03-01", "north". */
+typedef struct {
+    size_t rows;
+    size_t columns;
+    const char *const *names; /* by column */
+    const char *const *cells; /* row by row, in UTF-8; NULL or "" is a missing one */
+} SvmpoolTable;
+
+/* The same for a model that the service trained on a table. It finds its columns by name. */
+bool svmpool_predict_table(const SvmpoolModel *model, const SvmpoolTable *table,
+                           double *predictions, double *decision_values, double *probabilities,
+                           const SvmpoolOptions *options, SvmpoolError *error);
 
 /* These two are numbered as in LIBSVM. */
 typedef enum {
@@ -105,6 +122,7 @@ typedef enum {
     SVMPOOL_ONE_CLASS,
     SVMPOOL_EPSILON_SVR,
     SVMPOOL_NU_SVR,
+    SVMPOOL_KMEANS, /* only from a file of the service's: its vectors are the centres */
 } SvmpoolType;
 
 typedef enum {
@@ -149,6 +167,10 @@ typedef struct {
     /* A model of the solver linear. Each function has one vector, its weights, with the one
      * coefficient 1. More than two classes have a function each, against all the rest. */
     bool weights;
+
+    /* NULL unless the labels are text. A class's number in `labels` is then its place here.
+     * svmpool_model_from_parts() does not read them. */
+    const char *const *label_names;
 } SvmpoolParts;
 
 /* They belong to the model. */
@@ -165,7 +187,7 @@ void *svmpool_model_to_bytes(const SvmpoolModel *model, SvmpoolFormat format, si
                              SvmpoolError *error);
 bool svmpool_model_save(const SvmpoolModel *model, SvmpoolFormat format, const char *path,
                         SvmpoolError *error);
-/* These two read either format. */
+/* These two read either format, and LIBLINEAR's. */
 SvmpoolModel *svmpool_model_from_bytes(const void *bytes, size_t size, SvmpoolError *error);
 SvmpoolModel *svmpool_model_load(const char *path, SvmpoolError *error);
 

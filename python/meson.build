@@ -4,7 +4,7 @@ package_files = files(
   'svmpool/_model.py', 'svmpool/_parameters.py', 'svmpool/_progress.py', 'svmpool/_sklearn.py',
   'svmpool/_types.py', 'svmpool/_uploads.py', 'svmpool/classifiers.py', 'svmpool/client.py',
   'svmpool/errors.py', 'svmpool/linear.py', 'svmpool/one_class.py',
-  'svmpool/py.typed', 'svmpool/regressors.py',
+  'svmpool/py.typed', 'svmpool/regressors.py', 'svmpool/saved.py',
 )
 
 if for_wheel

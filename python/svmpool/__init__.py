@@ -7,7 +7,9 @@ from .errors import Error, InputError, JobError, ServiceWarning, UnreachableErro
 from .linear import LinearSVC, LinearSVR
 from .one_class import OneClassSVM
 from .regressors import SVR, NuSVR
+from .saved import SavedModel, load
 
 __all__ = ["SVC", "NuSVC", "SVR", "NuSVR", "OneClassSVM", "LinearSVC", "LinearSVR", "Client",
-           "Error", "InputError", "JobError", "UnreachableError", "ServiceWarning"]
+           "load", "SavedModel", "Error", "InputError", "JobError", "UnreachableError",
+           "ServiceWarning"]
 __version__: str = _library.svmpool_version().decode()

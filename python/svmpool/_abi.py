@@ -22,6 +22,11 @@ class Matrix(ctypes.Structure):
                 ("index_type", c_int)]
 
 
+class Table(ctypes.Structure):
+    _fields_ = [("rows", c_size_t), ("columns", c_size_t), ("names", POINTER(c_char_p)),
+                ("cells", POINTER(c_char_p))]
+
+
 class Progress(ctypes.Structure):
     _fields_ = [("stage", c_char_p), ("finished", c_uint64), ("total", c_uint64),
                 ("iterations", c_uint64), ("gap", c_double)]
@@ -40,7 +45,8 @@ class Parts(ctypes.Structure):
                 ("coef0", c_double), ("classes", c_size_t), ("labels", c_void_p),
                 ("class_start", c_void_p), ("vectors", Matrix), ("support", c_void_p),
                 ("coefficients", c_void_p), ("rho", c_void_p), ("prob_a", c_void_p),
-                ("prob_b", c_void_p), ("density_marks", c_void_p), ("weights", c_bool)]
+                ("prob_b", c_void_p), ("density_marks", c_void_p), ("weights", c_bool),
+                ("label_names", POINTER(c_char_p))]
 
 
 library = ctypes.CDLL(str(Path(__file__).with_name("libsvmpool.so")))
@@ -55,6 +61,9 @@ declare("svmpool_train", c_void_p, POINTER(Matrix), c_void_p, c_void_p, c_char_p
         POINTER(Error))
 declare("svmpool_predict", c_bool, c_void_p, POINTER(Matrix), c_void_p, c_void_p, c_void_p,
         POINTER(Options), POINTER(Error))
+declare("svmpool_predict_table", c_bool, c_void_p, POINTER(Table), c_void_p, c_void_p, c_void_p,
+        POINTER(Options), POINTER(Error))
+declare("svmpool_model_describe", c_void_p, c_void_p, POINTER(Error))
 declare("svmpool_model_free", None, c_void_p)
 declare("svmpool_model_report", c_char_p, c_void_p)
 declare("svmpool_model_parts", POINTER(Parts), c_void_p)

@@ -93,6 +93,18 @@ def matrix_of(x: Rows) -> _abi.Matrix:
     return matrix
 
 
+class Table:
+    """Named columns of text, for a model that was trained on a table."""
+
+    def __init__(self, names: list[str], rows: list[list[str]]) -> None:
+        def texts(each: list[str]) -> Any:
+            return (ctypes.c_char_p * len(each))(*(text.encode() for text in each))
+
+        self.shape, self.size = (len(rows), len(names)), len(rows) * len(names)
+        self.described = _abi.Table(*self.shape, texts(names),
+                                    texts([cell for row in rows for cell in row]))
+
+
 def copy_of(start: int | None, dtype: Any, count: int) -> Array:
     """An array of the library's; empty if it is NULL."""
     array = np.empty(count if start else 0, dtype)
@@ -148,6 +160,18 @@ class Model:
     def labels(self) -> Array:
         return copy_of(self._parts.labels, float, self._parts.classes)
 
+    def label_names(self) -> list[str]:
+        """Empty unless the labels are text."""
+        names = self._parts.label_names
+        return [name.decode() for name in names[:self._parts.classes]] if names else []
+
+    def describe(self) -> Document:
+        text = call(library.svmpool_model_describe, self._handle)
+        try:
+            return dict(json.loads(ctypes.string_at(text)))
+        finally:
+            _abi.free(text)
+
     def class_start(self) -> Array:
         return copy_of(self._parts.class_start, np.int64, self._parts.classes + 1)
 
@@ -188,8 +212,9 @@ class Model:
 
     def _predict(self, x: Rows, *outputs: Array | None) -> None:
         def work(options: _abi.Options | None) -> None:
-            call(library.svmpool_predict, self._handle, matrix_of(x), *map(address, outputs),
-                 options)
+            function, rows = ((library.svmpool_predict_table, x.described) if isinstance(x, Table)
+                              else (library.svmpool_predict, matrix_of(x)))
+            call(function, self._handle, rows, *map(address, outputs), options)
 
         if (x.size + x.shape[0]) * self._parts.vectors.rows < BRIEF_WORK:
             work(None)

@@ -1,7 +1,7 @@
 /* Takes in a model that was trained elsewhere. */
 #include "server/api/api.h"
 
-#include "core/model/formats/libsvm.h"
+#include "core/model/formats/import.h"
 #include "server/store/models.h"
 
 bool models_prepare_import(Api *api, Request *request, Fault *fault)
@@ -10,8 +10,8 @@ bool models_prepare_import(Api *api, Request *request, Fault *fault)
     request->body.limit_name = "--max-import-size";
     request->body.directory = api->store->dataset_dir;
     const char *format = query_text(request, "format");
-    if (format && g_ascii_strcasecmp(format, "libsvm") != 0)
-        return query_refuse(fault, "format", "libsvm");
+    if (format && !import_format_named(format))
+        return query_refuse(fault, "format", IMPORT_FORMAT_NAMES);
     return check_name(query_text(request, "name"), fault) && check_raw_body(request, fault);
 }
 
@@ -19,10 +19,12 @@ static GBytes *import_body(Request *request, Fault *fault)
 {
     RequestWork *work = request->work;
     const Pace pace = work_pace(work);
-    FILE *text = body_stream(&request->body, fault);
-    return text && work_take_turn(work, fault) && work_hold(work, libsvm_import_memory(text), fault)
-               ? libsvm_import(text, &pace, fault)
-               : NULL;
+    FILE *file = body_stream(&request->body, fault);
+    if (!file || !work_take_turn(work, fault))
+        return NULL;
+    const char *named = query_text(request, "format");
+    const ImportFormat *format = named ? import_format_named(named) : import_format_of(file);
+    return work_hold(work, format->memory(file), fault) ? format->read(file, &pace, fault) : NULL;
 }
 
 static bool allow_opening(void *work, uint64_t memory, Fault *fault)
@@ -37,7 +39,9 @@ static json_t *open_and_describe(RequestWork *work, GBytes *bytes, Fault *fault)
         work_take_turn(work, fault)
             ? model_open_within(bytes, &(Allowance){allow_opening, work}, fault)
             : NULL;
-    return model ? model_describe(model) : NULL;
+    json_t *description = model ? model_describe(model) : NULL;
+    json_object_set_new(description, "imported", json_true());
+    return description;
 }
 
 bool models_import(Api *api, Request *request, Fault *fault)

@@ -7,6 +7,7 @@ harnesses = {
   'table': {'source': 'table.c'},
   'wire': {'source': 'wire.c'},
   'model': {'source': 'model.c'},
+  'native': {'source': 'native.c'},
 }
 
 # Without libFuzzer, each harness is a test that replays its corpus.

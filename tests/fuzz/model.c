@@ -1,27 +1,29 @@
-/* The reader of LIBSVM's model files. What it accepts must predict, and survive an export. */
+/* The readers of LIBSVM's and LIBLINEAR's model files. What it accepts must predict, and survive an
+ * export. */
 #include "tests/fuzz/harness.h"
 
 #include <string.h>
 
 #include "core/data/formats/reader.h"
 #include "core/model/formats/export.h"
-#include "core/model/formats/libsvm.h"
+#include "core/model/formats/import.h"
 #include "core/predict/predictor.h"
 
 static Model *import(const void *text, size_t size, Fault *fault)
 {
-    g_autoptr(GBytes) bytes = libsvm_import_text(text, size, fault);
+    g_autoptr(GBytes) bytes = import_bytes(text, size, fault);
     return bytes ? model_open(bytes, fault) : NULL;
 }
 
 static void check_round_trip(const Model *model)
 {
     Fault fault;
-    g_autoptr(GBytes) text = export_to_bytes(&LIBSVM_FORMAT, model, &fault);
+    const ExportFormat *format = model->functions.weights ? &LIBLINEAR_FORMAT : &LIBSVM_FORMAT;
+    g_autoptr(GBytes) text = export_to_bytes(format, model, &fault);
     g_assert_nonnull(text);
     g_autoptr(Model) again = import(g_bytes_get_data(text, NULL), g_bytes_get_size(text), &fault);
     g_assert_nonnull(again);
-    g_autoptr(GBytes) text_again = export_to_bytes(&LIBSVM_FORMAT, again, &fault);
+    g_autoptr(GBytes) text_again = export_to_bytes(format, again, &fault);
     g_assert_true(g_bytes_equal(text, text_again));
 }
 

@@ -159,3 +159,33 @@ def test_liblinear_predicts_the_same_from_an_export(pool, tmp_path, classes, spe
     text = pool.request("GET", f"/v1/models/{model}/export?format=liblinear", 200).content
     ours = pool.predict(model, as_text(x, y))["predictions"]
     assert liblinear_predict(tmp_path, text, x, y) == approx(ours, rel=1e-5, abs=1e-5)
+
+
+@pytest.mark.parametrize("classes, solver, bias", [
+    (2, 1, -1), (4, 5, 2), (2, 4, 1), (4, 4, 0), (0, 13, 1), (2, 0, 1), (4, 6, 1)])
+def test_an_import_predicts_as_liblinear_does(pool, tmp_path, classes, solver, bias):
+    x, y = make("narrow", classes)
+    liblinear_train(tmp_path, x, y, "-s", solver, "-B", bias)
+    text = (tmp_path / "model").read_bytes()
+    model = pool.post("/v1/models", text, 201)
+    assert model["probability"] == (solver in (0, 6)) and model["imported"]
+    ours = pool.predict(model["id"], as_text(x, y), probabilities=model["probability"])
+    assert liblinear_predict(tmp_path, text, x, y) == approx(ours["predictions"], 1e-5, 1e-5)
+    if model["probability"]:
+        chances = np.array([[row[str(c["label"])] for c in model["classes"]]
+                            for row in ours["probabilities"]])
+        theirs = liblinear_predict(tmp_path, text, x, y, "-b", "1")
+        assert theirs[:, 1:] == approx(chances, abs=1e-5)
+
+
+HEADER = "solver_type L2R_L2LOSS_SVC\nnr_class 2\nlabel 1 -1\nnr_feature 2\nbias -1\nw\n"
+
+
+@pytest.mark.parametrize("text, cause", [
+    (HEADER + "1\n", "cut short"), (HEADER + "1\n2", "cut short"),
+    (HEADER + "1\n2\n3\n", "more follows"), (HEADER + "1 1\n2\n", "more than 1"),
+    (HEADER + "1\nnan\n", "not a finite"), (HEADER.replace("1 -1", "1 1") + "1\n2\n", "twice"),
+    (HEADER.replace("feature 2", "feature 2000000000") + "1\n", "cut short"),
+    (HEADER.replace("L2R_L2LOSS_SVC", "ONECLASS_SVM"), "unknown solver_type")])
+def test_a_damaged_file_is_refused(pool, text, cause):
+    assert cause in pool.post("/v1/models", text, 400)["detail"]

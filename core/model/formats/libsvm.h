@@ -7,8 +7,6 @@
 /* Reads the stream to its end, a line at a time, and returns bytes for model_open(). Anything
  * missing, repeated, unknown or inconsistent is FAULT_MALFORMED, with its line. */
 GBytes *libsvm_import(FILE *in, const Pace *pace, Fault *fault);
-/* The same, for a file that is in memory. */
-GBytes *libsvm_import_text(const char *text, size_t size, Fault *fault);
 /* The most memory that an import of the stream may take. It reads the stream, and rewinds it. */
 size_t libsvm_import_memory(FILE *in);
 

@@ -262,19 +262,6 @@ bool libsvm_read(FILE *in, DraftVisitor *visit, void *context, Fault *fault)
     return read_draft(&importer) && visit(context, &importer.draft, fault);
 }
 
-GBytes *libsvm_import_text(const char *text, size_t size, Fault *fault)
-{
-    /* Under GCC 10's sanitizers, fmemopen() refuses a size of 0. */
-    FILE *in = size ? fmemopen((void *)text, size, "r") : fopen("/dev/null", "re");
-    if (!in) {
-        fault_no_memory(fault);
-        return NULL;
-    }
-    GBytes *bytes = libsvm_import(in, &(Pace){0}, fault);
-    fclose(in);
-    return bytes;
-}
-
 /* A number is held once as it is read and once in the model's bytes, with an index both times. */
 size_t libsvm_import_memory(FILE *in)
 {

@@ -1,4 +1,4 @@
-libsvm_sources = files('libsvm_export.c', 'libsvm_import.c', 'liblinear_export.c',
+libsvm_sources = files('import.c', 'libsvm_export.c', 'libsvm_import.c', 'liblinear_export.c',
   'liblinear_import.c', 'model_text.c', 'printer.c', 'to_bytes.c')
 format_sources = []
 format_needs = []

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "core/model/formats/export.h"
+#include "core/model/formats/import.h"
 #include "core/model/formats/libsvm.h"
 #include "tests/unit/model/fixtures.h"
 
@@ -25,7 +26,7 @@ static GBytes *import_edited(const char *from, const char *to, Fault *fault)
 {
     g_autoptr(GString) text = g_string_new(MODEL);
     assert_true(g_string_replace(text, from, to, 0));
-    return libsvm_import_text(text->str, text->len, fault);
+    return import_bytes(text->str, text->len, fault);
 }
 
 TEST(export_undoes_import_however_the_file_was_saved)
@@ -49,7 +50,7 @@ TEST(a_file_cut_anywhere_is_refused)
     for (size_t size = 0; size < strlen(MODEL); size++) {
         Fault fault;
         g_autofree char *text = g_memdup2(MODEL, size);
-        assert_null(libsvm_import_text(text, size, &fault));
+        assert_null(import_bytes(text, size, &fault));
         assert_fault(&fault, "malformed_model", "cut short");
     }
 }
@@ -104,7 +105,7 @@ TEST(density_marks_are_kept_and_checked)
             g_strdup_printf("svm_type one_class\nkernel_type linear\nnr_class 2\n"
                             "total_sv 1\nrho 1\nprob_density_marks %s\nSV\n1 1:1 \n",
                             MARKS[i][0]);
-        GBytes *bytes = libsvm_import_text(text, strlen(text), &fault);
+        GBytes *bytes = import_bytes(text, strlen(text), &fault);
         if (MARKS[i][1]) {
             assert_null(bytes);
             assert_fault(&fault, "malformed_model", MARKS[i][1]);
