@@ -3,19 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "accel/aligned.h"
 #include "accel/host.h"
 
-enum {
-    ALIGNMENT = 64,
-    SMALL_BYTES = 64 << 10,
-};
-
-/* glibc seldom reuses a small block that it has aligned itself. Over the half a million fits of a
- * thousand classes, those would add up to several times the memory in use. */
-static void *allocate(size_t size)
-{
-    return size < SMALL_BYTES ? malloc(size + ALIGNMENT - 1) : host_allocate(size, 1);
-}
+#define SMALL_BYTES (64 << 10) /* below which the host's large pages gain nothing */
 
 bool buffer_reserve(Buffer *buffer, Budget *budget, size_t count, size_t item_size,
                     AccelError *error)
@@ -28,7 +19,9 @@ bool buffer_reserve(Buffer *buffer, Budget *budget, size_t count, size_t item_si
 
     buffer_release(buffer);
     uint64_t wanted = atomic_fetch_add(&budget->used, size) + size;
-    char *block = wanted <= budget->limit ? allocate(size) : NULL;
+    void *block = NULL;
+    if (wanted <= budget->limit)
+        block = size < SMALL_BYTES ? aligned_new(size) : host_allocate(size, 1);
     if (!block) {
         budget->used -= size;
         if (wanted <= budget->limit)
@@ -38,7 +31,7 @@ bool buffer_reserve(Buffer *buffer, Budget *budget, size_t count, size_t item_si
                           "the job needs at least %.1f MB of memory, and the CPU worker has %.1f",
                           (double)wanted / 1e6, (double)budget->limit / 1e6);
     }
-    *buffer = (Buffer){block + -(uintptr_t)block % ALIGNMENT, size, budget, block};
+    *buffer = (Buffer){block, size, budget};
     return true;
 }
 
@@ -54,6 +47,6 @@ void buffer_release(Buffer *buffer)
 {
     if (buffer->bytes)
         buffer->budget->used -= buffer->size;
-    free(buffer->block);
+    (buffer->size < SMALL_BYTES ? aligned_free : free)(buffer->bytes);
     *buffer = (Buffer){0};
 }

@@ -15,7 +15,6 @@ typedef struct {
     void *bytes;
     size_t size;
     Budget *budget;
-    void *block; /* for free(): `bytes` lies within it */
 } Buffer;
 
 /* Makes room for `count` items. If the buffer has to grow, its contents are lost. */

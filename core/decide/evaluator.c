@@ -68,6 +68,19 @@ static bool has_weights(const DecisionFunctions *functions, size_t entries, size
             columns * function_count(functions) <= most_weights(functions, entries));
 }
 
+/* Whether the columns are renumbered. Weights that are mostly there are quicker where they stand.
+ */
+static bool has_map(const DecisionFunctions *functions, size_t entries)
+{
+    return functions->vectors.columns > (functions->weights ? 4 : 1) * entries;
+}
+
+/* At most. */
+static size_t mapped_columns(const DecisionFunctions *functions, size_t entries)
+{
+    return has_map(functions, entries) ? entries : functions->vectors.columns;
+}
+
 /* A single row is quickest through the vectors' transpose, unless they are both wide and dense. */
 static bool has_transpose(const AccelMatrix *x, size_t entries)
 {
@@ -79,10 +92,10 @@ static bool prepare(Evaluator *evaluator, Fault *fault)
     AccelMatrix *x = &evaluator->vectors;
     if (evaluator->functions.kernel.type == ACCEL_PRECOMPUTED)
         return true;
-    if (columns_scattered(x) && !columns_renumber(&evaluator->columns, x, fault))
+    size_t entries = matrix_nonzeros(x);
+    if (has_map(&evaluator->functions, entries) && !columns_renumber(&evaluator->columns, x, fault))
         return false;
 
-    size_t entries = matrix_nonzeros(x);
     evaluator->transposes = has_transpose(&evaluator->functions.vectors, entries);
     if (has_weights(&evaluator->functions, entries, x->columns)) {
         evaluator->weights = NEW_ARRAY(double, x->columns * evaluator->pairs);
@@ -262,7 +275,7 @@ bool evaluator_run(const Evaluator *evaluator, unsigned threads, const AccelMatr
 bool evaluator_sums_kernels(const DecisionFunctions *functions, size_t entries)
 {
     return functions->kernel.type != ACCEL_PRECOMPUTED &&
-           !has_weights(functions, entries, smaller(functions->vectors.columns, entries));
+           !has_weights(functions, entries, mapped_columns(functions, entries));
 }
 
 size_t evaluator_memory(const DecisionFunctions *functions, size_t entries)
@@ -270,9 +283,10 @@ size_t evaluator_memory(const DecisionFunctions *functions, size_t entries)
     const AccelMatrix *x = &functions->vectors;
     if (functions->kernel.type == ACCEL_PRECOMPUTED)
         return 0;
-    size_t columns = smaller(x->columns, entries);
-    size_t map =
-        x->columns > entries ? entries * 11 * sizeof(uint32_t) + x->rows * sizeof(uint64_t) : 0;
+    size_t columns = mapped_columns(functions, entries);
+    size_t map = has_map(functions, entries)
+                     ? entries * 11 * sizeof(uint32_t) + x->rows * sizeof(uint64_t)
+                     : 0;
     if (has_weights(functions, entries, columns))
         return map + columns * function_count(functions) * sizeof(double);
     size_t norms_and_transpose = (x->rows + columns) * sizeof(double) +
@@ -283,7 +297,7 @@ size_t evaluator_memory(const DecisionFunctions *functions, size_t entries)
 DecisionCost evaluator_cost(const DecisionFunctions *functions, size_t rows, size_t width)
 {
     const AccelMatrix *x = &functions->vectors;
-    size_t entries = matrix_length(x), columns = smaller(x->columns, entries);
+    size_t entries = matrix_length(x), columns = mapped_columns(functions, entries);
     double pairs = (double)function_count(functions);
     if (has_weights(functions, entries, columns))
         return (DecisionCost){.row_work = (double)(width + 1) * pairs, .row_step = 1};

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "accel/aligned.h"
 #include "accel/simd/isa.h"
-#include "core/base/aligned.h"
 #include "core/base/memory.h"
 
 /* Few rows make too few tasks for many threads, so the vectors are summed in parts as well. */

@@ -40,7 +40,7 @@ void linear_measure(LinearState *state)
         state->distance += (w[j] - sums[j]) * (w[j] - sums[j]) / 2;
     Fit *fit = state->fit;
     fit->objective = sums[width] + rows->kernels->dot(w, w, width) / 2;
-    fit->bound = fmax(fit->bound, sums[width + 1] - rows->kernels->dot(sums, sums, width) / 2);
+    fit->bound = fmax(0, sums[width + 1] - rows->kernels->dot(sums, sums, width) / 2);
     fit->gap = fit->objective == 0 ? 0 : fabs(fit->objective - fit->bound) / fit->objective;
 }
 

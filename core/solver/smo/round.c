@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "accel/aligned.h"
 #include "accel/simd/isa.h"
 #include "accel/sizes.h"
-#include "core/base/aligned.h"
 #include "core/base/memory.h"
 #include "core/solver/smo/momentum.h"
 #include "core/solver/smo/newton_steps.h"
