@@ -14,7 +14,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#define ACCEL_VERSION 3
+#define ACCEL_VERSION 4
 
 #define MUST_CHECK __attribute__((warn_unused_result))
 
@@ -108,7 +108,23 @@ typedef struct {
     const char *xclbin;
     uint64_t memory_bytes; /* a ceiling on what the plug-in allocates */
     unsigned threads;
+    bool time_kernels; /* for AccelUsage, at the price of waiting for each launch */
 } AccelOptions;
+
+enum {
+    ACCEL_MOST_KERNELS = 16
+};
+
+/* What a device has been asked to do since it was opened. */
+typedef struct {
+    uint64_t launches;
+    uint64_t allocations;
+    struct {
+        const char *name; /* NULL after the last */
+        uint64_t launches;
+        double seconds;
+    } kernels[ACCEL_MOST_KERNELS];
+} AccelUsage;
 
 typedef struct AccelDevice AccelDevice;
 typedef struct AccelData AccelData;
@@ -169,6 +185,15 @@ typedef struct {
     /* Many problems will need the values within each group of rows, such as a class. Group g is
      * rows[start[g]] up to rows[start[g + 1]]. No problem is open. */
     void (*share)(AccelData *data, const uint32_t *rows, const uint64_t *start, size_t groups);
+
+    /* Gives loaded data another kernel function of the same type. No problem is open. */
+    void (*change_kernel)(AccelData *data, const AccelKernel *kernel);
+    /* Many sums from one pass over the kernel values. It leaves f alone:
+     * sums[o * rows + p] = the sum over v of coef[v * outputs + o] K(vectors[v], row at position
+     * p), where `rows` is the problem's count. The sums of rows that are not active are 0. */
+    bool (*weigh)(AccelProblem *problem, const uint32_t *vectors, const double *coef, size_t count,
+                  size_t outputs, double *sums, AccelError *error);
+    void (*usage)(AccelDevice *device, AccelUsage *usage);
 
     /* Whole rounds of SMO on the device: see accel/smo.h. */
     const AccelSmo *smo;

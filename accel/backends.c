@@ -10,7 +10,7 @@ const BackendRow BACKENDS[] = {
     [BACKEND_HOST] = {"cpu", .abilities = ~(unsigned)ABILITY_FIXED_POINT},
     {"xrt", ABILITY_DOT_KERNELS | ABILITY_FIXED_POINT, .simulators = {"sim", "rtl"},
      .has_addresses = true, .can_lend = true},
-    {"cuda", .abilities = ABILITY_DOT_KERNELS | ABILITY_ANALYTICS},
+    {"cuda", ABILITY_DOT_KERNELS | ABILITY_ANALYTICS, .stand_in = "sim"},
     {"opencl", .abilities = ABILITY_DOT_KERNELS | ABILITY_ANALYTICS},
     {0},
 };
@@ -40,6 +40,8 @@ bool is_device_id(const char *id)
     for (size_t s = 0; s < MAX_SIMULATORS && row->simulators[s]; s++)
         if (strcmp(unit, row->simulators[s]) == 0)
             return true;
+    if (row->stand_in && strcmp(unit, row->stand_in) == 0)
+        return true;
     return backend != BACKEND_AUTO &&
            (is_device_number(unit) || (row->has_addresses && is_pci_address(unit)));
 }

@@ -17,6 +17,7 @@ typedef struct {
     const char *simulators[2]; /* "sim" for the device NAME:sim */
     bool has_addresses;        /* NAME:BDF names a device by its place on the PCIe bus */
     bool can_lend;             /* its devices to MPI processes: see accel/qr.h */
+    const char *stand_in;      /* a simulator that only the tests have, and no message offers */
 } BackendRow;
 
 /* A row without a name follows the last. */

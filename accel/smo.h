@@ -41,4 +41,14 @@ struct AccelSmo {
     bool (*round)(AccelProblem *problem, double tolerance, AccelRound *round, AccelError *error);
     /* Fetches every variable, active or not. */
     bool (*read)(AccelProblem *problem, double *beta, AccelError *error);
+
+    /* A batch is some threads that each drive a problem. Their calls of `round` and `apply` wait
+     * until every member has made one, or has left, and then share their launches. So a member
+     * must never wait for another. No result depends on the batch. */
+
+    /* How many problems of so many rows and halves a batch should hold: at least 1. */
+    size_t (*batch_size)(AccelDevice *device, size_t rows, size_t halves);
+    /* All members join before any of them calls the device. */
+    void (*join)(AccelDevice *device);
+    void (*leave)(AccelDevice *device);
 };

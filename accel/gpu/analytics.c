@@ -21,7 +21,7 @@ struct AccelPoints {
 
 static bool launch(AccelDevice *device, Launch what, AccelError *error)
 {
-    return driver_launch(device->driver, ACCEL_FLOAT64, &what, error);
+    return device_launch(device, ACCEL_FLOAT64, &what, error);
 }
 
 static uint64_t list_length(const AccelLists *lists, size_t l)
@@ -35,16 +35,16 @@ static bool measure_runs(AccelDevice *device, const AccelLists *lists, Run *runs
     size_t total = lists->start[lists->count] - lists->start[0];
     MomentsArgs args = {count};
     Buffer values = {0}, measured = {0};
-    bool done = buffer_new_copy(device, &values, lists->value + lists->start[0],
+    bool done = buffer_new_copy(&device->budget, &values, lists->value + lists->start[0],
                                 total * sizeof(double), error) &&
-                buffer_new_copy(device, &measured, runs, count * sizeof *runs, error) &&
+                buffer_new_copy(&device->budget, &measured, runs, count * sizeof *runs, error) &&
                 launch(device,
                        (Launch){KERNEL_RUN_MOMENTS, divide_up(count, GROUP), 1, &args, sizeof args,
                                 .buffers = {values.memory, measured.memory}},
                        error) &&
-                buffer_read(device, measured, runs, count * sizeof *runs, error);
-    buffer_free(device, &values);
-    buffer_free(device, &measured);
+                buffer_read(&device->budget, measured, 0, runs, count * sizeof *runs, error);
+    buffer_free(&device->budget, &values);
+    buffer_free(&device->budget, &measured);
     return done;
 }
 
@@ -112,14 +112,14 @@ static bool sort_together(AccelDevice *device, const AccelLists *lists, double *
             items[i++] = (SortItem){lists->value[lists->start[l] + place], l, place};
 
     Buffer buffer = {0};
-    bool done = buffer_new_copy(device, &buffer, items, count * sizeof *items, error) &&
+    bool done = buffer_new_copy(&device->budget, &buffer, items, count * sizeof *items, error) &&
                 run_network(device, buffer, count, error) &&
-                buffer_read(device, buffer, items, count * sizeof *items, error);
+                buffer_read(&device->budget, buffer, 0, items, count * sizeof *items, error);
     for (size_t i = 0; done && i < count; i++) {
         sorted[i] = items[i].value;
         order[i] = items[i].place;
     }
-    buffer_free(device, &buffer);
+    buffer_free(&device->budget, &buffer);
     free(items);
     return done;
 }
@@ -149,19 +149,20 @@ static bool add_products(AccelDevice *device, const double *panel, size_t width,
     size_t slices = divide_up(height, args.slice_height), bytes = slices * cells * sizeof *sums;
     double *parts = host_new(bytes, 1, error);
     Buffer columns = {0}, products = {0};
-    bool done = parts &&
-                buffer_new_copy(device, &columns, panel, width * height * sizeof *panel, error) &&
-                buffer_new(device, &products, bytes, error) &&
-                launch(device,
-                       (Launch){KERNEL_PANEL_PRODUCTS, args.squares * args.squares, slices, &args,
-                                sizeof args, .buffers = {columns.memory, products.memory}},
-                       error) &&
-                buffer_read(device, products, parts, bytes, error);
+    bool done =
+        parts &&
+        buffer_new_copy(&device->budget, &columns, panel, width * height * sizeof *panel, error) &&
+        buffer_new(&device->budget, &products, bytes, error) &&
+        launch(device,
+               (Launch){KERNEL_PANEL_PRODUCTS, args.squares * args.squares, slices, &args,
+                        sizeof args, .buffers = {columns.memory, products.memory}},
+               error) &&
+        buffer_read(&device->budget, products, 0, parts, bytes, error);
     for (size_t slice = 0; done && slice < slices; slice++)
         for (size_t cell = 0; cell < cells; cell++)
             sums[cell] += parts[slice * cells + cell];
-    buffer_free(device, &columns);
-    buffer_free(device, &products);
+    buffer_free(&device->budget, &columns);
+    buffer_free(&device->budget, &products);
     free(parts);
     return done;
 }
@@ -171,7 +172,7 @@ static void unload_points(AccelPoints *points)
     Buffer *buffers[] = {&points->start,   &points->column,  &points->value,
                          &points->centres, &points->nearest, &points->distances};
     for (size_t b = 0; b < sizeof buffers / sizeof *buffers; b++)
-        buffer_free(points->device, buffers[b]);
+        buffer_free(&points->device->budget, buffers[b]);
     free(points);
 }
 
@@ -180,12 +181,13 @@ static bool send_points(AccelPoints *points, const AccelMatrix *x, AccelError *e
     AccelDevice *device = points->device;
     uint64_t *start = shipment_starts(x, error);
     Shipment rows = {0};
-    bool sent =
-        start && shipment_init(&rows, x, start, 0, x->rows, error) &&
-        buffer_new_copy(device, &points->start, start, (x->rows + 1) * sizeof *start, error) &&
-        buffer_new_copy(device, &points->column, rows.column, rows.entries * sizeof(uint32_t),
-                        error) &&
-        buffer_new_copy(device, &points->value, rows.value, rows.entries * sizeof(double), error);
+    bool sent = start && shipment_init(&rows, x, start, 0, x->rows, error) &&
+                buffer_new_copy(&device->budget, &points->start, start,
+                                (x->rows + 1) * sizeof *start, error) &&
+                buffer_new_copy(&device->budget, &points->column, rows.column,
+                                rows.entries * sizeof(uint32_t), error) &&
+                buffer_new_copy(&device->budget, &points->value, rows.value,
+                                rows.entries * sizeof(double), error);
     shipment_clear(&rows);
     free(start);
     return sent;
@@ -198,8 +200,8 @@ static AccelPoints *load_points(AccelDevice *device, const AccelMatrix *x, Accel
         return NULL;
     *points = (AccelPoints){device, .args = {.rows = x->rows, .columns = x->columns}};
     if (send_points(points, x, error) &&
-        buffer_new(device, &points->nearest, x->rows * sizeof(uint32_t), error) &&
-        buffer_new(device, &points->distances, x->rows * sizeof(double), error))
+        buffer_new(&device->budget, &points->nearest, x->rows * sizeof(uint32_t), error) &&
+        buffer_new(&device->budget, &points->distances, x->rows * sizeof(double), error))
         return points;
     unload_points(points);
     return NULL;
@@ -212,15 +214,16 @@ static bool send_centres(AccelPoints *points, const double *centres, size_t coun
     size_t columns = points->args.columns;
     size_t centre_bytes = count * columns * sizeof *centres, norm_bytes = count * sizeof(double);
     if (points->centres.bytes < centre_bytes + norm_bytes) {
-        buffer_free(device, &points->centres);
-        if (!buffer_new(device, &points->centres, centre_bytes + norm_bytes, error))
+        buffer_free(&device->budget, &points->centres);
+        if (!buffer_new(&device->budget, &points->centres, centre_bytes + norm_bytes, error))
             return false;
     }
     double *norms = host_new(count, sizeof *norms, error);
     for (size_t c = 0; norms && c < count; c++)
         norms[c] = dense_norm(centres + c * columns, columns);
-    bool sent = norms && buffer_write(device, points->centres, 0, centres, centre_bytes, error) &&
-                buffer_write(device, points->centres, centre_bytes, norms, norm_bytes, error);
+    bool sent =
+        norms && buffer_write(&device->budget, points->centres, 0, centres, centre_bytes, error) &&
+        buffer_write(&device->budget, points->centres, centre_bytes, norms, norm_bytes, error);
     free(norms);
     points->args.centres = count;
     return sent;
@@ -239,8 +242,9 @@ static bool nearest(AccelPoints *points, const double *centres, size_t count, ui
                                        points->value.memory, points->centres.memory,
                                        points->nearest.memory, points->distances.memory}},
                   error) &&
-           buffer_read(device, points->nearest, centre, rows * sizeof *centre, error) &&
-           buffer_read(device, points->distances, distance, rows * sizeof *distance, error);
+           buffer_read(&device->budget, points->nearest, 0, centre, rows * sizeof *centre, error) &&
+           buffer_read(&device->budget, points->distances, 0, distance, rows * sizeof *distance,
+                       error);
 }
 
 const AccelAnalytics GPU_ANALYTICS = {

@@ -4,10 +4,15 @@
 #include "accel/host_memory.h"
 
 #include <cuda.h>
+#include <string.h>
 
 const char DRIVER_NAME[] = "cuda";
 
 extern const unsigned char kernels_float[], kernels_double[];
+
+/* The compute capabilities for which the images have machine code, oldest first: 75 is 7.5. They
+ * also have PTX, which a driver can compile for any later one. */
+static const int ARCHITECTURES[] = {CUDA_ARCHITECTURES};
 
 struct Driver {
     CUdevice device;
@@ -49,20 +54,47 @@ bool driver_count(unsigned *count, AccelError *error)
     return true;
 }
 
+static bool has_machine_code(int capability)
+{
+    for (size_t a = 0; a < sizeof ARCHITECTURES / sizeof *ARCHITECTURES; a++)
+        if (ARCHITECTURES[a] / 10 == capability / 10 && ARCHITECTURES[a] <= capability)
+            return true;
+    return false;
+}
+
+/* Machine code runs under any driver of the toolkit's major version. PTX needs its minor too. */
+static bool can_run_kernels(const char *name, int capability, AccelError *error)
+{
+    int version;
+    if (capability < ARCHITECTURES[0])
+        return accel_fail(error, ACCEL_UNSUPPORTED,
+                          "%s has compute capability %.1f, and the plug-in was built for %.1f and "
+                          "later: use it through opencl%s",
+                          name, capability / 10.0, ARCHITECTURES[0] / 10.0,
+                          capability >= 70 ? ", or build with CUDA 12" : "");
+    return CUDA(cuDriverGetVersion, &version) &&
+           (has_machine_code(capability) || version >= CUDA_VERSION ||
+            accel_fail(error, ACCEL_UNSUPPORTED,
+                       "%s needs the driver to compile the kernels, which are for CUDA %d.%d, and "
+                       "the driver supports %d.%d: update it",
+                       name, CUDA_VERSION / 1000, CUDA_VERSION % 1000 / 10, version / 1000,
+                       version % 1000 / 10));
+}
+
 bool driver_describe(unsigned unit, AccelInfo *info, AccelError *error)
 {
     CUdevice device;
     size_t memory;
-    int major;
+    int major, minor;
     if (!CUDA(cuDeviceGet, &device, unit) ||
         !CUDA(cuDeviceGetName, info->name, sizeof info->name - 1, device) ||
         !CUDA(cuDeviceTotalMem, &memory, device) ||
-        !CUDA(cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device))
+        !CUDA(cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device) ||
+        !CUDA(cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device))
         return false;
     info->memory_bytes = memory;
-    return major >= 8 ||
-           accel_fail(error, ACCEL_UNSUPPORTED,
-                      "%s is older than compute capability 8.0: use it through opencl", info->name);
+    info->simulated = strcmp(info->name, SIMULATOR_NAME) == 0;
+    return can_run_kernels(info->name, 10 * major + minor, error);
 }
 
 Driver *driver_open(unsigned unit, MemoryLimits *limits, AccelError *error)
@@ -120,9 +152,20 @@ bool driver_write(Driver *driver, Memory memory, size_t offset, const void *sour
     return enter(driver, error) && CUDA(cuMemcpyHtoD, memory + offset, source, bytes);
 }
 
-bool driver_read(Driver *driver, Memory memory, void *destination, size_t bytes, AccelError *error)
+bool driver_read(Driver *driver, Memory memory, size_t offset, void *destination, size_t bytes,
+                 AccelError *error)
 {
-    return enter(driver, error) && CUDA(cuMemcpyDtoH, destination, memory, bytes);
+    return enter(driver, error) && CUDA(cuMemcpyDtoH, destination, memory + offset, bytes);
+}
+
+bool driver_copy(Driver *driver, Memory from, Memory to, size_t bytes, AccelError *error)
+{
+    return enter(driver, error) && CUDA(cuMemcpyDtoD, to, from, bytes);
+}
+
+bool driver_finish(Driver *driver, AccelError *error)
+{
+    return enter(driver, error) && succeeded(cuCtxSynchronize(), "cuCtxSynchronize", error);
 }
 
 bool driver_launch(Driver *driver, AccelPrecision precision, const Launch *launch,

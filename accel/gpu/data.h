@@ -9,6 +9,7 @@ struct AccelData {
     size_t real_size;
     AccelKernel kernel;
 
+    size_t rows;
     bool dense;
     uint64_t pitch; /* of a dense row; or how many vectors the panel holds */
     Buffer value;   /* padded rows, or the non-zeros */
@@ -19,15 +20,16 @@ struct AccelData {
     Buffer column;
     Buffer panel; /* some vectors, spread out: a line for each of the matrix's columns */
     bool panel_blank;
+
+    Pile patches; /* that wait to be computed */
 };
 
 AccelData *data_load(AccelDevice *device, const AccelMatrix *x, const AccelKernel *kernel,
                      AccelPrecision precision, AccelError *error);
 void data_unload(AccelData *data);
+void data_change_kernel(AccelData *data, const AccelKernel *kernel);
 
-/* Queues a kernel in the data's precision. */
-MUST_CHECK bool data_launch(const AccelData *data, const Launch *launch, AccelError *error);
-
-/* Queues the computing of a patch, of at most SET vectors. `vectors` and `targets` hold Entry. */
-MUST_CHECK bool data_compute(AccelData *data, Patch patch, Buffer vectors, Buffer targets,
-                             Buffer out, AccelError *error);
+/* Notes a patch, which may be empty, for the next data_compute() in this step of the mail. */
+void data_queue(AccelData *data, Patch patch);
+/* Launches the computing of the noted patches, if there are any, and forgets them. */
+MUST_CHECK bool data_compute(AccelData *data, Buffer values, AccelError *error);

@@ -2,15 +2,26 @@
 #include "accel/host_memory.h"
 
 #include <string.h>
+#include <time.h>
 
-static const uint64_t MIB = 1 << 20;
 static const uint64_t MAX_SCRATCH = 128 << 20;
+
+_Static_assert((int)KERNEL_COUNT < ACCEL_MOST_KERNELS, "AccelUsage has a row for each kernel");
+
+const char *const KERNEL_NAMES[KERNEL_COUNT] = {
+#define KERNEL(id, name) [id] = (name),
+#include "accel/gpu/kernels/names.def"
+};
 
 static bool describe(unsigned unit, AccelInfo *info, AccelError *error)
 {
     *info = (AccelInfo){.threads = 1, .float64 = true, .abilities = GPU_ABILITIES};
     snprintf(info->id, sizeof info->id, "%s:%u", DRIVER_NAME, unit);
-    return driver_describe(unit, info, error);
+    if (!driver_describe(unit, info, error))
+        return false;
+    if (info->simulated)
+        snprintf(info->id, sizeof info->id, "%s:sim", DRIVER_NAME);
+    return true;
 }
 
 size_t device_probe(AccelInfo *found, size_t capacity)
@@ -25,8 +36,23 @@ size_t device_probe(AccelInfo *found, size_t capacity)
     return count;
 }
 
+/* The simulator stands in for the whole driver, so it is the only device. */
+static bool find_simulator(AccelError *error)
+{
+    unsigned units;
+    AccelInfo info = {0};
+    bool usable = driver_count(&units, error) && units && describe(0, &info, error);
+    if (info.simulated)
+        return usable;
+    return accel_fail(error, ACCEL_UNAVAILABLE,
+                      "%s:sim is not available: it is a part of the tests, and is never installed",
+                      DRIVER_NAME);
+}
+
 static bool find_unit(const char *text, unsigned *unit, AccelError *error)
 {
+    if (strcmp(text, "sim") == 0)
+        return find_simulator(error);
     AccelError cause;
     unsigned units;
     if (!driver_count(&units, &cause))
@@ -44,17 +70,14 @@ static bool find_unit(const char *text, unsigned *unit, AccelError *error)
 static bool start(AccelDevice *device, unsigned unit, uint64_t ceiling, AccelError *error)
 {
     MemoryLimits limits;
-    device->driver = driver_open(unit, &limits, error);
-    if (!device->driver)
+    Driver *driver = driver_open(unit, &limits, error);
+    if (!driver)
         return false;
-    device->budget = ceiling ? smaller(ceiling, limits.available) : limits.available;
-    device->unspent = device->budget;
-    device->largest = limits.largest;
-
-    uint64_t scratch = larger(device_share(device, MAX_SCRATCH, 8), SET * sizeof(double));
-    return buffer_new(device, &device->vectors, 2 * SET * sizeof(Entry), error) &&
-           buffer_new(device, &device->coef, SET * sizeof(double), error) &&
-           buffer_new(device, &device->scratch, scratch, error);
+    uint64_t total = ceiling ? smaller(ceiling, limits.available) : limits.available;
+    Budget *budget = &device->budget;
+    *budget = (Budget){driver, total, total, .largest = limits.largest};
+    uint64_t scratch = larger(budget_share(budget, MAX_SCRATCH, 8), SET * sizeof(double));
+    return buffer_new(budget, &device->scratch, scratch, error);
 }
 
 AccelDevice *device_open(const char *unit, const AccelOptions *options, AccelInfo *info,
@@ -66,78 +89,77 @@ AccelDevice *device_open(const char *unit, const AccelOptions *options, AccelInf
     AccelDevice *device = host_new(1, sizeof *device, error);
     if (!device)
         return NULL;
+    *device = (AccelDevice){PTHREAD_MUTEX_INITIALIZER, .heap.budget = &device->budget,
+                            .mail.budget = &device->budget, .timed = options->time_kernels,
+                            .served = PTHREAD_COND_INITIALIZER};
+    for (KernelId k = 0; k < KERNEL_COUNT; k++)
+        device->usage.kernels[k].name = KERNEL_NAMES[k];
     if (!start(device, number, options->memory_bytes, error)) {
         device_close(device);
         return NULL;
     }
-    info->memory_bytes = device->budget;
+    info->memory_bytes = device->budget.total;
     return device;
 }
 
 void device_close(AccelDevice *device)
 {
-    buffer_free(device, &device->vectors);
-    buffer_free(device, &device->coef);
-    buffer_free(device, &device->scratch);
-    if (device->driver)
-        driver_close(device->driver);
+    mail_clear(&device->mail);
+    buffer_free(&device->budget, &device->scratch);
+    budget_clear(&device->budget);
+    if (device->budget.driver)
+        driver_close(device->budget.driver);
     free(device);
 }
 
-uint64_t device_share(const AccelDevice *device, uint64_t wanted, unsigned parts)
+static double now_s(void)
 {
-    return smaller(wanted, smaller(device->unspent / parts, device->largest));
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-bool buffer_new(AccelDevice *device, Buffer *buffer, uint64_t bytes, AccelError *error)
+bool device_launch(AccelDevice *device, AccelPrecision precision, const Launch *launch,
+                   AccelError *error)
 {
-    bytes = larger(bytes, 1);
-    if (bytes > device->unspent)
-        return accel_fail(error, ACCEL_TOO_LARGE,
-                          "the job needs %.1f MiB more of device memory, and %.1f of %.1f are left",
-                          (double)bytes / MIB, (double)device->unspent / MIB,
-                          (double)device->budget / MIB);
-    if (bytes > device->largest)
-        return accel_fail(error, ACCEL_TOO_LARGE,
-                          "the job needs %.1f MiB of device memory in one piece, and the driver "
-                          "allows %.1f",
-                          (double)bytes / MIB, (double)device->largest / MIB);
-    Memory memory;
-    if (!driver_allocate(device->driver, bytes, &memory, error))
+    Driver *driver = device->budget.driver;
+    device->usage.launches++;
+    device->usage.kernels[launch->kernel].launches++;
+    if (!device->timed)
+        return driver_launch(driver, precision, launch, error);
+    if (!driver_finish(driver, error))
         return false;
-    *buffer = (Buffer){memory, bytes};
-    device->unspent -= bytes;
-    return true;
+    double began = now_s();
+    bool done = driver_launch(driver, precision, launch, error) && driver_finish(driver, error);
+    device->usage.kernels[launch->kernel].seconds += now_s() - began;
+    return done;
 }
 
-bool buffer_new_copy(AccelDevice *device, Buffer *buffer, const void *source, size_t bytes,
-                     AccelError *error)
+void jobs_add(Jobs *jobs, const void *job, size_t size, size_t groups)
 {
-    return buffer_new(device, buffer, bytes, error) &&
-           buffer_write(device, *buffer, 0, source, bytes, error);
+    pile_add(&jobs->table, job, size);
+    jobs->count++;
+    jobs->groups = larger(jobs->groups, groups);
 }
 
-bool buffer_zero(AccelDevice *device, Buffer buffer, AccelError *error)
+void jobs_clear(Jobs *jobs)
 {
-    return driver_zero(device->driver, buffer.memory, buffer.bytes, error);
+    pile_clear(&jobs->table);
+    *jobs = (Jobs){0};
 }
 
-bool buffer_write(AccelDevice *device, Buffer buffer, size_t offset, const void *source,
-                  size_t bytes, AccelError *error)
+bool jobs_launch(Jobs *jobs, AccelDevice *device, AccelPrecision precision, KernelId kernel,
+                 Buffer values, AccelError *error)
 {
-    return !bytes || driver_write(device->driver, buffer.memory, offset, source, bytes, error);
-}
-
-bool buffer_read(AccelDevice *device, Buffer buffer, void *destination, size_t bytes,
-                 AccelError *error)
-{
-    return !bytes || driver_read(device->driver, buffer.memory, destination, bytes, error);
-}
-
-void buffer_free(AccelDevice *device, Buffer *buffer)
-{
-    if (buffer->memory)
-        driver_free(device->driver, buffer->memory);
-    device->unspent += buffer->bytes;
-    *buffer = (Buffer){0};
+    JobArgs args = {mail_post_pile(&device->mail, &jobs->table)};
+    bool launched =
+        !jobs->count ||
+        (mail_send(&device->mail, error) &&
+         device_launch(device, precision,
+                       &(Launch){kernel, jobs->groups, jobs->count, &args, sizeof args,
+                                 .buffers = {device->mail.buffer.memory, device->heap.buffer.memory,
+                                             values.memory}},
+                       error));
+    jobs_clear(jobs);
+    return launched;
 }

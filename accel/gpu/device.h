@@ -1,28 +1,34 @@
-/* An open GPU, and its memory budget. One thread drives it at a time. */
+/* An open GPU, and its launches. */
 #pragma once
 
-#include "accel/gpu/driver.h"
+#include "accel/gpu/heap.h"
 #include "accel/gpu/kernels/abi.h"
+#include "accel/gpu/mail.h"
 #include "accel/sizes.h"
+
+#include <pthread.h>
 
 #define GPU_ABILITIES (ABILITY_DOT_KERNELS | ABILITY_ANALYTICS)
 
-/* All zeros: not allocated. */
-typedef struct {
-    Memory memory;
-    size_t bytes;
-} Buffer;
+typedef struct Smo Smo;
+typedef struct Request Request;
 
 struct AccelDevice {
-    Driver *driver;
-    uint64_t budget;
-    uint64_t unspent;
-    uint64_t largest; /* buffer */
+    pthread_mutex_t lock; /* guards the device and all on it: see plugin.c */
+    Budget budget;
+    Heap heap;
+    Mail mail;
+    Buffer scratch; /* kernel values that are used once: SET double at least */
+    AccelUsage usage;
+    bool timed;
 
-    /* Working space, which keeps nothing from one call of the plug-in to the next. */
-    Buffer vectors; /* 2 * SET Entry */
-    Buffer coef;    /* SET double */
-    Buffer scratch; /* SET double at least */
+    Smo *smos;    /* a list of the problems on which SMO has begun */
+    bool planned; /* they all have their place in the budget's values: see plan.h */
+
+    /* See batch.h. */
+    size_t members;
+    Request *waiting; /* a list */
+    pthread_cond_t served;
 };
 
 size_t device_probe(AccelInfo *found, size_t capacity);
@@ -30,16 +36,19 @@ AccelDevice *device_open(const char *unit, const AccelOptions *options, AccelInf
                          AccelError *error);
 void device_close(AccelDevice *device);
 
-/* The size for a buffer that can use any: `wanted`, up to one part in `parts` of what is left. */
-uint64_t device_share(const AccelDevice *device, uint64_t wanted, unsigned parts);
+MUST_CHECK bool device_launch(AccelDevice *device, AccelPrecision precision, const Launch *launch,
+                              AccelError *error);
 
-/* Sizes may be 0 in all of these. */
-MUST_CHECK bool buffer_new(AccelDevice *device, Buffer *buffer, uint64_t bytes, AccelError *error);
-MUST_CHECK bool buffer_new_copy(AccelDevice *device, Buffer *buffer, const void *source,
-                                size_t bytes, AccelError *error);
-MUST_CHECK bool buffer_zero(AccelDevice *device, Buffer buffer, AccelError *error);
-MUST_CHECK bool buffer_write(AccelDevice *device, Buffer buffer, size_t offset, const void *source,
-                             size_t bytes, AccelError *error);
-MUST_CHECK bool buffer_read(AccelDevice *device, Buffer buffer, void *destination, size_t bytes,
-                            AccelError *error);
-void buffer_free(AccelDevice *device, Buffer *buffer);
+/* The table for one launch. It starts as {0}. */
+typedef struct {
+    Pile table;
+    uint32_t count;
+    uint32_t groups; /* the most that a job needs */
+} Jobs;
+
+void jobs_add(Jobs *jobs, const void *job, size_t size, size_t groups);
+void jobs_clear(Jobs *jobs);
+/* Launches a kernel that takes JobArgs, the mail, the heap and, unless they are {0}, the values. An
+ * empty table needs no launch. The table is cleared in any case. */
+MUST_CHECK bool jobs_launch(Jobs *jobs, AccelDevice *device, AccelPrecision precision,
+                            KernelId kernel, Buffer values, AccelError *error);

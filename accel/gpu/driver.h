@@ -38,12 +38,16 @@ typedef struct {
     Memory buffers[MAX_BUFFERS + 1]; /* up to the first 0 */
 } Launch;
 
+/* What the tests' stand-in for the CUDA driver calls its device. */
+#define SIMULATOR_NAME "PTX interpreter"
+
 /* "cuda" or "opencl". */
 extern const char DRIVER_NAME[];
 
 /* How many devices there are, usable or not. */
 MUST_CHECK bool driver_count(unsigned *count, AccelError *error);
-/* Fills in the name, memory and last_resort, or says why the kernels cannot run there. */
+/* Fills in the name, memory, simulated and last_resort, or says why the kernels cannot run there.
+ */
 MUST_CHECK bool driver_describe(unsigned unit, AccelInfo *info, AccelError *error);
 MUST_CHECK Driver *driver_open(unsigned unit, MemoryLimits *limits, AccelError *error);
 void driver_close(Driver *driver);
@@ -51,12 +55,16 @@ void driver_close(Driver *driver);
 MUST_CHECK bool driver_allocate(Driver *driver, size_t bytes, Memory *memory, AccelError *error);
 void driver_free(Driver *driver, Memory memory);
 
-/* `bytes` is above 0 in these three. */
+/* `bytes` is above 0 in these four. */
 MUST_CHECK bool driver_zero(Driver *driver, Memory memory, size_t bytes, AccelError *error);
 MUST_CHECK bool driver_write(Driver *driver, Memory memory, size_t offset, const void *source,
                              size_t bytes, AccelError *error);
-MUST_CHECK bool driver_read(Driver *driver, Memory memory, void *destination, size_t bytes,
+MUST_CHECK bool driver_read(Driver *driver, Memory memory, size_t offset, void *destination,
+                            size_t bytes, AccelError *error);
+MUST_CHECK bool driver_copy(Driver *driver, Memory from, Memory to, size_t bytes,
                             AccelError *error);
+/* Waits for every earlier command. */
+MUST_CHECK bool driver_finish(Driver *driver, AccelError *error);
 
 /* The first launch in each precision builds or loads its kernels. */
 MUST_CHECK bool driver_launch(Driver *driver, AccelPrecision precision, const Launch *launch,

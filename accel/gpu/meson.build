@@ -1,10 +1,11 @@
 embed = find_program('embed')
-kernel_sources = files('kernels/abi.h', 'kernels/dual.cl', 'kernels/choose.cl', 'kernels/rows.cl',
-                       'kernels/solve.cl', 'kernels/analytics_abi.h', 'kernels/analytics.cl')
+kernel_sources = files('kernels/abi.h', 'kernels/jobs.cl', 'kernels/dual.cl', 'kernels/choose.cl',
+                       'kernels/rows.cl', 'kernels/solve.cl', 'kernels/analytics_abi.h',
+                       'kernels/analytics.cl')
 
 gpu_host = static_library('gpu',
-  'analytics.c', 'data.c', 'device.c', 'plugin.c', 'problem.c', 'row_cache.c', 'smo.c',
-  'working_set.c',
+  'analytics.c', 'batch.c', 'budget.c', 'data.c', 'device.c', 'heap.c', 'mail.c', 'plan.c',
+  'plugin.c', 'problem.c', 'round.c', 'row_cache.c', 'smo.c', 'store.c', 'sweep.c', 'working_set.c',
   include_directories: root,
   gnu_symbol_visibility: 'hidden',
   build_by_default: false,
@@ -24,10 +25,21 @@ if opencl.found()
 endif
 
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
-fatbin = [nvcc, '--fatbin', '-gencode=arch=compute_80,code=sm_80',
-          '-gencode=arch=compute_90,code=[sm_90,compute_90]']
 has_cuda = false
 if nvcc.found()
+  # V100, T4, A100, H100, and Blackwell for data centres and for desks, as far as nvcc knows them.
+  known = run_command(nvcc, '--list-gpu-code', check: false).stdout().split()
+  architectures = []
+  foreach architecture : ['70', '75', '80', '90', '100', '120']
+    if 'sm_' + architecture in known
+      architectures += architecture
+    endif
+  endforeach
+
+  # All machine code comes from one PTX. That is left as text, which the tests' driver executes.
+  ptx = 'compute_' + architectures.get(0, '70')
+  fatbin = [nvcc, '--fatbin', '-Xfatbin=-compress=false', '-Wno-deprecated-gpu-targets',
+            '-gencode=arch=@0@,code=[sm_@1@,@0@]'.format(ptx, ',sm_'.join(architectures))]
   trial = run_command(fatbin, '--verbose', '-x', 'cu', '/dev/null', '-o', '/dev/null', check: false)
 
   # nvcc may be a wrapper far from its toolkit, so the folders come from what it prints.
@@ -44,11 +56,13 @@ if nvcc.found()
   endforeach
 
   # The toolkit's stub only names the driver's library, which the loader finds or reports missing.
-  cuda = declare_dependency(compile_args: headers, link_args: [libraries, '-lcuda'])
+  cuda_headers = declare_dependency(
+    compile_args: [headers, '-DCUDA_ARCHITECTURES=' + ','.join(architectures)])
+  cuda = declare_dependency(dependencies: cuda_headers, link_args: [libraries, '-lcuda'])
   has_cuda = get_option('cuda').require(
     trial.returncode() == 0 and
       cc.has_function('cuInit', prefix: '#include <cuda.h>', dependencies: cuda),
-    error_message: 'needs cuda.h, libcuda.so and an nvcc for sm_90, which said:\n' + trial.stderr(),
+    error_message: 'needs cuda.h, libcuda.so and a working nvcc, which said:\n' + trial.stderr(),
   ).allowed()
 endif
 
@@ -60,7 +74,7 @@ if has_cuda
       output: 'kernels_@0@.fatbin'.format(real),
       depend_files: kernel_sources,
       command: [
-        fatbin, '-DREAL=' + real, '-lineinfo', '-o', '@OUTPUT@', '@INPUT@',
+        fatbin, '-DREAL=' + real, '-o', '@OUTPUT@', '@INPUT@',
         '-Xptxas=--warn-on-spills,--warn-on-local-memory-usage',
         get_option('werror') ? ['-Werror=all-warnings', '-Xptxas=--warning-as-error'] : [],
       ],
@@ -79,7 +93,7 @@ foreach name, launcher : launchers
     name_prefix: '',
     include_directories: root,
     link_whole: gpu_host,
-    dependencies: [launcher[1], libm],
+    dependencies: [launcher[1], libm, dependency('threads')],
     gnu_symbol_visibility: 'hidden',
     install: true,
     install_dir: plugin_dir,

@@ -189,10 +189,22 @@ bool driver_write(Driver *driver, Memory memory, size_t offset, const void *sour
                   source, 0, NULL, NULL);
 }
 
-bool driver_read(Driver *driver, Memory memory, void *destination, size_t bytes, AccelError *error)
+bool driver_read(Driver *driver, Memory memory, size_t offset, void *destination, size_t bytes,
+                 AccelError *error)
 {
-    return OPENCL(clEnqueueReadBuffer, driver->queue, (cl_mem)memory, CL_TRUE, 0, bytes,
+    return OPENCL(clEnqueueReadBuffer, driver->queue, (cl_mem)memory, CL_TRUE, offset, bytes,
                   destination, 0, NULL, NULL);
+}
+
+bool driver_copy(Driver *driver, Memory from, Memory to, size_t bytes, AccelError *error)
+{
+    return OPENCL(clEnqueueCopyBuffer, driver->queue, (cl_mem)from, (cl_mem)to, 0, 0, bytes, 0,
+                  NULL, NULL);
+}
+
+bool driver_finish(Driver *driver, AccelError *error)
+{
+    return OPENCL(clFinish, driver->queue);
 }
 
 static void quote_build_log(const Driver *driver, cl_program program, AccelError *error)
@@ -223,6 +235,19 @@ static bool build(Driver *driver, AccelPrecision precision, AccelError *error)
     return true;
 }
 
+/* A kernel that needs many registers may be allowed smaller groups than the device is. */
+static bool fits_a_group(const Driver *driver, cl_kernel kernel, KernelId id, AccelError *error)
+{
+    size_t group;
+    return OPENCL(clGetKernelWorkGroupInfo, kernel, driver->device, CL_KERNEL_WORK_GROUP_SIZE,
+                  sizeof group, &group, NULL) &&
+           (group >= GROUP ||
+            accel_fail(error, ACCEL_UNSUPPORTED,
+                       "the OpenCL driver runs the kernel %s in work-groups of %zu threads, and it "
+                       "needs %d",
+                       KERNEL_NAMES[id], group, GROUP));
+}
+
 static cl_kernel find_kernel(Driver *driver, AccelPrecision precision, KernelId id,
                              AccelError *error)
 {
@@ -232,8 +257,14 @@ static cl_kernel find_kernel(Driver *driver, AccelPrecision precision, KernelId 
     if (!driver->programs[precision] && !build(driver, precision, error))
         return NULL;
     cl_int status;
-    *kernel = clCreateKernel(driver->programs[precision], KERNEL_NAMES[id], &status);
-    return succeeded(status, "clCreateKernel", error) ? *kernel : NULL;
+    cl_kernel created = clCreateKernel(driver->programs[precision], KERNEL_NAMES[id], &status);
+    if (!succeeded(status, "clCreateKernel", error))
+        return NULL;
+    if (fits_a_group(driver, created, id, error))
+        *kernel = created;
+    else
+        clReleaseKernel(created);
+    return *kernel;
 }
 
 bool driver_launch(Driver *driver, AccelPrecision precision, const Launch *launch,

@@ -3,17 +3,15 @@
 
 #include "accel/gpu/data.h"
 
-typedef struct Smo Smo;
-
 struct AccelProblem {
     AccelData *data;
     size_t count;
     uint32_t *rows;
-    Buffer f; /* by position */
+    Span f; /* by position */
 
     size_t active_count;
-    Entry *active;  /* their places are positions */
-    Buffer targets; /* the device's copy of `active` */
+    Entry *active; /* their places are positions */
+    Span targets;  /* the device's copy of `active` */
     uint64_t activations;
 
     Smo *smo; /* NULL until SMO begins */
@@ -24,11 +22,6 @@ void problem_free(AccelProblem *problem);
 bool problem_activate(AccelProblem *problem, const uint32_t *positions, size_t count,
                       AccelError *error);
 bool problem_read(AccelProblem *problem, double *f, AccelError *error);
-bool problem_rows(AccelProblem *problem, const uint32_t *vectors, size_t count, void *out,
-                  size_t stride, AccelError *error);
-bool problem_apply(AccelProblem *problem, const uint32_t *vectors, const double *coef, size_t count,
-                   AccelError *error);
 
-/* Queues the adding of a patch of `values` to f, by the device's `vectors` and `coef`. */
-MUST_CHECK bool problem_accumulate(AccelProblem *problem, Patch patch, Buffer values,
-                                   AccelError *error);
+/* Takes a span for so many sums, which are all 0. Give it back even after a failure. */
+MUST_CHECK bool take_sums(Heap *heap, Span *span, size_t count, AccelError *error);

@@ -6,11 +6,11 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* `count` lists of `length`, each with its worst violator first: see ChooseArgs. */
+/* `count` lists of `length`, each with its worst violator first: see Choice. */
 typedef struct {
     size_t count;
     size_t length;
-    Nominee nominees[4 * SET];
+    const Nominee *nominees;
 } Shortlists;
 
 typedef struct {

@@ -96,27 +96,14 @@ static bool float32_holds(const Gram *gram)
     return sizes_within(gram, FLOAT32_RANGE) && gram->largest_value < FLOAT32_RANGE;
 }
 
-static bool prepare(Gram *gram, Fault *fault)
+static bool offsets_harm(const Gram *gram, const AccelKernel *kernel)
 {
-    AccelMatrix *x = &gram->x;
-    size_t most_columns = gram->accel->info.max_columns;
-    bool too_wide = columns_scattered(x) || (most_columns && x->columns > most_columns);
-    if (too_wide && gram->kernel.type != ACCEL_PRECOMPUTED &&
-        !columns_renumber(&gram->columns, x, fault))
-        return false;
+    return KERNEL_FUNCTIONS[kernel->type].shift_invariant &&
+           kernel->gamma * gram->largest_given_norm > HARMLESS_OFFSET;
+}
 
-    gram->norm = NEW_ARRAY(double, x->rows);
-    if (!gram->norm)
-        return fault_no_memory(fault);
-    measure_norms(gram);
-    if (KERNEL_FUNCTIONS[gram->kernel.type].shift_invariant &&
-        gram->kernel.gamma * gram->largest_norm > HARMLESS_OFFSET) {
-        if (!offsets_remove(x, &gram->shifted_values, fault))
-            return false;
-        if (gram->shifted_values)
-            measure_norms(gram);
-    }
-
+static bool check_range(Gram *gram, Fault *fault)
+{
     bound_kernel(gram);
     if (!isfinite(gram->largest_value * gram->sensitivity + 4 * gram->largest_norm)) {
         fault_set(fault, ERR_OVERFLOW_IN_FIT, "the kernel's values are too large to compute");
@@ -132,6 +119,29 @@ static bool prepare(Gram *gram, Fault *fault)
     return true;
 }
 
+static bool prepare(Gram *gram, Fault *fault)
+{
+    AccelMatrix *x = &gram->x;
+    size_t most_columns = gram->accel->info.max_columns;
+    bool too_wide = columns_scattered(x) || (most_columns && x->columns > most_columns);
+    if (too_wide && gram->kernel.type != ACCEL_PRECOMPUTED &&
+        !columns_renumber(&gram->columns, x, fault))
+        return false;
+
+    gram->norm = NEW_ARRAY(double, x->rows);
+    if (!gram->norm)
+        return fault_no_memory(fault);
+    measure_norms(gram);
+    gram->largest_given_norm = gram->largest_norm;
+    if (offsets_harm(gram, &gram->kernel)) {
+        if (!offsets_remove(x, &gram->shifted_values, fault))
+            return false;
+        if (gram->shifted_values)
+            measure_norms(gram);
+    }
+    return check_range(gram, fault);
+}
+
 Gram *gram_new(Accel *accel, const AccelMatrix *x, const AccelKernel *kernel, Precision precision,
                Fault *fault)
 {
@@ -143,6 +153,28 @@ Gram *gram_new(Accel *accel, const AccelMatrix *x, const AccelKernel *kernel, Pr
         return gram;
     gram_free(gram);
     return NULL;
+}
+
+/* Whether a new Gram for this kernel would have the same rows. */
+static bool has_rows_for(const Gram *gram, const AccelKernel *kernel)
+{
+    bool tried = offsets_harm(gram, &gram->kernel);
+    return offsets_harm(gram, kernel) ? tried : !gram->shifted_values;
+}
+
+bool gram_change_kernel(Gram *gram, const AccelKernel *kernel)
+{
+    const AccelPlugin *plugin = gram->accel->plugin;
+    if (!plugin->change_kernel || kernel->type != gram->kernel.type || !has_rows_for(gram, kernel))
+        return false;
+    gram->kernel = *kernel;
+    for (AccelPrecision p = 0; p < (AccelPrecision)ACCEL_PRECISIONS; p++)
+        if (gram->loaded[p])
+            plugin->change_kernel(gram->loaded[p], kernel);
+    if (gram->on_host)
+        gram->host->plugin->unload(gram->on_host);
+    gram->on_host = NULL;
+    return check_range(gram, &(Fault){0});
 }
 
 void gram_free(Gram *gram)

@@ -16,4 +16,8 @@ typedef struct Gram Gram;
 /* `accel` and the matrix's arrays must outlive the Gram. Column numbers may be huge. */
 MUST_CHECK Gram *gram_new(Accel *accel, const AccelMatrix *x, const AccelKernel *kernel,
                           Precision precision, Fault *fault);
+/* Takes another kernel function and keeps the rows on the device, where that gives the same
+ * results as a new Gram. Otherwise it returns false, and the Gram must be freed. No fit may be
+ * running. */
+MUST_CHECK bool gram_change_kernel(Gram *gram, const AccelKernel *kernel);
 void gram_free(Gram *gram);

@@ -21,8 +21,9 @@ struct Gram {
 
     size_t nonzeros;
     double largest_norm;
-    double largest_value; /* a bound on |K| */
-    double sensitivity;   /* how many times a rounding error can grow on its way into K */
+    double largest_given_norm; /* before any shift */
+    double largest_value;      /* a bound on |K| */
+    double sensitivity;        /* how many times a rounding error can grow on its way into K */
 
     pthread_mutex_t loading; /* guards all below */
     AccelData *loaded[ACCEL_PRECISIONS];

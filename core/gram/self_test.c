@@ -1,14 +1,19 @@
 #include "core/gram/self_test.h"
 
 #include <math.h>
+#include <string.h>
 
+#include "accel/host_memory.h"
+#include "accel/smo.h"
 #include "core/gram/kernel_functions.h"
 
 /* Odd sizes, so that every device meets its ragged edges. */
 enum {
     ROWS = 83,
     COLUMNS = 19,
-    VECTORS = 11
+    VECTORS = 11,
+    /* So many variables that a device must choose a working set. All but ROWS of them are fixed. */
+    VARIABLES = 51 * ROWS,
 };
 
 typedef struct {
@@ -25,6 +30,11 @@ typedef struct {
         float narrow[ROWS];
         double wide[ROWS];
     } first_row;
+
+    /* From a device that runs SMO itself: a round from zero, and the state after it. */
+    AccelRound round;
+    double beta[ROWS];
+    double sums[ROWS];
 } Answer;
 
 static const struct {
@@ -55,6 +65,44 @@ static void pose(Question *question)
         (AccelMatrix){ROWS, COLUMNS, question->start, question->column, .value = question->value};
 }
 
+static double label_of(size_t row)
+{
+    return row % 2 ? 1 : -1;
+}
+
+typedef struct {
+    uint32_t rows[VARIABLES], positions[VARIABLES];
+    double target[VARIABLES], lower[VARIABLES], upper[VARIABLES], beta[VARIABLES], f[VARIABLES];
+} RoundQuestion;
+
+static bool ask_for_round(const AccelPlugin *plugin, AccelData *data, Answer *answer,
+                          AccelError *error)
+{
+    RoundQuestion *q = host_new(1, sizeof *q, error);
+    if (!q)
+        return false;
+    for (size_t v = 0; v < VARIABLES; v++) {
+        q->rows[v] = v % ROWS;
+        q->positions[v] = v;
+        q->target[v] = v < ROWS ? label_of(v) : 0;
+        q->lower[v] = fmin(q->target[v], 0);
+        q->upper[v] = fmax(q->target[v], 0);
+    }
+    AccelDual dual = {VARIABLES, 1, false, q->target, q->lower, q->upper, q->beta};
+    AccelProblem *problem = plugin->problem(data, q->rows, VARIABLES, error);
+    bool answered = problem && plugin->activate(problem, q->positions, VARIABLES, error) &&
+                    plugin->smo->begin(problem, &dual, error) &&
+                    plugin->smo->round(problem, 1e-3, &answer->round, error) &&
+                    plugin->smo->read(problem, q->beta, error) &&
+                    plugin->read(problem, q->f, error);
+    memcpy(answer->beta, q->beta, sizeof answer->beta);
+    memcpy(answer->sums, q->f, sizeof answer->sums);
+    if (problem)
+        plugin->release(problem);
+    free(q);
+    return answered;
+}
+
 static bool ask(const Accel *accel, const Question *question, AccelPrecision precision,
                 Answer *answer, AccelError *error)
 {
@@ -69,6 +117,7 @@ static bool ask(const Accel *accel, const Question *question, AccelPrecision pre
                     plugin->read(problem, answer->f, error);
     if (problem)
         plugin->release(problem);
+    answered = answered && (!plugin->smo || ask_for_round(plugin, data, answer, error));
     plugin->unload(data);
     return answered;
 }
@@ -89,6 +138,25 @@ static bool is_right(const Question *question, AccelPrecision precision, const A
     return true;
 }
 
+/* The gap at zero is 2. The round must narrow it, stay feasible, and keep f equal to K beta. */
+static bool round_is_right(const Question *question, AccelPrecision precision, const Answer *answer)
+{
+    const AccelMatrix *x = &question->x;
+    double total = 0, lowest = INFINITY, highest = -INFINITY;
+    for (size_t r = 0; r < ROWS; r++) {
+        double f = 0, beta = answer->beta[r], y = label_of(r);
+        for (size_t v = 0; v < ROWS; v++)
+            f += answer->beta[v] * reference_kernel(&KERNEL, x, v, x, r);
+        if (!(fabs(f - answer->sums[r]) < PRECISIONS[precision].allowed) || beta * y < 0 ||
+            beta * y > 1)
+            return false;
+        total += beta;
+        lowest = beta < fmax(y, 0) ? fmin(lowest, f - y) : lowest;
+        highest = beta > fmin(y, 0) ? fmax(highest, f - y) : highest;
+    }
+    return answer->round.gap == 2 && highest - lowest < 1 && fabs(total) < 1e-9;
+}
+
 bool device_self_test(Accel *accel, Fault *fault)
 {
     Question question;
@@ -106,7 +174,8 @@ bool device_self_test(Accel *accel, Fault *fault)
                 continue;
             return fault_from_accel(fault, &error) || fault_prefix(fault, "self-test");
         }
-        if (!is_right(&question, precision, &answer))
+        if (!is_right(&question, precision, &answer) ||
+            (accel->plugin->smo && !round_is_right(&question, precision, &answer)))
             return fault_set(fault, ERR_SELF_TEST_FAILED,
                              "%s gave wrong answers in its %s self-test", accel->info.id,
                              PRECISIONS[precision].name);

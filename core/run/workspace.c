@@ -109,13 +109,21 @@ static bool refit_scaler(Workspace *workspace, Scale method, const ScalerInput *
     return true;
 }
 
+/* Returns false if the job needs a new one. */
+static bool adapt_gram(Workspace *workspace, const JobSpec *spec)
+{
+    return workspace->precision == spec->precision &&
+           (kernel_equal(&workspace->kernel, &spec->kernel) ||
+            gram_change_kernel(workspace->gram, &spec->kernel));
+}
+
 bool workspace_prepare(Workspace *workspace, const JobSpec *spec, const Dataset *train,
                        const RowSet *set, Fault *fault)
 {
     bool precomputed = spec->kernel.type == ACCEL_PRECOMPUTED;
     if (workspace->dataset != train || precomputed != (workspace->kernel.type == ACCEL_PRECOMPUTED))
         outdate(workspace);
-    if (workspace->precision != spec->precision || !kernel_equal(&workspace->kernel, &spec->kernel))
+    if (workspace->gram && !adapt_gram(workspace, spec))
         g_clear_pointer(&workspace->gram, gram_free);
     workspace->kernel = spec->kernel;
     workspace->precision = spec->precision;

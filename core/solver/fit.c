@@ -1,10 +1,13 @@
 #include "core/solver/fit.h"
 
 #include <math.h>
+#include <omp.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "accel/sizes.h"
+#include "accel/smo.h"
 #include "core/gram/gram_device.h"
 
 enum {
@@ -84,11 +87,22 @@ static bool relay(void *context, const FitProgress *progress)
     return proceed;
 }
 
+static Gram *gram_of(const FitTask *task, Gram *usual)
+{
+    return task->gram ? task->gram : usual;
+}
+
+/* Among many tasks, loading these would have only one thread. */
+static bool load_for(Gram *gram, const FitTask *task, Fault *fault)
+{
+    return gram_data(gram, fit_precision(gram, task), fault) && gram_first_copies(gram, fault);
+}
+
 static void run_task(FitBatch *batch, Fitter *fitter, Gram *gram, const FitTask *task, Fit *fit)
 {
     TaskRelay own = {batch, 0};
     Fault fault;
-    bool fitted = fitter(gram, task, &(FitMonitor){relay, &own}, fit, &fault);
+    bool fitted = fitter(gram_of(task, gram), task, &(FitMonitor){relay, &own}, fit, &fault);
     pthread_mutex_lock(&batch->lock);
     if (fitted) {
         batch->progress.iterations += fit->iterations - own.reported;
@@ -110,6 +124,39 @@ static bool better_side_by_side(const FitTask *tasks, size_t count, unsigned thr
     return threads > 1 && count > 1 && (even_shares || largest < SMALL_FIT_ROWS);
 }
 
+/* Each task gets a thread, which mostly waits while the device serves them all at once. */
+static void run_together(FitBatch *batch, Gram *gram, const FitTask *tasks, size_t count, Fit *fits)
+{
+    const Accel *accel = gram->accel;
+#pragma omp parallel num_threads(count)
+    {
+        accel->plugin->smo->join(accel->device);
+#pragma omp barrier
+        for (size_t t = omp_get_thread_num(); t < count; t += omp_get_num_threads())
+            run_task(batch, smo_fit, gram, &tasks[t], &fits[t]);
+        accel->plugin->smo->leave(accel->device);
+    }
+}
+
+static bool run_in_batches(FitBatch *batch, Gram *gram, const FitTask *tasks, size_t count,
+                           Fit *fits, Fault *fault)
+{
+    size_t rows = 0;
+    for (size_t t = 0; t < count; t++) {
+        rows = larger(rows, tasks[t].count);
+        if ((!t || tasks[t].gram != tasks[t - 1].gram) &&
+            !load_for(gram_of(&tasks[t], gram), &tasks[t], fault))
+            return false;
+    }
+    const Accel *accel = gram->accel;
+    size_t most =
+        accel->plugin->smo->batch_size(accel->device, rows, svm_is_regression(tasks->type) ? 2 : 1);
+    size_t size = divide_up(count, divide_up(count, most));
+    for (size_t first = 0; first < count && !batch->stopped; first += size)
+        run_together(batch, gram, tasks + first, smaller(size, count - first), fits + first);
+    return true;
+}
+
 bool fit_all(Fitter *fitter, Gram *gram, const FitTask *tasks, size_t count,
              const FitMonitor *monitor, Fit *fits, Fault *fault)
 {
@@ -118,10 +165,11 @@ bool fit_all(Fitter *fitter, Gram *gram, const FitTask *tasks, size_t count,
         fits[t] = (Fit){0};
 
     unsigned threads = gram->accel->info.threads;
-    if (better_side_by_side(tasks, count, threads)) {
-        /* Inside the loop, loading these would have only one thread. */
-        if (!gram_data(gram, fit_precision(gram, &tasks[0]), fault) ||
-            !gram_first_copies(gram, fault))
+    if (count > 1 && fitter == smo_fit && gram->accel->plugin->smo) {
+        if (!run_in_batches(&batch, gram, tasks, count, fits, fault))
+            return false;
+    } else if (better_side_by_side(tasks, count, threads)) {
+        if (!load_for(gram, &tasks[0], fault))
             return false;
 #pragma omp parallel for num_threads(threads) schedule(dynamic)
         for (size_t t = 0; t < count; t++)

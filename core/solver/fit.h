@@ -58,6 +58,7 @@ typedef struct {
     uint64_t seed;
     FitGuess guess;                /* only for c_svc and epsilon_svr */
     const GilbertOptions *gilbert; /* NULL for SMO */
+    Gram *gram;                    /* in place of fit_all()'s, on the same device; or NULL */
 } FitTask;
 
 /* The decision function is the sum of coef[i] K(rows[i], x), less rho. Both are scaled as LIBSVM
@@ -114,7 +115,8 @@ typedef bool Fitter(Gram *gram, const FitTask *task, const FitMonitor *monitor, 
 /* Working-set SMO, for all five types. */
 MUST_CHECK Fitter smo_fit;
 
-/* Runs the tasks, side by side where that is faster. After a failure no fit needs clearing. */
+/* Runs the tasks: side by side where that is faster, or in batches on a GPU. After a failure no fit
+ * needs clearing. */
 MUST_CHECK bool fit_all(Fitter *fitter, Gram *gram, const FitTask *tasks, size_t count,
                         const FitMonitor *monitor, Fit *fits, Fault *fault);
 /* Says that many tasks like this one will need the kernel values within each group of rows, as

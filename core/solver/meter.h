@@ -10,7 +10,8 @@ typedef struct {
     unsigned host_threads;
     FitProgress progress;
     uint64_t kernel_evaluations;
-    double piece; /* kernel values in one call */
+    double piece;        /* kernel values in one call */
+    size_t vector_group; /* a call takes a multiple of so many vectors */
 } Meter;
 
 Meter meter_for(const Gram *gram, const FitMonitor *monitor);

@@ -6,7 +6,8 @@
 
 typedef REAL Real;
 
-#define KERNEL extern "C" __global__ void __launch_bounds__(GROUP)
+/* The second bound stops ptxas from spilling registers to fit one more group. */
+#define KERNEL extern "C" __global__ void __launch_bounds__(GROUP, 1)
 #define DEVICE static __device__ __forceinline__
 #define GLOBAL
 #define LOCAL
@@ -19,14 +20,10 @@ typedef REAL Real;
 #define sync_group() __syncthreads()
 #define float_bits(x) __float_as_uint(x)
 #define double_bits(x) ((uint64_t)__double_as_longlong(x))
+#define raise_to(highest, value) atomicMax(highest, value)
+#define rough_quotient(a, b) __fdividef(a, b)
 
-/* An atomic maximum, called by all of a group's threads together. */
-DEVICE void raise_to(uint32_t *highest, uint32_t value)
-{
-    value = __reduce_max_sync(0xffffffff, value);
-    if (threadIdx.x % 32 == 0)
-        atomicMax(highest, value);
-}
+#include "jobs.cl"
 
 #include "dual.cl"
 

@@ -1,50 +1,45 @@
 /* The variables of accel/smo.h. */
 
-enum {
-    CAN_RISE = 1,
-    CAN_FALL = 2,
-};
-
-typedef struct {
-    double beta;
-    double lower;
-    double upper;
-    uint32_t sum;
-    uint32_t freedom;
-} Variable;
-
-DEVICE uint64_t dual_index(DualShape shape, uint64_t array, uint32_t v)
+DEVICE GLOBAL double *dual_array(DeviceDual dual, GLOBAL char *heap, uint64_t array)
 {
-    return array * shape.variables + v;
+    return AT(double, heap, dual.arrays) + array * dual.variables;
 }
 
-DEVICE uint32_t freedom_of(Variable x)
+DEVICE Variable variable_at(DeviceDual dual, GLOBAL char *heap, uint32_t v)
 {
-    return (x.beta < x.upper ? CAN_RISE : 0) | (x.beta > x.lower ? CAN_FALL : 0);
+    Variable x;
+    x.beta = dual_array(dual, heap, DUAL_BETA)[v];
+    x.lower = dual_array(dual, heap, DUAL_LOWER)[v];
+    x.upper = dual_array(dual, heap, DUAL_UPPER)[v];
+    return x;
+}
+
+DEVICE double gradient_at(DeviceDual dual, GLOBAL char *heap, uint32_t v)
+{
+    return AT(double, heap, dual.f)[v < dual.rows ? v : v - dual.rows] -
+           dual_array(dual, heap, DUAL_TARGET)[v];
+}
+
+DEVICE bool can_rise(Variable x)
+{
+    return x.beta < x.upper;
+}
+
+DEVICE bool can_fall(Variable x)
+{
+    return x.beta > x.lower;
+}
+
+DEVICE uint32_t sum_of(DeviceDual dual, Variable x)
+{
+    return dual.sums == 2 && x.upper > 0;
 }
 
 DEVICE uint32_t standing_of(Variable x)
 {
-    if (x.freedom == (CAN_RISE | CAN_FALL))
+    if (can_rise(x) && can_fall(x))
         return STANDING_FREE;
     return x.beta == 0 ? STANDING_ZERO : STANDING_LIMIT;
-}
-
-DEVICE Variable variable_at(DualShape shape, GLOBAL const double *dual, uint32_t v)
-{
-    Variable x;
-    x.beta = dual[dual_index(shape, DUAL_BETA, v)];
-    x.lower = dual[dual_index(shape, DUAL_LOWER, v)];
-    x.upper = dual[dual_index(shape, DUAL_UPPER, v)];
-    x.sum = shape.sums == 2 && x.upper > 0;
-    x.freedom = freedom_of(x);
-    return x;
-}
-
-DEVICE double gradient_at(DualShape shape, GLOBAL const double *dual, GLOBAL const double *f,
-                          uint32_t v)
-{
-    return f[v < shape.rows ? v : v - shape.rows] - dual[dual_index(shape, DUAL_TARGET, v)];
 }
 
 /* A step that uses all the room lands on the bound exactly. */
@@ -56,6 +51,5 @@ DEVICE Variable moved(Variable x, double step)
         x.beta = x.lower;
     else
         x.beta = fmin(fmax(x.beta + step, x.lower), x.upper);
-    x.freedom = freedom_of(x);
     return x;
 }

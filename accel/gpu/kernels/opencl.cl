@@ -19,3 +19,4 @@ typedef REAL Real;
 #define float_bits(x) as_uint(x)
 #define double_bits(x) as_ulong(x)
 #define raise_to(highest, value) atomic_max(highest, value)
+#define rough_quotient(a, b) native_divide(a, b)

@@ -9,19 +9,35 @@ enum {
     EACH = TILE / LANES,
 };
 
-DEVICE Entry vector_at(Patch patch, GLOBAL const Entry *vectors, uint32_t v)
+/* A group's share of its patch. The grid has room for the largest patch, so it may be empty. */
+typedef struct {
+    GLOBAL const Entry *vectors;
+    GLOBAL const Entry *targets;
+    uint32_t first_vector;
+    uint32_t first_target;
+    bool empty;
+} Tile;
+
+DEVICE Tile tile_of(Patch patch, GLOBAL const char *mail, GLOBAL const char *heap)
 {
-    return vectors[patch.first_vector + min(v, patch.vectors - 1)];
+    uint32_t across = groups_for(patch.target_count, TILE);
+    Tile tile;
+    tile.vectors = AT(const Entry, mail, patch.vectors);
+    tile.targets = AT(const Entry, patch.flags &TARGETS_POSTED ? mail : heap, patch.targets);
+    tile.first_vector = group_x() / across * TILE;
+    tile.first_target = group_x() % across * TILE;
+    tile.empty = tile.first_vector >= patch.vector_count;
+    return tile;
 }
 
-DEVICE Entry target_at(Patch patch, GLOBAL const Entry *targets, uint32_t t)
+DEVICE Entry vector_at(Patch patch, Tile tile, uint32_t v)
 {
-    return targets[patch.first_target + min(t, patch.targets - 1)];
+    return tile.vectors[min(tile.first_vector + v, patch.vector_count - 1)];
 }
 
-DEVICE uint32_t line_of(Patch patch, Entry vector, uint32_t v)
+DEVICE Entry target_at(Patch patch, Tile tile, uint32_t t)
 {
-    return patch.placed ? vector.place : patch.first_line + v;
+    return tile.targets[min(tile.first_target + t, patch.target_count - 1)];
 }
 
 DEVICE Real power(Real base, uint32_t degree)
@@ -50,15 +66,33 @@ DEVICE Real kernel_value(RowsArgs args, Real dot, Real norms)
     return NAN; /* which fails the fit */
 }
 
-DEVICE void store_value(RowsArgs args, GLOBAL const Entry *vectors, GLOBAL const Entry *targets,
-                        GLOBAL const Real *norm, GLOBAL Real *out, uint32_t v, uint32_t t, Real dot)
+/* What a kernel value needs of its vector or its target. */
+typedef struct {
+    uint64_t offset; /* in the patch's lines */
+    Real norm;
+    bool inside; /* the patch */
+} Side;
+
+DEVICE Side vector_side(Patch patch, Tile tile, GLOBAL const Real *norm, uint32_t v)
 {
-    Patch patch = args.patch;
-    if (v >= patch.vectors || t >= patch.targets)
-        return;
-    Entry vector = vector_at(patch, vectors, v), target = target_at(patch, targets, t);
-    out[line_of(patch, vector, v) * patch.stride + (patch.placed ? target.place : t)] =
-        kernel_value(args, dot, norm[vector.row] + norm[target.row]);
+    Entry vector = vector_at(patch, tile, v);
+    Side side = {vector.place * patch.out.stride, norm[vector.row],
+                 tile.first_vector + v < patch.vector_count};
+    return side;
+}
+
+DEVICE Side target_side(Patch patch, Tile tile, GLOBAL const Real *norm, uint32_t t)
+{
+    Entry target = target_at(patch, tile, t);
+    Side side = {patch.flags & TARGETS_PLACED ? target.place : tile.first_target + t,
+                 norm[target.row], tile.first_target + t < patch.target_count};
+    return side;
+}
+
+DEVICE void store_value(RowsArgs args, GLOBAL Real *out, Side vector, Side target, Real dot)
+{
+    if (vector.inside && target.inside)
+        out[vector.offset + target.offset] = kernel_value(args, dot, vector.norm + target.norm);
 }
 
 /* Grid: a thread for each row. The norm is summed as the dot products are, so that equal rows are
@@ -80,33 +114,46 @@ KERNEL unpack(UnpackArgs args, GLOBAL const uint64_t *restrict start,
     norm[row] = sum;
 }
 
-/* Grid: tiles of targets by tiles of vectors. Neighbouring threads fetch neighbouring columns of
- * one row, so gathering rows by number costs nothing, and they store neighbouring targets. */
-KERNEL dense_rows(RowsArgs args, GLOBAL const Entry *restrict vectors,
-                  GLOBAL const Entry *restrict targets, GLOBAL const Real *restrict norm,
-                  GLOBAL Real *restrict out, GLOBAL const Real *restrict x)
+/* Grid: a group for each tile. Neighbouring threads fetch neighbouring columns of one row, so
+ * gathering rows by number costs nothing, and they store neighbouring targets. The next columns
+ * are fetched into registers while the present ones are multiplied. */
+KERNEL dense_rows(RowsArgs args, GLOBAL const char *restrict mail, GLOBAL const char *restrict heap,
+                  GLOBAL char *restrict values, GLOBAL const Real *restrict norm,
+                  GLOBAL const Real *restrict x)
 {
     /* The padding spreads a column over the memory banks, and keeps wide loads aligned. */
     SHARED Real vector_tile[DEPTH][TILE + 4] __attribute__((aligned(16)));
     SHARED Real target_tile[DEPTH][TILE + 2];
+    Patch patch = OWN_JOB(Patch);
+    Tile tile = tile_of(patch, mail, heap);
     uint32_t lane = thread_index() % LANES, line = thread_index() / LANES;
-    uint32_t v0 = group_y() * TILE, t0 = group_x() * TILE;
 
-    uint64_t vector_start[EACH], target_start[EACH];
+    GLOBAL const Real *vector[EACH], *target[EACH];
+    Real next_vector[EACH], next_target[EACH];
 #pragma unroll
     for (uint32_t i = 0; i < EACH; i++) {
-        vector_start[i] = vector_at(args.patch, vectors, v0 + i * LANES + line).row * args.pitch;
-        target_start[i] = target_at(args.patch, targets, t0 + i * LANES + line).row * args.pitch;
+        vector[i] = x + vector_at(patch, tile, i * LANES + line).row * args.pitch + lane;
+        target[i] = x + target_at(patch, tile, i * LANES + line).row * args.pitch + lane;
+        next_vector[i] = *vector[i];
+        next_target[i] = *target[i];
     }
 
     Real dot[EACH][EACH] = {{0}};
-    for (uint64_t column = 0; column < args.pitch; column += DEPTH) {
+    uint64_t columns = tile.empty ? 0 : args.pitch;
+    for (uint64_t column = 0; column < columns; column += DEPTH) {
 #pragma unroll
         for (uint32_t i = 0; i < EACH; i++) {
-            vector_tile[lane][i * LANES + line] = x[vector_start[i] + column + lane];
-            target_tile[lane][i * LANES + line] = x[target_start[i] + column + lane];
+            vector_tile[lane][i * LANES + line] = next_vector[i];
+            target_tile[lane][i * LANES + line] = next_target[i];
         }
         sync_group();
+        if (column + DEPTH < columns) {
+#pragma unroll
+            for (uint32_t i = 0; i < EACH; i++) {
+                next_vector[i] = vector[i][column + DEPTH];
+                next_target[i] = target[i][column + DEPTH];
+            }
+        }
 #pragma unroll
         for (uint32_t k = 0; k < DEPTH; k++)
 #pragma unroll
@@ -117,76 +164,81 @@ KERNEL dense_rows(RowsArgs args, GLOBAL const Entry *restrict vectors,
         sync_group();
     }
 
+    Side targets[EACH];
 #pragma unroll
-    for (uint32_t i = 0; i < EACH; i++)
+    for (uint32_t j = 0; j < EACH; j++)
+        targets[j] = target_side(patch, tile, norm, j * LANES + lane);
+#pragma unroll
+    for (uint32_t i = 0; i < EACH; i++) {
+        Side side = vector_side(patch, tile, norm, line * EACH + i);
 #pragma unroll
         for (uint32_t j = 0; j < EACH; j++)
-            store_value(args, vectors, targets, norm, out, v0 + line * EACH + i,
-                        t0 + j * LANES + lane, dot[i][j]);
+            store_value(args, AT(Real, values, patch.out.start), side, targets[j], dot[i][j]);
+    }
 }
 
 /* Grid: a group for each vector. Writes sparse vectors into the panel, which is otherwise zeros
  * and has a line for each of the matrix's columns; or erases them again. */
-KERNEL paint_panel(PanelArgs args, GLOBAL const Entry *restrict vectors,
-                   GLOBAL const uint64_t *restrict start, GLOBAL const uint32_t *restrict column,
-                   GLOBAL const Real *restrict value, GLOBAL Real *restrict panel)
+KERNEL paint_panel(PanelArgs args, GLOBAL const char *restrict mail,
+                   GLOBAL const Real *restrict value, GLOBAL const uint32_t *restrict column,
+                   GLOBAL const uint64_t *restrict start, GLOBAL Real *restrict panel)
 {
-    uint64_t row = vectors[args.first_vector + group_x()].row;
+    Patch patch = OWN_JOB(Patch);
+    if (group_x() >= patch.vector_count)
+        return;
+    uint64_t row = AT(const Entry, mail, patch.vectors)[group_x()].row;
     for (uint64_t e = start[row] + thread_index(); e < start[row + 1]; e += GROUP)
-        panel[column[e] * args.pitch + group_x()] = args.erase ? 0 : value[e];
+        panel[column[e] * args.pitch + patch.first_slot + group_x()] = args.erase ? 0 : value[e];
 }
 
 /* Grid: as for dense_rows, with the vectors in the panel. Neighbouring threads walk one target's
  * non-zeros in step, and read neighbouring vectors. */
-KERNEL sparse_rows(RowsArgs args, GLOBAL const Entry *restrict vectors,
-                   GLOBAL const Entry *restrict targets, GLOBAL const Real *restrict norm,
-                   GLOBAL Real *restrict out, GLOBAL const Real *restrict value,
+KERNEL sparse_rows(RowsArgs args, GLOBAL const char *restrict mail,
+                   GLOBAL const char *restrict heap, GLOBAL char *restrict values,
+                   GLOBAL const Real *restrict norm, GLOBAL const Real *restrict value,
                    GLOBAL const uint32_t *restrict column, GLOBAL const uint64_t *restrict start,
                    GLOBAL const Real *restrict panel)
 {
-    uint32_t v0 = group_y() * TILE + thread_index() % LANES;
-    uint32_t t0 = group_x() * TILE + thread_index() / LANES;
+    Patch patch = OWN_JOB(Patch);
+    Tile tile = tile_of(patch, mail, heap);
+    if (tile.empty)
+        return;
+    uint32_t v0 = thread_index() % LANES, t0 = thread_index() / LANES;
 
     for (uint32_t j = 0; j < EACH; j++) {
-        uint64_t row = target_at(args.patch, targets, t0 + j * LANES).row;
+        uint64_t row = target_at(patch, tile, t0 + j * LANES).row;
         Real dot[EACH] = {0};
         for (uint64_t e = start[row]; e < start[row + 1]; e++) {
-            GLOBAL const Real *line = panel + column[e] * args.pitch;
+            GLOBAL const Real *line = panel + column[e] * args.pitch + patch.first_slot;
 #pragma unroll
             for (uint32_t i = 0; i < EACH; i++)
-                dot[i] += value[e] * line[min(v0 + i * LANES, args.patch.vectors - 1)];
+                dot[i] += value[e] *
+                          line[min(tile.first_vector + v0 + i * LANES, patch.vector_count - 1)];
         }
 #pragma unroll
         for (uint32_t i = 0; i < EACH; i++)
-            store_value(args, vectors, targets, norm, out, v0 + i * LANES, t0 + j * LANES, dot[i]);
+            store_value(args, AT(Real, values, patch.out.start),
+                        vector_side(patch, tile, norm, v0 + i * LANES),
+                        target_side(patch, tile, norm, t0 + j * LANES), dot[i]);
     }
 }
 
 /* Grid: a thread for each target, which adds its terms in order: the bits do not depend on how
- * the work was cut into patches. */
-KERNEL accumulate(Patch patch, GLOBAL const Entry *restrict vectors,
-                  GLOBAL const Entry *restrict targets, GLOBAL const double *restrict coef,
-                  GLOBAL const Real *restrict values, GLOBAL double *restrict f)
+ * the work was cut into jobs. */
+KERNEL accumulate(JobArgs args, GLOBAL const char *restrict mail, GLOBAL char *restrict heap,
+                  GLOBAL const char *restrict values)
 {
+    Sum job = OWN_JOB(Sum);
     uint32_t t = group_x() * GROUP + thread_index();
-    if (t >= patch.targets)
+    if (t >= job.target_count)
         return;
-    uint32_t position = targets[patch.first_target + t].place;
-    GLOBAL const Real *mine = values + (patch.placed ? position : t);
-    double sum = f[position];
+    uint32_t position = AT(Entry, heap, job.targets)[t].place;
+    uint32_t column = job.columns ? AT(uint32_t, heap, job.columns)[position] : t;
+    GLOBAL const Real *mine = AT(const Real, values, job.lines.start) + column;
+    GLOBAL const Term *terms = AT(const Term, mail, job.terms);
+    double sum = AT(double, heap, job.sums)[position];
 #pragma unroll 8
-    for (uint32_t v = 0; v < patch.vectors; v++) {
-        uint32_t line = line_of(patch, vectors[patch.first_vector + v], v);
-        sum += coef[patch.first_vector + v] * mine[line * patch.stride];
-    }
-    f[position] = sum;
-}
-
-/* Grid: a thread for each target. */
-KERNEL gather(Patch patch, GLOBAL const Entry *restrict targets, GLOBAL const double *restrict f,
-              GLOBAL double *restrict out)
-{
-    uint32_t t = group_x() * GROUP + thread_index();
-    if (t < patch.targets)
-        out[t] = f[targets[patch.first_target + t].place];
+    for (uint32_t v = 0; v < job.term_count; v++)
+        sum += terms[v].coef * mine[terms[v].line * job.lines.stride];
+    AT(double, heap, job.sums)[position] = sum;
 }

@@ -1,169 +1,221 @@
-/* Second-order SMO (Fan, Chen and Lin) on one working set, by one group. Each thread keeps OWNED
- * members in registers, and only the set's kernel block is read from memory.
+/* Second-order SMO (Fan, Chen and Lin) on working sets, a group to each. Member m belongs to thread
+ * m % GROUP, which keeps its gradient in a register and its freedom in a bit. So the work that is
+ * done for every member needs no float64 and no exact division, unless Real is double.
  *
  * Iterations run one after another, so their latency is what counts. Each holds two auctions, for
  * the member i that rises and the member j that falls, and an auction takes one barrier: every
- * thread posts the terms of its best member and bids, and then reads the winner's terms. What one
- * auction reads is next written after the other's barrier.
+ * thread posts the offer of its best member and bids, and then reads the winner's offer. What is
+ * read after one barrier is next written after the other.
  *
  * No barrier is conditional, and the loop ends on values that every thread reads from one place. */
 
 enum {
-    OWNED = SET / GROUP,
+    OWNED = WHOLE / GROUP,
     NO_BID = 0,
+    NOBODY = WHOLE,
 };
 
-typedef struct {
-    Variable x;
-    Real g; /* less the middle of the gap, which leaves all its digits for the differences */
-    Real diagonal;
-} Member;
+/* Over a thread's members. The loop is unrolled, so that their arrays stay in registers. */
+#define FOR_OWNED(k, count)                                                                        \
+    _Pragma("unroll") for (uint32_t k = 0; k < OWNED && k * GROUP < (count); k++)
 
 typedef struct {
-    double room;
+    Real g[OWNED]; /* less the middle of the gap, which leaves all its digits for the differences */
+    Real diagonal[OWNED];
+    uint32_t place[OWNED];
+    uint32_t rising, falling, in_second_sum; /* a bit for each */
+} Owned;
+
+typedef struct {
     Real g;
     Real diagonal;
-} Riser;
+    uint32_t member;
+    uint32_t place;
+} Offer;
 
 DEVICE uint32_t member_at(uint32_t k)
 {
     return k * GROUP + thread_index();
 }
 
-/* Orders as the score does, to 13 binary digits. The member's number fills the rest. */
-DEVICE uint32_t bid_for(uint32_t member, Real score)
+DEVICE void note_freedom(Owned *own, uint32_t k, Variable x)
+{
+    own->rising = (own->rising & ~(1U << k)) | (uint32_t)can_rise(x) << k;
+    own->falling = (own->falling & ~(1U << k)) | (uint32_t)can_fall(x) << k;
+}
+
+/* A thread that is short of members repeats the last one, which can then neither rise nor fall. */
+DEVICE void adopt(Owned *own, uint32_t k, LocalProblem job, Member member, GLOBAL char *heap,
+                  GLOBAL const Real *block)
+{
+    Variable x = variable_at(job.dual, heap, member.variable);
+    uint32_t sum = sum_of(job.dual, x);
+    own->g[k] = (Real)(gradient_at(job.dual, heap, member.variable) -
+                       (sum ? job.middle[1] : job.middle[0]));
+    own->diagonal[k] = block[member.place * job.block.stride + member.place];
+    own->place[k] = member.place;
+    own->in_second_sum |= sum << k;
+    if (member_at(k) < job.member_count) {
+        note_freedom(own, k, x);
+        AT(Variable, heap, job.variables)[member_at(k)] = x;
+    }
+}
+
+DEVICE void fetch_row(const Owned *own, uint32_t count, GLOBAL const Real *line, Real *row)
+{
+    FOR_OWNED (k, count)
+        row[k] = line[own->place[k]];
+}
+
+DEVICE Offer offer_of(const Owned *own, uint32_t k)
+{
+    Offer offer = {own->g[k], own->diagonal[k], member_at(k), own->place[k]};
+    return offer;
+}
+
+/* Orders as the score does, to 15 binary digits. The thread's number fills the rest. */
+DEVICE uint32_t bid_for(Offer offer, Real score)
 {
     uint32_t bits = float_bits((float)score), sign = 0x80000000;
-    return (bits & sign ? ~bits : bits | sign) / SET * SET + member;
+    uint32_t bid = (bits & sign ? ~bits : bits | sign) / GROUP * GROUP + thread_index();
+    return offer.member == NOBODY ? NO_BID : bid;
 }
 
-DEVICE Member member_of(SolveArgs args, GLOBAL const Entry *set, GLOBAL const Real *block,
-                        GLOBAL const double *f, GLOBAL const double *dual, uint32_t m)
+/* For the smallest gradient among the eligible members. */
+DEVICE uint32_t bid_to_rise(const Owned *own, uint32_t count, uint32_t eligible, LOCAL Offer *post)
 {
-    uint32_t real = min(m, args.members - 1), v = set[real].place;
-    Member member;
-    member.x = variable_at(args.shape, dual, v);
-    member.x.freedom = m == real ? member.x.freedom : 0;
-    double middle = member.x.sum ? args.middle[1] : args.middle[0];
-    member.g = (Real)(gradient_at(args.shape, dual, f, v) - middle);
-    member.diagonal = block[real * args.members + real];
-    return member;
+    Offer best = {INFINITY, 0, NOBODY, 0};
+    FOR_OWNED (k, count)
+        if (eligible >> k & 1 && own->g[k] < best.g)
+            best = offer_of(own, k);
+    *post = best;
+    return bid_for(best, -best.g);
 }
 
-DEVICE void fetch_row(GLOBAL const Real *block, uint32_t members, uint32_t m, Real *row)
+/* The floor makes a flat or concave direction run to its bound. */
+DEVICE Real curvature_of(Real diagonal_i, Real diagonal_j, Real between)
 {
-#pragma unroll
-    for (uint32_t k = 0; k < OWNED; k++)
-        row[k] = block[m * members + min(member_at(k), members - 1)];
+    return fmax(diagonal_i + diagonal_j - 2 * between, (Real)1e-12);
 }
 
-/* For the smallest gradient that can rise. */
-DEVICE uint32_t bid_to_rise(const Member *own, uint32_t sum, LOCAL Riser *terms)
+/* For the partner that lowers the objective most. Its offer has the pair's curvature in place of
+ * its diagonal. */
+DEVICE uint32_t bid_to_fall(const Owned *own, uint32_t count, uint32_t eligible, Offer riser,
+                            const Real *riser_row, Real tolerance, LOCAL Offer *post)
 {
-    uint32_t best = NO_BID;
-    Riser riser = {0, 0, 0};
-#pragma unroll
-    for (uint32_t k = 0; k < OWNED; k++) {
-        uint32_t bid = bid_for(member_at(k), -own[k].g);
-        if (own[k].x.sum == sum && own[k].x.freedom & CAN_RISE && bid > best) {
-            best = bid;
-            riser.room = own[k].x.upper - own[k].x.beta;
-            riser.g = own[k].g;
-            riser.diagonal = own[k].diagonal;
+    Offer best = {0, 1, NOBODY, 0};
+    Real most = -1;
+    FOR_OWNED (k, count) {
+        Real curvature = curvature_of(riser.diagonal, own->diagonal[k], riser_row[k]);
+        Real violation = own->g[k] - riser.g;
+        Real gain = violation * (sizeof(Real) == sizeof(float)
+                                     ? rough_quotient((float)violation, (float)curvature)
+                                     : violation / curvature);
+        if (eligible >> k & 1 && violation > tolerance && gain > most) {
+            most = gain;
+            best = offer_of(own, k);
+            best.diagonal = curvature;
         }
     }
-    *terms = riser;
-    return best;
+    *post = best;
+    return bid_for(best, most);
 }
 
-/* For the partner that lowers the objective most. Its terms are the step. */
-DEVICE uint32_t bid_to_fall(const Member *own, uint32_t sum, Riser riser, const Real *riser_row,
-                            Real tolerance, LOCAL double *terms)
+/* A beta that its thread has changed, and may store once the others have read the old one. */
+typedef struct {
+    uint32_t member;
+    double beta;
+} Change;
+
+DEVICE Change move_if_owned(Owned *own, uint32_t member, Variable x, double step)
 {
-    uint32_t best = NO_BID;
-    Real best_step = 0;
-    double room = 0;
-#pragma unroll
-    for (uint32_t k = 0; k < OWNED; k++) {
-        /* The floor makes a flat or concave direction run to its bound. */
-        Real curvature = fmax(riser.diagonal + own[k].diagonal - 2 * riser_row[k], (Real)1e-12);
-        Real violation = own[k].g - riser.g, step = violation / curvature;
-        uint32_t bid = bid_for(member_at(k), violation * step);
-        if (own[k].x.sum == sum && own[k].x.freedom & CAN_FALL && violation > tolerance &&
-            bid > best) {
-            best = bid;
-            best_step = step;
-            room = own[k].x.beta - own[k].x.lower;
-        }
+    Change change = {NOBODY, 0};
+    if (member % GROUP == thread_index()) {
+        x = moved(x, step);
+        note_freedom(own, member / GROUP, x);
+        change.member = member;
+        change.beta = x.beta;
     }
-    *terms = fmin((double)best_step, fmin(riser.room, room));
-    return best;
+    return change;
 }
 
-DEVICE void take_step(Member *own, uint32_t i, uint32_t j, double step, const Real *row_i,
-                      const Real *row_j)
+DEVICE void store_change(GLOBAL Variable *variables, Change *change)
 {
-#pragma unroll
-    for (uint32_t k = 0; k < OWNED; k++)
-        if (member_at(k) == i || member_at(k) == j)
-            own[k].x = moved(own[k].x, member_at(k) == i ? step : -step);
-#pragma unroll
-    for (uint32_t k = 0; k < OWNED; k++)
-        own[k].g += (Real)step * (row_i[k] - row_j[k]);
+    if (change->member != NOBODY)
+        variables[change->member].beta = change->beta;
+    change->member = NOBODY;
 }
 
-KERNEL solve(SolveArgs args, GLOBAL const Entry *restrict set, GLOBAL const Real *restrict block,
-             GLOBAL const double *restrict f, GLOBAL double *restrict dual,
-             GLOBAL Solution *restrict solution)
+DEVICE void report(LocalProblem job, GLOBAL const Member *members, GLOBAL char *heap)
+{
+    for (uint32_t m = thread_index(); m < job.member_count; m += GROUP) {
+        Variable x = AT(Variable, heap, job.variables)[m];
+        GLOBAL double *beta = dual_array(job.dual, heap, DUAL_BETA) + members[m].variable;
+        Move move = {x.beta - *beta, standing_of(x)};
+        AT(Move, heap, job.moves)[m] = move;
+        *beta = x.beta;
+    }
+}
+
+KERNEL solve(JobArgs args, GLOBAL const char *restrict mail, GLOBAL char *heap,
+             GLOBAL const char *restrict values)
 {
     /* Turns use these alternately, so that one can be cleared while the other is in use. */
     SHARED uint32_t rise_bids[2], fall_bids[2];
-    SHARED Riser risers[GROUP];
-    SHARED double steps[GROUP];
+    SHARED Offer risers[GROUP], fallers[GROUP];
+    LocalProblem job = OWN_JOB(LocalProblem);
+    GLOBAL const Member *members = AT(const Member, mail, job.members);
+    GLOBAL const Real *block = AT(const Real, values, job.block.start);
+    GLOBAL Variable *variables = AT(Variable, heap, job.variables);
+    uint32_t count = job.member_count;
 
-    Member own[OWNED];
-#pragma unroll
-    for (uint32_t k = 0; k < OWNED; k++)
-        own[k] = member_of(args, set, block, f, dual, member_at(k));
+    Owned own = {{0}, {0}, {0}, 0, 0, 0};
+    FOR_OWNED (k, count)
+        adopt(&own, k, job, members[min(member_at(k), count - 1)], heap, block);
     if (thread_index() == 0)
         rise_bids[0] = fall_bids[0] = NO_BID;
     sync_group();
 
     /* Two sums take turns, until neither has a pair that violates by more than the tolerance. */
+    Change rise = {NOBODY, 0}, fall = {NOBODY, 0};
     uint32_t iterations = 0, idle = 0;
-    for (uint32_t turn = 0; idle < args.shape.sums && iterations < args.max_iterations; turn++) {
-        uint32_t now = turn % 2, sum = now & (args.shape.sums - 1);
+    for (uint32_t turn = 0; idle < job.dual.sums && iterations < job.max_iterations; turn++) {
+        uint32_t now = turn % 2;
+        uint32_t in_sum = now & (job.dual.sums - 1) ? own.in_second_sum : ~own.in_second_sum;
         Real row_i[OWNED], row_j[OWNED];
 
-        raise_to(&rise_bids[now], bid_to_rise(own, sum, &risers[thread_index()]));
+        raise_to(&rise_bids[now],
+                 bid_to_rise(&own, count, own.rising & in_sum, &risers[thread_index()]));
         sync_group();
-        uint32_t rise_bid = rise_bids[now], i = rise_bid % SET;
-        fetch_row(block, args.members, i, row_i);
+        Offer i = risers[rise_bids[now] % GROUP];
+        fetch_row(&own, count, block + i.place * job.block.stride, row_i);
+        store_change(variables, &rise);
+        store_change(variables, &fall);
         if (thread_index() == 0)
             rise_bids[!now] = fall_bids[!now] = NO_BID;
 
-        Real tolerance = rise_bid == NO_BID ? INFINITY : (Real)args.tolerance;
-        raise_to(&fall_bids[now], bid_to_fall(own, sum, risers[i % GROUP], row_i, tolerance,
-                                              &steps[thread_index()]));
+        raise_to(&fall_bids[now], bid_to_fall(&own, count, own.falling & in_sum, i, row_i,
+                                              (Real)job.tolerance, &fallers[thread_index()]));
         sync_group();
-        uint32_t fall_bid = fall_bids[now], j = fall_bid % SET;
-        fetch_row(block, args.members, j, row_j);
-
-        idle = fall_bid == NO_BID ? idle + 1 : 0;
+        Offer j = fallers[fall_bids[now] % GROUP];
+        idle = j.member == NOBODY ? idle + 1 : 0;
         if (!idle) {
-            take_step(own, i, j, steps[j % GROUP], row_i, row_j);
+            fetch_row(&own, count, block + j.place * job.block.stride, row_j);
+            Variable x_i = variables[i.member], x_j = variables[j.member];
+            double room = fmin(x_i.upper - x_i.beta, x_j.beta - x_j.lower);
+            double step = fmin((double)((j.g - i.g) / j.diagonal), room);
+            rise = move_if_owned(&own, i.member, x_i, step);
+            fall = move_if_owned(&own, j.member, x_j, -step);
+            FOR_OWNED (k, count)
+                own.g[k] += (Real)step * (row_i[k] - row_j[k]);
             iterations++;
         }
     }
 
-#pragma unroll
-    for (uint32_t k = 0; k < OWNED; k++)
-        if (member_at(k) < args.members) {
-            uint64_t at = dual_index(args.shape, DUAL_BETA, set[member_at(k)].place);
-            solution->change[member_at(k)] = own[k].x.beta - dual[at];
-            solution->standing[member_at(k)] = standing_of(own[k].x);
-            dual[at] = own[k].x.beta;
-        }
+    sync_group();
+    store_change(variables, &rise);
+    store_change(variables, &fall);
+    report(job, members, heap);
     if (thread_index() == 0)
-        solution->iterations = iterations;
+        *AT(uint64_t, heap, job.iterations) = iterations;
 }

@@ -8,12 +8,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "accel/gpu/kernels/abi.h"
 #include "accel/loader.h"
 #include "accel/smo.h"
 #include "core/gram/kernel_functions.h"
+#include "tests/unit/gpu/check.h"
 #include "tests/unit/solver/samples.h"
-
-#define CHECK(condition) check(condition, #condition, __LINE__)
 
 static const double TOLERANCE = 1e-3;
 static const size_t MOST_ROUNDS = 200;
@@ -21,9 +21,10 @@ static const size_t MOST_ROUNDS = 200;
 static const SampleShape FEW_DENSE = {"few dense", 21, 19, 1, VALUES_REAL, false};
 static const SampleShape FEW_SPARSE = {"few sparse", 9, 200, 0.05, VALUES_REAL, false};
 static const SampleShape DENSE = {"dense", 300, 20, 1, VALUES_REAL, false};
-static const SampleShape SPARSE = {"sparse", 1300, 600, 0.01, VALUES_REAL, true};
+/* As regressions, the next three have too many variables to be solved whole. */
+static const SampleShape SPARSE = {"sparse", 2100, 600, 0.01, VALUES_REAL, true};
 static const SampleShape LONG = {"long", 4500, 3, 1, VALUES_REAL, false};
-static const SampleShape FULL = {"full", 1100, 500, 1, VALUES_REAL, false};
+static const SampleShape FULL = {"full", 2100, 100, 1, VALUES_REAL, false};
 
 typedef enum {
     C_SVC,
@@ -54,18 +55,13 @@ typedef struct {
     double *f;
     double sums[2];
     uint64_t kernel_evaluations;
+    uint64_t blocks; /* at most so many of those were of working sets */
 } Run;
 
 static const char *device_id;
 static AccelError error;
 
-static void check(bool holds, const char *condition, int line)
-{
-    if (holds)
-        return;
-    printf("FAILED at line %d: %s\nlast error: %s\n", line, condition, error.message);
-    exit(1);
-}
+#define CHECK(condition) check(condition, #condition, __LINE__, error.message)
 
 static size_t sum_of(const AccelDual *dual, size_t v)
 {
@@ -176,6 +172,7 @@ static double step(Run *run, size_t active)
     CHECK(round.gap == gap_of(run, active));
     CHECK((round.iterations > 0) == (round.gap >= TOLERANCE));
     run->kernel_evaluations += round.kernel_evaluations;
+    run->blocks += round.iterations && run->variables > WHOLE ? SET * SET : 0;
 
     double sums[2];
     CHECK(run->plugin->smo->read(run->problem, run->dual.beta, &error));
@@ -247,7 +244,25 @@ static void test_shrinking(Case test)
     CHECK(run.plugin->activate(run.problem, run.all, rows, &error));
     converge(&run, rows);
     check_gradient(&run, test.precision);
+    /* The cache outlives the restore, so no value is computed twice. */
+    CHECK(run.kernel_evaluations <= rows * rows + run.blocks);
     free(change);
+    finish(&run);
+}
+
+/* Each change of the active rows begins an era of the cache, which has only so many. */
+static void test_many_activations(Case test)
+{
+    Run run = start(test);
+    size_t rows = run.x.rows;
+    step(&run, rows);
+    for (size_t change = 0; change < 70; change++) {
+        CHECK(run.plugin->activate(run.problem, run.all + change, 9, &error));
+        CHECK(run.plugin->smo->round(run.problem, INFINITY, &(AccelRound){0}, &error));
+    }
+    CHECK(run.plugin->activate(run.problem, run.all, rows, &error));
+    step(&run, rows);
+    check_gradient(&run, test.precision);
     finish(&run);
 }
 
@@ -283,10 +298,10 @@ static void test_refusal_costs_no_memory(void)
     finish(&run);
 }
 
-/* Dense, this matrix would take 6 GiB. */
+/* Dense, this matrix would take 10 GiB. */
 static void test_sparse_data_stays_sparse(void)
 {
-    Run run = start((Case){&SPARSE, C_SVC, ACCEL_RBF, ACCEL_FLOAT32, 128 << 20});
+    Run run = start((Case){&SPARSE, EPSILON_SVR, ACCEL_RBF, ACCEL_FLOAT32, 128 << 20});
     AccelMatrix wide = run.x;
     wide.columns = 1300000;
     AccelData *data =
@@ -323,9 +338,10 @@ static void test_everything(void)
     }
     test_optimum((Case){&LONG, C_SVC, ACCEL_RBF, ACCEL_FLOAT32, 0});
     test_shrinking((Case){&SPARSE, NU_SVR, ACCEL_RBF, ACCEL_FLOAT64, 0});
-    test_shrinking((Case){&SPARSE, C_SVC, ACCEL_RBF, ACCEL_FLOAT32, 0});
+    test_shrinking((Case){&DENSE, EPSILON_SVR, ACCEL_RBF, ACCEL_FLOAT32, 0});
+    test_many_activations((Case){&LONG, C_SVC, ACCEL_RBF, ACCEL_FLOAT32, 0});
     test_budget_changes_no_bit((Case){&SPARSE, EPSILON_SVR, ACCEL_RBF, ACCEL_FLOAT32, 8 << 20});
-    test_budget_changes_no_bit((Case){&FULL, C_SVC, ACCEL_RBF, ACCEL_FLOAT32, 8 << 20});
+    test_budget_changes_no_bit((Case){&FULL, EPSILON_SVR, ACCEL_RBF, ACCEL_FLOAT32, 8 << 20});
     test_refusal_costs_no_memory();
     test_sparse_data_stays_sparse();
     test_overflow_is_not_convergence(INFINITY);

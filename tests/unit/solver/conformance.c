@@ -140,6 +140,33 @@ static bool check_apply(Case *test, Mirror *mirror, size_t count)
            check_sums(test, mirror);
 }
 
+/* Its sums are by position, and f must stay as it was. */
+static bool check_weigh(Case *test, const Mirror *mirror)
+{
+    enum {
+        VECTORS = 7,
+        OUTPUTS = 3
+    };
+    uint32_t vectors[VECTORS];
+    double coef[VECTORS][OUTPUTS], sums[OUTPUTS * MOST_ROWS], expected[OUTPUTS * MOST_ROWS] = {0};
+    choose_vectors(test, vectors, VECTORS);
+    for (size_t v = 0; v < VECTORS; v++) {
+        for (size_t o = 0; o < OUTPUTS; o++) {
+            coef[v][o] = v == o ? 0 : 2 * random_unit(&test->random) - 1;
+            for (size_t a = 0; a < mirror->active_count; a++)
+                expected[o * mirror->count + mirror->active[a]] +=
+                    coef[v][o] * expected_value(test, mirror, vectors[v], a);
+        }
+    }
+    if (!test->plugin->weigh(mirror->problem, vectors, *coef, VECTORS, OUTPUTS, sums, &test->error))
+        return false;
+    for (size_t i = 0; i < OUTPUTS * mirror->count; i++)
+        if (!(fabs(sums[i] - expected[i]) <= VECTORS * test->unit))
+            return accel_fail(&test->error, ACCEL_FAILED, "sums[%zu] is %.17g, not %.17g", i,
+                              sums[i], expected[i]);
+    return true;
+}
+
 static bool check_rows(Case *test, const Mirror *mirror, size_t count)
 {
     size_t size = test->precision == ACCEL_FLOAT64 ? sizeof(double) : sizeof(float);
@@ -177,12 +204,12 @@ static bool exercise(Case *test, Mirror *whole, Mirror *part)
            activate(test, part, part->count) && check_apply(test, whole, 1) &&
            check_apply(test, part, 9) && check_rows(test, whole, 5) &&
            check_apply(test, whole, 37) && activate(test, whole, (whole->count + 2) / 3) &&
-           check_rows(test, part, 18) && check_apply(test, whole, 13) &&
-           check_apply(test, whole, 0) && activate(test, whole, few) &&
-           check_apply(test, whole, many) && check_rows(test, whole, many) &&
-           activate(test, whole, 0) && check_apply(test, whole, 2) &&
-           activate(test, whole, whole->count) && check_sums(test, whole) &&
-           check_rows(test, whole, 1) && check_sums(test, part);
+           check_rows(test, part, 18) && (!test->plugin->weigh || check_weigh(test, whole)) &&
+           check_apply(test, whole, 13) && check_apply(test, whole, 0) &&
+           activate(test, whole, few) && check_apply(test, whole, many) &&
+           check_rows(test, whole, many) && activate(test, whole, 0) &&
+           check_apply(test, whole, 2) && activate(test, whole, whole->count) &&
+           check_sums(test, whole) && check_rows(test, whole, 1) && check_sums(test, part);
 }
 
 static double allowed_error(const Case *test)

@@ -45,10 +45,15 @@ typedef struct {
     json_int_t modelled, counted;
 } Cycles;
 
+static bool models_cycles(const Accel *accel)
+{
+    return accel->info.simulated && accel->plugin->modelled_cycles;
+}
+
 static Cycles cycles_so_far(const Accel *accel)
 {
     const AccelPlugin *plugin = accel->plugin;
-    if (!accel->info.simulated)
+    if (!models_cycles(accel))
         return (Cycles){0};
     return (Cycles){(json_int_t)plugin->modelled_cycles(accel->device),
                     plugin->counted_cycles ? (json_int_t)plugin->counted_cycles(accel->device) : 0};
@@ -72,7 +77,7 @@ static bool train_and_describe(JobRun *run, Search *search, JobOutcome *outcome,
     if (search)
         search_confirm(search, training.validation.fold_scores);
     svm_describe(&training, run, search, outcome);
-    if (accel->info.simulated)
+    if (models_cycles(accel))
         json_object_set_new(outcome->result, "simulated", describe_simulation(run, before));
     return true;
 }
@@ -107,14 +112,40 @@ static bool run_search(JobRun *run, JobOutcome *outcome, Fault *fault)
     return trained;
 }
 
+static json_int_t launches_so_far(const Accel *accel)
+{
+    AccelUsage usage = {0};
+    if (accel->plugin->usage)
+        accel->plugin->usage(accel->device, &usage);
+    return (json_int_t)usage.launches;
+}
+
+/* A search's last task adds those of its parts. */
+static void report_launches(const JobRun *run, json_int_t before, json_t *result)
+{
+    json_int_t launches = launches_so_far(run->workspace->accel) - before;
+    size_t p;
+    json_t *part;
+    json_array_foreach (run->task->part_results, p, part) {
+        json_t *outcome = json_object_get(part, "outcome");
+        launches += json_integer_value(json_object_get(outcome ? outcome : part, "launches"));
+    }
+    if (launches)
+        json_object_set_new(result, "launches", json_integer(launches));
+}
+
 static bool svm_run(JobRun *run, JobOutcome *outcome, Fault *fault)
 {
     json_auto_t *discarded = json_array(); /* the last task of a search gives its warnings */
     if (!svm_check_large_datasets(run->task, run->task->part ? discarded : run->warnings, fault) ||
         !run_select_rows(run, fault))
         return false;
-    return run->spec->search.wanted ? run_search(run, outcome, fault)
-                                    : train_and_describe(run, NULL, outcome, fault);
+    json_int_t launches = launches_so_far(run->workspace->accel);
+    if (!(run->spec->search.wanted ? run_search(run, outcome, fault)
+                                   : train_and_describe(run, NULL, outcome, fault)))
+        return false;
+    report_launches(run, launches, outcome->result);
+    return true;
 }
 
 const JobFunctions SVM_JOB = {svm_check, svm_resolve, svm_needs, svm_run,
