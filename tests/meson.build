@@ -9,6 +9,7 @@ subdir('unit/solver')
 subdir('unit/decide')
 subdir('bench')
 subdir('unit/xrt')
+subdir('cuda_sim')
 subdir('unit/gpu')
 subdir('unit/analytics')
 if whole_project

@@ -15,5 +15,10 @@ if opencl.found()
   endif
 endif
 
+if has_cuda
+  test('cuda:sim analytics', analytics_conformance, args: 'cuda:sim', depends: [plugins, cuda_sim],
+       env: cuda_sim_env, suite: 'cuda', timeout: 600)
+endif
+
 test('analytics', executable('test_analytics', 'test_analytics.c', dependencies: [solver, cmocka]),
      depends: plugins, env: test_env + {'OMP_WAIT_POLICY': 'passive'}, suite: 'analytics')
