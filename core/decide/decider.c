@@ -7,6 +7,7 @@
 #include "core/base/memory.h"
 #include "core/decide/screen.h"
 #include "core/decide/sieve.h"
+#include "core/decide/weighing.h"
 
 /* A device must first load the vectors, which is worth it only for at least so many rows. */
 enum {
@@ -90,12 +91,18 @@ static bool decide_winners(const Decider *decider, unsigned threads, const Accel
     return evaluator_run(decider->evaluator, threads, z, rows, left, values, fault);
 }
 
-/* With more classes the host is quicker: it computes a kernel value once for all pairs. */
+static bool repays_loading(const DecisionFunctions *functions, size_t entries, size_t rows)
+{
+    return rows >= DEVICE_ROWS && functions->vectors.rows >= DEVICE_ROWS &&
+           evaluator_sums_kernels(functions, entries);
+}
+
+/* With more classes the host is quicker than `apply`: it computes a kernel value once for all pairs.
+ */
 static bool device_pays(const DecisionFunctions *functions, size_t entries, DecisionNeed need,
                         size_t rows)
 {
-    return need != DECIDE_VALUES && functions->classes == 2 && rows >= DEVICE_ROWS &&
-           functions->vectors.rows >= DEVICE_ROWS && evaluator_sums_kernels(functions, entries);
+    return need != DECIDE_VALUES && functions->classes == 2 && repays_loading(functions, entries, rows);
 }
 
 static bool sieve_pays(const DecisionFunctions *functions, size_t entries, DecisionNeed need,
@@ -116,6 +123,10 @@ bool decider_run(const Decider *decider, Accel *accel, const AccelMatrix *rows, 
     unsigned threads = accel ? accel->host_threads : 1;
     bool on_device = accel && device_pays(functions, decider->entries, need, rows->rows);
     bool off_host = on_device && !(accel->info.abilities & ABILITY_HOST);
+    if (!on_device && accel && accel->plugin->weigh &&
+        repays_loading(functions, decider->entries, rows->rows) &&
+        weigh_on_device(accel, functions, decider->evaluator, rows, values))
+        return true;
     if (!off_host && sieve_pays(functions, decider->entries, need, rows->rows))
         return decide_winners(decider, threads, rows, values, fault);
     if (on_device)

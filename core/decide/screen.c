@@ -1,9 +1,9 @@
 #include "core/decide/screen.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "core/base/memory.h"
+#include "core/decide/joined.h"
 #include "core/gram/exact.h"
 #include "core/gram/gram_device.h"
 
@@ -13,62 +13,6 @@ static const double SAFETY = 16;
 enum {
     LEAST_SAMPLE = 20
 };
-
-/* A device sees one matrix: here the vectors, and then the rows. */
-typedef struct {
-    uint64_t *start;
-    uint32_t *column;
-    double *value;
-    uint32_t *numbers; /* 0, 1, 2 ... */
-    AccelMatrix x;
-} Joined;
-
-static uint64_t append_row(Joined *joined, uint64_t at, const AccelMatrix *x, size_t row)
-{
-    uint64_t first = row_start(x, row), length = row_length(x, row);
-    if (length && !matrix_is_dense(x) && !x->value32) {
-        memcpy(joined->column + at, x->column + first, length * sizeof *x->column);
-        memcpy(joined->value + at, x->value + first, length * sizeof *x->value);
-        return at + length;
-    }
-    for (RowEntry entry = row_entries(x, row); next_entry(&entry); at++) {
-        joined->column[at] = entry.column;
-        joined->value[at] = entry.value;
-    }
-    return at;
-}
-
-static void append_rows(Joined *joined, const AccelMatrix *x)
-{
-    for (size_t r = 0; r < x->rows; r++, joined->x.rows++)
-        joined->start[joined->x.rows + 1] = append_row(joined, joined->start[joined->x.rows], x, r);
-    joined->x.columns = larger(joined->x.columns, x->columns);
-}
-
-static bool join(Joined *joined, const AccelMatrix *vectors, const AccelMatrix *z)
-{
-    size_t rows = vectors->rows + z->rows;
-    uint64_t entries = matrix_length(vectors) + matrix_length(z);
-    *joined =
-        (Joined){NEW_ARRAY(uint64_t, rows), TRY_ARRAY(uint32_t, entries, &(Fault){0}),
-                 TRY_ARRAY(double, entries, &(Fault){0}), .numbers = NEW_ARRAY(uint32_t, rows)};
-    if (!joined->start || !joined->column || !joined->value || !joined->numbers)
-        return false;
-    joined->x = (AccelMatrix){0, 0, joined->start, joined->column, .value = joined->value};
-    append_rows(joined, vectors);
-    append_rows(joined, z);
-    for (size_t r = 0; r < rows; r++)
-        joined->numbers[r] = r;
-    return true;
-}
-
-static void joined_clear(Joined *joined)
-{
-    free(joined->start);
-    free(joined->column);
-    free(joined->value);
-    free(joined->numbers);
-}
 
 static bool sum_on_device(Gram *gram, const Joined *joined, const DecisionFunctions *functions,
                           double *values)
@@ -119,7 +63,7 @@ bool screen_rows(Screening *screening, Accel *accel, const DecisionFunctions *fu
                  const AccelMatrix *z, double *values)
 {
     Joined joined;
-    Gram *gram = join(&joined, &functions->vectors, z)
+    Gram *gram = joined_init(&joined, &functions->vectors, z)
                      ? gram_new(accel, &joined.x, &functions->kernel, PRECISION_AUTO, &(Fault){0})
                      : NULL;
     bool screened = false;

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "accel/gpu/kernels/abi.h"
+#include "core/decide/weighing.h"
 #include "core/gram/self_test.h"
 #include "core/solver/fit.h"
 #include "tests/unit/gpu/check.h"
@@ -203,6 +204,36 @@ static void test_a_new_gamma_keeps_the_matrix_and_the_buffers(void)
     batch_free(&batch);
 }
 
+/* With two classes, the second is empty, as in a regression. */
+static void test_decision_values(size_t classes)
+{
+    AccelMatrix vectors = sample_matrix(&DENSE, 5), z = sample_matrix(&DENSE, 6);
+    uint64_t class_start[] = {0, classes == 2 ? vectors.rows : 9, vectors.rows, vectors.rows};
+    size_t pairs = class_pairs(classes);
+    double *coef = sample_alloc(2 * vectors.rows, sizeof *coef), rho[] = {0.5, -0.25, 0};
+    for (size_t i = 0; i < 2 * vectors.rows; i++)
+        coef[i] = sin((double)(i * i));
+    DecisionFunctions functions = {
+        sample_kernel(ACCEL_RBF, &vectors), vectors, classes, class_start, coef, .rho = rho};
+    double *values = sample_alloc(2 * z.rows * pairs, sizeof *values);
+    double *expected = values + z.rows * pairs;
+
+    Evaluator *evaluator = evaluator_new(&functions, &fault);
+    CHECK(evaluator && evaluator_run(evaluator, 1, &z, NULL, z.rows, expected, &fault));
+    CHECK(weigh_on_device(gpu, &functions, evaluator, &z, values));
+    for (size_t i = 0; i < z.rows * pairs; i++)
+        CHECK(fabs(values[i] - expected[i]) < 1e-12);
+
+    DecisionFunctions wrong = functions;
+    wrong.kernel.gamma *= 1 + 1e-6;
+    CHECK(!weigh_on_device(gpu, &wrong, evaluator, &z, values));
+    evaluator_free(evaluator);
+    free(values);
+    free(coef);
+    sample_free(&vectors);
+    sample_free(&z);
+}
+
 static void test_the_self_test_launches_smo(void)
 {
     CHECK(device_self_test(gpu, &fault));
@@ -226,6 +257,8 @@ int main(int argc, char **argv)
     test_folds_and_values_of_c_share_rows(&DENSE);
     test_a_cancelled_batch_leaves_the_device_usable();
     test_a_new_gamma_keeps_the_matrix_and_the_buffers();
+    test_decision_values(2);
+    test_decision_values(3);
     if (argc == 2)
         test_folds_and_values_of_c_share_rows(&LONG);
     accel_close(gpu);
