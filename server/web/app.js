@@ -94,7 +94,7 @@ function banner(showing) {
       h("img", { src: "assets/icon.svg", alt: "" }), "svmpool"),
     session.token() && [
       h("nav", { "aria-label": "Sections" }, links),
-      h("span.pulse", { class: stale && "stale" }, stale ? "Stale" : "Live"),
+      h("span.pulse", { class: stale && "stale" }, stale ? "Stale" : "Connected"),
       h("button.quiet", { onclick: signOut, title: session.whoAmI()?.owner }, "Sign out"),
     ]);
 }

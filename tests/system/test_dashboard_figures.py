@@ -96,7 +96,7 @@ def test_the_news_of_an_outage_ends_with_it(browser, pool):
     with browser.network(offline=True):
         browser.press("Cancel")
         browser.see("Dismiss", "Stale")
-    browser.see("Live")
+    browser.see("Connected")
     assert "does not answer" not in browser.text()
     assert all("net::ERR_" in error for error in browser.console_errors())
     pool.post(f"/v1/jobs/{job['id']}/cancel")
@@ -123,7 +123,6 @@ def test_a_pool_says_why_its_idle_device_waits_and_stays_drained(simulator, brow
     until(lambda: re.search(r"about [\d.]+ (s|min|h) left", browser.text()))
     pool.post(f"/v1/jobs/{running['id']}/cancel")
     for worker in pool.workers(3):
-        browser.see(f"process {worker['pid']}")
         if not worker["device"]["simulated"]:
             pool.request("POST", f"/v1/workers/{worker['id']}/drain", 204)
     browser.see("Out of service\n2")

@@ -168,6 +168,12 @@ def test_an_admin_sees_owners_and_keeps_them(browser, pool):
     assert newest(pool, "jobs")["owner"] == "grace"
 
 
+def test_two_workers_of_one_host_are_told_apart(browser, start_pool):
+    pool = start_pool("--threads", "1", workers="cpu,cpu")
+    browser.sign_in(pool, "pool")
+    browser.see(*(f"process {worker['pid']}" for worker in pool.workers(2)))
+
+
 def test_a_reader_is_not_invited_to_make_anything(browser, pool):
     token = pool.post("/v1/tokens", {"owner": "visitor", "role": "read_only"}, 201)["token"]
     browser.sign_in(pool, token=token)

@@ -71,7 +71,7 @@ function headline({ spec, result }) {
   const scored = result.test ?? result.cv;
   if (scored) {
     const { name, value } = mainScore(scored);
-    return `${name} ${value}`;
+    return `${name}: ${value}`;
   }
   if (spec.type === "kmeans") return counted(result.sizes.length, "cluster");
   if (spec.type === "profile") return counted(result.features, "column");

@@ -13,9 +13,12 @@ const GRAPH_MEASURES = [
   "mean_betweenness", "mean_closeness", "triangles", "self_loops", "repeated_edges",
 ];
 
-/** @type {(value: number, all: number[]) => string} Undoing the scaling blurs a zero. */
-const coordinate = (value, all) =>
-  number(Math.abs(value) < 1e-12 * Math.max(...all.map(Math.abs)) ? 0 : value, digitsFor(all));
+/** @type {(value: number, all: number[]) => string} To as many places as the largest needs. */
+function coordinate(value, all) {
+  const digits = digitsFor(all);
+  const step = 10 ** (Math.ceil(Math.log10(Math.max(...all.map(Math.abs)) || 1)) - digits);
+  return number(step < 1 ? Math.round(value / step) * step : value, digits);
+}
 
 /** @param {Clustering} result A coordinate that is absent is 0. */
 function centresCard({ centres: scaled = [], unscaled_centres: unscaled }) {

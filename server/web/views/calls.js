@@ -45,7 +45,7 @@ export function callsPanel({ model, sample }) {
   return {
     load: async () => null,
     draw: () => card("Call it from a program",
-      hint("Both take your token from SVMPOOL_TOKEN."),
+      hint("Both take your token from SVMPOOL_TOKEN. An alias works in place of the id."),
       snippet("curl", curlCommand(path, body)),
       snippet("Python", program.join("\n"))),
   };

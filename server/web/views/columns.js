@@ -72,26 +72,26 @@ export function columnsTable() {
 /** @param {ReturnType<typeof import("./variants.js").variantChooser>} variants */
 export function columnsEditor(variants) {
   const list = columnsTable();
-  /** @type {{id: string, layout: Table, edited: TableColumn[], options: Values, order: Values}} */
+  /** @type {{id: string, layout: Table, edited: TableColumn[]}} */
   let state;
+  /** @type {Values} */
+  let options;
+  /** @type {Values} */
+  let order;
 
-  /** @param {Dataset} dataset The edits give way to it once they have all been read. */
+  /** @param {Dataset} dataset The edited columns give way to its own, once all have been read. */
   function follow({ id, table: stored }) {
     const { isReading, refusal } = variants.status();
     if (state && (state.id === id || isReading || refusal)) return;
     const layout = /** @type {Table} */ (stored);
-    state = {
-      id,
-      layout,
-      edited: layout.columns.map((column) => ({ ...column })),
-      options: Object.fromEntries(optionsFor("again").map((key) => [key, layout.options[key]])
-        .filter(([, value]) => value)),
-      order: { time: layout.options.time ?? "" },
-    };
+    state = { id, layout, edited: layout.columns.map((column) => ({ ...column })) };
+    options = options ??
+      Object.fromEntries(optionsFor("again").map((name) => [name, layout.options[name] ?? ""]));
+    order = order ?? { time: layout.options.time ?? "" };
   }
 
   function apply() {
-    const { layout, edited, options, order } = state;
+    const { layout, edited } = state;
     // An empty group stops the server from inferring one.
     const isUngrouped = (layout.group || "group" in layout.options) &&
       !edited.some(({ role }) => role === "group");
@@ -150,7 +150,7 @@ export function columnsEditor(variants) {
   function orderField() {
     const names = state.edited.filter(({ type }) => type === "date" || type === "number");
     return h("div.fields", field("Order rows by",
-      select(state.order, "time", [["", "Nothing"], ...names.map(({ name }) => name)],
+      select(order, "time", [["", "Nothing"], ...names.map(({ name }) => name)],
         { changed: apply }),
       "To be scored on later rows than it learnt from."));
   }
@@ -166,9 +166,9 @@ export function columnsEditor(variants) {
           h("span.hint", { role: "status" }, isReading && "Reading the table again…")),
         list(state.edited, menu),
         orderField(),
-        readingOptions(state.options, "again", apply)),
+        readingOptions(options, "again", apply)),
       obstacle: refusal && !isReading &&
-        h("div.stack", fileRefusal(refusal, state.options, "again", apply)),
+        h("div.stack", fileRefusal(refusal, options, "again", apply)),
     };
   };
 }

@@ -20,7 +20,8 @@ const name = (model) => [
 function scoreCell(model) {
   if (!model.report) return h("small", "Not scored");
   const main = mainScore(model.report, { unit: targetUnit(model) });
-  return [`${main.name} ${main.value}`, main.baseline && h("small", `Baseline ${main.baseline}`)];
+  const baseline = main.baseline && h("small", `Baseline ${main.baseline}`);
+  return [`${main.name}: ${main.value}`, baseline];
 }
 
 /** @param {Model} model */
