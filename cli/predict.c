@@ -53,13 +53,26 @@ static void write_rows(FILE *out, const json_t *answer)
     }
 }
 
-static void note_metrics(const json_t *answer)
+static void note_score(const json_t *metrics)
 {
-    const json_t *metrics = json_object_get(answer, "metrics");
     const char *name = json_object_get(metrics, "accuracy") ? "accuracy" : "mse";
-    if (metrics)
-        note("%s %.6g on %.0f rows (baseline %.6g)", name, number_at(metrics, name),
-             number_at(metrics, "rows"), number_at(metrics, "baseline"));
+    note("%s %.6g on %.0f rows (baseline %.6g)", name, number_at(metrics, name),
+         number_at(metrics, "rows"), number_at(metrics, "baseline"));
+    const json_t *interval =
+        json_object_get(json_object_get(json_object_get(metrics, "uncertainty"), name), "interval");
+    if (interval)
+        note("its 95%% interval is %.4g to %.4g, and --json gives the full report",
+             json_number_value(json_array_get(interval, 0)),
+             json_number_value(json_array_get(interval, 1)));
+}
+
+static void note_answer(const json_t *answer, bool probabilities)
+{
+    if (json_object_get(answer, "metrics"))
+        note_score(json_object_get(answer, "metrics"));
+    if (probabilities && json_object_get(answer, "threshold"))
+        note("the threshold is %.6g: from that probability, the positive class is predicted",
+             number_at(answer, "threshold"));
     if (json_object_get(answer, "laplace_scale"))
         note("errors follow a Laplace distribution of scale %g",
              number_at(answer, "laplace_scale"));
@@ -79,11 +92,11 @@ static Status report(const json_t *answer, const char *output, bool json)
         return note_fault(&fault);
     note_warnings(json_object_get(answer, "warnings"));
     if (!json)
-        note_metrics(answer);
+        note_answer(answer, json_object_get(answer, "probabilities"));
     return STATUS_OK;
 }
 
-static Status save_csv(Client *client, Request request, const char *output)
+static Status save_csv(Client *client, Request request, const char *output, bool probabilities)
 {
     Fault fault;
     g_autoptr(GBytes) csv = client_fetch(client, request, &fault);
@@ -91,13 +104,13 @@ static Status save_csv(Client *client, Request request, const char *output)
         return note_fault(&fault);
     json_auto_t *report = client_header_json(client, "Svmpool-Report");
     note_warnings(json_object_get(report, "warnings"));
-    note_metrics(report);
+    note_answer(report, probabilities);
     return STATUS_OK;
 }
 
 Status command_predict(int argc, char **argv)
 {
-    g_autofree char *dataset = NULL, *output = NULL;
+    g_autofree char *dataset = NULL, *output = NULL, *threshold = NULL;
     gboolean probabilities = false, decision_values = false, json = false, csv = false;
     json_auto_t *table = json_object();
     const GOptionEntry options[] = {
@@ -105,6 +118,8 @@ Status command_predict(int argc, char **argv)
         TEXT_OPTION("output", 'o', &output, "FILE", "Write here, not to standard output"),
         FLAG_OPTION("probabilities", &probabilities, "Add a column for each class"),
         FLAG_OPTION("decision-values", &decision_values, "Add a column for each pair of classes"),
+        TEXT_OPTION("threshold", 0, &threshold, "NUMBER",
+                    "Of two classes, in place of the model's own"),
         FLAG_OPTION("csv", &csv, "Print CSV, with the rows' ids; implied by --output FILE.csv"),
         JSON_OPTION(&json),
         {0},
@@ -120,6 +135,8 @@ Status command_predict(int argc, char **argv)
         misused("expected either --csv or --json");
     csv |= !json && output && g_str_has_suffix(output, ".csv");
 
+    if (threshold)
+        json_object_set_new(table, "threshold", json_lenient_string(threshold));
     g_autofree char *reading = table_query(table);
     g_autofree char *endpoint = path_with("/v1/models/%s/predict", operands[0]);
     g_autofree char *path = g_strdup_printf("%s?probabilities=%s&decision_values=%s%s", endpoint,
@@ -134,7 +151,7 @@ Status command_predict(int argc, char **argv)
         return note_fault(&fault);
     Request request = {.path = path, .json = stored, .file = operands[1], .csv = csv};
     if (csv)
-        return save_csv(client, request, output);
+        return save_csv(client, request, output, probabilities);
     json_auto_t *answer = client_call(client, request, &fault);
     return answer ? report(answer, output, json) : note_fault(&fault);
 }

@@ -38,6 +38,8 @@ static void print_errors(const json_t *metrics)
 {
     printf(TITLE "%.6g on average, in the target's unit (root mean square %.6g)\n", "  error",
            number_at(metrics, "mae"), sqrt(number_at(metrics, "mse")));
+    if (isfinite(number_at(metrics, "mape")))
+        printf(TITLE "%.3g%% on average\n", "  relative error", 100 * number_at(metrics, "mape"));
     printf(TITLE "%.4f\n", "  r2", number_at(metrics, "r2"));
 }
 
@@ -53,6 +55,15 @@ static void print_score(const char *title, const json_t *evaluation, const char 
     puts(caveat);
     if (isfinite(number_at(evaluation, "baseline")))
         printf(TITLE "%.6g\n", "  baseline", number_at(evaluation, "baseline"));
+    const json_t *interval = json_object_get(evaluation, "interval");
+    if (json_is_array(interval))
+        printf(TITLE "%.4g to %.4g\n", "  95% interval",
+               json_number_value(json_array_get(interval, 0)),
+               json_number_value(json_array_get(interval, 1)));
+    if (number_at(evaluation, "optimism") > 0)
+        printf(TITLE
+               "%.2g was luck in the search: the score allows for it, and the lines below do not\n",
+               "  optimism", number_at(evaluation, "optimism"));
 
     const json_t *metrics = json_object_get(evaluation, "metrics");
     if (json_object_get(metrics, "classes"))
@@ -71,6 +82,13 @@ static void print_search(const json_t *job)
     putchar('\n');
 }
 
+static void print_threshold(const json_t *job)
+{
+    g_autofree char *positive = label_at(job, "spec.positive");
+    printf(TITLE "predicts %s from a probability of %.4g\n", "threshold", positive,
+           number_at(job, "result.threshold"));
+}
+
 static void print_training(const json_t *job, const char *type)
 {
     print_member(TITLE_WIDTH, "job", job, "id");
@@ -84,6 +102,8 @@ static void print_training(const json_t *job, const char *type)
     printf(TITLE "%.10g\n", "objective", number_at(job, "result.objective"));
     if (json_at(job, "result.search"))
         print_search(job);
+    if (json_at(job, "result.threshold"))
+        print_threshold(job);
     print_score("training rows", json_at(job, "result.training"),
                 " (this flatters: --folds 5 scores rows that the model has not seen)");
     print_score("cross-validation", json_at(job, "result.cv"), "");

@@ -40,6 +40,7 @@ static Model draft_of(const SvmpoolParts *parts)
         .prob_a = parts->prob_a,
         .prob_b = parts->prob_b,
         .density_marks = parts->density_marks,
+        .target = parts->log_target ? TARGET_LOG : TARGET_NONE,
     };
     if (svm_is_classifier(type))
         draft.labels = (Labels){.count = parts->classes, .value = parts->labels};

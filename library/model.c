@@ -63,6 +63,7 @@ static bool show_parts(SvmpoolModel *model, Fault *fault)
         .density_marks = opened->density_marks,
         .weights = functions->weights,
         .label_names = opened->labels.name,
+        .log_target = opened->target == TARGET_LOG,
     };
     return (functions->kernel.type == ACCEL_PRECOMPUTED ? show_serials : show_vectors)(model,
                                                                                        fault);

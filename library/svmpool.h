@@ -171,6 +171,8 @@ typedef struct {
     /* NULL unless the labels are text. A class's number in `labels` is then its place here.
      * svmpool_model_from_parts() does not read them. */
     const char *const *label_names;
+
+    bool log_target; /* a regression predicts the exponential of its decision value */
 } SvmpoolParts;
 
 /* They belong to the model. */

@@ -368,6 +368,10 @@ paths:
           in: query
           description: Needs a model that was trained with `probability`.
           schema: {type: boolean, default: false}
+        - name: threshold
+          in: query
+          description: With two classes, in place of the model's own.
+          schema: {type: number}
         - name: decision_values
           in: query
           schema: {type: boolean, default: false}
@@ -377,7 +381,7 @@ paths:
           description: One prediction for each row, in order.
           headers:
             Svmpool-Report:
-              description: "With CSV: {metrics, warnings} as JSON."
+              description: "With CSV: {threshold, metrics, warnings} as JSON."
               schema: {type: string}
           content:
             application/json:
@@ -1195,17 +1199,27 @@ components:
         positive: {type: [string, number, boolean], description: "Of two classes, the one to detect."}
         conventions: {enum: [svmpool, libsvm], default: svmpool}
         probability: {type: boolean, default: false}
+        threshold:
+          description: >-
+            Of two classes, the probability from which a row is positive. It implies `probability`.
+            A predict job takes a number like its model's `threshold`.
+          oneOf: [{const: auto}, {type: number}]
+        target: {enum: [none, log], default: none, description: What a regression is fitted to.}
         seed: {type: integer, default: 0}
         scale: {enum: [auto, none, standard, minmax], default: auto}
         folds: {type: integer}
         holdout: {type: number, description: The share of rows kept aside for testing.}
         search:
-          description: docs/search.md describes it. A resolved job has lists, in ascending order.
+          description: docs/search.md describes it. A resolved job has lists, in ascending order, or its variants.
           oneOf:
             - const: auto
             - type: object
-              propertyNames: {enum: [c, gamma, nu, epsilon]}
-              additionalProperties: {oneOf: [{const: auto}, {type: array, items: {type: number}}]}
+              propertyNames: {enum: [c, gamma, nu, epsilon, kernel, target, class_weight]}
+              additionalProperties: {oneOf: [{const: auto}, {type: array}]}
+            - description: Variants of the job. Each has parameters, and perhaps a search, of its own.
+              type: array
+              items: {type: object}
+              maxItems: 64
         screening_tolerance:
           type: number
           description: Makes a search adaptive. The search "auto" chooses one.
@@ -1250,7 +1264,11 @@ components:
               type: object
               required: [rows]
               additionalProperties: false
-              properties: {rows: {type: integer}, metrics: {type: object}}
+              properties:
+                rows: {type: integer}
+                threshold: {$ref: "#/components/schemas/Threshold"}
+                metrics: {$ref: "#/components/schemas/Metrics"}
+                report: {$ref: "#/components/schemas/Report"}
         warnings: {$ref: "#/components/schemas/Warnings"}
         error: {oneOf: [{type: "null"}, {$ref: "#/components/schemas/Error"}]}
         timing: {$ref: "#/components/schemas/Timing"}
@@ -1327,6 +1345,7 @@ components:
         test: {type: object, required: [score], description: On test_dataset or the holdout.}
         training: {type: object, required: [score], description: Only in a job with no other score.}
         report: {$ref: "#/components/schemas/Report"}
+        threshold: {$ref: "#/components/schemas/Threshold", description: If the job has one.}
         search:
           type: object
           required: [metric, best, score, trials, failed]
@@ -1335,20 +1354,52 @@ components:
             metric: {$ref: "#/components/schemas/Metric"}
             positive: {$ref: "#/components/schemas/Label"}
             best: {$ref: "#/components/schemas/Settings"}
-            score: {type: number}
+            score: {$ref: "#/components/schemas/Figure", description: With the optimism taken off.}
+            standard_error: {$ref: "#/components/schemas/Figure"}
+            interval: {$ref: "#/components/schemas/Interval"}
+            baseline: {$ref: "#/components/schemas/Figure"}
+            optimism: {type: number, minimum: 0, description: What choosing the winner added to its score.}
+            best_trial_score: {$ref: "#/components/schemas/Figure"}
             trials: {type: integer}
             failed: {type: integer}
             skipped: {type: integer}
 
     Metric:
-      description: Lower is better for mse and mae, and higher for the rest.
-      enum: [accuracy, balanced_accuracy, f1, roc_auc, mse, mae, r2]
+      description: Lower is better for mse, rmse, mae and mape, and higher for the rest.
+      enum: [accuracy, balanced_accuracy, f1, precision, recall, roc_auc, average_precision, mse, rmse,
+             mae, mape, r2]
+
+    Metrics:
+      description: Each metric that applies, by name. docs/scores.md describes every member.
+      type: object
+      required: [rows, baseline]
+      properties:
+        uncertainty:
+          type: object
+          propertyNames: {$ref: "#/components/schemas/Metric"}
+          additionalProperties:
+            type: object
+            required: [standard_error, interval]
+            properties:
+              standard_error: {type: number, minimum: 0}
+              interval: {$ref: "#/components/schemas/Interval"}
+
+    Interval:
+      description: The bounds of a 95% confidence interval, or null if they are unknown.
+      type: [array, "null"]
+      items: {type: number}
+      minItems: 2
+      maxItems: 2
+
+    Threshold:
+      description: >-
+        The positive class is predicted from this score: its probability if the model has those,
+        and else the decision value.
+      type: number
 
     Settings:
-      description: A value for each parameter that is searched.
+      description: A value for each parameter that is searched, or that sets its variant apart.
       type: object
-      propertyNames: {enum: [c, gamma, nu, epsilon]}
-      additionalProperties: {type: number}
 
     Trial:
       description: >-
@@ -1372,21 +1423,23 @@ components:
 
     Report:
       description: >
-        Of a job with test_dataset, holdout, folds or search, and of its model. docs/search.md
-        describes every member.
+        Of a job with test_dataset, holdout, folds or search, and of its model; or of labelled rows
+        that were predicted. docs/scores.md describes every member.
       type: object
-      required: [source, tuned_on_these_rows, metrics]
+      required: [source, metrics]
       additionalProperties: false
       properties:
-        source: {enum: [test_dataset, holdout, cross_validation]}
+        source: {enum: [test_dataset, holdout, cross_validation, prediction]}
         tuned_on_these_rows: {type: boolean, description: If so the figures are a little hopeful.}
-        metrics:
-          description: >
-            For classes: rows, correct, accuracy, balanced_accuracy, f1, baseline, classes [{label,
-            rows, precision, recall, f1}], and with two classes positive (a label) and roc_auc. For
-            a regression: rows, mse, mae, r2, squared_correlation, baseline (an mse).
-          type: object
-          required: [rows, baseline]
+        metric: {$ref: "#/components/schemas/Metric", description: The job's. The next six are in it.}
+        positive: {$ref: "#/components/schemas/Label"}
+        score: {$ref: "#/components/schemas/Figure"}
+        standard_error: {$ref: "#/components/schemas/Figure"}
+        interval: {$ref: "#/components/schemas/Interval"}
+        baseline: {$ref: "#/components/schemas/Figure"}
+        optimism: {type: number, description: "After a search: `score` allows for it, and `metrics` do not."}
+        metrics: {$ref: "#/components/schemas/Metrics"}
+        sampled_rows: {type: integer, description: If a prediction's curves and areas come from a sample.}
         confusion:
           description: "Up to 64 classes. counts[actual][predicted], in rows."
           type: object
@@ -1395,9 +1448,13 @@ components:
             labels: {type: array, items: {$ref: "#/components/schemas/Label"}}
             counts: {type: array, items: {type: array, items: {type: integer}}}
         roc:
-          description: With two classes, both present. From (0, 0) to (1, 1).
+          description: With two classes, both present. From (0, 0) to (1, 1), each with its `threshold`.
           type: array
           items: {type: object, required: [false_positive_rate, true_positive_rate]}
+        precision_recall:
+          description: At the thresholds of `roc`, but for its first.
+          type: array
+          items: {type: object, required: [recall, precision, threshold]}
         calibration:
           description: With two classes and probabilities. The positive class's chance, in tenths.
           type: array
@@ -1593,6 +1650,8 @@ components:
         probability: {type: boolean}
         clusters: {type: integer, description: Of a k-means model.}
         positive: {$ref: "#/components/schemas/Label", description: With two classes.}
+        threshold: {$ref: "#/components/schemas/Threshold"}
+        target: {enum: [none, log], description: Of a regression.}
         laplace_scale: {type: number}
         imported: {type: boolean}
         loss: {enum: [squared_hinge, hinge], description: Only if the model is its weights.}
@@ -1637,12 +1696,9 @@ components:
       required: [predictions]
       properties:
         predictions: {type: array, items: {$ref: "#/components/schemas/Label"}}
-        metrics:
-          description: If the rows have labels. Accuracy is a fraction.
-          type: object
-          properties:
-            accuracy: {type: number}
-            mse: {type: number}
+        threshold: {$ref: "#/components/schemas/Threshold", description: With two classes.}
+        metrics: {$ref: "#/components/schemas/Metrics", description: If the rows have labels.}
+        report: {$ref: "#/components/schemas/Report", description: If the rows have labels.}
         warnings: {$ref: "#/components/schemas/Warnings"}
         decision_values: {type: array, description: For each row.}
         pairs: {type: array, description: "The two labels of each decision value, with null for the rest."}

@@ -1,1 +1,2 @@
-evaluate_sources = files('metric.c', 'report.c', 'scorecard.c')
+evaluate_sources = files('assessment.c', 'metric.c', 'ranking.c', 'report.c', 'scorecard.c',
+  'uncertainty.c')

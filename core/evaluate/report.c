@@ -4,16 +4,15 @@
 #include <stdlib.h>
 
 #include "core/base/compare.h"
+#include "core/base/memory.h"
+#include "core/evaluate/ranking.h"
+#include "core/model/threshold.h"
 
-#define MAX_CONFUSED_CLASSES 64
 #define MAX_RESIDUAL_POINTS 300
-#define ROC_STEP 0.01 /* between the points that are kept, in both rates together */
+#define CURVE_STEP                                                                                 \
+    0.01 /* between the points that are kept, in both of the ROC's rates together                  \
+          */
 #define CALIBRATION_BINS 10
-
-static int by_decision(const void *a, const void *b)
-{
-    return COMPARE(((const ScoredRow *)a)->decision, ((const ScoredRow *)b)->decision);
-}
 
 static double residual_of(const ScoredRow *row)
 {
@@ -22,109 +21,83 @@ static double residual_of(const ScoredRow *row)
 
 static int by_residual(const void *a, const void *b)
 {
-    return COMPARE(residual_of(a), residual_of(b));
+    return COMPARE(residual_of(*(const ScoredRow *const *)a),
+                   residual_of(*(const ScoredRow *const *)b));
 }
 
 typedef struct {
-    double negative;
-    double positive;
-} Weights;
+    json_t *roc;
+    json_t *precision_recall;
+    Sides all;
+} Curves;
 
-static void weights_add(Weights *weights, const ScoredRow *row, size_t positive)
+static void add_point(const Curves *curves, Sides passed, double threshold)
 {
-    *(row->truth == (double)positive ? &weights->positive : &weights->negative) += row->weight;
+    double recall = passed.positive / curves->all.positive,
+           both = passed.negative + passed.positive;
+    json_array_append_new(curves->roc,
+                          json_pack("{so so so}", //
+                                    "false_positive_rate",
+                                    number_json(passed.negative / curves->all.negative), //
+                                    "true_positive_rate", number_json(recall),           //
+                                    "threshold", number_json(threshold)));
+    if (both > 0)
+        json_array_append_new(curves->precision_recall,
+                              json_pack("{so so so}",                                     //
+                                        "recall", number_json(recall),                    //
+                                        "precision", number_json(passed.positive / both), //
+                                        "threshold", number_json(threshold)));
 }
 
-static void add_roc_point(json_t *points, Weights passed, Weights all)
+/* Lowers a threshold through the rows, from one that none of them reaches. */
+static void trace_curves(const Curves *curves, const Labels *labels, const Ranking *ranking,
+                         const Sigmoid *sigmoid)
 {
-    json_array_append_new(points, json_pack("{so so}", "false_positive_rate",
-                                            number_json(passed.negative / all.negative),
-                                            "true_positive_rate",
-                                            number_json(passed.positive / all.positive)));
-}
-
-/* Lowers a threshold through the rows, likeliest to be positive first, and returns the area under
- * the curve: NaN without both classes. It also draws the curve, unless `points` is NULL. */
-static double trace_roc(const Labels *labels, ScoredRow *rows, size_t count, json_t *points)
-{
-    size_t positive = labels_positive(labels);
-    qsort(rows, count, sizeof *rows, by_decision);
-    /* A positive decision value speaks for class 0. */
-    const ScoredRow *likeliest = positive ? rows : rows + count - 1;
-    ptrdiff_t step = positive ? 1 : -1;
-    Weights all = {0}, passed = {0}, before = {0};
-    for (size_t i = 0; i < count; i++)
-        weights_add(&all, &likeliest[step * (ptrdiff_t)i], positive);
-    if (all.negative == 0 || all.positive == 0)
-        return NAN;
-
-    double area = 0, drawn = 0;
-    if (points)
-        add_roc_point(points, passed, all);
-    for (size_t i = 0; i < count; i++) {
-        const ScoredRow *row = &likeliest[step * (ptrdiff_t)i];
-        weights_add(&passed, row, positive);
-        bool last = i + 1 == count;
-        if (!last && row[step].decision == row->decision)
+    Sides passed = {0};
+    double drawn = -CURVE_STEP;
+    add_point(curves, passed, sigmoid ? 1 : ranking->rows[0].score + 1);
+    for (size_t first = 0, end; first < ranking->count; first = end) {
+        end = ranking_pass_ties(ranking, first, &passed);
+        double length =
+            passed.negative / curves->all.negative + passed.positive / curves->all.positive;
+        if (end < ranking->count && length - drawn < CURVE_STEP)
             continue;
-        area += (passed.negative - before.negative) * (passed.positive + before.positive) / 2;
-        before = passed;
-        double length = passed.negative / all.negative + passed.positive / all.positive;
-        if (points && (last || length - drawn >= ROC_STEP)) {
-            add_roc_point(points, passed, all);
-            drawn = length;
-        }
+        add_point(curves, passed,
+                  positive_score(labels, sigmoid, ranking->rows[first].row->decision));
+        drawn = length;
     }
-    return area / all.negative / all.positive;
 }
 
-Scorecard *report_scorecard(const Labels *labels, ScoredRow *rows, size_t count)
+static bool add_curves(json_t *report, const Labels *labels, const ScoredRow *rows, size_t count,
+                       const Sigmoid *sigmoid, Fault *fault)
 {
-    Scorecard *card = scorecard_new(labels);
-    for (const ScoredRow *row = rows; row < rows + count; row++)
-        scorecard_add(card, row->truth, row->predicted, row->weight);
-    if (labels->count == 2)
-        scorecard_set_roc_auc(card, trace_roc(labels, rows, count, NULL));
-    return card;
-}
-
-/* Rows of a label that the model lacks have no place in it. */
-static json_t *confusion_json(const Labels *labels, const ScoredRow *rows, size_t count)
-{
-    size_t classes = labels->count;
-    g_autofree json_int_t *cell = g_new0(json_int_t, (classes + 1) * classes);
-    for (size_t i = 0; i < count; i++)
-        cell[(size_t)rows[i].truth * classes + (size_t)rows[i].predicted]++;
-
-    json_t *names = json_array(), *counts = json_array();
-    for (size_t line = 0; line < classes; line++) {
-        size_t actual = labels_listed(labels, line);
-        json_t *row = json_array();
-        for (size_t place = 0; place < classes; place++)
-            json_array_append_new(
-                row, json_integer(cell[actual * classes + labels_listed(labels, place)]));
-        json_array_append_new(counts, row);
-        json_array_append_new(names, label_json(labels, actual));
-    }
-    return json_pack("{so so}", "labels", names, "counts", counts);
+    g_auto(Ranking) ranking = {0};
+    if (!rank_two_classes(&ranking, labels, rows, count, fault))
+        return false;
+    if (ranking.all.negative == 0 || ranking.all.positive == 0)
+        return true;
+    Curves curves = {json_array(), json_array(), ranking.all};
+    trace_curves(&curves, labels, &ranking, sigmoid);
+    json_object_set_new(report, "roc", curves.roc);
+    json_object_set_new(report, "precision_recall", curves.precision_recall);
+    return true;
 }
 
 static json_t *calibration_json(const Labels *labels, const ScoredRow *rows, size_t count,
-                                Sigmoid sigmoid)
+                                const Sigmoid *sigmoid)
 {
     struct {
         json_int_t rows;
         double chance;
-        Weights weights;
+        Sides weights;
     } bins[CALIBRATION_BINS] = {0};
     size_t positive = labels_positive(labels);
     for (const ScoredRow *row = rows; row < rows + count; row++) {
-        double first = sigmoid_chance(sigmoid, row->decision),
-               chance = positive ? 1 - first : first;
+        double chance = positive_score(labels, sigmoid, row->decision);
         size_t bin = MIN((size_t)(chance * CALIBRATION_BINS), CALIBRATION_BINS - 1);
         bins[bin].rows++;
         bins[bin].chance += row->weight * chance;
-        weights_add(&bins[bin].weights, row, positive);
+        sides_add(&bins[bin].weights, row, positive);
     }
 
     json_t *points = json_array();
@@ -140,51 +113,53 @@ static json_t *calibration_json(const Labels *labels, const ScoredRow *rows, siz
 }
 
 /* Each is the least residual that so large a share of the weight does not exceed. */
-static json_t *quantiles_json(const ScoredRow *sorted, size_t count)
+static json_t *quantiles_json(const ScoredRow *const *sorted, size_t count)
 {
     static const double SHARES[] = {0, 0.05, 0.25, 0.5, 0.75, 0.95, 1};
     double total = 0, below = 0;
     for (size_t i = 0; i < count; i++)
-        total += sorted[i].weight;
+        total += sorted[i]->weight;
     json_t *quantiles = json_array();
     for (size_t q = 0, i = 0; q < G_N_ELEMENTS(SHARES); q++) {
-        while (i + 1 < count && below + sorted[i].weight < SHARES[q] * total)
-            below += sorted[i++].weight;
+        while (i + 1 < count && below + sorted[i]->weight < SHARES[q] * total)
+            below += sorted[i++]->weight;
         json_array_append_new(quantiles,
                               json_pack("{so so}", "share", number_json(SHARES[q]), "residual",
-                                        number_json(residual_of(&sorted[i]))));
+                                        number_json(residual_of(sorted[i]))));
     }
     return quantiles;
 }
 
 /* The points are spread evenly by residual, and include both extremes. */
-static json_t *residuals_json(ScoredRow *rows, size_t count)
+static bool add_residuals(json_t *report, const ScoredRow *rows, size_t count, Fault *fault)
 {
-    qsort(rows, count, sizeof *rows, by_residual);
+    g_autofree const ScoredRow **sorted = TRY_ARRAY(const ScoredRow *, count, fault);
+    if (!sorted)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = &rows[i];
+    qsort(sorted, count, sizeof(ScoredRow *), by_residual);
     json_t *points = json_array();
     size_t shown = MIN(count, MAX_RESIDUAL_POINTS);
     for (size_t i = 0; i < shown; i++) {
-        const ScoredRow *row = &rows[i ? i * (count - 1) / (shown - 1) : 0];
+        const ScoredRow *row = sorted[i ? i * (count - 1) / (shown - 1) : 0];
         json_array_append_new(points, json_pack("{so so}", "actual", number_json(row->truth),
                                                 "predicted", number_json(row->predicted)));
     }
-    return json_pack("{so so}", "quantiles", quantiles_json(rows, count), "points", points);
+    json_object_set_new(
+        report, "residuals",
+        json_pack("{so so}", "quantiles", quantiles_json(sorted, count), "points", points));
+    return true;
 }
 
-json_t *report_charts(const Labels *labels, ScoredRow *rows, size_t count, const Sigmoid *sigmoid)
+bool report_add_charts(json_t *report, const Labels *labels, const ScoredRow *rows, size_t count,
+                       const Sigmoid *sigmoid, Fault *fault)
 {
+    if (!count || labels->count > 2)
+        return true;
     if (!labels->count)
-        return json_pack("{so}", "residuals", residuals_json(rows, count));
-    json_t *charts = json_object();
-    if (labels->count <= MAX_CONFUSED_CLASSES)
-        json_object_set_new(charts, "confusion", confusion_json(labels, rows, count));
-    if (labels->count > 2)
-        return charts;
-
-    json_auto_t *roc = json_array();
-    if (!isnan(trace_roc(labels, rows, count, roc)))
-        json_object_set(charts, "roc", roc);
+        return add_residuals(report, rows, count, fault);
     if (sigmoid)
-        json_object_set_new(charts, "calibration", calibration_json(labels, rows, count, *sigmoid));
-    return charts;
+        json_object_set_new(report, "calibration", calibration_json(labels, rows, count, sigmoid));
+    return add_curves(report, labels, rows, count, sigmoid, fault);
 }

@@ -5,6 +5,7 @@
 #include "core/base/compare.h"
 #include "core/job/parameters.h"
 #include "core/job/refusal.h"
+#include "core/job/variants.h"
 
 const char *const AXIS_NAMES[AXIS_COUNT] = {"gamma", "nu", "epsilon", "c"};
 
@@ -30,7 +31,7 @@ bool grid_check(JobSpec *spec, Fault *fault)
         return job_refuse(
             fault, ERR_UNUSED_PARAMETER, "screening_tolerance", NULL,
             "\"screening_tolerance\" would have no effect: it applies only to a search");
-    return any || !spec->search.wanted ||
+    return any || !spec->search.wanted || spec->search.of_variant ||
            job_refuse(fault, ERR_UNUSED_PARAMETER, "search", NULL,
                       "nothing is left to search: every parameter is given");
 }
@@ -99,6 +100,14 @@ size_t grid_size(const Grid *grid)
     return MIN(size, JOB_MAX_FITS + 1);
 }
 
+size_t job_grid_points(const JobSpec *spec)
+{
+    size_t points = 0;
+    for (size_t v = 0; spec->search.wanted && v < job_variant_count(spec); v++)
+        points += grid_size(&job_variant(spec, v)->search);
+    return points;
+}
+
 TrialSetting grid_setting(const Grid *grid, size_t point)
 {
     TrialSetting setting = {0};
@@ -121,11 +130,13 @@ bool grid_encloses(const Grid *grid, const TrialSetting *setting)
 
 JobSpec grid_job_at(const JobSpec *spec, const TrialSetting *setting)
 {
-    JobSpec job = *spec;
+    const JobSpec *variant = job_variant(spec, setting->variant);
+    JobSpec job = *variant;
+    job.opened_model = spec->opened_model;
     job.search = (Grid){0};
     job.screening_tolerance = 0;
     for (Axis axis = 0; axis < AXIS_COUNT; axis++)
-        if (spec->search.axis[axis].searched)
+        if (variant->search.axis[axis].searched)
             *(double *)((char *)&job + parameter_find(AXIS_NAMES[axis])->offset) =
                 setting->value[axis];
     return job;
@@ -142,11 +153,13 @@ static Axis first_difference(const TrialSetting *left, const TrialSetting *right
 
 int setting_compare(const TrialSetting *left, const TrialSetting *right)
 {
+    if (left->variant != right->variant)
+        return COMPARE(left->variant, right->variant);
     Axis axis = first_difference(left, right);
     return axis == AXIS_COUNT ? 0 : COMPARE(left->value[axis], right->value[axis]);
 }
 
 bool settings_agree_but_for_c(const TrialSetting *left, const TrialSetting *right)
 {
-    return first_difference(left, right) >= AXIS_C;
+    return left->variant == right->variant && first_difference(left, right) >= AXIS_C;
 }

@@ -2,6 +2,8 @@
  * every parameter rising. */
 #pragma once
 
+#include <glib.h>
+
 #include "core/base/fault.h"
 
 typedef struct JobSpec JobSpec;
@@ -23,17 +25,20 @@ typedef struct {
 } GridAxis;
 
 typedef struct {
-    bool wanted;    /* the job is a search */
-    bool automatic; /* it left the choice of axes to grid_check() */
+    bool wanted;     /* the job is a search */
+    bool automatic;  /* it left the choice of axes to grid_check() */
+    bool of_variant; /* so it may have no axis: see variants.h */
     GridAxis axis[AXIS_COUNT];
+    GPtrArray *other_variants; /* JobSpecs, which only the first variant has; or NULL */
 } Grid;
 
 /* A value for each axis: 0 for one that is not searched. It need not be a point of the grid. */
 typedef struct {
     double value[AXIS_COUNT];
+    size_t variant; /* of the job, whose grid it belongs to */
 } TrialSetting;
 
-/* In the order of the points. */
+/* In the order of the variants, and then of the points. */
 int setting_compare(const TrialSetting *left, const TrialSetting *right);
 bool settings_agree_but_for_c(const TrialSetting *left, const TrialSetting *right);
 
@@ -52,6 +57,8 @@ void grid_settle(JobSpec *spec, double largest_nu, Units units);
 size_t grid_length(const Grid *grid, Axis axis);
 /* It stops counting once it is past JOB_MAX_FITS. */
 size_t grid_size(const Grid *grid);
+/* Of the grids of all the job's variants; 0 if it is no search. */
+size_t job_grid_points(const JobSpec *spec);
 TrialSetting grid_setting(const Grid *grid, size_t point);
 /* Whether the setting lies between the ends of every list. */
 bool grid_encloses(const Grid *grid, const TrialSetting *setting);

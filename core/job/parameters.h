@@ -23,10 +23,14 @@ extern const ValueKind UNSIGNED;      /* the same, as an unsigned */
 extern const ValueKind REAL;          /* double, from `least` */
 extern const ValueKind POSITIVE;      /* double, above 0 and up to `most` */
 extern const ValueKind GAMMA;         /* double, or a choice in gamma_rule */
+extern const ValueKind THRESHOLD;     /* Threshold */
 extern const ValueKind LABEL;         /* GivenLabel */
 extern const ValueKind CLASS_WEIGHTS; /* ClassWeights */
 extern const ValueKind GRID;          /* Grid */
 extern const ValueKind OPTIONS;       /* none: its members are the rows that follow it */
+
+/* In any case. */
+bool value_is_word(const json_t *value, const char *word);
 
 /* Any array whose rows begin with their name, and whose last row has none. */
 typedef struct {

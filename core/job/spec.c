@@ -3,6 +3,7 @@
 #include "core/job/job_type.h"
 #include "core/job/parameters.h"
 #include "core/job/refusal.h"
+#include "core/job/variants.h"
 
 static void *make_defaults(void *defaults)
 {
@@ -55,15 +56,24 @@ static bool read_spec(JobSpec *spec, json_t *json, Fault *fault)
                           "a job needs a \"dataset\"");
     spec->type = JOB_TYPES[spec->job_type].svm;
     if (spec->job_type == JOB_TYPE_AUTO &&
-        (job_gives(spec, "epsilon") || spec->search.axis[AXIS_EPSILON].searched ||
-         METRICS[spec->metric].for_regression))
+        (job_gives(spec, "epsilon") || job_gives(spec, "target") ||
+         spec->search.axis[AXIS_EPSILON].searched || METRICS[spec->metric].for_regression))
         spec->type = SVM_EPSILON_SVR;
     const JobFunctions *functions = job_functions(spec);
     return job_check_unused(spec, fault) && (!functions->check || functions->check(spec, fault));
 }
 
+JobSpec *variant_parse(json_t *json, Fault *fault)
+{
+    g_autoptr(JobSpec) spec = job_spec_new();
+    spec->search.of_variant = true;
+    return read_spec(spec, json, fault) ? g_steal_pointer(&spec) : NULL;
+}
+
 JobSpec *job_spec_parse(json_t *json, Fault *fault)
 {
+    if (asks_for_variants(json))
+        return variants_parse(json, fault);
     g_autoptr(JobSpec) spec = job_spec_new();
     return read_spec(spec, json, fault) ? g_steal_pointer(&spec) : NULL;
 }
@@ -80,10 +90,11 @@ void job_spec_free(JobSpec *spec)
     g_free(spec->positive.text);
     for (Axis axis = 0; axis < AXIS_COUNT; axis++)
         g_free(spec->search.axis[axis].values);
+    g_clear_pointer(&spec->search.other_variants, g_ptr_array_unref);
     g_free(spec);
 }
 
-json_t *job_spec_json(const JobSpec *spec)
+json_t *variant_json(const JobSpec *spec)
 {
     json_t *json = parameters_write(spec, NULL);
     for (Axis axis = 0; axis < AXIS_COUNT; axis++)
@@ -92,14 +103,26 @@ json_t *job_spec_json(const JobSpec *spec)
     return json;
 }
 
-bool job_spec_resolve(JobSpec *spec, const Dataset *train, const Dataset *test, json_t *warnings,
-                      Fault *fault)
+json_t *job_spec_json(const JobSpec *spec)
+{
+    return job_has_variants(spec) ? variants_json(spec) : variant_json(spec);
+}
+
+bool variant_resolve(JobSpec *spec, const Dataset *train, const Dataset *test, json_t *warnings,
+                     Fault *fault)
 {
     if (train->format != DATASET_EDGES || job_functions(spec)->takes_edges)
         return job_functions(spec)->resolve(spec, train, test, warnings, fault);
     job_refuse(fault, ERR_UNSUITABLE_DATASET, "type", NULL,
                "the dataset is an edge list, whose numbers only name vertices");
     return fault_advise(fault, "Use \"type\": \"graph\". Its output is a table of features.");
+}
+
+bool job_spec_resolve(JobSpec *spec, const Dataset *train, const Dataset *test, json_t *warnings,
+                      Fault *fault)
+{
+    return (job_has_variants(spec) ? variants_resolve : variant_resolve)(spec, train, test,
+                                                                         warnings, fault);
 }
 
 size_t job_calibration_folds(const JobSpec *spec, size_t rows)
@@ -109,7 +132,7 @@ size_t job_calibration_folds(const JobSpec *spec, size_t rows)
 
 size_t job_spec_fits(const JobSpec *spec, size_t rows)
 {
-    size_t validations = 1 + (spec->search.wanted ? grid_size(&spec->search) : 0);
+    size_t validations = 1 + job_grid_points(spec);
     size_t folds = spec->folds, calibrations = job_calibration_folds(spec, rows);
     return 1 + validations * folds + (calibrations == folds ? 0 : calibrations);
 }

@@ -37,6 +37,17 @@ typedef struct {
     double number; /* NAN for a label that is only text */
 } GivenLabel;
 
+typedef enum {
+    THRESHOLD_NONE, /* the boundary stays where the solver put it */
+    THRESHOLD_AUTO,
+    THRESHOLD_GIVEN,
+} ThresholdRule;
+
+typedef struct {
+    ThresholdRule rule;
+    double value; /* if it is given */
+} Threshold;
+
 /* A parameter that does not apply to the job keeps its default. */
 struct JobSpec {
     uint64_t given;            /* a bit for each row of PARAMETERS: see job_gives() */
@@ -66,6 +77,8 @@ struct JobSpec {
     ClassWeights class_weight;
     GivenLabel positive;
     bool probability;
+    Threshold threshold;
+    Target target;
     int64_t seed;
     Scale scale;
 

@@ -22,7 +22,7 @@ static bool refuse(const Parameter *parameter, Fault *fault, const char *format,
                       path[1] ? path[1] : path[0], good);
 }
 
-static bool is_word(json_t *value, const char *word)
+bool value_is_word(const json_t *value, const char *word)
 {
     return json_is_string(value) && g_ascii_strcasecmp(json_string_value(value), word) == 0;
 }
@@ -49,7 +49,7 @@ static json_t *write_text(const JobSpec *spec, const Parameter *parameter)
 static bool find_choice(const Parameter *parameter, json_t *value, unsigned *found)
 {
     for (unsigned c = 0; parameter_choice(parameter, c); c++) {
-        if (is_word(value, parameter_choice(parameter, c))) {
+        if (value_is_word(value, parameter_choice(parameter, c))) {
             *found = c;
             return true;
         }
@@ -139,6 +139,22 @@ static json_t *write_gamma(const JobSpec *spec, const Parameter *parameter)
                : json_string(parameter_choice(parameter, spec->gamma_rule));
 }
 
+static bool read_threshold(JobSpec *spec, const Parameter *parameter, json_t *value, Fault *fault)
+{
+    bool automatic = find_choice(parameter, value, &(unsigned){0});
+    double number = json_number_value(value);
+    FIELD(Threshold) = (Threshold){automatic ? THRESHOLD_AUTO : THRESHOLD_GIVEN, number};
+    return automatic || json_is_number(value) || refuse(parameter, fault, "a number, or \"auto\"");
+}
+
+static json_t *write_threshold(const JobSpec *spec, const Parameter *parameter)
+{
+    Threshold threshold = FIELD(Threshold);
+    if (threshold.rule == THRESHOLD_AUTO)
+        return json_string(parameter_choice(parameter, 0));
+    return threshold.rule ? number_json(threshold.value) : NULL;
+}
+
 /* JSON's true is the label 1 in a matrix, and text in a table. */
 static bool read_label(JobSpec *spec, const Parameter *parameter, json_t *value, Fault *fault)
 {
@@ -191,7 +207,7 @@ static bool read_axis(GridAxis *axis, const char *name, json_t *list, Fault *fau
 {
     const Parameter *parameter = parameter_find(name);
     *axis = (GridAxis){true, json_array_size(list), g_new(double, json_array_size(list))};
-    bool good = axis->count || is_word(list, "auto");
+    bool good = axis->count || value_is_word(list, "auto");
     for (size_t i = 0; good && i < axis->count; i++) {
         json_t *value = json_array_get(list, i);
         axis->values[i] = json_number_value(value);
@@ -207,7 +223,8 @@ static bool read_axis(GridAxis *axis, const char *name, json_t *list, Fault *fau
 static bool read_grid(JobSpec *spec, const Parameter *parameter, json_t *value, Fault *fault)
 {
     Grid *grid = &FIELD(Grid);
-    *grid = (Grid){.wanted = true, .automatic = is_word(value, "auto")};
+    *grid = (Grid){
+        .wanted = true, .automatic = value_is_word(value, "auto"), .of_variant = grid->of_variant};
     const char *name;
     json_t *list;
     json_object_foreach (value, name, list) {
@@ -216,13 +233,16 @@ static bool read_grid(JobSpec *spec, const Parameter *parameter, json_t *value, 
             axis++;
         if (axis == AXIS_COUNT)
             return job_refuse(fault, ERR_UNKNOWN_PARAMETER, parameter->name, name,
-                              "a search is over c, gamma, nu and epsilon, not \"%s\"", name);
+                              "a search is over c, gamma, nu, epsilon, kernel, target and "
+                              "class_weight, not \"%s\"",
+                              name);
         if (!read_axis(&grid->axis[axis], name, list, fault))
             return false;
     }
     return grid->automatic || json_object_size(value) ||
+           (grid->of_variant && json_is_object(value)) ||
            refuse(parameter, fault,
-                  "\"auto\", or an object from c, gamma, nu or epsilon to a list");
+                  "\"auto\", or an object from each searched parameter to a list");
 }
 
 static json_t *write_grid(const JobSpec *spec, const Parameter *parameter)
@@ -255,6 +275,7 @@ const ValueKind UNSIGNED = {"integer", "N", read_whole, write_whole};
 const ValueKind REAL = {"number", "NUMBER", read_real, write_real};
 const ValueKind POSITIVE = {"number", "NUMBER", read_positive, write_real};
 const ValueKind GAMMA = {"number", "NUMBER", read_gamma, write_gamma};
+const ValueKind THRESHOLD = {"number", "NUMBER", read_threshold, write_threshold};
 const ValueKind LABEL = {"label", "LABEL", read_label, write_label};
 const ValueKind CLASS_WEIGHTS = {"weights", "LABEL=WEIGHT", read_weights, write_weights};
 const ValueKind GRID = {"grid", "NAME=VALUE,...", read_grid, write_grid};

@@ -1,5 +1,5 @@
 /* What a model tells of itself. */
-#include "core/model/model.h"
+#include "core/model/threshold.h"
 
 json_t *pair_json(const Labels *labels, Pair pair)
 {
@@ -71,6 +71,10 @@ json_t *model_describe(const Model *model)
     if (svm_is_classifier(model->type) && model->labels.count == 2)
         json_object_set_new(json, "positive",
                             label_json(&model->labels, labels_positive(&model->labels)));
+    if (model_has_threshold(model))
+        json_object_set_new(json, "threshold", number_json(model_threshold(model)));
+    if (svm_is_regression(model->type))
+        json_object_set_new(json, "target", json_string(TARGET_NAMES[model->target]));
     if (svm_is_classifier(model->type))
         json_object_set_new(json, "classes", classes_json(model));
     else if (model->prob_a)

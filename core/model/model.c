@@ -17,6 +17,7 @@ G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
 const char *const SVM_TYPE_NAMES[] = {"c_svc",  "nu_svc", "one_class", "epsilon_svr",
                                       "nu_svr", "kmeans", NULL};
+const char *const TARGET_NAMES[] = {"none", "log", NULL};
 
 enum {
     FLAG_DENSE = 1,
@@ -29,7 +30,8 @@ enum {
     FLAG_REVERSED = 128,
     FLAG_WEIGHTS = 256,
     FLAG_HINGE = 512,
-    ALL_FLAGS = 1023,
+    FLAG_LOG_TARGET = 1024,
+    ALL_FLAGS = 2047,
 };
 
 typedef struct {
@@ -73,6 +75,7 @@ static uint32_t flags_of(const Model *draft)
     return (draft->dense ? FLAG_DENSE : 0) | (draft->source_row ? FLAG_SOURCE_ROWS : 0) |
            (draft->prob_a ? FLAG_PROBABILITY : 0) |
            (draft->density_marks ? FLAG_DENSITY_MARKS : 0) |
+           (draft->target == TARGET_LOG ? FLAG_LOG_TARGET : 0) |
            (draft->range_count ? FLAG_RANGES : 0) |
            (draft->labels.positive == POSITIVE_FIRST ? FLAG_POSITIVE_FIRST : 0) |
            (draft->labels.positive == POSITIVE_SECOND ? FLAG_POSITIVE_SECOND : 0) |
@@ -182,6 +185,7 @@ static bool header_is_sound(const Header *header)
            (header->type != SVM_KMEANS || header->vectors > 0) &&
            !(header->flags &
              (header->type == SVM_ONE_CLASS ? FLAG_PROBABILITY : FLAG_DENSITY_MARKS)) &&
+           (svm_is_regression(header->type) || !(header->flags & FLAG_LOG_TARGET)) &&
            !(header->classes > 2 && header->flags & FLAG_REVERSED);
 }
 
@@ -380,6 +384,7 @@ static bool read_model(Model *model, const Allowance *memory, Fault *fault)
     model->base = header->base;
     model->features = header->features;
     model->dense = header->flags & FLAG_DENSE;
+    model->target = header->flags & FLAG_LOG_TARGET ? TARGET_LOG : TARGET_NONE;
 
     if (!read_table(model, header, &reader, fault))
         return false;

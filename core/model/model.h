@@ -7,6 +7,7 @@
 #include "core/decide/decider.h"
 #include "core/gram/kernel_functions.h"
 #include "core/model/labels.h"
+#include "core/model/target.h"
 #include "core/prepare/encoder.h"
 #include "core/solver/fit.h"
 
@@ -21,6 +22,7 @@ typedef struct {
     SvmType type;
     DecisionFunctions functions; /* over scaled rows */
     Labels labels;               /* in the functions' order; one_class: 1, -1; regression: none */
+    Target target;               /* of a regression */
     const Table *table;          /* that it was trained on, or NULL */
     Encoder encoder;             /* of that table; it comes before the scaler */
     Scaler scaler;

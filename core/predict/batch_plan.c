@@ -3,7 +3,7 @@
 #include "accel/sizes.h"
 #include "core/data/table/cell_grid.h"
 #include "core/model/probability.h"
-#include "core/predict/decision.h"
+#include "core/predict/scorer.h"
 
 /* Multiply-adds for a thread's turn: some tens of milliseconds. A device gets far longer turns,
  * which repay taking in the vectors. */
@@ -17,11 +17,22 @@ static const size_t INPUT_TEXT_BYTES = 1 << 18;
 static const double TEXT_BYTE_WORK = 30;
 static const double COUPLING_WORK = 200; /* for each pair of classes */
 
-static DecisionCost cost_of(const Model *model, const PredictOptions *options, size_t rows,
-                            size_t width)
+static DecisionNeed need_of(const Model *model, const Dataset *rows, const PredictOptions *options)
+{
+    if (!model->labels.count || options->decision_values || options->probabilities ||
+        options->threshold)
+        return DECIDE_VALUES;
+    if (!can_score(model, rows))
+        return DECIDE_WINNER;
+    if (options->scored && model->labels.count == 2)
+        return DECIDE_SIGNS;
+    return ranking_need((double)rows->x.rows * (double)matrix_length(&model->functions.vectors));
+}
+
+static DecisionCost cost_of(const Model *model, DecisionNeed need, size_t rows, size_t width)
 {
     if (model->type != SVM_KMEANS)
-        return decider_cost(&model->functions, predict_need(model, options), rows, width);
+        return decider_cost(&model->functions, need, rows, width);
     const AccelMatrix *centres = &model->functions.vectors;
     size_t dense = centres->rows * MIN(centres->columns, matrix_length(centres));
     return (DecisionCost){.row_work = (double)(centres->rows * (width + 1)),
@@ -50,7 +61,7 @@ static size_t batch_memory(const Model *model, const Dataset *all, const Predict
     size_t copies = all->positional + (model->table != NULL) + (model->scaler.count > 0);
     return numbers * sizeof(double) +
            copies * rows * (sizeof(uint64_t) + width * MATRIX_ENTRY_BYTES) +
-           cost_of(model, options, rows, width).memory;
+           cost_of(model, need_of(model, all, options), rows, width).memory;
 }
 
 BatchPlan batch_plan(const Model *model, const Dataset *rows, const PredictOptions *options,
@@ -67,7 +78,8 @@ BatchPlan batch_plan(const Model *model, const Dataset *rows, const PredictOptio
     if (row_text)
         count = clamp(BATCH_TEXT_BYTES / row_text, 1, count);
 
-    DecisionCost cost = cost_of(model, options, count, width);
+    DecisionNeed need = need_of(model, rows, options);
+    DecisionCost cost = cost_of(model, need, count, width);
     cost.row_work += (double)width + TEXT_BYTE_WORK * (double)(row_text + input);
     if (options->probabilities)
         cost.row_work += COUPLING_WORK * (double)function_count(&model->functions);
@@ -81,5 +93,7 @@ BatchPlan batch_plan(const Model *model, const Dataset *rows, const PredictOptio
     return (BatchPlan){.rows = count,
                        .input_text = count * input,
                        .memory = batch_memory(model, rows, options, count, width) + text,
+                       .report_memory = scorer_memory(model, rows),
+                       .need = need,
                        .work = cost.row_work * (double)x->rows};
 }

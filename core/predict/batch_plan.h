@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/data/dataset.h"
-#include "core/model/model.h"
+#include "core/predict/scored_rows.h"
 
 /* Zeros ask for labels or targets alone, computed on the calling thread. */
 typedef struct {
@@ -10,6 +10,8 @@ typedef struct {
     bool decision_values;
     bool probabilities;        /* refused if the model has none */
     bool label_by_probability; /* with `probabilities`, LIBSVM's -b 1: the likeliest class wins */
+    const double *threshold;   /* in place of the model's own, or NULL */
+    ScoredRows *scored;        /* gets every labelled row, unless it is NULL */
     FitMonitor monitor;        /* asked before each batch, with no progress to tell */
 } PredictOptions;
 
@@ -19,10 +21,12 @@ typedef struct {
 #define SLIGHT_WORK 1e7
 
 typedef struct {
-    size_t rows;       /* in a batch, at most */
-    size_t memory;     /* that a batch needs, its text included */
-    double work;       /* multiply-adds for all the rows, roughly */
-    size_t input_text; /* bytes of text features after which a batch ends */
+    size_t rows;          /* in a batch, at most */
+    size_t memory;        /* that a batch needs, its text included */
+    double work;          /* multiply-adds for all the rows, roughly */
+    size_t input_text;    /* bytes of text features after which a batch ends */
+    size_t report_memory; /* that scoring the rows needs, beside the batches */
+    DecisionNeed need;
 } BatchPlan;
 
 /* `row_text` is the most bytes that the caller will write for a row, its id apart. With `threads`,
@@ -30,12 +34,6 @@ typedef struct {
  * work. With 0, they are as large as suits the options' device. It reads no rows. */
 BatchPlan batch_plan(const Model *model, const Dataset *rows, const PredictOptions *options,
                      size_t row_text, unsigned threads);
-
-static inline DecisionNeed predict_need(const Model *model, const PredictOptions *options)
-{
-    bool labels_only = model->labels.count && !options->decision_values && !options->probabilities;
-    return labels_only ? DECIDE_WINNER : DECIDE_VALUES;
-}
 
 /* The decision values and probabilities that each row gets. */
 static inline size_t predict_numbers(const Model *model, const PredictOptions *options)

@@ -68,3 +68,24 @@ size_t decision_block_winner(const DecisionBlock *block, size_t row)
     }
     return winner;
 }
+
+/* From pairs, a class gets its votes, and less than a third of one for the sum of its decision
+ * values. */
+void decision_block_class_scores(const DecisionBlock *block, size_t row, double *scores)
+{
+    const double *value = block->values + row * block->pairs;
+    if (block->against_rest) {
+        memcpy(scores, value, block->classes * sizeof *scores);
+        return;
+    }
+    uint32_t *votes = memset(block->votes, 0, block->classes * sizeof *votes);
+    double *sum = memset(scores, 0, block->classes * sizeof *scores);
+    for (size_t first = 0; first < block->classes; first++) {
+        for (size_t second = first + 1; second < block->classes; second++, value++) {
+            votes[*value > 0 ? first : second]++;
+            sum[first] += *value;
+            sum[second] -= *value;
+        }
+        scores[first] = votes[first] + sum[first] / (3 * (fabs(sum[first]) + 1));
+    }
+}

@@ -30,3 +30,5 @@ MUST_CHECK bool decision_block_run(DecisionBlock *block, const Decider *decider,
 /* The class that wins most of its pairs, or has the largest value against the rest. In a tie it is
  * the earliest, as in LIBSVM. */
 size_t decision_block_winner(const DecisionBlock *block, size_t row);
+/* How strongly the row favours each class, as scikit-learn's decision_function() gives it. */
+void decision_block_class_scores(const DecisionBlock *block, size_t row, double *scores);

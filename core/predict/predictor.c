@@ -3,7 +3,8 @@
 #include <string.h>
 
 #include "core/base/memory.h"
-#include "core/model/probability.h"
+#include "core/base/warning.h"
+#include "core/model/threshold.h"
 #include "core/predict/match.h"
 
 void batch_clear(Batch *batch)
@@ -24,6 +25,8 @@ static bool check_options(const Model *model, const PredictOptions *options, Fau
     if ((options->decision_values || options->probabilities) &&
         !model_is_svm(model, "decision values or probabilities", fault))
         return false;
+    if (options->threshold && !model_check_threshold(model, *options->threshold, fault))
+        return false;
     if (!options->probabilities || model_has_probabilities(model))
         return true;
     fault_set(fault, ERR_NO_PROBABILITIES, "the model has no probabilities");
@@ -41,8 +44,14 @@ bool predictor_init(Predictor *predictor, const Model *model, const Dataset *row
         return false;
     predictor->rows = rows;
     predictor->plan = batch_plan(model, rows, options, row_text, threads);
-    predictor->scorer = scorer_new(model, rows, predictor->warnings);
     predictor->next_id = rows->ids;
+    if (can_score(model, rows)) {
+        predictor->scorer = scorer_new(model, rows, options->scored, fault);
+        return predictor->scorer;
+    }
+    if (rows->labels == LABELS_TEXT && svm_is_regression(model->type))
+        warning_add(predictor->warnings, WARN_UNKNOWN_LABELS,
+                    "the rows' labels are text, so a regression has no metrics for them");
     return true;
 }
 
@@ -57,7 +66,7 @@ size_t predictor_match_memory(const Model *model, const Dataset *rows)
 void predictor_clear(Predictor *predictor)
 {
     json_decref(predictor->warnings);
-    json_decref(predictor->metrics);
+    json_decref(predictor->report);
     g_clear_pointer(&predictor->scorer, scorer_free);
     range_check_clear(&predictor->ranges);
     dataset_free(predictor->matched);
@@ -151,12 +160,23 @@ static bool conform(const Predictor *predictor, Batch *batch, AccelMatrix *x, Fa
     return true;
 }
 
+static double predict_row(const Predictor *predictor, const DecisionBlock *block, size_t row)
+{
+    const Model *model = predictor->model;
+    const double *threshold = predictor->options.threshold,
+                 first = block->values[row * block->pairs];
+    if (!model->labels.count)
+        return target_decode(model->target, first);
+    return (double)(threshold ? model_class_at(model, *threshold, first)
+                              : decision_block_winner(block, row));
+}
+
 static void conclude_row(const Predictor *predictor, const Batch *batch, size_t row)
 {
     const Model *model = predictor->model;
     const DecisionBlock *block = &batch->block;
     const double *values = block->values + row * block->pairs;
-    batch->y[row] = model->labels.count ? (double)decision_block_winner(block, row) : *values;
+    batch->y[row] = predict_row(predictor, block, row);
     if (!batch->probability)
         return;
     double *probability = batch->probability + row * block->classes;
@@ -179,34 +199,43 @@ bool predictor_compute(const Predictor *predictor, Batch *batch, Fault *fault)
     if (model->type == SVM_KMEANS)
         return centres_assign(&batch->centres, model, &x, batch->y, fault);
 
-    /* A report ranks the rows of two classes by their values, so those may not be rough. */
-    DecisionNeed need = predict_need(model, options);
-    if (need == DECIDE_WINNER && predictor->scored && batch->block.classes == 2)
-        need = DECIDE_SIGNS;
     const Decider *decider = model_decider(model, fault);
-    if (!decider || !decision_block_run(&batch->block, decider, options->accel, &x, need, fault))
+    if (!decider || !decision_block_run(&batch->block, decider, options->accel, &x,
+                                        predictor->plan.need, fault))
         return false;
-    for (size_t row = 0; row < batch->rows; row++)
+    for (size_t row = 0; row < batch->rows; row++) {
         conclude_row(predictor, batch, row);
+        if (!isfinite(batch->y[row]))
+            return fault_set(fault, ERR_OVERFLOW,
+                             "the prediction for row %zu is too large for a number",
+                             batch->first + row + 1);
+    }
     return true;
 }
 
 void predictor_tally(Predictor *predictor, const Batch *batch)
 {
     range_check_merge(&predictor->ranges, &batch->ranges);
-    for (size_t row = 0; predictor->scorer && row < batch->rows; row++) {
-        ScoredRow result = scorer_add(predictor->scorer, batch->first + row, batch->y[row]);
-        result.decision = batch->block.values[row * batch->block.pairs];
-        if (predictor->scored)
-            predictor->scored[batch->first + row] = result;
-    }
+    for (size_t row = 0; predictor->scorer && row < batch->rows; row++)
+        scorer_add(predictor->scorer, batch->first + row, batch->y[row], &batch->block, row);
 }
 
-void predictor_finish(Predictor *predictor)
+bool predictor_finish(Predictor *predictor, Fault *fault)
 {
     range_check_warn(&predictor->ranges, predictor->warnings);
-    if (predictor->scorer)
-        predictor->metrics = scorer_metrics(predictor->scorer, predictor->warnings);
+    if (!predictor->scorer)
+        return true;
+    predictor->report = scorer_report(predictor->scorer, predictor->warnings, fault);
+    predictor->metrics = json_object_get(predictor->report, "metrics");
+    return predictor->report;
+}
+
+json_t *predictor_threshold_json(const Predictor *predictor)
+{
+    const double *own = predictor->options.threshold;
+    return model_has_threshold(predictor->model)
+               ? number_json(own ? *own : model_threshold(predictor->model))
+               : NULL;
 }
 
 bool predictor_run(Predictor *predictor, BatchVisitor *visit, void *context, Fault *fault)
@@ -219,6 +248,5 @@ bool predictor_run(Predictor *predictor, BatchVisitor *visit, void *context, Fau
         if (visit && !visit(context, predictor, &batch, fault))
             return false;
     }
-    predictor_finish(predictor);
-    return true;
+    return predictor_finish(predictor, fault);
 }

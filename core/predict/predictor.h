@@ -39,10 +39,9 @@ typedef struct {
     const Dataset *rows; /* matched to the model */
     PredictOptions options;
     BatchPlan plan;
-    json_t *warnings; /* these two are complete after predictor_finish() */
-    json_t *metrics;  /* NULL unless the rows have labels to compare with */
-    /* The caller may point this at room for every row, to keep them for a report. */
-    ScoredRow *scored;
+    json_t *warnings; /* these three are complete after predictor_finish() */
+    json_t *report;   /* NULL unless the rows have labels to compare with */
+    json_t *metrics;  /* a member of that */
 
     Dataset *matched;
     Scorer *scorer;
@@ -65,7 +64,9 @@ bool predictor_next(Predictor *predictor, Batch *batch);
 MUST_CHECK bool predictor_compute(const Predictor *predictor, Batch *batch, Fault *fault);
 /* Counts the batch towards the metrics and warnings. */
 void predictor_tally(Predictor *predictor, const Batch *batch);
-void predictor_finish(Predictor *predictor);
+MUST_CHECK bool predictor_finish(Predictor *predictor, Fault *fault);
+/* The threshold that its predictions follow, or NULL if the model has none. */
+json_t *predictor_threshold_json(const Predictor *predictor);
 
 /* Those four for all the rows. Each computed batch goes to `visit`, unless that is NULL. */
 typedef bool BatchVisitor(void *context, const Predictor *predictor, const Batch *batch,

@@ -1,14 +1,26 @@
 #include "core/predict/scorer.h"
 
+#include "core/base/random.h"
 #include "core/base/warning.h"
+#include "core/evaluate/assessment.h"
+#include "core/evaluate/ranking.h"
+#include "core/evaluate/report.h"
+#include "core/model/threshold.h"
+
+/* The limits of the sample, which keep a prediction's memory from growing with its rows. */
+#define MOST_KEPT_ROWS 100000
+#define MOST_KEPT_CLASS_SCORES 600000
 
 struct Scorer {
-    const Labels *labels;
+    const Model *model;
     const Dataset *rows;
     LabelIndex *index; /* finds a row's label; NULL for a regression */
     size_t *class;     /* the model's class for each place in the index; NULL if they are equal */
-    Scorecard *card;
+    Assessment *assessment;
     size_t unknown; /* rows with a label that the model lacks */
+    size_t stride;  /* one row in so many is kept */
+    ScoredRows *kept;
+    ScoredRows sample;
 };
 
 /* One side's labels may be text and the other's numbers: a model of the labels "1", "2" and "other"
@@ -32,52 +44,90 @@ static void match_labels(Scorer *scorer, const Labels *labels, const Dataset *ro
     scorer->index = label_index_new(value, rows->class_count);
 }
 
-Scorer *scorer_new(const Model *model, const Dataset *rows, json_t *warnings)
+bool can_score(const Model *model, const Dataset *rows)
+{
+    return model->type != SVM_KMEANS &&
+           (rows->labels == LABELS_NUMBER || (rows->labels == LABELS_TEXT && model->labels.count));
+}
+
+static size_t sample_size(const Labels *labels, const Dataset *rows)
+{
+    return MIN(rows->x.rows, MIN(MOST_KEPT_ROWS, MOST_KEPT_CLASS_SCORES / (labels->count + 1)));
+}
+
+size_t scorer_memory(const Model *model, const Dataset *rows)
 {
     const Labels *labels = &model->labels;
-    if (rows->labels == LABELS_NONE || model->type == SVM_KMEANS)
-        return NULL;
-    if (!labels->count && rows->labels == LABELS_TEXT) {
-        warning_add(warnings, WARN_UNKNOWN_LABELS,
-                    "the rows' labels are text, so a regression has no metrics for them");
-        return NULL;
-    }
+    /* Sorting takes a second copy. */
+    size_t row = sizeof(ScoredRow) + 2 * sizeof(RankedRow) + labels->count * sizeof(double);
+    return can_score(model, rows)
+               ? sample_size(labels, rows) * row + assessment_memory(labels, rows->x.rows)
+               : 0;
+}
+
+Scorer *scorer_new(const Model *model, const Dataset *rows, ScoredRows *all, Fault *fault)
+{
+    const Labels *labels = &model->labels;
+    size_t stride = all ? 1 : divide_up(rows->x.rows, sample_size(labels, rows));
     Scorer *scorer = g_new(Scorer, 1);
-    *scorer = (Scorer){.labels = labels, .rows = rows, .card = scorecard_new(labels)};
+    *scorer = (Scorer){model, rows, .assessment = assessment_new(labels), .stride = stride,
+                       .kept = all ? all : &scorer->sample};
     if (labels->count)
         match_labels(scorer, labels, rows);
-    return scorer;
+    if (scored_rows_reserve(scorer->kept, divide_up(rows->x.rows, stride), labels->count, true,
+                            fault))
+        return scorer;
+    scorer_free(scorer);
+    return NULL;
 }
 
 void scorer_free(Scorer *scorer)
 {
     g_free(scorer->index);
     g_free(scorer->class);
-    g_free(scorer->card);
+    assessment_free(scorer->assessment);
+    scored_rows_clear(&scorer->sample);
     g_free(scorer);
 }
 
-ScoredRow scorer_add(Scorer *scorer, size_t row, double predicted)
+void scorer_add(Scorer *scorer, size_t row, double predicted, const DecisionBlock *block,
+                size_t in_block)
 {
     const Dataset *rows = scorer->rows;
-    ScoredRow result = {
-        .truth = rows->y[row], .predicted = predicted, .weight = row_weight(rows, row)};
+    ScoredRow result = {rows->y[row], predicted, .weight = row_weight(rows, row), .row = row};
+    if (result.weight == 0)
+        return;
+    if (rows->group)
+        result.group = MAX((uint32_t)rows->group[row], 1);
     if (scorer->index) {
         size_t place = label_index_find(scorer->index, result.truth);
         size_t truth = scorer->class ? scorer->class[place] : place;
-        scorer->unknown += truth == scorer->labels->count && result.weight > 0;
+        scorer->unknown += truth == scorer->model->labels.count;
         result.truth = truth;
     }
-    scorecard_add(scorer->card, result.truth, predicted, result.weight);
-    return result;
+    assessment_add(scorer->assessment, &result);
+    /* A random row of each stride, in case the labels come in a cycle. */
+    if (row % scorer->stride == random_mix(row / scorer->stride) % scorer->stride)
+        scored_rows_add(scorer->kept, result, block, in_block);
 }
 
-json_t *scorer_metrics(const Scorer *scorer, json_t *warnings)
+json_t *scorer_report(Scorer *scorer, json_t *warnings, Fault *fault)
 {
+    const Model *model = scorer->model;
+    const ScoredRows *kept = scorer->kept;
     if (scorer->unknown)
         warning_add(warnings, WARN_UNKNOWN_LABELS,
                     "%zu of %zu rows have a label that the model never predicts, and count as "
                     "wrong in the metrics",
                     scorer->unknown, scorer->rows->x.rows);
-    return scorecard_json(scorer->card);
+    if (!assessment_finish(scorer->assessment, kept->rows, kept->count, fault))
+        return NULL;
+    json_auto_t *report =
+        json_pack("{ss so*}", "source", "prediction", "sampled_rows",
+                  scorer->stride > 1 ? json_integer((json_int_t)kept->count) : NULL);
+    json_object_update_new(report, assessment_report(scorer->assessment));
+    return report_add_charts(report, &model->labels, kept->rows, kept->count,
+                             model_sigmoid(model, &(Sigmoid){0}), fault)
+               ? json_incref(report)
+               : NULL;
 }

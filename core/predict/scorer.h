@@ -2,15 +2,21 @@
 #pragma once
 
 #include "core/data/dataset.h"
-#include "core/evaluate/scorecard.h"
-#include "core/model/model.h"
+#include "core/predict/scored_rows.h"
 
 typedef struct Scorer Scorer;
 
-/* NULL if there is nothing to compare. The model and the rows must outlive it. */
-Scorer *scorer_new(const Model *model, const Dataset *rows, json_t *warnings);
+/* Whether the rows have labels that the model's predictions can be compared with. */
+bool can_score(const Model *model, const Dataset *rows);
+/* What a scorer that keeps a sample comes to hold; 0 if there can be none. */
+size_t scorer_memory(const Model *model, const Dataset *rows);
+
+/* It keeps every row in `all`, or else a sample for its curves. All three must outlive it. */
+Scorer *scorer_new(const Model *model, const Dataset *rows, ScoredRows *all, Fault *fault);
 void scorer_free(Scorer *scorer);
 
-/* A class is given by its index. The result lacks its decision value. */
-ScoredRow scorer_add(Scorer *scorer, size_t row, double predicted);
-json_t *scorer_metrics(const Scorer *scorer, json_t *warnings);
+/* A class is given by its index. */
+void scorer_add(Scorer *scorer, size_t row, double predicted, const DecisionBlock *block,
+                size_t in_block);
+/* Once every row is added: the report that docs/scores.md describes. */
+json_t *scorer_report(Scorer *scorer, json_t *warnings, Fault *fault);

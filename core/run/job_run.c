@@ -12,6 +12,16 @@ bool run_select_rows(JobRun *run, Fault *fault)
            row_set_hold_out(&run->rows, &run->holdout, &run->classes, run->spec, fault);
 }
 
+bool run_reweigh_classes(JobRun *run, Fault *fault)
+{
+    g_auto(Classes) same = {0};
+    if (!classes_find(&same, run->spec, run->train, fault))
+        return false;
+    for (size_t c = 0; c < same.count; c++)
+        run->classes.weight[c] = same.weight[c];
+    return true;
+}
+
 double run_elapsed_s(const JobRun *run)
 {
     return now_s() - run->began_s;

@@ -37,8 +37,16 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(JobRun, run_clear)
 
 /* Fills in `classes`, `rows` and `holdout`. */
 MUST_CHECK bool run_select_rows(JobRun *run, Fault *fault);
+/* Takes the class weights from `spec`, once that is another variant of the job. */
+MUST_CHECK bool run_reweigh_classes(JobRun *run, Fault *fault);
 /* workspace_load(), timed. */
 MUST_CHECK bool run_load(JobRun *run, const RowSet *set, Fault *fault);
+
+/* What a regression is fitted to, for a row of the training set. */
+static inline double run_target(const JobRun *run, size_t row)
+{
+    return target_encode(run->spec->target, run->train->y[row]);
+}
 
 double run_elapsed_s(const JobRun *run);
 /* Grants the whole time limit again. */

@@ -24,7 +24,7 @@ static const int MOVES[][AXIS_COUNT] = {
 
 typedef struct {
     const Search *search;
-    Ladder ladder[AXIS_COUNT];
+    Ladder ladder[MAX_VARIANTS][AXIS_COUNT];
     size_t room; /* for trials off the grid, within the limit on a job's fits */
     GArray *chosen;
 } Chooser;
@@ -71,9 +71,10 @@ static void choose_if_new(Chooser *chooser, const TrialSetting *setting)
 static bool find_neighbour(const Chooser *chooser, const TrialSetting *from, const int *move,
                            int step, TrialSetting *to)
 {
+    to->variant = from->variant;
     for (Axis axis = 0; axis < AXIS_COUNT; axis++) {
-        to->value[axis] =
-            ladder_climb(&chooser->ladder[axis], from->value[axis], move[axis] * step);
+        to->value[axis] = ladder_climb(&chooser->ladder[from->variant][axis], from->value[axis],
+                                       move[axis] * step);
         if (isnan(to->value[axis]))
             return false;
     }
@@ -91,7 +92,7 @@ static void choose_neighbours(Chooser *chooser, const TrialSetting *from, Reach 
         for (int direction = -1; direction <= 1; direction += 2) {
             TrialSetting to;
             if (find_neighbour(chooser, from, MOVES[m], direction * WHOLE_STEP, &to) &&
-                (reach == ANYWHERE || grid_encloses(&chooser->search->spec->search, &to)))
+                (reach == ANYWHERE || grid_encloses(search_grid(chooser->search, to.variant), &to)))
                 choose_if_new(chooser, &to);
         }
     }
@@ -114,10 +115,10 @@ static bool contends(const Search *search, const Trial *trial)
     return standing->deficit * standing->rows <= CONTENDING_DEFICIT * deviation * sqrt(left);
 }
 
-static void begin(Chooser *chooser)
+static void begin_variant(Chooser *chooser, size_t variant)
 {
-    const Grid *grid = &chooser->search->spec->search;
-    TrialSetting start = grid_setting(grid, 0);
+    const Grid *grid = search_grid(chooser->search, variant);
+    TrialSetting start = {.variant = variant};
     for (Axis axis = 0; axis < AXIS_COUNT; axis++) {
         const GridAxis *listed = &grid->axis[axis];
         if (listed->searched)
@@ -125,6 +126,12 @@ static void begin(Chooser *chooser)
     }
     choose_if_new(chooser, &start);
     choose_neighbours(chooser, &start, ON_THE_GRID);
+}
+
+static void begin(Chooser *chooser)
+{
+    for (size_t variant = 0; variant < job_variant_count(chooser->search->spec); variant++)
+        begin_variant(chooser, variant);
 }
 
 /* Fits past the grid can be slow, so only a leader that has survived a stage goes there. While
@@ -202,12 +209,14 @@ GArray *adaptive_choose(const Search *search)
     size_t most = (JOB_MAX_FITS - 1 - JOB_CALIBRATION_FOLDS) / spec->folds - 1;
     Chooser chooser = {search, .room = most - MIN(most, search->trials->len),
                        .chosen = g_array_new(false, false, sizeof(FoldRange))};
-    for (Axis axis = 0; axis < AXIS_COUNT; axis++)
-        chooser.ladder[axis] = ladder_new(&spec->search, axis);
+    for (size_t v = 0; v < job_variant_count(spec); v++)
+        for (Axis axis = 0; axis < AXIS_COUNT; axis++)
+            chooser.ladder[v][axis] = ladder_new(search_grid(search, v), axis);
     for (size_t step = 0; step < G_N_ELEMENTS(STEPS) && !chooser.chosen->len; step++)
         STEPS[step](&chooser);
-    for (Axis axis = 0; axis < AXIS_COUNT; axis++)
-        ladder_clear(&chooser.ladder[axis]);
+    for (size_t v = 0; v < job_variant_count(spec); v++)
+        for (Axis axis = 0; axis < AXIS_COUNT; axis++)
+            ladder_clear(&chooser.ladder[v][axis]);
     g_array_sort(chooser.chosen, compare_ranges);
     return chooser.chosen;
 }

@@ -1,5 +1,6 @@
 #include "core/search/documents.h"
 
+#include "core/data/csv_cell.h"
 #include "core/search/search.h"
 #include "core/search/verdict.h"
 
@@ -54,7 +55,7 @@ static FoldTrial trial_from_json(const Search *search, json_t *outcome, size_t i
 }
 
 /* Only c has more than one value. */
-static json_t *plan_json(const Part *part, const Grid *grid)
+static json_t *lists_json(const Part *part, const Grid *grid)
 {
     json_t *lists = json_object();
     for (Axis axis = 0; axis < AXIS_COUNT; axis++) {
@@ -65,17 +66,34 @@ static json_t *plan_json(const Part *part, const Grid *grid)
             json_array_append_new(list, number_json(part_setting(part, index)->value[axis]));
         json_object_set_new(lists, AXIS_NAMES[axis], list);
     }
-    return json_pack("{sI so}", "fold", (json_int_t)part->fold + 1, "search", lists);
+    return lists;
+}
+
+/* `variants` is the list that the job's JSON has, if it has one. */
+static json_t *plan_json(const Part *part, const Search *search, const json_t *variants)
+{
+    size_t variant = part_setting(part, 0)->variant;
+    json_t *lists = lists_json(part, search_grid(search, variant));
+    json_int_t fold = (json_int_t)part->fold + 1;
+    if (!variants)
+        return json_pack("{sI so}", "fold", fold, "search", lists);
+    json_t *narrowed = json_copy(json_array_get(variants, variant));
+    json_object_set_new(narrowed, "search", lists);
+    return json_pack("{sI sI s[o]}", "fold", fold, "variant", (json_int_t)variant, "search",
+                     narrowed);
 }
 
 static Part *part_from_plan(const JobSpec *spec, json_t *plan)
 {
     json_t *lists = json_object_get(plan, "search");
+    if (job_has_variants(spec))
+        lists = json_object_get(json_array_get(lists, 0), "search");
+    size_t variant = json_integer_value(json_object_get(plan, "variant"));
     json_int_t fold = json_integer_value(json_object_get(plan, "fold"));
     Part *part = part_new(CLAMP(fold, 1, spec->folds) - 1);
     size_t count = MAX(json_array_size(json_object_get(lists, AXIS_NAMES[AXIS_C])), 1);
     for (size_t index = 0; index < count; index++) {
-        TrialSetting setting;
+        TrialSetting setting = {.variant = MIN(variant, job_variant_count(spec) - 1)};
         for (Axis axis = 0; axis < AXIS_COUNT; axis++)
             setting.value[axis] = json_number_value(json_array_get(
                 json_object_get(lists, AXIS_NAMES[axis]), axis == AXIS_C ? index : 0));
@@ -90,7 +108,7 @@ Search search_from_parts(const JobSpec *spec, json_t *parts)
     size_t p;
     json_t *item;
     json_array_foreach (parts, p, item) {
-        bool planned = job_searches_adaptively(spec);
+        bool planned = search_has_plans(spec);
         g_autoptr(Part) part =
             planned ? part_from_plan(spec, json_object_get(item, "plan")) : grid_part(spec, p);
         json_t *outcome = planned ? json_object_get(item, "outcome") : item;
@@ -110,16 +128,19 @@ json_t *search_plans_json(const JobSpec *spec, json_t *parts)
         return plans;
     g_auto(Search) search = search_from_parts(spec, parts);
     g_autoptr(GPtrArray) round = search_next_round(&search);
+    json_auto_t *job = job_has_variants(spec) ? job_spec_json(spec) : NULL;
     for (unsigned p = 0; p < round->len; p++)
-        json_array_append_new(plans, job_searches_adaptively(spec)
-                                         ? plan_json(round->pdata[p], &spec->search)
-                                         : json_null());
+        json_array_append_new(
+            plans, search_has_plans(spec)
+                       ? plan_json(round->pdata[p], &search, json_object_get(job, "search"))
+                       : json_null());
     return plans;
 }
 
-json_t *search_settings_json(const Grid *grid, const TrialSetting *setting)
+json_t *search_settings_json(const Search *search, const TrialSetting *setting)
 {
-    json_t *settings = json_object();
+    const Grid *grid = search_grid(search, setting->variant);
+    json_t *settings = json_copy(json_array_get(search->variants, setting->variant));
     for (Axis axis = 0; axis < AXIS_COUNT; axis++)
         if (grid->axis[axis].searched)
             json_object_set_new(settings, AXIS_NAMES[axis], number_json(setting->value[axis]));
@@ -143,13 +164,13 @@ static json_t *trial_json(const Search *search, const Trial *trial)
     json_t *scores = json_array();
     for (int64_t fold = 0; fold < search->spec->folds; fold++)
         json_array_append_new(scores, number_json(trial->folds[fold].score));
-    return json_pack("{so ss so so so so so?}",                                                //
-                     "settings", search_settings_json(&search->spec->search, &trial->setting), //
-                     "state", STATE_NAMES[verdict.state],                                      //
-                     "score", number_json(verdict.score),                                      //
-                     "estimate", number_json(verdict.estimate),                                //
-                     "scores", scores,                                                         //
-                     "seconds", number_json(verdict.seconds),                                  //
+    return json_pack("{so ss so so so so so?}",                                 //
+                     "settings", search_settings_json(search, &trial->setting), //
+                     "state", STATE_NAMES[verdict.state],                       //
+                     "score", number_json(verdict.score),                       //
+                     "estimate", number_json(verdict.estimate),                 //
+                     "scores", scores,                                          //
+                     "seconds", number_json(verdict.seconds),                   //
                      "error", error_json(verdict.error));
 }
 
@@ -167,13 +188,37 @@ static void append_number(GString *csv, double number)
     g_string_append_printf(csv, "%s,", isfinite(number) ? number_text(number).text : "");
 }
 
-static void append_trial(GString *csv, const Search *search, const Trial *trial)
+/* A word, or a class's weights as JSON. A setting that a variant lacks is left empty. */
+static void append_setting(GString *csv, const json_t *value)
+{
+    bool is_blank = !value || json_is_null(value);
+    if (!is_blank && !json_is_number(value)) {
+        g_autofree char *json = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY);
+        csv_append_text(csv, json_is_string(value) ? json_string_value(value) : json);
+    }
+    append_number(csv, number_or_nan(value));
+}
+
+/* An object whose keys are the settings that any trial has. */
+static json_t *setting_columns(const Search *search)
+{
+    json_t *columns = json_copy(json_array_get(search->variants, 0));
+    for (Axis axis = 0; axis < AXIS_COUNT; axis++)
+        for (size_t v = 0; v < job_variant_count(search->spec); v++)
+            if (search_grid(search, v)->axis[axis].searched)
+                json_object_set_new(columns, AXIS_NAMES[axis], json_null());
+    return columns;
+}
+
+static void append_trial(GString *csv, const Search *search, const Trial *trial, json_t *columns)
 {
     const JobSpec *spec = search->spec;
     Verdict verdict = trial_verdict(search, trial);
-    for (Axis axis = 0; axis < AXIS_COUNT; axis++)
-        if (spec->search.axis[axis].searched)
-            append_number(csv, trial->setting.value[axis]);
+    json_auto_t *settings = search_settings_json(search, &trial->setting);
+    const char *name;
+    json_t *unused;
+    json_object_foreach (columns, name, unused)
+        append_setting(csv, json_object_get(settings, name));
     append_number(csv, verdict.score);
     for (int64_t fold = 0; fold < spec->folds; fold++)
         append_number(csv, trial->folds[fold].score);
@@ -192,17 +237,19 @@ static void append_trial(GString *csv, const Search *search, const Trial *trial)
 GBytes *search_trials_csv(const JobSpec *spec, json_t *parts, json_t *fold_scores)
 {
     GString *csv = g_string_new("");
-    for (Axis axis = 0; axis < AXIS_COUNT; axis++)
-        if (spec->search.axis[axis].searched)
-            g_string_append_printf(csv, "%s,", AXIS_NAMES[axis]);
+    g_auto(Search) search = search_so_far(spec, parts, fold_scores);
+    json_auto_t *columns = setting_columns(&search);
+    const char *name;
+    json_t *unused;
+    json_object_foreach (columns, name, unused)
+        g_string_append_printf(csv, "%s,", name);
     g_string_append_printf(csv, "%s,", METRICS[spec->metric].name);
     for (size_t fold = 0; fold < (size_t)spec->folds; fold++)
         g_string_append_printf(csv, "fold_%zu,", fold + 1);
     g_string_append_printf(csv, "seconds,state,error%s\r\n",
                            job_searches_adaptively(spec) ? ",estimate" : "");
 
-    g_auto(Search) search = search_so_far(spec, parts, fold_scores);
     for (unsigned t = 0; t < search.trials->len; t++)
-        append_trial(csv, &search, search.trials->pdata[t]);
+        append_trial(csv, &search, search.trials->pdata[t], columns);
     return g_string_free_to_bytes(csv);
 }

@@ -1,2 +1,2 @@
-search_sources = files('adaptive.c', 'documents.c', 'ladder.c', 'part.c', 'search.c', 'trials.c',
-  'verdict.c')
+search_sources = files('adaptive.c', 'documents.c', 'ladder.c', 'optimism.c', 'part.c', 'search.c',
+  'trials.c', 'verdict.c')

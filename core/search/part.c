@@ -17,7 +17,10 @@ void part_free(Part *part)
 
 size_t search_parts(const JobSpec *spec)
 {
-    return spec->search.wanted ? grid_length(&spec->search, AXIS_GAMMA) * spec->folds : 0;
+    size_t gammas = 0;
+    for (size_t v = 0; spec->search.wanted && v < job_variant_count(spec); v++)
+        gammas += grid_length(&job_variant(spec, v)->search, AXIS_GAMMA);
+    return gammas * spec->folds;
 }
 
 Part *grid_part(const JobSpec *spec, size_t index)
@@ -88,7 +91,7 @@ static JobSpec trial_job(const JobSpec *spec, const TrialSetting *setting)
 {
     JobSpec job = grid_job_at(spec, setting);
     if (job_searches_adaptively(spec))
-        job.tolerance = spec->screening_tolerance;
+        job.tolerance = job_variant(spec, setting->variant)->screening_tolerance;
     return job;
 }
 
@@ -126,7 +129,7 @@ bool part_run(const Part *part, Search *search, JobRun *run, Fault *fault)
     run->spec = &job;
     run->done.stage = "searching";
     run->done.total = part->settings->len * job_function_count(&job, run->classes.count);
-    bool done = try_settings(part, search, run, &job, fault);
+    bool done = run_reweigh_classes(run, fault) && try_settings(part, search, run, &job, fault);
     run->spec = search->spec;
     return done;
 }

@@ -22,8 +22,14 @@ static inline const TrialSetting *part_setting(const Part *part, size_t index)
     return &g_array_index(part->settings, TrialSetting, index);
 }
 
-/* A whole grid is one round, with a part for each gamma and fold. These count from 0. A job
- * that is not a search has none. */
+/* Whether each part needs a plan, since its number does not say what it is. */
+static inline bool search_has_plans(const JobSpec *spec)
+{
+    return job_searches_adaptively(spec) || job_has_variants(spec);
+}
+
+/* A whole grid is one round, with a part for each gamma and fold. These count from 0. A job that is
+ * not a search has none, and one with plans has about as many. */
 size_t search_parts(const JobSpec *spec);
 Part *grid_part(const JobSpec *spec, size_t index);
 

@@ -9,9 +9,19 @@ static void free_part(void *part)
 
 static void add_whole_grid(GPtrArray *parts, const Search *search)
 {
-    bool begun = trial_totals(search, search->trials->pdata[0]).ended;
-    for (size_t index = 0; !begun && index < search_parts(search->spec); index++)
+    for (size_t index = 0; index < search_parts(search->spec); index++)
         g_ptr_array_add(parts, grid_part(search->spec, index));
+}
+
+static GArray *choose_all(const Search *search)
+{
+    GArray *chosen = g_array_new(false, false, sizeof(FoldRange));
+    for (unsigned t = 0; t < search->trials->len; t++) {
+        const Trial *trial = search->trials->pdata[t];
+        FoldRange range = {trial->setting, 0, search->spec->folds};
+        g_array_append_val(chosen, range);
+    }
+    return chosen;
 }
 
 /* The ranges differ only in c. */
@@ -29,7 +39,8 @@ static void add_fold(GPtrArray *parts, const FoldRange *first, const FoldRange *
  * folds follow each other, since they may share a Gram. */
 static void add_chosen(GPtrArray *parts, const Search *search)
 {
-    g_autoptr(GArray) chosen = adaptive_choose(search);
+    g_autoptr(GArray) chosen =
+        job_searches_adaptively(search->spec) ? adaptive_choose(search) : choose_all(search);
     const FoldRange *ranges = (const FoldRange *)chosen->data;
     for (size_t end = chosen->len, first = end; first-- > 0;) {
         if (first && settings_agree_but_for_c(&ranges[first - 1].setting, &ranges[first].setting))
@@ -43,7 +54,10 @@ static void add_chosen(GPtrArray *parts, const Search *search)
 GPtrArray *search_next_round(const Search *search)
 {
     GPtrArray *parts = g_ptr_array_new_with_free_func(free_part);
-    if (job_searches_adaptively(search->spec))
+    if (!job_searches_adaptively(search->spec) &&
+        trial_totals(search, search->trials->pdata[0]).ended)
+        return parts;
+    if (search_has_plans(search->spec))
         add_chosen(parts, search);
     else
         add_whole_grid(parts, search);

@@ -12,19 +12,26 @@ static void append_trial(Search *search, const TrialSetting *setting)
     for (size_t fold = 0; fold < folds; fold++)
         trial->folds[fold].score = NAN;
     g_ptr_array_add(search->trials, trial);
+    double *least = search->least[setting->variant].value,
+           *most = search->most[setting->variant].value;
     for (Axis axis = 0; axis < AXIS_COUNT; axis++) {
-        search->least.value[axis] = fmin(search->least.value[axis], setting->value[axis]);
-        search->most.value[axis] = fmax(search->most.value[axis], setting->value[axis]);
+        least[axis] = fmin(least[axis], setting->value[axis]);
+        most[axis] = fmax(most[axis], setting->value[axis]);
     }
 }
 
 Search search_new(const JobSpec *spec)
 {
     Search search = {spec, g_ptr_array_new_with_free_func(g_free), g_string_chunk_new(1024),
-                     .least = grid_setting(&spec->search, 0)};
-    for (size_t point = 0; point < grid_size(&spec->search); point++) {
-        TrialSetting setting = grid_setting(&spec->search, point);
-        append_trial(&search, &setting);
+                     .variants = variants_settings(spec)};
+    for (size_t variant = 0; variant < job_variant_count(spec); variant++) {
+        const Grid *grid = search_grid(&search, variant);
+        search.least[variant] = grid_setting(grid, 0);
+        for (size_t point = 0; point < grid_size(grid); point++) {
+            TrialSetting setting = grid_setting(grid, point);
+            setting.variant = variant;
+            append_trial(&search, &setting);
+        }
     }
     return search;
 }
@@ -33,6 +40,7 @@ void search_clear(Search *search)
 {
     g_ptr_array_unref(search->trials);
     g_string_chunk_free(search->text);
+    json_decref(search->variants);
 }
 
 static int compare_with_trial(const void *setting, const void *trial)
@@ -143,7 +151,8 @@ size_t search_edges(const Search *search, const TrialSetting *setting, json_t *w
     size_t edges = 0;
     for (Axis axis = 0; axis < AXIS_COUNT; axis++) {
         double value = setting->value[axis];
-        double least = search->least.value[axis], most = search->most.value[axis];
+        double least = search->least[setting->variant].value[axis];
+        double most = search->most[setting->variant].value[axis];
         bool low = value == least && value > 0;
         bool high = value == most && !(axis == AXIS_NU && value == 1);
         if (least == most || !(low || high))

@@ -1,7 +1,7 @@
 /* A search's table: each setting's score on each fold, and how the settings rank. */
 #pragma once
 
-#include "core/job/spec.h"
+#include "core/job/variants.h"
 
 typedef struct {
     const char *code; /* NULL if there is no error */
@@ -33,19 +33,25 @@ typedef struct {
 
 typedef struct {
     const JobSpec *spec;
-    GPtrArray *trials;  /* in the order of their settings */
-    GStringChunk *text; /* of the errors */
-    TrialSetting least; /* on each axis, over all trials */
-    TrialSetting most;
-    bool running;   /* some part has not ended */
-    Trial *leader;  /* from search_rank(); NULL while no trial has a score */
-    bool confirmed; /* see search_confirm() */
+    GPtrArray *trials;                /* in the order of their settings */
+    GStringChunk *text;               /* of the errors */
+    TrialSetting least[MAX_VARIANTS]; /* on each axis, over all of a variant's trials */
+    TrialSetting most[MAX_VARIANTS];
+    json_t *variants; /* what variants_settings() gives */
+    bool running;     /* some part has not ended */
+    Trial *leader;    /* from search_rank(); NULL while no trial has a score */
+    bool confirmed;   /* see search_confirm() */
 } Search;
 
-/* It has a trial for each point of the grid, and nothing has ended. */
+/* It has a trial for each point of each variant's grid, and nothing has ended. */
 Search search_new(const JobSpec *spec);
 void search_clear(Search *search);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
+
+static inline const Grid *search_grid(const Search *search, size_t variant)
+{
+    return &job_variant(search->spec, variant)->search;
+}
 
 /* NULL if there is none. */
 Trial *search_find(const Search *search, const TrialSetting *setting);

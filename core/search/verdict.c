@@ -4,7 +4,10 @@
 
 static bool screens_loosely(const JobSpec *spec)
 {
-    return spec->screening_tolerance > spec->tolerance;
+    bool loosely = false;
+    for (size_t v = 0; v < job_variant_count(spec); v++)
+        loosely |= job_variant(spec, v)->screening_tolerance > job_variant(spec, v)->tolerance;
+    return loosely;
 }
 
 static TrialState state_of(const Search *search, const Trial *trial, const TrialTotals *totals)

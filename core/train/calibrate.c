@@ -36,7 +36,7 @@ static void record_scores(void *context, const HeldRow *held)
     scores->count++;
     scores->weight[position] = row_weight(train, held->row);
     if (svm_is_regression(scores->run->spec->type)) {
-        scores->value[position] = train->y[held->row] - held->values[0];
+        scores->value[position] = run_target(scores->run, held->row) - held->values[0];
         return;
     }
     for (size_t other = 0; other < set->classes; other++)

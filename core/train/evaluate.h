@@ -1,22 +1,29 @@
 /* Scores a job's model. */
 #pragma once
 
+#include "core/evaluate/assessment.h"
+#include "core/predict/scored_rows.h"
 #include "core/train/folds.h"
 
 /* Starts as {0}. */
 typedef struct {
     const char *source;  /* as the report names it; NULL until it is complete */
     bool only_for_score; /* no other figure will be read */
-    ScoredRow *scored;
-    size_t count;
-    Scorecard *card;
-    double score; /* these three are in the job's metric */
+    ScoredRows scored;   /* in the labels' own unit, and predicted under the job's threshold */
+    double boundary;     /* that a cross-validation found for that threshold: see boundary.h */
+    Assessment *assessment;
+    Estimate estimate; /* these three are in the job's metric */
     double baseline;
     double *fold_scores; /* NULL unless it is a cross-validation */
 } Evaluation;
 
 void evaluation_clear(Evaluation *evaluation);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Evaluation, evaluation_clear)
+
+/* Makes room for so many rows, and a visitor that records them. Set `scored.count` to 0 to begin
+ * again. */
+MUST_CHECK bool evaluation_begin(Evaluation *evaluation, const JobRun *run, size_t rows,
+                                 RowVisitor *recorder, Fault *fault);
 
 /* Each warns if the model does no better than a constant. `also`, unless it is NULL, visits the
  * folds' rows too. */

@@ -34,14 +34,15 @@ static bool settle(const JobRun *run, const FittedSvm *svm, size_t own, size_t p
                    ScoredRow *row)
 {
     size_t number = run->rows.rows[run->rows.class_start[own] + place];
-    row->weight = row_weight(run->train, number);
+    *row = (ScoredRow){.weight = row_weight(run->train, number), .row = number};
     if (svm_is_classifier(run->spec->type))
         return settle_class(run, svm, own, place, row);
     const Fit *fit = svm->fits;
     if (!fit->sums || fit->sum_doubt > MOST_DOUBT * run->spec->tolerance)
         return false;
     row->truth = run->train->y[number];
-    row->predicted = row->decision = fit->sums[place] - fit->rho;
+    row->decision = fit->sums[place] - fit->rho;
+    row->predicted = target_decode(run->spec->target, row->decision);
     return true;
 }
 

@@ -184,7 +184,7 @@ static bool make_tasks(PairTasks *pairs, Fault *fault)
         if (!pairs->y)
             return false;
         for (size_t i = 0; i < set->count; i++)
-            pairs->y[i] = pairs->run->train->y[set->rows[i]];
+            pairs->y[i] = run_target(pairs->run, set->rows[i]);
     }
     pairs->tasks[pairs->count++] = whole_task(pairs, FIRST_PAIR);
     if (keeps_boundary_inside(pairs->run->spec))

@@ -1,6 +1,7 @@
 #include "core/train/training.h"
 
 #include "core/base/warning.h"
+#include "core/train/boundary.h"
 
 void training_clear(Training *training)
 {
@@ -23,6 +24,7 @@ static bool make_model(Training *training, JobRun *run, Fault *fault)
     Model *draft = &training->draft;
     *draft = workspace_draft(run->workspace, run->spec);
     draft->functions = svm->functions;
+    draft->target = run->spec->target;
     draft->labels = run->classes.labels;
     draft->source_row = svm->source_row;
     draft->prob_a = training->calibration.a;
@@ -73,6 +75,31 @@ static bool fit_folds(Training *training, JobRun *run, Fault *fault)
     return workspace_prepare(run->workspace, run->spec, run->train, &run->rows, fault);
 }
 
+/* Moves the boundary to the job's threshold, and leaves every row's probability as it was. */
+static bool move_boundary(Training *training, const JobRun *run, Fault *fault)
+{
+    const Threshold *threshold = &run->spec->threshold;
+    Sigmoid sigmoid = {*training->calibration.a, *training->calibration.b};
+    if (threshold->rule == THRESHOLD_GIVEN && !(sigmoid.a < 0)) {
+        fault_set(fault, ERR_NO_PROBABILITIES,
+                  "the threshold %g cannot be set, since the model's probabilities tell nothing "
+                  "about a row: held-out rows did not score on their own side",
+                  threshold->value);
+        return fault_advise(
+            fault, "Leave out \"threshold\", and look for settings that score better first.");
+    }
+    double boundary = threshold->rule == THRESHOLD_GIVEN
+                          ? boundary_at_probability(&run->classes.labels, sigmoid, threshold->value)
+                          : training->validation.boundary;
+    *training->svm.rho += boundary;
+    training->svm.fits->rho += boundary;
+    *training->calibration.b += sigmoid.a * boundary;
+    ScoredRows *scored = &training->validation.scored;
+    for (size_t i = 0; i < scored->count; i++)
+        scored->rows[i].decision -= boundary;
+    return true;
+}
+
 /* The job's own model comes first. So the folds can begin at it, and it does not depend on them. */
 bool train_svm(Training *training, JobRun *run, Fault *fault)
 {
@@ -80,6 +107,8 @@ bool train_svm(Training *training, JobRun *run, Fault *fault)
     run->done.total =
         job_spec_fits(spec, run->rows.count) * job_function_count(spec, run->classes.count);
     if (!fit_whole(training, run, fault) || !fit_folds(training, run, fault))
+        return false;
+    if (spec->threshold.rule && !move_boundary(training, run, fault))
         return false;
     if (spec->probability && spec->type == SVM_ONE_CLASS &&
         !calibrate_one_class(run, &training->svm, &training->calibration, fault))

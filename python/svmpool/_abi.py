@@ -46,7 +46,7 @@ class Parts(ctypes.Structure):
                 ("class_start", c_void_p), ("vectors", Matrix), ("support", c_void_p),
                 ("coefficients", c_void_p), ("rho", c_void_p), ("prob_a", c_void_p),
                 ("prob_b", c_void_p), ("density_marks", c_void_p), ("weights", c_bool),
-                ("label_names", POINTER(c_char_p))]
+                ("label_names", POINTER(c_char_p)), ("log_target", c_bool)]
 
 
 library = ctypes.CDLL(str(Path(__file__).with_name("libsvmpool.so")))

@@ -25,6 +25,7 @@ Item = Union[str, Document]  # an id or a name, or what an earlier call returned
 DEFAULT_URL = "http://127.0.0.1:8080"
 POLL_S = 0.5
 LACKS_WORKER = {"no_worker", "no_suitable_worker"}
+ABOUT_ALL_ROWS = "model", "threshold", "metrics", "report", "warnings", "laplace_scale"
 
 
 def id_of(item: Item) -> str:
@@ -60,8 +61,7 @@ def predictions_of(answer: Document, index: pandas.Index | None) -> pandas.DataF
         titles = ["f({} vs {})".format(*pair) for pair in answer.get("pairs", [])]
         parts.append(pandas.DataFrame(answer["decision_values"], index, titles or ["f"]))
     table = pandas.concat(parts, axis=1)
-    table.attrs = {key: answer[key] for key in ("model", "metrics", "warnings", "laplace_scale")
-                   if key in answer}
+    table.attrs = {key: answer[key] for key in ABOUT_ALL_ROWS if key in answer}
     return table
 
 
@@ -193,13 +193,16 @@ class Client:
             for trial in self._json(Request("GET", path_of("jobs", job) + "/trials"))["items"]])
 
     def predict(self, model: Item, data: Rows, *, probabilities: bool = False,
-                decision_values: bool = False, **options: Any) -> pandas.DataFrame:
+                decision_values: bool = False, threshold: float | None = None,
+                **options: Any) -> pandas.DataFrame:
         """Predicts with a model, or with a job's, for what `upload` takes or returns.
 
-        The answer has a DataFrame's index, and for labelled rows `attrs["metrics"]`.
+        The answer has a DataFrame's index, and for labelled rows `attrs["report"]`. With two
+        classes, `threshold` takes the place of the model's own.
         """
         path = path_of("models", model) + "/predict"
-        options.update(probabilities=probabilities, decision_values=decision_values)
+        options.update(probabilities=probabilities, decision_values=decision_values,
+                       threshold=threshold)
         frame = _uploads.as_frame(data)
         if isinstance(data, dict):
             request = json_request(path, {"dataset": id_of(data)}, options)

@@ -112,8 +112,13 @@ bool predict_json_end(const Predictor *predictor, Answer *answer, Fault *fault)
 {
     const Model *model = predictor->model;
     GString *text = g_string_append_c(answer_text(answer, PREDICTIONS), ']');
-    if (predictor->metrics)
+    json_auto_t *threshold = predictor_threshold_json(predictor);
+    if (threshold)
+        json_append(g_string_append(text, ",\"threshold\":"), threshold);
+    if (predictor->report) {
         json_append(g_string_append(text, ",\"metrics\":"), predictor->metrics);
+        json_append(g_string_append(text, ",\"report\":"), predictor->report);
+    }
     json_append(g_string_append(text, ",\"warnings\":"), predictor->warnings);
 
     if (predictor->options.decision_values) {

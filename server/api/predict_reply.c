@@ -39,7 +39,8 @@ static char *report_text(const Predictor *predictor)
 {
     json_object_del(predictor->metrics, "classes");
     json_auto_t *report =
-        json_pack("{sO* sO}", "metrics", predictor->metrics, "warnings", predictor->warnings);
+        json_pack("{so* sO* sO}", "threshold", predictor_threshold_json(predictor), "metrics",
+                  predictor->metrics, "warnings", predictor->warnings);
     char *text = json_dumps(report, JSON_COMPACT | JSON_ENSURE_ASCII);
     if (strlen(text) <= MAX_REPORT_BYTES)
         return text;
@@ -100,12 +101,14 @@ static bool open_slots(Pipeline *pipeline, const Format *format, Fault *fault)
 {
     const Predictor *predictor = pipeline->predictor;
     const BatchPlan *plan = &predictor->plan;
-    pipeline->in_place = plan->work <= SLIGHT_WORK && plan->memory <= SLIGHT_MEMORY;
-    if (!pipeline->in_place && !work_hold(pipeline->work, plan->memory, fault))
+    pipeline->in_place =
+        plan->work <= SLIGHT_WORK && plan->memory + plan->report_memory <= SLIGHT_MEMORY;
+    if (!pipeline->in_place &&
+        !work_hold(pipeline->work, plan->memory + plan->report_memory, fault))
         return false;
     size_t count =
         MIN(divide_up(predictor->rows->x.rows, plan->rows), thread_pool_size(pipeline->pool) + 1);
-    while (count > 1 && !work_try_hold(pipeline->work, count * plan->memory))
+    while (count > 1 && !work_try_hold(pipeline->work, count * plan->memory + plan->report_memory))
         count--;
 
     pipeline->slot_count = count;
@@ -170,8 +173,7 @@ static bool write_rows(Pipeline *pipeline, Fault *fault)
             return false;
         start_batch(pipeline, &slots[l]);
     }
-    predictor_finish(pipeline->predictor);
-    return true;
+    return predictor_finish(pipeline->predictor, fault);
 }
 
 static bool check_size(const Model *model, const Dataset *rows, const PredictOptions *options,

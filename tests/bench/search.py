@@ -83,8 +83,9 @@ def report_grid(server: Server, rows: Path, cores: int) -> None:
     verdict(f"svm-grid's 110 points on svmguide1, on {cores} cores",
             f"{theirs_s / ours_s:.1f} times as fast ({ours_s:.1f} s and {theirs_s:.1f} s)",
             "10 times", theirs_s >= 10 * ours_s and not found["failed"])
-    verdict("its best accuracy", f"{found['score']:.4f}, and svm-grid's {accuracy:.4f}",
-            "within 0.003", abs(found["score"] - accuracy) <= 0.003)
+    best = found["best_trial_score"]
+    verdict("its best accuracy", f"{best:.4f}, and svm-grid's {accuracy:.4f}",
+            "within 0.003", abs(best - accuracy) <= 0.003)
 
 
 def search_table(server: Server, folder: Path, table: Table) -> tuple[float, Any]:
@@ -96,7 +97,7 @@ def search_table(server: Server, folder: Path, table: Table) -> tuple[float, Any
 def report_auto(server: Server, other: Server | None, folder: Path, name: str) -> None:
     table = TABLES[name]
     seconds, found = search_table(server, folder, table)
-    score, lower = found["score"], found["metric"] == "mse"
+    score, lower = found["best_trial_score"], found["metric"] == "mse"
     verdict(name, f"{found['metric']} {score:.4f} at {json.dumps(found['best'])}, "
             f"{found['trials']} trials ({found['skipped']} skipped, {found['failed']} failed) "
             f"in {seconds:.2f} s", f"{'under' if lower else 'at least'} {table.target}",
@@ -104,10 +105,11 @@ def report_auto(server: Server, other: Server | None, folder: Path, name: str) -
     if not other:
         return
     other_s, theirs = search_table(other, folder, table)
-    lost = score - theirs["score"] if lower else theirs["score"] - score
+    their_score = theirs.get("best_trial_score", theirs["score"])  # 0.1.0 has only the second
+    lost = score - their_score if lower else their_score - score
     verdict("  against the baseline",
             f"{other_s / seconds:.1f} times as fast ({other_s:.2f} s), and its best is "
-            f"{theirs['score']:.4f}",
+            f"{their_score:.4f}",
             f"{LEAST_SPEED_UP} times, " * table.large + f"at most {MOST_SCORE_LOST} worse",
             lost <= MOST_SCORE_LOST and (other_s >= LEAST_SPEED_UP * seconds or not table.large))
 

@@ -101,7 +101,8 @@ class Matrix(ctypes.Structure):
     ("c_svc", {}), ("c_svc", {"probability": True, "folds": 3, "scale": "standard"}),
     ("epsilon_svr", {}), ("one_class", {"type": "one_class"}),
     ("epsilon_svr", {"scale": "none", "gamma": "auto"}),
-    ("c_svc", {"search": {"c": [1, 10]}, "holdout": 0.2})])
+    ("c_svc", {"search": {"c": [1, 10]}, "holdout": 0.2}),
+    ("c_svc", {"search": {"kernel": "auto", "class_weight": [None, {"7": 9}]}})])
 def test_it_trains_what_the_service_trains(library, pool, svm_type, job):
     """This process has NumPy's BLAS in it."""
     x, y = make_rows(svm_type, 120, seed=1)

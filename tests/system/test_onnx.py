@@ -282,3 +282,11 @@ def test_the_raw_cells_of_real_tables(pool, run_onnx, real_data, name, label, de
     text = header + "".join(lines[::1 + len(lines) // 2500])
     model = pool.train(pool.upload(text, format="csv", label=label), **spec)["model"]
     assert not any(check_table(pool, run_onnx, model, text, delimiter).get("unknown_category", []))
+
+
+def test_a_threshold_and_a_log_target(pool, run_onnx):
+    x, y = make_rows("nu_svr", 80, seed=1)
+    job = pool.train(pool.upload(as_json(x, np.exp(y))), target="log")
+    check_matrix(pool, run_onnx, job["model"], x)
+    job = pool.train(pool.upload(as_json(x, (y > 1).astype(int))), threshold=0.1)
+    assert check_matrix(pool, run_onnx, job["model"], x).metadata["threshold"] == 0.1

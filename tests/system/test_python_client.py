@@ -97,7 +97,7 @@ def test_a_search_of_a_file_shows_progress_and_gives_its_trials(client, tmp_path
     trials = client.trials(job)
     assert list(trials.columns) == [
         "c", "state", "score", "fold_1", "fold_2", "fold_3", "seconds", "error"]
-    assert trials.score.max() == job["result"]["search"]["score"] and len(trials) == 3
+    assert trials.score.max() == job["result"]["search"]["best_trial_score"] and len(trials) == 3
 
     predicting = client.train(dataset, type="predict", model=job)
     assert not capsys.readouterr().err

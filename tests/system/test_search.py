@@ -43,7 +43,7 @@ def test_each_trial_is_the_cross_validation_of_its_setting(pool, svm_type, grid,
         assert trial["score"] == pytest.approx(result["cv"]["score"], abs=1e-5)
 
     result = job["result"]
-    assert result["search"]["score"] == choose(trial["score"] for trial in listed)
+    assert result["search"]["best_trial_score"] == choose(trial["score"] for trial in listed)
     chosen = [trial["settings"] for trial in listed].index(result["search"]["best"])
     assert result["objective"] == pytest.approx(plain[chosen]["objective"])
     assert result["report"]["tuned_on_these_rows"] and not grid.keys() & job["spec"].keys()
@@ -76,7 +76,7 @@ def test_auto_skips_trials_and_does_as_well_as_the_whole_grid(pool, rows, loosel
     found, listed = job["result"]["search"], trials(pool, job)
     assert (job["spec"]["screening_tolerance"] > job["spec"]["tolerance"]) == loosely
     assert {trial["state"] for trial in trials(pool, whole)} == {"succeeded"}
-    assert found["score"] <= whole["result"]["search"]["score"] * 1.002
+    assert found["best_trial_score"] <= whole["result"]["search"]["best_trial_score"] * 1.002
 
     skipped = [trial for trial in listed if trial["state"] == "skipped"]
     scored = [trial for trial in listed if trial["state"] == "succeeded"]
@@ -85,7 +85,7 @@ def test_auto_skips_trials_and_does_as_well_as_the_whole_grid(pool, rows, loosel
     assert min(scored, key=lambda trial: trial["score"])["settings"] == found["best"]
     for trial in skipped:
         assert trial["score"] is None and (trial["estimate"] is None) == (not any(trial["scores"]))
-        assert trial["estimate"] is None or trial["estimate"] >= found["score"]
+        assert trial["estimate"] is None or trial["estimate"] >= found["best_trial_score"]
     for trial in scored:
         plain = pool.train(dataset, folds=5, **trial["settings"], **spec)["result"]["cv"]
         assert trial["scores"] == pytest.approx(plain["scores"], rel=5e-3)
@@ -150,7 +150,6 @@ def test_a_failed_trial_is_recorded_and_the_rest_go_on(pool):
     ({"search": {"c": list(range(1, 2001))}}, "too_many_fits", "/search"),
     ({"search": {"nu": [0.1, 0.9]}, "type": "nu_svc", "class_weight": {"1": 3}}, "infeasible_nu",
      "/search/nu"),
-    ({"folds": 2, "metric": "roc_auc"}, "invalid_parameter", "/metric"),
     ({"screening_tolerance": 0.1}, "unused_parameter", "/screening_tolerance"),
     ({"holdout": 0.001}, "too_few_rows", "/holdout"),
 ])
@@ -176,7 +175,7 @@ def test_the_report_agrees_with_scikit_learn(pool, names):
 
     area = metrics.roc_auc_score(truth == "yes", chance, sample_weight=weight)
     assert job["result"]["test"]["score"] == pytest.approx(area, abs=1e-3)
-    rates = np.array([list(point.values()) for point in report["roc"]])
+    rates = np.array([list(point.values())[:2] for point in report["roc"]])
     assert metrics.auc(*rates.T) == pytest.approx(area, abs=0.005)
     assert report["metrics"]["f1"] == pytest.approx(
         metrics.f1_score(truth, predicted, pos_label="yes", sample_weight=weight))
@@ -252,3 +251,22 @@ def test_a_tables_model_knows_its_columns(pool):
         {"name": "size", "type": "number"}]}
     assert pool.predict(job["model"], {"x": [[1, 2]]}, 422)["code"] == "not_a_table"
     assert pool.get(path + "/export", 422)["code"] == "not_exportable"
+
+
+def test_a_searchs_score_is_not_flattered_by_its_winner(pool):
+    """The labels are noise, so new rows would score 0.5."""
+    grid = {"c": [1, 10, 100], "gamma": [0.02, 0.1, 0.5, 2]}
+    results = [pool.train(pool.upload(as_json(np.random.default_rng(seed).normal(size=(60, 6)),
+                                              np.arange(60) % 2)), search=grid)["result"]
+               for seed in range(20)]
+    assert np.mean([result["search"]["best_trial_score"] for result in results]) > 0.55
+    assert np.mean([result["search"]["score"] for result in results]) == pytest.approx(0.5, abs=0.03)
+    for result in results:
+        assert result["search"]["score"] == result["cv"]["score"] == result["report"]["score"]
+        assert result["cv"]["score"] + result["cv"]["optimism"] == pytest.approx(
+            result["cv"]["metrics"]["accuracy"])
+
+
+def test_a_clear_winner_loses_nothing(pool):
+    found = pool.train(pool.upload(waves(200)), search={"c": [1e-3, 10]})["result"]["search"]
+    assert found["score"] == pytest.approx(found["best_trial_score"], 0.01)

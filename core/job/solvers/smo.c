@@ -26,13 +26,13 @@ static bool fit(FittedSvm *svm, JobRun *run, const WeightedRows *rows, const Fit
     return true;
 }
 
-/* A tenth of a classifier's margin, or half of a regression's epsilon. The area under the ROC curve
+/* A tenth of a classifier's margin, or half of a regression's epsilon. An area under a curve
  * turns on the smallest differences between decision values, and so allows none. */
 static double loose_tolerance(const JobSpec *spec)
 {
     const GridAxis *epsilons = &spec->search.axis[AXIS_EPSILON];
     double harmless = 0;
-    if (svm_is_classifier(spec->type) && spec->metric != METRIC_ROC_AUC)
+    if (svm_is_classifier(spec->type) && !METRICS[spec->metric].ranks)
         harmless = 0.1;
     else if (spec->type == SVM_EPSILON_SVR)
         harmless = (epsilons->searched ? epsilons->values[0] : spec->epsilon) / 2;

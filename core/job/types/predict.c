@@ -1,11 +1,15 @@
 /* A job of the type "predict" applies a stored model to a stored dataset, and leaves a CSV file. */
 #include "core/job/refusal.h"
+#include "core/model/threshold.h"
 #include "core/predict/match.h"
 #include "core/predict/predict_csv.h"
 #include "core/run/job_run.h"
 
 static bool check(JobSpec *spec, Fault *fault)
 {
+    if (spec->threshold.rule == THRESHOLD_AUTO)
+        return job_refuse(fault, ERR_INVALID_PARAMETER, "threshold", NULL,
+                          "a predict job's threshold must be a number: only training chooses one");
     return spec->model || job_refuse(fault, ERR_MISSING_PARAMETER, "model", NULL,
                                      "a predict job needs a \"model\"");
 }
@@ -17,6 +21,9 @@ static bool resolve(JobSpec *spec, const Dataset *rows, const Dataset *test G_GN
     if (spec->probabilities && !model_has_probabilities(spec->opened_model))
         return job_refuse(fault, ERR_NO_PROBABILITIES, "probabilities", NULL,
                           "the model was trained without \"probability\"");
+    if (spec->threshold.rule &&
+        !model_check_threshold(spec->opened_model, spec->threshold.value, fault))
+        return job_blame(fault, "threshold");
     json_auto_t *discarded = json_array();
     return model_check_rows(spec->opened_model, rows, discarded, fault) ||
            job_blame(fault, "dataset");
@@ -25,7 +32,8 @@ static bool resolve(JobSpec *spec, const Dataset *rows, const Dataset *test G_GN
 static PredictOptions options_of(const JobSpec *spec)
 {
     return (PredictOptions){.decision_values = spec->decision_values,
-                            .probabilities = spec->probabilities};
+                            .probabilities = spec->probabilities,
+                            .threshold = spec->threshold.rule ? &spec->threshold.value : NULL};
 }
 
 static JobNeeds needs(const JobSpec *spec, const Dataset *rows)
@@ -34,7 +42,8 @@ static JobNeeds needs(const JobSpec *spec, const Dataset *rows)
     const PredictOptions options = options_of(spec);
     size_t row_text = predict_csv_row_bytes(model, &options).most;
     const BatchPlan plan = batch_plan(model, rows, &options, row_text, 0);
-    uint64_t memory = model_memory(model) + plan.memory + predictor_match_memory(model, rows);
+    uint64_t memory = model_memory(model) + plan.memory + plan.report_memory +
+                      predictor_match_memory(model, rows);
     return (JobNeeds){
         .backend = spec->backend,
         .memory_bytes = memory,
@@ -58,8 +67,7 @@ static bool write_csv(Predictor *predictor, const Sink *sink, Fault *fault)
         if (!sink_write(sink, csv->str, csv->len, fault))
             return false;
     }
-    predictor_finish(predictor);
-    return true;
+    return predictor_finish(predictor, fault);
 }
 
 static bool predict(JobRun *run, JobOutcome *outcome, Fault *fault)
@@ -73,8 +81,11 @@ static bool predict(JobRun *run, JobOutcome *outcome, Fault *fault)
     if (!predictor_init(&predictor, model, run->train, &options, row_text, 0, fault) ||
         !write_csv(&predictor, &run->task->output, fault))
         return false;
-    outcome->result = json_pack("{sI sO*}", "rows", (json_int_t)predictor.rows->x.rows, "metrics",
-                                predictor.metrics);
+    outcome->result = json_pack("{sI so* sO* sO*}",                                //
+                                "rows", (json_int_t)predictor.rows->x.rows,        //
+                                "threshold", predictor_threshold_json(&predictor), //
+                                "metrics", predictor.metrics,                      //
+                                "report", predictor.report);
     json_array_extend(run->warnings, predictor.warnings);
     return true;
 }

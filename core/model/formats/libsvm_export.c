@@ -20,6 +20,12 @@ bool libsvm_check_plain(const Model *model, const char *tool, Fault *fault)
                   tool);
         return fault_advise(fault, "Export it with format=onnx, which holds that too.");
     }
+    if (model->target == TARGET_LOG) {
+        fault_set(fault, ERR_NOT_EXPORTABLE,
+                  "a %s model cannot hold this one's log target, and would predict logarithms",
+                  tool);
+        return fault_advise(fault, "Export it with format=onnx, which holds that too.");
+    }
     const Labels *labels = &model->labels;
     for (size_t place = 0; place < labels->count; place++) {
         size_t c = labels_listed(labels, place);

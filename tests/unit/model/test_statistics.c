@@ -58,7 +58,8 @@ TEST(classification_metrics)
     json_object_del(metrics, "f1");
     assert_json(
         metrics,
-        "{'rows': 4, 'correct': 2, 'accuracy': 0.75, 'baseline': 0.5, 'classes': ["
+        "{'rows': 4, 'correct': 2, 'accuracy': 0.75, 'precision': 0.75, 'recall': 0.875,"
+        " 'baseline': 0.5, 'classes': ["
         " {'label': 5, 'rows': 2, 'precision': 0.75, 'recall': 0.75, 'f1': 0.75},"
         " {'label': 6, 'rows': 1, 'precision': 0.75, 'recall': 1, 'f1': 0.8571428571428571},"
         " {'label': 7, 'rows': 0, 'precision': null, 'recall': null, 'f1': null}]}");

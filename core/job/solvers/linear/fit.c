@@ -72,7 +72,7 @@ static double target_origin(const WeightFits *fits)
     double mass = 0, mean = 0, squares = 0;
     for (size_t i = 0; i < fits->rows.count; i++) {
         double weight = row_weight(run->train, fits->listed[i]);
-        double off = run->train->y[fits->listed[i]] - mean;
+        double off = run_target(run, fits->listed[i]) - mean;
         mass += weight;
         mean += off * weight / mass;
         squares += off * off * weight * (1 - weight / mass);
@@ -88,7 +88,7 @@ static Example example_of(const WeightFits *fits, size_t function, size_t row)
     size_t position = fits->position[row];
     double cost = spec->c * weight_or_one(fits->weighted->weight, position);
     if (svm_is_regression(spec->type)) {
-        double target = fits->run->train->y[row] - fits->origin;
+        double target = run_target(fits->run, row) - fits->origin;
         return (Example){target - spec->epsilon, target + spec->epsilon, .cost = cost};
     }
     if (position - set->class_start[function] < row_set_class_size(set, function))

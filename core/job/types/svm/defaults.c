@@ -13,7 +13,8 @@
 static bool asks_for_classes(const JobSpec *spec)
 {
     return job_gives(spec, "class_weight") || job_gives(spec, "positive") ||
-           job_gives(spec, "metric") || job_solver(spec)->only_classifies;
+           job_gives(spec, "threshold") || job_gives(spec, "metric") ||
+           job_solver(spec)->only_classifies;
 }
 
 /* The parameters were checked for the type that they implied, which may be another. */
@@ -90,26 +91,31 @@ bool settle_gamma(JobSpec *spec, const Statistics *statistics, Fault *fault)
     return true;
 }
 
-Units job_units(const JobSpec *spec, const Statistics *statistics)
+bool find_units(Units *units, const JobSpec *spec, const Dataset *train,
+                const Statistics *statistics, Fault *fault)
 {
-    Units units = {1, 1};
-    if (svm_is_regression(spec->type) && isnormal(statistics->trimmed_deviation))
-        units = (Units){statistics->label_deviation, statistics->trimmed_deviation};
+    *units = (Units){statistics->label_deviation, statistics->trimmed_deviation};
+    if (spec->target == TARGET_LOG) {
+        if (!log_target_deviation(train, &units->c, fault))
+            return false;
+        units->epsilon = units->c;
+    }
+    if (!svm_is_regression(spec->type) || !isnormal(units->epsilon))
+        *units = (Units){1, 1};
     /* A squared loss grows with the target as the weights' own square does. */
     if (job_fits_weights(spec) && spec->linear.loss == LOSS_SQUARED_HINGE)
-        units.c = 1;
+        units->c = 1;
     /* Weights that are shares of a whole would otherwise count as a fraction of one row. */
     double mean_weight = statistics->weight / (double)statistics->rows;
     if (mean_weight < LEAST_MEAN_WEIGHT && spec->conventions != CONVENTIONS_LIBSVM)
-        units.c /= mean_weight;
-    return units;
+        units->c /= mean_weight;
+    return true;
 }
 
-void settle_target_parameters(JobSpec *spec, const Statistics *statistics)
+void settle_target_parameters(JobSpec *spec, Units units)
 {
     if (spec->conventions == CONVENTIONS_LIBSVM)
         return;
-    Units units = job_units(spec, statistics);
     double unit = units.epsilon;
     if (!job_gives(spec, "c"))
         spec->c *= units.c;

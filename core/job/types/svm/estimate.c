@@ -1,5 +1,6 @@
 /* How much memory and work a training job takes. */
 #include "core/job/types/svm/svm.h"
+#include "core/job/variants.h"
 #include "core/search/part.h"
 #include "core/train/solver.h"
 
@@ -38,9 +39,8 @@ static JobWork whole_work(const JobSpec *spec, const Dataset *train, JobWork one
     /* The work of a fit goes with the square of its rows. */
     double rows = train->x.rows, entries = encoded_size(train).entries, kept = 1 - spec->holdout;
     double in_fold = 1 - 1.0 / (spec->folds ? spec->folds : JOB_CALIBRATION_FOLDS);
-    double skipped = job_searches_adaptively(spec)
-                         ? USUALLY_SKIPPED * grid_size(&spec->search) * spec->folds
-                         : 0;
+    double skipped =
+        job_searches_adaptively(spec) ? USUALLY_SKIPPED * job_grid_points(spec) * spec->folds : 0;
     double fits = 1 + (job_spec_fits(spec, train->x.rows) - skipped - 1) * in_fold * in_fold;
     one_fit.serial_steps += ROW_STEPS * rows;
     JobWork work = job_work_times(one_fit, fits * kept * kept);
@@ -53,7 +53,7 @@ static JobWork whole_work(const JobSpec *spec, const Dataset *train, JobWork one
     return work;
 }
 
-JobNeeds svm_needs(const JobSpec *spec, const Dataset *train)
+static JobNeeds variant_needs(const JobSpec *spec, const Dataset *train)
 {
     const AccelMatrix *x = &train->x;
     bool float64 = spec->precision == PRECISION_FLOAT64;
@@ -79,4 +79,21 @@ JobNeeds svm_needs(const JobSpec *spec, const Dataset *train)
         .parts = search_parts(spec),
         .shortcut = cost.shortcut,
     };
+}
+
+/* Every device has the linear kernel, and most have rbf. */
+static int rarity(AccelKernelType kernel)
+{
+    return (kernel != ACCEL_LINEAR) + (kernel != ACCEL_LINEAR && kernel != ACCEL_RBF);
+}
+
+/* A search's variants all count as the one whose kernel the fewest devices have. */
+JobNeeds svm_needs(const JobSpec *spec, const Dataset *train)
+{
+    JobSpec hardest = *spec;
+    for (size_t v = 1; v < job_variant_count(spec); v++)
+        if (rarity(job_variant(spec, v)->kernel.type) > rarity(hardest.kernel.type))
+            hardest = *job_variant(spec, v);
+    hardest.search = spec->search;
+    return variant_needs(&hardest, train);
 }

@@ -21,6 +21,7 @@ typedef struct {
     uint64_t *held_out; /* rows of each class */
     size_t training_rows;
     double largest_nu;
+    Units units;
 } Resolver;
 
 static void resolver_clear(Resolver *resolver)
@@ -91,9 +92,10 @@ static bool check_classes(Resolver *resolver, Fault *fault)
         return fault_advise(fault, "To find rows that are unlike these, use \"type\": "
                                    "\"one_class\".");
     }
-    if (resolver->spec->metric == METRIC_ROC_AUC && classes->count > 2)
-        return job_refuse(fault, ERR_INVALID_PARAMETER, "metric", NULL,
-                          "roc_auc is for two classes, and the dataset has %zu", classes->count);
+    if (resolver->spec->threshold.rule && classes->count > 2)
+        return job_refuse(fault, ERR_UNUSED_PARAMETER, "threshold", NULL,
+                          "\"threshold\" is for two classes, and the dataset has %zu",
+                          classes->count);
     if (resolver->train->labels == LABELS_NUMBER && classes->count > 20 &&
         classes->count > classes->total_rows / 4)
         warning_add(resolver->warnings, WARN_MANY_CLASSES,
@@ -143,7 +145,7 @@ static bool check_folds(Resolver *resolver, Fault *fault)
 {
     JobSpec *spec = resolver->spec;
     size_t rows = resolver->training_rows;
-    if (spec->search.wanted && !spec->folds)
+    if ((spec->search.wanted || spec->threshold.rule == THRESHOLD_AUTO) && !spec->folds)
         spec->folds = CLAMP(rows, 2, SEARCH_FOLDS);
     size_t folds = spec->folds;
     if (!check_fits(resolver, fault))
@@ -261,11 +263,12 @@ static bool check_small_datasets(Resolver *resolver, Fault *fault)
 static bool find_classes_and_defaults(Resolver *resolver, Fault *fault)
 {
     JobSpec *spec = resolver->spec;
-    if (!classes_find(&resolver->classes, spec, resolver->train, fault))
+    if (!classes_find(&resolver->classes, spec, resolver->train, fault) ||
+        !find_units(&resolver->units, spec, resolver->train, resolver->statistics, fault))
         return false;
     settle_scale(spec, resolver->train, resolver->warnings);
     settle_positive(spec, &resolver->classes);
-    settle_target_parameters(spec, resolver->statistics);
+    settle_target_parameters(spec, resolver->units);
     const Leaks *leaks = &resolver->statistics->leaks;
     for (size_t l = 0; spec->type != SVM_ONE_CLASS && l < leaks->count; l++)
         warn_of_leak(resolver->warnings,
@@ -285,7 +288,7 @@ static bool settle_gamma_and_grid(Resolver *resolver, Fault *fault)
     JobSpec *spec = resolver->spec;
     if (!settle_gamma(spec, resolver->statistics, fault))
         return false;
-    grid_settle(spec, resolver->largest_nu, job_units(spec, resolver->statistics));
+    grid_settle(spec, resolver->largest_nu, resolver->units);
     settle_screening(spec, resolver->training_rows);
     return check_fits(resolver, fault);
 }

@@ -1,7 +1,9 @@
 /* What a training job says of itself. docs/training.md describes the members. */
 #include "core/evaluate/report.h"
 #include "core/job/types/svm/svm.h"
+#include "core/model/threshold.h"
 #include "core/search/documents.h"
+#include "core/search/optimism.h"
 #include "core/train/solver.h"
 
 #define MAX_LISTED_CLASSES 64 /* whose pairs the result lists one by one */
@@ -78,66 +80,96 @@ static json_t *positive_json(const JobRun *run)
     return named ? label_json(labels, labels_positive(labels)) : NULL;
 }
 
+/* {metric, positive, score, standard_error, interval, baseline}. `optimism` is a search's, or NAN.
+ */
+static json_t *score_json(const Evaluation *evaluation, const JobRun *run, double optimism)
+{
+    Metric metric = run->spec->metric;
+    bool tuned = !isnan(optimism);
+    Estimate estimate =
+        tuned ? estimate_worsened(evaluation->estimate, metric, optimism) : evaluation->estimate;
+    json_t *json = json_pack("{ss so* so so so*}",                          //
+                             "metric", METRICS[metric].name,                //
+                             "positive", positive_json(run),                //
+                             "score", number_json(estimate.score),          //
+                             "baseline", number_json(evaluation->baseline), //
+                             "optimism", tuned ? number_json(optimism) : NULL);
+    json_object_update_new(json, uncertainty_json(&estimate));
+    return json;
+}
+
 /* NULL for one that was not made. */
-static json_t *evaluation_json(const Evaluation *evaluation, const JobRun *run)
+static json_t *evaluation_json(const Evaluation *evaluation, const JobRun *run, double optimism)
 {
     if (!evaluation->source)
         return NULL;
     json_t *scores = evaluation->fold_scores ? json_array() : NULL;
     for (int64_t fold = 0; scores && fold < run->spec->folds; fold++)
         json_array_append_new(scores, number_json(evaluation->fold_scores[fold]));
-    return json_pack("{ss so* so so so so* so*}",                             //
-                     "metric", METRICS[run->spec->metric].name,               //
-                     "positive", positive_json(run),                          //
-                     "score", number_json(evaluation->score),                 //
-                     "baseline", number_json(evaluation->baseline),           //
-                     "metrics", scorecard_json(evaluation->card),             //
-                     "folds", scores ? json_integer(run->spec->folds) : NULL, //
-                     "scores", scores);
+    json_t *json = score_json(evaluation, run, optimism);
+    json_object_update_new(json,
+                           json_pack("{so so* so*}",                                          //
+                                     "metrics", assessment_metrics(evaluation->assessment),   //
+                                     "folds", scores ? json_integer(run->spec->folds) : NULL, //
+                                     "scores", scores));
+    return json;
 }
 
-/* NULL unless some rows were held out. */
-static json_t *report_json(Training *training, const JobRun *run, bool searched)
+/* There is none unless some rows were held out. */
+static bool add_report(json_t *result, const Training *training, const JobRun *run, double optimism,
+                       Fault *fault)
 {
-    Evaluation *evaluation = training->test.source ? &training->test : &training->validation;
+    bool tested = training->test.source;
+    const Evaluation *evaluation = tested ? &training->test : &training->validation;
     if (!evaluation->source)
-        return NULL;
-    const Calibration *calibration = &training->calibration;
-    const Sigmoid *sigmoid = calibration->b ? &(Sigmoid){*calibration->a, *calibration->b} : NULL;
-    json_t *report =
-        json_pack("{ss sb so}", "source", evaluation->source, "tuned_on_these_rows",
-                  searched && !training->test.source, "metrics", scorecard_json(evaluation->card));
-    json_object_update_new(report, report_charts(&run->classes.labels, evaluation->scored,
-                                                 evaluation->count, sigmoid));
-    return report;
+        return true;
+    json_t *report = json_pack("{ss sb}", "source", evaluation->source, "tuned_on_these_rows",
+                               !isnan(optimism) && !tested);
+    json_object_set_new(result, "report", report);
+    json_object_update_new(report, score_json(evaluation, run, tested ? NAN : optimism));
+    json_object_update_new(report, assessment_report(evaluation->assessment));
+    return report_add_charts(report, &run->classes.labels, evaluation->scored.rows,
+                             evaluation->scored.count,
+                             model_sigmoid(&training->draft, &(Sigmoid){0}), fault);
 }
 
-static json_t *search_json(const Search *search, const JobRun *run)
+static json_t *search_json(const Search *search, const Evaluation *validation, const JobRun *run,
+                           double optimism)
 {
     const Trial *winner = search->leader;
-    return json_pack("{ss so so sI sI sI so*}",                                             //
-                     "metric", METRICS[run->spec->metric].name,                             //
-                     "best", search_settings_json(&search->spec->search, &winner->setting), //
-                     "score", number_json(trial_verdict(search, winner).score),             //
-                     "trials", (json_int_t)search->trials->len,                             //
-                     "failed", (json_int_t)search_count(search, TRIAL_FAILED),              //
-                     "skipped", (json_int_t)search_count(search, TRIAL_SKIPPED),            //
-                     "positive", positive_json(run));
+    json_t *json = score_json(validation, run, optimism);
+    json_object_update_new(
+        json, json_pack("{so so sI sI sI}",                                                   //
+                        "best", search_settings_json(search, &winner->setting),               //
+                        "best_trial_score", number_json(trial_verdict(search, winner).score), //
+                        "trials", (json_int_t)search->trials->len,                            //
+                        "failed", (json_int_t)search_count(search, TRIAL_FAILED),             //
+                        "skipped", (json_int_t)search_count(search, TRIAL_SKIPPED)));
+    return json;
 }
 
-void svm_describe(Training *training, JobRun *run, const Search *search, JobOutcome *outcome)
+bool svm_describe(Training *training, JobRun *run, const Search *search, JobOutcome *outcome,
+                  Fault *fault)
 {
     json_t *result = outcome->result = fit_json(run, training);
     if (job_solver(run->spec)->report)
         job_solver(run->spec)->report(run->spec, &training->svm, result, run->warnings);
-    json_object_update_new(result, json_pack("{so* so* so* so* so*}",                           //
-                                             "cv", evaluation_json(&training->validation, run), //
-                                             "test", evaluation_json(&training->test, run),     //
-                                             "training",
-                                             evaluation_json(&training->on_training_rows, run), //
-                                             "report", report_json(training, run, search),      //
-                                             "search", search ? search_json(search, run) : NULL));
+    const Evaluation *validation = &training->validation;
+    double optimism = search ? search_optimism(search->spec, search->trials, search->leader) : NAN;
+    json_object_update_new(
+        result,
+        json_pack("{so* so* so* so* so*}", //
+                  "threshold",
+                  run->spec->threshold.rule ? number_json(model_threshold(&training->draft))
+                                            : NULL,                                   //
+                  "cv", evaluation_json(validation, run, optimism),                   //
+                  "test", evaluation_json(&training->test, run, NAN),                 //
+                  "training", evaluation_json(&training->on_training_rows, run, NAN), //
+                  "search", search ? search_json(search, validation, run, optimism) : NULL));
+    if (!add_report(result, training, run, optimism, fault))
+        return false;
     outcome->model = g_bytes_ref(training->model);
     outcome->description = model_describe(&training->draft);
     json_object_set(outcome->description, "report", json_object_get(result, "report"));
+    return true;
 }

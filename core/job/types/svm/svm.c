@@ -1,6 +1,7 @@
 #include "core/job/types/svm/svm.h"
 
 #include "core/job/refusal.h"
+#include "core/model/probability.h"
 #include "core/search/documents.h"
 #include "core/search/search.h"
 #include "core/train/solver.h"
@@ -13,8 +14,9 @@ static bool check_combinations(const JobSpec *spec, Fault *fault)
     if (regression != METRICS[spec->metric].for_regression)
         return job_refuse(fault, ERR_INVALID_PARAMETER, "metric", NULL,
                           "the metric of %s must be %s", SVM_TYPE_NAMES[spec->type],
-                          regression ? "mse, mae or r2"
-                                     : "accuracy, balanced_accuracy, f1 or roc_auc");
+                          regression ? "mse, rmse, mae, mape or r2"
+                                     : "accuracy, balanced_accuracy, f1, precision, recall, "
+                                       "roc_auc or average_precision");
     if (spec->holdout > 0 && spec->test_dataset)
         return job_refuse(fault, ERR_INVALID_PARAMETER, "holdout", NULL,
                           "give either holdout or test_dataset");
@@ -29,6 +31,28 @@ static bool check_combinations(const JobSpec *spec, Fault *fault)
                       KERNEL_FUNCTIONS[spec->kernel.type].name);
 }
 
+static bool check_threshold(JobSpec *spec, Fault *fault)
+{
+    if (!spec->threshold.rule)
+        return true;
+    if (job_gives(spec, "probability") && !spec->probability)
+        return job_refuse(fault, ERR_INVALID_PARAMETER, "probability", NULL,
+                          "a threshold is a probability, so the model needs probabilities");
+    spec->probability = true;
+    if (spec->threshold.rule == THRESHOLD_GIVEN)
+        return MIN(spec->threshold.value, 1 - spec->threshold.value) > LEAST_CHANCE ||
+               job_refuse(fault, ERR_INVALID_PARAMETER, "threshold", NULL,
+                          "\"threshold\" must be \"auto\", or a probability above 0 and below 1");
+    const MetricInfo *metric = &METRICS[spec->metric];
+    if (metric->tunes_threshold)
+        return true;
+    job_refuse(fault, ERR_INVALID_PARAMETER, "threshold", NULL, "%s cannot choose a threshold: %s",
+               metric->name,
+               metric->ranks ? "it is the same at every one" : "it is best at an extreme");
+    return fault_advise(fault,
+                        "Use the metric f1, balanced_accuracy or accuracy, or give a number.");
+}
+
 bool svm_check(JobSpec *spec, Fault *fault)
 {
     if (!job_gives(spec, "metric") && svm_is_regression(spec->type))
@@ -38,7 +62,7 @@ bool svm_check(JobSpec *spec, Fault *fault)
         spec->nu = OUTLIER_SHARE;
     const SolverFunctions *solver = job_solver(spec);
     return grid_check(spec, fault) && check_combinations(spec, fault) &&
-           (!solver->check || solver->check(spec, fault));
+           check_threshold(spec, fault) && (!solver->check || solver->check(spec, fault));
 }
 
 typedef struct {
@@ -76,7 +100,8 @@ static bool train_and_describe(JobRun *run, Search *search, JobOutcome *outcome,
         return false;
     if (search)
         search_confirm(search, training.validation.fold_scores);
-    svm_describe(&training, run, search, outcome);
+    if (!svm_describe(&training, run, search, outcome, fault))
+        return false;
     if (models_cycles(accel))
         json_object_set_new(outcome->result, "simulated", describe_simulation(run, before));
     return true;
@@ -106,7 +131,8 @@ static bool run_search(JobRun *run, JobOutcome *outcome, Fault *fault)
     JobSpec best = grid_job_at(task->spec, &search.leader->setting);
     best.time_limit_s = 0; /* the limit applies to each trial, and not to the final fit */
     run->spec = &best;
-    bool trained = train_and_describe(run, &search, outcome, fault);
+    bool trained =
+        run_reweigh_classes(run, fault) && train_and_describe(run, &search, outcome, fault);
     run->spec = task->spec;
     json_array_extend(run->warnings, remarks);
     return trained;
@@ -138,7 +164,7 @@ static bool svm_run(JobRun *run, JobOutcome *outcome, Fault *fault)
 {
     json_auto_t *discarded = json_array(); /* the last task of a search gives its warnings */
     if (!svm_check_large_datasets(run->task, run->task->part ? discarded : run->warnings, fault) ||
-        !run_select_rows(run, fault))
+        !log_target_check(run->spec, run->train, fault) || !run_select_rows(run, fault))
         return false;
     json_int_t launches = launches_so_far(run->workspace->accel);
     if (!(run->spec->search.wanted ? run_search(run, outcome, fault)

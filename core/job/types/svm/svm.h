@@ -14,10 +14,16 @@ void settle_positive(JobSpec *spec, const Classes *classes);
 /* Once the scale is settled. */
 MUST_CHECK bool settle_gamma(JobSpec *spec, const Statistics *statistics, Fault *fault);
 /* What the defaults of c and epsilon are multiples of. */
-Units job_units(const JobSpec *spec, const Statistics *statistics);
-void settle_target_parameters(JobSpec *spec, const Statistics *statistics);
+MUST_CHECK bool find_units(Units *units, const JobSpec *spec, const Dataset *train,
+                           const Statistics *statistics, Fault *fault);
+void settle_target_parameters(JobSpec *spec, Units units);
 /* Once the grid is settled. `rows` are those that the job learns from. */
 void settle_screening(JobSpec *spec, size_t rows);
+
+/* In log_target.c. Both refuse a label that has no logarithm. The first reads at most a sample of
+ * the labels, and the second all, if the job's target is "log". */
+MUST_CHECK bool log_target_deviation(const Dataset *train, double *deviation, Fault *fault);
+MUST_CHECK bool log_target_check(const JobSpec *spec, const Dataset *train, Fault *fault);
 
 /* In resolve.c. Checks that read rows are made at submission only for small datasets, and the
  * second function makes them for the others. */
@@ -29,4 +35,5 @@ MUST_CHECK bool svm_check_large_datasets(const JobTask *task, json_t *warnings, 
 JobNeeds svm_needs(const JobSpec *spec, const Dataset *train);
 
 /* In result.c. `search` is NULL unless the job is a search. */
-void svm_describe(Training *training, JobRun *run, const Search *search, JobOutcome *outcome);
+MUST_CHECK bool svm_describe(Training *training, JobRun *run, const Search *search,
+                             JobOutcome *outcome, Fault *fault);

@@ -4,6 +4,7 @@
 
 #include "core/model/formats/onnx/stages.h"
 #include "core/model/formats/without_text.h"
+#include "core/model/threshold.h"
 
 #define MAX_CONSTANTS (1 << 27) /* an ONNX file holds under 2 GiB */
 #define MAX_WIDTH (1 << 23)
@@ -61,6 +62,8 @@ static void name_classes(OnnxGraph *graph, const Model *model)
         return;
     add_json_metadata(graph, "positive", label_json(labels, labels_positive(labels)));
     add_json_metadata(graph, "pair", pair_json(labels, FIRST_PAIR));
+    if (model_has_threshold(model))
+        add_json_metadata(graph, "threshold", number_json(model_threshold(model)));
 }
 
 typedef struct {
@@ -105,7 +108,9 @@ static Outputs predict(OnnxGraph *graph, const Model *model, const char *const *
         add_output(&outputs, classes == 2 ? values : chances);
         add_output(&outputs, classes == 2 ? chances : values);
     } else {
-        add_output(&outputs, (Output){"prediction", decisions, ONNX_DOUBLE, 0, NULL});
+        const char *values =
+            model->target == TARGET_LOG ? ONNX_OP(graph, "Exp", decisions) : decisions;
+        add_output(&outputs, (Output){"prediction", values, ONNX_DOUBLE, 0, NULL});
     }
     add_output(&outputs,
                (Output){"unknown_category", features.unknown_category, ONNX_BOOL, 0, NULL});

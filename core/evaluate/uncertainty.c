@@ -1,0 +1,63 @@
+#include "core/evaluate/uncertainty.h"
+
+#include <math.h>
+
+/* The 97.5th percentile of Student's t, by Fisher's expansion. */
+static double student_t(double freedom)
+{
+    return 1.95996 +
+           (2.3723 + (2.8225 + (2.5558 + 1.5895 / freedom) / freedom) / freedom) / freedom;
+}
+
+/* Wilson's interval, which stays between 0 and 1 and is not empty at either. */
+static void bound_share(Estimate *estimate, double t, double trials)
+{
+    double share = estimate->score, variance = share * (1 - share);
+    if (estimate->standard_error > 1e-12 && variance > 0)
+        trials = variance / pow(estimate->standard_error, 2);
+    double pull = t * t / trials, centre = (share + pull / 2) / (1 + pull);
+    double reach = sqrt(pull * (variance + pull / 4)) / (1 + pull);
+    estimate->low = CLAMP(centre - reach, 0, share);
+    estimate->high = CLAMP(centre + reach, share, 1);
+}
+
+/* An error is skewed, so its interval is symmetric in its logarithm. 1 - r2 is such an error. */
+static void bound_error(Estimate *estimate, double t, bool is_error)
+{
+    double error = is_error ? estimate->score : 1 - estimate->score;
+    double factor = error > 0 ? exp(t * estimate->standard_error / error) : 1;
+    estimate->low = is_error ? error / factor : 1 - error * factor;
+    estimate->high = is_error ? error * factor : 1 - error / factor;
+}
+
+Estimate jackknife(Metric metric, double score, const double *without, size_t blocks, double trials)
+{
+    double count = (double)blocks, mean = 0, squares = 0;
+    for (size_t b = 0; b < blocks; b++)
+        mean += without[b] / count;
+    for (size_t b = 0; b < blocks; b++)
+        squares += pow(without[b] - mean, 2);
+    Estimate estimate = {score, .standard_error = sqrt(squares * (count - 1) / count)};
+    if (METRICS[metric].for_regression)
+        bound_error(&estimate, student_t(count - 1), METRICS[metric].is_error);
+    else
+        bound_share(&estimate, student_t(count - 1), trials);
+    bool known =
+        blocks > 1 && isfinite(score + estimate.standard_error + estimate.low + estimate.high);
+    return known ? estimate : (Estimate){score, NAN, NAN, NAN};
+}
+
+Estimate estimate_worsened(Estimate estimate, Metric metric, double loss)
+{
+    const MetricInfo *info = &METRICS[metric];
+    double step = info->is_error ? loss : -loss, least = info->for_regression ? -INFINITY : 0;
+    return (Estimate){MAX(least, estimate.score + step), estimate.standard_error,
+                      MAX(least, estimate.low + step), MAX(least, estimate.high + step)};
+}
+
+json_t *uncertainty_json(const Estimate *estimate)
+{
+    json_t *interval = json_pack("[ff]", estimate->low, estimate->high); /* NULL with a NAN */
+    return json_pack("{so so?}", "standard_error", number_json(estimate->standard_error),
+                     "interval", interval);
+}
