@@ -107,11 +107,13 @@ static bool find_cover(AccelProblem *problem)
            row_cache_covers(cache, &problem->active, cache->places.bytes);
 }
 
+/* Rows that began after some shrinking serve too little of a restore to be worth their memory. */
 static bool is_too_wide(const AccelProblem *problem)
 {
     const RowCache *cache = problem->cache;
-    return cache->span.count > problem->active.count &&
-           (cache->overflowed || !keeps_whole(problem->data, cache->span.count));
+    bool whole =
+        cache->span.count >= problem->count && keeps_whole(problem->data, cache->span.count);
+    return cache->span.count > problem->active.count && (cache->overflowed || !whole);
 }
 
 static bool is_too_small(const AccelProblem *problem)
