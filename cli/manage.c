@@ -9,16 +9,21 @@
 static Status store(const char *collection, const char *summary, json_t *table, int argc,
                     char **argv)
 {
-    g_autofree char *name = NULL;
+    g_autofree char *name = NULL, *earlier = NULL;
     gboolean json = false;
     const GOptionEntry options[] = {
         TEXT_OPTION("name", 0, &name, "NAME", "Store it under this name, not the file's"),
         JSON_OPTION(&json),
+        table ? (GOptionEntry)TEXT_OPTION("append-to", 0, &earlier, "DATASET",
+                                          "Start with the rows of this one")
+              : (GOptionEntry){0},
         {0},
     };
     char **file = arguments_parse(argc, argv,
                                   (Syntax){"FILE", 1, 1, summary, options, NULL,
                                            table ? table_option_group(table, false) : NULL});
+    if (earlier)
+        json_object_set_new(table, "append_to", json_lenient_string(earlier));
 
     Fault fault;
     g_autoptr(Client) client = client_new(&fault);

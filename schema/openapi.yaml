@@ -22,6 +22,12 @@ paths:
             With no body: read this stored table again as a new dataset. Its options stay, except
             those given here.
           schema: {type: string}
+        - name: append_to
+          in: query
+          description: >
+            The new dataset is this one's rows and then the body's. The earlier rows are not stored
+            again. A table keeps its options, except those given here.
+          schema: {type: string}
         - $ref: "#/components/parameters/table_label"
         - $ref: "#/components/parameters/table_id"
         - $ref: "#/components/parameters/table_weight"
@@ -1082,6 +1088,7 @@ components:
         positional: {type: boolean, description: "The rows gave positions, not indices."}
         weighted: {type: boolean}
         grouped: {type: boolean}
+        appended_to: {type: string, description: "The dataset whose rows come first, which may since have been deleted."}
         variance: {type: [number, "null"]}
         bytes: {type: integer, description: Of the upload.}
         sha256: {type: string, description: Of the upload.}

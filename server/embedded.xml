@@ -5,6 +5,7 @@
     <file>schema/migrations/002-contents.sql</file>
     <file>schema/migrations/003-drains.sql</file>
     <file>schema/migrations/004-aliases.sql</file>
+    <file>schema/migrations/005-appending.sql</file>
     <file>schema/openapi.yaml</file>
     <file>server/store/documents.sql</file>
 

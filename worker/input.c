@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include "core/data/append.h"
+
 static bool advise_upload(Fault *fault)
 {
     return fault->error == ERR_DATASET_CORRUPT &&
@@ -20,7 +22,12 @@ bool input_open(Input *input, const char *folder, const char *name, Fault *fault
         fault_set(fault, ERR_DATASET_CORRUPT, "the file holds another dataset");
         return advise_upload(fault);
     }
-    *input = (Input){g_steal_pointer(&dataset), g_steal_pointer(&path), file};
+    Dataset *rows = dataset->is_outline
+                        ? dataset_join(path, &(DatasetOptions){.directory = folder}, fault)
+                        : g_steal_pointer(&dataset);
+    if (!rows)
+        return advise_upload(fault);
+    *input = (Input){rows, g_steal_pointer(&path), file};
     return true;
 }
 

@@ -84,7 +84,8 @@ Dataset *dataset_borrow(const Dataset *arrays, size_t max_classes, bool measures
     size_t nonzeros = 0;
     ClassCounter counter = {.max_classes = max_classes};
     Spool sections[SECTION_COUNT];
-    sections_init(sections, NULL);
+    const DatasetOptions in_memory = {0};
+    sections_init(sections, &in_memory);
     bool sound = (x->rows || fault_set(fault, ERR_NO_ROWS, "there are no rows")) &&
                  (all_finite(x, &nonzeros) || refuse_not_finite(x, fault)) &&
                  check_weights(arrays->weight, x->rows, fault) &&

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "core/base/matrix.h"
 #include "core/data/row_spools.h"
 #include "core/data/spread.h"
 
@@ -36,9 +37,7 @@ Builder *builder_new(const DatasetOptions *options)
         options->max_classes ? options->max_classes : DATASET_MAX_CLASSES;
     builder->shortest_row = SIZE_MAX;
     builder->rows.sections = builder->sections;
-    sections_init(builder->sections, options->directory);
-    for (Section s = 0; s < SECTION_COUNT; s++)
-        builder->sections[s].allowance = &options->allowance;
+    sections_init(builder->sections, options);
     return builder;
 }
 
@@ -112,6 +111,62 @@ bool builder_add_group(Builder *builder, uint64_t group, Fault *fault)
 {
     builder->groups++;
     return spool_append(&builder->sections[SECTION_GROUP], &group, sizeof group, fault);
+}
+
+bool builder_copy_lists(Builder *builder, const Dataset *source, Fault *fault)
+{
+    for (size_t r = 0, work = 0; r < source->x.rows; r++) {
+        if (!pace_after(&builder->options->pace, &work, sizeof *source->y, fault) ||
+            (source->weight && !builder_add_weight(builder, source->weight[r], fault)) ||
+            (source->group && !source->table &&
+             !builder_add_group(builder, source->group[r], fault)))
+            return false;
+        if (!source->y)
+            continue;
+        const char *text = source->label_names ? source->label_names[(size_t)source->y[r]] : ".";
+        Label label = {source->labels, text, text + strlen(text), source->y[r]};
+        if (!builder_add_label(builder, label, fault))
+            return false;
+    }
+    return true;
+}
+
+static bool copy_row(Builder *builder, const AccelMatrix *x, size_t row, bool dense,
+                     uint32_t *column, double *value, Fault *fault)
+{
+    if (dense) {
+        row_to_doubles(x, row, 1, x->columns - 1, value);
+        return add_rows(builder, &(AccelMatrix){1, x->columns, .value = value, .first_column = 1},
+                        fault);
+    }
+    const uint64_t start[] = {0, row_to_sparse(x, row, column, value)};
+    return add_rows(builder, &(AccelMatrix){1, builder->columns, start, column, .value = value},
+                    fault);
+}
+
+bool builder_copy_rows(Builder *builder, const Dataset *source, bool prefers_dense, Fault *fault)
+{
+    const AccelMatrix *x = &source->x;
+    bool dense = prefers_dense && source->positional;
+    builder->columns = MAX(builder->columns, source->features ? x->columns : 0);
+    builder->names_column_0 |= source->base == 0;
+    builder->shortest_row = MIN(builder->shortest_row, source->dense ? source->features : 0);
+    if (source->positional)
+        builder_state_width(builder, source->features);
+
+    size_t longest = dense ? source->features : 0;
+    for (size_t row = 0; row < x->rows; row++)
+        longest = MAX(longest, row_length(x, row));
+    g_autofree uint32_t *column = g_new(uint32_t, longest + 1);
+    g_autofree double *value = g_new(double, longest + 1);
+    for (size_t row = 0, work = 0; row < x->rows; row++) {
+        dataset_pass_row(source, row);
+        if (!copy_row(builder, x, row, dense, column, value, fault) ||
+            !pace_after(&builder->options->pace, &work, (row_length(x, row) + 1) * sizeof *value,
+                        fault))
+            return false;
+    }
+    return true;
 }
 
 const DatasetOptions *builder_options(const Builder *builder)

@@ -29,6 +29,12 @@ MUST_CHECK bool builder_add_weight(Builder *builder, double weight, Fault *fault
 /* The hash of the row's group. */
 MUST_CHECK bool builder_add_group(Builder *builder, uint64_t group, Fault *fault);
 
+/* Another dataset's labels and weights, and the groups of one that is no table. */
+MUST_CHECK bool builder_copy_lists(Builder *builder, const Dataset *source, Fault *fault);
+/* The rows of one that is no table. Every call must prefer the same form. */
+MUST_CHECK bool builder_copy_rows(Builder *builder, const Dataset *source, bool prefers_dense,
+                                  Fault *fault);
+
 /* For tables. A parser writes their cells here first. Their rows, which may hold NaN, are then
  * added between builder_begin_table() and builder_end_table(). */
 Spool *builder_cells(Builder *builder);

@@ -82,6 +82,10 @@ typedef struct {
     uint64_t upload_bytes;
     char sha256[65]; /* of the upload, in hexadecimal; "" for a dataset read into memory */
 
+    /* See append.h. The rows of an outline all read as zeros, so a submission must leave the checks
+     * of an appended dataset's rows to the job. */
+    bool is_appended, is_outline;
+
     GBytes *mapping; /* of its file; NULL for a dataset in memory */
     DatasetStorage *storage;
 } Dataset;

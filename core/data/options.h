@@ -20,10 +20,11 @@ typedef struct {
     Pace pace;
     Allowance memory; /* asked, roughly, as the longest row grows and as a table's texts add up */
 
-    /* These two must outlive the reader. Only delimiter and charset are needed before the first
+    /* These must outlive the reader. Only delimiter and charset are needed before the first
      * bytes arrive. */
-    json_t *table;       /* strings by the names in core/wire/table_options.h */
-    const Table *schema; /* read a table as dataset_conform() would */
+    json_t *table;          /* strings by the names in core/wire/table_options.h */
+    const Table *schema;    /* read a table as dataset_conform() would */
+    const Dataset *earlier; /* read the rows as a piece for dataset_append() */
 } DatasetOptions;
 
 MUST_CHECK static inline bool memory_ask(const Allowance *memory, uint64_t growth, Fault *fault)

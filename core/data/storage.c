@@ -7,46 +7,14 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "accel/sizes.h"
 #include "core/data/checksum.h"
 #include "core/data/files.h"
+#include "core/data/header.h"
 #include "core/data/statistics.h"
 #include "core/data/table.h"
 
-#define FILE_MAGIC "SVMPDATA"
-#define FILE_VERSION 4
-#define SECTION_ALIGNMENT 64
-
-typedef struct {
-    uint64_t offset;
-    uint64_t size;
-    uint64_t crc;
-} Extent;
-
-typedef struct {
-    char magic[8];
-    uint64_t version;
-    Summary summary;
-    Extent extent[SECTION_COUNT];
-    uint64_t crc;      /* of all that precedes it */
-    Extent statistics; /* zeros until the file is published */
-} Header;
-
-/* Before version 4, a file had no groups or times. */
-#define OLD_SECTION_COUNT 10
-typedef struct {
-    char magic[8];
-    uint64_t version;
-    Summary summary;
-    Extent extent[OLD_SECTION_COUNT];
-    uint64_t crc;
-    Extent statistics; /* zeros in version 1 */
-} OldHeader;
-
-static_assert(G_BYTE_ORDER == G_LITTLE_ENDIAN, "dataset files are little-endian");
-static_assert(sizeof(Header) == 472, "a change to the header needs a new FILE_VERSION");
-
 struct DatasetStorage {
+    Summary summary;
     GBytes *section[SECTION_COUNT];
     GBytes *shared_cells; /* another dataset's, or NULL */
     const char **names;
@@ -56,16 +24,6 @@ struct DatasetStorage {
     Extent extent[SECTION_COUNT]; /* a copy: the mapped header may be damaged later */
     int unnamed_fd;               /* for dataset_publish(), or -1 */
 };
-
-static uint64_t aligned(uint64_t offset)
-{
-    return divide_up(offset, SECTION_ALIGNMENT) * SECTION_ALIGNMENT;
-}
-
-static bool corrupt(Fault *fault, const char *symptom)
-{
-    return fault_set(fault, ERR_DATASET_CORRUPT, "the dataset file is damaged: %s", symptom);
-}
 
 static Dataset *dataset_new(void)
 {
@@ -128,12 +86,12 @@ void dataset_share_cells(Dataset *dataset, const Dataset *source)
 char *dataset_key(const Dataset *dataset)
 {
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
-    for (Section s = SECTION_NAME; s <= SECTION_TABLE; s++) {
+    for (Section s = SECTION_NAME; s <= SECTION_OUTLINE; s++) {
         size_t size;
         const guchar *bytes = g_bytes_get_data(dataset->storage->section[s], &size);
         g_checksum_update(checksum, bytes, size);
     }
-    g_checksum_update(checksum, (const guchar *)G_STRINGIFY(FILE_VERSION), -1);
+    g_checksum_update(checksum, (const guchar *)G_STRINGIFY(DATASET_FILE_VERSION), -1);
     return g_strdup_printf("%s-%s-%.32s", dataset->sha256, dataset_format_name(dataset->format),
                            g_checksum_get_string(checksum));
 }
@@ -208,6 +166,7 @@ static void expose_rows(Dataset *dataset, const Summary *summary)
 static bool expose(Dataset *dataset, const Summary *summary, Fault *fault)
 {
     DatasetStorage *storage = dataset->storage;
+    storage->summary = *summary;
     *dataset = (Dataset){
         .y = elements(storage, SECTION_LABEL),
         .weight = elements(storage, SECTION_WEIGHT),
@@ -244,72 +203,18 @@ static bool expose(Dataset *dataset, const Summary *summary, Fault *fault)
     return true;
 }
 
-static uint64_t header_crc(const Header *header)
+static bool check_section(const Dataset *dataset, Section section, unsigned threads, Fault *fault)
 {
-    return lzma_crc64((const uint8_t *)header, offsetof(Header, crc), 0);
+    const Extent *extent = &dataset->storage->extent[section];
+    const char *file = g_bytes_get_data(dataset->mapping, NULL);
+    return crc64_on_threads(file + extent->offset, extent->size, threads) == extent->crc ||
+           fault_corrupt_dataset(fault, "its contents fail their checksum");
 }
 
-/* The sections that it lacks are empty. */
-static Header upgrade_header(const OldHeader *old)
-{
-    Header header = {.version = old->version, .summary = old->summary};
-    const Extent *next = old->extent;
-    for (Section s = 0; s < SECTION_COUNT; s++)
-        if (s != SECTION_GROUP && s != SECTION_TIME)
-            header.extent[s] = *next++;
-    header.statistics = old->statistics;
-    return header;
-}
-
-static bool check_extents(const Extent *extents, size_t count, const Extent *statistics,
-                          uint64_t end, size_t file_size, Fault *fault)
-{
-    for (size_t s = 0; s < count + (statistics->size > 0); s++) {
-        const Extent *extent = s < count ? &extents[s] : statistics;
-        if (extent->offset != aligned(end) || extent->size > file_size)
-            return corrupt(fault, "it has the wrong size");
-        end = extent->offset + extent->size;
-    }
-    return end == file_size || corrupt(fault, "it has the wrong size");
-}
-
-static bool read_header(GBytes *file, Header *header, Fault *fault)
-{
-    size_t size;
-    const OldHeader *old = g_bytes_get_data(file, &size);
-    if (size < sizeof *old || memcmp(old->magic, FILE_MAGIC, sizeof old->magic) != 0)
-        return corrupt(fault, "it has no header");
-    if (old->version < 4 &&
-        old->crc == lzma_crc64((const uint8_t *)old, offsetof(OldHeader, crc), 0)) {
-        *header = upgrade_header(old);
-        return check_extents(old->extent, OLD_SECTION_COUNT, &old->statistics, sizeof *old, size,
-                             fault);
-    }
-    memcpy(header, old, MIN(size, sizeof *header));
-    if (header->crc != header_crc(header))
-        return corrupt(fault, "its header fails its checksum");
-    if (header->version > FILE_VERSION)
-        return fault_set(fault, ERR_DATASET_VERSION,
-                         "the dataset file has version %" G_GUINT64_FORMAT
-                         ", and this program reads up to version %d",
-                         header->version, FILE_VERSION);
-    return check_extents(header->extent, SECTION_COUNT, &header->statistics, sizeof *header, size,
-                         fault);
-}
-
-static bool check_section(const DatasetStorage *storage, Section section, unsigned threads,
-                          Fault *fault)
-{
-    const Extent *extent = &storage->extent[section];
-    return crc64_on_threads(elements(storage, section), extent->size, threads) == extent->crc ||
-           corrupt(fault, "its contents fail their checksum");
-}
-
-static bool check_sections(const DatasetStorage *storage, Section first, unsigned threads,
-                           Fault *fault)
+static bool check_sections(const Dataset *dataset, Section first, unsigned threads, Fault *fault)
 {
     for (Section s = first; s < SECTION_COUNT; s++)
-        if (!check_section(storage, s, threads, fault))
+        if (!check_section(dataset, s, threads, fault))
             return false;
     return true;
 }
@@ -321,10 +226,10 @@ bool dataset_verify(const Dataset *dataset, Fault *fault)
 
 bool dataset_verify_on_threads(const Dataset *dataset, unsigned threads, Fault *fault)
 {
-    return !dataset->mapping || check_sections(dataset->storage, SECTION_VALUE, threads, fault);
+    return !dataset->mapping || check_sections(dataset, SECTION_VALUE, threads, fault);
 }
 
-static bool map_statistics(const Dataset *dataset, const Header *header, Fault *fault)
+static bool map_statistics(const Dataset *dataset, const FileHeader *header, Fault *fault)
 {
     const Extent *extent = &header->statistics;
     if (!extent->size)
@@ -332,7 +237,7 @@ static bool map_statistics(const Dataset *dataset, const Header *header, Fault *
     g_autoptr(GBytes) stored =
         g_bytes_new_from_bytes(dataset->mapping, extent->offset, extent->size);
     if (lzma_crc64(g_bytes_get_data(stored, NULL), extent->size, 0) != extent->crc)
-        return corrupt(fault, "its statistics fail their checksum");
+        return fault_corrupt_dataset(fault, "its statistics fail their checksum");
     dataset->storage->statistics =
         header->version < 4 ? statistics_upgrade(stored) : g_steal_pointer(&stored);
     return true;
@@ -348,37 +253,69 @@ const Statistics *dataset_statistics(const Dataset *dataset, Fault *fault)
     return storage->statistics ? g_bytes_get_data(storage->statistics, NULL) : NULL;
 }
 
-static Dataset *dataset_map(int fd, const Allowance *memory, Fault *fault)
+typedef struct {
+    void *start;
+    size_t size;
+} Zeros;
+
+static void unmap_zeros(void *zeros)
+{
+    munmap(((Zeros *)zeros)->start, ((Zeros *)zeros)->size);
+    g_free(zeros);
+}
+
+/* Gives an outline's rows the sizes that they will have, without taking any memory. */
+static bool stand_in_for_rows(DatasetStorage *storage, const Outline *outline, Fault *fault)
+{
+    Zeros *zeros = g_new0(Zeros, 1);
+    for (Section s = 0; s < SECTION_PIECE; s++)
+        zeros->size = MAX(zeros->size, outline->sizes[s]);
+    zeros->start = mmap(NULL, zeros->size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (zeros->start == MAP_FAILED) {
+        g_free(zeros);
+        return fault_no_memory(fault);
+    }
+    g_autoptr(GBytes) all =
+        g_bytes_new_with_free_func(zeros->start, zeros->size, unmap_zeros, zeros);
+    for (Section s = 0; s < SECTION_PIECE; s++) {
+        g_bytes_unref(storage->section[s]);
+        storage->section[s] = g_bytes_new_from_bytes(all, 0, outline->sizes[s]);
+    }
+    return true;
+}
+
+Dataset *dataset_from_file(GBytes *file, const Allowance *memory, Fault *fault)
 {
     g_autoptr(Dataset) dataset = dataset_new();
     DatasetStorage *storage = dataset->storage;
-    dataset->mapping = map_file(fd, fault);
-    if (!dataset->mapping)
+    dataset->mapping = g_bytes_ref(file);
+    FileHeader header;
+    size_t size;
+    if (!header_read(file, &header, &size, fault))
         return NULL;
-
-    Header *header = &(Header){0};
-    if (!read_header(dataset->mapping, header, fault))
+    if (size != g_bytes_get_size(file) && !header.extent[SECTION_OUTLINE].size) {
+        fault_corrupt_dataset(fault, "it has the wrong size");
         return NULL;
-    memcpy(storage->extent, header->extent, sizeof storage->extent);
+    }
+    memcpy(storage->extent, header.extent, sizeof storage->extent);
     for (Section s = 0; s < SECTION_COUNT; s++)
-        storage->section[s] = g_bytes_new_from_bytes(dataset->mapping, header->extent[s].offset,
-                                                     header->extent[s].size);
+        storage->section[s] =
+            g_bytes_new_from_bytes(file, header.extent[s].offset, header.extent[s].size);
     uint64_t parsed = table_parse_memory(g_bytes_get_data(storage->section[SECTION_TABLE], NULL),
-                                         header->extent[SECTION_TABLE].size);
+                                         header.extent[SECTION_TABLE].size);
+    const Outline *outline = elements(storage, SECTION_OUTLINE);
     if (!allowance_ask(memory, parsed, fault) ||
-        !check_sections(storage, SECTION_CLASS, 1, fault) ||
-        (has_dense_rows(storage) && !check_section(storage, SECTION_START, 1, fault)) ||
-        !map_statistics(dataset, header, fault) || !expose(dataset, &header->summary, fault))
+        !check_sections(dataset, SECTION_CLASS, 1, fault) ||
+        (has_dense_rows(storage) && !check_section(dataset, SECTION_START, 1, fault)) ||
+        (outline && !stand_in_for_rows(storage, outline, fault)) ||
+        !map_statistics(dataset, &header, fault) || !expose(dataset, &header.summary, fault))
         return NULL;
+    dataset->is_appended = dataset->is_outline = outline;
+    dataset->nonzeros = outline ? outline->nonzeros : dataset->nonzeros;
     return g_steal_pointer(&dataset);
 }
 
-Dataset *dataset_open(const char *path, Fault *fault)
-{
-    return dataset_open_within(path, NULL, fault);
-}
-
-Dataset *dataset_open_within(const char *path, const Allowance *memory, Fault *fault)
+GBytes *dataset_file_map(const char *path, Fault *fault)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0) {
@@ -388,16 +325,29 @@ Dataset *dataset_open_within(const char *path, const Allowance *memory, Fault *f
             fault_errno(fault, "cannot open %s", path);
         return NULL;
     }
-    Dataset *dataset = dataset_map(fd, memory, fault);
+    GBytes *file = map_file(fd, fault);
     close(fd);
-    return dataset;
+    return file;
 }
 
-void sections_init(Spool sections[SECTION_COUNT], const char *directory)
+Dataset *dataset_open(const char *path, Fault *fault)
 {
-    for (Section s = 0; s < SECTION_COUNT; s++)
-        spool_init(&sections[s], directory);
-    sections[SECTION_VALUE].origin = aligned(sizeof(Header));
+    return dataset_open_within(path, NULL, fault);
+}
+
+Dataset *dataset_open_within(const char *path, const Allowance *memory, Fault *fault)
+{
+    g_autoptr(GBytes) file = dataset_file_map(path, fault);
+    return file ? dataset_from_file(file, memory, fault) : NULL;
+}
+
+void sections_init(Spool sections[SECTION_COUNT], const DatasetOptions *options)
+{
+    for (Section s = 0; s < SECTION_COUNT; s++) {
+        spool_init(&sections[s], options->directory);
+        sections[s].allowance = &options->allowance;
+    }
+    sections[SECTION_VALUE].origin = section_aligned(sizeof(FileHeader));
     sections[SECTION_VALUE].will_sync = true;
 }
 
@@ -408,18 +358,18 @@ static bool write_file(const Summary *summary, Spool sections[SECTION_COUNT], Fa
     if (!spool_flush(file, fault))
         return false;
 
-    Header header = {.magic = FILE_MAGIC, .version = FILE_VERSION, .summary = *summary};
+    FileHeader header = {.summary = *summary};
     header.extent[SECTION_VALUE] = (Extent){file->origin, file->flushed, file->crc};
     uint64_t end = file->origin + file->flushed;
     for (Section s = SECTION_VALUE + 1; s < SECTION_COUNT; s++) {
         Extent *extent = &header.extent[s];
-        extent->offset = aligned(end);
+        extent->offset = section_aligned(end);
         if (!spool_copy(&sections[s], file->fd, extent->offset, &extent->size, &extent->crc, fault))
             return false;
         spool_clear(&sections[s]);
         end = extent->offset + extent->size;
     }
-    header.crc = header_crc(&header);
+    header_seal(&header);
     return (ftruncate(file->fd, end) == 0 && write_at(file->fd, &header, sizeof header, 0)) ||
            fault_errno(fault, "cannot write the dataset");
 }
@@ -435,8 +385,9 @@ static Dataset *keep_in_memory(const Summary *summary, Spool sections[SECTION_CO
 static Dataset *keep_in_file(const Summary *summary, Spool sections[SECTION_COUNT], Fault *fault)
 {
     Spool *file = &sections[SECTION_VALUE];
-    Dataset *dataset =
-        write_file(summary, sections, fault) ? dataset_map(file->fd, NULL, fault) : NULL;
+    g_autoptr(GBytes) bytes =
+        write_file(summary, sections, fault) ? map_file(file->fd, fault) : NULL;
+    Dataset *dataset = bytes ? dataset_from_file(bytes, NULL, fault) : NULL;
     if (dataset)
         dataset->storage->unnamed_fd = g_steal_fd(&file->fd);
     return dataset;
@@ -452,14 +403,52 @@ Dataset *dataset_from_sections(const Summary *summary, Spool sections[SECTION_CO
     return dataset;
 }
 
+/* A little at a time, since a spool holds in memory whatever it is given at once. */
+static bool spool_bytes(Spool *spool, GBytes *bytes, const Pace *pace, Fault *fault)
+{
+    const size_t step = 1 << 20;
+    size_t size;
+    const char *data = g_bytes_get_data(bytes, &size);
+    for (size_t done = 0; done < size; done += step)
+        if (!spool_append(spool, data + done, MIN(step, size - done), fault) ||
+            !pace_proceed(pace, fault))
+            return false;
+    return true;
+}
+
+Dataset *dataset_outline(const Dataset *whole, const char *earlier, const Dataset *piece,
+                         const DatasetOptions *options, Fault *fault)
+{
+    const DatasetStorage *storage = whole->storage;
+    Outline outline = {.nonzeros = whole->nonzeros};
+    g_strlcpy(outline.earlier, earlier, sizeof outline.earlier);
+    for (Section s = 0; s < SECTION_PIECE; s++)
+        outline.sizes[s] = g_bytes_get_size(storage->section[s]);
+
+    Spool sections[SECTION_COUNT];
+    sections_init(sections, options);
+    bool written = dataset_statistics(whole, fault) &&
+                   spool_bytes(&sections[SECTION_PIECE], piece->mapping, &options->pace, fault) &&
+                   spool_append(&sections[SECTION_OUTLINE], &outline, sizeof outline, fault);
+    for (Section s = SECTION_CLASS; written && s <= SECTION_TABLE; s++)
+        written = spool_bytes(&sections[s], storage->section[s], &options->pace, fault);
+    Dataset *dataset = written ? keep_in_file(&storage->summary, sections, fault) : NULL;
+    for (Section s = 0; s < SECTION_COUNT; s++)
+        spool_clear(&sections[s]);
+    if (dataset)
+        dataset->storage->statistics = g_bytes_ref(storage->statistics);
+    return dataset;
+}
+
 static bool append_statistics(const Dataset *dataset)
 {
     const DatasetStorage *storage = dataset->storage;
     size_t size;
     const uint8_t *bytes = g_bytes_get_data(storage->statistics, &size);
-    Extent extent = {aligned(g_bytes_get_size(dataset->mapping)), size, lzma_crc64(bytes, size, 0)};
+    Extent extent = {section_aligned(g_bytes_get_size(dataset->mapping)), size,
+                     lzma_crc64(bytes, size, 0)};
     return write_at(storage->unnamed_fd, bytes, size, extent.offset) &&
-           write_at(storage->unnamed_fd, &extent, sizeof extent, offsetof(Header, statistics));
+           write_at(storage->unnamed_fd, &extent, sizeof extent, offsetof(FileHeader, statistics));
 }
 
 bool dataset_publish(const Dataset *dataset, const char *path, Fault *fault)

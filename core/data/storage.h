@@ -1,8 +1,8 @@
-/* How a dataset is held: a summary and twelve arrays, in memory or in one file. docs/datasets.md
+/* How a dataset is held: a summary and some arrays, in memory or in one file. docs/datasets.md
  * gives the file's layout. */
 #pragma once
 
-#include "core/data/dataset.h"
+#include "core/data/options.h"
 #include "core/data/spool.h"
 
 /* In the file's order. The largest is first, and is written in place as it arrives. */
@@ -16,9 +16,11 @@ typedef enum {
     SECTION_CELL, /* a table's grid */
     SECTION_GROUP,
     SECTION_TIME,
+    SECTION_PIECE, /* in an outline, the file of the rows that were appended */
     SECTION_CLASS,
     SECTION_NAME,  /* each text label, ending in a NUL */
     SECTION_TABLE, /* JSON */
+    SECTION_OUTLINE,
     SECTION_COUNT,
 } Section;
 
@@ -37,7 +39,15 @@ typedef struct {
     uint8_t dense;
 } Summary;
 
-void sections_init(Spool sections[SECTION_COUNT], const char *directory);
+/* What an appended dataset's file has in place of the sections of its rows. */
+typedef struct {
+    char earlier[256]; /* the name of the file that it was appended to */
+    uint64_t nonzeros;
+    uint64_t sizes[SECTION_PIECE]; /* of those sections, once the pieces are joined */
+} Outline;
+
+/* The options outlive the sections. */
+void sections_init(Spool sections[SECTION_COUNT], const DatasetOptions *options);
 
 Dataset *dataset_ref(const Dataset *dataset);
 GBytes *dataset_cells(const Dataset *dataset);
@@ -47,3 +57,10 @@ void dataset_share_cells(Dataset *dataset, const Dataset *source);
 /* Takes what the sections hold. They still need clearing. `schema` is what a table was read for. */
 Dataset *dataset_from_sections(const Summary *summary, Spool sections[SECTION_COUNT],
                                const Table *schema, Fault *fault);
+/* The outline of `whole`, which is the dataset in the file `earlier` and then `piece`. */
+Dataset *dataset_outline(const Dataset *whole, const char *earlier, const Dataset *piece,
+                         const DatasetOptions *options, Fault *fault);
+
+/* The two steps of dataset_open_within(). */
+GBytes *dataset_file_map(const char *path, Fault *fault);
+Dataset *dataset_from_file(GBytes *file, const Allowance *memory, Fault *fault);

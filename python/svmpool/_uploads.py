@@ -71,11 +71,11 @@ def csv_of(frame: pandas.DataFrame) -> IO[bytes]:
     return io.BytesIO(frame.to_csv(index=False).encode())
 
 
-def table_to_train(frame: pandas.DataFrame, y: Any, weights: Any) -> Upload:
+def table_to_train(frame: pandas.DataFrame, y: Any, weights: Any, groups: Any) -> Upload:
     categories = [name for name, dtype in frame.dtypes.items() if dtype.name == "category"]
     options: Document = {**FRAME_LAYOUT, "not_missing": NOT_MISSING,
                          "categories": categories or None}
-    for role, values in ("label", y), ("weight", weights):
+    for role, values in ("label", y), ("weight", weights), ("group", groups):
         if values is not None:
             name = str(getattr(values, "name", None) or role)
             frame, options[role] = with_column(frame, name, values)
@@ -92,7 +92,7 @@ def floats(x: Any) -> Array:
     return np.ascontiguousarray(x, np.float32 if x.dtype == np.float32 else np.float64)
 
 
-def matrix(x: Rows, y: Any, weights: Any) -> Upload:
+def matrix(x: Rows, y: Any, weights: Any, groups: Any) -> Upload:
     if scipy.sparse.issparse(x):
         x = x.tocsr()
         if not x.has_canonical_format:
@@ -102,9 +102,10 @@ def matrix(x: Rows, y: Any, weights: Any) -> Upload:
                   "indptr": x.indptr}
     else:
         arrays = {"x": floats(x)}
-    if y is not None:
-        y = np.asarray(y)
-        arrays["y"] = np.array(y.tolist()) if y.dtype == object else y
+    for name, values in ("y", y), ("group", groups):
+        if values is not None:
+            values = np.asarray(values)
+            arrays[name] = np.array(values.tolist()) if values.dtype == object else values
     if weights is not None:
         arrays["weight"] = floats(weights)
     body = io.BytesIO()
@@ -112,11 +113,11 @@ def matrix(x: Rows, y: Any, weights: Any) -> Upload:
     return Upload(body, {"format": "npz"})
 
 
-def file_or_matrix(data: Rows, y: Any = None, weights: Any = None) -> Upload:
+def file_or_matrix(data: Rows, y: Any = None, weights: Any = None, groups: Any = None) -> Upload:
     if isinstance(data, (io.IOBase, bytes, dict)):
         raise TypeError(f"expected an array, a DataFrame or a path, not {type(data).__name__}")
     if not is_path(data):
-        return matrix(data, y, weights)
-    if y is not None or weights is not None:
-        raise TypeError("a file holds its own labels and weights: name their columns instead")
+        return matrix(data, y, weights, groups)
+    if y is not None or weights is not None or groups is not None:
+        raise TypeError("a file holds its own labels, weights and groups: name their columns")
     return Upload(open(data, "rb"), {})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import io
 import json
 import os
@@ -83,21 +84,28 @@ class Client:
     def __repr__(self) -> str:
         return f"Client({self._server.url!r})"
 
-    def upload(self, data: Rows, y: Any = None, *, sample_weight: Any = None, reuse: bool = False,
-               **options: Any) -> Document:
+    def upload(self, data: Rows, y: Any = None, *, sample_weight: Any = None, groups: Any = None,
+               append_to: Item | None = None, reuse: bool = False, **options: Any) -> Document:
         """Stores an array, a sparse matrix, a DataFrame or the file at a path, as a dataset.
 
         The options are `name`, and those of a table, such as `label="price"`. With `reuse`, a
-        matrix that the server already has is not sent again.
+        matrix that the server already has is not sent again. With `append_to`, the new dataset
+        is that one's rows and then these. `groups` gives each row's group.
         """
-        for option, values in ("label", y), ("weight", sample_weight):
+        for option, values in ("label", y), ("weight", sample_weight), ("group", groups):
             if values is not None and option in options:
                 raise TypeError(f"give either the column `{option}` or its values, and not both")
         frame = _uploads.as_frame(data)
-        upload = (_uploads.file_or_matrix(data, y, sample_weight) if frame is None else
-                  _uploads.table_to_train(frame, y, sample_weight))
+        upload = (_uploads.file_or_matrix(data, y, sample_weight, groups) if frame is None else
+                  _uploads.table_to_train(frame, y, sample_weight, groups))
         with upload.body:
             digest = upload.sha256()
+            if append_to is not None:
+                start = self.get("datasets", append_to)
+                options["append_to"] = start["id"]
+                for inherited in "decimal", "not_missing":  # or they would apply to its rows too
+                    upload.options.pop(inherited, None)
+                digest = hashlib.sha256((start["sha256"] + digest).encode()).hexdigest()
             earlier = {item["id"]: item for item in self.list("datasets", sha256=digest)}
             for item in earlier.values():
                 if reuse and "table" not in item and item["name"] == options.get("name"):

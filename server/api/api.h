@@ -87,5 +87,8 @@ Dataset *open_dataset(const Api *api, const Request *request, const char *id, Fa
 OpenModel *open_named_model(const Api *api, const Request *request, char **reference,
                             const char *pointer, Fault *fault);
 OpenModel *open_requested_model(const Api *api, Request *request, Fault *fault);
-/* dataset_verify(), as the request's work. */
-MUST_CHECK bool verify_dataset(const Request *request, const Dataset *dataset, Fault *fault);
+/* The reader calls a damaged file bad input, but damage to a stored one is the server's fault.
+ * Returns false. */
+bool blame_server_for_damage(Fault *fault);
+/* With rows that can be read: verified, or joined if it is appended, as the request's work. */
+Dataset *open_dataset_rows(const Api *api, const Request *request, const char *id, Fault *fault);

@@ -1,5 +1,7 @@
 #include "server/api/api.h"
 
+#include "core/data/append.h"
+#include "server/api/row_body.h"
 #include "server/store/datasets.h"
 
 #define MAX_NAME_LENGTH 255
@@ -34,8 +36,7 @@ bool find_named(const Api *api, const Request *request, ItemKind kind, char **re
     return true;
 }
 
-/* The reader calls a damaged file bad input, but damage to a stored one is the server's fault. */
-static bool blame_server_for_damage(Fault *fault)
+bool blame_server_for_damage(Fault *fault)
 {
     if (fault->error != ERR_DATASET_CORRUPT)
         return false;
@@ -91,10 +92,34 @@ OpenModel *open_named_model(const Api *api, const Request *request, char **refer
                : NULL;
 }
 
-bool verify_dataset(const Request *request, const Dataset *dataset, Fault *fault)
+static bool verify_dataset(const Request *request, const Dataset *dataset, Fault *fault)
 {
     /* The size is estimated from the header, which has already been checked. */
     uint64_t size = dataset->upload_bytes + dataset->x.rows * MATRIX_ENTRY_BYTES;
     return (size <= QUICKLY_VERIFIED_BYTES || work_take_turn(request->work, fault)) &&
-           (dataset_verify(dataset, fault) || blame_server_for_damage(fault));
+           dataset_verify(dataset, fault);
+}
+
+static Dataset *join_dataset(const Api *api, const Request *request, const char *id, Fault *fault)
+{
+    const DatasetOptions options = scratch_options(api, request);
+    g_autofree char *path = store_dataset_path(api->store, id, fault);
+    return path && work_hold(request->work, READER_MEMORY, fault)
+               ? dataset_join(path, &options, fault)
+               : NULL;
+}
+
+Dataset *open_dataset_rows(const Api *api, const Request *request, const char *id, Fault *fault)
+{
+    g_autoptr(Dataset) dataset = open_dataset(api, request, id, fault);
+    if (!dataset)
+        return NULL;
+    Dataset *rows = NULL;
+    if (dataset->is_outline)
+        rows = join_dataset(api, request, id, fault);
+    else if (verify_dataset(request, dataset, fault))
+        rows = g_steal_pointer(&dataset);
+    if (!rows)
+        blame_server_for_damage(fault);
+    return rows;
 }

@@ -68,8 +68,9 @@ static Dataset *open_reference(const Api *api, const Request *request, const jso
         fault_advise(fault, "options go in the query: ?probabilities=true");
         return NULL;
     }
-    g_autoptr(Dataset) dataset = open_named_dataset(api, request, &id, "/dataset", fault);
-    return dataset && verify_dataset(request, dataset, fault) ? g_steal_pointer(&dataset) : NULL;
+    return find_named(api, request, ITEM_DATASET, &id, "/dataset", fault)
+               ? open_dataset_rows(api, request, id, fault)
+               : NULL;
 }
 
 /* The predictor would match a table's columns too, but in memory. */

@@ -15,8 +15,8 @@
 #define JSON_GROWTH 80
 
 static const Route ROUTES[] = {
-    {"POST", "/v1/datasets", ROLE_USER, "format name from" UPLOAD_TABLE_OPTIONS, datasets_create,
-     datasets_prepare},
+    {"POST", "/v1/datasets", ROLE_USER, "format name from append_to" UPLOAD_TABLE_OPTIONS,
+     datasets_create, datasets_prepare},
     {"GET", "/v1/datasets", ROLE_READ_ONLY, "sha256 name owner q originals " PAGED, items_list,
      NULL},
     {"GET", "/v1/datasets/{id}", ROLE_READ_ONLY, "", items_get, NULL},

@@ -6,13 +6,13 @@
 #include "core/data/formats/decompress.h"
 #include "core/data/table.h"
 #include "core/wire/table_options.h"
+#include "server/store/space.h"
 
 #define FIELD_MAX_BYTES (64 << 10)
 
 /* A reader's buffers grow with its text, to so many bytes for each of that, and then stop. */
 #define LEAST_READER_MEMORY (1 << 20)
 #define ROW_GROWTH 32
-#define READER_MEMORY (32 << 20)
 
 /* Of the parameters that a form may give, those that decide how its file is cut up. */
 #define EARLY_FIELDS "format delimiter charset"
@@ -142,6 +142,21 @@ static bool allow_writing(void *self, uint64_t growth, Fault *fault)
     return quota_claim(body->api, body->request, body->written, fault);
 }
 
+static bool allow_scratch(void *store, uint64_t growth G_GNUC_UNUSED, Fault *fault)
+{
+    return store_upload_room(store) > 0 || refuse_for_disk("joining the dataset's rows", fault);
+}
+
+DatasetOptions scratch_options(const Api *api, const Request *request)
+{
+    return (DatasetOptions){.directory = api->store->dataset_dir,
+                            .max_bytes = api->rules.max_dataset_bytes,
+                            .max_classes = api->rules.max_classes,
+                            .allowance = {allow_scratch, api->store},
+                            .memory = work_allowance(request->work),
+                            .pace = work_pace(request->work)};
+}
+
 static bool feed(void *self, const void *bytes, size_t size, Fault *fault)
 {
     RowBody *body = self;
@@ -157,18 +172,14 @@ bool row_body_init(RowBody *body, Api *api, Request *request, RowTaker *take, Fa
     request->body.limit = api->rules.max_dataset_bytes;
     request->body.limit_name = "--max-dataset-size";
     *body = (RowBody){
-        .options = {.directory = api->store->dataset_dir,
-                    .max_bytes = api->rules.max_dataset_bytes,
-                    .max_classes = api->rules.max_classes,
-                    .allowance = {allow_writing, body},
-                    .memory = work_allowance(request->work),
-                    .pace = work_pace(request->work),
-                    .table = json_object()},
+        .options = scratch_options(api, request),
         .fields = json_object(),
         .api = api,
         .request = request,
         .take = take,
     };
+    body->options.allowance = (Allowance){allow_writing, body};
+    body->options.table = json_object();
     if (!fit_to_room(body, api, fault))
         return false;
     QueryReading query = {body, fault, true};

@@ -5,6 +5,11 @@
 #include "server/api/api.h"
 #include "server/http/form.h"
 
+#define READER_MEMORY (32 << 20) /* the most that a reader's buffers grow to */
+
+/* For rows in the store's directory that are not kept, and so count against no quota. */
+DatasetOptions scratch_options(const Api *api, const Request *request);
+
 typedef struct RowBody RowBody;
 typedef bool RowTaker(RowBody *body, const void *bytes, size_t size, Fault *fault);
 

@@ -87,7 +87,6 @@ bool datasets_sample(Api *api, Request *request, Fault *fault)
     int64_t rows = DEFAULT_ROWS;
     if (!query_count(request, "rows", MAX_ROWS, &rows, fault))
         return false;
-    g_autoptr(Dataset) dataset = open_dataset(api, request, request->id, fault);
-    return dataset && verify_dataset(request, dataset, fault) &&
-           reply_json(request, MHD_HTTP_OK, sample_json(dataset, (size_t)rows));
+    g_autoptr(Dataset) dataset = open_dataset_rows(api, request, request->id, fault);
+    return dataset && reply_json(request, MHD_HTTP_OK, sample_json(dataset, (size_t)rows));
 }

@@ -62,6 +62,7 @@ static const struct {
     bool (*check)(Store *store, const char *id, Fault *fault);
 } CHECKS[] = {
     {"SELECT json_quote(group_concat(id)) FROM datasets GROUP BY file", check_dataset},
+    {"SELECT json_quote(group_concat(id)) FROM pieces GROUP BY file", check_dataset},
     {"SELECT json_quote(id) FROM models", check_model},
     {"SELECT json_quote(id) FROM jobs WHERE output NOT NULL", check_output},
 };
@@ -149,6 +150,7 @@ static json_t *named_files(const char *backup, Fault *fault)
     g_autoptr(Store) store = store_open_read_only(backup, fault);
     return store ? texts(store,
                          "SELECT json_quote('" DATASET_FOLDER "/' || file) FROM datasets UNION"
+                         " SELECT json_quote('" DATASET_FOLDER "/' || file) FROM pieces UNION"
                          " SELECT json_quote('" CONTENT_FOLDER "/' || name) FROM contents"
                          " WHERE in_file",
                          fault)

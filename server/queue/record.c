@@ -1,12 +1,10 @@
 #include "server/queue/record.h"
 
-#include <assert.h>
-#include <fcntl.h>
-#include <unistd.h>
-
+#include "server/store/datasets.h"
 #include "server/store/jobs.h"
 #include "server/store/parts.h"
 #include "server/store/space.h"
+#include <assert.h>
 
 static_assert(CONTENT_CHUNK_BYTES == WIRE_CHUNK_BYTES, "a worker fetches a model chunk by chunk");
 
@@ -97,22 +95,6 @@ json_t *record_lease(Store *store, const Task *task, const char *lease, const Wo
     return db_end_with(db, read_order(db, task, values), fault);
 }
 
-static GBytes *read_dataset_chunk(const Store *store, const char *name, uint64_t offset,
-                                  Fault *fault)
-{
-    g_autofree char *path = g_build_filename(store->dataset_dir, name, NULL);
-    g_autofree char *bytes = g_malloc(WIRE_CHUNK_BYTES);
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t size = file < 0 ? -1 : pread(file, bytes, WIRE_CHUNK_BYTES, (off_t)offset);
-    if (size < 0)
-        fault_errno(fault, "cannot read the dataset's file");
-    else if (size == 0)
-        fault_set(fault, ERR_STORED_DATASET_CORRUPT, "the dataset's file is cut off");
-    if (file >= 0)
-        close(file);
-    return size > 0 ? g_bytes_new_take(g_steal_pointer(&bytes), (size_t)size) : NULL;
-}
-
 static GBytes *read_model_chunk(Store *store, const char *id, uint64_t offset, Fault *fault)
 {
     g_autoptr(Content) model = store_open_model(store, id, fault);
@@ -126,7 +108,7 @@ GBytes *task_read_input(Store *store, const Task *task, const char *role, uint64
     Db *db = db_begin(store->db, DB_READ);
     json_auto_t *input =
         db_get(db,
-               "SELECT json_object('file', file, 'bytes', file_bytes) FROM tasks JOIN datasets"
+               "SELECT json_object('dataset', id) FROM tasks JOIN datasets"
                " ON id = CASE :role WHEN 'train' THEN train WHEN 'test' THEN test END"
                " WHERE tasks.seq = :seq UNION ALL"
                " SELECT json_object('model', id, 'bytes', bytes) FROM tasks JOIN models"
@@ -137,9 +119,9 @@ GBytes *task_read_input(Store *store, const Task *task, const char *role, uint64
     if (!db_end(db, fault))
         return NULL;
     *total = json_count(input, "bytes");
-    const char *file = json_text(input, "file");
-    return file ? read_dataset_chunk(store, file, offset, fault)
-                : read_model_chunk(store, json_text(input, "model"), offset, fault);
+    const char *dataset = json_text(input, "dataset");
+    return dataset ? store_dataset_chunk(store, dataset, offset, total, fault)
+                   : read_model_chunk(store, json_text(input, "model"), offset, fault);
 }
 
 bool record_progress(Store *store, const Task *task, Fault *fault)

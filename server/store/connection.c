@@ -9,10 +9,9 @@
 
 /* The database's user_version counts how many have been applied. */
 static const char *const MIGRATIONS[] = {
-    "/schema/migrations/001-create.sql",
-    "/schema/migrations/002-contents.sql",
-    "/schema/migrations/003-drains.sql",
-    "/schema/migrations/004-aliases.sql",
+    "/schema/migrations/001-create.sql",    "/schema/migrations/002-contents.sql",
+    "/schema/migrations/003-drains.sql",    "/schema/migrations/004-aliases.sql",
+    "/schema/migrations/005-appending.sql",
 };
 
 /* Only for a new database: they write, and a start must need no space. Pages of 8 KiB suit both a
@@ -30,6 +29,9 @@ static const char WRITER_SETTINGS[] = "PRAGMA journal_mode = WAL;"
 static const char CONTENTS_OF_VERSION_1[] =
     "CREATE TEMP VIEW contents AS SELECT content AS name, 0 AS in_file,"
     " json_group_array(crc32(bytes)) AS checksums FROM chunks GROUP BY content";
+
+#define FIRST_VERSION_WITH_PIECES 5
+static const char NO_PIECES[] = "CREATE TEMP VIEW pieces AS SELECT id, file FROM datasets WHERE 0";
 
 #define BUSY_TIMEOUT_MS 5000 /* for someone's sqlite3 shell */
 
@@ -151,6 +153,8 @@ static bool set_up(sqlite3 *connection, bool writes, size_t version, Fault *faul
            (!writes || set_up_writer(connection, version, fault)) &&
            (writes || version != 1 ||
             connection_execute(connection, CONTENTS_OF_VERSION_1, fault)) &&
+           (writes || version >= FIRST_VERSION_WITH_PIECES ||
+            connection_execute(connection, NO_PIECES, fault)) &&
            connection_execute(connection, embedded_text("/server/store/documents.sql"), fault);
 }
 

@@ -47,6 +47,7 @@ static bool unlink_if_unused(Store *store, const char *name, const char *path, F
     Db *db = db_begin(store->db, DB_READ);
     bool named = db_get_number(db,
                                "SELECT 1 FROM datasets WHERE file = :name"
+                               " UNION ALL SELECT 1 FROM pieces WHERE file = :name"
                                " UNION ALL SELECT 1 FROM contents WHERE name = :name",
                                values);
     return db_end(db, fault) && (named || unlink_unless_backing_up(store, path, fault));

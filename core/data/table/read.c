@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/data/table/pieces.h"
 #include "core/data/table/sheet.h"
 
 /* A model's rows inherit the training table's options for missing values and for case. */
@@ -34,20 +35,13 @@ static bool check_shape(const Sheet *sheet, const Builder *builder, Fault *fault
     return true;
 }
 
-static bool read_cells(Builder *builder, CellGrid grid, char delimiter, const json_t *keys,
-                       Fault *fault)
+static bool read_cells(Builder *builder, CellGrid grid, const TableSource *source, Fault *fault)
 {
     const DatasetOptions *given = builder_options(builder);
-    json_auto_t *options = inherited_options(given->table, given->schema);
-    g_auto(Sheet) sheet = {.schema = given->schema,
-                           .names = keys,
-                           .cells = grid.at,
-                           .delimiter = delimiter,
-                           .pace = &given->pace,
-                           .memory = &given->memory,
-                           .warnings = json_array(),
-                           .summaries = g_array_new(false, false, sizeof(uint64_t)),
-                           .features = g_ptr_array_new()};
+    json_auto_t *options = inherited_options(source->options, given->schema);
+    g_auto(Sheet) sheet = sheet_start(given, source->delimiter, source->keys);
+    sheet.cells = grid.at;
+    json_array_extend(sheet.warnings, source->warnings);
     bool listed = builder_has_lists(builder);
     builder_begin_table(builder);
     if (!table_options_parse(options, &sheet.options, fault) ||
@@ -64,34 +58,25 @@ static bool read_cells(Builder *builder, CellGrid grid, char delimiter, const js
     return builder_end_table(builder, json, fault);
 }
 
-bool table_finish(Builder *builder, char delimiter, const json_t *keys, Fault *fault)
+bool table_finish_source(Builder *builder, const TableSource *source, Fault *fault)
 {
     Spool *spool = builder_cells(builder);
     g_autoptr(GBytes) cells = spool_view(spool, fault);
-    return cells &&
-           read_cells(builder, cell_grid_over(cells, spool->fd >= 0), delimiter, keys, fault);
+    return cells && read_cells(builder, cell_grid_over(cells, spool->fd >= 0), source, fault);
 }
 
-/* Records may come with "y" and "weight" beside them, which are not among the cells. */
-static bool copy_lists(Builder *builder, const Dataset *source, Fault *fault)
+bool table_finish(Builder *builder, char delimiter, const json_t *keys, Fault *fault)
 {
-    for (size_t r = 0, work = 0; r < source->x.rows; r++) {
-        if (!pace_after(&builder_options(builder)->pace, &work, sizeof *source->y, fault))
-            return false;
-        if (source->weight && !builder_add_weight(builder, source->weight[r], fault))
-            return false;
-        if (!source->y)
-            continue;
-        const char *text = source->label_names ? source->label_names[(size_t)source->y[r]] : ".";
-        Label label = {source->labels, text, text + strlen(text), source->y[r]};
-        if (!builder_add_label(builder, label, fault))
-            return false;
-    }
-    return true;
+    const DatasetOptions *options = builder_options(builder);
+    return options->earlier
+               ? table_finish_piece(builder, delimiter, keys, fault)
+               : table_finish_source(
+                     builder, &(TableSource){delimiter, keys, .options = options->table}, fault);
 }
 
-static bool copy_cells(Builder *builder, CellGrid grid, Fault *fault)
+bool table_copy_cells(Builder *builder, const Dataset *source, Fault *fault)
 {
+    CellGrid grid = cell_grid_over(dataset_cells(source), source->mapping != NULL);
     Record record;
     size_t work = 0;
     for (const char *start = grid.at; cell_grid_next(&grid, &record); start = grid.at)
@@ -101,24 +86,18 @@ static bool copy_cells(Builder *builder, CellGrid grid, Fault *fault)
     return true;
 }
 
-static char delimiter_of(const Table *table)
-{
-    for (const char *mark = DELIMITERS; *mark; mark++)
-        if (g_strcmp0(member_text(table->json, "delimiter"), delimiter_name(*mark)) == 0)
-            return *mark;
-    return '\0';
-}
-
 static Dataset *read_again(const Dataset *source, const DatasetOptions *options, Fault *fault)
 {
     const json_t *json = source->table->json;
     CellGrid grid = cell_grid_over(dataset_cells(source), source->mapping != NULL);
     g_autoptr(Builder) builder = builder_new(options);
-    if (json_is_true(json_object_get(json, "listed")) && !copy_lists(builder, source, fault))
+    if (json_is_true(json_object_get(json, "listed")) &&
+        !builder_copy_lists(builder, source, fault))
         return NULL;
-    if (!read_cells(builder, grid, delimiter_of(source->table), json_object_get(json, "keys"),
-                    fault) ||
-        (!options->schema && !copy_cells(builder, grid, fault)))
+    TableSource origin = {table_delimiter(source->table), json_object_get(json, "keys"),
+                          .options = options->table};
+    if (!read_cells(builder, grid, &origin, fault) ||
+        (!options->schema && !table_copy_cells(builder, source, fault)))
         return NULL;
 
     Summary upload = {.format = source->format, .upload_bytes = source->upload_bytes};

@@ -126,11 +126,6 @@ static bool has_role(const json_t *described, const char *role)
     return g_strcmp0(member_text(described, "role"), role) == 0;
 }
 
-static bool had_header(const Table *table)
-{
-    return json_is_true(json_object_get(table->json, "header"));
-}
-
 /* Without names on both sides, the columns must be the training table's: all, all but the label, or
  * only the features. */
 static bool name_by_position(Sheet *sheet, Fault *fault)
@@ -156,7 +151,7 @@ static bool name_by_position(Sheet *sheet, Fault *fault)
         sheet->columns[c].name = g_strdup(member_text(described, "name"));
         dictionary_add(sheet->by_name, sheet->columns[c++].name, SIZE_MAX);
     }
-    if (had_header(schema))
+    if (table_had_header(schema))
         warning_add(sheet->warnings, WARN_NO_HEADER,
                     "the rows have no header, so their columns are taken to be in the training "
                     "table's order");
@@ -229,7 +224,7 @@ static bool match_id(Sheet *sheet, Fault *fault)
 
 bool sheet_match(Sheet *sheet, Fault *fault)
 {
-    bool named = sheet->header.cells && had_header(sheet->schema);
+    bool named = sheet->header.cells && table_had_header(sheet->schema);
     if (!sheet->names && !named && !name_by_position(sheet, fault))
         return false;
     for (size_t c = 0; c < sheet->width; c++)

@@ -3,7 +3,7 @@
 #include <errno.h>
 
 #include "core/base/memory.h"
-#include "core/data/table/options.h"
+#include "core/data/table/sheet.h"
 
 const char *const FEATURE_KIND_NAMES[FEATURE_KINDS] = {
     [FEATURE_NUMBER] = "number", [FEATURE_CATEGORY] = "category", [FEATURE_TEXT] = "text"};
@@ -102,4 +102,17 @@ Table *table_parse(const char *text, size_t size, Fault *fault)
         return table_from_json(json, fault);
     fault_no_memory(fault);
     return NULL;
+}
+
+char table_delimiter(const Table *table)
+{
+    for (const char *mark = DELIMITERS; *mark; mark++)
+        if (g_strcmp0(member_text(table->json, "delimiter"), delimiter_name(*mark)) == 0)
+            return *mark;
+    return '\0';
+}
+
+bool table_had_header(const Table *table)
+{
+    return json_is_true(json_object_get(table->json, "header"));
 }

@@ -4,6 +4,18 @@
 
 #include "core/data/diagnostic.h"
 
+Sheet sheet_start(const DatasetOptions *options, char delimiter, const json_t *keys)
+{
+    return (Sheet){.schema = options->schema,
+                   .names = keys,
+                   .delimiter = delimiter,
+                   .pace = &options->pace,
+                   .memory = &options->memory,
+                   .warnings = json_array(),
+                   .summaries = g_array_new(false, false, sizeof(uint64_t)),
+                   .features = g_ptr_array_new()};
+}
+
 void sheet_clear(Sheet *sheet)
 {
     for (size_t c = 0; sheet->columns && c < sheet->width; c++) {

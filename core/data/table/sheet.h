@@ -171,11 +171,17 @@ MUST_CHECK bool sheet_find_group(Sheet *sheet, Fault *fault);
 MUST_CHECK bool sheet_write_rows(Sheet *sheet, Builder *builder, Fault *fault);
 /* summary.c: what table_from_json() reads, with the warnings. */
 json_t *sheet_json(Sheet *sheet);
+void sheet_warn_of_ragged(Sheet *sheet);
 /* left_out.c: `columns` are those of that description. */
 void warn_of_left_out(json_t *warnings, const json_t *columns);
 
+/* schema.c: how a stored table was written. */
+char table_delimiter(const Table *table);
+bool table_had_header(const Table *table);
+
 /* sheet.c */
 
+Sheet sheet_start(const DatasetOptions *options, char delimiter, const json_t *keys);
 void sheet_clear(Sheet *sheet);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sheet, sheet_clear)
 

@@ -111,11 +111,16 @@ static void warn_of_scales(Sheet *sheet)
                     quote_string(narrowest->name).text, range_of(narrowest));
 }
 
-static void warn(Sheet *sheet, const json_t *columns)
+void sheet_warn_of_ragged(Sheet *sheet)
 {
     if (sheet->ragged)
         warning_add(sheet->warnings, WARN_DROPPED_ROWS,
                     "rows of the wrong length were left out: %" PRIu64, sheet->ragged);
+}
+
+static void warn(Sheet *sheet, const json_t *columns)
+{
+    sheet_warn_of_ragged(sheet);
     if (sheet->unlabelled)
         warning_add(sheet->warnings, WARN_DROPPED_ROWS,
                     "rows without a label were left out: %" PRIu64 "%s", sheet->unlabelled,

@@ -87,7 +87,7 @@ static inline Dataset *read_rows(void)
 static inline json_t *add_dataset(void)
 {
     g_autoptr(Dataset) rows = read_rows();
-    return rows ? store_add_dataset(store, &ada, rows, NULL, NULL, &fault) : NULL;
+    return rows ? store_add_dataset(store, &ada, rows, (DatasetOrigin){0}, &fault) : NULL;
 }
 
 /* Takes the request. Returns the job's tasks. */

@@ -234,7 +234,7 @@ static bool check_test_set(const JobSpec *spec, const Dataset *train, const Data
 
 static bool is_small(const Dataset *dataset)
 {
-    return dataset_bytes(dataset) <= SMALL_DATASET_BYTES;
+    return !dataset->is_appended && dataset_bytes(dataset) <= SMALL_DATASET_BYTES;
 }
 
 /* Makes the checks that read rows, for the small datasets or for the others. */
