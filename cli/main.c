@@ -13,6 +13,7 @@ static const struct {
 } COMMANDS[] = {
     {"train", command_train, "Train a model on a file, and wait for it"},
     {"predict", command_predict, "Predict for the rows of a file"},
+    {"words", command_words, "List each class's strongest words"},
     {"profile", command_profile, "Describe the columns of a file"},
     {"kmeans", command_kmeans, "Cluster the rows of a file"},
     {"graph", command_graph, "Measure the network in an edge list"},

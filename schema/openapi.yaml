@@ -464,6 +464,11 @@ paths:
     get:
       operationId: getWeights
       summary: Give a linear model's weights
+      parameters:
+        - name: machines
+          in: query
+          description: With false, the answer has only the strongest words.
+          schema: {type: boolean, default: true}
       responses:
         "200":
           description: One machine for each pair of classes, in the units of unscaled rows.
@@ -471,8 +476,26 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [machines]
                 properties:
+                  strongest_words:
+                    description: For each class, if the model has a text column.
+                    type: array
+                    items:
+                      type: object
+                      required: [words]
+                      properties:
+                        label: {$ref: "#/components/schemas/Label"}
+                        direction: {enum: [up, down], description: "Of a regression, in place of a label."}
+                        words:
+                          description: Up to 20, strongest first.
+                          type: array
+                          items:
+                            type: object
+                            required: [column, word, weight]
+                            properties:
+                              column: {type: string}
+                              word: {type: string}
+                              weight: {type: number}
                   machines:
                     type: array
                     items:

@@ -61,5 +61,6 @@
     <file>server/web/views/start.js</file>
     <file>server/web/views/train.js</file>
     <file>server/web/views/variants.js</file>
+    <file>server/web/views/words.js</file>
   </gresource>
 </gresources>

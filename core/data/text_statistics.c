@@ -102,11 +102,23 @@ static size_t other_features(const Table *table)
     return table->count - table_texts(table);
 }
 
-/* A standardised number has the variance 1, and a category about as much. */
+/* A standardised number has the variance 1, and a category about as much. Among texts alone, the
+ * most relevant has its full weight. */
+static void settle_lengths(const Table *table, TextStatistics *texts)
+{
+    size_t count = table_texts(table), others = other_features(table);
+    double full = others ? FULL_RELEVANCE : 0;
+    for (size_t t = 0; !others && t < count; t++)
+        full = CLAMP(texts[t].relevance, full, FULL_RELEVANCE);
+    for (size_t t = 0; t < count; t++) {
+        double share = full > 0 ? CLAMP(texts[t].relevance / full, LEAST_SHARE, 1) : 1;
+        texts[t].length = sqrt(share * (double)MAX(others, 1));
+    }
+}
+
 bool text_statistics_gather(const Dataset *dataset, TextStatistics *texts, Fault *fault)
 {
     const Table *table = dataset->table;
-    size_t others = other_features(table);
     g_autofree TextSample *sample = g_new0(TextSample, 1);
     sample->dataset = dataset;
     choose_rows(sample);
@@ -114,20 +126,20 @@ bool text_statistics_gather(const Dataset *dataset, TextStatistics *texts, Fault
         if (table->features[sample->feature].kind != FEATURE_TEXT)
             continue;
         TextStatistics *text = &texts[table->features[sample->feature].ordinal];
-        text->relevance = 1;
-        if (!count_terms(sample, text, fault) ||
-            (others && dataset->y && sample->count && !measure_relevance(sample, text, fault)))
+        if (!count_terms(sample, text, fault) || (table->count > 1 && dataset->y && sample->count &&
+                                                  !measure_relevance(sample, text, fault)))
             return false;
-        double share = CLAMP(text->relevance / FULL_RELEVANCE, LEAST_SHARE, 1);
-        text->length = sqrt(share * (double)MAX(others, 1));
     }
+    settle_lengths(table, texts);
     return true;
 }
 
 bool texts_dominate(const Dataset *dataset, const TextStatistics *texts)
 {
-    double terms = 0;
+    if (!table_texts(dataset->table))
+        return false;
+    double terms = 0, others = (double)other_features(dataset->table);
     for (size_t t = 0; t < table_texts(dataset->table); t++)
         terms += texts[t].relevance >= DOMINANT_RELEVANCE ? texts[t].terms : 0;
-    return terms > (double)dataset->x.rows * (double)other_features(dataset->table);
+    return terms >= (double)dataset->x.rows * others;
 }

@@ -6,12 +6,12 @@
 /* One for each text feature is stored with a dataset's Statistics. */
 typedef struct {
     double terms;     /* in all rows, with repeats; estimated */
-    double relevance; /* see corpus_relevance(); 1 without a label or other kinds of feature */
+    double relevance; /* see corpus_relevance(); 0 without a label or another feature */
     double length;    /* of each text's vector, which weighs it against the other features */
 } TextStatistics;
 
 /* Fills in one for each text feature, from a sample of the rows. */
 MUST_CHECK bool text_statistics_gather(const Dataset *dataset, TextStatistics *texts, Fault *fault);
 
-/* Whether the texts that bear on the label have more terms than the rows have other features. */
+/* Whether the texts that bear on the label have as many terms as the rows have other features. */
 bool texts_dominate(const Dataset *dataset, const TextStatistics *texts);

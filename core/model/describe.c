@@ -25,18 +25,28 @@ static json_t *classes_json(const Model *model)
     return classes;
 }
 
-static json_t *table_json(const Table *table)
+static json_t *feature_json(const Encoder *encoder, const TableFeature *feature)
 {
+    json_t *categories = feature->category_count ? json_array() : NULL;
+    for (size_t c = 0; c < MIN(feature->category_count, TABLE_MAX_CATEGORIES); c++)
+        json_array_append_new(categories, json_string(feature->categories[c]));
+    json_t *json = json_pack("{ss ss so*}", "name", feature->name, "type",
+                             FEATURE_KIND_NAMES[feature->kind], "categories", categories);
+    if (feature->pooled)
+        json_object_set_new(json, "category_count",
+                            json_integer((json_int_t)feature->category_count));
+    if (feature->kind == FEATURE_TEXT)
+        json_object_set_new(json, "terms",
+                            json_integer((json_int_t)encoder_feature_width(encoder, feature)));
+    return json;
+}
+
+static json_t *table_json(const Encoder *encoder)
+{
+    const Table *table = encoder->table;
     json_t *columns = json_array();
-    for (const TableFeature *feature = table->features; feature < table->features + table->count;
-         feature++) {
-        json_t *categories = feature->category_count ? json_array() : NULL;
-        for (size_t c = 0; c < feature->category_count; c++)
-            json_array_append_new(categories, json_string(feature->categories[c]));
-        json_array_append_new(columns, json_pack("{ss ss so*}", "name", feature->name, "type",
-                                                 categories ? "category" : "number", "categories",
-                                                 categories));
-    }
+    for (size_t f = 0; f < table->count; f++)
+        json_array_append_new(columns, feature_json(encoder, &table->features[f]));
     return json_pack("{ss? so}", "label", table->label, "columns", columns);
 }
 
@@ -61,7 +71,7 @@ json_t *model_describe(const Model *model)
     if (functions->weights)
         json_object_set_new(json, "weights", json_true());
     if (model->table)
-        json_object_set_new(json, "table", table_json(model->table));
+        json_object_set_new(json, "table", table_json(&model->encoder));
     if (kernel_takes(kernel->type, TAKES_GAMMA))
         json_object_set_new(json, "gamma", number_json(kernel->gamma));
     if (kernel_takes(kernel->type, TAKES_DEGREE))

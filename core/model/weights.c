@@ -26,12 +26,12 @@ void weights_clear(Weights *weights)
     g_free(weights->weight);
 }
 
-static void add_vectors(const Weights *weights, size_t own, size_t other)
+static void add_vectors(const Weights *weights, size_t own, size_t other, double factor)
 {
     const DecisionFunctions *functions = &weights->model->functions;
     const AccelMatrix *x = &functions->vectors;
     for (size_t v = functions->class_start[own]; v < functions->class_start[own + 1]; v++) {
-        double coef = vector_coef(functions, v, own, other);
+        double coef = factor * vector_coef(functions, v, own, other);
         for (RowEntry entry = row_entries(x, v); coef != 0 && next_entry(&entry);)
             weights->weight[columns_find(weights->column, weights->count, entry.column)] +=
                 coef * entry.value;
@@ -41,9 +41,9 @@ static void add_vectors(const Weights *weights, size_t own, size_t other)
 void weights_sum(Weights *weights, Pair pair)
 {
     memset(weights->weight, 0, weights->count * sizeof *weights->weight);
-    add_vectors(weights, pair.first, pair.second);
+    add_vectors(weights, pair.first, pair.second, 1);
     if (pair.second != PAIR_REST)
-        add_vectors(weights, pair.second, pair.first);
+        add_vectors(weights, pair.second, pair.first, 1);
 
     const Scaler *scaler = &weights->model->scaler;
     weights->bias = -weights->model->functions.rho[pair.index];
@@ -53,5 +53,22 @@ void weights_sum(Weights *weights, Pair pair)
             weights->weight[i] *= scaler->factor[c];
             weights->bias -= weights->weight[i] * scaler->shift[c];
         }
+    }
+}
+
+void weights_of_class(Weights *weights, size_t class)
+{
+    const DecisionFunctions *functions = &weights->model->functions;
+    memset(weights->weight, 0, weights->count * sizeof *weights->weight);
+    if (function_first(functions).second == PAIR_REST) {
+        add_vectors(weights, class, PAIR_REST, 1);
+        return;
+    }
+    for (size_t other = 0; other < functions->classes; other++) {
+        if (other == class)
+            continue;
+        double factor = (class < other ? 1 : -1) / (double)(functions->classes - 1);
+        add_vectors(weights, class, other, factor);
+        add_vectors(weights, other, class, factor);
     }
 }

@@ -20,3 +20,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Weights, weights_clear)
 
 /* Replaces `weight` and `bias` with those of the pair's decision function. */
 void weights_sum(Weights *weights, Pair pair);
+/* Replaces `weight` with the mean over the functions that the class takes part in, each turned in
+ * its favour. They apply to scaled rows. */
+void weights_of_class(Weights *weights, size_t class);

@@ -185,7 +185,7 @@ static bool fit_texts(Encoder *encoder, const TrainingTexts *texts, const Scaler
                       Fault *fault)
 {
     size_t count = table_texts(encoder->table);
-    CorpusRows rows = {input->rows, input->count, input->weight};
+    CorpusRows rows = {input->rows, input->count, input->weight, input->seeks_novelty};
     encoder->vocabularies = g_new0(Vocabulary, count);
     for (size_t t = 0; t < count; t++) {
         if (!vocabulary_learn(&encoder->vocabularies[t], &texts->corpora[t], rows,

@@ -56,6 +56,7 @@ static size_t least_rows(const Corpus *corpus, const Frequency *frequency, size_
 
 static bool copy_terms(Vocabulary *vocabulary, const Corpus *corpus, Fault *fault)
 {
+    vocabulary->bytes = vocabulary->counts_unknown ? sizeof UNKNOWN_WORDS : 0;
     const char *term = corpus->spellings;
     for (size_t t = 0; t < corpus->terms; t++, term += strlen(term) + 1)
         vocabulary->bytes += vocabulary->place[t] ? strlen(term) + 1 : 0;
@@ -65,20 +66,23 @@ static bool copy_terms(Vocabulary *vocabulary, const Corpus *corpus, Fault *faul
     for (size_t t = 0; out && t < corpus->terms; t++, term += strlen(term) + 1)
         if (vocabulary->place[t])
             out = stpcpy(out, term) + 1;
+    if (out && vocabulary->counts_unknown)
+        memcpy(out, UNKNOWN_WORDS, sizeof UNKNOWN_WORDS);
     return out;
 }
 
 bool vocabulary_learn(Vocabulary *vocabulary, const Corpus *corpus, CorpusRows rows, size_t most,
                       double length, Fault *fault)
 {
-    *vocabulary =
-        (Vocabulary){.length = length, .place = TRY_ZEROS(uint32_t, corpus->terms, fault)};
+    *vocabulary = (Vocabulary){.length = length,
+                               .counts_unknown = rows.seeks_novelty,
+                               .place = TRY_ZEROS(uint32_t, corpus->terms, fault)};
     g_autofree Frequency *frequency = TRY_ZEROS(Frequency, corpus->terms, fault);
     if (!vocabulary->place || !frequency)
         return false;
     double total = count_rows(corpus, rows, frequency);
-    size_t least = least_rows(corpus, frequency, most);
-    float *idf = TRY_ARRAY(float, MIN(corpus->terms, most), fault);
+    size_t least = least_rows(corpus, frequency, most - rows.seeks_novelty);
+    float *idf = TRY_ARRAY(float, MIN(corpus->terms + 1, most), fault);
     vocabulary->idf = idf;
     for (size_t t = 0; idf && t < corpus->terms; t++) {
         if (frequency[t].rows < least)
@@ -86,6 +90,8 @@ bool vocabulary_learn(Vocabulary *vocabulary, const Corpus *corpus, CorpusRows r
         idf[vocabulary->count] = (float)(1 + log(total) - log(frequency[t].weight));
         vocabulary->place[t] = ++vocabulary->count;
     }
+    if (idf && rows.seeks_novelty)
+        idf[vocabulary->count++] = (float)(1 + log((double)rows.count));
     return idf && copy_terms(vocabulary, corpus, fault) && vocabulary_index(vocabulary, fault);
 }
 
@@ -111,6 +117,7 @@ bool vocabulary_index(Vocabulary *vocabulary, Fault *fault)
         size_t size = strlen(term);
         uint64_t hash = term_hash(term, size);
         *term_index_slot(&vocabulary->index, hash) = (TermSlot){.hash = hash, .number = place + 1};
+        vocabulary->counts_unknown = g_str_equal(term, UNKNOWN_WORDS);
         term += size + 1;
     }
     return true;
@@ -153,12 +160,13 @@ static bool reserve_places(TextScratch *scratch, size_t count, Fault *fault)
     return scratch->room;
 }
 
-/* `places` are those plus 1 of the text's terms, ascending, with repeats. */
+/* `places` are those plus 1 of the text's terms, ascending, with repeats. Each unknown word weighs
+ * as if one row had it. */
 static bool append_vector(const Vocabulary *vocabulary, const uint32_t *places, size_t count,
-                          uint32_t first, Matrix *matrix, Fault *fault)
+                          size_t unknown, uint32_t first, Matrix *matrix, Fault *fault)
 {
     size_t start = matrix->entries;
-    if (!matrix_reserve(matrix, 0, start + count, fault))
+    if (!matrix_reserve(matrix, 0, start + count + 1, fault))
         return false;
     double squares = 0;
     for (size_t i = 0, repeats; i < count; i += repeats) {
@@ -169,6 +177,11 @@ static bool append_vector(const Vocabulary *vocabulary, const uint32_t *places, 
             value *= 1 + log((double)repeats);
         squares += value * value;
         matrix_append(matrix, first + places[i] - 1, value);
+    }
+    if (unknown && vocabulary->counts_unknown) {
+        double value = vocabulary->idf[vocabulary->count - 1] * sqrt((double)unknown);
+        squares += value * value;
+        matrix_append(matrix, first + vocabulary->count - 1, value);
     }
     /* A model stores floats in half the room. */
     double factor = vocabulary->length / sqrt(squares);
@@ -185,13 +198,14 @@ bool vocabulary_append_text(const Vocabulary *vocabulary, const char *text, Text
         !reserve_places(scratch, 2 * tokenizer->count, fault))
         return false;
     uint32_t *places = scratch->places;
-    size_t count = 0;
+    size_t count = 0, unknown = 0;
     for (size_t t = 0; t < tokenizer->count; t++) {
         places[count] = term_index_seek(&vocabulary->index, tokenizer, t)->number;
+        unknown += !places[count] && !tokenizer->terms[t].is_phrase;
         count += places[count] != 0;
     }
     sort_term_numbers(places, count, places + count);
-    return append_vector(vocabulary, places, count, first, matrix, fault);
+    return append_vector(vocabulary, places, count, unknown, first, matrix, fault);
 }
 
 bool vocabulary_append_row(const Vocabulary *vocabulary, const Corpus *corpus, size_t row,
@@ -200,10 +214,11 @@ bool vocabulary_append_row(const Vocabulary *vocabulary, const Corpus *corpus, s
     if (!reserve_places(scratch, corpus->start[row + 1] - corpus->start[row], fault))
         return false;
     uint32_t *places = scratch->places;
-    size_t count = 0;
+    size_t count = 0, unknown = 0;
     for (uint64_t e = corpus->start[row]; e < corpus->start[row + 1]; e++) {
         places[count] = vocabulary->place[corpus->number[e]];
+        unknown += !places[count] && !corpus->is_phrase[corpus->number[e]];
         count += places[count] != 0;
     }
-    return append_vector(vocabulary, places, count, first, matrix, fault);
+    return append_vector(vocabulary, places, count, unknown, first, matrix, fault);
 }

@@ -9,6 +9,9 @@
 /* In all of a table's text columns. */
 #define VOCABULARY_MAX_TERMS (1 << 18)
 
+/* No text has this term. It stands for all the words that a vocabulary lacks. */
+#define UNKNOWN_WORDS "(unknown)"
+
 /* Starts as {0}. A term's place in it counts from 0. */
 typedef struct {
     size_t count;
@@ -17,7 +20,8 @@ typedef struct {
     const float *idf;
     double length; /* of a text's vector, unless it has none of the terms */
 
-    TermIndex index; /* its numbers are places plus 1 */
+    TermIndex index;     /* its numbers are places plus 1 */
+    bool counts_unknown; /* its last term is UNKNOWN_WORDS */
     uint32_t *place; /* likewise, or 0, by the term of the corpus; NULL unless it was learnt here */
 } Vocabulary;
 
@@ -26,6 +30,7 @@ typedef struct {
     const uint32_t *rows;
     size_t count;
     const double *weight; /* by row of the corpus, or NULL for ones */
+    bool seeks_novelty;   /* words that they lack must count */
 } CorpusRows;
 
 /* Takes the words of these rows and the phrases that two of them share, or the commonest of those

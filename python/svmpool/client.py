@@ -230,6 +230,15 @@ class Client:
         return pandas.read_csv(io.BytesIO(body), keep_default_na=False, na_values=[""],
                                float_precision="round_trip")
 
+    def words(self, model: Item) -> pandas.DataFrame:
+        """The words that speak most for each class of a linear model of text, or of a job's."""
+        import pandas
+        answer = self._json(Request("GET", path_of("models", model) + "/weights",
+                                    {"machines": False}))
+        return pandas.DataFrame([
+            {**{key: value for key, value in each.items() if key != "words"}, **word}
+            for each in answer.get("strongest_words", []) for word in each["words"]])
+
     def export(self, model: Item, format: str = "libsvm") -> bytes:
         """A model, or a job's, as a file's bytes."""
         return self._server.fetch(

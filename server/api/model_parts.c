@@ -4,16 +4,16 @@
 #include <math.h>
 
 #include "core/model/centres.h"
-#include "core/model/weights.h"
+#include "core/model/strongest_words.h"
 #include "server/support/json_text.h"
 
 #define NAME_MEMORY 128 /* for each of a table's encoded columns, roughly */
 
-typedef bool PartWriter(const Model *model, RequestWork *work, Answer *answer, Fault *fault);
+typedef bool PartWriter(const Model *model, Request *request, Answer *answer, Fault *fault);
 
-static bool write_support(const Model *model, RequestWork *work, Answer *answer, Fault *fault)
+static bool write_support(const Model *model, Request *request, Answer *answer, Fault *fault)
 {
-    (void)work;
+    (void)request;
     if (!model_is_svm(model, "support vectors", fault))
         return false;
     if (model->functions.weights)
@@ -70,25 +70,42 @@ static bool write_pair(const Weights *weights, Pair pair, char **names, Answer *
     return answer_flush(answer, fault);
 }
 
-static bool write_weights(const Model *model, RequestWork *work, Answer *answer, Fault *fault)
+static bool write_machines(Weights *weights, Answer *answer, Fault *fault)
+{
+    const Model *model = weights->model;
+    if (!answer_fits(function_count(&model->functions), weights->count + 1, "weights", fault))
+        return false;
+    g_auto(GStrv) names = model->table ? encoder_names(&model->encoder) : NULL;
+    g_string_append(answer_text(answer, 0), "\"machines\":[");
+    FOR_EACH_FUNCTION (pair, &model->functions) {
+        weights_sum(weights, pair);
+        if (!write_pair(weights, pair, names, answer, fault))
+            return false;
+    }
+    g_string_append_c(answer_text(answer, 0), ']');
+    return true;
+}
+
+static bool write_weights(const Model *model, Request *request, Answer *answer, Fault *fault)
 {
     size_t memory = matrix_length(&model->functions.vectors) * MATRIX_ENTRY_BYTES +
                     model->encoder.width * NAME_MEMORY;
-    bool linear = model->functions.kernel.type == ACCEL_LINEAR;
+    bool linear = model->functions.kernel.type == ACCEL_LINEAR, machines = true;
     g_auto(Weights) weights = {0};
-    if ((linear && !work_hold(work, memory, fault)) || !work_take_turn(work, fault) ||
-        !weights_init(&weights, model, fault) ||
-        !answer_fits(function_count(&model->functions), weights.count + 1, "weights", fault))
+    if (!query_flag(request, "machines", &machines, fault) ||
+        (linear && !work_hold(request->work, memory, fault)) ||
+        !work_take_turn(request->work, fault) || !weights_init(&weights, model, fault))
         return false;
 
-    g_auto(GStrv) names = model->table ? encoder_names(&model->encoder) : NULL;
-    g_string_append(answer_text(answer, 0), "{\"machines\":[");
-    FOR_EACH_FUNCTION (pair, &model->functions) {
-        weights_sum(&weights, pair);
-        if (!write_pair(&weights, pair, names, answer, fault))
-            return false;
+    GString *text = g_string_append_c(answer_text(answer, 0), '{');
+    if (table_texts(model->table)) {
+        json_auto_t *words = strongest_words(&weights);
+        json_append(g_string_append(text, "\"strongest_words\":"), words);
+        g_string_append(text, machines ? "," : "");
     }
-    g_string_append(answer_text(answer, 0), "]}\n");
+    if (machines && !write_machines(&weights, answer, fault))
+        return false;
+    g_string_append(answer_text(answer, 0), "}\n");
     return true;
 }
 
@@ -96,7 +113,7 @@ static bool reply_part(Api *api, Request *request, PartWriter *write, Fault *fau
 {
     g_autoptr(OpenModel) open = model_cache_get(api->models, request->work, request->id, fault);
     g_autoptr(Answer) answer = answer_new(api->spool, request);
-    return open && write(open->model, request->work, answer, fault) &&
+    return open && write(open->model, request, answer, fault) &&
            answer_send(g_steal_pointer(&answer), "application/json", fault);
 }
 

@@ -41,7 +41,7 @@ static const Route ROUTES[] = {
     {"GET", "/v1/models/{id}/export", ROLE_READ_ONLY, "format", models_export, NULL},
     {"GET", "/v1/models/{id}/exports", ROLE_READ_ONLY, "", models_exports, NULL},
     {"GET", "/v1/models/{id}/support", ROLE_READ_ONLY, "", models_support, NULL},
-    {"GET", "/v1/models/{id}/weights", ROLE_READ_ONLY, "", models_weights, NULL},
+    {"GET", "/v1/models/{id}/weights", ROLE_READ_ONLY, "machines", models_weights, NULL},
 
     {"GET", "/v1/aliases", ROLE_READ_ONLY, "name owner q " PAGED, items_list, NULL},
     {"GET", "/v1/aliases/{id}", ROLE_READ_ONLY, "", items_get, NULL},

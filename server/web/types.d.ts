@@ -213,6 +213,12 @@ interface Model extends Stored {
   report?: ModelReport;
 }
 
+interface ClassWords {
+  label?: Label;
+  direction?: "up" | "down";
+  words: { column: string; word: string; weight: number }[];
+}
+
 interface Prediction {
   predictions: Label[];
   threshold?: number;

@@ -4,12 +4,14 @@
 #include <csv.h>
 
 #include "core/data/diagnostic.h"
+#include "core/data/table.h"
 #include "core/data/table/cell_grid.h"
 #include "core/data/table/options.h"
 #include "core/data/table/read.h"
 #include "core/data/token.h"
 
 #define SAMPLE_RECORDS 200
+#define FEW_RECORDS_CUT 4 /* under one in so many */
 #define GROWTH_BYTES 4096
 
 typedef struct {
@@ -46,7 +48,7 @@ static void count_record(int ending G_GNUC_UNUSED, void *self)
 }
 
 /* How many records it cuts into one and the same number of cells. */
-static size_t agreement(char delimiter, const char *begin, const char *end)
+static size_t agreement(char delimiter, const char *begin, const char *end, size_t *records)
 {
     CellsPerRecord split = {0};
     struct csv_parser csv;
@@ -57,6 +59,7 @@ static size_t agreement(char delimiter, const char *begin, const char *end)
     csv_free(&csv);
 
     size_t most = 0;
+    *records = split.records;
     for (size_t a = 0; a < split.records; a++) {
         size_t alike = 0;
         for (size_t b = a; split.counts[a] > 1 && b < split.records; b++)
@@ -66,18 +69,35 @@ static size_t agreement(char delimiter, const char *begin, const char *end)
     return most;
 }
 
-static char likeliest_delimiter(const char *begin, const char *end)
+/* Whether the first line is the name of a text that is the model's only feature. */
+static bool heads_only_text(const Table *schema, const char *begin, const char *end)
 {
-    char likeliest = ',';
-    size_t best = 0;
+    if (table_texts(schema) != 1 || schema->count != 1 ||
+        !starts_with(begin, end, schema->features[0].name))
+        return false;
+    begin += strlen(schema->features[0].name);
+    return begin < end && (*begin == '\n' || *begin == '\r');
+}
+
+/* In a single column of texts, a few have commas or semicolons. It gets a delimiter that cuts none.
+ */
+static char likeliest_delimiter(const Table *schema, const char *begin, const char *end)
+{
+    char likeliest = ',', idle = '\0';
+    size_t best = 0, records = 0;
     for (const char *mark = DELIMITERS; *mark; mark++) {
-        size_t agreed = memchr(begin, *mark, end - begin) ? agreement(*mark, begin, end) : 0;
+        size_t agreed =
+            memchr(begin, *mark, end - begin) ? agreement(*mark, begin, end, &records) : 0;
         if (agreed > best) {
             best = agreed;
             likeliest = *mark;
         }
+        if (!agreed)
+            idle = *mark;
     }
-    return likeliest;
+    bool one_column =
+        (idle == ',' && FEW_RECORDS_CUT * best < records) || heads_only_text(schema, begin, end);
+    return one_column && idle ? idle : likeliest;
 }
 
 /* Lines to skip need not be CSV, and do not affect the choice of delimiter. */
@@ -99,7 +119,10 @@ static bool start(Parser *parser, const char **at, const char *end, Fault *fault
         return false;
     *at = skip_lines(parser, options.skip_lines, *at, end);
     if (*at < end) {
-        parser->delimiter = options.delimiter ? options.delimiter : likeliest_delimiter(*at, end);
+        parser->delimiter =
+            options.delimiter
+                ? options.delimiter
+                : likeliest_delimiter(builder_options(parser->builder)->schema, *at, end);
         csv_set_delim(&parser->csv, parser->delimiter);
     }
     return true;

@@ -8,6 +8,7 @@
 #include "core/data/formats/parser.h"
 #include "core/data/formats/recode.h"
 #include "core/data/formats/sniff.h"
+#include "core/data/table.h"
 #include "core/data/table/options.h"
 #include "core/data/token.h"
 
@@ -92,7 +93,8 @@ static bool open_parser(DatasetReader *reader, const char *begin, const char *en
     if (options->format == DATASET_AUTO && skip_lines && *skip_lines)
         options->format = DATASET_CSV; /* those lines may look like anything */
     if (options->format == DATASET_AUTO)
-        options->format = sniff_format(begin, end, table_due ? DATASET_CSV : DATASET_LIBSVM);
+        options->format = sniff_format(begin, end, table_texts(options->schema),
+                                       table_due ? DATASET_CSV : DATASET_LIBSVM);
     reader->parser = PARSERS[options->format]->open(reader->builder);
     return true;
 }

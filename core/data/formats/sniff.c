@@ -80,9 +80,9 @@ static bool has_delimiter(const char *at, const char *end)
     return false;
 }
 
-DatasetFormat sniff_format(const char *at, const char *end, DatasetFormat otherwise)
+DatasetFormat sniff_format(const char *at, const char *end, bool free_text, DatasetFormat otherwise)
 {
-    for (int line = 0; line < SAMPLE_LINES; line++) {
+    for (int line = 0; line < (free_text ? 1 : SAMPLE_LINES); line++) {
         while (at < end && g_ascii_isspace(*at))
             at++;
         if (at == end)

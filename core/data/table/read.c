@@ -23,7 +23,8 @@ static bool check_shape(const Sheet *sheet, const Builder *builder, Fault *fault
 {
     if (!sheet->schema && !sheet->names && sheet->width < 2 && !sheet->options.delimiter) {
         fault_set(fault, ERR_ONE_COLUMN, "the table has only one column");
-        return fault_advise(fault, "Separate the cells with commas, semicolons or tabs.");
+        return fault_advise(fault, "Separate the cells with commas, semicolons or tabs. If one "
+                                   "column is right, say delimiter=comma.");
     }
     for (size_t c = 0; c < sheet->width; c++) {
         ColumnRole role = sheet->columns[c].role;

@@ -4,6 +4,7 @@
 #include "core/model/formats/liblinear.h"
 #include "core/model/formats/libsvm.h"
 #include "core/model/formats/printer.h"
+#include "core/model/formats/without_text.h"
 #include "core/model/weights.h"
 
 #define MAX_WEIGHTS (1 << 27)
@@ -22,7 +23,8 @@ static size_t weight_count(const Model *model)
 static bool check(const Model *model, Fault *fault)
 {
     const DecisionFunctions *functions = &model->functions;
-    if (!libsvm_check_plain(model, "LIBLINEAR", fault))
+    if (!check_without_text(model, "a LIBLINEAR model", fault) ||
+        !libsvm_check_plain(model, "LIBLINEAR", fault))
         return false;
     if (functions->kernel.type != ACCEL_LINEAR || model->type == SVM_ONE_CLASS ||
         (functions->classes > 2 && !functions->weights)) {

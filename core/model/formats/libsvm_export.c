@@ -6,6 +6,7 @@
 #include "core/model/formats/export.h"
 #include "core/model/formats/libsvm.h"
 #include "core/model/formats/printer.h"
+#include "core/model/formats/without_text.h"
 
 /* svm-scale keeps a range for every index, and visits each in every row. */
 #define MAX_RANGES (1 << 24)
@@ -44,6 +45,8 @@ bool libsvm_check_plain(const Model *model, const char *tool, Fault *fault)
 
 static bool check_functions(const Model *model, Fault *fault)
 {
+    if (!check_without_text(model, "a LIBSVM model", fault))
+        return false;
     if (stand_against_rest(&model->functions)) {
         fault_set(fault, ERR_NOT_EXPORTABLE,
                   "a LIBSVM model sets classes against each other, and this one sets each against "

@@ -6,6 +6,7 @@ import { callsPanel } from "./calls.js";
 import { exportsPanel } from "./exports.js";
 import { rowPanel } from "./predict.js";
 import { scoringPanel } from "./scoring.js";
+import { wordsPanel } from "./words.js";
 
 /**
  * Each makes a view of its own for one model. A panel that does not apply draws nothing.
@@ -21,6 +22,7 @@ export const PANELS = {
   ],
   // Which columns and words matter?
   reasons: [
+    wordsPanel,
     boundaryPanel,
   ],
   // How is it used, or trained again?

@@ -112,8 +112,9 @@ TEST(a_new_text_gets_the_vector_that_training_gave_it)
     g_auto(TextScratch) scratch = {0};
     g_auto(Matrix) known = {0}, fresh = {0};
     assert_true(corpus_read(&corpus, ROWS, listed_text, texts, CORPUS_MAX_TERMS, &fault));
-    assert_true(
-        vocabulary_learn(&vocabulary, &corpus, (CorpusRows){rows, .count = 50}, 700, 2, &fault));
+    assert_true(vocabulary_learn(&vocabulary, &corpus,
+                                 (CorpusRows){rows, .count = 50, .seeks_novelty = true}, 700, 2,
+                                 &fault));
     for (size_t row = 0; row < ROWS; row++) {
         size_t first = known.entries;
         assert_true(vocabulary_append_row(&vocabulary, &corpus, row, &scratch, 3, &known, &fault));

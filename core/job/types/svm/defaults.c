@@ -63,6 +63,21 @@ bool settle_type(JobSpec *spec, const Dataset *train, Fault *fault)
     return take_type(spec, SVM_C_SVC, fault);
 }
 
+/* Rows of text are nearly always separable, so a kernel adds only time. */
+void settle_solver(JobSpec *spec, const Dataset *train, const Statistics *statistics)
+{
+    if (job_gives(spec, "solver") || job_gives(spec, "kernel") ||
+        spec->conventions == CONVENTIONS_LIBSVM ||
+        !texts_dominate(train, statistics_texts(statistics, train)))
+        return;
+    JobSpec linear = *spec;
+    while (!job_fits_weights(&linear))
+        linear.solver++;
+    linear.kernel.type = ACCEL_LINEAR;
+    if (svm_check(&linear, &(Fault){0}))
+        *spec = linear;
+}
+
 void settle_positive(JobSpec *spec, const Classes *classes)
 {
     if (!svm_is_classifier(spec->type) || classes->count != 2)

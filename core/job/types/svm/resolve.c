@@ -263,6 +263,7 @@ static bool check_small_datasets(Resolver *resolver, Fault *fault)
 static bool find_classes_and_defaults(Resolver *resolver, Fault *fault)
 {
     JobSpec *spec = resolver->spec;
+    settle_solver(spec, resolver->train, resolver->statistics);
     if (!classes_find(&resolver->classes, spec, resolver->train, fault) ||
         !find_units(&resolver->units, spec, resolver->train, resolver->statistics, fault))
         return false;

@@ -10,6 +10,8 @@ MUST_CHECK bool svm_check(JobSpec *spec, Fault *fault);
 
 /* In defaults.c: the defaults that depend on the dataset. They read its statistics, and no rows. */
 MUST_CHECK bool settle_type(JobSpec *spec, const Dataset *train, Fault *fault);
+/* Once the type is settled. */
+void settle_solver(JobSpec *spec, const Dataset *train, const Statistics *statistics);
 void settle_positive(JobSpec *spec, const Classes *classes);
 /* Once the scale is settled. */
 MUST_CHECK bool settle_gamma(JobSpec *spec, const Statistics *statistics, Fault *fault);
