@@ -154,7 +154,7 @@ def test_a_running_job_is_watched_cancelled_and_run_again(browser, start_pool):
     waiting = pool.submit(job["spec"]["dataset"], name="next", backend="cuda")
     browser.sign_in(pool)
     browser.press("endless")
-    browser.see("Running", "Training stops when the gap is under")
+    browser.see("Running", "Training stops when the gap is under", " left")
     browser.visit("jobs")
     reason = pool.get(f"/v1/jobs/{waiting['id']}")["waiting"]["message"]
     browser.see("Number 1 in the queue", reason[1:])

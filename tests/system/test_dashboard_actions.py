@@ -40,7 +40,7 @@ def test_train_uses_the_columns_on_screen_and_leaves_no_look_alikes(browser, poo
     browser.sign_in(pool)
     for _ in range(2):
         browser.visit(f"datasets/{dataset['id']}")
-        browser.fill("Folds", "3")
+        browser.fill("Name", "kept")
         browser.fill("Type of age", "category")
         browser.fill("Role of plan", "ignored")
         browser.fill("Type of age", "number")
@@ -52,7 +52,7 @@ def test_train_uses_the_columns_on_screen_and_leaves_no_look_alikes(browser, poo
         spec = newest(pool, "jobs")["spec"]
         assert roles(pool, spec["dataset"]) == {
             "age": "feature", "spend": "ignored", "plan": "feature", "churned": "label"}
-        assert spec["folds"] == 3
+        assert spec["name"] == "kept"
         assert family() == ["edited (without spend)", "edited"]
     browser.visit("datasets")
     browser.see("edited")
@@ -112,7 +112,7 @@ def test_a_double_click_does_not_undo_itself(browser, start_pool):
 
 
 def test_reading_options_belong_to_one_file_and_to_its_download(browser, pool, tmp_path):
-    model = pool.train(pool.upload(customers(), label="churned"))["model"]
+    model = pool.train(pool.upload(customers(), label="churned"), probability=True)["model"]
     (tmp_path / "gaps.csv").write_text("age,spend,plan\n999,20,plus\n")
     (tmp_path / "next.csv").write_text("age,spend,plan,town\n25,20,plus,Köln\n")
     browser.sign_in(pool, f"models/{model}")
@@ -121,16 +121,15 @@ def test_reading_options_belong_to_one_file_and_to_its_download(browser, pool, t
     browser.press("Reading options")
     browser.fill("Missing values", "999\t")
     browser.fill("Charset", "windows-1252\t")
-    until(lambda: any("charset" in request["name"] for request in browser.requests("/predict")))
     browser.press("Download the predictions")
     assert browser.downloaded("gaps predictions.csv") == pool.request(
-        "POST", f"/v1/models/{model}/predict?missing=999", 200, {"Accept": "text/csv"},
-        data=(tmp_path / "gaps.csv").read_bytes()).text.replace("\r", "")
+        "POST", f"/v1/models/{model}/predict?missing=999&probabilities=true", 200,
+        {"Accept": "text/csv"}, data=(tmp_path / "gaps.csv").read_bytes()).text.replace("\r", "")
 
     browser.choose_file(tmp_path / "next.csv")
     browser.press("Download the predictions")
     assert len(list(csv.DictReader(browser.downloaded("next predictions.csv").splitlines()))) == 1
-    assert browser.requests("/predict")[-1]["name"].endswith("/predict")
+    assert "charset" not in browser.requests("/predict")[-1]["name"]
 
 
 def test_another_users_link_clears_the_page_at_once(browser, pool):

@@ -1,7 +1,6 @@
 """What the dashboard says is true, and in the user's own terms."""
 
 import random
-import re
 
 from browser import customers, submit_endless, until
 from conftest import blobs
@@ -19,8 +18,8 @@ def test_compare_judges_only_on_the_same_rows_and_shows_the_settings(browser, po
     first, second = (pool.train(train, test_dataset=pool.upload(blobs(spread=spread))["id"],
                                 c=3.5, class_weight={"1": 2.5})["model"] for spread in (0.1, 4))
     browser.sign_in(pool, f"compare?a={first}&b={second}")
-    browser.see("scored on different rows", "3.5 3.5", "1: 2.5")
     assert "Better" not in browser.text()
+    browser.see("scored on different rows", "3.5 3.5", "1: 2.5")
 
     whole = pool.upload(customers(), label="churned")
     ageless = pool.upload(None, ignore="age", **{"from": whole["id"]})
@@ -30,6 +29,18 @@ def test_compare_judges_only_on_the_same_rows_and_shows_the_settings(browser, po
     assert "different rows" not in browser.text()
     browser.visit(f"models/{first}")
     browser.see("C\n1\n")
+
+
+def test_a_model_is_headed_by_its_jobs_metric_and_shows_its_threshold(browser, pool):
+    job = pool.train(pool.upload(customers(), label="churned"), folds=3, metric="f1",
+                     probability=True, name="by f1")
+    browser.sign_in(pool, f"models/{job['model']}")
+    browser.see("ROC curve for yes")
+    assert browser.all(".stat dt")[0].text == "F1 for yes"
+    browser.press("Predict")
+    browser.see("It answers yes above the threshold of")
+    browser.visit("models?q=by f1")
+    browser.see("F1 for yes: 1")
 
 
 def test_a_scored_file_says_what_its_figures_come_from(browser, pool, tmp_path):
@@ -96,7 +107,7 @@ def test_the_news_of_an_outage_ends_with_it(browser, pool):
     with browser.network(offline=True):
         browser.press("Cancel")
         browser.see("Dismiss", "Stale")
-    browser.see("Connected")
+    until(lambda: "Stale" not in browser.text())
     assert "does not answer" not in browser.text()
     assert all("net::ERR_" in error for error in browser.console_errors())
     pool.post(f"/v1/jobs/{job['id']}/cancel")
@@ -117,11 +128,8 @@ def test_what_is_cancelled_or_left_out_says_so(browser, pool):
 
 def test_a_pool_says_why_its_idle_device_waits_and_stays_drained(simulator, browser, start_pool):
     pool = start_pool("--threads", "1", workers="cpu,cpu,xrt:sim")
-    running = submit_endless(pool)
     browser.sign_in(pool, "pool")
     browser.see("Devices\n3")
-    until(lambda: re.search(r"about [\d.]+ (s|min|h) left", browser.text()))
-    pool.post(f"/v1/jobs/{running['id']}/cancel")
     for worker in pool.workers(3):
         if not worker["device"]["simulated"]:
             pool.request("POST", f"/v1/workers/{worker['id']}/drain", 204)

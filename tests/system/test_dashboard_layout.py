@@ -79,6 +79,8 @@ def test_every_dropped_file_is_taken_wherever_it_lands(browser, pool, tmp_path):
         path.write_text(customers())
     browser.sign_in(pool, "datasets")
     browser.drop(".drop", *paths[:2])
+    until(lambda: {item["name"] for item in pool.get("/v1/datasets", page_size=2)["items"]}
+          == {"dropped 0", "dropped 1"})
     until(lambda: browser.text().count("open the dataset") == 2)
     browser.drop("h1", paths[2])
     browser.see("dropped 2", "90 rows")
@@ -94,7 +96,8 @@ def test_an_upload_stays_in_sight_on_another_page(browser, pool, tmp_path):
     with browser.network(upload=2000):
         browser.choose_file(tmp_path / "slow.csv")
         browser.press("Models")
-        browser.see("Compare two", "slow.csv: ")
+        until(lambda: browser.driver.title.startswith("Models"))
+        browser.see("slow.csv: ")
         assert browser.all("progress")
     browser.press("open the dataset")
     browser.see("3,000 rows")

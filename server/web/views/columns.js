@@ -149,10 +149,10 @@ export function columnsEditor(variants) {
 
   function orderField() {
     const names = state.edited.filter(({ type }) => type === "date" || type === "number");
-    return h("div.fields", field("Order rows by",
+    return field("Order rows by",
       select(order, "time", [["", "Nothing"], ...names.map(({ name }) => name)],
         { changed: apply }),
-      "To be scored on later rows than it learnt from."));
+      "To be scored on later rows than it learnt from.");
   }
 
   /** @type {(dataset: Dataset, needsLabel: boolean) => Record<string, any>} */

@@ -6,7 +6,9 @@ import { canWrite } from "../lib/session.js";
 import { bars } from "../parts/charts.js";
 import { button, deleteButton } from "../parts/controls.js";
 import { activity, isActive, jobsTable, submitAndOpen } from "../parts/jobs.js";
-import { card, failure, heading, hint, link, ownerOf, warnings, when } from "../parts/layout.js";
+import {
+  card, columns, failure, heading, hint, link, ownerOf, warnings, when,
+} from "../parts/layout.js";
 import { columnsTable } from "./columns.js";
 import { profileResult } from "./profile.js";
 import { trainingForm } from "./train.js";
@@ -106,16 +108,15 @@ export function datasetView({ id }) {
     const { dataset, profile } = data;
     const known = new Set(dataset.warnings.map((note) => note.message));
     return [
-      h("div.columns.lopsided",
-        canWrite()
-          ? train.draw(dataset)
-          : dataset.table && card("Columns", listColumns(dataset.table.columns)),
-        h("div.stack",
-          // These come and go with each edit, and above the form they would move it.
-          warnings(dataset.warnings),
-          train.hasClasses(dataset) && classesCard(dataset),
-          !profile && profileOffer(data),
-          variantsCard(data))),
+      canWrite()
+        ? train.draw(dataset)
+        : dataset.table && card("Columns", listColumns(dataset.table.columns)),
+      // These come and go with each edit, and above the form they would move it.
+      warnings(dataset.warnings),
+      columns(
+        train.hasClasses(dataset) && classesCard(dataset),
+        !profile && profileOffer(data),
+        variantsCard(data)),
       profile && [
         warnings(profile.warnings.filter((note) => !known.has(note.message))),
         showProfile(profile.result),

@@ -135,8 +135,9 @@ export function trainingForm(variants) {
       const train = async () => submitAndOpen(specOf(formFor(await variants.chosen())));
       return card("Train a model",
         form("Train", obstacle || train,
-          h("div.stack", { onchange },
-            h("div.fields", editor?.label, main), ticks, editor?.columns, more)),
+          h("div.columns.apart",
+            h("div.stack", { onchange }, h("div.fields", editor?.label, main), ticks, more),
+            editor?.columns)),
         notes(preview, dataset));
     },
   };
