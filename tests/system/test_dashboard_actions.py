@@ -97,6 +97,17 @@ def test_the_form_has_the_servers_parameters_and_sends_only_those_in_sight(brows
     assert "degree" not in newest(pool, "jobs")["spec"]
 
 
+def test_a_search_tries_the_other_kinds_of_model_that_are_ticked(browser, pool):
+    browser.sign_in(pool, f"datasets/{pool.upload(customers(30), label='churned')['id']}")
+    for label in "Find the best settings", "Also try the linear kernel":
+        browser.use(f"//label[starts-with(., '{label}')]", lambda tick: tick.click())
+    browser.press("Train")
+    browser.press("Open the model")
+    browser.see("About the model")
+    trials = pool.get(f"/v1/jobs/{newest(pool, 'jobs')['id']}/trials")["items"]
+    assert {trial["settings"]["kernel"] for trial in trials} == {"rbf", "linear"}
+
+
 def test_a_double_click_does_not_undo_itself(browser, start_pool):
     pool = start_pool("--threads", "1", workers="cpu,cpu")
     job = submit_endless(pool, backend="cuda")

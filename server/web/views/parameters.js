@@ -9,6 +9,12 @@ import {
 const SEARCHED = ["c", "nu", "epsilon", "gamma"];
 const SCORING = ["search", "folds", "holdout", "metric", "test_dataset", "screening_tolerance"];
 const REGRESSION_METRICS = ["mse", "rmse", "mae", "mape", "r2"];
+/** Other kinds of model that a search can race against the usual one. */
+const RIVALS = [
+  { name: "kernel", value: "linear", label: "Also try the linear kernel" },
+  { name: "class_weight", value: "balanced", label: "Also try balanced classes" },
+  { name: "target", value: "log", label: "Also try the target's logarithm" },
+];
 
 /**
  * @typedef {object} Form
@@ -76,6 +82,15 @@ function givenValue(form, parameter) {
   return words.includes(value.trim()) ? value.trim() : Number(value);
 }
 
+/** @param {Form} form Those whose parameter applies, and is left to the search. */
+const offeredRivals = (form) => RIVALS.filter(({ name }) => form.values.search &&
+  form.dataset.labels !== "none" && !form.values[name] &&
+  offered(form).some((parameter) => parameter.name === name));
+
+/** @param {Form} form */
+export const rivalTicks = (form) =>
+  offeredRivals(form).map(({ name, label }) => checkbox(form.values, `try ${name}`, label));
+
 /** @param {Form} form Only what is on screen. */
 export function specOf(form) {
   /** @type {Values} */
@@ -84,6 +99,11 @@ export function specOf(form) {
     const [outer, member] = parameter.name.split(".");
     const value = givenValue(form, parameter);
     if (value !== undefined) spec[outer] = member ? { ...spec[outer], [member]: value } : value;
+  }
+  const rivals = offeredRivals(form).filter(({ name }) => form.values[`try ${name}`]);
+  if (spec.search && rivals.length) {
+    spec.search = [{}, ...rivals.map(({ name, value }) => ({ [name]: value }))]
+      .map((settings) => ({ ...settings, search: "auto" }));
   }
   return spec;
 }

@@ -10,7 +10,7 @@ import { submitAndOpen } from "../parts/jobs.js";
 import { card, failure, hint, warnings } from "../parts/layout.js";
 import { finder, itemChoices } from "../parts/list.js";
 import { columnsEditor } from "./columns.js";
-import { control, offered, parameterField, specOf } from "./parameters.js";
+import { control, offered, parameterField, rivalTicks, specOf } from "./parameters.js";
 
 /** These and the ticks are in sight. Every other parameter is under "More settings". */
 const MAIN = ["name", "positive", "clusters", "c", "nu", "epsilon", "gamma", "folds"];
@@ -103,7 +103,10 @@ export function trainingForm(variants) {
           isTypeAmbiguous(defaults) && AMBIGUOUS),
         main.map((each) => parameterField(state, each)),
       ],
-      ticks: ticks.map((each) => parameterField(state, each)),
+      ticks: ticks.map((each) => [
+        parameterField(state, each),
+        each.name === "search" && h("div.stack.indented", rivalTicks(state)),
+      ]),
       more: folded("More settings", h("div.fields",
         test && testFinder.draw(others, parameterField(state, test, true)),
         more.map((each) => parameterField(state, each, true)))),
