@@ -59,6 +59,7 @@
     <file>server/web/views/settings.js</file>
     <file>server/web/views/signin.js</file>
     <file>server/web/views/start.js</file>
+    <file>server/web/views/threshold.js</file>
     <file>server/web/views/train.js</file>
     <file>server/web/views/variants.js</file>
     <file>server/web/views/words.js</file>

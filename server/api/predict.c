@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/base/number.h"
 #include "core/data/formats/decompress.h"
 #include "core/data/storage.h"
 #include "core/data/table/options.h"
@@ -19,6 +20,7 @@ typedef struct {
     RowBody rows; /* first, so that one pointer serves for both */
     OpenModel *open;
     PredictOptions options;
+    double threshold;
 } PredictBody;
 
 static void predict_body_free(void *pointer)
@@ -29,6 +31,14 @@ static void predict_body_free(void *pointer)
     g_free(input);
 }
 
+static bool read_threshold(const Request *request, PredictBody *input, Fault *fault)
+{
+    const char *text = query_text(request, "threshold");
+    input->options.threshold = text ? &input->threshold : NULL;
+    return !text || number_parse(text, text + strlen(text), &input->threshold) ||
+           query_refuse(fault, "threshold", "a number");
+}
+
 bool predict_prepare(Api *api, Request *request, Fault *fault)
 {
     PredictBody *input = g_new(PredictBody, 1);
@@ -37,6 +47,7 @@ bool predict_prepare(Api *api, Request *request, Fault *fault)
     request->body.sink = input;
     if (!query_flag(request, "probabilities", &input->options.probabilities, fault) ||
         !query_flag(request, "decision_values", &input->options.decision_values, fault) ||
+        !read_threshold(request, input, fault) ||
         !row_body_init(&input->rows, api, request, row_body_read, fault))
         return false;
 

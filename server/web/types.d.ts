@@ -123,7 +123,7 @@ interface JobEvent {
 }
 
 interface Trial {
-  settings: Record<string, number>;
+  settings: Values;
   state: string;
   score: number | null;
   estimate: number | null;
@@ -158,6 +158,7 @@ interface ModelReport extends Scored {
   metrics: Metrics;
   confusion?: { labels: Label[]; counts: number[][] };
   roc?: { false_positive_rate: number; true_positive_rate: number }[];
+  precision_recall?: { recall: number; precision: number; threshold: number }[];
   calibration?: { predicted: number; observed: number; rows: number }[];
   residuals?: { points: { actual: number; predicted: number }[] };
 }
@@ -194,6 +195,7 @@ interface Model extends Stored {
   aliases?: string[];
   weights?: boolean;
   positive?: Label;
+  threshold?: number;
   job: string | null;
   dataset: string | null;
   timing: Job["timing"] | null;

@@ -229,3 +229,14 @@ def test_a_type_without_a_summary_of_its_own_shows_its_numbers(svmpool):
     lines = dict(line.split(maxsplit=1) for line in svmpool("wait", job.strip()).splitlines())
     assert lines.keys() == {"rows", "job", "time"}
     assert (lines["rows"], lines["job"]) == ("60", job.strip())
+
+
+def test_a_threshold_and_a_scores_interval_are_shown(svmpool, folder):
+    (folder / "two").write_text(blobs(spread=2))
+    summary = svmpool("train", "two", "--threshold", "0.3", "--folds", "5", "--name", "cautious")
+    assert re.search(r"threshold +predicts 2 from a probability of 0.3\n", summary)
+    assert re.search(r"95% interval +0\.\d+ to 0\.\d+\n", summary)
+    for form in [], ["--csv"]:
+        svmpool("predict", "cautious", "two", "--probabilities", *form)
+        assert "the threshold is 0.3:" in svmpool.notes
+    assert set(svmpool("predict", "cautious", "two", "--threshold", "0").split()) == {"2"}

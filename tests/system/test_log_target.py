@@ -55,7 +55,8 @@ def test_a_label_without_a_logarithm_is_refused(pool):
 
 def test_a_label_that_the_submission_did_not_read_fails_the_job(pool):
     rows = "".join(f"{-1 if row == 513 else row + 1} 1:1\n" for row in range(140_000))
-    assert "row 514 has -1" in pool.train(pool.upload(rows), "failed", target="log")["error"]["detail"]
+    job = pool.train(pool.upload(rows), "failed", target="log")
+    assert "row 514 has -1" in job["error"]["detail"]
 
 
 def test_a_prediction_that_overflows_is_refused(pool):

@@ -212,3 +212,11 @@ def test_the_manuals_examples_run(pool, monkeypatch, tmp_path):
     names = {}
     exec("".join(examples), names)
     assert len(examples) == 3 and len(names["scored"]) == 90
+
+
+def test_a_prediction_takes_a_threshold_and_gives_the_report(client):
+    frame = customers()
+    job = client.train(client.upload(frame, label="churned"), threshold=0.4)
+    own, eager = (client.predict(job, frame, threshold=threshold) for threshold in (None, 0))
+    assert own.attrs["threshold"] == 0.4 and own.attrs["report"]["precision_recall"]
+    assert set(eager.prediction) == {"yes"} != set(own.prediction)

@@ -15,6 +15,12 @@ def two_classes(count, seed):
     return x, np.where(y == 2, "yes", "no")
 
 
+def predict_unchecked(pool, model, **body):
+    """Holding many or long answers to openapi.yaml would take seconds."""
+    return pool.session.post(f"{pool.url}/v1/models/{model}/predict", **body,
+                             headers={"Authorization": f"Bearer {pool.token}"}).json()
+
+
 @pytest.fixture(scope="module")
 def train(pool):
     return pool.upload(as_json(*two_classes(150, seed=1)))
@@ -107,9 +113,8 @@ def test_a_regressions_metrics_agree_with_scikit_learn(pool):
 def test_intervals_hold_the_score_of_endless_rows(pool, make):
     model = pool.train(pool.upload(as_json(*make(20, 0))))["model"]
     x, y = make(9000, 1)
-    whole = pool.predict(model, as_json(x, y))["metrics"]
-    samples = [pool.session.post(f"{pool.url}/v1/models/{model}/predict", json=as_json(*part),
-                                 headers={"Authorization": f"Bearer {pool.token}"}).json()["metrics"]
+    whole = predict_unchecked(pool, model, json=as_json(x, y))["metrics"]
+    samples = [predict_unchecked(pool, model, json=as_json(*part))["metrics"]
                for part in zip(np.split(x, 60), np.split(y, 60))]
     names = whole["uncertainty"].keys() - {"mape"}  # some labels are nearly 0
     assert len(names) == (7 if "accuracy" in whole else 4)
@@ -122,8 +127,8 @@ def test_intervals_hold_the_score_of_endless_rows(pool, make):
 
 
 def test_a_perfect_score_on_few_rows_is_not_certain(pool):
-    x, y = np.arange(12.0)[:, None] % 2, np.arange(12) % 2
-    cv = pool.train(pool.upload(as_json(x + np.arange(12)[:, None] / 100, y)), folds=3)["result"]["cv"]
+    rows = "".join(f"{row % 2} 1:{row % 2 + row / 100}\n" for row in range(12))
+    cv = pool.train(pool.upload(rows), folds=3)["result"]["cv"]
     assert cv["score"] == cv["interval"][1] == 1
     assert cv["interval"][0] == pytest.approx(binomtest(12, 12).proportion_ci().low, abs=0.04)
 
@@ -138,8 +143,7 @@ def test_the_curves_of_very_many_rows_come_from_a_sample(pool):
     y = np.arange(100_002) % 2
     x = (y + np.random.default_rng(0).normal(size=len(y))).round(2)
     rows = "".join(f"{label} 1:{value}\n" for label, value in zip(y, x))
-    report = pool.session.post(f"{pool.url}/v1/models/{model}/predict", rows,
-                               headers={"Authorization": f"Bearer {pool.token}"}).json()["report"]
+    report = predict_unchecked(pool, model, data=rows)["report"]
     assert report["sampled_rows"] == 50_001
     assert report["confusion"]["counts"] == metrics.confusion_matrix(y, x > 0).tolist()
     assert report["metrics"]["roc_auc"] == pytest.approx(metrics.roc_auc_score(y, x), abs=0.005)

@@ -260,7 +260,7 @@ def test_a_searchs_score_is_not_flattered_by_its_winner(pool):
                                               np.arange(60) % 2)), search=grid)["result"]
                for seed in range(20)]
     assert np.mean([result["search"]["best_trial_score"] for result in results]) > 0.55
-    assert np.mean([result["search"]["score"] for result in results]) == pytest.approx(0.5, abs=0.03)
+    assert abs(np.mean([result["search"]["score"] for result in results]) - 0.5) < 0.03
     for result in results:
         assert result["search"]["score"] == result["cv"]["score"] == result["report"]["score"]
         assert result["cv"]["score"] + result["cv"]["optimism"] == pytest.approx(

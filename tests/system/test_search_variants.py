@@ -23,12 +23,14 @@ def prices(pool):
 @pytest.fixture(scope="module")
 def rare(pool):
     y = (np.arange(120) % 6 == 0).astype(int)
-    return pool.upload(as_json(np.random.default_rng(0).normal(size=(120, 2)) + 0.8 * y[:, None], y))
+    x = np.random.default_rng(0).normal(size=(120, 2)) + 0.8 * y[:, None]
+    return pool.upload(as_json(x, y))
 
 
 @pytest.mark.parametrize("rows, metric, search, count, best", [
     ("prices", "mape", {"target": "auto"}, 2, {"target": "log"}),
-    ("prices", "mae", {"target": "auto", "kernel": "auto", "gamma": [0.1, 1]}, 6, {"target": "log"}),
+    ("prices", "mae", {"target": "auto", "kernel": "auto", "gamma": [0.1, 1]}, 6,
+     {"target": "log"}),
     ("rare", "balanced_accuracy", {"class_weight": ["none", {"1": 5}], "c": [0.1, 1]}, 4,
      {"class_weight": {"1": 5}}),
     ("rare", "f1", {"class_weight": "auto"}, 2, {"class_weight": "balanced"}),

@@ -7,6 +7,7 @@ import { exportsPanel } from "./exports.js";
 import { rowPanel } from "./predict.js";
 import { scoringPanel } from "./scoring.js";
 import { wordsPanel } from "./words.js";
+import { thresholdPanel } from "./threshold.js";
 
 /**
  * Each makes a view of its own for one model. A panel that does not apply draws nothing.
@@ -19,6 +20,7 @@ export const PANELS = {
   ],
   // Which rows does it get wrong, and what happens at another threshold?
   quality: [
+    thresholdPanel,
   ],
   // Which columns and words matter?
   reasons: [

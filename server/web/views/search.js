@@ -3,7 +3,7 @@
 import { download } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import {
-  count, duration, lowerIsBetter, named, namedMetric, number, score,
+  capital, count, duration, lowerIsBetter, named, namedMetric, number, score,
 } from "../lib/format.js";
 import { redraw } from "../lib/live.js";
 import { button } from "../parts/controls.js";
@@ -19,12 +19,32 @@ const LAST = Number.MAX_VALUE;
 
 /** @typedef {{by: string, sign: number}} Order */
 
-/** @param {Trial} trial */
-const searchedIn = ({ settings }) => PARAMETERS.filter((key) => key in settings);
+/** @param {Trial[]} trials */
+const searchedIn = (trials) =>
+  PARAMETERS.filter((key) => trials.some(({ settings }) => typeof settings[key] === "number"));
+
+/**
+ * @param {any} value A number, a word, none, or an object such as the classes' weights.
+ * @returns {string}
+ */
+function valueText(value) {
+  if (typeof value === "number") return number(value);
+  if (typeof value !== "object" || value === null) return String(value ?? "none");
+  return Object.entries(value).map(([key, member]) => `${key}: ${valueText(member)}`).join(", ");
+}
+
+/**
+ * What sets its variant of the job apart, such as its kernel; "" in a search with no variants.
+ * @param {Trial} trial
+ */
+const variantOf = ({ settings }) =>
+  Object.keys(settings).filter((key) => !PARAMETERS.includes(key))
+    .map((key) => `${named(key).toLowerCase()} = ${valueText(settings[key])}`).join(", ");
 
 /** @param {Trial} trial */
-const settingsText = (trial) =>
-  searchedIn(trial).map((key) => `${key} = ${number(trial.settings[key])}`).join(", ");
+const settingsText = (trial) => [
+  variantOf(trial), ...searchedIn([trial]).map((key) => `${key} = ${number(trial.settings[key])}`),
+].filter(Boolean).join(", ");
 
 /** @param {Trial} trial */
 const scoreOrEstimate = (trial) => trial.score ?? trial.estimate;
@@ -39,11 +59,11 @@ const scoreText = (metric, trial) =>
  * @param {Trial[]} trials
  */
 function ranked({ spec, result }, trials) {
-  const best = result?.search.best;
+  const best = JSON.stringify(result?.search.best);
   const sign = lowerIsBetter(spec.metric) ? 1 : -1;
   /** @param {Trial} trial */
   const cost = (trial) => {
-    if (best && PARAMETERS.every((key) => trial.settings[key] === best[key])) return -LAST;
+    if (JSON.stringify(trial.settings) === best) return -LAST;
     const value = scoreOrEstimate(trial);
     return value === null ? LAST : sign * value;
   };
@@ -53,15 +73,18 @@ function ranked({ spec, result }, trials) {
 /**
  * @param {string} metric
  * @param {Trial[]} ranking
+ * @param {string} variant
  */
-function grid(metric, ranking) {
-  const [across, down, ...others] = searchedIn(ranking[0]);
+function grid(metric, ranking, variant) {
+  const own = ranking.filter((trial) => variantOf(trial) === variant);
+  const [across, down, ...others] = searchedIn(own);
+  if (!across) return null;
   const hidden = others.filter((key) =>
-    ranking.some((trial) => trial.settings[key] !== ranking[0].settings[key]));
+    own.some((trial) => trial.settings[key] !== own[0].settings[key]));
   const [xs, ys] = [across, down].map((key) =>
-    [...new Set(ranking.map((trial) => trial.settings[key]))].sort((a, b) => a - b));
+    [...new Set(own.map((trial) => trial.settings[key]))].sort((a, b) => a - b));
   // Where trials share a cell, the best is written last, so it is shown.
-  const byCell = new Map([...ranking].reverse()
+  const byCell = new Map([...own].reverse()
     .map((trial) => [`${trial.settings[across]} ${trial.settings[down]}`, trial]));
   // Heat goes by rank, or a few hopeless settings would leave the good ones all one colour.
   const scores = ranking.map(scoreOrEstimate).filter((value) => value !== null);
@@ -82,7 +105,8 @@ function grid(metric, ranking) {
     };
   }
   return [
-    heatMap(`${named(metric)} of each setting`, {
+    variant && h("h3", capital(variant)),
+    heatMap(`${named(metric)} of each setting${variant && ` with ${variant}`}`, {
       corner: `${down ? `${named(down)} ↓ ` : ""}${named(across)} →`,
       rows: ys.map((y) => (down ? number(y, 3) : "")),
       columns: xs.map((x) => number(x, 3)),
@@ -122,7 +146,7 @@ function trialsCard(job, ranking, order) {
     const figures = {
       ...trial, ...trial.settings, score: scoreOrEstimate(trial), rank: ranks.get(trial),
     };
-    return figures[order.by] === null ? LAST : order.sign * figures[order.by];
+    return typeof figures[order.by] === "number" ? order.sign * figures[order.by] : LAST;
   };
   const rows = [...ranking].sort((a, b) => key(a) - key(b)).slice(0, MOST_LISTED);
   const save = () =>
@@ -131,7 +155,8 @@ function trialsCard(job, ranking, order) {
     h("div.limited", table("Trials", rows, [
       sortable(order, "rank", "Rank",
         (trial) => scoreOrEstimate(trial) !== null && ranks.get(trial)),
-      ...searchedIn(ranking[0]).map((name) =>
+      ...variantOf(ranking[0]) ? [{ title: "Variant", cell: variantOf }] : [],
+      ...searchedIn(ranking).map((name) =>
         sortable(order, name, named(name), (trial) => number(trial.settings[name]))),
       sortable(order, "score", named(metric), (trial) => scoreText(metric, trial)),
       sortable(order, "seconds", "Time", ({ seconds }) => h("time", duration(seconds || null))),
@@ -154,11 +179,11 @@ export function searchResult() {
     const skipped = trials.filter((trial) => trial.state === "skipped").length;
     return [
       card(`${namedMetric(metric, positive)} of each setting, over ${folds} folds`,
-        grid(metric, ranking),
+        [...new Set(trials.map(variantOf))].map((variant) => grid(metric, ranking, variant)),
         hint(`${count(ended)} of ${count(trials.length)} trials have ended. `,
           !isActive(job) && ended < trials.length && "The rest were not run. ",
           scoreOrEstimate(ranking[0]) !== null &&
-            `The best, outlined, has ${settingsText(ranking[0])}.`),
+            `The best has ${settingsText(ranking[0])}.`),
         skipped > 0 && hint(`${count(skipped)} were skipped as unlikely to win: – was never `,
           "tried, and ≈ marks an estimate from the folds that ran.")),
       trialsCard(job, ranking, order),

@@ -113,6 +113,30 @@ TEST(every_type_has_an_automatic_grid)
     }
 }
 
+TEST(variants_travel_as_json_and_run_with_a_threshold)
+{
+    Fault fault;
+    g_autoptr(Dataset) train = table_with_gaps();
+    g_autoptr(JobSpec) spec = resolved(
+        "'search': {'kernel': 'auto', 'class_weight': [null, {'yes': 2}], 'gamma': [0.1, 1]},"
+        " 'folds': 3, 'threshold': 'auto', 'metric': 'f1'",
+        train);
+    json_auto_t *json = job_spec_json(spec), *plans = job_plan(spec, NULL);
+    assert_int_equal(json_array_size(plans), 3 * 6);
+    g_autoptr(JobSpec) travelled = job_spec_parse(json, &fault);
+    json_auto_t *again = job_spec_json(travelled);
+    assert_true(json_equal(json, again));
+
+    g_autoptr(Workspace) workspace = workspace_new(cpu);
+    g_auto(JobOutcome) outcome = {0};
+    assert_true(job_run(workspace, travelled, train, NULL, NULL, &outcome, &fault));
+    assert_near(number_at(outcome.result, "search.trials"), 6, 0);
+    assert_true(number_at(outcome.result, "search.score") > 0.7);
+    g_autoptr(GBytes) csv = search_trials_csv(travelled, NULL, NULL);
+    static const char START[] = "kernel,class_weight,gamma,f1,";
+    assert_memory_equal(g_bytes_get_data(csv, NULL), START, strlen(START));
+}
+
 /* A made-up accuracy for each setting, the same on every fold. NAN stands for a failure. */
 typedef double Landscape(double gamma, double c);
 
@@ -278,6 +302,7 @@ int main(void)
         cmocka_unit_test(trials_combine_their_folds_as_they_end),
         cmocka_unit_test(parts_may_run_in_any_order_and_on_any_worker),
         cmocka_unit_test(every_type_has_an_automatic_grid),
+        cmocka_unit_test(variants_travel_as_json_and_run_with_a_threshold),
         cmocka_unit_test(an_adaptive_search_climbs_and_refines),
         cmocka_unit_test(fewer_rows_keep_more_contenders),
         cmocka_unit_test(it_goes_past_the_edge_but_not_for_ever),
