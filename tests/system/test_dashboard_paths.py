@@ -155,6 +155,20 @@ def test_advice_names_the_controls_and_can_be_followed(browser, pool):
     assert not re.search(API_WORDS, browser.text().partition("From a terminal")[0])
 
 
+def test_a_damaged_dataset_can_be_deleted_and_its_model_used(browser, start_pool):
+    pool = start_pool()
+    job = pool.train(pool.upload(blobs()))
+    [path] = (pool.data_dir / "datasets").iterdir()
+    path.unlink()
+    path.write_bytes(bytes(4096))
+    browser.sign_in(pool, f"datasets/{job['spec']['dataset']}")
+    browser.see("Upload the dataset again")
+    assert "Delete" in browser.buttons() and "Train" not in browser.buttons()
+    browser.visit(f"models/{job['model']}")
+    browser.see("Try a row")
+    assert browser.refusals() == ["500", "500"]
+
+
 def test_an_admin_sees_owners_and_keeps_them(browser, pool):
     hers = {"Authorization": f"Bearer {pool.post('/v1/tokens', {'owner': 'grace'}, 201)['token']}"}
     dataset = pool.post("/v1/datasets", blobs(), 201, hers)

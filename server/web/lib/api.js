@@ -70,7 +70,8 @@ async function send(path, query, options) {
 }
 
 /** @param {Problem} problem Whether asking again may well succeed. */
-export const isPassing = ({ status }) => !status || status >= 500;
+export const isPassing = ({ status, code }) =>
+  !status || (status >= 500 && !code.endsWith("_corrupt"));
 
 /** @type {(body: Blob) => Promise<any>} */
 const parse = async (body) => JSON.parse(await body.text() || "null");

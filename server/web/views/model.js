@@ -1,5 +1,5 @@
 import { address } from "../lib/address.js";
-import { get } from "../lib/api.js";
+import { get, isPassing } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { bytes, count, duration, named, titleOf } from "../lib/format.js";
 import { once } from "../lib/live.js";
@@ -97,9 +97,12 @@ const aboutCard = (page) => card("About the model",
   hint("Id: ", h("code", page.model.id)));
 
 /** @type {(dataset: Dataset | null) => Promise<SampleRow[]>} */
-const sampleOf = async (dataset) => (dataset && dataset.bytes <= MOST_BYTES_TO_SAMPLE
-  ? (await get(`datasets/${dataset.id}/sample`, { rows: SAMPLE_ROWS })).items
-  : []);
+async function sampleOf(dataset) {
+  if (!dataset || dataset.bytes > MOST_BYTES_TO_SAMPLE) return [];
+  // A model outlives damage to its dataset.
+  return get(`datasets/${dataset.id}/sample`, { rows: SAMPLE_ROWS }).then(({ items }) => items,
+    (problem) => (isPassing(problem) ? Promise.reject(problem) : []));
+}
 
 /** @type {(model: Model) => () => Promise<{page: ModelPage, views: Map<Panel, View<unknown>>}>} */
 const opening = (model) => once(async () => {
