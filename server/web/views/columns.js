@@ -149,7 +149,7 @@ export function columnsEditor(variants) {
 
   function orderField() {
     const names = state.edited.filter(({ type }) => type === "date" || type === "number");
-    return field("Order rows by",
+    return (names.length > 0 || order.time) && field("Order rows by",
       select(order, "time", [["", "Nothing"], ...names.map(({ name }) => name)],
         { changed: apply }),
       "To be scored on later rows than it learnt from.");

@@ -4,7 +4,7 @@ import { h } from "../lib/dom.js";
 import { count, counted, namedMetric, number, percent } from "../lib/format.js";
 import { guide, plot } from "../parts/charts.js";
 import { heatMap } from "../parts/heatmap.js";
-import { card, hint, stat, warnings } from "../parts/layout.js";
+import { card, facts, hint, stat, warnings } from "../parts/layout.js";
 import { figuresOf, mainScore, scoreText, targetUnit } from "../parts/scores.js";
 import { table } from "../parts/table.js";
 
@@ -28,7 +28,7 @@ export const sourceOf = ({ source, metrics }) =>
   `${SOURCES[source]}, ${counted(metrics.rows, "row")}`;
 
 /**
- * The score in the job's metric, the baseline, and then the rest.
+ * The score in the job's metric, the baseline, and then the rest together.
  * @param {ModelReport} report
  * @param {Job | null} job
  * @param {{table?: Table} | null} source The dataset or the model, for the target's unit.
@@ -43,8 +43,9 @@ export function scoreStats(report, job, source) {
     stat(main.name + target, main.value,
       [sourceOf(report), main.interval && h("small", `likely ${main.interval}`)]),
     main.baseline && stat("Baseline", main.baseline, constant),
-    ...figuresOf(metrics).filter(([key]) => key !== main.metric).map(([key, value]) =>
-      stat(namedMetric(key, metrics.positive), scoreText(key, value, unit))),
+    h("div.stat.others", h("dt.unseen", "Other scores"),
+      h("dd", facts(figuresOf(metrics).filter(([key]) => key !== main.metric).map(([key, value]) =>
+        [namedMetric(key, metrics.positive), scoreText(key, value, unit)])))),
   ];
 }
 
