@@ -6,8 +6,10 @@
 
 typedef REAL Real;
 
-/* The second bound stops ptxas from spilling registers to fit one more group. */
-#define KERNEL extern "C" __global__ void __launch_bounds__(GROUP, 1)
+#define KERNEL extern "C" __global__ void __launch_bounds__(GROUP)
+/* It takes all the registers that it can use, where ptxas would spill some to fit one more group.
+ */
+#define GREEDY_KERNEL extern "C" __global__ void __launch_bounds__(GROUP, 1)
 #define DEVICE static __device__ __forceinline__
 #define GLOBAL
 #define LOCAL
@@ -21,7 +23,12 @@ typedef REAL Real;
 #define float_bits(x) __float_as_uint(x)
 #define double_bits(x) ((uint64_t)__double_as_longlong(x))
 #define raise_to(highest, value) atomicMax(highest, value)
-#define rough_quotient(a, b) __fdividef(a, b)
+
+DEVICE float rough_reciprocal(float x)
+{
+    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+}
 
 #include "jobs.cl"
 

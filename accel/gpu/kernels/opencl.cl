@@ -7,6 +7,7 @@ typedef ulong uint64_t;
 typedef REAL Real;
 
 #define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+#define GREEDY_KERNEL KERNEL
 #define DEVICE static inline __attribute__((always_inline))
 #define GLOBAL __global
 #define LOCAL __local  /* on a pointer */
@@ -19,4 +20,4 @@ typedef REAL Real;
 #define float_bits(x) as_uint(x)
 #define double_bits(x) as_ulong(x)
 #define raise_to(highest, value) atomic_max(highest, value)
-#define rough_quotient(a, b) native_divide(a, b)
+#define rough_reciprocal(x) native_recip(x)

@@ -146,7 +146,6 @@ KERNEL dense_rows(RowsArgs args, GLOBAL const char *restrict mail, GLOBAL const 
             vector_tile[lane][i * LANES + line] = next_vector[i];
             target_tile[lane][i * LANES + line] = next_target[i];
         }
-        sync_group();
         if (column + DEPTH < columns) {
 #pragma unroll
             for (uint32_t i = 0; i < EACH; i++) {
@@ -154,6 +153,7 @@ KERNEL dense_rows(RowsArgs args, GLOBAL const char *restrict mail, GLOBAL const 
                 next_target[i] = target[i][column + DEPTH];
             }
         }
+        sync_group(); /* after the fetch, or the compiler would put that off to save registers */
 #pragma unroll
         for (uint32_t k = 0; k < DEPTH; k++)
 #pragma unroll

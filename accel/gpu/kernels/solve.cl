@@ -22,7 +22,7 @@ enum {
 typedef struct {
     Real g[OWNED]; /* less the middle of the gap, which leaves all its digits for the differences */
     Real diagonal[OWNED];
-    uint32_t place[OWNED];
+    uint32_t offset[OWNED];                  /* of its column in a line, in bytes */
     uint32_t rising, falling, in_second_sum; /* a bit for each */
 } Owned;
 
@@ -30,7 +30,7 @@ typedef struct {
     Real g;
     Real diagonal;
     uint32_t member;
-    uint32_t place;
+    uint32_t offset;
 } Offer;
 
 DEVICE uint32_t member_at(uint32_t k)
@@ -53,7 +53,7 @@ DEVICE void adopt(Owned *own, uint32_t k, LocalProblem job, Member member, GLOBA
     own->g[k] = (Real)(gradient_at(job.dual, heap, member.variable) -
                        (sum ? job.middle[1] : job.middle[0]));
     own->diagonal[k] = block[member.place * job.block.stride + member.place];
-    own->place[k] = member.place;
+    own->offset[k] = member.place * sizeof(Real);
     own->in_second_sum |= sum << k;
     if (member_at(k) < job.member_count) {
         note_freedom(own, k, x);
@@ -61,15 +61,18 @@ DEVICE void adopt(Owned *own, uint32_t k, LocalProblem job, Member member, GLOBA
     }
 }
 
-DEVICE void fetch_row(const Owned *own, uint32_t count, GLOBAL const Real *line, Real *row)
+/* A block has at most 4/3 WHOLE lines and columns, so its size in bytes fits 32 bits. */
+DEVICE void fetch_row(const Owned *own, uint32_t count, GLOBAL const Real *block, uint32_t stride,
+                      Offer of, Real *row)
 {
+    GLOBAL const char *line = (GLOBAL const char *)block + of.offset * stride;
     FOR_OWNED (k, count)
-        row[k] = line[own->place[k]];
+        row[k] = *AT(const Real, line, own->offset[k]);
 }
 
 DEVICE Offer offer_of(const Owned *own, uint32_t k)
 {
-    Offer offer = {own->g[k], own->diagonal[k], member_at(k), own->place[k]};
+    Offer offer = {own->g[k], own->diagonal[k], member_at(k), own->offset[k]};
     return offer;
 }
 
@@ -108,9 +111,9 @@ DEVICE uint32_t bid_to_fall(const Owned *own, uint32_t count, uint32_t eligible,
     FOR_OWNED (k, count) {
         Real curvature = curvature_of(riser.diagonal, own->diagonal[k], riser_row[k]);
         Real violation = own->g[k] - riser.g;
-        Real gain = violation * (sizeof(Real) == sizeof(float)
-                                     ? rough_quotient((float)violation, (float)curvature)
-                                     : violation / curvature);
+        Real inverse =
+            sizeof(Real) == sizeof(float) ? rough_reciprocal((float)curvature) : 1 / curvature;
+        Real gain = violation * inverse * violation;
         if (eligible >> k & 1 && violation > tolerance && gain > most) {
             most = gain;
             best = offer_of(own, k);
@@ -157,8 +160,8 @@ DEVICE void report(LocalProblem job, GLOBAL const Member *members, GLOBAL char *
     }
 }
 
-KERNEL solve(JobArgs args, GLOBAL const char *restrict mail, GLOBAL char *heap,
-             GLOBAL const char *restrict values)
+GREEDY_KERNEL solve(JobArgs args, GLOBAL const char *restrict mail, GLOBAL char *heap,
+                    GLOBAL const char *restrict values)
 {
     /* Turns use these alternately, so that one can be cleared while the other is in use. */
     SHARED uint32_t rise_bids[2], fall_bids[2];
@@ -188,7 +191,7 @@ KERNEL solve(JobArgs args, GLOBAL const char *restrict mail, GLOBAL char *heap,
                  bid_to_rise(&own, count, own.rising & in_sum, &risers[thread_index()]));
         sync_group();
         Offer i = risers[rise_bids[now] % GROUP];
-        fetch_row(&own, count, block + i.place * job.block.stride, row_i);
+        fetch_row(&own, count, block, job.block.stride, i, row_i);
         store_change(variables, &rise);
         store_change(variables, &fall);
         if (thread_index() == 0)
@@ -200,7 +203,7 @@ KERNEL solve(JobArgs args, GLOBAL const char *restrict mail, GLOBAL char *heap,
         Offer j = fallers[fall_bids[now] % GROUP];
         idle = j.member == NOBODY ? idle + 1 : 0;
         if (!idle) {
-            fetch_row(&own, count, block + j.place * job.block.stride, row_j);
+            fetch_row(&own, count, block, job.block.stride, j, row_j);
             Variable x_i = variables[i.member], x_j = variables[j.member];
             double room = fmin(x_i.upper - x_i.beta, x_j.beta - x_j.lower);
             double step = fmin((double)((j.g - i.g) / j.diagonal), room);
