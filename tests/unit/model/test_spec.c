@@ -166,10 +166,10 @@ TEST(the_table_of_back_ends_names_the_devices)
                         "cpu, xrt:N, xrt:BDF, xrt:sim, xrt:rtl, cuda:N or opencl:N");
     assert_string_equal(backends_with(ABILITY_ANALYTICS).text, "cpu, cuda or opencl");
     assert_string_equal(backends_with(ABILITY_FIXED_POINT).text, "xrt");
-    static const char *const GOOD[] = {"cpu",         "xrt:sim", "xrt:0",   "xrt:0000:3b:00.1",
-                                       "xrt:d8:00.1", "cuda:12", "opencl:1"};
+    static const char *const GOOD[] = {"cpu",         "xrt:sim", "xrt:0",    "xrt:0000:3b:00.1",
+                                       "xrt:d8:00.1", "cuda:12", "cuda:sim", "opencl:1"};
     static const char *const BAD[] = {
-        "",       "auto", "auto:0",    "cpu:0",      "cuda",         "cuda:",       "cuda:sim",
+        "",       "auto", "auto:0",    "cpu:0",      "cuda",         "cuda:",       "cuda:rtl",
         "xrt:1x", "cp",   "xrt:3b:00", "xrt:3b:0.1", "xrt:3b:00.1x", "cuda:3b:00.1"};
     for (size_t i = 0; i < G_N_ELEMENTS(GOOD); i++)
         assert_true(is_device_id(GOOD[i]));
