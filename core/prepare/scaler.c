@@ -18,10 +18,11 @@ static inline void visit_entries(const ColumnMoments *measured, const ScalerInpu
                                  void (*add)(Moments *moments, double value, double share))
 {
     const AccelMatrix *x = input->x;
+    size_t end = input->flags_from ? input->flags_from : x->columns;
     for (size_t i = 0; i < input->count; i++) {
         size_t row = input->rows[i];
         double share = (input->weight ? input->weight[row] : 1) / measured->weight;
-        for (RowEntry entry = row_entries(x, row); next_entry(&entry);)
+        for (RowEntry entry = row_entries(x, row); next_entry(&entry) && entry.column < end;)
             add(&measured->moments[columns_find(measured->column, measured->count, entry.column)],
                 entry.value, share);
     }
@@ -53,11 +54,23 @@ static bool measure_dense(ColumnMoments *measured, const ScalerInput *input, Fau
     return true;
 }
 
+/* A table's terms of text far outnumber its numbers, and are not worth a pass. */
+static uint32_t *list_columns(const ScalerInput *input, size_t *count, Fault *fault)
+{
+    if (!input->flags_from)
+        return matrix_used_columns(input->x, count, fault);
+    *count = input->flags_from;
+    uint32_t *column = TRY_ARRAY(uint32_t, *count, fault);
+    for (size_t c = 0; column && c < *count; c++)
+        column[c] = c;
+    return column;
+}
+
 static bool measure_columns(ColumnMoments *measured, const ScalerInput *input, Fault *fault)
 {
     if (matrix_is_dense(input->x))
         return measure_dense(measured, input, fault);
-    measured->column = matrix_used_columns(input->x, &measured->count, fault);
+    measured->column = list_columns(input, &measured->count, fault);
     measured->moments = measured->column ? TRY_ZEROS(Moments, measured->count, fault) : NULL;
     if (!measured->moments)
         return false;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/base/memory.h"
+#include "accel/host.h"
 
 #define FEW_NUMBERS 48
 
@@ -22,9 +22,10 @@ bool term_index_reserve(TermIndex *index, size_t terms, Fault *fault)
     size_t count = slots_for(terms);
     if (count <= index->mask + 1)
         return true;
-    TermIndex larger = {TRY_ZEROS(TermSlot, count, fault), count - 1};
+    TermIndex larger = {host_allocate(count, sizeof(TermSlot)), count - 1};
     if (!larger.slots)
-        return false;
+        return fault_no_memory(fault);
+    memset(larger.slots, 0, count * sizeof(TermSlot));
     for (size_t at = 0; index->slots && at <= index->mask; at++)
         if (index->slots[at].hash)
             *term_index_slot(&larger, index->slots[at].hash) = index->slots[at];

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import csv
-import io
 import os
 from pathlib import Path
 from typing import Any, Callable
@@ -61,8 +59,10 @@ class SavedModel:
     def _apply(self, method: Callable[[Model, Rows], Array], X: Rows) -> Array:
         frame = _uploads.as_frame(X)
         if frame is not None and "table" in self.description:
-            # These are the texts that the client would send.
-            names, *rows = csv.reader(io.TextIOWrapper(_uploads.csv_of(frame), "utf-8", newline=""))
+            import pandas
+            # These are the texts that the client would send. The module csv refuses long ones.
+            names, *rows = pandas.read_csv(_uploads.csv_of(frame), header=None, dtype=str,
+                                           na_filter=False, skip_blank_lines=False).values.tolist()
             return method(self._model, Table(names, rows))
         return method(self._model, numbers_of(X if frame is None else frame))
 

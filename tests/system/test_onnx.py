@@ -280,7 +280,9 @@ def test_a9a_with_a_large_c(pool, run_onnx, real_data):
 def test_the_raw_cells_of_real_tables(pool, run_onnx, real_data, name, label, delimiter, spec):
     header, *lines = read(real_data / name).splitlines(keepends=True)
     text = header + "".join(lines[::1 + len(lines) // 2500])
-    model = pool.train(pool.upload(text, format="csv", label=label), **spec)["model"]
+    remarks = "Comments" if "Comments" in header else ""  # ONNX holds no text
+    dataset = pool.upload(text, format="csv", label=label, ignore=remarks)
+    model = pool.train(dataset, **spec)["model"]
     assert not any(check_table(pool, run_onnx, model, text, delimiter).get("unknown_category", []))
 
 

@@ -86,6 +86,10 @@ def test_every_way_of_sending_rows_gives_the_same_answer(pool, job):
     output = pool.request("GET", f"/v1/jobs/{done['id']}/output", 200).text
     _, *lines = csv.reader(io.StringIO(output))
     assert [[float(cell) for cell in line[-3:]] for line in lines] == answers[0]["decision_values"]
+    exported = pool.request("GET", f"/v1/models/{job['model']}/export?format=svmpool", 200).content
+    frame = pytest.importorskip("pandas", minversion="1.1").DataFrame(rows)
+    np.testing.assert_allclose(svmpool.load(exported).decision_values(frame),
+                               answers[0]["decision_values"], rtol=1e-12)
 
 
 @pytest.mark.parametrize("lines", [
@@ -101,6 +105,12 @@ def test_unknown_words_are_a_novelty(pool, dataset):
                           decision_values="true")
     usual, odd, strange = answer["decision_values"]
     assert usual > odd > strange
+
+
+def test_appended_texts_train_as_if_they_had_come_at_once(pool, dataset):
+    first = pool.upload(as_csv(posts()[:90]), label="topic")
+    joined = pool.upload(as_csv(posts()[90:]), append_to=first["id"])
+    assert pool.train(joined)["result"]["objective"] == pool.train(dataset)["result"]["objective"]
 
 
 def test_held_out_rows_add_nothing_to_the_vocabulary(pool):
