@@ -16,7 +16,8 @@ struct Assessment {
     const Labels *labels;
     Scorecard *card;
     size_t *confusion; /* rows, by true class and then by predicted one; or NULL */
-    size_t lone_rows;
+    size_t rows;
+    size_t lone_rows; /* in no group */
     GHashTable *groups;
     size_t blocks;
     Scorecard *block[MOST_BLOCKS]; /* NULL while it has no rows */
@@ -65,6 +66,7 @@ void assessment_add(Assessment *assessment, const ScoredRow *row)
     if (assessment->confusion)
         assessment
             ->confusion[(size_t)row->truth * assessment->labels->count + (size_t)row->predicted]++;
+    assessment->rows++;
     if (row->group)
         g_hash_table_add(assessment->groups, GUINT_TO_POINTER(row->group));
     else
@@ -80,10 +82,11 @@ static void tally_without(const Assessment *assessment, size_t left_out, Scoreca
 }
 
 /* Every metric of classes but accuracy is only as certain as the rarest class lets it be. */
-static double independent_trials(const Assessment *assessment, Metric metric)
+static SampleSize sample_size(const Assessment *assessment, Metric metric)
 {
     double units = (double)(assessment->lone_rows + g_hash_table_size(assessment->groups));
-    return metric == METRIC_ACCURACY ? units : units * scorecard_rarest_share(assessment->card);
+    double share = metric == METRIC_ACCURACY ? 1 : scorecard_rarest_share(assessment->card);
+    return (SampleSize){(double)assessment->rows, units * share};
 }
 
 bool assessment_finish(Assessment *assessment, const ScoredRow *rows, size_t count, Fault *fault)
@@ -112,7 +115,7 @@ bool assessment_finish(Assessment *assessment, const ScoredRow *rows, size_t cou
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
         assessment->estimate[metric] =
             jackknife(metric, METRICS[metric].of(assessment->card), without[metric], filled,
-                      independent_trials(assessment, metric));
+                      sample_size(assessment, metric));
     return true;
 }
 

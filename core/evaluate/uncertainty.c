@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+/* The F1 of a common class varies about half as much as an accuracy of the same size. */
+#define MOST_TRIALS_A_ROW 3
+
 /* The 97.5th percentile of Student's t, by Fisher's expansion. */
 static double student_t(double freedom)
 {
@@ -9,12 +12,15 @@ static double student_t(double freedom)
            (2.3723 + (2.8225 + (2.5558 + 1.5895 / freedom) / freedom) / freedom) / freedom;
 }
 
-/* Wilson's interval, which stays between 0 and 1 and is not empty at either. */
-static void bound_share(Estimate *estimate, double t, double trials)
+/* Wilson's interval, for the number of trials that would give this standard error. A score of 0 or
+ * 1 has none, and one very near them has too little to go by. */
+static void bound_share(Estimate *estimate, double t, SampleSize size)
 {
     double share = estimate->score, variance = share * (1 - share);
-    if (estimate->standard_error > 1e-12 && variance > 0)
-        trials = variance / pow(estimate->standard_error, 2);
+    double trials =
+        estimate->standard_error > 1e-12 && variance > 0
+            ? fmin(variance / pow(estimate->standard_error, 2), MOST_TRIALS_A_ROW * size.rows)
+            : size.trials;
     double pull = t * t / trials, centre = (share + pull / 2) / (1 + pull);
     double reach = sqrt(pull * (variance + pull / 4)) / (1 + pull);
     estimate->low = CLAMP(centre - reach, 0, share);
@@ -30,7 +36,8 @@ static void bound_error(Estimate *estimate, double t, bool is_error)
     estimate->high = is_error ? error * factor : 1 - error / factor;
 }
 
-Estimate jackknife(Metric metric, double score, const double *without, size_t blocks, double trials)
+Estimate jackknife(Metric metric, double score, const double *without, size_t blocks,
+                   SampleSize size)
 {
     double count = (double)blocks, mean = 0, squares = 0;
     for (size_t b = 0; b < blocks; b++)
@@ -41,7 +48,7 @@ Estimate jackknife(Metric metric, double score, const double *without, size_t bl
     if (METRICS[metric].for_regression)
         bound_error(&estimate, student_t(count - 1), METRICS[metric].is_error);
     else
-        bound_share(&estimate, student_t(count - 1), trials);
+        bound_share(&estimate, student_t(count - 1), size);
     bool known =
         blocks > 1 && isfinite(score + estimate.standard_error + estimate.low + estimate.high);
     return known ? estimate : (Estimate){score, NAN, NAN, NAN};

@@ -11,10 +11,15 @@ typedef struct {
     double high;
 } Estimate;
 
-/* `without` has the score without each block of the rows in turn. A score of 0 or 1 does not vary,
- * and is then as certain as the same outcome of so many independent `trials`. */
+/* How many rows were scored, and how many independent trials they are worth to a metric. */
+typedef struct {
+    double rows;
+    double trials;
+} SampleSize;
+
+/* `without` has the score without each block of the rows in turn. */
 Estimate jackknife(Metric metric, double score, const double *without, size_t blocks,
-                   double trials);
+                   SampleSize size);
 
 /* The same estimate of a score that is worse by so much. */
 Estimate estimate_worsened(Estimate estimate, Metric metric, double loss);

@@ -133,6 +133,15 @@ def test_a_perfect_score_on_few_rows_is_not_certain(pool):
     assert cv["interval"][0] == pytest.approx(binomtest(12, 12).proportion_ci().low, abs=0.04)
 
 
+def test_nor_is_a_nearly_perfect_order(pool):
+    """One pair of rows in 400 is out of order."""
+    model = pool.train(pool.upload("1 1:1\n0 1:-1\n"), kernel="linear")["model"]
+    rows = "".join(f"{int(row == 19 or row > 20)} 1:{row - 19.5}\n" for row in range(40))
+    found = pool.predict(model, rows)["metrics"]
+    assert found["roc_auc"] == pytest.approx(399 / 400)
+    assert found["uncertainty"]["roc_auc"]["interval"][0] < 0.97
+
+
 def test_one_row_has_no_uncertainty(pool, train):
     answer = pool.predict(pool.train(train)["model"], as_json(*two_classes(1, seed=0)))
     assert answer["metrics"]["uncertainty"] == {} and "roc" not in answer["report"]
