@@ -310,38 +310,57 @@ static bool check_comparable(const JobSpec *spec, Fault *fault)
     return true;
 }
 
+static bool holds(const json_t *list, const json_t *item)
+{
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (json_equal(json_array_get(list, i), item))
+            return true;
+    return false;
+}
+
 static void add_new_warnings(json_t *warnings, const json_t *more)
 {
-    for (size_t m = 0, w; m < json_array_size(more); m++) {
-        for (w = 0; w < json_array_size(warnings) &&
-                    !json_equal(json_array_get(warnings, w), json_array_get(more, m));)
-            w++;
-        if (w == json_array_size(warnings))
+    for (size_t m = 0; m < json_array_size(more); m++)
+        if (!holds(warnings, json_array_get(more, m)))
             json_array_append(warnings, json_array_get(more, m));
+}
+
+static JobSpec *variant_to_settle(JobSpec *spec, size_t index)
+{
+    return index ? spec->search.other_variants->pdata[index - 1] : spec;
+}
+
+/* They run in one race, so if one is searched adaptively, all are. They also go to the same
+ * workers, so a back end that one's solver needs is the job's. */
+static void bring_into_line(JobSpec *spec)
+{
+    bool adaptive = false;
+    Backend backend = BACKEND_AUTO;
+    for (size_t v = 0; v < job_variant_count(spec); v++) {
+        adaptive |= job_searches_adaptively(job_variant(spec, v));
+        backend = backend == BACKEND_AUTO ? job_variant(spec, v)->backend : backend;
+    }
+    for (size_t v = 0; v < job_variant_count(spec); v++) {
+        JobSpec *variant = variant_to_settle(spec, v);
+        variant->backend = backend;
+        if (adaptive && !job_searches_adaptively(variant))
+            variant->screening_tolerance = variant->tolerance;
     }
 }
 
-/* The first variant comes last, because it counts the fits of all their grids. If one variant is
- * searched adaptively, all are, since they run in one race. */
+/* The first variant comes last, because it counts the fits of all their grids. */
 bool variants_resolve(JobSpec *spec, const Dataset *train, const Dataset *test, json_t *warnings,
                       Fault *fault)
 {
-    GPtrArray *others = spec->search.other_variants;
     json_auto_t *found = json_array();
-    bool adaptive = false;
-    for (unsigned v = 0; v <= others->len; v++) {
-        JobSpec *variant = v < others->len ? others->pdata[v] : spec;
-        if (variant != spec)
+    for (size_t v = job_variant_count(spec); v-- > 0;) {
+        JobSpec *variant = variant_to_settle(spec, v);
+        if (v)
             share_references(spec, variant);
         if (!variant_resolve(variant, train, test, found, fault))
             return false;
-        adaptive |= job_searches_adaptively(variant);
     }
-    for (unsigned v = 0; adaptive && v <= others->len; v++) {
-        JobSpec *variant = v < others->len ? others->pdata[v] : spec;
-        if (!job_searches_adaptively(variant))
-            variant->screening_tolerance = variant->tolerance;
-    }
+    bring_into_line(spec);
     add_new_warnings(warnings, found);
     return check_comparable(spec, fault);
 }

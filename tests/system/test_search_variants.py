@@ -68,6 +68,12 @@ def test_variants_run_in_one_adaptive_race(pool, prices):
             trial["settings"]["kernel"], trial["settings"]["target"], "gamma" in trial["settings"])
 
 
+def test_the_linear_solver_races_against_a_kernel(pool, rare):
+    job = pool.train(rare, search=[{"search": "auto"}, {"solver": "linear", "search": "auto"}])
+    assert {trial["settings"]["kernel"] for trial in trials(pool, job)} == {"rbf", "linear"}
+    assert [each["solver"] for each in job["spec"]["search"]] == ["smo", "linear"]
+
+
 def test_a_kernels_own_parameter_goes_only_to_that_kernel(pool, rare):
     spec = pool.train(rare, search={"kernel": ["linear", "poly"]}, degree=2, gamma=0.3)["spec"]
     assert [(each["kernel"], each.get("degree"), each.get("gamma")) for each in spec["search"]] == [
