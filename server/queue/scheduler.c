@@ -2,28 +2,11 @@
 
 #include <math.h>
 
-#include "server/queue/backlog.h"
-#include "server/queue/placement.h"
+#include "server/queue/scheduler_state.h"
 
 #define RETRY_RECORDING G_TIME_SPAN_SECOND
 #define REVIEW_PERIOD (100 * G_TIME_SPAN_MILLISECOND) /* of a task's wait for a faster worker */
 #define RESTART_ALLOWANCE (5 * G_TIME_SPAN_MINUTE)    /* for a worker that has gone to come back */
-
-struct Scheduler {
-    SchedulerRules rules;
-    SchedulerPort port;
-    Backlog *backlog;
-    GHashTable *leases;  /* token -> Task */
-    GHashTable *workers; /* id -> Worker; owns them */
-    int64_t arrivals;
-    int64_t stepped_at;
-    int64_t complete_at;  /* when no absent worker is expected any more; 0 once that has come */
-    bool needs_dispatch;  /* something may have become possible since the last dispatch */
-    int64_t dispatch_at;  /* not before: the port has failed */
-    int64_t review_at;    /* INT64_MAX unless a task passes over an idle worker */
-    int64_t departure_at; /* of a worker; at first, the start */
-    Experience experience;
-};
 
 static void worker_free(void *pointer)
 {
@@ -109,15 +92,7 @@ static bool is_free(const Scheduler *scheduler, const Worker *worker)
     return worker->idle && !worker->resting && !scheduler_leased(scheduler, worker->lease);
 }
 
-static double time_until_free(const Scheduler *scheduler, const Worker *worker)
-{
-    const Task *task = scheduler_leased(scheduler, worker->lease);
-    int64_t now = scheduler->stepped_at;
-    return task ? forecast_time_left(&scheduler->experience, task, &worker->rates, now)
-                : forecast_overrun(worker->ready_at, now);
-}
-
-static Fleet current_fleet(const Scheduler *scheduler)
+Fleet current_fleet(const Scheduler *scheduler)
 {
     GPtrArray *connected = scheduler_workers(scheduler);
     Fleet fleet = {
@@ -139,13 +114,12 @@ static Fleet current_fleet(const Scheduler *scheduler)
     return fleet;
 }
 
-static void fleet_clear(Fleet *fleet)
+void fleet_clear(Fleet *fleet)
 {
     g_ptr_array_unref(fleet->connected);
     g_ptr_array_unref(fleet->idle);
     g_free(fleet->wait_s);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fleet, fleet_clear)
 
 static void begin_lease(Scheduler *scheduler, Task *task, int64_t now)
 {
@@ -205,17 +179,6 @@ void scheduler_complete(Scheduler *scheduler, Task *task)
         worker->idle = true;
     end_lease(scheduler, task);
     backlog_remove(scheduler->backlog, task);
-}
-
-void scheduler_learn(Scheduler *scheduler, const Task *task, double seconds,
-                     const DeviceRates *rates)
-{
-    Worker *worker = g_hash_table_lookup(scheduler->workers, task->holder);
-    if (!worker)
-        return;
-    worker->rates = *rates;
-    if (!worker->device.info.simulated)
-        forecast_learn(&scheduler->experience, task, rates, seconds);
 }
 
 static Dispute *dispute_new(const Worker *worker)
@@ -463,42 +426,4 @@ json_t *scheduler_why_waiting(const Scheduler *scheduler, const Task *task)
     if (position)
         json_object_set_new(why, "position", json_integer((json_int_t)position));
     return why;
-}
-
-double scheduler_estimate(const Scheduler *scheduler, const Task *task, json_t *details)
-{
-    g_auto(Fleet) fleet = current_fleet(scheduler);
-    return estimate_job(&fleet, task, details);
-}
-
-/* The workers that run its parts now are taken to share the rest. */
-double scheduler_time_left(const Scheduler *scheduler, const char *job, int64_t now)
-{
-    const GPtrArray *tasks = scheduler_job_tasks(scheduler, job);
-    const Experience *experience = &scheduler->experience;
-    const DeviceRates usual = usual_rates(1), *rates = &usual;
-    const Task *last = NULL;
-    double running = 0, waiting = 0, left_s = 0, longest_s = 0, parts_a_second = 0;
-    for (unsigned t = 0; tasks && t < tasks->len; t++) {
-        const Task *task = tasks->pdata[t];
-        if (!task->lease) {
-            waiting += task->part > 0;
-            last = task->part ? last : task;
-            continue;
-        }
-        const Worker *worker = scheduler_worker(scheduler, task->holder);
-        rates = worker ? &worker->rates : &usual;
-        double seconds = forecast_time_left(experience, task, rates, now);
-        running++;
-        left_s += seconds;
-        longest_s = fmax(longest_s, seconds);
-        parts_a_second += 1 / forecast_task(experience, task, rates);
-    }
-    if (running == 0)
-        return NAN;
-    /* A search that runs in rounds has not yet added all of its parts. */
-    if (last)
-        waiting += fmax((double)last->needs.parts - backlog_last_part(scheduler->backlog, job), 0);
-    return fmax(longest_s, left_s / running + waiting / parts_a_second) +
-           (last ? forecast_task(experience, last, rates) : 0);
 }
