@@ -117,8 +117,8 @@ static bool correct(Correction *correction, const uint32_t *places, size_t count
         return false;
     for (size_t i = 0; i < count; i++)
         wanted[active->order[places[i]]] = true;
-    HostSums *sums = correction->precision == ACCEL_INT16 ? sums_in_float32 : sums_in_float64;
-    if (!sums(correction->gram, active->meter, dual, wanted, exact, fault))
+    AccelPrecision finer = correction->precision == ACCEL_INT16 ? ACCEL_FLOAT32 : ACCEL_FLOAT64;
+    if (!host_sums(correction->gram, active->meter, dual, finer, wanted, exact, fault))
         return false;
 
     for (size_t i = 0; i < count; i++) {

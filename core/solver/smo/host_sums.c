@@ -26,7 +26,7 @@ typedef enum {
 
 typedef struct {
     Meter meter;
-    AccelProblem *problem;
+    AccelProblem *problem; /* in float32 */
     size_t start[ROLES + 1];
     /* By place in that list: */
     uint32_t *position;
@@ -124,63 +124,58 @@ static bool sum_mutually(Sums *sums, Fault *fault)
     return true;
 }
 
-bool sums_in_float32(Gram *gram, Meter *meter, const Dual *dual, const bool *wanted, double *f,
-                     Fault *fault)
+static bool sum_in_float32(Sums *sums, Gram *gram, const Dual *dual, Fault *fault)
 {
-    size_t rows = dual->variables.rows;
-    AUTO_FREE uint32_t *numbers = TRY_ARRAY(uint32_t, 2 * rows, fault);
-    AUTO_FREE double *reals = TRY_ZEROS(double, 2 * rows, fault);
     const Accel *host;
-    AccelData *data = numbers && reals ? gram_data_on_host(gram, &host, fault) : NULL;
+    AccelData *data = gram_data_on_host(gram, &host, fault);
     if (!data)
         return false;
-
     AccelError error;
-    Sums sums = {*meter,
-                 host->plugin->problem(data, dual->rows, rows, &error),
-                 .position = numbers,
-                 .row = numbers + rows,
-                 .coef = reals,
-                 .f = reals + rows};
-    if (!sums.problem)
+    sums->problem = host->plugin->problem(data, dual->rows, dual->variables.rows, &error);
+    if (!sums->problem)
         return fault_from_accel(fault, &error);
-    meter_use(&sums.meter, gram, host, ACCEL_FLOAT32);
-    list_by_role(&sums, dual, wanted);
-    bool summed = sum_later_roles(&sums, ONLY_WANTED, fault) &&
-                  sum_later_roles(&sums, BOTH, fault) && sum_mutually(&sums, fault);
-    host->plugin->release(sums.problem);
-    meter->kernel_evaluations = sums.meter.kernel_evaluations;
-    for (size_t i = 0; i < sums.start[ONLY_VECTOR]; i++)
-        f[sums.position[i]] = sums.f[i];
+    meter_use(&sums->meter, gram, host, ACCEL_FLOAT32);
+    bool summed = sum_later_roles(sums, ONLY_WANTED, fault) && sum_later_roles(sums, BOTH, fault) &&
+                  sum_mutually(sums, fault);
+    host->plugin->release(sums->problem);
     return summed;
 }
 
-bool sums_in_float64(Gram *gram, Meter *meter, const Dual *dual, const bool *wanted, double *f,
-                     Fault *fault)
+static bool sum_in_float64(Sums *sums, const Gram *gram, Fault *fault)
+{
+    Meter *meter = &sums->meter;
+    size_t first = sums->start[BOTH], vectors = sums->start[ROLES] - first,
+           end = sums->start[ONLY_VECTOR];
+    const Expansion expansion = {&gram->x, gram->norm, sums->row + first, sums->coef + first,
+                                 .outputs = 1};
+    size_t piece = (size_t)fmax(EXACT_ROWS, meter->piece / (double)(2 * vectors + 1));
+    for (size_t i = 0; i < end; i += piece) {
+        size_t count = smaller(piece, end - i);
+        if (!exact_sums(&gram->kernel, &expansion, vectors, sums->row + i, count,
+                        meter->host_threads, sums->f + i))
+            return fault_no_memory(fault);
+        meter->kernel_evaluations += count * vectors;
+        if (!meter_tick(meter, fault))
+            return false;
+    }
+    return true;
+}
+
+bool host_sums(Gram *gram, Meter *meter, const Dual *dual, AccelPrecision precision,
+               const bool *wanted, double *f, Fault *fault)
 {
     size_t rows = dual->variables.rows;
     AUTO_FREE uint32_t *numbers = TRY_ARRAY(uint32_t, 2 * rows, fault);
     AUTO_FREE double *reals = TRY_ZEROS(double, 2 * rows, fault);
     if (!numbers || !reals)
         return false;
-    Sums sums = {.position = numbers, .row = numbers + rows, .coef = reals, .f = reals + rows};
+    Sums sums = {*meter, .position = numbers, .row = numbers + rows, .coef = reals,
+                 .f = reals + rows};
     list_by_role(&sums, dual, wanted);
-
-    size_t first = sums.start[BOTH], vectors = sums.start[ROLES] - first,
-           end = sums.start[ONLY_VECTOR];
-    const Expansion expansion = {&gram->x, gram->norm, sums.row + first, sums.coef + first,
-                                 .outputs = 1};
-    size_t piece = (size_t)fmax(EXACT_ROWS, meter->piece / (double)(2 * vectors + 1));
-    for (size_t i = 0; i < end; i += piece) {
-        size_t count = smaller(piece, end - i);
-        if (!exact_sums(&gram->kernel, &expansion, vectors, sums.row + i, count,
-                        meter->host_threads, sums.f + i))
-            return fault_no_memory(fault);
-        meter->kernel_evaluations += count * vectors;
-        if (!meter_tick(meter, fault))
-            return false;
-    }
-    for (size_t i = 0; i < end; i++)
+    bool summed = precision == ACCEL_FLOAT32 ? sum_in_float32(&sums, gram, dual, fault)
+                                             : sum_in_float64(&sums, gram, fault);
+    meter->kernel_evaluations = sums.meter.kernel_evaluations;
+    for (size_t i = 0; i < sums.start[ONLY_VECTOR]; i++)
         f[sums.position[i]] = sums.f[i];
-    return true;
+    return summed;
 }

@@ -4,9 +4,7 @@
 #include "core/solver/meter.h"
 #include "core/solver/smo/dual.h"
 
-/* `wanted` and `f` are by position, and f holds zeros. `meter` counts the work, and reports it. */
-typedef bool HostSums(Gram *gram, Meter *meter, const Dual *dual, const bool *wanted, double *f,
-                      Fault *fault);
-
-MUST_CHECK HostSums sums_in_float32;
-MUST_CHECK HostSums sums_in_float64;
+/* In float32 or float64. `wanted` and `f` are by position, and f holds zeros. `meter` counts the
+ * work, and reports it. */
+MUST_CHECK bool host_sums(Gram *gram, Meter *meter, const Dual *dual, AccelPrecision precision,
+                          const bool *wanted, double *f, Fault *fault);
