@@ -9,6 +9,7 @@
 #include "accel/sizes.h"
 #include "accel/smo.h"
 #include "core/gram/gram_device.h"
+#include "core/solver/keeper.h"
 
 enum {
     /* A fit of fewer rows spends too much of its time in serial steps to use many threads well. */
@@ -102,7 +103,8 @@ static void run_task(FitBatch *batch, Fitter *fitter, Gram *gram, const FitTask 
 {
     TaskRelay own = {batch, 0};
     Fault fault;
-    bool fitted = fitter(gram_of(task, gram), task, &(FitMonitor){relay, &own}, fit, &fault);
+    bool fitted =
+        fit_or_recall(fitter, gram_of(task, gram), task, &(FitMonitor){relay, &own}, fit, &fault);
     pthread_mutex_lock(&batch->lock);
     if (fitted) {
         batch->progress.iterations += fit->iterations - own.reported;

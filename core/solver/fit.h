@@ -31,6 +31,7 @@ static inline double weight_or_one(const double *weights, size_t i)
 
 double sum_of_weights(const double *weights, size_t count);
 
+typedef struct FitKeeper FitKeeper;
 typedef struct GilbertOptions GilbertOptions;
 
 typedef struct {
@@ -56,7 +57,8 @@ typedef struct {
     double tolerance;
     SmoOptions smo;
     uint64_t seed;
-    FitGuess guess;                /* only for c_svc and epsilon_svr */
+    FitGuess guess;
+    FitKeeper *keeper;             /* or NULL: see core/solver/keeper.h */
     const GilbertOptions *gilbert; /* NULL for SMO */
     Gram *gram;                    /* in place of fit_all()'s, on the same device; or NULL */
 } FitTask;

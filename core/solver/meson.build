@@ -1,4 +1,5 @@
-solver_sources = files('fit.c', 'meter.c', 'smo/active.c', 'smo/correction.c', 'smo/dual.c',
+solver_sources = files('fit.c', 'keeper.c', 'meter.c', 'snapshot.c',
+  'smo/active.c', 'smo/correction.c', 'smo/dual.c',
   'smo/grades.c', 'smo/guess.c', 'smo/host_sums.c', 'smo/momentum.c', 'smo/newton_steps.c',
   'smo/round.c', 'smo/smo.c', 'smo/suspects.c', 'smo/working_set.c', 'gilbert/angle.c',
   'gilbert/fixed.c', 'gilbert/gilbert.c', 'gilbert/hulls.c', 'gilbert/quantised.c',

@@ -49,11 +49,16 @@ bool meter_tick(const Meter *meter, Fault *fault)
            fault_set(fault, ERR_CANCELLED, "training was cancelled");
 }
 
+size_t meter_piece_vectors(const Meter *meter, size_t active)
+{
+    size_t group = meter->vector_group;
+    return (size_t)fmax(1, meter->piece / (double)(active + 1) / (double)group) * group;
+}
+
 bool meter_apply(Meter *meter, AccelProblem *problem, size_t active, const uint32_t *vectors,
                  const double *coef, size_t count, Fault *fault)
 {
-    size_t group = meter->vector_group;
-    size_t most = (size_t)fmax(1, meter->piece / (double)(active + 1) / (double)group) * group;
+    size_t most = meter_piece_vectors(meter, active);
     while (count > 0) {
         size_t share = smaller(most, count);
         AccelError error;

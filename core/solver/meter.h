@@ -21,6 +21,8 @@ void meter_use(Meter *meter, const Gram *gram, const Accel *accel, AccelPrecisio
 /* Reports the progress. Fails if the fit is cancelled. */
 MUST_CHECK bool meter_tick(const Meter *meter, Fault *fault);
 
+/* How many vectors one piece adds to so many active rows. */
+size_t meter_piece_vectors(const Meter *meter, size_t active);
 /* The plug-in's `apply`, on a problem with so many active rows. */
 MUST_CHECK bool meter_apply(Meter *meter, AccelProblem *problem, size_t active,
                             const uint32_t *vectors, const double *coef, size_t count,
