@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "accel/sizes.h"
 #include "core/base/memory.h"
 
 enum {
@@ -10,10 +11,19 @@ enum {
 
 static bool activate(ActiveRows *active, size_t begin, size_t end, Fault *fault)
 {
+    if (begin == active->held_begin && end == active->held_end)
+        return true;
+    active->held_begin = begin;
+    active->held_end = end;
     AccelError error;
     return active->meter->plugin->activate(active->problem, active->order + begin, end - begin,
                                            &error) ||
            fault_from_accel(fault, &error);
+}
+
+bool active_hold(ActiveRows *active, Fault *fault)
+{
+    return activate(active, 0, active->count, fault);
 }
 
 static bool activate_all(ActiveRows *active, Fault *fault)
@@ -21,25 +31,7 @@ static bool activate_all(ActiveRows *active, Fault *fault)
     active->count = active->dual->variables.rows;
     for (size_t p = 0; p < active->count; p++)
         active->order[p] = p;
-    return activate(active, 0, active->count, fault);
-}
-
-/* Adds to the f of so many active rows whatever has changed at these positions since their
- * coefficients were `then`, or NULL for zeros. */
-static bool catch_up(ActiveRows *active, size_t rows, const uint32_t *positions, const double *then,
-                     size_t count, Fault *fault)
-{
-    AUTO_FREE uint32_t *vectors = NEW_ARRAY(uint32_t, count);
-    AUTO_FREE double *change = NEW_ARRAY(double, count);
-    if (!vectors || !change)
-        return fault_no_memory(fault);
-    size_t changed = 0;
-    for (size_t i = 0; i < count; i++) {
-        vectors[changed] = active->dual->rows[positions[i]];
-        change[changed] = dual_coef(&active->dual->variables, positions[i]) - (then ? then[i] : 0);
-        changed += change[changed] != 0;
-    }
-    return meter_apply(active->meter, active->problem, rows, vectors, change, changed, fault);
+    return active_hold(active, fault);
 }
 
 bool active_init(ActiveRows *active, const Dual *dual, AccelData *data, Meter *meter, Fault *fault)
@@ -57,9 +49,28 @@ bool active_init(ActiveRows *active, const Dual *dual, AccelData *data, Meter *m
     return activate_all(active, fault);
 }
 
+/* The rows from `begin` on, with room for so many coefficients, which are zeros. */
+static SetAside *add_batch(ActiveRows *active, size_t begin, size_t count, Fault *fault)
+{
+    SetAside *batch = &active->batches[active->batch_count++];
+    *batch = (SetAside){begin, active->count, count, TRY_ARRAY(uint32_t, count, fault),
+                        .coef = TRY_ZEROS(double, count, fault)};
+    return batch->position && batch->coef ? batch : NULL;
+}
+
 bool active_begin(ActiveRows *active, Fault *fault)
 {
-    return catch_up(active, active->count, active->order, NULL, active->count, fault);
+    size_t zeros = 0;
+    while (zeros < active->count && dual_coef(&active->dual->variables, zeros) == 0)
+        zeros++;
+    if (zeros == active->count)
+        return true;
+    SetAside *batch = add_batch(active, 0, active->count, fault);
+    if (!batch)
+        return false;
+    memcpy(batch->position, active->order, batch->count * sizeof *active->order);
+    active->count = 0;
+    return true;
 }
 
 static void drop_batch(ActiveRows *active)
@@ -89,10 +100,10 @@ unsigned active_threads(const ActiveRows *active)
 bool active_read(ActiveRows *active, Fault *fault)
 {
     AccelError error;
-    if (!active->meter->plugin->read(active->problem, active->f, &error))
+    if (!active->meter->plugin->read(active->problem, active->f + active->held_begin, &error))
         return fault_from_accel(fault, &error);
 #pragma omp parallel for num_threads(active_threads(active))
-    for (size_t a = 0; a < active->count; a++)
+    for (size_t a = active->held_begin; a < active->held_end; a++)
         active->f[a] += active->offset[active->order[a]];
     return true;
 }
@@ -146,15 +157,15 @@ bool active_shrink(ActiveRows *active, Fault *fault)
     if ((double)leaving < LEAST_RESTING_SHARE * (double)active->count || staying == 0)
         return true;
 
-    SetAside *batch = &active->batches[active->batch_count++];
-    *batch = (SetAside){staying, active->count, NEW_ARRAY(uint32_t, staying),
-                        NEW_ARRAY(double, staying)};
-    AUTO_FREE uint32_t *resting = NEW_ARRAY(uint32_t, leaving);
-    if (!batch->position || !batch->coef || !resting)
-        return fault_no_memory(fault);
+    SetAside *batch = add_batch(active, staying, staying, fault);
+    AUTO_FREE uint32_t *resting = TRY_ARRAY(uint32_t, leaving, fault);
+    AUTO_FREE double *resting_f = TRY_ARRAY(double, leaving, fault);
+    if (!batch || !resting || !resting_f)
+        return false;
     for (size_t a = 0, stayed = 0; a < active->count; a++) {
         if (active_at_rest(active, extremes, a)) {
             resting[a - stayed] = active->order[a];
+            resting_f[a - stayed] = active->f[a];
         } else {
             batch->position[stayed] = active->order[a];
             batch->coef[stayed++] = dual_coef(&active->dual->variables, active->order[a]);
@@ -162,18 +173,40 @@ bool active_shrink(ActiveRows *active, Fault *fault)
     }
     memcpy(active->order, batch->position, staying * sizeof *active->order);
     memcpy(active->order + staying, resting, leaving * sizeof *active->order);
+    memcpy(active->f + staying, resting_f, leaving * sizeof *active->f);
     active->count = staying;
-    return activate(active, 0, staying, fault);
+    return active_hold(active, fault);
 }
 
-bool active_restore(ActiveRows *active, Fault *fault)
+/* Adds to the batch's f the next few coefficients that have changed. */
+static bool add_changes(ActiveRows *active, SetAside *batch, Fault *fault)
 {
-    for (; active->batch_count > 0; drop_batch(active)) {
-        SetAside *batch = &active->batches[active->batch_count - 1];
-        if (!activate(active, batch->begin, batch->end, fault) ||
-            !catch_up(active, batch->end - batch->begin, batch->position, batch->coef, batch->begin,
-                      fault))
-            return false;
+    size_t rows = batch->end - batch->begin, changed = 0;
+    size_t most = smaller(meter_piece_vectors(active->meter, rows), batch->count);
+    AUTO_FREE uint32_t *vectors = TRY_ARRAY(uint32_t, most, fault);
+    AUTO_FREE double *change = TRY_ARRAY(double, most, fault);
+    if (!vectors || !change)
+        return false;
+    for (; batch->next < batch->count && changed < most; batch->next++) {
+        size_t position = batch->position[batch->next];
+        double coef = dual_coef(&active->dual->variables, position);
+        vectors[changed] = active->dual->rows[position];
+        change[changed] = coef - batch->coef[batch->next];
+        changed += change[changed] != 0;
+        batch->coef[batch->next] = coef;
     }
-    return activate_all(active, fault);
+    return activate(active, batch->begin, batch->end, fault) &&
+           meter_apply(active->meter, active->problem, rows, vectors, change, changed, fault);
+}
+
+bool active_catch_up(ActiveRows *active, Fault *fault)
+{
+    SetAside *batch = &active->batches[active->batch_count - 1];
+    if (!add_changes(active, batch, fault))
+        return false;
+    if (batch->next < batch->count)
+        return true;
+    active->count = batch->end;
+    drop_batch(active);
+    return active->batch_count ? active_read(active, fault) : activate_all(active, fault);
 }

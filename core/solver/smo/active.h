@@ -15,8 +15,10 @@ enum {
 
 typedef struct {
     size_t begin, end; /* in `order`; the rows before `begin` stayed active */
+    size_t count;      /* of the positions that may have changed since */
     uint32_t *position;
-    double *coef; /* of those that stayed */
+    double *coef; /* what the batch's f has of each */
+    size_t next;  /* while it catches up, the first that it has yet to look at */
 } SetAside;
 
 typedef struct {
@@ -25,22 +27,26 @@ typedef struct {
     AccelProblem *problem;
     uint32_t *order; /* positions: the active ones, then the batches, latest first */
     size_t count;    /* of the active ones */
-    double *f;       /* of the active rows, as last read */
+    double *f;       /* in that order, as last read */
     double *offset;  /* by position: what the host adds to the device's f */
     SetAside batches[MOST_BATCHES];
     size_t batch_count;
+    size_t held_begin, held_end; /* what the device has active: those rows, or a batch */
 } ActiveRows;
 
 /* Opens the dual's problem with every row active. Clear it even after a failure. */
 MUST_CHECK bool active_init(ActiveRows *active, const Dual *dual, AccelData *data, Meter *meter,
                             Fault *fault);
-/* Makes f equal K beta. */
+/* Unless beta is zero, sets every row aside, so that catching up makes f equal K beta. */
 MUST_CHECK bool active_begin(ActiveRows *active, Fault *fault);
 void active_clear(ActiveRows *active);
 
 /* How many threads are worth starting for a pass over the active rows. */
 unsigned active_threads(const ActiveRows *active);
 
+/* Makes the active rows those of the device too. */
+MUST_CHECK bool active_hold(ActiveRows *active, Fault *fault);
+/* Reads the f of the rows that the device has active. */
 MUST_CHECK bool active_read(ActiveRows *active, Fault *fault);
 
 /* Two variables violate the optimality conditions if one can rise, the other can fall, and the
@@ -63,5 +69,6 @@ bool active_at_rest(const ActiveRows *active, const GradientRange *extremes, siz
 
 /* Sets rows aside, judging by f as last read, if there are enough to be worth it. */
 MUST_CHECK bool active_shrink(ActiveRows *active, Fault *fault);
-/* Makes every row active, in the order of their positions. */
-MUST_CHECK bool active_restore(ActiveRows *active, Fault *fault);
+/* Does one piece of the latest batch's catching up, with f as last read. Once no batch is left,
+ * every row is active, in the order of their positions. */
+MUST_CHECK bool active_catch_up(ActiveRows *active, Fault *fault);

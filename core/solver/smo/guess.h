@@ -3,5 +3,5 @@
 
 #include "core/solver/smo/dual.h"
 
-/* The dual's variables must be at zero. */
+/* The dual's variables must be feasible already, which tells what their sums must be. */
 void dual_start_from_guess(Dual *dual, const FitTask *task);

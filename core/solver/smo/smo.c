@@ -1,6 +1,6 @@
 /* Runs rounds, on the host or the device, until the gap is closed and the audit agrees. */
-#include "core/solver/smo/correction.h"
-#include "core/solver/smo/round.h"
+#include "core/base/memory.h"
+#include "core/solver/smo/state.h"
 #include "core/solver/smo/suspects.h"
 
 enum {
@@ -16,21 +16,6 @@ enum {
 static const double FIRST_CORRECTION_GAP = 8;
 /* nu-SVC's margin, as a share of one term of f, below which the solution is noise. */
 static const double LEAST_MARGIN = 1e-10;
-
-typedef struct {
-    Gram *gram;
-    const FitTask *task;
-    Fit *fit;
-    Meter meter;
-    Dual dual;
-    double tolerance; /* the task's, or for nu-SVC tighter */
-
-    /* In the present precision: */
-    uint64_t step_limit;
-    ActiveRows active;
-    HostRounds *host;      /* NULL if the device runs the rounds */
-    Correction correction; /* in ACCEL_INT16, or once the audit has found float32 too coarse */
-} Smo;
 
 /* What an attempt in one precision came to. If it is the last, the fault says what went wrong. */
 typedef enum {
@@ -57,27 +42,65 @@ static bool begin_correcting(Smo *smo, Fault *fault)
                            smo->task->seed, fault);
 }
 
-static bool begin(Smo *smo, Fault *fault)
+/* Makes every row active. The host must have beta, and f as just read. */
+static bool catch_up(Smo *smo, Fault *fault)
+{
+    while (smo->active.batch_count > 0) {
+        if (!active_catch_up(&smo->active, fault))
+            return false;
+        if (!keeper_wants_state(smo->task->keeper))
+            continue;
+        if (!active_read(&smo->active, fault))
+            return false;
+        smo_save(smo);
+    }
+    return true;
+}
+
+/* The device's gradients are its f less the target, so the offsets can go into that. */
+static bool begin_on_device(Smo *smo, Fault *fault)
+{
+    AccelDual shifted = smo->dual.variables;
+    size_t count = shifted.halves * shifted.rows;
+    AUTO_FREE double *target = TRY_ARRAY(double, count, fault);
+    if (!target)
+        return false;
+    for (size_t v = 0; v < count; v++)
+        target[v] = shifted.target[v] - smo->active.offset[dual_position(&shifted, v)];
+    shifted.target = target;
+    AccelError error;
+    return smo->meter.plugin->smo->begin(smo->active.problem, &shifted, &error) ||
+           fault_from_accel(fault, &error);
+}
+
+static bool begin_rounds(Smo *smo, AccelData *data, Fault *fault)
+{
+    if (smo->active.count == 0 && !catch_up(smo, fault))
+        return false;
+    /* A device's own rounds take no later offsets, and cannot stop at a given step. */
+    if (smo->meter.plugin->smo && !is_approximate(smo) && !smo->task->smo.max_steps)
+        return begin_on_device(smo, fault) && active_hold(&smo->active, fault);
+    smo->host = host_rounds_new(&smo->active, data, smo->fit->precision, fault);
+    return smo->host && active_hold(&smo->active, fault);
+}
+
+/* SOLVED means that the rounds may begin. */
+static Outcome begin(Smo *smo, Fault *fault)
 {
     smo->step_limit = smo->meter.progress.iterations + LEAST_STEP_LIMIT +
                       STEPS_FOR_EACH_ROW * smo->dual.variables.rows;
     meter_use(&smo->meter, smo->gram, smo->gram->accel, smo->fit->precision);
     AccelData *data = gram_data(smo->gram, smo->fit->precision, fault);
     if (!data || !active_init(&smo->active, &smo->dual, data, &smo->meter, fault))
-        return false;
+        return FAILED;
     if (smo->fit->precision == ACCEL_INT16 && !begin_correcting(smo, fault))
-        return false;
-
-    /* A device's own rounds know no offsets, and cannot stop at a given step. */
-    const AccelSmo *device = smo->meter.plugin->smo;
-    if (!device || is_approximate(smo) || smo->task->smo.max_steps) {
-        smo->host = host_rounds_new(&smo->active, data, smo->fit->precision, fault);
-        return smo->host && active_begin(&smo->active, fault);
-    }
-    AccelError error;
-    return active_begin(&smo->active, fault) &&
-           (device->begin(smo->active.problem, &smo->dual.variables, &error) ||
-            fault_from_accel(fault, &error));
+        return FAILED;
+    if (smo->saved_sums.next && !smo_resume_sums(smo))
+        return INEXACT;
+    return (smo->saved_sums.next || active_begin(&smo->active, fault)) &&
+                   begin_rounds(smo, data, fault)
+               ? SOLVED
+               : FAILED;
 }
 
 static void end(Smo *smo)
@@ -134,10 +157,20 @@ static bool shrink(Smo *smo, Fault *fault)
 
 static bool restore(Smo *smo, Fault *fault)
 {
-    if (!fetch_state(smo, fault) || !active_restore(&smo->active, fault))
+    if (!fetch_state(smo, fault) || !catch_up(smo, fault))
         return false;
     if (smo->host)
         host_rounds_restart(smo->host);
+    return true;
+}
+
+static bool offer_state(Smo *smo, Fault *fault)
+{
+    if (!keeper_wants_state(smo->task->keeper))
+        return true;
+    if (!fetch_state(smo, fault))
+        return false;
+    smo_save(smo);
     return true;
 }
 
@@ -174,7 +207,7 @@ static Outcome reach_goal(Smo *smo, bool shrink_soon, Fault *fault)
     for (size_t since_shrink = shrink_soon ? period : 0;;) {
         AccelRound round;
         bool out_of_steps = steps_left(smo) == 0;
-        if (!run_round(smo, &round, fault))
+        if (!offer_state(smo, fault) || !run_round(smo, &round, fault))
             return FAILED;
         if (round.gap < goal(smo) || (out_of_steps && isfinite(round.gap))) {
             smo->fit->gap = fmax(round.gap, 0);
@@ -298,7 +331,9 @@ static bool may_correct(const Smo *smo)
 
 static Outcome attempt(Smo *smo, Fault *fault)
 {
-    Outcome outcome = begin(smo, fault) ? solve(smo, fault) : FAILED;
+    Outcome outcome = begin(smo, fault);
+    if (outcome == SOLVED)
+        outcome = solve(smo, fault);
     if (outcome == INEXACT && may_correct(smo))
         outcome = begin_correcting(smo, fault) ? solve(smo, fault) : FAILED;
     smo->fit->sum_doubt = smo->correction.rate * smo->correction.distance;
@@ -308,15 +343,31 @@ static Outcome attempt(Smo *smo, Fault *fault)
     return outcome;
 }
 
+/* Sums that another device may have computed say nothing against this one, or its precision. */
+static Outcome first_attempt(Smo *smo, Fault *fault)
+{
+    Outcome outcome = attempt(smo, fault);
+    bool doubted = outcome == INEXACT || (outcome == FAILED && fault->error == ERR_AUDIT_FAILED);
+    bool resumed = smo->saved_sums.next;
+    smo->saved_sums = (SnapshotReader){0};
+    return resumed && doubted ? attempt(smo, fault) : outcome;
+}
+
 bool smo_fit(Gram *gram, const FitTask *task, const FitMonitor *monitor, Fit *fit, Fault *fault)
 {
     Smo smo = {gram, task, fit, meter_for(gram, monitor), .tolerance = task->tolerance};
     *fit = (Fit){.precision = fit_precision(gram, task)};
-    Outcome outcome = dual_init(&smo.dual, gram, task, fault) ? attempt(&smo, fault) : FAILED;
+    Outcome outcome = FAILED;
+    SnapshotReader saved = keeper_begin(task->keeper);
+    if (dual_init(&smo.dual, gram, task, fault)) {
+        smo_resume(&smo, saved);
+        outcome = first_attempt(&smo, fault);
+    }
     while ((outcome == INEXACT || outcome == IMPRECISE) && gram_may_refine(gram, fit->precision)) {
         fit->precision = fit->precision == ACCEL_INT16 ? ACCEL_FLOAT32 : ACCEL_FLOAT64;
         outcome = attempt(&smo, fault);
     }
+    keeper_end(task->keeper);
     dual_clear(&smo.dual);
     fit->iterations = smo.meter.progress.iterations;
     fit->kernel_evaluations = smo.meter.kernel_evaluations;
