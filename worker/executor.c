@@ -101,8 +101,9 @@ static bool proceed(void *context, const JobProgress *progress)
 static json_t *result_json(const Executor *executor, const JobOutcome *outcome, double open_s)
 {
     json_t *progress = executor->progress.stage ? job_progress_json(&executor->progress) : NULL;
-    return json_pack("{s:s, s:I, s:b, s:O*, s:O, s:O*, s:o?, s:s, s:f, s:f, s:o, s:o}", "type",
-                     "result", "payload_bytes", (json_int_t)executor->payload.size, "on_disk",
+    return json_pack("{s:s, s:I, s:I, s:b, s:O*, s:O, s:O*, s:o?, s:s, s:f, s:f, s:o, s:o}", "type",
+                     "result", "payload_bytes", (json_int_t)executor->payload.size, "model_start",
+                     (json_int_t)executor->payload.model_start, "on_disk",
                      executor->payload.on_disk, "description", outcome->description, "result",
                      outcome->result, "warnings", outcome->warnings, "progress", progress,
                      "precision", outcome->precision == ACCEL_FLOAT64 ? "float64" : "float32",
@@ -201,7 +202,7 @@ static bool run_task(Executor *executor, json_t *task, Fault *fault)
         return false;
     if (!done)
         return diagnose_failed_audit(executor, fault);
-    if (outcome.model && !payload_set(&executor->payload, outcome.model, fault))
+    if (outcome.model && !payload_add_model(&executor->payload, outcome.model, fault))
         return false;
     learn_from(executor, spec, &outcome);
     channel_send(&executor->agent, result_json(executor, &outcome, open_s));

@@ -20,9 +20,10 @@ static bool append(Payload *payload, const void *bytes, size_t size, Fault *faul
     return true;
 }
 
-bool payload_set(Payload *payload, GBytes *bytes, Fault *fault)
+bool payload_add_model(Payload *payload, GBytes *model, Fault *fault)
 {
-    return append(payload, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), fault);
+    payload->model_start = payload->size;
+    return append(payload, g_bytes_get_data(model, NULL), g_bytes_get_size(model), fault);
 }
 
 static bool move_to_disk(Payload *payload, Fault *fault)

@@ -27,8 +27,9 @@ static bool send_next(Report *report, void *socket)
     FilePart payload = {report->file, report->sent, MIN(left, WIRE_CHUNK_BYTES)};
     bool last = payload.size == left;
     json_auto_t *header = last ? json_incref(report->outcome)
-                               : json_pack("{s:s, s:s}", "type", "chunk", "lease",
-                                           json_text(report->outcome, "lease"));
+                               : json_pack("{s:s, s:s, s:O*}", "type", "chunk", "lease",
+                                           json_text(report->outcome, "lease"), "model_start",
+                                           json_object_get(report->outcome, "model_start"));
     json_object_set_new(header, "offset", json_integer((json_int_t)payload.offset));
     if (!link_send(socket, header, &payload))
         return false;

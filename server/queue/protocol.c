@@ -194,7 +194,7 @@ static bool on_fetch(Queue *queue, GBytes *route, Task *task, const WireMessage 
 
 static bool on_result(Queue *queue, Task *task, const WireMessage *message, Fault *fault)
 {
-    const Draft *payload = intake_draft(queue->intake, message->lease);
+    const Drafts *payload = intake_drafts(queue->intake, message->lease);
     json_auto_t *added = NULL;
     if (!record_result(queue->store, task, message->header, payload, &added, fault))
         return fault->kind == FAULT_LIMIT ? on_refusal(queue, task, message, fault)

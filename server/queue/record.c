@@ -185,13 +185,13 @@ static void add_payload(Db *db, const Task *task, const Draft *payload, json_t *
     json_object_set_new(values, "bytes", json_integer((json_int_t)size));
 }
 
-static void finish_job(Db *db, const Task *task, const Draft *payload, json_t *values)
+static void finish_job(Db *db, const Task *task, const Drafts *payload, json_t *values)
 {
     g_autofree char *model = json_object_get(values, "description") ? new_id("model") : NULL;
-    bool has_output = !model && draft_size(payload) > 0;
+    const Draft *output = model ? payload->before_model : payload->rest;
     json_object_set_new(values, "model", model ? json_string(model) : json_null());
-    if (model || has_output)
-        add_payload(db, task, payload, values);
+    if (model)
+        add_payload(db, task, payload->rest, values);
     db_run(db,
            "UPDATE jobs SET state = 'succeeded', finished_at = :now, model = :model,"
            " result = :result, progress = :progress, peak_memory_bytes = :peak_memory_bytes,"
@@ -209,14 +209,16 @@ static void finish_job(Db *db, const Task *task, const Draft *payload, json_t *v
                " :now, timing, device, :description, " NEXT_SEQ(
                    "models") " FROM timed_jobs WHERE id = :job",
                values);
-    if (has_output)
+    if (draft_size(output) > 0) {
+        add_payload(db, task, output, values);
         db_run(db, "UPDATE jobs SET output = :content, output_bytes = :bytes WHERE id = :job",
                values);
+    }
     db_run(db, "DELETE FROM tasks WHERE seq = :seq", values);
     add_event(db, task->job, "succeeded", json_pack("{s:s*}", "model", model));
 }
 
-bool record_result(Store *store, const Task *task, json_t *result, const Draft *payload,
+bool record_result(Store *store, const Task *task, json_t *result, const Drafts *payload,
                    json_t **added, Fault *fault)
 {
     json_auto_t *values = task_values(task);

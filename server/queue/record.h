@@ -3,7 +3,7 @@
 #pragma once
 
 #include "server/queue/scheduler.h"
-#include "server/store/draft.h"
+#include "server/store/intake.h"
 
 /* A chunk of the task's "train", "test" or "model", which has `total` bytes. */
 GBytes *task_read_input(Store *store, const Task *task, const char *role, uint64_t offset,
@@ -22,6 +22,6 @@ MUST_CHECK bool record_requeue(Store *store, const Task *task, const Fault *why,
 MUST_CHECK bool record_failure(Store *store, const Task *task, const Fault *why, json_t **added,
                                Fault *fault);
 
-/* Commits the sealed model or output, the timing and the job's success together. */
-MUST_CHECK bool record_result(Store *store, const Task *task, json_t *result, const Draft *payload,
+/* Commits the sealed model and output, the timing and the job's success together. */
+MUST_CHECK bool record_result(Store *store, const Task *task, json_t *result, const Drafts *payload,
                               json_t **added, Fault *fault);

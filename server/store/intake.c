@@ -6,7 +6,7 @@ typedef struct {
     Store *store;
     json_t *holder; /* {owner, storage_quota} */
     uint64_t claimed;
-    Draft *draft;
+    Drafts drafts;
 } Delivery;
 
 struct Intake {
@@ -17,7 +17,8 @@ struct Intake {
 static void delivery_free(void *pointer)
 {
     Delivery *delivery = pointer;
-    draft_free(delivery->draft);
+    draft_free(delivery->drafts.before_model);
+    draft_free(delivery->drafts.rest);
     store_release(delivery->store, json_text(delivery->holder, "owner"), &delivery->claimed);
     json_decref(delivery->holder);
     g_free(delivery);
@@ -59,7 +60,8 @@ static Delivery *find_or_add_delivery(Intake *intake, const char *lease, Fault *
     if (!holder)
         return NULL;
     delivery = g_new(Delivery, 1);
-    *delivery = (Delivery){intake->store, holder, 0, draft_new(intake->store)};
+    *delivery =
+        (Delivery){intake->store, holder, 0, {draft_new(intake->store), draft_new(intake->store)}};
     g_hash_table_insert(intake->deliveries, g_strdup(lease), delivery);
     return delivery;
 }
@@ -69,9 +71,22 @@ static bool refuse_gap(Fault *fault)
     return fault_set(fault, ERR_CHUNK_MISSING, "a chunk is missing");
 }
 
+static uint64_t drafts_size(const Drafts *drafts)
+{
+    return draft_size(drafts->before_model) + draft_size(drafts->rest);
+}
+
+static bool drafts_append(const Drafts *drafts, uint64_t model_start, const char *bytes,
+                          size_t size, Fault *fault)
+{
+    size_t before = MIN(size, model_start - MIN(model_start, drafts_size(drafts)));
+    return draft_append(drafts->before_model, bytes, before, fault) &&
+           draft_append(drafts->rest, bytes + before, size - before, fault);
+}
+
 static bool take_payload(Delivery *delivery, const WireMessage *message, Fault *fault)
 {
-    uint64_t size = draft_size(delivery->draft), offset = json_count(message->header, "offset");
+    uint64_t size = drafts_size(&delivery->drafts), offset = json_count(message->header, "offset");
     if (offset > size)
         return refuse_gap(fault);
     size_t known = size - offset;
@@ -81,14 +96,16 @@ static bool take_payload(Delivery *delivery, const WireMessage *message, Fault *
                              .storage_quota = json_count(delivery->holder, "storage_quota")};
     return store_claim(delivery->store, &account, &delivery->claimed,
                        offset + message->payload_size, fault) &&
-           draft_append(delivery->draft, (const char *)message->payload + known,
-                        message->payload_size - known, fault);
+           drafts_append(&delivery->drafts, json_count(message->header, "model_start"),
+                         (const char *)message->payload + known, message->payload_size - known,
+                         fault);
 }
 
 static bool complete(Delivery *delivery, const WireMessage *result, Fault *fault)
 {
-    return draft_size(delivery->draft) == json_count(result->header, "payload_bytes")
-               ? draft_seal(delivery->draft, fault)
+    const Drafts *drafts = &delivery->drafts;
+    return drafts_size(drafts) == json_count(result->header, "payload_bytes")
+               ? draft_seal(drafts->before_model, fault) && draft_seal(drafts->rest, fault)
                : refuse_gap(fault);
 }
 
@@ -102,10 +119,10 @@ bool intake_take(Intake *intake, const WireMessage *message, Fault *fault)
     return false;
 }
 
-const Draft *intake_draft(const Intake *intake, const char *lease)
+const Drafts *intake_drafts(const Intake *intake, const char *lease)
 {
     const Delivery *delivery = g_hash_table_lookup(intake->deliveries, lease);
-    return delivery->draft;
+    return &delivery->drafts;
 }
 
 void intake_drop(Intake *intake, const char *lease)

@@ -138,7 +138,7 @@ static inline bool send_result(const Task *task, size_t offset, size_t size, boo
     json_auto_t *added = NULL;
     bool stored =
         intake_take(intake, &result, &fault) &&
-        record_result(store, task, header, intake_draft(intake, task->lease), &added, &fault);
+        record_result(store, task, header, intake_drafts(intake, task->lease), &added, &fault);
     intake_drop(intake, task->lease);
     return stored;
 }
