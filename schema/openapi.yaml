@@ -1643,12 +1643,13 @@ components:
       type: object
       required: [type, at]
       properties:
-        type: {enum: [queued, started, progress, requeued, succeeded, failed, cancelled]}
+        type: {enum: [queued, started, progress, requeued, resumed, succeeded, failed, cancelled]}
         at: {$ref: "#/components/schemas/Time"}
         part: {type: integer, description: "Of a search, from 1."}
         worker: {type: string}
         device: {type: string}
         model: {type: string}
+        saved_s: {type: number, description: "For resumed, the seconds of work that its checkpoint held."}
         progress: {$ref: "#/components/schemas/Progress"}
         error: {$ref: "#/components/schemas/Error"}
 

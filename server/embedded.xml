@@ -6,6 +6,7 @@
     <file>schema/migrations/003-drains.sql</file>
     <file>schema/migrations/004-aliases.sql</file>
     <file>schema/migrations/005-appending.sql</file>
+    <file>schema/migrations/006-checkpoints.sql</file>
     <file>schema/openapi.yaml</file>
     <file>server/store/documents.sql</file>
 

@@ -51,6 +51,7 @@ static bool open_api(Api *api, const ServerOptions *options, char **devices, Fau
         .rules.lease_timeout = options->lease_timeout,
         .rules.cpu_expected =
             g_strv_contains((const char *const *)devices, BACKENDS[BACKEND_HOST].name),
+        .checkpoint_every = options->checkpoint_every,
         .tcp_endpoint = options->worker_listen,
         .secret_key = api->secrets.secret_key,
     };

@@ -10,7 +10,7 @@
 /* The options that need converting, as they were given. */
 typedef struct {
     const char *tls_cert, *tls_key, *tls_proxy, *max_connections;
-    const char *xclbin, *threads, *memory, *hang_timeout, *lease_timeout;
+    const char *xclbin, *threads, *memory, *hang_timeout, *lease_timeout, *checkpoint_every;
     const char *max_dataset, *max_import, *max_classes, *request_memory, *model_cache;
     const char *storage_quota, *job_quota, *keep_jobs, *keep_datasets, *keep_models;
 } OptionTexts;
@@ -70,6 +70,8 @@ static void convert(const OptionTexts *given, ServerOptions *options)
     };
     options->threads = program_count("--threads", given->threads, MAX_THREADS, host_threads());
     options->lease_timeout = program_duration("--lease-timeout", given->lease_timeout, 2, 10);
+    options->checkpoint_every = program_duration("--checkpoint-every", given->checkpoint_every,
+                                                 MIN_CHECKPOINT_INTERVAL_S, 30);
     options->rules.max_dataset_bytes =
         program_size("--max-dataset-size", given->max_dataset, DATASET_MAX_BYTES);
     options->rules.max_import_bytes = program_size("--max-import-size", given->max_import, 1 << 30);
@@ -150,6 +152,8 @@ ServerOptions server_options_parse(int argc, char **argv)
                "Replace an executor that does nothing for so long (default: 30s)"),
         OPTION("lease-timeout", "TIME", &given.lease_timeout,
                "Give up on a worker that is silent for so long (default: 10s)"),
+        OPTION("checkpoint-every", "TIME", &given.checkpoint_every,
+               "How often a running job saves its state (default: 30s)"),
         OPTION("max-dataset-size", "SIZE", &given.max_dataset,
                "The largest upload, after decompression too (default: 16G)"),
         OPTION("max-import-size", "SIZE", &given.max_import,

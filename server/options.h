@@ -14,6 +14,7 @@ typedef struct {
     char **worker_options; /* passed on to each local worker */
     unsigned threads;
     int64_t lease_timeout; /* microseconds */
+    int64_t checkpoint_every;
     uint64_t request_memory_bytes;
     uint64_t model_cache_bytes;
     Retention retention;

@@ -13,6 +13,8 @@
 
 #define BUSY_HEARTBEAT (200 * G_TIME_SPAN_MILLISECOND)
 #define IDLE_HEARTBEAT G_TIME_SPAN_SECOND
+/* For the last checkpoint of a task that is handed back. A server waits 5 s for its workers. */
+#define SAVING_PATIENCE (4 * G_TIME_SPAN_SECOND)
 
 /* The model file keeps this much memory between jobs: touching fresh pages costs more than the
  * copy itself. */
@@ -43,8 +45,8 @@ static bool can_release_files(const Agent *agent)
 
 static void release_files(Agent *agent)
 {
-    if (can_release_files(agent) && shrink_towards(agent->model_file, KEPT_BYTES) &&
-        shrink_towards(agent->output_file, 0))
+    if (can_release_files(agent) && shrink_towards(agent->files.model, KEPT_BYTES) &&
+        shrink_towards(agent->files.output, 0) && shrink_towards(agent->files.checkpoint, 0))
         agent->files_stale = false;
 }
 
@@ -56,7 +58,9 @@ static void drop_lease(Agent *agent)
     g_clear_pointer(&agent->lease, g_free);
     g_clear_pointer(&agent->task, json_decref);
     g_clear_pointer(&agent->progress, json_decref);
+    g_clear_pointer(&agent->resumed, json_decref);
     fetch_clear(&agent->fetch);
+    saver_clear(&agent->saver);
     report_clear(&agent->report);
     agent->status_due = 0;
 }
@@ -68,7 +72,7 @@ static void take_lease(Agent *agent, const WireMessage *order)
     agent->task = json_incref(order->header);
     agent->leased_at = g_get_monotonic_time();
     agent->status_due = agent->leased_at + BUSY_HEARTBEAT;
-    fetch_start(&agent->fetch, agent->options, agent->task, agent->model_file);
+    fetch_start(&agent->fetch, agent->options, agent->task, agent->files.model);
 }
 
 /* Another worker may have the room that this one lacks. If none has, the retries run out. */
@@ -84,6 +88,8 @@ static void handle_lease_order(Agent *agent, const WireMessage *order)
     Fault why;
     if (g_str_equal(order->type, "release")) {
         drop_lease(agent);
+    } else if (json_count(order->header, "checkpoint")) {
+        saver_hear(&agent->saver, order);
     } else if (g_str_equal(order->type, "stored")) {
         report_credit(&agent->report, json_count(order->header, "offset"));
     } else if (g_str_equal(order->type, "data") && !fetch_accept(&agent->fetch, order, &why)) {
@@ -91,10 +97,17 @@ static void handle_lease_order(Agent *agent, const WireMessage *order)
     }
 }
 
+static void begin_to_leave(Agent *agent)
+{
+    if (!agent->leave_by)
+        agent->leave_by = g_get_monotonic_time() + SAVING_PATIENCE;
+}
+
 static bool resume(Agent *agent, Fault *fault)
 {
     agent->drain_by = 0;
     agent->status_due = 0;
+    saver_carry_on(&agent->saver);
     if (!agent->quarantine)
         return true;
     g_clear_pointer(&agent->quarantine, json_decref);
@@ -110,13 +123,13 @@ static bool handle_order(Agent *agent, const WireMessage *order, Fault *fault)
     } else if (g_str_equal(order->type, "drain")) {
         double deadline_s = json_number(order->header, "deadline_s");
         agent->drain_by = g_get_monotonic_time() + (int64_t)(deadline_s * G_TIME_SPAN_SECOND);
-        agent->status_due = 0;
+        agent->status_due = agent->saver.due = 0;
     } else if (g_str_equal(order->type, "quarantine")) {
         quarantine(agent, order->header);
     } else if (g_str_equal(order->type, "resume")) {
         return resume(agent, fault);
     } else if (g_str_equal(order->type, "stop")) {
-        agent->leaving = true;
+        begin_to_leave(agent);
     } else if (g_str_equal(order->type, "revoked")) {
         return fault_set(fault, ERR_KEY_REFUSED, "the server has revoked this key");
     }
@@ -136,22 +149,38 @@ static bool receive_orders(Agent *agent, void *socket, Fault *fault)
     }
 }
 
+/* Asks for the task's last checkpoint. Returns true once the server has that or the task's outcome,
+ * or if it will not get them in time. */
+static bool may_hand_back(Agent *agent, int64_t by)
+{
+    return (saver_finish(&agent->saver) && !agent->report.outcome) || !link_is_up(&agent->link) ||
+           g_get_monotonic_time() >= by;
+}
+
+static bool is_drained(Agent *agent)
+{
+    return agent->drain_by && g_get_monotonic_time() >= agent->drain_by &&
+           may_hand_back(agent, agent->drain_by + SAVING_PATIENCE);
+}
+
 static void advance_task(Agent *agent)
 {
     if (!agent->lease || agent->report.outcome)
         return;
     Fault why;
-    if (agent->quarantine || (agent->drain_by && g_get_monotonic_time() >= agent->drain_by)) {
+    if (agent->quarantine || is_drained(agent)) {
         fault_set(&why, ERR_WORKER_DRAINED, "the worker was taken out of service");
         fail_task(agent, &why);
         return;
     }
+    saver_advance(&agent->saver, &agent->executor);
     if (agent->executor.state != CHILD_IDLE || agent->files_stale)
         return;
     if (!fetch_request(&agent->fetch, agent->link.bulk.socket, &why)) {
         fail_to_fetch(agent, &why);
     } else if (fetch_is_done(&agent->fetch)) {
         child_run(&agent->executor, json_incref(agent->task));
+        saver_start(&agent->saver, agent->options, agent->task);
         agent->progress = json_pack("{s:s}", "stage", "loading");
         g_clear_pointer(&agent->cached, json_decref);
     }
@@ -188,10 +217,10 @@ static bool send_status(Agent *agent)
     if (!agent->cached && agent->options->cache_bytes)
         agent->cached = cache_list(agent->options);
     json_auto_t *status =
-        json_pack("{s:s, s:s, s:s, s:s*, s:O*, s:O*, s:O, s:O*, s:o}", "type", "status", "worker",
-                  agent->id, "state", state_name(agent), "lease", agent->lease, "progress",
-                  agent->progress, "cached", agent->cached, "device", agent->device, "rates",
-                  agent->rates, "about", about_json(agent, now));
+        json_pack("{s:s, s:s, s:s, s:s*, s:O*, s:O*, s:O*, s:O, s:O*, s:o}", "type", "status",
+                  "worker", agent->id, "state", state_name(agent), "lease", agent->lease,
+                  "progress", agent->progress, "resumed", agent->resumed, "cached", agent->cached,
+                  "device", agent->device, "rates", agent->rates, "about", about_json(agent, now));
     if (!link_send(agent->link.control.socket, status, NULL))
         return false;
     agent->status_due =
@@ -203,9 +232,10 @@ static bool send_status(Agent *agent)
 static void send_and_wait(Agent *agent)
 {
     bool status_held_up = !send_status(agent);
-    bool report_held_up = !report_send(&agent->report, agent->link.bulk.socket);
+    bool report_held_up = !report_send(&agent->report, agent->link.bulk.socket) ||
+                          !report_send(&agent->saver.report, agent->link.bulk.socket);
     zmq_pollitem_t items[] = {
-        {.fd = agent->signals, .events = ZMQ_POLLIN},
+        {.fd = agent->signals, .events = agent->leave_by ? 0 : ZMQ_POLLIN},
         {.fd = agent->executor.channel.socket, .events = ZMQ_POLLIN},
         {.socket = agent->link.control.events, .events = ZMQ_POLLIN},
         {.socket = agent->link.bulk.events, .events = ZMQ_POLLIN},
@@ -221,12 +251,13 @@ static void send_and_wait(Agent *agent)
     if (can_release_files(agent))
         pause = 0;
     zmq_poll(items, G_N_ELEMENTS(items), (long)divide_up(pause, G_TIME_SPAN_MILLISECOND));
-    agent->leaving |= items[0].revents != 0;
+    if (items[0].revents)
+        begin_to_leave(agent);
 }
 
 static bool serve(Agent *agent, Fault *fault)
 {
-    while (!agent->leaving) {
+    while (!agent->leave_by || !may_hand_back(agent, agent->leave_by)) {
         release_files(agent);
         advance_task(agent);
         send_and_wait(agent);
@@ -267,8 +298,9 @@ static void leave(Agent *agent)
     json_decref(agent->quarantine);
     json_decref(agent->cached);
     g_free(agent->id);
-    close(agent->model_file);
-    close(agent->output_file);
+    close(agent->files.model);
+    close(agent->files.output);
+    close(agent->files.checkpoint);
     close(agent->signals);
 }
 
@@ -277,13 +309,14 @@ bool agent_run(const WorkerOptions *options, Fault *fault)
     Agent agent = {
         .options = options,
         .signals = catch_stop_signals(),
-        .model_file = memfd_create("model", MFD_CLOEXEC),
+        .files.model = memfd_create("model", MFD_CLOEXEC),
         .started_at = g_get_monotonic_time(),
     };
-    if (agent.signals < 0 || agent.model_file < 0)
+    if (agent.signals < 0 || agent.files.model < 0)
         return fault_errno(fault, "cannot start");
-    agent.output_file = cache_create(options, fault);
-    if (agent.output_file < 0)
+    agent.files.output = cache_create(options, fault);
+    agent.files.checkpoint = cache_create(options, fault);
+    if (agent.files.output < 0 || agent.files.checkpoint < 0)
         return false;
     agent.id = options->local_id ? g_strdup(options->local_id) : new_worker_id();
 

@@ -9,7 +9,6 @@
 #include "accel/backends.h"
 #include "accel/host.h"
 #include "core/program/process.h"
-#include "worker/executor.h"
 #include "worker/resources.h"
 
 #define CANCEL_GRACE (500 * G_TIME_SPAN_MILLISECOND)
@@ -27,8 +26,7 @@
 #define BYTES_PER_MICROSECOND 10000
 #define MIN_MEMORY_CHECK_PAUSE (2 * G_TIME_SPAN_MILLISECOND)
 
-bool child_start(Child *child, const WorkerOptions *options, int model_file, int output_file,
-                 Fault *fault)
+bool child_start(Child *child, const WorkerOptions *options, const SharedFiles *files, Fault *fault)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
@@ -41,8 +39,9 @@ bool child_start(Child *child, const WorkerOptions *options, int model_file, int
     g_strv_builder_addv(builder, (const char **)options->command + 1);
     g_auto(GStrv) command = g_strv_builder_end(builder);
 
-    const int ours[] = {ends[1], model_file, output_file};
-    const int theirs[] = {EXECUTOR_CHANNEL, EXECUTOR_MODEL_FILE, EXECUTOR_OUTPUT_FILE};
+    const int ours[] = {ends[1], files->model, files->output, files->checkpoint};
+    const int theirs[] = {EXECUTOR_CHANNEL, EXECUTOR_MODEL_FILE, EXECUTOR_OUTPUT_FILE,
+                          EXECUTOR_CHECKPOINT_FILE};
     GPid pid = process_spawn(command, ours, theirs, G_N_ELEMENTS(ours), fault);
     close(ends[1]);
     if (!pid) {
@@ -111,13 +110,19 @@ void child_cancel(Child *child)
     channel_send(&child->channel, json_pack("{s:s}", "type", "cancel"));
 }
 
+void child_ask_for_checkpoint(Child *child)
+{
+    channel_send(&child->channel, json_pack("{s:s}", "type", "checkpoint"));
+}
+
 json_t *child_receive(Child *child)
 {
     json_t *message = channel_receive(&child->channel, false);
     if (!message)
         return NULL;
     child->heard_at = g_get_monotonic_time();
-    if (!message_is(message, "progress"))
+    if (message_is(message, "ready") || message_is(message, "result") ||
+        message_is(message, "failure"))
         child->state = CHILD_IDLE;
     return message;
 }

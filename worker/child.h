@@ -2,7 +2,7 @@
 #pragma once
 
 #include "worker/channel.h"
-#include "worker/options.h"
+#include "worker/executor.h"
 
 typedef enum {
     CHILD_STARTING, /* opening and testing the device */
@@ -26,8 +26,8 @@ typedef struct {
     int64_t memory_check_at;
 } Child;
 
-MUST_CHECK bool child_start(Child *child, const WorkerOptions *options, int model_file,
-                            int output_file, Fault *fault);
+MUST_CHECK bool child_start(Child *child, const WorkerOptions *options, const SharedFiles *files,
+                            Fault *fault);
 /* Lets it exit if it is idle, and otherwise kills it. */
 void child_stop(Child *child);
 void child_kill(Child *child);
@@ -40,7 +40,9 @@ int64_t child_check_delay(const Child *child);
 /* Takes the task. */
 void child_run(Child *child, json_t *task);
 void child_cancel(Child *child);
-/* The next message, if one has arrived. Any but "progress" leaves the child idle. */
+/* A running task answers with a "checkpoint", unless it ends first. */
+void child_ask_for_checkpoint(Child *child);
+/* The next message, if one has arrived. "ready", "result" and "failure" leave the child idle. */
 json_t *child_receive(Child *child);
 
 /* Returns false, with the process gone, if it has crashed, hung, run out of memory or ignored a

@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "accel/host.h"
-#include "core/data/files.h"
 #include "core/gram/self_test.h"
 #include "core/program/device.h"
 #include "core/run/job_run.h"
@@ -19,6 +18,8 @@
 #include "worker/measure.h"
 #include "worker/payload.h"
 #include "worker/resources.h"
+#include "worker/task_inputs.h"
+#include "worker/task_saving.h"
 
 #define IDLE_CHECK_MS 1000
 #define PROGRESS_INTERVAL (50 * G_TIME_SPAN_MILLISECOND)
@@ -31,6 +32,7 @@ typedef struct {
     Workspace *workspace;
     Input train, test;
     Payload payload;
+    TaskSaving saving;
     JobProgress progress;
     int64_t next_progress;
     bool cancelled;
@@ -94,7 +96,10 @@ static bool proceed(void *context, const JobProgress *progress)
                                                  job_progress_json(progress)));
         json_auto_t *order = channel_receive(&executor->agent, false);
         executor->cancelled |= message_is(order, "cancel") || executor->agent.closed;
+        if (message_is(order, "checkpoint"))
+            task_saving_ask(&executor->saving);
     }
+    task_saving_advance(&executor->saving);
     return !executor->cancelled;
 }
 
@@ -112,34 +117,26 @@ static json_t *result_json(const Executor *executor, const JobOutcome *outcome, 
                      rates_json(&executor->rates));
 }
 
-/* A copy: the task's output will overwrite the file. */
-static Model *take_model(const json_t *task, Fault *fault)
-{
-    size_t size = json_count(task, "model_bytes");
-    g_autofree char *copy = g_try_malloc(size);
-    if (!copy || !read_at(EXECUTOR_MODEL_FILE, copy, size, 0)) {
-        fault_errno(fault, "cannot read the model");
-        return NULL;
-    }
-    g_autoptr(GBytes) bytes = g_bytes_new_take(g_steal_pointer(&copy), size);
-    return model_open(bytes, fault);
-}
-
 static bool perform(Executor *executor, JobSpec *spec, json_t *order, JobOutcome *outcome,
                     Fault *fault)
 {
-    g_autoptr(Model) model = spec->model ? take_model(order, fault) : NULL;
-    spec->opened_model = model;
+    g_autoptr(GPtrArray) models = task_lend_models(order, spec, fault);
+    if (!models)
+        return false;
+    executor->saving = task_saving_begin(&executor->agent, order);
     const JobTask task = {
         .spec = spec,
         .train = executor->train.dataset,
         .test = executor->test.dataset,
         .monitor = {proceed, executor},
         .output = payload_sink(&executor->payload),
+        .checkpoint = executor->saving.checkpoint,
         .part = json_count(order, "part"),
         .part_results = json_object_get(order, "outcomes"),
     };
-    return (model || !spec->model) && task_run(executor->workspace, &task, outcome, fault);
+    bool done = task_run(executor->workspace, &task, outcome, fault);
+    task_saving_clear(&executor->saving);
+    return done;
 }
 
 /* A failed audit alone proves nothing against the device: a job's numbers can defeat any. So the
@@ -169,7 +166,7 @@ static bool diagnose_failed_audit(Executor *executor, Fault *fault)
 static void learn_from(Executor *executor, const JobSpec *spec, const JobOutcome *outcome)
 {
     double counted = json_number(outcome->result, "kernel_evaluations");
-    if (counted == 0)
+    if (counted == 0 || executor->saving.resumed)
         return;
     JobNeeds needs = job_needs(spec, executor->train.dataset);
     needs.float64 = outcome->precision == ACCEL_FLOAT64;
@@ -225,7 +222,7 @@ static void serve(Executor *executor)
             close_if_deleted(executor, &executor->test);
             continue;
         }
-        /* Anything else is a cancellation that crossed with the task's end. */
+        /* Anything else is an order that crossed with the task's end. */
         json_auto_t *order = channel_receive(&executor->agent, true);
         Fault fault;
         if (message_is(order, "task") && !run_task(executor, order, &fault))
@@ -246,7 +243,7 @@ static Accel *open_device(const WorkerOptions *options, Fault *fault)
 bool executor_run(const WorkerOptions *options)
 {
     /* A driver's own children must not keep the channel open once this process is gone. */
-    for (int file = EXECUTOR_CHANNEL; file <= EXECUTOR_OUTPUT_FILE; file++)
+    for (int file = EXECUTOR_CHANNEL; file <= EXECUTOR_CHECKPOINT_FILE; file++)
         fcntl(file, F_SETFD, FD_CLOEXEC);
     exit_when_memory_ends();
     Executor executor = {.options = options, .agent = channel_open(EXECUTOR_CHANNEL)};

@@ -7,22 +7,27 @@
 
 #define RETRY_TIMEOUT (3 * G_TIME_SPAN_SECOND)
 
+static const char *const ROLES[] = {"train",      "test",       "model",
+                                    "live_model", "warm_start", "checkpoint"};
 enum {
-    TRAIN,
-    TEST,
-    MODEL,
-    INPUTS
+    DATASETS = 2, /* the first roles */
+    INPUTS = G_N_ELEMENTS(ROLES)
 };
-static const char *const ROLES[INPUTS] = {"train", "test", "model"};
+
+static bool is_dataset(const Fetch *fetch)
+{
+    return fetch->input < DATASETS;
+}
 
 void fetch_start(Fetch *fetch, const WorkerOptions *options, json_t *task, int model_file)
 {
     *fetch = (Fetch){.options = options, .task = json_incref(task), .model_file = model_file};
+    json_object_set_new(task, "fetched", json_object());
 }
 
 static void end_input(Fetch *fetch)
 {
-    if (fetch->begun && fetch->input != MODEL)
+    if (fetch->begun && is_dataset(fetch))
         close(fetch->file);
     fetch->begun = false;
 }
@@ -45,8 +50,9 @@ bool fetch_is_done(const Fetch *fetch)
 static bool hold_input(Fetch *fetch)
 {
     const char *name = json_text(fetch->task, ROLES[fetch->input]);
-    if (fetch->input == MODEL)
-        return !name || json_object_get(fetch->task, "model_bytes");
+    if (!is_dataset(fetch))
+        return !name ||
+               json_object_get(json_object_get(fetch->task, "fetched"), ROLES[fetch->input]);
     if (!name || !fetch->options->cache_bytes)
         return true;
     int file = cache_hold(fetch->options, name);
@@ -57,7 +63,7 @@ static bool hold_input(Fetch *fetch)
 
 static bool begin_input(Fetch *fetch, Fault *fault)
 {
-    fetch->file = fetch->input == MODEL ? fetch->model_file : cache_create(fetch->options, fault);
+    fetch->file = is_dataset(fetch) ? cache_create(fetch->options, fault) : fetch->model_file;
     fetch->begun = fetch->file >= 0;
     fetch->total = 1; /* until the first chunk tells */
     fetch->received = 0;
@@ -92,6 +98,14 @@ bool fetch_request(Fetch *fetch, void *socket, Fault *fault)
     return true;
 }
 
+static void note_place(Fetch *fetch)
+{
+    json_object_set_new(json_object_get(fetch->task, "fetched"), ROLES[fetch->input],
+                        json_pack("{s:I, s:I}", "start", (json_int_t)fetch->start, "size",
+                                  (json_int_t)fetch->total));
+    fetch->start += fetch->total;
+}
+
 bool fetch_accept(Fetch *fetch, const WireMessage *data, Fault *fault)
 {
     const char *role;
@@ -104,18 +118,18 @@ bool fetch_accept(Fetch *fetch, const WireMessage *data, Fault *fault)
         return true; /* asked for twice, or after a gap */
 
     fetch->total = (uint64_t)total;
-    if (offset == 0 && fetch->input != MODEL &&
+    if (offset == 0 && is_dataset(fetch) &&
         !cache_make_room(fetch->options, fetch->file, fetch->total, fault))
         return false;
-    if (!write_at(fetch->file, data->payload, data->payload_size, fetch->received))
+    if (!write_at(fetch->file, data->payload, data->payload_size, fetch->start + fetch->received))
         return fault_errno(fault, "the worker cannot keep the task's %s input", role);
     fetch->received += data->payload_size;
     fetch->retry_at = g_get_monotonic_time() + RETRY_TIMEOUT;
     if (fetch->received < fetch->total)
         return true;
 
-    if (fetch->input == MODEL)
-        json_object_set_new(fetch->task, "model_bytes", json_integer(total));
+    if (!is_dataset(fetch))
+        note_place(fetch);
     else if (!cache_add(fetch->options, fetch->file, json_text(fetch->task, role), fault))
         return false;
     bool held = hold_input(fetch); /* by name: another worker's copy may have come first */

@@ -1,5 +1,5 @@
 /* Brings what a task reads from the server, a few chunks at a time: its datasets into the cache,
- * and any model into the executor's model file. */
+ * and the rest end to end into the executor's model file. The task's `fetched` then says where. */
 #pragma once
 
 #include "worker/link.h"
@@ -16,7 +16,8 @@ typedef struct {
 
     size_t input; /* the one being fetched */
     bool begun;
-    int file; /* where it goes, once begun */
+    int file;       /* where it goes, once begun */
+    uint64_t start; /* in that file: the datasets come first, and leave it at 0 */
     uint64_t total, requested, received;
     int64_t retry_at;
 } Fetch;

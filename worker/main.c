@@ -47,7 +47,7 @@ int main(int argc, char **argv)
     g_auto(GStrv) command = own_command(argv);
     WorkerOptions options = {.command = command};
     const char *memory = NULL, *threads = NULL, *hang_timeout = NULL, *cache_dir = NULL,
-               *cache_size = NULL;
+               *cache_size = NULL, *checkpoint_every = NULL;
     g_autofree char *devices =
         g_strdup_printf("%s (default: %s)", device_forms(" or ").text, BACKENDS[BACKEND_HOST].name);
     gboolean list = false, executor = false;
@@ -66,6 +66,8 @@ int main(int argc, char **argv)
         OPTION("memory", "SIZE", &memory, "The most that a job may allocate on the device"),
         OPTION("hang-timeout", "TIME", &hang_timeout,
                "Replace an executor that does nothing for so long (default: 30s)"),
+        OPTION("checkpoint-every", "TIME", &checkpoint_every,
+               "How often a running job saves its state (default: as the server says)"),
         OPTION("health-file", "FILE", &options.health_file,
                "Touch this file every second while connected to the server"),
         {"list-devices", 0, 0, G_OPTION_ARG_NONE, &list, "List this host's devices", NULL},
@@ -84,6 +86,8 @@ int main(int argc, char **argv)
     options.accel.memory_bytes = program_size("--memory", memory, 0);
     options.accel.threads = program_count("--threads", threads, MAX_THREADS, 0);
     options.hang_timeout = program_duration("--hang-timeout", hang_timeout, MIN_HANG_TIMEOUT_S, 30);
+    options.checkpoint_every =
+        program_duration("--checkpoint-every", checkpoint_every, MIN_CHECKPOINT_INTERVAL_S, 0);
     g_autofree char *cache = cache_folder(cache_dir);
     options.cache_dir = options.local_id ? options.dataset_dir : cache;
     if (!options.dataset_dir) {

@@ -11,7 +11,8 @@ typedef struct {
     uint64_t cache_bytes;
     const char *device;
     AccelOptions accel;
-    int64_t hang_timeout; /* microseconds */
-    const char *local_id; /* given by the server that started this worker, or NULL */
-    char **command;       /* the program and its arguments, to start an executor with */
+    int64_t hang_timeout;     /* microseconds */
+    int64_t checkpoint_every; /* likewise; 0 leaves it to the server */
+    const char *local_id;     /* given by the server that started this worker, or NULL */
+    char **command;           /* the program and its arguments, to start an executor with */
 } WorkerOptions;

@@ -21,15 +21,20 @@ void report_clear(Report *report)
     *report = (Report){0};
 }
 
+static json_t *chunk_header(const json_t *outcome)
+{
+    return json_pack("{s:s, s:s, s:O*, s:O*}", "type", "chunk", "lease",
+                     json_text(outcome, "lease"), "model_start",
+                     json_object_get(outcome, "model_start"), "checkpoint",
+                     json_object_get(outcome, "checkpoint"));
+}
+
 static bool send_next(Report *report, void *socket)
 {
     uint64_t left = report->size - report->sent;
     FilePart payload = {report->file, report->sent, MIN(left, WIRE_CHUNK_BYTES)};
     bool last = payload.size == left;
-    json_auto_t *header = last ? json_incref(report->outcome)
-                               : json_pack("{s:s, s:s, s:O*}", "type", "chunk", "lease",
-                                           json_text(report->outcome, "lease"), "model_start",
-                                           json_object_get(report->outcome, "model_start"));
+    json_auto_t *header = last ? json_incref(report->outcome) : chunk_header(report->outcome);
     json_object_set_new(header, "offset", json_integer((json_int_t)payload.offset));
     if (!link_send(socket, header, &payload))
         return false;

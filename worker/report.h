@@ -1,5 +1,5 @@
-/* Sends a task's result or failure to the server, again and again until it is cleared. A payload
- * goes ahead in chunks, a few at a time; its last one rides with the result. */
+/* Sends a task's result, failure or checkpoint to the server, again and again until it is cleared.
+ * A payload goes ahead in chunks, a few at a time; its last one rides with the message itself. */
 #pragma once
 
 #include "worker/link.h"
@@ -16,7 +16,7 @@ typedef struct {
     int64_t restart_at;
 } Report;
 
-/* Takes the outcome: a message of type "result" or "failure". Its payload is in `file`. */
+/* Takes the outcome: a message of one of those three types. Its payload is in `file`. */
 void report_start(Report *report, const char *lease, json_t *outcome, int file);
 void report_clear(Report *report);
 

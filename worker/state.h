@@ -3,15 +3,14 @@
 
 #include "worker/child.h"
 #include "worker/fetch.h"
-#include "worker/report.h"
+#include "worker/saver.h"
 
 /* Times are by the monotonic clock. */
 typedef struct {
     const WorkerOptions *options;
     char *id;
     int signals;
-    int model_file;
-    int output_file;
+    SharedFiles files;
     bool files_stale; /* they hold what an ended lease left */
     Link link;
     int64_t status_due;
@@ -26,7 +25,8 @@ typedef struct {
     int64_t backoff; /* the pause after a failure, which grows with each in a row */
     int64_t backoff_until;
     int64_t drain_by; /* or 0 */
-    bool leaving;
+    int64_t leave_by; /* once it has been told to stop; or 0 */
+    bool leaving;     /* now */
     int64_t started_at;
     int64_t busy_time; /* under earlier leases */
 
@@ -36,6 +36,8 @@ typedef struct {
     json_t *task;
     Fetch fetch;
     json_t *progress;
+    json_t *resumed; /* what the task found in its checkpoint, or NULL */
+    Saver saver;
     Report report;
 } Agent;
 

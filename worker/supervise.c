@@ -13,12 +13,18 @@ static void back_off(Agent *agent)
     agent->backoff_until = g_get_monotonic_time() + agent->backoff;
 }
 
+static void report_outcome(Agent *agent, json_t *outcome, int file)
+{
+    saver_clear(&agent->saver);
+    report_start(&agent->report, agent->lease, outcome, file);
+}
+
 static void report_result(Agent *agent, json_t *result)
 {
     bool on_disk = json_is_true(json_object_get(result, "on_disk"));
     agent->backoff = 0;
-    report_start(&agent->report, agent->lease, json_incref(result),
-                 on_disk ? agent->output_file : agent->model_file);
+    json_object_set(result, "resumed", agent->resumed);
+    report_outcome(agent, json_incref(result), on_disk ? agent->files.output : agent->files.model);
 }
 
 /* A job's own fault is no reason to keep the next job waiting. */
@@ -30,7 +36,7 @@ static void report_failure(Agent *agent, Fault why)
         agent->backoff = 0;
     if ((why.kind == FAULT_NO_MEMORY || why.error == ERR_DEVICE_TOO_SMALL) && !*why.advice)
         fault_advise(&why, "Use fewer rows, features or classes, or a worker with more memory.");
-    report_start(&agent->report, agent->lease, wire_failure(&why), agent->model_file);
+    report_outcome(agent, wire_failure(&why), agent->files.model);
 }
 
 void fail_task(Agent *agent, const Fault *why)
@@ -43,8 +49,7 @@ void fail_task(Agent *agent, const Fault *why)
 bool start_executor(Agent *agent, Fault *fault)
 {
     agent->status_due = 0;
-    return child_start(&agent->executor, agent->options, agent->model_file, agent->output_file,
-                       fault);
+    return child_start(&agent->executor, agent->options, &agent->files, fault);
 }
 
 /* Both mean wrong answers to the self-test: see diagnose_failed_audit() in executor.c. */
@@ -97,6 +102,20 @@ static void discard_damaged_copies(const Agent *agent, Fault *failure)
     failure->kind = FAULT_INTERNAL;
 }
 
+/* From a task that goes on. */
+static void on_news(Agent *agent, json_t *message)
+{
+    if (message_is(message, "checkpoint")) {
+        saver_take(&agent->saver, agent->lease, message, agent->files.checkpoint);
+        if (agent->saver.report.outcome)
+            agent->backoff = 0; /* a worker that makes progress is not broken */
+        return;
+    }
+    json_t **member = message_is(message, "resumed") ? &agent->resumed : &agent->progress;
+    json_decref(*member);
+    *member = json_incref(json_object_get(message, json_text(message, "type")));
+}
+
 /* `was` is the executor's state when it sent the message. */
 static bool on_message(Agent *agent, ChildState was, json_t *message, Fault *fault)
 {
@@ -110,11 +129,9 @@ static bool on_message(Agent *agent, ChildState was, json_t *message, Fault *fau
     }
     if (was == CHILD_STARTING)
         return on_started(agent, message, &failure, fault);
-    if (message_is(message, "progress")) {
-        if (was == CHILD_RUNNING) {
-            json_decref(agent->progress);
-            agent->progress = json_incref(json_object_get(message, "progress"));
-        }
+    if (agent->executor.state != CHILD_IDLE) {
+        if (was == CHILD_RUNNING)
+            on_news(agent, message);
         return true;
     }
 

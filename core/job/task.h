@@ -19,11 +19,14 @@ typedef struct {
     void *context;
 } JobMonitor;
 
+typedef struct Checkpoint Checkpoint;
+
 typedef struct {
     const JobSpec *spec; /* resolved against these datasets, here or before it travelled as JSON */
     const Dataset *train;
     const Dataset *test; /* or NULL */
     JobMonitor monitor;
+    Checkpoint *checkpoint;    /* or NULL: see core/train/checkpoint.h */
     bool skips_training_score; /* which a job with no other score otherwise gets */
     Sink output;               /* for the CSV of a job that makes no model */
 

@@ -7,6 +7,7 @@
 
 #define MAX_THREADS 4096
 #define MIN_HANG_TIMEOUT_S 0.5
+#define MIN_CHECKPOINT_INTERVAL_S 0.1
 
 /* `text` points to a const char *, which starts as NULL. Its value lasts as long as the program. */
 #define OPTION(name, placeholder, text, help)                                                      \

@@ -63,8 +63,7 @@ void keeper_keep_fit(FitKeeper *keeper, size_t count, const Fit *fit)
 {
     if (!keeper)
         return;
-    Fit figures = *fit;
-    figures.coef = figures.sums = NULL;
+    Fit figures = fit_figures(fit);
     Snapshot snapshot = {0};
     SNAPSHOT_PUT(&snapshot, &figures, 1);
     snapshot_put_sparse(&snapshot, fit->coef, count);
@@ -82,6 +81,17 @@ bool keeper_recall_fit(const FitKeeper *keeper, size_t count, Fit *fit)
     if (reader.failed || reader.left)
         fit_clear(fit);
     return fit->coef;
+}
+
+void keeper_set_basis(FitKeeper *keeper, uint64_t basis)
+{
+    if (!keeper || keeper->basis == basis)
+        return;
+    pthread_mutex_lock(&keeper->keeping->lock);
+    snapshot_clear(&keeper->snapshot);
+    keeper->finished = false;
+    keeper->basis = basis;
+    pthread_mutex_unlock(&keeper->keeping->lock);
 }
 
 bool fit_or_recall(Fitter *fitter, Gram *gram, const FitTask *task, const FitMonitor *monitor,

@@ -22,7 +22,8 @@ typedef struct {
 struct FitKeeper {
     Keeping *keeping;
     Snapshot snapshot;
-    bool finished; /* the snapshot holds a result, and not a state */
+    bool finished;  /* the snapshot holds a result, and not a state */
+    uint64_t basis; /* see keeper_set_basis() */
     bool running;
     unsigned answered; /* the last request */
 };
@@ -36,6 +37,17 @@ MUST_CHECK bool fit_or_recall(Fitter *fitter, Gram *gram, const FitTask *task,
 /* Its two halves, for a fit of so many coefficients. A recalled fit has no `sums`. */
 bool keeper_recall_fit(const FitKeeper *keeper, size_t count, Fit *fit);
 void keeper_keep_fit(FitKeeper *keeper, size_t count, const Fit *fit);
+/* For coefficients that are not the rows' own: a hash of what they multiply, which another attempt
+ * may have chosen otherwise. A fit on another basis is forgotten. */
+void keeper_set_basis(FitKeeper *keeper, uint64_t basis);
+
+/* The fit without its arrays. */
+static inline Fit fit_figures(const Fit *fit)
+{
+    Fit figures = *fit;
+    figures.coef = figures.sums = NULL;
+    return figures;
+}
 
 /* For a solver that can go on from the middle of a fit. */
 

@@ -6,7 +6,7 @@ solver_sources = files('fit.c', 'keeper.c', 'meter.c', 'snapshot.c',
   'gilbert/fixed.c', 'gilbert/gilbert.c', 'gilbert/hulls.c', 'gilbert/quantised.c',
   'gilbert/rows.c', 'gilbert/steps.c', 'gilbert/emulator.c', 'gilbert/unround.c',
   'linear/descent.c', 'linear/hessian.c', 'linear/linear.c', 'linear/newton.c', 'linear/rows.c',
-  'linear/slices.c', 'linear/square.c')
+  'linear/saved.c', 'linear/slices.c', 'linear/square.c')
 qr_sources = files('qr/ascent.c', 'qr/blas.c', 'qr/candidates.c', 'qr/dense.c', 'qr/factor.c',
   'qr/group.c', 'qr/newton.c', 'qr/primal.c', 'qr/qr.c', 'qr/slab.c', 'qr/tsqr.c')
 

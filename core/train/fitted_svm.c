@@ -1,6 +1,7 @@
 #include "core/train/fitted_svm.h"
 
 #include "core/base/memory.h"
+#include "core/train/checkpoint.h"
 #include "core/train/solver.h"
 
 /* Returns what multiplies the weight of each class's rows, for g_free(). */
@@ -56,9 +57,13 @@ bool fitted_svm_train(FittedSvm *svm, JobRun *run, const RowSet *set, const Fitt
 {
     *svm = (FittedSvm){0};
     run->trace = (Trace){0};
-    WeightedRows rows = {.set = set};
-    bool fitted = run_enter(run, run->done.stage, fault) && weigh_rows(&rows, run, fault) &&
-                  job_solver(run->spec)->fit(svm, run, &rows, warm, fault);
+    KeptSvm *kept = kept_svm_open(run, set);
+    WeightedRows rows = {.set = set, .keepers = kept_svm_keepers(kept)};
+    bool fitted = run_enter(run, run->done.stage, fault) &&
+                  (kept_svm_recall(kept, run, svm) ||
+                   (weigh_rows(&rows, run, fault) &&
+                    job_solver(run->spec)->fit(svm, run, &rows, warm, fault)));
+    kept_svm_close(kept, run, fitted ? svm : NULL);
     if (fitted)
         count_fits(run, svm);
     g_free(rows.weight);

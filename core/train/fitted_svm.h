@@ -17,7 +17,8 @@ typedef struct {
     double *coef;
     double *rho;
 
-    void *details; /* whatever the solver keeps for its report, for g_free() */
+    void *details; /* whatever the solver keeps for its report, without pointers, for g_free() */
+    size_t details_size;
 } FittedSvm;
 
 /* Fits these rows with the job's solver, for which the workspace must be loaded. It may begin at

@@ -1,2 +1,2 @@
-train_sources = files('boundary.c', 'calibrate.c', 'evaluate.c', 'fitted_rows.c', 'fitted_svm.c',
-  'folds.c', 'pair_fits.c', 'training.c')
+train_sources = files('boundary.c', 'calibrate.c', 'checkpoint.c', 'evaluate.c', 'fitted_rows.c',
+  'fitted_svm.c', 'folds.c', 'pair_fits.c', 'svm_snapshot.c', 'training.c')

@@ -3,13 +3,15 @@
 
 #include "core/base/memory.h"
 #include "core/gram/gram_device.h"
+#include "core/solver/keeper.h"
 #include "core/train/solver.h"
 
 typedef struct {
     const JobRun *run;
     const RowSet *set;
-    const double *weight; /* these two are as in WeightedRows */
+    const double *weight; /* these three are as in WeightedRows */
     const double *class_mass;
+    FitKeeper *keepers;
     const FitTask *options;
     const FittedSvm *warm;
     double *y; /* targets by position; or for classes, many 1s and then many -1s */
@@ -92,6 +94,7 @@ static FitTask whole_task(PairTasks *pairs, Pair pair)
     task.epsilon = spec->epsilon;
     task.tolerance = spec->tolerance;
     task.seed = spec->seed;
+    task.keeper = pairs->keepers ? &pairs->keepers[pair.index] : NULL;
     if (pairs->warm)
         task.guess = guess_pair(pairs, pair);
     return task;
@@ -292,8 +295,8 @@ static bool assemble(FittedSvm *svm, const RowSet *set, const AccelKernel *kerne
 bool fit_pairs(FittedSvm *svm, JobRun *run, const WeightedRows *rows, Fitter *fitter,
                const FitTask *options, const FittedSvm *warm, Fault *fault)
 {
-    g_auto(PairTasks) pairs = {run,     rows->set,   rows->weight, rows->class_mass,
-                               options, .warm = warm};
+    g_auto(PairTasks) pairs = {run,           rows->set, rows->weight, rows->class_mass,
+                               rows->keepers, options,   .warm = warm};
     svm->source = &run->workspace->vectors;
     return make_tasks(&pairs, fault) && solve(svm, run, &pairs, fitter, fault) &&
            assemble(svm, rows->set, &run->spec->kernel, fault);

@@ -8,6 +8,7 @@ typedef struct {
     const RowSet *set;
     double *weight;     /* by position, or NULL for ones */
     double *class_mass; /* the sum of each class's weights */
+    FitKeeper *keepers; /* one for each decision function, or NULL: see core/solver/keeper.h */
 } WeightedRows;
 
 /* The cost of one fit. */

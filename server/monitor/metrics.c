@@ -20,6 +20,8 @@ static const struct {
                        "device_too_small device_unsupported disk_full executor_crashed "
                        "executor_hung key_revoked out_of_memory process_lost result_not_stored "
                        "server_lost worker_drained worker_lost worker_stopped " OTHER},
+    [COUNT_CHECKPOINTS] = {"checkpoints_total", "outcome", "Checkpoints of running tasks.",
+                           "saved refused unreadable"},
     [COUNT_REFUSED_WORKERS] = {"refused_workers_total", "cause", "Workers that were turned away.",
                                "key"},
 };

@@ -60,7 +60,7 @@ double forecast_overrun(int64_t since, int64_t now)
 double forecast_time_left(const Experience *experience, const Task *task, const DeviceRates *rates,
                           int64_t now)
 {
-    double elapsed_s = seconds_since(task->leased_at, now);
+    double elapsed_s = task->resumed_s + seconds_since(task->leased_at, now);
     double expected_s =
         fmax(forecast_task(experience, task, rates) - elapsed_s, OVERRUN_SHARE * elapsed_s);
     double finished = json_number(task->progress, "finished");

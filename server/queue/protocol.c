@@ -52,6 +52,7 @@ static char *lease_task(void *context, const Task *task, const Worker *worker)
         not_recorded(task, &fault);
         return NULL;
     }
+    json_object_set_new(order, "checkpoint_every_s", json_real(queue->checkpoint_every_s));
     router_send(queue->router, worker->route, wire_encode(order));
     return g_steal_pointer(&lease);
 }
@@ -160,7 +161,8 @@ static bool on_chunk(Queue *queue, GBytes *route, const WireMessage *message)
     json_int_t end = json_integer_value(json_object_get(message->header, "offset")) +
                      (json_int_t)message->payload_size;
     json_auto_t *credit =
-        json_pack("{s:s, s:s, s:I}", "type", "stored", "lease", message->lease, "offset", end);
+        json_pack("{s:s, s:s, s:I, s:O*}", "type", "stored", "lease", message->lease, "offset", end,
+                  "checkpoint", json_object_get(message->header, "checkpoint"));
     router_send(queue->router, route, wire_encode(credit));
     return true;
 }
@@ -175,7 +177,9 @@ static bool on_fetch(Queue *queue, GBytes *route, Task *task, const WireMessage 
         return false;
     uint64_t total = 0;
     g_autoptr(GBytes) chunk =
-        task_read_input(queue->store, task, role, (uint64_t)offset, &total, fault);
+        g_str_equal(role, "checkpoint")
+            ? checkpoint_chunk(queue, task, (uint64_t)offset, &total)
+            : task_read_input(queue->store, task, role, (uint64_t)offset, &total, fault);
     if (!chunk) {
         /* Another attempt would read the same damaged bytes. */
         if (fault->error == ERR_STORED_MODEL_CORRUPT || fault->error == ERR_STORED_DATASET_CORRUPT)
@@ -207,7 +211,7 @@ static bool on_result(Queue *queue, Task *task, const WireMessage *message, Faul
     metrics_time(queue->metrics, PHASE_TRAIN, train_s);
     announce_end(queue, task, "succeeded", NULL);
     DeviceRates rates;
-    if (rates_parse(json_object_get(message->header, "rates"), &rates))
+    if (task->resumed_s == 0 && rates_parse(json_object_get(message->header, "rates"), &rates))
         scheduler_learn(queue->scheduler, task, load_s + train_s, &rates);
     queue_take_round(queue, added);
     scheduler_complete(queue->scheduler, task);
@@ -226,11 +230,16 @@ static bool on_failure(Queue *queue, Task *task, const WireMessage *message, Fau
 static bool handle(Queue *queue, const Sender *sender, const WireMessage *message, bool refused,
                    Fault *fault)
 {
+    Task *task = scheduler_leased(queue->scheduler, message->lease);
+    if (task)
+        checkpoint_note_resumption(queue, task, message);
     if (g_str_equal(message->type, "status"))
         return on_status(queue, sender, message, fault);
-    Task *task = scheduler_leased(queue->scheduler, message->lease);
     if (!task)
         return true;
+    if (g_str_equal(message->type, "checkpoint") ||
+        (refused && json_count(message->header, "checkpoint")))
+        return checkpoint_receive(queue, sender->route, task, message, refused, fault);
     if (refused)
         return on_refusal(queue, task, message, fault);
     if (g_str_equal(message->type, "chunk"))
@@ -265,9 +274,10 @@ static void receive(void *context, const Sender *sender, const WireMessage *mess
         return;
     /* A payload may wait for the disk, so it is taken before the lock. */
     Fault fault;
-    bool is_result = message->lease && g_str_equal(message->type, "result");
+    bool ends_payload = message->lease && (g_str_equal(message->type, "result") ||
+                                           g_str_equal(message->type, "checkpoint"));
     bool is_chunk = message->lease && g_str_equal(message->type, "chunk");
-    bool refused = (is_result || is_chunk) && !intake_take(queue->intake, message, &fault);
+    bool refused = (ends_payload || is_chunk) && !intake_take(queue->intake, message, &fault);
 
     g_mutex_lock(&queue->lock);
     if (!handle(queue, sender, message, refused, &fault)) {
@@ -278,7 +288,7 @@ static void receive(void *context, const Sender *sender, const WireMessage *mess
         queue_tell(queue, sender->route, "release", message->lease);
     queue_step(queue);
     g_mutex_unlock(&queue->lock);
-    if (is_result)
+    if (ends_payload)
         intake_drop(queue->intake, message->lease);
 }
 

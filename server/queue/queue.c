@@ -11,10 +11,12 @@ static bool take_task(Queue *queue, Task task, json_t *row, Fault *fault)
 {
     json_int_t seq;
     json_t *lease, *holder, *local;
-    if (!wire_unpack(row, fault, "[I, i, i, i, o, o, o]", &seq, &task.part, &task.losses,
-                     &task.refused_by, &lease, &holder, &local))
+    int progressed;
+    if (!wire_unpack(row, fault, "[I, i, i, i, o, o, o, F, i]", &seq, &task.part, &task.losses,
+                     &task.refused_by, &lease, &holder, &local, &task.saved_s, &progressed))
         return false;
     task.seq = seq;
+    task.progressed = progressed;
     task.lease = (char *)json_string_value(lease);
     task.holder = (char *)json_string_value(holder);
 
@@ -84,6 +86,7 @@ Queue *queue_new(Store *store, Metrics *metrics, const QueueOptions *options, Fa
     const SchedulerPort port = protocol_port(queue);
     queue->store = store;
     queue->metrics = metrics;
+    queue->checkpoint_every_s = (double)options->checkpoint_every / G_TIME_SPAN_SECOND;
     queue->intake = intake_new(store);
     queue->own_workers = own_workers_new();
     queue->scheduler = scheduler_new(&options->rules, &port, g_get_monotonic_time());

@@ -9,6 +9,7 @@ typedef struct Queue Queue;
 
 typedef struct {
     SchedulerRules rules;
+    int64_t checkpoint_every; /* microseconds, for workers that have no setting of their own */
     const char *tcp_endpoint; /* for workers on other hosts, or NULL */
     const char *secret_key;   /* with an endpoint */
 } QueueOptions;

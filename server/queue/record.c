@@ -1,10 +1,12 @@
 #include "server/queue/record.h"
 
+#include <assert.h>
+
+#include "server/queue/forecast.h"
 #include "server/store/datasets.h"
 #include "server/store/jobs.h"
 #include "server/store/parts.h"
 #include "server/store/space.h"
-#include <assert.h>
 
 static_assert(CONTENT_CHUNK_BYTES == WIRE_CHUNK_BYTES, "a worker fetches a model chunk by chunk");
 
@@ -53,7 +55,8 @@ static json_t *read_order(Db *db, const Task *task, const json_t *values)
                "SELECT json_object('type', 'task', 'lease', lease, 'model', tasks.model,"
                " 'train', (SELECT file FROM datasets WHERE id = train),"
                " 'test', (SELECT file FROM datasets WHERE id = test),"
-               " 'part', 0, 'spec', json(spec))"
+               " 'live_model', live_model, 'warm_start', warm_start,"
+               " 'checkpoint', checkpoint, 'part', 0, 'spec', json(spec))"
                " FROM tasks JOIN jobs ON jobs.id = job WHERE tasks.seq = :seq",
                values);
     json_auto_t *plan = task->part ? read_plan(db, task->job, task->part) : NULL;
@@ -82,7 +85,7 @@ json_t *record_lease(Store *store, const Task *task, const char *lease, const Wo
     require_lease(db, values);
     db_run(db,
            "UPDATE tasks SET lease = :new_lease, worker = :worker, local = :local,"
-           " attempts = attempts + 1 WHERE seq = :seq",
+           " attempts = attempts + 1, progressed = 0, resumed = 0 WHERE seq = :seq",
            values);
     db_run(db,
            "UPDATE jobs SET state = 'running', started_at = ifnull(started_at, :now),"
@@ -112,7 +115,8 @@ GBytes *task_read_input(Store *store, const Task *task, const char *role, uint64
                " ON id = CASE :role WHEN 'train' THEN train WHEN 'test' THEN test END"
                " WHERE tasks.seq = :seq UNION ALL"
                " SELECT json_object('model', id, 'bytes', bytes) FROM tasks JOIN models"
-               " ON id = model AND :role = 'model' WHERE tasks.seq = :seq",
+               " ON id = CASE :role WHEN 'model' THEN model WHEN 'live_model' THEN live_model"
+               " WHEN 'warm_start' THEN warm_start END WHERE tasks.seq = :seq",
                values);
     if (!input)
         fault_set(db_refuse(db), ERR_BAD_MESSAGE, "there is no such input");
@@ -128,6 +132,35 @@ bool record_progress(Store *store, const Task *task, Fault *fault)
 {
     Db *db = db_begin(store->db, DB_WRITE);
     add_event(db, task->job, "progress", json_pack("{s:O}", "progress", task->progress));
+    return db_end(db, fault);
+}
+
+bool record_checkpoint(Store *store, const Task *task, const Draft *checkpoint, Fault *fault)
+{
+    json_auto_t *values = task_values(task);
+    Db *db = db_begin(store->db, DB_WRITE_DURABLY);
+    require_lease(db, values);
+    json_object_update_new(values, json_pack("{s:s, s:I, s:f, s:b}", "content",
+                                             draft_insert(checkpoint, db), "bytes",
+                                             (json_int_t)draft_size(checkpoint), "saved_s",
+                                             task->saved_s, "progressed", task->progressed));
+    db_run(db,
+           "UPDATE tasks SET checkpoint = :content, checkpoint_bytes = :bytes, saved_s = :saved_s,"
+           " progressed = :progressed WHERE seq = :seq",
+           values);
+    return db_end(db, fault);
+}
+
+bool record_resumption(Store *store, const Task *task, double saved_s, Fault *fault)
+{
+    json_auto_t *values = task_values(task);
+    Db *db = db_begin(store->db, DB_WRITE);
+    require_lease(db, values);
+    if (!db_get_number(db, "SELECT resumed FROM tasks WHERE seq = :seq", values))
+        add_event(db, task->job, "resumed",
+                  task_detail(task, json_pack("{s:s, s:o}", "worker", task->holder, "saved_s",
+                                              seconds_json(saved_s))));
+    db_run(db, "UPDATE tasks SET resumed = 1 WHERE seq = :seq", values);
     return db_end(db, fault);
 }
 

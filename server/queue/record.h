@@ -5,7 +5,7 @@
 #include "server/queue/scheduler.h"
 #include "server/store/intake.h"
 
-/* A chunk of the task's "train", "test" or "model", which has `total` bytes. */
+/* A chunk of the task's dataset or model in this role, which has `total` bytes. */
 GBytes *task_read_input(Store *store, const Task *task, const char *role, uint64_t offset,
                         uint64_t *total, Fault *fault);
 
@@ -13,6 +13,11 @@ GBytes *task_read_input(Store *store, const Task *task, const char *role, uint64
 json_t *record_lease(Store *store, const Task *task, const char *lease, const Worker *worker,
                      Fault *fault);
 MUST_CHECK bool record_progress(Store *store, const Task *task, Fault *fault);
+/* Replaces the task's last one with this sealed draft. The task already has its new saved_s. */
+MUST_CHECK bool record_checkpoint(Store *store, const Task *task, const Draft *checkpoint,
+                                  Fault *fault);
+/* Adds the event "resumed", once for each lease. */
+MUST_CHECK bool record_resumption(Store *store, const Task *task, double saved_s, Fault *fault);
 MUST_CHECK bool record_requeue(Store *store, const Task *task, const Fault *why, Fault *fault);
 
 /* If the task ends a round of parts, these two set `added` to the next round's tasks, as

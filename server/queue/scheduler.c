@@ -125,6 +125,7 @@ static void begin_lease(Scheduler *scheduler, Task *task, int64_t now)
 {
     task->leased_at = task->progress_noted_at = now;
     task->unstored = 0;
+    task->resumed_s = 0;
     task->expires_at = now + scheduler->rules.lease_timeout;
     g_hash_table_insert(scheduler->leases, task->lease, task);
 }
@@ -181,6 +182,14 @@ void scheduler_complete(Scheduler *scheduler, Task *task)
     backlog_remove(scheduler->backlog, task);
 }
 
+/* Only more work than ever before is progress. Otherwise a task that crashes its worker, and whose
+ * checkpoints cannot be used, would be tried for ever. */
+void scheduler_checkpoint_saved(Task *task, double saved_s)
+{
+    task->progressed |= saved_s > task->saved_s;
+    task->saved_s = MAX(task->saved_s, saved_s);
+}
+
 static Dispute *dispute_new(const Worker *worker)
 {
     Dispute *dispute = g_new(Dispute, 1);
@@ -196,7 +205,7 @@ static bool deserves_retry(const Scheduler *scheduler, Task *task, const Fault *
     if (kind == FAULT_CANCELLED) /* handed back: no fault of the task's */
         return true;
     if (kind == FAULT_DEVICE || kind == FAULT_INTERNAL)
-        return ++task->losses <= MAX_RETRIES;
+        return task->progressed || ++task->losses <= MAX_RETRIES;
 
     const Worker *worker = g_hash_table_lookup(scheduler->workers, task->holder);
     if (!worker)
@@ -354,6 +363,7 @@ static bool grant(Scheduler *scheduler, Task *task, Worker *worker, int64_t now)
         return false;
     backlog_start(scheduler->backlog, task);
     task->lease = lease;
+    task->progressed = false;
     replace_text(&task->holder, worker->id);
     begin_lease(scheduler, task, now);
     replace_text(&worker->lease, lease);

@@ -26,10 +26,12 @@ typedef struct {
     char *file;    /* of its dataset */
     int64_t priority;
     JobNeeds needs;
-    unsigned losses;     /* attempts that ended with their worker or device */
+    unsigned losses;     /* attempts that ended with their worker or device, and without progress */
     unsigned refused_by; /* 1 << Backend, for each that tried and found itself unsuited */
     char *lease;         /* NULL while it waits */
     char *holder;        /* the worker that has the lease, or last had one */
+    double saved_s;      /* the most work that a checkpoint has held */
+    bool progressed;     /* this attempt has raised that */
 
     /* Not recorded. */
 
@@ -38,6 +40,7 @@ typedef struct {
     int64_t leased_at;
     json_t *progress;
     int64_t progress_noted_at;
+    double resumed_s;  /* the work that this attempt found in the checkpoint */
     unsigned unstored; /* pieces of this attempt's result that could not be recorded */
     unsigned index;    /* among its job's tasks */
     Dispute *dispute;  /* or NULL */
@@ -100,6 +103,8 @@ void scheduler_complete(Scheduler *scheduler, Task *task);
 /* Call it before that, with the time that the task took and its worker's corrected rates. */
 void scheduler_learn(Scheduler *scheduler, const Task *task, double seconds,
                      const DeviceRates *rates);
+/* A checkpoint that holds so much work has been recorded. */
+void scheduler_checkpoint_saved(Task *task, double saved_s);
 /* The job's end has been recorded. */
 void scheduler_remove_job(Scheduler *scheduler, const char *job);
 /* The attempt is over. The fault's kind decides between failing, retrying and rerouting. */

@@ -10,6 +10,7 @@ struct Queue {
     Router *router;
     Metrics *metrics;
     char *tcp_endpoint;
+    double checkpoint_every_s;
     Intake *intake; /* the router's thread owns it */
 
     /* Guards what follows, and is held across each write that changes a job's state, so that store
@@ -36,3 +37,13 @@ void queue_tell(Queue *queue, GBytes *route, const char *type, const char *lease
 MUST_CHECK bool drain_record(Queue *queue, const char *id, const char *order, Fault *fault);
 /* Drains a worker that has started in a drained slot. Returns the state that it counts as in. */
 const char *drain_restore(Queue *queue, const char *id, GBytes *route, const char *state);
+
+/* In checkpoints.c, with the lock held too. */
+
+/* For a "checkpoint", or a chunk of one that the intake has refused with this fault. */
+MUST_CHECK bool checkpoint_receive(Queue *queue, GBytes *route, Task *task,
+                                   const WireMessage *message, bool refused, Fault *fault);
+/* If the checkpoint cannot be read, the chunk is empty and the total 0. */
+GBytes *checkpoint_chunk(Queue *queue, const Task *task, uint64_t offset, uint64_t *total);
+/* For any message that may have the member `resumed`. */
+void checkpoint_note_resumption(Queue *queue, Task *task, const WireMessage *message);

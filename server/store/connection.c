@@ -11,7 +11,7 @@
 static const char *const MIGRATIONS[] = {
     "/schema/migrations/001-create.sql",    "/schema/migrations/002-contents.sql",
     "/schema/migrations/003-drains.sql",    "/schema/migrations/004-aliases.sql",
-    "/schema/migrations/005-appending.sql",
+    "/schema/migrations/005-appending.sql", "/schema/migrations/006-checkpoints.sql",
 };
 
 /* Only for a new database: they write, and a start must need no space. Pages of 8 KiB suit both a

@@ -27,11 +27,14 @@ static const Kind MODEL = {ITEM_MODEL, "model", ERR_STORED_MODEL_CORRUPT,
                            SELECT_CONTENT("models", "content", "bytes")};
 static const Kind OUTPUT = {ITEM_JOB, "output", ERR_OUTPUT_CORRUPT,
                             SELECT_CONTENT("jobs", "output", "output_bytes")};
+static const Kind CHECKPOINT = {
+    ITEM_JOB, "checkpoint", ERR_OUTPUT_CORRUPT,
+    SELECT_CONTENT("(SELECT lease AS id, * FROM tasks)", "checkpoint", "checkpoint_bytes")};
 
 struct Content {
     Store *store;
     const Kind *kind;
-    char *id; /* of the model or job */
+    char *id; /* of the model or job, or a lease */
     json_t *row;
     int file; /* -1 if it lies in the database */
 };
@@ -80,6 +83,11 @@ Content *store_open_model(Store *store, const char *id, Fault *fault)
 Content *store_open_output(Store *store, const char *job, Fault *fault)
 {
     return content_open(store, &OUTPUT, job, fault);
+}
+
+Content *store_open_checkpoint(Store *store, const char *lease, Fault *fault)
+{
+    return content_open(store, &CHECKPOINT, lease, fault);
 }
 
 void content_free(Content *content)

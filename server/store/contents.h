@@ -1,5 +1,5 @@
-/* The bytes of a model or of a job's output. They are read a chunk at a time, so no lock is held
- * for long, and each chunk is checked before it is handed out. */
+/* The bytes of a model, a job's output or a task's checkpoint. They are read a chunk at a time, so
+ * no lock is held for long, and each chunk is checked before it is handed out. */
 #pragma once
 
 #include "core/base/pace.h"
@@ -11,6 +11,7 @@ typedef struct Content Content;
 
 Content *store_open_model(Store *store, const char *id, Fault *fault);
 Content *store_open_output(Store *store, const char *job, Fault *fault);
+Content *store_open_checkpoint(Store *store, const char *lease, Fault *fault);
 void content_free(Content *content);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Content, content_free)
 

@@ -7,6 +7,7 @@ typedef struct {
     json_t *holder; /* {owner, storage_quota} */
     uint64_t claimed;
     Drafts drafts;
+    uint64_t checkpoint; /* its number, or 0 for the result */
 } Delivery;
 
 struct Intake {
@@ -51,17 +52,19 @@ static json_t *holder_of(Store *store, const char *lease, Fault *fault)
     return db_end_with(db, holder, fault);
 }
 
-static Delivery *find_or_add_delivery(Intake *intake, const char *lease, Fault *fault)
+static Delivery *find_or_add_delivery(Intake *intake, const WireMessage *message, Fault *fault)
 {
+    const char *lease = message->lease;
+    uint64_t checkpoint = json_count(message->header, "checkpoint");
     Delivery *delivery = g_hash_table_lookup(intake->deliveries, lease);
-    if (delivery)
+    if (delivery && delivery->checkpoint == checkpoint)
         return delivery;
     json_t *holder = holder_of(intake->store, lease, fault);
     if (!holder)
         return NULL;
     delivery = g_new(Delivery, 1);
-    *delivery =
-        (Delivery){intake->store, holder, 0, {draft_new(intake->store), draft_new(intake->store)}};
+    *delivery = (Delivery){
+        intake->store, holder, 0, {draft_new(intake->store), draft_new(intake->store)}, checkpoint};
     g_hash_table_insert(intake->deliveries, g_strdup(lease), delivery);
     return delivery;
 }
@@ -94,8 +97,8 @@ static bool take_payload(Delivery *delivery, const WireMessage *message, Fault *
         return true;
     const Account account = {.owner = json_text(delivery->holder, "owner"),
                              .storage_quota = json_count(delivery->holder, "storage_quota")};
-    return store_claim(delivery->store, &account, &delivery->claimed,
-                       offset + message->payload_size, fault) &&
+    return (delivery->checkpoint || store_claim(delivery->store, &account, &delivery->claimed,
+                                                offset + message->payload_size, fault)) &&
            drafts_append(&delivery->drafts, json_count(message->header, "model_start"),
                          (const char *)message->payload + known, message->payload_size - known,
                          fault);
@@ -111,9 +114,9 @@ static bool complete(Delivery *delivery, const WireMessage *result, Fault *fault
 
 bool intake_take(Intake *intake, const WireMessage *message, Fault *fault)
 {
-    Delivery *delivery = find_or_add_delivery(intake, message->lease, fault);
+    Delivery *delivery = find_or_add_delivery(intake, message, fault);
     if (delivery && take_payload(delivery, message, fault) &&
-        (!g_str_equal(message->type, "result") || complete(delivery, message, fault)))
+        (g_str_equal(message->type, "chunk") || complete(delivery, message, fault)))
         return true;
     intake_drop(intake, message->lease);
     return false;

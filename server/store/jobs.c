@@ -41,7 +41,8 @@ json_t *read_tasks(Db *db, const char *job, unsigned first_part)
         "SELECT json_object('job', job, 'owner', owner, 'priority', priority, 'needs', json(needs),"
         " 'file', (SELECT file FROM datasets WHERE id = train),"
         " 'tasks', (SELECT json_group_array("
-        "   json_array(seq, part, losses, refused_by, lease, worker, local))"
+        "   json_array(seq, part, losses, refused_by, lease, worker, local, saved_s,"
+        "              progressed))"
         "   FROM (SELECT * FROM tasks WHERE job = :id AND part >= :first ORDER BY seq)))"
         " FROM tasks JOIN jobs ON jobs.id = job WHERE job = :id LIMIT 1",
         values);

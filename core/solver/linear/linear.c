@@ -47,6 +47,8 @@ void linear_measure(LinearState *state)
 bool linear_proceed(LinearState *state, Fault *fault)
 {
     Fit *fit = state->fit;
+    if (keeper_wants_state(state->problem.keeper) && fit->iterations > state->resumed_at)
+        linear_save(state);
     return monitor_proceed(state->monitor,
                            &(FitProgress){.gap = fit->gap, .iterations = ++fit->iterations}) ||
            fault_set(fault, ERR_CANCELLED, "the fit was cancelled");
@@ -82,8 +84,10 @@ bool linear_solve(const LinearProblem *problem, const FitMonitor *monitor, Fit *
     AUTO_FREE double *f = TRY_ARRAY(double, rows->x.rows, fault);
     AUTO_FREE double *dual_w = TRY_ARRAY(double, rows->width + 2, fault);
     LinearState state = {*problem, monitor, fit, .f = f, .dual_w = dual_w};
+    linear_resume(&state, keeper_begin(problem->keeper));
     bool solved = f && dual_w && slices_init(&state.slices, rows, problem->threads, fault) &&
                   solve(&state, fault);
+    keeper_end(problem->keeper);
     free(state.slices.partial);
     return solved;
 }

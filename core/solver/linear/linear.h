@@ -50,6 +50,8 @@ typedef struct {
      * and leaves its answer in both. */
     Example *examples; /* by row of x */
     double *w;
+
+    FitKeeper *keeper; /* of its state, or NULL */
 } LinearProblem;
 
 /* Of the fit it fills in `objective` and `bound`, which are the primal's and the dual's, `gap`,

@@ -4,6 +4,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "core/solver/keeper.h"
 #include "core/solver/linear/slices.h"
 
 typedef struct {
@@ -13,9 +14,10 @@ typedef struct {
     Slices slices;
 
     /* As linear_measure() last found them. */
-    double *f;       /* by row */
-    double *dual_w;  /* the sum of coef * x, followed by room for two more sums */
-    double distance; /* half of the squared one from w to that */
+    double *f;           /* by row */
+    double *dual_w;      /* the sum of coef * x, followed by room for two more sums */
+    double distance;     /* half of the squared one from w to that */
+    uint64_t resumed_at; /* the iterations that an earlier attempt made */
 } LinearState;
 
 static inline double row_value_at(const LinearRows *rows, size_t row, const double *w)
@@ -87,3 +89,7 @@ MUST_CHECK bool linear_proceed(LinearState *state, Fault *fault);
 /* Each ends with a measurement. The first may give up, and leave the rest to the second. */
 MUST_CHECK bool linear_descend(LinearState *state, Fault *fault);
 MUST_CHECK bool linear_newton(LinearState *state, Fault *fault);
+
+/* In saved.c, for the problem's keeper. */
+void linear_save(const LinearState *state);
+void linear_resume(LinearState *state, SnapshotReader saved);

@@ -1,11 +1,13 @@
 #include "core/solver/qr/qr.h"
 
 #include <omp.h>
+#include <string.h>
 
 #include "accel/host.h"
 #include "core/base/memory.h"
 #include "core/base/random.h"
 #include "core/decide/decider.h"
+#include "core/solver/keeper.h"
 #include "core/solver/qr/ascent.h"
 #include "core/solver/qr/blas.h"
 #include "core/solver/qr/slab.h"
@@ -110,6 +112,21 @@ static double *count_classes(const Trainer *trainer)
     return rows;
 }
 
+/* Another device may choose other landmarks, to which a kept fit does not belong. */
+static uint64_t hash_landmarks(const Factor *factor)
+{
+    AccelMatrix landmarks = matrix_view(&factor->landmarks);
+    uint64_t hash = 0, bits;
+    for (size_t row = 0; row < landmarks.rows; row++) {
+        for (RowEntry entry = row_entries(&landmarks, row); next_entry(&entry);) {
+            memcpy(&bits, &entry.value, sizeof bits);
+            hash = random_mix(random_mix(hash + entry.column) + bits);
+        }
+        hash = random_mix(hash + row);
+    }
+    return hash;
+}
+
 static bool fit_pairs(Trainer *trainer, const Factor *factor, QrModel *model, Fault *fault)
 {
     size_t classes = trainer->shard->classes;
@@ -122,15 +139,22 @@ static bool fit_pairs(Trainer *trainer, const Factor *factor, QrModel *model, Fa
         !choose_audit_rows(&audited, trainer, factor, fault))
         return false;
 
+    FitKeeper *keepers = trainer->shard->keepers;
+    uint64_t basis = keepers ? hash_landmarks(factor) : 0;
     for (size_t first = 0; first < classes; first++) {
         for (size_t second = first + 1; second < classes; second++) {
+            FitKeeper *keeper = keepers ? &keepers[model->pairs] : NULL;
             Fit *fit = &model->fits[model->pairs++];
-            fit->rho = rows[first] ? -1 : 1; /* a vote for whichever class has rows */
-            primal_select(&primal, first, second);
-            if (rows[first] && rows[second] &&
-                !(minimise(&primal, &model->report, fault) &&
-                  make_fit(fit, &primal, factor, fault) && audit(&audited, &primal, fit, fault)))
-                return false;
+            keeper_set_basis(keeper, basis);
+            if (!rows[first] || !rows[second]) {
+                fit->rho = rows[first] ? -1 : 1; /* a vote for whichever class has rows */
+            } else if (!keeper_recall_fit(keeper, factor->rank, fit)) {
+                primal_select(&primal, first, second);
+                if (!minimise(&primal, &model->report, fault) ||
+                    !make_fit(fit, &primal, factor, fault) || !audit(&audited, &primal, fit, fault))
+                    return false;
+                keeper_keep_fit(keeper, factor->rank, fit);
+            }
             trainer->meter.progress.finished++;
         }
     }

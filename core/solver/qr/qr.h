@@ -52,6 +52,7 @@ typedef struct {
     size_t classes;
     const uint64_t *class_start;
     AccelMatrix landmarks; /* the same in every process; without rows, they are drawn from x */
+    FitKeeper *keepers;    /* by pair, or NULL; only a process that works alone uses them */
 } QrShard;
 
 /* Times are this process's, and the first three leave communication out. */

@@ -260,3 +260,32 @@ bool host_round(HostRounds *rounds, double tolerance, uint64_t most_steps, Accel
     return meter_apply(active->meter, active->problem, active->count, rounds->rows, rounds->change,
                        changed, fault);
 }
+
+void host_rounds_save(const HostRounds *rounds, Snapshot *snapshot)
+{
+    const WorkingSet *set = &rounds->set;
+    SNAPSHOT_PUT(snapshot, &rounds->count, 1);
+    SNAPSHOT_PUT(snapshot, &rounds->recent_steps, 1);
+    SNAPSHOT_PUT(snapshot, &set->fresh, 1);
+    for (size_t m = 0; m < set->count; m++) {
+        SNAPSHOT_PUT(snapshot, &set->variable[m], 1);
+        SNAPSHOT_PUT(snapshot, &set->moved[m], 1);
+    }
+}
+
+void host_rounds_resume(HostRounds *rounds, SnapshotReader saved)
+{
+    const AccelDual *dual = &rounds->active->dual->variables;
+    WorkingSet *set = &rounds->set;
+    SNAPSHOT_GET(&saved, &rounds->count, 1);
+    SNAPSHOT_GET(&saved, &rounds->recent_steps, 1);
+    SNAPSHOT_GET(&saved, &set->fresh, 1);
+    for (uint32_t v; set->count < LOCAL_MOST && SNAPSHOT_GET(&saved, &v, 1);) {
+        if (!SNAPSHOT_GET(&saved, &set->moved[set->count], 1) || v >= dual->halves * dual->rows ||
+            set->member[v])
+            break;
+        set->member[v] = true;
+        set->variable[set->count++] = v;
+    }
+    set->fresh = smaller(set->fresh, set->count);
+}

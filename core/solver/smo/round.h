@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/solver/smo/active.h"
+#include "core/solver/snapshot.h"
 
 typedef struct HostRounds HostRounds;
 
@@ -19,3 +20,8 @@ bool host_rounds_may_shrink(const HostRounds *rounds);
 /* As AccelSmo's `round`, in at most `most_steps`. Kernel values are counted by the meter. */
 MUST_CHECK bool host_round(HostRounds *rounds, double tolerance, uint64_t most_steps,
                            AccelRound *round, Fault *fault);
+
+/* What the rounds have learnt, which is mostly the last working set. */
+void host_rounds_save(const HostRounds *rounds, Snapshot *snapshot);
+/* For new rounds. They do without it if it is not whole. */
+void host_rounds_resume(HostRounds *rounds, SnapshotReader saved);

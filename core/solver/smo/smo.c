@@ -81,6 +81,8 @@ static bool begin_rounds(Smo *smo, AccelData *data, Fault *fault)
     if (smo->meter.plugin->smo && !is_approximate(smo) && !smo->task->smo.max_steps)
         return begin_on_device(smo, fault) && active_hold(&smo->active, fault);
     smo->host = host_rounds_new(&smo->active, data, smo->fit->precision, fault);
+    if (smo->host)
+        host_rounds_resume(smo->host, smo->saved);
     return smo->host && active_hold(&smo->active, fault);
 }
 
@@ -95,10 +97,9 @@ static Outcome begin(Smo *smo, Fault *fault)
         return FAILED;
     if (smo->fit->precision == ACCEL_INT16 && !begin_correcting(smo, fault))
         return FAILED;
-    if (smo->saved_sums.next && !smo_resume_sums(smo))
+    if (smo->saved.next && !smo_resume_sums(smo))
         return INEXACT;
-    return (smo->saved_sums.next || active_begin(&smo->active, fault)) &&
-                   begin_rounds(smo, data, fault)
+    return (smo->saved.next || active_begin(&smo->active, fault)) && begin_rounds(smo, data, fault)
                ? SOLVED
                : FAILED;
 }
@@ -248,8 +249,8 @@ static Outcome close_active_gap(Smo *smo, bool shrink_soon, Fault *fault)
 /* Leaves every row active, with beta and f on the host. */
 static Outcome close_gap(Smo *smo, Fault *fault)
 {
-    for (bool restored = false;; restored = true) {
-        Outcome outcome = close_active_gap(smo, restored, fault);
+    for (bool shrink_soon = smo->saved.next;; shrink_soon = true) {
+        Outcome outcome = close_active_gap(smo, shrink_soon, fault);
         if (outcome != SOLVED || smo->active.count == smo->dual.variables.rows)
             return outcome;
         if (!restore(smo, fault))
@@ -348,8 +349,8 @@ static Outcome first_attempt(Smo *smo, Fault *fault)
 {
     Outcome outcome = attempt(smo, fault);
     bool doubted = outcome == INEXACT || (outcome == FAILED && fault->error == ERR_AUDIT_FAILED);
-    bool resumed = smo->saved_sums.next;
-    smo->saved_sums = (SnapshotReader){0};
+    bool resumed = smo->saved.next;
+    smo->saved = (SnapshotReader){0};
     return resumed && doubted ? attempt(smo, fault) : outcome;
 }
 

@@ -6,7 +6,8 @@
 #include "core/base/random.h"
 #include "core/gram/gram_device.h"
 
-/* A state is this, beta, a SavedRows with its arrays, and any SavedCorrection with its own. */
+/* A state is this, beta, a SavedRows with its arrays, any SavedCorrection with its own, and last
+ * what the host's rounds save, if they have begun. */
 typedef struct {
     uint64_t positions; /* a hash of their rows */
     uint64_t precision;
@@ -76,6 +77,8 @@ void smo_save(Smo *smo)
         save_rows(&state, &smo->active, smo->correction.active);
         if (smo->correction.active)
             save_correction(&state, &smo->correction, dual->rows);
+        if (smo->host)
+            host_rounds_save(smo->host, &state);
     }
     keeper_keep_state(smo->task->keeper, &state);
 }
@@ -112,7 +115,7 @@ void smo_resume(Smo *smo, SnapshotReader saved)
     smo->tolerance = fmin(progress.tolerance, smo->tolerance);
     smo->fit->precision = resumed_precision(smo, progress.precision);
     if (smo->fit->precision == progress.precision)
-        smo->saved_sums = saved;
+        smo->saved = saved;
 }
 
 static bool are_positions(const uint32_t *positions, size_t count, size_t rows)
@@ -161,17 +164,17 @@ static bool resume_correction(Smo *smo, SnapshotReader *saved)
 bool smo_resume_sums(Smo *smo)
 {
     ActiveRows *active = &smo->active;
-    SnapshotReader saved = smo->saved_sums;
+    SnapshotReader *saved = &smo->saved;
     size_t rows = smo->dual.variables.rows;
     SavedRows counts;
-    if (!SNAPSHOT_GET(&saved, &counts, 1) || counts.batches > MOST_BATCHES ||
-        !SNAPSHOT_GET(&saved, active->order, rows) || !SNAPSHOT_GET(&saved, active->f, rows) ||
+    if (!SNAPSHOT_GET(saved, &counts, 1) || counts.batches > MOST_BATCHES ||
+        !SNAPSHOT_GET(saved, active->order, rows) || !SNAPSHOT_GET(saved, active->f, rows) ||
         !are_positions(active->order, rows, rows))
         return false;
     for (size_t a = 0; a < rows; a++)
         active->offset[active->order[a]] = active->f[a];
     while (active->batch_count < counts.batches)
-        if (!resume_batch(active, &saved))
+        if (!resume_batch(active, saved))
             return false;
-    return !counts.corrected || resume_correction(smo, &saved);
+    return !counts.corrected || resume_correction(smo, saved);
 }

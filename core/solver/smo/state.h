@@ -14,8 +14,8 @@ typedef struct {
     Dual dual;
     double tolerance; /* the task's, or for nu-SVC tighter */
 
-    SnapshotReader saved_sums; /* of an earlier attempt, to begin with; or empty */
-    uint64_t saved_work;       /* the meter's kernel values when the state was last saved */
+    SnapshotReader saved; /* the rest of an earlier attempt's state, from its sums on; or empty */
+    uint64_t saved_work;  /* the meter's kernel values when the state was last saved */
 
     /* In the present precision: */
     uint64_t step_limit;
@@ -28,7 +28,7 @@ typedef struct {
 void smo_save(Smo *smo);
 
 /* Takes over what an earlier attempt reached, if it left anything that suits the dual. Sets
- * `saved_sums` if this device can go on in their precision. */
+ * `saved` if this device can go on in their precision. */
 void smo_resume(Smo *smo, SnapshotReader saved);
 /* Takes those, with the rows that were set aside, once the problem is open. They become offsets, so
  * the device's f stays zero. Returns false if they are of no use, and the problem is then spoilt.

@@ -3,7 +3,8 @@ model_fixtures = declare_dependency(
   dependencies: data_checks,
 )
 
-foreach name : ['spec', 'resolve', 'run', 'search', 'format', 'import', 'scaler', 'statistics',
+foreach name : ['spec', 'resolve', 'run', 'checkpoint',
+                'search', 'format', 'import', 'scaler', 'statistics',
                 'assessment']
   test('model ' + name,
     executable('test_model_' + name, 'test_@0@.c'.format(name), dependencies: model_fixtures),

@@ -1,9 +1,12 @@
 /* Poses a linear problem for each of a job's functions, and makes an SVM of their weights. */
 #include "core/job/solvers/linear/fit.h"
 
+#include <string.h>
+
 #include "core/base/memory.h"
 #include "core/base/warning.h"
 #include "core/gram/columns.h"
+#include "core/solver/keeper.h"
 #include "core/solver/linear/linear.h"
 
 #define NOT_LISTED UINT32_MAX
@@ -145,23 +148,44 @@ static bool relay(void *context, const FitProgress *progress)
     return proceed;
 }
 
+/* A finished function is kept with its weights as its coefficients. */
+static bool recall_function(const FitKeeper *keeper, Fit *fit, double *w, size_t width)
+{
+    if (!keeper_recall_fit(keeper, width, fit))
+        return false;
+    memcpy(w, fit->coef, width * sizeof *w);
+    g_clear_pointer(&fit->coef, free);
+    return true;
+}
+
+static void keep_function(FitKeeper *keeper, Fit fit, double *w, size_t width)
+{
+    fit.coef = w;
+    keeper_keep_fit(keeper, width, &fit);
+}
+
 static bool solve_function(WeightFits *fits, size_t function, unsigned threads, Fault *fault)
 {
     const JobSpec *spec = fits->run->spec;
     const LinearRows *rows = &fits->rows;
+    FitKeeper *keeper = fits->weighted->keepers ? &fits->weighted->keepers[function] : NULL;
+    Fit *fit = &fits->svm->fits[function];
+    double *w = fits->w + function * rows->width;
+    if (recall_function(keeper, fit, w, rows->width))
+        return true;
     g_autofree Example *examples = TRY_ARRAY(Example, rows->x.rows, fault);
     if (!examples)
         return false;
     for (size_t i = 0; i < rows->count; i++)
         examples[fits->listed[i]] = example_of(fits, function, fits->listed[i]);
-    LinearProblem problem = {
-        rows,       spec->linear.loss, spec->tolerance, spec->max_iterations,
-        spec->seed, threads,           examples,        fits->w + function * rows->width};
+    LinearProblem problem = {rows,       spec->linear.loss, spec->tolerance, spec->max_iterations,
+                             spec->seed, threads,           examples,        w,
+                             keeper};
     begin_warm(fits, function, &problem);
-    Fit *fit = &fits->svm->fits[function];
     if (!linear_solve(&problem, &(FitMonitor){relay, fits}, fit, fault))
         return false;
     fit->rho = -(rows->bias * problem.w[rows->width - 1] + fits->origin);
+    keep_function(keeper, *fit, w, rows->width);
     return keep_coefficients(fits, examples, fit, fault);
 }
 

@@ -38,7 +38,8 @@ bool qr_fit(FittedSvm *svm, JobRun *run, const WeightedRows *rows,
                      .id = set->rows,
                      .weight = rows->weight,
                      .classes = set->classes,
-                     .class_start = set->class_start};
+                     .class_start = set->class_start,
+                     .keepers = rows->keepers};
     g_auto(Matrix) given = {0};
     if (!qr_find_landmarks(&given, run, &shard, fault))
         return false;
@@ -54,7 +55,7 @@ bool qr_fit(FittedSvm *svm, JobRun *run, const WeightedRows *rows,
                                                      &settings, &monitor, &model, fault);
     if (!trained)
         return false;
-    run->kernel_evaluations += (uint64_t)model.report.kernel_evaluations;
+    model.fits->kernel_evaluations = (uint64_t)model.report.kernel_evaluations; /* for all pairs */
     return matrix_gather(&model.landmarks, given.rows ? &shard.landmarks : &workspace->vectors,
                          model.origin, model.rank, fault) &&
            qr_assemble(svm, &model, spec, set->classes, !given.rows, fault);
@@ -95,6 +96,7 @@ bool qr_assemble(FittedSvm *svm, QrModel *model, const JobSpec *spec, size_t cla
 {
     size_t vectors = (classes - 1) * model->rank;
     svm->details = g_memdup2(&(Details){model->rank, model->report}, sizeof(Details));
+    svm->details_size = sizeof(Details);
     svm->fits = g_steal_pointer(&model->fits);
     svm->pairs = model->pairs;
     model->pairs = 0;
