@@ -1,5 +1,7 @@
 #include "cli/summary.h"
 
+#include "core/data/date.h"
+
 #define NAME_WIDTH 24
 #define PAIRS_SHOWN 5
 
@@ -22,6 +24,17 @@ static void print_cell(const json_t *value)
         printf(" %10s", "-");
 }
 
+static void print_figure(const json_t *column, const char *figure)
+{
+    static const char *const POINTS[] = {"min", "mean", "max", NULL};
+    const json_t *value = json_at(column, figure);
+    if (g_strcmp0(json_text(column, "type"), "date") == 0 && g_strv_contains(POINTS, figure) &&
+        json_is_number(value))
+        printf(" %.10s", date_text(json_number_value(value)).text);
+    else
+        print_cell(value);
+}
+
 void print_profile(const json_t *result)
 {
     static const char *const FIGURES[] = {"missing", "distinct", "min",        "mean",
@@ -35,7 +48,7 @@ void print_profile(const json_t *result)
         putchar('\n');
         print_name(json_at(item, "name"));
         for (const char *const *figure = FIGURES; *figure; figure++)
-            print_cell(json_at(item, *figure));
+            print_figure(item, *figure);
     }
     if (number_at(result, "unlisted") > 0)
         printf("\nand %.0f more", number_at(result, "unlisted"));

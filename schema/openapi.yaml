@@ -1542,7 +1542,7 @@ components:
       additionalProperties: false
       properties:
         name: {type: string, description: "A table's heading, or else the feature's index."}
-        type: {enum: [number, category, text], description: A text has the figures of its length.}
+        type: {enum: [number, category, date, text], description: "A text has the figures of its length, and a date those of its seconds since 1970."}
         count: {type: integer, description: Cells that are not missing.}
         missing: {type: integer}
         distinct: {type: integer}

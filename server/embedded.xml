@@ -37,6 +37,7 @@
     <file>server/web/parts/upload.js</file>
     <file>server/web/views/aliases.js</file>
     <file>server/web/views/analysis.js</file>
+    <file>server/web/views/append.js</file>
     <file>server/web/views/boundary.js</file>
     <file>server/web/views/calls.js</file>
     <file>server/web/views/columns.js</file>

@@ -112,7 +112,8 @@ Leaks leaks_find(const Dataset *dataset)
         bool is_category = feature->category_count;
         sort_column(&sample, sample.value + f * sample.rows);
         rank_column(&sample, rank);
-        bool ordered = !is_category && dataset->labels == LABELS_NUMBER;
+        bool ordered = feature->kind == FEATURE_NUMBER && /* a trend over dates is no leak */
+                       dataset->labels == LABELS_NUMBER;
         if (separation(&sample, is_category, chance) >= LEAK_SEPARATION ||
             (ordered && correlation(rank, label_rank, sample.rows) >= LEAK_CORRELATION))
             leaks.column[leaks.count++] = f + 1;

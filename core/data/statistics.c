@@ -1,6 +1,7 @@
 #include "core/data/statistics.h"
 
 #include "core/base/compare.h"
+#include "core/data/date_encoding.h"
 #include "core/data/dense_moments.h"
 #include "core/data/hash.h"
 #include "core/data/table.h"
@@ -67,9 +68,10 @@ static Moments *hashed_slot(Columns *columns, uint32_t column)
     return &columns->slots[at];
 }
 
-static bool is_text(const Dataset *dataset, size_t column)
+/* Dates and texts are measured once they are encoded. */
+static bool is_measured_apart(const Dataset *dataset, size_t column)
 {
-    return dataset->table && dataset->table->features[column - 1].kind == FEATURE_TEXT;
+    return dataset->table && dataset->table->features[column - 1].kind >= FEATURE_DATE;
 }
 
 static inline void visit_cell(Columns *columns, Pass *pass, uint32_t column, double value,
@@ -79,7 +81,7 @@ static inline void visit_cell(Columns *columns, Pass *pass, uint32_t column, dou
     Moments *slot = columns->key ? hashed_slot(columns, column) : &columns->slots[column];
     if (first_flag)
         pass(&columns->slots[first_flag + (isnan(value) ? 0 : (size_t)value)], 1, share);
-    else if (slot && !is_text(columns->dataset, column))
+    else if (slot && !is_measured_apart(columns->dataset, column))
         pass(slot, value, share);
 }
 
@@ -201,7 +203,7 @@ static void append_ranges(const Columns *columns, Statistics *statistics, GByteA
     const Dataset *dataset = columns->dataset;
     for (size_t c = dataset->base; !columns->key && c < dataset->x.columns; c++) {
         const Moments *moments = &columns->slots[c];
-        if (dataset->table ? columns->first_flag[c] || is_text(dataset, c)
+        if (dataset->table ? columns->first_flag[c] || is_measured_apart(dataset, c)
                            : 2 * moments->entries < statistics->rows)
             continue;
         ColumnRange range = {c, moments->least, moments->greatest, moments->mean};
@@ -290,15 +292,29 @@ static uint64_t count_distinct(const Dataset *dataset, const void *values)
     return g_hash_table_size(seen);
 }
 
+/* For columns that no scale changes, and whose variances add up to this. */
+static void add_variance(Statistics *statistics, double sum)
+{
+    double variance = sum / (double)statistics->width;
+    statistics->plain_variance += variance;
+    statistics->standard_variance += variance;
+    statistics->minmax_variance += variance;
+}
+
+static void add_dates(const Dataset *dataset, Statistics *statistics)
+{
+    DateRows rows = {dataset, NULL, dataset->x.rows, .follows_label = true};
+    for (size_t f = 0; dataset->table && f < dataset->table->count; f++)
+        if (dataset->table->features[f].kind == FEATURE_DATE)
+            add_variance(statistics, date_encoding_fit(&rows, f).variance);
+}
+
 /* Two texts have few terms in common, so a text adds about its squared length to the variances. */
 static void append_texts(const TextStatistics *texts, size_t count, Statistics *statistics,
                          GByteArray *bytes)
 {
     for (size_t t = 0; t < count; t++) {
-        double variance = pow(texts[t].length, 2) / (double)statistics->width;
-        statistics->plain_variance += variance;
-        statistics->standard_variance += variance;
-        statistics->minmax_variance += variance;
+        add_variance(statistics, pow(texts[t].length, 2));
         g_byte_array_append(bytes, (const uint8_t *)&texts[t], sizeof *texts);
     }
 }
@@ -321,6 +337,7 @@ GBytes *statistics_gather(const Dataset *dataset, Fault *fault)
     statistics.trimmed_deviation = trimmed_deviation(dataset, columns.label);
     summarise_cells(&columns, &statistics);
     append_ranges(&columns, &statistics, bytes);
+    add_dates(dataset, &statistics);
     append_texts(texts, text_count, &statistics, bytes);
     columns_clear(&columns);
     *(Statistics *)bytes->data = statistics;

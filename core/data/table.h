@@ -1,8 +1,9 @@
 /* Datasets with named columns: CSV, TSV and JSON records. docs/tables.md says how they are read.
  *
  * A table's x has a column for each feature, from 1, and is not yet fit for a kernel. A number is
- * itself, a category is its place in `categories` from 1 or 0 if it is rare, a text is its place
- * in the dataset's `cells` from 1, and a missing cell is NaN.
+ * itself, a category is its place in `categories` from 1 or 0 if it is rare, a date is its
+ * seconds (core/data/date.h) but never quite 0, a text is its place in the dataset's `cells` from
+ * 1, and a missing cell is NaN.
  * The dataset's `variance`, `widest` and `narrowest` are zeros. */
 #pragma once
 
@@ -19,6 +20,7 @@
 typedef enum {
     FEATURE_NUMBER,
     FEATURE_CATEGORY,
+    FEATURE_DATE,
     FEATURE_TEXT, /* last, since its width is learnt */
     FEATURE_KINDS,
 } FeatureKind;
@@ -48,6 +50,11 @@ struct Table {
 static inline size_t table_texts(const Table *table)
 {
     return table ? table->of_kind[FEATURE_TEXT] : 0;
+}
+
+static inline size_t table_dates(const Table *table)
+{
+    return table ? table->of_kind[FEATURE_DATE] : 0;
 }
 
 /* The name of a category by its value in x. */

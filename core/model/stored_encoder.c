@@ -10,7 +10,8 @@ typedef struct {
 
 size_t stored_encoder_bound(const Encoder *encoder)
 {
-    size_t bytes = encoder->numbers * sizeof(double) + section_padded(encoder->fixed_width);
+    size_t bytes = encoder->numbers * sizeof(double) + section_padded(encoder->fixed_width) +
+                   table_dates(encoder->table) * sizeof(DateEncoding);
     for (size_t t = 0; t < table_texts(encoder->table); t++) {
         const Vocabulary *vocabulary = &encoder->vocabularies[t];
         bytes += sizeof(VocabularyHeader) + section_padded(vocabulary->count * sizeof(float)) +
@@ -23,6 +24,7 @@ uint8_t *stored_encoder_put(uint8_t *out, const Encoder *encoder)
 {
     out = section_put(out, encoder->fill, encoder->numbers, sizeof(double));
     out = section_put(out, encoder->known, encoder->fixed_width, 1);
+    out = section_put(out, encoder->dates, table_dates(encoder->table), sizeof(DateEncoding));
     for (size_t t = 0; t < table_texts(encoder->table); t++) {
         const Vocabulary *vocabulary = &encoder->vocabularies[t];
         VocabularyHeader header = {vocabulary->count, vocabulary->bytes, vocabulary->length};
@@ -49,13 +51,15 @@ bool stored_encoder_take(Encoder *encoder, const Table *table, SectionReader *re
     *encoder = encoder_shape(table);
     encoder->fill = take_finite(reader, encoder->numbers);
     encoder->known = section_take(reader, encoder->fixed_width, 1);
+    encoder->dates = (const DateEncoding *)take_finite(
+        reader, table_dates(table) * sizeof(DateEncoding) / sizeof(double));
     encoder->vocabularies = g_new0(Vocabulary, table_texts(table));
     for (size_t t = 0; t < table_texts(table); t++) {
         if (!take_vocabulary(&encoder->vocabularies[t], reader))
             return false;
         encoder->width += encoder->vocabularies[t].count;
     }
-    return encoder->fill && encoder->known &&
+    return encoder->fill && encoder->known && encoder->dates &&
            encoder->width - encoder->fixed_width <= VOCABULARY_MAX_TERMS;
 }
 

@@ -71,7 +71,8 @@ BatchPlan batch_plan(const Model *model, const Dataset *rows, const PredictOptio
     /* A byte of text seldom makes more than one entry. */
     size_t all_input = table_texts(model->table) ? rows->cell_bytes : 0;
     size_t input = divide_up(all_input, x->rows);
-    size_t width = divide_up(matrix_length(x), x->rows) + scaler_shifted(&model->scaler) + input;
+    size_t width = divide_up(matrix_length(x), x->rows) + scaler_shifted(&model->scaler) + input +
+                   DATE_COLUMNS * table_dates(model->table);
     size_t count = decision_block_rows(&model->functions, x->rows, width);
     if (input)
         count = clamp(INPUT_TEXT_BYTES / input, 1, count);

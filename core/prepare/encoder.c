@@ -71,6 +71,28 @@ static bool encode_category(RowEncoder *row, const TableFeature *feature, size_t
     return true;
 }
 
+static size_t date_width(const Encoder *encoder G_GNUC_UNUSED,
+                         const TableFeature *feature G_GNUC_UNUSED)
+{
+    return DATE_COLUMNS;
+}
+
+static void name_date(const Encoder *encoder G_GNUC_UNUSED, const TableFeature *feature,
+                      char **names)
+{
+    date_column_names(feature->name, names);
+}
+
+static bool encode_date(RowEncoder *row, const TableFeature *feature, size_t first, double cell,
+                        Fault *fault G_GNUC_UNUSED)
+{
+    double columns[DATE_COLUMNS];
+    date_encode(&row->encoder->dates[feature->ordinal], cell, columns);
+    for (size_t c = 0; c < DATE_COLUMNS; c++)
+        put(row, first + c, columns[c]);
+    return true;
+}
+
 static size_t text_width(const Encoder *encoder, const TableFeature *feature)
 {
     return encoder->vocabularies ? encoder->vocabularies[feature->ordinal].count : 0;
@@ -104,6 +126,7 @@ static const struct {
 } KINDS[FEATURE_KINDS] = {
     [FEATURE_NUMBER] = {number_width, name_number, encode_number},
     [FEATURE_CATEGORY] = {category_width, name_categories, encode_category},
+    [FEATURE_DATE] = {date_width, name_date, encode_date},
     [FEATURE_TEXT] = {text_width, name_terms, encode_text},
 };
 
@@ -171,6 +194,8 @@ static bool fit_fixed_columns(Encoder *encoder, const ScalerInput *input, Fault 
             }
         }
     }
+    size_t date_columns = DATE_COLUMNS * table_dates(encoder->table);
+    memset(known + encoder->fixed_width - date_columns, true, date_columns);
     double *fill = g_new(double, encoder->numbers + 1);
     for (size_t n = 0; n < encoder->numbers; n++) {
         moments_add_zeros(&numbers[n], input->count);
@@ -179,6 +204,18 @@ static bool fit_fixed_columns(Encoder *encoder, const ScalerInput *input, Fault 
     }
     encoder->fill = fill;
     return true;
+}
+
+static void fit_dates(Encoder *encoder, const Dataset *dataset, const ScalerInput *input)
+{
+    const Table *table = encoder->table;
+    DateRows rows = {dataset, input->rows, input->count, .follows_label = !input->seeks_novelty,
+                     .extrapolates = input->extrapolates};
+    DateEncoding *dates = g_new(DateEncoding, table_dates(table));
+    for (size_t f = 0; f < table->count; f++)
+        if (table->features[f].kind == FEATURE_DATE)
+            dates[table->features[f].ordinal] = date_encoding_fit(&rows, f);
+    encoder->dates = dates;
 }
 
 static bool fit_texts(Encoder *encoder, const TrainingTexts *texts, const ScalerInput *input,
@@ -196,12 +233,14 @@ static bool fit_texts(Encoder *encoder, const TrainingTexts *texts, const Scaler
     return true;
 }
 
-bool encoder_fit(Encoder *encoder, const Table *table, const TrainingTexts *texts,
+bool encoder_fit(Encoder *encoder, const Dataset *dataset, const TrainingTexts *texts,
                  const ScalerInput *input, Fault *fault)
 {
-    *encoder = encoder_shape(table);
-    if (!table ||
-        (fit_fixed_columns(encoder, input, fault) && fit_texts(encoder, texts, input, fault)))
+    *encoder = encoder_shape(dataset->table);
+    if (!dataset->table)
+        return true;
+    fit_dates(encoder, dataset, input);
+    if (fit_fixed_columns(encoder, input, fault) && fit_texts(encoder, texts, input, fault))
         return true;
     encoder_clear(encoder);
     return false;
@@ -217,6 +256,7 @@ void encoder_clear_vocabularies(Encoder *encoder)
 void encoder_clear(Encoder *encoder)
 {
     g_free((void *)encoder->fill);
+    g_free((void *)encoder->dates);
     g_free((void *)encoder->known);
     encoder_clear_vocabularies(encoder);
     *encoder = (Encoder){0};
@@ -228,6 +268,9 @@ bool encoder_equal(const Encoder *a, const Encoder *b)
         return false;
     for (size_t n = 0; n < a->numbers; n++)
         if (a->fill[n] != b->fill[n])
+            return false;
+    for (size_t d = 0; d < table_dates(a->table); d++)
+        if (!date_encoding_equal(&a->dates[d], &b->dates[d]))
             return false;
     for (size_t t = 0; t < table_texts(a->table); t++)
         if (!vocabulary_equal(&a->vocabularies[t], &b->vocabularies[t]))
@@ -278,13 +321,15 @@ static bool encode_sparse(RowEncoder *row, const uint32_t *first, const AccelMat
 {
     const Encoder *encoder = row->encoder;
     Matrix *encoded = row->encoded;
-    size_t entries = matrix_length(x);
+    size_t of_dates = DATE_COLUMNS * table_dates(encoder->table);
+    size_t entries = matrix_length(x) + x->rows * of_dates;
     for (size_t t = 0; row->corpora && t < table_texts(encoder->table); t++)
         entries += row->corpora[t].start[x->rows];
     if (!matrix_restart(encoded, encoder->width + 1, x->rows, entries, fault))
         return false;
     for (; row->row < x->rows; row->row++) {
-        if (!matrix_reserve(encoded, 0, encoded->entries + row_length(x, row->row), fault) ||
+        if (!matrix_reserve(encoded, 0, encoded->entries + row_length(x, row->row) + of_dates,
+                            fault) ||
             !encode_row(row, first, x, fault))
             return false;
         matrix_end_row(encoded);
@@ -300,8 +345,8 @@ static bool encode(RowEncoder row, const AccelMatrix *x, Fault *fault)
         return true;
     }
     g_autofree uint32_t *first = encoder_columns(encoder);
-    bool dense =
-        !table_texts(encoder->table) && is_mostly_filled(matrix_length(x), x->rows, encoder->width);
+    size_t entries = matrix_length(x) + x->rows * (DATE_COLUMNS - 2) * table_dates(encoder->table);
+    bool dense = !table_texts(encoder->table) && is_mostly_filled(entries, x->rows, encoder->width);
     bool encoded = (dense ? encode_dense : encode_sparse)(&row, first, x, fault);
     text_scratch_clear(&row.scratch);
     return encoded;
@@ -330,7 +375,8 @@ EncodedSize encoded_size(const Dataset *dataset)
 {
     const Table *table = dataset->table;
     EncodedSize size = {table ? encoder_shape(table).width : dataset->features,
-                        .entries = dataset->nonzeros};
+                        .entries = dataset->nonzeros +
+                                   dataset->x.rows * (DATE_COLUMNS - 2) * table_dates(table)};
     const Statistics *statistics =
         table_texts(table) ? dataset_statistics(dataset, &(Fault){0}) : NULL;
     double terms = 0;

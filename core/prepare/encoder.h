@@ -1,10 +1,11 @@
 /* Turns a table's rows into vectors, whose columns count from 1 and are grouped by FeatureKind. A
  * number has one column, with the mean in place of a missing one. Each category has a column that
- * is 1 or 0, and so has "missing". A text has a column for each term of its vocabulary. A column
- * that is empty in the training rows stays 0 for every row, except that a one-class model keeps
- * such a number, since it would be a novelty. */
+ * is 1 or 0, and so has "missing". A date has those of date_encoding.h. A text has a column for
+ * each term of its vocabulary. A column that is empty in the training rows stays 0 for every row,
+ * except that a one-class model keeps such a number, since it would be a novelty. */
 #pragma once
 
+#include "core/data/date_encoding.h"
 #include "core/prepare/scaler.h"
 #include "core/prepare/training_texts.h"
 #include "core/text/vocabulary.h"
@@ -15,9 +16,10 @@ typedef struct {
     size_t numbers;
     size_t fixed_width; /* the columns before those of the texts, which the table alone decides */
     size_t width;
-    const double *fill;       /* for each number */
-    const uint8_t *known;     /* [column - 1], up to `fixed_width` */
-    Vocabulary *vocabularies; /* for each text; NULL until they are learnt */
+    const double *fill;        /* for each number */
+    const DateEncoding *dates; /* for each date */
+    const uint8_t *known;      /* [column - 1], up to `fixed_width` */
+    Vocabulary *vocabularies;  /* for each text; NULL until they are learnt */
 } Encoder;
 
 /* One that has its table and sizes, and has learnt nothing. `table` may be NULL. */
@@ -29,8 +31,8 @@ uint32_t *encoder_columns(const Encoder *encoder);
 /* Names for the columns from 1, for g_strfreev(): "age", "sex=male", "sex missing", "note: ok". */
 char **encoder_names(const Encoder *encoder);
 
-/* `texts` may be NULL for a table that has none. */
-MUST_CHECK bool encoder_fit(Encoder *encoder, const Table *table, const TrainingTexts *texts,
+/* `input` has rows of the dataset. `texts` may be NULL for a table that has none. */
+MUST_CHECK bool encoder_fit(Encoder *encoder, const Dataset *dataset, const TrainingTexts *texts,
                             const ScalerInput *input, Fault *fault);
 /* Only for an encoder that encoder_fit() made. */
 void encoder_clear(Encoder *encoder);

@@ -30,6 +30,7 @@ typedef struct {
     const double *weight; /* by row number in x, or NULL for ones */
     bool shift_matters;   /* moving the origin would change the model */
     bool seeks_novelty;   /* a value in a column that these rows leave at 0 must count */
+    bool extrapolates;    /* the model continues a trend beyond these rows */
     uint32_t flags_from;  /* unless 0, the columns from this one on are left as they are */
 } ScalerInput;
 

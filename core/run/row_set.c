@@ -137,5 +137,7 @@ ScalerInput row_set_scaler_input(const RowSet *set, const JobSpec *spec, const D
                          .count = set->count,
                          .weight = train->weight,
                          .shift_matters = !invariant,
+                         .extrapolates =
+                             kernel == ACCEL_LINEAR && invariant && spec->type != SVM_KMEANS,
                          .seeks_novelty = spec->type == SVM_ONE_CLASS || spec->type == SVM_KMEANS};
 }

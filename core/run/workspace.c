@@ -79,7 +79,7 @@ static bool refit_encoder(Workspace *workspace, const Dataset *train, const Scal
 {
     Encoder encoder;
     if (!training_texts_read(&workspace->texts, train, fault) ||
-        !encoder_fit(&encoder, train->table, &workspace->texts, input, fault))
+        !encoder_fit(&encoder, train, &workspace->texts, input, fault))
         return false;
     if (workspace->dataset && !encoder_equal(&workspace->encoder, &encoder))
         outdate(workspace);

@@ -6,6 +6,7 @@
 
 #include "accel/matrix.h"
 #include "core/base/random.h"
+#include "core/data/date.h"
 #include "core/data/table.h"
 
 #define DEFAULT_ROWS 20
@@ -17,6 +18,8 @@ static json_t *cell_json(const Dataset *dataset, const TableFeature *feature, do
 {
     if (isnan(value))
         return json_null();
+    if (feature->kind == FEATURE_DATE)
+        return json_string(date_text(value).text);
     if (feature->kind == FEATURE_TEXT)
         return json_string(text_of_cell(dataset->cells, value));
     return feature->category_count ? json_string(category_name(feature, (size_t)value))

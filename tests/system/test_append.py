@@ -157,7 +157,8 @@ def test_a_remote_worker_trains_on_a_long_chain(start_pool, start_worker, tmp_pa
     *earlier, last = chain(pool, *nights)
     for dataset in earlier:
         pool.delete(f"/v1/datasets/{dataset['id']}")
-    models = [pool.train(rows, gamma=0.01)["model"] for rows in (last, pool.upload("".join(nights)))]
+    whole = pool.upload("".join(nights))
+    models = [pool.train(rows, gamma=0.01)["model"] for rows in (last, whole)]
     assert pool.export(models[0]) == pool.export(models[1])
 
 
@@ -177,10 +178,21 @@ def test_a_submission_reads_no_pieces_and_a_job_finds_their_damage(start_pool, t
 def test_the_command_appends(prefix, pool, tmp_path):
     def upload(rows, *options):
         (tmp_path / "rows.csv").write_text(HEADER + rows)
-        return subprocess.check_output(
-            [prefix / "bin/svmpool", "upload", tmp_path / "rows.csv", "--name", "nightly", *options],
-            env=pool.client_env, text=True).strip()
+        command = [prefix / "bin/svmpool", "upload", "rows.csv", "--name", "nightly", *options]
+        return subprocess.check_output(command, cwd=tmp_path, env=pool.client_env).decode().strip()
 
     upload(sales(0, 30), "--label", "y")
     upload(sales(30, 5), "--append-to", "nightly")
     assert pool.get(f"/v1/datasets/{upload(sales(35, 5), '--append-to', 'nightly')}")["rows"] == 40
+
+
+def test_the_dashboard_appends(browser, pool, tmp_path):
+    first = pool.upload(HEADER + sales(0, 30), label="y")
+    browser.sign_in(pool, f"datasets/{first['id']}")
+    browser.press("Add rows")
+    (tmp_path / "new.csv").write_text(HEADER + "r30,1,red,03/04/2024,no\n")
+    browser.choose_file(tmp_path / "new.csv")
+    browser.see("may start with the day or the month")
+    assert browser.refusals() == ["400"]
+    browser.press("Use “Order of dates: Day, month, year”")
+    browser.see("31 rows")

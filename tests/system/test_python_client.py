@@ -31,6 +31,20 @@ def customers(rows=90):
     return frame.assign(churned=np.where(frame["age, in years"] > 45, "yes", "no"))
 
 
+def test_rows_are_appended_with_their_groups_and_dates(client):
+    frame = customers().assign(joined=pandas.date_range("2024-01-01", periods=90, tz="CET"))
+    first = client.upload(frame[:60], label="churned", groups=np.arange(60) % 9, time="joined")
+    both = client.upload(frame[60:], groups=np.arange(30) % 12, append_to=first)
+    assert (both["rows"], both["features"], both["grouped"]) == (90, 4, True)
+    assert (both["table"]["time"], both["appended_to"]) == ("joined", first["id"])
+
+    x, y, groups = np.eye(4), [0, 1, 0, 1], pandas.Series(list("aabb"))
+    arrays = client.upload(x, y, groups=groups)
+    for _ in range(2):
+        assert client.upload(x, y, groups=groups, append_to=arrays, reuse=True)["rows"] == 8
+    assert client.upload(x, y, groups=groups, reuse=True) == arrays
+
+
 def test_a_dataframe_keeps_its_types_and_predictions_keep_its_index(client):
     frame = customers()
     dataset = client.upload(frame, label="churned")

@@ -183,14 +183,14 @@ def test_shuffled_row_numbers_name_the_scored_rows_and_teach_nothing(pool, input
 
 
 def test_the_command_gives_advice_that_it_can_follow(svmpool, tmp_path):
-    (tmp_path / "rows.csv").write_text("n,day,a,b,\"a,b\",y\n" + "".join(
-        f"{row},2024-01-0{row % 3 + 1},{row % 4},{row % 5},{row % 6},{row % 2}\n"
+    (tmp_path / "rows.csv").write_text("n,code,a,b,\"a,b\",y\n" + "".join(
+        f"{row},c{row % 20},{row % 4},{row % 5},{row % 6},{row % 2}\n"
         for row in range(30)))
     warned = svmpool("upload rows.csv --label y").stderr
-    assert '"n", name it in --numbers. To train on "day", name it in --categories.' in warned
-    advised = svmpool("upload rows.csv --json --numbers n --categories day --ignore a --ignore b")
+    assert '"n", name it in --numbers. To train on "code", name it in --categories.' in warned
+    advised = svmpool("upload rows.csv --json --numbers n --categories code --ignore a --ignore b")
     assert [name for name, role in roles(json.loads(advised.stdout)).items()
-            if role == "feature"] == ["n", "day", "a,b", "y"]
+            if role == "feature"] == ["n", "code", "a,b", "y"]
 
     for text, advice in (("a,b\n", "say --header=false.\n"),
                          ("Fees,by,plan\na,b,c\n1,2,3\n4,5,6\n", "say --skip-lines=1."),
@@ -200,13 +200,13 @@ def test_the_command_gives_advice_that_it_can_follow(svmpool, tmp_path):
 
 
 def test_a_table_without_features_names_what_was_left_out(pool):
-    text = "day,note,y\n" + "".join(
-        f"2024-01-0{row % 3 + 1},said {row} things,{row % 2}\n" for row in range(30))
+    text = "code,note,y\n" + "".join(
+        f"c{row % 20},said {row} things,{row % 2}\n" for row in range(30))
     refusal = pool.submit(pool.upload(text, label="y"), 422)
-    assert '"day" (date), "note" (text)' in refusal["detail"]
-    assert refusal["advice"] == ('To train on "day", name it in categories=. '
+    assert '"code" (identifier), "note" (text)' in refusal["detail"]
+    assert refusal["advice"] == ('To train on "code", name it in categories=. '
                                  'To train on "note", name it in text=.')
-    assert pool.train(pool.upload(text, label="y", categories="day"))["model"]
+    assert pool.train(pool.upload(text, label="y", categories="code"))["model"]
 
 
 def test_a_title_and_a_total_can_be_named_for_rows_to_predict(pool, model):
@@ -221,7 +221,7 @@ def test_messages_with_spilt_cells_are_read(pool, real_data):
 
 
 @pytest.mark.parametrize("file, label, rows, features", [
-    ("titanic", "Survived", 891, 7), ("penguins_raw", "Species", 344, 14),
+    ("titanic", "Survived", 891, 7), ("penguins_raw", "Species", 344, 15),
     ("bank-additional", "y", 4119, 20), ("winequality-white", "quality", 4898, 11)])
 def test_real_tables_need_only_their_label(pool, real_data, file, label, rows, features):
     dataset = pool.upload(real_data / f"{file}.csv", label=label)

@@ -94,7 +94,8 @@ static bool is_usable(const Column *column)
 {
     if (column->type == TYPE_TEXT)
         return column->forced || !seldom_repeats(column) || !column_only_names_rows(column);
-    return column->type == TYPE_NUMBER || column->type == TYPE_CATEGORY;
+    return column->type == TYPE_NUMBER || column->type == TYPE_CATEGORY ||
+           column->type == TYPE_DATE;
 }
 
 static void settle_type(const Sheet *sheet, Column *column)

@@ -167,6 +167,11 @@ static void adopt(Sheet *sheet, Column *column, const json_t *described, ColumnR
     column->type = categories ? TYPE_CATEGORY : TYPE_NUMBER;
     if (g_strcmp0(member_text(described, "type"), FEATURE_KIND_NAMES[FEATURE_TEXT]) == 0)
         column->type = TYPE_TEXT;
+    if (g_strcmp0(member_text(described, "type"), FEATURE_KIND_NAMES[FEATURE_DATE]) == 0)
+        column->type = TYPE_DATE;
+    for (DateOrder order = ORDER_DMY; order < ORDER_COUNT; order++)
+        if (g_strcmp0(member_text(described, "date_order"), date_order_name(order)) == 0)
+            column->order = order;
     column->pooled = json_object_get(described, "pooled");
     if (!categories)
         return;

@@ -5,8 +5,10 @@
 #include "core/base/memory.h"
 #include "core/data/table/sheet.h"
 
-const char *const FEATURE_KIND_NAMES[FEATURE_KINDS] = {
-    [FEATURE_NUMBER] = "number", [FEATURE_CATEGORY] = "category", [FEATURE_TEXT] = "text"};
+const char *const FEATURE_KIND_NAMES[FEATURE_KINDS] = {[FEATURE_NUMBER] = "number",
+                                                       [FEATURE_CATEGORY] = "category",
+                                                       [FEATURE_DATE] = "date",
+                                                       [FEATURE_TEXT] = "text"};
 
 void table_free(Table *table)
 {

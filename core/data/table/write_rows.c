@@ -9,6 +9,9 @@
 #include "core/data/hash.h"
 #include "core/data/table/dates.h"
 
+/* Stands for the first moment of 1970, and so for 00:00, since a row leaves out its zeros. */
+#define INSTANT 0x1p-30
+
 typedef struct {
     Sheet *sheet;
     Builder *builder;
@@ -111,6 +114,11 @@ static bool read_feature(const RowWriter *writer, Column *column, double *value,
     if (column->type == TYPE_TEXT) {
         *value = (double)(cell_in(writer, column) - writer->sheet->cells + 1);
         return true;
+    }
+    if (column->type == TYPE_DATE) {
+        bool read = read_date(writer, column, value, fault);
+        *value = *value == 0 ? INSTANT : *value;
+        return read;
     }
     if (!(column->type == TYPE_NUMBER
               ? read_number(writer, column, cell_in(writer, column), value, fault)

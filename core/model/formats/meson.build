@@ -21,8 +21,8 @@ onnx_messages = custom_target(
 format_needs += protobuf_c
 format_sources += [
   files(
-    'export.c', 'native_export.c', 'onnx/classes.c', 'onnx/decisions.c', 'onnx/export.c',
-    'onnx/features.c', 'onnx/file.c', 'onnx/graph.c', 'onnx/matrix.c',
+    'export.c', 'native_export.c', 'onnx/classes.c', 'onnx/dates.c', 'onnx/decisions.c',
+    'onnx/export.c', 'onnx/features.c', 'onnx/file.c', 'onnx/graph.c', 'onnx/matrix.c',
   ),
   onnx_messages,
 ]

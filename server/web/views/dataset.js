@@ -2,13 +2,14 @@ import { address } from "../lib/address.js";
 import { get, post } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { bytes, count, counted, percent, titleOf } from "../lib/format.js";
-import { canWrite } from "../lib/session.js";
+import { canWrite, isMine } from "../lib/session.js";
 import { bars } from "../parts/charts.js";
 import { button, deleteButton } from "../parts/controls.js";
 import { activity, isActive, jobsTable, submitAndOpen } from "../parts/jobs.js";
 import {
   card, columns, failure, heading, hint, link, ownerOf, warnings, when,
 } from "../parts/layout.js";
+import { appendCard } from "./append.js";
 import { columnsTable } from "./columns.js";
 import { profileResult } from "./profile.js";
 import { trainingForm } from "./train.js";
@@ -101,6 +102,7 @@ async function loadJobs({ id }) {
 export function datasetView({ id }) {
   const variants = variantChooser(id);
   const train = trainingForm(variants);
+  const offerAppending = appendCard();
   const [listColumns, showProfile] = [columnsTable(), profileResult()];
 
   /** @param {Data} data */
@@ -116,6 +118,7 @@ export function datasetView({ id }) {
       columns(
         train.hasClasses(dataset) && classesCard(dataset),
         !profile && profileOffer(data),
+        canWrite() && isMine(dataset) && offerAppending(dataset),
         variantsCard(data)),
       profile && [
         warnings(profile.warnings.filter((note) => !known.has(note.message))),

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "core/data/date.h"
+#include "core/data/date_encoding.h"
 #include "core/data/row_keys.h"
 #include "core/data/statistics.h"
 
@@ -106,6 +107,52 @@ TEST(a_time_is_a_date_or_a_number_in_every_row)
     table_refused("day,a\n1,1\n2,2\n", "time=day&label=day", "invalid_parameter", "two roles");
 }
 
+TEST(rows_to_predict_follow_the_training_order_unless_they_show_another)
+{
+    g_autoptr(Dataset) trained = table("day,y\n13/02/2024,a\n14/02/2024,b\n", "label=y");
+    static const char *const ROWS[] = {"day\n01/02/2024\n", "day\n2/1/24\n2/13/24\n",
+                                       "day\n2024-02-01\n", "day\n45323\n"};
+    for (size_t r = 0; r < G_N_ELEMENTS(ROWS); r++) {
+        g_autoptr(Dataset) rows = table_for(trained, ROWS[r], "");
+        assert_string_equal(date_text(row_value(&rows->x, 0, 1)).text, "2024-02-01");
+    }
+    g_autoptr(Dataset) iso = table("day,y\n2024-02-13,a\n2024-02-14,b\n", "label=y");
+    refused_as(ROWS[0], strlen(ROWS[0]), (DatasetOptions){.schema = iso->table}, "ambiguous_date",
+               "date_order=dmy");
+}
+
+TEST(the_dates_with_fewest_gaps_are_the_time_unless_one_is_named)
+{
+    const char *text = "at,left,came\n10:00,,2024-01-01\n00:00,2024-02-01,2024-01-02\n";
+    g_autoptr(Dataset) dataset = table(text, "");
+    assert_true(dataset->features == 3 && dataset->time_is_inferred && dataset->time_is_date);
+    assert_string_equal(dataset->time_name, "came");
+    assert_int_equal(row_nonzeros(&dataset->x, 1), 3);
+    table_refused("day,a\n2024-01-01,1\n2024-01-02,1\nsoon,2\n", "", "bad_date", "line 4");
+    table_refused("day,a\n01/02/2024,1\n01/03/2024,1\n", "", "ambiguous_date", "\"day\"");
+    dataset_free(table("day,a\n01/02/2024,1\n01/03/2024,1\n", "ignore=day"));
+}
+
+TEST(the_cycles_follow_the_calendar)
+{
+    const DateEncoding plain = {.radius = {1, 1, 1, 1}};
+    for (int day = -40000; day < 50000; day += 17) {
+        g_autoptr(GDateTime) when = g_date_time_new_from_unix_utc(day * (gint64)DAY_SECONDS + 5400);
+        g_autoptr(GDateTime) shifted = g_date_time_add_months(when, -2);
+        g_autoptr(GDateTime) march =
+            g_date_time_new_utc(g_date_time_get_year(shifted), 3, 1, 1, 30, 0);
+        const double expected[DATE_CYCLES] = {
+            1.5 / 24, (g_date_time_get_day_of_week(when) - 3) / 7.0,
+            (g_date_time_get_day_of_month(when) - 1) / 31.0,
+            (double)g_date_time_difference(when, march) / G_TIME_SPAN_DAY / 366};
+        double columns[DATE_COLUMNS];
+        date_encode(&plain, (double)g_date_time_to_unix(when), columns);
+        for (DateCycle c = 0; c < DATE_CYCLES; c++)
+            assert_true(hypot(columns[1 + 2 * c] - sin(2 * G_PI * expected[c]),
+                              columns[2 + 2 * c] - cos(2 * G_PI * expected[c])) < 1e-9);
+    }
+}
+
 TEST(a_named_group_is_no_feature)
 {
     const char *text = "shop,a,w\nNorth,1,1\nnorth,2,1\nSouth,3,1\n,4,1\n,5,1\nWest,6,0\n";
@@ -182,6 +229,9 @@ int main(void)
         cmocka_unit_test(other_texts_are_no_dates),
         cmocka_unit_test(the_column_settles_the_order_of_day_and_month),
         cmocka_unit_test(a_time_is_a_date_or_a_number_in_every_row),
+        cmocka_unit_test(rows_to_predict_follow_the_training_order_unless_they_show_another),
+        cmocka_unit_test(the_dates_with_fewest_gaps_are_the_time_unless_one_is_named),
+        cmocka_unit_test(the_cycles_follow_the_calendar),
         cmocka_unit_test(a_named_group_is_no_feature),
         cmocka_unit_test(an_id_that_all_but_settles_the_label_is_a_group),
         cmocka_unit_test(a_row_has_the_same_key_in_any_dataset),

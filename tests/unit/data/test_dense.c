@@ -158,7 +158,7 @@ static bool encodes_to(const char *text, const AccelMatrix *expected)
     g_auto(Matrix) encoded = {0};
     Encoder encoder;
     ScalerInput input = {&table->x, (uint32_t[]){0, 1, 2, 3}, .count = 4};
-    assert_true(encoder_fit(&encoder, table->table, NULL, &input, &fault) &&
+    assert_true(encoder_fit(&encoder, table, NULL, &input, &fault) &&
                 encoder_apply(&encoder, &table->x, NULL, &encoded, &fault));
     encoder_clear(&encoder);
     AccelMatrix x = matrix_view(&encoded);

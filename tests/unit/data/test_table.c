@@ -191,11 +191,11 @@ TEST(what_cannot_help_is_left_out_or_noted)
         g_string_append_printf(text, "%d,%d,%d,u%d@x,said %d things,2024-01-0%d,,1,%d,%s\n", r,
                                r * 7, r % 3, r, r, r % 2 + 1, r * r, r ? "usual" : "odd");
     g_autoptr(Dataset) dataset = table(text->str, "label=y");
-    assert_int_equal(dataset->features, 3);
+    assert_int_equal(dataset->features, 4);
     assert_int_equal(dataset->table->features[0].category_count, 3);
     assert_true(warns(dataset, "columns_left_out",
                       "\"1\" (identifier), \"user_id\" (identifier), \"mail\" (identifier), "
-                      "\"note\" (text), \"day\" (date), \"void\" (empty)"));
+                      "\"note\" (text), \"void\" (empty)"));
     assert_true(warns(dataset, "constant_columns", "\"one\""));
     assert_true(warns(dataset, "rare_class", "\"odd\""));
 }
@@ -314,15 +314,15 @@ TEST(a_list_can_name_any_column)
 TEST(a_table_without_features_says_what_was_left_out)
 {
     Fault fault;
-    const char *text = "day,y\n2024-01-01,a\n2024-01-01,b\n2024-01-02,a\n";
-    g_autoptr(Dataset) dates = table(text, "label=y");
-    assert_false(table_check_features(dates->table, &fault));
-    assert_non_null(strstr(fault.message, "\"day\" (date)"));
-    assert_string_equal(fault.advice, "To train on \"day\", name it in categories=.");
-    g_autoptr(Dataset) advised = table(text, "label=y&categories=day");
+    const char *text = "case_id,y\nc1,a\nc1,b\nc2,a\n";
+    g_autoptr(Dataset) ids = table(text, "label=y");
+    assert_false(table_check_features(ids->table, &fault));
+    assert_non_null(strstr(fault.message, "\"case_id\" (identifier)"));
+    assert_string_equal(fault.advice, "To train on \"case_id\", name it in categories=.");
+    g_autoptr(Dataset) advised = table(text, "label=y&categories=case_id");
     assert_true(table_check_features(advised->table, &fault));
 
-    g_autoptr(Dataset) unique = table("day,y\n2024-01-01,a\n2024-01-02,b\n", "label=y");
+    g_autoptr(Dataset) unique = table("case_id,y\nc1,a\nc2,b\n", "label=y");
     assert_false(warns(unique, "columns_left_out", "="));
 }
 

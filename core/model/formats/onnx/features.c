@@ -13,6 +13,7 @@
 #define NUMBER_NODES 6
 #define MISSING_NUMBER_NODES 3
 #define CATEGORY_NODES 24
+#define DATE_NODES 120
 
 const char **onnx_declare_inputs(OnnxGraph *graph, const Model *model)
 {
@@ -26,12 +27,17 @@ const char **onnx_declare_inputs(OnnxGraph *graph, const Model *model)
     return inputs;
 }
 
+/* Older runtimes have IsNaN only for float32. */
+const char *onnx_is_nan(OnnxGraph *graph, const char *input)
+{
+    return ONNX_OP(graph, "IsNaN", onnx_cast(graph, input, ONNX_FLOAT));
+}
+
 /* A number such as -999 is missing too, if the table was read with that option. */
 static const char *encode_number(OnnxGraph *graph, const char *input, double fill,
                                  const TableOptions *options)
 {
-    /* Older runtimes have IsNaN only for float32. */
-    const char *missing = ONNX_OP(graph, "IsNaN", onnx_cast(graph, input, ONNX_FLOAT));
+    const char *missing = onnx_is_nan(graph, input);
     for (char **text = options->missing.also; text && *text; text++) {
         double number;
         if (number_parse(*text, strchr(*text, 0), &number))
@@ -135,6 +141,12 @@ static OnnxFeatures encode_table(OnnxGraph *graph, const Encoder *encoder,
     const char *any_unknown = NULL;
     for (size_t f = 0, number = 0, flags = encoder->numbers; f < table->count; f++) {
         size_t categories = table->features[f].category_count;
+        if (table->features[f].kind == FEATURE_DATE) {
+            size_t date = table->features[f].ordinal;
+            parts[table->count - table_dates(table) + date] =
+                onnx_date_columns(graph, &encoder->dates[date], inputs[f]);
+            continue;
+        }
         if (!categories) {
             parts[number] = encode_number(graph, inputs[f], encoder->fill[number], &options);
             number++;
@@ -205,7 +217,7 @@ uint64_t onnx_features_memory(const Model *model)
     bool parsed =
         table_options_parse(json_object_get(table->json, "options"), &options, &(Fault){0});
     size_t markers = parsed && options.missing.also ? g_strv_length(options.missing.also) : 0;
-    uint64_t bytes = 0, nodes = 0, largest = 0;
+    uint64_t bytes = 0, nodes = DATE_NODES * table_dates(table), largest = 0;
     for (size_t f = 0; f < table->count; f++) {
         bool is_number = !table->features[f].category_count;
         uint64_t vocabulary = is_number ? 0 : vocabulary_memory(table, f);

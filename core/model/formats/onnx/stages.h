@@ -23,6 +23,12 @@ typedef struct {
 
 OnnxFeatures onnx_features(OnnxGraph *graph, const Model *model, const char *const *inputs);
 
+const char *onnx_is_nan(OnnxGraph *graph, const char *input);
+
+/* dates.c */
+
+const char *onnx_date_columns(OnnxGraph *graph, const DateEncoding *encoding, const char *input);
+
 /* decisions.c */
 
 /* A column for each pair of classes. */
