@@ -50,6 +50,8 @@ function columnChoice(option) {
 const RULES = [
   [RegExp(`"(${SETTINGS})": ("\\w+"|true)|\\b(${SETTINGS}) "(\\w+)"`), ([, key, value, ...bare]) =>
     (key ? settingText(key, value.replaceAll('"', "")) : settingText(bare[0], bare[1]))],
+  [RegExp(`\\b([Ll]eave out|trained without) "(${SETTINGS}|bits)"`),
+    ([, words, key]) => `${words} “${TICKS[key]?.label ?? named(key)}”`],
   [QUOTED, ([text], { pointer = "" }) => {
     const key = pointer.slice(1).replaceAll("/", ".");
     return key && text === `"${key}"` ? `“${named(key)}”` : text;
@@ -64,9 +66,9 @@ const RULES = [
   [/\bwith ignore=(?=\.|$)/, (_, { isOfFile }) =>
     `with ${isOfFile ? "“Ignore”" : columnChoice("ignore")}`],
   [OPTION, ([text, name, value]) => (isOption(name) ? `“${optionText(name, value)}”` : text)],
-  [/\b((c|nu)_svc|(epsilon|nu)_svr|one_class|kmeans|roc_auc|balanced_accuracy|mse|mae|r2)\b/,
+  [/\b((c|nu)_svc|(epsilon|nu)_svr|one_class|kmeans|roc_auc|balanced_accuracy|r?mse|map?e|r2)\b/,
     ([key]) => `“${named(key)}”`],
-  [/\b(test_dataset|max_iterations|time_limit_s|class_weight|skip_lines|warm_start)\b/,
+  [/\b(test_dataset|max_iterations|time_limit_s|class_weight|skip_lines|warm_start|average_\w+)\b/,
     ([key]) => `“${isOption(key) ? optionText(key, "") : named(key)}”`],
   [/\b\d(\.\d+)?e[+-]\d\d\b/, ([text]) => number(Number(text), 6)],
 ];

@@ -70,7 +70,8 @@ export const warnings = (notes = []) =>
  */
 export function failure({ detail, advice = "", pointer }, isOfFile = false) {
   const [cause, cure] = [detail, advice].map((text) => inOwnWords(text, { pointer, isOfFile }));
-  return h("div.notice.error", { role: "alert" }, h("strong", cause), cure && h("p", cure));
+  return h("div.notice.error", { role: "alert" },
+    h("strong", cause || detail), cure && h("p", cure));
 }
 
 /** @type {(title: string, ...text: Child[]) => Shape} */
