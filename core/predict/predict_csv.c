@@ -102,3 +102,20 @@ void predict_csv_rows(const Predictor *predictor, const Batch *batch, GString *c
         end_row(csv);
     }
 }
+
+bool predict_csv_all(Predictor *predictor, const Sink *sink, Fault *fault)
+{
+    if (!predict_csv_header(predictor, sink, fault))
+        return false;
+    g_auto(Batch) batch = {0};
+    g_autoptr(GString) csv = g_string_new(NULL);
+    while (predictor_next(predictor, &batch)) {
+        if (!predictor_compute(predictor, &batch, fault))
+            return false;
+        predictor_tally(predictor, &batch);
+        predict_csv_rows(predictor, &batch, g_string_truncate(csv, 0));
+        if (!sink_write(sink, csv->str, csv->len, fault))
+            return false;
+    }
+    return predictor_finish(predictor, fault);
+}

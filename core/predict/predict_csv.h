@@ -16,3 +16,5 @@ CsvRowBytes predict_csv_row_bytes(const Model *model, const PredictOptions *opti
 MUST_CHECK bool predict_csv_header(const Predictor *predictor, const Sink *sink, Fault *fault);
 /* Appends a computed batch. Any thread may call it. */
 void predict_csv_rows(const Predictor *predictor, const Batch *batch, GString *csv);
+/* Computes and writes the whole table, on this thread. */
+MUST_CHECK bool predict_csv_all(Predictor *predictor, const Sink *sink, Fault *fault);

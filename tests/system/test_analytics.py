@@ -273,6 +273,17 @@ def test_kmeans_refusals(pool):
     pool.predict(model, {"x": [[1e300, 2]]}, 422)
 
 
+def test_kmeans_gives_each_rows_cluster_and_centres_in_their_own_units(pool):
+    rows = "id,grams,kind\n" + "".join(
+        f"r{row},{1000 + row % 2 * 8000 + row // 2},{'ab'[row % 2]}\n" for row in range(6))
+    job = run(pool, pool.upload(rows), "kmeans", clusters=2)
+    saved = output(pool, job)
+    assert [row["id"] for row in saved] == [f"r{row}" for row in range(6)]
+    centres = [job["result"]["unscaled_centres"][int(row["prediction"])] for row in saved]
+    assert [centre["grams"] for centre in centres] == pytest.approx([1001, 9001] * 3)
+    assert [centre.get("kind=b", 0) for centre in centres] == [0, 1] * 3
+
+
 def test_kmeans_of_one_row_and_at_a_cap(pool):
     assert run(pool, upload(pool, [[0, 0]]), "kmeans", clusters=1)["result"]["objective"] == 0
     job = run(pool, upload(pool, clouds(500, 2, 1, 1)), "kmeans", max_iterations=2)

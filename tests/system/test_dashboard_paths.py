@@ -1,5 +1,6 @@
 """The dashboard has no dead end: everything can be found, and whatever is offered can work."""
 
+import csv
 import io
 import json
 import re
@@ -91,6 +92,15 @@ def test_what_was_deleted_is_not_offered(browser, pool):
     browser.visit(f"models/{other['model']}")
     browser.see("Job deleted")
     assert "Its job" not in browser.text()
+
+
+def test_clusters_are_downloaded(browser, pool):
+    job = pool.train(pool.upload(blobs(spread=0.1)), type="kmeans", clusters=2, name="two")
+    browser.sign_in(pool, f"jobs/{job['id']}")
+    browser.press("Download the clusters")
+    found = [row["prediction"] for row in
+             csv.DictReader(browser.downloaded("two clusters.csv").splitlines())]
+    assert len(set(found)) == 2 and found == found[:2] * 30
 
 
 def test_a_stored_dataset_or_a_ragged_file_is_scored(browser, pool, tmp_path):

@@ -3,6 +3,7 @@
 #include "core/job/features.h"
 #include "core/job/refusal.h"
 #include "core/job/types/analysis.h"
+#include "core/predict/predict_csv.h"
 
 #define DEFAULT_TOLERANCE 1e-6
 #define USUAL_ITERATIONS 30
@@ -86,6 +87,19 @@ static bool make_model(Model draft, const Clustering *clustering, JobOutcome *ou
     return outcome->model;
 }
 
+/* The job's output is what its model predicts for the rows. */
+static bool write_clusters(JobRun *run, GBytes *stored, Fault *fault)
+{
+    g_autoptr(Model) model = model_open(stored, fault);
+    if (!model)
+        return false;
+    const PredictOptions options = {.accel = run->workspace->accel, .monitor = run_monitor(run)};
+    size_t row_text = predict_csv_row_bytes(model, &options).most;
+    g_auto(Predictor) predictor = {0};
+    return predictor_init(&predictor, model, run->train, &options, row_text, 0, fault) &&
+           predict_csv_all(&predictor, &run->task->output, fault);
+}
+
 static bool cluster(JobRun *run, JobOutcome *outcome, Fault *fault)
 {
     const JobSpec *spec = run->spec;
@@ -109,7 +123,8 @@ static bool cluster(JobRun *run, JobOutcome *outcome, Fault *fault)
                     "the cost was still falling at max_iterations");
     outcome->result = result_json(run, &clustering);
     return add_centres(outcome->result, &clustering.centres, workspace, fault) &&
-           make_model(workspace_draft(workspace, spec), &clustering, outcome, fault);
+           make_model(workspace_draft(workspace, spec), &clustering, outcome, fault) &&
+           (!run->task->output.write || write_clusters(run, outcome->model, fault));
 }
 
 static bool check(JobSpec *spec, Fault *fault)

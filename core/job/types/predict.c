@@ -53,23 +53,6 @@ static JobNeeds needs(const JobSpec *spec, const Dataset *rows)
     };
 }
 
-static bool write_csv(Predictor *predictor, const Sink *sink, Fault *fault)
-{
-    if (!predict_csv_header(predictor, sink, fault))
-        return false;
-    g_auto(Batch) batch = {0};
-    g_autoptr(GString) csv = g_string_new(NULL);
-    while (predictor_next(predictor, &batch)) {
-        if (!predictor_compute(predictor, &batch, fault))
-            return false;
-        predictor_tally(predictor, &batch);
-        predict_csv_rows(predictor, &batch, g_string_truncate(csv, 0));
-        if (!sink_write(sink, csv->str, csv->len, fault))
-            return false;
-    }
-    return predictor_finish(predictor, fault);
-}
-
 static bool predict(JobRun *run, JobOutcome *outcome, Fault *fault)
 {
     const Model *model = run->spec->opened_model;
@@ -79,7 +62,7 @@ static bool predict(JobRun *run, JobOutcome *outcome, Fault *fault)
     size_t row_text = predict_csv_row_bytes(model, &options).most;
     g_auto(Predictor) predictor = {0};
     if (!predictor_init(&predictor, model, run->train, &options, row_text, 0, fault) ||
-        !write_csv(&predictor, &run->task->output, fault))
+        !predict_csv_all(&predictor, &run->task->output, fault))
         return false;
     outcome->result = json_pack("{sI so* sO* sO*}",                                //
                                 "rows", (json_int_t)predictor.rows->x.rows,        //
