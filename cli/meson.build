@@ -1,7 +1,7 @@
 executable('svmpool',
   'aliases.c', 'arguments.c', 'client.c', 'job_options.c', 'list.c', 'main.c', 'manage.c', 'output.c',
   'pool.c', 'predict.c', 'profile_summary.c', 'progress.c', 'save.c', 'summary.c', 'table_options.c', 'train.c',
-  'words.c',
+  'split_summary.c', 'words.c',
   'libsvm/flags.c', 'libsvm/local.c', 'libsvm/settings.c', 'libsvm/svm_predict.c',
   'libsvm/svm_train.c', '../library/libsvm/job.c',
   dependencies: [core, dependency('libcurl', version: '>= 7.74')],

@@ -9,9 +9,40 @@
 #include "core/base/warning.h"
 #include "core/model/formats/export.h"
 
-/* Reports a job that has ended, and saves what it made if there is an `output`. */
-static Status report_job(Client *client, const json_t *job, const char *output, const char *range,
-                         bool json)
+/* Where to save what a job has made. Any may be NULL. */
+typedef struct {
+    char *output;
+    char *range;
+    char *predictions;
+} Files;
+
+static void files_clear(Files *files)
+{
+    g_free(files->output);
+    g_free(files->range);
+    g_free(files->predictions);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Files, files_clear)
+
+static bool save_output(Client *client, const json_t *job, const char *file, Fault *fault)
+{
+    g_autofree char *path = path_with("/v1/jobs/%s/output", json_text(job, "id"));
+    g_autoptr(GBytes) made = client_fetch(client, (Request){.path = path}, fault);
+    return made && output_write(file, made, fault);
+}
+
+static bool save_files(Client *client, const json_t *job, const Files *files, Fault *fault)
+{
+    const char *model = json_text(job, "model");
+    if (files->output &&
+        !(model ? save_model(client, model, NULL, files->output, files->range, fault)
+                : save_output(client, job, files->output, fault)))
+        return false;
+    return !files->predictions || save_output(client, job, files->predictions, fault);
+}
+
+/* Reports a job that has ended, and saves what it made. */
+static Status report_job(Client *client, const json_t *job, const Files *files, bool json)
 {
     Fault fault;
     if (json)
@@ -20,15 +51,7 @@ static Status report_job(Client *client, const json_t *job, const char *output, 
         return note_fault(&fault);
     if (!json)
         print_summary(job);
-    if (!output)
-        return STATUS_OK;
-    const char *model = json_text(job, "model");
-    if (model)
-        return save_model(client, model, NULL, output, range, &fault) ? STATUS_OK
-                                                                      : note_fault(&fault);
-    g_autofree char *path = path_with("/v1/jobs/%s/output", json_text(job, "id"));
-    g_autoptr(GBytes) made = client_fetch(client, (Request){.path = path}, &fault);
-    return made && output_write(output, made, &fault) ? STATUS_OK : note_fault(&fault);
+    return save_files(client, job, files, &fault) ? STATUS_OK : note_fault(&fault);
 }
 
 static bool attach_file(Client *client, json_t *spec, const char *key, const char *file,
@@ -90,6 +113,14 @@ static Status submit_only(Client *client, const json_t *spec, bool dry_run, bool
 #define OUTPUT_OPTION(variable)                                                                    \
     TEXT_OPTION("output", 'o', variable, "FILE",                                                   \
                 "Save the model in LIBSVM's format, or an analysis as CSV")
+#define PREDICTIONS_OPTION(variable)                                                               \
+    TEXT_OPTION("predictions", 0, variable, "FILE", "Save the held-out predictions as CSV")
+
+static bool holds_rows_out(const json_t *spec)
+{
+    return json_object_get(spec, "folds") || json_object_get(spec, "holdout") ||
+           json_object_get(spec, "search") || json_object_get(spec, "importance");
+}
 
 /* `type` is NULL for training, whose --type chooses. */
 static Status run_job(int argc, char **argv, const char *type, const char *summary)
@@ -98,17 +129,19 @@ static Status run_job(int argc, char **argv, const char *type, const char *summa
     bool edges = g_strcmp0(type, "graph") == 0;
     if (type)
         json_object_set_new(spec, "type", json_string(type));
-    g_autofree char *dataset = NULL, *test = NULL, *output = NULL, *range = NULL;
+    g_autofree char *dataset = NULL, *test = NULL;
+    g_auto(Files) files = {0};
     gboolean no_wait = false, dry_run = false, json = false;
     const GOptionEntry options[] = {
         TEXT_OPTION("dataset", 0, &dataset, "ID", "Use a stored dataset, not a file"),
-        OUTPUT_OPTION(&output),
+        OUTPUT_OPTION(&files.output),
         FLAG_OPTION("no-wait", &no_wait, "Print the job's id, and leave it running"),
         FLAG_OPTION("dry-run", &dry_run, "Check the job, and print its parameters and likely time"),
         JSON_OPTION(&json),
         type ? (GOptionEntry){0}
              : (GOptionEntry)TEXT_OPTION("test", 0, &test, "FILE", "Score the model on these rows"),
-        RANGE_OPTION(&range),
+        PREDICTIONS_OPTION(&files.predictions),
+        RANGE_OPTION(&files.range),
         {0},
     };
     char **file = arguments_parse(argc, argv,
@@ -118,6 +151,9 @@ static Status run_job(int argc, char **argv, const char *type, const char *summa
         misused("expected either FILE or --dataset");
     if (dataset && !test && json_object_size(table))
         misused("a stored dataset has been read already, and takes no table options");
+    const char *output = files.output, *range = files.range;
+    if (files.predictions && (no_wait || dry_run || !(test || holds_rows_out(spec))))
+        misused("--predictions needs a finished job with --folds, --holdout, --search or --test");
     if (output && (no_wait || dry_run))
         misused("--output needs a finished job");
     if (output && g_strcmp0(json_text(spec, "type"), "kmeans") == 0)
@@ -141,7 +177,7 @@ static Status run_job(int argc, char **argv, const char *type, const char *summa
     if (no_wait || dry_run)
         return submit_only(client, spec, dry_run, json);
     json_auto_t *job = pool_run(client, spec, &fault);
-    return job ? report_job(client, job, output, range, json) : note_fault(&fault);
+    return job ? report_job(client, job, &files, json) : note_fault(&fault);
 }
 
 Status command_train(int argc, char **argv)
@@ -174,14 +210,17 @@ Status command_graph(int argc, char **argv)
 
 Status command_wait(int argc, char **argv)
 {
-    g_autofree char *output = NULL;
+    g_auto(Files) files = {0};
     gboolean json = false;
-    const GOptionEntry options[] = {OUTPUT_OPTION(&output), JSON_OPTION(&json), {0}};
+    const GOptionEntry options[] = {OUTPUT_OPTION(&files.output),
+                                    PREDICTIONS_OPTION(&files.predictions),
+                                    JSON_OPTION(&json),
+                                    {0}};
     const char *summary = "Waits for a job and reports it. Ctrl-C leaves it running.";
     char **id = arguments_parse(argc, argv, (Syntax){"JOB", 1, 1, summary, options, NULL, NULL});
 
     Fault fault;
     g_autoptr(Client) client = client_new(&fault);
     json_auto_t *job = client ? pool_wait(client, *id, &fault) : NULL;
-    return job ? report_job(client, job, output, NULL, json) : note_fault(&fault);
+    return job ? report_job(client, job, &files, json) : note_fault(&fault);
 }

@@ -281,7 +281,7 @@ paths:
       - $ref: "#/components/parameters/id"
     get:
       operationId: getOutput
-      summary: Download the file that a job made instead of a model
+      summary: Download the table that a job made, such as its held-out predictions
       responses:
         "200":
           description: It is deleted with the job.
@@ -1239,6 +1239,8 @@ components:
         scale: {enum: [auto, none, standard, minmax], default: auto}
         folds: {type: integer}
         holdout: {type: number, description: The share of rows kept aside for testing.}
+        split: {enum: [auto, random, group, time], default: auto}
+        importance: {type: boolean, default: false}
         search:
           description: docs/search.md describes it. A resolved job has lists, in ascending order, or its variants.
           oneOf:
@@ -1470,6 +1472,38 @@ components:
         optimism: {type: number, description: "After a search: `score` allows for it, and `metrics` do not."}
         metrics: {$ref: "#/components/schemas/Metrics"}
         sampled_rows: {type: integer, description: If a prediction's curves and areas come from a sample.}
+        split:
+          description: Of a job with folds or a holdout. docs/validation.md describes these four.
+          type: object
+          required: [by]
+          additionalProperties: false
+          properties:
+            by: {enum: [random, group, time]}
+            group: {type: string, description: The column whose rows stayed together.}
+            groups: {type: integer}
+            inferred: {type: boolean, description: Nobody named that column.}
+            time: {type: string, description: The column by which held-out rows are later.}
+            from: {type: [string, number], description: The earliest time that was scored.}
+            duplicates: {type: integer, description: Rows that were kept with an identical one.}
+        latest:
+          description: The score on the latest rows of a table with dates that was not split by them.
+          type: object
+          required: [time, from, rows, metric, score]
+        mistakes:
+          description: The worst first. An item also has the row's id, if it has one.
+          type: array
+          maxItems: 20
+          items: {type: object, required: [row, actual, predicted]}
+        importance:
+          description: How much worse the score is with each column shuffled, the largest first.
+          type: array
+          items:
+            type: object
+            required: [name, drop, spread]
+            properties:
+              name: {type: string}
+              drop: {$ref: "#/components/schemas/Figure"}
+              spread: {$ref: "#/components/schemas/Figure"}
         confusion:
           description: "Up to 64 classes. counts[actual][predicted], in rows."
           type: object

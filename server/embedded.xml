@@ -42,6 +42,7 @@
     <file>server/web/views/calls.js</file>
     <file>server/web/views/columns.js</file>
     <file>server/web/views/compare.js</file>
+    <file>server/web/views/held_out.js</file>
     <file>server/web/views/history.js</file>
     <file>server/web/views/dataset.js</file>
     <file>server/web/views/datasets.js</file>

@@ -1,6 +1,5 @@
 #include "core/data/csv_cell.h"
 
-#include <csv.h>
 #include <string.h>
 
 #include "core/base/number.h"
@@ -16,8 +15,7 @@ void csv_append_text(GString *csv, const char *text)
         g_string_append(csv, text);
         return;
     }
-    g_autofree char *safe = g_strconcat(formula ? "'" : "", text, NULL);
-    size_t start = csv->len, size = csv_write(NULL, 0, safe, strlen(safe));
-    g_string_set_size(csv, start + size);
-    csv_write(csv->str + start, size, safe, strlen(safe));
+    g_autoptr(GString) quoted = g_string_new(text);
+    g_string_replace(quoted, "\"", "\"\"", 0);
+    g_string_append_printf(csv, "\"%s%s\"", formula ? "'" : "", quoted->str);
 }

@@ -1,6 +1,7 @@
 job_sources = files('features.c', 'grid.c', 'needs.c', 'parameter_rows.c', 'parameters.c',
   'refusal.c', 'spec.c', 'task.c', 'values.c', 'variants.c', 'solvers/exact.c', 'solvers/smo.c',
   'solvers/linear/fit.c', 'solvers/linear/settings.c',
+  'types/svm/check_split.c', 'types/svm/explain.c', 'types/svm/one_class.c',
   'types/svm/defaults.c', 'types/svm/estimate.c', 'types/svm/label_meaning.c',
   'types/svm/log_target.c', 'types/svm/resolve.c', 'types/svm/result.c', 'types/svm/svm.c')
 # libsvmpool does without these.

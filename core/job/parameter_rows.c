@@ -80,8 +80,7 @@ char *parameter_applies_only_to(const Parameter *parameter, const JobSpec *spec)
         g_autofree char *kernels = kernels_of(parameter);
         return name_them("kernel", kernels);
     }
-    bool scored = spec->folds || spec->search.wanted || spec->holdout > 0 || spec->test_dataset ||
-                  spec->threshold.rule == THRESHOLD_AUTO;
+    bool scored = job_scores_own_rows(spec) || spec->test_dataset;
     return parameter->needs_score && !scored
                ? g_strdup("a job with folds, search, holdout or test_dataset")
                : NULL;

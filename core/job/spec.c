@@ -125,14 +125,15 @@ bool job_spec_resolve(JobSpec *spec, const Dataset *train, const Dataset *test, 
                                                                          warnings, fault);
 }
 
-size_t job_calibration_folds(const JobSpec *spec, size_t rows)
+size_t job_calibration_folds(const JobSpec *spec, size_t most_folds)
 {
-    return spec->probability && spec->type != SVM_ONE_CLASS ? MIN(rows, JOB_CALIBRATION_FOLDS) : 0;
+    return spec->probability && spec->type != SVM_ONE_CLASS ? MIN(most_folds, JOB_CALIBRATION_FOLDS)
+                                                            : 0;
 }
 
-size_t job_spec_fits(const JobSpec *spec, size_t rows)
+size_t job_spec_fits(const JobSpec *spec, size_t most_folds)
 {
     size_t validations = 1 + job_grid_points(spec);
-    size_t folds = spec->folds, calibrations = job_calibration_folds(spec, rows);
+    size_t folds = spec->folds, calibrations = job_calibration_folds(spec, most_folds);
     return 1 + validations * folds + (calibrations == folds ? 0 : calibrations);
 }

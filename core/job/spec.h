@@ -25,6 +25,14 @@ typedef enum {
     CONVENTIONS_LIBSVM, /* its order of classes, its boundary of one class, and fixed defaults */
 } Conventions;
 
+typedef enum {
+    SPLIT_AUTO, /* in a resolved job: by both groups and times, or else keeping duplicates together
+                 */
+    SPLIT_RANDOM,
+    SPLIT_GROUP,
+    SPLIT_TIME,
+} SplitRule;
+
 typedef struct {
     bool balanced;
     size_t count; /* of the classes that are named */
@@ -84,6 +92,8 @@ struct JobSpec {
 
     int64_t folds;  /* 0: no cross-validation */
     double holdout; /* the share of rows that is kept for testing */
+    SplitRule split;
+    bool importance;
     Grid search;
     double screening_tolerance; /* of an adaptive search's trials; 0 if the grid is run whole */
     Metric metric;
@@ -125,8 +135,32 @@ static inline bool job_searches_adaptively(const JobSpec *spec)
     return spec->screening_tolerance > 0;
 }
 
+/* Whether `importance` is measured on folds, for want of a holdout or a test set. */
+static inline bool importance_is_of_folds(const JobSpec *spec)
+{
+    return spec->importance && spec->holdout == 0 && !spec->test_dataset;
+}
+
+/* Whether it cross-validates even if it names no folds. */
+static inline bool job_needs_folds(const JobSpec *spec)
+{
+    return spec->search.wanted || spec->threshold.rule == THRESHOLD_AUTO ||
+           importance_is_of_folds(spec);
+}
+
+/* Whether it is scored on rows of its own dataset, which it holds out. */
+static inline bool job_scores_own_rows(const JobSpec *spec)
+{
+    return spec->folds || spec->holdout > 0 || job_needs_folds(spec);
+}
+
+static inline bool job_holds_rows_out(const JobSpec *spec)
+{
+    return job_scores_own_rows(spec) || (spec->probability && spec->type != SVM_ONE_CLASS);
+}
+
 /* How many folds score the rows for its probabilities; or 0. A cross-validation with as many has
  * the same folds, and trains them for both. */
-size_t job_calibration_folds(const JobSpec *spec, size_t rows);
+size_t job_calibration_folds(const JobSpec *spec, size_t most_folds);
 /* How many models the job trains: its own, and one for each fold of it and of each trial. */
-size_t job_spec_fits(const JobSpec *spec, size_t rows);
+size_t job_spec_fits(const JobSpec *spec, size_t most_folds);

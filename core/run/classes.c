@@ -4,6 +4,7 @@
 
 #include "core/base/compare.h"
 #include "core/job/refusal.h"
+#include "core/run/anomalies.h"
 
 typedef struct {
     ClassTally tally;
@@ -56,6 +57,11 @@ static size_t find_class(const Labels *labels, const char *text)
         found = g_str_equal(folded, wanted) ? c : found;
     }
     return found;
+}
+
+size_t find_given_label(const Labels *labels, const GivenLabel *label)
+{
+    return MIN(find_class(labels, label->text), labels_find_number(labels, label->number));
 }
 
 static bool apply_class_weights(Candidate *candidates, size_t count, const ClassWeights *weights,
@@ -119,8 +125,7 @@ static bool find_positive(const Candidate pair[2], const JobSpec *spec, size_t *
     g_auto(Classes) both;
     classes_fill(&both, pair, 2);
     if (spec->positive.text)
-        *positive = MIN(find_class(&both.labels, spec->positive.text),
-                        labels_find_number(&both.labels, spec->positive.number));
+        *positive = find_given_label(&both.labels, &spec->positive);
     else if (spec->conventions == CONVENTIONS_LIBSVM)
         *positive = labels_positive(&both.labels);
     else
@@ -198,11 +203,16 @@ bool classes_find(Classes *classes, const JobSpec *spec, const Dataset *train, F
         return classes_arrange(classes, spec, statistics_classes(statistics), train->class_count,
                                train->label_names, fault);
 
+    size_t place = job_names_anomalies(spec) ? find_anomalies(spec, train) : train->class_count;
+    ClassTally odd =
+        place < train->class_count ? statistics_classes(statistics)[place] : (ClassTally){0};
     const Candidate sides[] = {
-        {{.label = 1, .rows = statistics->rows, .weight = statistics->weight}, .weight = 1},
-        {{.label = -1}, .weight = 1},
+        {{1, statistics->rows - odd.rows, .weight = statistics->weight - odd.weight}, .weight = 1},
+        {{-1, odd.rows, .weight = odd.weight}, .weight = 1},
     };
     classes_fill(classes, sides, 2);
     classes->labels = spec->type == SVM_ONE_CLASS ? ONE_CLASS_LABELS : (Labels){0};
+    if (job_names_anomalies(spec))
+        classes->labels.positive = POSITIVE_SECOND;
     return true;
 }

@@ -7,7 +7,7 @@
 #include "core/model/labels.h"
 
 /* In the order of the model's decision functions: sorted, except that the positive one of two is
- * first. A job that does not classify has two, with every row in the first. */
+ * first. A job that does not classify has two, with every row but its anomalies in the first. */
 typedef struct {
     size_t count;
     size_t total_rows;
@@ -25,5 +25,7 @@ MUST_CHECK bool classes_find(Classes *classes, const JobSpec *spec, const Datase
 /* The same for a classifier, from tallies. `names` is by label, or NULL if labels are numbers. */
 MUST_CHECK bool classes_arrange(Classes *classes, const JobSpec *spec, const ClassTally *tallies,
                                 size_t count, const char *const *names, Fault *fault);
+/* The class that a job means by a label, in any case, or labels->count. */
+size_t find_given_label(const Labels *labels, const GivenLabel *label);
 void classes_clear(Classes *classes);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Classes, classes_clear)

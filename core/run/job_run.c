@@ -1,5 +1,7 @@
 #include "core/run/job_run.h"
 
+#include "core/run/anomalies.h"
+
 static double now_s(void)
 {
     return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
@@ -7,9 +9,12 @@ static double now_s(void)
 
 bool run_select_rows(JobRun *run, Fault *fault)
 {
+    bool has_anomalies = job_names_anomalies(run->spec);
+    RowSet *all = has_anomalies ? &run->with_anomalies : &run->rows;
     return classes_find(&run->classes, run->spec, run->train, fault) &&
-           row_set_all(&run->rows, &run->classes, run->spec, run->train, fault) &&
-           row_set_hold_out(&run->rows, &run->holdout, &run->classes, run->spec, fault);
+           row_set_all(all, &run->classes, run->spec, run->train, fault) &&
+           split_init(&run->split, all, &run->holdout, run->spec, run->train, fault) &&
+           (!has_anomalies || row_set_first_class(all, &run->rows, fault));
 }
 
 bool run_reweigh_classes(JobRun *run, Fault *fault)
@@ -96,6 +101,8 @@ void run_clear(JobRun *run)
     classes_clear(&run->classes);
     row_set_clear(&run->rows);
     row_set_clear(&run->holdout);
+    row_set_clear(&run->with_anomalies);
+    split_clear(&run->split);
     json_decref(run->warnings);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/job/job_type.h"
+#include "core/run/split.h"
 #include "core/run/trace.h"
 #include "core/run/workspace.h"
 
@@ -13,6 +14,8 @@ struct JobRun {
     Classes classes;
     RowSet rows; /* to learn from */
     RowSet holdout;
+    RowSet with_anomalies; /* `rows` and the anomalies outside the holdout, if a job names any */
+    Split split;
     json_t *warnings;
 
     JobProgress done; /* counts only the fits that have ended */
@@ -35,7 +38,7 @@ JobRun run_begin(Workspace *workspace, const JobTask *task);
 void run_clear(JobRun *run);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(JobRun, run_clear)
 
-/* Fills in `classes`, `rows` and `holdout`. */
+/* Fills in `classes`, the sets of rows, and `split`. */
 MUST_CHECK bool run_select_rows(JobRun *run, Fault *fault);
 /* Takes the class weights from `spec`, once that is another variant of the job. */
 MUST_CHECK bool run_reweigh_classes(JobRun *run, Fault *fault);

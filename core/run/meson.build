@@ -1,2 +1,2 @@
-run_sources = files('classes.c', 'job_run.c', 'kernel_matrix.c', 'row_set.c', 'trace.c',
-  'workspace.c')
+run_sources = files('anomalies.c', 'classes.c', 'copies.c', 'group_folds.c', 'holdout.c',
+  'job_run.c', 'kernel_matrix.c', 'periods.c', 'row_set.c', 'split.c', 'trace.c', 'workspace.c')

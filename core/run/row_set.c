@@ -3,6 +3,7 @@
 #include "core/base/memory.h"
 #include "core/base/random.h"
 #include "core/model/model.h"
+#include "core/run/anomalies.h"
 
 void row_set_clear(RowSet *set)
 {
@@ -11,11 +12,11 @@ void row_set_clear(RowSet *set)
     *set = (RowSet){0};
 }
 
-static bool row_set_allocate(RowSet *set, size_t classes, const size_t *fold_order, size_t rows,
-                             Fault *fault)
+bool row_set_allocate(RowSet *set, size_t classes, const size_t *fold_order, size_t rows,
+                      Fault *fault)
 {
     *set = (RowSet){0, TRY_ARRAY(uint32_t, rows, fault), classes, g_new0(uint64_t, classes + 1),
-                    fold_order};
+                    .fold_order = fold_order};
     return set->rows;
 }
 
@@ -32,11 +33,25 @@ bool row_set_all(RowSet *set, const Classes *classes, const JobSpec *spec, const
 
     g_autoptr(LabelIndex) index =
         svm_is_classifier(spec->type) ? label_index_new(classes->value, classes->count) : NULL;
+    double anomaly = anomaly_label(spec, train);
     for (size_t row = 0; row < train->x.rows; row++) {
-        size_t c = index ? label_index_find(index, train->y[row]) : 0;
+        size_t c = index ? label_index_find(index, train->y[row])
+                         : !isnan(anomaly) && train->y[row] == anomaly;
         if (c < classes->count && row_weight(train, row) > 0)
             set->rows[end[c]++] = row;
     }
+    return true;
+}
+
+bool row_set_first_class(const RowSet *set, RowSet *first, Fault *fault)
+{
+    size_t count = row_set_class_size(set, 0);
+    if (!row_set_allocate(first, set->classes, set->fold_order, count, fault))
+        return false;
+    memcpy(first->rows, set->rows, count * sizeof *set->rows);
+    first->count = count;
+    for (size_t c = 1; c <= set->classes; c++)
+        first->class_start[c] = count;
     return true;
 }
 
@@ -87,42 +102,13 @@ bool row_set_split(const RowSet *set, const uint32_t *fold, size_t index, RowSet
     for (size_t c = 0; c < set->classes; c++) {
         for (size_t i = set->class_start[c]; i < set->class_start[c + 1]; i++) {
             RowSet *side = fold[i] == index ? held : rest;
-            side->rows[side->count++] = set->rows[i];
+            if (fold[i] != SIDE_NEITHER)
+                side->rows[side->count++] = set->rows[i];
         }
         held->class_start[c + 1] = held->count;
         rest->class_start[c + 1] = rest->count;
     }
     return true;
-}
-
-uint64_t *holdout_sizes(const Classes *classes, double share)
-{
-    uint64_t *sizes = g_new0(uint64_t, classes->count);
-    for (size_t turn = 0, seen = 0, taken = 0; turn < classes->count; turn++) {
-        size_t c = classes->fold_order[turn];
-        seen += classes->rows[c];
-        size_t due = (size_t)(share * (double)seen + 0.5) - taken;
-        taken += sizes[c] = MIN(due, MAX(classes->rows[c], 1) - 1);
-    }
-    return sizes;
-}
-
-bool row_set_hold_out(RowSet *set, RowSet *holdout, const Classes *classes, const JobSpec *spec,
-                      Fault *fault)
-{
-    if (spec->holdout == 0)
-        return true;
-    g_autofree uint32_t *held = TRY_ZEROS(uint32_t, set->count, fault);
-    if (!held)
-        return false;
-    g_autofree uint64_t *sizes = holdout_sizes(classes, spec->holdout);
-    for (size_t c = 0; c < set->classes; c++)
-        for (size_t i = 1; i <= sizes[c]; i++)
-            held[set->class_start[c] + i] = true;
-    shuffle_classes(set, held, ~(uint64_t)spec->seed);
-    g_auto(RowSet) all = *set;
-    *set = (RowSet){0};
-    return row_set_split(&all, held, true, holdout, set, fault);
 }
 
 ScalerInput row_set_scaler_input(const RowSet *set, const JobSpec *spec, const Dataset *train)

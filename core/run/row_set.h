@@ -11,16 +11,18 @@ typedef struct {
     size_t classes; /* of which any may be empty */
     uint64_t *class_start;
     const size_t *fold_order; /* borrowed from the Classes, which must outlive the RowSet */
+    /* Usually NULL. Rows that are only scored may bring their own features, by position, in place
+     * of the workspace's. */
+    const AccelMatrix *values;
 } RowSet;
 
+/* An empty set, with room for so many rows. */
+MUST_CHECK bool row_set_allocate(RowSet *set, size_t classes, const size_t *fold_order, size_t rows,
+                                 Fault *fault);
 MUST_CHECK bool row_set_all(RowSet *set, const Classes *classes, const JobSpec *spec,
                             const Dataset *train, Fault *fault);
-/* How many rows of each class a holdout of this share takes, for g_free(). No class is left empty.
- */
-uint64_t *holdout_sizes(const Classes *classes, double share);
-/* Moves the job's holdout, if it has one, out of a set of all rows. */
-MUST_CHECK bool row_set_hold_out(RowSet *set, RowSet *holdout, const Classes *classes,
-                                 const JobSpec *spec, Fault *fault);
+/* A copy in which the other classes are empty. */
+MUST_CHECK bool row_set_first_class(const RowSet *set, RowSet *first, Fault *fault);
 void row_set_clear(RowSet *set);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RowSet, row_set_clear)
 
@@ -39,7 +41,14 @@ static inline size_t assigned_to_fold(size_t assigned, size_t folds, size_t fold
 {
     return assigned / folds + (fold < assigned % folds);
 }
-/* Puts the rows whose `fold` is `index` into `held`, and the others into `rest`. */
+
+/* These stand in for folds where rows are divided only once. */
+#define SIDE_TRAINED 0
+#define SIDE_HELD 1
+#define SIDE_NEITHER UINT32_MAX
+
+/* Puts the rows whose `fold` is `index` into `held`, and the others into `rest`, unless it is
+ * SIDE_NEITHER. */
 MUST_CHECK bool row_set_split(const RowSet *set, const uint32_t *fold, size_t index, RowSet *held,
                               RowSet *rest, Fault *fault);
 

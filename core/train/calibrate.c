@@ -56,8 +56,7 @@ static Scores class_scores(const HeldScores *scores, size_t own, size_t other)
 {
     const RowSet *set = &scores->run->rows;
     size_t first = set->class_start[own];
-    return (Scores){row_set_class_size(set, own),
-                    scores->value + pair_slot(own, other) * set->count + first,
+    return (Scores){scores->filled[own], scores->value + pair_slot(own, other) * set->count + first,
                     scores->weight + first};
 }
 
@@ -113,7 +112,7 @@ static bool fit_sigmoids(JobRun *run, const DecisionFunctions *functions, const 
 static bool score_folds(JobRun *run, const FittedSvm *svm, HeldScores *scores, Fault *fault)
 {
     RowVisitor recorder = held_scores_recorder(scores);
-    size_t folds = job_calibration_folds(run->spec, run->rows.count);
+    size_t folds = job_calibration_folds(run->spec, split_most_folds(&run->split));
     for (size_t index = 0; index < folds; index++)
         if (!fold_run(run, svm, index, folds, &recorder, fault))
             return false;

@@ -3,6 +3,7 @@
 #include "accel/sizes.h"
 #include "core/base/warning.h"
 #include "core/predict/predictor.h"
+#include "core/run/anomalies.h"
 #include "core/train/boundary.h"
 #include "core/train/fitted_rows.h"
 
@@ -20,12 +21,13 @@ static void record_row(void *context, const HeldRow *held)
     Evaluation *evaluation = context;
     const Dataset *train = held->run->train;
     const JobSpec *spec = held->run->spec;
-    ScoredRow result = {train->y[held->row], .weight = row_weight(train, held->row),
-                        .row = held->row};
+    ScoredRow result = {
+        train->y[held->row], .weight = row_weight(train, held->row), .row = held->row,
+        .group = held->run->split.group ? held->run->split.group[held->row] + 1 : 0};
     if (svm_is_regression(spec->type)) {
         result.predicted = target_decode(spec->target, held->values[0]);
     } else {
-        result.truth = svm_is_classifier(spec->type)
+        result.truth = svm_is_classifier(spec->type) || job_names_anomalies(spec)
                            ? held->class
                            : labels_find_number(&ONE_CLASS_LABELS, result.truth);
         result.predicted = decision_block_winner(held->block, held->in_block);
@@ -104,7 +106,7 @@ bool evaluate_folds(Evaluation *evaluation, JobRun *run, const FittedSvm *svm,
                     const RowVisitor *also, Fault *fault)
 {
     RowVisitor visitor;
-    if (!evaluation_begin(evaluation, run, run->rows.count, &visitor, fault) ||
+    if (!evaluation_begin(evaluation, run, run->split.rows->count, &visitor, fault) ||
         !run_enter(run, "validating", fault))
         return false;
     visitor.next = also;
@@ -156,14 +158,25 @@ bool evaluate_training_rows(Evaluation *evaluation, JobRun *run, const FittedSvm
            conclude(evaluation, run, "the training rows", fault);
 }
 
+bool evaluate_at_boundary(JobRun *run, const FittedSvm *svm, const RowSet *held, double *boundary,
+                          double *score, Fault *fault)
+{
+    g_auto(Evaluation) evaluation = {.only_for_score = true, .boundary = *boundary};
+    const ScoredRows *scored = &evaluation.scored;
+    if (!record_rows(&evaluation, run, svm, held, fault) ||
+        (isnan(*boundary) && !apply_threshold(&evaluation, run, 1, fault)))
+        return false;
+    *boundary = evaluation.boundary;
+    for (size_t i = 0; run->spec->threshold.rule && i < scored->count; i++)
+        scored->rows[i].predicted = scored->rows[i].decision <= *boundary;
+    return metric_score(run->spec->metric, &run->classes.labels, scored->rows, scored->count, score,
+                        fault);
+}
+
 bool evaluate_trial(JobRun *run, const FittedSvm *svm, const RowSet *held, double *score,
                     Fault *fault)
 {
-    g_auto(Evaluation) evaluation = {.only_for_score = true};
-    return record_rows(&evaluation, run, svm, held, fault) &&
-           apply_threshold(&evaluation, run, 1, fault) &&
-           metric_score(run->spec->metric, &run->classes.labels, evaluation.scored.rows,
-                        evaluation.scored.count, score, fault);
+    return evaluate_at_boundary(run, svm, held, &(double){NAN}, score, fault);
 }
 
 /* It scores the model's bytes, so the score is the one that a user's predictions will have. */
@@ -183,7 +196,10 @@ bool evaluate_dataset(Evaluation *evaluation, JobRun *run, GBytes *model, const 
     size_t i;
     json_t *warning; /* those about the rows' shape were given at submission */
     json_array_foreach (predictor.warnings, i, warning)
-        if (warning_is(warning, WARN_UNKNOWN_LABELS))
+        if (warning_is(warning, WARN_UNKNOWN_LABELS) && !job_names_anomalies(run->spec))
             json_array_append(run->warnings, warning);
+    if (job_names_anomalies(run->spec))
+        mark_anomalies(run->spec, predictor.rows, evaluation->scored.rows,
+                       evaluation->scored.count);
     return conclude(evaluation, run, "test_dataset", fault);
 }

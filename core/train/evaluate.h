@@ -40,3 +40,7 @@ MUST_CHECK bool evaluate_training_rows(Evaluation *evaluation, JobRun *run, cons
 /* The job's metric on these rows, which is not finite if it is undefined. */
 MUST_CHECK bool evaluate_trial(JobRun *run, const FittedSvm *svm, const RowSet *held, double *score,
                                Fault *fault);
+/* The same, where a job with a threshold has it at this decision value. If that is NAN, it is found
+ * from the rows, as for a trial. */
+MUST_CHECK bool evaluate_at_boundary(JobRun *run, const FittedSvm *svm, const RowSet *held,
+                                     double *boundary, double *score, Fault *fault);

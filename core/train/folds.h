@@ -15,9 +15,12 @@ typedef struct {
 
 typedef struct RowVisitor {
     DecisionNeed need; /* the first visitor's must do for the others too */
-    void (*visit)(void *context, const HeldRow *row);
+    void (*visit)(void *context, const HeldRow *row); /* or NULL */
     void *context;
     const struct RowVisitor *next; /* or NULL */
+    /* Optional. fold_run() calls it after the fold's rows, while its workspace is still loaded. */
+    bool (*visit_fold)(void *context, JobRun *run, const FittedSvm *svm, const RowSet *held,
+                       Fault *fault);
 } RowVisitor;
 
 /* The workspace must still be loaded as it was for the SVM. */
@@ -31,6 +34,10 @@ typedef struct {
 
 /* Fold `index` of `count`, of the run's rows. It loads the workspace for the rest. */
 MUST_CHECK bool fold_open(Fold *fold, JobRun *run, size_t index, size_t count, Fault *fault);
+/* For a fold whose rows have been chosen: whether the rest has any to learn from, and its loading.
+ * Anomalies are taken out of the rest. */
+bool fold_can_train(const Fold *fold, const JobRun *run);
+MUST_CHECK bool fold_load(Fold *fold, JobRun *run, Fault *fault);
 void fold_clear(Fold *fold);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fold, fold_clear)
 

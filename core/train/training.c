@@ -11,6 +11,7 @@ void training_clear(Training *training)
     evaluation_clear(&training->validation);
     evaluation_clear(&training->test);
     evaluation_clear(&training->on_training_rows);
+    importance_clear(&training->importance);
 }
 
 static bool make_model(Training *training, JobRun *run, Fault *fault)
@@ -60,15 +61,17 @@ static bool fit_whole(Training *training, JobRun *run, Fault *fault)
 static bool fit_folds(Training *training, JobRun *run, Fault *fault)
 {
     size_t folds = run->spec->folds;
-    size_t calibrations = job_calibration_folds(run->spec, run->rows.count);
+    size_t calibrations = job_calibration_folds(run->spec, split_most_folds(&run->split));
     if (!folds && !calibrations)
         return true;
     g_auto(HeldScores) scores = {0};
     if (calibrations && !held_scores_init(&scores, run, fault))
         return false;
     RowVisitor recorder = held_scores_recorder(&scores);
+    RowVisitor shuffler = importance_of_folds(&training->importance);
+    recorder.next = importance_is_of_folds(run->spec) ? &shuffler : NULL;
     if (folds && !evaluate_folds(&training->validation, run, &training->svm,
-                                 calibrations == folds ? &recorder : NULL, fault))
+                                 calibrations == folds ? &recorder : recorder.next, fault))
         return false;
     if (calibrations && !calibrate(run, &training->svm, &scores, &training->calibration, fault))
         return false;
@@ -104,8 +107,8 @@ static bool move_boundary(Training *training, const JobRun *run, Fault *fault)
 bool train_svm(Training *training, JobRun *run, Fault *fault)
 {
     const JobSpec *spec = run->spec;
-    run->done.total =
-        job_spec_fits(spec, run->rows.count) * job_function_count(spec, run->classes.count);
+    run->done.total = job_spec_fits(spec, split_most_folds(&run->split)) *
+                      job_function_count(spec, run->classes.count);
     if (!fit_whole(training, run, fault) || !fit_folds(training, run, fault))
         return false;
     if (spec->threshold.rule && !move_boundary(training, run, fault))

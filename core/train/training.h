@@ -3,6 +3,7 @@
 
 #include "core/train/calibrate.h"
 #include "core/train/evaluate.h"
+#include "core/train/importance.h"
 
 /* Starts as {0}. */
 typedef struct {
@@ -16,6 +17,8 @@ typedef struct {
     Evaluation validation;
     Evaluation test;
     Evaluation on_training_rows;
+
+    Importance importance;
 } Training;
 
 /* The run's rows must be selected, and its job must not be a search. */

@@ -58,7 +58,8 @@ class Classifier(ClassifierMixin, KernelEstimator):  # type: ignore[misc]
         if self.probability != DEFAULT_PROBABILITY:
             warn_of_deprecation("The `probability` parameter")
         if self._wants_probabilities():
-            job.update(probability=True, seed=check_random_state(self.random_state).randint(2**31))
+            job.update(probability=True, split="random",
+                       seed=check_random_state(self.random_state).randint(2**31))
         return codes, job
 
     def _describe(self, iterations: Array) -> None:
@@ -215,7 +216,8 @@ class NuSVC(Classifier):
         equivalent C, which bounds the coefficients of the unweighted fit."""
         if (self.class_weight_ == 1).all():
             return self._train_to_a_margin(x, y, weights, job)
-        plain = {key: job[key] for key in job.keys() - {"class_weight", "positive", "probability"}}
+        plain = {key: job[key]
+                 for key in job.keys() - {"class_weight", "positive", "probability", "split"}}
         model, _ = self._train_to_a_margin(x, y, weights, plain)
         largest = abs(model.coefficients()).max(axis=1)
         c = (largest if weights is None else largest / weights[model.support()]).max()

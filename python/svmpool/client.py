@@ -224,7 +224,7 @@ class Client:
         return predictions_of(answer, None if frame is None else frame.index)
 
     def output(self, job: Item) -> pandas.DataFrame:
-        """The table that a job made instead of a model."""
+        """The table that a job made, such as a training job's held-out predictions."""
         import pandas
         body = self._server.fetch(Request("GET", path_of("jobs", job) + "/output"))
         return pandas.read_csv(io.BytesIO(body), keep_default_na=False, na_values=[""],

@@ -140,6 +140,18 @@ interface Metrics {
   [metric: string]: any;
 }
 
+interface SplitReport {
+  by: "random" | "group" | "time";
+  group?: string;
+  groups?: number;
+  inferred?: boolean;
+  time?: string;
+  from?: string | number;
+  duplicates?: number;
+}
+
+interface Mistake { row: number; id?: string; actual: Label; predicted: Label }
+
 /** A report, or a score in a job's result. An older release stored only the metrics of a report. */
 interface Scored {
   metrics?: Metrics;
@@ -152,10 +164,13 @@ interface Scored {
 }
 
 interface ModelReport extends Scored {
-  split?: { by: string; group?: string; time?: string };
   source: "test_dataset" | "holdout" | "cross_validation" | "training";
   tuned_on_these_rows?: boolean;
   metrics: Metrics;
+  split?: SplitReport;
+  latest?: { time: string; from: string | number; rows: number; metric: string; score: Figure };
+  mistakes?: Mistake[];
+  importance?: { name: string; drop: Figure; spread: Figure }[];
   confusion?: { labels: Label[]; counts: number[][] };
   roc?: { false_positive_rate: number; true_positive_rate: number }[];
   precision_recall?: { recall: number; precision: number; threshold: number }[];

@@ -4,6 +4,7 @@ import { aliasPanel } from "./aliases.js";
 import { boundaryPanel } from "./boundary.js";
 import { callsPanel } from "./calls.js";
 import { exportsPanel } from "./exports.js";
+import { heldOutPanel, importancePanel } from "./held_out.js";
 import { rowPanel } from "./predict.js";
 import { scoringPanel } from "./scoring.js";
 import { wordsPanel } from "./words.js";
@@ -20,10 +21,12 @@ export const PANELS = {
   ],
   // Which rows does it get wrong, and what happens at another threshold?
   quality: [
+    heldOutPanel,
     thresholdPanel,
   ],
   // Which columns and words matter?
   reasons: [
+    importancePanel,
     wordsPanel,
     boundaryPanel,
   ],

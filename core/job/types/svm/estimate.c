@@ -42,6 +42,9 @@ static JobWork whole_work(const JobSpec *spec, const Dataset *train, JobWork one
     double skipped =
         job_searches_adaptively(spec) ? USUALLY_SKIPPED * job_grid_points(spec) * spec->folds : 0;
     double fits = 1 + (job_spec_fits(spec, train->x.rows) - skipped - 1) * in_fold * in_fold;
+    /* Predicting a row costs about as much as training on one. */
+    if (spec->importance)
+        fits += importance_predictions(train, train->x.rows) / rows;
     one_fit.serial_steps += ROW_STEPS * rows;
     JobWork work = job_work_times(one_fit, fits * kept * kept);
 

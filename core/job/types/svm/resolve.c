@@ -5,10 +5,12 @@
 #include "core/job/refusal.h"
 #include "core/job/types/svm/svm.h"
 #include "core/predict/match.h"
+#include "core/run/anomalies.h"
+#include "core/run/holdout.h"
 #include "core/run/kernel_matrix.h"
 #include "core/train/solver.h"
 
-#define SEARCH_FOLDS 5
+#define DEFAULT_FOLDS 5
 #define SMALL_DATASET_BYTES (1 << 20)
 
 typedef struct {
@@ -31,21 +33,9 @@ static void resolver_clear(Resolver *resolver)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Resolver, resolver_clear)
 
-static bool labels_are_signs(const Dataset *dataset)
-{
-    for (size_t c = 0; c < dataset->class_count; c++)
-        if (fabs(dataset->classes[c].label) != 1)
-            return false;
-    return dataset->labels == LABELS_NUMBER && dataset->class_count;
-}
-
 /* Whether a model of this type can learn from these labels, or be scored on them. */
 static bool check_labels(SvmType type, const Dataset *dataset, const char *parameter, Fault *fault)
 {
-    if (type == SVM_ONE_CLASS)
-        return labels_are_signs(dataset) ||
-               job_refuse(fault, ERR_UNSUITABLE_LABELS, parameter, NULL,
-                          "one_class can be scored only on the labels 1 (inside) and -1 (outside)");
     if (dataset->labels == LABELS_NONE) {
         job_refuse(fault, ERR_NO_LABELS, parameter, NULL, "%s needs labels, and the %s has none",
                    SVM_TYPE_NAMES[type], parameter);
@@ -68,8 +58,7 @@ static bool check_training_set(Resolver *resolver, Fault *fault)
     if (!check_features(train, fault))
         return false;
     if (spec->type == SVM_ONE_CLASS)
-        return !(spec->folds || spec->search.wanted || spec->holdout > 0) ||
-               check_labels(spec->type, train, "dataset", fault);
+        return settle_anomalies(resolver->spec, train, resolver->test, fault);
     if (!check_labels(spec->type, train, "dataset", fault))
         return false;
     if (!svm_is_classifier(spec->type) || train->class_count)
@@ -82,6 +71,9 @@ static bool check_training_set(Resolver *resolver, Fault *fault)
 static bool check_classes(Resolver *resolver, Fault *fault)
 {
     const Classes *classes = &resolver->classes;
+    if (job_names_anomalies(resolver->spec) && !classes->rows[0])
+        return job_refuse(fault, ERR_UNSUITABLE_LABELS, "positive", NULL,
+                          "every row is an anomaly, and one_class learns from the others");
     if (!svm_is_classifier(resolver->spec->type))
         return true;
     if (classes->count < 2) {
@@ -125,10 +117,15 @@ static bool check_holdout(Resolver *resolver, Fault *fault)
 {
     const Classes *classes = &resolver->classes;
     double share = resolver->spec->holdout;
-    resolver->held_out = holdout_sizes(classes, share);
-    for (size_t c = 0; c < classes->count; c++)
-        resolver->training_rows += classes->rows[c] - resolver->held_out[c];
-    return share == 0 || resolver->training_rows < classes->total_rows ||
+    resolver->held_out = holdout_sizes(classes, share, resolver->spec->seed);
+    size_t held = 0, classes_present = 0;
+    for (size_t c = 0; c < classes->count; c++) {
+        held += resolver->held_out[c];
+        classes_present += classes->rows[c] > 0;
+    }
+    resolver->training_rows = classes->total_rows - MAX(held, share > 0);
+    return share == 0 ||
+           (share * (double)classes->total_rows >= 0.5 && classes->total_rows > classes_present) ||
            job_refuse(fault, ERR_TOO_FEW_ROWS, "holdout", NULL,
                       "a holdout of %g of %zu rows is empty", share, classes->total_rows);
 }
@@ -145,8 +142,9 @@ static bool check_folds(Resolver *resolver, Fault *fault)
 {
     JobSpec *spec = resolver->spec;
     size_t rows = resolver->training_rows;
-    if ((spec->search.wanted || spec->threshold.rule == THRESHOLD_AUTO) && !spec->folds)
-        spec->folds = CLAMP(rows, 2, SEARCH_FOLDS);
+    size_t most = MIN(rows, folds_allowed(spec, resolver->train, resolver->statistics));
+    if (job_needs_folds(spec) && !spec->folds)
+        spec->folds = CLAMP(most, 2, DEFAULT_FOLDS);
     size_t folds = spec->folds;
     if (!check_fits(resolver, fault))
         return false;
@@ -160,6 +158,19 @@ static bool check_folds(Resolver *resolver, Fault *fault)
         warn_of_rare_classes(
             resolver, MAX(folds < rows ? folds : 0, spec->probability ? JOB_CALIBRATION_FOLDS : 0));
     return true;
+}
+
+static bool check_splitting(Resolver *resolver, Fault *fault)
+{
+    JobSpec *spec = resolver->spec;
+    return !job_holds_rows_out(spec) ||
+           (settle_split(spec, resolver->train, fault) &&
+            check_split(spec, resolver->train, resolver->statistics, fault));
+}
+
+static bool check_shuffling(Resolver *resolver, Fault *fault)
+{
+    return check_importance(resolver->spec, resolver->train, resolver->training_rows, fault);
 }
 
 /* The lightest and the heaviest class of one fit, which are the pair that limits its nu. */
@@ -227,7 +238,7 @@ static bool check_test_set(const JobSpec *spec, const Dataset *train, const Data
     g_autoptr(Dataset) matched = NULL;
     if (model_match_rows(&shape, &test, &matched, fault) &&
         model_check_rows(&shape, test, warnings, fault))
-        return check_labels(spec->type, test, "test_dataset", fault);
+        return spec->type == SVM_ONE_CLASS || check_labels(spec->type, test, "test_dataset", fault);
     fault_prefix(fault, "test_dataset");
     return job_blame(fault, "test_dataset");
 }
@@ -296,15 +307,9 @@ static bool settle_gamma_and_grid(Resolver *resolver, Fault *fault)
 
 /* In this order, since each uses what those before it have settled. */
 static bool (*const STEPS[])(Resolver *resolver, Fault *fault) = {
-    check_training_set,
-    find_classes_and_defaults,
-    check_classes,
-    check_holdout,
-    check_folds,
-    check_nu,
-    ask_solver,
-    check_small_datasets,
-    settle_gamma_and_grid,
+    check_training_set, find_classes_and_defaults, check_classes,         check_holdout,
+    check_folds,        check_splitting,           check_shuffling,       check_nu,
+    ask_solver,         check_small_datasets,      settle_gamma_and_grid,
 };
 
 bool svm_resolve(JobSpec *spec, const Dataset *train, const Dataset *test, json_t *warnings,

@@ -53,6 +53,18 @@ static bool check_threshold(JobSpec *spec, Fault *fault)
                         "Use the metric f1, balanced_accuracy or accuracy, or give a number.");
 }
 
+static bool check_split_rule(JobSpec *spec, Fault *fault)
+{
+    if (!job_holds_rows_out(spec))
+        return spec->split == SPLIT_AUTO ||
+               job_refuse(fault, ERR_UNUSED_PARAMETER, "split", NULL,
+                          "\"split\" would have no effect: it applies only to a job with folds, "
+                          "search, holdout or probability");
+    if (!job_gives(spec, "split") && spec->conventions == CONVENTIONS_LIBSVM)
+        spec->split = SPLIT_RANDOM;
+    return true;
+}
+
 bool svm_check(JobSpec *spec, Fault *fault)
 {
     if (!job_gives(spec, "metric") && svm_is_regression(spec->type))
@@ -62,7 +74,8 @@ bool svm_check(JobSpec *spec, Fault *fault)
         spec->nu = OUTLIER_SHARE;
     const SolverFunctions *solver = job_solver(spec);
     return grid_check(spec, fault) && check_combinations(spec, fault) &&
-           check_threshold(spec, fault) && (!solver->check || solver->check(spec, fault));
+           check_threshold(spec, fault) && check_split_rule(spec, fault) &&
+           (!solver->check || solver->check(spec, fault));
 }
 
 typedef struct {
@@ -101,6 +114,9 @@ static bool train_and_describe(JobRun *run, Search *search, JobOutcome *outcome,
     if (search)
         search_confirm(search, training.validation.fold_scores);
     if (!svm_describe(&training, run, search, outcome, fault))
+        return false;
+    json_t *report = json_object_get(outcome->result, "report");
+    if (report && !svm_explain(&training, run, report, fault))
         return false;
     if (models_cycles(accel))
         json_object_set_new(outcome->result, "simulated", describe_simulation(run, before));

@@ -27,6 +27,20 @@ void settle_screening(JobSpec *spec, size_t rows);
 MUST_CHECK bool log_target_deviation(const Dataset *train, double *deviation, Fault *fault);
 MUST_CHECK bool log_target_check(const JobSpec *spec, const Dataset *train, Fault *fault);
 
+/* In check_split.c. None of these reads rows. */
+MUST_CHECK bool settle_split(JobSpec *spec, const Dataset *train, Fault *fault);
+/* By the dataset's groups and times; SIZE_MAX if those set no limit. */
+size_t folds_allowed(const JobSpec *spec, const Dataset *train, const Statistics *statistics);
+/* These two once the folds are settled. `rows` are those that the folds divide. */
+MUST_CHECK bool check_split(const JobSpec *spec, const Dataset *train, const Statistics *statistics,
+                            Fault *fault);
+MUST_CHECK bool check_importance(const JobSpec *spec, const Dataset *train, size_t rows,
+                                 Fault *fault);
+
+/* In one_class.c. It refuses labels that such a job cannot be scored on. `test` may be NULL. */
+MUST_CHECK bool settle_anomalies(JobSpec *spec, const Dataset *train, const Dataset *test,
+                                 Fault *fault);
+
 /* In resolve.c. Checks that read rows are made at submission only for small datasets, and the
  * second function makes them for the others. */
 MUST_CHECK bool svm_resolve(JobSpec *spec, const Dataset *train, const Dataset *test,
@@ -39,3 +53,7 @@ JobNeeds svm_needs(const JobSpec *spec, const Dataset *train);
 /* In result.c. `search` is NULL unless the job is a search. */
 MUST_CHECK bool svm_describe(Training *training, JobRun *run, const Search *search,
                              JobOutcome *outcome, Fault *fault);
+
+/* In explain.c. Completes the report of a job that has one, and writes the job's output. It may
+ * load the workspace for other rows, after which the training's draft is not to be used. */
+MUST_CHECK bool svm_explain(Training *training, JobRun *run, json_t *report, Fault *fault);
