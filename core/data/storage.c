@@ -440,6 +440,17 @@ Dataset *dataset_outline(const Dataset *whole, const char *earlier, const Datase
     return dataset;
 }
 
+void dataset_fill_outline(Dataset *whole, const Dataset *outline)
+{
+    whole->is_appended = true;
+    /* A later release may read a table's cells otherwise. */
+    GBytes *const *sections = whole->storage->section;
+    for (Section s = SECTION_CLASS; s <= SECTION_TABLE; s++)
+        if (!g_bytes_equal(sections[s], outline->storage->section[s]))
+            return;
+    whole->storage->statistics = g_bytes_ref(outline->storage->statistics);
+}
+
 static bool append_statistics(const Dataset *dataset)
 {
     const DatasetStorage *storage = dataset->storage;

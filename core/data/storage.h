@@ -60,6 +60,8 @@ Dataset *dataset_from_sections(const Summary *summary, Spool sections[SECTION_CO
 /* The outline of `whole`, which is the dataset in the file `earlier` and then `piece`. */
 Dataset *dataset_outline(const Dataset *whole, const char *earlier, const Dataset *piece,
                          const DatasetOptions *options, Fault *fault);
+/* Marks `whole` as the rows of that outline, and spares it gathering their statistics again. */
+void dataset_fill_outline(Dataset *whole, const Dataset *outline);
 
 /* The two steps of dataset_open_within(). */
 GBytes *dataset_file_map(const char *path, Fault *fault);

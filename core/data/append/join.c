@@ -2,7 +2,6 @@
 
 #include "core/data/append/chain.h"
 #include "core/data/builder.h"
-#include "core/data/header.h"
 #include "core/data/table.h"
 #include "core/data/table/pieces.h"
 #include "core/data/table/read.h"
@@ -136,16 +135,15 @@ static Dataset *join(const char *path, const Dataset *more, const DatasetOptions
 
 Dataset *dataset_join(const char *path, const DatasetOptions *options, Fault *fault)
 {
-    g_autoptr(GBytes) file = dataset_file_map(path, fault);
-    FileHeader header;
-    if (!file || !header_read(file, &header, &(size_t){0}, fault))
+    g_autoptr(Dataset) outline = dataset_open_within(path, &options->memory, fault);
+    if (!outline)
         return NULL;
     /* The classes must be those of the outline, whatever the limit was when it was made. */
     DatasetOptions alike = *options;
-    alike.max_classes = MAX(header.extent[SECTION_CLASS].size / sizeof(DatasetClass), 1);
+    alike.max_classes = MAX(outline->class_count, 1);
     Dataset *whole = join(path, NULL, &alike, fault);
     if (whole)
-        whole->is_appended = true;
+        dataset_fill_outline(whole, outline);
     return whole;
 }
 

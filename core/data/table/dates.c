@@ -31,14 +31,25 @@ void count_date(DateCounts *counts, const char *cell, uint64_t line)
         counts->ambiguous = (Example){cell, line};
 }
 
+/* A spreadsheet that has lost a column's format saves its dates as serial numbers. */
+static bool are_recent_dates(const CellCounts *counts)
+{
+    /* From 1980, or for serial numbers 1927, up to 2064. */
+    static const double RANGES[][2] = {{1e4, 6e4}, {3.2e8, 3e9}, {3.2e11, 3e12}};
+    for (size_t r = 0; counts->numbers && r < G_N_ELEMENTS(RANGES); r++)
+        if (counts->least >= RANGES[r][0] && counts->greatest <= RANGES[r][1])
+            return true;
+    return false;
+}
+
 bool column_holds_dates(const Column *column)
 {
     const CellCounts *counts = &column->counts;
     uint64_t dates = counts->dates.count, others = counts->numbers + counts->words - dates;
     if (column->type == TYPE_DATE || column->type == TYPE_NUMBER)
         return column->type == TYPE_DATE;
-    if (!counts->words) /* as in 20240105 */
-        return dates && !others && !column_is_named_as_id(column);
+    if (!counts->words && (dates ? !others : are_recent_dates(counts)))
+        return (dates || column_is_named_as_date(column)) && !column_is_named_as_id(column);
     return dates > others && (others <= STRAY_WORDS || 10 * others <= dates);
 }
 
@@ -97,6 +108,7 @@ bool column_date(const Sheet *sheet, const Column *column, const char *cell, dou
     double number;
     bool is_number =
         cell_number(cell, DECIMAL_POINT, &number) || cell_number(cell, DECIMAL_COMMA, &number);
-    *seconds = is_number && (column->forced || sheet->schema) ? date_from_number(number) : NAN;
+    bool takes_numbers = column->forced || sheet->schema || !column->counts.words;
+    *seconds = is_number && takes_numbers ? date_from_number(number) : NAN;
     return !isnan(*seconds) || refuse_cell(sheet, column, cell, fault);
 }

@@ -117,6 +117,12 @@ bool column_is_named_as_postcode(const Column *column)
            !has_word(words, QUANTITIES);
 }
 
+bool column_is_named_as_date(const Column *column)
+{
+    g_auto(GStrv) words = words_of(column->name);
+    return has_word(words, " date datetime datum timestamp ") && !has_word(words, QUANTITIES);
+}
+
 /* Whether there are about as many cells as whole numbers in their range, as with row numbers. */
 static bool fills_range(const CellCounts *counts)
 {

@@ -12,6 +12,8 @@ bool column_may_name_groups(const Column *column);
 /* Whether it is such as "name" or "customer name", but not "product name". */
 bool column_is_named_as_names(const Column *column);
 bool column_is_named_as_postcode(const Column *column);
+/* Whether the name is such as "order_date" or "Timestamp". */
+bool column_is_named_as_date(const Column *column);
 /* Whether a counted column's numbers are identifiers, provided that they are distinct. */
 bool column_may_number_rows(const Sheet *sheet, const Column *column);
 /* Whether such a column's name allows it to be a variable that an experiment swept. */

@@ -237,7 +237,7 @@ static Column *likely_time(const Sheet *sheet)
     for (size_t f = 0; f < sheet->features->len; f++) {
         Column *column = sheet->features->pdata[f];
         bool has_days =
-            column->type == TYPE_DATE && (column->forced || column->counts.dates.has_days);
+            column->type == TYPE_DATE && (column->counts.numbers || column->counts.dates.has_days);
         if (has_days && (!time || column_missing(column) < column_missing(time)))
             time = column;
     }

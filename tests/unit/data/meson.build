@@ -6,7 +6,8 @@ data_checks = declare_dependency(
   dependencies: [core, cmocka],
 )
 
-foreach name : ['libsvm', 'json', 'stream', 'file', 'table', 'inference', 'dense', 'dates', 'text']
+foreach name : ['libsvm', 'json', 'stream', 'file', 'table', 'inference', 'dense', 'dates',
+  'append', 'text']
   test('data ' + name,
     executable('test_data_' + name, 'test_@0@.c'.format(name), dependencies: data_checks),
     timeout: 120,

@@ -97,6 +97,15 @@ TEST(the_column_settles_the_order_of_day_and_month)
                   "line 4");
 }
 
+TEST(numbers_are_dates_if_their_name_and_their_size_say_so)
+{
+    g_autoptr(Dataset) dataset =
+        table("order_date,Timestamp,salary,date\n45366.5,1710460800,45366,15\n", "");
+    assert_times(dataset, "2024-03-15T12:00:00");
+    assert_int_equal(table_dates(dataset->table), 2);
+    assert_int_equal(dataset->table->features[1].kind, FEATURE_DATE);
+}
+
 TEST(a_time_is_a_date_or_a_number_in_every_row)
 {
     g_autoptr(Dataset) steps = table("step;a\n1,5;1\n0;2\n-0;3\n", "time=step");
@@ -228,6 +237,7 @@ int main(void)
         cmocka_unit_test(every_usual_spelling_gives_the_same_date),
         cmocka_unit_test(other_texts_are_no_dates),
         cmocka_unit_test(the_column_settles_the_order_of_day_and_month),
+        cmocka_unit_test(numbers_are_dates_if_their_name_and_their_size_say_so),
         cmocka_unit_test(a_time_is_a_date_or_a_number_in_every_row),
         cmocka_unit_test(rows_to_predict_follow_the_training_order_unless_they_show_another),
         cmocka_unit_test(the_dates_with_fewest_gaps_are_the_time_unless_one_is_named),
