@@ -13,6 +13,11 @@ static bool is_left_out(const json_t *column)
     return member_text(column, "left_out") != NULL;
 }
 
+static bool is_inferred_group(const json_t *column)
+{
+    return g_strcmp0(member_text(column, "left_out"), "group") == 0;
+}
+
 static bool is_unused(const json_t *column)
 {
     const char *role = member_text(column, "role");
@@ -36,16 +41,23 @@ static char *list_columns(const json_t *columns, ColumnTest *test, size_t most)
     return g_string_free(list, false);
 }
 
-/* A sentence for the first column that each option would make a feature, or "". */
+/* A sentence for the first column that each option would make a feature, or "". A model
+ * would only learn a group by heart, so that gets a reason instead. */
 static char *advise(const json_t *columns)
 {
     static const char *const OPTIONS[][2] = {
         {"number", "numbers"}, {"category", "categories"}, {"text", "text"}};
     GString *advice = g_string_new(NULL);
+    for (size_t c = 0; c < json_array_size(columns); c++)
+        if (is_inferred_group(json_array_get(columns, c)))
+            g_string_append_printf(
+                advice, "The label hardly varies within a value of %s, so such rows stay together.",
+                quote_string(member_text(json_array_get(columns, c), "name")).text);
     for (size_t o = 0; o < G_N_ELEMENTS(OPTIONS); o++) {
         for (size_t c = 0; c < json_array_size(columns); c++) {
             const json_t *column = json_array_get(columns, c);
-            if (g_strcmp0(member_text(column, "usable_as"), OPTIONS[o][0]) != 0)
+            if (g_strcmp0(member_text(column, "usable_as"), OPTIONS[o][0]) != 0 ||
+                is_inferred_group(column))
                 continue;
             g_string_append_printf(advice, "%sTo train on %s, name it in %s=.",
                                    advice->len ? " " : "",

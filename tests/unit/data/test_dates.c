@@ -210,6 +210,8 @@ TEST(an_id_that_all_but_settles_the_label_is_a_group)
             repeated(CASES[c].name, CASES[c].values, CASES[c].follows, CASES[c].query);
         assert_int_equal(dataset->group_is_inferred, CASES[c].is_group);
         assert_int_equal(dataset->features, CASES[c].is_group ? 2 : 3);
+        assert_int_equal(warns(dataset, "columns_left_out", "hardly varies"),
+                         CASES[c].is_group && !strstr(CASES[c].query, "ignore"));
         assert_int_equal(dataset_statistics(dataset, &(Fault){0})->groups,
                          CASES[c].is_group ? CASES[c].values : 0);
     }
