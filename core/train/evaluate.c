@@ -1,6 +1,8 @@
 #include "core/train/evaluate.h"
 
 #include "accel/sizes.h"
+#include "core/base/compare.h"
+#include "core/base/memory.h"
 #include "core/base/warning.h"
 #include "core/predict/predictor.h"
 #include "core/run/anomalies.h"
@@ -8,6 +10,7 @@
 #include "core/train/fitted_rows.h"
 
 #define MOST_TRAINING_ROWS_SCORED 1000
+#define PERIODS 20
 
 void evaluation_clear(Evaluation *evaluation)
 {
@@ -54,6 +57,26 @@ bool evaluation_begin(Evaluation *evaluation, const JobRun *run, size_t rows, Ro
     bool ranked = !evaluation->only_for_score || METRICS[run->spec->metric].ranks;
     *recorder = (RowVisitor){need_of(evaluation, run, rows), record_row, .context = evaluation};
     return scored_rows_reserve(&evaluation->scored, rows, run->classes.count, ranked, fault);
+}
+
+/* Errors at neighbouring times are alike, so each period counts as one group. */
+static bool group_by_period(ScoredRows *scored, const double *time, Fault *fault)
+{
+    if (!time)
+        return true;
+    g_autofree double *sorted = TRY_ARRAY(double, scored->count, fault);
+    if (!sorted)
+        return false;
+    for (size_t i = 0; i < scored->count; i++)
+        sorted[i] = time[scored->rows[i].row];
+    qsort(sorted, scored->count, sizeof *sorted, compare_doubles);
+    for (ScoredRow *row = scored->rows; row < scored->rows + scored->count; row++) {
+        row->group = 1;
+        while (row->group < PERIODS &&
+               time[row->row] >= sorted[row->group * scored->count / PERIODS])
+            row->group++;
+    }
+    return true;
 }
 
 static bool conclude(Evaluation *evaluation, JobRun *run, const char *source, Fault *fault)
@@ -123,6 +146,7 @@ bool evaluate_folds(Evaluation *evaluation, JobRun *run, const FittedSvm *svm,
     }
     return apply_threshold(evaluation, run, folds, fault) &&
            score_each_fold(evaluation, run, fault) &&
+           group_by_period(scored, run->split.time, fault) &&
            conclude(evaluation, run, "cross_validation", fault);
 }
 
@@ -138,6 +162,7 @@ bool evaluate_holdout(Evaluation *evaluation, JobRun *run, const FittedSvm *svm,
 {
     return run_enter(run, "testing", fault) &&
            record_rows(evaluation, run, svm, &run->holdout, fault) &&
+           group_by_period(&evaluation->scored, run->split.time, fault) &&
            conclude(evaluation, run, "holdout", fault);
 }
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from sklearn.svm import SVR, NuSVR
 
+from installed_package import svmpool
 from oracle import as_json, make_rows
 
 
@@ -45,6 +46,15 @@ def test_its_defaults_are_those_of_the_logarithms(pool, spec, part):
     assert ours.get("laplace_scale") == pytest.approx(theirs.get("laplace_scale"), 1e-2)
     assert logged["result"][part]["metrics"]["mape"] == pytest.approx(
         by_hand["result"][part]["metrics"]["mae"], 0.3)
+
+
+def test_svmpools_own_file_keeps_it(pool):
+    model = pool.train(pool.upload(as_json(X, Y)), target="log")["model"]
+    file = pool.request("GET", f"/v1/models/{model}/export?format=svmpool", 200).content
+    expected = pool.predict(model, {"x": Z.tolist()})["predictions"]
+    assert svmpool.load(file).predict(Z) == pytest.approx(expected)
+    assert pool.predict(pool.post("/v1/models", file, 201), {"x": Z.tolist()})[
+        "predictions"] == expected
 
 
 def test_a_label_without_a_logarithm_is_refused(pool):

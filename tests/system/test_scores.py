@@ -126,6 +126,19 @@ def test_intervals_hold_the_score_of_endless_rows(pool, make):
                          for each in stated), name
 
 
+@pytest.mark.parametrize("role", ["group", "time"])
+def test_rows_that_err_together_are_worth_less(pool, role):
+    """Each run of 30 rows has an offset that no feature shows."""
+    random = np.random.default_rng(0)
+    x, offset = random.normal(size=600), np.repeat(random.normal(size=20), 30)
+    run = np.arange(600) // (30 if role == "group" else 1)
+    table = "x,run,y\n" + "".join(f"{a:.3f},{b},{c:.3f}\n" for a, b, c in zip(x, run, x + offset))
+    together, apart = (
+        pool.train(pool.upload(table, label="y", **{option: "run"}), kernel="linear", folds=4,
+                   metric="mae")["result"]["cv"]["standard_error"] for option in (role, "ignore"))
+    assert together > 2.5 * apart
+
+
 def test_a_perfect_score_on_few_rows_is_not_certain(pool):
     rows = "".join(f"{row % 2} 1:{row % 2 + row / 100}\n" for row in range(12))
     cv = pool.train(pool.upload(rows), folds=3)["result"]["cv"]

@@ -7,6 +7,7 @@ import pytest
 from sklearn.metrics import f1_score
 
 from conftest import blobs
+from installed_package import svmpool
 from oracle import as_json, as_text, svm_predict
 
 
@@ -44,6 +45,8 @@ def test_labels_follow_the_threshold_that_the_answer_shows(pool, train, spec, tm
     found = np.array(answer["predictions"]) == positive
     assert 30 < found.sum() < 570 and (found == (chances(answer, positive) >= threshold)).all()
     assert pool.predict(job["model"], ROWS)["predictions"] == answer["predictions"]
+    file = pool.request("GET", f"/v1/models/{job['model']}/export?format=svmpool", 200).content
+    assert svmpool.load(file).predict(Z).tolist() == answer["predictions"]
     theirs = svm_predict(tmp_path, pool.export(job["model"]), as_text(Z, TRUTH))
     assert [int(label) for label, in theirs] == answer["predictions"]
 
@@ -96,6 +99,15 @@ def test_auto_is_not_scored_on_the_rows_that_chose_it(pool):
         best.append(max((1 + point["true_positive_rate"] - point["false_positive_rate"]) / 2
                         for point in result["report"]["roc"]))
     assert np.mean(scores) < 0.53 and np.mean(best) > np.mean(scores) + 0.04
+
+
+def test_auto_works_on_folds_in_time_order(pool):
+    x, y = rare_positives(400, seed=1)
+    table = "day,a,b,y\n" + "".join(f"{day},{a},{b},{y[day]}\n" for day, (a, b) in enumerate(x))
+    dataset = pool.upload(table, label="y", time="day")
+    plain, tuned = (pool.train(dataset, metric="f1", folds=4, **spec)["result"]["cv"]["score"]
+                    for spec in [{}, {"threshold": "auto"}])
+    assert tuned > plain + 0.1
 
 
 def test_auto_raises_f1_on_real_data(pool, real_data):

@@ -84,18 +84,19 @@ static JobNeeds variant_needs(const JobSpec *spec, const Dataset *train)
     };
 }
 
-/* Every device has the linear kernel, and most have rbf. */
-static int rarity(AccelKernelType kernel)
+/* Weights cost far less than any kernel. Every device has the linear kernel, and most have rbf. */
+static int demand(const JobSpec *spec)
 {
-    return (kernel != ACCEL_LINEAR) + (kernel != ACCEL_LINEAR && kernel != ACCEL_RBF);
+    AccelKernelType kernel = spec->kernel.type;
+    return job_fits_weights(spec) ? 0 : kernel == ACCEL_LINEAR ? 1 : kernel == ACCEL_RBF ? 2 : 3;
 }
 
-/* A search's variants all count as the one whose kernel the fewest devices have. */
+/* A search's variants all count as the one that demands the most of a device. */
 JobNeeds svm_needs(const JobSpec *spec, const Dataset *train)
 {
     JobSpec hardest = *spec;
     for (size_t v = 1; v < job_variant_count(spec); v++)
-        if (rarity(job_variant(spec, v)->kernel.type) > rarity(hardest.kernel.type))
+        if (demand(job_variant(spec, v)) > demand(&hardest))
             hardest = *job_variant(spec, v);
     hardest.search = spec->search;
     return variant_needs(&hardest, train);
