@@ -12,8 +12,8 @@
 
 bool local_job_parse(LocalJob *job, json_t *parameters, Fault *fault)
 {
-    static const char *const OF_THE_SERVICE[] = {"dataset", "test_dataset", "name", "backend",
-                                                 "priority"};
+    static const char *const OF_THE_SERVICE[] = {"dataset", "test_dataset", "name",
+                                                 "backend", "priority",     "warm_start"};
     for (size_t p = 0; p < G_N_ELEMENTS(OF_THE_SERVICE); p++)
         if (json_object_get(parameters, OF_THE_SERVICE[p])) {
             job_refuse(fault, ERR_UNUSED_PARAMETER, OF_THE_SERVICE[p], NULL,

@@ -1237,6 +1237,12 @@ components:
         target: {enum: [none, log], default: none, description: What a regression is fitted to.}
         seed: {type: integer, default: 0}
         scale: {enum: [auto, none, standard, minmax], default: auto}
+        warm_start:
+          type: string
+          description: The id, alias or name of a model to begin at, and to take settings from.
+        preprocessing:
+          enum: [keep, refit]
+          description: Only with warm_start. That model's scaling is kept, unless scale is given.
         folds: {type: integer}
         holdout: {type: number, description: The share of rows kept aside for testing.}
         split: {enum: [auto, random, group, time], default: auto}
@@ -1712,6 +1718,7 @@ components:
         features: {type: integer}
         base: {enum: [0, 1]}
         scale: {type: string}
+        settings: {type: object, description: The parameters that a job with warm_start takes over.}
         probability: {type: boolean}
         clusters: {type: integer, description: Of a k-means model.}
         positive: {$ref: "#/components/schemas/Label", description: With two classes.}

@@ -57,6 +57,7 @@
     <file>server/web/views/predict.js</file>
     <file>server/web/views/profile.js</file>
     <file>server/web/views/report.js</file>
+    <file>server/web/views/retrain.js</file>
     <file>server/web/views/scoring.js</file>
     <file>server/web/views/search.js</file>
     <file>server/web/views/settings.js</file>

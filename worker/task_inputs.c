@@ -31,6 +31,7 @@ GPtrArray *task_lend_models(const json_t *task, JobSpec *spec, Fault *fault)
     } inputs[] = {
         {"model", &spec->opened_model},
         {"live_model", &spec->live_model},
+        {"warm_start", &spec->warm_model},
     };
     g_autoptr(GPtrArray) models = g_ptr_array_new_with_free_func(free_model);
     for (size_t i = 0; i < G_N_ELEMENTS(inputs); i++) {

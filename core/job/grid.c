@@ -133,6 +133,7 @@ JobSpec grid_job_at(const JobSpec *spec, const TrialSetting *setting)
     const JobSpec *variant = job_variant(spec, setting->variant);
     JobSpec job = *variant;
     job.opened_model = spec->opened_model;
+    job.warm_model = spec->warm_model;
     job.search = (Grid){0};
     job.screening_tolerance = 0;
     for (Axis axis = 0; axis < AXIS_COUNT; axis++)

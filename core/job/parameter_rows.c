@@ -80,6 +80,8 @@ char *parameter_applies_only_to(const Parameter *parameter, const JobSpec *spec)
         g_autofree char *kernels = kernels_of(parameter);
         return name_them("kernel", kernels);
     }
+    if (parameter->needs_warm_start && !spec->warm_start)
+        return g_strdup("a job with warm_start");
     bool scored = job_scores_own_rows(spec) || spec->test_dataset;
     return parameter->needs_score && !scored
                ? g_strdup("a job with folds, search, holdout or test_dataset")

@@ -71,6 +71,11 @@ const Parameter PARAMETERS[] = {
     {"seed", AT(seed), &INTEGER, "0", "Shuffles the folds, or picks the first centres", LEARNERS,
      .least = 0, .most = 0x1p53 - 1, .alias = "random_state"},
     {"scale", AT(scale), &CHOICE, "auto", "How columns are scaled", LEARNERS, ROWS_OF(SCALE_NAMES)},
+    {"warm_start", AT(warm_start), &TEXT, NULL, "A model to begin at, and to take settings from",
+     .types = SVMS},
+    {"preprocessing", AT(preprocessing), &CHOICE, NULL,
+     "What becomes of that model's scaling: it is kept, unless scale is given", SVMS,
+     .needs_warm_start = true, WORDS("refit", "keep")},
 
     {"folds", AT(folds), &INTEGER, NULL, "Cross-validate with so many folds", SVMS, .least = 2,
      .most = 0x1p32, .alias = "cv", .letter = 'v'},

@@ -50,6 +50,7 @@ struct Parameter {
     const char *solvers;
     KernelParameter kernels; /* those that take this; 0 for all */
     bool needs_score;
+    bool needs_warm_start;
 
     Choices choices;
     double least;

@@ -60,7 +60,10 @@ static bool read_spec(JobSpec *spec, json_t *json, Fault *fault)
          spec->search.axis[AXIS_EPSILON].searched || METRICS[spec->metric].for_regression))
         spec->type = SVM_EPSILON_SVR;
     const JobFunctions *functions = job_functions(spec);
-    return job_check_unused(spec, fault) && (!functions->check || functions->check(spec, fault));
+    /* What a job with warm_start has a use for is known only once it has that model's settings. */
+    bool open = spec->warm_start && !functions->stage;
+    return (open || job_check_unused(spec, fault)) &&
+           (!functions->check || functions->check(spec, fault));
 }
 
 JobSpec *variant_parse(json_t *json, Fault *fault)

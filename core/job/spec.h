@@ -56,6 +56,11 @@ typedef struct {
     double value; /* if it is given */
 } Threshold;
 
+typedef enum {
+    PREPROCESSING_REFIT,
+    PREPROCESSING_KEEP, /* that of the model of warm_start */
+} Preprocessing;
+
 /* A parameter that does not apply to the job keeps its default. */
 struct JobSpec {
     uint64_t given;            /* a bit for each row of PARAMETERS: see job_gives() */
@@ -67,6 +72,11 @@ struct JobSpec {
 
     char *promote_alias;     /* or NULL */
     const Model *live_model; /* lent likewise: that alias's model at submission, or NULL */
+
+    char *warm_start;        /* an id, or NULL */
+    const Model *warm_model; /* that model, lent likewise */
+    json_t *warm_settings;   /* lent only to resolve: its description's `settings`, or NULL */
+    Preprocessing preprocessing;
 
     unsigned job_type; /* a row of JOB_TYPES */
     SvmType type;      /* of the job's model; until "auto" is resolved, what the parameters imply */

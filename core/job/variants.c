@@ -13,6 +13,7 @@ static const char *const VARYING[] = {"kernel",
                                       "degree",
                                       "coef0",
                                       "scale",
+                                      "preprocessing",
                                       "c",
                                       "nu",
                                       "epsilon",
@@ -272,6 +273,8 @@ json_t *variants_settings(const JobSpec *spec)
 static void share_references(const JobSpec *first, JobSpec *other)
 {
     other->opened_model = first->opened_model;
+    other->warm_model = first->warm_model;
+    other->warm_settings = first->warm_settings;
     for (const Parameter *parameter = PARAMETERS; parameter->name; parameter++) {
         if (parameter->kind != &TEXT)
             continue;

@@ -138,11 +138,11 @@ static bool renumber(Matrix *matrix, AccelMatrix *x, unsigned from, unsigned to,
     return true;
 }
 
-/* Gives the rows the numbering and the scale of the model's vectors, and checks their ranges. */
-static bool conform(const Predictor *predictor, Batch *batch, AccelMatrix *x, Fault *fault)
+bool predictor_vectors(const Predictor *predictor, Batch *batch, AccelMatrix *x, Fault *fault)
 {
     const Model *model = predictor->model;
     const Dataset *rows = predictor->rows;
+    *x = matrix_slice(&rows->x, batch->first, batch->rows);
     if (rows->positional && rows->base != model->base &&
         !renumber(&batch->renumbered, x, rows->base, model->base, fault))
         return false;
@@ -193,8 +193,9 @@ bool predictor_compute(const Predictor *predictor, Batch *batch, Fault *fault)
     if (monitor->proceed && !monitor->proceed(monitor->context, &(FitProgress){0}))
         return fault_set(fault, ERR_CANCELLED, "the prediction was cancelled");
 
-    AccelMatrix x = matrix_slice(&predictor->rows->x, batch->first, batch->rows);
-    if ((!batch->y && !allocate(predictor, batch, fault)) || !conform(predictor, batch, &x, fault))
+    AccelMatrix x;
+    if ((!batch->y && !allocate(predictor, batch, fault)) ||
+        !predictor_vectors(predictor, batch, &x, fault))
         return false;
     if (model->type == SVM_KMEANS)
         return centres_assign(&batch->centres, model, &x, batch->y, fault);

@@ -62,6 +62,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Predictor, predictor_clear)
 /* Gives the batch the next rows, or returns false if there are no more. */
 bool predictor_next(Predictor *predictor, Batch *batch);
 MUST_CHECK bool predictor_compute(const Predictor *predictor, Batch *batch, Fault *fault);
+/* Its first step: the batch's rows, numbered and scaled as the model's vectors are. */
+MUST_CHECK bool predictor_vectors(const Predictor *predictor, Batch *batch, AccelMatrix *x,
+                                  Fault *fault);
 /* Counts the batch towards the metrics and warnings. */
 void predictor_tally(Predictor *predictor, const Batch *batch);
 MUST_CHECK bool predictor_finish(Predictor *predictor, Fault *fault);

@@ -2,6 +2,7 @@
 
 #include "core/job/job_type.h"
 #include "core/model/model.h"
+#include "core/run/kept_preprocessing.h"
 #include "core/run/kernel_matrix.h"
 
 Workspace *workspace_new(Accel *accel)
@@ -74,13 +75,15 @@ static void outdate(Workspace *workspace)
     workspace->dataset = NULL;
 }
 
-static bool refit_encoder(Workspace *workspace, const Dataset *train, const ScalerInput *input,
-                          Fault *fault)
+static bool refit_encoder(Workspace *workspace, const JobSpec *spec, const Dataset *train,
+                          const ScalerInput *input, Fault *fault)
 {
     Encoder encoder;
     if (!training_texts_read(&workspace->texts, train, fault) ||
         !encoder_fit(&encoder, train, &workspace->texts, input, fault))
         return false;
+    if (spec->preprocessing == PREPROCESSING_KEEP)
+        keep_encoder(&encoder, spec->warm_model);
     if (workspace->dataset && !encoder_equal(&workspace->encoder, &encoder))
         outdate(workspace);
     encoder_clear(&workspace->encoder);
@@ -90,11 +93,17 @@ static bool refit_encoder(Workspace *workspace, const Dataset *train, const Scal
                                      fault);
 }
 
-static bool refit_scaler(Workspace *workspace, Scale method, const ScalerInput *input, Fault *fault)
+static bool refit_scaler(Workspace *workspace, const JobSpec *spec, const Dataset *train,
+                         const ScalerInput *input, Fault *fault)
 {
     Scaler scaler;
-    if (!scaler_fit(&scaler, method, input, fault))
+    if (!scaler_fit(&scaler, spec->scale, input, fault))
         return false;
+    if (spec->preprocessing == PREPROCESSING_KEEP &&
+        !keep_scaler(&scaler, spec->warm_model, train, &workspace->encoder, fault)) {
+        scaler_clear(&scaler);
+        return false;
+    }
     if (!scaler_equal(&workspace->scaler, &scaler))
         outdate(workspace);
     scaler_clear(&workspace->scaler);
@@ -130,12 +139,12 @@ bool workspace_prepare(Workspace *workspace, const JobSpec *spec, const Dataset 
 
     ScalerInput input = row_set_scaler_input(set, spec, train);
     workspace->statistics = dataset_statistics(train, fault);
-    if (!workspace->statistics || !refit_encoder(workspace, train, &input, fault))
+    if (!workspace->statistics || !refit_encoder(workspace, spec, train, &input, fault))
         return false;
     AccelMatrix encoded = matrix_view(&workspace->encoded);
     if (train->table)
         input = encoder_output(&workspace->encoder, input, &encoded);
-    if (!refit_scaler(workspace, spec->scale, &input, fault) ||
+    if (!refit_scaler(workspace, spec, train, &input, fault) ||
         (precomputed && !workspace->dataset && !prepare_kernel_matrix(workspace, train, fault)))
         return false;
     workspace->dataset = train;

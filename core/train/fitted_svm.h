@@ -22,7 +22,8 @@ typedef struct {
 } FittedSvm;
 
 /* Fits these rows with the job's solver, for which the workspace must be loaded. It may begin at
- * `warm`, unless that is NULL: a fit by the same job, of other rows or at a smaller c. */
+ * `warm`, unless that is NULL: a fit by the same job, of other rows or at a smaller c, or the model
+ * of warm_start. */
 MUST_CHECK bool fitted_svm_train(FittedSvm *svm, JobRun *run, const RowSet *set,
                                  const FittedSvm *warm, Fault *fault);
 /* Over all pairs: sums, and the largest gap and audit error. */

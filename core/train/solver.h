@@ -34,6 +34,7 @@ typedef struct SolverFunctions {
     double (*loose_tolerance)(const JobSpec *spec);
 
     bool only_classifies;
+    const char *why_cold; /* NULL if it can begin at an earlier model */
 } SolverFunctions;
 
 static inline const SolverFunctions *job_solver(const JobSpec *spec)

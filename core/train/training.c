@@ -2,6 +2,7 @@
 
 #include "core/base/warning.h"
 #include "core/train/boundary.h"
+#include "core/train/warm_start.h"
 
 void training_clear(Training *training)
 {
@@ -49,9 +50,11 @@ static bool score_model(Training *training, JobRun *run, Fault *fault)
 
 static bool fit_whole(Training *training, JobRun *run, Fault *fault)
 {
+    g_auto(FittedSvm) warm = {0};
     if (!run_enter(run, "loading", fault) || !run_load(run, &run->rows, fault) ||
+        (run->spec->warm_start && !warm_start_svm(&warm, run, fault)) ||
         !run_enter(run, "training", fault) ||
-        !fitted_svm_train(&training->svm, run, &run->rows, NULL, fault))
+        !fitted_svm_train(&training->svm, run, &run->rows, warm.fits ? &warm : NULL, fault))
         return false;
     training->trace = run->trace;
     return true;

@@ -135,7 +135,7 @@ class Client:
     @staticmethod
     def _submission(dataset: Item, parameters: Document) -> Request:
         """However often this request is sent, it makes one job."""
-        for name in {"test_dataset", "model"} & parameters.keys():
+        for name in {"test_dataset", "model", "warm_start"} & parameters.keys():
             if isinstance(item := parameters[name], dict):
                 parameters[name] = item.get("model") or item["id"]
         if isinstance(weights := parameters.get("class_weight"), dict):

@@ -32,6 +32,15 @@ static OpenModel *open_job_model(const Api *api, const Request *request, JobSpec
     return open_named_model(api, request, &spec->model, pointer, fault);
 }
 
+static OpenModel *open_warm_model(const Api *api, const Request *request, JobSpec *spec,
+                                  json_t **document, Fault *fault)
+{
+    if (!find_named(api, request, ITEM_MODEL, &spec->warm_start, "/warm_start", fault))
+        return NULL;
+    *document = store_item(api->store, ITEM_MODEL, spec->warm_start, fault);
+    return *document ? model_cache_get(api->models, request->work, spec->warm_start, fault) : NULL;
+}
+
 /* `forecast` is for queue_forecast(). */
 static bool resolve(const Api *api, const Request *request, JobSpec *spec, NewJob *job,
                     json_t *forecast, Fault *fault)
@@ -49,6 +58,13 @@ static bool resolve(const Api *api, const Request *request, JobSpec *spec, NewJo
     if (spec->model && !open)
         return false;
     spec->opened_model = open ? open->model : NULL;
+    json_auto_t *earlier = NULL;
+    g_autoptr(OpenModel) warm =
+        spec->warm_start ? open_warm_model(api, request, spec, &earlier, fault) : NULL;
+    if (spec->warm_start && !warm)
+        return false;
+    spec->warm_model = warm ? warm->model : NULL;
+    spec->warm_settings = json_object_get(earlier, "settings");
     if (!job_spec_resolve(spec, train, test, job->warnings, fault))
         return false;
     job->needs = job_needs(spec, train);

@@ -127,7 +127,7 @@ static void require_unused(Db *db, ItemKind kind, const json_t *values)
     json_auto_t *job =
         db_get(db,
                "SELECT json_quote(job) FROM tasks WHERE train = :id OR test = :id OR model = :id"
-               " OR live_model = :id",
+               " OR live_model = :id OR warm_start = :id",
                values);
     if (!job)
         return;

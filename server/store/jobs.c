@@ -63,9 +63,11 @@ static void require_inputs(Db *db, const NewJob *job)
     json_decref(require_row(db, DATASET, ITEM_DATASET, job->spec->dataset));
     if (job->spec->test_dataset)
         json_decref(require_row(db, DATASET, ITEM_DATASET, job->spec->test_dataset));
-    if (job->spec->model)
-        json_decref(
-            require_row(db, "SELECT seq FROM models WHERE id = :id", ITEM_MODEL, job->spec->model));
+    const char *models[] = {job->spec->model, job->spec->warm_start};
+    for (size_t m = 0; m < G_N_ELEMENTS(models); m++)
+        if (models[m])
+            json_decref(
+                require_row(db, "SELECT seq FROM models WHERE id = :id", ITEM_MODEL, models[m]));
 }
 
 static void require_place(Db *db, const Account *account, const json_t *values)
@@ -111,9 +113,11 @@ json_t *store_add_job(Store *store, const char *id, const NewJob *job, Fault *fa
     db_run(db,
            "WITH RECURSIVE counter (n) AS"
            " (VALUES (1) UNION ALL SELECT n + 1 FROM counter WHERE n <= :parts)"
-           " INSERT INTO tasks (job, part, train, test, model, priority, needs, storage_quota)"
+           " INSERT INTO tasks (job, part, train, test, model, warm_start, priority, needs,"
+           " storage_quota)"
            " SELECT :id, n % (:parts + 1), json_extract(:spec, '$.dataset'),"
-           " json_extract(:spec, '$.test_dataset'), :model, :priority, :needs, :storage_quota"
+           " json_extract(:spec, '$.test_dataset'), :model, json_extract(:spec, '$.warm_start'),"
+           " :priority, :needs, :storage_quota"
            " FROM counter",
            values);
     keep_plans(db, id, 0, job->plans);

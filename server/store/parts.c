@@ -52,9 +52,11 @@ static unsigned add_next_round(Db *db, json_t *values)
     keep_plans(db, job, json_array_size(parts), plans);
     json_object_set(values, "plans", plans);
     db_run(db,
-           "INSERT INTO tasks (job, part, train, test, model, priority, needs, storage_quota)"
-           " SELECT job, part_count + plan.key + 1, train, test, tasks.model, priority, needs,"
-           " storage_quota FROM tasks JOIN jobs ON jobs.id = job, json_each(:plans) AS plan"
+           "INSERT INTO tasks (job, part, train, test, model, warm_start, priority, needs,"
+           " storage_quota)"
+           " SELECT job, part_count + plan.key + 1, train, test, tasks.model, warm_start,"
+           " priority, needs, storage_quota"
+           " FROM tasks JOIN jobs ON jobs.id = job, json_each(:plans) AS plan"
            " WHERE job = :job AND part = 0 ORDER BY plan.key",
            values);
     db_run(db,

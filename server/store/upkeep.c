@@ -64,7 +64,8 @@ static const struct {
      "                 AND jobs.created_at >= :now - :datasets) LIMIT :rows",
      "DELETE FROM datasets WHERE seq = :seq"},
     {"SELECT seq FROM models WHERE :models AND created_at < :now - :models"
-     " AND NOT EXISTS (SELECT 1 FROM tasks WHERE model = models.id OR live_model = models.id)"
+     " AND NOT EXISTS (SELECT 1 FROM tasks WHERE model = models.id OR live_model = models.id"
+     "                 OR warm_start = models.id)"
      " AND id NOT IN (SELECT model FROM aliases UNION ALL"
      "                SELECT previous FROM aliases_with_previous WHERE previous NOT NULL) LIMIT "
      ":rows",

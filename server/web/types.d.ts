@@ -118,6 +118,7 @@ interface JobEvent {
   type: string;
   at: string;
   device?: string;
+  saved_s?: number;
   progress?: Progress;
   error?: Failure;
 }
@@ -209,6 +210,7 @@ interface Model extends Stored {
   deleted: string[];
   aliases?: string[];
   weights?: boolean;
+  settings?: Values;
   positive?: Label;
   threshold?: number;
   job: string | null;

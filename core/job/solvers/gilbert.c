@@ -96,4 +96,10 @@ static void report(const JobSpec *spec, const FittedSvm *svm, json_t *result, js
                                        : "lower the tolerance, and stop on the gap");
 }
 
-const SolverFunctions GILBERT_SOLVER = {check, resolve, cost, fit, report, .only_classifies = true};
+const SolverFunctions GILBERT_SOLVER = {check,
+                                        resolve,
+                                        cost,
+                                        fit,
+                                        report,
+                                        .only_classifies = true,
+                                        .why_cold = "its rules for stopping assume its own start"};

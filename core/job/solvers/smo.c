@@ -15,7 +15,8 @@ static bool fit(FittedSvm *svm, JobRun *run, const WeightedRows *rows, const Fit
     const JobSpec *spec = run->spec;
     /* A fit that stops early keeps traces of its start, which may have seen the held-out rows. */
     bool starts_warm =
-        (spec->type == SVM_C_SVC || spec->type == SVM_EPSILON_SVR) && !spec->max_iterations;
+        (spec->type == SVM_C_SVC || spec->type == SVM_EPSILON_SVR || spec->warm_start) &&
+        !spec->max_iterations;
     FitTask options = {.smo = spec->smo};
     options.smo.max_steps = spec->max_iterations;
     if (!fit_pairs(svm, run, rows, smo_fit, &options, starts_warm ? warm : NULL, fault))

@@ -83,7 +83,10 @@ export function phasesCard(job) {
 const eventName = ({ type, progress }) => named((type === "progress" && progress?.stage) || type);
 
 /** @param {JobEvent} event */
-const eventDetail = ({ error, device }) => (error ? inOwnWords(error.detail) : device);
+function eventDetail({ error, device, saved_s: saved }) {
+  if (error) return inOwnWords(error.detail);
+  return saved ? `From a checkpoint, with ${duration(saved)} of work kept` : device;
+}
 
 /**
  * @param {Job} job

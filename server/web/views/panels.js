@@ -6,6 +6,7 @@ import { callsPanel } from "./calls.js";
 import { exportsPanel } from "./exports.js";
 import { heldOutPanel, importancePanel } from "./held_out.js";
 import { rowPanel } from "./predict.js";
+import { retrainPanel } from "./retrain.js";
 import { scoringPanel } from "./scoring.js";
 import { wordsPanel } from "./words.js";
 import { thresholdPanel } from "./threshold.js";
@@ -34,6 +35,7 @@ export const PANELS = {
   use: [
     rowPanel,
     scoringPanel,
+    retrainPanel,
     callsPanel,
     exportsPanel,
   ],

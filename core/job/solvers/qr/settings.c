@@ -89,5 +89,11 @@ static SolverCost cost(const JobSpec *spec, const Dataset *train, size_t classes
     };
 }
 
-const SolverFunctions QR_SOLVER = {check,  resolve,   cost,
-                                   qr_fit, qr_report, .only_classifies = true};
+const SolverFunctions QR_SOLVER = {
+    check,
+    resolve,
+    cost,
+    qr_fit,
+    qr_report,
+    .only_classifies = true,
+    .why_cold = "its work goes into a factor of all the rows, which no model keeps"};

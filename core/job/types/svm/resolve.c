@@ -317,7 +317,8 @@ bool svm_resolve(JobSpec *spec, const Dataset *train, const Dataset *test, json_
 {
     g_auto(Resolver) resolver = {spec, train, test, warnings,
                                  .statistics = dataset_statistics(train, fault)};
-    bool sound = resolver.statistics && settle_type(spec, train, fault);
+    bool sound = resolver.statistics && settle_warm_start(spec, train, fault) &&
+                 settle_type(spec, train, fault);
     for (size_t step = 0; sound && step < G_N_ELEMENTS(STEPS); step++)
         sound = STEPS[step](&resolver, fault);
     return sound;

@@ -41,6 +41,11 @@ MUST_CHECK bool check_importance(const JobSpec *spec, const Dataset *train, size
 MUST_CHECK bool settle_anomalies(JobSpec *spec, const Dataset *train, const Dataset *test,
                                  Fault *fault);
 
+/* In warm_settings.c. The first comes before any default is settled. The second is what a model's
+ * description keeps for it. */
+MUST_CHECK bool settle_warm_start(JobSpec *spec, const Dataset *train, Fault *fault);
+json_t *warm_settings_json(const JobSpec *spec);
+
 /* In resolve.c. Checks that read rows are made at submission only for small datasets, and the
  * second function makes them for the others. */
 MUST_CHECK bool svm_resolve(JobSpec *spec, const Dataset *train, const Dataset *test,
