@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from conftest import blobs
+from conftest import blobs, until
 
 LINES = blobs(rows=1020, features=3, classes=3, spread=1.5).splitlines(keepends=True)
 OLD, ALL = "".join(LINES[:1000]), "".join(LINES)
@@ -133,3 +133,16 @@ def test_the_command_begins_at_an_alias(pool, prefix, tmp_path):
     [job] = pool.get("/v1/jobs", q="tonight")["items"]
     spec = pool.get(f"/v1/jobs/{job['id']}")["spec"]
     assert (spec["warm_start"], spec["c"]) == (earlier, 5)
+
+
+def test_the_dashboard_retrains_from_a_model(pool, browser):
+    earlier = pool.train(pool.upload(OLD), c=5, folds=2)["model"]
+    grown = pool.upload(ALL)
+    browser.sign_in(pool, f"models/{earlier}")
+    browser.fill("Rows to retrain on", grown["id"])
+    browser.emulate("dark", 360)
+    assert not browser.accessibility_faults()
+    browser.press("Retrain from this model")
+    [job] = until(lambda: pool.get("/v1/jobs", dataset=grown["id"])["items"])
+    spec = pool.wait(job)["spec"]
+    assert (spec["warm_start"], spec["c"], spec["folds"]) == (earlier, 5, 2)
