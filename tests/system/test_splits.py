@@ -144,7 +144,7 @@ def test_a_holdout_keeps_its_members_when_rows_are_appended(pool, roles, share):
     before, after = (output(pool, pool.train(upload(pool, frame, **roles), holdout=share))
                      for frame in (first, longer))
     assert list(before.id) == list(after.id[after.row < 200])
-    assert {"copy-" + name for name in before.id[before.row < 30]} == set(after.id[after.row >= 277])
+    assert list("copy-" + before.id[before.row < 30]) == list(after.id[after.row >= 277])
     if not roles:
         assert (before.actual.value_counts() - share * first.y.value_counts()).abs().max() < 2
     other = pool.train(upload(pool, first, **roles), holdout=share, seed=1)

@@ -72,6 +72,6 @@ export const importancePanel = ({ model }) => ({
         ({ name, value: drop ?? 0, text: `${number(drop, 3)} ± ${number(spread, 2)}` }))),
       hint("How much worse the held-out score is once a column is shuffled, and how much that ",
         "varies. Columns that say the same thing hide each other's worth.",
-        all.length > MOST_COLUMNS && ` ${counted(all.length - MOST_COLUMNS, "column")} matter less.`));
+        all.length > MOST_COLUMNS && ` These are the first ${MOST_COLUMNS} of ${all.length}.`));
   },
 });
