@@ -70,11 +70,13 @@ static void split_scores(const HeldScores *scores, Pair pair, double *room, Scor
         return;
     }
     const RowSet *set = &scores->run->rows;
-    size_t count = set->count, own = row_set_class_size(set, pair.first);
-    for (size_t i = 0; i < count; i++) {
-        size_t position = (set->class_start[pair.first] + i) % count;
-        room[i] = scores->value[pair.first * count + position];
-        room[count + i] = scores->weight[position];
+    size_t count = scores->count, own = scores->filled[pair.first];
+    for (size_t turn = 0, copied = 0; turn < set->classes; turn++) {
+        size_t c = (pair.first + turn) % set->classes, first = set->class_start[c];
+        for (size_t i = first; i < first + scores->filled[c]; i++, copied++) {
+            room[copied] = scores->value[pair.first * set->count + i];
+            room[count + copied] = scores->weight[i];
+        }
     }
     sides[0] = (Scores){own, room, room + count};
     sides[1] = (Scores){count - own, room + own, room + count + own};

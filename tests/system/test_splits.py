@@ -119,6 +119,15 @@ def test_time_ordered_scores_are_scikit_learns(pool):
     assert sorted(frame.t[latest.row]) == list(range(82, 103))
 
 
+@pytest.mark.parametrize("solver", ["smo", "linear"])
+def test_probabilities_come_from_the_rows_that_a_time_split_scores(pool, solver):
+    frame = table(150)
+    frame["y"] = np.digitize(frame.a, [-0.5, 0.5])
+    job = pool.train(upload(pool, frame, time="t"), solver=solver, probability=True)
+    answer = pool.predict(job["model"], "a,b,c\n-1.2,0,0\n1.2,0,0\n", probabilities="true")
+    assert answer["probabilities"][0]["0"] > 0.7 and answer["probabilities"][1]["2"] > 0.7
+
+
 def test_rows_of_one_time_stay_together(pool):
     frame = table(60).assign(t=[0] * 50 + [1, 1, 1, 2, 3, 3, 3, 3, 3, 3])
     held = output(pool, pool.train(upload(pool, frame, time="t"), folds=3, probability=True))
