@@ -254,13 +254,13 @@ def test_a_tables_model_knows_its_columns(pool):
 
 
 def test_a_searchs_score_is_not_flattered_by_its_winner(pool):
-    """The labels are noise, so new rows would score 0.5."""
+    """The labels are noise, so new rows would score 0.5. A mean of 20 scores varies by 0.017."""
     grid = {"c": [1, 10, 100], "gamma": [0.02, 0.1, 0.5, 2]}
     results = [pool.train(pool.upload(as_json(np.random.default_rng(seed).normal(size=(60, 6)),
                                               np.arange(60) % 2)), search=grid)["result"]
                for seed in range(20)]
     assert np.mean([result["search"]["best_trial_score"] for result in results]) > 0.55
-    assert abs(np.mean([result["search"]["score"] for result in results]) - 0.5) < 0.03
+    assert 0.45 < np.mean([result["search"]["score"] for result in results]) < 0.53
     for result in results:
         assert result["search"]["score"] == result["cv"]["score"] == result["report"]["score"]
         assert result["cv"]["score"] + result["cv"]["optimism"] == pytest.approx(
