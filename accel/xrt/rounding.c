@@ -63,14 +63,26 @@ static double choose_step(Rows16Entry *entry, double peak)
     return ldexp(entry->step, -point - entry->shift);
 }
 
+/* The centre less the row, by slot. */
+static void subtract_row(const RoundingTask *task, const double *centre, size_t row, double *values)
+{
+    const AccelMatrix *x = task->x;
+    if (matrix_is_dense(x) && dense_width(x) == task->features) {
+        for (size_t s = 1, at = row_start(x, row); s <= task->features; s++)
+            values[s] = centre[s] - stored_value(x, at++);
+        return;
+    }
+    memcpy(values, centre, (1 + task->features) * sizeof *values);
+    for (RowEntry entry = row_entries(x, row); next_entry(&entry);)
+        values[task->slot[entry.column]] -= entry.value;
+}
+
 static bool round_row(RoundedRows *rounded, const RoundingTask *task, const Frame *frame,
                       size_t row)
 {
     double values[1 + ROWS_MAX_FEATURES], peak = 0, norm = 0;
     size_t features = task->features;
-    memcpy(values, frame->centre, (1 + features) * sizeof *values);
-    for (RowEntry entry = row_entries(task->x, row); next_entry(&entry);)
-        values[task->slot[entry.column]] -= entry.value;
+    subtract_row(task, frame->centre, row, values);
 #pragma omp simd reduction(max : peak)
     for (size_t s = 1; s <= features; s++)
         peak = fabs(values[s]) > peak ? fabs(values[s]) : peak;

@@ -126,6 +126,11 @@ def test_columns_far_apart_keep_their_numbers(pool):
     assert found["2000000000"] == approx(-found["70000"], rel=0.01) and found["70000"] < -0.5
 
 
+def test_a_pool_without_a_cpu_worker_trains_it(start_pool, simulator):
+    x = scipy.sparse.random(40, 9000, 0.1, random_state=0)
+    assert train(start_pool(workers="xrt:sim"), x, np.arange(40) % 2)["result"]["gap"] <= 1e-5
+
+
 def test_a_fit_that_is_cut_short_says_so(pool):
     job = train(pool, *make("wide", 2), max_iterations=2)
     assert job["result"]["iterations"] == 2 and job["result"]["gap"] > 1e-5

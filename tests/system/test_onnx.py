@@ -258,6 +258,14 @@ def test_vectors_past_the_limit_are_refused(pool):
     assert "values are past" in pool.get(f"/v1/models/{model}/export", 422, format="onnx")["detail"]
 
 
+@pytest.mark.parametrize("kind, classes", [("epsilon_svr", 0), ("c_svc", 2), ("c_svc", 3)])
+def test_the_linear_solvers_weights(pool, run_onnx, kind, classes):
+    x, y = make_rows(kind, 90, seed=1)
+    dataset = pool.upload(as_json(x, np.minimum(y, 2) if classes == 2 else y))
+    job = pool.train(dataset, type=kind, solver="linear", probability=True, scale="standard")
+    check_matrix(pool, run_onnx, job["model"], make_rows(kind, 30, seed=2)[0])
+
+
 def read(path):
     return (lzma.open if path.suffix == ".xz" else open)(path, "rt").read()
 

@@ -20,8 +20,6 @@ static bool check(JobSpec *spec, Fault *fault)
         spec->kernel.type = ACCEL_LINEAR;
     if (!job_gives(spec, "tolerance"))
         spec->tolerance = DEFAULT_TOLERANCE;
-    if (spec->backend == BACKEND_AUTO)
-        spec->backend = BACKEND_HOST;
     if (spec->type != SVM_C_SVC && spec->type != SVM_EPSILON_SVR)
         return job_refuse(fault, ERR_INVALID_PARAMETER, "solver", NULL,
                           "the solver linear trains only the types c_svc and epsilon_svr");
@@ -35,9 +33,9 @@ static bool check(JobSpec *spec, Fault *fault)
     if (spec->precision == PRECISION_FLOAT32)
         return job_refuse(fault, ERR_INVALID_PARAMETER, "precision", NULL,
                           "the solver linear computes only in float64");
-    if (spec->backend != BACKEND_HOST)
+    if (spec->backend != BACKEND_AUTO && spec->backend != BACKEND_HOST)
         return job_refuse(fault, ERR_INVALID_PARAMETER, "backend", NULL,
-                          "the solver linear runs only on the back end cpu");
+                          "the solver linear uses no device: the back end must be auto or cpu");
     return job_check_unused(spec, fault); /* again, since the kernel has changed */
 }
 

@@ -75,7 +75,7 @@ static JobNeeds variant_needs(const JobSpec *spec, const Dataset *train)
         .float64 = float64,
         .kernel = spec->kernel.type,
         .fixed_point = spec->gilbert.bits > 0,
-        .columns = columns,
+        .columns = job_fits_weights(spec) ? 0 : columns,
         .memory_bytes = packed + rows * BYTES_PER_ROW + on_host,
         .host_bytes = on_host,
         .work = whole_work(spec, train, cost.work, columns),
