@@ -261,6 +261,7 @@ interface PoolWorker {
 
 interface ColumnProfile {
   name: string;
+  type?: string;
   missing: number;
   distinct: number;
   min?: Figure;

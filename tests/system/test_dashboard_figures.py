@@ -85,6 +85,14 @@ def test_close_numbers_are_told_apart_and_years_have_no_comma(browser, pool):
         assert len(set(ticks)) == len(ticks) > 1 and "," not in "".join(ticks)
 
 
+def test_a_profile_shows_dates_as_dates(browser, pool):
+    dataset = pool.upload("sold,x\n" + "".join(f"2024-03-{day:02},{day % 3}\n"
+                                               for day in range(1, 21)))
+    pool.train(dataset, type="profile")
+    browser.sign_in(pool, f"datasets/{dataset['id']}")
+    browser.see("2024-03-01 to 2024-03-20")
+
+
 def test_a_mended_file_is_not_blamed_on_the_server(browser, pool, tmp_path):
     path = tmp_path / "mended.csv"
     path.write_text(customers() + "1,2,basic,no,surplus\n")

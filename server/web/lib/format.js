@@ -104,6 +104,10 @@ export function bytes(size) {
 export const secondsBetween = (from, to) =>
   Math.max(0, (to ? Date.parse(to) : Date.now()) - Date.parse(from)) / 1000;
 
+/** @param {Figure} seconds Since 1970. */
+export const day = (seconds) =>
+  (typeof seconds === "number" ? new Date(1000 * seconds).toISOString().split("T")[0] : NOTHING);
+
 /** @param {string} time */
 export function ago(time) {
   const minutes = Math.floor(secondsBetween(time) / 60);

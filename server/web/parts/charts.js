@@ -1,7 +1,7 @@
 // Charts, drawn by Chart.js in the colours of style.css.
 
 import { h } from "../lib/dom.js";
-import { digitsFor, number } from "../lib/format.js";
+import { day, digitsFor, number } from "../lib/format.js";
 import { newChart } from "./chart_version.js";
 
 const COLOURS = 8;
@@ -126,8 +126,9 @@ export function plot(description, { x, y, series, backdrop }) {
 /**
  * @param {string} description
  * @param {{edges: number[], counts: number[]}} bins
+ * @param {boolean} areDates
  */
-export function histogram(description, { edges, counts }) {
+export function histogram(description, { edges, counts }, areDates) {
   const data = counts.map((rows, bin) => ({ x: (edges[bin] + edges[bin + 1]) / 2, y: rows }));
   const look = { backgroundColor: colour(0), barPercentage: 1, categoryPercentage: 0.9 };
   return chart(description, {
@@ -138,7 +139,7 @@ export function histogram(description, { edges, counts }) {
         x: {
           type: "linear", offset: false, min: edges[0], max: edges[counts.length],
           grid: { display: false, offset: false },
-          ticks: linearTicks(5),
+          ticks: areDates ? { ...linearTicks(3), callback: day } : linearTicks(5),
         },
         y: { ticks: { ...linearTicks(4), precision: 0 } },
       },

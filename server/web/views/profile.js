@@ -1,7 +1,7 @@
 // The result of a profile job: each column's distribution, and how the columns go together.
 
 import { h } from "../lib/dom.js";
-import { count, digitsFor, number } from "../lib/format.js";
+import { count, day, digitsFor, number } from "../lib/format.js";
 import { bars, histogram } from "../parts/charts.js";
 import { button, namedChoices, select } from "../parts/controls.js";
 import { heatMap } from "../parts/heatmap.js";
@@ -12,15 +12,17 @@ const MOST_CATEGORIES = 5;
 const MOST_RANKED = 10;
 
 /** @param {ColumnProfile} column */
-function tile({ name, missing, distinct, min, max, mean, histogram: bins, categories }) {
-  const [low, high, middle] = [min, max, mean].map((at) => number(at, digitsFor([min, max])));
+function tile({ name, type, missing, distinct, min, max, mean, histogram: bins, categories }) {
+  const [low, high, middle] = [min, max, mean].map((at) =>
+    (type === "date" ? day(at) : number(at, digitsFor([min, max]))));
+  const range = `${type === "text" ? "Lengths of " : ""}${low} to ${high}, mean ${middle}`;
   const summary = [
-    bins ? `${low} to ${high}, mean ${middle}` : `${count(distinct)} distinct`,
+    bins ? range : `${count(distinct)} distinct`,
     missing > 0 && `${count(missing)} missing`,
   ];
   return h("div.stack",
     h("h3", name, h("small", summary.filter(Boolean).join(" · "))),
-    bins && histogram(`Histogram of ${name}`, bins),
+    bins && histogram(`Histogram of ${name}`, bins, type === "date"),
     categories && bars(categories.slice(0, MOST_CATEGORIES)
       .map((item) => ({ name: item.value, value: item.count, text: count(item.count) }))));
 }
