@@ -19,6 +19,7 @@ export const TICKS = {
     label: "Balance the classes",
     note: "A rare class counts as much as a common one.",
   },
+  importance: { value: true, label: "Rank the columns", note: "How much each of them matters." },
 };
 
 /** @typedef {{pointer?: string, isOfFile?: boolean}} Context */
@@ -26,8 +27,8 @@ export const TICKS = {
 const QUOTED = /"[^"]*"/;
 const OPTION = /\b([a-z_]+)=([\w-]*)/;
 const COLUMN_LIST = /\b(?:name )?(it|them|the column) in ((?:[a-z]+=(?: or )?)+)/;
-const SETTINGS = "class_weight|kernel|metric|precision|probability|scale|search|solver|split|" +
-  "target|threshold|type";
+const SETTINGS = "class_weight|importance|kernel|metric|precision|probability|scale|search|" +
+  "solver|split|target|threshold|type";
 const FOR_PROGRAMS = /(?<=^|\. )[^."]*(\bcurl\b|\/v1\/|\bjq\b)(?:[^.]|\.(?! [A-Z]|$))*(\. ?|$)/g;
 
 /** @param {string} name */

@@ -37,7 +37,7 @@ async function identifyRows({ model: { report }, dataset, job }) {
     scored.sha256,
     roles?.map(({ name, role }) => [name, role]),
     report.metrics.rows,
-    !test && report.split?.by !== "random" && [report.split?.group, report.split?.time],
+    !test && [report.split?.group, report.split?.time],
     report.source === "holdout" && [holdout, seed],
   ]);
 }

@@ -7,7 +7,9 @@ import {
 } from "../parts/controls.js";
 
 const SEARCHED = ["c", "nu", "epsilon", "gamma"];
-const SCORING = ["search", "folds", "holdout", "metric", "test_dataset", "screening_tolerance"];
+const SCORING = [
+  "search", "folds", "holdout", "metric", "test_dataset", "screening_tolerance", "importance",
+];
 const REGRESSION_METRICS = ["mse", "rmse", "mae", "mape", "r2"];
 /** Other kinds of model that a search can race against the usual one. */
 const RIVALS = [
