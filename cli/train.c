@@ -33,7 +33,8 @@ static bool save_output(Client *client, const json_t *job, const char *file, Fau
 
 static bool save_files(Client *client, const json_t *job, const Files *files, Fault *fault)
 {
-    const char *model = json_text(job, "model");
+    bool is_clustering = g_strcmp0(json_text(json_object_get(job, "spec"), "type"), "kmeans") == 0;
+    const char *model = is_clustering ? NULL : json_text(job, "model");
     if (files->output &&
         !(model ? save_model(client, model, NULL, files->output, files->range, fault)
                 : save_output(client, job, files->output, fault)))
@@ -156,8 +157,6 @@ static Status run_job(int argc, char **argv, const char *type, const char *summa
         misused("--predictions needs a finished job with --folds, --holdout, --search or --test");
     if (output && (no_wait || dry_run))
         misused("--output needs a finished job");
-    if (output && g_strcmp0(json_text(spec, "type"), "kmeans") == 0)
-        misused("a k-means model has no file to save");
     if (range && !output)
         misused("--range needs --output");
     check_range_option(range, NULL, output);

@@ -439,6 +439,8 @@ def test_the_command(pool, prefix, tmp_path):
     summary = svmpool("profile", "vertices.csv", "--id", "id", "--label", "degree", "-o", "out")
     assert "betweenness" in summary
     assert (tmp_path / "out").read_text().startswith("name,type,count,")
-    job = json.loads(svmpool("kmeans", "vertices.csv", "--id", "id", "--clusters", "2", "--json"))
+    job = json.loads(svmpool("kmeans", "vertices.csv", "--id", "id", "--clusters", "2", "--json",
+                             "-o", "clusters.csv"))
+    assert (tmp_path / "clusters.csv").read_text().startswith("id,prediction")
     assert sum(job["result"]["sizes"]) == 5
     assert job["model"] in svmpool("wait", job["id"])
