@@ -3,13 +3,37 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/base/compare.h"
 #include "core/base/memory.h"
 #include "core/model/threshold.h"
 
-static int by_falling_score(const void *a, const void *b)
+/* Its bits rise as the score falls. */
+static uint64_t key_of(const RankedRow *row)
 {
-    return compare_doubles(b, a);
+    uint64_t bits;
+    memcpy(&bits, &row->score, sizeof bits);
+    return bits >> 63 ? bits : ~bits & INT64_MAX;
+}
+
+/* By radix, since qsort() would take longer than predicting the rows. Room for as many follows. */
+static void sort_by_falling_score(RankedRow *rows, size_t count)
+{
+    enum {
+        DIGIT_BITS = 11, /* which makes an even number of passes */
+        DIGITS = 1 << DIGIT_BITS,
+    };
+    RankedRow *from = rows, *to = rows + count;
+    for (int shift = 0; shift < 64; shift += DIGIT_BITS) {
+        uint32_t place[DIGITS + 1] = {0};
+        for (size_t i = 0; i < count; i++)
+            place[(key_of(&from[i]) >> shift) % DIGITS + 1]++;
+        for (size_t digit = 1; digit < DIGITS; digit++)
+            place[digit] += place[digit - 1];
+        for (size_t i = 0; i < count; i++)
+            to[place[(key_of(&from[i]) >> shift) % DIGITS]++] = from[i];
+        RankedRow *emptied = from;
+        from = to;
+        to = emptied;
+    }
 }
 
 static double score_for(const Labels *labels, const ScoredRow *row, size_t class)
@@ -29,13 +53,13 @@ static void rank(Ranking *ranking, const Labels *labels, const ScoredRow *rows, 
         if (score >= least)
             ranking->rows[ranking->count++] = (RankedRow){score, row};
     }
-    qsort(ranking->rows, ranking->count, sizeof *ranking->rows, by_falling_score);
+    sort_by_falling_score(ranking->rows, ranking->count);
 }
 
 bool rank_two_classes(Ranking *ranking, const Labels *labels, const ScoredRow *rows, size_t count,
                       Fault *fault)
 {
-    ranking->rows = TRY_ARRAY(RankedRow, count, fault);
+    ranking->rows = TRY_ARRAY(RankedRow, 2 * count, fault);
     if (ranking->rows)
         rank(ranking, labels, rows, count, labels_positive(labels), -INFINITY);
     return ranking->rows;
@@ -118,7 +142,7 @@ static void add_class(const Ranking *ranking, Block *block, size_t blocks, Areas
 bool measure_areas(const Labels *labels, const ScoredRow *rows, size_t count, size_t blocks,
                    Areas *areas, Fault *fault)
 {
-    g_auto(Ranking) ranking = {.rows = TRY_ARRAY(RankedRow, count, fault)};
+    g_auto(Ranking) ranking = {.rows = TRY_ARRAY(RankedRow, 2 * count, fault)};
     if (!ranking.rows)
         return false;
     g_autofree Block *block = g_new0(Block, blocks + 1);
