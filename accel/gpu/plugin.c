@@ -7,19 +7,23 @@
 
 extern const AccelAnalytics GPU_ANALYTICS;
 
-static AccelDevice *lock(AccelDevice *device)
+typedef struct {
+    pthread_mutex_t *mutex;
+} Hold;
+
+static Hold lock(AccelDevice *device)
 {
     pthread_mutex_lock(&device->lock);
-    return device;
+    return (Hold){&device->lock};
 }
 
-static void unlock(AccelDevice **device)
+static void unlock(const Hold *hold)
 {
-    pthread_mutex_unlock(&(*device)->lock);
+    pthread_mutex_unlock(hold->mutex);
 }
 
 /* Until the end of the function. */
-#define HOLD(device) __attribute__((cleanup(unlock))) AccelDevice *held = lock(device)
+#define HOLD(device) __attribute__((cleanup(unlock))) Hold hold = lock(device)
 
 static AccelData *load(AccelDevice *device, const AccelMatrix *x, const AccelKernel *kernel,
                        AccelPrecision precision, AccelError *error)

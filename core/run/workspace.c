@@ -164,6 +164,12 @@ bool workspace_load(Workspace *workspace, const JobSpec *spec, const Dataset *tr
     return workspace->gram;
 }
 
+bool workspace_has_same_rows(const Workspace *one, const Workspace *other)
+{
+    return encoder_equal(&one->encoder, &other->encoder) &&
+           scaler_equal(&one->scaler, &other->scaler);
+}
+
 Model model_shape(const JobSpec *spec, const Dataset *train)
 {
     /* Whatever the training set's form, a precomputed kernel's features are its kernel values. */

@@ -38,6 +38,8 @@ MUST_CHECK bool workspace_prepare(Workspace *workspace, const JobSpec *spec, con
 /* The same, and makes the Gram, unless the last one will do. */
 MUST_CHECK bool workspace_load(Workspace *workspace, const JobSpec *spec, const Dataset *train,
                                const RowSet *set, Fault *fault);
+/* Whether two that are prepared for one dataset have come to the same preprocessing. */
+bool workspace_has_same_rows(const Workspace *one, const Workspace *other);
 
 /* What is known of a job's model before it is trained. */
 Model model_shape(const JobSpec *spec, const Dataset *train);

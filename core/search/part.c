@@ -73,12 +73,14 @@ static FoldTrial ended_trial(const JobRun *run, const RowSet *held)
     return trial;
 }
 
-/* `last` is the fit at the next smaller c that succeeded, or zeros. This one takes its place. */
-static bool score_setting(JobRun *run, const Fold *fold, FittedSvm *last, double *score,
-                          Fault *fault)
+/* `last` is the fit at the next smaller c that succeeded, or zeros. This one takes its place.
+ * Where there are batches none starts from it, so that no result depends on who was in one. */
+static bool score_setting(JobRun *run, const Fold *fold, SvmBatch *batch, size_t index,
+                          FittedSvm *last, double *score, Fault *fault)
 {
     FittedSvm svm;
-    if (!fitted_svm_train(&svm, run, &fold->rest, last->fits ? last : NULL, fault)) {
+    const FittedSvm *warm = last->fits && svm_batch_limit(run) == 1 ? last : NULL;
+    if (!svm_batch_train(batch, index, &svm, run, &fold->rest, warm, fault)) {
         fitted_svm_clear(&svm);
         return false;
     }
@@ -95,11 +97,23 @@ static JobSpec trial_job(const JobSpec *spec, const TrialSetting *setting)
     return job;
 }
 
+static bool fit_ahead(SvmBatch *batch, const Part *part, size_t index, const Search *search,
+                      JobRun *run, const Fold *fold, Fault *fault)
+{
+    JobSpec jobs[MOST_SVMS_TOGETHER];
+    size_t count = MIN(part->settings->len - index, svm_batch_limit(run));
+    for (size_t j = 0; j < count; j++)
+        jobs[j] = trial_job(search->spec, part_setting(part, index + j));
+    run_restart_clock(run);
+    return svm_batch_specs(batch, run, index, jobs, count, &fold->rest, fault);
+}
+
 /* `job` is the run's spec, and is set to each setting in turn. */
 static bool try_settings(const Part *part, Search *search, JobRun *run, JobSpec *job, Fault *fault)
 {
     g_auto(Fold) fold = {0};
     g_auto(FittedSvm) last = {0};
+    g_auto(SvmBatch) batch = {0};
     if (!fold_open(&fold, run, part->fold, job->folds, fault))
         return false;
     const FoldTrial ended = ended_trial(run, &fold.held);
@@ -109,15 +123,17 @@ static bool try_settings(const Part *part, Search *search, JobRun *run, JobSpec 
         *job = trial_job(search->spec, setting);
         if (index && !settings_agree_but_for_c(setting, setting - 1))
             fitted_svm_clear(&last);
+        if (!fit_ahead(&batch, part, index, search, run, &fold, fault))
+            return false;
         FoldTrial trial = ended;
         run_restart_clock(run);
-        if (!score_setting(run, &fold, &last, &trial.score, fault)) {
+        if (!score_setting(run, &fold, &batch, index, &last, &trial.score, fault)) {
             run_explain(run, fault);
             if (fault->kind != FAULT_UNSOLVED && fault->kind != FAULT_INVALID)
                 return false; /* a device's fault or a cancel, not this setting's fault */
             trial.error = search_keep_error(search, fault->code, fault->message);
         }
-        trial.seconds = run_elapsed_s(run) - run->clock_s;
+        trial.seconds = run_elapsed_s(run) - run->clock_s + batch.seconds_each;
         search_find_or_add(search, setting)->folds[part->fold] = trial;
     }
     return true;

@@ -115,8 +115,9 @@ static bool score_folds(JobRun *run, const FittedSvm *svm, HeldScores *scores, F
 {
     RowVisitor recorder = held_scores_recorder(scores);
     size_t folds = job_calibration_folds(run->spec, split_most_folds(&run->split));
+    g_auto(SvmBatch) batch = {0};
     for (size_t index = 0; index < folds; index++)
-        if (!fold_run(run, svm, index, folds, &recorder, fault))
+        if (!fold_run(run, svm, index, folds, &batch, &recorder, fault))
             return false;
     return true;
 }

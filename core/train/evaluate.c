@@ -137,9 +137,10 @@ bool evaluate_folds(Evaluation *evaluation, JobRun *run, const FittedSvm *svm,
         visitor.need = DECIDE_VALUES;
     ScoredRows *scored = &evaluation->scored;
     size_t folds = run->spec->folds;
+    g_auto(SvmBatch) batch = {0};
     for (size_t index = 0; index < folds; index++) {
         size_t first = scored->count;
-        if (!fold_run(run, svm, index, folds, &visitor, fault))
+        if (!fold_run(run, svm, index, folds, &batch, &visitor, fault))
             return false;
         for (size_t i = first; i < scored->count; i++)
             scored->rows[i].fold = index;

@@ -52,6 +52,15 @@ static void count_fits(JobRun *run, const FittedSvm *svm)
     run->precision = MAX(run->precision, all.precision);
 }
 
+static void conclude(JobRun *run, KeptSvm *kept, WeightedRows *rows, const FittedSvm *fitted)
+{
+    kept_svm_close(kept, run, fitted);
+    if (fitted)
+        count_fits(run, fitted);
+    g_free(rows->weight);
+    g_free(rows->class_mass);
+}
+
 bool fitted_svm_train(FittedSvm *svm, JobRun *run, const RowSet *set, const FittedSvm *warm,
                       Fault *fault)
 {
@@ -63,11 +72,41 @@ bool fitted_svm_train(FittedSvm *svm, JobRun *run, const RowSet *set, const Fitt
                   (kept_svm_recall(kept, run, svm) ||
                    (weigh_rows(&rows, run, fault) &&
                     job_solver(run->spec)->fit(svm, run, &rows, warm, fault)));
-    kept_svm_close(kept, run, fitted ? svm : NULL);
-    if (fitted)
-        count_fits(run, svm);
-    g_free(rows.weight);
-    g_free(rows.class_mass);
+    conclude(run, kept, &rows, fitted ? svm : NULL);
+    return fitted;
+}
+
+bool fitted_svms_train(FittedSvm *svms, JobRun *run, const SvmRequest *requests, size_t count,
+                       const FittedSvm *warm, Fault *fault)
+{
+    g_autofree struct {
+        JobRun run;
+        KeptSvm *kept;
+        WeightedRows rows;
+    } *each = g_malloc_n(count, sizeof *each);
+    g_autofree SvmOrder *orders = g_new(SvmOrder, count);
+    size_t ordered = 0;
+    run->trace = (Trace){0};
+    bool fitted = run_enter(run, run->done.stage, fault);
+    const JobRun before = *run;
+    for (size_t s = 0; s < count; s++) {
+        JobRun *own = &each[s].run;
+        *own = before;
+        own->spec = requests[s].spec;
+        own->workspace = requests[s].workspace;
+        svms[s] = (FittedSvm){0};
+        each[s].kept = kept_svm_open(own, requests[s].set);
+        each[s].rows = (WeightedRows){requests[s].set, .keepers = kept_svm_keepers(each[s].kept)};
+        run->began_s = fmin(run->began_s, own->began_s); /* they spent their time side by side */
+        if (!kept_svm_recall(each[s].kept, own, &svms[s])) {
+            fitted = fitted && weigh_rows(&each[s].rows, own, fault);
+            orders[ordered++] = (SvmOrder){&svms[s], own, &each[s].rows};
+        }
+    }
+    fitted = fitted &&
+             (!ordered || job_solver(run->spec)->fit_together(run, orders, ordered, warm, fault));
+    for (size_t s = 0; s < count; s++)
+        conclude(run, each[s].kept, &each[s].rows, fitted ? &svms[s] : NULL);
     return fitted;
 }
 

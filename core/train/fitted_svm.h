@@ -26,6 +26,19 @@ typedef struct {
  * of warm_start. */
 MUST_CHECK bool fitted_svm_train(FittedSvm *svm, JobRun *run, const RowSet *set,
                                  const FittedSvm *warm, Fault *fault);
+
+/* One of several SVMs, whose settings and loaded workspace may differ from the run's. */
+typedef struct {
+    const JobSpec *spec;
+    Workspace *workspace;
+    const RowSet *set;
+} SvmRequest;
+
+/* The same for several at once, with a solver that has `fit_together`. Clear them all even after a
+ * failure. */
+MUST_CHECK bool fitted_svms_train(FittedSvm *svms, JobRun *run, const SvmRequest *requests,
+                                  size_t count, const FittedSvm *warm, Fault *fault);
+
 /* Over all pairs: sums, and the largest gap and audit error. */
 Fit fitted_svm_totals(const FittedSvm *svm);
 void fitted_svm_clear(FittedSvm *svm);

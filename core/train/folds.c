@@ -86,13 +86,14 @@ static bool visit_fold(JobRun *run, const FittedSvm *svm, const RowSet *held,
     return done;
 }
 
-bool fold_run(JobRun *run, const FittedSvm *whole, size_t index, size_t count,
+bool fold_run(JobRun *run, const FittedSvm *whole, size_t index, size_t count, SvmBatch *batch,
               const RowVisitor *visitor, Fault *fault)
 {
     g_auto(Fold) fold = {0};
     g_auto(FittedSvm) svm = {0};
-    return (fold_open(&fold, run, index, count, fault) &&
-            fitted_svm_train(&svm, run, &fold.rest, whole, fault) &&
+    return (svm_batch_folds(batch, run, index, count, whole, fault) &&
+            fold_open(&fold, run, index, count, fault) &&
+            svm_batch_train(batch, index, &svm, run, &fold.rest, whole, fault) &&
             visit_fold(run, &svm, &fold.held, visitor, fault)) ||
            fault_prefix(fault, "%s, fold %zu of %zu", run->done.stage, index + 1, count);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/predict/decision.h"
-#include "core/train/fitted_svm.h"
+#include "core/train/svm_batch.h"
 
 typedef struct {
     const JobRun *run;
@@ -43,6 +43,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fold, fold_clear)
 
 /* Opens a fold, trains on the rest, and visits its rows. Unless `whole` is NULL, training begins at
  * that fit of all the run's rows, less the fold's own. It ends by the same stopping rule as from
- * zero. */
+ * zero. The folds take their turns in order, with one batch. */
 MUST_CHECK bool fold_run(JobRun *run, const FittedSvm *whole, size_t index, size_t count,
-                         const RowVisitor *visitor, Fault *fault);
+                         SvmBatch *batch, const RowVisitor *visitor, Fault *fault);

@@ -16,7 +16,7 @@ typedef struct {
     const FittedSvm *warm;
     double *y; /* targets by position; or for classes, many 1s and then many -1s */
 
-    FitTask *tasks;
+    FitTask *tasks; /* room for each pair's, after those of the SVM before */
     size_t count;
     uint32_t *pair_rows; /* with more than two classes, the tasks' arrays end to end */
     double *pair_weight;
@@ -28,12 +28,10 @@ typedef struct {
 static void pair_tasks_clear(PairTasks *pairs)
 {
     g_free(pairs->y);
-    g_free(pairs->tasks);
     g_free(pairs->pair_rows);
     g_free(pairs->pair_weight);
     g_free(pairs->guesses);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PairTasks, pair_tasks_clear)
 
 static size_t largest_class(const RowSet *set, size_t from, size_t to)
 {
@@ -94,6 +92,7 @@ static FitTask whole_task(PairTasks *pairs, Pair pair)
     task.epsilon = spec->epsilon;
     task.tolerance = spec->tolerance;
     task.seed = spec->seed;
+    task.gram = pairs->run->workspace->gram;
     task.keeper = pairs->keepers ? &pairs->keepers[pair.index] : NULL;
     if (pairs->warm)
         task.guess = guess_pair(pairs, pair);
@@ -175,9 +174,8 @@ static bool make_tasks(PairTasks *pairs, Fault *fault)
 {
     const RowSet *set = pairs->set;
     SvmType type = pairs->run->spec->type;
-    pairs->tasks = TRY_ARRAY(FitTask, class_pairs(set->classes), fault);
     pairs->guesses = TRY_ARRAY(double, pairs->warm ? (set->classes - 1) * set->count : 0, fault);
-    if (!pairs->tasks || !pairs->guesses)
+    if (!pairs->guesses)
         return false;
     if (svm_is_classifier(type))
         return make_pair_tasks(pairs, fault);
@@ -207,25 +205,14 @@ static void place_fits(FittedSvm *svm, const PairTasks *pairs, const Fit *fits)
                 : (Fit){.rho = row_set_class_size(pairs->set, pair.first) ? -1 : 1};
 }
 
-static bool solve(FittedSvm *svm, JobRun *run, const PairTasks *pairs, Fitter *fitter, Fault *fault)
+/* Takes over the fits of its tasks. */
+static void take_fits(FittedSvm *svm, const PairTasks *pairs, Fit *fits)
 {
-    g_autofree Fit *fits = TRY_ZEROS(Fit, pairs->count, fault);
-    svm->fits = TRY_ZEROS(Fit, class_pairs(pairs->set->classes), fault);
-    FitMonitor monitor = run_monitor(run);
-    if (pairs->count > 1 && !pairs->options->gilbert)
-        fit_share(run->workspace->gram, pairs->tasks, pairs->set->rows, pairs->set->class_start,
-                  pairs->set->classes);
-    if (!fits || !svm->fits ||
-        (pairs->count &&
-         !fit_all(fitter, run->workspace->gram, pairs->tasks, pairs->count, &monitor, fits, fault)))
-        return false;
-
     /* Rows on the boundary lie within the gap of it, on either side, and rounding may move them by
      * half the tolerance. With those inside, at most nu of the rows are outside. */
-    if (keeps_boundary_inside(run->spec))
+    if (keeps_boundary_inside(pairs->run->spec))
         fits->rho -= fits->gap + pairs->tasks->tolerance / 2;
     place_fits(svm, pairs, fits);
-    return true;
 }
 
 /* The coefficients of one class's rows in its fit against another, or NULL. */
@@ -292,12 +279,42 @@ static bool assemble(FittedSvm *svm, const RowSet *set, const AccelKernel *kerne
     return true;
 }
 
-bool fit_pairs(FittedSvm *svm, JobRun *run, const WeightedRows *rows, Fitter *fitter,
+static bool solve(JobRun *run, const SvmOrder *orders, const PairTasks *all, size_t count,
+                  FitTask *tasks, Fitter *fitter, Fault *fault)
+{
+    size_t total = all[count - 1].tasks + all[count - 1].count - tasks;
+    g_autofree Fit *fits = TRY_ZEROS(Fit, total, fault);
+    Gram *gram = all->run->workspace->gram;
+    FitMonitor monitor = run_monitor(run);
+    if (all->count > 1 && !all->options->gilbert)
+        fit_share(gram, tasks, all->set->rows, all->set->class_start, all->set->classes);
+    if (!fits || (total && !fit_all(fitter, gram, tasks, total, &monitor, fits, fault)))
+        return false;
+    for (size_t s = 0; s < count; s++)
+        take_fits(orders[s].svm, &all[s], fits + (all[s].tasks - tasks));
+    return true;
+}
+
+bool fit_pairs(JobRun *run, const SvmOrder *orders, size_t count, Fitter *fitter,
                const FitTask *options, const FittedSvm *warm, Fault *fault)
 {
-    g_auto(PairTasks) pairs = {run,           rows->set, rows->weight, rows->class_mass,
-                               rows->keepers, options,   .warm = warm};
-    svm->source = &run->workspace->vectors;
-    return make_tasks(&pairs, fault) && solve(svm, run, &pairs, fitter, fault) &&
-           assemble(svm, rows->set, &run->spec->kernel, fault);
+    size_t most = class_pairs(orders->rows->set->classes);
+    g_autofree PairTasks *all = g_new0(PairTasks, count);
+    g_autofree FitTask *tasks = TRY_ARRAY(FitTask, count * most, fault);
+    bool done = tasks;
+    for (size_t s = 0, used = 0; done && s < count; used += all[s++].count) {
+        const WeightedRows *rows = orders[s].rows;
+        FittedSvm *svm = orders[s].svm;
+        all[s] = (PairTasks){orders[s].run, rows->set, rows->weight, rows->class_mass,
+                             rows->keepers, options,   warm,         .tasks = tasks + used};
+        svm->source = &orders[s].run->workspace->vectors;
+        svm->fits = TRY_ZEROS(Fit, most, fault);
+        done = svm->fits && make_tasks(&all[s], fault);
+    }
+    done = done && solve(run, orders, all, count, tasks, fitter, fault);
+    for (size_t s = 0; s < count; s++) {
+        done = done && assemble(orders[s].svm, all[s].set, &orders[s].run->spec->kernel, fault);
+        pair_tasks_clear(&all[s]);
+    }
+    return done;
 }

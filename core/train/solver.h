@@ -11,6 +11,13 @@ typedef struct {
     FitKeeper *keepers; /* one for each decision function, or NULL: see core/solver/keeper.h */
 } WeightedRows;
 
+/* One of several SVMs to fill in. Its run has its settings and its workspace. */
+typedef struct {
+    FittedSvm *svm;
+    const JobRun *run;
+    const WeightedRows *rows;
+} SvmOrder;
+
 /* The cost of one fit. */
 typedef struct {
     JobWork work;         /* but for the rows' shape and their loading */
@@ -32,6 +39,9 @@ typedef struct SolverFunctions {
     void (*report)(const JobSpec *spec, const FittedSvm *svm, json_t *result, json_t *warnings);
     /* Optional. The largest tolerance at which a search still ranks its trials about right. */
     double (*loose_tolerance)(const JobSpec *spec);
+    /* Optional. As `fit`, for several folds or trials at once: see core/train/svm_batch.h. */
+    bool (*fit_together)(JobRun *run, const SvmOrder *orders, size_t count, const FittedSvm *warm,
+                         Fault *fault);
 
     bool only_classifies;
     const char *why_cold; /* NULL if it can begin at an earlier model */
@@ -42,7 +52,7 @@ static inline const SolverFunctions *job_solver(const JobSpec *spec)
     return SOLVERS[spec->solver].functions;
 }
 
-/* For a solver that fits one pair of classes at a time. Each pair's task starts as a copy of
- * `options`, which holds only the solver's own settings. */
-MUST_CHECK bool fit_pairs(FittedSvm *svm, JobRun *run, const WeightedRows *rows, Fitter *fitter,
+/* For a solver that fits one pair of classes at a time: one SVM, or several together. Each pair's
+ * task starts as a copy of `options`, which holds only the solver's own settings. */
+MUST_CHECK bool fit_pairs(JobRun *run, const SvmOrder *orders, size_t count, Fitter *fitter,
                           const FitTask *options, const FittedSvm *warm, Fault *fault);

@@ -183,8 +183,9 @@ static bool cross_validate(const Problem *problem, struct svm_parameter param, i
         return fault_set(&call->fault, ERR_TOO_FEW_ROWS, "cross-validation needs two folds");
 
     DecisionNeed need = svm_is_regression(param.svm_type) ? DECIDE_VALUES : DECIDE_SIGNS;
+    g_auto(SvmBatch) batch = {0};
     for (size_t fold = 0; fold < count; fold++)
-        if (!fold_run(&run, NULL, fold, count,
+        if (!fold_run(&run, NULL, fold, count, &batch,
                       &(RowVisitor){need, record_prediction, .context = target}, &call->fault))
             return false;
     return true;

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from conftest import PATIENCE_S, Pool, blobs
+from conftest import PATIENCE_S, ROOT, Pool, blobs
 from oracle import svm_train
 
 
@@ -78,3 +78,87 @@ def test_without_drivers_the_cpu_remains(prefix, tmp_path):
     devices = list_devices(prefix, OCL_ICD_VENDORS=str(tmp_path), CUDA_VISIBLE_DEVICES="")
     backends = {device.partition(":")[0] for device, _, _ in devices}
     assert "cpu" in backends and not backends & {"cuda", "opencl"}
+
+
+def test_many_classes_share_their_launches(mixed):
+    two, eight = (mixed.train(mixed.upload(blobs(rows=30 * classes, classes=classes, spread=1)),
+                              backend="opencl")["result"] for classes in (2, 8))
+    assert len(eight["machines"]) == 28
+    assert 0 < eight["launches"] <= 2 * two["launches"]
+
+
+@pytest.mark.parametrize("scale", ["none", "standard"])
+def test_folds_share_their_launches_and_score_as_on_the_cpu(mixed, scale):
+    dataset = mixed.upload(blobs(rows=200, features=3, classes=3, spread=2))
+    spec = {"scale": scale, "tolerance": 1e-5, "probability": True}
+    plain = mixed.train(dataset, backend="opencl", scale=scale, tolerance=1e-5)["result"]
+    gpu, cpu = (mixed.train(dataset, backend=backend, folds=20, **spec)["result"]
+                for backend in ("opencl", "cpu"))
+    assert gpu["cv"]["scores"] == cpu["cv"]["scores"]
+    assert gpu["launches"] < 15 * plain["launches"] and "launches" not in cpu
+
+
+def search_trials(pool, dataset, values, **spec):
+    job = pool.train(dataset, backend="opencl", search={"c": values}, folds=2, **spec)
+    return job["result"]["launches"], pool.get(f"/v1/jobs/{job['id']}/trials")["items"]
+
+
+def test_a_trial_does_not_depend_on_its_batch(mixed):
+    dataset = mixed.upload(blobs(rows=120, spread=2))
+    spec = {"type": "epsilon_svr", "scale": "none", "gamma": 1}
+    few, alone = search_trials(mixed, dataset, [4], **spec)
+    many, together = search_trials(mixed, dataset, [0.25, 0.5, 1, 2, 4, 8], **spec)
+    assert together[4]["scores"] == alone[0]["scores"]
+    assert len({trial["score"] for trial in together}) == 6 and many < 2 * few
+
+
+def test_a_trial_that_fails_spares_the_rest_of_its_batch(mixed):
+    dataset = mixed.upload(blobs(rows=40, spread=3))
+    spec = {"kernel": "linear", "solver": "smo", "precision": "float32", "time_limit_s": 1}
+    _, trials = search_trials(mixed, dataset, [1, 1e12], **spec)
+    assert [trial["state"] for trial in trials] == ["succeeded", "failed"]
+
+
+def test_a_regression_is_predicted_on_the_device(mixed):
+    train, test = (mixed.upload(blobs(rows, features=3, classes=9, spread=3, seed=rows))
+                   for rows in (700, 600))
+    spec = {"type": "epsilon_svr", "epsilon": 0.01, "scale": "none", "gamma": 0.1}
+    plain, gpu = (mixed.train(train, backend="opencl", **spec, **scored)
+                  for scored in ({}, {"test_dataset": test["id"]}))
+    cpu = mixed.train(train, backend="cpu", test_dataset=test["id"], **spec)
+    assert gpu["result"]["launches"] > plain["result"]["launches"]
+    assert gpu["result"]["test"]["score"] == pytest.approx(cpu["result"]["test"]["score"], rel=1e-3)
+
+
+@pytest.fixture
+def stand_in(prefix):
+    """The environment in which the CUDA plug-in finds the tests' driver."""
+    require(prefix, "cuda")
+    folder = ROOT / "build/release/tests/cuda_sim"
+    if not (folder / "libcuda.so.1").exists():
+        pytest.skip("the stand-in driver was not built")
+    assert not list(prefix.rglob("libcuda.so*"))
+    return {"LD_LIBRARY_PATH": str(folder)}
+
+
+def test_a_worker_on_the_cuda_stand_in_trains_and_says_so(prefix, tmp_path, stand_in):
+    pool = Pool(prefix / "bin", tmp_path, workers="cuda:sim,cpu", env=stand_in)
+    try:
+        pool.workers(2)
+        dataset = pool.upload(blobs(classes=3, spread=2))
+        gpu, cpu = (pool.train(dataset, backend=backend) for backend in ("cuda", "auto"))
+    finally:
+        pool.close()
+    assert (gpu["device"]["id"], gpu["device"]["simulated"]) == ("cuda:sim", True)
+    assert cpu["device"]["id"] == "cpu"
+    assert gpu["result"]["objective"] == pytest.approx(cpu["result"]["objective"], rel=1e-4)
+
+
+@pytest.mark.parametrize("capability, driver, usable", [
+    (61, 99000, False), (75, 99000, True), (89, 99000, True), (990, 99000, True),
+    (90, 10020, False)])
+def test_cuda_offers_only_devices_that_can_run_its_images(prefix, stand_in, capability, driver,
+                                                          usable):
+    devices = list_devices(prefix, CUDA_SIM_CAPABILITY=str(capability),
+                           CUDA_SIM_VERSION=str(driver), **stand_in)
+    assert (["cuda:sim", "on request", "PTX interpreter"] in devices) == usable

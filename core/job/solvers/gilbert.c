@@ -73,8 +73,8 @@ static SolverCost cost(const JobSpec *spec, const Dataset *train, size_t classes
 static bool fit(FittedSvm *svm, JobRun *run, const WeightedRows *rows,
                 const FittedSvm *warm G_GNUC_UNUSED, Fault *fault)
 {
-    return fit_pairs(svm, run, rows, gilbert_fit, &(FitTask){.gilbert = &run->spec->gilbert}, NULL,
-                     fault);
+    return fit_pairs(run, &(SvmOrder){svm, run, rows}, 1, gilbert_fit,
+                     &(FitTask){.gilbert = &run->spec->gilbert}, NULL, fault);
 }
 
 static void report(const JobSpec *spec, const FittedSvm *svm, json_t *result, json_t *warnings)

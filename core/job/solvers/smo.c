@@ -9,8 +9,8 @@ static bool reached_limit(const FittedSvm *svm, uint64_t max_steps)
     return false;
 }
 
-static bool fit(FittedSvm *svm, JobRun *run, const WeightedRows *rows, const FittedSvm *warm,
-                Fault *fault)
+static bool fit_together(JobRun *run, const SvmOrder *orders, size_t count, const FittedSvm *warm,
+                         Fault *fault)
 {
     const JobSpec *spec = run->spec;
     /* A fit that stops early keeps traces of its start, which may have seen the held-out rows. */
@@ -19,9 +19,15 @@ static bool fit(FittedSvm *svm, JobRun *run, const WeightedRows *rows, const Fit
         !spec->max_iterations;
     FitTask options = {.smo = spec->smo};
     options.smo.max_steps = spec->max_iterations;
-    if (!fit_pairs(svm, run, rows, smo_fit, &options, starts_warm ? warm : NULL, fault))
+    return fit_pairs(run, orders, count, smo_fit, &options, starts_warm ? warm : NULL, fault);
+}
+
+static bool fit(FittedSvm *svm, JobRun *run, const WeightedRows *rows, const FittedSvm *warm,
+                Fault *fault)
+{
+    if (!fit_together(run, &(SvmOrder){svm, run, rows}, 1, warm, fault))
         return false;
-    if (rows->set == &run->rows && reached_limit(svm, options.smo.max_steps))
+    if (rows->set == &run->rows && reached_limit(svm, run->spec->max_iterations))
         warning_add(run->warnings, WARN_NOT_CONVERGED,
                     "training stopped at max_iterations; the result's gap says how far from exact");
     return true;
@@ -40,5 +46,7 @@ static double loose_tolerance(const JobSpec *spec)
     return fmin(harmless, 100 * spec->tolerance);
 }
 
-const SolverFunctions SMO_SOLVER = {
-    .cost = exact_cost, .fit = fit, .loose_tolerance = loose_tolerance};
+const SolverFunctions SMO_SOLVER = {.cost = exact_cost,
+                                    .fit = fit,
+                                    .fit_together = fit_together,
+                                    .loose_tolerance = loose_tolerance};
