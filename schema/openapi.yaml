@@ -1379,6 +1379,7 @@ components:
           required: [rank, method, processes, trace_left, timing, bytes_sent, bytes_per_iteration]
         objective_bound: {type: number}
         quantisation: {type: object, required: [bits, step]}
+        launches: {type: integer, description: The kernels that the job launched on a GPU.}
         simulated: {type: object, required: [modelled_cycles, wall_s]}
         test: {type: object, required: [score], description: On test_dataset or the holdout.}
         training: {type: object, required: [score], description: Only in a job with no other score.}
