@@ -1,5 +1,7 @@
 #include "cli/split_summary.h"
 
+#include <math.h>
+
 #define MOST_COLUMNS 10
 
 static void print_latest(const json_t *latest, int width)
@@ -11,9 +13,20 @@ static void print_latest(const json_t *latest, int width)
            number_at(latest, "score"), number_at(latest, "rows"), time, from);
 }
 
-void print_split(const json_t *report, int width)
+/* A score over all periods together can hide how poor it is within each. */
+static void print_periods(const json_t *scores, int width)
 {
-    const json_t *split = json_at(report, "split");
+    printf("%-*s", width, "  in each period");
+    for (size_t fold = 0; fold < json_array_size(scores); fold++) {
+        const json_t *score = json_array_get(scores, fold);
+        printf("%s%.4g", fold ? ", " : "", json_is_number(score) ? json_number_value(score) : NAN);
+    }
+    putchar('\n');
+}
+
+void print_split(const json_t *result, int width)
+{
+    const json_t *report = json_at(result, "report"), *split = json_at(report, "split");
     if (!split)
         return;
     g_autofree char *time = value_text(json_at(split, "time"));
@@ -28,13 +41,15 @@ void print_split(const json_t *report, int width)
     if (json_at(split, "duplicates"))
         printf(", keeping duplicates together (%.0f)", number_at(split, "duplicates"));
     putchar('\n');
+    if (json_at(split, "time") && json_at(result, "cv"))
+        print_periods(json_at(result, "cv.scores"), width);
     if (json_at(report, "latest"))
         print_latest(json_at(report, "latest"), width);
 }
 
-void print_importance(const json_t *report, int width)
+void print_importance(const json_t *result, int width)
 {
-    const json_t *columns = json_at(report, "importance");
+    const json_t *columns = json_at(result, "report.importance");
     size_t count = json_array_size(columns);
     if (count)
         printf("%-*show much worse the score is with a column shuffled\n", width, "importance");

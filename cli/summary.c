@@ -110,8 +110,8 @@ static void print_training(const json_t *job, const char *type)
                 " (this flatters: --folds 5 scores rows that the model has not seen)");
     print_score("cross-validation", json_at(job, "result.cv"), "");
     print_score("test", json_at(job, "result.test"), "");
-    print_split(json_at(job, "result.report"), TITLE_WIDTH);
-    print_importance(json_at(job, "result.report"), TITLE_WIDTH);
+    print_split(json_at(job, "result"), TITLE_WIDTH);
+    print_importance(json_at(job, "result"), TITLE_WIDTH);
 }
 
 static void print_numbers(json_t *result)
