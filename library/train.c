@@ -23,8 +23,13 @@ bool local_job_parse(LocalJob *job, json_t *parameters, Fault *fault)
         }
     json_object_set_new(parameters, "dataset", json_string("arrays"));
     job->spec = job_spec_parse(parameters, fault);
-    if (job->spec && job_holds_rows_out(job->spec) && !job_gives(job->spec, "split"))
-        job->spec->split = SPLIT_RANDOM; /* as in scikit-learn and LIBSVM */
+    if (!job->spec || !job_holds_rows_out(job->spec) || job_gives(job->spec, "split"))
+        return job->spec;
+
+    /* Its folds are shuffled row by row, as in scikit-learn and LIBSVM. */
+    json_object_set_new(parameters, "split", json_string("random"));
+    job_spec_free(job->spec);
+    job->spec = job_spec_parse(parameters, fault);
     return job->spec;
 }
 

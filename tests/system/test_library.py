@@ -117,6 +117,7 @@ def test_it_trains_what_the_service_trains(library, pool, svm_type, job):
         None, None))
     report = json.loads(calls.svmpool_model_report(model))
     calls.svmpool_model_free(model)
+    assert report["parameters"].pop("split") == ("random" if "cv" in served["result"] else "auto")
     assert report["parameters"].items() <= served["spec"].items()
     assert report["warnings"] == served["warnings"] or "gamma" in job
     for key in "machines", "cv", "test", "search":

@@ -9,7 +9,8 @@ TEST(defaults_are_resolved)
     assert_json(json, "{'dataset': 'd', 'type': 'c_svc', 'solver': 'smo', 'kernel': 'rbf', 'c': 1,"
                       " 'gamma': 0.5, 'tolerance': 0.001, 'shrinking': true, 'probability': false,"
                       " 'seed': 0, 'scale': 'none', 'backend': 'auto', 'precision': 'auto',"
-                      " 'priority': 0, 'positive': 2, 'conventions': 'svmpool'}");
+                      " 'priority': 0, 'positive': 2, 'conventions': 'svmpool', 'split': 'auto',"
+                      " 'importance': false}");
 }
 
 TEST(a_resolved_job_travels_as_json)
