@@ -3,8 +3,7 @@ model_fixtures = declare_dependency(
   dependencies: data_checks,
 )
 
-foreach name : ['spec', 'resolve', 'run', 'checkpoint',
-                'search', 'format', 'import', 'scaler', 'statistics',
+foreach name : ['spec', 'resolve', 'run', 'search', 'format', 'import', 'scaler', 'statistics',
                 'assessment']
   test('model ' + name,
     executable('test_model_' + name, 'test_@0@.c'.format(name), dependencies: model_fixtures),
@@ -13,3 +12,10 @@ foreach name : ['spec', 'resolve', 'run', 'checkpoint',
     timeout: 120,
   )
 endforeach
+
+checkpoint = executable('test_model_checkpoint', 'test_checkpoint.c', dependencies: model_fixtures)
+test('model checkpoint', checkpoint, args: 'cpu', env: test_env, depends: plugins, timeout: 120)
+if opencl.found()
+  test('model checkpoint across back ends', checkpoint, args: ['cpu', 'opencl:0', 'opencl:0'],
+       env: opencl_env, depends: plugins, suite: 'gpu', timeout: 600)
+endif

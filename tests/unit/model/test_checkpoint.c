@@ -1,10 +1,11 @@
 /* Jobs that are stopped at a checkpoint again and again, and go on from it. Time is counted in
- * calls of the job's monitor. */
+ * calls of the job's monitor. The attempts take turns at the devices that the arguments name. */
 #include "core/base/random.h"
 #include "core/train/checkpoint.h"
 #include "tests/unit/model/fixtures.h"
 
-static Accel *cpu;
+static Accel *devices[4];
+static size_t device_count;
 
 typedef struct {
     const JobSpec *spec;
@@ -46,7 +47,7 @@ static bool proceed(void *context, const JobProgress *progress G_GNUC_UNUSED)
 
 static bool attempt(Attempts *attempts, JobOutcome *outcome)
 {
-    g_autoptr(Workspace) workspace = workspace_new(cpu);
+    g_autoptr(Workspace) workspace = workspace_new(devices[attempts->checkpoints % device_count]);
     g_autoptr(Checkpoint) checkpoint = attempts->checkpoint = checkpoint_new("task");
     attempts->asked = false;
     attempts->calls = 0;
@@ -77,8 +78,7 @@ static void assert_same_figure(const JobOutcome *a, const JobOutcome *b, const c
     assert_near(number_at(b->result, path), expected, share * fabs(expected));
 }
 
-/* Returns the kernel values of the interrupted job, as a share of the undisturbed one's. */
-static double compare(const char *members, const Dataset *train, size_t stops)
+static void compare(const char *members, const Dataset *train, size_t stops)
 {
     print_message("%s\n", members);
     g_autoptr(JobSpec) spec = resolved(members, train);
@@ -89,31 +89,34 @@ static double compare(const char *members, const Dataset *train, size_t stops)
     g_auto(JobOutcome) saved = run_to_end(&saving);
     assert_true(g_bytes_equal(saved.model, expected.model));
 
-    Attempts stopping = {spec, train, saving.period, .stops = true};
+    /* A GPU gets far in few calls. */
+    Attempts stopping = {spec, train, device_count > 1 ? 4 : saving.period, .stops = true};
     g_auto(JobOutcome) resumed = run_to_end(&stopping);
     assert_true(stopping.checkpoints >= 2);
     assert_same_figure(&expected, &resumed, "objective", 1e-4);
     if (spec->folds)
         assert_same_figure(&expected, &resumed, "cv.score", 0.01);
     assert_int_equal(json_array_size(resumed.warnings), json_array_size(expected.warnings));
-    return number_at(resumed.result, "kernel_evaluations") /
-           number_at(expected.result, "kernel_evaluations");
+    /* Devices count kernel values differently. Sums that came back wrong would double the steps. */
+    const char *work = device_count > 1 ? "iterations" : "kernel_evaluations";
+    assert_true(number_at(resumed.result, work) <=
+                (device_count > 1 ? 1.8 : 1.5) * number_at(expected.result, work));
 }
 
 TEST(every_type_goes_on_from_the_middle_of_a_fit)
 {
     static const char *const JOBS[] = {
         "'c': 10",
+        "'type': 'epsilon_svr'",
         "'c': 10, 'precision': 'float64', 'shrinking': false",
         "'type': 'nu_svc', 'nu': 0.3",
         "'type': 'one_class', 'nu': 0.4",
-        "'type': 'epsilon_svr'",
         "'type': 'nu_svr'",
     };
     g_autoptr(Dataset) train = clouds(2000, 2);
-    for (size_t j = 0; j < G_N_ELEMENTS(JOBS); j++) {
+    for (size_t j = 0; j < (device_count > 1 ? 2 : G_N_ELEMENTS(JOBS)); j++) {
         g_autofree char *members = g_strconcat("'gamma': 30, ", JOBS[j], NULL);
-        assert_true(compare(members, train, 6) < 1.5);
+        compare(members, train, 6);
     }
 }
 
@@ -129,7 +132,7 @@ TEST(wide_rows_go_on_too)
                                    random_unit(&random) + 0.2 * (row % 2));
     }
     g_autoptr(Dataset) train = accepted(text->str);
-    assert_true(compare("'c': 3", train, 6) < 1.5);
+    compare("'c': 3", train, 6);
 }
 
 TEST(every_solver_keeps_its_finished_pairs_and_folds)
@@ -145,7 +148,7 @@ TEST(every_solver_keeps_its_finished_pairs_and_folds)
     };
     g_autoptr(Dataset) train = clouds(200, 4);
     for (size_t j = 0; j < G_N_ELEMENTS(JOBS); j++)
-        assert_false(compare(JOBS[j], train, 6) > 1.5);
+        compare(JOBS[j], train, 6);
 }
 
 TEST(a_checkpoint_that_is_damaged_or_foreign_is_not_used)
@@ -171,17 +174,25 @@ TEST(a_checkpoint_that_is_damaged_or_foreign_is_not_used)
     assert_true(checkpoint_seconds(own) > 0);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
-    AccelError error;
-    cpu = accel_open("cpu", &(AccelOptions){.threads = 1}, &error);
+    for (; device_count < MIN((size_t)argc - 1, G_N_ELEMENTS(devices)); device_count++) {
+        AccelError error;
+        devices[device_count] =
+            accel_open(argv[device_count + 1], &(AccelOptions){.threads = 1}, &error);
+        if (!devices[device_count])
+            g_error("%s", error.message);
+    }
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_type_goes_on_from_the_middle_of_a_fit),
         cmocka_unit_test(wide_rows_go_on_too),
         cmocka_unit_test(every_solver_keeps_its_finished_pairs_and_folds),
         cmocka_unit_test(a_checkpoint_that_is_damaged_or_foreign_is_not_used),
     };
+    if (device_count > 1)
+        cmocka_set_test_filter("every_type_*");
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
-    accel_close(cpu);
+    while (device_count)
+        accel_close(devices[--device_count]);
     return failed;
 }
