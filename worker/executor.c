@@ -54,13 +54,38 @@ static bool verify_input(Executor *executor, Input *input, Fault *fault)
     return false;
 }
 
+static bool proceed(void *context, const JobProgress *progress)
+{
+    Executor *executor = context;
+    executor->progress = *progress;
+    int64_t now = g_get_monotonic_time();
+    if (now >= executor->next_progress) {
+        executor->next_progress = now + PROGRESS_INTERVAL;
+        channel_send(&executor->agent, json_pack("{s:s, s:o}", "type", "progress", "progress",
+                                                 job_progress_json(progress)));
+        json_auto_t *order = channel_receive(&executor->agent, false);
+        executor->cancelled |= message_is(order, "cancel") || executor->agent.closed;
+        if (message_is(order, "checkpoint"))
+            task_saving_ask(&executor->saving);
+    }
+    task_saving_advance(&executor->saving);
+    return !executor->cancelled;
+}
+
+static bool keep_joining(void *executor, Fault *fault)
+{
+    return proceed(executor, &(JobProgress){.stage = "loading"}) ||
+           fault_set(fault, ERR_CANCELLED, "the job was cancelled");
+}
+
 /* A NULL name closes it. */
 static bool open_input(Executor *executor, Input *input, const char *name, Fault *fault)
 {
     if (!input_is(input, name)) {
         close_input(executor, input);
         malloc_trim(0); /* or what earlier jobs freed would count against this one's memory */
-        if (name && !input_open(input, executor->options->dataset_dir, name, fault))
+        DatasetOptions joining = {executor->options->cache_dir, .pace = {keep_joining, executor}};
+        if (name && !input_open(input, executor->options->dataset_dir, name, &joining, fault))
             return false;
     }
     return verify_input(executor, input, fault);
@@ -85,24 +110,6 @@ static json_t *peak_memory_json(void)
     return field ? json_integer(1024 * strtoll(field + strlen(FIELD), NULL, 10)) : json_null();
 }
 
-static bool proceed(void *context, const JobProgress *progress)
-{
-    Executor *executor = context;
-    executor->progress = *progress;
-    int64_t now = g_get_monotonic_time();
-    if (now >= executor->next_progress) {
-        executor->next_progress = now + PROGRESS_INTERVAL;
-        channel_send(&executor->agent, json_pack("{s:s, s:o}", "type", "progress", "progress",
-                                                 job_progress_json(progress)));
-        json_auto_t *order = channel_receive(&executor->agent, false);
-        executor->cancelled |= message_is(order, "cancel") || executor->agent.closed;
-        if (message_is(order, "checkpoint"))
-            task_saving_ask(&executor->saving);
-    }
-    task_saving_advance(&executor->saving);
-    return !executor->cancelled;
-}
-
 static json_t *result_json(const Executor *executor, const JobOutcome *outcome, double open_s)
 {
     json_t *progress = executor->progress.stage ? job_progress_json(&executor->progress) : NULL;
@@ -123,7 +130,6 @@ static bool perform(Executor *executor, JobSpec *spec, json_t *order, JobOutcome
     g_autoptr(GPtrArray) models = task_lend_models(order, spec, fault);
     if (!models)
         return false;
-    executor->saving = task_saving_begin(&executor->agent, order);
     const JobTask task = {
         .spec = spec,
         .train = executor->train.dataset,
@@ -134,9 +140,7 @@ static bool perform(Executor *executor, JobSpec *spec, json_t *order, JobOutcome
         .part = json_count(order, "part"),
         .part_results = json_object_get(order, "outcomes"),
     };
-    bool done = task_run(executor->workspace, &task, outcome, fault);
-    task_saving_clear(&executor->saving);
-    return done;
+    return task_run(executor->workspace, &task, outcome, fault);
 }
 
 /* A failed audit alone proves nothing against the device: a job's numbers can defeat any. So the
@@ -224,9 +228,13 @@ static void serve(Executor *executor)
         }
         /* Anything else is an order that crossed with the task's end. */
         json_auto_t *order = channel_receive(&executor->agent, true);
+        if (!message_is(order, "task"))
+            continue;
         Fault fault;
-        if (message_is(order, "task") && !run_task(executor, order, &fault))
+        executor->saving = task_saving_begin(&executor->agent, order);
+        if (!run_task(executor, order, &fault))
             channel_send(&executor->agent, wire_failure(&fault));
+        task_saving_clear(&executor->saving);
     }
 }
 

@@ -10,7 +10,8 @@ static bool advise_upload(Fault *fault)
            fault_advise(fault, "Upload the same data again, which replaces the file.");
 }
 
-bool input_open(Input *input, const char *folder, const char *name, Fault *fault)
+bool input_open(Input *input, const char *folder, const char *name, const DatasetOptions *joining,
+                Fault *fault)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
     struct stat file = {0};
@@ -22,9 +23,8 @@ bool input_open(Input *input, const char *folder, const char *name, Fault *fault
         fault_set(fault, ERR_DATASET_CORRUPT, "the file holds another dataset");
         return advise_upload(fault);
     }
-    Dataset *rows = dataset->is_outline
-                        ? dataset_join(path, &(DatasetOptions){.directory = folder}, fault)
-                        : g_steal_pointer(&dataset);
+    Dataset *rows =
+        dataset->is_outline ? dataset_join(path, joining, fault) : g_steal_pointer(&dataset);
     if (!rows)
         return advise_upload(fault);
     *input = (Input){rows, g_steal_pointer(&path), file};

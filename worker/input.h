@@ -4,7 +4,7 @@
 
 #include <sys/stat.h>
 
-#include "core/data/dataset.h"
+#include "core/data/options.h"
 
 /* Starts as {0}, which is closed. */
 typedef struct {
@@ -13,8 +13,10 @@ typedef struct {
     struct stat file; /* when it was opened */
 } Input;
 
-/* `name` is the server's for the file. The rows are not verified yet. */
-MUST_CHECK bool input_open(Input *input, const char *folder, const char *name, Fault *fault);
+/* `name` is the server's for the file. The rows are not verified yet. An appended dataset
+ * is joined, with those options. */
+MUST_CHECK bool input_open(Input *input, const char *folder, const char *name,
+                           const DatasetOptions *joining, Fault *fault);
 void input_close(Input *input);
 
 /* Whether it is open on the file that now has this name. For NULL, whether it is closed. */
