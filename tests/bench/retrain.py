@@ -128,10 +128,11 @@ def report_kills(workload: Workload, rows: Rows, threads: int) -> tuple[bool, in
         model = server.fetch(f"/v1/models/{job['model']}/export?format=libsvm").decode()
     share = primal(workload, model, rows) / (-calm["objective"] * (1 + PRIMAL_SLACK))
     hit, cheap = job["attempts"] == KILLS + 1, cost <= MOST_WORK * calm_cost
+    values = job["result"]["kernel_evaluations"] / calm["kernel_evaluations"]
     print(f"Killed {job['attempts'] - 1} times{verdict(hit)}, they take {seconds:.1f} s, and "
-          f"{cost / calm_cost:.2f} times the processor time{verdict(cheap)}. The kernel values that "
-          f"were kept are {job['result']['kernel_evaluations'] / calm['kernel_evaluations']:.2f} "
-          f"times as many. The primal is {share:.5f} of its limit{verdict(share <= 1)}.", flush=True)
+          f"{cost / calm_cost:.2f} times the processor time{verdict(cheap)}. The work that was "
+          f"kept has {values:.2f} times the kernel values. The primal is {share:.5f} of its "
+          f"limit{verdict(share <= 1)}.", flush=True)
     return hit and cheap and share <= 1, calm["iterations"]
 
 

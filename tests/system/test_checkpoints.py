@@ -33,9 +33,13 @@ def await_events(pool, job, kind, count=1):
     return until(enough)
 
 
+def finished(pool, job):
+    return (pool.get(f"/v1/jobs/{job['id']}")["progress"] or {}).get("finished", 0)
+
+
 def start_endless(pool):
     job = pool.submit(pool.upload(ROWS), **ENDLESS)
-    until(lambda: (pool.get(f"/v1/jobs/{job['id']}")["progress"] or {}).get("finished", 0) > 1)
+    until(lambda: finished(pool, job) > 1)
     return job
 
 
@@ -67,9 +71,9 @@ def test_a_drain_a_stop_and_a_backup_keep_the_work(start_pool, prefix, tmp_path)
     pool.request("POST", f"{worker}/resume", 204)
     first = await_events(pool, job, "resumed")[0]
 
-    finished = pool.get(f"/v1/jobs/{job['id']}")["progress"].get("finished", 0)
+    so_far = finished(pool, job)
     saved = query(pool, "SELECT checkpoint FROM tasks")
-    until(lambda: (pool.get(f"/v1/jobs/{job['id']}")["progress"]).get("finished", 0) > finished + 50)
+    until(lambda: finished(pool, job) > so_far + 50)
     pool.stop()
     assert query(pool, "SELECT checkpoint FROM tasks") != saved
 
