@@ -100,7 +100,8 @@ Queue *queue_new(Store *store, Metrics *metrics, const QueueOptions *options, Fa
 
 void queue_free(Queue *queue)
 {
-    g_clear_pointer(&queue->router, router_free);
+    if (queue->router) /* its thread uses the pointer until it has ended */
+        router_free(queue->router);
     intake_free(queue->intake);
     scheduler_free(queue->scheduler);
     g_hash_table_destroy(queue->own_workers);
