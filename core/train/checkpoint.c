@@ -81,20 +81,15 @@ void checkpoint_free(Checkpoint *checkpoint)
     g_free(checkpoint);
 }
 
-static Checkpoint *lock(Checkpoint *checkpoint)
+/* As GMutexLocker: it holds the lock until the end of its scope. */
+typedef pthread_mutex_t Locker;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Locker, pthread_mutex_unlock)
+
+static Locker *lock(Checkpoint *checkpoint)
 {
     pthread_mutex_lock(&checkpoint->keeping.lock);
-    return checkpoint;
+    return &checkpoint->keeping.lock;
 }
-
-static void unlock(Checkpoint **checkpoint)
-{
-    pthread_mutex_unlock(&(*checkpoint)->keeping.lock);
-}
-
-/* Until the end of the scope. */
-#define LOCK(checkpoint)                                                                           \
-    __attribute__((cleanup(unlock), unused)) Checkpoint *locked = lock(checkpoint)
 
 /* Without memory for its keepers, it has none. */
 static KeptSvm *add_svm(Checkpoint *checkpoint, uint64_t key, size_t keepers)
@@ -173,7 +168,7 @@ static double seconds_of(const KeptSvm *kept)
 
 double checkpoint_seconds(Checkpoint *checkpoint)
 {
-    LOCK(checkpoint);
+    g_autoptr(Locker) locked = lock(checkpoint);
     double seconds = 0;
     for (unsigned s = 0; s < checkpoint->svms->len; s++)
         if (count_snapshots(checkpoint->svms->pdata[s]))
@@ -188,13 +183,13 @@ void checkpoint_ask(Checkpoint *checkpoint)
 
 bool checkpoint_is_answered(Checkpoint *checkpoint)
 {
-    LOCK(checkpoint);
+    g_autoptr(Locker) locked = lock(checkpoint);
     return checkpoint->keeping.awaited == 0;
 }
 
 bool checkpoint_has_changed(Checkpoint *checkpoint)
 {
-    LOCK(checkpoint);
+    g_autoptr(Locker) locked = lock(checkpoint);
     return checkpoint->keeping.changed;
 }
 
@@ -235,7 +230,7 @@ static bool write_svm(Writer *writer, const KeptSvm *kept)
 
 bool checkpoint_write(Checkpoint *checkpoint, const Sink *sink, Fault *fault)
 {
-    LOCK(checkpoint);
+    g_autoptr(Locker) locked = lock(checkpoint);
     Writer writer = {sink, 0, fault};
     bool written = write_bytes(&writer, checkpoint->task_hash, strlen(checkpoint->task_hash));
     for (unsigned s = 0; written && s < checkpoint->svms->len; s++)
@@ -275,7 +270,7 @@ KeptSvm *kept_svm_open(JobRun *run, const RowSet *set)
         return NULL;
     uint64_t key = key_of(run->spec, set);
     size_t keepers = MAX(class_pairs(set->classes), set->classes);
-    LOCK(checkpoint);
+    g_autoptr(Locker) locked = lock(checkpoint);
     KeptSvm *kept = find_inherited(checkpoint, key, keepers);
     kept = kept ? kept : add_svm(checkpoint, key, keepers);
     kept->inherited = false;
@@ -320,7 +315,7 @@ void kept_svm_close(KeptSvm *kept, const JobRun *run, const FittedSvm *svm)
     if (!kept)
         return;
     Checkpoint *checkpoint = kept->checkpoint;
-    LOCK(checkpoint);
+    g_autoptr(Locker) locked = lock(checkpoint);
     kept->seconds = seconds_of(kept);
     kept->opened_at = 0;
     drop_keepers(kept);

@@ -9,7 +9,7 @@
 static size_t *earlier_classes(const Model *model, const Classes *classes)
 {
     const Labels *labels = &classes->labels;
-    size_t *earlier = g_new(size_t, classes->count);
+    size_t *earlier = g_new0(size_t, classes->count);
     for (size_t c = 0; c < classes->count; c++) {
         NumberText buffer;
         earlier[c] = svm_is_classifier(model->type)
