@@ -120,12 +120,13 @@ static Dataset *join(const char *path, const Dataset *more, const DatasetOptions
     g_autoptr(GArray) chain = chain_find(path, &options.pace, fault);
     if (!chain)
         return NULL;
-    for (size_t l = chain->len; l-- > 0;) {
+    size_t l = chain->len;
+    do {
         g_autoptr(Dataset) piece =
-            link_open_piece(&g_array_index(chain, Link, l), &options.memory, fault);
+            link_open_piece(&g_array_index(chain, Link, --l), &options.memory, fault);
         if (!piece || !add_piece(&joiner, piece, fault))
             return NULL;
-    }
+    } while (l > 0);
     if ((more && !add_piece(&joiner, more, fault)) ||
         (joiner.first->table &&
          !table_finish_joined(joiner.builder, joiner.first->table, joiner.last->table, fault)))
