@@ -14,7 +14,7 @@ cuda_sim = shared_library('cuda',
 )
 cuda_sim_env = test_env + {'LD_LIBRARY_PATH': meson.current_build_dir()}
 
-test('cuda:sim finds faults',
+test('cuda sim finds faults',
   executable('test_cuda_sim', 'test_faults.c', link_with: cuda_sim,
              dependencies: [cuda_headers, cmocka]),
   env: cuda_sim_env,

@@ -16,7 +16,7 @@ if opencl.found()
 endif
 
 if has_cuda
-  test('cuda:sim analytics', analytics_conformance, args: 'cuda:sim', depends: [plugins, cuda_sim],
+  test('cuda sim analytics', analytics_conformance, args: 'cuda:sim', depends: [plugins, cuda_sim],
        env: cuda_sim_env, suite: 'cuda', timeout: 600)
 endif
 

@@ -25,7 +25,7 @@ endif
 if has_cuda
   foreach name, command : {'conformance': [conformance, []], 'rounds': [gpu_rounds, 'tiny'],
                            'fits': [gpu_fits, 'small']}
-    test('cuda:sim ' + name, command[0], args: ['cuda:sim', command[1]], env: cuda_sim_env,
+    test('cuda sim ' + name, command[0], args: ['cuda:sim', command[1]], env: cuda_sim_env,
          depends: [plugins, cuda_sim], suite: 'cuda', timeout: 600)
   endforeach
 endif
