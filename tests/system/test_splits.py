@@ -278,6 +278,9 @@ def test_one_class_learns_normal_rows_and_is_scored_on_anomalies(pool):
     outside = np.array(pool.predict(job["model"], x.to_csv(index=False))["predictions"]) == -1
     assert tested["result"]["test"]["score"] == pytest.approx(metrics.f1_score(~normal, outside))
     assert "unknown_labels" not in codes(tested)
+    unlabelled = pool.train(pool.upload(x[normal].to_csv(index=False)), type="one_class",
+                            test_dataset=dataset["id"], metric="f1", **EXACT)
+    assert unlabelled["result"]["test"]["score"] == tested["result"]["test"]["score"]
     holdout = pool.train(dataset, type="one_class", positive="fault", holdout=0.2)
     assert list(output(pool, holdout).actual.value_counts()) == [27, 3]
 

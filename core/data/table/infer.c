@@ -277,8 +277,9 @@ bool sheet_infer(Sheet *sheet, Fault *fault)
         sheet->weight = column->role == ROLE_WEIGHT ? column : sheet->weight;
         sheet->id = column->role == ROLE_ID ? column : sheet->id;
     }
-    for (Column *column = sheet->columns; !sheet->schema && column < end; column++)
-        settle_type(sheet, column);
+    for (Column *column = sheet->columns; column < end; column++)
+        if (!sheet->schema || column == sheet->label)
+            settle_type(sheet, column);
     sheet->decimal = sheet->options.decimal ? sheet->options.decimal : shown_by_all(sheet);
     if (!sheet->schema && !settle_roles(sheet, fault))
         return false;

@@ -239,6 +239,14 @@ bool sheet_match(Sheet *sheet, Fault *fault)
         if (!match_column(sheet, json_array_get(columns, t), fault))
             return false;
 
+    /* A model that learnt without labels can still be scored on some. */
+    const char *label = sheet->schema->label ? NULL : sheet->options.label;
+    Column *labels = is_named(label) ? sheet_column(sheet, label) : NULL;
+    if (labels && labels->role == ROLE_IGNORED) {
+        labels->role = ROLE_LABEL;
+        labels->dictionary = dictionary_new(sheet->options.keep_case);
+    }
+
     const char *weight = sheet->options.weight;
     Column *weights = is_named(weight) ? find_column(sheet, weight, fault) : NULL;
     if (weights && weights->role == ROLE_IGNORED)
