@@ -27,7 +27,8 @@ static uint64_t hash_row(const AccelMatrix *x, size_t row)
     return hash;
 }
 
-/* Of all the dataset's rows, as the model would see them. */
+/* Of the dataset's rows, as the model would see them. A table is read again for that, and then also
+ * has the rows that lack a label, at weight 0. So only rows that have weight are paired off. */
 static bool hash_dataset(const Model *model, const JobRun *run, uint64_t *hashes, Fault *fault)
 {
     if (model->functions.kernel.type == ACCEL_PRECOMPUTED) {
@@ -39,11 +40,19 @@ static bool hash_dataset(const Model *model, const JobRun *run, uint64_t *hashes
     g_auto(Batch) batch = {0};
     if (!predictor_init(&predictor, model, run->train, &(PredictOptions){0}, 0, 0, fault))
         return fault_prefix(fault, "warm_start");
+    const Dataset *train = run->train;
+    bool same_rows = predictor.rows->x.rows == train->x.rows;
+    size_t own = 0;
     for (AccelMatrix x; predictor_next(&predictor, &batch);) {
         if (!predictor_vectors(&predictor, &batch, &x, fault))
             return fault_prefix(fault, "warm_start");
-        for (size_t row = 0; row < batch.rows; row++)
-            hashes[batch.first + row] = hash_row(&x, row);
+        for (size_t row = 0; row < batch.rows; row++) {
+            while (!same_rows && own < train->x.rows && row_weight(train, own) == 0)
+                own++;
+            if (own < train->x.rows &&
+                (same_rows || row_weight(predictor.rows, batch.first + row) > 0))
+                hashes[own++] = hash_row(&x, row);
+        }
     }
     return true;
 }
@@ -105,7 +114,7 @@ uint32_t *vectors_among_rows(const Model *model, const JobRun *run, const size_t
 {
     const RowSet *set = &run->rows;
     size_t rows = run->train->x.rows;
-    g_autofree uint64_t *key = TRY_ARRAY(uint64_t, rows, fault);
+    g_autofree uint64_t *key = TRY_ZEROS(uint64_t, rows, fault);
     g_autofree uint32_t *position = TRY_ARRAY(uint32_t, rows, fault);
     g_autofree uint32_t *vector_at = TRY_ARRAY(uint32_t, set->count, fault);
     g_autofree Keyed *strays = TRY_ARRAY(Keyed, model->functions.vectors.rows, fault);

@@ -49,10 +49,45 @@ def test_rows_are_found_in_any_order_and_c_may_change(pool):
     assert "few_warm_rows" in [warning["code"] for warning in strangers["warnings"]]
 
 
-def test_an_imported_model_serves(pool):
-    exported = pool.export(pool.train(pool.upload(OLD), gamma=2)["model"])
-    warm, steps = retrain(pool, pool.upload(OLD), pool.post("/v1/models", exported, 201)["id"])
-    assert warm["spec"]["gamma"] == 2 and steps < 0.5
+@pytest.mark.parametrize("classes", [2, 3])
+def test_an_imported_model_serves(pool, classes):
+    dataset = pool.upload(blobs(1000, 3, classes, spread=1.5))
+    exported = pool.export(pool.train(dataset, gamma=2)["model"])
+    warm, steps = retrain(pool, dataset, pool.post("/v1/models", exported, 201)["id"])
+    assert warm["spec"]["gamma"] == 2 and not warm["spec"].get("threshold") and steps < 0.5
+
+
+def test_a_tuned_threshold_keeps_its_metric_and_a_detector_its_anomalies(pool):
+    two, three = pool.upload(blobs(200, spread=1.5)), pool.upload(OLD)
+    tuned = pool.train(two, threshold="auto", metric="f1")["model"]
+    spec = pool.train(two, warm_start=tuned)["spec"]
+    assert (spec["threshold"], spec["metric"]) == ("auto", "f1")
+    detector = pool.train(three, type="one_class", positive=3)
+    warm = pool.train(three, warm_start=detector["model"])
+    assert warm["spec"]["positive"] == 3 and warm["result"]["rows"] == detector["result"]["rows"]
+
+
+def orders(count):
+    """A price, which every seventh row lacks, from a size, a date and a note."""
+    draw, words = random.Random(0), "old new red big tiny fast slow wide cheap rare".split()
+    return "size,sold,note,price\n" + "".join(
+        f"{(size := draw.uniform(1, 9)):.3f},2024-{row % 12 + 1:02}-{row % 28 + 1:02},"
+        f"{' '.join(draw.choices(words, k=6))},"
+        f"{round(size * draw.uniform(8, 12), 2) if row % 7 else ''}\n"
+        for row in range(count))
+
+
+@pytest.mark.parametrize("solver", ["smo", "linear"])
+def test_a_table_with_text_dates_unlabelled_rows_and_a_log_target(pool, solver):
+    old, grown = (pool.upload(orders(count), label="price", text="note") for count in (700, 714))
+    earlier = pool.train(old, target="log", solver=solver)["model"]
+    warm, _ = retrain(pool, grown, earlier, preprocessing="refit")
+    assert warm["spec"]["target"] == "log"
+    assert "few_warm_rows" not in [warning["code"] for warning in warm["warnings"]]
+    again = pool.train(old, warm_start=earlier)["result"]
+    cold = pool.train(old, target="log", solver=solver)["result"]
+    assert again["objective"] == pytest.approx(cold["objective"], rel=1e-4)
+    assert again["iterations"] < 0.5 * cold["iterations"] or solver == "linear"
 
 
 def table(rows, colours, labels, columns=("size", "colour", "label")):

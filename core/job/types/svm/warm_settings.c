@@ -29,6 +29,7 @@ static const struct {
     {.name = "probability"},
     {"positive", .for_two_classes = true},
     {"threshold", .tied_to = {"probability"}, .for_two_classes = true},
+    {.name = "metric"}, /* last, since a threshold of "auto" gives the job a score */
 };
 
 json_t *warm_settings_json(const JobSpec *spec)
@@ -50,6 +51,7 @@ static json_t *earlier_settings(const JobSpec *spec)
         return json_incref(spec->warm_settings);
     const Model *model = spec->warm_model;
     json_t *settings = model_describe(model);
+    json_object_del(settings, "threshold"); /* every two-class model shows one, set or not */
     json_object_set_new(settings, "solver",
                         json_string(model->functions.weights ? "linear" : "smo"));
     if (model->hinge)
@@ -73,6 +75,12 @@ static bool has_changed(const JobSpec *spec, const json_t *earlier, const char *
     return before && !json_equal(before, now);
 }
 
+/* To one_class, any labels are two classes: the anomalies, and the rest. */
+static bool has_two_classes(const JobSpec *spec, const Dataset *train)
+{
+    return spec->type == SVM_ONE_CLASS ? train->class_count >= 2 : train->class_count == 2;
+}
+
 static bool takes_setting(const JobSpec *spec, const Dataset *train, const json_t *earlier,
                           size_t s)
 {
@@ -83,7 +91,7 @@ static bool takes_setting(const JobSpec *spec, const Dataset *train, const json_
     for (const char *const *tie = SETTINGS[s].tied_to; *tie; tie++)
         open &= !has_changed(spec, earlier, *tie);
     return open && json_object_get(earlier, name) && !elsewhere && !is_searched(spec, name) &&
-           (!SETTINGS[s].for_two_classes || train->class_count == 2);
+           (!SETTINGS[s].for_two_classes || has_two_classes(spec, train));
 }
 
 static bool take_settings(JobSpec *spec, const Dataset *train, Fault *fault)
