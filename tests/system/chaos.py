@@ -7,6 +7,7 @@ another, joined by a virtual cable. Nothing on the host's network is touched.
 """
 
 import argparse
+import math
 import os
 import random
 import signal
@@ -55,7 +56,7 @@ class Chaos:
         self.random = random.Random(seed)
         self.far = make_far_side(cleanup)
         self.pool = Pool(programs, folder, "--threads", "1", "--lease-timeout", str(LEASE_S),
-                         "--worker-listen", ENDPOINT)
+                         "--worker-listen", ENDPOINT, "--checkpoint-every", "0.1")
         cleanup.callback(self.pool.close)
         self.worker_command = [
             *self.far, programs / "svmpool-worker", "--server", ENDPOINT, "--threads", "1",
@@ -98,6 +99,17 @@ class Chaos:
             self.agents.append(self.start_agent())
         return True
 
+    def crash_after_checkpoint(self, job):
+        """Kills the executor of a job that has saved some of its work."""
+        def saving_worker():
+            with closing(open_database(self.pool)) as db:
+                return db.execute("SELECT worker FROM tasks WHERE job = ? AND progressed"
+                                  " AND lease NOT NULL", [job["id"]]).fetchone()
+
+        worker, = until(saving_worker)
+        os.kill(self.pool.get(f"/v1/workers/{worker}")["executor_pid"], signal.SIGKILL)
+        self.harm["executor"] += 1
+
     def partition(self, meanwhile):
         """Lasts until the server has given up on the far side."""
         def far_workers():
@@ -110,6 +122,14 @@ class Chaos:
         run(*self.far, "ip", "link", "set", "far", "up")
         until(far_workers)
         self.harm["partition"] += 1
+
+
+def open_database(pool):
+    return sqlite3.connect(f"file:{pool.data_dir}/svmpool.db?mode=ro", uri=True)
+
+
+def was_resumed(pool, job):
+    return any(event["type"] == "resumed" for event in pool.events(job))
 
 
 def product(pool, job):
@@ -127,15 +147,22 @@ def make_specs(pool):
             {"dataset": unlabelled, "type": "predict", "model": model}]
 
 
-def check(pool, jobs, expected):
-    """Each job succeeded once with the undisturbed product, or was hit on four attempts."""
+def check(pool, jobs, undisturbed):
+    """Each job succeeded once with the undisturbed product, or was hit on four attempts. One that
+    went on from a checkpoint need only have reached the same optimum."""
+    expected = [product(pool, job) for job in undisturbed]
     outcomes = Counter()
     for job, kind in jobs:
         job = pool.get(f"/v1/jobs/{job['id']}", wait=300)
         events = pool.events(job)
         assert sum(event["type"] in ("succeeded", "failed") for event in events) == 1, job
         assert {event["error"]["code"] for event in events if "error" in event} <= LOSSES, events
-        if job["state"] == "succeeded":
+        if job["state"] == "succeeded" and was_resumed(pool, job):
+            result, wanted = job["result"], undisturbed[kind]["result"]
+            assert math.isclose(result["objective"], wanted["objective"], rel_tol=1e-5), job
+            assert math.isclose(result["cv"]["score"], wanted["cv"]["score"], abs_tol=0.005), job
+            outcomes["resumed"] += 1
+        elif job["state"] == "succeeded":
             assert product(pool, job) == expected[kind]
         else:
             assert job["attempts"] >= 4 and "3 retries" in job["error"]["detail"], job
@@ -143,14 +170,15 @@ def check(pool, jobs, expected):
         outcomes.update({job["state"]: 1, "retries": retries})
     assert not any(worker["error"] for worker in pool.workers()), "a sound device is quarantined"
 
-    with closing(sqlite3.connect(f"file:{pool.data_dir}/svmpool.db?mode=ro", uri=True)) as db:
+    with closing(open_database(pool)) as db:
         assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         assert not db.execute("PRAGMA foreign_key_check").fetchall()
-        stored = outcomes["succeeded"] + len(expected) + 1  # and the model that predicts
-        assert db.execute(
-            "SELECT (SELECT count(*) FROM models) + (SELECT count(output) FROM jobs),"
-            " (SELECT count(*) FROM contents), (SELECT count(*) FROM tasks)"
-        ).fetchone() == (stored, stored, 0)
+        succeeded = outcomes["succeeded"] + len(expected) + 1  # and the model that predicts
+        models, outputs, producers, contents, tasks = db.execute(
+            "SELECT (SELECT count(*) FROM models), count(output), count(ifnull(model, output)),"
+            " (SELECT count(*) FROM contents), (SELECT count(*) FROM tasks) FROM jobs").fetchone()
+        assert (producers, contents, tasks) == (succeeded, models + outputs, 0)
+        assert db.execute("SELECT count(model) FROM jobs").fetchone() == (models,)
         files = {name for name, in db.execute("SELECT name FROM contents WHERE in_file")}
     until(lambda: {file.name for file in (pool.data_dir / "contents").iterdir()} == files)
     return outcomes
@@ -173,7 +201,7 @@ def main():
         chaos = Chaos(arguments.prefix / "bin", folder, arguments.seed, cleanup)
         pool = chaos.pool
         specs = make_specs(pool)
-        expected = [product(pool, pool.train(**spec)) for spec in specs]
+        undisturbed = [pool.train(**spec) for spec in specs]
 
         jobs = []
 
@@ -182,15 +210,20 @@ def main():
                 kind = len(jobs) % len(specs)
                 jobs.append((pool.submit(**specs[kind]), kind))
 
+        long_spec = {**specs[0], "folds": 300}
+        undisturbed.append(pool.train(**long_spec))
+        jobs.append((pool.submit(**long_spec), len(specs)))
+        chaos.crash_after_checkpoint(jobs[0][0])
         for kill in range(arguments.kills):
             if kill == arguments.kills // 2:
                 chaos.partition(submit_some)
             submit_some()
             time.sleep(chaos.random.uniform(0, 0.03))
             chaos.kill_something()
-        outcomes = check(pool, jobs, expected)
+        outcomes = check(pool, jobs, undisturbed)
         print(dict(chaos.harm), dict(outcomes))
         assert outcomes["retries"], "nothing was ever hit"
+        assert outcomes["resumed"], "nothing went on from a checkpoint"
 
 
 if __name__ == "__main__":

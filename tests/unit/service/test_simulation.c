@@ -1,6 +1,6 @@
 /* Runs the scheduler through seeded histories in which messages are lost, late and doubled, the
- * disk fills, and workers and the server crash. Then the trouble stops, and every job must end,
- * once. SVMPOOL_HISTORIES sets how many histories. */
+ * disk fills, checkpoints are damaged, and workers and the server crash. Then the trouble stops,
+ * and every job must end, once. SVMPOOL_HISTORIES sets how many histories. */
 #include "tests/unit/service/testing.h"
 
 #define JOBS 12
@@ -8,6 +8,12 @@
 #define TICK (SECOND / 2)
 #define TROUBLE (120 * SECOND)
 #define PATIENCE (600 * SECOND)
+#define CHECKPOINT_EVERY (2 * SECOND)
+#define CRASH_AFTER (6 * SECOND)
+/* These two crash their worker after that long, even once the trouble has stopped. The first can
+ * still succeed through its checkpoints. Those of the second are always damaged. */
+#define FRAGILE_JOB 0
+#define HOPELESS_JOB 1
 
 static const char *const KINDS[WORKERS] = {"cpu", "cpu", "cuda", "xrt-sim"};
 
@@ -27,16 +33,22 @@ typedef struct {
     State state;
     Name job, lease, holder;
     Task task;
+    int64_t work;       /* the time that it takes in all */
+    int64_t checkpoint; /* the work in its latest */
+    unsigned crashes;
 } Record;
 
 typedef struct {
     Name id, lease;
+    int64_t task; /* of that lease */
     int64_t done_at;
+    int64_t work;      /* so far, with what its checkpoint held */
     FaultKind outcome; /* 0: success */
 } Agent;
 
 typedef enum {
-    STATUS,
+    STATUS, /* the first three go to the server */
+    CHECKPOINT,
     OUTCOME,
     TASK,
     RELEASE,
@@ -59,7 +71,12 @@ typedef struct {
 } World;
 
 /* Over all histories, to show that they reach the cases that matter. */
-static unsigned endings[STATES], stale_outcomes, retries;
+static unsigned endings[STATES], stale_outcomes, retries, saved_by_checkpoints;
+
+static bool keeps_crashing(int64_t job)
+{
+    return job == FRAGILE_JOB || job == HOPELESS_JOB;
+}
 
 static bool mishap(World *world, double chance)
 {
@@ -98,6 +115,8 @@ static void end(Record *record, State state)
 {
     record->state = state;
     endings[state]++;
+    saved_by_checkpoints += state == SUCCEEDED && record->crashes > MAX_RETRIES;
+    assert_false(state == SUCCEEDED && record->task.seq == HOPELESS_JOB);
 }
 
 static char *lease(void *context, const Task *task, const Worker *worker)
@@ -112,22 +131,27 @@ static char *lease(void *context, const Task *task, const Worker *worker)
 
     g_snprintf(record->lease, sizeof(Name), "lease-%d", ++world->names);
     g_strlcpy(record->holder, worker->id, sizeof(Name));
-    Agent receiver = {0};
+    record->task.progressed = false;
+    bool damaged = task->seq == HOPELESS_JOB || mishap(world, 0.1);
+    Agent receiver = {.task = task->seq, .work = damaged ? 0 : record->checkpoint};
     g_strlcpy(receiver.id, worker->id, sizeof(Name));
     g_strlcpy(receiver.lease, record->lease, sizeof(Name));
     post(world, TASK, &receiver);
     return g_strdup(record->lease);
 }
 
-static bool requeue(void *context, const Task *task, G_GNUC_UNUSED const Fault *why)
+static bool requeue(void *context, const Task *task, const Fault *why)
 {
     Record *record = record_of(context, task);
-    assert_in_range(task->losses, record->task.losses, MIN(record->task.losses + 1, MAX_RETRIES));
+    bool crashed = why->kind == FAULT_DEVICE;
+    assert_int_equal(task->losses, record->task.losses + (crashed && !record->task.progressed));
+    assert_in_range(task->losses, 0, MAX_RETRIES);
     if (!disk_works(context))
         return false;
     *record->lease = '\0';
     record->task.losses = task->losses;
     record->task.refused_by = task->refused_by;
+    record->crashes += crashed;
     retries++;
     return true;
 }
@@ -137,7 +161,7 @@ static bool give_up(void *context, const Task *task, const Fault *why)
     Record *record = record_of(context, task);
     assert_int_not_equal(why->kind, FAULT_CANCELLED);
     if (why->kind == FAULT_DEVICE)
-        assert_int_equal(record->task.losses, MAX_RETRIES);
+        assert_true(record->task.losses == MAX_RETRIES && !record->task.progressed);
     if (!disk_works(context))
         return false;
     end(record, FAILED);
@@ -176,9 +200,20 @@ static void submit(World *world, int j)
     record->state = OPEN;
     g_snprintf(record->job, sizeof(Name), "job-%d", j);
     record->task = (Task){.seq = j, .owner = j % 3 ? "ada" : "bo", .priority = pick(world, 3)};
+    record->work = keeps_crashing(j) ? 5 * CRASH_AFTER : pick(world, 20) * SECOND;
     record->task.needs.backend = asked[pick(world, G_N_ELEMENTS(asked))];
     record->task.needs.work.products = pick(world, 2) * 1e12;
     add_recorded(world, record);
+}
+
+static void save_checkpoint(World *world, Task *task, int64_t work)
+{
+    Record *record = record_of(world, task);
+    double saved_s = (double)work / SECOND;
+    record->checkpoint = work;
+    record->task.progressed |= saved_s > record->task.saved_s;
+    record->task.saved_s = MAX(record->task.saved_s, saved_s);
+    scheduler_checkpoint_saved(task, saved_s);
 }
 
 static void server_receives(World *world, Message *message)
@@ -192,6 +227,9 @@ static void server_receives(World *world, Message *message)
             status.rates.column_s *= 5; /* so that some tasks wait for a faster worker */
         status.lease = sender->lease;
         scheduler_hear(world->scheduler, &status, world->now);
+    } else if (message->subject == CHECKPOINT) {
+        if (task && disk_works(world))
+            save_checkpoint(world, task, sender->work);
     } else if (!task) {
         stale_outcomes++;
     } else if (sender->outcome) {
@@ -213,8 +251,12 @@ static void agent_receives(World *world, Agent *agent, const Message *message)
         *agent->lease = '\0';
     } else if (message->subject == TASK && !ours) {
         *agent = message->agent;
-        agent->done_at = world->now + pick(world, 20) * SECOND;
-        agent->outcome = mishap(world, 0.3) ? FAULTS[pick(world, G_N_ELEMENTS(FAULTS))] : 0;
+        int64_t left = world->records[agent->task].work - agent->work;
+        bool crashes = keeps_crashing(agent->task) && left > CRASH_AFTER;
+        agent->done_at = world->now + (crashes ? CRASH_AFTER : left);
+        agent->outcome = crashes              ? FAULT_DEVICE
+                         : mishap(world, 0.3) ? FAULTS[pick(world, G_N_ELEMENTS(FAULTS))]
+                                              : 0;
     }
 }
 
@@ -227,7 +269,7 @@ static void deliver(World *world)
             continue;
         }
         g_array_remove_index_fast(world->network, m);
-        if (message.subject == STATUS || message.subject == OUTCOME)
+        if (message.subject <= OUTCOME)
             server_receives(world, &message);
         else
             for (Agent *agent = world->agents; agent < world->agents + WORKERS; agent++)
@@ -261,8 +303,11 @@ static bool tick(World *world)
     make_trouble(world);
     for (Agent *agent = world->agents; agent < world->agents + WORKERS; agent++) {
         post(world, STATUS, agent);
+        agent->work += TICK;
         if (*agent->lease && world->now >= agent->done_at)
             post(world, OUTCOME, agent);
+        else if (*agent->lease && agent->work % CHECKPOINT_EVERY == 0)
+            post(world, CHECKPOINT, agent);
     }
     deliver(world);
     scheduler_step(world->scheduler, world->now);
@@ -305,9 +350,11 @@ TEST(every_job_ends_exactly_once)
 
     print_message("%u succeeded, %u failed, %u cancelled; %u retries, %u stale outcomes\n",
                   endings[SUCCEEDED], endings[FAILED], endings[CANCELLED], retries, stale_outcomes);
+    print_message("%u succeeded only through checkpoints\n", saved_by_checkpoints);
     assert_int_equal(endings[SUCCEEDED] + endings[FAILED] + endings[CANCELLED], histories * JOBS);
     assert_true(endings[SUCCEEDED] > 2 * endings[FAILED]);
     assert_true(endings[FAILED] && endings[CANCELLED] && retries && stale_outcomes);
+    assert_true(saved_by_checkpoints > histories / 10);
 }
 
 int main(void)
