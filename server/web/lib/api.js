@@ -81,10 +81,6 @@ export const get = (path, query = {}) =>
   // @ts-ignore: TypeScript 4.8 does not know of AbortSignal.timeout
   send(path, query, { signal: AbortSignal.timeout(POLL_TIMEOUT_MS) }).then(parse);
 
-/** @type {(path: string, query?: Query) => Promise<any>} Null for what has been deleted. */
-export const find = (path, query = {}) =>
-  get(path, query).catch((problem) => (problem.status === 404 ? null : Promise.reject(problem)));
-
 /** @type {(path: string) => Promise<unknown>} */
 export const remove = (path) => send(path, {}, { method: "DELETE" });
 

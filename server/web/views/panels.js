@@ -36,7 +36,7 @@ export const PANELS = {
     rowPanel,
     scoringPanel,
     retrainPanel,
-    callsPanel,
     exportsPanel,
+    callsPanel,
   ],
 };
