@@ -100,7 +100,8 @@ static void print_training(const json_t *job, const char *type)
                                                           : "outlier detection";
     g_autofree char *shown = printable(type);
     printf(TITLE "%s (%s)\n", "type", shown, purpose);
-    print_member(TITLE_WIDTH, "support vectors", job, "result.support_vectors");
+    if (number_at(job, "result.support_vectors") > 0)
+        print_member(TITLE_WIDTH, "support vectors", job, "result.support_vectors");
     printf(TITLE "%.10g\n", "objective", number_at(job, "result.objective"));
     if (json_at(job, "result.search"))
         print_search(job);

@@ -6,6 +6,7 @@
 #include "core/base/warning.h"
 #include "core/model/threshold.h"
 #include "core/predict/match.h"
+#include "core/prepare/preprocess.h"
 
 void batch_clear(Batch *batch)
 {
@@ -147,17 +148,8 @@ bool predictor_vectors(const Predictor *predictor, Batch *batch, AccelMatrix *x,
         !renumber(&batch->renumbered, x, rows->base, model->base, fault))
         return false;
     range_check_rows(&batch->ranges, model, x);
-    if (model->table) {
-        if (!encoder_apply(&model->encoder, x, rows->cells, &batch->encoded, fault))
-            return false;
-        *x = matrix_view(&batch->encoded);
-    }
-    if (model->scaler.count) {
-        if (!scaler_apply(&model->scaler, x, &batch->scaled, fault))
-            return false;
-        *x = matrix_view(&batch->scaled);
-    }
-    return true;
+    return preprocess_rows(&model->encoder, &model->scaler, x, rows->cells, &batch->encoded,
+                           &batch->scaled, fault);
 }
 
 static double predict_row(const Predictor *predictor, const DecisionBlock *block, size_t row)

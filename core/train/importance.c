@@ -3,6 +3,7 @@
 #include "core/base/compare.h"
 #include "core/base/memory.h"
 #include "core/base/random.h"
+#include "core/prepare/preprocess.h"
 #include "core/train/evaluate.h"
 
 #define SHUFFLES 5
@@ -95,24 +96,6 @@ static void copy_columns(Sample *sample, size_t row, uint64_t first, uint64_t co
                       entry.value);
 }
 
-/* Applies the preprocessing that the model was trained with. */
-static bool prepare_rows(Sample *sample, AccelMatrix *rows, Fault *fault)
-{
-    const Workspace *workspace = sample->run->workspace;
-    *rows = matrix_view(&sample->raw);
-    if (workspace->encoder.table) {
-        if (!encoder_apply(&workspace->encoder, rows, sample->run->train->cells, &sample->encoded,
-                           fault))
-            return false;
-        *rows = matrix_view(&sample->encoded);
-    }
-    if (!workspace->scaler.count)
-        return true;
-    bool scaled = scaler_apply(&workspace->scaler, rows, &sample->scaled, fault);
-    *rows = matrix_view(&sample->scaled);
-    return scaled;
-}
-
 /* The score of the rows with `cells` in place of one feature. */
 static bool score_with_cells(Sample *sample, size_t feature, double *score, Fault *fault)
 {
@@ -130,9 +113,11 @@ static bool score_with_cells(Sample *sample, size_t feature, double *score, Faul
         copy_columns(sample, set.rows[i], column + 1, x->columns);
         matrix_end_row(&sample->raw);
     }
-    AccelMatrix rows;
+    const Workspace *workspace = sample->run->workspace;
+    AccelMatrix rows = matrix_view(&sample->raw);
     set.values = &rows;
-    return prepare_rows(sample, &rows, fault) &&
+    return preprocess_rows(&workspace->encoder, &workspace->scaler, &rows,
+                           sample->run->train->cells, &sample->encoded, &sample->scaled, fault) &&
            evaluate_at_boundary(sample->run, sample->svm, &set, &sample->boundary, score, fault);
 }
 

@@ -1,7 +1,6 @@
 #include "core/train/latest.h"
 
 #include "core/base/warning.h"
-#include "core/data/date.h"
 #include "core/train/evaluate.h"
 
 #define LATEST_SHARE 0.2
@@ -52,21 +51,4 @@ void latest_compare(const LatestScore *latest, JobRun *run, double shuffled)
                     "the %s is %.4g on shuffled rows, but only %.4g on the latest %zu by \"%s\": "
                     "if the model is to predict later rows, use the split \"time\"",
                     metric->name, shuffled, latest->score, latest->rows, run->train->time_name);
-}
-
-json_t *time_json(const Dataset *dataset, double time)
-{
-    return dataset->time_is_date ? json_string(date_text(time).text) : number_json(time);
-}
-
-json_t *latest_json(const LatestScore *latest, const JobRun *run)
-{
-    if (!latest->rows)
-        return NULL;
-    return json_pack("{ss so sI ss so}",                          //
-                     "time", run->train->time_name,               //
-                     "from", time_json(run->train, latest->from), //
-                     "rows", (json_int_t)latest->rows,            //
-                     "metric", METRICS[run->spec->metric].name,   //
-                     "score", number_json(latest->score));
 }

@@ -20,8 +20,3 @@ MUST_CHECK bool latest_score(LatestScore *latest, JobRun *run, const FittedSvm *
                              double boundary, Fault *fault);
 /* Warns if it is much worse than the score on shuffled rows. */
 void latest_compare(const LatestScore *latest, JobRun *run, double shuffled);
-
-/* {time, from, rows, metric, score}, or NULL. */
-json_t *latest_json(const LatestScore *latest, const JobRun *run);
-/* A date as text, or a number. */
-json_t *time_json(const Dataset *dataset, double time);

@@ -257,6 +257,20 @@ def test_importance_alone_asks_for_folds_and_numbers_a_matrixs_columns(pool):
     assert drops == {"3": pytest.approx(0.5, abs=0.08), "2": 0, "1": pytest.approx(0, abs=0.03)}
 
 
+def test_a_text_and_a_date_are_each_shuffled_whole(pool):
+    """Two rows differ in their note half of the time, and in being a weekend 20 times in 49."""
+    frame = table(210)
+    day = pd.Timestamp("2021-03-01") + pd.to_timedelta(frame.t, "D")
+    note = np.where(frame.a > 0, "the parcel came late again ", "all was well with the parcel ")
+    frame = frame.assign(day=day, note=note + frame.id,
+                         amount=3 * (frame.a > 0) + 2 * (day.dt.weekday > 4))
+    dataset = pool.upload(frame[["c", "day", "note", "amount"]].to_csv(index=False),
+                          label="amount", text="note")
+    ranked = pool.train(dataset, type="c_svc", importance=True)["result"]["report"]["importance"]
+    assert {column["name"]: column["drop"] for column in ranked} == pytest.approx(
+        {"note": 0.5, "day": 20 / 49, "c": 0}, abs=0.06)
+
+
 def test_one_class_learns_normal_rows_and_is_scored_on_anomalies(pool):
     frame = table(150).assign(y=["fault", *["ok"] * 9] * 15)
     frame.loc[frame.y == "fault", "b"] += 3

@@ -67,20 +67,3 @@ bool check_split(const JobSpec *spec, const Dataset *train, const Statistics *st
            (!splits_by_time(spec, train) ||
             check_count(spec, train->time_name, "different times", statistics->times, 1, fault));
 }
-
-bool check_importance(const JobSpec *spec, const Dataset *train, size_t rows, Fault *fault)
-{
-    if (!spec->importance)
-        return true;
-    if (spec->kernel.type == ACCEL_PRECOMPUTED)
-        return job_refuse(fault, ERR_INVALID_PARAMETER, "importance", NULL,
-                          "a precomputed kernel has no columns to shuffle");
-    if (train->features > IMPORTANCE_MAX_COLUMNS)
-        return job_refuse(fault, ERR_UNSUITABLE_DATASET, "importance", NULL,
-                          "importance is measured for up to %d columns, and the dataset has %zu",
-                          IMPORTANCE_MAX_COLUMNS, train->features);
-    return !importance_is_of_folds(spec) || rows >= 2 * (size_t)spec->folds ||
-           job_refuse(fault, ERR_TOO_FEW_ROWS, "importance", NULL,
-                      "a fold needs two rows to shuffle, and there are %zu rows for %zu folds",
-                      rows, (size_t)spec->folds);
-}

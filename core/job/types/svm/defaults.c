@@ -78,15 +78,18 @@ void settle_solver(JobSpec *spec, const Dataset *train, const Statistics *statis
         *spec = linear;
 }
 
-void settle_positive(JobSpec *spec, const Classes *classes)
+void name_positive(JobSpec *spec, const Labels *labels, size_t class)
 {
-    if (!svm_is_classifier(spec->type) || classes->count != 2)
-        return;
-    size_t positive = labels_positive(&classes->labels);
     NumberText buffer;
     g_free(spec->positive.text);
-    spec->positive = (GivenLabel){g_strdup(label_text(&classes->labels, positive, &buffer)),
-                                  classes->name ? NAN : classes->value[positive]};
+    spec->positive = (GivenLabel){g_strdup(label_text(labels, class, &buffer)),
+                                  labels->name ? NAN : labels->value[class]};
+}
+
+void settle_positive(JobSpec *spec, const Classes *classes)
+{
+    if (svm_is_classifier(spec->type) && classes->count == 2)
+        name_positive(spec, &classes->labels, labels_positive(&classes->labels));
 }
 
 bool settle_gamma(JobSpec *spec, const Statistics *statistics, Fault *fault)

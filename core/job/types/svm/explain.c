@@ -1,8 +1,26 @@
 /* What a report says of the held-out rows beyond their score. docs/validation.md describes it. */
+#include "core/data/date.h"
 #include "core/job/types/svm/svm.h"
 #include "core/predict/match.h"
 #include "core/train/held_out.h"
 #include "core/train/latest.h"
+
+static json_t *time_json(const Dataset *dataset, double time)
+{
+    return dataset->time_is_date ? json_string(date_text(time).text) : number_json(time);
+}
+
+static json_t *latest_json(const LatestScore *latest, const JobRun *run)
+{
+    if (!latest->rows)
+        return NULL;
+    return json_pack("{ss so sI ss so}",                          //
+                     "time", run->train->time_name,               //
+                     "from", time_json(run->train, latest->from), //
+                     "rows", (json_int_t)latest->rows,            //
+                     "metric", METRICS[run->spec->metric].name,   //
+                     "score", number_json(latest->score));
+}
 
 static json_t *earliest_json(const HeldOut *held)
 {

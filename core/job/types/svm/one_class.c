@@ -11,14 +11,6 @@ static bool labels_are_signs(const Dataset *dataset)
     return dataset->labels == LABELS_NUMBER && dataset->class_count;
 }
 
-static void name_anomalies(JobSpec *spec, const Labels *labels, size_t class)
-{
-    NumberText buffer;
-    g_free(spec->positive.text);
-    spec->positive = (GivenLabel){g_strdup(label_text(labels, class, &buffer)),
-                                  labels->name ? NAN : labels->value[class]};
-}
-
 /* Of two labels, the one that a classifier would detect, unless all training rows have it. */
 static bool choose_anomalies(JobSpec *spec, const Dataset *labelled, const Dataset *train,
                              Fault *fault)
@@ -30,9 +22,9 @@ static bool choose_anomalies(JobSpec *spec, const Dataset *labelled, const Datas
     if (both.count != 2)
         return true;
     size_t positive = labels_positive(&both.labels);
-    name_anomalies(spec, &both.labels, positive);
+    name_positive(spec, &both.labels, positive);
     if (train->class_count == 1 && find_anomalies(spec, train) == 0)
-        name_anomalies(spec, &both.labels, 1 - positive);
+        name_positive(spec, &both.labels, 1 - positive);
     return true;
 }
 

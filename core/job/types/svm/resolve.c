@@ -168,9 +168,24 @@ static bool check_splitting(Resolver *resolver, Fault *fault)
             check_split(spec, resolver->train, resolver->statistics, fault));
 }
 
-static bool check_shuffling(Resolver *resolver, Fault *fault)
+static bool check_importance(Resolver *resolver, Fault *fault)
 {
-    return check_importance(resolver->spec, resolver->train, resolver->training_rows, fault);
+    const JobSpec *spec = resolver->spec;
+    const Dataset *train = resolver->train;
+    size_t rows = resolver->training_rows;
+    if (!spec->importance)
+        return true;
+    if (spec->kernel.type == ACCEL_PRECOMPUTED)
+        return job_refuse(fault, ERR_INVALID_PARAMETER, "importance", NULL,
+                          "a precomputed kernel has no columns to shuffle");
+    if (train->features > IMPORTANCE_MAX_COLUMNS)
+        return job_refuse(fault, ERR_UNSUITABLE_DATASET, "importance", NULL,
+                          "importance is measured for up to %d columns, and the dataset has %zu",
+                          IMPORTANCE_MAX_COLUMNS, train->features);
+    return !importance_is_of_folds(spec) || rows >= 2 * (size_t)spec->folds ||
+           job_refuse(fault, ERR_TOO_FEW_ROWS, "importance", NULL,
+                      "a fold needs two rows to shuffle, and there are %zu rows for %zu folds",
+                      rows, (size_t)spec->folds);
 }
 
 /* The lightest and the heaviest class of one fit, which are the pair that limits its nu. */
@@ -308,7 +323,7 @@ static bool settle_gamma_and_grid(Resolver *resolver, Fault *fault)
 /* In this order, since each uses what those before it have settled. */
 static bool (*const STEPS[])(Resolver *resolver, Fault *fault) = {
     check_training_set, find_classes_and_defaults, check_classes,         check_holdout,
-    check_folds,        check_splitting,           check_shuffling,       check_nu,
+    check_folds,        check_splitting,           check_importance,      check_nu,
     ask_solver,         check_small_datasets,      settle_gamma_and_grid,
 };
 

@@ -12,6 +12,7 @@ MUST_CHECK bool svm_check(JobSpec *spec, Fault *fault);
 MUST_CHECK bool settle_type(JobSpec *spec, const Dataset *train, Fault *fault);
 /* Once the type is settled. */
 void settle_solver(JobSpec *spec, const Dataset *train, const Statistics *statistics);
+void name_positive(JobSpec *spec, const Labels *labels, size_t class);
 void settle_positive(JobSpec *spec, const Classes *classes);
 /* Once the scale is settled. */
 MUST_CHECK bool settle_gamma(JobSpec *spec, const Statistics *statistics, Fault *fault);
@@ -31,11 +32,9 @@ MUST_CHECK bool log_target_check(const JobSpec *spec, const Dataset *train, Faul
 MUST_CHECK bool settle_split(JobSpec *spec, const Dataset *train, Fault *fault);
 /* By the dataset's groups and times; SIZE_MAX if those set no limit. */
 size_t folds_allowed(const JobSpec *spec, const Dataset *train, const Statistics *statistics);
-/* These two once the folds are settled. `rows` are those that the folds divide. */
+/* Once the folds are settled. */
 MUST_CHECK bool check_split(const JobSpec *spec, const Dataset *train, const Statistics *statistics,
                             Fault *fault);
-MUST_CHECK bool check_importance(const JobSpec *spec, const Dataset *train, size_t rows,
-                                 Fault *fault);
 
 /* In one_class.c. It refuses labels that such a job cannot be scored on. `test` may be NULL. */
 MUST_CHECK bool settle_anomalies(JobSpec *spec, const Dataset *train, const Dataset *test,
