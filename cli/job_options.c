@@ -11,7 +11,7 @@
 /* As in --time-limit and --no-shrinking, for g_free(). NULL if only --set reaches it. */
 static char *option_of(const Parameter *parameter)
 {
-    if (strchr(parameter->name, '.') || g_strcmp0(parameter->option, "") == 0)
+    if (parameter->option ? !*parameter->option : strchr(parameter->name, '.') != NULL)
         return NULL;
     const char *negation = g_strcmp0(parameter->fallback, "true") == 0 ? "no-" : "";
     const char *name = parameter->option ? parameter->option : parameter->name;
@@ -82,6 +82,14 @@ static gboolean set_any(const char *given G_GNUC_UNUSED, const char *text, void 
     return true;
 }
 
+/* Takes the value. "promote.alias" is a member of the object "promote". */
+static void put_parameter(json_t *spec, const char *name, json_t *value)
+{
+    const char *dot = strchr(name, '.');
+    g_autofree char *key = g_strndup(name, strcspn(name, "."));
+    json_object_set_new(spec, key, dot ? json_pack("{so}", dot + 1, value) : value);
+}
+
 static gboolean set_parameter(const char *given, const char *text, void *spec, GError **error)
 {
     const Parameter *parameter = find_parameter(given);
@@ -101,7 +109,7 @@ static gboolean set_parameter(const char *given, const char *text, void *spec, G
     if (clashes)
         g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
                     "%s takes either a word or NAME=VALUE, not both", given);
-    json_object_set_new(spec, parameter->name, value);
+    put_parameter(spec, parameter->name, value);
     return !clashes;
 }
 

@@ -6,11 +6,12 @@
 
 typedef enum {
     STATUS_OK,
-    STATUS_FAILED,    /* the job failed or was cancelled, or something broke */
-    STATUS_USAGE,     /* the command line is wrong */
-    STATUS_REFUSED,   /* so is the data, the model or a parameter */
-    STATUS_NOT_FOUND, /* no such job, model, dataset or worker */
-    STATUS_NO_POOL,   /* the server cannot be reached, or refuses the token */
+    STATUS_FAILED,       /* the job failed or was cancelled, or something broke */
+    STATUS_USAGE,        /* the command line is wrong */
+    STATUS_REFUSED,      /* so is the data, the model or a parameter */
+    STATUS_NOT_FOUND,    /* no such job, model, dataset or worker */
+    STATUS_NO_POOL,      /* the server cannot be reached, or refuses the token */
+    STATUS_NOT_PROMOTED, /* the job succeeded, and its alias did not move */
 } Status;
 
 /* For g_free(). */

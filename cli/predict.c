@@ -2,6 +2,7 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/pool.h"
+#include "cli/predict_file.h"
 #include "cli/table_options.h"
 #include "core/model/labels.h"
 
@@ -96,16 +97,41 @@ static Status report(const json_t *answer, const char *output, bool json)
     return STATUS_OK;
 }
 
-static Status save_csv(Client *client, Request request, const char *output, bool probabilities)
+static Status save_csv(GBytes *csv, const json_t *report, const char *output, bool probabilities)
 {
     Fault fault;
-    g_autoptr(GBytes) csv = client_fetch(client, request, &fault);
-    if (!csv || !output_write(output, csv, &fault))
+    if (!output_write(output, csv, &fault))
         return note_fault(&fault);
-    json_auto_t *report = client_header_json(client, "Svmpool-Report");
     note_warnings(json_object_get(report, "warnings"));
     note_answer(report, probabilities);
     return STATUS_OK;
+}
+
+static Status fetch_csv(Client *client, Request request, const char *output, bool probabilities)
+{
+    Fault fault;
+    g_autoptr(GBytes) csv = client_fetch(client, request, &fault);
+    json_auto_t *report = csv ? client_header_json(client, "Svmpool-Report") : NULL;
+    return csv ? save_csv(csv, report, output, probabilities) : note_fault(&fault);
+}
+
+static Status predict_here(FilePrediction prediction, const char *threshold, const char *output,
+                           bool csv, bool json)
+{
+    double number;
+    if (threshold && !number_parse(threshold, threshold + strlen(threshold), &number))
+        misused("--threshold takes a number");
+    prediction.options.threshold = threshold ? &number : NULL;
+
+    Fault fault;
+    g_autoptr(GString) text = csv ? g_string_new(NULL) : NULL;
+    json_auto_t *answer = predict_with_file(&prediction, text, &fault);
+    if (!answer)
+        return note_fault(&fault);
+    if (!csv)
+        return report(answer, output, json);
+    g_autoptr(GBytes) bytes = g_string_free_to_bytes(g_steal_pointer(&text));
+    return save_csv(bytes, answer, output, prediction.options.probabilities);
 }
 
 Status command_predict(int argc, char **argv)
@@ -125,6 +151,7 @@ Status command_predict(int argc, char **argv)
         {0},
     };
     const char *summary = "Prints a prediction for each row; - is standard input.\n"
+                          "MODEL is an id, an alias, a name, or a file in svmpool's own format.\n"
                           "If the rows have labels, the score goes to standard error.";
     char **operands = arguments_parse(
         argc, argv,
@@ -134,6 +161,12 @@ Status command_predict(int argc, char **argv)
     if (csv && json)
         misused("expected either --csv or --json");
     csv |= !json && output && g_str_has_suffix(output, ".csv");
+
+    if (!dataset && is_model_file(operands[0])) {
+        PredictOptions asked = {.decision_values = decision_values, .probabilities = probabilities};
+        return predict_here((FilePrediction){operands[0], operands[1], table, asked}, threshold,
+                            output, csv, json);
+    }
 
     if (threshold)
         json_object_set_new(table, "threshold", json_lenient_string(threshold));
@@ -151,7 +184,7 @@ Status command_predict(int argc, char **argv)
         return note_fault(&fault);
     Request request = {.path = path, .json = stored, .file = operands[1], .csv = csv};
     if (csv)
-        return save_csv(client, request, output, probabilities);
+        return fetch_csv(client, request, output, probabilities);
     json_auto_t *answer = client_call(client, request, &fault);
     return answer ? report(answer, output, json) : note_fault(&fault);
 }

@@ -91,6 +91,16 @@ static void print_threshold(const json_t *job)
            number_at(job, "result.threshold"));
 }
 
+static void print_promotion(const json_t *promotion)
+{
+    if (!promotion)
+        return;
+    g_autofree char *alias = value_text(json_object_get(promotion, "alias"));
+    bool promoted = json_is_true(json_object_get(promotion, "promoted"));
+    printf(TITLE "%s to %s\n", "promotion", promoted ? "promoted" : "not promoted", alias);
+    print_member(TITLE_WIDTH, "", promotion, "message");
+}
+
 static void print_training(const json_t *job, const char *type)
 {
     print_member(TITLE_WIDTH, "job", job, "id");
@@ -113,6 +123,7 @@ static void print_training(const json_t *job, const char *type)
     print_score("test", json_at(job, "result.test"), "");
     print_split(json_at(job, "result"), TITLE_WIDTH);
     print_importance(json_at(job, "result"), TITLE_WIDTH);
+    print_promotion(json_at(job, "result.promotion"));
 }
 
 static void print_numbers(json_t *result)

@@ -52,7 +52,10 @@ static Status report_job(Client *client, const json_t *job, const Files *files, 
         return note_fault(&fault);
     if (!json)
         print_summary(job);
-    return save_files(client, job, files, &fault) ? STATUS_OK : note_fault(&fault);
+    if (!save_files(client, job, files, &fault))
+        return note_fault(&fault);
+    return json_is_false(json_at(job, "result.promotion.promoted")) ? STATUS_NOT_PROMOTED
+                                                                    : STATUS_OK;
 }
 
 static bool attach_file(Client *client, json_t *spec, const char *key, const char *file,

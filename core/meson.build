@@ -15,7 +15,7 @@ if solver_only
 endif
 
 foreach folder : ['program', 'wire', 'cost', 'text', 'data', 'prepare', 'model', 'evaluate', 'predict',
-                  'job', 'run', 'train', 'search']
+                  'job', 'run', 'train', 'search', 'promote']
   subdir(folder)
 endforeach
 
@@ -29,7 +29,7 @@ training_needs = [
 training_core = declare_dependency(
   link_with: static_library('training', base_sources, data_sources, prepare_sources, model_sources,
     libsvm_sources, evaluate_sources, predict_sources, job_sources, run_sources, train_sources,
-    search_sources, cost_sources, text_sources, dependencies: training_needs),
+    search_sources, promote_sources, cost_sources, text_sources, dependencies: training_needs),
   dependencies: training_needs,
 )
 if library_only

@@ -12,8 +12,8 @@
 
 bool local_job_parse(LocalJob *job, json_t *parameters, Fault *fault)
 {
-    static const char *const OF_THE_SERVICE[] = {"dataset", "test_dataset", "name",
-                                                 "backend", "priority",     "warm_start"};
+    static const char *const OF_THE_SERVICE[] = {"dataset",  "test_dataset", "name",   "backend",
+                                                 "priority", "warm_start",   "promote"};
     for (size_t p = 0; p < G_N_ELEMENTS(OF_THE_SERVICE); p++)
         if (json_object_get(parameters, OF_THE_SERVICE[p])) {
             job_refuse(fault, ERR_UNUSED_PARAMETER, OF_THE_SERVICE[p], NULL,
@@ -61,8 +61,8 @@ bool local_job_prepare(LocalJob *job, const Dataset *arrays, Call *call)
     if (!call_open_device(call, values * (mean_entries(x) + STEP_WORK)))
         return false;
     job->workspace = workspace_new(call->accel);
-    job->task =
-        (JobTask){spec, job->rows, .monitor = {call_proceed, call}, .skips_training_score = true};
+    job->task = (JobTask){spec, job->rows, .monitor = {call_proceed, call},
+                          .skips_training_score = true, .skips_fingerprints = true};
     return true;
 }
 

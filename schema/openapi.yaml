@@ -293,13 +293,15 @@ paths:
   /v1/models:
     post:
       operationId: importModel
-      summary: Import a LIBSVM model file
+      summary: Import a model from a file of svmpool's, LIBSVM's or LIBLINEAR's
       parameters:
         - $ref: "#/components/parameters/model_format"
         - $ref: "#/components/parameters/name"
       requestBody:
         required: true
         content:
+          application/octet-stream:
+            schema: {type: string}
           text/plain:
             schema: {type: string}
       responses:
@@ -386,6 +388,10 @@ paths:
         "200":
           description: One prediction for each row, in order.
           headers:
+            Svmpool-Model:
+              description: The id of the model that answered.
+              required: true
+              schema: {type: string}
             Svmpool-Report:
               description: "With CSV: {threshold, metrics, warnings} as JSON."
               schema: {type: string}
@@ -403,7 +409,7 @@ paths:
       operationId: exportModel
       summary: Download a model
       parameters:
-        - {name: format, in: query, schema: {enum: [libsvm, libsvm-scaled, svm-scale, svmpool, onnx], default: libsvm}}
+        - {name: format, in: query, schema: {enum: [libsvm, libsvm-scaled, svm-scale, liblinear, svmpool, onnx], default: libsvm}}
       responses:
         "200":
           description: A model for LIBSVM's svm-predict, a range file for its svm-scale, svmpool's own file, or an ONNX graph.
@@ -981,7 +987,8 @@ components:
     model_format:
       name: format
       in: query
-      schema: {enum: [libsvm], default: libsvm}
+      description: Without it, the file's first bytes decide.
+      schema: {enum: [svmpool, libsvm, liblinear]}
     wait:
       name: wait
       in: query
@@ -1247,6 +1254,13 @@ components:
         holdout: {type: number, description: The share of rows kept aside for testing.}
         split: {enum: [auto, random, group, time], default: auto}
         importance: {type: boolean, default: false}
+        promote:
+          description: See docs/production.md.
+          type: object
+          required: [alias]
+          additionalProperties: false
+          properties:
+            alias: {type: string}
         search:
           description: docs/search.md describes it. A resolved job has lists, in ascending order, or its variants.
           oneOf:
@@ -1303,6 +1317,7 @@ components:
               required: [rows]
               additionalProperties: false
               properties:
+                model: {type: string}
                 rows: {type: integer}
                 threshold: {$ref: "#/components/schemas/Threshold"}
                 metrics: {$ref: "#/components/schemas/Metrics"}
@@ -1382,6 +1397,7 @@ components:
         launches: {type: integer, description: The kernels that the job launched on a GPU.}
         simulated: {type: object, required: [modelled_cycles, wall_s]}
         test: {type: object, required: [score], description: On test_dataset or the holdout.}
+        promotion: {$ref: "#/components/schemas/Promotion"}
         training: {type: object, required: [score], description: Only in a job with no other score.}
         report: {$ref: "#/components/schemas/Report"}
         threshold: {$ref: "#/components/schemas/Threshold", description: If the job has one.}
@@ -1684,7 +1700,7 @@ components:
       type: object
       required: [type, at]
       properties:
-        type: {enum: [queued, started, progress, requeued, resumed, succeeded, failed, cancelled]}
+        type: {enum: [queued, started, progress, requeued, resumed, promoted, succeeded, failed, cancelled]}
         at: {$ref: "#/components/schemas/Time"}
         part: {type: integer, description: "Of a search, from 1."}
         worker: {type: string}
@@ -1738,6 +1754,27 @@ components:
               label: {$ref: "#/components/schemas/Label"}
               support_vectors: {type: integer}
 
+    Promotion:
+      type: object
+      required: [alias, promoted, reason, message, metric, rows, score, baseline, previous]
+      additionalProperties: false
+      properties:
+        alias: {type: string}
+        promoted: {type: boolean}
+        reason: {enum: [null, no_better_than_baseline, worse_than_live, could_be_luck, alias_moved]}
+        message: {type: string}
+        metric: {$ref: "#/components/schemas/Metric"}
+        rows: {type: integer, description: That neither model was trained on.}
+        score: {type: [number, "null"]}
+        baseline: {type: [number, "null"]}
+        previous:
+          description: The model that was live at submission, and its score on the same rows.
+          type: [object, "null"]
+          required: [model, score]
+          properties:
+            model: {type: string}
+            score: {type: [number, "null"]}
+
     Alias:
       type: object
       required: [id, owner, name, model, previous, history, created_at, moved_at]
@@ -1766,8 +1803,9 @@ components:
 
     Prediction:
       type: object
-      required: [predictions]
+      required: [model, predictions]
       properties:
+        model: {type: string, description: The id of the model that answered.}
         predictions: {type: array, items: {$ref: "#/components/schemas/Label"}}
         threshold: {$ref: "#/components/schemas/Threshold", description: With two classes.}
         metrics: {$ref: "#/components/schemas/Metrics", description: If the rows have labels.}

@@ -14,11 +14,11 @@ service_needs = [core, zmq,
 subdir('store')
 service = declare_dependency(
   link_with: static_library('service', embedded,
-    'support/embedded.c', 'support/json_text.c', 'monitor/metrics.c',
+    'support/embedded.c', 'monitor/metrics.c',
     'api/access.c', 'api/aliases.c', 'api/answer.c', 'api/arguments.c', 'api/credentials.c',
     'api/datasets.c', 'api/items.c', 'api/job_output.c', 'api/jobs.c', 'api/metrics.c', 'api/model_cache.c',
     'api/model_import.c', 'api/model_parts.c', 'api/models.c', 'api/predict.c',
-    'api/predict_json.c', 'api/predict_reply.c', 'api/quota.c', 'api/routes.c', 'api/row_body.c',
+    'api/predict_reply.c', 'api/promotion.c', 'api/quota.c', 'api/routes.c', 'api/row_body.c',
     'api/sample.c', 'api/site.c', 'api/workers.c',
     'http/body.c', 'http/connections.c', 'http/form.c', 'http/http.c', 'http/listen.c', 'http/media.c',
     'http/query.c', 'http/reply.c',

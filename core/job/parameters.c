@@ -90,6 +90,9 @@ const Parameter PARAMETERS[] = {
      WORDS("auto", "random", "group", "time")},
     {"importance", AT(importance), &FLAG, "false", "Measure how much each column matters", .types = SVMS},
     {"test_dataset", AT(test_dataset), &TEXT, NULL, "A dataset to score on", SVMS, .option = ""},
+    {"promote", 0, &OPTIONS, NULL, "Put the model live if it proves itself", SVMS, .option = ""},
+    {"promote.alias", AT(promote_alias), &TEXT, NULL, "Move this alias to the model if it proves itself",
+     SVMS, .option = "promote"},
     {"metric", AT(metric), &CHOICE, "accuracy", "The score; mse for a regression", SVMS,
      .needs_score = true, ROWS_OF(METRICS), .alias = "scoring"},
 

@@ -28,6 +28,7 @@ typedef struct {
     JobMonitor monitor;
     Checkpoint *checkpoint;    /* or NULL: see core/train/checkpoint.h */
     bool skips_training_score; /* which a job with no other score otherwise gets */
+    bool skips_fingerprints;   /* which only `promote` reads */
     Sink output;               /* for the CSV of a job that makes no model */
 
     /* A search may be run whole, or as parts and a last task: see core/search/part.h. */

@@ -267,6 +267,12 @@ static bool read_options(JobSpec *spec, const Parameter *parameter, json_t *valu
                                  : refuse(parameter, fault, "an object");
 }
 
+static json_t *write_options(const JobSpec *spec, const Parameter *parameter)
+{
+    json_auto_t *members = parameters_write(spec, parameter);
+    return json_object_size(members) ? json_incref(members) : NULL;
+}
+
 const ValueKind TEXT = {"text", "TEXT", read_text, write_text};
 const ValueKind CHOICE = {"choice", "WORD", read_choice, write_choice};
 const ValueKind FLAG = {"flag", NULL, read_flag, write_flag};
@@ -279,4 +285,4 @@ const ValueKind THRESHOLD = {"number", "NUMBER", read_threshold, write_threshold
 const ValueKind LABEL = {"label", "LABEL", read_label, write_label};
 const ValueKind CLASS_WEIGHTS = {"weights", "LABEL=WEIGHT", read_weights, write_weights};
 const ValueKind GRID = {"grid", "NAME=VALUE,...", read_grid, write_grid};
-const ValueKind OPTIONS = {"object", "JSON", read_options, parameters_write};
+const ValueKind OPTIONS = {"object", "JSON", read_options, write_options};

@@ -31,7 +31,8 @@ enum {
     FLAG_WEIGHTS = 256,
     FLAG_HINGE = 512,
     FLAG_LOG_TARGET = 1024,
-    ALL_FLAGS = 2047,
+    FLAG_FINGERPRINTS = 2048,
+    ALL_FLAGS = 4095,
 };
 
 typedef struct {
@@ -76,7 +77,7 @@ static uint32_t flags_of(const Model *draft)
            (draft->prob_a ? FLAG_PROBABILITY : 0) |
            (draft->density_marks ? FLAG_DENSITY_MARKS : 0) |
            (draft->target == TARGET_LOG ? FLAG_LOG_TARGET : 0) |
-           (draft->range_count ? FLAG_RANGES : 0) |
+           (draft->range_count ? FLAG_RANGES : 0) | (draft->fingerprints ? FLAG_FINGERPRINTS : 0) |
            (draft->labels.positive == POSITIVE_FIRST ? FLAG_POSITIVE_FIRST : 0) |
            (draft->labels.positive == POSITIVE_SECOND ? FLAG_POSITIVE_SECOND : 0) |
            (draft->labels.reversed ? FLAG_REVERSED : 0) |
@@ -141,12 +142,21 @@ static uint8_t *put_arrays(uint8_t *out, const Model *draft, const Header *heade
                        sizeof(uint32_t));
 }
 
+static uint8_t *put_fingerprints(uint8_t *out, const Model *draft)
+{
+    if (!draft->fingerprints)
+        return out;
+    out = section_put(out, &(uint64_t){draft->fingerprint_count}, 1, sizeof(uint64_t));
+    return section_put(out, draft->fingerprints, draft->fingerprint_count, sizeof(uint32_t));
+}
+
 static size_t arrays_bound(const Model *draft, const Header *header)
 {
     size_t words = 2 * header->classes + 1 + 3 * function_count(&draft->functions) +
-                   3 * header->scaled_columns + header->vectors + MODEL_DENSITY_MARKS + 1;
+                   3 * header->scaled_columns + header->vectors + MODEL_DENSITY_MARKS + 2;
     return words * sizeof(double) + draft->range_count * sizeof(ColumnRange) +
-           section_padded(header->name_bytes);
+           section_padded(header->name_bytes) +
+           section_padded(draft->fingerprint_count * sizeof(uint32_t));
 }
 
 GBytes *model_encode(const Model *draft, const AccelMatrix *source, Fault *fault)
@@ -166,7 +176,7 @@ GBytes *model_encode(const Model *draft, const AccelMatrix *source, Fault *fault
 
     uint8_t *end = section_put(bytes, &header, 1, sizeof header);
     end = stored_encoder_put(section_put(end, table, header.table_bytes, 1), &draft->encoder);
-    end = put_arrays(end, draft, &header);
+    end = put_fingerprints(put_arrays(end, draft, &header), draft);
     end = pack_numbers(end, draft->functions.coef, coefficients);
     end = pack_rows(end, &vectors);
     size_t size = end - bytes;
@@ -323,6 +333,16 @@ static bool read_source_rows(Model *model, const Header *header, SectionReader *
     return model->source_row;
 }
 
+static bool read_fingerprints(Model *model, const Header *header, SectionReader *reader)
+{
+    if (!(header->flags & FLAG_FINGERPRINTS))
+        return true;
+    const uint64_t *count = section_take(reader, 1, sizeof *count);
+    model->fingerprints = count ? section_take(reader, *count, sizeof *model->fingerprints) : NULL;
+    model->fingerprint_count = model->fingerprints ? *count : 0;
+    return model->fingerprints;
+}
+
 uint32_t row_serial(const AccelMatrix *x, size_t row)
 {
     double serial = row_value(x, row, 0);
@@ -391,7 +411,7 @@ static bool read_model(Model *model, const Allowance *memory, Fault *fault)
     if (!read_encoder(model, header, &reader) || !read_classes(model, header, &reader) ||
         !read_labels(model, header, &reader) || !read_probability(model, header, &reader) ||
         !read_ranges(model, header, &reader) || !read_scaler(model, header, &reader) ||
-        !read_source_rows(model, header, &reader))
+        !read_source_rows(model, header, &reader) || !read_fingerprints(model, header, &reader))
         return fault_corrupt_model(fault, "tables");
     model->storage->memory += memory_once_open(model, header, reader);
     if (!allowance_ask(memory, model->storage->memory, fault) ||

@@ -44,6 +44,10 @@ typedef struct {
     size_t range_count;
     const ColumnRange *ranges; /* by ascending column */
 
+    /* Of the rows that it was trained on, or NULL if those are not known: see fingerprints.h. */
+    size_t fingerprint_count;
+    const uint32_t *fingerprints;
+
     ModelStorage *storage;
 } Model;
 

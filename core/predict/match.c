@@ -28,7 +28,7 @@ static bool check_kernel_rows(const Model *model, const Dataset *rows, json_t *w
 
 bool model_match_rows(const Model *model, const Dataset **rows, Dataset **matched, Fault *fault)
 {
-    if (!model->table || !(*rows)->table)
+    if (!model->table || !(*rows)->table || (*rows)->table->schema == model->table)
         return true;
     *rows = *matched = dataset_conform(*rows, model->table, fault);
     return *matched;

@@ -119,3 +119,10 @@ bool predict_csv_all(Predictor *predictor, const Sink *sink, Fault *fault)
     }
     return predictor_finish(predictor, fault);
 }
+
+json_t *predict_csv_report(const Predictor *predictor, const char *model)
+{
+    return json_pack("{ss so* sO* sO}", "model", model, "threshold",
+                     predictor_threshold_json(predictor), "metrics", predictor->metrics, "warnings",
+                     predictor->warnings);
+}

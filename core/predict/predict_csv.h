@@ -18,3 +18,6 @@ MUST_CHECK bool predict_csv_header(const Predictor *predictor, const Sink *sink,
 void predict_csv_rows(const Predictor *predictor, const Batch *batch, GString *csv);
 /* Computes and writes the whole table, on this thread. */
 MUST_CHECK bool predict_csv_all(Predictor *predictor, const Sink *sink, Fault *fault);
+/* What CSV has no place for, once the predictor has finished: {model, threshold, metrics,
+ * warnings}. */
+json_t *predict_csv_report(const Predictor *predictor, const char *model);

@@ -1,6 +1,7 @@
 #include "core/train/training.h"
 
 #include "core/base/warning.h"
+#include "core/model/fingerprints.h"
 #include "core/train/boundary.h"
 #include "core/train/warm_start.h"
 
@@ -9,10 +10,23 @@ void training_clear(Training *training)
     fitted_svm_clear(&training->svm);
     calibration_clear(&training->calibration);
     g_bytes_unref(training->model);
+    g_free(training->fingerprints);
     evaluation_clear(&training->validation);
     evaluation_clear(&training->test);
     evaluation_clear(&training->on_training_rows);
     importance_clear(&training->importance);
+}
+
+static bool add_fingerprints(Training *training, const JobRun *run, Fault *fault)
+{
+    if (run->task->skips_fingerprints || run->spec->kernel.type == ACCEL_PRECOMPUTED)
+        return true;
+    Model *draft = &training->draft;
+    draft->fingerprint_count = run->rows.count;
+    draft->fingerprints = training->fingerprints =
+        row_fingerprints(draft, run->train, run->rows.rows, run->rows.count,
+                         MAX(run->workspace->accel->info.threads, 1), fault);
+    return draft->fingerprints;
 }
 
 static bool make_model(Training *training, JobRun *run, Fault *fault)
@@ -32,6 +46,8 @@ static bool make_model(Training *training, JobRun *run, Fault *fault)
     draft->prob_a = training->calibration.a;
     draft->prob_b = training->calibration.b;
     draft->density_marks = training->calibration.density_marks;
+    if (!add_fingerprints(training, run, fault))
+        return false;
     training->model = model_encode(draft, svm->source, fault);
     return training->model;
 }

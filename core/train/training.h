@@ -10,7 +10,8 @@ typedef struct {
     FittedSvm svm;
     Trace trace; /* of its fit */
     Calibration calibration;
-    Model draft;   /* it borrows from those two, and from the run */
+    uint32_t *fingerprints;
+    Model draft;   /* it borrows from those, and from the run */
     GBytes *model; /* the draft, packed */
 
     /* Each has a `source` only if it was made. */

@@ -244,6 +244,14 @@ class Client:
         return self._server.fetch(
             Request("GET", path_of("models", model) + "/export", {"format": format}, lengthy=True))
 
+    def import_model(self, file: str | os.PathLike[str] | bytes, **options: Any) -> Document:
+        """Stores a model of svmpool's, LIBSVM's or LIBLINEAR's, from a path or from its bytes.
+
+        The option is `name`. If an answer is lost, the model may be stored twice.
+        """
+        with io.BytesIO(file) if isinstance(file, bytes) else open(file, "rb") as body:
+            return self._json(Request("POST", "/v1/models", options, body, lengthy=True))
+
     def set_alias(self, name: str, model: Item) -> Document:
         """Points an alias at a model, or at a job's, and returns the alias."""
         request = json_request(path_of("aliases", name), {"model": model_of(model)})

@@ -92,3 +92,9 @@ OpenModel *open_requested_model(const Api *api, Request *request, Fault *fault);
 bool blame_server_for_damage(Fault *fault);
 /* With rows that can be read: verified, or joined if it is appended, as the request's work. */
 Dataset *open_dataset_rows(const Api *api, const Request *request, const char *id, Fault *fault);
+
+/* promotion.c. For a resolved job with `promote`: finds the live model, and refuses the job if the
+ * two cannot be compared. */
+MUST_CHECK bool prepare_promotion(const Api *api, const Request *request, JobSpec *spec,
+                                  NewJob *job, const Dataset *train, const Dataset *test,
+                                  Fault *fault);

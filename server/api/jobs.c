@@ -68,6 +68,8 @@ static bool resolve(const Api *api, const Request *request, JobSpec *spec, NewJo
     if (!job_spec_resolve(spec, train, test, job->warnings, fault))
         return false;
     job->needs = job_needs(spec, train);
+    if (spec->promote_alias && !prepare_promotion(api, request, spec, job, train, test, fault))
+        return false;
     double seconds = queue_forecast(api->queue, job->account->owner, &job->needs, forecast);
     job_warn_if_long(&job->needs, seconds, job->warnings);
     return true;
@@ -77,7 +79,7 @@ static bool answer_dry_run(Api *api, Request *request, JobSpec *spec, Fault *fau
 {
     const Account account = account_of(api, request);
     json_auto_t *warnings = json_array(), *forecast = json_object();
-    NewJob job = {.account = &account, .spec = spec, .warnings = warnings};
+    g_auto(NewJob) job = {.account = &account, .spec = spec, .warnings = warnings};
     if (!resolve(api, request, spec, &job, forecast, fault))
         return false;
     json_t *answer = json_pack("{s:o, s:O, s:o}", "spec", job_spec_json(spec), "warnings", warnings,
@@ -103,7 +105,7 @@ static char *submit(Api *api, Request *request, const json_t *body, JobSpec *spe
     g_autofree char *hash = key ? hash_request(body) : NULL;
     const Account account = account_of(api, request);
     json_auto_t *warnings = json_array();
-    NewJob job = {
+    g_auto(NewJob) job = {
         .account = &account,
         .spec = spec,
         .warnings = warnings,

@@ -3,9 +3,9 @@
 
 #include <math.h>
 
+#include "core/base/json_text.h"
 #include "core/model/centres.h"
 #include "core/model/strongest_words.h"
-#include "server/support/json_text.h"
 
 #define NAME_MEMORY 128 /* for each of a table's encoded columns, roughly */
 
@@ -111,7 +111,7 @@ static bool write_weights(const Model *model, Request *request, Answer *answer, 
 
 static bool reply_part(Api *api, Request *request, PartWriter *write, Fault *fault)
 {
-    g_autoptr(OpenModel) open = model_cache_get(api->models, request->work, request->id, fault);
+    g_autoptr(OpenModel) open = open_requested_model(api, request, fault);
     g_autoptr(Answer) answer = answer_new(api->spool, request);
     return open && write(open->model, request, answer, fault) &&
            answer_send(g_steal_pointer(&answer), "application/json", fault);

@@ -4,7 +4,7 @@
 
 #include "accel/sizes.h"
 #include "core/predict/predict_csv.h"
-#include "server/api/predict_json.h"
+#include "core/predict/predict_json.h"
 
 #define MAX_REPORT_BYTES 3000 /* proxies allow about 4 KiB for all headers */
 #define SLIGHT_MEMORY (1 << 20)
@@ -12,7 +12,7 @@
 typedef struct {
     const char *media_type;
     size_t (*row_bytes)(const Model *model, const PredictOptions *options);
-    bool (*begin)(const Predictor *predictor, Answer *answer, Fault *fault);
+    bool (*begin)(const Predictor *predictor, const char *model, Answer *answer, Fault *fault);
     void (*rows)(const Predictor *predictor, const Batch *batch, GString *const parts[]);
     bool (*end)(const Predictor *predictor, Answer *answer, Fault *fault); /* optional */
     void (*add_headers)(const Predictor *predictor, Request *request);     /* optional */
@@ -23,7 +23,8 @@ static size_t csv_row_bytes(const Model *model, const PredictOptions *options)
     return predict_csv_row_bytes(model, options).most;
 }
 
-static bool csv_begin(const Predictor *predictor, Answer *answer, Fault *fault)
+static bool csv_begin(const Predictor *predictor, const char *model G_GNUC_UNUSED, Answer *answer,
+                      Fault *fault)
 {
     const Sink sink = answer_sink(answer);
     return predict_csv_header(predictor, &sink, fault);
@@ -34,13 +35,11 @@ static void csv_rows(const Predictor *predictor, const Batch *batch, GString *co
     predict_csv_rows(predictor, batch, parts[0]);
 }
 
-/* What CSV has no place for. If it is too long, each warning keeps only its code. */
-static char *report_text(const Predictor *predictor)
+/* If it is too long, each warning keeps only its code. */
+static char *report_text(const Predictor *predictor, const char *model)
 {
     json_object_del(predictor->metrics, "classes");
-    json_auto_t *report =
-        json_pack("{so* sO* sO}", "threshold", predictor_threshold_json(predictor), "metrics",
-                  predictor->metrics, "warnings", predictor->warnings);
+    json_auto_t *report = predict_csv_report(predictor, model);
     char *text = json_dumps(report, JSON_COMPACT | JSON_ENSURE_ASCII);
     if (strlen(text) <= MAX_REPORT_BYTES)
         return text;
@@ -54,16 +53,39 @@ static char *report_text(const Predictor *predictor)
 
 static void csv_add_headers(const Predictor *predictor, Request *request)
 {
-    g_autofree char *report = report_text(predictor);
+    g_autofree char *report = report_text(predictor, request->id);
     reply_header(request, "Svmpool-Report", report);
+}
+
+G_STATIC_ASSERT(PREDICT_JSON_PARTS == ANSWER_PARTS);
+#define PARTS_OF(answer)                                                                           \
+    (GString *[])                                                                                  \
+    {                                                                                              \
+        answer_text(answer, 0), answer_text(answer, 1), answer_text(answer, 2)                     \
+    }
+
+static bool json_begin(const Predictor *predictor, const char *model, Answer *answer,
+                       Fault *fault G_GNUC_UNUSED)
+{
+    predict_json_begin(predictor, model, PARTS_OF(answer));
+    return true;
+}
+
+static bool flush(void *answer, Fault *fault)
+{
+    return answer_flush(answer, fault);
+}
+
+static bool json_end(const Predictor *predictor, Answer *answer, Fault *fault)
+{
+    return predict_json_end(predictor, PARTS_OF(answer), &(Pace){flush, answer}, fault);
 }
 
 static const Format CSV = {
     "text/csv; charset=utf-8", csv_row_bytes, csv_begin, csv_rows, NULL, csv_add_headers,
 };
 static const Format JSON = {
-    "application/json", predict_json_row_bytes, predict_json_begin,
-    predict_json_rows,  predict_json_end,       NULL,
+    "application/json", predict_json_row_bytes, json_begin, predict_json_rows, json_end, NULL,
 };
 
 /* A batch on its way: the request's thread gives it rows, a thread of the pool turns them into
@@ -199,10 +221,12 @@ bool reply_prediction(Api *api, Request *request, const Model *model, const Data
     g_autoptr(Answer) answer = answer_new(api->spool, request);
     g_auto(Pipeline) pipeline = {
         .pool = api->pool, .work = request->work, .predictor = &predictor, .answer = answer};
-    if (!open_slots(&pipeline, format, fault) || !format->begin(&predictor, answer, fault) ||
-        !write_rows(&pipeline, fault) || (format->end && !format->end(&predictor, answer, fault)) ||
+    if (!open_slots(&pipeline, format, fault) ||
+        !format->begin(&predictor, request->id, answer, fault) || !write_rows(&pipeline, fault) ||
+        (format->end && !format->end(&predictor, answer, fault)) ||
         !answer_send(g_steal_pointer(&answer), format->media_type, fault))
         return false;
+    reply_header(request, "Svmpool-Model", request->id);
     if (format->add_headers)
         format->add_headers(&predictor, request);
     return true;

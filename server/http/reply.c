@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "core/base/json_text.h"
 #include "core/program/log.h"
 #include "core/wire/values.h"
-#include "server/support/json_text.h"
 
 #define STREAM_BUFFER_BYTES (64 << 10)
 #define RETRY_AFTER_S "5"

@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "server/queue/forecast.h"
+#include "server/store/aliases.h"
 #include "server/store/datasets.h"
 #include "server/store/jobs.h"
 #include "server/store/parts.h"
@@ -247,6 +248,8 @@ static void finish_job(Db *db, const Task *task, const Drafts *payload, json_t *
         db_run(db, "UPDATE jobs SET output = :content, output_bytes = :bytes WHERE id = :job",
                values);
     }
+    if (model)
+        apply_promotion(db, task->job);
     db_run(db, "DELETE FROM tasks WHERE seq = :seq", values);
     add_event(db, task->job, "succeeded", json_pack("{s:s*}", "model", model));
 }

@@ -121,6 +121,14 @@ json_t *store_live_model(Store *store, const char *owner, const char *name, Faul
                    fault);
 }
 
+json_t *store_upload_of_model(Store *store, const char *model, Fault *fault)
+{
+    return db_read(store->db,
+                   "SELECT json_quote(sha256) FROM models JOIN datasets ON datasets.id = dataset"
+                   " WHERE models.id = :id",
+                   json_pack("{s:s}", "id", model), fault);
+}
+
 /* The model was compared with one that is no longer live, so the comparison says nothing. */
 static void withhold_promotion(Db *db, const json_t *move)
 {

@@ -13,6 +13,8 @@ json_t *store_roll_back_alias(Store *store, const char *id, const char *from, Fa
 
 /* The id of the model that the owner's alias of this name points to, or JSON null. */
 json_t *store_live_model(Store *store, const char *owner, const char *name, Fault *fault);
+/* The SHA-256 of the dataset that a model was trained on, or JSON null if that is gone. */
+json_t *store_upload_of_model(Store *store, const char *model, Fault *fault);
 
 /* A step of the transaction in which a job succeeds, before its task is deleted. If the job's
  * result says that its model is promoted, this moves the alias, or else corrects the result. */

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdatomic.h>
 
+#include "core/base/json_text.h"
 #include "server/store/connection.h"
-#include "server/support/json_text.h"
 
 #define READERS 4
 /* 4 MiB. A short log makes a short checkpoint, which the reserve can pay for on a full disk. */

@@ -63,7 +63,7 @@ static void require_inputs(Db *db, const NewJob *job)
     json_decref(require_row(db, DATASET, ITEM_DATASET, job->spec->dataset));
     if (job->spec->test_dataset)
         json_decref(require_row(db, DATASET, ITEM_DATASET, job->spec->test_dataset));
-    const char *models[] = {job->spec->model, job->spec->warm_start};
+    const char *models[] = {job->spec->model, job->spec->warm_start, job->live_model};
     for (size_t m = 0; m < G_N_ELEMENTS(models); m++)
         if (models[m])
             json_decref(
@@ -120,6 +120,8 @@ json_t *store_add_job(Store *store, const char *id, const NewJob *job, Fault *fa
            " :priority, :needs, :storage_quota"
            " FROM counter",
            values);
+    json_object_set_new(values, "live_model", json_string(job->live_model));
+    db_run(db, "UPDATE tasks SET live_model = :live_model WHERE job = :id AND part = 0", values);
     keep_plans(db, id, 0, job->plans);
     return db_end_with(db, read_tasks(db, id, 0), fault);
 }

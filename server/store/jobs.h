@@ -14,7 +14,14 @@ typedef struct {
     JobNeeds needs;
     const char *idempotency_key; /* or NULL */
     const char *request_hash;    /* with a key */
+    char *live_model;            /* the id of spec->live_model, or NULL */
 } NewJob;
+
+static inline void new_job_clear(NewJob *job)
+{
+    g_free(job->live_model);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NewJob, new_job_clear)
 
 /* The ids of the jobs that have tasks, in order of submission. */
 json_t *store_active_jobs(Store *store, Fault *fault);

@@ -144,6 +144,7 @@ def make_specs(pool):
     model = pool.train(pool.upload({"x": [[0], [1]], "y": ["a" * 199, "b" * 199]}))["model"]
     unlabelled = pool.upload("".join(f"1:{row % 7 / 7}\n" for row in range(30_000)))["id"]
     return [*({"dataset": rows, "c": c, "gamma": 0.5, "folds": 5} for c in (1, 4, 16)),
+            {"dataset": rows, "c": 4, "gamma": 0.5, "folds": 5, "holdout": 0.2},  # to be promoted
             {"dataset": unlabelled, "type": "predict", "model": model}]
 
 
@@ -184,6 +185,23 @@ def check(pool, jobs, undisturbed):
     return outcomes
 
 
+def check_promotions(pool, jobs, live):
+    """Each job's alias moved exactly once if the job succeeded, since its model equals the live
+    one, and else not at all. Only a resumed job may end a little worse."""
+    moves = 0
+    for job in (pool.get(f"/v1/jobs/{job['id']}") for job, _ in jobs if "promote" in job["spec"]):
+        reason = job["result"]["promotion"]["reason"] if job["result"] else "failed"
+        assert reason in (None, "failed", was_resumed(pool, job) and "worse_than_live"), job
+        moved_to = [] if reason else [job["model"]]
+        alias = pool.get(f"/v1/aliases/{job['spec']['promote']['alias']}")
+        assert [move["model"] for move in alias["history"]] == [*moved_to, live], (alias, job)
+        assert alias["model"] == alias["history"][0]["model"]
+        assert sum(event["type"] == "promoted" for event in pool.events(job)) == len(moved_to)
+        moves += len(moved_to)
+    assert moves, "nothing was ever promoted"
+    return moves
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("prefix", type=Path)
@@ -202,13 +220,18 @@ def main():
         pool = chaos.pool
         specs = make_specs(pool)
         undisturbed = [pool.train(**spec) for spec in specs]
+        live, = (job["model"] for job in undisturbed if "holdout" in job["spec"])
 
         jobs = []
 
         def submit_some():
             for _ in range(-(-arguments.jobs // (arguments.kills + 1))):
                 kind = len(jobs) % len(specs)
-                jobs.append((pool.submit(**specs[kind]), kind))
+                promotion = {}
+                if "holdout" in specs[kind]:
+                    promotion["promote"] = {"alias": f"alias-{len(jobs)}"}
+                    pool.request("PUT", f"/v1/aliases/alias-{len(jobs)}", 200, json={"model": live})
+                jobs.append((pool.submit(**specs[kind], **promotion), kind))
 
         long_spec = {**specs[0], "folds": 300}
         undisturbed.append(pool.train(**long_spec))
@@ -221,6 +244,7 @@ def main():
             time.sleep(chaos.random.uniform(0, 0.03))
             chaos.kill_something()
         outcomes = check(pool, jobs, undisturbed)
+        outcomes["promotions"] = check_promotions(pool, jobs, live)
         print(dict(chaos.harm), dict(outcomes))
         assert outcomes["retries"], "nothing was ever hit"
         assert outcomes["resumed"], "nothing went on from a checkpoint"

@@ -46,7 +46,7 @@ def test_an_alias_stands_for_its_model_and_wins_over_a_name(pool, name):
     assert pool.get(f"/v1/models/{name}")["aliases"] == [name]
     assert pool.export(name) == pool.export(first)
     job = pool.train(pool.upload(blobs()), type="predict", model=name)
-    assert job["spec"]["model"] == first
+    assert job["spec"]["model"] == job["result"]["model"] == first
 
     pool.delete(f"/v1/aliases/{name}")
     assert pool.predict(name, ROW)["predictions"] == [2]
@@ -156,7 +156,7 @@ def test_no_prediction_fails_or_mixes_while_an_alias_moves_and_old_models_go(poo
     answers = [answer for client in clients for answer in client.result()]
     assert {answer.status_code for answer in answers} == {200}
     for answer in answers:
-        assert len(set(answer.json()["predictions"])) == 1
+        assert set(answer.json()["predictions"]) == {value_of[answer.json()["model"]]}
 
 
 def test_aliases_outlast_expiry_and_are_in_backups(start_pool, prefix, tmp_path):

@@ -45,7 +45,7 @@ def test_every_operation_exists_and_needs_the_token(pool, method, path):
     for header in (None, "Bearer", "Bearer wrong", f"Basic {pool.token}", f"Bearer {pool.token}x"):
         refusal = pool.request(method, path, 401, headers={"Authorization": header})
         assert refusal.headers["WWW-Authenticate"] == "Bearer"
-    answer = pool.request(method, path)
+    answer = pool.request(method, path, json={"model": "absent"} if method == "PUT" else None)
     if "absent" in path:
         assert answer.status_code == 404 and answer.json()["code"].endswith("_not_found")
     else:

@@ -1,8 +1,10 @@
 """svmpool's own format carries every kind of model to a server, the command and the libraries."""
 
 import io
+import json
 import pickle
 import struct
+import subprocess
 import zlib
 
 import numpy as np
@@ -23,12 +25,13 @@ KERNEL = "".join(f"{i % 2} 0:{i + 1} " + " ".join(f"{j + 1}:{1 + (i % 2 == j % 2
 KINDS = {
     "classes": (blobs(30, classes=3), {}, {"probability": True, "scale": "standard"}),
     "regression": (blobs(20), {}, {"type": "nu_svr", "kernel": "poly"}),
+    "log-target": (blobs(20), {}, {"type": "epsilon_svr", "target": "log"}),
     "one-class": (blobs(20), {}, {"type": "one_class"}),
     "precomputed": (KERNEL, {}, {"kernel": "precomputed"}),
     "linear": (blobs(30, classes=3), {}, {"solver": "linear", "probability": True}),
     "qr": (blobs(20), {}, {"solver": "qr", "qr": {"rank": 4}}),
     "kmeans": (blobs(20), {}, {"type": "kmeans", "clusters": 3}),
-    "table": (TABLE, {"label": "y", "text": "note"}, {"probability": True}),
+    "table": (TABLE, {"label": "y", "text": "note"}, {"probability": True, "threshold": 0.3}),
     "table-kmeans": (TABLE, {"ignore": "note,day"}, {"type": "kmeans", "clusters": 2}),
 }
 
@@ -40,6 +43,13 @@ def export(pool, model):
 def train(pool, kind):
     rows, options, spec = KINDS[kind]
     return pool.train(pool.upload(rows, **options), **spec)["model"]
+
+
+def predict_without_server(prefix, *arguments, rows, status=0):
+    done = subprocess.run([prefix / "bin/svmpool", "predict", *arguments, "-"], input=rows, env={},
+                          capture_output=True, text=True)
+    assert done.returncode == status, done.stderr
+    return done.stdout if status == 0 else done.stderr
 
 
 def as_python(rows):
@@ -59,7 +69,13 @@ def test_every_kind_predicts_alike_wherever_it_is_opened(pool, prefix, tmp_path,
 
     imported = pool.post("/v1/models", file, 201)
     assert imported["imported"] and export(pool, imported["id"]) == file
-    assert {**pool.predict(imported, rows, **asked), "model": 0} == {**expected, "model": 0}
+    assert pool.predict(imported, rows, **asked) == {**expected, "model": imported["id"]}
+
+    path = tmp_path / "model"
+    path.write_bytes(file)
+    flags = [f"--{name.replace('_', '-')}" for name in asked if asked[name]]
+    local = json.loads(predict_without_server(prefix, path, "--json", *flags, rows=rows))
+    assert local == {**expected, "model": str(path)}
 
     model = pickle.loads(pickle.dumps(svmpool.load(file)))
     x = as_python(rows)
@@ -79,6 +95,28 @@ def test_a_loaded_table_keeps_empty_rows_and_names_what_it_lacks(pool, tmp_path)
         model.predict(frame.drop(columns="colour"))
     with pytest.raises(svmpool.InputError, match="named columns"):
         model.predict(np.ones((2, 4)))
+
+
+def test_the_command_writes_the_same_csv_from_a_file(pool, prefix, tmp_path):
+    model, path = train(pool, "table"), tmp_path / "model"
+    path.write_bytes(export(pool, model))
+    served = pool.request("POST", f"/v1/models/{model}/predict?threshold=0.99&probabilities=true",
+                          200, {"Accept": "text/csv"}, data=TABLE)
+    assert served.headers["Svmpool-Model"] == model
+    local = predict_without_server(prefix, path, "--csv", "--threshold=0.99", "--probabilities",
+                                   rows=TABLE)
+    assert local.splitlines() == served.text.splitlines()
+
+    path.write_bytes(path.read_bytes()[:-8])
+    assert "damaged" in predict_without_server(prefix, path, rows=TABLE, status=3)
+
+
+def test_the_client_imports_a_file(pool, tmp_path):
+    client, path = svmpool.Client(pool.url, pool.token), tmp_path / "model"
+    path.write_bytes(client.export(train(pool, "regression"), "svmpool"))
+    for file in path, path.read_bytes():
+        model = client.import_model(file, name="brought")
+        assert client.predict("brought", [[0, 1]]).attrs["model"] == model["id"]
 
 
 def resealed(file):

@@ -32,7 +32,7 @@ def test_openapi_has_the_same_names_defaults_and_choices(parameters):
 
 def page_of(parameter):
     if "." in parameter["name"]:
-        return parameter["name"].split(".")[0]
+        return parameter["name"].split(".")[0].replace("promote", "production")
     return {"kmeans": "analytics", "predict": "models"}.get(
         " ".join(parameter.get("types", [])), "training")
 

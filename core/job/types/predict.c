@@ -64,7 +64,8 @@ static bool predict(JobRun *run, JobOutcome *outcome, Fault *fault)
     if (!predictor_init(&predictor, model, run->train, &options, row_text, 0, fault) ||
         !predict_csv_all(&predictor, &run->task->output, fault))
         return false;
-    outcome->result = json_pack("{sI so* sO* sO*}",                                //
+    outcome->result = json_pack("{ss sI so* sO* sO*}",                             //
+                                "model", run->spec->model,                         //
                                 "rows", (json_int_t)predictor.rows->x.rows,        //
                                 "threshold", predictor_threshold_json(&predictor), //
                                 "metrics", predictor.metrics,                      //

@@ -4,7 +4,7 @@ model_fixtures = declare_dependency(
 )
 
 foreach name : ['spec', 'resolve', 'run', 'search', 'format', 'import', 'scaler', 'statistics',
-                'assessment']
+                'assessment', 'chance']
   test('model ' + name,
     executable('test_model_' + name, 'test_@0@.c'.format(name), dependencies: model_fixtures),
     env: test_env,

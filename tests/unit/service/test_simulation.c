@@ -1,7 +1,7 @@
 /* Runs the scheduler through seeded histories in which messages are lost, late and doubled, the
  * disk fills, checkpoints are damaged, and workers and the server crash. Then the trouble stops,
  * and every job must end, once. SVMPOOL_HISTORIES sets how many histories. */
-#include "tests/unit/service/testing.h"
+#include "tests/unit/service/promotions.h"
 
 #define JOBS 12
 #define WORKERS 4
@@ -131,6 +131,7 @@ static char *lease(void *context, const Task *task, const Worker *worker)
 
     g_snprintf(record->lease, sizeof(Name), "lease-%d", ++world->names);
     g_strlcpy(record->holder, worker->id, sizeof(Name));
+    promotions_lease(task, record->lease);
     record->task.progressed = false;
     bool damaged = task->seq == HOPELESS_JOB || mishap(world, 0.1);
     Agent receiver = {.task = task->seq, .work = damaged ? 0 : record->checkpoint};
@@ -148,6 +149,7 @@ static bool requeue(void *context, const Task *task, const Fault *why)
     assert_in_range(task->losses, 0, MAX_RETRIES);
     if (!disk_works(context))
         return false;
+    promotions_end_attempt(task, why, false);
     *record->lease = '\0';
     record->task.losses = task->losses;
     record->task.refused_by = task->refused_by;
@@ -164,6 +166,7 @@ static bool give_up(void *context, const Task *task, const Fault *why)
         assert_true(record->task.losses == MAX_RETRIES && !record->task.progressed);
     if (!disk_works(context))
         return false;
+    promotions_end_attempt(task, why, true);
     end(record, FAILED);
     return true;
 }
@@ -203,6 +206,7 @@ static void submit(World *world, int j)
     record->work = keeps_crashing(j) ? 5 * CRASH_AFTER : pick(world, 20) * SECOND;
     record->task.needs.backend = asked[pick(world, G_N_ELEMENTS(asked))];
     record->task.needs.work.products = pick(world, 2) * 1e12;
+    promotions_submit(&record->task, record->job);
     add_recorded(world, record);
 }
 
@@ -232,11 +236,13 @@ static void server_receives(World *world, Message *message)
             save_checkpoint(world, task, sender->work);
     } else if (!task) {
         stale_outcomes++;
+        promotions_repeat(&world->records[sender->task].task, sender->lease);
     } else if (sender->outcome) {
         Fault why = fault_of(sender->outcome);
         scheduler_attempt_failed(world->scheduler, task, &why, world->now);
     } else if (disk_works(world)) {
         end(record_of(world, task), SUCCEEDED);
+        promotions_succeed(task);
         scheduler_complete(world->scheduler, task);
     }
     if (*sender->lease && !scheduler_leased(world->scheduler, sender->lease))
@@ -292,6 +298,7 @@ static void make_trouble(World *world)
     Record *record = &world->records[pick(world, JOBS)];
     if (record->state == OPEN && mishap(world, 0.01)) {
         end(record, CANCELLED);
+        promotions_cancel(record->job);
         scheduler_remove_job(world->scheduler, record->job);
     }
 }
@@ -357,8 +364,24 @@ TEST(every_job_ends_exactly_once)
     assert_true(saved_by_checkpoints > histories / 10);
 }
 
+TEST(an_alias_moves_exactly_once_for_each_promotion)
+{
+    G_STATIC_ASSERT(JOBS <= MOST_PROMOTIONS);
+    for (uint32_t seed = 0; seed < 8; seed++) {
+        promotions_begin();
+        run_history(seed);
+        promotions_end();
+    }
+    print_message("%u promotions, %u overtaken, %u repeated results\n", promotions.made,
+                  promotions.overtaken, promotions.repeats_refused);
+    assert_true(promotions.made && promotions.overtaken && promotions.repeats_refused);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_job_ends_exactly_once)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_job_ends_exactly_once),
+        cmocka_unit_test(an_alias_moves_exactly_once_for_each_promotion),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

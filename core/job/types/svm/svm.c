@@ -2,6 +2,7 @@
 
 #include "core/job/refusal.h"
 #include "core/model/probability.h"
+#include "core/promote/promotion.h"
 #include "core/search/documents.h"
 #include "core/search/search.h"
 #include "core/train/solver.h"
@@ -73,9 +74,9 @@ bool svm_check(JobSpec *spec, Fault *fault)
         spec->conventions != CONVENTIONS_LIBSVM)
         spec->nu = OUTLIER_SHARE;
     const SolverFunctions *solver = job_solver(spec);
-    return grid_check(spec, fault) && check_combinations(spec, fault) &&
-           check_threshold(spec, fault) && check_split_rule(spec, fault) &&
-           (!solver->check || solver->check(spec, fault));
+    return grid_check(spec, fault) && promotion_check(spec, fault) &&
+           check_combinations(spec, fault) && check_threshold(spec, fault) &&
+           check_split_rule(spec, fault) && (!solver->check || solver->check(spec, fault));
 }
 
 typedef struct {
@@ -109,11 +110,14 @@ static bool train_and_describe(JobRun *run, Search *search, JobOutcome *outcome,
     const Accel *accel = run->workspace->accel;
     Cycles before = cycles_so_far(accel);
     g_auto(Training) training = {0};
-    if (!train_svm(&training, run, fault))
+    g_auto(UnseenRows) unseen = {0};
+    bool promotes = run->spec->promote_alias;
+    if ((promotes && !unseen_rows_find(&unseen, run, fault)) || !train_svm(&training, run, fault))
         return false;
     if (search)
         search_confirm(search, training.validation.fold_scores);
-    if (!svm_describe(&training, run, search, outcome, fault))
+    if (!svm_describe(&training, run, search, outcome, fault) ||
+        (promotes && !promotion_decide(outcome->result, run, &training, &unseen, fault)))
         return false;
     json_t *report = json_object_get(outcome->result, "report");
     if (report && !svm_explain(&training, run, report, fault))

@@ -1,4 +1,4 @@
-#include "server/support/json_text.h"
+#include "core/base/json_text.h"
 
 #include <math.h>
 

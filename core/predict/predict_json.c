@@ -1,8 +1,8 @@
-#include "server/api/predict_json.h"
+#include "core/predict/predict_json.h"
 
 #include <string.h>
 
-#include "server/support/json_text.h"
+#include "core/base/json_text.h"
 
 enum {
     PREDICTIONS,
@@ -27,15 +27,14 @@ size_t predict_json_row_bytes(const Model *model, const PredictOptions *options)
            predict_numbers(model, options) * sizeof(NumberText);
 }
 
-bool predict_json_begin(const Predictor *predictor, Answer *answer, Fault *fault)
+void predict_json_begin(const Predictor *predictor, const char *model, GString *const parts[])
 {
-    (void)fault;
-    g_string_append(answer_text(answer, PREDICTIONS), "{\"predictions\":[");
+    json_append_string(g_string_append(parts[PREDICTIONS], "{\"model\":"), model);
+    g_string_append(parts[PREDICTIONS], ",\"predictions\":[");
     if (predictor->options.decision_values)
-        g_string_append(answer_text(answer, DECISION_VALUES), ",\"decision_values\":[");
+        g_string_append(parts[DECISION_VALUES], ",\"decision_values\":[");
     if (predictor_gives_probabilities(predictor))
-        g_string_append(answer_text(answer, PROBABILITIES), ",\"probabilities\":[");
-    return true;
+        g_string_append(parts[PROBABILITIES], ",\"probabilities\":[");
 }
 
 static GString *next_item(GString *list, size_t index)
@@ -71,8 +70,7 @@ static void add_probabilities(GString *text, const Labels *labels, const double 
     g_string_append_c(text, '}');
 }
 
-void predict_json_rows(const Predictor *predictor, const Batch *batch,
-                       GString *const parts[ANSWER_PARTS])
+void predict_json_rows(const Predictor *predictor, const Batch *batch, GString *const parts[])
 {
     const Labels *labels = &predictor->model->labels;
     const DecisionBlock *block = &batch->block;
@@ -90,10 +88,10 @@ void predict_json_rows(const Predictor *predictor, const Batch *batch,
     }
 }
 
-static bool add_pairs(Answer *answer, const Model *model, Fault *fault)
+static bool add_pairs(GString *text, const Model *model, const Pace *flush, Fault *fault)
 {
     const Labels *labels = &model->labels;
-    GString *text = g_string_append(answer_text(answer, DECISION_VALUES), ",\"pairs\":[");
+    g_string_append(text, ",\"pairs\":[");
     FOR_EACH_FUNCTION (pair, &model->functions) {
         add_label(g_string_append(text, pair.index ? ",[" : "["), labels, pair.first);
         if (pair.second == PAIR_REST)
@@ -101,17 +99,18 @@ static bool add_pairs(Answer *answer, const Model *model, Fault *fault)
         else
             add_label(g_string_append_c(text, ','), labels, pair.second);
         g_string_append_c(text, ']');
-        if (!answer_flush(answer, fault))
+        if (!pace_proceed(flush, fault))
             return false;
     }
     g_string_append_c(text, ']');
     return true;
 }
 
-bool predict_json_end(const Predictor *predictor, Answer *answer, Fault *fault)
+bool predict_json_end(const Predictor *predictor, GString *const parts[], const Pace *flush,
+                      Fault *fault)
 {
     const Model *model = predictor->model;
-    GString *text = g_string_append_c(answer_text(answer, PREDICTIONS), ']');
+    GString *text = g_string_append_c(parts[PREDICTIONS], ']');
     json_auto_t *threshold = predictor_threshold_json(predictor);
     if (threshold)
         json_append(g_string_append(text, ",\"threshold\":"), threshold);
@@ -122,12 +121,12 @@ bool predict_json_end(const Predictor *predictor, Answer *answer, Fault *fault)
     json_append(g_string_append(text, ",\"warnings\":"), predictor->warnings);
 
     if (predictor->options.decision_values) {
-        g_string_append_c(answer_text(answer, DECISION_VALUES), ']');
-        if (model->labels.count && !add_pairs(answer, model, fault))
+        g_string_append_c(parts[DECISION_VALUES], ']');
+        if (model->labels.count && !add_pairs(parts[DECISION_VALUES], model, flush, fault))
             return false;
     }
 
-    text = answer_text(answer, PROBABILITIES);
+    text = parts[PROBABILITIES];
     if (predictor_gives_probabilities(predictor))
         g_string_append_c(text, ']');
     else if (predictor->options.probabilities)

@@ -1,0 +1,55 @@
+#include "core/model/fingerprints.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/base/memory.h"
+#include "core/base/random.h"
+
+#define ENTRIES_FOR_THREADS (1 << 18)
+
+/* FNV-1a. */
+static uint32_t hash_text(const char *text)
+{
+    uint32_t hash = 2166136261;
+    for (; *text; text++)
+        hash = (hash ^ (uint8_t)*text) * 16777619;
+    return hash;
+}
+
+static uint32_t hash_number(double number)
+{
+    float rounded = isnan(number) ? NAN : (float)number;
+    uint32_t bits;
+    memcpy(&bits, &rounded, sizeof bits);
+    return bits;
+}
+
+uint32_t row_fingerprint(const Model *model, const Dataset *rows, size_t row)
+{
+    unsigned first = rows->positional ? rows->base : model->base;
+    const TableFeature *named = table_texts(model->table) ? model->table->features : NULL;
+    uint64_t sum = 0;
+    for (RowEntry entry = row_entries(&rows->x, row); next_entry(&entry);) {
+        uint64_t feature = (uint64_t)entry.column - first;
+        if (feature >= model->features)
+            continue;
+        uint32_t hash = named && named[feature].kind == FEATURE_TEXT
+                            ? hash_text(text_of_cell(rows->cells, entry.value))
+                            : hash_number(entry.value);
+        sum += random_mix(feature << 32 | hash);
+    }
+    return (uint32_t)sum;
+}
+
+uint32_t *row_fingerprints(const Model *model, const Dataset *rows, const uint32_t *listed,
+                           size_t count, unsigned threads, Fault *fault)
+{
+    uint32_t *fingerprints = TRY_ARRAY(uint32_t, count, fault);
+    if (!fingerprints)
+        return NULL;
+#pragma omp parallel for num_threads(threads) if (rows->nonzeros > ENTRIES_FOR_THREADS)
+    for (size_t i = 0; i < count; i++)
+        fingerprints[i] = row_fingerprint(model, rows, listed[i]);
+    return fingerprints;
+}
