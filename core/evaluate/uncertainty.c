@@ -62,6 +62,13 @@ Estimate estimate_worsened(Estimate estimate, Metric metric, double loss)
                       MAX(least, estimate.low + step), MAX(least, estimate.high + step)};
 }
 
+Estimate r2_moved_to(Estimate estimate, double r2)
+{
+    double factor = estimate.score < 1 ? (1 - r2) / (1 - estimate.score) : 1;
+    return (Estimate){r2, factor * estimate.standard_error, 1 - factor * (1 - estimate.low),
+                      1 - factor * (1 - estimate.high)};
+}
+
 json_t *uncertainty_json(const Estimate *estimate)
 {
     json_t *interval = json_pack("[ff]", estimate->low, estimate->high); /* NULL with a NAN */

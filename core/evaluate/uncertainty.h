@@ -23,6 +23,8 @@ Estimate jackknife(Metric metric, double score, const double *without, size_t bl
 
 /* The same estimate of a score that is worse by so much. */
 Estimate estimate_worsened(Estimate estimate, Metric metric, double loss);
+/* The same errors, against another variance of the target. */
+Estimate r2_moved_to(Estimate estimate, double r2);
 
 /* {standard_error, interval: [low, high]}, both null if they are unknown. */
 json_t *uncertainty_json(const Estimate *estimate);

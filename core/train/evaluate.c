@@ -79,6 +79,17 @@ static bool group_by_period(ScoredRows *scored, const double *time, Fault *fault
     return true;
 }
 
+/* Over all periods together, r2 would get credit for a trend that no period's model foresaw. */
+static Estimate r2_within_periods(const Evaluation *evaluation, size_t folds)
+{
+    double sum = 0, count = 0;
+    for (const double *r2 = evaluation->fold_scores; r2 < evaluation->fold_scores + folds; r2++) {
+        sum += isfinite(*r2) ? *r2 : 0;
+        count += isfinite(*r2) != 0;
+    }
+    return count > 0 ? r2_moved_to(evaluation->estimate, sum / count) : evaluation->estimate;
+}
+
 static bool conclude(Evaluation *evaluation, JobRun *run, const char *source, Fault *fault)
 {
     const Labels *labels = &run->classes.labels;
@@ -93,6 +104,8 @@ static bool conclude(Evaluation *evaluation, JobRun *run, const char *source, Fa
         return false;
     evaluation->source = source;
     evaluation->estimate = assessment_estimate(evaluation->assessment, metric);
+    if (metric == METRIC_R2 && evaluation->fold_scores && run->split.time)
+        evaluation->estimate = r2_within_periods(evaluation, run->spec->folds);
     evaluation->baseline = baseline.score;
     double score = evaluation->estimate.score;
     if (isfinite(score) && metric_is_no_better(metric, score, baseline.score))

@@ -86,13 +86,16 @@ def as_number(cell):
         return np.nan
 
 
+AS_INPUT = {"number": as_number, "category": str,
+            "date": lambda cell: np.datetime64(cell, "s").astype(float)}
+
+
 def check_table(pool, run_onnx, model, text, delimiter=","):
     """Gives the graph each category's cell as it is written."""
     header, *rows = csv.reader(io.StringIO(text), delimiter=delimiter)
     cells = dict(zip(header, zip(*rows)))
     theirs = run_onnx(model, {
-        column["name"]: list(map(as_number if column["type"] == "number" else str,
-                                 cells[column["name"]]))
+        column["name"]: list(map(AS_INPUT[column["type"]], cells[column["name"]]))
         for column in pool.get(f"/v1/models/{model}")["table"]["columns"]})
     assert_same_answers(pool, model, theirs, text)
     return theirs

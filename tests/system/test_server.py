@@ -113,7 +113,9 @@ def test_the_first_model_example_trains_and_keeps_serving(prefix, inputs, tmp_pa
 def test_every_filter_of_a_list_has_an_index(pool, table):
     parameters = [each.get("name") or each["$ref"].rpartition("/")[2]
                   for each in OPENAPI["paths"][f"/v1/{table}"]["get"]["parameters"]]
-    filters = [name for name in parameters if not name.startswith("page")]
+    # Those two are no columns: they sift the rows that a page passes.
+    filters = [name for name in parameters
+               if not name.startswith("page") and name not in ("q", "originals")]
     assert "owner" in filters
     with closing(sqlite3.connect(pool.data_dir / "svmpool.db")) as database:
         for column in filters:

@@ -109,6 +109,7 @@ def test_time_ordered_scores_are_scikit_learns(pool):
                              cv=TimeSeriesSplit(4))
     job = pool.train(dataset, c=2, probability=True, **spec)
     assert job["result"]["cv"]["scores"] == pytest.approx(scores, abs=1e-4)
+    assert job["result"]["cv"]["score"] == pytest.approx(scores.mean(), abs=1e-4)
     assert job["result"]["report"]["split"] == {"by": "time", "time": "t", "from": 23}
     assert sorted(frame.t[output(pool, job).row]) == list(range(23, 103))
 
