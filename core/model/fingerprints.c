@@ -1,29 +1,9 @@
 #include "core/model/fingerprints.h"
 
-#include <math.h>
-#include <string.h>
-
 #include "core/base/memory.h"
-#include "core/base/random.h"
+#include "core/data/hash.h"
 
 #define ENTRIES_FOR_THREADS (1 << 18)
-
-/* FNV-1a. */
-static uint32_t hash_text(const char *text)
-{
-    uint32_t hash = 2166136261;
-    for (; *text; text++)
-        hash = (hash ^ (uint8_t)*text) * 16777619;
-    return hash;
-}
-
-static uint32_t hash_number(double number)
-{
-    float rounded = isnan(number) ? NAN : (float)number;
-    uint32_t bits;
-    memcpy(&bits, &rounded, sizeof bits);
-    return bits;
-}
 
 uint32_t row_fingerprint(const Model *model, const Dataset *rows, size_t row)
 {
@@ -34,10 +14,10 @@ uint32_t row_fingerprint(const Model *model, const Dataset *rows, size_t row)
         uint64_t feature = (uint64_t)entry.column - first;
         if (feature >= model->features)
             continue;
-        uint32_t hash = named && named[feature].kind == FEATURE_TEXT
+        uint64_t hash = named && named[feature].kind == FEATURE_TEXT
                             ? hash_text(text_of_cell(rows->cells, entry.value))
-                            : hash_number(entry.value);
-        sum += random_mix(feature << 32 | hash);
+                            : hash_number((float)entry.value);
+        sum += random_mix(hash + feature);
     }
     return (uint32_t)sum;
 }

@@ -5,6 +5,7 @@
 
 #include "core/base/compare.h"
 #include "core/base/memory.h"
+#include "core/base/random.h"
 
 static double log_factorial(size_t n)
 {
@@ -77,9 +78,29 @@ static void list_values(const Labels *labels, const ScoredRow *rows, size_t coun
     }
 }
 
-bool chance_of_agreement(const Labels *labels, const ScoredRow *rows, size_t count,
-                         bool by_decision, double *chance, Fault *fault)
+/* By group, and at random within one. */
+static int compare_groups(const void *a, const void *b)
 {
+    const ScoredRow *left = a, *right = b;
+    return left->group != right->group ? COMPARE(left->group, right->group)
+                                       : COMPARE(random_mix(left->row), random_mix(right->row));
+}
+
+/* Returns how many rows are left. */
+static size_t keep_one_of_each_group(ScoredRow *rows, size_t count)
+{
+    qsort(rows, count, sizeof *rows, compare_groups);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!kept || !rows[i].group || rows[i].group != rows[kept - 1].group)
+            rows[kept++] = rows[i];
+    return kept;
+}
+
+bool chance_of_agreement(const Labels *labels, ScoredRow *rows, size_t count, bool by_decision,
+                         double *chance, Fault *fault)
+{
+    count = keep_one_of_each_group(rows, count);
     size_t room = 3 * count + 1;
     g_autofree double *truth = TRY_ARRAY(double, room, fault);
     if (!truth)

@@ -2,7 +2,7 @@
 
 #include "core/base/memory.h"
 #include "core/predict/match.h"
-#include "core/predict/predictor.h"
+#include "core/train/evaluate.h"
 
 /* Some rows of a dataset, matched to one model. */
 typedef struct {
@@ -10,6 +10,7 @@ typedef struct {
     Matrix x;
     double *y;
     double *weight;
+    uint64_t *group;
     Dataset rows; /* borrows from the others */
 } Excerpt;
 
@@ -19,6 +20,7 @@ static void excerpt_clear(Excerpt *excerpt)
     matrix_clear(&excerpt->x);
     g_free(excerpt->y);
     g_free(excerpt->weight);
+    g_free(excerpt->group);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Excerpt, excerpt_clear)
 
@@ -43,11 +45,13 @@ static bool take_labels(Excerpt *excerpt, const UnseenRows *unseen, Fault *fault
     Dataset *rows = &excerpt->rows;
     excerpt->y = TRY_ARRAY(double, unseen->count, fault);
     excerpt->weight = TRY_ARRAY(double, unseen->count, fault);
-    if (!excerpt->y || !excerpt->weight)
+    rows->group = excerpt->group = TRY_ARRAY(uint64_t, unseen->count, fault);
+    if (!excerpt->y || !excerpt->weight || !excerpt->group)
         return false;
     for (size_t i = 0; i < unseen->count; i++) {
         excerpt->y[i] = rows->y[unseen->rows[i]];
         excerpt->weight[i] = row_weight(rows, unseen->rows[i]);
+        excerpt->group[i] = unseen->group[unseen->rows[i]];
     }
     rows->y = excerpt->y;
     rows->weight = excerpt->weight;
@@ -62,19 +66,6 @@ static void share_labels(Dataset *rows, const Dataset *labelled)
     rows->class_count = labelled->class_count;
     rows->classes = labelled->classes;
     rows->label_names = labelled->label_names;
-}
-
-static bool score(ScoredRows *scored, JobRun *run, const Model *model, const Dataset *rows,
-                  Fault *fault)
-{
-    /* Exact values, so that rounding cannot decide a tie. */
-    PredictOptions options = {.accel = run->workspace->accel,
-                              .decision_values = METRICS[run->spec->metric].ranks,
-                              .scored = scored,
-                              .monitor = run_monitor(run)};
-    g_auto(Predictor) predictor = {0};
-    return predictor_init(&predictor, model, rows, &options, 0, 0, fault) &&
-           predictor_run(&predictor, NULL, NULL, fault);
 }
 
 /* How strongly a row favours one of its model's classes. */
@@ -161,19 +152,19 @@ bool contest_run(Contest *contest, JobRun *run, const Model *own, const UnseenRo
 {
     const Model *live = run_live_model(run);
     g_auto(Excerpt) for_own = {0}, for_live = {0};
+    bool ranks = METRICS[run->spec->metric].ranks;
     contest->labels = own->labels;
     if (!take_features(&for_own, own, unseen, unseen->count, fault) ||
         !take_labels(&for_own, unseen, fault) ||
-        !score(&contest->own, run, own, &for_own.rows, fault))
+        !score_dataset(&contest->own, run, own, &for_own.rows, ranks, NULL, fault))
         return false;
     if (!live)
         return true;
     if (!take_features(&for_live, live, unseen, unseen->common, fault))
         return false;
     share_labels(&for_live.rows, &for_own.rows);
-    return score(&contest->live, run, live, &for_live.rows, fault) &&
-           (!own->labels.count ||
-            join(contest, &live->labels, &own->labels, METRICS[run->spec->metric].ranks, fault));
+    return score_dataset(&contest->live, run, live, &for_live.rows, ranks, NULL, fault) &&
+           (!own->labels.count || join(contest, &live->labels, &own->labels, ranks, fault));
 }
 
 void contest_clear(Contest *contest)

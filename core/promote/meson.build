@@ -1,1 +1,1 @@
-promote_sources = files('chance.c', 'contest.c', 'promotion.c', 'unseen.c', 'vector_rows.c')
+promote_sources = files('chance.c', 'contest.c', 'promotion.c', 'support_check.c', 'unseen.c')

@@ -2,8 +2,10 @@
 
 #include <math.h>
 
+#include "core/base/memory.h"
 #include "core/base/warning.h"
 #include "core/job/refusal.h"
+#include "core/model/fingerprints.h"
 #include "core/promote/chance.h"
 #include "core/promote/contest.h"
 
@@ -94,17 +96,29 @@ bool promotion_check_live_model(const JobSpec *spec, const Dataset *train, json_
 typedef struct {
     Metric metric;
     size_t rows;
-    double score; /* these three are on those rows */
+    double score; /* these four are on those rows */
     double live_score;
     Baseline baseline;
-    double chance;       /* see chance.h: on all the rows that the job's model has not seen */
+    double chance;       /* see chance.h */
     double folds_chance; /* the same for the labels that it learnt from; 0 after a holdout */
 } Evidence;
 
-static bool find_chance(const JobRun *run, const Labels *labels, const ScoredRows *scored,
-                        double *chance, Fault *fault)
+/* A cross-validation's own groups may be periods of time, which are too few to test by. */
+static bool find_folds_chance(const JobRun *run, const ScoredRows *scored, double *chance,
+                              Fault *fault)
 {
-    return chance_of_agreement(labels, scored->rows, scored->count,
+    g_autofree ScoredRow *rows = TRY_ARRAY(ScoredRow, scored->count, fault);
+    if (!rows)
+        return false;
+    const Model shape = model_shape(run->spec, run->train);
+    bool by_group = splits_by_group(run->spec, run->train);
+    for (size_t i = 0; i < scored->count; i++) {
+        rows[i] = scored->rows[i];
+        size_t row = rows[i].row;
+        rows[i].group = by_group ? (uint32_t)split_group(&run->split, row) + 1
+                                 : row_fingerprint(&shape, run->train, row);
+    }
+    return chance_of_agreement(&run->classes.labels, rows, scored->count,
                                METRICS[run->spec->metric].ranks, chance, fault);
 }
 
@@ -122,10 +136,10 @@ static bool gather_evidence(Evidence *evidence, JobRun *run, const Training *tra
            metric_baseline(metric, labels, contest.own.rows, rows, &evidence->baseline, fault) &&
            (!run_live_model(run) ||
             metric_score(metric, labels, contest.live.rows, rows, &evidence->live_score, fault)) &&
-           find_chance(run, labels, &contest.own, &evidence->chance, fault) &&
+           chance_of_agreement(labels, contest.own.rows, rows, METRICS[metric].ranks,
+                               &evidence->chance, fault) &&
            (!run->task->test || !training->validation.source ||
-            find_chance(run, &own->labels, &training->validation.scored, &evidence->folds_chance,
-                        fault));
+            find_folds_chance(run, &training->validation.scored, &evidence->folds_chance, fault));
 }
 
 /* Whether `score` is the better of the two. One that is undefined is the worst. */

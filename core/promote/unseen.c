@@ -7,7 +7,7 @@
 #include "core/job/refusal.h"
 #include "core/model/fingerprints.h"
 #include "core/predict/match.h"
-#include "core/promote/vector_rows.h"
+#include "core/promote/support_check.h"
 
 typedef struct {
     uint32_t *sorted;
@@ -52,6 +52,7 @@ static bool set_has(const FingerprintSet *set, uint32_t fingerprint)
 void unseen_rows_clear(UnseenRows *unseen)
 {
     g_free(unseen->rows);
+    g_free(unseen->group);
 }
 
 static const char *source_name(const JobSpec *spec)
@@ -77,6 +78,18 @@ bool refuse_seen_by_live_model(const JobSpec *spec, Fault *fault)
                         "Add new rows, or give a test_dataset of rows that neither has seen.");
 }
 
+/* Matched rows have no groups. Those that weigh anything are the source's that do, in order. */
+static void copy_groups(UnseenRows *unseen, const Dataset *matched)
+{
+    const Dataset *source = unseen->source;
+    for (size_t row = 0, from = 0; row < matched->x.rows; row++) {
+        while (from < source->x.rows && row_weight(source, from) == 0)
+            from++;
+        if (from < source->x.rows && row_weight(matched, row) > 0)
+            unseen->group[row] = source->group[from++];
+    }
+}
+
 /* Matching a table keeps the rows without a label, which its upload dropped. So a row of the
  * holdout is found again by its content, and not by its number. */
 static bool list_unseen_by_job(UnseenRows *unseen, size_t *all, const JobRun *run, Fault *fault)
@@ -91,14 +104,20 @@ static bool list_unseen_by_job(UnseenRows *unseen, size_t *all, const JobRun *ru
         return false;
     *all = rows->x.rows;
     unseen->rows = TRY_ARRAY(uint32_t, *all, fault);
-    for (size_t row = 0; unseen->rows && row < *all; row++) {
+    unseen->group = TRY_ARRAY(uint64_t, *all, fault);
+    if (!unseen->rows || !unseen->group)
+        return false;
+    for (size_t row = 0; row < *all; row++) {
         uint32_t fingerprint = row_fingerprint(&shape, rows, row);
+        unseen->group[row] = fingerprint;
         if (row_weight(rows, row) > 0 && !set_has(&trained, fingerprint) &&
             (run->task->test || set_has(&held, fingerprint)))
             unseen->rows[unseen->count++] = row;
     }
     unseen->common = unseen->count;
-    return unseen->rows && (unseen->count || refuse_seen_by_job(run->spec, fault));
+    if (unseen->source->group && splits_by_group(run->spec, unseen->source))
+        copy_groups(unseen, rows);
+    return unseen->count || refuse_seen_by_job(run->spec, fault);
 }
 
 static bool put_common_first(UnseenRows *unseen, const Model *live, const Dataset *rows,

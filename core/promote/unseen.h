@@ -6,9 +6,10 @@
 /* Starts as {0}. */
 typedef struct {
     const Dataset *source; /* the test_dataset, or else the job's own */
-    uint32_t *rows; /* numbered as the source is once it has been matched to a model's columns */
-    size_t count;   /* that the job's model does not train on */
-    size_t common;  /* the first so many, which the live model has not trained on either */
+    uint32_t *rows;  /* numbered as the source is once it has been matched to a model's columns */
+    size_t count;    /* that the job's model does not train on */
+    size_t common;   /* the first so many, which the live model has not trained on either */
+    uint64_t *group; /* by that numbering: the same for a group's rows, or else for equal ones */
 } UnseenRows;
 
 /* NULL if the alias is new. A search's winner has a spec of its own, to which nothing is lent. */

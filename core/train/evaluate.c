@@ -218,6 +218,28 @@ bool evaluate_trial(JobRun *run, const FittedSvm *svm, const RowSet *held, doubl
     return evaluate_at_boundary(run, svm, held, &(double){NAN}, score, fault);
 }
 
+bool score_dataset(ScoredRows *scored, JobRun *run, const Model *model, const Dataset *rows,
+                   bool exact_values, json_t *warnings, Fault *fault)
+{
+    PredictOptions options = {.accel = run->workspace->accel,
+                              .decision_values = exact_values,
+                              .scored = scored,
+                              .monitor = run_monitor(run)};
+    g_auto(Predictor) predictor = {0};
+    if (!predictor_init(&predictor, model, rows, &options, 0, 0, fault) ||
+        !predictor_run(&predictor, NULL, NULL, fault))
+        return false;
+
+    size_t i;
+    json_t *warning; /* those about the rows' shape were given at submission */
+    json_array_foreach (predictor.warnings, i, warning)
+        if (warnings && warning_is(warning, WARN_UNKNOWN_LABELS) && !job_names_anomalies(run->spec))
+            json_array_append(warnings, warning);
+    if (job_names_anomalies(run->spec))
+        mark_anomalies(run->spec, predictor.rows, scored->rows, scored->count);
+    return true;
+}
+
 /* It scores the model's bytes, so the score is the one that a user's predictions will have. */
 bool evaluate_dataset(Evaluation *evaluation, JobRun *run, GBytes *model, const Dataset *test,
                       Fault *fault)
@@ -225,20 +247,8 @@ bool evaluate_dataset(Evaluation *evaluation, JobRun *run, GBytes *model, const 
     if (!run_enter(run, "testing", fault))
         return false;
     g_autoptr(Model) opened = model_open(model, fault);
-    PredictOptions options = {
-        .accel = run->workspace->accel, .scored = &evaluation->scored, .monitor = run_monitor(run)};
-    g_auto(Predictor) predictor = {0};
-    if (!opened || !predictor_init(&predictor, opened, test, &options, 0, 0, fault) ||
-        !predictor_run(&predictor, NULL, NULL, fault))
+    if (!opened ||
+        !score_dataset(&evaluation->scored, run, opened, test, false, run->warnings, fault))
         return fault_prefix(fault, "test_dataset");
-
-    size_t i;
-    json_t *warning; /* those about the rows' shape were given at submission */
-    json_array_foreach (predictor.warnings, i, warning)
-        if (warning_is(warning, WARN_UNKNOWN_LABELS) && !job_names_anomalies(run->spec))
-            json_array_append(run->warnings, warning);
-    if (job_names_anomalies(run->spec))
-        mark_anomalies(run->spec, predictor.rows, evaluation->scored.rows,
-                       evaluation->scored.count);
     return conclude(evaluation, run, "test_dataset", fault);
 }

@@ -44,3 +44,9 @@ MUST_CHECK bool evaluate_trial(JobRun *run, const FittedSvm *svm, const RowSet *
  * from the rows, as for a trial. */
 MUST_CHECK bool evaluate_at_boundary(JobRun *run, const FittedSvm *svm, const RowSet *held,
                                      double *boundary, double *score, Fault *fault);
+
+/* Any model's answers for labelled rows, beside the truth as this job sees it. `warnings` may be
+ * NULL. */
+MUST_CHECK bool score_dataset(ScoredRows *scored, JobRun *run, const Model *model,
+                              const Dataset *rows, bool exact_values, json_t *warnings,
+                              Fault *fault);

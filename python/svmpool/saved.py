@@ -39,7 +39,7 @@ class SavedModel:
         if self.classes_ is not None:
             listed = self._model.labels[self._listed]
             order = np.argsort(listed)
-            return self.classes_[order[np.searchsorted(listed[order], values)]]
+            return np.asarray(self.classes_[order[np.searchsorted(listed[order], values)]])
         return values if self.description["type"].endswith("svr") else values.astype(int)
 
     def predict_proba(self, X: Rows) -> Array:

@@ -18,9 +18,11 @@ pandas = pytest.importorskip("pandas", minversion="1.1")
 
 TABLE = "size,colour,day,note,y\n" + "".join(
     f"${row % 7 + 3 * (row % 2)}.5,{['red', 'blue', ''][row % 3]},2024-03-{row % 28 + 1:02},"
-    f"\"a {['red', 'quick'][row % 2]} fox, {row % 5}\",{['no', 'yes'][row % 2]}\n" for row in range(40))
-KERNEL = "".join(f"{i % 2} 0:{i + 1} " + " ".join(f"{j + 1}:{1 + (i % 2 == j % 2)}" for j in range(6))
-                 + "\n" for i in range(6))
+    f"\"a {['red', 'quick'][row % 2]} fox, {row % 5}\",{['no', 'yes'][row % 2]}\n"
+    for row in range(40))
+KERNEL = "".join(
+    f"{i % 2} 0:{i + 1} " + " ".join(f"{j + 1}:{1 + (i % 2 == j % 2)}" for j in range(6)) + "\n"
+    for i in range(6))
 # The rows, the options of their upload, and the job.
 KINDS = {
     "classes": (blobs(30, classes=3), {}, {"probability": True, "scale": "standard"}),

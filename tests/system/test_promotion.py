@@ -28,8 +28,9 @@ def shuffled_labels(text, seed=0):
 
 def promote(pool, name, rows, test=None, status=None, table=None, **spec):
     """Returns the job, or the refusal of its submission."""
-    held_out = {"test_dataset": pool.upload(test, **table or {})["id"]} if test else {"holdout": 0.2}
-    job = pool.submit(pool.upload(rows, **table or {}), status or 202,
+    table = table or {}
+    held_out = {"test_dataset": pool.upload(test, **table)["id"]} if test else {"holdout": 0.2}
+    job = pool.submit(pool.upload(rows, **table), status or 202,
                       **{"promote": {"alias": name}, **held_out, **spec})
     return job if status else pool.wait(job)
 
@@ -52,8 +53,8 @@ def customers(count, seed, plans=("basic", "plus"), columns=("age", "plan", "not
     lines = []
     for _ in range(count):
         left = generator.random() < 0.5
-        words = generator.choices(["slow", "late", "bill"] if left else ["fine", "good", "bill"], k=6)
-        cells = {"age": f"{generator.gauss(30 + 20 * left, 6):.4f}", "left": "yes" if left else "no",
+        words = generator.choices(["slow" if left else "fine", "late", "bill"], k=6)
+        cells = {"age": f"{generator.gauss(30 + 20 * left, 6):.4f}", "left": ["no", "yes"][left],
                  "plan": generator.choice(plans), "note": " ".join(words), "shop": "north"}
         lines.append(",".join(cells[column] for column in columns) + "\n")
     return ",".join(columns) + "\n", "".join(lines)
@@ -73,7 +74,8 @@ def test_a_worse_model_stays_out_and_an_equal_one_goes_live(pool, name):
     first = promote(pool, name, OLD, TEST)
     worse = promote(pool, name, OLD, TEST, gamma=300)
     assert decision(worse)["reason"] == "worse_than_live" and live(pool, name) == first["model"]
-    assert decision(worse)["previous"] == {"model": first["model"], "score": decision(first)["score"]}
+    assert decision(worse)["previous"] == {"model": first["model"],
+                                           "score": decision(first)["score"]}
     for job in first, worse:
         assert decision(job)["score"] == pool.predict(job["model"], TEST)["metrics"]["accuracy"]
     equal = promote(pool, name, OLD, TEST)
@@ -84,7 +86,8 @@ def test_a_worse_model_stays_out_and_an_equal_one_goes_live(pool, name):
 @pytest.mark.parametrize("test", [None, blobs(100, spread=0.3, seed=9)], ids=["holdout", "test"])
 def test_shuffled_labels_never_go_live(pool, name, test):
     rows = blobs(100, spread=0.3)
-    decisions = [decision(promote(pool, name, shuffled_labels(rows, seed), test)) for seed in range(12)]
+    decisions = [decision(promote(pool, name, shuffled_labels(rows, seed), test))
+                 for seed in range(12)]
     assert "could_be_luck" in {each["reason"] for each in decisions}  # which beat the baseline
     pool.get(f"/v1/aliases/{name}", 404)
 
@@ -105,7 +108,8 @@ def test_the_rows_compared_are_those_that_neither_trained_on(pool, name, reorder
     unseen = [row + "\n" for row in whole.splitlines() if row not in seen]
     assert decision(second)["rows"] == len(unseen) > 0
     for model, score in (second, decision(second)), (first, decision(second)["previous"]):
-        assert score["score"] == pool.predict(model["model"], "".join(unseen))["metrics"]["accuracy"]
+        answer = pool.predict(model["model"], "".join(unseen))
+        assert score["score"] == answer["metrics"]["accuracy"]
 
 
 @pytest.mark.parametrize("rows, test", [
@@ -151,7 +155,8 @@ def test_a_tables_rows_are_known_in_other_columns_and_among_new_categories(pool,
     assert refusal["code"] == "no_unseen_rows"
 
     new = customers(80, 1, ("a la carte", "plus"), columns)[1]
-    job = promote(pool, name, "".join(customers(200, 2)), header + unlabelled + old + new, table=table)
+    job = promote(pool, name, "".join(customers(200, 2)), header + unlabelled + old + new,
+                  table=table)
     assert decision(job)["rows"] == 80
     assert decision(job)["previous"]["score"] > 0.9
 
@@ -179,7 +184,8 @@ def test_the_models_may_know_different_classes(pool, name, before, after, metric
 
 def test_a_regression_is_promoted_by_its_error(pool, name):
     first = promote(pool, name, OLD, TEST, type="epsilon_svr", c=0.01)
-    second = promote(pool, name, OLD, TEST, type="epsilon_svr", search={"c": [0.3, 1], "kernel": ["linear", "rbf"]})
+    second = promote(pool, name, OLD, TEST, type="epsilon_svr",
+                     search={"c": [0.3, 1], "kernel": ["linear", "rbf"]})
     assert decision(second)["promoted"]
     assert decision(second)["score"] < decision(second)["previous"]["score"]
     assert decision(second)["previous"]["score"] == decision(first)["score"]
@@ -250,3 +256,31 @@ def test_a_nightly_job_appends_and_begins_at_the_live_model(pool, name):
     second = pool.train(pool.upload(NEW, append_to=dataset["id"]), warm_start=name, **spec)
     assert second["spec"]["warm_start"] == decision(second)["previous"]["model"] == first["model"]
     assert decision(second)["rows"] == second["result"]["test"]["metrics"]["rows"]
+
+
+def test_a_few_common_rows_cannot_displace_the_live_model(pool, name):
+    make_live(pool, name, blobs(200))
+    verdict = decision(promote(pool, name, blobs(200) + blobs(30, seed=1)))
+    assert verdict["score"] == verdict["previous"]["score"] == 1
+    assert verdict["reason"] == "could_be_luck"
+
+
+@pytest.mark.parametrize("grouped", [False, True])
+def test_copies_and_the_rows_of_a_group_count_once(pool, name, grouped):
+    def patients(count, seed):
+        rows = [line.split() for line in blobs(count, seed=seed).splitlines()]
+        return "patient,x,y\n" + "".join(
+            f"p{seed}-{number},{float(row[1][2:]) + grouped * visit / 1000},{row[0]}\n"
+            for number, row in enumerate(rows) for visit in range(5))
+
+    table = {"label": "y", "group" if grouped else "ignore": "patient"}
+    for train, test, reason in [(60, 8, "could_be_luck"), (8, 60, "could_be_luck"), (60, 60, None)]:
+        job = promote(pool, name, patients(train, 0), patients(test, 1), table=table, type="c_svc")
+        assert decision(job)["reason"] == reason
+
+
+def test_a_detector_is_scored_on_the_anomalies_that_the_job_names(pool, name):
+    test = blobs(200, seed=1)
+    jobs = [promote(pool, name, blobs(200), test, type="one_class", positive=2) for _ in range(2)]
+    assert decision(jobs[1])["promoted"]
+    assert decision(jobs[1])["previous"]["score"] == jobs[0]["result"]["test"]["score"]

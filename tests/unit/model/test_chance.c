@@ -8,8 +8,9 @@
 
 static const double VALUES[] = {1, 2, 3, 4, 5};
 
-static double chance_of(size_t classes, const ScoredRow *rows, size_t count, bool by_decision)
+static double chance_of(size_t classes, const ScoredRow *given, size_t count, bool by_decision)
 {
+    g_autofree ScoredRow *rows = g_memdup2(given, count * sizeof *given);
     Fault fault;
     double chance;
     const Labels labels = {.count = classes, .value = VALUES};
@@ -47,7 +48,7 @@ TEST(unrelated_answers_pass_no_more_often_than_it_says)
     Random random = {1};
     for (size_t classes = 0; classes <= G_N_ELEMENTS(VALUES); classes += classes ? 3 : 2) {
         size_t passed = 0;
-        ScoredRow rows[ROWS];
+        ScoredRow rows[ROWS] = {0};
         for (size_t trial = 0; trial < TRIALS; trial++) {
             for (ScoredRow *row = rows; row < rows + ROWS; row++) {
                 row->truth = draw(&random, classes);

@@ -1,4 +1,4 @@
-#include "core/promote/vector_rows.h"
+#include "core/promote/support_check.h"
 
 #include <string.h>
 
