@@ -24,6 +24,7 @@ export function retrainPanel({ model, job }) {
   const datasetFinder = finder("datasets");
   const values = { dataset: "" };
   // It is scored as its predecessor was, so that the two can be compared.
+  /** @type {Values} */
   const { folds, holdout, metric } = job?.spec ?? {};
   const scoring = job || model.type === "one_class" ? { folds, holdout } : { holdout: HOLDOUT };
   const retrain = () => submitAndOpen({
