@@ -224,18 +224,22 @@ def main():
 
         jobs = []
 
+        def submit(spec, kind):
+            promotion = {}
+            if "holdout" in spec:
+                promotion["promote"] = {"alias": f"alias-{len(jobs)}"}
+                pool.request("PUT", f"/v1/aliases/alias-{len(jobs)}", 200, json={"model": live})
+            jobs.append((pool.submit(**spec, **promotion), kind))
+
         def submit_some():
             for _ in range(-(-arguments.jobs // (arguments.kills + 1))):
                 kind = len(jobs) % len(specs)
-                promotion = {}
-                if "holdout" in specs[kind]:
-                    promotion["promote"] = {"alias": f"alias-{len(jobs)}"}
-                    pool.request("PUT", f"/v1/aliases/alias-{len(jobs)}", 200, json={"model": live})
-                jobs.append((pool.submit(**specs[kind], **promotion), kind))
+                submit(specs[kind], kind)
 
-        long_spec = {**specs[0], "folds": 300}
+        # One job is sure to be resumed before it is promoted.
+        long_spec = {**next(spec for spec in specs if "holdout" in spec), "folds": 300}
         undisturbed.append(pool.train(**long_spec))
-        jobs.append((pool.submit(**long_spec), len(specs)))
+        submit(long_spec, len(specs))
         chaos.crash_after_checkpoint(jobs[0][0])
         for kill in range(arguments.kills):
             if kill == arguments.kills // 2:
