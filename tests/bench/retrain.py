@@ -166,8 +166,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("workloads", nargs="*", default=["a9a", "mixture30"], metavar="WORKLOAD")
     parser.add_argument("--only", choices=["warm", "kills"])
-    parser.add_argument("--rows", type=int, default=170_000, help="of the long fit")
-    parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
+    parser.add_argument("--rows", type=int, default=180_000, help="of the long fit")
+    parser.add_argument("--threads", type=int, help="default: all, and one for the long fit")
     options = parser.parse_args()
     if not os.environ.get("SVMPOOL_DATA"):
         sys.exit("SVMPOOL_DATA does not name a folder of real datasets")
@@ -177,14 +177,14 @@ def main() -> None:
     if options.only != "kills":
         print("| workload | cold s | warm s | ratio | kernel values | objectives differ by |")
         print("|---|--:|--:|--:|--:|--:|")
-        with one_worker(options.threads) as server:
+        with one_worker(options.threads or len(os.sched_getaffinity(0))) as server:
             met += [report_warm(server, workload, folder)
                     for workload in select(workloads, options.workloads)]
     if options.only != "warm":
         [workload] = select(workloads, ["mixture30"])
-        rows = long_rows(folder, options.rows)
-        survived, iterations = report_kills(workload, rows, options.threads)
-        met += [survived, report_overhead(workload, rows, options.threads, iterations // 8)]
+        rows, threads = long_rows(folder, options.rows), options.threads or 1
+        survived, iterations = report_kills(workload, rows, threads)
+        met += [survived, report_overhead(workload, rows, threads, iterations // 8)]
     sys.exit(not all(met))
 
 
