@@ -67,6 +67,15 @@ def test_a_tuned_threshold_keeps_its_metric_and_a_detector_its_anomalies(pool):
     assert warm["spec"]["positive"] == 3 and warm["result"]["rows"] == detector["result"]["rows"]
 
 
+def test_classes_are_named_only_while_they_exist(pool):
+    words, numbers = (pool.upload({"x": [[0], [1], [2], [3]], "y": labels * 2})
+                      for labels in (["ham", "spam"], [0, 1]))
+    earlier = pool.train(words, positive="ham", class_weight={"ham": 2})["model"]
+    kept, recoded = (pool.train(rows, warm_start=earlier)["spec"] for rows in (words, numbers))
+    assert (kept["positive"], kept["class_weight"]) == ("ham", {"ham": 2})
+    assert recoded["positive"] == 1 and not recoded.get("class_weight")
+
+
 def orders(count):
     """A price, which every seventh row lacks, from a size, a date and a note."""
     draw, words = random.Random(0), "old new red big tiny fast slow wide cheap rare".split()

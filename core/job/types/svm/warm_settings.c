@@ -11,6 +11,7 @@ static const struct {
     const char *name;
     const char *tied_to[4];
     bool for_two_classes;
+    bool names_classes;
 } SETTINGS[] = {
     {.name = "type"},
     {.name = "solver"},
@@ -25,9 +26,9 @@ static const struct {
     {.name = "nu"},
     {"epsilon", .tied_to = {"target"}},
     {"tolerance", .tied_to = {"type", "solver", "target"}},
-    {.name = "class_weight"},
+    {"class_weight", .names_classes = true},
     {.name = "probability"},
-    {"positive", .for_two_classes = true},
+    {"positive", .for_two_classes = true, .names_classes = true},
     {"threshold", .tied_to = {"probability"}, .for_two_classes = true},
     {.name = "metric"}, /* last, since a threshold of "auto" gives the job a score */
 };
@@ -81,6 +82,26 @@ static bool has_two_classes(const JobSpec *spec, const Dataset *train)
     return spec->type == SVM_ONE_CLASS ? train->class_count >= 2 : train->class_count == 2;
 }
 
+/* Whether the dataset still has the class that a label names, or all that an object's keys do. */
+static bool has_classes(const Dataset *train, json_t *value, bool is_label)
+{
+    g_auto(Classes) classes = {0};
+    if (!train->class_count ||
+        !classes_find(&classes, &(JobSpec){.type = SVM_C_SVC}, train, &(Fault){0}))
+        return false;
+    const Labels *labels = &classes.labels;
+    if (is_label)
+        return (json_is_string(value)
+                    ? labels_find_text(labels, json_string_value(value))
+                    : labels_find_number(labels, json_number_value(value))) < labels->count;
+    const char *label;
+    json_t *weight;
+    json_object_foreach (value, label, weight)
+        if (labels_find_text(labels, label) == labels->count)
+            return false;
+    return true;
+}
+
 static bool takes_setting(const JobSpec *spec, const Dataset *train, const json_t *earlier,
                           size_t s)
 {
@@ -91,7 +112,9 @@ static bool takes_setting(const JobSpec *spec, const Dataset *train, const json_
     for (const char *const *tie = SETTINGS[s].tied_to; *tie; tie++)
         open &= !has_changed(spec, earlier, *tie);
     return open && json_object_get(earlier, name) && !elsewhere && !is_searched(spec, name) &&
-           (!SETTINGS[s].for_two_classes || has_two_classes(spec, train));
+           (!SETTINGS[s].for_two_classes || has_two_classes(spec, train)) &&
+           (!SETTINGS[s].names_classes ||
+            has_classes(train, json_object_get(earlier, name), g_str_equal(name, "positive")));
 }
 
 static bool take_settings(JobSpec *spec, const Dataset *train, Fault *fault)
