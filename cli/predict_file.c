@@ -11,7 +11,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 bool is_model_file(const char *path)
 {
     g_autoptr(FILE) in = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
-    return in && g_str_equal(import_format_of(in)->start, MODEL_MAGIC);
+    return strchr(path, '/') || (in && g_str_equal(import_format_of(in)->start, MODEL_MAGIC));
 }
 
 static Model *load_model(const char *path, Fault *fault)

@@ -10,7 +10,8 @@ typedef struct {
     PredictOptions options;
 } FilePrediction;
 
-/* Whether the path names such a file. A model on the server may have any other file's name. */
+/* Whether it has a slash, or names a file in svmpool's own format. A model on the server may have
+ * any other file's name. */
 bool is_model_file(const char *path);
 
 /* Returns what a server would answer. With `csv`, the rows go there instead, and the answer is what

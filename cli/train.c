@@ -123,7 +123,8 @@ static Status submit_only(Client *client, const json_t *spec, bool dry_run, bool
 static bool holds_rows_out(const json_t *spec)
 {
     return json_object_get(spec, "folds") || json_object_get(spec, "holdout") ||
-           json_object_get(spec, "search") || json_object_get(spec, "importance");
+           json_object_get(spec, "search") || json_object_get(spec, "importance") ||
+           g_strcmp0(json_string_value(json_object_get(spec, "threshold")), "auto") == 0;
 }
 
 /* `type` is NULL for training, whose --type chooses. */

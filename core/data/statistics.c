@@ -270,6 +270,27 @@ static double trimmed_deviation(const Dataset *dataset, Moments all)
     return deviation;
 }
 
+static void measure_logarithms(const Dataset *dataset, Statistics *statistics)
+{
+    double total = 0, mean = 0, squares = 0;
+    for (size_t row = 0; dataset->labels == LABELS_NUMBER && row < dataset->x.rows; row++) {
+        dataset_pass_row(dataset, row);
+        double weight = row_weight(dataset, row);
+        if (weight == 0)
+            continue;
+        if (dataset->y[row] <= 0) {
+            statistics->row_without_log = row + 1;
+            statistics->label_without_log = dataset->y[row];
+            return;
+        }
+        double value = log(dataset->y[row]), step = value - mean;
+        total += weight;
+        mean += weight / total * step;
+        squares += weight * step * (value - mean);
+    }
+    statistics->log_deviation = total > 0 ? sqrt(squares / total) : 0;
+}
+
 static guint hash_of_bits(const void *value)
 {
     return hash_bytes(value, sizeof(uint64_t));
@@ -335,6 +356,7 @@ GBytes *statistics_gather(const Dataset *dataset, Fault *fault)
     Columns columns = measure_columns(dataset, &statistics);
     statistics.label_deviation = moments_deviation(&columns.label);
     statistics.trimmed_deviation = trimmed_deviation(dataset, columns.label);
+    measure_logarithms(dataset, &statistics);
     summarise_cells(&columns, &statistics);
     append_ranges(&columns, &statistics, bytes);
     add_dates(dataset, &statistics);

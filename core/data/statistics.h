@@ -36,7 +36,10 @@ typedef struct {
     uint64_t range_count;
 
     /* The rest are zeros for a file of a version before 4. */
-    uint64_t groups, times; /* how many differ, up to MOST_DISTINCT */
+    uint64_t groups, times;   /* how many differ, up to MOST_DISTINCT */
+    double log_deviation;     /* of the labels' logarithms */
+    uint64_t row_without_log; /* the first whose label is not above 0, from 1; or 0 */
+    double label_without_log;
 } Statistics;
 
 /* Owned by the dataset. One that is in memory, or in a file of version 1, reads its rows for the

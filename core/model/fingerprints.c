@@ -5,6 +5,15 @@
 
 #define ENTRIES_FOR_THREADS (1 << 18)
 
+/* Both zeros have the same, and so have all NaNs. */
+static uint32_t float_bits(double value)
+{
+    float usual = isnan(value) ? NAN : (float)value + 0.0F;
+    uint32_t bits;
+    memcpy(&bits, &usual, sizeof bits);
+    return bits;
+}
+
 uint32_t row_fingerprint(const Model *model, const Dataset *rows, size_t row)
 {
     unsigned first = rows->positional ? rows->base : model->base;
@@ -14,10 +23,10 @@ uint32_t row_fingerprint(const Model *model, const Dataset *rows, size_t row)
         uint64_t feature = (uint64_t)entry.column - first;
         if (feature >= model->features)
             continue;
-        uint64_t hash = named && named[feature].kind == FEATURE_TEXT
+        uint64_t bits = named && named[feature].kind == FEATURE_TEXT
                             ? hash_text(text_of_cell(rows->cells, entry.value))
-                            : hash_number((float)entry.value);
-        sum += random_mix(hash + feature);
+                            : float_bits(entry.value);
+        sum += random_mix(bits + ((feature + 1) << 32));
     }
     return (uint32_t)sum;
 }

@@ -17,14 +17,17 @@ typedef struct {
 static void add_rival(Rivals *rivals, const JobSpec *spec, const Trial *trial, const Trial *winner)
 {
     double sign = METRICS[spec->metric].is_error ? -1 : 1, lead = 0, weight = 0;
+    bool ever_as_good = false;
     for (int64_t f = 0; f < spec->folds; f++) {
         const FoldTrial *own = &trial->folds[f], *best = &winner->folds[f];
         if (!isfinite(best->score))
             continue;
         weight += best->weight;
+        ever_as_good |= sign * (own->score - best->score) >= 0;
         lead += best->weight / weight * (sign * (own->score - best->score) - lead);
     }
-    if (!isfinite(lead))
+    /* The wide spread of a far worse trial says nothing of the winner's luck. */
+    if (!isfinite(lead) || !ever_as_good)
         return;
     g_array_append_val(rivals->lead, lead);
     for (int64_t f = 0; f < spec->folds; f++) {

@@ -183,6 +183,15 @@ def test_an_import_predicts_as_liblinear_does(pool, tmp_path, classes, solver, b
         assert theirs[:, 1:] == approx(chances, abs=1e-5)
 
 
+def test_the_command_predicts_from_a_file(prefix, tmp_path):
+    x, y = make("narrow", 4)
+    liblinear_train(tmp_path, x, y)
+    command = [prefix / "bin/svmpool", "predict", "./model", "rows"]
+    ours = subprocess.check_output(command, cwd=tmp_path, text=True).split()
+    theirs = liblinear_predict(tmp_path, (tmp_path / "model").read_bytes(), x, y)
+    assert [float(label) for label in ours[-len(y):]] == list(theirs)
+
+
 HEADER = "solver_type L2R_L2LOSS_SVC\nnr_class 2\nlabel 1 -1\nnr_feature 2\nbias -1\nw\n"
 
 

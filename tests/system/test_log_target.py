@@ -63,10 +63,14 @@ def test_a_label_without_a_logarithm_is_refused(pool):
     assert "row 2 has 0" in problem["detail"]
 
 
-def test_a_label_that_the_submission_did_not_read_fails_the_job(pool):
-    rows = "".join(f"{-1 if row == 513 else row + 1} 1:1\n" for row in range(140_000))
-    job = pool.train(pool.upload(rows), "failed", target="log")
-    assert "row 514 has -1" in job["error"]["detail"]
+def test_appended_rows_train_as_one_upload_does(pool):
+    first = pool.upload(as_json(X[:80], Y[:80]))
+    jobs = [pool.train(dataset, target="log") for dataset in (
+        pool.upload(as_json(X[80:], Y[80:]), append_to=first["id"]), pool.upload(as_json(X, Y)))]
+    assert jobs[0]["spec"]["c"] == jobs[1]["spec"]["c"] == pytest.approx(np.log(Y).std())
+    assert jobs[0]["result"]["objective"] == jobs[1]["result"]["objective"]
+    longer = pool.upload(as_json(X[:1], -Y[:1]), append_to=first["id"])
+    assert "row 81 has -" in pool.submit(longer, 422, target="log")["detail"]
 
 
 def test_a_prediction_that_overflows_is_refused(pool):

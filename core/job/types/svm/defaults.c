@@ -109,14 +109,13 @@ bool settle_gamma(JobSpec *spec, const Statistics *statistics, Fault *fault)
     return true;
 }
 
-bool find_units(Units *units, const JobSpec *spec, const Dataset *train,
-                const Statistics *statistics, Fault *fault)
+bool find_units(Units *units, const JobSpec *spec, const Statistics *statistics, Fault *fault)
 {
     *units = (Units){statistics->label_deviation, statistics->trimmed_deviation};
     if (spec->target == TARGET_LOG) {
-        if (!log_target_deviation(train, &units->c, fault))
+        if (!log_target_foresee(statistics, fault))
             return false;
-        units->epsilon = units->c;
+        units->epsilon = units->c = statistics->log_deviation;
     }
     if (!svm_is_regression(spec->type) || !isnormal(units->epsilon))
         *units = (Units){1, 1};

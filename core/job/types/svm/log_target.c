@@ -1,20 +1,14 @@
-/* A dataset's statistics say nothing of its labels' logarithms, so this reads the labels. */
+/* Refuses labels that have no logarithm. */
 #include "core/base/number.h"
 #include "core/job/refusal.h"
 #include "core/job/types/svm/svm.h"
 #include "core/job/variants.h"
 
-/* A submission reads no more than so many runs of labels, spread evenly over the dataset. */
-#define SAMPLED_RUNS 256
-#define RUN_ROWS 512
-
-static bool check_label(const Dataset *train, size_t row, Fault *fault)
+static bool refuse(size_t row, double label, Fault *fault)
 {
-    if (train->y[row] > 0 || row_weight(train, row) == 0)
-        return true;
     job_refuse(fault, ERR_UNSUITABLE_LABELS, "target", NULL,
-               "the target \"log\" needs labels above 0, and row %zu has %s", row + 1,
-               number_text(train->y[row]).text);
+               "the target \"log\" needs labels above 0, and row %zu has %s", row,
+               number_text(label).text);
     return fault_advise(fault, "Leave out \"target\", or add a constant to the labels.");
 }
 
@@ -24,28 +18,13 @@ bool log_target_check(const JobSpec *spec, const Dataset *train, Fault *fault)
     for (size_t v = 0; v < job_variant_count(spec); v++)
         logged |= job_variant(spec, v)->target == TARGET_LOG;
     for (size_t row = 0; logged && row < train->x.rows; row++)
-        if (!check_label(train, row, fault))
-            return false;
+        if (train->y[row] <= 0 && row_weight(train, row) > 0)
+            return refuse(row + 1, train->y[row], fault);
     return true;
 }
 
-bool log_target_deviation(const Dataset *train, double *deviation, Fault *fault)
+bool log_target_foresee(const Statistics *statistics, Fault *fault)
 {
-    size_t rows = train->x.rows, stride = MAX(rows / SAMPLED_RUNS, RUN_ROWS);
-    double total = 0, mean = 0, squares = 0;
-    for (size_t first = 0; first < rows; first += stride) {
-        for (size_t row = first; row < MIN(first + RUN_ROWS, rows); row++) {
-            double weight = row_weight(train, row);
-            if (!check_label(train, row, fault))
-                return false;
-            if (weight == 0)
-                continue;
-            double value = log(train->y[row]), step = value - mean;
-            total += weight;
-            mean += weight / total * step;
-            squares += weight * step * (value - mean);
-        }
-    }
-    *deviation = sqrt(squares / total);
-    return true;
+    return !statistics->row_without_log ||
+           refuse(statistics->row_without_log, statistics->label_without_log, fault);
 }

@@ -291,7 +291,7 @@ static bool find_classes_and_defaults(Resolver *resolver, Fault *fault)
     JobSpec *spec = resolver->spec;
     settle_solver(spec, resolver->train, resolver->statistics);
     if (!classes_find(&resolver->classes, spec, resolver->train, fault) ||
-        !find_units(&resolver->units, spec, resolver->train, resolver->statistics, fault))
+        !find_units(&resolver->units, spec, resolver->statistics, fault))
         return false;
     settle_scale(spec, resolver->train, resolver->warnings);
     settle_positive(spec, &resolver->classes);

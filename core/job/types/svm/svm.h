@@ -17,15 +17,15 @@ void settle_positive(JobSpec *spec, const Classes *classes);
 /* Once the scale is settled. */
 MUST_CHECK bool settle_gamma(JobSpec *spec, const Statistics *statistics, Fault *fault);
 /* What the defaults of c and epsilon are multiples of. */
-MUST_CHECK bool find_units(Units *units, const JobSpec *spec, const Dataset *train,
-                           const Statistics *statistics, Fault *fault);
+MUST_CHECK bool find_units(Units *units, const JobSpec *spec, const Statistics *statistics,
+                           Fault *fault);
 void settle_target_parameters(JobSpec *spec, Units units);
 /* Once the grid is settled. `rows` are those that the job learns from. */
 void settle_screening(JobSpec *spec, size_t rows);
 
-/* In log_target.c. Both refuse a label that has no logarithm. The first reads at most a sample of
- * the labels, and the second all, if the job's target is "log". */
-MUST_CHECK bool log_target_deviation(const Dataset *train, double *deviation, Fault *fault);
+/* In log_target.c. Both refuse a label that has no logarithm. The second reads the labels if the
+ * job's target is "log", since the statistics of an older file do not tell. */
+MUST_CHECK bool log_target_foresee(const Statistics *statistics, Fault *fault);
 MUST_CHECK bool log_target_check(const JobSpec *spec, const Dataset *train, Fault *fault);
 
 /* In check_split.c. None of these reads rows. */
