@@ -97,12 +97,14 @@ static bool repays_loading(const DecisionFunctions *functions, size_t entries, s
            evaluator_sums_kernels(functions, entries);
 }
 
-/* With more classes the host is quicker than `apply`: it computes a kernel value once for all pairs.
+/* With more classes the host is quicker than `apply`: it computes a kernel value once for all
+ * pairs.
  */
 static bool device_pays(const DecisionFunctions *functions, size_t entries, DecisionNeed need,
                         size_t rows)
 {
-    return need != DECIDE_VALUES && functions->classes == 2 && repays_loading(functions, entries, rows);
+    return need != DECIDE_VALUES && functions->classes == 2 &&
+           repays_loading(functions, entries, rows);
 }
 
 static bool sieve_pays(const DecisionFunctions *functions, size_t entries, DecisionNeed need,

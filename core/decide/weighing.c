@@ -88,9 +88,10 @@ bool weigh_on_device(Accel *accel, const DecisionFunctions *functions, const Eva
                      const AccelMatrix *z, double *values)
 {
     Joined joined;
-    Gram *gram = joined_init(&joined, &functions->vectors, z)
-                     ? gram_new(accel, &joined.x, &functions->kernel, PRECISION_FLOAT64, &(Fault){0})
-                     : NULL;
+    Gram *gram =
+        joined_init(&joined, &functions->vectors, z)
+            ? gram_new(accel, &joined.x, &functions->kernel, PRECISION_FLOAT64, &(Fault){0})
+            : NULL;
     bool weighed = gram && gram->sensitivity < MOST_SENSITIVITY &&
                    sum_on_device(gram, &joined, functions, values) &&
                    confirm(evaluator, accel->host_threads, z, class_pairs(functions->classes),

@@ -42,6 +42,12 @@ static bool weigh_rows(WeightedRows *rows, const JobRun *run, Fault *fault)
     return rows->weight;
 }
 
+/* A fit that ends in 16 bits was corrected in float32. */
+static AccelPrecision finer_precision(AccelPrecision a, AccelPrecision b)
+{
+    return a == ACCEL_FLOAT64 || b == ACCEL_FLOAT64 ? ACCEL_FLOAT64 : ACCEL_FLOAT32;
+}
+
 static void count_fits(JobRun *run, const FittedSvm *svm)
 {
     Fit all = fitted_svm_totals(svm);
@@ -49,7 +55,7 @@ static void count_fits(JobRun *run, const FittedSvm *svm)
     run->done.gap = all.gap;
     run->done.iterations += all.iterations;
     run->kernel_evaluations += all.kernel_evaluations;
-    run->precision = MAX(run->precision, all.precision);
+    run->precision = finer_precision(run->precision, all.precision);
 }
 
 static void conclude(JobRun *run, KeptSvm *kept, WeightedRows *rows, const FittedSvm *fitted)
@@ -123,7 +129,7 @@ Fit fitted_svm_totals(const FittedSvm *svm)
         all.gap = fmax(all.gap, fit->gap);
         all.audit_error = fmax(all.audit_error, fit->audit_error);
         all.quantum = fmax(all.quantum, fit->quantum);
-        all.precision = MAX(all.precision, fit->precision);
+        all.precision = finer_precision(all.precision, fit->precision);
     }
     return all;
 }

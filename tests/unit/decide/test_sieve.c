@@ -110,7 +110,7 @@ static double *decide(const Machine *machine, const AccelMatrix *rows, DecisionN
                       unsigned threads)
 {
     Fault fault;
-    Accel host = {.info.abilities = ABILITY_HOST, .host_threads = threads};
+    Accel host = {&(AccelPlugin){0}, .info.abilities = ABILITY_HOST, .host_threads = threads};
     double *values = sample_alloc(rows->rows * machine->pairs, sizeof *values);
     Decider *decider = decider_new(&machine->functions, &fault);
     assert_true(decider && decider_run(decider, &host, rows, need, values, &fault));
