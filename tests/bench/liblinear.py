@@ -44,12 +44,14 @@ class Liblinear:
         self.nodes = np.empty(self.x.nnz + rows, NODE)
         self.nodes["index"] = np.insert(self.x.indices + 1, ends, -1)
         self.nodes["value"] = np.insert(self.x.data, ends, 0)
-        self.starts = self.nodes.ctypes.data + NODE.itemsize * (self.x.indptr[:-1] + np.arange(rows))
+        firsts = self.x.indptr[:-1] + np.arange(rows)
+        self.starts = self.nodes.ctypes.data + NODE.itemsize * firsts
         self.problem = Problem(rows, columns + 1, self.y.ctypes.data, self.starts.ctypes.data, 1)
 
     def train(self, solver: str) -> tuple[Any, list[int]]:
         """A column of weights for each function, and the label that each speaks for."""
-        model = library.train(ctypes.byref(self.problem), ctypes.byref(Parameter(*SOLVERS[solver], 1)))
+        parameter = Parameter(*SOLVERS[solver], 1)
+        model = library.train(ctypes.byref(self.problem), ctypes.byref(parameter))
         classes = model.contents.nr_class
         functions = classes if classes > 2 else 1
         w = np.ctypeslib.as_array(model.contents.w, (self.problem.n, functions)).copy()

@@ -52,7 +52,8 @@ def generate(rows: int) -> tuple[Any, Any]:
 
 def as_npz(x: Any, y: Any) -> bytes:
     file = io.BytesIO()
-    np.savez(file, y=y, format="csr", shape=x.shape, data=x.data, indices=x.indices, indptr=x.indptr)
+    np.savez(file, y=y, format="csr", shape=x.shape, data=x.data, indices=x.indices,
+             indptr=x.indptr)
     return file.getvalue()
 
 
@@ -94,13 +95,11 @@ def verdict(text: str, met: bool) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench linear", description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="NAME", help="only these workloads, with no verdict")
-    parser.add_argument("--data", type=Path, default=os.environ.get("SVMPOOL_DATA"),
-                        metavar="FOLDER", help="the datasets; $SVMPOOL_DATA by default")
+    parser.add_argument("names", nargs="*", metavar="NAME", help="only these, with no verdict")
     options = parser.parse_args()
-    if not options.data:
-        parser.error("name the datasets' folder with --data")
-    folder = Folder(options.data)
+    if not os.environ.get("SVMPOOL_DATA"):
+        parser.error("SVMPOOL_DATA must name the folder of datasets")
+    folder = Folder(Path(os.environ["SVMPOOL_DATA"]))
 
     print("| workload | svmpool s | dual s | primal s | times the faster | tolerance | "
           "their best objective's excess | MB |\n|---|--:|--:|--:|--:|--:|--:|--:|")
@@ -113,8 +112,9 @@ def main() -> None:
     tenth, whole = (compare(name, *generate(rows)) for name, rows in GENERATED.items())
     gains = [each.gain for each in (*outcomes, whole)]
     growth = whole.seconds / tenth.seconds, whole.peak_bytes / tenth.peak_bytes
-    met = [verdict(f"\nWithout the 100,000 rows, the geometric mean is {geometric_mean(gains):.1f}.",
-                   geometric_mean(gains) >= LEAST_MEAN_GAIN),
+    mean = geometric_mean(gains)
+    met = [verdict(f"\nThe geometric mean is {mean:.1f}, without the 100,000 rows.",
+                   mean >= LEAST_MEAN_GAIN),
            verdict(f"The least is {min(gains):.1f}.", min(gains) >= 1),
            verdict("Ten times the rows take {:.1f} times the time and {:.1f} times the memory."
                    .format(*growth), max(growth) <= MOST_GROWTH)]

@@ -56,6 +56,6 @@ def test_under_the_newest_scikit_learn():
     python = os.environ.get("SVMPOOL_SKLEARN_PYTHON")
     if not python:
         pytest.skip("SVMPOOL_SKLEARN_PYTHON does not name a Python with the newest scikit-learn")
-    files = [HERE / f"test_python_{name}.py" for name in ("conformance", "estimators", "linear",
-                                                         "client")]
+    files = [HERE / f"test_python_{name}.py"
+             for name in ("conformance", "estimators", "linear", "client")]
     assert "skipped" not in run_pytest(python, *files, "-k", "not newest")
