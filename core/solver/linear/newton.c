@@ -61,11 +61,11 @@ static void try_length(Newton *newton, double length, double sums[2])
     slices_add(&newton->state->slices, sum, sums, 2);
 }
 
-static void project_rows(const void *context, size_t first, size_t end, double *sums)
+static void project_rows(const void *context, size_t first, size_t end,
+                         double *sums __attribute__((unused)))
 {
     const Newton *newton = context;
     const LinearRows *rows = newton->state->problem.rows;
-    (void)sums;
     for (size_t i = first; i < end; i++)
         newton->along[rows->listed[i]] = row_value_at(rows, rows->listed[i], newton->step);
 }
