@@ -5,28 +5,38 @@
 
 #define ENTRIES_FOR_THREADS (1 << 18)
 
-/* Both zeros have the same, and so have all NaNs. */
-static uint32_t float_bits(double value)
+/* A sum of these tells rows apart. A zero adds nothing, so it may as well be stored or not. */
+static uint64_t number_term(uint64_t feature, double value)
 {
-    float usual = isnan(value) ? NAN : (float)value + 0.0F;
+    float usual = isnan(value) ? NAN : (float)value;
     uint32_t bits;
     memcpy(&bits, &usual, sizeof bits);
-    return bits;
+    return usual == 0 ? 0 : random_mix(bits + ((feature + 1) << 32));
+}
+
+static uint64_t sum_with_texts(const Model *model, const Dataset *rows, size_t row, unsigned first)
+{
+    uint64_t sum = 0;
+    for (RowEntry entry = row_entries_in(&rows->x, row, first, model->features);
+         next_entry(&entry);) {
+        uint64_t feature = entry.column - first;
+        sum += model->table->features[feature].kind == FEATURE_TEXT
+                   ? random_mix(hash_text(text_of_cell(rows->cells, entry.value)) + feature)
+                   : number_term(feature, entry.value);
+    }
+    return sum;
 }
 
 uint32_t row_fingerprint(const Model *model, const Dataset *rows, size_t row)
 {
     unsigned first = rows->positional ? rows->base : model->base;
-    const TableFeature *named = table_texts(model->table) ? model->table->features : NULL;
+    if (table_texts(model->table))
+        return (uint32_t)sum_with_texts(model, rows, row, first);
+    const RowEntry span = row_entries_in(&rows->x, row, first, model->features);
     uint64_t sum = 0;
-    for (RowEntry entry = row_entries(&rows->x, row); next_entry(&entry);) {
-        uint64_t feature = (uint64_t)entry.column - first;
-        if (feature >= model->features)
-            continue;
-        uint64_t bits = named && named[feature].kind == FEATURE_TEXT
-                            ? hash_text(text_of_cell(rows->cells, entry.value))
-                            : float_bits(entry.value);
-        sum += random_mix(bits + ((feature + 1) << 32));
+    for (uint64_t at = span.next; at < span.end; at++) {
+        uint64_t column = matrix_is_dense(&span.x) ? at - span.origin : span.x.column[at];
+        sum += number_term(column - first, stored_value(&span.x, at));
     }
     return (uint32_t)sum;
 }

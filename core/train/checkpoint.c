@@ -44,6 +44,7 @@ struct Checkpoint {
     Keeping keeping; /* its lock guards the rest too */
     GPtrArray *svms;
     size_t finished_bytes;
+    _Atomic bool is_long; /* a checkpoint has been asked for, or read */
 };
 
 static void drop_keepers(KeptSvm *kept)
@@ -147,6 +148,7 @@ bool checkpoint_read(Checkpoint *checkpoint, const void *bytes, size_t size)
     bool whole = checksum == crc32_z(0, bytes, size);
     while (whole && reader.left)
         whole = read_svm(checkpoint, &reader);
+    checkpoint->is_long = true;
     if (!whole)
         g_ptr_array_set_size(checkpoint->svms, 0);
     return whole;
@@ -178,6 +180,7 @@ double checkpoint_seconds(Checkpoint *checkpoint)
 
 void checkpoint_ask(Checkpoint *checkpoint)
 {
+    checkpoint->is_long = true;
     keeping_ask(&checkpoint->keeping);
 }
 
@@ -319,7 +322,10 @@ void kept_svm_close(KeptSvm *kept, const JobRun *run, const FittedSvm *svm)
     kept->seconds = seconds_of(kept);
     kept->opened_at = 0;
     drop_keepers(kept);
-    if (svm && !kept->whole.size && checkpoint->finished_bytes < MOST_FINISHED_BYTES) {
+    /* A short job does not pay for a copy of its last SVM. */
+    bool worth_keeping =
+        svm && (checkpoint->is_long || run->done.finished + svm->pairs < run->done.total);
+    if (worth_keeping && !kept->whole.size && checkpoint->finished_bytes < MOST_FINISHED_BYTES) {
         kept->whole = snapshot_whole(kept, run, svm);
         checkpoint->finished_bytes += kept->whole.size;
         checkpoint->keeping.changed = true;

@@ -24,9 +24,10 @@ from workloads import read_workloads, select
 
 WORKLOADS = ["a9a", "text", "mixture100", "embed384x20"]
 GENERATED = {"100,000 rows": 10**5, "million": 10**6}
+REPEATS = 10  # many of these fits take only a few hundredths of a second
 LEAST_MEAN_GAIN = 3
 MOST_GROWTH = 12
-JOB = {"solver": "linear", "type": "c_svc", "c": 1, "scale": "none"}
+JOB: dict[str, Any] = {"solver": "linear", "type": "c_svc", "c": 1, "scale": "none"}
 
 
 @dataclass(frozen=True)
@@ -70,22 +71,29 @@ def objective_of(server: Server, job: Any, peer: Liblinear) -> float:
 def compare(name: str, x: Any, y: Any) -> Outcome:
     """The tolerance is the default, or as much lower as it takes to match both of LIBLINEAR's."""
     peer = Liblinear(x, y)
+    spec, jobs = dict(JOB), []
     with serve("--workers", "cpu") as server:
-        train = partial(server.train, server.upload(as_npz(x, y)), **JOB)
+        dataset = server.upload(as_npz(x, y))
         while True:
-            (seconds, job), *theirs = time_in_turns(
-                [train, *(partial(peer.train, solver) for solver in SOLVERS)],
-                between=partial(empty_workers, [server]))
-            ours = objective_of(server, job, peer)
-            excess = min(peer.objective(*model) for _, model in theirs) / ours - 1
+            (job_s, _), *theirs = time_in_turns(
+                [lambda: jobs.append(server.train(dataset, **spec)),
+                 *(partial(peer.train, solver) for solver in SOLVERS)],
+                between=partial(empty_workers, [server]), repeats=REPEATS)
+            job = jobs[-1]
+            excess = min(peer.objective(*model) for _, model in theirs) / objective_of(
+                server, job, peer) - 1
             if excess >= 0:
                 break
-            train = partial(train, tolerance=job["spec"]["tolerance"] / 10)
-    outcome = Outcome(seconds, job["peak_memory_bytes"], min(each for each, _ in theirs) / seconds)
+            spec["tolerance"] = job["spec"]["tolerance"] / 10
+            jobs.clear()
+    # LIBLINEAR's side stores no model, so the verdict leaves that out on this side too.
+    seconds = min(each["timing"]["load_s"] + each["timing"]["train_s"] for each in jobs)
+    fastest = min(each for each, _ in theirs)
     print(f"| {name} | {seconds:.3g} | {' | '.join(f'{each:.3g}' for each, _ in theirs)} | "
-          f"{outcome.gain:.1f} | {job['spec']['tolerance']:.0e} | {excess:.0e} | "
-          f"{outcome.peak_bytes / 1e6:.0f} |", flush=True)
-    return outcome
+          f"{fastest / seconds:.1f} | {job_s:.3g} | {fastest / job_s:.1f} | "
+          f"{job['spec']['tolerance']:.0e} | {excess:.0e} | {job['peak_memory_bytes'] / 1e6:.0f} |",
+          flush=True)
+    return Outcome(seconds, job["peak_memory_bytes"], fastest / seconds)
 
 
 def verdict(text: str, met: bool) -> bool:
@@ -101,8 +109,8 @@ def main() -> None:
         parser.error("SVMPOOL_DATA must name the folder of datasets")
     folder = Folder(Path(os.environ["SVMPOOL_DATA"]))
 
-    print("| workload | svmpool s | dual s | primal s | times the faster | tolerance | "
-          "their best objective's excess | MB |\n|---|--:|--:|--:|--:|--:|--:|--:|")
+    print("| workload | training s | dual s | primal s | ratio | whole job s | its ratio | "
+          "tolerance | their excess | MB |\n|---|" + "--:|" * 9)
     outcomes = []
     for workload in select(read_workloads(folder), options.names or WORKLOADS):
         rows, _ = workload.read(folder)

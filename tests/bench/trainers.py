@@ -45,11 +45,12 @@ def score_of(workload: Workload, predictions: list[float], test: Rows) -> float:
 
 
 def time_in_turns(actions: list[Callable[[], Any]],
-                  between: Callable[[], object] = lambda: None) -> list[tuple[float, Any]]:
+                  between: Callable[[], object] = lambda: None,
+                  repeats: int = REPEATS) -> list[tuple[float, Any]]:
     """Each action's best seconds, and its answer. Turns share out the machine's slow spells."""
     times: list[list[float]] = [[] for _ in actions]
     answers = {}
-    for _ in range(REPEATS):
+    for _ in range(repeats):
         for place, action in enumerate(actions):
             if sum(times[place]) < ENOUGH_S:
                 between()

@@ -9,12 +9,12 @@
 #include "core/solver/linear/state.h"
 
 enum {
-    AHEAD = 8, /* rows between the fetching of something and its use */
+    AHEAD = 4, /* rows between the fetching of something and its use */
     CACHE_LINE = 64,
-    FETCHED_BYTES = 4 * CACHE_LINE, /* of a row; the processor then sees where it leads */
+    FETCHED_BYTES = 24 * CACHE_LINE, /* of a row; the processor then sees where it leads */
     /* Of many rows, so many neighbours stay together, since they share their pages. */
     LONGEST_RUN = 16,
-    FEWEST_RUNS = 8192,
+    FEWEST_RUNS = 1024,
 };
 
 static const double OVERSHOOT = 1.25; /* any from 0 to 2 converges */

@@ -185,7 +185,8 @@ static bool solve_function(WeightFits *fits, size_t function, unsigned threads, 
     if (!linear_solve(&problem, &(FitMonitor){relay, fits}, fit, fault))
         return false;
     fit->rho = -(rows->bias * problem.w[rows->width - 1] + fits->origin);
-    keep_function(keeper, *fit, w, rows->width);
+    if (fits->svm->pairs > 1) /* or else the whole SVM is kept next */
+        keep_function(keeper, *fit, w, rows->width);
     return keep_coefficients(fits, examples, fit, fault);
 }
 
