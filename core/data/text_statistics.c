@@ -20,20 +20,23 @@ typedef struct {
     const Dataset *dataset;
     size_t feature;
     size_t count;
-    size_t rows[SAMPLED_ROWS];
+    uint32_t rows[SAMPLED_ROWS];
 } TextSample;
 
-/* One row from anywhere in each stretch, unless its weight is 0. */
-static void choose_rows(TextSample *sample)
+/* One from anywhere in each stretch of the rows, unless its weight is 0. `rows` is NULL for the
+ * dataset's first `count`. For g_free(). */
+static TextSample *choose_rows(const Dataset *dataset, const uint32_t *rows, size_t count)
 {
-    size_t rows = sample->dataset->x.rows, stretches = MIN(rows, SAMPLED_ROWS);
+    TextSample *sample = g_new0(TextSample, 1);
+    sample->dataset = dataset;
     Random random = {0};
-    for (size_t s = 0; s < stretches; s++) {
-        size_t first = s * rows / stretches, end = (s + 1) * rows / stretches;
-        size_t row = first + random_below(&random, end - first);
-        if (row_weight(sample->dataset, row) > 0)
+    for (size_t s = 0, stretches = MIN(count, SAMPLED_ROWS); s < stretches; s++) {
+        size_t first = s * count / stretches, end = (s + 1) * count / stretches;
+        size_t place = first + random_below(&random, end - first), row = rows ? rows[place] : place;
+        if (row_weight(dataset, row) > 0)
             sample->rows[sample->count++] = row;
     }
+    return sample;
 }
 
 static const char *sampled_text(const void *context, size_t place, size_t *size)
@@ -77,24 +80,42 @@ static bool count_terms(const TextSample *sample, TextStatistics *text, Fault *f
     return true;
 }
 
-/* A number may be a quantity or name a class, so the better of the two readings counts. */
-static bool measure_relevance(const TextSample *sample, TextStatistics *text, Fault *fault)
+static bool needs_relevance(const TextSample *sample)
+{
+    return sample->dataset->table->count > 1 && sample->dataset->y && sample->count;
+}
+
+/* `places` are those of the sample's rows in the corpus. A number may be a quantity or name a
+ * class, so the better of the two readings counts. */
+static bool measure_relevance(const TextSample *sample, const Corpus *corpus,
+                              const uint32_t *places, TextStatistics *text, Fault *fault)
 {
     const Dataset *dataset = sample->dataset;
-    g_auto(Corpus) corpus = {0};
-    if (!corpus_read(&corpus, sample->count, sampled_text, sample, CORPUS_MAX_TERMS, fault))
-        return false;
-    size_t rows = sample->count, classes = MIN(dataset->class_count, SAMPLED_CLASSES);
-    g_autofree double *quantity = g_new(double, rows), *in_class = g_new(double, classes *rows);
-    for (size_t place = 0; place < rows; place++) {
+    size_t count = sample->count, classes = MIN(dataset->class_count, SAMPLED_CLASSES);
+    g_autofree double *quantity = g_new(double, count), *in_class = g_new(double, classes *count);
+    for (size_t place = 0; place < count; place++) {
         quantity[place] = dataset->y[sample->rows[place]];
         for (size_t c = 0; c < classes; c++)
-            in_class[c * rows + place] = quantity[place] == dataset->classes[c].label;
+            in_class[c * count + place] = quantity[place] == dataset->classes[c].label;
     }
-    text->relevance = classes ? corpus_relevance(&corpus, in_class, classes) : 0;
-    if (dataset->labels == LABELS_NUMBER)
-        text->relevance = fmax(text->relevance, corpus_relevance(&corpus, quantity, 1));
+    const CorpusRows rows = {places, .count = count};
+    double of_classes, of_quantity = 0;
+    if (!corpus_relevance(corpus, rows, in_class, classes, &of_classes, fault) ||
+        (dataset->labels == LABELS_NUMBER &&
+         !corpus_relevance(corpus, rows, quantity, 1, &of_quantity, fault)))
+        return false;
+    text->relevance = fmax(of_classes, of_quantity);
     return true;
+}
+
+static bool read_relevance(const TextSample *sample, TextStatistics *text, Fault *fault)
+{
+    g_auto(Corpus) corpus = {0};
+    g_autofree uint32_t *places = g_new(uint32_t, sample->count);
+    for (size_t place = 0; place < sample->count; place++)
+        places[place] = place;
+    return corpus_read(&corpus, sample->count, sampled_text, sample, CORPUS_MAX_TERMS, fault) &&
+           measure_relevance(sample, &corpus, places, text, fault);
 }
 
 static size_t other_features(const Table *table)
@@ -119,18 +140,27 @@ static void settle_lengths(const Table *table, TextStatistics *texts)
 bool text_statistics_gather(const Dataset *dataset, TextStatistics *texts, Fault *fault)
 {
     const Table *table = dataset->table;
-    g_autofree TextSample *sample = g_new0(TextSample, 1);
-    sample->dataset = dataset;
-    choose_rows(sample);
+    g_autofree TextSample *sample = choose_rows(dataset, NULL, dataset->x.rows);
     for (; sample->feature < table->count; sample->feature++) {
         if (table->features[sample->feature].kind != FEATURE_TEXT)
             continue;
         TextStatistics *text = &texts[table->features[sample->feature].ordinal];
-        if (!count_terms(sample, text, fault) || (table->count > 1 && dataset->y && sample->count &&
-                                                  !measure_relevance(sample, text, fault)))
+        if (!count_terms(sample, text, fault) ||
+            (needs_relevance(sample) && !read_relevance(sample, text, fault)))
             return false;
     }
     settle_lengths(table, texts);
+    return true;
+}
+
+bool texts_weigh(const Dataset *dataset, const Corpus *corpora, CorpusRows rows,
+                 TextStatistics *texts, Fault *fault)
+{
+    g_autofree TextSample *sample = choose_rows(dataset, rows.rows, rows.count);
+    for (size_t t = 0; needs_relevance(sample) && t < table_texts(dataset->table); t++)
+        if (!measure_relevance(sample, &corpora[t], sample->rows, &texts[t], fault))
+            return false;
+    settle_lengths(dataset->table, texts);
     return true;
 }
 

@@ -223,10 +223,13 @@ static bool fit_texts(Encoder *encoder, const TrainingTexts *texts, const Scaler
 {
     size_t count = table_texts(encoder->table);
     CorpusRows rows = {input->rows, input->count, input->weight, input->seeks_novelty};
+    g_autofree TextStatistics *weighed = g_new0(TextStatistics, count);
+    if (count && !texts_weigh(texts->dataset, texts->corpora, rows, weighed, fault))
+        return false;
     encoder->vocabularies = g_new0(Vocabulary, count);
     for (size_t t = 0; t < count; t++) {
         if (!vocabulary_learn(&encoder->vocabularies[t], &texts->corpora[t], rows,
-                              VOCABULARY_MAX_TERMS / count, texts->statistics[t].length, fault))
+                              VOCABULARY_MAX_TERMS / count, weighed[t].length, fault))
             return false;
         encoder->width += encoder->vocabularies[t].count;
     }

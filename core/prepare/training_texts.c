@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "core/data/statistics.h"
-
 typedef struct {
     const Dataset *dataset;
     size_t feature;
@@ -20,10 +18,6 @@ static const char *text_of_row(const void *context, size_t row, size_t *size)
 static bool read_corpora(TrainingTexts *texts, const Dataset *dataset, Fault *fault)
 {
     const Table *table = dataset->table;
-    const Statistics *statistics = dataset_statistics(dataset, fault);
-    if (!statistics)
-        return false;
-    texts->statistics = statistics_texts(statistics, dataset);
     texts->count = table->of_kind[FEATURE_TEXT];
     texts->corpora = g_new0(Corpus, texts->count);
     for (size_t f = 0; f < table->count; f++)

@@ -1,15 +1,14 @@
 /* A training set's texts, cut into terms once for all of its folds and jobs. */
 #pragma once
 
-#include "core/data/text_statistics.h"
+#include "core/data/table.h"
 #include "core/text/corpus.h"
 
-/* Starts as {0}. Both arrays have an item for each text feature. */
+/* Starts as {0}. */
 typedef struct {
     const Dataset *dataset;
     size_t count;
-    const TextStatistics *statistics;
-    Corpus *corpora;
+    Corpus *corpora; /* for each text feature */
 } TrainingTexts;
 
 /* Does nothing if they are already those of this dataset, which may be any. */

@@ -16,6 +16,14 @@ typedef struct {
     bool *is_phrase; /* by term */
 } Corpus;
 
+/* Some of a corpus's rows. */
+typedef struct {
+    const uint32_t *rows;
+    size_t count;
+    const double *weight; /* by row of the corpus, or NULL for ones */
+    bool seeks_novelty;   /* words that they lack must count */
+} CorpusRows;
+
 /* Gives a row's text and its size. */
 typedef const char *TextOfRow(const void *context, size_t row, size_t *size);
 

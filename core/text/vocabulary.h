@@ -25,14 +25,6 @@ typedef struct {
     uint32_t *place; /* likewise, or 0, by the term of the corpus; NULL unless it was learnt here */
 } Vocabulary;
 
-/* Some of a corpus's rows. */
-typedef struct {
-    const uint32_t *rows;
-    size_t count;
-    const double *weight; /* by row of the corpus, or NULL for ones */
-    bool seeks_novelty;   /* words that they lack must count */
-} CorpusRows;
-
 /* Takes the words of these rows and the phrases that two of them share, or the commonest of those
  * if there are more than `most`. Clear the vocabulary even after a failure. */
 MUST_CHECK bool vocabulary_learn(Vocabulary *vocabulary, const Corpus *corpus, CorpusRows rows,

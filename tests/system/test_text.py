@@ -121,6 +121,25 @@ def test_held_out_rows_add_nothing_to_the_vocabulary(pool):
     assert pool.get(f"/v1/models/{job['model']}")["table"]["columns"][0]["terms"] == 33
 
 
+def test_held_out_labels_do_not_weigh_the_texts(pool):
+    """Of many texts of noise, some suit the labels by chance."""
+    rng = random.Random(0)
+    names = [f"text{n}" for n in range(20)]
+    rows = [{**{name: " ".join(rng.choices("abcdefgh", k=4)) for name in names}, "y": row % 2}
+            for row in range(40)]
+
+    def upload(rows):
+        return pool.upload(as_csv(rows), label="y", text=",".join(names))
+
+    job = pool.train(upload(rows), holdout=0.3, solver="linear")
+    output = pool.request("GET", f"/v1/jobs/{job['id']}/output", 200).text
+    held = {int(line["row"]): float(line["decision"]) for line in csv.DictReader(output.split())}
+    kept = [row for n, row in enumerate(rows) if n not in held]
+    alone = pool.train(upload(kept), solver="linear")
+    answer = pool.predict(alone["model"], as_csv([rows[n] for n in held]), decision_values="true")
+    np.testing.assert_allclose(np.ravel(answer["decision_values"]), list(held.values()), atol=1e-3)
+
+
 @pytest.mark.parametrize("spec", [{}, {"kernel": "linear"}])
 def test_the_weights_call_shows_each_classs_words(pool, dataset, spec):
     model = pool.train(dataset, **spec)["model"]
