@@ -131,6 +131,14 @@ def test_a_pool_without_a_cpu_worker_trains_it(start_pool, simulator):
     assert train(start_pool(workers="xrt:sim"), x, np.arange(40) % 2)["result"]["gap"] <= 1e-5
 
 
+def test_the_advice_for_a_fit_that_does_not_converge_helps(pool):
+    dataset = pool.upload(as_text(*make("narrow", 2)))
+    spec = {"solver": "linear", "linear": {"loss": "hinge"}}
+    error = pool.train(dataset, "failed", c=1e9, **spec)["error"]
+    assert error["code"] == "not_converged" and "a million times" in error["advice"]
+    pool.train(dataset, c=1e6, **spec)
+
+
 def test_a_fit_that_is_cut_short_says_so(pool):
     job = train(pool, *make("wide", 2), max_iterations=2)
     assert job["result"]["iterations"] == 2 and job["result"]["gap"] > 1e-5

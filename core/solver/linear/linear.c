@@ -65,7 +65,9 @@ static bool judge(const LinearState *state, Fault *fault)
         return true;
     fault_set(fault, ERR_NOT_CONVERGED, "the duality gap stays at %.3g, and the tolerance is %g",
               fit->gap, state->problem.tolerance);
-    return fault_advise(fault, "Scale the features, lower c, or raise the tolerance.");
+    return fault_advise(fault,
+                        "Lower c to at most a million times its default, past which rounding hides "
+                        "the optimum. Scale any features that are far above 1.");
 }
 
 static bool solve(LinearState *state, Fault *fault)
