@@ -72,10 +72,11 @@ struct JobSpec {
 
     char *promote_alias;     /* or NULL */
     const Model *live_model; /* lent likewise: that alias's model at submission, or NULL */
+    json_t *live_settings;   /* lent only to resolve: its description's `settings`, or NULL */
 
     char *warm_start;        /* an id, or NULL */
     const Model *warm_model; /* that model, lent likewise */
-    json_t *warm_settings;   /* lent only to resolve: its description's `settings`, or NULL */
+    json_t *warm_settings;   /* and its settings */
     Preprocessing preprocessing;
 
     unsigned job_type; /* a row of JOB_TYPES */

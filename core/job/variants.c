@@ -273,6 +273,8 @@ json_t *variants_settings(const JobSpec *spec)
 static void share_references(const JobSpec *first, JobSpec *other)
 {
     other->opened_model = first->opened_model;
+    other->live_model = first->live_model;
+    other->live_settings = first->live_settings;
     other->warm_model = first->warm_model;
     other->warm_settings = first->warm_settings;
     for (const Parameter *parameter = PARAMETERS; parameter->name; parameter++) {

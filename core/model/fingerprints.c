@@ -1,5 +1,6 @@
 #include "core/model/fingerprints.h"
 
+#include "core/base/compare.h"
 #include "core/base/memory.h"
 #include "core/data/hash.h"
 
@@ -51,4 +52,25 @@ uint32_t *row_fingerprints(const Model *model, const Dataset *rows, const uint32
     for (size_t i = 0; i < count; i++)
         fingerprints[i] = row_fingerprint(model, rows, listed[i]);
     return fingerprints;
+}
+
+bool fingerprint_set_init(FingerprintSet *set, const uint32_t *fingerprints, size_t count,
+                          Fault *fault)
+{
+    *set = (FingerprintSet){TRY_ARRAY(uint32_t, count, fault), count};
+    if (!set->sorted)
+        return false;
+    memcpy(set->sorted, fingerprints, count * sizeof *fingerprints);
+    qsort(set->sorted, count, sizeof *fingerprints, compare_uint32s);
+    return true;
+}
+
+void fingerprint_set_clear(FingerprintSet *set)
+{
+    g_free(set->sorted);
+}
+
+bool fingerprint_set_has(const FingerprintSet *set, uint32_t fingerprint)
+{
+    return bsearch(&fingerprint, set->sorted, set->count, sizeof fingerprint, compare_uint32s);
 }

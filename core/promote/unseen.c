@@ -1,52 +1,17 @@
 #include "core/promote/unseen.h"
 
-#include <string.h>
-
-#include "core/base/compare.h"
 #include "core/base/memory.h"
 #include "core/job/refusal.h"
 #include "core/model/fingerprints.h"
 #include "core/predict/match.h"
 #include "core/promote/support_check.h"
 
-typedef struct {
-    uint32_t *sorted;
-    size_t count;
-} FingerprintSet;
-
-static void set_clear(FingerprintSet *set)
-{
-    g_free(set->sorted);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FingerprintSet, set_clear)
-
-/* Takes the fingerprints, which are NULL after a fault. */
-static bool set_init(FingerprintSet *set, uint32_t *fingerprints, size_t count)
-{
-    *set = (FingerprintSet){fingerprints, count};
-    if (fingerprints)
-        qsort(fingerprints, count, sizeof *fingerprints, compare_uint32s);
-    return fingerprints;
-}
-
 static bool set_of_rows(FingerprintSet *set, const Model *shape, const JobRun *run,
                         const RowSet *rows, Fault *fault)
 {
-    return set_init(set, row_fingerprints(shape, run->train, rows->rows, rows->count, 1, fault),
-                    rows->count);
-}
-
-static bool set_of_model(FingerprintSet *set, const Model *model, Fault *fault)
-{
-    uint32_t *copy = TRY_ARRAY(uint32_t, model->fingerprint_count, fault);
-    if (copy)
-        memcpy(copy, model->fingerprints, model->fingerprint_count * sizeof *copy);
-    return set_init(set, copy, model->fingerprint_count);
-}
-
-static bool set_has(const FingerprintSet *set, uint32_t fingerprint)
-{
-    return bsearch(&fingerprint, set->sorted, set->count, sizeof fingerprint, compare_uint32s);
+    g_autofree uint32_t *fingerprints =
+        row_fingerprints(shape, run->train, rows->rows, rows->count, 1, fault);
+    return fingerprints && fingerprint_set_init(set, fingerprints, rows->count, fault);
 }
 
 void unseen_rows_clear(UnseenRows *unseen)
@@ -110,8 +75,8 @@ static bool list_unseen_by_job(UnseenRows *unseen, size_t *all, const JobRun *ru
     for (size_t row = 0; row < *all; row++) {
         uint32_t fingerprint = row_fingerprint(&shape, rows, row);
         unseen->group[row] = fingerprint;
-        if (row_weight(rows, row) > 0 && !set_has(&trained, fingerprint) &&
-            (run->task->test || set_has(&held, fingerprint)))
+        if (row_weight(rows, row) > 0 && !fingerprint_set_has(&trained, fingerprint) &&
+            (run->task->test || fingerprint_set_has(&held, fingerprint)))
             unseen->rows[unseen->count++] = row;
     }
     unseen->common = unseen->count;
@@ -124,12 +89,12 @@ static bool put_common_first(UnseenRows *unseen, const Model *live, const Datase
                              Fault *fault)
 {
     g_auto(FingerprintSet) trained = {0};
-    if (!set_of_model(&trained, live, fault))
+    if (!fingerprint_set_init(&trained, live->fingerprints, live->fingerprint_count, fault))
         return false;
     unseen->common = 0;
     for (size_t i = 0; i < unseen->count; i++) {
         uint32_t row = unseen->rows[i];
-        if (set_has(&trained, row_fingerprint(live, rows, row)))
+        if (fingerprint_set_has(&trained, row_fingerprint(live, rows, row)))
             continue;
         unseen->rows[i] = unseen->rows[unseen->common];
         unseen->rows[unseen->common++] = row;

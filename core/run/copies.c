@@ -41,15 +41,20 @@ static size_t count_values(const AccelMatrix *x, const RowSet *set, size_t colum
     return values;
 }
 
-/* Whether the columns' values have fewer combinations than there are rows. */
-static bool rows_must_repeat(const AccelMatrix *x, const RowSet *set, double *cells)
+bool rows_must_repeat(const Dataset *dataset, const RowSet *set, bool *must, Fault *fault)
 {
+    const AccelMatrix *x = &dataset->x;
+    *must = false;
     if (x->columns > MOST_COLUMNS_COUNTED)
+        return true;
+    g_autofree double *cells = TRY_ARRAY(double, set->count, fault);
+    if (!cells)
         return false;
     uint64_t combinations = 1;
     for (size_t column = 0; column < x->columns && combinations < set->count; column++)
         combinations *= count_values(x, set, column, cells);
-    return combinations < set->count;
+    *must = combinations < set->count;
+    return true;
 }
 
 /* Lets each row of a common case stand alone, and returns whether any copies are left. Each class
@@ -77,10 +82,13 @@ bool find_copies(uint32_t **first_copy, const Dataset *dataset, const RowSet *se
     g_autofree uint64_t *keys = dataset_row_keys(dataset, fault);
     g_autofree uint32_t *first = keys ? first_with_key(keys, x->rows, fault) : NULL;
     g_autofree uint32_t *occurrences = TRY_ZEROS(uint32_t, x->rows, fault);
-    g_autofree double *cells = TRY_ARRAY(double, set->count, fault);
-    if (!first || !occurrences || !cells)
+    if (!first || !occurrences)
         return false;
-    if (release_common_cases(first, set, occurrences) && !rows_must_repeat(x, set, cells))
-        *first_copy = g_steal_pointer(&first);
+    if (!release_common_cases(first, set, occurrences))
+        return true;
+    bool natural;
+    if (!rows_must_repeat(dataset, set, &natural, fault))
+        return false;
+    *first_copy = natural ? NULL : g_steal_pointer(&first);
     return true;
 }

@@ -46,20 +46,34 @@ uint64_t *holdout_sizes(const Classes *classes, double share, uint64_t seed)
 typedef struct {
     uint32_t first_row; /* whose class the group belongs to */
     bool seen;
-    bool begins_class; /* it has the first row of some class, so it is never held out */
+    bool begins_class; /* it has the first row of some class, so it is not drawn */
+    bool owns_class;   /* it has all of them, so it is never held out */
     bool held;
 } DrawnGroup;
 
-static void survey_groups(const Split *split, const RowSet *set, DrawnGroup *groups)
+static void survey_class(const Split *split, const RowSet *set, size_t class, DrawnGroup *groups)
 {
+    size_t i = set->class_start[class], first = split_group(split, set->rows[i]);
+    while (i < set->class_start[class + 1] && split_group(split, set->rows[i]) == first)
+        i++;
+    groups[first].begins_class = true;
+    groups[first].owns_class |= i == set->class_start[class + 1];
+}
+
+/* Returns how many there are. */
+static size_t survey_groups(const Split *split, const RowSet *set, DrawnGroup *groups)
+{
+    size_t count = 0;
     for (size_t i = 0; i < set->count; i++) {
         DrawnGroup *group = &groups[split_group(split, set->rows[i])];
+        count += !group->seen;
         if (!group->seen || set->rows[i] < group->first_row)
             *group = (DrawnGroup){set->rows[i], .seen = true};
     }
     for (size_t c = 0; c < set->classes; c++)
         if (row_set_class_size(set, c))
-            groups[split_group(split, set->rows[set->class_start[c]])].begins_class = true;
+            survey_class(split, set, c, groups);
+    return count;
 }
 
 /* Copies count as members, so that finding one among appended rows moves no other row. Returns how
@@ -81,17 +95,24 @@ static size_t pick_groups(const Split *split, const RowSet *set, double share, s
     return count;
 }
 
-/* For a set so small that every stretch's pick lies past its end. */
+/* For a set so small that nothing was drawn. */
 static void pick_last_group(const Split *split, const RowSet *set, DrawnGroup *groups)
 {
     DrawnGroup *last = NULL;
     for (size_t i = 0; i < set->count; i++) {
         DrawnGroup *group = &groups[split_group(split, set->rows[i])];
-        if (!group->begins_class && (!last || group->first_row > last->first_row))
+        if (!group->owns_class && (!last || group->first_row > last->first_row))
             last = group;
     }
     if (last)
         last->held = true;
+}
+
+/* Gives back the last groups that were drawn, until at most so many are held out. */
+static void limit_groups(DrawnGroup *groups, size_t numbers, size_t most)
+{
+    for (size_t number = 0, held = 0; number < numbers; number++)
+        groups[number].held = groups[number].held && ++held <= most;
 }
 
 uint32_t *mark_holdout(const Split *split, const RowSet *set, double share, Fault *fault)
@@ -100,12 +121,13 @@ uint32_t *mark_holdout(const Split *split, const RowSet *set, double share, Faul
     uint32_t *side = groups ? TRY_ARRAY(uint32_t, set->count, fault) : NULL;
     if (!side)
         return NULL;
-    survey_groups(split, set, groups);
-    size_t picked = 0;
+    size_t count = survey_groups(split, set, groups), picked = 0;
     for (size_t turn = 0; turn < set->classes; turn++)
         picked += pick_groups(split, set, share, turn, groups);
     if (!picked)
         pick_last_group(split, set, groups);
+    if (picked > 1 && count > split->least_kept)
+        limit_groups(groups, split->dataset_rows, count - split->least_kept);
     for (size_t i = 0; i < set->count; i++)
         side[i] = groups[split_group(split, set->rows[i])].held ? SIDE_HELD : SIDE_TRAINED;
     return side;

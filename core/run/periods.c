@@ -127,7 +127,7 @@ uint32_t *mark_period(const Split *split, size_t index, size_t count, Fault *fau
     if (!timeline_init(&line, split->time, set, fault))
         return NULL;
     Period period = {period_start(&line, set->count, index, count),
-                     period_start(&line, set->count, index + 1, count), count, index};
+                     period_start(&line, set->count, index + 1, count), MAX(count, 2), index};
     return mark_sides(split, set, &period, fault);
 }
 
@@ -137,7 +137,8 @@ uint32_t *mark_latest(const Split *split, const RowSet *set, double share, Fault
     if (!timeline_init(&line, split->time, set, fault))
         return NULL;
     size_t held = (size_t)fmax(round(share * (double)set->count), 1);
-    size_t rank = MAX(line.rank[set->count - held], 1);
+    size_t least = MAX(MIN(split->least_kept, line.count - 1), 1);
+    size_t rank = MAX(line.rank[set->count - held], least);
     size_t stride = (size_t)CLAMP(round(1 / share), 2, (double)set->count + 1);
     return mark_sides(split, set, &(Period){line.time[rank], INFINITY, .stride = stride}, fault);
 }

@@ -63,6 +63,31 @@ static bool hold_out(const Split *split, double share, RowSet *rows, RowSet *hol
     return false;
 }
 
+/* The fewest that its probabilities can do with; or 0. */
+static size_t least_calibration_folds(const Split *split, const JobSpec *spec)
+{
+    return job_calibration_folds(spec, split->time ? 1 : 2);
+}
+
+/* If the first fold can be made, so can the others. */
+static bool check_folds(Split *split, size_t count, Fault *fault)
+{
+    g_auto(RowSet) held = {0}, rest = {0};
+    return !count || split_fold(split, 0, count, &held, &rest, fault);
+}
+
+static bool check_all_folds(Split *split, const JobSpec *spec, Fault *fault)
+{
+    size_t calibrations = MAX(job_calibration_folds(spec, split_most_folds(split)),
+                              least_calibration_folds(split, spec));
+    if (!check_folds(split, spec->folds, fault))
+        return false;
+    if (check_folds(split, calibrations, fault))
+        return true;
+    fault_prefix(fault, "probabilities are fitted on folds");
+    return job_blame(fault, "probability");
+}
+
 bool split_init(Split *split, RowSet *rows, RowSet *holdout, const JobSpec *spec,
                 const Dataset *train, Fault *fault)
 {
@@ -71,6 +96,10 @@ bool split_init(Split *split, RowSet *rows, RowSet *holdout, const JobSpec *spec
     if (!job_holds_rows_out(spec))
         return true;
     split->time = splits_by_time(spec, train) ? train->time : NULL;
+    bool follows_columns = split->time || splits_by_group(spec, train);
+    if (follows_columns)
+        split->least_kept =
+            MAX((size_t)spec->folds, least_calibration_folds(split, spec)) + (split->time != NULL);
     if (!find_groups(split, spec, train, fault) ||
         (spec->holdout > 0 && !hold_out(split, spec->holdout, rows, holdout, fault)) ||
         !count_groups(split, fault) || (split->time && !count_times(split, &split->times, fault)))
@@ -82,7 +111,7 @@ bool split_init(Split *split, RowSet *rows, RowSet *holdout, const JobSpec *spec
         split->groups_are_copies = false;
         split->groups = rows->count;
     }
-    return true;
+    return !follows_columns || check_all_folds(split, spec, fault);
 }
 
 void split_clear(Split *split)
@@ -117,16 +146,23 @@ static bool split_period(Split *split, size_t index, size_t count, RowSet *held,
     return fault_advise(fault, "Use fewer folds, or the split \"time\" or \"group\" alone.");
 }
 
-bool split_fold(Split *split, size_t index, size_t count, RowSet *held, RowSet *rest, Fault *fault)
+static bool refuse_folds(const Split *split, size_t count, Fault *fault)
 {
     if (count > split->groups)
-        return job_refuse(fault, ERR_TOO_FEW_ROWS, "folds", NULL,
-                          "%zu folds need as many %s, and there are %zu", count,
-                          split->group ? "groups" : "rows", split->groups);
+        job_refuse(fault, ERR_TOO_FEW_ROWS, "folds", NULL,
+                   "%zu folds need as many %s, and there are %zu to train on", count,
+                   split->group ? "groups" : "rows", split->groups);
+    else
+        job_refuse(fault, ERR_TOO_FEW_ROWS, "folds", NULL,
+                   "%zu folds need %zu different times, and there are %zu to train on", count,
+                   count + 1, split->times);
+    return fault_advise(fault, "Use fewer folds, or a smaller holdout.");
+}
+
+bool split_fold(Split *split, size_t index, size_t count, RowSet *held, RowSet *rest, Fault *fault)
+{
     if (count > split_most_folds(split))
-        return job_refuse(fault, ERR_TOO_FEW_ROWS, "folds", NULL,
-                          "%zu folds need %zu different times, and there are %zu", count, count + 1,
-                          split->times);
+        return refuse_folds(split, count, fault);
     return (split->time ? split_period : split_shuffled)(split, index, count, held, rest, fault);
 }
 

@@ -10,6 +10,7 @@ typedef struct {
     uint32_t *group;        /* by row, the first of the rows that it stays with; or NULL */
     bool groups_are_copies; /* and not the dataset's groups */
     size_t dataset_rows;
+    size_t least_kept; /* the groups, or the different times, that a holdout leaves for the folds */
 
     /* Of the rows that the folds divide, which are those outside the holdout. */
     const RowSet *rows;
@@ -26,7 +27,7 @@ bool splits_by_group(const JobSpec *spec, const Dataset *train);
 bool splits_by_time(const JobSpec *spec, const Dataset *train);
 
 /* Moves the job's holdout, if it has one, out of a set of all rows. The folds divide what is left
- * in `rows`, which must outlive the split. */
+ * in `rows`, which must outlive the split. It refuses folds that the groups and times rule out. */
 MUST_CHECK bool split_init(Split *split, RowSet *rows, RowSet *holdout, const JobSpec *spec,
                            const Dataset *train, Fault *fault);
 void split_clear(Split *split);

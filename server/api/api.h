@@ -87,14 +87,18 @@ Dataset *open_dataset(const Api *api, const Request *request, const char *id, Fa
 OpenModel *open_named_model(const Api *api, const Request *request, char **reference,
                             const char *pointer, Fault *fault);
 OpenModel *open_requested_model(const Api *api, Request *request, Fault *fault);
+/* By its id, with its description in `document`. */
+OpenModel *open_described_model(const Api *api, const Request *request, const char *id,
+                                json_t **document, Fault *fault);
 /* The reader calls a damaged file bad input, but damage to a stored one is the server's fault.
  * Returns false. */
 bool blame_server_for_damage(Fault *fault);
 /* With rows that can be read: verified, or joined if it is appended, as the request's work. */
 Dataset *open_dataset_rows(const Api *api, const Request *request, const char *id, Fault *fault);
 
-/* promotion.c. For a resolved job with `promote`: finds the live model, and refuses the job if the
- * two cannot be compared. */
-MUST_CHECK bool prepare_promotion(const Api *api, const Request *request, JobSpec *spec,
-                                  NewJob *job, const Dataset *train, const Dataset *test,
-                                  Fault *fault);
+/* promotion.c, for a job with `promote`. The first leaves `open` NULL if the alias is new. The
+ * second, once the job is resolved, refuses it if its model cannot be compared with that one. */
+MUST_CHECK bool open_live_model(const Api *api, const Request *request, NewJob *job,
+                                OpenModel **open, json_t **document, Fault *fault);
+MUST_CHECK bool prepare_promotion(const Api *api, const Request *request, NewJob *job,
+                                  const Dataset *train, const Dataset *test, Fault *fault);

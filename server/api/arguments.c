@@ -92,6 +92,15 @@ OpenModel *open_named_model(const Api *api, const Request *request, char **refer
                : NULL;
 }
 
+OpenModel *open_described_model(const Api *api, const Request *request, const char *id,
+                                json_t **document, Fault *fault)
+{
+    json_auto_t *described = store_item(api->store, ITEM_MODEL, id, fault);
+    OpenModel *open = described ? model_cache_get(api->models, request->work, id, fault) : NULL;
+    *document = open ? json_incref(described) : NULL;
+    return open;
+}
+
 static bool verify_dataset(const Request *request, const Dataset *dataset, Fault *fault)
 {
     /* The size is estimated from the header, which has already been checked. */

@@ -37,8 +37,7 @@ static OpenModel *open_warm_model(const Api *api, const Request *request, JobSpe
 {
     if (!find_named(api, request, ITEM_MODEL, &spec->warm_start, "/warm_start", fault))
         return NULL;
-    *document = store_item(api->store, ITEM_MODEL, spec->warm_start, fault);
-    return *document ? model_cache_get(api->models, request->work, spec->warm_start, fault) : NULL;
+    return open_described_model(api, request, spec->warm_start, document, fault);
 }
 
 /* `forecast` is for queue_forecast(). */
@@ -65,10 +64,16 @@ static bool resolve(const Api *api, const Request *request, JobSpec *spec, NewJo
         return false;
     spec->warm_model = warm ? warm->model : NULL;
     spec->warm_settings = json_object_get(earlier, "settings");
+    json_auto_t *described = NULL;
+    g_autoptr(OpenModel) live = NULL;
+    if (spec->promote_alias && !open_live_model(api, request, job, &live, &described, fault))
+        return false;
+    spec->live_model = live ? live->model : NULL;
+    spec->live_settings = json_object_get(described, "settings");
     if (!job_spec_resolve(spec, train, test, job->warnings, fault))
         return false;
     job->needs = job_needs(spec, train);
-    if (spec->promote_alias && !prepare_promotion(api, request, spec, job, train, test, fault))
+    if (spec->promote_alias && !prepare_promotion(api, request, job, train, test, fault))
         return false;
     double seconds = queue_forecast(api->queue, job->account->owner, &job->needs, forecast);
     job_warn_if_long(&job->needs, seconds, job->warnings);

@@ -10,22 +10,20 @@
 #define MOST_FINGERPRINTS (1 << 20)
 #define MATCHING_GROWTH 3 /* bytes of memory for each of those */
 
-/* Leaves `open` NULL if there is no such alias. */
-static bool open_live_model(const Api *api, const Request *request, const NewJob *job,
-                            OpenModel **open, Fault *fault)
+bool open_live_model(const Api *api, const Request *request, NewJob *job, OpenModel **open,
+                     json_t **document, Fault *fault)
 {
-    const JobSpec *spec = job->spec;
-    if (!check_alias_name(spec->promote_alias, fault))
+    const char *alias = job->spec->promote_alias;
+    if (!check_alias_name(alias, fault))
         return job_blame(fault, "promote/alias");
-    for (;;) {
-        json_auto_t *id =
-            store_live_model(api->store, job->account->owner, spec->promote_alias, fault);
+    do {
+        json_auto_t *id = store_live_model(api->store, job->account->owner, alias, fault);
         if (!json_is_string(id))
             return id;
-        *open = model_cache_get(api->models, request->work, json_string_value(id), fault);
-        if (*open || fault->error != ERR_MODEL_NOT_FOUND) /* else the alias has just moved on */
-            return *open;
-    }
+        *open = open_described_model(api, request, json_string_value(id), document, fault);
+    } while (!*open && fault->error == ERR_MODEL_NOT_FOUND); /* the alias has just moved on */
+    job->live_model = *open ? g_strdup((*open)->id) : NULL;
+    return *open;
 }
 
 static bool is_same_upload(const Dataset *dataset, const char *sha256)
@@ -39,7 +37,7 @@ static bool check_uploads_differ(const Api *api, const JobSpec *spec, const char
 {
     if (test && is_same_upload(test, train->sha256))
         return refuse_seen_by_job(spec, fault);
-    if (!live_id)
+    if (!spec->live_model)
         return true;
     json_auto_t *trained_on = store_upload_of_model(api->store, live_id, fault);
     const Dataset *source = test ? test : train;
@@ -76,22 +74,17 @@ static bool check_rows(const Api *api, const Request *request, const JobSpec *sp
            unseen_rows_find(&unseen, &run, fault);
 }
 
-bool prepare_promotion(const Api *api, const Request *request, JobSpec *spec, NewJob *job,
-                       const Dataset *train, const Dataset *test, Fault *fault)
+bool prepare_promotion(const Api *api, const Request *request, NewJob *job, const Dataset *train,
+                       const Dataset *test, Fault *fault)
 {
-    g_autoptr(OpenModel) live = NULL;
-    if (!open_live_model(api, request, job, &live, fault))
-        return false;
-    if (live) {
-        spec->live_model = live->model;
-        job->live_model = g_strdup(live->id);
-        job->needs.memory_bytes += model_memory(live->model);
-        job->needs.host_bytes += model_memory(live->model);
+    const JobSpec *spec = job->spec;
+    if (spec->live_model) {
+        job->needs.memory_bytes += model_memory(spec->live_model);
+        job->needs.host_bytes += model_memory(spec->live_model);
     }
     bool sound = promotion_check_live_model(spec, train, job->warnings, fault) &&
                  check_uploads_differ(api, spec, job->live_model, train, test, fault) &&
                  check_rows(api, request, spec, rough_bytes(train) + rough_bytes(test), fault);
     work_end_turn(request->work);
-    spec->live_model = NULL;
     return sound;
 }

@@ -171,6 +171,28 @@ def test_both_models_are_scored_for_the_jobs_positive_class(pool, name, metric):
     assert verdict["previous"]["score"] == pytest.approx(verdict["score"], abs=1e-3)
 
 
+@pytest.mark.parametrize("spec, changed", [
+    ({}, {}),
+    ({"search": {"kernel": ["linear", "rbf"]}}, {}),
+    ({"metric": "balanced_accuracy"}, {"metric": "balanced_accuracy"}),
+    ({"metric": "roc_auc"}, {"metric": "roc_auc", "threshold": None}),
+    ({"probability": False}, {"probability": False, "threshold": None}),
+])
+def test_a_job_keeps_what_the_live_models_callers_rely_on(pool, name, spec, changed):
+    kept = {"metric": "f1", "positive": 2, "threshold": "auto", "probability": True}
+    make_live(pool, name, OLD, c=5, **kept)
+    job = promote(pool, name, NEW, **spec)
+    assert {key: job["spec"].get(key) for key in kept} == {**kept, **changed}
+    assert decision(job)["metric"] == job["spec"]["metric"] and job["spec"]["c"] == 1
+
+
+@pytest.mark.parametrize("warm", [False, True])
+def test_a_threshold_can_be_added_to_a_model_without_probabilities(pool, name, warm):
+    make_live(pool, name, OLD)
+    job = promote(pool, name, NEW, threshold=0.3, warm_start=name if warm else None)
+    assert job["result"]["threshold"] == pytest.approx(0.3)
+
+
 @pytest.mark.parametrize("metric", ["accuracy", "roc_auc"])
 @pytest.mark.parametrize("before, after", [(2, 3), (3, 2)])
 def test_the_models_may_know_different_classes(pool, name, before, after, metric):

@@ -180,6 +180,26 @@ def test_rows_that_cannot_help_repeating_are_not_duplicates(pool):
     job = pool.train(pool.upload({"x": bits.tolist(), "y": (bits.sum(1) % 2).tolist()}),
                      folds=5, c=100)
     assert job["result"]["cv"]["score"] > 0.95
+    dataset = job["spec"]["dataset"]
+    assert "repeated_rows" not in codes(pool.train(dataset, test_dataset=dataset))
+
+
+@pytest.mark.parametrize("label", ["y", "amount"])
+def test_a_test_dataset_that_repeats_training_rows_is_scored_without_them_too(pool, label):
+    def noise(seed):
+        return table(60, seed).assign(y=list("pq") * 30)
+
+    def tested(*frames):
+        test = upload(pool, pd.concat(frames), label)
+        job = pool.train(upload(pool, noise(0), label), test_dataset=test["id"], gamma=10, c=10)
+        return job["result"]["test"]["score"], [
+            each["message"] for each in job["warnings"] if each["code"] == "repeated_rows"]
+
+    honest, warnings = tested(noise(1))
+    assert not warnings and not tested(noise(1), noise(0)[:1])[1]
+    warning, = tested(noise(1), noise(0)[:40])[1]
+    assert warning.startswith("40 of the 100 rows") and warning.endswith(f"60 it is {honest:.4g}")
+    assert tested(noise(0))[1][0].startswith("60 of the 60 rows")
 
 
 @pytest.mark.parametrize("drifts", [True, False])
@@ -212,6 +232,32 @@ def test_impossible_requests_are_refused_at_submission(pool, roles, spec, code, 
     frame = table(60).assign(site=list("uvw") * 20, t=[1, 2, 3] * 20)
     problem = pool.submit(upload(pool, frame, **roles), 422, **spec)
     assert (problem["code"], problem["pointer"]) == (code, pointer)
+
+
+@pytest.mark.parametrize("roles, spec", [
+    ({"group": "site"}, {"holdout": 0.3, "folds": 3}),
+    ({"group": "site"}, {"holdout": 0.3, "search": {"c": [1, 2]}}),
+    ({"time": "t"}, {"holdout": 0.3, "folds": 2}),
+    ({"time": "t"}, {"holdout": 0.3, "search": {"c": [1, 2]}}),
+])
+def test_a_holdout_leaves_the_groups_and_times_that_the_folds_need(pool, roles, spec):
+    """Each site has a class's first row or is drawn, and the latest times have few rows."""
+    frame = table(60).assign(site=list("uvwx") * 15, t=[1] * 48 + [2, 3, 4] * 4)
+    for labels in list("pqrs" + "pqr" * 18 + "ss"), list("ppqq") * 15:
+        pool.train(upload(pool, frame.assign(y=labels), **roles), **spec)
+
+
+@pytest.mark.parametrize("roles, spec, pointer", [
+    ({"group": "site", "time": "t"}, {"folds": 2}, "/folds"),
+    ({"group": "site", "time": "t"}, {"threshold": 0.3}, "/probability"),
+    ({"group": "site"}, {"holdout": 0.3}, "/holdout"),
+])
+def test_a_split_that_only_the_rows_rule_out_is_refused_at_submission(pool, roles, spec, pointer):
+    """One site has all the early rows, and each has a class to itself."""
+    sites = ["u"] * 50 + ["v"] * 10
+    frame = table(60).assign(site=sites, t=range(60), y=[site + "!" for site in sites])
+    problem = pool.submit(upload(pool, frame, **roles), 422, **spec)
+    assert (problem["code"], problem["pointer"]) == ("too_few_rows", pointer)
 
 
 def test_searches_and_probabilities_make_do_with_few_groups(pool):

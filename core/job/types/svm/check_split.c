@@ -17,7 +17,8 @@ bool settle_split(JobSpec *spec, const Dataset *train, Fault *fault)
     return true;
 }
 
-/* How many groups or times the holdout is expected to leave. */
+/* How many groups or times the holdout is expected to leave. It does leave those that the folds
+ * need. */
 static size_t outside_holdout(const JobSpec *spec, uint64_t count)
 {
     if (count >= MOST_DISTINCT)

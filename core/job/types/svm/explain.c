@@ -4,6 +4,7 @@
 #include "core/predict/match.h"
 #include "core/train/held_out.h"
 #include "core/train/latest.h"
+#include "core/train/repeats.h"
 
 static json_t *time_json(const Dataset *dataset, double time)
 {
@@ -86,7 +87,8 @@ bool svm_explain(Training *training, JobRun *run, json_t *report, Fault *fault)
                         ? &(Sigmoid){*calibration->a, *calibration->b}
                         : NULL};
     g_autoptr(Dataset) matched = NULL;
-    if (run->task->test && !model_match_rows(&training->draft, &held.dataset, &matched, fault))
+    if (run->task->test && (!model_match_rows(&training->draft, &held.dataset, &matched, fault) ||
+                            !warn_of_repeats(training, run, &held, fault)))
         return false;
 
     LatestScore latest = {0};

@@ -286,6 +286,17 @@ static bool check_small_datasets(Resolver *resolver, Fault *fault)
                       fault);
 }
 
+/* The statistics tell how many groups and times there are, and only the rows where they lie. */
+static bool rehearse_split(Resolver *resolver, Fault *fault)
+{
+    const JobTask task = {resolver->spec, .train = resolver->train};
+    if (!is_small(task.train) || !job_holds_rows_out(task.spec) ||
+        !(splits_by_group(task.spec, task.train) || splits_by_time(task.spec, task.train)))
+        return true;
+    g_auto(JobRun) run = run_begin(NULL, &task);
+    return dataset_verify(task.train, fault) && run_select_rows(&run, fault);
+}
+
 static bool find_classes_and_defaults(Resolver *resolver, Fault *fault)
 {
     JobSpec *spec = resolver->spec;
@@ -322,9 +333,9 @@ static bool settle_gamma_and_grid(Resolver *resolver, Fault *fault)
 
 /* In this order, since each uses what those before it have settled. */
 static bool (*const STEPS[])(Resolver *resolver, Fault *fault) = {
-    check_training_set, find_classes_and_defaults, check_classes,         check_holdout,
-    check_folds,        check_splitting,           check_importance,      check_nu,
-    ask_solver,         check_small_datasets,      settle_gamma_and_grid,
+    check_training_set, find_classes_and_defaults, check_classes,    check_holdout,
+    check_folds,        check_splitting,           check_importance, check_nu,
+    ask_solver,         check_small_datasets,      rehearse_split,   settle_gamma_and_grid,
 };
 
 bool svm_resolve(JobSpec *spec, const Dataset *train, const Dataset *test, json_t *warnings,
@@ -333,7 +344,7 @@ bool svm_resolve(JobSpec *spec, const Dataset *train, const Dataset *test, json_
     g_auto(Resolver) resolver = {spec, train, test, warnings,
                                  .statistics = dataset_statistics(train, fault)};
     bool sound = resolver.statistics && settle_warm_start(spec, train, fault) &&
-                 settle_type(spec, train, fault);
+                 settle_type(spec, train, fault) && take_live_settings(spec, train, fault);
     for (size_t step = 0; sound && step < G_N_ELEMENTS(STEPS); step++)
         sound = STEPS[step](&resolver, fault);
     return sound;

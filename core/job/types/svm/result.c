@@ -170,7 +170,7 @@ bool svm_describe(Training *training, JobRun *run, const Search *search, JobOutc
         return false;
     outcome->model = g_bytes_ref(training->model);
     outcome->description = model_describe(&training->draft);
-    json_object_set_new(outcome->description, "settings", warm_settings_json(run->spec));
+    json_object_set_new(outcome->description, "settings", kept_settings_json(run->spec));
     json_object_set(outcome->description, "report", json_object_get(result, "report"));
     return true;
 }

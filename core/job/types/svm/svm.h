@@ -5,6 +5,12 @@
 #include "core/search/verdict.h"
 #include "core/train/training.h"
 
+static inline bool svm_same_task(SvmType a, SvmType b)
+{
+    return svm_is_classifier(a) == svm_is_classifier(b) &&
+           svm_is_regression(a) == svm_is_regression(b);
+}
+
 /* In svm.c. */
 MUST_CHECK bool svm_check(JobSpec *spec, Fault *fault);
 
@@ -40,10 +46,14 @@ MUST_CHECK bool check_split(const JobSpec *spec, const Dataset *train, const Sta
 MUST_CHECK bool settle_anomalies(JobSpec *spec, const Dataset *train, const Dataset *test,
                                  Fault *fault);
 
-/* In warm_settings.c. The first comes before any default is settled. The second is what a model's
- * description keeps for it. */
+/* In kept_settings.c. The live model's are taken once the type is settled. The JSON is what a
+ * model's description keeps for both. */
+MUST_CHECK bool take_warm_settings(JobSpec *spec, const Dataset *train, Fault *fault);
+MUST_CHECK bool take_live_settings(JobSpec *spec, const Dataset *train, Fault *fault);
+json_t *kept_settings_json(const JobSpec *spec);
+
+/* In check_warm_start.c. It comes before any default is settled. */
 MUST_CHECK bool settle_warm_start(JobSpec *spec, const Dataset *train, Fault *fault);
-json_t *warm_settings_json(const JobSpec *spec);
 
 /* In resolve.c. Checks that read rows are made at submission only for small datasets, and the
  * second function makes them for the others. */
