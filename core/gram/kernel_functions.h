@@ -29,6 +29,12 @@ static inline bool kernel_takes(AccelKernelType type, KernelParameter parameter)
     return KERNEL_FUNCTIONS[type].parameters & parameter;
 }
 
+static inline bool kernel_equal(const AccelKernel *a, const AccelKernel *b)
+{
+    return a->type == b->type && a->degree == b->degree && a->gamma == b->gamma &&
+           a->coef0 == b->coef0;
+}
+
 /* K(row i of x, row j of z) by its definition: slow, plain, and free of cancellation. For a
  * precomputed kernel, z's row holds the serial number. */
 double reference_kernel(const AccelKernel *kernel, const AccelMatrix *x, size_t i,

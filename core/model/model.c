@@ -12,7 +12,7 @@
 
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
-#define VERSION 4 /* the earlier ones lack only some flags, and 1 and 2 also dense vectors */
+#define VERSION 5 /* the earlier ones lack only some flags, and 1 and 2 also dense vectors */
 #define MAX_COLUMNS ((uint64_t)ROW_MAX_INDEX + 1)
 
 const char *const SVM_TYPE_NAMES[] = {"c_svc",  "nu_svc", "one_class", "epsilon_svr",
@@ -32,7 +32,8 @@ enum {
     FLAG_HINGE = 512,
     FLAG_LOG_TARGET = 1024,
     FLAG_FINGERPRINTS = 2048,
-    ALL_FLAGS = 4095,
+    FLAG_SUMS = 4096,
+    ALL_FLAGS = 8191,
 };
 
 typedef struct {
@@ -81,7 +82,8 @@ static uint32_t flags_of(const Model *draft)
            (draft->labels.positive == POSITIVE_FIRST ? FLAG_POSITIVE_FIRST : 0) |
            (draft->labels.positive == POSITIVE_SECOND ? FLAG_POSITIVE_SECOND : 0) |
            (draft->labels.reversed ? FLAG_REVERSED : 0) |
-           (draft->functions.weights ? FLAG_WEIGHTS : 0) | (draft->hinge ? FLAG_HINGE : 0);
+           (draft->functions.weights ? FLAG_WEIGHTS : 0) | (draft->hinge ? FLAG_HINGE : 0) |
+           (draft->sums ? FLAG_SUMS : 0);
 }
 
 static Header header_of(const Model *draft)
@@ -147,7 +149,8 @@ static uint8_t *put_fingerprints(uint8_t *out, const Model *draft)
     if (!draft->fingerprints)
         return out;
     out = section_put(out, &(uint64_t){draft->fingerprint_count}, 1, sizeof(uint64_t));
-    return section_put(out, draft->fingerprints, draft->fingerprint_count, sizeof(uint32_t));
+    out = section_put(out, draft->fingerprints, draft->fingerprint_count, sizeof(uint32_t));
+    return section_put(out, draft->sums, draft->sums ? draft->fingerprint_count : 0, sizeof(float));
 }
 
 static size_t arrays_bound(const Model *draft, const Header *header)
@@ -156,7 +159,8 @@ static size_t arrays_bound(const Model *draft, const Header *header)
                    3 * header->scaled_columns + header->vectors + MODEL_DENSITY_MARKS + 2;
     return words * sizeof(double) + draft->range_count * sizeof(ColumnRange) +
            section_padded(header->name_bytes) +
-           section_padded(draft->fingerprint_count * sizeof(uint32_t));
+           section_padded(draft->fingerprint_count * sizeof(uint32_t)) +
+           section_padded(draft->fingerprint_count * sizeof(float));
 }
 
 GBytes *model_encode(const Model *draft, const AccelMatrix *source, Fault *fault)
@@ -343,6 +347,15 @@ static bool read_fingerprints(Model *model, const Header *header, SectionReader 
     return model->fingerprints;
 }
 
+static bool read_sums(Model *model, const Header *header, SectionReader *reader)
+{
+    if (!(header->flags & FLAG_SUMS))
+        return true;
+    model->sums = section_take(reader, model->fingerprint_count, sizeof *model->sums);
+    return model->sums && model->fingerprints && header->classes == 2 &&
+           header->kernel != ACCEL_PRECOMPUTED;
+}
+
 uint32_t row_serial(const AccelMatrix *x, size_t row)
 {
     double serial = row_value(x, row, 0);
@@ -411,7 +424,8 @@ static bool read_model(Model *model, const Allowance *memory, Fault *fault)
     if (!read_encoder(model, header, &reader) || !read_classes(model, header, &reader) ||
         !read_labels(model, header, &reader) || !read_probability(model, header, &reader) ||
         !read_ranges(model, header, &reader) || !read_scaler(model, header, &reader) ||
-        !read_source_rows(model, header, &reader) || !read_fingerprints(model, header, &reader))
+        !read_source_rows(model, header, &reader) || !read_fingerprints(model, header, &reader) ||
+        !read_sums(model, header, &reader))
         return fault_corrupt_model(fault, "tables");
     model->storage->memory += memory_once_open(model, header, reader);
     if (!allowance_ask(memory, model->storage->memory, fault) ||

@@ -47,6 +47,8 @@ typedef struct {
     /* Of the rows that it was trained on, or NULL if those are not known: see fingerprints.h. */
     size_t fingerprint_count;
     const uint32_t *fingerprints;
+    /* NULL, or for each of those its one decision function's sum, before rho is taken off. */
+    const float *sums;
 
     ModelStorage *storage;
 } Model;

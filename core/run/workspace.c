@@ -31,12 +31,6 @@ void workspace_free(Workspace *workspace)
     g_free(workspace);
 }
 
-static bool kernel_equal(const AccelKernel *a, const AccelKernel *b)
-{
-    return a->type == b->type && a->degree == b->degree && a->gamma == b->gamma &&
-           a->coef0 == b->coef0;
-}
-
 static bool number_rows(Matrix *numbered, const AccelMatrix *x, Fault *fault)
 {
     if (!matrix_restart(numbered, x->columns, x->rows, matrix_length(x) + x->rows, fault))

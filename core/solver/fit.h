@@ -43,6 +43,7 @@ typedef struct {
 typedef struct {
     const double *coef; /* finite, one for each of the task's rows; or NULL to begin at zero */
     double curvature;   /* about that fit's, by which the guess is scaled to suit c; or 0 */
+    const double *sums; /* K coef at each of the task's rows, or NAN where unknown; or NULL */
 } FitGuess;
 
 typedef struct {
@@ -87,6 +88,13 @@ typedef struct {
 } Fit;
 
 void fit_clear(Fit *fit);
+
+/* Whether its sums can go into a guess. The audit reads only a sample, so they must all be as
+ * exact as those that the next fit computes beside them: plain float32 ones. */
+static inline bool fit_lends_sums(const Fit *fit)
+{
+    return fit->sums && fit->precision == ACCEL_FLOAT32 && fit->sum_doubt == 0;
+}
 
 typedef struct {
     double gap;

@@ -6,7 +6,8 @@
 
 #define NO_FOLD UINT32_MAX
 
-double boundary_at_probability(const Labels *labels, Sigmoid sigmoid, double threshold)
+/* Where the positive class's probability is `threshold`. The sigmoid must slope the right way. */
+static double boundary_at_probability(const Labels *labels, Sigmoid sigmoid, double threshold)
 {
     double odds_against = log((1 - threshold) / threshold);
     return ((labels_positive(labels) ? -odds_against : odds_against) - sigmoid.b) / sigmoid.a;
@@ -102,5 +103,30 @@ bool boundary_fit(const JobSpec *spec, const Labels *labels, ScoredRow *rows, si
         by_fold[fold] = best_boundary(spec->metric, labels, &ranking, fold);
     for (ScoredRow *row = rows; row < rows + count; row++)
         row->predicted = row->decision <= (by_fold ? by_fold[row->fold] : *boundary);
+    return true;
+}
+
+bool boundary_move(const JobRun *run, FittedSvm *svm, Calibration *calibration,
+                   Evaluation *validation, Fault *fault)
+{
+    const Threshold *threshold = &run->spec->threshold;
+    Sigmoid sigmoid = {*calibration->a, *calibration->b};
+    if (threshold->rule == THRESHOLD_GIVEN && !(sigmoid.a < 0)) {
+        fault_set(fault, ERR_NO_PROBABILITIES,
+                  "the threshold %g cannot be set, since the model's probabilities tell nothing "
+                  "about a row: held-out rows did not score on their own side",
+                  threshold->value);
+        return fault_advise(
+            fault, "Leave out \"threshold\", and look for settings that score better first.");
+    }
+    double boundary = threshold->rule == THRESHOLD_GIVEN
+                          ? boundary_at_probability(&run->classes.labels, sigmoid, threshold->value)
+                          : validation->boundary;
+    *svm->rho += boundary;
+    svm->fits->rho += boundary;
+    *calibration->b += sigmoid.a * boundary;
+    ScoredRows *scored = &validation->scored;
+    for (size_t i = 0; i < scored->count; i++)
+        scored->rows[i].decision -= boundary;
     return true;
 }

@@ -5,7 +5,8 @@
 
 typedef struct {
     size_t pairs;
-    Fit *fits; /* by pair; all zeros but rho, if the rows lack one of the pair's classes */
+    Fit *fits;         /* by pair; all zeros but rho, if the rows lack one of the pair's classes */
+    const RowSet *set; /* to which the fits' coefficients and sums belong; it is only compared */
 
     /* Usually `functions` only counts its support vectors, which are the rows `source_row` of
      * `source`. With a NULL `source` it holds them, in `own_vectors`. */

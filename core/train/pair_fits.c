@@ -71,8 +71,10 @@ static void guess_class(PairTasks *pairs, size_t own, size_t other)
 
 static FitGuess guess_pair(PairTasks *pairs, Pair pair)
 {
-    FitGuess guess = {pairs->guesses + pairs->guesses_used,
-                      pairs->warm->fits[pair.index].curvature};
+    const Fit *earlier = &pairs->warm->fits[pair.index];
+    if (pairs->warm->set == pairs->set && fit_lends_sums(earlier))
+        return (FitGuess){earlier->coef, earlier->curvature, earlier->sums};
+    FitGuess guess = {pairs->guesses + pairs->guesses_used, .curvature = earlier->curvature};
     guess_class(pairs, pair.first, pair.second);
     guess_class(pairs, pair.second, pair.first);
     return guess;
@@ -307,6 +309,7 @@ bool fit_pairs(JobRun *run, const SvmOrder *orders, size_t count, Fitter *fitter
         FittedSvm *svm = orders[s].svm;
         all[s] = (PairTasks){orders[s].run, rows->set, rows->weight, rows->class_mass,
                              rows->keepers, options,   warm,         .tasks = tasks + used};
+        svm->set = rows->set;
         svm->source = &orders[s].run->workspace->vectors;
         svm->fits = TRY_ZEROS(Fit, most, fault);
         done = svm->fits && make_tasks(&all[s], fault);

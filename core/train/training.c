@@ -3,6 +3,7 @@
 #include "core/base/warning.h"
 #include "core/model/fingerprints.h"
 #include "core/train/boundary.h"
+#include "core/train/kept_sums.h"
 #include "core/train/warm_start.h"
 
 void training_clear(Training *training)
@@ -11,13 +12,14 @@ void training_clear(Training *training)
     calibration_clear(&training->calibration);
     g_bytes_unref(training->model);
     g_free(training->fingerprints);
+    g_free(training->sums);
     evaluation_clear(&training->validation);
     evaluation_clear(&training->test);
     evaluation_clear(&training->on_training_rows);
     importance_clear(&training->importance);
 }
 
-static bool add_fingerprints(Training *training, const JobRun *run, Fault *fault)
+static bool remember_rows(Training *training, const JobRun *run, Fault *fault)
 {
     if (run->task->skips_fingerprints || run->spec->kernel.type == ACCEL_PRECOMPUTED)
         return true;
@@ -26,7 +28,10 @@ static bool add_fingerprints(Training *training, const JobRun *run, Fault *fault
     draft->fingerprints = training->fingerprints =
         row_fingerprints(draft, run->train, run->rows.rows, run->rows.count,
                          MAX(run->workspace->accel->info.threads, 1), fault);
-    return draft->fingerprints;
+    if (!draft->fingerprints || !sums_to_keep(&training->sums, &training->svm, run, fault))
+        return false;
+    draft->sums = training->sums;
+    return true;
 }
 
 static bool make_model(Training *training, JobRun *run, Fault *fault)
@@ -46,7 +51,7 @@ static bool make_model(Training *training, JobRun *run, Fault *fault)
     draft->prob_a = training->calibration.a;
     draft->prob_b = training->calibration.b;
     draft->density_marks = training->calibration.density_marks;
-    if (!add_fingerprints(training, run, fault))
+    if (!remember_rows(training, run, fault))
         return false;
     training->model = model_encode(draft, svm->source, fault);
     return training->model;
@@ -97,31 +102,6 @@ static bool fit_folds(Training *training, JobRun *run, Fault *fault)
     return workspace_prepare(run->workspace, run->spec, run->train, &run->rows, fault);
 }
 
-/* Moves the boundary to the job's threshold, and leaves every row's probability as it was. */
-static bool move_boundary(Training *training, const JobRun *run, Fault *fault)
-{
-    const Threshold *threshold = &run->spec->threshold;
-    Sigmoid sigmoid = {*training->calibration.a, *training->calibration.b};
-    if (threshold->rule == THRESHOLD_GIVEN && !(sigmoid.a < 0)) {
-        fault_set(fault, ERR_NO_PROBABILITIES,
-                  "the threshold %g cannot be set, since the model's probabilities tell nothing "
-                  "about a row: held-out rows did not score on their own side",
-                  threshold->value);
-        return fault_advise(
-            fault, "Leave out \"threshold\", and look for settings that score better first.");
-    }
-    double boundary = threshold->rule == THRESHOLD_GIVEN
-                          ? boundary_at_probability(&run->classes.labels, sigmoid, threshold->value)
-                          : training->validation.boundary;
-    *training->svm.rho += boundary;
-    training->svm.fits->rho += boundary;
-    *training->calibration.b += sigmoid.a * boundary;
-    ScoredRows *scored = &training->validation.scored;
-    for (size_t i = 0; i < scored->count; i++)
-        scored->rows[i].decision -= boundary;
-    return true;
-}
-
 /* The job's own model comes first. So the folds can begin at it, and it does not depend on them. */
 bool train_svm(Training *training, JobRun *run, Fault *fault)
 {
@@ -130,7 +110,8 @@ bool train_svm(Training *training, JobRun *run, Fault *fault)
                       job_function_count(spec, run->classes.count);
     if (!fit_whole(training, run, fault) || !fit_folds(training, run, fault))
         return false;
-    if (spec->threshold.rule && !move_boundary(training, run, fault))
+    if (spec->threshold.rule &&
+        !boundary_move(run, &training->svm, &training->calibration, &training->validation, fault))
         return false;
     if (spec->probability && spec->type == SVM_ONE_CLASS &&
         !calibrate_one_class(run, &training->svm, &training->calibration, fault))

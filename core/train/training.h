@@ -11,6 +11,7 @@ typedef struct {
     Trace trace; /* of its fit */
     Calibration calibration;
     uint32_t *fingerprints;
+    float *sums;
     Model draft;   /* it borrows from those, and from the run */
     GBytes *model; /* the draft, packed */
 

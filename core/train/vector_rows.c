@@ -1,10 +1,6 @@
 #include "core/train/vector_rows.h"
 
-#include <string.h>
-
 #include "core/base/memory.h"
-#include "core/base/random.h"
-#include "core/predict/predictor.h"
 
 /* A row or a vector. Those with the same key are paired off in the order of their `row`. */
 typedef struct {
@@ -12,50 +8,6 @@ typedef struct {
     uint32_t row;
     uint32_t place; /* a row's position, or a vector's number */
 } Keyed;
-
-/* Values count as floats, since LIBSVM's model files round them. */
-static uint64_t hash_row(const AccelMatrix *x, size_t row)
-{
-    uint64_t hash = 0;
-    for (RowEntry entry = row_entries(x, row); next_entry(&entry);) {
-        float value = (float)entry.value;
-        uint32_t bits;
-        memcpy(&bits, &value, sizeof bits);
-        if (value != 0)
-            hash += random_mix((uint64_t)entry.column << 32 | bits);
-    }
-    return hash;
-}
-
-/* Of the dataset's rows, as the model would see them. A table is read again for that, and then also
- * has the rows that lack a label, at weight 0. So only rows that have weight are paired off. */
-static bool hash_dataset(const Model *model, const JobRun *run, uint64_t *hashes, Fault *fault)
-{
-    if (model->functions.kernel.type == ACCEL_PRECOMPUTED) {
-        for (size_t row = 0; row < run->train->x.rows; row++)
-            hashes[row] = hash_row(&run->workspace->vectors, row);
-        return true;
-    }
-    g_auto(Predictor) predictor = {0};
-    g_auto(Batch) batch = {0};
-    if (!predictor_init(&predictor, model, run->train, &(PredictOptions){0}, 0, 0, fault))
-        return fault_prefix(fault, "warm_start");
-    const Dataset *train = run->train;
-    bool same_rows = predictor.rows->x.rows == train->x.rows;
-    size_t own = 0;
-    for (AccelMatrix x; predictor_next(&predictor, &batch);) {
-        if (!predictor_vectors(&predictor, &batch, &x, fault))
-            return fault_prefix(fault, "warm_start");
-        for (size_t row = 0; row < batch.rows; row++) {
-            while (!same_rows && own < train->x.rows && row_weight(train, own) == 0)
-                own++;
-            if (own < train->x.rows &&
-                (same_rows || row_weight(predictor.rows, batch.first + row) > 0))
-                hashes[own++] = hash_row(&x, row);
-        }
-    }
-    return true;
-}
 
 static int by_key_and_row(const void *left, const void *right)
 {
@@ -78,7 +30,7 @@ static void match_in_place(Matching *matching, const Model *model, size_t rows)
     for (size_t v = 0, c = 0; v < functions->vectors.rows; v++) {
         while (v == functions->class_start[c + 1])
             c++;
-        uint64_t key = hash_row(&functions->vectors, v) + c;
+        uint64_t key = prepared_row_hash(&functions->vectors, v) + c;
         size_t row = model->source_row ? model->source_row[v] : rows;
         uint32_t position =
             row < rows && matching->key[row] == key ? matching->position[row] : NO_VECTOR;
@@ -109,22 +61,23 @@ static bool match_strays(Matching *matching, const RowSet *set, Fault *fault)
     return true;
 }
 
-uint32_t *vectors_among_rows(const Model *model, const JobRun *run, const size_t *earlier,
+uint32_t *vectors_among_rows(const JobRun *run, const SeenRows *seen, const size_t *earlier,
                              Fault *fault)
 {
+    const Model *model = run->spec->warm_model;
     const RowSet *set = &run->rows;
     size_t rows = run->train->x.rows;
     g_autofree uint64_t *key = TRY_ZEROS(uint64_t, rows, fault);
     g_autofree uint32_t *position = TRY_ARRAY(uint32_t, rows, fault);
     g_autofree uint32_t *vector_at = TRY_ARRAY(uint32_t, set->count, fault);
     g_autofree Keyed *strays = TRY_ARRAY(Keyed, model->functions.vectors.rows, fault);
-    if (!key || !position || !vector_at || !strays || !hash_dataset(model, run, key, fault))
+    if (!key || !position || !vector_at || !strays)
         return NULL;
     for (size_t row = 0; row < rows; row++)
         position[row] = NO_VECTOR;
     for (size_t c = 0; c < set->classes; c++) {
         for (size_t i = set->class_start[c]; i < set->class_start[c + 1]; i++) {
-            key[set->rows[i]] += earlier[c];
+            key[set->rows[i]] = seen->hash[set->rows[i]] + earlier[c];
             position[set->rows[i]] = i;
             vector_at[i] = NO_VECTOR;
         }

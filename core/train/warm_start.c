@@ -3,6 +3,7 @@
 #include "core/base/memory.h"
 #include "core/base/warning.h"
 #include "core/run/kept_preprocessing.h"
+#include "core/train/kept_sums.h"
 #include "core/train/vector_rows.h"
 
 /* For each of the run's classes, the model's, or the model's count if it is new. For g_free(). */
@@ -38,7 +39,10 @@ static bool take_vectors(FittedSvm *warm, JobRun *run, const size_t *earlier, Fa
     const Model *model = run->spec->warm_model;
     const RowSet *set = &run->rows;
     size_t vectors = model->functions.vectors.rows, found = 0;
-    g_autofree uint32_t *vector_at = vectors_among_rows(model, run, earlier, fault);
+    g_auto(SeenRows) seen = {0};
+    if (!seen_rows_init(&seen, run, fault))
+        return false;
+    g_autofree uint32_t *vector_at = vectors_among_rows(run, &seen, earlier, fault);
     warm->class_start = g_new0(uint64_t, set->classes + 1);
     warm->source_row = TRY_ARRAY(uint32_t, vectors, fault);
     warm->coef = TRY_ZEROS(double, vectors *(set->classes - 1), fault);
@@ -59,7 +63,8 @@ static bool take_vectors(FittedSvm *warm, JobRun *run, const size_t *earlier, Fa
                     "only %zu of the earlier model's %zu support vectors are among the training "
                     "rows, so warm_start saved little time",
                     found, vectors);
-    return true;
+    warm->set = set;
+    return take_kept_sums(warm->fits, run, &seen, vector_at, fault);
 }
 
 /* Two classes have one function, which is the first's against the rest. The solver only scatters

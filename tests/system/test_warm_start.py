@@ -49,6 +49,38 @@ def test_rows_are_found_in_any_order_and_c_may_change(pool):
     assert "few_warm_rows" in [warning["code"] for warning in strangers["warnings"]]
 
 
+def recomputes_sums(pool, dataset, earlier, **changes):
+    """Every row's sum costs a kernel value for each vector, and the rest of these fits less."""
+    result = retrain(pool, dataset, earlier["model"], **changes)[0]["result"]
+    vectors = pool.get(f"/v1/models/{earlier['model']}")["support_vectors"]
+    return result["kernel_evaluations"] > 0.9 * earlier["result"]["rows"] * vectors
+
+
+def shoppers(count, seed=0):
+    gauss = random.Random(seed).gauss
+    return [f"{gauss(row % 2, 2):.4f},{gauss(0, 2):.4f},{'ab'[row % 3 > 0]},{row % 2}\n"
+            for row in range(count)]
+
+
+def test_a_models_sums_serve_only_while_they_hold(pool):
+    def upload(lines):
+        return pool.upload("".join(["age,debt,shop,label\n", *lines]), label="label")
+
+    old, new = shoppers(4000), shoppers(20, seed=1)
+    earlier, grown = pool.train(upload(old), scale="none"), upload(old + new)
+    assert not recomputes_sums(pool, grown, earlier)
+    assert not recomputes_sums(pool, grown, earlier, c=0.9)
+    regression = pool.train(upload(old), type="epsilon_svr", scale="none")
+    assert not recomputes_sums(pool, grown, regression)
+    # The audit would hardly notice one stale sum, or a change so slight.
+    assert recomputes_sums(pool, upload([*old[:7], "9" + old[7].lstrip("-"), *old[8:]]), earlier)
+    assert recomputes_sums(pool, upload(old[1:]), earlier)
+    assert recomputes_sums(pool, grown, earlier, gamma=earlier["spec"]["gamma"] * 1.000001)
+    scaled = pool.train(upload(old), scale="standard")
+    assert not recomputes_sums(pool, upload(old + old[:1]), scaled)
+    assert recomputes_sums(pool, upload(old + old[:1]), scaled, preprocessing="refit")
+
+
 @pytest.mark.parametrize("classes", [2, 3])
 def test_an_imported_model_serves(pool, classes):
     dataset = pool.upload(blobs(1000, 3, classes, spread=1.5))

@@ -58,19 +58,44 @@ static SetAside *add_batch(ActiveRows *active, size_t begin, size_t count, Fault
     return batch->position && batch->coef ? batch : NULL;
 }
 
+/* Sets the rows from `begin` on aside, with sums that lack all but `coef`, which may be NULL. */
+static bool set_aside_behind(ActiveRows *active, size_t begin, const double *coef, Fault *fault)
+{
+    if (begin == active->count)
+        return true;
+    SetAside *batch = add_batch(active, begin, active->dual->variables.rows, fault);
+    if (!batch)
+        return false;
+    for (size_t p = 0; p < batch->count; p++)
+        batch->position[p] = p;
+    if (coef)
+        memcpy(batch->coef, coef, batch->count * sizeof *coef);
+    active->count = begin;
+    return true;
+}
+
 bool active_begin(ActiveRows *active, Fault *fault)
 {
     size_t zeros = 0;
     while (zeros < active->count && dual_coef(&active->dual->variables, zeros) == 0)
         zeros++;
-    if (zeros == active->count)
-        return true;
-    SetAside *batch = add_batch(active, 0, active->count, fault);
-    if (!batch)
-        return false;
-    memcpy(batch->position, active->order, batch->count * sizeof *active->order);
-    active->count = 0;
-    return true;
+    return zeros == active->count || set_aside_behind(active, 0, NULL, fault);
+}
+
+bool active_begin_at(ActiveRows *active, const double *coef, const double *f, Fault *fault)
+{
+    size_t unknown = 0;
+    for (size_t p = 0; p < active->count; p++)
+        if (isnan(f[p]))
+            active->order[unknown++] = p;
+    for (size_t p = 0, a = unknown; p < active->count; p++) {
+        if (!isnan(f[p])) {
+            active->order[a] = p;
+            active->f[a++] = active->offset[p] = f[p];
+        }
+    }
+    return set_aside_behind(active, unknown, coef, fault) &&
+           set_aside_behind(active, 0, NULL, fault);
 }
 
 static void drop_batch(ActiveRows *active)

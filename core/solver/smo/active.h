@@ -39,6 +39,9 @@ MUST_CHECK bool active_init(ActiveRows *active, const Dual *dual, AccelData *dat
                             Fault *fault);
 /* Unless beta is zero, sets every row aside, so that catching up makes f equal K beta. */
 MUST_CHECK bool active_begin(ActiveRows *active, Fault *fault);
+/* The same, where f = K coef is known for the rows whose `f` is not NAN. Both are by position. */
+MUST_CHECK bool active_begin_at(ActiveRows *active, const double *coef, const double *f,
+                                Fault *fault);
 void active_clear(ActiveRows *active);
 
 /* How many threads are worth starting for a pass over the active rows. */

@@ -14,6 +14,7 @@ typedef struct {
     AccelDual variables;
     uint32_t *rows;     /* the Gram's row at each position */
     uint32_t *position; /* of each of the task's rows */
+    double guess_scale; /* beta began as about so many times the task's guess */
 } Dual;
 
 /* Begins at a feasible point. Clear the dual even after a failure. */

@@ -2,6 +2,12 @@
 
 #include <string.h>
 
+#include "core/base/memory.h"
+
+/* Making a guess feasible moves many coefficients by less than this share, which float32 sums do
+ * not notice. */
+static const double UNNOTICED_SHARE = 1e-9;
+
 static size_t variable_count(const AccelDual *dual)
 {
     return dual->halves * dual->rows;
@@ -88,12 +94,13 @@ static void make_up(AccelDual *dual, double lack)
     }
 }
 
-/* The formulations with nu fix the sum of each sign's variables. */
-static void restore_sums(AccelDual *dual, const double wanted[2])
+/* The formulations with nu fix the sum of each sign's variables. Returns by what it first scaled
+ * them all. */
+static double restore_sums(AccelDual *dual, const double wanted[2])
 {
     double fullest = fullest_share(dual), total = sum_of_sign(dual, 1) - sum_of_sign(dual, -1);
-    if (fullest > 0)
-        scale_within_bounds(dual, fmin(1 / fullest, (wanted[0] - wanted[1]) / total));
+    double scale = fullest > 0 ? fmin(1 / fullest, (wanted[0] - wanted[1]) / total) : 1;
+    scale_within_bounds(dual, scale);
     for (size_t side = 0; side < 2; side++) {
         double excess = sum_of_sign(dual, wanted[side]) - wanted[side];
         if (excess * wanted[side] > 0)
@@ -101,6 +108,7 @@ static void restore_sums(AccelDual *dual, const double wanted[2])
         else
             make_up(dual, -excess);
     }
+    return scale;
 }
 
 static void restore_zero_sum(AccelDual *dual)
@@ -122,9 +130,33 @@ void dual_start_from_guess(Dual *dual, const FitTask *task)
         variables->beta[half * variables->rows + dual->position[i]] += coef;
     }
     if (sums[0] > 0) {
-        restore_sums(variables, sums);
+        dual->guess_scale = restore_sums(variables, sums);
         return;
     }
-    scale_within_bounds(variables, best_scale(variables, task->guess.curvature));
+    dual->guess_scale = best_scale(variables, task->guess.curvature);
+    scale_within_bounds(variables, dual->guess_scale);
     restore_zero_sum(variables);
+}
+
+bool active_begin_from_guess(ActiveRows *active, const FitTask *task, Fault *fault)
+{
+    const Dual *dual = active->dual;
+    size_t rows = dual->variables.rows;
+    AUTO_FREE double *coef = TRY_ZEROS(double, rows, fault);
+    AUTO_FREE double *f = TRY_ARRAY(double, rows, fault);
+    if (!coef || !f)
+        return false;
+    for (size_t p = 0; p < rows; p++)
+        f[p] = NAN;
+    for (size_t i = 0; i < task->count; i++) {
+        coef[dual->position[i]] += dual->guess_scale * task->guess.coef[i];
+        if (isfinite(task->guess.sums[i]))
+            f[dual->position[i]] = dual->guess_scale * task->guess.sums[i];
+    }
+    for (size_t p = 0; p < rows; p++) {
+        double present = dual_coef(&dual->variables, p);
+        if (fabs(present - coef[p]) <= UNNOTICED_SHARE * fabs(present))
+            coef[p] = present;
+    }
+    return active_begin_at(active, coef, f, fault);
 }

@@ -1,5 +1,6 @@
 /* Runs rounds, on the host or the device, until the gap is closed and the audit agrees. */
 #include "core/base/memory.h"
+#include "core/solver/smo/guess.h"
 #include "core/solver/smo/state.h"
 #include "core/solver/smo/suspects.h"
 
@@ -86,6 +87,12 @@ static bool begin_rounds(Smo *smo, AccelData *data, Fault *fault)
     return smo->host && active_hold(&smo->active, fault);
 }
 
+static bool begin_sums(Smo *smo, Fault *fault)
+{
+    return smo->sums_are_lent ? active_begin_from_guess(&smo->active, smo->task, fault)
+                              : active_begin(&smo->active, fault);
+}
+
 /* SOLVED means that the rounds may begin. */
 static Outcome begin(Smo *smo, Fault *fault)
 {
@@ -99,9 +106,8 @@ static Outcome begin(Smo *smo, Fault *fault)
         return FAILED;
     if (smo->saved.next && !smo_resume_sums(smo))
         return INEXACT;
-    return (smo->saved.next || active_begin(&smo->active, fault)) && begin_rounds(smo, data, fault)
-               ? SOLVED
-               : FAILED;
+    return (smo->saved.next || begin_sums(smo, fault)) && begin_rounds(smo, data, fault) ? SOLVED
+                                                                                         : FAILED;
 }
 
 static void end(Smo *smo)
@@ -325,7 +331,7 @@ static Outcome solve(Smo *smo, Fault *fault)
 /* Correcting the few rows that matter is quicker than all rows in float64. */
 static bool may_correct(const Smo *smo)
 {
-    return smo->host && !is_approximate(smo) && !smo->task->smo.max_steps &&
+    return smo->host && !is_approximate(smo) && !smo->sums_are_lent && !smo->task->smo.max_steps &&
            smo->gram->kernel.type != ACCEL_PRECOMPUTED &&
            smo->dual.variables.rows >= LEAST_CORRECTED_ROWS;
 }
@@ -347,11 +353,13 @@ static Outcome attempt(Smo *smo, Fault *fault)
 /* Sums that another device may have computed say nothing against this one, or its precision. */
 static Outcome first_attempt(Smo *smo, Fault *fault)
 {
+    smo->sums_are_lent = smo->task->guess.sums && smo->fit->precision == ACCEL_FLOAT32;
     Outcome outcome = attempt(smo, fault);
     bool doubted = outcome == INEXACT || (outcome == FAILED && fault->error == ERR_AUDIT_FAILED);
-    bool resumed = smo->saved.next;
+    bool foreign = smo->saved.next || smo->sums_are_lent;
     smo->saved = (SnapshotReader){0};
-    return resumed && doubted ? attempt(smo, fault) : outcome;
+    smo->sums_are_lent = false;
+    return foreign && doubted ? attempt(smo, fault) : outcome;
 }
 
 bool smo_fit(Gram *gram, const FitTask *task, const FitMonitor *monitor, Fit *fit, Fault *fault)

@@ -172,11 +172,11 @@ static Model *try_open(const void *data, size_t size, Fault *fault)
     return model_open(bytes, fault);
 }
 
-TEST(a_model_of_version_2_opens)
+static void assert_opens_whole(const char *path, size_t fingerprints)
 {
     g_autofree char *bytes = NULL;
     size_t size;
-    assert_true(g_file_get_contents(INPUTS "/version2.model", &bytes, &size, NULL));
+    assert_true(g_file_get_contents(path, &bytes, &size, NULL));
     g_autoptr(Model) model = opened(g_bytes_new(bytes, size));
     g_autoptr(Dataset) rows = accepted("a 1:0.5 2:3\nb 1:-1 2:0.25\na 2:2\n");
     const AccelMatrix *vectors = &model->functions.vectors;
@@ -185,6 +185,14 @@ TEST(a_model_of_version_2_opens)
         for (size_t column = 0; column < vectors->columns; column++)
             assert_true(row_value(vectors, v, column) ==
                         row_value(&rows->x, model->source_row[v], column));
+    assert_int_equal(model->fingerprint_count, fingerprints);
+    assert_null(model->sums);
+}
+
+TEST(models_of_earlier_versions_open)
+{
+    assert_opens_whole(INPUTS "/version2.model", 0);
+    assert_opens_whole(INPUTS "/version4.model", 3);
 }
 
 TEST(any_damage_is_noticed)
@@ -279,7 +287,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(vectors_are_stored_narrowly_and_exactly),
         cmocka_unit_test(filled_vectors_are_stored_dense_however_they_are_held),
-        cmocka_unit_test(a_model_of_version_2_opens),
+        cmocka_unit_test(models_of_earlier_versions_open),
         cmocka_unit_test(a_model_comes_back_from_its_bytes),
         cmocka_unit_test(any_damage_is_noticed),
         cmocka_unit_test(a_model_that_opens_is_safe_to_use),

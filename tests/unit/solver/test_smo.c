@@ -112,7 +112,7 @@ static void any_guess_leads_to_the_optimum(void **state)
         Random random = {seed};
         for (size_t i = 0; i < trial.task.count; i++)
             guess[i] = (double)random_below(&random, 12) - 4.5;
-        trial.task.guess = (FitGuess){guess, seed & 4 ? 10 : 0};
+        trial.task.guess = (FitGuess){guess, .curvature = seed & 4 ? 10 : 0};
         Fit fit = trial_fit(&trial);
         assert_optimal(&trial, &fit);
         fit_clear(&fit);
@@ -129,7 +129,7 @@ static void a_warm_start_reaches_the_same_optimum_sooner(void **state)
         Fit earlier = trial_fit(&trial);
         trial.task.c *= 1.5;
         Fit cold = trial_fit(&trial);
-        trial.task.guess = (FitGuess){earlier.coef, earlier.curvature};
+        trial.task.guess = (FitGuess){earlier.coef, .curvature = earlier.curvature};
         Fit warm = trial_fit(&trial);
         assert_optimal(&trial, &warm);
         assert_near(warm.objective / cold.objective, 1, 1e-5);
@@ -137,6 +137,51 @@ static void a_warm_start_reaches_the_same_optimum_sooner(void **state)
         fit_clear(&earlier);
         fit_clear(&cold);
         fit_clear(&warm);
+        trial_free(&trial);
+    }
+}
+
+/* A fit of all but the last rows, as a guess for them all. Its sums lie behind its coefficients. */
+static double *guess_from_fewer_rows(Trial trial, size_t fewer)
+{
+    size_t count = trial.task.count;
+    trial.task.count -= fewer;
+    Fit earlier = trial_fit(&trial);
+    assert_true(fit_lends_sums(&earlier));
+    double *guess = sample_alloc(2 * count, sizeof *guess);
+    for (size_t i = 0; i < count; i++) {
+        guess[i] = i < trial.task.count ? earlier.coef[i] : 0;
+        guess[count + i] = i < trial.task.count ? earlier.sums[i] : NAN;
+    }
+    fit_clear(&earlier);
+    return guess;
+}
+
+static uint64_t work_to_optimum(Trial *trial, const double *coef, const double *sums)
+{
+    trial->task.guess = (FitGuess){coef, .sums = sums};
+    Fit fit = trial_fit(trial);
+    assert_optimal(trial, &fit);
+    assert_true(fit_lends_sums(&fit));
+    uint64_t work = fit.kernel_evaluations;
+    fit_clear(&fit);
+    return work;
+}
+
+static void lent_sums_save_work_and_false_ones_do_no_harm(void **state)
+{
+    (void)state;
+    for (SvmType type = SVM_C_SVC; type <= SVM_NU_SVR; type++) {
+        Trial trial = trial_new(&SMALL, type, ACCEL_RBF, 5);
+        trial_weigh(&trial, type);
+        AUTO_FREE double *coef = guess_from_fewer_rows(trial, 3);
+        double *sums = coef + trial.task.count;
+        trial.task.c *= 0.8;
+        uint64_t without = work_to_optimum(&trial, coef, NULL);
+        assert_true(work_to_optimum(&trial, coef, sums) < without);
+        for (size_t i = 0; i < trial.task.count; i += 2)
+            sums[i] += 0.1;
+        assert_true(work_to_optimum(&trial, coef, sums) > without);
         trial_free(&trial);
     }
 }
@@ -313,6 +358,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_precomputed_kernel_is_solved),
         cmocka_unit_test(threads_and_memory_do_not_change_a_bit),
         cmocka_unit_test(too_little_memory_is_refused),
+        cmocka_unit_test(lent_sums_save_work_and_false_ones_do_no_harm),
         cmocka_unit_test(any_guess_leads_to_the_optimum),
         cmocka_unit_test(a_warm_start_reaches_the_same_optimum_sooner),
         cmocka_unit_test(distant_rows_are_solved_exactly),

@@ -1,0 +1,64 @@
+#include "core/train/kept_sums.h"
+
+#include <math.h>
+
+#include "core/base/memory.h"
+#include "core/train/vector_rows.h"
+
+bool sums_to_keep(float **sums, const FittedSvm *svm, const JobRun *run, Fault *fault)
+{
+    if (svm->pairs > 1 || !fit_lends_sums(svm->fits))
+        return true;
+    *sums = TRY_ARRAY(float, run->rows.count, fault);
+    for (size_t i = 0; *sums && i < run->rows.count; i++)
+        (*sums)[i] = (float)svm->fits->sums[i];
+    return *sums;
+}
+
+static bool is_prepared_as_before(const JobRun *run, const SeenRows *seen, size_t row)
+{
+    return prepared_row_hash(&run->workspace->vectors, row) == seen->hash[row];
+}
+
+/* Each class must begin with its earlier rows. A fingerprint is too short to be sought among all
+ * rows, where it would sometimes find a stranger. */
+static bool fill_fit(Fit *fit, const JobRun *run, const SeenRows *seen, const uint32_t *vector_at)
+{
+    const Model *model = run->spec->warm_model;
+    const RowSet *set = &run->rows;
+    size_t rows = 0, vectors = 0;
+    for (size_t c = 0; c < set->classes; c++) {
+        size_t i = set->class_start[c], end = set->class_start[c + 1];
+        for (; i < end && rows < model->fingerprint_count &&
+               seen->fingerprint[set->rows[i]] == model->fingerprints[rows];
+             i++) {
+            if (!is_prepared_as_before(run, seen, set->rows[i]))
+                return false;
+            fit->sums[i] = model->sums[rows++];
+            if (vector_at[i] != NO_VECTOR) {
+                fit->coef[i] = model->functions.coef[vector_at[i]];
+                fit->curvature += fit->coef[i] * fit->sums[i];
+                vectors++;
+            }
+        }
+        for (; i < end; i++)
+            fit->sums[i] = NAN;
+    }
+    return rows == model->fingerprint_count && vectors == model->functions.vectors.rows;
+}
+
+bool take_kept_sums(Fit *fit, const JobRun *run, const SeenRows *seen, const uint32_t *vector_at,
+                    Fault *fault)
+{
+    const Model *model = run->spec->warm_model;
+    if (!model->sums || run->rows.classes > 2 ||
+        !kernel_equal(&model->functions.kernel, &run->spec->kernel))
+        return true;
+    fit->coef = TRY_ZEROS(double, 2 * run->rows.count, fault);
+    if (!fit->coef)
+        return false;
+    fit->sums = fit->coef + run->rows.count;
+    if (!fill_fit(fit, run, seen, vector_at))
+        fit_clear(fit);
+    return true;
+}
