@@ -184,7 +184,7 @@ static const KernelSignature KERNELS[KERNEL_KINDS] = {
     {"svm_gilbert_v1", 1, 64, ARRAY_BUFFERS, ARRAY_SCALARS},
     {"svm_householder_v1", 1, 512, QR_BUFFERS, QR_SCALARS},
     {"svm_ascent_v1", BANKS, 512, ASCENT_BUFFERS, ASCENT_SCALARS},
-    {"svm_rows16_v1", BANKS, 512, ROWS16_BUFFERS, ROWS16_SCALARS},
+    {"svm_rows16_v2", BANKS, 512, ROWS16_BUFFERS, ROWS16_SCALARS},
 };
 
 #ifdef __cplusplus

@@ -40,6 +40,8 @@ typedef struct {
     int bank;
 } Buffer;
 
+typedef struct Shipment Shipment;
+
 typedef struct {
     const Driver *driver;
     xrtDeviceHandle handle;
@@ -48,6 +50,7 @@ typedef struct {
     uint64_t capacity, allocated; /* in bytes */
     double patience_s;            /* for any launch, beyond what its size needs */
     AccelError broken;            /* once a launch fails, so does everything after it */
+    Shipment *shipment;           /* the last that buffers_ship() began, until it is awaited */
 } Card;
 
 /* `unit` is a card's number or address, or "sim". The card is to be closed even if this fails. */
@@ -66,6 +69,10 @@ void buffer_free(Card *card, Buffer *buffer);
 /* Both copy the first `size` bytes. */
 MUST_CHECK bool buffer_send(Card *card, const Buffer *buffer, size_t size, AccelError *error);
 MUST_CHECK bool buffer_fetch(Card *card, const Buffer *buffer, size_t size, AccelError *error);
+/* Begins to send the same part of each buffer, after any earlier shipment, and returns at once.
+ * Every other call here first waits for that, and is the one to report its failure. */
+MUST_CHECK bool buffers_ship(Card *card, const Buffer *buffers, size_t count, size_t offset,
+                             size_t size, AccelError *error);
 
 /* The arguments are as hls/design.h lists them. `cycles`, a rough count, sets the time allowed. */
 MUST_CHECK bool unit_start(Card *card, Unit *unit, const Buffer *const *buffers,

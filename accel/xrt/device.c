@@ -129,6 +129,8 @@ static bool assign_slots(AccelData *data, AccelError *error)
 /* All rows at once, and on each unit a batch of vectors with two sets of its results. */
 static bool size_floats(AccelData *data, AccelError *error)
 {
+    if (!assign_slots(data, error))
+        return false;
     data->value_bytes = data->precision == ACCEL_FLOAT32 ? sizeof(float) : sizeof(double);
     data->words = divide_up((1 + data->features) * data->value_bytes, WORD_BYTES);
     size_t rows = data->x.rows, row_bytes = data->words * WORD_BYTES;
@@ -175,8 +177,7 @@ static AccelData *load(AccelDevice *device, const AccelMatrix *x, const AccelKer
                         .precision = precision,
                         .units = device->card.units[kind],
                         .unit_count = device->card.unit_count[kind]};
-    if (check_kernel(data, error) && assign_slots(data, error) &&
-        ROW_KERNELS[precision].load(data, error))
+    if (check_kernel(data, error) && ROW_KERNELS[precision].load(data, error))
         return data;
     unload(data);
     return NULL;

@@ -31,7 +31,7 @@ typedef struct {
 /* What one unit of the 16-bit kernel works with. Values and sums each have a list of active rows,
  * so that a working set does not displace the list that `apply` needs again. */
 typedef struct {
-    Buffer matrix, vectors, active[2], results;
+    Buffer vectors, active[2], results;
 } TileBuffers;
 
 typedef struct {
@@ -39,6 +39,7 @@ typedef struct {
     const AccelData *data; /* whose matrix the banks hold, or NULL */
     uint64_t summed_list;  /* the list_number of the active rows that they hold for sums, or 0 */
     uint64_t counted_cycles;
+    Buffer matrices[MAX_UNITS];
     TileBuffers buffers[MAX_UNITS];
 } Tiles;
 
@@ -62,11 +63,13 @@ struct AccelData {
     AccelPrecision precision;
     Unit *units;
     size_t unit_count;
+
+    /* For the float kernels: */
     size_t features; /* the columns that are used */
     uint32_t *slot;  /* for each of them, its place in a packed row */
+    size_t value_bytes;
+    size_t words; /* in a packed row */
 
-    size_t value_bytes;  /* these two for the float kernels */
-    size_t words;        /* in a packed row */
     RoundedRows rounded; /* for the 16-bit kernel */
 };
 

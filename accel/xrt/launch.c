@@ -1,6 +1,8 @@
 /* Moving data to and from an open card, and running its compute units. */
 #include <omp.h>
+#include <pthread.h>
 
+#include "accel/host_memory.h"
 #include "accel/xrt/card.h"
 #include "accel/xrt/messages.h"
 
@@ -8,8 +10,62 @@ enum {
     WAIT_SLICE_MS = 100
 };
 
-static bool is_working(const Card *card, AccelError *error)
+/* XRT's transfers block, so each shipment has a thread, which first waits for the one before. */
+struct Shipment {
+    pthread_t thread;
+    Shipment *earlier;
+    const Buffer *buffers;
+    size_t count, offset, size;
+    AccelError error;
+};
+
+static void sync_buffer(const Buffer *buffer, enum xclBOSyncDirection direction, size_t offset,
+                        size_t size, AccelError *broken)
 {
+    if (!broken->status && xrtBOSync(buffer->handle, direction, size, offset) != 0)
+        fail_with_messages(broken, ACCEL_FAILED, "a transfer of %zu bytes %s the card failed", size,
+                           direction == XCL_BO_SYNC_BO_TO_DEVICE ? "to" : "from");
+}
+
+static void await_shipment(Shipment **awaited, AccelError *broken)
+{
+    Shipment *shipment = *awaited;
+    if (!shipment)
+        return;
+    pthread_join(shipment->thread, NULL);
+    *broken = shipment->error;
+    free(shipment);
+    *awaited = NULL;
+}
+
+static void *ship(void *argument)
+{
+    Shipment *shipment = argument;
+    await_shipment(&shipment->earlier, &shipment->error);
+    for (size_t b = 0; b < shipment->count; b++)
+        sync_buffer(&shipment->buffers[b], XCL_BO_SYNC_BO_TO_DEVICE, shipment->offset,
+                    shipment->size, &shipment->error);
+    return NULL;
+}
+
+bool buffers_ship(Card *card, const Buffer *buffers, size_t count, size_t offset, size_t size,
+                  AccelError *error)
+{
+    Shipment *shipment = host_new(1, sizeof *shipment, error);
+    if (!shipment)
+        return false;
+    *shipment = (Shipment){.earlier = card->shipment, buffers, count, offset, size, card->broken};
+    if (pthread_create(&shipment->thread, NULL, ship, shipment) != 0) {
+        free(shipment);
+        return accel_fail(error, ACCEL_TOO_LARGE, "the host cannot start a thread");
+    }
+    card->shipment = shipment;
+    return true;
+}
+
+static bool is_working(Card *card, AccelError *error)
+{
+    await_shipment(&card->shipment, &card->broken);
     if (card->broken.status)
         *error = card->broken;
     return !card->broken.status;
@@ -46,6 +102,7 @@ bool buffer_reserve(Card *card, Buffer *buffer, const Unit *unit, size_t size, A
 
 void buffer_free(Card *card, Buffer *buffer)
 {
+    await_shipment(&card->shipment, &card->broken);
     if (buffer->handle)
         xrtBOFree(buffer->handle);
     card->allocated -= buffer->size;
@@ -55,10 +112,8 @@ void buffer_free(Card *card, Buffer *buffer)
 static bool transfer(Card *card, const Buffer *buffer, enum xclBOSyncDirection direction,
                      size_t size, AccelError *error)
 {
-    if (!card->broken.status && xrtBOSync(buffer->handle, direction, size, 0) != 0)
-        fail_with_messages(&card->broken, ACCEL_FAILED,
-                           "a transfer of %zu bytes %s the card failed", size,
-                           direction == XCL_BO_SYNC_BO_TO_DEVICE ? "to" : "from");
+    if (is_working(card, error))
+        sync_buffer(buffer, direction, 0, size, &card->broken);
     return is_working(card, error);
 }
 

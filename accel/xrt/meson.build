@@ -19,8 +19,8 @@ endif
 xrt = declare_dependency(dependencies: [xrt_headers, xrt_library])
 
 # All that does not call on a card itself. The projection of ./dev bench fpga uses it too.
-xrt_host_code = files('array.c', 'ascent.c', 'device.c', 'driver.c', 'householder.c', 'messages.c',
-                      'panel.c', 'pass.c', 'rounding.c', 'scan.c', 'tiles.c')
+xrt_host_code = files('array.c', 'ascent.c', 'device.c', 'driver.c', 'frame.c', 'householder.c',
+                      'messages.c', 'panel.c', 'pass.c', 'rounding.c', 'scan.c', 'tiles.c')
 
 plugins += shared_module('svmpool-xrt', xrt_host_code, 'card.c', 'launch.c', 'xclbin.c',
   name_prefix: '',

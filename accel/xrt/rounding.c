@@ -1,147 +1,159 @@
-/* Each row gets a step of its own, so that one long row costs the others no precision. */
 #include "accel/xrt/rounding.h"
 
-#include <math.h>
 #include <sys/mman.h>
 
 #include "accel/host_memory.h"
 #include "accel/matrix.h"
+#include "accel/wide.h"
 #include "accel/xrt/card.h"
 
 enum {
-    SAMPLE_ROWS = 101,
-    VALUES_FOR_A_THREAD = 1 << 18,
+    VALUES_FOR_A_THREAD = 1 << 18
 };
 
-/* The card's row is `scale` times the row less `centre`, which is by slot. */
-typedef struct {
-    double centre[1 + ROWS_MAX_FEATURES];
-    double scale;
-} Frame;
+/* XRT's limit for one buffer. */
+static const uint64_t MOST_MATRIX_BYTES = UINT32_MAX;
 
-static int compare_doubles(const void *a, const void *b)
+static bool too_far(AccelError *error)
 {
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
+    return accel_fail(error, ACCEL_UNSUPPORTED,
+                      "a row is too far from the others for the card's 16-bit kernel");
 }
 
-/* RBF does not depend on the centre, and rows near it round finely. A median ignores outliers. */
-static void frame_rbf(Frame *frame, const RoundingTask *task)
+/* The places after which the row, less the centre, is zero. */
+ALSO_WIDE static size_t places_used(const AccelMatrix *x, const Frame *frame, size_t row)
 {
-    const AccelMatrix *x = task->x;
-    size_t count = smaller(x->rows, SAMPLE_ROWS);
-    for (size_t column = 0; column < x->columns; column++) {
-        if (!task->slot[column])
-            continue;
-        double sample[SAMPLE_ROWS];
-        for (size_t s = 0; s < count; s++)
-            sample[s] = row_value(x, s * x->rows / count, column);
-        qsort(sample, count, sizeof *sample, compare_doubles);
-        frame->centre[task->slot[column]] = sample[count / 2];
+    if (matrix_is_dense(x)) {
+        size_t used = x->columns;
+        while (used > frame->centred && row_value(x, row, frame->column[used - 1]) == 0)
+            used--;
+        return used;
     }
-    frame->scale = sqrt(2 * task->kernel->gamma * M_LOG2E);
+    uint32_t used = frame->centred;
+    for (uint64_t at = x->start[row]; at < x->start[row + 1]; at++)
+        used = frame->place[x->column[at]] < used ? used : frame->place[x->column[at]] + 1;
+    return used;
 }
 
-/* The longest row's product with itself becomes 4: half of what 32 bits hold. */
-static void frame_linear(Frame *frame, const AccelMatrix *x)
+static bool lay_out(RoundedRows *rounded, AccelError *error)
 {
-    double longest = 0;
+    const AccelMatrix *x = rounded->x;
+    Rows16Entry *entries = rounded->entries;
+#pragma omp parallel for num_threads(rounded->threads)
     for (size_t row = 0; row < x->rows; row++)
-        longest = fmax(longest, row_norm(x, row));
-    frame->scale = longest > 0 ? 2 / sqrt(longest) : 1;
-}
-
-/* Takes the finest step that reaches `peak`, and returns it; or 0 if none does. */
-static double choose_step(Rows16Entry *entry, double peak)
-{
-    const int point = ROWS16_PRODUCT_BITS / 2;
-    double least = ldexp(peak / INT16_MAX, point);
-    if (!(least <= ROWS16_MAX_STEP))
-        return 0;
-    entry->shift = smaller(ilogb(ROWS16_MAX_STEP / least), ROWS16_MAX_SHIFT);
-    entry->step = clamp((size_t)ceil(ldexp(least, entry->shift)), 1, ROWS16_MAX_STEP);
-    return ldexp(entry->step, -point - entry->shift);
-}
-
-/* The centre less the row, by slot. */
-static void subtract_row(const RoundingTask *task, const double *centre, size_t row, double *values)
-{
-    const AccelMatrix *x = task->x;
-    if (matrix_is_dense(x) && dense_width(x) == task->features) {
-        for (size_t s = 1, at = row_start(x, row); s <= task->features; s++)
-            values[s] = centre[s] - stored_value(x, at++);
-        return;
+        entries[row].last_index =
+            (larger(places_used(x, rounded->frame, row), 1) - 1) / ROWS16_LANES;
+    size_t words = 0;
+    for (size_t row = 0; row < x->rows; row++) {
+        entries[row].first_word = words;
+        words += entries[row].last_index + 1;
+        rounded->words = larger(rounded->words, entries[row].last_index + 1);
     }
-    memcpy(values, centre, (1 + task->features) * sizeof *values);
-    for (RowEntry entry = row_entries(x, row); next_entry(&entry);)
-        values[task->slot[entry.column]] -= entry.value;
-}
 
-static bool round_row(RoundedRows *rounded, const RoundingTask *task, const Frame *frame,
-                      size_t row)
-{
-    double values[1 + ROWS_MAX_FEATURES], peak = 0, norm = 0;
-    size_t features = task->features;
-    subtract_row(task, frame->centre, row, values);
-#pragma omp simd reduction(max : peak)
-    for (size_t s = 1; s <= features; s++)
-        peak = fabs(values[s]) > peak ? fabs(values[s]) : peak;
-
-    Rows16Entry *entry = &rounded->entries[row];
-    double step = choose_step(entry, peak * frame->scale);
-    if (step == 0)
-        return false;
-    /* Adding this and taking it away rounds as rint() does, with any processor's vectors. */
-    const double rounder = 0x1.8p52, factor = -frame->scale / step;
-    int16_t *integers = rounded->matrix + row * rounded->words * ROWS16_LANES;
-#pragma omp simd reduction(+ : norm)
-    for (size_t s = 0; s < features; s++) {
-        double whole = values[1 + s] * factor + rounder - rounder;
-        integers[s] = (int16_t)whole;
-        norm += whole * whole;
-    }
-    uint64_t half_norm = (uint64_t)norm * entry->step * entry->step >> (2 * entry->shift + 1);
-    entry->first_word = row * rounded->words;
-    entry->half_norm = half_norm;
-    return entry->half_norm == half_norm;
-}
-
-static bool allocate(RoundedRows *rounded, size_t rows, AccelError *error)
-{
-    rounded->bytes = whole_pages(larger(rows, 1) * rounded->words * WORD_BYTES);
+    rounded->bytes = whole_pages(larger(words, 1) * WORD_BYTES);
+    if (rounded->bytes > MOST_MATRIX_BYTES)
+        return accel_fail(error, ACCEL_UNSUPPORTED, "the rounded rows would take over 4 GB");
     void *matrix =
         mmap(NULL, rounded->bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (matrix == MAP_FAILED)
         return accel_fail(error, ACCEL_TOO_LARGE, "the host is out of memory");
     madvise(matrix, rounded->bytes, MADV_HUGEPAGE);
     rounded->matrix = matrix;
-    rounded->entries = host_new(rows, sizeof *rounded->entries, error);
-    return rounded->entries != NULL;
+    return true;
 }
 
-bool round_rows(RoundedRows *rounded, const RoundingTask *task, AccelError *error)
+bool rounded_init(RoundedRows *rounded, const AccelMatrix *x, const AccelKernel *kernel,
+                  unsigned threads, AccelError *error)
 {
-    size_t rows = task->x->rows;
-    *rounded = (RoundedRows){.words = rounded_words(task->features)};
-    if (!allocate(rounded, rows, error))
+    *rounded =
+        (RoundedRows){x, .threads = clamp(matrix_length(x) / VALUES_FOR_A_THREAD, 1, threads)};
+    if (x->columns > FRAME_PLACES)
+        return accel_fail(error, ACCEL_UNSUPPORTED, "the card's 16-bit kernel takes %d columns",
+                          FRAME_PLACES);
+    rounded->frame = frame_new(x, kernel, rounded->threads, error);
+    rounded->entries = host_new(x->rows, sizeof *rounded->entries, error);
+    if (!rounded->frame || !rounded->entries)
         return false;
+    double scale = rounded->frame->scale;
+    rounded->value_unit = kernel->type == ACCEL_RBF
+                              ? ldexp(1, -ROWS16_RBF_BITS)
+                              : ldexp(1 / (scale * scale), -ROWS16_PRODUCT_BITS);
+    return isnormal(rounded->value_unit) ? lay_out(rounded, error) : too_far(error);
+}
 
-    Frame frame = {0};
-    if (task->kernel->type == ACCEL_RBF) {
-        frame_rbf(&frame, task);
-        rounded->value_unit = ldexp(1, -ROWS16_RBF_BITS);
-    } else {
-        frame_linear(&frame, task->x);
-        rounded->value_unit = ldexp(1 / (frame.scale * frame.scale), -ROWS16_PRODUCT_BITS);
+/* The row less the centre, at the first `count` places. */
+SPECIALISED void centre_row(const AccelMatrix *x, const Frame *frame, size_t row, size_t count,
+                            double *values)
+{
+    uint64_t first = row_start(x, row), end = row_start(x, row + 1);
+    size_t copied = frame->in_order ? smaller(count, end - first) : 0;
+    for (size_t p = 0; p < copied; p++)
+        values[p] = stored_value(x, first + p) - frame->centre[p];
+    for (size_t p = copied; p < count; p++)
+        values[p] = -frame->centre[p];
+    for (uint64_t at = first; !frame->in_order && at < end; at++) {
+        size_t column = matrix_is_dense(x) ? x->first_column + at - first : x->column[at];
+        values[frame->place[column]] = stored_value(x, at) - frame->centre[frame->place[column]];
     }
+}
 
-    bool fits = isnormal(rounded->value_unit);
-#pragma omp parallel for reduction(&& : fits)                                                      \
-    num_threads(clamp(rows * task->features / VALUES_FOR_A_THREAD, 1, task->threads))
-    for (size_t row = 0; row < rows; row++)
-        fits = fits && round_row(rounded, task, &frame, row);
-    return fits || accel_fail(error, ACCEL_UNSUPPORTED,
-                              "a row is too far from the others for the card's 16-bit kernel");
+/* Of whole words. Each lane has a peak of its own, so that no comparison waits for the last. */
+SPECIALISED double peak_of(const double *values, size_t count)
+{
+    double peaks[ROWS16_LANES] = {0}, peak = 0;
+    for (const double *word = values; word < values + count; word += ROWS16_LANES)
+#pragma omp simd
+        for (size_t lane = 0; lane < ROWS16_LANES; lane++) {
+            // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): `count` is whole words
+            double size = fabs(word[lane]);
+            peaks[lane] = peaks[lane] > size ? peaks[lane] : size;
+        }
+    for (size_t lane = 0; lane < ROWS16_LANES; lane++)
+        peak = peak > peaks[lane] ? peak : peaks[lane];
+    return peak;
+}
+
+/* Unless the rows share a step, each gets its own, so that a long one costs the others nothing. */
+static Step choose_step(const Frame *frame, double peak)
+{
+    double least = peak * frame->scale / INT16_MAX;
+    return frame->common.step && least <= step_size(frame->common) ? frame->common
+                                                                   : step_of(least, ceil);
+}
+
+ALSO_WIDE static bool round_row(RoundedRows *rounded, size_t row)
+{
+    const AccelMatrix x = *rounded->x;
+    Rows16Entry *entry = &rounded->entries[row];
+    size_t count = (size_t)(entry->last_index + 1) * ROWS16_LANES;
+    double values[FRAME_PLACES];
+    centre_row(&x, rounded->frame, row, count, values);
+    Step step = choose_step(rounded->frame, peak_of(values, count));
+    if (!step.step)
+        return false;
+    /* Adding this and taking it away rounds as rint() does, with any processor's vectors. */
+    const double rounder = 0x1.8p52, factor = rounded->frame->scale / step_size(step);
+    int16_t *integers = rounded->matrix + (size_t)entry->first_word * ROWS16_LANES;
+    uint64_t norm = 0;
+    for (size_t p = 0; p < count; p++) {
+        integers[p] = (int16_t)(values[p] * factor + rounder - rounder);
+        norm += (uint32_t)(integers[p] * integers[p]);
+    }
+    unsigned __int128 half_norm =
+        (unsigned __int128)norm * step.step * step.step >> (2 * step.shift + 1);
+    entry->step = step.step;
+    entry->shift = step.shift;
+    entry->half_norm = half_norm;
+    return entry->half_norm == half_norm;
+}
+
+bool round_rows(RoundedRows *rounded, size_t first, size_t end, AccelError *error)
+{
+    bool fits = true;
+#pragma omp parallel for num_threads(rounded->threads) reduction(&& : fits)
+    for (size_t row = first; row < end; row++)
+        fits = fits && round_row(rounded, row);
+    return fits || too_far(error);
 }
 
 void rounded_clear(RoundedRows *rounded)
@@ -149,5 +161,6 @@ void rounded_clear(RoundedRows *rounded)
     if (rounded->matrix)
         munmap(rounded->matrix, rounded->bytes);
     free(rounded->entries);
+    free(rounded->frame);
     *rounded = (RoundedRows){0};
 }

@@ -3,16 +3,16 @@
 #include <math.h>
 
 #include "accel/host.h"
+#include "accel/wide.h"
 #include "accel/xrt/device.h"
 
 enum {
     LEAST_SHARE = 64, /* of the active rows: fewer are not worth another unit's launch */
     LEAST_RESULT_BYTES = 4 << 20,
     MOST_RESULT_BYTES = 64 << 20,
+    MOST_PIECES = 16, /* of the matrix, each sent while the next is rounded */
+    LEAST_PIECE_BYTES = 1 << 18,
 };
-
-/* XRT's limit for one buffer. */
-static const uint64_t MOST_MATRIX_BYTES = UINT32_MAX;
 
 /* Vectors, and where their results go: to f if there are coefficients, else to `out`. */
 typedef struct {
@@ -28,6 +28,7 @@ typedef struct {
 /* One unit's part in a batch. */
 typedef struct {
     Unit *unit;
+    const Buffer *matrix;
     TileBuffers *buffers;
     Buffer *active_list;
     size_t first, count; /* of the active rows */
@@ -66,9 +67,10 @@ static Share share_of(const Batch *batch, size_t u)
     Tiles *tiles = &data->device->tiles;
     size_t most = share_rows(batch->problem);
     bool summed = batch->coef != NULL;
-    Share share = {&data->units[u], &tiles->buffers[u], &tiles->buffers[u].active[summed],
-                   .first = u * most,
-                   .count = smaller(most, batch->problem->active_count - u * most)};
+    Share share = {
+        &data->units[u],    &tiles->matrices[u],
+        &tiles->buffers[u], &tiles->buffers[u].active[summed],
+        .first = u * most,  .count = smaller(most, batch->problem->active_count - u * most)};
     share.scalars[ROWS16_WORDS] = data->rounded.words;
     share.scalars[ROWS16_HELD_COUNT] = summed ? batch->count : share.count;
     share.scalars[ROWS16_STREAMED_COUNT] = summed ? share.count : batch->count;
@@ -81,7 +83,7 @@ static Share share_of(const Batch *batch, size_t u)
 static void free_matrices(AccelDevice *device)
 {
     for (size_t u = 0; u < MAX_UNITS; u++)
-        buffer_free(&device->card, &device->tiles.buffers[u].matrix);
+        buffer_free(&device->card, &device->tiles.matrices[u]);
     device->tiles.data = NULL;
     device->tiles.summed_list = 0;
 }
@@ -99,23 +101,11 @@ void tiles_empty(AccelDevice *device)
     }
 }
 
-static bool send_matrix(const AccelData *data, AccelError *error)
+static bool ship_rows(const AccelData *data, size_t first, size_t end, AccelError *error)
 {
-    AccelDevice *device = data->device;
-    if (device->tiles.data == data)
-        return true;
-    free_matrices(device);
-    for (size_t u = 0; u < data->unit_count; u++) {
-        Buffer *matrix = &device->tiles.buffers[u].matrix;
-        if (!buffer_mirror(&device->card, matrix, &data->units[u], data->rounded.matrix,
-                           data->rounded.bytes, error) ||
-            !buffer_send(&device->card, matrix, data->rounded.bytes, error)) {
-            free_matrices(device);
-            return false;
-        }
-    }
-    device->tiles.data = data;
-    return true;
+    size_t offset = rounded_offset(&data->rounded, first);
+    return buffers_ship(&data->device->card, data->device->tiles.matrices, data->unit_count, offset,
+                        rounded_offset(&data->rounded, end) - offset, error);
 }
 
 /* The report that ends a unit's results, once they are all on the host; or NULL. */
@@ -148,32 +138,61 @@ static bool ask_size(AccelDevice *device, AccelError *error)
     return report != NULL;
 }
 
+static bool make_room(const AccelData *data, AccelError *error)
+{
+    AccelDevice *device = data->device;
+    free_matrices(device);
+    if (!device->tiles.vectors && !ask_size(device, error))
+        return false;
+    for (size_t u = 0; u < data->unit_count; u++)
+        if (!buffer_mirror(&device->card, &device->tiles.matrices[u], &data->units[u],
+                           data->rounded.matrix, data->rounded.bytes, error)) {
+            free_matrices(device);
+            return false;
+        }
+    device->tiles.data = data;
+    return true;
+}
+
 static bool prepare(const AccelData *data, AccelError *error)
 {
-    return (data->device->tiles.vectors || ask_size(data->device, error)) &&
-           send_matrix(data, error);
+    AccelDevice *device = data->device;
+    if (device->tiles.data == data ||
+        (make_room(data, error) && ship_rows(data, 0, data->x.rows, error)))
+        return true;
+    free_matrices(device);
+    return false;
 }
 
 static bool check_room(const AccelData *data, AccelError *error)
 {
-    size_t rows = data->x.rows, matrix = rows * rounded_words(data->features) * WORD_BYTES;
+    size_t matrix = data->rounded.bytes;
     uint64_t needed =
-        data->unit_count * (matrix + most_result_bytes(matrix) + 3 * list_bytes(rows));
-    return (whole_pages(matrix) <= MOST_MATRIX_BYTES && needed <= data->device->card.capacity) ||
+        data->unit_count * (matrix + most_result_bytes(matrix) + 3 * list_bytes(data->x.rows));
+    return needed <= data->device->card.capacity ||
            accel_fail(error, ACCEL_TOO_LARGE, "the card has no room for the rows in every bank");
 }
 
 static bool round_and_send(AccelData *data, AccelError *error)
 {
     unsigned threads = data->device->options.threads;
-    const RoundingTask task = {&data->x, &data->kernel, data->slot, data->features,
-                               threads ? threads : host_threads()};
-    if (!check_room(data, error) || !round_rows(&data->rounded, &task, error))
+    RoundedRows *rounded = &data->rounded;
+    if (!rounded_init(rounded, &data->x, &data->kernel, threads ? threads : host_threads(),
+                      error) ||
+        !check_room(data, error))
         return false;
-    if (prepare(data, error))
-        return true;
-    device_empty(data->device);
-    return prepare(data, error);
+    if (!make_room(data, error)) {
+        device_empty(data->device);
+        if (!make_room(data, error))
+            return false;
+    }
+    size_t rows = data->x.rows, pieces = clamp(rounded->bytes / LEAST_PIECE_BYTES, 1, MOST_PIECES);
+    for (size_t first = 0, piece = divide_up(rows, pieces); first < rows; first += piece) {
+        size_t end = smaller(first + piece, rows);
+        if (!round_rows(rounded, first, end, error) || !ship_rows(data, first, end, error))
+            return false;
+    }
+    return true;
 }
 
 bool tiles_load(AccelData *data, AccelError *error)
@@ -224,7 +243,7 @@ static bool send_vectors(const Batch *batch, const Share *share, AccelError *err
     Rows16Entry *list = share->buffers->vectors.host;
     list_rows(data, batch->vectors, batch->count, list);
     for (size_t v = 0; batch->coef && v < batch->count; v++)
-        list[v].weight = (int32_t)lrint(batch->coef[v] / batch->largest_coef * INT32_MAX);
+        list[v].weight = (int32_t)lrint(batch->coef[v] / batch->largest_coef * ROWS16_MAX_WEIGHT);
     return buffer_send(&data->device->card, &share->buffers->vectors, list_bytes(batch->count),
                        error);
 }
@@ -242,7 +261,7 @@ static bool start(const Batch *batch, const Share *share, AccelError *error)
     AccelDevice *device = batch->problem->data->device;
     const Buffer *vectors = &share->buffers->vectors;
     const Buffer *buffers[ROWS16_BUFFERS] = {
-        [ROWS16_MATRIX] = &share->buffers->matrix,
+        [ROWS16_MATRIX] = share->matrix,
         [ROWS16_HELD] = batch->coef ? vectors : share->active_list,
         [ROWS16_STREAMED] = batch->coef ? share->active_list : vectors,
         [ROWS16_RESULTS] = &share->buffers->results,
@@ -257,13 +276,13 @@ static void add_sums(const Batch *batch, const Share *share)
 {
     const AccelProblem *problem = batch->problem;
     const int64_t *sums = share->buffers->results.host;
-    double unit = ldexp(problem->data->rounded.value_unit, ROWS16_TERM_SHIFT) / INT32_MAX;
+    double unit = ldexp(problem->data->rounded.value_unit, ROWS16_TERM_SHIFT) / ROWS16_MAX_WEIGHT;
     for (size_t r = 0; r < share->count; r++)
         problem->f[problem->active[share->first + r]] +=
             (double)sums[r] * unit * batch->largest_coef;
 }
 
-static void copy_values(const Batch *batch, const Share *share)
+ALSO_WIDE static void copy_values(const Batch *batch, const Share *share)
 {
     const AccelData *data = batch->problem->data;
     const int32_t *values = share->buffers->results.host;

@@ -1,7 +1,7 @@
 // Makes words of the tile's results. Kernel values go out as they come. A row's sum grows on chip
 // from pass to pass, and goes out after the last.
 module collector #(
-    parameter int VECTORS  = 32,
+    parameter int VECTORS  = 64,
     parameter int SUM_ROWS = 4096
 ) (
     input logic clk,

@@ -1,18 +1,19 @@
 /* What the 16-bit row kernel and its host agree on. hls/design.h has the kernel's arguments, and
  * its name, whose version is that of this file.
  *
- * `matrix` holds rows of 16-bit integers, each padded with zeros to `words` words: from 1 to
- * ROWS16_MAX_WORDS. A launch pairs every row of the list `held` with every row of the list
- * `streamed`. In each pass the tile holds the next few of the first list, its "vectors", while the
- * second streams by.
+ * `matrix` holds rows of 16-bit integers. A row is stored in whole words, and may leave out any
+ * zeros at its end. None has over `words` words, which is from 1 to ROWS16_MAX_WORDS. A launch
+ * pairs every row of the list `held` with every row of the list `streamed`. In each pass the tile
+ * holds the next few of the first list, its "vectors", while the second streams by.
  *
  * A row of integers q stands for the real row u = q step 2^-(14 + shift). For two rows,
  *
  *     product = (q.q' step step') >> (shift + shift')
  *
- * is u.u' with ROWS16_PRODUCT_BITS fraction bits. That is the linear kernel's value, and must fit
- * 32 bits. RBF's is 2^-(half_norm + half_norm' - product), with ROWS16_RBF_BITS fraction bits. A
- * row's half_norm is half of its product with itself. Both values are symmetric, to the bit.
+ * is u.u' with ROWS16_PRODUCT_BITS fraction bits, and is cut to ROWS16_WHOLE_PRODUCT_BITS. That is
+ * the linear kernel's value, which must fit 32 bits. RBF's is 2^-(half_norm + half_norm' -
+ * product), with ROWS16_RBF_BITS fraction bits. A row's half_norm is half of its product with
+ * itself. Both values are symmetric, to the bit.
  *
  * `results` receives, for each pass and then each streamed row, its int32 values with the pass's
  * vectors, and zeros for columns that the pass leaves empty. With ROWS16_SUMMED it receives instead
@@ -27,15 +28,16 @@
 enum {
     ROWS16_LANES = WORD_BYTES / sizeof(int16_t),
     ROWS16_MAX_WORDS = 256,
-    ROWS16_MAX_VECTORS = 64,
-    ROWS16_LEAST_ROW_CYCLES = 8, /* in a pass: so many columns share one kernel function */
-    ROWS16_MAX_SUMMED = 1 << 16, /* held rows, whose sum then cannot overflow */
-    ROWS16_MAX_STEP = 255,
+    ROWS16_MAX_VECTORS = 128,
+    ROWS16_LEAST_ROW_CYCLES = 16, /* in a pass: so many columns share one kernel function */
+    ROWS16_MAX_SUMMED = 1 << 16,  /* held rows, whose sum then cannot overflow */
+    ROWS16_MAX_STEP = (1 << 15) - 1,
     ROWS16_MAX_SHIFT = 31,
-    ROWS16_NORM_BITS = 48,
+    ROWS16_MAX_WEIGHT = (1 << 26) - 1,
     ROWS16_PRODUCT_BITS = 28,
+    ROWS16_WHOLE_PRODUCT_BITS = 48,
     ROWS16_RBF_BITS = 30,
-    ROWS16_TERM_SHIFT = 16,
+    ROWS16_TERM_SHIFT = 11,
 };
 
 /* The flags of ROWS16_MODE. */
@@ -46,9 +48,9 @@ enum {
 
 /* A row in a list. A list is read in whole words. */
 typedef struct {
-    uint32_t first_word; /* the row's number, times `words` */
-    int32_t weight;
-    uint64_t step : 8, shift : 8, half_norm : ROWS16_NORM_BITS;
+    uint64_t first_word : 29, last_index : 8; /* its words are first_word + 0 to last_index */
+    int64_t weight : 27;
+    uint64_t step : 15, shift : 5, half_norm : 44;
 } Rows16Entry;
 
 /* A launch with an empty list writes only this, which is how a host learns the tile's size. */

@@ -1,6 +1,6 @@
 // The course of one launch: the work, then its last results, then the report that follows them.
 module launch #(
-    parameter int VECTORS = 32
+    parameter int VECTORS = 64
 ) (
     input logic clk,
     input logic reset,

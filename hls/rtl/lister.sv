@@ -15,11 +15,10 @@ module lister (
     output logic                         word_taken,
     input  logic [rows16::WORD_BITS-1:0] word,
 
-    output logic                            entry_valid,
-    input  logic                            entry_taken,
-    output logic [31:0]                     entry_first_word,
-    output logic [rows16::FACTORS_BITS-1:0] entry_factors,
-    output rows16::role_t                   entry_role
+    output logic           entry_valid,
+    input  logic           entry_taken,
+    output rows16::entry_t entry,
+    output rows16::role_t  entry_role
 );
     localparam int PARTS = 16;  // that may be on their way from memory
 
@@ -45,8 +44,7 @@ module lister (
         if (entry_taken) entry_valid <= 1'b0;
         if (unpacks) begin
             entry_valid <= 1'b1;
-            {entry_factors, entry_first_word} <=
-                word[place[1:0]*rows16::ENTRY_BITS+:rows16::ENTRY_BITS];
+            entry <= word[place[1:0]*rows16::ENTRY_BITS+:rows16::ENTRY_BITS];
             entry_role <= role;
             if (!last) {entry_role.ends_pass, entry_role.ends_launch} <= '0;
             place <= last ? '0 : place + 1;

@@ -1,4 +1,4 @@
-#include "Vsvm_rows16_v1.h"
+#include "Vsvm_rows16_v2.h"
 #include "hls/rtl/model_bank.h"
 
 #define ADDRESSES(name, channel)                                                                   \
@@ -40,7 +40,7 @@ struct RandomContext : VerilatedContext {
 
 struct Model {
     RandomContext context;
-    Vsvm_rows16_v1 unit{&context};
+    Vsvm_rows16_v2 unit{&context};
     Bank bank;
     ReadPort rows = READ_PORT(m_axi_gmem0, CHANNEL_ROW_ADDRESS, CHANNEL_ROW_DATA);
     ReadPort lists = READ_PORT(m_axi_gmem1, CHANNEL_LIST_ADDRESS, CHANNEL_LIST_DATA);

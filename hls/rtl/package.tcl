@@ -3,7 +3,7 @@
 #     vivado -mode batch -source package.tcl -tclargs VECTORS
 
 lassign $argv vectors
-set kernel svm_rows16_v1
+set kernel svm_rows16_v2
 # In the order of hls/design.h. A buffer has the port through which the kernel reaches it.
 set buffers {matrix m_axi_gmem0 held m_axi_gmem1 streamed m_axi_gmem1 results m_axi_gmem1}
 set scalars {words held_count streamed_count mode}

@@ -7,26 +7,39 @@ package rows16;
     localparam int INDEX_BITS = 8;  // of a word's place in its row
     localparam int MAX_WORDS = 1 << INDEX_BITS;
     localparam int DOT_BITS = 45;
-    localparam int COLUMN_BITS = 6;
+    localparam int WEIGHT_BITS = 27;
+    localparam int TERM_SHIFT = 11;
 
     // So many columns share one kernel function, so a row takes at least so many cycles.
-    localparam int GROUP_COLUMNS = 8;
+    localparam int GROUP_COLUMNS = 16;
+    // A column's number is its group's, and then its place in that.
+    localparam int GROUP_BITS = 3;
+    localparam int PLACE_BITS = $clog2(GROUP_COLUMNS);
+    localparam int COLUMN_BITS = GROUP_BITS + PLACE_BITS;
 
-    // Cycles from a row's last word to its inner product, and from there to its kernel value.
-    localparam int DOT_CYCLES = 9;
-    localparam int FUNCTION_CYCLES = 12;
+    // Cycles from a row's last word to the columns' totals, and to a group's first inner product.
+    localparam int TOTAL_CYCLES = 9;
+    localparam int DOT_CYCLES = TOTAL_CYCLES + 4;
+    // From an inner product to its kernel value.
+    localparam int FUNCTION_CYCLES = 13;
     // From the last word to the weighted sum over a group's columns.
-    localparam int GROUP_CYCLES = DOT_CYCLES + FUNCTION_CYCLES + GROUP_COLUMNS + 5;
+    localparam int GROUP_CYCLES = DOT_CYCLES + FUNCTION_CYCLES + GROUP_COLUMNS + 3;
 
-    // A row as a list names it, but for its address.
+    // A row as a list names it, but for where its words are.
     typedef struct packed {
-        logic [47:0] half_norm;
-        logic [7:0]  shift;
-        logic [7:0]  step;
-        logic [31:0] weight;
+        logic [43:0]            half_norm;
+        logic [4:0]             shift;
+        logic [14:0]            step;
+        logic [WEIGHT_BITS-1:0] weight;
     } factors_t;
-    localparam int FACTORS_BITS = 96;
-    localparam int ENTRY_BITS = FACTORS_BITS + 32;
+    localparam int FACTORS_BITS = 91;
+
+    typedef struct packed {
+        logic [FACTORS_BITS-1:0] factors;
+        logic [INDEX_BITS-1:0]   last_index;
+        logic [28:0]             first_word;
+    } entry_t;
+    localparam int ENTRY_BITS = 128;
     localparam int WORD_ENTRIES = WORD_BITS / ENTRY_BITS;
 
     // Where a row stands in the launch.

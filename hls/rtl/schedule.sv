@@ -5,7 +5,7 @@
 //           the next VECTORS held rows
 //           the chunk's rows
 module schedule #(
-    parameter int VECTORS  = 32,
+    parameter int VECTORS  = 64,
     parameter int SUM_ROWS = 4096
 ) (
     input logic clk,

@@ -27,15 +27,23 @@ int32_t twin_power(int64_t x)
     return whole > ROWS16_RBF_BITS ? 0 : (int32_t)((power - ((power >> 8) * loss >> 22)) >> whole);
 }
 
+static uint64_t words_of(const Rows16Entry *entry)
+{
+    return (uint64_t)entry->last_index + 1;
+}
+
 static int32_t kernel_value(const int16_t *matrix, const uint32_t *scalars, const Rows16Entry *a,
                             const Rows16Entry *b)
 {
     const int16_t *x = matrix + (size_t)a->first_word * ROWS16_LANES;
     const int16_t *z = matrix + (size_t)b->first_word * ROWS16_LANES;
     int64_t dot = 0;
-    for (size_t i = 0; i < (size_t)scalars[ROWS16_WORDS] * ROWS16_LANES; i++)
+    for (size_t i = 0; i < MIN(words_of(a), words_of(b)) * ROWS16_LANES; i++)
         dot += (int32_t)(x[i] * z[i]);
-    int64_t product = dot * a->step * b->step >> (a->shift + b->shift);
+    struct {
+        int64_t product : ROWS16_WHOLE_PRODUCT_BITS;
+    } cut = {(int64_t)((__int128)dot * a->step * b->step >> (a->shift + b->shift))};
+    int64_t product = cut.product;
     if (scalars[ROWS16_MODE] & ROWS16_RBF)
         return twin_power((int64_t)a->half_norm + (int64_t)b->half_norm - product);
     return (int32_t)product;
@@ -59,14 +67,15 @@ void twin_run(Rows16Size size, void *const *buffers, const uint32_t *scalars)
     twin_report(size, buffers, scalars);
 }
 
-void twin_report(Rows16Size size, void *const *buffers, const uint32_t *scalars)
+const Rows16Report *twin_report(Rows16Size size, void *const *buffers, const uint32_t *scalars)
 {
-    Rows16Report *words = buffers[ROWS16_RESULTS];
-    words[rows16_result_words(scalars, size.vectors)] =
-        (Rows16Report){.cycles = twin_cycles(size, scalars), .vectors = size.vectors};
+    Rows16Report *report = buffers[ROWS16_RESULTS];
+    report += rows16_result_words(scalars, size.vectors);
+    *report = (Rows16Report){twin_cycles(size, buffers, scalars), .vectors = size.vectors};
+    return report;
 }
 
-/* The time. The tile takes rows at a steady pace, so only the writer can make a launch wait. */
+/* The time. Memory keeps ahead of the tile, so only the writer can make a launch wait. */
 
 enum {
     GROUP_COLUMNS = ROWS16_LEAST_ROW_CYCLES,
@@ -77,7 +86,7 @@ enum {
     /* Cycles from the start until the first row's first word leaves the feeder. */
     FIRST_WORD_CYCLES = 14,
     /* From a row's last word until it has left the tile, beside one for each group. */
-    TILE_CYCLES = 35,
+    TILE_CYCLES = 46,
     /* From then until the writer has its first values, its sum, or the news that it is the last. */
     VALUES_CYCLES = 3,
     SUM_CYCLES = 5,
@@ -86,54 +95,84 @@ enum {
     CLOSING_CYCLES = 2,
 };
 
-static uint64_t chunk_rows(Rows16Size size, const uint32_t *scalars)
+typedef struct {
+    Rows16Size size;
+    const uint32_t *scalars;
+    const Rows16Entry *streamed;
+    uint64_t rows, passes;
+    uint64_t chunk_rows; /* that are streamed for every pass before the next are */
+} Launch;
+
+static Launch launch_of(Rows16Size size, void *const *buffers, const uint32_t *scalars)
 {
-    return scalars[ROWS16_MODE] & ROWS16_SUMMED ? size.sum_rows : scalars[ROWS16_STREAMED_COUNT];
+    uint64_t rows = scalars[ROWS16_STREAMED_COUNT];
+    return (Launch){size,
+                    scalars,
+                    buffers[ROWS16_STREAMED],
+                    rows,
+                    .passes = rows16_passes(scalars, size.vectors),
+                    .chunk_rows = scalars[ROWS16_MODE] & ROWS16_SUMMED ? size.sum_rows : rows};
+}
+
+/* Of the entries from `first` up to `end`, where each counts as `least` if it has fewer. */
+static uint64_t count_words(const Rows16Entry *list, uint64_t first, uint64_t end, uint64_t least)
+{
+    uint64_t words = 0;
+    for (uint64_t e = first; e < end; e++)
+        words += MAX(words_of(&list[e]), least);
+    return words;
+}
+
+static uint64_t stream_cycles(const Launch *launch, uint64_t first, uint64_t end)
+{
+    return count_words(launch->streamed, first, end, GROUP_COLUMNS);
 }
 
 /* The cycle in which this pass's result for this streamed row leaves the tile. */
-static uint64_t result_cycle(Rows16Size size, const uint32_t *scalars, uint64_t pass, uint64_t row)
+static uint64_t result_cycle(const Launch *launch, uint64_t pass, uint64_t row)
 {
-    uint64_t held = scalars[ROWS16_HELD_COUNT], words = scalars[ROWS16_WORDS];
-    uint64_t most = chunk_rows(size, scalars), chunk = row / most;
-    uint64_t rows = MIN(most, scalars[ROWS16_STREAMED_COUNT] - chunk * most);
-    uint64_t before = chunk * (held + rows16_passes(scalars, size.vectors) * most) +
-                      MIN(held, (pass + 1) * size.vectors) + pass * rows + row % most;
-    return FIRST_WORD_CYCLES + before * MAX(words, GROUP_COLUMNS) + words - 1 + TILE_CYCLES +
-           size.vectors / GROUP_COLUMNS;
+    uint64_t held = launch->scalars[ROWS16_HELD_COUNT], words = launch->scalars[ROWS16_WORDS];
+    uint64_t chunk = row / launch->chunk_rows, first = chunk * launch->chunk_rows;
+    uint64_t end = MIN(first + launch->chunk_rows, launch->rows);
+    uint64_t vectors = chunk * held + MIN(held, (pass + 1) * launch->size.vectors);
+    uint64_t holding = words - 1 + (vectors - 1) * MAX(words, GROUP_COLUMNS);
+    uint64_t streaming = launch->passes * stream_cycles(launch, 0, first) +
+                         pass * stream_cycles(launch, first, end) +
+                         stream_cycles(launch, first, row + 1);
+    return FIRST_WORD_CYCLES + holding + streaming + TILE_CYCLES +
+           launch->size.vectors / GROUP_COLUMNS;
 }
 
 /* The cycle from which the writer has this word of the results. */
-static uint64_t word_cycle(Rows16Size size, const uint32_t *scalars, uint64_t word)
+static uint64_t word_cycle(const Launch *launch, uint64_t word)
 {
-    uint64_t rows = scalars[ROWS16_STREAMED_COUNT], row_words = size.vectors / WORD_VALUES;
-    if (scalars[ROWS16_MODE] & ROWS16_SUMMED)
-        return SUM_CYCLES + result_cycle(size, scalars, rows16_passes(scalars, size.vectors) - 1,
-                                         MIN((word + 1) * WORD_SUMS, rows) - 1);
+    uint64_t rows = launch->rows, row_words = launch->size.vectors / WORD_VALUES;
+    if (launch->scalars[ROWS16_MODE] & ROWS16_SUMMED)
+        return SUM_CYCLES +
+               result_cycle(launch, launch->passes - 1, MIN((word + 1) * WORD_SUMS, rows) - 1);
     return VALUES_CYCLES + word % row_words +
-           result_cycle(size, scalars, word / row_words / rows, word / row_words % rows);
+           result_cycle(launch, word / row_words / rows, word / row_words % rows);
 }
 
 /* Whole bursts come further apart than they last, so only the last of them can delay the rest. */
-uint64_t twin_cycles(Rows16Size size, const uint32_t *scalars)
+uint64_t twin_cycles(Rows16Size size, void *const *buffers, const uint32_t *scalars)
 {
     uint64_t words = rows16_result_words(scalars, size.vectors), rest = words % BURST_WORDS;
     if (words == 0)
         return 1;
-    uint64_t end = words > rest ? word_cycle(size, scalars, words - rest - 1) + BURST_WORDS + 1 : 0;
-    uint64_t flush =
-        FLUSH_CYCLES + result_cycle(size, scalars, rows16_passes(scalars, size.vectors) - 1,
-                                    scalars[ROWS16_STREAMED_COUNT] - 1);
+    const Launch launch = launch_of(size, buffers, scalars);
+    uint64_t end = words > rest ? word_cycle(&launch, words - rest - 1) + BURST_WORDS + 1 : 0;
+    uint64_t flush = FLUSH_CYCLES + result_cycle(&launch, launch.passes - 1, launch.rows - 1);
     return (rest ? MAX(end, flush) + rest + 1 : end) + CLOSING_CYCLES;
 }
 
-uint64_t twin_words_read(Rows16Size size, const uint32_t *scalars)
+uint64_t twin_words_read(Rows16Size size, void *const *buffers, const uint32_t *scalars)
 {
-    uint64_t held = scalars[ROWS16_HELD_COUNT], rows = scalars[ROWS16_STREAMED_COUNT];
+    const Launch launch = launch_of(size, buffers, scalars);
+    uint64_t held = scalars[ROWS16_HELD_COUNT], rows = launch.rows;
     if (held == 0 || rows == 0)
         return 0;
-    uint64_t chunks = howmany(rows, chunk_rows(size, scalars));
-    uint64_t passes = rows16_passes(scalars, size.vectors);
-    return (chunks * held + passes * rows) * scalars[ROWS16_WORDS] +
-           chunks * howmany(held, WORD_ENTRIES) + passes * howmany(rows, WORD_ENTRIES);
+    return howmany(rows, launch.chunk_rows) *
+               (count_words(buffers[ROWS16_HELD], 0, held, 0) + howmany(held, WORD_ENTRIES)) +
+           launch.passes * (count_words(launch.streamed, 0, rows, 0) + howmany(rows, WORD_ENTRIES));
 }

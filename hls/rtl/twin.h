@@ -4,21 +4,21 @@
 
 #include "hls/rtl/contract.h"
 
-/* The parameters of svm_rows16_v1.sv. */
+/* The parameters of svm_rows16_v2.sv. */
 typedef struct {
     unsigned vectors;
     unsigned sum_rows;
 } Rows16Size;
 
-#define ROWS16_DEFAULT_SIZE ((Rows16Size){.vectors = 32, .sum_rows = 4096})
+#define ROWS16_DEFAULT_SIZE ((Rows16Size){.vectors = 64, .sum_rows = 4096})
 
 /* `results` must begin on a multiple of 1 KiB on the card for the count to be exact. */
-uint64_t twin_cycles(Rows16Size size, const uint32_t *scalars);
+uint64_t twin_cycles(Rows16Size size, void *const *buffers, const uint32_t *scalars);
 /* Of both lists and the matrix, over all passes. */
-uint64_t twin_words_read(Rows16Size size, const uint32_t *scalars);
+uint64_t twin_words_read(Rows16Size size, void *const *buffers, const uint32_t *scalars);
 
 /* Writes only the report. */
-void twin_report(Rows16Size size, void *const *buffers, const uint32_t *scalars);
+const Rows16Report *twin_report(Rows16Size size, void *const *buffers, const uint32_t *scalars);
 /* Writes the results and the report. */
 void twin_run(Rows16Size size, void *const *buffers, const uint32_t *scalars);
 

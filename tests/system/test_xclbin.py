@@ -42,8 +42,8 @@ def test_rows32_alone_gives_each_unit_memory_of_its_own(tmp_path, card, units):
     assert next(tmp_path.glob("*/link.cfg")).read_text().count("slr=") == units
 
 
-@pytest.mark.parametrize("card, units, vectors", [("u200", 4, 32), ("u250", 4, 48), ("u280", 4, 32),
-                                                  ("u55c", 5, 32)])
+@pytest.mark.parametrize("card, units, vectors", [("u200", 4, 64), ("u250", 4, 96), ("u280", 4, 64),
+                                                  ("u55c", 5, 64)])
 def test_the_default_build_has_a_tile_for_each_memory(tmp_path, card, units, vectors):
     result = build(tmp_path, card)
     assert result.returncode == 0, result.stderr
@@ -52,7 +52,7 @@ def test_the_default_build_has_a_tile_for_each_memory(tmp_path, card, units, vec
         "rows16": units, "rows32": 1}
     config = (tmp_path / card / "link.cfg").read_text()
     assert re.findall(r"m_axi_gmem1:(\S+)", config) == wired["rows16"]
-    top = (tmp_path / card / "rows16/source/svm_rows16_v1.sv").read_text()
+    top = (tmp_path / card / "rows16/source/svm_rows16_v2.sv").read_text()
     assert re.findall(r"VECTORS += (\d+),", top) == [str(vectors)]
 
 

@@ -49,7 +49,7 @@ if get_option('rtl')
   rows16_model = custom_target('rows16-model.so',
     output: 'rows16-model.so',
     depfile: 'rows16-model.so.d',
-    command: [files(hls / 'rtl/build-model'), '@OUTPUT@', '32', '4096'],
+    command: [files(hls / 'rtl/build-model'), '@OUTPUT@', '64', '4096'],
     install: true,
     install_dir: plugin_dir / 'sim',
   )

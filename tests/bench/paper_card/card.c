@@ -21,14 +21,20 @@ static const double BANK_BYTES_PER_S = 16.8 * 0x1p30;
 static const double TRANSFER_S = 13e-6, SENT_BYTES_PER_S = 7.4e9, FETCHED_BYTES_PER_S = 11.5e9;
 /* Assumed: the host's time to start a unit, and then the scheduler's and the interrupt's. */
 static const double START_S = 10e-6, LATENCY_S = 50e-6;
+static const double THREAD_S = 100e-6; /* assumed, to start a shipment's */
 
 Ledger *ledger;
-static double finishes_at[KERNEL_KINDS][MAX_UNITS];
+static double finishes_at[KERNEL_KINDS][MAX_UNITS], shipped_at;
 
 /* On the host that has the card. */
 static double now(void)
 {
     return omp_get_wtime() - ledger->stand_in + ledger->transfers + ledger->launches;
+}
+
+static void await_shipments(void)
+{
+    ledger->transfers += fmax(shipped_at - now(), 0);
 }
 
 static bool open_ledger(AccelError *error)
@@ -76,6 +82,7 @@ bool buffer_mirror(Card *card, Buffer *buffer, const Unit *unit, void *host, siz
                    AccelError *error)
 {
     (void)card;
+    await_shipments();
     void *own = host ? NULL : host_new(size, 1, error);
     *buffer = (Buffer){own, host ? host : own, size, unit->bank};
     return buffer->host != NULL;
@@ -83,6 +90,7 @@ bool buffer_mirror(Card *card, Buffer *buffer, const Unit *unit, void *host, siz
 
 bool buffer_reserve(Card *card, Buffer *buffer, const Unit *unit, size_t size, AccelError *error)
 {
+    await_shipments();
     if (buffer->host && buffer->size >= size)
         return true;
     buffer_free(card, buffer);
@@ -92,6 +100,7 @@ bool buffer_reserve(Card *card, Buffer *buffer, const Unit *unit, size_t size, A
 void buffer_free(Card *card, Buffer *buffer)
 {
     (void)card;
+    await_shipments();
     free(buffer->handle);
     *buffer = (Buffer){0};
 }
@@ -99,6 +108,7 @@ void buffer_free(Card *card, Buffer *buffer)
 bool buffer_send(Card *card, const Buffer *buffer, size_t size, AccelError *error)
 {
     (void)card, (void)buffer, (void)error;
+    await_shipments();
     ledger->transfers += TRANSFER_S + (double)size / SENT_BYTES_PER_S;
     return true;
 }
@@ -106,18 +116,32 @@ bool buffer_send(Card *card, const Buffer *buffer, size_t size, AccelError *erro
 bool buffer_fetch(Card *card, const Buffer *buffer, size_t size, AccelError *error)
 {
     (void)card, (void)buffer, (void)error;
+    await_shipments();
     ledger->transfers += TRANSFER_S + (double)size / FETCHED_BYTES_PER_S;
+    return true;
+}
+
+bool buffers_ship(Card *card, const Buffer *buffers, size_t count, size_t offset, size_t size,
+                  AccelError *error)
+{
+    (void)card, (void)buffers, (void)offset, (void)error;
+    ledger->transfers += THREAD_S;
+    shipped_at =
+        fmax(shipped_at, now()) + (double)count * (TRANSFER_S + (double)size / SENT_BYTES_PER_S);
     return true;
 }
 
 static double run_tile(const Buffer *const *buffers, const uint32_t *scalars)
 {
     const Rows16Size size = ROWS16_DEFAULT_SIZE;
-    void *const memory[ROWS16_BUFFERS] = {[ROWS16_RESULTS] = buffers[ROWS16_RESULTS]->host};
-    twin_report(size, memory, scalars);
-    uint64_t words = twin_words_read(size, scalars) + rows16_result_words(scalars, size.vectors);
-    return fmax((double)twin_cycles(size, scalars) / CLOCK_HZ,
-                (double)words * WORD_BYTES / BANK_BYTES_PER_S);
+    STANDING_IN;
+    void *memory[ROWS16_BUFFERS];
+    for (size_t b = 0; b < ROWS16_BUFFERS; b++)
+        memory[b] = buffers[b]->host;
+    uint64_t cycles = twin_report(size, memory, scalars)->cycles;
+    uint64_t words =
+        twin_words_read(size, memory, scalars) + rows16_result_words(scalars, size.vectors);
+    return fmax((double)cycles / CLOCK_HZ, (double)words * WORD_BYTES / BANK_BYTES_PER_S);
 }
 
 /* A float kernel's cycles already count its bank's words, at a pace that the bank can keep. */
@@ -131,6 +155,7 @@ bool unit_start(Card *card, Unit *unit, const Buffer *const *buffers, const uint
     double seconds = unit->kind == KERNEL_ROWS16
                          ? run_tile(buffers, scalars)
                          : (double)float_cycles(value_bytes, scalars) / CLOCK_HZ;
+    await_shipments();
     ledger->launches += START_S;
     finishes_at[unit->kind][unit->bank] = now() + LATENCY_S + seconds;
     return true;

@@ -3,7 +3,6 @@
  * whose time is set aside. At 16 bits that is given the card's rounded rows, so that the solver has
  * the card's error to correct. */
 #include <math.h>
-#include <omp.h>
 
 #include "accel/loader.h"
 #include "accel/xrt/device.h"
@@ -21,14 +20,6 @@ typedef struct {
 typedef struct {
     AccelProblem *card, *cpu;
 } Problem;
-
-static void set_aside(const double *began)
-{
-    ledger->stand_in += omp_get_wtime() - *began;
-}
-
-/* The rest of the block is the stand-in's time. */
-#define STANDING_IN __attribute__((cleanup(set_aside))) const double began = omp_get_wtime()
 
 static AccelDevice *open_device(const char *unit, const AccelOptions *options, AccelInfo *info,
                                 AccelError *error)
@@ -53,9 +44,11 @@ static AccelData *load_rounded(Data *data, AccelError *error)
     bool rbf = data->card->kernel.type == ACCEL_RBF;
     double unit = rbf ? ldexp(1, -ROWS16_PRODUCT_BITS / 2) : sqrt(rounded->value_unit);
     for (size_t r = 0; r < rows; r++) {
-        double step = unit * ldexp(rounded->entries[r].step, -rounded->entries[r].shift);
-        for (size_t at = r * width; at < (r + 1) * width; at++)
-            data->rounded[at] = (float)(rounded->matrix[at] * step);
+        const Rows16Entry *entry = &rounded->entries[r];
+        const int16_t *integers = rounded->matrix + (size_t)entry->first_word * ROWS16_LANES;
+        double step = unit * ldexp(entry->step, -entry->shift);
+        for (size_t p = 0; p < (size_t)(entry->last_index + 1) * ROWS16_LANES; p++)
+            data->rounded[r * width + p] = (float)(integers[p] * step);
     }
     const AccelKernel kernel = {data->card->kernel.type, .gamma = M_LN2 / 2};
     return cpu->plugin->load(cpu->device, &(AccelMatrix){rows, width, .value32 = data->rounded},

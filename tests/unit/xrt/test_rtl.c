@@ -34,6 +34,7 @@ typedef struct {
     ModelLaunch launch;
     Rows16Report *expected; /* the twin's results, by the word */
     size_t result_words;
+    uint64_t words_read;
 } Case;
 
 static uint32_t below(uint64_t limit)
@@ -64,29 +65,36 @@ static void add_matrix(Case *test)
 }
 
 /* Most entries keep RBF between 0 and 1, where it has something to get wrong. */
-static void add_list(Case *test, unsigned buffer, size_t count)
+static void add_list(Case *test, unsigned buffer, size_t count, bool ragged)
 {
+    uint32_t words = test->scalars[ROWS16_WORDS];
     Rows16Entry *list = add_buffer(test, buffer, count * sizeof *list, WORD_BYTES);
     for (size_t e = 0; e < count; e++) {
         bool wild = below(8) == 0;
         list[e] = (Rows16Entry){
-            .first_word = below(MATRIX_ROWS) * test->scalars[ROWS16_WORDS],
-            .weight = (int32_t)below(1ULL << 32),
+            .first_word = (uint64_t)below(MATRIX_ROWS) * words,
+            .last_index = ragged ? below(words) : words - 1,
+            .weight = (int32_t)below(2 * ROWS16_MAX_WEIGHT + 2) - ROWS16_MAX_WEIGHT - 1,
             .step = below(ROWS16_MAX_STEP + 1),
-            .shift = wild ? below(ROWS16_MAX_SHIFT + 1) : 9 + below(3),
-            .half_norm = random_bits(&random_state) >> (wild ? 16 + below(48) : 32 + below(3)),
+            .shift = wild ? below(ROWS16_MAX_SHIFT + 1) : 16 + below(3),
+            .half_norm = random_bits(&random_state) >> (wild ? 20 + below(44) : 32 + below(3)),
         };
     }
 }
 
+/* Beside the kernel's flags in a case's mode: its rows differ in length. */
+enum {
+    RAGGED = 4
+};
+
 static Case new_case(uint32_t words, uint32_t held, uint32_t streamed, uint32_t mode,
                      uint64_t result_alignment)
 {
-    Case test = {.scalars = {words, held, streamed, mode}};
+    Case test = {.scalars = {words, held, streamed, mode % RAGGED}};
     test.result_words = rows16_result_words(test.scalars, library->size.vectors);
     add_matrix(&test);
-    add_list(&test, ROWS16_HELD, held);
-    add_list(&test, ROWS16_STREAMED, streamed);
+    add_list(&test, ROWS16_HELD, held, mode & RAGGED);
+    add_list(&test, ROWS16_STREAMED, streamed, mode & RAGGED);
     add_buffer(&test, ROWS16_RESULTS, (test.result_words + 1) * WORD_BYTES, result_alignment);
 
     void *buffers[ROWS16_BUFFERS];
@@ -94,16 +102,17 @@ static Case new_case(uint32_t words, uint32_t held, uint32_t streamed, uint32_t 
         buffers[b] = test.launch.buffers[b].memory;
     buffers[ROWS16_RESULTS] = test.expected = test_calloc(test.result_words + 1, WORD_BYTES);
     twin_run(library->size, buffers, test.scalars);
+    test.words_read = twin_words_read(library->size, buffers, test.scalars);
     return test;
 }
 
 /* Around the sizes at which something changes, such as a pass, a chunk or a page. */
 static Case random_case(uint64_t result_alignment)
 {
-    uint32_t words = below(16) ? 1 + below(12) : below(2) ? ROWS16_MAX_WORDS : 60 + below(10);
-    uint32_t held = 1 + below(words > 12 ? 20 : 3 * library->size.vectors);
-    uint32_t streamed = 1 + below(words > 12 || below(4) == 0 ? 9 : 150);
-    return new_case(words, held, streamed, below(4), result_alignment);
+    uint32_t words = below(16) ? 1 + below(22) : below(2) ? ROWS16_MAX_WORDS : 60 + below(10);
+    uint32_t held = 1 + below(words > 22 ? 20 : 2 * library->size.vectors + 9);
+    uint32_t streamed = 1 + below(words > 22 || below(4) == 0 ? 9 : 70);
+    return new_case(words, held, streamed, below(2 * RAGGED), result_alignment);
 }
 
 static void free_case(Case *test)
@@ -145,7 +154,7 @@ static uint64_t compare(Case *test, bool ideal)
                  "(%lu) differ",
                  test->scalars[0], test->scalars[1], test->scalars[2], test->scalars[3],
                  report->cycles, twin);
-    assert_int_equal(test->launch.words_read, twin_words_read(library->size, test->scalars));
+    assert_int_equal(test->launch.words_read, test->words_read);
     uint64_t cycles = report->cycles;
     free_case(test);
     return cycles;
@@ -195,7 +204,7 @@ static void the_tile_takes_a_word_every_cycle(void **state)
         uint64_t cycles = compare(&test, true);
         printf("%s: %lu words in %lu cycles\n", mode & ROWS16_SUMMED ? "Sums" : "Values", taken,
                cycles);
-        assert_in_range(cycles, taken, taken + 90);
+        assert_in_range(cycles, taken, taken + 100);
     }
 }
 
@@ -217,8 +226,8 @@ static void sums_span_chunks(void **state)
                              ROWS16_RBF | ROWS16_SUMMED, 1024);
         compare(&test, true);
     }
-    Case test = new_case(1, library->size.vectors + 3, 2 * library->size.sum_rows + 13,
-                         ROWS16_SUMMED, WORD_BYTES);
+    Case test = new_case(2, library->size.vectors + 3, 2 * library->size.sum_rows + 13,
+                         ROWS16_SUMMED | RAGGED, WORD_BYTES);
     for (Channel channel = 0; channel < CHANNELS; channel++)
         test.launch.stall_percent[channel] = 50;
     compare(&test, false);

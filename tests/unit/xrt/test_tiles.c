@@ -135,7 +135,7 @@ static void an_offset_and_an_outlier_cost_the_other_rows_nothing(G_GNUC_UNUSED v
     static double value[ROWS * COLUMNS];
     Random random = {5};
     for (size_t at = 0; at < ROWS * COLUMNS; at++)
-        value[at] = 1e6 + random_unit(&random) * (at / COLUMNS == ROWS - 1 ? 300 : 1);
+        value[at] = 1e6 + random_unit(&random) * (at / COLUMNS == ROWS - 1 ? 120 : 1);
     AccelMatrix x = {ROWS, COLUMNS, .value = value};
     assert_true(largest_error(&x, (AccelKernel){ACCEL_RBF, .gamma = 0.03}, 20, ROWS - 1) < 6e-6);
 }
@@ -151,6 +151,57 @@ static void dense_and_sparse_rows_give_the_same_bits(G_GNUC_UNUSED void **state)
     rig_close(&rigs[1]);
     sample_free(&sparse);
     sample_free(&dense);
+}
+
+/* Half of the columns are rare, and they lie among the others. */
+static AccelMatrix pixels(size_t rows, size_t columns, double level)
+{
+    double *value = g_new0(double, rows *columns);
+    Random random = {7};
+    for (size_t at = 0; at < rows * columns; at++) {
+        size_t rank = at % columns * 389 % columns;
+        if (random_below(&random, rank < columns / 2 ? 3 : 3 * columns) == 0)
+            value[at] = (double)random_below(&random, 256) * level;
+    }
+    return (AccelMatrix){rows, columns, .value = value};
+}
+
+static void small_whole_numbers_round_with_next_to_no_error(G_GNUC_UNUSED void **state)
+{
+    AccelMatrix x = pixels(150, 100, 1.0 / 255);
+    assert_true(largest_error(&x, (AccelKernel){ACCEL_RBF, .gamma = 0.1}, 20, x.rows) < 1e-6);
+    assert_true(largest_error(&x, (AccelKernel){.type = ACCEL_LINEAR}, 20, x.rows) < 2e-6);
+    g_free((void *)x.value);
+}
+
+static void a_row_off_the_samples_levels_is_rounded_like_any_other(G_GNUC_UNUSED void **state)
+{
+    AccelMatrix x = pixels(400, 100, 1);
+    double *second = (double *)x.value + x.columns, *third = second + x.columns;
+    for (size_t c = 0; c < x.columns; c++) {
+        second[c] *= 0.777;
+        third[c] *= 3.1;
+    }
+    assert_true(largest_error(&x, (AccelKernel){ACCEL_RBF, .gamma = 3e-7}, 3, x.rows) < 2e-5);
+    g_free((void *)x.value);
+}
+
+static uint64_t update_cycles(const AccelMatrix *x)
+{
+    Rig rig = open_rig(x, sample_kernel(ACCEL_RBF, x));
+    uint64_t before = accel->plugin->modelled_cycles(accel->device);
+    assert_true(rig_apply(&rig, 1));
+    rig_close(&rig);
+    return accel->plugin->modelled_cycles(accel->device) - before;
+}
+
+static void rare_columns_cost_only_the_rows_that_use_them(G_GNUC_UNUSED void **state)
+{
+    AccelMatrix x = pixels(600, 2000, 1), full = reals(x.rows, x.columns, 1);
+    assert_true(update_cycles(&x) < 0.6 * update_cycles(&full));
+    assert_true(largest_error(&x, (AccelKernel){ACCEL_RBF, .gamma = 1e-7}, 4, x.rows) < 3e-7);
+    g_free((void *)x.value);
+    sample_free(&full);
 }
 
 /* The card holds one matrix, and one list of active rows for sums. */
@@ -227,12 +278,16 @@ static void what_the_kernel_cannot_do_is_left_to_the_float_kernels(G_GNUC_UNUSED
 
 static void small_updates_are_one_launch_on_each_unit(G_GNUC_UNUSED void **state)
 {
-    AccelMatrix x = reals(BANKS * 96, 768, 1);
+    AccelMatrix x = reals(BANKS * 64, 768, 1);
     Rig rig = open_rig(&x, sample_kernel(ACCEL_RBF, &x));
     uint64_t before = accel->plugin->modelled_cycles(accel->device);
     assert_true(rig_apply(&rig, 64));
-    const uint32_t launch[ROWS16_SCALARS] = {768 / ROWS16_LANES, 64, 96, ROWS16_SUMMED};
-    uint64_t cycles = twin_cycles(ROWS16_DEFAULT_SIZE, launch);
+    const uint32_t launch[ROWS16_SCALARS] = {768 / ROWS16_LANES, 64, 64, ROWS16_SUMMED};
+    Rows16Entry share[64];
+    for (size_t r = 0; r < 64; r++)
+        share[r] = (Rows16Entry){.last_index = launch[ROWS16_WORDS] - 1};
+    void *const lists[ROWS16_BUFFERS] = {[ROWS16_STREAMED] = share};
+    uint64_t cycles = twin_cycles(ROWS16_DEFAULT_SIZE, lists, launch);
     assert_int_equal(accel->plugin->modelled_cycles(accel->device) - before, cycles);
     assert_int_equal(accel->plugin->counted_cycles(accel->device),
                      strcmp(device, "xrt:rtl") == 0 ? cycles : 0);
@@ -252,6 +307,9 @@ int main(int argc, char **argv)
         ON_A_CARD(small_blocks_are_symmetric_to_the_bit),
         ON_A_CARD(an_offset_and_an_outlier_cost_the_other_rows_nothing),
         ON_A_CARD(dense_and_sparse_rows_give_the_same_bits),
+        ON_A_CARD(small_whole_numbers_round_with_next_to_no_error),
+        ON_A_CARD(a_row_off_the_samples_levels_is_rounded_like_any_other),
+        ON_A_CARD(rare_columns_cost_only_the_rows_that_use_them),
         ON_A_CARD(matrices_and_lists_take_turns),
         ON_A_CARD(more_values_than_a_launch_returns_are_right),
         ON_A_CARD(the_largest_sums_do_not_overflow),

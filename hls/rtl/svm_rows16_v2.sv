@@ -3,8 +3,8 @@
 //   schedule --> lister --> feeder --> tile --> collector --> writer
 //                  |          |                                 |
 //                gmem1      gmem0                             gmem1
-module svm_rows16_v1 #(
-    parameter integer VECTORS  = 32,   // 16, 32, 48 or 64
+module svm_rows16_v2 #(
+    parameter integer VECTORS  = 64,   // a multiple of 16, up to 128
     parameter integer SUM_ROWS = 4096  // a power of two, from 16
 ) (
     input  wire         ap_clk,
@@ -130,8 +130,8 @@ module svm_rows16_v1 #(
     );
 
     logic [WORD_BITS-1:0] list_word;
-    logic [31:0] list_run_words, entry_first_word;
-    logic [rows16::FACTORS_BITS-1:0] entry_factors;
+    logic [31:0] list_run_words;
+    logic [rows16::ENTRY_BITS-1:0] entry;
     logic [rows16::ROLE_BITS-1:0] entry_role;
     logic list_run_valid, list_run_ready, list_word_valid, list_word_taken;
     logic entry_valid, entry_taken;
@@ -148,18 +148,19 @@ module svm_rows16_v1 #(
         .clk, .reset, .part_valid, .part_taken, .part_rows, .part_role,
         .run_valid(list_run_valid), .run_ready(list_run_ready), .run_words(list_run_words),
         .word_valid(list_word_valid), .word_taken(list_word_taken), .word(list_word),
-        .entry_valid, .entry_taken, .entry_first_word, .entry_factors, .entry_role
+        .entry_valid, .entry_taken, .entry, .entry_role
     );
 
     logic [WORD_BITS-1:0] row_word;
     logic [ADDRESS_BITS-1:0] row_address;
+    logic [31:0] row_words;
     logic [rows16::ROLE_BITS-1:0] beat_role;
     logic row_run_valid, row_run_ready, row_word_valid, row_word_taken, room;
     rows16::beat_t beat;
 
     axi_reader #(.DEPTH(512)) row_reader (
         .clk, .reset, .run_valid(row_run_valid), .run_ready(row_run_ready),
-        .run_address(row_address), .run_words(words), .word_valid(row_word_valid),
+        .run_address(row_address), .run_words(row_words), .word_valid(row_word_valid),
         .word_taken(row_word_taken), .word(row_word),
         .arvalid(m_axi_gmem0_arvalid), .arready(m_axi_gmem0_arready), .araddr(m_axi_gmem0_araddr),
         .arlen(m_axi_gmem0_arlen), .rvalid(m_axi_gmem0_rvalid), .rready(m_axi_gmem0_rready),
@@ -167,9 +168,10 @@ module svm_rows16_v1 #(
     );
     feeder feeder (
         .clk, .reset, .matrix(matrix[63:6]), .last_index, .room,
-        .entry_valid, .entry_taken, .entry_first_word, .entry_factors, .entry_role,
+        .entry_valid, .entry_taken, .entry, .entry_role,
         .run_valid(row_run_valid), .run_ready(row_run_ready), .run_address(row_address),
-        .word_valid(row_word_valid), .word_taken(row_word_taken), .word(row_word), .beat, .beat_role
+        .run_words(row_words), .word_valid(row_word_valid), .word_taken(row_word_taken),
+        .word(row_word), .beat, .beat_role
     );
 
     logic [32*VECTORS-1:0] values;
