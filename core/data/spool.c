@@ -2,11 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <lzma.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "core/base/memory.h"
+#include "core/data/checksum.h"
 #include "core/data/files.h"
 
 #define FIRST_CAPACITY 512
@@ -47,7 +47,7 @@ static bool extend_file(Spool *spool, const char *bytes, size_t size, Fault *fau
         return fault_errno(fault, "cannot write the dataset");
     if (spool->will_sync)
         sync_file_range(spool->fd, offset, size, SYNC_FILE_RANGE_WRITE);
-    spool->crc = lzma_crc64((const uint8_t *)bytes, size, spool->crc);
+    spool->crc = crc64(bytes, size, spool->crc);
     spool->flushed += size;
     return true;
 }
@@ -198,7 +198,7 @@ bool spool_copy(Spool *spool, int fd, uint64_t offset, uint64_t *size, uint64_t 
         left -= copied;
     }
     *size = spool->flushed + spool->used;
-    *crc = lzma_crc64((const uint8_t *)spool->tail, spool->used, spool->crc);
+    *crc = crc64(spool->tail, spool->used, spool->crc);
     return write_at(fd, spool->tail, spool->used, to) ||
            fault_errno(fault, "cannot write the dataset");
 }

@@ -1,11 +1,14 @@
 /* Datasets on disk. */
 #include "tests/unit/data/checks.h"
 
+#include <lzma.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "core/base/random.h"
+#include "core/data/checksum.h"
 #include "core/data/table.h"
 
 #define SPILLING_ROWS 40000 /* enough for values and columns to outgrow their buffers */
@@ -167,6 +170,22 @@ TEST(damage_anywhere_is_noticed)
     assert_int_equal(fault.kind, FAULT_NOT_FOUND);
 }
 
+static void a_checksum_is_liblzmas_at_any_size_and_place(void **state G_GNUC_UNUSED)
+{
+    const size_t most = 3 << 20;
+    Random random = {1};
+    g_autofree uint8_t *bytes = g_malloc(most);
+    for (size_t b = 0; b < most; b++)
+        bytes[b] = (uint8_t)random_bits(&random);
+    for (int trial = 0; trial < 50; trial++) {
+        size_t first = random_below(&random, 100), size = random_below(&random, 200000);
+        uint64_t before = random_bits(&random);
+        assert_int_equal(crc64(bytes + first, size, before),
+                         lzma_crc64(bytes + first, size, before));
+    }
+    assert_int_equal(crc64_on_threads(bytes, most - 1, 2), lzma_crc64(bytes, most - 1, 0));
+}
+
 #define IN_DIRECTORY(test) cmocka_unit_test_setup_teardown(test, make_directory, remove_directory)
 
 int main(void)
@@ -177,6 +196,7 @@ int main(void)
         IN_DIRECTORY(a_broken_abandoned_or_unpublished_upload_leaves_nothing),
         IN_DIRECTORY(a_failed_write_is_reported),
         IN_DIRECTORY(damage_anywhere_is_noticed),
+        cmocka_unit_test(a_checksum_is_liblzmas_at_any_size_and_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
