@@ -2,7 +2,7 @@
 
 #include "accel/matrix.h"
 #include "accel/specialised.h"
-#include "core/base/wide.h"
+#include "accel/wide.h"
 
 enum {
     BAND = 256,  /* rows whose strips are visited in turn, while they stay in the cache */

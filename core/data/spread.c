@@ -3,7 +3,7 @@
 #include <float.h>
 #include <math.h>
 
-#include "core/base/wide.h"
+#include "accel/wide.h"
 
 enum {
     LANES = 8,
