@@ -2,13 +2,10 @@
 
 #include <math.h>
 
-#include "core/evaluate/ranking.h"
-
 #define MAX_CONFUSED_CLASSES 64
 
-/* The jackknife leaves out one block of the rows at a time. With 100, a standard error is itself
- * right to about 7%. Very many classes get fewer, since each block has a tally for each. */
-#define MOST_BLOCKS 100
+/* The jackknife leaves out one block of the rows at a time. Very many classes get fewer than
+ * MOST_BLOCKS, since each block has a tally for each. */
 #define LEAST_BLOCKS 10
 #define BLOCK_TALLIES 20000
 
@@ -22,6 +19,7 @@ struct Assessment {
     size_t blocks;
     Scorecard *block[MOST_BLOCKS]; /* NULL while it has no rows */
     Estimate estimate[METRIC_COUNT];
+    Ranking ranking; /* of two classes */
 };
 
 static size_t blocks_for(const Labels *labels)
@@ -48,6 +46,7 @@ void assessment_free(Assessment *assessment)
     g_hash_table_unref(assessment->groups);
     for (size_t b = 0; b < assessment->blocks; b++)
         g_free(assessment->block[b]);
+    ranking_clear(&assessment->ranking);
     g_free(assessment);
 }
 
@@ -62,7 +61,6 @@ void assessment_add(Assessment *assessment, const ScoredRow *row)
     if (!*block)
         *block = scorecard_new(assessment->labels);
     scorecard_add(*block, row->truth, row->predicted, row->weight);
-    scorecard_add(assessment->card, row->truth, row->predicted, row->weight);
     if (assessment->confusion)
         assessment
             ->confusion[(size_t)row->truth * assessment->labels->count + (size_t)row->predicted]++;
@@ -92,9 +90,11 @@ static SampleSize sample_size(const Assessment *assessment, Metric metric)
 bool assessment_finish(Assessment *assessment, const ScoredRow *rows, size_t count, Fault *fault)
 {
     const Labels *labels = assessment->labels;
+    tally_without(assessment, assessment->blocks, assessment->card);
     bool ranked = can_rank(labels, rows, count);
     Areas areas[MOST_BLOCKS + 1];
-    if (ranked && !measure_areas(labels, rows, count, assessment->blocks, areas, fault))
+    if (ranked &&
+        !measure_areas(labels, rows, count, assessment->blocks, areas, &assessment->ranking, fault))
         return false;
     if (ranked)
         scorecard_set_areas(assessment->card, areas[assessment->blocks]);
@@ -122,6 +122,11 @@ bool assessment_finish(Assessment *assessment, const ScoredRow *rows, size_t cou
 Estimate assessment_estimate(const Assessment *assessment, Metric metric)
 {
     return assessment->estimate[metric];
+}
+
+const Ranking *assessment_ranking(const Assessment *assessment)
+{
+    return &assessment->ranking;
 }
 
 json_t *assessment_metrics(const Assessment *assessment)

@@ -2,6 +2,7 @@
  * its memory grows only with the number of their groups. */
 #pragma once
 
+#include "core/evaluate/ranking.h"
 #include "core/evaluate/uncertainty.h"
 
 typedef struct Assessment Assessment;
@@ -22,6 +23,8 @@ MUST_CHECK bool assessment_finish(Assessment *assessment, const ScoredRow *rows,
 /* The rest are for a finished one. */
 
 Estimate assessment_estimate(const Assessment *assessment, Metric metric);
+/* Of two classes. It points into the rows that assessment_finish() had. */
+const Ranking *assessment_ranking(const Assessment *assessment);
 /* What scorecard_json() gives, and each metric's `uncertainty`. */
 json_t *assessment_metrics(const Assessment *assessment);
 /* {metrics, confusion}. A regression, or one of very many classes, has no confusion matrix. */

@@ -1,2 +1,2 @@
-evaluate_sources = files('assessment.c', 'metric.c', 'ranking.c', 'report.c', 'scorecard.c',
-  'uncertainty.c')
+evaluate_sources = files('assessment.c', 'metric.c', 'ranked_row.c', 'ranking.c', 'report.c',
+  'scorecard.c', 'uncertainty.c')

@@ -95,7 +95,8 @@ bool metric_score(Metric metric, const Labels *labels, const ScoredRow *rows, si
         scorecard_add(card, row->truth, row->predicted, row->weight);
     if (METRICS[metric].ranks && can_rank(labels, rows, count)) {
         Areas areas;
-        if (!measure_areas(labels, rows, count, 0, &areas, fault))
+        g_auto(Ranking) ranking = {0};
+        if (!measure_areas(labels, rows, count, 0, &areas, &ranking, fault))
             return false;
         scorecard_set_areas(card, areas);
     }

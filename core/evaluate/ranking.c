@@ -1,59 +1,34 @@
 #include "core/evaluate/ranking.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
+#include "accel/wide.h"
 #include "core/base/memory.h"
 #include "core/model/threshold.h"
 
-/* Its bits rise as the score falls. */
-static uint64_t key_of(const RankedRow *row)
+/* Two classes' score is the decision value times `sign`. */
+static double score_for(const Labels *labels, const ScoredRow *row, size_t class, double sign)
 {
-    uint64_t bits;
-    memcpy(&bits, &row->score, sizeof bits);
-    return bits >> 63 ? bits : ~bits & INT64_MAX;
-}
-
-/* By radix, since qsort() would take longer than predicting the rows. Room for as many follows. */
-static void sort_by_falling_score(RankedRow *rows, size_t count)
-{
-    enum {
-        DIGIT_BITS = 11, /* which makes an even number of passes */
-        DIGITS = 1 << DIGIT_BITS,
-    };
-    RankedRow *from = rows, *to = rows + count;
-    for (int shift = 0; shift < 64; shift += DIGIT_BITS) {
-        uint32_t place[DIGITS + 1] = {0};
-        for (size_t i = 0; i < count; i++)
-            place[(key_of(&from[i]) >> shift) % DIGITS + 1]++;
-        for (size_t digit = 1; digit < DIGITS; digit++)
-            place[digit] += place[digit - 1];
-        for (size_t i = 0; i < count; i++)
-            to[place[(key_of(&from[i]) >> shift) % DIGITS]++] = from[i];
-        RankedRow *emptied = from;
-        from = to;
-        to = emptied;
-    }
-}
-
-static double score_for(const Labels *labels, const ScoredRow *row, size_t class)
-{
-    return labels->count > 2 ? row->class_scores[class]
-                             : positive_score(labels, NULL, row->decision);
+    return labels->count > 2 ? row->class_scores[class] : sign * row->decision + 0.0;
 }
 
 /* Rows that score under `least` count only in the totals. */
 static void rank(Ranking *ranking, const Labels *labels, const ScoredRow *rows, size_t count,
                  size_t class, double least)
 {
-    *ranking = (Ranking){class, .rows = ranking->rows};
+    RankedRow *unsorted = ranking->rows + count;
+    Ranking ranked = {class, .rows = ranking->rows};
+    double sign = positive_score(labels, NULL, 1);
     for (const ScoredRow *row = rows; row < rows + count; row++) {
-        double score = score_for(labels, row, class);
-        sides_add(&ranking->all, row, class);
-        if (score >= least)
-            ranking->rows[ranking->count++] = (RankedRow){score, row};
+        double score = score_for(labels, row, class, sign);
+        sides_add(&ranked.all, row, class);
+        unsorted[ranked.count] = (RankedRow){score, row};
+        ranked.count += score >= least;
     }
-    sort_by_falling_score(ranking->rows, ranking->count);
+    sort_ranked_rows(unsorted, ranked.count, ranked.rows);
+    *ranking = ranked;
 }
 
 bool rank_two_classes(Ranking *ranking, const Labels *labels, const ScoredRow *rows, size_t count,
@@ -70,102 +45,144 @@ void ranking_clear(Ranking *ranking)
     g_free(ranking->rows);
 }
 
-size_t ranking_pass_ties(const Ranking *ranking, size_t first, Sides *passed)
-{
-    size_t end = first;
-    while (end < ranking->count && ranking->rows[end].score == ranking->rows[first].score)
-        sides_add(passed, ranking->rows[end++].row, ranking->class);
-    return end;
-}
-
-/* One block while a class is measured. A last one is empty, and so leaves all the rows in. */
+/* Sums by block, while a threshold falls through a class's ranking. They give the areas without
+ * each block. A last block is empty, and so leaves all the rows in. */
 typedef struct {
-    double weight;    /* of its own rows, of every class */
-    Sides passed;     /* its own rows above the threshold, */
-    Sides before;     /* and above the previous one */
-    double outranked; /* without its rows: the weight of pairs whose negative comes first, */
-    double precision; /* and of the positives, each times the precision at its score */
-    double classes;   /* that were present without it */
-} Block;
+    size_t blocks;
+    /* The weight of the block's rows that the threshold has passed. */
+    double positive[MOST_BLOCKS + 1], negative[MOST_BLOCKS + 1];
+    /* The weight of pairs in which a negative outranks a positive, with ties as halves: of all of
+     * them, and of those with a row in the block. */
+    double outranked, own_outranked[MOST_BLOCKS + 1];
+    /* The weight of the other blocks' positives, each times the precision at its score. */
+    double precision[MOST_BLOCKS + 1];
+} Sweep;
 
-static Sides sides_less(Sides sides, Sides some)
+/* The rows of one score, which the threshold passes together. */
+typedef struct {
+    const RankedRow *first, *end;
+    Sides before, passed;
+} Step;
+
+/* It stays between 0 and 1 even if the other blocks have only rounding errors. */
+SPECIALISED double precision_without(const Sweep *sweep, size_t b, Sides passed)
 {
-    return (Sides){sides.negative - some.negative, sides.positive - some.positive};
+    double positive = fabs(passed.positive - sweep->positive[b]);
+    return positive / (positive + fabs(passed.negative - sweep->negative[b]) + DBL_MIN);
 }
 
-static void add_step(Block *block, Sides all_before, Sides all_passed)
+/* A pair within a block is counted at both of its rows, so its positive takes it off again: half
+ * before the step's rows pass, and half after. */
+SPECIALISED void discount_own_pairs(Sweep *sweep, const RankedRow *ranked, size_t class)
 {
-    Sides before = sides_less(all_before, block->before);
-    Sides passed = sides_less(all_passed, block->passed);
-    double gained = passed.positive - before.positive, both = passed.negative + passed.positive;
-    block->outranked += gained * (before.negative + passed.negative) / 2;
-    block->precision += both > 0 ? gained * passed.positive / both : 0;
+    size_t b = block_of(ranked->row, sweep->blocks);
+    sweep->own_outranked[b] -= sides_of(ranked->row, class).positive * sweep->negative[b] / 2;
 }
 
-/* Only a step that passes a positive row adds to an area. */
-static void sweep(const Ranking *ranking, Block *block, size_t blocks)
+SPECIALISED void take_step(Sweep *sweep, const Ranking *ranking, Step step)
+{
+    double gained = step.passed.positive - step.before.positive;
+    double negative_above = (step.before.negative + step.passed.negative) / 2;
+    double positive_below = ranking->all.positive - step.before.positive - gained / 2;
+    sweep->outranked += gained * negative_above;
+
+    for (const RankedRow *each = step.first; gained > 0 && each < step.end; each++)
+        discount_own_pairs(sweep, each, ranking->class);
+    for (const RankedRow *each = step.first; each < step.end; each++) {
+        size_t b = block_of(each->row, sweep->blocks);
+        Sides own = sides_of(each->row, ranking->class);
+        sweep->own_outranked[b] += own.positive * negative_above + own.negative * positive_below;
+        sweep->positive[b] += own.positive;
+        sweep->negative[b] += own.negative;
+    }
+    if (!(gained > 0))
+        return;
+    for (const RankedRow *each = step.first; each < step.end; each++) {
+        size_t b = block_of(each->row, sweep->blocks);
+        discount_own_pairs(sweep, each, ranking->class);
+        sweep->precision[b] -=
+            sides_of(each->row, ranking->class).positive * precision_without(sweep, b, step.passed);
+    }
+#pragma omp simd
+    for (size_t b = 0; b <= sweep->blocks; b++)
+        sweep->precision[b] += gained * precision_without(sweep, b, step.passed);
+}
+
+ALSO_WIDE static void sweep_ranking(Sweep *sweep, const Ranking *ranking)
 {
     Sides passed = {0};
     for (size_t first = 0, end; first < ranking->count; first = end) {
         Sides before = passed;
         end = ranking_pass_ties(ranking, first, &passed);
-        bool gains = passed.positive > before.positive;
-        for (size_t b = 0; gains && b < blocks; b++)
-            block[b].before = block[b].passed;
-        for (size_t i = first; blocks && i < end; i++) {
-            const ScoredRow *row = ranking->rows[i].row;
-            sides_add(&block[block_of(row, blocks)].passed, row, ranking->class);
-        }
-        for (size_t b = 0; gains && b <= blocks; b++)
-            add_step(&block[b], before, passed);
+        take_step(sweep, ranking,
+                  (Step){ranking->rows + first, ranking->rows + end, before, passed});
     }
 }
 
-static void add_class(const Ranking *ranking, Block *block, size_t blocks, Areas *areas)
+/* The areas' sums over classes. */
+typedef struct {
+    size_t blocks;
+    double weight[MOST_BLOCKS + 1];  /* of the block's own rows, of every class */
+    double classes[MOST_BLOCKS + 1]; /* that were present without it */
+    Areas areas[MOST_BLOCKS + 1];
+} Totals;
+
+static void add_class(Totals *totals, const Ranking *ranking)
 {
     const double rounding = 1e-9 * ranking->all.positive;
-    for (size_t b = 0; b <= blocks; b++)
-        block[b] = (Block){block[b].weight, .classes = block[b].classes};
-    sweep(ranking, block, blocks);
-    for (size_t b = 0; b <= blocks; b++) {
-        double own = block[b].passed.positive;
-        Sides all = sides_less(ranking->all, (Sides){block[b].weight - own, own});
-        if (all.positive <= rounding || all.negative <= rounding)
+    Sweep sweep = {.blocks = totals->blocks};
+    sweep_ranking(&sweep, ranking);
+    for (size_t b = 0; b <= sweep.blocks; b++) {
+        double positive = ranking->all.positive - sweep.positive[b];
+        double negative = ranking->all.negative - (totals->weight[b] - sweep.positive[b]);
+        if (positive <= rounding || negative <= rounding)
             continue;
-        areas[b].roc_auc += CLAMP(1 - block[b].outranked / all.positive / all.negative, 0, 1);
-        areas[b].average_precision += fmin(block[b].precision / all.positive, 1);
-        block[b].classes++;
+        double outranked = sweep.outranked - sweep.own_outranked[b];
+        totals->areas[b].roc_auc += CLAMP(1 - outranked / positive / negative, 0, 1);
+        totals->areas[b].average_precision += CLAMP(sweep.precision[b] / positive, 0, 1);
+        totals->classes[b]++;
     }
 }
 
 /* The rows that score under all of a class's own need no sorting, and they are usually most. */
-bool measure_areas(const Labels *labels, const ScoredRow *rows, size_t count, size_t blocks,
-                   Areas *areas, Fault *fault)
+static bool add_classes(Totals *totals, const Labels *labels, const ScoredRow *rows, size_t count,
+                        Fault *fault)
 {
     g_auto(Ranking) ranking = {.rows = TRY_ARRAY(RankedRow, 2 * count, fault)};
     if (!ranking.rows)
         return false;
-    g_autofree Block *block = g_new0(Block, blocks + 1);
     g_autofree double *least = g_new(double, labels->count);
     for (size_t c = 0; c < labels->count; c++)
         least[c] = INFINITY;
     for (const ScoredRow *row = rows; row < rows + count; row++) {
         size_t class = (size_t)row->truth;
         if (class < labels->count)
-            least[class] = fmin(least[class], score_for(labels, row, class));
-        if (blocks)
-            block[block_of(row, blocks)].weight += row->weight;
+            least[class] = MIN(least[class], row->class_scores[class]);
     }
-
-    memset(areas, 0, (blocks + 1) * sizeof *areas);
     for (size_t c = 0; c < labels->count; c++) {
-        if (isinf(least[c]) || (labels->count == 2 && c != labels_positive(labels)))
+        if (isinf(least[c]))
             continue;
         rank(&ranking, labels, rows, count, c, least[c]);
-        add_class(&ranking, block, blocks, areas);
+        add_class(totals, &ranking);
     }
-    for (size_t b = 0; b <= blocks; b++)
-        areas[b] = (Areas){areas[b].roc_auc / block[b].classes,
-                           areas[b].average_precision / block[b].classes};
+    return true;
+}
+
+bool measure_areas(const Labels *labels, const ScoredRow *rows, size_t count, size_t blocks,
+                   Areas *areas, Ranking *ranking, Fault *fault)
+{
+    Totals totals = {.blocks = MAX(blocks, 1)};
+    for (const ScoredRow *row = rows; row < rows + count; row++)
+        totals.weight[block_of(row, totals.blocks)] += row->weight;
+    if (labels->count > 2 ? !add_classes(&totals, labels, rows, count, fault)
+                          : !rank_two_classes(ranking, labels, rows, count, fault))
+        return false;
+    if (labels->count == 2)
+        add_class(&totals, ranking);
+    for (size_t b = 0; b <= blocks; b++) {
+        size_t from = b < blocks ? b : totals.blocks;
+        areas[b] = (Areas){totals.areas[from].roc_auc / totals.classes[from],
+                           totals.areas[from].average_precision / totals.classes[from]};
+    }
     return true;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/random.h"
-#include "core/evaluate/scorecard.h"
+#include "core/evaluate/ranked_row.h"
 
 /* The weight of rows outside the class, and in it. */
 typedef struct {
@@ -10,15 +10,18 @@ typedef struct {
     double positive;
 } Sides;
 
-static inline void sides_add(Sides *sides, const ScoredRow *row, size_t class)
+/* Without a branch, which would often miss. */
+static inline Sides sides_of(const ScoredRow *row, size_t class)
 {
-    *(row->truth == (double)class ? &sides->positive : &sides->negative) += row->weight;
+    double positive = (row->truth == (double)class) * row->weight;
+    return (Sides){row->weight - positive, positive};
 }
 
-typedef struct {
-    double score;
-    const ScoredRow *row;
-} RankedRow;
+static inline void sides_add(Sides *sides, const ScoredRow *row, size_t class)
+{
+    sides->negative += sides_of(row, class).negative;
+    sides->positive += sides_of(row, class).positive;
+}
 
 /* Starts as {0}. */
 typedef struct {
@@ -35,7 +38,16 @@ void ranking_clear(Ranking *ranking);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ranking, ranking_clear)
 
 /* Adds the row at `first`, and those that tie with it, to `passed`. Returns the next place. */
-size_t ranking_pass_ties(const Ranking *ranking, size_t first, Sides *passed);
+static inline size_t ranking_pass_ties(const Ranking *ranking, size_t first, Sides *passed)
+{
+    const size_t foresight = 16;
+    __builtin_prefetch(ranking->rows[MIN(first + foresight, ranking->count - 1)].row);
+    size_t end = first;
+    do
+        sides_add(passed, ranking->rows[end++].row, ranking->class);
+    while (end < ranking->count && ranking->rows[end].score == ranking->rows[first].score);
+    return end;
+}
 
 static inline bool can_rank(const Labels *labels, const ScoredRow *rows, size_t count)
 {
@@ -48,7 +60,11 @@ static inline size_t block_of(const ScoredRow *row, size_t blocks)
     return random_below(&(Random){row->group ? ~(uint64_t)row->group : row->row}, blocks);
 }
 
+/* With so many, the jackknife's standard error is itself right to about 7%. */
+#define MOST_BLOCKS 100
+
 /* Sets areas[b] for the rows without block b, and areas[blocks] for all of them. With more than two
- * classes, an area is the mean over those present of each against the rest. */
+ * classes, an area is the mean over those present of each against the rest. With two, it
+ * leaves rank_two_classes() in `ranking`. */
 MUST_CHECK bool measure_areas(const Labels *labels, const ScoredRow *rows, size_t count,
-                              size_t blocks, Areas *areas, Fault *fault);
+                              size_t blocks, Areas *areas, Ranking *ranking, Fault *fault);

@@ -1,28 +1,18 @@
 #include "core/evaluate/report.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-#include "core/base/compare.h"
 #include "core/base/memory.h"
-#include "core/evaluate/ranking.h"
 #include "core/model/threshold.h"
 
 #define MAX_RESIDUAL_POINTS 300
-#define CURVE_STEP                                                                                 \
-    0.01 /* between the points that are kept, in both of the ROC's rates together                  \
-          */
+/* Between the points that are kept, in both of the ROC's rates together. */
+#define CURVE_STEP 0.01
 #define CALIBRATION_BINS 10
 
 static double residual_of(const ScoredRow *row)
 {
     return row->truth - row->predicted;
-}
-
-static int by_residual(const void *a, const void *b)
-{
-    return COMPARE(residual_of(*(const ScoredRow *const *)a),
-                   residual_of(*(const ScoredRow *const *)b));
 }
 
 typedef struct {
@@ -54,12 +44,12 @@ static void trace_curves(const Curves *curves, const Labels *labels, const Ranki
                          const Sigmoid *sigmoid)
 {
     Sides passed = {0};
+    const Sides share = {1 / curves->all.negative, 1 / curves->all.positive};
     double drawn = -CURVE_STEP;
     add_point(curves, passed, sigmoid ? 1 : ranking->rows[0].score + 1);
     for (size_t first = 0, end; first < ranking->count; first = end) {
         end = ranking_pass_ties(ranking, first, &passed);
-        double length =
-            passed.negative / curves->all.negative + passed.positive / curves->all.positive;
+        double length = passed.negative * share.negative + passed.positive * share.positive;
         if (end < ranking->count && length - drawn < CURVE_STEP)
             continue;
         add_point(curves, passed,
@@ -68,19 +58,15 @@ static void trace_curves(const Curves *curves, const Labels *labels, const Ranki
     }
 }
 
-static bool add_curves(json_t *report, const Labels *labels, const ScoredRow *rows, size_t count,
-                       const Sigmoid *sigmoid, Fault *fault)
+static void add_curves(json_t *report, const Labels *labels, const Ranking *ranking,
+                       const Sigmoid *sigmoid)
 {
-    g_auto(Ranking) ranking = {0};
-    if (!rank_two_classes(&ranking, labels, rows, count, fault))
-        return false;
-    if (ranking.all.negative == 0 || ranking.all.positive == 0)
-        return true;
-    Curves curves = {json_array(), json_array(), ranking.all};
-    trace_curves(&curves, labels, &ranking, sigmoid);
+    if (ranking->all.negative == 0 || ranking->all.positive == 0)
+        return;
+    Curves curves = {json_array(), json_array(), ranking->all};
+    trace_curves(&curves, labels, ranking, sigmoid);
     json_object_set_new(report, "roc", curves.roc);
     json_object_set_new(report, "precision_recall", curves.precision_recall);
-    return true;
 }
 
 static json_t *calibration_json(const Labels *labels, const ScoredRow *rows, size_t count,
@@ -113,19 +99,19 @@ static json_t *calibration_json(const Labels *labels, const ScoredRow *rows, siz
 }
 
 /* Each is the least residual that so large a share of the weight does not exceed. */
-static json_t *quantiles_json(const ScoredRow *const *sorted, size_t count)
+static json_t *quantiles_json(const RankedRow *sorted, size_t count)
 {
     static const double SHARES[] = {0, 0.05, 0.25, 0.5, 0.75, 0.95, 1};
     double total = 0, below = 0;
     for (size_t i = 0; i < count; i++)
-        total += sorted[i]->weight;
+        total += sorted[i].row->weight;
     json_t *quantiles = json_array();
     for (size_t q = 0, i = 0; q < G_N_ELEMENTS(SHARES); q++) {
-        while (i + 1 < count && below + sorted[i]->weight < SHARES[q] * total)
-            below += sorted[i++]->weight;
+        while (i + 1 < count && below + sorted[i].row->weight < SHARES[q] * total)
+            below += sorted[i++].row->weight;
         json_array_append_new(quantiles,
                               json_pack("{so so}", "share", number_json(SHARES[q]), "residual",
-                                        number_json(residual_of(sorted[i]))));
+                                        number_json(residual_of(sorted[i].row))));
     }
     return quantiles;
 }
@@ -133,16 +119,16 @@ static json_t *quantiles_json(const ScoredRow *const *sorted, size_t count)
 /* The points are spread evenly by residual, and include both extremes. */
 static bool add_residuals(json_t *report, const ScoredRow *rows, size_t count, Fault *fault)
 {
-    g_autofree const ScoredRow **sorted = TRY_ARRAY(const ScoredRow *, count, fault);
+    g_autofree RankedRow *sorted = TRY_ARRAY(RankedRow, 2 * count, fault);
     if (!sorted)
         return false;
     for (size_t i = 0; i < count; i++)
-        sorted[i] = &rows[i];
-    qsort(sorted, count, sizeof(ScoredRow *), by_residual);
+        sorted[count + i] = (RankedRow){-residual_of(&rows[i]), &rows[i]};
+    sort_ranked_rows(sorted + count, count, sorted);
     json_t *points = json_array();
     size_t shown = MIN(count, MAX_RESIDUAL_POINTS);
     for (size_t i = 0; i < shown; i++) {
-        const ScoredRow *row = sorted[i ? i * (count - 1) / (shown - 1) : 0];
+        const ScoredRow *row = sorted[i ? i * (count - 1) / (shown - 1) : 0].row;
         json_array_append_new(points, json_pack("{so so}", "actual", number_json(row->truth),
                                                 "predicted", number_json(row->predicted)));
     }
@@ -152,8 +138,8 @@ static bool add_residuals(json_t *report, const ScoredRow *rows, size_t count, F
     return true;
 }
 
-bool report_add_charts(json_t *report, const Labels *labels, const ScoredRow *rows, size_t count,
-                       const Sigmoid *sigmoid, Fault *fault)
+bool report_add_charts(json_t *report, const Assessment *assessment, const Labels *labels,
+                       const ScoredRow *rows, size_t count, const Sigmoid *sigmoid, Fault *fault)
 {
     if (!count || labels->count > 2)
         return true;
@@ -161,5 +147,6 @@ bool report_add_charts(json_t *report, const Labels *labels, const ScoredRow *ro
         return add_residuals(report, rows, count, fault);
     if (sigmoid)
         json_object_set_new(report, "calibration", calibration_json(labels, rows, count, sigmoid));
-    return add_curves(report, labels, rows, count, sigmoid, fault);
+    add_curves(report, labels, assessment_ranking(assessment), sigmoid);
+    return true;
 }

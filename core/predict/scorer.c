@@ -107,7 +107,8 @@ void scorer_add(Scorer *scorer, size_t row, double predicted, const DecisionBloc
     }
     assessment_add(scorer->assessment, &result);
     /* A random row of each stride, in case the labels come in a cycle. */
-    if (row % scorer->stride == random_mix(row / scorer->stride) % scorer->stride)
+    size_t stride = scorer->stride;
+    if (stride == 1 || row % stride == random_mix(row / stride) % stride)
         scored_rows_add(scorer->kept, result, block, in_block);
 }
 
@@ -126,7 +127,7 @@ json_t *scorer_report(Scorer *scorer, json_t *warnings, Fault *fault)
         json_pack("{ss so*}", "source", "prediction", "sampled_rows",
                   scorer->stride > 1 ? json_integer((json_int_t)kept->count) : NULL);
     json_object_update_new(report, assessment_report(scorer->assessment));
-    return report_add_charts(report, &model->labels, kept->rows, kept->count,
+    return report_add_charts(report, scorer->assessment, &model->labels, kept->rows, kept->count,
                              model_sigmoid(model, &(Sigmoid){0}), fault)
                ? json_incref(report)
                : NULL;

@@ -34,17 +34,35 @@ TEST(the_areas_without_a_block_are_those_of_the_other_rows)
         double scores[ROWS][MOST_CLASSES];
         make_rows(rows, scores, labels.count, &(Random){seed});
         Areas without[BLOCKS + 1], expected;
-        assert_true(measure_areas(&labels, rows, ROWS, BLOCKS, without, &(Fault){0}));
+        g_auto(Ranking) all = {0};
+        assert_true(measure_areas(&labels, rows, ROWS, BLOCKS, without, &all, &(Fault){0}));
         for (size_t block = 0; block <= BLOCKS; block++) {
             size_t count = 0;
             for (size_t i = 0; i < ROWS; i++)
                 if (block_of(&rows[i], BLOCKS) != block)
                     others[count++] = rows[i];
-            assert_true(measure_areas(&labels, others, count, 0, &expected, &(Fault){0}));
+            g_auto(Ranking) rest = {0};
+            assert_true(measure_areas(&labels, others, count, 0, &expected, &rest, &(Fault){0}));
             assert_near(without[block].roc_auc, expected.roc_auc, 1e-12);
             assert_near(without[block].average_precision, expected.average_precision, 1e-12);
         }
     }
+}
+
+TEST(rows_are_sorted_by_scores_that_floats_do_not_tell_apart)
+{
+    static const double SIZES[] = {-1e300, -1, -1e-300, 1e-300, 1, 3, 1e300};
+    Random random = {0};
+    ScoredRow rows[ROWS];
+    RankedRow given[ROWS], sorted[ROWS];
+    for (size_t i = 0; i < ROWS; i++) {
+        double size = SIZES[random_below(&random, G_N_ELEMENTS(SIZES))];
+        given[i] = (RankedRow){size * (1 + 1e-12 * (double)random_below(&random, 5)), &rows[i]};
+    }
+    sort_ranked_rows(given, ROWS, sorted);
+    for (const RankedRow *row = sorted + 1; row < sorted + ROWS; row++)
+        assert_true(row[-1].score == row->score ? row[-1].row < row->row
+                                                : row[-1].score > row->score);
 }
 
 /* Of 400 rows that are 75% right, each of which comes so many times. */
@@ -93,6 +111,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_areas_without_a_block_are_those_of_the_other_rows),
+        cmocka_unit_test(rows_are_sorted_by_scores_that_floats_do_not_tell_apart),
         cmocka_unit_test(the_rows_of_a_group_count_as_one),
         cmocka_unit_test(merged_cards_of_a_regression_survive_an_offset),
     };

@@ -128,8 +128,8 @@ static bool add_report(json_t *result, const Training *training, const JobRun *r
     json_object_set_new(result, "report", report);
     json_object_update_new(report, score_json(evaluation, run, tested ? NAN : optimism));
     json_object_update_new(report, assessment_report(evaluation->assessment));
-    return report_add_charts(report, &run->classes.labels, evaluation->scored.rows,
-                             evaluation->scored.count,
+    return report_add_charts(report, evaluation->assessment, &run->classes.labels,
+                             evaluation->scored.rows, evaluation->scored.count,
                              model_sigmoid(&training->draft, &(Sigmoid){0}), fault);
 }
 
