@@ -70,14 +70,34 @@ static void add_probabilities(GString *text, const Labels *labels, const double 
     g_string_append_c(text, '}');
 }
 
+/* Each class's text is made once, with the comma that comes before it. */
+static void add_labels(GString *text, const Labels *labels, const Batch *batch)
+{
+    g_autoptr(GString) made = g_string_new(NULL);
+    typedef struct {
+        size_t start, length;
+    } Item;
+    g_autofree Item *items = g_new0(Item, labels->count);
+    for (size_t i = 0; i < batch->rows; i++) {
+        Item *item = &items[(size_t)batch->y[i]];
+        if (!item->length) {
+            item->start = made->len;
+            add_label(g_string_append_c(made, ','), labels, item - items);
+            item->length = made->len - item->start;
+        }
+        bool is_first = batch->first + i == 0;
+        g_string_append_len(text, made->str + item->start + is_first, item->length - is_first);
+    }
+}
+
 void predict_json_rows(const Predictor *predictor, const Batch *batch, GString *const parts[])
 {
     const Labels *labels = &predictor->model->labels;
     const DecisionBlock *block = &batch->block;
+    if (labels->count)
+        add_labels(parts[PREDICTIONS], labels, batch);
     for (size_t i = 0, row = batch->first; i < batch->rows; i++, row++) {
-        if (labels->count)
-            add_label(next_item(parts[PREDICTIONS], row), labels, (size_t)batch->y[i]);
-        else
+        if (!labels->count)
             json_append_number(next_item(parts[PREDICTIONS], row), batch->y[i]);
         if (predictor->options.decision_values)
             add_decision_values(next_item(parts[DECISION_VALUES], row),

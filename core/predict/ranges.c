@@ -1,10 +1,12 @@
 #include "core/predict/ranges.h"
 
+#include "accel/wide.h"
 #include "core/base/warning.h"
 #include "core/data/diagnostic.h"
 
 #define COLUMNS_NAMED 5
 #define ROWS_AT_ONCE 4
+#define ENTRIES_A_RANGE 4 /* that take as long to look at */
 /* If so many values all lie below this share of the training mean, the unit has likely changed. */
 #define SHRUNKEN_ROWS 20
 #define SHRUNKEN_SHARE 0.1
@@ -73,7 +75,8 @@ typedef struct {
     double *least, *greatest, *nonzeros;
 } Extents;
 
-static void widen_extents(Extents extents, const double *const rows[ROWS_AT_ONCE], size_t width)
+ALSO_WIDE static void widen_extents(Extents extents, const double *const rows[ROWS_AT_ONCE],
+                                    size_t width)
 {
 #pragma omp simd
     for (size_t c = 0; c < width; c++) {
@@ -96,13 +99,46 @@ static void widen_extents(Extents extents, const double *const rows[ROWS_AT_ONCE
 static const double *row_values(const AccelMatrix *x, size_t row, size_t first, double *room)
 {
     size_t width = x->columns - first;
-    if (row < x->rows && matrix_is_dense(x) && !x->value32)
+    if (row < x->rows && !x->value32)
         return x->value + row_start(x, row);
     if (row < x->rows)
         row_to_doubles(x, row, first, width, room);
     for (size_t c = 0; row >= x->rows && c < width; c++)
         room[c] = NAN;
     return room;
+}
+
+/* `room` is for ROWS_AT_ONCE rows. */
+static void measure_dense(Extents extents, const AccelMatrix *x, double *room)
+{
+    size_t width = dense_width(x);
+    for (size_t row = 0; row < x->rows; row += ROWS_AT_ONCE) {
+        const double *rows[ROWS_AT_ONCE];
+        for (size_t r = 0; r < ROWS_AT_ONCE; r++)
+            rows[r] = row_values(x, row + r, x->first_column, room + r * width);
+        widen_extents(extents, rows, width);
+    }
+}
+
+/* `missing` is by column, and starts as zeros. */
+static void measure_sparse(Extents extents, const AccelMatrix *x, double *missing)
+{
+    for (uint64_t at = x->start[0]; at < x->start[x->rows]; at++) {
+        size_t c = x->column[at];
+        double value = stored_value(x, at);
+        extents.least[c] = extents.least[c] > value ? value : extents.least[c];
+        extents.greatest[c] = extents.greatest[c] < value ? value : extents.greatest[c];
+        if (fabs(value) > 0)
+            extents.nonzeros[c]++;
+        else
+            missing[c] += isnan(value) != 0;
+    }
+    for (size_t c = 0; c < x->columns; c++) {
+        if (extents.nonzeros[c] + missing[c] < (double)x->rows) {
+            extents.least[c] = MIN(extents.least[c], 0);
+            extents.greatest[c] = MAX(extents.greatest[c], 0);
+        }
+    }
 }
 
 /* Usually no value is far out, and each column's extent shows that many times faster than the rows
@@ -119,12 +155,7 @@ static bool add_extents(RangeCheck *check, const AccelMatrix *x)
         extents.least[c] = INFINITY;
         extents.greatest[c] = -INFINITY;
     }
-    for (size_t row = 0; row < x->rows; row += ROWS_AT_ONCE) {
-        const double *rows[ROWS_AT_ONCE];
-        for (size_t r = 0; r < ROWS_AT_ONCE; r++)
-            rows[r] = row_values(x, row + r, first, room + (3 + r) * width);
-        widen_extents(extents, rows, width);
-    }
+    (matrix_is_dense(x) ? measure_dense : measure_sparse)(extents, x, room + 3 * width);
 
     for (size_t r = 0; r < model->range_count; r++) {
         const ColumnRange *range = &model->ranges[r];
@@ -147,8 +178,10 @@ void range_check_rows(RangeCheck *check, const Model *model, const AccelMatrix *
     const AccelKernel *kernel = &model->functions.kernel;
     range_check_clear(check);
     *check = (RangeCheck){model, x->rows, .columns = columns_new(model)};
-    bool ranges_cover_rows = 2 * model->range_count >= x->columns;
-    if (x->rows >= ROWS_AT_ONCE && ranges_cover_rows && add_extents(check, x))
+    /* Extents cost a look at each value and column. Rows cost one at each of their ranges. */
+    bool extents_pay = x->rows >= ROWS_AT_ONCE && ENTRIES_A_RANGE * model->range_count * x->rows >=
+                                                      matrix_length(x) + ROWS_AT_ONCE * x->columns;
+    if (extents_pay && add_extents(check, x))
         return;
     for (size_t row = 0; row < x->rows; row++) {
         double squares = add_row(check, x, row);
