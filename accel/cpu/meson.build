@@ -7,14 +7,13 @@ foreach variant, flags : simd_variants
   )
 endforeach
 foreach isa : isas.keys()
-  foreach integers : isa == 'portable' ? [] : ['int16', 'int8']
-    name = 'cpu_kernels_@0@_@1@'.format(isa, integers)
-    cpu_kernels += static_library(name, 'kernels_@0@.c'.format(integers),
-      c_args: simd_variants[isa + '_f32'] + ['-DVARIANT=' + name],
+  if isa != 'portable'
+    cpu_kernels += static_library('cpu_kernels_@0@_int16'.format(isa), 'kernels_int16.c',
+      c_args: simd_variants[isa + '_f32'] + ['-DVARIANT=cpu_kernels_@0@_int16'.format(isa)],
       dependencies: [accel, openmp],
       gnu_symbol_visibility: 'hidden',
     )
-  endforeach
+  endif
 endforeach
 
 subdir('analytics')

@@ -25,9 +25,9 @@ typedef struct {
     bool exponents;
     Line values[EXACT_BLOCK];  /* measures, or the exponents' remainders; later kernel values */
     Line rounded[EXACT_BLOCK]; /* the exponents' other parts */
-    size_t count;
-    size_t rows[EXACT_BLOCK];  /* the last vector fills a short block */
     double terms[EXACT_BLOCK]; /* what their norms add to the measures; the rows' come later */
+    size_t rows[EXACT_BLOCK];  /* the last vector fills a short block */
+    size_t count;
     const Line *lines;
 } Block;
 
@@ -126,6 +126,11 @@ static const double *unpack(const AccelMatrix *x, size_t row, size_t column, dou
 static size_t find_values(const Block *block, AccelMatrix x, double *room,
                           const double *values[EXACT_BLOCK])
 {
+    if (matrix_is_dense(&x) && !x.value32) {
+        for (size_t v = 0; v < EXACT_BLOCK; v++)
+            values[v] = dense_row(&x, block->rows[v]);
+        return x.first_column;
+    }
     size_t column = x.columns;
     for (size_t v = 0; v < EXACT_BLOCK; v++)
         column = smaller(column, first_stored(&x, block->rows[v]));
@@ -195,7 +200,7 @@ SPECIALISED void measure_differences(const ExactPanel *panel, const AccelMatrix 
 APART static void weigh_exponents(const Block *block, const ExactPanel *panel, const double *coef,
                                   double *sums)
 {
-    for (size_t strip = 0; strip < LINE_VECS; strip += WEIGHED_VECS) {
+    for (size_t strip = 0; strip * LANES < panel->count; strip += WEIGHED_VECS) {
         Vec total[WEIGHED_VECS] = {0};
         for (size_t v = 0; v < block->count; v++) {
             UNROLLED
@@ -249,18 +254,28 @@ static void weigh(const Block *block, const double *coef, size_t stride, double 
         ((UnalignedVec *)sums)[k] = total[k];
 }
 
-static void begin_block(Block *block, const ExactPanel *panel, const Expansion *expansion,
-                        size_t first, size_t count)
+static void list_vectors(Block *block, const Expansion *expansion, size_t first, size_t count)
 {
-    double longest = 0;
     block->count = count;
+    if (!expansion->rows && count == EXACT_BLOCK) {
+        for (size_t v = 0; v < EXACT_BLOCK; v++)
+            block->rows[v] = first + v;
+        memcpy(block->terms, expansion->norm + first, sizeof block->terms);
+        return;
+    }
     for (size_t v = 0; v < EXACT_BLOCK; v++) {
         size_t vector = first + smaller(v, count - 1);
         block->rows[v] = expansion->rows ? expansion->rows[vector] : vector;
-        double norm = block->terms[v] = expansion->norm[block->rows[v]];
-        longest = norm > longest ? norm : longest;
+        block->terms[v] = expansion->norm[block->rows[v]];
     }
-    block->exponents = panel->curve.type == ACCEL_RBF && !would_cancel(panel, longest);
+}
+
+static void begin_block(Block *block, const ExactPanel *panel, const Expansion *expansion,
+                        size_t first, size_t count)
+{
+    list_vectors(block, expansion, first, count);
+    block->exponents =
+        panel->curve.type == ACCEL_RBF && !would_cancel(panel, largest_of((Vec *)block->terms));
     double scale = block->exponents ? panel->curve.scale : 1;
     block->lines = (const Line *)(block->exponents ? panel->scaled_lines : panel->lines);
     for (size_t v = 0; v < EXACT_BLOCK; v++)
