@@ -38,11 +38,18 @@ typedef enum {
      * symmetric kernel near the true one, and the solver corrects the difference. `load` refuses
      * it as ACCEL_UNSUPPORTED wherever it would not be quicker. */
     ACCEL_INT16,
+    /* The same from bytes. The solver uses these values only to find the rows near the margin. */
+    ACCEL_INT8,
 } AccelPrecision;
 
 enum {
-    ACCEL_PRECISIONS = ACCEL_INT16 + 1
+    ACCEL_PRECISIONS = ACCEL_INT8 + 1
 };
+
+static inline bool accel_rounds_rows(AccelPrecision precision)
+{
+    return precision >= ACCEL_INT16;
+}
 
 /* Models store these numbers. core/gram/kernel_functions.c has a row for each. */
 typedef enum {
@@ -98,10 +105,17 @@ typedef struct {
     unsigned threads;   /* above 1: so many threads may each drive problems of their own */
     bool float64;
     bool int16;
+    bool int8;
     bool simulated;
     bool last_resort; /* another back end serves the same hardware better: "auto" avoids it */
     unsigned abilities;
 } AccelInfo;
+
+static inline bool accel_has_precision(const AccelInfo *info, AccelPrecision precision)
+{
+    const bool has[ACCEL_PRECISIONS] = {true, info->float64, info->int16, info->int8};
+    return has[precision];
+}
 
 /* Zeros ask for the defaults. */
 typedef struct {
@@ -177,11 +191,13 @@ typedef struct {
 
     /* Optional, from here on. */
 
-    /* For a device that keeps kernel values. Both are hints, and change no result. */
+    /* For a device that keeps kernel values. These are hints, and change no result. */
 
     /* `borrower` will ask for values that `lender` needs too, again and again. It is used by the
      * same thread, and released first. */
     void (*borrow)(AccelProblem *borrower, AccelProblem *lender);
+    /* Nearly all of the active rows will be vectors, again and again. */
+    void (*expect_square)(AccelProblem *problem);
     /* Many problems will need the values within each group of rows, such as a class. Group g is
      * rows[start[g]] up to rows[start[g + 1]]. No problem is open. */
     void (*share)(AccelData *data, const uint32_t *rows, const uint64_t *start, size_t groups);

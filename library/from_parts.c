@@ -75,7 +75,7 @@ static SvmpoolModel *from_parts(const SvmpoolParts *parts, Fault *fault)
         return NULL;
     draft.functions.vectors = precomputed ? matrix_view(&serials) : rows.x;
 
-    g_autoptr(GBytes) bytes = model_encode(&draft, NULL, fault);
+    g_autoptr(GBytes) bytes = model_encode(&draft, NULL, 1, fault);
     SvmpoolModel *model = bytes ? public_model_open(bytes, fault) : NULL;
     if (!model && fault->error == ERR_MODEL_CORRUPT)
         fault_set(

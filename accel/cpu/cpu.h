@@ -104,6 +104,7 @@ struct AccelProblem {
     /* A borrower has asked for values since these rows became active. So they are not just catching
      * up, and their vectors will come again. */
     bool in_rounds;
+    bool square_expected;
     bool followed;  /* the cache holds the places of these active rows */
     Buffer weights; /* of the linear kernel */
 };

@@ -6,9 +6,9 @@
 #include "accel/cpu/scan.h"
 
 enum {
-    PIECE = 256, /* features that are converted at once; a whole number of words */
-    /* Rows of up to so many bytes are encoded ahead: they cost little room, and encoding one is
-     * mostly overhead. */
+    PIECE = 2 * BLOCK_FEATURES, /* features that are converted at once */
+    /* Rows in bytes, and others of up to so many, are encoded ahead: they cost little room, and
+     * encoding one is mostly overhead. */
     SHORT_ROW_BYTES = 256,
 };
 
@@ -21,6 +21,12 @@ typedef struct {
 static size_t feature_count(const AccelData *data)
 {
     return data->x.columns - data->first_column;
+}
+
+static size_t words_for(const AccelData *data, size_t features)
+{
+    return divide_up(features, features_per_word(data)) +
+           divide_up(features, BLOCK_FEATURES) * data->kernels->lead_words;
 }
 
 /* Some columns of a row: where they lie in the matrix, or else in `copy`. */
@@ -54,17 +60,17 @@ static void encode_row(const AccelData *data, uint32_t row, char *words, size_t 
 {
     const CpuKernels *kernels = data->kernels;
     const double *centre = data->centre.bytes;
-    size_t size = kernels->word_bytes, per_word = features_per_word(data);
+    size_t size = kernels->word_bytes;
     double norm = 0;
     for (size_t first = 0; first < feature_count(data); first += PIECE) {
         size_t count = smaller(PIECE, feature_count(data) - first);
         size_t column = data->first_column + first;
-        char *to = words + (1 + first / per_word) * stride;
+        char *to = words + (1 + words_for(data, first)) * stride;
         alignas(64) double copy[PIECE], piece[PIECE];
         norm += kernels->encode(read_piece(&data->x, row, column, count, copy), centre + column,
                                 count, data->per_step, stride == size ? to : (char *)piece);
         if (stride != size)
-            spread_words(data, to, stride, (char *)piece, divide_up(count, per_word));
+            spread_words(data, to, stride, (char *)piece, words_for(data, count));
     }
     store_word(words, 0, size, curve_term(&data->shape.curve, norm));
 }
@@ -138,7 +144,7 @@ static bool find_centre(AccelData *data, AccelError *error)
     return true;
 }
 
-static Extent measure_extent(const AccelData *data)
+static Extent measure_extent(const AccelData *data, size_t stride)
 {
     const AccelMatrix *x = &data->x;
     double largest_square = 0, largest_feature = 0;
@@ -146,7 +152,7 @@ static Extent measure_extent(const AccelData *data)
 #pragma omp parallel for num_threads(threads_for(data, (double)matrix_length(x))) \
     reduction(max : largest_square, largest_feature)
     // clang-format on
-    for (size_t r = 0; r < x->rows; r++) {
+    for (size_t r = 0; r < x->rows; r += stride) {
         double square = 0;
         for (size_t first = data->first_column; first < x->columns; first += PIECE) {
             alignas(64) double copy[PIECE];
@@ -174,23 +180,24 @@ bool dense_plan(AccelData *data, const AccelKernel *kernel, AccelPrecision preci
     if (!find_centre(data, error))
         return false;
     data->first_column = uses_column_0(&data->x) ? 0 : 1;
-    Extent extent = measure_extent(data);
+    /* Each block of bytes brings a step of its own, so those need only the usual extent. */
+    bool in_bytes = precision == ACCEL_INT8;
+    Extent extent = measure_extent(data, in_bytes ? 4 * sample_stride(&data->x) : 1);
     TileShape *shape = &data->shape;
     shape->measure = choose_rbf_measure(data, kernel->gamma, extent.largest_square);
-    if (precision == ACCEL_INT16) {
-        data->per_step = steps_in_unit(data, &extent);
+    if (accel_rounds_rows(precision)) {
+        data->per_step = in_bytes ? 1 : steps_in_unit(data, &extent);
         if (shape->measure != MEASURE_PRODUCT || !isnormal(data->per_step))
-            return accel_fail(error, ACCEL_UNSUPPORTED,
-                              "the rows are too widely spread for 16 bits");
+            return accel_fail(error, ACCEL_UNSUPPORTED, "the rows are too widely spread to round");
         shape->measure = MEASURE_INTEGER;
     }
     shape->dense = true;
-    shape->words = divide_up(feature_count(data), features_per_word(data));
+    shape->words = words_for(data, feature_count(data));
     shape->panel_vectors = GROUP;
     shape->tile_bytes = (1 + shape->words) * LINE_BYTES;
     shape->panel_bytes = GROUP * row_bytes(data);
     shape->curve = curve_of(kernel, data->per_step ? 1 / data->per_step : 1);
     data->pack_tile = pack_dense_tile;
     data->pack_panel = pack_dense_panel;
-    return row_bytes(data) > SHORT_ROW_BYTES || dense_encode_all(data, error);
+    return (row_bytes(data) > SHORT_ROW_BYTES && !in_bytes) || dense_encode_all(data, error);
 }

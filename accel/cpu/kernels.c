@@ -62,14 +62,26 @@ static void measure_flags(const Vec *tile, const Word *panel, Vec *measures)
     }
 }
 
+SPECIALISED void dense_products(size_t words, const Vec *strip, const Word *panel,
+                                const char *ahead, Vec *measures)
+{
+    measure_dense_strip(MEASURE_PRODUCT, NULL, words, strip, panel, ahead, measures);
+}
+
+SPECIALISED void dense_differences(size_t words, const Vec *strip, const Word *panel,
+                                   const char *ahead, Vec *measures)
+{
+    measure_dense_strip(MEASURE_DIFFERENCE, NULL, words, strip, panel, ahead, measures);
+}
+
 static void measure_tile(const TileShape *shape, const void *tile, const void *panels, size_t count,
                          void *measures)
 {
     bool integer = shape->measure == MEASURE_INTEGER, alone = shape->panel_vectors == 1;
     if (shape->dense && shape->measure == MEASURE_PRODUCT)
-        measure_dense(MEASURE_PRODUCT, NULL, shape, tile, panels, count, measures);
+        measure_dense(dense_products, shape, tile, panels, count, measures);
     else if (shape->dense)
-        measure_dense(MEASURE_DIFFERENCE, NULL, shape, tile, panels, count, measures);
+        measure_dense(dense_differences, shape, tile, panels, count, measures);
     else if (shape->measure == MEASURE_FLAGS)
         for (size_t s = 0, stride = shape->panel_bytes; s < count; s++)
             measure_flags(tile, (const Word *)((const char *)panels + s * stride),

@@ -13,6 +13,7 @@ enum {
     GROUP = 4,  /* vectors that share each load of a line, where their words mostly coincide */
     CHUNK = 32, /* vectors whose sum is rounded to the precision before it joins f */
     SPAN_LINES = 32,
+    BLOCK_FEATURES = 128, /* of a row in bytes, which share a step */
 };
 
 /* How the words of two rows combine into their measure (see curve.h). */
@@ -53,6 +54,7 @@ typedef struct {
     size_t value_bytes;       /* of a stored kernel value */
     size_t strip_bytes;       /* the width of a dense tile's strip */
     size_t integers_per_word; /* with 4, a tile's bytes are signed: each is its feature less 128 */
+    size_t lead_words;        /* that come before each BLOCK_FEATURES of a dense row */
     double far_load_cost;     /* as NEAR_LOAD_COST in plan.c, for a line in the second cache */
 
     /* Writes a line of measures for each vector in the first `count` panels. */
@@ -81,8 +83,10 @@ typedef struct {
 } CpuKernels;
 
 extern const CpuKernels cpu_kernels_portable_f32, cpu_kernels_portable_f64;
-extern const CpuKernels cpu_kernels_avx2_f32, cpu_kernels_avx2_f64, cpu_kernels_avx2_int16;
-extern const CpuKernels cpu_kernels_avx512_f32, cpu_kernels_avx512_f64, cpu_kernels_avx512_int16;
+extern const CpuKernels cpu_kernels_avx2_f32, cpu_kernels_avx2_f64;
+extern const CpuKernels cpu_kernels_avx2_int16, cpu_kernels_avx2_int8;
+extern const CpuKernels cpu_kernels_avx512_f32, cpu_kernels_avx512_f64;
+extern const CpuKernels cpu_kernels_avx512_int16, cpu_kernels_avx512_int8;
 
 static inline void store_word(void *words, size_t index, size_t word_bytes, double value)
 {

@@ -7,13 +7,14 @@ foreach variant, flags : simd_variants
   )
 endforeach
 foreach isa : isas.keys()
-  if isa != 'portable'
-    cpu_kernels += static_library('cpu_kernels_@0@_int16'.format(isa), 'kernels_int16.c',
-      c_args: simd_variants[isa + '_f32'] + ['-DVARIANT=cpu_kernels_@0@_int16'.format(isa)],
+  foreach integers : isa == 'portable' ? [] : ['int16', 'int8']
+    name = 'cpu_kernels_@0@_@1@'.format(isa, integers)
+    cpu_kernels += static_library(name, 'kernels_@0@.c'.format(integers),
+      c_args: simd_variants[isa + '_f32'] + ['-DVARIANT=' + name],
       dependencies: [accel, openmp],
       gnu_symbol_visibility: 'hidden',
     )
-  endif
+  endforeach
 endforeach
 
 subdir('analytics')

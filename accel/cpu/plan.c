@@ -19,10 +19,8 @@ enum {
     ROWS_PER_GROUP_TRIED = 16, /* of the sampled rows */
 };
 
-enum {
-    /* With no more, products are too small a part of a fit to repay 16 bits' corrections. */
-    LEAST_INT16_COLUMNS = 48,
-};
+/* With no more columns, products are too small a part of a fit to repay what rounding costs. */
+static const size_t LEAST_COLUMNS[ACCEL_PRECISIONS] = {[ACCEL_INT16] = 48, [ACCEL_INT8] = 192};
 
 /* The dense layout multiplies zeros too, but so much faster that this share of non-zeros pays. */
 static const double LEAST_DENSITY = 0.75;
@@ -186,8 +184,8 @@ bool plan_data(AccelData *data, const AccelKernel *kernel, AccelPrecision precis
                AccelError *error)
 {
     bool dense = suits_dense_layout(data, kernel);
-    if (precision == ACCEL_INT16 && (!dense || data->x.columns <= LEAST_INT16_COLUMNS))
-        return accel_fail(error, ACCEL_UNSUPPORTED, "16 bits are only for RBF on wide, real rows");
+    if (accel_rounds_rows(precision) && (!dense || data->x.columns <= LEAST_COLUMNS[precision]))
+        return accel_fail(error, ACCEL_UNSUPPORTED, "rounding is only for RBF on wide, real rows");
 
     data->rows = tiles_rows;
     data->apply = kernel->type == ACCEL_LINEAR ? linear_apply : reusing_apply;

@@ -12,8 +12,10 @@
 static const CpuKernels *const KERNELS[ISA_COUNT][ACCEL_PRECISIONS] = {
     [ISA_PORTABLE] = {&cpu_kernels_portable_f32, &cpu_kernels_portable_f64},
 #ifdef __x86_64__
-    [ISA_AVX2] = {&cpu_kernels_avx2_f32, &cpu_kernels_avx2_f64, &cpu_kernels_avx2_int16},
-    [ISA_AVX512] = {&cpu_kernels_avx512_f32, &cpu_kernels_avx512_f64, &cpu_kernels_avx512_int16},
+    [ISA_AVX2] = {&cpu_kernels_avx2_f32, &cpu_kernels_avx2_f64, &cpu_kernels_avx2_int16,
+                  &cpu_kernels_avx2_int8},
+    [ISA_AVX512] = {&cpu_kernels_avx512_f32, &cpu_kernels_avx512_f64, &cpu_kernels_avx512_int16,
+                    &cpu_kernels_avx512_int8},
 #endif
 };
 
@@ -25,6 +27,7 @@ static AccelInfo describe(const AccelOptions *options)
         .threads = options->threads ? options->threads : host_threads(),
         .float64 = true,
         .int16 = KERNELS[isa_chosen()][ACCEL_INT16],
+        .int8 = KERNELS[isa_chosen()][ACCEL_INT8],
         .abilities = BACKENDS[BACKEND_HOST].abilities,
     };
     char processor[64];
@@ -76,7 +79,7 @@ static AccelData *cpu_load(AccelDevice *device, const AccelMatrix *x, const Acce
                            AccelPrecision precision, AccelError *error)
 {
     if (!KERNELS[device->isa][precision]) {
-        accel_fail(error, ACCEL_UNSUPPORTED, "this processor gains nothing from 16 bits");
+        accel_fail(error, ACCEL_UNSUPPORTED, "this processor gains nothing from integers");
         return NULL;
     }
     AccelData *data = host_new(1, sizeof *data, error);
@@ -128,7 +131,7 @@ static void deactivate(AccelProblem *problem)
     for (size_t a = 0; a < problem->active.count; a++)
         f[positions[a]] = active_f[a];
     problem->active.count = 0;
-    problem->in_rounds = problem->followed = false;
+    problem->in_rounds = problem->square_expected = problem->followed = false;
 }
 
 static bool cpu_activate(AccelProblem *problem, const uint32_t *positions, size_t count,
@@ -190,6 +193,11 @@ static void cpu_borrow(AccelProblem *borrower, AccelProblem *lender)
     lender->in_rounds = true;
 }
 
+static void cpu_expect_square(AccelProblem *problem)
+{
+    problem->in_rounds = problem->square_expected = true;
+}
+
 __attribute__((visibility("default"))) const AccelPlugin accel_plugin = {
     .version = ACCEL_VERSION,
     .probe = cpu_probe,
@@ -204,6 +212,7 @@ __attribute__((visibility("default"))) const AccelPlugin accel_plugin = {
     .rows = cpu_rows,
     .apply = cpu_apply,
     .borrow = cpu_borrow,
+    .expect_square = cpu_expect_square,
     .share = square_share,
     .analytics = &CPU_ANALYTICS,
 };

@@ -88,7 +88,7 @@ static bool restart(AccelProblem *problem, AccelError *error)
     bool roomy = wanted >= CHUNK * row && row_cache_reserve(cache, wanted, error);
     if (!roomy && !(must_store(data) && row_cache_reserve(cache, CHUNK * row, error)))
         return false;
-    if (keeping && square_pays(data, rows) && cache->capacity >= rows &&
+    if (keeping && square_pays(data, rows, problem->square_expected) && cache->capacity >= rows &&
         !row_cache_fill_square(cache, error))
         return false;
     return row_cache_covers(cache, active, cache->places.bytes);

@@ -16,10 +16,10 @@ typedef struct {
     uint32_t place; /* in the group */
 } GroupMember;
 
-bool square_pays(const AccelData *data, size_t rows)
+bool square_pays(const AccelData *data, size_t rows, bool all_needed)
 {
     /* Only the dense layout gives K(x, z) and K(z, x) the same bits. */
-    return data->shape.dense && data->value_cost >= DEAR_COST && rows <= MOST_ROWS;
+    return data->shape.dense && data->value_cost >= DEAR_COST && (all_needed || rows <= MOST_ROWS);
 }
 
 static const GroupMember *member_at(const RowList *list, size_t r)
@@ -109,7 +109,7 @@ void square_unshare(AccelData *data)
 /* A group is of use only if a problem of it and another is small enough to be a square. */
 static size_t shared_bytes(const AccelData *data, size_t rows)
 {
-    return square_pays(data, 2 * rows) ? rows * rows * data->kernels->value_bytes : 0;
+    return square_pays(data, 2 * rows, false) ? rows * rows * data->kernels->value_bytes : 0;
 }
 
 static bool fill_groups(AccelData *data, const uint32_t *rows, const uint64_t *start, size_t groups,

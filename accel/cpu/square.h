@@ -5,7 +5,7 @@
 #include "accel/cpu/cpu.h"
 
 /* Whether that is likely to be quicker than computing the vectors' rows as they are needed. */
-bool square_pays(const AccelData *data, size_t rows);
+bool square_pays(const AccelData *data, size_t rows, bool all_needed);
 
 /* Row r's values against the list begin at out + r * stride. */
 MUST_CHECK bool square_values(RowList *list, char *out, size_t stride, AccelError *error);

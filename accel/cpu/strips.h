@@ -76,16 +76,18 @@ SPECIALISED void measure_dense_strip(Measure measure, IntegerDot *dot, size_t wo
             measure, &sums[s], panel[s / STRIP_VECS * (1 + words)].value, strip[s % STRIP_VECS]);
 }
 
-SPECIALISED void measure_dense(Measure measure, IntegerDot *dot, const TileShape *shape,
+typedef void StripMeasurer(size_t words, const Vec *strip, const Word *panel, const char *ahead,
+                           Vec *measures);
+
+SPECIALISED void measure_dense(StripMeasurer *measure_strip, const TileShape *shape,
                                const Vec *tile, const Word *panels, size_t count, Vec *measures)
 {
     size_t words = shape->words;
     const char *ahead = (const char *)tile + shape->tile_bytes;
     for (size_t p = 0; p < count; p++)
         for (size_t first = 0; first < LINE_VECS; first += STRIP_VECS, ahead += words * BYTES_AHEAD)
-            measure_dense_strip(measure, dot, words, tile + first * (1 + words),
-                                panels + p * GROUP * (1 + words), ahead,
-                                measures + p * GROUP * LINE_VECS + first);
+            measure_strip(words, tile + first * (1 + words), panels + p * GROUP * (1 + words),
+                          ahead, measures + p * GROUP * LINE_VECS + first);
 }
 
 /* Stored lines lie too far apart for the processor to foresee. */

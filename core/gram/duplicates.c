@@ -47,26 +47,55 @@ static bool rows_equal(const AccelMatrix *x, size_t a, size_t b)
     return !next_entry(&q);
 }
 
-uint32_t *find_first_copies(const AccelMatrix *x, unsigned threads, Fault *fault)
+static size_t table_slots(const AccelMatrix *x)
 {
     size_t slots = 2;
     while (slots < 2 * x->rows)
         slots *= 2;
+    return slots;
+}
+
+/* A row whose norm no other has is no copy, which spares reading most real-valued rows. `table`
+ * holds zeros, before and after. */
+static void mark_shared_norms(const Gram *gram, uint32_t *table, bool *shared)
+{
+    size_t slots = table_slots(&gram->x);
+    for (size_t r = 0; r < gram->x.rows; r++) {
+        size_t at = random_mix(magnitude_bits(gram->norm[r])) & (slots - 1);
+        while (table[at] && gram->norm[table[at] - 1] != gram->norm[r])
+            at = (at + 1) & (slots - 1);
+        if (table[at])
+            shared[r] = shared[table[at] - 1] = true;
+        else
+            table[at] = r + 1;
+    }
+    memset(table, 0, slots * sizeof *table);
+}
+
+uint32_t *find_first_copies(const Gram *gram, Fault *fault)
+{
+    const AccelMatrix *x = &gram->x;
+    size_t slots = table_slots(x), width = matrix_is_dense(x) ? dense_width(x) : 0;
+    AUTO_FREE bool *shared = TRY_ZEROS(bool, x->rows, fault);
     AUTO_FREE uint32_t *hash = TRY_ZEROS(uint32_t, x->rows, fault);
     AUTO_FREE uint32_t *table = TRY_ZEROS(uint32_t, slots, fault); /* a row plus 1 */
-    size_t width = matrix_is_dense(x) ? dense_width(x) : 0;
     AUTO_FREE ColumnKey *keys = TRY_ARRAY(ColumnKey, width, fault);
-    uint32_t *first_copy = hash && table && keys ? TRY_ZEROS(uint32_t, x->rows, fault) : NULL;
+    uint32_t *first_copy =
+        shared && hash && table && keys ? TRY_ZEROS(uint32_t, x->rows, fault) : NULL;
     if (!first_copy)
         return NULL;
 
+    mark_shared_norms(gram, table, shared);
     for (size_t i = 0; i < width; i++)
         keys[i] = key_of(i);
-#pragma omp parallel for num_threads(threads)
+#pragma omp parallel for num_threads(gram_threads(gram, (double)matrix_length(x)))
     for (size_t r = 0; r < x->rows; r++)
-        hash[r] = row_hash(x, r, keys);
+        hash[r] = shared[r] ? row_hash(x, r, keys) : 0;
 
     for (size_t r = 0; r < x->rows; r++) {
+        first_copy[r] = r;
+        if (!shared[r])
+            continue;
         size_t at = hash[r] & (slots - 1);
         while (table[at] && (hash[table[at] - 1] != hash[r] || !rows_equal(x, table[at] - 1, r)))
             at = (at + 1) & (slots - 1);

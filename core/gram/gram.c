@@ -253,29 +253,35 @@ const uint32_t *gram_first_copies(Gram *gram, Fault *fault)
 {
     pthread_mutex_lock(&gram->loading);
     if (!gram->first_copy)
-        gram->first_copy =
-            find_first_copies(&gram->x, gram_threads(gram, entry_count(gram)), fault);
+        gram->first_copy = find_first_copies(gram, fault);
     const uint32_t *first_copy = gram->first_copy;
     pthread_mutex_unlock(&gram->loading);
     return first_copy;
 }
 
-bool gram_offers_int16(Gram *gram)
+bool gram_offers(Gram *gram, AccelPrecision precision)
 {
     const Accel *accel = gram->accel;
-    if (!accel->info.int16 || gram->precision != PRECISION_AUTO)
+    if (!accel_has_precision(&accel->info, precision) || gram->precision != PRECISION_AUTO)
         return false;
     pthread_mutex_lock(&gram->loading);
-    if (!gram->loaded[ACCEL_INT16] && !gram->int16_refused) {
+    if (!gram->loaded[precision] && !gram->refused[precision]) {
         AccelError error;
-        gram->loaded[ACCEL_INT16] =
-            accel->plugin->load(accel->device, &gram->x, &gram->kernel, ACCEL_INT16, &error);
+        gram->loaded[precision] =
+            accel->plugin->load(accel->device, &gram->x, &gram->kernel, precision, &error);
         /* A lack of memory must fail the fit, since another precision would change the model. */
-        gram->int16_refused = !gram->loaded[ACCEL_INT16] && error.status == ACCEL_UNSUPPORTED;
+        gram->refused[precision] = !gram->loaded[precision] && error.status == ACCEL_UNSUPPORTED;
     }
-    bool offered = !gram->int16_refused;
+    bool offered = !gram->refused[precision];
     pthread_mutex_unlock(&gram->loading);
     return offered;
+}
+
+AccelPrecision gram_finer(Gram *gram, AccelPrecision precision)
+{
+    if (precision == ACCEL_INT8 && gram_offers(gram, ACCEL_INT16))
+        return ACCEL_INT16;
+    return accel_rounds_rows(precision) ? ACCEL_FLOAT32 : ACCEL_FLOAT64;
 }
 
 AccelData *gram_data_on_host(Gram *gram, const Accel **host, Fault *fault)

@@ -28,7 +28,7 @@ struct Gram {
     pthread_mutex_t loading; /* guards all below */
     AccelData *loaded[ACCEL_PRECISIONS];
     uint32_t *first_copy;
-    bool int16_refused;
+    bool refused[ACCEL_PRECISIONS];
     Accel
         *host; /* if the device is not the host's processor, and its sums have needed correcting */
     AccelData *on_host;
@@ -51,8 +51,11 @@ AccelPrecision gram_precision(const Gram *gram, double coef_norm, double toleran
 MUST_CHECK AccelData *gram_data(Gram *gram, AccelPrecision precision, Fault *fault);
 /* For each row, the first that is identical to it. They are found on first use. */
 MUST_CHECK const uint32_t *gram_first_copies(Gram *gram, Fault *fault);
-/* Whether the device takes these rows in ACCEL_INT16. It loads them to find out. */
-bool gram_offers_int16(Gram *gram);
+/* Whether the device takes these rows in a precision that rounds them. It loads them to find out.
+ */
+bool gram_offers(Gram *gram, AccelPrecision precision);
+/* The next precision for a fit to try. */
+AccelPrecision gram_finer(Gram *gram, AccelPrecision precision);
 /* As gram_data() in float32, but on the host's processor, which `host` becomes. */
 MUST_CHECK AccelData *gram_data_on_host(Gram *gram, const Accel **host, Fault *fault);
 

@@ -12,4 +12,4 @@ bool gram_suits_float32(const Gram *gram);
 MUST_CHECK bool offsets_remove(AccelMatrix *x, double **owned, Fault *fault);
 
 /* For each row, the first that is identical to it, for free(). Duplicates can train as one row. */
-MUST_CHECK uint32_t *find_first_copies(const AccelMatrix *x, unsigned threads, Fault *fault);
+MUST_CHECK uint32_t *find_first_copies(const Gram *gram, Fault *fault);

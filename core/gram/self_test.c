@@ -44,6 +44,7 @@ static const struct {
     [ACCEL_FLOAT32] = {"float32", 1e-4},
     [ACCEL_FLOAT64] = {"float64", 1e-12},
     [ACCEL_INT16] = {"16-bit", 2e-3},
+    [ACCEL_INT8] = {"8-bit", 0.1},
 };
 
 static const AccelKernel KERNEL = {ACCEL_RBF, .gamma = 0.1};
@@ -161,16 +162,13 @@ bool device_self_test(Accel *accel, Fault *fault)
 {
     Question question;
     pose(&question);
-    const bool offered[] = {[ACCEL_FLOAT32] = true,
-                            [ACCEL_FLOAT64] = accel->info.float64,
-                            [ACCEL_INT16] = accel->info.int16};
     for (unsigned precision = 0; precision < ACCEL_PRECISIONS; precision++) {
         Answer answer;
         AccelError error;
-        if (!offered[precision])
+        if (!accel_has_precision(&accel->info, precision))
             continue;
         if (!ask(accel, &question, precision, &answer, &error)) {
-            if (precision == ACCEL_INT16 && error.status == ACCEL_UNSUPPORTED)
+            if (accel_rounds_rows(precision) && error.status == ACCEL_UNSUPPORTED)
                 continue;
             return fault_from_accel(fault, &error) || fault_prefix(fault, "self-test");
         }

@@ -163,14 +163,14 @@ static size_t arrays_bound(const Model *draft, const Header *header)
            section_padded(draft->fingerprint_count * sizeof(float));
 }
 
-GBytes *model_encode(const Model *draft, const AccelMatrix *source, Fault *fault)
+GBytes *model_encode(const Model *draft, const AccelMatrix *source, unsigned threads, Fault *fault)
 {
     Header header = header_of(draft);
     g_autofree char *table = draft->table ? json_dumps(draft->table->json, JSON_COMPACT) : NULL;
     header.table_bytes = table ? strlen(table) : 0;
     size_t table_bound = section_padded(header.table_bytes) + stored_encoder_bound(&draft->encoder);
     RowSelection vectors = {source ? source : &draft->functions.vectors,
-                            source ? draft->source_row : NULL, header.vectors};
+                            source ? draft->source_row : NULL, header.vectors, threads};
     size_t coefficients = coefficient_count(&draft->functions);
     size_t bound = sizeof header + table_bound + arrays_bound(draft, &header) +
                    packed_numbers_bound(coefficients) + packed_rows_bound(&vectors);

@@ -146,7 +146,7 @@ Model *model_open_within(GBytes *bytes, const Allowance *memory, Fault *fault);
 
 /* The bytes of a model whose fields the caller has filled in. With a `source`, the vectors are
  * its rows draft->source_row, and of draft->functions.vectors only `rows` is read. */
-GBytes *model_encode(const Model *draft, const AccelMatrix *source, Fault *fault);
+GBytes *model_encode(const Model *draft, const AccelMatrix *source, unsigned threads, Fault *fault);
 
 /* Made on first use, and owned by the model. */
 const Decider *model_decider(const Model *model, Fault *fault);

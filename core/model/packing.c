@@ -31,6 +31,7 @@ typedef struct {
 #define TABLE_LIMIT 256
 #define TABLE_SLOT_BITS 12
 #define PLACE_BITS 5
+#define VALUES_FOR_THREADS (1 << 16)
 #define RUN 512 /* values of a dense row that are coded together */
 
 /* Those that a double holds exactly, so that dividing by one rounds as reading the text did. */
@@ -203,36 +204,75 @@ SPECIALISED bool code_dense_row(Coder *coder, ValueTable *table, void *out, size
     return coded;
 }
 
-SPECIALISED bool code_all(Coder *coder, ValueTable *table, void *out, const RowSelection *selection,
-                          const RowsHeader *header)
+/* Some of a selection's rows, and where the values of all of them go. */
+typedef struct {
+    const RowSelection *selection;
+    const RowsHeader *header;
+    ValueTable *table;
+    void *out;
+    size_t first, end;
+} Share;
+
+/* Sparse rows are one share, since only a dense row's place in `out` is known ahead. */
+SPECIALISED bool code_share(Coder *coder, Share share)
 {
-    const AccelMatrix *x = selection->x;
-    size_t first = header->first_column, written = 0;
-    for (size_t i = 0; header->dense && i < selection->count; i++, written += x->columns - first)
-        if (!code_dense_row(coder, table, out, written, x, row_of(selection, i), first))
+    const AccelMatrix *x = share.selection->x;
+    size_t column = share.header->first_column, written = 0;
+    for (size_t i = share.first; share.header->dense && i < share.end; i++)
+        if (!code_dense_row(coder, share.table, share.out, i * (x->columns - column), x,
+                            row_of(share.selection, i), column))
             return false;
-    for (size_t i = 0; !header->dense && i < selection->count; i++)
-        for (RowEntry entry = row_entries(x, row_of(selection, i)); next_entry(&entry);)
-            if (!coder(table, out, written++, entry.value))
+    for (size_t i = 0; !share.header->dense && i < share.end; i++)
+        for (RowEntry entry = row_entries(x, row_of(share.selection, i)); next_entry(&entry);)
+            if (!coder(share.table, share.out, written++, entry.value))
                 return false;
     return true;
 }
 
-/* Tries the narrowest first. One that does not suit the data fails within a few values. */
-static Coding write_values(uint8_t *out, const RowSelection *selection, const RowsHeader *header,
-                           ValueTable *table)
+static bool write_share(Coding coding, Share share)
 {
-    if (code_all(code_in_table, table, out, selection, header))
-        return CODING_TABLE;
-    table->size = 0;
-    if (code_all(code_float32, table, out, selection, header))
-        return CODING_FLOAT32;
-    if (code_all(code_decimal, table, out, selection, header))
-        return CODING_DECIMAL;
-    if (code_all(code_long_decimal, table, out, selection, header))
-        return CODING_LONG_DECIMAL;
-    code_all(code_float64, table, out, selection, header);
-    return CODING_FLOAT64;
+    switch (coding) {
+    case CODING_TABLE:
+        return code_share(code_in_table, share);
+    case CODING_FLOAT32:
+        return code_share(code_float32, share);
+    case CODING_DECIMAL:
+        return code_share(code_decimal, share);
+    case CODING_LONG_DECIMAL:
+        return code_share(code_long_decimal, share);
+    default:
+        return code_share(code_float64, share);
+    }
+}
+
+static unsigned threads_for(const RowSelection *selection)
+{
+    return length_of(selection) < VALUES_FOR_THREADS ? 1 : selection->threads;
+}
+
+static bool write_all(Coding coding, Share all)
+{
+    size_t shares = all.header->dense && coding != CODING_TABLE ? threads_for(all.selection) : 1;
+    bool written = true;
+#pragma omp parallel for num_threads(shares) reduction(&& : written)
+    for (size_t s = 0; s < shares; s++) {
+        Share share = all;
+        share.first = all.end * s / shares;
+        share.end = all.end * (s + 1) / shares;
+        written = written && write_share(coding, share);
+    }
+    return written;
+}
+
+/* Tries the narrowest first. One that does not suit the data fails within a few values. */
+static Coding write_values(Share all)
+{
+    static const Coding BY_WIDTH[] = {CODING_TABLE, CODING_FLOAT32, CODING_DECIMAL,
+                                      CODING_LONG_DECIMAL, CODING_FLOAT64};
+    const Coding *coding = BY_WIDTH;
+    while (!write_all(*coding, all))
+        coding++;
+    return *coding;
 }
 
 static bool has_table_codes(const RowsHeader *header)
@@ -286,6 +326,7 @@ size_t packed_rows_bound(const RowSelection *selection)
 static RowsHeader plan_rows(const RowSelection *selection)
 {
     size_t nonzeros = 0, first = 1;
+#pragma omp parallel for num_threads(threads_for(selection)) reduction(+ : nonzeros) reduction(& : first)
     for (size_t i = 0; i < selection->count; i++) {
         nonzeros += row_nonzeros(selection->x, row_of(selection, i));
         first &= row_value(selection->x, row_of(selection, i), 0) == 0;
@@ -303,11 +344,12 @@ uint8_t *pack_rows(uint8_t *out, const RowSelection *selection)
     uint8_t *next = out + sizeof header;
     header.index_bytes = header.dense ? 0 : write_index(next, selection);
     next = section_end(next, header.index_bytes);
-    header.coding = write_values(next, selection, &header, &table);
-    header.table_size = table.size;
+    header.coding =
+        write_values((Share){selection, &header, &table, next, .end = selection->count});
+    header.table_size = header.coding == CODING_TABLE ? table.size : 0;
     next = section_end(next, code_bytes(&header));
     memcpy(out, &header, sizeof header);
-    return section_put(next, table.value, table.size, sizeof(double));
+    return section_put(next, table.value, header.table_size, sizeof(double));
 }
 
 /* The sections of packed rows. */

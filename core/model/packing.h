@@ -10,6 +10,7 @@ typedef struct {
     const AccelMatrix *x;
     const uint32_t *rows;
     size_t count;
+    unsigned threads; /* that may pack them */
 } RowSelection;
 
 /* Each writer needs room for its bound, though it touches only the part that it fills, and returns

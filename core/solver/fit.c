@@ -69,9 +69,10 @@ AccelPrecision fit_precision(Gram *gram, const FitTask *task)
         gram_precision(gram, fit_unit_bound(task) * sqrt(squares), task->tolerance);
     bool small = (gram->accel->info.abilities & ABILITY_HOST) && task->count <= MOST_ROWS_IN_FLOATS;
     /* A fit that may be cut short would end uncorrected. */
-    return precision == ACCEL_FLOAT32 && !small && !task->smo.max_steps && gram_offers_int16(gram)
-               ? ACCEL_INT16
-               : precision;
+    if (precision != ACCEL_FLOAT32 || small || task->smo.max_steps)
+        return precision;
+    bool screened = task->type == SVM_C_SVC && gram_offers(gram, ACCEL_INT8);
+    return screened ? ACCEL_INT8 : gram_finer(gram, ACCEL_INT8);
 }
 
 static bool relay(void *context, const FitProgress *progress)

@@ -69,7 +69,7 @@ typedef struct {
 typedef struct {
     double *coef;     /* one for each of the task's rows */
     double *sums;     /* SMO's: the function's sum at each of those rows; it lies behind coef */
-    double sum_doubt; /* what 16-bit products may add to a sum's error, beyond the tolerance */
+    double sum_doubt; /* what rounded rows may add to a sum's error, beyond the tolerance */
     double rho;
     double objective;
     double curvature; /* coef' K coef, from SMO */

@@ -53,7 +53,7 @@ static bool make_model(Training *training, JobRun *run, Fault *fault)
     draft->density_marks = training->calibration.density_marks;
     if (!remember_rows(training, run, fault))
         return false;
-    training->model = model_encode(draft, svm->source, fault);
+    training->model = model_encode(draft, svm->source, run->workspace->accel->host_threads, fault);
     return training->model;
 }
 

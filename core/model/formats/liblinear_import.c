@@ -135,7 +135,7 @@ static GBytes *encode(const Importer *importer, Fault *fault)
         draft.prob_a = slope;
         draft.prob_b = offset;
     }
-    return model_encode(&draft, NULL, fault);
+    return model_encode(&draft, NULL, 1, fault);
 }
 
 GBytes *liblinear_import(FILE *in, const Pace *pace, Fault *fault)

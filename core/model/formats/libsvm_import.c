@@ -252,7 +252,7 @@ static bool read_draft(Importer *importer)
 GBytes *libsvm_import(FILE *in, const Pace *pace, Fault *fault)
 {
     g_auto(Importer) importer = {{in, "LIBSVM", KEY_NAMES, .fault = fault}, .pace = pace};
-    return read_draft(&importer) ? model_encode(&importer.draft, NULL, fault) : NULL;
+    return read_draft(&importer) ? model_encode(&importer.draft, NULL, 1, fault) : NULL;
 }
 
 bool libsvm_read(FILE *in, DraftVisitor *visit, void *context, Fault *fault)

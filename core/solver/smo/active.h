@@ -65,6 +65,11 @@ static inline double range_middle(const GradientRange *range)
     return isfinite(middle) ? middle : 0;
 }
 
+static inline GradientRange range_widened(GradientRange range, double by)
+{
+    return (GradientRange){range.lowest_rising - by, range.highest_falling + by};
+}
+
 /* Each group's range, by f as last read. */
 void active_extremes(const ActiveRows *active, GradientRange extremes[MOST_GROUPS]);
 /* Whether none of an active row's variables would violate against any gradient in those ranges. */

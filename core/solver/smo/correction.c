@@ -9,8 +9,6 @@ enum {
     FIRST_WATCH = 64, /* rounds; the later ones come at twice as many each time */
 };
 
-/* A doubt is so many times the largest error in a small sample, or among many corrected rows. */
-static const double SAMPLE_SAFETY = 4, CORRECTED_SAFETY = 2;
 /* In tolerances. A larger doubt marks an ill-conditioned problem, on which the rounding slows the
  * rounds and one correction is not enough. The host's 16 bits save so little that they bear least.
  */
@@ -59,15 +57,11 @@ static size_t measure_distance(Correction *correction)
     return vectors;
 }
 
-/* The seed differs from the audit's, which therefore checks these doubts on other rows. */
 static CorrectionOutcome sample_doubt(const Correction *correction, double tolerance, double *doubt,
                                       Fault *fault)
 {
-    AUTO_SUSPECTS sample = {0};
-    if (!suspects_choose(&sample, correction->gram, correction->active, ~correction->seed, fault) ||
-        !gram_largest_error(correction->gram, &sample.claim, doubt, fault))
+    if (!suspects_doubt(correction->gram, correction->active, correction->seed, doubt, fault))
         return CORRECTION_FAILED;
-    *doubt *= SAMPLE_SAFETY;
     bool host = correction->precision == ACCEL_INT16 &&
                 (correction->gram->accel->info.abilities & ABILITY_HOST);
     return *doubt <= (host ? MOST_HOST_DOUBT : MOST_DOUBT) * tolerance ? CORRECTION_NEEDLESS
@@ -99,8 +93,7 @@ static size_t find_doubtful(const Correction *correction, double tolerance, uint
         if (2 * doubt <= (1 - CORRECTED_GAP_SHARE) * tolerance)
             continue;
         for (size_t g = 0; g < MOST_GROUPS; g++)
-            widened[g] = (GradientRange){extremes[g].lowest_rising - 2 * doubt,
-                                         extremes[g].highest_falling + 2 * doubt};
+            widened[g] = range_widened(extremes[g], 2 * doubt);
         if (!active_at_rest(active, widened, a))
             places[count++] = a;
     }
@@ -117,7 +110,7 @@ static bool correct(Correction *correction, const uint32_t *places, size_t count
         return false;
     for (size_t i = 0; i < count; i++)
         wanted[active->order[places[i]]] = true;
-    AccelPrecision finer = correction->precision == ACCEL_INT16 ? ACCEL_FLOAT32 : ACCEL_FLOAT64;
+    AccelPrecision finer = gram_finer(correction->gram, correction->precision);
     if (!host_sums(correction->gram, active->meter, dual, finer, wanted, exact, fault))
         return false;
 
@@ -126,7 +119,7 @@ static bool correct(Correction *correction, const uint32_t *places, size_t count
         double error = exact[position] - active->f[places[i]];
         if (correction->exact_at[position] == 0)
             correction->rate =
-                fmax(correction->rate, CORRECTED_SAFETY * fabs(error) / correction->distance);
+                fmax(correction->rate, MANY_ROWS_SAFETY * fabs(error) / correction->distance);
         active->offset[position] += error;
         correction->exact_at[position] = correction->distance;
     }

@@ -86,6 +86,20 @@ static void set_variables(AccelDual *dual, const FitTask *task, const double *y,
     }
 }
 
+static bool allocate_variables(Dual *dual, Fault *fault)
+{
+    AccelDual *variables = &dual->variables;
+    size_t count = variables->halves * variables->rows;
+    variables->target = TRY_ZEROS(double, 4 * count + variables->rows, fault);
+    if (!variables->target)
+        return false;
+    variables->lower = variables->target + count;
+    variables->upper = variables->lower + count;
+    variables->beta = variables->upper + count;
+    dual->f = variables->beta + count;
+    return true;
+}
+
 bool dual_init(Dual *dual, Gram *gram, const FitTask *task, Fault *fault)
 {
     *dual = (Dual){
@@ -104,17 +118,53 @@ bool dual_init(Dual *dual, Gram *gram, const FitTask *task, Fault *fault)
         return fault_no_memory(fault);
 
     AccelDual *variables = &dual->variables;
-    size_t count = variables->halves * variables->rows;
-    variables->target = NEW_ARRAY(double, 4 * count);
-    if (!variables->target)
-        return fault_no_memory(fault);
-    variables->lower = variables->target + count;
-    variables->upper = variables->lower + count;
-    variables->beta = variables->upper + count;
+    if (!allocate_variables(dual, fault))
+        return false;
     set_variables(variables, task, y, weight);
     if (task->guess.coef)
         dual_start_from_guess(dual, task);
     return true;
+}
+
+static size_t variable_in_whole(const Dual *part, size_t v)
+{
+    size_t rows = part->variables.rows;
+    return v / rows * part->whole->variables.rows + part->position[v % rows];
+}
+
+bool dual_init_part(Dual *part, Dual *whole, const bool *marked, size_t count, Fault *fault)
+{
+    const AccelDual *all = &whole->variables;
+    *part = (Dual){{.rows = count, .halves = all->halves, .two_sums = all->two_sums},
+                   .rows = TRY_ARRAY(uint32_t, count, fault),
+                   .position = TRY_ARRAY(uint32_t, count, fault),
+                   .whole = whole};
+    if (!part->rows || !part->position || !allocate_variables(part, fault))
+        return false;
+    for (size_t p = 0, taken = 0; p < all->rows; p++) {
+        if (marked[p]) {
+            part->rows[taken] = whole->rows[p];
+            part->position[taken++] = p;
+        }
+    }
+    const AccelDual *own = &part->variables;
+    for (size_t v = 0; v < own->halves * own->rows; v++) {
+        size_t from = variable_in_whole(part, v);
+        own->target[v] = all->target[from];
+        own->lower[v] = all->lower[from];
+        own->upper[v] = all->upper[from];
+        own->beta[v] = all->beta[from];
+    }
+    return true;
+}
+
+void dual_update_whole(const Dual *part)
+{
+    const AccelDual *own = &part->variables;
+    for (size_t v = 0; v < own->halves * own->rows; v++)
+        part->whole->variables.beta[variable_in_whole(part, v)] = own->beta[v];
+    for (size_t p = 0; p < own->rows; p++)
+        part->whole->f[part->position[p]] = part->f[p];
 }
 
 void dual_clear(Dual *dual)

@@ -10,15 +10,22 @@
 #define WEIGHT_ROUNDING 1e-12
 
 /* Identical rows with the same label or target share a position. */
-typedef struct {
+typedef struct Dual {
     AccelDual variables;
     uint32_t *rows;     /* the Gram's row at each position */
-    uint32_t *position; /* of each of the task's rows */
     double guess_scale; /* beta began as about so many times the task's guess */
+    uint32_t *position; /* of each of the task's rows; or of each of a part's, in the whole */
+    double *f;          /* K beta, by position, once it is solved */
+    struct Dual *whole; /* NULL, unless this is a part */
 } Dual;
 
 /* Begins at a feasible point. Clear the dual even after a failure. */
 MUST_CHECK bool dual_init(Dual *dual, Gram *gram, const FitTask *task, Fault *fault);
+/* The same problem on only the `count` marked positions. The others have no coefficient. */
+MUST_CHECK bool dual_init_part(Dual *part, Dual *whole, const bool *marked, size_t count,
+                               Fault *fault);
+/* Copies a part's beta and f into the whole. */
+void dual_update_whole(const Dual *part);
 void dual_clear(Dual *dual);
 
 /* Both take f = K beta, by position. */

@@ -63,22 +63,39 @@ static void save_correction(Snapshot *state, const Correction *correction, size_
     snapshot_put_sparse(state, correction->exact_at, rows);
 }
 
+static void save_progress(Snapshot *state, const Smo *smo, const Dual *dual,
+                          AccelPrecision precision)
+{
+    const SavedProgress progress = {hash_positions(dual),           precision,
+                                    smo->meter.progress.iterations, smo->fit->rounds,
+                                    smo->meter.kernel_evaluations,  smo->tolerance};
+    SNAPSHOT_PUT(state, &progress, 1);
+    snapshot_put_sparse(state, dual->variables.beta, dual->variables.halves * dual->variables.rows);
+}
+
+static void save_whole(Snapshot *state, const Smo *smo)
+{
+    save_progress(state, smo, &smo->dual, smo->fit->precision);
+    save_rows(state, &smo->active, smo->correction.active);
+    if (smo->correction.active)
+        save_correction(state, &smo->correction, smo->dual.variables.rows);
+    if (smo->host)
+        host_rounds_save(smo->host, state);
+}
+
+/* The whole problem goes on from a part's beta, with sums of its own, and is not screened again. */
+static void save_part(Snapshot *state, const Smo *smo)
+{
+    dual_update_whole(&smo->dual);
+    save_progress(state, smo, smo->dual.whole, ACCEL_INT16);
+}
+
 void smo_save(Smo *smo)
 {
-    const AccelDual *dual = &smo->dual.variables;
     Snapshot state = {0};
     if (smo->meter.kernel_evaluations > smo->saved_work) {
         smo->saved_work = smo->meter.kernel_evaluations;
-        const SavedProgress progress = {hash_positions(&smo->dual),     smo->fit->precision,
-                                        smo->meter.progress.iterations, smo->fit->rounds,
-                                        smo->meter.kernel_evaluations,  smo->tolerance};
-        SNAPSHOT_PUT(&state, &progress, 1);
-        snapshot_put_sparse(&state, dual->beta, dual->halves * dual->rows);
-        save_rows(&state, &smo->active, smo->correction.active);
-        if (smo->correction.active)
-            save_correction(&state, &smo->correction, dual->rows);
-        if (smo->host)
-            host_rounds_save(smo->host, &state);
+        (smo->dual.whole ? save_part : save_whole)(&state, smo);
     }
     keeper_keep_state(smo->task->keeper, &state);
 }
@@ -98,8 +115,10 @@ static bool resume_beta(AccelDual *dual, SnapshotReader *saved)
 static AccelPrecision resumed_precision(const Smo *smo, uint64_t saved)
 {
     AccelPrecision own = smo->fit->precision;
-    if (saved == ACCEL_INT16 || !gram_may_refine(smo->gram, own))
+    if (saved == ACCEL_INT8 || !gram_may_refine(smo->gram, own))
         return own;
+    if (saved == ACCEL_INT16)
+        return own == ACCEL_INT8 ? gram_finer(smo->gram, own) : own;
     return saved == ACCEL_FLOAT64 ? ACCEL_FLOAT64 : ACCEL_FLOAT32;
 }
 
@@ -114,7 +133,7 @@ void smo_resume(Smo *smo, SnapshotReader saved)
     smo->fit->rounds = progress.rounds;
     smo->tolerance = fmin(progress.tolerance, smo->tolerance);
     smo->fit->precision = resumed_precision(smo, progress.precision);
-    if (smo->fit->precision == progress.precision)
+    if (smo->fit->precision == progress.precision && saved.left > 0)
         smo->saved = saved;
 }
 

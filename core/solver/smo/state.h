@@ -20,6 +20,7 @@ typedef struct {
 
     /* In the present precision: */
     uint64_t step_limit;
+    bool shrinking;
     ActiveRows active;
     HostRounds *host;      /* NULL if the device runs the rounds */
     Correction correction; /* in ACCEL_INT16, or once the audit has found float32 too coarse */

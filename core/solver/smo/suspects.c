@@ -100,3 +100,14 @@ void suspects_clear(Suspects *suspects)
     free(suspects->vectors);
     free(suspects->coef);
 }
+
+bool suspects_doubt(const Gram *gram, const ActiveRows *active, uint64_t seed, double *doubt,
+                    Fault *fault)
+{
+    AUTO_SUSPECTS sample = {0};
+    if (!suspects_choose(&sample, gram, active, ~seed, fault) ||
+        !gram_largest_error(gram, &sample.claim, doubt, fault))
+        return false;
+    *doubt *= SAMPLE_SAFETY;
+    return true;
+}

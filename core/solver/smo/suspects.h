@@ -23,4 +23,12 @@ MUST_CHECK bool suspects_choose(Suspects *suspects, const Gram *gram, const Acti
                                 uint64_t seed, Fault *fault);
 void suspects_clear(Suspects *suspects);
 
+/* A doubt is so many times the largest error in a small sample, or among many rows. */
+#define SAMPLE_SAFETY 4
+#define MANY_ROWS_SAFETY 2
+
+/* How far any active row's f may be from the truth, by a sample that differs from the audit's. */
+MUST_CHECK bool suspects_doubt(const Gram *gram, const ActiveRows *active, uint64_t seed,
+                               double *doubt, Fault *fault);
+
 #define AUTO_SUSPECTS __attribute__((cleanup(suspects_clear))) Suspects

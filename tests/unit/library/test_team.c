@@ -101,12 +101,12 @@ static void only_the_outermost_region_of_several_threads_gets_them(void **state)
     }
 }
 
-/* It counts processor time, which other programs do not add to. libgomp spins through most of each
- * pause. */
+/* It counts processor time, which other programs do not add to. The pauses are long, because a
+ * hypervisor can stretch the brief spin before a sleep to milliseconds. */
 static void idle_threads_sleep(void **state)
 {
     (void)state;
-    const clock_t pauses = 20, pause_us = 10000;
+    const clock_t pauses = 3, pause_us = 100000;
     clock_t before = clock();
     for (clock_t pause = 0; pause < pauses; pause++) {
         assert_int_equal(threads_of_a_region(), 3);

@@ -43,6 +43,7 @@ static const struct {
     [ACCEL_FLOAT32] = {"float32", 1e-5},
     [ACCEL_FLOAT64] = {"float64", 1e-13},
     [ACCEL_INT16] = {"int16", 2e-4},
+    [ACCEL_INT8] = {"int8", 1e-2},
 };
 
 typedef struct {
@@ -239,11 +240,11 @@ static bool run_case(Case *test, const Accel *accel)
     return ok;
 }
 
-/* A device may refuse only what its description rules out, and 16 bits wherever it likes. */
+/* A device may refuse only what its description rules out, and rounded rows wherever it likes. */
 static bool rightly_unsupported(const Case *test, const AccelInfo *info)
 {
     return test->error.status == ACCEL_UNSUPPORTED &&
-           (test->precision == ACCEL_INT16 ||
+           (accel_rounds_rows(test->precision) ||
             (test->precision == ACCEL_FLOAT64 && !info->float64) ||
             !(info->abilities & ABILITY_KERNEL(test->kernel.type)) ||
             (info->max_columns && test->x->columns > info->max_columns));
@@ -256,11 +257,12 @@ typedef struct {
 static void run_shape(const Accel *accel, const SampleShape *shape, Tally *tally)
 {
     AccelMatrix x = sample_matrix(shape, shape->rows);
-    AccelPrecision last = accel->info.int16 ? ACCEL_INT16 : ACCEL_FLOAT64;
     for (AccelKernelType type = ACCEL_LINEAR; type < KERNEL_FUNCTION_COUNT; type++) {
         if ((type == ACCEL_PRECOMPUTED) != (shape->values == VALUES_KERNEL))
             continue;
-        for (AccelPrecision precision = ACCEL_FLOAT32; precision <= last; precision++) {
+        for (AccelPrecision precision = ACCEL_FLOAT32; precision <= ACCEL_INT8; precision++) {
+            if (accel_rounds_rows(precision) && !accel_has_precision(&accel->info, precision))
+                continue;
             Case test = {accel->plugin, &x, sample_kernel(type, &x), precision, .random = {type}};
             if (run_case(&test, accel)) {
                 tally->passed++;

@@ -3,7 +3,9 @@
 #include <stdlib.h>
 
 #include "accel/matrix.h"
+#include "core/base/memory.h"
 #include "core/base/random.h"
+#include "core/gram/exact.h"
 #include "core/gram/kernel_functions.h"
 
 static bool is_regression(SvmType type)
@@ -120,4 +122,38 @@ void assert_optimal(const Trial *trial, const Fit *fit)
     assert_near(sum, task->type == SVM_ONE_CLASS ? task->nu * bounds : 0, 1e-9 * bounds);
     if (task->type == SVM_NU_SVC || (task->type == SVM_NU_SVR && fit->implied > slack))
         assert_near(size, task->nu * bounds, 1e-9 * bounds);
+}
+
+double true_gap(const Trial *trial, const Fit *fit)
+{
+    size_t count = trial->task.count;
+    AUTO_FREE double *norm = sample_alloc(count, sizeof *norm);
+    AUTO_FREE double *f = sample_alloc(count, sizeof *f);
+    for (size_t r = 0; r < count; r++)
+        norm[r] = row_norm(&trial->x, r);
+    assert_true(exact_sums(&trial->kernel,
+                           &(Expansion){&trial->x, norm, NULL, fit->coef, .outputs = 1}, count,
+                           trial->rows, count, 2, f));
+    double lowest = INFINITY, highest = -INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        double limit = trial->y[i] * trial->task.c * weight_or_one(trial->weight, i),
+               g = f[i] - trial->y[i];
+        lowest = fit->coef[i] < fmax(limit, 0) ? fmin(lowest, g) : lowest;
+        highest = fit->coef[i] > fmin(limit, 0) ? fmax(highest, g) : highest;
+    }
+    return highest - lowest;
+}
+
+void assert_same(const Fit *fit, const Fit *expected, size_t count)
+{
+    assert_memory_equal(fit->coef, expected->coef, count * sizeof *fit->coef);
+    assert_true(fit->rho == expected->rho);
+}
+
+AccelMatrix rounded_rows(const AccelMatrix *x, double step)
+{
+    AccelMatrix rounded = sample_dense(x, false);
+    for (size_t at = 0; at < matrix_length(&rounded); at++)
+        ((double *)rounded.value)[at] = step * round(rounded.value[at] / step);
+    return rounded;
 }

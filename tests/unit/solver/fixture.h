@@ -36,6 +36,12 @@ Fit trial_fit(const Trial *trial);
 
 /* Checks the bounds, the sums and the optimality conditions, by the kernel's definition. */
 void assert_optimal(const Trial *trial, const Fit *fit);
+/* Over every row, in float64. Only for c_svc. */
+double true_gap(const Trial *trial, const Fit *fit);
+void assert_same(const Fit *fit, const Fit *expected, size_t count);
+
+/* A dense copy in whole steps, for sample_free(). */
+AccelMatrix rounded_rows(const AccelMatrix *x, double step);
 
 #define assert_near(actual, expected, allowed)                                                     \
     do {                                                                                           \

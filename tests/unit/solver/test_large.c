@@ -1,43 +1,13 @@
 /* What only larger fits reach: 16-bit rows and their correction, kept rows, and momentum. */
-#include <string.h>
-
 #include "accel/host.h"
-#include "accel/matrix.h"
-#include "core/base/memory.h"
+#include "accel/sizes.h"
 #include "core/base/random.h"
-#include "core/gram/exact.h"
 #include "core/solver/smo/grades.h"
 #include "tests/unit/solver/fixture.h"
 
 static const SampleShape WIDE = {"wide", 3050, 51, 1, VALUES_REAL, false};
 static const SampleShape EMBEDDED = {"embedded", 420, 130, 1, VALUES_REAL, false};
 static const SampleShape MIDDLING = {"middling", 600, 20, 1, VALUES_REAL, false};
-
-/* Over every row, in float64. Only for c_svc with no weights. */
-static double true_gap(const Trial *trial, const Fit *fit)
-{
-    size_t count = trial->task.count;
-    AUTO_FREE double *norm = sample_alloc(count, sizeof *norm);
-    AUTO_FREE double *f = sample_alloc(count, sizeof *f);
-    for (size_t r = 0; r < count; r++)
-        norm[r] = row_norm(&trial->x, r);
-    assert_true(exact_sums(&trial->kernel,
-                           &(Expansion){&trial->x, norm, NULL, fit->coef, .outputs = 1}, count,
-                           trial->rows, count, 2, f));
-    double lowest = INFINITY, highest = -INFINITY;
-    for (size_t i = 0; i < count; i++) {
-        double limit = trial->y[i] * trial->task.c, g = f[i] - trial->y[i];
-        lowest = fit->coef[i] < fmax(limit, 0) ? fmin(lowest, g) : lowest;
-        highest = fit->coef[i] > fmin(limit, 0) ? fmax(highest, g) : highest;
-    }
-    return highest - lowest;
-}
-
-static void assert_same(const Fit *fit, const Fit *expected, size_t count)
-{
-    assert_memory_equal(fit->coef, expected->coef, count * sizeof *fit->coef);
-    assert_true(fit->rho == expected->rho);
-}
 
 static void wide_rows_close_the_true_gap_with_any_threads_and_memory(void **state)
 {
@@ -80,9 +50,7 @@ static Fit fit_coarsely(const Trial *trial, double step)
     card.info.int16 = true;
     card.info.abilities &= ~ABILITY_HOST;
 
-    coarse_rows = sample_dense(&trial->x, false);
-    for (size_t at = 0; at < matrix_length(&coarse_rows); at++)
-        ((double *)coarse_rows.value)[at] = step * round(coarse_rows.value[at] / step);
+    coarse_rows = rounded_rows(&trial->x, step);
     Fit fit;
     Fault fault;
     if (!trial_run(trial, &card, NULL, &fit, &fault))

@@ -1,0 +1,27 @@
+/* Attempts at a fit in one precision. Each runs rounds, on the host or the device, until the gap is
+ * closed and the audit agrees. */
+#pragma once
+
+#include "core/solver/smo/state.h"
+
+/* What an attempt came to. If it is the last, the fault says what went wrong. */
+typedef enum {
+    SOLVED,
+    INEXACT,   /* solved, but the audit found the sums too coarse */
+    IMPRECISE, /* a finer precision might do better */
+    FAILED,
+} Outcome;
+
+/* It goes on from the dual's beta, in the fit's precision. Once solved, the dual has its f. */
+typedef Outcome Attempt(Smo *smo, Fault *fault);
+
+MUST_CHECK Attempt attempt_whole;
+/* Follows an attempt with others in finer precisions, for as long as those might do better. */
+MUST_CHECK Outcome attempt_finer(Smo *smo, Outcome outcome, Fault *fault);
+
+/* An attempt's steps. SOLVED means that it may go on, and it must be ended whatever they return. */
+
+MUST_CHECK Outcome attempt_begin(Smo *smo, Fault *fault);
+/* Leaves every row active, with beta and f on the host. */
+MUST_CHECK Outcome attempt_close_gap(Smo *smo, Fault *fault);
+void attempt_end(Smo *smo);

@@ -1,0 +1,161 @@
+#include "core/solver/smo/screening.h"
+
+#include <string.h>
+
+#include "core/base/memory.h"
+#include "core/solver/smo/host_sums.h"
+#include "core/solver/smo/suspects.h"
+
+enum {
+    /* A fit that takes more steps spends its time in rounds, and bytes would save it little. */
+    MOST_STEPS_FOR_EACH_ROW = 2,
+    /* With fewer, the rough fit ends before setting rows aside could repay bringing them back. */
+    LEAST_SHRUNK_ROWS = 20000,
+    MOST_PASSES = 2,
+    MOST_ROWS_IN_FLOATS = 8192,
+};
+
+/* The margin is 1, and the bytes' error in f is about a hundredth of it. */
+static const double ROUGH_GAP = 0.06;
+/* Rows within this share of the doubt are fitted. Those farther out hardly ever become vectors, so
+ * it is cheaper to check them afterwards. */
+static const double NEAR_DOUBT_SHARE = 0.5;
+static const double MOST_NEAR_SHARE = 0.8; /* of all rows */
+
+typedef struct {
+    Smo *smo;     /* in bytes, with every row active */
+    double doubt; /* how far its f may be from the truth */
+    /* By position: */
+    bool *near;
+    double *coef; /* as its f has it */
+} Screening;
+
+/* Marks the rows that might violate if their f were so far off, and returns how many. */
+static size_t mark_near(const Screening *screening, double window, bool *marks)
+{
+    const ActiveRows *active = &screening->smo->active;
+    GradientRange extremes[MOST_GROUPS];
+    active_extremes(active, extremes);
+    *extremes = range_widened(*extremes, window);
+    size_t count = 0;
+    for (size_t p = 0; p < active->count; p++)
+        count += marks[p] =
+            active->dual->variables.beta[p] != 0 || !active_at_rest(active, extremes, p);
+    return count;
+}
+
+/* Where most vectors are free, correcting 16 bits would compute most values a second time. */
+static AccelPrecision near_precision(Gram *gram, const AccelDual *near)
+{
+    size_t free = 0;
+    for (size_t v = 0; v < near->rows; v++)
+        free += dual_is_free(near, v);
+    bool floats = 3 * free > near->rows && near->rows <= MOST_ROWS_IN_FLOATS;
+    return floats ? ACCEL_FLOAT32 : gram_finer(gram, ACCEL_INT8);
+}
+
+static Outcome fit_near_rows(const Screening *screening, size_t count, Fault *fault)
+{
+    Smo *smo = screening->smo;
+    Smo part = {smo->gram, smo->task, smo->fit, smo->meter, .tolerance = smo->task->tolerance};
+    Outcome outcome = FAILED;
+    if (dual_init_part(&part.dual, &smo->dual, screening->near, count, fault)) {
+        part.fit->precision = near_precision(part.gram, &part.dual.variables);
+        outcome = attempt_finer(&part, attempt_whole(&part, fault), fault);
+        dual_update_whole(&part.dual);
+    }
+    smo->meter = part.meter;
+    dual_clear(&part.dual);
+    return outcome;
+}
+
+/* Brings the bytes' f up to date with the near rows' fit. */
+static bool follow_near_rows(const Screening *screening, Fault *fault)
+{
+    Smo *smo = screening->smo;
+    size_t rows = smo->active.count, changed = 0;
+    AUTO_FREE uint32_t *vectors = TRY_ARRAY(uint32_t, rows, fault);
+    AUTO_FREE double *change = TRY_ARRAY(double, rows, fault);
+    if (!vectors || !change)
+        return false;
+    for (size_t p = 0; p < rows; p++) {
+        vectors[changed] = smo->dual.rows[p];
+        change[changed] = smo->dual.variables.beta[p] - screening->coef[p];
+        changed += change[changed] != 0;
+    }
+    return meter_apply(&smo->meter, smo->active.problem, rows, vectors, change, changed, fault) &&
+           active_read(&smo->active, fault);
+}
+
+/* Gives the near rows their exact f, and so too any other whose doubt could hide a violation. */
+static bool settle_doubts(Screening *screening, Fault *fault)
+{
+    Smo *smo = screening->smo;
+    size_t rows = smo->active.count, count = 0;
+    double *f = smo->active.f, *exact = smo->dual.f;
+    for (size_t p = 0; p < rows; p++) {
+        if (screening->near[p]) {
+            screening->doubt = fmax(screening->doubt, MANY_ROWS_SAFETY * fabs(exact[p] - f[p]));
+            f[p] = exact[p];
+        }
+    }
+    AUTO_FREE bool *doubtful = TRY_ARRAY(bool, rows, fault);
+    if (!doubtful)
+        return false;
+    mark_near(screening, screening->doubt, doubtful);
+    for (size_t p = 0; p < rows; p++)
+        count += doubtful[p] &= !screening->near[p];
+    return count == 0 ||
+           host_sums(smo->gram, &smo->meter, &smo->dual, ACCEL_FLOAT32, doubtful, f, fault);
+}
+
+static Outcome screen(Screening *screening, Fault *fault)
+{
+    Smo *smo = screening->smo;
+    size_t rows = smo->active.count;
+    if (!suspects_doubt(smo->gram, &smo->active, smo->task->seed, &screening->doubt, fault))
+        return FAILED;
+    for (size_t pass = 0; pass < MOST_PASSES; pass++) {
+        size_t count = mark_near(screening, NEAR_DOUBT_SHARE * screening->doubt, screening->near);
+        if ((double)count > MOST_NEAR_SHARE * (double)rows)
+            break;
+        memcpy(screening->coef, smo->dual.variables.beta, rows * sizeof *screening->coef);
+        Outcome outcome = fit_near_rows(screening, count, fault);
+        if (outcome != SOLVED)
+            return outcome;
+        if (!follow_near_rows(screening, fault) || !settle_doubts(screening, fault))
+            return FAILED;
+
+        GradientRange extremes[MOST_GROUPS];
+        active_extremes(&smo->active, extremes);
+        smo->fit->gap = fmax(extremes->highest_falling - extremes->lowest_rising, 0);
+        if (smo->fit->gap < smo->task->tolerance) {
+            memcpy(smo->dual.f, smo->active.f, rows * sizeof *smo->dual.f);
+            smo->fit->sum_doubt = screening->doubt;
+            return SOLVED;
+        }
+    }
+    smo->fit->precision = ACCEL_INT8;
+    return IMPRECISE;
+}
+
+Outcome attempt_screened(Smo *smo, Fault *fault)
+{
+    size_t rows = smo->dual.variables.rows;
+    AUTO_FREE bool *near = TRY_ARRAY(bool, rows, fault);
+    AUTO_FREE double *coef = TRY_ARRAY(double, rows, fault);
+    if (!near || !coef)
+        return FAILED;
+    smo->fit->precision = ACCEL_INT8;
+    Outcome outcome = attempt_begin(smo, fault);
+    smo->tolerance = fmax(ROUGH_GAP, smo->task->tolerance);
+    smo->step_limit = MOST_STEPS_FOR_EACH_ROW * rows;
+    smo->shrinking &= rows >= LEAST_SHRUNK_ROWS;
+    if (outcome == SOLVED)
+        outcome = attempt_close_gap(smo, fault);
+    smo->tolerance = smo->task->tolerance;
+    if (outcome == SOLVED)
+        outcome = screen(&(Screening){smo, .near = near, .coef = coef}, fault);
+    attempt_end(smo);
+    return outcome;
+}
