@@ -83,7 +83,7 @@ static bool make_model(Model draft, const Clustering *clustering, JobOutcome *ou
         .rho = &(const double){0},
     };
     outcome->description = model_describe(&draft);
-    outcome->model = model_encode(&draft, NULL, fault);
+    outcome->model = model_encode(&draft, NULL, 1, fault);
     return outcome->model;
 }
 

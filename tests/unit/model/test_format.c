@@ -57,7 +57,7 @@ static void assert_packs(double (*draw)(Random *), size_t step, double bytes_per
     }
 
     AccelMatrix x = matrix_view(&matrix);
-    RowSelection all = {&x, NULL, rows};
+    RowSelection all = {&x, NULL, rows, 1};
     g_autofree uint8_t *bytes = g_malloc(packed_rows_bound(&all));
     SectionReader reader = {bytes, pack_rows(bytes, &all) - bytes};
     assert_true(reader.left <= (bytes_per_entry + 0.25) * matrix.entries);
@@ -81,7 +81,7 @@ TEST(vectors_are_stored_narrowly_and_exactly)
 /* Returns whether the rows are read where they lie. */
 static bool packs_dense(double (*draw)(Random *), size_t first, double bytes_per_value)
 {
-    const size_t rows = 9, width = 700;
+    const size_t rows = 101, width = 700; /* enough for threads */
     Fault fault;
     Random random = {first};
     g_auto(Matrix) dense = {0}, sparse = {0}, again = {0};
@@ -96,7 +96,7 @@ static bool packs_dense(double (*draw)(Random *), size_t first, double bytes_per
     }
 
     AccelMatrix same = matrix_view(&sparse);
-    RowSelection all = {&x, NULL, rows}, twin = {&same, NULL, rows};
+    RowSelection all = {&x, NULL, rows, 3}, twin = {&same, NULL, rows, 1};
     g_autofree uint8_t *bytes = g_malloc(packed_rows_bound(&all));
     g_autofree uint8_t *twin_bytes = g_malloc(packed_rows_bound(&twin));
     SectionReader reader = {bytes, pack_rows(bytes, &all) - bytes};
@@ -145,7 +145,7 @@ static GBytes *full_model(void)
         .prob_b = (double[]){0, 1, 2},
     };
     Fault fault;
-    return model_encode(&draft, NULL, &fault);
+    return model_encode(&draft, NULL, 1, &fault);
 }
 
 TEST(a_model_comes_back_from_its_bytes)
@@ -153,7 +153,7 @@ TEST(a_model_comes_back_from_its_bytes)
     Fault fault;
     g_autoptr(GBytes) bytes = full_model();
     g_autoptr(Model) model = opened(g_bytes_ref(bytes));
-    g_autoptr(GBytes) again = model_encode(model, NULL, &fault);
+    g_autoptr(GBytes) again = model_encode(model, NULL, 1, &fault);
     assert_true(g_bytes_equal(bytes, again));
 
     json_auto_t *description = model_describe(model);
