@@ -1,5 +1,6 @@
 #include "core/model/fingerprints.h"
 
+#include "accel/wide.h"
 #include "core/base/compare.h"
 #include "core/base/memory.h"
 #include "core/data/hash.h"
@@ -7,12 +8,12 @@
 #define ENTRIES_FOR_THREADS (1 << 18)
 
 /* A sum of these tells rows apart. A zero adds nothing, so it may as well be stored or not. */
-static uint64_t number_term(uint64_t feature, double value)
+static uint32_t number_term(uint64_t feature, float value)
 {
-    float usual = isnan(value) ? NAN : (float)value;
+    float usual = isnan(value) ? NAN : value;
     uint32_t bits;
     memcpy(&bits, &usual, sizeof bits);
-    return usual == 0 ? 0 : random_mix(bits + ((feature + 1) << 32));
+    return (uint32_t)random_mix(bits + ((feature + 1) << 32)) & -(uint32_t)(usual != 0);
 }
 
 static uint64_t sum_with_texts(const Model *model, const Dataset *rows, size_t row, unsigned first)
@@ -23,7 +24,17 @@ static uint64_t sum_with_texts(const Model *model, const Dataset *rows, size_t r
         uint64_t feature = entry.column - first;
         sum += model->table->features[feature].kind == FEATURE_TEXT
                    ? random_mix(hash_text(text_of_cell(rows->cells, entry.value)) + feature)
-                   : number_term(feature, entry.value);
+                   : number_term(feature, (float)entry.value);
+    }
+    return sum;
+}
+
+ALSO_WIDE static uint32_t sum_of_numbers(const RowEntry span, unsigned first)
+{
+    uint32_t sum = 0;
+    for (uint64_t at = span.next; at < span.end; at++) {
+        uint64_t column = matrix_is_dense(&span.x) ? at - span.origin : span.x.column[at];
+        sum += number_term(column - first, (float)stored_value(&span.x, at));
     }
     return sum;
 }
@@ -33,13 +44,7 @@ uint32_t row_fingerprint(const Model *model, const Dataset *rows, size_t row)
     unsigned first = rows->positional ? rows->base : model->base;
     if (table_texts(model->table))
         return (uint32_t)sum_with_texts(model, rows, row, first);
-    const RowEntry span = row_entries_in(&rows->x, row, first, model->features);
-    uint64_t sum = 0;
-    for (uint64_t at = span.next; at < span.end; at++) {
-        uint64_t column = matrix_is_dense(&span.x) ? at - span.origin : span.x.column[at];
-        sum += number_term(column - first, stored_value(&span.x, at));
-    }
-    return (uint32_t)sum;
+    return sum_of_numbers(row_entries_in(&rows->x, row, first, model->features), first);
 }
 
 uint32_t *row_fingerprints(const Model *model, const Dataset *rows, const uint32_t *listed,

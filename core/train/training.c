@@ -27,7 +27,7 @@ static bool remember_rows(Training *training, const JobRun *run, Fault *fault)
     draft->fingerprint_count = run->rows.count;
     draft->fingerprints = training->fingerprints =
         row_fingerprints(draft, run->train, run->rows.rows, run->rows.count,
-                         MAX(run->workspace->accel->info.threads, 1), fault);
+                         run->workspace->accel->host_threads, fault);
     if (!draft->fingerprints || !sums_to_keep(&training->sums, &training->svm, run, fault))
         return false;
     draft->sums = training->sums;
