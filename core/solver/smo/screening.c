@@ -7,8 +7,10 @@
 #include "core/solver/smo/suspects.h"
 
 enum {
+    /* So early, the rough fit already shows whether many rows will lie beyond the margin. */
+    ROWS_FOR_EACH_TRIAL_STEP = 12,
     /* A fit that takes more steps spends its time in rounds, and bytes would save it little. */
-    MOST_STEPS_FOR_EACH_ROW = 2,
+    MOST_STEPS_FOR_EACH_ROW = 4,
     /* With fewer, the rough fit ends before setting rows aside could repay bringing them back. */
     LEAST_SHRUNK_ROWS = 20000,
     MOST_PASSES = 2,
@@ -16,19 +18,53 @@ enum {
 };
 
 /* The margin is 1, and the bytes' error in f is about a hundredth of it. */
-static const double ROUGH_GAP = 0.06;
+static const double ROUGH_GAP = 0.1, MOST_DOUBT = 1;
+/* With more of the rows inside the trial's margin, too few would be screened out. */
+static const double MOST_INSIDE_SHARE = 0.85;
 /* Rows within this share of the doubt are fitted. Those farther out hardly ever become vectors, so
  * it is cheaper to check them afterwards. */
-static const double NEAR_DOUBT_SHARE = 0.5;
-static const double MOST_NEAR_SHARE = 0.8; /* of all rows */
+static const double NEAR_DOUBT_SHARE = 0.4;
 
 typedef struct {
     Smo *smo;     /* in bytes, with every row active */
     double doubt; /* how far its f may be from the truth */
     /* By position: */
     bool *near;
-    double *coef; /* as its f has it */
+    double *rough_f;
 } Screening;
+
+/* The share of the rows that are vectors, or on the wrong side of the vectors' mean gradient. */
+static double share_inside_margin(const ActiveRows *active)
+{
+    const AccelDual *dual = &active->dual->variables;
+    double vectors = 0, level = 0, violators = 0;
+    for (size_t a = 0; a < active->count; a++) {
+        size_t p = active->order[a];
+        if (dual->beta[p] != 0)
+            level += (active->f[a] - dual->target[p] - level) / ++vectors;
+    }
+    for (size_t a = 0; a < active->count; a++) {
+        size_t p = active->order[a];
+        violators += dual->beta[p] == 0 && (active->f[a] - level) * dual->target[p] < 1;
+    }
+    return (vectors + violators) / (double)dual->rows;
+}
+
+static Outcome fit_roughly(Smo *smo, Fault *fault)
+{
+    size_t rows = smo->dual.variables.rows;
+    smo->shrinking &= rows >= LEAST_SHRUNK_ROWS;
+    smo->step_limit = rows / ROWS_FOR_EACH_TRIAL_STEP;
+    Outcome outcome = attempt_close_gap(smo, fault);
+    if (outcome != IMPRECISE)
+        return outcome;
+    if (!active_read(&smo->active, fault))
+        return FAILED;
+    if (share_inside_margin(&smo->active) > MOST_INSIDE_SHARE)
+        return IMPRECISE;
+    smo->step_limit = MOST_STEPS_FOR_EACH_ROW * rows;
+    return attempt_close_gap(smo, fault);
+}
 
 /* Marks the rows that might violate if their f were so far off, and returns how many. */
 static size_t mark_near(const Screening *screening, double window, bool *marks)
@@ -69,35 +105,17 @@ static Outcome fit_near_rows(const Screening *screening, size_t count, Fault *fa
     return outcome;
 }
 
-/* Brings the bytes' f up to date with the near rows' fit. */
-static bool follow_near_rows(const Screening *screening, Fault *fault)
-{
-    Smo *smo = screening->smo;
-    size_t rows = smo->active.count, changed = 0;
-    AUTO_FREE uint32_t *vectors = TRY_ARRAY(uint32_t, rows, fault);
-    AUTO_FREE double *change = TRY_ARRAY(double, rows, fault);
-    if (!vectors || !change)
-        return false;
-    for (size_t p = 0; p < rows; p++) {
-        vectors[changed] = smo->dual.rows[p];
-        change[changed] = smo->dual.variables.beta[p] - screening->coef[p];
-        changed += change[changed] != 0;
-    }
-    return meter_apply(&smo->meter, smo->active.problem, rows, vectors, change, changed, fault) &&
-           active_read(&smo->active, fault);
-}
-
-/* Gives the near rows their exact f, and so too any other whose doubt could hide a violation. */
+/* Gives the near rows their exact f, and so too any other whose doubt could hide a violation. How
+ * far the near rows' f has moved shows how far another's may have. */
 static bool settle_doubts(Screening *screening, Fault *fault)
 {
     Smo *smo = screening->smo;
     size_t rows = smo->active.count, count = 0;
     double *f = smo->active.f, *exact = smo->dual.f;
     for (size_t p = 0; p < rows; p++) {
-        if (screening->near[p]) {
-            screening->doubt = fmax(screening->doubt, MANY_ROWS_SAFETY * fabs(exact[p] - f[p]));
-            f[p] = exact[p];
-        }
+        f[p] = screening->near[p] ? exact[p] : screening->rough_f[p];
+        screening->doubt =
+            fmax(screening->doubt, MANY_ROWS_SAFETY * fabs(f[p] - screening->rough_f[p]));
     }
     AUTO_FREE bool *doubtful = TRY_ARRAY(bool, rows, fault);
     if (!doubtful)
@@ -115,15 +133,13 @@ static Outcome screen(Screening *screening, Fault *fault)
     size_t rows = smo->active.count;
     if (!suspects_doubt(smo->gram, &smo->active, smo->task->seed, &screening->doubt, fault))
         return FAILED;
-    for (size_t pass = 0; pass < MOST_PASSES; pass++) {
+    memcpy(screening->rough_f, smo->active.f, rows * sizeof *screening->rough_f);
+    for (size_t pass = 0; pass < MOST_PASSES && screening->doubt <= MOST_DOUBT; pass++) {
         size_t count = mark_near(screening, NEAR_DOUBT_SHARE * screening->doubt, screening->near);
-        if ((double)count > MOST_NEAR_SHARE * (double)rows)
-            break;
-        memcpy(screening->coef, smo->dual.variables.beta, rows * sizeof *screening->coef);
         Outcome outcome = fit_near_rows(screening, count, fault);
         if (outcome != SOLVED)
             return outcome;
-        if (!follow_near_rows(screening, fault) || !settle_doubts(screening, fault))
+        if (!settle_doubts(screening, fault))
             return FAILED;
 
         GradientRange extremes[MOST_GROUPS];
@@ -143,19 +159,17 @@ Outcome attempt_screened(Smo *smo, Fault *fault)
 {
     size_t rows = smo->dual.variables.rows;
     AUTO_FREE bool *near = TRY_ARRAY(bool, rows, fault);
-    AUTO_FREE double *coef = TRY_ARRAY(double, rows, fault);
-    if (!near || !coef)
+    AUTO_FREE double *rough_f = TRY_ARRAY(double, rows, fault);
+    if (!near || !rough_f)
         return FAILED;
     smo->fit->precision = ACCEL_INT8;
     Outcome outcome = attempt_begin(smo, fault);
     smo->tolerance = fmax(ROUGH_GAP, smo->task->tolerance);
-    smo->step_limit = MOST_STEPS_FOR_EACH_ROW * rows;
-    smo->shrinking &= rows >= LEAST_SHRUNK_ROWS;
     if (outcome == SOLVED)
-        outcome = attempt_close_gap(smo, fault);
+        outcome = fit_roughly(smo, fault);
     smo->tolerance = smo->task->tolerance;
     if (outcome == SOLVED)
-        outcome = screen(&(Screening){smo, .near = near, .coef = coef}, fault);
+        outcome = screen(&(Screening){smo, .near = near, .rough_f = rough_f}, fault);
     attempt_end(smo);
     return outcome;
 }

@@ -83,6 +83,8 @@ static void bytes_close_the_true_gap_with_any_threads_and_memory(void **state)
 {
     (void)state;
     Trial trial = clear_trial(&WIDE, 1);
+    for (size_t r = 0; r < WIDE.rows; r++) /* or the many other features would drown that one */
+        ((double *)trial.x.value)[row_seek(&trial.x, r, 1)] *= 4;
     watch_cpu(&(AccelOptions){.threads = 1});
     if (!spy.accel.info.int8) {
         stop_watching();
@@ -116,6 +118,18 @@ static void any_roughness_closes_the_true_gap(void **state)
         trial_free(&trial);
     }
     assert_true(screened > 10 && given_up > 3);
+}
+
+static void a_problem_of_only_vectors_is_not_screened(void **state)
+{
+    (void)state;
+    Trial trial = clear_trial(&SMALL, 1);
+    trial.task.c = 0.001;
+    watch_rough_device(&trial, 0.001);
+    Fit fit = fit_watched(&trial);
+    assert_int_equal(spy.near_fits, 0);
+    fit_clear(&fit);
+    trial_free(&trial);
 }
 
 typedef struct {
@@ -164,6 +178,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bytes_close_the_true_gap_with_any_threads_and_memory),
         cmocka_unit_test(any_roughness_closes_the_true_gap),
+        cmocka_unit_test(a_problem_of_only_vectors_is_not_screened),
         cmocka_unit_test(a_fit_resumes_from_any_moment),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
