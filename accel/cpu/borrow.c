@@ -25,6 +25,15 @@ static void look_up(Lookup *lookup, const RowCache *cache, const uint32_t *vecto
     }
 }
 
+/* Of the vectors after v, or else v's own. */
+static const char *next_stored(const Lookup *lookup, size_t v, size_t count)
+{
+    for (size_t next = v + 1; next < count; next++)
+        if (lookup->stored[next])
+            return lookup->stored[next];
+    return lookup->stored[v];
+}
+
 /* A missing row holds, at its front, its values against the other missing vectors. They move to
  * their places, and the rest come from across the diagonal. */
 SPECIALISED void complete_row(size_t size, const Lookup *lookup, size_t count, char *const *out,
@@ -61,8 +70,8 @@ static bool pick_values(AccelProblem *problem, const RowCache *cache, const uint
     schedule(dynamic, 16)
     for (size_t v = 0; v < count; v++)
         if (lookup.stored[v])
-            gather_values(data->kernels->value_bytes, out[v], lookup.stored[v], places,
-                          active->count);
+            gather_ahead(data->kernels->value_bytes, out[v], lookup.stored[v],
+                         next_stored(&lookup, v, count), places, active->count);
     if (lookup.misses == 0)
         return true;
 

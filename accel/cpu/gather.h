@@ -26,3 +26,19 @@ static inline void gather_values(size_t size, char *out, const char *values, con
 {
     BY_SIZE(size, gather_sized, out, values, from, count);
 }
+
+SPECIALISED void gather_ahead_sized(size_t size, char *out, const char *values, const char *next,
+                                    const uint32_t *from, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(next + from[i] * size, 0, 1);
+        memcpy(out + i * size, values + from[i] * size, size);
+    }
+}
+
+/* The same for places too scattered for the processor to foresee: it fetches the next row's. */
+static inline void gather_ahead(size_t size, char *out, const char *values, const char *next,
+                                const uint32_t *from, size_t count)
+{
+    BY_SIZE(size, gather_ahead_sized, out, values, next, from, count);
+}

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <zlib.h>
 
+#include "accel/host.h"
 #include "accel/matrix.h"
 #include "core/base/memory.h"
 #include "core/data/row.h"
@@ -174,9 +175,11 @@ GBytes *model_encode(const Model *draft, const AccelMatrix *source, unsigned thr
     size_t coefficients = coefficient_count(&draft->functions);
     size_t bound = sizeof header + table_bound + arrays_bound(draft, &header) +
                    packed_numbers_bound(coefficients) + packed_rows_bound(&vectors);
-    uint8_t *bytes = TRY_ARRAY(uint8_t, bound, fault);
-    if (!bytes)
+    uint8_t *bytes = BIG_ARRAY(uint8_t, bound);
+    if (!bytes) {
+        fault_no_memory(fault);
         return NULL;
+    }
 
     uint8_t *end = section_put(bytes, &header, 1, sizeof header);
     end = stored_encoder_put(section_put(end, table, header.table_bytes, 1), &draft->encoder);
