@@ -1,12 +1,12 @@
 #include "core/data/dense_moments.h"
 
 #include "accel/matrix.h"
-#include "accel/specialised.h"
 #include "accel/wide.h"
+#include "core/data/unless_zero.h"
 
 enum {
     BAND = 256,  /* rows whose strips are visited in turn, while they stay in the cache */
-    STRIP = 256, /* columns */
+    STRIP = 136, /* columns; with a power of two, a tile's rows would evict each other */
     TILE = 8,    /* rows that are added to a column while its moments stay in registers */
     CACHE_LINE = 64,
 };
@@ -26,17 +26,6 @@ typedef struct {
 } Tile;
 
 typedef void TilePass(Strip *restrict strip, const Tile *restrict tile);
-
-/* Unlike a conditional, it leaves the compiler no branch to keep. */
-SPECIALISED double unless_zero(double value, double amount)
-{
-    union {
-        double real;
-        uint64_t bits;
-    } kept = {amount};
-    kept.bits &= -((magnitude_bits(value) + INT64_MAX) >> 63);
-    return kept.real;
-}
 
 /* A zero may stretch the range here, since moments_add_zeros() would do that anyway. */
 SPECIALISED void add_values(Strip *restrict strip, const Tile *restrict tile)

@@ -1,5 +1,6 @@
 #include "core/data/row_spools.h"
 
+#include "accel/wide.h"
 #include "core/base/matrix.h"
 
 static size_t dense_row_bytes(const RowSpools *spools)
@@ -52,15 +53,21 @@ static bool write_rows(RowSpools *spools, const AccelMatrix *x, Fault *fault)
     return true;
 }
 
+ALSO_WIDE static bool write_unchanged(RowSpools *spools, const AccelMatrix *x, Fault *fault)
+{
+    spools->form = x->value32 ? ROWS_FLOAT32 : ROWS_FLOAT64;
+    spools->first_column = x->first_column;
+    spools->width = dense_width(x);
+    spools->rows += x->rows;
+    spools->nonzeros += matrix_nonzeros(x);
+    return spool_append(&spools->sections[SECTION_VALUE], dense_row(x, 0),
+                        x->rows * dense_row_bytes(spools), fault);
+}
+
 bool row_spools_add(RowSpools *spools, const AccelMatrix *x, Fault *fault)
 {
-    if (matrix_is_dense(x)) {
-        spools->form = x->value32 ? ROWS_FLOAT32 : ROWS_FLOAT64;
-        spools->first_column = x->first_column;
-        spools->width = dense_width(x);
-    }
     spools->needs_doubles = spools->needs_doubles || !matrix_fits_floats(x);
-    return write_rows(spools, x, fault);
+    return (matrix_is_dense(x) ? write_unchanged : write_rows)(spools, x, fault);
 }
 
 /* Reads rows back, one at a time. */

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "accel/wide.h"
+#include "core/data/unless_zero.h"
 
 enum {
     LANES = 8,
@@ -61,20 +62,18 @@ SPECIALISED void add_run(const Spread *spread, size_t first, size_t count, const
                          RowSums *sums)
 {
     double *least = spread->least + first, *greatest = spread->greatest + first;
-    double *filled = spread->filled + first, mean = spread->mean, is_filled[RUN];
-    for (size_t c = 0; c < count; c++)
-        is_filled[c] = value[c] != 0 ? 1 : 0; // NOLINT(clang-analyzer-core.*): all are written
-#pragma omp simd
-    for (size_t c = 0; c < count; c++) {
-        least[c] = MIN(least[c], value[c]);
-        greatest[c] = MAX(greatest[c], value[c]);
-        filled[c] += is_filled[c];
-    }
-    for (size_t c = 0; c < count; c += LANES) {
+    double *filled = spread->filled + first, mean = spread->mean;
+    for (size_t start = 0; start < count; start += LANES) {
 #pragma omp simd
         for (size_t lane = 0; lane < LANES; lane++) {
-            double deviation = (value[c + lane] - mean) * is_filled[c + lane];
-            sums->count[lane] += is_filled[c + lane];
+            size_t c = start + lane;
+            // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): all are written
+            double is_filled = unless_zero(value[c], 1);
+            double deviation = unless_zero(value[c], value[c] - mean);
+            least[c] = MIN(least[c], value[c]);
+            greatest[c] = MAX(greatest[c], value[c]);
+            filled[c] += is_filled;
+            sums->count[lane] += is_filled;
             sums->sum[lane] += deviation;
             sums->squares[lane] += deviation * deviation;
         }
