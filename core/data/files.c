@@ -2,10 +2,19 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/program/address_space.h"
+
+#define SYNC_BYTES (16 << 20)
+
+/* A name even for a file that has none. For g_free(). */
+static char *path_of(int fd)
+{
+    return g_strdup_printf("/proc/self/fd/%d", fd);
+}
 
 GBytes *map_file(int fd, Fault *fault)
 {
@@ -46,6 +55,40 @@ bool write_at(int fd, const void *bytes, size_t size, uint64_t offset)
     return true;
 }
 
+static void *sync_while_it_grows(void *descriptor)
+{
+    int fd = GPOINTER_TO_INT(descriptor);
+    for (off_t synced = 0, size; (size = lseek(fd, 0, SEEK_END)) >= synced + SYNC_BYTES;
+         synced = size)
+        fdatasync(fd);
+    close(fd);
+    return NULL;
+}
+
+/* A lost write is reported once to each opening of a file. So the thread opens the file anew, and
+ * leaves the report to the caller's fsync(). Its lock keeps a second thread from starting. */
+static void start_syncing(int fd)
+{
+    g_autofree char *path = path_of(fd);
+    int own = open(path, O_RDONLY | O_CLOEXEC);
+    if (own < 0)
+        return;
+    g_autoptr(GThread) thread =
+        flock(own, LOCK_EX | LOCK_NB) == 0
+            ? g_thread_try_new("sync", sync_while_it_grows, GINT_TO_POINTER(own), NULL)
+            : NULL;
+    if (!thread)
+        close(own);
+}
+
+/* A disk may keep all that it is sent in a cache, which only a sync empties. */
+void send_to_disk(int fd, uint64_t offset, size_t size)
+{
+    sync_file_range(fd, offset, size, SYNC_FILE_RANGE_WRITE);
+    if (offset / SYNC_BYTES != (offset + size) / SYNC_BYTES)
+        start_syncing(fd);
+}
+
 bool sync_path(const char *path)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -59,7 +102,7 @@ bool sync_path(const char *path)
 /* link() cannot replace a file, so one that exists is replaced by way of another name. */
 bool give_name(int fd, const char *path)
 {
-    g_autofree char *source = g_strdup_printf("/proc/self/fd/%d", fd);
+    g_autofree char *source = path_of(fd);
     if (linkat(AT_FDCWD, source, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0)
         return true;
     if (errno != EEXIST)

@@ -15,3 +15,7 @@ MUST_CHECK bool write_at(int fd, const void *bytes, size_t size, uint64_t offset
 MUST_CHECK bool sync_path(const char *path);
 /* For a file opened with O_TMPFILE. It replaces any other at that path. */
 MUST_CHECK bool give_name(int fd, const char *path);
+
+/* Starts to store bytes that were just added to a file, so that an fsync() will have little left.
+ */
+void send_to_disk(int fd, uint64_t offset, size_t size);

@@ -12,6 +12,7 @@ typedef struct {
     /* Where to write the dataset, for dataset_publish(): memory then does not grow with the
      * upload. With NULL it is kept in memory, and no file is touched. */
     const char *directory;
+    bool will_publish;   /* so send it on to the disk while it is read */
     Allowance allowance; /* asked before each write there, if it has a `grant` */
     DatasetFormat format;
     bool zero_based;    /* number positional rows from column 0, not 1 */

@@ -46,7 +46,7 @@ static bool extend_file(Spool *spool, const char *bytes, size_t size, Fault *fau
     if (!write_at(spool->fd, bytes, size, offset))
         return fault_errno(fault, "cannot write the dataset");
     if (spool->will_sync)
-        sync_file_range(spool->fd, offset, size, SYNC_FILE_RANGE_WRITE);
+        send_to_disk(spool->fd, offset, size);
     spool->crc = crc64(bytes, size, spool->crc);
     spool->flushed += size;
     return true;
@@ -181,7 +181,8 @@ GBytes *spool_steal(Spool *spool)
     return bytes;
 }
 
-bool spool_copy(Spool *spool, int fd, uint64_t offset, uint64_t *size, uint64_t *crc, Fault *fault)
+bool spool_copy(Spool *spool, const Spool *file, uint64_t offset, uint64_t *size, uint64_t *crc,
+                Fault *fault)
 {
     if (!finish_write(spool, fault) || !allowance_ask(spool->allowance, spool->used, fault))
         return false;
@@ -189,16 +190,17 @@ bool spool_copy(Spool *spool, int fd, uint64_t offset, uint64_t *size, uint64_t 
     for (uint64_t left = spool->flushed; left;) {
         if (!allowance_ask(spool->allowance, 0, fault))
             return false;
-        ssize_t copied = copy_file_range(spool->fd, &from, fd, &to, MIN(left, COPY_BYTES), 0);
+        ssize_t copied = copy_file_range(spool->fd, &from, file->fd, &to, MIN(left, COPY_BYTES), 0);
         if (copied < 0 && errno == EINTR)
             continue;
         if (copied <= 0)
             return fault_errno(fault, "cannot write the dataset");
-        sync_file_range(fd, to - copied, copied, SYNC_FILE_RANGE_WRITE);
+        if (file->will_sync)
+            send_to_disk(file->fd, to - copied, copied);
         left -= copied;
     }
     *size = spool->flushed + spool->used;
     *crc = crc64(spool->tail, spool->used, spool->crc);
-    return write_at(fd, spool->tail, spool->used, to) ||
+    return write_at(file->fd, spool->tail, spool->used, to) ||
            fault_errno(fault, "cannot write the dataset");
 }

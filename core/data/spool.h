@@ -67,6 +67,6 @@ GBytes *spool_view(Spool *spool, Fault *fault);
 
 /* Moves the whole array to the spool's own file. */
 MUST_CHECK bool spool_flush(Spool *spool, Fault *fault);
-/* Writes the whole array into another file, and gives its size and CRC-64. */
-MUST_CHECK bool spool_copy(Spool *spool, int fd, uint64_t offset, uint64_t *size, uint64_t *crc,
-                           Fault *fault);
+/* Writes the whole array into another's file, and gives its size and CRC-64. */
+MUST_CHECK bool spool_copy(Spool *spool, const Spool *file, uint64_t offset, uint64_t *size,
+                           uint64_t *crc, Fault *fault);

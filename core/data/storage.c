@@ -348,7 +348,7 @@ void sections_init(Spool sections[SECTION_COUNT], const DatasetOptions *options)
         sections[s].allowance = &options->allowance;
     }
     sections[SECTION_VALUE].origin = section_aligned(sizeof(FileHeader));
-    sections[SECTION_VALUE].will_sync = true;
+    sections[SECTION_VALUE].will_sync = options->will_publish;
 }
 
 /* Completes the file of the first section with the other sections and the header. */
@@ -364,7 +364,7 @@ static bool write_file(const Summary *summary, Spool sections[SECTION_COUNT], Fa
     for (Section s = SECTION_VALUE + 1; s < SECTION_COUNT; s++) {
         Extent *extent = &header.extent[s];
         extent->offset = section_aligned(end);
-        if (!spool_copy(&sections[s], file->fd, extent->offset, &extent->size, &extent->crc, fault))
+        if (!spool_copy(&sections[s], file, extent->offset, &extent->size, &extent->crc, fault))
             return false;
         spool_clear(&sections[s]);
         end = extent->offset + extent->size;
@@ -427,6 +427,7 @@ Dataset *dataset_outline(const Dataset *whole, const char *earlier, const Datase
 
     Spool sections[SECTION_COUNT];
     sections_init(sections, options);
+    sections[SECTION_VALUE].will_sync = true;
     bool written = dataset_statistics(whole, fault) &&
                    spool_bytes(&sections[SECTION_PIECE], piece->mapping, &options->pace, fault) &&
                    spool_append(&sections[SECTION_OUTLINE], &outline, sizeof outline, fault);

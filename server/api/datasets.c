@@ -38,6 +38,7 @@ static bool check_own(const Api *api, const Request *request, const char *id, Fa
 static bool open_earlier(const Api *api, const Request *request, Upload *upload, Fault *fault)
 {
     upload->earlier_id = g_strdup(query_text(request, "append_to"));
+    upload->rows.options.will_publish = !upload->earlier_id;
     if (!upload->earlier_id)
         return true;
     if (query_text(request, "from"))
