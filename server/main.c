@@ -6,6 +6,7 @@
 
 #include "accel/host.h"
 #include "core/program/device.h"
+#include "core/program/heap.h"
 #include "core/program/program.h"
 #include "server/api/api.h"
 #include "server/options.h"
@@ -159,7 +160,7 @@ static gboolean tidy(void *pointer)
         server->collect_at = collected && more ? now : now + collect_interval(&server->retention);
     }
     store_tidy(store);
-    process_return_memory();
+    heap_return_memory(server->api.cpu->info.memory_bytes);
     return G_SOURCE_CONTINUE;
 }
 

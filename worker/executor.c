@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <malloc.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +10,7 @@
 #include "accel/host.h"
 #include "core/gram/self_test.h"
 #include "core/program/device.h"
+#include "core/program/heap.h"
 #include "core/run/job_run.h"
 #include "core/wire/values.h"
 #include "worker/channel.h"
@@ -83,7 +83,8 @@ static bool open_input(Executor *executor, Input *input, const char *name, Fault
 {
     if (!input_is(input, name)) {
         close_input(executor, input);
-        malloc_trim(0); /* or what earlier jobs freed would count against this one's memory */
+        /* Or what earlier jobs freed would count against this one's memory. */
+        heap_return_memory(executor->accel->info.memory_bytes);
         DatasetOptions joining = {executor->options->cache_dir, .pace = {keep_joining, executor}};
         if (name && !input_open(input, executor->options->dataset_dir, name, &joining, fault))
             return false;

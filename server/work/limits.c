@@ -15,7 +15,6 @@
 #define STACK_BYTES (256 << 10)
 #define ADDRESS_SPACE_FOR_AN_ARENA (UINT64_C(2) << 30)
 #define LARGE_BLOCK_BYTES (1 << 20)
-#define MUCH_FREED_BYTES (32 << 20)
 
 static uint64_t limit_of(int resource)
 {
@@ -92,14 +91,4 @@ void process_fit_limits(void)
     allow_many_files();
     shrink_stacks();
     limit_allocator();
-}
-
-#if !__GLIBC_PREREQ(2, 33)
-#define mallinfo2 mallinfo /* whose counts wrap at 4 GiB */
-#endif
-
-void process_return_memory(void)
-{
-    if ((size_t)mallinfo2().fordblks > MUCH_FREED_BYTES)
-        malloc_trim(0);
 }

@@ -17,5 +17,3 @@ bool address_space_has_room_for_connection(void);
 
 /* Call it before any thread starts. */
 void process_fit_limits(void);
-/* Gives freed memory back to the system, if there is much of it. */
-void process_return_memory(void);
