@@ -5,6 +5,10 @@
 #include "core/base/memory.h"
 #include "core/base/random.h"
 
+enum {
+    SHORT_ROW = 32 /* values; hashing so few is quicker than looking up their norm */
+};
+
 /* A random multiplier for each half of a column's values. */
 typedef struct {
     uint32_t low, high;
@@ -85,7 +89,10 @@ uint32_t *find_first_copies(const Gram *gram, Fault *fault)
     if (!first_copy)
         return NULL;
 
-    mark_shared_norms(gram, table, shared);
+    if (matrix_length(x) > SHORT_ROW * x->rows)
+        mark_shared_norms(gram, table, shared);
+    else
+        memset(shared, true, x->rows);
     for (size_t i = 0; i < width; i++)
         keys[i] = key_of(i);
 #pragma omp parallel for num_threads(gram_threads(gram, (double)matrix_length(x)))
