@@ -20,7 +20,7 @@ static void rank(Ranking *ranking, const Labels *labels, const ScoredRow *rows, 
 {
     RankedRow *unsorted = ranking->rows + count;
     Ranking ranked = {class, .rows = ranking->rows};
-    double sign = positive_score(labels, NULL, 1);
+    double sign = labels->count == 2 ? positive_score(labels, NULL, 1) : 1;
     for (const ScoredRow *row = rows; row < rows + count; row++) {
         double score = score_for(labels, row, class, sign);
         sides_add(&ranked.all, row, class);
