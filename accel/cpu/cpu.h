@@ -11,6 +11,10 @@
  */
 #define DEAR_COST 4.0
 
+/* Rows of up to so many bytes are encoded ahead: they cost little room, and encoding one is mostly
+ * overhead. */
+#define SHORT_ROW_BYTES 256
+
 struct AccelDevice {
     unsigned threads;
     Isa isa;

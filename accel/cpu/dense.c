@@ -7,9 +7,6 @@
 
 enum {
     PIECE = 2 * BLOCK_FEATURES, /* features that are converted at once */
-    /* Rows in bytes, and others of up to so many, are encoded ahead: they cost little room, and
-     * encoding one is mostly overhead. */
-    SHORT_ROW_BYTES = 256,
 };
 
 /* Of the rows' distances from the centre. */

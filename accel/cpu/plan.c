@@ -161,8 +161,9 @@ static bool plan_tiles(AccelData *data, const AccelKernel *kernel, AccelError *e
     data->shape.tile_bytes = LINE_BYTES + (data->shape.words + 1) * line;
     data->pack_tile = pack_tile;
     data->pack_panel = pack_panel;
-    bool worth_encoding =
-        is_dense(data, data->shape.words) && !data->rare && data->shape.measure != MEASURE_FLAGS;
+    bool is_short = data->shape.words * data->kernels->word_bytes <= SHORT_ROW_BYTES;
+    bool worth_encoding = (is_short || is_dense(data, data->shape.words)) && !data->rare &&
+                          data->shape.measure != MEASURE_FLAGS;
     return choose_panels(data, error) && (!worth_encoding || pack_encode_all(data, error));
 }
 
