@@ -7,13 +7,17 @@
 
 #define ENTRIES_FOR_THREADS (1 << 18)
 
-/* A sum of these tells rows apart. A zero adds nothing, so it may as well be stored or not. */
-static uint32_t number_term(uint64_t feature, float value)
+/* A sum of these tells rows apart. A zero adds nothing, so it may as well be stored or not. The mix
+ * is MurmurHash3's last step: it keeps to 32 bits, which every vector unit can multiply. */
+static uint32_t number_term(uint32_t feature, float value)
 {
     float usual = isnan(value) ? NAN : value;
     uint32_t bits;
     memcpy(&bits, &usual, sizeof bits);
-    return (uint32_t)random_mix(bits + ((feature + 1) << 32)) & -(uint32_t)(usual != 0);
+    bits += (feature + 1) * 0x9e3779b9U;
+    bits = (bits ^ bits >> 16) * 0x85ebca6bU;
+    bits = (bits ^ bits >> 13) * 0xc2b2ae35U;
+    return (bits ^ bits >> 16) & -(uint32_t)(usual != 0);
 }
 
 static uint64_t sum_with_texts(const Model *model, const Dataset *rows, size_t row, unsigned first)
@@ -33,7 +37,8 @@ ALSO_WIDE static uint32_t sum_of_numbers(const RowEntry span, unsigned first)
 {
     uint32_t sum = 0;
     for (uint64_t at = span.next; at < span.end; at++) {
-        uint64_t column = matrix_is_dense(&span.x) ? at - span.origin : span.x.column[at];
+        uint32_t column =
+            matrix_is_dense(&span.x) ? (uint32_t)(at - span.origin) : span.x.column[at];
         sum += number_term(column - first, (float)stored_value(&span.x, at));
     }
     return sum;

@@ -345,9 +345,12 @@ static bool read_fingerprints(Model *model, const Header *header, SectionReader 
     if (!(header->flags & FLAG_FINGERPRINTS))
         return true;
     const uint64_t *count = section_take(reader, 1, sizeof *count);
-    model->fingerprints = count ? section_take(reader, *count, sizeof *model->fingerprints) : NULL;
-    model->fingerprint_count = model->fingerprints ? *count : 0;
-    return model->fingerprints;
+    const uint32_t *fingerprints = count ? section_take(reader, *count, sizeof(uint32_t)) : NULL;
+    if (fingerprints && header->version > 4) { /* that version's are of another hash */
+        model->fingerprints = fingerprints;
+        model->fingerprint_count = *count;
+    }
+    return fingerprints;
 }
 
 static bool read_sums(Model *model, const Header *header, SectionReader *reader)

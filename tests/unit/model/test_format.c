@@ -172,7 +172,7 @@ static Model *try_open(const void *data, size_t size, Fault *fault)
     return model_open(bytes, fault);
 }
 
-static void assert_opens_whole(const char *path, size_t fingerprints)
+static void assert_opens_whole(const char *path)
 {
     g_autofree char *bytes = NULL;
     size_t size;
@@ -185,14 +185,14 @@ static void assert_opens_whole(const char *path, size_t fingerprints)
         for (size_t column = 0; column < vectors->columns; column++)
             assert_true(row_value(vectors, v, column) ==
                         row_value(&rows->x, model->source_row[v], column));
-    assert_int_equal(model->fingerprint_count, fingerprints);
+    assert_null(model->fingerprints);
     assert_null(model->sums);
 }
 
 TEST(models_of_earlier_versions_open)
 {
-    assert_opens_whole(INPUTS "/version2.model", 0);
-    assert_opens_whole(INPUTS "/version4.model", 3);
+    assert_opens_whole(INPUTS "/version2.model");
+    assert_opens_whole(INPUTS "/version4.model");
 }
 
 TEST(any_damage_is_noticed)
