@@ -7,7 +7,7 @@
 #include "core/solver/smo/dual.h"
 
 /* The device repacks the rows that stay, so fewer than this share are not worth setting aside. */
-#define LEAST_RESTING_SHARE 0.2
+#define LEAST_RESTING_SHARE 0.1
 
 enum {
     MOST_BATCHES = 64

@@ -75,7 +75,8 @@ static bool begin_rounds(Smo *smo, AccelData *data, Fault *fault)
     /* A device's own rounds take no later offsets, and cannot stop at a given step. */
     if (smo->meter.plugin->smo && !is_approximate(smo) && !smo->task->smo.max_steps)
         return begin_on_device(smo, fault) && active_hold(&smo->active, fault);
-    smo->host = host_rounds_new(&smo->active, data, smo->fit->precision, fault);
+    smo->host =
+        host_rounds_new(&smo->active, data, smo->gram->kernel.type, smo->fit->precision, fault);
     if (smo->host)
         host_rounds_resume(smo->host, smo->saved);
     return smo->host && active_hold(&smo->active, fault);

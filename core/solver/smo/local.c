@@ -6,7 +6,6 @@
 #include "core/solver/smo/local.h"
 
 #include <math.h>
-#include <stdbool.h>
 #include <string.h>
 
 #include "accel/simd/simd.h"
@@ -18,6 +17,12 @@
 #define FARTHEST 1e12
 /* Stands in for a curvature that is not positive; less, if all kernel values are tiny. */
 #define FLAT 1e-12
+
+/* Steps that outnumber the variables are zigzagging, and arrive sooner if each goes too far. */
+static const double OVER_RELAXATION = 1.4;
+/* The polish ends at this share of the goal, or after so many steps for each of its variables. */
+static const double POLISH_GOAL_SHARE = 0.1;
+static const uint64_t POLISH_STEPS = 2;
 
 typedef union {
     real at[LOCAL_MOST];
@@ -122,13 +127,13 @@ static inline StepPair best_partner(const State *state, size_t group, size_t i, 
 }
 
 /* Returns how far the pair moved. */
-static inline double take_step(State *state, StepPair pair)
+static inline double take_step(State *state, StepPair pair, double relaxation)
 {
     LocalProblem *problem = state->problem;
     size_t i = pair.rising, j = pair.falling;
     double curvature =
         (double)state->diagonal.at[i] + state->diagonal.at[j] - 2.0 * kernel_row(state, i)[j];
-    double step = (state->g.at[j] - state->g.at[i]) * problem->gap;
+    double step = (state->g.at[j] - state->g.at[i]) * problem->gap * relaxation;
     step /= curvature > state->flat ? curvature : state->flat;
 
     double headroom = problem->upper[i] - problem->beta[i];
@@ -144,30 +149,58 @@ static inline double take_step(State *state, StepPair pair)
     return step;
 }
 
-uint64_t VARIANT(LocalProblem *problem)
+/* Returns how many steps it took. */
+static uint64_t descend(State *state, double goal, uint64_t most_steps)
 {
-    State state = {problem, .vecs = divide_up(problem->count, LANES)};
-    begin(&state);
+    const LocalProblem *problem = state->problem;
     const double per_gap = 1 / problem->gap;
     StepPair last = {0};
-    real riser = best_riser(&state, 0, false, last, 0);
-    for (uint64_t steps = 0; steps < problem->most_steps; steps++) {
+    real riser = best_riser(state, 0, false, last, 0);
+    for (uint64_t steps = 0; steps < most_steps; steps++) {
         StepPair best = {0};
         real gap = 0;
         for (size_t group = 0; group < problem->groups; group++) {
             if (group > 0)
-                riser = best_riser(&state, group, false, last, 0);
+                riser = best_riser(state, group, false, last, 0);
             if (!(riser > BARRED / 2) || place_in(riser) >= problem->count)
                 continue;
-            StepPair pair = best_partner(&state, group, place_in(riser), &gap);
+            StepPair pair = best_partner(state, group, place_in(riser), &gap);
             if (pair.gain > best.gain && pair.falling < problem->count)
                 best = pair;
         }
-        double step = best.gain > 0 && gap >= problem->goal * per_gap ? take_step(&state, best) : 0;
+        double relaxation = steps > problem->count ? OVER_RELAXATION : 1;
+        double step =
+            best.gain > 0 && gap >= goal * per_gap ? take_step(state, best, relaxation) : 0;
         if (step == 0)
             return steps;
         last = best;
-        riser = best_riser(&state, 0, true, last, (real)(step * per_gap));
+        riser = best_riser(state, 0, true, last, (real)(step * per_gap));
     }
-    return problem->most_steps;
+    return most_steps;
+}
+
+/* Returns how many variables are left. */
+static size_t bar_unmoved(State *state)
+{
+    const LocalProblem *problem = state->problem;
+    size_t moved = 0;
+    for (size_t i = 0; i < problem->count; i++) {
+        size_t group = problem->group[i];
+        if (problem->beta[i] == problem->start[i])
+            state->rise_bar[group].at[i] = state->fall_bar[group].at[i] = BARRED;
+        else
+            moved++;
+    }
+    return moved;
+}
+
+uint64_t VARIANT(LocalProblem *problem)
+{
+    State state = {problem, .vecs = divide_up(problem->count, LANES)};
+    begin(&state);
+    uint64_t steps = descend(&state, problem->goal, problem->most_steps);
+    if (!problem->polish)
+        return steps;
+    uint64_t most = smaller(POLISH_STEPS * bar_unmoved(&state), problem->most_steps - steps);
+    return steps + descend(&state, POLISH_GOAL_SHARE * problem->goal, most);
 }

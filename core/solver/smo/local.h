@@ -1,6 +1,7 @@
 /* Second-order SMO (Fan, Chen and Lin, 2005) within one working set. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -16,7 +17,8 @@ typedef struct {
     double gradient[LOCAL_MOST];
     double lower[LOCAL_MOST];
     double upper[LOCAL_MOST];
-    double beta[LOCAL_MOST];
+    double start[LOCAL_MOST];
+    double beta[LOCAL_MOST]; /* equals `start` at first */
 
     /* K among the variables, aligned to 64 bytes. The stride is a multiple of LOCAL_PADDING, and
      * the values past `count` are finite. */
@@ -26,6 +28,9 @@ typedef struct {
     double gap;  /* about the present one */
     double goal; /* the gap at which to stop */
     uint64_t most_steps;
+    /* Whether those that have moved then go on among themselves, to a smaller gap. Each will cost a
+     * kernel row however far it moves, so it had better move to the right place. */
+    bool polish;
 } LocalProblem;
 
 /* Changes only beta, and returns how many steps it took. */

@@ -167,13 +167,13 @@ static size_t move_along(LocalProblem *problem, const FreeSet *set)
     return blocked;
 }
 
-void newton_steps(LocalProblem *problem, const double *start)
+void newton_steps(LocalProblem *problem)
 {
     AUTO_FREE FreeSet *set = malloc(sizeof *set);
     if (!set || !list_free(problem, set))
         return;
     for (size_t i = 0; i < problem->count; i++)
-        add_row(problem, i, problem->beta[i] - start[i], problem->gradient);
+        add_row(problem, i, problem->beta[i] - problem->start[i], problem->gradient);
 
     /* Each pass leaves one variable fewer free. */
     for (bool factored = factorise(problem, set); factored;) {

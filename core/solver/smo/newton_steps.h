@@ -4,6 +4,6 @@
 
 #include "core/solver/smo/local.h"
 
-/* Lowers the objective of a float64 problem whose `gradient` is that at `start`, not at its beta.
+/* Lowers the objective of a float64 problem whose `gradient` is that at its start, not at its beta.
  * Changes both. It does nothing if the free variables are too many, or there is no memory. */
-void newton_steps(LocalProblem *problem, const double *start);
+void newton_steps(LocalProblem *problem);

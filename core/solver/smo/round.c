@@ -17,9 +17,12 @@ static const double WHOLE_GAP_SHARE = 0.005;
 /* If it holds the whole problem in float64, a few more steps end at the optimum itself, and so the
  * order of the rows leaves no mark on the model. */
 static const double EXACT_GAP_SHARE = 1e-12;
-/* Under so many steps for each member, hardly any variable moves twice. They then hinder each other
- * so little that a larger set, or a deeper solution of it, saves no kernel rows. */
-static const double EASY_STEPS = 0.38, EASY_GAP_SHARE = 0.5;
+/* Under so many steps for each variable that moves, its polish included, they hinder each other so
+ * little that a larger set, or a deeper solution of it, saves no kernel rows. */
+static const double EASY_STEPS = 1.8, EASY_GAP_SHARE = 0.5;
+/* The gap may jump, as after a leap, where a few steps would bring it back. To spend no rounds on
+ * those alone, the goal follows a gap that rises by at most this factor in a round. */
+static const double MOST_GAP_RISE = 1.1;
 /* Aiming below the tolerance spares the last rounds from creeping up to it. */
 static const double TOLERANCE_SHARE = 0.25;
 
@@ -29,10 +32,12 @@ enum {
     LEAST_SET = 256,
     EASY_MOST_SET = 384,
     USUAL_MOST_SET = 512, /* its block fits a second-level cache */
-    /* After so many rounds, a hard fit is worth a large set that holds it whole, and an easy one is
-     * worth the added rounds that shallow solutions take. */
+    /* After so many rounds, a fit is worth repacking for fewer resting rows. A hard one is also
+     * worth a large set that holds it whole, and an easy one the added rounds of shallow solutions.
+     */
     LONG_ROUNDS = 128,
     HARD_MOST_SET = 1536,
+    MOST_CHEAP_ROWS = 4096,
 };
 
 static LocalSolver *const SOLVERS[ISA_COUNT][2] = {
@@ -47,7 +52,9 @@ struct HostRounds {
     ActiveRows *active;
     AccelProblem *variables; /* a position for each variable; the set's are the active ones */
     size_t count;            /* of rounds so far */
-    double recent_steps;     /* for each member of a set, on average over the last few rounds */
+    double recent_steps;     /* for each variable that moved, on average over the last few rounds */
+    double steady_gap;       /* the gap without its jumps */
+    AccelKernelType kernel;
     LocalSolver *solve;
     size_t value_size;
     void *block;
@@ -78,13 +85,15 @@ static AccelProblem *open_variables(const ActiveRows *active, AccelData *data, F
     return problem;
 }
 
-HostRounds *host_rounds_new(ActiveRows *active, AccelData *data, AccelPrecision precision,
-                            Fault *fault)
+HostRounds *host_rounds_new(ActiveRows *active, AccelData *data, AccelKernelType kernel,
+                            AccelPrecision precision, Fault *fault)
 {
     HostRounds *rounds = TRY_ZEROS(HostRounds, 1, fault);
     if (!rounds)
         return NULL;
     rounds->active = active;
+    rounds->steady_gap = INFINITY;
+    rounds->kernel = kernel;
     bool doubles = precision == ACCEL_FLOAT64;
     rounds->solve = SOLVERS[isa_chosen()][doubles];
     rounds->value_size = doubles ? sizeof(double) : sizeof(float);
@@ -121,9 +130,22 @@ void host_rounds_restart(HostRounds *rounds)
     host_rounds_follow(rounds);
 }
 
+/* Whether the kernel rows of the variables that move are most of a round's cost. The linear kernel
+ * needs none. */
+static bool rows_are_dear(const HostRounds *rounds)
+{
+    return rounds->kernel != ACCEL_LINEAR && rounds->active->count > MOST_CHEAP_ROWS;
+}
+
+static bool is_long(const HostRounds *rounds)
+{
+    return rounds->count >= LONG_ROUNDS;
+}
+
 bool host_rounds_may_shrink(const HostRounds *rounds)
 {
-    return working_set_resting_share(&rounds->set) >= LEAST_RESTING_SHARE;
+    double least = LEAST_RESTING_SHARE * (rows_are_dear(rounds) && is_long(rounds) ? 1 : 2);
+    return working_set_resting_share(&rounds->set) >= least;
 }
 
 static size_t active_variables(const HostRounds *rounds)
@@ -133,13 +155,13 @@ static size_t active_variables(const HostRounds *rounds)
 
 static bool is_easy(const HostRounds *rounds)
 {
-    return rounds->recent_steps < EASY_STEPS;
+    return rows_are_dear(rounds) && rounds->recent_steps < EASY_STEPS;
 }
 
 /* A larger set needs fewer rounds, but its block and its steps cost more. */
 static size_t set_size(const HostRounds *rounds)
 {
-    if (active_variables(rounds) <= (rounds->count < LONG_ROUNDS ? USUAL_MOST_SET : HARD_MOST_SET))
+    if (active_variables(rounds) <= (is_long(rounds) ? HARD_MOST_SET : USUAL_MOST_SET))
         return LOCAL_MOST;
     size_t size = (size_t)(8 * sqrt((double)rounds->active->count)) / SET_MULTIPLE * SET_MULTIPLE;
     return clamp(size, LEAST_SET, is_easy(rounds) ? EASY_MOST_SET : USUAL_MOST_SET);
@@ -159,7 +181,7 @@ static void gather_set(HostRounds *rounds)
         local->gradient[m] = rounds->active->f[rounds->set.place[position]] - all->target[v];
         local->lower[m] = all->lower[v];
         local->upper[m] = all->upper[v];
-        local->beta[m] = all->beta[v];
+        local->start[m] = local->beta[m] = all->beta[v];
     }
 }
 
@@ -195,7 +217,7 @@ static double local_goal(const HostRounds *rounds, double gap, double tolerance)
     size_t count = rounds->local.count;
     if (rounds->value_size == sizeof(double) && count == all->halves * all->rows)
         return EXACT_GAP_SHARE * gap;
-    bool shallow = is_easy(rounds) && rounds->count >= LONG_ROUNDS;
+    bool shallow = is_easy(rounds) && is_long(rounds);
     double outside = 1 - (double)count / (double)active_variables(rounds);
     double share = fmax(WHOLE_GAP_SHARE, (shallow ? EASY_GAP_SHARE : GAP_SHARE) * outside);
     return fmax(share * gap, TOLERANCE_SHARE * tolerance);
@@ -206,14 +228,15 @@ static uint64_t solve_set(HostRounds *rounds, double gap, double tolerance, uint
     LocalProblem *local = &rounds->local;
     uint64_t enough_steps = STEPS_FOR_EACH_VARIABLE * local->count;
     local->gap = gap;
-    local->goal = local_goal(rounds, gap, tolerance);
+    rounds->steady_gap =
+        rows_are_dear(rounds) ? fmin(gap, MOST_GAP_RISE * rounds->steady_gap) : gap;
+    local->goal = local_goal(rounds, rounds->steady_gap, tolerance);
+    local->polish = rows_are_dear(rounds);
     local->most_steps = smaller(enough_steps, most_steps);
 
-    double start[LOCAL_MOST];
-    memcpy(start, local->beta, local->count * sizeof *start);
     uint64_t steps = rounds->solve(local);
     if (steps == enough_steps && rounds->value_size == sizeof(double))
-        newton_steps(local, start);
+        newton_steps(local);
     return steps;
 }
 
@@ -253,9 +276,8 @@ bool host_round(HostRounds *rounds, double tolerance, uint64_t most_steps, Accel
         return false;
 
     uint64_t steps = solve_set(rounds, round->gap, tolerance, most_steps);
-    rounds->recent_steps +=
-        ((double)steps / (double)(rounds->set.count + 1) - rounds->recent_steps) / 8;
     size_t changed = adopt_changes(rounds);
+    rounds->recent_steps += ((double)steps / (double)(changed + 1) - rounds->recent_steps) / 8;
     round->iterations = changed ? steps : 0;
     return meter_apply(active->meter, active->problem, active->count, rounds->rows, rounds->change,
                        changed, fault);

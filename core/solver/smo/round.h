@@ -7,7 +7,7 @@
 
 typedef struct HostRounds HostRounds;
 
-MUST_CHECK HostRounds *host_rounds_new(ActiveRows *active, AccelData *data,
+MUST_CHECK HostRounds *host_rounds_new(ActiveRows *active, AccelData *data, AccelKernelType kernel,
                                        AccelPrecision precision, Fault *fault);
 void host_rounds_free(HostRounds *rounds);
 
