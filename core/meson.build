@@ -22,8 +22,7 @@ endforeach
 # What libsvmpool stands on.
 training_needs = [
   solver, glib, jansson, libm,
-  dependency('liblzma', version: '>= 5.2'),
-  dependency('zlib', version: '>= 1.2.11'),
+  dependency('libisal', version: '>= 2.30'),
   dependency('fmt', version: '>= 7.1').partial_dependency(compile_args: true, includes: true),
 ]
 training_core = declare_dependency(
@@ -38,6 +37,8 @@ endif
 
 core_needs = [
   training_core, format_needs, cc.find_library('bz2'), cc.find_library('csv'),
+  dependency('liblzma', version: '>= 5.2'),
+  dependency('zlib', version: '>= 1.2.11'),
   dependency('libcrypto', version: '>= 1.1.1'),
   dependency('yajl', version: '>= 2.1'),
   # Only its header is needed. qr loads OpenBLAS when a job needs it.

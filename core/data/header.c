@@ -1,7 +1,7 @@
 #include "core/data/header.h"
 
 #include <assert.h>
-#include <lzma.h>
+#include <isa-l/crc64.h>
 #include <string.h>
 
 #define FILE_MAGIC "SVMPDATA"
@@ -30,7 +30,7 @@ bool fault_corrupt_dataset(Fault *fault, const char *symptom)
 
 static uint64_t header_crc(const FileHeader *header)
 {
-    return lzma_crc64((const uint8_t *)header, offsetof(FileHeader, crc), 0);
+    return crc64_ecma_refl(0, (const uint8_t *)header, offsetof(FileHeader, crc));
 }
 
 void header_seal(FileHeader *header)
@@ -63,7 +63,7 @@ bool header_read(GBytes *bytes, FileHeader *header, size_t *size, Fault *fault)
     *header = (FileHeader){
         .version = old->version, .summary = old->summary, .statistics = old->statistics};
     if (old->version < 4 &&
-        old->crc == lzma_crc64((const uint8_t *)old, offsetof(OldHeader, crc), 0)) {
+        old->crc == crc64_ecma_refl(0, (const uint8_t *)old, offsetof(OldHeader, crc))) {
         for (size_t s = 0; s < G_N_ELEMENTS(OLD_SECTIONS); s++)
             header->extent[OLD_SECTIONS[s]] = old->extent[s];
         *size = sizeof *old;

@@ -2,11 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <isa-l/crc64.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "core/base/memory.h"
-#include "core/data/checksum.h"
 #include "core/data/files.h"
 
 #define FIRST_CAPACITY 512
@@ -47,7 +47,7 @@ static bool extend_file(Spool *spool, const char *bytes, size_t size, Fault *fau
         return fault_errno(fault, "cannot write the dataset");
     if (spool->will_sync)
         send_to_disk(spool->fd, offset, size);
-    spool->crc = crc64(bytes, size, spool->crc);
+    spool->crc = crc64_ecma_refl(spool->crc, (const uint8_t *)bytes, size);
     spool->flushed += size;
     return true;
 }
@@ -200,7 +200,7 @@ bool spool_copy(Spool *spool, const Spool *file, uint64_t offset, uint64_t *size
         left -= copied;
     }
     *size = spool->flushed + spool->used;
-    *crc = crc64(spool->tail, spool->used, spool->crc);
+    *crc = crc64_ecma_refl(spool->crc, (const uint8_t *)spool->tail, spool->used);
     return write_at(file->fd, spool->tail, spool->used, to) ||
            fault_errno(fault, "cannot write the dataset");
 }

@@ -3,7 +3,7 @@
 #include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <lzma.h>
+#include <isa-l/crc64.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -236,7 +236,7 @@ static bool map_statistics(const Dataset *dataset, const FileHeader *header, Fau
         return true;
     g_autoptr(GBytes) stored =
         g_bytes_new_from_bytes(dataset->mapping, extent->offset, extent->size);
-    if (lzma_crc64(g_bytes_get_data(stored, NULL), extent->size, 0) != extent->crc)
+    if (crc64_ecma_refl(0, g_bytes_get_data(stored, NULL), extent->size) != extent->crc)
         return fault_corrupt_dataset(fault, "its statistics fail their checksum");
     dataset->storage->statistics =
         header->version < 4 ? statistics_upgrade(stored) : g_steal_pointer(&stored);
@@ -458,7 +458,7 @@ static bool append_statistics(const Dataset *dataset)
     size_t size;
     const uint8_t *bytes = g_bytes_get_data(storage->statistics, &size);
     Extent extent = {section_aligned(g_bytes_get_size(dataset->mapping)), size,
-                     lzma_crc64(bytes, size, 0)};
+                     crc64_ecma_refl(0, bytes, size)};
     return write_at(storage->unnamed_fd, bytes, size, extent.offset) &&
            write_at(storage->unnamed_fd, &extent, sizeof extent, offsetof(FileHeader, statistics));
 }

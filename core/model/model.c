@@ -1,8 +1,8 @@
 /* The model format, which docs/models.md describes. */
 #include "core/model/model.h"
 
+#include <isa-l/crc.h>
 #include <math.h>
-#include <zlib.h>
 
 #include "accel/host.h"
 #include "accel/matrix.h"
@@ -70,7 +70,7 @@ struct ModelStorage {
 
 static uint32_t checksum_of(const uint8_t *bytes, size_t size)
 {
-    return crc32_z(0, bytes + offsetof(Header, type), size - offsetof(Header, type));
+    return crc32_gzip_refl(0, bytes + offsetof(Header, type), size - offsetof(Header, type));
 }
 
 static uint32_t flags_of(const Model *draft)

@@ -1,7 +1,7 @@
 #include "core/train/checkpoint.h"
 
+#include <isa-l/crc.h>
 #include <string.h>
-#include <zlib.h>
 
 #include "core/base/random.h"
 #include "core/train/svm_snapshot.h"
@@ -145,7 +145,7 @@ bool checkpoint_read(Checkpoint *checkpoint, const void *bytes, size_t size)
     size -= sizeof checksum;
     memcpy(&checksum, (const uint8_t *)bytes + size, sizeof checksum);
     SnapshotReader reader = {.next = (const uint8_t *)bytes + hash_size, .left = size - hash_size};
-    bool whole = checksum == crc32_z(0, bytes, size);
+    bool whole = checksum == crc32_gzip_refl(0, bytes, size);
     while (whole && reader.left)
         whole = read_svm(checkpoint, &reader);
     checkpoint->is_long = true;
@@ -204,7 +204,7 @@ typedef struct {
 
 static bool write_bytes(Writer *writer, const void *bytes, size_t size)
 {
-    writer->checksum = crc32_z(writer->checksum, bytes, size);
+    writer->checksum = crc32_gzip_refl(writer->checksum, bytes, size);
     return sink_write(writer->sink, bytes, size, writer->fault);
 }
 

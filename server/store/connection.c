@@ -1,8 +1,8 @@
 #include "server/store/connection.h"
 
 #include <errno.h>
+#include <isa-l/crc.h>
 #include <time.h>
-#include <zlib.h>
 
 #include "server/store/old_schema.h"
 #include "server/support/embedded.h"
@@ -96,7 +96,7 @@ static void blob_crc32(sqlite3_context *context, int count, sqlite3_value **argu
     (void)count;
     const void *bytes = sqlite3_value_blob(arguments[0]);
     size_t size = (size_t)sqlite3_value_bytes(arguments[0]);
-    sqlite3_result_int64(context, (int64_t)crc32_z(0, bytes, size));
+    sqlite3_result_int64(context, (int64_t)crc32_gzip_refl(0, bytes, size));
 }
 
 static bool add_function(sqlite3 *connection, const char *name,

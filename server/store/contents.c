@@ -2,9 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <isa-l/crc.h>
 #include <string.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include "core/base/memory.h"
 #include "core/data/files.h"
@@ -137,7 +137,7 @@ static bool read_chunk(const Content *content, uint64_t offset, uint8_t *out, si
         return false;
     json_t *checksum =
         json_array_get(json_object_get(content->row, "checksums"), offset / CONTENT_CHUNK_BYTES);
-    return (checksum && (uLong)json_integer_value(checksum) == crc32_z(0, out, size)) ||
+    return (checksum && json_integer_value(checksum) == crc32_gzip_refl(0, out, size)) ||
            refuse_damaged(content, "it fails its checksum", fault);
 }
 

@@ -1,8 +1,8 @@
 #include "server/store/draft.h"
 
 #include <fcntl.h>
+#include <isa-l/crc.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include "core/data/files.h"
 #include "server/store/files.h"
@@ -90,7 +90,7 @@ static bool extend_chunk(Draft *draft, const uint8_t *bytes, size_t size, Fault 
     unsigned chunk = draft->size / CONTENT_CHUNK_BYTES;
     g_array_set_size(draft->checksums, chunk + 1);
     uint32_t *checksum = &g_array_index(draft->checksums, uint32_t, chunk);
-    *checksum = crc32_z(*checksum, bytes, size);
+    *checksum = crc32_gzip_refl(*checksum, bytes, size);
     draft->size += size;
     return true;
 }

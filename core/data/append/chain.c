@@ -1,6 +1,6 @@
 #include "core/data/append/chain.h"
 
-#include <lzma.h>
+#include <isa-l/crc64.h>
 
 #include "core/data/append.h"
 #include "core/data/header.h"
@@ -32,7 +32,7 @@ static bool find_earlier(const Link *link, Link *earlier, Fault *fault)
     const uint8_t *stored = (const uint8_t *)g_bytes_get_data(bytes, NULL) + extent->offset;
     if (!extent->size)
         return true;
-    if (lzma_crc64(stored, extent->size, 0) != extent->crc)
+    if (crc64_ecma_refl(0, stored, extent->size) != extent->crc)
         return fault_corrupt_dataset(fault, "its outline fails its checksum");
 
     g_autofree char *folder = g_path_get_dirname(link->path);

@@ -1,6 +1,7 @@
 /* The records are those of PKWARE's APPNOTE.TXT, section 4.3. */
 #include "core/data/numpy/zip.h"
 
+#include <isa-l/crc.h>
 #include <zlib.h>
 
 #include "core/data/token.h"
@@ -185,7 +186,7 @@ static bool end_contents(ZipReader *reader, Fault *fault)
 
 static bool pass_on(ZipReader *reader, const void *bytes, size_t size, Fault *fault)
 {
-    reader->crc = crc32_z(reader->crc, bytes, size);
+    reader->crc = crc32_gzip_refl(reader->crc, bytes, size);
     return reader->listener.take(reader->listener.context, bytes, (const char *)bytes + size,
                                  fault);
 }

@@ -170,20 +170,16 @@ TEST(damage_anywhere_is_noticed)
     assert_int_equal(fault.kind, FAULT_NOT_FOUND);
 }
 
-static void a_checksum_is_liblzmas_at_any_size_and_place(void **state G_GNUC_UNUSED)
+/* Earlier releases wrote their files' checksums with liblzma. */
+static void a_checksum_is_liblzmas_on_any_threads(void **state G_GNUC_UNUSED)
 {
-    const size_t most = 3 << 20;
+    const size_t size = (3 << 20) + 1;
     Random random = {1};
-    g_autofree uint8_t *bytes = g_malloc(most);
-    for (size_t b = 0; b < most; b++)
+    g_autofree uint8_t *bytes = g_malloc(size);
+    for (size_t b = 0; b < size; b++)
         bytes[b] = (uint8_t)random_bits(&random);
-    for (int trial = 0; trial < 50; trial++) {
-        size_t first = random_below(&random, 100), size = random_below(&random, 200000);
-        uint64_t before = random_bits(&random);
-        assert_int_equal(crc64(bytes + first, size, before),
-                         lzma_crc64(bytes + first, size, before));
-    }
-    assert_int_equal(crc64_on_threads(bytes, most - 1, 2), lzma_crc64(bytes, most - 1, 0));
+    for (unsigned threads = 1; threads <= 3; threads++)
+        assert_int_equal(crc64_on_threads(bytes, size, threads), lzma_crc64(bytes, size, 0));
 }
 
 #define IN_DIRECTORY(test) cmocka_unit_test_setup_teardown(test, make_directory, remove_directory)
@@ -196,7 +192,7 @@ int main(void)
         IN_DIRECTORY(a_broken_abandoned_or_unpublished_upload_leaves_nothing),
         IN_DIRECTORY(a_failed_write_is_reported),
         IN_DIRECTORY(damage_anywhere_is_noticed),
-        cmocka_unit_test(a_checksum_is_liblzmas_at_any_size_and_place),
+        cmocka_unit_test(a_checksum_is_liblzmas_on_any_threads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
