@@ -141,7 +141,7 @@ static bool find_centre(AccelData *data, AccelError *error)
     return true;
 }
 
-static Extent measure_extent(const AccelData *data, size_t stride)
+static Extent measure_extent(const AccelData *data)
 {
     const AccelMatrix *x = &data->x;
     double largest_square = 0, largest_feature = 0;
@@ -149,7 +149,7 @@ static Extent measure_extent(const AccelData *data, size_t stride)
 #pragma omp parallel for num_threads(threads_for(data, (double)matrix_length(x))) \
     reduction(max : largest_square, largest_feature)
     // clang-format on
-    for (size_t r = 0; r < x->rows; r += stride) {
+    for (size_t r = 0; r < x->rows; r++) {
         double square = 0;
         for (size_t first = data->first_column; first < x->columns; first += PIECE) {
             alignas(64) double copy[PIECE];
@@ -177,9 +177,11 @@ bool dense_plan(AccelData *data, const AccelKernel *kernel, AccelPrecision preci
     if (!find_centre(data, error))
         return false;
     data->first_column = uses_column_0(&data->x) ? 0 : 1;
-    /* Each block of bytes brings a step of its own, so those need only the usual extent. */
+    /* Each block of bytes brings a step of its own, so an outlier spoils only its own values. */
     bool in_bytes = precision == ACCEL_INT8;
-    Extent extent = measure_extent(data, in_bytes ? 4 * sample_stride(&data->x) : 1);
+    Extent extent = in_bytes
+                        ? (Extent){.largest_square = typical_square(&data->x, data->centre.bytes)}
+                        : measure_extent(data);
     TileShape *shape = &data->shape;
     shape->measure = choose_rbf_measure(data, kernel->gamma, extent.largest_square);
     if (accel_rounds_rows(precision)) {

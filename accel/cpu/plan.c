@@ -22,8 +22,10 @@ enum {
 /* With no more columns, products are too small a part of a fit to repay what rounding costs. */
 static const size_t LEAST_COLUMNS[ACCEL_PRECISIONS] = {[ACCEL_INT16] = 48, [ACCEL_INT8] = 192};
 
-/* The dense layout multiplies zeros too, but so much faster that this share of non-zeros pays. */
-static const double LEAST_DENSITY = 0.75;
+/* The dense layout multiplies zeros too, but so much faster that this share of non-zeros pays. It
+ * goes by the coarsest precision that the rows are wide enough for. */
+static const double LEAST_DENSITY[ACCEL_PRECISIONS] = {
+    [ACCEL_FLOAT32] = 0.75, [ACCEL_INT16] = 0.45, [ACCEL_INT8] = 0.3};
 
 /* The cost model. It counts in steps: a step multiplies one line of a tile by one word. */
 static const double NEAR_LOAD_COST = 1.6;  /* in steps, with the line's load from the first cache */
@@ -167,6 +169,13 @@ static bool plan_tiles(AccelData *data, const AccelKernel *kernel, AccelError *e
     return choose_panels(data, error) && (!worth_encoding || pack_encode_all(data, error));
 }
 
+static AccelPrecision coarsest_for(size_t columns)
+{
+    if (columns > LEAST_COLUMNS[ACCEL_INT8])
+        return ACCEL_INT8;
+    return columns > LEAST_COLUMNS[ACCEL_INT16] ? ACCEL_INT16 : ACCEL_FLOAT32;
+}
+
 /* By a sample of the rows. Small whole numbers have an exact layout of their own. */
 static bool suits_dense_layout(const AccelData *data, const AccelKernel *kernel)
 {
@@ -177,7 +186,8 @@ static bool suits_dense_layout(const AccelData *data, const AccelKernel *kernel)
     MatrixScan sample = scan_rows(data, stride);
     double places = (double)divide_up(x->rows, stride) * (double)(x->columns - 1);
     bool integers = data->kernels->word_bytes == sizeof(float) && data->kernels->integers_per_word;
-    return x->rows > 0 && (double)sample.nonzeros >= LEAST_DENSITY * places &&
+    AccelPrecision coarsest = integers ? coarsest_for(x->columns) : ACCEL_FLOAT32;
+    return x->rows > 0 && (double)sample.nonzeros >= LEAST_DENSITY[coarsest] * places &&
            !(integers && find_lattice(data, &sample, stride));
 }
 

@@ -96,8 +96,7 @@ double find_lattice(const AccelData *data, const MatrixScan *scan, size_t stride
     return 0;
 }
 
-/* The mean squared distance of a sample of rows from `centre`, or with NULL from the origin. */
-static double typical_square(const AccelMatrix *x, const double *centre)
+double typical_square(const AccelMatrix *x, const double *centre)
 {
     size_t stride = sample_stride(x);
     double sum = 0;

@@ -20,6 +20,9 @@ MatrixScan scan_rows(const AccelData *data, size_t stride);
  * none. */
 double find_lattice(const AccelData *data, const MatrixScan *scan, size_t stride);
 
+/* The mean squared distance of a sample of rows from `centre`, or with NULL from the origin. */
+double typical_square(const AccelMatrix *x, const double *centre);
+
 /* For real rows, given their largest squared distance from the data's centre, if it has one. */
 Measure choose_rbf_measure(const AccelData *data, double gamma, double largest_square);
 

@@ -28,6 +28,7 @@ static const SampleShape SHAPES[] = {
     {"dense", 131, 37, 1, VALUES_REAL, false},
     {"wide", 45, 1030, 1, VALUES_REAL, false},
     {"embedded", 150, 257, 1, VALUES_REAL, false},
+    {"rectified", 70, 260, 0.4, VALUES_REAL, false},
     {"sparse", 203, 90, 0.1, VALUES_REAL, false},
     {"words", 150, 5000, 0.008, VALUES_REAL, true},
     {"binary", 270, 123, 0.11, VALUES_BINARY, false},
