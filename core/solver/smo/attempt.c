@@ -97,7 +97,7 @@ Outcome attempt_begin(Smo *smo, Fault *fault)
     AccelData *data = gram_data(smo->gram, smo->fit->precision, fault);
     if (!data || !active_init(&smo->active, &smo->dual, data, &smo->meter, fault))
         return FAILED;
-    if (smo->dual.whole && smo->meter.plugin->expect_square)
+    if (smo->mostly_vectors && smo->meter.plugin->expect_square)
         smo->meter.plugin->expect_square(smo->active.problem);
     if (smo->fit->precision == ACCEL_INT16 && !begin_correcting(smo, fault))
         return FAILED;

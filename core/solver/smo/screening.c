@@ -8,19 +8,20 @@
 
 enum {
     /* So early, the rough fit already shows whether many rows will lie beyond the margin. */
-    ROWS_FOR_EACH_TRIAL_STEP = 12,
+    ROWS_FOR_EACH_TRIAL_STEP = 8,
     /* A fit that takes more steps spends its time in rounds, and bytes would save it little. */
-    MOST_STEPS_FOR_EACH_ROW = 4,
+    MOST_STEPS_FOR_EACH_ROW = 6,
     /* With fewer, the rough fit ends before setting rows aside could repay bringing them back. */
     LEAST_SHRUNK_ROWS = 20000,
     MOST_PASSES = 2,
-    MOST_ROWS_IN_FLOATS = 8192,
+    MOST_ROWS_IN_FLOATS = 11000, /* whose kernel matrix a CPU can keep */
 };
 
 /* The margin is 1, and the bytes' error in f is about a hundredth of it. */
 static const double ROUGH_GAP = 0.1, MOST_DOUBT = 1;
-/* With more of the rows inside the trial's margin, too few would be screened out. */
-static const double MOST_INSIDE_SHARE = 0.85;
+/* Shares of the rows inside the trial's margin. Above the first, too few would be screened out.
+ * Above the second, most will be vectors. */
+static const double MOST_INSIDE_SHARE = 0.85, ALL_INSIDE_SHARE = 0.97;
 /* Rows within this share of the doubt are fitted. Those farther out hardly ever become vectors, so
  * it is cheaper to check them afterwards. */
 static const double NEAR_DOUBT_SHARE = 0.4;
@@ -60,7 +61,9 @@ static Outcome fit_roughly(Smo *smo, Fault *fault)
         return outcome;
     if (!active_read(&smo->active, fault))
         return FAILED;
-    if (share_inside_margin(&smo->active) > MOST_INSIDE_SHARE)
+    double inside = share_inside_margin(&smo->active);
+    smo->mostly_vectors = inside > ALL_INSIDE_SHARE;
+    if (inside > MOST_INSIDE_SHARE)
         return IMPRECISE;
     smo->step_limit = MOST_STEPS_FOR_EACH_ROW * rows;
     return attempt_close_gap(smo, fault);
@@ -80,24 +83,33 @@ static size_t mark_near(const Screening *screening, double window, bool *marks)
     return count;
 }
 
-/* Where most vectors are free, correcting 16 bits would compute most values a second time. */
-static AccelPrecision near_precision(Gram *gram, const AccelDual *near)
+/* For rows that are mostly vectors. Where many of those are free, correcting 16 bits would compute
+ * most values a second time. */
+static Outcome fit_vectors(Smo *smo, Fault *fault)
 {
-    size_t free = 0;
-    for (size_t v = 0; v < near->rows; v++)
-        free += dual_is_free(near, v);
-    bool floats = 3 * free > near->rows && near->rows <= MOST_ROWS_IN_FLOATS;
-    return floats ? ACCEL_FLOAT32 : gram_finer(gram, ACCEL_INT8);
+    const AccelDual *dual = &smo->dual.variables;
+    size_t vectors = 0, free = 0;
+    for (size_t v = 0; v < dual->rows; v++) {
+        vectors += dual->beta[v] != 0;
+        free += dual_is_free(dual, v);
+    }
+    bool floats = 5 * free > 2 * vectors && dual->rows <= MOST_ROWS_IN_FLOATS;
+    smo->fit->precision = floats ? ACCEL_FLOAT32 : gram_finer(smo->gram, ACCEL_INT8);
+    return attempt_whole(smo, fault);
 }
 
 static Outcome fit_near_rows(const Screening *screening, size_t count, Fault *fault)
 {
     Smo *smo = screening->smo;
-    Smo part = {smo->gram, smo->task, smo->fit, smo->meter, .tolerance = smo->task->tolerance};
+    Smo part = {smo->gram,
+                smo->task,
+                smo->fit,
+                smo->meter,
+                .tolerance = smo->task->tolerance,
+                .mostly_vectors = true};
     Outcome outcome = FAILED;
     if (dual_init_part(&part.dual, &smo->dual, screening->near, count, fault)) {
-        part.fit->precision = near_precision(part.gram, &part.dual.variables);
-        outcome = attempt_finer(&part, attempt_whole(&part, fault), fault);
+        outcome = attempt_finer(&part, fit_vectors(&part, fault), fault);
         dual_update_whole(&part.dual);
     }
     smo->meter = part.meter;
@@ -171,5 +183,6 @@ Outcome attempt_screened(Smo *smo, Fault *fault)
     if (outcome == SOLVED)
         outcome = screen(&(Screening){smo, .near = near, .rough_f = rough_f}, fault);
     attempt_end(smo);
-    return outcome;
+    smo->saved = (SnapshotReader){0};
+    return outcome == IMPRECISE && smo->mostly_vectors ? fit_vectors(smo, fault) : outcome;
 }

@@ -17,6 +17,7 @@ typedef struct {
     SnapshotReader saved; /* the rest of an earlier attempt's state, from its sums on; or empty */
     bool sums_are_lent;   /* by the task's guess, in this attempt */
     uint64_t saved_work;  /* the meter's kernel values when the state was last saved */
+    bool mostly_vectors;  /* so that nearly every kernel value will be needed */
 
     /* In the present precision: */
     uint64_t step_limit;

@@ -120,14 +120,15 @@ static void any_roughness_closes_the_true_gap(void **state)
     assert_true(screened > 10 && given_up > 3);
 }
 
-static void a_problem_of_only_vectors_is_not_screened(void **state)
+static void a_problem_of_only_vectors_is_fitted_whole(void **state)
 {
     (void)state;
     Trial trial = clear_trial(&SMALL, 1);
-    trial.task.c = 0.001;
+    trial.kernel.gamma *= 50;
     watch_rough_device(&trial, 0.001);
     Fit fit = fit_watched(&trial);
-    assert_int_equal(spy.near_fits, 0);
+    assert_int_equal(spy.near_fits, 1);
+    assert_true(fit_lends_sums(&fit)); /* so no row's sum is rough */
     fit_clear(&fit);
     trial_free(&trial);
 }
@@ -178,7 +179,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bytes_close_the_true_gap_with_any_threads_and_memory),
         cmocka_unit_test(any_roughness_closes_the_true_gap),
-        cmocka_unit_test(a_problem_of_only_vectors_is_not_screened),
+        cmocka_unit_test(a_problem_of_only_vectors_is_fitted_whole),
         cmocka_unit_test(a_fit_resumes_from_any_moment),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
