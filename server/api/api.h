@@ -82,10 +82,7 @@ MUST_CHECK bool find_named(const Api *api, const Request *request, ItemKind kind
 Dataset *open_named_dataset(const Api *api, const Request *request, char **reference,
                             const char *pointer, Fault *fault);
 Dataset *open_dataset(const Api *api, const Request *request, const char *id, Fault *fault);
-/* Likewise for a model. If its alias moves on and it is deleted meanwhile, they follow the alias.
- */
-OpenModel *open_named_model(const Api *api, const Request *request, char **reference,
-                            const char *pointer, Fault *fault);
+/* If the model's alias moves on and it is deleted meanwhile, this follows the alias. */
 OpenModel *open_requested_model(const Api *api, Request *request, Fault *fault);
 /* By its id, with its description in `document`. */
 OpenModel *open_described_model(const Api *api, const Request *request, const char *id,

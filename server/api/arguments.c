@@ -61,35 +61,19 @@ Dataset *open_named_dataset(const Api *api, const Request *request, char **refer
                : NULL;
 }
 
-/* `id` is what the reference stood for a moment ago. It may be replaced. */
-static OpenModel *open_or_follow(const Api *api, const Request *request, const char *reference,
-                                 char **id, Fault *fault)
+OpenModel *open_requested_model(const Api *api, Request *request, Fault *fault)
 {
     const Account account = account_of(api, request);
     for (;;) {
-        OpenModel *open = model_cache_get(api->models, request->work, *id, fault);
+        OpenModel *open = model_cache_get(api->models, request->work, request->id, fault);
         if (open || fault->error != ERR_MODEL_NOT_FOUND)
             return open;
-        char *next = store_find(api->store, ITEM_MODEL, &account, reference, false, fault);
+        char *next = store_find(api->store, ITEM_MODEL, &account, request->reference, false, fault);
         if (!next)
             return NULL;
-        g_free(*id);
-        *id = next;
+        g_free(request->id);
+        request->id = next;
     }
-}
-
-OpenModel *open_requested_model(const Api *api, Request *request, Fault *fault)
-{
-    return open_or_follow(api, request, request->reference, &request->id, fault);
-}
-
-OpenModel *open_named_model(const Api *api, const Request *request, char **reference,
-                            const char *pointer, Fault *fault)
-{
-    g_autofree char *given = g_strdup(*reference);
-    return find_named(api, request, ITEM_MODEL, reference, pointer, fault)
-               ? open_or_follow(api, request, given, reference, fault)
-               : NULL;
 }
 
 OpenModel *open_described_model(const Api *api, const Request *request, const char *id,

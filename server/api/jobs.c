@@ -29,7 +29,9 @@ static OpenModel *open_job_model(const Api *api, const Request *request, JobSpec
                                  Fault *fault)
 {
     const char *pointer = job_gives(spec, "model") ? "/model" : "/qr/centres";
-    return open_named_model(api, request, &spec->model, pointer, fault);
+    if (!find_named(api, request, ITEM_MODEL, &spec->model, pointer, fault))
+        return NULL;
+    return model_cache_get(api->models, request->work, spec->model, fault);
 }
 
 static OpenModel *open_warm_model(const Api *api, const Request *request, JobSpec *spec,
@@ -131,6 +133,26 @@ static char *submit(Api *api, Request *request, const json_t *body, JobSpec *spe
     return id;
 }
 
+static bool answer_job(Api *api, Request *request, json_t *body, bool dry_run, double wait_s,
+                       Fault *fault)
+{
+    g_autoptr(JobSpec) spec = job_spec_parse(body, fault);
+    if (!spec)
+        return false;
+    if (dry_run)
+        return answer_dry_run(api, request, spec, fault);
+
+    g_autofree char *id = submit(api, request, body, spec, fault);
+    return id && reply_item_text(request, MHD_HTTP_ACCEPTED, id,
+                                 await_job(api, request, id, wait_s, fault));
+}
+
+/* A model was found, so no member is blamed, and then deleted. Its alias may have moved on. */
+static bool has_lost_model(const Fault *fault)
+{
+    return fault->error == ERR_MODEL_NOT_FOUND && !*fault->pointer;
+}
+
 bool jobs_create(Api *api, Request *request, Fault *fault)
 {
     bool dry_run = false;
@@ -140,15 +162,12 @@ bool jobs_create(Api *api, Request *request, Fault *fault)
         !check_acting_owner(request, fault))
         return false;
     json_auto_t *body = body_json(&request->body, fault);
-    g_autoptr(JobSpec) spec = body ? job_spec_parse(body, fault) : NULL;
-    if (!spec)
+    if (!body)
         return false;
-    if (dry_run)
-        return answer_dry_run(api, request, spec, fault);
-
-    g_autofree char *id = submit(api, request, body, spec, fault);
-    return id && reply_item_text(request, MHD_HTTP_ACCEPTED, id,
-                                 await_job(api, request, id, wait_s, fault));
+    while (!answer_job(api, request, body, dry_run, wait_s, fault))
+        if (!has_lost_model(fault))
+            return false;
+    return true;
 }
 
 bool jobs_parameters(Api *api G_GNUC_UNUSED, Request *request, Fault *fault G_GNUC_UNUSED)

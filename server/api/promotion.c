@@ -16,12 +16,10 @@ bool open_live_model(const Api *api, const Request *request, NewJob *job, OpenMo
     const char *alias = job->spec->promote_alias;
     if (!check_alias_name(alias, fault))
         return job_blame(fault, "promote/alias");
-    do {
-        json_auto_t *id = store_live_model(api->store, job->account->owner, alias, fault);
-        if (!json_is_string(id))
-            return id;
-        *open = open_described_model(api, request, json_string_value(id), document, fault);
-    } while (!*open && fault->error == ERR_MODEL_NOT_FOUND); /* the alias has just moved on */
+    json_auto_t *id = store_live_model(api->store, job->account->owner, alias, fault);
+    if (!json_is_string(id))
+        return id;
+    *open = open_described_model(api, request, json_string_value(id), document, fault);
     job->live_model = *open ? g_strdup((*open)->id) : NULL;
     return *open;
 }

@@ -159,6 +159,20 @@ def test_no_prediction_fails_or_mixes_while_an_alias_moves_and_old_models_go(poo
         assert set(answer.json()["predictions"]) == {value_of[answer.json()["model"]]}
 
 
+def test_no_submission_fails_while_an_alias_moves_and_the_old_model_goes(start_pool, name):
+    pool, vectors = start_pool(workers="none"), 300_000
+    slow_to_open = (f"svm_type epsilon_svr\nkernel_type linear\nnr_class 2\ntotal_sv {vectors}\n"
+                    "rho 0\nSV\n" + "1 1:1 2:2\n" * vectors)
+    dataset, new = pool.upload(blobs()), constant(pool, 1)
+    for _ in range(3):
+        old = point(pool, name, pool.post("/v1/models", slow_to_open, 201)["id"])["model"]
+        with ThreadPoolExecutor() as threads:
+            job = threads.submit(pool.submit, dataset, warm_start=name)
+            point(pool, name, new)
+            deleted = pool.request("DELETE", f"/v1/models/{old}").status_code == 204
+        assert job.result()["spec"]["warm_start"] == (new if deleted else old)
+
+
 def test_aliases_outlast_expiry_and_are_in_backups(start_pool, prefix, tmp_path):
     pool = start_pool(workers="none")
     old, previous, live = (constant(pool, value) for value in range(1, 4))
