@@ -41,6 +41,9 @@ GPtrArray *task_lend_models(const json_t *task, JobSpec *spec, Fault *fault)
         Model *model = bytes ? model_open(bytes, fault) : NULL;
         if (!model)
             return NULL;
+        /* An imported model's could be anything, and the audit reads only a sample of them. */
+        if (!json_count(task, "trusts_sums"))
+            model->sums = NULL;
         g_ptr_array_add(models, model);
         *inputs[i].lent = model;
     }

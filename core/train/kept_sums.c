@@ -5,6 +5,21 @@
 #include "core/base/memory.h"
 #include "core/train/vector_rows.h"
 
+/* In multiples of a column's range. */
+static const double FARTHEST_FROM_ZERO = 1000;
+
+/* Fingerprints read values as float32, and so would miss an edit in a column that is far from zero.
+ */
+static bool are_edits_noticed(const Model *model)
+{
+    for (size_t r = 0; r < model->range_count; r++) {
+        double range = model->ranges[r].greatest - model->ranges[r].least;
+        if (range > 0 && fabs(model->ranges[r].least) > FARTHEST_FROM_ZERO * range)
+            return false;
+    }
+    return true;
+}
+
 bool sums_to_keep(float **sums, const FittedSvm *svm, const JobRun *run, Fault *fault)
 {
     if (svm->pairs > 1 || !fit_lends_sums(svm->fits))
@@ -51,7 +66,7 @@ bool take_kept_sums(Fit *fit, const JobRun *run, const SeenRows *seen, const uin
                     Fault *fault)
 {
     const Model *model = run->spec->warm_model;
-    if (!model->sums || run->rows.classes > 2 ||
+    if (!model->sums || run->rows.classes > 2 || !are_edits_noticed(model) ||
         !kernel_equal(&model->functions.kernel, &run->spec->kernel))
         return true;
     fit->coef = TRY_ZEROS(double, 2 * run->rows.count, fault);

@@ -57,6 +57,8 @@ static json_t *read_order(Db *db, const Task *task, const json_t *values)
                " 'train', (SELECT file FROM datasets WHERE id = train),"
                " 'test', (SELECT file FROM datasets WHERE id = test),"
                " 'live_model', live_model, 'warm_start', warm_start,"
+               " 'trusts_sums', (SELECT NOT json_extract(description, '$.imported') FROM models"
+               "                 WHERE id = warm_start),"
                " 'checkpoint', checkpoint, 'part', 0, 'spec', json(spec))"
                " FROM tasks JOIN jobs ON jobs.id = job WHERE tasks.seq = :seq",
                values);
