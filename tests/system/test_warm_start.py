@@ -81,7 +81,8 @@ def test_a_models_sums_serve_only_while_they_hold(pool):
     assert recomputes_sums(pool, upload(old + old[:1]), scaled, preprocessing="refit")
     # Anyone can write a file.
     file = pool.request("GET", f"/v1/models/{earlier['model']}/export?format=svmpool", 200).content
-    assert recomputes_sums(pool, grown, {**earlier, "model": pool.post("/v1/models", file, 201)["id"]})
+    imported = pool.post("/v1/models", file, 201)["id"]
+    assert recomputes_sums(pool, grown, {**earlier, "model": imported})
     # As float32, these ages are all the same.
     far = [f"{1e9 + float(age):.4f},{rest}" for age, rest in (line.split(",", 1) for line in old)]
     assert recomputes_sums(pool, upload(far + far[:1]), pool.train(upload(far), scale="standard"))
