@@ -11,8 +11,9 @@ enum {
     SCRATCH_BYTES = 32 << 20, /* for an engine that must store its values to sum them */
     NEEDED_LISTS = 5,
     PANEL_BYTES = 3 << 20,
-    FEW_ROWS = 1024,   /* so few lie in the first cache, and cheap values are quicker afresh */
-    SPARSEST_HEIR = 8, /* a problem reads a spare cache if it has one row in so many */
+    FEW_ROWS = 1024,       /* so few lie in the first cache, and cheap values are quicker afresh */
+    RECENT_VECTORS = 1024, /* those of the last few rounds, of which many soon change again */
+    SPARSEST_HEIR = 8,     /* a problem reads a spare cache if it has one row in so many */
 };
 
 /* In cycles, for a kernel value of four bytes: a cheaper one is as quick to compute as to read
@@ -20,6 +21,8 @@ enum {
 static const double CHEAP_COST = 1.1, THREADS_AT_FULL_SPEED = 4;
 /* The rows may be so many times the cache, if they are dear enough. */
 static const double MOST_EXCESS = 2.5;
+/* From this cost, in the same terms, it pays to keep only the recent vectors' rows. */
+static const double RECENT_COST = 8;
 /* The share of a dear problem's rows that are expected to become vectors. */
 static const double EXPECTED_VECTORS = 0.4;
 /* A problem with this share of the matrix's rows keeps values for all, as other folds need them. */
@@ -61,6 +64,8 @@ static bool worth_keeping(const AccelData *data, size_t rows)
 {
     double cost = data->value_cost * sizeof(float) / (double)data->kernels->value_bytes;
     double least = CHEAP_COST * fmax(1, data->device->threads / THREADS_AT_FULL_SPEED);
+    if (cost >= RECENT_COST && allowance(data) >= RECENT_VECTORS * stored_row_bytes(data, rows))
+        return true;
     bool pays = data->value_cost >= DEAR_COST || (cost >= least && rows > FEW_ROWS);
     return pays &&
            (double)allowance(data) * fmin(cost, MOST_EXCESS) >= (double)square_bytes(data, rows);

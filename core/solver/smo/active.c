@@ -105,12 +105,18 @@ static void drop_batch(ActiveRows *active)
     free(batch->coef);
 }
 
+void active_release(ActiveRows *active)
+{
+    if (active->problem)
+        active->meter->plugin->release(active->problem);
+    active->problem = NULL;
+}
+
 void active_clear(ActiveRows *active)
 {
     while (active->batch_count > 0)
         drop_batch(active);
-    if (active->problem)
-        active->meter->plugin->release(active->problem);
+    active_release(active);
     free(active->order);
     free(active->f);
     free(active->offset);

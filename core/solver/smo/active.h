@@ -42,6 +42,8 @@ MUST_CHECK bool active_begin(ActiveRows *active, Fault *fault);
 /* The same, where f = K coef is known for the rows whose `f` is not NAN. Both are by position. */
 MUST_CHECK bool active_begin_at(ActiveRows *active, const double *coef, const double *f,
                                 Fault *fault);
+/* Closes the device's problem. The host's f stays. */
+void active_release(ActiveRows *active);
 void active_clear(ActiveRows *active);
 
 /* How many threads are worth starting for a pass over the active rows. */

@@ -107,10 +107,16 @@ Outcome attempt_begin(Smo *smo, Fault *fault)
                                                                                          : FAILED;
 }
 
-void attempt_end(Smo *smo)
+void attempt_leave_device(Smo *smo)
 {
     host_rounds_free(smo->host);
     smo->host = NULL;
+    active_release(&smo->active);
+}
+
+void attempt_end(Smo *smo)
+{
+    attempt_leave_device(smo);
     correction_clear(&smo->correction);
     active_clear(&smo->active);
 }

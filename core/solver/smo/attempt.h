@@ -24,4 +24,6 @@ MUST_CHECK Outcome attempt_finer(Smo *smo, Outcome outcome, Fault *fault);
 MUST_CHECK Outcome attempt_begin(Smo *smo, Fault *fault);
 /* Leaves every row active, with beta and f on the host. */
 MUST_CHECK Outcome attempt_close_gap(Smo *smo, Fault *fault);
+/* Frees what the rounds hold, here and on the device. Only the active rows' f stays. */
+void attempt_leave_device(Smo *smo);
 void attempt_end(Smo *smo);

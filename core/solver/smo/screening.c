@@ -11,8 +11,8 @@ enum {
     ROWS_FOR_EACH_TRIAL_STEP = 8,
     /* A fit that takes more steps spends its time in rounds, and bytes would save it little. */
     MOST_STEPS_FOR_EACH_ROW = 6,
-    /* With fewer, the rough fit ends before setting rows aside could repay bringing them back. */
-    LEAST_SHRUNK_ROWS = 20000,
+    /* With fewer, most vectors' rows are kept, and bringing rows back would compute them again. */
+    LEAST_SHRUNK_ROWS = 50000,
     MOST_PASSES = 2,
     MOST_ROWS_IN_FLOATS = 11000, /* whose kernel matrix a CPU can keep */
 };
@@ -145,6 +145,7 @@ static Outcome screen(Screening *screening, Fault *fault)
     size_t rows = smo->active.count;
     if (!suspects_doubt(smo->gram, &smo->active, smo->task->seed, &screening->doubt, fault))
         return FAILED;
+    attempt_leave_device(smo);
     memcpy(screening->rough_f, smo->active.f, rows * sizeof *screening->rough_f);
     for (size_t pass = 0; pass < MOST_PASSES && screening->doubt <= MOST_DOUBT; pass++) {
         size_t count = mark_near(screening, NEAR_DOUBT_SHARE * screening->doubt, screening->near);
