@@ -223,6 +223,10 @@ typedef struct {
     const AccelAnalytics *analytics;
     /* The steps of the solver qr: see accel/qr.h. */
     const AccelQr *qr;
+    /* Loads the rows that `chosen` marks a second time, from data in ACCEL_INT16, and rounds them
+     * more finely. Only those may be active or vectors. Both arguments stay valid until unload.
+     * It may refuse as ACCEL_UNSUPPORTED. */
+    AccelData *(*load_finer)(const AccelData *data, const bool *chosen, AccelError *error);
 } AccelPlugin;
 
 /* Fills in the error and returns false. */

@@ -183,6 +183,23 @@ static AccelData *load(AccelDevice *device, const AccelMatrix *x, const AccelKer
     return NULL;
 }
 
+static AccelData *load_finer(const AccelData *coarse, const bool *chosen, AccelError *error)
+{
+    AccelData *data = host_new(1, sizeof *data, error);
+    if (!data)
+        return NULL;
+    *data = (AccelData){.device = coarse->device,
+                        .x = coarse->x,
+                        .kernel = coarse->kernel,
+                        .precision = ACCEL_INT16,
+                        .units = coarse->units,
+                        .unit_count = coarse->unit_count};
+    if (tiles_load_finer(data, coarse, chosen, error))
+        return data;
+    unload(data);
+    return NULL;
+}
+
 static void release(AccelProblem *problem)
 {
     free(problem->rows);
@@ -294,4 +311,5 @@ __attribute__((visibility("default"))) const AccelPlugin accel_plugin = {
     .modelled_cycles = modelled_cycles,
     .counted_cycles = counted_cycles,
     .qr = &QR,
+    .load_finer = load_finer,
 };

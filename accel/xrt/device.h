@@ -34,12 +34,18 @@ typedef struct {
     Buffer vectors, active[2], results;
 } TileBuffers;
 
+/* A rounded matrix, in every unit's bank. */
 typedef struct {
-    size_t vectors;        /* that a tile holds; 0 until the card has been asked */
-    const AccelData *data; /* whose matrix the banks hold, or NULL */
-    uint64_t summed_list;  /* the list_number of the active rows that they hold for sums, or 0 */
+    const AccelData *data; /* NULL if there is none */
+    Buffer copies[MAX_UNITS];
+} BankedMatrix;
+
+typedef struct {
+    size_t vectors; /* that a tile holds; 0 until the card has been asked */
+    uint64_t
+        summed_list; /* the list_number of the active rows that the banks hold for sums, or 0 */
     uint64_t counted_cycles;
-    Buffer matrices[MAX_UNITS];
+    BankedMatrix matrices[2]; /* from `load` and `load_finer`, so neither displaces the other */
     TileBuffers buffers[MAX_UNITS];
 } Tiles;
 
@@ -111,8 +117,10 @@ MUST_CHECK bool pass_apply(AccelProblem *problem, const uint32_t *vectors, const
 
 /* tiles.c: the same with the 16-bit kernel */
 
-/* To be unloaded even if it fails. */
+/* To be unloaded even if these fail. */
 MUST_CHECK bool tiles_load(AccelData *data, AccelError *error);
+MUST_CHECK bool tiles_load_finer(AccelData *data, const AccelData *coarse, const bool *chosen,
+                                 AccelError *error);
 void tiles_unload(AccelData *data);
 void tiles_empty(AccelDevice *device);
 MUST_CHECK bool tiles_rows(AccelProblem *problem, const uint32_t *vectors, size_t count, void *out,

@@ -8,7 +8,8 @@
 #include "accel/xrt/card.h"
 
 enum {
-    VALUES_FOR_A_THREAD = 1 << 18
+    VALUES_FOR_A_THREAD = 1 << 18,
+    SLOPE = 16, /* see round_to_pairs() */
 };
 
 /* XRT's limit for one buffer. */
@@ -35,18 +36,31 @@ ALSO_WIDE static size_t places_used(const AccelMatrix *x, const Frame *frame, si
     return used;
 }
 
+static size_t word_places(const RoundedRows *rounded)
+{
+    return rounded->chosen ? ROWS16_LANES / 2 : ROWS16_LANES;
+}
+
+static bool is_chosen(const RoundedRows *rounded, size_t row)
+{
+    return !rounded->chosen || rounded->chosen[row];
+}
+
 static bool lay_out(RoundedRows *rounded, AccelError *error)
 {
     const AccelMatrix *x = rounded->x;
-    Rows16Entry *entries = rounded->entries;
+    Rows16Entry *entries = rounded->entries = host_new(x->rows, sizeof *entries, error);
+    if (!entries)
+        return false;
 #pragma omp parallel for num_threads(rounded->threads)
     for (size_t row = 0; row < x->rows; row++)
-        entries[row].last_index =
-            (larger(places_used(x, rounded->frame, row), 1) - 1) / ROWS16_LANES;
+        if (is_chosen(rounded, row))
+            entries[row].last_index =
+                (larger(places_used(x, rounded->frame, row), 1) - 1) / word_places(rounded);
     size_t words = 0;
     for (size_t row = 0; row < x->rows; row++) {
         entries[row].first_word = words;
-        words += entries[row].last_index + 1;
+        words += is_chosen(rounded, row) ? entries[row].last_index + 1 : 0;
         rounded->words = larger(rounded->words, entries[row].last_index + 1);
     }
 
@@ -62,23 +76,41 @@ static bool lay_out(RoundedRows *rounded, AccelError *error)
     return true;
 }
 
+static bool check_width(const RoundedRows *rounded, AccelError *error)
+{
+    size_t places = ROWS16_MAX_WORDS * word_places(rounded);
+    return rounded->x->columns <= places ||
+           accel_fail(error, ACCEL_UNSUPPORTED, "the card's 16-bit kernel takes %zu columns",
+                      places);
+}
+
 bool rounded_init(RoundedRows *rounded, const AccelMatrix *x, const AccelKernel *kernel,
                   unsigned threads, AccelError *error)
 {
     *rounded =
         (RoundedRows){x, .threads = clamp(matrix_length(x) / VALUES_FOR_A_THREAD, 1, threads)};
-    if (x->columns > FRAME_PLACES)
-        return accel_fail(error, ACCEL_UNSUPPORTED, "the card's 16-bit kernel takes %d columns",
-                          FRAME_PLACES);
+    if (!check_width(rounded, error))
+        return false;
     rounded->frame = frame_new(x, kernel, rounded->threads, error);
-    rounded->entries = host_new(x->rows, sizeof *rounded->entries, error);
-    if (!rounded->frame || !rounded->entries)
+    if (!rounded->frame)
         return false;
     double scale = rounded->frame->scale;
     rounded->value_unit = kernel->type == ACCEL_RBF
                               ? ldexp(1, -ROWS16_RBF_BITS)
                               : ldexp(1 / (scale * scale), -ROWS16_PRODUCT_BITS);
     return isnormal(rounded->value_unit) ? lay_out(rounded, error) : too_far(error);
+}
+
+bool rounded_init_finer(RoundedRows *rounded, const RoundedRows *coarse, const bool *chosen,
+                        AccelError *error)
+{
+    *rounded =
+        (RoundedRows){coarse->x, coarse->threads, chosen,
+                      .frame = host_new(1, sizeof(Frame), error), .value_unit = coarse->value_unit};
+    if (!rounded->frame || !check_width(rounded, error))
+        return false;
+    *rounded->frame = *coarse->frame;
+    return lay_out(rounded, error);
 }
 
 /* The row less the centre, at the first `count` places. */
@@ -97,18 +129,21 @@ SPECIALISED void centre_row(const AccelMatrix *x, const Frame *frame, size_t row
     }
 }
 
-/* Of whole words. Each lane has a peak of its own, so that no comparison waits for the last. */
+/* Each lane has a peak of its own, so that no comparison waits for the last. */
 SPECIALISED double peak_of(const double *values, size_t count)
 {
-    double peaks[ROWS16_LANES] = {0}, peak = 0;
-    for (const double *word = values; word < values + count; word += ROWS16_LANES)
+    enum {
+        LANES = ROWS16_LANES / 2
+    };
+    double peaks[LANES] = {0}, peak = 0;
+    for (const double *word = values; word < values + count; word += LANES)
 #pragma omp simd
-        for (size_t lane = 0; lane < ROWS16_LANES; lane++) {
+        for (size_t lane = 0; lane < LANES; lane++) {
             // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): `count` is whole words
             double size = fabs(word[lane]);
             peaks[lane] = peaks[lane] > size ? peaks[lane] : size;
         }
-    for (size_t lane = 0; lane < ROWS16_LANES; lane++)
+    for (size_t lane = 0; lane < LANES; lane++)
         peak = peak > peaks[lane] ? peak : peaks[lane];
     return peak;
 }
@@ -121,24 +156,46 @@ static Step choose_step(const Frame *frame, double peak)
                                                                    : step_of(least, ceil);
 }
 
+/* As rint(), with any processor's vectors. */
+static inline double nearest(double value)
+{
+    return value + 0x1.8p52 - 0x1.8p52;
+}
+
+/* A value x becomes the pair of integers whose projection on the direction (SLOPE, 1) is nearest to
+ * x. Such projections lie SLOPE times closer than the integers do. The pair is off that line by up
+ * to SLOPE / 2, but an inner product has only the product of two such offsets, which is tiny. */
+SPECIALISED void round_to_pairs(const double *values, size_t count, double factor, int16_t *pairs)
+{
+    const double square = SLOPE * SLOPE + 1, length = sqrt(square);
+    for (size_t p = 0; p < count; p++) {
+        double along = nearest(values[p] * (factor * length));
+        double first = nearest(along * (SLOPE / square));
+        pairs[2 * p] = (int16_t)first;
+        pairs[2 * p + 1] = (int16_t)(along - SLOPE * first);
+    }
+}
+
 ALSO_WIDE static bool round_row(RoundedRows *rounded, size_t row)
 {
     const AccelMatrix x = *rounded->x;
     Rows16Entry *entry = &rounded->entries[row];
-    size_t count = (size_t)(entry->last_index + 1) * ROWS16_LANES;
+    size_t words = (size_t)entry->last_index + 1, count = words * word_places(rounded);
     double values[FRAME_PLACES];
     centre_row(&x, rounded->frame, row, count, values);
     Step step = choose_step(rounded->frame, peak_of(values, count));
     if (!step.step)
         return false;
-    /* Adding this and taking it away rounds as rint() does, with any processor's vectors. */
-    const double rounder = 0x1.8p52, factor = rounded->frame->scale / step_size(step);
+    double factor = rounded->frame->scale / step_size(step);
     int16_t *integers = rounded->matrix + (size_t)entry->first_word * ROWS16_LANES;
+    if (rounded->chosen)
+        round_to_pairs(values, count, factor, integers);
+    else
+        for (size_t p = 0; p < count; p++)
+            integers[p] = (int16_t)nearest(values[p] * factor);
     uint64_t norm = 0;
-    for (size_t p = 0; p < count; p++) {
-        integers[p] = (int16_t)(values[p] * factor + rounder - rounder);
-        norm += (uint32_t)(integers[p] * integers[p]);
-    }
+    for (size_t lane = 0; lane < words * ROWS16_LANES; lane++)
+        norm += (uint32_t)(integers[lane] * integers[lane]);
     unsigned __int128 half_norm =
         (unsigned __int128)norm * step.step * step.step >> (2 * step.shift + 1);
     entry->step = step.step;
@@ -152,7 +209,8 @@ bool round_rows(RoundedRows *rounded, size_t first, size_t end, AccelError *erro
     bool fits = true;
 #pragma omp parallel for num_threads(rounded->threads) reduction(&& : fits)
     for (size_t row = first; row < end; row++)
-        fits = fits && round_row(rounded, row);
+        if (is_chosen(rounded, row))
+            fits = fits && round_row(rounded, row);
     return fits || too_far(error);
 }
 

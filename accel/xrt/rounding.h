@@ -6,6 +6,7 @@
 typedef struct {
     const AccelMatrix *x;
     unsigned threads;
+    const bool *chosen; /* NULL for all rows; else only these take room, two lanes for a value */
     Frame *frame;
     int16_t *matrix; /* begins on a page, and fills whole ones */
     size_t bytes;
@@ -19,6 +20,9 @@ typedef struct {
 /* Gives each row its room in the matrix. The kernel is RBF or linear. Clear it in any case. */
 MUST_CHECK bool rounded_init(RoundedRows *rounded, const AccelMatrix *x, const AccelKernel *kernel,
                              unsigned threads, AccelError *error);
+/* The same for some of another's rows, which get four more bits. */
+MUST_CHECK bool rounded_init_finer(RoundedRows *rounded, const RoundedRows *coarse,
+                                   const bool *chosen, AccelError *error);
 /* Fills that room for the rows from `first` up to `end`. */
 MUST_CHECK bool round_rows(RoundedRows *rounded, size_t first, size_t end, AccelError *error);
 void rounded_clear(RoundedRows *rounded);

@@ -47,6 +47,11 @@ static size_t most_result_bytes(size_t matrix_bytes)
     return clamp(matrix_bytes, LEAST_RESULT_BYTES, MOST_RESULT_BYTES);
 }
 
+static BankedMatrix *banked(const AccelData *data)
+{
+    return &data->device->tiles.matrices[data->rounded.chosen != NULL];
+}
+
 static size_t share_rows(const AccelProblem *problem)
 {
     size_t vectors = problem->data->device->tiles.vectors;
@@ -68,7 +73,7 @@ static Share share_of(const Batch *batch, size_t u)
     size_t most = share_rows(batch->problem);
     bool summed = batch->coef != NULL;
     Share share = {
-        &data->units[u],    &tiles->matrices[u],
+        &data->units[u],    &banked(data)->copies[u],
         &tiles->buffers[u], &tiles->buffers[u].active[summed],
         .first = u * most,  .count = smaller(most, batch->problem->active_count - u * most)};
     share.scalars[ROWS16_WORDS] = data->rounded.words;
@@ -80,18 +85,19 @@ static Share share_of(const Batch *batch, size_t u)
     return share;
 }
 
-static void free_matrices(AccelDevice *device)
+static void free_matrix(AccelDevice *device, BankedMatrix *matrix)
 {
     for (size_t u = 0; u < MAX_UNITS; u++)
-        buffer_free(&device->card, &device->tiles.matrices[u]);
-    device->tiles.data = NULL;
+        buffer_free(&device->card, &matrix->copies[u]);
+    matrix->data = NULL;
     device->tiles.summed_list = 0;
 }
 
 void tiles_empty(AccelDevice *device)
 {
     Tiles *tiles = &device->tiles;
-    free_matrices(device);
+    free_matrix(device, &tiles->matrices[0]);
+    free_matrix(device, &tiles->matrices[1]);
     tiles->vectors = 0;
     for (TileBuffers *own = tiles->buffers; own < tiles->buffers + MAX_UNITS; own++) {
         buffer_free(&device->card, &own->vectors);
@@ -104,8 +110,9 @@ void tiles_empty(AccelDevice *device)
 static bool ship_rows(const AccelData *data, size_t first, size_t end, AccelError *error)
 {
     size_t offset = rounded_offset(&data->rounded, first);
-    return buffers_ship(&data->device->card, data->device->tiles.matrices, data->unit_count, offset,
-                        rounded_offset(&data->rounded, end) - offset, error);
+    size_t size = rounded_offset(&data->rounded, end) - offset;
+    return size == 0 || buffers_ship(&data->device->card, banked(data)->copies, data->unit_count,
+                                     offset, size, error);
 }
 
 /* The report that ends a unit's results, once they are all on the host; or NULL. */
@@ -141,26 +148,25 @@ static bool ask_size(AccelDevice *device, AccelError *error)
 static bool make_room(const AccelData *data, AccelError *error)
 {
     AccelDevice *device = data->device;
-    free_matrices(device);
+    free_matrix(device, banked(data));
     if (!device->tiles.vectors && !ask_size(device, error))
         return false;
     for (size_t u = 0; u < data->unit_count; u++)
-        if (!buffer_mirror(&device->card, &device->tiles.matrices[u], &data->units[u],
+        if (!buffer_mirror(&device->card, &banked(data)->copies[u], &data->units[u],
                            data->rounded.matrix, data->rounded.bytes, error)) {
-            free_matrices(device);
+            free_matrix(device, banked(data));
             return false;
         }
-    device->tiles.data = data;
+    banked(data)->data = data;
     return true;
 }
 
 static bool prepare(const AccelData *data, AccelError *error)
 {
-    AccelDevice *device = data->device;
-    if (device->tiles.data == data ||
+    if (banked(data)->data == data ||
         (make_room(data, error) && ship_rows(data, 0, data->x.rows, error)))
         return true;
-    free_matrices(device);
+    free_matrix(data->device, banked(data));
     return false;
 }
 
@@ -175,11 +181,8 @@ static bool check_room(const AccelData *data, AccelError *error)
 
 static bool round_and_send(AccelData *data, AccelError *error)
 {
-    unsigned threads = data->device->options.threads;
     RoundedRows *rounded = &data->rounded;
-    if (!rounded_init(rounded, &data->x, &data->kernel, threads ? threads : host_threads(),
-                      error) ||
-        !check_room(data, error))
+    if (!check_room(data, error))
         return false;
     if (!make_room(data, error)) {
         device_empty(data->device);
@@ -195,22 +198,37 @@ static bool round_and_send(AccelData *data, AccelError *error)
     return true;
 }
 
-bool tiles_load(AccelData *data, AccelError *error)
+/* The float kernels share the rows among the banks, and may yet have room. So may the host. */
+static bool refuse_for_room(AccelError *error)
 {
-    if (data->kernel.type != ACCEL_RBF && data->kernel.type != ACCEL_LINEAR)
-        return accel_fail(error, ACCEL_UNSUPPORTED, "the card's 16-bit kernel is RBF or linear");
-    if (round_and_send(data, error))
-        return true;
-    /* The float kernels share the rows among the banks, and may yet have room. */
     if (error->status == ACCEL_TOO_LARGE)
         error->status = ACCEL_UNSUPPORTED;
     return false;
 }
 
+bool tiles_load(AccelData *data, AccelError *error)
+{
+    if (data->kernel.type != ACCEL_RBF && data->kernel.type != ACCEL_LINEAR)
+        return accel_fail(error, ACCEL_UNSUPPORTED, "the card's 16-bit kernel is RBF or linear");
+    unsigned threads = data->device->options.threads;
+    return (rounded_init(&data->rounded, &data->x, &data->kernel,
+                         threads ? threads : host_threads(), error) &&
+            round_and_send(data, error)) ||
+           refuse_for_room(error);
+}
+
+bool tiles_load_finer(AccelData *data, const AccelData *coarse, const bool *chosen,
+                      AccelError *error)
+{
+    return (rounded_init_finer(&data->rounded, &coarse->rounded, chosen, error) &&
+            round_and_send(data, error)) ||
+           refuse_for_room(error);
+}
+
 void tiles_unload(AccelData *data)
 {
-    if (data->device->tiles.data == data)
-        free_matrices(data->device);
+    if (banked(data)->data == data)
+        free_matrix(data->device, banked(data));
     rounded_clear(&data->rounded);
 }
 

@@ -1,12 +1,14 @@
 #include "core/solver/smo/correction.h"
 
 #include "core/base/memory.h"
+#include "core/solver/smo/finer_sums.h"
 #include "core/solver/smo/host_sums.h"
 #include "core/solver/smo/suspects.h"
 
 enum {
     MOST_LOOKS = 32,
-    FIRST_WATCH = 64, /* rounds; the later ones come at twice as many each time */
+    FIRST_WATCH = 64,        /* rounds; the later ones come at twice as many each time */
+    LEAST_FINER_ROWS = 1000, /* the host sums fewer in less time than a device takes to load */
 };
 
 /* In tolerances. A larger doubt marks an ill-conditioned problem, on which the rounding slows the
@@ -15,6 +17,9 @@ enum {
 static const double MOST_HOST_DOUBT = 24, MOST_DOUBT = 500;
 /* Correcting the support vectors so often would cost more than the cheap values save. */
 static const double MOST_CORRECTIONS = 4;
+/* In tolerances. A device's finer sums serve if they leave half of the room for doubt, and are
+ * tried if they well might. */
+static const double MOST_FINER_DOUBT = (1 - CORRECTED_GAP_SHARE) / 4, MOST_DOUBT_FOR_FINER = 2;
 
 bool correction_init(Correction *correction, Gram *gram, ActiveRows *active,
                      AccelPrecision precision, uint64_t seed, Fault *fault)
@@ -100,7 +105,27 @@ static size_t find_doubtful(const Correction *correction, double tolerance, uint
     return count;
 }
 
-static bool correct(Correction *correction, const uint32_t *places, size_t count, Fault *fault)
+/* From the device if it can be exact enough, and otherwise from the host. */
+static bool better_sums(const Correction *correction, const bool *wanted, size_t count,
+                        double tolerance, double *f, double *doubt, Fault *fault)
+{
+    Gram *gram = correction->gram;
+    const ActiveRows *active = correction->active;
+    if (active->meter->plugin->load_finer && correction->precision == ACCEL_INT16 &&
+        count >= LEAST_FINER_ROWS &&
+        correction->rate * correction->distance <= MOST_DOUBT_FOR_FINER * tolerance) {
+        if (!finer_sums(gram, active->meter, active->dual, wanted, f, doubt, fault))
+            return false;
+        if (*doubt <= MOST_FINER_DOUBT * tolerance)
+            return true;
+    }
+    *doubt = 0;
+    return host_sums(gram, active->meter, active->dual, gram_finer(gram, correction->precision),
+                     wanted, f, fault);
+}
+
+static bool correct(Correction *correction, const uint32_t *places, size_t count, double tolerance,
+                    Fault *fault)
 {
     ActiveRows *active = correction->active;
     const Dual *dual = active->dual;
@@ -110,8 +135,8 @@ static bool correct(Correction *correction, const uint32_t *places, size_t count
         return false;
     for (size_t i = 0; i < count; i++)
         wanted[active->order[places[i]]] = true;
-    AccelPrecision finer = gram_finer(correction->gram, correction->precision);
-    if (!host_sums(correction->gram, active->meter, dual, finer, wanted, exact, fault))
+    double doubt;
+    if (!better_sums(correction, wanted, count, tolerance, exact, &doubt, fault))
         return false;
 
     for (size_t i = 0; i < count; i++) {
@@ -121,7 +146,7 @@ static bool correct(Correction *correction, const uint32_t *places, size_t count
             correction->rate =
                 fmax(correction->rate, MANY_ROWS_SAFETY * fabs(error) / correction->distance);
         active->offset[position] += error;
-        correction->exact_at[position] = correction->distance;
+        correction->exact_at[position] = correction->distance - doubt / correction->rate;
     }
     correction->corrected += count;
     return true;
@@ -148,5 +173,6 @@ CorrectionOutcome correction_look(Correction *correction, double tolerance, Faul
     if (correction->looks > MOST_LOOKS ||
         (double)correction->corrected > MOST_CORRECTIONS * (double)vectors)
         return CORRECTION_FUTILE;
-    return correct(correction, places, count, fault) ? CORRECTION_MADE : CORRECTION_FAILED;
+    return correct(correction, places, count, tolerance, fault) ? CORRECTION_MADE
+                                                                : CORRECTION_FAILED;
 }

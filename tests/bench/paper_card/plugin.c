@@ -45,6 +45,8 @@ static AccelData *load_rounded(Data *data, AccelError *error)
     double unit = rbf ? ldexp(1, -ROWS16_PRODUCT_BITS / 2) : sqrt(rounded->value_unit);
     for (size_t r = 0; r < rows; r++) {
         const Rows16Entry *entry = &rounded->entries[r];
+        if (!entry->step)
+            continue; /* it was not chosen */
         const int16_t *integers = rounded->matrix + (size_t)entry->first_word * ROWS16_LANES;
         double step = unit * ldexp(entry->step, -entry->shift);
         for (size_t p = 0; p < (size_t)(entry->last_index + 1) * ROWS16_LANES; p++)
@@ -58,8 +60,7 @@ static AccelData *load_rounded(Data *data, AccelError *error)
 static void unload(AccelData *handle)
 {
     Data *data = (Data *)handle;
-    if (data->card)
-        card_plugin.unload(data->card);
+    card_plugin.unload(data->card);
     STANDING_IN;
     if (data->cpu)
         cpu->plugin->unload(data->cpu);
@@ -67,23 +68,37 @@ static void unload(AccelData *handle)
     free(data);
 }
 
-static AccelData *load(AccelDevice *device, const AccelMatrix *x, const AccelKernel *kernel,
-                       AccelPrecision precision, AccelError *error)
+/* Gives the card's data, if there is any, its stand-in. */
+static AccelData *stand_in_for(AccelData *card, AccelError *error)
 {
-    Data *data = host_new(1, sizeof *data, error);
-    if (!data)
+    if (!card)
         return NULL;
-    data->card = card_plugin.load(device, x, kernel, precision, error);
-    if (data->card) {
-        STANDING_IN;
-        data->cpu = precision == ACCEL_INT16
-                        ? load_rounded(data, error)
-                        : cpu->plugin->load(cpu->device, x, kernel, precision, error);
+    STANDING_IN;
+    Data *data = host_new(1, sizeof *data, error);
+    if (!data) {
+        card_plugin.unload(card);
+        return NULL;
     }
+    data->card = card;
+    data->cpu =
+        card->precision == ACCEL_INT16
+            ? load_rounded(data, error)
+            : cpu->plugin->load(cpu->device, &card->x, &card->kernel, card->precision, error);
     if (data->cpu)
         return (AccelData *)data;
     unload((AccelData *)data);
     return NULL;
+}
+
+static AccelData *load(AccelDevice *device, const AccelMatrix *x, const AccelKernel *kernel,
+                       AccelPrecision precision, AccelError *error)
+{
+    return stand_in_for(card_plugin.load(device, x, kernel, precision, error), error);
+}
+
+static AccelData *load_finer(const AccelData *coarse, const bool *chosen, AccelError *error)
+{
+    return stand_in_for(card_plugin.load_finer(((const Data *)coarse)->card, chosen, error), error);
 }
 
 static void release(AccelProblem *handle)
@@ -164,4 +179,5 @@ __attribute__((visibility("default"))) const AccelPlugin accel_plugin = {
     .read = read_sums,
     .rows = kernel_rows,
     .apply = apply,
+    .load_finer = load_finer,
 };

@@ -1,5 +1,6 @@
 /* What only larger fits reach: 16-bit rows and their correction, kept rows, and momentum. */
 #include "accel/host.h"
+#include "accel/matrix.h"
 #include "accel/sizes.h"
 #include "core/base/random.h"
 #include "core/solver/smo/grades.h"
@@ -29,35 +30,82 @@ static void wide_rows_close_the_true_gap_with_any_threads_and_memory(void **stat
 }
 
 /* A device whose 16 bits are the CPU's floats on rows that the test has rounded. */
-static const AccelPlugin *real_plugin;
-static AccelMatrix coarse_rows;
+static struct {
+    const Accel *cpu;
+    const Trial *trial;
+    AccelMatrix rows, finer_rows;
+    double finer_step; /* with none, it refuses to load finer rows */
+    size_t finer_loads;
+} coarse;
 
 static AccelData *load_coarsely(AccelDevice *device, const AccelMatrix *x,
                                 const AccelKernel *kernel, AccelPrecision precision,
                                 AccelError *error)
 {
-    bool coarse = precision == ACCEL_INT16;
-    return real_plugin->load(device, coarse ? &coarse_rows : x, kernel,
-                             coarse ? ACCEL_FLOAT32 : precision, error);
+    bool rounded = precision == ACCEL_INT16;
+    return coarse.cpu->plugin->load(device, rounded ? &coarse.rows : x, kernel,
+                                    rounded ? ACCEL_FLOAT32 : precision, error);
 }
 
-static Fit fit_coarsely(const Trial *trial, double step)
+static AccelData *load_finer(const AccelData *data, const bool *chosen, AccelError *error)
+{
+    (void)data;
+    coarse.finer_loads++;
+    if (coarse.finer_step == 0) {
+        accel_fail(error, ACCEL_UNSUPPORTED, "no room");
+        return NULL;
+    }
+    AccelMatrix *rows = &coarse.finer_rows;
+    sample_free(rows);
+    *rows = rounded_rows(&coarse.trial->x, coarse.finer_step);
+    for (size_t at = 0; at < matrix_length(rows); at++)
+        if (!chosen[at / dense_width(rows)])
+            ((double *)rows->value)[at] = 0;
+    return coarse.cpu->plugin->load(coarse.cpu->device, rows, &coarse.trial->kernel, ACCEL_FLOAT32,
+                                    error);
+}
+
+static Fit fit_coarsely(const Trial *trial, double step, double finer_step)
 {
     Accel *cpu = open_cpu(NULL), card = *cpu;
-    AccelPlugin plugin = *(real_plugin = cpu->plugin);
+    AccelPlugin plugin = *cpu->plugin;
     plugin.load = load_coarsely;
+    plugin.load_finer = load_finer;
     card.plugin = &plugin;
     card.info.int16 = true;
     card.info.abilities &= ~ABILITY_HOST;
 
-    coarse_rows = rounded_rows(&trial->x, step);
+    coarse =
+        (__typeof__(coarse)){cpu, trial, rounded_rows(&trial->x, step), .finer_step = finer_step};
     Fit fit;
     Fault fault;
     if (!trial_run(trial, &card, NULL, &fit, &fault))
         fail_msg("%s", fault.message);
-    sample_free(&coarse_rows);
+    sample_free(&coarse.rows);
+    sample_free(&coarse.finer_rows);
     accel_close(cpu);
     return fit;
+}
+
+static void a_devices_finer_sums_serve_only_if_they_are_fine_enough(void **state)
+{
+    (void)state;
+    const double step = 1e-4;
+    Trial trial =
+        trial_new(&(SampleShape){"", 1500, 20, 1, VALUES_REAL, false}, SVM_C_SVC, ACCEL_RBF, 1);
+    trial.kernel.gamma *= 4;
+    Fit refused = fit_coarsely(&trial, step, 0), spurned = fit_coarsely(&trial, step, 100 * step);
+    assert_same(&spurned, &refused, trial.task.count);
+
+    Fit fit = fit_coarsely(&trial, step, step / 16);
+    assert_int_equal(coarse.finer_loads, 1);
+    assert_true(fit.kernel_evaluations < spurned.kernel_evaluations);
+    assert_int_equal(fit.precision, ACCEL_INT16);
+    assert_true(true_gap(&trial, &fit) < trial.task.tolerance);
+    fit_clear(&fit);
+    fit_clear(&spurned);
+    fit_clear(&refused);
+    trial_free(&trial);
 }
 
 static void a_coarse_device_is_corrected_in_every_type(void **state)
@@ -65,7 +113,7 @@ static void a_coarse_device_is_corrected_in_every_type(void **state)
     (void)state;
     for (SvmType type = SVM_C_SVC; type <= SVM_NU_SVR; type++) {
         Trial trial = trial_new(&MIDDLING, type, ACCEL_RBF, type);
-        Fit fit = fit_coarsely(&trial, 0.002);
+        Fit fit = fit_coarsely(&trial, 0.002, 0);
         assert_int_equal(fit.precision, ACCEL_INT16);
         assert_optimal(&trial, &fit);
         if (type == SVM_C_SVC)
@@ -79,7 +127,7 @@ static void a_device_that_is_too_coarse_gives_way_to_floats(void **state)
 {
     (void)state;
     Trial trial = trial_new(&MIDDLING, SVM_C_SVC, ACCEL_RBF, 1);
-    Fit fit = fit_coarsely(&trial, 1);
+    Fit fit = fit_coarsely(&trial, 1, 0);
     assert_int_equal(fit.precision, ACCEL_FLOAT32);
     assert_optimal(&trial, &fit);
     fit_clear(&fit);
@@ -92,7 +140,7 @@ static void a_gap_that_starts_near_the_tolerance_is_corrected_too(void **state)
     Trial trial = trial_new(&MIDDLING, SVM_C_SVC, ACCEL_RBF, 1);
     trial.task.c = 200;
     trial.task.tolerance = 0.26;
-    Fit fit = fit_coarsely(&trial, 0.02);
+    Fit fit = fit_coarsely(&trial, 0.02, 0);
     assert_int_equal(fit.precision, ACCEL_INT16);
     assert_true(true_gap(&trial, &fit) < fit.gap + trial.task.tolerance / 4);
     fit_clear(&fit);
@@ -227,6 +275,7 @@ int main(int argc, char **argv)
     host_limit_spinning(argv);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(wide_rows_close_the_true_gap_with_any_threads_and_memory),
+        cmocka_unit_test(a_devices_finer_sums_serve_only_if_they_are_fine_enough),
         cmocka_unit_test(a_coarse_device_is_corrected_in_every_type),
         cmocka_unit_test(a_device_that_is_too_coarse_gives_way_to_floats),
         cmocka_unit_test(a_gap_that_starts_near_the_tolerance_is_corrected_too),

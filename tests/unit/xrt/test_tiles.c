@@ -204,6 +204,53 @@ static void rare_columns_cost_only_the_rows_that_use_them(G_GNUC_UNUSED void **s
     sample_free(&full);
 }
 
+/* The largest in every third row's sum over those rows. */
+static double error_in_thirds(AccelData *data, const AccelMatrix *x, AccelKernel kernel)
+{
+    size_t count = x->rows / 3;
+    g_autofree uint32_t *rows = g_new(uint32_t, count), *positions = g_new(uint32_t, count);
+    g_autofree double *coef = g_new(double, count), *f = g_new0(double, count);
+    for (size_t p = 0; p < count; p++) {
+        positions[p] = p;
+        rows[p] = 3 * p + 1;
+        coef[p] = p % 2 ? 1 : -1;
+    }
+    AccelError error;
+    AccelProblem *problem = accel->plugin->problem(data, rows, count, &error);
+    assert_true(problem && accel->plugin->activate(problem, positions, count, &error) &&
+                accel->plugin->apply(problem, rows, coef, count, &error) &&
+                accel->plugin->read(problem, f, &error));
+    accel->plugin->release(problem);
+
+    double largest = 0;
+    for (size_t p = 0; p < count; p++) {
+        for (size_t v = 0; v < count; v++)
+            f[p] -= coef[v] * reference_kernel(&kernel, x, rows[v], x, rows[p]);
+        largest = fmax(largest, fabs(f[p]));
+    }
+    return largest;
+}
+
+static void small_choices_of_rows_are_rounded_more_finely(G_GNUC_UNUSED void **state)
+{
+    const size_t widths[] = {5, 90, 333, 64};
+    for (size_t trial = 0; trial < G_N_ELEMENTS(widths); trial++) {
+        AccelMatrix x = reals(120, widths[trial], trial == 2 ? 0.2 : 1);
+        AccelKernel kernel = sample_kernel(trial % 2 ? ACCEL_LINEAR : ACCEL_RBF, &x);
+        bool chosen[120] = {0};
+        for (size_t r = 1; r < x.rows; r += 3)
+            chosen[r] = true;
+        Rig rig = open_rig(&x, kernel);
+        AccelData *finer = accel->plugin->load_finer(rig.data, chosen, &rig.error);
+        assert_non_null(finer);
+        assert_true(error_in_thirds(finer, &x, kernel) <
+                    error_in_thirds(rig.data, &x, kernel) / 10);
+        accel->plugin->unload(finer);
+        rig_close(&rig);
+        sample_free(&x);
+    }
+}
+
 /* The card holds one matrix, and one list of active rows for sums. */
 static void matrices_and_lists_take_turns(G_GNUC_UNUSED void **state)
 {
@@ -310,6 +357,7 @@ int main(int argc, char **argv)
         ON_A_CARD(small_whole_numbers_round_with_next_to_no_error),
         ON_A_CARD(a_row_off_the_samples_levels_is_rounded_like_any_other),
         ON_A_CARD(rare_columns_cost_only_the_rows_that_use_them),
+        ON_A_CARD(small_choices_of_rows_are_rounded_more_finely),
         ON_A_CARD(matrices_and_lists_take_turns),
         ON_A_CARD(more_values_than_a_launch_returns_are_right),
         ON_A_CARD(the_largest_sums_do_not_overflow),

@@ -1,0 +1,10 @@
+/* Sums from a device that can round a few rows more finely than it has rounded them all. */
+#pragma once
+
+#include "core/solver/meter.h"
+#include "core/solver/smo/dual.h"
+
+/* Sets f[p] for each position p that is wanted, as host_sums() does. `doubt` becomes how far those
+ * may be from the truth, by a sample, or infinity if the device has refused. */
+MUST_CHECK bool finer_sums(Gram *gram, Meter *meter, const Dual *dual, const bool *wanted,
+                           double *f, double *doubt, Fault *fault);
