@@ -26,7 +26,10 @@ static DecisionNeed need_of(const Model *model, const Dataset *rows, const Predi
         return DECIDE_WINNER;
     if (options->scored && model->labels.count == 2)
         return DECIDE_SIGNS;
-    return ranking_need((double)rows->x.rows * (double)matrix_length(&model->functions.vectors));
+    const AccelMatrix *x = &rows->x;
+    DecisionCost exact =
+        decider_cost(&model->functions, DECIDE_VALUES, x->rows, matrix_length(x) / x->rows);
+    return ranking_need((double)x->rows * exact.row_work);
 }
 
 static DecisionCost cost_of(const Model *model, DecisionNeed need, size_t rows, size_t width)
