@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "accel/host.h"
 #include "accel/matrix.h"
 #include "accel/sizes.h"
 #include "core/base/memory.h"
@@ -33,8 +34,8 @@ bool joined_init(Joined *joined, const AccelMatrix *vectors, const AccelMatrix *
     size_t rows = vectors->rows + z->rows;
     uint64_t entries = matrix_length(vectors) + matrix_length(z);
     *joined =
-        (Joined){NEW_ARRAY(uint64_t, rows), TRY_ARRAY(uint32_t, entries, &(Fault){0}),
-                 TRY_ARRAY(double, entries, &(Fault){0}), .numbers = NEW_ARRAY(uint32_t, rows)};
+        (Joined){NEW_ARRAY(uint64_t, rows), host_allocate(entries + 1, sizeof(uint32_t)),
+                 host_allocate(entries + 1, sizeof(double)), .numbers = NEW_ARRAY(uint32_t, rows)};
     if (!joined->start || !joined->column || !joined->value || !joined->numbers)
         return false;
     joined->x = (AccelMatrix){0, 0, joined->start, joined->column, .value = joined->value};
