@@ -14,7 +14,8 @@ static const double FEW_VALUES = 2e5;
 /* The multiply-adds that a kernel's curve is worth. */
 static const double CURVE_WORK = 10;
 enum {
-    WIDE_COLUMNS = 64
+    WIDE_COLUMNS = 64,
+    FEW_ROWS = EXACT_ROWS / 4, /* which do not repay meeting the patterns */
 };
 
 struct Evaluator {
@@ -23,6 +24,7 @@ struct Evaluator {
     size_t pairs;
     ColumnMap columns;
     double *norm;
+    PatternTable patterns;
     Transposed by_column; /* the vectors; it is made when a single row first comes */
     bool transposes;
     _Atomic bool transposed;
@@ -87,6 +89,11 @@ static bool has_transpose(const AccelMatrix *x, size_t entries)
     return x->columns < WIDE_COLUMNS || !exact_is_dense(entries, x->rows, x->columns);
 }
 
+static bool may_have_patterns(const DecisionFunctions *functions, size_t entries)
+{
+    return functions->kernel.type == ACCEL_RBF && patterns_most(&functions->vectors, entries);
+}
+
 static bool prepare(Evaluator *evaluator, Fault *fault)
 {
     AccelMatrix *x = &evaluator->vectors;
@@ -109,6 +116,8 @@ static bool prepare(Evaluator *evaluator, Fault *fault)
         return fault_no_memory(fault);
     for (size_t v = 0; v < x->rows; v++)
         evaluator->norm[v] = row_norm(x, v);
+    if (may_have_patterns(&evaluator->functions, entries))
+        patterns_find(&evaluator->patterns, x, entries);
     return true;
 }
 
@@ -133,6 +142,7 @@ void evaluator_free(Evaluator *evaluator)
         return;
     columns_clear(&evaluator->columns);
     free(evaluator->norm);
+    patterns_clear(&evaluator->patterns);
     transposed_clear(&evaluator->by_column);
     pthread_mutex_destroy(&evaluator->transposing);
     free(evaluator->weights);
@@ -219,6 +229,8 @@ static bool add_expansions(const Evaluator *evaluator, Scratch *scratch, const A
                                  functions->coef,     outputs,         products};
     if (!scratch->sums || !exact_fill(&scratch->panel, z, rows, count))
         return false;
+    if (evaluator->patterns.count && count > FEW_ROWS)
+        exact_meet_patterns(&scratch->panel, &evaluator->patterns);
     for (size_t own = 0; own < functions->classes; own++) {
         memset(scratch->sums, 0, outputs * sizeof *scratch->sums);
         exact_sum(&scratch->panel, &expansion, functions->class_start[own],
@@ -289,9 +301,10 @@ size_t evaluator_memory(const DecisionFunctions *functions, size_t entries)
                      : 0;
     if (has_weights(functions, entries, columns))
         return map + columns * function_count(functions) * sizeof(double);
-    size_t norms_and_transpose = (x->rows + columns) * sizeof(double) +
-                                 has_transpose(x, entries) * entries * MATRIX_ENTRY_BYTES;
-    return map + larger(norms_and_transpose, most_weights(functions, entries) * sizeof(double));
+    size_t for_sums = (x->rows + columns) * sizeof(double) +
+                      may_have_patterns(functions, entries) * patterns_memory(x, entries) +
+                      has_transpose(x, entries) * entries * MATRIX_ENTRY_BYTES;
+    return map + larger(for_sums, most_weights(functions, entries) * sizeof(double));
 }
 
 DecisionCost evaluator_cost(const DecisionFunctions *functions, size_t rows, size_t width)
@@ -303,11 +316,14 @@ DecisionCost evaluator_cost(const DecisionFunctions *functions, size_t rows, siz
         return (DecisionCost){.row_work = (double)(width + 1) * pairs, .row_step = 1};
 
     size_t lines = smaller(columns, smaller(rows, EXACT_ROWS) * width) + functions->classes;
+    size_t patterns =
+        rows > FEW_ROWS && may_have_patterns(functions, entries) ? patterns_most(x, entries) : 0;
     return (DecisionCost){
         .row_work =
             (double)entries + (double)x->rows * (CURVE_WORK + (double)functions->classes) + pairs,
         .row_step = EXACT_ROWS,
         .memory = columns * sizeof(uint32_t) +
-                  ((2 * EXACT_ROWS + EXACT_BLOCK) * lines + x->rows) * sizeof(double),
+                  ((2 * EXACT_ROWS + EXACT_BLOCK) * lines + EXACT_ROWS * patterns + x->rows) *
+                      sizeof(double),
     };
 }

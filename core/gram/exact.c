@@ -42,6 +42,7 @@ void exact_panel_clear(ExactPanel *panel)
 {
     free(panel->line_of);
     free(panel->unpacked);
+    aligned_free(panel->pattern_lines);
     free_lines(panel);
 }
 
@@ -105,6 +106,7 @@ bool exact_fill(ExactPanel *panel, const AccelMatrix *z, const uint32_t *rows, s
     for (size_t line = 1; line < panel->line_count; line++)
         panel->line_of[panel->column_of[line]] = 0;
     panel->line_count = 0;
+    panel->table = NULL;
 
     size_t entries = 0;
     for (size_t r = 0; r < count; r++)
@@ -130,6 +132,24 @@ bool exact_fill(ExactPanel *panel, const AccelMatrix *z, const uint32_t *rows, s
     if (panel->curve.type == ACCEL_RBF)
         scale_lines(panel);
     return true;
+}
+
+void exact_meet_patterns(ExactPanel *panel, const PatternTable *table)
+{
+    if (!panel->pattern_lines)
+        panel->pattern_lines = aligned_new(table->count * sizeof *panel->pattern_lines);
+    double(*lines)[EXACT_ROWS] = panel->pattern_lines;
+    if (!lines)
+        return;
+    memset(lines[0], 0, sizeof *lines);
+    for (size_t p = 1; p < table->count; p++) {
+        Pattern pattern = table->patterns[p];
+        const double *column = panel->scaled_lines[panel->line_of[pattern.column]];
+#pragma omp simd
+        for (size_t r = 0; r < EXACT_ROWS; r++)
+            lines[p][r] = lines[pattern.earlier][r] + pattern.value * column[r];
+    }
+    panel->table = table;
 }
 
 void exact_sum(const ExactPanel *panel, const Expansion *expansion, size_t first, size_t end,

@@ -4,6 +4,7 @@
 
 #include "accel/simd/curve.h"
 #include "core/gram/columns.h"
+#include "core/gram/exact_patterns.h"
 
 enum {
     EXACT_ROWS = 32,
@@ -40,6 +41,9 @@ typedef struct {
     size_t line_count, line_capacity;
     bool dense;       /* every column has a line, in order */
     double *unpacked; /* if dense: room for EXACT_BLOCK vectors, zeros included */
+
+    const PatternTable *table;           /* NULL, or that of the vectors which the rows will meet */
+    double (*pattern_lines)[EXACT_ROWS]; /* by pattern: its products with the scaled rows */
 } ExactPanel;
 
 /* Whether rows that store so many values are multiplied faster with their zeros than without. */
@@ -55,6 +59,10 @@ void exact_panel_clear(ExactPanel *panel);
 /* Replaces the panel's rows with rows of z. Fails only for lack of memory. */
 MUST_CHECK bool exact_fill(ExactPanel *panel, const AccelMatrix *z, const uint32_t *rows,
                            size_t count);
+
+/* Readies an RBF's filled panel for vectors that have these patterns, which must be the same on
+ * every call. Without the memory, the sums are only slower. */
+void exact_meet_patterns(ExactPanel *panel, const PatternTable *table);
 
 /* sums[o][lane] += the sum, for v from `first` up to `end`, of coef[v][o] K(vector v, lane). */
 typedef void ExactSum(const ExactPanel *panel, const Expansion *expansion, size_t first, size_t end,

@@ -142,9 +142,11 @@ static size_t find_values(const Block *block, AccelMatrix x, double *room,
     return column;
 }
 
-/* A group of vectors by a strip of the rows, with every sum in a register. */
+/* A group of vectors by a strip of the rows, with every sum in a register. With a table, `lines`
+ * are by pattern. */
 SPECIALISED void measure_strip(Block *block, size_t first, size_t strip,
-                               const double *const values[], const Line *lines, size_t width)
+                               const double *const values[], const Line *lines, size_t width,
+                               const PatternTable *table)
 {
     Vec sums[GROUP * STRIP_VECS];
     UNROLLED
@@ -153,21 +155,43 @@ SPECIALISED void measure_strip(Block *block, size_t first, size_t strip,
     for (size_t c = 0; c < width; c++) {
         UNROLLED
         for (size_t s = 0; s < GROUP * STRIP_VECS; s++)
-            sums[s] += values[first + s / STRIP_VECS][c] * lines[c][strip + s % STRIP_VECS];
+            sums[s] += values[first + s / STRIP_VECS][c] * lines[1 + c][strip + s % STRIP_VECS];
+    }
+    for (size_t g = 0; table && g < table->groups; g++) {
+        const uint32_t *found = table->found + g * table->vectors;
+        UNROLLED
+        for (size_t s = 0; s < GROUP * STRIP_VECS; s++)
+            sums[s] += lines[found[block->rows[first + s / STRIP_VECS]]][strip + s % STRIP_VECS];
     }
     set_measures(block, first, strip, STRIP_VECS, sums, GROUP * STRIP_VECS);
+}
+
+SPECIALISED void measure_groups(Block *block, size_t rows, const double *const values[],
+                                const Line *lines, size_t width, const PatternTable *table)
+{
+    for (size_t first = 0; first < block->count; first += GROUP) {
+        UNROLLED
+        for (size_t strip = 0; strip < LINE_VECS; strip += STRIP_VECS)
+            measure_strip(block, first, strip, values, lines, strip * LANES < rows ? width : 0,
+                          table);
+    }
 }
 
 APART static void measure_dense(Block *block, const ExactPanel *panel, const AccelMatrix *x)
 {
     const double *values[EXACT_BLOCK];
-    size_t column = find_values(block, *x, panel->unpacked, values), width = x->columns - column;
-    size_t used = divide_up(panel->count, LANES);
-    const Line *lines = block->lines + 1 + column;
-    for (size_t first = 0; first < block->count; first += GROUP)
-        UNROLLED
-    for (size_t strip = 0; strip < LINE_VECS; strip += STRIP_VECS)
-        measure_strip(block, first, strip, values, lines, strip < used ? width : 0);
+    size_t column = find_values(block, *x, panel->unpacked, values);
+    measure_groups(block, panel->count, values, block->lines + column, x->columns - column, NULL);
+}
+
+APART static void measure_patterns(Block *block, const ExactPanel *panel)
+{
+    const PatternTable table = *panel->table;
+    const double *values[EXACT_BLOCK];
+    for (size_t v = 0; v < EXACT_BLOCK; v++)
+        values[v] = table.numbers + block->rows[v] * table.width;
+    measure_groups(block, EXACT_ROWS, values, (const Line *)panel->pattern_lines, table.width,
+                   &table);
 }
 
 SPECIALISED void measure_differences(const ExactPanel *panel, const AccelMatrix *x, size_t row,
@@ -288,7 +312,9 @@ static void add_block(const ExactPanel *panel, const Expansion *expansion, size_
     const AccelMatrix *x = expansion->x;
     Block block;
     begin_block(&block, panel, expansion, first, count);
-    if (panel->dense && exact_is_dense(matrix_length(x), x->rows, x->columns))
+    if (panel->table && block.exponents)
+        measure_patterns(&block, panel);
+    else if (panel->dense && exact_is_dense(matrix_length(x), x->rows, x->columns))
         measure_dense(&block, panel, x);
     else
         measure_sparse(&block, panel, x);

@@ -1,4 +1,4 @@
-gram_sources = files('audit.c', 'columns.c', 'duplicates.c', 'exact.c', 'gram.c',
+gram_sources = files('audit.c', 'columns.c', 'duplicates.c', 'exact.c', 'exact_patterns.c', 'gram.c',
   'kernel_functions.c', 'offsets.c', 'self_test.c', 'transpose.c')
 
 exact_variants = []

@@ -94,11 +94,67 @@ static void kernel_values_lose_only_the_rounding_of_their_exponent(void **state)
     free(rows);
 }
 
+/* A row has some numbers, a few of them 0, and then a flag for each category that it has. */
+static AccelMatrix draw_table(size_t rows, size_t numbers, size_t categories, Random *random)
+{
+    const size_t levels = 7, columns = numbers + categories * levels;
+    double *values = sample_alloc(rows * columns, sizeof *values);
+    for (double *row = values; row < values + rows * columns; row += columns) {
+        for (size_t n = 0; n < numbers; n++)
+            row[n] = random_below(random, 9) ? random_unit(random) - 0.5 : 0;
+        for (size_t c = 0; c < categories; c++)
+            row[numbers + c * levels + random_below(random, levels)] =
+                random_below(random, 9) ? 1 + (double)c / 4 : 0;
+    }
+    return (AccelMatrix){rows, columns, .value = values};
+}
+
+static void a_tables_patterns_give_the_sums_of_its_vectors(void **state)
+{
+    (void)state;
+    enum {
+        TABLE_ROWS = 1999,
+        OUTPUTS = 2,
+    };
+    const AccelKernel kernel = {ACCEL_RBF, .gamma = 0.1};
+    for (size_t categories = 2; categories <= 8; categories += 3) {
+        Random random = {categories};
+        AccelMatrix x = draw_table(TABLE_ROWS, categories % 4, categories, &random);
+        double norm[TABLE_ROWS], coef[TABLE_ROWS * OUTPUTS], sums[OUTPUTS][EXACT_ROWS] = {0};
+        uint32_t rows[EXACT_ROWS];
+        for (size_t v = 0; v < TABLE_ROWS; v++) {
+            norm[v] = row_norm(&x, v);
+            coef[v * OUTPUTS] = coef[v * OUTPUTS + 1] = random_unit(&random);
+            rows[v % EXACT_ROWS] = v;
+        }
+        PatternTable table = {0};
+        patterns_find(&table, &x, matrix_nonzeros(&x));
+        assert_int_equal(table.width, categories % 4);
+        assert_in_range(table.groups, 1 + categories / 4, categories / 2 + 1);
+
+        ExactPanel panel = exact_panel(&kernel, &(ColumnMap){0}, x.columns);
+        assert_true(exact_fill(&panel, &x, rows, 11));
+        exact_meet_patterns(&panel, &table);
+        exact_sum(&panel, &(Expansion){&x, norm, NULL, coef, .outputs = OUTPUTS}, 3, TABLE_ROWS,
+                  sums);
+        for (size_t r = 0; r < panel.count; r++) {
+            double sum = 0;
+            for (size_t v = 3; v < TABLE_ROWS; v++)
+                sum += coef[v * OUTPUTS + 1] * reference_kernel(&kernel, &x, v, &x, rows[r]);
+            assert_near(sums[1][r], sum, 1e-13 * sum);
+        }
+        exact_panel_clear(&panel);
+        patterns_clear(&table);
+        sample_free(&x);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sums_match_the_definition_at_any_thread_count),
         cmocka_unit_test(kernel_values_lose_only_the_rounding_of_their_exponent),
+        cmocka_unit_test(a_tables_patterns_give_the_sums_of_its_vectors),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
