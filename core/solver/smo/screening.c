@@ -22,6 +22,8 @@ static const double ROUGH_GAP = 0.1, MOST_DOUBT = 1;
 /* Shares of the rows inside the trial's margin. Above the first, too few would be screened out.
  * Above the second, most will be vectors. */
 static const double MOST_INSIDE_SHARE = 0.85, ALL_INSIDE_SHARE = 0.97;
+/* Of the rows that are vectors already, as in a fold that begins at the whole model. */
+static const double MOST_GUESSED_SHARE = 0.6;
 /* Rows within this share of the doubt are fitted. Those farther out hardly ever become vectors, so
  * it is cheaper to check them afterwards. */
 static const double NEAR_DOUBT_SHARE = 0.4;
@@ -83,30 +85,33 @@ static size_t mark_near(const Screening *screening, double window, bool *marks)
     return count;
 }
 
+static size_t count_vectors(const AccelDual *dual)
+{
+    size_t vectors = 0;
+    for (size_t v = 0; v < dual->rows; v++)
+        vectors += dual->beta[v] != 0;
+    return vectors;
+}
+
 /* For rows that are mostly vectors. Where many of those are free, correcting 16 bits would compute
  * most values a second time. */
 static Outcome fit_vectors(Smo *smo, Fault *fault)
 {
     const AccelDual *dual = &smo->dual.variables;
-    size_t vectors = 0, free = 0;
-    for (size_t v = 0; v < dual->rows; v++) {
-        vectors += dual->beta[v] != 0;
+    size_t free = 0;
+    for (size_t v = 0; v < dual->rows; v++)
         free += dual_is_free(dual, v);
-    }
-    bool floats = 5 * free > 2 * vectors && dual->rows <= MOST_ROWS_IN_FLOATS;
+    bool floats = 5 * free > 2 * count_vectors(dual) && dual->rows <= MOST_ROWS_IN_FLOATS;
     smo->fit->precision = floats ? ACCEL_FLOAT32 : gram_finer(smo->gram, ACCEL_INT8);
+    smo->mostly_vectors = true;
+    smo->saved = (SnapshotReader){0};
     return attempt_whole(smo, fault);
 }
 
 static Outcome fit_near_rows(const Screening *screening, size_t count, Fault *fault)
 {
     Smo *smo = screening->smo;
-    Smo part = {smo->gram,
-                smo->task,
-                smo->fit,
-                smo->meter,
-                .tolerance = smo->task->tolerance,
-                .mostly_vectors = true};
+    Smo part = {smo->gram, smo->task, smo->fit, smo->meter, .tolerance = smo->task->tolerance};
     Outcome outcome = FAILED;
     if (dual_init_part(&part.dual, &smo->dual, screening->near, count, fault)) {
         outcome = attempt_finer(&part, fit_vectors(&part, fault), fault);
@@ -171,6 +176,8 @@ static Outcome screen(Screening *screening, Fault *fault)
 Outcome attempt_screened(Smo *smo, Fault *fault)
 {
     size_t rows = smo->dual.variables.rows;
+    if ((double)count_vectors(&smo->dual.variables) > MOST_GUESSED_SHARE * (double)rows)
+        return fit_vectors(smo, fault);
     AUTO_FREE bool *near = TRY_ARRAY(bool, rows, fault);
     AUTO_FREE double *rough_f = TRY_ARRAY(double, rows, fault);
     if (!near || !rough_f)
@@ -184,6 +191,5 @@ Outcome attempt_screened(Smo *smo, Fault *fault)
     if (outcome == SOLVED)
         outcome = screen(&(Screening){smo, .near = near, .rough_f = rough_f}, fault);
     attempt_end(smo);
-    smo->saved = (SnapshotReader){0};
     return outcome == IMPRECISE && smo->mostly_vectors ? fit_vectors(smo, fault) : outcome;
 }
