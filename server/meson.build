@@ -27,7 +27,7 @@ service = declare_dependency(
     'queue/forecast.c', 'queue/placement.c', 'queue/protocol.c', 'queue/queue.c',
     'queue/record.c', 'queue/workers.c', 'queue/router.c', 'queue/scheduler.c',
     'queue/scheduler_times.c', 'queue/supervisor.c',
-    'work/budget.c', 'work/limits.c', 'work/thread_pool.c', 'work/work.c',
+    'work/budget.c', 'work/limits.c', 'work/thread_pool.c', 'work/verify.c', 'work/work.c',
     store_sources,
     dependencies: service_needs,
   ),

@@ -3,5 +3,5 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* What crc64_ecma_refl() gives, from up to so many threads. */
-uint64_t crc64_on_threads(const void *bytes, size_t size, unsigned threads);
+/* What a piece's crc64_ecma_refl() adds to that of the whole, by XOR, if so many bytes follow. */
+uint64_t crc64_followed_by(uint64_t crc, size_t bytes);

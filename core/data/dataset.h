@@ -135,6 +135,10 @@ Dataset *dataset_open_within(const char *path, const Allowance *memory, Fault *f
 /* Reads a whole file against its checksums: "dataset_corrupt". Do so before trusting its rows. */
 MUST_CHECK bool dataset_verify(const Dataset *dataset, Fault *fault);
 MUST_CHECK bool dataset_verify_on_threads(const Dataset *dataset, unsigned threads, Fault *fault);
+/* The same on the caller's threads: take each share's difference, and check the XOR of them all. */
+size_t dataset_shares(const Dataset *dataset, unsigned threads);
+uint64_t dataset_difference(const Dataset *dataset, size_t share, size_t shares);
+MUST_CHECK bool dataset_check_difference(uint64_t difference, Fault *fault);
 
 const char *dataset_format_name(DatasetFormat format);
 /* The fault for an unknown name says what is read. */

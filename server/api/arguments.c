@@ -3,9 +3,9 @@
 #include "core/data/append.h"
 #include "server/api/row_body.h"
 #include "server/store/datasets.h"
+#include "server/work/verify.h"
 
 #define MAX_NAME_LENGTH 255
-#define QUICKLY_VERIFIED_BYTES (1 << 20)
 
 bool check_name(const char *name, Fault *fault)
 {
@@ -85,14 +85,6 @@ OpenModel *open_described_model(const Api *api, const Request *request, const ch
     return open;
 }
 
-static bool verify_dataset(const Request *request, const Dataset *dataset, Fault *fault)
-{
-    /* The size is estimated from the header, which has already been checked. */
-    uint64_t size = dataset->upload_bytes + dataset->x.rows * MATRIX_ENTRY_BYTES;
-    return (size <= QUICKLY_VERIFIED_BYTES || work_take_turn(request->work, fault)) &&
-           dataset_verify(dataset, fault);
-}
-
 static Dataset *join_dataset(const Api *api, const Request *request, const char *id, Fault *fault)
 {
     const DatasetOptions options = scratch_options(api, request);
@@ -110,7 +102,7 @@ Dataset *open_dataset_rows(const Api *api, const Request *request, const char *i
     Dataset *rows = NULL;
     if (dataset->is_outline)
         rows = join_dataset(api, request, id, fault);
-    else if (verify_dataset(request, dataset, fault))
+    else if (verify_dataset(request->work, api->pool, dataset, fault))
         rows = g_steal_pointer(&dataset);
     if (!rows)
         blame_server_for_damage(fault);

@@ -49,3 +49,18 @@ def test_values_out_of_range_are_counted_over_all_batches(pool, dtype):
     assert warning["code"] == "out_of_range"
     assert "but -70 here; 2 rows)" in warning["message"]
     assert "but at most 0.04 here)" in warning["message"]
+
+
+def test_a_large_dataset_is_checked_from_end_to_end(start_pool):
+    pool = start_pool("--threads", "2")
+    x, y = clusters(2000, 200, 2)
+    stored = {"dataset": pool.upload(packed(x=x, y=y))["id"]}
+    [file] = (pool.data_dir / "datasets").iterdir()
+    file.chmod(0o600)
+    model = pool.train(pool.upload(packed(x=x[:50], y=y[:50])))["model"]
+    contents = np.memmap(file)
+    for place in 4096, x.nbytes:
+        assert len(pool.predict(model, stored)["predictions"]) == len(x)
+        contents[place] ^= 1
+        assert pool.predict(model, stored, 500)["code"] == "dataset_corrupt"
+        contents[place] ^= 1

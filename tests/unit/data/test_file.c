@@ -1,6 +1,7 @@
 /* Datasets on disk. */
 #include "tests/unit/data/checks.h"
 
+#include <isa-l/crc64.h>
 #include <lzma.h>
 #include <signal.h>
 #include <string.h>
@@ -139,6 +140,10 @@ static const char *error_on_opening(const char *bytes, size_t size, const Datase
     assert_true(g_file_set_contents_full(path, bytes, size, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
     g_autoptr(Dataset) dataset = dataset_open(path, fault);
     bool sound = dataset && dataset_verify(dataset, fault);
+    uint64_t difference = 0;
+    for (size_t share = 0; dataset && share < 3; share++)
+        difference ^= dataset_difference(dataset, share, 3);
+    assert_int_equal(sound, dataset && !difference);
     if (sound)
         assert_same_rows(original, dataset);
     unlink(path);
@@ -171,15 +176,18 @@ TEST(damage_anywhere_is_noticed)
 }
 
 /* Earlier releases wrote their files' checksums with liblzma. */
-static void a_checksum_is_liblzmas_on_any_threads(void **state G_GNUC_UNUSED)
+static void the_checksums_of_two_pieces_add_up_to_liblzmas(void **state G_GNUC_UNUSED)
 {
-    const size_t size = (3 << 20) + 1;
+    uint8_t bytes[5000];
     Random random = {1};
-    g_autofree uint8_t *bytes = g_malloc(size);
-    for (size_t b = 0; b < size; b++)
+    for (size_t b = 0; b < sizeof bytes; b++)
         bytes[b] = (uint8_t)random_bits(&random);
-    for (unsigned threads = 1; threads <= 3; threads++)
-        assert_int_equal(crc64_on_threads(bytes, size, threads), lzma_crc64(bytes, size, 0));
+    for (size_t cut = 0; cut <= sizeof bytes; cut += 125) {
+        size_t rest = sizeof bytes - cut;
+        assert_int_equal(crc64_followed_by(crc64_ecma_refl(0, bytes, cut), rest) ^
+                             crc64_ecma_refl(0, bytes + cut, rest),
+                         lzma_crc64(bytes, sizeof bytes, 0));
+    }
 }
 
 #define IN_DIRECTORY(test) cmocka_unit_test_setup_teardown(test, make_directory, remove_directory)
@@ -192,7 +200,7 @@ int main(void)
         IN_DIRECTORY(a_broken_abandoned_or_unpublished_upload_leaves_nothing),
         IN_DIRECTORY(a_failed_write_is_reported),
         IN_DIRECTORY(damage_anywhere_is_noticed),
-        cmocka_unit_test(a_checksum_is_liblzmas_on_any_threads),
+        cmocka_unit_test(the_checksums_of_two_pieces_add_up_to_liblzmas),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
