@@ -46,19 +46,16 @@ static bool is_far_out(const ColumnRange *range, double value)
     return excess_of(range, value) > range->greatest - range->least;
 }
 
-/* Returns a lower bound on the row's squared distance from any training row. */
-static double add_row(RangeCheck *check, const AccelMatrix *x, size_t row)
+/* For the listed ranges. Returns a lower bound on the row's squared distance from any training row.
+ */
+static double add_row(RangeCheck *check, const size_t *listed, size_t count, const AccelMatrix *x,
+                      size_t row)
 {
-    const Model *model = check->model;
-    RowEntry entry = row_entries(x, row);
-    bool more = next_entry(&entry);
     double squares = 0;
-    for (size_t r = 0; r < model->range_count; r++) {
-        const ColumnRange *range = &model->ranges[r];
-        while (more && entry.column < range->column)
-            more = next_entry(&entry);
-        double value = more && entry.column == range->column ? entry.value : 0;
-        ColumnSeen *seen = &check->columns[r];
+    for (const size_t *r = listed; r < listed + count; r++) {
+        const ColumnRange *range = &check->model->ranges[*r];
+        double value = row_value(x, row, range->column);
+        ColumnSeen *seen = &check->columns[*r];
         seen->nonzeros += fabs(value) > 0;
         seen->largest = fabs(value) > seen->largest ? fabs(value) : seen->largest;
         if (!is_far_out(range, value))
@@ -141,15 +138,15 @@ static void measure_sparse(Extents extents, const AccelMatrix *x, double *missin
     }
 }
 
-/* Usually no value is far out, and each column's extent shows that many times faster than the rows
- * would. Otherwise it adds nothing, and returns false. */
-static bool add_extents(RangeCheck *check, const AccelMatrix *x)
+/* Few columns have a value that is far out, and their extents clear the others many times faster
+ * than the rows would. Lists the ranges that are left, and returns how many. */
+static size_t add_extents(RangeCheck *check, const AccelMatrix *x, size_t *listed)
 {
     const Model *model = check->model;
     size_t first = matrix_is_dense(x) ? x->first_column : 0, width = x->columns - first;
     g_autofree double *room = g_try_new0(double, (3 + ROWS_AT_ONCE) * width);
     if (!room)
-        return false;
+        return model->range_count;
     Extents extents = {room, room + width, room + 2 * width};
     for (size_t c = 0; c < width; c++) {
         extents.least[c] = INFINITY;
@@ -157,20 +154,19 @@ static bool add_extents(RangeCheck *check, const AccelMatrix *x)
     }
     (matrix_is_dense(x) ? measure_dense : measure_sparse)(extents, x, room + 3 * width);
 
+    size_t left = 0;
     for (size_t r = 0; r < model->range_count; r++) {
         const ColumnRange *range = &model->ranges[r];
         size_t c = range->column - first;
         if (c >= width || is_far_out(range, extents.least[c]) ||
-            is_far_out(range, extents.greatest[c]))
-            return false;
+            is_far_out(range, extents.greatest[c])) {
+            listed[left++] = r;
+            continue;
+        }
+        check->columns[r].nonzeros = (size_t)extents.nonzeros[c];
+        check->columns[r].largest = MAX(-extents.least[c], extents.greatest[c]);
     }
-    for (size_t r = 0; r < model->range_count; r++) {
-        size_t c = model->ranges[r].column - first;
-        ColumnSeen *seen = &check->columns[r];
-        seen->nonzeros = (size_t)extents.nonzeros[c];
-        seen->largest = MAX(-extents.least[c], extents.greatest[c]);
-    }
-    return true;
+    return left;
 }
 
 void range_check_rows(RangeCheck *check, const Model *model, const AccelMatrix *x)
@@ -181,10 +177,12 @@ void range_check_rows(RangeCheck *check, const Model *model, const AccelMatrix *
     /* Extents cost a look at each value and column. Rows cost one at each of their ranges. */
     bool extents_pay = x->rows >= ROWS_AT_ONCE && ENTRIES_A_RANGE * model->range_count * x->rows >=
                                                       matrix_length(x) + ROWS_AT_ONCE * x->columns;
-    if (extents_pay && add_extents(check, x))
-        return;
-    for (size_t row = 0; row < x->rows; row++) {
-        double squares = add_row(check, x, row);
+    g_autofree size_t *listed = g_new(size_t, model->range_count);
+    for (size_t r = 0; r < model->range_count; r++)
+        listed[r] = r;
+    size_t count = extents_pay ? add_extents(check, x, listed) : model->range_count;
+    for (size_t row = 0; count && row < x->rows; row++) {
+        double squares = add_row(check, listed, count, x, row);
         check->remote_rows +=
             kernel->type == ACCEL_RBF && kernel->gamma * squares > REMOTE_EXPONENT;
     }
