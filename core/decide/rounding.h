@@ -43,8 +43,10 @@ static double gather_features(const Frame *frame, const AccelMatrix *x, size_t r
                               float *features)
 {
     double outside = 0, scale = frame->scale;
-    size_t c = 0;
-    row_to_doubles(x, row, 0, frame->columns, given);
+    size_t c = frame->runs->first;
+    for (RowEntry entry = row_entries_in(x, row, 0, c); next_entry(&entry);)
+        outside += pow(entry.value * scale, 2);
+    row_to_doubles(x, row, c, frame->columns - c, given + c);
     for (const ColumnRun *run = frame->runs; run < frame->runs + frame->run_count; run++) {
         for (; c < run->first; c++)
             outside += pow(given[c] * scale, 2);

@@ -153,6 +153,9 @@ SPECIALISED void measure_strip(Block *block, size_t first, size_t strip,
     for (size_t s = 0; s < GROUP * STRIP_VECS; s++)
         sums[s] = vec_all(block->terms[first + s / STRIP_VECS]);
     for (size_t c = 0; c < width; c++) {
+        /* A few rows would wait for memory. The next group usually follows this one there. */
+        if (strip == 0 && !table)
+            __builtin_prefetch(values[first] + GROUP * (width + c));
         UNROLLED
         for (size_t s = 0; s < GROUP * STRIP_VECS; s++)
             sums[s] += values[first + s / STRIP_VECS][c] * lines[1 + c][strip + s % STRIP_VECS];
