@@ -23,7 +23,6 @@ enum {
 struct Decider {
     DecisionFunctions functions;
     Evaluator *evaluator;
-    size_t entries; /* the vectors' values that are not zero */
     pthread_mutex_t making_sieve;
     Sieve *sieve; /* it is made when a batch first needs only winners */
 };
@@ -33,9 +32,8 @@ Decider *decider_new(const DecisionFunctions *functions, Fault *fault)
     Decider *decider = TRY_ZEROS(Decider, 1, fault);
     if (!decider)
         return NULL;
-    *decider =
-        (Decider){*functions, evaluator_new(functions, fault), matrix_nonzeros(&functions->vectors),
-                  .making_sieve = PTHREAD_MUTEX_INITIALIZER};
+    *decider = (Decider){*functions, evaluator_new(functions, fault),
+                         .making_sieve = PTHREAD_MUTEX_INITIALIZER};
     if (decider->evaluator)
         return decider;
     decider_free(decider);
@@ -122,14 +120,15 @@ bool decider_run(const Decider *decider, Accel *accel, const AccelMatrix *rows, 
                  double *values, Fault *fault)
 {
     const DecisionFunctions *functions = &decider->functions;
+    size_t entries = evaluator_entries(decider->evaluator);
     unsigned threads = accel ? accel->host_threads : 1;
-    bool on_device = accel && device_pays(functions, decider->entries, need, rows->rows);
+    bool on_device = accel && device_pays(functions, entries, need, rows->rows);
     bool off_host = on_device && !(accel->info.abilities & ABILITY_HOST);
     if (!on_device && accel && accel->plugin->weigh &&
-        repays_loading(functions, decider->entries, rows->rows) &&
+        repays_loading(functions, entries, rows->rows) &&
         weigh_on_device(accel, functions, decider->evaluator, rows, values))
         return true;
-    if (!off_host && sieve_pays(functions, decider->entries, need, rows->rows))
+    if (!off_host && sieve_pays(functions, entries, need, rows->rows))
         return decide_winners(decider, threads, rows, values, fault);
     if (on_device)
         return decide_signs(decider, accel, rows, values, fault);

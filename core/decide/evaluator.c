@@ -22,6 +22,7 @@ struct Evaluator {
     DecisionFunctions functions;
     AccelMatrix vectors; /* with their columns renumbered, if they are scattered */
     size_t pairs;
+    size_t entries;
     ColumnMap columns;
     double *norm;
     PatternTable patterns;
@@ -99,7 +100,7 @@ static bool prepare(Evaluator *evaluator, Fault *fault)
     AccelMatrix *x = &evaluator->vectors;
     if (evaluator->functions.kernel.type == ACCEL_PRECOMPUTED)
         return true;
-    size_t entries = matrix_nonzeros(x);
+    size_t entries = evaluator->entries;
     if (has_map(&evaluator->functions, entries) && !columns_renumber(&evaluator->columns, x, fault))
         return false;
 
@@ -128,12 +129,18 @@ Evaluator *evaluator_new(const DecisionFunctions *functions, Fault *fault)
         return NULL;
     evaluator->functions = *functions;
     evaluator->vectors = functions->vectors;
+    evaluator->entries = matrix_nonzeros(&functions->vectors);
     evaluator->pairs = function_count(functions);
     pthread_mutex_init(&evaluator->transposing, NULL);
     if (prepare(evaluator, fault))
         return evaluator;
     evaluator_free(evaluator);
     return NULL;
+}
+
+size_t evaluator_entries(const Evaluator *evaluator)
+{
+    return evaluator->entries;
 }
 
 void evaluator_free(Evaluator *evaluator)

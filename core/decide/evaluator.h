@@ -11,6 +11,8 @@ typedef struct Evaluator Evaluator;
 /* The arrays in `functions` must outlive the Evaluator. */
 MUST_CHECK Evaluator *evaluator_new(const DecisionFunctions *functions, Fault *fault);
 void evaluator_free(Evaluator *evaluator);
+/* The vectors' values that are not zero. */
+size_t evaluator_entries(const Evaluator *evaluator);
 
 /* Fills in values[row * pairs + pair] for the listed rows of z, or for the first `count` if
  * `listed` is NULL. Any threads may call it at once. */

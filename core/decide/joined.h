@@ -7,10 +7,12 @@ typedef struct {
     uint64_t *start;
     uint32_t *column;
     double *value;
+    float *value32;
     uint32_t *numbers; /* 0, 1, 2 ... */
     AccelMatrix x;
 } Joined;
 
 /* Fails for lack of memory. Clear it even then. */
-MUST_CHECK bool joined_init(Joined *joined, const AccelMatrix *vectors, const AccelMatrix *z);
+MUST_CHECK bool joined_init(Joined *joined, const AccelMatrix *vectors, const AccelMatrix *z,
+                            unsigned threads);
 void joined_clear(Joined *joined);

@@ -63,7 +63,7 @@ bool screen_rows(Screening *screening, Accel *accel, const DecisionFunctions *fu
                  const AccelMatrix *z, double *values)
 {
     Joined joined;
-    Gram *gram = joined_init(&joined, &functions->vectors, z)
+    Gram *gram = joined_init(&joined, &functions->vectors, z, accel->host_threads)
                      ? gram_new(accel, &joined.x, &functions->kernel, PRECISION_AUTO, &(Fault){0})
                      : NULL;
     bool screened = false;

@@ -89,7 +89,7 @@ bool weigh_on_device(Accel *accel, const DecisionFunctions *functions, const Eva
 {
     Joined joined;
     Gram *gram =
-        joined_init(&joined, &functions->vectors, z)
+        joined_init(&joined, &functions->vectors, z, accel->host_threads)
             ? gram_new(accel, &joined.x, &functions->kernel, PRECISION_FLOAT64, &(Fault){0})
             : NULL;
     bool weighed = gram && gram->sensitivity < MOST_SENSITIVITY &&
