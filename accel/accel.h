@@ -227,6 +227,8 @@ typedef struct {
      * more finely. Only those may be active or vectors. Both arguments stay valid until unload.
      * It may refuse as ACCEL_UNSUPPORTED. */
     AccelData *(*load_finer)(const AccelData *data, const bool *chosen, AccelError *error);
+    /* `apply` takes so many vectors in each pass, and a pass with fewer costs as much. Or 0. */
+    size_t (*pass_vectors)(const AccelData *data);
 } AccelPlugin;
 
 /* Fills in the error and returns false. */

@@ -262,6 +262,12 @@ static bool apply(AccelProblem *problem, const uint32_t *vectors, const double *
     return ROW_KERNELS[problem->data->precision].apply(problem, vectors, coef, count, error);
 }
 
+/* The float kernels' passes are too small to be worth filling. */
+static size_t pass_vectors(const AccelData *data)
+{
+    return data->precision == ACCEL_INT16 ? data->device->tiles.vectors : 0;
+}
+
 static uint64_t counted_cycles(AccelDevice *device)
 {
     const Driver *driver = device->card.driver;
@@ -279,6 +285,7 @@ static const AccelOptions *lend(AccelDevice *device)
     device->earlier_cycles = modelled_cycles(device);
     device_empty(device);
     card_close(&device->card);
+    device->tiles.vectors = 0;
     return &device->options;
 }
 
@@ -312,4 +319,5 @@ __attribute__((visibility("default"))) const AccelPlugin accel_plugin = {
     .counted_cycles = counted_cycles,
     .qr = &QR,
     .load_finer = load_finer,
+    .pass_vectors = pass_vectors,
 };

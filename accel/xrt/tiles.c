@@ -98,7 +98,6 @@ void tiles_empty(AccelDevice *device)
     Tiles *tiles = &device->tiles;
     free_matrix(device, &tiles->matrices[0]);
     free_matrix(device, &tiles->matrices[1]);
-    tiles->vectors = 0;
     for (TileBuffers *own = tiles->buffers; own < tiles->buffers + MAX_UNITS; own++) {
         buffer_free(&device->card, &own->vectors);
         buffer_free(&device->card, &own->active[0]);

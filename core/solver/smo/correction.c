@@ -7,7 +7,9 @@
 
 enum {
     MOST_LOOKS = 32,
-    FIRST_WATCH = 64,        /* rounds; the later ones come at twice as many each time */
+    /* In rounds; the later watches come at twice as many each time. A card's rounds are quick. */
+    FIRST_HOST_WATCH = 64,
+    FIRST_WATCH = 256,
     LEAST_FINER_ROWS = 1000, /* the host sums fewer in less time than a device takes to load */
 };
 
@@ -62,20 +64,25 @@ static size_t measure_distance(Correction *correction)
     return vectors;
 }
 
+static bool is_on_host(const Correction *correction)
+{
+    return correction->gram->accel->info.abilities & ABILITY_HOST;
+}
+
 static CorrectionOutcome sample_doubt(const Correction *correction, double tolerance, double *doubt,
                                       Fault *fault)
 {
     if (!suspects_doubt(correction->gram, correction->active, correction->seed, doubt, fault))
         return CORRECTION_FAILED;
-    bool host = correction->precision == ACCEL_INT16 &&
-                (correction->gram->accel->info.abilities & ABILITY_HOST);
+    bool host = correction->precision == ACCEL_INT16 && is_on_host(correction);
     return *doubt <= (host ? MOST_HOST_DOUBT : MOST_DOUBT) * tolerance ? CORRECTION_NEEDLESS
                                                                        : CORRECTION_FUTILE;
 }
 
 bool correction_watch_due(const Correction *correction, uint64_t rounds)
 {
-    return !correction->sampled && rounds >= FIRST_WATCH && (rounds & (rounds - 1)) == 0;
+    uint64_t first = is_on_host(correction) ? FIRST_HOST_WATCH : FIRST_WATCH;
+    return !correction->sampled && rounds >= first && (rounds & (rounds - 1)) == 0;
 }
 
 CorrectionOutcome correction_watch(Correction *correction, double tolerance, Fault *fault)

@@ -160,6 +160,11 @@ static bool apply(AccelProblem *problem, const uint32_t *vectors, const double *
     ON_BOTH(apply, problem, vectors, coef, count, error);
 }
 
+static size_t pass_vectors(const AccelData *data)
+{
+    return card_plugin.pass_vectors(((const Data *)data)->card);
+}
+
 static size_t probe(AccelInfo *found, size_t capacity)
 {
     (void)found, (void)capacity;
@@ -180,4 +185,5 @@ __attribute__((visibility("default"))) const AccelPlugin accel_plugin = {
     .rows = kernel_rows,
     .apply = apply,
     .load_finer = load_finer,
+    .pass_vectors = pass_vectors,
 };
