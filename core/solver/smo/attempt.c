@@ -70,16 +70,20 @@ static bool begin_on_device(Smo *smo, Fault *fault)
 
 static bool begin_rounds(Smo *smo, AccelData *data, Fault *fault)
 {
+    /* A device's own rounds take no later offsets, and cannot stop at a given step. */
+    if (!smo->meter.plugin->smo || is_approximate(smo) || smo->task->smo.max_steps) {
+        smo->host =
+            host_rounds_new(&smo->active, data, smo->gram->kernel.type, smo->fit->precision, fault);
+        if (!smo->host)
+            return false;
+        host_rounds_resume(smo->host, smo->saved);
+    }
+    /* The device now knows that rounds follow, and may keep the first sums' kernel rows. */
     if (smo->active.count == 0 && !catch_up(smo, fault))
         return false;
-    /* A device's own rounds take no later offsets, and cannot stop at a given step. */
-    if (smo->meter.plugin->smo && !is_approximate(smo) && !smo->task->smo.max_steps)
-        return begin_on_device(smo, fault) && active_hold(&smo->active, fault);
-    smo->host =
-        host_rounds_new(&smo->active, data, smo->gram->kernel.type, smo->fit->precision, fault);
     if (smo->host)
-        host_rounds_resume(smo->host, smo->saved);
-    return smo->host && active_hold(&smo->active, fault);
+        host_rounds_follow(smo->host);
+    return (smo->host || begin_on_device(smo, fault)) && active_hold(&smo->active, fault);
 }
 
 static bool begin_sums(Smo *smo, Fault *fault)

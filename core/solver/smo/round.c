@@ -103,7 +103,6 @@ HostRounds *host_rounds_new(ActiveRows *active, AccelData *data, AccelKernelType
         host_rounds_free(rounds);
         return NULL;
     }
-    host_rounds_follow(rounds);
     return rounds;
 }
 

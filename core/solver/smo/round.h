@@ -11,8 +11,8 @@ MUST_CHECK HostRounds *host_rounds_new(ActiveRows *active, AccelData *data, Acce
                                        AccelPrecision precision, Fault *fault);
 void host_rounds_free(HostRounds *rounds);
 
-/* Call the first when rows have been set aside, and the second when rows have come back or their
- * offsets have been corrected. */
+/* Call the first before any round and when rows have been set aside, and the second when rows have
+ * come back or their offsets have been corrected. */
 void host_rounds_follow(HostRounds *rounds);
 void host_rounds_restart(HostRounds *rounds);
 /* Whether the last round saw enough rows at rest to try setting them aside. */
