@@ -23,8 +23,9 @@ static const double EASY_STEPS = 1.8, EASY_GAP_SHARE = 0.5;
 /* The gap may jump, as after a leap, where a few steps would bring it back. To spend no rounds on
  * those alone, the goal follows a gap that rises by at most this factor in a round. */
 static const double MOST_GAP_RISE = 1.1;
-/* Aiming below the tolerance spares the last rounds from creeping up to it. */
-static const double TOLERANCE_SHARE = 0.25;
+/* Aiming below the tolerance spares the last rounds from creeping up to it. A long fit loses more
+ * by the needless steps. */
+static const double TOLERANCE_SHARE = 0.25, LONG_TOLERANCE_SHARE = 0.8;
 
 enum {
     STEPS_FOR_EACH_VARIABLE = 20,
@@ -219,7 +220,8 @@ static double local_goal(const HostRounds *rounds, double gap, double tolerance)
     bool shallow = is_easy(rounds) && is_long(rounds);
     double outside = 1 - (double)count / (double)active_variables(rounds);
     double share = fmax(WHOLE_GAP_SHARE, (shallow ? EASY_GAP_SHARE : GAP_SHARE) * outside);
-    return fmax(share * gap, TOLERANCE_SHARE * tolerance);
+    return fmax(share * gap,
+                (is_long(rounds) ? LONG_TOLERANCE_SHARE : TOLERANCE_SHARE) * tolerance);
 }
 
 static uint64_t solve_set(HostRounds *rounds, double gap, double tolerance, uint64_t most_steps)
