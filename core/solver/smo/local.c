@@ -18,11 +18,11 @@
 /* Stands in for a curvature that is not positive; less, if all kernel values are tiny. */
 #define FLAT 1e-12
 
-/* Steps that outnumber the variables are zigzagging, and arrive sooner if each goes too far. */
+/* Steps among variables that have all moved before zigzag, and arrive sooner if each goes too far.
+ */
 static const double OVER_RELAXATION = 1.4;
-/* The polish ends at this share of the goal, or after so many steps for each of its variables. */
+/* The polish ends at this share of the goal, or after a step for each of its variables. */
 static const double POLISH_GOAL_SHARE = 0.1;
-static const uint64_t POLISH_STEPS = 2;
 
 typedef union {
     real at[LOCAL_MOST];
@@ -149,8 +149,8 @@ static inline double take_step(State *state, StepPair pair, double relaxation)
     return step;
 }
 
-/* Returns how many steps it took. */
-static uint64_t descend(State *state, double goal, uint64_t most_steps)
+/* Returns how many steps it took. Those after the `plain_steps` are over-relaxed. */
+static uint64_t descend(State *state, double goal, uint64_t plain_steps, uint64_t most_steps)
 {
     const LocalProblem *problem = state->problem;
     const double per_gap = 1 / problem->gap;
@@ -168,7 +168,7 @@ static uint64_t descend(State *state, double goal, uint64_t most_steps)
             if (pair.gain > best.gain && pair.falling < problem->count)
                 best = pair;
         }
-        double relaxation = steps > problem->count ? OVER_RELAXATION : 1;
+        double relaxation = steps < plain_steps ? 1 : OVER_RELAXATION;
         double step =
             best.gain > 0 && gap >= goal * per_gap ? take_step(state, best, relaxation) : 0;
         if (step == 0)
@@ -198,9 +198,9 @@ uint64_t VARIANT(LocalProblem *problem)
 {
     State state = {problem, .vecs = divide_up(problem->count, LANES)};
     begin(&state);
-    uint64_t steps = descend(&state, problem->goal, problem->most_steps);
+    uint64_t steps = descend(&state, problem->goal, problem->count, problem->most_steps);
     if (!problem->polish)
         return steps;
-    uint64_t most = smaller(POLISH_STEPS * bar_unmoved(&state), problem->most_steps - steps);
-    return steps + descend(&state, POLISH_GOAL_SHARE * problem->goal, most);
+    uint64_t most = smaller(bar_unmoved(&state), problem->most_steps - steps);
+    return steps + descend(&state, POLISH_GOAL_SHARE * problem->goal, 0, most);
 }

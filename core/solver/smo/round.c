@@ -19,7 +19,7 @@ static const double WHOLE_GAP_SHARE = 0.005;
 static const double EXACT_GAP_SHARE = 1e-12;
 /* Under so many steps for each variable that moves, its polish included, they hinder each other so
  * little that a larger set, or a deeper solution of it, saves no kernel rows. */
-static const double EASY_STEPS = 1.8, EASY_GAP_SHARE = 0.5;
+static const double EASY_STEPS = 1.4, EASY_GAP_SHARE = 0.5;
 /* The gap may jump, as after a leap, where a few steps would bring it back. To spend no rounds on
  * those alone, the goal follows a gap that rises by at most this factor in a round. */
 static const double MOST_GAP_RISE = 1.1;
