@@ -179,6 +179,22 @@ static uint64_t descend(State *state, double goal, uint64_t plain_steps, uint64_
     return most_steps;
 }
 
+/* A step moves at most two more variables. Returns how many steps it took. */
+static uint64_t fill_last_pass(State *state, uint64_t most_steps)
+{
+    const LocalProblem *problem = state->problem;
+    uint64_t steps = 0;
+    for (uint64_t more = 1; more > 0; steps += more) {
+        size_t moved = 0;
+        for (size_t i = 0; i < problem->count; i++)
+            moved += problem->beta[i] != problem->start[i];
+        size_t room = divide_up(moved, problem->pass_vectors) * problem->pass_vectors - moved;
+        more = descend(state, POLISH_GOAL_SHARE * problem->goal, room,
+                       smaller(room / 2, most_steps - steps));
+    }
+    return steps;
+}
+
 /* Returns how many variables are left. */
 static size_t bar_unmoved(State *state)
 {
@@ -199,6 +215,8 @@ uint64_t VARIANT(LocalProblem *problem)
     State state = {problem, .vecs = divide_up(problem->count, LANES)};
     begin(&state);
     uint64_t steps = descend(&state, problem->goal, problem->count, problem->most_steps);
+    if (problem->pass_vectors)
+        steps += fill_last_pass(&state, problem->most_steps - steps);
     if (!problem->polish)
         return steps;
     uint64_t most = smaller(bar_unmoved(&state), problem->most_steps - steps);

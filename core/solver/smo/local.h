@@ -31,6 +31,9 @@ typedef struct {
     /* Whether those that have moved then go on among themselves, to a smaller gap. Each will cost a
      * kernel row however far it moves, so it had better move to the right place. */
     bool polish;
+    /* If not 0, the device takes those that have moved in passes of so many, and the steps go on
+     * until the last pass is full. */
+    size_t pass_vectors;
 } LocalProblem;
 
 /* Changes only beta, and returns how many steps it took. */

@@ -98,6 +98,8 @@ HostRounds *host_rounds_new(ActiveRows *active, AccelData *data, AccelKernelType
     bool doubles = precision == ACCEL_FLOAT64;
     rounds->solve = SOLVERS[isa_chosen()][doubles];
     rounds->value_size = doubles ? sizeof(double) : sizeof(float);
+    const AccelPlugin *plugin = active->meter->plugin;
+    rounds->local.pass_vectors = plugin->pass_vectors ? plugin->pass_vectors(data) : 0;
     rounds->variables = open_variables(active, data, fault);
     if (!rounds->variables || !working_set_init(&rounds->set, active, fault) ||
         !momentum_init(&rounds->momentum, active, fault)) {
@@ -153,9 +155,11 @@ static size_t active_variables(const HostRounds *rounds)
     return rounds->active->count * rounds->active->dual->variables.halves;
 }
 
+/* A device that works in passes is so quick that few rounds matter more than few kernel rows. */
 static bool is_easy(const HostRounds *rounds)
 {
-    return rows_are_dear(rounds) && rounds->recent_steps < EASY_STEPS;
+    return !rounds->local.pass_vectors && rows_are_dear(rounds) &&
+           rounds->recent_steps < EASY_STEPS;
 }
 
 /* A larger set needs fewer rounds, but its block and its steps cost more. */

@@ -147,6 +147,46 @@ static void a_gap_that_starts_near_the_tolerance_is_corrected_too(void **state)
     trial_free(&trial);
 }
 
+/* A device that takes 16 vectors in a pass. */
+static struct {
+    const AccelPlugin *real;
+    size_t calls, empty_places;
+} passes;
+
+static size_t sixteen(const AccelData *data)
+{
+    (void)data;
+    return 16;
+}
+
+static bool apply_in_passes(AccelProblem *problem, const uint32_t *vectors, const double *coef,
+                            size_t count, AccelError *error)
+{
+    passes.calls++;
+    passes.empty_places += -count % 16;
+    return passes.real->apply(problem, vectors, coef, count, error);
+}
+
+static void rounds_fill_a_devices_last_pass(void **state)
+{
+    (void)state;
+    Accel *cpu = open_cpu(NULL), card = *cpu;
+    AccelPlugin plugin = *(passes.real = cpu->plugin);
+    plugin.pass_vectors = sixteen;
+    plugin.apply = apply_in_passes;
+    card.plugin = &plugin;
+
+    Trial trial =
+        trial_new(&(SampleShape){"", 1500, 20, 1, VALUES_REAL, false}, SVM_C_SVC, ACCEL_RBF, 1);
+    Fit fit;
+    assert_true(trial_run(&trial, &card, NULL, &fit, &(Fault){0}));
+    assert_optimal(&trial, &fit);
+    assert_true(passes.empty_places < 3 * passes.calls); /* chance would leave 7.5 */
+    fit_clear(&fit);
+    trial_free(&trial);
+    accel_close(cpu);
+}
+
 static void float32_that_fails_the_audit_is_corrected(void **state)
 {
     (void)state;
@@ -279,6 +319,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_coarse_device_is_corrected_in_every_type),
         cmocka_unit_test(a_device_that_is_too_coarse_gives_way_to_floats),
         cmocka_unit_test(a_gap_that_starts_near_the_tolerance_is_corrected_too),
+        cmocka_unit_test(rounds_fill_a_devices_last_pass),
         cmocka_unit_test(float32_that_fails_the_audit_is_corrected),
         cmocka_unit_test(kept_rows_never_take_the_memory_that_a_fit_needs),
         cmocka_unit_test(values_shared_between_fits_change_no_bit),
