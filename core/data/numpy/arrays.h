@@ -31,7 +31,7 @@ typedef struct {
     NpyArray array;
     uint64_t rows_done;
     size_t most_rows; /* in a batch */
-    char *items;      /* of the batch that is being filled */
+    char *items;      /* of a batch that cannot be read in place */
     size_t used;
     double *numbers; /* room for as many, where the items are not floats or doubles already */
     float *floats;

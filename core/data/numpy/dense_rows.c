@@ -67,28 +67,21 @@ void dense_rows_clear(DenseRows *rows)
     g_free(rows->floats);
 }
 
-/* The rows that make up the next batch. */
-static size_t batch_rows(const DenseRows *rows)
-{
-    return MIN(rows->most_rows, rows->array.shape[0] - rows->rows_done);
-}
-
-/* The rows that are waiting, as floats if their type allows. */
-static AccelMatrix convert_batch(const DenseRows *rows)
+/* So many whole rows, as floats if their type allows. */
+static AccelMatrix convert_batch(const DenseRows *rows, const char *items, size_t height)
 {
     const NpyArray *array = &rows->array;
-    size_t first = builder_first_position(rows->builder),
-           count = batch_rows(rows) * array->shape[1];
-    AccelMatrix x = {batch_rows(rows), first + array->shape[1], .first_column = first};
+    size_t first = builder_first_position(rows->builder), count = height * array->shape[1];
+    AccelMatrix x = {height, first + array->shape[1], .first_column = first};
     if (rows->numbers)
-        npy_numbers(array, rows->items, count, rows->numbers);
+        npy_numbers(array, items, count, rows->numbers);
     if (!npy_fits_floats(array)) {
-        x.value = rows->numbers ? rows->numbers : (const double *)rows->items;
+        x.value = rows->numbers ? rows->numbers : (const double *)items;
         return x;
     }
     for (size_t i = 0; rows->numbers && i < count; i++)
         rows->floats[i] = (float)rows->numbers[i];
-    x.value32 = rows->floats ? rows->floats : (const float *)rows->items;
+    x.value32 = rows->floats ? rows->floats : (const float *)items;
     return x;
 }
 
@@ -104,9 +97,9 @@ static bool check_finite(const DenseRows *rows, const AccelMatrix *x, Fault *fau
                         at % dense_width(x));
 }
 
-static bool add_batch(DenseRows *rows, Fault *fault)
+static bool add_batch(DenseRows *rows, const char *items, size_t height, Fault *fault)
 {
-    AccelMatrix x = convert_batch(rows);
+    AccelMatrix x = convert_batch(rows, items, height);
     if (!check_finite(rows, &x, fault) || !builder_add_dense(rows->builder, &x, fault))
         return false;
     rows->rows_done += x.rows;
@@ -114,16 +107,19 @@ static bool add_batch(DenseRows *rows, Fault *fault)
     return pace_proceed(&builder_options(rows->builder)->pace, fault);
 }
 
+/* Whole rows are read where they lie, if they are aligned. Other bytes wait in rows->items. */
 bool dense_rows_feed(DenseRows *rows, const char *items, size_t size, Fault *fault)
 {
-    while (size) {
-        size_t batch = batch_rows(rows) * row_bytes(&rows->array),
-               taken = MIN(size, batch - rows->used);
-        memcpy(rows->items + rows->used, items, taken);
+    size_t row = row_bytes(&rows->array);
+    for (size_t taken; size; items += taken, size -= taken) {
+        size_t height = clamp((rows->used + size) / row, 1, rows->used ? 1 : rows->most_rows);
+        taken = MIN(size, height * row - rows->used);
+        bool in_place = taken == height * row && (uintptr_t)items % rows->array.item_bytes == 0;
+        if (!in_place)
+            memcpy(rows->items + rows->used, items, taken);
         rows->used += taken;
-        items += taken;
-        size -= taken;
-        if (rows->used == batch && !add_batch(rows, fault))
+        if (rows->used == height * row &&
+            !add_batch(rows, in_place ? items : rows->items, height, fault))
             return false;
     }
     return true;
