@@ -119,11 +119,13 @@ SPECIALISED bool fill_tile(Tile *tile, const Strip *strip, const WeightedRows *r
 SPECIALISED void visit(Moments *moments, const WeightedRows *rows, TilePass *pass)
 {
     const AccelMatrix *x = &rows->x;
+    size_t columns = x->columns - rows->skipped_last;
     Strip strip;
     Tile tile;
     for (size_t first = 0; first < rows->count; first += BAND) {
-        for (strip.first = x->first_column; strip.first < x->columns; strip.first += STRIP) {
-            strip.width = MIN(STRIP, x->columns - strip.first);
+        for (strip.first = x->first_column + rows->skipped_first; strip.first < columns;
+             strip.first += STRIP) {
+            strip.width = MIN(STRIP, columns - strip.first);
             load_strip(&strip, moments);
             size_t next = first, end = MIN(first + BAND, rows->count);
             while (fill_tile(&tile, &strip, rows, &next, end))

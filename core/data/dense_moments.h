@@ -12,6 +12,7 @@ typedef struct {
     size_t count;
     const double *weight; /* by row of x, or NULL for ones */
     double total_weight;
+    size_t skipped_first, skipped_last; /* so many columns at either end are left alone */
 } WeightedRows;
 
 /* `moments` is by column of x. */

@@ -10,6 +10,7 @@
 #define MOST_COLUMNS (1 << 16)
 #define HASH_BITS 17
 #define DENSE_CELLS (1 << 18) /* about so many are visited together */
+#define SHARED_CELLS (1 << 22)
 
 /* The moments of each column. A table's categories are flags, in slots after its columns. A wide
  * matrix's slots are a hash table. */
@@ -85,15 +86,43 @@ static inline void visit_cell(Columns *columns, Pass *pass, uint32_t column, dou
         pass(slot, value, share);
 }
 
-/* Visits some rows from `first` on, and returns how many. */
-static size_t visit_dense(Columns *columns, DensePass *pass, size_t first)
+/* A pass over some columns of all the rows. */
+typedef struct {
+    const Columns *columns;
+    DensePass *pass;
+    size_t skipped_first, skipped_last;
+} DenseVisit;
+
+static void *visit_columns(void *pointer)
+{
+    const DenseVisit *visit = pointer;
+    const Dataset *dataset = visit->columns->dataset;
+    const AccelMatrix *x = &dataset->x;
+    for (size_t first = 0, count; first < x->rows; first += count) {
+        count = MIN(8 + DENSE_CELLS / (x->columns + 1), x->rows - first);
+        visit->pass(visit->columns->slots,
+                    &(WeightedRows){matrix_slice(x, first, count), NULL, count,
+                                    dataset->weight ? dataset->weight + first : NULL,
+                                    visit->columns->statistics->weight, visit->skipped_first,
+                                    visit->skipped_last});
+        dataset_release_pages(dataset);
+    }
+    return NULL;
+}
+
+/* An upload waits for this, so a large file's columns are shared with a second thread. */
+static void visit_dense(const Columns *columns, DensePass *pass)
 {
     const Dataset *dataset = columns->dataset;
-    size_t count = MIN(8 + DENSE_CELLS / (dataset->x.columns + 1), dataset->x.rows - first);
-    pass(columns->slots, &(WeightedRows){matrix_slice(&dataset->x, first, count), NULL, count,
-                                         dataset->weight ? dataset->weight + first : NULL,
-                                         columns->statistics->weight});
-    return count;
+    size_t width = dense_width(&dataset->x);
+    DenseVisit left = {columns, pass, .skipped_first = 0}, right = {columns, pass, width / 2, 0};
+    GThread *helper = dataset->mapping && matrix_length(&dataset->x) > SHARED_CELLS
+                          ? g_thread_try_new("moments", visit_columns, &right, NULL)
+                          : NULL;
+    left.skipped_last = helper ? width - right.skipped_first : 0;
+    visit_columns(&left);
+    if (helper)
+        g_thread_join(helper);
 }
 
 static inline void visit_rows(Columns *columns, Pass *pass, DensePass *dense_pass)
@@ -101,10 +130,10 @@ static inline void visit_rows(Columns *columns, Pass *pass, DensePass *dense_pas
     const Dataset *dataset = columns->dataset;
     const AccelMatrix *x = &dataset->x;
     bool dense = matrix_is_dense(x) && !dataset->table && !columns->key;
-    for (size_t row = 0, visited = 0; row < x->rows && columns->keys <= MOST_COLUMNS; row++) {
+    if (dense)
+        visit_dense(columns, dense_pass);
+    for (size_t row = 0; row < x->rows && columns->keys <= MOST_COLUMNS; row++) {
         dataset_pass_row(dataset, row);
-        if (dense && row == visited)
-            visited += visit_dense(columns, dense_pass, row);
         if (row_weight(dataset, row) == 0)
             continue;
         double share = row_weight(dataset, row) / columns->statistics->weight;

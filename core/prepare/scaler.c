@@ -44,7 +44,8 @@ static bool measure_dense(ColumnMoments *measured, const ScalerInput *input, Fau
     measured->moments = TRY_ZEROS(Moments, x->columns, fault);
     if (!measured->column || !measured->moments)
         return false;
-    WeightedRows rows = {*x, input->rows, input->count, input->weight, scaler_input_weight(input)};
+    WeightedRows rows = {*x, input->rows, input->count, input->weight,
+                         .total_weight = scaler_input_weight(input)};
     dense_moments_add(measured->moments, &rows);
     for (size_t c = 0; c < x->columns; c++) {
         measured->column[c] = c;

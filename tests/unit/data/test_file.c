@@ -10,6 +10,7 @@
 
 #include "core/base/random.h"
 #include "core/data/checksum.h"
+#include "core/data/statistics.h"
 #include "core/data/table.h"
 
 #define SPILLING_ROWS 40000 /* enough for values and columns to outgrow their buffers */
@@ -69,6 +70,27 @@ TEST(a_published_file_equals_the_dataset_in_memory)
         assert_string_equal(stored->sha256, hash);
         assert_int_equal(stored->upload_bytes, strlen(texts[t]));
     }
+}
+
+/* It is large enough to be synced while it is read, and to be measured on two threads. */
+TEST(a_large_array_has_the_statistics_that_it_has_in_memory)
+{
+    const size_t header = 128, rows = 14000, columns = 301, size = header + rows * columns * 4;
+    g_autofree char *npy = g_malloc(size);
+    snprintf(npy, size, "\x93NUMPY\1%c%c%c%-117s\n", 0, (int)header - 10, 0,
+             "{'descr': '<f4', 'fortran_order': False, 'shape': (14000, 301)}");
+    Random random = {0};
+    for (size_t i = 0; i < rows * columns; i++)
+        ((float *)(npy + header))[i] = (float)random_below(&random, 9 + i % columns);
+
+    Fault fault;
+    g_autoptr(Dataset) held = accepted_as(npy, size, (DatasetOptions){0});
+    g_autoptr(Dataset) written =
+        accepted_as(npy, size, (DatasetOptions){directory, .will_publish = true});
+    assert_true(dataset_publish(written, path, &fault));
+    assert_memory_equal(written->x.value32, npy + header, size - header);
+    assert_memory_equal(dataset_statistics(written, &fault), dataset_statistics(held, &fault),
+                        sizeof(Statistics) + columns * sizeof(ColumnRange));
 }
 
 TEST(a_stored_table_can_be_read_again)
@@ -196,6 +218,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         IN_DIRECTORY(a_published_file_equals_the_dataset_in_memory),
+        IN_DIRECTORY(a_large_array_has_the_statistics_that_it_has_in_memory),
         IN_DIRECTORY(a_stored_table_can_be_read_again),
         IN_DIRECTORY(a_broken_abandoned_or_unpublished_upload_leaves_nothing),
         IN_DIRECTORY(a_failed_write_is_reported),
