@@ -83,7 +83,7 @@ static bool group_flags(PatternTable *table, const Transposed *x, size_t most, s
         if (table->groups > most_groups || !add_flag(table, x, c, extended, most))
             return false;
     }
-    return true;
+    return table->groups > 0;
 }
 
 static bool fill(PatternTable *table, const Transposed *x, size_t most)

@@ -19,7 +19,7 @@ typedef struct {
     size_t vectors;
     size_t width;    /* numbers in a vector */
     double *numbers; /* by vector */
-    size_t groups;   /* of flags */
+    size_t groups;   /* of flags; at least 1 */
     uint32_t *found; /* by group, then by vector: its pattern there */
     size_t count;
     Pattern *patterns;

@@ -142,41 +142,62 @@ static size_t find_values(const Block *block, AccelMatrix x, double *room,
     return column;
 }
 
-/* A group of vectors by a strip of the rows, with every sum in a register. With a table, `lines`
- * are by pattern. */
-SPECIALISED void measure_strip(Block *block, size_t first, size_t strip,
-                               const double *const values[], const Line *lines, size_t width,
-                               const PatternTable *table)
+/* What every strip needs of a group of vectors. It stays in registers from one to the next. */
+typedef struct {
+    size_t first;
+    const double *values[GROUP];
+    const Vec *patterns[GROUP]; /* with a table: the line of each one's first */
+} Group;
+
+SPECIALISED void add_patterns(const Block *block, const Group *group, size_t strip,
+                              const Line *lines, const PatternTable *table, Vec *sums)
+{
+    UNROLLED
+    for (size_t s = 0; s < GROUP * STRIP_VECS; s++)
+        sums[s] += group->patterns[s / STRIP_VECS][strip + s % STRIP_VECS];
+    for (size_t g = 1; g < table->groups; g++) {
+        const uint32_t *found = table->found + g * table->vectors;
+        const size_t *rows = block->rows + group->first;
+        UNROLLED
+        for (size_t s = 0; s < GROUP * STRIP_VECS; s++)
+            sums[s] += lines[found[rows[s / STRIP_VECS]]][strip + s % STRIP_VECS];
+    }
+}
+
+/* A group by a strip of the rows, with every sum in a register. With a table, `lines` are by
+ * pattern. */
+SPECIALISED void measure_strip(Block *block, const Group *group, size_t strip, const Line *lines,
+                               size_t width, const PatternTable *table)
 {
     Vec sums[GROUP * STRIP_VECS];
     UNROLLED
     for (size_t s = 0; s < GROUP * STRIP_VECS; s++)
-        sums[s] = vec_all(block->terms[first + s / STRIP_VECS]);
+        sums[s] = vec_all(block->terms[group->first + s / STRIP_VECS]);
     for (size_t c = 0; c < width; c++) {
         /* A few rows would wait for memory. The next group usually follows this one there. */
         if (strip == 0 && !table)
-            __builtin_prefetch(values[first] + GROUP * (width + c));
+            __builtin_prefetch(group->values[0] + GROUP * (width + c));
         UNROLLED
         for (size_t s = 0; s < GROUP * STRIP_VECS; s++)
-            sums[s] += values[first + s / STRIP_VECS][c] * lines[1 + c][strip + s % STRIP_VECS];
+            sums[s] += group->values[s / STRIP_VECS][c] * lines[1 + c][strip + s % STRIP_VECS];
     }
-    for (size_t g = 0; table && g < table->groups; g++) {
-        const uint32_t *found = table->found + g * table->vectors;
-        UNROLLED
-        for (size_t s = 0; s < GROUP * STRIP_VECS; s++)
-            sums[s] += lines[found[block->rows[first + s / STRIP_VECS]]][strip + s % STRIP_VECS];
-    }
-    set_measures(block, first, strip, STRIP_VECS, sums, GROUP * STRIP_VECS);
+    if (table)
+        add_patterns(block, group, strip, lines, table, sums);
+    set_measures(block, group->first, strip, STRIP_VECS, sums, GROUP * STRIP_VECS);
 }
 
 SPECIALISED void measure_groups(Block *block, size_t rows, const double *const values[],
                                 const Line *lines, size_t width, const PatternTable *table)
 {
-    for (size_t first = 0; first < block->count; first += GROUP) {
+    for (Group group = {0}; group.first < block->count; group.first += GROUP) {
+        UNROLLED
+        for (size_t v = 0; v < GROUP; v++) {
+            group.values[v] = values[group.first + v];
+            group.patterns[v] = table ? lines[table->found[block->rows[group.first + v]]] : NULL;
+        }
         UNROLLED
         for (size_t strip = 0; strip < LINE_VECS; strip += STRIP_VECS)
-            measure_strip(block, first, strip, values, lines, strip * LANES < rows ? width : 0,
-                          table);
+            measure_strip(block, &group, strip, lines, strip * LANES < rows ? width : 0, table);
     }
 }
 
