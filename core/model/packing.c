@@ -289,9 +289,11 @@ static size_t code_bytes(const RowsHeader *header)
 
 SPECIALISED double take_decimal(size_t size, const void *codes, size_t i)
 {
-    int64_t code = 0;
-    memcpy((char *)&code + sizeof code - size, (const char *)codes + i * size, size);
-    code >>= 64 - 8 * size; /* which extends the sign */
+    /* In two parts, since a word that is put together in memory is slow to read. */
+    const uint8_t *bytes = (const uint8_t *)codes + i * size;
+    int32_t high;
+    memcpy(&high, bytes + size - sizeof high, sizeof high);
+    int64_t code = size == sizeof high ? high : (int64_t)high * 256 + *bytes;
     int places = code & ((1 << PLACE_BITS) - 1);
     return places <= MAX_PLACES ? (double)(code >> PLACE_BITS) / POWERS_OF_TEN[places] : NAN;
 }
