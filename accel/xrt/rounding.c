@@ -162,25 +162,43 @@ static inline double nearest(double value)
     return value + 0x1.8p52 - 0x1.8p52;
 }
 
+/* This and the next return the row's squared length, in steps. */
+SPECIALISED uint64_t round_to_integers(const double *values, size_t count, double factor,
+                                       int16_t *integers)
+{
+    uint64_t norm = 0;
+    for (size_t p = 0; p < count; p++) {
+        integers[p] = (int16_t)nearest(values[p] * factor);
+        norm += (uint32_t)(integers[p] * integers[p]);
+    }
+    return norm;
+}
+
 /* A value x becomes the pair of integers whose projection on the direction (SLOPE, 1) is nearest to
  * x. Such projections lie SLOPE times closer than the integers do. The pair is off that line by up
- * to SLOPE / 2, but an inner product has only the product of two such offsets, which is tiny. */
-SPECIALISED void round_to_pairs(const double *values, size_t count, double factor, int16_t *pairs)
+ * to SLOPE / 2, but an inner product has only the products of two such offsets, which mostly
+ * cancel. A row's own would not, so its length leaves them out. */
+SPECIALISED uint64_t round_to_pairs(const double *values, size_t count, double factor,
+                                    int16_t *pairs)
 {
     const double square = SLOPE * SLOPE + 1, length = sqrt(square);
+    double norm = 0; /* a whole number below 2^53, and so the same in any order */
+#pragma omp simd reduction(+ : norm)
     for (size_t p = 0; p < count; p++) {
         double along = nearest(values[p] * (factor * length));
         double first = nearest(along * (SLOPE / square));
         pairs[2 * p] = (int16_t)first;
         pairs[2 * p + 1] = (int16_t)(along - SLOPE * first);
+        norm += along * along;
     }
+    return (uint64_t)nearest(norm / square);
 }
 
 ALSO_WIDE static bool round_row(RoundedRows *rounded, size_t row)
 {
     const AccelMatrix x = *rounded->x;
     Rows16Entry *entry = &rounded->entries[row];
-    size_t words = (size_t)entry->last_index + 1, count = words * word_places(rounded);
+    size_t count = ((size_t)entry->last_index + 1) * word_places(rounded);
     double values[FRAME_PLACES];
     centre_row(&x, rounded->frame, row, count, values);
     Step step = choose_step(rounded->frame, peak_of(values, count));
@@ -188,14 +206,8 @@ ALSO_WIDE static bool round_row(RoundedRows *rounded, size_t row)
         return false;
     double factor = rounded->frame->scale / step_size(step);
     int16_t *integers = rounded->matrix + (size_t)entry->first_word * ROWS16_LANES;
-    if (rounded->chosen)
-        round_to_pairs(values, count, factor, integers);
-    else
-        for (size_t p = 0; p < count; p++)
-            integers[p] = (int16_t)nearest(values[p] * factor);
-    uint64_t norm = 0;
-    for (size_t lane = 0; lane < words * ROWS16_LANES; lane++)
-        norm += (uint32_t)(integers[lane] * integers[lane]);
+    uint64_t norm = rounded->chosen ? round_to_pairs(values, count, factor, integers)
+                                    : round_to_integers(values, count, factor, integers);
     unsigned __int128 half_norm =
         (unsigned __int128)norm * step.step * step.step >> (2 * step.shift + 1);
     entry->step = step.step;

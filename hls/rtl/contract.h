@@ -12,8 +12,8 @@
  *
  * is u.u' with ROWS16_PRODUCT_BITS fraction bits, and is cut to ROWS16_WHOLE_PRODUCT_BITS. That is
  * the linear kernel's value, which must fit 32 bits. RBF's is 2^-(half_norm + half_norm' -
- * product), with ROWS16_RBF_BITS fraction bits. A row's half_norm is half of its product with
- * itself. Both values are symmetric, to the bit.
+ * product), or 1 if that is less, with ROWS16_RBF_BITS fraction bits. A row's half_norm is half of
+ * its squared length. Both values are symmetric, to the bit.
  *
  * `results` receives, for each pass and then each streamed row, its int32 values with the pass's
  * vectors, and zeros for columns that the pass leaves empty. With ROWS16_SUMMED it receives instead

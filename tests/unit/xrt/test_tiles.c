@@ -213,7 +213,7 @@ static double error_in_thirds(AccelData *data, const AccelMatrix *x, AccelKernel
     for (size_t p = 0; p < count; p++) {
         positions[p] = p;
         rows[p] = 3 * p + 1;
-        coef[p] = p % 2 ? 1 : -1;
+        coef[p] = 1; /* so that a bias would add up */
     }
     AccelError error;
     AccelProblem *problem = accel->plugin->problem(data, rows, count, &error);
@@ -233,7 +233,7 @@ static double error_in_thirds(AccelData *data, const AccelMatrix *x, AccelKernel
 
 static void small_choices_of_rows_are_rounded_more_finely(G_GNUC_UNUSED void **state)
 {
-    const size_t widths[] = {5, 90, 333, 64};
+    const size_t widths[] = {5, 90, 333, 64, 500};
     for (size_t trial = 0; trial < G_N_ELEMENTS(widths); trial++) {
         AccelMatrix x = reals(120, widths[trial], trial == 2 ? 0.2 : 1);
         AccelKernel kernel = sample_kernel(trial % 2 ? ACCEL_LINEAR : ACCEL_RBF, &x);
