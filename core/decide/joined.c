@@ -1,11 +1,17 @@
 #include "core/decide/joined.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "accel/host.h"
 #include "accel/matrix.h"
 #include "accel/sizes.h"
 #include "core/base/memory.h"
+
+enum {
+    /* With more, as in text, a batch's rows lack most of the vectors' columns. */
+    MANY_COLUMNS = 1 << 15
+};
 
 static uint64_t append_row(Joined *joined, uint64_t at, const AccelMatrix *x, size_t row)
 {
@@ -29,6 +35,43 @@ static void append_rows(Joined *joined, const AccelMatrix *x)
     joined->x.columns = larger(joined->x.columns, x->columns);
 }
 
+/* By column: its number from 1 among those in which z has a value, or else 0. For free(). */
+static uint32_t *number_columns(const AccelMatrix *z, size_t columns, size_t *count)
+{
+    uint32_t *number = NEW_ARRAY(uint32_t, columns);
+    if (!number)
+        return NULL;
+    for (size_t r = 0; r < z->rows; r++)
+        for (RowEntry entry = row_entries(z, r); next_entry(&entry);)
+            number[entry.column] = 1;
+    for (size_t c = 0; c < columns; c++) {
+        *count += number[c];
+        number[c] *= *count;
+    }
+    return number;
+}
+
+/* Entries in columns without a number add only to the norm, so one in a last column stands for all.
+ */
+static void append_narrowed(Joined *joined, const AccelMatrix *x, const uint32_t *number)
+{
+    uint64_t at = joined->start[joined->x.rows];
+    for (size_t r = 0; r < x->rows; r++) {
+        double squares[2] = {0}; /* dropped, and kept: a branch would often miss */
+        for (RowEntry entry = row_entries(x, r); next_entry(&entry);) {
+            uint32_t column = joined->column[at] = number[entry.column];
+            joined->value[at] = entry.value;
+            squares[column != 0] += entry.value * entry.value;
+            at += column != 0;
+        }
+        if (squares[0] > 0) {
+            joined->column[at] = joined->x.columns - 1;
+            joined->value[at++] = sqrt(squares[0]);
+        }
+        joined->start[++joined->x.rows] = at;
+    }
+}
+
 static bool join_sparse(Joined *joined, const AccelMatrix *vectors, const AccelMatrix *z)
 {
     uint64_t entries = matrix_length(vectors) + matrix_length(z);
@@ -38,8 +81,17 @@ static bool join_sparse(Joined *joined, const AccelMatrix *vectors, const AccelM
     if (!joined->start || !joined->column || !joined->value)
         return false;
     joined->x = (AccelMatrix){0, 0, joined->start, joined->column, .value = joined->value};
-    append_rows(joined, vectors);
-    append_rows(joined, z);
+    size_t columns = larger(vectors->columns, z->columns), count = 0;
+    AUTO_FREE uint32_t *number =
+        columns > MANY_COLUMNS && columns < entries ? number_columns(z, columns, &count) : NULL;
+    if (number) {
+        joined->x.columns = count + 2;
+        append_narrowed(joined, vectors, number);
+        append_narrowed(joined, z, number);
+    } else {
+        append_rows(joined, vectors);
+        append_rows(joined, z);
+    }
     return true;
 }
 

@@ -1,4 +1,5 @@
-/* A device sees one matrix: here a model's vectors, and then the rows to decide. */
+/* A device sees one matrix: here a model's vectors, and then the rows to decide. Its columns may
+ * differ from theirs, but each norm and each product of a vector and a row is the same. */
 #pragma once
 
 #include "accel/accel.h"

@@ -170,28 +170,43 @@ static void signs_are_those_of_float64_on_any_device(void **state)
     machine_clear(&machine);
 }
 
+static void assert_device_is_trusted(const Machine *machine)
+{
+    Accel *cpu = open_cpu(NULL);
+    double *exact = decide(machine, NULL, DECIDE_VALUES);
+    double *values = decide(machine, cpu, DECIDE_SIGNS);
+    for (size_t r = 0; r < machine->rows.rows; r++)
+        assert_near(values[r], exact[r], 1e-4);
+    assert_true(fabs(values[1] - exact[1]) > 1e-12); /* the host did not start again */
+    free(values);
+    free(exact);
+    accel_close(cpu);
+}
+
+static void a_device_takes_rows_that_lack_most_of_the_vectors_columns(void **state)
+{
+    (void)state;
+    Machine machine;
+    machine_init(&machine, &(SampleShape){"", 512, 33000, 0.0015, VALUES_REAL, false}, ACCEL_RBF, 2,
+                 512);
+    assert_device_is_trusted(&machine);
+    machine_clear(&machine);
+}
+
 static void a_device_takes_dense_rows_in_any_precisions(void **state)
 {
     (void)state;
-    Accel *cpu = open_cpu(NULL);
     Machine sparse;
     machine_init(&sparse, &(SampleShape){"", 600, 9, 1, VALUES_REAL, false}, ACCEL_RBF, 2, 700);
     for (int floats = 0; floats < 4; floats++) {
         Machine dense = sparse;
         dense.functions.vectors = sample_dense(&sparse.functions.vectors, floats % 2);
         dense.rows = sample_dense(&sparse.rows, floats / 2);
-        double *exact = decide(&dense, NULL, DECIDE_VALUES);
-        double *values = decide(&dense, cpu, DECIDE_SIGNS);
-        for (size_t r = 0; r < dense.rows.rows; r++)
-            assert_near(values[r], exact[r], 1e-4);
-        assert_true(fabs(values[1] - exact[1]) > 1e-12); /* the host did not start again */
-        free(values);
-        free(exact);
+        assert_device_is_trusted(&dense);
         sample_free(&dense.functions.vectors);
         sample_free(&dense.rows);
     }
     machine_clear(&sparse);
-    accel_close(cpu);
 }
 
 /* As in a model with a wide kernel, whose vectors rest at their bounds. */
@@ -248,6 +263,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(values_match_the_definition),
         cmocka_unit_test(distant_rows_lose_no_digits),
         cmocka_unit_test(signs_are_those_of_float64_on_any_device),
+        cmocka_unit_test(a_device_takes_rows_that_lack_most_of_the_vectors_columns),
         cmocka_unit_test(a_device_takes_dense_rows_in_any_precisions),
         cmocka_unit_test(long_runs_of_one_sign_do_not_discredit_the_device),
         cmocka_unit_test(the_self_test_catches_a_wrong_device),
