@@ -262,6 +262,7 @@ bool executor_run(const WorkerOptions *options)
     bool usable =
         accel && device_self_test(accel, &fault) && measure_rates(accel, &executor.rates, &fault);
     if (usable) {
+        heap_return_memory(0); /* which the measuring used */
         executor.accel = accel;
         executor.workspace = workspace_new(accel);
         channel_send(&executor.agent,
