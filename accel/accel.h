@@ -14,7 +14,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#define ACCEL_VERSION 4
+#define ACCEL_VERSION 5
 
 #define MUST_CHECK __attribute__((warn_unused_result))
 

@@ -5,6 +5,15 @@ foreach plugin : plugins
 endforeach
 test_env = {'SVMPOOL_PLUGIN_PATH': ':'.join(plugin_path)}
 
+# A processor that lacks an instruction set would only repeat the tests of a lower one.
+tested_isas = []
+foreach isa : isas.keys()
+  feature = {'avx2': 'avx2', 'avx512': 'avx512_vnni'}.get(isa, 'processor')
+  if run_command('grep', '-qw', feature, '/proc/cpuinfo', check: false).returncode() == 0
+    tested_isas += isa
+  endif
+endforeach
+
 subdir('unit/solver')
 subdir('unit/decide')
 subdir('bench')

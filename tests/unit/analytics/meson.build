@@ -1,6 +1,6 @@
 analytics_conformance = executable('analytics-conformance', 'conformance.c',
                                    dependencies: [solver, samples])
-foreach isa : isas.keys()
+foreach isa : tested_isas
   test('analytics-conformance-cpu-' + isa, analytics_conformance, args: 'cpu', depends: plugins,
        env: test_env + {'SVMPOOL_ISA': isa}, suite: 'analytics')
 endforeach

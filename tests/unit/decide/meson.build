@@ -1,6 +1,6 @@
 foreach name : ['exact', 'sieve']
   program = executable('test_' + name, 'test_@0@.c'.format(name), dependencies: [samples, cmocka])
-  foreach isa : isas.keys()
+  foreach isa : tested_isas
     test(name + '-' + isa, program, env: {'SVMPOOL_ISA': isa}, timeout: 120)
   endforeach
 endforeach

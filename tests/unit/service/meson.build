@@ -9,4 +9,5 @@ test('service store failures',
   executable('test_service_store_failures', 'test_store_failures.c', 'failures.c',
     dependencies: [service, cmocka]),
   timeout: 300,
+  priority: 1, # the longest, so it starts first
 )

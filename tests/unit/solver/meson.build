@@ -4,7 +4,7 @@ samples = declare_dependency(
 )
 
 conformance = executable('conformance', 'conformance.c', dependencies: samples)
-foreach isa : isas.keys()
+foreach isa : tested_isas
   test('conformance-cpu-' + isa, conformance, args: 'cpu', depends: plugins,
        env: test_env + {'SVMPOOL_ISA': isa})
 endforeach
@@ -12,7 +12,7 @@ endforeach
 foreach name : ['smo', 'trust', 'dense', 'large', 'screening', 'linear']
   program = executable('test_' + name, 'test_@0@.c'.format(name), 'fixture.c',
                        dependencies: [samples, cmocka])
-  foreach isa : isas.keys()
+  foreach isa : tested_isas
     test(name + '-' + isa, program, depends: plugins, env: test_env + {'SVMPOOL_ISA': isa},
          timeout: 300)
   endforeach
