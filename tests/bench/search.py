@@ -88,15 +88,16 @@ def report_grid(server: Server, rows: Path, cores: int) -> None:
             "within 0.003", abs(best - accuracy) <= 0.003)
 
 
-def search_table(server: Server, folder: Path, table: Table) -> tuple[float, Any]:
+def search_table(server: Server, folder: Path, table: Table, **spec: Any) -> tuple[float, Any]:
     path = "/v1/datasets" + (f"?label={table.label}" if table.label else "")
     dataset = server.call(path, (folder / table.file).read_bytes())["id"]
-    return search(server, dataset, type=table.svm_type, scale="standard", search="auto")
+    return search(server, dataset, type=table.svm_type, scale="standard", search="auto", **spec)
 
 
 def report_auto(server: Server, other: Server | None, folder: Path, name: str) -> None:
     table = TABLES[name]
-    seconds, found = search_table(server, folder, table)
+    # The targets are for 0.1.0's folds, which let a row's copy be scored where the row was learnt.
+    seconds, found = search_table(server, folder, table, split="random")
     score, lower = found["best_trial_score"], found["metric"] == "mse"
     verdict(name, f"{found['metric']} {score:.4f} at {json.dumps(found['best'])}, "
             f"{found['trials']} trials ({found['skipped']} skipped, {found['failed']} failed) "
