@@ -35,3 +35,6 @@ MUST_CHECK bool header_read(GBytes *bytes, FileHeader *header, size_t *size, Fau
 
 /* Returns false. */
 bool fault_corrupt_dataset(Fault *fault, const char *symptom);
+
+/* Where a section lay in a mapped dataset's file when that was opened, and its checksum. */
+const Extent *dataset_extent(const Dataset *dataset, Section section);

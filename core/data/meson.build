@@ -7,7 +7,7 @@ data_sources = files('borrowed.c', 'builder.c', 'checksum.c', 'class_counter.c',
   'table/options.c', 'table/pieces.c', 'table/pool.c', 'table/prose.c', 'table/read.c',
   'table/roles.c', 'table/row_keys.c', 'table/schema.c', 'table/sheet.c', 'table/spellings.c',
   'table/summary.c', 'table/sweep.c', 'table/total.c', 'table/unit.c', 'table/write_rows.c',
-  'formats/records.c', 'csv_cell.c')
+  'formats/records.c', 'csv_cell.c', 'verify.c')
 # libsvmpool does without these.
 upload_sources = files('append/chain.c', 'append/join.c', 'formats/decompress.c',
   'formats/hasher.c', 'formats/lines.c', 'formats/parse_csv.c', 'formats/parse_edges.c',

@@ -7,11 +7,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "core/data/checksum.h"
 #include "core/data/files.h"
 #include "core/data/header.h"
 #include "core/data/statistics.h"
 #include "core/data/table.h"
+#include "core/data/verify.h"
 
 struct DatasetStorage {
     Summary summary;
@@ -203,66 +203,9 @@ static bool expose(Dataset *dataset, const Summary *summary, Fault *fault)
     return true;
 }
 
-/* A share's part in the difference between the section's checksum and the stored one. Each piece
- * is placed by its distance from the file's end, so that two sections' damage does not cancel. */
-static uint64_t section_difference(const Dataset *dataset, Section section, size_t share,
-                                   size_t shares)
+const Extent *dataset_extent(const Dataset *dataset, Section section)
 {
-    const Extent *extent = &dataset->storage->extent[section];
-    size_t size;
-    const uint8_t *file = g_bytes_get_data(dataset->mapping, &size);
-    size_t first = extent->offset + extent->size * share / shares;
-    size_t end = extent->offset + extent->size * (share + 1) / shares;
-    uint64_t stored = share + 1 == shares ? extent->crc : 0;
-    return crc64_followed_by(crc64_ecma_refl(0, file + first, end - first) ^ stored, size - end);
-}
-
-bool dataset_check_difference(uint64_t difference, Fault *fault)
-{
-    return !difference || fault_corrupt_dataset(fault, "its contents fail their checksum");
-}
-
-static bool check_section(const Dataset *dataset, Section section, Fault *fault)
-{
-    return dataset_check_difference(section_difference(dataset, section, 0, 1), fault);
-}
-
-static bool check_sections(const Dataset *dataset, Section first, Fault *fault)
-{
-    for (Section s = first; s < SECTION_COUNT; s++)
-        if (!check_section(dataset, s, fault))
-            return false;
-    return true;
-}
-
-bool dataset_verify(const Dataset *dataset, Fault *fault)
-{
-    return !dataset->mapping || check_sections(dataset, SECTION_VALUE, fault);
-}
-
-size_t dataset_shares(const Dataset *dataset, unsigned threads)
-{
-    const size_t least_share = 1 << 20;
-    return dataset->mapping ? clamp(g_bytes_get_size(dataset->mapping) / least_share, 1, threads)
-                            : 0;
-}
-
-uint64_t dataset_difference(const Dataset *dataset, size_t share, size_t shares)
-{
-    uint64_t difference = 0;
-    for (Section s = 0; s < SECTION_COUNT; s++)
-        difference ^= section_difference(dataset, s, share, shares);
-    return difference;
-}
-
-bool dataset_verify_on_threads(const Dataset *dataset, unsigned threads, Fault *fault)
-{
-    size_t shares = dataset_shares(dataset, threads);
-    uint64_t difference = 0;
-#pragma omp parallel for num_threads(shares > 1 ? threads : 1) reduction(^ : difference)
-    for (size_t share = 0; share < shares; share++)
-        difference ^= dataset_difference(dataset, share, shares);
-    return dataset_check_difference(difference, fault);
+    return &dataset->storage->extent[section];
 }
 
 static bool map_statistics(const Dataset *dataset, const FileHeader *header, Fault *fault)
@@ -340,8 +283,10 @@ Dataset *dataset_from_file(GBytes *file, const Allowance *memory, Fault *fault)
     uint64_t parsed = table_parse_memory(g_bytes_get_data(storage->section[SECTION_TABLE], NULL),
                                          header.extent[SECTION_TABLE].size);
     const Outline *outline = elements(storage, SECTION_OUTLINE);
-    if (!allowance_ask(memory, parsed, fault) || !check_sections(dataset, SECTION_CLASS, fault) ||
-        (has_dense_rows(storage) && !check_section(dataset, SECTION_START, fault)) ||
+    if (!allowance_ask(memory, parsed, fault) ||
+        !verify_sections(dataset, SECTION_CLASS, SECTION_COUNT, fault) ||
+        (has_dense_rows(storage) &&
+         !verify_sections(dataset, SECTION_START, SECTION_START + 1, fault)) ||
         (outline && !stand_in_for_rows(storage, outline, fault)) ||
         !map_statistics(dataset, &header, fault) || !expose(dataset, &header.summary, fault))
         return NULL;
