@@ -37,10 +37,17 @@ static bool unlink_unless_backing_up(const Store *store, const char *path, Fault
     return true;
 }
 
+/* A file that replaces another has a second name for a moment: see give_name(). */
+static gboolean is_name_of(const void *pinned, const void *name)
+{
+    const char *own = pinned, *found = name;
+    return g_str_has_prefix(found, own) && (!found[strlen(own)] || found[strlen(own)] == '.');
+}
+
 static bool unlink_if_unused(Store *store, const char *name, const char *path, Fault *fault)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&store->files_lock);
-    if (g_ptr_array_find_with_equal_func(store->pinned, name, g_str_equal, NULL) ||
+    if (g_ptr_array_find_with_equal_func(store->pinned, name, is_name_of, NULL) ||
         db_in_doubt(store->db))
         return true;
     json_auto_t *values = json_pack("{s:s}", "name", name);

@@ -262,6 +262,17 @@ TEST(the_sweep_spares_a_file_whose_row_is_on_its_way)
     assert_stores(0);
 }
 
+TEST(the_sweep_spares_a_file_that_is_replacing_another)
+{
+    g_autofree char *interim = g_build_filename(store->content_dir, CONTENT_PREFIX "_1.2a", NULL);
+    store_pin_file(store, CONTENT_PREFIX "_1");
+    assert_true(g_file_set_contents(interim, "", 0, NULL) && store_sweep_files(store, &fault));
+    assert_int_equal(count_files(store->content_dir), 1);
+    store_unpin_file(store, CONTENT_FOLDER, CONTENT_PREFIX "_1");
+    assert_true(store_sweep_files(store, &fault));
+    assert_int_equal(count_files(store->content_dir), 0);
+}
+
 TEST(a_reader_does_not_wait_for_a_writer)
 {
     Db *writer = db_begin(store->db, DB_WRITE);
@@ -368,6 +379,7 @@ int main(void)
         IN_BOTH_SIZES(what_expires_leaves_nothing),
         WITH_A_JOB(a_backup_keeps_a_deleted_file_until_the_next_sweep, LARGE),
         WITH_A_JOB(the_sweep_spares_a_file_whose_row_is_on_its_way, LARGE),
+        WITH_A_JOB(the_sweep_spares_a_file_that_is_replacing_another, SMALL),
         WITH_A_JOB(a_reader_does_not_wait_for_a_writer, SMALL),
         WITH_A_JOB(the_log_stays_short_under_unbroken_reading_and_writing, SMALL),
         WITH_A_JOB(a_part_is_sent_with_its_own_gamma_only, SMALL),
