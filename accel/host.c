@@ -12,7 +12,6 @@
 
 enum {
     CACHE_LINE = 64,
-    HUGE_PAGE = 2 << 20,
 };
 
 /* Copies what follows `key` in the first line that has it. */

@@ -9,6 +9,8 @@ uint64_t host_memory(void);
 unsigned host_task_limit(void);
 void host_processor_name(char *name, size_t size);
 
+#define HUGE_PAGE (2 << 20)
+
 /* For free(). It is not zeroed, is aligned for any vector, and lies in huge pages if it is large.
  */
 void *host_allocate(size_t count, size_t item_size);

@@ -1,10 +1,12 @@
 #include "accel/cpu/buffer.h"
 
+#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "accel/aligned.h"
 #include "accel/host.h"
+#include "accel/sizes.h"
 
 #define SMALL_BYTES (64 << 10) /* below which the host's large pages gain nothing */
 
@@ -31,7 +33,7 @@ bool buffer_reserve(Buffer *buffer, Budget *budget, size_t count, size_t item_si
                           "the job needs at least %.1f MB of memory, and the CPU worker has %.1f",
                           (double)wanted / 1e6, (double)budget->limit / 1e6);
     }
-    *buffer = (Buffer){block, size, budget};
+    *buffer = (Buffer){block, size, .budget = budget};
     return true;
 }
 
@@ -41,6 +43,19 @@ bool buffer_zeros(Buffer *buffer, Budget *budget, size_t count, size_t item_size
         return false;
     memset(buffer->bytes, 0, count * item_size);
     return true;
+}
+
+void buffer_touch(Buffer *buffer, size_t size, unsigned threads)
+{
+    if (size <= buffer->touched || threads == 1 || omp_get_num_threads() > 1)
+        return;
+    size_t first = buffer->touched, stride = (size_t)threads * HUGE_PAGE;
+    size_t end = smaller(divide_up(size, stride) * stride, buffer->size);
+#pragma omp parallel for num_threads(threads)
+    for (size_t byte = first; byte < end; byte += HUGE_PAGE)
+        atomic_fetch_or((volatile atomic_char *)buffer->bytes + byte,
+                        0); /* a write that changes nothing */
+    buffer->touched = end;
 }
 
 void buffer_release(Buffer *buffer)

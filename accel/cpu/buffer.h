@@ -15,6 +15,7 @@ typedef struct {
     void *bytes;
     size_t size;
     Budget *budget;
+    size_t touched; /* by buffer_touch() */
 } Buffer;
 
 /* Makes room for `count` items. If the buffer has to grow, its contents are lost. */
@@ -23,4 +24,7 @@ MUST_CHECK bool buffer_reserve(Buffer *buffer, Budget *budget, size_t count, siz
 /* The same, and fills the items with zeros. */
 MUST_CHECK bool buffer_zeros(Buffer *buffer, Budget *budget, size_t count, size_t item_size,
                              AccelError *error);
+/* Has the threads share the page faults of the first `size` bytes, before they write them together.
+ * If several fault on one huge page, each clears a page of its own, and all but one are wasted. */
+void buffer_touch(Buffer *buffer, size_t size, unsigned threads);
 void buffer_release(Buffer *buffer);

@@ -144,19 +144,39 @@ static void add_measures(const Curve *curve, const void *measures, const double 
         weigh_measures(curve->type, *curve, measures, coef, lines, f);
 }
 
+/* Adds `width` of the `count` rows, and meanwhile fetches as many of those that follow. */
+SPECIALISED void add_rows(size_t width, char *const *rows, size_t offset, const double *coef,
+                          size_t count, size_t vecs, Vec *sums)
+{
+    const Vec *values[GROUP], *next[GROUP];
+    real weight[GROUP];
+    UNROLLED
+    for (size_t v = 0; v < width; v++) {
+        values[v] = (const Vec *)(rows[v] + offset);
+        next[v] = (const Vec *)(rows[v + width < count ? v + width : v] + offset);
+        weight[v] = (real)coef[v];
+    }
+    for (size_t k = 0; k < vecs; k++) {
+        Vec sum = sums[k];
+        UNROLLED
+        for (size_t v = 0; v < width; v++) {
+            __builtin_prefetch(next[v] + k, 0, 2);
+            sum += weight[v] * values[v][k];
+        }
+        sums[k] = sum;
+    }
+}
+
 static void add_stored(char *const *rows, size_t offset, const double *coef, size_t count,
                        size_t lines, double *f)
 {
     Vec sums[SPAN_LINES * LINE_VECS];
     memset(sums, 0, lines * LINE_BYTES);
-    for (size_t v = 0; v < count; v++) {
-        const Vec *values = (const Vec *)(rows[v] + offset);
-        const Vec *next = (const Vec *)(rows[v + 1 < count ? v + 1 : v] + offset);
-        for (size_t k = 0; k < lines * LINE_VECS; k++) {
-            __builtin_prefetch(next + k);
-            sums[k] += (real)coef[v] * values[k];
-        }
-    }
+    size_t v = 0;
+    for (; v + GROUP <= count; v += GROUP)
+        add_rows(GROUP, rows + v, offset, coef + v, count - v, lines * LINE_VECS, sums);
+    for (; v < count; v++)
+        add_rows(1, rows + v, offset, coef + v, count - v, lines * LINE_VECS, sums);
     add_to_f(sums, lines * LINE_VECS, 1, f);
 }
 

@@ -27,6 +27,10 @@ static const double RECENT_COST = 8;
 static const double EXPECTED_VECTORS = 0.4;
 /* A problem with this share of the matrix's rows keeps values for all, as other folds need them. */
 static const double NEARLY_ALL = 0.75;
+/* Moving a value to a shorter row costs as much as so many reads. */
+static const double NARROWING_READS = 2;
+/* Rows that are longer than so many times the active rows are shortened at once. */
+static const double MOST_SPARE_WIDTH = 1.3;
 
 /* What one problem's cache may take. The caches leave room for all that a fit cannot do without:
  * the rows' tiles and postings in a few lists and precisions, and each thread's panels. */
@@ -112,13 +116,24 @@ static bool find_cover(AccelProblem *problem)
            row_cache_covers(cache, &problem->active, cache->places.bytes);
 }
 
+/* A few rows have been set aside, and reading their values has not yet cost what it would to cut
+ * them out. Many fits end before it does. */
+static bool is_narrow_enough(const AccelProblem *problem)
+{
+    const RowCache *cache = problem->cache;
+    double active = (double)problem->active.count;
+    return problem->in_rounds && (double)cache->span.count <= MOST_SPARE_WIDTH * active &&
+           (double)cache->needless_reads <= NARROWING_READS * (double)cache->filled * active;
+}
+
 /* Rows that began after some shrinking serve too little of a restore to be worth their memory. */
 static bool is_too_wide(const AccelProblem *problem)
 {
     const RowCache *cache = problem->cache;
     bool whole =
         cache->span.count >= problem->count && keeps_whole(problem->data, cache->span.count);
-    return cache->span.count > problem->active.count && (cache->overflowed || !whole);
+    return cache->span.count > problem->active.count &&
+           (cache->overflowed || !(whole || is_narrow_enough(problem)));
 }
 
 static bool is_too_small(const AccelProblem *problem)
@@ -191,6 +206,7 @@ static bool apply_from_cache(AccelProblem *problem, RowCache *cache, const uint3
             return false;
         add_rows(&cache->span, rows, coef + first, some);
     }
+    cache->needless_reads += count * (cache->span.count - problem->active.count);
     const uint32_t *places = cache->places.bytes;
     double *f = problem->active_f.bytes;
 #pragma omp parallel for num_threads(threads_for_rows(problem->data, problem->active.count))

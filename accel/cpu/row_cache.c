@@ -72,7 +72,7 @@ static bool set_span(RowCache *cache, const uint32_t *rows, size_t count, AccelE
     if (!listed)
         cache->filled = 0;
     measure_capacity(cache);
-    cache->hand = 0;
+    cache->hand = cache->needless_reads = 0;
     return listed;
 }
 
@@ -159,6 +159,12 @@ typedef struct {
     char *row[MOST_FETCHED];
 } Misses;
 
+static void touch_rows(RowCache *cache, size_t rows)
+{
+    size_t bytes = rows * row_bytes(cache);
+    buffer_touch(&cache->values, bytes, threads_for(cache->span.data, (double)bytes));
+}
+
 static void assign_slots(RowCache *cache, const uint32_t *vectors, size_t count, char **rows,
                          Misses *misses)
 {
@@ -172,6 +178,7 @@ static void assign_slots(RowCache *cache, const uint32_t *vectors, size_t count,
             misses->row[misses->count++] = rows[v];
         }
     }
+    touch_rows(cache, cache->filled);
 }
 
 static bool compute_rows(RowCache *cache, const Misses *misses, AccelError *error)
@@ -236,6 +243,7 @@ bool row_cache_excerpt(RowCache *cache, RowCache *source, const RowList *list, A
 
 bool row_cache_fill_square(RowCache *cache, AccelError *error)
 {
+    touch_rows(cache, cache->span.count);
     if (!square_values(&cache->span, cache->values.bytes, row_bytes(cache), error))
         return false;
     for (size_t r = 0; r < cache->span.count; r++)

@@ -19,7 +19,8 @@ struct RowCache {
     Buffer slot_of; /* uint32_t, by row of the matrix; valid only if that slot holds the row */
     size_t capacity, filled, hand;
     uint64_t fetches;
-    bool overflowed; /* a row has been dropped for lack of room */
+    uint64_t needless_reads; /* of values against rows of the span that were not active */
+    bool overflowed;         /* a row has been dropped for lack of room */
 };
 
 RowCache *row_cache_new(AccelData *data, AccelError *error);
