@@ -14,7 +14,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#define ACCEL_VERSION 5
+#define ACCEL_VERSION 6
 
 #define MUST_CHECK __attribute__((warn_unused_result))
 
@@ -229,6 +229,9 @@ typedef struct {
     AccelData *(*load_finer)(const AccelData *data, const bool *chosen, AccelError *error);
     /* `apply` takes so many vectors in each pass, and a pass with fewer costs as much. Or 0. */
     size_t (*pass_vectors)(const AccelData *data);
+    /* Lets `apply` use fewer digits for small coefficients. Over all later calls, that may move
+     * each f by up to about `error`. The same calls still give the same bits. */
+    void (*allow_error)(AccelProblem *problem, double error);
 } AccelPlugin;
 
 /* Fills in the error and returns false. */

@@ -91,7 +91,7 @@ bool borrowed_rows(AccelProblem *problem, const uint32_t *vectors, size_t count,
     AccelProblem *lender = problem->lender;
     if (lender)
         lender->in_rounds = true;
-    bool worth_picking = lender && data->apply == reusing_apply && data->value_cost >= DEAR_COST;
+    bool worth_picking = lender && data->apply != linear_apply && data->value_cost >= DEAR_COST;
     RowCache *cache = worth_picking ? reuse_follow(lender, error) : NULL;
     Buffer places = {0};
     bool kept =

@@ -51,6 +51,9 @@ void row_list_clear(RowList *list);
 /* Writes vector v's kernel values at out[v], as CpuKernels stores them. */
 typedef bool RowsEngine(RowList *list, const uint32_t *vectors, size_t count, char *const *out,
                         AccelError *error);
+/* Adds to the list's sums, and stores no kernel value. */
+typedef bool SumsEngine(RowList *list, const uint32_t *vectors, const double *coef, size_t count,
+                        AccelError *error);
 typedef bool ApplyEngine(AccelProblem *problem, const uint32_t *vectors, const double *coef,
                          size_t count, AccelError *error);
 /* Fills a tile or a panel of kernels.h. With too few rows, the rest are rows of zeros. */
@@ -91,6 +94,18 @@ struct AccelData {
     RowCache *_Atomic spare_cache; /* which one problem leaves for the next */
 };
 
+enum {
+    WITNESSES = 64
+};
+
+/* See small_changes.h. */
+typedef struct {
+    RowList witnesses;
+    double error[WITNESSES]; /* that looked-up values have put into their sums */
+    double limit;            /* for those errors; with 0, nothing is looked up */
+    Buffer sorted;           /* one call's changes, the small apart from the large */
+} SmallChanges;
+
 struct AccelProblem {
     AccelData *data;
     size_t count;
@@ -111,6 +126,7 @@ struct AccelProblem {
     bool square_expected;
     bool followed;  /* the cache holds the places of these active rows */
     Buffer weights; /* of the linear kernel */
+    SmallChanges small_changes;
 };
 
 /* Chooses the engines and layout from the data's properties. */
@@ -122,9 +138,9 @@ RowsEngine tiles_rows;
 /* The same for only the list's first rows, up to `end`. */
 MUST_CHECK bool tiles_rows_before(RowList *list, size_t end, const uint32_t *vectors, size_t count,
                                   char *const *out, AccelError *error);
-/* Adds to the list's sums, and stores no kernel value. */
-MUST_CHECK bool tiles_apply(RowList *list, const uint32_t *vectors, const double *coef,
-                            size_t count, AccelError *error);
+SumsEngine tiles_apply;
+/* For RBF on flags, with values of 16 bits. */
+SumsEngine tiles_look_up;
 
 /* Postings and then tiles, for text and its like. */
 RowsEngine postings_rows;

@@ -1,12 +1,6 @@
 #include <string.h>
 
-#include "accel/cpu/strips.h"
-
-enum {
-    FLAG_VECS = FLAG_LINE_BYTES / SIMD_BYTES
-};
-
-typedef uint8_t Bytes __attribute__((vector_size(SIMD_BYTES), may_alias));
+#include "accel/cpu/flags.h"
 
 /* One panel against `width` Vecs of each line, with every sum in a register. */
 SPECIALISED void measure_strip(Measure measure, size_t vectors, size_t width, const Vec *strip,
@@ -40,26 +34,6 @@ SPECIALISED void measure_panels(Measure measure, size_t vectors, const TileShape
             measure_strip(measure, vectors, width, tile + first,
                           (const Word *)(panels + s * stride),
                           measures + s * vectors * LINE_VECS + first);
-}
-
-static void measure_flags(const Vec *tile, const Word *panel, Vec *measures)
-{
-    Bytes counts[FLAG_VECS] = {0};
-    const Word *offset = panel + 2;
-    for (const Word *end = offset + panel[0].bits; offset < end; offset += FLAGS_AT_ONCE) {
-        UNROLLED
-        for (size_t s = 0; s < FLAGS_AT_ONCE * FLAG_VECS; s++) {
-            const Bytes *line = (const Bytes *)((const char *)tile + offset[s / FLAG_VECS].bits);
-            counts[s % FLAG_VECS] += line[s % FLAG_VECS];
-        }
-    }
-
-    /* The rows are interleaved so that each byte of a lane belongs to a different Vec. */
-    UNROLLED
-    for (size_t k = 0; k < LINE_VECS; k++) {
-        Bits count = (Bits)counts[k % FLAG_VECS] >> (k / FLAG_VECS * 8) & 0xff;
-        measures[k] = __builtin_convertvector(count, Vec) + panel[1].value + tile[k];
-    }
 }
 
 SPECIALISED void dense_products(size_t words, const Vec *strip, const Word *panel,
@@ -204,6 +178,7 @@ const CpuKernels VARIANT = {
     .store = store,
     .add_measures = add_measures,
     .add_stored = add_stored,
+    .add_looked_up = ADD_LOOKED_UP,
     .encode = encode,
     .distance = distance,
 };

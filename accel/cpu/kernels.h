@@ -13,7 +13,8 @@ enum {
     GROUP = 4,  /* vectors that share each load of a line, where their words mostly coincide */
     CHUNK = 32, /* vectors whose sum is rounded to the precision before it joins f */
     SPAN_LINES = 32,
-    BLOCK_FEATURES = 128, /* of a row in bytes, which share a step */
+    BLOCK_FEATURES = 128,           /* of a row in bytes, which share a step */
+    LOOKED_UP_ONE = UINT16_MAX - 1, /* a kernel value of 1, in 16 bits */
 };
 
 /* How the words of two rows combine into their measure (see curve.h). */
@@ -24,6 +25,12 @@ typedef enum {
     MEASURE_FLAGS,      /* float32 only: counts the features that both rows have, up to 255 */
 } Measure;
 
+/* RBF's value for flags that differ in 16 h + l places is ones[l] * sixteens[h] / 65,536. Each
+ * table has its entries' low bytes, and then their high ones. */
+typedef struct {
+    uint8_t ones[2][16], sixteens[2][16];
+} DigitFactors;
+
 /* A tile is a line of its rows' terms (curve_term), a line for each word, and a spare line.
  *
  * A panel is the other operand: one vector, or GROUP of them, as records. A record is an integer as
@@ -31,8 +38,8 @@ typedef enum {
  * vectors' terms. Each other holds the byte offset of a line in a tile, and the vectors' words for
  * that line. Records of zeros may be left out, unless differences are measured.
  *
- * A panel of flags is one vector: a first record as above, and then only the offsets. Their number
- * is made a multiple of FLAGS_AT_ONCE with that of the spare line, which holds zeros.
+ * A panel of flags is one vector: a first record as above, and then only the offsets. That of the
+ * spare line, which holds zeros, fills them up to a multiple of FLAGS_AT_ONCE.
  *
  * The dense layout needs no offsets, and is read in order. Its tile is cut lengthwise into strips,
  * each of them whole before the next, and has no spare line. Its panel is GROUP vectors one after
@@ -45,6 +52,7 @@ typedef struct {
     size_t panel_vectors;
     size_t panel_bytes; /* from one panel to the next */
     Curve curve;
+    DigitFactors factors;
 } TileShape;
 
 /* Buffers are aligned to 64 bytes and hold whole lines, unless noted: callers see to ragged edges.
@@ -70,6 +78,10 @@ typedef struct {
     /* The same sum, to the bit, of stored kernel values: up to SPAN_LINES at rows[v] + offset. */
     void (*add_stored)(char *const *rows, size_t offset, const double *coef, size_t count,
                        size_t lines, double *f);
+    /* As measure and then add_measures, for any number of panels of flags, with values from the
+     * shape's factors. NULL where that would be no quicker. */
+    void (*add_looked_up)(const TileShape *shape, const void *tile, const void *panels,
+                          const double *coef, size_t count, double *f);
     /* Turns stored values into words, in place. NULL if they are words already. */
     void (*widen)(void *values, size_t count);
 
@@ -87,6 +99,14 @@ extern const CpuKernels cpu_kernels_avx2_f32, cpu_kernels_avx2_f64;
 extern const CpuKernels cpu_kernels_avx2_int16, cpu_kernels_avx2_int8;
 extern const CpuKernels cpu_kernels_avx512_f32, cpu_kernels_avx512_f64;
 extern const CpuKernels cpu_kernels_avx512_int16, cpu_kernels_avx512_int8;
+
+/* Where a line of flags has its row r. Shifts of 32-bit lanes then put the rows' counts in order.
+ */
+static inline size_t flag_byte(size_t r)
+{
+    const size_t lanes = FLAG_LINE_BYTES / sizeof(uint32_t);
+    return r % lanes * sizeof(uint32_t) + r / lanes;
+}
 
 static inline void store_word(void *words, size_t index, size_t word_bytes, double value)
 {

@@ -114,48 +114,16 @@ static double put_row(const AccelData *data, uint32_t row, Words words, size_t t
     return load_word(encoded, term, size);
 }
 
-/* Row r's flag is byte r / 16 of 32-bit lane r % 16: shifts alone then put the counts in order. */
-static double put_flags(const AccelData *data, uint32_t row, size_t r, uint8_t *lines)
-{
-    enum {
-        LANES = FLAG_LINE_BYTES / sizeof(uint32_t)
-    };
-    const AccelMatrix x = data->x;
-    const uint32_t *feature = data->feature.bytes;
-    uint8_t *flags = lines + r % LANES * sizeof(uint32_t) + r / LANES;
-    uint32_t set = 0;
-    for (RowEntry entry = row_entries(&x, row); next_entry(&entry);)
-        set += flags[feature[entry.column] * FLAG_LINE_BYTES] = 1;
-    return curve_term(&data->shape.curve, set);
-}
-
 void pack_tile(const AccelData *data, const uint32_t *rows, size_t count, void *tile)
 {
     size_t size = data->kernels->word_bytes;
     uint8_t *lines = (uint8_t *)memset(tile, 0, data->shape.tile_bytes) + LINE_BYTES;
-    for (size_t r = 0; r < count; r++) {
-        double term =
-            data->shape.measure == MEASURE_FLAGS
-                ? put_flags(data, rows[r], r, lines)
-                : put_row(data, rows[r], (Words){lines + r * size, LINE_BYTES}, TILE_TERM);
-        store_word(tile, r, size, term);
-    }
+    for (size_t r = 0; r < count; r++)
+        store_word(tile, r, size,
+                   put_row(data, rows[r], (Words){lines + r * size, LINE_BYTES}, TILE_TERM));
     if (has_signed_bytes(data))
         for (size_t byte = 0, end = data->shape.words * LINE_BYTES; byte < end; byte++)
             lines[byte] -= SIGNED_BYTE_BIAS;
-}
-
-static void pack_flag_panel(const AccelData *data, uint32_t vector, void *panel)
-{
-    const AccelMatrix x = data->x;
-    const uint32_t *feature = data->feature.bytes;
-    uint32_t *count = panel, *offsets = count + 2, set = 0;
-    for (RowEntry entry = row_entries(&x, vector); next_entry(&entry);)
-        offsets[set++] = LINE_BYTES + feature[entry.column] * FLAG_LINE_BYTES;
-    store_word(panel, 1, sizeof(float), curve_term(&data->shape.curve, set));
-    while (set % FLAGS_AT_ONCE)
-        offsets[set++] = LINE_BYTES + data->shape.words * FLAG_LINE_BYTES;
-    *count = set;
 }
 
 /* Gives each record its line, and closes up those that are not needed. */
@@ -180,10 +148,6 @@ SPECIALISED void index_records(size_t size, size_t vectors, const AccelData *dat
 
 void pack_panel(const AccelData *data, const uint32_t *vectors, size_t count, void *panel)
 {
-    if (data->shape.measure == MEASURE_FLAGS) {
-        pack_flag_panel(data, *vectors, panel);
-        return;
-    }
     size_t size = data->kernels->word_bytes, width = data->shape.panel_vectors;
     size_t record_bytes = (1 + width) * size;
     uint8_t *records = (uint8_t *)memset(panel, 0, data->shape.panel_bytes) + record_bytes;

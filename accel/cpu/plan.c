@@ -4,8 +4,10 @@
 
 #include "accel/cpu/dense.h"
 #include "accel/cpu/pack.h"
+#include "accel/cpu/pack_flags.h"
 #include "accel/cpu/reuse.h"
 #include "accel/cpu/scan.h"
+#include "accel/cpu/small_changes.h"
 
 enum {
     MOST_INTEGER_FEATURES = 32768, /* their products' sum must fit in 31 bits */
@@ -159,14 +161,18 @@ static bool plan_tiles(AccelData *data, const AccelKernel *kernel, AccelError *e
         data->shape.measure = choose_rbf_measure(data, kernel->gamma, scan.largest_norm);
     data->shape.curve = curve_of(kernel, data->per_step ? 1 / data->per_step : 1);
     data->shape.words = divide_up(data->common, features_per_word(data));
-    size_t line = data->shape.measure == MEASURE_FLAGS ? FLAG_LINE_BYTES : LINE_BYTES;
-    data->shape.tile_bytes = LINE_BYTES + (data->shape.words + 1) * line;
+    if (!choose_panels(data, error))
+        return false;
+    if (data->shape.measure == MEASURE_FLAGS) {
+        small_changes_plan(data, scan.longest_row);
+        return pack_flags_plan(data, scan.longest_row, error);
+    }
+    data->shape.tile_bytes = (data->shape.words + 2) * LINE_BYTES;
     data->pack_tile = pack_tile;
     data->pack_panel = pack_panel;
     bool is_short = data->shape.words * data->kernels->word_bytes <= SHORT_ROW_BYTES;
-    bool worth_encoding = (is_short || is_dense(data, data->shape.words)) && !data->rare &&
-                          data->shape.measure != MEASURE_FLAGS;
-    return choose_panels(data, error) && (!worth_encoding || pack_encode_all(data, error));
+    bool worth_encoding = (is_short || is_dense(data, data->shape.words)) && !data->rare;
+    return !worth_encoding || pack_encode_all(data, error);
 }
 
 static AccelPrecision coarsest_for(size_t columns)

@@ -5,6 +5,7 @@
 #include "accel/backends.h"
 #include "accel/cpu/reuse.h"
 #include "accel/cpu/row_cache.h"
+#include "accel/cpu/small_changes.h"
 #include "accel/cpu/square.h"
 #include "accel/host.h"
 #include "accel/host_memory.h"
@@ -97,6 +98,7 @@ static void cpu_release(AccelProblem *problem)
     reuse_end(problem);
     row_list_clear(&problem->active);
     row_list_clear(&problem->strangers);
+    small_changes_clear(&problem->small_changes);
     Buffer *buffers[] = {&problem->rows, &problem->f, &problem->positions, &problem->active_f,
                          &problem->weights};
     for (size_t b = 0; b < sizeof buffers / sizeof *buffers; b++)
@@ -215,4 +217,5 @@ __attribute__((visibility("default"))) const AccelPlugin accel_plugin = {
     .expect_square = cpu_expect_square,
     .share = square_share,
     .analytics = &CPU_ANALYTICS,
+    .allow_error = small_changes_allow,
 };

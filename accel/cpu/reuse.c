@@ -215,10 +215,12 @@ static bool apply_from_cache(AccelProblem *problem, RowCache *cache, const uint3
     return true;
 }
 
-static bool apply_afresh(AccelProblem *problem, const uint32_t *vectors, const double *coef,
-                         size_t count, AccelError *error)
+bool apply_afresh(SumsEngine *engine, AccelProblem *problem, const uint32_t *vectors,
+                  const double *coef, size_t count, AccelError *error)
 {
-    bool applied = tiles_apply(&problem->active, vectors, coef, count, error);
+    if (count == 0)
+        return true;
+    bool applied = engine(&problem->active, vectors, coef, count, error);
     double *f = problem->active_f.bytes, *sums = problem->active.sums.bytes;
 #pragma omp parallel for num_threads(threads_for_rows(problem->data, problem->active.count))
     for (size_t a = 0; a < problem->active.count; a++) {
@@ -236,7 +238,8 @@ bool reusing_apply(AccelProblem *problem, const uint32_t *vectors, const double 
     RowCache *cache = reuse_follow(problem, error);
     if (cache)
         return apply_from_cache(problem, cache, vectors, coef, count, error);
-    return !must_store(problem->data) && apply_afresh(problem, vectors, coef, count, error);
+    return !must_store(problem->data) &&
+           apply_afresh(tiles_apply, problem, vectors, coef, count, error);
 }
 
 void reuse_end(AccelProblem *problem)

@@ -5,6 +5,9 @@
 #include "accel/cpu/cpu.h"
 
 ApplyEngine reusing_apply;
+/* Keeps nothing, and reads nothing that is kept. */
+MUST_CHECK bool apply_afresh(SumsEngine *engine, AccelProblem *problem, const uint32_t *vectors,
+                             const double *coef, size_t count, AccelError *error);
 
 /* The cache that now serves the problem's active rows, or NULL. If the data's engine cannot do
  * without one, the error says why there is none. */

@@ -21,6 +21,7 @@ typedef struct {
     size_t count;
     const double *coef;
     char *const *out;
+    bool looks_up;
 } Sweep;
 
 static void store_chunk(const Sweep *sweep, size_t first_vector, size_t count, size_t first_row,
@@ -57,8 +58,13 @@ static void sweep_tile(const Sweep *sweep, size_t t, size_t first_vector, size_t
         data->pack_tile(data, (uint32_t *)list->rows.bytes + first_row,
                         smaller(line_words(data), list->count - first_row), tile);
 
-    alignas(64) char measures[CHUNK * LINE_BYTES];
     const char *panels = list->panels.bytes;
+    if (sweep->looks_up) {
+        data->kernels->add_looked_up(shape, tile, panels, sweep->coef + first_vector, count,
+                                     (double *)list->sums.bytes + first_row);
+        return;
+    }
+    alignas(64) char measures[CHUNK * LINE_BYTES];
     for (size_t v = 0; v < count; v += CHUNK) {
         size_t lines = smaller(CHUNK, count - v);
         size_t panel_count = divide_up(lines, shape->panel_vectors);
@@ -125,4 +131,10 @@ bool tiles_apply(RowList *list, const uint32_t *vectors, const double *coef, siz
                  AccelError *error)
 {
     return run_sweep(&(Sweep){list, list->count, vectors, count, .coef = coef}, error);
+}
+
+bool tiles_look_up(RowList *list, const uint32_t *vectors, const double *coef, size_t count,
+                   AccelError *error)
+{
+    return run_sweep(&(Sweep){list, list->count, vectors, count, coef, .looks_up = true}, error);
 }

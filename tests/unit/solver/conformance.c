@@ -32,6 +32,7 @@ static const SampleShape SHAPES[] = {
     {"sparse", 203, 90, 0.1, VALUES_REAL, false},
     {"words", 150, 5000, 0.008, VALUES_REAL, true},
     {"binary", 270, 123, 0.11, VALUES_BINARY, false},
+    {"tall binary", 1100, 24, 0.3, VALUES_BINARY, false},
     {"bytes", 140, 201, 0.6, VALUES_BYTES, false},
     {"pixels", 97, 64, 0.3, VALUES_PIXELS, false},
     {"kernel matrix", 70, 71, 1, VALUES_KERNEL, false},
@@ -197,6 +198,15 @@ static bool check_rows(Case *test, const Mirror *mirror, size_t count)
     return ok;
 }
 
+static bool check_allowed_error(Case *test, Mirror *mirror)
+{
+    const double error = 100 * test->unit;
+    test->plugin->allow_error(mirror->problem, error);
+    for (size_t p = 0; p < mirror->count; p++)
+        mirror->allowed[p] += error;
+    return check_apply(test, mirror, 70);
+}
+
 /* Two problems take turns, so that state which they wrongly share shows. */
 static bool exercise(Case *test, Mirror *whole, Mirror *part)
 {
@@ -211,7 +221,8 @@ static bool exercise(Case *test, Mirror *whole, Mirror *part)
            activate(test, whole, few) && check_apply(test, whole, many) &&
            check_rows(test, whole, many) && activate(test, whole, 0) &&
            check_apply(test, whole, 2) && activate(test, whole, whole->count) &&
-           check_sums(test, whole) && check_rows(test, whole, 1) && check_sums(test, part);
+           check_sums(test, whole) && check_rows(test, whole, 1) && check_sums(test, part) &&
+           (!test->plugin->allow_error || check_allowed_error(test, whole));
 }
 
 static double allowed_error(const Case *test)
