@@ -5,6 +5,7 @@
 #include "accel/aligned.h"
 #include "accel/simd/isa.h"
 #include "core/base/memory.h"
+#include "core/gram/decay_table.h"
 
 /* Few rows make too few tasks for many threads, so the vectors are summed in parts as well. */
 enum {
@@ -12,23 +13,14 @@ enum {
     LEAST_PART = 128,
 };
 
-double exact_powers[EXACT_POWER_COUNT];
-
-__attribute__((constructor)) static void tabulate_powers(void)
-{
-    for (uint64_t j = 0; j < EXACT_POWER_COUNT; j++) {
-        union {
-            double value;
-            uint64_t bits;
-        } power = {exp2((double)j / EXACT_POWER_COUNT) * pow(M_LN2, 4) / 24};
-        power.bits -= j << EXACT_POWER_SHIFT;
-        exact_powers[j] = power.value;
-    }
-}
-
 ExactPanel exact_panel(const AccelKernel *kernel, const ColumnMap *map, size_t columns)
 {
-    return (ExactPanel){.curve = curve_of(kernel, 1), .map = map, .columns = columns};
+    if (kernel->type == ACCEL_RBF)
+        decay_tabulate();
+    return (ExactPanel){.curve = curve_of(kernel, 1),
+                        .per_measure = -2 * kernel->gamma,
+                        .map = map,
+                        .columns = columns};
 }
 
 static void free_lines(ExactPanel *panel)
@@ -86,15 +78,16 @@ static void add_row(ExactPanel *panel, const AccelMatrix *z, uint32_t row, size_
             unmatched += entry.value * entry.value;
     }
     panel->unmatched[lane] = unmatched;
-    panel->norm[lane] = row_norm(z, row);
-    panel->largest_norm = fmax(panel->largest_norm, panel->norm[lane]);
+    double norm = row_norm(z, row);
+    panel->terms[lane] = curve_term(&panel->curve, norm);
+    panel->largest_norm = fmax(panel->largest_norm, norm);
 }
 
 static void scale_lines(ExactPanel *panel)
 {
-    double scale = panel->curve.scale;
+    double scale = panel->per_measure;
     for (size_t r = 0; r < EXACT_ROWS; r++)
-        panel->factor[r] = r < panel->count ? exp2(-scale / 2 * panel->norm[r]) : 0;
+        panel->levels[r] = DECAY_BASE + scale * panel->terms[r];
     panel->scaled_lines = panel->lines + panel->line_count;
     for (size_t line = 0; line < panel->line_count; line++)
         for (size_t r = 0; r < EXACT_ROWS; r++)
@@ -120,7 +113,7 @@ bool exact_fill(ExactPanel *panel, const AccelMatrix *z, const uint32_t *rows, s
     if (panel->dense && !panel->unpacked)
         return false;
 
-    memset(panel->norm, 0, sizeof panel->norm);
+    memset(panel->terms, 0, sizeof panel->terms);
     memset(panel->unmatched, 0, sizeof panel->unmatched);
     panel->largest_norm = 0;
     panel->count = count;

@@ -24,19 +24,20 @@ typedef struct {
 /* Up to EXACT_ROWS rows, a lane each, with a line for every column that any of them uses. It
  * serves one thread. */
 typedef struct {
-    _Alignas(64) double norm[EXACT_ROWS];
-    double factor[EXACT_ROWS];    /* for RBF: exp(-gamma norm) */
+    _Alignas(64) double terms[EXACT_ROWS]; /* what the norms add to the measures */
+    double levels[EXACT_ROWS];    /* for RBF: what they and the base add to a decay's levels */
     double unmatched[EXACT_ROWS]; /* the part of the norm in columns that no vector has */
     double largest_norm;
     size_t count;
     Curve curve;
+    double per_measure; /* for RBF: what a level gains from a measure of 1 */
 
     const ColumnMap *map; /* from the rows' columns to the vectors' */
     size_t columns;
     uint32_t *line_of;   /* by column; line 0 is zeros */
     uint32_t *column_of; /* by line */
     double (*lines)[EXACT_ROWS];
-    double (*scaled_lines)[EXACT_ROWS]; /* for RBF: times the curve's scale */
+    double (*scaled_lines)[EXACT_ROWS]; /* for RBF: times `per_measure` */
     double *spread; /* by line: one vector's values, while differences are taken */
     size_t line_count, line_capacity;
     bool dense;       /* every column has a line, in order */
@@ -79,11 +80,3 @@ MUST_CHECK bool exact_sums(const AccelKernel *kernel, const Expansion *expansion
 /* The rest is for exact_sum()'s variants. */
 
 ExactSum exact_sum_portable_f64, exact_sum_avx2_f64, exact_sum_avx512_f64;
-
-enum {
-    EXACT_POWER_COUNT = 256,
-    EXACT_POWER_SHIFT = 52 - 8, /* moves n to where a double keeps n / 256 as its exponent */
-};
-
-/* Entry j is 2^(j / 256) times ln(2)^4 / 24, with j << EXACT_POWER_SHIFT taken from its bits. */
-extern double exact_powers[EXACT_POWER_COUNT];

@@ -2,7 +2,7 @@
 #include "core/gram/exact.h"
 
 #include "accel/simd/functions.h"
-#include "core/gram/exact_exp2.h"
+#include "core/gram/decay.h"
 
 /* For a function whose loops need every register. */
 #define APART __attribute__((noinline))
@@ -11,7 +11,6 @@ enum {
     LINE_VECS = EXACT_ROWS / LANES,
     GROUP = 4, /* vectors; with a strip of rows, they make enough sums to keep the FMA units busy */
     STRIP_VECS = SIMD_BYTES == 64 ? 4 : 2,
-    WEIGHED_VECS = 4,
     VECTORS_AT_ONCE = 256, /* with a single row */
 };
 
@@ -20,18 +19,19 @@ typedef Vec Line[LINE_VECS];
 
 /* Some consecutive vectors on their way through the panel. */
 typedef struct {
-    /* Unless a norm is large, an RBF's measures are scaled into exponents, and split for the table.
-     * No digits then cancel, and no kernel value comes near underflow. */
-    bool exponents;
-    Line values[EXACT_BLOCK];  /* measures, or the exponents' remainders; later kernel values */
-    Line rounded[EXACT_BLOCK]; /* the exponents' other parts */
-    double terms[EXACT_BLOCK]; /* what their norms add to the measures; the rows' come later */
+    /* Unless a norm is large, an RBF's measures are scaled into the levels of decay(). No digits
+     * then cancel, and no level lies past the table's end. */
+    bool levels;
+    Line values[EXACT_BLOCK];  /* measures or levels; later kernel values */
+    double terms[EXACT_BLOCK]; /* what their norms add to those */
     size_t rows[EXACT_BLOCK];  /* the last vector fills a short block */
     size_t count;
+    const Vec *row_terms; /* what the rows' norms add */
     const Line *lines;
 } Block;
 
-/* Past this exponent, the rounding of the norms would show in the thirteenth digit. */
+/* Past this exponent of two, the rounding of the norms would show in the thirteenth digit. Below
+ * it, a level stays under DECAY_END. */
 static const double MOST_CANCELLATION = 512;
 static const double NEGLIGIBLE_EXPONENT = -64;
 
@@ -57,23 +57,6 @@ SPECIALISED double largest_of(const Vec values[LINE_VECS])
     return vec_largest(largest);
 }
 
-/* Stores the measures of consecutive vectors with a strip of `width` Vecs. */
-SPECIALISED void set_measures(Block *block, size_t first, size_t strip, size_t width,
-                              const Vec *measures, size_t count)
-{
-    if (block->exponents) {
-        UNROLLED
-        for (size_t s = 0; s < count; s++) {
-            size_t v = first + s / width, k = strip + s % width;
-            block->values[v][k] = exp2_split(measures[s], &block->rounded[v][k]);
-        }
-        return;
-    }
-    UNROLLED
-    for (size_t s = 0; s < count; s++)
-        block->values[first + s / width][strip + s % width] = measures[s];
-}
-
 SPECIALISED void measure_entries(Block *block, const ExactPanel *panel, AccelMatrix x, size_t used)
 {
     const Line *lines = block->lines;
@@ -82,7 +65,7 @@ SPECIALISED void measure_entries(Block *block, const ExactPanel *panel, AccelMat
         Line sums;
         UNROLLED
         for (size_t k = 0; k < LINE_VECS; k++)
-            sums[k] = vec_all(block->terms[v]);
+            sums[k] = block->terms[v] + block->row_terms[k];
         uint64_t start = row_start(&x, block->rows[v]), end = row_start(&x, block->rows[v] + 1);
         for (uint64_t at = start; at < end; at++) {
             size_t column = matrix_is_dense(&x) ? x.first_column + at - start : x.column[at];
@@ -91,7 +74,9 @@ SPECIALISED void measure_entries(Block *block, const ExactPanel *panel, AccelMat
             for (size_t k = 0; k < used; k++)
                 sums[k] += stored_value(&x, at) * line[k];
         }
-        set_measures(block, v, 0, LINE_VECS, sums, LINE_VECS);
+        UNROLLED
+        for (size_t k = 0; k < LINE_VECS; k++)
+            block->values[v][k] = sums[k];
     }
 }
 
@@ -172,7 +157,8 @@ SPECIALISED void measure_strip(Block *block, const Group *group, size_t strip, c
     Vec sums[GROUP * STRIP_VECS];
     UNROLLED
     for (size_t s = 0; s < GROUP * STRIP_VECS; s++)
-        sums[s] = vec_all(block->terms[group->first + s / STRIP_VECS]);
+        sums[s] =
+            block->terms[group->first + s / STRIP_VECS] + block->row_terms[strip + s % STRIP_VECS];
     for (size_t c = 0; c < width; c++) {
         /* A few rows would wait for memory. The next group usually follows this one there. */
         if (strip == 0 && !table)
@@ -183,7 +169,9 @@ SPECIALISED void measure_strip(Block *block, const Group *group, size_t strip, c
     }
     if (table)
         add_patterns(block, group, strip, lines, table, sums);
-    set_measures(block, group->first, strip, STRIP_VECS, sums, GROUP * STRIP_VECS);
+    UNROLLED
+    for (size_t s = 0; s < GROUP * STRIP_VECS; s++)
+        block->values[group->first + s / STRIP_VECS][strip + s % STRIP_VECS] = sums[s];
 }
 
 SPECIALISED void measure_groups(Block *block, size_t rows, const double *const values[],
@@ -245,29 +233,27 @@ SPECIALISED void measure_differences(const ExactPanel *panel, const AccelMatrix 
 }
 
 /* With a single output, the kernel values need not be kept. */
-APART static void weigh_exponents(const Block *block, const ExactPanel *panel, const double *coef,
-                                  double *sums)
+APART static void weigh_levels(const Block *block, const double *coef, double *sums)
 {
-    for (size_t strip = 0; strip * LANES < panel->count; strip += WEIGHED_VECS) {
-        Vec total[WEIGHED_VECS] = {0};
-        for (size_t v = 0; v < block->count; v++) {
-            UNROLLED
-            for (size_t k = 0; k < WEIGHED_VECS; k++)
-                total[k] += exp2_by_table(coef[v], block->values[v][strip + k],
-                                          &block->rounded[v][strip + k]);
-        }
+    Line total;
+    UNROLLED
+    for (size_t k = 0; k < LINE_VECS; k++)
+        total[k] = ((UnalignedVec *)sums)[k];
+    for (size_t v = 0; v < block->count; v++) {
         UNROLLED
-        for (size_t k = 0; k < WEIGHED_VECS; k++)
-            ((UnalignedVec *)sums)[strip + k] += total[k] * ((const Vec *)panel->factor)[strip + k];
+        for (size_t k = 0; k < LINE_VECS; k++)
+            total[k] += decay(coef[v], &block->values[v][k]);
     }
+    UNROLLED
+    for (size_t k = 0; k < LINE_VECS; k++)
+        ((UnalignedVec *)sums)[k] = total[k];
 }
 
-static void exponents_to_values(Block *block, const ExactPanel *panel)
+static void levels_to_values(Block *block)
 {
     for (size_t v = 0; v < block->count; v++)
         for (size_t k = 0; k < LINE_VECS; k++)
-            block->values[v][k] = ((const Vec *)panel->factor)[k] *
-                                  exp2_by_table(1, block->values[v][k], &block->rounded[v][k]);
+            block->values[v][k] = decay(1, &block->values[v][k]);
 }
 
 static void measures_to_values(Block *block, const ExactPanel *panel, const Expansion *expansion)
@@ -275,8 +261,6 @@ static void measures_to_values(Block *block, const ExactPanel *panel, const Expa
     for (size_t v = 0; v < block->count; v++) {
         Vec *values = block->values[v];
         double norm = expansion->norm[block->rows[v]];
-        for (size_t k = 0; panel->curve.type == ACCEL_RBF && k < LINE_VECS; k++)
-            values[k] -= ((const Vec *)panel->norm)[k] / 2;
         if (would_cancel(panel, norm) && cancels_visibly(panel, norm, largest_of(values)))
             measure_differences(panel, expansion->x, block->rows[v], values);
         UNROLLED
@@ -322,10 +306,14 @@ static void begin_block(Block *block, const ExactPanel *panel, const Expansion *
                         size_t first, size_t count)
 {
     list_vectors(block, expansion, first, count);
-    block->exponents =
-        panel->curve.type == ACCEL_RBF && !would_cancel(panel, largest_of((Vec *)block->terms));
-    double scale = block->exponents ? panel->curve.scale : 1;
-    block->lines = (const Line *)(block->exponents ? panel->scaled_lines : panel->lines);
+    double longest = 0;
+#pragma omp simd reduction(max : longest)
+    for (size_t v = 0; v < EXACT_BLOCK; v++)
+        longest = block->terms[v] > longest ? block->terms[v] : longest;
+    block->levels = panel->curve.type == ACCEL_RBF && !would_cancel(panel, longest);
+    double scale = block->levels ? panel->per_measure : 1;
+    block->row_terms = (const Vec *)(block->levels ? panel->levels : panel->terms);
+    block->lines = (const Line *)(block->levels ? panel->scaled_lines : panel->lines);
     for (size_t v = 0; v < EXACT_BLOCK; v++)
         block->terms[v] = scale * curve_term(&panel->curve, block->terms[v]);
 }
@@ -336,7 +324,7 @@ static void add_block(const ExactPanel *panel, const Expansion *expansion, size_
     const AccelMatrix *x = expansion->x;
     Block block;
     begin_block(&block, panel, expansion, first, count);
-    if (panel->table && block.exponents)
+    if (panel->table && block.levels)
         measure_patterns(&block, panel);
     else if (panel->dense && exact_is_dense(matrix_length(x), x->rows, x->columns))
         measure_dense(&block, panel, x);
@@ -345,12 +333,12 @@ static void add_block(const ExactPanel *panel, const Expansion *expansion, size_
 
     size_t outputs = expansion->outputs;
     const double *coef = expansion->coef + first * outputs;
-    if (block.exponents && outputs == 1) {
-        weigh_exponents(&block, panel, coef, sums[0]);
+    if (block.levels && outputs == 1) {
+        weigh_levels(&block, coef, sums[0]);
         return;
     }
-    if (block.exponents)
-        exponents_to_values(&block, panel);
+    if (block.levels)
+        levels_to_values(&block);
     else
         measures_to_values(&block, panel, expansion);
     for (size_t o = 0; o < outputs; o++)
@@ -364,7 +352,7 @@ static void measure_only_row(const ExactPanel *panel, const Expansion *expansion
     double share = curve_term(&panel->curve, 1), longest = 0;
 #pragma omp simd reduction(max : longest)
     for (size_t v = 0; v < count; v++) {
-        measures[v] = products[v] + share * (norm[v] + panel->norm[0]);
+        measures[v] = products[v] + share * norm[v] + panel->terms[0];
         longest = norm[v] > longest ? norm[v] : longest;
     }
     if (!would_cancel(panel, longest))

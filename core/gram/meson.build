@@ -1,5 +1,5 @@
-gram_sources = files('audit.c', 'columns.c', 'duplicates.c', 'exact.c', 'exact_patterns.c', 'gram.c',
-  'kernel_functions.c', 'offsets.c', 'self_test.c', 'transpose.c')
+gram_sources = files('audit.c', 'columns.c', 'decay_table.c', 'duplicates.c', 'exact.c',
+  'exact_patterns.c', 'gram.c', 'kernel_functions.c', 'offsets.c', 'self_test.c', 'transpose.c')
 
 exact_variants = []
 foreach variant, flags : simd_variants

@@ -197,6 +197,7 @@ static bool header_is_sound(const Header *header)
     return header->type <= SVM_KMEANS && header->kernel < KERNEL_FUNCTION_COUNT &&
            header->scale < SCALE_AUTO && header->base <= 1 && header->flags <= ALL_FLAGS &&
            isfinite(header->gamma) && isfinite(header->coef0) &&
+           (header->kernel != ACCEL_RBF || header->gamma >= 0) &&
            header->features <= MAX_COLUMNS - header->base && header->classes >= 2 &&
            header->classes <= most_classes && header->vectors <= UINT32_MAX &&
            (header->type != SVM_KMEANS || header->vectors > 0) &&

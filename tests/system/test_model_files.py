@@ -131,8 +131,9 @@ def resealed(file):
     (lambda file: file[:200] + bytes([file[200] ^ 1]) + file[201:], 400, "model_corrupt"),
     (lambda file: resealed(file + bytes(8)), 400, "model_corrupt"),
     (lambda file: resealed(file[:72] + struct.pack("<Q", 2**31) + file[80:]), 400, "model_corrupt"),
+    (lambda file: resealed(file[:40] + struct.pack("<d", -1) + file[48:]), 400, "model_corrupt"),
     (lambda file: file[:8] + struct.pack("<I", 99) + file[12:], 422, "model_version"),
-], ids="cut header bit longer vectors version".split())
+], ids="cut header bit longer vectors gamma version".split())
 def test_a_damaged_file_is_refused(pool, harm, status, code):
     file = harm(export(pool, train(pool, "classes")))
     assert pool.post("/v1/models", file, status)["code"] == code

@@ -65,7 +65,7 @@ static void sums_match_the_definition_at_any_thread_count(void **state)
 }
 
 /* With one vector, each sum is a single kernel value. */
-static void kernel_values_lose_only_the_rounding_of_their_exponent(void **state)
+static void kernel_values_have_fourteen_places_and_tiny_ones_seven_digits(void **state)
 {
     (void)state;
     enum {
@@ -75,7 +75,7 @@ static void kernel_values_lose_only_the_rounding_of_their_exponent(void **state)
     double *norm = sample_alloc(POINTS, sizeof *norm);
     uint32_t *rows = sample_alloc(POINTS, sizeof *rows);
     for (size_t p = 0; p < POINTS; p++) {
-        at[p] = 12.0 * (double)p / POINTS;
+        at[p] = 13.3 * (double)p / POINTS;
         norm[p] = at[p] * at[p];
         rows[p] = p;
     }
@@ -84,9 +84,12 @@ static void kernel_values_lose_only_the_rounding_of_their_exponent(void **state)
         const Expansion one = {&x, norm, &vector, &(double){1}, .outputs = 1};
         assert_true(
             exact_sums(&(AccelKernel){ACCEL_RBF, .gamma = 1}, &one, 1, rows, POINTS, 1, values));
-        for (size_t p = 0; p < POINTS; p++)
-            assert_near(values[p] / exp(-pow(at[p] - at[vector], 2)), 1,
-                        4 * DBL_EPSILON * (1 + norm[p] + norm[vector]));
+        for (size_t p = 0; p < POINTS; p++) {
+            double value = exp(-pow(at[p] - at[vector], 2));
+            assert_near(values[p], value,
+                        1e-14 + value * 4 * DBL_EPSILON * (norm[p] + norm[vector]));
+            assert_near(values[p] / value, 1, 1e-7);
+        }
     }
     free(at);
     free(values);
@@ -153,7 +156,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sums_match_the_definition_at_any_thread_count),
-        cmocka_unit_test(kernel_values_lose_only_the_rounding_of_their_exponent),
+        cmocka_unit_test(kernel_values_have_fourteen_places_and_tiny_ones_seven_digits),
         cmocka_unit_test(a_tables_patterns_give_the_sums_of_its_vectors),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

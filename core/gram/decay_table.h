@@ -1,0 +1,24 @@
+/* A table from which a cubic reaches the RBF kernel's exp(-t) in float64.
+ *
+ * A *level* is t + DECAY_BASE, and its own leading bits are its entry's number. So the entries lie
+ * DECAY_STEP apart at first, and twice as far whenever the level doubles. The value has by then
+ * fallen by far more than the cubic's error has grown, and none is off by 1e-14. */
+#pragma once
+
+#include <stdint.h>
+
+enum {
+    DECAY_BASE = 8,
+    DECAY_END = 512,  /* levels stay below this */
+    DECAY_SHIFT = 40, /* an entry's number is the 16 bits above so many */
+};
+
+#define DECAY_STEP ((double)DECAY_BASE / (1 << (52 - DECAY_SHIFT)))
+/* The cubic's last coefficient. The table has it, which saves a multiplication. */
+#define DECAY_FACTOR (-1.0 / 6 + DECAY_STEP / 12)
+
+/* For each entry's lowest level. Any 16 bits are a valid place, even a NaN's. */
+extern double decay_table[UINT16_MAX + 1];
+
+/* Fills the table, the first time that any thread calls it. */
+void decay_tabulate(void);
