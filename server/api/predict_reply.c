@@ -185,11 +185,23 @@ static bool collect_batch(const Pipeline *pipeline, Slot *slot, Fault *fault)
     return true;
 }
 
+/* The request's own thread takes the first, for the reason that work_submit() gives. */
+static bool start_batches(const Pipeline *pipeline, Fault *fault)
+{
+    if (!pipeline->in_place && !work_take_turn(pipeline->work, fault))
+        return false;
+    predictor_next(pipeline->predictor, &pipeline->slots->batch);
+    for (size_t l = 1; l < pipeline->slot_count; l++)
+        start_batch(pipeline, &pipeline->slots[l]);
+    compute(pipeline->slots);
+    return true;
+}
+
 static bool write_rows(Pipeline *pipeline, Fault *fault)
 {
     Slot *slots = pipeline->slots;
-    for (size_t l = 0; l < pipeline->slot_count; l++)
-        start_batch(pipeline, &slots[l]);
+    if (!start_batches(pipeline, fault))
+        return false;
     for (size_t l = 0; slots[l].batch.rows; l = l + 1 < pipeline->slot_count ? l + 1 : 0) {
         if (!collect_batch(pipeline, &slots[l], fault))
             return false;

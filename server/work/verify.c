@@ -19,14 +19,14 @@ static bool verify_in_shares(RequestWork *work, ThreadPool *pool, const Dataset 
                              size_t count, Fault *fault)
 {
     g_autofree Share *shares = g_new(Share, count);
-    for (size_t s = 0; s < count; s++) {
+    for (size_t s = 1; s < count; s++) {
         shares[s] =
             (Share){dataset, s, count, .turn = {.run = verify_share, .context = &shares[s]}};
         work_submit(work, &shares[s].turn);
     }
     bool wanted = true;
-    uint64_t difference = 0;
-    for (size_t s = 0; s < count; s++) {
+    uint64_t difference = dataset_difference(dataset, 0, count);
+    for (size_t s = 1; s < count; s++) {
         wanted = wanted && work_await(work, &shares[s].turn, fault);
         thread_pool_end(pool, &shares[s].turn);
         difference ^= shares[s].difference;
@@ -38,7 +38,8 @@ bool verify_dataset(RequestWork *work, ThreadPool *pool, const Dataset *dataset,
 {
     size_t shares = dataset_shares(dataset, thread_pool_size(pool));
     if (shares > 1)
-        return verify_in_shares(work, pool, dataset, shares, fault) && work_take_turn(work, fault);
+        return work_take_turn(work, fault) &&
+               verify_in_shares(work, pool, dataset, shares, fault) && work_take_turn(work, fault);
     return (g_bytes_get_size(dataset->mapping) <= QUICKLY_VERIFIED_BYTES ||
             work_take_turn(work, fault)) &&
            dataset_verify(dataset, fault);

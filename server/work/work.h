@@ -23,6 +23,9 @@ MUST_CHECK bool work_take_turn_at(RequestWork *work, ThreadPool *pool, Fault *fa
 void work_end_turn(RequestWork *work);
 
 /* Has a thread of the pool call the turn's `run`. Call thread_pool_end() before freeing the turn.
+ *
+ * A caller that shares out work should keep one share. If it wakes a thread for every processor and
+ * then sleeps, Linux often puts two on the same one, and leaves the caller's idle for milliseconds.
  */
 void work_submit(RequestWork *work, Turn *turn);
 MUST_CHECK bool work_await(RequestWork *work, Turn *turn, Fault *fault);
