@@ -8,7 +8,7 @@
 
 enum {
     ROUNDED_ROWS = 32,            /* in a panel */
-    ROUNDED_GROUP = 8,            /* vectors that meet them together, in one tile or two */
+    ROUNDED_GROUP = 6,            /* vectors that meet them together */
     ROUNDED_BLOCK = 48,           /* vectors whose terms are summed in float32 */
     ROUNDED_SPAN = FRAME_PADDING, /* features whose bytes are summed in 16 bits */
     ROUNDED_MOST_WIDTH = 1 << 16, /* beyond which 32-bit sums could overflow */
@@ -31,7 +31,7 @@ typedef struct {
     const Frame *frame;
     size_t classes;
     size_t *class_start; /* classes + 1 slots */
-    int32_t *words;      /* by tile, then by word, then by vector */
+    int32_t *words;      /* by group, then by word, then by vector */
     RoundedScale *scales;
     /* By group, then by output, then by vector, in units of the largest coefficient. After a
      * class's classes - 1 outputs comes one more: (the vector's largest coefficient * its step)^2.
@@ -53,8 +53,8 @@ typedef struct {
     float term[ROUNDED_ROWS];
     RoundedRow rows[ROUNDED_ROWS];
     size_t count;
-    int32_t *words; /* by strip, then by word, then by row */
-    void *room;     /* from rounded_room() */
+    int32_t (*words)[ROUNDED_ROWS]; /* rounded_words() of them */
+    void *room;                     /* from rounded_room() */
 } RoundedPanel;
 
 /* Working space for the rounding of one row after another. For free(). */
@@ -70,17 +70,11 @@ static inline size_t rounded_words(size_t width, RoundedType type)
     return divide_up(width, type == ROUNDED_BYTES ? 4 : 2);
 }
 
-/* A row's words follow a starting word, which a sum of shorts needs. */
-static inline size_t rounded_row_words(size_t width, RoundedType type)
-{
-    return rounded_words(width, type) + 1;
-}
-
-/* So do a vector's. In bytes, each span has one. */
+/* Each span of a vector's bytes follows a word with which its sums begin. */
 static inline size_t rounded_vector_words(size_t width, RoundedType type)
 {
     return rounded_words(width, type) +
-           (type == ROUNDED_BYTES ? divide_up(width, ROUNDED_SPAN) : 1);
+           (type == ROUNDED_BYTES ? divide_up(width, ROUNDED_SPAN) : 0);
 }
 
 /* The work that is compiled for each instruction set. Arrays are aligned to 64 bytes. */

@@ -1,54 +1,96 @@
 /* RoundedKernels, compiled for each instruction set that multiplies small integers. */
 #include "core/decide/rounded.h"
 
+#include "accel/simd/bytes.h"
 #include "accel/simd/functions.h"
 #include "core/decide/rounding.h"
 
 enum {
     LINE_VECS = ROUNDED_ROWS / LANES,
+    STRIP_VECS = 2,
+    SUMS = ROUNDED_GROUP * STRIP_VECS,
 };
 
 /* Keeps the squares of kernel values from being subnormal, which is slow. */
 static const float LEAST_SQUARE = 0x1p-60F;
 
-/* A vector's exponent, and later its kernel value, with each of the panel's rows. */
+/* A word of each of the panel's rows. */
+typedef Bits WordLine[LINE_VECS];
+/* A vector's exponent, and later its kernel value, with each of them. */
 typedef Vec Line[LINE_VECS];
 
-/* `k` is the strip's first Vec. */
-SPECIALISED void set_exponents(const RoundedPanel *panel, size_t k, const RoundedScale *scales,
-                               const Bits products[SUMS], Line exponents[TILE_VECTORS])
+/* These two multiply a group of vectors by a strip of the rows, with every sum in a register. */
+
+SPECIALISED void multiply_shorts(const int32_t *group, const WordLine *lines, size_t words,
+                                 size_t strip, Bits products[SUMS])
 {
-    const Vec *step = (const Vec *)panel->step + k, *term = (const Vec *)panel->term + k;
+    for (size_t w = 0; w < words; w++, group += ROUNDED_GROUP) {
+        UNROLLED
+        for (size_t s = 0; s < SUMS; s++)
+            products[s] = pairs_dot(products[s], group[s / STRIP_VECS] + (Bits){0},
+                                    lines[w][strip + s % STRIP_VECS]);
+    }
+}
+
+SPECIALISED void multiply_bytes(const int32_t *group, const WordLine *lines, size_t words,
+                                size_t strip, Bits products[SUMS])
+{
+    for (size_t w = 0; w < words;) {
+        ByteSums sums[SUMS];
+        UNROLLED
+        for (size_t s = 0; s < SUMS; s++)
+            sums[s] = (ByteSums)(group[s / STRIP_VECS] + (Bits){0});
+        group += ROUNDED_GROUP;
+        for (size_t end = smaller(w + SPAN_WORDS, words); w < end; w++, group += ROUNDED_GROUP) {
+            UNROLLED
+            for (size_t s = 0; s < SUMS; s++)
+                sums[s] = bytes_dot(sums[s], lines[w][strip + s % STRIP_VECS],
+                                    group[s / STRIP_VECS] + (Bits){0});
+        }
+        UNROLLED
+        for (size_t s = 0; s < SUMS; s++)
+            products[s] += bytes_total(sums[s]);
+    }
+}
+
+SPECIALISED void measure_strip(RoundedType type, const RoundedPanel *panel,
+                               const RoundedVectors *vectors, size_t slot, size_t strip,
+                               Line exponents[ROUNDED_GROUP])
+{
+    size_t width = vectors->frame->width;
+    size_t words = strip * LANES < panel->count ? rounded_words(width, type) : 0;
+    const int32_t *group = vectors->words + slot * rounded_vector_words(width, type);
+    const RoundedScale *scales = vectors->scales + slot;
+    Bits products[SUMS];
     UNROLLED
-    for (size_t v = 0; v < TILE_VECTORS; v++) {
+    for (size_t s = 0; s < SUMS; s++)
+        products[s] = (Bits){0};
+    if (type == ROUNDED_BYTES)
+        multiply_bytes(group, (const WordLine *)panel->words, words, strip, products);
+    else
+        multiply_shorts(group, (const WordLine *)panel->words, words, strip, products);
+
+    UNROLLED
+    for (size_t v = 0; v < ROUNDED_GROUP; v++) {
         const RoundedScale scale = scales[v];
         UNROLLED
-        for (size_t s = 0; s < STRIP_VECS; s++) {
-            Vec product = __builtin_convertvector(products[v * STRIP_VECS + s], Vec);
-            exponents[v][k + s] =
-                (product * scale.step + scale.offset) * step[s] + (term[s] + scale.term);
+        for (size_t k = strip; k < strip + STRIP_VECS; k++) {
+            Vec product = __builtin_convertvector(products[v * STRIP_VECS + k - strip], Vec);
+            exponents[v][k] =
+                (product * scale.step + scale.offset) * ((const Vec *)panel->step)[k] +
+                (((const Vec *)panel->term)[k] + scale.term);
         }
     }
 }
 
-/* A strip stays in the first cache while all the block's vectors pass it. */
 SPECIALISED void measure_block(RoundedType type, const RoundedPanel *panel,
                                const RoundedVectors *vectors, size_t first, size_t count,
                                Line exponents[])
 {
-    size_t width = vectors->frame->width, length = rounded_vector_words(width, type);
-    const RoundedScale *scales = vectors->scales + first;
-    const TileWords *tiles = (const TileWords *)(vectors->words + first * length);
-    const StripWords *strip = (const StripWords *)panel->words;
-    for (size_t k = 0; k < LINE_VECS; k += STRIP_VECS, strip += rounded_row_words(width, type)) {
-        size_t words = k * LANES < panel->count ? rounded_words(width, type) : 0;
-        const TileWords *tile = tiles;
-        for (size_t v = 0; v < count; v += TILE_VECTORS, tile += length) {
-            Bits products[SUMS];
-            (type == ROUNDED_BYTES ? multiply_bytes : multiply_shorts)(tile, strip, words,
-                                                                       products);
-            set_exponents(panel, k, scales + v, products, exponents + v);
-        }
+    for (size_t v = 0; v < count; v += ROUNDED_GROUP) {
+        UNROLLED
+        for (size_t strip = 0; strip < LINE_VECS; strip += STRIP_VECS)
+            measure_strip(type, panel, vectors, first + v, strip, exponents + v);
     }
 }
 

@@ -168,7 +168,7 @@ bool stage_scratch_init(StageScratch *scratch, const Stage *stage)
 {
     const RoundedVectors *vectors = &stage->vectors;
     size_t bytes =
-        rounded_row_words(vectors->frame->width, vectors->type) * ROUNDED_ROWS * sizeof(int32_t);
+        rounded_words(vectors->frame->width, vectors->type) * sizeof *scratch->panel.words;
     *scratch = (StageScratch){
         .panel = {.words = aligned_zeros(bytes), .room = rounded_room(vectors->frame)},
         .sums = calloc(vectors->classes, sizeof *scratch->sums),
