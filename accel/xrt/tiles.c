@@ -12,6 +12,7 @@ enum {
     MOST_RESULT_BYTES = 64 << 20,
     MOST_PIECES = 16, /* of the matrix, each sent while the next is rounded */
     LEAST_PIECE_BYTES = 1 << 18,
+    LEAST_THREADED_VALUES = 1 << 15,
 };
 
 /* Vectors, and where their results go: to f if there are coefficients, else to `out`. */
@@ -299,19 +300,26 @@ static void add_sums(const Batch *batch, const Share *share)
             (double)sums[r] * unit * batch->largest_coef;
 }
 
-ALSO_WIDE static void copy_values(const Batch *batch, const Share *share)
+ALSO_WIDE static void copy_vector_values(const Batch *batch, const Share *share, size_t v)
 {
     const AccelData *data = batch->problem->data;
     const int32_t *values = share->buffers->results.host;
     size_t held = data->device->tiles.vectors;
     double unit = data->rounded.value_unit;
+    for (size_t first = 0; first < share->count; first += held) {
+        const int32_t *from = values + first * batch->count + v * held;
+        float *to = batch->out + v * batch->stride + share->first + first;
+        for (size_t a = 0, run = smaller(held, share->count - first); a < run; a++)
+            to[a] = (float)(from[a] * unit);
+    }
+}
+
+static void copy_values(const Batch *batch, const Share *share)
+{
+    bool many = batch->count * share->count >= LEAST_THREADED_VALUES;
+#pragma omp parallel for num_threads(many ? batch->problem->data->rounded.threads : 1)
     for (size_t v = 0; v < batch->count; v++)
-        for (size_t first = 0; first < share->count; first += held) {
-            const int32_t *from = values + first * batch->count + v * held;
-            float *to = batch->out + v * batch->stride + share->first + first;
-            for (size_t a = 0, run = smaller(held, share->count - first); a < run; a++)
-                to[a] = (float)(from[a] * unit);
-        }
+        copy_vector_values(batch, share, v);
 }
 
 static bool launch_all(const Batch *batch, AccelError *error)

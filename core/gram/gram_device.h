@@ -34,6 +34,12 @@ struct Gram {
     AccelData *on_host;
 };
 
+/* Whether the device is the host's own processor. */
+static inline bool gram_is_on_host(const Gram *gram)
+{
+    return gram->accel->info.abilities & ABILITY_HOST;
+}
+
 /* K(row, row), in float64. */
 double gram_diagonal(const Gram *gram, uint32_t row);
 

@@ -70,6 +70,7 @@ typedef struct {
     double *coef;     /* one for each of the task's rows */
     double *sums;     /* SMO's: the function's sum at each of those rows; it lies behind coef */
     double sum_doubt; /* what rounded rows may add to a sum's error, beyond the tolerance */
+    bool screened;    /* so the sums beyond the margin are rougher still */
     double rho;
     double objective;
     double curvature; /* coef' K coef, from SMO */
@@ -93,7 +94,7 @@ void fit_clear(Fit *fit);
  * exact as those that the next fit computes beside them: plain float32 ones. */
 static inline bool fit_lends_sums(const Fit *fit)
 {
-    return fit->sums && fit->precision == ACCEL_FLOAT32 && fit->sum_doubt == 0;
+    return fit->sums && fit->precision == ACCEL_FLOAT32 && fit->sum_doubt == 0 && !fit->screened;
 }
 
 typedef struct {

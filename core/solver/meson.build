@@ -1,7 +1,7 @@
 solver_sources = files('fit.c', 'keeper.c', 'meter.c', 'snapshot.c',
   'smo/active.c', 'smo/attempt.c', 'smo/correction.c', 'smo/dual.c', 'smo/finer_sums.c',
   'smo/grades.c', 'smo/guess.c', 'smo/host_sums.c', 'smo/momentum.c', 'smo/newton_steps.c',
-  'smo/round.c', 'smo/screening.c', 'smo/smo.c', 'smo/state.c',
+  'smo/pilot.c', 'smo/rough_fit.c', 'smo/round.c', 'smo/screening.c', 'smo/smo.c', 'smo/state.c',
   'smo/suspects.c', 'smo/working_set.c', 'gilbert/angle.c',
   'gilbert/fixed.c', 'gilbert/gilbert.c', 'gilbert/hulls.c', 'gilbert/quantised.c',
   'gilbert/rows.c', 'gilbert/steps.c', 'gilbert/emulator.c', 'gilbert/unround.c',

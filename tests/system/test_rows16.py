@@ -1,5 +1,7 @@
 """Real-valued jobs on the card's 16-bit kernel, as its twin and as the RTL, against svm-train."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from conftest import Pool
@@ -81,6 +83,16 @@ def test_narrow_rows_end_within_the_tolerance_whatever_16_bits_can_do(twin, c):
     x, y = embeddings("c_svc", 300, width=3)
     spec = {**RBF, "c": c}
     assert true_gap(twin, train(twin, x, y, **spec), x, y, spec) < TOLERANCE
+
+
+def test_the_card_corrects_many_rows_itself_and_the_host_few(simulator, start_pool):
+    pool = start_pool(workers="xrt:sim")
+    spec = {"kernel": "rbf", "gamma": 3, "c": 100, "tolerance": 1e-4}
+    for count, on_host in (400, False), (120, True):
+        x, y = embeddings("c_svc", count)
+        assert true_gap(pool, train(pool, x, y, **spec), x, y, spec) < spec["tolerance"]
+        mapped = Path(f"/proc/{pool.workers()[0]['executor_pid']}/maps").read_text()
+        assert ("svmpool-cpu.so" in mapped) == on_host
 
 
 def test_the_rtl_trains_the_twins_model_in_the_twins_cycles(twin, prefix, start_pool, tmp_path):

@@ -161,6 +161,13 @@ void active_extremes(const ActiveRows *active, GradientRange extremes[MOST_GROUP
         extremes[group] = (GradientRange){lowest[group], highest[group]};
 }
 
+GradientRange active_range(const ActiveRows *active)
+{
+    GradientRange extremes[MOST_GROUPS];
+    active_extremes(active, extremes);
+    return *extremes;
+}
+
 bool active_at_rest(const ActiveRows *active, const GradientRange *extremes, size_t a)
 {
     const AccelDual *dual = &active->dual->variables;
@@ -174,18 +181,21 @@ bool active_at_rest(const ActiveRows *active, const GradientRange *extremes, siz
     return resting;
 }
 
-bool active_shrink(ActiveRows *active, Fault *fault)
+size_t active_mark_near(const ActiveRows *active, GradientRange range, bool *marks)
 {
-    if (active->batch_count == MOST_BATCHES)
-        return true;
-    GradientRange extremes[MOST_GROUPS];
-    active_extremes(active, extremes);
-    size_t leaving = 0;
-#pragma omp parallel for num_threads(active_threads(active)) reduction(+ : leaving)
-    for (size_t a = 0; a < active->count; a++)
-        leaving += active_at_rest(active, extremes, a);
-    size_t staying = active->count - leaving;
-    if ((double)leaving < LEAST_RESTING_SHARE * (double)active->count || staying == 0)
+    const GradientRange ranges[MOST_GROUPS] = {range};
+    size_t count = 0;
+    for (size_t p = 0; p < active->count; p++)
+        count += marks[p] =
+            active->dual->variables.beta[p] != 0 || !active_at_rest(active, ranges, p);
+    return count;
+}
+
+bool active_keep(ActiveRows *active, const bool *stays, size_t staying, Fault *fault)
+{
+    size_t leaving = active->count - staying;
+    if ((double)leaving < LEAST_RESTING_SHARE * (double)active->count || staying == 0 ||
+        active->batch_count == MOST_BATCHES)
         return true;
 
     SetAside *batch = add_batch(active, staying, staying, fault);
@@ -194,12 +204,12 @@ bool active_shrink(ActiveRows *active, Fault *fault)
     if (!batch || !resting || !resting_f)
         return false;
     for (size_t a = 0, stayed = 0; a < active->count; a++) {
-        if (active_at_rest(active, extremes, a)) {
-            resting[a - stayed] = active->order[a];
-            resting_f[a - stayed] = active->f[a];
-        } else {
+        if (stays[a]) {
             batch->position[stayed] = active->order[a];
             batch->coef[stayed++] = dual_coef(&active->dual->variables, active->order[a]);
+        } else {
+            resting[a - stayed] = active->order[a];
+            resting_f[a - stayed] = active->f[a];
         }
     }
     memcpy(active->order, batch->position, staying * sizeof *active->order);
@@ -207,6 +217,20 @@ bool active_shrink(ActiveRows *active, Fault *fault)
     memcpy(active->f + staying, resting_f, leaving * sizeof *active->f);
     active->count = staying;
     return active_hold(active, fault);
+}
+
+bool active_shrink(ActiveRows *active, Fault *fault)
+{
+    AUTO_FREE bool *stays = TRY_ARRAY(bool, active->count, fault);
+    if (!stays)
+        return false;
+    GradientRange extremes[MOST_GROUPS];
+    active_extremes(active, extremes);
+    size_t staying = 0;
+#pragma omp parallel for num_threads(active_threads(active)) reduction(+ : staying)
+    for (size_t a = 0; a < active->count; a++)
+        staying += stays[a] = !active_at_rest(active, extremes, a);
+    return active_keep(active, stays, staying, fault);
 }
 
 /* Adds to the batch's f the next few coefficients that have changed. */

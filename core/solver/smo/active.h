@@ -67,6 +67,11 @@ static inline double range_middle(const GradientRange *range)
     return isfinite(middle) ? middle : 0;
 }
 
+static inline double range_gap(const GradientRange *range)
+{
+    return fmax(range->highest_falling - range->lowest_rising, 0);
+}
+
 static inline GradientRange range_widened(GradientRange range, double by)
 {
     return (GradientRange){range.lowest_rising - by, range.highest_falling + by};
@@ -74,10 +79,18 @@ static inline GradientRange range_widened(GradientRange range, double by)
 
 /* Each group's range, by f as last read. */
 void active_extremes(const ActiveRows *active, GradientRange extremes[MOST_GROUPS]);
+/* The same for a dual of one group. */
+GradientRange active_range(const ActiveRows *active);
 /* Whether none of an active row's variables would violate against any gradient in those ranges. */
 bool active_at_rest(const ActiveRows *active, const GradientRange *extremes, size_t a);
+/* Marks the vectors, and the rows that are not at rest against the range, and returns how many. The
+ * dual has one variable for each row, in one group, and every row is active. */
+size_t active_mark_near(const ActiveRows *active, GradientRange range, bool *marks);
 
-/* Sets rows aside, judging by f as last read, if there are enough to be worth it. */
+/* Sets aside all active rows but the `staying` that are marked, if those others are enough to be
+ * worth it. f is as last read. */
+MUST_CHECK bool active_keep(ActiveRows *active, const bool *stays, size_t staying, Fault *fault);
+/* The same for the rows that are at rest. */
 MUST_CHECK bool active_shrink(ActiveRows *active, Fault *fault);
 /* Does one piece of the latest batch's catching up, with f as last read. Once no batch is left,
  * every row is active, in the order of their positions. */

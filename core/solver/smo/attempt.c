@@ -71,7 +71,8 @@ static bool begin_on_device(Smo *smo, Fault *fault)
 static bool begin_rounds(Smo *smo, AccelData *data, Fault *fault)
 {
     /* A device's own rounds take no later offsets, and cannot stop at a given step. */
-    if (!smo->meter.plugin->smo || is_approximate(smo) || smo->task->smo.max_steps) {
+    if (!smo->meter.plugin->smo || accel_rounds_rows(smo->fit->precision) || is_approximate(smo) ||
+        smo->task->smo.max_steps) {
         smo->host =
             host_rounds_new(&smo->active, data, smo->gram->kernel.type, smo->fit->precision, fault);
         if (!smo->host)
@@ -88,14 +89,20 @@ static bool begin_rounds(Smo *smo, AccelData *data, Fault *fault)
 
 static bool begin_sums(Smo *smo, Fault *fault)
 {
+    if (smo->sums_are_lent && smo->dual.whole)
+        return active_begin_at(&smo->active, smo->dual.variables.beta, smo->dual.f, fault);
     return smo->sums_are_lent ? active_begin_from_guess(&smo->active, smo->task, fault)
                               : active_begin(&smo->active, fault);
 }
 
+void attempt_allow_steps(Smo *smo, uint64_t steps)
+{
+    smo->step_limit = smo->meter.progress.iterations + steps;
+}
+
 Outcome attempt_begin(Smo *smo, Fault *fault)
 {
-    smo->step_limit = smo->meter.progress.iterations + LEAST_STEP_LIMIT +
-                      STEPS_FOR_EACH_ROW * smo->dual.variables.rows;
+    attempt_allow_steps(smo, LEAST_STEP_LIMIT + STEPS_FOR_EACH_ROW * smo->dual.variables.rows);
     smo->shrinking = smo->task->smo.shrinking;
     meter_use(&smo->meter, smo->gram, smo->gram->accel, smo->fit->precision);
     AccelData *data = gram_data(smo->gram, smo->fit->precision, fault);
@@ -103,8 +110,6 @@ Outcome attempt_begin(Smo *smo, Fault *fault)
         return FAILED;
     if (smo->mostly_vectors && smo->meter.plugin->expect_square)
         smo->meter.plugin->expect_square(smo->active.problem);
-    if (smo->fit->precision == ACCEL_INT16 && !begin_correcting(smo, fault))
-        return FAILED;
     if (smo->saved.next && !smo_resume_sums(smo))
         return INEXACT;
     return (smo->saved.next || begin_sums(smo, fault)) && begin_rounds(smo, data, fault) ? SOLVED
@@ -259,6 +264,19 @@ static Outcome close_active_gap(Smo *smo, bool shrink_soon, Fault *fault)
     }
 }
 
+Outcome attempt_close_gap_among(Smo *smo, const bool *marked, size_t count, GradientRange *reached,
+                                Fault *fault)
+{
+    if (!active_keep(&smo->active, marked, count, fault))
+        return FAILED;
+    host_rounds_restart(smo->host);
+    Outcome outcome = close_active_gap(smo, false, fault);
+    if (outcome != SOLVED)
+        return outcome;
+    *reached = active_range(&smo->active);
+    return restore(smo, fault) && active_read(&smo->active, fault) ? SOLVED : FAILED;
+}
+
 Outcome attempt_close_gap(Smo *smo, Fault *fault)
 {
     for (bool shrink_soon = smo->saved.next;; shrink_soon = true) {
@@ -345,6 +363,9 @@ static bool may_correct(const Smo *smo)
 Outcome attempt_whole(Smo *smo, Fault *fault)
 {
     Outcome outcome = attempt_begin(smo, fault);
+    bool uncorrected = smo->fit->precision == ACCEL_INT16 && !is_approximate(smo);
+    if (outcome == SOLVED && uncorrected && !begin_correcting(smo, fault))
+        outcome = FAILED;
     if (outcome == SOLVED)
         outcome = solve(smo, fault);
     if (outcome == INEXACT && may_correct(smo))

@@ -10,7 +10,6 @@ enum {
     /* In rounds; the later watches come at twice as many each time. A card's rounds are quick. */
     FIRST_HOST_WATCH = 64,
     FIRST_WATCH = 256,
-    LEAST_FINER_ROWS = 1000, /* the host sums fewer in less time than a device takes to load */
 };
 
 /* In tolerances. A larger doubt marks an ill-conditioned problem, on which the rounding slows the
@@ -19,9 +18,8 @@ enum {
 static const double MOST_HOST_DOUBT = 24, MOST_DOUBT = 500;
 /* Correcting the support vectors so often would cost more than the cheap values save. */
 static const double MOST_CORRECTIONS = 4;
-/* In tolerances. A device's finer sums serve if they leave half of the room for doubt, and are
- * tried if they well might. */
-static const double MOST_FINER_DOUBT = (1 - CORRECTED_GAP_SHARE) / 4, MOST_DOUBT_FOR_FINER = 2;
+/* In tolerances. With a larger doubt, a device's finer sums would hardly serve. */
+static const double MOST_DOUBT_FOR_FINER = 2;
 
 bool correction_init(Correction *correction, Gram *gram, ActiveRows *active,
                      AccelPrecision precision, uint64_t seed, Fault *fault)
@@ -64,24 +62,19 @@ static size_t measure_distance(Correction *correction)
     return vectors;
 }
 
-static bool is_on_host(const Correction *correction)
-{
-    return correction->gram->accel->info.abilities & ABILITY_HOST;
-}
-
 static CorrectionOutcome sample_doubt(const Correction *correction, double tolerance, double *doubt,
                                       Fault *fault)
 {
     if (!suspects_doubt(correction->gram, correction->active, correction->seed, doubt, fault))
         return CORRECTION_FAILED;
-    bool host = correction->precision == ACCEL_INT16 && is_on_host(correction);
+    bool host = correction->precision == ACCEL_INT16 && gram_is_on_host(correction->gram);
     return *doubt <= (host ? MOST_HOST_DOUBT : MOST_DOUBT) * tolerance ? CORRECTION_NEEDLESS
                                                                        : CORRECTION_FUTILE;
 }
 
 bool correction_watch_due(const Correction *correction, uint64_t rounds)
 {
-    uint64_t first = is_on_host(correction) ? FIRST_HOST_WATCH : FIRST_WATCH;
+    uint64_t first = gram_is_on_host(correction->gram) ? FIRST_HOST_WATCH : FIRST_WATCH;
     return !correction->sampled && rounds >= first && (rounds & (rounds - 1)) == 0;
 }
 
@@ -113,17 +106,17 @@ static size_t find_doubtful(const Correction *correction, double tolerance, uint
 }
 
 /* From the device if it can be exact enough, and otherwise from the host. */
-static bool better_sums(const Correction *correction, const bool *wanted, size_t count,
-                        double tolerance, double *f, double *doubt, Fault *fault)
+static bool better_sums(const Correction *correction, const bool *wanted, double tolerance,
+                        double *f, double *doubt, Fault *fault)
 {
     Gram *gram = correction->gram;
     const ActiveRows *active = correction->active;
-    if (active->meter->plugin->load_finer && correction->precision == ACCEL_INT16 &&
-        count >= LEAST_FINER_ROWS &&
+    if (correction->precision == ACCEL_INT16 &&
         correction->rate * correction->distance <= MOST_DOUBT_FOR_FINER * tolerance) {
-        if (!finer_sums(gram, active->meter, active->dual, wanted, f, doubt, fault))
+        if (!finer_sums(gram, active->meter, active->dual, wanted, FINER_DOUBT_SHARE * tolerance, f,
+                        doubt, fault))
             return false;
-        if (*doubt <= MOST_FINER_DOUBT * tolerance)
+        if (isfinite(*doubt))
             return true;
     }
     *doubt = 0;
@@ -143,7 +136,7 @@ static bool correct(Correction *correction, const uint32_t *places, size_t count
     for (size_t i = 0; i < count; i++)
         wanted[active->order[places[i]]] = true;
     double doubt;
-    if (!better_sums(correction, wanted, count, tolerance, exact, &doubt, fault))
+    if (!better_sums(correction, wanted, tolerance, exact, &doubt, fault))
         return false;
 
     for (size_t i = 0; i < count; i++) {

@@ -11,6 +11,8 @@
 
 /* The rounds must close the gap to this share of the tolerance. The rest is room for doubt. */
 #define CORRECTED_GAP_SHARE 0.5
+/* A device's finer sums serve if they leave half of that room. */
+#define FINER_DOUBT_SHARE ((1 - CORRECTED_GAP_SHARE) / 4)
 
 typedef struct {
     Gram *gram;

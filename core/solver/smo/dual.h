@@ -62,6 +62,22 @@ static inline size_t dual_position(const AccelDual *dual, size_t variable)
     return variable < dual->rows ? variable : variable - dual->rows;
 }
 
+static inline size_t dual_count_vectors(const AccelDual *dual)
+{
+    size_t vectors = 0;
+    for (size_t v = 0; v < dual->halves * dual->rows; v++)
+        vectors += dual->beta[v] != 0;
+    return vectors;
+}
+
+static inline size_t dual_count_free(const AccelDual *dual)
+{
+    size_t free = 0;
+    for (size_t v = 0; v < dual->halves * dual->rows; v++)
+        free += dual_is_free(dual, v);
+    return free;
+}
+
 /* The weight of a position's row in f. */
 static inline double dual_coef(const AccelDual *dual, size_t position)
 {

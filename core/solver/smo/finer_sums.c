@@ -4,6 +4,10 @@
 #include "core/base/memory.h"
 #include "core/solver/smo/suspects.h"
 
+enum {
+    LEAST_ROWS = 128 /* the host sums fewer in less time than a device takes to load */
+};
+
 typedef struct {
     const Dual *dual;
     bool *chosen; /* by row of the matrix: it is wanted, or a vector */
@@ -61,9 +65,12 @@ static bool sample_doubt(const Sums *sums, const Gram *gram, double *doubt, Faul
     return true;
 }
 
-bool finer_sums(Gram *gram, Meter *meter, const Dual *dual, const bool *wanted, double *f,
-                double *doubt, Fault *fault)
+bool finer_sums(Gram *gram, Meter *meter, const Dual *dual, const bool *wanted, double most_doubt,
+                double *f, double *doubt, Fault *fault)
 {
+    *doubt = INFINITY;
+    if (!meter->plugin->load_finer)
+        return true;
     size_t rows = dual->variables.rows;
     AUTO_FREE bool *chosen = TRY_ZEROS(bool, gram->x.rows, fault);
     AUTO_FREE uint32_t *numbers = TRY_ARRAY(uint32_t, 2 * rows, fault);
@@ -73,14 +80,17 @@ bool finer_sums(Gram *gram, Meter *meter, const Dual *dual, const bool *wanted, 
         return false;
     Sums sums = {dual, chosen, .positions = numbers, reals, numbers + rows, reals + rows};
     list_rows(&sums, wanted);
+    if (sums.count < LEAST_ROWS)
+        return true;
 
-    *doubt = INFINITY;
     AccelError error;
     AccelData *data = meter->plugin->load_finer(coarse, chosen, &error);
     if (!data)
         return error.status == ACCEL_UNSUPPORTED || fault_from_accel(fault, &error);
     bool summed = sum(&sums, meter, data, fault) && sample_doubt(&sums, gram, doubt, fault);
     meter->plugin->unload(data);
+    if (*doubt > most_doubt)
+        *doubt = INFINITY;
     for (size_t i = 0; summed && i < sums.count; i++)
         f[sums.positions[i]] = sums.f[i];
     return summed;

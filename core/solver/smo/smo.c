@@ -2,17 +2,27 @@
  */
 #include "core/solver/smo/screening.h"
 
+static Outcome attempt_in(Smo *smo, AccelPrecision precision, const Pilot *pilot, Fault *fault)
+{
+    smo->fit->precision = precision;
+    return precision == ACCEL_INT8 || pilot->useful ? attempt_screened(smo, pilot, fault)
+                                                    : attempt_whole(smo, fault);
+}
+
 /* Sums that another device may have computed say nothing against this one, or its precision. */
 static Outcome first_attempt(Smo *smo, Fault *fault)
 {
-    Attempt *attempt = smo->fit->precision == ACCEL_INT8 ? attempt_screened : attempt_whole;
-    smo->sums_are_lent = smo->task->guess.sums && smo->fit->precision == ACCEL_FLOAT32;
-    Outcome outcome = attempt(smo, fault);
+    Pilot pilot;
+    if (!pilot_fit(smo, &pilot, fault))
+        return FAILED;
+    AccelPrecision precision = smo->fit->precision;
+    smo->sums_are_lent = smo->task->guess.sums && precision == ACCEL_FLOAT32;
+    Outcome outcome = attempt_in(smo, precision, &pilot, fault);
     bool doubted = outcome == INEXACT || (outcome == FAILED && fault->error == ERR_AUDIT_FAILED);
     bool foreign = smo->saved.next || smo->sums_are_lent;
     smo->saved = (SnapshotReader){0};
     smo->sums_are_lent = false;
-    return foreign && doubted ? attempt(smo, fault) : outcome;
+    return foreign && doubted ? attempt_in(smo, precision, &pilot, fault) : outcome;
 }
 
 bool smo_fit(Gram *gram, const FitTask *task, const FitMonitor *monitor, Fit *fit, Fault *fault)

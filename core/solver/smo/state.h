@@ -15,7 +15,7 @@ typedef struct {
     double tolerance; /* the task's, or for nu-SVC tighter */
 
     SnapshotReader saved; /* the rest of an earlier attempt's state, from its sums on; or empty */
-    bool sums_are_lent;   /* by the task's guess, in this attempt */
+    bool sums_are_lent;   /* in this attempt: by the task's guess, or to a part in its f */
     uint64_t saved_work;  /* the meter's kernel values when the state was last saved */
     bool mostly_vectors;  /* so that nearly every kernel value will be needed */
 

@@ -129,10 +129,17 @@ double true_gap(const Trial *trial, const Fit *fit)
     size_t count = trial->task.count;
     AUTO_FREE double *norm = sample_alloc(count, sizeof *norm);
     AUTO_FREE double *f = sample_alloc(count, sizeof *f);
-    for (size_t r = 0; r < count; r++)
+    AUTO_FREE double *coef = sample_alloc(count, sizeof *coef);
+    AUTO_FREE uint32_t *vectors = sample_alloc(count, sizeof *vectors);
+    size_t vector_count = 0;
+    for (size_t r = 0; r < count; r++) {
         norm[r] = row_norm(&trial->x, r);
+        vectors[vector_count] = r;
+        coef[vector_count] = fit->coef[r];
+        vector_count += fit->coef[r] != 0;
+    }
     assert_true(exact_sums(&trial->kernel,
-                           &(Expansion){&trial->x, norm, NULL, fit->coef, .outputs = 1}, count,
+                           &(Expansion){&trial->x, norm, vectors, coef, .outputs = 1}, vector_count,
                            trial->rows, count, 2, f));
     double lowest = INFINITY, highest = -INFINITY;
     for (size_t i = 0; i < count; i++) {

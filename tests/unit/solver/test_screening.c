@@ -1,12 +1,14 @@
-/* Fits that first find the rows near the margin in bytes. */
+/* Fits that first find the rows near the margin in rounded rows. */
 #include "accel/host.h"
 #include "accel/matrix.h"
 #include "core/base/random.h"
 #include "core/solver/keeper.h"
+#include "core/solver/smo/pilot.h"
 #include "tests/unit/solver/fixture.h"
 
 static const SampleShape WIDE = {"wide", 3050, 201, 1, VALUES_REAL, false};
 static const SampleShape SMALL = {"small", 500, 9, 1, VALUES_REAL, false};
+static const SampleShape LARGE = {"large", 30000, 51, 1, VALUES_REAL, false};
 
 /* The CPU's plug-in, watched. With rough rows, its bytes are floats on those. */
 static struct {
@@ -172,6 +174,100 @@ static void a_fit_resumes_from_any_moment(void **state)
     trial_free(&trial);
 }
 
+/* The first two features outweigh the others, and a clear strip parts the classes. */
+static Trial large_trial(void)
+{
+    Trial trial = trial_new(&LARGE, SVM_C_SVC, ACCEL_RBF, 1);
+    for (size_t r = 0; r < LARGE.rows; r++) {
+        double *value = (double *)trial.x.value + row_seek(&trial.x, r, 1);
+        trial.y[r] = copysign(1, value[0]);
+        value[0] += trial.y[r] / 16;
+        for (size_t c = 2; c + 1 < LARGE.columns; c++)
+            value[c] /= 20;
+    }
+    trial.kernel.gamma = 2;
+    trial.task.c = 10;
+    return trial;
+}
+
+static void watch_16_bits(void)
+{
+    watch_cpu(NULL);
+    if (!spy.accel.info.int16) {
+        stop_watching();
+        skip();
+    }
+}
+
+static void after_a_pilot_the_vectors_meet_the_other_rows_about_once(void **state)
+{
+    (void)state;
+    watch_16_bits();
+    Trial trial = large_trial();
+    Fit fit = fit_watched(&trial);
+    size_t vectors = 0;
+    for (size_t r = 0; r < LARGE.rows; r++)
+        vectors += fit.coef[r] != 0;
+    assert_true(fit.screened);
+    assert_true(fit.kernel_evaluations < 2 * vectors * LARGE.rows);
+    fit_clear(&fit);
+    trial_free(&trial);
+}
+
+static void islands_that_the_pilot_missed_are_fitted_too(void **state)
+{
+    (void)state;
+    watch_16_bits();
+    Trial trial = large_trial();
+    for (size_t r = 0; r < LARGE.rows; r++) {
+        double across = fabs(row_value(&trial.x, r, 1)), along = row_value(&trial.x, r, 2);
+        trial.y[r] *= hypot(across - 0.7, along) < 0.015 ? -1 : 1;
+    }
+    Fit fit = fit_watched(&trial);
+    assert_true(fit.screened);
+    fit_clear(&fit);
+    trial_free(&trial);
+}
+
+static void a_pilot_of_mostly_vectors_leaves_no_mark(void **state)
+{
+    (void)state;
+    watch_16_bits();
+    Trial trial = large_trial();
+    for (size_t r = 0; r < LARGE.rows; r++)
+        trial.y[r] = r % 2 ? 1 : -1;
+    Fault fault;
+    Gram *gram = gram_new(&spy.accel, &trial.x, &trial.kernel, PRECISION_AUTO, &fault);
+    Smo smo = {gram, &trial.task, &(Fit){.precision = ACCEL_INT16}, .meter = meter_for(gram, NULL)};
+    Pilot pilot;
+    assert_true(dual_init(&smo.dual, gram, &trial.task, &fault) && pilot_fit(&smo, &pilot, &fault));
+    assert_true(smo.meter.progress.iterations > 0 && !pilot.useful);
+    assert_int_equal(dual_count_vectors(&smo.dual.variables), 0);
+    dual_clear(&smo.dual);
+    gram_free(gram);
+    stop_watching();
+    trial_free(&trial);
+}
+
+static void a_fit_resumes_among_the_likely_rows(void **state)
+{
+    (void)state;
+    watch_16_bits();
+    Trial trial = large_trial();
+    Interrupter interrupter = {{.lock = PTHREAD_MUTEX_INITIALIZER}, 16};
+    FitKeeper keeper = {.keeping = &interrupter.keeping};
+    trial.task.keeper = &keeper;
+    Fit fit;
+    assert_false(trial_run(&trial, &spy.accel, &(FitMonitor){save_until_stopped, &interrupter},
+                           &fit, &(Fault){0}));
+    assert_true(keeper.snapshot.size > 0 && spy.near_fits == 0);
+    fit = fit_watched(&trial);
+    assert_false(fit.screened);
+    fit_clear(&fit);
+    snapshot_clear(&keeper.snapshot);
+    trial_free(&trial);
+}
+
 int main(int argc, char **argv)
 {
     (void)argc;
@@ -181,6 +277,10 @@ int main(int argc, char **argv)
         cmocka_unit_test(any_roughness_closes_the_true_gap),
         cmocka_unit_test(a_problem_of_only_vectors_is_fitted_whole),
         cmocka_unit_test(a_fit_resumes_from_any_moment),
+        cmocka_unit_test(after_a_pilot_the_vectors_meet_the_other_rows_about_once),
+        cmocka_unit_test(islands_that_the_pilot_missed_are_fitted_too),
+        cmocka_unit_test(a_pilot_of_mostly_vectors_leaves_no_mark),
+        cmocka_unit_test(a_fit_resumes_among_the_likely_rows),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
