@@ -9,6 +9,7 @@
 
 enum {
     SPAN_WORDS = ROUNDED_SPAN / 4,
+    SPAN_VECS = ROUNDED_SPAN / LANES,
     BYTE_OFFSET = 127, /* makes a row's bytes unsigned */
 };
 
@@ -33,8 +34,10 @@ typedef struct {
     int32_t *whole; /* the same in steps */
     void *spare;
     size_t vecs;
-    double outside; /* what the other columns add to the norm */
-    float norm;     /* squared; if it is infinite, the values are zeros */
+    double outside;     /* what the other columns add to the norm */
+    float norm;         /* squared; if it is infinite, the values are zeros */
+    float largest;      /* of the values' sizes */
+    float longest_half; /* squared, of the halves of spans that bytes_dot() sums apart */
     float step;
 } Rounding;
 
@@ -58,6 +61,28 @@ static double gather_features(const Frame *frame, const AccelMatrix *x, size_t r
     return outside;
 }
 
+static void measure_row(Rounding *row)
+{
+    const Vec *values = (const Vec *)row->values;
+    Vec largest = {0};
+    for (const Vec *span = values; span < values + row->vecs; span += SPAN_VECS) {
+        Vec squares = {0};
+        UNROLLED
+        for (size_t k = 0; k < SPAN_VECS; k++) {
+            squares += span[k] * span[k];
+            largest = vec_max(largest, vec_max(span[k], -span[k]));
+        }
+        float halves[2] = {0};
+        UNROLLED
+        for (size_t lane = 0; lane < LANES; lane++)
+            halves[lane / 2 % 2] += squares[lane];
+        float longer = halves[0] > halves[1] ? halves[0] : halves[1];
+        row->longest_half = longer > row->longest_half ? longer : row->longest_half;
+        row->norm += halves[0] + halves[1];
+    }
+    row->largest = vec_largest(largest);
+}
+
 static Rounding move_row(const Frame *frame, const AccelMatrix *x, size_t number, void *room)
 {
     float *values = room;
@@ -65,48 +90,19 @@ static Rounding move_row(const Frame *frame, const AccelMatrix *x, size_t number
     double *spare = (double *)(whole + frame->padded);
     Rounding row = {values, whole, spare, divide_up(frame->width, LANES),
                     .outside = gather_features(frame, x, number, spare, values)};
-    Vec squares = {0};
-    for (size_t k = 0; k < row.vecs; k++)
-        squares += ((Vec *)values)[k] * ((Vec *)values)[k];
-    row.norm = (float)vec_sum(squares);
-    if (row.norm > MOST_NORM) {
-        row.norm = INFINITY;
-        memset(values, 0, frame->width * sizeof *values);
-    }
-    return row;
-}
-
-/* The largest squared length among the halves of spans that bytes_dot() sums apart. */
-static float longest_half_span(const Rounding *row)
-{
-    float longest = 0;
-    for (size_t first = 0; first < row->vecs * LANES; first += ROUNDED_SPAN) {
-        const Vec *span = (const Vec *)(row->values + first);
-        Vec squares = {0};
-        UNROLLED
-        for (size_t k = 0; k < ROUNDED_SPAN / LANES; k++)
-            squares += span[k] * span[k];
-        float halves[2] = {0};
-        UNROLLED
-        for (size_t lane = 0; lane < LANES; lane++)
-            halves[lane / 2 % 2] += squares[lane];
-        float longer = halves[0] > halves[1] ? halves[0] : halves[1];
-        longest = longer > longest ? longer : longest;
-    }
-    return longest;
+    measure_row(&row);
+    if (row.norm <= MOST_NORM)
+        return row;
+    memset(values, 0, frame->width * sizeof *values);
+    return (Rounding){values, whole, spare, row.vecs, .norm = INFINITY};
 }
 
 static void round_row(Rounding *row, RoundedType type, Limits limits, const float *noise)
 {
     const Vec *values = (const Vec *)row->values;
-    Vec largest = {0};
-    for (size_t k = 0; k < row->vecs; k++)
-        largest = vec_max(largest, vec_max(values[k], -values[k]));
-    float squares = isinf(row->norm) ? 0 : row->norm;
-    if (type == ROUNDED_BYTES)
-        squares = longest_half_span(row);
-    row->step = fmaxf(fmaxf(vec_largest(largest) / limits.value, sqrtf(squares) / limits.length),
-                      LEAST_STEP);
+    float squares = type == ROUNDED_BYTES || isinf(row->norm) ? row->longest_half : row->norm;
+    row->step =
+        fmaxf(fmaxf(row->largest / limits.value, sqrtf(squares) / limits.length), LEAST_STEP);
 
     float per_step = 1 / row->step;
     for (size_t k = 0; k < row->vecs; k++)
@@ -114,8 +110,10 @@ static void round_row(Rounding *row, RoundedType type, Limits limits, const floa
                                   (Bits)vec_all(ROUNDER);
 }
 
+typedef int32_t Word __attribute__((may_alias));
+
 /* Narrows the integers into the spare room, where they are read as words. */
-static const Bits *pack_words(const Rounding *row, RoundedType type, int offset)
+static const Word *pack_words(const Rounding *row, RoundedType type, int offset)
 {
     void *room = row->spare;
     const int32_t *whole = row->whole;
@@ -129,19 +127,18 @@ static const Bits *pack_words(const Rounding *row, RoundedType type, int offset)
     return room;
 }
 
-static int32_t word_at(const Bits *words, size_t w)
-{
-    return words[w / LANES][w % LANES];
-}
-
 /* What takes the rows' BYTE_OFFSET back out of a span's sums. */
-static int32_t starting_word(const Bits *words, size_t first, size_t end)
+static int32_t starting_word(const Word *words, size_t first, size_t end)
 {
     ByteSums sums = {0};
     for (size_t w = first; w < end; w++)
-        sums = bytes_dot(sums, BYTE_OFFSET * 0x01010101 + (Bits){0}, word_at(words, w) + (Bits){0});
+        sums = bytes_dot(sums, BYTE_OFFSET * 0x01010101 + (Bits){0}, words[w] + (Bits){0});
     return ((Bits)-sums)[0];
 }
+
+typedef double Doubles __attribute__((vector_size(SIMD_BYTES)));
+typedef float HalfVec __attribute__((vector_size(SIMD_BYTES / 2), may_alias));
+typedef int32_t HalfBits __attribute__((vector_size(SIMD_BYTES / 2), may_alias));
 
 static RoundedRow round_vector(RoundedVectors *vectors, size_t slot, const AccelMatrix *x,
                                size_t number, const float *noise, void *room)
@@ -152,34 +149,47 @@ static RoundedRow round_vector(RoundedVectors *vectors, size_t slot, const Accel
     round_row(&row, type, VECTOR_LIMITS[type], noise);
 
     double dithered = 0, norm = isinf(row.norm) ? INFINITY : 0;
-#pragma omp simd reduction(+ : dithered, norm)
-    for (size_t j = 0; j < frame->width; j++) {
-        dithered += (double)row.whole[j] * frame->dither[j];
-        norm += (double)row.values[j] * row.values[j];
+    Doubles products = {0}, squares = {0};
+    for (size_t k = 0; k < 2 * row.vecs; k++) {
+        Doubles values = __builtin_convertvector(((const HalfVec *)row.values)[k], Doubles);
+        squares += values * values;
+        products += __builtin_convertvector(((const HalfBits *)row.whole)[k], Doubles) *
+                    __builtin_convertvector(((const HalfVec *)frame->dither)[k], Doubles);
+    }
+    for (size_t lane = 0; lane < LANES / 2; lane++) {
+        dithered += products[lane];
+        norm += squares[lane];
     }
     vectors->scales[slot] =
         (RoundedScale){row.step, (float)(-dithered * row.step), (float)(-M_LOG2E / 2 * norm)};
 
-    const Bits *words = pack_words(&row, type, 0);
+    const Word *words = pack_words(&row, type, 0);
     size_t count = rounded_words(frame->width, type), lane = slot % ROUNDED_GROUP;
     int32_t *out = vectors->words + (slot - lane) * rounded_vector_words(frame->width, type) + lane;
     for (size_t w = 0, at = 0; w < count; w++) {
         if (type == ROUNDED_BYTES && w % SPAN_WORDS == 0)
             out[ROUNDED_GROUP * at++] = starting_word(words, w, smaller(w + SPAN_WORDS, count));
-        out[ROUNDED_GROUP * at++] = word_at(words, w);
+        out[ROUNDED_GROUP * at++] = words[w];
     }
     return (RoundedRow){.step = row.step, .norm = norm};
 }
 
+/* Span by span, so that the additions need not wait for each other. */
 static RoundedRow describe_row(const Rounding *row, const Frame *frame)
 {
     Vec squares = {0}, errors = {0};
-    for (size_t k = 0; k < row->vecs; k++) {
-        Vec whole = __builtin_convertvector(((const Bits *)row->whole)[k], Vec);
-        Vec value = row->step * (whole - ((const Vec *)frame->dither)[k]);
-        Vec error = value - ((const Vec *)row->values)[k];
-        squares += value * value;
-        errors += error * error;
+    for (size_t first = 0; first < row->vecs; first += SPAN_VECS) {
+        Vec own_squares = {0}, own_errors = {0};
+        UNROLLED
+        for (size_t k = first; k < first + SPAN_VECS; k++) {
+            Vec whole = __builtin_convertvector(((const Bits *)row->whole)[k], Vec);
+            Vec value = row->step * (whole - ((const Vec *)frame->dither)[k]);
+            Vec error = value - ((const Vec *)row->values)[k];
+            own_squares += value * value;
+            own_errors += error * error;
+        }
+        squares += own_squares;
+        errors += own_errors;
     }
     double norm = row->norm + row->outside < MOST_NORM ? vec_sum(squares) + row->outside : INFINITY;
     return (RoundedRow){row->step, norm, vec_sum(errors)};
@@ -198,8 +208,8 @@ static void round_rows(RoundedPanel *panel, const RoundedVectors *vectors, const
         panel->step[r] = (float)(M_LOG2E * row.step);
         panel->term[r] = (float)(-M_LOG2E / 2 * panel->rows[r].norm);
 
-        const Bits *words = pack_words(&row, type, BYTE_OFFSET);
+        const Word *words = pack_words(&row, type, BYTE_OFFSET);
         for (size_t w = 0, end = rounded_words(frame->width, type); w < end; w++)
-            panel->words[w][r] = word_at(words, w);
+            panel->words[w][r] = words[w];
     }
 }
