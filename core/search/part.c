@@ -92,6 +92,7 @@ static bool score_setting(JobRun *run, const Fold *fold, SvmBatch *batch, size_t
 static JobSpec trial_job(const JobSpec *spec, const TrialSetting *setting)
 {
     JobSpec job = grid_job_at(spec, setting);
+    job.smo.leads_to_larger_c = true;
     if (job_searches_adaptively(spec))
         job.tolerance = job_variant(spec, setting->variant)->screening_tolerance;
     return job;

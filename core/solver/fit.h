@@ -36,7 +36,8 @@ typedef struct GilbertOptions GilbertOptions;
 
 typedef struct {
     bool shrinking;
-    uint64_t max_steps; /* after which the fit is returned as it stands; 0: no limit */
+    uint64_t max_steps;     /* after which the fit is returned as it stands; 0: no limit */
+    bool leads_to_larger_c; /* a later fit multiplies this one's sums, and their errors too */
 } SmoOptions;
 
 /* Where to begin, such as at a fit of other rows or another c. The solver makes it feasible. */

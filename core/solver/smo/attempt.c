@@ -17,6 +17,8 @@ enum {
 /* The first correction comes at a gap of so many tolerances: beta has nearly arrived, but few
  * rounds have been spent on digits that the correction will change. */
 static const double FIRST_CORRECTION_GAP = 8;
+/* Of the tolerance: what a device may lose by using fewer digits for small changes. */
+static const double ALLOWED_ERROR_SHARE = 0.3;
 /* nu-SVC's margin, as a share of one term of f, below which the solution is noise. */
 static const double LEAST_MARGIN = 1e-10;
 
@@ -100,6 +102,16 @@ void attempt_allow_steps(Smo *smo, uint64_t steps)
     smo->step_limit = smo->meter.progress.iterations + steps;
 }
 
+/* Only where a correction could put an excess right. nu-SVC's tolerance is not yet known. */
+static void allow_error(const Smo *smo)
+{
+    const AccelPlugin *plugin = smo->meter.plugin;
+    if (plugin->allow_error && gram_may_refine(smo->gram, smo->fit->precision) &&
+        smo->task->type != SVM_NU_SVC && !smo->task->smo.leads_to_larger_c &&
+        smo->dual.variables.rows >= LEAST_CORRECTED_ROWS)
+        plugin->allow_error(smo->active.problem, ALLOWED_ERROR_SHARE * smo->tolerance);
+}
+
 Outcome attempt_begin(Smo *smo, Fault *fault)
 {
     attempt_allow_steps(smo, LEAST_STEP_LIMIT + STEPS_FOR_EACH_ROW * smo->dual.variables.rows);
@@ -110,6 +122,7 @@ Outcome attempt_begin(Smo *smo, Fault *fault)
         return FAILED;
     if (smo->mostly_vectors && smo->meter.plugin->expect_square)
         smo->meter.plugin->expect_square(smo->active.problem);
+    allow_error(smo);
     if (smo->saved.next && !smo_resume_sums(smo))
         return INEXACT;
     return (smo->saved.next || begin_sums(smo, fault)) && begin_rounds(smo, data, fault) ? SOLVED

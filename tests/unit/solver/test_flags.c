@@ -116,6 +116,38 @@ static void changes_of_one_sign_stay_within_the_allowed_error(void **state)
     sample_free(&x);
 }
 
+static void a_fit_closes_the_true_gap_with_any_threads_and_memory(void **state)
+{
+    (void)state;
+    Trial trial =
+        trial_new(&(SampleShape){"", 2100, 50, 0.4, VALUES_BINARY, false}, SVM_C_SVC, ACCEL_RBF, 1);
+    trial.kernel.gamma = 0.1;
+    trial.options.threads = 1;
+    Fit fit = trial_fit(&trial);
+    assert_true(fit_lends_sums(&fit));
+    assert_true(true_gap(&trial, &fit) < 1.3 * trial.task.tolerance);
+
+    trial.options = (AccelOptions){.threads = 3, .memory_bytes = 12 << 20}; /* no row is kept */
+    Fit cramped = trial_fit(&trial);
+    assert_same(&cramped, &fit, trial.task.count);
+
+    trial.precision = PRECISION_FLOAT32;
+    Fit plain = trial_fit(&trial);
+    Accel *accel = open_cpu(NULL);
+    assert_true(fit.audit_error > 2 * plain.audit_error || !accel->info.int16);
+    accel_close(accel);
+
+    trial.precision = PRECISION_AUTO;
+    trial.task.smo.leads_to_larger_c = true;
+    Fit leading = trial_fit(&trial);
+    assert_same(&leading, &plain, trial.task.count);
+    fit_clear(&leading);
+    fit_clear(&plain);
+    fit_clear(&cramped);
+    fit_clear(&fit);
+    trial_free(&trial);
+}
+
 int main(int argc, char **argv)
 {
     (void)argc;
@@ -124,6 +156,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_looked_up_value_has_sixteen_bits_at_any_distance_and_gamma),
         cmocka_unit_test(rows_whose_distance_outgrows_a_byte_are_not_looked_up),
         cmocka_unit_test(changes_of_one_sign_stay_within_the_allowed_error),
+        cmocka_unit_test(a_fit_closes_the_true_gap_with_any_threads_and_memory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
