@@ -28,7 +28,7 @@ static const struct {
     {"rollback", command_rollback, "Return an alias to its previous model"},
     {"upload", command_upload, "Store a dataset"},
     {"import", command_import, "Store a model from a file"},
-    {"export", command_export, "Write a model as a LIBSVM or ONNX file"},
+    {"export", command_export, "Write a model as a LIBSVM, svmpool or ONNX file"},
     {"svm-train", command_svm_train, "LIBSVM's svm-train: needs no server"},
     {"svm-predict", command_svm_predict, "LIBSVM's svm-predict: needs no server"},
 };

@@ -59,11 +59,12 @@ Status command_export(int argc, char **argv)
     g_autofree char *formats = export_format_names();
     const GOptionEntry options[] = {
         TEXT_OPTION("format", 0, &format, "FORMAT", formats),
-        TEXT_OPTION("output", 'o', &output, "FILE", "Write here; FILE.onnx implies that format"),
+        TEXT_OPTION("output", 'o', &output, "FILE",
+                    "Write here; FILE.svmpool and FILE.onnx imply their formats"),
         RANGE_OPTION(&range),
         {0},
     };
-    const char *summary = "Writes a model as a file that LIBSVM's svm-predict reads, or as ONNX.";
+    const char *summary = "Writes a model in LIBSVM's format, in svmpool's own, or as ONNX.";
     char **id = arguments_parse(argc, argv, (Syntax){"MODEL", 1, 1, summary, options, NULL, NULL});
     check_range_option(range, format, output);
 
