@@ -51,10 +51,10 @@ void buffer_touch(Buffer *buffer, size_t size, unsigned threads)
         return;
     size_t first = buffer->touched, stride = (size_t)threads * HUGE_PAGE;
     size_t end = smaller(divide_up(size, stride) * stride, buffer->size);
+    volatile atomic_char *bytes = buffer->bytes;
 #pragma omp parallel for num_threads(threads)
     for (size_t byte = first; byte < end; byte += HUGE_PAGE)
-        atomic_fetch_or((volatile atomic_char *)buffer->bytes + byte,
-                        0); /* a write that changes nothing */
+        bytes[byte] |= 0; /* a write that changes nothing */
     buffer->touched = end;
 }
 

@@ -116,13 +116,14 @@ static bool find_cover(AccelProblem *problem)
            row_cache_covers(cache, &problem->active, cache->places.bytes);
 }
 
-/* A few rows have been set aside, and reading their values has not yet cost what it would to cut
- * them out. Many fits end before it does. */
+/* A few rows have been set aside, but the rest still fit, and reading past those few has not yet
+ * cost what it would to cut them out. Many fits end before it does. */
 static bool is_narrow_enough(const AccelProblem *problem)
 {
     const RowCache *cache = problem->cache;
     double active = (double)problem->active.count;
-    return problem->in_rounds && (double)cache->span.count <= MOST_SPARE_WIDTH * active &&
+    return problem->in_rounds && cache->capacity >= problem->active.count &&
+           (double)cache->span.count <= MOST_SPARE_WIDTH * active &&
            (double)cache->needless_reads <= NARROWING_READS * (double)cache->filled * active;
 }
 

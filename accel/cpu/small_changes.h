@@ -8,9 +8,7 @@
 
 #include "accel/cpu/cpu.h"
 
-/* Makes the data's engine use the look-up, if that suits its rows of flags. The longest has so many
- * flags.
- */
+/* Makes the data's engine use the look-up, if that suits its rows of flags. */
 void small_changes_plan(AccelData *data, size_t longest_row);
 
 /* See allow_error in accel.h. */
