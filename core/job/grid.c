@@ -136,6 +136,8 @@ JobSpec grid_job_at(const JobSpec *spec, const TrialSetting *setting)
     job.warm_model = spec->warm_model;
     job.search = (Grid){0};
     job.screening_tolerance = 0;
+    if (variant->search.axis[AXIS_GAMMA].searched)
+        job.gamma_rule = GAMMA_GIVEN;
     for (Axis axis = 0; axis < AXIS_COUNT; axis++)
         if (variant->search.axis[axis].searched)
             *(double *)((char *)&job + parameter_find(AXIS_NAMES[axis])->offset) =

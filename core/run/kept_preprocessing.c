@@ -2,6 +2,10 @@
 
 #include "core/base/memory.h"
 
+/* A column whose spread has changed by more would drown the others under its earlier factor, or be
+ * drowned by them. That happens when a constant column begins to vary, or a unit changes. */
+static const double MOST_SPREAD_CHANGE = 3;
+
 uint32_t *earlier_columns(const Model *earlier, const Encoder *encoder)
 {
     if (!earlier->table)
@@ -50,6 +54,11 @@ static int earlier_first(const void *left, const void *right)
     return a->column == b->column ? a->fresh - b->fresh : a->column < b->column ? -1 : 1;
 }
 
+static bool still_fits(double earlier_factor, double factor)
+{
+    return MAX(earlier_factor / factor, factor / earlier_factor) <= MOST_SPREAD_CHANGE;
+}
+
 bool keep_scaler(Scaler *scaler, const Model *earlier, const Dataset *train, const Encoder *encoder,
                  Fault *fault)
 {
@@ -72,8 +81,10 @@ bool keep_scaler(Scaler *scaler, const Model *earlier, const Dataset *train, con
             (ScaledColumn){scaler->column[c], true, scaler->shift[c], scaler->factor[c]};
     qsort(all, most, sizeof *all, earlier_first);
     for (const ScaledColumn *each = all; each < all + most && each->column != NO_COLUMN; each++) {
-        if (count && column[count - 1] == each->column)
+        bool was_scaled = count && column[count - 1] == each->column;
+        if (was_scaled && still_fits(factor[count - 1], each->factor))
             continue;
+        count -= was_scaled;
         column[count] = each->column;
         shift[count] = each->shift;
         factor[count++] = each->factor;

@@ -1,7 +1,7 @@
 /* With warm_start, a job's rows are prepared as the earlier model's were. Each function takes what
  * has just been fitted to the job's rows, and puts in the earlier figures wherever that model has
- * any. New columns and categories are thus learnt as usual, and so are words and dates, which
- * move on with every new row. */
+ * any that still fit. New columns and categories are thus learnt as usual, and so are words and
+ * dates, which move on with every new row. */
 #pragma once
 
 #include "core/model/model.h"

@@ -230,6 +230,15 @@ def test_an_imported_model_knows_its_rows_or_shows_its_support_vectors(pool, nam
     assert "unknown_training_rows" in [warning["code"] for warning in job["warnings"]]
 
 
+@pytest.mark.parametrize("warm", [False, True])
+def test_an_imported_models_threshold_is_kept(pool, name, warm):
+    model = pool.train(pool.upload(OLD), threshold=0.2)["model"]
+    file = pool.request("GET", f"/v1/models/{model}/export?format=svmpool", 200).content
+    point(pool, name, pool.post("/v1/models", file, 201)["id"])
+    job = promote(pool, name, NEW, TEST, warm_start=name if warm else None)
+    assert job["result"]["threshold"] == pytest.approx(0.2)
+
+
 def test_an_alias_that_moved_while_the_job_ran_stays_there(start_pool, start_worker):
     pool = start_pool()
     first, second = (make_live(pool, "prod", OLD) for _ in range(2))

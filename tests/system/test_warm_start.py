@@ -36,6 +36,15 @@ def test_every_type_begins_at_its_model_and_keeps_its_settings(pool, spec):
     assert retrain(pool, pool.upload(OLD), earlier["model"])[1] < 0.5
 
 
+@pytest.mark.parametrize("search", ["auto", {"gamma": [0.01, 0.003]},
+                                    {"kernel": ["poly", "rbf"], "gamma": [0.1, 2]}])
+def test_a_searchs_winner_is_kept(pool, search):
+    earlier = pool.train(pool.upload("".join(LINES[:150])), search=search, folds=2)
+    warm = pool.train(pool.upload(ALL), warm_start=earlier["model"])
+    best = earlier["result"]["search"]["best"]
+    assert "gamma" in best and {name: warm["spec"][name] for name in best} == best
+
+
 def test_rows_are_found_in_any_order_and_c_may_change(pool):
     dataset = pool.upload(OLD)
     earlier = pool.train(dataset, gamma=2)["model"]
@@ -161,6 +170,21 @@ def test_the_scaling_is_kept_unless_the_job_says_otherwise(pool):
         assert refitted["spec"]["gamma"] == earlier["spec"]["gamma"]
     unscaled = pool.train(grown, warm_start=earlier["model"], scale="none")
     assert unscaled["spec"]["gamma"] == pool.train(grown, scale="none")["spec"]["gamma"]
+
+
+@pytest.mark.parametrize("before, after", [(0, 2e4), (0, 1e-3), (1, 50)])
+def test_a_column_whose_spread_has_changed_is_scaled_afresh(pool, before, after):
+    def with_column(lines, spread):
+        return "".join(f"{line.strip()} 4:{7 + spread * (row % 5)}\n"
+                       for row, line in enumerate(lines))
+
+    old = with_column(LINES[:500], before)
+    grown = pool.upload(old + with_column(LINES[500:], after))
+    earlier = pool.train(pool.upload(old), scale="standard")["model"]
+    warm, kept, cold = (scaling(pool, model).splitlines() for model in (
+        pool.train(grown, warm_start=earlier)["model"], earlier,
+        pool.train(grown, scale="standard")["model"]))
+    assert warm == [*kept[:-1], cold[-1]] != cold
 
 
 @pytest.mark.parametrize("solver", ["smo", "linear"])

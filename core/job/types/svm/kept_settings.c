@@ -51,7 +51,9 @@ static json_t *earlier_settings(const Model *model, json_t *described)
     if (described)
         return json_incref(described);
     json_t *settings = model_describe(model);
-    json_object_del(settings, "threshold"); /* every two-class model shows one, set or not */
+    double threshold = json_number_value(json_object_get(settings, "threshold"));
+    if (!model->prob_b || !(threshold > 0 && threshold < 1)) /* no job can have set it */
+        json_object_del(settings, "threshold");
     json_object_set_new(settings, "solver",
                         json_string(model->functions.weights ? "linear" : "smo"));
     if (model->hinge)
