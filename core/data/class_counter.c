@@ -57,10 +57,11 @@ static Class *add_class(ClassCounter *counter, double label, const char *name)
     return added;
 }
 
-/* Long identifiers that round to the same double would become one class. */
+/* Long identifiers that round to the same double would become one class. An array's floats
+ * have no text, and are exact. */
 static bool check_number(const Label *label, Fault *fault)
 {
-    if (fabs(label->value) < 0x1p53)
+    if (fabs(label->value) < 0x1p53 || label->begin == label->end)
         return true;
     const char *digits = label->begin;
     while (*digits == '+' || *digits == '-' || *digits == '0')

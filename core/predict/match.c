@@ -40,8 +40,9 @@ static bool check_table_rows(const Model *model, const Dataset *rows, json_t *wa
 {
     if (!model->table)
         return fault_set(fault, ERR_NOT_A_MATRIX,
-                         "the rows have named columns, and the model's features have only numbers: "
-                         "send LIBSVM text, or JSON lists");
+                         "the rows are a table, as CSV and JSON records are, and the model was "
+                         "trained on a matrix: "
+                         "send LIBSVM text, JSON lists or a NumPy array");
     if (rows->table) {
         json_auto_t *of_matching = dataset_warnings(rows);
         json_array_extend(warnings, of_matching);

@@ -7,6 +7,8 @@ import io
 import os
 import sys
 from dataclasses import dataclass
+from datetime import date
+from numbers import Number
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -92,6 +94,18 @@ def floats(x: Any) -> Array:
     return np.ascontiguousarray(x, np.float32 if x.dtype == np.float32 else np.float64)
 
 
+def labels(name: str, values: Any) -> Array:
+    """NumPy would turn a missing value among texts into the text "nan"."""
+    if np.asarray(values).dtype.kind not in "OU":
+        return np.asarray(values)
+    items = np.asarray(values, object)
+    for row, item in enumerate(items.flat):
+        if not isinstance(item, (str, bytes, Number, np.generic, date)) or item != item:
+            raise ValueError(f"{name} has no number or text at index {row}, but {item!r}: "
+                             "leave that row out")
+    return np.array(items.tolist())
+
+
 def matrix(x: Rows, y: Any, weights: Any, groups: Any) -> Upload:
     if scipy.sparse.issparse(x):
         x = x.tocsr()
@@ -104,8 +118,7 @@ def matrix(x: Rows, y: Any, weights: Any, groups: Any) -> Upload:
         arrays = {"x": floats(x)}
     for name, values in ("y", y), ("group", groups):
         if values is not None:
-            values = np.asarray(values)
-            arrays[name] = np.array(values.tolist()) if values.dtype == object else values
+            arrays[name] = labels(name, values)
     if weights is not None:
         arrays["weight"] = floats(weights)
     body = io.BytesIO()

@@ -95,7 +95,7 @@ static void require_previous(Db *db, const json_t *move)
     Fault *refusal = db_refuse(db);
     fault_set(refusal, ERR_NO_PREVIOUS_MODEL, "the alias \"%s\" has no earlier model to return to",
               json_text(move, "name"));
-    fault_advise(refusal, "point it at a model of your choice with PUT");
+    fault_advise(refusal, "point it at a model of your choice, with PUT or `svmpool alias`");
 }
 
 json_t *store_roll_back_alias(Store *store, const char *id, const char *from, Fault *fault)

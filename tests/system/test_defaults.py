@@ -348,3 +348,18 @@ def test_real_labels_get_their_type(pool, real_data, name, options, chosen):
     dataset = pool.upload(lzma.decompress(body) if name.endswith(".xz") else body, **options)
     answer = pool.post("/v1/jobs", {"dataset": dataset["id"]}, dry_run="true")
     assert answer["spec"]["type"] == chosen
+
+
+@pytest.mark.parametrize("value, warns", [(-999, True), (99999, True), (9.97e36, True),
+                                          (-998, False), (0.5, False)])
+def test_a_placeholder_among_the_values_is_named(pool, value, warns):
+    rows = [[row % 2, row % 7, value if row == 5 else row % 3 + 1] for row in range(60)]
+    table = as_csv([["y", "a", "b"], *rows])
+    matrix = "".join(f"{y} 1:{a} 2:{b}\n" for y, a, b in rows)
+    for dataset, feature in [(pool.upload(table, label="y"), '"b"'),
+                             (pool.upload(matrix), "feature 2")]:
+        job = pool.train(dataset)
+        assert ("placeholder_values" in codes(job)) == warns
+        assert not warns or warning(job, "placeholder_values").startswith(f"{feature} has the")
+    as_missing = pool.train(pool.upload(table, label="y", missing=value))
+    assert "placeholder_values" not in codes(as_missing)

@@ -94,6 +94,11 @@ def test_a_file_from_scipy_keeps_its_width(pool):
     assert (dataset["rows"], dataset["features"], dataset["nonzeros"]) == (4, 10**9, 2)
 
 
+def test_a_target_may_be_any_float(pool):
+    y = (Y + 0.5) * 1e20
+    assert read_back(pool, pool.upload(npz(x=X, y=y)))[1] == y.tolist()
+
+
 def test_labels_may_be_text(pool):
     names = np.array(["née", "猫 and 🐕"])[Y]
     for y in names, names.astype(">U20"), np.char.encode(names):

@@ -78,6 +78,13 @@ def test_words_for_nothing_are_labels_in_a_dataframe(client):
         labels[:4], 18)
 
 
+@pytest.mark.parametrize("missing", [None, float("nan"), pandas.NA])
+@pytest.mark.parametrize("container", [list, pandas.Series])
+def test_a_missing_label_of_an_array_is_no_class(client, missing, container):
+    with pytest.raises(ValueError, match="y has no number or text at index 1"):
+        client.upload(np.eye(3), container(["cat", missing, "dog"]))
+
+
 def test_mistaken_arguments_are_named(client):
     with pytest.raises(TypeError, match="not both"):
         client.upload(customers(), range(90), label="churned")

@@ -307,6 +307,7 @@ static bool find_classes_and_defaults(Resolver *resolver, Fault *fault)
     settle_scale(spec, resolver->train, resolver->warnings);
     settle_positive(spec, &resolver->classes);
     settle_target_parameters(spec, resolver->units);
+    warn_of_placeholders(resolver->train, resolver->statistics, resolver->warnings);
     const Leaks *leaks = &resolver->statistics->leaks;
     for (size_t l = 0; spec->type != SVM_ONE_CLASS && l < leaks->count; l++)
         warn_of_leak(resolver->warnings,
