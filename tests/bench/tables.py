@@ -49,7 +49,7 @@ def against_peers(outcome: Outcome) -> dict[str, str]:
         "MB, ours : peer": pair(megabytes, outcome, outcome.peer),
         "kernel values": f"{values / 1e6:.0f}M",
         "G/s": f"{rate / 1e9:.2f}",
-        "of ceiling": show(share, ".0%"),
+        "of the BLAS's rate": show(share, ".0%"),
         "prediction ms, ours : oneDAL": pair(prediction_ms, outcome, onedal),
         "prediction ratio": show(outcome.prediction_ratio(onedal), ".1f"),
         "score, ours : oneDAL": pair(score, outcome, onedal),

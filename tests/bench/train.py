@@ -50,7 +50,7 @@ def measure(workload: Workload, options: argparse.Namespace, ceiling: float) -> 
 def measure_all(workloads: list[Workload], options: argparse.Namespace) -> list[Outcome]:
     """Saves each outcome at once, so that an interrupted run loses only one."""
     ceiling, outcomes = multiply_add_ceiling(), []
-    print(f"{options.threads} threads; ceiling {ceiling / 1e9:.0f}G multiply-adds a second")
+    print(f"{options.threads} threads; the BLAS makes {ceiling / 1e9:.0f}G multiply-adds a second")
     with serve("--workers", "cpu") as server:
         tiny = server.upload(generated_rows(40, 2))
         report_latency("Tiny job, submit to succeeded", 100, lambda: server.train(tiny))
