@@ -19,6 +19,8 @@ module collector #(
 );
     localparam int WORD_BITS = rows16::WORD_BITS;
     localparam int VALUE_WORDS = 32 * VECTORS / WORD_BITS;
+    // A result's last word has been pushed so many cycles after it, whether values or a sum.
+    localparam int LAST_PUSH = (VALUE_WORDS > 4 ? VALUE_WORDS : 4) + 1;
 
     // Results are at least GROUP_COLUMNS cycles apart, so each is dealt with before the next comes.
     (* ram_style = "ultra" *) logic [63:0] sums[SUM_ROWS];
@@ -27,7 +29,7 @@ module collector #(
     logic [WORD_BITS-1:0] sum_word;
     logic [32*VECTORS-1:0] value_words;
     logic [VALUE_WORDS-1:0] values_due;
-    logic [5:1] after;  // bit n: a result came n cycles ago
+    logic [LAST_PUSH:1] after;  // bit n: a result came n cycles ago
     logic sum_due;
     rows16::role_t kept;
 
@@ -36,7 +38,7 @@ module collector #(
         else fetched <= sums[row];
 
     always_ff @(posedge clk) begin
-        after <= {after[4:1], valid};
+        after <= {after[LAST_PUSH-1:1], valid};
         if (valid) {kept, addend} <= {role, sum};
         earlier <= fetched;
         total <= addend + (kept.first_pass ? '0 : earlier);
@@ -52,7 +54,7 @@ module collector #(
 
         push <= summed ? sum_due : values_due[0];
         word <= summed ? sum_word : value_words[WORD_BITS-1:0];
-        finished <= after[5] && kept.ends_launch;
+        finished <= after[LAST_PUSH] && kept.ends_launch;
         if (reset) {row, after, sum_due, values_due, push, finished} <= '0;
     end
 endmodule

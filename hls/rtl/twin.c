@@ -87,10 +87,11 @@ enum {
     FIRST_WORD_CYCLES = 14,
     /* From a row's last word until it has left the tile, beside one for each group. */
     TILE_CYCLES = 46,
-    /* From then until the writer has its first values, its sum, or the news that it is the last. */
+    /* From then until the writer has its first values, or its sum. */
     VALUES_CYCLES = 3,
     SUM_CYCLES = 5,
-    FLUSH_CYCLES = 7,
+    /* The news that a result is the last follows its values, and no sooner than so many words. */
+    LEAST_FLUSH_WORDS = 4,
     /* From the end of the last burst until the count stops. */
     CLOSING_CYCLES = 2,
 };
@@ -162,7 +163,8 @@ uint64_t twin_cycles(Rows16Size size, void *const *buffers, const uint32_t *scal
         return 1;
     const Launch launch = launch_of(size, buffers, scalars);
     uint64_t end = words > rest ? word_cycle(&launch, words - rest - 1) + BURST_WORDS + 1 : 0;
-    uint64_t flush = FLUSH_CYCLES + result_cycle(&launch, launch.passes - 1, launch.rows - 1);
+    uint64_t flush = VALUES_CYCLES + MAX(size.vectors / WORD_VALUES, LEAST_FLUSH_WORDS) +
+                     result_cycle(&launch, launch.passes - 1, launch.rows - 1);
     return (rest ? MAX(end, flush) + rest + 1 : end) + CLOSING_CYCLES;
 }
 
