@@ -212,7 +212,7 @@ class Browser:
         try:
             yield
         finally:
-            self.driver.delete_network_conditions()
+            self.driver.set_network_conditions(offline=False, latency=0, throughput=-1)
 
     def tab_to(self, text):
         """Reaches it by the Tab key, checks that its focus shows, and presses Enter."""

@@ -95,12 +95,18 @@ def one_fit(pool):
 def interrupt(pool, start_worker, one_fit, *options):
     """Returns a job whose worker has left, with a checkpoint in the middle of its fit."""
     rows, spec, _ = one_fit
-    worker = start_worker(pool, "--threads", "1", *options)
-    job = pool.submit(pool.upload(rows), **spec)
-    until(lambda: (pool.get(f"/v1/jobs/{job['id']}")["progress"] or {}).get("iterations"))
-    worker.terminate()
-    await_events(pool, job, "requeued")
-    return job
+    for _ in range(5):  # on a busy machine, the fit may end before the signal is sent
+        worker = start_worker(pool, "--threads", "1", *options)
+        job = pool.submit(pool.upload(rows), **spec)
+        path = f"/v1/jobs/{job['id']}"
+        until(lambda: (now := pool.get(path))["finished_at"]
+              or (now["progress"] or {}).get("iterations"))
+        worker.terminate()
+        if until(lambda: {"requeued", "succeeded"}
+                 & {event["type"] for event in pool.events(job)}) == {"requeued"}:
+            return job
+        worker.wait()
+    pytest.fail("the fit is too short to interrupt")
 
 
 def test_a_fit_goes_on_with_another_worker(start_pool, start_worker, one_fit):

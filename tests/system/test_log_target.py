@@ -43,7 +43,7 @@ def test_its_defaults_are_those_of_the_logarithms(pool, spec, part):
     for key in "c", "epsilon", "tolerance":
         assert logged["spec"][key] == pytest.approx(by_hand["spec"][key])
     ours, theirs = (pool.get(f"/v1/models/{job['model']}") for job in (logged, by_hand))
-    assert ours.get("laplace_scale") == pytest.approx(theirs.get("laplace_scale"), 1e-2)
+    assert ours.get("laplace_scale", 0) == pytest.approx(theirs.get("laplace_scale", 0), 1e-2)
     assert logged["result"][part]["metrics"]["mape"] == pytest.approx(
         by_hand["result"][part]["metrics"]["mae"], 0.3)
 

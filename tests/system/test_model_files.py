@@ -81,7 +81,8 @@ def test_every_kind_predicts_alike_wherever_it_is_opened(pool, prefix, tmp_path,
 
     model = pickle.loads(pickle.dumps(svmpool.load(file)))
     x = as_python(rows)
-    assert model.predict(x).tolist() == approx(expected["predictions"])
+    assert model.predict(x).tolist() == [each if isinstance(each, str) else approx(each)
+                                         for each in expected["predictions"]]
     if asked["decision_values"]:
         assert model.decision_values(x) == approx(np.array(expected["decision_values"]))
     if asked["probabilities"]:

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from scipy.stats import binomtest
 from sklearn import metrics
 from sklearn.preprocessing import label_binarize
 from sklearn.svm import SVC
@@ -143,7 +142,8 @@ def test_a_perfect_score_on_few_rows_is_not_certain(pool):
     rows = "".join(f"{row % 2} 1:{row % 2 + row / 100}\n" for row in range(12))
     cv = pool.train(pool.upload(rows), folds=3)["result"]["cv"]
     assert cv["score"] == cv["interval"][1] == 1
-    assert cv["interval"][0] == pytest.approx(binomtest(12, 12).proportion_ci().low, abs=0.04)
+    clopper_pearson = 0.025 ** (1 / 12)
+    assert cv["interval"][0] == pytest.approx(clopper_pearson, abs=0.04)
 
 
 def test_nor_is_a_nearly_perfect_order(pool):
