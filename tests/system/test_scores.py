@@ -29,6 +29,7 @@ def train(pool):
                                   {"conventions": "libsvm", "positive": "no"},
                                   {"conventions": "libsvm", "positive": "yes"}])
 def test_curves_agree_with_scikit_learn(pool, train, spec):
+    pytest.importorskip("sklearn", minversion="1.2")  # earlier ones cut the curve short
     z, truth = two_classes(500, seed=2)
     z, weight = z.round(), np.arange(500) % 3 + 1  # rounding makes ties
     test = pool.upload(as_json(z, truth, weight=weight))
@@ -90,6 +91,7 @@ def test_classes_against_the_rest_are_ranked_by_their_own_values(pool):
 
 
 def test_a_regressions_metrics_agree_with_scikit_learn(pool):
+    pytest.importorskip("sklearn", minversion="0.24")  # for the percentage error
     (x, y), (z, truth) = make_rows("nu_svr", 90, seed=3), make_rows("nu_svr", 200, seed=4)
     truth, weight = truth + 2, np.arange(200) % 3
     test = pool.upload(as_json(z, truth, weight=weight))
