@@ -8,7 +8,8 @@
 
 enum {
     CACHE_BYTES = 512 << 20,
-    SCRATCH_BYTES = 32 << 20, /* for an engine that must store its values to sum them */
+    LONG_FIT_THREAD_BYTES = 1 << 30, /* instead, for each thread */
+    SCRATCH_BYTES = 32 << 20,        /* for an engine that must store its values to sum them */
     NEEDED_LISTS = 5,
     PANEL_BYTES = 3 << 20,
     FEW_ROWS = 1024,       /* so few lie in the first cache, and cheap values are quicker afresh */
@@ -27,6 +28,9 @@ static const double RECENT_COST = 8;
 static const double EXPECTED_VECTORS = 0.4;
 /* A problem with this share of the matrix's rows keeps values for all, as other folds need them. */
 static const double NEARLY_ALL = 0.75;
+/* A larger cache starts empty, and its memory must be cleared. That pays once the usual one has
+ * lost, and computed again, so many times what it holds. */
+static const double LONG_FIT_LOSSES = 2;
 /* Moving a value to a shorter row costs as much as so many reads. */
 static const double NARROWING_READS = 2;
 /* Rows that are longer than so many times the active rows are shortened at once. */
@@ -34,14 +38,23 @@ static const double MOST_SPARE_WIDTH = 1.3;
 
 /* What one problem's cache may take. The caches leave room for all that a fit cannot do without:
  * the rows' tiles and postings in a few lists and precisions, and each thread's panels. */
-static size_t allowance(const AccelData *data)
+static size_t allowance_up_to(const AccelData *data, size_t most)
 {
     size_t limit = data->device->budget.limit;
     size_t list = divide_up(data->x.rows, line_words(data)) * data->shape.tile_bytes +
                   (data->rare ? matrix_length(&data->x) * 2 * data->kernels->word_bytes : 0);
     size_t needed =
         smaller(limit, NEEDED_LISTS * list + (size_t)PANEL_BYTES * data->device->threads);
-    return smaller(smaller(CACHE_BYTES, limit / 4), (limit - needed) / 2) / omp_get_num_threads();
+    return smaller(smaller(most, limit / 4), (limit - needed) / 2) / omp_get_num_threads();
+}
+
+static size_t allowance(const AccelProblem *problem)
+{
+    const AccelData *data = problem->data;
+    bool grows = data->value_cost >= DEAR_COST && problem->cache &&
+                 (double)problem->cache->lost_bytes > LONG_FIT_LOSSES * CACHE_BYTES;
+    return allowance_up_to(data, grows ? (size_t)LONG_FIT_THREAD_BYTES * data->device->threads
+                                       : CACHE_BYTES);
 }
 
 /* Only tiles can sum kernel values without storing them. */
@@ -58,21 +71,25 @@ static size_t square_bytes(const AccelData *data, size_t rows)
 /* Whether rows of this length stay whole while the active rows shrink. */
 static bool keeps_whole(const AccelData *data, size_t rows)
 {
-    return data->value_cost >= DEAR_COST &&
-           EXPECTED_VECTORS * (double)square_bytes(data, rows) <= (double)allowance(data);
+    return data->value_cost >= DEAR_COST && EXPECTED_VECTORS * (double)square_bytes(data, rows) <=
+                                                (double)allowance_up_to(data, CACHE_BYTES);
 }
 
 /* Few rows are hit unless a fair share of them fit, and the dearer a row is, the smaller the share
  * that pays. */
-static bool worth_keeping(const AccelData *data, size_t rows)
+static bool worth_keeping(const AccelProblem *problem)
 {
+    const AccelData *data = problem->data;
+    size_t rows = problem->active.count;
+    if (!problem->in_rounds)
+        return false;
     double cost = data->value_cost * sizeof(float) / (double)data->kernels->value_bytes;
     double least = CHEAP_COST * fmax(1, data->device->threads / THREADS_AT_FULL_SPEED);
-    if (cost >= RECENT_COST && allowance(data) >= RECENT_VECTORS * stored_row_bytes(data, rows))
+    if (cost >= RECENT_COST && allowance(problem) >= RECENT_VECTORS * stored_row_bytes(data, rows))
         return true;
     bool pays = data->value_cost >= DEAR_COST || (cost >= least && rows > FEW_ROWS);
     return pays &&
-           (double)allowance(data) * fmin(cost, MOST_EXCESS) >= (double)square_bytes(data, rows);
+           (double)allowance(problem) * fmin(cost, MOST_EXCESS) >= (double)square_bytes(data, rows);
 }
 
 /* Gives the cache a span for the active rows, and as much room as is worth having. */
@@ -83,13 +100,13 @@ static bool restart(AccelProblem *problem, AccelError *error)
     if (!problem->cache && !(problem->cache = row_cache_new(data, error)))
         return false;
     RowCache *cache = problem->cache;
-    bool keeping = problem->in_rounds && worth_keeping(data, active->count);
+    bool keeping = worth_keeping(problem);
     bool whole_matrix = keeping && keeps_whole(data, data->x.rows) &&
                         (double)active->count >= NEARLY_ALL * (double)data->x.rows;
     size_t rows = whole_matrix ? data->x.rows : active->count, row = stored_row_bytes(data, rows);
     size_t wanted =
         keeping ? larger(rows, CHUNK) * row : smaller(SCRATCH_BYTES, MOST_FETCHED * row);
-    wanted = smaller(wanted, allowance(data));
+    wanted = smaller(wanted, allowance(problem));
     if (!buffer_reserve(&cache->places, &data->device->budget, problem->count, sizeof(uint32_t),
                         error) ||
         !row_cache_restart(cache, whole_matrix ? NULL : active->rows.bytes, rows, error))
@@ -141,13 +158,13 @@ static bool is_too_small(const AccelProblem *problem)
 {
     const AccelData *data = problem->data;
     return problem->cache->values.size <
-           smaller(allowance(data), square_bytes(data, problem->active.count));
+           smaller(allowance(problem), square_bytes(data, problem->active.count));
 }
 
 /* Returns whether problem->cache can serve the active rows, after adapting it to them. */
 static bool follow(AccelProblem *problem, AccelError *error)
 {
-    bool worth = problem->in_rounds && worth_keeping(problem->data, problem->active.count);
+    bool worth = worth_keeping(problem);
     bool usable = problem->followed || find_cover(problem);
     if (usable && is_too_wide(problem))
         usable = worth && row_cache_narrow(problem->cache, &problem->active, error);

@@ -134,13 +134,15 @@ static void mark_needed(RowCache *cache, const uint32_t *vectors, size_t count)
 static CacheSlot *take_slot(RowCache *cache, uint32_t vector)
 {
     CacheSlot *slots = cache->slots.bytes;
+    uint32_t *slot_of = cache->slot_of.bytes;
     cache->overflowed |= cache->filled == cache->capacity;
+    cache->lost_bytes += cache->overflowed && slot_of[vector] ? row_bytes(cache) : 0;
     if (cache->filled < cache->capacity)
         cache->hand = cache->filled++;
     else
         while (slots[cache->hand].fetch == cache->fetches)
             cache->hand = (cache->hand + 1) % cache->capacity;
-    ((uint32_t *)cache->slot_of.bytes)[vector] = cache->hand;
+    slot_of[vector] = cache->hand;
     slots[cache->hand] = (CacheSlot){vector, cache->fetches};
     return &slots[cache->hand];
 }

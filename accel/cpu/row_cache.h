@@ -20,6 +20,7 @@ struct RowCache {
     size_t capacity, filled, hand;
     uint64_t fetches;
     uint64_t needless_reads; /* of values against rows of the span that were not active */
+    uint64_t lost_bytes;     /* of rows that were dropped and then wanted again */
     bool overflowed;         /* a row has been dropped for lack of room */
 };
 
