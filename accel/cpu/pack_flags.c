@@ -67,8 +67,11 @@ bool pack_flags_plan(AccelData *data, size_t longest_row, AccelError *error)
                          divide_up(longest_row, FLAGS_AT_ONCE) * FLAGS_AT_ONCE * sizeof(uint32_t);
     data->pack_tile = pack_flag_tile;
     data->pack_panel = pack_flag_panel;
-    if (shape->panel_bytes > SHORT_ROW_BYTES)
+    if (shape->panel_bytes > SHORT_ROW_BYTES) {
+        /* Most rows are far shorter than the longest, and then lie in one cache line. */
+        shape->panel_bytes = (divide_up(shape->panel_bytes, 64) | 1) * 64;
         return true;
+    }
     if (!buffer_reserve(&data->encoded, &data->device->budget, data->x.rows, shape->panel_bytes,
                         error))
         return false;

@@ -9,7 +9,6 @@
 
 enum {
     SPAN_WORDS = ROUNDED_SPAN / 4,
-    SPAN_VECS = ROUNDED_SPAN / LANES,
     BYTE_OFFSET = 127, /* makes a row's bytes unsigned */
 };
 
@@ -34,10 +33,8 @@ typedef struct {
     int32_t *whole; /* the same in steps */
     void *spare;
     size_t vecs;
-    double outside;     /* what the other columns add to the norm */
-    float norm;         /* squared; if it is infinite, the values are zeros */
-    float largest;      /* of the values' sizes */
-    float longest_half; /* squared, of the halves of spans that bytes_dot() sums apart */
+    double outside; /* what the other columns add to the norm */
+    float norm;     /* squared; if it is infinite, the values are zeros */
     float step;
 } Rounding;
 
@@ -61,28 +58,6 @@ static double gather_features(const Frame *frame, const AccelMatrix *x, size_t r
     return outside;
 }
 
-static void measure_row(Rounding *row)
-{
-    const Vec *values = (const Vec *)row->values;
-    Vec largest = {0};
-    for (const Vec *span = values; span < values + row->vecs; span += SPAN_VECS) {
-        Vec squares = {0};
-        UNROLLED
-        for (size_t k = 0; k < SPAN_VECS; k++) {
-            squares += span[k] * span[k];
-            largest = vec_max(largest, vec_max(span[k], -span[k]));
-        }
-        float halves[2] = {0};
-        UNROLLED
-        for (size_t lane = 0; lane < LANES; lane++)
-            halves[lane / 2 % 2] += squares[lane];
-        float longer = halves[0] > halves[1] ? halves[0] : halves[1];
-        row->longest_half = longer > row->longest_half ? longer : row->longest_half;
-        row->norm += halves[0] + halves[1];
-    }
-    row->largest = vec_largest(largest);
-}
-
 static Rounding move_row(const Frame *frame, const AccelMatrix *x, size_t number, void *room)
 {
     float *values = room;
@@ -90,19 +65,48 @@ static Rounding move_row(const Frame *frame, const AccelMatrix *x, size_t number
     double *spare = (double *)(whole + frame->padded);
     Rounding row = {values, whole, spare, divide_up(frame->width, LANES),
                     .outside = gather_features(frame, x, number, spare, values)};
-    measure_row(&row);
-    if (row.norm <= MOST_NORM)
-        return row;
-    memset(values, 0, frame->width * sizeof *values);
-    return (Rounding){values, whole, spare, row.vecs, .norm = INFINITY};
+    Vec squares = {0};
+    for (size_t k = 0; k < row.vecs; k++)
+        squares += ((Vec *)values)[k] * ((Vec *)values)[k];
+    row.norm = (float)vec_sum(squares);
+    if (row.norm > MOST_NORM) {
+        row.norm = INFINITY;
+        memset(values, 0, frame->width * sizeof *values);
+    }
+    return row;
+}
+
+/* The largest squared length among the halves of spans that bytes_dot() sums apart. */
+static float longest_half_span(const Rounding *row)
+{
+    float longest = 0;
+    for (size_t first = 0; first < row->vecs * LANES; first += ROUNDED_SPAN) {
+        const Vec *span = (const Vec *)(row->values + first);
+        Vec squares = {0};
+        UNROLLED
+        for (size_t k = 0; k < ROUNDED_SPAN / LANES; k++)
+            squares += span[k] * span[k];
+        float halves[2] = {0};
+        UNROLLED
+        for (size_t lane = 0; lane < LANES; lane++)
+            halves[lane / 2 % 2] += squares[lane];
+        float longer = halves[0] > halves[1] ? halves[0] : halves[1];
+        longest = longer > longest ? longer : longest;
+    }
+    return longest;
 }
 
 static void round_row(Rounding *row, RoundedType type, Limits limits, const float *noise)
 {
     const Vec *values = (const Vec *)row->values;
-    float squares = type == ROUNDED_BYTES || isinf(row->norm) ? row->longest_half : row->norm;
-    row->step =
-        fmaxf(fmaxf(row->largest / limits.value, sqrtf(squares) / limits.length), LEAST_STEP);
+    Vec largest = {0};
+    for (size_t k = 0; k < row->vecs; k++)
+        largest = vec_max(largest, vec_max(values[k], -values[k]));
+    float squares = isinf(row->norm) ? 0 : row->norm;
+    if (type == ROUNDED_BYTES)
+        squares = longest_half_span(row);
+    row->step = fmaxf(fmaxf(vec_largest(largest) / limits.value, sqrtf(squares) / limits.length),
+                      LEAST_STEP);
 
     float per_step = 1 / row->step;
     for (size_t k = 0; k < row->vecs; k++)
@@ -174,22 +178,15 @@ static RoundedRow round_vector(RoundedVectors *vectors, size_t slot, const Accel
     return (RoundedRow){.step = row.step, .norm = norm};
 }
 
-/* Span by span, so that the additions need not wait for each other. */
 static RoundedRow describe_row(const Rounding *row, const Frame *frame)
 {
     Vec squares = {0}, errors = {0};
-    for (size_t first = 0; first < row->vecs; first += SPAN_VECS) {
-        Vec own_squares = {0}, own_errors = {0};
-        UNROLLED
-        for (size_t k = first; k < first + SPAN_VECS; k++) {
-            Vec whole = __builtin_convertvector(((const Bits *)row->whole)[k], Vec);
-            Vec value = row->step * (whole - ((const Vec *)frame->dither)[k]);
-            Vec error = value - ((const Vec *)row->values)[k];
-            own_squares += value * value;
-            own_errors += error * error;
-        }
-        squares += own_squares;
-        errors += own_errors;
+    for (size_t k = 0; k < row->vecs; k++) {
+        Vec whole = __builtin_convertvector(((const Bits *)row->whole)[k], Vec);
+        Vec value = row->step * (whole - ((const Vec *)frame->dither)[k]);
+        Vec error = value - ((const Vec *)row->values)[k];
+        squares += value * value;
+        errors += error * error;
     }
     double norm = row->norm + row->outside < MOST_NORM ? vec_sum(squares) + row->outside : INFINITY;
     return (RoundedRow){row->step, norm, vec_sum(errors)};

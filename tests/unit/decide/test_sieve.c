@@ -47,10 +47,11 @@ static double on_a_line(Random *random, size_t row, size_t column)
     return sin((double)row);
 }
 
-/* Large neighbours make the largest pair of products, and the largest sums of two values. */
+/* Two large neighbours make the largest pair of products. */
 static double spiked(Random *random, size_t row, size_t column)
 {
-    return uniform(random, row, column) / 9 + (column <= 4 ? 3 * sin((double)row) : 0);
+    return uniform(random, row, column) / 9 +
+           (column == 1 || column == 2 ? 3 * sin((double)row) : 0);
 }
 
 /* The rows have values in columns where no vector has any. */
@@ -177,16 +178,15 @@ static void errors_stay_within_a_bound_that_is_not_idle(void **state)
     if (!rounded_kernels())
         skip();
     for (size_t d = 0; d < sizeof DRAWS / sizeof *DRAWS; d++) {
-        double worst[ROUNDED_TYPES] = {0};
         for (size_t w = 0; w < sizeof WIDTHS / sizeof *WIDTHS; w++) {
             Machine machine;
             machine_init(&machine, DRAWS[d], WIDTHS[w], 2 + (d + w) % 4);
-            for (RoundedType type = 0; type < ROUNDED_TYPES; type++)
-                worst[type] = fmax(worst[type], assert_bounded(&machine, type));
+            for (RoundedType type = 0; type < ROUNDED_TYPES; type++) {
+                double worst = assert_bounded(&machine, type);
+                assert_true(worst > 0.01 && worst < 0.5);
+            }
             machine_clear(&machine);
         }
-        for (RoundedType type = 0; type < ROUNDED_TYPES; type++)
-            assert_true(worst[type] > 0.05 && worst[type] < 0.5);
     }
 }
 
