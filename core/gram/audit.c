@@ -1,5 +1,6 @@
 /* Checks a device's sums against the host's, and tells rounding from a fault. */
 #include "core/base/memory.h"
+#include "core/gram/decay_table.h"
 #include "core/gram/exact.h"
 #include "core/gram/gram_private.h"
 #include "core/gram/kernel_functions.h"
@@ -19,6 +20,14 @@ static void sum_precomputed(const Gram *gram, const AuditClaim *claim, double *s
                                                          &gram->x, claim->rows[r]);
 }
 
+static double total_size(const AuditClaim *claim)
+{
+    double total = 0;
+    for (size_t v = 0; v < claim->vector_count; v++)
+        total += fabs(claim->coef[v]);
+    return total;
+}
+
 bool gram_largest_error(const Gram *gram, const AuditClaim *claim, double *error, Fault *fault)
 {
     AUTO_FREE double *sums = TRY_ZEROS(double, claim->count, fault);
@@ -31,9 +40,11 @@ bool gram_largest_error(const Gram *gram, const AuditClaim *claim, double *error
                          gram_threads(gram, 100.0 * claim->vector_count), sums))
         return fault_no_memory(fault);
 
+    double own_error = gram->kernel.type == ACCEL_RBF ? DECAY_ERROR * total_size(claim) : 0;
     *error = 0;
     for (size_t r = 0; r < claim->count; r++) {
-        double allowed = LAST_DIGITS * fabs(claim->f[r]) + (claim->doubt ? claim->doubt[r] : 0);
+        double allowed =
+            own_error + LAST_DIGITS * fabs(claim->f[r]) + (claim->doubt ? claim->doubt[r] : 0);
         double excess = fabs(sums[r] - claim->f[r]) - allowed;
         *error = isfinite(excess) ? fmax(*error, excess) : INFINITY;
     }
@@ -44,9 +55,7 @@ static bool rounding_explains(const Gram *gram, const AuditClaim *claim, double 
 {
     if (claim->precision == ACCEL_INT16)
         return true;
-    double total = 0;
-    for (size_t v = 0; v < claim->vector_count; v++)
-        total += fabs(claim->coef[v]);
+    double total = total_size(claim);
     if (claim->precision == ACCEL_FLOAT32 && !(isfinite(error) && gram_suits_float32(gram)))
         return true;
     return !(error > MOST_ROUNDING * gram_rounding(gram, claim->precision) * total + claim->drift);

@@ -2,7 +2,7 @@
  *
  * A *level* is t + DECAY_BASE, and its own leading bits are its entry's number. So the entries lie
  * DECAY_STEP apart at first, and twice as far whenever the level doubles. The value has by then
- * fallen by far more than the cubic's error has grown, and none is off by 1e-14. */
+ * fallen by far more than the cubic's error has grown. */
 #pragma once
 
 #include <stdint.h>
@@ -13,6 +13,7 @@ enum {
     DECAY_SHIFT = 40, /* an entry's number is the 16 bits above so many */
 };
 
+#define DECAY_ERROR 1e-14 /* the most by which a value is off */
 #define DECAY_STEP ((double)DECAY_BASE / (1 << (52 - DECAY_SHIFT)))
 /* The cubic's last coefficient. The table has it, which saves a multiplication. */
 #define DECAY_FACTOR (-1.0 / 6 + DECAY_STEP / 12)

@@ -231,12 +231,13 @@ def test_an_imported_model_knows_its_rows_or_shows_its_support_vectors(pool, nam
 
 
 @pytest.mark.parametrize("warm", [False, True])
-def test_an_imported_models_threshold_is_kept(pool, name, warm):
+@pytest.mark.parametrize("format, kept", [("svmpool", 0.2), ("libsvm", None)])
+def test_an_imported_models_threshold_is_kept_if_its_file_has_one(pool, name, warm, format, kept):
     model = pool.train(pool.upload(OLD), threshold=0.2)["model"]
-    file = pool.request("GET", f"/v1/models/{model}/export?format=svmpool", 200).content
+    file = pool.request("GET", f"/v1/models/{model}/export?format={format}", 200).content
     point(pool, name, pool.post("/v1/models", file, 201)["id"])
     job = promote(pool, name, NEW, TEST, warm_start=name if warm else None)
-    assert job["result"]["threshold"] == pytest.approx(0.2)
+    assert job["spec"].get("threshold") == kept
 
 
 def test_an_alias_that_moved_while_the_job_ran_stays_there(start_pool, start_worker):

@@ -102,13 +102,14 @@ void attempt_allow_steps(Smo *smo, uint64_t steps)
     smo->step_limit = smo->meter.progress.iterations + steps;
 }
 
-/* Only where a correction could put an excess right. nu-SVC's tolerance is not yet known. */
+/* Only where an excess could be put right: by a correction, or if the sums were lent, by computing
+ * them afresh. nu-SVC's tolerance is not yet known. */
 static void allow_error(const Smo *smo)
 {
     const AccelPlugin *plugin = smo->meter.plugin;
     if (plugin->allow_error && gram_may_refine(smo->gram, smo->fit->precision) &&
         smo->task->type != SVM_NU_SVC && !smo->task->smo.leads_to_larger_c &&
-        smo->dual.variables.rows >= LEAST_CORRECTED_ROWS)
+        !smo->task->smo.max_steps && smo->dual.variables.rows >= LEAST_CORRECTED_ROWS)
         plugin->allow_error(smo->active.problem, ALLOWED_ERROR_SHARE * smo->tolerance);
 }
 

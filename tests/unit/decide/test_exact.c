@@ -4,6 +4,7 @@
 
 #include "accel/matrix.h"
 #include "core/base/random.h"
+#include "core/gram/decay_table.h"
 #include "core/gram/exact.h"
 #include "core/gram/kernel_functions.h"
 #include "tests/unit/solver/fixture.h"
@@ -87,7 +88,7 @@ static void kernel_values_have_fourteen_places_and_tiny_ones_seven_digits(void *
         for (size_t p = 0; p < POINTS; p++) {
             double value = exp(-pow(at[p] - at[vector], 2));
             assert_near(values[p], value,
-                        1e-14 + value * 4 * DBL_EPSILON * (norm[p] + norm[vector]));
+                        DECAY_ERROR + value * 4 * DBL_EPSILON * (norm[p] + norm[vector]));
             assert_near(values[p] / value, 1, 1e-7);
         }
     }

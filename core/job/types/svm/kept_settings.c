@@ -3,6 +3,7 @@
 #include "core/job/parameters.h"
 #include "core/job/refusal.h"
 #include "core/job/types/svm/svm.h"
+#include "core/model/threshold.h"
 
 /* In the order in which they are settled. A value means something only beside the same values of
  * the settings that it is tied to, so it is not taken if the job has changed one of those. */
@@ -45,14 +46,22 @@ json_t *kept_settings_json(const JobSpec *spec)
     return settings;
 }
 
+/* Only a server's job sets one, and not in the releases whose models had no fingerprints. */
+static bool may_have_set_threshold(const Model *model)
+{
+    if (!model->fingerprints || !model->prob_b || !model_has_threshold(model))
+        return false;
+    double threshold = model_threshold(model);
+    return MIN(threshold, 1 - threshold) > LEAST_CHANCE;
+}
+
 /* An imported model, or one of an earlier release, has only what its own bytes tell. */
 static json_t *earlier_settings(const Model *model, json_t *described)
 {
     if (described)
         return json_incref(described);
     json_t *settings = model_describe(model);
-    double threshold = json_number_value(json_object_get(settings, "threshold"));
-    if (!model->prob_b || !(threshold > 0 && threshold < 1)) /* no job can have set it */
+    if (!may_have_set_threshold(model)) /* every two-class model shows one, set or not */
         json_object_del(settings, "threshold");
     json_object_set_new(settings, "solver",
                         json_string(model->functions.weights ? "linear" : "smo"));
