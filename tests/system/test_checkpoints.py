@@ -1,5 +1,6 @@
 """A long job is interrupted in each way, and goes on from its checkpoint."""
 
+import itertools
 import os
 import signal
 import sqlite3
@@ -87,9 +88,14 @@ def test_a_drain_a_stop_and_a_backup_keep_the_work(start_pool, prefix, tmp_path)
 
 @pytest.fixture(scope="module")
 def one_fit(pool):
-    """A single fit of about a second, and what it comes to when left alone."""
-    rows, spec = blobs(rows=12_000, features=3, spread=2), {"c": 10, "gamma": 1}
-    return rows, spec, pool.train(pool.upload(rows), **spec)["result"]
+    """A single fit that outlasts several reports of progress on this machine, and what it comes to
+    when left alone."""
+    spec = {"c": 10, "gamma": 1}
+    for count in itertools.count(12_000, 12_000):
+        rows = blobs(rows=count, features=3, spread=2)
+        job = pool.train(pool.upload(rows), **spec)
+        if job["timing"]["train_s"] > 0.4:
+            return rows, spec, job["result"]
 
 
 def interrupt(pool, start_worker, one_fit, *options):
