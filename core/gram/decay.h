@@ -2,13 +2,38 @@
  * they are much of the work. */
 #pragma once
 
+#include <math.h>
 #include <string.h>
 
 #include "accel/simd/simd.h"
 #include "core/gram/decay_table.h"
 
-/* weight * exp(DECAY_BASE - level). The levels stay in memory, from where the entries' numbers are
- * the quickest to read. */
+/* Both versions of decay() give weight * exp(DECAY_BASE - level). */
+
+#if SIMD_BYTES == 64
+
+/* Two registers hold the short table, which is twice as quick as reading the long one. */
+SPECIALISED Vec decay(double weight, const Vec *levels)
+{
+    const UnalignedVec *table = (const UnalignedVec *)decay_short_table;
+    Vec rounded = *levels * -M_LOG2E + ROUNDER / DECAY_SHORT_ENTRIES;
+    Vec exponent = rounded - ROUNDER / DECAY_SHORT_ENTRIES, r = *levels + exponent * M_LN2;
+    Vec entries = _mm512_permutex2var_pd(weight * table[0], (__m512i)rounded, weight * table[1]);
+
+    /* Taylor's series for exp(-r). The quartic that is nearest within h of 0 stands in for r^6. */
+    const double h = M_LN2 / 2 / DECAY_SHORT_ENTRIES, hh = h * h;
+    const double terms[] = {1.0 / 24 + hh / 480, -1.0 / 6, 0.5 - hh * hh / 1280, -1,
+                            1 + hh * hh * hh / 23040};
+    Vec series = r + terms[0] / DECAY_SHORT_FACTOR;
+    UNROLLED
+    for (size_t k = 1; k < sizeof terms / sizeof *terms; k++)
+        series = series * r + terms[k] / DECAY_SHORT_FACTOR;
+    return _mm512_scalef_pd(entries, exponent) * series;
+}
+
+#else
+
+/* The levels stay in memory, from where the entries' numbers are the quickest to read. */
 SPECIALISED Vec decay(double weight, const Vec *levels)
 {
     union {
@@ -30,3 +55,5 @@ SPECIALISED Vec decay(double weight, const Vec *levels)
     return weight * entries.all *
            (((r + c2 / DECAY_FACTOR) * r + c1 / DECAY_FACTOR) * r + c0 / DECAY_FACTOR);
 }
+
+#endif

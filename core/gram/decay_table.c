@@ -8,9 +8,9 @@ typedef union {
     uint64_t bits;
 } Level;
 
-double decay_table[UINT16_MAX + 1];
+double decay_table[UINT16_MAX + 1], decay_short_table[DECAY_SHORT_ENTRIES];
 
-/* It begins an entry early, as rounding can leave a distance just below 0. */
+/* The long table begins an entry early, as rounding can leave a distance just below 0. */
 static void tabulate(void)
 {
     const uint64_t step = (uint64_t)1 << DECAY_SHIFT;
@@ -18,6 +18,9 @@ static void tabulate(void)
     for (level.bits -= step; level.value < DECAY_END; level.bits += step)
         decay_table[(uint16_t)(level.bits >> DECAY_SHIFT)] =
             DECAY_FACTOR * exp(DECAY_BASE - level.value);
+    for (int entry = 0; entry < DECAY_SHORT_ENTRIES; entry++)
+        decay_short_table[entry] =
+            DECAY_SHORT_FACTOR * exp(DECAY_BASE) * exp2((double)entry / DECAY_SHORT_ENTRIES);
 }
 
 void decay_tabulate(void)

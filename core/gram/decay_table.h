@@ -11,6 +11,7 @@ enum {
     DECAY_BASE = 8,
     DECAY_END = 512,  /* levels stay below this */
     DECAY_SHIFT = 40, /* an entry's number is the 16 bits above so many */
+    DECAY_SHORT_ENTRIES = 16,
 };
 
 #define DECAY_ERROR 1e-14 /* the most by which a value is off */
@@ -21,5 +22,9 @@ enum {
 /* For each entry's lowest level. Any 16 bits are a valid place, even a NaN's. */
 extern double decay_table[UINT16_MAX + 1];
 
-/* Fills the table, the first time that any thread calls it. */
+/* The same for a quintic, over one doubling of the value in equal steps of its exponent. */
+#define DECAY_SHORT_FACTOR (-1.0 / 120)
+extern double decay_short_table[DECAY_SHORT_ENTRIES];
+
+/* Fills the tables, the first time that any thread calls it. */
 void decay_tabulate(void);
