@@ -14,6 +14,7 @@ struct Builder {
     Spool sections[SECTION_COUNT];
     RowSpools rows;
     Spread spread;
+    const Dataset *outline; /* or NULL */
     ClassCounter classes;
 
     uint64_t labels;
@@ -67,7 +68,7 @@ static bool add_rows(Builder *builder, const AccelMatrix *x, Fault *fault)
     if (builder->rows.rows + x->rows > MAX_ROWS)
         return fault_set(fault, ERR_TOO_MANY_ROWS,
                          "the dataset is past the limit of %" PRIu32 " rows", MAX_ROWS);
-    if (!builder->table)
+    if (!builder->table && !builder->outline)
         spread_add(&builder->spread, x);
     return row_spools_add(&builder->rows, x, fault);
 }
@@ -113,6 +114,12 @@ bool builder_add_group(Builder *builder, uint64_t group, Fault *fault)
     return spool_append(&builder->sections[SECTION_GROUP], &group, sizeof group, fault);
 }
 
+void builder_follow_outline(Builder *builder, const Dataset *outline)
+{
+    builder->outline = outline;
+    row_spools_expect(&builder->rows, &outline->x);
+}
+
 bool builder_copy_lists(Builder *builder, const Dataset *source, Fault *fault)
 {
     for (size_t r = 0, work = 0; r < source->x.rows; r++) {
@@ -134,6 +141,10 @@ bool builder_copy_lists(Builder *builder, const Dataset *source, Fault *fault)
 static bool copy_row(Builder *builder, const AccelMatrix *x, size_t row, bool dense,
                      uint32_t *column, double *value, Fault *fault)
 {
+    if (builder->outline) {
+        const AccelMatrix alone = matrix_slice(x, row, 1);
+        return add_rows(builder, &alone, fault);
+    }
     if (dense) {
         row_to_doubles(x, row, 1, x->columns - 1, value);
         return add_rows(builder, &(AccelMatrix){1, x->columns, .value = value, .first_column = 1},
@@ -249,7 +260,13 @@ Dataset *builder_finish(Builder *builder, const Summary *upload, Fault *fault)
     summary.base = builder->positional ? builder_first_position(builder) : !builder->names_column_0;
     summary.features = builder->columns ? builder->columns - summary.base : 0;
     summary.dense = builder->width_stated || builder->shortest_row == summary.features;
-    spread_summarise(&builder->spread, &summary);
+    if (builder->outline) {
+        summary.variance = builder->outline->variance;
+        summary.widest = builder->outline->widest;
+        summary.narrowest = builder->outline->narrowest;
+    } else {
+        spread_summarise(&builder->spread, &summary);
+    }
     if (!row_spools_finish(&builder->rows, &summary, builder->options, fault))
         return NULL;
     return dataset_from_sections(&summary, builder->sections, builder->options->schema, fault);

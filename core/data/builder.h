@@ -29,6 +29,9 @@ MUST_CHECK bool builder_add_weight(Builder *builder, double weight, Fault *fault
 /* The hash of the row's group. */
 MUST_CHECK bool builder_add_group(Builder *builder, uint64_t group, Fault *fault);
 
+/* Before any rows, if they will be those of this outline, which is no table's and outlives the
+ * builder. They are then neither measured nor rewritten. */
+void builder_follow_outline(Builder *builder, const Dataset *outline);
 /* Another dataset's labels and weights, and the groups of one that is no table. */
 MUST_CHECK bool builder_copy_lists(Builder *builder, const Dataset *source, Fault *fault);
 /* The rows of one that is no table. Every call must prefer the same form. */

@@ -53,19 +53,33 @@ static bool write_rows(RowSpools *spools, const AccelMatrix *x, Fault *fault)
     return true;
 }
 
-ALSO_WIDE static bool write_unchanged(RowSpools *spools, const AccelMatrix *x, Fault *fault)
+static void take_dense_form(RowSpools *spools, const AccelMatrix *x)
 {
     spools->form = x->value32 ? ROWS_FLOAT32 : ROWS_FLOAT64;
     spools->first_column = x->first_column;
     spools->width = dense_width(x);
+}
+
+ALSO_WIDE static bool write_unchanged(RowSpools *spools, const AccelMatrix *x, Fault *fault)
+{
+    take_dense_form(spools, x);
     spools->rows += x->rows;
     spools->nonzeros += matrix_nonzeros(x);
     return spool_append(&spools->sections[SECTION_VALUE], dense_row(x, 0),
                         x->rows * dense_row_bytes(spools), fault);
 }
 
+void row_spools_expect(RowSpools *spools, const AccelMatrix *x)
+{
+    spools->form_is_final = true;
+    if (matrix_is_dense(x))
+        take_dense_form(spools, x);
+}
+
 bool row_spools_add(RowSpools *spools, const AccelMatrix *x, Fault *fault)
 {
+    if (spools->form_is_final)
+        return write_rows(spools, x, fault);
     spools->needs_doubles = spools->needs_doubles || !matrix_fits_floats(x);
     return (matrix_is_dense(x) ? write_unchanged : write_rows)(spools, x, fault);
 }
@@ -152,7 +166,7 @@ bool row_spools_finish(RowSpools *spools, const Summary *summary, const DatasetO
 {
     spools->first_column = summary->base;
     spools->width = summary->features;
-    RowForm form = best_form(spools);
+    RowForm form = spools->form_is_final ? spools->form : best_form(spools);
     if (!write_start(spools, fault))
         return false;
     if (form == spools->form)

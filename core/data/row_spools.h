@@ -19,9 +19,12 @@ typedef struct {
     uint64_t rows;
     uint64_t nonzeros;
     bool needs_doubles; /* some value is not a float */
+    bool form_is_final;
 } RowSpools;
 
-/* All the rows of a dataset come in one form and, if they are dense, in one width. */
+/* Before any rows, if all of them are known to end in the form and width of x. */
+void row_spools_expect(RowSpools *spools, const AccelMatrix *x);
+/* Otherwise all the rows of a dataset come in one form and, if they are dense, in one width. */
 MUST_CHECK bool row_spools_add(RowSpools *spools, const AccelMatrix *x, Fault *fault);
 /* Reads the summary's `base` and `features`. */
 MUST_CHECK bool row_spools_finish(RowSpools *spools, const Summary *summary,

@@ -107,9 +107,9 @@ static bool add_piece(Joiner *joiner, const Dataset *piece, Fault *fault)
     return (is_first ? table_copy_first : table_copy_cells)(joiner->builder, piece, fault);
 }
 
-/* `more` may be NULL. */
-static Dataset *join(const char *path, const Dataset *more, const DatasetOptions *given,
-                     Fault *fault)
+/* It is given either one more piece, or the outline of those that there are. */
+static Dataset *join(const char *path, const Dataset *more, const Dataset *outline,
+                     const DatasetOptions *given, Fault *fault)
 {
     DatasetOptions options = *given;
     options.table = NULL;
@@ -117,6 +117,8 @@ static Dataset *join(const char *path, const Dataset *more, const DatasetOptions
     options.earlier = NULL;
     options.zero_based = false;
     g_auto(Joiner) joiner = {.builder = builder_new(&options)};
+    if (outline && !outline->table)
+        builder_follow_outline(joiner.builder, outline);
     g_autoptr(GArray) chain = chain_find(path, &options.pace, fault);
     if (!chain)
         return NULL;
@@ -142,7 +144,7 @@ Dataset *dataset_join(const char *path, const DatasetOptions *options, Fault *fa
     /* The classes must be those of the outline, whatever the limit was when it was made. */
     DatasetOptions alike = *options;
     alike.max_classes = MAX(outline->class_count, 1);
-    Dataset *whole = join(path, NULL, &alike, fault);
+    Dataset *whole = join(path, NULL, outline, &alike, fault);
     if (whole)
         dataset_fill_outline(whole, outline);
     return whole;
@@ -154,7 +156,7 @@ Dataset *dataset_append(const char *earlier, const Dataset *piece, const Dataset
     if (!dataset_check_size(options, options->earlier->upload_bytes + piece->upload_bytes,
                             " with the earlier rows", fault))
         return NULL;
-    g_autoptr(Dataset) whole = join(earlier, piece, options, fault);
+    g_autoptr(Dataset) whole = join(earlier, piece, NULL, options, fault);
     if (!whole || (whole->table && !table_check_appended(options->earlier, whole, fault)))
         return NULL;
     g_autofree char *name = g_path_get_basename(earlier);

@@ -33,6 +33,8 @@ static void assert_joined(const char *path, const Dataset *expected)
     g_autoptr(Dataset) whole = dataset_join(path, &(DatasetOptions){0}, &fault);
     assert_true(outline->is_outline && !whole->is_outline && dataset_verify(outline, &fault));
     assert_same_rows(whole, expected);
+    assert_true(matrix_is_dense(&whole->x) == matrix_is_dense(&expected->x) &&
+                !whole->x.value32 == !expected->x.value32);
     assert_true(outline->x.rows == expected->x.rows && outline->nonzeros == expected->nonzeros);
     assert_int_equal(!outline->group, !expected->group);
     assert_int_equal(dataset_statistics(outline, &fault)->groups,
@@ -83,6 +85,16 @@ TEST(libsvm_text_may_be_cut_anywhere)
     check_chain("1\n|2 0:1\n|1e300 5:0\n", "");
 }
 
+TEST(pieces_may_differ_in_form_and_width)
+{
+    check_chain("1 1:1 2:2\n|2 1:0.1 2:4\n|1 1:5 2:6\n", "");
+    check_chain("1 1:1 2:2\n|2 1:3 2:4 90:5\n", "");
+    check_chain("1 1:1 2:2 3:3 4:4\n|2 0:9 1:3 2:4 3:5 4:6 5:7\n|1 1:1 2:2 3:3 4:4 5:5\n", "");
+    check_chain("1 5:1\n|2 1:1 2:2 3:3 4:4 5:5\n1 1:1 2:2 3:3 4:4 5:6\n2 1:7 2:2 3:3 4:4 5:5\n"
+                "1 1:1 2:2 3:3 4:4 5:5\n2 1:1 2:2 3:3 4:4 5:6\n1 1:7 2:2 3:3 4:4 5:5\n",
+                "");
+}
+
 TEST(a_table_may_be_cut_anywhere)
 {
     check_chain("a,b,y\n1, red,no\n|2,blue,\n3,Red,yes\n|a,b,y\n4.5,amber,no\n", "label=y");
@@ -95,6 +107,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(libsvm_text_may_be_cut_anywhere),
+        cmocka_unit_test(pieces_may_differ_in_form_and_width),
         cmocka_unit_test(a_table_may_be_cut_anywhere),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
