@@ -30,9 +30,18 @@ bool sums_to_keep(float **sums, const FittedSvm *svm, const JobRun *run, Fault *
     return *sums;
 }
 
-static bool is_prepared_as_before(const JobRun *run, const SeenRows *seen, size_t row)
+/* For the rows whose sums the fit has taken. */
+static bool are_prepared_as_before(const Fit *fit, const JobRun *run, const SeenRows *seen)
 {
-    return prepared_row_hash(&run->workspace->vectors, row) == seen->hash[row];
+    const Workspace *workspace = run->workspace;
+    bool same = true;
+#pragma omp parallel for num_threads(workspace->accel->host_threads) reduction(&& : same)
+    for (size_t i = 0; i < run->rows.count; i++) {
+        size_t row = run->rows.rows[i];
+        same = same && (isnan(fit->sums[i]) ||
+                        prepared_row_hash(&workspace->vectors, row) == seen->hash[row]);
+    }
+    return same;
 }
 
 /* Each class must begin with its earlier rows. A fingerprint is too short to be sought among all
@@ -47,8 +56,6 @@ static bool fill_fit(Fit *fit, const JobRun *run, const SeenRows *seen, const ui
         for (; i < end && rows < model->fingerprint_count &&
                seen->fingerprint[set->rows[i]] == model->fingerprints[rows];
              i++) {
-            if (!is_prepared_as_before(run, seen, set->rows[i]))
-                return false;
             fit->sums[i] = model->sums[rows++];
             if (vector_at[i] != NO_VECTOR) {
                 fit->coef[i] = model->functions.coef[vector_at[i]];
@@ -73,7 +80,7 @@ bool take_kept_sums(Fit *fit, const JobRun *run, const SeenRows *seen, const uin
     if (!fit->coef)
         return false;
     fit->sums = fit->coef + run->rows.count;
-    if (!fill_fit(fit, run, seen, vector_at))
+    if (!fill_fit(fit, run, seen, vector_at) || !are_prepared_as_before(fit, run, seen))
         fit_clear(fit);
     return true;
 }
