@@ -17,9 +17,12 @@ enum {
     SPARSEST_HEIR = 8,     /* a problem reads a spare cache if it has one row in so many */
 };
 
-/* In cycles, for a kernel value of four bytes: a cheaper one is as quick to compute as to read
- * back. More threads than these share the memory's bandwidth, and so need dearer values. */
-static const double CHEAP_COST = 1.1, THREADS_AT_FULL_SPEED = 4;
+/* For a kernel value of four bytes: a cheaper one is as quick to compute as to read back. Costs
+ * are in cycles of the widest vectors, so narrower ones take longer over the same cost. */
+static const double CHEAP_COST[ISA_COUNT] = {
+    [ISA_PORTABLE] = 1.1, [ISA_AVX2] = 1.1, [ISA_AVX512] = 2.2};
+/* More threads than these share the memory's bandwidth, and so need dearer values. */
+static const double THREADS_AT_FULL_SPEED = 4;
 /* The rows may be so many times the cache, if they are dear enough. */
 static const double MOST_EXCESS = 2.5;
 /* From this cost, in the same terms, it pays to keep only the recent vectors' rows. */
@@ -84,7 +87,8 @@ static bool worth_keeping(const AccelProblem *problem)
     if (!problem->in_rounds)
         return false;
     double cost = data->value_cost * sizeof(float) / (double)data->kernels->value_bytes;
-    double least = CHEAP_COST * fmax(1, data->device->threads / THREADS_AT_FULL_SPEED);
+    double least =
+        CHEAP_COST[data->device->isa] * fmax(1, data->device->threads / THREADS_AT_FULL_SPEED);
     if (cost >= RECENT_COST && allowance(problem) >= RECENT_VECTORS * stored_row_bytes(data, rows))
         return true;
     bool pays = data->value_cost >= DEAR_COST || (cost >= least && rows > FEW_ROWS);
