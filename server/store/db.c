@@ -9,6 +9,8 @@
 #define READERS 4
 /* 4 MiB. A short log makes a short checkpoint, which the reserve can pay for on a full disk. */
 #define LOG_PAGES 512
+/* SQLite takes a read that begins during a checkpoint for an earlier one, now and then. */
+#define CHECKPOINT_ATTEMPTS 2
 /* A page of large documents ends early. */
 #define PAGE_BYTES (2 << 20)
 
@@ -314,16 +316,24 @@ static void await_reads_under_way(const Database *database)
             g_usleep(G_TIME_SPAN_MILLISECOND / 4);
 }
 
+static bool move_log(Database *database)
+{
+    int pages, moved;
+    await_reads_under_way(database);
+    return sqlite3_wal_checkpoint_v2(database->writer->connection, "main",
+                                     SQLITE_CHECKPOINT_PASSIVE, &pages, &moved) == SQLITE_OK &&
+           moved == pages;
+}
+
 /* Earlier reads keep the log from being moved, and then from being started again, so overlapping
  * ones could make it grow for ever. It waits for the store's own, which are short. If another
  * process is reading, such as a backup, it tries again when the log has grown by as much again. */
 static void checkpoint(Database *database)
 {
-    int pages, moved;
-    await_reads_under_way(database);
-    if (sqlite3_wal_checkpoint_v2(database->writer->connection, "main", SQLITE_CHECKPOINT_PASSIVE,
-                                  &pages, &moved) == SQLITE_OK &&
-        moved == pages) {
+    bool moved = false;
+    for (int attempt = 0; attempt < CHECKPOINT_ATTEMPTS && !moved; attempt++)
+        moved = move_log(database);
+    if (moved) {
         await_reads_under_way(database);
         database->log_pages = 0;
     }
