@@ -1,6 +1,5 @@
 """A long job is interrupted in each way, and goes on from its checkpoint."""
 
-import itertools
 import os
 import signal
 import sqlite3
@@ -14,6 +13,7 @@ from conftest import Pool, blobs, until
 ROWS = blobs(rows=3000, spread=2)
 # Many short fits: the job outlasts a few interruptions on any machine, and is then cancelled.
 ENDLESS = {"c": 100, "gamma": 1, "folds": 3000}
+ONE_FIT = {"c": 10, "gamma": 1}
 
 
 def query(pool, sql, *values):
@@ -86,52 +86,46 @@ def test_a_drain_a_stop_and_a_backup_keep_the_work(start_pool, prefix, tmp_path)
         cancel(restored, job)
 
 
-@pytest.fixture(scope="module")
-def one_fit(pool):
-    """A single fit that outlasts several reports of progress on this machine, and what it comes to
-    when left alone."""
-    spec = {"c": 10, "gamma": 1}
-    for count in itertools.count(12_000, 12_000):
+@pytest.fixture
+def left_alone(pool):
+    return lambda rows: pool.train(pool.upload(rows), **ONE_FIT)["result"]
+
+
+def interrupt(pool, start_worker):
+    """Returns a job whose worker has left with a checkpoint in the middle of its fit, and its rows.
+    The rows grow until the fit outlasts the signal, however quick or busy the machine is."""
+    for count in range(24_000, 120_000, 12_000):
         rows = blobs(rows=count, features=3, spread=2)
-        job = pool.train(pool.upload(rows), **spec)
-        if job["timing"]["train_s"] > 0.4:
-            return rows, spec, job["result"]
-
-
-def interrupt(pool, start_worker, one_fit, *options):
-    """Returns a job whose worker has left, with a checkpoint in the middle of its fit."""
-    rows, spec, _ = one_fit
-    for _ in range(5):  # on a busy machine, the fit may end before the signal is sent
-        worker = start_worker(pool, "--threads", "1", *options)
-        job = pool.submit(pool.upload(rows), **spec)
+        worker = start_worker(pool, "--threads", "1")
+        job = pool.submit(pool.upload(rows), **ONE_FIT)
         path = f"/v1/jobs/{job['id']}"
         until(lambda: (now := pool.get(path))["finished_at"]
               or (now["progress"] or {}).get("iterations"))
         worker.terminate()
         if until(lambda: {"requeued", "succeeded"}
                  & {event["type"] for event in pool.events(job)}) == {"requeued"}:
-            return job
+            return job, rows
         worker.wait()
     pytest.fail("the fit is too short to interrupt")
 
 
-def test_a_fit_goes_on_with_another_worker(start_pool, start_worker, one_fit):
+def test_a_fit_goes_on_with_another_worker(start_pool, start_worker, left_alone):
     pool = start_pool("--worker-listen", "tcp://127.0.0.1:*", workers="none")
-    job = interrupt(pool, start_worker, one_fit)
+    job, rows = interrupt(pool, start_worker)
     start_worker(pool, "--threads", "1", "--checkpoint-every", "0.1")
-    result = pool.wait(job)["result"]
+    result, calm = pool.wait(job)["result"], left_alone(rows)
     assert [event["type"] for event in pool.events(job)].count("resumed") == 1
-    assert result["objective"] == pytest.approx(one_fit[2]["objective"], rel=1e-5)
-    assert result["kernel_evaluations"] < 1.3 * one_fit[2]["kernel_evaluations"]
+    assert result["objective"] == pytest.approx(calm["objective"], rel=1e-5)
+    assert result["kernel_evaluations"] < 1.3 * calm["kernel_evaluations"]
     assert query(pool, "SELECT count(*) FROM contents WHERE name NOT IN"
                  " (SELECT content FROM models UNION SELECT output FROM jobs)") == [(0,)]
 
 
-def test_a_damaged_checkpoint_means_a_fresh_start(start_pool, start_worker, one_fit):
+def test_a_damaged_checkpoint_means_a_fresh_start(start_pool, start_worker, left_alone):
     pool = start_pool(workers="none")
-    job = interrupt(pool, start_worker, one_fit)
+    job, rows = interrupt(pool, start_worker)
     assert query(pool, "UPDATE chunks SET bytes = zeroblob(length(bytes))") == []
     start_worker(pool, "--threads", "1")
-    assert pool.wait(job)["result"]["objective"] == one_fit[2]["objective"]
+    assert pool.wait(job)["result"]["objective"] == left_alone(rows)["objective"]
     assert "resumed" not in [event["type"] for event in pool.events(job)]
     assert 'checkpoints_total{outcome="unreadable"} 1' in pool.request("GET", "/metrics").text
