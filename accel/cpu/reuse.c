@@ -20,7 +20,7 @@ enum {
 /* For a kernel value of four bytes: a cheaper one is as quick to compute as to read back. Costs
  * are in cycles of the widest vectors, so narrower ones take longer over the same cost. */
 static const double CHEAP_COST[ISA_COUNT] = {
-    [ISA_PORTABLE] = 1.1, [ISA_AVX2] = 1.1, [ISA_AVX512] = 2.2};
+    [ISA_PORTABLE] = 1.1, [ISA_AVX2] = 1.1, [ISA_AVX512] = 4};
 /* More threads than these share the memory's bandwidth, and so need dearer values. */
 static const double THREADS_AT_FULL_SPEED = 4;
 /* The rows may be so many times the cache, if they are dear enough. */
