@@ -228,28 +228,38 @@ static inline void row_add(const AccelMatrix *x, size_t row, double coef, double
             w[x->column[at]] += coef * stored_value(&entry.x, at);
 }
 
+enum {
+    PARTIAL_SUMS = 8
+};
+
+/* Walks a dense row while a value is left for each partial sum. `floats` is a constant, so that the
+ * loop has no test. */
+SPECIALISED void sum_dense_products(bool floats, RowEntry *entry, const double *w, double *sums)
+{
+    double part[PARTIAL_SUMS] = {0};
+    for (; entry->next + PARTIAL_SUMS <= entry->end; entry->next += PARTIAL_SUMS)
+        for (size_t s = 0; s < PARTIAL_SUMS; s++) {
+            uint64_t at = entry->next + s;
+            double value = floats ? entry->x.value32[at] : entry->x.value[at];
+            part[s] += value * (w ? w[at - entry->origin] : value);
+        }
+    for (size_t s = 0; s < PARTIAL_SUMS; s++)
+        sums[(entry->x.first_column + s) % PARTIAL_SUMS] = part[s];
+}
+
 /* The row times w, which is by column, or times itself if w is NULL. A column always adds to the
  * same one of a few partial sums, so zeros change no rounding and a dense row fills the vector
  * unit. */
 SPECIALISED double row_product(const AccelMatrix *x, size_t row, const double *w)
 {
-    enum {
-        SUMS = 8
-    };
     RowEntry entry = row_entries(x, row);
-    double sums[SUMS] = {0};
-    if (matrix_is_dense(x)) {
-        double part[SUMS] = {0};
-        for (; entry.next + SUMS <= entry.end; entry.next += SUMS)
-            for (size_t s = 0; s < SUMS; s++) {
-                double value = stored_value(&entry.x, entry.next + s);
-                part[s] += value * (w ? w[entry.next - entry.origin + s] : value);
-            }
-        for (size_t s = 0; s < SUMS; s++)
-            sums[(x->first_column + s) % SUMS] = part[s];
-    }
+    double sums[PARTIAL_SUMS] = {0};
+    if (matrix_is_dense(x) && x->value32)
+        sum_dense_products(true, &entry, w, sums);
+    else if (matrix_is_dense(x))
+        sum_dense_products(false, &entry, w, sums);
     while (next_entry(&entry))
-        sums[entry.column % SUMS] += entry.value * (w ? w[entry.column] : entry.value);
+        sums[entry.column % PARTIAL_SUMS] += entry.value * (w ? w[entry.column] : entry.value);
     return ((sums[0] + sums[1]) + (sums[2] + sums[3])) +
            ((sums[4] + sums[5]) + (sums[6] + sums[7]));
 }

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "accel/wide.h"
+
 /* Text files often hold k/255 to six digits. Rounding such values to their lattice moves kernel
  * values about as far as float32 sums would. */
 static const double LATTICE_SLACK = 5.1e-6;
@@ -30,48 +32,59 @@ static inline void mark_columns(const AccelMatrix *x, size_t row, uint32_t *used
     }
 }
 
+/* `floats` is a constant, because the compiler will not lift its test out of such a loop. */
+SPECIALISED MatrixScan scan_values(bool floats, const AccelMatrix *x, size_t row)
+{
+    double smallest = INFINITY, largest = -INFINITY, norm = 0, count = 0;
+    uint64_t first = row_start(x, row), end = row_start(x, row + 1);
+#pragma omp simd reduction(min : smallest) reduction(max : largest) reduction(+ : norm, count)
+    for (uint64_t at = first; at < end; at++) {
+        double value = floats ? x->value32[at] : x->value[at];
+        double low = value != 0 ? value : INFINITY, high = value != 0 ? value : -INFINITY;
+        smallest = low < smallest ? low : smallest;
+        largest = high > largest ? high : largest;
+        norm += value * value;
+        count += value != 0 ? 1.0 : 0.0;
+    }
+    return (MatrixScan){smallest, largest, norm, (size_t)count, (size_t)count};
+}
+
+ALSO_WIDE static MatrixScan scan_row(const AccelMatrix x, size_t row)
+{
+    return x.value32 ? scan_values(true, &x, row) : scan_values(false, &x, row);
+}
+
 MatrixScan scan_rows(const AccelData *data, size_t stride)
 {
     uint32_t *used = data->feature.bytes;
     const AccelMatrix x = data->x;
     double smallest = INFINITY, largest = -INFINITY, largest_norm = 0;
     size_t nonzeros = 0, longest_row = 0;
-#pragma omp parallel for num_threads(threads_for_pass(data)) reduction(min                         \
-                                                                       : smallest)                 \
-    reduction(max                                                                                  \
-              : largest, largest_norm, longest_row) reduction(+ : nonzeros)
+    // clang-format off
+#pragma omp parallel for num_threads(threads_for_pass(data)) reduction(min : smallest) \
+    reduction(max : largest, largest_norm, longest_row) reduction(+ : nonzeros)
+    // clang-format on
     for (size_t r = 0; r < x.rows; r += stride) {
-        uint64_t first = row_start(&x, r), end = row_start(&x, r + 1);
-        double norm = 0, count = 0;
-#pragma omp simd reduction(min : smallest) reduction(max : largest) reduction(+ : norm, count)
-        for (uint64_t at = first; at < end; at++) {
-            double value = stored_value(&x, at);
-            double low = value != 0 ? value : INFINITY, high = value != 0 ? value : -INFINITY;
-            smallest = low < smallest ? low : smallest;
-            largest = high > largest ? high : largest;
-            norm += value * value;
-            count += value != 0 ? 1.0 : 0.0;
-        }
+        MatrixScan row = scan_row(x, r);
         if (used)
             mark_columns(&x, r, used);
-        largest_norm = fmax(largest_norm, norm);
-        longest_row = larger(longest_row, (size_t)count);
-        nonzeros += (size_t)count;
+        smallest = row.smallest < smallest ? row.smallest : smallest;
+        largest = row.largest > largest ? row.largest : largest;
+        largest_norm = row.largest_norm > largest_norm ? row.largest_norm : largest_norm;
+        longest_row = larger(longest_row, row.nonzeros);
+        nonzeros += row.nonzeros;
     }
     return (MatrixScan){smallest, largest, largest_norm, nonzeros, longest_row};
 }
 
-static bool row_on_lattice(const AccelMatrix *x, size_t row, double per_step)
+ALSO_WIDE static bool row_on_lattice(const AccelMatrix *x, size_t row, double per_step)
 {
-    double excess = 0;
-    uint64_t first = row_start(x, row), end = row_start(x, row + 1);
-#pragma omp simd reduction(max : excess)
-    for (uint64_t at = first; at < end; at++) {
+    uint64_t strays = 0;
+    for (uint64_t at = row_start(x, row), end = row_start(x, row + 1); at < end; at++) {
         double steps = stored_value(x, at) * per_step;
-        double off = fabs(steps - nearest_step(steps)) - LATTICE_SLACK * steps;
-        excess = off > excess ? off : excess;
+        strays += fabs(steps - nearest_step(steps)) > LATTICE_SLACK * steps;
     }
-    return excess == 0;
+    return strays == 0;
 }
 
 static bool on_lattice(const AccelData *data, double per_step, size_t stride)

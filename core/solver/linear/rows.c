@@ -12,15 +12,6 @@ static const LinearKernels *const BY_ISA[ISA_COUNT] = {
 #endif
 };
 
-static double squared_norm(const AccelMatrix *x, size_t row)
-{
-    double sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (uint64_t at = row_start(x, row); at < row_start(x, row + 1); at++)
-        sum += stored_value(x, at) * stored_value(x, at);
-    return sum;
-}
-
 bool linear_rows_measure(LinearRows *rows, unsigned threads, Fault *fault)
 {
     const AccelMatrix *x = &rows->x;
@@ -33,7 +24,7 @@ bool linear_rows_measure(LinearRows *rows, unsigned threads, Fault *fault)
 
 #pragma omp parallel for num_threads(matrix_length(x) > SLICE_WORK ? threads : 1)
     for (size_t i = 0; i < rows->count; i++)
-        rows->norm[rows->listed[i]] = squared_norm(x, rows->listed[i]);
+        rows->norm[rows->listed[i]] = row_norm(x, rows->listed[i]);
 
     double all = 0;
     for (size_t i = 0; i < rows->count; i++) {
