@@ -24,12 +24,15 @@ bool offsets_remove(AccelMatrix *x, double **owned, Fault *fault)
     if (!ranges)
         return fault_no_memory(fault);
     for (size_t r = 0; r < x->rows; r++) {
+        bool any_without_zeros = false;
         for (RowEntry entry = row_entries(x, r); next_entry(&entry);) {
             ColumnExtent *range = &ranges[entry.column];
             range->low = range->count && range->low < entry.value ? range->low : entry.value;
             range->high = range->count && range->high > entry.value ? range->high : entry.value;
-            range->count++;
+            any_without_zeros |= ++range->count > r;
         }
+        if (!any_without_zeros)
+            return true;
     }
 
     bool needed = false;
