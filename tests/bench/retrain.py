@@ -116,6 +116,8 @@ def report_kills(workload: Workload, rows: Rows, threads: int) -> tuple[bool, in
         calm_cost, calm_s = fit.cost(), time.time() - fit.began
     print(f"Left alone, {rows.x.shape[0]} rows take {calm_s:.1f} s, and {calm_cost:.1f} s of "
           "processor time.", flush=True)
+    if calm_s / KILLS < 2 * KILL_INTERVAL_S:
+        sys.exit("That is too short for a checkpoint between any two kills. Give more --rows.")
 
     with one_worker(threads, "--checkpoint-every", str(KILL_INTERVAL_S)) as server:
         fit, draw = LongFit(server, workload, rows), random.Random(0)
@@ -166,7 +168,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("workloads", nargs="*", default=["a9a", "mixture30"], metavar="WORKLOAD")
     parser.add_argument("--only", choices=["warm", "kills"])
-    parser.add_argument("--rows", type=int, default=180_000, help="of the long fit")
+    parser.add_argument("--rows", type=int, default=300_000, help="of the long fit")
     parser.add_argument("--threads", type=int, help="default: all, and one for the long fit")
     options = parser.parse_args()
     if not os.environ.get("SVMPOOL_DATA"):
