@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "accel/cpu/cpu.h"
+#include "accel/cpu/shares.h"
 
 enum {
     BATCH_BYTES = 1 << 20,
@@ -84,14 +85,14 @@ static void sweep_batch(const Sweep *sweep, size_t first, size_t count)
     const AccelData *data = list->data;
     size_t width = data->shape.panel_vectors, tiles = divide_up(sweep->end, line_words(data));
     double cycles = (double)count * (double)sweep->end * data->value_cost;
+    Shares shares = {.items = tiles};
 #pragma omp parallel num_threads(threads_for(data, cycles))
     {
 #pragma omp for schedule(static)
         for (size_t v = 0; v < count; v += width)
             data->pack_panel(data, sweep->vectors + first + v, smaller(width, count - v),
                              (char *)list->panels.bytes + v / width * data->shape.panel_bytes);
-#pragma omp for schedule(guided) nowait
-        for (size_t t = 0; t < tiles; t++)
+        for (size_t finished = 0, t; shares_take(&shares, &finished, &t);)
             sweep_tile(sweep, t, first, count);
     }
     list->packed = larger(list->packed, tiles);
