@@ -10,9 +10,11 @@ enum {
     ABSORBERS = 128, /* variables that share what the bounds take from a group's sum */
 };
 
+/* A sweep ends once the sets have admitted this share of the free variables. */
+static const double SWEEP_SHARE = 0.6;
 /* A leap is a multiple of the sweep's own move. Bounds cut some of it off, so it goes only part of
  * the way to the lowest point on that line. Nesterov's method shows why it stays under 1. */
-static const double CAUTION = 0.5, SHORTEST_LEAP = 0.15, LONGEST_LEAP = 0.75;
+static const double CAUTION = 0.65, SHORTEST_LEAP = 0.15, LONGEST_LEAP = 0.75;
 /* If the bounds cut off more than this share of its squared length, a leap undoes more than it
  * gains. */
 static const double MOST_DEPARTURE = 0.35;
@@ -212,7 +214,8 @@ bool momentum_follow(Momentum *momentum, WorkingSet *set, Fault *fault)
         return true;
     Line line = measure_line(momentum);
     momentum->admitted = 0;
-    momentum->due = line.free > set->count ? line.free : IDLE_SWEEP_SETS * set->count;
+    momentum->due = line.free > set->count ? (size_t)(SWEEP_SHARE * (double)line.free)
+                                           : IDLE_SWEEP_SETS * set->count;
     double length = leap_length(momentum, &line, set->count);
     if (length > 0)
         return try_leap(momentum, set, length, fault);

@@ -18,24 +18,25 @@ static const double WHOLE_GAP_SHARE = 0.005;
  * order of the rows leaves no mark on the model. */
 static const double EXACT_GAP_SHARE = 1e-12;
 /* Under so many steps for each variable that moves, its polish included, they hinder each other so
- * little that a larger set, or a deeper solution of it, saves no kernel rows. */
-static const double EASY_STEPS = 1.4, EASY_GAP_SHARE = 0.5;
+ * little that a deeper solution of the set saves no kernel rows. */
+static const double EASY_STEPS = 1.4, EASY_GAP_SHARE = 0.6;
 /* The gap may jump, as after a leap, where a few steps would bring it back. To spend no rounds on
  * those alone, the goal follows a gap that rises by at most this factor in a round. */
 static const double MOST_GAP_RISE = 1.1;
 /* Aiming below the tolerance spares the last rounds from creeping up to it. A long fit loses more
  * by the needless steps. */
-static const double TOLERANCE_SHARE = 0.25, LONG_TOLERANCE_SHARE = 0.8;
+static const double TOLERANCE_SHARE = 0.25, LONG_TOLERANCE_SHARE = 0.9;
 
 enum {
     STEPS_FOR_EACH_VARIABLE = 20,
     SET_MULTIPLE = 64,
     LEAST_SET = 256,
-    EASY_MOST_SET = 384,
     USUAL_MOST_SET = 512, /* its block fits a second-level cache */
-    /* After so many rounds, a fit is worth repacking for fewer resting rows. A hard one is also
-     * worth a large set that holds it whole, and an easy one the added rounds of shallow solutions.
+    /* In its first rounds a fit is still finding its vectors, and most of their moves are needed.
      */
+    OPENING_ROUNDS = 16,
+    /* After so many rounds, a fit is worth repacking for fewer resting rows. A hard one is also
+     * worth a large set that holds it whole. */
     LONG_ROUNDS = 128,
     HARD_MOST_SET = 1536,
     MOST_CHEAP_ROWS = 4096,
@@ -168,7 +169,7 @@ static size_t set_size(const HostRounds *rounds)
     if (active_variables(rounds) <= (is_long(rounds) ? HARD_MOST_SET : USUAL_MOST_SET))
         return LOCAL_MOST;
     size_t size = (size_t)(8 * sqrt((double)rounds->active->count)) / SET_MULTIPLE * SET_MULTIPLE;
-    return clamp(size, LEAST_SET, is_easy(rounds) ? EASY_MOST_SET : USUAL_MOST_SET);
+    return clamp(size, LEAST_SET, USUAL_MOST_SET);
 }
 
 static void gather_set(HostRounds *rounds)
@@ -221,7 +222,7 @@ static double local_goal(const HostRounds *rounds, double gap, double tolerance)
     size_t count = rounds->local.count;
     if (rounds->value_size == sizeof(double) && count == all->halves * all->rows)
         return EXACT_GAP_SHARE * gap;
-    bool shallow = is_easy(rounds) && is_long(rounds);
+    bool shallow = is_easy(rounds) && rounds->count >= OPENING_ROUNDS;
     double outside = 1 - (double)count / (double)active_variables(rounds);
     double share = fmax(WHOLE_GAP_SHARE, (shallow ? EASY_GAP_SHARE : GAP_SHARE) * outside);
     return fmax(share * gap,
