@@ -3,6 +3,7 @@
 #include <stdalign.h>
 
 #include "accel/cpu/gather.h"
+#include "accel/cpu/interleave.h"
 #include "accel/cpu/scan.h"
 
 enum {
@@ -36,22 +37,6 @@ static const double *read_piece(const AccelMatrix *x, size_t row, size_t first, 
     return copy;
 }
 
-SPECIALISED void spread_sized(size_t size, char *to, size_t stride, const char *words, size_t count)
-{
-#pragma GCC unroll 4
-    for (size_t w = 0; w < count; w++)
-        memcpy(to + w * stride, words + w * size, size);
-}
-
-static void spread_words(const AccelData *data, char *to, size_t stride, const char *words,
-                         size_t count)
-{
-    if (stride == data->kernels->word_bytes)
-        memcpy(to, words, count * stride);
-    else
-        BY_SIZE(data->kernels->word_bytes, spread_sized, to, stride, words, count);
-}
-
 /* Writes the row's words `stride` bytes apart, after a word for its term. */
 static void encode_row(const AccelData *data, uint32_t row, char *words, size_t stride)
 {
@@ -67,7 +52,7 @@ static void encode_row(const AccelData *data, uint32_t row, char *words, size_t 
         norm += kernels->encode(read_piece(&data->x, row, column, count, copy), centre + column,
                                 count, data->per_step, stride == size ? to : (char *)piece);
         if (stride != size)
-            spread_words(data, to, stride, (char *)piece, words_for(data, count));
+            spread_values(size, to, stride, (char *)piece, words_for(data, count));
     }
     store_word(words, 0, size, curve_term(&data->shape.curve, norm));
 }
@@ -75,16 +60,6 @@ static void encode_row(const AccelData *data, uint32_t row, char *words, size_t 
 static size_t row_bytes(const AccelData *data)
 {
     return (1 + data->shape.words) * data->kernels->word_bytes;
-}
-
-static void put_row(const AccelData *data, uint32_t row, char *words, size_t stride)
-{
-    if (!data->encoded.bytes) {
-        encode_row(data, row, words, stride);
-        return;
-    }
-    spread_words(data, words, stride, (char *)data->encoded.bytes + row * row_bytes(data),
-                 1 + data->shape.words);
 }
 
 bool dense_encode_all(AccelData *data, AccelError *error)
@@ -99,26 +74,40 @@ bool dense_encode_all(AccelData *data, AccelError *error)
     return true;
 }
 
+static void pack_strip(const AccelData *data, const uint32_t *rows, size_t count, char *strip)
+{
+    size_t size = data->kernels->word_bytes, stride = data->kernels->strip_bytes;
+    if (data->encoded.bytes)
+        interleave((WordRows){data->encoded.bytes, row_bytes(data), 1 + data->shape.words, size},
+                   rows, count, strip, stride);
+    else
+        for (size_t r = 0; r < count; r++)
+            encode_row(data, rows[r], strip + r * size, stride);
+}
+
 static void pack_dense_tile(const AccelData *data, const uint32_t *rows, size_t count, void *tile)
 {
-    size_t size = data->kernels->word_bytes, strip = data->kernels->strip_bytes;
+    size_t strip_rows = data->kernels->strip_bytes / data->kernels->word_bytes;
     if (count < line_words(data))
         memset(tile, 0, data->shape.tile_bytes);
-    for (size_t r = 0; r < count; r++) {
-        size_t byte = r * size;
-        put_row(data, rows[r],
-                (char *)tile + byte / strip * strip * (1 + data->shape.words) + byte % strip,
-                strip);
-    }
+    for (size_t r = 0; r < count; r += strip_rows)
+        pack_strip(data, rows + r, smaller(strip_rows, count - r),
+                   (char *)tile + r * row_bytes(data));
 }
 
 static void pack_dense_panel(const AccelData *data, const uint32_t *vectors, size_t count,
                              void *panel)
 {
     size_t size = row_bytes(data);
-    for (size_t v = 0; v < count; v++)
-        put_row(data, vectors[v], (char *)panel + v * size, data->kernels->word_bytes);
-    memset((char *)panel + count * size, 0, (GROUP - count) * size);
+    for (size_t v = 0; v < count; v++) {
+        char *words = (char *)panel + v * size;
+        if (data->encoded.bytes)
+            memcpy(words, (char *)data->encoded.bytes + vectors[v] * size, size);
+        else
+            encode_row(data, vectors[v], words, data->kernels->word_bytes);
+    }
+    if (count < GROUP)
+        memset((char *)panel + count * size, 0, (GROUP - count) * size);
 }
 
 /* LIBSVM's features begin at 1. */

@@ -1,4 +1,4 @@
-/* Moves stored kernel values, whatever their size. */
+/* Moves stored kernel values and words, whatever their size. */
 #pragma once
 
 #include <stdint.h>
@@ -41,4 +41,19 @@ static inline void gather_ahead(size_t size, char *out, const char *values, cons
                                 const uint32_t *from, size_t count)
 {
     BY_SIZE(size, gather_ahead_sized, out, values, next, from, count);
+}
+
+SPECIALISED void spread_sized(size_t size, char *out, size_t stride, const char *values,
+                              size_t count)
+{
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++)
+        memcpy(out + i * stride, values + i * size, size);
+}
+
+/* Writes consecutive values `stride` bytes apart. */
+static inline void spread_values(size_t size, char *out, size_t stride, const char *values,
+                                 size_t count)
+{
+    BY_SIZE(size, spread_sized, out, stride, values, count);
 }

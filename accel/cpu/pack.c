@@ -2,16 +2,17 @@
 
 #include <string.h>
 
+#include "accel/cpu/interleave.h"
 #include "accel/specialised.h"
 
 enum {
     SIGNED_BYTE_BIAS = 128
 };
 
-/* What a row adds to its measures, in a tile and in a panel. They lead each encoded row. */
+/* What a row adds to its measures, in a panel and in a tile. They lead each encoded row. */
 enum {
-    TILE_TERM,
     PANEL_TERM,
+    TILE_TERM,
     TERM_COUNT
 };
 
@@ -43,7 +44,7 @@ SPECIALISED Terms encode_integers(size_t per_word, const AccelData *data, uint32
         sum += steps;
     }
     double term = curve_term(&data->shape.curve, norm);
-    return (Terms){{term, has_signed_bytes(data) ? term + SIGNED_BYTE_BIAS * (double)sum : term}};
+    return (Terms){{has_signed_bytes(data) ? term + SIGNED_BYTE_BIAS * (double)sum : term, term}};
 }
 
 /* The norm is that of the rounded values, so that a row's distance from itself is nil. */
@@ -94,33 +95,30 @@ bool pack_encode_all(AccelData *data, AccelError *error)
     return true;
 }
 
-SPECIALISED void copy_words(size_t size, const uint8_t *from, size_t count, Words words)
+/* Writes the rows side by side, in the lines of a tile or the records of a panel: first the chosen
+ * term, and then each word. */
+static void put_rows(const AccelData *data, const uint32_t *rows, size_t count, size_t term,
+                     Words to)
 {
-    for (size_t w = 0; w < count; w++)
-        memcpy(words.first + w * words.stride, from + w * size, size);
-}
-
-/* Returns the chosen term. */
-static double put_row(const AccelData *data, uint32_t row, Words words, size_t term)
-{
-    if (!data->encoded.bytes)
-        return encode(data, row, words).of[term];
-    const uint8_t *encoded = (const uint8_t *)data->encoded.bytes + row * encoded_bytes(data);
-    size_t size = data->kernels->word_bytes;
-    if (size == sizeof(float))
-        copy_words(sizeof(float), encoded + TERM_COUNT * size, data->shape.words, words);
-    else
-        copy_words(sizeof(double), encoded + TERM_COUNT * size, data->shape.words, words);
-    return load_word(encoded, term, size);
+    size_t size = data->kernels->word_bytes, row_bytes = encoded_bytes(data);
+    const char *encoded = data->encoded.bytes;
+    if (encoded)
+        interleave((WordRows){encoded + TILE_TERM * size, row_bytes, 1 + data->shape.words, size},
+                   rows, count, (char *)to.first, to.stride);
+    for (size_t r = 0; r < count; r++) {
+        Words words = {to.first + to.stride + r * size, to.stride};
+        store_word(to.first, r, size,
+                   encoded ? load_word(encoded + rows[r] * row_bytes, term, size)
+                           : encode(data, rows[r], words).of[term]);
+    }
 }
 
 void pack_tile(const AccelData *data, const uint32_t *rows, size_t count, void *tile)
 {
-    size_t size = data->kernels->word_bytes;
-    uint8_t *lines = (uint8_t *)memset(tile, 0, data->shape.tile_bytes) + LINE_BYTES;
-    for (size_t r = 0; r < count; r++)
-        store_word(tile, r, size,
-                   put_row(data, rows[r], (Words){lines + r * size, LINE_BYTES}, TILE_TERM));
+    if (!data->encoded.bytes || count < line_words(data))
+        memset(tile, 0, data->shape.tile_bytes);
+    put_rows(data, rows, count, TILE_TERM, (Words){tile, LINE_BYTES});
+    uint8_t *lines = (uint8_t *)tile + LINE_BYTES;
     if (has_signed_bytes(data))
         for (size_t byte = 0, end = data->shape.words * LINE_BYTES; byte < end; byte++)
             lines[byte] -= SIGNED_BYTE_BIAS;
@@ -131,15 +129,14 @@ SPECIALISED void index_records(size_t size, size_t vectors, const AccelData *dat
 {
     size_t record_bytes = (1 + vectors) * size, kept = 0;
     bool keep_zeros = data->shape.measure == MEASURE_DIFFERENCE;
-    for (size_t w = 1, words = data->shape.words; w <= words; w++) {
+    for (size_t w = 1, last = data->shape.words; w <= last; w++) {
         uint8_t *from = panel + w * record_bytes, *to = panel + (1 + kept) * record_bytes;
         uint64_t offset = w * LINE_BYTES, any = keep_zeros;
-        for (size_t v = 1; v <= vectors; v++) {
-            uint64_t word = 0;
-            memcpy(&word, from + v * size, size);
-            memcpy(to + v * size, &word, size);
-            any |= word;
-        }
+        uint64_t words[GROUP] = {0};
+        memcpy(words, from + size, vectors * size);
+        memcpy(to + size, words, vectors * size);
+        for (size_t i = 0; i < GROUP; i++)
+            any |= words[i];
         memcpy(to, &offset, size);
         kept += any != 0;
     }
@@ -149,15 +146,14 @@ SPECIALISED void index_records(size_t size, size_t vectors, const AccelData *dat
 void pack_panel(const AccelData *data, const uint32_t *vectors, size_t count, void *panel)
 {
     size_t size = data->kernels->word_bytes, width = data->shape.panel_vectors;
-    size_t record_bytes = (1 + width) * size;
-    uint8_t *records = (uint8_t *)memset(panel, 0, data->shape.panel_bytes) + record_bytes;
-    for (size_t v = 0; v < count; v++) {
-        Words words = {records + (1 + v) * size, record_bytes};
-        store_word(panel, 1 + v, size, put_row(data, vectors[v], words, PANEL_TERM));
-    }
+    if (!data->encoded.bytes || count < width)
+        memset(panel, 0, data->shape.panel_bytes);
+    put_rows(data, vectors, count, PANEL_TERM, (Words){(uint8_t *)panel + size, (1 + width) * size});
 
-    if (size == sizeof(double))
-        index_records(sizeof(double), width, data, panel);
+    if (size == sizeof(double) && width == 1)
+        index_records(sizeof(double), 1, data, panel);
+    else if (size == sizeof(double))
+        index_records(sizeof(double), GROUP, data, panel);
     else if (width == 1)
         index_records(sizeof(float), 1, data, panel);
     else

@@ -19,6 +19,7 @@ enum {
     MOST_COMMON = 1 << 18, /* a tile of so many is 64 MB, however few rows it has */
     FIRST_CACHE_BYTES = 32 << 10,
     ROWS_PER_GROUP_TRIED = 16, /* of the sampled rows */
+    BYTES_FOR_AN_ENTRY = sizeof(uint32_t) + sizeof(double),
 };
 
 /* With no more columns, products are too small a part of a fit to repay what rounding costs. */
@@ -47,10 +48,13 @@ static double cost_of_steps(const AccelData *data, double steps)
     return (CURVE_STEPS + steps) * (double)data->kernels->word_bytes / BYTES_PER_CYCLE;
 }
 
-/* Whether rows of so many words would be at least four fifths full. */
-static bool is_dense(const AccelData *data, size_t words)
+/* Encoding all rows ahead saves time, and is worth the room if they are short, or no longer
+ * than as sparse rows. */
+static bool worth_encoding(const AccelData *data)
 {
-    return data->row_nonzeros > 0.8 * (double)words;
+    size_t bytes = data->shape.words * data->kernels->word_bytes;
+    return !data->rare && (bytes <= SHORT_ROW_BYTES ||
+                           (double)bytes < data->row_nonzeros * BYTES_FOR_AN_ENTRY);
 }
 
 /* Adds to each column's mark the number of sampled rows that have it. Returns the sample's size. */
@@ -170,9 +174,7 @@ static bool plan_tiles(AccelData *data, const AccelKernel *kernel, AccelError *e
     data->shape.tile_bytes = (data->shape.words + 2) * LINE_BYTES;
     data->pack_tile = pack_tile;
     data->pack_panel = pack_panel;
-    bool is_short = data->shape.words * data->kernels->word_bytes <= SHORT_ROW_BYTES;
-    bool worth_encoding = (is_short || is_dense(data, data->shape.words)) && !data->rare;
-    return !worth_encoding || pack_encode_all(data, error);
+    return !worth_encoding(data) || pack_encode_all(data, error);
 }
 
 static AccelPrecision coarsest_for(size_t columns)
