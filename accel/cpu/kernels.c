@@ -2,9 +2,10 @@
 
 #include "accel/cpu/flags.h"
 
-/* One panel against `width` Vecs of each line, with every sum in a register. */
+/* One panel against `width` Vecs of each line, with every sum in a register. Meanwhile it fetches
+ * some of the next tile: a chunk's panels fetch it all if they have records for half its lines. */
 SPECIALISED void measure_strip(Measure measure, size_t vectors, size_t width, const Vec *strip,
-                               const Word *panel, Vec *measures)
+                               const Word *panel, const char **ahead, Vec *measures)
 {
     Sum sums[SUM_REGISTERS];
     clear_sums(sums, vectors * width);
@@ -12,6 +13,7 @@ SPECIALISED void measure_strip(Measure measure, size_t vectors, size_t width, co
     const Word *record = panel;
     for (real_bits left = panel[0].bits; left > 0; left--) {
         record += 1 + vectors;
+        __builtin_prefetch(*ahead += 2 * vectors * width * SIMD_BYTES / CHUNK, 0, 2);
         const Vec *line = (const Vec *)((const char *)strip + record[0].bits);
         UNROLLED
         for (size_t s = 0; s < vectors * width; s++)
@@ -29,10 +31,11 @@ SPECIALISED void measure_panels(Measure measure, size_t vectors, const TileShape
 {
     size_t width = SUM_REGISTERS / vectors < LINE_VECS ? SUM_REGISTERS / vectors : LINE_VECS;
     size_t stride = shape->panel_bytes;
+    const char *ahead = (const char *)tile + shape->tile_bytes;
     for (size_t s = 0; s < count; s++)
         for (size_t first = 0; first < LINE_VECS; first += width)
             measure_strip(measure, vectors, width, tile + first,
-                          (const Word *)(panels + s * stride),
+                          (const Word *)(panels + s * stride), &ahead,
                           measures + s * vectors * LINE_VECS + first);
 }
 
