@@ -6,7 +6,8 @@
 #include "core/base/random.h"
 
 enum {
-    SHORT_ROW = 32 /* values; hashing so few is quicker than looking up their norm */
+    SHORT_ROW = 32, /* values; hashing so few is quicker than looking up their norm */
+    ROWS_AHEAD = 16,
 };
 
 /* A random multiplier for each half of a column's values. */
@@ -30,7 +31,7 @@ static inline ColumnKey key_of(size_t column)
 }
 
 /* `keys` serves dense rows. */
-static uint32_t row_hash(const AccelMatrix *x, size_t row, const ColumnKey *keys)
+static uint64_t row_hash(const AccelMatrix *x, size_t row, const ColumnKey *keys)
 {
     uint64_t hash = 0, first = row_start(x, row);
     if (matrix_is_dense(x))
@@ -76,12 +77,30 @@ static void mark_shared_norms(const Gram *gram, uint32_t *table, bool *shared)
     memset(table, 0, slots * sizeof *table);
 }
 
+/* Gives each marked row the first that has its hash. `table` holds zeros. */
+static void match_hashes(const AccelMatrix *x, const uint64_t *hash, const bool *marked,
+                         uint32_t *table, uint32_t *first)
+{
+    size_t mask = table_slots(x) - 1;
+    for (size_t r = 0; r < x->rows; r++) {
+        __builtin_prefetch(&table[hash[smaller(r + ROWS_AHEAD, x->rows - 1)] & mask]);
+        first[r] = r;
+        if (!marked[r])
+            continue;
+        size_t at = hash[r] & mask;
+        while (table[at] && hash[table[at] - 1] != hash[r])
+            at = (at + 1) & mask;
+        table[at] = table[at] ? table[at] : r + 1;
+        first[r] = table[at] - 1;
+    }
+}
+
 uint32_t *find_first_copies(const Gram *gram, Fault *fault)
 {
     const AccelMatrix *x = &gram->x;
     size_t slots = table_slots(x), width = matrix_is_dense(x) ? dense_width(x) : 0;
     AUTO_FREE bool *shared = TRY_ZEROS(bool, x->rows, fault);
-    AUTO_FREE uint32_t *hash = TRY_ZEROS(uint32_t, x->rows, fault);
+    AUTO_FREE uint64_t *hash = TRY_ARRAY(uint64_t, x->rows, fault);
     AUTO_FREE uint32_t *table = TRY_ZEROS(uint32_t, slots, fault); /* a row plus 1 */
     AUTO_FREE ColumnKey *keys = TRY_ARRAY(ColumnKey, width, fault);
     uint32_t *first_copy =
@@ -99,16 +118,11 @@ uint32_t *find_first_copies(const Gram *gram, Fault *fault)
     for (size_t r = 0; r < x->rows; r++)
         hash[r] = shared[r] ? row_hash(x, r, keys) : 0;
 
-    for (size_t r = 0; r < x->rows; r++) {
-        first_copy[r] = r;
-        if (!shared[r])
-            continue;
-        size_t at = hash[r] & (slots - 1);
-        while (table[at] && (hash[table[at] - 1] != hash[r] || !rows_equal(x, table[at] - 1, r)))
-            at = (at + 1) & (slots - 1);
-        if (!table[at])
-            table[at] = r + 1;
-        first_copy[r] = table[at] - 1;
-    }
+    /* A row that shares only its hash stands for itself, which costs no more than time. */
+    match_hashes(x, hash, shared, table, first_copy);
+#pragma omp parallel for num_threads(gram_threads(gram, (double)matrix_length(x)))
+    for (size_t r = 0; r < x->rows; r++)
+        if (first_copy[r] != r && !rows_equal(x, first_copy[r], r))
+            first_copy[r] = r;
     return first_copy;
 }

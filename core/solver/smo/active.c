@@ -151,10 +151,12 @@ void active_extremes(const ActiveRows *active, GradientRange extremes[MOST_GROUP
         for (size_t v = active->order[a]; v < dual->halves * dual->rows; v += dual->rows) {
             size_t group = dual_group(dual, v);
             double g = active->f[a] - dual->target[v];
-            if (g < lowest[group] && dual->beta[v] < dual->upper[v])
-                lowest[group] = g;
-            if (g > highest[group] && dual->beta[v] > dual->lower[v])
-                highest[group] = g;
+            double rising = g + infinite_unless(dual->beta[v] < dual->upper[v]);
+            double falling = g - infinite_unless(dual->beta[v] > dual->lower[v]);
+            if (rising < lowest[group])
+                lowest[group] = rising;
+            if (falling > highest[group])
+                highest[group] = falling;
         }
     }
     for (size_t group = 0; group < MOST_GROUPS; group++)

@@ -60,6 +60,14 @@ typedef struct {
     double lowest_rising, highest_falling;
 } GradientRange;
 
+/* Added to a key, it keeps a variable from winning. Whether one can move is too random to branch
+ * on. */
+static inline double infinite_unless(bool allowed)
+{
+    static const double ADDED[] = {INFINITY, 0};
+    return ADDED[allowed];
+}
+
 /* The gradient that the free variables approach, or 0 if nothing tells. */
 static inline double range_middle(const GradientRange *range)
 {

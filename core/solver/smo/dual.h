@@ -53,8 +53,8 @@ static inline size_t dual_group(const AccelDual *dual, size_t variable)
 
 static inline bool dual_is_free(const AccelDual *dual, size_t variable)
 {
-    return dual->beta[variable] > dual->lower[variable] &&
-           dual->beta[variable] < dual->upper[variable];
+    return (dual->beta[variable] > dual->lower[variable]) &
+           (dual->beta[variable] < dual->upper[variable]);
 }
 
 static inline size_t dual_position(const AccelDual *dual, size_t variable)

@@ -63,16 +63,21 @@ static inline void set_bars(State *state, size_t i)
 {
     const LocalProblem *problem = state->problem;
     size_t group = problem->group[i];
-    state->rise_bar[group].at[i] = problem->beta[i] < problem->upper[i] ? 0 : BARRED;
-    state->fall_bar[group].at[i] = problem->beta[i] > problem->lower[i] ? 0 : BARRED;
+    static const real BAR_UNLESS[] = {BARRED, 0};
+    state->rise_bar[group].at[i] = BAR_UNLESS[problem->beta[i] < problem->upper[i]];
+    state->fall_bar[group].at[i] = BAR_UNLESS[problem->beta[i] > problem->lower[i]];
 }
 
-static void begin(State *state)
+/* Fills only the part of the columns that the problem uses. */
+static void begin(State *state, LocalProblem *problem)
 {
-    const LocalProblem *problem = state->problem;
-    for (size_t k = 0; k < state->vecs; k++)
+    state->problem = problem;
+    state->vecs = divide_up(problem->count, LANES);
+    for (size_t k = 0; k < state->vecs; k++) {
+        state->g.vec[k] = state->diagonal.vec[k] = vec_all(0);
         for (size_t group = 0; group < problem->groups; group++)
             state->rise_bar[group].vec[k] = state->fall_bar[group].vec[k] = vec_all(BARRED);
+    }
 
     double centre[] = {INFINITY, INFINITY};
     for (size_t i = 0; i < problem->count; i++)
@@ -212,8 +217,8 @@ static size_t bar_unmoved(State *state)
 
 uint64_t VARIANT(LocalProblem *problem)
 {
-    State state = {problem, .vecs = divide_up(problem->count, LANES)};
-    begin(&state);
+    State state;
+    begin(&state, problem);
     uint64_t steps = descend(&state, problem->goal, problem->count, problem->most_steps);
     if (problem->pass_vectors)
         steps += fill_last_pass(&state, problem->most_steps - steps);

@@ -57,8 +57,7 @@ void momentum_forget(Momentum *momentum)
 
 /* Rows that were set aside during the sweep are left out. Gradients are therefore taken from the
  * middle of their range, where those rows' moves would count for nothing. */
-static Line measure_stretch(const Momentum *momentum, const GradientRange *extremes, size_t first,
-                            size_t end)
+static Line measure_stretch(const Momentum *momentum, const double *levels, size_t first, size_t end)
 {
     const ActiveRows *active = momentum->active;
     const AccelDual *dual = &active->dual->variables;
@@ -68,9 +67,7 @@ static Line measure_stretch(const Momentum *momentum, const GradientRange *extre
         for (size_t v = position; v < dual->halves * dual->rows; v += dual->rows) {
             double move = dual->beta[v] - momentum->beta[v];
             line.free += dual_is_free(dual, v);
-            if (move == 0)
-                continue;
-            double level = range_middle(&extremes[dual_group(dual, v)]);
+            double level = levels[dual_group(dual, v)];
             line.slope += move * (active->f[a] - dual->target[v] - level);
             line.curvature += move * (active->f[a] - momentum->f[position]);
         }
@@ -79,15 +76,18 @@ static Line measure_stretch(const Momentum *momentum, const GradientRange *extre
 }
 
 /* In a fixed number of stretches, so that the threads do not change the sums. */
-static Line measure_line(const Momentum *momentum)
+static Line measure_line(const Momentum *momentum, const WorkingSet *set)
 {
-    GradientRange extremes[MOST_GROUPS];
-    active_extremes(momentum->active, extremes);
+    double levels[MOST_GROUPS];
+    for (size_t group = 0; group < MOST_GROUPS; group++) {
+        GradientRange range = working_set_range(set, group);
+        levels[group] = range_middle(&range);
+    }
     size_t rows = momentum->active->count;
     Line parts[MOST_STRETCHES], line = {0};
 #pragma omp parallel for num_threads(active_threads(momentum->active))
     for (size_t s = 0; s < MOST_STRETCHES; s++)
-        parts[s] = measure_stretch(momentum, extremes, rows * s / MOST_STRETCHES,
+        parts[s] = measure_stretch(momentum, levels, rows * s / MOST_STRETCHES,
                                    rows * (s + 1) / MOST_STRETCHES);
     for (size_t s = 0; s < MOST_STRETCHES; s++)
         line = (Line){line.slope + parts[s].slope, line.curvature + parts[s].curvature,
@@ -212,7 +212,7 @@ bool momentum_follow(Momentum *momentum, WorkingSet *set, Fault *fault)
     if (momentum->admitted < larger(momentum->due, LEAST_SWEEP_SETS * set->count) ||
         set->count == 0 || momentum->setbacks >= MOST_SETBACKS)
         return true;
-    Line line = measure_line(momentum);
+    Line line = measure_line(momentum, set);
     momentum->admitted = 0;
     momentum->due = line.free > set->count ? (size_t)(SWEEP_SHARE * (double)line.free)
                                            : IDLE_SWEEP_SETS * set->count;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "accel/sizes.h"
+#include "accel/specialised.h"
 #include "core/base/memory.h"
 #include "core/solver/smo/grades.h"
 
@@ -62,7 +63,7 @@ static inline double bar_of(const AccelDual *dual, size_t variable, size_t group
     double beta = dual->beta[variable];
     bool movable = direction == RISE ? beta < dual->upper[variable] : beta > dual->lower[variable];
     double bar = direction == RISE ? -dual->target[variable] : dual->target[variable];
-    return movable && dual_group(dual, variable) == group ? bar : INFINITY;
+    return bar + infinite_unless(movable & (dual_group(dual, variable) == group));
 }
 
 static inline size_t best_variable(const AccelDual *dual, size_t position, size_t group,
@@ -74,13 +75,22 @@ static inline size_t best_variable(const AccelDual *dual, size_t position, size_
     return second ? other : position;
 }
 
+SPECIALISED void set_bars(WorkingSet *set, const AccelDual *dual, size_t position, size_t place)
+{
+    for (size_t group = 0; group < dual_groups(dual); group++) {
+        UNROLLED
+        for (size_t direction = RISE; direction <= FALL; direction++) {
+            double bar = bar_of(dual, position, group, direction);
+            double other =
+                dual->halves == 2 ? bar_of(dual, dual->rows + position, group, direction) : bar;
+            set->sides[group][direction].bar[place] = other < bar ? other : bar;
+        }
+    }
+}
+
 void working_set_note(WorkingSet *set, size_t position)
 {
-    const AccelDual *dual = dual_of(set);
-    for (size_t group = 0; group < dual_groups(dual); group++)
-        for (size_t direction = RISE; direction <= FALL; direction++)
-            set->sides[group][direction].bar[set->place[position]] =
-                bar_of(dual, best_variable(dual, position, group, direction), group, direction);
+    set_bars(set, dual_of(set), position, set->place[position]);
 }
 
 void working_set_follow(WorkingSet *set)
@@ -92,7 +102,7 @@ void working_set_follow(WorkingSet *set)
 #pragma omp parallel for num_threads(active_threads(set->active))
     for (size_t a = 0; a < set->active->count; a++) {
         set->place[set->active->order[a]] = a;
-        working_set_note(set, set->active->order[a]);
+        set_bars(set, dual_of(set), set->active->order[a], a);
     }
 }
 
@@ -179,6 +189,11 @@ double working_set_gap(WorkingSet *set)
         gap = fmax(gap, rise_top + fall_top);
     }
     return gap + poison;
+}
+
+GradientRange working_set_range(const WorkingSet *set, size_t group)
+{
+    return (GradientRange){-set->sides[group][RISE].top, set->sides[group][FALL].top};
 }
 
 static void admit(WorkingSet *set, size_t variable)

@@ -49,6 +49,8 @@ void working_set_note(WorkingSet *set, size_t position);
 
 /* Measures the gap, from f as last read. It is NaN if any f is not finite. */
 double working_set_gap(WorkingSet *set);
+/* The gradients between which a group's gap was last measured. */
+GradientRange working_set_range(const WorkingSet *set, size_t group);
 /* Chooses up to `size` variables, by that measurement. */
 void working_set_choose(WorkingSet *set, size_t size);
 /* By the same, about what share of the active rows are in no violating pair. */
