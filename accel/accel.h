@@ -14,7 +14,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#define ACCEL_VERSION 6
+#define ACCEL_VERSION 7
 
 #define MUST_CHECK __attribute__((warn_unused_result))
 
@@ -147,6 +147,7 @@ typedef struct AccelSmo AccelSmo;
 typedef struct AccelAnalytics AccelAnalytics;
 typedef struct AccelGilbert AccelGilbert;
 typedef struct AccelQr AccelQr;
+typedef struct AccelResident AccelResident;
 
 typedef struct {
     unsigned version;
@@ -232,6 +233,8 @@ typedef struct {
     /* Lets `apply` use fewer digits for small coefficients. Over all later calls, that may move
      * each f by up to about `error`. The same calls still give the same bits. */
     void (*allow_error)(AccelProblem *problem, double error);
+    /* A model's vectors that stay between predictions: see accel/resident.h. */
+    const AccelResident *resident;
 } AccelPlugin;
 
 /* Fills in the error and returns false. */

@@ -129,6 +129,11 @@ struct AccelProblem {
     SmallChanges small_changes;
 };
 
+/* The plug-in's `load` and `unload`. */
+AccelData *data_load(AccelDevice *device, const AccelMatrix *x, const AccelKernel *kernel,
+                     AccelPrecision precision, AccelError *error);
+void data_unload(AccelData *data);
+
 /* Chooses the engines and layout from the data's properties. */
 MUST_CHECK bool plan_data(AccelData *data, const AccelKernel *kernel, AccelPrecision precision,
                           AccelError *error);
@@ -141,6 +146,10 @@ MUST_CHECK bool tiles_rows_before(RowList *list, size_t end, const uint32_t *vec
 SumsEngine tiles_apply;
 /* For RBF on flags, with values of 16 bits. */
 SumsEngine tiles_look_up;
+/* Sums the other way: adds to sums[v] vector v's kernel values, each times its row's weight. The
+ * weights are words, in whole lines. It is for a device of one thread. */
+MUST_CHECK bool tiles_weigh(RowList *list, const uint32_t *vectors, size_t count,
+                            const void *weights, LaneSums *sums, AccelError *error);
 
 /* Postings and then tiles, for text and its like. */
 RowsEngine postings_rows;
@@ -153,6 +162,8 @@ MUST_CHECK bool borrowed_rows(AccelProblem *problem, const uint32_t *vectors, si
 ApplyEngine linear_apply;
 
 RowsEngine precomputed_rows;
+
+extern const AccelResident CPU_RESIDENT;
 
 /* In analytics/, which stands on this folder. */
 extern const AccelAnalytics CPU_ANALYTICS;

@@ -121,6 +121,27 @@ static void add_measures(const Curve *curve, const void *measures, const double 
         weigh_measures(curve->type, *curve, measures, coef, lines, f);
 }
 
+SPECIALISED void weigh_across(AccelKernelType type, Curve curve, const Vec *measures,
+                              const Vec *weights, size_t lines, LaneSums *sums)
+{
+    for (size_t v = 0; v < lines; v++) {
+        Vec sum = {0};
+        UNROLLED
+        for (size_t k = 0; k < LINE_VECS; k++)
+            sum += weights[k] * vec_curve(type, curve, measures[v * LINE_VECS + k]);
+        add_to_f(&sum, 1, 1, sums[v].of);
+    }
+}
+
+static void weigh_lines(const Curve *curve, const void *measures, const void *weights, size_t lines,
+                        LaneSums *sums)
+{
+    if (curve->type == ACCEL_RBF)
+        weigh_across(ACCEL_RBF, *curve, measures, weights, lines, sums);
+    else
+        weigh_across(curve->type, *curve, measures, weights, lines, sums);
+}
+
 /* Adds `width` of the `count` rows, and meanwhile fetches as many of those that follow. */
 SPECIALISED void add_rows(size_t width, char *const *rows, size_t offset, const double *coef,
                           size_t count, size_t vecs, Vec *sums)
@@ -181,6 +202,7 @@ const CpuKernels VARIANT = {
     .store = store,
     .add_measures = add_measures,
     .add_stored = add_stored,
+    .weigh_lines = weigh_lines,
     .add_looked_up = ADD_LOOKED_UP,
     .encode = encode,
     .distance = distance,

@@ -13,6 +13,7 @@ enum {
     GROUP = 4,  /* vectors that share each load of a line, where their words mostly coincide */
     CHUNK = 32, /* vectors whose sum is rounded to the precision before it joins f */
     SPAN_LINES = 32,
+    MOST_LANES = 16,
     BLOCK_FEATURES = 128,           /* of a row in bytes, which share a step */
     LOOKED_UP_ONE = UINT16_MAX - 1, /* a kernel value of 1, in 16 bits */
 };
@@ -30,6 +31,11 @@ typedef enum {
 typedef struct {
     uint8_t ones[2][16], sixteens[2][16];
 } DigitFactors;
+
+/* A sum in parts, one for each lane of the vector unit. */
+typedef struct {
+    double of[MOST_LANES];
+} LaneSums;
 
 /* A tile is a line of its rows' terms (curve_term), a line for each word, and a spare line.
  *
@@ -78,6 +84,10 @@ typedef struct {
     /* The same sum, to the bit, of stored kernel values: up to SPAN_LINES at rows[v] + offset. */
     void (*add_stored)(char *const *rows, size_t offset, const double *coef, size_t count,
                        size_t lines, double *f);
+    /* sums[v] += the sum over rows r of weights[r] * the kernel value of measures[v][r]. NULL for
+     * rounded rows. */
+    void (*weigh_lines)(const Curve *curve, const void *measures, const void *weights, size_t lines,
+                        LaneSums *sums);
     /* As measure and then add_measures, for any number of panels of flags, with values from the
      * shape's factors. NULL where that would be no quicker. */
     void (*add_looked_up)(const TileShape *shape, const void *tile, const void *panels,

@@ -21,8 +21,8 @@ subdir('analytics')
 
 plugins += shared_module('svmpool-cpu',
   'borrow.c', 'buffer.c', 'dense.c', 'interleave.c', 'linear.c', 'pack.c', 'pack_flags.c',
-  'plan.c', 'plugin.c', 'postings.c', 'precomputed.c', 'reuse.c', 'row_cache.c', 'row_list.c',
-  'scan.c', 'small_changes.c', 'square.c', 'tiles.c', cpu_analytics,
+  'plan.c', 'plugin.c', 'postings.c', 'precomputed.c', 'resident.c', 'reuse.c', 'row_cache.c',
+  'row_list.c', 'scan.c', 'small_changes.c', 'square.c', 'tiles.c', cpu_analytics,
   name_prefix: '',
   link_with: cpu_kernels,
   dependencies: [accel, openmp],

@@ -59,19 +59,23 @@ static void pack_flag_tile(const AccelData *data, const uint32_t *rows, size_t c
     }
 }
 
+size_t flag_panel_bytes(size_t longest_row)
+{
+    size_t bytes = offsetof(FlagPanel, offset) +
+                   divide_up(longest_row, FLAGS_AT_ONCE) * FLAGS_AT_ONCE * sizeof(uint32_t);
+    /* Where rows may be long, most are far shorter, and then lie in one cache line. */
+    return bytes > SHORT_ROW_BYTES ? (divide_up(bytes, 64) | 1) * 64 : bytes;
+}
+
 bool pack_flags_plan(AccelData *data, size_t longest_row, AccelError *error)
 {
     TileShape *shape = &data->shape;
     shape->tile_bytes = line_offset(shape->words + 1);
-    shape->panel_bytes = offsetof(FlagPanel, offset) +
-                         divide_up(longest_row, FLAGS_AT_ONCE) * FLAGS_AT_ONCE * sizeof(uint32_t);
+    shape->panel_bytes = flag_panel_bytes(longest_row);
     data->pack_tile = pack_flag_tile;
     data->pack_panel = pack_flag_panel;
-    if (shape->panel_bytes > SHORT_ROW_BYTES) {
-        /* Most rows are far shorter than the longest, and then lie in one cache line. */
-        shape->panel_bytes = (divide_up(shape->panel_bytes, 64) | 1) * 64;
+    if (shape->panel_bytes > SHORT_ROW_BYTES)
         return true;
-    }
     if (!buffer_reserve(&data->encoded, &data->device->budget, data->x.rows, shape->panel_bytes,
                         error))
         return false;

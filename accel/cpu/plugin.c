@@ -66,7 +66,7 @@ static void cpu_close(AccelDevice *device)
     free(device);
 }
 
-static void cpu_unload(AccelData *data)
+void data_unload(AccelData *data)
 {
     row_cache_free(data->spare_cache);
     square_unshare(data);
@@ -76,8 +76,8 @@ static void cpu_unload(AccelData *data)
     free(data);
 }
 
-static AccelData *cpu_load(AccelDevice *device, const AccelMatrix *x, const AccelKernel *kernel,
-                           AccelPrecision precision, AccelError *error)
+AccelData *data_load(AccelDevice *device, const AccelMatrix *x, const AccelKernel *kernel,
+                     AccelPrecision precision, AccelError *error)
 {
     if (!KERNELS[device->isa][precision]) {
         accel_fail(error, ACCEL_UNSUPPORTED, "this processor gains nothing from integers");
@@ -89,7 +89,7 @@ static AccelData *cpu_load(AccelDevice *device, const AccelMatrix *x, const Acce
     *data = (AccelData){.device = device, .x = *x, .kernels = KERNELS[device->isa][precision]};
     if (plan_data(data, kernel, precision, error))
         return data;
-    cpu_unload(data);
+    data_unload(data);
     return NULL;
 }
 
@@ -205,8 +205,8 @@ __attribute__((visibility("default"))) const AccelPlugin accel_plugin = {
     .probe = cpu_probe,
     .open = cpu_open,
     .close = cpu_close,
-    .load = cpu_load,
-    .unload = cpu_unload,
+    .load = data_load,
+    .unload = data_unload,
     .problem = cpu_problem,
     .release = cpu_release,
     .activate = cpu_activate,
@@ -218,4 +218,5 @@ __attribute__((visibility("default"))) const AccelPlugin accel_plugin = {
     .share = square_share,
     .analytics = &CPU_ANALYTICS,
     .allow_error = small_changes_allow,
+    .resident = &CPU_RESIDENT,
 };

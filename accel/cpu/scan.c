@@ -109,6 +109,18 @@ double find_lattice(const AccelData *data, const MatrixScan *scan, size_t stride
     return 0;
 }
 
+bool row_suits_layout(const AccelData *data, size_t row)
+{
+    if (!data->per_step)
+        return true;
+    MatrixScan scan = scan_row(data->x, row);
+    bool flags = data->shape.measure == MEASURE_FLAGS;
+    return scan.smallest > 0 &&
+           scan.largest * data->per_step < (flags ? 1 : LARGEST_INTEGER) + 0.5 &&
+           (!flags || scan.nonzeros <= LARGEST_INTEGER) &&
+           row_on_lattice(&data->x, row, data->per_step);
+}
+
 double typical_square(const AccelMatrix *x, const double *centre)
 {
     size_t stride = sample_stride(x);

@@ -20,6 +20,9 @@ MatrixScan scan_rows(const AccelData *data, size_t stride);
  * none. */
 double find_lattice(const AccelData *data, const MatrixScan *scan, size_t stride);
 
+/* Whether a row that was not there when the layout was chosen has values that it can hold. */
+bool row_suits_layout(const AccelData *data, size_t row);
+
 /* The mean squared distance of a sample of rows from `centre`, or with NULL from the origin. */
 double typical_square(const AccelMatrix *x, const double *centre);
 

@@ -13,14 +13,16 @@ enum {
     MOST_BATCH = 64 * CHUNK,
 };
 
-/* Some vectors against the list's rows up to `end`. With `coef` it adds to their sums; without, it
- * fills `out`. */
+/* Some vectors against the list's rows up to `end`. With `coef` it adds to the rows' sums, and with
+ * `weights` to the vectors'. With neither, it fills `out`. */
 typedef struct {
     RowList *list;
     size_t end;
     const uint32_t *vectors;
     size_t count;
     const double *coef;
+    const char *weights;
+    LaneSums *vector_sums;
     char *const *out;
     bool looks_up;
 } Sweep;
@@ -74,6 +76,9 @@ static void sweep_tile(const Sweep *sweep, size_t t, size_t first_vector, size_t
         if (sweep->coef)
             data->kernels->add_measures(&shape->curve, measures, sweep->coef + first_vector + v,
                                         lines, (double *)list->sums.bytes + first_row);
+        else if (sweep->weights)
+            data->kernels->weigh_lines(&shape->curve, measures, sweep->weights + t * LINE_BYTES,
+                                       lines, sweep->vector_sums + first_vector + v);
         else
             store_chunk(sweep, first_vector + v, lines, first_row, measures);
     }
@@ -138,4 +143,12 @@ bool tiles_look_up(RowList *list, const uint32_t *vectors, const double *coef, s
                    AccelError *error)
 {
     return run_sweep(&(Sweep){list, list->count, vectors, count, coef, .looks_up = true}, error);
+}
+
+bool tiles_weigh(RowList *list, const uint32_t *vectors, size_t count, const void *weights,
+                 LaneSums *sums, AccelError *error)
+{
+    return run_sweep(
+        &(Sweep){list, list->count, vectors, count, .weights = weights, .vector_sums = sums},
+        error);
 }

@@ -1,5 +1,5 @@
-decide_sources = files('decider.c', 'evaluator.c', 'frame.c', 'joined.c', 'screen.c', 'sieve.c',
-                       'stage.c', 'weighing.c')
+decide_sources = files('decider.c', 'evaluator.c', 'frame.c', 'joined.c', 'resident.c', 'screen.c',
+                       'sieve.c', 'stage.c', 'weighing.c')
 
 rounded_variants = []
 foreach variant, flags : simd_variants

@@ -37,7 +37,8 @@ static bool is_doubtful(const Screening *screening, double value)
     return !isfinite(value) || fabs(value) <= screening->doubt;
 }
 
-static bool list_doubtful(Screening *screening, size_t rows, double rho, double *values)
+bool screening_list(Screening *screening, size_t rows, double rho, size_t least_sample,
+                    double *values)
 {
     screening->doubtful = NEW_ARRAY(uint32_t, rows);
     screening->claimed = NEW_ARRAY(double, rows);
@@ -49,14 +50,26 @@ static bool list_doubtful(Screening *screening, size_t rows, double rho, double 
         doubtful += is_doubtful(screening, values[r]);
     }
     /* The host takes rows a panel at a time, so the sample fills the last one. */
-    size_t sample = divide_up(doubtful + LEAST_SAMPLE, EXACT_ROWS) * EXACT_ROWS - doubtful;
-    for (size_t r = 0, stride = rows / sample + 1; r < rows; r++) {
-        if (r % stride == 0 || is_doubtful(screening, values[r])) {
+    size_t sample = divide_up(doubtful + least_sample, EXACT_ROWS) * EXACT_ROWS - doubtful;
+    for (size_t r = 0, stride = least_sample ? rows / sample + 1 : 0; r < rows; r++) {
+        if ((stride && r % stride == 0) || is_doubtful(screening, values[r])) {
             screening->doubtful[screening->count] = r;
             screening->claimed[screening->count++] = values[r];
         }
     }
     return true;
+}
+
+double screening_doubt(const Gram *gram, const DecisionFunctions *functions)
+{
+    double squares = functions->rho[0] * functions->rho[0] +
+                     dense_norm(functions->coef, functions->vectors.rows);
+    return SAFETY * gram_term_rounding(gram) * sqrt(squares);
+}
+
+bool screening_expects(double doubt, double error)
+{
+    return fabs(error) * SAFETY <= doubt;
 }
 
 bool screen_rows(Screening *screening, Accel *accel, const DecisionFunctions *functions,
@@ -68,13 +81,10 @@ bool screen_rows(Screening *screening, Accel *accel, const DecisionFunctions *fu
                      : NULL;
     bool screened = false;
     if (gram) {
-        double squares = functions->rho[0] * functions->rho[0];
-        for (size_t v = 0; v < functions->vectors.rows; v++)
-            squares += functions->coef[v] * functions->coef[v];
-        screening->doubt = SAFETY * gram_term_rounding(gram) * sqrt(squares);
+        screening->doubt = screening_doubt(gram, functions);
         /* The margins lie at -1 and 1: any more doubt would send most rows back to the host. */
         screened = screening->doubt < 1 && sum_on_device(gram, &joined, functions, values) &&
-                   list_doubtful(screening, z->rows, functions->rho[0], values);
+                   screening_list(screening, z->rows, functions->rho[0], LEAST_SAMPLE, values);
     }
     gram_free(gram);
     joined_clear(&joined);
@@ -83,10 +93,12 @@ bool screen_rows(Screening *screening, Accel *accel, const DecisionFunctions *fu
 
 bool screening_held(const Screening *screening, const double *values)
 {
-    for (size_t i = 0; i < screening->count; i++)
-        if (!(fabs(values[screening->doubtful[i]] - screening->claimed[i]) * SAFETY <=
-              screening->doubt))
+    for (size_t i = 0; i < screening->count; i++) {
+        double claimed = screening->claimed[i];
+        if (!(isnan(claimed) && screening->may_pass) &&
+            !screening_expects(screening->doubt, values[screening->doubtful[i]] - claimed))
             return false;
+    }
     return true;
 }
 

@@ -1,0 +1,197 @@
+/* The roles are the reverse of a fit's. The vectors lie in tiles and postings, which are made once,
+ * and the rows of a batch are guests that pass through as panels. */
+#include "accel/resident.h"
+
+#include <stdalign.h>
+#include <stdlib.h>
+
+#include "accel/cpu/pack_flags.h"
+#include "accel/cpu/scan.h"
+#include "accel/host_memory.h"
+
+enum {
+    MOST_GUESTS = 256,      /* in one pass over the tiles */
+    STORED_BYTES = 2 << 20, /* for their kernel values, where postings need those stored */
+};
+
+struct AccelVectors {
+    AccelDevice device; /* for its budget */
+    AccelData *data;
+    RowList list;
+    double gamma;   /* for RBF, and otherwise 0 */
+    Buffer weights; /* float, in whole lines */
+    Buffer known;   /* bool, by column: whether any vector has a value there */
+};
+
+/* One thread's memory. */
+typedef struct {
+    const AccelVectors *vectors;
+    AccelDevice device;
+    AccelData data; /* the vectors' layout, over the guests' rows */
+    RowList list;   /* the vectors' tiles and postings, with panels of its own */
+    Buffer column, value, stored;
+
+    uint64_t start[MOST_GUESTS + 1];
+    double factor[MOST_GUESTS]; /* of a row's sum */
+    uint32_t suited[MOST_GUESTS];
+    size_t suited_count;
+} Guests;
+
+static void resident_release(AccelVectors *vectors)
+{
+    row_list_clear(&vectors->list);
+    buffer_release(&vectors->weights);
+    buffer_release(&vectors->known);
+    if (vectors->data)
+        data_unload(vectors->data);
+    free(vectors);
+}
+
+/* The engines make their tiles and postings on first use. The weights' room takes the values. */
+static bool pack_vectors(AccelVectors *vectors, const double *coef, AccelError *error)
+{
+    AccelData *data = vectors->list.data = vectors->data;
+    Budget *budget = &vectors->device.budget;
+    if (!row_list_fill(&vectors->list, NULL, NULL, data->x.rows, error) ||
+        !buffer_zeros(&vectors->weights, budget, list_lines(&vectors->list), LINE_BYTES, error) ||
+        !buffer_zeros(&vectors->known, budget, data->x.columns, sizeof(bool), error) ||
+        !data->rows(&vectors->list, &(uint32_t){0}, 1, &(char *){vectors->weights.bytes}, error))
+        return false;
+    for (size_t v = 0; v < data->x.rows; v++) {
+        ((float *)vectors->weights.bytes)[v] = (float)coef[v];
+        for (RowEntry entry = row_entries(&data->x, v); next_entry(&entry);)
+            ((bool *)vectors->known.bytes)[entry.column] = true;
+    }
+    buffer_release(&data->encoded);
+    buffer_release(&vectors->list.panels);
+    if (data->shape.measure == MEASURE_FLAGS)
+        data->shape.panel_bytes = flag_panel_bytes(LARGEST_INTEGER);
+    return true;
+}
+
+static AccelVectors *resident_keep(const AccelDevice *device, const AccelMatrix *x,
+                                   const AccelKernel *kernel, const double *coef, size_t most_bytes,
+                                   AccelError *error)
+{
+    AccelVectors *vectors = host_new(1, sizeof *vectors, error);
+    if (!vectors)
+        return NULL;
+    *vectors = (AccelVectors){{device->threads, device->isa, .budget.limit = most_bytes},
+                              .gamma = kernel->type == ACCEL_RBF ? kernel->gamma : 0};
+    vectors->data = data_load(&vectors->device, x, kernel, ACCEL_FLOAT32, error);
+    if (vectors->data && pack_vectors(vectors, coef, error))
+        return vectors;
+    resident_release(vectors);
+    return NULL;
+}
+
+static void guests_init(Guests *guests, const AccelVectors *vectors)
+{
+    *guests = (Guests){vectors,
+                       {1, vectors->device.isa, .budget.limit = UINT64_MAX},
+                       *vectors->data,
+                       .list = vectors->list};
+    guests->data.device = &guests->device;
+    guests->list.data = &guests->data;
+}
+
+static void guests_clear(Guests *guests)
+{
+    Buffer *buffers[] = {&guests->list.panels, &guests->column, &guests->value, &guests->stored};
+    for (size_t b = 0; b < sizeof buffers / sizeof *buffers; b++)
+        buffer_release(buffers[b]);
+}
+
+/* The layout has no place for a column that no vector has. A value there adds to no product, and
+ * for RBF it scales all of the row's kernel values alike. */
+static bool admit(Guests *guests, const AccelMatrix *z, AccelError *error)
+{
+    Budget *budget = &guests->device.budget;
+    if (!buffer_reserve(&guests->column, budget, matrix_length(z), sizeof(uint32_t), error) ||
+        !buffer_reserve(&guests->value, budget, matrix_length(z), sizeof(double), error))
+        return false;
+    uint32_t *column = guests->column.bytes;
+    double *value = guests->value.bytes;
+    const bool *known = guests->vectors->known.bytes;
+    const size_t columns = guests->data.x.columns;
+    guests->data.x = (AccelMatrix){z->rows, columns, guests->start, column, .value = value};
+    guests->suited_count = 0;
+    for (uint64_t r = 0, at = 0; r < z->rows; r++) {
+        double outside = 0;
+        for (RowEntry entry = row_entries(z, r); next_entry(&entry);) {
+            column[at] = entry.column;
+            value[at] = entry.value;
+            if (entry.column < columns && known[entry.column])
+                at++;
+            else
+                outside += entry.value * entry.value;
+        }
+        guests->start[r + 1] = at;
+        guests->factor[r] = exp(-guests->vectors->gamma * outside);
+        guests->suited[guests->suited_count] = r;
+        guests->suited_count += row_suits_layout(&guests->data, r);
+    }
+    return true;
+}
+
+/* Postings cannot sum kernel values without storing them. */
+static bool weigh_stored(Guests *guests, LaneSums *sums, AccelError *error)
+{
+    const Buffer *weights = &guests->vectors->weights;
+    size_t count = guests->suited_count;
+    if (guests->stored.size < count * weights->size &&
+        !buffer_zeros(&guests->stored, &guests->device.budget, count, weights->size, error))
+        return false;
+    char *rows[MOST_GUESTS];
+    for (size_t s = 0; s < count; s++)
+        rows[s] = (char *)guests->stored.bytes + s * weights->size;
+    if (!guests->data.rows(&guests->list, guests->suited, count, rows, error))
+        return false;
+    const Curve unchanged = {ACCEL_LINEAR, .scale = 1};
+    for (size_t s = 0; s < count; s++)
+        for (size_t at = 0; at < weights->size; at += LINE_BYTES)
+            guests->data.kernels->weigh_lines(&unchanged, rows[s] + at, (char *)weights->bytes + at,
+                                              1, &sums[s]);
+    return true;
+}
+
+static bool sum_guests(Guests *guests, const AccelMatrix *z, double *sums, AccelError *error)
+{
+    alignas(64) LaneSums lanes[MOST_GUESTS] = {0}; /* by suited row */
+    if (!admit(guests, z, error) ||
+        !(guests->data.rare ? weigh_stored(guests, lanes, error)
+                            : tiles_weigh(&guests->list, guests->suited, guests->suited_count,
+                                          guests->vectors->weights.bytes, lanes, error)))
+        return false;
+    for (size_t r = 0; r < z->rows; r++)
+        sums[r] = NAN;
+    for (size_t s = 0; s < guests->suited_count; s++) {
+        double sum = 0;
+        for (size_t lane = 0; lane < MOST_LANES; lane++)
+            sum += lanes[s].of[lane];
+        sums[guests->suited[s]] = guests->factor[guests->suited[s]] * sum;
+    }
+    return true;
+}
+
+static bool resident_sum(const AccelDevice *device, const AccelVectors *vectors,
+                         const AccelMatrix *z, double *sums, AccelError *error)
+{
+    size_t fitting = vectors->data->rare ? STORED_BYTES / vectors->weights.size : MOST_GUESTS;
+    size_t most = clamp(smaller(fitting, divide_up(z->rows, device->threads)), GROUP, MOST_GUESTS);
+    bool summed = true;
+#pragma omp parallel num_threads(device->threads) reduction(&& : summed)
+    {
+        Guests guests;
+        guests_init(&guests, vectors);
+#pragma omp for schedule(dynamic) nowait
+        for (size_t first = 0; first < z->rows; first += most) {
+            AccelMatrix some = matrix_slice(z, first, smaller(most, z->rows - first));
+            summed = summed && sum_guests(&guests, &some, sums + first, &(AccelError){0});
+        }
+        guests_clear(&guests);
+    }
+    return summed || accel_fail(error, ACCEL_TOO_LARGE, "there is no memory for the rows");
+}
+
+const AccelResident CPU_RESIDENT = {resident_keep, resident_release, resident_sum};

@@ -1,0 +1,128 @@
+#include "core/decide/resident.h"
+
+#include <math.h>
+
+#include "accel/resident.h"
+#include "core/base/memory.h"
+#include "core/gram/exact.h"
+#include "core/gram/gram_device.h"
+
+enum {
+    /* A tile holds zeros too. Vectors whose tiles would take more for each entry do not stay. */
+    MOST_ENTRY_BYTES = 48,
+    VECTOR_BYTES = 64,
+    COLUMN_BYTES = 24,
+    FIXED_BYTES = 1 << 20,
+    THREAD_BYTES = 4 << 20,
+};
+
+/* With more doubt, or more rows in doubt, another way is quicker. */
+static const double MOST_DOUBT = 0.25, MOST_DOUBTFUL_SHARE = 0.25;
+/* The doubt holds for a row whose squared norm is at most so many times the vectors' largest. */
+static const double NORM_LEEWAY = 1.1;
+/* In multiply-adds of float64. */
+static const double ENTRY_WORK = 0.25, CURVE_WORK = 3;
+
+struct Resident {
+    const AccelResident *device;
+    AccelVectors *vectors;
+    double rho;
+    double doubt;
+    double largest_norm; /* of a row for which the doubt holds */
+};
+
+/* A few words for each column must be cheap. */
+bool resident_suits(const DecisionFunctions *functions, size_t entries)
+{
+    return functions->classes == 2 && functions->vectors.rows >= EXACT_ROWS &&
+           functions->vectors.columns <= entries;
+}
+
+size_t resident_memory(const DecisionFunctions *functions, size_t entries)
+{
+    const AccelMatrix *x = &functions->vectors;
+    return smaller(2 * sizeof(float) * x->rows * x->columns, MOST_ENTRY_BYTES * entries) +
+           VECTOR_BYTES * x->rows + COLUMN_BYTES * x->columns + FIXED_BYTES;
+}
+
+double resident_row_work(const DecisionFunctions *functions, size_t entries)
+{
+    return ENTRY_WORK * (double)entries + CURVE_WORK * (double)functions->vectors.rows;
+}
+
+size_t resident_run_memory(size_t rows, size_t width)
+{
+    return rows * (1 + width) * MATRIX_ENTRY_BYTES + THREAD_BYTES;
+}
+
+/* A row that is too long gets NaN, as does one that the device could not take. */
+static bool sum_rows(const Resident *resident, const Accel *accel, const AccelMatrix *z,
+                     double *sums)
+{
+    if (!resident->device->sum(accel->device, resident->vectors, z, sums, &(AccelError){0}))
+        return false;
+#pragma omp parallel for num_threads(accel->host_threads)
+    for (size_t r = 0; r < z->rows; r++)
+        sums[r] = row_norm(z, r) <= resident->largest_norm ? sums[r] : NAN;
+    return true;
+}
+
+/* A sample of every batch would cost a small one dearly, so some vectors stand in for its rows. */
+static bool doubt_holds(const Resident *resident, const Accel *accel, const AccelMatrix *x,
+                        const Evaluator *evaluator)
+{
+    const AccelMatrix z = matrix_slice(x, (x->rows - EXACT_ROWS) / 2, EXACT_ROWS);
+    double sums[EXACT_ROWS], values[EXACT_ROWS];
+    bool holds = sum_rows(resident, accel, &z, sums) &&
+                 evaluator_run(evaluator, 1, &z, NULL, EXACT_ROWS, values, &(Fault){0});
+    for (size_t r = 0; holds && r < EXACT_ROWS; r++)
+        holds = screening_expects(resident->doubt, sums[r] - resident->rho - values[r]);
+    return holds;
+}
+
+/* The rows of a batch would not follow a Gram that has shifted its columns. */
+static bool measure_doubt(Resident *resident, Accel *accel, const DecisionFunctions *functions)
+{
+    Gram *gram =
+        gram_new(accel, &functions->vectors, &functions->kernel, PRECISION_AUTO, &(Fault){0});
+    bool usable = gram && !gram->shifted_values;
+    if (usable) {
+        resident->doubt = screening_doubt(gram, functions);
+        resident->largest_norm = NORM_LEEWAY * gram->largest_norm;
+    }
+    gram_free(gram);
+    return usable && resident->doubt < MOST_DOUBT;
+}
+
+Resident *resident_new(Accel *accel, const DecisionFunctions *functions, const Evaluator *evaluator)
+{
+    Resident *resident = NEW_ARRAY(Resident, 1);
+    if (!resident)
+        return NULL;
+    *resident = (Resident){accel->plugin->resident, .rho = functions->rho[0]};
+    size_t most_bytes = resident_memory(functions, evaluator_entries(evaluator));
+    if (measure_doubt(resident, accel, functions))
+        resident->vectors =
+            resident->device->keep(accel->device, &functions->vectors, &functions->kernel,
+                                   functions->coef, most_bytes, &(AccelError){0});
+    if (resident->vectors && doubt_holds(resident, accel, &functions->vectors, evaluator))
+        return resident;
+    resident_free(resident);
+    return NULL;
+}
+
+void resident_free(Resident *resident)
+{
+    if (resident && resident->vectors)
+        resident->device->release(resident->vectors);
+    free(resident);
+}
+
+bool resident_screen(Screening *screening, const Resident *resident, const Accel *accel,
+                     const AccelMatrix *z, double *values)
+{
+    *screening = (Screening){.doubt = resident->doubt, .may_pass = true};
+    return sum_rows(resident, accel, z, values) &&
+           screening_list(screening, z->rows, resident->rho, 0, values) &&
+           (double)screening->count <= MOST_DOUBTFUL_SHARE * (double)z->rows;
+}
