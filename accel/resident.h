@@ -7,8 +7,9 @@
 typedef struct AccelVectors AccelVectors;
 
 struct AccelResident {
-    /* Every row of x is a vector. The answer takes at most `most_bytes`, needs none of the
-     * arguments afterwards, and may outlive the device. Not for a precomputed kernel. */
+    /* Every row of x is a vector, and costs no time if its coefficient is 0. The answer takes at
+     * most `most_bytes`, needs none of the arguments afterwards, and may outlive the device. Not
+     * for a precomputed kernel. */
     AccelVectors *(*keep)(const AccelDevice *device, const AccelMatrix *x,
                           const AccelKernel *kernel, const double *coef, size_t most_bytes,
                           AccelError *error);

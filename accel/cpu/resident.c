@@ -10,7 +10,7 @@
 #include "accel/host_memory.h"
 
 enum {
-    MOST_GUESTS = 256,      /* in one pass over the tiles */
+    MOST_GUESTS = 128,      /* in one pass over the tiles */
     STORED_BYTES = 2 << 20, /* for their kernel values, where postings need those stored */
 };
 
@@ -47,23 +47,37 @@ static void resident_release(AccelVectors *vectors)
     free(vectors);
 }
 
+static bool list_vectors(AccelVectors *vectors, const double *coef, AccelError *error)
+{
+    const AccelMatrix *x = &vectors->data->x;
+    RowList *list = &vectors->list;
+    list->data = vectors->data;
+    if (!row_list_fill(list, NULL, NULL, x->rows, error) ||
+        !buffer_zeros(&vectors->known, &vectors->device.budget, x->columns, sizeof(bool), error))
+        return false;
+    list->count = 0;
+    for (size_t v = 0; v < x->rows; v++) {
+        ((uint32_t *)list->rows.bytes)[list->count] = v;
+        list->count += coef[v] != 0;
+        for (RowEntry entry = row_entries(x, v); next_entry(&entry);)
+            ((bool *)vectors->known.bytes)[entry.column] = true;
+    }
+    return list->count > 0 || accel_fail(error, ACCEL_UNSUPPORTED, "every coefficient is zero");
+}
+
 /* The engines make their tiles and postings on first use. The weights' room takes the values. */
 static bool pack_vectors(AccelVectors *vectors, const double *coef, AccelError *error)
 {
-    AccelData *data = vectors->list.data = vectors->data;
-    Budget *budget = &vectors->device.budget;
-    if (!row_list_fill(&vectors->list, NULL, NULL, data->x.rows, error) ||
-        !buffer_zeros(&vectors->weights, budget, list_lines(&vectors->list), LINE_BYTES, error) ||
-        !buffer_zeros(&vectors->known, budget, data->x.columns, sizeof(bool), error) ||
-        !data->rows(&vectors->list, &(uint32_t){0}, 1, &(char *){vectors->weights.bytes}, error))
+    AccelData *data = vectors->data;
+    RowList *list = &vectors->list;
+    if (!buffer_zeros(&vectors->weights, &vectors->device.budget, list_lines(list), LINE_BYTES,
+                      error) ||
+        !data->rows(list, list->rows.bytes, 1, &(char *){vectors->weights.bytes}, error))
         return false;
-    for (size_t v = 0; v < data->x.rows; v++) {
-        ((float *)vectors->weights.bytes)[v] = (float)coef[v];
-        for (RowEntry entry = row_entries(&data->x, v); next_entry(&entry);)
-            ((bool *)vectors->known.bytes)[entry.column] = true;
-    }
+    for (size_t a = 0; a < list->count; a++)
+        ((float *)vectors->weights.bytes)[a] = (float)coef[((uint32_t *)list->rows.bytes)[a]];
     buffer_release(&data->encoded);
-    buffer_release(&vectors->list.panels);
+    buffer_release(&list->panels);
     if (data->shape.measure == MEASURE_FLAGS)
         data->shape.panel_bytes = flag_panel_bytes(LARGEST_INTEGER);
     return true;
@@ -79,7 +93,7 @@ static AccelVectors *resident_keep(const AccelDevice *device, const AccelMatrix 
     *vectors = (AccelVectors){{device->threads, device->isa, .budget.limit = most_bytes},
                               .gamma = kernel->type == ACCEL_RBF ? kernel->gamma : 0};
     vectors->data = data_load(&vectors->device, x, kernel, ACCEL_FLOAT32, error);
-    if (vectors->data && pack_vectors(vectors, coef, error))
+    if (vectors->data && list_vectors(vectors, coef, error) && pack_vectors(vectors, coef, error))
         return vectors;
     resident_release(vectors);
     return NULL;

@@ -13,7 +13,7 @@ enum {
     DEVICE_ROWS = 512, /* a device must first load the vectors, which so many rows repay */
     RESIDENT_ROWS = 128,
     /* Floats are quicker than the sieve on so few columns, or where so many are zeros to skip. */
-    FEW_COLUMNS = 16,
+    FEW_COLUMNS = 24,
     SPARSE_COLUMNS_A_VALUE = 4,
 };
 

@@ -80,18 +80,28 @@ static bool doubt_holds(const Resident *resident, const Accel *accel, const Acce
     return holds;
 }
 
-/* The rows of a batch would not follow a Gram that has shifted its columns. */
-static bool measure_doubt(Resident *resident, Accel *accel, const DecisionFunctions *functions)
+/* Gives the coefficients of equal vectors to the first of them. For free(). */
+static double *merge_copies(Gram *gram, const double *coef)
 {
-    Gram *gram =
-        gram_new(accel, &functions->vectors, &functions->kernel, PRECISION_AUTO, &(Fault){0});
-    bool usable = gram && !gram->shifted_values;
-    if (usable) {
-        resident->doubt = screening_doubt(gram, functions);
-        resident->largest_norm = NORM_LEEWAY * gram->largest_norm;
-    }
-    gram_free(gram);
-    return usable && resident->doubt < MOST_DOUBT;
+    const uint32_t *first_copy = gram_first_copies(gram, &(Fault){0});
+    double *merged = first_copy ? NEW_ARRAY(double, gram->x.rows) : NULL;
+    for (size_t v = 0; merged && v < gram->x.rows; v++)
+        merged[first_copy[v]] += coef[v];
+    return merged;
+}
+
+static void keep_vectors(Resident *resident, Gram *gram, DecisionFunctions functions)
+{
+    AUTO_FREE double *coef = merge_copies(gram, functions.coef);
+    if (!coef)
+        return;
+    functions.coef = coef;
+    resident->doubt = screening_doubt(gram, &functions);
+    resident->largest_norm = NORM_LEEWAY * gram->largest_norm;
+    if (resident->doubt < MOST_DOUBT)
+        resident->vectors =
+            resident->device->keep(gram->accel->device, &functions.vectors, &functions.kernel, coef,
+                                   resident_memory(&functions, gram->nonzeros), &(AccelError){0});
 }
 
 Resident *resident_new(Accel *accel, const DecisionFunctions *functions, const Evaluator *evaluator)
@@ -100,11 +110,12 @@ Resident *resident_new(Accel *accel, const DecisionFunctions *functions, const E
     if (!resident)
         return NULL;
     *resident = (Resident){accel->plugin->resident, .rho = functions->rho[0]};
-    size_t most_bytes = resident_memory(functions, evaluator_entries(evaluator));
-    if (measure_doubt(resident, accel, functions))
-        resident->vectors =
-            resident->device->keep(accel->device, &functions->vectors, &functions->kernel,
-                                   functions->coef, most_bytes, &(AccelError){0});
+    Gram *gram =
+        gram_new(accel, &functions->vectors, &functions->kernel, PRECISION_AUTO, &(Fault){0});
+    /* Columns that need shifting would need it in every batch too. */
+    if (gram && !gram->shifted_values)
+        keep_vectors(resident, gram, *functions);
+    gram_free(gram);
     if (resident->vectors && doubt_holds(resident, accel, &functions->vectors, evaluator))
         return resident;
     resident_free(resident);

@@ -14,6 +14,7 @@ static const double DEVICE_TURN_WORK = 1e11;
 static const size_t INPUT_TEXT_BYTES = 1 << 18;
 
 /* What these are worth in multiply-adds. */
+static const double ROW_WORK = 1000; /* to check any row, and to vote on it */
 static const double TEXT_BYTE_WORK = 30;
 static const double COUPLING_WORK = 200; /* for each pair of classes */
 
@@ -84,7 +85,7 @@ BatchPlan batch_plan(const Model *model, const Dataset *rows, const PredictOptio
 
     DecisionNeed need = need_of(model, rows, options);
     DecisionCost cost = cost_of(model, need, count, width);
-    cost.row_work += (double)width + TEXT_BYTE_WORK * (double)(row_text + input);
+    cost.row_work += ROW_WORK + (double)width + TEXT_BYTE_WORK * (double)(row_text + input);
     if (options->probabilities)
         cost.row_work += COUPLING_WORK * (double)function_count(&model->functions);
     if (threads)

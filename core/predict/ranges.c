@@ -120,11 +120,13 @@ static void measure_dense(Extents extents, const AccelMatrix *x, double *room)
 /* `missing` is by column, and starts as zeros. */
 static void measure_sparse(Extents extents, const AccelMatrix *x, double *missing)
 {
-    for (uint64_t at = x->start[0]; at < x->start[x->rows]; at++) {
+    for (uint64_t at = x->start[0], end = x->start[x->rows]; at < end; at++) {
         size_t c = x->column[at];
         double value = stored_value(x, at);
-        extents.least[c] = extents.least[c] > value ? value : extents.least[c];
-        extents.greatest[c] = extents.greatest[c] < value ? value : extents.greatest[c];
+        if (value < extents.least[c])
+            extents.least[c] = value;
+        if (value > extents.greatest[c])
+            extents.greatest[c] = value;
         if (fabs(value) > 0)
             extents.nonzeros[c]++;
         else
