@@ -148,7 +148,8 @@ void pack_panel(const AccelData *data, const uint32_t *vectors, size_t count, vo
     size_t size = data->kernels->word_bytes, width = data->shape.panel_vectors;
     if (!data->encoded.bytes || count < width)
         memset(panel, 0, data->shape.panel_bytes);
-    put_rows(data, vectors, count, PANEL_TERM, (Words){(uint8_t *)panel + size, (1 + width) * size});
+    put_rows(data, vectors, count, PANEL_TERM,
+             (Words){(uint8_t *)panel + size, (1 + width) * size});
 
     if (size == sizeof(double) && width == 1)
         index_records(sizeof(double), 1, data, panel);

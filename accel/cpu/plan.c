@@ -53,8 +53,8 @@ static double cost_of_steps(const AccelData *data, double steps)
 static bool worth_encoding(const AccelData *data)
 {
     size_t bytes = data->shape.words * data->kernels->word_bytes;
-    return !data->rare && (bytes <= SHORT_ROW_BYTES ||
-                           (double)bytes < data->row_nonzeros * BYTES_FOR_AN_ENTRY);
+    return !data->rare &&
+           (bytes <= SHORT_ROW_BYTES || (double)bytes < data->row_nonzeros * BYTES_FOR_AN_ENTRY);
 }
 
 /* Adds to each column's mark the number of sampled rows that have it. Returns the sample's size. */

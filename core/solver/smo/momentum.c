@@ -57,7 +57,8 @@ void momentum_forget(Momentum *momentum)
 
 /* Rows that were set aside during the sweep are left out. Gradients are therefore taken from the
  * middle of their range, where those rows' moves would count for nothing. */
-static Line measure_stretch(const Momentum *momentum, const double *levels, size_t first, size_t end)
+static Line measure_stretch(const Momentum *momentum, const double *levels, size_t first,
+                            size_t end)
 {
     const ActiveRows *active = momentum->active;
     const AccelDual *dual = &active->dual->variables;

@@ -1,7 +1,7 @@
 /* Momentum across rounds. Where more variables are free than a working set holds, successive sets
- * creep along the same valley. So after each sweep, in which the sets have taken in most of the free
- * variables, beta leaps further the way that it came. Because f is linear in beta, that needs kernel
- * rows only for the variables that a bound holds back. */
+ * creep along the same valley. So after each sweep, in which the sets have taken in most of the
+ * free variables, beta leaps further the way that it came. Because f is linear in beta, that needs
+ * kernel rows only for the variables that a bound holds back. */
 #pragma once
 
 #include "core/solver/smo/working_set.h"

@@ -9,7 +9,7 @@ foreach isa : tested_isas
        env: test_env + {'SVMPOOL_ISA': isa})
 endforeach
 
-foreach name : ['smo', 'trust', 'dense', 'large', 'flags', 'screening', 'linear']
+foreach name : ['smo', 'trust', 'dense', 'large', 'flags', 'screening', 'linear', 'resident']
   program = executable('test_' + name, 'test_@0@.c'.format(name), 'fixture.c',
                        dependencies: [samples, cmocka])
   foreach isa : tested_isas

@@ -31,11 +31,22 @@ static bool lying_read(AccelProblem *problem, double *f, AccelError *error)
     return ok;
 }
 
-/* It has the CPU's memory and a flaw in its first sum. */
+/* The CPU as other devices are, which load the vectors with each batch. */
+static Accel *open_device(void)
+{
+    static AccelPlugin forgetful;
+    Accel *accel = open_cpu(NULL);
+    forgetful = *accel->plugin;
+    forgetful.resident = NULL;
+    accel->plugin = &forgetful;
+    return accel;
+}
+
+/* It has a flaw in its first sum. */
 static Accel *open_liar(void)
 {
     static AccelPlugin liar;
-    Accel *accel = open_cpu(NULL);
+    Accel *accel = open_device();
     honest = accel->plugin;
     liar = *honest;
     liar.read = lying_read;
@@ -154,7 +165,7 @@ static void signs_are_those_of_float64_on_any_device(void **state)
     free(exact);
     exact = decide(&machine, NULL, DECIDE_VALUES);
 
-    Accel *devices[] = {open_cpu(NULL), open_liar()};
+    Accel *devices[] = {open_device(), open_liar()};
     for (size_t d = 0; d < 2; d++) {
         double *values = decide(&machine, devices[d], DECIDE_SIGNS);
         size_t rounded = 0;
@@ -172,15 +183,20 @@ static void signs_are_those_of_float64_on_any_device(void **state)
 
 static void assert_device_is_trusted(const Machine *machine)
 {
-    Accel *cpu = open_cpu(NULL);
+    Accel *devices[] = {open_cpu(NULL), open_device()};
     double *exact = decide(machine, NULL, DECIDE_VALUES);
-    double *values = decide(machine, cpu, DECIDE_SIGNS);
-    for (size_t r = 0; r < machine->rows.rows; r++)
-        assert_near(values[r], exact[r], 1e-4);
-    assert_true(fabs(values[1] - exact[1]) > 1e-12); /* the host did not start again */
-    free(values);
+    for (size_t d = 0; d < 2; d++) {
+        double *values = decide(machine, devices[d], DECIDE_SIGNS);
+        size_t rounded = 0;
+        for (size_t r = 0; r < machine->rows.rows; r++) {
+            assert_near(values[r], exact[r], 1e-4);
+            rounded += fabs(values[r] - exact[r]) > 1e-12;
+        }
+        assert_true(rounded > 0); /* the host did not start again */
+        free(values);
+        accel_close(devices[d]);
+    }
     free(exact);
-    accel_close(cpu);
 }
 
 static void a_device_takes_rows_that_lack_most_of_the_vectors_columns(void **state)
@@ -218,13 +234,15 @@ static void long_runs_of_one_sign_do_not_discredit_the_device(void **state)
     machine.functions.kernel.gamma /= 100;
     for (size_t v = 0; v < 4000; v++)
         ((double *)machine.functions.coef)[v] = v < 2000 ? 1 : -1;
-    Accel *cpu = open_cpu(NULL);
+    Accel *devices[] = {open_cpu(NULL), open_device()};
     double *exact = decide(&machine, NULL, DECIDE_VALUES);
-    double *values = decide(&machine, cpu, DECIDE_SIGNS);
-    assert_true(fabs(values[1] - exact[1]) > 1e-12); /* the host did not start again */
-    free(values);
+    for (size_t d = 0; d < 2; d++) {
+        double *values = decide(&machine, devices[d], DECIDE_SIGNS);
+        assert_true(fabs(values[1] - exact[1]) > 1e-12); /* the host did not start again */
+        free(values);
+        accel_close(devices[d]);
+    }
     free(exact);
-    accel_close(cpu);
     machine_clear(&machine);
 }
 
