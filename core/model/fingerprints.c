@@ -33,8 +33,10 @@ static uint64_t sum_with_texts(const Model *model, const Dataset *rows, size_t r
     return sum;
 }
 
-ALSO_WIDE static uint32_t sum_of_numbers(const RowEntry span, unsigned first)
+ALSO_WIDE static uint32_t sum_of_numbers(const AccelMatrix *x, size_t row, unsigned first,
+                                         size_t features)
 {
+    const RowEntry span = row_entries_in(x, row, first, features);
     uint32_t sum = 0;
     for (uint64_t at = span.next; at < span.end; at++) {
         uint32_t column =
@@ -49,7 +51,7 @@ uint32_t row_fingerprint(const Model *model, const Dataset *rows, size_t row)
     unsigned first = rows->positional ? rows->base : model->base;
     if (table_texts(model->table))
         return (uint32_t)sum_with_texts(model, rows, row, first);
-    return sum_of_numbers(row_entries_in(&rows->x, row, first, model->features), first);
+    return sum_of_numbers(&rows->x, row, first, model->features);
 }
 
 uint32_t *row_fingerprints(const Model *model, const Dataset *rows, const uint32_t *listed,

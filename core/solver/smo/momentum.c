@@ -5,7 +5,10 @@
 
 enum {
     LEAST_SWEEP_SETS = 2,
-    IDLE_SWEEP_SETS = 8, /* while one set holds all free variables, and there is no leap to make */
+    IDLE_SWEEP_SETS = 8, /* while there is no leap to make */
+    /* With more active rows for each free variable, the vectors are still being found. A leap then
+     * saves less than its passes over the rows cost. */
+    MOST_ROWS_FOR_EACH_FREE = 10,
     MOST_SETBACKS = 4,
     ABSORBERS = 128, /* variables that share what the bounds take from a group's sum */
 };
@@ -96,9 +99,9 @@ static Line measure_line(const Momentum *momentum, const WorkingSet *set)
     return line;
 }
 
-static double leap_length(Momentum *momentum, const Line *line, size_t set_size)
+static double leap_length(Momentum *momentum, const Line *line)
 {
-    if (momentum->rows == 0 || line->free <= set_size || !(line->curvature > 0))
+    if (momentum->rows == 0 || !(line->curvature > 0))
         return 0;
     bool uphill = line->slope > line->curvature / 2;
     momentum->setbacks += uphill;
@@ -215,9 +218,13 @@ bool momentum_follow(Momentum *momentum, WorkingSet *set, Fault *fault)
         return true;
     Line line = measure_line(momentum, set);
     momentum->admitted = 0;
-    momentum->due = line.free > set->count ? (size_t)(SWEEP_SHARE * (double)line.free)
-                                           : IDLE_SWEEP_SETS * set->count;
-    double length = leap_length(momentum, &line, set->count);
+    if (line.free <= larger(set->count, momentum->active->count / MOST_ROWS_FOR_EACH_FREE)) {
+        momentum->due = IDLE_SWEEP_SETS * set->count;
+        momentum_forget(momentum);
+        return true;
+    }
+    momentum->due = (size_t)(SWEEP_SHARE * (double)line.free);
+    double length = leap_length(momentum, &line);
     if (length > 0)
         return try_leap(momentum, set, length, fault);
     remember(momentum);
