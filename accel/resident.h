@@ -15,9 +15,9 @@ struct AccelResident {
                           AccelError *error);
     void (*release)(AccelVectors *vectors);
 
-    /* sums[r] = the sum over v of coef[v] K(vector v, row r of z), or NaN if the row's values do
-     * not suit the vectors' layout. A row's sum does not depend on the other rows. Any threads may
-     * call it at once. */
+    /* For each listed row r, sums[r] = the sum over v of coef[v] K(vector v, row r of z), or NaN if
+     * the row's values do not suit the vectors' layout. A row's sum does not depend on the other
+     * rows. Any threads may call it at once. */
     bool (*sum)(const AccelDevice *device, const AccelVectors *vectors, const AccelMatrix *z,
-                double *sums, AccelError *error);
+                const uint32_t *rows, size_t count, double *sums, AccelError *error);
 };

@@ -118,21 +118,25 @@ static void guests_clear(Guests *guests)
 
 /* The layout has no place for a column that no vector has. A value there adds to no product, and
  * for RBF it scales all of the row's kernel values alike. */
-static bool admit(Guests *guests, const AccelMatrix *z, AccelError *error)
+static bool admit(Guests *guests, const AccelMatrix *z, const uint32_t *rows, size_t count,
+                  AccelError *error)
 {
+    size_t entries = 0;
+    for (size_t r = 0; r < count; r++)
+        entries += row_length(z, rows[r]);
     Budget *budget = &guests->device.budget;
-    if (!buffer_reserve(&guests->column, budget, matrix_length(z), sizeof(uint32_t), error) ||
-        !buffer_reserve(&guests->value, budget, matrix_length(z), sizeof(double), error))
+    if (!buffer_reserve(&guests->column, budget, entries, sizeof(uint32_t), error) ||
+        !buffer_reserve(&guests->value, budget, entries, sizeof(double), error))
         return false;
     uint32_t *column = guests->column.bytes;
     double *value = guests->value.bytes;
     const bool *known = guests->vectors->known.bytes;
     const size_t columns = guests->data.x.columns;
-    guests->data.x = (AccelMatrix){z->rows, columns, guests->start, column, .value = value};
+    guests->data.x = (AccelMatrix){count, columns, guests->start, column, .value = value};
     guests->suited_count = 0;
-    for (uint64_t r = 0, at = 0; r < z->rows; r++) {
+    for (uint64_t r = 0, at = 0; r < count; r++) {
         double outside = 0;
-        for (RowEntry entry = row_entries(z, r); next_entry(&entry);) {
+        for (RowEntry entry = row_entries(z, rows[r]); next_entry(&entry);) {
             column[at] = entry.column;
             value[at] = entry.value;
             if (entry.column < columns && known[entry.column])
@@ -169,40 +173,41 @@ static bool weigh_stored(Guests *guests, LaneSums *sums, AccelError *error)
     return true;
 }
 
-static bool sum_guests(Guests *guests, const AccelMatrix *z, double *sums, AccelError *error)
+static bool sum_guests(Guests *guests, const AccelMatrix *z, const uint32_t *rows, size_t count,
+                       double *sums, AccelError *error)
 {
     alignas(64) LaneSums lanes[MOST_GUESTS] = {0}; /* by suited row */
-    if (!admit(guests, z, error) ||
+    if (!admit(guests, z, rows, count, error) ||
         !(guests->data.rare ? weigh_stored(guests, lanes, error)
                             : tiles_weigh(&guests->list, guests->suited, guests->suited_count,
                                           guests->vectors->weights.bytes, lanes, error)))
         return false;
-    for (size_t r = 0; r < z->rows; r++)
-        sums[r] = NAN;
+    for (size_t r = 0; r < count; r++)
+        sums[rows[r]] = NAN;
     for (size_t s = 0; s < guests->suited_count; s++) {
         double sum = 0;
         for (size_t lane = 0; lane < MOST_LANES; lane++)
             sum += lanes[s].of[lane];
-        sums[guests->suited[s]] = guests->factor[guests->suited[s]] * sum;
+        sums[rows[guests->suited[s]]] = guests->factor[guests->suited[s]] * sum;
     }
     return true;
 }
 
 static bool resident_sum(const AccelDevice *device, const AccelVectors *vectors,
-                         const AccelMatrix *z, double *sums, AccelError *error)
+                         const AccelMatrix *z, const uint32_t *rows, size_t count, double *sums,
+                         AccelError *error)
 {
     size_t fitting = vectors->data->rare ? STORED_BYTES / vectors->weights.size : MOST_GUESTS;
-    size_t most = clamp(smaller(fitting, divide_up(z->rows, device->threads)), GROUP, MOST_GUESTS);
+    size_t most = clamp(smaller(fitting, divide_up(count, device->threads)), GROUP, MOST_GUESTS);
     bool summed = true;
 #pragma omp parallel num_threads(device->threads) reduction(&& : summed)
     {
         Guests guests;
         guests_init(&guests, vectors);
 #pragma omp for schedule(dynamic) nowait
-        for (size_t first = 0; first < z->rows; first += most) {
-            AccelMatrix some = matrix_slice(z, first, smaller(most, z->rows - first));
-            summed = summed && sum_guests(&guests, &some, sums + first, &(AccelError){0});
-        }
+        for (size_t first = 0; first < count; first += most)
+            summed = summed && sum_guests(&guests, z, rows + first, smaller(most, count - first),
+                                          sums, &(AccelError){0});
         guests_clear(&guests);
     }
     return summed || accel_fail(error, ACCEL_TOO_LARGE, "there is no memory for the rows");

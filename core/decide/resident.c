@@ -4,6 +4,7 @@
 
 #include "accel/resident.h"
 #include "core/base/memory.h"
+#include "core/gram/duplicates.h"
 #include "core/gram/exact.h"
 #include "core/gram/gram_device.h"
 
@@ -12,6 +13,7 @@ enum {
     MOST_ENTRY_BYTES = 48,
     VECTOR_BYTES = 64,
     COLUMN_BYTES = 24,
+    ROW_BYTES = 56,
     FIXED_BYTES = 1 << 20,
     THREAD_BYTES = 4 << 20,
 };
@@ -52,18 +54,36 @@ double resident_row_work(const DecisionFunctions *functions, size_t entries)
 
 size_t resident_run_memory(size_t rows, size_t width)
 {
-    return rows * (1 + width) * MATRIX_ENTRY_BYTES + THREAD_BYTES;
+    return rows * (ROW_BYTES + width * MATRIX_ENTRY_BYTES) + THREAD_BYTES;
 }
 
-/* A row that is too long gets NaN, as does one that the device could not take. */
+/* Equal rows are summed once. A row that is too long gets NaN, as does one that the device could
+ * not take. */
 static bool sum_rows(const Resident *resident, const Accel *accel, const AccelMatrix *z,
                      double *sums)
 {
-    if (!resident->device->sum(accel->device, resident->vectors, z, sums, &(AccelError){0}))
+    AUTO_FREE double *norm = NEW_ARRAY(double, z->rows);
+    AUTO_FREE uint32_t *rows = NEW_ARRAY(uint32_t, z->rows);
+    if (!norm || !rows)
         return false;
 #pragma omp parallel for num_threads(accel->host_threads)
     for (size_t r = 0; r < z->rows; r++)
-        sums[r] = row_norm(z, r) <= resident->largest_norm ? sums[r] : NAN;
+        norm[r] = row_norm(z, r);
+    AUTO_FREE uint32_t *first_copy = find_first_copies(z, norm, accel->host_threads, &(Fault){0});
+    if (!first_copy)
+        return false;
+
+    size_t count = 0;
+    for (size_t r = 0; r < z->rows; r++) {
+        sums[r] = NAN;
+        rows[count] = r;
+        count += first_copy[r] == r && norm[r] <= resident->largest_norm;
+    }
+    if (!resident->device->sum(accel->device, resident->vectors, z, rows, count, sums,
+                               &(AccelError){0}))
+        return false;
+    for (size_t r = 0; r < z->rows; r++)
+        sums[r] = sums[first_copy[r]];
     return true;
 }
 

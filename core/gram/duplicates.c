@@ -1,7 +1,8 @@
-#include "core/gram/gram_private.h"
+#include "core/gram/duplicates.h"
 
 #include <string.h>
 
+#include "accel/matrix.h"
 #include "core/base/memory.h"
 #include "core/base/random.h"
 
@@ -62,12 +63,13 @@ static size_t table_slots(const AccelMatrix *x)
 
 /* A row whose norm no other has is no copy, which spares reading most real-valued rows. `table`
  * holds zeros, before and after. */
-static void mark_shared_norms(const Gram *gram, uint32_t *table, bool *shared)
+static void mark_shared_norms(const AccelMatrix *x, const double *norm, uint32_t *table,
+                              bool *shared)
 {
-    size_t slots = table_slots(&gram->x);
-    for (size_t r = 0; r < gram->x.rows; r++) {
-        size_t at = random_mix(magnitude_bits(gram->norm[r])) & (slots - 1);
-        while (table[at] && gram->norm[table[at] - 1] != gram->norm[r])
+    size_t slots = table_slots(x);
+    for (size_t r = 0; r < x->rows; r++) {
+        size_t at = random_mix(magnitude_bits(norm[r])) & (slots - 1);
+        while (table[at] && norm[table[at] - 1] != norm[r])
             at = (at + 1) & (slots - 1);
         if (table[at])
             shared[r] = shared[table[at] - 1] = true;
@@ -95,9 +97,9 @@ static void match_hashes(const AccelMatrix *x, const uint64_t *hash, const bool 
     }
 }
 
-uint32_t *find_first_copies(const Gram *gram, Fault *fault)
+uint32_t *find_first_copies(const AccelMatrix *x, const double *norm, unsigned threads,
+                            Fault *fault)
 {
-    const AccelMatrix *x = &gram->x;
     size_t slots = table_slots(x), width = matrix_is_dense(x) ? dense_width(x) : 0;
     AUTO_FREE bool *shared = TRY_ZEROS(bool, x->rows, fault);
     AUTO_FREE uint64_t *hash = TRY_ARRAY(uint64_t, x->rows, fault);
@@ -109,18 +111,18 @@ uint32_t *find_first_copies(const Gram *gram, Fault *fault)
         return NULL;
 
     if (matrix_length(x) > SHORT_ROW * x->rows)
-        mark_shared_norms(gram, table, shared);
+        mark_shared_norms(x, norm, table, shared);
     else
         memset(shared, true, x->rows);
     for (size_t i = 0; i < width; i++)
         keys[i] = key_of(i);
-#pragma omp parallel for num_threads(gram_threads(gram, (double)matrix_length(x)))
+#pragma omp parallel for num_threads(threads)
     for (size_t r = 0; r < x->rows; r++)
         hash[r] = shared[r] ? row_hash(x, r, keys) : 0;
 
     /* A row that shares only its hash stands for itself, which costs no more than time. */
     match_hashes(x, hash, shared, table, first_copy);
-#pragma omp parallel for num_threads(gram_threads(gram, (double)matrix_length(x)))
+#pragma omp parallel for num_threads(threads)
     for (size_t r = 0; r < x->rows; r++)
         if (first_copy[r] != r && !rows_equal(x, first_copy[r], r))
             first_copy[r] = r;

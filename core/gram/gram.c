@@ -5,6 +5,7 @@
 
 #include "accel/matrix.h"
 #include "core/base/memory.h"
+#include "core/gram/duplicates.h"
 #include "core/gram/kernel_functions.h"
 
 /* Below this gamma |x|^2, offsets do no harm. */
@@ -253,7 +254,8 @@ const uint32_t *gram_first_copies(Gram *gram, Fault *fault)
 {
     pthread_mutex_lock(&gram->loading);
     if (!gram->first_copy)
-        gram->first_copy = find_first_copies(gram, fault);
+        gram->first_copy =
+            find_first_copies(&gram->x, gram->norm, gram_threads(gram, entry_count(gram)), fault);
     const uint32_t *first_copy = gram->first_copy;
     pthread_mutex_unlock(&gram->loading);
     return first_copy;

@@ -10,6 +10,3 @@ bool gram_suits_float32(const Gram *gram);
  * see shifts, so such a column can be moved to begin at zero. If any is, x->value points into
  * `*owned`, which is for free(). */
 MUST_CHECK bool offsets_remove(AccelMatrix *x, double **owned, Fault *fault);
-
-/* For each row, the first that is identical to it, for free(). Duplicates can train as one row. */
-MUST_CHECK uint32_t *find_first_copies(const Gram *gram, Fault *fault);

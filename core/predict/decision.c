@@ -54,6 +54,8 @@ size_t decision_block_winner(const DecisionBlock *block, size_t row)
     const double *value = block->values + row * block->pairs;
     if (block->against_rest)
         return likeliest_class(value, block->classes);
+    if (block->classes == 2)
+        return *value <= 0;
     uint32_t *votes = memset(block->votes, 0, block->classes * sizeof *votes);
     size_t winner = 0;
     for (size_t first = 0; first < block->classes; first++) {

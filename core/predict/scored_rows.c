@@ -12,17 +12,6 @@ bool scored_rows_reserve(ScoredRows *scored, size_t rows, size_t classes, bool r
     return scored->class_scores;
 }
 
-void scored_rows_add(ScoredRows *scored, ScoredRow row, const DecisionBlock *block, size_t in_block)
-{
-    row.decision = block->values[in_block * block->pairs];
-    if (scored->class_scores) {
-        double *scores = scored->class_scores + scored->count * block->classes;
-        decision_block_class_scores(block, in_block, scores);
-        row.class_scores = scores;
-    }
-    scored->rows[scored->count++] = row;
-}
-
 void scored_rows_clear(ScoredRows *scored)
 {
     g_free(scored->rows);

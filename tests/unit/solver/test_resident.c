@@ -85,10 +85,12 @@ static void sum_in_batches(const Machine *machine, unsigned threads, size_t batc
     assert_non_null(vectors);
     accel_close(cpu); /* the vectors outlive it */
     cpu = open_cpu(&(AccelOptions){.threads = threads});
-    for (size_t first = 0; first < ROWS; first += batch) {
-        AccelMatrix z = matrix_slice(&machine->rows, first, smaller(batch, ROWS - first));
-        assert_true(resident->sum(cpu->device, vectors, &z, sums + first, &error));
-    }
+    uint32_t rows[ROWS];
+    for (size_t r = 0; r < ROWS; r++)
+        rows[r] = ROWS - 1 - r;
+    for (size_t first = 0; first < ROWS; first += batch)
+        assert_true(resident->sum(cpu->device, vectors, &machine->rows, rows + first,
+                                  smaller(batch, ROWS - first), sums, &error));
     resident->release(vectors);
     accel_close(cpu);
 }
@@ -194,7 +196,8 @@ static void signs_are_those_of_float64(void **state)
     accel_close(cpu);
 }
 
-static void equal_vectors_count_with_all_their_coefficients(void **state)
+/* Eight flags allow so few rows that many are equal. */
+static void equal_vectors_and_equal_rows_all_count(void **state)
 {
     (void)state;
     Machine machine;
@@ -208,10 +211,10 @@ static void equal_vectors_count_with_all_their_coefficients(void **state)
 static const AccelResident *honest;
 
 static bool lying_sum(const AccelDevice *device, const AccelVectors *vectors, const AccelMatrix *z,
-                      double *sums, AccelError *error)
+                      const uint32_t *rows, size_t count, double *sums, AccelError *error)
 {
-    bool summed = honest->sum(device, vectors, z, sums, error);
-    sums[0] += 0.4;
+    bool summed = honest->sum(device, vectors, z, rows, count, sums, error);
+    sums[rows[0]] += 0.4;
     return summed;
 }
 
@@ -240,7 +243,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_sum_depends_on_neither_batch_nor_threads),
         cmocka_unit_test(vectors_that_outgrow_their_memory_are_refused),
         cmocka_unit_test(signs_are_those_of_float64),
-        cmocka_unit_test(equal_vectors_count_with_all_their_coefficients),
+        cmocka_unit_test(equal_vectors_and_equal_rows_all_count),
         cmocka_unit_test(wrong_sums_are_not_used),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
