@@ -258,8 +258,11 @@ SPECIALISED double row_product(const AccelMatrix *x, size_t row, const double *w
         sum_dense_products(true, &entry, w, sums);
     else if (matrix_is_dense(x))
         sum_dense_products(false, &entry, w, sums);
-    while (next_entry(&entry))
-        sums[entry.column % PARTIAL_SUMS] += entry.value * (w ? w[entry.column] : entry.value);
+    for (uint64_t at = entry.next; at < entry.end; at++) {
+        size_t column = matrix_is_dense(&entry.x) ? at - entry.origin : entry.x.column[at];
+        double value = stored_value(&entry.x, at);
+        sums[column % PARTIAL_SUMS] += value * (w ? w[column] : value);
+    }
     return ((sums[0] + sums[1]) + (sums[2] + sums[3])) +
            ((sums[4] + sums[5]) + (sums[6] + sums[7]));
 }

@@ -15,9 +15,9 @@
 
 /* What one column's values have shown. */
 typedef struct ColumnSeen {
-    size_t nonzeros;
-    double largest; /* in magnitude */
-    size_t rows;    /* that are outside its range by more than the range is wide */
+    size_t nonzeros; /* or fewer, if they are over SHRUNKEN_ROWS */
+    double largest;  /* in magnitude */
+    size_t rows;     /* that are outside its range by more than the range is wide */
     double example;
     double factor; /* from the column's unit to the kernel's */
 } ColumnSeen;
@@ -109,6 +109,10 @@ static const double *row_values(const AccelMatrix *x, size_t row, size_t first, 
 static void measure_dense(Extents extents, const AccelMatrix *x, double *room)
 {
     size_t width = dense_width(x);
+    for (size_t c = 0; c < width; c++) {
+        extents.least[c] = INFINITY;
+        extents.greatest[c] = -INFINITY;
+    }
     for (size_t row = 0; row < x->rows; row += ROWS_AT_ONCE) {
         const double *rows[ROWS_AT_ONCE];
         for (size_t r = 0; r < ROWS_AT_ONCE; r++)
@@ -117,26 +121,19 @@ static void measure_dense(Extents extents, const AccelMatrix *x, double *room)
     }
 }
 
-/* `missing` is by column, and starts as zeros. */
-static void measure_sparse(Extents extents, const AccelMatrix *x, double *missing)
+/* The extents start as zeros, since any column may have one. Stores are what takes time here, so
+ * the counts stop once they are large enough. */
+static void measure_sparse(Extents extents, const AccelMatrix x)
 {
-    for (uint64_t at = x->start[0], end = x->start[x->rows]; at < end; at++) {
-        size_t c = x->column[at];
-        double value = stored_value(x, at);
-        if (value < extents.least[c])
+    for (uint64_t at = x.start[0], end = x.start[x.rows]; at < end; at++) {
+        size_t c = x.column[at];
+        double value = stored_value(&x, at);
+        if (G_UNLIKELY(value < extents.least[c]))
             extents.least[c] = value;
-        if (value > extents.greatest[c])
+        if (G_UNLIKELY(value > extents.greatest[c]))
             extents.greatest[c] = value;
-        if (fabs(value) > 0)
-            extents.nonzeros[c]++;
-        else
-            missing[c] += isnan(value) != 0;
-    }
-    for (size_t c = 0; c < x->columns; c++) {
-        if (extents.nonzeros[c] + missing[c] < (double)x->rows) {
-            extents.least[c] = MIN(extents.least[c], 0);
-            extents.greatest[c] = MAX(extents.greatest[c], 0);
-        }
+        if (G_UNLIKELY(extents.nonzeros[c] < SHRUNKEN_ROWS))
+            extents.nonzeros[c] += fabs(value) > 0;
     }
 }
 
@@ -150,11 +147,10 @@ static size_t add_extents(RangeCheck *check, const AccelMatrix *x, size_t *liste
     if (!room)
         return model->range_count;
     Extents extents = {room, room + width, room + 2 * width};
-    for (size_t c = 0; c < width; c++) {
-        extents.least[c] = INFINITY;
-        extents.greatest[c] = -INFINITY;
-    }
-    (matrix_is_dense(x) ? measure_dense : measure_sparse)(extents, x, room + 3 * width);
+    if (matrix_is_dense(x))
+        measure_dense(extents, x, room + 3 * width);
+    else
+        measure_sparse(extents, *x);
 
     size_t left = 0;
     for (size_t r = 0; r < model->range_count; r++) {
