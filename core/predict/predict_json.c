@@ -10,6 +10,7 @@ enum {
     PROBABILITIES,
 };
 
+#define WORD_BYTES 16
 #define ESCAPED_BYTES (sizeof "\\u0000" - 1)
 
 size_t predict_json_row_bytes(const Model *model, const PredictOptions *options)
@@ -70,7 +71,8 @@ static void add_probabilities(GString *text, const Labels *labels, const double 
     g_string_append_c(text, '}');
 }
 
-/* Each class's text is made once, with the comma that comes before it. */
+/* Each class's text is made once, with the comma that comes before it. Labels come in no order, so
+ * one is copied in whole words, without a branch on its exact length. */
 static void add_labels(GString *text, const Labels *labels, const Batch *batch)
 {
     g_autoptr(GString) made = g_string_new(NULL);
@@ -78,16 +80,25 @@ static void add_labels(GString *text, const Labels *labels, const Batch *batch)
         size_t start, length;
     } Item;
     g_autofree Item *items = g_new0(Item, labels->count);
+    size_t at = text->len, end = at;
     for (size_t i = 0; i < batch->rows; i++) {
-        Item *item = &items[(size_t)batch->y[i]];
+        Item *item = &items[(uint32_t)batch->y[i]];
         if (!item->length) {
             item->start = made->len;
             add_label(g_string_append_c(made, ','), labels, item - items);
             item->length = made->len - item->start;
         }
-        bool is_first = batch->first + i == 0;
-        g_string_append_len(text, made->str + item->start + is_first, item->length - is_first);
+        end += item->length;
     }
+    const char *from = g_string_set_size(made, made->len + WORD_BYTES)->str;
+    char *to = g_string_set_size(text, end + WORD_BYTES)->str + at;
+    for (size_t i = 0; i < batch->rows; i++) {
+        Item item = items[(uint32_t)batch->y[i]];
+        for (size_t byte = 0; byte < item.length; byte += WORD_BYTES)
+            memcpy(to + byte, from + item.start + byte, WORD_BYTES);
+        to += item.length;
+    }
+    g_string_erase(g_string_truncate(text, end), at, batch->first == 0);
 }
 
 void predict_json_rows(const Predictor *predictor, const Batch *batch, GString *const parts[])
