@@ -116,6 +116,24 @@ static void guests_clear(Guests *guests)
         buffer_release(buffers[b]);
 }
 
+/* A panel multiplies wherever any of its rows has a value, so rows with the same columns go side by
+ * side. They are sorted by counting, on a hash of those. */
+static void seat_guests(Guests *guests, const uint8_t *pattern, size_t count)
+{
+    uint16_t place[UINT8_MAX + 2] = {0};
+    bool suits[MOST_GUESTS];
+    for (size_t r = 0; r < count; r++) {
+        suits[r] = row_suits_layout(&guests->data, r);
+        place[pattern[r] + 1] += suits[r];
+    }
+    for (size_t p = 0; p <= UINT8_MAX; p++)
+        place[p + 1] += place[p];
+    guests->suited_count = place[UINT8_MAX + 1];
+    for (size_t r = 0; r < count; r++)
+        if (suits[r])
+            guests->suited[place[pattern[r]]++] = r;
+}
+
 /* The layout has no place for a column that no vector has. A value there adds to no product, and
  * for RBF it scales all of the row's kernel values alike. */
 static bool admit(Guests *guests, const AccelMatrix *z, const uint32_t *rows, size_t count,
@@ -133,12 +151,14 @@ static bool admit(Guests *guests, const AccelMatrix *z, const uint32_t *rows, si
     const bool *known = guests->vectors->known.bytes;
     const size_t columns = guests->data.x.columns;
     guests->data.x = (AccelMatrix){count, columns, guests->start, column, .value = value};
-    guests->suited_count = 0;
+    uint8_t pattern[MOST_GUESTS];
     for (uint64_t r = 0, at = 0; r < count; r++) {
         double outside = 0;
+        uint8_t hash = 0;
         for (RowEntry entry = row_entries(z, rows[r]); next_entry(&entry);) {
             column[at] = entry.column;
             value[at] = entry.value;
+            hash = 33 * hash + entry.column;
             if (entry.column < columns && known[entry.column])
                 at++;
             else
@@ -146,9 +166,9 @@ static bool admit(Guests *guests, const AccelMatrix *z, const uint32_t *rows, si
         }
         guests->start[r + 1] = at;
         guests->factor[r] = exp(-guests->vectors->gamma * outside);
-        guests->suited[guests->suited_count] = r;
-        guests->suited_count += row_suits_layout(&guests->data, r);
+        pattern[r] = hash;
     }
+    seat_guests(guests, pattern, count);
     return true;
 }
 

@@ -7,7 +7,7 @@
 #include "core/base/random.h"
 
 enum {
-    SHORT_ROW = 32, /* values; hashing so few is quicker than looking up their norm */
+    SHORT_ROW = 8, /* values; hashing so few is quicker than looking up their norm */
     ROWS_AHEAD = 16,
 };
 
