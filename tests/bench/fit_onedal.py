@@ -1,9 +1,10 @@
 """Times Intel's oneDAL. It runs under the Python that has scikit-learn-intelex.
 
-usage: fit_onedal.py FOLDER PARAMETERS FITS SECONDS
+usage: fit_onedal.py FOLDER PARAMETERS FITS SECONDS PREDICTIONS ENOUGH_SECONDS
 
 The folder holds the arrays x, y and test, and the parameters are JSON. The best of so many fits
-counts. SIGALRM ends the process if the first takes more than SECONDS, unless that is 0.
+counts. SIGALRM ends the process if the first takes more than SECONDS, unless that is 0. The best of
+so many predictions counts, or of fewer once they have had enough time.
 """
 
 import json
@@ -40,7 +41,9 @@ def main() -> None:
     train_s += repeat(lambda: model.fit(x, y), number=1, repeat=int(sys.argv[3]) - 1)
 
     test, answers = load_matrix(folder / "test"), []
-    predict_s = repeat(lambda: answers.append(model.predict(test)), number=1, repeat=3)
+    predict_s: list[float] = []
+    while len(predict_s) < int(sys.argv[5]) and sum(predict_s) < float(sys.argv[6]):
+        predict_s += repeat(lambda: answers.append(model.predict(test)), number=1, repeat=1)
     json.dump({"train_s": min(train_s), "predict_s": min(predict_s), "peak_bytes": peak_bytes,
                "predictions": answers[0].tolist()}, sys.stdout)
 

@@ -24,7 +24,8 @@ from service import Server, generated_rows, serve
 from workloads import Workload
 
 REPEATS = 3
-ENOUGH_S = 5  # a fit is not repeated once it has had so long
+PREDICTION_REPEATS = 15  # some take only milliseconds, which the machine's noise would swamp
+ENOUGH_S = 5  # nothing is repeated once it has had so long
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ def run_svmpool(workload: Workload, train: Rows, test: Rows, threads: int,
         predictions = time_in_turns([
             partial(server.call, f"{path}/predict",
                     json.dumps({"dataset": server.upload(test.text)}).encode())
-            for server, path in zip(servers, paths)])
+            for server, path in zip(servers, paths)], repeats=PREDICTION_REPEATS)
         model = servers[0].fetch(f"{paths[0]}/export?format=libsvm").decode()
     return [Run(name, train_s, job["peak_memory_bytes"],
                 score_of(workload, answer["predictions"], test), predict_s,
@@ -125,7 +126,8 @@ def run_onedal(workload: Workload, train: Rows, test: Rows, python: Path, thread
             fit = subprocess.run(
                 [python, Path(__file__).with_name("fit_onedal.py"), name,
                  json.dumps({**parameters, "cache_size": cache_mb}),
-                 str(REPEATS if workload.small else 1), str(most_s)],
+                 str(REPEATS if workload.small else 1), str(most_s), str(PREDICTION_REPEATS),
+                 str(ENOUGH_S)],
                 stdout=subprocess.PIPE, preexec_fn=lambda: os.sched_setaffinity(0, processors))
             if fit.returncode != -signal.SIGALRM:
                 fit.check_returncode()
