@@ -149,10 +149,10 @@ SPECIALISED void add_patterns(const Block *block, const Group *group, size_t str
     }
 }
 
-/* A group by a strip of the rows, with every sum in a register. With a table, `lines` are by
- * pattern. */
-SPECIALISED void measure_strip(Block *block, const Group *group, size_t strip, const Line *lines,
-                               size_t width, const PatternTable *table)
+/* A group by a strip of the rows, with every sum in a register. Only `used` of the strip's Vecs
+ * hold rows. With a table, `lines` are by pattern. */
+SPECIALISED void measure_strip(Block *block, const Group *group, size_t strip, size_t used,
+                               const Line *lines, size_t width, const PatternTable *table)
 {
     Vec sums[GROUP * STRIP_VECS];
     UNROLLED
@@ -165,7 +165,8 @@ SPECIALISED void measure_strip(Block *block, const Group *group, size_t strip, c
             __builtin_prefetch(group->values[0] + GROUP * (width + c));
         UNROLLED
         for (size_t s = 0; s < GROUP * STRIP_VECS; s++)
-            sums[s] += group->values[s / STRIP_VECS][c] * lines[1 + c][strip + s % STRIP_VECS];
+            if (s % STRIP_VECS < used)
+                sums[s] += group->values[s / STRIP_VECS][c] * lines[1 + c][strip + s % STRIP_VECS];
     }
     if (table)
         add_patterns(block, group, strip, lines, table, sums);
@@ -174,8 +175,9 @@ SPECIALISED void measure_strip(Block *block, const Group *group, size_t strip, c
         block->values[group->first + s / STRIP_VECS][strip + s % STRIP_VECS] = sums[s];
 }
 
-SPECIALISED void measure_groups(Block *block, size_t rows, const double *const values[],
-                                const Line *lines, size_t width, const PatternTable *table)
+SPECIALISED void measure_groups(Block *block, size_t rows, size_t used,
+                                const double *const values[], const Line *lines, size_t width,
+                                const PatternTable *table)
 {
     for (Group group = {0}; group.first < block->count; group.first += GROUP) {
         UNROLLED
@@ -185,7 +187,8 @@ SPECIALISED void measure_groups(Block *block, size_t rows, const double *const v
         }
         UNROLLED
         for (size_t strip = 0; strip < LINE_VECS; strip += STRIP_VECS)
-            measure_strip(block, &group, strip, lines, strip * LANES < rows ? width : 0, table);
+            measure_strip(block, &group, strip, used, lines, strip * LANES < rows ? width : 0,
+                          table);
     }
 }
 
@@ -193,7 +196,11 @@ APART static void measure_dense(Block *block, const ExactPanel *panel, const Acc
 {
     const double *values[EXACT_BLOCK];
     size_t column = find_values(block, *x, panel->unpacked, values);
-    measure_groups(block, panel->count, values, block->lines + column, x->columns - column, NULL);
+    const Line *lines = block->lines + column;
+    if (panel->count <= LANES)
+        measure_groups(block, panel->count, 1, values, lines, x->columns - column, NULL);
+    else
+        measure_groups(block, panel->count, STRIP_VECS, values, lines, x->columns - column, NULL);
 }
 
 APART static void measure_patterns(Block *block, const ExactPanel *panel)
@@ -202,8 +209,8 @@ APART static void measure_patterns(Block *block, const ExactPanel *panel)
     const double *values[EXACT_BLOCK];
     for (size_t v = 0; v < EXACT_BLOCK; v++)
         values[v] = table.numbers + block->rows[v] * table.width;
-    measure_groups(block, EXACT_ROWS, values, (const Line *)panel->pattern_lines, table.width,
-                   &table);
+    measure_groups(block, EXACT_ROWS, STRIP_VECS, values, (const Line *)panel->pattern_lines,
+                   table.width, &table);
 }
 
 SPECIALISED void measure_differences(const ExactPanel *panel, const AccelMatrix *x, size_t row,
