@@ -8,7 +8,8 @@
 #include "accel/simd/simd.h"
 #include "core/gram/decay_table.h"
 
-/* Both versions of decay() give weight * exp(DECAY_BASE - level). */
+/* Both versions of decay() give weight * 2^(DECAY_BASE - level). Each series is for exp(-x), where
+ * x is ln 2 times a remainder r. */
 
 #if SIMD_BYTES == 64
 
@@ -16,13 +17,14 @@
 SPECIALISED Vec decay(double weight, const Vec *levels)
 {
     const UnalignedVec *table = (const UnalignedVec *)decay_short_table;
-    Vec rounded = *levels * -M_LOG2E + ROUNDER / DECAY_SHORT_ENTRIES;
-    Vec exponent = rounded - ROUNDER / DECAY_SHORT_ENTRIES, r = *levels + exponent * M_LN2;
+    Vec rounded = ROUNDER / DECAY_SHORT_ENTRIES - *levels;
+    Vec exponent = rounded - ROUNDER / DECAY_SHORT_ENTRIES, r = *levels + exponent;
     Vec entries = _mm512_permutex2var_pd(weight * table[0], (__m512i)rounded, weight * table[1]);
 
-    /* Taylor's series for exp(-r). The quartic that is nearest within h of 0 stands in for r^6. */
+    /* Taylor's series. The quartic that is nearest within h of 0 stands in for x^6. */
     const double h = M_LN2 / 2 / DECAY_SHORT_ENTRIES, hh = h * h;
-    const double terms[] = {1.0 / 24 + hh / 480, -1.0 / 6, 0.5 - hh * hh / 1280, -1,
+    const double terms[] = {(1.0 / 24 + hh / 480) * pow(M_LN2, 4), -pow(M_LN2, 3) / 6,
+                            (0.5 - hh * hh / 1280) * pow(M_LN2, 2), -M_LN2,
                             1 + hh * hh * hh / 23040};
     Vec series = r + terms[0] / DECAY_SHORT_FACTOR;
     UNROLLED
@@ -49,9 +51,10 @@ SPECIALISED Vec decay(double weight, const Vec *levels)
     }
     Vec r = *levels - (Vec)((Bits)*levels & -((int64_t)1 << DECAY_SHIFT));
 
-    /* Taylor's series for exp(-r). The cubic that is nearest over a step stands in for r^4. */
-    const double h = DECAY_STEP;
-    const double c0 = 1 - h * h * h * h / 3072, c1 = -1 + h * h * h / 96, c2 = 0.5 - 5 * h * h / 96;
+    /* Taylor's series. The cubic that is nearest over a step stands in for x^4. */
+    const double h = M_LN2 * DECAY_STEP;
+    const double c0 = 1 - h * h * h * h / 3072, c1 = (-1 + h * h * h / 96) * M_LN2,
+                 c2 = (0.5 - 5 * h * h / 96) * M_LN2 * M_LN2;
     return weight * entries.all *
            (((r + c2 / DECAY_FACTOR) * r + c1 / DECAY_FACTOR) * r + c0 / DECAY_FACTOR);
 }

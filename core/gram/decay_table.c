@@ -17,10 +17,10 @@ static void tabulate(void)
     Level level = {DECAY_BASE};
     for (level.bits -= step; level.value < DECAY_END; level.bits += step)
         decay_table[(uint16_t)(level.bits >> DECAY_SHIFT)] =
-            DECAY_FACTOR * exp(DECAY_BASE - level.value);
+            DECAY_FACTOR * exp2(DECAY_BASE - level.value);
     for (int entry = 0; entry < DECAY_SHORT_ENTRIES; entry++)
         decay_short_table[entry] =
-            DECAY_SHORT_FACTOR * exp(DECAY_BASE) * exp2((double)entry / DECAY_SHORT_ENTRIES);
+            DECAY_SHORT_FACTOR * exp2(DECAY_BASE + (double)entry / DECAY_SHORT_ENTRIES);
 }
 
 void decay_tabulate(void)

@@ -18,7 +18,7 @@ ExactPanel exact_panel(const AccelKernel *kernel, const ColumnMap *map, size_t c
     if (kernel->type == ACCEL_RBF)
         decay_tabulate();
     return (ExactPanel){.curve = curve_of(kernel, 1),
-                        .per_measure = -2 * kernel->gamma,
+                        .per_measure = -curve_of(kernel, 1).scale,
                         .map = map,
                         .columns = columns};
 }
