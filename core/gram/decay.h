@@ -8,29 +8,30 @@
 #include "accel/simd/simd.h"
 #include "core/gram/decay_table.h"
 
-/* Both versions of decay() give weight * 2^(DECAY_BASE - level). Each series is for exp(-x), where
- * x is ln 2 times a remainder r. */
+/* Both versions of decay() give weight * 2^(DECAY_BASE + level). */
 
 #if SIMD_BYTES == 64
 
-/* Two registers hold the short table, which is twice as quick as reading the long one. */
+/* Two registers hold the short table, which is twice as quick as reading the long one. A level is
+ * rounded down three times: to its whole part, to its entry, and for the remainder r. */
 SPECIALISED Vec decay(double weight, const Vec *levels)
 {
+    enum {
+        DOWN = _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC
+    };
     const UnalignedVec *table = (const UnalignedVec *)decay_short_table;
-    Vec rounded = ROUNDER / DECAY_SHORT_ENTRIES - *levels;
-    Vec exponent = rounded - ROUNDER / DECAY_SHORT_ENTRIES, r = *levels + exponent;
-    Vec entries = _mm512_permutex2var_pd(weight * table[0], (__m512i)rounded, weight * table[1]);
+    Vec number = _mm512_add_round_pd(*levels, vec_all(ROUNDER / DECAY_SHORT_ENTRIES), DOWN);
+    Vec entries = _mm512_permutex2var_pd(weight * table[0], (__m512i)number, weight * table[1]);
+    Vec r = _mm512_reduce_pd(*levels, DECAY_SHORT_BITS << 4 | DOWN);
 
-    /* Taylor's series. The quartic that is nearest within h of 0 stands in for x^6. */
-    const double h = M_LN2 / 2 / DECAY_SHORT_ENTRIES, hh = h * h;
-    const double terms[] = {(1.0 / 24 + hh / 480) * pow(M_LN2, 4), -pow(M_LN2, 3) / 6,
-                            (0.5 - hh * hh / 1280) * pow(M_LN2, 2), -M_LN2,
-                            1 + hh * hh * hh / 23040};
-    Vec series = r + terms[0] / DECAY_SHORT_FACTOR;
+    /* 2^r over DECAY_SHORT_FACTOR, interpolated at Chebyshev's nodes. */
+    static const double TERMS[] = {7.0572735544537935, 40.73475725660089, 176.30328348248696,
+                                   508.70374762772633, 733.9043739785781};
+    Vec series = r + TERMS[0];
     UNROLLED
-    for (size_t k = 1; k < sizeof terms / sizeof *terms; k++)
-        series = series * r + terms[k] / DECAY_SHORT_FACTOR;
-    return _mm512_scalef_pd(entries, exponent) * series;
+    for (size_t k = 1; k < sizeof TERMS / sizeof *TERMS; k++)
+        series = series * r + TERMS[k];
+    return _mm512_scalef_pd(entries, *levels) * series;
 }
 
 #else
@@ -49,9 +50,9 @@ SPECIALISED Vec decay(double weight, const Vec *levels)
                sizeof number);
         entries.each[lane] = decay_table[number];
     }
-    Vec r = *levels - (Vec)((Bits)*levels & -((int64_t)1 << DECAY_SHIFT));
+    Vec r = (Vec)((Bits)*levels & -((int64_t)1 << DECAY_SHIFT)) - *levels;
 
-    /* Taylor's series. The cubic that is nearest over a step stands in for x^4. */
+    /* Taylor's series for 2^-r. The cubic that is nearest over a step stands in for r^4. */
     const double h = M_LN2 * DECAY_STEP;
     const double c0 = 1 - h * h * h * h / 3072, c1 = (-1 + h * h * h / 96) * M_LN2,
                  c2 = (0.5 - 5 * h * h / 96) * M_LN2 * M_LN2;

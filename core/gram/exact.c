@@ -17,10 +17,7 @@ ExactPanel exact_panel(const AccelKernel *kernel, const ColumnMap *map, size_t c
 {
     if (kernel->type == ACCEL_RBF)
         decay_tabulate();
-    return (ExactPanel){.curve = curve_of(kernel, 1),
-                        .per_measure = -curve_of(kernel, 1).scale,
-                        .map = map,
-                        .columns = columns};
+    return (ExactPanel){.curve = curve_of(kernel, 1), .map = map, .columns = columns};
 }
 
 static void free_lines(ExactPanel *panel)
@@ -85,9 +82,9 @@ static void add_row(ExactPanel *panel, const AccelMatrix *z, uint32_t row, size_
 
 static void scale_lines(ExactPanel *panel)
 {
-    double scale = panel->per_measure;
+    double scale = panel->curve.scale;
     for (size_t r = 0; r < EXACT_ROWS; r++)
-        panel->levels[r] = DECAY_BASE + scale * panel->terms[r];
+        panel->levels[r] = scale * panel->terms[r] - DECAY_BASE;
     panel->scaled_lines = panel->lines + panel->line_count;
     for (size_t line = 0; line < panel->line_count; line++)
         for (size_t r = 0; r < EXACT_ROWS; r++)

@@ -30,14 +30,13 @@ typedef struct {
     double largest_norm;
     size_t count;
     Curve curve;
-    double per_measure; /* for RBF: what a level gains from a measure of 1 */
 
     const ColumnMap *map; /* from the rows' columns to the vectors' */
     size_t columns;
     uint32_t *line_of;   /* by column; line 0 is zeros */
     uint32_t *column_of; /* by line */
     double (*lines)[EXACT_ROWS];
-    double (*scaled_lines)[EXACT_ROWS]; /* for RBF: times `per_measure` */
+    double (*scaled_lines)[EXACT_ROWS]; /* for RBF: times the curve's scale */
     double *spread; /* by line: one vector's values, while differences are taken */
     size_t line_count, line_capacity;
     bool dense;       /* every column has a line, in order */

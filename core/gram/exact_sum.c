@@ -31,7 +31,7 @@ typedef struct {
 } Block;
 
 /* Past this exponent of two, the rounding of the norms would show in the thirteenth digit. Below
- * it, a level stays under DECAY_END. */
+ * it, a level stays above -DECAY_END. */
 static const double MOST_CANCELLATION = 512;
 static const double NEGLIGIBLE_EXPONENT = -64;
 
@@ -318,7 +318,7 @@ static void begin_block(Block *block, const ExactPanel *panel, const Expansion *
     for (size_t v = 0; v < EXACT_BLOCK; v++)
         longest = block->terms[v] > longest ? block->terms[v] : longest;
     block->levels = panel->curve.type == ACCEL_RBF && !would_cancel(panel, longest);
-    double scale = block->levels ? panel->per_measure : 1;
+    double scale = block->levels ? panel->curve.scale : 1;
     block->row_terms = (const Vec *)(block->levels ? panel->levels : panel->terms);
     block->lines = (const Line *)(block->levels ? panel->scaled_lines : panel->lines);
     for (size_t v = 0; v < EXACT_BLOCK; v++)

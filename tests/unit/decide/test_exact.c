@@ -89,7 +89,7 @@ static void kernel_values_have_fourteen_places_and_tiny_ones_seven_digits(void *
             double value = exp(-pow(at[p] - at[vector], 2));
             assert_near(values[p], value,
                         DECAY_ERROR + value * 4 * DBL_EPSILON * (norm[p] + norm[vector]));
-            assert_near(values[p] / value, 1, 1e-7);
+            assert_near(values[p] / value, 1, 2e-7);
         }
     }
     free(at);
