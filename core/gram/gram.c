@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "accel/matrix.h"
+#include "accel/wide.h"
 #include "core/base/memory.h"
 #include "core/gram/duplicates.h"
 #include "core/gram/kernel_functions.h"
@@ -30,6 +31,13 @@ static double entry_count(const Gram *gram)
     return (double)matrix_length(&gram->x);
 }
 
+/* Returns the row's non-zeros. */
+ALSO_WIDE static size_t measure_row(const AccelMatrix *x, size_t row, double *norm)
+{
+    *norm = row_norm(x, row);
+    return row_nonzeros(x, row);
+}
+
 static void measure_norms(Gram *gram)
 {
     double largest = 0;
@@ -39,9 +47,8 @@ static void measure_norms(Gram *gram)
     reduction(max : largest) reduction(+ : nonzeros)
     // clang-format on
     for (size_t r = 0; r < gram->x.rows; r++) {
-        gram->norm[r] = row_norm(&gram->x, r);
+        nonzeros += measure_row(&gram->x, r, &gram->norm[r]);
         largest = gram->norm[r] > largest ? gram->norm[r] : largest;
-        nonzeros += row_nonzeros(&gram->x, r);
     }
     gram->nonzeros = nonzeros;
     gram->largest_norm = largest;
