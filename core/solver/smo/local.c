@@ -68,16 +68,12 @@ static inline void set_bars(State *state, size_t i)
     state->fall_bar[group].at[i] = BAR_UNLESS[problem->beta[i] > problem->lower[i]];
 }
 
-/* Fills only the part of the columns that the problem uses. */
-static void begin(State *state, LocalProblem *problem)
+static void begin(State *state)
 {
-    state->problem = problem;
-    state->vecs = divide_up(problem->count, LANES);
-    for (size_t k = 0; k < state->vecs; k++) {
-        state->g.vec[k] = state->diagonal.vec[k] = vec_all(0);
+    const LocalProblem *problem = state->problem;
+    for (size_t k = 0; k < state->vecs; k++)
         for (size_t group = 0; group < problem->groups; group++)
             state->rise_bar[group].vec[k] = state->fall_bar[group].vec[k] = vec_all(BARRED);
-    }
 
     double centre[] = {INFINITY, INFINITY};
     for (size_t i = 0; i < problem->count; i++)
@@ -217,8 +213,8 @@ static size_t bar_unmoved(State *state)
 
 uint64_t VARIANT(LocalProblem *problem)
 {
-    State state;
-    begin(&state, problem);
+    State state = {problem, .vecs = divide_up(problem->count, LANES)};
+    begin(&state);
     uint64_t steps = descend(&state, problem->goal, problem->count, problem->most_steps);
     if (problem->pass_vectors)
         steps += fill_last_pass(&state, problem->most_steps - steps);
