@@ -31,6 +31,10 @@ typedef struct {
     char message[384];
 } AccelError;
 
+/* Text files often hold k/255 to six digits. In float32, a device may move a value by this share of
+ * it, onto such a lattice. That moves kernel values about as far as float32 sums would. */
+#define ACCEL_LATTICE_SLACK 5.1e-6
+
 typedef enum {
     ACCEL_FLOAT32,
     ACCEL_FLOAT64,

@@ -13,7 +13,8 @@ SPECIALISED void measure_strip(Measure measure, size_t vectors, size_t width, co
     const Word *record = panel;
     for (real_bits left = panel[0].bits; left > 0; left--) {
         record += 1 + vectors;
-        __builtin_prefetch(*ahead += 2 * vectors * width * SIMD_BYTES / CHUNK, 0, 2);
+        *ahead += 2 * vectors * width * SIMD_BYTES / CHUNK;
+        __builtin_prefetch(*ahead, 0, 2);
         const Vec *line = (const Vec *)((const char *)strip + record[0].bits);
         UNROLLED
         for (size_t s = 0; s < vectors * width; s++)

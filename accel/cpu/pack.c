@@ -96,7 +96,7 @@ bool pack_encode_all(AccelData *data, AccelError *error)
 }
 
 /* Writes the rows side by side, in the lines of a tile or the records of a panel: first the chosen
- * term, and then each word. */
+ * term, and then each word. An encoded row's words follow its TILE_TERM, which `term` replaces. */
 static void put_rows(const AccelData *data, const uint32_t *rows, size_t count, size_t term,
                      Words to)
 {

@@ -99,6 +99,8 @@ static AccelVectors *resident_keep(const AccelDevice *device, const AccelMatrix 
     return NULL;
 }
 
+/* The copies share the vectors' buffers. pack_vectors() has filled every tile, so those are only
+ * read, and it has released the panels, so each thread allocates its own. */
 static void guests_init(Guests *guests, const AccelVectors *vectors)
 {
     *guests = (Guests){vectors,

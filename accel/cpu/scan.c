@@ -4,10 +4,6 @@
 
 #include "accel/wide.h"
 
-/* Text files often hold k/255 to six digits. Rounding such values to their lattice moves kernel
- * values about as far as float32 sums would. */
-static const double LATTICE_SLACK = 5.1e-6;
-
 /* The rounding of x.z - |x|^2/2 - |z|^2/2 grows with gamma |x|^2. These are its limits, by the
  * size of a word. */
 static const double MOST_CANCELLATION[] = {[sizeof(float)] = 48, [sizeof(double)] = 1e4};
@@ -82,7 +78,7 @@ ALSO_WIDE static bool row_on_lattice(const AccelMatrix *x, size_t row, double pe
     uint64_t strays = 0;
     for (uint64_t at = row_start(x, row), end = row_start(x, row + 1); at < end; at++) {
         double steps = stored_value(x, at) * per_step;
-        strays += fabs(steps - nearest_step(steps)) > LATTICE_SLACK * steps;
+        strays += fabs(steps - nearest_step(steps)) > ACCEL_LATTICE_SLACK * steps;
     }
     return strays == 0;
 }

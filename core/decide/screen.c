@@ -51,8 +51,10 @@ bool screening_list(Screening *screening, size_t rows, double rho, size_t least_
     }
     /* The host takes rows a panel at a time, so the sample fills the last one. */
     size_t sample = divide_up(doubtful + least_sample, EXACT_ROWS) * EXACT_ROWS - doubtful;
-    for (size_t r = 0, stride = least_sample ? rows / sample + 1 : 0; r < rows; r++) {
-        if ((stride && r % stride == 0) || is_doubtful(screening, values[r])) {
+    size_t stride = least_sample ? rows / sample + 1 : 0;
+    for (size_t r = 0; r < rows; r++) {
+        bool sampled = stride && r % stride == 0;
+        if (sampled || is_doubtful(screening, values[r])) {
             screening->doubtful[screening->count] = r;
             screening->claimed[screening->count++] = values[r];
         }
@@ -60,11 +62,23 @@ bool screening_list(Screening *screening, size_t rows, double rho, size_t least_
     return true;
 }
 
+/* A row that moves onto a lattice changes all of its terms together. So that error goes by the
+ * function's steepness, whose square is about the coefficients' total size. */
+static double lattice_doubt(const Gram *gram, const DecisionFunctions *functions)
+{
+    double total = 0;
+    for (size_t v = 0; v < functions->vectors.rows; v++)
+        total += fabs(functions->coef[v]);
+    return 2 * ACCEL_LATTICE_SLACK * sqrt(total * gram->sensitivity * gram->largest_value);
+}
+
 double screening_doubt(const Gram *gram, const DecisionFunctions *functions)
 {
+    if (!gram_suits_float32(gram))
+        return INFINITY;
     double squares = functions->rho[0] * functions->rho[0] +
                      dense_norm(functions->coef, functions->vectors.rows);
-    return SAFETY * gram_term_rounding(gram) * sqrt(squares);
+    return SAFETY * gram_term_rounding(gram) * sqrt(squares) + lattice_doubt(gram, functions);
 }
 
 bool screening_expects(double doubt, double error)

@@ -24,7 +24,8 @@ SPECIALISED Vec decay(double weight, const Vec *levels)
     Vec entries = _mm512_permutex2var_pd(weight * table[0], (__m512i)number, weight * table[1]);
     Vec r = _mm512_reduce_pd(*levels, DECAY_SHORT_BITS << 4 | DOWN);
 
-    /* 2^r over DECAY_SHORT_FACTOR, interpolated at Chebyshev's nodes. */
+    /* The quintic that equals 2^r at six Chebyshev nodes of r's range. Its leading coefficient is
+     * DECAY_SHORT_FACTOR, by which these are divided. */
     static const double TERMS[] = {7.0572735544537935, 40.73475725660089, 176.30328348248696,
                                    508.70374762772633, 733.9043739785781};
     Vec series = r + TERMS[0];

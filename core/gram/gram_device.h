@@ -50,6 +50,8 @@ unsigned gram_threads(const Gram *gram, double cycles);
 double gram_rounding(const Gram *gram, AccelPrecision precision);
 /* The same for a term of a float32 sum, whose running total is rounded too. */
 double gram_term_rounding(const Gram *gram);
+/* Whether the numbers are so moderate that gram_rounding() holds for float32. */
+bool gram_suits_float32(const Gram *gram);
 /* The precision in which to begin a fit whose coefficients may reach `coef_norm` (the root of the
  * sum of their squares) and whose sums must be right to `tolerance`. */
 AccelPrecision gram_precision(const Gram *gram, double coef_norm, double tolerance);

@@ -3,9 +3,6 @@
 
 #include "core/gram/gram_device.h"
 
-/* Whether the numbers are so moderate that gram_rounding() holds for float32. */
-bool gram_suits_float32(const Gram *gram);
-
 /* A column far from zero, such as a timestamp, makes |x|^2 + |z|^2 - 2 x.z cancel. RBF does not
  * see shifts, so such a column can be moved to begin at zero. If any is, x->value points into
  * `*owned`, which is for free(). */

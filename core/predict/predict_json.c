@@ -98,7 +98,9 @@ static void add_labels(GString *text, const Labels *labels, const Batch *batch)
             memcpy(to + byte, from + item.start + byte, WORD_BYTES);
         to += item.length;
     }
-    g_string_erase(g_string_truncate(text, end), at, batch->first == 0);
+    g_string_truncate(text, end);
+    if (batch->first == 0)
+        g_string_erase(text, (gssize)at, 1); /* the first label has no comma */
 }
 
 void predict_json_rows(const Predictor *predictor, const Batch *batch, GString *const parts[])

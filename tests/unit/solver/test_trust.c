@@ -246,6 +246,60 @@ static void long_runs_of_one_sign_do_not_discredit_the_device(void **state)
     machine_clear(&machine);
 }
 
+/* Puts the boundary between a row's true sum and one that is off by `error`. */
+static void assert_sign_survives(Machine *machine, size_t row, double error)
+{
+    machine->rho[0] = class_sum(machine, row, 0, 0) + class_sum(machine, row, 1, 0) + error / 10;
+    Accel *devices[] = {open_cpu(NULL), open_device()};
+    for (size_t d = 0; d < 2; d++) {
+        double *values = decide(machine, devices[d], DECIDE_SIGNS);
+        assert_int_equal(values[row] > 0, error < 0);
+        free(values);
+        accel_close(devices[d]);
+    }
+    machine_clear(machine);
+}
+
+/* Each class has columns of its own, so the errors of taking the values as flags all add up. */
+static void values_that_are_nearly_flags_keep_their_sign(void **state)
+{
+    (void)state;
+    const size_t vectors = 8000, half = 60;
+    Machine machine;
+    machine_init(&machine, &(SampleShape){"", vectors, half, 0.6, VALUES_BINARY, false}, ACCEL_POLY,
+                 2, 600);
+    AccelMatrix *x = &machine.functions.vectors, *z = &machine.rows;
+    for (uint64_t at = x->start[vectors / 2]; at < x->start[vectors]; at++)
+        ((uint32_t *)x->column)[at] += half;
+    for (size_t v = 0; v < vectors; v++)
+        ((double *)machine.functions.coef)[v] = v < vectors / 2 ? 1e-4 : -1e-4;
+    for (uint64_t at = z->start[0]; at < z->start[z->rows]; at++)
+        ((uint32_t *)z->column)[at] *= 2;
+    x->columns *= 2;
+    z->columns *= 2;
+    machine.functions.kernel.degree = 1;
+
+    double as_flags = class_sum(&machine, 1, 0, 0) + class_sum(&machine, 1, 1, 0);
+    for (uint64_t at = z->start[1]; at < z->start[2]; at++)
+        ((double *)z->value)[at] += z->column[at] < half ? 5e-6 : -5e-6;
+    assert_sign_survives(&machine, 1,
+                         as_flags - class_sum(&machine, 1, 0, 0) - class_sum(&machine, 1, 1, 0));
+}
+
+/* The sigmoid would turn an infinite product into 1, which looks like any other value. */
+static void a_product_too_large_for_float32_keeps_its_sign(void **state)
+{
+    (void)state;
+    Machine machine;
+    machine_init(&machine, &(SampleShape){"", 600, 9, 1, VALUES_REAL, false}, ACCEL_SIGMOID, 2,
+                 600);
+    const AccelMatrix *x = &machine.functions.vectors, *z = &machine.rows;
+    ((double *)x->value)[x->start[0]] = ((double *)z->value)[z->start[1]] = 2e19;
+    ((double *)machine.functions.coef)[0] = 1;
+    machine.functions.kernel.gamma = 1e-39;
+    assert_sign_survives(&machine, 1, 0.4);
+}
+
 static void the_self_test_catches_a_wrong_device(void **state)
 {
     (void)state;
@@ -284,6 +338,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_device_takes_rows_that_lack_most_of_the_vectors_columns),
         cmocka_unit_test(a_device_takes_dense_rows_in_any_precisions),
         cmocka_unit_test(long_runs_of_one_sign_do_not_discredit_the_device),
+        cmocka_unit_test(values_that_are_nearly_flags_keep_their_sign),
+        cmocka_unit_test(a_product_too_large_for_float32_keeps_its_sign),
         cmocka_unit_test(the_self_test_catches_a_wrong_device),
         cmocka_unit_test(the_audit_catches_a_wrong_device),
     };
