@@ -156,21 +156,11 @@ void evaluator_free(Evaluator *evaluator)
     free(evaluator);
 }
 
-/* In one sum, which stays in a register as row_dot()'s partial sums cannot. */
-static double sparse_dot(const AccelMatrix z, size_t row, const double *w)
-{
-    double sum = 0;
-    for (uint64_t at = z.start[row], end = z.start[row + 1]; at < end; at++)
-        sum += stored_value(&z, at) * w[z.column[at]];
-    return sum;
-}
-
 static void add_linear(const Evaluator *evaluator, const AccelMatrix *z, size_t row, double *values)
 {
     if (evaluator->pairs == 1 && !evaluator->columns.table &&
         z->columns <= evaluator->vectors.columns) {
-        *values += matrix_is_dense(z) ? row_dot(z, row, evaluator->weights)
-                                      : sparse_dot(*z, row, evaluator->weights);
+        *values += row_dot(z, row, evaluator->weights);
         return;
     }
     for (RowEntry entry = row_entries(z, row); next_entry(&entry);) {
