@@ -2,11 +2,15 @@
  * it is dense or sparse, and whether its values are kept as floats or as doubles. */
 #pragma once
 
+#include <math.h>
 #include <string.h>
 
 #include "accel/accel.h"
 #include "accel/sizes.h"
 #include "accel/specialised.h"
+
+/* Of a sparse matrix of doubles. */
+#define MATRIX_ENTRY_BYTES (sizeof(uint32_t) + sizeof(double))
 
 static inline bool matrix_is_dense(const AccelMatrix *x)
 {
@@ -298,4 +302,12 @@ static inline double dense_dot(const double *x, const double *y, size_t count)
 static inline double dense_norm(const double *x, size_t count)
 {
     return dense_dot(x, x, count);
+}
+
+static inline double sum_of_sizes(const double *x, size_t count)
+{
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += fabs(x[i]);
+    return sum;
 }

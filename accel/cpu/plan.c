@@ -19,7 +19,6 @@ enum {
     MOST_COMMON = 1 << 18, /* a tile of so many is 64 MB, however few rows it has */
     FIRST_CACHE_BYTES = 32 << 10,
     ROWS_PER_GROUP_TRIED = 16, /* of the sampled rows */
-    BYTES_FOR_AN_ENTRY = sizeof(uint32_t) + sizeof(double),
 };
 
 /* With no more columns, products are too small a part of a fit to repay what rounding costs. */
@@ -54,7 +53,7 @@ static bool worth_encoding(const AccelData *data)
 {
     size_t bytes = data->shape.words * data->kernels->word_bytes;
     return !data->rare &&
-           (bytes <= SHORT_ROW_BYTES || (double)bytes < data->row_nonzeros * BYTES_FOR_AN_ENTRY);
+           (bytes <= SHORT_ROW_BYTES || (double)bytes < data->row_nonzeros * MATRIX_ENTRY_BYTES);
 }
 
 /* Adds to each column's mark the number of sampled rows that have it. Returns the sample's size. */

@@ -1,10 +1,9 @@
 /* Decision values in float64, on the host. */
 #pragma once
 
+#include "accel/matrix.h"
 #include "core/base/fault.h"
 #include "core/decide/functions.h"
-
-#define MATRIX_ENTRY_BYTES (sizeof(uint32_t) + sizeof(double))
 
 typedef struct Evaluator Evaluator;
 

@@ -66,9 +66,7 @@ bool screening_list(Screening *screening, size_t rows, double rho, size_t least_
  * function's steepness, whose square is about the coefficients' total size. */
 static double lattice_doubt(const Gram *gram, const DecisionFunctions *functions)
 {
-    double total = 0;
-    for (size_t v = 0; v < functions->vectors.rows; v++)
-        total += fabs(functions->coef[v]);
+    double total = sum_of_sizes(functions->coef, functions->vectors.rows);
     return 2 * ACCEL_LATTICE_SLACK * sqrt(total * gram->sensitivity * gram->largest_value);
 }
 

@@ -54,9 +54,7 @@ static bool sum_on_device(Gram *gram, const Joined *joined, const DecisionFuncti
 
 static double doubt_of(const Gram *gram, const DecisionFunctions *functions)
 {
-    double total = 0;
-    for (size_t i = 0; i < coefficient_count(functions); i++)
-        total += fabs(functions->coef[i]);
+    double total = sum_of_sizes(functions->coef, coefficient_count(functions));
     return SAFETY * gram_rounding(gram, ACCEL_FLOAT64) * total;
 }
 

@@ -22,10 +22,7 @@ static void sum_precomputed(const Gram *gram, const AuditClaim *claim, double *s
 
 static double total_size(const AuditClaim *claim)
 {
-    double total = 0;
-    for (size_t v = 0; v < claim->vector_count; v++)
-        total += fabs(claim->coef[v]);
-    return total;
+    return sum_of_sizes(claim->coef, claim->vector_count);
 }
 
 bool gram_largest_error(const Gram *gram, const AuditClaim *claim, double *error, Fault *fault)
