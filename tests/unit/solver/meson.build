@@ -9,8 +9,9 @@ foreach isa : tested_isas
        env: test_env + {'SVMPOOL_ISA': isa})
 endforeach
 
+fixture = static_library('solver_fixture', 'fixture.c', 'machine.c', dependencies: [samples, cmocka])
 foreach name : ['smo', 'trust', 'dense', 'large', 'flags', 'screening', 'linear', 'resident']
-  program = executable('test_' + name, 'test_@0@.c'.format(name), 'fixture.c',
+  program = executable('test_' + name, 'test_@0@.c'.format(name), link_with: fixture,
                        dependencies: [samples, cmocka])
   foreach isa : tested_isas
     test(name + '-' + isa, program, depends: plugins, env: test_env + {'SVMPOOL_ISA': isa},

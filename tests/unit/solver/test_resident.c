@@ -4,10 +4,7 @@
 #include "accel/host.h"
 #include "accel/matrix.h"
 #include "accel/resident.h"
-#include "core/base/random.h"
-#include "core/decide/decider.h"
-#include "core/gram/kernel_functions.h"
-#include "tests/unit/solver/fixture.h"
+#include "tests/unit/solver/machine.h"
 
 enum {
     VECTORS = 530,
@@ -25,33 +22,12 @@ static const SampleShape SHAPES[] = {
 };
 static const SampleShape *const SHAPES_END = SHAPES + sizeof SHAPES / sizeof *SHAPES;
 
-typedef struct {
-    DecisionFunctions functions;
-    uint64_t class_start[3];
-    double coef[VECTORS], rho;
-    AccelMatrix rows;
-} Machine;
-
-/* The rows have two columns that the vectors lack. Every tenth coefficient is 0. */
-static void machine_init(Machine *machine, const SampleShape *shape, AccelKernelType type)
+/* Every tenth coefficient is 0. */
+static void two_classes_init(Machine *machine, const SampleShape *shape, AccelKernelType type)
 {
-    SampleShape wider = *shape;
-    wider.rows = ROWS;
-    wider.columns += 2;
-    *machine =
-        (Machine){.class_start = {0, VECTORS / 2, VECTORS}, .rows = sample_matrix(&wider, 2)};
-    Random random = {shape->columns};
-    for (size_t v = 0; v < VECTORS; v++)
-        machine->coef[v] = v % 10 ? 2 * random_unit(&random) - 1 : 0;
-    AccelMatrix x = sample_matrix(shape, 1);
-    machine->functions = (DecisionFunctions){
-        sample_kernel(type, &x), x, 2, machine->class_start, machine->coef, .rho = &machine->rho};
-}
-
-static void machine_clear(Machine *machine)
-{
-    sample_free(&machine->functions.vectors);
-    sample_free(&machine->rows);
+    machine_init(machine, shape, type, 2, ROWS);
+    for (size_t v = 0; v < VECTORS; v += 10)
+        ((double *)machine->functions.coef)[v] = 0;
 }
 
 /* Makes some rows unlike any vector: negative, between whole numbers, or far too large. */
@@ -64,16 +40,6 @@ static void spoil_rows(Machine *machine)
             ((double *)z->value)[z->start[r]] *= factors[r % 3];
 }
 
-static double defined_sum(const Machine *machine, size_t row)
-{
-    const DecisionFunctions *functions = &machine->functions;
-    double sum = 0;
-    for (size_t v = 0; v < VECTORS; v++)
-        sum += machine->coef[v] *
-               reference_kernel(&functions->kernel, &machine->rows, row, &functions->vectors, v);
-    return sum;
-}
-
 static void sum_in_batches(const Machine *machine, unsigned threads, size_t batch, double *sums)
 {
     Accel *cpu = open_cpu(&(AccelOptions){.threads = threads});
@@ -81,7 +47,7 @@ static void sum_in_batches(const Machine *machine, unsigned threads, size_t batc
     AccelError error;
     AccelVectors *vectors =
         resident->keep(cpu->device, &machine->functions.vectors, &machine->functions.kernel,
-                       machine->coef, MOST_BYTES, &error);
+                       machine->functions.coef, MOST_BYTES, &error);
     assert_non_null(vectors);
     accel_close(cpu); /* the vectors outlive it */
     cpu = open_cpu(&(AccelOptions){.threads = threads});
@@ -101,11 +67,11 @@ static void sums_match_the_definition(void **state)
     for (const SampleShape *shape = SHAPES; shape < SHAPES_END; shape++) {
         for (AccelKernelType type = ACCEL_POLY; type <= ACCEL_SIGMOID; type++) {
             Machine machine;
-            machine_init(&machine, shape, type);
+            two_classes_init(&machine, shape, type);
             double sums[ROWS];
             sum_in_batches(&machine, 2, ROWS, sums);
             for (size_t r = 0; r < ROWS; r++)
-                assert_near(sums[r], defined_sum(&machine, r), 1e-4);
+                assert_near(sums[r], two_class_sum(&machine, r), 1e-4);
             machine_clear(&machine);
         }
     }
@@ -117,7 +83,7 @@ static void a_row_that_the_layout_cannot_hold_gets_no_sum(void **state)
     size_t refused = 0;
     for (const SampleShape *shape = SHAPES; shape < SHAPES_END; shape++) {
         Machine machine;
-        machine_init(&machine, shape, ACCEL_RBF);
+        two_classes_init(&machine, shape, ACCEL_RBF);
         spoil_rows(&machine);
         double sums[ROWS];
         sum_in_batches(&machine, 1, ROWS, sums);
@@ -125,7 +91,7 @@ static void a_row_that_the_layout_cannot_hold_gets_no_sum(void **state)
             if (isnan(sums[r]) && r % 10 == 0)
                 refused++;
             else
-                assert_near(sums[r], defined_sum(&machine, r), 1e-4);
+                assert_near(sums[r], two_class_sum(&machine, r), 1e-4);
         }
         machine_clear(&machine);
     }
@@ -137,7 +103,7 @@ static void a_sum_depends_on_neither_batch_nor_threads(void **state)
     (void)state;
     for (const SampleShape *shape = SHAPES; shape < SHAPES_END; shape++) {
         Machine machine;
-        machine_init(&machine, shape, ACCEL_RBF);
+        two_classes_init(&machine, shape, ACCEL_RBF);
         double whole[ROWS], parts[ROWS];
         sum_in_batches(&machine, 1, ROWS, whole);
         sum_in_batches(&machine, 3, 41, parts);
@@ -150,11 +116,12 @@ static void vectors_that_outgrow_their_memory_are_refused(void **state)
 {
     (void)state;
     Machine machine;
-    machine_init(&machine, SHAPES, ACCEL_RBF);
+    two_classes_init(&machine, SHAPES, ACCEL_RBF);
     Accel *cpu = open_cpu(NULL);
     AccelError error;
     assert_null(cpu->plugin->resident->keep(cpu->device, &machine.functions.vectors,
-                                            &machine.functions.kernel, machine.coef, 4096, &error));
+                                            &machine.functions.kernel, machine.functions.coef, 4096,
+                                            &error));
     assert_int_equal(error.status, ACCEL_TOO_LARGE);
     accel_close(cpu);
     machine_clear(&machine);
@@ -163,19 +130,16 @@ static void vectors_that_outgrow_their_memory_are_refused(void **state)
 /* Returns how many values are float32's, so that a test can tell who computed them. */
 static size_t assert_signs(const Machine *machine, Accel *accel)
 {
-    Fault fault;
-    double exact[ROWS], values[ROWS];
-    Decider *decider = decider_new(&machine->functions, &fault);
-    assert_non_null(decider);
-    assert_true(decider_run(decider, NULL, &machine->rows, DECIDE_VALUES, exact, &fault));
-    assert_true(decider_run(decider, accel, &machine->rows, DECIDE_SIGNS, values, &fault));
-    decider_free(decider);
+    double *exact = decide(machine, NULL, DECIDE_VALUES);
+    double *values = decide(machine, accel, DECIDE_SIGNS);
     size_t rounded = 0;
     for (size_t r = 0; r < ROWS; r++) {
         assert_int_equal(values[r] > 0, exact[r] > 0);
         assert_near(values[r], exact[r], 1e-4);
         rounded += fabs(values[r] - exact[r]) > 1e-11;
     }
+    free(values);
+    free(exact);
     return rounded;
 }
 
@@ -185,10 +149,10 @@ static void signs_are_those_of_float64(void **state)
     Accel *cpu = open_cpu(NULL);
     for (const SampleShape *shape = SHAPES; shape < SHAPES_END; shape++) {
         Machine machine;
-        machine_init(&machine, shape, ACCEL_RBF);
+        two_classes_init(&machine, shape, ACCEL_RBF);
         spoil_rows(&machine);
         for (int side = -1; side <= 1; side += 2) {
-            machine.rho = defined_sum(&machine, 7) + side * 1e-10;
+            machine.rho[0] = two_class_sum(&machine, 7) + side * 1e-10;
             assert_true(assert_signs(&machine, cpu) > 0);
         }
         machine_clear(&machine);
@@ -201,7 +165,8 @@ static void equal_vectors_and_equal_rows_all_count(void **state)
 {
     (void)state;
     Machine machine;
-    machine_init(&machine, &(SampleShape){"", VECTORS, 8, 0.5, VALUES_BINARY, false}, ACCEL_RBF);
+    two_classes_init(&machine, &(SampleShape){"", VECTORS, 8, 0.5, VALUES_BINARY, false},
+                     ACCEL_RBF);
     Accel *cpu = open_cpu(NULL);
     assert_true(assert_signs(&machine, cpu) > 0);
     accel_close(cpu);
@@ -227,7 +192,7 @@ static void wrong_sums_are_not_used(void **state)
     liar.resident = &(AccelResident){honest->keep, honest->release, lying_sum};
     cpu->plugin = &liar;
     Machine machine;
-    machine_init(&machine, SHAPES, ACCEL_RBF);
+    two_classes_init(&machine, SHAPES, ACCEL_RBF);
     assert_int_equal(assert_signs(&machine, cpu), 0);
     machine_clear(&machine);
     accel_close(cpu);

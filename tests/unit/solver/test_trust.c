@@ -3,24 +3,8 @@
 #include <stdlib.h>
 
 #include "accel/host.h"
-#include "core/base/random.h"
-#include "core/decide/decider.h"
-#include "core/gram/kernel_functions.h"
 #include "core/gram/self_test.h"
-#include "tests/unit/solver/fixture.h"
-
-enum {
-    MOST_CLASSES = 4,
-    MOST_PAIRS = 6
-};
-
-typedef struct {
-    DecisionFunctions functions;
-    uint64_t class_start[MOST_CLASSES + 1];
-    double rho[MOST_PAIRS];
-    AccelMatrix rows;
-    size_t pairs;
-} Machine;
+#include "tests/unit/solver/machine.h"
 
 static const AccelPlugin *honest;
 
@@ -52,57 +36,6 @@ static Accel *open_liar(void)
     liar.read = lying_read;
     accel->plugin = &liar;
     return accel;
-}
-
-static void machine_init(Machine *machine, const SampleShape *shape, AccelKernelType type,
-                         size_t classes, size_t rows)
-{
-    Random random = {rows};
-    AccelMatrix vectors = sample_matrix(shape, 1);
-    double *coef = sample_alloc(shape->rows * (classes - 1), sizeof *coef);
-    for (size_t i = 0; i < shape->rows * (classes - 1); i++)
-        coef[i] = 2 * random_unit(&random) - 1;
-    for (size_t c = 0; c <= classes; c++)
-        machine->class_start[c] = c == 1 && classes > 2 ? 0 : shape->rows * c / classes;
-    machine->pairs = classes * (classes - 1) / 2;
-    for (size_t pair = 0; pair < machine->pairs; pair++)
-        machine->rho[pair] = random_unit(&random);
-    machine->functions =
-        (DecisionFunctions){sample_kernel(type, &vectors), vectors, classes,
-                            machine->class_start,          coef,    .rho = machine->rho};
-
-    SampleShape wider = *shape;
-    wider.rows = rows;
-    wider.columns += 2;
-    machine->rows = sample_matrix(&wider, 2);
-}
-
-static void machine_clear(Machine *machine)
-{
-    sample_free(&machine->functions.vectors);
-    sample_free(&machine->rows);
-    free((void *)machine->functions.coef);
-}
-
-static double class_sum(const Machine *machine, size_t row, size_t own, size_t output)
-{
-    const DecisionFunctions *functions = &machine->functions;
-    double sum = 0;
-    for (size_t v = machine->class_start[own]; v < machine->class_start[own + 1]; v++)
-        sum += functions->coef[v * (functions->classes - 1) + output] *
-               reference_kernel(&functions->kernel, &machine->rows, row, &functions->vectors, v);
-    return sum;
-}
-
-static double *decide(const Machine *machine, Accel *accel, DecisionNeed need)
-{
-    Fault fault;
-    double *values = sample_alloc(machine->rows.rows * machine->pairs, sizeof *values);
-    Decider *decider = decider_new(&machine->functions, &fault);
-    assert_non_null(decider);
-    assert_true(decider_run(decider, accel, &machine->rows, need, values, &fault));
-    decider_free(decider);
-    return values;
 }
 
 static void assert_exact(Machine *machine)
@@ -249,7 +182,7 @@ static void long_runs_of_one_sign_do_not_discredit_the_device(void **state)
 /* Puts the boundary between a row's true sum and one that is off by `error`. */
 static void assert_sign_survives(Machine *machine, size_t row, double error)
 {
-    machine->rho[0] = class_sum(machine, row, 0, 0) + class_sum(machine, row, 1, 0) + error / 10;
+    machine->rho[0] = two_class_sum(machine, row) + error / 10;
     Accel *devices[] = {open_cpu(NULL), open_device()};
     for (size_t d = 0; d < 2; d++) {
         double *values = decide(machine, devices[d], DECIDE_SIGNS);
@@ -279,11 +212,10 @@ static void values_that_are_nearly_flags_keep_their_sign(void **state)
     z->columns *= 2;
     machine.functions.kernel.degree = 1;
 
-    double as_flags = class_sum(&machine, 1, 0, 0) + class_sum(&machine, 1, 1, 0);
+    double as_flags = two_class_sum(&machine, 1);
     for (uint64_t at = z->start[1]; at < z->start[2]; at++)
         ((double *)z->value)[at] += z->column[at] < half ? 5e-6 : -5e-6;
-    assert_sign_survives(&machine, 1,
-                         as_flags - class_sum(&machine, 1, 0, 0) - class_sum(&machine, 1, 1, 0));
+    assert_sign_survives(&machine, 1, as_flags - two_class_sum(&machine, 1));
 }
 
 /* The sigmoid would turn an infinite product into 1, which looks like any other value. */
