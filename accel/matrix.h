@@ -54,6 +54,14 @@ static inline size_t matrix_length(const AccelMatrix *x)
     return row_start(x, x->rows) - row_start(x, 0);
 }
 
+/* The first column for which the row stores a value, or else x->columns. */
+static inline size_t row_first_column(const AccelMatrix *x, size_t row)
+{
+    if (matrix_is_dense(x))
+        return x->first_column;
+    return row_length(x, row) ? x->column[row_start(x, row)] : x->columns;
+}
+
 static inline AccelMatrix matrix_slice(const AccelMatrix *x, size_t first, size_t count)
 {
     AccelMatrix slice = *x;

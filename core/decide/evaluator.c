@@ -15,7 +15,7 @@ static const double FEW_VALUES = 2e5;
 static const double CURVE_WORK = 10;
 enum {
     WIDE_COLUMNS = 64,
-    FEW_ROWS = EXACT_ROWS / 4, /* which do not repay meeting the patterns */
+    FEW_ROWS = EXACT_ROWS / 4, /* which do not repay patterns or Winograd's products */
 };
 
 struct Evaluator {
@@ -26,6 +26,7 @@ struct Evaluator {
     ColumnMap columns;
     double *norm;
     PatternTable patterns;
+    WinogradTerms winograd;
     Transposed by_column; /* the vectors; it is made when a single row first comes */
     bool transposes;
     _Atomic bool transposed;
@@ -95,6 +96,13 @@ static bool may_have_patterns(const DecisionFunctions *functions, size_t entries
     return functions->kernel.type == ACCEL_RBF && patterns_most(&functions->vectors, entries);
 }
 
+static bool takes_winograd(const DecisionFunctions *functions, size_t entries)
+{
+    const AccelMatrix *x = &functions->vectors;
+    return functions->kernel.type == ACCEL_RBF && winograd_gains() &&
+           exact_is_dense(entries, x->rows, x->columns);
+}
+
 static bool prepare(Evaluator *evaluator, Fault *fault)
 {
     AccelMatrix *x = &evaluator->vectors;
@@ -119,6 +127,8 @@ static bool prepare(Evaluator *evaluator, Fault *fault)
         evaluator->norm[v] = row_norm(x, v);
     if (may_have_patterns(&evaluator->functions, entries))
         patterns_find(&evaluator->patterns, x, entries);
+    if (!evaluator->patterns.count && takes_winograd(&evaluator->functions, entries))
+        winograd_prepare(&evaluator->winograd, &evaluator->functions.kernel, x, evaluator->norm);
     return true;
 }
 
@@ -150,6 +160,7 @@ void evaluator_free(Evaluator *evaluator)
     columns_clear(&evaluator->columns);
     free(evaluator->norm);
     patterns_clear(&evaluator->patterns);
+    free(evaluator->winograd.terms);
     transposed_clear(&evaluator->by_column);
     pthread_mutex_destroy(&evaluator->transposing);
     free(evaluator->weights);
@@ -238,6 +249,8 @@ static bool add_expansions(const Evaluator *evaluator, Scratch *scratch, const A
         return false;
     if (evaluator->patterns.count && count > FEW_ROWS)
         exact_meet_patterns(&scratch->panel, &evaluator->patterns);
+    if (evaluator->winograd.terms && count > FEW_ROWS)
+        exact_meet_winograd(&scratch->panel, &evaluator->winograd);
     for (size_t own = 0; own < functions->classes; own++) {
         memset(scratch->sums, 0, outputs * sizeof *scratch->sums);
         exact_sum(&scratch->panel, &expansion, functions->class_start[own],
@@ -309,6 +322,7 @@ size_t evaluator_memory(const DecisionFunctions *functions, size_t entries)
     if (has_weights(functions, entries, columns))
         return map + columns * function_count(functions) * sizeof(double);
     size_t for_sums = (x->rows + columns) * sizeof(double) +
+                      takes_winograd(functions, entries) * x->rows * sizeof(double) +
                       may_have_patterns(functions, entries) * patterns_memory(x, entries) +
                       has_transpose(x, entries) * entries * MATRIX_ENTRY_BYTES;
     return map + larger(for_sums, most_weights(functions, entries) * sizeof(double));

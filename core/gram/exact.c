@@ -97,6 +97,7 @@ bool exact_fill(ExactPanel *panel, const AccelMatrix *z, const uint32_t *rows, s
         panel->line_of[panel->column_of[line]] = 0;
     panel->line_count = 0;
     panel->table = NULL;
+    panel->winograd = NULL;
 
     size_t entries = 0;
     for (size_t r = 0; r < count; r++)
@@ -142,6 +143,29 @@ void exact_meet_patterns(ExactPanel *panel, const PatternTable *table)
     panel->table = table;
 }
 
+/* The products are as large as the squared norms of a vector and a scaled row. Their rounding shows
+ * only where the kernel's value is not slight, so the vector's is about the row's plus 1 / scale.
+ */
+static bool winograd_would_cancel(const ExactPanel *panel)
+{
+    double scale = panel->curve.scale;
+    return !((1 + scale * scale) * panel->largest_norm + 1 / scale <= MOST_CANCELLATION);
+}
+
+void exact_meet_winograd(ExactPanel *panel, const WinogradTerms *winograd)
+{
+    if (!panel->dense || winograd_would_cancel(panel))
+        return;
+    memcpy(panel->winograd_levels, panel->levels, sizeof panel->levels);
+    for (size_t column = first_triple(winograd->first_column, panel->columns);
+         column < panel->columns; column += TRIPLE) {
+        double(*triple)[EXACT_ROWS] = panel->scaled_lines + panel->line_of[column];
+        for (size_t r = 0; r < EXACT_ROWS; r++)
+            panel->winograd_levels[r] -= triple[0][r] * triple[1][r];
+    }
+    panel->winograd = winograd;
+}
+
 void exact_sum(const ExactPanel *panel, const Expansion *expansion, size_t first, size_t end,
                double (*sums)[EXACT_ROWS])
 {
@@ -152,7 +176,12 @@ void exact_sum(const ExactPanel *panel, const Expansion *expansion, size_t first
         [ISA_AVX512] = exact_sum_avx512_f64,
 #endif
     };
-    BY_ISA[isa_chosen()](panel, expansion, first, end, sums);
+    ExactSum *sum = BY_ISA[isa_chosen()];
+#ifdef __x86_64__
+    if (panel->winograd)
+        sum = winograd_sum;
+#endif
+    sum(panel, expansion, first, end, sums);
 }
 
 bool exact_sums(const AccelKernel *kernel, const Expansion *expansion, size_t vectors,

@@ -5,6 +5,7 @@
 #include "accel/simd/curve.h"
 #include "core/gram/columns.h"
 #include "core/gram/exact_patterns.h"
+#include "core/gram/winograd.h"
 
 enum {
     EXACT_ROWS = 32,
@@ -25,8 +26,9 @@ typedef struct {
  * serves one thread. */
 typedef struct {
     _Alignas(64) double terms[EXACT_ROWS]; /* what the norms add to the measures */
-    double levels[EXACT_ROWS];    /* for RBF: what they and the base add to a decay's levels */
-    double unmatched[EXACT_ROWS]; /* the part of the norm in columns that no vector has */
+    double levels[EXACT_ROWS]; /* for RBF: what they and the base add to a decay's levels */
+    double winograd_levels[EXACT_ROWS]; /* the same, less the scaled rows' crosses */
+    double unmatched[EXACT_ROWS];       /* the part of the norm in columns that no vector has */
     double largest_norm;
     size_t count;
     Curve curve;
@@ -42,7 +44,8 @@ typedef struct {
     bool dense;       /* every column has a line, in order */
     double *unpacked; /* if dense: room for EXACT_BLOCK vectors, zeros included */
 
-    const PatternTable *table;           /* NULL, or that of the vectors which the rows will meet */
+    const WinogradTerms *winograd; /* NULL, or those of the vectors which the rows will meet */
+    const PatternTable *table;     /* NULL, or that of the vectors which the rows will meet */
     double (*pattern_lines)[EXACT_ROWS]; /* by pattern: its products with the scaled rows */
 } ExactPanel;
 
@@ -64,6 +67,11 @@ MUST_CHECK bool exact_fill(ExactPanel *panel, const AccelMatrix *z, const uint32
  * every call. Without the memory, the sums are only slower. */
 void exact_meet_patterns(ExactPanel *panel, const PatternTable *table);
 
+/* Readies an RBF's filled panel for Winograd's products with the vectors that have these terms,
+ * unless its rows are sparse or digits would cancel. It needs AVX-512, and an expansion that lists
+ * no rows. */
+void exact_meet_winograd(ExactPanel *panel, const WinogradTerms *winograd);
+
 /* sums[o][lane] += the sum, for v from `first` up to `end`, of coef[v][o] K(vector v, lane). */
 typedef void ExactSum(const ExactPanel *panel, const Expansion *expansion, size_t first, size_t end,
                       double (*sums)[EXACT_ROWS]);
@@ -78,4 +86,8 @@ MUST_CHECK bool exact_sums(const AccelKernel *kernel, const Expansion *expansion
 
 /* The rest is for exact_sum()'s variants. */
 
-ExactSum exact_sum_portable_f64, exact_sum_avx2_f64, exact_sum_avx512_f64;
+/* Past this exponent of two, the rounding of the norms would show in the thirteenth digit. Below
+ * it, a level stays above -DECAY_END. */
+#define MOST_CANCELLATION 512
+
+ExactSum exact_sum_portable_f64, exact_sum_avx2_f64, exact_sum_avx512_f64, winograd_sum;

@@ -2,20 +2,13 @@
 #include "core/gram/exact.h"
 
 #include "accel/simd/functions.h"
-#include "core/gram/decay.h"
-
-/* For a function whose loops need every register. */
-#define APART __attribute__((noinline))
+#include "core/gram/weigh.h"
 
 enum {
-    LINE_VECS = EXACT_ROWS / LANES,
     GROUP = 4, /* vectors; with a strip of rows, they make enough sums to keep the FMA units busy */
     STRIP_VECS = SIMD_BYTES == 64 ? 4 : 2,
     VECTORS_AT_ONCE = 256, /* with a single row */
 };
-
-/* A number for each of the panel's rows. */
-typedef Vec Line[LINE_VECS];
 
 /* Some consecutive vectors on their way through the panel. */
 typedef struct {
@@ -30,9 +23,6 @@ typedef struct {
     const Line *lines;
 } Block;
 
-/* Past this exponent of two, the rounding of the norms would show in the thirteenth digit. Below
- * it, a level stays above -DECAY_END. */
-static const double MOST_CANCELLATION = 512;
 static const double NEGLIGIBLE_EXPONENT = -64;
 
 static bool would_cancel(const ExactPanel *panel, double norm)
@@ -92,14 +82,6 @@ APART static void measure_sparse(Block *block, const ExactPanel *panel, const Ac
         measure_entries(block, panel, usual, LINE_VECS / 4);
 }
 
-/* The first column for which the row stores a value. */
-static size_t first_stored(const AccelMatrix *x, size_t row)
-{
-    if (matrix_is_dense(x))
-        return x->first_column;
-    return row_length(x, row) ? x->column[row_start(x, row)] : x->columns;
-}
-
 static const double *unpack(const AccelMatrix *x, size_t row, size_t column, double *room)
 {
     row_to_doubles(x, row, column, x->columns - column, room);
@@ -118,7 +100,7 @@ static size_t find_values(const Block *block, AccelMatrix x, double *room,
     }
     size_t column = x.columns;
     for (size_t v = 0; v < EXACT_BLOCK; v++)
-        column = smaller(column, first_stored(&x, block->rows[v]));
+        column = smaller(column, row_first_column(&x, block->rows[v]));
     size_t width = x.columns - column;
     for (size_t v = 0; v < EXACT_BLOCK; v++)
         values[v] = !x.value32 && row_length(&x, block->rows[v]) == width
@@ -239,30 +221,6 @@ SPECIALISED void measure_differences(const ExactPanel *panel, const AccelMatrix 
         measures[k] /= -2;
 }
 
-/* With a single output, the kernel values need not be kept. */
-APART static void weigh_levels(const Block *block, const double *coef, double *sums)
-{
-    Line total;
-    UNROLLED
-    for (size_t k = 0; k < LINE_VECS; k++)
-        total[k] = ((UnalignedVec *)sums)[k];
-    for (size_t v = 0; v < block->count; v++) {
-        UNROLLED
-        for (size_t k = 0; k < LINE_VECS; k++)
-            total[k] += decay(coef[v], &block->values[v][k]);
-    }
-    UNROLLED
-    for (size_t k = 0; k < LINE_VECS; k++)
-        ((UnalignedVec *)sums)[k] = total[k];
-}
-
-static void levels_to_values(Block *block)
-{
-    for (size_t v = 0; v < block->count; v++)
-        for (size_t k = 0; k < LINE_VECS; k++)
-            block->values[v][k] = decay(1, &block->values[v][k]);
-}
-
 static void measures_to_values(Block *block, const ExactPanel *panel, const Expansion *expansion)
 {
     for (size_t v = 0; v < block->count; v++) {
@@ -274,23 +232,6 @@ static void measures_to_values(Block *block, const ExactPanel *panel, const Expa
         for (size_t k = 0; k < LINE_VECS; k++)
             values[k] = vec_curve(panel->curve.type, panel->curve, values[k]);
     }
-}
-
-/* `coef` has a vector's in every `stride`. */
-static void weigh(const Block *block, const double *coef, size_t stride, double *sums)
-{
-    Line total;
-    UNROLLED
-    for (size_t k = 0; k < LINE_VECS; k++)
-        total[k] = ((UnalignedVec *)sums)[k];
-    for (size_t v = 0; v < block->count; v++) {
-        UNROLLED
-        for (size_t k = 0; k < LINE_VECS; k++)
-            total[k] += coef[v * stride] * block->values[v][k];
-    }
-    UNROLLED
-    for (size_t k = 0; k < LINE_VECS; k++)
-        ((UnalignedVec *)sums)[k] = total[k];
 }
 
 static void list_vectors(Block *block, const Expansion *expansion, size_t first, size_t count)
@@ -340,16 +281,12 @@ static void add_block(const ExactPanel *panel, const Expansion *expansion, size_
 
     size_t outputs = expansion->outputs;
     const double *coef = expansion->coef + first * outputs;
-    if (block.levels && outputs == 1) {
-        weigh_levels(&block, coef, sums[0]);
-        return;
-    }
-    if (block.levels)
-        levels_to_values(&block);
-    else
+    if (block.levels) {
+        weigh_levels(block.values, count, coef, outputs, sums);
+    } else {
         measures_to_values(&block, panel, expansion);
-    for (size_t o = 0; o < outputs; o++)
-        weigh(&block, coef + o, outputs, sums[o]);
+        weigh_values(block.values, count, coef, outputs, sums);
+    }
 }
 
 static void measure_only_row(const ExactPanel *panel, const Expansion *expansion, size_t first,

@@ -4,3 +4,5 @@ foreach name : ['exact', 'sieve']
     test(name + '-' + isa, program, env: {'SVMPOOL_ISA': isa}, timeout: 120)
   endforeach
 endforeach
+
+test('winograd', executable('test_winograd', 'test_winograd.c', dependencies: [samples, cmocka]))
