@@ -6,13 +6,15 @@ endforeach
 test_env = {'SVMPOOL_PLUGIN_PATH': ':'.join(plugin_path)}
 
 # A processor that lacks an instruction set would only repeat the tests of a lower one.
-tested_isas = []
+tested_isas = {}
 foreach isa : isas.keys()
   feature = {'avx2': 'avx2', 'avx512': 'avx512_vnni'}.get(isa, 'processor')
   if run_command('grep', '-qw', feature, '/proc/cpuinfo', check: false).returncode() == 0
-    tested_isas += isa
+    tested_isas += {isa: {'SVMPOOL_ISA': isa, 'SVMPOOL_WINOGRAD': '0'}}
   endif
 endforeach
+# For the tests that multiply dense rows.
+tested_products = tested_isas + ('avx512' in tested_isas ? {'winograd': {'SVMPOOL_WINOGRAD': '1'}} : {})
 
 subdir('unit/solver')
 subdir('unit/decide')

@@ -82,7 +82,8 @@ struct AccelData {
 
     /* In the dense layout, the features are all columns from the first that is used. */
     size_t first_column;
-    Buffer centre; /* double, by column: it is subtracted */
+    Buffer centre;            /* double, by column: it is subtracted */
+    WinogradKernels winograd; /* or zeros */
 
     /* Otherwise the columns in use are the features. The common ones come first, and lie in tiles;
      * the rare ones lie in postings. */

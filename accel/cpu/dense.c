@@ -5,9 +5,10 @@
 #include "accel/cpu/gather.h"
 #include "accel/cpu/interleave.h"
 #include "accel/cpu/scan.h"
+#include "accel/simd/winograd.h"
 
 enum {
-    PIECE = 2 * BLOCK_FEATURES, /* features that are converted at once */
+    PIECE = TRIPLE * BLOCK_FEATURES, /* features that are converted at once */
 };
 
 /* Of the rows' distances from the centre. */
@@ -43,18 +44,21 @@ static void encode_row(const AccelData *data, uint32_t row, char *words, size_t 
     const CpuKernels *kernels = data->kernels;
     const double *centre = data->centre.bytes;
     size_t size = kernels->word_bytes;
-    double norm = 0;
+    double norm = 0, cross = 0;
     for (size_t first = 0; first < feature_count(data); first += PIECE) {
         size_t count = smaller(PIECE, feature_count(data) - first);
         size_t column = data->first_column + first;
         char *to = words + (1 + words_for(data, first)) * stride;
         alignas(64) double copy[PIECE], piece[PIECE];
+        char *encoded = stride == size ? to : (char *)piece;
         norm += kernels->encode(read_piece(&data->x, row, column, count, copy), centre + column,
-                                count, data->per_step, stride == size ? to : (char *)piece);
+                                count, data->per_step, encoded);
+        if (data->winograd.cross)
+            cross += data->winograd.cross(encoded, words_for(data, count));
         if (stride != size)
-            spread_values(size, to, stride, (char *)piece, words_for(data, count));
+            spread_values(size, to, stride, encoded, words_for(data, count));
     }
-    store_word(words, 0, size, curve_term(&data->shape.curve, norm));
+    store_word(words, 0, size, curve_term(&data->shape.curve, norm) - cross);
 }
 
 static size_t row_bytes(const AccelData *data)
@@ -153,11 +157,14 @@ static Extent measure_extent(const AccelData *data)
 }
 
 /* The finest step at which each feature fits 16 bits, and each squared norm 31 bits. So then does
- * every inner product. Rounding lengthens a row by at most half the root of its width. */
+ * every inner product. Rounding lengthens a row by at most half the root of its width. Winograd's
+ * factors add two features, and its sums hold the crosses too, so both need twice the room. */
 static double steps_in_unit(const AccelData *data, const Extent *extent)
 {
     double longest = floor(sqrt(INT32_MAX)) - sqrt((double)feature_count(data));
-    return fmin(longest / sqrt(extent->largest_square), (INT16_MAX - 1) / extent->largest_feature);
+    int room = data->winograd.measure ? 2 : 1;
+    return fmin(longest / sqrt(room * extent->largest_square),
+                (INT16_MAX - room) / (room * extent->largest_feature));
 }
 
 bool dense_plan(AccelData *data, const AccelKernel *kernel, AccelPrecision precision,
@@ -173,6 +180,8 @@ bool dense_plan(AccelData *data, const AccelKernel *kernel, AccelPrecision preci
                         : measure_extent(data);
     TileShape *shape = &data->shape;
     shape->measure = choose_rbf_measure(data, kernel->gamma, extent.largest_square);
+    if (winograd_chosen() && shape->measure == MEASURE_PRODUCT)
+        data->winograd = WINOGRAD_KERNELS[precision];
     if (accel_rounds_rows(precision)) {
         data->per_step = in_bytes ? 1 : steps_in_unit(data, &extent);
         if (shape->measure != MEASURE_PRODUCT || !isnormal(data->per_step))

@@ -61,6 +61,10 @@ typedef struct {
     DigitFactors factors;
 } TileShape;
 
+/* Writes a line of measures for each vector in the first `count` panels. */
+typedef void TileMeasurer(const TileShape *shape, const void *tile, const void *panels,
+                          size_t count, void *measures);
+
 /* Buffers are aligned to 64 bytes and hold whole lines, unless noted: callers see to ragged edges.
  */
 typedef struct {
@@ -71,9 +75,7 @@ typedef struct {
     size_t lead_words;        /* that come before each BLOCK_FEATURES of a dense row */
     double far_load_cost;     /* as NEAR_LOAD_COST in plan.c, for a line in the second cache */
 
-    /* Writes a line of measures for each vector in the first `count` panels. */
-    void (*measure)(const TileShape *shape, const void *tile, const void *panels, size_t count,
-                    void *measures);
+    TileMeasurer *measure;
     /* Writes the kernel values of line v at out[v] + offset, which need not be aligned. If
      * `seeded`, what lay there is first added to the measures. */
     void (*store)(const Curve *curve, const void *measures, size_t lines, char *const *out,
@@ -109,6 +111,17 @@ extern const CpuKernels cpu_kernels_avx2_f32, cpu_kernels_avx2_f64;
 extern const CpuKernels cpu_kernels_avx2_int16, cpu_kernels_avx2_int8;
 extern const CpuKernels cpu_kernels_avx512_f32, cpu_kernels_avx512_f64;
 extern const CpuKernels cpu_kernels_avx512_int16, cpu_kernels_avx512_int8;
+
+/* What Winograd's products change in the dense layout. */
+typedef struct {
+    TileMeasurer *measure;
+    /* Takes `count` words that have just been encoded, and returns the cross that the row's term
+     * must take out. */
+    double (*cross)(void *words, size_t count);
+} WinogradKernels;
+
+/* For AVX-512. A precision that has none has zeros. */
+extern const WinogradKernels WINOGRAD_KERNELS[ACCEL_PRECISIONS];
 
 /* Where a line of flags has its row r. Shifts of 32-bit lanes then put the rows' counts in order.
  */

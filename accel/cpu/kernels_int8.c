@@ -1,64 +1,28 @@
-/* The kernels of ACCEL_INT8, for RBF in the dense layout. A word is four features.
- *
- * A row is cut into blocks, each rounded to a step of its own. The processor multiplies unsigned
- * bytes by signed ones, so a byte holds its steps plus BIAS, which reads the same either way. A
- * block begins with its step, and a word that takes its share of that bias out of the sums. */
+/* The kernels of ACCEL_INT8. */
+#include "accel/cpu/byte_blocks.h"
 #include "accel/cpu/shorts.h"
-#include "accel/simd/bytes.h"
-#include "accel/sizes.h"
-
-enum {
-    BIAS = 64,
-    PER_WORD = 4,
-    BLOCK_WORDS = BLOCK_FEATURES / PER_WORD,
-};
-
-enum {
-    STEP_WORD,
-    UNBIAS_WORD,
-    LEAD_WORDS
-};
 
 /* In steps. Half of a block's products must sum to under 2^15, and rounding adds up to 4. */
 static const float LONGEST_HALF = 177;
 /* Two of these still have a normal product. */
 static const float LEAST_STEP = 0x1p-60F;
 
-/* Adds one block's products to the measures. */
-SPECIALISED void measure_block(const Vec *strip, const Word *panel, size_t stride, size_t words,
-                               const char *ahead, Vec *measures)
+SPECIALISED void multiply(size_t count, const Vec *strip, const Word *panel, size_t stride,
+                          const char *ahead, ByteSums *sums)
 {
-    ByteSums sums[SUM_REGISTERS];
-    UNROLLED
-    for (size_t s = 0; s < SUM_REGISTERS; s++)
-        sums[s] = (ByteSums)(panel[s / STRIP_VECS * stride + UNBIAS_WORD].bits + (Bits){0}) +
-                  (ByteSums)strip[UNBIAS_WORD * STRIP_VECS + s % STRIP_VECS];
-    for (size_t w = LEAD_WORDS; w < words; w++) {
+    for (size_t w = 0; w < count; w++) {
         __builtin_prefetch(ahead + w * BYTES_AHEAD, 0, 2);
         UNROLLED
         for (size_t s = 0; s < SUM_REGISTERS; s++)
             sums[s] = bytes_dot(sums[s], panel[s / STRIP_VECS * stride + w].bits + (Bits){0},
                                 (Bits)strip[w * STRIP_VECS + s % STRIP_VECS]);
     }
-    UNROLLED
-    for (size_t s = 0; s < SUM_REGISTERS; s++)
-        measures[s / STRIP_VECS * LINE_VECS + s % STRIP_VECS] +=
-            __builtin_convertvector(bytes_total(sums[s]), Vec) *
-            (panel[s / STRIP_VECS * stride + STEP_WORD].value *
-             strip[STEP_WORD * STRIP_VECS + s % STRIP_VECS]);
 }
 
 SPECIALISED void measure_strip(size_t words, const Vec *strip, const Word *panel, const char *ahead,
                                Vec *measures)
 {
-    UNROLLED
-    for (size_t s = 0; s < SUM_REGISTERS; s++)
-        measures[s / STRIP_VECS * LINE_VECS + s % STRIP_VECS] =
-            panel[s / STRIP_VECS * (1 + words)].value + strip[s % STRIP_VECS];
-    for (size_t w = 1; w <= words; w += LEAD_WORDS + BLOCK_WORDS)
-        measure_block(strip + w * STRIP_VECS, panel + w, 1 + words,
-                      smaller(LEAD_WORDS + BLOCK_WORDS, 1 + words - w), ahead + w * BYTES_AHEAD,
-                      measures);
+    measure_blocks(multiply, words, strip, panel, ahead, measures);
 }
 
 static void measure_tile(const TileShape *shape, const void *tile, const void *panels, size_t count,
@@ -118,7 +82,7 @@ static double encode_block(const double *values, const double *centre, size_t co
         norm += steps * steps;
     }
     words[STEP_WORD].value = step;
-    words[UNBIAS_WORD].bits = unbias(words + LEAD_WORDS, used);
+    words[VECTOR_START_WORD].bits = words[ROW_START_WORD].bits = unbias(words + LEAD_WORDS, used);
     return (double)step * step * norm;
 }
 

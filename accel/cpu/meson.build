@@ -16,6 +16,13 @@ foreach isa : isas.keys()
     )
   endforeach
 endforeach
+if 'avx512' in isas
+  cpu_kernels += static_library('cpu_kernels_winograd', 'kernels_winograd.c',
+    c_args: simd_variants['avx512_f32'],
+    dependencies: [accel, openmp],
+    gnu_symbol_visibility: 'hidden',
+  )
+endif
 
 subdir('analytics')
 

@@ -67,11 +67,13 @@ static void sweep_tile(const Sweep *sweep, size_t t, size_t first_vector, size_t
                                      (double *)list->sums.bytes + first_row);
         return;
     }
+    TileMeasurer *measure =
+        data->winograd.measure ? data->winograd.measure : data->kernels->measure;
     alignas(64) char measures[CHUNK * LINE_BYTES];
     for (size_t v = 0; v < count; v += CHUNK) {
         size_t lines = smaller(CHUNK, count - v);
         size_t panel_count = divide_up(lines, shape->panel_vectors);
-        data->kernels->measure(shape, tile, panels, panel_count, measures);
+        measure(shape, tile, panels, panel_count, measures);
         panels += panel_count * shape->panel_bytes;
         if (sweep->coef)
             data->kernels->add_measures(&shape->curve, measures, sweep->coef + first_vector + v,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <immintrin.h>
+#include <string.h>
 
 enum {
     INTEGERS_PER_WORD = 4
@@ -30,6 +31,21 @@ static inline Vec vec_reciprocal(Vec x)
 static inline Vec vec_times_exp2(Vec x, Vec rounded)
 {
     return BY_PRECISION(_mm512_scalef_ps, _mm512_scalef_pd)(x, rounded - ROUNDER);
+}
+
+/* A float's broadcast takes a turn at an arithmetic unit, and an integer's does not. */
+static inline Bits load_all(const void *word)
+{
+    real_bits bits;
+    memcpy(&bits, word, sizeof bits);
+    return bits + (Bits){0};
+}
+
+/* Keeps a value in a register, and a loop's steps in the order written. */
+static inline Bits held(Bits x)
+{
+    __asm__ volatile("" : "+v"(x));
+    return x;
 }
 
 /* Unsigned bytes by signed bytes. With the intrinsic, GCC copies every sum twice a pass. */

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "accel/simd/winograd.h"
+
 const char *const ISA_NAMES[ISA_COUNT] = {"portable", "avx2", "avx512"};
 
 static Isa best_isa(void)
@@ -26,3 +28,13 @@ Isa isa_chosen(void)
             return isa;
     return best;
 }
+
+#ifdef __x86_64__
+/* AVX2 has too few registers to gain, and Intel's wide adders are its multipliers. */
+bool winograd_chosen(void)
+{
+    const char *asked = getenv("SVMPOOL_WINOGRAD");
+    return isa_chosen() == ISA_AVX512 &&
+           (asked ? strcmp(asked, "1") == 0 : __builtin_cpu_is("amd"));
+}
+#endif

@@ -99,7 +99,7 @@ static bool may_have_patterns(const DecisionFunctions *functions, size_t entries
 static bool takes_winograd(const DecisionFunctions *functions, size_t entries)
 {
     const AccelMatrix *x = &functions->vectors;
-    return functions->kernel.type == ACCEL_RBF && winograd_gains() &&
+    return functions->kernel.type == ACCEL_RBF && winograd_chosen() &&
            exact_is_dense(entries, x->rows, x->columns);
 }
 

@@ -8,3 +8,8 @@ foreach variant, flags : simd_variants
       c_args: flags + ['-DVARIANT=rounded_' + variant], dependencies: accel)
   endif
 endforeach
+if 'avx512' in isas
+  rounded_variants += static_library('rounded_winograd', 'rounded_kernels.c',
+    c_args: simd_variants['avx512_f32'] + ['-DVARIANT=rounded_winograd', '-DWINOGRAD'],
+    dependencies: accel)
+endif

@@ -51,6 +51,7 @@ typedef struct {
 typedef struct {
     _Alignas(64) float step[ROUNDED_ROWS]; /* these two are for an exponent in base 2 */
     float term[ROUNDED_ROWS];
+    int32_t start[ROUNDED_ROWS]; /* of a row's integer sums */
     RoundedRow rows[ROUNDED_ROWS];
     size_t count;
     int32_t (*words)[ROUNDED_ROWS]; /* rounded_words() of them */
@@ -70,11 +71,11 @@ static inline size_t rounded_words(size_t width, RoundedType type)
     return divide_up(width, type == ROUNDED_BYTES ? 4 : 2);
 }
 
-/* Each span of a vector's bytes follows a word with which its sums begin. */
+/* With room for the words with which its sums begin. */
 static inline size_t rounded_vector_words(size_t width, RoundedType type)
 {
     return rounded_words(width, type) +
-           (type == ROUNDED_BYTES ? divide_up(width, ROUNDED_SPAN) : 0);
+           (type == ROUNDED_BYTES ? divide_up(width, ROUNDED_SPAN) : 1);
 }
 
 /* The work that is compiled for each instruction set. Arrays are aligned to 64 bytes. */
@@ -91,4 +92,4 @@ typedef struct {
                 double (*sums)[ROUNDED_ROWS]);
 } RoundedKernels;
 
-extern const RoundedKernels rounded_avx2_f32, rounded_avx512_f32;
+extern const RoundedKernels rounded_avx2_f32, rounded_avx512_f32, rounded_winograd;

@@ -1,57 +1,14 @@
 /* RoundedKernels, compiled for each instruction set that multiplies small integers. */
 #include "core/decide/rounded.h"
 
-#include "accel/simd/bytes.h"
 #include "accel/simd/functions.h"
 #include "core/decide/rounding.h"
-
-enum {
-    LINE_VECS = ROUNDED_ROWS / LANES,
-    STRIP_VECS = 2,
-    SUMS = ROUNDED_GROUP * STRIP_VECS,
-};
 
 /* Keeps the squares of kernel values from being subnormal, which is slow. */
 static const float LEAST_SQUARE = 0x1p-60F;
 
-/* A word of each of the panel's rows. */
-typedef Bits WordLine[LINE_VECS];
 /* A vector's exponent, and later its kernel value, with each of them. */
 typedef Vec Line[LINE_VECS];
-
-/* These two multiply a group of vectors by a strip of the rows, with every sum in a register. */
-
-SPECIALISED void multiply_shorts(const int32_t *group, const WordLine *lines, size_t words,
-                                 size_t strip, Bits products[SUMS])
-{
-    for (size_t w = 0; w < words; w++, group += ROUNDED_GROUP) {
-        UNROLLED
-        for (size_t s = 0; s < SUMS; s++)
-            products[s] = pairs_dot(products[s], group[s / STRIP_VECS] + (Bits){0},
-                                    lines[w][strip + s % STRIP_VECS]);
-    }
-}
-
-SPECIALISED void multiply_bytes(const int32_t *group, const WordLine *lines, size_t words,
-                                size_t strip, Bits products[SUMS])
-{
-    for (size_t w = 0; w < words;) {
-        ByteSums sums[SUMS];
-        UNROLLED
-        for (size_t s = 0; s < SUMS; s++)
-            sums[s] = (ByteSums)(group[s / STRIP_VECS] + (Bits){0});
-        group += ROUNDED_GROUP;
-        for (size_t end = smaller(w + SPAN_WORDS, words); w < end; w++, group += ROUNDED_GROUP) {
-            UNROLLED
-            for (size_t s = 0; s < SUMS; s++)
-                sums[s] = bytes_dot(sums[s], lines[w][strip + s % STRIP_VECS],
-                                    group[s / STRIP_VECS] + (Bits){0});
-        }
-        UNROLLED
-        for (size_t s = 0; s < SUMS; s++)
-            products[s] += bytes_total(sums[s]);
-    }
-}
 
 SPECIALISED void measure_strip(RoundedType type, const RoundedPanel *panel,
                                const RoundedVectors *vectors, size_t slot, size_t strip,
@@ -62,13 +19,7 @@ SPECIALISED void measure_strip(RoundedType type, const RoundedPanel *panel,
     const int32_t *group = vectors->words + slot * rounded_vector_words(width, type);
     const RoundedScale *scales = vectors->scales + slot;
     Bits products[SUMS];
-    UNROLLED
-    for (size_t s = 0; s < SUMS; s++)
-        products[s] = (Bits){0};
-    if (type == ROUNDED_BYTES)
-        multiply_bytes(group, (const WordLine *)panel->words, words, strip, products);
-    else
-        multiply_shorts(group, (const WordLine *)panel->words, words, strip, products);
+    multiply(type, group, panel, words, strip, products);
 
     UNROLLED
     for (size_t v = 0; v < ROUNDED_GROUP; v++) {

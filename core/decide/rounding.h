@@ -4,24 +4,11 @@
 #include <math.h>
 
 #include "accel/matrix.h"
-#include "accel/simd/bytes.h"
-#include "core/decide/rounded.h"
-
-enum {
-    SPAN_WORDS = ROUNDED_SPAN / 4,
-    BYTE_OFFSET = 127, /* makes a row's bytes unsigned */
-};
-
-/* In steps. Rounding may add one to each value. */
-typedef struct {
-    float value;
-    float length; /* of the features that add to one sum, which the product of two lengths bounds */
-} Limits;
-
-/* With rounding's additions, two lengths multiply to under 2^15 for bytes and 2^31 for shorts, and
- * a pair of products of bytes stays under 2^15. A row's error weighs more, so its step is finer. */
-static const Limits ROW_LIMITS[ROUNDED_TYPES] = {{125.9F, 248}, {32000, 46000}};
-static const Limits VECTOR_LIMITS[ROUNDED_TYPES] = {{62.9F, 123}, {32000, 46000}};
+#ifdef WINOGRAD
+#include "core/decide/products_winograd.h"
+#else
+#include "core/decide/products_plain.h"
+#endif
 
 /* A finer step would be lost in float32's own rounding. */
 static const float LEAST_STEP = 0x1p-18F;
@@ -76,26 +63,6 @@ static Rounding move_row(const Frame *frame, const AccelMatrix *x, size_t number
     return row;
 }
 
-/* The largest squared length among the halves of spans that bytes_dot() sums apart. */
-static float longest_half_span(const Rounding *row)
-{
-    float longest = 0;
-    for (size_t first = 0; first < row->vecs * LANES; first += ROUNDED_SPAN) {
-        const Vec *span = (const Vec *)(row->values + first);
-        Vec squares = {0};
-        UNROLLED
-        for (size_t k = 0; k < ROUNDED_SPAN / LANES; k++)
-            squares += span[k] * span[k];
-        float halves[2] = {0};
-        UNROLLED
-        for (size_t lane = 0; lane < LANES; lane++)
-            halves[lane / 2 % 2] += squares[lane];
-        float longer = halves[0] > halves[1] ? halves[0] : halves[1];
-        longest = longer > longest ? longer : longest;
-    }
-    return longest;
-}
-
 static void round_row(Rounding *row, RoundedType type, Limits limits, const float *noise)
 {
     const Vec *values = (const Vec *)row->values;
@@ -104,7 +71,7 @@ static void round_row(Rounding *row, RoundedType type, Limits limits, const floa
         largest = vec_max(largest, vec_max(values[k], -values[k]));
     float squares = isinf(row->norm) ? 0 : row->norm;
     if (type == ROUNDED_BYTES)
-        squares = longest_half_span(row);
+        squares = longest_sum(row->values, row->vecs * LANES);
     row->step = fmaxf(fmaxf(vec_largest(largest) / limits.value, sqrtf(squares) / limits.length),
                       LEAST_STEP);
 
@@ -113,8 +80,6 @@ static void round_row(Rounding *row, RoundedType type, Limits limits, const floa
         ((Bits *)row->whole)[k] = (Bits)(values[k] * per_step + ((const Vec *)noise)[k] + ROUNDER) -
                                   (Bits)vec_all(ROUNDER);
 }
-
-typedef int32_t Word __attribute__((may_alias));
 
 /* Narrows the integers into the spare room, where they are read as words. */
 static const Word *pack_words(const Rounding *row, RoundedType type, int offset)
@@ -129,15 +94,6 @@ static const Word *pack_words(const Rounding *row, RoundedType type, int offset)
         for (size_t j = 0; j < count; j++)
             ((int16_t *)room)[j] = (int16_t)whole[j];
     return room;
-}
-
-/* What takes the rows' BYTE_OFFSET back out of a span's sums. */
-static int32_t starting_word(const Word *words, size_t first, size_t end)
-{
-    ByteSums sums = {0};
-    for (size_t w = first; w < end; w++)
-        sums = bytes_dot(sums, BYTE_OFFSET * 0x01010101 + (Bits){0}, words[w] + (Bits){0});
-    return ((Bits)-sums)[0];
 }
 
 typedef double Doubles __attribute__((vector_size(SIMD_BYTES)));
@@ -168,13 +124,9 @@ static RoundedRow round_vector(RoundedVectors *vectors, size_t slot, const Accel
         (RoundedScale){row.step, (float)(-dithered * row.step), (float)(-M_LOG2E / 2 * norm)};
 
     const Word *words = pack_words(&row, type, 0);
-    size_t count = rounded_words(frame->width, type), lane = slot % ROUNDED_GROUP;
-    int32_t *out = vectors->words + (slot - lane) * rounded_vector_words(frame->width, type) + lane;
-    for (size_t w = 0, at = 0; w < count; w++) {
-        if (type == ROUNDED_BYTES && w % SPAN_WORDS == 0)
-            out[ROUNDED_GROUP * at++] = starting_word(words, w, smaller(w + SPAN_WORDS, count));
-        out[ROUNDED_GROUP * at++] = words[w];
-    }
+    size_t lane = slot % ROUNDED_GROUP;
+    store_vector(type, words, rounded_words(frame->width, type),
+                 vectors->words + (slot - lane) * rounded_vector_words(frame->width, type) + lane);
     return (RoundedRow){.step = row.step, .norm = norm};
 }
 
@@ -206,7 +158,9 @@ static void round_rows(RoundedPanel *panel, const RoundedVectors *vectors, const
         panel->term[r] = (float)(-M_LOG2E / 2 * panel->rows[r].norm);
 
         const Word *words = pack_words(&row, type, BYTE_OFFSET);
-        for (size_t w = 0, end = rounded_words(frame->width, type); w < end; w++)
+        size_t word_count = rounded_words(frame->width, type);
+        panel->start[r] = row_start_word(type, words, word_count);
+        for (size_t w = 0; w < word_count; w++)
             panel->words[w][r] = words[w];
     }
 }

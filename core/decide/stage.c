@@ -21,6 +21,7 @@
 #include <string.h>
 
 #include "accel/simd/isa.h"
+#include "accel/simd/winograd.h"
 #include "core/base/memory.h"
 
 static const double SIGMAS = 6.5;
@@ -38,6 +39,9 @@ static const double MOST_EXPONENT_ERROR = 1;
 /* A vector's weight in the bound is at least this, which covers all that underflows. */
 static const double LEAST_WEIGHT = 0x1p-60;
 
+/* On narrower rows, Winograd's products gain less than their coarser steps cost. */
+static const size_t LEAST_WINOGRAD_WIDTH = 24;
+
 /* Sums over a class's vectors of (e / step)^2, for the two parts e of a term's relative error. */
 typedef struct {
     double fixed;
@@ -53,7 +57,7 @@ struct Stage {
     double largest_step, largest_norm;
 };
 
-const RoundedKernels *rounded_kernels(void)
+const RoundedKernels *rounded_kernels(size_t width)
 {
     static const RoundedKernels *const BY_ISA[ISA_COUNT] = {
         [ISA_PORTABLE] = NULL,
@@ -62,7 +66,8 @@ const RoundedKernels *rounded_kernels(void)
         [ISA_AVX512] = &rounded_avx512_f32,
 #endif
     };
-    return BY_ISA[isa_chosen()];
+    return winograd_chosen() && width >= LEAST_WINOGRAD_WIDTH ? &rounded_winograd
+                                                              : BY_ISA[isa_chosen()];
 }
 
 static size_t most_slots(const DecisionFunctions *functions)
@@ -137,7 +142,7 @@ Stage *stage_new(const StageBasis *basis, RoundedType type)
         return NULL;
     *stage = (Stage){
         .basis = basis,
-        .kernels = rounded_kernels(),
+        .kernels = rounded_kernels(basis->frame.width),
         .vectors = {type, &basis->frame, classes, NEW_ARRAY(size_t, classes + 1),
                     NEW_ARRAY(int32_t, slots * rounded_vector_words(basis->frame.width, type)),
                     NEW_ARRAY(RoundedScale, slots), NEW_ARRAY(float, slots *classes)},

@@ -3,8 +3,9 @@
 
 #include "core/decide/rounded.h"
 
-/* NULL if this processor has no quick products of small integers: it then has no stages. */
-const RoundedKernels *rounded_kernels(void);
+/* For rows of so many features. NULL if this processor has no quick products of small integers: it
+ * then has no stages. */
+const RoundedKernels *rounded_kernels(size_t width);
 
 /* What the stages of one Sieve share. */
 typedef struct {

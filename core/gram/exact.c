@@ -157,8 +157,8 @@ void exact_meet_winograd(ExactPanel *panel, const WinogradTerms *winograd)
     if (!panel->dense || winograd_would_cancel(panel))
         return;
     memcpy(panel->winograd_levels, panel->levels, sizeof panel->levels);
-    for (size_t column = first_triple(winograd->first_column, panel->columns);
-         column < panel->columns; column += TRIPLE) {
+    for (size_t column = winograd->first_column; column + TRIPLE <= panel->columns;
+         column += TRIPLE) {
         double(*triple)[EXACT_ROWS] = panel->scaled_lines + panel->line_of[column];
         for (size_t r = 0; r < EXACT_ROWS; r++)
             panel->winograd_levels[r] -= triple[0][r] * triple[1][r];
@@ -176,11 +176,7 @@ void exact_sum(const ExactPanel *panel, const Expansion *expansion, size_t first
         [ISA_AVX512] = exact_sum_avx512_f64,
 #endif
     };
-    ExactSum *sum = BY_ISA[isa_chosen()];
-#ifdef __x86_64__
-    if (panel->winograd)
-        sum = winograd_sum;
-#endif
+    ExactSum *sum = panel->winograd && winograd_chosen() ? winograd_sum : BY_ISA[isa_chosen()];
     sum(panel, expansion, first, end, sums);
 }
 

@@ -68,8 +68,7 @@ MUST_CHECK bool exact_fill(ExactPanel *panel, const AccelMatrix *z, const uint32
 void exact_meet_patterns(ExactPanel *panel, const PatternTable *table);
 
 /* Readies an RBF's filled panel for Winograd's products with the vectors that have these terms,
- * unless its rows are sparse or digits would cancel. It needs AVX-512, and an expansion that lists
- * no rows. */
+ * unless its rows are sparse or digits would cancel. The expansion must then list no rows. */
 void exact_meet_winograd(ExactPanel *panel, const WinogradTerms *winograd);
 
 /* sums[o][lane] += the sum, for v from `first` up to `end`, of coef[v][o] K(vector v, lane). */

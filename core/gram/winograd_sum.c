@@ -1,82 +1,32 @@
 /* exact_sum() by Winograd's products, for AVX-512 alone. */
 #include "accel/matrix.h"
+#include "accel/simd/triples.h"
 #include "core/gram/weigh.h"
 
 enum {
     GROUP = 4, /* vectors whose levels stay in registers together */
+    SUMS = GROUP * LINE_VECS,
 };
-
-/* A double's broadcast takes a turn at an arithmetic unit, and an integer's does not. */
-static inline Vec load_all(const double *value)
-{
-    int64_t bits;
-    memcpy(&bits, value, sizeof bits);
-    return (Vec)_mm512_set1_epi64(bits);
-}
-
-/* Keeps a value in a register, and the steps in the order written. GCC would load a line again for
- * each vector, and spill the levels. */
-static inline Vec held(Vec x)
-{
-    __asm__ volatile("" : "+v"(x));
-    return x;
-}
-
-/* These two take the group's first vector and the panel's lines, both from the same column. */
-
-SPECIALISED void add_column(Line levels[GROUP], const double *x, size_t width, const Line *z)
-{
-    UNROLLED
-    for (size_t v = 0; v < GROUP; v++) {
-        UNROLLED
-        for (size_t k = 0; k < LINE_VECS; k++)
-            levels[v][k] += load_all(x + v * width) * z[0][k];
-    }
-}
-
-SPECIALISED void add_triple(Line levels[GROUP], const double *x, size_t width, const Line *z)
-{
-    UNROLLED
-    for (size_t k = 0; k < LINE_VECS; k++) {
-        Vec z2 = held(z[2][k]);
-        UNROLLED
-        for (size_t v = 0; v < GROUP; v++)
-            levels[v][k] = held(levels[v][k] + load_all(x + v * width + 2) * z2);
-        Vec z0 = held(z[0][k]), z1 = held(z[1][k]);
-        UNROLLED
-        for (size_t v = 0; v < GROUP; v++) {
-            Vec x0 = load_all(x + v * width), x1 = load_all(x + v * width + 1);
-            levels[v][k] = held(levels[v][k] + (x0 + z1) * (x1 + z0));
-        }
-    }
-}
 
 /* `x` has a whole block of vectors, and `terms` those of the first `count`. */
 APART static void measure_block(Line *levels, const ExactPanel *panel, const double *x,
                                 const double *terms, size_t count)
 {
     size_t first = panel->winograd->first_column, width = panel->columns - first;
-    const Line *z = (const Line *)panel->scaled_lines + 1 + first;
+    const Bits *z = (const Bits *)panel->scaled_lines[panel->line_of[first]];
     const Vec *row_terms = (const Vec *)panel->winograd_levels;
     for (size_t done = 0; done < count; done += GROUP, x += GROUP * width) {
-        Line group[GROUP];
+        Bits sums[SUMS];
         UNROLLED
-        for (size_t v = 0; v < GROUP; v++) {
-            UNROLLED
-            for (size_t k = 0; k < LINE_VECS; k++)
-                group[v][k] = load_all(terms + smaller(done + v, count - 1)) + row_terms[k];
+        for (size_t s = 0; s < SUMS; s++) {
+            size_t v = smaller(done + s / LINE_VECS, count - 1);
+            sums[s] = (Bits)((Vec)load_all(terms + v) + row_terms[s % LINE_VECS]);
         }
-        size_t c = 0;
-        for (; c < width % TRIPLE; c++)
-            add_column(group, x + c, width, z + c);
-        for (; c < width; c += TRIPLE)
-            add_triple(group, x + c, width, z + c);
+        const Factors factors = {x, GROUP, .vector_stride = width, .word_stride = 1, z, LINE_VECS};
+        multiply_triples(REAL_PRODUCTS, factors, width, NULL, 0, sums);
         UNROLLED
-        for (size_t v = 0; v < GROUP; v++) {
-            UNROLLED
-            for (size_t k = 0; k < LINE_VECS; k++)
-                levels[done + v][k] = group[v][k];
-        }
+        for (size_t s = 0; s < SUMS; s++)
+            levels[done + s / LINE_VECS][s % LINE_VECS] = (Vec)sums[s];
     }
 }
 

@@ -1,8 +1,8 @@
 analytics_conformance = executable('analytics-conformance', 'conformance.c',
                                    dependencies: [solver, samples])
-foreach isa : tested_isas
+foreach isa, choice : tested_isas
   test('analytics-conformance-cpu-' + isa, analytics_conformance, args: 'cpu', depends: plugins,
-       env: test_env + {'SVMPOOL_ISA': isa}, suite: 'analytics')
+       env: test_env + choice, suite: 'analytics')
 endforeach
 
 if opencl.found()

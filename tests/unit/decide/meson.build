@@ -1,7 +1,7 @@
 foreach name : ['exact', 'sieve']
   program = executable('test_' + name, 'test_@0@.c'.format(name), dependencies: [samples, cmocka])
-  foreach isa : tested_isas
-    test(name + '-' + isa, program, env: {'SVMPOOL_ISA': isa}, timeout: 120)
+  foreach isa, choice : tested_products
+    test(name + '-' + isa, program, env: choice, timeout: 120)
   endforeach
 endforeach
 

@@ -47,11 +47,10 @@ static double on_a_line(Random *random, size_t row, size_t column)
     return sin((double)row);
 }
 
-/* Two large neighbours make the largest pair of products. */
+/* Large neighbours make the largest pair of products, and the largest of Winograd's factors. */
 static double spiked(Random *random, size_t row, size_t column)
 {
-    return uniform(random, row, column) / 9 +
-           (column == 1 || column == 2 ? 3 * sin((double)row) : 0);
+    return uniform(random, row, column) / 9 + (column <= 5 ? 3 * sin((double)row) : 0);
 }
 
 /* The rows have values in columns where no vector has any. */
@@ -175,7 +174,7 @@ static double assert_bounded(const Machine *machine, RoundedType type)
 static void errors_stay_within_a_bound_that_is_not_idle(void **state)
 {
     (void)state;
-    if (!rounded_kernels())
+    if (!rounded_kernels(1))
         skip();
     for (size_t d = 0; d < sizeof DRAWS / sizeof *DRAWS; d++) {
         for (size_t w = 0; w < sizeof WIDTHS / sizeof *WIDTHS; w++) {
@@ -237,7 +236,7 @@ static void winners_are_those_of_float64_even_on_the_boundary(void **state)
             machine_clear(&machine);
         }
     }
-    assert_true(!rounded_kernels() || rough > all / 2);
+    assert_true(!rounded_kernels(1) || rough > all / 2);
 }
 
 static void numbers_that_defy_rounding_are_left_to_float64(void **state)

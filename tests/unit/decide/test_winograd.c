@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "accel/matrix.h"
-#include "accel/simd/isa.h"
 #include "core/base/random.h"
 #include "core/gram/exact.h"
 #include "core/gram/kernel_functions.h"
@@ -68,7 +67,8 @@ static AccelMatrix draw(size_t rows, size_t first_column, size_t columns, double
 
 static void need_avx512(void)
 {
-    if (isa_chosen() != ISA_AVX512)
+    setenv("SVMPOOL_WINOGRAD", "1", true);
+    if (!winograd_chosen())
         skip();
 }
 
