@@ -13,7 +13,7 @@ typedef struct {
 /* Without a branch, which would often miss. */
 static inline Sides sides_of(const ScoredRow *row, size_t class)
 {
-    double positive = (row->truth == (double)class) * row->weight;
+    double positive = (double[]){0, row->weight}[(int64_t)row->truth == (int64_t) class];
     return (Sides){row->weight - positive, positive};
 }
 

@@ -15,9 +15,10 @@
 
 /* What one column's values have shown. */
 typedef struct ColumnSeen {
-    size_t nonzeros; /* or fewer, if they are over SHRUNKEN_ROWS */
-    double largest;  /* in magnitude */
-    size_t rows;     /* that are outside its range by more than the range is wide */
+    /* These two may fall short once they cannot change whether the column is shrunken. */
+    size_t nonzeros;
+    double largest; /* in magnitude */
+    size_t rows;    /* that are outside its range by more than the range is wide */
     double example;
     double factor; /* from the column's unit to the kernel's */
 } ColumnSeen;
@@ -44,6 +45,11 @@ static double excess_of(const ColumnRange *range, double value)
 static bool is_far_out(const ColumnRange *range, double value)
 {
     return excess_of(range, value) > range->greatest - range->least;
+}
+
+static bool is_small(const ColumnRange *range, double size)
+{
+    return size < SHRUNKEN_SHARE * fabs(range->mean);
 }
 
 /* For the listed ranges. Returns a lower bound on the row's squared distance from any training row.
@@ -167,6 +173,40 @@ static size_t add_extents(RangeCheck *check, const AccelMatrix *x, size_t *liste
     return left;
 }
 
+/* A missing cell counts for nothing. */
+ALSO_WIDE static void widen_extent(const double *values, size_t count, double extent[2])
+{
+    double least = extent[0], greatest = extent[1];
+#pragma omp simd reduction(min : least) reduction(max : greatest)
+    for (size_t at = 0; at < count; at++) {
+        least = least > values[at] ? values[at] : least;
+        greatest = greatest < values[at] ? values[at] : greatest;
+    }
+    extent[0] = least;
+    extent[1] = greatest;
+}
+
+/* Sparse flags and pixels share one range, so the extent of all their values clears every column
+ * at once. One value of the usual size then shows that a column has not shrunk. */
+static bool clear_all(RangeCheck *check, const AccelMatrix *x)
+{
+    if (matrix_is_dense(x) || x->value32)
+        return false;
+    double extent[2] = {0};
+    widen_extent(x->value + row_start(x, 0), matrix_length(x), extent);
+    for (size_t r = 0; r < check->model->range_count; r++) {
+        const ColumnRange *range = &check->model->ranges[r];
+        double *largest = &check->columns[r].largest;
+        if (is_far_out(range, extent[0]) || is_far_out(range, extent[1]))
+            return false;
+        for (size_t row = 0; row < x->rows && is_small(range, *largest); row++)
+            *largest = fmax(*largest, fabs(row_value(x, row, range->column)));
+        if (is_small(range, *largest))
+            return false;
+    }
+    return true;
+}
+
 void range_check_rows(RangeCheck *check, const Model *model, const AccelMatrix *x)
 {
     const AccelKernel *kernel = &model->functions.kernel;
@@ -175,6 +215,8 @@ void range_check_rows(RangeCheck *check, const Model *model, const AccelMatrix *
     /* Extents cost a look at each value and column. Rows cost one at each of their ranges. */
     bool extents_pay = x->rows >= ROWS_AT_ONCE && ENTRIES_A_RANGE * model->range_count * x->rows >=
                                                       matrix_length(x) + ROWS_AT_ONCE * x->columns;
+    if (extents_pay && clear_all(check, x))
+        return;
     g_autofree size_t *listed = g_new(size_t, model->range_count);
     for (size_t r = 0; r < model->range_count; r++)
         listed[r] = r;
@@ -204,7 +246,7 @@ void range_check_merge(RangeCheck *check, const RangeCheck *later)
 
 static bool is_shrunken(const ColumnRange *range, const ColumnSeen *seen)
 {
-    return seen->nonzeros >= SHRUNKEN_ROWS && seen->largest < SHRUNKEN_SHARE * fabs(range->mean);
+    return seen->nonzeros >= SHRUNKEN_ROWS && is_small(range, seen->largest);
 }
 
 static void describe_column(GString *text, const Model *model, const ColumnRange *range,

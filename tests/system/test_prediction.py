@@ -5,6 +5,8 @@ import io
 import numpy as np
 import pytest
 
+from oracle import as_text
+
 
 def packed(**arrays):
     file = io.BytesIO()
@@ -49,6 +51,23 @@ def test_values_out_of_range_are_counted_over_all_batches(pool, dtype):
     assert warning["code"] == "out_of_range"
     assert "but -70 here; 2 rows)" in warning["message"]
     assert "but at most 0.04 here)" in warning["message"]
+
+
+@pytest.mark.parametrize("rows, value, finding", [
+    (-1, 9, "feature 2 (0 to 1 in training, but 9 here; 1 row)"),
+    (3, -2, "feature 2 (0 to 1 in training, but -2 here; 1 row)"),
+    (slice(None), 0.01, "but at most 0.01 here)"),
+])
+def test_one_odd_column_shows_among_sparse_flags(pool, rows, value, finding):
+    shares = [0.7] * 3 + [0.05] * 37
+    x = 1.0 * (np.random.default_rng(0).random((3000, len(shares))) < shares)
+    y = x[:, 0]
+    model = pool.train(pool.upload(as_text(x[:200], y[:200])))["model"]
+    assert pool.predict(model, as_text(x, y))["warnings"] == []
+
+    x[rows, 1] = value
+    [warning] = pool.predict(model, as_text(x, y))["warnings"]
+    assert finding in warning["message"]
 
 
 def test_a_large_dataset_is_checked_from_end_to_end(start_pool):
