@@ -10,9 +10,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum {
-    CACHE_LINE = 64,
-};
+#include "accel/sizes.h"
 
 /* Copies what follows `key` in the first line that has it. */
 static bool find_line(const char *path, const char *key, char *rest, size_t size)

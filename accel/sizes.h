@@ -1,7 +1,11 @@
-/* Arithmetic on counts. */
+/* Arithmetic on counts and sizes. */
 #pragma once
 
 #include <stddef.h>
+
+enum {
+    CACHE_LINE = 64 /* bytes */
+};
 
 static inline size_t divide_up(size_t a, size_t b)
 {

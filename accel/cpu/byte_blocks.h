@@ -8,7 +8,6 @@
 
 #include "accel/cpu/strips.h"
 #include "accel/simd/bytes.h"
-#include "accel/sizes.h"
 
 enum {
     BIAS = 64,

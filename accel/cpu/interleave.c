@@ -5,7 +5,6 @@
 
 enum {
     QUAD = 4,
-    CACHE_LINE = 64,
     BYTES_FETCHED = 4 * CACHE_LINE, /* of a row; the processor foresees the rest */
 };
 

@@ -3,6 +3,7 @@
 
 #include "accel/cpu/kernels.h"
 #include "accel/simd/functions.h"
+#include "accel/sizes.h"
 
 enum {
     LINE_VECS = LINE_BYTES / SIMD_BYTES,
@@ -97,7 +98,7 @@ static inline void prefetch_line(char *const *out, size_t v, size_t lines, size_
     enum {
         AHEAD = 8
     };
-    for (size_t byte = 0; v + AHEAD < lines && byte < bytes; byte += 64)
+    for (size_t byte = 0; v + AHEAD < lines && byte < bytes; byte += CACHE_LINE)
         __builtin_prefetch(out[v + AHEAD] + offset + byte, 1);
 }
 

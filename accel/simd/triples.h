@@ -4,6 +4,7 @@
 
 #include "accel/simd/simd.h"
 #include "accel/simd/winograd.h"
+#include "accel/sizes.h"
 
 /* These add x z, and (x0 + z1) (x1 + z0), to a sum. Reals travel as their bits too. */
 typedef struct {
@@ -76,7 +77,7 @@ SPECIALISED void multiply_triples(Products products, Factors factors, size_t cou
             add_plain(products, factors, w, k, sums);
     }
     for (size_t w = 0; w < whole; w += TRIPLE) {
-        for (size_t byte = 0; byte < TRIPLE * bytes_ahead; byte += 64)
+        for (size_t byte = 0; byte < TRIPLE * bytes_ahead; byte += CACHE_LINE)
             __builtin_prefetch(ahead + w * bytes_ahead + byte, 0, 2);
         UNROLLED
         for (size_t k = 0; k < factors.vecs; k++) {

@@ -8,7 +8,6 @@ enum {
     BAND = 256,  /* rows whose strips are visited in turn, while they stay in the cache */
     STRIP = 136, /* columns; with a power of two, a tile's rows would evict each other */
     TILE = 8,    /* rows that are added to a column while its moments stay in registers */
-    CACHE_LINE = 64,
 };
 
 /* The moments of some columns, field by field. */

@@ -9,8 +9,7 @@
 #include "core/solver/linear/state.h"
 
 enum {
-    AHEAD = 4, /* rows between the fetching of something and its use */
-    CACHE_LINE = 64,
+    AHEAD = 4,                       /* rows between the fetching of something and its use */
     FETCHED_BYTES = 24 * CACHE_LINE, /* of a row; the processor then sees where it leads */
     /* Of many rows, so many neighbours stay together, since they share their pages. */
     LONGEST_RUN = 16,
