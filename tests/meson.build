@@ -14,7 +14,10 @@ foreach isa : isas.keys()
   endif
 endforeach
 # For the tests that multiply dense rows.
-tested_products = tested_isas + ('avx512' in tested_isas ? {'winograd': {'SVMPOOL_WINOGRAD': '1'}} : {})
+tested_products = tested_isas
+if 'avx512' in tested_isas
+  tested_products += {'winograd': {'SVMPOOL_WINOGRAD': '1'}}
+endif
 
 subdir('unit/solver')
 subdir('unit/decide')

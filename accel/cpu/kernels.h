@@ -116,7 +116,7 @@ extern const CpuKernels cpu_kernels_avx512_int16, cpu_kernels_avx512_int8;
 typedef struct {
     TileMeasurer *measure;
     /* Takes `count` words that have just been encoded, and returns the cross that the row's term
-     * must take out. */
+     * must take out. Blocks of bytes get it in their own lead words instead. */
     double (*cross)(void *words, size_t count);
 } WinogradKernels;
 

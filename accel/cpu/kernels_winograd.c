@@ -6,8 +6,12 @@
 SPECIALISED void multiply(Products products, size_t count, const Vec *strip, const Word *panel,
                           size_t stride, const char *ahead, Bits *sums)
 {
-    const Factors factors = {
-        panel, GROUP, .vector_stride = stride, .word_stride = 1, (const Bits *)strip, STRIP_VECS};
+    const Factors factors = {.x = panel,
+                             .vectors = GROUP,
+                             .vector_stride = stride,
+                             .word_stride = 1,
+                             .z = (const Bits *)strip,
+                             .vecs = STRIP_VECS};
     multiply_triples(products, factors, count, ahead, BYTES_AHEAD, sums);
 }
 
@@ -67,11 +71,7 @@ static void measure_bytes(const TileShape *shape, const void *tile, const void *
 
 static double float_cross(void *words, size_t count)
 {
-    const float *values = words;
-    double cross = 0;
-    for (size_t w = 0; w + TRIPLE <= count; w += TRIPLE)
-        cross += (double)values[w] * values[w + 1];
-    return cross;
+    return cross_of_floats(words, count);
 }
 
 static double short_cross(void *words, size_t count)

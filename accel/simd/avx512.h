@@ -33,8 +33,9 @@ static inline Vec vec_times_exp2(Vec x, Vec rounded)
     return BY_PRECISION(_mm512_scalef_ps, _mm512_scalef_pd)(x, rounded - ROUNDER);
 }
 
-/* A float's broadcast takes a turn at an arithmetic unit, and an integer's does not. */
-static inline Bits load_all(const void *word)
+/* Loads a word into every lane. A float's broadcast takes a turn at an arithmetic unit, and an
+ * integer's does not. */
+static inline Bits broadcast_word(const void *word)
 {
     real_bits bits;
     memcpy(&bits, word, sizeof bits);
@@ -42,7 +43,7 @@ static inline Bits load_all(const void *word)
 }
 
 /* Keeps a value in a register, and a loop's steps in the order written. */
-static inline Bits held(Bits x)
+static inline Bits in_register(Bits x)
 {
     __asm__ volatile("" : "+v"(x));
     return x;

@@ -35,6 +35,6 @@ bool winograd_chosen(void)
 {
     const char *asked = getenv("SVMPOOL_WINOGRAD");
     return isa_chosen() == ISA_AVX512 &&
-           (asked ? strcmp(asked, "1") == 0 : __builtin_cpu_is("amd"));
+           (asked && *asked ? strcmp(asked, "0") != 0 : __builtin_cpu_is("amd"));
 }
 #endif

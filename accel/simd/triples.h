@@ -35,30 +35,31 @@ typedef struct {
 
 SPECIALISED Bits word_of(Factors factors, size_t v, size_t w)
 {
-    return load_all((const real *)factors.x + v * factors.vector_stride + w * factors.word_stride);
+    return broadcast_word((const real *)factors.x + v * factors.vector_stride +
+                          w * factors.word_stride);
 }
 
 /* For Vec k of word w's line. The sums are by vector, and then by Vec. */
 SPECIALISED void add_plain(Products products, Factors factors, size_t w, size_t k, Bits *sums)
 {
-    Bits z = held(factors.z[w * factors.vecs + k]);
+    Bits z = in_register(factors.z[w * factors.vecs + k]);
     UNROLLED
     for (size_t v = 0; v < factors.vectors; v++) {
         Bits *sum = &sums[v * factors.vecs + k];
-        *sum = held(products.plain(*sum, word_of(factors, v, w), z));
+        *sum = in_register(products.plain(*sum, word_of(factors, v, w), z));
     }
 }
 
 /* The same for that word and the next. */
 SPECIALISED void add_paired(Products products, Factors factors, size_t w, size_t k, Bits *sums)
 {
-    Bits z0 = held(factors.z[w * factors.vecs + k]),
-         z1 = held(factors.z[(w + 1) * factors.vecs + k]);
+    Bits z0 = in_register(factors.z[w * factors.vecs + k]),
+         z1 = in_register(factors.z[(w + 1) * factors.vecs + k]);
     UNROLLED
     for (size_t v = 0; v < factors.vectors; v++) {
         Bits *sum = &sums[v * factors.vecs + k];
-        *sum =
-            held(products.paired(*sum, word_of(factors, v, w), word_of(factors, v, w + 1), z0, z1));
+        *sum = in_register(
+            products.paired(*sum, word_of(factors, v, w), word_of(factors, v, w + 1), z0, z1));
     }
 }
 

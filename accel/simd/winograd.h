@@ -10,10 +10,28 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 
 enum {
     TRIPLE = 3
 };
+
+/* The cross of `count` values, which lie `stride` apart. */
+static inline double cross_of_doubles(const double *values, size_t stride, size_t count)
+{
+    double cross = 0;
+    for (size_t at = 0; at + TRIPLE <= count; at += TRIPLE)
+        cross += values[at * stride] * values[(at + 1) * stride];
+    return cross;
+}
+
+static inline double cross_of_floats(const float *values, size_t count)
+{
+    double cross = 0;
+    for (size_t at = 0; at + TRIPLE <= count; at += TRIPLE)
+        cross += (double)values[at] * values[at + 1];
+    return cross;
+}
 
 /* Whether to use these products. They need AVX-512, and then SVMPOOL_WINOGRAD may say 0 or 1. */
 #ifdef __x86_64__

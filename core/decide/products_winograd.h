@@ -5,12 +5,13 @@
 #include "accel/simd/integer_triples.h"
 #include "core/decide/products.h"
 
-/* A row's value and a vector's must add up within their type. A row's error weighs more, so its
- * step is finer in bytes. With rounding's additions, two lengths multiply to under 2^31. */
+/* A row's byte and a vector's add up to at most BYTE_OFFSET + 85 + 42, and their shorts to under
+ * 2^15. A row's error weighs more, so its step is finer in bytes. With rounding's additions, two
+ * lengths multiply to under 2^31. */
 static const Limits ROW_LIMITS[ROUNDED_TYPES] = {{84.9F, INFINITY}, {16000, 46000}};
 static const Limits VECTOR_LIMITS[ROUNDED_TYPES] = {{41.9F, INFINITY}, {16000, 46000}};
 
-/* All sums have 32 bits. */
+/* No sum has only 16 bits. */
 static float longest_sum(const float *values, size_t count)
 {
     (void)values, (void)count;
@@ -47,11 +48,14 @@ SPECIALISED void multiply(RoundedType type, const int32_t *group, const RoundedP
 {
     UNROLLED
     for (size_t s = 0; s < SUMS; s++)
-        products[s] =
-            load_all(group + s / STRIP_VECS) + ((const Bits *)panel->start)[strip + s % STRIP_VECS];
-    const Factors factors = {group + ROUNDED_GROUP,      ROUNDED_GROUP,
-                             .vector_stride = 1,         .word_stride = ROUNDED_GROUP,
-                             (const Bits *)panel->words, LINE_VECS};
+        products[s] = broadcast_word(group + s / STRIP_VECS) +
+                      ((const Bits *)panel->start)[strip + s % STRIP_VECS];
+    const Factors factors = {.x = group + ROUNDED_GROUP,
+                             .vectors = ROUNDED_GROUP,
+                             .vector_stride = 1,
+                             .word_stride = ROUNDED_GROUP,
+                             .z = (const Bits *)panel->words,
+                             .vecs = LINE_VECS};
     multiply_triples(type == ROUNDED_BYTES ? BYTE_PRODUCTS : SHORT_PRODUCTS, factors, words, NULL,
                      0, products);
 }

@@ -39,7 +39,7 @@ bool sieve_suits(const DecisionFunctions *functions, size_t entries)
     const AccelMatrix *x = &functions->vectors;
     return functions->kernel.type == ACCEL_RBF && x->rows >= LEAST_VECTORS &&
            x->columns <= ROUNDED_MOST_WIDTH &&
-           x->rows * x->columns <= MOST_COLUMNS_A_VALUE * entries && rounded_kernels(x->columns);
+           x->rows * x->columns <= MOST_COLUMNS_A_VALUE * entries && stages_exist();
 }
 
 size_t sieve_memory(const DecisionFunctions *functions)

@@ -57,17 +57,23 @@ struct Stage {
     double largest_step, largest_norm;
 };
 
-const RoundedKernels *rounded_kernels(size_t width)
-{
-    static const RoundedKernels *const BY_ISA[ISA_COUNT] = {
-        [ISA_PORTABLE] = NULL,
+static const RoundedKernels *const PLAIN_KERNELS[ISA_COUNT] = {
+    [ISA_PORTABLE] = NULL,
 #ifdef __x86_64__
-        [ISA_AVX2] = &rounded_avx2_f32,
-        [ISA_AVX512] = &rounded_avx512_f32,
+    [ISA_AVX2] = &rounded_avx2_f32,
+    [ISA_AVX512] = &rounded_avx512_f32,
 #endif
-    };
+};
+
+bool stages_exist(void)
+{
+    return PLAIN_KERNELS[isa_chosen()];
+}
+
+static const RoundedKernels *rounded_kernels(size_t width)
+{
     return winograd_chosen() && width >= LEAST_WINOGRAD_WIDTH ? &rounded_winograd
-                                                              : BY_ISA[isa_chosen()];
+                                                              : PLAIN_KERNELS[isa_chosen()];
 }
 
 static size_t most_slots(const DecisionFunctions *functions)

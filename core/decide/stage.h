@@ -3,9 +3,8 @@
 
 #include "core/decide/rounded.h"
 
-/* For rows of so many features. NULL if this processor has no quick products of small integers: it
- * then has no stages. */
-const RoundedKernels *rounded_kernels(size_t width);
+/* Whether this processor has quick products of small integers. */
+bool stages_exist(void);
 
 /* What the stages of one Sieve share. */
 typedef struct {

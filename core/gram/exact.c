@@ -143,26 +143,20 @@ void exact_meet_patterns(ExactPanel *panel, const PatternTable *table)
     panel->table = table;
 }
 
-/* The products are as large as the squared norms of a vector and a scaled row. Their rounding shows
- * only where the kernel's value is not slight, so the vector's is about the row's plus 1 / scale.
- */
-static bool winograd_would_cancel(const ExactPanel *panel)
-{
-    double scale = panel->curve.scale;
-    return !((1 + scale * scale) * panel->largest_norm + 1 / scale <= MOST_CANCELLATION);
-}
-
+/* Only the rows' norms matter. A vector that is much longer has kernel values of about 0, in which
+ * its rounding does not show. */
 void exact_meet_winograd(ExactPanel *panel, const WinogradTerms *winograd)
 {
-    if (!panel->dense || winograd_would_cancel(panel))
+    if (!panel->dense || exact_would_cancel(panel, panel->largest_norm) ||
+        !winograd_holds(panel->largest_norm))
         return;
-    memcpy(panel->winograd_levels, panel->levels, sizeof panel->levels);
-    for (size_t column = winograd->first_column; column + TRIPLE <= panel->columns;
-         column += TRIPLE) {
-        double(*triple)[EXACT_ROWS] = panel->scaled_lines + panel->line_of[column];
-        for (size_t r = 0; r < EXACT_ROWS; r++)
-            panel->winograd_levels[r] -= triple[0][r] * triple[1][r];
-    }
+    size_t first = winograd->first_column;
+    const double *terms = winograd->scales_rows ? panel->levels : panel->terms;
+    panel->winograd_lines =
+        (winograd->scales_rows ? panel->scaled_lines : panel->lines)[panel->line_of[first]];
+    for (size_t r = 0; r < EXACT_ROWS; r++)
+        panel->winograd_terms[r] = terms[r] - cross_of_doubles(panel->winograd_lines + r,
+                                                               EXACT_ROWS, panel->columns - first);
     panel->winograd = winograd;
 }
 
@@ -176,7 +170,7 @@ void exact_sum(const ExactPanel *panel, const Expansion *expansion, size_t first
         [ISA_AVX512] = exact_sum_avx512_f64,
 #endif
     };
-    ExactSum *sum = panel->winograd && winograd_chosen() ? winograd_sum : BY_ISA[isa_chosen()];
+    ExactSum *sum = winograd_chosen() && panel->winograd ? winograd_sum : BY_ISA[isa_chosen()];
     sum(panel, expansion, first, end, sums);
 }
 

@@ -26,9 +26,9 @@ typedef struct {
  * serves one thread. */
 typedef struct {
     _Alignas(64) double terms[EXACT_ROWS]; /* what the norms add to the measures */
-    double levels[EXACT_ROWS]; /* for RBF: what they and the base add to a decay's levels */
-    double winograd_levels[EXACT_ROWS]; /* the same, less the scaled rows' crosses */
-    double unmatched[EXACT_ROWS];       /* the part of the norm in columns that no vector has */
+    double levels[EXACT_ROWS];         /* for RBF: what they and the base add to a decay's levels */
+    double winograd_terms[EXACT_ROWS]; /* those terms or levels, less the rows' crosses */
+    double unmatched[EXACT_ROWS];      /* the part of the norm in columns that no vector has */
     double largest_norm;
     size_t count;
     Curve curve;
@@ -45,7 +45,9 @@ typedef struct {
     double *unpacked; /* if dense: room for EXACT_BLOCK vectors, zeros included */
 
     const WinogradTerms *winograd; /* NULL, or those of the vectors which the rows will meet */
-    const PatternTable *table;     /* NULL, or that of the vectors which the rows will meet */
+    const double *winograd_lines;  /* from the vectors' first column on */
+
+    const PatternTable *table;           /* NULL, or that of the vectors which the rows will meet */
     double (*pattern_lines)[EXACT_ROWS]; /* by pattern: its products with the scaled rows */
 } ExactPanel;
 
@@ -85,8 +87,14 @@ MUST_CHECK bool exact_sums(const AccelKernel *kernel, const Expansion *expansion
 
 /* The rest is for exact_sum()'s variants. */
 
-/* Past this exponent of two, the rounding of the norms would show in the thirteenth digit. Below
- * it, a level stays above -DECAY_END. */
-#define MOST_CANCELLATION 512
+/* For the panel's rows and a vector of this squared norm. Past the limit, which is an exponent of
+ * two, the rounding of the norms would show in the thirteenth digit. Below it, a level stays above
+ * -DECAY_END. */
+static inline bool exact_would_cancel(const ExactPanel *panel, double norm)
+{
+    const double limit = 512;
+    return panel->curve.type == ACCEL_RBF &&
+           panel->curve.scale * (norm + panel->largest_norm) > limit;
+}
 
 ExactSum exact_sum_portable_f64, exact_sum_avx2_f64, exact_sum_avx512_f64, winograd_sum;

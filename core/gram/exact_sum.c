@@ -25,12 +25,6 @@ typedef struct {
 
 static const double NEGLIGIBLE_EXPONENT = -64;
 
-static bool would_cancel(const ExactPanel *panel, double norm)
-{
-    return panel->curve.type == ACCEL_RBF &&
-           panel->curve.scale * (norm + panel->largest_norm) > MOST_CANCELLATION;
-}
-
 /* Rounding does not show in a kernel value that is all but zero anyway. */
 static bool cancels_visibly(const ExactPanel *panel, double norm, double measure)
 {
@@ -226,7 +220,7 @@ static void measures_to_values(Block *block, const ExactPanel *panel, const Expa
     for (size_t v = 0; v < block->count; v++) {
         Vec *values = block->values[v];
         double norm = expansion->norm[block->rows[v]];
-        if (would_cancel(panel, norm) && cancels_visibly(panel, norm, largest_of(values)))
+        if (exact_would_cancel(panel, norm) && cancels_visibly(panel, norm, largest_of(values)))
             measure_differences(panel, expansion->x, block->rows[v], values);
         UNROLLED
         for (size_t k = 0; k < LINE_VECS; k++)
@@ -258,7 +252,7 @@ static void begin_block(Block *block, const ExactPanel *panel, const Expansion *
 #pragma omp simd reduction(max : longest)
     for (size_t v = 0; v < EXACT_BLOCK; v++)
         longest = block->terms[v] > longest ? block->terms[v] : longest;
-    block->levels = panel->curve.type == ACCEL_RBF && !would_cancel(panel, longest);
+    block->levels = panel->curve.type == ACCEL_RBF && !exact_would_cancel(panel, longest);
     double scale = block->levels ? panel->curve.scale : 1;
     block->row_terms = (const Vec *)(block->levels ? panel->levels : panel->terms);
     block->lines = (const Line *)(block->levels ? panel->scaled_lines : panel->lines);
@@ -299,7 +293,7 @@ static void measure_only_row(const ExactPanel *panel, const Expansion *expansion
         measures[v] = products[v] + share * norm[v] + panel->terms[0];
         longest = norm[v] > longest ? norm[v] : longest;
     }
-    if (!would_cancel(panel, longest))
+    if (!exact_would_cancel(panel, longest))
         return;
     for (size_t v = 0; v < count; v++) {
         if (cancels_visibly(panel, norm[v], measures[v])) {

@@ -1,4 +1,5 @@
-/* exact_sum() by Winograd's products, for AVX-512 alone. */
+/* exact_sum() by Winograd's products, for AVX-512 alone. A long vector's levels may lie past
+ * DECAY_END, which only that version of decay() allows. */
 #include "accel/matrix.h"
 #include "accel/simd/triples.h"
 #include "core/gram/weigh.h"
@@ -12,18 +13,28 @@ enum {
 APART static void measure_block(Line *levels, const ExactPanel *panel, const double *x,
                                 const double *terms, size_t count)
 {
-    size_t first = panel->winograd->first_column, width = panel->columns - first;
-    const Bits *z = (const Bits *)panel->scaled_lines[panel->line_of[first]];
-    const Vec *row_terms = (const Vec *)panel->winograd_levels;
+    size_t width = panel->columns - panel->winograd->first_column;
+    const Bits *z = (const Bits *)panel->winograd_lines;
+    const Vec *row_terms = (const Vec *)panel->winograd_terms;
     for (size_t done = 0; done < count; done += GROUP, x += GROUP * width) {
         Bits sums[SUMS];
         UNROLLED
         for (size_t s = 0; s < SUMS; s++) {
             size_t v = smaller(done + s / LINE_VECS, count - 1);
-            sums[s] = (Bits)((Vec)load_all(terms + v) + row_terms[s % LINE_VECS]);
+            sums[s] = (Bits)((Vec)broadcast_word(terms + v) + row_terms[s % LINE_VECS]);
         }
-        const Factors factors = {x, GROUP, .vector_stride = width, .word_stride = 1, z, LINE_VECS};
+        const Factors factors = {.x = x,
+                                 .vectors = GROUP,
+                                 .vector_stride = width,
+                                 .word_stride = 1,
+                                 .z = z,
+                                 .vecs = LINE_VECS};
         multiply_triples(REAL_PRODUCTS, factors, width, NULL, 0, sums);
+        if (!panel->winograd->scales_rows) {
+            UNROLLED
+            for (size_t s = 0; s < SUMS; s++)
+                sums[s] = (Bits)((Vec)sums[s] * panel->curve.scale - DECAY_BASE);
+        }
         UNROLLED
         for (size_t s = 0; s < SUMS; s++)
             levels[done + s / LINE_VECS][s % LINE_VECS] = (Vec)sums[s];

@@ -174,7 +174,7 @@ static size_t add_extents(RangeCheck *check, const AccelMatrix *x, size_t *liste
 }
 
 /* A missing cell counts for nothing. */
-ALSO_WIDE static void widen_extent(const double *values, size_t count, double extent[2])
+ALSO_WIDE static void measure_values(const double *values, size_t count, double extent[2])
 {
     double least = extent[0], greatest = extent[1];
 #pragma omp simd reduction(min : least) reduction(max : greatest)
@@ -187,13 +187,13 @@ ALSO_WIDE static void widen_extent(const double *values, size_t count, double ex
 }
 
 /* Sparse flags and pixels share one range, so the extent of all their values clears every column
- * at once. One value of the usual size then shows that a column has not shrunk. */
-static bool clear_all(RangeCheck *check, const AccelMatrix *x)
+ * at once. One value of the usual size then shows that a column has not shrunk, and is noted. */
+static bool all_in_range(RangeCheck *check, const AccelMatrix *x)
 {
     if (matrix_is_dense(x) || x->value32)
         return false;
     double extent[2] = {0};
-    widen_extent(x->value + row_start(x, 0), matrix_length(x), extent);
+    measure_values(x->value + row_start(x, 0), matrix_length(x), extent);
     for (size_t r = 0; r < check->model->range_count; r++) {
         const ColumnRange *range = &check->model->ranges[r];
         double *largest = &check->columns[r].largest;
@@ -215,7 +215,7 @@ void range_check_rows(RangeCheck *check, const Model *model, const AccelMatrix *
     /* Extents cost a look at each value and column. Rows cost one at each of their ranges. */
     bool extents_pay = x->rows >= ROWS_AT_ONCE && ENTRIES_A_RANGE * model->range_count * x->rows >=
                                                       matrix_length(x) + ROWS_AT_ONCE * x->columns;
-    if (extents_pay && clear_all(check, x))
+    if (extents_pay && all_in_range(check, x))
         return;
     g_autofree size_t *listed = g_new(size_t, model->range_count);
     for (size_t r = 0; r < model->range_count; r++)

@@ -174,7 +174,7 @@ static double assert_bounded(const Machine *machine, RoundedType type)
 static void errors_stay_within_a_bound_that_is_not_idle(void **state)
 {
     (void)state;
-    if (!rounded_kernels(1))
+    if (!stages_exist())
         skip();
     for (size_t d = 0; d < sizeof DRAWS / sizeof *DRAWS; d++) {
         for (size_t w = 0; w < sizeof WIDTHS / sizeof *WIDTHS; w++) {
@@ -236,7 +236,7 @@ static void winners_are_those_of_float64_even_on_the_boundary(void **state)
             machine_clear(&machine);
         }
     }
-    assert_true(!rounded_kernels(1) || rough > all / 2);
+    assert_true(!stages_exist() || rough > all / 2);
 }
 
 static void numbers_that_defy_rounding_are_left_to_float64(void **state)

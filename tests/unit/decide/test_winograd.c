@@ -113,28 +113,39 @@ static void a_vector_of_any_length_spoils_no_sum(void **state)
     for (int power = 0; power < 400; power += 1 + power / 4) {
         for (size_t c = 0; c < x.columns; c++)
             outlier[c] = fmin(pow(10, power), 1e308) * (c % 2 ? 1 : 0.7);
-        assert_int_equal(assert_sums(&(AccelKernel){ACCEL_RBF, .gamma = 0.01}, &x, &z, 1),
-                         power < 150);
+        assert_int_equal(
+            assert_sums(&(AccelKernel){ACCEL_RBF, .gamma = power % 2 ? 0.01 : 0.3}, &x, &z, 1),
+            power < 150);
     }
     sample_free(&x);
     sample_free(&z);
 }
 
-/* The kernel values are the same at every size. Only the rows are scaled, so one side of the
- * products soon swamps the other. */
-static void very_small_and_very_large_units_take_the_plain_products(void **state)
+static void the_unit_does_not_matter_short_of_overflow(void **state)
 {
     (void)state;
     need_avx512();
-    for (int power = -12; power <= 12; power++) {
+    for (int power = -500; power <= 500; power += abs(power) < 10 ? 1 : 10) {
         double size = ldexp(1, power);
         AccelMatrix x = draw(VECTORS, 0, 9, size), z = draw(ROWS, 0, 9, size);
         bool taken = assert_sums(&(AccelKernel){ACCEL_RBF, .gamma = 0.3 / size / size}, &x, &z, 1);
-        if (abs(power) != 3)
-            assert_int_equal(taken, abs(power) < 3);
+        assert_int_equal(taken, power < 500);
         sample_free(&x);
         sample_free(&z);
     }
+}
+
+static void rows_far_from_zero_take_the_plain_sums(void **state)
+{
+    (void)state;
+    need_avx512();
+    AccelMatrix both[] = {draw(VECTORS, 0, 9, 1), draw(ROWS, 0, 9, 1)};
+    for (AccelMatrix *x = both; x < both + 2; x++)
+        for (size_t row = 0; row < x->rows; row++)
+            *(double *)dense_row(x, row) += 1e6;
+    assert_false(assert_sums(&(AccelKernel){ACCEL_RBF, .gamma = 0.3}, &both[0], &both[1], 1));
+    sample_free(&both[0]);
+    sample_free(&both[1]);
 }
 
 int main(void)
@@ -143,7 +154,8 @@ int main(void)
         cmocka_unit_test(any_width_and_form_of_vectors_gives_the_definitions_sums),
         cmocka_unit_test(rows_may_have_columns_before_and_after_the_vectors),
         cmocka_unit_test(a_vector_of_any_length_spoils_no_sum),
-        cmocka_unit_test(very_small_and_very_large_units_take_the_plain_products),
+        cmocka_unit_test(the_unit_does_not_matter_short_of_overflow),
+        cmocka_unit_test(rows_far_from_zero_take_the_plain_sums),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
