@@ -4,7 +4,9 @@
 #include <stddef.h>
 
 enum {
-    CACHE_LINE = 64 /* bytes */
+    CACHE_LINE = 64, /* bytes */
+    /* With so many, a round of SMO empties the caches, and each look at a row waits for memory. */
+    LEAST_UNCACHED_ROWS = 1 << 16,
 };
 
 static inline size_t divide_up(size_t a, size_t b)

@@ -181,6 +181,12 @@ static inline unsigned threads_for_rows(const AccelData *data, size_t rows)
     return threads_for(data, 6 * (double)rows);
 }
 
+/* The same for rows that lie anywhere. */
+static inline unsigned threads_for_picks(const AccelData *data, size_t rows)
+{
+    return data->x.rows < LEAST_UNCACHED_ROWS ? 1 : threads_for(data, 100 * (double)rows);
+}
+
 static inline size_t line_words(const AccelData *data)
 {
     return LINE_BYTES / data->kernels->word_bytes;

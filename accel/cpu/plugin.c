@@ -130,6 +130,7 @@ static void deactivate(AccelProblem *problem)
     const uint32_t *positions = problem->positions.bytes;
     const double *active_f = problem->active_f.bytes;
     double *f = problem->f.bytes;
+#pragma omp parallel for num_threads(threads_for_picks(problem->data, problem->active.count))
     for (size_t a = 0; a < problem->active.count; a++)
         f[positions[a]] = active_f[a];
     problem->active.count = 0;
@@ -146,6 +147,7 @@ static bool cpu_activate(AccelProblem *problem, const uint32_t *positions, size_
         !row_list_fill(&problem->active, problem->rows.bytes, positions, count, error))
         return false;
     const double *f = problem->f.bytes;
+#pragma omp parallel for num_threads(threads_for_picks(problem->data, count))
     for (size_t a = 0; a < count; a++) {
         ((uint32_t *)problem->positions.bytes)[a] = positions[a];
         ((double *)problem->active_f.bytes)[a] = f[positions[a]];

@@ -10,6 +10,7 @@ bool row_list_fill(RowList *list, const uint32_t *rows, const uint32_t *picks, s
     if (!buffer_reserve(&list->rows, budget, count, sizeof *rows, error) ||
         !buffer_zeros(&list->sums, budget, divide_up(count, line), line * sizeof(double), error))
         return false;
+#pragma omp parallel for num_threads(threads_for_picks(list->data, count))
     for (size_t r = 0; r < count; r++) {
         size_t pick = picks ? picks[r] : r;
         ((uint32_t *)list->rows.bytes)[r] = rows ? rows[pick] : pick;

@@ -128,6 +128,11 @@ unsigned active_threads(const ActiveRows *active)
     return active->count < LEAST_THREADED_ROWS ? 1 : active->meter->host_threads;
 }
 
+unsigned scattered_threads(const ActiveRows *active)
+{
+    return active->count < LEAST_UNCACHED_ROWS ? 1 : active->meter->host_threads;
+}
+
 bool active_read(ActiveRows *active, Fault *fault)
 {
     AccelError error;

@@ -48,6 +48,8 @@ void active_clear(ActiveRows *active);
 
 /* How many threads are worth starting for a pass over the active rows. */
 unsigned active_threads(const ActiveRows *active);
+/* The same for a few hundred rows that lie anywhere. */
+unsigned scattered_threads(const ActiveRows *active);
 
 /* Makes the active rows those of the device too. */
 MUST_CHECK bool active_hold(ActiveRows *active, Fault *fault);

@@ -117,12 +117,14 @@ static void depart(Leap *leap, const Dual *dual, size_t v, double difference)
     leap->excess[dual_group(&dual->variables, v)] += difference;
 }
 
-/* A variable that has come to a bound stays there. */
-static void follow_line(const Momentum *momentum, double length, Leap *leap)
+/* A variable that has come to a bound stays there. Writes every variable's departure, by its row's
+ * place and then by its half. Returns the squared length of the straight line. */
+static double follow_stretch(const Momentum *momentum, double length, size_t first, size_t end,
+                             Leap *leap)
 {
-    const Dual *whole = momentum->active->dual;
-    const AccelDual *dual = &whole->variables;
-    for (size_t a = 0; a < momentum->rows; a++) {
+    const AccelDual *dual = &momentum->active->dual->variables;
+    double squares = 0, *departure = leap->departure + first * dual->halves;
+    for (size_t a = first; a < end; a++) {
         for (size_t v = momentum->active->order[a]; v < dual->halves * dual->rows;
              v += dual->rows) {
             double straight = dual->beta[v] + length * (dual->beta[v] - momentum->beta[v]);
@@ -130,11 +132,31 @@ static void follow_line(const Momentum *momentum, double length, Leap *leap)
                             : straight < dual->lower[v] ? dual->lower[v]
                             : straight > dual->upper[v] ? dual->upper[v]
                                                         : straight;
-            leap->straight_squares += (straight - dual->beta[v]) * (straight - dual->beta[v]);
-            if (leap->beta[v] != straight)
-                depart(leap, whole, v, leap->beta[v] - straight);
+            squares += (straight - dual->beta[v]) * (straight - dual->beta[v]);
+            *departure++ = leap->beta[v] - straight;
         }
     }
+    return squares;
+}
+
+/* In stretches, as measure_line() is. Only the departures that are not 0 are then kept. */
+static void follow_line(const Momentum *momentum, double length, Leap *leap)
+{
+    const ActiveRows *active = momentum->active;
+    const AccelDual *dual = &active->dual->variables;
+    size_t rows = momentum->rows;
+    double squares[MOST_STRETCHES];
+#pragma omp parallel for num_threads(active_threads(active))
+    for (size_t s = 0; s < MOST_STRETCHES; s++)
+        squares[s] = follow_stretch(momentum, length, rows * s / MOST_STRETCHES,
+                                    rows * (s + 1) / MOST_STRETCHES, leap);
+    for (size_t s = 0; s < MOST_STRETCHES; s++)
+        leap->straight_squares += squares[s];
+    for (size_t at = 0; at < rows * dual->halves; at++)
+        if (leap->departure[at] != 0)
+            depart(leap, active->dual,
+                   active->order[at / dual->halves] + at % dual->halves * dual->rows,
+                   leap->departure[at]);
 }
 
 /* The working set's free members restore the group's sum, since many of them are solved next. */

@@ -179,6 +179,7 @@ static void gather_set(HostRounds *rounds)
     LocalProblem *local = &rounds->local;
     local->count = rounds->set.count;
     local->groups = dual_groups(all);
+#pragma omp parallel for num_threads(scattered_threads(rounds->active))
     for (size_t m = 0; m < local->count; m++) {
         size_t v = rounds->set.variable[m], position = dual_position(all, v);
         rounds->rows[m] = dual->rows[position];

@@ -218,6 +218,7 @@ static void retire(WorkingSet *set, size_t most)
     double farthest = 0;
     for (size_t m = 0; m < count; m++)
         farthest = set->moved[m] > farthest ? set->moved[m] : farthest;
+#pragma omp parallel for num_threads(scattered_threads(set->active))
     for (size_t m = 0; m < count; m++) {
         size_t v = last[m] = set->variable[m];
         bool fresh = m >= set->fresh;
@@ -291,8 +292,9 @@ void working_set_choose(WorkingSet *set, size_t size)
 
 double working_set_resting_share(const WorkingSet *set)
 {
-    size_t stride = (set->active->count / RESTING_SAMPLE) | 1, sampled = 0, resting = 0;
-    for (size_t a = 0; a < set->active->count; a += stride, sampled++) {
+    size_t stride = (set->active->count / RESTING_SAMPLE) | 1, resting = 0;
+#pragma omp parallel for num_threads(scattered_threads(set->active)) reduction(+ : resting)
+    for (size_t a = 0; a < set->active->count; a += stride) {
         bool rests = true;
         for (size_t group = 0; group < dual_groups(dual_of(set)); group++) {
             const Side *sides = set->sides[group];
@@ -301,5 +303,5 @@ double working_set_resting_share(const WorkingSet *set)
         }
         resting += rests;
     }
-    return (double)resting / (double)sampled;
+    return (double)resting / (double)divide_up(set->active->count, stride);
 }

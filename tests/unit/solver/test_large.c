@@ -29,6 +29,27 @@ static void wide_rows_close_the_true_gap_with_any_threads_and_memory(void **stat
     trial_free(&trial);
 }
 
+/* So many rows that the working set's are looked up on all threads. Two clouds far apart keep the
+ * fit short. */
+static void very_many_rows_give_the_same_fit_on_any_threads(void **state)
+{
+    (void)state;
+    const SampleShape tall = {"tall", LEAST_UNCACHED_ROWS + 99, 3, 1, VALUES_REAL, false};
+    Trial trial = trial_new(&tall, SVM_C_SVC, ACCEL_RBF, 1);
+    for (size_t r = 0; r < tall.rows; r++)
+        ((double *)trial.x.value)[row_start(&trial.x, r)] += 1.5 * trial.y[r];
+    trial.options.threads = 1;
+    Fit first = trial_fit(&trial);
+    assert_true(first.rounds > 4 && true_gap(&trial, &first) < 1.05 * trial.task.tolerance);
+
+    trial.options.threads = 3;
+    Fit again = trial_fit(&trial);
+    assert_same(&again, &first, trial.task.count);
+    fit_clear(&again);
+    fit_clear(&first);
+    trial_free(&trial);
+}
+
 /* A device whose 16 bits are the CPU's floats on rows that the test has rounded. */
 static struct {
     const Accel *cpu;
@@ -315,6 +336,7 @@ int main(int argc, char **argv)
     host_limit_spinning(argv);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(wide_rows_close_the_true_gap_with_any_threads_and_memory),
+        cmocka_unit_test(very_many_rows_give_the_same_fit_on_any_threads),
         cmocka_unit_test(a_devices_finer_sums_serve_only_if_they_are_fine_enough),
         cmocka_unit_test(a_coarse_device_is_corrected_in_every_type),
         cmocka_unit_test(a_device_that_is_too_coarse_gives_way_to_floats),
