@@ -1,18 +1,20 @@
 """Times Intel's oneDAL. It runs under the Python that has scikit-learn-intelex.
 
-usage: fit_onedal.py FOLDER PARAMETERS FITS SECONDS PREDICTIONS ENOUGH_SECONDS
+usage: fit_onedal.py FOLDER PARAMETERS LEAST_SECONDS MOST_SECONDS
 
-The folder holds the arrays x, y and test, and the parameters are JSON. The best of so many fits
-counts. SIGALRM ends the process if the first takes more than SECONDS, unless that is 0. The best of
-so many predictions counts, or of fewer once they have had enough time.
+The folder holds the arrays x, y and test, and the parameters are JSON. The fit and the prediction
+are each repeated for LEAST_SECONDS, and the best time counts. SIGALRM ends the process if the first
+fit takes more than MOST_SECONDS, unless that is 0.
 """
 
 import json
 import re
 import signal
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from timeit import repeat
+from timeit import timeit
 from typing import Any
 
 import numpy as np
@@ -29,23 +31,29 @@ def load_matrix(stem: Path) -> Any:
     return scipy.sparse.load_npz(sparse) if sparse.exists() else np.load(stem.with_suffix(".npy"))
 
 
+def best_time(action: Callable[[], object], first_s: float, least_s: float) -> float:
+    times = [first_s]
+    while sum(times) < least_s:
+        times.append(timeit(action, number=1))
+    return min(times)
+
+
 def main() -> None:
     folder, parameters = Path(sys.argv[1]), json.loads(sys.argv[2])
+    least_s, most_s = map(float, sys.argv[3:])
     model = (SVR if "epsilon" in parameters else SVC)(**parameters)
     interpreter_bytes = memory_bytes("VmRSS")
-    x, y = load_matrix(folder / "x"), load_matrix(folder / "y")
-    signal.setitimer(signal.ITIMER_REAL, float(sys.argv[4]))
-    train_s = repeat(lambda: model.fit(x, y), number=1, repeat=1)
+    fit = partial(model.fit, load_matrix(folder / "x"), load_matrix(folder / "y"))
+    signal.setitimer(signal.ITIMER_REAL, most_s)
+    first_s = timeit(fit, number=1)
     signal.setitimer(signal.ITIMER_REAL, 0)
     peak_bytes = memory_bytes("VmHWM") - interpreter_bytes
-    train_s += repeat(lambda: model.fit(x, y), number=1, repeat=int(sys.argv[3]) - 1)
+    train_s = best_time(fit, first_s, least_s)
 
-    test, answers = load_matrix(folder / "test"), []
-    predict_s: list[float] = []
-    while len(predict_s) < int(sys.argv[5]) and sum(predict_s) < float(sys.argv[6]):
-        predict_s += repeat(lambda: answers.append(model.predict(test)), number=1, repeat=1)
-    json.dump({"train_s": min(train_s), "predict_s": min(predict_s), "peak_bytes": peak_bytes,
-               "predictions": answers[0].tolist()}, sys.stdout)
+    predict = partial(model.predict, load_matrix(folder / "test"))
+    predict_s = best_time(predict, timeit(predict, number=1), least_s)
+    json.dump({"train_s": train_s, "predict_s": predict_s, "peak_bytes": peak_bytes,
+               "predictions": predict().tolist()}, sys.stdout)
 
 
 if __name__ == "__main__":

@@ -24,8 +24,10 @@ from service import Server, generated_rows, serve
 from workloads import Workload
 
 REPEATS = 3
-PREDICTION_REPEATS = 15  # some take only milliseconds, which the machine's noise would swamp
 ENOUGH_S = 5  # nothing is repeated once it has had so long
+# A shared machine's slow spells can outlast many short runs. So every trainer's fit and prediction
+# is repeated for at least so long.
+LEAST_S = 2
 
 
 @dataclass(frozen=True)
@@ -47,17 +49,17 @@ def score_of(workload: Workload, predictions: list[float], test: Rows) -> float:
 
 def time_in_turns(actions: list[Callable[[], Any]],
                   between: Callable[[], object] = lambda: None,
-                  repeats: int = REPEATS) -> list[tuple[float, Any]]:
+                  repeats: int = REPEATS, least_s: float = 0) -> list[tuple[float, Any]]:
     """Each action's best seconds, and its answer. Turns share out the machine's slow spells."""
     times: list[list[float]] = [[] for _ in actions]
     answers = {}
-    for _ in range(repeats):
-        for place, action in enumerate(actions):
-            if sum(times[place]) < ENOUGH_S:
-                between()
-                started = time.perf_counter()
-                answers[place] = action()
-                times[place].append(time.perf_counter() - started)
+    while due := [place for place, own in enumerate(times)
+                  if sum(own) < (ENOUGH_S if len(own) < repeats else least_s)]:
+        for place in due:
+            between()
+            started = time.perf_counter()
+            answers[place] = actions[place]()
+            times[place].append(time.perf_counter() - started)
     return [(min(times[place]), answer) for place, answer in answers.items()]
 
 
@@ -88,12 +90,12 @@ def run_svmpool(workload: Workload, train: Rows, test: Rows, threads: int,
         estimates = {"svmpool": fresh_estimate(servers[0], datasets[0], workload)}
         fits = time_in_turns([partial(server.train, dataset, **workload.parameters())
                               for server, dataset in zip(servers, datasets)],
-                             between=partial(empty_workers, servers))
+                             between=partial(empty_workers, servers), least_s=LEAST_S)
         paths = [f"/v1/models/{job['model']}" for _, job in fits]
         predictions = time_in_turns([
             partial(server.call, f"{path}/predict",
                     json.dumps({"dataset": server.upload(test.text)}).encode())
-            for server, path in zip(servers, paths)], repeats=PREDICTION_REPEATS)
+            for server, path in zip(servers, paths)], least_s=LEAST_S)
         model = servers[0].fetch(f"{paths[0]}/export?format=libsvm").decode()
     return [Run(name, train_s, job["peak_memory_bytes"],
                 score_of(workload, answer["predictions"], test), predict_s,
@@ -122,12 +124,10 @@ def run_onedal(workload: Workload, train: Rows, test: Rows, python: Path, thread
         np.save(Path(name) / "y", train.y)
         for cache_mb in caches_mb:
             # A long fit is stopped once it is slower than one with another cache.
-            most_s = min((run["train_s"] for run in runs if not workload.small), default=0)
+            most_s = min((run["train_s"] for run in runs if run["train_s"] > LEAST_S), default=0)
             fit = subprocess.run(
                 [python, Path(__file__).with_name("fit_onedal.py"), name,
-                 json.dumps({**parameters, "cache_size": cache_mb}),
-                 str(REPEATS if workload.small else 1), str(most_s), str(PREDICTION_REPEATS),
-                 str(ENOUGH_S)],
+                 json.dumps({**parameters, "cache_size": cache_mb}), str(LEAST_S), str(most_s)],
                 stdout=subprocess.PIPE, preexec_fn=lambda: os.sched_setaffinity(0, processors))
             if fit.returncode != -signal.SIGALRM:
                 fit.check_returncode()
@@ -146,10 +146,8 @@ def run_libsvm(workload: Workload, train: Rows) -> tuple[Run, str]:
     with tempfile.TemporaryDirectory() as name:
         rows, model, memory = (Path(name) / file for file in ("rows", "model", "memory"))
         rows.write_bytes(train.text)
-        times = []
-        for _ in range(REPEATS if workload.small else 1):
-            started = time.perf_counter()
-            subprocess.run(["time", "-f", "%M", "-o", memory, "svm-train", "-q", *words, rows,
-                            model], check=True)
-            times.append(time.perf_counter() - started)
-        return Run("LIBSVM", min(times), 1024 * int(memory.read_text())), model.read_text()
+        command: list[str | Path] = ["time", "-f", "%M", "-o", memory, "svm-train", "-q", *words,
+                                     rows, model]
+        [(train_s, _)] = time_in_turns([partial(subprocess.run, command, check=True)], repeats=1,
+                                       least_s=LEAST_S)
+        return Run("LIBSVM", train_s, 1024 * int(memory.read_text())), model.read_text()
