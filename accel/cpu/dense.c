@@ -32,7 +32,7 @@ static size_t words_for(const AccelData *data, size_t features)
 static const double *read_piece(const AccelMatrix *x, size_t row, size_t first, size_t count,
                                 double copy[PIECE])
 {
-    if (matrix_is_dense(x) && x->value && first >= x->first_column)
+    if (matrix_is_dense(x) && !x->value32 && first >= x->first_column)
         return x->value + row_seek(x, row, first);
     row_to_doubles(x, row, first, count, copy);
     return copy;
