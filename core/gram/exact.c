@@ -13,6 +13,12 @@ enum {
     LEAST_PART = 128,
 };
 
+#ifdef __x86_64__
+#define WINOGRAD_SUM winograd_sum
+#else
+#define WINOGRAD_SUM NULL
+#endif
+
 ExactPanel exact_panel(const AccelKernel *kernel, const ColumnMap *map, size_t columns)
 {
     if (kernel->type == ACCEL_RBF)
@@ -170,7 +176,7 @@ void exact_sum(const ExactPanel *panel, const Expansion *expansion, size_t first
         [ISA_AVX512] = exact_sum_avx512_f64,
 #endif
     };
-    ExactSum *sum = winograd_chosen() && panel->winograd ? winograd_sum : BY_ISA[isa_chosen()];
+    ExactSum *sum = panel->winograd ? WINOGRAD_SUM : BY_ISA[isa_chosen()];
     sum(panel, expansion, first, end, sums);
 }
 

@@ -70,7 +70,8 @@ MUST_CHECK bool exact_fill(ExactPanel *panel, const AccelMatrix *z, const uint32
 void exact_meet_patterns(ExactPanel *panel, const PatternTable *table);
 
 /* Readies an RBF's filled panel for Winograd's products with the vectors that have these terms,
- * unless its rows are sparse or digits would cancel. The expansion must then list no rows. */
+ * unless its rows are sparse or digits would cancel. Call it only if winograd_chosen(). The
+ * expansion must then list no rows. */
 void exact_meet_winograd(ExactPanel *panel, const WinogradTerms *winograd);
 
 /* sums[o][lane] += the sum, for v from `first` up to `end`, of coef[v][o] K(vector v, lane). */

@@ -5,7 +5,6 @@
 #include "core/gram/weigh.h"
 
 enum {
-    GROUP = 4, /* vectors; with a strip of rows, they make enough sums to keep the FMA units busy */
     STRIP_VECS = SIMD_BYTES == 64 ? 4 : 2,
     VECTORS_AT_ONCE = 256, /* with a single row */
 };

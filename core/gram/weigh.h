@@ -8,7 +8,8 @@
 #define APART __attribute__((noinline))
 
 enum {
-    LINE_VECS = EXACT_ROWS / LANES
+    LINE_VECS = EXACT_ROWS / LANES,
+    GROUP = 4, /* vectors; with a strip of rows, they make enough sums to keep the FMA units busy */
 };
 
 /* A number for each of the panel's rows. */

@@ -5,8 +5,7 @@
 #include "core/gram/weigh.h"
 
 enum {
-    GROUP = 4, /* vectors whose levels stay in registers together */
-    SUMS = GROUP * LINE_VECS,
+    SUMS = GROUP * LINE_VECS
 };
 
 /* `x` has a whole block of vectors, and `terms` those of the first `count`. */
